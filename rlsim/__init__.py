@@ -1,0 +1,1 @@
+"""rlsim: a simulator for teaching reinforcement learning."""

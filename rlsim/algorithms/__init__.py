@@ -1,0 +1,1 @@
+"""One file per algorithm, in folders by family, and the loops that they share."""

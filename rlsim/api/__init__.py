@@ -1,0 +1,1 @@
+"""What Python users hold: worlds and results that can save and show themselves."""

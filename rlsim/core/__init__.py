@@ -1,0 +1,1 @@
+"""What every other package builds on: errors, validated models, explanations and the shipped files."""

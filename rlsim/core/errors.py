@@ -1,0 +1,22 @@
+"""The one kind of error that is the user's to fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+_MOST_LISTED = 12
+_MOST_SEARCHED = 5_000
+
+
+class InputError(ValueError):
+    """Something that was typed, drawn or loaded cannot be used. The message names the place and the fix."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or lists some when none is near."""
+    words = list(islice(known, _MOST_SEARCHED))
+    if near := get_close_matches(word[:100].lower(), words, n=1):
+        return f"Did you mean {near[0]!r}?"
+    if not words:
+        return "There is none to choose from."
+    return f"Choose from {', '.join(words[:_MOST_LISTED])}{', …' if len(words) > _MOST_LISTED else '.'}"

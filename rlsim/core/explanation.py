@@ -1,0 +1,129 @@
+"""One update in words and arithmetic. It formats the numbers that a kernel recorded, and computes nothing."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from string import Template
+
+
+class Role(StrEnum):
+    """The two colours that a formula shares with the canvas."""
+
+    UPDATED = "updated"
+    SOURCE = "source"
+
+
+Colours = Mapping[Role, str]
+
+
+@dataclass(frozen=True)
+class Term:
+    """A number with its LaTeX symbol. Symbols are rlsim's own: users' names go in sentences and listings."""
+
+    symbol: str
+    value: float
+    role: Role | None = None
+
+
+@dataclass(frozen=True)
+class Equation:
+    """`result = template`, where the template is arithmetic on `$terms`.
+
+    It may hold numbers, + - * / ^, ( ) and [ ], `max(a, b)` and `sqrt{a}`; write a long exponent as `^{a}`.
+    """
+
+    result: Term
+    template: str
+    terms: Mapping[str, Term]
+    assigns: bool = True  # shown with ← rather than =
+    general: str = ""  # LaTeX for the right side in symbols, where the template spells out a sum
+
+    def symbols(self, colours: Colours) -> str:
+        """The rule as LaTeX. In `general`, `\\color{updated}` and `\\color{source}` take the two colours."""
+        right = self.general or self._latex(lambda term, _: _coloured(term.symbol, term, colours), times=r"\,")
+        for role in Role:
+            right = right.replace(rf"\color{{{role}}}", rf"\color{{{colours[role]}}}" if role in colours else "")
+        sign = r"\leftarrow" if self.assigns else "="
+        return f"{_coloured(self.result.symbol, self.result, colours)} {sign} {right}"
+
+    def numbers(self, colours: Colours, digits: int = 3, hide_result: bool = False) -> str:
+        """The same with this update's numbers, as LaTeX."""
+
+        def typeset(term: Term, bracket: bool) -> str:
+            text = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", number(term.value, digits).replace("−", "-"))
+            bracket = bracket and (term.value < 0 or "times" in text)
+            text = _coloured("{" + text.replace("∞", r"\infty ") + "}", term, colours)
+            return f"({text})" if bracket else text
+
+        result = _coloured("?", self.result, colours) if hide_result else typeset(self.result, False)
+        right = self._latex(typeset, times=r" \times ")
+        return f"{result} = {right}"
+
+    def arithmetic(self, digits: int = 3) -> str:
+        """The right side with this update's numbers, as plain text."""
+
+        def plain(term: Term, bracket: bool) -> str:
+            return f"({number(term.value, digits)})" if bracket and term.value < 0 else number(term.value, digits)
+
+        return self._fill(self.template.translate(str.maketrans("*-{}", "×−()")).replace("sqrt", "√"), plain)
+
+    def _latex(self, show: Callable[[Term, bool], str], times: str) -> str:
+        template = re.sub(r"(?<![$\w])(max|sqrt)\b", r"\\\1", self.template.replace(" * ", times))
+        return self._fill(template, show)
+
+    def _fill(self, template: str, show: Callable[[Term, bool], str]) -> str:
+        def fill(match: re.Match[str]) -> str:
+            leads = template[: match.start()].rstrip()[-1:] in "([{,"
+            return show(self.terms[match["named"]], not leads or template[match.end() :].startswith("^"))
+
+        return Template.pattern.sub(fill, template)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A place in the tables: a state's value, or with `pair` one of its action values."""
+
+    state: int
+    pair: int | None = None
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A small table of plain text beside the formula: an episode, a batch, a sum for each action."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    current: int | None = None
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The sentence, the working and the listing never state the result, which "predict first" holds back."""
+
+    sentence: str
+    line: int  # of the algorithm's pseudocode
+    equation: Equation | None = None  # the update itself; none for a move that taught nothing yet
+    working: tuple[Equation, ...] = ()  # what leads up to it
+    updated: Entry | None = None
+    before: float | None = None  # what `updated` held
+    sources: tuple[Entry, ...] = ()
+    marked: tuple[Entry, ...] = field(default=())  # others to point out: first visits, a sampled batch
+    listing: Listing | None = None
+    note: str = ""  # an aside, which may give the result away
+
+
+def number(value: float, digits: int = 3) -> str:
+    """A number for people: a true minus sign, `digits` decimals (or as many significant ones, if small), no padding."""
+    if not math.isfinite(value):
+        return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    small_or_huge = 0 < abs(value) < 0.1 or abs(value) >= 1e9
+    text = f"{value:.{digits}g}" if small_or_huge else f"{value + 0.0:.{digits}f}"
+    if "." in text and "e" not in text:
+        text = text.rstrip("0").rstrip(".")
+    return text.replace("-", "−")
+
+
+def _coloured(latex: str, term: Term, colours: Colours) -> str:
+    return rf"{{\color{{{colours[term.role]}}} {latex}}}" if term.role in colours else latex

@@ -1,0 +1,28 @@
+"""What a canvas edits and a world file holds: a world or a loss landscape."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rlsim.core.model import Model
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Something wrong with a subject's meaning, and where a canvas should mark it."""
+
+    message: str
+    state: str | None = None
+    action: str | None = None
+
+
+class Subject(Model):
+    """Validation checks only the shape, so a half-drawn subject can be held, saved and reopened."""
+
+    format: Literal["rlsim-world"] = "rlsim-world"
+    version: Literal[1] = 1
+    kind: str
+    name: str = ""
+
+    def faults(self) -> list[Fault]:
+        """Everything that keeps it from being run."""
+        return []

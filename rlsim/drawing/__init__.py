@@ -1,0 +1,1 @@
+"""The theme, and painters that serve the screen, exports and notebooks alike."""

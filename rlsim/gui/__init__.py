@@ -1,0 +1,1 @@
+"""The window: Qt models, the worker thread, and the views that observe them."""

@@ -1,0 +1,1 @@
+"""Scenes, polls and answer keys: data, not widgets."""

@@ -1,0 +1,1 @@
+"""The table that every world compiles to, policies over it, and its exact answer."""

@@ -1,0 +1,123 @@
+"""The finite MDP that every world compiles to: state → its (state, action) pairs → their outcomes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.errors import InputError, suggestion
+from rlsim.mdp.names import StateNames
+
+
+class Table(NamedTuple):
+    """Compressed rows, as kernels read them. Make one with `Table.of`, and never write to it.
+
+    A terminal state has no pairs. Every pair has outcomes, with probabilities above 0 that sum to 1. An outcome that
+    enters a terminal state `ends`; one that ends without going anywhere (an exit, a pull) names its own state as next.
+    """
+
+    first_pair: NDArray[np.uint32]  # per state, and one more: where its pairs begin
+    first_outcome: NDArray[np.uint32]  # per pair, and one more: where its outcomes begin
+    probability: Floats  # per outcome, as are the rest
+    next_state: NDArray[np.uint32]
+    reward: Floats  # the mean
+    spread: Floats  # the standard deviation of a normal reward; a discrete one is several outcomes
+    ends: Flags
+
+    @staticmethod
+    def of(
+        first_pair: ArrayLike,
+        first_outcome: ArrayLike,
+        probability: ArrayLike,
+        next_state: ArrayLike,
+        reward: ArrayLike,
+        spread: ArrayLike,
+        ends: ArrayLike,
+    ) -> "Table":
+        """A table with exactly the array types that the kernels are compiled for."""
+        columns = first_pair, first_outcome, probability, next_state, reward, spread, ends
+        kinds = np.uint32, np.uint32, float, np.uint32, float, float, bool
+        return Table._make(np.require(column, kind, "CW") for column, kind in zip(columns, kinds, strict=True))
+
+
+class UnknownMeans(NamedTuple):
+    """Rewards whose means each run draws afresh from its seed, as in the ten-armed testbed."""
+
+    outcomes: Ints
+    distributions: Table  # the reward of its pair i is the mean of `outcomes[i]`
+
+
+@dataclass(frozen=True, eq=False)
+class MDP:
+    """A table with its discount, its start and its names. A policy is an array of one probability per pair."""
+
+    table: Table
+    gamma: float
+    start: Floats  # per state: the chance that an episode begins there, 0 for a terminal one
+    states: StateNames
+    action_names: tuple[str, ...]
+    action: Ints  # per pair: its index in `action_names`
+    pays_in_state: bool = False  # the reward is R(s), whatever the action and outcome
+    detail: Ints | None = None  # per outcome: what the world's canvas must know of it (which slip, which card)
+    features: Callable[[], Floats] | None = None  # a row per state, each number in about [−1, 1], for a network
+    unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.for_seed`
+
+    @property
+    def state_count(self) -> int:
+        return len(self.table.first_pair) - 1
+
+    @property
+    def pair_count(self) -> int:
+        return len(self.table.first_outcome) - 1
+
+    @cached_property
+    def action_counts(self) -> Ints:
+        """Per state: how many actions it offers."""
+        return np.diff(self.table.first_pair).astype(np.intp)
+
+    @cached_property
+    def live(self) -> Flags:
+        """Per state: whether it has actions, and so is not terminal."""
+        return self.action_counts > 0
+
+    @cached_property
+    def state_of(self) -> Ints:
+        """Per pair: its state."""
+        return np.repeat(np.arange(self.state_count, dtype=np.int32), self.action_counts)
+
+    def pairs(self, state: int) -> range:
+        return range(self.table.first_pair[state], self.table.first_pair[state + 1])
+
+    def outcomes(self, pair: int) -> range:
+        return range(self.table.first_outcome[pair], self.table.first_outcome[pair + 1])
+
+    def action_name(self, pair: int) -> str:
+        return self.action_names[self.action[pair]]
+
+    def state_named(self, name: str) -> int:
+        """The state with this name, or an `InputError`."""
+        state = self.states.find(name)
+        if state is None:
+            raise InputError(f"this world has no state {name!r}. {suggestion(name, self.states)}")
+        return state
+
+    def pair_named(self, state: int, action: str) -> int:
+        """The state's pair for this action, or an `InputError`."""
+        for pair in self.pairs(state):
+            if self.action_name(pair) == action:
+                return pair
+        offered = (
+            suggestion(action, map(self.action_name, self.pairs(state))) if self.live[state] else "It is terminal."
+        )
+        raise InputError(f"state {self.states[state]!r} has no action {action!r}. {offered}")
+
+    def per_state(self, combine: np.ufunc, per_pair: NDArray[np.generic]) -> Floats:
+        """Each state's pairs combined along the last axis, with `np.add` or `np.maximum`, say. 0 where terminal."""
+        result = np.zeros((*per_pair.shape[:-1], self.state_count))
+        if self.pair_count:
+            result[..., self.live] = combine.reduceat(per_pair, self.table.first_pair[:-1][self.live], -1, float)
+        return result

@@ -1,0 +1,1 @@
+"""Optimizer rules, loss landscapes and the small network."""

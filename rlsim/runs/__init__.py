@@ -1,0 +1,1 @@
+"""A run and its snapshots, the timeline, and comparisons over many seeds."""

@@ -1,0 +1,37 @@
+"""What every kind of world has."""
+
+from abc import abstractmethod
+from typing import Annotated
+
+from pydantic import Field
+
+from rlsim.core.errors import InputError
+from rlsim.core.model import Knob
+from rlsim.core.subject import Subject
+from rlsim.mdp.table import MDP
+
+Discount = Annotated[
+    float,
+    Field(ge=0, le=1, title="Discount", description="How much a reward counts when it comes one step later."),
+    Knob("γ", (0, 1), main=True),
+]
+
+
+class World(Subject):
+    """A kind of world adds its own keys, its `faults` and `_build`."""
+
+    gamma: Discount = 0.9
+    policy: dict[str, str | dict[str, float]] = Field(
+        default={}, description="The policy painted on this world, by state. It has no effect on the table."
+    )
+
+    def compile(self) -> MDP:
+        """The world's table, or an `InputError` with its faults."""
+        if faults := self.faults():
+            others = f" There are {len(faults) - 1} more faults." if len(faults) > 1 else ""
+            raise InputError(faults[0].message + others)
+        return self._build()
+
+    @abstractmethod
+    def _build(self) -> MDP:
+        """The table of a world that has no faults."""
