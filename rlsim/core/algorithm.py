@@ -1,0 +1,47 @@
+"""What every algorithm says about itself, and one algorithm with its parameters chosen."""
+
+import inspect
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from rlsim.core.model import Model
+
+Unit = Literal["episodes", "steps", "sweeps"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Algorithm:
+    """From this come its form, its command line and its line in `rlsim list`."""
+
+    name: str
+    title: str
+    family: str
+    summary: str
+    parameters: type[Model]
+    pseudocode: tuple[str, ...]  # two leading spaces for each level
+    unit: Unit = "episodes"  # what a run's length is counted in
+    phases: tuple[str, ...] = ()  # parts that can be run one at a time, such as Evaluate and Improve
+    predicts: bool = False  # it finds the values of a given policy, not a best policy
+    takes_policy: bool = False  # the given policy matters, to evaluate or to start from
+
+    @property
+    def source(self) -> Path:
+        """The file that holds its parameters and rules."""
+        return Path(inspect.getfile(self.parameters))
+
+
+@dataclass(frozen=True)
+class Choice:
+    algorithm: Algorithm
+    parameters: Model
+
+    @property
+    def text(self) -> str:
+        """As `-a` takes it, with the parameters that differ from their defaults: `sarsa:alpha=0.5`."""
+        changed = self.parameters.model_dump(exclude_defaults=True)
+        listed = ",".join(f"{key}={str(value).lower()}" for key, value in changed.items())
+        return f"{self.algorithm.name}:{listed}" if listed else self.algorithm.name
+
+    def changed(self, **parameters: Any) -> "Choice":
+        return Choice(self.algorithm, self.parameters.changed(**parameters))

@@ -1,0 +1,46 @@
+"""How far a run has got, how far it may go, and why it stopped."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+NEVER = 2**62
+
+
+class Counts(NamedTuple):
+    ticks: int = 0  # presses of Step: a move with its update, one more update, or one state's backup
+    steps: int = 0
+    episodes: int = 0  # finished, whether ended or cut
+    sweeps: int = 0
+    phases: int = 0
+    cut: int = 0  # episodes cut short
+
+
+class Until(NamedTuple):
+    """A run stops at the first of these counts, taken from its very start, that it reaches."""
+
+    ticks: int = NEVER
+    steps: int = NEVER
+    episodes: int = NEVER
+    sweeps: int = NEVER
+    phases: int = NEVER
+
+
+class Watch(NamedTuple):
+    state: int = -1  # the selected state, whose value over time is kept
+    pause_on_update: bool = False  # of that state
+    pause_on_policy_change: bool = False
+
+
+class Stop(IntEnum):
+    REACHED = 0  # one of the counts in `Until`
+    PAUSED = 1  # the time allowed ran out first; there is more to do
+    BREAKPOINT = 2
+    NEEDS_INPUT = 3  # an action or a judgement from a person
+    CONVERGED = 4
+    EXHAUSTED = 5  # typed experience is used up, or a cap is reached
+    DIVERGED = 6
+
+    @property
+    def final(self) -> bool:
+        """Whether the run can go no further unless something is changed."""
+        return self >= Stop.CONVERGED

@@ -1,0 +1,44 @@
+"""All that a painter draws: one subject at one moment, seen one way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from rlsim.core.explanation import Entry
+from rlsim.core.subject import Subject
+from rlsim.mdp.solution import Solution
+from rlsim.mdp.table import MDP
+from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.view import View
+
+
+class Tone(StrEnum):
+    GOOD = "good"
+    BAD = "bad"
+    PLAIN = "plain"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A ring and a few words on a state or action: a mistake's cost, a poll's reason."""
+
+    entry: Entry
+    text: str = ""
+    tone: Tone = Tone.PLAIN
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """The table, the exact answer and the snapshot always number their states alike, or are None."""
+
+    subject: Subject
+    mdp: MDP | None = None  # None for a landscape, or a world with faults
+    exact: Solution | None = None
+    snapshot: Snapshot | None = None
+    painted: Solution | None = None  # the exact values of the subject's painted policy, for the policy layer
+    view: View = field(default_factory=View)
+    selected: int | None = None
+    marks: tuple[Mark, ...] = ()
+    predicting: bool = False  # the last update's result is held back: show what the entry held before
+    motion: float = 1.0  # how far the agent has got through its last move, from 0 to 1
+    flash: Mapping[int, float] = field(default_factory=dict)  # states whose arrows just changed, fading from 1 to 0

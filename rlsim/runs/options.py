@@ -1,0 +1,42 @@
+"""Everything about a run but its world, by name, so that it can be saved and outlives edits."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from rlsim.core.model import Knob, Model
+
+Seed = Annotated[
+    int, Field(ge=0, lt=2**63, title="Seed", description="The same seed always gives the same run."), Knob()
+]
+
+
+class Transition(Model):
+    """One typed step of experience."""
+
+    episode: str
+    state: str
+    action: str
+    reward: float
+    next_state: str
+    place: str = Field(default="", exclude=True)  # where it was read, for messages: "episodes.csv, line 4"
+
+
+class Options(Model):
+    algorithms: tuple[str, ...] = Field(min_length=1, description="As `-a` takes them. Only optimizers run several.")
+    seed: Seed = 0
+    max_episode_steps: int | None = Field(
+        default=None,
+        ge=1,
+        lt=2**63,
+        title="Longest episode",
+        description="An episode is cut after this many steps: by default 100 per state, and at least 10,000.",
+    )
+    policy: Literal["uniform", "optimal", "painted"] | dict[str, str | dict[str, float]] = Field(
+        default="uniform", description="What prediction evaluates, and where policy iteration starts."
+    )
+    experience: tuple[Transition, ...] = Field(default=(), description="Replayed instead of sampling.")
+    values: dict[str, float] = Field(default={}, description="Starting values, by state.")
+    q: dict[str, dict[str, float]] = Field(default={}, description="Starting action values, by state and action.")
+    order: tuple[str, ...] = Field(default=(), description="The states that a sweep takes first, in this order.")
+    starts: tuple[str, ...] = Field(default=(), description="Episodes begin in one of these states.")

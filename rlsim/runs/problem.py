@@ -1,0 +1,48 @@
+"""A world with its table and exact answer, each worked out once, by whichever thread asks first."""
+
+from threading import Lock
+
+from rlsim.core.errors import InputError
+from rlsim.core.subject import Subject
+from rlsim.mdp.sampling import for_seed
+from rlsim.mdp.solution import Solution
+from rlsim.mdp.solve import solve
+from rlsim.mdp.table import MDP
+from rlsim.worlds.world import World
+
+
+class Problem:
+    def __init__(self, subject: Subject, seed: int = 0) -> None:
+        self.subject = subject
+        self.seed = seed
+        self._mdp: MDP | None = None
+        self._exact: Solution | InputError | None = None
+        self._compiling, self._solving = Lock(), Lock()
+
+    @property
+    def mdp(self) -> MDP:
+        """The table, with this seed's means where the world draws them. An `InputError` names a world's faults."""
+        with self._compiling:
+            if self._mdp is None:
+                if not isinstance(self.subject, World):
+                    raise InputError(f"a {self.subject.kind} has no states or actions. Use `optimize` on it.")
+                self._mdp = for_seed(self.subject.compile(), self.seed)
+            return self._mdp
+
+    @property
+    def exact(self) -> Solution:
+        """The optimal values, or an `InputError` that says why there are none."""
+        with self._solving:
+            if self._exact is None:
+                try:
+                    self._exact = solve(self.mdp)
+                except InputError as error:
+                    self._exact = error
+        if isinstance(self._exact, InputError):
+            raise InputError(str(self._exact))
+        return self._exact
+
+    def with_seed(self, seed: int) -> "Problem":
+        """The same world for another seed, which is this very problem unless the seed draws its means."""
+        same = seed == self.seed or not isinstance(self.subject, World) or self.mdp.unknown_means is None
+        return self if same else Problem(self.subject, seed)

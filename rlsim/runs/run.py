@@ -1,0 +1,48 @@
+"""What the timeline needs of anything that can be played, stepped and rewound."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Curve, Snapshot
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    setup: Setup
+    counts: Counts
+    arrays: Arrays  # copies of all of a run's state, by name
+
+
+class Run(Protocol):
+    """Made from a `Setup`, or refused with an `InputError`. How it is sliced never changes its result."""
+
+    @property
+    def setup(self) -> Setup: ...
+
+    @property
+    def counts(self) -> Counts: ...
+
+    def advance(self, until: Until, watch: Watch) -> Stop:
+        """Go on until a count is reached or there is another reason to stop. Never `Stop.PAUSED`."""
+
+    def drive(self, action: str, state: str | None) -> Stop:
+        """Make one move that a person chose, from `state` if it begins an episode, and learn from it."""
+
+    def change(self, setup: Setup) -> None:
+        """Carry on with another world or other parameters for the same algorithm. A refusal changes nothing."""
+
+    def snapshot(self) -> Snapshot: ...
+
+    def curves(self) -> dict[str, Curve]:
+        """The curves that the run keeps itself."""
+
+    def checkpoint(self) -> Checkpoint: ...
+
+    def restore(self, checkpoint: Checkpoint) -> None: ...

@@ -1,0 +1,26 @@
+"""All that fixes a run."""
+
+from typing import Any
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.runs.options import Options
+from rlsim.runs.problem import Problem
+
+
+class Setup:
+    """Making one checks the algorithms' names and parameters. Starting a run checks the rest against the world."""
+
+    def __init__(self, problem: Problem, options: Options) -> None:
+        self.options = options
+        self.choices = tuple(choose(text) for text in options.algorithms)
+        self.choice = self.choices[0]
+        self.subject = problem.subject
+        self._problem = problem
+
+    @property
+    def problem(self) -> Problem:
+        self._problem = self._problem.with_seed(self.options.seed)
+        return self._problem
+
+    def changed(self, problem: Problem | None = None, **options: Any) -> "Setup":
+        return Setup(problem or self._problem, self.options.changed(**options))

@@ -1,0 +1,79 @@
+"""One moment of a run. Its arrays are its own, so it can cross threads and be kept."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.explanation import Explanation
+from rlsim.core.progress import Counts, Stop
+from rlsim.mdp.solution import Solution
+from rlsim.runs.setup import Setup
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """What has been learned, over the states and pairs of the snapshot's own `setup.problem.mdp`."""
+
+    values: Floats  # per state
+    known: Flags  # per state: false where the value is only the starting one, to be drawn as unknown
+    visits: Ints  # per state: how often it was updated
+    policy: Floats  # per pair: the policy to export; for prediction, the one being evaluated
+    arrows: Floats  # per pair: 1 for every tied best action and 0 for the rest, or a random policy's probabilities
+    q: Floats | None = None  # per pair, as are the next three
+    pair_known: Flags | None = None
+    pair_visits: Ints | None = None
+    uncertainty: Floats | None = None  # the standard error, bonus or posterior deviation of each q
+    traces: Floats | None = None  # per state
+
+
+class Move(NamedTuple):
+    step: int  # counted from 0, as is the episode
+    episode: int
+    state: int
+    pair: int
+    outcome: int  # −1 for a typed transition that the world could not produce
+    reward: float
+    next_state: int
+    ended: bool
+    cut: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    x: Floats
+    y: Floats  # may hold infinities, which a plot says in words
+    label: str = ""
+    faded: bool = False  # a future that was left behind by changing the past
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    title: str
+    x_label: str
+    series: tuple[Series, ...]
+    levels: Mapping[str, float] = field(default_factory=dict)  # exact answers to draw as lines, by label
+    noisy: bool = False  # worth a running mean
+    log: bool = False
+    exact: bool = False  # it is measured against the exact answer, and so gives that away
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    setup: Setup  # as it stood at this moment, which in the past may be an earlier world
+    counts: Counts
+    stop: Stop
+    message: str = ""  # why it stopped, cut episodes, a planner that differs from the exact answer
+    explanation: Explanation | None = None
+    phase: str = ""  # the next of the algorithm's phases
+    tables: Tables | None = None
+    moves: tuple[Move, ...] = ()  # the latest few hundred, oldest first
+    agent: int | None = None  # the state that the next move starts from; None between episodes
+    extra: object = None  # what only one kind of run has: a race's paths, a pair of clips to judge
+
+    # A timeline adds these.
+    end: int = 0  # the furthest tick reached
+    curves: Mapping[str, Curve] = field(default_factory=dict)  # by metric, the most telling first
+    reference: Solution | None = None  # what `tables` should tend to: V^π for prediction, else the optimum
+    reference_name: str = ""  # "V*" or "Vπ"
+    soft_reference: Solution | None = None  # the best ε-soft policy, for on-policy control
