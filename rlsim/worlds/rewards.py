@@ -1,0 +1,120 @@
+"""Rewards, fixed or random. Wherever a world has a reward, it may be any of these."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import Discriminator, Field, FiniteFloat, Tag, model_validator
+
+from rlsim.core.explanation import number
+from rlsim.core.model import Model
+from rlsim.mdp.policies import SUM_TOLERANCE
+
+MOST_VALUES = 1_000
+_MOST_DESCRIBED = 4
+
+
+class Branch(NamedTuple):
+    """One of the table's outcomes for a reward: a fixed or normal reward has one, a discrete reward several."""
+
+    probability: float
+    mean: float
+    spread: float = 0.0
+
+
+class Normal(Model):
+    distribution: Literal["normal"] = "normal"
+    mean: float = 0.0
+    sd: float = Field(default=1.0, ge=0, description="The standard deviation.")
+
+    def branches(self) -> list[Branch]:
+        return [Branch(1.0, self.mean, self.sd)]
+
+    def __str__(self) -> str:
+        return f"N({number(self.mean)}, {number(self.sd)})"
+
+
+class Bernoulli(Model):
+    distribution: Literal["bernoulli"] = "bernoulli"
+    p: float = Field(ge=0, le=1, description="The chance of a reward of 1; otherwise it is 0.")
+
+    def branches(self) -> list[Branch]:
+        return [Branch(1 - self.p, 0.0), Branch(self.p, 1.0)]
+
+    def __str__(self) -> str:
+        return f"Bernoulli({number(self.p)})"
+
+
+class Discrete(Model):
+    distribution: Literal["discrete"] = "discrete"
+    values: tuple[float, ...] = Field(min_length=1, max_length=MOST_VALUES)
+    probabilities: tuple[float, ...] = Field(max_length=MOST_VALUES)
+
+    @model_validator(mode="after")
+    def _check_probabilities(self) -> Self:
+        if len(self.values) != len(self.probabilities):
+            raise ValueError(f"there are {len(self.values)} values, so give {len(self.values)} probabilities.")
+        if fault := probability_fault(self.probabilities):
+            raise ValueError(fault)
+        return self
+
+    def branches(self) -> list[Branch]:
+        total = sum(self.probabilities)
+        return [Branch(chance / total, value) for chance, value in zip(self.probabilities, self.values, strict=True)]
+
+    def __str__(self) -> str:
+        listed = [f"{number(each.mean)} ({number(100 * each.probability, 1)}%)" for each in self.branches()]
+        return ", ".join(listed[:_MOST_DESCRIBED] + ["…"] * (len(listed) > _MOST_DESCRIBED))
+
+
+def kind_of(reward: Any) -> str:
+    """The name of a reward's distribution, or "number". It takes a reward, or the data for one."""
+    if isinstance(reward, int | float | str):
+        return "number"
+    kind = reward.get("distribution") if isinstance(reward, Mapping) else getattr(reward, "distribution", "")
+    return str(kind)
+
+
+UNKNOWN_KIND = 'should be a number, or have a "distribution" that is "normal", "bernoulli" or "discrete"'
+
+Distribution = Normal | Bernoulli | Discrete
+Reward = Annotated[
+    Annotated[FiniteFloat, Tag("number")]
+    | Annotated[Normal, Tag("normal")]
+    | Annotated[Bernoulli, Tag("bernoulli")]
+    | Annotated[Discrete, Tag("discrete")],
+    Discriminator(kind_of, custom_error_type="reward", custom_error_message=UNKNOWN_KIND),
+]
+
+
+def branches(reward: Reward) -> list[Branch]:
+    """The ways that the reward can turn out, each with a probability above 0."""
+    if isinstance(reward, int | float):
+        return [Branch(1.0, reward)]
+    return [branch for branch in reward.branches() if branch.probability > 0]
+
+
+def mean(reward: Reward) -> float:
+    return sum(branch.probability * branch.mean for branch in branches(reward))
+
+
+def deviation(reward: Reward) -> float:
+    """The reward's standard deviation."""
+    centre = mean(reward)
+    return math.hypot(*(math.sqrt(chance) * math.hypot(at - centre, spread) for chance, at, spread in branches(reward)))
+
+
+def describe(reward: Reward) -> str:
+    """A reward in a few characters: "+3", "N(0, 1)", "Bernoulli(0.3)" or "0 (80%), 4 (20%)"."""
+    if isinstance(reward, int | float):
+        return "+" * (reward > 0) + number(reward)
+    return str(reward)
+
+
+def probability_fault(probabilities: Sequence[float]) -> str | None:
+    """What keeps these numbers from being the probabilities of everything that can happen."""
+    if (least := min(probabilities, default=0)) < 0:
+        return f"a probability cannot be negative, as {number(least, 6)} is. Make each one between 0 and 1."
+    if not abs((total := sum(probabilities)) - 1) <= SUM_TOLERANCE:
+        return f"the probabilities sum to {number(total, 6)}. Make them sum to 1."
+    return None
