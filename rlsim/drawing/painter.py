@@ -1,0 +1,36 @@
+"""What draws one kind of subject. A painter holds no widgets, so it serves screen, export and notebooks alike."""
+
+from abc import ABC, abstractmethod
+from pkgutil import resolve_name
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from rlsim.core.explanation import Entry
+from rlsim.core.subject import Subject
+from rlsim.drawing.board import Board
+from rlsim.drawing.theme import LIGHT, Theme
+from rlsim.runs.view import Layer
+
+
+class Painter(ABC):
+    layers: tuple[Layer, ...] = tuple(Layer)  # those that it can draw, in the order of their tabs
+    forms: tuple[str, ...] = ()  # what `View.form` may be, the usual one first; empty where there is only one
+
+    def aspect(self, board: Board) -> float:
+        """The width over the height of a picture that this board fills well."""
+        return 4 / 3
+
+    @abstractmethod
+    def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
+        """Draw inside `rect`, which the caller has filled with `theme.panel`, and leave `qpainter` as it was."""
+
+    def entry_at(self, point: QPointF, rect: QRectF, board: Board, theme: Theme = LIGHT) -> Entry | None:
+        """The state or action drawn at `point`. The theme matters because its text size moves things."""
+        return None
+
+
+def painter_for(subject: Subject) -> Painter:
+    """The `PAINTER` of the module that is named after the subject's kind."""
+    painter: Painter = resolve_name(f"rlsim.drawing.{subject.kind}:PAINTER")
+    return painter
