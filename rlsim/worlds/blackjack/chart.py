@@ -1,0 +1,62 @@
+"""The strategy charts: the player's hand by row, and the dealer's card by column."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.mdp.table import MDP
+from rlsim.worlds.blackjack.hands import CARD_NAMES, Hand
+from rlsim.worlds.blackjack.rules import Rules
+
+
+class Chart(NamedTuple):
+    title: str
+    hands: list[Hand]  # from the top row down
+    states: Ints  # per row and column
+
+    @property
+    def labels(self) -> list[str]:
+        """Of the rows. BJ, for blackjack, is a natural."""
+        return ["BJ" if hand.natural else str(hand.total) for hand in self.hands]
+
+
+def charts(rules: Rules) -> tuple[Chart, Chart]:
+    """The hard one and the soft one, with the highest hand on top as in the book."""
+    hands = rules.hands
+    states = np.arange(10 * len(hands)).reshape(-1, 10)
+
+    def chart(title: str, soft: bool) -> Chart:
+        rows = [row for row, hand in enumerate(hands) if hand.soft == soft][::-1]
+        return Chart(title, [hands[row] for row in rows], states[rows])
+
+    return chart("Hard", soft=False), chart("Soft", soft=True)
+
+
+def letters(mdp: MDP, state: int, chosen: Floats | Flags) -> str:
+    """S, H or D for each of the state's pairs that is chosen."""
+    return "".join(mdp.action_name(pair)[0].upper() for pair in mdp.pairs(state) if chosen[pair] > 0)
+
+
+def text_chart(rules: Rules, mdp: MDP, chosen: Floats | Flags, values: Floats, known: Flags | None = None) -> str:
+    """Both charts as plain text, each with its values beside it. What is not `known` is a dot."""
+    lines = []
+    for chart in charts(rules):
+        lines.append(_line(chart.title, CARD_NAMES, CARD_NAMES))
+        for label, states in zip(chart.labels, chart.states, strict=True):
+            cells = [
+                (letters(mdp, state, chosen), f"{values[state]:z.2f}") if known is None or known[state] else ("·", "·")
+                for state in states
+            ]
+            lines.append(_line(label, *zip(*cells, strict=True)))
+        lines.append("")
+    key = ", ".join(f"{action[0].upper()} {action}" for action in mdp.action_names)
+    return "\n".join(
+        [*lines, f"Rows: the player's sum{', BJ a natural' * rules.naturals}. Columns: the dealer's card. {key}."]
+    )
+
+
+def _line(label: str, actions: tuple[str, ...], values: tuple[str, ...]) -> str:
+    return (
+        f"{label:>4} " + "".join(f" {each:>2}" for each in actions) + "   " + "".join(f" {each:>5}" for each in values)
+    )
