@@ -1,0 +1,81 @@
+"""What the optimizers share: their parameters, and the words that their updates are explained in.
+
+Each rule is `name(optimizer, count, theta, gradient, m, s)`. It moves `theta` in place for the `count`-th time,
+counted from 1. The arrays are vectors of one length and one float type; `m` and `s` are the optimizer's memory, and
+start at 0. A rule first casts its coefficients to that type, so that a float32 loop stays in float32.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from rlsim.core.algorithm import Algorithm, Unit
+from rlsim.core.arrays import Record
+from rlsim.core.explanation import Equation, Term
+from rlsim.core.model import Knob, Model
+from rlsim.numerics.compiling import rule
+from rlsim.numerics.schedules import Scheduled, scheduled
+
+Vector = NDArray[np.floating[Any]]
+
+# One coordinate's numbers at one update: the optimizer's parameters, `t`, `g`, and `theta`, `m` and `s` as they
+# were, with `new_theta`, `new_m` and `new_s` as they became.
+Terms = Mapping[str, Term]
+
+LearningRate = Annotated[
+    float | str,
+    Scheduled(),
+    Field(title="Learning rate", description="How far one update moves the parameters."),
+    Knob("lr", (1e-5, 10), log=True, main=True),
+]
+Momentum = Annotated[
+    float,
+    Field(ge=0, lt=1, title="Momentum", description="How much of the past is carried into this step."),
+    Knob("β", (0, 0.999), main=True),
+]
+Eps = Annotated[
+    float,
+    Field(ge=1e-30, le=1e30, title="Guard", description="Added outside the root, so that nothing is divided by 0."),
+    Knob("eps", (1e-12, 1), log=True),
+]
+
+
+class Descent(Model):
+    lr: LearningRate = 0.01
+    batch: Annotated[
+        int,
+        Field(ge=0, lt=2**31, title="Batch size", description="Data points drawn for each gradient; 0 takes them all."),
+        Knob("B", (0, 64), main=True),
+    ] = 0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Optimizer(Algorithm):
+    equations: Callable[[Terms], tuple[Equation, ...]]  # the working, then the update
+    keeps: str = ""  # which of M and S it uses
+    family: str = "Optimizers"
+    unit: Unit = "steps"
+
+
+def pseudocode(first: str, *update: str) -> tuple[str, ...]:
+    """The loop around an update's lines."""
+    return (first, "For t = 1, 2, …:", "  Draw a batch; G ← its gradient at θ", *(f"  {line}" for line in update))
+
+
+@rule
+def learning_rate(optimizer: Record, count: int) -> float:
+    return scheduled(optimizer.lr, count - 1)
+
+
+@rule
+def flushed(memory: Any, like: Vector) -> Any:
+    """0 in place of a number about to become subnormal, on which a processor is many times slower.
+
+    The memory of a weight that gets no gradient would otherwise decay into that range and stay there.
+    """
+    limits = np.finfo(like.dtype)
+    return like.dtype.type(0) if abs(memory) < limits.tiny / limits.eps else memory

@@ -1,0 +1,1 @@
+"""One file for each optimizer: its parameters, its rule and its formula."""

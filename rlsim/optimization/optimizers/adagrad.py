@@ -1,0 +1,39 @@
+"""AdaGrad (Duchi, Hazan and Singer, 2011): S sums squared gradients, so each coordinate slows as it travels."""
+
+import numpy as np
+
+from rlsim.core.arrays import Record
+from rlsim.core.explanation import Equation
+from rlsim.numerics.compiling import vector_rule
+from rlsim.optimization.optimizer import Descent, Eps, Optimizer, Terms, Vector, learning_rate, pseudocode
+
+
+class Parameters(Descent):
+    eps: Eps = 1e-8
+
+
+@vector_rule
+def adagrad(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vector, s: Vector) -> None:
+    real = theta.dtype.type
+    lr, eps = real(learning_rate(optimizer, count)), real(optimizer.eps)
+    for i in range(len(theta)):
+        s[i] += gradient[i] * gradient[i]
+        theta[i] -= lr * gradient[i] / (np.sqrt(s[i]) + eps)
+
+
+def equations(terms: Terms) -> tuple[Equation, ...]:
+    return (
+        Equation(terms["new_s"], "$s + $g^2", terms),
+        Equation(terms["new_theta"], "$theta - $lr * $g / (sqrt{$new_s} + $eps)", terms),
+    )
+
+
+ADAGRAD = Optimizer(
+    name="adagrad",
+    title="AdaGrad",
+    summary="Scales each coordinate by all of its past gradients.",
+    keeps="S",
+    pseudocode=pseudocode("Put θ at the start; S ← 0", "S ← S + G²", "θ ← θ − lr·G / (√S + eps)"),
+    parameters=Parameters,
+    equations=equations,
+)

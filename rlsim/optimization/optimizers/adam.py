@@ -1,0 +1,73 @@
+"""Adam (Kingma and Ba, 2015): running means of the gradient, M, and of its square, S.
+
+Both start at 0, so each is divided by the weight that its gradients have had so far. That is 0 at t = 0: count from 1.
+"""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from rlsim.core.arrays import Record
+from rlsim.core.explanation import Equation
+from rlsim.core.model import Knob
+from rlsim.numerics.compiling import vector_rule
+from rlsim.optimization.optimizer import Descent, Eps, Optimizer, Terms, Vector, flushed, learning_rate, pseudocode
+
+
+class Parameters(Descent):
+    beta1: Annotated[
+        float,
+        Field(ge=0, lt=1, title="Momentum", description="How much of M, the mean gradient, each step keeps."),
+        Knob("β₁", (0, 0.999), main=True),
+    ] = 0.9
+    beta2: Annotated[
+        float,
+        Field(ge=0, lt=1, title="Memory", description="How much of S, the mean squared gradient, each step keeps."),
+        Knob("β₂", (0, 0.9999)),
+    ] = 0.999
+    eps: Eps = 1e-8
+
+
+@vector_rule
+def adam(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vector, s: Vector) -> None:
+    real = theta.dtype.type
+    keep_m, take_m = real(optimizer.beta1), real(1 - optimizer.beta1)
+    keep_s, take_s = real(optimizer.beta2), real(1 - optimizer.beta2)
+    # The corrections are the same for every coordinate, so they stay out of the loop.
+    corrected_lr = real(learning_rate(optimizer, count) / (1 - optimizer.beta1 ** float(count)))
+    correct_s, eps = real(1 / (1 - optimizer.beta2 ** float(count))), real(optimizer.eps)
+    for i in range(len(theta)):
+        mean = flushed(keep_m * m[i] + take_m * gradient[i], m)
+        square = flushed(keep_s * s[i] + take_s * gradient[i] * gradient[i], s)
+        m[i], s[i] = mean, square
+        theta[i] -= corrected_lr * mean / (np.sqrt(correct_s * square) + eps)
+
+
+def equations(terms: Terms) -> tuple[Equation, ...]:
+    return (
+        Equation(terms["new_m"], "$beta1 * $m + (1 - $beta1) * $g", terms),
+        Equation(terms["new_s"], "$beta2 * $s + (1 - $beta2) * $g^2", terms),
+        Equation(
+            terms["new_theta"],
+            "$theta - $lr * [$new_m / (1 - $beta1^{$t})] / (sqrt{$new_s / (1 - $beta2^{$t})} + $eps)",
+            terms,
+        ),
+    )
+
+
+ADAM = Optimizer(
+    name="adam",
+    title="Adam",
+    summary="Momentum and RMSProp together, corrected for starting at 0.",
+    keeps="MS",
+    pseudocode=pseudocode(
+        "Put θ at the start; M ← 0; S ← 0",
+        "M ← β₁·M + (1 − β₁)·G",
+        "S ← β₂·S + (1 − β₂)·G²",
+        "M̂ ← M / (1 − β₁ᵗ); Ŝ ← S / (1 − β₂ᵗ)",
+        "θ ← θ − lr·M̂ / (√Ŝ + eps)",
+    ),
+    parameters=Parameters,
+    equations=equations,
+)

@@ -1,0 +1,37 @@
+"""Nesterov momentum, in the form that needs the gradient only at θ: the step looks one push of M ahead."""
+
+from rlsim.core.arrays import Record
+from rlsim.core.explanation import Equation
+from rlsim.numerics.compiling import vector_rule
+from rlsim.optimization.optimizer import Descent, Momentum, Optimizer, Terms, Vector, flushed, learning_rate, pseudocode
+
+
+class Parameters(Descent):
+    beta: Momentum = 0.9
+
+
+@vector_rule
+def nesterov(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vector, s: Vector) -> None:
+    real = theta.dtype.type
+    lr, beta = real(learning_rate(optimizer, count)), real(optimizer.beta)
+    for i in range(len(theta)):
+        m[i] = flushed(beta * m[i] + gradient[i], m)
+        theta[i] -= lr * (gradient[i] + beta * m[i])
+
+
+def equations(terms: Terms) -> tuple[Equation, ...]:
+    return (
+        Equation(terms["new_m"], "$beta * $m + $g", terms),
+        Equation(terms["new_theta"], "$theta - $lr * ($g + $beta * $new_m)", terms),
+    )
+
+
+NESTEROV = Optimizer(
+    name="nesterov",
+    title="Nesterov",
+    summary="Momentum that looks ahead, and so brakes sooner.",
+    keeps="M",
+    pseudocode=pseudocode("Put θ at the start; M ← 0", "M ← β·M + G", "θ ← θ − lr·(G + β·M)"),
+    parameters=Parameters,
+    equations=equations,
+)

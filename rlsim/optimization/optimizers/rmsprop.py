@@ -1,0 +1,49 @@
+"""RMSProp (Tieleman and Hinton, 2012): S is a running mean of squared gradients, so steps stay near lr."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from rlsim.core.arrays import Record
+from rlsim.core.explanation import Equation
+from rlsim.core.model import Knob
+from rlsim.numerics.compiling import vector_rule
+from rlsim.optimization.optimizer import Descent, Eps, Optimizer, Terms, Vector, flushed, learning_rate, pseudocode
+
+
+class Parameters(Descent):
+    beta: Annotated[
+        float,
+        Field(ge=0, lt=1, title="Memory", description="How much of S, the mean squared gradient, each step keeps."),
+        Knob("β", (0, 0.999), main=True),
+    ] = 0.9
+    eps: Eps = 1e-8
+
+
+@vector_rule
+def rmsprop(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vector, s: Vector) -> None:
+    real = theta.dtype.type
+    lr, eps = real(learning_rate(optimizer, count)), real(optimizer.eps)
+    keep, take = real(optimizer.beta), real(1 - optimizer.beta)
+    for i in range(len(theta)):
+        s[i] = flushed(keep * s[i] + take * gradient[i] * gradient[i], s)
+        theta[i] -= lr * gradient[i] / (np.sqrt(s[i]) + eps)
+
+
+def equations(terms: Terms) -> tuple[Equation, ...]:
+    return (
+        Equation(terms["new_s"], "$beta * $s + (1 - $beta) * $g^2", terms),
+        Equation(terms["new_theta"], "$theta - $lr * $g / (sqrt{$new_s} + $eps)", terms),
+    )
+
+
+RMSPROP = Optimizer(
+    name="rmsprop",
+    title="RMSProp",
+    summary="Scales each coordinate by its recent gradients.",
+    keeps="S",
+    pseudocode=pseudocode("Put θ at the start; S ← 0", "S ← β·S + (1 − β)·G²", "θ ← θ − lr·G / (√S + eps)"),
+    parameters=Parameters,
+    equations=equations,
+)
