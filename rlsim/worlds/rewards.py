@@ -4,8 +4,18 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Discriminator, Field, FiniteFloat, Tag, model_validator
+import numpy as np
+from pydantic import (
+    Discriminator,
+    Field,
+    FiniteFloat,
+    SerializerFunctionWrapHandler,
+    Tag,
+    model_serializer,
+    model_validator,
+)
 
+from rlsim.core.arrays import Floats, Ints
 from rlsim.core.explanation import number
 from rlsim.core.model import Model
 from rlsim.mdp.policies import SUM_TOLERANCE
@@ -22,7 +32,16 @@ class Branch(NamedTuple):
     spread: float = 0.0
 
 
-class Normal(Model):
+class RandomReward(Model):
+    distribution: str
+
+    @model_serializer(mode="wrap")
+    def _always_named(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Files leave defaults out, but could not be read back without this one."""
+        return {"distribution": self.distribution, **dump(self)}
+
+
+class Normal(RandomReward):
     distribution: Literal["normal"] = "normal"
     mean: float = 0.0
     sd: float = Field(default=1.0, ge=0, description="The standard deviation.")
@@ -34,7 +53,7 @@ class Normal(Model):
         return f"N({number(self.mean)}, {number(self.sd)})"
 
 
-class Bernoulli(Model):
+class Bernoulli(RandomReward):
     distribution: Literal["bernoulli"] = "bernoulli"
     p: float = Field(ge=0, le=1, description="The chance of a reward of 1; otherwise it is 0.")
 
@@ -45,7 +64,7 @@ class Bernoulli(Model):
         return f"Bernoulli({number(self.p)})"
 
 
-class Discrete(Model):
+class Discrete(RandomReward):
     distribution: Literal["discrete"] = "discrete"
     values: tuple[float, ...] = Field(min_length=1, max_length=MOST_VALUES)
     probabilities: tuple[float, ...] = Field(max_length=MOST_VALUES)
@@ -92,6 +111,19 @@ def branches(reward: Reward) -> list[Branch]:
     if isinstance(reward, int | float):
         return [Branch(1.0, reward)]
     return [branch for branch in reward.branches() if branch.probability > 0]
+
+
+def all_branches(rewards: Sequence[Reward]) -> tuple[Ints, Floats, Floats, Floats]:
+    """The branches of many rewards, in order, as columns: which reward, then probability, mean and spread."""
+    random = {index: branches(each) for index, each in enumerate(rewards) if not isinstance(each, (int, float))}
+    counts = np.ones(len(rewards), np.intp)
+    counts[list(random)] = [len(each) for each in random.values()]
+    owner = np.repeat(np.arange(len(rewards)), counts)
+    drawn = np.isin(owner, list(random))
+    columns = np.tile(Branch(1.0, 0.0), (len(owner), 1))
+    columns[~drawn, 1] = [each for each in rewards if isinstance(each, (int, float))]
+    columns[drawn] = np.reshape([branch for each in random.values() for branch in each], (-1, 3))
+    return owner, columns[:, 0], columns[:, 1], columns[:, 2]
 
 
 def mean(reward: Reward) -> float:

@@ -1,0 +1,109 @@
+"""The bandit as a file holds it, and its table."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import (
+    ConfigDict,
+    Discriminator,
+    Field,
+    ModelWrapValidatorHandler,
+    Tag,
+    ValidationError,
+    model_validator,
+)
+
+from rlsim.core.model import Model
+from rlsim.core.model import _first_problem as first_problem
+from rlsim.core.subject import Fault
+from rlsim.mdp.names import ListedNames
+from rlsim.mdp.table import MDP, Table, UnknownMeans
+from rlsim.worlds.rewards import Normal, RandomReward, Reward, all_branches, mean
+from rlsim.worlds.world import World
+
+STATE = "bandit"
+FEWEST_ARMS, MOST_ARMS = 2, 100
+
+
+class DrawnNormal(RandomReward):
+    """A normal reward whose mean each run draws once, from its seed."""
+
+    distribution: Literal["normal"] = "normal"
+    mean: Reward
+    sd: float = Field(default=1.0, ge=0, description="The standard deviation.")
+
+
+def _has_drawn_mean(reward: Any) -> str:
+    centre = reward.get("mean") if isinstance(reward, Mapping) else getattr(reward, "mean", None)
+    return "drawn" if isinstance(centre, Mapping | RandomReward) else "given"
+
+
+ArmReward = Annotated[
+    Annotated[Reward, Tag("given")] | Annotated[DrawnNormal, Tag("drawn")], Discriminator(_has_drawn_mean)
+]
+
+
+class Arm(Model):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    name: str = Field(min_length=1)
+    reward: ArmReward
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _name_in_problems(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        try:
+            return validate(data)
+        except ValidationError as error:
+            if not (isinstance(data, Mapping) and "name" in data):
+                raise
+            problem = first_problem(error).replace("reward.given", "reward").replace("reward.drawn", "reward")
+            raise ValueError(f"state {STATE!r}, arm {data['name']!r:.60}: {problem}") from None
+
+    @property
+    def typical(self) -> Reward:
+        """Its reward, with a drawn mean at the mean of what it is drawn from."""
+        reward = self.reward
+        return Normal(mean=mean(reward.mean), sd=reward.sd) if isinstance(reward, DrawnNormal) else reward
+
+
+class Bandit(World):
+    """A row of slot machines."""
+
+    kind: Literal["bandit"] = "bandit"
+    gamma: float = Field(default=0.9, ge=0, le=1, description="It has no effect, since every pull ends its episode.")
+    arms: tuple[Arm, ...] = Field(default=(), max_length=MOST_ARMS)
+
+    @classmethod
+    def new(cls) -> Self:
+        means = {"A": 0.5, "B": 1.5, "C": 1.0}
+        return cls(name="New bandit", arms=tuple(Arm(name=name, reward=Normal(mean=at)) for name, at in means.items()))
+
+    def faults(self) -> list[Fault]:
+        faults = [
+            Fault(f"state {STATE!r} has {count} arms named {name!r}. Give each arm a name of its own.", STATE, name)
+            for name, count in Counter(arm.name for arm in self.arms).items()
+            if count > 1
+        ]
+        if len(self.arms) < FEWEST_ARMS:
+            has = "only one arm" if self.arms else "no arms"
+            faults.append(Fault(f"state {STATE!r} has {has}. Give it {FEWEST_ARMS} to {MOST_ARMS} arms.", STATE))
+        return faults
+
+    def _build(self) -> MDP:
+        table = _one_state([arm.typical for arm in self.arms])
+        drawn = {pair: arm.reward.mean for pair, arm in enumerate(self.arms) if isinstance(arm.reward, DrawnNormal)}
+        unknown = UnknownMeans(table.first_outcome[list(drawn)], _one_state(list(drawn.values()))) if drawn else None
+        names = tuple(arm.name for arm in self.arms)
+        return MDP(
+            table, self.gamma, np.ones(1), ListedNames([STATE]), names, np.arange(len(names)), unknown_means=unknown
+        )
+
+
+def _one_state(rewards: Sequence[Reward]) -> Table:
+    """The table of a state that has an action for each reward, which pays it and ends the episode."""
+    pair, probability, reward, spread = all_branches(rewards)
+    first_outcome = np.r_[0, np.bincount(pair).cumsum()]
+    return Table.of([0, len(rewards)], first_outcome, probability, 0 * pair, reward, spread, np.ones(len(pair)))
