@@ -1,0 +1,94 @@
+"""Strict JSON in, and JSON that a person can read out."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NoReturn
+
+from rlsim.core.errors import InputError
+from rlsim.files.reading import decode, located, read_bytes
+
+_WIDTH = 100
+_compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def read_json(path: str | Path) -> dict[str, Any]:
+    with located(path):
+        return parse_json(decode(read_bytes(path)))
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    """A JSON object. Python's own reader would let NaN through, and keep the last of two equal keys."""
+    try:
+        data = json.loads(text, object_pairs_hook=_object, parse_constant=_refuse_constant)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"line {error.lineno}, column {error.colno}: this is not valid JSON ({error.msg}). "
+            "Look there for a missing or extra comma, bracket or double quote."
+        ) from None
+    except RecursionError:
+        raise InputError("its brackets are nested far deeper than those of any rlsim file.") from None
+    except InputError:
+        raise
+    except ValueError:  # Python's limit on the digits of an integer
+        raise InputError("it holds a number of thousands of digits. Shorten it.") from None
+    if not isinstance(data, dict):
+        raise InputError('it should hold a JSON object, such as {"key": "value"}.')
+    return data
+
+
+def check_version(data: Mapping[str, Any], newest: int) -> None:
+    """Call this first: a newer file has keys that would otherwise be reported as misspelt."""
+    version = data.get("version")
+    if isinstance(version, int) and version > newest:
+        raise InputError(f"it is of version {version}, and this rlsim reads up to version {newest}. Update rlsim.")
+
+
+def json_number(value: float) -> float | str | None:
+    """Strict JSON has no infinity, so that is "inf" or "-inf". What is undefined is null."""
+    return float(value) if math.isfinite(value) else None if math.isnan(value) else str(float(value))
+
+
+def json_text(data: Mapping[str, Any]) -> str:
+    """One key a line, and under a long one, one entry a line. Deeper levels stay on their line."""
+    return json_object({key: _spread(value) for key, value in data.items()})
+
+
+def json_object(members: Mapping[str, str]) -> str:
+    """A whole file, from values that are JSON text already."""
+    return "{\n" + ",\n".join(f"  {_compact(key)}: {text}" for key, text in members.items()) + "\n}\n"
+
+
+def json_block(entries: list[str], brackets: str = "{}") -> str:
+    """Entries that are JSON text already, one a line."""
+    return f"{brackets[0]}\n    " + ",\n    ".join(entries) + f"\n  {brackets[1]}" if entries else brackets
+
+
+def _spread(value: Any) -> str:
+    if not isinstance(value, dict | list):
+        return _compact(value)
+    if len(value) < _WIDTH and len(text := _compact(value)) < _WIDTH and not _is_picture(value):
+        return text
+    if isinstance(value, list):
+        return json_block([_compact(entry) for entry in value], "[]")
+    return json_block([f"{_compact(key)}: {_compact(entry)}" for key, entry in value.items()])
+
+
+def _is_picture(value: Any) -> bool:
+    """Rows of one length, such as a grid's map, read best one above the other."""
+    is_text = isinstance(value, list) and all(isinstance(row, str) for row in value)
+    return is_text and len(set(map(len, value))) == 1 and len(value) > 1 and len(value[0]) > 2
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        raise InputError(f"the key {key!r:.60} is given twice in one object. Remove one.")
+    return members
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise InputError(f"it holds {name}, which is no JSON number. Write a finite number.")

@@ -1,0 +1,40 @@
+"""The world file: one world or landscape as JSON."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rlsim.core.errors import InputError, suggestion
+from rlsim.core.subject import Subject
+from rlsim.files.atomic import write_atomically
+from rlsim.files.json_text import check_version, json_text
+from rlsim.files.kinds import KINDS, model_of
+from rlsim.files.reading import located
+
+FORMAT = "rlsim-world"
+VERSION = 1
+
+
+def subject_from(data: Mapping[str, Any], where: str = "") -> Subject:
+    """The world or landscape that a file's data describes. Its shape is checked; its faults are left to show."""
+    with located(where):
+        if data.get("format", FORMAT) != FORMAT:
+            raise InputError(f"format: should be {FORMAT!r}, not {data['format']!r:.60}. Open a world file.")
+        check_version(data, VERSION)
+        kind = data.get("kind")
+        if kind is None:
+            raise InputError(f'the key "kind" is missing. Add it, as one of {", ".join(KINDS)}.')
+        if not isinstance(kind, str) or kind not in KINDS:
+            raise InputError(f"kind: there is no kind {kind!r:.60}. {suggestion(str(kind), KINDS)}")
+        return model_of(kind).checked(data)
+
+
+def subject_data(subject: Subject) -> dict[str, Any]:
+    """Plain data for a file. Defaults are written out, so that it shows its conventions; empty keys are not."""
+    fields = type(subject).model_fields
+    unused = {name for name, field in fields.items() if field.default in ("", (), {}) and not getattr(subject, name)}
+    return subject.model_dump(mode="json", exclude_none=True, exclude=unused)
+
+
+def write_world(path: str | Path, subject: Subject) -> None:
+    write_atomically(path, json_text(subject_data(subject)))
