@@ -1,0 +1,131 @@
+"""A map as arrays: which tile lies where, which cells are states, and where a move lands."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.worlds.grid.tiles import DIRECTIONS, STANDARD_TILES, STEPS, Cell, Tile, cell_name, parse_cell
+
+
+class Layout:
+    """It also serves as the table's `StateNames`. A *place* is a cell's number, counted row by row."""
+
+    def __init__(self, rows: tuple[str, ...], legend: Mapping[str, Tile]) -> None:
+        known = {**STANDARD_TILES, **legend}
+        codes = np.frombuffer("".join(rows).encode("utf-32-le"), np.uint32)
+        index_of = np.zeros(max(map(ord, known)) + 1, np.min_scalar_type(len(known)))
+        index_of[[ord(character) for character in known]] = np.arange(len(known))
+        self.shape = len(rows), len(rows[0])
+        self.tiles = tuple(known.values())
+        self.tile_index: Ints = index_of.take(codes)  # per place
+
+    def each(
+        self, read: Callable[[Tile], object], places: Ints | slice = slice(None), kind: type = bool
+    ) -> NDArray[Any]:
+        """Something about the tile at each place."""
+        return np.array([read(tile) for tile in self.tiles], kind).take(self.tile_index[places], axis=0)
+
+    def contains(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1]
+
+    def place(self, cell: Cell) -> int:
+        return cell[0] * self.shape[1] + cell[1]
+
+    def cell(self, place: int) -> Cell:
+        return divmod(int(place), self.shape[1])
+
+    def tile(self, cell: Cell) -> Tile:
+        return self.tiles[int(self.tile_index[self.place(cell)])]
+
+    def state_in(self, cell: Cell) -> int | None:
+        state = int(self.state_at[self.place(cell)]) if self.contains(cell) else -1
+        return state if state >= 0 else None
+
+    def cell_of(self, state: int) -> Cell:
+        return self.cell(self.places[state])
+
+    @cached_property
+    def places(self) -> Ints:
+        """Per state: its place."""
+        return np.flatnonzero(self.each(lambda tile: tile.is_state)).astype(np.int32)
+
+    @cached_property
+    def state_at(self) -> Ints:
+        """Per place: its state, or −1."""
+        states = np.full(len(self.tile_index), -1, np.int32)
+        states[self.places] = np.arange(len(self.places), dtype=np.int32)
+        return states
+
+    @cached_property
+    def terminal(self) -> Flags:
+        """Per state: whether its tile is terminal."""
+        return self.each(lambda tile: tile.terminal, self.places)
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The states that share the start."""
+        marked = self.each(lambda tile: tile.start, self.places)
+        return np.flatnonzero(marked if marked.any() else ~self.terminal)
+
+    def landings(self, places: Ints, moves: int) -> tuple[Ints, Flags]:
+        """For each place and direction: where move and wind lead before any jump, and whether the move bumped."""
+        height, width = self.shape
+        walls = self.each(lambda tile: tile.wall)
+        fenced = np.ones((height + 2, width + 2), bool)  # the edge is one more wall
+        fenced[1:-1, 1:-1] = walls.reshape(self.shape)
+        steps = np.array([STEPS[direction] for direction in DIRECTIONS[:moves]], np.int32)
+        in_fence = places + 2 * (places // width) + (width + 3)
+        bumped = fenced.take(in_fence[:, None] + (steps[:, 0] * (width + 2) + steps[:, 1]))
+        landed = places[:, None] + ~bumped * (steps[:, 0] * width + steps[:, 1])
+        if (windy := self.each(lambda tile: tile.wind is not None, places)).any():
+            landed[windy] = self._blown(places[windy], steps, walls)
+        return landed, bumped
+
+    def _blown(self, places: Ints, steps: Ints, walls: Flags) -> Ints:
+        """As in the book, the edge only clips the sum of move and wind. A wall stops either one."""
+        height, width = self.shape
+
+        def clipped(rows: Ints, columns: Ints) -> Ints:
+            return np.asarray(rows.clip(0, height - 1) * width + columns.clip(0, width - 1))
+
+        wind = self.each(lambda tile: STEPS[tile.wind or "up"], places, np.int32)
+        strength = self.each(lambda tile: tile.wind_strength, places, np.int32)[:, None]
+        gusts = ((wind * (strength > gust))[:, None] for gust in range(strength.max()))
+        rows, columns = np.divmod(places[:, None], width)
+        for push in (steps, *gusts):
+            free = ~walls.take(clipped(rows + push[..., 0], columns + push[..., 1]))
+            rows, columns = rows + free * push[..., 0], columns + free * push[..., 1]
+        return clipped(rows, columns)
+
+    def features(self) -> Floats:
+        """Per state: its row and column, each from −1 to 1."""
+        middle = (np.array(self.shape) - 1) / 2
+        return np.asarray((np.column_stack(np.divmod(self.places, self.shape[1])) - middle) / np.maximum(middle, 0.5))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __getitem__(self, state: int) -> str:
+        return cell_name(self.cell_of(state))
+
+    def __iter__(self) -> Iterator[str]:
+        return (cell_name(self.cell(place)) for place in self.places)
+
+    def find(self, name: str) -> int | None:
+        cell = parse_cell(name)
+        return None if cell is None else self.state_in(cell)
+
+    @cached_property
+    def keys(self) -> Ints:
+        rows, columns = np.divmod(self.places.astype(np.int64), self.shape[1])
+        return np.asarray(rows << 32 | columns)
+
+
+@lru_cache(maxsize=4)
+def layout_of(rows: tuple[str, ...], legend: tuple[tuple[str, Tile], ...]) -> Layout:
+    """Kept beside the model rather than in it, so that moving a slider does not read the map again."""
+    return Layout(rows, dict(legend))
