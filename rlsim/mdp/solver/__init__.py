@@ -1,0 +1,1 @@
+"""The machinery behind `solve` and `evaluate`. Start reading at `totals`."""

@@ -1,0 +1,194 @@
+"""Where pairs can lead, whatever the rewards: ways to a goal, sure ways, and loops that can be held for ever."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlsim.core.arrays import Flags, Ints
+from rlsim.mdp.solver.system import STOP, System, span
+from rlsim.numerics.compiling import at, kernel, rule
+
+
+class Graph(NamedTuple):
+    """A system's outcomes, listed by the state that they enter."""
+
+    first_entry: NDArray[np.uint32]  # per state, and one more
+    pair: NDArray[np.uint32]  # per entry
+    likely: Flags  # per entry: no other outcome of its pair is more so
+    owner: Ints  # per pair: its state
+
+
+def reverse(system: System) -> Graph:
+    count = len(system.weight)
+    first_entry = np.zeros(system.state_count + 2, np.uint32)
+    graph = Graph(first_entry, np.empty(count, np.uint32), np.empty(count, bool), system.owners())
+    _reverse(system, graph)
+    return graph._replace(first_entry=first_entry[:-1])
+
+
+@kernel
+def _reverse(system: System, graph: Graph) -> None:
+    """A counting sort. Counts are kept two places up, so that filling leaves each state's start in its own place."""
+    first = graph.first_entry
+    for outcome in range(system.first_outcome[-1]):
+        first[system.next_state[at(outcome)] + at(2)] += system.weight[at(outcome)] > 0
+    for state in range(2, len(first)):
+        first[state] += first[state - 1]
+    for pair in range(len(system.reward)):
+        most = 0.0
+        for outcome in span(system.first_outcome, pair):
+            most = max(most, system.weight[outcome])
+        for outcome in span(system.first_outcome, pair):
+            if system.weight[outcome] > 0:
+                place = system.next_state[outcome] + at(1)
+                graph.pair[first[place]], graph.likely[first[place]] = pair, system.weight[outcome] == most
+                first[place] += 1
+
+
+def choosing(graph: Graph, pairs: Flags) -> Ints:
+    """Per state: the first of these pairs that is its own, or `STOP`."""
+    choice, backwards = np.full(len(graph.first_entry) - 1, STOP), pairs.nonzero()[0][::-1]
+    choice[graph.owner[backwards]] = backwards
+    return choice
+
+
+def approach(graph: Graph, usable: Flags, choice: Ints, by_luck: bool = True) -> Ints:
+    """Give each state that can reach one with a choice a usable pair that leads there. Return them all, nearest first.
+
+    A way that relies on an unlikely outcome is taken only where there is no other, and only if `by_luck`.
+    """
+    order, waiting, lucky = np.empty_like(choice), np.empty_like(choice), np.full(len(choice), STOP)
+    return order[: _approach(graph, usable, choice, by_luck, order, waiting, lucky)]
+
+
+@kernel
+def _approach(graph: Graph, usable: Flags, choice: Ints, by_luck: bool, order: Ints, waiting: Ints, lucky: Ints) -> int:
+    found = done = waited = waits = 0
+    for state in range(len(choice)):
+        if choice[state] != STOP:
+            order[found] = state
+            found += 1
+    while done < found or (by_luck and waited < waits):
+        if done == found:
+            state = waiting[waited]
+            waited += 1
+            if choice[state] != STOP:
+                continue
+            choice[state], order[found] = lucky[state], state
+            found += 1
+        for entry in span(graph.first_entry, order[done]):
+            pair = graph.pair[entry]
+            source = at(graph.owner[pair])
+            if choice[source] == STOP and usable[pair]:
+                if graph.likely[entry]:
+                    choice[source], order[found] = pair, source
+                    found += 1
+                elif lucky[source] == STOP:
+                    lucky[source], waiting[waits] = pair, source
+                    waits += 1
+        done += 1
+    return found
+
+
+def sure_pairs(system: System, graph: Graph, goals: Flags) -> Flags:
+    """The pairs after which an end, or one of the `goals` (pairs that can be kept to for ever), can be made certain."""
+    sure, arrives = np.ones(len(goals), bool), goals | (system.leak > 0)
+    while True:
+        choice = choosing(graph, sure & arrives)
+        approach(graph, sure, choice)
+        lost = sure & (choice == STOP)[graph.owner]
+        if not lost.any():
+            return sure
+        sure &= ~lost
+        _prune(system, graph, sure, arrives, np.empty_like(choice), np.empty_like(choice))
+
+
+def end_components(system: System, graph: Graph, among: Flags) -> tuple[Flags, Ints]:
+    """The largest sets of these pairs that can be kept to for ever, each visiting all of its states.
+
+    Returns the pairs, and per state a label that those of one component share: the number of one of them.
+    """
+    inside, nothing = among & (system.leak == 0), np.zeros(len(among), bool)
+    label = np.arange(system.state_count)
+    scratch = np.empty((5, system.state_count), np.int64)
+    while inside.any():
+        _prune(system, graph, inside, nothing, scratch[0], scratch[1])
+        _label_components(graph, inside, label, scratch)
+        if not _drop_crossings(graph, inside, label):
+            return inside, label
+    return inside, np.arange(system.state_count)
+
+
+@rule
+def _moves(system: System, pair: int, state: int) -> bool:
+    moves = False
+    for outcome in span(system.first_outcome, pair):
+        moves |= system.weight[outcome] > 0 and system.next_state[outcome] != state
+    return moves
+
+
+@kernel
+def _prune(system: System, graph: Graph, kept: Flags, arrives: Flags, ways_out: Ints, stuck: Ints) -> None:
+    """Drop every pair that may enter another state from which no kept pair moves or arrives, until none is left."""
+    count = 0
+    for state in range(len(ways_out)):
+        ways_out[state] = 0
+        for pair in span(system.first_pair, state):
+            ways_out[state] += kept[pair] and (arrives[pair] or _moves(system, pair, state))
+        if ways_out[state] == 0:
+            stuck[count] = state
+            count += 1
+    while count:
+        count -= 1
+        state = stuck[count]
+        for entry in span(graph.first_entry, state):
+            pair = graph.pair[entry]
+            source = graph.owner[pair]
+            if kept[pair] and source != state:
+                kept[pair] = False
+                ways_out[source] -= 1
+                if ways_out[source] == 0:
+                    stuck[count] = source
+                    count += 1
+
+
+@kernel
+def _label_components(graph: Graph, kept: Flags, label: Ints, scratch: Ints) -> None:
+    """Tarjan's strongly connected components, with `path` in place of recursion."""
+    rank, low, cursor, path, unlabelled = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    for state in range(len(label)):
+        label[state], rank[state], cursor[state] = -1, -1, graph.first_entry[state]
+    for root in range(len(label)):
+        depth, path[0], height = int(rank[root] < 0), root, 0
+        while depth:
+            state = path[depth - 1]
+            if rank[state] < 0:
+                rank[state], low[state], unlabelled[height] = height, height, state
+                height += 1
+            if cursor[state] == graph.first_entry[state + 1]:
+                depth -= 1
+                while low[state] == rank[state] < height:
+                    height -= 1
+                    label[unlabelled[height]] = state
+                continue
+            pair = graph.pair[cursor[state]]
+            source = graph.owner[pair]
+            if kept[pair] and rank[source] < 0:
+                path[depth] = source
+                depth += 1
+                continue
+            if kept[pair] and label[source] < 0:
+                low[state] = min(low[state], low[source])
+            cursor[state] += 1
+
+
+@kernel
+def _drop_crossings(graph: Graph, kept: Flags, label: Ints) -> bool:
+    dropped = False
+    for state in range(len(label)):
+        for entry in span(graph.first_entry, state):
+            pair = graph.pair[entry]
+            if kept[pair] and label[graph.owner[pair]] != label[state]:
+                kept[pair], dropped = False, True
+    return dropped

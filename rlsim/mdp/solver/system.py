@@ -1,0 +1,148 @@
+"""The Bellman equations of an MDP, v(s) = max over its pairs of reward + Σ weight · v(next), and ways to reshape them.
+
+Discounting is treated as a chance of ending, so one form serves every γ. A policy's equations have one pair per state.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlsim.core.arrays import Floats, Ints
+from rlsim.mdp.table import MDP, Table
+from rlsim.numerics.compiling import at, kernel, rule
+
+# Two sums that differ by less than this share of their terms differ only by rounding.
+ROUNDING = 2e-14
+
+# In place of a pair: stop here, for nothing. It is also the choice of a state that has made none.
+STOP = -1
+
+
+class System(NamedTuple):
+    """Compressed rows like a `Table`'s. A pair's weights and its leak sum to 1; an outcome of weight 0 is no outcome."""
+
+    first_pair: NDArray[np.uint32]
+    first_outcome: NDArray[np.uint32]
+    weight: Floats  # per outcome: γ · its probability, or 0 if it ends
+    next_state: NDArray[np.uint32]
+    reward: Floats  # per pair: the expected reward
+    leak: Floats  # per pair: kept rather than taken from 1 − Σ weight, which would round a small one away
+
+    @property
+    def state_count(self) -> int:
+        return len(self.first_pair) - 1
+
+    def owners(self) -> Ints:
+        """Per pair: its state."""
+        return np.arange(self.state_count).repeat(self.first_pair[1:] - self.first_pair[:-1])
+
+    def noise_floor(self) -> float:
+        """The size of the rewards that can cancel, which leaves rounding errors even in a value near 0."""
+        return float(max(min(self.reward.max(initial=0), -self.reward.min(initial=0), 1e4), 1e-280))
+
+
+@rule
+def span(first: NDArray[np.uint32], index: int) -> range:
+    """A state's pairs, or a pair's outcomes."""
+    return range(at(first[at(index)]), at(first[at(index) + at(1)]))
+
+
+@rule
+def backup(system: System, pair: int, values: Floats) -> float:
+    total: float = system.reward[at(pair)]
+    for outcome in span(system.first_outcome, pair):
+        total += system.weight[outcome] * values[system.next_state[outcome]]
+    return total
+
+
+def equations(mdp: MDP) -> System:
+    """The equations of the optimal values."""
+    table = mdp.table
+    return _weighed(mdp, table.first_pair, table.first_outcome, table.probability)
+
+
+def policy_equations(mdp: MDP, policy: Floats) -> System:
+    """The equations of a policy's values: each state's pairs merged into one. A terminal state's only leaks."""
+    table = mdp.table
+    chance = table.probability * policy.repeat(table.first_outcome[1:] - table.first_outcome[:-1])
+    return _weighed(mdp, one_each(mdp.state_count), table.first_outcome[table.first_pair], chance)
+
+
+def one_each(count: int) -> NDArray[np.uint32]:
+    """The `first_pair` of states that have one pair each."""
+    return np.arange(count + 1, dtype=np.uint32)
+
+
+def _weighed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], chance: Floats) -> System:
+    pairs = len(first_outcome) - 1
+    system = System(
+        first_pair, first_outcome, np.empty(len(chance)), mdp.table.next_state, np.empty(pairs), np.empty(pairs)
+    )
+    _weigh(mdp.table, chance, float(mdp.gamma), system)
+    return system
+
+
+@kernel
+def _weigh(table: Table, chance: Floats, gamma: float, system: System) -> None:
+    for pair in range(len(system.reward)):
+        reward = size = ending = going = 0.0
+        for outcome in span(system.first_outcome, pair):
+            reward += chance[outcome] * table.reward[outcome]
+            size += chance[outcome] * abs(table.reward[outcome])
+            onward = 0.0 if table.ends[outcome] else chance[outcome]
+            system.weight[outcome] = gamma * onward
+            ending += chance[outcome] - onward
+            going += onward
+        # A fair bet must be worth exactly 0, or repeating it for ever would be worth ±∞.
+        system.reward[pair] = reward if abs(reward) > ROUNDING * size else 0.0
+        system.leak[pair] = ending + (1 - gamma) * going if going else 1.0
+
+
+def select(system: System, first_pair: NDArray[np.uint32], pairs: Ints, renamed: Ints) -> System:
+    """New equations from the listed pairs, in which old state s is called `renamed[s]`, or is worth 0 if that is −1.
+
+    A pair that may stay in its state is solved for that state, as if it were repeated until it left.
+    """
+    first_outcome = np.empty(len(pairs) + 1, np.uint32)
+    room = _count_outcomes(system.first_outcome, pairs)
+    rows = np.empty(room), np.empty(room, np.uint32), np.empty(len(pairs)), np.empty(len(pairs))
+    selected = System(first_pair, first_outcome, *rows)
+    _select(system, pairs, renamed, selected)
+    return selected
+
+
+@kernel
+def _count_outcomes(first_outcome: NDArray[np.uint32], pairs: Ints) -> int:
+    count = 0
+    for pair in pairs:
+        if pair != STOP:
+            count += np.int64(first_outcome[pair + 1] - first_outcome[pair])
+    return count
+
+
+@kernel
+def _select(old: System, pairs: Ints, renamed: Ints, new: System) -> None:
+    end = new.first_outcome[0] = 0
+    for state in range(len(new.first_pair) - 1):
+        for row in span(new.first_pair, state):
+            pair, first = pairs[row], end
+            reward, leak, onward, stays = 0.0, 1.0, 0.0, False
+            if pair != STOP:
+                reward, leak = old.reward[at(pair)], old.leak[at(pair)]
+                for outcome in span(old.first_outcome, pair):
+                    weight, target = old.weight[outcome], renamed[old.next_state[outcome]]
+                    if target == state:
+                        stays = True
+                    elif target < 0:
+                        leak += weight
+                    elif weight > 0:
+                        new.weight[at(end)], new.next_state[at(end)] = weight, target
+                        onward += weight
+                        end += 1
+            if stays:
+                leaving = leak + onward
+                reward, leak = (reward / leaving, leak / leaving) if leaving else (-np.inf, 0.0)
+                for outcome in range(first, end):
+                    new.weight[at(outcome)] /= leaving
+            new.reward[row], new.leak[row], new.first_outcome[row + at(1)] = reward, leak, end
