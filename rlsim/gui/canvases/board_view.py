@@ -1,0 +1,58 @@
+"""A widget that shows one board: all there is to a pinned board, and the base of every canvas."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from rlsim.core.explanation import Entry
+from rlsim.drawing.board import Board
+from rlsim.drawing.painter import Painter, painter_for
+from rlsim.drawing.theme import Theme
+from rlsim.gui.canvases.describing import describe
+from rlsim.gui.widgets.parts import plain_tip
+
+
+class BoardView(QWidget):
+    def __init__(self, board: Board, theme: Theme) -> None:
+        super().__init__()
+        self.board, self.theme = board, theme
+        self.setAccessibleName(f"The {board.subject.kind}")
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(120, 120)
+
+    @property
+    def painter(self) -> Painter:
+        return painter_for(self.board.subject)
+
+    @property
+    def area(self) -> QRectF:
+        """Where the painter draws."""
+        return QRectF(self.rect())
+
+    def show_board(self, board: Board, theme: Theme) -> None:
+        self.board, self.theme = board, theme
+        self.update()
+
+    def entry_at(self, point: QPointF) -> Entry | None:
+        return self.painter.entry_at(point, self.area, self.board, self.theme)
+
+    def tooltip(self, point: QPointF) -> str:
+        """Plain text about what is at `point`."""
+        entry = self.entry_at(point)
+        return describe(self.board, entry) if entry else ""
+
+    def paint_over(self, qpainter: QPainter) -> None:
+        """Draw what belongs to editing and never to a figure: handles, a rubber band."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as qpainter:
+            qpainter.fillRect(self.rect(), self.theme.panel)
+            qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.painter.paint(qpainter, self.area, self.board, self.theme)
+            self.paint_over(qpainter)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), plain_tip(self.tooltip(QPointF(event.pos()))), self)
+            return True
+        return super().event(event)

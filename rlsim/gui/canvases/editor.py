@@ -1,0 +1,30 @@
+"""What the window needs to know of a kind of subject."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.subject import Subject
+from rlsim.runs.view import View
+
+if TYPE_CHECKING:
+    from rlsim.gui.canvases.canvas import Canvas
+    from rlsim.gui.models.session import Session
+
+
+@dataclass(frozen=True, kw_only=True)
+class Editor:
+    canvas: Callable[["Session"], "Canvas"]
+    palette: Callable[[Any], QWidget] | None = None  # made from the canvas; the subject's own form goes under it
+    algorithms: tuple[str, ...]  # what it opens with, as `-a` takes them
+    view: View = field(default_factory=View)
+    head_start: int = 0  # ticks that a new run takes at once, so that it opens with something to see
+
+
+def editor_for(subject: Subject) -> Editor:
+    """The `EDITOR` of the module that is named after the subject's kind."""
+    editor: Editor = resolve_name(f"rlsim.gui.canvases.{subject.kind}:EDITOR")
+    return editor

@@ -1,0 +1,1 @@
+"""What plugs into the main window: menus, actions, tabs and pages."""

@@ -1,0 +1,44 @@
+"""Work that must not hold up the window, where only the newest request matters."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+
+class Background(QObject):
+    """Runs one job at a time on its own thread. A job that is still waiting gives way to a newer one.
+
+    A job's exception is raised again on the GUI thread, where the window's hook reports it.
+    """
+
+    done = Signal(object)
+    _finished = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.busy = False
+        self._pool = ThreadPoolExecutor(1, "rlsim-background")
+        self._waiting: Callable[[], Any] | None = None
+        self._closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def request(self, job: Callable[[], Any]) -> None:
+        self._waiting = job
+        self._start_next()
+
+    def close(self) -> None:
+        self._closed = True
+        self._pool.shutdown()
+
+    def _start_next(self) -> None:
+        if self._waiting and not self.busy and not self._closed:
+            job, self._waiting, self.busy = self._waiting, None, True
+            self._pool.submit(job).add_done_callback(self._finished.emit)
+
+    def _deliver(self, future: Future[Any]) -> None:
+        self.busy = False
+        self._start_next()
+        if not self._closed:
+            self.done.emit(future.result())

@@ -1,0 +1,75 @@
+"""The subject being edited, its file, and the undo stack that every edit goes through."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from rlsim.core.subject import Subject
+
+_MOST_UNDO_STEPS = 500
+
+
+class Replace(QUndoCommand):
+    """Swaps one frozen value for another. Those that share a gesture merge, so a drag is one step."""
+
+    def __init__(self, text: str, put: Callable[[Any], None], before: Any, after: Any, gesture: object = None) -> None:
+        super().__init__(text)
+        self._put, self._before, self._after, self._gesture = put, before, after, gesture
+
+    def redo(self) -> None:
+        self._put(self._after)
+
+    def undo(self) -> None:
+        self._put(self._before)
+
+    def id(self) -> int:
+        return -1 if self._gesture is None else 0
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, Replace) or (other._gesture, other._put) != (self._gesture, self._put):
+            return False
+        self._after = other._after
+        return True
+
+
+class Document(QObject):
+    changed = Signal()  # the subject is another one, by an edit, an undo or `replace`
+    fileChanged = Signal()
+
+    def __init__(self, subject: Subject, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.subject = subject
+        self.path: Path | None = None
+        self.undo_stack = QUndoStack(self, undoLimit=_MOST_UNDO_STEPS)
+        self._saved: Subject | None = subject
+
+    @property
+    def modified(self) -> bool:
+        return self.subject is not self._saved
+
+    @property
+    def title(self) -> str:
+        return self.subject.name or (self.path.stem if self.path else f"Untitled {self.subject.kind}")
+
+    def edit(self, subject: Subject, text: str, gesture: object = None) -> None:
+        """One undo step called `text`, or more of the last one if that had the same `gesture`."""
+        if subject is not self.subject:
+            self.undo_stack.push(Replace(text, self._put, self.subject, subject, gesture))
+
+    def replace(self, subject: Subject, path: Path | None = None, modified: bool = False) -> None:
+        """Begin again with another subject. `modified` marks one that exists nowhere else, such as a recovered one."""
+        self.undo_stack.clear()
+        self.path, self._saved = path, None if modified else subject
+        self._put(subject)
+        self.fileChanged.emit()
+
+    def mark_saved(self, path: Path) -> None:
+        self.path, self._saved = path, self.subject
+        self.fileChanged.emit()
+
+    def _put(self, subject: Subject) -> None:
+        self.subject = subject
+        self.changed.emit()

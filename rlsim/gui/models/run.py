@@ -1,0 +1,136 @@
+"""The window's side of the worker: it sends orders, and holds the latest frame."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rlsim.core.errors import InputError
+from rlsim.core.progress import Watch
+from rlsim.gui.driver import Driver
+from rlsim.gui.worker import Frame, Order, Worker
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.timeline import Saved
+
+USUAL_SPEED = 5.0
+
+
+class RunModel(QObject):
+    """One timeline, or several that step together. No method but `saved` waits for the worker."""
+
+    changed = Signal()  # there is a new frame
+    stateChanged = Signal()  # playing or the speed
+    refused = Signal(str)
+    driven = Signal()  # a person chose a move
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.frame = Frame()
+        self.playing = False
+        self.speed = USUAL_SPEED  # steps a second; infinite for as fast as it goes
+        self._sent = 0
+        self._started = 0  # the order that began this run: frames from before it are another run's
+        self._acknowledge = QTimer(self, singleShot=True, interval=0)  # fires after the repaints that a frame causes
+        self._worker = Worker(self)
+        self._acknowledge.timeout.connect(self._drawn)
+        self._worker.framed.connect(self._receive)
+        self._worker.failed.connect(self._report)
+        self._worker.start()
+        self.set_speed(USUAL_SPEED)
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        """That of the first timeline."""
+        return self.frame.snapshots[0] if self.frame.snapshots else None
+
+    @property
+    def settled(self) -> bool:
+        """Whether every order has been carried out and its result has arrived."""
+        return self.frame.order == self._sent and not self.frame.busy
+
+    def start(self, setups: Sequence[Setup], saved: Sequence[Saved | None] = ()) -> None:
+        """Begin afresh; with no setups, have no run."""
+        self.send(lambda driver: driver.start(setups, saved), playing=False)
+        self._started, self.frame = self._sent, Frame()
+
+    def change(self, setups: Sequence[Setup]) -> None:
+        self.send(lambda driver: driver.change(setups))
+
+    def play(self) -> None:
+        """Carry on, or replay a run that has come to its end."""
+        over = self.settled and all(snapshot.stop.final for snapshot in self.frame.snapshots)
+        self.send(lambda driver: driver.play(from_start=over), playing=True)
+
+    def pause(self) -> None:
+        self.send(Driver.pause, playing=False)
+
+    def step(self, unit: str = "ticks", count: int = 1) -> None:
+        self.send(lambda driver: driver.step(unit, count), playing=False)
+
+    def back(self) -> None:
+        self.send(Driver.back, playing=False)
+
+    def seek(self, tick: int) -> None:
+        self.send(lambda driver: driver.seek(tick), playing=False)
+
+    def run_to(self, unit: str, count: int) -> None:
+        self.send(lambda driver: driver.run_to(unit, count), playing=True)
+
+    def drive(self, action: str, state: str | None = None) -> None:
+        self.send(lambda driver: driver.drive(action, state), playing=False)
+        self.driven.emit()
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self.send(lambda driver: driver.set_speed(speed))
+        self.stateChanged.emit()
+
+    def set_watch(self, watch: Watch) -> None:
+        self.send(lambda driver: driver.set_watch(watch))
+
+    def saved(self) -> list[Saved]:
+        """How far each timeline has got, by name."""
+        answer: Future[list[Saved]] = Future()
+
+        def save(driver: Driver) -> None:
+            try:
+                answer.set_result([timeline.saved() for timeline in driver.timelines])
+            except Exception as error:
+                answer.set_exception(error)
+
+        self.send(save)
+        return answer.result()
+
+    def send(self, order: Order, playing: bool | None = None) -> None:
+        """Have the worker call `order`. `playing` is what the order will make of that, to be shown at once."""
+        self._sent += 1
+        self._worker.send(self._sent, order)
+        if playing is not None:
+            self._set_playing(playing)
+
+    def close(self) -> None:
+        self._started = self._sent + 1
+        self._worker.close()
+
+    def _set_playing(self, playing: bool) -> None:
+        if playing != self.playing:
+            self.playing = playing
+            self.stateChanged.emit()
+
+    def _receive(self, frame: Frame) -> None:
+        self._acknowledge.start()
+        if frame.order >= self._started:
+            self.frame = frame
+            if frame.order == self._sent:
+                self._set_playing(frame.playing)
+            self.changed.emit()
+
+    def _drawn(self) -> None:
+        self._worker.drawn()
+
+    def _report(self, error: Exception) -> None:
+        self._set_playing(False)
+        if not isinstance(error, InputError):
+            raise error
+        self.refused.emit(str(error))

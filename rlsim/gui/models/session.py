@@ -1,0 +1,168 @@
+"""Everything that one window shows, as the one object that its canvases and panels observe."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.core.algorithm import Choice
+from rlsim.core.errors import InputError
+from rlsim.core.subject import Subject
+from rlsim.drawing.board import Board
+from rlsim.drawing.theme import LIGHT, Theme
+from rlsim.gui.canvases.editor import editor_for
+from rlsim.gui.models.analysis import Analysis
+from rlsim.gui.models.document import Document, Replace
+from rlsim.gui.models.run import RunModel
+from rlsim.gui.models.runner import Runner
+from rlsim.gui.models.stage import Stage
+from rlsim.runs.options import Options
+from rlsim.runs.timeline import Saved
+from rlsim.runs.view import Layer, View
+
+
+class Captured(NamedTuple):
+    """All that `Session.load` needs to bring a screen back."""
+
+    subject: Subject
+    options: Options
+    view: View
+    saved: Saved | None
+
+
+class Session(QObject):
+    """It owns two threads, so `close` it."""
+
+    loaded = Signal()  # another subject altogether, perhaps of another kind
+    boardChanged = Signal()
+    optionsChanged = Signal()
+    viewChanged = Signal()
+    selectionChanged = Signal()
+    themeChanged = Signal()
+    told = Signal(str, bool)  # a message for the banner, and whether it is of something wrong
+
+    def __init__(self, subject: Subject, theme: Theme = LIGHT, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.theme = theme
+        self.editor = editor_for(subject)
+        self.options = Options(algorithms=self.editor.algorithms)
+        self.document = Document(subject, self)
+        self.run = RunModel(self)
+        self.runner = Runner(self.run, subject, self.options, self)
+        self.stage = Stage(self.run, self.runner, self)
+        self.stage.changed.connect(self.boardChanged)
+        self.document.changed.connect(self._follow)
+        self.run.refused.connect(self.tell)
+        self._loading = False
+        self.load(subject)
+
+    @property
+    def board(self) -> Board:
+        return self.stage.board
+
+    @property
+    def view(self) -> View:
+        return self.stage.view
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.runner.analysis
+
+    @property
+    def choices(self) -> list[Choice]:
+        return [choose(text) for text in self.options.algorithms]
+
+    @property
+    def racer(self) -> int:
+        """Which of the algorithms is being edited and explained. Only optimizers run several."""
+        return min(max(int(self.view.camera.get("racer", 0)), 0), len(self.options.algorithms) - 1)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the board shows the result of everything asked so far."""
+        return not self.runner.busy and self.run.settled
+
+    def load(
+        self,
+        subject: Subject,
+        options: Options | None = None,
+        view: View | None = None,
+        saved: Saved | None = None,
+        *,
+        path: Path | None = None,
+        modified: bool = False,
+    ) -> None:
+        """Replace everything. What is left out takes the usual setting for this kind of subject."""
+        editor = editor_for(subject)
+        options = _checked(options or Options(algorithms=editor.algorithms))
+        self.editor, self.options = editor, options
+        self.runner.open(subject, options, saved, editor.head_start)
+        self.stage.open(view or editor.view)
+        self.runner.evaluate_painted(self.view.layer is Layer.POLICY)
+        self._loading = True
+        self.document.replace(subject, path, modified)
+        self._loading = False
+        for signal in self.loaded, self.optionsChanged, self.viewChanged, self.selectionChanged, self.boardChanged:
+            signal.emit()
+
+    def capture(self) -> Captured:
+        """What is on screen now, so that `load(*captured)` shows it again."""
+        saved, snapshot = self.run.saved(), self.board.snapshot
+        if saved and snapshot:
+            return Captured(snapshot.setup.subject, snapshot.setup.options, self.view, saved[0])
+        return Captured(self.document.subject, self.options, self.view, None)
+
+    def change_options(self, text: str, gesture: object = None, **changes: Any) -> None:
+        """One undo step, as for `Document.edit`. An `InputError` changes nothing."""
+        options = _checked(self.options.changed(**changes))
+        if options != self.options:
+            self.document.undo_stack.push(Replace(text, self._put_options, self.options, options, gesture))
+
+    def change_view(self, **changes: Any) -> None:
+        self.stage.show(self.view.changed(**changes))
+        self.runner.evaluate_painted(self.view.layer is Layer.POLICY)
+        self.viewChanged.emit()
+
+    def select(self, state: int | None) -> None:
+        """Select a state of the board's table. It stays selected through edits, for as long as it exists."""
+        if state != self.board.selected:
+            self.stage.select(state)
+            self.selectionChanged.emit()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.themeChanged.emit()
+
+    def tell(self, message: str, wrong: bool = True) -> None:
+        self.told.emit(message, wrong)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an `InputError` in the banner instead of raising it."""
+        try:
+            yield
+        except InputError as error:
+            self.tell(str(error))
+
+    def close(self) -> None:
+        self.runner.close()
+        self.run.close()
+
+    def _put_options(self, options: Options) -> None:
+        self.options = options
+        self._follow()
+        self.optionsChanged.emit()
+
+    def _follow(self) -> None:
+        if not self._loading:
+            self.runner.follow(self.document.subject, self.options)
+            self.stage.expect_edit()
+
+
+def _checked(options: Options) -> Options:
+    for text in options.algorithms:
+        choose(text)
+    return options

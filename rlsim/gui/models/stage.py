@@ -1,0 +1,135 @@
+"""Puts the subject, its exact answer and the run's latest frame together as one board."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rlsim.core.progress import Watch
+from rlsim.drawing.board import Board, Mark
+from rlsim.gui.models.analysis import Analysis
+from rlsim.gui.models.run import RunModel
+from rlsim.gui.models.runner import Runner
+from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.view import View
+
+_PATIENCE_MS = 150
+
+
+class Stage(QObject):
+    """The three arrive at different times, and a board must never mix two worlds.
+
+    So after an edit the old board stays until the run has caught up, which on most worlds takes less than a frame.
+    Where it takes longer, the edit is shown bare, and the numbers fill in as they come.
+    """
+
+    changed = Signal()
+
+    def __init__(self, run: RunModel, runner: Runner, parent: QObject) -> None:
+        super().__init__(parent)
+        self.board = Board(runner.problem.subject)
+        self.view = View()
+        self.predict_first = False
+        self.breakpoints = Watch()
+        self._run, self._runner = run, runner
+        self._selected: str | None = None  # by name, which outlives edits
+        self._watched = Watch()
+        self._behind = False  # the run has not yet reached the subject on the board
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._show_without_run)
+        run.changed.connect(self._show_frame)
+        runner.analysed.connect(self._show_analysis)
+
+    def open(self, view: View) -> None:
+        """Clear the board for the runner's new subject. The session announces it."""
+        self.view, self._selected, self._behind = view, None, True
+        self.board = Board(self._runner.problem.subject, view=view)
+        self._patience.stop()
+
+    def expect_edit(self) -> None:
+        if self.board.subject is not self._runner.problem.subject and not self._patience.isActive():
+            self._patience.start()
+
+    def show(self, view: View) -> None:
+        self.view = view
+        self._put(replace(self.board, view=view))
+
+    def select(self, state: int | None) -> None:
+        self._selected = None if state is None or not self.board.mdp else self.board.mdp.states[state]
+        self._put(replace(self.board, selected=state))
+
+    def mark(self, marks: Sequence[Mark]) -> None:
+        """Ring some states, until the world is edited."""
+        self._put(replace(self.board, marks=tuple(marks)))
+
+    def set_breakpoints(self, on_update: bool, on_policy_change: bool) -> None:
+        self.breakpoints = Watch(-1, on_update, on_policy_change)
+        self._watch()
+
+    def set_predict_first(self, wanted: bool) -> None:
+        self.predict_first = wanted
+        self.reveal()
+
+    def reveal(self) -> bool:
+        """Show a result that is being held back. False if there is none."""
+        held = self.board.predicting
+        self._put(replace(self.board, predicting=False))
+        return held
+
+    def _show_frame(self) -> None:
+        snapshot, newest = self._run.snapshot, self._runner.problem.subject
+        if snapshot is None:
+            if self._run.settled:
+                self._show_without_run()
+            return
+        current = snapshot.setup.subject is newest
+        in_the_past = snapshot.counts.ticks < snapshot.end and self._run.settled
+        if self._behind and not current and not (in_the_past and self._runner.analysis.fitting):
+            return
+        self._behind = False
+        self._patience.stop()
+        if not current and self._runner.busy:
+            self._patience.start()
+        analysis = self._runner.analysis
+        self._compose(analysis if analysis.problem is snapshot.setup.problem else self._run.frame.analyses[0], snapshot)
+        if not current and not in_the_past and not self._runner.busy and self._run.settled:
+            self._show_without_run()  # the run could not take the edit
+
+    def _show_analysis(self) -> None:
+        analysis, snapshot = self._runner.analysis, self.board.snapshot
+        if snapshot and snapshot.setup.problem is analysis.problem:
+            self._compose(analysis, snapshot)
+        elif self._behind or not snapshot or not analysis.fitting:
+            self._show_without_run()
+
+    def _show_without_run(self) -> None:
+        self._behind = True
+        self._patience.stop()
+        analysis, problem = self._runner.analysis, self._runner.problem
+        self._compose(analysis if analysis.problem is problem else Analysis(problem), None)
+
+    def _compose(self, analysis: Analysis, snapshot: Snapshot | None) -> None:
+        subject, mdp = analysis.problem.subject, analysis.mdp
+        selected = mdp.states.find(self._selected) if mdp and self._selected is not None else None
+        marks = self.board.marks if subject is self.board.subject else ()
+        predicting = snapshot is not None and self._holds_back(snapshot)
+        self._put(
+            Board(subject, mdp, analysis.exact, snapshot, analysis.painted, self.view, selected, marks, predicting)
+        )
+
+    def _holds_back(self, snapshot: Snapshot) -> bool:
+        shown, explanation = self.board.snapshot, snapshot.explanation
+        if not self.predict_first or self._run.playing or not (shown and explanation and explanation.equation):
+            return False
+        return snapshot.counts.ticks > shown.counts.ticks or (snapshot.counts == shown.counts and self.board.predicting)
+
+    def _put(self, board: Board) -> None:
+        self.board = board
+        self._watch()
+        self.changed.emit()
+
+    def _watch(self) -> None:
+        watch = self.breakpoints._replace(state=-1 if self.board.selected is None else self.board.selected)
+        if watch != self._watched:
+            self._watched = watch
+            self._run.set_watch(watch)

@@ -1,0 +1,1 @@
+"""The parts of the main page. Each observes a session."""

@@ -1,0 +1,145 @@
+"""The control for one field of a model, chosen by the field's type."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from rlsim.core.model import Knob
+from rlsim.gui.widgets.parts import Problem, button, column, combo, label, note, plain_tip, row
+from rlsim.gui.widgets.slider import Field, NumberSlider
+from rlsim.numerics.schedules import Scheduled
+
+
+class Control(QWidget):
+    edited = Signal(object, object)  # the value and the gesture
+
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(toolTip=plain_tip(field.description or ""))
+        self.title = f"{field.title} {knob.symbol}".strip()
+        self.problem = Problem()
+
+    def set_value(self, value: Any) -> None:
+        """Show a value, without `edited`."""
+        raise NotImplementedError
+
+
+class Switch(Control):
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        self.box = QCheckBox(accessibleName=self.title)
+        self.box.clicked.connect(lambda checked: self.edited.emit(checked, None))
+        line = row(label(self.title, wrap=True), self.box)
+        line.setStretch(0, 1)
+        self.setLayout(column(line, self.problem))
+
+    def set_value(self, value: bool) -> None:
+        self.box.setChecked(value)
+
+
+class Options(Control):
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        self._values = get_args(field.annotation)
+        self.box = combo(self.title)
+        self.box.addItems([str(value).replace("-", " ") for value in self._values])
+        self.box.activated.connect(lambda index: self.edited.emit(self._values[index], None))
+        self.setLayout(column(label(self.title, wrap=True), self.box, self.problem, spacing=2))
+
+    def set_value(self, value: object) -> None:
+        self.box.setCurrentIndex(self._values.index(value))
+
+
+class Text(Control):
+    """For whatever has no better control. The model reads the text; an empty one is the field's default."""
+
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        self.field = Field(self.title)
+        self.field.setPlaceholderText("automatic" if field.default is None else "")
+        self.field.typed.connect(lambda text: self.edited.emit(text.strip().replace("−", "-") or field.default, None))
+        self.setLayout(column(row(label(self.title), self.field), self.problem))
+
+    def set_value(self, value: object) -> None:
+        self.field.show_text("" if value is None else str(value))
+
+
+class Number(Control):
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        whole = int in _types(field.annotation) and float not in _types(field.annotation)
+        self.number = NumberSlider(self.title, knob.span or (0, 1), knob.log, whole)
+        self.number.edited.connect(self.edited)
+        self.problem = self.number.problem
+        self.lines = column(self.number, spacing=2)
+        self.setLayout(self.lines)
+
+    def set_value(self, value: Any) -> None:
+        if isinstance(value, int | float):
+            self.number.set_value(value)
+        else:
+            self.number.field.show_text("auto" if value is None else str(value))
+            self.problem.say("")
+
+
+class Schedule(Number):
+    """A number that can follow a schedule instead: one is picked from a menu, and then edited as text."""
+
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        self._forms = next(_schedule_marks(field)).forms
+        self.number.set_value(field.default if isinstance(field.default, float) else (knob.span or (0, 1))[1] / 10)
+        self.menu = QMenu(self)
+        for form in ("constant", *self._forms):
+            self.menu.addAction(_SCHEDULES[form.partition(":")[0]][0], lambda form=form: self._pick(form))
+        chooser = button("", "mdi6.chart-bell-curve-cumulative", tip=f"Schedule for {self.title}")
+        chooser.setMenu(self.menu)
+        self.number.caption.insertWidget(1, chooser)
+        self.text, self._form = Field(f"{self.title}, schedule"), note()
+        self.text.typed.connect(lambda text: self.edited.emit(text, None))
+        self.lines.addWidget(self.text)
+        self.lines.addWidget(self._form)
+
+    def set_value(self, value: float | str) -> None:
+        name = value.partition(":")[0] if isinstance(value, str) else ""
+        super().set_value({"average": "1/n", "": value}.get(name, name))
+        self.text.show_text(str(value))
+        self._form.setText(next((form for form in self._forms if form.startswith(name)), ""))
+        for widget in self.text, self._form:
+            widget.setVisible(":" in str(value))
+
+    def _pick(self, form: str) -> None:
+        start = self.number.value
+        self.edited.emit(_SCHEDULES[form.partition(":")[0]][1].format(start=start, end=start / 10), None)
+
+
+# Each schedule's line in the menu, and the text that it begins as.
+_SCHEDULES = {
+    "constant": ("Constant", "{start:g}"),
+    "average": ("Sample average, 1/n", "average"),
+    "visits": ("Shrink with each visit, 1/nᵖ", "visits:0.7"),
+    "linear": ("Fall in a straight line", "linear:{start:g}:{end:g}:500"),
+    "decay": ("Decay by a factor", "decay:{start:g}:{end:g}:0.99"),
+    "inverse": ("Shrink as 1/time", "inverse:{start:g}:100"),
+}
+
+
+def control_for(field: FieldInfo, knob: Knob) -> Control:
+    if any(_schedule_marks(field)):
+        return Schedule(field, knob)
+    if field.annotation is bool:
+        return Switch(field, knob)
+    if get_origin(field.annotation) is Literal:
+        return Options(field, knob)
+    return Number(field, knob) if knob.span else Text(field, knob)
+
+
+def _schedule_marks(field: FieldInfo) -> Iterator[Scheduled]:
+    return (mark for mark in field.metadata if isinstance(mark, Scheduled))
+
+
+def _types(annotation: Any) -> list[Any]:
+    """An annotation and all that it is made of."""
+    return [annotation, *(part for argument in get_args(annotation) for part in _types(argument))]

@@ -1,0 +1,23 @@
+"""Controls that stay out of sight until they are asked for."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from rlsim.gui.widgets.parts import column, holder, set_glyph
+
+
+class Fold(QWidget):
+    def __init__(self, title: str, opened: bool = False) -> None:
+        super().__init__()
+        self.contents = column()
+        self._body = holder(self.contents)
+        self.toggle = QToolButton(text=title, checkable=True, checked=opened, accessibleName=title)
+        self.toggle.setProperty("role", "fold")
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.toggled.connect(self._open)
+        self.setLayout(column(self.toggle, self._body, spacing=2))
+        self._open(opened)
+
+    def _open(self, opened: bool) -> None:
+        set_glyph(self.toggle, "mdi6.menu-down" if opened else "mdi6.menu-right")
+        self._body.setVisible(opened)

@@ -1,0 +1,59 @@
+"""A form that is made from a model's knobs."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.core.model import Model
+from rlsim.gui.widgets.controls import Control, control_for
+from rlsim.gui.widgets.fold import Fold
+from rlsim.gui.widgets.parts import column, discard
+
+
+class KnobForm(QWidget):
+    """Main knobs are in sight and the rest fold away.
+
+    An edit calls `apply(changed model, undo text, gesture)`. If the model or `apply` refuses it with an `InputError`,
+    the message shows beside the field.
+    """
+
+    def __init__(self, apply: Callable[..., object], more: str = "More") -> None:
+        super().__init__()
+        self.controls: dict[str, Control] = {}
+        self.fold = Fold(more)
+        self._apply = apply
+        self._model = Model()
+        self._main = column(spacing=4)
+        self.setLayout(column(self._main, self.fold, spacing=2))
+
+    def show_model(self, model: Model) -> None:
+        if type(model) is not type(self._model):
+            self._build(type(model))
+        self._model = model
+        for name, control in self.controls.items():
+            control.set_value(getattr(model, name))
+            control.problem.say("")
+
+    def _build(self, kind: type[Model]) -> None:
+        for control in self.controls.values():
+            discard(control)
+        self.controls, folded = {}, 0
+        for name, field, knob in kind.knobs():
+            control = self.controls[name] = control_for(field, knob)
+            control.edited.connect(partial(self._edit, name))
+            if knob.main:
+                self._main.addWidget(control)
+            else:
+                self.fold.contents.insertWidget(folded, control)
+                folded += 1
+        self.fold.setVisible(self.fold.contents.count() > 0)
+
+    def _edit(self, name: str, value: object, gesture: object) -> None:
+        control = self.controls[name]
+        try:
+            changed = self._model.changed(**{name: value})
+            self._apply(changed, f"Change {control.title[0].lower()}{control.title[1:]}", gesture)
+        except InputError as error:
+            control.problem.say(str(error))

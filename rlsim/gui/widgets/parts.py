@@ -1,0 +1,163 @@
+"""Labels, buttons and layouts, made the same way everywhere. Their looks are in `rlsim.gui.style`, by `role`."""
+
+import html
+from collections.abc import Callable
+
+import qtawesome
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QIcon, QPalette
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QToolButton,
+    QWidget,
+)
+
+Part = QWidget | QLayout | None  # None is a stretch
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Text that stays text, whoever wrote it."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def heading(text: str) -> QLabel:
+    return label(text, "heading")
+
+
+def note(text: str = "") -> QLabel:
+    return label(text, "note", wrap=True)
+
+
+class Problem(QLabel):
+    """What is wrong with a field, shown beside it for as long as it is."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, visible=False)
+        self.setProperty("role", "problem")
+
+    def say(self, message: str) -> None:
+        self.setText(message)
+        self.setVisible(bool(message))
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that wraps, and in which nothing is read as markup."""
+    return f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>" if text else ""
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Change the look of a widget that may already be showing."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().polish(widget)
+
+
+def icon(glyph: str, on_accent: bool = False) -> QIcon:
+    palette = QApplication.palette()
+    ink = palette.color(QPalette.ColorRole.HighlightedText if on_accent else QPalette.ColorRole.Text)
+    accent, faint = palette.highlight().color(), palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
+    made: QIcon = qtawesome.icon(glyph, color=ink, color_on=ink if on_accent else accent, color_disabled=faint)
+    return made
+
+
+def set_glyph(target: QAbstractButton | QAction, glyph: str) -> None:
+    """Give it a QtAwesome icon, such as "mdi6.wall", that follows the theme."""
+    target.setProperty("glyph", glyph)
+    target.setIcon(icon(glyph, on_accent=target.property("role") == "primary"))
+
+
+def button(text: str, glyph: str = "", slot: Callable[[], object] | None = None, tip: str = "") -> QPushButton:
+    """With no text it is only an icon, and the tip names it."""
+    made = QPushButton(text, accessibleName=text or tip, toolTip=plain_tip(tip))
+    if not text:
+        made.setProperty("role", "quiet")
+    if glyph:
+        set_glyph(made, glyph)
+    if slot:
+        made.clicked.connect(lambda: slot())
+    return made
+
+
+def action_button(action: QAction) -> QToolButton:
+    """A button that does what a menu item does, and is hidden or disabled with it."""
+    made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon, accessibleName=action.iconText())
+    made.setProperty("role", action.property("role"))
+    made.setDefaultAction(action)
+    made.setHidden(not action.isVisible())
+    action.visibleChanged.connect(lambda: made.setVisible(action.isVisible()))
+    return made
+
+
+def combo(name: str, tip: str = "") -> QComboBox:
+    """A drop-down list that can be narrower than its longest item."""
+    made = QComboBox(accessibleName=name, toolTip=plain_tip(tip), maxVisibleItems=30, minimumContentsLength=6)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
+def row(*parts: Part, spacing: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing)
+
+
+def column(*parts: Part, spacing: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing)
+
+
+def holder(layout: QLayout) -> QWidget:
+    """A widget round a layout, to be shown or hidden as one."""
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def card(layout: QLayout, margin: int = 12) -> QFrame:
+    """One of the rounded panels that the window is made of."""
+    made = QFrame()
+    made.setProperty("role", "card")
+    layout.setContentsMargins(margin, margin, margin, margin)
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """Scrolls up and down where the screen is too small for it."""
+    made = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    made.setFrameShape(QFrame.Shape.NoFrame)
+    inside = holder(layout)
+    made.setWidget(inside)
+    inside.setAutoFillBackground(False)
+    made.viewport().setAutoFillBackground(False)
+    return made
+
+
+def discard(widget: QWidget) -> None:
+    """Take a widget out of its parent at once, and delete it when the event that is being handled is over."""
+    widget.hide()
+    if (parent := widget.parentWidget()) and (layout := parent.layout()):
+        layout.removeWidget(widget)
+    widget.deleteLater()
+
+
+def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], spacing: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch()
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box

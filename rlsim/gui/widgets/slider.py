@@ -1,0 +1,138 @@
+"""A slider with a field for the exact number."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.gui.widgets.parts import Problem, column, label, plain_tip, row
+
+HANDLE_WIDTH = 16
+_LOG_NOTCHES = 200
+
+
+def typed_number(text: str) -> float:
+    """What a person typed, perhaps with a decimal comma, a true minus sign or as a fraction."""
+    above, _, below = text.replace("−", "-").replace(",", ".").partition("/")
+    try:
+        value = float(above) / float(below or 1)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{text[:40]!r} is not a number. Type one such as 0.25 or 2/3.")
+    return value
+
+
+class Slider(QSlider):
+    """It can mark points on its groove, and leaves the wheel to the panel that it is in."""
+
+    def __init__(self, name: str, notches: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal, accessibleName=name, maximum=notches)
+        self.marks: Sequence[float] = ()  # as shares of its length
+        self.setPageStep(max(1, notches // 10))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as qpainter:
+            qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            qpainter.setPen(QPen(self.palette().placeholderText().color(), 1.5))
+            for share in self.marks:
+                x = HANDLE_WIDTH / 2 + share * (self.width() - HANDLE_WIDTH)
+                qpainter.drawLine(QPointF(x, self.height() - 5), QPointF(x, self.height()))
+
+
+class Field(QLineEdit):
+    """Says when something was typed in it, and then gives the keys back to the window."""
+
+    typed = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.editingFinished.connect(self._finish)
+        self.returnPressed.connect(self.clearFocus)
+
+    def show_text(self, text: str) -> None:
+        self.setText(text)
+        self.setCursorPosition(0)
+
+    def _finish(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.typed.emit(self.text())
+
+
+class NumberSlider(QWidget):
+    """The field takes numbers beyond the slider's span. All values from one drag share a gesture."""
+
+    edited = Signal(object, object)  # the value and the gesture
+
+    def __init__(
+        self, title: str, span: tuple[float, float], log: bool = False, whole: bool = False, tip: str = ""
+    ) -> None:
+        super().__init__(toolTip=plain_tip(tip))
+        self.value = span[0]
+        self._span, self._log, self._whole = span, log, whole
+        width = span[1] - span[0]
+        notch = max(10.0 ** math.floor(math.log10(width / 100) + 1e-9), whole)
+        self._gesture: object = None
+        self.slider = Slider(title, _LOG_NOTCHES if log else round(width / notch))
+        self.field = Field(f"{title}, exact number")
+        self.field.setProperty("role", "number")
+        self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.field.setMinimumWidth(44)
+        self.problem = Problem()
+        self.caption = row(label(title, wrap=len(title) > 16), self.field, spacing=2)
+        self.caption.setStretch(1, 1)
+        self.setLayout(column(self.caption, self.slider, self.problem, spacing=0))
+        self.slider.valueChanged.connect(self._slide)
+        self.slider.sliderReleased.connect(self._end_gesture)
+        self.field.typed.connect(self._type)
+        self._end_gesture()
+
+    def set_value(self, value: float) -> None:
+        """Show a value, without `edited`."""
+        self.value = value
+        self.field.show_text(f"{value:.{15 if self._whole else 6}g}".replace("-", "−"))
+        self.problem.say("")
+        if not self.slider.isSliderDown():
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(self._share(value) * self.slider.maximum()))
+            self.slider.blockSignals(False)
+
+    def set_marks(self, values: Sequence[float]) -> None:
+        self.slider.marks = [self._share(value) for value in values]
+        self.slider.update()
+
+    def _share(self, value: float) -> float:
+        low, high = self._span
+        value = min(max(value, low), high)
+        return math.log(value / low, high / low) if self._log else (value - low) / (high - low)
+
+    def _slide(self, notch: int) -> None:
+        (low, high), share = self._span, notch / self.slider.maximum()
+        value = float(f"{low * (high / low) ** share:.2g}") if self._log else round(low + share * (high - low), 10)
+        self.value = round(value) if self._whole else value + 0.0
+        self.field.show_text(f"{self.value:g}".replace("-", "−"))
+        self.edited.emit(self.value, self._gesture)
+
+    def _end_gesture(self) -> None:
+        self._gesture = object()
+
+    def _type(self, text: str) -> None:
+        try:
+            value = typed_number(text)
+            if self._whole and not value.is_integer():
+                raise InputError(f"{text[:40]!r} is not a whole number.")
+        except InputError as error:
+            self.problem.say(str(error))
+            return
+        self.set_value(int(value) if self._whole else value)
+        self.edited.emit(self.value, None)

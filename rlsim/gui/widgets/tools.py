@@ -1,0 +1,55 @@
+"""A palette of tools, one of which is in hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QToolButton, QWidget
+
+from rlsim.gui.widgets.parts import plain_tip, set_glyph
+
+
+@dataclass(frozen=True)
+class Tool:
+    key: str
+    title: str
+    glyph: str  # a QtAwesome name, such as "mdi6.wall"
+    tip: str = ""
+
+
+class ToolPalette(QWidget):
+    """The first tool is in hand to begin with."""
+
+    chosen = Signal(str)
+
+    def __init__(self, tools: Sequence[Tool], columns: int = 3) -> None:
+        super().__init__()
+        self.current = tools[0].key
+        self.buttons = {tool.key: _tool_button(tool) for tool in tools}
+        self._group = QButtonGroup(self)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
+        for index, button in enumerate(self.buttons.values()):
+            self._group.addButton(button, index)
+            grid.addWidget(button, *divmod(index, columns))
+        self.choose(self.current)
+        self._group.idToggled.connect(self._announce)
+
+    def choose(self, key: str) -> None:
+        self.buttons[key].setChecked(True)
+
+    def _announce(self, index: int, checked: bool) -> None:
+        if checked:
+            self.current = list(self.buttons)[index]
+            self.chosen.emit(self.current)
+
+
+def _tool_button(tool: Tool) -> QToolButton:
+    button = QToolButton(text=tool.title, checkable=True, accessibleName=tool.title, toolTip=plain_tip(tool.tip))
+    button.setProperty("role", "tool")
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+    button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    button.setIconSize(QSize(20, 20))
+    set_glyph(button, tool.glyph)
+    return button
