@@ -156,7 +156,8 @@ def _with_exits(moves: _Outcomes, exits: Ints, grid: "Grid", payments: _Payments
     paid = grid.layout.each(lambda tile: payments.number(tile.reward, 0.0), grid.layout.places[exits], np.int32)
     first = np.insert(np.diff(moves.first), np.append(0, pairs), np.append(0, np.ones_like(pairs)))
     additions = 1.0, exits, paid, NO_DIRECTION
-    columns = (np.insert(column, moves.first[pairs], new) for column, new in zip(moves[1:], additions, strict=True))
+    at = moves.first[pairs].astype(np.intp)
+    columns = (np.insert(column, at, new) for column, new in zip(moves[1:], additions, strict=True))
     return _Outcomes(first.cumsum(dtype=np.uint32), *columns)
 
 

@@ -1,0 +1,43 @@
+"""LaTeX typeset as vector outlines. The LaTeX is rlsim's own: users' text never goes in it."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import QByteArray, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+_TYPESET_SIZE = 24  # one size is typeset, and then scaled
+
+
+def formula_size(latex: str, size: float, colour: QColor) -> QSizeF:
+    """The room that the formula takes with letters `size` pixels high."""
+    return _renderer(latex, colour.name()).viewBoxF().size() * (size / _TYPESET_SIZE)
+
+
+def draw_formula(
+    qpainter: QPainter,
+    rect: QRectF,
+    latex: str,
+    size: float,
+    colour: QColor,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+) -> QRectF:
+    """Draws it halfway down `rect`, shrunk if it would not fit, and returns where."""
+    natural = formula_size(latex, size, colour)
+    fitted = natural.scaled(natural.boundedTo(rect.size()), Qt.AspectRatioMode.KeepAspectRatio)
+    target = QRectF(rect.topLeft(), fitted)
+    target.moveCenter(rect.center())
+    if align & Qt.AlignmentFlag.AlignLeft:
+        target.moveLeft(rect.left())
+    elif align & Qt.AlignmentFlag.AlignRight:
+        target.moveRight(rect.right())
+    _renderer(latex, colour.name()).render(qpainter, target)
+    return target
+
+
+@lru_cache(maxsize=256)
+def _renderer(latex: str, colour: str) -> QSvgRenderer:
+    import ziamath  # slow to load, and the first screen has no formula
+
+    ziamath.config.svg2 = False  # Qt draws nothing of SVG 2's symbols
+    return QSvgRenderer(QByteArray(ziamath.Latex(latex, size=_TYPESET_SIZE, color=colour).svg().encode()))

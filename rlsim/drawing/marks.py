@@ -1,0 +1,182 @@
+"""The small things that every painter draws: text, arrows, rings, the agent and the legend."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPainterPath, QPen, QPolygonF
+
+from rlsim.core.explanation import number
+from rlsim.drawing.scale import Scale
+from rlsim.drawing.theme import Theme, ink_on, pixel_font
+
+Align = Qt.AlignmentFlag
+SMALLEST_TEXT = 8  # pixels; anything less is left out rather than drawn unreadable
+LEGEND_WIDTH = 66  # at text scale 1
+
+
+@contextmanager
+def saved(qpainter: QPainter) -> Iterator[None]:
+    """Antialiased drawing that leaves the painter as it was."""
+    qpainter.save()
+    qpainter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    try:
+        yield
+    finally:
+        qpainter.restore()
+
+
+def pen(colour: QColor, width: float = 1.0, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(colour, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def fill_with(qpainter: QPainter, colour: QColor) -> None:
+    """Shapes drawn next are filled, with no outline."""
+    qpainter.setPen(Qt.PenStyle.NoPen)
+    qpainter.setBrush(colour)
+
+
+def stroke_with(qpainter: QPainter, colour: QColor, width: float = 1.0, dashed: bool = False) -> None:
+    """Shapes drawn next are outlined, with no fill."""
+    qpainter.setPen(pen(colour, width, dashed))
+    qpainter.setBrush(Qt.BrushStyle.NoBrush)
+
+
+def box_at(centre: QPointF, width: float, height: float) -> QRectF:
+    return QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)
+
+
+def inset(rect: QRectF, margin: float) -> QRectF:
+    return rect.adjusted(margin, margin, -margin, -margin)
+
+
+@lru_cache(maxsize=8192)
+def text_width(text: str, bold: bool = False) -> float:
+    """The width of plain text, as a multiple of its size."""
+    return QFontMetricsF(pixel_font(100, bold)).horizontalAdvance(text) / 100
+
+
+@lru_cache(maxsize=256)
+def _font(size: int, bold: bool) -> QFont:
+    return pixel_font(size, bold)
+
+
+def draw_text(
+    qpainter: QPainter,
+    rect: QRectF,
+    text: str,
+    colour: QColor,
+    size: float,
+    bold: bool = False,
+    align: Align = Align.AlignHCenter,
+) -> bool:
+    """One line of plain text, shrunk to fit the width of `rect`. False where it would be too small to draw."""
+    fitted = int(min(size + 0.5, rect.width() / max(text_width(text, bold), 0.1)))
+    if fitted < SMALLEST_TEXT:
+        return False
+    qpainter.setFont(_font(fitted, bold))
+    qpainter.setPen(colour)
+    qpainter.drawText(rect, align.value | _ONE_CENTRED_LINE, text)
+    return True
+
+
+_ONE_CENTRED_LINE = Align.AlignVCenter.value | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
+
+
+def draw_badge(qpainter: QPainter, centre: QPointF, text: str, colour: QColor, size: float) -> QRectF:
+    """A few words on a pill of `colour`. Returns the pill."""
+    pill = box_at(centre, max(size * (text_width(text, True) + 0.9), size * 1.5), size * 1.5)
+    fill_with(qpainter, colour)
+    qpainter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
+    draw_text(qpainter, pill, text, ink_on(colour), size, bold=True)
+    return pill
+
+
+def draw_ring(qpainter: QPainter, rect: QRectF, colour: QColor, width: float, radius: float) -> None:
+    """A rounded outline that lies just inside `rect`."""
+    stroke_with(qpainter, colour, width)
+    qpainter.drawRoundedRect(inset(rect, width / 2), radius, radius)
+
+
+def arrow_shape(tail: QPointF, tip: QPointF, width: float) -> QPolygonF:
+    """An arrow whose shaft is `width` thick. A short one has a smaller head."""
+    length = math.hypot((tip - tail).x(), (tip - tail).y())
+    if length == 0:
+        return QPolygonF()
+    along = (tip - tail) / length
+    across = QPointF(-along.y(), along.x())
+    head = min(2.1 * width + 2, 0.75 * length)
+    neck, wing, shaft = tip - along * head, across * (0.72 * head), across * min(width / 2, 0.3 * head)
+    return QPolygonF([tail + shaft, neck + shaft, neck + wing, tip, neck - wing, neck - shaft, tail - shaft])
+
+
+def draw_arrow(qpainter: QPainter, tail: QPointF, tip: QPointF, colour: QColor, width: float) -> None:
+    fill_with(qpainter, colour)
+    qpainter.drawPolygon(arrow_shape(tail, tip, width))
+
+
+def draw_curved_arrow(
+    qpainter: QPainter, path: QPainterPath, colour: QColor, width: float, dashed: bool = False
+) -> None:
+    """`path` with a head at its end."""
+    stroke_with(qpainter, colour, width, dashed)
+    qpainter.drawPath(path)
+    angle = math.radians(path.angleAtPercent(1))
+    along = QPointF(math.cos(angle), -math.sin(angle)) * width
+    draw_arrow(qpainter, path.currentPosition() - along * 4, path.currentPosition() + along * 2.5, colour, width * 1.5)
+
+
+def draw_agent(qpainter: QPainter, centre: QPointF, radius: float, theme: Theme) -> None:
+    """A small robot's face on a disc."""
+    with saved(qpainter):
+        qpainter.translate(centre)
+        qpainter.scale(radius, radius)
+        qpainter.setPen(pen(theme.panel, 0.15))
+        qpainter.setBrush(theme.ink)
+        qpainter.drawEllipse(QPointF(), 1, 1)
+        if radius < 6:
+            return
+        fill_with(qpainter, theme.panel)
+        qpainter.drawRoundedRect(QRectF(-0.52, -0.26, 1.04, 0.74), 0.26, 0.26)
+        qpainter.drawRect(QRectF(-0.04, -0.5, 0.08, 0.3))
+        qpainter.drawEllipse(QPointF(0, -0.54), 0.11, 0.11)
+        fill_with(qpainter, theme.ink)
+        for side in (-1, 1):
+            qpainter.drawEllipse(QPointF(0.22 * side, 0.1), 0.115, 0.115)
+
+
+def draw_pin(qpainter: QPainter, centre: QPointF, height: float, colour: QColor) -> None:
+    """The map pin that marks a start."""
+    pin = QPainterPath(QPointF(0, 0.5))
+    pin.arcTo(QRectF(-0.34, -0.5, 0.68, 0.68), -30, 240)
+    pin.closeSubpath()
+    pin.addEllipse(QPointF(0, -0.16), 0.13, 0.13)
+    with saved(qpainter):
+        qpainter.translate(centre)
+        qpainter.scale(height, height)
+        qpainter.fillPath(pin, colour)
+
+
+def draw_legend(qpainter: QPainter, rect: QRectF, scale: Scale, theme: Theme) -> None:
+    """An upright colour bar with its numbers, halfway down a `rect` about `LEGEND_WIDTH` wide."""
+    unit = theme.scale
+    bar = QRectF(rect.left(), 0, 12 * unit, min(200 * unit, rect.height() - 16 * unit))
+    bar.moveTop(rect.center().y() - bar.height() / 2)
+    shades = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+    for stop in range(17):
+        shades.setColorAt(stop / 16, theme.value_colour(stop / 16 if scale.counts else stop / 8 - 1, scale.counts))
+    qpainter.setPen(pen(theme.border))
+    qpainter.setBrush(shades)
+    qpainter.drawRoundedRect(bar, 3 * unit, 3 * unit)
+    if scale.counts:
+        labels = {0.0: scale.text(scale.limit), 1.0: "0"}
+    else:
+        above, below = ("≥", "≤") if scale.clipped else ("", "")
+        labels = {0.0: f"{above}+{number(scale.limit)}", 0.5: "0", 1.0: f"{below}−{number(scale.limit)}"}
+    left = bar.right() + 6 * unit
+    for down, label in labels.items():
+        line = QRectF(left, bar.top() + down * bar.height() - 10, rect.right() - left, 20)
+        draw_text(qpainter, line, label, theme.muted, 13 * unit, align=Align.AlignLeft)
