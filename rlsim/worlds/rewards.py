@@ -150,3 +150,12 @@ def probability_fault(probabilities: Sequence[float]) -> str | None:
     if not abs((total := sum(probabilities)) - 1) <= SUM_TOLERANCE:
         return f"the probabilities sum to {number(total, 6)}. Make them sum to 1."
     return None
+
+
+def rebalanced(probabilities: Sequence[float], index: int, chance: float) -> list[float]:
+    """The probabilities with one of them set to `chance`, and the others sharing what is left as they did before."""
+    weights = [0.0 if place == index else max(each, 0.0) for place, each in enumerate(probabilities)]
+    total, others = sum(weights), max(len(weights) - 1, 1)
+    shares = [round((1 - chance) * (weight / total if total else 1 / others), 12) for weight in weights]
+    shares[index] = chance
+    return shares

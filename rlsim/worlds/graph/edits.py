@@ -1,0 +1,146 @@
+"""Edits of a graph. Each returns a new graph, which may have faults, or refuses with an `InputError`."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar
+
+from rlsim.core.errors import InputError
+from rlsim.worlds.graph.layout import drawable, positions
+from rlsim.worlds.graph.model import Graph, Point
+from rlsim.worlds.graph.transitions import Transition, Transitions
+from rlsim.worlds.naming import new_name, unused_name
+from rlsim.worlds.rewards import rebalanced
+
+T = TypeVar("T")
+
+
+def add_state(graph: Graph, at: Point) -> Graph:
+    """With one more state, which comes last."""
+    names = graph.state_names()
+    name = unused_name(names)
+    return graph.changed(states=(*names, name), positions=positions(graph) | {name: at})
+
+
+def move_state(graph: Graph, state: str, to: Point) -> Graph:
+    return graph.changed(positions=positions(graph) | {state: to})
+
+
+def rename_state(graph: Graph, old: str, typed: str) -> Graph:
+    new = new_name(typed, set(graph.state_names()) - {old}, "state")
+    return _with_states(graph, {old: new})
+
+
+def delete_state(graph: Graph, state: str) -> Graph:
+    """Without the state, its actions and the outcomes that led to it."""
+    touching = [row for row, each in enumerate(graph.transitions) if state in (each.source, each.target)]
+    return _with_states(delete_rows(graph, touching), {state: None})
+
+
+def toggle_terminal(graph: Graph, state: str) -> Graph:
+    """A state that becomes terminal loses its actions, and stops being a start."""
+    if state in graph.terminal:
+        return _steady(graph, terminal=tuple(name for name in graph.terminal if name != state))
+    graph = delete_rows(graph, [row for row, source in enumerate(graph.transitions.source) if source == state])
+    return graph.changed(terminal=(*graph.terminal, state), start=_start(graph.start_chances(), {state: None}))
+
+
+def toggle_start(graph: Graph, state: str) -> Graph:
+    """With the state added to the starts or taken from them. They then share the start equally."""
+    chances = graph.start_chances()
+    starts = [name for name in (*chances, state) if name != state or state not in chances]
+    return graph.changed(start=_start(dict.fromkeys(starts, 1.0), {}))
+
+
+def add_action(graph: Graph, source: str, target: str) -> Graph:
+    """With a new action, in the last row, that is certain to lead to `target`."""
+    taken = actions_of(graph, source)
+    name = next(name for index in range(len(taken) + 1) if (name := f"a{index + 1}") not in taken)
+    rows = (*graph.transitions, Transition(source, name, target))
+    return _with_rows(graph, rows, terminal=tuple(state for state in graph.terminal if state != source))
+
+
+def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
+    new = new_name(typed, actions_of(graph, source) - {old}, f"action of state {source!r}")
+    rows = [each._replace(action=new) if each[:2] == (source, old) else each for each in graph.transitions]
+    policy = dict(graph.policy)
+    if (choice := policy.get(source)) is not None:
+        policy[source] = (new if choice == old else choice) if isinstance(choice, str) else _renamed(choice, {old: new})
+    return _with_rows(graph, rows, policy=policy)
+
+
+def add_outcome(graph: Graph, source: str, action: str, target: str) -> Graph:
+    """With one more outcome, in the last row. It takes an equal share, which the others give up in proportion."""
+    graph = _with_rows(graph, (*graph.transitions, Transition(source, action, target, 0.0)))
+    return set_probability(graph, len(graph.transitions) - 1, 1 / len(rows_of(graph, source, action)))
+
+
+def set_probability(graph: Graph, row: int, chance: float) -> Graph:
+    """With this outcome's probability set, and the rest shared among the action's other outcomes."""
+    if not 0 <= chance <= 1:
+        raise InputError(f"a probability is between 0 and 1, not {chance:g}.")
+    rows = list(graph.transitions)
+    siblings = rows_of(graph, rows[row].source, rows[row].action)
+    shares = rebalanced([rows[each].p for each in siblings], siblings.index(row), chance)
+    for each, share in zip(siblings, shares, strict=True):
+        rows[each] = rows[each]._replace(p=share)
+    return _with_rows(graph, rows)
+
+
+def set_row(graph: Graph, row: int, transition: Transition) -> Graph:
+    """With one row replaced, or added if it is past the end, and nothing else changed."""
+    return graph.changed(transitions=graph.transitions.spliced(row, row + 1, [transition]))
+
+
+def delete_rows(graph: Graph, rows: Collection[int]) -> Graph:
+    """Without these outcomes. What is left of an action is scaled up to fill their place."""
+    doomed = set(rows)
+    kept = [each for row, each in enumerate(graph.transitions) if row not in doomed]
+    totals = dict.fromkeys((graph.transitions[row][:2] for row in doomed), 0.0)
+    for each in kept:
+        if each[:2] in totals:
+            totals[each[:2]] += each.p
+    scaled = (each._replace(p=round(each.p / total, 12)) if (total := totals.get(each[:2])) else each for each in kept)
+    return _with_rows(graph, scaled)
+
+
+def actions_of(graph: Graph, state: str) -> set[str]:
+    return {each.action for each in graph.transitions if each.source == state}
+
+
+def rows_of(graph: Graph, source: str, action: str) -> list[int]:
+    return [row for row, each in enumerate(graph.transitions) if each[:2] == (source, action)]
+
+
+def _steady(graph: Graph, **changes: Any) -> Graph:
+    """A change after which every state is still there, in its order and in its place."""
+    places = positions(graph) if drawable(graph) else graph.positions
+    return graph.changed(states=tuple(graph.state_names()), positions=places, **changes)
+
+
+def _with_rows(graph: Graph, rows: Iterable[Transition], **changes: Any) -> Graph:
+    return _steady(graph, transitions=Transitions.of(rows), **changes)
+
+
+def _with_states(graph: Graph, names: Mapping[str, str | None]) -> Graph:
+    """With some states renamed wherever they are mentioned, or forgotten where the new name is None."""
+    graph = _steady(graph)
+    rows = (
+        each._replace(source=names.get(each.source) or each.source, target=names.get(each.target) or each.target)
+        for each in graph.transitions
+    )
+    return graph.changed(
+        transitions=Transitions.of(rows),
+        start=_start(graph.start_chances(), names),
+        **{key: tuple(_renamed(dict.fromkeys(getattr(graph, key)), names)) for key in ("states", "terminal")},
+        **{key: _renamed(getattr(graph, key), names) for key in ("positions", "captions", "policy")},
+    )
+
+
+def _renamed(by_name: Mapping[str, T], names: Mapping[str, str | None]) -> dict[str, T]:
+    return {new: value for old, value in by_name.items() if (new := names.get(old, old)) is not None}
+
+
+def _start(weights: Mapping[str, float], names: Mapping[str, str | None]) -> str | dict[str, float] | None:
+    kept = {name: weight for name, weight in _renamed(weights, names).items() if weight > 0}
+    if len(kept) <= 1:
+        return next(iter(kept), None)
+    return {name: round(weight / sum(kept.values()), 12) for name, weight in kept.items()}

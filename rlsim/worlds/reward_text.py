@@ -1,0 +1,53 @@
+"""Rewards as a person types them: `3`, `N(0, 1)`, `Bernoulli(0.3)` or `0 (80%), 4 (20%)`."""
+
+import re
+from typing import Any
+
+from rlsim.core.errors import InputError
+from rlsim.core.model import Model
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward
+
+REWARD_FORMS = "3, N(0, 1), Bernoulli(0.3) or 0 (80%), 4 (20%)"
+
+_LONGEST = 50_000
+_NUMBER = r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)"
+_CHANCE = rf"{_NUMBER}\({_NUMBER}(%?)\)"
+
+
+class _Typed(Model):
+    reward: Reward
+
+
+def typed_reward(text: str) -> Reward:
+    """The reward that was typed, or an `InputError`."""
+    plain = re.sub(r"\s*([(),;%])\s*", r"\1", " ".join(text[:_LONGEST].lower().replace("−", "-").split()))
+    data = _data(plain)
+    if data is None:
+        raise InputError(f"{text[:40]!r} is not a reward. Type one like {REWARD_FORMS}.")
+    return _Typed.checked({"reward": data}).reward
+
+
+def reward_text(reward: Reward) -> str:
+    """What to type for this reward."""
+    match reward:
+        case Normal(mean=mean, sd=sd):
+            return f"N({mean:.12g}, {sd:.12g})"
+        case Bernoulli(p=p):
+            return f"Bernoulli({p:.12g})"
+        case Discrete(values=values, probabilities=chances):
+            return ", ".join(f"{value:.12g} ({100 * p:.12g}%)" for value, p in zip(values, chances, strict=True))
+    return f"{reward:.12g}"
+
+
+def _data(plain: str) -> Any:
+    if re.fullmatch(_NUMBER, plain):
+        return float(plain)
+    if found := re.fullmatch(rf"(?:n|normal)\({_NUMBER}[,;]{_NUMBER}\)", plain):
+        return {"distribution": "normal", "mean": float(found[1]), "sd": float(found[2])}
+    if found := re.fullmatch(rf"(?:b|bernoulli)\({_NUMBER}\)", plain):
+        return {"distribution": "bernoulli", "p": float(found[1])}
+    if re.fullmatch(rf"(?:{_CHANCE}[,;]?)+", plain):
+        listed = re.findall(_CHANCE, plain)
+        chances = [float(chance) / (100 if percent else 1) for _, chance, percent in listed]
+        return {"distribution": "discrete", "values": [float(each[0]) for each in listed], "probabilities": chances}
+    return None
