@@ -69,9 +69,11 @@ class Snapshot:
     tables: Tables | None = None
     moves: tuple[Move, ...] = ()  # the latest few hundred, oldest first
     agent: int | None = None  # the state that the next move starts from; None between episodes
+    upcoming: int | None = None  # the same, but between episodes the next start, which is already drawn
     extra: object = None  # what only one kind of run has: a race's paths, a pair of clips to judge
 
     # A timeline adds these.
+    begin: int = 0  # the earliest tick that can be gone back to
     end: int = 0  # the furthest tick reached
     curves: Mapping[str, Curve] = field(default_factory=dict)  # by metric, the most telling first
     reference: Solution | None = None  # what `tables` should tend to: V^π for prediction, else the optimum
