@@ -89,6 +89,11 @@ class MDP:
         """Per pair: its state."""
         return np.repeat(np.arange(self.state_count, dtype=np.int32), self.action_counts)
 
+    @property
+    def is_bandit(self) -> bool:
+        """Whether there is one choice to make, with nothing after it."""
+        return int(self.live.sum()) == 1 and bool(self.table.ends.all())
+
     def pairs(self, state: int) -> range:
         return range(self.table.first_pair[state], self.table.first_pair[state + 1])
 

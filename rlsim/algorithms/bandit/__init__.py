@@ -1,0 +1,1 @@
+"""Choosing among arms, where an action has no future."""

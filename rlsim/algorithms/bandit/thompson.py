@@ -1,0 +1,127 @@
+"""Thompson sampling (Thompson, 1933).
+
+When every arm pays 0 or 1, beliefs are Beta distributions. Otherwise they are normal, and the prior takes its mean
+and variance from all the rewards seen, so that the method behaves alike at any scale of reward.
+"""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from rlsim.algorithms.actions import argmax
+from rlsim.algorithms.agent import DRAWN, Agent, toward
+from rlsim.algorithms.bandit.arms import Rewards, add_reward, explain_pull, needs_a_bandit, no_rewards
+from rlsim.algorithms.learner import Learner
+from rlsim.algorithms.memory import Blank, record
+from rlsim.core.arrays import Floats, Record
+from rlsim.core.model import Knob, Model
+from rlsim.mdp.table import Table
+from rlsim.numerics.compiling import rule
+from rlsim.numerics.streams import beta, normal
+
+PSEUDOCODE = (
+    "Give each arm a prior belief about its mean",
+    "For each pull:",
+    "  Draw one possible mean from each belief",
+    "  Pick the arm A with the highest draw",
+    "  Pull A; see R",
+    "  Average R into Q(A), which narrows its belief",
+)
+
+
+class Parameters(Model):
+    prior: Annotated[
+        float,
+        Field(ge=1, title="Prior strength", description="Imagined pulls in the prior: 1 is the uniform Beta(1, 1)."),
+        Knob("", (1, 50), log=True, main=True),
+    ] = 1
+
+
+class Beliefs(NamedTuple):
+    rewards: Rewards
+    arms: Record  # whether all are `bernoulli`
+
+
+def remember(blank: Blank, parameters: Parameters) -> Beliefs:
+    table = blank.mdp.table
+    bernoulli = blank.mdp.unknown_means is None and not table.spread.any() and np.isin(table.reward, (0, 1)).all()
+    return Beliefs(no_rewards(blank), blank.given(np.array([(bernoulli,)], record(bernoulli=bool))))
+
+
+@rule
+def beta_belief(agent: Agent[Beliefs], arm: int) -> tuple[float, float]:
+    # Clipped, since typed rewards or an earlier form of the arm may have paid anything.
+    wins = min(max(agent.own.rewards.total[arm], 0.0), agent.pair_visits[arm])
+    return agent.settings.prior + wins, agent.settings.prior + agent.pair_visits[arm] - wins
+
+
+@rule
+def normal_prior(agent: Agent[Beliefs]) -> tuple[float, float]:
+    """The mean of all the rewards seen, and a variance on their scale that is never 0."""
+    total = squares = pulls = 0.0
+    for arm in range(len(agent.q)):
+        total += agent.own.rewards.total[arm]
+        squares += agent.own.rewards.squares[arm]
+        pulls += agent.pair_visits[arm]
+    if squares == 0 or pulls == 0:
+        return 0.0, 1.0
+    mean = total / pulls
+    return mean, max(squares / pulls - mean * mean, 0.0) + squares / pulls / (pulls + 1)
+
+
+@rule
+def normal_belief(agent: Agent[Beliefs], arm: int, prior: tuple[float, float]) -> tuple[float, float]:
+    """The mean and the standard deviation of the belief about an arm's mean."""
+    imagined, pulls, total = agent.settings.prior, agent.pair_visits[arm], agent.own.rewards.total[arm]
+    return (imagined * prior[0] + total) / (imagined + pulls), math.sqrt(prior[1] / (imagined + pulls))
+
+
+@rule
+def act(table: Table, agent: Agent[Beliefs], state: int) -> int:
+    draws, prior = agent.chances, normal_prior(agent)
+    for arm in range(len(agent.q)):
+        if agent.own.arms.bernoulli:
+            wins, losses = beta_belief(agent, arm)
+            draws[arm] = beta(agent.random, wins, losses)
+        else:
+            mean, deviation = normal_belief(agent, arm, prior)
+            draws[arm] = mean + deviation * normal(agent.random)
+    agent.now.manner = DRAWN
+    return argmax(draws, 0, len(agent.q), agent.random)
+
+
+@rule
+def update(table: Table, agent: Agent[Beliefs], step: Record) -> None:
+    arm = step.pair
+    add_reward(agent.own.rewards, step)
+    agent.pair_visits[arm] += 1
+    agent.q[arm] = toward(agent, step.state, arm, agent.q[arm], step.reward, 1 / agent.pair_visits[arm])
+
+
+def deviations(agent: Agent[Beliefs]) -> Floats:
+    arms = range(len(agent.q))
+    if agent.own.arms.bernoulli:
+        wins, losses = np.transpose([beta_belief(agent, arm) for arm in arms])
+        return np.asarray(np.sqrt(wins * losses / (wins + losses + 1)) / (wins + losses))
+    prior = normal_prior(agent)
+    return np.array([normal_belief(agent, arm, prior)[1] for arm in arms])
+
+
+THOMPSON = Learner(
+    name="thompson",
+    title="Thompson sampling",
+    family="Bandit",
+    summary="Pulls each arm about as often as it believes that arm to be the best.",
+    parameters=Parameters,
+    pseudocode=PSEUDOCODE,
+    unit="steps",
+    act=act,
+    update=update,
+    explain=lambda facts: explain_pull(facts, 5, score="Drawn mean"),
+    move_line=4,
+    remember=remember,
+    misfit=needs_a_bandit,
+    uncertainty=deviations,
+)

@@ -1,0 +1,71 @@
+"""Upper confidence bounds (Auer, Cesa-Bianchi and Fischer, 2002; Sutton and Barto, section 2.7)."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from rlsim.algorithms.actions import argmax
+from rlsim.algorithms.agent import HOPEFUL, Agent
+from rlsim.algorithms.bandit.arms import Rewards, estimate_arm, explain_pull, needs_a_bandit, no_rewards
+from rlsim.algorithms.learner import Learner
+from rlsim.algorithms.parameters import Learning, StepSize
+from rlsim.core.arrays import Floats
+from rlsim.core.model import Knob
+from rlsim.mdp.table import Table
+from rlsim.numerics.compiling import rule
+
+PSEUDOCODE = (
+    "Set every Q(a) to its initial value",
+    "For each pull t:",
+    "  An arm never pulled goes first",
+    "  Otherwise pick the best Q(a) + c √(ln t / N(a))",
+    "  Pull A; see R",
+    "  Move Q(A) toward R",
+)
+
+
+class Parameters(Learning):
+    alpha: StepSize = "average"  # the bound is one on the mean
+    c: Annotated[
+        float,
+        Field(ge=0, title="Confidence", description="How large a bonus an arm gets for being little tried."),
+        Knob("c", (0, 5), main=True),
+    ] = 2
+
+
+@rule
+def bonus(c: float, log_time: float, pulls: int) -> float:
+    return c * math.sqrt(log_time / pulls) if pulls > 0 else math.inf
+
+
+@rule
+def act(table: Table, agent: Agent[Rewards], state: int) -> int:
+    bounds, log_time = agent.chances, math.log(agent.now.steps + 1)
+    for arm in range(len(agent.q)):
+        bounds[arm] = agent.q[arm] + bonus(agent.settings.c, log_time, agent.pair_visits[arm])
+    agent.now.manner = HOPEFUL
+    return argmax(bounds, 0, len(agent.q), agent.random)
+
+
+def bonuses(agent: Agent[Rewards]) -> Floats:
+    return np.array([bonus(agent.settings.c, math.log(agent.now.steps + 1), pulls) for pulls in agent.pair_visits])
+
+
+UCB = Learner(
+    name="ucb",
+    title="Upper confidence bound",
+    family="Bandit",
+    summary="Pulls the arm that could be best, giving each a bonus for how little it has been tried.",
+    parameters=Parameters,
+    pseudocode=PSEUDOCODE,
+    unit="steps",
+    act=act,
+    update=estimate_arm,
+    explain=lambda facts: explain_pull(facts, 5, score="Q + bonus"),
+    move_line=4,
+    remember=no_rewards,
+    misfit=needs_a_bandit,
+    uncertainty=bonuses,
+)

@@ -1,0 +1,73 @@
+"""Every algorithm, and the text that chooses one."""
+
+from typing import Any
+
+from rlsim.algorithms.bandit.epsilon_greedy import EPSILON_GREEDY
+from rlsim.algorithms.bandit.gradient import GRADIENT_BANDIT
+from rlsim.algorithms.bandit.thompson import THOMPSON
+from rlsim.algorithms.bandit.ucb import UCB
+from rlsim.algorithms.monte_carlo.exploring_starts import MC_EXPLORING_STARTS
+from rlsim.algorithms.monte_carlo.off_policy import MC_OFF_POLICY
+from rlsim.algorithms.monte_carlo.on_policy import MC_ON_POLICY
+from rlsim.algorithms.planning.policy_evaluation import POLICY_EVALUATION
+from rlsim.algorithms.planning.policy_iteration import POLICY_ITERATION
+from rlsim.algorithms.planning.value_iteration import VALUE_ITERATION
+from rlsim.algorithms.policy_gradient.actor_critic import ACTOR_CRITIC
+from rlsim.algorithms.policy_gradient.reinforce import REINFORCE
+from rlsim.algorithms.prediction.mc_prediction import MC_PREDICTION
+from rlsim.algorithms.prediction.td_prediction import TD_PREDICTION
+from rlsim.algorithms.td_control.double_q_learning import DOUBLE_Q_LEARNING
+from rlsim.algorithms.td_control.dyna_q import DYNA_Q
+from rlsim.algorithms.td_control.expected_sarsa import EXPECTED_SARSA
+from rlsim.algorithms.td_control.n_step_sarsa import N_STEP_SARSA
+from rlsim.algorithms.td_control.q_learning import Q_LEARNING
+from rlsim.algorithms.td_control.sarsa import SARSA
+from rlsim.algorithms.td_control.sarsa_lambda import SARSA_LAMBDA
+from rlsim.core.algorithm import Algorithm, Choice
+from rlsim.core.errors import InputError, suggestion
+from rlsim.optimization.catalogue import OPTIMIZERS
+
+ALGORITHMS: dict[str, Algorithm] = {
+    algorithm.name: algorithm
+    for algorithm in (
+        POLICY_EVALUATION,
+        POLICY_ITERATION,
+        VALUE_ITERATION,
+        MC_PREDICTION,
+        TD_PREDICTION,
+        MC_EXPLORING_STARTS,
+        MC_ON_POLICY,
+        MC_OFF_POLICY,
+        SARSA,
+        EXPECTED_SARSA,
+        Q_LEARNING,
+        DOUBLE_Q_LEARNING,
+        N_STEP_SARSA,
+        SARSA_LAMBDA,
+        DYNA_Q,
+        EPSILON_GREEDY,
+        UCB,
+        THOMPSON,
+        GRADIENT_BANDIT,
+        REINFORCE,
+        ACTOR_CRITIC,
+        *OPTIMIZERS,
+    )
+}
+
+
+def choose(text: str, /, **more: Any) -> Choice:
+    """The algorithm and parameters of `name:key=value,key=value`, with `more` parameters on top."""
+    name, _, listed = (part.strip() for part in text.partition(":"))
+    algorithm = ALGORITHMS.get(name.lower())
+    if algorithm is None:
+        raise InputError(f"there is no algorithm {name!r}. {suggestion(name, ALGORITHMS)}")
+    given: dict[str, Any] = {}
+    for item in filter(str.strip, listed.split(",")):
+        key, equals, value = (part.strip() for part in item.partition("="))
+        if not equals or key in given:
+            problem = f"{key} is given twice" if equals else f"{item.strip()!r} has no value"
+            raise InputError(f"{algorithm.name}: {problem}. Write parameters as in {name}:key=0.5,other=0.1.")
+        given[key] = value
+    given |= {key.rstrip("_"): value for key, value in more.items()}  # Python spells `lambda` as `lambda_`
+    return Choice(algorithm, algorithm.parameters.checked(given, algorithm.name))

@@ -1,0 +1,213 @@
+"""The one loop that every learner runs in. It owns sampling, episode ends, time limits, typed experience and metrics.
+
+A learner brings three rules:
+- `act(table, agent, state)` picks a pair.
+- `observe(table, agent, step)` stores what happened, and says how many updates are now due.
+- `update(table, agent, step)` makes one of them.
+
+Each turn of the loop is one tick: a move if no update is due, then an update if one is. It can stop after any tick,
+so the same code serves one explained update and a hundred million a second.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from rlsim.algorithms.actions import best_actions_changed
+from rlsim.algorithms.agent import GIVEN, NONE, Agent
+from rlsim.core.arrays import Flags, Floats, Ints, Record
+from rlsim.core.progress import Stop, Until
+from rlsim.mdp.sampling import draw_outcome, draw_reward
+from rlsim.mdp.table import Table
+from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.rows import row
+from rlsim.numerics.streams import Stream, uniform
+
+Act = Callable[[Table, Agent[Any], int], int]
+Observe = Callable[[Table, Agent[Any], Record], int]
+Update = Callable[[Table, Agent[Any], Record], None]
+
+# What is measured of each episode, or of each step.
+MEASURES = ("return", "discounted-return", "length", "optimal-action", "regret", "episodes")
+RETURN, DISCOUNTED, LENGTH, OPTIMAL, REGRET, EPISODES = range(len(MEASURES))
+
+TOO_LARGE = 1e100
+
+
+class Course(NamedTuple):
+    """What is the same for every run."""
+
+    starts: Ints
+    start_cumulative: Floats
+    script: Record  # typed steps; with none, the world is sampled
+    longest_episode: int
+
+
+class Memory(NamedTuple):
+    """All that makes up some runs, a row for each."""
+
+    agent: Agent[Any]
+    random: Stream  # the world's
+    reward: Floats  # per outcome: its mean in this run
+    gap: Floats  # per pair: V*(s) − Q*(s, a); empty if nothing is measured against it
+    moves: Record  # the latest steps, in a ring whose length is a power of two
+    tally: Floats  # the measures of the episode so far
+    log: Floats  # [bin, measure]: sums over consecutive episodes or steps
+
+
+class Orders(NamedTuple):
+    """How one call is to run."""
+
+    by_step: bool = False  # measure each step, not each episode
+    first_measure: int = 0  # the one in the log's first column
+    log_start: int = 0  # the count that its first bin begins at
+    log_shift: int = 0  # a bin holds 2^shift counts
+    driven: bool = False  # a person picks the actions
+    watched: int = -2  # stop when this state is updated
+
+
+Loop = Callable[[Table, Course, Memory, Until, Orders, Flags, Ints], None]
+
+
+def episode_loop(act: Act, observe: Observe, update: Update, looks_ahead: bool, spreads: bool) -> Loop:
+    """Compile a learner's rules. One that `looks_ahead` picks A′ before it updates; one that `spreads` changes many
+    states in an update."""
+
+    @kernel
+    def advance(
+        shared: Table, course: Course, memory: Memory, until: Until, orders: Orders, were_best: Flags, stops: Ints
+    ) -> None:
+        for index in range(len(stops)):
+            run = row(memory, index)
+            table, agent, now = _with_rewards(shared, run.reward), run.agent, run.agent.now
+            stop = Stop.REACHED if abs(agent.last.new) < TOO_LARGE else Stop.DIVERGED
+            if now.state == NONE:
+                _begin_episode(course, run)
+
+            while now.ticks < until.ticks and stop == Stop.REACHED:
+                if now.due > 0:
+                    step = _latest(run)
+                elif now.steps >= until.steps or now.episodes >= until.episodes:
+                    break
+                elif 0 < len(course.script) == now.typed:
+                    stop = Stop.EXHAUSTED
+                    break
+                else:
+                    now.episode = now.episodes
+                    if now.pair == NONE and len(course.script) == 0:
+                        now.pair = act(table, agent, now.state)
+                    step = _move(table, course, run, orders)
+                    now.due = observe(table, agent, step)
+                now.ticks += 1
+
+                if looks_ahead and step.next_pair == NONE and not step.ended:
+                    if orders.driven and not step.cut:
+                        stop = Stop.NEEDS_INPUT
+                        break
+                    step.next_pair = act(table, agent, step.next_state)
+                    now.pair = NONE if step.cut else step.next_pair
+
+                if now.due > 0:
+                    now.due -= 1
+                    update(table, agent, step)
+                    agent.last.tick = now.ticks
+                    stop = _after_update(table, agent, orders, were_best, spreads)
+            stops[index] = stop.value
+
+    return advance
+
+
+@rule
+def one_update(table: Table, agent: Agent[Any], step: Record) -> int:
+    """The `observe` of a learner that updates once after each step, and stores nothing."""
+    return 1
+
+
+@rule
+def _with_rewards(table: Table, reward: Floats) -> Table:
+    first_pair, first_outcome, probability, next_state, _, spread, ends = table
+    return Table(first_pair, first_outcome, probability, next_state, reward, spread, ends)
+
+
+@rule
+def _latest(run: Memory) -> Record:
+    return run.moves[at((run.agent.now.steps - 1) & (len(run.moves) - 1))]
+
+
+@rule
+def _begin_episode(course: Course, run: Memory) -> None:
+    chosen, left = 0, len(course.starts)
+    draw = uniform(run.random) if left > 1 else 0.0
+    while left > 1:  # bisection
+        half = left >> 1
+        chosen += half * (course.start_cumulative[at(chosen + half - 1)] <= draw)
+        left -= half
+    now = run.agent.now
+    now.state, now.pair, now.time, now.discount = course.starts[at(chosen)], NONE, 0, 1.0
+
+
+@rule
+def _move(table: Table, course: Course, run: Memory, orders: Orders) -> Record:
+    """Take one step, sampled or typed, and leave the agent where the next begins."""
+    now = run.agent.now
+    now.steps += 1
+    step = _latest(run)
+    if len(course.script) > 0:
+        run.moves[at((now.steps - 1) & (len(run.moves) - 1))] = course.script[now.typed]
+        now.typed += 1
+        step.manner = GIVEN
+    else:
+        state, pair = now.state, now.pair
+        outcome = draw_outcome(table, pair, run.random)
+        reward, ended = draw_reward(table, outcome, run.random), table.ends[at(outcome)]
+        step.state, step.pair, step.reward, step.next_state = state, pair, reward, table.next_state[at(outcome)]
+        step.next_pair, step.outcome, step.manner = NONE, outcome, now.manner
+        step.ended, step.cut = ended, not ended and now.time + 1 >= course.longest_episode
+    step.time, step.episode = now.time, now.episodes
+
+    _measure(run, step, orders)
+    if step.ended or step.cut:
+        now.episodes += 1
+        now.cut += step.cut
+        _begin_episode(course, run)
+    else:
+        now.state, now.pair, now.time = step.next_state, NONE, now.time + 1
+    return step
+
+
+@rule
+def _measure(run: Memory, step: Record, orders: Orders) -> None:
+    now, tally = run.agent.now, run.tally
+    if run.log.shape[1] == 0:
+        return
+    gap = run.gap[step.pair] if len(run.gap) > 0 else 0.0
+    if step.time == 0 or orders.by_step:
+        tally[RETURN], tally[DISCOUNTED], tally[LENGTH] = step.reward, step.reward, 1
+        tally[OPTIMAL], tally[REGRET] = gap == 0, gap
+    else:
+        now.discount *= run.agent.settings.gamma
+        tally[RETURN] += step.reward
+        tally[DISCOUNTED] += now.discount * step.reward
+        tally[LENGTH] += 1
+        tally[REGRET] += gap
+    if step.ended or step.cut or orders.by_step:
+        tally[EPISODES] = step.ended
+        count = now.steps - 1 if orders.by_step else now.episodes
+        sums = run.log[at((count - orders.log_start) >> orders.log_shift)]
+        for column in range(len(sums)):
+            sums[column] += tally[at(orders.first_measure + column)]
+
+
+@rule
+def _after_update(table: Table, agent: Agent[Any], orders: Orders, were_best: Flags, spreads: bool) -> Stop:
+    state = agent.last.state
+    if not abs(agent.last.new) < TOO_LARGE:
+        return Stop.DIVERGED
+    if state == orders.watched:
+        return Stop.BREAKPOINT
+    if len(were_best) > 0 and state != NONE:
+        ranking = agent.q if len(agent.q) > 0 else agent.policy
+        first, end = (0, len(table.first_pair) - 1) if spreads else (state, state + 1)
+        for each in range(first, end):
+            if best_actions_changed(table, ranking, were_best, each, 0.0):
+                return Stop.BREAKPOINT
+    return Stop.REACHED

@@ -1,0 +1,1 @@
+"""Control that learns from whole episodes."""

@@ -1,0 +1,94 @@
+"""Policy iteration (Howard, 1960; Sutton and Barto, section 4.3)."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from rlsim.algorithms.actions import best_value, pairs_of
+from rlsim.algorithms.backups import Backup
+from rlsim.algorithms.planner import Planner, Planning
+from rlsim.algorithms.planning.policy_evaluation import explain as explain_evaluation
+from rlsim.algorithms.sweep_loop import TIE, Plan, barely_changed, expected_value
+from rlsim.core.explanation import Explanation
+from rlsim.core.model import Knob
+from rlsim.mdp.table import Table
+from rlsim.numerics.compiling import rule
+
+PSEUDOCODE = (
+    "Start with any policy π",
+    "Until π no longer changes:",
+    "  Evaluate: sweep until the values settle",
+    "    V(s) ← the value of following π from s",
+    "  Improve: for each state s",
+    "    π(s) ← the best actions, if they beat it",
+)
+
+
+class Parameters(Planning):
+    evaluation_sweeps: Annotated[
+        int,
+        Field(
+            ge=1,
+            lt=2**62,
+            title="Sweeps per evaluation",
+            description="Improve after this many at the latest: at γ = 1 a policy's values may never settle.",
+        ),
+        Knob("", (1, 10_000), log=True),
+    ] = 1_000
+
+
+@rule
+def back_up(table: Table, plan: Plan, state: int) -> float:
+    if plan.now.phases % 2 == 0:
+        return expected_value(table, plan, state)
+    improve(table, plan, state)
+    return float(plan.values[state])
+
+
+@rule
+def improve(table: Table, plan: Plan, state: int) -> None:
+    """Keep actions that are already among the best, or tied ones would swap for ever."""
+    first, end = pairs_of(table, state)
+    best = best_value(plan.q, first, end)
+    good_enough, ties, beaten = best - TIE * max(1.0, abs(best)), 0, False
+    for pair in range(first, end):
+        ties += plan.q[pair] >= good_enough
+        beaten |= plan.policy[pair] > 0 and plan.q[pair] < good_enough
+    if beaten:
+        for pair in range(first, end):
+            plan.policy[pair] = (plan.q[pair] >= good_enough) / ties
+    plan.last.switched = beaten
+    plan.now.changes += beaten
+
+
+@rule
+def settled(plan: Plan) -> bool:
+    now = plan.now
+    improving = now.phases % 2 == 1
+    if not improving:
+        now.evaluated = barely_changed(plan)
+    if improving or now.evaluated or now.phase_sweeps >= plan.settings.evaluation_sweeps:
+        now.phases, now.phase_sweeps = now.phases + 1, 0
+    return bool(improving and now.evaluated and now.changes == 0)
+
+
+def explain(backup: Backup) -> Explanation:
+    if backup.plan.last.phase % 2 == 0:
+        return explain_evaluation(backup, line=3)
+    actions = " or ".join(map(backup.mdp.action_name, backup.followed))
+    verdict = f"the policy switches to {actions}" if backup.plan.last.switched else f"nothing beats {actions}"
+    return backup.explanation(f"Improving {backup.name}: {verdict}.", 5, None, backup.followed)
+
+
+POLICY_ITERATION = Planner(
+    name="policy-iteration",
+    title="Policy iteration",
+    summary="Evaluates a policy, makes it greedy in its own values, and repeats until it stays the same.",
+    parameters=Parameters,
+    pseudocode=PSEUDOCODE,
+    phases=("Evaluate", "Improve"),
+    takes_policy=True,
+    back_up=back_up,
+    settled=settled,
+    explain=explain,
+)

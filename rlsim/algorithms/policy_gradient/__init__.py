@@ -1,0 +1,1 @@
+"""Learning the policy itself, as preferences between actions."""

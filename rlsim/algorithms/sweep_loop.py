@@ -1,0 +1,140 @@
+"""The one loop that every planner runs in. Each tick backs up one state.
+
+A planner brings two rules:
+- `back_up(table, plan, state)` gives the state's new value, from the action values that the loop has just worked out.
+- `settled(plan)` is asked after each sweep whether the work is done.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.algorithms.actions import best_actions_changed, pairs_of
+from rlsim.algorithms.episode_loop import TOO_LARGE, Orders
+from rlsim.algorithms.memory import record
+from rlsim.core.arrays import Flags, Floats, Ints, Record
+from rlsim.core.progress import Stop, Until
+from rlsim.mdp.table import Table
+from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.rows import row
+
+# Action values this close, relative to their size, are tied: the rest is rounding.
+TIE = 1e-9
+
+SWEEPING = record(
+    ticks=np.int64,
+    sweeps=np.int64,
+    phases=np.int64,
+    place=np.int64,  # in the order of the sweep
+    fresh_sweeps=np.int64,  # since the start or the last edit
+    phase_sweeps=np.int64,
+    residual=float,  # the largest change in this sweep
+    largest=float,  # the largest value in it
+    changes=np.int64,  # states whose policy it changed
+    evaluated=bool,  # the last evaluation ended by converging
+    converged=bool,
+)
+BACKUP = record(tick=np.int64, state=np.int64, old=float, new=float, phase=np.int64, switched=bool)
+
+
+class Plan(NamedTuple):
+    values: Floats  # per state, as are the next two
+    previous: Floats  # the values when this sweep began
+    visits: Ints
+    q: Floats  # per pair, as its state's last backup found it
+    policy: Floats
+    log: Floats  # [bin, 0]: sums of residuals
+    settings: Record
+    now: Record
+    last: Record
+
+
+BackUp = Callable[[Table, Plan, int], float]
+Settled = Callable[[Plan], bool]
+Loop = Callable[[Table, Ints, Plan, Until, Orders, Flags], int]
+
+
+def sweep_loop(back_up: BackUp, settled: Settled) -> Loop:
+    @kernel
+    def advance(table: Table, order: Ints, memory: Plan, until: Until, orders: Orders, were_best: Flags) -> int:
+        plan = row(memory, 0)
+        now, last = plan.now, plan.last
+        source = plan.values if plan.settings.sweep.in_place else plan.previous
+        while _standing(plan) == Stop.REACHED:
+            if now.ticks >= until.ticks or now.sweeps >= until.sweeps or now.phases >= until.phases:
+                break
+            if now.place == 0:
+                _begin_sweep(plan)
+            state = order[at(now.place)]
+            _look_ahead(table, plan, state, source)
+            now.ticks += 1
+            last.tick, last.state, last.old, last.phase = now.ticks, state, plan.values[state], now.phases
+            plan.values[state] = last.new = back_up(table, plan, state)
+            plan.visits[state] += 1
+            now.residual, now.largest = max(now.residual, abs(last.new - last.old)), max(now.largest, abs(last.new))
+            now.place += 1
+            if now.place == len(order):
+                _end_sweep(plan, orders)
+                now.converged = settled(plan)
+            if state == orders.watched:
+                return Stop.BREAKPOINT.value
+            if len(were_best) > 0 and best_actions_changed(table, plan.q, were_best, state, TIE):
+                return Stop.BREAKPOINT.value
+        return _standing(plan).value
+
+    return advance
+
+
+@rule
+def barely_changed(plan: Plan) -> bool:
+    """Δ < θ, or Δ is as small as floating point lets it be."""
+    return bool(plan.now.residual < max(plan.settings.theta, 1e-15 * plan.now.largest))
+
+
+@rule
+def expected_value(table: Table, plan: Plan, state: int) -> float:
+    """Σ π(a | s) Q(s, a)"""
+    first, end = pairs_of(table, state)
+    total = 0.0
+    for pair in range(first, end):
+        total += plan.policy[pair] * plan.q[pair]
+    return total
+
+
+@rule
+def _look_ahead(table: Table, plan: Plan, state: int, values: Floats) -> None:
+    """Q(s, a) ← Σ p(s′, r | s, a) [r + γ V(s′)], for each action."""
+    first, end = pairs_of(table, state)
+    for pair in range(first, end):
+        total = 0.0
+        for outcome in range(np.int64(table.first_outcome[pair]), np.int64(table.first_outcome[pair + 1])):
+            future = 0.0 if table.ends[outcome] else values[table.next_state[outcome]]
+            total += table.probability[outcome] * (table.reward[outcome] + plan.settings.gamma * future)
+        plan.q[pair] = total
+
+
+@rule
+def _standing(plan: Plan) -> Stop:
+    if plan.now.converged:
+        return Stop.CONVERGED
+    if not abs(plan.last.new) < TOO_LARGE:
+        return Stop.DIVERGED
+    return Stop.EXHAUSTED if plan.now.fresh_sweeps >= plan.settings.max_sweeps else Stop.REACHED
+
+
+@rule
+def _begin_sweep(plan: Plan) -> None:
+    plan.now.residual, plan.now.largest, plan.now.changes = 0.0, 0.0, 0
+    for state in range(len(plan.values)):
+        plan.previous[state] = plan.values[state]
+
+
+@rule
+def _end_sweep(plan: Plan, orders: Orders) -> None:
+    now = plan.now
+    plan.log[now.sweeps >> orders.log_shift, 0] += now.residual
+    now.place = 0
+    now.sweeps += 1
+    now.fresh_sweeps += 1
+    now.phase_sweeps += 1

@@ -1,0 +1,1 @@
+"""Control that learns from each step, by leaning on its own estimates."""

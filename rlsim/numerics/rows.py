@@ -1,0 +1,57 @@
+"""One run's share of the arrays of many, inside a kernel and outside."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
+
+Nested = TypeVar("Nested")
+
+
+def row(nested: Nested, index: int) -> Nested:
+    """The same named tuples, with each array replaced by its row `index`. An array of one row is shared by all."""
+    if isinstance(nested, np.ndarray):
+        rows = nested.view(np.recarray) if nested.dtype.names else nested
+        return rows[min(index, len(rows) - 1)]  # type: ignore[no-any-return]
+    return type(nested)(*(row(part, index) for part in nested))  # type: ignore[attr-defined]
+
+
+def leaves(nested: Any, name: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
+    """Each array in some named tuples, with its dotted name."""
+    if isinstance(nested, np.ndarray):
+        yield name, nested
+    else:
+        for field, part in zip(nested._fields, nested, strict=True):
+            yield from leaves(part, f"{name}.{field}" if name else field)
+
+
+def _row_type(nested: Any) -> Any:
+    if isinstance(nested, types.Array):
+        return nested.dtype if nested.ndim == 1 else nested.copy(ndim=nested.ndim - 1)
+    return types.BaseTuple.from_types([_row_type(part) for part in nested], nested.instance_class)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _compiled_row(_: Any, nested: Any, index: Any) -> Any:
+    # Compiled code cannot loop over a tuple of mixed types, so the loop runs here, as the code is generated.
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def take(kind: Any, value: Any) -> Any:
+            if not isinstance(kind, types.Array):
+                parts = [take(part, builder.extract_value(value, place)) for place, part in enumerate(kind)]
+                return context.make_tuple(builder, _row_type(kind), parts)
+            rows = builder.extract_value(context.make_array(kind)(context, builder, value).shape, 0)
+            chosen = builder.select(builder.icmp_signed("<", arguments[1], rows), arguments[1], rows.type(0))
+            return context.get_function(operator.getitem, _row_type(kind)(kind, types.uintp))(builder, (value, chosen))
+
+        return take(nested, arguments[0])
+
+    return _row_type(nested)(nested, types.intp), generate
+
+
+overload(row, jit_options={"_nrt": False, "forceinline": True})(
+    lambda nested, index: lambda nested, index: _compiled_row(nested, index)
+)
