@@ -1,4 +1,4 @@
-"""What every answer can do: show itself as a short table, and save itself in the format that a path's extension names."""
+"""What every answer can do: show itself to people, and save itself in the format that an extension names."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence

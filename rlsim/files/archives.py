@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,30 +36,44 @@ def unpacking(data: bytes, most_bytes: float) -> Iterator[ZipFile]:
         ) from None
 
 
-def workbook_text(data: bytes) -> str:
-    """The sheet that was showing when the workbook was saved, as if its cells had been copied and pasted."""
-    from openpyxl import load_workbook
+def holds_arrays(data: bytes) -> bool:
+    with unpacking(data, math.inf) as archive:
+        return any(name.endswith(".npy") for name in archive.namelist())
 
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+
+def workbook_text(data: bytes) -> str:
+    """The sheet that was showing when the workbook was saved, as if its filled cells had been copied and pasted."""
     with unpacking(data, MOST_WORKBOOK_BYTES), warnings.catch_warnings(action="ignore"):  # about styles, unread here
-        sheet, formulas = (
-            load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False).active
-            for results in (True, False)
-        )
-        cells = 0
-        for line, (row, typed) in enumerate(zip(_rows(sheet), _rows(formulas), strict=True), 1):
-            if (cells := cells + len(row) + 1) > MOST_WORKBOOK_CELLS:
-                raise InputError(f"the sheet has over {MOST_WORKBOOK_CELLS:,} cells, the limit. Save it as CSV.")
-            if any(
-                cell.value is None and cell.data_type == "n" and formula.value
-                for cell, formula in zip(row, typed, strict=True)
-            ):
-                raise InputError(f"row {line} has a formula with no result yet. Open and save it in a spreadsheet.")
-            writer.writerow(cell.value for cell in row)
+        rows = _filled(data, results=True)
+        for line, cells in _filled(data, results=False).items():
+            if any(str(value).startswith("=") and column not in rows.get(line, ()) for column, value in cells.items()):
+                raise InputError(f"row {line} has a formula with no result. Open and save it in a spreadsheet.")
+    if not rows:
+        return ""
+    columns = range(min(map(min, rows.values())), max(map(max, rows.values())) + 1)
+    _check_size(len(columns) * (max(rows) - min(rows)))
+    text = io.StringIO()
+    text.write("\n" * (min(rows) - 1))  # so that a message's line is the sheet's row
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerows(map(rows.get(line, {}).get, columns) for line in range(min(rows), max(rows) + 1))
     return text.getvalue()
 
 
-def _rows(sheet: Any) -> Any:
+def _filled(data: bytes, results: bool) -> dict[int, dict[int, Any]]:
+    """The values by row and column. A formula gives its result, or else its own text."""
+    from openpyxl import load_workbook
+
+    sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False).active
     sheet.reset_dimensions()  # some programs declare a wrong size
-    return sheet.iter_rows()
+    rows, size = {}, 0
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        _check_size(size := size + len(row) + 1)
+        # An empty text that a formula gave is a result too.
+        if cells := {at: cell.value for at, cell in enumerate(row) if cell.value is not None or cell.data_type == "str"}:
+            rows[line] = cells
+    return rows
+
+
+def _check_size(cells: int) -> None:
+    if cells > MOST_WORKBOOK_CELLS:
+        raise InputError(f"the sheet spans over {MOST_WORKBOOK_CELLS:,} cells, which is the limit. Save it as CSV.")

@@ -39,6 +39,13 @@ def parse_number(cell: str, mark: str = "") -> float | None:
     return value if math.isfinite(value) else None
 
 
+def looks_like_number(cell: str) -> bool:
+    try:
+        return parse_number(cell) is not None
+    except InputError:
+        return True
+
+
 def _plain_signs(cell: str) -> str:
     return unicodedata.normalize("NFKC", cell).translate(_SIGNS).strip().removeprefix("'")
 

@@ -5,8 +5,9 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,8 @@ Headings = Mapping[str, Sequence[str]]  # each column's name, and what else peop
 MOST_ROWS = 5_000_000
 SEPARATORS = "\t;|,"  # a comma comes last, since it may be a decimal one or part of a cell's name
 
-_MOST_TITLE_LINES = 50
+_MOST_TITLE_LINES = 60
+_MOST_SAMPLED = 2_000  # characters of a line
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NOT_A_WORD = re.compile(r"\(.{0,40}\)|[\s_.-]")
 
@@ -33,12 +35,19 @@ class Columns:
 
     cells: dict[str, list[str]]
     lines: Sequence[int]
+    others: Sequence[str]  # the headings of the columns that were left out
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def place(self, row: int) -> str:
         return f"line {self.lines[row]}"
+
+    def having(self, column: str) -> "Columns":
+        """Only the rows in which this column is filled."""
+        filled = [bool(cell.strip()) for cell in self.cells[column]]
+        cells = {name: list(compress(cells, filled)) for name, cells in self.cells.items()}
+        return Columns(cells, list(compress(self.lines, filled)), self.others)
 
     def names(self, column: str) -> list[str]:
         """A column of text, none of it empty. Equal names share one string."""
@@ -74,50 +83,74 @@ class Columns:
         return value
 
 
+class _Header(NamedTuple):
+    separator: str
+    line: int
+    cells: list[str]
+    named: list[str]  # for each cell, the column that it names, if any
+
+
 @dataclass(frozen=True)
 class Sheet:
     """Text whose separator is still open: a header settles it, or the shape of a grid."""
 
     text: str
 
+    @property
+    def is_json(self) -> bool:
+        """Whether it is no table at all."""
+        return re.match(r"\s*\{", self.text) is not None
+
+    def top(self) -> list[str]:
+        """The first lines, which are enough to tell what the text is."""
+        return [line[:_MOST_SAMPLED] for line in self.text.split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES]]
+
     def rows(self, separator: str) -> Iterator[tuple[int, list[str]]]:
         """Each row with its line number. A space as separator stands for any run of blanks."""
-        text = re.sub(r"(?m)^[^\S\n]+|[^\S\n]+$", "", self.text).replace("\t", " ") if separator == " " else self.text
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        lines: Iterable[str] = io.StringIO(self.text)
+        if separator == " ":
+            lines = (" ".join(line.split()) for line in lines)
+        elif separator == "|":
+            lines = map(_without_borders, lines)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         try:
             for row in reader:
                 yield reader.line_num, row
         except csv.Error as error:
             raise InputError(f"line {reader.line_num}: {error}. Look for a quote that is never closed.") from None
 
-    def has(self, headings: Headings, optional: Collection[str] = ()) -> bool:
-        """Whether some line near the top names these columns."""
-        return set(headings) - set(optional) <= set(self._header(headings)[2])
+    def named(self, headings: Headings) -> set[str]:
+        """Those of these columns that one line near the top names."""
+        return set(self._header(headings).named) - {""}
 
     def columns(self, headings: Headings, optional: Collection[str] = ()) -> Columns:
         """The table under the first line that names these columns, in any order. Other columns are left out."""
-        separator, start, named = self._header(headings)
+        header = self._header(headings)
+        named = header.named
         if missing := [name for name in headings if name not in named and name not in optional]:
-            raise InputError(f"there is no column {missing[0]!r}. Begin with the line: {','.join(headings)}")
+            raise InputError(f"there is no column {missing[0]!r}. Name the columns in a line: {','.join(headings)}")
         if twice := [name for name in headings if named.count(name) > 1]:
-            raise InputError(f"line {start + 1}: two columns are the {twice[0]}. Remove or rename one.")
-        if self.text.count("\n") > MOST_ROWS + _MOST_TITLE_LINES:
+            raise InputError(f"line {header.line}: two columns are the {twice[0]}. Remove or rename one.")
+        if self.text.count("\n") > MOST_ROWS + header.line:
             raise InputError(f"the table has over {MOST_ROWS:,} rows, which is the limit.")
-        cells, lines = _body(self.rows(separator), start, len(named))
+        body = Sheet("\n" * header.line + "".join(self.text.split("\n", header.line)[header.line :]))
+        cells, lines = _cells(body.rows(header.separator), header)
         if not lines:
             raise InputError("there are no rows under the names of the columns. Add some.")
-        return Columns({name: cells[named.index(name) :: len(named)] for name in headings if name in named}, lines)
+        others = [cell.strip() for cell, name in zip(header.cells, named, strict=True) if cell.strip() and not name]
+        columns = {name: cells[named.index(name) :: len(named)] for name in headings if name in named}
+        return Columns(columns, lines, others)
 
-    def _header(self, headings: Headings) -> tuple[str, int, list[str]]:
-        """The separator and the row that name the most columns, and what each of that row's cells names."""
+    def _header(self, headings: Headings) -> _Header:
+        """The line, and the separator, that name the most columns."""
         known = {_word(word): name for name, others in headings.items() for word in (name, *others)}
-        top = Sheet(self.text[:20_000])
         candidates = (
-            (separator, index, [known.get(_word(cell), "") for cell in row])
+            _Header(separator, line, cells, [known.get(_word(cell), "") for cell in cells])
+            for line, text in enumerate(self.top(), 1)
             for separator in SEPARATORS + " "
-            for index, (_, row) in enumerate(islice(top.rows(separator), _MOST_TITLE_LINES))
+            for _, cells in Sheet(text).rows(separator)
         )
-        return max(candidates, key=lambda each: len(set(each[2]) - {""}), default=(",", 0, []))
+        return max(candidates, key=lambda each: len(set(each.named) - {""}), default=_Header(",", 0, [], []))
 
 
 def read_sheet(path: str | Path) -> Sheet:
@@ -126,9 +159,8 @@ def read_sheet(path: str | Path) -> Sheet:
 
 
 def sheet_from(data: bytes | str) -> Sheet:
-    if isinstance(data, str):
-        return Sheet(tidy(data))
-    return Sheet(workbook_text(data) if is_archive(data) else decode(data))
+    text = tidy(data) if isinstance(data, str) else workbook_text(data) if is_archive(data) else decode(data)
+    return Sheet(re.sub(r"\Asep=.", "", text, count=1))  # Excel's hint at the separator
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
@@ -146,24 +178,39 @@ def _written(cell: Cell) -> Cell:
     return str(cell).lower() if isinstance(cell, bool | np.bool_) else cell
 
 
-def _body(rows: Iterator[tuple[int, list[str]]], start: int, width: int) -> tuple[list[str], list[int]]:
+def _cells(rows: Iterator[tuple[int, list[str]]], header: _Header) -> tuple[list[str], list[int]]:
     """The cells under the header in one flat list, which spares the garbage collector a million small ones."""
-    _, header = next(islice(rows, start, None))
     cells: list[str] = []
     lines = []
+    headings, width = header.cells, len(header.cells)
     for line, row in rows:
-        if len(row) != width or not row[0] or row == header:
-            if row == header or not "".join(row).strip() or (row[0].startswith("#") and len(row) < width):
+        if len(row) != width or not row[0] or row == headings:
+            if row == headings or not "".join(row).strip() or (row[0].startswith("#") and len(row) < width):
                 continue
-            if len(row) < len("\t".join(header).rstrip().split("\t")) - 1 or "".join(row[width:]).strip():
-                raise InputError(
-                    f"line {line} has {len(row)} cells, and the header has {width}. "
-                    'Give it one for each column; put quotes round a cell that holds the separator, as in "2,0".'
-                )
-            row = (row + [""] * width)[:width]
+            row = _fitted(row, header, line)
         cells += row
         lines.append(line)
     return cells, lines
+
+
+def _fitted(row: list[str], header: _Header, line: int) -> list[str]:
+    """Empty cells at the end of a row, or of the header, may be there or not."""
+    width = len(header.cells)
+    needed = max(index for index, name in enumerate(header.named) if name) + 1
+    if len(row) < needed or "".join(row[width:]).strip():
+        raise InputError(
+            f"line {line} has {len(row)} cells, and the header has {width}. "
+            'Give it one for each column, with quotes round any that holds the separator, as in "2,0".'
+        )
+    return (row + [""] * width)[:width]
+
+
+def _without_borders(line: str) -> str:
+    """A line of a Markdown table without its outer bars, or nothing for the rule under its header."""
+    text = line.strip()
+    if "--" in text and not text.strip("|-:+ "):
+        return ""
+    return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "|" and " " in text else text
 
 
 def _name(cell: str) -> str:

@@ -1,0 +1,49 @@
+"""The exact answer and a run's tables in one form, which is what gets exported and printed."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rlsim.core.arrays import Flags, Floats
+from rlsim.core.errors import InputError
+from rlsim.core.subject import Subject
+from rlsim.mdp.table import MDP
+from rlsim.runs.problem import Problem
+
+if TYPE_CHECKING:  # solving a world should not have to import every algorithm
+    from rlsim.runs.snapshot import Snapshot
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    subject: Subject
+    mdp: MDP
+    source: dict[str, Any]
+    values: Floats  # per state
+    known: Flags  # per state: false where its action is a guess
+    policy: Floats  # per pair, as are the rest
+    arrows: Floats  # 1 for every tied best action, or a random policy's probabilities
+    q: Floats | None
+
+    @staticmethod
+    def exact(problem: Problem) -> "Answer":
+        mdp, exact = problem.mdp, problem.exact
+        source = {"algorithm": "exact"} | ({"seed": problem.seed} if mdp.unknown_means else {})
+        known = np.ones(mdp.state_count, bool)
+        return Answer(problem.subject, mdp, source, exact.values, known, exact.policy, exact.best * 1.0, exact.q)
+
+    @staticmethod
+    def learned(snapshot: "Snapshot") -> "Answer":
+        from rlsim.runs.source import describe
+
+        if (tables := snapshot.tables) is None:
+            raise InputError("this run has no policy to export.")
+        subject, mdp = snapshot.setup.subject, snapshot.setup.problem.mdp
+        known = tables.known | ~mdp.live
+        return Answer(subject, mdp, describe(snapshot), tables.values, known, tables.policy, tables.arrows, tables.q)
+
+    @property
+    def tied(self) -> Flags:
+        """Per state: whether it has several best actions."""
+        return (self.mdp.per_state(np.add, self.arrows == 1) > 1) & self.known

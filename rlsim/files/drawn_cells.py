@@ -1,0 +1,132 @@
+"""Finding the cells of a drawn grid in text: which separator it uses, and which lines are only titles."""
+
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import NamedTuple
+
+from rlsim.core.errors import InputError
+from rlsim.files.numerals import looks_like_number
+from rlsim.files.tables import SEPARATORS, Sheet
+from rlsim.worlds.grid.model import MOST_CELLS
+
+# How people spell each symbol. A cell may also hold a number.
+SPELLINGS = {
+    ".": ("", ".", "_", "·"),
+    "#": ("#", "x", "w", "*", "█", "wall"),
+    "S": ("s", "start"),
+    "G": ("g", "goal"),
+    "F": ("f",),
+    "H": ("h", "hole"),
+    "+": ("+",),
+    "-": ("-", "−"),
+}
+SYMBOLS = {spelling: symbol for symbol, spellings in SPELLINGS.items() for spelling in spellings}
+
+_CHARACTERS = ""  # as a separator: each character is a cell
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_QUOTED = re.compile(r"""["']([^"'\n]*)["']""")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+class Drawing(NamedTuple):
+    rows: list[Row]  # equally long
+    titles: list[int]  # the lines of text that were left out
+
+
+def drawing_in(sheet: Sheet) -> Drawing:
+    sheet = _unlisted(sheet)
+    sample = Sheet("\n".join(sheet.top()))
+    separator = max([*SEPARATORS, " ", _CHARACTERS], key=lambda each: _share_understood(sample, each))
+    if _share_understood(sample, separator) < 0.5:
+        raise InputError(
+            "this is no world file, grid or table of transitions. Draw a grid with S, G, # and dots, "
+            "or begin a table with the line: state,action,next_state,probability,reward"
+        )
+    # Indents and line ends are counted too, so this only keeps the reading quick. The grid checks the exact limit.
+    if (sheet.text.count(separator) if separator.strip(" ") else len(sheet.text) / 4) > 2 * MOST_CELLS:
+        raise InputError(f"the grid has over {MOST_CELLS:,} cells, which is the limit.")
+    rows, titles = _without_titles(list(_rows(sheet, separator)))
+    return Drawing(_equally_long(rows, separator), titles)
+
+
+def _unlisted(sheet: Sheet) -> Sheet:
+    """A list copied from Python, `["SFF", "FHG"]` or one list for each row, as one row a line."""
+    start, end = sheet.text.find("["), sheet.text.rfind("]")
+    inside = sheet.text[start + 1 : end] if 0 <= start < end else ""
+    if lists := re.findall(r"\[([^\[\]]*)\]", inside):
+        return Sheet("\n".join(",".join(_QUOTED.findall(row)) or row for row in lists))
+    return Sheet("\n".join(rows)) if (rows := _QUOTED.findall(inside)) else sheet
+
+
+def _rows(sheet: Sheet, separator: str) -> Iterator[Row]:
+    """Every line but the blank ones. A line of nothing but separators is a row of empty cells."""
+    if separator == _CHARACTERS:
+        lines = dedent(sheet.text).split("\n")
+        rows = ((line, list(text.rstrip().strip("\"',;\t"))) for line, text in enumerate(lines, 1))
+        return (Row(*row) for row in rows if row[1])
+    return (Row(line, cells) for line, cells in sheet.rows(separator) if len(cells) > 1 or "".join(cells).strip())
+
+
+def _share_understood(sample: Sheet, separator: str) -> float:
+    rows = [row for row in _rows(sample, separator) if not _has_words(row)]
+    cells = [cell for row in rows for cell in row.cells[:100]]
+    if separator == _CHARACTERS:  # where −5 would be two cells
+        return sum(cell.strip().lower() in SYMBOLS for cell in cells) / max(1, len(cells))
+    return sum(map(_is_understood, cells)) / max(1, len(cells))
+
+
+def _is_understood(cell: str) -> bool:
+    return cell.strip().lower() in SYMBOLS or looks_like_number(cell)
+
+
+def _has_words(row: Row) -> bool:
+    """Whether it has a word with two letters that no map uses. One such letter is more likely a slip."""
+    text = "".join(row.cells) if len(max(row.cells, key=len)) == 1 else " ".join(row.cells)
+    words = set(_WORD.findall(text.lower())).difference(SYMBOLS)
+    return any(len(set(word).difference(SYMBOLS)) > 1 for word in words)
+
+
+def _without_titles(rows: list[Row]) -> Drawing:
+    """Text above and below the grid goes, with the empty rows that set it apart."""
+    titles = []
+    for _ in ("top", "bottom"):
+        first = next(index for index, row in enumerate([*rows, None]) if not row or _is_drawn(row))
+        width = len(rows[first].cells) if first < len(rows) else 0
+        text = [row for row in rows[:first] if _has_words(row) and not _is_misspelt(row, width)]
+        if text and not any(_is_misspelt(row, width) for row in rows[:first]):
+            titles += [row.line for row in text]
+            rows = rows[first:]
+        rows.reverse()
+    return Drawing(rows, sorted(titles))
+
+
+def _is_drawn(row: Row) -> bool:
+    return any(map(str.strip, row.cells)) and not _has_words(row)
+
+
+def _is_misspelt(row: Row, width: int) -> bool:
+    """Whether a line with words is rather a row of the grid with one bad cell, such as `pit,,5`."""
+    filled = [cell for cell in row.cells if cell.strip()]
+    return len(row.cells) == width and len(filled) > 1 and sum(not _is_understood(cell) for cell in filled) == 1
+
+
+def _equally_long(rows: list[Row], separator: str) -> list[Row]:
+    if not rows:
+        raise InputError("it has text but no grid. Draw one with S, G, # and dots.")
+    widest = max(rows, key=lambda row: len(row.cells))
+    width = len(widest.cells)
+    if len(rows) * width > MOST_CELLS:
+        raise InputError(f"the grid has {len(rows) * width:,} cells, and the limit is {MOST_CELLS:,}.")
+    # Spreadsheets may leave out empty cells at the end of a row. Elsewhere a short row is a slip.
+    if separator not in ("\t", ";") and (short := [row for row in rows if len(row.cells) < width]):
+        hint = " Put quotes round a number with a decimal comma." if separator == "," else ""
+        raise InputError(
+            f"line {short[0].line} has {len(short[0].cells)} cells, and line {widest.line} has {width}. "
+            f"Make all rows equally long, with a dot for floor.{hint}"
+        )
+    return [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]

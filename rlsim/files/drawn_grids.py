@@ -1,0 +1,109 @@
+"""Grids that people draw: homework mazes, FrozenLake maps and spreadsheets. Their symbols tell which it is."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain, count
+from string import ascii_lowercase
+from typing import Any
+
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import number
+from rlsim.files.drawn_cells import SYMBOLS, Drawing, Row, drawing_in
+from rlsim.files.numerals import decimal_mark, parse_number
+from rlsim.files.opened import Opened
+from rlsim.files.tables import Sheet
+from rlsim.worlds.grid import Grid
+
+Meanings = Mapping[str, str | float]  # of each distinct cell: its symbol, or its reward
+
+_SIGNS = {"+": 1.0, "-": -1.0}
+_MOST_REWARDS = 10_000
+
+
+def open_drawn_grid(sheet: Sheet) -> Opened:
+    drawing = drawing_in(sheet)
+    _refuse_numbered_columns(drawing.rows[0])
+    meanings = _meanings(drawing.rows)
+    used = set(meanings.values())
+    rewards = sorted(meaning for meaning in used if isinstance(meaning, float))
+    if rewards and (letters := used & set("GFH")):
+        raise InputError(f"it has both numbers and {min(map(str, letters))}, whose reward is unknown. Write a number.")
+    if not used & set(".SF"):
+        raise InputError("it has no floor, since a number is a terminal reward. Leave floor empty, or write a dot.")
+    if used & set("FH"):
+        kind, grid = "FrozenLake map", frozen_lake(_map(drawing, meanings))
+        rules = "moves slip sideways 2/3 of the time, H ends with 0 and G with 1"
+    elif "G" in used:
+        kind, grid = "maze", _grid(_map(drawing, meanings), {"G": -1.0}, step_reward=-1)
+        rules = "each move pays −1, G ends the episode, and nothing slips"
+    else:
+        letters_of = _letters(rewards)
+        lettered = {cell: letters_of.get(meaning, meaning) for cell, meaning in meanings.items()}
+        kind, grid = "grid", _grid(_map(drawing, lettered), {letters_of[reward]: reward for reward in rewards})
+        rules = "a number is a terminal reward paid on entry, other moves pay 0, and nothing slips"
+    size = f"{len(drawing.rows)}×{len(drawing.rows[0].cells)}"
+    return Opened(grid, " ".join([f"Read as a {size} {kind}: {rules}.", *_doubts(drawing)]))
+
+
+def frozen_lake(rows: Sequence[str], slip: float = 2 / 3, rewards: Sequence[float] = (1, 0, 0)) -> Grid:
+    """`rewards` are for reaching the goal, a hole and ice, as in Gymnasium."""
+    goal, hole, ice = rewards
+    return _grid([row.replace("F", ".") for row in rows], {"G": goal, "H": hole}, slip=slip, step_reward=ice)
+
+
+def _grid(rows: Sequence[str], terminals: Mapping[str, float], **keys: Any) -> Grid:
+    legend = {letter: {"reward": reward, "terminal": True} for letter, reward in terminals.items()}
+    return Grid.checked({"map": rows, "legend": legend, **keys})
+
+
+def _map(drawing: Drawing, meanings: Mapping[str, Any]) -> list[str]:
+    return ["".join(map(meanings.__getitem__, row.cells)) for row in drawing.rows]
+
+
+def _meanings(rows: list[Row]) -> Meanings:
+    distinct = dict.fromkeys(chain.from_iterable(row.cells for row in rows))
+    if len(distinct) > _MOST_REWARDS:
+        raise InputError(f"the grid has over {_MOST_REWARDS:,} different cells, which is the limit.")
+    mark = decimal_mark(distinct)
+    meanings = {}
+    for cell in distinct:
+        try:
+            meanings[cell] = _meaning(cell.strip(), mark)
+        except InputError as error:
+            line, cells = next(row for row in rows if cell in row.cells)
+            raise InputError(f"line {line}, cell {cells.index(cell) + 1}: {error}") from None
+    return meanings
+
+
+def _meaning(cell: str, mark: str) -> str | float:
+    if symbol := SYMBOLS.get(cell.lower()):
+        return _SIGNS.get(symbol, symbol)
+    if (reward := parse_number(cell, mark)) is None:
+        raise InputError(f"{cell!r:.60} is unknown. Write . for floor, # for a wall, S for the start, G or a number.")
+    return reward
+
+
+def _letters(rewards: list[float]) -> dict[str | float, str]:
+    """A character of the map for each reward. After the alphabet comes a long unbroken run of printable ones."""
+    return dict(zip(rewards, chain(ascii_lowercase, map(chr, count(0x4E00))), strict=False))
+
+
+def _refuse_numbered_columns(row: Row) -> None:
+    cells = [cell.strip() for cell in row.cells if cell.strip()]
+    if len(cells) > 2 and any(cells == [number(first + index) for index in range(len(cells))] for first in (0, 1)):
+        raise InputError(
+            f"line {row.line} could be rewards, or the numbers of the columns. "
+            "Remove the numbers of rows and columns; if these are rewards, write one with a plus sign."
+        )
+
+
+def _doubts(drawing: Drawing) -> list[str]:
+    """What was decided that the author may have meant otherwise."""
+    rows = [row.cells for row in drawing.rows]
+    edges = {"top row": rows[0], "bottom row": rows[-1]}
+    edges |= {"first column": [row[0] for row in rows], "last column": [row[-1] for row in rows]}
+    empty = [edge for edge, cells in edges.items() if not any(map(str.strip, cells))]
+    doubts = [f"The empty {' and '.join(empty)} count{'s' * (len(empty) == 1)} as floor."] if empty else []
+    if drawing.titles:
+        lines = ", ".join(map(str, drawing.titles[:5])) + ", …" * (len(drawing.titles) > 5)
+        doubts.append(f"Left out as text: line {lines}.")
+    return doubts

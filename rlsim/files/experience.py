@@ -1,0 +1,42 @@
+"""Typed experience: a table with the columns episode, state, action, reward and next_state."""
+
+from pathlib import Path
+
+from rlsim.core.errors import InputError
+from rlsim.files.reading import located, read_bytes
+from rlsim.files.spelling import Spelling
+from rlsim.files.tables import Sheet, sheet_from
+from rlsim.files.transition_tables import STEP_HEADINGS
+from rlsim.mdp.table import MDP
+from rlsim.runs.options import Transition
+
+MOST_STEPS = 1_000_000
+
+_HEADINGS = {"episode": ("ep", "trial", "trajectory")} | {
+    name: STEP_HEADINGS[name] for name in ("state", "action", "reward", "next_state")
+}
+
+
+def read_experience(path: str | Path, mdp: MDP | None = None) -> tuple[Transition, ...]:
+    """Given the world, names are matched to its own spelling. The run checks that the steps fit it."""
+    with located(path):
+        return _transitions(sheet_from(read_bytes(path)), mdp, f"{path}, ")
+
+
+def parse_experience(text: str, mdp: MDP | None = None) -> tuple[Transition, ...]:
+    """The same, typed or pasted."""
+    return _transitions(sheet_from(text), mdp, "")
+
+
+def _transitions(sheet: Sheet, mdp: MDP | None, where: str) -> tuple[Transition, ...]:
+    if sheet.text.count("\n") > MOST_STEPS:
+        raise InputError(f"it has over {MOST_STEPS:,} lines, which is the limit for experience.")
+    table = sheet.columns(_HEADINGS)
+    episodes, states, actions, targets = map(table.names, ("episode", "state", "action", "next_state"))
+    if mdp is not None:
+        spelling = Spelling(mdp)
+        states, targets = list(map(spelling.state, states)), list(map(spelling.state, targets))
+        actions = list(map(spelling.action, actions))
+    places = (where + table.place(row) for row in range(len(table)))
+    rows = zip(episodes, states, actions, table.numbers("reward").tolist(), targets, places, strict=True)
+    return tuple(Transition.checked(dict(zip((*_HEADINGS, "place"), row, strict=True))) for row in rows)

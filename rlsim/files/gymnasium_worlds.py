@@ -1,0 +1,114 @@
+"""Gymnasium's environments that publish a transition table `P`, as worlds. Gymnasium itself is optional."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+from rlsim.core.errors import InputError, suggestion
+from rlsim.files.drawn_grids import frozen_lake
+from rlsim.files.library import builtin
+from rlsim.files.opened import Opened, counted
+from rlsim.worlds.graph import Graph
+from rlsim.worlds.graph.transitions import MOST_TRANSITIONS
+from rlsim.worlds.world import World
+
+
+class Naming(NamedTuple):
+    """What rlsim calls an environment's observations and actions."""
+
+    state: Callable[[Any], str]
+    actions: Sequence[str]  # in the order of the environment's numbers
+
+
+def require_gymnasium() -> None:
+    if find_spec("gymnasium") is None:
+        raise InputError("this needs Gymnasium, which is not installed. Run: pip install gymnasium")
+
+
+def open_environment(name: str) -> Opened:
+    """Only registered names are made: `gymnasium.make` would import whatever module stands before a colon."""
+    require_gymnasium()
+    import gymnasium
+
+    if name not in gymnasium.registry:
+        raise InputError(f"Gymnasium has no such environment. {suggestion(name, gymnasium.registry)}")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            env: Any = gymnasium.make(gymnasium.registry[name]).unwrapped
+    except (gymnasium.error.Error, ImportError) as error:
+        raise InputError(f"Gymnasium cannot make it: {error}") from None
+    env.close()
+    if not hasattr(env, "P"):
+        raise InputError("it publishes no transition table `P`. Try FrozenLake-v1, CliffWalking-v1 or Taxi-v4.")
+    world, form = _GRIDS[_class_of(env)].make(env) if _class_of(env) in _GRIDS else _graph(env)
+    note = f"Read from Gymnasium as {form}. Its time limit is no part of the world, and it sets no discount."
+    return Opened(world.changed(name=name, gamma=World.model_fields["gamma"].default), note)
+
+
+def naming(env: Any) -> Naming:
+    env = env.unwrapped
+    if _class_of(env) not in _GRIDS:
+        return Naming(_state_name, [str(action) for action in range(env.action_space.n)])
+    grid = _GRIDS[_class_of(env)]
+    return Naming(lambda state: "{},{}".format(*divmod(int(state), grid.width(env))), grid.actions)
+
+
+def _class_of(env: Any) -> str:
+    """The exact class, since a subclass may have changed the rules."""
+    return f"{type(env).__module__}.{type(env).__name__}".removeprefix("gymnasium.envs.toy_text.")
+
+
+def _lake(env: Any) -> tuple[World, str]:
+    options = env.spec.kwargs
+    slip = 1 - options.get("success_rate", 1 / 3) if options.get("is_slippery", True) else 0
+    rows = [b"".join(row).decode() for row in env.desc]
+    return frozen_lake(rows, slip, options.get("reward_schedule", (1, 0, 0))), f"a grid with slip {slip:.3g}"
+
+
+def _cliff(env: Any) -> tuple[World, str]:
+    slip = 2 / 3 if env.is_slippery else 0
+    cliff = builtin("cliff-walking").changed(slip=slip)
+    assert isinstance(cliff, World)
+    return cliff, f"a grid with slip {slip:.3g}"
+
+
+def _graph(env: Any) -> tuple[World, str]:
+    """`terminated` belongs to a transition, not to the state that it reaches: Taxi's states go on from there."""
+    try:
+        if (count := sum(len(each) for actions in env.P.values() for each in actions.values())) > MOST_TRANSITIONS:
+            raise InputError(f"it has {count:,} transitions, and the limit is {MOST_TRANSITIONS:,}.")
+        rows = [
+            {"from": _state_name(state), "action": str(action), "to": _state_name(target)}
+            | {"p": float(chance), "reward": float(reward), "ends": bool(ends)}
+            for state, actions in env.P.items()
+            for action, outcomes in actions.items()
+            for chance, target, reward, ends in outcomes
+        ]
+    except InputError:
+        raise
+    except (AttributeError, TypeError, ValueError):
+        raise InputError("its `P[state][action]` should list (probability, next state, reward, terminated).") from None
+    states = list(map(_state_name, env.P))
+    terminal = sorted({str(row["to"]) for row in rows} - {row["from"] for row in rows})
+    chances = getattr(env, "initial_state_distrib", getattr(env, "isd", ()))
+    start = {str(state): float(chance) for state, chance in enumerate(chances) if chance}
+    graph = Graph.checked({"states": states, "transitions": rows, "terminal": terminal, "start": start or None})
+    starts = "its own start distribution" if start else "any state as the start, since it publishes none"
+    return graph, f"a graph of {counted(len(states), 'state')}, named by their numbers, with {starts}"
+
+
+def _state_name(state: Any) -> str:
+    return ",".join(map(str, state)) if isinstance(state, tuple) else str(state)
+
+
+class _AsGrid(NamedTuple):
+    make: Callable[[Any], tuple[World, str]]
+    width: Callable[[Any], int]
+    actions: tuple[str, ...]
+
+
+_GRIDS = {
+    "frozen_lake.FrozenLakeEnv": _AsGrid(_lake, lambda env: env.ncol, ("left", "down", "right", "up")),
+    "cliffwalking.CliffWalkingEnv": _AsGrid(_cliff, lambda env: env.shape[1], ("up", "right", "down", "left")),
+}

@@ -1,0 +1,150 @@
+"""The policy file: a policy with its values, its world and where it came from."""
+
+import json
+from itertools import compress, pairwise
+from operator import add
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from pydantic import ConfigDict, Field
+from pydantic_core import to_json
+
+from rlsim.core.arrays import Floats, Ints
+from rlsim.core.errors import InputError
+from rlsim.core.model import Model
+from rlsim.files.answer import Answer
+from rlsim.files.atomic import write_atomically
+from rlsim.files.json_text import check_version, json_block, json_object, json_text, parse_json
+from rlsim.files.reading import located, read_bytes
+from rlsim.files.spelling import Spelling
+from rlsim.files.tables import Sheet, sheet_from
+from rlsim.files.world_file import subject_data
+from rlsim.mdp.policies import NamedPolicy
+from rlsim.mdp.table import MDP
+from rlsim.runs.problem import Problem
+
+if TYPE_CHECKING:
+    from rlsim.runs.snapshot import Snapshot
+
+VERSION = 1
+
+Value = float | Literal["inf", "-inf"] | None  # null only where a run has diverged
+Choices = dict[str, str | dict[str, float]]
+
+_HEADINGS = {"state": ("s", "cell"), "action": ("a", "policy", "move"), "probability": ("p", "prob")}
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class PolicyFile(Model):
+    """A policy, by the names of states and actions. Only `policy` is needed."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    format: Literal["rlsim-policy"] = "rlsim-policy"
+    version: Literal[1] = 1
+    world: dict[str, Any] | None = Field(default=None, description="The world, as its own file holds it.")
+    source: dict[str, Any] = Field(default={}, description="The algorithm, its parameters, the seed and the length.")
+    policy: dict[str, str | dict[str, float] | None] = Field(
+        description="For each state that has actions: an action, or actions with their probabilities."
+    )
+    values: dict[str, Value] = Field(default={}, description="For each state, terminal ones too.")
+    q: dict[str, dict[str, Value]] = Field(default={}, description="For each state, the value of each action.")
+    ties: tuple[str, ...] = Field(default=(), description="The states that have several best actions.")
+    unvisited: tuple[str, ...] = Field(default=(), description="The states whose action is a guess.")
+
+
+def write_policy(path: str | Path, problem: Problem, snapshot: "Snapshot | None" = None) -> None:
+    """Write what a run has learned, or with no snapshot the exact answer."""
+    write_atomically(path, policy_text(Answer.learned(snapshot) if snapshot else Answer.exact(problem)))
+
+
+def policy_text(answer: Answer) -> str:
+    """Built from whole columns of text: a dictionary for each of a million states would take many times as long."""
+    mdp = answer.mdp
+    names = list(map(_quoted, mdp.states))
+    keys = [name + ": " for name in names]
+    live_keys = list(compress(keys, mdp.live))
+    world = json_text(subject_data(answer.subject)).rstrip().replace("\n", "\n  ")
+    members = {"format": '"rlsim-policy"', "version": str(VERSION), "world": world, "source": _quoted(answer.source)}
+    members["policy"] = json_block(list(map(add, live_keys, _choices(mdp, answer.policy))))
+    members["values"] = json_block(list(map(add, keys, _numbers(answer.values))))
+    if answer.q is not None:
+        members["q"] = json_block(list(map(add, live_keys, _by_action(mdp, answer.q, np.arange(mdp.pair_count)))))
+    members["ties"] = f"[{', '.join(compress(names, answer.tied))}]"
+    members["unvisited"] = f"[{', '.join(compress(names, ~answer.known))}]"
+    return json_object(members)
+
+
+def read_policy(path: str | Path, mdp: MDP | None = None) -> Choices:
+    """From a policy file, or a table of states and actions. Given the world, names are matched to its spelling."""
+    with located(path):
+        return parse_policy(read_bytes(path), mdp)
+
+
+def parse_policy(data: bytes | str, mdp: MDP | None = None) -> Choices:
+    sheet = sheet_from(data)
+    policy = _from_json(parse_json(sheet.text)) if sheet.is_json else _from_table(sheet)
+    return policy if mdp is None else respelt(policy, mdp)
+
+
+def policy_in(data: Any) -> Choices:
+    """What stands under a file's "policy", checked. A state may be given as null, as a terminal one often is."""
+    return {state: choice for state, choice in PolicyFile.checked({"policy": data}).policy.items() if choice}
+
+
+def respelt(policy: NamedPolicy, mdp: MDP) -> Choices:
+    spelling = Spelling(mdp)
+    choices: Choices = {}
+    for name, choice in policy.items():
+        if (state := spelling.state(name)) in choices:
+            raise InputError(f"state {state!r} is given twice. Remove one.")
+        if isinstance(choice, str):
+            choices[state] = spelling.action(choice)
+        else:
+            choices[state] = {spelling.action(action): chance for action, chance in choice.items()}
+    return choices
+
+
+def _from_json(data: dict[str, Any]) -> Choices:
+    """Other keys are left alone: a student may well add a name."""
+    check_version(data, VERSION)
+    if "policy" not in data:
+        raise InputError('the key "policy" is missing. Write it as {"policy": {"STATE": "ACTION"}}.')
+    return policy_in(data["policy"])
+
+
+def _from_table(sheet: Sheet) -> Choices:
+    if not sheet.named(_HEADINGS):
+        raise InputError('this is no policy. Write {"policy": {"STATE": "ACTION"}}, or a table headed state,action.')
+    table = sheet.columns(_HEADINGS, ["probability"]).having("action")
+    chances: dict[str, dict[str, float]] = {}
+    rows = zip(table.names("state"), table.names("action"), table.numbers("probability", 1.0).tolist(), strict=True)
+    for row, (state, action, chance) in enumerate(rows):
+        if action in chances.setdefault(state, {}):
+            raise InputError(f"{table.place(row)}: state {state!r}, action {action!r} is given twice. Remove one.")
+        chances[state][action] = chance
+    return dict(chances)
+
+
+def _numbers(values: Floats) -> list[str]:
+    """Each as JSON. pydantic's writer finds the shortest exact digits several times as fast as `repr`."""
+    text = to_json(values.tolist(), inf_nan_mode="strings").decode()
+    return text[1:-1].replace("Infinity", "inf").replace('"NaN"', "null").split(",")
+
+
+def _choices(mdp: MDP, policy: Floats) -> list[str]:
+    """For each state that has actions, its one action or else the probabilities."""
+    taken = np.flatnonzero(policy > 0)
+    _, first, counts = np.unique(mdp.state_of[taken], return_index=True, return_counts=True)
+    choices = np.array(list(map(_quoted, mdp.action_names)), object)[mdp.action[taken[first]]]
+    choices[counts > 1] = _by_action(mdp, policy, taken[np.repeat(counts > 1, counts)])
+    return list(choices)
+
+
+def _by_action(mdp: MDP, per_pair: Floats, pairs: Ints) -> list[str]:
+    """One JSON object for each state among these pairs."""
+    keys = [_quoted(name) + ": " for name in mdp.action_names]
+    entries = list(map(add, map(keys.__getitem__, mdp.action[pairs].tolist()), _numbers(per_pair[pairs])))
+    bounds = [*np.flatnonzero(np.diff(mdp.state_of[pairs], prepend=-1)).tolist(), len(entries)]
+    return [f"{{{', '.join(entries[first:end])}}}" for first, end in pairwise(bounds)]

@@ -1,0 +1,28 @@
+"""JSON Schemas of rlsim's files, made from the models. `python -m rlsim.files.schemas` rewrites the shipped ones."""
+
+import json
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from rlsim.core.resources import RESOURCES
+from rlsim.files.atomic import write_atomically
+from rlsim.files.kinds import KINDS, model_of
+from rlsim.files.policy_file import PolicyFile
+
+FOLDER = RESOURCES / "schemas"
+
+
+def schemas() -> dict[str, dict[str, Any]]:
+    """By file name."""
+    world = TypeAdapter(reduce(or_, map(model_of, KINDS))).json_schema() | {"title": "World", "required": ["kind"]}
+    made = {"world": world, "policy": PolicyFile.model_json_schema()}
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}
+
+
+if __name__ == "__main__":
+    for name, schema in schemas().items():
+        write_atomically(FOLDER / name, json.dumps(schema, indent=1, ensure_ascii=False) + "\n")

@@ -1,0 +1,43 @@
+"""Names as a person types them, matched to a world's own: `(2, 0)` is `2,0`, `UP` and `↑` are `up`, `3.0` is `3`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+
+from rlsim.mdp.table import MDP
+
+ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
+ARROWS |= {"up-right": "↗", "down-right": "↘", "down-left": "↙", "up-left": "↖"}
+
+_DIRECTIONS = {arrow: direction for direction, arrow in ARROWS.items()}
+
+
+class Spelling:
+    """A name that matches none of the world's, or several, comes back as it is, for the caller to refuse."""
+
+    def __init__(self, mdp: MDP) -> None:
+        self._mdp = mdp
+        self._actions = _by_key(mdp.action_names) | {name: name for name in mdp.action_names}
+
+    def state(self, name: str) -> str:
+        return name if self._mdp.states.find(name) is not None else self._states.get(_key(name), name)
+
+    def action(self, name: str) -> str:
+        return self._actions.get(name) or self._actions.get(_key(_DIRECTIONS.get(name, name)), name)
+
+    @cached_property
+    def _states(self) -> dict[str, str]:
+        return _by_key(self._mdp.states)
+
+
+def _by_key(names: Iterable[str]) -> dict[str, str]:
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(_key(name), []).append(name)
+    return {key: group[0] for key, group in groups.items() if len(group) == 1}
+
+
+def _key(name: str) -> str:
+    # The leading space keeps a key from being taken for a name.
+    return " " + re.sub(r"[\s()\[\]_]|(?<=\d)\.0+$", "", unicodedata.normalize("NFKC", name)).casefold()

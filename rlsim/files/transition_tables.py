@@ -1,0 +1,69 @@
+"""A table with one row for each transition, as a graph."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from rlsim.core.errors import InputError
+from rlsim.files.opened import Opened, counted, listed
+from rlsim.files.tables import Columns, Sheet
+from rlsim.worlds.graph import Graph
+from rlsim.worlds.graph.transitions import Transitions
+
+STEP_HEADINGS = {
+    "state": ("s", "from", "from_state", "source", "current_state", "observation", "obs"),
+    "action": ("a", "move"),
+    "next_state": ("s'", "to", "to_state", "next", "target", "new_state", "state'", "s_next", "next_s", "next_obs"),
+    "reward": ("r", "rewards"),
+}
+_HEADINGS = STEP_HEADINGS | {"probability": ("p", "prob", "chance"), "ends": ("done", "terminal", "terminated")}
+_OPTIONAL = ("probability", "reward", "ends")
+_SWITCHES = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0", ""), False)
+
+
+def is_transition_table(sheet: Sheet) -> bool:
+    """Two of its headings are enough, so that a misspelt third is reported as such."""
+    return len(sheet.named(_HEADINGS) - {"ends"}) >= 2
+
+
+def open_transition_table(sheet: Sheet) -> Opened:
+    if sheet.named({"episode": ()} | STEP_HEADINGS) >= {"episode", "state"}:
+        raise InputError("it has an episode column, so it is experience and no world. Give it to --experience.")
+    table = sheet.columns(_HEADINGS, _OPTIONAL)
+    sources, targets = _in_one_case(table.names("state"), table.names("next_state"))
+    [actions] = _in_one_case(table.names("action"))
+    chances, rewards = table.numbers("probability", _default_chance(table)), table.numbers("reward", 0.0)
+    transitions = Transitions(sources, actions, targets, tuple(chances.tolist()), tuple(rewards.tolist()), _ends(table))
+    numbered = transitions.numbered
+    terminal = numbered.states[numbered.source.max() + 1 :]  # sources are numbered first
+    notes = [f"Read as {counted(len(table), 'transition')} between {counted(len(numbered.states), 'state')}."]
+    notes.append(f"Terminal, having no rows: {listed(terminal)}." if terminal else "No state is terminal.")
+    notes.append("An episode starts in any state that has rows.")
+    if "reward" not in table.cells:
+        notes.append("There is no reward column, so every reward is 0.")
+    if table.others:
+        notes.append(f"Columns left out: {listed(table.others)}.")
+    return Opened(Graph.checked({"transitions": transitions, "terminal": terminal}), " ".join(notes))
+
+
+def _default_chance(table: Columns) -> float | None:
+    """A missing column means certainty. In a column that is there, a gap is a slip."""
+    return None if "probability" in table.cells else 1.0
+
+
+def _ends(table: Columns) -> tuple[bool, ...]:
+    cells = table.cells.get("ends", [""] * len(table))
+    switches = {cell: _SWITCHES.get(cell.strip().lower()) for cell in dict.fromkeys(cells)}
+    if unknown := [cell for cell, switch in switches.items() if switch is None]:
+        raise InputError(f"{table.place(cells.index(unknown[0]))}: write true or false, not {unknown[0]!r:.60}.")
+    return tuple(map(bool, map(switches.get, cells)))
+
+
+def _in_one_case(*columns: Sequence[str]) -> list[tuple[str, ...]]:
+    """`Working` and `working` are one name, spelt as it was first. Single letters, `a` and `A`, stay apart."""
+    names = dict.fromkeys(chain(*columns))
+    first: dict[str, str] = {}
+    spelling = {name: first.setdefault(name.casefold() if len(name) > 1 else name, name) for name in names}
+    respelt: Iterable[Iterable[str]] = (
+        columns if len(first) == len(names) else (map(spelling.__getitem__, column) for column in columns)
+    )
+    return list(map(tuple, respelt))
