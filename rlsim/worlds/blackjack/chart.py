@@ -38,6 +38,10 @@ def letters(mdp: MDP, state: int, chosen: Floats | Flags) -> str:
     return "".join(mdp.action_name(pair)[0].upper() for pair in mdp.pairs(state) if chosen[pair] > 0)
 
 
+def key_to_letters(mdp: MDP) -> str:
+    return ", ".join(f"{action[0].upper()} {action}" for action in mdp.action_names)
+
+
 def text_chart(rules: Rules, mdp: MDP, chosen: Floats | Flags, values: Floats, known: Flags | None = None) -> str:
     """Both charts as plain text, each with its values beside it. What is not `known` is a dot."""
     lines = []
@@ -50,10 +54,8 @@ def text_chart(rules: Rules, mdp: MDP, chosen: Floats | Flags, values: Floats, k
             ]
             lines.append(_line(label, *zip(*cells, strict=True)))
         lines.append("")
-    key = ", ".join(f"{action[0].upper()} {action}" for action in mdp.action_names)
-    return "\n".join(
-        [*lines, f"Rows: the player's sum{', BJ a natural' * rules.naturals}. Columns: the dealer's card. {key}."]
-    )
+    rows = "the player's sum, or BJ for a natural" if rules.naturals else "the player's sum"
+    return "\n".join([*lines, f"Rows: {rows}. Columns: the dealer's card. {key_to_letters(mdp)}."])
 
 
 def _line(label: str, actions: tuple[str, ...], values: tuple[str, ...]) -> str:

@@ -1,0 +1,151 @@
+"""What fills a chart's cells: values with the action's letter, a band for each action, or the strategy alone."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from rlsim.core.arrays import Floats
+from rlsim.drawing.blackjack.layout import LINE, ROW_LABELS, Panel
+from rlsim.drawing.marks import Align, draw_text, inset, pen, saved, text_width
+from rlsim.drawing.shown import Shown
+from rlsim.drawing.theme import Theme, ink_on, mixed
+from rlsim.mdp.policies import greedy_actions
+from rlsim.mdp.table import MDP
+from rlsim.worlds.blackjack.chart import Chart, letters
+from rlsim.worlds.blackjack.hands import CARD_NAMES
+
+_LEGIBLE = 9  # pixels
+
+
+def paint_caption(qpainter: QPainter, line: QRectF, chart: Chart, theme: Theme) -> None:
+    size = 13 * theme.scale
+    draw_text(qpainter, line, chart.title, theme.ink, size, bold=True, align=Align.AlignLeft)
+    rest = line.adjusted(size * (text_width(chart.title, True) + 0.6), 0, 0, 0)
+    meaning = "a usable ace" if chart.hands[0].soft else "no usable ace"
+    longer = f"{meaning} · sum against dealer's card"
+    text = longer if 0.85 * size * text_width(longer) <= rest.width() else meaning
+    draw_text(qpainter, rest, text, theme.muted, 0.85 * size, align=Align.AlignLeft)
+
+
+def paint_labels(qpainter: QPainter, panel: Panel, theme: Theme) -> None:
+    """The caption, the sums down the left side and the dealer's cards along the bottom."""
+    paint_caption(qpainter, panel.caption, panel.chart, theme)
+    unit, first = theme.scale, panel.cell(0, 0)
+    size = min(12 * unit, max(first.height(), 8))
+    for row, label in list(enumerate(panel.chart.labels))[:: math.ceil(size / first.height())]:
+        beside = QRectF(first.left() - ROW_LABELS * unit, panel.cell(row, 0).top(), 19 * unit, first.height())
+        draw_text(qpainter, beside, label, theme.muted, size, align=Align.AlignRight)
+    for column, label in enumerate(CARD_NAMES):
+        below = QRectF(panel.cell(0, column).left(), panel.grid.bottom(), first.width(), LINE * unit)
+        draw_text(qpainter, below, label, theme.muted, size)
+
+
+def band(cell: QRectF, mdp: MDP, pair: int) -> QRectF:
+    """The part of its state's cell where a pair's Q is drawn."""
+    pairs = mdp.pairs(mdp.state_of[pair])
+    height = cell.height() / len(pairs)
+    return QRectF(cell.left(), cell.top() + (pair - pairs.start) * height, cell.width(), height)
+
+
+def wrong_costs(shown: Shown, mdp: MDP) -> Floats:
+    """Per state: what its action loses against the best one, where the layer tells."""
+    return np.zeros(mdp.state_count) if shown.losses is None else mdp.per_state(np.maximum, shown.losses)
+
+
+class Cells:
+    """Three ways to fill a panel."""
+
+    def __init__(self, qpainter: QPainter, shown: Shown, mdp: MDP, theme: Theme) -> None:
+        self._qpainter, self._shown, self._mdp, self._theme = qpainter, shown, mdp, theme
+        self._likeliest = greedy_actions(mdp, shown.arrows) & (shown.arrows > 0)
+        self._letters = [letters(mdp, state, self._likeliest) for state in range(mdp.state_count)]
+
+    def paint_values(self, panel: Panel, numbers_first: bool) -> None:
+        """`numbers_first` picks between number and letter where only one has room. A wrong cell shows its cost."""
+        shown, first = self._shown, panel.cell(0, 0)
+        values, costs = shown.values.tolist(), wrong_costs(shown, self._mdp).tolist()
+        pixels = shown.scale.pixels(shown.values, self._theme).tolist()
+        size, short = self._number_size(first.width(), 0.4 * first.height())
+        both = size >= _LEGIBLE
+        if not both:
+            size, short = self._number_size(first.width(), 0.8 * first.height())
+        for state, cell in self._cells(panel):
+            cost, letter = costs[state], self._letters[state]
+            fill = self._theme.bad if cost else QColor.fromRgba(pixels[state])
+            self._fill(cell, fill)
+            text = self._text(values[state], short) if not cost else f"{cost:.3f}".lstrip("0")[:4]
+            if both and letter and text:
+                self._write(cell.translated(0, -0.56 * size), letter, fill, size, bold=True)
+                self._write(cell.translated(0, 0.56 * size), text, fill, size)
+            elif text and size >= _LEGIBLE and (numbers_first or cost or not letter):
+                self._write(cell, text, fill, size)
+            else:
+                self._write(cell, letter, fill, min(0.75 * cell.height(), 13 * self._theme.scale), bold=True)
+        self._paint_frontier(panel)
+
+    def paint_q(self, panel: Panel, q: Floats) -> None:
+        """A band for each action, in which the chosen one is bold, or has a tick where there is no room for numbers."""
+        mdp, first = self._mdp, panel.cell(0, 0)
+        numbers, pixels = q.tolist(), self._shown.scale.pixels(q, self._theme).tolist()
+        size, short = self._number_size(0.92 * first.width(), 0.85 * (first.height() - 2) / len(mdp.action_names))
+        for state, cell in self._cells(panel):
+            for pair in mdp.pairs(state):
+                part, fill = band(inset(cell, 1), mdp, pair), QColor.fromRgba(pixels[pair])
+                self._qpainter.fillRect(part, fill)
+                if size >= _LEGIBLE:
+                    self._write(part, self._text(numbers[pair], short), fill, size, bool(self._likeliest[pair]))
+                elif self._likeliest[pair]:
+                    self._qpainter.fillRect(QRectF(part.center().x() - 3, part.center().y() - 1, 6, 2), ink_on(fill))
+
+    def paint_strategy(self, panel: Panel) -> None:
+        """Tied or random actions share their cell by their weights."""
+        theme, mdp, arrows = self._theme, self._mdp, self._shown.arrows.tolist()
+        fills = theme.wall, mixed(theme.panel, theme.count, 0.2), theme.count
+        for state, cell in self._cells(panel):
+            chosen = [pair for pair in mdp.pairs(state) if arrows[pair] > 0]
+            self._fill(cell, theme.unknown)
+            part, total = inset(cell, 0.6), sum(arrows[pair] for pair in chosen)
+            for pair in chosen:
+                part.setWidth((cell.width() - 1.2) * arrows[pair] / total)
+                fill, letter = fills[mdp.action[pair]], mdp.action_name(pair)[0].upper()
+                self._qpainter.fillRect(part, fill)
+                self._write(part, letter, fill, min(max(0.45 * cell.height(), 11), 0.8 * cell.height()), bold=True)
+                part.moveLeft(part.right())
+
+    def _paint_frontier(self, panel: Panel) -> None:
+        """A line wherever the action changes from one cell to the next: the staircase of the book's figure."""
+        chosen = np.array(self._letters)[panel.chart.states]
+
+        def changes(before: np.typing.NDArray[np.str_], after: np.typing.NDArray[np.str_]) -> list[QRectF]:
+            changed = (before != after) & (before != "") & (after != "")
+            return [panel.cell(*place) for place in np.argwhere(changed).tolist()]
+
+        lines = [QLineF(cell.bottomLeft(), cell.bottomRight()) for cell in changes(chosen[:-1], chosen[1:])]
+        lines += [QLineF(cell.topRight(), cell.bottomRight()) for cell in changes(chosen[:, :-1], chosen[:, 1:])]
+        with saved(self._qpainter):
+            self._qpainter.setPen(pen(self._theme.ink, 2 if panel.grid.width() > 250 else 1.4))
+            self._qpainter.drawLines(lines)
+
+    def _cells(self, panel: Panel) -> Iterator[tuple[int, QRectF]]:
+        for row, states in enumerate(panel.chart.states.tolist()):
+            for column, state in enumerate(states):
+                yield state, panel.cell(row, column)
+
+    def _number_size(self, width: float, height: float) -> tuple[float, bool]:
+        """One size for all numbers, and whether they must do without a leading 0 to reach it."""
+        tallest = min(height, max(14 * self._theme.scale, 0.25 * width))
+        short = (width - 5) / text_width("−0.00") < min(tallest, 11 * self._theme.scale)
+        return int(min(tallest, (width - 5) / text_width("−.00" if short else "−0.00"))), short
+
+    def _text(self, value: float, short: bool) -> str:
+        text = "" if math.isnan(value) else self._shown.scale.text(value)
+        return text.replace("0.", ".", 1) if short and abs(value) < 1 else text
+
+    def _fill(self, cell: QRectF, fill: QColor) -> None:
+        self._qpainter.fillRect(inset(cell, 0.6), fill)
+
+    def _write(self, rect: QRectF, text: str, fill: QColor, size: float, bold: bool = False) -> None:
+        draw_text(self._qpainter, rect, text, ink_on(fill), size, bold)

@@ -1,0 +1,95 @@
+"""The table: the dealer's cards on the left, the player's on the right, and what happened between them."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from rlsim.core.explanation import number
+from rlsim.drawing.blackjack.cards import ASPECT, paint_card
+from rlsim.drawing.blackjack.play import Play
+from rlsim.drawing.marks import box_at, draw_badge, draw_text, fill_with, inset, saved, stroke_with
+from rlsim.drawing.theme import Theme, mixed
+from rlsim.worlds.blackjack.dealing import Card, Deal, count
+from rlsim.worlds.blackjack.table import BUST, HAS_NATURAL, HAS_NO_NATURAL, UNPLAYED
+
+
+def paint_table(qpainter: QPainter, rect: QRectF, play: Play | None, motion: float, theme: Theme) -> None:
+    """The cards of the last move arrive as `motion` goes from 0 to 1."""
+    fill_with(qpainter, mixed(theme.panel, theme.count, 0.13))
+    qpainter.drawRoundedRect(rect, 10, 10)
+    inner = inset(rect, min(10.0, 0.06 * rect.height()))
+    size = min(15 * theme.scale, max(0.17 * rect.height(), 10), max(0.04 * rect.width(), 10))
+    left = QRectF(inner.left(), inner.top(), 0.4 * inner.width(), inner.height())
+    seats = left, left.translated(0.6 * inner.width(), 0)
+    for index, (seat, caption) in enumerate(zip(seats, captions(play), strict=True)):
+        draw_text(qpainter, QRectF(seat.x(), seat.y(), seat.width(), 1.1 * size), caption, theme.ink, size, bold=True)
+        room = seat.adjusted(0, 1.55 * size, 0, 0)
+        if play is None:
+            stroke_with(qpainter, mixed(theme.panel, theme.count, 0.5), 1.2, dashed=True)
+            for place in _fan(room, 2):
+                qpainter.drawRoundedRect(place, 6, 6)
+        else:
+            cards = (play.deal.dealer, play.deal.player)[index]
+            _paint_cards(qpainter, room, cards, play.held[index] if play.held else len(cards), motion)
+    _paint_result(qpainter, box_at(inner.center(), 0.2 * inner.width(), 1.5 * size), play, size, theme)
+
+
+def captions(play: Play | None) -> tuple[str, str]:
+    """Over the dealer's cards and the player's."""
+    if play is None:
+        return "Dealer", "Player"
+    hand = play.deal.hand
+    return _dealer_caption(play.deal), f"Player busts: {hand.total}" if hand.bust else f"Player: {hand}"
+
+
+def _dealer_caption(deal: Deal) -> str:
+    total = count(deal.dealer).total
+    return {
+        UNPLAYED: f"Dealer shows {'A' if total == 11 else total}",
+        BUST: f"Dealer busts: {total}",
+        HAS_NATURAL: "Dealer: natural",
+        HAS_NO_NATURAL: "Dealer: no natural",
+    }.get(deal.finish, f"Dealer: {total}")
+
+
+def _fan(room: QRectF, cards: int) -> list[QRectF]:
+    """Cards lie apart while there is room, then overlap, and shrink sooner than cover each other's rank."""
+    width = max(1.0, min(ASPECT * room.height(), room.width() / (1 + 0.5 * (cards - 1))))
+    step = min(1.1 * width, (room.width() - width) / (cards - 1))
+    return [
+        box_at(room.center() + QPointF((index - (cards - 1) / 2) * step, 0), width, width / ASPECT)
+        for index in range(cards)
+    ]
+
+
+def _paint_cards(qpainter: QPainter, room: QRectF, cards: Sequence[Card], held: int, motion: float) -> None:
+    """The first `held` cards were there already, and shift to make room. A lone card has the hole card beside it."""
+    faces = [*cards, None] if len(cards) == 1 else cards
+    before, eased = _fan(room, max(held, 2)), 1 - (1 - motion) ** 2
+    for index, (card, place) in enumerate(zip(faces, _fan(room, len(faces)), strict=True)):
+        start = before[index] if index < len(before) else place.translated(0, -0.2 * place.height())
+        place.translate((start.center() - place.center()) * (1 - eased))
+        with saved(qpainter):
+            if card and index >= held and motion < 1:
+                if index < len(before):
+                    paint_card(qpainter, place, None)
+                qpainter.setOpacity(eased)
+            paint_card(qpainter, place, card)
+
+
+def _paint_result(qpainter: QPainter, line: QRectF, play: Play | None, size: float, theme: Theme) -> None:
+    if play is None or play.reward is None:
+        words = "No hand yet" if play is None else "Hit again?" if play.action else "To play"
+        draw_text(qpainter, line, words, theme.muted, size)
+        return
+    verdict = "win" if play.reward > 0 else "lose" if play.reward < 0 else "draw"
+    draw_text(qpainter, line.translated(0, -line.height()), f"{play.action.capitalize()}: {verdict}", theme.ink, size)
+    colour = theme.value_colour(play.reward) if play.reward else theme.wall
+    draw_badge(
+        qpainter,
+        line.center() + QPointF(0, 0.6 * size),
+        f"{'+' * (play.reward > 0)}{number(play.reward)}",
+        colour,
+        1.5 * size,
+    )

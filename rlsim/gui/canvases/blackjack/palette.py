@@ -1,0 +1,132 @@
+"""Buttons to play with, tools for the policy, and the deck."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.drawing.shown import shown
+from rlsim.gui.canvases.blackjack.canvas import BlackjackCanvas, Use
+from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.fold import Fold
+from rlsim.gui.widgets.parts import button, column, heading, row
+from rlsim.gui.widgets.slider import NumberSlider
+from rlsim.gui.widgets.tools import Tool, ToolPalette
+from rlsim.mdp.policies import first_of, greedy_actions, named_choice
+from rlsim.worlds.blackjack import Blackjack
+from rlsim.worlds.blackjack.hands import CARD_NAMES
+from rlsim.worlds.blackjack.rules import USUAL_DECK
+
+_TOOLS = (
+    Tool(Use.SELECT, "Select", "mdi6.cursor-default-outline", "Click a cell to inspect it, or twice to be dealt it."),
+    Tool(Use.POLICY, "Policy", "mdi6.brush", "Click a cell to change its action. Drag to paint that action."),
+    Tool(Use.ERASE, "Erase", "mdi6.eraser", "Take the painted action off a cell, which then acts at random."),
+)
+_MOVES = {
+    "stay": "Take no more cards (S)",
+    "hit": "Take a card (H)",
+    "double": "Double the stake for one last card (D)",
+}
+
+
+class BlackjackPalette(QWidget):
+    def __init__(self, canvas: BlackjackCanvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+        self.deal = button("Deal", "mdi6.cards-playing-outline", self._deal, "Deal a new hand (N)")
+        self.moves = {
+            action: button(action.title(), "", partial(self._play, action), tip) for action, tip in _MOVES.items()
+        }
+        self.tools = ToolPalette(_TOOLS)
+        self.cautious = button(
+            "Stay on 20 or 21", "", self._paint_cautious, "Paint the book's policy, for prediction to evaluate."
+        )
+        self.copy = button("Copy chart", "", self._copy_chart, "Paint the actions that the chart shows now.")
+        self.clear = button(
+            "Clear", "", partial(canvas.change, "Clear the policy", policy={}), "Erase the whole policy."
+        )
+        self.deck = Deck(canvas.session)
+        self.setLayout(
+            column(
+                heading("Play a hand"),
+                row(self.deal, self.moves["double"]),
+                row(self.moves["stay"], self.moves["hit"]),
+                heading("Policy"),
+                self.tools,
+                self.cautious,
+                row(self.copy, self.clear),
+                self.deck,
+            )
+        )
+        self.tools.chosen.connect(canvas.take_up)
+        canvas.handChanged.connect(self._offer)
+        self._offer()
+
+    def _offer(self) -> None:
+        canvas, offered = self._canvas, self._canvas.offered
+        self.deal.setEnabled(canvas.can_deal and not offered)
+        for action, move in self.moves.items():
+            move.setEnabled(action in offered)
+        self.moves["double"].setHidden(canvas.board.mdp is None or "double" not in canvas.board.mdp.action_names)
+
+    def _deal(self) -> None:
+        self._canvas.deal()
+        self._canvas.setFocus()
+
+    def _play(self, action: str) -> None:
+        self._canvas.play(action)
+        self._canvas.setFocus()
+
+    def _paint_cautious(self) -> None:
+        canvas, text = self._canvas, "Stay on 20 or 21"
+        undo_stack = canvas.session.document.undo_stack
+        undo_stack.beginMacro(text)
+        canvas.change(text, policy=canvas.subject.staying_from(20))
+        canvas.session.change_options(text, policy="painted")
+        undo_stack.endMacro()
+        canvas.show_policy()
+
+    def _copy_chart(self) -> None:
+        """Only what is shown is copied, so nothing hidden gets out."""
+        canvas, mdp = self._canvas, self._canvas.board.mdp
+        if mdp is not None:
+            arrows = shown(canvas.board).arrows
+            policy = first_of(mdp, greedy_actions(mdp, arrows))
+            states = [state for state in range(mdp.state_count) if arrows[mdp.pairs(state)].any()]
+            canvas.change(
+                "Copy the chart", policy={mdp.states[each]: named_choice(mdp, policy, each) for each in states}
+            )
+            canvas.show_policy()
+
+
+class Deck(Fold):
+    """A slider for each card's weight."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("Card weights")
+        self._session = session
+        tip = "How common this card is, against the other weights."
+        titles = "Ace", *CARD_NAMES[1:-1], "10, J, Q, K"
+        self.sliders = [NumberSlider(title, (0, 10), tip=tip) for title in titles]
+        for card, slider in enumerate(self.sliders):
+            slider.edited.connect(partial(self._weigh, card))
+            self.contents.addWidget(slider)
+        self.usual = button("Usual deck", "", partial(self._put, USUAL_DECK, None), "Thirteen ranks, each as common.")
+        self.contents.addWidget(self.usual)
+        session.document.changed.connect(self._show_weights)
+        self._show_weights()
+
+    def _show_weights(self) -> None:
+        if isinstance(world := self._session.document.subject, Blackjack):  # or another kind is taking over
+            for slider, weight in zip(self.sliders, world.card_weights, strict=True):
+                slider.set_value(weight)
+
+    def _weigh(self, card: int, weight: float, gesture: object) -> None:
+        if weight < 0:
+            self._show_weights()
+            self.sliders[card].problem.say("A weight is 0 or more.")
+        else:
+            self._put(tuple(slider.value for slider in self.sliders), gesture)
+
+    def _put(self, weights: tuple[float, ...], gesture: object) -> None:
+        document = self._session.document
+        document.edit(document.subject.changed(card_weights=weights), "Change the card weights", gesture)
