@@ -1,0 +1,129 @@
+"""Race optimizers down a landscape, and keep their paths."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path as FilePath
+from typing import Any
+
+import numpy as np
+
+from rlsim.api.report import Progress, Report, Rows
+from rlsim.core.errors import InputError, suggestion
+from rlsim.core.progress import Until, Watch
+from rlsim.core.subject import Subject
+from rlsim.drawing.board import Board
+from rlsim.files.library import builtin_names
+from rlsim.files.opening import open_subject
+from rlsim.files.points import read_points
+from rlsim.files.world_file import subject_data
+from rlsim.optimization.descent import Path
+from rlsim.optimization.formula import CONSTANTS, VARIABLES
+from rlsim.optimization.landscape import Landscape
+from rlsim.optimization.regression import fitted_to
+from rlsim.runs.options import Options
+from rlsim.runs.problem import Problem
+from rlsim.runs.race import Race
+from rlsim.runs.race_tuning import racers_for
+from rlsim.runs.setup import Setup
+
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+
+
+class Paths(Report, Mapping[str, Path]):
+    """Each optimizer's path by its `-a` text, with `x`, `y` and `loss` by step; step 0 is the start.
+
+    Where the landscape has pre-training, the paths from its best fit follow, as "`-a` text (pre-trained)".
+    """
+
+    def __init__(self, race: Race) -> None:
+        self._race, self.landscape = race, race.course.landscape
+        texts = race.setup.options.algorithms
+        self._paths = {texts[lane.racer] + " (pre-trained)" * lane.pretrained: lane.path for lane in race.course.lanes}
+
+    def __getitem__(self, text: str) -> Path:
+        return self._paths[text]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    @property
+    def board(self) -> Board:
+        """The finished race, for a painter."""
+        return Board(self.landscape, snapshot=self._race.snapshot())
+
+    @property
+    def title(self) -> str:
+        x, y = self._race.course.start
+        return f"{self.landscape.name or self.landscape.formula} from ({x:g}, {y:g})"
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return [f"{text} {path.outcome}." for text, path in self.items() if path.ending]
+
+    def table(self) -> Rows:
+        rows = (
+            (text, step, *row)
+            for text, path in self.items()
+            for step, row in enumerate(np.column_stack([path.x, path.y, path.loss]).tolist())
+        )
+        return ("algorithm", "step", "x", "y", "loss"), rows
+
+    def summary(self) -> Rows:
+        rows = [(text, path.steps, *map(float, (path.x[-1], path.y[-1], path.loss[-1]))) for text, path in self.items()]
+        return ("algorithm", "steps", "x", "y", "loss"), rows
+
+    def data(self) -> dict[str, Any]:
+        paths = {
+            text: {"outcome": path.outcome, "diverged": path.diverged}
+            | {"x": path.x.tolist(), "y": path.y.tolist(), "loss": path.loss.tolist()}
+            for text, path in self.items()
+        }
+        return {"landscape": subject_data(self.landscape), "seed": self._race.setup.options.seed, "paths": paths}
+
+
+def optimize(
+    landscape: Subject | str | FilePath,
+    algorithms: str | Sequence[str] = (),
+    *,
+    start: Sequence[float] | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+    **keys: Any,
+) -> Paths:
+    """Race optimizers such as `"adam:lr=0.1"` from one start. With none given, the landscape's own race is run.
+
+    `landscape` is a built-in name, a landscape file, a table of points, or a formula in x and y. Keywords change its
+    keys, as in `noise=0.5`.
+    """
+    given = {"start": start, "steps": steps}
+    subject = _landscape(landscape).changed(**keys | {key: value for key, value in given.items() if value is not None})
+    subject = subject.with_start_in_view()
+    texts = [algorithms] if isinstance(algorithms, str) else list(algorithms) or racers_for(subject)
+    race = Race(Setup(Problem(subject), Options.checked({"algorithms": texts, "seed": seed})), progress)
+    if not np.isfinite(race.course.lanes[0].path.loss[0]):
+        x, y = race.course.start
+        raise InputError(f"start: the loss is undefined at ({x:g}, {y:g}). Start somewhere else.")
+    race.advance(Until(), Watch())
+    return Paths(race)
+
+
+def _landscape(given: Subject | str | FilePath) -> Landscape:
+    subject = given if isinstance(given, Subject) else _named(given)
+    if not isinstance(subject, Landscape):
+        listed = ", ".join(builtin_names("landscape"))
+        raise InputError(f"optimizers need a landscape, not a {subject.kind}. Give a formula or one of {listed}.")
+    return subject
+
+
+def _named(name: str | FilePath) -> Subject:
+    if str(name).lower().endswith(_TABLES):
+        return fitted_to(Landscape(name=FilePath(name).stem), read_points(name))
+    if isinstance(name, FilePath) or name in builtin_names() or name.lower().endswith(".json"):
+        return open_subject(name).subject
+    if re.fullmatch(r"[A-Za-z-]{4,}", name) and not set(name.split("-")) <= {"", *VARIABLES, *CONSTANTS}:
+        raise InputError(f"there is no landscape {name!r:.60}. {suggestion(name, builtin_names('landscape'))}")
+    return Landscape.checked({"formula": name})

@@ -1,0 +1,182 @@
+"""One optimizer's whole path down a landscape, with the operands of every update."""
+
+import math
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlsim.core.arrays import Floats, Ints, Record
+from rlsim.numerics.compiling import kernel, rule
+from rlsim.numerics.streams import Purpose, Stream, below, normal, streams
+from rlsim.optimization.catalogue import update
+from rlsim.optimization.landscape import Landscape
+from rlsim.optimization.loss import Loss, evaluate
+from rlsim.optimization.optimizer import learning_rate
+
+# A path has diverged once it is this many times farther out, or its loss the square of it higher, than at the start.
+_RUNAWAY = 1e6
+_TERMS_PER_CALL = 2_000_000  # some tens of milliseconds, so that Ctrl+C is heard
+
+
+class Ending(IntEnum):
+    OUT_OF_STEPS = 0
+    FLAT = 1
+    LOW = 2
+    DIVERGED = 3
+    UNDEFINED = 4
+
+
+_ENDINGS = {
+    Ending.OUT_OF_STEPS: "stopped after step {step}",
+    Ending.FLAT: "reached the gradient threshold at step {step}",
+    Ending.LOW: "reached the loss threshold at step {step}",
+    Ending.DIVERGED: "diverged at step {next}",
+    Ending.UNDEFINED: "diverged at step {next}, where the loss is undefined",
+}
+
+
+class Trace(NamedTuple):
+    """Row t holds what update t used and left behind. Row 0 is the start."""
+
+    theta: Floats
+    gradient: Floats  # of the batch, with its noise
+    m: Floats
+    s: Floats
+    lr: Floats
+    loss: Floats  # on all of the data
+
+
+class _Rules(NamedTuple):
+    noise: float
+    least_gradient: float
+    least_loss: float
+    most_distance: float
+    most_loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """A path that diverged ends on its last sound step."""
+
+    trace: Trace
+    ending: Ending
+    batch: int  # the points drawn for each gradient
+
+    @property
+    def x(self) -> Floats:
+        return self.trace.theta[:, 0]
+
+    @property
+    def y(self) -> Floats:
+        return self.trace.theta[:, 1]
+
+    @property
+    def loss(self) -> Floats:
+        return self.trace.loss
+
+    @property
+    def steps(self) -> int:
+        return len(self.loss) - 1
+
+    @property
+    def diverged(self) -> bool:
+        return self.ending >= Ending.DIVERGED
+
+    @property
+    def outcome(self) -> str:
+        """How it ended, in words."""
+        if not math.isfinite(self.loss[0]):
+            return "cannot start where the loss is undefined"
+        return _ENDINGS[self.ending].format(step=f"{self.steps}", next=f"{self.steps + 1}")
+
+
+def step_streams(seed: int, steps: int) -> Stream:
+    """A stream for each step, so that racers meet the same noise and batches, however much each of them draws."""
+    return streams(streams(seed, Purpose.BATCHES)[0] + np.arange(steps + 1, dtype=np.uint64), Purpose.BATCHES)
+
+
+def descend(landscape: Landscape, optimizer: NDArray[np.void], start: Floats, draws: Stream) -> Path:
+    """The path from `start` for some `optimizer_settings`, with a step for each of `draws` after the first."""
+    loss, rows = Loss.of(landscape), len(draws)
+    trace = Trace(*np.zeros((4, rows, 2)), *np.zeros((2, rows)))
+    trace.theta[0] = start
+    batch = min(int(optimizer["batch"][0]) or len(loss.points), len(loss.points))
+    rules, draws = _rules(landscape, start, loss.at(start)[0]), draws.copy()
+    stride = max(1, _TERMS_PER_CALL // loss.terms)
+    for first in range(0, rows, stride):
+        last, ending = _descend(loss, optimizer, batch, rules, draws, trace, first, min(first + stride, rows))
+        if ending != Ending.OUT_OF_STEPS:
+            break
+    return Path(Trace(*(column[: max(last, 0) + 1] for column in trace)), Ending(ending), batch)
+
+
+def batch_drawn(draws: Stream, step: int, batch: int, points: int) -> Ints:
+    """Which points the update numbered `step` drew."""
+    order = np.arange(points)
+    _redraw(draws[step].copy(), order, batch)
+    return order[:batch]
+
+
+def _rules(landscape: Landscape, start: Floats, first_loss: float) -> _Rules:
+    least = {"gradient": -math.inf, "loss": -math.inf, landscape.stop_on: float(landscape.threshold)}
+    farthest = float(np.abs([1, *start, *landscape.bounds]).max()) * _RUNAWAY
+    highest = max(1.0, abs(first_loss)) * _RUNAWAY**2
+    return _Rules(float(landscape.noise), least["gradient"], least["loss"], farthest, highest)
+
+
+@kernel
+def _descend(
+    loss: Loss, settings: Record, batch: int, rules: _Rules, draws: Stream, trace: Trace, first: int, end: int
+) -> tuple[int, int]:
+    """Fills rows `first` up to `end`, and returns the last sound one with an `Ending`."""
+    optimizer, theta, gradient, m, s = settings[0], trace.theta, trace.gradient, trace.m, trace.s
+    everything = len(loss.points)
+    for t in range(first, end):
+        if t > 0:
+            for i in range(2):
+                theta[t, i], m[t, i], s[t, i] = theta[t - 1, i], m[t - 1, i], s[t - 1, i]
+            trace.lr[t] = learning_rate(optimizer, t)
+            update(optimizer, t, theta[t], gradient[t], m[t], s[t])
+        x, y = theta[t, 0], theta[t, 1]
+        trace.loss[t], by_x, by_y = evaluate(loss, x, y, everything)
+        ending = _ending(rules, x, y, trace.loss[t], math.hypot(by_x, by_y))
+        if ending != Ending.OUT_OF_STEPS:
+            return t - 1 if ending >= Ending.DIVERGED else t, ending
+        if t + 1 < len(draws):
+            noise_x, noise_y = _draw(draws[t + 1], loss.order, batch)
+            if batch < everything:
+                _, by_x, by_y = evaluate(loss, x, y, batch)
+            gradient[t + 1, 0], gradient[t + 1, 1] = by_x + rules.noise * noise_x, by_y + rules.noise * noise_y
+    return end - 1, Ending.OUT_OF_STEPS.value
+
+
+@rule
+def _ending(rules: _Rules, x: float, y: float, value: float, slope: float) -> int:
+    if not abs(x) + abs(y) < rules.most_distance or value > rules.most_loss or math.isinf(value):
+        return Ending.DIVERGED.value
+    if math.isnan(value):
+        return Ending.UNDEFINED.value
+    if slope <= rules.least_gradient:
+        return Ending.FLAT.value
+    return Ending.LOW.value if value <= rules.least_loss else Ending.OUT_OF_STEPS.value
+
+
+@rule
+def _draw(stream: Stream, order: Ints, batch: int) -> tuple[float, float]:
+    """One step's noise, and its batch as the front of `order`. A smaller batch is the front of a larger one."""
+    noise = normal(stream), normal(stream)
+    if batch < len(order):
+        for place in range(len(order)):
+            order[place] = place
+        for place in range(batch):
+            other = place + below(stream, len(order) - place)
+            order[place], order[other] = order[other], order[place]
+    return noise
+
+
+@kernel
+def _redraw(stream: Stream, order: Ints, batch: int) -> None:
+    _draw(stream, order, batch)

@@ -1,0 +1,44 @@
+"""Data for the two-parameter models: making it, fitting it, and putting its landscape in view."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from rlsim.core.arrays import Floats
+from rlsim.optimization.landscape import FARTHEST, Data, Landscape, Point
+from rlsim.optimization.loss import Loss
+
+
+def predictions(model: str, theta: Floats, inputs: Floats) -> Floats:
+    """What the model with the parameters `theta` says at some inputs."""
+    scores: Floats = theta[0] * inputs + theta[1]
+    return 0.5 + 0.5 * np.tanh(scores / 2) if model == "logistic" else scores
+
+
+def generate(model: str, count: int, seed: int) -> tuple[Point, ...]:
+    """Noisy points around a random line or sigmoid. The inputs are off centre, which tilts the loss's valley."""
+    random = np.random.default_rng(seed)
+    theta = np.array([random.choice([-1, 1]) * random.uniform(0.7, 2), random.uniform(-1, 1)])
+    inputs = random.uniform(-1.5, 2.5, count)
+    truth = predictions(model, theta, inputs)
+    targets = random.random(count) < truth if model == "logistic" else truth + random.normal(0, 0.7, count)
+    return tuple(map(tuple, np.column_stack([inputs, targets]).round(2).tolist()))
+
+
+@lru_cache(maxsize=8)
+def best_fit(model: str, points: tuple[Point, ...]) -> tuple[float, float]:
+    """The weight and bias with the least loss. Where a sigmoid can be ever steeper, one that is steep enough."""
+    from scipy.optimize import minimize  # slow to import, and needed only with data
+
+    loss = Loss.of(Landscape(data=Data.checked({"model": model, "points": points})))
+    weight, bias = minimize(loss.at, np.zeros(2), jac=True, method="BFGS", options={"gtol": 1e-7}).x
+    return float(weight), float(bias)
+
+
+def fitted_to(landscape: Landscape, data: Data) -> Landscape:
+    """The landscape of `data` alone, with its best fit in view and the start some way off."""
+    weight, bias = np.clip(best_fit(data.model, data.points), -FARTHEST / 4, FARTHEST / 4).tolist()
+    reach = max(3, 1.2 * abs(weight), 1.2 * abs(bias))
+    bounds = (weight - reach, weight + reach, bias - reach, bias + reach)
+    start = (weight - 0.7 * reach, bias - 0.7 * reach)
+    return landscape.changed(data=data, formula="0", hills=(), racers=(), bounds=bounds, start=start)

@@ -1,0 +1,51 @@
+"""A formula as LaTeX, made from its checked tree and never from the typed text."""
+
+import ast
+import re
+
+_SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)  # how tightly each kind of expression binds
+_NAMES = {"pi": r"\pi "}
+_CALLS = {"sqrt": r"\sqrt{%s}", "abs": r"\left|%s\right|"}
+_FULL_NAMES = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}
+
+
+def latex(tree: ast.expr, at_least: int = _SUM) -> str:
+    """`tree` typeset, in brackets if it binds less tightly than `at_least`."""
+    text, binding = _typeset(tree)
+    return text if binding >= at_least else rf"\left({text}\right)"
+
+
+def _typeset(node: ast.expr) -> tuple[str, int]:
+    match node:
+        case ast.BinOp(left=left, op=ast.Add() | ast.Sub() as sign, right=right):
+            return f"{latex(left)} {'+' if isinstance(sign, ast.Add) else '-'} {_later(right)}", _SUM
+        case ast.BinOp(left=left, op=ast.Mult(), right=right):
+            second = _later(right)
+            times = r" \cdot " if re.match(r"[{\d]*\d|\\frac", second) else r"\,"
+            return latex(left, _SIGNED) + times + second, _binding_of_first(left)
+        case ast.BinOp(left=left, op=ast.Div(), right=right):
+            return rf"\frac{{{latex(left)}}}{{{latex(right)}}}", _POWER
+        case ast.BinOp(left=left, right=right):
+            return f"{{{latex(left, _ATOM)}}}^{{{latex(right)}}}", _POWER
+        case ast.UnaryOp(op=sign, operand=operand):
+            return f"{{{'-' if isinstance(sign, ast.USub) else '+'}}}{_later(operand)}", _SIGNED
+        case ast.Call(func=ast.Name(id=name), args=operands):
+            form = _CALLS.get(name, rf"\{_FULL_NAMES.get(name, name)}\left(%s\right)")
+            return form % ", ".join(map(latex, operands)), _POWER
+        case ast.Constant(value=value):
+            text = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", f"{value!r}".removesuffix(".0"))
+            return text, _PRODUCT if "times" in text else _ATOM
+    name = ast.unparse(node)
+    return _NAMES.get(name, name), _ATOM
+
+
+def _later(operand: ast.expr) -> str:
+    """An operand that follows a sign, where a sum or a second sign needs brackets."""
+    return latex(operand, _PRODUCT)
+
+
+def _binding_of_first(factor: ast.expr) -> int:
+    """A product that begins with a sign binds as the sign does."""
+    while isinstance(factor, ast.BinOp) and isinstance(factor.op, ast.Mult):
+        factor = factor.left
+    return _SIGNED if isinstance(factor, ast.UnaryOp) else _PRODUCT

@@ -1,0 +1,99 @@
+"""Optimizers racing down one landscape, as a run that can be played, stepped and rewound.
+
+The paths are worked out whole whenever the setup changes, so the only state is the step being looked at.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import Explanation
+from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.optimization.descent import Ending
+from rlsim.runs.race_explaining import explain
+from rlsim.runs.race_paths import Course, Lane, run_course
+from rlsim.runs.run import Checkpoint
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Curve, Series, Snapshot
+
+# A logarithmic axis cannot show 0, and thirty decades of rounding error would squash the race.
+_LOWEST_PLOTTED = 1e-12
+_WORTH_A_LOG_AXIS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Standings:
+    """A race's `Snapshot.extra`. Nothing writes to a course, so snapshots share it."""
+
+    setup: Setup
+    course: Course
+    step: int
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(lane.label for lane in self.course.lanes)
+
+    @cached_property
+    def explanations(self) -> tuple[Explanation | None, ...]:
+        """One for each racer."""
+        lanes = zip(self.course.lanes, self.setup.choices, strict=False)
+        return tuple(explain(self.course.landscape, lane, choice, self.step) for lane, choice in lanes)
+
+    def has_stopped(self, lane: Lane) -> bool:
+        """Whether a lane has by now diverged or met a stopping rule."""
+        return lane.path.ending != Ending.OUT_OF_STEPS and self.step >= lane.path.steps + lane.path.diverged
+
+
+class Race:
+    def __init__(self, setup: Setup, progress: Callable[[float], None] | None = None) -> None:
+        self.setup, self.course, self._step = setup, run_course(setup, progress), 0
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(ticks=self._step, steps=self._step)
+
+    def advance(self, until: Until, watch: Watch) -> Stop:
+        self._step = max(self._step, min(until.ticks, until.steps, self.course.steps))
+        return self._stop()
+
+    def drive(self, action: str, state: str | None) -> Stop:
+        raise InputError("an optimizer cannot be driven by hand. Drag its start instead.")
+
+    def change(self, setup: Setup) -> None:
+        """Redraw the paths from their start, and stay at the same step."""
+        self.course, self.setup = run_course(setup), setup
+
+    def snapshot(self) -> Snapshot:
+        standings = Standings(self.setup, self.course, self._step)
+        stopped = [lane for lane in self.course.lanes if standings.has_stopped(lane)]
+        message = " ".join(f"{lane.label} {lane.path.outcome}." for lane in stopped)
+        return Snapshot(self.setup, self.counts, self._stop(), message, standings.explanations[0], extra=standings)
+
+    def curves(self) -> dict[str, Curve]:
+        losses = np.concatenate([lane.path.loss for lane in self.course.lanes])
+        log = bool(losses.min() >= 0 and losses.max() > _WORTH_A_LOG_AXIS * losses.min())
+        series = []
+        for lane in self.course.lanes:
+            loss = lane.path.loss[: self._step + 1]
+            shown = np.maximum(loss, _LOWEST_PLOTTED * min(1.0, losses.max())) if log else loss
+            series.append(Series(np.arange(len(loss), dtype=float), shown, lane.label))
+        return {"loss": Curve("Loss", "step", tuple(series), log=log)}
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.setup, self.counts, {})
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.setup is not self.setup:
+            self.change(checkpoint.setup)
+        self._step = checkpoint.counts.steps
+
+    def _stop(self) -> Stop:
+        if self._step < self.course.steps:
+            return Stop.REACHED
+        paths = [lane.path for lane in self.course.lanes]
+        if all(path.diverged for path in paths):
+            return Stop.DIVERGED
+        return Stop.EXHAUSTED if any(path.ending == Ending.OUT_OF_STEPS for path in paths) else Stop.CONVERGED

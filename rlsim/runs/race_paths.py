@@ -1,0 +1,101 @@
+"""Every path of a race, worked out whole. They depend on nothing but the setup."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.core.algorithm import Choice
+from rlsim.core.arrays import Floats, Ints
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import number
+from rlsim.numerics.streams import Stream
+from rlsim.optimization.catalogue import optimizer_settings
+from rlsim.optimization.descent import Path, batch_drawn, descend, step_streams
+from rlsim.optimization.landscape import Landscape
+from rlsim.optimization.loss import Loss
+from rlsim.optimization.regression import best_fit
+from rlsim.runs.setup import Setup
+
+MOST_RACERS = 50
+MOST_UPDATES = 7_000_000  # over all paths; each keeps 80 bytes
+MOST_TERMS = 1_000_000_000  # updates times the terms of the loss
+
+
+class Lane(NamedTuple):
+    """One path, and whose it is."""
+
+    racer: int
+    label: str  # short, for a legend
+    pretrained: bool
+    path: Path
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    landscape: Landscape
+    start: Floats
+    lanes: tuple[Lane, ...]  # each racer from the start; then, if there is pre-training, each from its best fit
+    draws: Stream
+
+    @property
+    def steps(self) -> int:
+        """Until the last racer has stopped. The step on which one diverges counts."""
+        return max(lane.path.steps + lane.path.diverged for lane in self.lanes)
+
+    def batch(self, lane: Lane, step: int) -> Ints | None:
+        """The points that a lane drew at a step, or None if it drew no batch there."""
+        points = len(self.landscape.data.points) if self.landscape.data else 0
+        if lane.path.batch == points or not 0 < step <= lane.path.steps:
+            return None
+        return batch_drawn(self.draws, step, lane.path.batch, points)
+
+
+def run_course(setup: Setup, progress: Callable[[float], None] | None = None) -> Course:
+    landscape = setup.subject
+    if not isinstance(landscape, Landscape):
+        raise InputError(
+            f"{setup.choice.algorithm.name} is an optimizer: it needs a landscape, not a {landscape.kind}."
+        )
+    starts = [start_of(landscape, setup.options.seed)]
+    if landscape.data and landscape.data.pretraining:
+        starts.append(np.array(best_fit(landscape.data.model, landscape.data.pretraining)))
+    _check_size(landscape, len(setup.choices), len(starts))
+    settings = [optimizer_settings(choice.algorithm.name, **dict(choice.parameters)) for choice in setup.choices]
+    draws = step_streams(setup.options.seed, landscape.steps)
+    lanes: list[Lane] = []
+    for (pretrained, start), (racer, choice) in product(enumerate(starts), enumerate(setup.choices)):
+        label = _label(choice, setup.choices) + ", pre-trained" * pretrained
+        lanes.append(Lane(racer, label, bool(pretrained), descend(landscape, settings[racer], start, draws)))
+        if progress:
+            progress(len(lanes) / (len(starts) * len(settings)))
+    return Course(landscape, starts[0], tuple(lanes), draws)
+
+
+def start_of(landscape: Landscape, seed: int) -> Floats:
+    """The landscape's own start, or one drawn evenly within its bounds."""
+    if landscape.start != "random":
+        return np.array(landscape.start, float)
+    left, right, bottom, top = landscape.bounds
+    return np.random.default_rng(seed).uniform((left, bottom), (right, top))
+
+
+def _check_size(landscape: Landscape, racers: int, starts: int) -> None:
+    if racers > MOST_RACERS:
+        raise InputError(f"at most {MOST_RACERS} optimizers can race, not {racers}.")
+    most = min(MOST_UPDATES, MOST_TERMS // Loss.of(landscape).terms) // (racers * starts)
+    if landscape.steps > most:
+        raise InputError(f"steps: this race can have at most {most:,}. Take fewer steps, optimizers or data points.")
+
+
+def _label(choice: Choice, choices: tuple[Choice, ...]) -> str:
+    """The optimizer's title, with whatever tells it from other racers of the same kind."""
+    twins = [dict(other.parameters) for other in choices if other.algorithm is choice.algorithm]
+    differing = [(key, value) for key, value in choice.parameters if any(twin[key] != value for twin in twins)]
+    return ", ".join([choice.algorithm.title, *(f"{key} {_worded(key, value)}" for key, value in differing)])
+
+
+def _worded(key: str, value: float | str) -> str:
+    return "all" if (key, value) == ("batch", 0) else value if isinstance(value, str) else number(value, 4)
