@@ -5,7 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from rlsim.core.arrays import Floats
-from rlsim.optimization.landscape import FARTHEST, Data, Landscape, Point
+from rlsim.core.errors import InputError
+from rlsim.optimization.landscape import FARTHEST, MOST_POINTS, Data, Landscape, Point
 from rlsim.optimization.loss import Loss
 
 
@@ -15,14 +16,25 @@ def predictions(model: str, theta: Floats, inputs: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(scores / 2) if model == "logistic" else scores
 
 
-def generate(model: str, count: int, seed: int) -> tuple[Point, ...]:
-    """Noisy points around a random line or sigmoid. The inputs are off centre, which tilts the loss's valley."""
+def generate(model: str, count: int, seed: int, near: Point | None = None) -> tuple[Point, ...]:
+    """Noisy points around a line or sigmoid: any, or one `near` some parameters, as a related task would be.
+
+    The inputs are off centre, which tilts the loss's valley.
+    """
     random = np.random.default_rng(seed)
-    theta = np.array([random.choice([-1, 1]) * random.uniform(0.7, 2), random.uniform(-1, 1)])
+    theta = random.normal(near or (random.choice([-1.4, 1.4]), 0), 0.4)
     inputs = random.uniform(-1.5, 2.5, count)
     truth = predictions(model, theta, inputs)
     targets = random.random(count) < truth if model == "logistic" else truth + random.normal(0, 0.7, count)
     return tuple(map(tuple, np.column_stack([inputs, targets]).round(2).tolist()))
+
+
+def regenerated(data: Data, count: int, seed: int) -> Data:
+    """`data` with other points, from a task like that of its pre-training if it has any."""
+    if not 1 <= count <= MOST_POINTS:
+        raise InputError(f"the number of points should be between 1 and {MOST_POINTS:,}.")
+    near = best_fit(data.model, data.pretraining) if data.pretraining else None
+    return data.changed(points=generate(data.model, count, seed, near))
 
 
 @lru_cache(maxsize=8)
@@ -36,7 +48,9 @@ def best_fit(model: str, points: tuple[Point, ...]) -> tuple[float, float]:
 
 
 def fitted_to(landscape: Landscape, data: Data) -> Landscape:
-    """The landscape of `data` alone, with its best fit in view and the start some way off."""
+    """The landscape of `data` alone, with its best fit in view and the start some way off. Pre-training is kept."""
+    if landscape.data and landscape.data.model == data.model:
+        data = data.changed(pretraining=landscape.data.pretraining)
     weight, bias = np.clip(best_fit(data.model, data.points), -FARTHEST / 4, FARTHEST / 4).tolist()
     reach = max(3, 1.2 * abs(weight), 1.2 * abs(bias))
     bounds = (weight - reach, weight + reach, bias - reach, bias + reach)

@@ -7,6 +7,16 @@ _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)  # how tightly each kind of ex
 _NAMES = {"pi": r"\pi "}
 _CALLS = {"sqrt": r"\sqrt{%s}", "abs": r"\left|%s\right|"}
 _FULL_NAMES = {"asin": "arcsin", "acos": "arccos", "atan": "arctan"}
+_MOST_EFFORT = 700  # about a tenth of a second
+
+
+def quick_to_typeset(text: str) -> bool:
+    """The typesetter's work doubles with each level of nesting, so a dozen levels would take it many seconds."""
+    depth = effort = 0
+    for token in re.findall(r"\\[a-z]+|\S", text):
+        depth += (token in ("{", r"\left")) - (token in ("}", r"\right"))
+        effort += 2**depth
+    return effort <= _MOST_EFFORT
 
 
 def latex(tree: ast.expr, at_least: int = _SUM) -> str:
@@ -26,7 +36,8 @@ def _typeset(node: ast.expr) -> tuple[str, int]:
         case ast.BinOp(left=left, op=ast.Div(), right=right):
             return rf"\frac{{{latex(left)}}}{{{latex(right)}}}", _POWER
         case ast.BinOp(left=left, right=right):
-            return f"{{{latex(left, _ATOM)}}}^{{{latex(right)}}}", _POWER
+            base = latex(left, _ATOM)
+            return f"{{{base}}}^{{{latex(right)}}}" if base[0].isdigit() else f"{base}^{{{latex(right)}}}", _POWER
         case ast.UnaryOp(op=sign, operand=operand):
             return f"{{{'-' if isinstance(sign, ast.USub) else '+'}}}{_later(operand)}", _SIGNED
         case ast.Call(func=ast.Name(id=name), args=operands):

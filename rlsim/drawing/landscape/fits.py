@@ -1,0 +1,56 @@
+"""The data of a regression, the batch just drawn, and each racer's fit."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from rlsim.core.arrays import Floats
+from rlsim.drawing.landscape.frame import Frame, draw_axes
+from rlsim.drawing.landscape.racers import draw_marker, lane_pen
+from rlsim.drawing.landscape.scene import Scene
+from rlsim.drawing.landscape.strokes import draw_kept, draw_path
+from rlsim.drawing.marks import Align, draw_text, fill_with, saved, stroke_with
+from rlsim.drawing.theme import Theme, faded
+from rlsim.optimization.landscape import Data
+from rlsim.optimization.regression import predictions
+
+_MOST_RINGED = 300
+
+
+def draw_fits(qpainter: QPainter, scene: Scene, data: Data, frame: Frame, theme: Theme) -> None:
+    draw_axes(qpainter, frame, ("input", "target"), theme)
+    with saved(qpainter):
+        qpainter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
+        draw_kept(qpainter, frame.rect, _draw_points, data, frame, theme)
+        inputs = np.linspace(*frame.bounds[:2], 81)
+        for index, lane in enumerate(scene.course.lanes):
+            fit = np.column_stack([inputs, predictions(data.model, scene.travelled(lane)[-1], inputs)])
+            pixels = frame.pixels(fit)
+            draw_path(qpainter, pixels, lane_pen(lane, theme, 2))
+            draw_marker(qpainter, QPointF(*pixels[76 - 5 * index % 70]), lane, theme)
+        if (batch := scene.batch) is not None:
+            stroke_with(qpainter, theme.source, 2)
+            _draw_dots(qpainter, frame.pixels(np.array(data.points)[batch[:_MOST_RINGED]]), 7 * theme.scale)
+
+
+def draw_key(qpainter: QPainter, scene: Scene, data: Data, rect: QRectF, theme: Theme) -> None:
+    """What the rings, the dashed contours and the hollow points are."""
+    lines = [("○ pre-training data", theme.muted)] if data.pretraining else []
+    if (batch := scene.batch) is not None:
+        lines.append((f"○ batch of {len(batch)}; its contours are dashed", theme.source))
+    for index, (text, colour) in enumerate(reversed(lines)):
+        line = QRectF(rect.left(), rect.bottom() - (index + 1) * 17 * theme.scale, rect.width(), 16 * theme.scale)
+        draw_text(qpainter, line, text, colour, 12 * theme.scale, align=Align.AlignLeft)
+
+
+def _draw_points(qpainter: QPainter, data: Data, frame: Frame, theme: Theme) -> None:
+    radius = (3.5 if len(data.points) < 200 else 1.8) * theme.scale
+    stroke_with(qpainter, faded(theme.muted, 0.7))
+    _draw_dots(qpainter, frame.pixels(np.reshape(data.pretraining, (-1, 2))), radius)
+    fill_with(qpainter, faded(theme.ink, 0.8))
+    _draw_dots(qpainter, frame.pixels(data.points), radius)
+
+
+def _draw_dots(qpainter: QPainter, pixels: Floats, radius: float) -> None:
+    for x, y in pixels.tolist():
+        qpainter.drawEllipse(QPointF(x, y), radius, radius)

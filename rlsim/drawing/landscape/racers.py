@@ -1,0 +1,131 @@
+"""The racers: their paths and markers, the arrows of one update, and the legend."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import number
+from rlsim.drawing.landscape.scene import LEGEND_TEXT, Scene
+from rlsim.drawing.landscape.strokes import draw_path
+from rlsim.drawing.marks import Align, arrow_shape, box_at, draw_badge, draw_pin, draw_text, inset, pen, text_width
+from rlsim.drawing.theme import Theme, mixed
+from rlsim.runs.race_paths import Lane
+
+Projection = Callable[[Floats], Floats]  # from rows of x, y and loss to pixels
+
+# Each racer has a shape as well as a colour: its number of corners, and the turn of the first in degrees.
+_SHAPES = ((24, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90), (6, 0), (3, 0))
+_DASHES = ((), (4, 2), (0.5, 2), (5, 2, 0.5, 2), (8, 2), (2, 2), (5, 2, 0.5, 2, 0.5, 2))  # on paper
+_ARROW_LENGTH = 96
+
+
+def lane_pen(lane: Lane, theme: Theme, width: float) -> QPen:
+    line = pen(theme.series_colour(lane.racer), width * theme.scale)
+    if theme.name == "print" and (dashes := _DASHES[lane.racer % len(_DASHES)]):
+        line.setDashPattern(list(dashes))
+    return line
+
+
+def draw_race(qpainter: QPainter, scene: Scene, project: Projection, room: QRectF, theme: Theme) -> None:
+    """Each path is bold as far as its racer has got, and faint from there on. The leader lies on top."""
+    lanes = sorted(scene.course.lanes, key=lambda lane: lane is scene.leader)
+    travelled = [project(scene.travelled(lane)) for lane in lanes]
+    for lane in lanes if scene.future else ():
+        ahead = np.column_stack([lane.path.trace.theta, lane.path.loss])[max(scene.reached(lane) - 1, 0) :]
+        if scene.reached(lane) < lane.path.steps:
+            draw_path(qpainter, project(ahead), pen(mixed(theme.panel, theme.series_colour(lane.racer), 0.5), 1))
+    for lane, pixels in zip(lanes, travelled, strict=True):
+        draw_path(qpainter, pixels, lane_pen(lane, theme, 2))
+    for pretrained, pixels in {lane.pretrained: pixels for lane, pixels in zip(lanes, travelled, strict=True)}.items():
+        name = "pre-trained" if pretrained else "random start" if scene.landscape.start == "random" else "start"
+        _draw_start(qpainter, pixels, name, theme)
+    for lane, pixels in zip(lanes, travelled, strict=True):
+        draw_marker(qpainter, QPointF(*pixels[-1]), lane, theme)
+    _draw_divergences(qpainter, scene, project, room, theme)
+
+
+def draw_marker(qpainter: QPainter, centre: QPointF, lane: Lane, theme: Theme) -> None:
+    """A pre-trained racer's is hollow."""
+    corners, turn = _SHAPES[lane.racer % len(_SHAPES)]
+    radius, colour = (5.5 + 8 / corners) * theme.scale, theme.series_colour(lane.racer)
+    angles = (math.radians(turn + 360 * corner / corners) for corner in range(corners))
+    qpainter.setPen(pen(colour, 2) if lane.pretrained else pen(theme.panel, 1.2))
+    qpainter.setBrush(theme.panel if lane.pretrained else colour)
+    qpainter.drawPolygon(QPolygonF([centre + QPointF(math.cos(angle), math.sin(angle)) * radius for angle in angles]))
+
+
+def draw_update(qpainter: QPainter, scene: Scene, project: Projection, theme: Theme) -> None:
+    """From where the leader stood: downhill, its momentum, and its step. All are enlarged, −G and −M alike."""
+    trace, step = scene.leader.path.trace, scene.step
+    if not 0 < step <= scene.leader.path.steps or step >= scene.course.steps:
+        return
+    tail, tip = project(trace.theta[step - 1 : step + 1])
+    pulls = np.array([trace.gradient[step], trace.m[step - 1]]) * (-1, 1)
+    pulls *= _ARROW_LENGTH * theme.scale / (np.hypot(*pulls.T).max() or 1)
+    _draw_named_arrow(qpainter, tail, pulls[0], "−G", theme.source, theme)
+    _draw_named_arrow(qpainter, tail, pulls[1], "−M", theme.ink, theme)
+    if not scene.predicting and (length := math.dist(tail, tip)):
+        enlarged = (tip - tail) * max(1, 0.45 * _ARROW_LENGTH * theme.scale / length)
+        _draw_named_arrow(qpainter, tail, enlarged, "step", theme.updated, theme, aside=True)
+
+
+def draw_legend(qpainter: QPainter, scene: Scene, cells: tuple[QRectF, ...], theme: Theme) -> None:
+    """Each lane's marker and name, and its loss at this step."""
+    unit, size = theme.scale, LEGEND_TEXT * theme.scale
+    for lane, cell in zip(scene.course.lanes, cells, strict=False):
+        left, leads = QPointF(cell.left(), cell.center().y()), lane is scene.leader
+        qpainter.setPen(lane_pen(lane, theme, 2))
+        qpainter.drawLine(left, left + QPointF(22 * unit, 0))
+        draw_marker(qpainter, left + QPointF(11 * unit, 0), lane, theme)
+        text = cell.adjusted(28 * unit, 0, 0, 0)
+        draw_text(qpainter, text, lane.label, theme.ink, size, bold=leads, align=Align.AlignLeft)
+        gone = lane.path.diverged and scene.step - scene.predicting > lane.path.steps
+        loss = "diverged" if gone else number(float(f"{lane.path.loss[scene.reached(lane)]:.3g}"))
+        text.setLeft(text.left() + size * (text_width(lane.label, leads) + 0.45))
+        draw_text(qpainter, text, loss, theme.bad if gone else theme.muted, size, align=Align.AlignLeft)
+
+
+def _draw_start(qpainter: QPainter, path: Floats, name: str, theme: Theme) -> None:
+    """A pin, named on the side that the path leaves free."""
+    place, height, size = QPointF(*path[0]), 24 * theme.scale, 12 * theme.scale
+    across, down = path[-1] - path[0]
+    side = -1 if across > 0 > down else 1
+    draw_pin(qpainter, place - QPointF(0, height / 2), height, theme.ink)
+    width = size * text_width(name, True) + 0.9 * height
+    draw_text(
+        qpainter, box_at(place + QPointF(side * width / 2, -0.66 * height), width, size), name, theme.ink, size, True
+    )
+
+
+def _draw_named_arrow(
+    qpainter: QPainter, tail: Floats, along: Floats, name: str, colour: QColor, theme: Theme, aside: bool = False
+) -> None:
+    if (length := math.hypot(*along)) < 4:
+        return
+    qpainter.setPen(pen(theme.panel, 1))
+    qpainter.setBrush(colour)
+    qpainter.drawPolygon(arrow_shape(QPointF(*tail), QPointF(*(tail + along)), 4 * theme.scale))
+    direction = np.array([-along[1], along[0]]) if aside else along
+    centre = tail + along * (0.7 if aside else 1) + direction / length * (26, 17) * theme.scale
+    draw_badge(qpainter, QPointF(*centre), name, colour, 11 * theme.scale)
+
+
+def _draw_divergences(qpainter: QPainter, scene: Scene, project: Projection, room: QRectF, theme: Theme) -> None:
+    """Where each such path was last in view."""
+    size, taken = 12 * theme.scale, list[QRectF]()
+    for lane in filter(scene.has_diverged, scene.course.lanes):
+        pixels = project(np.column_stack([lane.path.trace.theta, lane.path.loss]))
+        seen = (np.abs(pixels - (room.center().x(), room.center().y())) < (room.width() / 2, room.height() / 2)).all(1)
+        x, y = pixels[np.flatnonzero(seen)[-1] if seen.any() else 0]
+        text = f"{lane.label} {lane.path.outcome}"
+        width, edge = size * (text_width(text, True) + 1), inset(room, size)
+        x = min(max(x, edge.left() + width / 2), edge.right() - width / 2)
+        pill = box_at(QPointF(x, min(max(y + 1.8 * size, edge.top()), edge.bottom())), width, 1.6 * size)
+        while any(map(pill.intersects, taken)):
+            pill.translate(0, math.copysign(1.7 * size, room.center().y() - y))
+        taken.append(pill)
+        draw_badge(qpainter, pill.center(), text, theme.series_colour(lane.racer), size)

@@ -1,0 +1,9 @@
+"""Editing a loss landscape."""
+
+from rlsim.core.progress import NEVER
+from rlsim.gui.canvases.editor import Editor
+from rlsim.gui.canvases.landscape.canvas import LandscapeCanvas
+from rlsim.gui.canvases.landscape.palette import LandscapePalette
+from rlsim.runs.race_tuning import racers_for, suited
+
+EDITOR = Editor(canvas=LandscapeCanvas, palette=LandscapePalette, algorithms=racers_for, added=suited, head_start=NEVER)

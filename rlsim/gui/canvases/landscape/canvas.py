@@ -1,0 +1,215 @@
+"""Drag the start, shape hills and wells, move data points, and look around."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import number
+from rlsim.drawing.landscape.frame import ZOOMS, Frame
+from rlsim.drawing.landscape.relief import Relief
+from rlsim.drawing.landscape.scene import HELD_DATA_BOUNDS, Layout, Scene
+from rlsim.drawing.landscape.solid import camera_of
+from rlsim.drawing.marks import draw_badge, stroke_with
+from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.models.session import Session
+from rlsim.optimization.editing import spliced, with_hill, with_points
+from rlsim.optimization.landscape import Hill, Point
+from rlsim.optimization.loss import Loss
+from rlsim.runs.race_paths import start_of
+
+Drag = Callable[[QPointF], None]
+
+_REACH = 12  # pixels, within which a press takes hold of something
+_NEW_HILL_WIDTH = 36  # pixels
+_NUDGES = {Qt.Key.Key_Left: (-4, 0), Qt.Key.Key_Right: (4, 0), Qt.Key.Key_Up: (0, -4), Qt.Key.Key_Down: (0, 4)}
+_ZOOM_KEYS = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
+
+
+class LandscapeCanvas(Canvas):
+    hillChosen = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.tool = "move"
+        self._hill = -1
+        self._drag: Drag | None = None
+        self.setAccessibleDescription("Arrow keys move the start, plus and minus zoom, and Home shows it all again.")
+
+    @property
+    def parts(self) -> Layout:
+        return Layout.of(self.area, self.board, self.theme)
+
+    @property
+    def hill(self) -> int | None:
+        """The hill or well that was last touched."""
+        return self._hill if 0 <= self._hill < len(self.subject.hills) else None
+
+    def take_tool(self, tool: str) -> None:
+        self.tool = tool
+
+    def show_all(self) -> None:
+        self.move_camera(zoom=1, x=0, y=0)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place, parts, left = event.position(), self.parts, event.button() == Qt.MouseButton.LeftButton
+        with self.session.reporting():
+            if parts.data and parts.data.rect.contains(place):
+                self._drag = self._press_data(parts.data, place) if left else None
+            elif self._is_surface:
+                self._drag = self._turning(place)
+            elif parts.map.rect.contains(place):
+                edits = left and self.tool != "pan"
+                self._drag = self._press_map(parts.map, place) if edits else self._panning(parts.map, place)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            with self.session.reporting():
+                self._drag(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._drag, camera = None, self.session.view.camera
+        if HELD_DATA_BOUNDS[0] in camera:
+            self.session.change_view(camera={key: camera[key] for key in camera if key not in HELD_DATA_BOUNDS})
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._zoom(1.0015 ** event.angleDelta().y(), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, frame = Qt.Key(event.key()), self.parts.map
+        if key in _NUDGES and self._is_surface:
+            self._turning(QPointF())(QPointF(*_NUDGES[key]) * 4)
+        elif key in _NUDGES:
+            start = frame.pixel(start_of(self.subject, self.session.options.seed))
+            self._move_start(frame, start + QPointF(*_NUDGES[key]))
+        elif key in _ZOOM_KEYS:
+            self._zoom(_ZOOM_KEYS[key], frame.rect.center())
+        elif key == Qt.Key.Key_Home:
+            self.show_all()
+        else:
+            super().keyPressEvent(event)
+
+    def tooltip(self, point: QPointF) -> str:
+        frame, landscape = self.parts.map, Scene.of(self.board).landscape
+        if self._is_surface or not frame.rect.contains(point):
+            return ""
+        where = frame.point(point)
+        loss, (by_x, by_y) = Loss.of(landscape).at(where)
+        place = ", ".join(f"{axis} = {number(value, 6)}" for axis, value in zip(landscape.axes, where, strict=True))
+        slope = "" if math.isnan(loss) else f"\ngradient ({number(by_x)}, {number(by_y)})"
+        return f"{place}\nloss {number(loss)}{slope}"
+
+    def paint_over(self, qpainter: QPainter) -> None:
+        """A handle on each hill and well, and the width of the one last touched."""
+        if self._is_surface or not self.subject.hills:
+            return
+        frame = self.parts.map
+        qpainter.setClipRect(frame.rect)
+        for index, hill in enumerate(self.subject.hills):
+            centre, colour = frame.pixel((hill.x, hill.y)), self.theme.muted
+            if index == self.hill:
+                colour, radius = self.theme.accent, min(hill.width * frame.scale[0], self.width())
+                stroke_with(qpainter, colour, dashed=True)
+                qpainter.drawEllipse(centre, radius, radius)
+            qpainter.setOpacity(0.6)
+            draw_badge(qpainter, centre, "+" if hill.height > 0 else "−", colour, 9 * self.theme.scale)
+
+    @property
+    def _is_surface(self) -> bool:
+        return self.board.view.form == "surface"
+
+    def _press_map(self, frame: Frame, place: QPointF) -> Drag | None:
+        hit = _nearest(frame, [(hill.x, hill.y) for hill in self.subject.hills], place)
+        if self.tool == "erase":
+            if hit is not None:
+                self.change("Erase hill", hills=spliced(self.subject.hills, hit))
+            return None
+        if hit is not None:
+            self._choose_hill(hit)
+            return lambda to: self._shape_hill(hit, "Move hill", **dict(zip("xy", frame.point(to), strict=True)))
+        if self.tool in ("hill", "well"):
+            return self._raising(frame, place)
+        self._move_start(frame, place)
+        return lambda to: self._move_start(frame, _within(frame, to))
+
+    def _move_start(self, frame: Frame, to: QPointF) -> None:
+        self.change("Move start", start=frame.point(to))
+
+    def _raising(self, frame: Frame, place: QPointF) -> Drag:
+        """Adds a hill or well that is tall enough to matter there. The drag sets its width."""
+        (x, y), index, text = frame.point(place), len(self.subject.hills), f"Add {self.tool}"
+        width = _rounded(_NEW_HILL_WIDTH / frame.scale[0])
+        around = Relief.of(Loss.of(self.subject), (x - width, x + width, y - width, y + width), 64, 1).defined
+        height = _rounded(1.5 * np.ptp(around) or 1 if len(around) else 1) * (1 if self.tool == "hill" else -1)
+        hill = Hill.checked({"x": x, "y": y, "height": height, "width": width})
+        self.edit(self.subject.changed(hills=(*self.subject.hills, hill)), text)
+        self._choose_hill(index)
+
+        def widen(to: QPointF) -> None:
+            if (reach := math.hypot(to.x() - place.x(), to.y() - place.y())) > _REACH:
+                self._shape_hill(index, text, width=_rounded(reach / frame.scale[0]))
+
+        return widen
+
+    def _shape_hill(self, index: int, text: str, **keys: float) -> None:
+        self.edit(with_hill(self.subject, index, **keys), text)
+
+    def _choose_hill(self, index: int) -> None:
+        self._hill = index
+        self.hillChosen.emit()
+        self.update()
+
+    def _press_data(self, frame: Frame, place: QPointF) -> Drag | None:
+        points = self.subject.data.points if self.subject.data else ()
+        hit = _nearest(frame, points, place)
+        if self.tool == "erase" and hit is not None:
+            self.edit(with_points(self.subject, hit), "Erase point")
+        if self.tool == "erase" or (hit is None and self.tool != "point"):
+            return None
+        index, text = (len(points), "Add point") if hit is None else (hit, "Move point")
+        # Otherwise the axes would follow the outermost point, and it would slide from under the pointer.
+        self.move_camera(**dict(zip(HELD_DATA_BOUNDS, frame.bounds, strict=True)))
+
+        def put(to: QPointF) -> None:
+            self.edit(with_points(self.subject, index, frame.point(_within(frame, to))), text)
+
+        if hit is None:
+            put(place)
+        return put
+
+    def _panning(self, frame: Frame, held: QPointF) -> Drag:
+        before = self._pan()
+        return lambda to: self._pan_to(before - np.array([to.x() - held.x(), to.y() - held.y()]) / frame.scale)
+
+    def _turning(self, held: QPointF) -> Drag:
+        camera = camera_of(self.session.view.camera)
+        return lambda to: self.move_camera(**camera.dragged(to - held)._asdict())
+
+    def _zoom(self, factor: float, about: QPointF) -> None:
+        frame, before = self.parts.map, self.session.view.camera.get("zoom", 1)
+        zoom = min(max(before * factor, ZOOMS[0]), ZOOMS[1])
+        offset = QPointF() if self._is_surface else about - frame.rect.center()
+        self._pan_to(self._pan() + np.array([offset.x(), offset.y()]) / frame.scale * (1 - before / zoom), zoom=zoom)
+
+    def _pan(self) -> Floats:
+        return np.array([self.session.view.camera.get(axis, 0) for axis in "xy"], float)
+
+    def _pan_to(self, pan: Floats, **more: float) -> None:
+        self.move_camera(x=float(pan[0]), y=float(pan[1]), **more)
+
+
+def _nearest(frame: Frame, points: Sequence[Point], place: QPointF) -> int | None:
+    distances = np.hypot(*(frame.pixels(np.reshape(points, (-1, 2))) - (place.x(), place.y())).T)
+    return int(distances.argmin()) if (distances < _REACH).any() else None
+
+
+def _within(frame: Frame, place: QPointF) -> QPointF:
+    rect = frame.rect
+    return QPointF(min(max(place.x(), rect.left()), rect.right()), min(max(place.y(), rect.top()), rect.bottom()))
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")

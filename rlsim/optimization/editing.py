@@ -1,0 +1,31 @@
+"""Edits of a landscape, each of which returns a new one."""
+
+from typing import TypeVar
+
+from rlsim.core.errors import InputError
+from rlsim.optimization.landscape import Landscape, Point
+
+Item = TypeVar("Item")
+
+
+def spliced(items: tuple[Item, ...], index: int, *others: Item) -> tuple[Item, ...]:
+    """`items` with `others` in place of the one at `index`: none removes it, and an index past the end adds."""
+    return (*items[:index], *others, *items[index + 1 :])
+
+
+def with_hill(landscape: Landscape, index: int, **keys: float) -> Landscape:
+    """With some keys of one hill changed. It may have been undone in the middle of a drag."""
+    changed = [hill.changed(**keys) for hill in landscape.hills[index : index + 1]]
+    return landscape.changed(hills=spliced(landscape.hills, index, *changed))
+
+
+def with_points(landscape: Landscape, index: int, *points: Point) -> Landscape:
+    """With `points` spliced into the data. For logistic regression, each goes to the nearer class."""
+    data = landscape.data
+    if data is None:
+        return landscape
+    if data.model == "logistic":
+        points = tuple((given, float(target > 0.5)) for given, target in points)
+    if not (remaining := spliced(data.points, index, *points)):
+        raise InputError("a regression needs at least one point. Add another before erasing this one.")
+    return landscape.changed(data=data.changed(points=remaining))
