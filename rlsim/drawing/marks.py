@@ -86,10 +86,14 @@ def draw_text(
 _ONE_CENTRED_LINE = Align.AlignVCenter.value | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
 
 
-def draw_badge(qpainter: QPainter, centre: QPointF, text: str, colour: QColor, size: float) -> QRectF:
+def draw_badge(
+    qpainter: QPainter, centre: QPointF, text: str, colour: QColor, size: float, rim: QColor | None = None
+) -> QRectF:
     """A few words on a pill of `colour`. Returns the pill."""
     pill = box_at(centre, max(size * (text_width(text, True) + 0.9), size * 1.5), size * 1.5)
     fill_with(qpainter, colour)
+    if rim:
+        qpainter.setPen(pen(rim, 1.2))
     qpainter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
     draw_text(qpainter, pill, text, ink_on(colour), size, bold=True)
     return pill

@@ -74,6 +74,21 @@ class Shown:
         return _blanked(values, self._concealed(Secret.VALUES, self._needs_exact), np.nan)
 
     @cached_property
+    def has_values(self) -> bool:
+        return not np.isnan(self.values[self._mdp.live]).all()
+
+    @cached_property
+    def has_unknowns(self) -> bool:
+        """Whether some value is missing because it has not been learned yet."""
+        return self._learned is not None and self.layer is not Layer.VISITS and not self._learned.known.all()
+
+    @cached_property
+    def infinities(self) -> list[float]:
+        """Those of ∞ and −∞ that are among the values."""
+        infinite = self.values[np.isinf(self.values)] if self.is_exact else np.empty(0)
+        return [float(value) for value in np.unique(infinite)]
+
+    @cached_property
     def q(self) -> Floats | None:
         """Per pair: the same, or None where there is nothing per pair."""
         if self.layer is Layer.VISITS:

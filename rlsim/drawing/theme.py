@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtGui import QColor, QFont
 
+from rlsim.core.arrays import Flags
 from rlsim.core.explanation import Colours, Role
 from rlsim.drawing.board import Tone
 
@@ -36,6 +37,7 @@ class Theme:
     good: QColor
     bad: QColor
     bad_soft: QColor  # behind an error
+    flash: QColor  # behind an arrow that an edit has just changed
     wall: QColor
     unknown: QColor  # a state with no value to show
     negative: QColor
@@ -99,10 +101,18 @@ def pixel_font(size: float, bold: bool = False) -> QFont:
     return font
 
 
-def ink_on(fill: QColor) -> QColor:
-    """Dark or white, whichever reads better on `fill`."""
-    brightness = 0.299 * fill.red() + 0.587 * fill.green() + 0.114 * fill.blue()
-    return _DARK_INK if brightness > 140 else _LIGHT_INK
+def ink_on(fill: QColor | int) -> QColor:
+    """Dark or white, whichever reads better on a colour or a pixel."""
+    return _DARK_INK if _is_bright(fill if isinstance(fill, int) else fill.rgba()) else _LIGHT_INK
+
+
+def ink_pixels(fills: Pixels) -> Pixels:
+    """`ink_on` for a whole array."""
+    return np.where(_is_bright(fills), np.uint32(_DARK_INK.rgba()), np.uint32(_LIGHT_INK.rgba()))
+
+
+def _is_bright(pixel: int | Pixels) -> bool | Flags:
+    return 0.299 * (pixel >> 16 & 255) + 0.587 * (pixel >> 8 & 255) + 0.114 * (pixel & 255) > 140
 
 
 def faded(colour: QColor, opacity: float) -> QColor:
@@ -139,6 +149,7 @@ LIGHT = Theme(
     good=QColor("#0a7d38"),
     bad=QColor("#c81e3a"),
     bad_soft=QColor("#fdebee"),
+    flash=QColor("#ffd21f"),
     wall=QColor("#475063"),
     unknown=QColor("#e6e8ed"),
     negative=QColor("#dd6b24"),
@@ -165,6 +176,7 @@ DARK = Theme(
     good=QColor("#4ade80"),
     bad=QColor("#ff7088"),
     bad_soft=QColor("#3d1d26"),
+    flash=QColor("#e0b100"),
     wall=QColor("#78839b"),
     unknown=QColor("#212631"),
     negative=QColor("#d2641f"),

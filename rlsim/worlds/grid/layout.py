@@ -71,6 +71,11 @@ class Layout:
         marked = self.each(lambda tile: tile.start, self.places)
         return np.flatnonzero(marked if marked.any() else ~self.terminal)
 
+    @cached_property
+    def landmarks(self) -> Ints:
+        """The places of terminal and start tiles."""
+        return np.flatnonzero(self.each(lambda tile: tile.terminal or tile.start))
+
     def landings(self, places: Ints, moves: int) -> tuple[Ints, Flags]:
         """For each place and direction: where move and wind lead before any jump, and whether the move bumped."""
         height, width = self.shape

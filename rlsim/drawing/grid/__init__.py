@@ -1,0 +1,5 @@
+"""The painter of gridworlds."""
+
+from rlsim.drawing.grid.painter import GridPainter
+
+PAINTER = GridPainter()

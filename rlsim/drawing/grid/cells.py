@@ -1,0 +1,115 @@
+"""Cells drawn one by one, as outlines that stay sharp in any export, and the numbers in them."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from rlsim.drawing.grid.arrows import arrow_reach, arrows_path
+from rlsim.drawing.grid.geometry import OFFSETS, wedge
+from rlsim.drawing.grid.scene import Scene
+from rlsim.drawing.marks import SMALLEST_TEXT, box_at, draw_badge, draw_text, fill_with, inset, pen, stroke_with
+from rlsim.drawing.marks import text_width as width_of
+from rlsim.drawing.theme import faded, ink_on, mixed
+
+FOR_EVER = {math.inf: "gains for ever", -math.inf: "loses for ever"}
+
+
+def draw_fills(qpainter: QPainter, scene: Scene) -> None:
+    rounding, theme = scene.geometry.rounding, scene.theme
+    for index, _, box in scene.cells(np.ones_like(scene.walking)):
+        if scene.has_wedges and scene.walking[index]:
+            _draw_wedges(qpainter, scene, index, box)
+            continue
+        fill = QColor.fromRgba(int(scene.fills[index]))
+        fill_with(qpainter, fill)
+        if abs(fill.lightness() - theme.panel.lightness()) < 22:  # or it would melt into the page
+            qpainter.setPen(theme.border)
+            box = inset(box, 0.5)
+        qpainter.drawRoundedRect(box, rounding, rounding)
+
+
+def _draw_wedges(qpainter: QPainter, scene: Scene, index: int, box: QRectF) -> None:
+    box = inset(box, 0.5)
+    qpainter.setPen(pen(mixed(scene.theme.border, scene.theme.panel, 0.3), 0.8))
+    for direction, fill in enumerate(scene.wedge_fills[index].tolist()):
+        qpainter.setBrush(QColor.fromRgba(fill))
+        qpainter.drawConvexPolygon(wedge(box, direction, scene.grid.moves))
+
+
+def draw_arrows(qpainter: QPainter, scene: Scene) -> None:
+    reach = arrow_reach(scene)
+    for index, _, box in scene.cells(scene.arrows.any(axis=1)):
+        hub = box.center() + scene.hub
+        qpainter.fillPath(arrows_path(scene.arrows[index].tolist(), reach).translated(hub), scene.ink(index))
+        if scene.losses[index].any():
+            _draw_wrong_arrows(qpainter, scene, index, hub)
+
+
+def _draw_wrong_arrows(qpainter: QPainter, scene: Scene, index: int, hub: QPointF) -> None:
+    wrong = (scene.losses[index] > 0).tolist()
+    path = arrows_path(scene.arrows[index].tolist(), arrow_reach(scene), wrong).translated(hub)
+    stroke_with(qpainter, scene.theme.panel, 3)
+    qpainter.drawPath(path)
+    qpainter.fillPath(path, scene.theme.bad)
+
+
+def draw_numbers(qpainter: QPainter, scene: Scene) -> None:
+    if scene.shown is None:
+        return
+    if scene.has_wedges:
+        _draw_q(qpainter, scene)
+        return
+    values = scene.shown.values[scene.states].tolist()
+    size = min(max(0.19 * scene.size, 11), 0.1 * scene.size + 14)
+    cells = list(scene.cells(scene.walking))
+    texts, size = _fitted(scene, [values[index] for index, _, _ in cells], size, 0.86 * scene.size)
+    pointing = scene.arrows.any(axis=1).tolist()
+    for (index, _, box), text in zip(cells, texts, strict=True):
+        ink = scene.theme.muted if math.isnan(values[index]) else scene.ink(index)
+        line = box.translated(0, 0.3 * scene.size) if pointing[index] else box
+        if values[index] in FOR_EVER and scene.size >= 110:
+            draw_text(qpainter, inset(line, 6), f"{text} {FOR_EVER[values[index]]}", ink, size)
+        else:
+            draw_text(qpainter, line, text, ink, size)
+
+
+def _draw_q(qpainter: QPainter, scene: Scene) -> None:
+    four = scene.grid.moves == 4
+    room, out = (0.37, 0.3) if four else (0.29, 0.335)
+    cells = list(scene.cells(scene.walking))
+    q, size = scene.q[scene.walking], max(0.115 * scene.size, 9) if four else max(0.09 * scene.size, 8)
+    texts, size = _fitted(scene, q.ravel().tolist(), size, room * scene.size)
+    if size < SMALLEST_TEXT:
+        return
+    shifts = [QPointF(offset.x() * out, offset.y() * 0.355) * scene.size for offset in OFFSETS]
+    labels = iter(texts)
+    for index, _, box in cells:
+        fills, best = scene.wedge_fills[index].tolist(), (scene.arrows[index] == 1).tolist()
+        for shift, fill, bold in zip(shifts, fills, best, strict=False):
+            text = next(labels)
+            ink = faded(scene.theme.muted, 0.7) if text == "?" else ink_on(fill)
+            line = box_at(box.center() + shift, (room + 0.02) * scene.size, scene.size)
+            draw_text(qpainter, line, text, ink, size, bold and text != "?")
+
+
+def _fitted(scene: Scene, values: list[float], size: float, room: float) -> tuple[list[str], float]:
+    """The numbers as text, with one size that suits nearly all. Decimals are dropped sooner than legibility."""
+    for finer in (0, -1, -2):
+        texts = [scene.scale.text(value, finer) for value in values]
+        widths = sorted(map(width_of, texts)) or [1.0]
+        fitted = min(size, room / widths[len(widths) * 4 // 5])
+        if fitted >= SMALLEST_TEXT or (finer < 0 and scene.scale.limit < 10):
+            break
+    return texts, fitted
+
+
+def draw_costs(qpainter: QPainter, scene: Scene) -> None:
+    """What each wrong arrow loses against the best action."""
+    size = min(max(0.105 * scene.size, 9), 17)
+    for index, _, box in scene.cells(scene.losses.any(axis=1)):
+        cost = float(scene.losses[index].max())
+        text = "∞" if math.isinf(cost) else f"{cost:.2g}" if cost < 10 else f"{cost:.0f}"
+        text = f"costs {text}" if scene.size >= 84 else f"−{text}"
+        draw_badge(qpainter, QPointF(box.center().x(), box.top() + 0.6 * size), text, scene.theme.bad, size)

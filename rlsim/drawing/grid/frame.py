@@ -1,0 +1,82 @@
+"""What surrounds the cells: row and column numbers, the legend and the caption."""
+
+from itertools import count
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from rlsim.drawing.grid.cells import FOR_EVER
+from rlsim.drawing.grid.scene import Scene
+from rlsim.drawing.marks import LEGEND_WIDTH, Align, draw_legend, draw_text, text_width
+from rlsim.runs.view import Layer, Secret
+from rlsim.worlds.rewards import describe
+
+
+def draw_frame(qpainter: QPainter, scene: Scene) -> None:
+    geometry, unit = scene.geometry, scene.theme.scale
+    if not geometry.framed:
+        return
+    _draw_axes(qpainter, scene)
+    _draw_caption(qpainter, scene)
+    if geometry.has_legend and scene.shown and scene.shown.has_values:
+        height = min(max(geometry.visible.height(), 110 * unit), geometry.viewport.height())
+        rect = QRectF(geometry.visible.right() + 14 * unit, 0, LEGEND_WIDTH * unit, height)
+        rect.moveTop(geometry.visible.center().y() - height / 2)
+        draw_legend(qpainter, rect, scene.scale, scene.theme)
+
+
+def _draw_axes(qpainter: QPainter, scene: Scene) -> None:
+    geometry, unit, muted = scene.geometry, scene.theme.scale, scene.theme.muted
+    visible, size = geometry.visible, 13 * unit
+    for column in _labelled(geometry.columns, scene.size, size * (text_width(str(geometry.columns.stop)) + 0.6)):
+        x = geometry.box((0, column)).center().x()
+        if visible.left() - 1 <= x <= visible.right():
+            draw_text(
+                qpainter,
+                QRectF(x - 50 * unit, visible.top() - 22 * unit, 100 * unit, 20 * unit),
+                str(column),
+                muted,
+                size,
+            )
+    for row in _labelled(geometry.rows, scene.size, 1.3 * size):
+        y = geometry.box((row, 0)).center().y()
+        if visible.top() - 1 <= y <= visible.bottom():
+            line = QRectF(visible.left() - 108 * unit, y - 10, 100 * unit, 20)
+            draw_text(qpainter, line, str(row), muted, size, align=Align.AlignRight)
+
+
+def _labelled(indices: range, cell_size: float, room: float) -> range:
+    """Every one, or every second, fifth, tenth and so on, so that each label has its room."""
+    room *= 1 if cell_size >= room else 1.8
+    every = next(step * 10**power for power in count() for step in (1, 2, 5) if step * 10**power * cell_size >= room)
+    return range(-(-indices.start // every) * every, indices.stop, every)
+
+
+def _draw_caption(qpainter: QPainter, scene: Scene) -> None:
+    geometry, unit = scene.geometry, scene.theme.scale
+    centre, rect = geometry.visible.center().x(), geometry.rect
+    half = min(centre - rect.left(), rect.right() - centre) - 2
+    line, parts = QRectF(centre - half, geometry.visible.bottom() + 6 * unit, 2 * half, 20 * unit), caption(scene)
+    while len(parts) > 1 and text_width("  ·  ".join(parts)) * 11 * unit > line.width():
+        parts.pop()
+    draw_text(qpainter, line, "  ·  ".join(parts), scene.theme.muted, 13 * unit)
+
+
+def caption(scene: Scene) -> list[str]:
+    """What the picture shows and what its signs mean, the most needed first."""
+    shown, hidden = scene.shown, scene.board.view.hidden
+    if shown is None:
+        return []
+    parts = [shown.title]
+    parts += [f"{describe(value)} {FOR_EVER[value]}" for value in shown.infinities]
+    if shown.layer is Layer.ERROR and shown.losses is not None and shown.has_values:
+        parts.append("a red arrow is not a best action")
+    if shown.layer is Layer.POLICY:
+        parts.append("a cell with no arrow acts at random")
+    if Secret.MODEL in hidden:
+        parts.append("only visited cells are shown")
+    elif scene.grid.bump_reward is not None:
+        parts.append(f"bumping pays {describe(scene.grid.bump_reward)}")
+    if shown.has_unknowns and scene.has_text:
+        parts.append("? is not updated yet")
+    return parts

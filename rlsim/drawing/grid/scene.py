@@ -1,0 +1,149 @@
+"""One picture of a grid in the making: the board's numbers, arranged by the cells that are in view."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
+
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.drawing.board import Board
+from rlsim.drawing.grid.geometry import Geometry
+from rlsim.drawing.scale import Scale
+from rlsim.drawing.shown import shown
+from rlsim.drawing.theme import Pixels, Theme, ink_on
+from rlsim.runs.view import Layer, Secret
+from rlsim.worlds.grid import Grid, Tile
+from rlsim.worlds.grid.tiles import Cell
+from rlsim.worlds.rewards import mean
+
+SMALLEST_WITH_ARROWS = 9  # a cell's size in pixels, as are the next two
+SMALLEST_WITH_WEDGES = 16
+SMALLEST_WITH_TEXT = 34
+_MOST_DRAWN_SINGLY = 200  # more cells than this are drawn as one image
+_MOST_WITH_TEXT = 700
+
+
+class Scene:
+    """Its arrays have one entry for each cell in view, row by row."""
+
+    def __init__(self, rect: QRectF, board: Board, theme: Theme) -> None:
+        assert isinstance(board.subject, Grid)
+        self.board, self.grid, self.theme = board, board.subject, theme
+        self.layout = self.grid.layout
+        self.geometry = Geometry(rect, self.layout.shape, board.view.camera, theme)
+        self.shown = shown(board) if board.mdp else None
+        self.scale = self.shown.scale if self.shown else Scale()
+        self.size = self.geometry.size
+        count = len(self.geometry.rows) * len(self.geometry.columns)
+        self.is_image = count > _MOST_DRAWN_SINGLY and self.size < 2 * SMALLEST_WITH_TEXT + 20
+        self.has_text = self.size >= SMALLEST_WITH_TEXT and (count <= _MOST_WITH_TEXT or not self.is_image)
+
+    @cached_property
+    def has_wedges(self) -> bool:
+        """Whether each action has its own part of the cell."""
+        wanted = self.board.view.layer is Layer.Q and self.size >= SMALLEST_WITH_WEDGES
+        return wanted and self.shown is not None and self.shown.q is not None
+
+    @cached_property
+    def hub(self) -> QPointF:
+        """Where arrows begin and the agent stands, from a cell's centre. It makes room for the number."""
+        return QPointF(0, -round(0.11 * self.size) if self.has_text and not self.has_wedges else 0)
+
+    def hub_of(self, cell: Cell) -> QPointF:
+        return self.geometry.box(cell).center() + self.hub
+
+    @cached_property
+    def places(self) -> Ints:
+        rows, columns = self.geometry.rows, self.geometry.columns
+        firsts = np.arange(rows.start, rows.stop) * self.layout.shape[1]
+        return np.add.outer(firsts, np.arange(columns.start, columns.stop)).ravel()
+
+    @cached_property
+    def states(self) -> Ints:
+        """−1 where there is none."""
+        return self.layout.state_at[self.places]
+
+    @cached_property
+    def clear(self) -> Flags:
+        """Whether the tile may be drawn."""
+        return self.clear_at(self.places)
+
+    @cached_property
+    def walking(self) -> Flags:
+        """Whether the cell is in sight and its actions are the moves."""
+        return self.clear & self.layout.each(lambda tile: tile.is_state and not tile.terminal, self.places)
+
+    @cached_property
+    def fills(self) -> Pixels:
+        return self.fills_at(self.places)
+
+    def clear_at(self, places: Ints) -> Flags:
+        if Secret.MODEL not in self.board.view.hidden:
+            return np.ones(len(places), bool)
+        seen = self.shown.model if self.shown else np.zeros(len(self.layout), bool)
+        return np.append(seen, False)[self.layout.state_at[places]]
+
+    def fills_at(self, places: Ints | slice) -> Pixels:
+        fills = self.layout.each(self._tile_fill, places, np.uint32)
+        if self.shown:
+            valued = self.layout.each(self._has_value, places)
+            fills[valued] = self.scale.pixels(self.shown.values[self.layout.state_at[places][valued]], self.theme)
+        if Secret.MODEL in self.board.view.hidden:
+            fills[~self.clear_at(np.arange(len(self.layout.state_at))[places])] = self.theme.border.rgba()
+        return fills
+
+    def per_direction(self, per_pair: Floats, blank: float) -> Floats:
+        """A row for each cell, with a number for each move."""
+        assert self.board.mdp
+        rows = np.full((len(self.places), self.grid.moves), blank)
+        firsts = self.board.mdp.table.first_pair[self.states[self.walking]]
+        rows[self.walking] = per_pair[firsts[:, None] + np.arange(self.grid.moves)]
+        return rows
+
+    @cached_property
+    def arrows(self) -> Floats:
+        if self.shown is None:
+            return np.zeros((len(self.places), self.grid.moves))
+        return self.per_direction(self.shown.arrows, 0.0)
+
+    @cached_property
+    def losses(self) -> Floats:
+        if self.shown is None or self.shown.losses is None:
+            return np.zeros_like(self.arrows)
+        return self.per_direction(self.shown.losses, 0.0)
+
+    @cached_property
+    def q(self) -> Floats:
+        assert self.shown
+        assert self.shown.q is not None
+        return self.per_direction(self.shown.q, np.nan)
+
+    @cached_property
+    def wedge_fills(self) -> Pixels:
+        return np.where(self.walking[:, None], self.scale.pixels(self.q, self.theme), self.fills[:, None])
+
+    def cells(self, chosen: Flags) -> Iterator[tuple[int, Cell, QRectF]]:
+        """The chosen cells, each with its index in the arrays and its box."""
+        indices = np.flatnonzero(chosen)
+        for index, place in zip(indices.tolist(), self.places[indices].tolist(), strict=True):
+            cell = self.layout.cell(place)
+            yield index, cell, self.geometry.box(cell)
+
+    def ink(self, index: int) -> QColor:
+        """The colour of what is written across a cell."""
+        return self.theme.ink if self.has_wedges and self.walking[index] else ink_on(int(self.fills[index]))
+
+    def _has_value(self, tile: Tile) -> bool:
+        return tile.is_state and (not tile.terminal or self.grid.rewards == "in-state")
+
+    def _tile_fill(self, tile: Tile) -> int:
+        """Where no value colours a cell, its reward does."""
+        if tile.wall:
+            return self.theme.wall.rgba()
+        if tile.is_state and not tile.terminal:
+            return self.theme.unknown.rgba()
+        if tile.reward is None or self.board.view.layer in (Layer.VISITS, Layer.ERROR):
+            return self.theme.zero.rgba()
+        return int(self.scale.pixels(mean(tile.reward), self.theme))
