@@ -32,7 +32,7 @@ class Frame(NamedTuple):
 
     @classmethod
     def square(cls, rect: QRectF, bounds: Bounds, camera: Mapping[str, float]) -> "Frame":
-        """At least `bounds`, with x and y to one scale: only then does a gradient cross the contours at right angles."""
+        """At least `bounds`, with x and y to one scale, so that a gradient crosses the contours at right angles."""
         box, (left, right, bottom, top) = cls.stretched(rect, bounds).box, moved(bounds, camera)
         per_pixel = max((right - left) / box[2], (top - bottom) / box[3])
         x, y, across, up = (left + right) / 2, (bottom + top) / 2, per_pixel * box[2] / 2, per_pixel * box[3] / 2

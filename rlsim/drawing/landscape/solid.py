@@ -27,7 +27,7 @@ class Solid:
         self._low, median, high = np.quantile(relief.defined, [0, 0.5, 1]) if len(relief.defined) else (0, 0, 0)
         steep = high - self._low > _STEEP * (median - self._low) > 0
         self._unit = (median - self._low) / 20 if steep else None
-        high = max(high, self._low + 1e-9 * max(1, abs(self._low)))
+        self._high = high = max(high, self._low + 1e-9 * max(1, abs(self._low)))
         marks = {float(self._lifted(value)): label for value, label in self._marks(high).items()}
         z = Axis("loss, log scale" if steep else "loss", 0, float(self._lifted(high)), marks)
         x, y = (
@@ -42,7 +42,7 @@ class Solid:
     def project(self, stage: Stage, rows: Floats) -> Floats:
         """Pixels for rows of x, y and loss. A path that leaves the box runs along its walls."""
         left, right, bottom, top = self._bounds
-        heights = self._lifted(np.nan_to_num(rows[:, 2]))
+        heights = self._lifted(np.fmin(rows[:, 2], self._high))
         return stage.project(rows[:, 0].clip(left, right), rows[:, 1].clip(bottom, top), heights)
 
     def _lifted(self, loss: Floats | float) -> Floats:
