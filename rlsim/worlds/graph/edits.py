@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeVar
 
 from rlsim.core.errors import InputError
-from rlsim.worlds.graph.layout import drawable, positions
+from rlsim.worlds.graph.layout import MOST_DRAWN_STATES, drawable, positions
 from rlsim.worlds.graph.model import Graph, Point
 from rlsim.worlds.graph.transitions import Transition, Transitions
 from rlsim.worlds.naming import new_name, unused_name
@@ -16,6 +16,8 @@ T = TypeVar("T")
 def add_state(graph: Graph, at: Point) -> Graph:
     """With one more state, which comes last."""
     names = graph.state_names()
+    if len(names) >= MOST_DRAWN_STATES:
+        raise InputError(f"a diagram has room for {MOST_DRAWN_STATES} states. Add more in the table.")
     name = unused_name(names)
     return graph.changed(states=(*names, name), positions=positions(graph) | {name: at})
 
@@ -54,8 +56,8 @@ def add_action(graph: Graph, source: str, target: str) -> Graph:
     """With a new action, in the last row, that is certain to lead to `target`."""
     taken = actions_of(graph, source)
     name = next(name for index in range(len(taken) + 1) if (name := f"a{index + 1}") not in taken)
-    rows = (*graph.transitions, Transition(source, name, target))
-    return _with_rows(graph, rows, terminal=tuple(state for state in graph.terminal if state != source))
+    transitions = _appended(graph, Transition(source, name, target))
+    return _steady(graph, transitions=transitions, terminal=tuple(each for each in graph.terminal if each != source))
 
 
 def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
@@ -69,7 +71,7 @@ def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
 
 def add_outcome(graph: Graph, source: str, action: str, target: str) -> Graph:
     """With one more outcome, in the last row. It takes an equal share, which the others give up in proportion."""
-    graph = _with_rows(graph, (*graph.transitions, Transition(source, action, target, 0.0)))
+    graph = _steady(graph, transitions=_appended(graph, Transition(source, action, target, 0.0)))
     return set_probability(graph, len(graph.transitions) - 1, 1 / len(rows_of(graph, source, action)))
 
 
@@ -85,9 +87,18 @@ def set_probability(graph: Graph, row: int, chance: float) -> Graph:
     return _with_rows(graph, rows)
 
 
-def set_row(graph: Graph, row: int, transition: Transition) -> Graph:
-    """With one row replaced, or added if it is past the end, and nothing else changed."""
-    return graph.changed(transitions=graph.transitions.spliced(row, row + 1, [transition]))
+def change_row(graph: Graph, row: int, **changes: Any) -> Graph:
+    """With some fields of one transition changed, and nothing else."""
+    changed = graph.transitions[row]._replace(**changes)
+    return graph.changed(transitions=graph.transitions.spliced(row, row + 1, [changed]))
+
+
+def add_row(graph: Graph, like: int | None) -> Graph:
+    """With a last row to be filled in: a new action between the states of another row, if there is one."""
+    if like is not None:
+        return add_action(graph, graph.transitions.source[like], graph.transitions.target[like])
+    state = next(iter(graph.state_names()), "A")
+    return add_action(graph, state, state)
 
 
 def delete_rows(graph: Graph, rows: Collection[int]) -> Graph:
@@ -103,7 +114,8 @@ def delete_rows(graph: Graph, rows: Collection[int]) -> Graph:
 
 
 def actions_of(graph: Graph, state: str) -> set[str]:
-    return {each.action for each in graph.transitions if each.source == state}
+    rows = zip(graph.transitions.source, graph.transitions.action, strict=True)
+    return {action for source, action in rows if source == state}
 
 
 def rows_of(graph: Graph, source: str, action: str) -> list[int]:
@@ -114,6 +126,10 @@ def _steady(graph: Graph, **changes: Any) -> Graph:
     """A change after which every state is still there, in its order and in its place."""
     places = positions(graph) if drawable(graph) else graph.positions
     return graph.changed(states=tuple(graph.state_names()), positions=places, **changes)
+
+
+def _appended(graph: Graph, transition: Transition) -> Transitions:
+    return graph.transitions.spliced(len(graph.transitions), len(graph.transitions), [transition])
 
 
 def _with_rows(graph: Graph, rows: Iterable[Transition], **changes: Any) -> Graph:

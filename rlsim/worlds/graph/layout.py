@@ -19,8 +19,13 @@ _EDGE = 1.4  # the length of an edge, which leaves room for the labels of severa
 _CLOSEST = 1.0
 
 
+def few_states(graph: Graph) -> bool:
+    # The first count is at hand, and spares listing a million names.
+    return len(graph.transitions.numbered.states) <= MOST_DRAWN_STATES >= len(graph.state_names())
+
+
 def drawable(graph: Graph) -> bool:
-    return len(graph.transitions) <= MOST_DRAWN_ROWS and len(graph.state_names()) <= MOST_DRAWN_STATES
+    return len(graph.transitions) <= MOST_DRAWN_ROWS and few_states(graph)
 
 
 def positions(graph: Graph) -> dict[str, Point]:

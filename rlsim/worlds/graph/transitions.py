@@ -142,7 +142,7 @@ def numbering(names: Iterable[str]) -> tuple[list[str], Ints]:
 def _row_problem(data: Any, error: ValidationError) -> str:
     """What is wrong with the first bad row, which is named by its state and action."""
     place = error.errors()[0]["loc"]
-    row = data[place[0]] if place and isinstance(data, Sequence) else None
+    row = data[int(place[0])] if place and isinstance(data, Sequence) else None
     if not isinstance(row, Mapping):
         return 'should be a list of rows such as {"from": "A", "action": "go", "to": "B"}.'
     named = [f"{word} {row[key]!r:.60}" for word, key in (("state", "from"), ("action", "action")) if key in row]

@@ -1,0 +1,5 @@
+"""Pictures of bandits."""
+
+from rlsim.drawing.bandit.painter import BanditPainter
+
+PAINTER = BanditPainter()

@@ -1,0 +1,182 @@
+"""Where a diagram's edges run, in the graph's own units. Points are complex numbers, x + iy.
+
+Every action has a hub, where its label sits. A stem joins its state to the hub, and a branch joins the hub to each
+outcome's state. An action with one outcome reads as a single arrow through its label.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.core.arrays import Floats
+from rlsim.worlds.graph import Graph
+from rlsim.worlds.graph.layout import Places, positions
+from rlsim.worlds.graph.model import Point
+from rlsim.worlds.graph.transitions import Transition, Transitions
+
+RADIUS = 0.25  # of a state
+_CLEARANCE = 0.45  # between a state's centre and an edge that passes it
+_ALONG = np.linspace(0, 1, 25)
+_BENDS = np.array([0, 0.3, -0.3, 0.6, -0.6, 0.9, -0.9])
+_AROUND = np.outer([0.66, 0.95, 1.3], np.exp(1j * np.pi * (np.arange(16) / 8 - 0.5))).ravel()  # from straight up
+
+
+class Branch(NamedTuple):
+    row: int
+    transition: Transition
+    path: Places  # from the hub to the rim of the target
+
+    @property
+    def middle(self) -> complex:
+        """Halfway along its length."""
+        travelled = np.r_[0, np.abs(np.diff(self.path)).cumsum()]
+        return complex(np.interp(0.52 * travelled[-1], travelled, self.path))
+
+
+class Route(NamedTuple):
+    source: str
+    action: str
+    hub: complex
+    stem: Places  # from the rim of the source to the hub
+    branches: tuple[Branch, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Routing:
+    places: dict[str, complex]  # by state, in the table's order
+    routes: tuple[Route, ...]  # by pair, in the table's order
+    corners: tuple[complex, complex]  # of a box around it all
+
+
+Outcomes = list[tuple[int, Transition]]
+
+
+def routing(graph: Graph) -> Routing:
+    return _routing(graph.transitions, tuple(positions(graph).items()), graph.terminal)
+
+
+@lru_cache(maxsize=8)
+def _routing(transitions: Transitions, places: tuple[tuple[str, Point], ...], terminal: tuple[str, ...]) -> Routing:
+    router = _Router({name: complex(*at) for name, at in places}, set(terminal))
+    actions: defaultdict[tuple[str, str], Outcomes] = defaultdict(list)
+    for row, transition in enumerate(transitions):
+        actions[transition.source, transition.action].append((row, transition))
+
+    bundles: defaultdict[frozenset[str], list[Outcomes]] = defaultdict(list)
+    forks: list[Outcomes] = []
+    for outcomes in actions.values():
+        ends = frozenset((outcomes[0][1].source, outcomes[0][1].target))
+        (bundles[ends] if len(outcomes) == 1 and len(ends) == 2 else forks).append(outcomes)
+    routes = [route for bundle in bundles.values() for route in router.side_by_side(bundle)]
+    routes += map(router.fork, forks)
+
+    order = {name: index for index, name in enumerate(router.places)}
+    routes.sort(key=lambda route: (order[route.source], route.branches[0].row))
+    return Routing(router.places, tuple(routes), _corners(router.states, np.array(router.taken)))
+
+
+class _Router:
+    """Lays edges one after another, each clear of the states and of those before it."""
+
+    def __init__(self, places: dict[str, complex], terminal: set[str]) -> None:
+        self.places = places
+        self.states: Places = np.array(list(self.places.values()), complex)
+        self.taken: list[complex] = []  # points along the edges so far
+        self._terminal = terminal
+
+    def side_by_side(self, bundle: list[Outcomes]) -> list[Route]:
+        """The certain actions between two states, in lanes, with those that go the same way together."""
+        one, other = sorted((bundle[0][0][1].source, bundle[0][0][1].target), key=lambda name: self.places[name].real)
+        start, end = self.places[one], self.places[other]
+        along = _direction(end - start)
+        width = 0.62 if len(bundle) <= 2 else 0.3 + 0.3 * abs(along.imag)  # labels are wider than they are high
+        middle = (start + end) / 2 + self._bend(start, end) / 2
+        routes = []
+        for lane, [(row, transition)] in enumerate(sorted(bundle, key=lambda each: each[0][1].source != one)):
+            hub = middle + 1j * along * width * (lane - (len(bundle) - 1) / 2)
+            lead = (0.25 if len(bundle) <= 2 else 0.4) * (
+                self.places[transition.target] - self.places[transition.source]
+            )
+            routes.append(self._route(hub, hub - lead, [self._branch(row, transition, hub, hub + lead)]))
+        return routes
+
+    def fork(self, outcomes: Outcomes) -> Route:
+        """An action with several outcomes, or one that stays put."""
+        source = outcomes[0][1].source
+        start = self.places[source]
+        hub = self._free_spot(start, [self.places[each.target] for _, each in outcomes if each.target != source])
+        beside = 0.3j * _direction(hub - start)
+        branches, repeats = [], defaultdict[str, int](int)
+        for row, transition in outcomes:
+            end = self.places[transition.target]
+            bend = 0.5j * repeats[transition.target] * _direction(end - hub)
+            repeats[transition.target] += 1
+            if transition.target == source:
+                control = hub + beside * (1 if len(outcomes) == 1 else 1.5) - bend
+            else:
+                control = (hub + end) / 2 + self._bend(hub, end) + bend
+            branches.append(self._branch(row, transition, hub, control))
+        return self._route(hub, hub - beside if len(outcomes) == 1 else (start + hub) / 2, branches)
+
+    def _free_spot(self, start: complex, targets: list[complex]) -> complex:
+        """A place near a state for a hub: uncrowded, and on the way to the targets."""
+        spots = start + _AROUND
+        cost = 0.8 * np.abs(_AROUND) + 1e-3 * np.arange(len(spots))
+        cost += 12 * _crowding(spots, self.states, 0.65) + 5 * _crowding(spots, np.array(self.taken), 0.5)
+        for target in targets:
+            passing = (spots[:, None] + (target - spots[:, None]) * [0.25, 0.5]).ravel()
+            blocked = _crowding(passing, self.states[self.states != target], _CLEARANCE).reshape(-1, 2).sum(axis=1)
+            cost += (np.abs(target - spots) + 6 * blocked) / len(targets)
+        return complex(spots[cost.argmin()])
+
+    def _bend(self, start: complex, end: complex) -> complex:
+        """How far to pull a curve's control point aside so that it misses the states in between."""
+        others = self.states[(self.states != start) & (self.states != end)]
+        bends = -2j * _BENDS * _direction(end - start)
+        for bend in bends:
+            if not _crowding(_curve(start, (start + end) / 2 + bend, end)[4:-4], others, 0.8 * _CLEARANCE).any():
+                return complex(bend)
+        return 0j
+
+    def _branch(self, row: int, transition: Transition, hub: complex, control: complex) -> Branch:
+        return Branch(row, transition, self._to_rim(hub, control, transition.target))
+
+    def _route(self, hub: complex, control: complex, branches: list[Branch]) -> Route:
+        source, action = branches[0].transition[:2]
+        self.taken += [hub, hub, *(branch.middle for branch in branches)]  # a hub counts double
+        return Route(source, action, hub, self._to_rim(hub, control, source)[::-1], tuple(branches))
+
+    def _to_rim(self, hub: complex, control: complex, state: str) -> Places:
+        """The curve from a hub to where it meets a state: a circle, or a rounded square if it is terminal."""
+        centre, power = self.places[state], 6 if state in self._terminal else 2
+        path = _curve(hub, control, centre)
+        distance = (np.abs((path - centre).real) ** power + np.abs((path - centre).imag) ** power) ** (1 / power)
+        inside = int(np.argmax(distance <= RADIUS))
+        if inside == 0:
+            return path[:2]
+        share = (distance[inside - 1] - RADIUS) / (distance[inside - 1] - distance[inside])
+        return np.append(path[:inside], path[inside - 1] + share * (path[inside] - path[inside - 1]))
+
+
+def _curve(start: complex, control: complex, end: complex) -> Places:
+    return np.asarray((1 - _ALONG) ** 2 * start + 2 * _ALONG * (1 - _ALONG) * control + _ALONG**2 * end)
+
+
+def _direction(offset: complex) -> complex:
+    return offset / abs(offset) if offset else 1
+
+
+def _crowding(points: Places, obstacles: Places, reach: float) -> Floats:
+    """Per point: how deep it lies within `reach` of the obstacles."""
+    return np.asarray(np.maximum(reach - np.abs(points[:, None] - obstacles), 0).sum(axis=1))
+
+
+def _corners(states: Places, edges: Places) -> tuple[complex, complex]:
+    around_state, around_label = 0.5 + 0.5j, 0.4 + 0.2j
+    points = np.r_[states - around_state, states + around_state, edges - around_label, edges + around_label]
+    if not len(points):
+        return -around_state, around_state
+    return complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())

@@ -1,0 +1,196 @@
+"""A diagram laid on the page: where its states, edges and labels are in pixels, and what the labels may say."""
+
+from functools import cached_property
+from typing import NamedTuple, cast
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPolygonF
+
+from rlsim.core.explanation import Entry, number
+from rlsim.drawing.board import Board
+from rlsim.drawing.graph.routing import RADIUS, Branch, Route, routing
+from rlsim.drawing.margins import within_margins
+from rlsim.drawing.marks import box_at, text_width
+from rlsim.drawing.shown import shown
+from rlsim.drawing.theme import Theme
+from rlsim.runs.view import Layer, Secret
+from rlsim.worlds.graph import Graph
+from rlsim.worlds.graph.layout import Places
+from rlsim.worlds.rewards import describe
+
+CAMERA = "left", "top", "width", "height"  # the part of the graph in view, in its own units; without them, all of it
+PAIR_LAYERS = Layer.Q, Layer.VISITS, Layer.ERROR  # those that put a number on each action
+
+_LARGEST_UNIT = 220  # pixels between neighbours, when fitting
+_SMALLEST_LABELLED = 48
+_LONGEST_LABEL = 22
+
+
+class Part(NamedTuple):
+    """A state, one of its actions, or one outcome of that. By name, so that a graph with faults has parts too."""
+
+    state: str
+    action: str | None = None
+    row: int | None = None
+
+
+class Label(NamedTuple):
+    part: Part
+    box: QRectF
+    text: str
+    reward: str
+
+
+class Sheet:
+    def __init__(self, rect: QRectF, board: Board, theme: Theme) -> None:
+        self.rect, self.board, self.theme = rect, board, theme
+        self.graph = cast(Graph, board.subject)
+        self.routing = routing(self.graph)
+        self.names = list(self.routing.places)
+        self.shown = shown(board) if board.mdp else None
+        self.q = self.shown.q if self.shown and self.shown.layer in PAIR_LAYERS else None
+        self.area = within_margins(rect, theme)
+        self.unit, self._origin = self._fit()
+        self.radius = RADIUS * self.unit
+        self.text_size = min(max(self.unit * 0.105, 10), 17) * theme.scale
+        self.labelled = self.unit >= _SMALLEST_LABELLED
+
+    def point(self, place: complex) -> QPointF:
+        at = self._origin + place * self.unit
+        return QPointF(at.real, at.imag)
+
+    def place(self, point: QPointF) -> complex:
+        return (complex(point.x(), point.y()) - self._origin) / self.unit
+
+    def line(self, path: Places) -> QPolygonF:
+        return QPolygonF([QPointF(at.real, at.imag) for at in (self._origin + path * self.unit).tolist()])
+
+    def state_box(self, name: str) -> QRectF:
+        return box_at(self.point(self.routing.places[name]), 2 * self.radius, 2 * self.radius)
+
+    def box_of(self, part: Part) -> QRectF | None:
+        """Where a part is drawn, if it is."""
+        if part.action is None:
+            return self.state_box(part.state) if part.state in self.routing.places else None
+        return next((each.box for each in (*self.pills.values(), *self.tags) if each.part == part), None)
+
+    def part_of(self, entry: Entry) -> Part:
+        return Part(self.names[entry.state], None if entry.pair is None else self.routing.routes[entry.pair].action)
+
+    def part_at(self, point: QPointF) -> Part | None:
+        """What is under the pointer: a label, else a state, else an edge."""
+        for label in (*self.tags, *self.pills.values()):
+            if label.box.contains(point):
+                return label.part
+        if (name := self.state_at(point)) is not None:
+            return Part(name)
+        at, reach = self.place(point), max(6 / self.unit, 0.04)
+        for route, branches in zip(self.routing.routes, self.branches, strict=True):
+            for branch in branches:
+                if np.abs(branch.path - at).min() < reach:
+                    return Part(route.source, route.action, branch.row if len(route.branches) > 1 else None)
+            if branches and np.abs(route.stem - at).min() < reach:
+                return Part(route.source, route.action)
+        return None
+
+    def state_at(self, point: QPointF) -> str | None:
+        return next((name for name in reversed(self.names) if self.state_box(name).contains(point)), None)
+
+    def entry_at(self, point: QPointF) -> Entry | None:
+        part, mdp = self.part_at(point), self.board.mdp
+        if part is None or mdp is None:
+            return None
+        state = mdp.state_named(part.state)
+        return Entry(state, None if part.action is None else mdp.pair_named(state, part.action))
+
+    def hides(self, secret: Secret, state: str) -> bool:
+        return secret in self.board.view.hidden and state not in self.board.view.revealed
+
+    @cached_property
+    def branches(self) -> list[tuple[Branch, ...]]:
+        """Per pair: the branches to draw. Of a hidden model, only those that the agent has been along."""
+        return [
+            tuple(each for each in route.branches if each.row in self._travelled)
+            if self.hides(Secret.MODEL, route.source)
+            else route.branches
+            for route in self.routing.routes
+        ]
+
+    @cached_property
+    def pills(self) -> dict[int, Label]:
+        """By pair: the label on each action's hub."""
+        return {
+            pair: self._pill(route, bool(self.branches[pair]))
+            for pair, route in enumerate(self.routing.routes)
+            if not self.hides(Secret.MODEL, route.source) or self._visited(pair)
+        }
+
+    @cached_property
+    def tags(self) -> list[Label]:
+        """The labels on the branches of actions that have several outcomes."""
+        return [
+            self._tag(route, branch)
+            for route, branches in zip(self.routing.routes, self.branches, strict=True)
+            if len(route.branches) > 1 and self.labelled
+            for branch in branches
+        ]
+
+    def _fit(self) -> tuple[float, complex]:
+        camera, area = self.board.view.camera, self.area
+        near, far = self.routing.corners
+        size, largest = far - near, _LARGEST_UNIT * self.theme.scale
+        if all(key in camera for key in CAMERA) and min(camera["width"], camera["height"]) > 0:
+            near, size = complex(camera["left"], camera["top"]), complex(camera["width"], camera["height"])
+            largest = 10 * _LARGEST_UNIT
+        unit = min(area.width() / size.real, area.height() / size.imag, largest)
+        return unit, complex(area.center().x(), area.center().y()) - (near + size / 2) * unit
+
+    def _pill(self, route: Route, travelled: bool) -> Label:
+        part, centre, size = Part(route.source, route.action), self.point(route.hub), self.text_size
+        if not self.labelled:
+            return Label(part, box_at(centre, 0.2 * self.unit, 0.2 * self.unit), "", "")
+        text, reward = _short(route.action), ""
+        if len(route.branches) == 1 and travelled:
+            p = route.branches[0].transition.p
+            text += "" if p == 1 else f" (p {number(p)})"
+            reward = self._reward(route.branches[0])
+        width = max(label_width(text, reward), 0 if self.q is None else 2.9) + 0.9
+        return Label(part, box_at(centre, size * width, size * (1.55 if self.q is None else 2.6)), text, reward)
+
+    def _tag(self, route: Route, branch: Branch) -> Label:
+        text = "?" if self.hides(Secret.MODEL, route.source) else number(branch.transition.p)
+        reward, size = self._reward(branch), 0.9 * self.text_size
+        box = box_at(self.point(branch.middle), size * (label_width(text, reward) + 0.4), size * 1.25)
+        return Label(Part(route.source, route.action, branch.row), box, text, reward)
+
+    def _reward(self, branch: Branch) -> str:
+        source, _, _, _, reward, ends = branch.transition
+        fixed = isinstance(reward, int | float)
+        hidden = self.hides(Secret.MEANS, source) or (self.hides(Secret.MODEL, source) and not fixed)
+        text = "?" if hidden else "" if reward == 0 else _short(describe(reward))
+        return f"{text} ends".strip() if ends else text
+
+    def _visited(self, pair: int) -> bool:
+        return bool(self.shown and self.board.mdp and self.shown.model[self.board.mdp.state_of[pair]])
+
+    @cached_property
+    def _travelled(self) -> set[int]:
+        """The rows that recent moves took, and those of every certain action that has been tried."""
+        mdp, snapshot = self.board.mdp, self.board.snapshot
+        if mdp is None or mdp.detail is None or snapshot is None:
+            return set()
+        rows = {int(mdp.detail[move.outcome]) for move in snapshot.moves if move.outcome >= 0}
+        if snapshot.tables and snapshot.tables.pair_visits is not None:
+            tried = (self.routing.routes[pair].branches for pair in np.flatnonzero(snapshot.tables.pair_visits))
+            rows |= {branches[0].row for branches in tried if len(branches) == 1}
+        return rows
+
+
+def label_width(text: str, reward: str) -> float:
+    """As a multiple of the text's size."""
+    return text_width(text) + (0.4 + text_width(reward, True) if reward else 0)
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"

@@ -1,0 +1,116 @@
+"""Adding, removing and typing in arms, and revealing what they really pay."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.drawing.bandit.arcade import HIDING_TRUTH, true_rewards, truth_is_shown
+from rlsim.gui.canvases.bandit.canvas import BanditCanvas
+from rlsim.gui.widgets.parts import (
+    Problem,
+    button,
+    column,
+    combo,
+    heading,
+    holder,
+    label,
+    note,
+    plain_tip,
+    row,
+    set_glyph,
+)
+from rlsim.gui.widgets.slider import Field
+from rlsim.runs.view import Secret
+from rlsim.worlds.bandit import Bandit, edits
+from rlsim.worlds.bandit.model import FEWEST_ARMS, MOST_ARMS, DrawnNormal
+from rlsim.worlds.reward_text import REWARD_FORMS, reward_text, typed_reward
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal
+
+_KINDS = {
+    Normal: "Normal",
+    Bernoulli: "Bernoulli",
+    Discrete: "Discrete",
+    float: "Fixed",
+    DrawnNormal: "Normal, mean by seed",
+}
+
+
+class BanditPalette(QWidget):
+    def __init__(self, canvas: BanditCanvas) -> None:
+        super().__init__()
+        self._canvas, self._session = canvas, canvas.session
+        self._showing: tuple[object, ...] = ()
+        self.reveal = button("Show true means", "mdi6.eye-outline", self._toggle_truth)
+        self.add = button("", "mdi6.plus", self._add, "Add an arm")
+        self.remove = button("", "mdi6.minus", self._remove, "Remove this arm")
+        self.redraw = button("Draw new arms", "mdi6.dice-5-outline", self._next_seed, "Begin again with the next seed.")
+        self.name, self.kind, self.reward = Field("Name of the arm"), combo("Distribution"), Field("Reward")
+        self.kind.addItems(list(_KINDS.values()))
+        self.reward.setToolTip(plain_tip(f"For example {REWARD_FORMS}"))
+        self.problem, self._hint = Problem(), note()
+        self._truth = holder(column(self.kind, self.reward))
+        arms = row(heading("Arms"), None, self.add, self.remove, spacing=0)
+        naming = row(label("Name"), self.name)
+        self.setLayout(column(arms, naming, self._truth, self.problem, self._hint, self.reveal, self.redraw))
+
+        self.name.typed.connect(self._rename)
+        self.kind.activated.connect(self._convert)
+        self.reward.typed.connect(self._type_reward)
+        canvas.armChosen.connect(self._follow)
+        self._session.boardChanged.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        board, arm = self._session.board, self._canvas.arm
+        bandit, truth = board.subject, truth_is_shown(board.view)
+        showing = bandit, board.mdp, arm, truth
+        if not isinstance(bandit, Bandit) or showing == self._showing:  # a frame of a run must not wipe out typing
+            return
+        self._showing, exists = showing, arm < len(bandit.arms)
+        self.reveal.setText("Hide true means" if truth else "Show true means")
+        self.reveal.setAccessibleName(self.reveal.text())
+        set_glyph(self.reveal, "mdi6.eye-off-outline" if truth else "mdi6.eye-outline")
+        editing = "Drag a mean, a spread or a bar to change it." if truth else "Show the true means to edit them."
+        self._hint.setText(f"Click a machine to pull it. {editing}")
+        self.add.setEnabled(len(bandit.arms) < MOST_ARMS)
+        self.remove.setEnabled(len(bandit.arms) > FEWEST_ARMS)
+        self.redraw.setVisible(any(isinstance(each.reward, DrawnNormal) for each in bandit.arms))
+        self.name.setEnabled(exists)
+        self.name.show_text(bandit.arms[arm].name if exists else "")
+        self._truth.setVisible(truth and exists)
+        self.kind.setCurrentIndex(list(_KINDS).index(type(bandit.arms[arm].reward)) if truth and exists else -1)
+        self.reward.show_text(reward_text(true_rewards(board)[arm]) if truth and exists else "")
+        self.problem.say("")
+
+    def _edit(self, text: str, edit: Callable[[Bandit, int], Bandit]) -> None:
+        try:
+            self._canvas.edit(edit(self._canvas.subject, self._canvas.arm), text)
+        except InputError as error:
+            self.problem.say(str(error))
+
+    def _add(self) -> None:
+        self._edit("Add an arm", lambda bandit, _: edits.add_arm(bandit))
+        self._canvas.choose(len(self._canvas.subject.arms) - 1)
+
+    def _remove(self) -> None:
+        self._edit("Remove an arm", edits.remove_arm)
+
+    def _rename(self, typed: str) -> None:
+        self._edit("Rename an arm", lambda bandit, arm: edits.rename_arm(bandit, arm, typed))
+
+    def _type_reward(self, typed: str) -> None:
+        self._edit("Change an arm", lambda bandit, arm: edits.set_reward(bandit, arm, typed_reward(typed)))
+
+    def _convert(self, index: int) -> None:
+        convert, rewards = edits.CONVERSIONS[list(_KINDS)[index]], true_rewards(self._session.board)
+        self._edit("Change an arm", lambda bandit, arm: edits.set_reward(bandit, arm, convert(rewards[arm])))
+
+    def _toggle_truth(self) -> None:
+        view = self._session.view
+        hidden = view.hidden | {Secret.MEANS} if truth_is_shown(view) else view.hidden - HIDING_TRUTH
+        self._session.change_view(hidden=hidden, revealed=())
+
+    def _next_seed(self) -> None:
+        with self._session.reporting():
+            self._session.change_options("Draw new arms", seed=self._session.options.seed + 1)

@@ -1,0 +1,240 @@
+"""The live graph: what each tool does with a click or a drag."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication
+
+from rlsim.core.errors import InputError
+from rlsim.drawing.graph.chart import Chart
+from rlsim.drawing.graph.diagram import Diagram
+from rlsim.drawing.graph.painter import picture_of
+from rlsim.drawing.graph.sheet import CAMERA, Part
+from rlsim.drawing.graph.table import StateTable
+from rlsim.drawing.marks import draw_arrow
+from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.canvases.graph.acting import drive_toward, paint_policy
+from rlsim.gui.canvases.graph.part_form import PartForm
+from rlsim.gui.canvases.graph.tables import Tables
+from rlsim.gui.models.session import Session
+from rlsim.runs.view import Layer
+from rlsim.worlds.graph import Graph, edits
+from rlsim.worlds.graph.model import Point
+
+_SNAP = 20  # states settle on this many lines to a unit, so that rows and columns are easy to keep straight
+_ZOOM_PER_NOTCH = 1.2
+_UNITS = 12, 600  # pixels between neighbours, zoomed right out and right in
+
+_ANYWHERE = frozenset({"select", "policy", "drive"})
+_TOOLS = {
+    Diagram: _ANYWHERE | {"state", "action", "start", "terminal", "erase"},
+    Chart: _ANYWHERE,
+    StateTable: frozenset({"select"}),
+}
+
+
+class GraphCanvas(Canvas):
+    pictureChanged = Signal()  # between diagram, chart and tables
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.tool = "select"
+        self.part: Part | None = None  # what Delete and F2 act on
+        self.form, self.tables = PartForm(session, self), Tables(session, self)
+        self._picture = picture_of(self.subject, session.view.form)
+        self._pressed: QPointF | None = None
+        self._pointer: QPointF | None = None  # once a press has become a drag
+        self._grip = 0j  # the place that was pressed, from the centre of its part's state if it has one
+        self.tables.setVisible(self._picture is StateTable)
+        session.boardChanged.connect(self._choose_picture)
+
+    @property
+    def usable_tools(self) -> frozenset[str]:
+        return _TOOLS[self._picture]
+
+    @property
+    def diagram(self) -> Diagram:
+        """That of the newest graph, which the board may not have caught up with."""
+        current = self.board.subject is self.subject
+        return Diagram(
+            self.area, self.board if current else replace(self.board, subject=self.subject, mdp=None), self.theme
+        )
+
+    def take_tool(self, tool: str) -> None:
+        self.tool = tool
+        self.setCursor(Qt.CursorShape.ArrowCursor if tool == "select" else Qt.CursorShape.CrossCursor)
+        if tool == "policy":
+            self.session.change_view(layer=Layer.POLICY)
+
+    def fit(self) -> None:
+        self.session.change_view(camera={})
+
+    def arrange(self) -> None:
+        self.change("Arrange the states", positions={})
+        self.fit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.form.hide()
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        point = event.position()
+        if self._picture is Diagram:
+            diagram = self.diagram
+            self.part, self._pressed = diagram.part_at(point), point
+            self._grip = diagram.place(point) - (diagram.routing.places[self.part.state] if self.part else 0)
+        if self.tool == "select":
+            super().mousePressEvent(event)
+        with self.session.reporting():
+            self._click(point)
+        self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None or self._picture is not Diagram:
+            return
+        point = event.position()
+        if self._pointer is None and (point - self._pressed).manhattanLength() < QApplication.startDragDistance():
+            return
+        self._pointer = point
+        if self.part is None:
+            self._look(self._grip, point, self.diagram.unit)
+        elif self._on_state and self.tool in ("select", "state"):
+            self._hold_still()
+            self._apply("Move a state", edits.move_state, self.part.state, self._snapped(point, self._grip))
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        dragged, self._pressed, self._pointer = self._pointer is not None, None, None
+        if dragged and self.tool == "action" and self.part and self._picture is Diagram:
+            with self.session.reporting():
+                self._connect(self.part, event.position())
+        self.update()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.tool not in ("select", "action", "state"):
+            self.mousePressEvent(event)
+        elif self._picture is Diagram:
+            self.part = self.diagram.part_at(event.position())
+            self._open_form()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._picture is Diagram:
+            diagram = self.diagram
+            unit = min(max(diagram.unit * _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), _UNITS[0]), _UNITS[1])
+            self.form.hide()
+            self._look(diagram.place(event.position()), event.position(), unit)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        chosen = self.part if self._picture is Diagram and self.part and self.diagram.box_of(self.part) else None
+        if chosen and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._erase(chosen)
+        elif chosen and event.key() in (Qt.Key.Key_F2, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._open_form()
+        elif self._picture is not StateTable:
+            super().keyPressEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.tables.setGeometry(self.rect())
+        self.form.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._picture is not StateTable:
+            super().paintEvent(event)
+
+    def paint_over(self, qpainter: QPainter) -> None:
+        if self._picture is not Diagram or self.part is None:
+            return
+        diagram, accent = self.diagram, self.theme.accent
+        if self.tool == "select" and (self.part.action is not None or self.board.mdp is None):
+            diagram.ring(qpainter, self.part, accent, 2 if self._on_state else 0.3)
+        if self.tool == "action" and self._pointer and (box := diagram.box_of(self.part)):
+            draw_arrow(qpainter, box.center(), self._pointer, accent, 3.5)
+            if (target := diagram.state_at(self._pointer)) is not None:
+                diagram.ring(qpainter, Part(target), accent, 1)
+
+    def tooltip(self, point: QPointF) -> str:
+        if self.board.mdp or self._picture is not Diagram or not (part := self.diagram.part_at(point)):
+            return super().tooltip(point)
+        return "\n".join(fault.message for fault in self.subject.faults() if (fault.state, fault.action) == part[:2])
+
+    @property
+    def _on_state(self) -> bool:
+        return self.part is not None and self.part.action is None
+
+    def _click(self, point: QPointF) -> None:
+        part, entry = self.part, self.entry_at(point)
+        match self.tool:
+            case "state" if part is None:
+                self.part, self._grip = self._add_state(point), 0j
+            case "start" if part:
+                self._apply("Change the start", edits.toggle_start, part.state)
+            case "terminal" if part and self._on_state:
+                self._apply("Change a terminal state", edits.toggle_terminal, part.state)
+            case "erase" if part:
+                self._erase(part)
+            case "policy" | "drive" if self.board.mdp is None:
+                raise InputError("the graph is unfinished. Mend what is marked in red first.")
+            case "policy" if entry:
+                paint_policy(self.session, entry)
+            case "drive" if entry:
+                drive_toward(self.session, entry)
+
+    def _add_state(self, point: QPointF) -> Part:
+        self._hold_still()
+        self.edit(edits.add_state(self.subject, self._snapped(point)), "Add a state")
+        return Part(self.subject.states[-1])
+
+    def _connect(self, part: Part, point: QPointF) -> None:
+        """A drag that ends on nothing makes a state there."""
+        self._hold_still()
+        target = self.diagram.state_at(point) or self._add_state(point).state
+        if part.action is None:
+            self.edit(edits.add_action(self.subject, part.state, target), "Add an action")
+            self.part = Part(part.state, self.subject.transitions.action[-1])
+        else:
+            self.edit(edits.add_outcome(self.subject, part.state, part.action, target), "Add an outcome")
+            self.part = Part(part.state, part.action, len(self.subject.transitions) - 1)
+        self._open_form()
+
+    def _erase(self, part: Part) -> None:
+        self._hold_still()
+        self.part, self._pressed = None, None
+        if part.action is None:
+            self._apply("Delete a state", edits.delete_state, part.state)
+        elif part.row is None:
+            self._apply("Delete an action", edits.delete_rows, edits.rows_of(self.subject, part.state, part.action))
+        else:
+            self._apply("Delete an outcome", edits.delete_rows, [part.row])
+
+    def _apply(self, text: str, edit: Callable[..., Graph], *arguments: object) -> None:
+        with self.session.reporting():
+            self.edit(edit(self.subject, *arguments), text)
+
+    def _open_form(self) -> None:
+        if self._picture is Diagram and self.part and (box := self.diagram.box_of(self.part)):
+            self.form.open(self.part, box)
+
+    def _snapped(self, point: QPointF, grip: complex = 0j) -> Point:
+        place = (self.diagram.place(point) - grip) * _SNAP
+        return round(place.real) / _SNAP, round(place.imag) / _SNAP
+
+    def _hold_still(self) -> None:
+        """Stop fitting the graph to the canvas, which would move it from under the pointer."""
+        if not self.session.view.camera:
+            self._look(0j, self.diagram.point(0j), self.diagram.unit)
+
+    def _look(self, place: complex, point: QPointF, unit: float) -> None:
+        """Move the camera so that `place` is drawn at `point`."""
+        area = self.diagram.area
+        near = place + complex(area.left() - point.x(), area.top() - point.y()) / unit
+        view = near.real, near.imag, area.width() / unit, area.height() / unit
+        self.move_camera(**dict(zip(CAMERA, view, strict=True)))
+
+    def _choose_picture(self) -> None:
+        subject = self.session.board.subject
+        if isinstance(subject, Graph) and (picture := picture_of(subject, self.session.view.form)) is not self._picture:
+            self._picture, self.part = picture, None
+            self.form.hide()
+            self.tables.setVisible(picture is StateTable)
+            self.pictureChanged.emit()

@@ -1,0 +1,52 @@
+"""The tools for drawing a graph."""
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.gui.canvases.graph.canvas import GraphCanvas
+from rlsim.gui.widgets.parts import button, column, heading, note, row
+from rlsim.gui.widgets.tools import Tool, ToolPalette
+
+TOOLS = {
+    tool.key: tool
+    for tool in (
+        Tool("select", "Select", "mdi6.cursor-default-outline", "Drag a state to move it. Double-click to edit."),
+        Tool("state", "State", "mdi6.plus-circle-outline", "Click to add a state."),
+        Tool(
+            "action",
+            "Action",
+            "mdi6.ray-start-arrow",
+            "Drag from state to state for an action, or from an action to a state for another outcome.",
+        ),
+        Tool("start", "Start", "mdi6.map-marker", "Click the states where an episode may begin."),
+        Tool("terminal", "End", "mdi6.flag-checkered", "Click a state to make it terminal, or ordinary again."),
+        Tool("erase", "Erase", "mdi6.eraser", "Click a state, an action or an outcome to delete it."),
+        Tool("policy", "Policy", "mdi6.arrow-top-right", "Click the action that each state should take."),
+        Tool("drive", "Drive", "mdi6.robot", "Click an action, or the state to head for, and the agent takes it."),
+    )
+}
+
+
+class GraphPalette(QWidget):
+    def __init__(self, canvas: GraphCanvas) -> None:
+        super().__init__()
+        self._canvas = canvas
+        self.tools, self._hint = ToolPalette(list(TOOLS.values())), note()
+        self.fit = button("Fit", "mdi6.fit-to-screen-outline", canvas.fit, "Bring the whole graph into view.")
+        self.arrange = button("Arrange", "mdi6.graph-outline", canvas.arrange, "Lay the states out automatically.")
+        self.setLayout(column(heading("Draw"), self.tools, self._hint, row(self.fit, self.arrange)))
+        self.tools.chosen.connect(canvas.take_tool)
+        self.tools.chosen.connect(self._follow)
+        canvas.pictureChanged.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        """Only what works on the picture now showing can be pressed."""
+        usable = self._canvas.usable_tools
+        for key, tool in self.tools.buttons.items():
+            tool.setEnabled(key in usable)
+        for each in self.fit, self.arrange:
+            each.setEnabled("state" in usable)
+        if self.tools.current not in usable:
+            self.tools.choose("select")
+        drawing = "state" in usable or self.tools.current != "select"
+        self._hint.setText(TOOLS[self.tools.current].tip if drawing else "Double-click a cell of the table to edit it.")
