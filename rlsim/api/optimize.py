@@ -65,14 +65,14 @@ class Paths(Report, Mapping[str, Path]):
 
     def table(self) -> Rows:
         rows = (
-            (text, step, *row)
+            (text, step, x, y, loss)
             for text, path in self.items()
-            for step, row in enumerate(np.column_stack([path.x, path.y, path.loss]).tolist())
+            for step, (x, y, loss) in enumerate(np.column_stack([path.x, path.y, path.loss]).tolist())
         )
         return ("algorithm", "step", "x", "y", "loss"), rows
 
     def summary(self) -> Rows:
-        rows = [(text, path.steps, *map(float, (path.x[-1], path.y[-1], path.loss[-1]))) for text, path in self.items()]
+        rows = [(text, path.steps, path.x[-1], path.y[-1], path.loss[-1]) for text, path in self.items()]
         return ("algorithm", "steps", "x", "y", "loss"), rows
 
     def data(self) -> dict[str, Any]:

@@ -24,7 +24,7 @@ class Solid:
     def __init__(self, terrain: Landscape, bounds: Bounds, theme: Theme) -> None:
         self._theme, self._bounds = theme, bounds
         relief = Relief.of(Loss.of(terrain), bounds, _FACETS, 14)
-        self._low, median, high = np.quantile(relief.defined, [0, 0.5, 1]) if len(relief.defined) else (0, 0, 0)
+        self._low, median, high = map(float, np.quantile(relief.defined if len(relief.defined) else [0], [0, 0.5, 1]))
         steep = high - self._low > _STEEP * (median - self._low) > 0
         self._unit = (median - self._low) / 20 if steep else None
         self._high = high = max(high, self._low + 1e-9 * max(1, abs(self._low)))

@@ -17,14 +17,18 @@ _FINEST = 1.5  # pixels; a path's points that are closer together than this are 
 
 def draw_path(qpainter: QPainter, pixels: Floats, pen: QPen) -> None:
     """A line through many points, as a pyqtgraph curve that paints on whatever device `qpainter` has."""
-    cells = np.floor(pixels / _FINEST)
+    cells = np.floor(pixels / _FINEST).astype(np.int64) @ (1 << 16, 1)  # a number for each small square
     moves = np.ones(len(pixels), bool)
-    moves[1:-1] = (cells[1:-1, 0] != cells[:-2, 0]) | (cells[1:-1, 1] != cells[:-2, 1])
+    moves[1:-1] = cells[1:-1] != cells[:-2]
+    pixels, cells, joined = pixels[moves], cells[moves], np.ones(moves.sum(), bool)
     # Qt takes seconds to outline a thick line that keeps crossing itself, and no time over its square-ended pieces.
     in_pieces = _makes_pixels(qpainter) and pen.style() == Qt.PenStyle.SolidLine
     if in_pieces:
         pen = QPen(pen.color(), pen.widthF(), c=Qt.PenCapStyle.SquareCap)
-    curve = pyqtgraph.PlotCurveItem(*pixels[moves].T, pen=pen, antialias=True, skipFiniteCheck=True)
+        # An optimizer that jitters round a minimum goes over the same few pieces a thousand times.
+        joined[:] = False
+        joined[np.unique((cells[:-1] << 32) + cells[1:], return_index=True)[1]] = True
+    curve = pyqtgraph.PlotCurveItem(*pixels.T, connect=joined, pen=pen, antialias=True, skipFiniteCheck=True)
     curve.setSegmentedLineMode("on" if in_pieces else "off")
     curve.paint(qpainter, None, None)
 
@@ -50,7 +54,7 @@ def _makes_pixels(qpainter: QPainter) -> bool:
     return qpainter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _kept(draw: Callable[..., None], arguments: tuple[Hashable, ...], box: tuple[int, ...], ratio: float) -> QImage:
     x, y, width, height = box
     size = (max(1, math.ceil(side * ratio)) for side in (width, height))
