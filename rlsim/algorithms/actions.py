@@ -70,19 +70,19 @@ def explore(table: Table, agent: Agent[Own], state: int) -> int:
         return epsilon_greedy(table, agent, state)
     first, end = pairs_of(table, state)
     agent.now.manner = DRAWN
-    return first + draw_among(exploring_chances(table, agent, state), 0, end - first, agent.random)
+    set_exploring_chances(table, agent, state)
+    return first + draw_among(agent.chances, 0, end - first, agent.random)
 
 
 @rule
-def exploring_chances(table: Table, agent: Agent[Own], state: int) -> Floats:
-    """The probability with which `explore` picks each of the state's actions, counted from its first."""
+def set_exploring_chances(table: Table, agent: Agent[Own], state: int) -> None:
+    """Put in `agent.chances` the probability with which `explore` picks each of the state's actions."""
     first, end = pairs_of(table, state)
     settings, episode = agent.settings, agent.now.episode
     if settings.exploration.softmax:
         softmax(agent.q[first:end], scheduled(settings.temperature, episode), agent.chances)
     else:
         soft_greedy(agent.q[first:end], scheduled(settings.epsilon, episode), agent.chances)
-    return agent.chances
 
 
 @rule

@@ -54,6 +54,7 @@ NOW = record(
     manner=np.int64,  # how that was chosen
     due=np.int64,  # updates still to make before the next move
     typed=np.int64,  # rows of typed experience used
+    forgotten=np.int64,  # steps before this one were made in a world with other states
     discount=float,  # γ^time
 )
 

@@ -61,7 +61,6 @@ class Orders(NamedTuple):
     first_measure: int = 0  # the one in the log's first column
     log_start: int = 0  # the count that its first bin begins at
     log_shift: int = 0  # a bin holds 2^shift counts
-    driven: bool = False  # a person picks the actions
     watched: int = -2  # stop when this state is updated
 
 
@@ -84,7 +83,8 @@ def episode_loop(act: Act, observe: Observe, update: Update, looks_ahead: bool, 
                 _begin_episode(course, run)
 
             while now.ticks < until.ticks and stop == Stop.REACHED:
-                if now.due > 0:
+                moving = now.due == 0
+                if not moving:
                     step = _latest(run)
                 elif now.steps >= until.steps or now.episodes >= until.episodes:
                     break
@@ -100,7 +100,7 @@ def episode_loop(act: Act, observe: Observe, update: Update, looks_ahead: bool, 
                 now.ticks += 1
 
                 if looks_ahead and step.next_pair == NONE and not step.ended:
-                    if orders.driven and not step.cut:
+                    if moving and step.manner == GIVEN and not step.cut:  # the person who is driving picks A′
                         stop = Stop.NEEDS_INPUT
                         break
                     step.next_pair = act(table, agent, step.next_state)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from rlsim.core.arrays import Floats, Ints
+from rlsim.core.arrays import Ints
 from rlsim.mdp.table import MDP
 from rlsim.numerics.streams import Purpose, Stream, streams
 
@@ -22,11 +22,11 @@ class Span(Enum):
 class Blank:
     """Hands out the arrays of some runs that have not begun."""
 
-    def __init__(self, mdp: MDP, seeds: Ints, longest_episode: int, initial_q: Floats) -> None:
+    def __init__(self, mdp: MDP, seeds: Ints, longest_episode: int = 0, initial_q: ArrayLike = 0) -> None:
         self.mdp = mdp
         self.seeds = seeds
         self.longest_episode = longest_episode
-        self.initial_q = initial_q
+        self.initial_q = np.asarray(initial_q)
         self._spans: dict[int, Span] = {}
 
     def per_state(self, fill: ArrayLike = 0, dtype: DTypeLike = float, each: tuple[int, ...] = ()) -> NDArray[Any]:

@@ -32,6 +32,7 @@ SWEEPING = record(
     residual=float,  # the largest change in this sweep
     largest=float,  # the largest value in it
     changes=np.int64,  # states whose policy it changed
+    stale=bool,  # an edit fell inside this sweep, so it says nothing about convergence
     evaluated=bool,  # the last evaluation ended by converging
     converged=bool,
 )
@@ -89,7 +90,7 @@ def sweep_loop(back_up: BackUp, settled: Settled) -> Loop:
 @rule
 def barely_changed(plan: Plan) -> bool:
     """Δ < θ, or Δ is as small as floating point lets it be."""
-    return bool(plan.now.residual < max(plan.settings.theta, 1e-15 * plan.now.largest))
+    return not plan.now.stale and bool(plan.now.residual < max(plan.settings.theta, 1e-15 * plan.now.largest))
 
 
 @rule
@@ -125,7 +126,7 @@ def _standing(plan: Plan) -> Stop:
 
 @rule
 def _begin_sweep(plan: Plan) -> None:
-    plan.now.residual, plan.now.largest, plan.now.changes = 0.0, 0.0, 0
+    plan.now.residual, plan.now.largest, plan.now.changes, plan.now.stale = 0.0, 0.0, 0, False
     for state in range(len(plan.values)):
         plan.previous[state] = plan.values[state]
 

@@ -48,7 +48,7 @@ class Model(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise InputError(": ".join(filter(None, [where, _first_problem(error)]))) from None
+            raise InputError(": ".join(filter(None, [where, first_problem(error)]))) from None
 
     def changed(self, **changes: Any) -> Self:
         """A validated copy with some keys changed."""
@@ -66,7 +66,8 @@ class Model(BaseModel):
                     yield name, field, mark
 
 
-def _first_problem(error: ValidationError) -> str:
+def first_problem(error: ValidationError) -> str:
+    """The place and the cause of a refusal, in a line."""
     problem = max(error.errors(), key=lambda each: each["type"] == "value_error")
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
     if problem["type"] == "value_error":

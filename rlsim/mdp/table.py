@@ -89,7 +89,11 @@ class MDP:
         """Per pair: its state."""
         return np.repeat(np.arange(self.state_count, dtype=np.int32), self.action_counts)
 
-    @property
+    @cached_property
+    def can_end(self) -> bool:
+        return bool(self.table.ends.any())
+
+    @cached_property
     def is_bandit(self) -> bool:
         """Whether there is one choice to make, with nothing after it."""
         return int(self.live.sum()) == 1 and bool(self.table.ends.all())

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic, overload
+from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
 Nested = TypeVar("Nested")
@@ -35,23 +35,20 @@ def _row_type(nested: Any) -> Any:
     return types.BaseTuple.from_types([_row_type(part) for part in nested], nested.instance_class)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _compiled_row(_: Any, nested: Any, index: Any) -> Any:
-    # Compiled code cannot loop over a tuple of mixed types, so the loop runs here, as the code is generated.
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def take(kind: Any, value: Any) -> Any:
-            if not isinstance(kind, types.Array):
-                parts = [take(part, builder.extract_value(value, place)) for place, part in enumerate(kind)]
-                return context.make_tuple(builder, _row_type(kind), parts)
-            rows = builder.extract_value(context.make_array(kind)(context, builder, value).shape, 0)
-            chosen = builder.select(builder.icmp_signed("<", arguments[1], rows), arguments[1], rows.type(0))
-            return context.get_function(operator.getitem, _row_type(kind)(kind, types.uintp))(builder, (value, chosen))
+def _generate_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Compiled code cannot loop over a tuple of mixed types, so the loop runs here, as the code is generated."""
+    nested, index = arguments
 
-        return take(nested, arguments[0])
+    def take(kind: Any, value: Any) -> Any:
+        if not isinstance(kind, types.Array):
+            parts = [take(part, builder.extract_value(value, place)) for place, part in enumerate(kind)]
+            return context.make_tuple(builder, _row_type(kind), parts)
+        rows = builder.extract_value(context.make_array(kind)(context, builder, value).shape, 0)
+        chosen = builder.select(builder.icmp_signed("<", index, rows), index, rows.type(0))
+        return context.get_function(operator.getitem, _row_type(kind)(kind, types.uintp))(builder, (value, chosen))
 
-    return _row_type(nested)(nested, types.intp), generate
+    return take(signature.args[0], nested)
 
 
-overload(row, jit_options={"_nrt": False, "forceinline": True})(
-    lambda nested, index: lambda nested, index: _compiled_row(nested, index)
-)
+type_callable(row)(lambda _: lambda nested, index: _row_type(nested)(nested, types.intp))
+lower_builtin(row, types.BaseTuple, types.intp)(_generate_row)

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
 
 from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.runs.saved import Saved
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Curve, Snapshot
 
@@ -32,8 +33,8 @@ class Run(Protocol):
     def advance(self, until: Until, watch: Watch) -> Stop:
         """Go on until a count is reached or there is another reason to stop. Never `Stop.PAUSED`."""
 
-    def drive(self, action: str, state: str | None) -> Stop:
-        """Make one move that a person chose, from `state` if it begins an episode, and learn from it."""
+    def drive(self, action: str, state: str | None) -> None:
+        """Make this the next move's action. If that move begins an episode, it does so in `state`."""
 
     def change(self, setup: Setup) -> None:
         """Carry on with another world or other parameters for the same algorithm. A refusal changes nothing."""
@@ -46,3 +47,12 @@ class Run(Protocol):
     def checkpoint(self) -> Checkpoint: ...
 
     def restore(self, checkpoint: Checkpoint) -> None: ...
+
+
+@runtime_checkable
+class Resumable(Protocol):
+    """A run that has learned tables to save. Any other is reopened by playing it again."""
+
+    def saved(self) -> Saved: ...
+
+    def resume(self, saved: Saved) -> None: ...

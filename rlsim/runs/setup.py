@@ -3,6 +3,11 @@
 from typing import Any
 
 from rlsim.algorithms.catalogue import choose
+from rlsim.core.arrays import Floats
+from rlsim.mdp.evaluate import evaluate
+from rlsim.mdp.policies import painted_policy, policy_from_names, uniform_policy
+from rlsim.mdp.solution import Solution
+from rlsim.runs.givens import within
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
 
@@ -16,6 +21,7 @@ class Setup:
         self.choice = self.choices[0]
         self.subject = problem.subject
         self._problem = problem
+        self._predicted: Solution | None = None
 
     @property
     def problem(self) -> Problem:
@@ -24,3 +30,25 @@ class Setup:
 
     def changed(self, problem: Problem | None = None, **options: Any) -> "Setup":
         return Setup(problem or self._problem, self.options.changed(**options))
+
+    def given_policy(self) -> Floats:
+        """What prediction evaluates, and where policy iteration starts."""
+        mdp = self.problem.mdp
+        match self.options.policy:
+            case "uniform":
+                return uniform_policy(mdp)
+            case "optimal":
+                return self.problem.exact.policy
+            case "painted":
+                return painted_policy(mdp, getattr(self.subject, "policy", {}))[0]
+            case named:
+                with within("policy"):
+                    return policy_from_names(mdp, named)
+
+    def reference(self) -> Solution:
+        """What the algorithm's values should tend to: V^π for prediction, and otherwise the optimum."""
+        if not self.choice.algorithm.predicts:
+            return self.problem.exact
+        if self._predicted is None:
+            self._predicted = evaluate(self.problem.mdp, self.given_policy())
+        return self._predicted

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rlsim.algorithms.actions import explore, exploring_chances, pairs_of, soft_greedy
+from rlsim.algorithms.actions import explore, pairs_of, set_exploring_chances, soft_greedy
 from rlsim.algorithms.agent import Agent, step_size, toward
 from rlsim.algorithms.episodes import Episode, episode_listing, no_episode, opening, return_equation, step_back, store
 from rlsim.algorithms.facts import Facts
@@ -49,7 +49,8 @@ def remember(blank: Blank, parameters: Parameters) -> Weighted:
 @rule
 def observe(table: Table, agent: Agent[Weighted], step: Record) -> int:
     own = agent.own
-    own.behaviour[step.time] = exploring_chances(table, agent, step.state)[step.pair - pairs_of(table, step.state)[0]]
+    set_exploring_chances(table, agent, step.state)
+    own.behaviour[step.time] = agent.chances[step.pair - pairs_of(table, step.state)[0]]
     own.walk.next_weight = 1.0
     return store(own.episode, step, step.pair, agent.now.steps)
 

@@ -1,6 +1,6 @@
 """Expected Sarsa (Sutton and Barto, section 6.6)."""
 
-from rlsim.algorithms.actions import explore, exploring_chances, pairs_of
+from rlsim.algorithms.actions import explore, pairs_of, set_exploring_chances
 from rlsim.algorithms.agent import Agent, Own, move_q_toward, td_target
 from rlsim.algorithms.facts import Facts
 from rlsim.algorithms.learner import Learner
@@ -31,9 +31,9 @@ def update(table: Table, agent: Agent[Own], step: Record) -> None:
     future = 0.0
     if not step.ended:
         first, end = pairs_of(table, step.next_state)
-        chances = exploring_chances(table, agent, step.next_state)
+        set_exploring_chances(table, agent, step.next_state)
         for pair in range(first, end):
-            future += chances[pair - first] * agent.q[pair]
+            future += agent.chances[pair - first] * agent.q[pair]
     move_q_toward(agent, step.state, step.pair, td_target(agent, step.reward, future))
 
 

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from rlsim.core.model import Model
-from rlsim.core.model import _first_problem as first_problem
+from rlsim.core.model import first_problem
 from rlsim.core.subject import Fault
 from rlsim.mdp.names import ListedNames
 from rlsim.mdp.table import MDP, Table, UnknownMeans

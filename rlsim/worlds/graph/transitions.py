@@ -13,7 +13,7 @@ from typing_extensions import TypedDict
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import suggestion
-from rlsim.core.model import _first_problem as first_problem
+from rlsim.core.model import first_problem
 from rlsim.worlds.rewards import RandomReward, Reward
 
 MOST_TRANSITIONS = 5_000_000

@@ -1,0 +1,96 @@
+"""Carrying what a run has learned into an edited world, or out to a file and back."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlsim.algorithms.memory import Span
+from rlsim.core.arrays import Ints
+from rlsim.core.errors import InputError
+from rlsim.mdp.table import MDP
+from rlsim.runs.saved import Saved
+
+Stores = Mapping[str, tuple[Span, NDArray[Any]]]
+_LEARNED = Span.STATE, Span.PAIR, Span.KEPT
+
+
+class Origins(NamedTuple):
+    """For each state and pair of a world, where it stood in an earlier one, or −1."""
+
+    states: Ints
+    pairs: Ints
+
+
+def same_layout(old: MDP, new: MDP) -> bool:
+    """Whether the two number their states and pairs alike."""
+    return old is new or (
+        old.action_names == new.action_names
+        and np.array_equal(old.states.keys, new.states.keys)
+        and np.array_equal(old.table.first_pair, new.table.first_pair)
+        and np.array_equal(old.action, new.action)
+    )
+
+
+def origins(old: MDP, new: MDP) -> Origins:
+    states = _places(new.states.keys, old.states.keys)
+    return _with_pairs(new, states, old.state_of, old.action_names, old.action)
+
+
+def carry(old: Mapping[str, NDArray[Any]], new: Stores, came_from: Origins | None) -> None:
+    """Fill a blank run's arrays from an earlier run's. With no origins the layout is the same, and buffers survive."""
+    for name, (span, array) in new.items():
+        if span is Span.GIVEN or name not in old:
+            continue
+        if came_from and span in (Span.STATE, Span.PAIR):
+            places = came_from.states if span is Span.STATE else came_from.pairs
+            array[:, places >= 0] = old[name][:, places[places >= 0]]
+        elif old[name].shape == array.shape and not (came_from and span is Span.BUFFER):
+            array[...] = old[name]
+
+
+def to_saved(mdp: MDP, stores: Stores, counts: Mapping[str, int]) -> Saved:
+    states = {name: tuple(map(mdp.action_name, mdp.pairs(state))) for state, name in enumerate(mdp.states)}
+    tables = {name: _listed(array[0]) for name, (span, array) in stores.items() if span in _LEARNED and array.size}
+    return Saved.checked({"counts": counts, "states": states, "tables": tables})
+
+
+def from_saved(saved: Saved, mdp: MDP, stores: Stores) -> None:
+    """Fill a blank run's arrays from a file's tables."""
+    place = {name: index for index, name in enumerate(saved.states)}
+    owners = np.repeat(np.arange(len(place)), [len(actions) for actions in saved.states.values()])
+    names, actions = np.unique([action for each in saved.states.values() for action in each], return_inverse=True)
+    lengths = {Span.STATE: len(place), Span.PAIR: len(owners)}
+    tables = {}
+    for name, listed in saved.tables.items():
+        try:
+            span, array = stores[name]
+            shape = (lengths[span], *array.shape[2:]) if span in lengths else array.shape[1:]
+            tables[name] = np.array(listed, array.dtype).reshape(1, *shape)
+        except (KeyError, ValueError, TypeError, OverflowError):
+            raise InputError(f"the saved table {name!r} does not fit this algorithm and world.") from None
+    states = np.array([place.get(name, -1) for name in mdp.states])
+    carry(tables, stores, _with_pairs(mdp, states, owners, tuple(names), actions))
+
+
+def _with_pairs(new: MDP, states: Ints, old_owners: Ints, old_names: tuple[str, ...], old_actions: Ints) -> Origins:
+    known = {name: index for index, name in enumerate(old_names)}
+    actions = np.array([known.get(name, len(known)) for name in new.action_names])[new.action]
+    width = np.int64(len(known) + 1)
+    return Origins(states, _places(states[new.state_of] * width + actions, old_owners * width + old_actions))
+
+
+def _places(wanted: Ints, among: Ints) -> Ints:
+    if len(among) == 0:
+        return np.full(len(wanted), -1)
+    order = np.argsort(among, kind="stable")
+    nearest = order[np.searchsorted(among[order], wanted).clip(max=len(among) - 1)]
+    return np.where(among[nearest] == wanted, nearest, -1)
+
+
+def _listed(array: NDArray[Any]) -> list[Any]:
+    """Strict JSON has no infinities, so those are written as text."""
+    if not np.isfinite(array).all():
+        array = np.where(np.isfinite(array), array.astype(object), array.astype(str))
+    return list(array.tolist())

@@ -1,0 +1,108 @@
+"""Any number of runs of one learner, which differ only in their seeds and advance in one call."""
+
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from rlsim.algorithms.agent import NONE, NOW, STEP, UPDATE, Agent
+from rlsim.algorithms.episode_loop import MEASURES, Course, Memory, Orders
+from rlsim.algorithms.learner import Learner, Learns
+from rlsim.algorithms.memory import Blank
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.errors import InputError
+from rlsim.core.progress import Until
+from rlsim.mdp.policies import uniform_policy
+from rlsim.mdp.sampling import mean_rewards
+from rlsim.numerics.settings import settings
+from rlsim.numerics.streams import Purpose
+from rlsim.runs.givens import initial_q, initial_values, start_chances
+from rlsim.runs.readout import greedy, learned_policy
+from rlsim.runs.script import script
+from rlsim.runs.setup import Setup
+
+MOST_STORED_STEPS = 5_000_000  # of one episode, for methods that keep it whole
+UNWATCHED = np.zeros(0, bool)
+
+
+class Recording(NamedTuple):
+    """What the runs keep besides what they learn."""
+
+    moves: int = 1  # a power of two
+    bins: int = 0
+    measures: int = 0
+    gap: Floats = np.zeros((1, 0))
+
+
+class Cohort:
+    def __init__(self, setup: Setup, seeds: Ints, recording: Recording) -> None:
+        self.setup, self.mdp = setup, setup.problem.mdp
+        self.learner = cast(Learner, setup.choice.algorithm)
+        self.course = self._course()
+        parameters = setup.choice.parameters
+        initial = getattr(parameters, "initial", 0.0)
+        q = initial_q(self.mdp, setup.options, initial) if self.learner.learns is Learns.Q else np.zeros(0)
+        self.blank = blank = Blank(self.mdp, seeds, self.course.longest_episode, q)
+        self.memory = Memory(
+            agent=self._agent(blank, initial),
+            random=blank.stream(Purpose.WORLD),
+            reward=blank.given(mean_rewards(self.mdp, seeds)),
+            gap=blank.given(recording.gap),
+            moves=blank.buffer(recording.moves, dtype=STEP),
+            tally=blank.buffer(len(MEASURES)),
+            log=blank.kept(recording.bins, recording.measures),
+        )
+        self.memory.agent.now["state"] = NONE
+        self.stops = np.zeros(len(seeds), np.int64)
+
+    def advance(self, until: Until, orders: Orders, were_best: Flags = UNWATCHED) -> None:
+        self.learner.loop(self.mdp.table, self.course, self.memory, until, orders, were_best, self.stops)
+
+    def values(self) -> Floats:
+        """Each run's state values."""
+        agent = self.memory.agent
+        return greedy(self.mdp, agent.q, agent.pair_visits).values if self.learner.learns is Learns.Q else agent.values
+
+    def policies(self) -> list[Floats]:
+        """The policy that each run would export."""
+        agent, runs = self.memory.agent, range(len(self.stops))
+        if self.learner.learns is not Learns.Q:
+            return list(np.broadcast_to(agent.policy, (len(runs), self.mdp.pair_count)))
+        found = greedy(self.mdp, agent.q, agent.pair_visits)
+        return [learned_policy(self.mdp, found, run) for run in runs]
+
+    def _course(self) -> Course:
+        options, learner = self.setup.options, self.learner
+        longest = options.max_episode_steps or max(10_000, 100 * self.mdp.state_count)
+        if learner.whole_episodes and longest > MOST_STORED_STEPS:
+            if options.max_episode_steps:
+                raise InputError(
+                    f"{learner.name} stores each episode, so cut them at {MOST_STORED_STEPS:,} steps or fewer."
+                )
+            longest = MOST_STORED_STEPS
+        typed = script(self.mdp, options.experience)
+        chances = start_chances(self.mdp, options, anywhere=learner.explores_starts)
+        starts = np.flatnonzero(chances)
+        return Course(starts, np.cumsum(chances[starts]), typed, max(longest, int(typed["time"].max(initial=0)) + 1))
+
+    def _agent(self, blank: Blank, initial: float) -> Agent[Any]:
+        learns, parameters = self.learner.learns, self.setup.choice.parameters
+        keeps_values, keeps_pairs = learns is not Learns.Q, learns is not Learns.VALUES
+        if learns is Learns.VALUES:
+            policy = blank.given(self.setup.given_policy()[None])
+        else:
+            policy = blank.per_pair(uniform_policy(self.mdp)) if learns is Learns.POLICY else blank.kept(0)
+        return Agent(
+            q=blank.per_pair(blank.initial_q) if learns is Learns.Q else blank.kept(0),
+            policy=policy,
+            pair_visits=blank.per_pair(dtype=np.int64) if keeps_pairs else blank.kept(0, dtype=np.int64),
+            values=blank.per_state(initial_values(self.mdp, self.setup.options, initial))
+            if keeps_values
+            else blank.kept(0),
+            visits=blank.per_state(dtype=np.int64) if keeps_values else blank.kept(0, dtype=np.int64),
+            chances=blank.buffer(int(self.mdp.action_counts.max())),
+            random=blank.stream(Purpose.AGENT),
+            settings=blank.given(settings(parameters, gamma=self.mdp.gamma)),
+            now=blank.buffer(dtype=NOW),
+            last=blank.buffer(dtype=UPDATE),
+            own=self.learner.remember(blank, parameters),
+        )

@@ -1,0 +1,177 @@
+"""One run of a learner."""
+
+from typing import Self
+
+import numpy as np
+
+from rlsim.algorithms.agent import GIVEN, NONE
+from rlsim.algorithms.episode_loop import MEASURES, Orders
+from rlsim.algorithms.facts import Facts
+from rlsim.algorithms.learner import Learns
+from rlsim.core.arrays import Flags, Record
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import Explanation
+from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.mdp.policies import greedy_actions
+from rlsim.numerics.rows import row
+from rlsim.runs.cohort import UNWATCHED, Cohort, Recording
+from rlsim.runs.kernel_run import KernelRun, mend
+from rlsim.runs.learned import learned_tables
+from rlsim.runs.logs import BINS, capacity_at, fold, shift_at
+from rlsim.runs.metrics import gaps, logged_curves
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Curve, Move, Snapshot
+
+_MOVES_KEPT = 256
+
+
+class EpisodeRun(KernelRun):
+    def __init__(self, setup: Setup, measured: bool = True) -> None:
+        """One that is not `measured` keeps no curves, and so never needs the exact answer."""
+        self._measured = measured
+        gap = gaps(setup.problem) if measured else np.zeros((1, 0))
+        recording = Recording(_MOVES_KEPT, BINS, len(MEASURES) * measured, gap)
+        self._cohort = cohort = Cohort(setup, np.array([setup.options.seed]), recording)
+        super().__init__(setup, cohort.blank, cohort.memory)
+        self._learner, self._run = cohort.learner, row(cohort.memory, 0)
+        self.now, self.last = self._run.agent.now, self._run.agent.last
+        # Where episodes never end, a curve by episode would get a point only at each cut.
+        self._by_step = not self.mdp.can_end
+        self.advance(Until(ticks=0), Watch())
+
+    def advance(self, until: Until, watch: Watch) -> Stop:
+        unit = "steps" if self._by_step else "episodes"
+        watched = watch.state if watch.pause_on_update and watch.state >= 0 else Orders().watched
+        were_best = self._best_actions() if watch.pause_on_policy_change else UNWATCHED
+        while True:
+            full = capacity_at(self._logged)
+            orders = Orders(self._by_step, log_shift=shift_at(self._logged), watched=watched)
+            self._cohort.advance(until._replace(**{unit: min(getattr(until, unit), full)}), orders, were_best)
+            self.stop = Stop(self._cohort.stops[0])
+            if self._logged < full:
+                return self.stop
+            fold(self._run.log)
+            if self.stop is not Stop.REACHED:
+                return self.stop
+
+    def drive(self, action: str, state: str | None) -> None:
+        if self.setup.options.experience:
+            raise InputError("this run replays typed experience. Clear that to drive the agent yourself.")
+        start = self.mdp.state_named(state) if state is not None and self.now.time == 0 else int(self.now.state)
+        pair = self.mdp.pair_named(start, action)
+        self.now.state, self.now.pair, self.now.manner = start, pair, GIVEN
+        if self._awaits_action:
+            self._step(1).next_pair = pair
+
+    def snapshot(self) -> Snapshot:
+        script, now = self._cohort.course.script, self.now
+        upcoming = int(script["state"][now.typed]) if now.typed < len(script) else int(now.state)
+        return Snapshot(
+            self.setup,
+            self.counts,
+            self.stop,
+            self._message(),
+            self.explanation(),
+            tables=learned_tables(self._cohort),
+            moves=self._moves(),
+            agent=upcoming if now.time > 0 else None,
+            upcoming=upcoming,
+        )
+
+    def curves(self) -> dict[str, Curve]:
+        return logged_curves(self.setup, self._run.log, self._logged, self._by_step, len(self._run.gap) > 0)
+
+    @property
+    def _logged(self) -> int:
+        return int(self.now.steps if self._by_step else self.now.episodes)
+
+    @property
+    def _awaits_action(self) -> bool:
+        return bool(self._learner.looks_ahead and self.now.time > 0 and self._step(1).next_pair == NONE)
+
+    def _step(self, back: int) -> Record:
+        return self._run.moves[(self.now.steps - back) % _MOVES_KEPT]
+
+    def _moves(self) -> tuple[Move, ...]:
+        numbers = np.arange(max(self.now.forgotten, self.now.steps - _MOVES_KEPT), self.now.steps)
+        steps = self._cohort.memory.moves[0, numbers % _MOVES_KEPT]
+        return tuple(map(Move, numbers.tolist(), *(steps[field].tolist() for field in Move._fields[1:])))
+
+    def _best_actions(self) -> Flags:
+        agent = self._run.agent
+        return greedy_actions(self.mdp, agent.q if len(agent.q) else agent.policy)
+
+    def _explain(self) -> Explanation | None:
+        now, learner = self.now, self._learner
+        if now.steps == now.forgotten or self.stop is Stop.DIVERGED:
+            return None
+        facts = Facts(self.mdp, self._run.agent, self._step(1))
+        if self.last.tick == now.ticks:
+            return learner.explain(facts)
+        if not self._awaits_action:
+            return Explanation(facts.move(), learner.move_line)
+        if self.last.tick == now.ticks - 1 and facts.step.time > 0:  # the action just given completed that update
+            return learner.explain(Facts(self.mdp, self._run.agent, self._step(2)))
+        return Explanation(f"{facts.move()} The update waits for the next action.", learner.move_line)
+
+    def _message(self) -> str:
+        now, said = self.now, []
+        if self.stop is Stop.DIVERGED:
+            said.append(f"The values diverged at step {now.steps:,}. Go back, and try a smaller step size.")
+        if self.stop is Stop.EXHAUSTED:
+            said.append("The typed experience is used up.")
+        if now.cut and self._by_step and not self.setup.options.experience:
+            said.append(f"This world has no end, so episodes are cut at {self._cohort.course.longest_episode:,} steps.")
+        elif now.cut:
+            said.append(f"{now.cut:,} of {now.episodes:,} episodes {'was' if now.cut == 1 else 'were'} cut short.")
+        if now.cut and self._learner.whole_episodes:
+            said.append("The returns of a cut episode leave out all that would have followed.")
+        return " ".join(said)
+
+    def _blank(self, setup: Setup) -> Self:
+        return type(self)(setup, self._measured)
+
+    def _same_course(self, other: Self) -> bool:
+        mine, theirs = self._cohort.course, other._cohort.course
+        same_script = self.setup.options.experience == other.setup.options.experience
+        return same_script and mine.longest_episode == theirs.longest_episode
+
+    def _take_up(self, counts: Counts) -> None:
+        super()._take_up(counts)
+        self.now.forgotten, self.now.state = counts.steps, NONE
+        agent = self._run.agent
+        mend(self.mdp, agent.values, agent.policy if self._learner.learns is Learns.POLICY else np.zeros(0))
+
+    def _follow(self, earlier: Self) -> None:
+        now, before = self.now, earlier.setup.options.experience
+        if self.setup.options.experience[: len(before)] == before:
+            now.typed = earlier.now.typed
+        if self.mdp is not earlier.mdp:
+            self._cohort.memory.moves["outcome"][:] = self._kept_outcomes(earlier)
+        if now.time == 0 and now.pair == NONE and not self._starts_alike(earlier):
+            now.state = NONE
+        if self._by_step != earlier._by_step:
+            self._run.log[:] = 0
+            self._run.log[: -(-self._logged >> shift_at(self._logged))] = np.nan
+        if now.time == 0 < earlier.now.time:
+            self._cut_episode(earlier)
+
+    def _kept_outcomes(self, earlier: Self) -> Record:
+        """Outcomes keep their numbers only if the edit left each one in place."""
+        mine, theirs = self.mdp.table, earlier.mdp.table
+        alike = np.array_equal(mine.first_outcome, theirs.first_outcome) and np.array_equal(
+            mine.next_state, theirs.next_state
+        )
+        return self._cohort.memory.moves["outcome"] if alike else NONE
+
+    def _starts_alike(self, earlier: Self) -> bool:
+        return np.array_equal(self._cohort.course.starts, earlier._cohort.course.starts)
+
+    def _cut_episode(self, earlier: Self) -> None:
+        count = self._logged
+        self.now.episodes += 1
+        self.now.cut += 1
+        if self._measured and not self._by_step:
+            self._run.log[count >> shift_at(count)] += earlier._run.tally
+            if self._logged == capacity_at(count):
+                fold(self._run.log)

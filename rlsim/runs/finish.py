@@ -1,0 +1,33 @@
+"""A run from start to end with no history, for the commands and the API."""
+
+from collections.abc import Callable
+
+from rlsim.algorithms.learner import Learner
+from rlsim.algorithms.planner import Planner
+from rlsim.core.errors import InputError
+from rlsim.core.progress import NEVER, Counts, Stop, Until, Watch
+from rlsim.runs.pace import Pace
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.start import start
+
+
+def finish(setup: Setup, until: Until, report: Callable[[Counts], None] | None = None) -> Snapshot:
+    """With no count in `until`, a planner runs until it converges and a learner until its typed experience ends."""
+    run = start(setup, measured=False)
+    _check_length(setup, until)
+    pace = Pace(0.05)  # Ctrl+C gets through between slices
+    while pace.slice(run, until, Watch()) is Stop.PAUSED:
+        if report:
+            report(run.counts)
+    return run.snapshot()
+
+
+def _check_length(setup: Setup, until: Until) -> None:
+    algorithm = setup.choice.algorithm
+    if isinstance(algorithm, Planner) and min(until.episodes, until.steps) < NEVER:
+        raise InputError(f"{algorithm.name} has no episodes or steps. Give sweeps, or no length to run it to the end.")
+    if isinstance(algorithm, Learner) and until.sweeps < NEVER:
+        raise InputError(f"{algorithm.name} has no sweeps. Give its length in episodes or steps.")
+    if isinstance(algorithm, Learner) and until == Until() and not setup.options.experience:
+        raise InputError(f"{algorithm.name} would learn for ever. Give a length in episodes or steps.")

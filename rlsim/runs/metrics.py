@@ -1,0 +1,95 @@
+"""What is measured of a run, and what the exact answer says it should come to."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.algorithms.episode_loop import MEASURES
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
+from rlsim.mdp.evaluate import start_value
+from rlsim.mdp.table import MDP
+from rlsim.runs.givens import start_chances
+from rlsim.runs.logs import binned
+from rlsim.runs.problem import Problem
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Curve, Series
+
+
+class Kind(NamedTuple):
+    title: str
+    cumulative: bool = False
+    exact: bool = False  # it needs the exact answer
+
+
+METRICS = {
+    "return": Kind("Return"),
+    "discounted-return": Kind("Discounted return"),
+    "length": Kind("Episode length"),
+    "rms-error": Kind("RMS error against the exact values", exact=True),
+    "policy-value": Kind("Exact value of the learned policy", exact=True),
+    "optimal-action": Kind("Share of optimal actions", exact=True),
+    "regret": Kind("Total regret", cumulative=True, exact=True),
+    "episodes": Kind("Episodes finished", cumulative=True),
+}
+
+
+def title_of(metric: str, by_step: bool) -> str:
+    return "Reward" if metric == "return" and by_step else METRICS[metric].title
+
+
+def gaps(problem: Problem) -> Floats:
+    """One row: what each action loses against a best one. It is empty where the world has no exact answer."""
+    try:
+        exact = problem.exact
+    except InputError:
+        return np.zeros((1, 0))
+    best = np.repeat(exact.values, problem.mdp.action_counts)
+    return np.subtract(best, exact.q, out=np.zeros_like(best), where=~exact.best).clip(min=0)[None]
+
+
+def rms_error(mdp: MDP, values: Floats, exact: Floats) -> Floats:
+    """Along the last axis, over the states that are not terminal. No estimate can near an infinite value, so states
+    with one are left out, unless there are no others."""
+    counted = mdp.live & np.isfinite(exact).reshape(-1, mdp.state_count)[0]
+    counted = counted if counted.any() else mdp.live
+    return np.asarray(np.sqrt(np.mean((values[..., counted] - exact[..., counted]) ** 2, axis=-1)))
+
+
+def value_at_start(setup: Setup, values: Floats) -> float:
+    """The mean over where this run's episodes begin."""
+    mdp = setup.problem.mdp
+    return start_value(replace(mdp, start=start_chances(mdp, setup.options)), values)
+
+
+def logged_curves(setup: Setup, log: Floats, count: int, by_step: bool, judged: bool) -> dict[str, Curve]:
+    """A learner's curves from its log, the most telling first."""
+    mdp = setup.problem.mdp
+    if mdp.is_bandit or by_step:
+        names = ["return", "optimal-action", "regret"]
+    else:
+        names = ["discounted-return"] * (mdp.gamma < 1) + ["return", "length", "optimal-action", "regret"]
+    x, sums, means = binned(log, count)
+    x_label = "pull" if mdp.is_bandit else "step" if by_step else "episode"
+    curves = {}
+    for name in names:
+        kind, column = METRICS[name], MEASURES.index(name)
+        if judged or not kind.exact:
+            y = np.nancumsum(sums[:, column]) if kind.cumulative else means[:, column]
+            shown = ~np.isnan(y)
+            series = (Series(x[shown], y[shown]),)
+            levels = _levels(setup) if name == names[0] and not by_step else {}
+            title = title_of(name, by_step or mdp.is_bandit)
+            curves[name] = Curve(title, x_label, series, levels, noisy=not kind.cumulative, exact=kind.exact)
+    return curves
+
+
+def _levels(setup: Setup) -> dict[str, float]:
+    """The mean discounted return that the run is heading for."""
+    algorithm = setup.choice.algorithm
+    if not getattr(algorithm, "explores_starts", False):
+        with suppress(InputError):
+            return {"exact" if algorithm.predicts else "optimal": value_at_start(setup, setup.reference().values)}
+    return {}

@@ -1,0 +1,58 @@
+"""State values and best actions from action values."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.algorithms.actions import best_value, pairs_of
+from rlsim.algorithms.sweep_loop import TIE
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.mdp.table import MDP, Table
+from rlsim.mdp.ties import earning_policy
+from rlsim.numerics.compiling import kernel
+
+
+class Greedy(NamedTuple):
+    """Each has a row per run."""
+
+    values: Floats  # per state: the highest q
+    visits: Ints  # per state
+    tied: Flags  # per pair: whether it is a best action
+    first: Flags  # per pair: whether it is its state's first best action
+
+
+def greedy(mdp: MDP, q: Floats, pair_visits: Ints, floor: float = 0.0) -> Greedy:
+    """Values tie when they differ by rounding: by `TIE` times their size, or times `floor` if that is more."""
+    shape = len(q), mdp.state_count
+    found = Greedy(np.zeros(shape), np.zeros(shape, np.int64), np.empty(q.shape, bool), np.empty(q.shape, bool))
+    _read(mdp.table, q, pair_visits, floor, found)
+    return found
+
+
+def learned_policy(mdp: MDP, found: Greedy, run: int) -> Floats:
+    """One run's greedy policy: the first best action.
+
+    At γ = 1 a reward that has been found is worth as much later as now, so an action that wastes a move ties with the
+    one that collects it. Only those ties are broken with the model's help; any other would flatter the learner.
+    """
+    values, first = found.values[run], found.first[run]
+    if mdp.gamma < 1 or not (values > 0).any():
+        return first.astype(float)
+    rewarding = (values > 0) & (found.visits[run] > 0)
+    return earning_policy(mdp, first | (found.tied[run] & rewarding[mdp.state_of]), values)
+
+
+@kernel
+def _read(table: Table, q: Floats, pair_visits: Ints, floor: float, found: Greedy) -> None:
+    for run in range(len(q)):
+        for state in range(found.values.shape[1]):
+            first, end = pairs_of(table, state)
+            if end > first:
+                found.values[run, state] = best = best_value(q[run], first, end)
+                taken = False
+                for pair in range(first, end):
+                    tied = not q[run, pair] < best - TIE * max(floor, abs(best))
+                    found.tied[run, pair], found.first[run, pair] = tied, tied and not taken
+                    taken |= tied
+                for pair in range(first, min(end, pair_visits.shape[1])):
+                    found.visits[run, state] += pair_visits[run, pair]

@@ -1,0 +1,19 @@
+"""Where a learned policy came from, as a policy file records it."""
+
+from typing import Any
+
+from rlsim.runs.snapshot import Snapshot
+
+
+def describe(snapshot: Snapshot) -> dict[str, Any]:
+    choice, counts = snapshot.setup.choice, snapshot.counts
+    source = {"algorithm": choice.algorithm.name, "parameters": choice.parameters.model_dump(mode="json")}
+    if choice.algorithm.unit == "sweeps":
+        source["sweeps"] = counts.sweeps
+    else:
+        source |= {"seed": snapshot.setup.options.seed, "episodes": counts.episodes, "steps": counts.steps}
+    if counts.cut:
+        source["cut"] = counts.cut
+    if snapshot.message:
+        source["note"] = snapshot.message
+    return source

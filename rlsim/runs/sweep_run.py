@@ -1,0 +1,140 @@
+"""One run of a planner."""
+
+from typing import Self, cast
+
+import numpy as np
+
+from rlsim.algorithms.backups import Backup
+from rlsim.algorithms.episode_loop import Orders
+from rlsim.algorithms.memory import Blank
+from rlsim.algorithms.planner import Planner, Planning
+from rlsim.algorithms.sweep_loop import BACKUP, SWEEPING, TIE, Plan
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import Explanation, number
+from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.mdp.policies import greedy_actions
+from rlsim.mdp.ties import earning_policy
+from rlsim.numerics.rows import row
+from rlsim.numerics.settings import settings
+from rlsim.runs.cohort import UNWATCHED
+from rlsim.runs.givens import initial_values, sweep_order
+from rlsim.runs.kernel_run import KernelRun, mend
+from rlsim.runs.logs import BINS, binned, capacity_at, fold, shift_at
+from rlsim.runs.readout import greedy
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Curve, Series, Snapshot, Tables
+
+_AGREES = 1e-6
+
+
+class SweepRun(KernelRun):
+    def __init__(self, setup: Setup) -> None:
+        self._planner = cast(Planner, setup.choice.algorithm)
+        if setup.options.experience:
+            raise InputError(f"{self._planner.name} computes from the model. Choose a learner for typed experience.")
+        mdp, parameters = setup.problem.mdp, cast(Planning, setup.choice.parameters)
+        blank = Blank(mdp, np.zeros(1, int))
+        self._order = sweep_order(mdp, setup.options)
+        self._memory = Plan(
+            values=blank.per_state(initial_values(mdp, setup.options, parameters.initial)),
+            previous=blank.buffer(mdp.state_count),
+            visits=blank.per_state(dtype=np.int64),
+            q=blank.per_pair(),
+            policy=self._starting_policy(setup, blank),
+            log=blank.kept(BINS, 1),
+            settings=blank.given(settings(parameters, gamma=mdp.gamma)),
+            now=blank.buffer(dtype=SWEEPING),
+            last=blank.buffer(dtype=BACKUP),
+        )
+        super().__init__(setup, blank, self._memory)
+        self._plan = row(self._memory, 0)
+        self.now, self.last = self._plan.now, self._plan.last
+
+    def advance(self, until: Until, watch: Watch) -> Stop:
+        watched = watch.state if watch.pause_on_update and watch.state >= 0 else Orders().watched
+        watching = watch.pause_on_policy_change and not self._planner.predicts
+        were_best = greedy_actions(self.mdp, self._plan.q, TIE) if watching else UNWATCHED
+        while True:
+            sweeps = int(self.now.sweeps)
+            full, orders = capacity_at(sweeps), Orders(log_shift=shift_at(sweeps), watched=watched)
+            limit = until._replace(sweeps=min(until.sweeps, full))
+            self.stop = Stop(self._planner.loop(self.mdp.table, self._order, self._memory, limit, orders, were_best))
+            if self.now.sweeps < full:
+                return self.stop
+            fold(self._plan.log)
+            if self.stop is not Stop.REACHED:
+                return self.stop
+
+    def drive(self, action: str, state: str | None) -> None:
+        raise InputError(
+            f"{self._planner.title} has no agent to drive. Choose an algorithm that learns from experience."
+        )
+
+    def snapshot(self) -> Snapshot:
+        phases = self._planner.phases
+        phase = phases[self.now.phases % len(phases)] if phases else ""
+        return Snapshot(self.setup, self.counts, self.stop, self._message(), self.explanation(), phase, self._tables())
+
+    def curves(self) -> dict[str, Curve]:
+        sweeps, _, means = binned(self._plan.log, int(self.now.sweeps))
+        moved = means[:, 0] > 0  # a log axis has no 0
+        return {
+            "residual": Curve("Largest change in a sweep", "sweep", (Series(sweeps[moved], means[moved, 0]),), log=True)
+        }
+
+    def _starting_policy(self, setup: Setup, blank: Blank) -> Floats:
+        if self._planner.predicts:
+            return blank.given(setup.given_policy()[None])
+        return blank.per_pair(setup.given_policy()) if self._planner.takes_policy else blank.kept(0)
+
+    def _tables(self) -> Tables:
+        mdp, plan, planner = self.mdp, self._plan, self._planner
+        backed_up = plan.visits > 0
+        if planner.predicts or (planner.takes_policy and not self.now.converged):
+            policy = plan.policy.copy()
+            arrows = policy if planner.predicts else (policy > 0).astype(float)
+        else:
+            tied = greedy(mdp, self._memory.q, np.zeros((1, 0), np.int64), floor=1.0).tied[0]
+            policy, arrows = earning_policy(mdp, tied, plan.values), tied.astype(float)
+        known = backed_up | ~mdp.live | bool(self.setup.options.values)
+        return Tables(
+            plan.values.copy(), known, plan.visits.copy(), policy, arrows, plan.q.copy(), backed_up[mdp.state_of]
+        )
+
+    def _explain(self) -> Explanation | None:
+        fresh = self.last.tick == self.now.ticks > 0 and self.stop is not Stop.DIVERGED
+        return self._planner.explain(Backup(self.mdp, self._plan)) if fresh else None
+
+    def _message(self) -> str:
+        if not self.stop.final:
+            return ""
+        how = {Stop.CONVERGED: "Converged", Stop.EXHAUSTED: "Gave up, still changing,", Stop.DIVERGED: "Diverged"}
+        return f"{how[self.stop]} after {self.now.sweeps:,} sweeps. {self._difference()}".strip()
+
+    def _difference(self) -> str:
+        """At γ = 1 the book's methods can settle on a wrong answer, or on none."""
+        try:
+            exact = self.setup.reference().values
+        except InputError as error:
+            return f"There is no exact answer: {error}"
+        errors = np.abs(self._plan.values - exact) / np.maximum(1, np.abs(np.nan_to_num(exact, posinf=1, neginf=1)))
+        worst = int(errors.argmax())
+        if errors[worst] <= _AGREES:
+            return ""
+        found, right = number(self._plan.values[worst], 6), number(exact[worst], 6)
+        return f"This differs from the exact answer: {self.mdp.states[worst]} has {found} here, but is worth {right}."
+
+    def _blank(self, setup: Setup) -> Self:
+        return type(self)(setup)
+
+    def _same_course(self, other: Self) -> bool:
+        return np.array_equal(self._order, other._order)
+
+    def _take_up(self, counts: Counts) -> None:
+        super()._take_up(counts)
+        mend(self.mdp, self._plan.values, np.zeros(0) if self._planner.predicts else self._plan.policy)
+
+    def _follow(self, earlier: Self) -> None:
+        self.now.converged, self.now.evaluated, self.now.fresh_sweeps = False, False, 0
+        self.now.stale = self.now.place > 0

@@ -1,0 +1,172 @@
+"""A run that can go back to any earlier tick, bit for bit, through the edits made along the way.
+
+Going back is restoring a checkpoint and replaying. Every edit makes a checkpoint, so a replay never crosses one.
+"""
+
+import math
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+
+from rlsim.core.errors import InputError
+from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.runs.history import BUDGET, History
+from rlsim.runs.pace import Pace
+from rlsim.runs.run import Resumable
+from rlsim.runs.saved import Saved
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Curve, Snapshot
+from rlsim.runs.start import check_fit, start
+from rlsim.runs.tracking import Tracking
+from rlsim.worlds.world import World
+
+__all__ = ["Saved", "Timeline"]
+
+_SLICE_SECONDS = 0.003
+_CHECKPOINT_SECONDS = 0.015  # of running between checkpoints, which is what Back may have to replay
+_REPLAY_SECONDS = 0.1  # allowed for playing a saved run again, which brings back its whole past
+_UNSAVED_SECONDS = 5.0  # the same, where there are no tables to fall back on
+_MOST_TICKS_REPLAYED = 3_000_000
+_UNWATCHED = Watch()
+
+
+class Timeline:
+    def __init__(self, setup: Setup, saved: Saved | None = None, budget: int = BUDGET) -> None:
+        self._run, self._budget = start(setup), budget
+        self._pace = Pace(_SLICE_SECONDS)
+        self._begin()
+        if saved:
+            self._reopen(saved)
+
+    @property
+    def setup(self) -> Setup:
+        return self._run.setup
+
+    @property
+    def counts(self) -> Counts:
+        return self._run.counts
+
+    def advance(self, until: Until, seconds: float | None = None, watch: Watch = _UNWATCHED) -> Stop:
+        """Go on until a count is reached, something else stops the run, or the seconds are up. From the past, this
+        replays what happened."""
+        deadline = time.perf_counter() + (math.inf if seconds is None else seconds)
+        while True:
+            began = time.perf_counter()
+            stop = self._replay(until, watch) if self.counts.ticks < self.end else self._extend(until, watch)
+            self._keep_up(time.perf_counter() - began)
+            if stop is not Stop.PAUSED or time.perf_counter() >= deadline:
+                return stop
+
+    def seek(self, tick: int, seconds: float | None = None) -> bool:
+        """Head for a tick that has been reached before, and say whether it has arrived."""
+        tick = min(max(tick, self._history.begin), self.end)
+        checkpoint = self._history.before(tick)
+        if not checkpoint.counts.ticks <= self.counts.ticks <= tick:
+            if self.counts.ticks == self.end:
+                self._future = self._present(_UNWATCHED).curves
+                self._history.add(self._run.checkpoint())
+                checkpoint = self._history.before(tick)
+            self._run.restore(checkpoint)
+        return self.counts.ticks == tick or self.advance(Until(ticks=tick), seconds) is not Stop.PAUSED
+
+    def change(self, setup: Setup) -> None:
+        """Carry on with an edited world or other parameters. In the past, this replaces what came after."""
+        check_fit(setup)
+        if self.counts.ticks == 0:  # nothing is learned yet, so starting values and the like apply
+            self._run = start(setup)
+        else:
+            self._run.change(setup)
+        self._branch()
+
+    def drive(self, action: str, state: str | None = None) -> Stop:
+        """Make one move that a person chose, from `state` if it begins an episode."""
+        self._run.drive(action, state)
+        self._branch()
+        self.advance(Until(steps=self.counts.steps))  # updates that were still due
+        return self.advance(Until(ticks=self.counts.ticks + 1))
+
+    def snapshot(self, watch: Watch = _UNWATCHED) -> Snapshot:
+        snapshot = self._present(watch)
+        faded = self._future if self.counts.ticks < self.end else self._abandoned
+        curves = {name: _over(curve, faded.get(name)) for name, curve in snapshot.curves.items()}
+        return replace(snapshot, curves=curves, begin=self._history.begin, end=self.end)
+
+    def saved(self) -> Saved:
+        if isinstance(self._run, Resumable) and self.counts.ticks > 0:
+            return self._run.saved()
+        return Saved(counts={"ticks": self.counts.ticks})
+
+    def _begin(self) -> None:
+        self.end = self.counts.ticks
+        self._history = History(self._run.checkpoint(), self._budget)
+        self._tracking = Tracking() if isinstance(self.setup.subject, World) else None
+        self._future: Mapping[str, Curve] = {}
+        self._abandoned: Mapping[str, Curve] = {}
+        self._unsaved_seconds = 0.0
+
+    def _reopen(self, saved: Saved) -> None:
+        if not saved.tables:
+            limits = {unit: count for unit, count in saved.counts.items() if unit != "cut"}
+            if limits and self.advance(Until(**limits), _UNSAVED_SECONDS) is Stop.PAUSED:
+                raise InputError("this run is saved without its tables, and is too long to play again.")
+            return
+        ticks = saved.counts.get("ticks", 0)
+        if ticks <= _MOST_TICKS_REPLAYED:
+            self._run.advance(Until(ticks=0), _UNWATCHED)  # loading the kernel is no part of the time allowed
+            self.advance(Until(ticks=ticks), _REPLAY_SECONDS)
+        if isinstance(self._run, Resumable) and self.saved() != saved:
+            self._run.resume(saved)
+            self._begin()
+
+    def _extend(self, until: Until, watch: Watch) -> Stop:
+        """One slice into the unknown, which stops wherever a sample is due."""
+        sample_at = self._tracking.next_count(self.setup, self.counts) if self._tracking else {}
+        sooner = {unit: count for unit, count in sample_at.items() if count < getattr(until, unit)}
+        stop = self._pace.slice(self._run, until._replace(**sooner), watch)
+        counts = self.counts
+        self.end = counts.ticks
+        due = any(getattr(counts, unit) >= count for unit, count in sample_at.items())
+        if self._tracking and due and stop is not Stop.PAUSED:
+            began = time.perf_counter()
+            self._tracking.sample(self._run.snapshot(), watch, began)
+            self._unsaved_seconds -= time.perf_counter() - began
+        # Only the sample's count may have stopped it; the next slice finds out.
+        return Stop.PAUSED if stop is Stop.REACHED and due and sooner else stop
+
+    def _replay(self, until: Until, watch: Watch) -> Stop:
+        edit = self._history.next_edit(self.counts.ticks)
+        limit = edit.counts.ticks if edit else self.end
+        stop = self._pace.slice(self._run, until._replace(ticks=min(until.ticks, limit)), watch)
+        if edit and self.counts.ticks == limit:
+            self._run.restore(edit)
+        if stop is Stop.BREAKPOINT or (self.counts.ticks == self.end and stop is not Stop.REACHED):
+            return stop
+        if self.counts.ticks == limit or stop is Stop.NEEDS_INPUT:  # what a person did next is on record
+            return Stop.PAUSED if self.counts.ticks < until.ticks else Stop.REACHED
+        return stop
+
+    def _keep_up(self, seconds: float) -> None:
+        self._unsaved_seconds += seconds
+        if self._unsaved_seconds >= _CHECKPOINT_SECONDS:
+            began = time.perf_counter()
+            self._history.add(self._run.checkpoint())
+            # A large world's checkpoints are slow, so they come less often.
+            self._unsaved_seconds = -25 * (time.perf_counter() - began)
+
+    def _branch(self) -> None:
+        tick = self.counts.ticks
+        if tick < self.end:
+            self._abandoned = self._future
+        self.end = tick
+        self._history.branch(self._run.checkpoint())
+        if self._tracking:
+            self._tracking.forget_after(tick if tick > 0 else -1)
+
+    def _present(self, watch: Watch) -> Snapshot:
+        snapshot = replace(self._run.snapshot(), curves=self._run.curves())
+        return self._tracking.completed(snapshot, watch) if self._tracking else snapshot
+
+
+def _over(curve: Curve, old: Curve | None) -> Curve:
+    faded = tuple(replace(series, faded=True) for series in old.series) if old else ()
+    return replace(curve, series=curve.series + faded)

@@ -1,0 +1,158 @@
+"""The curves that need the exact answer. They are sampled between slices, ever more sparsely as a run goes on."""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rlsim.core.algorithm import Unit
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
+from rlsim.core.progress import Counts, Watch
+from rlsim.mdp.evaluate import evaluate
+from rlsim.mdp.names import StateNames
+from rlsim.mdp.solution import Solution
+from rlsim.mdp.solve import solve_soft
+from rlsim.runs.metrics import METRICS, rms_error, value_at_start
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Curve, Series, Snapshot, Tables
+
+_GROWTH = 1.05  # from one sample's count to the next
+_MOST_SAMPLES = 400
+_MOST_STATES_REMEMBERED = 2_500  # in a larger world only the selected state's value is followed
+_MOST_PAIRS_EVALUATED = 50_000  # beyond which evaluating a policy would keep Pause waiting
+_SHARE_OF_TIME, _MOST_CREDIT = 0.04, 0.25
+
+
+@dataclass(frozen=True)
+class _Sample:
+    counts: Counts
+    error: float
+    soft_error: float
+    policy_value: float
+    names: StateNames
+    values: Floats | dict[int, float]
+
+
+class Tracking:
+    def __init__(self) -> None:
+        self._samples: list[_Sample] = []
+        self._soft: tuple[Setup | None, Solution | None] = None, None
+        self._credit, self._credited = _MOST_CREDIT, time.perf_counter()
+
+    def next_count(self, setup: Setup, counts: Counts) -> dict[str, int]:
+        """Where to stop for the next sample, as keywords of `Until`. Sampling takes a small share of the time at most."""
+        now = time.perf_counter()
+        self._credit = min(self._credit + _SHARE_OF_TIME * (now - self._credited), _MOST_CREDIT)
+        self._credited = now
+        if self._credit <= 0:
+            return {}
+        unit = unit_of(setup)
+        latest = getattr(self._samples[-1].counts, unit) if self._samples else -1
+        return {unit: max(latest + 1, int(latest * _GROWTH), getattr(counts, unit))}
+
+    def sample(self, snapshot: Snapshot, watch: Watch, began: float) -> None:
+        """`began` is when the work on this snapshot did."""
+        self._samples.append(self._measure(snapshot, watch, judge=True))
+        if len(self._samples) > _MOST_SAMPLES:
+            del self._samples[1 : _MOST_SAMPLES // 2 : 2]
+        self._credit -= time.perf_counter() - began
+
+    def forget_after(self, tick: int) -> None:
+        self._samples = [sample for sample in self._samples if sample.counts.ticks <= tick]
+
+    def completed(self, snapshot: Snapshot, watch: Watch) -> Snapshot:
+        """The snapshot with its references, and with these curves after its own first one."""
+        setup = snapshot.setup
+        reference, soft = _reference(setup), self._soft_reference(setup)
+        samples = [sample for sample in self._samples if sample.counts.ticks < snapshot.counts.ticks]
+        here = (sample for sample in self._samples if sample.counts.ticks == snapshot.counts.ticks)
+        samples.append(
+            replace(self._measure(snapshot, watch, judge=False), policy_value=_policy_value_of(next(here, None)))
+        )
+        unit, name = unit_of(setup), "Vπ" if setup.choice.algorithm.predicts else "V*"
+        x = np.array([getattr(sample.counts, unit) for sample in samples], float)
+        x_label = "pull" if setup.problem.mdp.is_bandit else unit[:-1]
+
+        def series(values: list[float], label: str = "") -> Series:
+            y = np.array(values)
+            return Series(x[~np.isnan(y)], y[~np.isnan(y)], label)
+
+        curves = dict(list(snapshot.curves.items())[:1])
+        if reference:
+            errors = (series([sample.error for sample in samples], name if soft else ""),)
+            errors += (series([sample.soft_error for sample in samples], "best ε-soft"),) * bool(soft)
+            curves["rms-error"] = Curve(f"RMS error against exact {name}", x_label, errors, exact=True)
+        if reference and _judged(setup):
+            values = (series([sample.policy_value for sample in samples]),)
+            levels = {"optimal": value_at_start(setup, reference.values)}
+            curves["policy-value"] = Curve(METRICS["policy-value"].title, x_label, values, levels, exact=True)
+        curves |= snapshot.curves
+        if soft and (first := next(iter(curves.values()))).levels:
+            levels = {**first.levels, "best ε-soft": value_at_start(setup, soft.values)}
+            curves[next(iter(curves))] = replace(first, levels=levels)
+        if 0 <= watch.state < setup.problem.mdp.state_count:
+            state = setup.problem.mdp.states[watch.state]
+            levels = {"exact": float(reference.values[watch.state])} if reference else {}
+            curves["watched"] = Curve(
+                f"Value of {state}", x_label, (series([_value(each, state) for each in samples]),), levels
+            )
+        return replace(snapshot, curves=curves, reference=reference, reference_name=name, soft_reference=soft)
+
+    def _measure(self, snapshot: Snapshot, watch: Watch, judge: bool) -> _Sample:
+        setup, tables = snapshot.setup, snapshot.tables
+        assert tables
+        mdp, reference, soft = setup.problem.mdp, _reference(setup), self._soft_reference(setup)
+        error = float(rms_error(mdp, tables.values, reference.values)) if reference else math.nan
+        soft_error = float(rms_error(mdp, tables.values, mdp.per_state(np.maximum, soft.q))) if soft else math.nan
+        policy_value = _policy_value(setup, tables) if judge and _judged(setup) else math.nan
+        watched = {watch.state: float(tables.values[watch.state])} if 0 <= watch.state < mdp.state_count else {}
+        values = tables.values if mdp.state_count <= _MOST_STATES_REMEMBERED else watched
+        return _Sample(snapshot.counts, error, soft_error, policy_value, mdp.states, values)
+
+    def _soft_reference(self, setup: Setup) -> Solution | None:
+        """The best ε-soft policy, for on-policy control with a constant ε."""
+        if self._soft[0] is not setup:
+            self._soft = setup, None
+            parameters = setup.choice.parameters.model_dump()
+            epsilon = parameters.get("epsilon") if parameters.get("exploration") == "epsilon-greedy" else None
+            if getattr(setup.choice.algorithm, "on_policy", False) and isinstance(epsilon, float) and epsilon > 0:
+                with suppress(InputError):
+                    self._soft = setup, solve_soft(setup.problem.mdp, epsilon)
+        return self._soft[1]
+
+
+def unit_of(setup: Setup) -> Unit:
+    """What a run's curves are drawn against."""
+    unit = setup.choice.algorithm.unit
+    return "steps" if unit == "episodes" and not setup.problem.mdp.can_end else unit
+
+
+def _reference(setup: Setup) -> Solution | None:
+    try:
+        return setup.reference()
+    except InputError:
+        return None
+
+
+def _judged(setup: Setup) -> bool:
+    return not setup.choice.algorithm.predicts and setup.problem.mdp.pair_count <= _MOST_PAIRS_EVALUATED
+
+
+def _policy_value(setup: Setup, tables: Tables) -> float:
+    try:
+        return value_at_start(setup, evaluate(setup.problem.mdp, tables.policy).values)
+    except InputError:
+        return math.nan
+
+
+def _policy_value_of(sample: _Sample | None) -> float:
+    return sample.policy_value if sample else math.nan
+
+
+def _value(sample: _Sample, name: str) -> float:
+    state = sample.names.find(name)
+    missing = state is None or (isinstance(sample.values, dict) and state not in sample.values)
+    return math.nan if state is None or missing else float(sample.values[state])
