@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -90,7 +90,7 @@ class Stage:
         for corners in self._facets()[::-1]:
             if _polygon(screen[corners]).containsPoint(point, Qt.FillRule.OddEvenFill):
                 nearest = corners[np.hypot(*(screen[corners] - (point.x(), point.y())).T).argmin()]
-                return divmod(int(nearest), self.surface.heights.shape[1])
+                return divmod(int(nearest), len(self.surface.heights[0]))
         return None
 
     def paint(self, qpainter: QPainter) -> None:
@@ -174,7 +174,8 @@ class Stage:
         left = min([(-x, y), (x, -y)], key=lambda corner: float(self._right[:2] @ corner))
         bottom, top = self._screen(_boxed(*left, [-1, 1]))
         if bottom[1] - top[1] > 2 * self._line:
-            self._paint_ticks(qpainter, surface.z, (bottom, top), np.array([-1.0, 0]), taken)
+            raised = bottom - (0, 0.3 * self._line)  # clear of the label on the floor's corner
+            self._paint_ticks(qpainter, surface.z, (raised, top), np.array([-1.0, 0]), taken)
             self._write(qpainter, surface.z.title, top - (0, 1.1 * self._line))
 
     def _paint_ticks(
@@ -183,7 +184,7 @@ class Stage:
         """As many of the axis's labels as keep clear of the places `taken`, on one side of its edge."""
         start, end = edge
         for value, label in axis.ticks.items():
-            size = np.array([qpainter.fontMetrics().horizontalAdvance(label) + 3, 0.75 * self._line])
+            size = np.array([qpainter.fontMetrics().horizontalAdvance(label) + 3, 0.7 * self._line])
             centre = start + (end - start) * (axis.place(value) + 1) / 2 + side * (size / 2 + 6)
             box = QRectF(*(centre - size / 2), *size)
             if not any(map(box.intersects, taken)):
@@ -203,7 +204,7 @@ class Stage:
         qpainter.restore()
 
     def _write(self, qpainter: QPainter, text: str, centre: Floats) -> None:
-        qpainter.drawText(QRectF(*centre, 0, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+        qpainter.drawText(QRectF(centre[0], centre[1], 0, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 
 def _boxed(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
@@ -216,5 +217,6 @@ def _polygon(screen: Floats) -> QPolygonF:
     polygon = QPolygonF()
     if screen.size:
         polygon.resize(screen.size // 2)
-        np.frombuffer(VoidPtr(polygon.data(), 8 * screen.size, True))[:] = screen.ravel()
+        memory: Any = VoidPtr(polygon.data(), 8 * screen.size, True)  # type: ignore[call-arg, arg-type]
+        np.frombuffer(memory)[:] = screen.ravel()
     return polygon

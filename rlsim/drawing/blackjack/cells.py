@@ -14,7 +14,7 @@ from rlsim.drawing.shown import Shown
 from rlsim.drawing.theme import Theme, ink_on, mixed
 from rlsim.mdp.policies import greedy_actions
 from rlsim.mdp.table import MDP
-from rlsim.worlds.blackjack.chart import Chart, letters
+from rlsim.worlds.blackjack.chart import Chart, letter, letters
 from rlsim.worlds.blackjack.hands import CARD_NAMES
 
 _LEGIBLE = 9  # pixels
@@ -43,11 +43,18 @@ def paint_labels(qpainter: QPainter, panel: Panel, theme: Theme) -> None:
         draw_text(qpainter, below, label, theme.muted, size)
 
 
+def stacks(cell: QRectF, mdp: MDP) -> bool:
+    """Whether a cell has room for a line of text for each action. If not, the actions stand side by side."""
+    return cell.height() >= (_LEGIBLE + 3) * len(mdp.action_names) and cell.width() >= 3 * _LEGIBLE + 2
+
+
 def band(cell: QRectF, mdp: MDP, pair: int) -> QRectF:
     """The part of its state's cell where a pair's Q is drawn."""
-    pairs = mdp.pairs(mdp.state_of[pair])
-    height = cell.height() / len(pairs)
-    return QRectF(cell.left(), cell.top() + (pair - pairs.start) * height, cell.width(), height)
+    pairs, inner = mdp.pairs(mdp.state_of[pair]), inset(cell, 1)
+    width, height, place = inner.width() / len(pairs), inner.height() / len(pairs), pair - pairs.start
+    if stacks(cell, mdp):
+        return QRectF(inner.left(), inner.top() + place * height, inner.width(), height)
+    return QRectF(inner.left() + place * width, inner.top(), width, inner.height())
 
 
 def wrong_costs(shown: Shown, mdp: MDP) -> Floats:
@@ -73,36 +80,38 @@ class Cells:
         if not both:
             size, short = self._number_size(first.width(), 0.8 * first.height())
         for state, cell in self._cells(panel):
-            cost, letter = costs[state], self._letters[state]
+            cost, chosen = costs[state], self._letters[state]
             fill = self._theme.bad if cost else QColor.fromRgba(pixels[state])
             self._fill(cell, fill)
             text = self._text(values[state], short) if not cost else f"{cost:.3f}".lstrip("0")[:4]
-            if both and letter and text:
-                self._write(cell.translated(0, -0.56 * size), letter, fill, size, bold=True)
+            if both and chosen and text:
+                self._write(cell.translated(0, -0.56 * size), chosen, fill, size, bold=True)
                 self._write(cell.translated(0, 0.56 * size), text, fill, size)
-            elif text and size >= _LEGIBLE and (numbers_first or cost or not letter):
+            elif text and size >= _LEGIBLE and (numbers_first or cost or not chosen):
                 self._write(cell, text, fill, size)
             else:
-                self._write(cell, letter, fill, min(0.75 * cell.height(), 13 * self._theme.scale), bold=True)
+                self._write(cell, chosen, fill, min(0.75 * cell.height(), 13 * self._theme.scale), bold=True)
         self._paint_frontier(panel)
 
     def paint_q(self, panel: Panel, q: Floats) -> None:
-        """A band for each action, in which the chosen one is bold, or has a tick where there is no room for numbers."""
+        """A band for each action. The chosen one's number is bold; with no room for numbers it has its letter."""
         mdp, first = self._mdp, panel.cell(0, 0)
         numbers, pixels = q.tolist(), self._shown.scale.pixels(q, self._theme).tolist()
-        size, short = self._number_size(0.92 * first.width(), 0.85 * (first.height() - 2) / len(mdp.action_names))
+        size, short = self._number_size(first.width(), 0.8 * first.height() / len(mdp.action_names))
         for state, cell in self._cells(panel):
             for pair in mdp.pairs(state):
-                part, fill = band(inset(cell, 1), mdp, pair), QColor.fromRgba(pixels[pair])
+                part, fill = band(cell, mdp, pair), QColor.fromRgba(pixels[pair])
                 self._qpainter.fillRect(part, fill)
-                if size >= _LEGIBLE:
+                if stacks(first, mdp):
                     self._write(part, self._text(numbers[pair], short), fill, size, bool(self._likeliest[pair]))
                 elif self._likeliest[pair]:
-                    self._qpainter.fillRect(QRectF(part.center().x() - 3, part.center().y() - 1, 6, 2), ink_on(fill))
+                    self._write(part, letter(mdp.action_name(pair)), fill, min(0.7 * part.height(), 12), bold=True)
 
     def paint_strategy(self, panel: Panel) -> None:
         """Tied or random actions share their cell by their weights."""
         theme, mdp, arrows = self._theme, self._mdp, self._shown.arrows.tolist()
+        height = panel.cell(0, 0).height()
+        size = min(max(0.45 * height, 11), 0.8 * height)
         fills = theme.wall, mixed(theme.panel, theme.count, 0.2), theme.count
         for state, cell in self._cells(panel):
             chosen = [pair for pair in mdp.pairs(state) if arrows[pair] > 0]
@@ -110,9 +119,9 @@ class Cells:
             part, total = inset(cell, 0.6), sum(arrows[pair] for pair in chosen)
             for pair in chosen:
                 part.setWidth((cell.width() - 1.2) * arrows[pair] / total)
-                fill, letter = fills[mdp.action[pair]], mdp.action_name(pair)[0].upper()
+                fill = fills[mdp.action[pair]]
                 self._qpainter.fillRect(part, fill)
-                self._write(part, letter, fill, min(max(0.45 * cell.height(), 11), 0.8 * cell.height()), bold=True)
+                self._write(part, letter(mdp.action_name(pair)), fill, size, bold=True)
                 part.moveLeft(part.right())
 
     def _paint_frontier(self, panel: Panel) -> None:

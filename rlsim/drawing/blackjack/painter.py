@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Entry
-from rlsim.drawing.blackjack.cells import Cells, band, paint_labels, wrong_costs
+from rlsim.drawing.blackjack.cells import Cells, band, paint_labels, stacks, wrong_costs
 from rlsim.drawing.blackjack.felt import paint_table
 from rlsim.drawing.blackjack.layout import LINE, Layout, Panel, arrange, halves
 from rlsim.drawing.blackjack.play import in_play
@@ -170,9 +170,8 @@ class Picture:
         if wrong := int((wrong_costs(self._shown, self._mdp) > 0).sum()):
             return [f"{wrong} wrong: in red, with the value lost", f"{wrong} wrong"]
         if self._q is not None:
-            return [
-                "From the top of each cell: " + ", ".join(self._mdp.action_names),
-                " / ".join(self._mdp.action_names),
-            ]
+            side = "top" if stacks(self._layout.panels[0].cell(0, 0), self._mdp) else "left"
+            actions = ", ".join(self._mdp.action_names)
+            return [f"From the {side} of each cell: {actions}", actions]
         key = key_to_letters(self._mdp)
         return [key + ", BJ a natural" * self._world.naturals, key]

@@ -33,13 +33,17 @@ def charts(rules: Rules) -> tuple[Chart, Chart]:
     return chart("Hard", soft=False), chart("Soft", soft=True)
 
 
+def letter(action: str) -> str:
+    return action[0].upper()
+
+
 def letters(mdp: MDP, state: int, chosen: Floats | Flags) -> str:
     """S, H or D for each of the state's pairs that is chosen."""
-    return "".join(mdp.action_name(pair)[0].upper() for pair in mdp.pairs(state) if chosen[pair] > 0)
+    return "".join(letter(mdp.action_name(pair)) for pair in mdp.pairs(state) if chosen[pair] > 0)
 
 
 def key_to_letters(mdp: MDP) -> str:
-    return ", ".join(f"{action[0].upper()} {action}" for action in mdp.action_names)
+    return ", ".join(f"{letter(action)} {action}" for action in mdp.action_names)
 
 
 def text_chart(rules: Rules, mdp: MDP, chosen: Floats | Flags, values: Floats, known: Flags | None = None) -> str:
