@@ -102,20 +102,21 @@ class Diagram(Sheet):
             draw_pin(qpainter, box.bottomLeft() + QPointF(0, -0.1 * self.radius), 0.55 * self.radius, theme.muted)
 
     def _paint_words(self, qpainter: QPainter, name: str, value: str, ink: QColor) -> None:
-        """A state's value, with its name over it where that fits, and otherwise under the state with its caption."""
+        """A state's value, with its name over it where that fits, and otherwise beside the state with its caption."""
         radius, centre, theme = self.radius, self.state_box(name).center(), self.theme
         size = radius * (0.4 if value else 0.55) * theme.scale
-        inside = min(size, 1.45 * radius / max(text_width(name, True), 0.1)) >= max(SMALLEST_TEXT, 0.3 * radius)
+        inside = min(size, 1.45 * radius / max(text_width(name, True), 0.1)) >= max(SMALLEST_TEXT, 0.34 * radius)
+        value = value or ('end' if name in self.graph.terminal and not inside else '')
         if inside:
             line = box_at(centre - QPointF(0, 0.42 * radius * bool(value)), 1.45 * radius, radius)
             draw_text(qpainter, line, name, ink, min(size, 0.6 * radius), bold=not value)
         line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.65 * radius, radius)
-        draw_text(qpainter, line, value, ink, radius * min((0.52 if inside else 0.7) * theme.scale, 0.75), bold=True)
-        under = " · ".join(filter(None, ["" if inside else name, self.graph.captions.get(name)]))
-        if under and self.unit >= 30:
-            size = self.text_size
-            line = box_at(centre + QPointF(0, radius + 0.9 * size), 1.1 * self.unit, size)
-            draw_text(qpainter, line, elided(under, 1.4 * self.unit, size), theme.muted, size)
+        draw_text(qpainter, line, value, ink, radius * min((0.52 if inside else 0.6) * theme.scale, 0.75), bold=True)
+        beside = " · ".join(filter(None, ["" if inside else name, self.graph.captions.get(name)]))
+        if beside and self.unit >= 30:
+            size, side = self.text_size, -1 if name in self.routing.busy_below else 1
+            line = box_at(centre + QPointF(0, side * (radius + 0.9 * size)), 1.1 * self.unit, size)
+            draw_text(qpainter, line, elided(beside, 1.4 * self.unit, size), theme.muted, size)
 
     def _paint_pill(self, qpainter: QPainter, pair: int, pill: Label) -> None:
         theme, edge, box = self.theme, self._ink(pair), pill.box

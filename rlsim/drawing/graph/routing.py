@@ -7,6 +7,7 @@ outcome's state. An action with one outcome reads as a single arrow through its 
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from rlsim.worlds.graph.transitions import Transition, Transitions
 
 RADIUS = 0.25  # of a state
 _CLEARANCE = 0.45  # between a state's centre and an edge that passes it
+_ARCH = 0.31
 _ALONG = np.linspace(0, 1, 25)
 _BENDS = np.array([0, 0.3, -0.3, 0.6, -0.6, 0.9, -0.9])
 _AROUND = np.outer([0.66, 0.95, 1.3], np.exp(1j * np.pi * (np.arange(16) / 8 - 0.5))).ravel()  # from straight up
@@ -48,6 +50,7 @@ class Route(NamedTuple):
 class Routing:
     places: dict[str, complex]  # by state, in the table's order
     routes: tuple[Route, ...]  # by pair, in the table's order
+    busy_below: frozenset[str]  # states with more room for words over them than under them
     corners: tuple[complex, complex]  # of a box around it all
 
 
@@ -75,7 +78,9 @@ def _routing(transitions: Transitions, places: tuple[tuple[str, Point], ...], te
 
     order = {name: index for index, name in enumerate(router.places)}
     routes.sort(key=lambda route: (order[route.source], route.branches[0].row))
-    return Routing(router.places, tuple(routes), _corners(router.states, np.array(router.taken)))
+    taken = np.array(router.taken)
+    busy = _crowding(router.states + 0.4j, taken, 0.35) > _crowding(router.states - 0.4j, taken, 0.35)
+    return Routing(router.places, tuple(routes), frozenset(compress(order, busy)), _corners(router.states, taken))
 
 
 class _Router:
@@ -91,15 +96,13 @@ class _Router:
         """The certain actions between two states, in lanes, with those that go the same way together."""
         one, other = sorted((bundle[0][0][1].source, bundle[0][0][1].target), key=lambda name: self.places[name].real)
         start, end = self.places[one], self.places[other]
-        along = _direction(end - start)
-        width = 0.62 if len(bundle) <= 2 else 0.3 + 0.3 * abs(along.imag)  # labels are wider than they are high
         middle = (start + end) / 2 + self._bend(start, end) / 2
+        bundle = sorted(bundle, key=lambda each: each[0][1].source != one)
+        lanes = _lanes(end - start, len(bundle), forward=bundle[0][0][1].source == one)
         routes = []
-        for lane, [(row, transition)] in enumerate(sorted(bundle, key=lambda each: each[0][1].source != one)):
-            hub = middle + 1j * along * width * (lane - (len(bundle) - 1) / 2)
-            lead = (0.25 if len(bundle) <= 2 else 0.4) * (
-                self.places[transition.target] - self.places[transition.source]
-            )
+        for lane, [(row, transition)] in zip(lanes, bundle, strict=True):
+            hub, chord = middle + lane, self.places[transition.target] - self.places[transition.source]
+            lead = chord * (0.25 if len(bundle) <= 2 else 0.4)
             routes.append(self._route(hub, hub - lead, [self._branch(row, transition, hub, hub + lead)]))
         return routes
 
@@ -115,7 +118,7 @@ class _Router:
             bend = 0.5j * repeats[transition.target] * _direction(end - hub)
             repeats[transition.target] += 1
             if transition.target == source:
-                control = hub + beside * (1 if len(outcomes) == 1 else 1.5) - bend
+                control = (hub + beside if len(outcomes) == 1 else (hub + start) / 2 + 2 * beside) - bend
             else:
                 control = (hub + end) / 2 + self._bend(hub, end) + bend
             branches.append(self._branch(row, transition, hub, control))
@@ -123,13 +126,13 @@ class _Router:
 
     def _free_spot(self, start: complex, targets: list[complex]) -> complex:
         """A place near a state for a hub: uncrowded, and on the way to the targets."""
-        spots = start + _AROUND
-        cost = 0.8 * np.abs(_AROUND) + 1e-3 * np.arange(len(spots))
-        cost += 12 * _crowding(spots, self.states, 0.65) + 5 * _crowding(spots, np.array(self.taken), 0.5)
+        spots, taken = start + _AROUND, np.array(self.taken)
+        cost = 1.2 * np.abs(_AROUND) + 1e-3 * np.arange(len(spots))
+        cost += 12 * _crowding(spots, self.states, 0.65) + 5 * _crowding(spots, taken, 0.5)
         for target in targets:
-            passing = (spots[:, None] + (target - spots[:, None]) * [0.25, 0.5]).ravel()
-            blocked = _crowding(passing, self.states[self.states != target], _CLEARANCE).reshape(-1, 2).sum(axis=1)
-            cost += (np.abs(target - spots) + 6 * blocked) / len(targets)
+            halfway, length = (spots + target) / 2, np.abs(target - spots)
+            blocked = _crowding(halfway, self.states[self.states != target], _CLEARANCE) + _crowding(halfway, taken, 0.4)
+            cost += (0.6 * np.maximum(length, 1.1) + 6 * np.maximum(1.1 - length, 0) + 8 * blocked) / len(targets)
         return complex(spots[cost.argmin()])
 
     def _bend(self, start: complex, end: complex) -> complex:
@@ -159,6 +162,16 @@ class _Router:
             return path[:2]
         share = (distance[inside - 1] - RADIUS) / (distance[inside - 1] - distance[inside])
         return np.append(path[:inside], path[inside - 1] + share * (path[inside] - path[inside - 1]))
+
+
+def _lanes(chord: complex, count: int, forward: bool) -> list[complex]:
+    """How far aside each of some parallel edges goes. Labels are wider than they are high."""
+    across = 1j * _direction(chord)
+    if count == 1:  # it arches only where its label would not fit between the states
+        cramped = abs(chord.real) < 1.25 and abs(chord.imag) < 0.6 * abs(chord.real)
+        return [across * cramped * (-_ARCH if forward else _ARCH)]
+    width = 2 * _ARCH if count == 2 else 0.3 + 0.3 * abs(across.real)
+    return [across * width * (lane - (count - 1) / 2) for lane in range(count)]
 
 
 def _curve(start: complex, control: complex, end: complex) -> Places:

@@ -155,7 +155,7 @@ class Sheet:
             p = route.branches[0].transition.p
             text += "" if p == 1 else f" (p {number(p)})"
             reward = self._reward(route.branches[0])
-        width = max(label_width(text, reward), 0 if self.q is None else 2.9) + 0.9
+        width = max(label_width(text, reward), 0 if self.q is None else 3.2) + 0.9
         return Label(part, box_at(centre, size * width, size * (1.55 if self.q is None else 2.6)), text, reward)
 
     def _tag(self, route: Route, branch: Branch) -> Label:
