@@ -69,7 +69,9 @@ def _filled(data: bytes, results: bool) -> dict[int, dict[int, Any]]:
     for line, row in enumerate(sheet.iter_rows(), 1):
         _check_size(size := size + len(row) + 1)
         # An empty text that a formula gave is a result too.
-        if cells := {at: cell.value for at, cell in enumerate(row) if cell.value is not None or cell.data_type == "str"}:
+        if cells := {
+            at: cell.value for at, cell in enumerate(row) if cell.value is not None or cell.data_type == "str"
+        }:
             rows[line] = cells
     return rows
 

@@ -37,7 +37,9 @@ def open_arrays(data: bytes) -> Opened:
     keys = {
         "states": _names(np.arange(state_count)),
         "terminal": (ends := _names(np.flatnonzero(terminal))),
-        "transitions": Transitions(_names(state[kept]), _names(action[kept]), _names(target[kept]), *map(tuple, columns)),
+        "transitions": Transitions(
+            _names(state[kept]), _names(action[kept]), _names(target[kept]), *map(tuple, columns)
+        ),
         "start": {str(index): start[index] for index in np.flatnonzero(start)} or None,
     }
     graph = Graph.checked(keys | ({"gamma": arrays["GAMMA"].tolist()} if "GAMMA" in arrays else {}))

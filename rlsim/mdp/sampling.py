@@ -59,6 +59,11 @@ def mean_rewards(mdp: MDP, seeds: ArrayLike) -> Floats:
     return rewards
 
 
+def arm_values(mdp: MDP, seeds: ArrayLike) -> Floats:
+    """A bandit's true action values, in rows as `mean_rewards` gives them."""
+    return np.add.reduceat(mean_rewards(mdp, seeds) * mdp.table.probability, mdp.table.first_outcome[:-1], axis=1)
+
+
 def for_seed(mdp: MDP, seed: int) -> MDP:
     """The world that this seed plays."""
     if mdp.unknown_means is None:

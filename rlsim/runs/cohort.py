@@ -7,12 +7,13 @@ import numpy as np
 from rlsim.algorithms.agent import NONE, NOW, STEP, UPDATE, Agent
 from rlsim.algorithms.episode_loop import MEASURES, Course, Memory, Orders
 from rlsim.algorithms.learner import Learner, Learns
-from rlsim.algorithms.memory import Blank
+from rlsim.algorithms.memory import Blank, Span
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Until
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.sampling import mean_rewards
+from rlsim.numerics.rows import leaves
 from rlsim.numerics.settings import settings
 from rlsim.numerics.streams import Purpose
 from rlsim.runs.givens import initial_q, initial_values, start_chances
@@ -53,6 +54,11 @@ class Cohort:
         )
         self.memory.agent.now["state"] = NONE
         self.stops = np.zeros(len(seeds), np.int64)
+
+    @property
+    def size(self) -> int:
+        """The bytes that more runs would need more of."""
+        return sum(array.nbytes for _, array in leaves(self.memory) if self.blank.span(array) is not Span.GIVEN)
 
     def advance(self, until: Until, orders: Orders, were_best: Flags = UNWATCHED) -> None:
         self.learner.loop(self.mdp.table, self.course, self.memory, until, orders, were_best, self.stops)

@@ -1,0 +1,84 @@
+"""Which algorithms can be compared by which metrics, and the best that each metric can be."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.algorithms.episode_loop import MEASURES
+from rlsim.algorithms.learner import Learner
+from rlsim.core.algorithm import Algorithm
+from rlsim.core.errors import InputError
+from rlsim.mdp.evaluate import evaluate
+from rlsim.mdp.sampling import arm_values
+from rlsim.runs.comparison import Comparison, Metric
+from rlsim.runs.metrics import METRICS, value_at_start
+from rlsim.runs.setup import Setup
+from rlsim.runs.start import check_fit
+
+_MOST_SEEDS_FOR_OPTIMUM = 20_000
+
+
+def entrants(setup: Setup, comparison: Comparison) -> list[list[Setup]]:
+    """For each algorithm its setup, or in a study one for each value of the parameter."""
+    texts = [[text] for text in comparison.algorithms]
+    if study := comparison.study:
+        texts = [[choose(text, **{study.parameter: value}).text for value in study.values] for [text] in texts]
+    return [[setup.changed(algorithms=(text,), experience=()) for text in group] for group in texts]
+
+
+def check(groups: list[list[Setup]], comparison: Comparison) -> None:
+    for setup, *_ in groups:
+        check_fit(setup)
+        algorithm = setup.choice.algorithm
+        if (algorithm.unit == "sweeps") != (comparison.unit == "sweeps"):
+            right = "sweeps" if algorithm.unit == "sweeps" else "episodes or steps"
+            raise InputError(f"{algorithm.name} runs for {right}, not {comparison.unit}. Compare like with like.")
+        if reason := _misfit(comparison.metric, algorithm, setup, comparison):
+            others = ", ".join(fitting_metrics(setup, comparison))
+            raise InputError(f"{comparison.metric} does not fit: {reason}. Choose from {others}.")
+        if METRICS[comparison.metric].exact and comparison.metric != "policy-value":
+            _ = setup.reference() if comparison.metric == "rms-error" else setup.problem.exact
+
+
+def fitting_metrics(setup: Setup, comparison: Comparison) -> list[Metric]:
+    algorithms = [choose(text).algorithm for text in comparison.algorithms]
+    return [name for name in get_args(Metric) if not any(_misfit(name, each, setup, comparison) for each in algorithms)]
+
+
+def optimum(setup: Setup, comparison: Comparison) -> float | None:
+    """What an optimal policy gets in the mean, or for prediction the policy being evaluated."""
+    mdp, metric, predicts = setup.problem.mdp, comparison.metric, setup.choice.algorithm.predicts
+    if metric == "optimal-action":
+        return 1.0
+    per_step = metric == "return" and comparison.unit == "steps" and not mdp.is_bandit
+    if metric not in ("return", "discounted-return", "policy-value") or per_step:
+        return None
+    if mdp.unknown_means is not None:
+        seeds = np.arange(min(comparison.runs, _MOST_SEEDS_FOR_OPTIMUM), dtype=np.uint64) + np.uint64(
+            setup.options.seed
+        )
+        return float(arm_values(mdp, seeds).max(axis=1).mean())
+    try:
+        exact = setup.reference() if predicts else setup.problem.exact
+        if metric == "return" and mdp.gamma < 1:
+            exact = evaluate(replace(mdp, gamma=1), exact.policy)
+    except InputError:
+        return None
+    best = value_at_start(setup, exact.values)
+    return best if np.isfinite(best) else None
+
+
+def _misfit(metric: str, algorithm: Algorithm, setup: Setup, comparison: Comparison) -> str:
+    if metric in MEASURES and not isinstance(algorithm, Learner):
+        return f"{algorithm.name} earns no rewards of its own"
+    if metric == "policy-value" and algorithm.predicts:
+        return f"{algorithm.name} learns no policy"
+    if metric in ("length", "episodes", "discounted-return") and setup.problem.mdp.is_bandit:
+        return "every episode of a bandit is one pull"
+    if metric in ("length", "discounted-return") and comparison.unit == "steps":
+        return "it is measured of whole episodes, and the length is given in steps"
+    if metric == "episodes" and comparison.unit != "steps":
+        return "it needs a length in steps"
+    return ""
