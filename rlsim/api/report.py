@@ -5,30 +5,37 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
-from rlsim.files.atomic import write_atomically
+from rlsim.files.atomic import check_writable, write_atomically
 from rlsim.files.json_text import json_text
 from rlsim.files.tables import Cell, csv_text
 
 Rows = tuple[Sequence[str], Iterable[Sequence[Cell]]]  # the names of the columns, then the rows
 Progress = Callable[[float], None]  # is told the share of the work that is done
 
-MOST_ROWS_SHOWN = 200
+MOST_ROWS_SHOWN = 300
 
 
 class Savable(ABC):
+    @classmethod
     @abstractmethod
-    def formats(self) -> dict[str, Callable[[], str | bytes]]:
+    def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
         """For each extension, what makes the file's contents. A new format is one more entry."""
+
+    @classmethod
+    def check_path(cls, path: str | Path) -> None:
+        """Refuse a path that `save` is sure to fail on."""
+        if Path(path).suffix.lower() not in (formats := cls.formats()):
+            raise InputError(f"{path}: the extension picks the format. End the name with {' or '.join(formats)}.")
+        check_writable(path)
 
     def save(self, path: str | Path) -> None:
         """Write a file, in the format that its extension names."""
-        formats = self.formats()
-        check_extension(path, formats)
-        write_atomically(path, formats[Path(path).suffix.lower()]())
+        self.check_path(path)
+        write_atomically(path, self.formats()[Path(path).suffix.lower()](self))
 
 
 class Report(Savable):
@@ -46,8 +53,8 @@ class Report(Savable):
     def table(self) -> Rows:
         """Everything, as a CSV file holds it."""
 
-    def summary(self) -> Rows:
-        """The table for people."""
+    def summary(self) -> Rows | str:
+        """For people: a table, or text that is laid out already."""
         return self.table()
 
     @abstractmethod
@@ -60,8 +67,9 @@ class Report(Savable):
     def to_csv(self) -> str:
         return csv_text(*self.table())
 
-    def formats(self) -> dict[str, Callable[[], str | bytes]]:
-        return {".json": self.to_json, ".csv": self.to_csv}
+    @classmethod
+    def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
+        return {".json": cls.to_json, ".csv": cls.to_csv}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.title}>"
@@ -70,15 +78,11 @@ class Report(Savable):
         return html_table(self.title, self.summary(), self.notes)
 
 
-def check_extension(path: str | Path, extensions: Iterable[str]) -> None:
-    if Path(path).suffix.lower() not in extensions:
-        raise InputError(f"{path}: the extension picks the format. End the name with {' or '.join(extensions)}.")
-
-
-def shown_rows(rows: Iterable[Sequence[Cell]]) -> tuple[list[list[str]], bool]:
-    """The first rows as text for people, and whether there are more."""
-    first = [[cell_text(cell) for cell in row] for row in islice(rows, MOST_ROWS_SHOWN + 1)]
-    return first[:MOST_ROWS_SHOWN], len(first) > MOST_ROWS_SHOWN
+def shown_rows(rows: Iterable[Sequence[Cell]]) -> tuple[list[list[Cell]], list[str]]:
+    """The first rows, and a note if there are more."""
+    first = [list(row) for row in islice(rows, MOST_ROWS_SHOWN + 1)]
+    more = [f"These are the first {MOST_ROWS_SHOWN} rows. A saved .csv has them all."]
+    return first[:MOST_ROWS_SHOWN], more if len(first) > MOST_ROWS_SHOWN else []
 
 
 def cell_text(cell: Cell) -> str:
@@ -87,14 +91,18 @@ def cell_text(cell: Cell) -> str:
     return number(cell, 4) if isinstance(cell, float) else "" if cell is None else str(cell)
 
 
-def html_table(title: str, table: Rows, notes: Sequence[str] = ()) -> str:
-    """For a notebook. Names stay text: they are escaped, and the class keeps MathJax from reading them."""
-    columns, (rows, more) = table[0], shown_rows(table[1])
-    head = "".join(f"<th>{escape(column)}</th>" for column in columns)
-    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    notes = [f"These are the first {MOST_ROWS_SHOWN} rows.", *notes] if more else notes
+def html_table(title: str, table: Rows | str, notes: Sequence[str] = ()) -> str:
+    """For a notebook. Names stay text: they are escaped, and the classes keep MathJax from reading them."""
+    if isinstance(table, str):
+        body = f"<pre>{escape(table)}</pre>"
+    else:
+        rows, more = shown_rows(table[1])
+        body = f"<table>{_html_row(table[0], 'th')}{''.join(_html_row(row, 'td') for row in rows)}</table>"
+        notes = [*more, *notes]
     below = "".join(f"<p>{escape(note)}</p>" for note in notes)
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(title)}</b></p>'
-        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{below}</div>"
-    )
+    return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(title)}</b></p>{body}{below}</div>'
+
+
+def _html_row(cells: Sequence[Cell], tag: str) -> str:
+    texts = (escape(cell_text(cell)).replace("\n", "<br>") for cell in cells)
+    return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"

@@ -1,11 +1,5 @@
 """The `rlsim` command: parse, call, print."""
 
-import multiprocessing
-import sys
+from rlsim.cli.entry import main
 
-
-def main() -> int:
-    multiprocessing.freeze_support()
-    from rlsim.gui.app import launch
-
-    return launch(sys.argv[1] if len(sys.argv) > 1 else None)
+__all__ = ["main"]

@@ -1,11 +1,13 @@
 """Typed experience: a table with the columns episode, state, action, reward and next_state."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from rlsim.core.errors import InputError
 from rlsim.files.reading import located, read_bytes
 from rlsim.files.spelling import Spelling
-from rlsim.files.tables import Sheet, sheet_from
+from rlsim.files.tables import Sheet, csv_text, sheet_from
 from rlsim.files.transition_tables import STEP_HEADINGS
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import Transition
@@ -26,6 +28,12 @@ def read_experience(path: str | Path, mdp: MDP | None = None) -> tuple[Transitio
 def parse_experience(text: str, mdp: MDP | None = None) -> tuple[Transition, ...]:
     """The same, typed or pasted."""
     return _transitions(sheet_from(text), mdp, "")
+
+
+def typed_experience(rows: Iterable[Sequence[Any]], mdp: MDP) -> tuple[Transition, ...]:
+    """The same from Python, as rows of episode, state, action, reward and next state."""
+    with located("experience"):
+        return parse_experience(csv_text(list(_HEADINGS), rows), mdp)
 
 
 def _transitions(sheet: Sheet, mdp: MDP | None, where: str) -> tuple[Transition, ...]:

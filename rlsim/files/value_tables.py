@@ -1,5 +1,6 @@
 """Values and action values by name, as a run starts from them: from a policy file, or from a table."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,13 @@ def read_value_tables(path: str | Path, mdp: MDP) -> ValueTables:
 
 
 def parse_value_tables(data: bytes | str, mdp: MDP) -> ValueTables:
-    """Names come back in the world's spelling, and unknown ones are refused."""
     sheet = sheet_from(data)
-    tables = ValueTables.checked(_from_json(parse_json(sheet.text)) if sheet.is_json else _from_table(sheet))
+    return value_tables_in(_from_json(parse_json(sheet.text)) if sheet.is_json else _from_table(sheet), mdp)
+
+
+def value_tables_in(data: Mapping[str, Any], mdp: MDP) -> ValueTables:
+    """Names come back in the world's spelling, and unknown ones are refused."""
+    tables = ValueTables.checked(data)
     if not (tables.values or tables.q):
         raise InputError('it holds no values. Give "values" or "q", or the columns state,value or state,action,q.')
     spelling = Spelling(mdp)

@@ -1,0 +1,118 @@
+"""Algorithms compared over many seeds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Unpack
+
+import numpy as np
+
+from rlsim.api.arguments import RunOptions, setup_for
+from rlsim.api.report import Progress, Report, Rows
+from rlsim.api.world import World, WorldLike, load
+from rlsim.core.errors import InputError, suggestion
+from rlsim.core.explanation import number
+from rlsim.files.json_text import json_number
+from rlsim.files.opened import counted
+from rlsim.runs import comparing
+from rlsim.runs.comparison import Band, Compared, Comparison, Metric
+
+MOST_THREADS = 1024
+
+_POINTS_SHOWN = 10
+
+
+class Curves(Report, Mapping[str, Band]):
+    """Each algorithm's curve by its text, with the arrays `x`, `mean`, `low` and `high`: a mean and its 95% band."""
+
+    def __init__(self, world: World, compared: Compared) -> None:
+        self.world, self.compared = world, compared
+        self.optimum = compared.optimum  # the best that the metric can be, where there is such a thing
+        self._bands = {band.label: band for band in compared.bands}
+
+    def __getitem__(self, text: str) -> Band:
+        return self._bands[text]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._bands)
+
+    def __len__(self) -> int:
+        return len(self._bands)
+
+    @property
+    def title(self) -> str:
+        asked = self.compared.comparison
+        runs = f"{counted(asked.runs, 'run')} of {counted(asked.length, asked.unit[:-1])}"
+        return f"{self.world.name}: {self.compared.title}, the mean ± its 95% band over {runs}"
+
+    @property
+    def notes(self) -> Sequence[str]:
+        optimum = [] if self.optimum is None else [f"The optimum is {number(self.optimum, 6)}."]
+        return [*optimum, *self.compared.notes]
+
+    def table(self) -> Rows:
+        rows = (
+            (text, int(x) if x.is_integer() else x, *numbers)
+            for text, band in self.items()
+            for x, *numbers in np.column_stack([band.x, band.mean, band.low, band.high]).astype(float).tolist()
+        )
+        return ("algorithm", "x", "mean", "low", "high"), rows
+
+    def summary(self) -> Rows:
+        """A column for each algorithm, and a row for each value of a study or for some points of the curves."""
+        x = self.compared.bands[0].x
+        points = np.arange(len(x))
+        if not self.compared.comparison.study:
+            points = np.unique(np.maximum(0, np.arange(_POINTS_SHOWN + 1) * len(x) // _POINTS_SHOWN - 1))
+        rows = [[float(x[point]), *(_interval(band, point) for band in self.values())] for point in points]
+        return [self.compared.x_label, *self], rows
+
+    def data(self) -> dict[str, Any]:
+        curves = {
+            text: {"runs": band.runs, "diverged": band.diverged, "cut": band.cut}
+            | {key: list(map(json_number, getattr(band, key).tolist())) for key in ("x", "mean", "low", "high")}
+            | {"left_out": band.left_out.tolist()}
+            for text, band in self.items()
+        }
+        optimum = None if self.optimum is None else json_number(self.optimum)
+        asked = self.compared.comparison.model_dump(mode="json", exclude_none=True)
+        return asked | {"optimum": optimum, "notes": list(self.compared.notes), "curves": curves}
+
+
+def compare(
+    world: WorldLike,
+    algorithms: str | Sequence[str],
+    *,
+    runs: int = 100,
+    episodes: int | None = None,
+    steps: int | None = None,
+    sweeps: int | None = None,
+    metric: Metric = "return",
+    study: tuple[str, Sequence[float]] | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[RunOptions],
+) -> Curves:
+    """Mean curves of algorithms such as `"sarsa:alpha=0.5"`. Run i has the seed `seed` + i, on any number of threads.
+
+    With `study=("alpha", [0.1, 0.5, 1])`, `x` holds that parameter's values, and `mean` the metric over whole runs.
+    """
+    if unknown := sorted(options.keys() - RunOptions.__annotations__):
+        hint = suggestion(unknown[0], RunOptions.__annotations__)
+        raise InputError(f"there is no option {unknown[0]!r}. {hint} A parameter goes in its text: sarsa:alpha=0.5")
+    if threads is not None and not 1 <= threads <= MOST_THREADS:
+        raise InputError(f"threads: should be from 1 to {MOST_THREADS}, not {threads}.")
+    texts = [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(algorithms))
+    comparison = Comparison.checked(
+        {"algorithms": texts, "runs": runs, "episodes": episodes, "steps": steps, "sweeps": sweeps, "metric": metric}
+        | {"study": study and {"parameter": study[0], "values": list(study[1])}}
+    )
+    world = load(world)
+    for compared in comparing.compare(setup_for(world, texts[:1], options), comparison, threads):
+        if progress:
+            progress(compared.progress)
+    return Curves(world, compared)
+
+
+def _interval(band: Band, point: int) -> str:
+    mean = float(band.mean[point])
+    half = float(band.high[point]) - mean
+    return f"{number(mean, 3)} ± {number(half, 2)}" if np.isfinite(half) else number(mean, 3)

@@ -1,0 +1,111 @@
+"""Is this policy optimal?"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rlsim.api.arguments import PolicyLike, is_word, named_policy
+from rlsim.api.report import Report, Rows
+from rlsim.api.views import ByState, q_view, values_view
+from rlsim.api.world import World, WorldLike, load
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import number
+from rlsim.files.json_text import json_number
+from rlsim.files.opened import counted
+from rlsim.files.reading import located
+from rlsim.mdp.policies import painted_policy, policy_from_names, uniform_policy
+from rlsim.mdp.table import MDP
+from rlsim.mdp.verdict import Verdict, judge
+from rlsim.runs.problem import Problem
+
+
+class Mistake(NamedTuple):
+    action: str
+    best: list[str]
+    loss: float  # what taking the action once costs; for a tied one that loops for ever, all that is lost
+
+
+class Evaluation(Report):
+    """A policy's exact values, judged against the optimum. Any tied action is right, and an idle loop is wrong."""
+
+    def __init__(self, world: World, mdp: MDP, verdict: Verdict) -> None:
+        self.world = world
+        self.optimal = verdict.optimal  # in every state
+        self.optimal_from_start = verdict.optimal_from_start
+        self.start_value = verdict.start_value
+        self.optimal_start_value = verdict.optimal_start_value
+        self._mdp, self._verdict = mdp, verdict
+
+    @property
+    def values(self) -> ByState[float]:
+        return values_view(self._mdp, self._verdict.solution.values)
+
+    @property
+    def q(self) -> ByState[dict[str, float]]:
+        return q_view(self._mdp, self._verdict.solution.q)
+
+    @cached_property
+    def mistakes(self) -> dict[str, Mistake]:
+        """By the state at fault. States that merely lead to one are not listed."""
+        name = self._mdp.action_name
+        return {
+            self._mdp.states[state]: Mistake(name(pair), list(map(name, best)), loss)
+            for state, pair, best, loss in self._verdict.mistakes
+        }
+
+    @property
+    def title(self) -> str:
+        verdict = "not optimal" if not self.optimal_from_start else "optimal from the start, but not in every state"
+        return f"{self.world.name}, γ = {self._mdp.gamma:.10g}: the policy is {'optimal' if self.optimal else verdict}"
+
+    @property
+    def notes(self) -> Sequence[str]:
+        own, best = number(self.start_value, 6), number(self.optimal_start_value, 6)
+        return [
+            f"Value of the start: {own}, where the optimum is {best}.",
+            f"{counted(len(self.mistakes), 'mistake')}.",
+        ]
+
+    def table(self) -> Rows:
+        """Every state's value, with the mistakes first."""
+        values, mistakes = self.values, self.mistakes
+        rows = [
+            (state, values[state], action, ", ".join(best), loss) for state, (action, best, loss) in mistakes.items()
+        ]
+        others = ((state, value, None, None, None) for state, value in values.items() if state not in mistakes)
+        return ("state", "value", "mistake", "best", "loss"), chain(rows, others)
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "optimal": self.optimal,
+            "optimal_from_start": self.optimal_from_start,
+            "start_value": json_number(self.start_value),
+            "optimal_start_value": json_number(self.optimal_start_value),
+            "values": dict(zip(self._mdp.states, map(json_number, self.values.array.tolist()), strict=True)),
+            "mistakes": {
+                state: mistake._asdict() | {"loss": json_number(mistake.loss)}
+                for state, mistake in self.mistakes.items()
+            },
+        }
+
+
+def evaluate(world: WorldLike, policy: PolicyLike, *, seed: int = 0) -> Evaluation:
+    """Judge a policy: a file, a result, actions by state, `"uniform"`, `"optimal"`, or the world's `"painted"` one."""
+    world = load(world)
+    problem = world.problem(seed)
+    with located(world.origin):
+        exact = problem.exact
+    chances = _chances(policy, problem)
+    with located(policy if isinstance(policy, str | Path) else ""):
+        return Evaluation(world, problem.mdp, judge(problem.mdp, chances, exact))
+
+
+def _chances(policy: PolicyLike, problem: Problem) -> Floats:
+    mdp = problem.mdp
+    if not is_word(policy):
+        return policy_from_names(mdp, named_policy(policy, mdp))
+    if policy == "painted":
+        return painted_policy(mdp, dict(problem.subject)["policy"])[0]
+    return problem.exact.policy if policy == "optimal" else uniform_policy(mdp)

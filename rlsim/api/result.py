@@ -1,0 +1,115 @@
+"""What `solve` and `run` return, and `solve` itself."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import compress
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rlsim.api.layouts import layout
+from rlsim.api.report import Report, Rows
+from rlsim.api.views import ByState, policy_view, q_view, values_view
+from rlsim.api.world import World, WorldLike, load
+from rlsim.core.explanation import number
+from rlsim.files.answer import Answer
+from rlsim.files.opened import counted
+from rlsim.files.policy_file import policy_text
+from rlsim.files.reading import located
+from rlsim.files.tables import Cell
+
+if TYPE_CHECKING:
+    from rlsim.runs.snapshot import Snapshot
+
+
+class Result(Report):
+    """Values and a policy: `values["3,0"]`, `policy["3,0"]`, `q["3,0"]["up"]`. It saves as a policy file, or as CSV."""
+
+    def __init__(self, world: World, answer: Answer, snapshot: "Snapshot | None" = None) -> None:
+        self.world = world
+        self.snapshot = snapshot  # the run's last moment; none for the exact answer
+        self._answer = answer
+
+    @property
+    def values(self) -> ByState[float]:
+        return values_view(self._answer.mdp, self._answer.values)
+
+    @property
+    def policy(self) -> ByState[str | dict[str, float]]:
+        """For each state that has actions: one of them, or several with their probabilities."""
+        return policy_view(self._answer.mdp, self._answer.policy)
+
+    @property
+    def q(self) -> ByState[dict[str, float]] | None:
+        """None for an algorithm that keeps no action values."""
+        return None if self._answer.q is None else q_view(self._answer.mdp, self._answer.q)
+
+    @property
+    def ties(self) -> list[str]:
+        """The states that have several best actions."""
+        return list(compress(self._answer.mdp.states, self._answer.tied))
+
+    @property
+    def unvisited(self) -> list[str]:
+        """The states whose action is a guess."""
+        return list(compress(self._answer.mdp.states, ~self._answer.known))
+
+    @property
+    def source(self) -> dict[str, Any]:
+        """The algorithm, its parameters, the seed and the length of the run."""
+        return dict(self._answer.source)
+
+    @property
+    def start_value(self) -> float:
+        """The mean of `values` over the start. For a run this is its estimate: `evaluate` gives the truth."""
+        start = self._answer.mdp.start
+        with np.errstate(invalid="ignore", over="ignore"):
+            return float(start[start > 0] @ self._answer.values[start > 0])
+
+    @property
+    def title(self) -> str:
+        head = f"{self.world.name}, γ = {self._answer.mdp.gamma:.10g}"
+        if self.snapshot is None:
+            return f"{head}: the exact answer"
+        setup, counts = self.snapshot.setup, self.snapshot.counts._asdict()
+        lengths = [counted(counts[f"{unit}s"], unit) for unit in ("episode", "step", "sweep") if counts[f"{unit}s"]]
+        seed = f", seed {setup.options.seed}" if counts["steps"] and not setup.options.experience else ""
+        return f"{head}: {setup.choice.text} after {' and '.join(lengths) or 'no steps'}{seed}"
+
+    @property
+    def notes(self) -> Sequence[str]:
+        notes = [f"{'Estimated value' if self.snapshot else 'Value'} of the start: {number(self.start_value, 6)}"]
+        if unvisited := int((~self._answer.known).sum()):
+            notes.append(f"Not visited: {counted(unvisited, 'state')}.")
+        return [*notes, self.snapshot.message] if self.snapshot and self.snapshot.message else notes
+
+    def summary(self) -> Rows | str:
+        return layout(self._answer)
+
+    def table(self) -> Rows:
+        """A row for each state and action, and one for each terminal state."""
+        return ("state", "action", "probability", "best", "q", "value", "visited"), self._rows()
+
+    def to_json(self) -> str:
+        return policy_text(self._answer)
+
+    def data(self) -> dict[str, Any]:
+        return dict(json.loads(self.to_json()))
+
+    def _rows(self) -> Iterator[Sequence[Cell]]:
+        answer, mdp = self._answer, self._answer.mdp
+        actions = map(mdp.action_names.__getitem__, mdp.action.tolist())
+        q = [None] * mdp.pair_count if answer.q is None else answer.q.tolist()
+        pairs = zip(actions, answer.policy.tolist(), (answer.arrows == 1).tolist(), q, strict=True)
+        states = zip(mdp.states, mdp.action_counts.tolist(), answer.values.tolist(), answer.known.tolist(), strict=True)
+        for name, count, value, known in states:
+            for _ in range(max(count, 1)):
+                yield (name, *(next(pairs) if count else [None] * 4), value, known)
+
+
+def solve(world: WorldLike, *, seed: int = 0) -> Result:
+    """The exact optimal values and a policy that earns them. The seed matters only where it draws a bandit's arms."""
+    world = load(world)
+    problem = world.problem(seed)
+    with located(world.origin):
+        return Result(world, Answer.exact(problem))

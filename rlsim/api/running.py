@@ -1,0 +1,51 @@
+"""One run of one algorithm."""
+
+from typing import Any, cast
+
+from pydantic import Field
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.api.arguments import RunOptions, setup_for
+from rlsim.api.report import Progress
+from rlsim.api.result import Result
+from rlsim.api.world import WorldLike, load
+from rlsim.core.model import Model
+from rlsim.core.progress import NEVER, Counts, Until
+from rlsim.files.answer import Answer
+from rlsim.runs.finish import finish
+
+
+class _Length(Model):
+    episodes: int | None = Field(ge=0, lt=NEVER)
+    steps: int | None = Field(ge=0, lt=NEVER)
+    sweeps: int | None = Field(ge=0, lt=NEVER)
+
+
+def run(
+    world: WorldLike,
+    algorithm: str,
+    *,
+    episodes: int | None = None,
+    steps: int | None = None,
+    sweeps: int | None = None,
+    progress: Progress | None = None,
+    **keywords: Any,
+) -> Result:
+    """Run an algorithm such as `"sarsa"` or `"sarsa:alpha=0.5"` until it reaches the first length that is given.
+
+    With no length, a planner runs until it converges and typed experience until it is used up.
+
+    The other keywords are `seed`, `max_episode_steps`, `policy`, `experience`, `table`, `order` and `starts`, and the
+    algorithm's parameters: `alpha=0.5`, `lambda_=0.9`.
+    """
+    options = {key: keywords.pop(key) for key in RunOptions.__annotations__ if key in keywords}
+    length = _Length.checked({"episodes": episodes, "steps": steps, "sweeps": sweeps}).model_dump(exclude_none=True)
+    world = load(world)
+    setup = setup_for(world, [choose(algorithm, **keywords).text], cast(RunOptions, options))
+
+    def report(counts: Counts) -> None:
+        if progress:
+            progress(max((getattr(counts, unit) / max(1, end) for unit, end in length.items()), default=0))
+
+    snapshot = finish(setup, Until(**length), report)
+    return Result(world, Answer.learned(snapshot), snapshot)

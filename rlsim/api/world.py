@@ -1,0 +1,106 @@
+"""A world as Python users hold it."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from rlsim.api.report import Savable, html_table
+from rlsim.core.errors import InputError
+from rlsim.core.subject import Subject
+from rlsim.files.json_text import json_text
+from rlsim.files.opening import open_subject
+from rlsim.files.reading import located
+from rlsim.files.world_file import subject_data, subject_from
+from rlsim.runs.problem import Problem
+
+_LONGEST_SHOWN = 300
+
+
+class World(Savable):
+    """It never changes, and works out its table and its exact answer once. Make one with `load`."""
+
+    def __init__(self, subject: Subject, origin: str = "", note: str = "") -> None:
+        self.subject = subject
+        self.origin = origin  # the name or path that it was loaded by
+        self.note = note  # what was understood, where it came from another format
+        self._problem = Problem(subject)
+
+    @property
+    def name(self) -> str:
+        return self.subject.name or Path(self.origin).name or self.subject.kind
+
+    @property
+    def states(self) -> list[str]:
+        """Every state's name, in the order of the rows of all arrays."""
+        return list(self.problem().mdp.states)
+
+    @property
+    def actions(self) -> list[str]:
+        """Every action's name, in the order of the columns of all arrays. A state may offer only some."""
+        return list(self.problem().mdp.action_names)
+
+    @property
+    def gamma(self) -> float:
+        return self.problem().mdp.gamma
+
+    def changed(self, /, **keys: Any) -> "World":
+        """A copy with other values for some keys of its file, as in `changed(gamma=0.5)`."""
+        with located(self.origin):
+            return World(self.subject.changed(**keys), self.origin, self.note) if keys else self
+
+    def problem(self, seed: int = 0) -> Problem:
+        """The compiled world. Its faults are raised here, with the name of its file."""
+        if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
+            raise InputError(f"seed: should be a whole number, at least 0 and under 2^63, not {seed!r:.60}.")
+        with located(self.origin):
+            problem = self._problem = self._problem.with_seed(int(seed))
+            problem.mdp  # noqa: B018 - compiles it
+        return problem
+
+    def arrays(self, seed: int = 0) -> dict[str, np.ndarray]:
+        """`P[action, state, next state]` and `R[state, action]` as mdptoolbox takes them, and what they stand for."""
+        from rlsim.files.toolbox_arrays import toolbox_arrays
+
+        mdp = self.problem(seed).mdp
+        with located(self.origin):
+            return toolbox_arrays(mdp)
+
+    def data(self) -> dict[str, Any]:
+        """What its world file holds."""
+        return subject_data(self.subject)
+
+    @classmethod
+    def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
+        from rlsim.files.toolbox_arrays import npz_bytes
+
+        return {".json": lambda world: json_text(world.data()), ".npz": lambda world: npz_bytes(world.arrays())}
+
+    def __repr__(self) -> str:
+        return f"<World: {self.name}, a {self.subject.kind}>"
+
+    def _repr_html_(self) -> str:
+        data = self.data()
+        rows = [(key, _shortened(data[key])) for key in data if key not in ("format", "version", "name")]
+        return html_table(self.name, (("key", "value"), rows), [self.note] if self.note else [])
+
+
+WorldLike = World | Subject | str | Path | dict[str, Any]
+
+
+def load(world: WorldLike, /, **keys: Any) -> World:
+    """A built-in name, a file, `"gymnasium:ID"`, or a world file's data. Keywords change its keys: `gamma=0.9`."""
+    if isinstance(world, str | Path):
+        opened = open_subject(world)
+        world = World(opened.subject, str(world), opened.note)
+    elif isinstance(world, dict | Subject):
+        world = World(subject_from(world) if isinstance(world, dict) else world)
+    elif not isinstance(world, World):
+        raise InputError(f"a world is a name, a path or what `load` returns, not {world!r:.60}.")
+    return world.changed(**keys)
+
+
+def _shortened(value: Any) -> str:
+    text = "\n".join(map(str, value[:_LONGEST_SHOWN])) if isinstance(value, list) else str(value)
+    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"

@@ -1,0 +1,51 @@
+"""What is built in: worlds, landscapes, and algorithms with their parameters."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from rlsim.cli.console import show, show_json
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead")
+
+
+def execute(arguments: Namespace) -> None:
+    from rlsim.cli.output import page
+    from rlsim.files.json_text import json_text
+
+    sections = _subjects() | {"algorithms": _algorithms()}
+    if arguments.json:
+        show_json(json_text(sections))
+        return
+    tables = {
+        title: (list(rows[0]), [list(map(_cell, row.values())) for row in rows]) for title, rows in sections.items()
+    }
+    show("\n\n".join(page(title.capitalize(), table) for title, table in tables.items()))
+
+
+def _subjects() -> dict[str, list[dict[str, Any]]]:
+    from rlsim.files.kinds import KINDS
+    from rlsim.files.library import builtin_names, builtin_title
+
+    rows = [
+        {"name": name, "kind": kind, "title": builtin_title(name)} for kind in KINDS for name in builtin_names(kind)
+    ]
+    return {
+        "worlds": [row for row in rows if row["kind"] != "landscape"],
+        "landscapes": [row for row in rows if row["kind"] == "landscape"],
+    }
+
+
+def _algorithms() -> list[dict[str, Any]]:
+    from rlsim.algorithms.catalogue import ALGORITHMS
+
+    return [
+        {"name": name, "family": algorithm.family, "parameters": algorithm.parameters().model_dump(mode="json")}
+        for name, algorithm in ALGORITHMS.items()
+    ]
+
+
+def _cell(value: Any) -> str:
+    """Parameters as `-a` takes them, with their defaults."""
+    return ", ".join(f"{key}={str(each).lower()}" for key, each in value.items()) if isinstance(value, dict) else value

@@ -1,0 +1,21 @@
+"""The exact answer: optimal values and every best action."""
+
+from argparse import ArgumentParser, Namespace
+
+import rlsim
+from rlsim.cli import options
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_world(parser)
+    options.add_seed(parser)
+    options.add_output(parser)
+
+
+def execute(arguments: Namespace) -> None:
+    from rlsim.cli.output import deliver, working
+
+    with working("Solving", arguments, rlsim.Result):
+        world = options.world_from(arguments)
+        result = rlsim.solve(world, seed=arguments.seed)
+    deliver(result, arguments, world.note)

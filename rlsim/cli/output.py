@@ -1,0 +1,64 @@
+"""An answer as the options ask for it: for people, as JSON, or in a file."""
+
+import io
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rlsim.api.report import Progress, Report, Rows, cell_text, shown_rows
+from rlsim.cli.console import printable, say, show, show_json
+from rlsim.cli.progress import progress
+from rlsim.files.tables import Cell
+
+_WIDEST = 10_000  # so that no column is ever squeezed or cut
+
+
+def working(doing: str, arguments: Namespace, kind: type[Report]) -> AbstractContextManager[Progress]:
+    """Show progress, having made sure that the answer can be saved: an hour's run must not end in a misspelt path."""
+    if arguments.output:
+        kind.check_path(arguments.output)
+    return progress(doing)
+
+
+def deliver(report: Report, arguments: Namespace, understood: str = "") -> None:
+    """`understood` says how a world in another format was read. The file comes first: a closed pipe cannot lose it."""
+    if arguments.output:
+        report.save(arguments.output)
+    if understood:
+        say(understood)
+    if arguments.json:
+        show_json(report.to_json())
+    else:
+        show(page(report.title, report.summary(), report.notes))
+    if arguments.output:
+        say(f"Saved {arguments.output}")
+
+
+def page(title: str, summary: Rows | str, notes: Sequence[str] = ()) -> str:
+    if not isinstance(summary, str):
+        rows, more = shown_rows(summary[1])
+        summary, notes = _table_text(summary[0], rows), [*more, *notes]
+    return "\n\n".join(filter(None, [title, summary, "\n".join(notes)]))
+
+
+def _table_text(columns: Sequence[str], rows: list[list[Cell]]) -> str:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+    for index, column in enumerate(columns):
+        cells = [row[index] for row in rows]
+        is_picture = any("\n" in cell for cell in cells if isinstance(cell, str))
+        is_numbers = any(type(cell) in (int, float) for cell in cells)
+        table.add_column(_text(column), justify="center" if is_picture else "right" if is_numbers else "left")
+    for row in rows:
+        table.add_row(*map(_text, row))
+    text = io.StringIO()
+    Console(file=text, width=_WIDEST, height=1, color_system=None, force_jupyter=False).print(table)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines()).rstrip()
+
+
+def _text(cell: Cell) -> Text:
+    return Text(printable(cell_text(cell))[:500])
