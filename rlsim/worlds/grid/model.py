@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
 from rlsim.core.subject import Fault
 from rlsim.mdp.table import MDP
@@ -19,7 +20,7 @@ MOST_CELLS = 4_000_000
 
 def check_size(height: int, width: int) -> None:
     if height * width > MOST_CELLS:
-        raise ValueError(f"{height:,} rows of {width:,} are over the limit of {MOST_CELLS:,} cells. Make it smaller.")
+        raise InputError(f"{height:,} rows of {width:,} are over the limit of {MOST_CELLS:,} cells. Make it smaller.")
 
 
 class Grid(World):

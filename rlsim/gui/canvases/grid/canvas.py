@@ -1,0 +1,158 @@
+"""Editing a grid with the tool in hand, by mouse or by keys."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
+
+from rlsim.drawing.marks import draw_arrow, stroke_with
+from rlsim.drawing.theme import faded
+from rlsim.gui.canvases.grid.brushes import Stroke, cells_between
+from rlsim.gui.canvases.grid.describing import describe_cell
+from rlsim.gui.canvases.grid.selection import Block
+from rlsim.gui.canvases.grid.toolbox import DRIVE, ERASE, POLICY, SELECT, TOOLS, new_brushes
+from rlsim.gui.canvases.grid.viewer import GridViewer, Key, Modifier
+from rlsim.gui.models.session import Session
+from rlsim.runs.view import Layer
+from rlsim.worlds.grid import Grid
+from rlsim.worlds.grid.edits import paint_policy
+from rlsim.worlds.grid.tiles import DIRECTIONS, Cell
+
+# Above this, solving again for every cell crossed would hold the mouse up, so a stroke is drawn until it is finished.
+_MOST_CELLS_SOLVED_LIVE = 12_000
+_UNDO_TEXTS = {tool.key: f"Paint {tool.title.lower()}" for tool in TOOLS} | {ERASE: "Erase"}
+
+
+@dataclass
+class _Drag:
+    grid: Grid  # as it was at the press
+    path: list[Cell]
+    side: str
+    adding: bool
+
+
+class GridCanvas(GridViewer):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.tool = SELECT
+        self.brushes = new_brushes()
+        self._drag: _Drag | None = None
+        self._linking: Block | None = None  # where a jump or a move that is being made by keys begins
+        self.setAccessibleDescription(
+            "Arrow keys drive the agent. Control and an arrow moves the selection, Shift extends it, "
+            "Enter uses the tool on it and Delete erases it. Plus, minus and 0 zoom."
+        )
+        session.loaded.connect(self._drop_stroke)
+
+    def take_tool(self, key: str) -> None:
+        self.tool = key
+        self._drop_stroke()
+        self.setCursor(Qt.CursorShape.CrossCursor if key in self.brushes else Qt.CursorShape.ArrowCursor)
+        if key == POLICY:
+            self.session.change_view(layer=Layer.POLICY)
+
+    def tooltip(self, point: QPointF) -> str:
+        grid, cell = self.board.subject, self.placing.cell_at(point)
+        about = describe_cell(self.board, cell) if cell and grid is self.subject else []
+        return "\n".join(filter(None, [super().tooltip(point), *about]))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            super().mousePressEvent(event)
+            return
+        cell, adding = self.placing.cell_at(event.position()), bool(event.modifiers() & Modifier.ShiftModifier)
+        if self.tool == DRIVE:
+            self.drive_toward(event.position())
+        elif cell is None:
+            self.select_block(None)
+        else:
+            side = DIRECTIONS[self.placing.direction_at(event.position(), self.grid.moves)]
+            first = self.block.anchor if self.tool == SELECT and adding and self.block else cell
+            self._drag = _Drag(self.grid, [first, *cells_between(first, cell)], side, adding)
+            self._follow_drag(self._drag)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self._drag and (crossed := cells_between(self._drag.path[-1], self.placing.nearest_cell(event.position()))):
+            self._drag.path += crossed
+            self._follow_drag(self._drag)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self._drag and self._is_deferred:
+            self._use(self.tool, self._drag.grid, self._stroke_of(self._drag))
+        self._drop_stroke()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if key == Key.Key_Escape and (self._drag or self._linking):
+            self._drop_stroke()
+        elif self.block and key in (Key.Key_Delete, Key.Key_Backspace):
+            self._use(ERASE, self.grid, Stroke(self.block.cells))
+        elif self.block and key in (Key.Key_Return, Key.Key_Enter) and self.tool in self.brushes:
+            self._use_on_block(self.block, adding=bool(event.modifiers() & Modifier.ShiftModifier))
+        else:
+            super().keyPressEvent(event)
+
+    def paint_over(self, qpainter: QPainter) -> None:
+        super().paint_over(qpainter)
+        if self._linking and self.block:
+            self._draw_link(qpainter, self._linking.anchor, self.block.cursor)
+        elif self._drag and self._is_deferred and self.brushes[self.tool].links:
+            self._draw_link(qpainter, self._drag.path[0], self._drag.path[-1])
+        elif self._drag and self._is_deferred:
+            placing = self.placing
+            # Without antialiasing, a stroke of thousands of cells is still drawn within a frame.
+            qpainter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            stroke_with(qpainter, faded(self.theme.accent, 0.8), max(0.8 * placing.size, 2))
+            path = self._drag.path
+            centres = [placing.box(cell).center() for cell in (*path[:: len(path) // 500 + 1], path[-1])]
+            qpainter.drawPolyline(QPolygonF(centres))
+
+    @property
+    def _is_deferred(self) -> bool:
+        """Whether the tool in hand waits for the end of the stroke."""
+        height, width = self.grid.layout.shape
+        return self.tool in self.brushes and (self.brushes[self.tool].links or height * width > _MOST_CELLS_SOLVED_LIVE)
+
+    def _follow_drag(self, drag: _Drag) -> None:
+        if self.tool == SELECT:
+            self.select_block(Block(drag.path[0], drag.path[-1]))
+        elif not self._is_deferred:
+            self._use(self.tool, drag.grid, self._stroke_of(drag))
+        self.update()
+
+    def _stroke_of(self, drag: _Drag) -> Stroke:
+        if not self.brushes[self.tool].links:
+            return Stroke(np.array(drag.path), drag.side, drag.adding)
+        first = drag.path[0]
+        origins = self.block if self.block and self.block.holds(first) else Block(first, first)
+        return Stroke(np.vstack([first, origins.cells, drag.path[-1]]))
+
+    def _use_on_block(self, block: Block, adding: bool) -> None:
+        if not self.brushes[self.tool].links:
+            self._use(self.tool, self.grid, Stroke(block.cells, adding=adding))
+        elif self._linking is None:
+            self._linking = block
+            self.session.tell("Now choose where it leads with Ctrl and the arrow keys, and press Enter.", wrong=False)
+        else:
+            self._use(self.tool, self.grid, Stroke(np.vstack([self._linking.cells, block.cursor])))
+            self._drop_stroke()
+
+    def _use(self, tool: str, grid: Grid, stroke: Stroke) -> None:
+        if tool == ERASE and self.session.view.layer is Layer.POLICY:
+            self.edit(paint_policy(grid, dict.fromkeys(map(tuple, stroke.cells.tolist()), ())), "Erase arrows")
+            return
+        with self.session.reporting():
+            edited = self.brushes[tool].apply(grid, stroke)
+            if edited != self.grid:
+                self.edit(edited, _UNDO_TEXTS[tool])
+
+    def _draw_link(self, qpainter: QPainter, origin: Cell, to: Cell) -> None:
+        placing = self.placing
+        draw_arrow(qpainter, placing.box(origin).center(), placing.box(to).center(), self.theme.accent, 5)
+
+    def _drop_stroke(self) -> None:
+        self._drag = self._linking = None
+        self.update()
