@@ -14,6 +14,7 @@ from rlsim.drawing.shown import Shown
 from rlsim.drawing.theme import Theme, ink_on, mixed
 from rlsim.mdp.policies import greedy_actions
 from rlsim.mdp.table import MDP
+from rlsim.runs.view import Layer
 from rlsim.worlds.blackjack.chart import Chart, letter, letters
 from rlsim.worlds.blackjack.hands import CARD_NAMES
 
@@ -67,7 +68,7 @@ class Cells:
 
     def __init__(self, qpainter: QPainter, shown: Shown, mdp: MDP, theme: Theme) -> None:
         self._qpainter, self._shown, self._mdp, self._theme = qpainter, shown, mdp, theme
-        self._likeliest = greedy_actions(mdp, shown.arrows) & (shown.arrows > 0)
+        self._likeliest = greedy_actions(mdp, shown.arrows) & (shown.arrows > 0) & (shown.layer is not Layer.VISITS)
         self._letters = [letters(mdp, state, self._likeliest) for state in range(mdp.state_count)]
 
     def paint_values(self, panel: Panel, numbers_first: bool) -> None:

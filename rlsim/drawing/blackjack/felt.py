@@ -1,5 +1,6 @@
 """The table: the dealer's cards on the left, the player's on the right, and what happened between them."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF
@@ -80,16 +81,11 @@ def _paint_cards(qpainter: QPainter, room: QRectF, cards: Sequence[Card], held: 
 
 def _paint_result(qpainter: QPainter, line: QRectF, play: Play | None, size: float, theme: Theme) -> None:
     if play is None or play.reward is None:
-        words = "No hand yet" if play is None else "Hit again?" if play.action else "To play"
+        words = "No hand" if play is None else "Cut short" if play.over else "To play"
         draw_text(qpainter, line, words, theme.muted, size)
         return
-    verdict = "win" if play.reward > 0 else "lose" if play.reward < 0 else "draw"
-    draw_text(qpainter, line.translated(0, -line.height()), f"{play.action.capitalize()}: {verdict}", theme.ink, size)
-    colour = theme.value_colour(play.reward) if play.reward else theme.wall
-    draw_badge(
-        qpainter,
-        line.center() + QPointF(0, 0.6 * size),
-        f"{'+' * (play.reward > 0)}{number(play.reward)}",
-        colour,
-        1.5 * size,
-    )
+    verdict = "Win" if play.reward > 0 else "Lose" if play.reward < 0 else "Draw"
+    draw_text(qpainter, line.translated(0, -0.7 * size), verdict, theme.ink, size)
+    colour = theme.value_colour(math.copysign(1, play.reward)) if play.reward else theme.wall
+    paid = "+" * (play.reward > 0) + number(play.reward)
+    draw_badge(qpainter, line.center() + QPointF(0, 1.2 * size), paid, colour, min(1.4 * size, 0.28 * line.width()))

@@ -165,7 +165,7 @@ class Picture:
         return "Optimal strategy" if self._shown.is_exact else "Learned strategy"
 
     def _keys(self) -> list[str]:
-        if self._form is Form.SURFACE:
+        if self._form is Form.SURFACE or self._shown.layer is Layer.VISITS:
             return []
         if wrong := int((wrong_costs(self._shown, self._mdp) > 0).sum()):
             return [f"{wrong} wrong: in red, with the value lost", f"{wrong} wrong"]

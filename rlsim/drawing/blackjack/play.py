@@ -14,9 +14,9 @@ from rlsim.worlds.blackjack.rules import Rules
 class Play:
     deal: Deal
     state: int  # where the next decision is made, or where the last one was
-    action: str = ""  # the last one taken
-    reward: float | None = None  # once the hand is over
-    held: tuple[int, int] | None = None  # how many cards the dealer and the player had before that action
+    over: bool = False
+    reward: float | None = None  # once it is over, unless it was cut short
+    held: tuple[int, int] | None = None  # how many cards the dealer and the player had before the last move
 
 
 def in_play(board: Board) -> Play | None:
@@ -47,4 +47,4 @@ def _replayed(deal: Deal, mdp: MDP, moves: list[Move]) -> Play:
     for move in moves:
         held = len(deal.dealer), len(deal.player)
         deal.play(mdp.action[move.pair], mdp.detail[move.outcome])
-    return Play(deal, move.next_state, mdp.action_name(move.pair), move.reward if move.ended else None, held)
+    return Play(deal, move.next_state, move.ended or move.cut, move.reward if move.ended else None, held)

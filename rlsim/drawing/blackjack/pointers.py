@@ -21,10 +21,10 @@ _MOST_BADGES = 6  # more would bury the chart; the rest keep their rings, and th
 def paint_pointers(qpainter: QPainter, rect: QRectF, place: Places, board: Board, shown: Shown, theme: Theme) -> None:
     def ring(entry: Entry, colour: QColor, width: float) -> None:
         if cell := place(entry):
-            draw_ring(qpainter, inset(cell, -width / 2), colour, width, 3)
+            draw_ring(qpainter, inset(cell, 1 - width), colour, width, 3)
 
     for state, strength in board.flash.items():
-        if shown.arrows[board.mdp.pairs(state)].any() if board.mdp else False:  # or it would give a hidden change away
+        if board.mdp and shown.arrows[board.mdp.pairs(state)].any():  # or it would give a hidden change away
             ring(Entry(state), faded(theme.accent, strength), 3)
     _paint_traces(qpainter, place, shown, theme)
     for entry in shown.marked:

@@ -157,7 +157,7 @@ class BlackjackCanvas(Canvas):
     def _state_to_play(self) -> int | None:
         snapshot = self.board.snapshot
         play = in_play(self.board) if snapshot and snapshot.upcoming is not None else None
-        return play.state if play and play.reward is None else None
+        return play.state if play and not play.over else None
 
     def _on_table(self, point: QPointF) -> bool:
         table = Picture(self.area, self.board, self.board.mdp, self.theme).table if self.board.mdp else None

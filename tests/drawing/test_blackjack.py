@@ -1,0 +1,160 @@
+from dataclasses import replace
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from rlsim.core.explanation import Entry
+from rlsim.core.progress import Until
+from rlsim.drawing.blackjack import PAINTER
+from rlsim.drawing.blackjack.felt import captions
+from rlsim.drawing.blackjack.painter import Picture
+from rlsim.drawing.blackjack.play import in_play
+from rlsim.drawing.board import Board, Mark, Tone
+from rlsim.drawing.theme import LIGHT
+from rlsim.runs.options import Options
+from rlsim.runs.problem import Problem
+from rlsim.runs.setup import Setup
+from rlsim.runs.timeline import Timeline
+from rlsim.runs.view import Layer, Secret, View
+from rlsim.worlds.blackjack import Blackjack
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+WIDE, NARROW = QRectF(0, 0, 880, 520), QRectF(0, 0, 290, 520)
+
+
+def timeline_of(episodes=0, options=None, **rules):
+    timeline = Timeline(Setup(Problem(Blackjack(**rules)), Options(algorithms=("q-learning",), **options or {})))
+    timeline.advance(Until(episodes=episodes), None)
+    return timeline
+
+
+def board_of(timeline, **view):
+    problem = timeline.setup.problem
+    return Board(problem.subject, problem.mdp, problem.exact, timeline.snapshot(), view=View(**view))
+
+
+def painted(board, rect=WIDE, margin=0):
+    outer = rect.translated(margin, margin)
+    image = QImage(int(rect.width()) + 2 * margin, int(rect.height()) + 2 * margin, QImage.Format.Format_RGB32)
+    image.fill(LIGHT.panel)
+    with QPainter(image) as qpainter:
+        PAINTER.paint(qpainter, outer, board, LIGHT)
+    return np.array(image.constBits()).view(np.uint32).reshape(image.height(), -1)
+
+
+def place(board, entry, rect=WIDE):
+    return Picture(rect, board, board.mdp, LIGHT).place_of(entry)
+
+
+def within(pixels, rect, grown=0):
+    left, top, right, bottom = np.rint(rect.adjusted(-grown, -grown, grown, grown).getCoords()).astype(int)
+    return pixels[top:bottom, left:right]
+
+
+def fill_of(pixels, rect):
+    colours, counts = np.unique(within(pixels, rect), return_counts=True)
+    return colours[counts.argmax()]
+
+
+@pytest.mark.parametrize("rect", [WIDE, NARROW])
+@pytest.mark.parametrize("double_down", [False, True])
+def test_every_pair_is_found_where_it_is_drawn(rect, double_down):
+    board = board_of(timeline_of(double_down=double_down), layer="q")
+    picture = Picture(rect, board, board.mdp, LIGHT)
+    for pair, state in enumerate(board.mdp.state_of):
+        cell = picture.place_of(Entry(state, pair))
+        assert rect.contains(cell)
+        assert not cell.intersects(picture.table)
+        assert picture.entry_at(cell.center()) == Entry(state, pair)
+
+
+def test_a_surface_point_is_found_where_it_is_drawn():
+    board = board_of(timeline_of(), form="surface")
+    entry = Entry(board.mdp.state_named("soft 15 vs 7"))
+    assert PAINTER.entry_at(place(board, entry).center(), WIDE, board) == entry
+
+
+@pytest.mark.parametrize("form", PAINTER.forms)
+def test_every_layer_fills_its_rectangle_and_no_more(form):
+    timeline = timeline_of(2000, double_down=True)
+    for layer, rect in product(Layer, (WIDE, NARROW)):
+        inked = painted(board_of(timeline, form=form, layer=layer), rect, margin=10) != LIGHT.panel.rgb()
+        assert inked.sum() == inked[10:-10, 10:-10].sum() > 0.03 * inked.size, (layer, rect)
+
+
+def test_cells_take_the_colour_of_their_value_and_unvisited_ones_look_unknown():
+    timeline = timeline_of(1)
+    exact, learned = board_of(timeline, layer="exact"), board_of(timeline)
+    cell = place(exact, Entry(exact.mdp.state_named("natural vs 5")))
+    assert fill_of(painted(exact), cell) == LIGHT.positive.rgb()
+    assert fill_of(painted(learned), cell) == LIGHT.unknown.rgb()
+
+
+def test_exactly_the_wrong_cells_are_red():
+    board = board_of(timeline_of(20_000), layer="error")
+    mdp, tables, pixels = board.mdp, board.snapshot.tables, painted(board)
+    wrong = {state for state in mdp.state_of[(tables.arrows > 0) & ~board.exact.best] if tables.known[state]}
+    red = {state for state in range(mdp.state_count) if fill_of(pixels, place(board, Entry(state))) == LIGHT.bad.rgb()}
+    assert red == wrong != set()
+
+
+@pytest.mark.parametrize("form", PAINTER.forms)
+def test_the_update_and_marks_are_ringed_in_their_colours(form):
+    timeline = timeline_of(500)
+    timeline.drive("hit", "soft 13 vs 6")
+    board = replace(board_of(timeline, form=form), marks=(Mark(Entry(55), "loses 0.1", Tone.BAD),))
+    explanation, pixels = board.snapshot.explanation, painted(board)
+    for entry, colour in (
+        (explanation.updated, LIGHT.updated),
+        (explanation.sources[0], LIGHT.source),
+        (Entry(55), LIGHT.bad),
+    ):
+        assert (within(pixels, place(board, entry), grown=3) == colour.rgb()).sum() > 10
+
+
+@pytest.mark.parametrize("form", PAINTER.forms)
+def test_hidden_answers_leave_no_trace_until_revealed(form):
+    def picture(stands_on, **view):
+        problem = Problem(Blackjack(dealer_stands_on=stands_on))
+        view = View(form=form, hidden=frozenset({Secret.EXACT}), **view)
+        return painted(Board(problem.subject, problem.mdp, problem.exact, view=view, flash={stands_on: 1.0}))
+
+    assert (picture(17) == picture(21)).all()
+    assert (picture(17) != picture(17, revealed=("hard 16 vs 10",))).any()
+
+
+def test_cards_stay_through_a_hand_and_come_back_on_rewinding():
+    timeline, seen = timeline_of(double_down=True), []
+    for tick in range(60):
+        timeline.advance(Until(ticks=tick), None)
+        seen.append(in_play(board_of(timeline)))
+    carried_on = [(before, after) for before, after in pairwise(seen) if not before.over]
+    assert len(carried_on) > 5
+    assert all(after.deal.player[: len(before.deal.player)] == before.deal.player for before, after in carried_on)
+    for tick in 41, 3, 58, 0:
+        while not timeline.seek(tick, 1):
+            pass
+        deal = in_play(board_of(timeline)).deal
+        assert (deal.player, deal.dealer) == (seen[tick].deal.player, seen[tick].deal.dealer)
+
+
+def test_the_table_says_how_a_hand_ended():
+    timeline = timeline_of()
+    timeline.drive("stay", "natural vs 5")
+    play = in_play(board_of(timeline))
+    assert (captions(play), play.reward) == (("Dealer: no natural", "Player: natural"), 1)
+
+
+def test_a_hand_that_was_cut_is_over_and_pays_nothing():
+    timeline = timeline_of(options={"max_episode_steps": 1})
+    timeline.drive("hit", "soft 13 vs 5")
+    play = in_play(board_of(timeline))
+    assert (play.over, play.reward, len(play.deal.player)) == (True, None, 3)
+
+
+def test_an_empty_deck_is_said_in_place():
+    assert (painted(Board(Blackjack(card_weights=[0] * 10))) == LIGHT.bad.rgb()).any()
