@@ -19,9 +19,9 @@ from rlsim.drawing.theme import Theme
 from rlsim.runs.view import Layer, Secret, View
 from rlsim.worlds.bandit import Bandit
 from rlsim.worlds.bandit.model import STATE, DrawnNormal
-from rlsim.worlds.rewards import Normal, Reward, branches
+from rlsim.worlds.rewards import Normal, Reward, branches, mean
 
-REACH = 0.4  # how far across its column a probability of 1 goes
+REACH = 0.34  # how far across its column a probability of 1 goes
 BELL_REACH = 0.28  # and the peak of a normal distribution
 TAILS = 3  # standard deviations of a normal reward that are drawn
 ROOMY = 36  # the narrowest column with words in it
@@ -52,6 +52,7 @@ class Arcade:
         self.arms = cast(Bandit, board.subject).arms
         self.moves = board.snapshot.moves if board.snapshot else ()
         self.truth = true_rewards(board) if truth_is_shown(board.view) else None
+        self.means = [mean(reward) for reward in self.truth or ()]
         self.shown = shown(board) if board.mdp else None
 
         unit, count = theme.scale, max(len(self.arms), 1)
@@ -62,10 +63,10 @@ class Arcade:
         left, across = area.center().x() - count * self.width / 2, count * self.width
         tall = min(0.95 * self.width, 0.19 * area.height(), 130 * unit) if self.roomy else 26 * unit
         self.machines = QRectF(left, area.top() + self.line, across, tall)
-        self.table_rows = min(max(int(0.25 * area.height() / self.line), 2), 10)
+        self.table_rows = min(max(int(0.22 * area.height() / self.line), 2), 10)
         rows = self.table_rows * self.line
         self.table = QRectF(left, area.bottom() - rows, across, rows)
-        top = self.machines.bottom() + 1.7 * self.line
+        top = self.machines.bottom() + 2.5 * self.line
         self.plot = QRectF(left, top, across, max(self.table.top() - 2.4 * self.line - top, 1))
 
     def column(self, arm: int, band: QRectF) -> QRectF:

@@ -22,6 +22,7 @@ from rlsim.drawing.marks import (
 )
 from rlsim.drawing.scale import Scale
 from rlsim.drawing.theme import ink_on
+from rlsim.runs.view import Layer
 
 _COUNTS = Scale(counts=True)
 
@@ -56,13 +57,33 @@ def _paint_machine(qpainter: QPainter, arcade: Arcade, arm: int) -> None:
 
     sign, size = QRectF(window.left(), body.top(), window.width(), 0.39 * height), max(0.23 * height, 9)
     draw_text(qpainter, sign, elided(arcade.arms[arm].name, 1.5 * sign.width(), size), ink_on(theme.wall), size, True)
-    text = arcade.shown.scale.text(arcade.numbers[arm]) if arcade.shown else "?"
-    draw_text(qpainter, inset(window, 1), text, ink_on(fill), max(0.27 * height, 10), bold=True)
+    draw_text(qpainter, inset(window, 1), _reading(arcade, arm), ink_on(fill), max(0.27 * height, 10), bold=True)
+    _paint_facts(qpainter, arcade, arm)
+
+
+def _reading(arcade: Arcade, arm: int) -> str:
+    """The arm's number. A method that keeps none shows how often it picks the arm."""
+    shown = arcade.shown
+    if shown and shown.q is None and shown.layer is Layer.VALUES and 0 < shown.arrows[arm] < 1:
+        return f"{shown.arrows[arm]:.0%}"
+    return shown.scale.text(arcade.numbers[arm]) if shown else "?"
+
+
+def _paint_facts(qpainter: QPainter, arcade: Arcade, arm: int) -> None:
+    """Under a machine: its pulls, and its true mean, which is bold for the best arm."""
+    theme, size = arcade.theme, 13 * arcade.theme.scale
+    under = box_at(QPointF(arcade.spine(arm), arcade.machines.bottom() + 0.7 * arcade.line), arcade.width - 4, size)
     if arcade.pulls is not None:
         pulls = arcade.pulls[arm]
         words = f" pull{'s' * int(pulls != 1)}" if arcade.width > 62 * theme.scale else "×"
-        under = box_at(QPointF(body.center().x(), body.bottom() + 0.65 * arcade.line), arcade.width, arcade.line)
-        draw_text(qpainter, under, _COUNTS.text(pulls) + words, theme.muted, 13 * theme.scale)
+        draw_text(qpainter, under, _COUNTS.text(pulls) + words, theme.muted, size)
+    under.translate(0, 0.9 * arcade.line)
+    lead = "true mean " if arcade.width > 120 * theme.scale else "μ " if arcade.width > 55 * theme.scale else ""
+    if arcade.means:
+        best = arcade.means[arm] == max(arcade.means)
+        draw_text(qpainter, under, lead + number(round(arcade.means[arm], 2)), theme.ink, size, bold=best)
+    else:
+        draw_text(qpainter, under, lead + "?", theme.muted, size)
 
 
 def _paint_lever(qpainter: QPainter, arcade: Arcade, arm: int) -> None:
@@ -97,7 +118,7 @@ def _paint_choice(qpainter: QPainter, arcade: Arcade, arm: int) -> None:
         return
     loss = shown.losses[arm] if shown.losses is not None else 0
     colour, size = theme.bad if loss else theme.ink, 12 * theme.scale
-    text = f"costs {number(loss, 2)}" if loss else f"{weight:.0%}" if weight < 1 else ""
+    text = f"costs {number(loss, 2)}" if loss else f"{weight:.0%}" if weight < 1 and shown.q is not None else ""
     text = text if arcade.roomy else ""
     tip = QPointF(arcade.spine(arm) - size * text_width(text) / 2, arcade.machines.top() - 0.2 * line)
     length = line * (0.35 + 0.45 * weight)

@@ -78,9 +78,10 @@ def _paint_pull(qpainter: QPainter, arcade: Arcade, line: QRectF, move: Move) ->
         for arm in range(len(arcade.arms)):
             if arm != move.pair:
                 draw_text(qpainter, arcade.column(arm, line), UNSEEN, faint, 0.9 * size)
-    else:  # no room for columns: the reward goes in a box that begins at its arm
-        cell.setWidth(4 * size)
-        cell.moveRight(min(cell.right(), line.right()))
+    else:  # no room for columns: the reward goes in a box with one end at its arm
+        cell.setWidth(4.8 * size)
+        if cell.right() > line.right():
+            cell.moveRight(cell.left() + arcade.width)
         for rest in QRectF(line.topLeft(), cell.bottomLeft()), QRectF(cell.topRight(), line.bottomRight()):
             draw_text(qpainter, rest, f"{UNSEEN} … {UNSEEN}", theme.muted, 0.9 * size)
     fill_with(qpainter, theme.accent_soft)

@@ -6,11 +6,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF
 
-from rlsim.core.explanation import number
 from rlsim.drawing.bandit.arcade import BELL_REACH, REACH, TAILS, Arcade
 from rlsim.drawing.marks import Align, draw_text, fill_with, pen, text_width
 from rlsim.drawing.theme import Theme, faded, mixed
-from rlsim.worlds.rewards import Branch, Reward, branches, mean
+from rlsim.worlds.rewards import Branch, Reward, branches
 
 _MOST_DOTS = 120
 _BELL = [(z, math.exp(-z * z / 2)) for z in np.linspace(-TAILS, TAILS, 31).tolist()]
@@ -28,23 +27,19 @@ def paint_plot(qpainter: QPainter, arcade: Arcade) -> None:
 
 
 def _paint_truth(qpainter: QPainter, arcade: Arcade, arm: int, reward: Reward) -> None:
-    theme, x, width, y = arcade.theme, arcade.spine(arm), arcade.width, arcade.axis.y(mean(reward))
+    theme, x, width, y = arcade.theme, arcade.spine(arm), arcade.width, arcade.axis.y(arcade.means[arm])
     for branch in branches(reward):
         (_paint_bell if branch.spread else _paint_bar)(qpainter, arcade, x, branch)
     qpainter.setPen(pen(theme.ink, 1.6, dashed=arcade.roomy))
     qpainter.drawLine(QLineF(x - 0.44 * width, y, x + 0.44 * width, y))
-    if arcade.roomy:
-        size, wide = 13 * theme.scale, width > 150 * theme.scale
-        over = QRectF(x + 0.08 * width, y - 1.4 * size, 0.4 * width, 1.3 * size)
-        text = "mean " * wide + number(round(mean(reward), 2))
-        draw_text(qpainter, over, text, theme.ink, size, bold=True, align=Align.AlignRight)
 
 
 def _paint_bell(qpainter: QPainter, arcade: Arcade, x: float, branch: Branch) -> None:
     across = BELL_REACH * arcade.width
     bell = [QPointF(x + across * height, arcade.axis.y(branch.mean + z * branch.spread)) for z, height in _BELL]
-    qpainter.setPen(pen(arcade.theme.muted))
-    qpainter.setBrush(faded(arcade.theme.muted, 0.22))
+    fill_with(qpainter, faded(arcade.theme.muted, 0.25))
+    if arcade.roomy:
+        qpainter.setPen(pen(arcade.theme.muted))
     qpainter.drawPolygon(QPolygonF(bell))
 
 
@@ -54,7 +49,7 @@ def _paint_bar(qpainter: QPainter, arcade: Arcade, x: float, branch: Branch) -> 
     qpainter.setPen(pen(theme.muted))
     qpainter.setBrush(mixed(theme.panel, theme.muted, 0.35))
     qpainter.drawRect(bar)
-    beside = QRectF(bar.right() + 6, bar.top(), x + 0.62 * arcade.width - bar.right() - 6, bar.height())
+    beside = QRectF(bar.right() + 6, bar.top(), x + 0.58 * arcade.width - bar.right() - 6, bar.height())
     if arcade.width > 100 * theme.scale:
         draw_text(qpainter, beside, f"{branch.probability:.0%}", theme.muted, size, align=Align.AlignLeft)
 
@@ -80,7 +75,7 @@ def _draw_estimate(
 ) -> None:
     if ends:
         x = centre.x()
-        qpainter.setPen(pen(theme.accent, radius / 2.8))
+        qpainter.setPen(pen(theme.accent if radius > 2 else faded(theme.accent, 0.4), radius / 2.8))
         qpainter.drawLines([QLineF(x, ends[0], x, ends[1]), *(QLineF(x - radius, y, x + radius, y) for y in ends)])
     qpainter.setPen(pen(theme.panel, radius / 4))
     qpainter.setBrush(theme.accent)
@@ -89,7 +84,7 @@ def _draw_estimate(
 
 def _paint_key(qpainter: QPainter, arcade: Arcade) -> None:
     theme = arcade.theme
-    words = "estimate ± uncertainty", "recent rewards", "true mean" if arcade.truth else "true means are hidden"
+    words = "estimate ± uncertainty", "recent rewards", *["true mean"] * bool(arcade.truth)
     widths = [text_width(each) + 3 for each in words]
     size = min(12 * theme.scale, arcade.rect.width() / sum(widths))
     x, y = arcade.rect.center().x() - size * sum(widths) / 2, arcade.plot.bottom() + 0.95 * arcade.line

@@ -6,7 +6,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Entry, number
+from rlsim.drawing.graph.routing import part_way
 from rlsim.drawing.graph.sheet import Label, Part, Sheet, label_width
+from rlsim.drawing.graph.strokes import strokes
 from rlsim.drawing.margins import draw_margins, elided
 from rlsim.drawing.marks import (
     SMALLEST_TEXT,
@@ -32,8 +34,8 @@ class Diagram(Sheet):
     def paint(self, qpainter: QPainter) -> None:
         with saved(qpainter):
             qpainter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
-            for pair in sorted(self.pills, key=self._weight):
-                self._paint_edges(qpainter, pair)
+            self._paint_traces(qpainter)
+            self._paint_edges(qpainter)
             for state, name in enumerate(self.names):
                 self._paint_state(qpainter, state, name)
             for tag in self.tags:
@@ -56,7 +58,7 @@ class Diagram(Sheet):
         if part.action is not None:
             corner = min(box.height() / 2, 0.8 * self.text_size)
         else:
-            corner = box.height() * (0.22 if part.state in self.graph.terminal else 0.5)
+            corner = box.height() * (0.22 if part.state in self.terminal else 0.5)
         qpainter.drawRoundedRect(box, corner, corner)
 
     def _weight(self, pair: int) -> float:
@@ -68,26 +70,32 @@ class Diagram(Sheet):
             return self.theme.bad
         return mixed(mixed(self.theme.muted, self.theme.panel, 0.3), self.theme.ink, self._weight(pair) ** 0.5)
 
-    def _paint_edges(self, qpainter: QPainter, pair: int) -> None:
-        colour, thin = self._ink(pair), min(max(self.unit * 0.01, 1), 1.8)
-        width = thin * (1 + 1.3 * self._weight(pair))
-        stroke_with(qpainter, colour, width)
-        qpainter.drawPolyline(self.line(self.routing.routes[pair].stem))
-        for branch in self.branches[pair]:
-            self._paint_arrow(qpainter, branch.path, colour, width)
+    def _paint_traces(self, qpainter: QPainter) -> None:
+        """A halo that shrinks as a state's eligibility fades."""
+        fill_with(qpainter, faded(self.theme.updated, 0.22))
+        for state, trace in _above(self.shown.traces if self.shown else None, 0.01):
+            radius = self.radius * (1.05 + 0.5 * min(trace, 1))
+            qpainter.drawEllipse(self.state_box(self.names[state]).center(), radius, radius)
 
-    def _paint_arrow(self, qpainter: QPainter, path: Places, colour: QColor, width: float) -> None:
-        head, tip = min((4 * width + 4) / self.unit, 0.13), path[-1]
-        shaft = path[np.abs(path - tip) > head]
-        back = (shaft[-1] if len(shaft) else path[0]) - tip
-        back *= head / (abs(back) or 1)
-        stroke_with(qpainter, colour, width)
-        qpainter.drawPolyline(self.line(np.append(shaft, tip + back)))
-        fill_with(qpainter, colour)
-        qpainter.drawPolygon(self.line(tip + back * np.array([0, 1 + 0.45j, 1 - 0.45j])))
+    def _paint_edges(self, qpainter: QPainter) -> None:
+        """Those of the policy go on top, and are thicker unless the graph is so small that they would blot it."""
+        stems, arrows = strokes(self.routing)
+        thin = min(max(self.unit * 0.01, 1), 1.8)
+        with saved(qpainter):
+            qpainter.translate(self.point(0j))
+            qpainter.scale(self.unit, self.unit)
+            for pair in sorted(self.pills, key=self._weight):
+                colour = self._ink(pair)
+                qpainter.setPen(pen(colour, thin * (1 + 1.3 * self._weight(pair) * self.labelled) / self.unit))
+                qpainter.drawPolyline(stems[pair])
+                for branch in self.branches[pair]:
+                    qpainter.drawPolyline(arrows[branch.row].shaft)
+                fill_with(qpainter, colour)
+                for branch in self.branches[pair]:
+                    qpainter.drawConvexPolygon(arrows[branch.row].head)
 
     def _paint_state(self, qpainter: QPainter, state: int, name: str) -> None:
-        theme, box, terminal = self.theme, self.state_box(name), name in self.graph.terminal
+        theme, box, terminal = self.theme, self.state_box(name), name in self.terminal
         value = self.shown.values[state] if self.shown else np.nan
         fill = theme.wall if terminal else self.shown.scale.colour(value, theme) if self.shown else theme.unknown
         qpainter.setPen(pen(mixed(fill, theme.ink, 0.25), 1.2))
@@ -98,25 +106,34 @@ class Diagram(Sheet):
             self._shape(qpainter, Part(name), inset(box, 0.13 * self.radius))
         value_text = self.shown.scale.text(value) if self.shown and not terminal else ""
         self._paint_words(qpainter, name, value_text, ink_on(fill))
-        if self.graph.start_chances().get(name, 0) > 0:
-            draw_pin(qpainter, box.bottomLeft() + QPointF(0, -0.1 * self.radius), 0.55 * self.radius, theme.muted)
 
     def _paint_words(self, qpainter: QPainter, name: str, value: str, ink: QColor) -> None:
-        """A state's value, with its name over it where that fits, and otherwise beside the state with its caption."""
-        radius, centre, theme = self.radius, self.state_box(name).center(), self.theme
-        size = radius * (0.4 if value else 0.55) * theme.scale
-        inside = min(size, 1.45 * radius / max(text_width(name, True), 0.1)) >= max(SMALLEST_TEXT, 0.34 * radius)
-        value = value or ('end' if name in self.graph.terminal and not inside else '')
+        """A state's value, with its name over it where that fits, and otherwise beside the state."""
+        radius, centre, scale = self.radius, self.state_box(name).center(), self.theme.scale
+        size = min(
+            radius * min((0.4 if value else 0.55) * scale, 0.6), 1.45 * radius / max(text_width(name, not value), 0.1)
+        )
+        inside = size >= max(SMALLEST_TEXT, min(0.34 * radius, 12))
         if inside:
             line = box_at(centre - QPointF(0, 0.42 * radius * bool(value)), 1.45 * radius, radius)
-            draw_text(qpainter, line, name, ink, min(size, 0.6 * radius), bold=not value)
+            draw_text(qpainter, line, name, ink, size, bold=not value)
+        elif name in self.terminal:
+            value = "end"
         line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.65 * radius, radius)
-        draw_text(qpainter, line, value, ink, radius * min((0.52 if inside else 0.6) * theme.scale, 0.75), bold=True)
-        beside = " · ".join(filter(None, ["" if inside else name, self.graph.captions.get(name)]))
-        if beside and self.unit >= 30:
-            size, side = self.text_size, -1 if name in self.routing.busy_below else 1
-            line = box_at(centre + QPointF(0, side * (radius + 0.9 * size)), 1.1 * self.unit, size)
-            draw_text(qpainter, line, elided(beside, 1.4 * self.unit, size), theme.muted, size)
+        draw_text(qpainter, line, value, ink, radius * min(0.52 * scale, 0.75), bold=True)
+        caption = self.graph.captions.get(name, "") if name in self.known else ""
+        self._paint_beside(qpainter, name, " · ".join(filter(None, ["" if inside else name, caption])))
+
+    def _paint_beside(self, qpainter: QPainter, name: str, words: str) -> None:
+        """The start's pin and then some words, over or under a state, whichever is clearer."""
+        centre, size, gap = self.state_box(name).center(), self.text_size, self.radius
+        outward = QPointF(0, -1 if name in self.routing.busy_below else 1)
+        if self.graph.start_chances().get(name, 0) > 0:
+            draw_pin(qpainter, centre + outward * 1.45 * gap, 0.55 * self.radius, self.theme.muted)
+            gap *= 1.75
+        if words and self.unit >= 30:
+            line = box_at(centre + outward * (gap + 0.9 * size), 1.1 * self.unit, size)
+            draw_text(qpainter, line, elided(words, 1.4 * self.unit, size), self.theme.muted, size)
 
     def _paint_pill(self, qpainter: QPainter, pair: int, pill: Label) -> None:
         theme, edge, box = self.theme, self._ink(pair), pill.box
@@ -143,8 +160,6 @@ class Diagram(Sheet):
         shown, board, theme = self.shown, self.board, self.theme
         if shown is None:
             return
-        for state, trace in _above(shown.traces, 0.01):
-            self._ring_entry(qpainter, Entry(state), faded(theme.updated, trace), 1)
         for state, strength in board.flash.items():
             self._ring_entry(qpainter, Entry(state), faded(theme.accent, strength), 2)
         for entry in shown.marked:
@@ -153,7 +168,7 @@ class Diagram(Sheet):
             self._ring_entry(qpainter, Entry(board.selected), theme.accent, 2)
         for index, (entry, role) in enumerate(shown.highlights):
             repeated = any(later.entry == entry for later in shown.highlights[index + 1 :])
-            self._ring_entry(qpainter, entry, theme.role(role), 1.2 if repeated else 0.2)
+            self._ring_entry(qpainter, entry, theme.role(role), 1.4 if repeated else 0.4)
         for pair, loss in _above(shown.losses, 0):
             route = self.routing.routes[pair]
             self._badge(qpainter, Part(route.source, route.action), f"costs {number(loss, 2)}", theme.bad)
@@ -192,9 +207,7 @@ class Diagram(Sheet):
             return
         move = snapshot.moves[-1] if snapshot.moves else None
         if move and motion < 1:
-            way = self._way(move)
-            lengths = np.r_[0, np.abs(np.diff(way)).cumsum()]
-            place = complex(np.interp(motion * lengths[-1], lengths, way))
+            place = part_way(self._way(move), motion)
         elif (state := move.next_state if move else snapshot.upcoming) is not None:
             place = self._perch(state)
         else:

@@ -20,7 +20,7 @@ from rlsim.worlds.graph.transitions import Transition, Transitions
 
 RADIUS = 0.25  # of a state
 _CLEARANCE = 0.45  # between a state's centre and an edge that passes it
-_ARCH = 0.31
+_ARCH = 0.37
 _ALONG = np.linspace(0, 1, 25)
 _BENDS = np.array([0, 0.3, -0.3, 0.6, -0.6, 0.9, -0.9])
 _AROUND = np.outer([0.66, 0.95, 1.3], np.exp(1j * np.pi * (np.arange(16) / 8 - 0.5))).ravel()  # from straight up
@@ -30,12 +30,7 @@ class Branch(NamedTuple):
     row: int
     transition: Transition
     path: Places  # from the hub to the rim of the target
-
-    @property
-    def middle(self) -> complex:
-        """Halfway along its length."""
-        travelled = np.r_[0, np.abs(np.diff(self.path)).cumsum()]
-        return complex(np.interp(0.52 * travelled[-1], travelled, self.path))
+    middle: complex
 
 
 class Route(NamedTuple):
@@ -112,6 +107,8 @@ class _Router:
         start = self.places[source]
         hub = self._free_spot(start, [self.places[each.target] for _, each in outcomes if each.target != source])
         beside = 0.3j * _direction(hub - start)
+        crowding = _crowding((hub + start) / 2 + np.array([beside, -beside]), np.array(self.taken), 0.5)
+        beside *= 1 if crowding[0] <= crowding[1] else -1  # the side on which a branch comes back
         branches, repeats = [], defaultdict[str, int](int)
         for row, transition in outcomes:
             end = self.places[transition.target]
@@ -131,7 +128,9 @@ class _Router:
         cost += 12 * _crowding(spots, self.states, 0.65) + 5 * _crowding(spots, taken, 0.5)
         for target in targets:
             halfway, length = (spots + target) / 2, np.abs(target - spots)
-            blocked = _crowding(halfway, self.states[self.states != target], _CLEARANCE) + _crowding(halfway, taken, 0.4)
+            blocked = _crowding(halfway, self.states[self.states != target], _CLEARANCE) + _crowding(
+                halfway, taken, 0.4
+            )
             cost += (0.6 * np.maximum(length, 1.1) + 6 * np.maximum(1.1 - length, 0) + 8 * blocked) / len(targets)
         return complex(spots[cost.argmin()])
 
@@ -145,7 +144,8 @@ class _Router:
         return 0j
 
     def _branch(self, row: int, transition: Transition, hub: complex, control: complex) -> Branch:
-        return Branch(row, transition, self._to_rim(hub, control, transition.target))
+        path = self._to_rim(hub, control, transition.target)
+        return Branch(row, transition, path, part_way(path, 0.52))
 
     def _route(self, hub: complex, control: complex, branches: list[Branch]) -> Route:
         source, action = branches[0].transition[:2]
@@ -162,6 +162,12 @@ class _Router:
             return path[:2]
         share = (distance[inside - 1] - RADIUS) / (distance[inside - 1] - distance[inside])
         return np.append(path[:inside], path[inside - 1] + share * (path[inside] - path[inside - 1]))
+
+
+def part_way(path: Places, share: float) -> complex:
+    """The point at a share of a path's length."""
+    travelled = np.append(0, np.abs(np.diff(path)).cumsum())
+    return complex(np.interp(share * travelled[-1], travelled, path))
 
 
 def _lanes(chord: complex, count: int, forward: bool) -> list[complex]:

@@ -1,11 +1,11 @@
 """A diagram laid on the page: where its states, edges and labels are in pixels, and what the labels may say."""
 
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple, cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPolygonF
 
 from rlsim.core.explanation import Entry, number
 from rlsim.drawing.board import Board
@@ -16,7 +16,6 @@ from rlsim.drawing.shown import shown
 from rlsim.drawing.theme import Theme
 from rlsim.runs.view import Layer, Secret
 from rlsim.worlds.graph import Graph
-from rlsim.worlds.graph.layout import Places
 from rlsim.worlds.rewards import describe
 
 CAMERA = "left", "top", "width", "height"  # the part of the graph in view, in its own units; without them, all of it
@@ -50,6 +49,9 @@ class Sheet:
         self.names = list(self.routing.places)
         self.shown = shown(board) if board.mdp else None
         self.q = self.shown.q if self.shown and self.shown.layer in PAIR_LAYERS else None
+        # Of a hidden model, it is not known whether a state is terminal until the agent has been there.
+        self.known = set(compress(self.names, self.shown.model) if self.shown else self.names)
+        self.terminal = self.known.intersection(self.graph.terminal)
         self.area = within_margins(rect, theme)
         self.unit, self._origin = self._fit()
         self.radius = RADIUS * self.unit
@@ -62,9 +64,6 @@ class Sheet:
 
     def place(self, point: QPointF) -> complex:
         return (complex(point.x(), point.y()) - self._origin) / self.unit
-
-    def line(self, path: Places) -> QPolygonF:
-        return QPolygonF([QPointF(at.real, at.imag) for at in (self._origin + path * self.unit).tolist()])
 
     def state_box(self, name: str) -> QRectF:
         return box_at(self.point(self.routing.places[name]), 2 * self.radius, 2 * self.radius)
@@ -123,7 +122,7 @@ class Sheet:
         return {
             pair: self._pill(route, bool(self.branches[pair]))
             for pair, route in enumerate(self.routing.routes)
-            if not self.hides(Secret.MODEL, route.source) or self._visited(pair)
+            if route.source in self.known
         }
 
     @cached_property
@@ -170,9 +169,6 @@ class Sheet:
         hidden = self.hides(Secret.MEANS, source) or (self.hides(Secret.MODEL, source) and not fixed)
         text = "?" if hidden else "" if reward == 0 else _short(describe(reward))
         return f"{text} ends".strip() if ends else text
-
-    def _visited(self, pair: int) -> bool:
-        return bool(self.shown and self.board.mdp and self.shown.model[self.board.mdp.state_of[pair]])
 
     @cached_property
     def _travelled(self) -> set[int]:

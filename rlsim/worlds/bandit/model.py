@@ -15,8 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from rlsim.core.model import Model
-from rlsim.core.model import first_problem
+from rlsim.core.model import Model, first_problem
 from rlsim.core.subject import Fault
 from rlsim.mdp.names import ListedNames
 from rlsim.mdp.table import MDP, Table, UnknownMeans

@@ -15,7 +15,6 @@ MOST_DRAWN_STATES, MOST_DRAWN_ROWS = 150, 600
 Places = NDArray[np.complex128]  # x + iy
 
 _ROUNDS = 120
-_EDGE = 1.4  # the length of an edge, which leaves room for the labels of several actions
 _CLOSEST = 1.0
 
 
@@ -43,7 +42,8 @@ def _arranged(
     names: tuple[str, ...], edges: frozenset[tuple[str, str]], given: tuple[tuple[str, Point], ...], first: str
 ) -> Mapping[str, Point]:
     fixed = dict(given)
-    distances = _EDGE * _hops(names, edges)
+    length = min(max(0.7 * len(edges) / len(names), 1.5), 2.4)  # of an edge: more edges need more room for labels
+    distances = length * _hops(names, edges)
     free = np.array([name not in fixed for name in names])
     places = _first_guess(distances)
     places[~free] = [complex(*fixed[name]) for name in names if name in fixed]
