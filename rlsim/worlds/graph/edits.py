@@ -97,7 +97,8 @@ def add_row(graph: Graph, like: int | None) -> Graph:
     """With a last row to be filled in: a new action between the states of another row, if there is one."""
     if like is not None:
         return add_action(graph, graph.transitions.source[like], graph.transitions.target[like])
-    state = next(iter(graph.state_names()), "A")
+    names, terminal = graph.state_names(), set(graph.terminal)
+    state = next((name for name in names if name not in terminal), None) or unused_name(names)
     return add_action(graph, state, state)
 
 

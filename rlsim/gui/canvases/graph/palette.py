@@ -33,7 +33,8 @@ class GraphPalette(QWidget):
         self.tools, self._hint = ToolPalette(list(TOOLS.values())), note()
         self.fit = button("Fit", "mdi6.fit-to-screen-outline", canvas.fit, "Bring the whole graph into view.")
         self.arrange = button("Arrange", "mdi6.graph-outline", canvas.arrange, "Lay the states out automatically.")
-        self.setLayout(column(heading("Draw"), self.tools, self._hint, row(self.fit, self.arrange)))
+        self.clear = button("Clear the policy", "mdi6.close", lambda: canvas.change("Clear the policy", policy={}))
+        self.setLayout(column(heading("Draw"), self.tools, self._hint, self.clear, row(self.fit, self.arrange)))
         self.tools.chosen.connect(canvas.take_tool)
         self.tools.chosen.connect(self._follow)
         canvas.pictureChanged.connect(self._follow)
@@ -48,5 +49,6 @@ class GraphPalette(QWidget):
             each.setEnabled("state" in usable)
         if self.tools.current not in usable:
             self.tools.choose("select")
+        self.clear.setVisible(self.tools.current == "policy")
         drawing = "state" in usable or self.tools.current != "select"
         self._hint.setText(TOOLS[self.tools.current].tip if drawing else "Double-click a cell of the table to edit it.")

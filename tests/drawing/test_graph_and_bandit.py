@@ -1,0 +1,171 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from rlsim.core.explanation import Entry
+from rlsim.core.progress import Until
+from rlsim.drawing.bandit.arcade import Arcade
+from rlsim.drawing.board import Board, Mark, Tone
+from rlsim.drawing.graph.chart import Chart
+from rlsim.drawing.graph.diagram import Diagram
+from rlsim.drawing.graph.routing import RADIUS, routing
+from rlsim.drawing.painter import painter_for
+from rlsim.drawing.theme import DARK, LIGHT
+from rlsim.files.library import builtin
+from rlsim.runs.options import Options
+from rlsim.runs.problem import Problem
+from rlsim.runs.setup import Setup
+from rlsim.runs.timeline import Timeline
+from rlsim.runs.view import View
+from rlsim.worlds.bandit import Bandit
+from rlsim.worlds.bandit.edits import set_reward
+from rlsim.worlds.graph import Graph, edits
+from rlsim.worlds.graph.transitions import Transition, Transitions
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+RECT = QRectF(0, 0, 880, 520)
+
+
+class Pen(QPainter):
+    """A painter that remembers what it wrote."""
+
+    def drawText(self, *arguments):
+        self.words.append(arguments[-1])
+        super().drawText(*arguments)
+
+
+def draw(board, theme=LIGHT, rect=RECT):
+    image = QImage(rect.size().toSize(), QImage.Format.Format_RGB32)
+    image.fill(theme.panel)
+    with Pen(image) as pen:
+        pen.words = []
+        painter_for(board.subject).paint(pen, rect, board, theme)
+    return image, pen.words
+
+
+def has_colour(image, colour):
+    return (np.frombuffer(image.constBits(), np.uint32) == colour.rgba()).any()
+
+
+def board_of(world, ticks=0, seed=0, **view):
+    problem, snapshot = Problem(builtin(world) if isinstance(world, str) else world, seed), None
+    if ticks:
+        timeline = Timeline(Setup(problem, Options(algorithms=("q-learning",), seed=seed)))
+        timeline.advance(Until(ticks=ticks), None)
+        snapshot = timeline.snapshot()
+    return Board(problem.subject, problem.mdp, problem.exact, snapshot, view=View(**view))
+
+
+def chain(count):
+    rows = (Transition(f"s{state}", "on", f"s{state + 1}", reward=-1.0) for state in range(count))
+    return Graph(transitions=Transitions.of(rows), terminal=(f"s{count}",))
+
+
+def many_arms():
+    return Bandit.checked({"arms": [{"name": arm, "reward": {"distribution": "normal"}} for arm in range(100)]})
+
+
+def test_football_shows_its_values_actions_and_rewards():
+    assert {"5.10", "5.67", "6.30", "7.00", "up", "+3", "−2", "touchdown"} <= set(draw(board_of("football"))[1])
+
+
+def test_values_are_revealed_one_state_at_a_time():
+    words = draw(board_of("football", hidden={"values"}, revealed=("4",)))[1]
+    assert "7.00" in words
+    assert words.count("?") == 3
+
+
+def test_a_hidden_model_shows_only_where_the_agent_has_been():
+    assert not {"+7", "+3", "−2", "touchdown", "up"} & set(draw(board_of("football", hidden={"model"}))[1])
+    assert {"+3", "field goal"} <= set(draw(board_of("football", 2000, hidden={"model"}))[1])
+
+
+@pytest.mark.parametrize("name", ["football", "random-walk", "maximization-bias"])
+@pytest.mark.parametrize("layer", ["values", "q"])
+def test_every_label_is_clear_of_the_others_and_can_be_clicked(name, layer):
+    board = board_of(name, layer=layer)
+    diagram = Diagram(RECT, board, LIGHT)
+    boxes = [label.box for label in (*diagram.pills.values(), *diagram.tags)]
+    assert all(sum(box.intersects(other) for other in boxes) == 1 and diagram.area.contains(box) for box in boxes)
+    for pair in range(board.mdp.pair_count):
+        assert diagram.entry_at(diagram.pills[pair].box.center()) == Entry(board.mdp.state_of[pair], pair)
+    for state, each in enumerate(board.mdp.states):
+        assert diagram.entry_at(diagram.state_box(each).center()) == Entry(state)
+
+
+def test_an_edge_goes_round_a_state_in_its_way():
+    graph = edits.add_action(chain(2).changed(positions={"s0": (0, 0), "s1": (1, 0), "s2": (2, 0)}), "s0", "s2")
+    route = next(route for route in routing(graph).routes if route.action == "a1")
+    assert np.abs(np.r_[route.stem, route.branches[0].path] - 1).min() > RADIUS
+
+
+def test_faults_are_marked_in_place():
+    image, words = draw(Board(edits.change_row(edits.add_state(Graph.new(), (3, 1)), 1, p=0.7)))
+    assert {"sums to 1.2", "no way out"} <= set(words)
+    assert has_colour(image, LIGHT.bad)
+
+
+def test_the_gambler_is_a_chart_of_stakes_against_capital():
+    board = board_of("gambler")
+    chart, mdp = Chart(RECT, board, LIGHT), board.mdp
+    image = draw(board)[0]
+    x = chart.below.left() + 64.5 * chart.width
+    spots = [QPointF(x, chart.below.bottom() - (stake - 0.5) * chart.height) for stake in range(1, 37)]
+    dotted = [chart.entry_at(spot) for spot in spots if image.pixelColor(int(spot.x()), int(spot.y())) == LIGHT.ink]
+    assert [(mdp.states[each.state], mdp.action_name(each.pair)) for each in dotted] == [
+        ("64", stake) for stake in ("11", "14", "36")
+    ]
+
+
+def test_a_large_graph_is_a_table_that_turns_to_the_selected_state():
+    words = draw(replace(board_of(chain(400)), selected=399))[1]
+    assert {"s399", "−1.00"} <= set(words)
+    assert "s0" not in words
+
+
+@pytest.mark.parametrize("world", ["football", "gambler", chain(200), "ten-armed-testbed", many_arms()], ids=range(5))
+def test_each_layer_has_a_picture_of_its_own_at_any_size(world):
+    board = board_of(world, 300)
+    layers = painter_for(board.subject).layers
+    boards = [replace(board, view=View(layer=layer), motion=0.5) for layer in layers]
+    assert len({bytes(draw(each, DARK)[0].constBits()) for each in boards}) == len(layers)
+    assert all(draw(each, LIGHT.scaled(2), QRectF(0, 0, 60, 40))[0].width() == 60 for each in boards)
+
+
+@pytest.mark.parametrize("name", ["football", "three-armed-bandit"])
+def test_the_update_and_marks_take_their_colours(name):
+    board = replace(board_of(name, 1), marks=(Mark(Entry(0), "look here", Tone.BAD),))
+    image, words = draw(board)
+    assert "look here" in words
+    assert has_colour(image, LIGHT.bad)
+    assert has_colour(image, LIGHT.updated)
+    assert has_colour(image, LIGHT.source) == (name == "football")  # a pull has no next state
+
+
+def test_the_table_has_one_reward_and_unknowns_in_each_row():
+    board = board_of("three-armed-bandit", 4, hidden={"means"})
+    assert draw(board)[1].count("???") == 4 * 2
+    assert Arcade(RECT, board, LIGHT).pulls.sum() == 4
+
+
+@pytest.mark.parametrize("layer", ["values", "visits", "exact", "error", "policy"])
+@pytest.mark.parametrize("ticks", [0, 30])
+def test_nothing_drawn_depends_on_hidden_means(layer, ticks):
+    """The same experience beside another truth."""
+    board = board_of("three-armed-bandit", ticks)
+    other = Problem(set_reward(board.subject, 0, 50.0))
+    twin = replace(board, subject=other.subject, mdp=other.mdp, exact=other.exact)
+    for hidden, same in ({"means"}, True), (set(), False):
+        view = View(layer=layer, hidden=hidden)
+        assert (draw(replace(board, view=view))[0] == draw(replace(twin, view=view))[0]) == same
+
+
+def test_the_testbed_shows_the_means_of_its_own_seed():
+    boards = [board_of("ten-armed-testbed", seed=seed) for seed in (0, 1)]
+    means = [Arcade(RECT, board, LIGHT).means for board in boards]
+    assert means == [pytest.approx(board.exact.q) for board in boards]
+    assert means[0] != means[1]
