@@ -16,7 +16,7 @@ _ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 
 @dataclass(frozen=True)
 class Scale:
-    """Values run evenly from −`limit` to `limit`. Counts run from 0 to `limit`, by their logarithm."""
+    """Values run evenly from −`limit` to `limit`. Counts run from 0 to `limit`, by their square root."""
 
     limit: float = 1.0
     counts: bool = False
@@ -33,7 +33,7 @@ class Scale:
         return Scale(limit, counts)
 
     def shares(self, values: ArrayLike) -> Floats:
-        return np.asarray(np.log1p(values) / math.log1p(self.limit) if self.counts else np.divide(values, self.limit))
+        return np.asarray(np.divide(values, self.limit) ** (0.5 if self.counts else 1))
 
     def colour(self, value: float, theme: Theme) -> QColor:
         """NaN takes the colour of the unknown."""

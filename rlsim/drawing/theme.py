@@ -179,9 +179,9 @@ DARK = Theme(
     flash=QColor("#e0b100"),
     wall=QColor("#78839b"),
     unknown=QColor("#212631"),
-    negative=QColor("#d2641f"),
-    zero=QColor("#353a45"),
-    positive=QColor("#2483c9"),
+    negative=QColor("#f5842c"),
+    zero=QColor("#383b43"),
+    positive=QColor("#2f93e0"),
     count=QColor("#14968a"),
     series=_colours("#6c9bff #ffa057 #35d0c0 #f777bd #c9a3ff #dcc64a #b5bdcf #62cdf5"),
 )

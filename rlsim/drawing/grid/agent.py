@@ -25,9 +25,12 @@ def draw_trail(qpainter: QPainter, scene: Scene) -> None:
         begin, landing, _ = _route(scene, move)
         if age == 0:
             landing = begin + (landing - begin) * _EASING.valueForProgress(scene.board.motion)
-        colour = faded(scene.theme.ink, 0.2 * (1 - age / _LONGEST_TRAIL))
-        stroke_with(qpainter, colour, max(0.06 * scene.size, 2))
-        qpainter.drawLine(begin, landing)
+        colour = faded(scene.theme.ink, 0.24 * (1 - age / _LONGEST_TRAIL))
+        stroke_with(qpainter, colour, max(0.035 * scene.size, 2))
+        if scene.has_wedges and scene.has_text:  # a line through the numbers would read as minus signs
+            qpainter.drawEllipse(begin, 0.115 * scene.size, 0.115 * scene.size)
+        else:
+            qpainter.drawLine(begin, landing)
 
 
 def draw_walker(qpainter: QPainter, scene: Scene) -> None:
@@ -57,7 +60,7 @@ def _standing(scene: Scene, state: int) -> QPointF:
     """On a terminal tile it stands aside, so that the reward can be read."""
     cell = scene.layout.cell_of(state)
     if scene.layout.terminal[state] and scene.has_text:
-        return scene.geometry.box(cell).center() + QPointF(-0.27, -0.29) * scene.size
+        return scene.geometry.box(cell).center() + QPointF(0, -0.31) * scene.size
     return scene.hub_of(cell)
 
 
@@ -92,17 +95,18 @@ def _draw_slip(qpainter: QPainter, scene: Scene, move: Move) -> None:
     cell, size = scene.layout.cell_of(move.state), scene.size
     if real in (intended, NO_DIRECTION) or scene.layout.tile(cell).is_springboard or not scene.has_text:
         return
-    width, text_size = min(max(0.024 * size, 1.6), 4), min(max(0.09 * size, 9), 14)
-    for direction, colour, word in ((intended, scene.theme.wall, "meant"), (real, scene.theme.bad, "slipped")):
+    width, text_size = min(max(0.024 * size, 1.6), 4), min(max(0.075 * size, 9), 13)
+    for direction, colour, word in ((intended, scene.theme.ink, "meant"), (real, scene.theme.bad, "slipped")):
         # Beside the middle of the cell's edge, where the numbers are not.
         heading = HEADINGS[direction]
         aside = QPointF(-heading.y(), heading.x())
         aside *= math.copysign(
             1, QPointF.dotProduct(aside, HEADINGS[direction] - HEADINGS[intended + real - direction])
         )
-        begin = scene.geometry.box(cell).center() + (heading * 0.24 + aside * 0.22) * size
+        begin = scene.geometry.box(cell).center() + (heading * 0.3 + aside * 0.25) * size
         path = QPainterPath(begin)
-        path.lineTo(begin + heading * 0.3 * size)
+        path.lineTo(begin + heading * 0.38 * size)
         draw_curved_arrow(qpainter, path, colour, width, dashed=direction == intended)
         if size >= 80:
-            draw_badge(qpainter, begin + aside * 0.1 * size - heading * 0.02 * size, word, colour, text_size)
+            centre = begin + (heading * 0.18 + aside * (0.04 + 0.09 * abs(heading.x()))) * size
+            draw_badge(qpainter, centre, word, colour, text_size)

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from rlsim.core.explanation import number
 from rlsim.drawing.grid.arrows import arrow_reach, arrows_path
 from rlsim.drawing.grid.geometry import OFFSETS, wedge
 from rlsim.drawing.grid.scene import Scene
@@ -110,6 +111,6 @@ def draw_costs(qpainter: QPainter, scene: Scene) -> None:
     size = min(max(0.105 * scene.size, 9), 17)
     for index, _, box in scene.cells(scene.losses.any(axis=1)):
         cost = float(scene.losses[index].max())
-        text = "∞" if math.isinf(cost) else f"{cost:.2g}" if cost < 10 else f"{cost:.0f}"
-        text = f"costs {text}" if scene.size >= 84 else f"−{text}"
+        text = "<0.001" if cost < 0.001 else number(float(f"{cost:.2g}" if cost >= 0.01 else f"{cost:.1g}"))
+        text = f"costs {text}" if scene.size >= 84 else text
         draw_badge(qpainter, QPointF(box.center().x(), box.top() + 0.6 * size), text, scene.theme.bad, size)

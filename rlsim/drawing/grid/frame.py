@@ -70,7 +70,7 @@ def caption(scene: Scene) -> list[str]:
     parts = [shown.title]
     parts += [f"{describe(value)} {FOR_EVER[value]}" for value in shown.infinities]
     if shown.layer is Layer.ERROR and shown.losses is not None and shown.has_values:
-        parts.append("a red arrow is not a best action")
+        parts.append("red: a wrong arrow and what it costs")
     if shown.layer is Layer.POLICY:
         parts.append("a cell with no arrow acts at random")
     if Secret.MODEL in hidden:

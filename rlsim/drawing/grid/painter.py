@@ -7,7 +7,7 @@ from rlsim.core.explanation import Entry
 from rlsim.drawing.board import Board
 from rlsim.drawing.grid import agent, cells, frame, pointers, raster, tiles
 from rlsim.drawing.grid.scene import Scene
-from rlsim.drawing.marks import inset, saved
+from rlsim.drawing.marks import saved
 from rlsim.drawing.painter import Painter
 from rlsim.drawing.theme import LIGHT, Theme
 from rlsim.worlds.grid import Grid
@@ -26,8 +26,8 @@ class GridPainter(Painter):
             return
         with saved(qpainter):
             frame.draw_frame(qpainter, scene)
-            if scene.geometry.zoom > 1:
-                qpainter.setClipRect(inset(scene.geometry.visible, -2), Qt.ClipOperation.IntersectClip)
+            clip = scene.geometry.visible if scene.geometry.zoom > 1 else rect
+            qpainter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
             _draw_cells(qpainter, scene)
             tiles.draw_links(qpainter, scene)
             pointers.draw_pointers(qpainter, scene)

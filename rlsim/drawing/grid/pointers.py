@@ -10,6 +10,7 @@ from rlsim.drawing.grid.scene import SMALLEST_WITH_ARROWS, Scene
 from rlsim.drawing.marks import box_at, draw_badge, draw_ring, fill_with, inset, stroke_with
 from rlsim.drawing.theme import faded
 from rlsim.runs.view import Secret
+from rlsim.worlds.grid.tiles import parse_cell
 
 _MOST_POINTED_AT = 600
 _FAINTEST_TRACE = 0.01
@@ -42,6 +43,7 @@ def _draw_glow(qpainter: QPainter, scene: Scene, centre: QPointF, colour: QColor
 def draw_pointers(qpainter: QPainter, scene: Scene) -> None:
     board, theme, shown = scene.board, scene.theme, scene.shown
     if shown is None:
+        _draw_faults(qpainter, scene)
         return
     width = min(max(0.026 * scene.size, 2), 5)
     for entry in shown.marked[:_MOST_POINTED_AT]:
@@ -55,8 +57,17 @@ def draw_pointers(qpainter: QPainter, scene: Scene) -> None:
     for mark in board.marks[:_MOST_POINTED_AT]:
         _outline(qpainter, scene, mark.entry, theme.tone(mark.tone), width)
         _label(qpainter, scene, mark.entry, mark.text, theme.tone(mark.tone))
-    if shown.pending and not shown.is_exact:
-        _label(qpainter, scene, shown.pending, "becomes ?", theme.updated)
+    if shown.pending and not shown.is_exact and scene.has_text:
+        hub = scene.hub_of(scene.layout.cell_of(shown.pending.state))
+        draw_badge(qpainter, hub, "?", theme.updated, max(0.14 * scene.size, 9), theme.panel)
+
+
+def _draw_faults(qpainter: QPainter, scene: Scene) -> None:
+    for fault in scene.grid.faults():
+        if (cell := parse_cell(fault.state or "")) and scene.geometry.shows(cell):
+            box = scene.geometry.box(cell)
+            draw_ring(qpainter, box, scene.theme.bad, 3, scene.geometry.rounding)
+            draw_badge(qpainter, box.topRight() + QPointF(-6, 6), "!", scene.theme.bad, 12, scene.theme.panel)
 
 
 def _outline(

@@ -18,7 +18,7 @@ from rlsim.worlds.grid import Grid, Tile
 from rlsim.worlds.grid.tiles import Cell
 from rlsim.worlds.rewards import mean
 
-SMALLEST_WITH_ARROWS = 9  # a cell's size in pixels, as are the next two
+SMALLEST_WITH_ARROWS = 12  # a cell's size in pixels, as are the next two
 SMALLEST_WITH_WEDGES = 16
 SMALLEST_WITH_TEXT = 34
 _MOST_DRAWN_SINGLY = 200  # more cells than this are drawn as one image

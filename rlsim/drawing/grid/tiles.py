@@ -67,8 +67,7 @@ def _draw_terminal(qpainter: QPainter, scene: Scene, tile: Tile, index: int, box
     # An exit has a value of its own, which differs from its reward until it is learned.
     if shown and scene.grid.rewards == "in-state" and not shown.is_exact and scene.has_text:
         value = scene.scale.text(float(shown.values[scene.states[index]]))
-        draw_text(qpainter, inside.translated(0, 0.24 * size), value, ink, max(0.16 * size, 9))
-        inside.translate(0, -0.1 * size)
+        draw_text(qpainter, inside.translated(0, 0.27 * size), value, ink, max(0.16 * size, 9))
     if tile.reward is None:
         _draw_flag(qpainter, inside.center(), 0.4 * size, ink)
     else:
@@ -110,6 +109,8 @@ def _draw_trapdoor(qpainter: QPainter, scene: Scene, tile: Tile, box: QRectF, in
 def _draw_corners(qpainter: QPainter, scene: Scene, tile: Tile, box: QRectF, ink: QColor) -> None:
     size = scene.size
     mark = min(max(0.17 * size, 10), 0.6 * size)
+    if scene.has_wedges and scene.grid.moves == 8:  # the corners hold numbers
+        box, mark = inset(box, 0.2 * size), 0.7 * mark
     left, top = box.left() + 0.04 * size + mark / 2, box.top() + 0.05 * size + mark / 2
     if tile.start:
         draw_pin(qpainter, QPointF(left, top), mark, faded(ink, 0.85))
@@ -172,7 +173,8 @@ def _draw_jump(qpainter: QPainter, scene: Scene, cell: Cell) -> None:
     begin, end = scene.geometry.box(cell).center(), scene.geometry.box(layout.cell_of(state)).center()
     along = (end - begin) * (scene.size / np.hypot((end - begin).x(), (end - begin).y()))
     aside = QPointF(along.y(), -along.x())
-    # It bows out to run along the gap between the cells, clear of their numbers.
+    # It bows out to run along the gap between the cells, and ends above the numbers rather than on them.
+    aside *= -1 if aside.y() > 0 else 1
     path = QPainterPath(begin + aside * 0.27)
     path.cubicTo(
         begin + aside * 0.58 + along * 0.3, end + aside * 0.58 - along * 0.6, end + aside * 0.29 - along * 0.15
