@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rlsim.core.progress import Stop, Until, Watch
+from rlsim.core.progress import NEVER, Stop, Until, Watch
 from rlsim.runs.setup import Setup
 from rlsim.runs.timeline import Saved, Timeline
 
@@ -41,12 +41,24 @@ class Driver:
         return self._errand is not None and self._errand.playing
 
     @property
+    def paced(self) -> bool:
+        return self._errand is not None and self._errand.paced and self.seeking is None and math.isfinite(self._speed)
+
+    @property
     def seeking(self) -> int | None:
         return self._errand.seek if self._errand else None
 
-    def start(self, setups: Sequence[Setup], saved: Sequence[Saved | None] = ()) -> None:
+    def start(self, setups: Sequence[Setup], saved: Sequence[Saved | None] = (), head_start: int = 0) -> None:
         self.timelines, self._errand = [], None
         self.timelines = [Timeline(*pair) for pair in zip(setups, saved or [None] * len(setups), strict=True)]
+        self._catch_up(head_start)
+
+    def redo(self, setups: Sequence[Setup]) -> None:
+        """Run other setups from the start, as far as these have got. Only for runs that take next to no time."""
+        over = all(timeline.snapshot().stop.final for timeline in self.timelines)
+        ticks = NEVER if over else self._count("ticks")
+        self.timelines = [Timeline(setup) for setup in setups]
+        self._catch_up(ticks)
 
     def change(self, setups: Sequence[Setup]) -> None:
         for timeline, setup in zip(self.timelines, setups, strict=True):
@@ -88,7 +100,7 @@ class Driver:
         """How long there is nothing to do; None for until the next order."""
         if self._errand is None:
             return None
-        return max(self._due - time.monotonic(), 0) if self._is_paced(self._errand) else 0
+        return max(self._due - time.monotonic(), 0) if self.paced else 0
 
     def work(self) -> None:
         """One slice of the errand, if any is due."""
@@ -102,7 +114,7 @@ class Driver:
             if all(arrived):
                 errand.seek = None
                 self._errand = errand if errand.until else None
-        elif errand.until and not self._advance(errand.until, self._is_paced(errand), seconds):
+        elif errand.until and not self._advance(errand.until, self.paced, seconds):
             self._errand = None
 
     def _advance(self, until: Until, paced: bool, seconds: float) -> bool:
@@ -116,8 +128,9 @@ class Driver:
             return False
         return Stop.PAUSED in stops or (paced and Stop.REACHED in stops)
 
-    def _is_paced(self, errand: _Errand) -> bool:
-        return errand.paced and errand.seek is None and math.isfinite(self._speed)
+    def _catch_up(self, ticks: int) -> None:
+        for timeline in self.timelines if ticks else ():
+            timeline.advance(Until(ticks=ticks), None, self.watch)
 
     def _count(self, unit: str) -> int:
         return max((getattr(timeline.counts, unit) for timeline in self.timelines), default=0)

@@ -25,6 +25,7 @@ class Frame:
     analyses: tuple[Analysis, ...] = ()  # of each snapshot's own world, which in the past may be an earlier one
     busy: bool = False
     playing: bool = False
+    paced: bool = False  # it is playing at a limited speed
     seeking: int | None = None
 
 
@@ -87,4 +88,4 @@ class Worker(QThread):
         snapshots = tuple(timeline.snapshot() for timeline in driver.timelines)
         analyses = tuple(analyse(snapshot.setup.problem) for snapshot in snapshots)
         self._in_flight = True
-        self.framed.emit(Frame(self._order, snapshots, analyses, driver.busy, driver.playing, driver.seeking))
+        self.framed.emit(Frame(self._order, snapshots, analyses, driver.busy, driver.playing, driver.paced, driver.seeking))

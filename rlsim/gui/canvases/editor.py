@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.subject import Subject
+from rlsim.runs.options import Options
 from rlsim.runs.view import View
 
 if TYPE_CHECKING:
@@ -19,9 +20,14 @@ if TYPE_CHECKING:
 class Editor:
     canvas: Callable[["Session"], "Canvas"]
     palette: Callable[[Any], QWidget] | None = None  # made from the canvas; the subject's own form goes under it
-    algorithms: tuple[str, ...]  # what it opens with, as `-a` takes them
+    algorithms: tuple[str, ...] | Callable[[Any], tuple[str, ...]]  # what it opens with, as `-a` takes them
+    added: Callable[[Any, str], str] | None = None  # where several race: the `-a` text for one more, by its name
     view: View = field(default_factory=View)
     head_start: int = 0  # ticks that a new run takes at once, so that it opens with something to see
+    redraws: bool = False  # an edit changes a run's past too, so it is run again rather than carried on
+
+    def options_for(self, subject: Subject) -> Options:
+        return Options(algorithms=self.algorithms(subject) if callable(self.algorithms) else self.algorithms)
 
 
 def editor_for(subject: Subject) -> Editor:

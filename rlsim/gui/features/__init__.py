@@ -1,1 +1,16 @@
-"""What plugs into the main window: menus, actions, tabs and pages."""
+"""What plugs into the main window: menus, actions, tabs and pages. A new feature is one class and one line here."""
+
+# As "module:class", in the order that they are made, which is that of their menu items.
+FEATURES = (
+    "appearance:Appearance",
+    "files:Files",
+    "importing:Importing",
+    "editing:Editing",
+    "transport:Transport",
+    "viewing:Viewing",
+    "details:Details",
+    "beginnings:Beginnings",
+    "policies:Policies",
+    "recovery:Recovery",
+    "helping:Helping",
+)

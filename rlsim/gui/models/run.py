@@ -49,13 +49,16 @@ class RunModel(QObject):
         """Whether every order has been carried out and its result has arrived."""
         return self.frame.order == self._sent and not self.frame.busy
 
-    def start(self, setups: Sequence[Setup], saved: Sequence[Saved | None] = ()) -> None:
+    def start(self, setups: Sequence[Setup], saved: Sequence[Saved | None] = (), head_start: int = 0) -> None:
         """Begin afresh; with no setups, have no run."""
-        self.send(lambda driver: driver.start(setups, saved), playing=False)
+        self.send(lambda driver: driver.start(setups, saved, head_start), playing=False)
         self._started, self.frame = self._sent, Frame()
 
     def change(self, setups: Sequence[Setup]) -> None:
         self.send(lambda driver: driver.change(setups))
+
+    def redo(self, setups: Sequence[Setup]) -> None:
+        self.send(lambda driver: driver.redo(setups))
 
     def play(self) -> None:
         """Carry on, or replay a run that has come to its end."""

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from rlsim.core.subject import Subject
+from rlsim.gui.canvases.editor import Editor
 from rlsim.gui.models.analysis import Analysis, analyse
 from rlsim.gui.models.background import Background
 from rlsim.gui.models.run import RunModel
@@ -22,14 +23,14 @@ class Runner(QObject):
 
     analysed = Signal()
 
-    def __init__(self, run: RunModel, subject: Subject, options: Options, parent: QObject) -> None:
+    def __init__(self, run: RunModel, subject: Subject, options: Options, editor: Editor, parent: QObject) -> None:
         super().__init__(parent)
         self.problem = Problem(subject, options.seed)
         self.analysis = Analysis(self.problem)  # the latest to arrive: during a drag, not always of `problem`
         self._run, self._options = run, options
         self._setup: Setup | None = None  # what the run was last given; None until it has started
         self._saved: Saved | None = None
-        self._head_start = 0
+        self._editor = editor
         self._with_painted = False
         self._opening = 0  # counts the subjects opened, by which an answer for a closed one is known
         self._background = Background(self)
@@ -39,9 +40,9 @@ class Runner(QObject):
     def busy(self) -> bool:
         return self._background.busy
 
-    def open(self, subject: Subject, options: Options, saved: Saved | None, head_start: int) -> None:
+    def open(self, subject: Subject, options: Options, saved: Saved | None, editor: Editor) -> None:
         self._opening += 1
-        self._options, self._setup, self._saved, self._head_start = options, None, saved, head_start
+        self._options, self._setup, self._saved, self._editor = options, None, saved, editor
         self.problem = Problem(subject, options.seed)
         self.analysis = Analysis(self.problem)
         self._run.start(())
@@ -66,9 +67,6 @@ class Runner(QObject):
             self._setup = Setup(self.analysis.problem, self._options)
             self._run.start([self._setup])
 
-    def close(self) -> None:
-        self._background.close()
-
     def _analyse(self) -> None:
         self._background.request(partial(_numbered_analysis, self._opening, self.problem, self._with_painted))
 
@@ -85,15 +83,15 @@ class Runner(QObject):
         elif problem.seed == self._options.seed and not (last and _is_for(last, problem, self._options)):
             self._setup = Setup(problem, self._options)
             was_refused = self._run.settled and not self._run.snapshot
-            if last and not was_refused and _can_carry_on(last, self._setup):
+            if last and not was_refused and self._editor.redraws:
+                self._run.redo([self._setup])
+            elif last and not was_refused and _can_carry_on(last, self._setup):
                 self._run.change([self._setup])
             else:
                 self._start(self._setup)
 
     def _start(self, setup: Setup) -> None:
-        self._run.start([setup], [self._saved])
-        if self._head_start and not self._saved:
-            self._run.step("ticks", self._head_start)
+        self._run.start([setup], [self._saved], 0 if self._saved else self._editor.head_start)
         self._saved = None
 
 

@@ -15,6 +15,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.theme import LIGHT, Theme
 from rlsim.gui.canvases.editor import editor_for
 from rlsim.gui.models.analysis import Analysis
+from rlsim.gui.models.background import Background
 from rlsim.gui.models.document import Document, Replace
 from rlsim.gui.models.run import RunModel
 from rlsim.gui.models.runner import Runner
@@ -34,7 +35,7 @@ class Captured(NamedTuple):
 
 
 class Session(QObject):
-    """It owns two threads, so `close` it."""
+    """It owns threads, so `close` it."""
 
     loaded = Signal()  # another subject altogether, perhaps of another kind
     boardChanged = Signal()
@@ -47,11 +48,12 @@ class Session(QObject):
     def __init__(self, subject: Subject, theme: Theme = LIGHT, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.theme = theme
+        self.closed = False
         self.editor = editor_for(subject)
-        self.options = Options(algorithms=self.editor.algorithms)
+        self.options = self.editor.options_for(subject)
         self.document = Document(subject, self)
         self.run = RunModel(self)
-        self.runner = Runner(self.run, subject, self.options, self)
+        self.runner = Runner(self.run, subject, self.options, self.editor, self)
         self.stage = Stage(self.run, self.runner, self)
         self.stage.changed.connect(self.boardChanged)
         self.document.changed.connect(self._follow)
@@ -97,9 +99,9 @@ class Session(QObject):
     ) -> None:
         """Replace everything. What is left out takes the usual setting for this kind of subject."""
         editor = editor_for(subject)
-        options = _checked(options or Options(algorithms=editor.algorithms))
+        options = _checked(options or editor.options_for(subject))
         self.editor, self.options = editor, options
-        self.runner.open(subject, options, saved, editor.head_start)
+        self.runner.open(subject, options, saved, editor)
         self.stage.open(view or editor.view)
         self.runner.evaluate_painted(self.view.layer is Layer.POLICY)
         self._loading = True
@@ -147,8 +149,14 @@ class Session(QObject):
         except InputError as error:
             self.tell(str(error))
 
+    def background(self) -> Background:
+        """A thread for slow work, which closes with the session."""
+        return Background(self)
+
     def close(self) -> None:
-        self.runner.close()
+        self.closed = True
+        for background in self.findChildren(Background):
+            background.close()
         self.run.close()
 
     def _put_options(self, options: Options) -> None:

@@ -13,7 +13,7 @@ from rlsim.gui.widgets.parts import column, discard
 
 
 class KnobForm(QWidget):
-    """Main knobs are in sight and the rest fold away.
+    """Main knobs are in sight and the rest fold away under the title `more`, if there is one.
 
     An edit calls `apply(changed model, undo text, gesture)`. If the model or `apply` refuses it with an `InputError`,
     the message shows beside the field.
@@ -43,7 +43,7 @@ class KnobForm(QWidget):
         for name, field, knob in kind.knobs():
             control = self.controls[name] = control_for(field, knob)
             control.edited.connect(partial(self._edit, name))
-            if knob.main:
+            if knob.main or not self.fold.toggle.text():
                 self._main.addWidget(control)
             else:
                 self.fold.contents.insertWidget(folded, control)

@@ -4,18 +4,20 @@ import html
 from collections.abc import Callable
 
 import qtawesome
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QIcon, QPalette
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFrame,
     QLabel,
     QLayout,
     QPushButton,
     QScrollArea,
+    QTabBar,
     QToolButton,
     QWidget,
 )
@@ -98,12 +100,54 @@ def action_button(action: QAction) -> QToolButton:
     return made
 
 
+def switch_box(action: QAction) -> QCheckBox:
+    """A check box that stays in step with a menu item."""
+    made = QCheckBox(action.text(), checked=action.isChecked(), toolTip=action.toolTip())
+    made.clicked.connect(action.trigger)
+    action.toggled.connect(made.setChecked)
+    return made
+
+
+class Combo(QComboBox):
+    """It can be narrower than its longest item, and leaves the wheel to the panel that it is in."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as qpainter:  # a style sheet could take the arrow only from an image file
+            icon("mdi6.chevron-down").paint(qpainter, QRect(self.width() - 22, (self.height() - 16) // 2, 16, 16))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
+        super().showPopup()
+
+
 def combo(name: str, tip: str = "") -> QComboBox:
-    """A drop-down list that can be narrower than its longest item."""
-    made = QComboBox(accessibleName=name, toolTip=plain_tip(tip), maxVisibleItems=30, minimumContentsLength=6)
+    made = Combo(accessibleName=name, toolTip=plain_tip(tip), maxVisibleItems=30, minimumContentsLength=4)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
+
+
+def pills(name: str) -> QTabBar:
+    """A row of tabs."""
+    return QTabBar(accessibleName=name, drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideNone)
+
+
+class Elided(QLabel):
+    """One line of plain text that gives way when there is no room, and is then whole in its tooltip."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, minimumWidth=1)
+        self.setProperty("role", role)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        self.setToolTip("" if text == self.text() else plain_tip(self.text()))
+        with QPainter(self) as qpainter:
+            qpainter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
 
 def row(*parts: Part, spacing: int = 6) -> QBoxLayout:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QWidget
 
@@ -57,6 +57,9 @@ class Field(QLineEdit):
         super().__init__(accessibleName=name)
         self.editingFinished.connect(self._finish)
         self.returnPressed.connect(self.clearFocus)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("0" * 9) + 4, super().sizeHint().height())
 
     def show_text(self, text: str) -> None:
         self.setText(text)

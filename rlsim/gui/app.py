@@ -1,0 +1,94 @@
+"""Starting the application."""
+
+import ctypes
+import gc
+import os
+import signal
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rlsim.core.errors import InputError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+FIRST_WORLD = "four-by-three"
+_COLLECT_MS = 1000
+_WITHOUT_WINDOW = "Commands such as `rlsim solve toy-grid` need no window."
+
+
+def launch(target: str | None) -> int:
+    """Open the window on a file or a built-in, and return the exit status. An `InputError` says why it cannot open."""
+    check_display()
+    gc.disable()  # the collector could otherwise free a widget on a worker's thread; see `_collect`
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    application = _start_qt()
+    from rlsim.files.library import builtin, builtin_names
+    from rlsim.gui.features.helping import Helping
+    from rlsim.gui.features.importing import Importing
+    from rlsim.gui.warming import warm_in_child
+    from rlsim.gui.window import MainWindow
+
+    window = MainWindow(builtin(target if target in builtin_names() else FIRST_WORLD))
+    sys.excepthook = window.feature(Helping).report
+    signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    window.show()
+    window.workspace.boards.canvas.setFocus()
+    if target and target not in builtin_names():
+        window.feature(Importing).open(target)
+    gc.freeze()
+    collector = QTimer(application, interval=_COLLECT_MS)
+    collector.timeout.connect(_collect)
+    collector.start()
+    QTimer.singleShot(0, warm_in_child)
+    # The worker needs the interpreter for a moment between kernels, and should not wait long for it.
+    sys.setswitchinterval(0.001)
+    return QApplication.exec()
+
+
+def check_display() -> None:
+    """On Linux, Qt aborts the whole process where it finds no display or misses a system library."""
+    if sys.platform != "linux":
+        return
+    platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    if platform == "xcb" and not os.environ.get("DISPLAY"):
+        raise InputError(f"there is no display to open the window on. Start it from a desktop. {_WITHOUT_WINDOW}")
+    package = find_spec("PySide6")
+    qt = Path(package.origin or "").parent / "Qt" if package else Path()
+    for library in [qt / "lib/libQt6Gui.so.6", *([qt / "plugins/platforms/libqxcb.so"] if platform == "xcb" else [])]:
+        try:
+            if library.exists():
+                ctypes.CDLL(str(library))
+        except OSError as error:
+            raise InputError(
+                f"the window needs a system library that is missing: {str(error).partition(':')[0]}. Install the "
+                f"package that holds it (on Debian and Ubuntu, usually libxcb-cursor0 or libegl1). {_WITHOUT_WINDOW}"
+            ) from None
+
+
+def _start_qt() -> "QApplication":
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    def leave_politely(kind: QtMsgType, context: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:  # Qt would abort on return, so there is no raising from here
+            print(f"rlsim: the display does not answer, so the window cannot open. {_WITHOUT_WINDOW}", file=sys.stderr)
+            os._exit(2)
+
+    qInstallMessageHandler(leave_politely)
+    application = QApplication(["rlsim"], applicationName="rlsim")
+    qInstallMessageHandler(None)
+    application.setStyle("Fusion")
+    application.setDesktopFileName("rlsim")
+    return application
+
+
+def _collect() -> None:
+    """What Python's own collector would do, but on the GUI thread."""
+    due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if any(due):
+        gc.collect(max(generation for generation, is_due in enumerate(due) if is_due))

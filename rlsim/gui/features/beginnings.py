@@ -1,0 +1,87 @@
+"""What a run can be given by hand: its experience, its starting table, the order of its sweeps and its start states."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rlsim.files.experience import parse_experience
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.typed import experience_text, parse_states, parse_table, table_text
+from rlsim.gui.widgets.dialogs import TextDialog
+from rlsim.gui.widgets.parts import button
+from rlsim.runs.setup import Setup
+from rlsim.runs.start import start
+
+_EXPERIENCE = (
+    "One transition a line, replayed in place of sampling. Put a state's name in quotes if it holds a comma. "
+    "With no rows, the agent gathers its own experience again."
+)
+_TABLE = "One entry a line: “state = value”, or “state: action = value”. The rest take the initial value."
+_ORDER = "One state a line. A sweep takes these first, in this order, and then the others."
+_STARTS = "One state a line. Each episode begins in one of them. With none, episodes begin at the world's own start."
+
+
+class Beginnings(Feature):
+    def plug_in(self) -> None:
+        self._buttons = {}
+        for name, text, slot in (
+            ("experience", "Typed experience…", self.ask_experience),
+            ("table", "Starting table…", self.ask_table),
+            ("order", "Sweep order…", lambda: self._ask_states("order", "Sweep order", _ORDER)),
+            ("starts", "Start states…", lambda: self._ask_states("starts", "Start states", _STARTS)),
+        ):
+            self._buttons[name] = button(text, slot=self.commands.add("Edit", name, text, slot).trigger)
+            self.window.workspace.algorithm.extras.addWidget(self._buttons[name])
+        self.session.optionsChanged.connect(self._offer)
+        self._offer()
+
+    def ask_experience(self) -> None:
+        def parse(text: str) -> dict[str, Any]:
+            has_rows = text.strip() not in ("", experience_text(()).strip())
+            return {"experience": parse_experience(text) if has_rows else ()}
+
+        self._ask("Typed experience", _EXPERIENCE, experience_text(self.session.options.experience), parse).offer_file()
+
+    def ask_table(self) -> None:
+        def parse(text: str) -> dict[str, Any]:
+            return parse_table(text, self.session.runner.problem.mdp)
+
+        self._ask("Starting table", _TABLE, table_text(self.session.options), parse)
+
+    def _ask_states(self, key: str, title: str, help_text: str) -> None:
+        def parse(text: str) -> dict[str, Any]:
+            return {key: parse_states(text, self.session.runner.problem.mdp)}
+
+        def append_selected() -> None:
+            board = self.session.board
+            if board.mdp and board.selected is not None:
+                dialog.editor.appendPlainText(board.mdp.states[board.selected])
+
+        text = "\n".join(getattr(self.session.options, key))
+        dialog = self._ask(title, f"{help_text} Selecting a state on the canvas adds it.", text, parse)
+        link = self.session.selectionChanged.connect(append_selected)
+        dialog.finished.connect(lambda: self.disconnect(link))
+
+    def _ask(self, title: str, help_text: str, text: str, parse: Callable[[str], dict[str, Any]]) -> TextDialog:
+        def apply(typed: str) -> None:
+            changes = parse(typed)
+            start(Setup(self.session.runner.problem, self.session.options.changed(**changes)))  # to be refused here
+            self.session.change_options(f"Change {title.lower()}", **changes)
+
+        dialog = TextDialog(self.window, title, help_text, text, apply)
+        self.session.loaded.connect(dialog.reject)
+        dialog.show()
+        return dialog
+
+    def _offer(self) -> None:
+        options, racing = self.session.options, self.session.editor.added is not None
+        sweeps = self.session.choices[0].algorithm.unit == "sweeps"
+        for name, fits, count in (
+            ("experience", not sweeps, len(options.experience)),
+            ("table", True, len(options.values) + sum(map(len, options.q.values()))),
+            ("order", sweeps, len(options.order)),
+            ("starts", not sweeps, len(options.starts)),
+        ):
+            offered = (fits or count > 0) and not racing
+            self.commands[name].setEnabled(offered)
+            self._buttons[name].setVisible(offered)
+            self._buttons[name].setText(self.commands[name].text().replace("…", f" ({count:,})…" if count else "…"))

@@ -1,0 +1,54 @@
+"""The tabs under the canvas that follow a run: this update, the selected state, and the moves so far."""
+
+
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.panels.experience import ExperiencePanel
+from rlsim.gui.panels.explanation import ExplanationPanel
+from rlsim.gui.panels.inspector import Inspector
+from rlsim.gui.widgets.parts import switch_box
+
+
+class Details(Feature):
+    def plug_in(self) -> None:
+        session, switch = self.session, self.commands.add_switch
+        tip = "Hold each result back until the next Step, so that the class can work it out."
+        predict = switch("Run", "predict", "Predict first", session.stage.set_predict_first, ["Ctrl+D"], tip=tip)
+        self._breaks = (
+            switch("Run", "break-on-update", "Pause when the selected state is updated", self._set_breakpoints),
+            switch("Run", "break-on-change", "Pause when the greedy policy changes", self._set_breakpoints),
+        )
+        self.explanation = ExplanationPanel(session)
+        self.inspector = Inspector(session, [switch_box(action) for action in self._breaks])
+        self.experience = ExperiencePanel(session)
+        self._tabs = self.window.workspace.tabs
+        self._tabs.add("This update", self.explanation, needs_states=False, corner=switch_box(predict))
+        self._tabs.add("State", self.inspector)
+        self._tabs.add("Experience", self.experience)
+        self._has_driven = False
+        session.selectionChanged.connect(self._follow_selection)
+        session.run.driven.connect(self._follow_driving)
+        session.loaded.connect(self._begin_again)
+        self.commands["step"].triggered.connect(self._leave_inspector)
+
+    def _set_breakpoints(self, _: bool) -> None:
+        self.session.stage.set_breakpoints(*(action.isChecked() for action in self._breaks))
+
+    def _follow_selection(self) -> None:
+        if self.session.board.selected is None:
+            self._leave_inspector()
+        elif self._tabs.current is self.explanation:
+            self._tabs.show_panel(self.inspector)
+
+    def _leave_inspector(self) -> None:
+        if self._tabs.current is self.inspector:
+            self._tabs.show_panel(self.explanation)
+
+    def _follow_driving(self) -> None:
+        """Only the first move turns to the rows, so that one can also drive while watching the updates."""
+        if not self._has_driven and not self.session.stage.predict_first:
+            self._tabs.show_panel(self.experience)
+        self._has_driven = True
+
+    def _begin_again(self) -> None:
+        self._has_driven = False
+        self._tabs.show_panel(self.explanation)

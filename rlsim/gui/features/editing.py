@@ -1,0 +1,25 @@
+"""Undo, redo and the subject's name."""
+
+from PySide6.QtGui import QKeySequence
+
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.widgets.dialogs import TextDialog
+
+
+class Editing(Feature):
+    def plug_in(self) -> None:
+        stack, keys = self.session.document.undo_stack, QKeySequence.StandardKey
+        self.commands.adopt("Edit", "undo", stack.createUndoAction(self), [keys.Undo])
+        self.commands.adopt("Edit", "redo", stack.createRedoAction(self), [keys.Redo, "Ctrl+Y"])
+        self.commands.add("Edit", "rename", "Re&name the world…", self._ask_name)
+        self.commands.menu("Edit").addSeparator()
+
+    def _ask_name(self) -> None:
+        name = self.session.document.subject.name
+        dialog = TextDialog(self.window, "Rename", "What the header and figures call this world.", name, self._rename)
+        dialog.resize(420, 160)
+        dialog.open()
+
+    def _rename(self, text: str) -> None:
+        document = self.session.document
+        document.edit(document.subject.changed(name=" ".join(text.split())), "Rename")

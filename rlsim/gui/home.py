@@ -1,0 +1,44 @@
+"""Where the window keeps its settings, its log and recovery copies."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_state_path
+from pydantic import Field
+
+from rlsim.core.errors import InputError
+from rlsim.core.model import Model
+from rlsim.files.atomic import write_atomically
+
+SMALLEST_TEXT, LARGEST_TEXT = 0.8, 2.0
+
+
+def home() -> Path:
+    """The per-user folder, or `RLSIM_HOME`. Where it cannot be made, whatever writes there says so or does without."""
+    folder = Path(os.environ.get("RLSIM_HOME") or user_state_path("rlsim", appauthor=False))
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+class Settings(Model):
+    theme: Literal["system", "light", "dark"] = "system"
+    text_scale: float = Field(default=1.0, ge=SMALLEST_TEXT, le=LARGEST_TEXT)
+    recent: tuple[str, ...] = ()
+    geometry: str = Field(default="", pattern="^[0-9a-f]*$")
+
+
+def read_settings() -> Settings:
+    """The defaults, where the file is missing or damaged."""
+    try:
+        return Settings.model_validate_json((home() / "settings.json").read_bytes())
+    except (OSError, ValueError):
+        return Settings()
+
+
+def change_settings(**changes: object) -> None:
+    """Read afresh before writing, so that what another window changed is kept. Settings are not worth an error."""
+    with suppress(InputError):
+        write_atomically(home() / "settings.json", read_settings().changed(**changes).model_dump_json(indent=2))

@@ -1,0 +1,144 @@
+"""Which algorithm runs, its parameters, and its pseudocode with the current line."""
+
+from typing import Annotated
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from rlsim.core.algorithm import Algorithm, Choice
+from rlsim.core.model import Knob, Model
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.explanation import explanation_of
+from rlsim.gui.panels.racers import Racers
+from rlsim.gui.widgets.dialogs import show_text
+from rlsim.gui.widgets.form import KnobForm
+from rlsim.gui.widgets.highlighting import PythonHighlighter
+from rlsim.gui.widgets.parts import button, column, combo, discard, heading, holder, label, plain_tip, row, set_role
+from rlsim.runs.options import Options, Seed
+
+_POLICIES = {"uniform": "Uniformly random", "optimal": "Optimal", "painted": "My policy"}
+
+
+class Seeding(Model):
+    seed: Seed = 0
+
+
+class Running(Seeding):
+    max_episode_steps: Annotated[int | None, Knob()] = Options.model_fields["max_episode_steps"]  # type: ignore[assignment]
+
+
+class Pseudocode(QWidget):
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Pseudocode")
+        self.lines: list[QLabel] = []
+        self._algorithm: Algorithm | None = None
+        self._column = column(spacing=0)
+        self.setLayout(self._column)
+
+    def show_algorithm(self, algorithm: Algorithm) -> None:
+        if algorithm is self._algorithm:
+            return
+        for line in self.lines:
+            discard(line)
+        self._algorithm, self.lines = algorithm, [label(text.strip(), "line", True) for text in algorithm.pseudocode]
+        for line, text in zip(self.lines, algorithm.pseudocode, strict=True):
+            line.setIndent(7 * (len(text) - len(text.lstrip())))
+            self._column.addWidget(line)
+
+    def point_at(self, current: int | None) -> None:
+        for index, line in enumerate(self.lines):
+            set_role(line, "current-line" if index == current else "line")
+
+
+class AlgorithmPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.chooser, self.policy = combo("Algorithm"), combo("Policy", "The policy to evaluate, or to start from.")
+        self.chooser.setProperty("role", "strong")
+        self.racers = Racers(session)
+        self.form = KnobForm(self._set_parameters, more="More parameters, seed")
+        self.options_form = KnobForm(self._set_options, more="")
+        self.extras = column()  # folded away with the seed
+        self.form.fold.contents.addWidget(holder(column(self.options_form, self.extras)))
+        self.pseudocode = Pseudocode()
+        self._heading = heading("Algorithm")
+        policy_row = row(label("Policy"), self.policy, spacing=10)
+        policy_row.setStretch(1, 1)
+        self._policy_row = holder(policy_row)
+        source = button("", "mdi6.code-tags", self.show_source, "Show this algorithm's source")
+        top = row(self._heading, self.chooser, None, source, spacing=8)
+        top.setStretch(1, 100)
+        self.setLayout(column(top, self.racers, self._policy_row, self.form, self.pseudocode, None))
+        self._offered: tuple[Algorithm, ...] = ()
+        self.chooser.activated.connect(self._choose)
+        self.policy.activated.connect(self._choose_policy)
+        session.optionsChanged.connect(self._show_options)
+        session.viewChanged.connect(self._follow_racer)
+        session.runner.analysed.connect(self._offer)
+        session.boardChanged.connect(self._show_line)
+        self._show_options()
+
+    def show_source(self) -> None:
+        source = self._choice.algorithm.source
+        page = show_text(self, source.name, source.read_text(encoding="utf-8"))
+        PythonHighlighter(page.document(), self._session.theme)
+
+    def _choose(self, index: int) -> None:
+        name = self.chooser.itemData(index)
+        if name != self._choice.algorithm.name:
+            with self._session.reporting():
+                self._session.change_options("Choose algorithm", algorithms=(name,))
+
+    def _choose_policy(self, index: int) -> None:
+        if index < len(_POLICIES):
+            self._session.change_options("Choose policy", policy=list(_POLICIES)[index])
+
+    def _set_parameters(self, parameters: Model, text: str, gesture: object) -> None:
+        algorithms = list(self._session.options.algorithms)
+        algorithms[self._racer] = Choice(self._choice.algorithm, parameters).text
+        self._session.change_options(text, gesture, algorithms=algorithms)
+
+    def _set_options(self, changed: Model, text: str, gesture: object) -> None:
+        self._session.change_options(text, gesture, **changed.model_dump())
+
+    def _follow_racer(self) -> None:
+        if self._session.racer != self._racer:
+            self._show_options()
+
+    def _show_options(self) -> None:
+        session, options = self._session, self._session.options
+        self._racer, racing = session.racer, session.editor.added is not None
+        self._choice = session.choices[self._racer]
+        algorithm = self._choice.algorithm
+        self._heading.setText("Optimizers in the race" if racing else "Algorithm")
+        self.chooser.setVisible(not racing)
+        self.form.show_model(self._choice.parameters)
+        kind = Running if algorithm.unit != "sweeps" and not racing else Seeding
+        self.options_form.show_model(kind.checked({key: getattr(options, key) for key in kind.model_fields}))
+        self.pseudocode.show_algorithm(algorithm)
+        self._policy_row.setVisible(algorithm.takes_policy)
+        self.policy.clear()
+        self.policy.addItems([*_POLICIES.values(), *([] if isinstance(options.policy, str) else ["From a file"])])
+        self.policy.setCurrentText(_POLICIES[options.policy] if isinstance(options.policy, str) else "From a file")
+        self._offer()
+
+    def _offer(self) -> None:
+        current = self._choice.algorithm
+        fitting = self._session.analysis.fitting
+        offered = fitting if current in fitting else (current, *fitting)
+        if offered != self._offered:
+            self._offered = offered
+            self.chooser.clear()
+            for before, algorithm in zip((offered[0], *offered), offered, strict=False):
+                if before.family != algorithm.family:
+                    self.chooser.insertSeparator(self.chooser.count())
+                self.chooser.addItem(algorithm.title, algorithm.name)
+                tip = plain_tip(f"{algorithm.family}. {algorithm.summary}")
+                self.chooser.setItemData(self.chooser.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
+        self.chooser.setCurrentIndex(self.chooser.findData(current.name))
+        self.chooser.setToolTip(plain_tip(current.summary))
+
+    def _show_line(self) -> None:
+        run, explanation = self._session.run, explanation_of(self._session)
+        self.pseudocode.point_at(explanation.line if explanation and (run.frame.paced or not run.playing) else None)

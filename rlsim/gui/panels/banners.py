@@ -1,0 +1,94 @@
+"""Messages that float over the canvas, so that nothing moves under the mouse when one comes or goes."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QFrame, QWidget
+
+from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.parts import button, column, discard, label, row
+
+Choices = Mapping[str, Callable[[], object]]
+
+_NOTICE_MS = 8000
+_WIDEST = 760
+_LONGEST = 600  # characters
+
+
+class Banner(QFrame):
+    def __init__(self, text: str, wrong: bool, choices: Choices, dismiss: Callable[[], object]) -> None:
+        super().__init__(accessibleName="Message", accessibleDescription=text)
+        self.setProperty("role", "alarm" if wrong else "notice")
+        self.text = text
+        self.buttons = {title: button(title, slot=slot) for title, slot in choices.items()}
+        words = label(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…", wrap=True)
+        line = row(words, *self.buttons.values(), button("", "mdi6.close", dismiss, "Dismiss"))
+        line.setContentsMargins(12, 7, 8, 7)
+        line.setStretch(0, 1)
+        self.setLayout(line)
+
+
+class Banners(QWidget):
+    """One message for each topic. What the session tells lasts until the next edit; a fault, until it is mended."""
+
+    def __init__(self, session: Session, host: QWidget) -> None:
+        super().__init__(host)
+        self.shown: dict[str, Banner] = {}
+        self._session, self._host = session, host
+        self._trouble = ""
+        self._stack = column(spacing=4)
+        self.setLayout(self._stack)
+        self._fading = QTimer(self, singleShot=True, interval=_NOTICE_MS)
+        for signal in self._fading.timeout, session.document.changed, session.optionsChanged:
+            signal.connect(self._forget)
+        session.told.connect(self._tell)
+        session.runner.analysed.connect(self._show_trouble)
+        self.float_over(host)
+
+    def text(self, topic: str) -> str:
+        return self.shown[topic].text if topic in self.shown else ""
+
+    def post(self, topic: str, text: str, wrong: bool = True, choices: Choices | None = None) -> None:
+        """Replace the topic's message; with no text, remove it."""
+        if topic in self.shown:
+            discard(self.shown.pop(topic))
+        elif not text:
+            return
+        if text:
+            self.shown[topic] = Banner(text, wrong, choices or {}, partial(self.post, topic, ""))
+            self._stack.addWidget(self.shown[topic])
+            self.shown[topic].show()
+        self._place()
+
+    def float_over(self, host: QWidget) -> None:
+        self._host.removeEventFilter(self)
+        self._host = host
+        self.setParent(host)
+        host.installEventFilter(self)
+        self._place()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        self.setVisible(bool(self.shown))
+        if self.shown:
+            width = min(self._host.width() - 8, _WIDEST)
+            height = self.heightForWidth(width)
+            self.setGeometry((self._host.width() - width) // 2, self._host.height() - height - 2, width, height)
+            self.raise_()
+
+    def _tell(self, text: str, wrong: bool) -> None:
+        self.post("told", text, wrong)
+        (self._fading.stop if wrong else self._fading.start)()
+
+    def _forget(self) -> None:
+        self.post("told", "")
+
+    def _show_trouble(self) -> None:
+        if (trouble := self._session.analysis.trouble) != self._trouble:
+            self._trouble = trouble
+            self.post("trouble", trouble[:1].upper() + trouble[1:])

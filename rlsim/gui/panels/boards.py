@@ -1,0 +1,127 @@
+"""The live canvas, and beside it the exact answer and any pinned moments."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from rlsim.drawing.board import Board
+from rlsim.gui.canvases.board_view import BoardView
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.timeline import progress_text
+from rlsim.gui.widgets.parts import Elided, button, column, discard, row
+from rlsim.runs.view import Layer
+
+MOST_PINNED = 3
+
+
+class Framed(QWidget):
+    """A board under its caption."""
+
+    def __init__(self, view: BoardView, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.view = view
+        self.caption = Elided("heading")
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.top = row(self.caption)
+        self.setLayout(column(self.top, view, spacing=0))
+        self.show()
+
+
+class Boards(QWidget):
+    """All boards follow the live one's view, so a change of layer or a turn of a surface shows in each."""
+
+    canvasChanged = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(minimumWidth=240, minimumHeight=160)
+        self._session = session
+        self.canvas = session.editor.canvas(session)
+        self._live = Framed(self.canvas, self)
+        self.exact: Framed | None = None
+        self.pinned: list[Framed] = []
+        self._wants_exact = False
+        session.loaded.connect(self._replace_canvas)
+        session.boardChanged.connect(self._follow)
+        session.themeChanged.connect(self._follow)
+        self._arrange()
+
+    def show_exact_beside(self, wanted: bool) -> None:
+        self._wants_exact = wanted
+        if self.exact:
+            discard(self.exact)
+        self.exact = None
+        if wanted and Layer.EXACT in self.canvas.painter.layers:
+            self.exact = Framed(BoardView(self._session.board, self._session.theme), self)
+            self.exact.caption.setText("Exact answer")
+        self._arrange()
+
+    def pin(self) -> None:
+        if len(self.pinned) == MOST_PINNED:
+            self._session.tell(f"At most {MOST_PINNED} boards can be pinned. Unpin one first.")
+            return
+        board = self._session.board
+        framed = Framed(BoardView(replace(board, selected=None, predicting=False), self._session.theme), self)
+        framed.caption.setText(_caption(board))
+        framed.top.addWidget(button("", "mdi6.close", partial(self._unpin, framed), "Unpin this board"))
+        framed.top.setStretch(0, 1)
+        self.pinned.append(framed)
+        self._arrange()
+
+    def unpin_all(self) -> None:
+        for framed in list(self.pinned):
+            self._unpin(framed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _unpin(self, framed: Framed) -> None:
+        self.pinned.remove(framed)
+        discard(framed)
+        self._arrange()
+
+    def _replace_canvas(self) -> None:
+        self._session.boardChanged.disconnect(self.canvas.follow)
+        discard(self._live)
+        self.canvas = self._session.editor.canvas(self._session)
+        self._live = Framed(self.canvas, self)
+        self._live.lower()
+        self.canvas.setFocus()
+        self.unpin_all()
+        self.show_exact_beside(self._wants_exact)
+        self.canvasChanged.emit()
+
+    def _follow(self) -> None:
+        board, theme = self._session.board, self._session.theme
+        for framed in self.pinned:
+            if framed.view.board.view is not board.view or framed.view.theme is not theme:
+                framed.view.show_board(replace(framed.view.board, view=board.view), theme)
+        if self.exact:
+            self.exact.view.show_board(replace(board, view=board.view.changed(layer=Layer.EXACT), marks=()), theme)
+        if self.pinned or self.exact:
+            self._live.caption.setText(f"Now: {_caption(board)}")
+
+    def _arrange(self) -> None:
+        frames = [*self.pinned, self._live, *filter(None, [self.exact])]
+        self._live.caption.setVisible(len(frames) > 1)
+        aspect = self.canvas.painter.aspect(self._session.board)
+
+        def board_width(columns: int) -> float:
+            return min(self.width() / columns, self.height() / math.ceil(len(frames) / columns) * aspect)
+
+        columns = max(range(1, len(frames) + 1), key=board_width)
+        width, height = self.width() // columns, self.height() // math.ceil(len(frames) / columns)
+        for index, framed in enumerate(frames):
+            framed.setGeometry(index % columns * width, index // columns * height, width, height)
+            framed.caption.setMinimumHeight(24)
+        self._follow()
+
+
+def _caption(board: Board) -> str:
+    snapshot = board.snapshot
+    if snapshot is None or not snapshot.counts.ticks:
+        return "before the run"
+    return f"{progress_text(snapshot)} · {', '.join(choice.algorithm.title for choice in snapshot.setup.choices)}"

@@ -1,0 +1,72 @@
+"""The bar across the top: the world's name, the transport, and the ways out to other pages."""
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
+
+from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.parts import Elided, action_button, holder, label, row
+
+_TITLE_WIDTH = 210
+
+
+class Header(QFrame):
+    """Where it is short of room, buttons drop their words for their icons, the least needed first."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "header")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._document = session.document
+        self.title, self.edited = Elided("title"), label("edited", "note")
+        self.middle, self._trailing = row(spacing=14), row(spacing=4)
+        self.dispensable: list[QWidget] = []  # hidden with the transport's words
+        self._buttons: list[tuple[QToolButton, int]] = []
+        self._name = holder(row(self.title, self.edited, None, spacing=8))
+        self._row = row(self._name, self.middle, None, self._trailing, spacing=10)
+        self._row.setContentsMargins(20, 6, 14, 8)
+        self.setLayout(self._row)
+        self._fitted_to: object = None
+        self._document.changed.connect(self._show_name)
+        self._document.fileChanged.connect(self._show_name)
+        self._show_name()
+
+    def button(self, action: QAction, yields: int) -> QToolButton:
+        """A button for the caller to place. It keeps its words always (0), nearly always (1) or if there is room."""
+        button = action_button(action)
+        button.setIconSize(QSize(18, 18))
+        self._buttons.append((button, yields))
+        return button
+
+    def add_action(self, action: QAction) -> None:
+        """Give a command a button at the right end."""
+        self._trailing.addWidget(self.button(action, yields=2))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._fit()
+        return super().event(event)
+
+    def _fit(self) -> None:
+        situation = self.width(), self.fontInfo().pixelSize(), [(b.isHidden(), b.text()) for b, _ in self._buttons]
+        if situation == self._fitted_to:
+            return
+        self._fitted_to = situation
+        self._name.setFixedWidth(min(self.width() // 7, _TITLE_WIDTH * self.fontInfo().pixelSize() // 13))
+        styles = Qt.ToolButtonStyle
+        for worded in 2, 1, 0:
+            for button, yields in self._buttons:
+                button.setToolButtonStyle(
+                    styles.ToolButtonTextBesideIcon if yields <= worded else styles.ToolButtonIconOnly
+                )
+            for widget in self.dispensable:
+                widget.setVisible(worded == 2)
+            for widget in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
+                widget.updateGeometry()
+            self._row.invalidate()
+            if self._row.sizeHint().width() <= self.width():
+                break
+
+    def _show_name(self) -> None:
+        self.title.setText(self._document.title)
+        self.edited.setVisible(self._document.modified)

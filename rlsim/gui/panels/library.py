@@ -1,0 +1,58 @@
+"""Shelves of things to open."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QAbstractItemView, QTreeView
+
+from rlsim.gui.widgets.parts import plain_tip
+
+
+class Library(QTreeView):
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Library", headerHidden=True, indentation=14, expandsOnDoubleClick=False)
+        self.shelves = QStandardItemModel(self)
+        self._openers: list[Callable[[], object]] = []
+        self.setModel(self.shelves)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumHeight(150)
+        self.clicked.connect(self._open)
+
+    def add_shelf(
+        self, title: str, entries: Sequence[tuple[str, Callable[[], object]]], first: bool = False
+    ) -> QStandardItem:
+        """Each entry is a title and what opens it."""
+        shelf = QStandardItem(title)
+        shelf.setSelectable(False)
+        for text, opener in entries:
+            item = QStandardItem(text)
+            item.setToolTip(plain_tip(text))
+            item.setData(len(self._openers))
+            self._openers.append(opener)
+            shelf.appendRow(item)
+        self.shelves.insertRow(0 if first else self.shelves.rowCount(), shelf)
+        return shelf
+
+    def point_at(self, title: str) -> None:
+        """Highlight the entry with this title, if there is one."""
+        found = [item for item in self.shelves.findItems(title, Qt.MatchFlag.MatchRecursive) if item.parent()]
+        if not found:
+            self.clearSelection()
+        elif found[0].index() not in self.selectedIndexes():
+            self.setCurrentIndex(found[0].index())
+            self.scrollTo(found[0].index())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self._open(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def _open(self, index: QModelIndex) -> None:
+        if index.parent().isValid():
+            self._openers[self.shelves.itemFromIndex(index).data()]()
+        else:
+            self.setExpanded(index, not self.isExpanded(index))

@@ -1,0 +1,84 @@
+"""How fast a run plays, and where it stops."""
+
+import math
+
+from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
+
+from rlsim.core.algorithm import Unit
+from rlsim.core.errors import InputError
+from rlsim.core.progress import NEVER
+from rlsim.gui.models.run import RunModel
+from rlsim.gui.widgets.parts import button, combo, label, plain_tip, row
+from rlsim.gui.widgets.slider import Field, Slider, typed_number
+
+SPEEDS = 1, 2, 3, 5, 10, 20, 50, 100, 300, 1000, 10_000, 100_000, math.inf
+_UNITS = {"episodes": ["episodes", "steps"], "steps": ["steps"], "sweeps": ["sweeps"]}
+
+
+class Speed(QWidget):
+    def __init__(self, run: RunModel) -> None:
+        super().__init__(toolTip="Steps a second. At the right end it goes as fast as it can.")
+        self._run = run
+        self.caption = label("Speed", "note")
+        self.slider = Slider("Speed", len(SPEEDS) - 1)
+        self.slider.setFixedWidth(96)
+        self.field = Field("Steps a second")
+        self.field.setProperty("role", "number")
+        self.setLayout(row(self.caption, self.slider, self.field))
+        self.slider.valueChanged.connect(lambda notch: run.set_speed(SPEEDS[notch]))
+        self.field.typed.connect(self._type)
+        run.stateChanged.connect(self._show_speed)
+        self._show_speed()
+
+    def nudge(self, notches: int) -> None:
+        self.slider.setValue(self.slider.value() + notches)
+
+    def _type(self, text: str) -> None:
+        try:
+            self._run.set_speed(min(max(typed_number(text.partition("/")[0].strip()), 0.1), 1e9))
+        except InputError as error:
+            _complain(self.field, str(error))
+            self._show_speed()
+
+    def _show_speed(self) -> None:
+        speed = self._run.speed
+        self.field.show_text(f"{speed:g}/s" if math.isfinite(speed) else "unlimited")
+        self.slider.blockSignals(True)
+        self.slider.setValue(sum(each < speed for each in SPEEDS))
+        self.slider.blockSignals(False)
+
+
+class RunTo(QWidget):
+    def __init__(self, run: RunModel) -> None:
+        super().__init__()
+        self._run = run
+        self.count = Field("Count to run to")
+        self.count.setText("100")
+        self.unit = combo("What to count")
+        self.unit.setSizeAdjustPolicy(self.unit.SizeAdjustPolicy.AdjustToContents)
+        self.go = button("Run to", slot=self._go, tip="Go to this count at full speed, forwards or back.")
+        self.setLayout(row(self.go, self.count, self.unit, spacing=4))
+        self.count.returnPressed.connect(self._go)
+
+    def offer(self, unit: Unit) -> None:
+        if self.unit.itemText(0) != unit:
+            self.unit.clear()
+            self.unit.addItems(_UNITS[unit])
+
+    def take_focus(self) -> None:
+        self.count.setFocus()
+        self.count.selectAll()
+
+    def _go(self) -> None:
+        try:
+            count = float("".join(self.count.text().replace(",", "").split()))
+        except ValueError:
+            count = -1
+        if 0 <= count < NEVER and count == int(count):
+            self._run.run_to(self.unit.currentText(), int(count))
+        else:
+            _complain(self.count, "Type a whole number, such as 500 or 10,000.")
+
+
+def _complain(field: QLineEdit, message: str) -> None:
+    QToolTip.showText(field.mapToGlobal(field.rect().bottomLeft()), plain_tip(message), field)

@@ -1,0 +1,85 @@
+"""The optimizers that race on a landscape: tick to add or remove one, and highlight one to edit and explain it."""
+
+from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
+
+from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.parts import button, column, plain_tip
+
+_MOST_RACERS = 8  # there are no more colours
+
+
+class Racers(QWidget):
+    """Those that race come first, in their order, and then the others."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.rows = QStandardItemModel(self)
+        self.list = QListView(accessibleName="Optimizers", uniformItemSizes=True)
+        self.list.setModel(self.rows)
+        self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        tip = "Race the highlighted optimizer once more, to give it other parameters."
+        self.setLayout(column(self.list, button("Race a copy", "mdi6.plus", self._copy, tip), spacing=4))
+        self._shown: object = None
+        self._due = QTimer(self, singleShot=True, interval=0)  # the rows cannot be rebuilt while one is being ticked
+        self._due.timeout.connect(self._show_racers)
+        self.rows.itemChanged.connect(self._tick)
+        self.list.selectionModel().currentChanged.connect(self._highlight)
+        for signal in session.optionsChanged, session.themeChanged, session.runner.analysed, session.viewChanged:
+            signal.connect(self._due.start)
+        self._show_racers()
+
+    def _show_racers(self) -> None:
+        session = self._session
+        shown = session.options.algorithms, session.racer, session.analysis.fitting, session.theme
+        self.setVisible(session.editor.added is not None)
+        if self.isHidden() or shown == self._shown:
+            return
+        self._shown = shown
+        self.rows.setRowCount(0)
+        racing = [choice.algorithm for choice in session.choices]
+        for index, algorithm in enumerate(racing + [each for each in session.analysis.fitting if each not in racing]):
+            item = QStandardItem(algorithm.title)
+            item.setCheckable(True)
+            item.setData(algorithm.name)
+            item.setToolTip(plain_tip(algorithm.summary))
+            if index < len(racing):
+                item.setCheckState(Qt.CheckState.Checked)
+                item.setData(session.theme.series_colour(index), Qt.ItemDataRole.DecorationRole)
+                if racing.count(algorithm) > 1:
+                    item.setText(f"{algorithm.title}  {session.options.algorithms[index].partition(':')[2]}")
+            self.rows.appendRow(item)
+        self.list.setCurrentIndex(self.rows.index(session.racer, 0))
+        self.list.setFixedHeight(self.rows.rowCount() * self.list.sizeHintForRow(0) + 2)
+
+    def _highlight(self, index: QModelIndex) -> None:
+        if 0 <= index.row() < len(self._session.options.algorithms) and index.row() != self._session.racer:
+            self._point_at(index.row())
+
+    def _point_at(self, racer: int) -> None:
+        self._session.change_view(camera=self._session.view.camera | {"racer": racer})
+
+    def _tick(self, item: QStandardItem) -> None:
+        session, racing = self._session, self._session.options.algorithms
+        self._shown = None
+        self._due.start()
+        if item.checkState() == Qt.CheckState.Checked and session.editor.added:
+            self._add(session.editor.added(session.document.subject, item.data()))
+        elif len(racing) > 1:
+            session.change_options("Remove optimizer", algorithms=racing[: item.row()] + racing[item.row() + 1 :])
+        else:
+            session.tell("A race needs at least one optimizer. Tick another first.")
+
+    def _copy(self) -> None:
+        self._add(self._session.options.algorithms[self._session.racer])
+
+    def _add(self, text: str) -> None:
+        racing = self._session.options.algorithms
+        if len(racing) >= _MOST_RACERS:
+            self._session.tell(f"At most {_MOST_RACERS} optimizers can race. Untick one first.")
+            return
+        self._session.change_options("Add optimizer", algorithms=(*racing, text))
+        self._point_at(len(racing))

@@ -1,0 +1,55 @@
+"""The tabbed panels under the canvas."""
+
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+
+from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.parts import column, pills, row
+from rlsim.worlds.world import World
+
+
+class Tabs(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.bar, self._panels = pills("Details"), QStackedWidget()
+        self._panels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._panels.setContentsMargins(8, 0, 0, 0)
+        self._top = row(self.bar, None)
+        self._needing_states: list[QWidget] = []
+        self._corners: dict[QWidget, QWidget] = {}
+        self.setLayout(column(self._top, self._panels, spacing=6))
+        self.bar.currentChanged.connect(self._turn)
+        session.loaded.connect(self._offer)
+
+    @property
+    def current(self) -> QWidget:
+        return self._panels.currentWidget()
+
+    def add(self, title: str, panel: QWidget, needs_states: bool = True, corner: QWidget | None = None) -> None:
+        """A panel that needs states is not offered on a landscape. Its `corner` shows at the end of the tabs."""
+        if needs_states:
+            self._needing_states.append(panel)
+        if corner:
+            self._corners[panel] = corner
+            self._top.addWidget(corner)
+        self._panels.addWidget(panel)
+        self.bar.addTab(title)
+        self._offer()
+        self._turn(self.bar.currentIndex())
+
+    def set_offered(self, panel: QWidget, offered: bool) -> None:
+        if not offered and panel is self.current:
+            self.bar.setCurrentIndex(0)
+        self.bar.setTabVisible(self._panels.indexOf(panel), offered)
+
+    def show_panel(self, panel: QWidget) -> None:
+        self.bar.setCurrentIndex(self._panels.indexOf(panel))
+
+    def _turn(self, index: int) -> None:
+        self._panels.setCurrentIndex(index)
+        for panel, corner in self._corners.items():
+            corner.setVisible(panel is self.current)
+
+    def _offer(self) -> None:
+        for panel in self._needing_states:
+            self.set_offered(panel, isinstance(self._session.document.subject, World))

@@ -1,0 +1,72 @@
+"""Under the canvas: how far the run has got, a slider that reaches any earlier moment, and why it stopped."""
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.progress import Stop
+from rlsim.gui.canvases.describing import may_show_exact
+from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.parts import Elided, column, label, row, set_role
+from rlsim.gui.widgets.slider import Slider
+from rlsim.runs.snapshot import Snapshot
+
+_MOST_NOTCHES = 1_000_000  # a slider counts only to 2³¹
+
+
+def progress_text(snapshot: Snapshot) -> str:
+    counts = snapshot.counts
+    return {
+        "episodes": f"{_counted(counts.episodes, 'episode')} · {_counted(counts.steps, 'step')}",
+        "sweeps": f"{_counted(counts.sweeps, 'sweep')} · {_counted(counts.ticks, 'backup')}",
+        "steps": _counted(counts.steps, "step"),
+    }[snapshot.setup.choice.algorithm.unit]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class TimelineBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._end = 0
+        self.slider = Slider("Timeline", 0)
+        self.progress, self.status = Elided("note"), Elided("note")
+        self.buttons = row(spacing=0)
+        words = row(self.progress, self.status, spacing=14)
+        words.setStretch(1, 1)
+        layout = column(row(label("Timeline", "note"), self.slider, self.buttons, spacing=10), words, spacing=0)
+        layout.setContentsMargins(6, 0, 0, 0)
+        self.setLayout(layout)
+        self.slider.valueChanged.connect(self._seek)
+        session.boardChanged.connect(self._show_board)
+        self._show_board()
+
+    def _seek(self, notch: int) -> None:
+        self._session.run.seek(notch * self._end // max(self.slider.maximum(), 1))
+
+    def _show_board(self) -> None:
+        snapshot, seeking = self._session.board.snapshot, self._session.run.frame.seeking
+        self.progress.setText(progress_text(snapshot) if snapshot else "")
+        self.status.setText(self._status(snapshot, seeking))
+        set_role(self.status, "problem" if snapshot and snapshot.stop is Stop.DIVERGED else "note")
+        if not self.slider.isSliderDown():
+            self._end = snapshot.end if snapshot else 0
+            tick = seeking if seeking is not None else snapshot.counts.ticks if snapshot else 0
+            self.slider.blockSignals(True)
+            self.slider.setMaximum(min(self._end, _MOST_NOTCHES))
+            self.slider.setValue(min(tick, self._end) * self.slider.maximum() // max(self._end, 1))
+            self.slider.setEnabled(self._end > 0)
+            self.slider.blockSignals(False)
+
+    def _status(self, snapshot: Snapshot | None, seeking: int | None) -> str:
+        if snapshot is None:
+            return "" if self._session.settled else "Working it out…"
+        if seeking:
+            return f"Replaying to that moment: {min(snapshot.counts.ticks / seeking, 1):.0%}"
+        if snapshot.counts.ticks < snapshot.end and snapshot.setup.subject is not self._session.document.subject:
+            return "This is the world as it was at that moment."
+        # A planner that has settled may say how it differs from the exact answer.
+        if snapshot.stop is Stop.CONVERGED and not may_show_exact(self._session.board):
+            return "Converged."
+        return snapshot.message or ("Paused at a breakpoint." if snapshot.stop is Stop.BREAKPOINT else "")

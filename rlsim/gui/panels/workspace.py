@@ -1,0 +1,75 @@
+"""The main page. Left: what the world is. Centre: the world and the current update. Right: the algorithm."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLayout, QSplitter, QWidget
+
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.algorithm import AlgorithmPanel
+from rlsim.gui.panels.boards import Boards
+from rlsim.gui.panels.curves import CurvePanel
+from rlsim.gui.panels.layers import LayerBar
+from rlsim.gui.panels.library import Library
+from rlsim.gui.panels.tabs import Tabs
+from rlsim.gui.panels.timeline import TimelineBar
+from rlsim.gui.panels.world import WorldPanel
+from rlsim.gui.widgets.parts import card, column, heading, holder, row, scrolling
+
+_GAP = 10
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.boards = Boards(session)
+        self.world = WorldPanel(session, self.boards)
+        self.library = Library()
+        self.layers, self.timeline, self.tabs = LayerBar(session), TimelineBar(session), Tabs(session)
+        self.algorithm = AlgorithmPanel(session)
+        self.curves = [CurvePanel(session, rank) for rank in range(2)]
+        self.regions: dict[str, QWidget] = {
+            "world": self.world,
+            "library": holder(column(heading("Library"), self.library)),
+            "layers": self.layers,
+            "timeline": self.timeline,
+            "details": card(column(self.tabs), margin=10),
+            "algorithm": card(column(scrolling(_padded(self.algorithm))), margin=2),
+            "curves": holder(column(*(card(column(curve), margin=8) for curve in self.curves), spacing=_GAP)),
+        }
+        regions = self.regions
+        regions["left"] = card(column(scrolling(_padded(self.world, regions["library"]))), margin=2)
+        stage = card(column(self.layers, self.boards, self.timeline, spacing=4), margin=10)
+        self._centre = _splitter(Qt.Orientation.Vertical, stage, regions["details"])
+        self._right = regions["right"] = _splitter(Qt.Orientation.Vertical, regions["algorithm"], regions["curves"])
+        self._columns = _splitter(Qt.Orientation.Horizontal, regions["left"], self._centre, self._right)
+        layout = row(self._columns)
+        layout.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
+        self.setLayout(layout)
+        session.themeChanged.connect(self.share_out)
+
+    def share_out(self) -> None:
+        """Give each part its usual share of the page."""
+        width, height, scale = self.width() - 4 * _GAP, self.height() - 3 * _GAP, self._session.theme.scale
+        left, right = round(min(max(width * 0.15, 212), 250) * scale), round(min(max(width * 0.25, 270), 420) * scale)
+        details = round(min(max(height * 0.25, 186) * scale, height * 0.4))
+        self._columns.setSizes([left, max(width - left - right, 1), right])
+        self._centre.setSizes([height - details, details])
+        self._right.setSizes([round(height * 0.54), round(height * 0.46)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.share_out()
+
+
+def _padded(*parts: QWidget) -> QLayout:
+    layout = column(*parts, spacing=14)
+    layout.setContentsMargins(11, 10, 10, 8)
+    layout.setStretch(len(parts) - 1, 1)
+    return layout
+
+
+def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=_GAP, childrenCollapsible=False)
+    for part in parts:
+        splitter.addWidget(part)
+    return splitter

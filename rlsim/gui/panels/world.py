@@ -1,0 +1,97 @@
+"""The kind's own palette, and under it the subject's form with the points where the optimal policy flips."""
+
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import number
+from rlsim.gui.canvases.describing import may_show_exact
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.boards import Boards
+from rlsim.gui.widgets.controls import Number
+from rlsim.gui.widgets.form import KnobForm
+from rlsim.gui.widgets.parts import column, discard, heading, plain_tip
+from rlsim.mdp.flips import flip_points
+from rlsim.mdp.table import MDP
+from rlsim.worlds.world import World
+
+MOST_FLIP_STATES = 50
+_FLIPPING = "gamma", "step_reward", "slip"
+_REST_MS = 250  # the search takes hundreds of solves, so it waits until a drag rests
+
+
+class WorldPanel(QWidget):
+    def __init__(self, session: Session, boards: Boards) -> None:
+        super().__init__()
+        self._session, self._boards = session, boards
+        self.tools: QWidget | None = None
+        self.form = KnobForm(session.document.edit)
+        self.flips: dict[str, list[float]] = {}
+        self._heading = heading("World")
+        self._column = column(self._heading, self.form)
+        self.setLayout(self._column)
+        self._finder = session.background()
+        self._finder.done.connect(self._receive_flips)
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._find_flips)
+        session.runner.analysed.connect(self._rest.start)
+        session.document.changed.connect(self._show_subject)
+        session.viewChanged.connect(self._mark_flips)
+        boards.canvasChanged.connect(self._show_palette)
+        self._show_palette()
+
+    def _show_palette(self) -> None:
+        if self.tools:
+            discard(self.tools)
+        make = self._session.editor.palette
+        self.tools = make(self._boards.canvas) if make else None
+        if self.tools:
+            self.tools.setContentsMargins(0, 0, 0, 8)
+            self._column.insertWidget(0, self.tools)
+        self.flips = {}
+        self._show_subject()
+        self._mark_flips()
+
+    def _show_subject(self) -> None:
+        subject = self._session.document.subject
+        self.form.show_model(subject)
+        self._heading.setText("World" if isinstance(subject, World) else subject.kind.capitalize())
+        self._heading.setVisible(bool(self.form.controls))
+
+    def _find_flips(self) -> None:
+        analysis = self._session.analysis
+        world, mdp = analysis.problem.subject, analysis.mdp
+        if isinstance(world, World) and mdp and mdp.state_count <= MOST_FLIP_STATES and mdp.unknown_means is None:
+            self._finder.request(partial(_flips_of, world, self._session))
+        else:
+            self._receive_flips((world, {}))
+
+    def _receive_flips(self, answer: tuple[object, dict[str, list[float]]]) -> None:
+        if answer[0] is self._session.document.subject:
+            self.flips = answer[1]
+            self._mark_flips()
+
+    def _mark_flips(self) -> None:
+        for key, control in self.form.controls.items():
+            if isinstance(control, Number):
+                points = self.flips.get(key, []) if may_show_exact(self._session.board) else []
+                listed = ", ".join(number(point, 5) for point in points)
+                control.number.set_marks(points)
+                control.number.slider.setToolTip(plain_tip(listed and f"The optimal policy changes at {listed}."))
+
+
+def _flips_of(world: World, session: Session) -> tuple[World, dict[str, list[float]]]:
+    def compiled(key: str, value: float) -> MDP:
+        if session.closed or session.document.subject is not world:
+            raise InputError("no longer wanted")
+        return world.changed(**{key: value}).compile()
+
+    flips = {}
+    for key, _, knob in world.knobs():
+        if key in _FLIPPING and knob.span and isinstance(getattr(world, key), float):
+            with suppress(InputError):
+                flips[key] = flip_points(partial(compiled, key), *knob.span)
+    return world, flips

@@ -1,0 +1,133 @@
+"""Gives every widget the theme's look. Widgets say what they are with a `role` property."""
+
+from dataclasses import fields
+from string import Template
+
+from PySide6.QtGui import QAction, QColor, QPalette
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+
+from rlsim.drawing.theme import Theme, mixed
+from rlsim.gui.widgets.parts import set_glyph
+from rlsim.gui.widgets.slider import HANDLE_WIDTH
+
+TEXT_SIZE = 13
+
+_SHEET = Template("""
+QWidget { font-size: ${text}px; }
+QMainWindow, QSplitter::handle { background: $window; }
+QDialog, QMenuBar, [role="header"] { background: $panel; }
+[role="header"] { border-bottom: 1px solid $border; }
+[role="card"] { background: $panel; border: 1px solid $border; border-radius: 8px; }
+[role="title"] { font-size: ${large}px; font-weight: bold; }
+[role="heading"] { color: $muted; font-weight: bold; }
+[role="note"] { color: $muted; }
+[role="problem"] { color: $bad; }
+[role="good"] { color: $good; font-weight: bold; }
+[role="bad"] { color: $bad; font-weight: bold; }
+[role="sentence"] { font-size: ${medium}px; }
+[role="line"], [role="current-line"] { padding: 3px 6px; border-radius: 6px; }
+[role="current-line"] { color: $updated; background: $updated_soft; }
+[role="notice"] { background: $accent_soft; border: 1px solid $accent; border-radius: 8px; }
+[role="alarm"] { background: $bad_soft; border: 1px solid $bad; border-radius: 8px; }
+QToolTip { background: $panel; color: $ink; border: 1px solid $border; padding: 4px; }
+
+QMenuBar::item { padding: 3px 9px; color: $muted; background: transparent; }
+QMenuBar::item:selected { background: $accent_soft; color: $accent; }
+
+QPushButton, QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; }
+QPushButton { border-color: $border; background: $panel; padding: 4px 10px; }
+QPushButton:hover, QToolButton:hover { background: $hover; }
+QPushButton:pressed, QToolButton:pressed, QPushButton:checked, QToolButton:checked {
+    background: $accent_soft; color: $accent; }
+QPushButton:focus, QToolButton:focus, QPushButton:default { border-color: $accent; }
+QPushButton:disabled, QToolButton:disabled { color: $faint; }
+QPushButton[role="quiet"] { border-color: transparent; background: transparent; padding: 2px; }
+QPushButton[role="quiet"]:hover, QPushButton[role="quiet"]:focus { background: $accent_soft; }
+QPushButton[role="quiet"]::menu-indicator { width: 0; }
+QToolButton[role="primary"] { background: $accent; color: $on_accent; font-weight: bold; padding: 6px 10px; }
+QToolButton[role="primary"]:focus { border-color: $ink; }
+QToolButton[role="primary"]:disabled { background: $border; color: $faint; }
+QToolButton[role="tool"] { font-size: ${small}px; padding: 5px 0 3px 0; }
+QToolButton[role="fold"] { color: $muted; background: transparent; padding: 2px 0; }
+QToolButton[role="fold"]:hover { color: $accent; }
+
+QLineEdit, QPlainTextEdit, Combo { background: $panel; border: 1px solid $border; border-radius: 6px; padding: 3px 6px; }
+QLineEdit[role="number"] { border-color: transparent; font-weight: bold; padding: 1px 0; }
+QLineEdit[role="number"]:hover { border-color: $border; }
+QLineEdit:focus, QLineEdit[role="number"]:focus, QPlainTextEdit:focus, Combo:focus { border-color: $accent; }
+Combo { padding-right: 4px; combobox-popup: 0; }
+Combo::drop-down { border: none; width: 20px; }
+Combo[role="strong"] { font-weight: bold; padding: 5px 4px 5px 10px; }
+Combo[role="quiet"] { border-color: transparent; color: $muted; font-weight: bold; padding: 1px 2px; }
+Combo[role="quiet"]:hover, Combo[role="quiet"]:focus { border-color: $border; }
+QPlainTextEdit { font-family: monospace; }
+
+QSlider:horizontal { min-height: 24px; }
+QSlider::groove:horizontal { height: 4px; border-radius: 2px; background: $border; }
+QSlider::sub-page:horizontal { border-radius: 2px; background: $accent; }
+QSlider::handle:horizontal { width: ${handle}px; margin: -6px 0; border: 2px solid $accent; border-radius: 8px;
+    background: $panel; }
+QSlider::handle:horizontal:focus, QSlider::handle:horizontal:pressed { background: $accent; }
+QSlider::sub-page:horizontal:disabled { background: $border; }
+QSlider::handle:horizontal:disabled { border-color: $border; }
+
+QTabBar::tab { color: $muted; padding: 5px 10px; border-radius: 6px; border: none; }
+QTabBar::tab:hover { color: $ink; }
+QTabBar::tab:selected { color: $accent; background: $accent_soft; }
+QTabBar::tab:disabled { color: $faint; }
+QTabBar QToolButton { background: $panel; padding: 0; }
+
+QTreeView, QListView, QTableView { background: $panel; border: none; selection-color: $accent;
+    selection-background-color: $accent_soft; }
+QTreeView::item, QListView::item { padding: 3px 2px; }
+QTreeView::item:selected, QListView::item:selected { color: $accent; background: $accent_soft; border-radius: 5px; }
+QComboBox QListView { border: 1px solid $border; }
+QHeaderView::section { background: $panel; color: $muted; border: none; border-bottom: 1px solid $border;
+    padding: 2px 6px; }
+
+QScrollBar { background: transparent; }
+QScrollBar:vertical { width: 9px; }
+QScrollBar:horizontal { height: 9px; }
+QScrollBar::handle { background: $border; border-radius: 3px; margin: 1px; min-height: 24px; min-width: 7px; }
+QScrollBar::handle:hover { background: $faint; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
+""")
+
+
+def apply_theme(window: QWidget, theme: Theme) -> None:
+    """Restyle a window, with its menus and dialogs."""
+    colours = {each.name: value for each in fields(theme) if isinstance(value := getattr(theme, each.name), QColor)}
+    colours |= {"faint": mixed(theme.muted, theme.panel, 0.45), "hover": mixed(theme.panel, theme.border, 0.4)}
+    sizes = {"small": 11, "text": TEXT_SIZE, "medium": 14, "large": 17}
+    QApplication.setPalette(_palette(colours))
+    window.setStyleSheet(
+        _SHEET.substitute(
+            {name: colour.name() for name, colour in colours.items()},
+            handle=HANDLE_WIDTH - 4,
+            **{name: round(size * theme.scale) for name, size in sizes.items()},
+        )
+    )
+    targets: list[QAction | QAbstractButton] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
+    for target in targets:
+        if glyph := target.property("glyph"):
+            set_glyph(target, glyph)
+
+
+def _palette(colours: dict[str, QColor]) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(colours["panel"], colours["panel"])
+    inks = role.Text, role.WindowText, role.ButtonText, role.ToolTipText
+    for name, roles in {
+        "ink": inks,
+        "panel": (role.Base, role.ToolTipBase),
+        "window": (role.AlternateBase,),
+        "muted": (role.PlaceholderText,),
+        "accent": (role.Highlight, role.Accent, role.Link),
+        "on_accent": (role.HighlightedText,),
+    }.items():
+        for each in roles:
+            palette.setColor(each, colours[name])
+    for each in inks:
+        palette.setColor(QPalette.ColorGroup.Disabled, each, colours["faint"])
+    return palette

@@ -1,0 +1,40 @@
+"""Compiles the kernels in a child process, so that choosing an algorithm for the first time does not freeze the window."""
+
+import multiprocessing
+from contextlib import suppress
+from pathlib import Path
+
+from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.core.errors import InputError
+from rlsim.core.progress import Until
+from rlsim.files.library import builtin, builtin_names
+from rlsim.numerics.cache import cache_root, fingerprint
+from rlsim.runs.options import Options
+from rlsim.runs.problem import Problem
+from rlsim.runs.setup import Setup
+from rlsim.runs.start import fitting
+from rlsim.runs.timeline import Timeline
+
+_FIRST = "q-learning", "value-iteration", "sarsa"
+
+
+def warm_in_child() -> None:
+    """Unless these very sources were compiled on an earlier launch. The child ends with the application."""
+    if root := cache_root():
+        modules = {algorithm.parameters.__module__ for algorithm in ALGORITHMS.values()}
+        stamp = root / f"warm-{fingerprint([__name__, *modules], '')}"
+        if not stamp.exists():
+            multiprocessing.get_context("spawn").Process(target=warm, args=(stamp,), daemon=True).start()
+
+
+def warm(stamp: Path) -> None:
+    """Take a few steps with each algorithm on a world that it fits."""
+    done: set[str] = set()
+    for world in "four-by-three", "three-armed-bandit", *builtin_names("landscape")[:1]:
+        problem = Problem(builtin(world))
+        names = [algorithm.name for algorithm in fitting(problem) if algorithm.name not in done]
+        for name in sorted(names, key=lambda name: name not in _FIRST):
+            with suppress(InputError):
+                Timeline(Setup(problem, Options(algorithms=(name,)))).advance(Until(ticks=3), None)
+        done.update(names)
+    stamp.touch()

@@ -1,0 +1,98 @@
+"""The few questions that the window asks."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.files.reading import located, read_bytes
+from rlsim.files.tables import sheet_from
+from rlsim.gui.widgets.parts import Problem, column, note
+
+
+def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
+    """`kinds` is a filter such as "Tables (*.csv)"."""
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", f"{kinds};;All files (*)")
+    return Path(name) if name else None
+
+
+def ask_save_path(parent: QWidget, title: str, suggested: Path | str, kind: str) -> Path | None:
+    """A suggestion that is text is a file's name, perhaps from a user's title. Its extension is the default one."""
+    path = suggested if isinstance(suggested, Path) else Path(re.sub(r"[^\w.]+", "-", suggested.lower()).lstrip("-."))
+    dialog = QFileDialog(parent, title, str(path), f"{kind} (*{path.suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(path.suffix)
+    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
+
+
+def ask_to_save(parent: QWidget, title: str) -> int:
+    """The button chosen: Save, Discard or Cancel."""
+    answers = QMessageBox.StandardButton
+    box = QMessageBox(parent, text=f"Save your changes to {title}?", textFormat=Qt.TextFormat.PlainText)
+    box.setWindowTitle("Unsaved changes")
+    box.setStandardButtons(answers.Save | answers.Discard | answers.Cancel)
+    box.setDefaultButton(answers.Save)
+    answer = box.exec()
+    box.deleteLater()
+    return answer
+
+
+def lay_out_dialog(dialog: QDialog, *parts: QWidget, leave: str = "Cancel") -> QDialogButtonBox:
+    """Stack some parts above a row of buttons, to which the caller adds the one that accepts."""
+    buttons = QDialogButtonBox()
+    buttons.addButton(leave, QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    layout = column(*parts, buttons, spacing=10)
+    layout.setContentsMargins(14, 14, 14, 14)
+    dialog.setLayout(layout)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return buttons
+
+
+def show_text(parent: QWidget, title: str, text: str) -> QPlainTextEdit:
+    dialog = QDialog(parent, windowTitle=title)
+    page = QPlainTextEdit(plainText=text, readOnly=True, accessibleName=title)
+    page.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+    lay_out_dialog(dialog, page, leave="Close")
+    dialog.resize(min(1000, parent.window().width()), 640)
+    dialog.show()
+    return page
+
+
+class TextDialog(QDialog):
+    """Text for `apply`. If that raises an `InputError`, the message shows and the text stays to be mended."""
+
+    def __init__(self, parent: QWidget, title: str, help_text: str, text: str, apply: Callable[[str], None]) -> None:
+        super().__init__(parent, windowTitle=title)
+        self._apply = apply
+        self.editor = QPlainTextEdit(plainText=text, accessibleName=title, tabChangesFocus=True)
+        self.editor.moveCursor(self.editor.textCursor().MoveOperation.End)
+        self.problem = Problem()
+        self._buttons = lay_out_dialog(self, note(help_text), self.editor, self.problem)
+        self._buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.resize(480, 380)
+
+    def offer_file(self) -> None:
+        self._buttons.addButton("Load a file…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._load)
+
+    def accept(self) -> None:
+        try:
+            self._apply(self.editor.toPlainText())
+        except InputError as error:
+            self.problem.say(str(error))
+        else:
+            super().accept()
+
+    def _load(self) -> None:
+        if path := ask_open_path(self, self.windowTitle(), "Tables (*.csv *.tsv *.txt *.xlsx)"):
+            try:
+                with located(path):
+                    self.editor.setPlainText(sheet_from(read_bytes(path)).text)
+            except InputError as error:
+                self.problem.say(str(error))

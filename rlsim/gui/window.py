@@ -1,0 +1,55 @@
+"""The main window: a header over a stack of pages, into which the features plug everything else."""
+
+from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import TypeVar
+
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from rlsim.core.subject import Subject
+from rlsim.gui.commands import Commands
+from rlsim.gui.features import FEATURES
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.banners import Banners
+from rlsim.gui.panels.header import Header
+from rlsim.gui.panels.workspace import Workspace
+from rlsim.gui.widgets.parts import column, holder
+
+Kind = TypeVar("Kind", bound=Feature)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, subject: Subject, features: Sequence[str] = FEATURES) -> None:
+        super().__init__()
+        self.session = Session(subject, parent=self)
+        self.commands = Commands(self)
+        self.header = Header(self.session)
+        self.workspace = Workspace(self.session)
+        self.banners = Banners(self.session, self.workspace.boards)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.workspace)
+        self.pages.currentChanged.connect(self._move_banners)
+        self.setCentralWidget(holder(column(self.header, self.pages, spacing=0)))
+        # What can be hidden, by name. None of these hides itself.
+        self.regions: dict[str, QWidget] = {"menus": self.menuBar(), "header": self.header, **self.workspace.regions}
+        self.features: list[Feature] = []
+        for name in features:
+            self.features.append(resolve_name(f"rlsim.gui.features.{name}")(self))
+
+    def feature(self, kind: type[Kind]) -> Kind:
+        """The window's one feature of this class."""
+        return next(feature for feature in self.features if isinstance(feature, kind))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(feature.may_close() for feature in self.features):
+            event.ignore()
+            return
+        for feature in self.features:
+            feature.close()
+        self.session.close()
+
+    def _move_banners(self) -> None:
+        page = self.pages.currentWidget()
+        self.banners.float_over(self.workspace.boards if page is self.workspace else page)
