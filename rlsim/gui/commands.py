@@ -32,7 +32,14 @@ class Commands:
         return self.menus[path]
 
     def add(
-        self, menu: str, name: str, text: str, slot: Callable[[], object], keys: Keys = (), glyph: str = "", tip: str = ""
+        self,
+        menu: str,
+        name: str,
+        text: str,
+        slot: Callable[[], object],
+        keys: Keys = (),
+        glyph: str = "",
+        tip: str = "",
     ) -> QAction:
         action = self.adopt(menu, name, QAction(text, self._window), keys, glyph, tip)
         action.triggered.connect(lambda: slot())

@@ -21,6 +21,7 @@ QDialog, QMenuBar, [role="header"] { background: $panel; }
 [role="title"] { font-size: ${large}px; font-weight: bold; }
 [role="heading"] { color: $muted; font-weight: bold; }
 [role="note"] { color: $muted; }
+[role="small"] { color: $muted; font-size: ${small}px; }
 [role="problem"] { color: $bad; }
 [role="good"] { color: $good; font-weight: bold; }
 [role="bad"] { color: $bad; font-weight: bold; }

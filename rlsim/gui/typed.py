@@ -1,14 +1,14 @@
 """The short texts in which experience, starting tables and lists of states are typed."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from itertools import compress
 
-from rlsim.core.errors import InputError
 from rlsim.files.reading import located
 from rlsim.files.tables import csv_text
-from rlsim.gui.widgets.slider import typed_number
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import Options, Transition
+
+_MOST_LISTED = 400
 
 
 def experience_text(experience: Sequence[Transition]) -> str:
@@ -16,29 +16,22 @@ def experience_text(experience: Sequence[Transition]) -> str:
     return csv_text(columns, ([getattr(step, column) for column in columns] for step in experience))
 
 
-def table_text(options: Options) -> str:
-    values = [f"{state} = {value}" for state, value in options.values.items()]
-    q = [f"{state}: {action} = {value}" for state, row in options.q.items() for action, value in row.items()]
-    return "\n".join(values + q)
+def table_text(options: Options, mdp: MDP, by_action: bool) -> str:
+    """What is given so far. In a small world the other entries are listed too, to be filled in."""
+    small = mdp.pair_count <= _MOST_LISTED
+    if options.q or (by_action and not options.values):
+        pairs = [(mdp.states[mdp.state_of[pair]], mdp.action_name(pair)) for pair in range(mdp.pair_count * small)]
+        q = {(state, action): value for state, row in options.q.items() for action, value in row.items()}
+        entries: dict[tuple[str, str], float | str] = {**dict.fromkeys(pairs, ""), **q}
+        return csv_text(("state", "action", "q"), ([*pair, value] for pair, value in entries.items()))
+    states = compress(mdp.states, mdp.live) if small else ()
+    values: dict[str, float | str] = {**dict.fromkeys(states, ""), **options.values}
+    return csv_text(("state", "value"), map(list, values.items()))
 
 
-def parse_table(text: str, mdp: MDP) -> dict[str, Any]:
-    """The options `values` and `q`."""
-    values: dict[str, float] = {}
-    q: dict[str, dict[str, float]] = {}
-    for place, line in _lines(text):
-        with located(place):
-            entry, equals, value = (part.strip() for part in line.rpartition("="))
-            if not equals:
-                raise InputError("write “state = value” or “state: action = value”.")
-            state, colon, action = (part.strip() for part in entry.rpartition(":"))
-            if colon and mdp.states.find(entry) is None:
-                mdp.pair_named(mdp.state_named(state), action)
-                q.setdefault(state, {})[action] = typed_number(value)
-            else:
-                mdp.state_named(entry)
-                values[entry] = typed_number(value)
-    return {"values": values, "q": q}
+def has_entries(text: str) -> bool:
+    """Whether a table has anything under its header but rows that are left to be filled in."""
+    return text.lstrip().startswith("{") or any(not line.endswith(",") for _, line in list(_lines(text))[1:])
 
 
 def parse_states(text: str, mdp: MDP) -> tuple[str, ...]:

@@ -35,6 +35,6 @@ def warm(stamp: Path) -> None:
         names = [algorithm.name for algorithm in fitting(problem) if algorithm.name not in done]
         for name in sorted(names, key=lambda name: name not in _FIRST):
             with suppress(InputError):
-                Timeline(Setup(problem, Options(algorithms=(name,)))).advance(Until(ticks=3), None)
+                Timeline(Setup(problem, Options(algorithms=(name,)))).advance(Until(ticks=3))
         done.update(names)
     stamp.touch()

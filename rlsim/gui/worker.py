@@ -85,7 +85,9 @@ class Worker(QThread):
         if not driver.moved or self._in_flight or too_soon:
             return
         driver.moved, self._framed_at = False, time.monotonic()
-        snapshots = tuple(timeline.snapshot() for timeline in driver.timelines)
+        snapshots = tuple(timeline.snapshot(driver.watch) for timeline in driver.timelines)
         analyses = tuple(analyse(snapshot.setup.problem) for snapshot in snapshots)
         self._in_flight = True
-        self.framed.emit(Frame(self._order, snapshots, analyses, driver.busy, driver.playing, driver.paced, driver.seeking))
+        self.framed.emit(
+            Frame(self._order, snapshots, analyses, driver.busy, driver.playing, driver.paced, driver.seeking)
+        )

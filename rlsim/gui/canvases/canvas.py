@@ -76,9 +76,9 @@ class Canvas(BoardView):
     def _action_for(self, key: int) -> str | None:
         """An arrow names its action, and a digit counts among those that the agent has."""
         mdp, snapshot = self.board.mdp, self.board.snapshot
-        if mdp is None or snapshot is None:
+        if mdp is None or snapshot is None or snapshot.upcoming is None:
             return None
-        offered = mdp.action_names if snapshot.agent is None else [*map(mdp.action_name, mdp.pairs(snapshot.agent))]
+        offered = [mdp.action_name(pair) for pair in mdp.pairs(snapshot.upcoming)]
         keys = dict(zip(range(Qt.Key.Key_1, Qt.Key.Key_9 + 1), offered, strict=False))
         return (keys | {int(key): name for key, name in _ARROWS.items() if name in offered}).get(key)
 

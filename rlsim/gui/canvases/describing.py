@@ -2,6 +2,7 @@
 
 from rlsim.core.explanation import Entry, number
 from rlsim.drawing.board import Board
+from rlsim.mdp.solution import Solution
 from rlsim.runs.view import Secret
 
 
@@ -22,6 +23,11 @@ def may_show_exact(board: Board, state: int | None = None) -> bool:
     return not secrets_at(board, state)
 
 
+def reference_of(board: Board) -> Solution | None:
+    """What the run should tend to."""
+    return board.snapshot.reference if board.snapshot else board.exact
+
+
 def describe(board: Board, entry: Entry) -> str:
     """A tooltip's text."""
     if board.mdp is None:
@@ -32,7 +38,7 @@ def describe(board: Board, entry: Entry) -> str:
     if tables and tables.known[state] and may_show_learned(board, state):
         learned = ("V", tables.values[state]) if pair is None or tables.q is None else ("Q", tables.q[pair])
         lines.append(f"Learned {learned[0]} = {number(learned[1])}, updates here: {tables.visits[state]:,}")
-    exact = (snapshot.reference if snapshot else None) or board.exact
+    exact = reference_of(board)
     if exact and may_show_exact(board, state):
         lines.append(
             f"Exact V = {number(exact.values[state])}" if pair is None else f"Exact Q = {number(exact.q[pair])}"

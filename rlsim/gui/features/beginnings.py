@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from rlsim.files.experience import parse_experience
+from rlsim.files.value_tables import ValueTables, parse_value_tables
 from rlsim.gui.features.feature import Feature
-from rlsim.gui.typed import experience_text, parse_states, parse_table, table_text
+from rlsim.gui.typed import experience_text, has_entries, parse_states, table_text
 from rlsim.gui.widgets.dialogs import TextDialog
 from rlsim.gui.widgets.parts import button
+from rlsim.mdp.table import MDP
 from rlsim.runs.setup import Setup
 from rlsim.runs.start import start
 
@@ -15,7 +17,7 @@ _EXPERIENCE = (
     "One transition a line, replayed in place of sampling. Put a state's name in quotes if it holds a comma. "
     "With no rows, the agent gathers its own experience again."
 )
-_TABLE = "One entry a line: “state = value”, or “state: action = value”. The rest take the initial value."
+_TABLE = "Type a number at the end of each line that should have one. The others take the initial value."
 _ORDER = "One state a line. A sweep takes these first, in this order, and then the others."
 _STARTS = "One state a line. Each episode begins in one of them. With none, episodes begin at the world's own start."
 
@@ -36,20 +38,28 @@ class Beginnings(Feature):
 
     def ask_experience(self) -> None:
         def parse(text: str) -> dict[str, Any]:
-            has_rows = text.strip() not in ("", experience_text(()).strip())
-            return {"experience": parse_experience(text) if has_rows else ()}
+            return {"experience": parse_experience(text, self._mdp) if has_entries(text) else ()}
 
         self._ask("Typed experience", _EXPERIENCE, experience_text(self.session.options.experience), parse).offer_file()
 
     def ask_table(self) -> None:
         def parse(text: str) -> dict[str, Any]:
-            return parse_table(text, self.session.runner.problem.mdp)
+            return (parse_value_tables(text, self._mdp) if has_entries(text) else ValueTables()).model_dump()
 
-        self._ask("Starting table", _TABLE, table_text(self.session.options), parse)
+        snapshot = self.session.board.snapshot
+        learns = self.session.choices[0].algorithm.unit != "sweeps"
+        by_action = bool(learns and snapshot and snapshot.tables and snapshot.tables.q is not None)
+        with self.session.reporting():
+            text = table_text(self.session.options, self._mdp, by_action)
+            self._ask("Starting table", _TABLE, text, parse).offer_file()
+
+    @property
+    def _mdp(self) -> MDP:
+        return self.session.runner.problem.mdp
 
     def _ask_states(self, key: str, title: str, help_text: str) -> None:
         def parse(text: str) -> dict[str, Any]:
-            return {key: parse_states(text, self.session.runner.problem.mdp)}
+            return {key: parse_states(text, self._mdp)}
 
         def append_selected() -> None:
             board = self.session.board

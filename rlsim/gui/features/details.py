@@ -1,6 +1,5 @@
 """The tabs under the canvas that follow a run: this update, the selected state, and the moves so far."""
 
-
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.panels.experience import ExperiencePanel
 from rlsim.gui.panels.explanation import ExplanationPanel

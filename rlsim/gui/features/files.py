@@ -60,7 +60,9 @@ class Files(Feature):
             return True
         self.session.run.pause()
         answer = ask_to_save(self.window, document.title)
-        return self.save() if answer == QMessageBox.StandardButton.Save else answer == QMessageBox.StandardButton.Discard
+        return (
+            self.save() if answer == QMessageBox.StandardButton.Save else answer == QMessageBox.StandardButton.Discard
+        )
 
     def save(self) -> bool:
         path = self.session.document.path

@@ -18,6 +18,7 @@ from rlsim.gui.features.feature import Feature
 from rlsim.gui.features.files import Files, remember
 from rlsim.gui.home import read_settings
 from rlsim.gui.models.analysis import Analysis, analyse
+from rlsim.gui.models.background import refusable
 from rlsim.gui.widgets.dialogs import ask_open_path, lay_out_dialog
 from rlsim.gui.widgets.parts import Problem as ProblemLabel
 from rlsim.gui.widgets.parts import label
@@ -65,7 +66,7 @@ class Importing(Feature):
         """A file or a built-in. A large one takes seconds, so it is read in the background."""
         path = None if name in builtin_names() else Path(name).expanduser()
         if not (path and any(opener(path) for opener in self.openers)):
-            self._reader.request(lambda: (_read(partial(open_subject, name)), path))
+            self._reader.request(lambda: (refusable(open_subject, name), path))
 
     def paste(self) -> None:
         self.take(QGuiApplication.clipboard().mimeData())
@@ -75,7 +76,7 @@ class Importing(Feature):
         if files:
             self.open(Path(files[0]))
         elif data and (text := data.text()):
-            self._reader.request(lambda: (_read(partial(open_text, text)), None))
+            self._reader.request(lambda: (refusable(open_text, text), None))
         else:
             self.session.tell("There is nothing to paste. Copy a map, or some cells of a spreadsheet, first.")
 
@@ -114,10 +115,3 @@ class Importing(Feature):
             self._recent.addAction(name.replace("&", "&&"), partial(self.open, Path(name)))
         if self._recent.isEmpty():
             self._recent.addAction("Nothing yet").setEnabled(False)
-
-
-def _read(reader: Callable[[], Opened]) -> Opened | InputError:
-    try:
-        return reader()
-    except InputError as error:
-        return error

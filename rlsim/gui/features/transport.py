@@ -18,7 +18,9 @@ class Transport(Feature):
         run, add = self.session.run, partial(self.commands.add, "Run")
         self._play = add("play", "Play", self.toggle, ["Space"], tip="Play or pause.")
         self._play.setProperty("role", "primary")
-        reset = add("reset", "Reset", self.reset, ["Ctrl+R"], "mdi6.restore", "Forget what was learned and start again.")
+        reset = add(
+            "reset", "Reset", self.reset, ["Ctrl+R"], "mdi6.restore", "Forget what was learned and start again."
+        )
         back = add("back", "Back", run.back, [","], "mdi6.step-backward", "Take back the last update.")
         step = add("step", "Step", self.step, ["."], "mdi6.step-forward", "Make one update.")
         self._stride = add("stride", "Episode", self.stride, [">", "Shift+."], "mdi6.skip-next", "Finish this round.")
@@ -88,7 +90,7 @@ class Transport(Feature):
             action.setEnabled(snapshot is not None)
         self.run_to.setEnabled(snapshot is not None)
         self.commands["reset"].setEnabled(bool(self.session.analysis.fitting))
-        self.commands["back"].setEnabled(snapshot is not None and snapshot.counts.ticks > 0)
+        self.commands["back"].setEnabled(snapshot is not None and snapshot.counts.ticks > snapshot.begin)
         for action in self._phases:
             action.setEnabled(snapshot is not None and snapshot.phase == action.text() and not snapshot.stop.final)
 

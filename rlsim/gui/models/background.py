@@ -6,6 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from rlsim.core.errors import InputError
+
 
 class Background(QObject):
     """Runs one job at a time on its own thread. A job that is still waiting gives way to a newer one.
@@ -42,3 +44,11 @@ class Background(QObject):
         self._start_next()
         if not self._closed:
             self.done.emit(future.result())
+
+
+def refusable(job: Callable[..., Any], *arguments: Any) -> Any:
+    """The job's result, or the `InputError` that it raised: a refusal is an answer to show, and no failure."""
+    try:
+        return job(*arguments)
+    except InputError as error:
+        return error

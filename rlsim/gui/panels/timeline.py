@@ -29,7 +29,7 @@ class TimelineBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._end = 0
+        self._begin = self._end = 0
         self.slider = Slider("Timeline", 0)
         self.progress, self.status = Elided("note"), Elided("note")
         self.buttons = row(spacing=0)
@@ -43,7 +43,7 @@ class TimelineBar(QWidget):
         self._show_board()
 
     def _seek(self, notch: int) -> None:
-        self._session.run.seek(notch * self._end // max(self.slider.maximum(), 1))
+        self._session.run.seek(self._begin + notch * (self._end - self._begin) // max(self.slider.maximum(), 1))
 
     def _show_board(self) -> None:
         snapshot, seeking = self._session.board.snapshot, self._session.run.frame.seeking
@@ -51,12 +51,13 @@ class TimelineBar(QWidget):
         self.status.setText(self._status(snapshot, seeking))
         set_role(self.status, "problem" if snapshot and snapshot.stop is Stop.DIVERGED else "note")
         if not self.slider.isSliderDown():
-            self._end = snapshot.end if snapshot else 0
+            self._begin, self._end = (snapshot.begin, snapshot.end) if snapshot else (0, 0)
+            length = self._end - self._begin
             tick = seeking if seeking is not None else snapshot.counts.ticks if snapshot else 0
             self.slider.blockSignals(True)
-            self.slider.setMaximum(min(self._end, _MOST_NOTCHES))
-            self.slider.setValue(min(tick, self._end) * self.slider.maximum() // max(self._end, 1))
-            self.slider.setEnabled(self._end > 0)
+            self.slider.setMaximum(min(length, _MOST_NOTCHES))
+            self.slider.setValue(min(max(tick - self._begin, 0), length) * self.slider.maximum() // max(length, 1))
+            self.slider.setEnabled(length > 0)
             self.slider.blockSignals(False)
 
     def _status(self, snapshot: Snapshot | None, seeking: int | None) -> str:

@@ -90,7 +90,7 @@ class TextDialog(QDialog):
             super().accept()
 
     def _load(self) -> None:
-        if path := ask_open_path(self, self.windowTitle(), "Tables (*.csv *.tsv *.txt *.xlsx)"):
+        if path := ask_open_path(self, self.windowTitle(), "Tables (*.csv *.tsv *.txt *.xlsx *.json)"):
             try:
                 with located(path):
                     self.editor.setPlainText(sheet_from(read_bytes(path)).text)

@@ -19,7 +19,9 @@ class PythonHighlighter(QSyntaxHighlighter):
     def __init__(self, document: QTextDocument, theme: Theme) -> None:
         super().__init__(document)
         colours = {"string": theme.good, "comment": theme.muted, "keyword": theme.accent}
-        self._spans = [(*token.span(), colours[str(token.lastgroup)]) for token in _TOKEN.finditer(document.toPlainText())]
+        self._spans = [
+            (*token.span(), colours[str(token.lastgroup)]) for token in _TOKEN.finditer(document.toPlainText())
+        ]
 
     def highlightBlock(self, text: str) -> None:
         offset = self.currentBlock().position()

@@ -1,0 +1,90 @@
+"""The policies that can be judged and rolled out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
+from rlsim.drawing.board import Board
+from rlsim.mdp.evaluate import evaluate
+from rlsim.mdp.policies import painted_policy, uniform_policy
+from rlsim.mdp.rollout import rollout_returns
+from rlsim.mdp.solution import Solution
+from rlsim.mdp.table import MDP
+from rlsim.mdp.verdict import Verdict, judge
+from rlsim.runs.view import Layer
+from rlsim.worlds.world import World
+
+_LONGEST_ROLLOUT = 2000  # steps
+
+
+def _painted(board: Board, mdp: MDP) -> Floats:
+    return painted_policy(mdp, board.subject.policy if isinstance(board.subject, World) else {})[0]
+
+
+def _learned(board: Board, mdp: MDP) -> Floats:
+    if not (board.snapshot and board.snapshot.tables and board.snapshot.counts.ticks):
+        raise InputError("Nothing is learned yet. Press Play first, or choose another policy.")
+    return board.snapshot.tables.policy
+
+
+POLICIES: dict[str, Callable[[Board, MDP], Floats]] = {
+    "My policy": _painted,
+    "Learned policy": _learned,
+    "Optimal policy": lambda board, mdp: _exact(board).policy,
+    "Random policy": lambda board, mdp: uniform_policy(mdp),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    board: Board
+    verdict: Verdict
+    unpainted: int  # states where a painted policy was taken to be uniformly random
+
+
+@dataclass(frozen=True, eq=False)
+class RolledOut:
+    board: Board
+    returns: Floats
+    cut: int
+    value: float  # exact, of the selected state or else the start
+
+
+def policy_in_sight(board: Board) -> str:
+    """The one whose arrows the board shows."""
+    if board.view.layer is Layer.POLICY:
+        return "My policy"
+    learned = board.snapshot is not None and board.snapshot.counts.ticks > 0 and board.view.layer is not Layer.EXACT
+    return "Learned policy" if learned else "Optimal policy"
+
+
+def policy_of(board: Board, which: str) -> Floats:
+    return POLICIES[which](board, _table(board))
+
+
+def judged(board: Board, which: str) -> Judged:
+    mdp, world = _table(board), board.subject
+    given = painted_policy(mdp, world.policy)[1] if which == "My policy" and isinstance(world, World) else None
+    return Judged(
+        board, judge(mdp, policy_of(board, which), _exact(board)), 0 if given is None else int((~given).sum())
+    )
+
+
+def rolled_out(board: Board, which: str, count: int, seed: int) -> RolledOut:
+    mdp, policy = _table(board), policy_of(board, which)
+    exact = evaluate(mdp, policy)
+    value = exact.start_value if board.selected is None else float(exact.values[board.selected])
+    return RolledOut(board, *rollout_returns(mdp, policy, board.selected, count, seed, _LONGEST_ROLLOUT), value)
+
+
+def _table(board: Board) -> MDP:
+    if board.mdp is None:
+        raise InputError("Mend the world's faults first.")
+    return board.mdp
+
+
+def _exact(board: Board) -> Solution:
+    if board.exact is None:
+        raise InputError("This world has no exact answer to go by.")
+    return board.exact

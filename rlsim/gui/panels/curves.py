@@ -1,0 +1,105 @@
+"""One live curve, which can be any of those that the run keeps."""
+
+import html
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from rlsim.drawing.board import Board
+from rlsim.gui.canvases.describing import may_show_exact, may_show_learned
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.panel import BoardPanel
+from rlsim.gui.widgets.parts import column, combo
+from rlsim.runs.snapshot import Curve
+
+if TYPE_CHECKING:
+    from rlsim.gui.plots.plot import Plot
+
+_OF_VALUES = "watched", "residual"
+
+
+def visible_curves(board: Board) -> dict[str, Curve]:
+    """The snapshot's curves, less whatever would give away something hidden."""
+    curves = dict(board.snapshot.curves) if board.snapshot else {}
+    if not may_show_exact(board):
+        curves = {key: replace(curve, levels={}) for key, curve in curves.items() if not curve.exact}
+    return {key: curve for key, curve in curves.items() if key not in _OF_VALUES or may_show_learned(board)}
+
+
+class CurvePanel(BoardPanel):
+    """Until the user chooses, it shows the curve of its `rank`; the second one, that of a selected state."""
+
+    blur_ms = 120
+
+    def __init__(self, session: Session, rank: int) -> None:
+        super().__init__(session)
+        self.chooser = combo("Curve")
+        self.chooser.setProperty("role", "quiet")
+        self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.legend.setProperty("role", "small")
+        self.plot: Plot | None = None
+        self.curve: Curve | None = None
+        self._rank = rank
+        self._chosen = ""
+        self._titles: list[str] = []
+        self._drawn: object = None
+        self._column = column(self.chooser, None, self.legend, spacing=0)
+        self.setLayout(self._column)
+        self.chooser.activated.connect(lambda index: self.choose(self.chooser.itemData(index)))
+        session.boardChanged.connect(self._offer_itself)
+
+    def choose(self, key: str) -> None:
+        self._chosen, self._drawn = key, None
+        self.refresh()
+
+    def refresh(self) -> None:
+        board, theme = self.session.board, self.session.theme
+        drawn = board.snapshot, board.view.hidden, theme
+        if drawn == self._drawn or board.predicting:  # a new point would give the result away
+            return
+        self._drawn = drawn
+        curves = visible_curves(board)
+        usual = ["watched"] * self._rank + list(curves)[self._rank :]
+        key = next((key for key in (self._chosen, *usual) if key in curves), None)
+        self.curve = curves[key] if key else None
+        if (titles := [curve.title for curve in curves.values()]) != self._titles or not key:
+            self._titles = titles
+            self.chooser.clear()
+            for each, title in zip(curves, titles, strict=True):
+                self.chooser.addItem(title, each)
+        self.chooser.setCurrentIndex(self.chooser.findData(key))
+        self._draw(self.curve)
+
+    def _offer_itself(self) -> None:
+        """A run with a single curve gives it all the room."""
+        board, frame = self.session.board, self.parentWidget()
+        if frame and board.snapshot and self._rank:
+            frame.setVisible(len(visible_curves(board)) > self._rank)
+
+    def _draw(self, curve: Curve | None) -> None:
+        if curve is None and self.plot is None:
+            return
+        from rlsim.gui.plots.curves import draw_curve, remarks
+        from rlsim.gui.plots.plot import Plot
+
+        if self.plot is None:
+            self.plot = Plot("Curve")
+            self._column.insertWidget(1, self.plot, stretch=1)
+        curve, theme = curve or Curve("", "", ()), self.session.theme
+        racers = len(self.session.options.algorithms) if self.session.editor.added else len(theme.series)
+        draw_curve(self.plot, curve, theme, racers)
+        labels = [series.label for series in curve.series if not series.faded]
+        keys = [
+            f'<span style="color: {theme.series_colour(index % racers).name()}">{"━" if index < racers else "╍"}</span>'
+            f"&nbsp;{_unbroken(label)}"
+            for index, label in enumerate(labels)
+            if label
+        ]
+        words = [_unbroken(text) for text in (curve.x_label and f"by {curve.x_label}", *remarks(curve))]
+        self.legend.setText(" &nbsp; ".join([words[0], *keys, *words[1:]]))
+
+
+def _unbroken(text: str) -> str:
+    return html.escape(text).replace(" ", "&nbsp;")

@@ -1,0 +1,111 @@
+"""The moves so far as (s, a, r, s′) rows, the episode's discounted return term by term, and buttons to drive by."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QPushButton
+
+from rlsim.core.explanation import Listing, number
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.panel import BoardPanel
+from rlsim.gui.widgets.parts import button, column, combo, discard, label, note, row, scrolling
+from rlsim.gui.widgets.table import ListingView
+from rlsim.mdp.table import MDP
+from rlsim.runs.snapshot import Move
+
+_MOST_BUTTONS, _MOST_TERMS, _MOST_ROWS = 4, 12, 200
+_COLUMNS = "Episode", "t", "s", "a", "r", "s′", "γᵗ r"
+
+
+class ExperiencePanel(BoardPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = ListingView("Moves so far")
+        self.prompt, self.total = note(), label(wrap=True)
+        self.buttons: dict[str, QPushButton] = {}
+        self.many = combo("Take an action")
+        self.many.setPlaceholderText("Take an action")
+        self.many.textActivated.connect(session.run.drive)
+        self._offered: list[str] = []
+        self._row = row(spacing=3)
+        side = scrolling(column(self.prompt, self._row, self.many, self.total, None))
+        sides = row(self.table, side, spacing=14)
+        sides.setStretch(0, 5)
+        sides.setStretch(1, 4)
+        self.setLayout(sides)
+
+    def refresh(self) -> None:
+        mdp, snapshot = self.session.board.mdp, self.session.board.snapshot
+        moves = snapshot.moves if snapshot else ()
+        times = _times(moves)
+        rows = tuple(map(partial(_move_row, mdp), moves[-_MOST_ROWS:], times[-_MOST_ROWS:])) if mdp else ()
+        self.table.show_listing(Listing(_COLUMNS, rows, len(rows) - 1 if rows else None))
+        self.total.setText(_return_text(mdp, moves, times[-1]) if mdp and moves else "")
+        state = snapshot.upcoming if snapshot else None
+        if mdp is None or state is None:
+            self.prompt.setText("This algorithm plans from the model and makes no moves. Choose a learner to drive.")
+            self._offer([])
+        else:
+            self.prompt.setText(f"Drive from {mdp.states[state]}, here or with the arrow or number keys:")
+            self._offer([mdp.action_name(pair) for pair in mdp.pairs(state)])
+
+    def _offer(self, actions: list[str]) -> None:
+        self.many.setVisible(len(actions) > _MOST_BUTTONS)
+        if actions != self._offered:
+            self._offered = actions
+            for old in self.buttons.values():
+                discard(old)
+            few = actions if len(actions) <= _MOST_BUTTONS else []
+            self.buttons = {name: button(name.replace("&", "&&"), slot=partial(self._drive, name)) for name in few}
+            for new in self.buttons.values():
+                new.setMinimumWidth(1)
+                self._row.addWidget(new)
+            self.many.clear()
+            self.many.addItems(actions)
+        self.many.setCurrentIndex(-1)
+
+    def _drive(self, action: str) -> None:
+        self.session.run.drive(action)
+
+
+def _times(moves: Sequence[Move]) -> list[int | None]:
+    """Each move's t within its episode. None where the episode began before the first move that is still kept."""
+    times: list[int | None] = []
+    began = 0 if moves and moves[0].step == 0 else None
+    for move in moves:
+        times.append(None if began is None else move.step - began)
+        if move.episode != moves[min(len(times), len(moves) - 1)].episode:
+            began = move.step + 1
+    return times
+
+
+def _move_row(mdp: MDP, move: Move, time: int | None) -> tuple[str, ...]:
+    goes_nowhere = move.ended and mdp.live[move.next_state]
+    ending = " (end)" if move.ended else " (cut)" if move.cut else ""
+    return (
+        f"{move.episode + 1:,}",
+        "…" if time is None else str(time),
+        mdp.states[move.state],
+        mdp.action_name(move.pair),
+        number(move.reward),
+        "end" if goes_nowhere else mdp.states[move.next_state] + ending,
+        "…" if time is None else number(mdp.gamma**time * move.reward),
+    )
+
+
+def _return_text(mdp: MDP, moves: Sequence[Move], last_time: int | None) -> str:
+    if last_time is None:
+        return "This episode is too long for its return to be spelt out."
+    rewards = [move.reward for move in moves[-last_time - 1 :]]
+    terms = [_term(mdp.gamma, time, reward) for time, reward in enumerate(rewards)]
+    if len(terms) > _MOST_TERMS:
+        terms[_MOST_TERMS - 3 : -2] = ["…"]
+    total = sum(mdp.gamma**time * reward for time, reward in enumerate(rewards))
+    return f"Return{'' if moves[-1].ended else ' so far'}: G = {' + '.join(terms)} = {number(total)}"
+
+
+def _term(gamma: float, time: int, reward: float) -> str:
+    if time == 0:
+        return number(reward)
+    power = str(time).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) if time > 1 else ""
+    return f"{number(gamma)}{power}×{f'({number(reward)})' if reward < 0 else number(reward)}"

@@ -1,0 +1,92 @@
+"""One state: what each of its actions can lead to, and what is learned of it beside the exact answer."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from rlsim.core.explanation import Listing, number
+from rlsim.drawing.board import Board
+from rlsim.gui.canvases.describing import may_show_exact, may_show_learned, reference_of, secrets_at
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.panel import BoardPanel
+from rlsim.gui.widgets.parts import column, label, row, scrolling
+from rlsim.gui.widgets.table import ListingView
+from rlsim.mdp.table import MDP
+from rlsim.runs.view import Secret
+
+_HIDDEN, _UNKNOWN = "hidden", "–"
+_MOST_ACTIONS, _MOST_OUTCOMES = 200, 24
+
+
+class Inspector(BoardPanel):
+    def __init__(self, session: Session, breakpoints: Sequence[QWidget]) -> None:
+        super().__init__(session)
+        self.summary = label("", "sentence", wrap=True)
+        self.table = ListingView("Actions of the selected state")
+        self.table.setMinimumHeight(100)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
+        inside = column(self.summary, self.table, *breakpoints, spacing=2)
+        inside.setStretch(1, 1)
+        self.setLayout(row(scrolling(inside)))
+
+    def refresh(self) -> None:
+        board = self.session.board
+        if board.mdp is None or board.selected is None:
+            self.summary.setText("Select a state on the canvas to see its outcomes, values and visits.")
+            self.table.show_listing(Listing((), ()))
+            return
+        self.summary.setText(_summary(board, board.mdp, board.selected))
+        rows = tuple(_action_row(board, board.mdp, pair) for pair in board.mdp.pairs(board.selected)[:_MOST_ACTIONS])
+        columns = "Action", "Learned Q", "Exact Q", "Updates", "Outcomes: chance → next state, reward"
+        self.table.show_listing(Listing(columns, rows))
+
+
+def _summary(board: Board, mdp: MDP, state: int) -> str:
+    name, snapshot = mdp.states[state], board.snapshot
+    if not mdp.live[state]:
+        return f"State {name} is terminal, so its value is 0."
+    parts = [f"State {name}"]
+    if snapshot and (tables := snapshot.tables):
+        learned = number(tables.values[state]) if tables.known[state] else "unknown"
+        parts += [f"learned V {learned if may_show_learned(board, state) else _HIDDEN}"]
+        parts += [f"updates {tables.visits[state]:,}"]
+    if (exact := reference_of(board)) and may_show_exact(board, state):
+        parts += [f"exact {snapshot.reference_name if snapshot else 'V*'} {number(exact.values[state])}"]
+    if mdp.action_counts[state] > _MOST_ACTIONS:
+        parts += [f"the first {_MOST_ACTIONS} of {mdp.action_counts[state]:,} actions"]
+    return "  ·  ".join(parts)
+
+
+def _action_row(board: Board, mdp: MDP, pair: int) -> tuple[str, ...]:
+    state, tables, exact = (
+        int(mdp.state_of[pair]),
+        board.snapshot.tables if board.snapshot else None,
+        reference_of(board),
+    )
+    learned = _UNKNOWN
+    if tables and tables.q is not None and (tables.pair_known is None or tables.pair_known[pair]):
+        learned = number(tables.q[pair])
+    exact_text = number(exact.q[pair]) + (" best" if exact.best[pair] else "") if exact else _UNKNOWN
+    return (
+        mdp.action_name(pair),
+        learned if may_show_learned(board, state) else _HIDDEN,
+        exact_text if may_show_exact(board, state) else _HIDDEN,
+        f"{tables.pair_visits[pair]:,}" if tables and tables.pair_visits is not None else _UNKNOWN,
+        _HIDDEN if secrets_at(board, state) & {Secret.MODEL, Secret.MEANS} else _outcomes(mdp, pair),
+    )
+
+
+def _outcomes(mdp: MDP, pair: int) -> str:
+    """Those that differ only in how they are drawn count as one."""
+    table, chances = mdp.table, dict[tuple[int, float, float], float]()
+    for outcome in mdp.outcomes(pair):
+        stays = table.ends[outcome] and mdp.live[table.next_state[outcome]]
+        key = -1 if stays else int(table.next_state[outcome]), table.reward[outcome], table.spread[outcome]
+        chances[key] = chances.get(key, 0) + table.probability[outcome]
+    likeliest = sorted(chances.items(), key=lambda each: -each[1])[:_MOST_OUTCOMES]
+    texts = [
+        f"{number(chance)} → {'end' if state < 0 else mdp.states[state]}, {number(reward)}"
+        + (f" ± {number(spread)}" if spread else "")
+        for (state, reward, spread), chance in likeliest
+    ]
+    return "  |  ".join(texts + ["…"] * (len(chances) > _MOST_OUTCOMES))

@@ -1,0 +1,92 @@
+"""A policy played many times: its returns scatter around V."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import number
+from rlsim.gui.canvases.describing import may_show_exact
+from rlsim.gui.models.background import refusable
+from rlsim.gui.models.judged import RolledOut, rolled_out
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.verdict import policy_chooser
+from rlsim.gui.widgets.parts import button, column, combo, note, row
+
+if TYPE_CHECKING:
+    from rlsim.gui.plots.plot import Plot
+
+_COUNTS = 10, 100, 1000, 10_000
+_BINS = 48
+_INVITATION = "Play a policy many times, from the selected state or the start, and see its returns scatter around V."
+
+
+class RolloutPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.which, self.count = policy_chooser(session), combo("How many episodes")
+        self.count.addItems([f"{count:,} times" for count in _COUNTS])
+        self.count.setSizeAdjustPolicy(self.count.SizeAdjustPolicy.AdjustToContents)
+        self.count.setCurrentIndex(2)
+        self.summary = note(_INVITATION)
+        self.plot: Plot | None = None
+        self.result: RolledOut | None = None
+        self._rolls = 0  # each press draws other episodes
+        self._roller = session.background()
+        self._roller.done.connect(self._receive)
+        session.document.changed.connect(self._forget)
+        session.viewChanged.connect(self._draw)
+        session.themeChanged.connect(self._draw)
+        self._sides = row(column(self.summary, None), spacing=10)
+        self._sides.setStretch(0, 2)
+        self.setLayout(column(row(self.which, self.count, button("Roll out", slot=self.roll), None), self._sides))
+
+    def roll(self) -> None:
+        count, seed = _COUNTS[self.count.currentIndex()], self._session.options.seed ^ self._rolls
+        self._rolls += 1
+        self._roller.request(partial(refusable, rolled_out, self._session.board, self.which.currentText(), count, seed))
+
+    def _receive(self, answer: RolledOut | InputError) -> None:
+        if isinstance(answer, InputError):
+            self._session.tell(str(answer))
+        elif answer.board.subject is self._session.board.subject:
+            self.result = answer
+            self._draw()
+
+    def _forget(self) -> None:
+        self.result = None
+        self.summary.setText(_INVITATION)
+        if self.plot:
+            self.plot.hide()
+
+    def _draw(self) -> None:
+        if (result := self.result) is None:
+            return
+        from rlsim.gui.plots.plot import Plot, span_of
+
+        if self.plot is None:
+            self.plot = Plot("Returns of the roll-outs")
+            self._sides.addWidget(self.plot, stretch=3)
+        theme, with_exact = self._session.theme, may_show_exact(self._session.board, result.board.selected)
+        exact = np.full(2 * with_exact, result.value)
+        across = span_of([result.returns, exact])
+        heights, edges = np.histogram(result.returns, _BINS, across)
+        up = 0.0, 1.1 * float(heights.max())
+        self.plot.begin(theme)
+        self.plot.bars(edges, heights.astype(float), theme.accent)
+        self.plot.line(exact, np.array(up)[: len(exact)], theme.ink, 2, dashed=True)
+        self.plot.end(across, up, whole_x=False)
+        self.plot.show()
+        self.summary.setText(_summary(result, with_exact))
+
+
+def _summary(result: RolledOut, with_exact: bool) -> str:
+    board, returns = result.board, result.returns
+    start = "the start" if board.selected is None or board.mdp is None else board.mdp.states[board.selected]
+    error = returns.std(ddof=1) / np.sqrt(len(returns))
+    text = f"{len(returns):,} returns from {start}: mean {number(returns.mean())}, standard error {number(error, 2)}."
+    text += f" Exact V (dashed): {number(result.value)}." if with_exact else ""
+    return text + (f" {result.cut:,} were cut short." if result.cut else "")

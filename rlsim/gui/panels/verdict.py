@@ -1,0 +1,116 @@
+"""Is this policy optimal? The verdict, the states at fault and what they cost."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import Entry, Listing, number
+from rlsim.drawing.board import Mark, Tone
+from rlsim.gui.canvases.describing import may_show_exact
+from rlsim.gui.models.background import refusable
+from rlsim.gui.models.judged import POLICIES, Judged, judged, policy_in_sight
+from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.parts import button, column, combo, label, note, row, scrolling, set_role
+from rlsim.gui.widgets.table import ListingView
+
+_MOST_MISTAKES = 500
+_INVITATION = "Paint a policy on the canvas or import one, and then ask."
+
+
+def policy_chooser(session: Session) -> QComboBox:
+    """It follows the policy that the canvas shows, until the user chooses otherwise."""
+    chooser = combo("Which policy")
+    chooser.addItems(list(POLICIES))
+    chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+
+    def follow() -> None:
+        if (in_sight := policy_in_sight(session.board)) != chooser.property("in-sight"):
+            chooser.setProperty("in-sight", in_sight)
+            chooser.setCurrentText(in_sight)
+
+    session.boardChanged.connect(follow)
+    follow()
+    return chooser
+
+
+class VerdictPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.which = policy_chooser(session)
+        self.answer, self.reason = label(wrap=True), note(_INVITATION)
+        self.mistakes = ListingView("States at fault")
+        self.buttons = row(self.which, button("Is it optimal?", slot=self.ask), None)
+        self._judged: Judged | None = None
+        self._counts: object = None  # of the run when the verdict came
+        self._judge = session.background()
+        self._judge.done.connect(self._receive)
+        self.mistakes.clicked.connect(self._select)
+        session.boardChanged.connect(self._expire)
+        session.viewChanged.connect(self._show_verdict)
+        sides = row(scrolling(column(self.answer, self.reason, None)), self.mistakes, spacing=14)
+        sides.setStretch(0, 1)
+        sides.setStretch(1, 1)
+        self.setLayout(column(self.buttons, sides))
+        self._show_verdict()
+
+    def ask(self) -> None:
+        self._session.run.pause()
+        self._judge.request(partial(refusable, judged, self._session.board, self.which.currentText()))
+
+    def _receive(self, answer: Judged | InputError) -> None:
+        if isinstance(answer, InputError):
+            self._session.tell(str(answer))
+        elif answer.board.subject is self._session.board.subject:
+            self._judged = answer
+            self._counts = self._session.board.snapshot and self._session.board.snapshot.counts
+            self._show_verdict()
+
+    def _expire(self) -> None:
+        """A verdict holds only until the world is edited or the run goes on."""
+        board = self._session.board
+        moved = (board.snapshot and board.snapshot.counts) != self._counts
+        if self._judged and (board.subject is not self._judged.board.subject or moved):
+            self._judged = None
+            self._show_verdict()
+
+    def _show_verdict(self) -> None:
+        shown = self._judged if may_show_exact(self._session.board) else None
+        mdp, mistakes = (shown.board.mdp, shown.verdict.mistakes[:_MOST_MISTAKES]) if shown else (None, ())
+        hidden = "The verdict is ready. It shows when nothing is hidden (View ▸ Hide)."
+        self.answer.setText(_answer(shown) if shown else "")
+        self.answer.setVisible(shown is not None)
+        set_role(self.answer, "good" if shown and shown.verdict.optimal else "bad")
+        self.reason.setText(_reason(shown) if shown else hidden if self._judged else _INVITATION)
+        rows = tuple(
+            (mdp.states[state], mdp.action_name(pair), ", ".join(map(mdp.action_name, best)), number(loss))
+            for state, pair, best, loss in mistakes
+            if mdp
+        )
+        had_marks = bool(self.mistakes.rows.listing.rows)
+        self.mistakes.show_listing(Listing(("State", "Does", "Best", "Loses"), rows))
+        self.mistakes.setVisible(bool(rows))
+        if rows or had_marks:
+            marks = [Mark(Entry(each.state, each.pair), f"loses {number(each.loss, 2)}", Tone.BAD) for each in mistakes]
+            self._session.stage.mark(marks)
+
+    def _select(self, index: QModelIndex) -> None:
+        if self._judged:
+            self._session.select(self._judged.verdict.mistakes[index.row()].state)
+
+
+def _answer(found: Judged) -> str:
+    if found.verdict.optimal:
+        return "Yes: it is optimal in every state."
+    count = len(found.verdict.mistakes)
+    at_fault = f"{count:,} {'state is' if count == 1 else 'states are'} at fault"
+    return f"Only from the start: {at_fault} elsewhere." if found.verdict.optimal_from_start else f"No: {at_fault}."
+
+
+def _reason(found: Judged) -> str:
+    verdict = found.verdict
+    worth = f"From the start it is worth {number(verdict.start_value)}"
+    worth += "." if verdict.optimal_from_start else f", where the best is {number(verdict.optimal_start_value)}."
+    return worth + (f" States with nothing painted ({found.unpainted:,}) act at random." if found.unpainted else "")
