@@ -88,7 +88,7 @@ class Discrete(RandomReward):
 
 def kind_of(reward: Any) -> str:
     """The name of a reward's distribution, or "number". It takes a reward, or the data for one."""
-    if isinstance(reward, int | float | str):
+    if isinstance(reward, (float, int, str)):
         return "number"
     kind = reward.get("distribution") if isinstance(reward, Mapping) else getattr(reward, "distribution", "")
     return str(kind)

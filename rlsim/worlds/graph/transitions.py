@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, starmap
+from itertools import chain, count, repeat, starmap
 from typing import Annotated, Any, NamedTuple, NotRequired, Self
 
 import numpy as np
@@ -96,11 +96,11 @@ class Transitions:
 
     @cached_property
     def numbered(self) -> Numbered:
-        states, places = numbering(chain(self.source, self.target))
-        actions, action = numbering(self.action)
+        states, places = _numbering(chain(self.source, self.target))
+        actions, action = _numbering(self.action)
         source, target = np.split(places, 2)
         _, first, inverse = np.unique(source * len(actions) + action, return_index=True, return_inverse=True)
-        first_row, pair = np.unique(first[inverse], return_inverse=True)
+        pair, first_row = first.argsort().argsort()[inverse], np.sort(first)
         return Numbered(states, actions, source, action, target, pair, np.array(self.p, float), first_row)
 
     @classmethod
@@ -119,7 +119,7 @@ class Transitions:
             rows = validate(data)
         except ValidationError as error:
             raise ValueError(_row_problem(data, error)) from None
-        return cls(*(tuple([row.get(key, _DEFAULTS.get(key)) for row in rows]) for key in _KEYS))
+        return cls(*(tuple(map(dict.get, rows, repeat(key), repeat(_DEFAULTS.get(key)))) for key in _KEYS))
 
     def _written(self) -> list[dict[str, Any]]:
         return [
@@ -132,11 +132,11 @@ class Transitions:
         ]
 
 
-def numbering(names: Iterable[str]) -> tuple[list[str], Ints]:
+def _numbering(names: Iterable[str]) -> tuple[list[str], Ints]:
     """The distinct names in order of first appearance, and the number of each of the given ones among them."""
-    numbers: dict[str, int] = {}
-    places = [numbers.setdefault(name, len(numbers)) for name in names]
-    return list(numbers), np.array(places, np.int64)
+    seen: dict[str, int] = {}
+    first = np.fromiter(map(seen.setdefault, names, count()), np.int64)  # where each name first appeared
+    return list(seen), (np.cumsum(first == np.arange(len(first))) - 1)[first]
 
 
 def _row_problem(data: Any, error: ValidationError) -> str:
