@@ -13,7 +13,7 @@ from rlsim.algorithms.memory import Blank
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Explanation
-from rlsim.mdp.table import MDP
+from rlsim.mdp.table import MDP, Table
 
 
 class Learns(Enum):
@@ -43,6 +43,8 @@ class Learner(Algorithm):
     misfit: Callable[[MDP], str] = lambda mdp: ""  # why it cannot run on a world
     uncertainty: Callable[[Agent[Any]], Floats] | None = None  # per pair
     traces: Callable[[Agent[Any]], Floats] | None = None  # per entry of the table that it learns
+    # For one that keeps Q in another form: fills `agent.q` of every run, before that is read.
+    refresh: Callable[[Table, Agent[Any]], None] = lambda table, agents: None
 
     @cached_property
     def loop(self) -> Loop:
