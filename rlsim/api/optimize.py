@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from rlsim.api.report import Progress, Report, Rows
+from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import InputError, suggestion
 from rlsim.core.progress import Until, Watch
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
 from rlsim.files.library import builtin_names
-from rlsim.files.opening import open_subject
 from rlsim.files.points import read_points
 from rlsim.files.world_file import subject_data
 from rlsim.optimization.descent import Path
@@ -85,7 +85,7 @@ class Paths(Report, Mapping[str, Path]):
 
 
 def optimize(
-    landscape: Subject | str | FilePath,
+    landscape: WorldLike,
     algorithms: str | Sequence[str] = (),
     *,
     start: Sequence[float] | None = None,
@@ -111,8 +111,8 @@ def optimize(
     return Paths(race)
 
 
-def _landscape(given: Subject | str | FilePath) -> Landscape:
-    subject = given if isinstance(given, Subject) else _named(given)
+def _landscape(given: WorldLike) -> Landscape:
+    subject = _named(given) if isinstance(given, str | FilePath) else load(given).subject
     if not isinstance(subject, Landscape):
         listed = ", ".join(builtin_names("landscape"))
         raise InputError(f"optimizers need a landscape, not a {subject.kind}. Give a formula or one of {listed}.")
@@ -123,7 +123,7 @@ def _named(name: str | FilePath) -> Subject:
     if str(name).lower().endswith(_TABLES):
         return fitted_to(Landscape(name=FilePath(name).stem), read_points(name))
     if isinstance(name, FilePath) or name in builtin_names() or name.lower().endswith(".json"):
-        return open_subject(name).subject
+        return load(name).subject
     if re.fullmatch(r"[A-Za-z-]{4,}", name) and not set(name.split("-")) <= {"", *VARIABLES, *CONSTANTS}:
         raise InputError(f"there is no landscape {name!r:.60}. {suggestion(name, builtin_names('landscape'))}")
     return Landscape.checked({"formula": name})

@@ -59,7 +59,7 @@ class Race:
         self._step = max(self._step, min(until.ticks, until.steps, self.course.steps))
         return self._stop()
 
-    def drive(self, action: str, state: str | None) -> Stop:
+    def drive(self, action: str, state: str | None) -> None:
         raise InputError("an optimizer cannot be driven by hand. Drag its start instead.")
 
     def change(self, setup: Setup) -> None:

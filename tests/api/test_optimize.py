@@ -4,6 +4,7 @@ import json
 import pytest
 
 from rlsim.api.optimize import optimize
+from rlsim.api.world import load
 from rlsim.core.errors import InputError
 from rlsim.files.library import builtin
 from rlsim.files.world_file import write_world
@@ -28,6 +29,7 @@ def test_a_landscape_runs_its_own_race_by_name_or_from_a_file(tmp_path):
     paths = optimize("pretraining-helps", seed=3)
     assert list(paths) == ["sgd:lr=0.03,batch=4", "sgd:lr=0.03,batch=4 (pre-trained)"]
     assert optimize(str(tmp_path / "mine.json"), seed=3).to_csv() == paths.to_csv()
+    assert optimize(load("pretraining-helps"), seed=3).to_csv() == paths.to_csv()
 
 
 def test_keywords_change_keys():

@@ -6,4 +6,11 @@ from rlsim.gui.canvases.landscape.canvas import LandscapeCanvas
 from rlsim.gui.canvases.landscape.palette import LandscapePalette
 from rlsim.runs.race_tuning import racers_for, suited
 
-EDITOR = Editor(canvas=LandscapeCanvas, palette=LandscapePalette, algorithms=racers_for, added=suited, head_start=NEVER)
+EDITOR = Editor(
+    canvas=LandscapeCanvas,
+    palette=LandscapePalette,
+    algorithms=racers_for,
+    added=suited,
+    head_start=NEVER,
+    redraws=True,
+)
