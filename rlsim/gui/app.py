@@ -39,7 +39,6 @@ def launch(target: str | None) -> int:
     sys.excepthook = window.feature(Helping).report
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     window.show()
-    window.workspace.boards.canvas.setFocus()
     if target and target not in builtin_names():
         window.feature(Importing).open(target)
     gc.freeze()

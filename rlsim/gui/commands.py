@@ -10,12 +10,14 @@ from rlsim.gui.widgets.parts import plain_tip, set_glyph
 
 Keys = Sequence[str | QKeySequence.StandardKey]
 
+_MENUS = "File", "Edit", "View", "Run", "Policy", "Help"
+
 
 class Commands:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         self.actions: dict[str, QAction] = {}
-        self.menus = {title: window.menuBar().addMenu(f"&{title}") for title in ("File", "Edit", "View", "Run", "Help")}
+        self.menus = {title: window.menuBar().addMenu(f"&{title}") for title in _MENUS}
 
     def __getitem__(self, name: str) -> QAction:
         return self.actions[name]
@@ -24,7 +26,7 @@ class Commands:
         """A menu such as "File" or "File/New", which is made when it is first asked for."""
         if path not in self.menus:
             above, _, title = path.rpartition("/")
-            self.menus[path] = QMenu(title, self._window)
+            self.menus[path] = QMenu(title if above else f"&{title}", self._window)
             if above:
                 self.menu(above).addMenu(self.menus[path])
             else:

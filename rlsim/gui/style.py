@@ -52,7 +52,8 @@ QToolButton[role="tool"] { font-size: ${small}px; padding: 5px 0 3px 0; }
 QToolButton[role="fold"] { color: $muted; background: transparent; padding: 2px 0; }
 QToolButton[role="fold"]:hover { color: $accent; }
 
-QLineEdit, QPlainTextEdit, Combo { background: $panel; border: 1px solid $border; border-radius: 6px; padding: 3px 6px; }
+QLineEdit, QPlainTextEdit, Combo {
+    background: $panel; border: 1px solid $border; border-radius: 6px; padding: 3px 6px; }
 QLineEdit[role="number"] { border-color: transparent; font-weight: bold; padding: 1px 0; }
 QLineEdit[role="number"]:hover { border-color: $border; }
 QLineEdit:focus, QLineEdit[role="number"]:focus, QPlainTextEdit:focus, Combo:focus { border-color: $accent; }
@@ -82,6 +83,7 @@ QTreeView, QListView, QTableView { background: $panel; border: none; selection-c
     selection-background-color: $accent_soft; }
 QTreeView::item, QListView::item { padding: 3px 2px; }
 QTreeView::item:selected, QListView::item:selected { color: $accent; background: $accent_soft; border-radius: 5px; }
+Library { selection-background-color: transparent; }
 QComboBox QListView { border: 1px solid $border; }
 QHeaderView::section { background: $panel; color: $muted; border: none; border-bottom: 1px solid $border;
     padding: 2px 6px; }

@@ -1,4 +1,4 @@
-"""Compiles the kernels in a child process, so that choosing an algorithm for the first time does not freeze the window."""
+"""Compiles the kernels in a child process, so that the first use of an algorithm does not freeze the window."""
 
 import multiprocessing
 from contextlib import suppress

@@ -37,6 +37,7 @@ class MainWindow(QMainWindow):
         self.features: list[Feature] = []
         for name in features:
             self.features.append(resolve_name(f"rlsim.gui.features.{name}")(self))
+        self.workspace.boards.canvas.setFocus()
 
     def feature(self, kind: type[Kind]) -> Kind:
         """The window's one feature of this class."""

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.board_view import BoardView
@@ -38,6 +38,7 @@ class Boards(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__(minimumWidth=240, minimumHeight=160)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._session = session
         self.canvas = session.editor.canvas(session)
         self._live = Framed(self.canvas, self)

@@ -30,7 +30,7 @@ class ExplanationPanel(BoardPanel):
         self.formulas = Formulas()
         self.footnote = note()
         self.listing = ListingView("The numbers behind this update")
-        sides = row(scrolling(column(self.sentence, self.formulas, self.footnote, None, spacing=3)), self.listing)
+        sides = row(scrolling(column(self.sentence, self.formulas, self.footnote, None, spacing=5)), self.listing)
         sides.setStretch(0, 3)
         sides.setStretch(1, 2)
         self.setLayout(sides)

@@ -40,7 +40,10 @@ class Tabs(QWidget):
     def set_offered(self, panel: QWidget, offered: bool) -> None:
         if not offered and panel is self.current:
             self.bar.setCurrentIndex(0)
-        self.bar.setTabVisible(self._panels.indexOf(panel), offered)
+        index = self._panels.indexOf(panel)
+        if offered != self.bar.isTabVisible(index):  # setting it to what it is makes Qt forget to lay the tabs out
+            self.bar.setTabVisible(index, offered)
+            self.bar.setTabText(index, self.bar.tabText(index))
 
     def show_panel(self, panel: QWidget) -> None:
         self.bar.setCurrentIndex(self._panels.indexOf(panel))

@@ -19,8 +19,8 @@ class Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """One level of ticks, with numbers short enough for a narrow plot."""
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
-        room = size / (70 if self.orientation == "bottom" else 28)
-        rough = (high - low) / max(room, 2.5)
+        room = size / (56 if self.orientation == "bottom" else 20)
+        rough = (high - low) / max(room, 4)
         if not 0 < rough < math.inf:
             return []
         power = 10 ** math.floor(math.log10(rough))

@@ -19,5 +19,5 @@ class Fold(QWidget):
         self._open(opened)
 
     def _open(self, opened: bool) -> None:
-        set_glyph(self.toggle, "mdi6.menu-down" if opened else "mdi6.menu-right")
+        set_glyph(self.toggle, "mdi6.chevron-down" if opened else "mdi6.chevron-right")
         self._body.setVisible(opened)
