@@ -48,8 +48,13 @@ class Descent(Model):
     lr: LearningRate = 0.01
     batch: Annotated[
         int,
-        Field(ge=0, lt=2**31, title="Batch size", description="Data points drawn for each gradient; 0 takes them all."),
-        Knob("B", (0, 64), main=True),
+        Field(
+            ge=0,
+            lt=2**31,
+            title="Batch size (0 is all)",
+            description="Data points drawn for each gradient; 0 takes them all.",
+        ),
+        Knob("", (0, 64), main=True),
     ] = 0
 
 

@@ -9,10 +9,11 @@ from functools import cached_property
 
 import numpy as np
 
+from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation
 from rlsim.core.progress import Counts, Stop, Until, Watch
-from rlsim.optimization.descent import Ending
+from rlsim.optimization.descent import Ending, Path
 from rlsim.runs.race_explaining import explain
 from rlsim.runs.race_paths import Course, Lane, run_course
 from rlsim.runs.run import Checkpoint
@@ -22,6 +23,7 @@ from rlsim.runs.snapshot import Curve, Series, Snapshot
 # A logarithmic axis cannot show 0, and thirty decades of rounding error would squash the race.
 _LOWEST_PLOTTED = 1e-12
 _WORTH_A_LOG_AXIS = 30
+_RUN_AWAY = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +75,16 @@ class Race:
         return Snapshot(self.setup, self.counts, self._stop(), message, standings.explanations[0], extra=standings)
 
     def curves(self) -> dict[str, Curve]:
-        losses = np.concatenate([lane.path.loss for lane in self.course.lanes])
-        log = bool(losses.min() >= 0 and losses.max() > _WORTH_A_LOG_AXIS * losses.min())
-        series = []
-        for lane in self.course.lanes:
-            loss = lane.path.loss[: self._step + 1]
-            shown = np.maximum(loss, _LOWEST_PLOTTED * min(1.0, losses.max())) if log else loss
-            series.append(Series(np.arange(len(loss), dtype=float), shown, lane.label))
+        losses = [_worth_plotting(lane.path) for lane in self.course.lanes]
+        lowest, highest = min(map(np.min, losses)), max(map(np.max, losses))
+        log = bool(lowest >= 0 and highest > _WORTH_A_LOG_AXIS * lowest)
+        floor = _LOWEST_PLOTTED * min(1.0, highest) if log else -np.inf
+        series = (
+            Series(
+                np.arange(len(loss), dtype=float)[: self._step + 1], np.maximum(loss[: self._step + 1], floor), label
+            )
+            for loss, label in zip(losses, (lane.label for lane in self.course.lanes), strict=True)
+        )
         return {"loss": Curve("Loss", "step", tuple(series), log=log)}
 
     def checkpoint(self) -> Checkpoint:
@@ -97,3 +102,9 @@ class Race:
         if all(path.diverged for path in paths):
             return Stop.DIVERGED
         return Stop.EXHAUSTED if any(path.ending == Ending.OUT_OF_STEPS for path in paths) else Stop.CONVERGED
+
+
+def _worth_plotting(path: Path) -> Floats:
+    """A diverging path's losses only until they have clearly run away, after which they would flatten the others."""
+    away = np.abs(path.loss - path.loss[0]) > _RUN_AWAY * max(1.0, abs(path.loss[0]))
+    return path.loss[: away.argmax() + 1] if path.diverged and away.any() else path.loss

@@ -55,6 +55,7 @@ def test_one_racer_diverges_and_the_others_go_on():
     assert race.snapshot().message == "SGD diverged at step 7."
     assert (wild.steps, calm.steps) == (6, 50)
     assert np.isfinite(wild.trace.theta).all()
+    assert race.curves()["loss"].series[0].y.tolist() == [2, 200]
     assert race.snapshot().extra.explanations[0].sentence == "SGD diverged at step 7."
     assert race_on(BOWL, "sgd:lr=5.5", steps=6).snapshot().message == ""
     assert race_on(BOWL, "sgd:lr=5.5").snapshot().stop == Stop.DIVERGED

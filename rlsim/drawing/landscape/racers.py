@@ -71,6 +71,7 @@ def draw_update(qpainter: QPainter, scene: Scene, project: Projection, theme: Th
     if not scene.predicting and (length := math.dist(tail, tip)):
         enlarged = (tip - tail) * max(1, 0.45 * _ARROW_LENGTH * theme.scale / length)
         _draw_named_arrow(qpainter, tail, enlarged, "step", theme.updated, theme, aside=True)
+    draw_marker(qpainter, QPointF(*project(scene.travelled(scene.leader)[-1, :2])), scene.leader, theme)
 
 
 def draw_legend(qpainter: QPainter, scene: Scene, cells: tuple[QRectF, ...], theme: Theme) -> None:

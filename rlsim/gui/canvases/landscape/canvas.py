@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from rlsim.core.arrays import Floats
@@ -26,6 +26,9 @@ Drag = Callable[[QPointF], None]
 _REACH = 12  # pixels, within which a press takes hold of something
 _NEW_HILL_WIDTH = 36  # pixels
 _NUDGES = {Qt.Key.Key_Left: (-4, 0), Qt.Key.Key_Right: (4, 0), Qt.Key.Key_Up: (0, -4), Qt.Key.Key_Down: (0, 4)}
+_NEEDING_A_RACE = {
+    QEvent.Type[name] for name in ("Paint", "MouseButtonPress", "MouseButtonDblClick", "Wheel", "KeyPress", "ToolTip")
+}
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
 
 
@@ -53,6 +56,12 @@ class LandscapeCanvas(Canvas):
 
     def show_all(self) -> None:
         self.move_camera(zoom=1, x=0, y=0)
+
+    def event(self, event: QEvent) -> bool:
+        # Until the worker has sent the race, the painter would work one out itself, and hold up the window.
+        if event.type() in _NEEDING_A_RACE and self.board.snapshot is None:
+            return False
+        return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place, parts, left = event.position(), self.parts, event.button() == Qt.MouseButton.LeftButton
