@@ -41,7 +41,7 @@ def no_traces(blank: Blank, entries: int) -> Traces:
 
 
 def traces_of(agent: Agent[Traces]) -> Floats:
-    return agent.own.trace
+    return agent.own.trace if agent.settings.lambda_ > 0 else np.zeros(0)
 
 
 @rule

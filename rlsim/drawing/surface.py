@@ -204,7 +204,9 @@ class Stage:
         qpainter.restore()
 
     def _write(self, qpainter: QPainter, text: str, centre: Floats) -> None:
-        qpainter.drawText(QRectF(centre[0], centre[1], 0, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+        qpainter.drawText(
+            QRectF(centre[0], centre[1], 0, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text
+        )
 
 
 def _boxed(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:

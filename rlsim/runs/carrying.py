@@ -62,10 +62,10 @@ def from_saved(saved: Saved, mdp: MDP, stores: Stores) -> None:
     owners = np.repeat(np.arange(len(place)), [len(actions) for actions in saved.states.values()])
     names, actions = np.unique([action for each in saved.states.values() for action in each], return_inverse=True)
     lengths = {Span.STATE: len(place), Span.PAIR: len(owners)}
-    tables = {}
+    learned, tables = {name: store for name, store in stores.items() if store[0] in _LEARNED}, {}
     for name, listed in saved.tables.items():
         try:
-            span, array = stores[name]
+            span, array = learned[name]
             shape = (lengths[span], *array.shape[2:]) if span in lengths else array.shape[1:]
             tables[name] = np.array(listed, array.dtype).reshape(1, *shape)
         except (KeyError, ValueError, TypeError, OverflowError):

@@ -31,6 +31,9 @@ _UNWATCHED = Watch()
 
 
 class Timeline:
+    _future: Mapping[str, Curve]  # the curves at the end, while the playhead is before it
+    _abandoned: Mapping[str, Curve]  # those of the last future that an edit replaced
+
     def __init__(self, setup: Setup, saved: Saved | None = None, budget: int = BUDGET) -> None:
         self._run, self._budget = start(setup), budget
         self._pace = Pace(_SLICE_SECONDS)
@@ -100,8 +103,7 @@ class Timeline:
         self.end = self.counts.ticks
         self._history = History(self._run.checkpoint(), self._budget)
         self._tracking = Tracking() if isinstance(self.setup.subject, World) else None
-        self._future: Mapping[str, Curve] = {}
-        self._abandoned: Mapping[str, Curve] = {}
+        self._future, self._abandoned = {}, {}
         self._unsaved_seconds = 0.0
 
     def _reopen(self, saved: Saved) -> None:

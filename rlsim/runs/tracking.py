@@ -43,7 +43,7 @@ class Tracking:
         self._credit, self._credited = _MOST_CREDIT, time.perf_counter()
 
     def next_count(self, setup: Setup, counts: Counts) -> dict[str, int]:
-        """Where to stop for the next sample, as keywords of `Until`. Sampling takes a small share of the time at most."""
+        """Where to stop for the next sample, as keywords of `Until`. Sampling gets a small share of the time."""
         now = time.perf_counter()
         self._credit = min(self._credit + _SHARE_OF_TIME * (now - self._credited), _MOST_CREDIT)
         self._credited = now

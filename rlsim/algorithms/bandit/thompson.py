@@ -59,7 +59,7 @@ def beta_belief(agent: Agent[Beliefs], arm: int) -> tuple[float, float]:
 
 @rule
 def normal_prior(agent: Agent[Beliefs]) -> tuple[float, float]:
-    """The mean of all the rewards seen, and a variance on their scale that is never 0."""
+    """The mean and variance of all the rewards seen. While they are all alike, their size stands in for the spread."""
     total = squares = pulls = 0.0
     for arm in range(len(agent.q)):
         total += agent.own.rewards.total[arm]
@@ -68,7 +68,8 @@ def normal_prior(agent: Agent[Beliefs]) -> tuple[float, float]:
     if squares == 0 or pulls == 0:
         return 0.0, 1.0
     mean = total / pulls
-    return mean, max(squares / pulls - mean * mean, 0.0) + squares / pulls / (pulls + 1)
+    variance = squares / pulls - mean * mean
+    return mean, variance if variance > 1e-12 * mean * mean else mean * mean
 
 
 @rule

@@ -57,5 +57,5 @@ TD_PREDICTION = Learner(
     move_line=4,
     learns=Learns.VALUES,
     remember=lambda blank, parameters: no_traces(blank, blank.mdp.state_count),
-    traces=lambda agent: traces_of(agent) * (agent.settings.lambda_ > 0),
+    traces=traces_of,
 )

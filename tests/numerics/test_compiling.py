@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+
+import numba
+
+from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.numerics import cache
+from tests.running import ran
+
+
+def test_the_episode_loop_counts_no_references():
+    ran("toy-grid", "q-learning", steps=1)
+    loop = ALGORITHMS["q-learning"].loop
+    fresh = numba.jit(**loop.targetoptions)(loop.py_func)  # code that came from the cache cannot be inspected
+    fresh.compile(loop.signatures[0])
+    code = fresh.inspect_llvm(loop.signatures[0])
+    compiled = [part for part in code.split("\ndefine ")[1:] if "advance" in part[:300] and "cpython" not in part[:300]]
+    assert compiled
+    assert not any("@NRT_" in part.partition("\n}")[0] for part in compiled)
+
+
+def test_a_kernels_folder_changes_with_any_file_that_it_reaches(tmp_path, monkeypatch):
+    (tmp_path / "rlsim").mkdir()
+    monkeypatch.setattr(cache, "_ROOT", tmp_path)
+
+    def after_writing(name, source, flags=""):
+        (tmp_path / "rlsim" / f"{name}.py").write_text(source)
+        cache._read.cache_clear()
+        return cache.fingerprint(["rlsim.loop"], flags)
+
+    first = after_writing("loop", "from rlsim.helper import rule\n")
+    assert after_writing("unrelated", "x = 1") == first
+    assert after_writing("unrelated", "x = 1", flags="bounds") != first
+    assert after_writing("helper", "x = 1") != first
+    cache._read.cache_clear()
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    program = (
+        "from rlsim.files.library import builtin; from rlsim.runs.problem import Problem;"
+        "print(Problem(builtin('ten-armed-testbed')).mdp.table.reward.std() > 0)"
+    )
+    environment = os.environ | {"RLSIM_CACHE": str(tmp_path / "file")}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).strip() == "True"
