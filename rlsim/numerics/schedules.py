@@ -78,15 +78,20 @@ class Scheduled:
 @rule
 def scheduled(schedule: Record, time: int, visits: int = 1) -> float:
     """The value at a time counted from 0, for an entry's `visits`-th update."""
-    value: float = schedule.start
-    if schedule.form == CONSTANT:
-        return value
-    if schedule.form == VISITS:
-        value = 1 / visits if schedule.pace == 1 else visits**-schedule.pace
-    elif schedule.form == LINEAR:
-        value += (schedule.end - schedule.start) * min(time / schedule.pace, 1.0)
-    elif schedule.form == DECAY:
-        value = max(value * schedule.pace ** float(time), schedule.end)
-    else:
-        value *= schedule.pace / (schedule.pace + time)
-    return value
+    if schedule.start == schedule.end:
+        return float(schedule.start)
+    if schedule.form == VISITS and schedule.pace == 1:
+        return 1 / visits
+    return _changing(schedule, time, visits)
+
+
+@rule
+def _changing(schedule: Record, time: int, visits: int) -> float:
+    start, end, pace = float(schedule.start), float(schedule.end), float(schedule.pace)
+    if schedule.form == LINEAR:
+        return start + (end - start) * min(time / pace, 1.0)
+    if schedule.form == DECAY:
+        return max(start * math.pow(pace, time), end)
+    if schedule.form == INVERSE:
+        return start * pace / (pace + time)
+    return math.pow(visits, -pace)
