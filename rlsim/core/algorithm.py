@@ -21,6 +21,8 @@ class Algorithm:
     parameters: type[Model]
     pseudocode: tuple[str, ...]  # two leading spaces for each level
     unit: Unit = "episodes"  # what a run's length is counted in
+    step_name: str = "step"  # what one of its steps is called on an axis
+    true_scale: bool = True  # its values are in the units of the world's rewards, so they have an error
     phases: tuple[str, ...] = ()  # parts that can be run one at a time, such as Evaluate and Improve
     predicts: bool = False  # it finds the values of a given policy, not a best policy
     takes_policy: bool = False  # the given policy matters, to evaluate or to start from

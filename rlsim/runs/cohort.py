@@ -63,13 +63,19 @@ class Cohort:
     def advance(self, until: Until, orders: Orders, were_best: Flags = UNWATCHED) -> None:
         self.learner.loop(self.mdp.table, self.course, self.memory, until, orders, were_best, self.stops)
 
+    def refresh(self) -> None:
+        """Bring Q up to date, where the learner keeps it in another form."""
+        self.learner.refresh(self.mdp.table, self.memory.agent)
+
     def values(self) -> Floats:
         """Each run's state values."""
+        self.refresh()
         agent = self.memory.agent
         return greedy(self.mdp, agent.q, agent.pair_visits).values if self.learner.learns is Learns.Q else agent.values
 
     def policies(self) -> list[Floats]:
         """The policy that each run would export."""
+        self.refresh()
         agent, runs = self.memory.agent, range(len(self.stops))
         if self.learner.learns is not Learns.Q:
             return list(np.broadcast_to(agent.policy, (len(runs), self.mdp.pair_count)))

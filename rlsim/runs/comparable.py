@@ -73,6 +73,8 @@ def optimum(setup: Setup, comparison: Comparison) -> float | None:
 def _misfit(metric: str, algorithm: Algorithm, setup: Setup, comparison: Comparison) -> str:
     if metric in MEASURES and not isinstance(algorithm, Learner):
         return f"{algorithm.name} earns no rewards of its own"
+    if metric == "rms-error" and not algorithm.true_scale:
+        return f"{algorithm.name} learns a reward on a scale of its own"
     if metric == "policy-value" and algorithm.predicts:
         return f"{algorithm.name} learns no policy"
     if metric in ("length", "episodes", "discounted-return") and setup.problem.mdp.is_bandit:

@@ -14,7 +14,7 @@ import numpy as np
 from rlsim.core.arrays import Floats, Ints
 from rlsim.runs.comparable import check, entrants, fitting_metrics, optimum
 from rlsim.runs.comparison import Band, Compared, Comparison
-from rlsim.runs.metrics import METRICS, title_of
+from rlsim.runs.metrics import METRICS, count_name, title_of
 from rlsim.runs.moments import Moments
 from rlsim.runs.setup import Setup
 from rlsim.runs.trials import Casualties, Trials, counts_of
@@ -61,7 +61,7 @@ def compare(setup: Setup, comparison: Comparison, threads: int | None = None) ->
             bands = tuple(band for band in found if band)
         seconds_left = (time.perf_counter() - began) * (1 - progress) / max(progress, 1e-12)
         title = title_of(comparison.metric, comparison.unit == "steps" or setup.problem.mdp.is_bandit)
-        x_label = comparison.study.parameter if comparison.study else comparison.unit[:-1]
+        x_label = comparison.study.parameter if comparison.study else count_name(groups[0][0], comparison.unit)
         yield Compared(comparison, bands, title, x_label, best, progress, seconds_left, _notes(bands))
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.algorithms.episode_loop import MEASURES
+from rlsim.core.algorithm import Unit
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.mdp.evaluate import start_value
@@ -38,6 +39,16 @@ METRICS = {
 
 def title_of(metric: str, by_step: bool) -> str:
     return "Reward" if metric == "return" and by_step else METRICS[metric].title
+
+
+def count_name(setup: Setup, unit: Unit) -> str:
+    """What one of a run's counts is called on an axis."""
+    algorithm = setup.choice.algorithm
+    if unit == "sweeps":
+        return "sweep"
+    if algorithm.step_name == "step" and setup.problem.mdp.is_bandit:
+        return "pull"
+    return algorithm.step_name if unit == "steps" else "episode"
 
 
 def gaps(problem: Problem) -> Floats:
@@ -72,7 +83,7 @@ def logged_curves(setup: Setup, log: Floats, count: int, by_step: bool, judged: 
     else:
         names = ["discounted-return"] * (mdp.gamma < 1) + ["return", "length", "optimal-action", "regret"]
     x, sums, means = binned(log, count)
-    x_label = "pull" if mdp.is_bandit else "step" if by_step else "episode"
+    x_label = count_name(setup, "steps" if by_step else "episodes")
     curves = {}
     for name in names:
         kind, column = METRICS[name], MEASURES.index(name)

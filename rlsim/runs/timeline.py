@@ -129,9 +129,9 @@ class Timeline:
         self.end = counts.ticks
         due = any(getattr(counts, unit) >= count for unit, count in sample_at.items())
         if self._tracking and due and stop is not Stop.PAUSED:
-            began = time.perf_counter()
+            began = time.thread_time()
             self._tracking.sample(self._run.snapshot(), watch, began)
-            self._unsaved_seconds -= time.perf_counter() - began
+            self._unsaved_seconds -= time.thread_time() - began
         # Only the sample's count may have stopped it; the next slice finds out.
         return Stop.PAUSED if stop is Stop.REACHED and due and sooner else stop
 

@@ -15,7 +15,7 @@ from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.names import StateNames
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.solve import solve_soft
-from rlsim.runs.metrics import METRICS, rms_error, value_at_start
+from rlsim.runs.metrics import METRICS, count_name, rms_error, value_at_start
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Curve, Series, Snapshot, Tables
 
@@ -54,11 +54,12 @@ class Tracking:
         return {unit: max(latest + 1, int(latest * _GROWTH), getattr(counts, unit))}
 
     def sample(self, snapshot: Snapshot, watch: Watch, began: float) -> None:
-        """`began` is when the work on this snapshot did."""
+        """`began` is the thread's time when the work on this snapshot did."""
         self._samples.append(self._measure(snapshot, watch, judge=True))
         if len(self._samples) > _MOST_SAMPLES:
             del self._samples[1 : _MOST_SAMPLES // 2 : 2]
-        self._credit -= time.perf_counter() - began
+        if len(self._samples) > 1:  # the first pays for loading the solver
+            self._credit -= time.thread_time() - began
 
     def forget_after(self, tick: int) -> None:
         self._samples = [sample for sample in self._samples if sample.counts.ticks <= tick]
@@ -74,14 +75,14 @@ class Tracking:
         )
         unit, name = unit_of(setup), "Vπ" if setup.choice.algorithm.predicts else "V*"
         x = np.array([getattr(sample.counts, unit) for sample in samples], float)
-        x_label = "pull" if setup.problem.mdp.is_bandit else unit[:-1]
+        x_label, on_scale = count_name(setup, unit), setup.choice.algorithm.true_scale
 
         def series(values: list[float], label: str = "") -> Series:
             y = np.array(values)
             return Series(x[~np.isnan(y)], y[~np.isnan(y)], label)
 
         curves = dict(list(snapshot.curves.items())[:1])
-        if reference:
+        if reference and on_scale:
             errors = (series([sample.error for sample in samples], name if soft else ""),)
             errors += (series([sample.soft_error for sample in samples], "best ε-soft"),) * bool(soft)
             curves["rms-error"] = Curve(f"RMS error against exact {name}", x_label, errors, exact=True)
@@ -95,7 +96,7 @@ class Tracking:
             curves[next(iter(curves))] = replace(first, levels=levels)
         if 0 <= watch.state < setup.problem.mdp.state_count:
             state = setup.problem.mdp.states[watch.state]
-            levels = {"exact": float(reference.values[watch.state])} if reference else {}
+            levels = {"exact": float(reference.values[watch.state])} if reference and on_scale else {}
             curves["watched"] = Curve(
                 f"Value of {state}", x_label, (series([_value(each, state) for each in samples]),), levels
             )
