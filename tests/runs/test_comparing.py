@@ -128,8 +128,8 @@ def test_a_huge_request_gives_an_estimate_and_can_be_cancelled():
 def test_memory_does_not_grow_with_the_runs():
     def peak(runs):
         tracemalloc.start()
-        compared("football", "q-learning", runs=runs, episodes=100, threads=1)
+        compared("football", "q-learning", runs=runs, steps=2000, threads=1)
         return (tracemalloc.get_traced_memory()[1], tracemalloc.stop())[0]
 
     compared("football", "q-learning", runs=2, episodes=2)
-    assert peak(20_000) < 1.5 * peak(2_000)
+    assert peak(10_240) < 1.5 * peak(1_024)
