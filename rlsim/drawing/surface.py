@@ -17,6 +17,7 @@ from rlsim.drawing.theme import Pixels, Theme, faded, mixed
 # The surface is fitted into a box that runs from −1 to 1 along x and y, and is this far above and below its centre.
 _HALF_HEIGHT = 0.55
 _MOST_OUTLINED = 400  # facets; a finer surface looks smooth without a mesh, and is several times faster to paint
+_MOST_STRETCHED = 1.4  # sideways, to use a wide rectangle
 _DEGREES_PER_PIXEL = 0.4
 
 
@@ -72,7 +73,8 @@ class Stage:
         self._line = line = 1.25 * self._font.pixelSize()
         room = rect.adjusted(2.4 * line, line, -1.4 * line, -1.6 * line)
         tall = math.sqrt(2) * math.sin(tilt) + _HALF_HEIGHT * math.cos(tilt)
-        self._scale = max(1.0, min(room.width() / math.sqrt(8), room.height() / (2 * tall)))
+        across, down = max(1.0, room.width() / math.sqrt(8)), max(1.0, room.height() / (2 * tall))
+        self._scale = np.array([min(across, _MOST_STRETCHED * down), min(across, down)])
         self._centre = np.array([room.center().x(), room.center().y()])
 
     def project(self, x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:

@@ -68,7 +68,7 @@ def test_every_pair_is_found_where_it_is_drawn(rect, double_down):
     for pair, state in enumerate(board.mdp.state_of):
         cell = picture.place_of(Entry(state, pair))
         assert rect.contains(cell)
-        assert not cell.intersects(picture.table)
+        assert not cell.intersects(picture.table or QRectF())
         assert picture.entry_at(cell.center()) == Entry(state, pair)
 
 
@@ -158,3 +158,11 @@ def test_a_hand_that_was_cut_is_over_and_pays_nothing():
 
 def test_an_empty_deck_is_said_in_place():
     assert (painted(Board(Blackjack(card_weights=[0] * 10))) == LIGHT.bad.rgb()).any()
+
+
+def test_a_cramped_board_keeps_its_charts_legible_and_drops_the_table():
+    board = board_of(timeline_of())
+    roomy, cramped = (Picture(rect, board, board.mdp, LIGHT) for rect in (NARROW, QRectF(0, 0, 460, 215)))
+    assert roomy.table is not None
+    assert cramped.table is None
+    assert cramped.place_of(Entry(0)).height() > 11

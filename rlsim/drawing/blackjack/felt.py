@@ -56,7 +56,7 @@ def _dealer_caption(deal: Deal) -> str:
 
 def _fan(room: QRectF, cards: int) -> list[QRectF]:
     """Cards lie apart while there is room, then overlap, and shrink sooner than cover each other's rank."""
-    width = max(1.0, min(ASPECT * room.height(), room.width() / (1 + 0.5 * (cards - 1))))
+    width = max(1.0, min(ASPECT * room.height(), room.width() / (1 + 0.62 * (cards - 1))))
     step = min(1.1 * width, (room.width() - width) / (cards - 1))
     return [
         box_at(room.center() + QPointF((index - (cards - 1) / 2) * step, 0), width, width / ASPECT)

@@ -12,6 +12,8 @@ LINE = 20
 ROW_LABELS = 24
 _GAP = 10
 
+_LEAST_ROOM = 15.5  # the width in pixels of a cell that holds a letter
+
 
 class Panel(NamedTuple):
     """A chart in its place."""
@@ -44,14 +46,24 @@ class Layout(NamedTuple):
 
 
 def arrange(rect: QRectF, charts: tuple[Chart, Chart], with_table: bool, unit: float) -> Layout:
-    """Side by side or one above the other, whichever gives roomier cells. `unit` is the text scale."""
+    """Side by side or one above the other, whichever gives roomier cells. `unit` is the text scale.
 
-    def roominess(layout: Layout) -> float:
-        cell = layout.panels[0].cell(0, 0)
-        return min(cell.width(), 1.7 * cell.height())
+    The table is left out where it would squeeze the letters out of the charts.
+    """
 
-    table = min(0.25 * rect.height(), 0.28 * rect.width()) if with_table else 0.0
-    return max(_side_by_side(rect, charts, table, unit), _stacked(rect, charts, table, unit), key=roominess)
+    def best(table: float) -> Layout:
+        return max(_side_by_side(rect, charts, table, unit), _stacked(rect, charts, table, unit), key=_roominess)
+
+    bare = best(0)
+    if not with_table:
+        return bare
+    full = best(min(0.25 * rect.height(), 0.28 * rect.width()))
+    return bare if _roominess(full) < min(_LEAST_ROOM, _roominess(bare)) else full
+
+
+def _roominess(layout: Layout) -> float:
+    cell = layout.panels[0].cell(0, 0)
+    return min(cell.width(), 1.5 * cell.height())
 
 
 def halves(rect: QRectF) -> tuple[QRectF, QRectF]:

@@ -174,4 +174,5 @@ class Picture:
             actions = ", ".join(self._mdp.action_names)
             return [f"From the {side} of each cell: {actions}", actions]
         key = key_to_letters(self._mdp)
-        return [key + ", BJ a natural" * self._world.naturals, key]
+        longer = key + ", BJ a natural" * self._world.naturals
+        return [longer + ", grey not yet visited" * self._shown.has_unknowns, longer, key]

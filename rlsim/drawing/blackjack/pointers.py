@@ -21,6 +21,7 @@ _MOST_BADGES = 6  # more would bury the chart; the rest keep their rings, and th
 def paint_pointers(qpainter: QPainter, rect: QRectF, place: Places, board: Board, shown: Shown, theme: Theme) -> None:
     def ring(entry: Entry, colour: QColor, width: float) -> None:
         if cell := place(entry):
+            draw_ring(qpainter, inset(cell, -width), faded(theme.panel, colour.alphaF()), width + 2, 3)  # a halo
             draw_ring(qpainter, inset(cell, 1 - width), colour, width, 3)
 
     for state, strength in board.flash.items():

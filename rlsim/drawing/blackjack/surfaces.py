@@ -31,7 +31,7 @@ class Relief:
         else:
             height = Axis("", -1, 1, {-1: number(-scale.limit), 0: "0", 1: f"+{number(scale.limit)}"})
         surface = Surface(_DEALER, sums, height, scale.shares(values), scale.pixels(values, theme))
-        text_size = min(12.0, max(9.0, rect.width() / 30 / theme.scale))
+        text_size = min(12.0, max(9.0, min(rect.width() / 30, rect.height() / 22) / theme.scale))
         self._stage = Stage(surface, camera, rect.adjusted(0, LINE * theme.scale / 2, 0, 0), theme, text_size)
 
     def paint(self, qpainter: QPainter) -> None:

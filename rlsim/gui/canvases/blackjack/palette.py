@@ -45,18 +45,10 @@ class BlackjackPalette(QWidget):
             "Clear", "", partial(canvas.change, "Clear the policy", policy={}), "Erase the whole policy."
         )
         self.deck = Deck(canvas.session)
-        self.setLayout(
-            column(
-                heading("Play a hand"),
-                row(self.deal, self.moves["double"]),
-                row(self.moves["stay"], self.moves["hit"]),
-                heading("Policy"),
-                self.tools,
-                self.cautious,
-                row(self.copy, self.clear),
-                self.deck,
-            )
-        )
+        stay, hit, double = self.moves.values()
+        playing = column(heading("Play a hand"), row(self.deal, double), row(stay, hit))
+        painting = column(heading("Policy"), self.tools, self.cautious, row(self.copy, self.clear))
+        self.setLayout(column(playing, painting, self.deck, spacing=14))
         self.tools.chosen.connect(canvas.take_up)
         canvas.handChanged.connect(self._offer)
         self._offer()
