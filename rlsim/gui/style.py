@@ -36,6 +36,7 @@ QMenuBar::item { padding: 3px 9px; color: $muted; background: transparent; }
 QMenuBar::item:selected { background: $accent_soft; color: $accent; }
 
 QPushButton, QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; }
+QToolButton { padding: 4px 3px; }
 QPushButton { border-color: $border; background: $panel; padding: 4px 10px; }
 QPushButton:hover, QToolButton:hover { background: $hover; }
 QPushButton:pressed, QToolButton:pressed, QPushButton:checked, QToolButton:checked {
@@ -44,8 +45,9 @@ QPushButton:focus, QToolButton:focus, QPushButton:default { border-color: $accen
 QPushButton:disabled, QToolButton:disabled { color: $faint; }
 QPushButton[role="quiet"] { border-color: transparent; background: transparent; padding: 2px; }
 QPushButton[role="quiet"]:hover, QPushButton[role="quiet"]:focus { background: $accent_soft; }
-QPushButton[role="quiet"]::menu-indicator { width: 0; }
-QToolButton[role="primary"] { background: $accent; color: $on_accent; font-weight: bold; padding: 6px 10px; }
+QPushButton::menu-indicator { width: 0; }
+QToolButton[role="primary"] { background: $accent; color: $on_accent; font-weight: bold; padding: 6px 2px 6px 10px;
+    min-width: ${play}px; }
 QToolButton[role="primary"]:focus { border-color: $ink; }
 QToolButton[role="primary"]:disabled { background: $border; color: $faint; }
 QToolButton[role="tool"] { font-size: ${small}px; padding: 5px 0 3px 0; }
@@ -73,7 +75,12 @@ QSlider::handle:horizontal:focus, QSlider::handle:horizontal:pressed { backgroun
 QSlider::sub-page:horizontal:disabled { background: $border; }
 QSlider::handle:horizontal:disabled { border-color: $border; }
 
-QTabBar::tab { color: $muted; padding: 5px 10px; border-radius: 6px; border: none; }
+QCheckBox::indicator, QListView::indicator { width: 12px; height: 12px; border: 1px solid $muted; border-radius: 3px; }
+QCheckBox::indicator:checked, QListView::indicator:checked {
+    width: 6px; height: 6px; border: 4px solid $accent; background: $on_accent; }
+QCheckBox::indicator:focus { border-color: $ink; }
+
+QTabBar::tab { color: $muted; padding: 5px 7px; margin-right: 1px; border-radius: 6px; border: none; }
 QTabBar::tab:hover { color: $ink; }
 QTabBar::tab:selected { color: $accent; background: $accent_soft; }
 QTabBar::tab:disabled { color: $faint; }
@@ -102,7 +109,7 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
     """Restyle a window, with its menus and dialogs."""
     colours = {each.name: value for each in fields(theme) if isinstance(value := getattr(theme, each.name), QColor)}
     colours |= {"faint": mixed(theme.muted, theme.panel, 0.45), "hover": mixed(theme.panel, theme.border, 0.4)}
-    sizes = {"small": 11, "text": TEXT_SIZE, "medium": 14, "large": 17}
+    sizes = {"small": 11, "text": TEXT_SIZE, "medium": 14, "large": 17, "play": 78}
     QApplication.setPalette(_palette(colours))
     window.setStyleSheet(
         _SHEET.substitute(

@@ -30,8 +30,8 @@ class Canvas(BoardView):
         self._flash = QVariantAnimation(self, startValue=1.0, endValue=0.0, duration=_FLASH_MS)
         self._motion.valueChanged.connect(self._animate)
         self._flash.valueChanged.connect(self._animate)
-        session.boardChanged.connect(self.follow)
-        session.themeChanged.connect(self.follow)
+        session.boardChanged.connect(self._follow)
+        session.themeChanged.connect(self._follow)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     @property
@@ -82,10 +82,8 @@ class Canvas(BoardView):
         keys = dict(zip(range(Qt.Key.Key_1, Qt.Key.Key_9 + 1), offered, strict=False))
         return (keys | {int(key): name for key, name in _ARROWS.items() if name in offered}).get(key)
 
-    def follow(self) -> None:
+    def _follow(self) -> None:
         old, new, run = self.board, self.session.board, self.session.run
-        if new.subject.kind != old.subject.kind:  # another kind's canvas is taking over
-            return
         self.board, self.theme = new, self.session.theme
         if steps := _steps_between(old, new):
             self._motion.stop()

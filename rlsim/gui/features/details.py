@@ -4,7 +4,7 @@ from rlsim.gui.features.feature import Feature
 from rlsim.gui.panels.experience import ExperiencePanel
 from rlsim.gui.panels.explanation import ExplanationPanel
 from rlsim.gui.panels.inspector import Inspector
-from rlsim.gui.widgets.parts import switch_box
+from rlsim.gui.widgets.parts import button, set_role, switch_box
 
 
 class Details(Feature):
@@ -13,15 +13,17 @@ class Details(Feature):
         tip = "Hold each result back until the next Step, so that the class can work it out."
         predict = switch("Run", "predict", "Predict first", session.stage.set_predict_first, ["Ctrl+D"], tip=tip)
         self._breaks = (
-            switch("Run", "break-on-update", "Pause when the selected state is updated", self._set_breakpoints),
-            switch("Run", "break-on-change", "Pause when the greedy policy changes", self._set_breakpoints),
+            switch("Run/Pause when", "break-on-update", "The selected state is updated", self._set_breakpoints),
+            switch("Run/Pause when", "break-on-change", "The greedy policy changes", self._set_breakpoints),
         )
+        self._pause_when = button("Pause when")
+        self._pause_when.setMenu(self.commands.menu("Run/Pause when"))
         self.explanation = ExplanationPanel(session)
-        self.inspector = Inspector(session, [switch_box(action) for action in self._breaks])
+        self.inspector = Inspector(session)
         self.experience = ExperiencePanel(session)
         self._tabs = self.window.workspace.tabs
         self._tabs.add("This update", self.explanation, needs_states=False, corner=switch_box(predict))
-        self._tabs.add("State", self.inspector)
+        self._tabs.add("State", self.inspector, corner=self._pause_when)
         self._tabs.add("Experience", self.experience)
         self._has_driven = False
         session.selectionChanged.connect(self._follow_selection)
@@ -30,7 +32,9 @@ class Details(Feature):
         self.commands["step"].triggered.connect(self._leave_inspector)
 
     def _set_breakpoints(self, _: bool) -> None:
-        self.session.stage.set_breakpoints(*(action.isChecked() for action in self._breaks))
+        wanted = [action.isChecked() for action in self._breaks]
+        self.session.stage.set_breakpoints(*wanted)
+        set_role(self._pause_when, "bad" if any(wanted) else "")
 
     def _follow_selection(self) -> None:
         if self.session.board.selected is None:

@@ -60,9 +60,9 @@ class Transport(Feature):
 
     def _fill_header(self) -> None:
         header = self.window.header
-        actions = *self._moving[1:], *self._phases
-        play = header.button(self._play, yields=0)
-        buttons = holder(row(*(header.button(action, yields=1) for action in actions), play, spacing=2))
+        yielding = {"reset": 2, "back": 2, "step": 1, "stride": 1, "phase-0": 1, "phase-1": 1, "play": 0}
+        made = [header.button(self.commands[name], yields) for name, yields in yielding.items()]
+        buttons = holder(row(*made, spacing=2))
         regions = {"transport": buttons, "speed": self.speed, "run-to": self.run_to}
         for widget in regions.values():
             header.middle.addWidget(widget)

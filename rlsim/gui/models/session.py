@@ -37,6 +37,7 @@ class Captured(NamedTuple):
 class Session(QObject):
     """It owns threads, so `close` it."""
 
+    unloading = Signal()  # the last moment at which the subject is of the old kind
     loaded = Signal()  # another subject altogether, perhaps of another kind
     boardChanged = Signal()
     optionsChanged = Signal()
@@ -100,6 +101,7 @@ class Session(QObject):
         """Replace everything. What is left out takes the usual setting for this kind of subject."""
         editor = editor_for(subject)
         options = _checked(options or editor.options_for(subject))
+        self.unloading.emit()
         self.editor, self.options = editor, options
         self.runner.open(subject, options, saved, editor)
         self.stage.open(view or editor.view)

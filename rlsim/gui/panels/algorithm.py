@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from rlsim.core.algorithm import Algorithm, Choice
 from rlsim.core.model import Knob, Model
@@ -13,7 +13,19 @@ from rlsim.gui.panels.racers import Racers
 from rlsim.gui.widgets.dialogs import show_text
 from rlsim.gui.widgets.form import KnobForm
 from rlsim.gui.widgets.highlighting import PythonHighlighter
-from rlsim.gui.widgets.parts import button, column, combo, discard, heading, holder, label, plain_tip, row, set_role
+from rlsim.gui.widgets.parts import (
+    button,
+    column,
+    combo,
+    discard,
+    heading,
+    holder,
+    label,
+    plain_tip,
+    row,
+    scrolling,
+    set_role,
+)
 from rlsim.runs.options import Options, Seed
 
 _POLICIES = {"uniform": "Uniformly random", "optimal": "Optimal", "painted": "My policy"}
@@ -28,12 +40,17 @@ class Running(Seeding):
 
 
 class Pseudocode(QWidget):
+    """Where it is too long for its room, it scrolls to keep the current line in sight."""
+
     def __init__(self) -> None:
         super().__init__(accessibleName="Pseudocode")
         self.lines: list[QLabel] = []
         self._algorithm: Algorithm | None = None
         self._column = column(spacing=0)
-        self.setLayout(self._column)
+        self._scroll = scrolling(column(self._column, None))
+        self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setLayout(column(self._scroll))
+        self.setMinimumHeight(90)
 
     def show_algorithm(self, algorithm: Algorithm) -> None:
         if algorithm is self._algorithm:
@@ -48,6 +65,8 @@ class Pseudocode(QWidget):
     def point_at(self, current: int | None) -> None:
         for index, line in enumerate(self.lines):
             set_role(line, "current-line" if index == current else "line")
+            if index == current:
+                self._scroll.ensureWidgetVisible(line, 0, 12)
 
 
 class AlgorithmPanel(QWidget):
@@ -57,19 +76,23 @@ class AlgorithmPanel(QWidget):
         self.chooser, self.policy = combo("Algorithm"), combo("Policy", "The policy to evaluate, or to start from.")
         self.chooser.setProperty("role", "strong")
         self.racers = Racers(session)
-        self.form = KnobForm(self._set_parameters, more="More parameters, seed")
+        self.form = KnobForm(self._set_parameters, more="More parameters, seed", wide=True)
         self.options_form = KnobForm(self._set_options, more="")
         self.extras = column()  # folded away with the seed
         self.form.fold.contents.addWidget(holder(column(self.options_form, self.extras)))
         self.pseudocode = Pseudocode()
-        self._heading = heading("Algorithm")
+        self._heading = heading("Optimizers in the race")
         policy_row = row(label("Policy"), self.policy, spacing=10)
-        policy_row.setStretch(1, 1)
+        policy_row.setStretch(0, 8)
+        policy_row.setStretch(1, 11)
         self._policy_row = holder(policy_row)
+        self._copy = button("", "mdi6.plus", self.racers.copy, "Race a copy of the highlighted optimizer")
         source = button("", "mdi6.code-tags", self.show_source, "Show this algorithm's source")
-        top = row(self._heading, self.chooser, None, source, spacing=8)
+        top = row(self._heading, self.chooser, None, self._copy, source, spacing=6)
         top.setStretch(1, 100)
-        self.setLayout(column(top, self.racers, self._policy_row, self.form, self.pseudocode, None))
+        layout = column(top, self.racers, self._policy_row, self.form)
+        layout.addWidget(self.pseudocode, stretch=1)
+        self.setLayout(layout)
         self._offered: tuple[Algorithm, ...] = ()
         self.chooser.activated.connect(self._choose)
         self.policy.activated.connect(self._choose_policy)
@@ -111,7 +134,8 @@ class AlgorithmPanel(QWidget):
         self._racer, racing = session.racer, session.editor.added is not None
         self._choice = session.choices[self._racer]
         algorithm = self._choice.algorithm
-        self._heading.setText("Optimizers in the race" if racing else "Algorithm")
+        self._heading.setVisible(racing)
+        self._copy.setVisible(racing)
         self.chooser.setVisible(not racing)
         self.form.show_model(self._choice.parameters)
         kind = Running if algorithm.unit != "sweeps" and not racing else Seeding

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from functools import partial
 
+import shiboken6
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -45,7 +46,8 @@ class Boards(QWidget):
         self.exact: Framed | None = None
         self.pinned: list[Framed] = []
         self._wants_exact = False
-        session.loaded.connect(self._replace_canvas)
+        session.unloading.connect(self._drop_canvas)
+        session.loaded.connect(self._make_canvas)
         session.boardChanged.connect(self._follow)
         session.themeChanged.connect(self._follow)
         self._arrange()
@@ -57,7 +59,7 @@ class Boards(QWidget):
         self.exact = None
         if wanted and Layer.EXACT in self.canvas.painter.layers:
             self.exact = Framed(BoardView(self._session.board, self._session.theme), self)
-            self.exact.caption.setText("Exact answer")
+            self.exact.caption.setText("Exact")
         self._arrange()
 
     def pin(self) -> None:
@@ -84,9 +86,11 @@ class Boards(QWidget):
         discard(framed)
         self._arrange()
 
-    def _replace_canvas(self) -> None:
-        self._session.boardChanged.disconnect(self.canvas.follow)
-        discard(self._live)
+    def _drop_canvas(self) -> None:
+        """At once rather than later, so that its slots never meet a subject of another kind."""
+        shiboken6.delete(self._live)
+
+    def _make_canvas(self) -> None:
         self.canvas = self._session.editor.canvas(self._session)
         self._live = Framed(self.canvas, self)
         self._live.lower()

@@ -102,4 +102,4 @@ class CurvePanel(BoardPanel):
 
 
 def _unbroken(text: str) -> str:
-    return html.escape(text).replace(" ", "&nbsp;")
+    return html.escape(text).replace(" ", "&nbsp;").replace("-", "&#8209;")

@@ -14,7 +14,7 @@ from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import Move
 
 _MOST_BUTTONS, _MOST_TERMS, _MOST_ROWS = 4, 12, 200
-_COLUMNS = "Episode", "t", "s", "a", "r", "s′", "γᵗ r"
+_COLUMNS = "Ep.", "t", "s", "a", "r", "s′", "γᵗ r"
 
 
 class ExperiencePanel(BoardPanel):
@@ -30,7 +30,7 @@ class ExperiencePanel(BoardPanel):
         self._row = row(spacing=3)
         side = scrolling(column(self.prompt, self._row, self.many, self.total, None))
         sides = row(self.table, side, spacing=14)
-        sides.setStretch(0, 5)
+        sides.setStretch(0, 6)
         sides.setStretch(1, 4)
         self.setLayout(sides)
 

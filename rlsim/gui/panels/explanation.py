@@ -1,5 +1,8 @@
 """The last update: a sentence, the rule, the rule with its numbers, and the exact answer to hold them against."""
 
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
+
 from rlsim.core.explanation import Equation, Explanation, number
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.describing import may_show_exact, secrets_at
@@ -12,6 +15,7 @@ from rlsim.runs.view import Secret
 
 _MAIN_SIZE, _WORKING_SIZE = 21, 16
 _MOST_WORKING = 12
+_FORMULA_ROOM = 370
 
 
 def explanation_of(session: Session) -> Explanation | None:
@@ -30,10 +34,14 @@ class ExplanationPanel(BoardPanel):
         self.formulas = Formulas()
         self.footnote = note()
         self.listing = ListingView("The numbers behind this update")
-        sides = row(scrolling(column(self.sentence, self.formulas, self.footnote, None, spacing=5)), self.listing)
-        sides.setStretch(0, 3)
-        sides.setStretch(1, 2)
-        self.setLayout(sides)
+        self._sides = row(column(self.formulas, self.footnote, None, spacing=4), self.listing, spacing=12)
+        self._sides.setStretch(0, 1)
+        inside = column(self.sentence, self._sides, spacing=4)
+        inside.setStretch(1, 1)
+        self.setLayout(row(scrolling(inside)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_listing()
 
     def refresh(self) -> None:
         session, board = self.session, self.session.board
@@ -52,6 +60,16 @@ class ExplanationPanel(BoardPanel):
         self.listing.setVisible(listing is not None)
         if listing:
             self.listing.show_listing(listing)
+            self._place_listing()
+
+    def _place_listing(self) -> None:
+        """Beside the formulas if that leaves them readable, and otherwise under them."""
+        content, room = self.listing.content_size(), self.width() - _FORMULA_ROOM * self.session.theme.scale
+        beside = room >= min(content.width(), self.width() * 0.45)
+        self._sides.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
+        self.listing.setMinimumSize(
+            round(min(content.width(), room)) if beside else 0, 0 if beside else min(content.height(), self.height())
+        )
 
     def _lines(self, explanation: Explanation, with_numbers: bool) -> list[Line]:
         colours, equation = self.session.theme.role_colours, explanation.equation

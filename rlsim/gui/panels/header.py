@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import Elided, action_button, holder, label, row
 
-_TITLE_WIDTH = 210
+_TITLE_WIDTHS = 150, 210
+_TRAILING = 3
 
 
 class Header(QFrame):
@@ -32,7 +33,7 @@ class Header(QFrame):
         self._show_name()
 
     def button(self, action: QAction, yields: int) -> QToolButton:
-        """A button for the caller to place. It keeps its words always (0), nearly always (1) or if there is room."""
+        """A button for the caller to place. The higher `yields` is, from 0 to 3, the sooner it drops its words."""
         button = action_button(action)
         button.setIconSize(QSize(18, 18))
         self._buttons.append((button, yields))
@@ -40,7 +41,7 @@ class Header(QFrame):
 
     def add_action(self, action: QAction) -> None:
         """Give a command a button at the right end."""
-        self._trailing.addWidget(self.button(action, yields=2))
+        self._trailing.addWidget(self.button(action, _TRAILING))
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
@@ -48,24 +49,33 @@ class Header(QFrame):
         return super().event(event)
 
     def _fit(self) -> None:
-        situation = self.width(), self.fontInfo().pixelSize(), [(b.isHidden(), b.text()) for b, _ in self._buttons]
+        words = [button.text() for button, yields in self._buttons if yields and not button.isHidden()]
+        situation = self.width(), self.fontInfo().pixelSize(), self.title.text(), words
         if situation == self._fitted_to:
             return
         self._fitted_to = situation
-        self._name.setFixedWidth(min(self.width() // 7, _TITLE_WIDTH * self.fontInfo().pixelSize() // 13))
-        styles = Qt.ToolButtonStyle
-        for worded in 2, 1, 0:
-            for button, yields in self._buttons:
-                button.setToolButtonStyle(
-                    styles.ToolButtonTextBesideIcon if yields <= worded else styles.ToolButtonIconOnly
-                )
-            for widget in self.dispensable:
-                widget.setVisible(worded == 2)
-            for widget in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly):
-                widget.updateGeometry()
-            self._row.invalidate()
-            if self._row.sizeHint().width() <= self.width():
+        least, usual = (width * self.fontInfo().pixelSize() // 13 for width in _TITLE_WIDTHS)
+        self._name.setFixedWidth(least)
+        for worded in range(_TRAILING, -1, -1):
+            if (spare := self.width() - self._width_with(worded)) >= 0:
                 break
+        wanted = max(usual, self.title.sizeHint().width() + self.edited.sizeHint().width() + 10)
+        self._name.setFixedWidth(max(min(least + spare, wanted), 0))
+
+    def _width_with(self, worded: int) -> int:
+        """Keep the words of the buttons that yield no more readily than this, and measure the result."""
+        styles = Qt.ToolButtonStyle
+        for button, yields in self._buttons:
+            button.setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if yields <= worded else styles.ToolButtonIconOnly
+            )
+        for widget in self.dispensable:
+            widget.setVisible(worded == _TRAILING)
+        for widget in self.findChildren(QWidget):
+            widget.updateGeometry()
+        for layout in self.findChildren(QLayout):
+            layout.invalidate()
+        return self._row.sizeHint().width()
 
     def _show_name(self) -> None:
         self.title.setText(self._document.title)

@@ -1,15 +1,11 @@
 """One state: what each of its actions can lead to, and what is learned of it beside the exact answer."""
 
-from collections.abc import Sequence
-
-from PySide6.QtWidgets import QSizePolicy, QWidget
-
 from rlsim.core.explanation import Listing, number
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.describing import may_show_exact, may_show_learned, reference_of, secrets_at
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
-from rlsim.gui.widgets.parts import column, label, row, scrolling
+from rlsim.gui.widgets.parts import column, label
 from rlsim.gui.widgets.table import ListingView
 from rlsim.mdp.table import MDP
 from rlsim.runs.view import Secret
@@ -19,15 +15,11 @@ _MOST_ACTIONS, _MOST_OUTCOMES = 200, 24
 
 
 class Inspector(BoardPanel):
-    def __init__(self, session: Session, breakpoints: Sequence[QWidget]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.summary = label("", "sentence", wrap=True)
         self.table = ListingView("Actions of the selected state")
-        self.table.setMinimumHeight(100)
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        inside = column(self.summary, self.table, *breakpoints, spacing=2)
-        inside.setStretch(1, 1)
-        self.setLayout(row(scrolling(inside)))
+        self.setLayout(column(self.summary, self.table, spacing=2))
 
     def refresh(self) -> None:
         board = self.session.board

@@ -42,6 +42,7 @@ class Library(QTreeView):
         if not found:
             self.clearSelection()
         elif found[0].index() not in self.selectedIndexes():
+            self.collapseAll()
             self.setCurrentIndex(found[0].index())
             self.scrollTo(found[0].index())
 

@@ -21,9 +21,10 @@ class Speed(QWidget):
         self._run = run
         self.caption = label("Speed", "note")
         self.slider = Slider("Speed", len(SPEEDS) - 1)
-        self.slider.setFixedWidth(96)
+        self.slider.setFixedWidth(90)
         self.field = Field("Steps a second")
         self.field.setProperty("role", "number")
+        self.field.digits = 6
         self.setLayout(row(self.caption, self.slider, self.field))
         self.slider.valueChanged.connect(lambda notch: run.set_speed(SPEEDS[notch]))
         self.field.typed.connect(self._type)
@@ -35,14 +36,14 @@ class Speed(QWidget):
 
     def _type(self, text: str) -> None:
         try:
-            self._run.set_speed(min(max(typed_number(text.partition("/")[0].strip()), 0.1), 1e9))
+            self._run.set_speed(min(max(typed_number(text.partition("/")[0].replace("k", "e3")), 0.1), 1e9))
         except InputError as error:
             _complain(self.field, str(error))
             self._show_speed()
 
     def _show_speed(self) -> None:
         speed = self._run.speed
-        self.field.show_text(f"{speed:g}/s" if math.isfinite(speed) else "unlimited")
+        self.field.show_text(f"{speed:g}/s".replace("000/", "k/") if math.isfinite(speed) else "max")
         self.slider.blockSignals(True)
         self.slider.setValue(sum(each < speed for each in SPEEDS))
         self.slider.blockSignals(False)

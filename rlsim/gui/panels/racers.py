@@ -1,11 +1,11 @@
 """The optimizers that race on a landscape: tick to add or remove one, and highlight one to edit and explain it."""
 
-from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import button, column, plain_tip
+from rlsim.gui.widgets.parts import column, plain_tip
 
 _MOST_RACERS = 8  # there are no more colours
 
@@ -17,12 +17,11 @@ class Racers(QWidget):
         super().__init__()
         self._session = session
         self.rows = QStandardItemModel(self)
-        self.list = QListView(accessibleName="Optimizers", uniformItemSizes=True)
+        self.list = QListView(accessibleName="Optimizers", iconSize=QSize(14, 4))
         self.list.setModel(self.rows)
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        tip = "Race the highlighted optimizer once more, to give it other parameters."
-        self.setLayout(column(self.list, button("Race a copy", "mdi6.plus", self._copy, tip), spacing=4))
+        self.setLayout(column(self.list))
         self._shown: object = None
         self._due = QTimer(self, singleShot=True, interval=0)  # the rows cannot be rebuilt while one is being ticked
         self._due.timeout.connect(self._show_racers)
@@ -40,10 +39,12 @@ class Racers(QWidget):
             return
         self._shown = shown
         self.rows.setRowCount(0)
+        height = round(21 * session.theme.scale)
         racing = [choice.algorithm for choice in session.choices]
         for index, algorithm in enumerate(racing + [each for each in session.analysis.fitting if each not in racing]):
             item = QStandardItem(algorithm.title)
             item.setCheckable(True)
+            item.setSizeHint(QSize(1, height))
             item.setData(algorithm.name)
             item.setToolTip(plain_tip(algorithm.summary))
             if index < len(racing):
@@ -53,7 +54,7 @@ class Racers(QWidget):
                     item.setText(f"{algorithm.title}  {session.options.algorithms[index].partition(':')[2]}")
             self.rows.appendRow(item)
         self.list.setCurrentIndex(self.rows.index(session.racer, 0))
-        self.list.setFixedHeight(self.rows.rowCount() * self.list.sizeHintForRow(0) + 2)
+        self.list.setFixedHeight(self.rows.rowCount() * height + 2)
 
     def _highlight(self, index: QModelIndex) -> None:
         if 0 <= index.row() < len(self._session.options.algorithms) and index.row() != self._session.racer:
@@ -73,7 +74,7 @@ class Racers(QWidget):
         else:
             session.tell("A race needs at least one optimizer. Tick another first.")
 
-    def _copy(self) -> None:
+    def copy(self) -> None:
         self._add(self._session.options.algorithms[self._session.racer])
 
     def _add(self, text: str) -> None:

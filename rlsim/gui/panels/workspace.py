@@ -51,11 +51,11 @@ class Workspace(QWidget):
     def share_out(self) -> None:
         """Give each part its usual share of the page."""
         width, height, scale = self.width() - 4 * _GAP, self.height() - 3 * _GAP, self._session.theme.scale
-        left, right = round(min(max(width * 0.15, 212), 250) * scale), round(min(max(width * 0.25, 270), 420) * scale)
-        details = round(min(max(height * 0.25, 186) * scale, height * 0.4))
+        left, right = round(min(max(width * 0.15, 212), 250) * scale), round(min(max(width * 0.25, 280), 420) * scale)
+        details = round(min(max(height * 0.26, 196) * scale, height * 0.4))
         self._columns.setSizes([left, max(width - left - right, 1), right])
         self._centre.setSizes([height - details, details])
-        self._right.setSizes([round(height * 0.54), round(height * 0.46)])
+        self._right.setSizes([round(height * 0.52), round(height * 0.48)])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.share_out()

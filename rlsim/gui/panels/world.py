@@ -3,6 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
+import shiboken6
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
@@ -13,7 +14,7 @@ from rlsim.gui.models.session import Session
 from rlsim.gui.panels.boards import Boards
 from rlsim.gui.widgets.controls import Number
 from rlsim.gui.widgets.form import KnobForm
-from rlsim.gui.widgets.parts import column, discard, heading, plain_tip
+from rlsim.gui.widgets.parts import column, heading, plain_tip
 from rlsim.mdp.flips import flip_points
 from rlsim.mdp.table import MDP
 from rlsim.worlds.world import World
@@ -40,12 +41,15 @@ class WorldPanel(QWidget):
         session.runner.analysed.connect(self._rest.start)
         session.document.changed.connect(self._show_subject)
         session.viewChanged.connect(self._mark_flips)
+        session.unloading.connect(self._drop_palette)
         boards.canvasChanged.connect(self._show_palette)
         self._show_palette()
 
-    def _show_palette(self) -> None:
+    def _drop_palette(self) -> None:
         if self.tools:
-            discard(self.tools)
+            shiboken6.delete(self.tools)
+
+    def _show_palette(self) -> None:
         make = self._session.editor.palette
         self.tools = make(self._boards.canvas) if make else None
         if self.tools:

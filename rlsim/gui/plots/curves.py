@@ -9,7 +9,7 @@ from rlsim.gui.plots.plot import Plot, span_of
 from rlsim.runs.snapshot import Curve, Series
 
 _MOST_POINTS = 240  # about a plot's width: pyqtgraph's thick lines cost by the point
-_SMOOTHED_SHARE = 0.1
+_SMOOTHED_SHARE, _FEWEST_SMOOTHED = 0.12, 8
 
 
 def draw_curve(plot: Plot, curve: Curve, theme: Theme, colours: int) -> None:
@@ -27,7 +27,7 @@ def draw_curve(plot: Plot, curve: Curve, theme: Theme, colours: int) -> None:
             plot.line(x, y, mixed(colour, theme.panel, 0.68) if is_faded else colour, 2, dashed=index >= colours)
             spanned.append(y)
     last = max((float(series.x[-1]) for series in curve.series if len(series.x)), default=0.0)
-    across = np.array([0.0, max(last, 1.0) if last else 10.0])
+    across = np.array([0.0, max(last, 5.0)])
     for index, level in enumerate(curve.levels.values()):
         spanned.append(_scaled(np.full(2, level), curve.log))
         plot.line(across, spanned[-1], theme.muted if index else theme.ink, dashed=True)
@@ -45,7 +45,7 @@ def remarks(curve: Curve) -> list[str]:
 
 def running_mean(y: Floats) -> Floats:
     """Of each point and those just before it, leaving out what is not finite."""
-    window, finite = np.ones(max(1, round(len(y) * _SMOOTHED_SHARE))), np.isfinite(y)
+    window, finite = np.ones(max(_FEWEST_SMOOTHED, round(len(y) * _SMOOTHED_SHARE))), np.isfinite(y)
     if not len(y):
         return y
     counts = np.convolve(finite, window)[: len(y)]
@@ -55,6 +55,8 @@ def running_mean(y: Floats) -> Floats:
 
 def _plotted(series: Series, log: bool) -> tuple[Floats, Floats]:
     x, y = series.x, _scaled(series.y, log)
+    if len(x) == 1:  # a point alone would draw nothing
+        return x + np.array([-0.06, 0.06]), np.repeat(y, 2)
     if len(x) <= _MOST_POINTS:
         return x, y
     firsts = np.linspace(0, len(x), _MOST_POINTS, endpoint=False).astype(int)

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from rlsim.core.model import Knob
 from rlsim.gui.widgets.parts import Problem, button, column, combo, label, note, plain_tip, row
@@ -24,6 +24,9 @@ class Control(QWidget):
     def set_value(self, value: Any) -> None:
         """Show a value, without `edited`."""
         raise NotImplementedError
+
+    def put_on_one_line(self) -> None:
+        """Where it takes two, for a wider column."""
 
 
 class Switch(Control):
@@ -46,7 +49,13 @@ class Options(Control):
         self.box = combo(self.title)
         self.box.addItems([str(value).replace("-", " ") for value in self._values])
         self.box.activated.connect(lambda index: self.edited.emit(self._values[index], None))
-        self.setLayout(column(label(self.title, wrap=True), self.box, self.problem, spacing=2))
+        self._parts = column(label(self.title, wrap=True), self.box, spacing=2)
+        self.setLayout(column(self._parts, self.problem, spacing=2))
+
+    def put_on_one_line(self) -> None:
+        self._parts.setDirection(QBoxLayout.Direction.LeftToRight)
+        self._parts.setStretch(0, 9)
+        self._parts.setStretch(1, 11)
 
     def set_value(self, value: object) -> None:
         self.box.setCurrentIndex(self._values.index(value))
@@ -76,11 +85,14 @@ class Number(Control):
         self.lines = column(self.number, spacing=2)
         self.setLayout(self.lines)
 
+    def put_on_one_line(self) -> None:
+        self.number.put_on_one_line()
+
     def set_value(self, value: Any) -> None:
         if isinstance(value, int | float):
             self.number.set_value(value)
         else:
-            self.number.field.show_text("auto" if value is None else str(value))
+            self.number.field.show_text("auto" if value is None else str(value)[:20])
             self.problem.say("")
 
 
@@ -96,7 +108,7 @@ class Schedule(Number):
             self.menu.addAction(_SCHEDULES[form.partition(":")[0]][0], lambda form=form: self._pick(form))
         chooser = button("", "mdi6.chart-bell-curve-cumulative", tip=f"Schedule for {self.title}")
         chooser.setMenu(self.menu)
-        self.number.caption.insertWidget(1, chooser)
+        self.number.name.addWidget(chooser)
         self.text, self._form = Field(f"{self.title}, schedule"), note()
         self.text.typed.connect(lambda text: self.edited.emit(text, None))
         self.lines.addWidget(self.text)

@@ -19,11 +19,11 @@ class KnobForm(QWidget):
     the message shows beside the field.
     """
 
-    def __init__(self, apply: Callable[..., object], more: str = "More") -> None:
+    def __init__(self, apply: Callable[..., object], more: str = "More", wide: bool = False) -> None:
         super().__init__()
         self.controls: dict[str, Control] = {}
         self.fold = Fold(more)
-        self._apply = apply
+        self._apply, self._wide = apply, wide
         self._model = Model()
         self._main = column(spacing=4)
         self.setLayout(column(self._main, self.fold, spacing=2))
@@ -43,6 +43,8 @@ class KnobForm(QWidget):
         for name, field, knob in kind.knobs():
             control = self.controls[name] = control_for(field, knob)
             control.edited.connect(partial(self._edit, name))
+            if self._wide:
+                control.put_on_one_line()
             if knob.main or not self.fold.toggle.text():
                 self._main.addWidget(control)
             else:

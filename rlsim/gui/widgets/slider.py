@@ -12,6 +12,7 @@ from rlsim.gui.widgets.parts import Problem, column, label, plain_tip, row
 
 HANDLE_WIDTH = 16
 _LOG_NOTCHES = 200
+_LONGEST_UNWRAPPED = 16
 
 
 def typed_number(text: str) -> float:
@@ -52,14 +53,16 @@ class Field(QLineEdit):
     """Says when something was typed in it, and then gives the keys back to the window."""
 
     typed = Signal(str)
+    digits = 8  # that it would like room for
 
     def __init__(self, name: str) -> None:
         super().__init__(accessibleName=name)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.editingFinished.connect(self._finish)
         self.returnPressed.connect(self.clearFocus)
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("0" * 9) + 4, super().sizeHint().height())
+        return QSize(self.fontMetrics().horizontalAdvance("0" * self.digits) + 4, super().sizeHint().height())
 
     def show_text(self, text: str) -> None:
         self.setText(text)
@@ -92,13 +95,21 @@ class NumberSlider(QWidget):
         self.field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.field.setMinimumWidth(44)
         self.problem = Problem()
-        self.caption = row(label(title, wrap=len(title) > 16), self.field, spacing=2)
+        self.name = row(label(title, wrap=len(title) > _LONGEST_UNWRAPPED), spacing=2)
+        self.caption = row(self.name, self.field, spacing=2)
         self.caption.setStretch(1, 1)
         self.setLayout(column(self.caption, self.slider, self.problem, spacing=0))
         self.slider.valueChanged.connect(self._slide)
         self.slider.sliderReleased.connect(self._end_gesture)
         self.field.typed.connect(self._type)
         self._end_gesture()
+
+    def put_on_one_line(self) -> None:
+        """The slider between its name and its field, for a wider column."""
+        self.caption.insertWidget(1, self.slider)
+        self.name.addStretch()
+        for index, share in enumerate((9, 8, 3)):
+            self.caption.setStretch(index, share)
 
     def set_value(self, value: float) -> None:
         """Show a value, without `edited`."""

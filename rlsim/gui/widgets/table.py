@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from rlsim.core.explanation import Listing
@@ -10,7 +10,7 @@ from rlsim.core.explanation import Listing
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROWS_MEASURED = 30
-_WIDEST_COLUMN = 420
+_WIDEST_COLUMN = 2000
 
 
 class ListingModel(QAbstractTableModel):
@@ -40,6 +40,7 @@ class ListingView(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__(accessibleName=name, showGrid=False, wordWrap=False, tabKeyNavigation=False)
         self.rows = ListingModel(self)
+        self._width = 0
         self.setModel(self.rows)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -51,7 +52,6 @@ class ListingView(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         header.setHighlightSections(False)
-        header.setStretchLastSection(True)
 
     def show_listing(self, listing: Listing) -> None:
         if listing == self.rows.listing:
@@ -62,10 +62,21 @@ class ListingView(QTableView):
             self.selectRow(listing.current)
             self.scrollTo(self.rows.index(listing.current, 0))
 
+    def content_size(self) -> QSize:
+        """What it would take to show everything."""
+        return QSize(
+            self._width + 12, self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 12
+        )
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
     def _fit(self, listing: Listing) -> None:
         """Qt's own fitting would ask the model about every cell, for every role."""
         metrics = self.fontMetrics()
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 5)
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 4)
         sample = listing.columns, *listing.rows[:_ROWS_MEASURED], *listing.rows[-_ROWS_MEASURED:]
-        for column, texts in enumerate(zip(*sample, strict=True)):
-            self.setColumnWidth(column, min(max(map(metrics.horizontalAdvance, set(texts))) + 16, _WIDEST_COLUMN))
+        widths = [max(map(metrics.horizontalAdvance, set(texts))) + 14 for texts in zip(*sample, strict=True)]
+        self._width = sum(widths)
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, min(width, _WIDEST_COLUMN))
