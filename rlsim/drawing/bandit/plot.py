@@ -31,7 +31,7 @@ def _paint_truth(qpainter: QPainter, arcade: Arcade, arm: int, reward: Reward) -
     for branch in branches(reward):
         (_paint_bell if branch.spread else _paint_bar)(qpainter, arcade, x, branch)
     qpainter.setPen(pen(theme.ink, 1.6, dashed=arcade.roomy))
-    qpainter.drawLine(QLineF(x - 0.44 * width, y, x + 0.44 * width, y))
+    qpainter.drawLine(QLineF(x - 0.44 * width, y, x + (BELL_REACH if arcade.roomy else 0.44) * width, y))
 
 
 def _paint_bell(qpainter: QPainter, arcade: Arcade, x: float, branch: Branch) -> None:
@@ -49,7 +49,7 @@ def _paint_bar(qpainter: QPainter, arcade: Arcade, x: float, branch: Branch) -> 
     qpainter.setPen(pen(theme.muted))
     qpainter.setBrush(mixed(theme.panel, theme.muted, 0.35))
     qpainter.drawRect(bar)
-    beside = QRectF(bar.right() + 6, bar.top(), x + 0.58 * arcade.width - bar.right() - 6, bar.height())
+    beside = QRectF(bar.right() + 8, bar.top(), x + 0.58 * arcade.width - bar.right() - 8, bar.height())
     if arcade.width > 100 * theme.scale:
         draw_text(qpainter, beside, f"{branch.probability:.0%}", theme.muted, size, align=Align.AlignLeft)
 

@@ -52,7 +52,7 @@ class BanditPalette(QWidget):
         self._truth = holder(column(self.kind, self.reward))
         arms = row(heading("Arms"), None, self.add, self.remove, spacing=0)
         naming = row(label("Name"), self.name)
-        self.setLayout(column(arms, naming, self._truth, self.problem, self._hint, self.reveal, self.redraw))
+        self.setLayout(column(arms, self.reveal, self.redraw, naming, self._truth, self.problem, self._hint))
 
         self.name.typed.connect(self._rename)
         self.kind.activated.connect(self._convert)

@@ -52,7 +52,7 @@ class StatesModel(SortedModel):
             fill = fills.get(index.column())
             return ink_on(fill) if fill and role == Role.ForegroundRole else fill
         if role == Role.TextAlignmentRole and index.column() == self.VALUE:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            return Qt.AlignmentFlag.AlignCenter
         return super().data(index, role)
 
     @property

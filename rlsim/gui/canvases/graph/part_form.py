@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import cast
 
 from PySide6.QtCore import QRectF, Qt, QTimer
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QWidget
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QGraphicsDropShadowEffect, QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.drawing.graph.sheet import Part
@@ -17,6 +17,7 @@ from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.reward_text import REWARD_FORMS, reward_text, typed_reward
 
 HIDING_TRANSITIONS = frozenset({Secret.MODEL, Secret.MEANS})
+_SHADOW = QColor(0, 0, 0, 70)
 _ENDS_TIP = "The episode ends with this transition, even though the state that it leads to is not terminal."
 
 
@@ -26,7 +27,8 @@ class PartForm(QFrame):
         self.hide()
         self.setAccessibleName("Edit in place")
         self.setProperty("role", "card")
-        self.setFixedWidth(260)
+        self.setFixedWidth(20 * self.fontMetrics().averageCharWidth() + 120)
+        self.setGraphicsEffect(QGraphicsDropShadowEffect(self, blurRadius=24, yOffset=4, xOffset=0, color=_SHADOW))
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self._session, self._canvas, self._part = session, parent, Part("")
         self._row: int | None = None

@@ -1,5 +1,7 @@
 """The sortable, editable tables of a graph's states and transitions."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView, QWidget
@@ -18,10 +20,13 @@ _SIDE_BY_SIDE = 820  # pixels; in less, one table goes over the other
 class Tables(QSplitter):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent, childrenCollapsible=False, handleWidth=12)
+        self.setStyleSheet("QSplitter::handle { background: transparent; }")
         self._session = session
         self.states_model, self.transitions_model = StatesModel(session, self), TransitionsModel(session, self)
-        self.states = _view(self.states_model, "States", StatesModel.POLICY)
-        self.transitions = _view(self.transitions_model, "Transitions", TransitionsModel.REWARD)
+        self.states = _view(self.states_model, "States", (StatesModel.NAME, StatesModel.POLICY))
+        self.transitions = _view(
+            self.transitions_model, "Transitions", (*range(TransitionsModel.P), TransitionsModel.REWARD)
+        )
         self.add = button("", "mdi6.plus", self._add_row, "Add a transition")
         self.remove = button("", "mdi6.minus", self._remove_rows, "Delete the selected transitions")
         self._title = heading("States")
@@ -70,7 +75,7 @@ class Tables(QSplitter):
             self._session.document.edit(edits.delete_rows(self.transitions_model.graph, rows), "Delete transitions")
 
 
-def _view(model: SortedModel, name: str, widest: int) -> QTableView:
+def _view(model: SortedModel, name: str, stretched: Iterable[int]) -> QTableView:
     view = QTableView(showGrid=False, wordWrap=False)
     view.setAccessibleName(name)
     view.setTabKeyNavigation(False)
@@ -80,8 +85,9 @@ def _view(model: SortedModel, name: str, widest: int) -> QTableView:
     header = view.horizontalHeader()
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
     for section, title in enumerate(model.titles):
-        header.resizeSection(section, max(view.fontMetrics().horizontalAdvance(title) + 26, 62))
-    header.setSectionResizeMode(widest, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(section, max(view.fontMetrics().horizontalAdvance(title) + 22, 64))
+    for section in stretched:
+        header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
     header.setSortIndicatorClearable(True)
     header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
     view.setSortingEnabled(True)
