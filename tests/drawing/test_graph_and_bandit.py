@@ -86,9 +86,10 @@ def test_a_hidden_model_shows_only_where_the_agent_has_been():
 
 @pytest.mark.parametrize("name", ["football", "random-walk", "maximization-bias"])
 @pytest.mark.parametrize("layer", ["values", "q"])
-def test_every_label_is_clear_of_the_others_and_can_be_clicked(name, layer):
+@pytest.mark.parametrize("rect", [RECT, QRectF(0, 0, 490, 350)], ids=["large", "small"])
+def test_every_label_is_clear_of_the_others_and_can_be_clicked(name, layer, rect):
     board = board_of(name, layer=layer)
-    diagram = Diagram(RECT, board, LIGHT)
+    diagram = Diagram(rect, board, LIGHT)
     boxes = [label.box for label in (*diagram.pills.values(), *diagram.tags)]
     assert all(sum(box.intersects(other) for other in boxes) == 1 and diagram.area.contains(box) for box in boxes)
     for pair in range(board.mdp.pair_count):

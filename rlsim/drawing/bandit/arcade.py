@@ -59,6 +59,7 @@ class Arcade:
         area = within_margins(rect, theme).adjusted(AXIS_WIDTH * unit, 0, 0, 0)
         self.width = max(min(area.width() / count, _WIDEST * unit), 0.1)
         self.roomy = self.width >= ROOMY * unit
+        self.levers = self.width >= 1.7 * ROOMY * unit
         self.line = 21 * unit
         left, across = area.center().x() - count * self.width / 2, count * self.width
         tall = min(0.95 * self.width, 0.19 * area.height(), 130 * unit) if self.roomy else 26 * unit
@@ -79,7 +80,7 @@ class Arcade:
     def cabinet(self, arm: int) -> QRectF:
         """The body of an arm's machine."""
         column = self.column(arm, self.machines)
-        width = min(0.74 * self.width, 1.2 * column.height()) if self.roomy else 0.88 * self.width
+        width = min(0.74 * self.width, 1.2 * column.height()) if self.levers else 0.9 * self.width
         return QRectF(column.center().x() - width / 2, column.top(), width, column.height())
 
     def arm_at(self, point: QPointF) -> int | None:

@@ -45,10 +45,11 @@ def _colour(arcade: Arcade, arm: int) -> QColor:
 def _paint_machine(qpainter: QPainter, arcade: Arcade, arm: int) -> None:
     theme, body = arcade.theme, arcade.cabinet(arm)
     height, width, fill = body.height(), body.width(), _colour(arcade, arm)
-    _paint_lever(qpainter, arcade, arm)
+    if arcade.levers:
+        _paint_lever(qpainter, arcade, arm)
     fill_with(qpainter, theme.wall)
     qpainter.drawRoundedRect(body, 0.14 * height, 0.14 * height)
-    window = QRectF(body.left() + 0.07 * width, body.top() + 0.38 * height, 0.86 * width, 0.44 * height)
+    window = QRectF(body.left() + 0.05 * width, body.top() + 0.38 * height, 0.9 * width, 0.44 * height)
     fill_with(qpainter, fill)
     qpainter.drawRoundedRect(window, 0.07 * height, 0.07 * height)
     fill_with(qpainter, theme.panel)
@@ -57,7 +58,7 @@ def _paint_machine(qpainter: QPainter, arcade: Arcade, arm: int) -> None:
 
     sign, size = QRectF(window.left(), body.top(), window.width(), 0.39 * height), max(0.23 * height, 9)
     draw_text(qpainter, sign, elided(arcade.arms[arm].name, 1.5 * sign.width(), size), ink_on(theme.wall), size, True)
-    draw_text(qpainter, inset(window, 1), _reading(arcade, arm), ink_on(fill), max(0.27 * height, 10), bold=True)
+    draw_text(qpainter, window, _reading(arcade, arm), ink_on(fill), max(0.27 * height, 10), bold=True)
     _paint_facts(qpainter, arcade, arm)
 
 

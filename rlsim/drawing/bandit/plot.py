@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF
 
 from rlsim.drawing.bandit.arcade import BELL_REACH, REACH, TAILS, Arcade
+from rlsim.drawing.margins import within_margins
 from rlsim.drawing.marks import Align, draw_text, fill_with, pen, text_width
 from rlsim.drawing.theme import Theme, faded, mixed
 from rlsim.worlds.rewards import Branch, Reward, branches
@@ -86,8 +87,10 @@ def _paint_key(qpainter: QPainter, arcade: Arcade) -> None:
     theme = arcade.theme
     words = "estimate ± uncertainty", "recent rewards", *["true mean"] * bool(arcade.truth)
     widths = [text_width(each) + 3 for each in words]
-    size = min(12 * theme.scale, arcade.rect.width() / sum(widths))
-    x, y = arcade.rect.center().x() - size * sum(widths) / 2, arcade.plot.bottom() + 0.95 * arcade.line
+    room = within_margins(arcade.rect, theme)
+    size = min(12 * theme.scale, room.width() / sum(widths))
+    x = min(arcade.plot.center().x() - size * sum(widths) / 2, room.right() - size * sum(widths))
+    y = arcade.plot.bottom() + 0.95 * arcade.line
     signs = []
     for text, width in zip(words, widths, strict=True):
         line = QRectF(x + 1.6 * size, y - size, width * size, 2 * size)

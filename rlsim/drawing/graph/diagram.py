@@ -119,8 +119,8 @@ class Diagram(Sheet):
             draw_text(qpainter, line, name, ink, size, bold=not value)
         elif name in self.terminal:
             value = "end"
-        line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.65 * radius, radius)
-        draw_text(qpainter, line, value, ink, radius * min(0.52 * scale, 0.75), bold=True)
+        line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.75 * radius, radius)
+        draw_text(qpainter, line, value, ink, max(radius * min(0.52 * scale, 0.75), 10), bold=True)
         caption = self.graph.captions.get(name, "") if name in self.known else ""
         self._paint_beside(qpainter, name, " · ".join(filter(None, ["" if inside else name, caption])))
 
@@ -132,8 +132,8 @@ class Diagram(Sheet):
             draw_pin(qpainter, centre + outward * 1.45 * gap, 0.55 * self.radius, self.theme.muted)
             gap *= 1.75
         if words and self.unit >= 30:
-            line = box_at(centre + outward * (gap + 0.9 * size), 1.1 * self.unit, size)
-            draw_text(qpainter, line, elided(words, 1.4 * self.unit, size), self.theme.muted, size)
+            line = box_at(centre + outward * (gap + 0.9 * size), self.unit, size)
+            draw_text(qpainter, line, elided(words, 1.25 * self.unit, size), self.theme.muted, size)
 
     def _paint_pill(self, qpainter: QPainter, pair: int, pill: Label) -> None:
         theme, edge, box = self.theme, self._ink(pair), pill.box
@@ -145,7 +145,7 @@ class Diagram(Sheet):
         self._shape(qpainter, pill.part, box)
         size, ink = self.text_size, ink_on(fill)
         if self.shown and self.q is not None and self.labelled:
-            line = box.translated(0, 0.55 * size)
+            line = box.translated(0, 0.55 * size * bool(pill.text))
             draw_text(qpainter, line, self.shown.scale.text(self.q[pair]), ink, 1.05 * size, bold=True)
             box = box.translated(0, -0.58 * size)
         _write(qpainter, box, pill, ink, size)

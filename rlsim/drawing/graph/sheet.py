@@ -55,8 +55,9 @@ class Sheet:
         self.area = within_margins(rect, theme)
         self.unit, self._origin = self._fit()
         self.radius = RADIUS * self.unit
-        self.text_size = min(max(self.unit * 0.105, 10), 17) * theme.scale
+        self.text_size = max(min(min(self.unit * 0.105, 17) * theme.scale, self.unit * 0.15), 10)
         self.labelled = self.unit >= _SMALLEST_LABELLED
+        self.cramped = self.text_size > 0.115 * self.unit  # an action's label has room for its name or its number
 
     def point(self, place: complex) -> QPointF:
         at = self._origin + place * self.unit
@@ -149,6 +150,8 @@ class Sheet:
         part, centre, size = Part(route.source, route.action), self.point(route.hub), self.text_size
         if not self.labelled:
             return Label(part, box_at(centre, 0.2 * self.unit, 0.2 * self.unit), "", "")
+        if self.q is not None and self.cramped:
+            return Label(part, box_at(centre, 3.7 * size, 1.55 * size), "", "")
         text, reward = _short(route.action), ""
         if len(route.branches) == 1 and travelled:
             p = route.branches[0].transition.p

@@ -1,6 +1,7 @@
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
+from rlsim.files.library import builtin
 from rlsim.gui.canvases.bandit import EDITOR
 from rlsim.gui.canvases.bandit.handles import handles
 from rlsim.worlds.bandit import Bandit
@@ -110,3 +111,11 @@ def test_on_the_policy_layer_a_click_paints(show, qtbot, settle):
     settle(canvas.session)
     assert canvas.subject.policy == {"bandit": "B"}
     assert canvas.board.painted.start_value == pytest.approx(1.2)
+
+
+def test_another_kind_of_world_can_take_over(show, settle):
+    canvas, palette = show("three-armed-bandit")
+    canvas.hide()
+    canvas.session.load(builtin("football"))
+    settle(canvas.session)
+    assert (canvas.session.board.mdp.state_count, palette.name.text()) == (7, "A")

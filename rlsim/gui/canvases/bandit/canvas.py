@@ -93,7 +93,7 @@ class BanditCanvas(Canvas):
         qpainter.setPen(pen(theme.ink, 1.5))
         qpainter.setBrush(theme.panel)
         for handle in handles(arcade):
-            if arcade.roomy or handle.arm == self.arm:
+            if arcade.levers or handle.arm == self.arm:
                 qpainter.drawEllipse(handle.at, 4.5, 4.5)
 
     def _use_arm(self) -> None:

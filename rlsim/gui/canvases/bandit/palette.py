@@ -25,7 +25,7 @@ from rlsim.runs.view import Secret
 from rlsim.worlds.bandit import Bandit, edits
 from rlsim.worlds.bandit.model import FEWEST_ARMS, MOST_ARMS, DrawnNormal
 from rlsim.worlds.reward_text import REWARD_FORMS, reward_text, typed_reward
-from rlsim.worlds.rewards import Bernoulli, Discrete, Normal
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, describe
 
 _KINDS = {
     Normal: "Normal",
@@ -62,10 +62,12 @@ class BanditPalette(QWidget):
         self._follow()
 
     def _follow(self) -> None:
-        board, arm = self._session.board, self._canvas.arm
-        bandit, truth = board.subject, truth_is_shown(board.view)
+        board = self._session.board
+        if not isinstance(bandit := board.subject, Bandit):  # another kind's palette is taking over
+            return
+        arm, truth = self._canvas.arm, truth_is_shown(board.view)
         showing = bandit, board.mdp, arm, truth
-        if not isinstance(bandit, Bandit) or showing == self._showing:  # a frame of a run must not wipe out typing
+        if showing == self._showing:  # a frame of a run must not wipe out typing
             return
         self._showing, exists = showing, arm < len(bandit.arms)
         self.reveal.setText("Hide true means" if truth else "Show true means")
@@ -79,9 +81,13 @@ class BanditPalette(QWidget):
         self.name.setEnabled(exists)
         self.name.show_text(bandit.arms[arm].name if exists else "")
         self._truth.setVisible(truth and exists)
-        self.kind.setCurrentIndex(list(_KINDS).index(type(bandit.arms[arm].reward)) if truth and exists else -1)
-        self.reward.show_text(reward_text(true_rewards(board)[arm]) if truth and exists else "")
+        self.kind.setCurrentIndex(-1)
+        self.reward.clear()
         self.problem.say("")
+        if truth and exists:
+            kind = type(bandit.arms[arm].reward)
+            self.kind.setCurrentIndex(list(_KINDS).index(kind))
+            self.reward.show_text((describe if kind is DrawnNormal else reward_text)(true_rewards(board)[arm]))
 
     def _edit(self, text: str, edit: Callable[[Bandit, int], Bandit]) -> None:
         try:

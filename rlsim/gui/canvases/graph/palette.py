@@ -51,4 +51,6 @@ class GraphPalette(QWidget):
             self.tools.choose("select")
         self.clear.setVisible(self.tools.current == "policy")
         drawing = "state" in usable or self.tools.current != "select"
-        self._hint.setText(TOOLS[self.tools.current].tip if drawing else "Double-click a cell of the table to edit it.")
+        self._hint.setText(
+            TOOLS[self.tools.current].tip if drawing else "In the table, double-click a cell to edit it."
+        )
