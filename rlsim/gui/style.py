@@ -46,7 +46,7 @@ QPushButton:disabled, QToolButton:disabled { color: $faint; }
 QPushButton[role="quiet"] { border-color: transparent; background: transparent; padding: 2px; }
 QPushButton[role="quiet"]:hover, QPushButton[role="quiet"]:focus { background: $accent_soft; }
 QPushButton::menu-indicator { width: 0; }
-QToolButton[role="primary"] { background: $accent; color: $on_accent; font-weight: bold; padding: 6px 2px 6px 10px;
+QToolButton[role="primary"] { background: $accent; color: $on_accent; font-weight: bold; padding: 6px 0 6px 12px;
     min-width: ${play}px; }
 QToolButton[role="primary"]:focus { border-color: $ink; }
 QToolButton[role="primary"]:disabled { background: $border; color: $faint; }
@@ -90,7 +90,8 @@ QTreeView, QListView, QTableView { background: $panel; border: none; selection-c
     selection-background-color: $accent_soft; }
 QTreeView::item, QListView::item { padding: 3px 2px; }
 QTreeView::item:selected, QListView::item:selected { color: $accent; background: $accent_soft; border-radius: 5px; }
-Library { selection-background-color: transparent; }
+QTreeView::branch:selected { background: $panel; }
+ListingView, ListingView QHeaderView { font-size: ${table}px; }
 QComboBox QListView { border: 1px solid $border; }
 QHeaderView::section { background: $panel; color: $muted; border: none; border-bottom: 1px solid $border;
     padding: 2px 6px; }
@@ -109,7 +110,7 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
     """Restyle a window, with its menus and dialogs."""
     colours = {each.name: value for each in fields(theme) if isinstance(value := getattr(theme, each.name), QColor)}
     colours |= {"faint": mixed(theme.muted, theme.panel, 0.45), "hover": mixed(theme.panel, theme.border, 0.4)}
-    sizes = {"small": 11, "text": TEXT_SIZE, "medium": 14, "large": 17, "play": 78}
+    sizes = {"small": 11, "table": 12, "text": TEXT_SIZE, "medium": 14, "large": 17, "play": 74}
     QApplication.setPalette(_palette(colours))
     window.setStyleSheet(
         _SHEET.substitute(

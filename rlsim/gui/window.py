@@ -44,9 +44,12 @@ class MainWindow(QMainWindow):
         return next(feature for feature in self.features if isinstance(feature, kind))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.closed:
+            return
         if not all(feature.may_close() for feature in self.features):
             event.ignore()
             return
+        self.hide()  # the threads may take a moment to stop
         for feature in self.features:
             feature.close()
         self.session.close()

@@ -71,6 +71,8 @@ class Worker(QThread):
         except Empty:
             return
         order()
+        while self._driver.playing and not self._orders.empty():  # or a drag's orders would each wait for a slice
+            self._orders.get()()
 
     def _obey(self, number: int, order: Order) -> None:
         self._order, self._driver.moved = number, True

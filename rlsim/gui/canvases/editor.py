@@ -1,6 +1,6 @@
 """What the window needs to know of a kind of subject."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.subject import Subject
+from rlsim.gui.models.run import USUAL_SPEED
 from rlsim.runs.options import Options
 from rlsim.runs.view import View
 
@@ -25,6 +26,8 @@ class Editor:
     view: View = field(default_factory=View)
     head_start: int = 0  # ticks that a new run takes at once, so that it opens with something to see
     redraws: bool = False  # an edit changes a run's past too, so it is run again rather than carried on
+    speed: Callable[[Any], float] = lambda subject: USUAL_SPEED  # steps a second that suit a subject
+    unused: Callable[[Any], Collection[str]] = lambda subject: ()  # algorithms' parameters that do nothing on it
 
     def options_for(self, subject: Subject) -> Options:
         return Options(algorithms=self.algorithms(subject) if callable(self.algorithms) else self.algorithms)

@@ -62,8 +62,10 @@ class Recovery(Feature):
 
     def _offer_next(self) -> None:
         self.window.banners.post("recovery", "")
-        for copy in sorted(home().glob("recovery-*.json")):
+        for copy in sorted({path.with_suffix(".json") for path in home().glob("recovery-*")}):
             if copy not in self._locks and self._lock(copy):
+                if not copy.exists():  # its window had nothing unsaved
+                    self._locks.pop(copy).unlock()
                 with suppress(InputError):  # a copy that this version cannot read is left for one that can
                     self._offer(copy, open_subject(copy).subject)
                     return

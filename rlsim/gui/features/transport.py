@@ -18,17 +18,14 @@ class Transport(Feature):
         run, add = self.session.run, partial(self.commands.add, "Run")
         self._play = add("play", "Play", self.toggle, ["Space"], tip="Play or pause.")
         self._play.setProperty("role", "primary")
-        reset = add(
-            "reset", "Reset", self.reset, ["Ctrl+R"], "mdi6.restore", "Forget what was learned and start again."
-        )
-        back = add("back", "Back", run.back, [","], "mdi6.step-backward", "Take back the last update.")
+        add("reset", "Reset", self.reset, ["Ctrl+R"], "mdi6.restore", "Forget what was learned and start again.")
+        add("back", "Back", run.back, [","], "mdi6.step-backward", "Take back the last update.")
         step = add("step", "Step", self.step, ["."], "mdi6.step-forward", "Make one update.")
         self._stride = add("stride", "Episode", self.stride, [">", "Shift+."], "mdi6.skip-next", "Finish this round.")
         self._phases = [
-            add(f"phase-{index}", "", partial(run.step, "phases"), [], f"mdi6.numeric-{index + 1}-circle-outline")
-            for index in range(_MOST_PHASES)
+            add(f"phase-{index}", "", partial(run.step, "phases"), ["Ctrl+."]) for index in range(_MOST_PHASES)
         ]
-        self._moving = [self._play, reset, back, step, self._stride]
+        self._moving = [step, self._stride]
         self.speed, self.run_to = Speed(run), RunTo(run)
         add("faster", "Faster", partial(self.speed.nudge, 1), ["]"])
         add("slower", "Slower", partial(self.speed.nudge, -1), ["["])
@@ -60,7 +57,7 @@ class Transport(Feature):
 
     def _fill_header(self) -> None:
         header = self.window.header
-        yielding = {"reset": 2, "back": 2, "step": 1, "stride": 1, "phase-0": 1, "phase-1": 1, "play": 0}
+        yielding = {"reset": 2, "back": 2, "step": 1, "stride": 1, "phase-0": 0, "phase-1": 0, "play": 0}
         made = [header.button(self.commands[name], yields) for name, yields in yielding.items()]
         buttons = holder(row(*made, spacing=2))
         regions = {"transport": buttons, "speed": self.speed, "run-to": self.run_to}
@@ -80,6 +77,7 @@ class Transport(Feature):
         self._stride.setText(_STRIDES.get(algorithm.unit, ""))
         for action, phase in zip(self._phases, (*algorithm.phases, "", ""), strict=False):
             action.setText(phase)
+            action.setToolTip(f"Finish the {phase} phase.")
             action.setVisible(bool(phase))
         self.run_to.offer(algorithm.unit)
         self._enable()
@@ -88,6 +86,7 @@ class Transport(Feature):
         snapshot = self.session.board.snapshot
         for action in self._moving:
             action.setEnabled(snapshot is not None)
+        self._play.setEnabled(snapshot is not None or self.session.run.playing)
         self.run_to.setEnabled(snapshot is not None)
         self.commands["reset"].setEnabled(bool(self.session.analysis.fitting))
         self.commands["back"].setEnabled(snapshot is not None and snapshot.counts.ticks > snapshot.begin)

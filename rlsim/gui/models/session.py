@@ -60,6 +60,7 @@ class Session(QObject):
         self.document.changed.connect(self._follow)
         self.run.refused.connect(self.tell)
         self._loading = False
+        self._suited_speed = self.run.speed
         self.load(subject)
 
     @property
@@ -102,6 +103,9 @@ class Session(QObject):
         editor = editor_for(subject)
         options = _checked(options or editor.options_for(subject))
         self.unloading.emit()
+        if (speed := editor.speed(subject)) != self._suited_speed:  # otherwise the user's own speed stays
+            self._suited_speed = speed
+            self.run.set_speed(speed)
         self.editor, self.options = editor, options
         self.runner.open(subject, options, saved, editor)
         self.stage.open(view or editor.view)

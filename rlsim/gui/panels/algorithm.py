@@ -28,7 +28,7 @@ from rlsim.gui.widgets.parts import (
 )
 from rlsim.runs.options import Options, Seed
 
-_POLICIES = {"uniform": "Uniformly random", "optimal": "Optimal", "painted": "My policy"}
+_POLICIES = {"uniform": "Random", "optimal": "Optimal", "painted": "My policy"}
 
 
 class Seeding(Model):
@@ -148,6 +148,9 @@ class AlgorithmPanel(QWidget):
         self._offer()
 
     def _offer(self) -> None:
+        unused = self._session.editor.unused(self._session.document.subject)
+        for key, control in self.form.controls.items():
+            control.setVisible(key not in unused)
         current = self._choice.algorithm
         fitting = self._session.analysis.fitting
         offered = fitting if current in fitting else (current, *fitting)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import Elided, action_button, holder, label, row
 
-_TITLE_WIDTHS = 150, 210
+_TITLE_WIDTHS = 130, 210
 _TRAILING = 3
 
 
@@ -49,7 +49,7 @@ class Header(QFrame):
         return super().event(event)
 
     def _fit(self) -> None:
-        words = [button.text() for button, yields in self._buttons if yields and not button.isHidden()]
+        words = [button.text() for button, _ in self._buttons if not button.isHidden()]
         situation = self.width(), self.fontInfo().pixelSize(), self.title.text(), words
         if situation == self._fitted_to:
             return

@@ -1,5 +1,6 @@
 """Under the canvas: how far the run has got, a slider that reaches any earlier moment, and why it stopped."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.progress import Stop
@@ -9,6 +10,7 @@ from rlsim.gui.widgets.parts import Elided, column, label, row, set_role
 from rlsim.gui.widgets.slider import Slider
 from rlsim.runs.snapshot import Snapshot
 
+_SEEK_MS = 20
 _MOST_NOTCHES = 1_000_000  # a slider counts only to 2³¹
 
 
@@ -38,12 +40,18 @@ class TimelineBar(QWidget):
         layout = column(row(label("Timeline", "note"), self.slider, self.buttons, spacing=10), words, spacing=0)
         layout.setContentsMargins(6, 0, 0, 0)
         self.setLayout(layout)
+        self._wanted = 0
+        self._due = QTimer(self, singleShot=True, interval=_SEEK_MS)
+        self._due.timeout.connect(lambda: session.run.seek(self._wanted))
         self.slider.valueChanged.connect(self._seek)
         session.boardChanged.connect(self._show_board)
         self._show_board()
 
     def _seek(self, notch: int) -> None:
-        self._session.run.seek(self._begin + notch * (self._end - self._begin) // max(self.slider.maximum(), 1))
+        """A drag sends more positions than could be replayed, so only the latest is sought."""
+        self._wanted = self._begin + notch * (self._end - self._begin) // max(self.slider.maximum(), 1)
+        if not self._due.isActive():
+            self._due.start()
 
     def _show_board(self) -> None:
         snapshot, seeking = self._session.board.snapshot, self._session.run.frame.seeking

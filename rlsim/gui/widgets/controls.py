@@ -92,8 +92,7 @@ class Number(Control):
         if isinstance(value, int | float):
             self.number.set_value(value)
         else:
-            self.number.field.show_text("auto" if value is None else str(value)[:20])
-            self.problem.say("")
+            self.number.show_word(value if isinstance(value, str) else "auto" if value is None else "random")
 
 
 class Schedule(Number):

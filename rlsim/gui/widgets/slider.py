@@ -93,7 +93,6 @@ class NumberSlider(QWidget):
         self.field.setProperty("role", "number")
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.field.setMinimumWidth(44)
         self.problem = Problem()
         self.name = row(label(title, wrap=len(title) > _LONGEST_UNWRAPPED), spacing=2)
         self.caption = row(self.name, self.field, spacing=2)
@@ -114,12 +113,18 @@ class NumberSlider(QWidget):
     def set_value(self, value: float) -> None:
         """Show a value, without `edited`."""
         self.value = value
-        self.field.show_text(f"{value:.{15 if self._whole else 6}g}".replace("-", "−"))
-        self.problem.say("")
+        self.show_word(f"{value:.{15 if self._whole else 6}g}".replace("-", "−"))
         if not self.slider.isSliderDown():
             self.slider.blockSignals(True)
             self.slider.setValue(round(self._share(value) * self.slider.maximum()))
             self.slider.blockSignals(False)
+
+    def show_word(self, word: str) -> None:
+        """Stand in for a value that is no plain number."""
+        self.field.show_text(word)
+        self.problem.say("")
+        if not self.slider.isSliderDown():  # the slider must not change its length under the mouse
+            self.field.setMinimumWidth(round(self.fontMetrics().horizontalAdvance(f"{word:0>4}") * 1.15) + 8)
 
     def set_marks(self, values: Sequence[float]) -> None:
         self.slider.marks = [self._share(value) for value in values]

@@ -1,8 +1,10 @@
 """A small read-only table of text."""
 
+import math
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from rlsim.core.explanation import Listing
@@ -10,7 +12,8 @@ from rlsim.core.explanation import Listing
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROWS_MEASURED = 30
-_WIDEST_COLUMN = 2000
+_NARROWEST_WRAPPED, _MOST_LINES = 160, 4
+_SCROLL_BAR = 12
 
 
 class ListingModel(QAbstractTableModel):
@@ -38,13 +41,14 @@ class ListingModel(QAbstractTableModel):
 
 class ListingView(QTableView):
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(accessibleName=name, showGrid=False, tabKeyNavigation=False)
         self.rows = ListingModel(self)
-        self._width = 0
+        self._widths: list[int] = []
         self.setModel(self.rows)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setMinimumSize(60, 40)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
@@ -57,7 +61,7 @@ class ListingView(QTableView):
         if listing == self.rows.listing:
             return
         self.rows.set_listing(listing)
-        self._fit(listing)
+        self._measure(listing)
         if listing.current is not None:
             self.selectRow(listing.current)
             self.scrollTo(self.rows.index(listing.current, 0))
@@ -65,18 +69,32 @@ class ListingView(QTableView):
     def content_size(self) -> QSize:
         """What it would take to show everything."""
         return QSize(
-            self._width + 12, self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 12
+            sum(self._widths) + _SCROLL_BAR,
+            self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 12,
         )
 
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
 
-    def _fit(self, listing: Listing) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def _measure(self, listing: Listing) -> None:
         """Qt's own fitting would ask the model about every cell, for every role."""
-        metrics = self.fontMetrics()
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 4)
+        self.ensurePolished()
         sample = listing.columns, *listing.rows[:_ROWS_MEASURED], *listing.rows[-_ROWS_MEASURED:]
-        widths = [max(map(metrics.horizontalAdvance, set(texts))) + 14 for texts in zip(*sample, strict=True)]
-        self._width = sum(widths)
+        advance = self.fontMetrics().horizontalAdvance
+        self._widths = [max(map(advance, set(texts))) + 14 for texts in zip(*sample, strict=True)]
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Where one column is long, such as a sum, it wraps so that those after it stay in sight."""
+        widths, lines = list(self._widths), 1
+        widest = max(widths, default=0)
+        room = self.width() - _SCROLL_BAR - (sum(widths) - widest)
+        if widest > room >= _NARROWEST_WRAPPED:
+            widths[widths.index(widest)], lines = room, min(math.ceil(1.08 * widest / room), _MOST_LINES)
         for column, width in enumerate(widths):
-            self.setColumnWidth(column, min(width, _WIDEST_COLUMN))
+            self.setColumnWidth(column, width)
+        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 4)

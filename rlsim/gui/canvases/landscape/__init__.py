@@ -13,4 +13,6 @@ EDITOR = Editor(
     added=suited,
     head_start=NEVER,
     redraws=True,
+    speed=lambda landscape: max(5, round(landscape.steps / 15)),
+    unused=lambda landscape: () if landscape.data else ("batch",),
 )
