@@ -12,7 +12,7 @@ from rlsim.mdp.table import MDP
 # A reward moves values along straight lines, so an action that is best at two points is best between them. γ and slip
 # can bring an action back, and a spell shorter than one of these steps may then be missed.
 _STEPS = 32
-_PRECISION = 1e-6
+_PRECISION = 5e-7
 
 
 class _Probe(NamedTuple):
@@ -44,8 +44,8 @@ def flip_points(mdp_at: Callable[[float], MDP], low: float, high: float) -> list
                 at = crossing if guesses % 4 else (left.at + right.at) / 2
                 ahead.append(_probe(mdp_at, min(max(at, left.at + 0.4 * precision), right.at - 0.4 * precision)))
                 continue
-            if not flips or crossing - flips[-1] > 2 * precision:
-                flips.append(crossing)
+            if not flips or crossing - flips[-1] > 4 * precision:
+                flips.append(round(crossing, 6) + 0.0)  # adding 0 turns −0 into 0
             guesses = 0
         held, left = right.best & (held | broken), ahead.pop()
     return flips

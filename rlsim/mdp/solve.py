@@ -6,11 +6,11 @@ from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.mdp.evaluate import NoTotalError, start_value
 from rlsim.mdp.policies import greedy_actions, uniform_policy
 from rlsim.mdp.solution import Solution
-from rlsim.mdp.solver.lookahead import look_ahead
-from rlsim.mdp.solver.system import STOP, System, equations, policy_equations
+from rlsim.mdp.solver.lookahead import TIE, look_ahead
+from rlsim.mdp.solver.system import ROUNDING, STOP, System, equations, policy_equations
 from rlsim.mdp.solver.totals import totals
 from rlsim.mdp.table import MDP
-from rlsim.mdp.ties import earning_choice, earning_policy, taking
+from rlsim.mdp.ties import earning_choice, taking
 
 __all__ = ["NoTotalError", "solve", "solve_soft"]
 
@@ -38,10 +38,11 @@ def solve_soft(mdp: MDP, epsilon: float) -> Solution:
 
 def _choose(mdp: MDP, system: System, best: Flags, values: Floats, earning: Ints) -> Ints:
     """A best pair for each state. Infinite values tie all too easily, so there it takes more than being best."""
-    choice = earning_choice(mdp, best, values)
     if np.isfinite(values).all():
-        return choice
-    return np.where(earning != STOP, earning, choice)
+        return earning_choice(mdp, best, values, best)
+    # Where all is lost, head for an end if there is a chance of one, and otherwise lose least on this step.
+    preferred = np.where((values == -np.inf)[mdp.state_of], greedy_actions(mdp, system.reward, TIE), best)
+    return np.where(earning != STOP, earning, earning_choice(mdp, best, values, preferred))
 
 
 def _exploring(system: System, at_random: System, epsilon: float) -> System:
@@ -53,6 +54,7 @@ def _exploring(system: System, at_random: System, epsilon: float) -> System:
     pairs, outcomes = len(owner), len(system.weight) + len(owner)
     first_outcome = system.first_outcome + np.arange(pairs + 1, dtype=np.uint32)
     reward = (1 - epsilon) * system.reward + epsilon * at_random.reward[owner]
+    reward[np.abs(reward) <= ROUNDING * np.abs(system.reward)] = 0
     return System(
         np.append(system.first_pair, pairs + at_random.first_pair[1:]),
         np.append(first_outcome, outcomes + at_random.first_outcome[1:]),

@@ -20,7 +20,7 @@ _GRAPHS: WeakKeyDictionary[MDP, tuple[System, Graph]] = WeakKeyDictionary()
 
 def earning_policy(mdp: MDP, tied: Flags, values: Floats) -> Floats:
     """One tied action in each state, which together earn the values: the first, wherever that does."""
-    return taking(mdp, earning_choice(mdp, tied, values))
+    return taking(mdp, earning_choice(mdp, tied, values, tied))
 
 
 def taking(mdp: MDP, choice: Ints) -> Floats:
@@ -30,10 +30,10 @@ def taking(mdp: MDP, choice: Ints) -> Floats:
     return policy
 
 
-def earning_choice(mdp: MDP, tied: Flags, values: Floats) -> Ints:
-    """The same as `earning_policy`, as a pair for each state."""
+def earning_choice(mdp: MDP, tied: Flags, values: Floats, preferred: Flags) -> Ints:
+    """A tied pair for each state: the first of its preferred ones, wherever that earns the values."""
     first = np.empty(mdp.state_count, np.int64)
-    _first_tied(mdp.table.first_pair, tied, first)
+    _first_tied(mdp.table.first_pair, preferred, first)
     if mdp.gamma < _NEARLY_ONE or np.count_nonzero(tied) == np.count_nonzero(mdp.live):
         return first
     if mdp not in _GRAPHS:

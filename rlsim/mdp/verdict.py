@@ -1,4 +1,4 @@
-"""Is a policy optimal? Judged by its values, so that any tied action is right and a loop that never collects is wrong."""
+"""Is a policy optimal? Its values decide, so any tied action is right and a loop that never collects is wrong."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,11 +9,12 @@ from rlsim.core.arrays import Flags, Floats
 from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.solver.graph import approach, choosing, end_components, reverse
+from rlsim.mdp.solver.optimum import SMALL
 from rlsim.mdp.solver.system import STOP, equations, policy_equations
 from rlsim.mdp.table import MDP
 
-# The share of a value that a policy may fall short by: far above rounding, and far below any real choice.
-_MARGIN = 1e-9
+# The share of a value that a policy may fall short by. Small worlds are solved to rounding, large ones to 5e-7.
+_SMALL_MARGIN, _LARGE_MARGIN = 1e-9, 1e-6
 
 
 class Mistake(NamedTuple):
@@ -36,7 +37,8 @@ class Verdict:
 def judge(mdp: MDP, policy: Floats, exact: Solution) -> Verdict:
     """Hold a policy against `exact`, which is `solve(mdp)`."""
     own = evaluate(mdp, policy)
-    margin = _MARGIN * np.maximum(np.abs(exact.values), equations(mdp).noise_floor())
+    share = _SMALL_MARGIN if mdp.state_count <= SMALL else _LARGE_MARGIN
+    margin = share * np.maximum(np.abs(exact.values), equations(mdp).noise_floor())
     short = own.values < exact.values - np.where(np.isfinite(margin), margin, 0)
     from_start = not short[mdp.start > 0].any()
     mistakes = _mistakes(mdp, own, exact, short) if short.any() else ()

@@ -8,16 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.mdp.solver.system import System, backup, span
+from rlsim.mdp.solver.system import System, backup, one_each, select, span
 from rlsim.numerics.compiling import at, kernel, rule
 
 # Multiplications per call of the kernel, between which Ctrl+C gets through.
-_SLICE = 100_000_000
+_SLICE = 50_000_000
 
 
-def eliminate(system: System, choice: Ints) -> Floats:
+def eliminate(system: System, choice: Ints, order: Ints | None = None) -> Floats:
     """The values of taking pair `choice[s]` in each state s. A loop that never ends gives ±∞, or NaN if it is free."""
     count = len(choice)
+    if order is not None:
+        place = order.argsort()
+        return eliminate(select(system, one_each(count), choice[order], place), np.arange(count))[place]
     rows = np.empty(32 * count), np.empty(32 * count, np.uint32), np.empty(count), np.empty(count)
     reduced = System(system.first_pair, np.zeros(count + 1, np.uint32), *rows)
     values, row, later, done = np.empty(count), np.zeros(count), np.empty(count, np.uint32), 0

@@ -20,7 +20,7 @@ STOP = -1
 
 
 class System(NamedTuple):
-    """Compressed rows like a `Table`'s. A pair's weights and its leak sum to 1; an outcome of weight 0 is no outcome."""
+    """Rows like a `Table`'s. A pair's weights and its leak sum to 1, and an outcome of weight 0 is no outcome."""
 
     first_pair: NDArray[np.uint32]
     first_outcome: NDArray[np.uint32]
@@ -33,13 +33,29 @@ class System(NamedTuple):
     def state_count(self) -> int:
         return len(self.first_pair) - 1
 
+    @property
+    def has_choices(self) -> bool:
+        """Whether some state has several pairs, given that none is without."""
+        return len(self.reward) > self.state_count
+
     def owners(self) -> Ints:
         """Per pair: its state."""
         return np.arange(self.state_count).repeat(self.first_pair[1:] - self.first_pair[:-1])
 
     def noise_floor(self) -> float:
-        """The size of the rewards that can cancel, which leaves rounding errors even in a value near 0."""
-        return float(max(min(self.reward.max(initial=0), -self.reward.min(initial=0), 1e4), 1e-280))
+        """The size below which a value is no more exact for being smaller, since costs may have cancelled in it.
+
+        With no costs there is none, and a goal's pull is felt at any distance.
+        """
+        return _noise_floor(self.reward)
+
+
+@kernel
+def _noise_floor(rewards: Floats) -> float:
+    cost, gain = 1e-280, 1.0
+    for reward in rewards:
+        cost, gain = max(cost, -reward), max(gain, reward)
+    return min(cost, gain, 1e4)
 
 
 @rule
@@ -112,6 +128,20 @@ def select(system: System, first_pair: NDArray[np.uint32], pairs: Ints, renamed:
     return selected
 
 
+def merge(system: System, pairs: Ints, stops: Ints, group: Ints) -> tuple[System, Ints, Ints]:
+    """Equations of only these pairs, with one state for each group of states, and first a `STOP` in some groups.
+
+    Also returns the old number of each new pair, and the new number of each old state (−1 if it is left no pair).
+    """
+    owner = np.concatenate((stops, group[system.owners()[pairs]]))
+    rows = np.concatenate((np.full(len(stops), STOP), pairs))[owner.argsort(kind="stable")]
+    counts = np.bincount(owner, minlength=len(group))
+    present = counts > 0
+    first_pair = np.append(0, counts[present].cumsum()).astype(np.uint32)
+    renamed = np.where(present, present.cumsum() - 1, -1)[group]
+    return select(system, first_pair, rows, renamed), rows, renamed
+
+
 @kernel
 def _count_outcomes(first_outcome: NDArray[np.uint32], pairs: Ints) -> int:
     count = 0
@@ -132,17 +162,19 @@ def _select(old: System, pairs: Ints, renamed: Ints, new: System) -> None:
                 reward, leak = old.reward[at(pair)], old.leak[at(pair)]
                 for outcome in span(old.first_outcome, pair):
                     weight, target = old.weight[outcome], renamed[old.next_state[outcome]]
-                    if target == state:
-                        stays = True
-                    elif target < 0:
+                    if target < 0:
                         leak += weight
                     elif weight > 0:
+                        stays |= target == state
+                        weight = 0.0 if target == state else weight  # still listed: rows of one length sweep faster
                         new.weight[at(end)], new.next_state[at(end)] = weight, target
                         onward += weight
                         end += 1
-            if stays:
-                leaving = leak + onward
-                reward, leak = (reward / leaving, leak / leaving) if leaving else (-np.inf, 0.0)
+            leaving = leak + onward
+            if leaving == 0:  # it can only stay, which is no way to end
+                new.weight[at(first)], reward = 1.0, min(reward, 0.0)
+            elif stays:
+                reward, leak = reward / leaving, leak / leaving
                 for outcome in range(first, end):
                     new.weight[at(outcome)] /= leaving
             new.reward[row], new.leak[row], new.first_outcome[row + at(1)] = reward, leak, end

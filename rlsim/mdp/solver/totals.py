@@ -11,10 +11,11 @@ import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
+from rlsim.mdp.solver.elimination import eliminate
 from rlsim.mdp.solver.graph import Graph, approach, choosing, end_components, reverse, sure_pairs
-from rlsim.mdp.solver.lookahead import look_ahead
-from rlsim.mdp.solver.optimum import iterate_policies, optimum
-from rlsim.mdp.solver.system import STOP, System, select
+from rlsim.mdp.solver.optimum import SMALL, optimum
+from rlsim.mdp.solver.paying import paying_loops
+from rlsim.mdp.solver.system import STOP, System, merge, one_each
 from rlsim.mdp.table import MDP
 
 _CANCELS = "is on an endless loop whose rewards cancel without settling (as +1, −1, +1, … do)"
@@ -34,80 +35,46 @@ class NoTotalError(InputError):
 
 class Totals(NamedTuple):
     values: Floats
-    earning: Ints  # per state worth +∞: a pair that earns it; `STOP` for the others
+    earning: Ints  # per state worth +∞: a pair that earns it, and `STOP` for the others
 
 
 def totals(mdp: MDP, system: System) -> Totals:
     """The solution of equations made from this MDP."""
-    if mdp.gamma == 1:
-        graph = reverse(system)
-        loops, label = end_components(system, graph, system.leak == 0)
-        if loops.any():
-            return _with_loops(mdp, system, graph, loops, label)
-    return Totals(optimum(system), np.full(system.state_count, STOP))
+    count = system.state_count
+    if count <= SMALL and np.array_equal(system.first_pair, one_each(count)):
+        values = eliminate(system, np.arange(count))
+        if np.isfinite(values).all():  # there is nothing to choose, and no loop
+            return Totals(values, np.full(count, STOP))
+    return Totals(optimum(system), np.full(count, STOP)) if mdp.gamma < 1 else _undiscounted(mdp, system)
 
 
-def _with_loops(mdp: MDP, system: System, graph: Graph, loops: Flags, label: Ints) -> Totals:
-    earning, level = _paying_loops(system, graph, loops, label)
-    free, group = end_components(system, graph, loops & (system.reward == 0))
-    sure = sure_pairs(system, graph, free | (loops & (earning != STOP)[graph.owner]))
-    losing = np.zeros(system.state_count, bool)
-    losing[graph.owner] = True
-    losing[graph.owner[sure]] = False
-    if (earning != STOP).any():
-        approach(graph, sure, earning)
-        hopeful = approach(graph, np.ones_like(sure), earning.copy())
-        if losing[hopeful].any():
-            raise NoTotalError(mdp, hopeful[losing[hopeful]], _GAMBLES)
-
-    finite = (sure & (earning == STOP)[graph.owner]).nonzero()[0]
-    merged, _, renamed = _merge(system, graph, finite[~free[finite]], np.unique(group[graph.owner[free]]), group)
-    values = np.append(optimum(merged), 0)[renamed]
-    values[losing], values[earning != STOP] = -np.inf, np.inf
-    if level.any():
-        _check_settling(mdp, system, graph, level, values)
+def _undiscounted(mdp: MDP, system: System) -> Totals:
+    graph = reverse(system)
+    earning, holding, level = paying_loops(system, graph)
+    free, group = end_components(system, graph, system.reward == 0)
+    sure = sure_pairs(system, graph, free | holding)
+    if sure.all() and not (free | holding).any():
+        values = optimum(system, graph)
+    else:
+        losing = (choosing(graph, ~sure) != STOP) & (choosing(graph, sure) == STOP)
+        if holding.any():
+            approach(graph, sure, earning)
+            hopeful = approach(graph, np.ones_like(sure), earning.copy())
+            if losing[hopeful].any():
+                raise NoTotalError(mdp, hopeful[losing[hopeful]], _GAMBLES)
+        # Moving about a free loop costs nothing, so it counts as one state, where staying for ever is stopping.
+        pairs = (sure & ~free & (earning == STOP)[graph.owner]).nonzero()[0]
+        merged, _, renamed = merge(system, pairs, np.unique(group[graph.owner[free]]), group)
+        values = np.append(optimum(merged), 0)[renamed]
+        values[losing], values[earning != STOP] = -np.inf, np.inf
+    _check_settling(mdp, system, graph, level, values)
     return Totals(values, earning)
-
-
-def _merge(system: System, graph: Graph, pairs: Ints, stops: Ints, group: Ints) -> tuple[System, Ints, Ints]:
-    """Equations of only these pairs, with one state for each group, and the choice to stop in some of the groups.
-
-    Also returns the old number of each new pair, and the new number of each old state.
-    """
-    owner = np.concatenate((stops, group[graph.owner[pairs]]))
-    rows = np.concatenate((np.full(len(stops), STOP), pairs))[owner.argsort(kind="stable")]
-    counts = np.bincount(owner, minlength=len(group))
-    present = counts > 0
-    first_pair = np.append(0, counts[present].cumsum()).astype(np.uint32)
-    renamed = np.where(present, present.cumsum() - 1, -1)[group]
-    return select(system, first_pair, rows, renamed), rows, renamed
-
-
-def _paying_loops(system: System, graph: Graph, loops: Flags, label: Ints) -> tuple[Ints, Flags]:
-    """Choices that hold a paying loop in each component that has one, and the other components' pairs that break even."""
-    level, pays = np.zeros_like(loops), loops & (system.reward > 0)
-    if not pays.any():
-        return np.full(system.state_count, STOP), level
-    harmless, _ = end_components(system, graph, loops & (system.reward >= 0))
-    earning = choosing(graph, harmless & pays)
-    approach(graph, harmless, earning)
-
-    # Where signs are mixed, let the agent stop whenever it likes. Only a loop that pays on average keeps it going.
-    while (mixed := np.isin(label, np.setdiff1d(label[graph.owner[pays]], label[earning != STOP]))).any():
-        states, pairs = mixed.nonzero()[0], (loops & mixed[graph.owner]).nonzero()[0]
-        stopping, rows, _ = _merge(system, graph, pairs, states, np.arange(system.state_count))
-        choice, values = stopping.first_pair[:-1].astype(np.int64), np.zeros(system.state_count)
-        values[states] = iterate_policies(stopping, choice, system.noise_floor())
-        endless = values[states] == np.inf
-        if not endless.any():
-            _, level[pairs] = (each[pairs] for each in look_ahead(system, values, against_values=True))
-            break
-        earning[states[endless]] = rows[choice[endless]]
-    return earning, level
 
 
 def _check_settling(mdp: MDP, system: System, graph: Graph, level: Flags, values: Floats) -> None:
     """A loop that breaks even does no harm where leaving is at least as good as the best moment of staying."""
+    if not level.any():
+        return
     circling, _ = end_components(system, graph, level)
     states = graph.owner[circling]
     unsettled = states[values[states] < -1e-9 * system.noise_floor()]

@@ -1,0 +1,110 @@
+"""Policy iteration for large worlds, in which values are only brought nearer to each policy's before it is improved.
+
+Nothing here is sure to converge, and nothing is taken on trust: values are returned only with a bound on their error.
+"""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from rlsim.core.arrays import Floats, Ints
+from rlsim.mdp.solver.approximation import Chain
+from rlsim.mdp.solver.improvement import Estimate, Progress, find_layers, improve, send_wave
+from rlsim.mdp.solver.system import ROUNDING, System
+
+# Half of the error that `solve` allows itself.
+_ERROR = 5e-7
+
+# A sweep that changes no value by more than this share of its size has nothing left to give.
+_SETTLED = 5 * ROUNDING
+
+
+def sweep_mixed(system: System) -> Floats | None:
+    """The optimal values of a system that leaks the same everywhere, or None if its states do not mix quickly."""
+    estimate = Estimate(np.zeros(system.state_count), system.first_pair[:-1].astype(np.int64), system.noise_floor())
+    chain, progress = Chain(system), improve(system, estimate, ROUNDING, False)
+    return _iterate(system, estimate, progress, chain, chain.shift, rounds=12, setbacks=0)
+
+
+def sweep_ordered(system: System, choice: Ints, rounds: int, patience: int) -> Floats | None:
+    """The optimal values of states in order of distance from a goal, or None. Improves `choice` either way."""
+    estimate, chain = Estimate(np.zeros(len(choice)), choice, system.noise_floor()), Chain(system)
+    refine, progress = partial(chain.refine, patience=patience), Progress(0, np.inf, np.inf, 0)
+    if system.has_choices:
+        chain.follow(choice)
+        refine(estimate.values, 0.1)
+        progress = _spread_from_goal(system, estimate)
+    return _iterate(system, estimate, progress, chain, refine, rounds, setbacks=2)
+
+
+def _spread_from_goal(system: System, estimate: Estimate) -> Progress:
+    """Send waves for as long as each does much good. Most worlds with a goal need one, and nothing after it."""
+    # From too low, good news spreads out with the wave. From too high, states would keep turning their backs on it.
+    estimate.values[:] -= np.abs(estimate.values) / 2
+    layers, hoped = find_layers(system, estimate.choice), 1e-3
+    while True:
+        send_wave(system, estimate, layers)
+        progress = improve(system, estimate, ROUNDING, False)
+        if progress.switches < system.state_count / 1000 or not _SETTLED < progress.share < hoped:
+            return progress
+        hoped = progress.share / 30
+
+
+def _iterate(
+    system: System,
+    estimate: Estimate,
+    progress: Progress,
+    chain: Chain,
+    evaluate: Callable[[Floats, float], bool],
+    rounds: int,
+    setbacks: int,
+) -> Floats | None:
+    """Evaluate and improve by turns, giving up after so many rounds or failed evaluations."""
+    values, choice, _ = estimate
+    leak = system.leak.min()
+    for done in range(rounds):
+        enough = _small_change(estimate, progress.lead, leak) if system.has_choices else 0
+        if progress.change < enough:
+            return values
+        chain.follow(choice)
+        if progress.share <= _SETTLED:
+            return values if _is_close(system, chain, values) else None
+        # Evaluate roughly while the policy is changing, and no further than the end is away.
+        to_go = max(enough / progress.change, _SETTLED / progress.share)
+        setbacks -= not evaluate(values, min(0.1, max(100 * progress.switches / len(choice), to_go / 5, 1e-4)))
+        if setbacks < 0:
+            break
+        if done >= 12:  # news that is still on its way must be travelling against the order
+            improve(system, estimate, ROUNDING, True)
+        progress = improve(system, estimate, ROUNDING, False)
+    return None
+
+
+def _small_change(estimate: Estimate, lead: float, leak: float) -> float:
+    """How small a sweep's largest change must be for the values to be right, and for no tie to be hiding in them.
+
+    No value is further off than that change divided by the least leak.
+    """
+    sizes = np.abs(estimate.values)
+    allowed = min(_ERROR * min(1, max(estimate.floor, sizes.min())), lead / 2)
+    return float(leak * allowed - 2 * ROUNDING * max(sizes.max(), estimate.floor))
+
+
+def _is_close(system: System, chain: Chain, values: Floats) -> bool:
+    """Whether settled values are within the error allowed: their residuals add up over the rest of an episode."""
+    if not np.isfinite(values).all():
+        return False
+    sizes = np.maximum(1, np.abs(values))
+    allowed, residuals = _ERROR * sizes, _SETTLED * np.maximum(sizes, system.noise_floor())
+    if residuals.max() <= allowed.min() * system.leak.min():
+        return True
+    # With the residuals as rewards, anything that a sweep would not raise is above their total. Aim at double.
+    total = np.zeros(len(values))
+    chain.equations.reward[:] = 2 * residuals
+    for _ in range(8):
+        if not chain.refine(total, 0.01, 500):
+            break
+        if (chain.backed_up(total) - total <= residuals).all():
+            return bool((total <= allowed).all())
+    return False
