@@ -6,6 +6,8 @@ from rlsim.algorithms.bandit.epsilon_greedy import EPSILON_GREEDY
 from rlsim.algorithms.bandit.gradient import GRADIENT_BANDIT
 from rlsim.algorithms.bandit.thompson import THOMPSON
 from rlsim.algorithms.bandit.ucb import UCB
+from rlsim.algorithms.deep.dqn import DQN
+from rlsim.algorithms.deep.rlhf import RLHF
 from rlsim.algorithms.monte_carlo.exploring_starts import MC_EXPLORING_STARTS
 from rlsim.algorithms.monte_carlo.off_policy import MC_OFF_POLICY
 from rlsim.algorithms.monte_carlo.on_policy import MC_ON_POLICY
@@ -51,6 +53,8 @@ ALGORITHMS: dict[str, Algorithm] = {
         GRADIENT_BANDIT,
         REINFORCE,
         ACTOR_CRITIC,
+        DQN,
+        RLHF,
         *OPTIMIZERS,
     )
 }

@@ -27,7 +27,7 @@ def _check_length(setup: Setup, until: Until) -> None:
     algorithm = setup.choice.algorithm
     if isinstance(algorithm, Planner) and min(until.episodes, until.steps) < NEVER:
         raise InputError(f"{algorithm.name} has no episodes or steps. Give sweeps, or no length to run it to the end.")
-    if isinstance(algorithm, Learner) and until.sweeps < NEVER:
+    if not isinstance(algorithm, Planner) and until.sweeps < NEVER:
         raise InputError(f"{algorithm.name} has no sweeps. Give its length in episodes or steps.")
     if isinstance(algorithm, Learner) and until == Until() and not setup.options.experience:
         raise InputError(f"{algorithm.name} would learn for ever. Give a length in episodes or steps.")

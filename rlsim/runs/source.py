@@ -7,7 +7,10 @@ from rlsim.runs.snapshot import Snapshot
 
 def describe(snapshot: Snapshot) -> dict[str, Any]:
     choice, counts = snapshot.setup.choice, snapshot.counts
-    source = {"algorithm": choice.algorithm.name, "parameters": choice.parameters.model_dump(mode="json")}
+    source: dict[str, Any] = {
+        "algorithm": choice.algorithm.name,
+        "parameters": choice.parameters.model_dump(mode="json"),
+    }
     if choice.algorithm.unit == "sweeps":
         source["sweeps"] = counts.sweeps
     else:

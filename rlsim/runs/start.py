@@ -1,13 +1,16 @@
 """Which algorithms fit a subject, and starting a run of one."""
 
 from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.algorithms.deep.rlhf import MOST_OUTCOMES, RLHF
 from rlsim.algorithms.learner import Learner
 from rlsim.algorithms.planner import Planner
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.optimization.optimizer import Optimizer
 from rlsim.runs.episode_run import EpisodeRun
+from rlsim.runs.network_run import NetworkRun
 from rlsim.runs.problem import Problem
+from rlsim.runs.rlhf import FeedbackRun
 from rlsim.runs.run import Run
 from rlsim.runs.setup import Setup
 from rlsim.runs.sweep_run import SweepRun
@@ -31,10 +34,14 @@ def start(setup: Setup, measured: bool = True) -> Run:
     """A run at its first tick. One that is not `measured` may leave out its curves."""
     check_fit(setup)
     match setup.choice.algorithm:
+        case Learner(name="dqn"):
+            return NetworkRun(setup, measured)
         case Learner():
             return EpisodeRun(setup, measured)
         case Planner():
             return SweepRun(setup)
+        case Algorithm(name="rlhf"):
+            return FeedbackRun(setup, measured)
     from rlsim.runs.race import Race
 
     return Race(setup)
@@ -46,4 +53,6 @@ def _misfit(algorithm: Algorithm, problem: Problem) -> str:
     if not isinstance(problem.subject, World):
         return "it needs a world with states and actions"
     mdp = problem.mdp
+    if algorithm is RLHF and len(mdp.table.ends) > MOST_OUTCOMES:
+        return f"its limit is {MOST_OUTCOMES:,} outcomes of actions"
     return algorithm.misfit(mdp) if isinstance(algorithm, Learner) else ""

@@ -9,6 +9,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
 from rlsim.core.subject import Subject
 from rlsim.mdp.table import MDP
+from rlsim.worlds.judgements import MOST_JUDGEMENTS, Judgement
 
 Discount = Annotated[
     float,
@@ -23,6 +24,9 @@ class World(Subject):
     gamma: Discount = 0.9
     policy: dict[str, str | dict[str, float]] = Field(
         default={}, description="The policy painted on this world, by state. It has no effect on the table."
+    )
+    judgements: tuple[Judgement, ...] = Field(
+        default=(), max_length=MOST_JUDGEMENTS, description="What people said of pairs of clips, for rlhf."
     )
 
     def compile(self) -> MDP:

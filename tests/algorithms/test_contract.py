@@ -18,7 +18,8 @@ from rlsim.runs.start import fitting, start
 from rlsim.runs.timeline import Timeline
 from tests.running import fingerprint, ran, setup
 
-TABULAR = {name: each for name, each in ALGORITHMS.items() if isinstance(each, Learner | Planner)}
+# A network's update is no step on one entry, so tests/algorithms/deep holds dqn to a contract of its own.
+TABULAR = {name: each for name, each in ALGORITHMS.items() if isinstance(each, Learner | Planner) and name != "dqn"}
 every_algorithm = pytest.mark.parametrize("name", TABULAR)
 TICKS = 1500
 

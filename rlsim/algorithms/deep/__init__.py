@@ -1,0 +1,1 @@
+"""Algorithms that learn with a network: deep Q-learning, and learning from human feedback."""

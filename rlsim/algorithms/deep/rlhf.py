@@ -1,0 +1,189 @@
+"""Reinforcement learning from human feedback (Christiano and others, 2017): ask, fit a reward, optimise it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from rlsim.algorithms.agent import NONE
+from rlsim.algorithms.deep.clips import film, named_clip, outcomes_of, pairs_taken, returns
+from rlsim.algorithms.deep.networks import Shape, Trained
+from rlsim.algorithms.deep.planning import Plan, plan, with_rewards
+from rlsim.algorithms.deep.reward_model import Evidence, fit
+from rlsim.core.algorithm import Algorithm
+from rlsim.core.arrays import Floats, Ints
+from rlsim.core.errors import InputError
+from rlsim.core.model import Knob
+from rlsim.mdp.policies import uniform_policy
+from rlsim.mdp.table import MDP
+from rlsim.numerics.streams import Purpose, streams
+from rlsim.optimization.catalogue import optimizer_settings
+from rlsim.optimization.optimizer import LearningRate
+from rlsim.worlds.judgements import LONGEST_CLIP, MOST_JUDGEMENTS, Clip, Judgement
+
+PSEUDOCODE = (
+    "For each query:",
+    "  Film pairs of clips; pick one to ask",
+    "  A judge says which clip is better",
+    "  Fit r̂ to all the judgements so far",
+    "  π ← the best policy for r̂",
+)
+
+MOST_OUTCOMES = 40_000
+_MEMBERS, _CANDIDATES = 3, 64
+_WANDERING = np.array([0.1, 0.5, 1.0])  # the chances of a random action in the policies that are filmed
+_RUNAWAY = 1e9
+
+
+class Parameters(Trained):
+    queries: Annotated[
+        int,
+        Field(ge=0, le=MOST_JUDGEMENTS, title="Queries", description="How many pairs the simulated judge answers."),
+        Knob("", (0, 200), main=True),
+    ] = 100
+    noise: Annotated[
+        float,
+        Field(ge=0, le=1e50, title="Judge's noise", description="A lead this large is preferred only 73% of the time."),
+        Knob("", (0, 2), main=True),
+    ] = 0.0
+    kl: Annotated[
+        float,
+        Field(ge=0, le=1e6, title="KL penalty", description="How firmly the policy is held near the given one."),
+        Knob("β", (0, 5), main=True),
+    ] = 0.0
+    ask: Annotated[
+        Literal["uncertain", "random"],
+        Field(title="Next pair", description="The one that an ensemble of reward models is least sure about, or any."),
+        Knob(),
+    ] = "uncertain"
+    clip: Annotated[
+        int,
+        Field(ge=1, le=LONGEST_CLIP, title="Clip length", description="The most moves in a clip. One may end sooner."),
+        Knob("", (1, 30)),
+    ] = 8
+    reward_of: Annotated[
+        Literal["places", "moves"],
+        Field(title="Reward of", description="Where a move leads, or the move itself. In a graph it is always moves."),
+        Knob(),
+    ] = "places"
+    lr: Annotated[LearningRate, Knob("lr", (1e-5, 1), log=True)] = 0.01
+    updates: Annotated[
+        int,
+        Field(ge=1, le=2_000, title="Updates", description="The optimizer's steps in one fit of the reward model."),
+        Knob("", (10, 1_000), log=True),
+    ] = 100
+
+
+class Question(NamedTuple):
+    outcomes: tuple[Ints, Ints]
+    clips: tuple[Clip, Clip]
+
+    def judged(self, **hands: int) -> Judgement:
+        return Judgement.checked({"left": self.clips[0], "right": self.clips[1], **hands})
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """What follows from some judgements."""
+
+    rewards: Floats  # per outcome: the ensemble's mean
+    plan: Plan
+    question: Question  # the next to ask
+    used: int  # judgements; the others were skipped, or no longer fit the world
+    diverged: bool
+
+
+class Apprentice:
+    """It is given a world's moves and judgements of them. The first thing that it does is to forget the rewards."""
+
+    def __init__(self, mdp: MDP, parameters: Parameters, starts: Floats, reference: Floats, seed: int) -> None:
+        self.mdp = with_rewards(mdp, np.zeros(len(mdp.table.reward)))
+        self._parameters, self._reference, self._seed = parameters, reference, seed
+        self._starts = (starts + mdp.live / mdp.live.sum()) / 2
+        self._sight = _sights(self.mdp, parameters.reward_of == "places")
+        self._shape = Shape.of(np.zeros((self._sight.max() + 1, 0)), parameters.hidden, 1)
+        self._optimizer = optimizer_settings(parameters.optimizer, lr=parameters.lr)
+        self._terms: dict[Judgement, tuple[Ints, Floats] | None] = {}
+
+    def believe(self, judgements: Sequence[Judgement]) -> Belief:
+        """The same judgements always give the same belief."""
+        given, evidence = self._parameters, self._evidence(judgements)
+        seeds = np.random.default_rng(self._seed).integers(2**62, size=_MEMBERS)
+        members = fit(self.mdp, self._shape, evidence, self._optimizer, seeds, given.batch, given.updates)
+        diverged = not np.abs(members).max() < _RUNAWAY
+        members = (np.zeros_like(members) if diverged else members)[:, self._sight]
+        rewards = members.mean(axis=0)
+        planned = plan(with_rewards(self.mdp, rewards), self._reference, given.kl)
+        question = self._question(
+            members, planned.solution.policy, np.random.default_rng([self._seed, len(judgements)])
+        )
+        return Belief(rewards, planned, question, len(evidence.share), diverged)
+
+    def _question(self, members: Floats, policy: Floats, random: np.random.Generator) -> Question:
+        """Both clips of a pair begin in one state: half of the time a start, and otherwise anywhere."""
+        mdp, clips = self.mdp, np.empty((_CANDIDATES, 2, self._parameters.clip), np.int64)
+        policies = policy + _WANDERING[:, None] * (uniform_policy(mdp) - policy)
+        starts = random.choice(mdp.state_count, _CANDIDATES, p=self._starts).repeat(2)
+        followed, stream = (
+            random.integers(len(policies), size=len(starts)),
+            streams(random.integers(2**62), Purpose.WORLD),
+        )
+        film(mdp.table, policies, followed, starts, stream[0], clips.reshape(len(starts), -1))
+
+        seen = np.where(clips == NONE, NONE, self._sight[clips])
+        worth = (seen[:, 0] != seen[:, 1]).any(axis=1).astype(float)  # no one can choose between look-alikes
+        if self._parameters.ask == "uncertain":
+            margins = returns(clips, members, mdp.gamma) @ [1, -1]
+            worth *= 1 + np.tanh(margins / 2).std(axis=0)  # of 2σ(margin) − 1
+        left, right = (clip[clip != NONE] for clip in clips[worth.argmax()])
+        return Question((left, right), (named_clip(mdp, left), named_clip(mdp, right)))
+
+    def _evidence(self, judgements: Sequence[Judgement]) -> Evidence:
+        usable = [(terms, each.share) for each in judgements if each.hands and (terms := self._terms_of(each))]
+        return Evidence(
+            first=np.cumsum([0, *(len(sights) for (sights, _), _ in usable)]),
+            sight=np.concatenate([np.zeros(0, int), *(sights for (sights, _), _ in usable)]),
+            weight=np.concatenate([np.zeros(0), *(weights for (_, weights), _ in usable)]),
+            share=np.array([share for _, share in usable]),
+        )
+
+    def _terms_of(self, judgement: Judgement) -> tuple[Ints, Floats] | None:
+        if (terms := self._terms.get(judgement)) is None:
+            try:
+                left, right = outcomes_of(self.mdp, judgement.left), outcomes_of(self.mdp, judgement.right)
+            except InputError:
+                return None
+            weights = np.append(self.mdp.gamma ** np.arange(len(left)), -(self.mdp.gamma ** np.arange(len(right))))
+            terms = self._terms[judgement] = self._sight[np.append(left, right)], weights
+        return terms
+
+
+def _sights(mdp: MDP, by_place: bool) -> Ints:
+    """Per outcome: what the reward model is shown of it, numbered from 0.
+
+    On a map that is the place that pays: where the move leads, or in an R(s) world where it begins. Where there is no
+    map, or a move ends without going anywhere, it is the move: state, action and next state.
+    """
+    table = mdp.table
+    pairs, arrival = pairs_taken(mdp, np.arange(len(table.ends))), table.next_state.astype(np.int64)
+    sights = (pairs + 1) * mdp.state_count + arrival
+    if by_place and mdp.features:
+        origin = mdp.state_of[pairs]
+        sights = np.where(table.ends & (arrival == origin), sights, origin if mdp.pays_in_state else arrival)
+    return np.unique(sights, return_inverse=True)[1]
+
+
+RLHF = Algorithm(
+    name="rlhf",
+    title="Human feedback",
+    family="With a network",
+    summary="Never sees a reward: learns one from judgements of which behaviour is better, and optimises that.",
+    parameters=Parameters,
+    pseudocode=PSEUDOCODE,
+    unit="steps",
+    step_name="judgement",
+    true_scale=False,
+    takes_policy=True,
+)

@@ -1,0 +1,117 @@
+"""A moment of RLHF in tables, curves and words. The true reward appears here only to be compared with."""
+
+import math
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from rlsim.algorithms.deep.clips import outcomes_of, returns
+from rlsim.algorithms.deep.reward_model import preference_loss
+from rlsim.algorithms.deep.rlhf import Belief, Parameters
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import Entry, Equation, Explanation, Role, Term, number
+from rlsim.core.progress import Stop
+from rlsim.mdp.evaluate import evaluate
+from rlsim.runs.metrics import value_at_start
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Curve, Series, Tables
+from rlsim.worlds.judgements import Judgement
+
+
+class Heard(NamedTuple):
+    judgement: Judgement
+    simulated: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Feedback:
+    """RLHF's `Snapshot.extra`."""
+
+    setup: Setup
+    heard: tuple[Heard, ...]
+    belief: Belief
+    unheard: int  # of the people's judgements
+
+
+def learned_tables(feedback: Feedback) -> Tables:
+    """Values and Q are of the learned reward. A state's visits are the times that judged clips passed through it."""
+    mdp, solution = feedback.setup.problem.mdp, feedback.belief.plan.solution
+    clips = (clip for each, _ in feedback.heard if each.hands for clip in (each.left, each.right))
+    visits = np.zeros(mdp.state_count, int)
+    for name, count in Counter(name for clip in clips for name in clip.states).items():
+        if (state := mdp.states.find(name)) is not None:
+            visits[state] = count
+    penalised = cast(Parameters, feedback.setup.choice.parameters).kl > 0
+    arrows = solution.policy if penalised else solution.best.astype(float)
+    known = ~mdp.live | (feedback.belief.used > 0)
+    return Tables(solution.values, known, visits, solution.policy, arrows, solution.q, known[mdp.state_of])
+
+
+def earnings(setup: Setup, belief: Belief) -> tuple[float, float]:
+    """The policy's exact return from the start, by the true reward and by the learned one."""
+    solution, true = belief.plan.solution, math.nan
+    with suppress(InputError):
+        true = value_at_start(setup, evaluate(setup.problem.mdp, solution.policy).values)
+    return true, value_at_start(setup, solution.values)
+
+
+def earnings_curve(setup: Setup, earned: Floats) -> Curve:
+    has_truth = bool(setup.problem.mdp.table.reward.any())
+    true, learned = (
+        Series(np.flatnonzero(~np.isnan(column)).astype(float), column[~np.isnan(column)], label)
+        for column, label in zip(earned.T, ("true", "learned"), strict=True)
+    )
+    if has_truth:
+        return Curve("The policy's return", "judgement", (true, learned), exact=True)
+    return Curve("The policy's learned return", "judgement", (learned,))
+
+
+def explain(feedback: Feedback) -> Explanation | None:
+    """How the reward that has just been fitted scores the last pair."""
+    if not feedback.heard or feedback.belief.diverged:
+        return None
+    mdp, (judgement, simulated) = feedback.setup.problem.mdp, feedback.heard[-1]
+    if not judgement.hands:
+        return Explanation("The last pair was skipped, so the reward stays as it was.", 2)
+    try:
+        clips = outcomes_of(mdp, judgement.left), outcomes_of(mdp, judgement.right)
+    except InputError as error:
+        return Explanation(f"The last judgement is set aside: {error}", 2)
+    left, right = (float(returns(clip, feedback.belief.rewards, mdp.gamma)) for clip in clips)
+    loss, chance = preference_loss(left - right, judgement.share)[0], preference_loss(left - right, 0.0)[1]
+    terms = {"left": Term(r"\hat G_{left}", left, Role.SOURCE), "right": Term(r"\hat G_{right}", right, Role.SOURCE)}
+    who = "The simulated judge" if simulated else "The class" if judgement.hands > 1 else "You"
+    return Explanation(
+        f"{who} said: {judgement.verdict}. The reward is fitted again, and its returns Ĝ score that pair.",
+        line=3,
+        equation=Equation(
+            Term("P(left)", chance, Role.UPDATED),
+            "1 / (1 + $e^{$right - $left})",
+            terms | {"e": Term("e", math.e)},
+            assigns=False,
+        ),
+        marked=tuple(
+            Entry(mdp.state_named(name)) for name in dict.fromkeys(judgement.left.states + judgement.right.states)
+        ),
+        note=f"The left clip's share of the vote was {number(judgement.share)}, so this pair's loss is {number(loss)}.",
+    )
+
+
+def message(feedback: Feedback, stop: Stop) -> str:
+    heard, belief, said = feedback.heard, feedback.belief, []
+    if belief.diverged:
+        return f"The reward model diverged at judgement {len(heard):,}. Go back, and try a smaller learning rate."
+    if simulated := sum(each.simulated for each in heard):
+        said.append(f"{simulated:,} of {len(heard):,} judgements {'is' if simulated == 1 else 'are'} simulated.")
+    if aside := sum(each.judgement.hands > 0 for each in heard) - belief.used:
+        said.append(f"Set aside, since this world cannot produce the clips: {aside:,}.")
+    if belief.plan.gamma != feedback.setup.problem.mdp.gamma:
+        why = "has a loop that pays" if belief.plan.paying_loop else "has no finite total"
+        said.append(f"At γ = 1 the learned reward {why}, so the agent plans at γ = {belief.plan.gamma}.")
+    if stop is Stop.NEEDS_INPUT:
+        said.append("This world has no true reward to simulate a judge by, so only people can judge.")
+    return " ".join(said)

@@ -1,0 +1,49 @@
+"""Which of two behaviours is better. They are held by name, so that they can be saved and outlive edits."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from rlsim.core.model import Model
+
+LONGEST_CLIP, MOST_JUDGEMENTS, MOST_HANDS = 100, 2_000, 100_000
+
+Hands = Annotated[int, Field(ge=0, le=MOST_HANDS)]
+
+
+class Clip(Model):
+    """A few moves. It holds no rewards."""
+
+    states: tuple[str, ...] = Field(max_length=LONGEST_CLIP + 1, description="Where it began, and where each move led.")
+    actions: tuple[str, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _check_lengths(self) -> Self:
+        if len(self.states) != len(self.actions) + 1:
+            raise ValueError("a clip needs one more state than actions: its start, and where each action led.")
+        return self
+
+
+class Judgement(Model):
+    """One person's verdict is a show of one hand. With no hands, the pair was skipped."""
+
+    left: Clip
+    right: Clip
+    for_left: Hands = 0
+    for_right: Hands = 0
+    for_equal: Hands = 0
+
+    @property
+    def hands(self) -> int:
+        return self.for_left + self.for_right + self.for_equal
+
+    @property
+    def share(self) -> float:
+        """How much of the vote went to the left, with half of those for equal."""
+        return (self.for_left + self.for_equal / 2) / self.hands
+
+    @property
+    def verdict(self) -> str:
+        votes = {"left": self.for_left, "equal": self.for_equal, "right": self.for_right}
+        given = [word if self.hands == 1 else f"{count:,} {word}" for word, count in votes.items() if count]
+        return ", ".join(given) or "skipped"
