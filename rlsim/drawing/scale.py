@@ -11,7 +11,7 @@ from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
 from rlsim.drawing.theme import Pixels, Theme
 
-_ROUND_NUMBERS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
+_ROUND_NUMBERS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,17 @@ from rlsim.core.explanation import number
 from rlsim.drawing.grid.arrows import arrow_reach, arrows_path
 from rlsim.drawing.grid.geometry import OFFSETS, wedge
 from rlsim.drawing.grid.scene import Scene
-from rlsim.drawing.marks import SMALLEST_TEXT, box_at, draw_badge, draw_text, fill_with, inset, pen, stroke_with
-from rlsim.drawing.marks import text_width as width_of
+from rlsim.drawing.marks import (
+    SMALLEST_TEXT,
+    box_at,
+    draw_badge,
+    draw_text,
+    fill_with,
+    inset,
+    pen,
+    stroke_with,
+    text_width,
+)
 from rlsim.drawing.theme import faded, ink_on, mixed
 
 FOR_EVER = {math.inf: "gains for ever", -math.inf: "loses for ever"}
@@ -41,10 +50,10 @@ def _draw_wedges(qpainter: QPainter, scene: Scene, index: int, box: QRectF) -> N
 
 def draw_arrows(qpainter: QPainter, scene: Scene) -> None:
     reach = arrow_reach(scene)
-    for index, _, box in scene.cells(scene.arrows.any(axis=1)):
+    for index, _, box in scene.cells(scene.pointing):
         hub = box.center() + scene.hub
         qpainter.fillPath(arrows_path(scene.arrows[index].tolist(), reach).translated(hub), scene.ink(index))
-        if scene.losses[index].any():
+        if scene.costs[index] > 0:
             _draw_wrong_arrows(qpainter, scene, index, hub)
 
 
@@ -66,10 +75,11 @@ def draw_numbers(qpainter: QPainter, scene: Scene) -> None:
     size = min(max(0.19 * scene.size, 11), 0.1 * scene.size + 14)
     cells = list(scene.cells(scene.walking))
     texts, size = _fitted(scene, [values[index] for index, _, _ in cells], size, 0.86 * scene.size)
-    pointing = scene.arrows.any(axis=1).tolist()
+    snapshot = scene.board.snapshot
+    hubs_in_use = scene.pointing.any() or scene.shown.pending or (snapshot and snapshot.moves)
     for (index, _, box), text in zip(cells, texts, strict=True):
         ink = scene.theme.muted if math.isnan(values[index]) else scene.ink(index)
-        line = box.translated(0, 0.3 * scene.size) if pointing[index] else box
+        line = box.translated(0, 0.3 * scene.size) if hubs_in_use else box
         if values[index] in FOR_EVER and scene.size >= 110:
             draw_text(qpainter, inset(line, 6), f"{text} {FOR_EVER[values[index]]}", ink, size)
         else:
@@ -99,7 +109,7 @@ def _fitted(scene: Scene, values: list[float], size: float, room: float) -> tupl
     """The numbers as text, with one size that suits nearly all. Decimals are dropped sooner than legibility."""
     for finer in (0, -1, -2):
         texts = [scene.scale.text(value, finer) for value in values]
-        widths = sorted(map(width_of, texts)) or [1.0]
+        widths = sorted(map(text_width, texts)) or [1.0]
         fitted = min(size, room / widths[len(widths) * 4 // 5])
         if fitted >= SMALLEST_TEXT or (finer < 0 and scene.scale.limit < 10):
             break
@@ -109,8 +119,8 @@ def _fitted(scene: Scene, values: list[float], size: float, room: float) -> tupl
 def draw_costs(qpainter: QPainter, scene: Scene) -> None:
     """What each wrong arrow loses against the best action."""
     size = min(max(0.105 * scene.size, 9), 17)
-    for index, _, box in scene.cells(scene.losses.any(axis=1)):
-        cost = float(scene.losses[index].max())
+    for index, _, box in scene.cells(scene.costs > 0):
+        cost = float(scene.costs[index])
         text = "<0.001" if cost < 0.001 else number(float(f"{cost:.2g}" if cost >= 0.01 else f"{cost:.1g}"))
         text = f"costs {text}" if scene.size >= 84 else text
         draw_badge(qpainter, QPointF(box.center().x(), box.top() + 0.6 * size), text, scene.theme.bad, size)

@@ -47,7 +47,7 @@ def _whole_grid(scene: Scene) -> QImage:
 
 def _stamps(scene: Scene, side: int) -> Pixels:
     """For each cell, a transparent square with its arrows and the gap around it."""
-    inks = np.where(scene.losses.any(axis=1), scene.theme.bad.rgba(), ink_pixels(scene.fills)).astype(np.int64)
+    inks = np.where(scene.costs > 0, scene.theme.bad.rgba(), ink_pixels(scene.fills)).astype(np.int64)
     lengths = np.ceil(scene.arrows * _LENGTHS - 0.2).astype(np.int64)
     codes = inks << 24 | lengths @ 8 ** np.arange(scene.grid.moves)
     _, examples, stamp_of_cell = np.unique(codes, return_index=True, return_inverse=True)

@@ -1,6 +1,7 @@
 """One picture of a grid in the making: the board's numbers, arranged by the cells that are in view."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -34,11 +35,19 @@ class Scene:
         self.layout = self.grid.layout
         self.geometry = Geometry(rect, self.layout.shape, board.view.camera, theme)
         self.shown = shown(board) if board.mdp else None
-        self.scale = self.shown.scale if self.shown else Scale()
         self.size = self.geometry.size
         count = len(self.geometry.rows) * len(self.geometry.columns)
         self.is_image = count > _MOST_DRAWN_SINGLY and self.size < 2 * SMALLEST_WITH_TEXT + 20
         self.has_text = self.size >= SMALLEST_WITH_TEXT and (count <= _MOST_WITH_TEXT or not self.is_image)
+
+    @cached_property
+    def scale(self) -> Scale:
+        """That of the values. A tile whose reward lies beyond it takes the last colour, and the legend says so."""
+        scale = self.shown.scale if self.shown else Scale()
+        if Secret.MODEL in self.board.view.hidden:
+            return scale
+        beyond = any(abs(self._colouring_reward(tile)) > scale.limit * 1.001 for tile in self.layout.tiles)
+        return replace(scale, clipped=scale.clipped or beyond)
 
     @cached_property
     def has_wedges(self) -> bool:
@@ -73,7 +82,7 @@ class Scene:
     @cached_property
     def walking(self) -> Flags:
         """Whether the cell is in sight and its actions are the moves."""
-        return self.clear & self.layout.each(lambda tile: tile.is_state and not tile.terminal, self.places)
+        return self.clear & self.layout.each(lambda tile: tile.is_walkable, self.places)
 
     @cached_property
     def fills(self) -> Pixels:
@@ -83,7 +92,7 @@ class Scene:
         if Secret.MODEL not in self.board.view.hidden:
             return np.ones(len(places), bool)
         seen = self.shown.model if self.shown else np.zeros(len(self.layout), bool)
-        return np.append(seen, False)[self.layout.state_at[places]]
+        return np.append(seen, False).take(self.layout.state_at[places])
 
     def fills_at(self, places: Ints | slice) -> Pixels:
         fills = self.layout.each(self._tile_fill, places, np.uint32)
@@ -107,6 +116,16 @@ class Scene:
         if self.shown is None:
             return np.zeros((len(self.places), self.grid.moves))
         return self.per_direction(self.shown.arrows, 0.0)
+
+    @cached_property
+    def pointing(self) -> Flags:
+        """Whether the cell has an arrow."""
+        return self.arrows.sum(axis=1) > 0
+
+    @cached_property
+    def costs(self) -> Floats:
+        """What the cell's worst arrow loses."""
+        return np.asarray(self.losses.max(axis=1))
 
     @cached_property
     def losses(self) -> Floats:
@@ -139,11 +158,14 @@ class Scene:
         return tile.is_state and (not tile.terminal or self.grid.rewards == "in-state")
 
     def _tile_fill(self, tile: Tile) -> int:
-        """Where no value colours a cell, its reward does."""
         if tile.wall:
             return self.theme.wall.rgba()
-        if tile.is_state and not tile.terminal:
+        if tile.is_walkable:
             return self.theme.unknown.rgba()
-        if tile.reward is None or self.board.view.layer in (Layer.VISITS, Layer.ERROR):
-            return self.theme.zero.rgba()
-        return int(self.scale.pixels(mean(tile.reward), self.theme))
+        return int(self.scale.pixels(self._colouring_reward(tile), self.theme))
+
+    def _colouring_reward(self, tile: Tile) -> float:
+        """Where no value colours a cell, its reward does."""
+        if tile.reward is None or tile.is_walkable or self.board.view.layer in (Layer.VISITS, Layer.ERROR):
+            return 0.0
+        return mean(tile.reward)

@@ -1,6 +1,6 @@
 """A grid's table, made with array operations so that a million cells take a fraction of a second."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,8 @@ class _Outcomes(NamedTuple):
         """Each outcome `counts` times over, and for each copy its number among them."""
         _check_count(int(counts.sum()))
         begins = np.concatenate([[0], np.cumsum(counts)])
-        copies = _Outcomes(begins[self.first], *(np.repeat(column, counts) for column in self[1:]))
+        columns: list[Any] = [np.repeat(column, counts) for column in self[1:]]
+        copies = _Outcomes(begins[self.first], *columns)
         return copies, np.arange(begins[-1]) - np.repeat(begins[:-1], counts)
 
 
@@ -138,6 +139,7 @@ def _effects(grid: "Grid", places: Ints, payments: _Payments) -> tuple[Ints, Int
 
 
 def _destination(tile: Tile, layout: Layout) -> int:
+    """The state that its jump leads to, or −1 for any of several starts."""
     if tile.jump == TO_START and len(layout.starts) == 1:
         return int(layout.starts[0])
     state = layout.find(tile.jump or "")
@@ -145,6 +147,7 @@ def _destination(tile: Tile, layout: Layout) -> int:
 
 
 def _walkers_before(exits: Ints) -> Ints:
+    """For each exit, how many earlier states have the moves as their actions."""
     return exits - np.arange(len(exits))
 
 
@@ -155,9 +158,9 @@ def _with_exits(moves: _Outcomes, exits: Ints, grid: "Grid", payments: _Payments
     pairs = _walkers_before(exits) * grid.moves
     paid = grid.layout.each(lambda tile: payments.number(tile.reward, 0.0), grid.layout.places[exits], np.int32)
     first = np.insert(np.diff(moves.first), np.append(0, pairs), np.append(0, np.ones_like(pairs)))
-    additions = 1.0, exits, paid, NO_DIRECTION
+    additions: list[Any] = [1.0, exits, paid, NO_DIRECTION]
     at = moves.first[pairs].astype(np.intp)
-    columns = (np.insert(column, at, new) for column, new in zip(moves[1:], additions, strict=True))
+    columns: list[Any] = [np.insert(column, at, new) for column, new in zip(moves[1:], additions, strict=True)]
     return _Outcomes(first.cumsum(dtype=np.uint32), *columns)
 
 

@@ -75,11 +75,8 @@ def redrawn(grid: Grid, rows: Iterable[str], tiles: Mapping[str, Tile]) -> Grid:
         character = drawn[cell[0]][cell[1]] if cell and inside else "#"
         return legend.get(character) or STANDARD_TILES[character]
 
-    def walkable(name: str) -> bool:
-        return tile_at(name).is_state and not tile_at(name).terminal
-
-    moves = tuple(move for move in grid.move_rewards if walkable(move.origin) and tile_at(move.to).is_state)
-    policy = {name: choice for name, choice in grid.policy.items() if walkable(name)}
+    moves = tuple(move for move in grid.move_rewards if tile_at(move.origin).is_walkable and tile_at(move.to).is_state)
+    policy = {name: choice for name, choice in grid.policy.items() if tile_at(name).is_walkable}
     return grid.model_copy(update={"map": drawn, "legend": legend, "move_rewards": moves, "policy": policy})
 
 
@@ -132,7 +129,7 @@ def resize(grid: Grid, height: int, width: int) -> Grid:
 def reward_move(grid: Grid, origin: Cell, to: Cell, reward: Reward | None) -> Grid:
     """Sets what the move between two cells pays, or with None takes its own reward away."""
     ends = cell_name(origin), cell_name(to)
-    if grid.layout.state_in(to) is None or grid.layout.state_in(origin) is None or grid.layout.tile(origin).terminal:
+    if not (grid.layout.tile(origin).is_walkable and grid.layout.tile(to).is_state):
         raise InputError(f"the agent cannot move from {ends[0]} to {ends[1]}. Choose two open cells.")
     moves = [move for move in grid.move_rewards if (move.origin, move.to) != ends]
     if reward is not None:
@@ -152,6 +149,6 @@ def paint_policy(grid: Grid, actions: Mapping[Cell, Iterable[str]]) -> Grid:
         chosen = list(offered)
         if not chosen:
             policy.pop(cell_name(cell), None)
-        elif layout.tile(cell).is_state and not layout.tile(cell).terminal:
+        elif layout.tile(cell).is_walkable:
             policy[cell_name(cell)] = chosen[0] if len(chosen) == 1 else dict.fromkeys(chosen, 1 / len(chosen))
     return grid if policy == grid.policy else grid.model_copy(update={"policy": policy})

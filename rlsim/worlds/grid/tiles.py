@@ -98,6 +98,11 @@ class Tile(Model):
         """Whether the agent can ever be here."""
         return not (self.wall or self.is_trapdoor)
 
+    @property
+    def is_walkable(self) -> bool:
+        """Whether the agent can be here and move on."""
+        return self.is_state and not self.terminal
+
 
 class MoveReward(Model):
     """The reward of every move that begins in one cell and ends in another, whichever action led to it."""

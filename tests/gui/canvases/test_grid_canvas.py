@@ -99,7 +99,7 @@ def test_each_tool_paints_its_tile(user, tool, cell, tile):
 
 def test_the_start_moves_unless_shift_adds_one(user):
     user.take("start")
-    user.drag((0, 0))
+    user.drag((2, 0), (0, 0))
     user.drag((2, 3), modifier=Modifier.ShiftModifier)
     assert user.grid.map == ("S..+", ".#.-", "...S")
 

@@ -51,7 +51,9 @@ def tile(grid, cell):
 
 
 def pushed(cell, direction):
-    return cell[0] + ("down" in direction) - ("up" in direction), cell[1] + ("right" in direction) - ("left" in direction)
+    return cell[0] + ("down" in direction) - ("up" in direction), cell[1] + ("right" in direction) - (
+        "left" in direction
+    )
 
 
 def landing(grid, cell, direction):

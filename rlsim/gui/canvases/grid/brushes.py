@@ -86,9 +86,9 @@ class Pit(Goal):
 
 class Start(Brush):
     def apply(self, grid: Grid, stroke: Stroke) -> Grid:
-        if stroke.adding or grid.layout.tile(stroke.first).start:
+        if stroke.adding or (len(stroke.cells) == 1 and grid.layout.tile(stroke.first).start):
             return _toggle(grid, stroke, edits.gaining(start=True), edits.losing("start"))
-        return edits.move_start(grid, stroke.cells)
+        return edits.move_start(grid, stroke.last if stroke.side else stroke.cells)
 
 
 class Payment(Brush):

@@ -43,7 +43,6 @@ class GridCanvas(GridViewer):
             "Arrow keys drive the agent. Control and an arrow moves the selection, Shift extends it, "
             "Enter uses the tool on it and Delete erases it. Plus, minus and 0 zoom."
         )
-        session.loaded.connect(self._drop_stroke)
 
     def take_tool(self, key: str) -> None:
         self.tool = key

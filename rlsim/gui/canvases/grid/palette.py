@@ -62,7 +62,8 @@ class SelectedCells(QWidget):
         self.reward = slider.Field("Reward of the selected cells")
         self.reward.setPlaceholderText("step reward")
         self.reward.setToolTip(plain_tip(REWARD_TIP))
-        self.terminal = QCheckBox("Ends the episode", accessibleName="The selected cells end the episode")
+        self.terminal = QCheckBox("Ends the episode")
+        self.terminal.setAccessibleName("The selected cells end the episode")
         self.setLayout(column(row(self._title, self.reward), self.problem, self.terminal, spacing=4))
         self.reward.typed.connect(self._set_reward)
         self.terminal.clicked.connect(self._set_terminal)
@@ -123,8 +124,6 @@ class GridPalette(QWidget):
 
     def _refresh(self) -> None:
         canvas = self._canvas
-        if not isinstance(canvas.subject, Grid):  # another kind's palette is taking over
-            return
         secret = Secret.MODEL in canvas.session.view.hidden
         self.selected.setVisible(canvas.tool == SELECT and canvas.block is not None and not secret)
         self.selected.refresh()

@@ -10,7 +10,7 @@ TOOLS = (
     Tool("wall", "Wall", "mdi6.wall", "Drag to build walls. Begin on a wall to take them down."),
     Tool("goal", "Goal", "mdi6.flag-checkered", "A cell that pays and ends the episode."),
     Tool("pit", "Pit", "mdi6.fire", "A cell that costs and ends the episode."),
-    Tool("start", "Start", "mdi6.map-marker", "Click to move the start. Shift adds another."),
+    Tool("start", "Start", "mdi6.map-marker", "Click or drag to move the start. Shift adds another."),
     Tool("reward", "Reward", "mdi6.cash-plus", "A cell that pays, and lets the episode go on."),
     Tool("wind", "Wind", "mdi6.weather-windy", "Pushes every move that begins in the cell."),
     Tool("jump", "Jump", "mdi6.debug-step-over", "Drag from a cell, or from the selected ones, to where it leads."),

@@ -14,8 +14,8 @@ from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STEPS, Cell
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
-_CURSOR_STEPS = {Key.Key_Up: "up", Key.Key_Right: "right", Key.Key_Down: "down", Key.Key_Left: "left"}
-_ZOOMS = {Key.Key_Plus: 1.5, Key.Key_Equal: 1.5, Key.Key_Minus: 1 / 1.5, Key.Key_0: 0.0}
+_CURSOR_STEPS: dict[int, str] = {Key.Key_Up: "up", Key.Key_Right: "right", Key.Key_Down: "down", Key.Key_Left: "left"}
+_ZOOMS: dict[int, float] = {Key.Key_Plus: 1.5, Key.Key_Equal: 1.5, Key.Key_Minus: 1 / 1.5, Key.Key_0: 0.0}
 _ZOOM_PER_NOTCH = 1.25
 
 
@@ -27,7 +27,6 @@ class GridViewer(Canvas):
         self.block: Block | None = None
         self._grabbed: QPointF | None = None
         session.document.changed.connect(self._keep_block_inside)
-        session.loaded.connect(self._deselect)
 
     @property
     def grid(self) -> Grid:
@@ -58,7 +57,7 @@ class GridViewer(Canvas):
         self.session.run.drive(EXIT if leaving else DIRECTIONS[direction_of(offset, grid.moves)])
 
     def paint_over(self, qpainter: QPainter) -> None:
-        if self.block and self.board.selected is None and isinstance(self.subject, Grid):
+        if self.block and self.board.selected is None:
             placing = self.placing
             fill_with(qpainter, faded(self.theme.accent, 0.14))
             qpainter.setPen(pen(self.theme.accent, 2.5))
@@ -86,7 +85,7 @@ class GridViewer(Canvas):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, modifiers, snapshot = Key(event.key()), event.modifiers(), self.board.snapshot
+        key, modifiers, snapshot = event.key(), event.modifiers(), self.board.snapshot
         if key in _CURSOR_STEPS and modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier):
             self._move_cursor(STEPS[_CURSOR_STEPS[key]], extend=bool(modifiers & Modifier.ShiftModifier))
         elif (
@@ -116,7 +115,7 @@ class GridViewer(Canvas):
         self.select_block(Block(self.block.anchor if extend and self.block else cursor, cursor))
 
     def _keep_block_inside(self) -> None:
-        if self.block and not (isinstance(self.subject, Grid) and all(map(self.grid.layout.contains, self.block))):
+        if self.block and not all(map(self.grid.layout.contains, self.block)):
             self._deselect()
 
     def _deselect(self) -> None:
