@@ -14,6 +14,7 @@ _USUAL = ("sgd", "momentum", "rmsprop", "adam")
 _RATES = [float(f"{digit}e{power}") for power in range(-10, 2) for digit in (1, 2, 5)]
 _TERMS_PER_TRIAL = 100_000
 _NEARLY = 0.999
+_LONGEST_STRIDE = 0.1  # of the view's diagonal
 
 
 def racers_for(landscape: Landscape) -> tuple[str, ...]:
@@ -39,7 +40,13 @@ def tuned(landscape: Landscape, choice: Choice) -> Choice:
 
 
 def _gain(landscape: Landscape, path: Path) -> float:
-    """How far the loss fell, by the last tenth of the path. One that ends far out of view gains nothing."""
+    """How far the loss fell, by the last tenth of the path.
+
+    A path gains nothing if it ends far out of view, or leaps about: finding a deeper well that way is only luck.
+    """
     low, high = np.reshape(landscape.bounds, (2, 2)).T
     strayed = (np.abs(path.trace.theta[-1] - (low + high) / 2) > high - low).any()
-    return 0.0 if path.diverged or strayed else float(path.loss[0] - path.loss[-1 - path.steps // 10 :].mean())
+    strides = np.hypot(*np.diff(path.trace.theta, axis=0).T) / np.hypot(*(high - low))
+    if path.diverged or strayed or strides.max(initial=0) > _LONGEST_STRIDE:
+        return 0.0
+    return float(path.loss[0] - path.loss[-1 - path.steps // 10 :].mean())

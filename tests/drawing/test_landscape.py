@@ -117,7 +117,7 @@ def test_awkward_losses_still_draw(formula, form):
 
 
 def test_a_pixel_and_its_point_agree_when_zoomed_and_panned():
-    board = Board(builtin("ravine"), view=View(camera={"zoom": 40, "x": 1, "y": -0.5}))
+    board = Board(Landscape(bounds=(-4, 2, -2, 2)), view=View(camera={"zoom": 40, "x": 1, "y": -0.5}))
     frame = Layout.of(RECT, board, LIGHT).map
-    assert frame.point(frame.rect.center()) == (-0.75, -0.5)
+    assert frame.point(frame.rect.center()) == (0, -0.5)
     assert (frame.pixel(frame.point(QPointF(200, 100))) - QPointF(200, 100)).manhattanLength() < 1

@@ -152,3 +152,16 @@ def test_a_typed_formula_gets_rates_to_its_scale(scale):
 def test_an_oversized_race_is_refused_with_its_limit():
     with pytest.raises(InputError, match="at most 875,000"):
         race_on(BOWL.changed(steps=10**6), *["sgd"] * 8)
+
+
+def test_the_built_in_races_show_what_they_are_said_to():
+    def ends(name):
+        return [path.trace.theta[-1].round().tolist() for path in paths(race_on(builtin(name)))]
+
+    assert ends("local-minima") == [[-2, 1], [1, 0], [-2, 1], [1, 0]]
+    assert ends("plateau") == [[-3, 1], [0, 0], [0, 0], [0, 0]]
+    assert len(set(map(tuple, ends("himmelblau")))) == 3
+    assert [path.y[15] > 0.3 for path in paths(race_on(builtin("saddle")))] == [False, False, True, True]
+    sgd, momentum, *_ = paths(race_on(builtin("ravine")))
+    assert (sgd.y[1:] * sgd.y[:-1] < 0).all()
+    assert momentum.loss[-1] < sgd.loss[-1] / 100

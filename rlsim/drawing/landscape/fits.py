@@ -27,7 +27,9 @@ def draw_fits(qpainter: QPainter, scene: Scene, data: Data, frame: Frame, theme:
             fit = np.column_stack([inputs, predictions(data.model, scene.travelled(lane)[-1], inputs)])
             pixels = frame.pixels(fit)
             draw_path(qpainter, pixels, lane_pen(lane, theme, 2))
-            draw_marker(qpainter, QPointF(*pixels[76 - 5 * index % 70]), lane, theme)
+            # Fits often coincide, so each has its marker at another place along it.
+            if len(seen := pixels[(frame.bounds[2] < fit[:, 1]) & (fit[:, 1] < frame.bounds[3])]):
+                draw_marker(qpainter, QPointF(*seen[(-4 - 5 * index) % len(seen)]), lane, theme)
         if (batch := scene.batch) is not None:
             stroke_with(qpainter, theme.source, 2)
             _draw_dots(qpainter, frame.pixels(np.array(data.points)[batch[:_MOST_RINGED]]), 7 * theme.scale)

@@ -42,7 +42,7 @@ def draw_race(qpainter: QPainter, scene: Scene, project: Projection, room: QRect
         draw_path(qpainter, pixels, lane_pen(lane, theme, 2))
     for pretrained, pixels in {lane.pretrained: pixels for lane, pixels in zip(lanes, travelled, strict=True)}.items():
         name = "pre-trained" if pretrained else "random start" if scene.landscape.start == "random" else "start"
-        _draw_start(qpainter, pixels, name, theme)
+        _draw_start(qpainter, pixels, name, room, theme)
     for lane, pixels in zip(lanes, travelled, strict=True):
         draw_marker(qpainter, QPointF(*pixels[-1]), lane, theme)
     _draw_divergences(qpainter, scene, project, room, theme)
@@ -90,13 +90,12 @@ def draw_legend(qpainter: QPainter, scene: Scene, cells: tuple[QRectF, ...], the
         draw_text(qpainter, text, loss, theme.bad if gone else theme.muted, size, align=Align.AlignLeft)
 
 
-def _draw_start(qpainter: QPainter, path: Floats, name: str, theme: Theme) -> None:
+def _draw_start(qpainter: QPainter, path: Floats, name: str, room: QRectF, theme: Theme) -> None:
     """A pin, named on the side that the path leaves free."""
     place, height, size = QPointF(*path[0]), 24 * theme.scale, 12 * theme.scale
-    across, down = path[-1] - path[0]
-    side = -1 if across > 0 > down else 1
+    width, (across, down) = size * text_width(name, True) + 0.9 * height, path[-1] - path[0]
+    side = -1 if place.x() + width > room.right() or (across > 0 > down and place.x() - width > room.left()) else 1
     draw_pin(qpainter, place - QPointF(0, height / 2), height, theme.ink)
-    width = size * text_width(name, True) + 0.9 * height
     draw_text(
         qpainter, box_at(place + QPointF(side * width / 2, -0.66 * height), width, size), name, theme.ink, size, True
     )

@@ -4,6 +4,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from rlsim.gui.canvases.landscape import EDITOR
+from rlsim.optimization.landscape import Landscape
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -54,11 +55,11 @@ def bench(open_session, qtbot, settle):
 
 def test_dragging_the_start_redraws_whole_paths_as_one_edit(bench):
     ravine = bench("ravine")
-    ravine.drag("move", ravine.canvas.parts.map, (-4.5, 1.4), (-3, 0), (-2, -1))
+    ravine.drag("move", ravine.canvas.parts.map, (-4.5, 1.2), (-3, 0), (-2, -1))
     assert [(path.x[0], path.y[0]) for path in ravine.paths] == [pytest.approx((-2, -1), abs=0.01)] * 4
-    assert [path.steps for path in ravine.paths] == [ravine.session.board.snapshot.counts.steps] * 4 == [100] * 4
+    assert [path.steps for path in ravine.paths] == [ravine.session.board.snapshot.counts.steps] * 4 == [70] * 4
     ravine.undo.undo()
-    assert ravine.landscape.start == (-4.5, 1.4)
+    assert ravine.landscape.start == (-4.5, 1.2)
     assert not ravine.undo.canUndo()
 
 
@@ -171,3 +172,13 @@ def test_a_drag_on_the_surface_turns_it_and_edits_nothing(bench):
     ravine.drag("move", ravine.canvas.parts.map, (-2, 0), (-1, 0))
     assert 0 < ravine.session.view.camera["azimuth"] < 30
     assert ravine.undo.count() == 0
+
+
+def test_a_race_that_is_refused_leaves_the_canvas_quiet_until_it_is_mended(bench, qtbot):
+    crowded = bench(Landscape(steps=10**6, racers=("sgd",) * 8))
+    qtbot.mouseClick(crowded.canvas, LEFT)
+    assert not crowded.canvas.grab().isNull()
+    assert (crowded.session.board.snapshot, crowded.undo.count()) == (None, 0)
+    crowded.canvas.change("Shorten", steps=10)
+    crowded.settle()
+    assert len(crowded.paths) == 8

@@ -13,7 +13,7 @@ from rlsim.drawing.landscape.frame import ZOOMS, Frame
 from rlsim.drawing.landscape.relief import Relief
 from rlsim.drawing.landscape.scene import HELD_DATA_BOUNDS, Layout, Scene
 from rlsim.drawing.landscape.solid import camera_of
-from rlsim.drawing.marks import draw_badge, stroke_with
+from rlsim.drawing.marks import box_at, draw_text, stroke_with
 from rlsim.gui.canvases.canvas import Canvas
 from rlsim.gui.models.session import Session
 from rlsim.optimization.editing import spliced, with_hill, with_points
@@ -123,8 +123,10 @@ class LandscapeCanvas(Canvas):
                 colour, radius = self.theme.accent, min(hill.width * frame.scale[0], self.width())
                 stroke_with(qpainter, colour, dashed=True)
                 qpainter.drawEllipse(centre, radius, radius)
-            qpainter.setOpacity(0.6)
-            draw_badge(qpainter, centre, "+" if hill.height > 0 else "−", colour, 9 * self.theme.scale)
+            stroke_with(qpainter, colour, 1.5)
+            qpainter.drawEllipse(centre, _REACH, _REACH)
+            sign = box_at(centre + QPointF(1.3, -1.3) * _REACH, 2 * _REACH, 2 * _REACH)
+            draw_text(qpainter, sign, "+" if hill.height > 0 else "−", colour, 13, bold=True)
 
     @property
     def _is_surface(self) -> bool:
