@@ -28,6 +28,9 @@ def paint_pointers(qpainter: QPainter, rect: QRectF, place: Places, board: Board
         if board.mdp and shown.arrows[board.mdp.pairs(state)].any():  # or it would give a hidden change away
             ring(Entry(state), faded(theme.accent, strength), 3)
     _paint_traces(qpainter, place, shown, theme)
+    agent = board.snapshot.agent if board.snapshot else None
+    if agent is not None:
+        ring(Entry(agent), theme.ink, 1.5)
     for entry in shown.marked:
         ring(entry, theme.muted, 2)
     for mark in board.marks:
@@ -36,9 +39,7 @@ def paint_pointers(qpainter: QPainter, rect: QRectF, place: Places, board: Board
         ring(Entry(board.selected), theme.accent, 3)
     for entry, role in shown.highlights:
         ring(entry, theme.role(role), 3)
-    agent = board.snapshot.agent if board.snapshot else None
     if agent is not None and (cell := place(Entry(agent))):
-        ring(Entry(agent), theme.ink, 1.5)
         draw_agent(qpainter, cell.topRight(), min(max(0.32 * cell.height(), 6), 14), theme)
     _paint_badges(qpainter, rect, place, board, theme)
 
