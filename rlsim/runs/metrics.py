@@ -79,7 +79,7 @@ def logged_curves(setup: Setup, log: Floats, count: int, by_step: bool, judged: 
     """A learner's curves from its log, the most telling first."""
     mdp = setup.problem.mdp
     if mdp.is_bandit or by_step:
-        names = ["return", "optimal-action", "regret"]
+        names = ["return", "regret", "optimal-action"]
     else:
         names = ["discounted-return"] * (mdp.gamma < 1) + ["return", "length", "optimal-action", "regret"]
     x, sums, means = binned(log, count)

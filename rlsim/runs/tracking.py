@@ -65,7 +65,7 @@ class Tracking:
         self._samples = [sample for sample in self._samples if sample.counts.ticks <= tick]
 
     def completed(self, snapshot: Snapshot, watch: Watch) -> Snapshot:
-        """The snapshot with its references, and with these curves after its own first one."""
+        """The snapshot with its references, and with these curves after its own most telling ones."""
         setup = snapshot.setup
         reference, soft = _reference(setup), self._soft_reference(setup)
         samples = [sample for sample in self._samples if sample.counts.ticks < snapshot.counts.ticks]
@@ -81,7 +81,7 @@ class Tracking:
             y = np.array(values)
             return Series(x[~np.isnan(y)], y[~np.isnan(y)], label)
 
-        curves = dict(list(snapshot.curves.items())[:1])
+        curves = dict(list(snapshot.curves.items())[: 3 if setup.problem.mdp.is_bandit else 1])
         if reference and on_scale:
             errors = (series([sample.error for sample in samples], name if soft else ""),)
             errors += (series([sample.soft_error for sample in samples], "best ε-soft"),) * bool(soft)
