@@ -43,3 +43,25 @@ def open_session(settle):
     yield open_one
     for session in sessions:
         session.close()
+
+
+@pytest.fixture
+def open_window(qtbot, settle):
+    """`open_window("toy-grid")` shows a whole window. It is closed after the test, without saving."""
+    from rlsim.gui.window import MainWindow
+
+    windows = []
+
+    def open_one(subject="four-by-three"):
+        window = MainWindow(builtin(subject) if isinstance(subject, str) else subject)
+        windows.append(window)
+        window.resize(1280, 800)
+        window.show()
+        settle(window.session)
+        return window
+
+    yield open_one
+    for window in windows:
+        window.session.document.mark_saved(window.session.document.path)
+        window.close()
+        window.deleteLater()

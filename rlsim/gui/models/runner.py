@@ -100,7 +100,7 @@ def _numbered_analysis(number: int, problem: Problem, with_painted: bool) -> tup
 
 
 def _is_for(setup: Setup, problem: Problem, options: Options) -> bool:
-    return setup.subject is problem.subject and setup.options is options
+    return setup.problem is problem and setup.options is options
 
 
 def _can_carry_on(old: Setup, new: Setup) -> bool:

@@ -1,0 +1,165 @@
+import math
+import threading
+
+import numpy as np
+import pytest
+
+import rlsim
+from rlsim.core.errors import InputError
+from rlsim.core.progress import Stop
+from rlsim.files.library import builtin
+from rlsim.gui.models.run import RunModel
+from rlsim.runs.options import Options
+from rlsim.runs.problem import Problem
+from rlsim.runs.setup import Setup
+
+
+def edit(session, **keys):
+    session.document.edit(session.document.subject.changed(**keys), "Edit")
+
+
+def q_of(session):
+    return session.board.snapshot.tables.q
+
+
+def test_the_exact_answer_follows_the_newest_edit_and_no_board_mixes_two_worlds(open_session, settle):
+    session, boards = open_session("four-by-three"), []
+    session.boardChanged.connect(lambda: boards.append(session.board))
+    for width in range(2, 9):
+        edit(session, map=["S" + "." * width + "+"], slip=0)
+    settle(session)
+    assert session.board.exact.start_value == pytest.approx(1 - 8 * 0.04)
+    for board in boards:
+        assert board.mdp is None or board.mdp.state_count == board.subject.compile().state_count
+        assert board.snapshot is None or board.snapshot.setup.problem.mdp is board.mdp
+
+
+def test_stepping_playing_and_the_api_give_the_same_table(open_session, settle, qtbot):
+    session = open_session("four-by-three")
+    session.change_options("Choose", algorithms=("sarsa",))
+    for _ in range(5):
+        session.run.step()
+    session.run.set_speed(1000)
+    session.run.play()
+    qtbot.waitUntil(lambda: session.board.snapshot.counts.ticks > 40, timeout=60_000)
+    session.run.run_to("episodes", 2000)
+    settle(session)
+    assert not session.run.playing
+    expected = rlsim.run(rlsim.load("four-by-three"), "sarsa", episodes=2000)
+    mdp = session.board.mdp
+    assert list(q_of(session)[mdp.pairs(mdp.state_named("2,0"))]) == list(expected.q["2,0"].values())
+
+
+def test_a_learner_keeps_what_it_knows_through_an_edit_until_it_is_reset(open_session, settle):
+    session = open_session("four-by-three")
+    session.run.run_to("episodes", 50)
+    settle(session)
+    learned = q_of(session)
+    edit(session, step_reward=-1)
+    session.change_options("Change", algorithms=("q-learning:alpha=0.5",))
+    settle(session)
+    assert session.board.subject.step_reward == -1
+    assert session.board.snapshot.setup.choice.parameters.alpha == 0.5
+    assert np.array_equal(q_of(session), learned)
+    session.runner.reset()
+    settle(session)
+    assert not q_of(session).any()
+
+
+def test_the_past_shows_the_world_as_it_was(open_session, settle):
+    session = open_session("four-by-three")
+    session.run.step("ticks", 10)
+    settle(session)
+    early = q_of(session)
+    session.run.step("ticks", 10)
+    edit(session, slip=0.5)
+    settle(session)
+    session.run.step("ticks", 10)
+    session.run.seek(11)
+    session.run.back()
+    settle(session)
+    assert (session.board.subject.slip, session.board.snapshot.end) == (0.2, 30)
+    assert np.array_equal(q_of(session), early)
+
+
+def test_running_to_a_count_that_is_past_goes_back(open_session, settle):
+    session = open_session("four-by-three")
+    session.run.run_to("episodes", 100)
+    settle(session)
+    session.run.run_to("episodes", 30)
+    settle(session)
+    assert session.board.snapshot.counts.episodes == 30
+
+
+def test_a_world_with_faults_stops_the_run_which_comes_back_when_it_is_mended(open_session, settle):
+    session = open_session("football")
+    session.run.step("ticks", 7)
+    settle(session)
+    edit(session, terminal=[])
+    settle(session)
+    assert session.board.subject is session.document.subject
+    assert (session.board.mdp, session.board.snapshot) == (None, None)
+    assert session.analysis.trouble
+    session.document.undo_stack.undo()
+    settle(session)
+    assert session.board.snapshot.counts.ticks == 7
+
+
+def test_bad_options_change_nothing_and_good_ones_can_be_undone(open_session):
+    session = open_session("four-by-three")
+    before = session.options
+    with pytest.raises(InputError, match="alpha"):
+        session.change_options("Change", algorithms=("sarsa:alpha=7",))
+    assert session.options is before
+    session.change_options("Change", seed=3)
+    assert not session.document.modified
+    session.document.undo_stack.undo()
+    assert session.options is before
+
+
+def test_a_capture_loads_as_it_was(open_session, settle):
+    session = open_session("four-by-three")
+    session.change_view(layer="q", hidden={"arrows"})
+    session.run.run_to("episodes", 40)
+    settle(session)
+    captured, learned = session.capture(), q_of(session)
+    session.load(builtin("football"))
+    session.load(*captured)
+    settle(session)
+    assert (session.board.view, session.board.snapshot.counts.episodes) == (captured.view, 40)
+    assert np.array_equal(q_of(session), learned)
+
+
+def test_a_breakpoint_pauses_on_the_selected_state_which_outlives_edits(open_session, settle):
+    session = open_session("four-by-three")
+    session.select(session.board.mdp.state_named("0,2"))
+    edit(session, map=["#..+", ".#.-", "S..."])
+    settle(session)
+    session.stage.set_breakpoints(on_update=True, on_policy_change=False)
+    session.run.set_speed(math.inf)
+    session.run.play()
+    settle(session)
+    snapshot = session.board.snapshot
+    assert (snapshot.stop, session.run.playing) == (Stop.BREAKPOINT, False)
+    assert session.board.mdp.states[snapshot.explanation.updated.state] == "0,2"
+
+
+def test_an_edit_redraws_a_whole_race(open_session, settle):
+    session = open_session("ravine")
+    edit(session, start=(1, 1))
+    settle(session)
+    assert session.board.snapshot.stop.final
+    session.run.seek(0)
+    settle(session)
+    assert session.board.subject.start == (1, 1)
+
+
+def test_several_timelines_step_together_off_the_gui_thread(qtbot):
+    run, problem, threads = RunModel(), Problem(builtin("four-by-three")), []
+    run.start([Setup(problem, Options(algorithms=(name,))) for name in ("sarsa", "q-learning")])
+    run.step("episodes", 5)
+    run.send(lambda driver: threads.append(threading.current_thread()))
+    qtbot.waitUntil(lambda: run.settled, timeout=120_000)
+    run.close()
+    assert [snapshot.counts.episodes for snapshot in run.frame.snapshots] == [5, 5]
+    assert threads != [threading.main_thread()]
