@@ -22,7 +22,7 @@ def draw_margins(qpainter: QPainter, rect: QRectF, heading: str, scale: Scale | 
     draw_text(qpainter, line, elided(heading, line.width(), size), theme.muted, size, align=Align.AlignLeft)
     if scale:
         inside = within_margins(rect, theme)
-        draw_legend(qpainter, QRectF(inside.topRight(), rect.bottomRight()).adjusted(8, 0, 0, 0), scale, theme)
+        draw_legend(qpainter, QRectF(inside.topRight(), rect.bottomRight()).adjusted(6, 0, -2, 0), scale, theme)
 
 
 def elided(text: str, width: float, size: float) -> str:

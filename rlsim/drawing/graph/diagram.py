@@ -110,9 +110,8 @@ class Diagram(Sheet):
     def _paint_words(self, qpainter: QPainter, name: str, value: str, ink: QColor) -> None:
         """A state's value, with its name over it where that fits, and otherwise beside the state."""
         radius, centre, scale = self.radius, self.state_box(name).center(), self.theme.scale
-        size = min(
-            radius * min((0.4 if value else 0.55) * scale, 0.6), 1.45 * radius / max(text_width(name, not value), 0.1)
-        )
+        wanted = max(radius * min((0.4 if value else 0.55) * scale, 0.6), 9 * self.labelled)
+        size = min(wanted, 1.45 * radius / max(text_width(name, not value), 0.1))
         inside = size >= max(SMALLEST_TEXT, min(0.34 * radius, 12))
         if inside:
             line = box_at(centre - QPointF(0, 0.42 * radius * bool(value)), 1.45 * radius, radius)

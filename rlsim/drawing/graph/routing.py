@@ -74,7 +74,7 @@ def _routing(transitions: Transitions, places: tuple[tuple[str, Point], ...], te
     order = {name: index for index, name in enumerate(router.places)}
     routes.sort(key=lambda route: (order[route.source], route.branches[0].row))
     taken = np.array(router.taken)
-    busy = _crowding(router.states + 0.4j, taken, 0.35) > _crowding(router.states - 0.4j, taken, 0.35)
+    busy = _crowding(router.states + 0.4j, taken, 0.35) > _crowding(router.states - 0.4j, taken, 0.35) + 0.05
     return Routing(router.places, tuple(routes), frozenset(compress(order, busy)), _corners(router.states, taken))
 
 

@@ -151,7 +151,7 @@ class Sheet:
         if not self.labelled:
             return Label(part, box_at(centre, 0.2 * self.unit, 0.2 * self.unit), "", "")
         if self.q is not None and self.cramped:
-            return Label(part, box_at(centre, 3.7 * size, 1.55 * size), "", "")
+            return Label(part, box_at(centre, 4.1 * size, 1.55 * size), "", "")
         text, reward = _short(route.action), ""
         if len(route.branches) == 1 and travelled:
             p = route.branches[0].transition.p

@@ -119,7 +119,8 @@ class Transitions:
             rows = validate(data)
         except ValidationError as error:
             raise ValueError(_row_problem(data, error)) from None
-        return cls(*(tuple(map(dict.get, rows, repeat(key), repeat(_DEFAULTS.get(key)))) for key in _KEYS))
+        columns: list[Any] = [tuple(map(dict.get, rows, repeat(key), repeat(_DEFAULTS.get(key)))) for key in _KEYS]
+        return cls(*columns)
 
     def _written(self) -> list[dict[str, Any]]:
         return [
