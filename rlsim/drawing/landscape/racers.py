@@ -93,8 +93,8 @@ def draw_legend(qpainter: QPainter, scene: Scene, cells: tuple[QRectF, ...], the
 def _draw_start(qpainter: QPainter, path: Floats, name: str, room: QRectF, theme: Theme) -> None:
     """A pin, named on the side that the path leaves free."""
     place, height, size = QPointF(*path[0]), 24 * theme.scale, 12 * theme.scale
-    width, (across, down) = size * text_width(name, True) + 0.9 * height, path[-1] - path[0]
-    side = -1 if place.x() + width > room.right() or (across > 0 > down and place.x() - width > room.left()) else 1
+    width, heads_right = size * text_width(name, True) + 0.9 * height, path[-1, 0] > path[0, 0]
+    side = -1 if place.x() + width > room.right() or (heads_right and place.x() - width > room.left()) else 1
     draw_pin(qpainter, place - QPointF(0, height / 2), height, theme.ink)
     draw_text(
         qpainter, box_at(place + QPointF(side * width / 2, -0.66 * height), width, size), name, theme.ink, size, True

@@ -88,7 +88,7 @@ def _own_race(landscape: Landscape) -> object:
 
 @dataclass(frozen=True)
 class Layout:
-    """The formula on top, the legend underneath, and between them the map, with the data beside it."""
+    """The formula on top; under it the map, with the data beside it, and the legend."""
 
     heading: QRectF
     stage: QRectF  # the map with its axes, or the surface
@@ -100,9 +100,7 @@ class Layout:
     def of(cls, rect: QRectF, board: Board, theme: Theme) -> "Layout":
         scene, unit, room = Scene.of(board), theme.scale, inset(rect, 4)
         heading = QRectF(room.left(), room.top(), room.width(), 40 * unit)
-        legend = _legend_cells(room.adjusted(40 * unit, 0, 0, 0), scene.course.lanes, unit)
-        stage = QRectF(heading.bottomLeft(), room.bottomRight())
-        stage.setBottom(legend[0].top() - 2 * unit)
+        stage, legend = _with_legend(QRectF(heading.bottomLeft(), room.bottomRight()), scene, unit)
         plot, data = QRectF(stage), scene.landscape.data
         if data:
             stage.setWidth(0.6 * stage.width())
@@ -113,15 +111,23 @@ class Layout:
         return cls(heading, stage, map_frame, data_frame, legend)
 
 
-def _legend_cells(room: QRectF, lanes: tuple[Lane, ...], unit: float) -> tuple[QRectF, ...]:
-    """Their size depends on the labels alone, so that the map holds still while the losses change."""
-    width = min((LEGEND_TEXT * max(text_width(lane.label, True) for lane in lanes) + 112) * unit, max(room.width(), 1))
-    rows = min(math.ceil(len(lanes) / max(1, int(room.width() // width))), _MOST_LEGEND_ROWS)
-    columns, line = min(math.ceil(len(lanes) / rows), max(1, int(room.width() // width))), LEGEND_LINE * unit
-    places = (divmod(index, columns) for index in range(min(len(lanes), rows * columns)))
-    return tuple(
-        QRectF(room.left() + at * width, room.bottom() - (rows - row) * line, width, line) for row, at in places
-    )
+def _with_legend(room: QRectF, scene: Scene, unit: float) -> tuple[QRectF, tuple[QRectF, ...]]:
+    """What is left of `room`, and the legend's cells: beside a map that would be squat, and otherwise under it.
+
+    Their size depends on the labels alone, so that the map holds still while the losses change.
+    """
+    count, line = len(scene.course.lanes), LEGEND_LINE * unit
+    width = (LEGEND_TEXT * max(text_width(lane.label, True) for lane in scene.course.lanes) + 112) * unit
+    if not scene.landscape.data and room.width() - width > 1.5 * room.height() > 1.5 * count * line:
+        cells = (QRectF(room.right() - width, room.top() + row * line, width, line) for row in range(count))
+        return room.adjusted(0, 0, -width - 4 * unit, 0), tuple(cells)
+    left = room.left() + 40 * unit
+    fitting = max(1, int((room.right() - left) // width))
+    rows = min(math.ceil(count / fitting), _MOST_LEGEND_ROWS)
+    columns = min(math.ceil(count / rows), fitting)
+    places = (divmod(index, columns) for index in range(min(count, rows * columns)))
+    cells = (QRectF(left + at * width, room.bottom() - (rows - row) * line, width, line) for row, at in places)
+    return room.adjusted(0, 0, 0, -rows * line - 2 * unit), tuple(cells)
 
 
 def _data_bounds(data: Data, camera: Mapping[str, float]) -> Bounds:

@@ -13,6 +13,7 @@ from rlsim.core.arrays import Floats
 from rlsim.drawing.marks import saved
 
 _FINEST = 1.5  # pixels; a path's points that are closer together than this are drawn as one
+_MOST_POINTS = 4_000  # of those; with more, the first half as many are drawn, and an even sample of the rest
 
 
 def draw_path(qpainter: QPainter, pixels: Floats, pen: QPen) -> None:
@@ -20,7 +21,10 @@ def draw_path(qpainter: QPainter, pixels: Floats, pen: QPen) -> None:
     cells = np.floor(pixels / _FINEST).astype(np.int64) @ (1 << 16, 1)  # a number for each small square
     moves = np.ones(len(pixels), bool)
     moves[1:-1] = cells[1:-1] != cells[:-2]
-    pixels, cells, joined = pixels[moves], cells[moves], np.ones(moves.sum(), bool)
+    kept = np.flatnonzero(moves)
+    if len(kept) > _MOST_POINTS:
+        kept = np.append(kept[: _MOST_POINTS // 2], kept[_MOST_POINTS // 2 :][:: -2 * len(kept) // _MOST_POINTS][::-1])
+    pixels, cells, joined = pixels[kept], cells[kept], np.ones(len(kept), bool)
     # Qt takes seconds to outline a thick line that keeps crossing itself, and no time over its square-ended pieces.
     in_pieces = _makes_pixels(qpainter) and pen.style() == Qt.PenStyle.SolidLine
     if in_pieces:
