@@ -70,6 +70,12 @@ def test_a_loop_that_cancels_has_no_total(leave):
         solve(see_saw(1, -1, leave))
 
 
+def test_a_way_out_does_not_hide_a_loop_that_cancels():
+    back_or_out = {"back": [(1, "A", -1)], "out": [(1, "C", 1)]}
+    with pytest.raises(NoTotalError, match="state 'B'"):
+        solve(graph({"A": {"go": [(1, "B", 1)]}, "B": back_or_out, "C": {"pay": [(1, None, -1.5)]}}))
+
+
 def test_a_toss_between_the_infinities_has_no_total():
     toss = {"toss": [(0.5, "up", 0), (0.5, "down", 0)]}
     with pytest.raises(NoTotalError, match="state 'A' may end up"):

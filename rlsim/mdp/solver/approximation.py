@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.mdp.solver.system import ROUNDING, STOP, System, backup, one_each, span
+from rlsim.mdp.solver.system import ROUNDING, STOP, System, backup, length, one_each, span
 from rlsim.numerics.compiling import at, kernel, rule, vector_rule
 
 
@@ -51,7 +51,8 @@ class Chain:
             rise = np.subtract(swept, values, out=self._vectors.residual)
             mean, spread = rise.mean(), np.ptp(rise)
             np.add(swept, mean * (1 / self._system.leak[0] - 1), out=values)
-            enough = enough or max(factor * spread, ROUNDING * abs(values[0]))
+            # The spread is set by the two worst states, and the typical one gains more.
+            enough = enough or max(3 * factor * spread, ROUNDING * abs(values[0]))
             if spread <= enough or not spread < last / 2:
                 return bool(spread <= enough)
             last = spread
@@ -87,7 +88,7 @@ def _make_room(system: System, first_outcome: Ints) -> None:
     for state in range(len(first_outcome) - 1):
         widest = 1
         for pair in span(system.first_pair, state):
-            widest = max(widest, np.int64(system.first_outcome[pair + at(1)] - system.first_outcome[pair]))
+            widest = max(widest, length(system.first_outcome, pair))
         first_outcome[state + 1] = first_outcome[state] + widest
 
 

@@ -4,11 +4,13 @@ Each pivot is summed from the ways out of its state (Grassmann, Taksar and Heyma
 their digits however long episodes last, where an ordinary LU loses one for each factor of ten.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.mdp.solver.system import System, backup, one_each, select, span
+from rlsim.mdp.solver.system import System, backup, length, one_each, select, span
 from rlsim.numerics.compiling import at, kernel, rule
 
 # Multiplications per call of the kernel, between which Ctrl+C gets through.
@@ -30,7 +32,7 @@ def eliminate(system: System, choice: Ints, order: Ints | None = None) -> Floats
     return values
 
 
-def _doubled(array: NDArray[np.generic]) -> NDArray[np.generic]:
+def _doubled(array: NDArray[Any]) -> NDArray[Any]:
     longer = np.empty(2 * len(array), array.dtype)
     longer[: len(array)] = array
     return longer
@@ -53,7 +55,7 @@ def _eliminate(
         reward, leak, earliest = system.reward[pair], system.leak[pair], state
         listed = _add(system, pair, 1.0, state, row, later, 0)
         for outcome in span(system.first_outcome, pair):
-            earliest = min(earliest, np.int64(system.next_state[outcome]))
+            earliest = min(earliest, int(np.int64(system.next_state[outcome])))
         for earlier in range(earliest, state):
             share = row[at(earlier)]
             if share > 0:
@@ -61,7 +63,7 @@ def _eliminate(
                 reward += share * reduced.reward[earlier]
                 leak += share * reduced.leak[earlier]
                 listed = _add(reduced, earlier, share, state, row, later, listed)
-                work += np.int64(reduced.first_outcome[earlier + 1] - reduced.first_outcome[earlier])
+                work += length(reduced.first_outcome, earlier)
         work += state - earliest
         row[state], leaving = 0, leak
         for index in range(listed):

@@ -89,10 +89,10 @@ def send_wave(system: System, estimate: Estimate, layers: Ints) -> None:
 
 @kernel
 def _advance(system: System, estimate: Estimate, layers: Ints, head: int) -> int:
-    last, work = len(layers) - 1, 0
+    last, work, per_state = len(layers) - 1, 0, len(system.weight) // layers[-1] + 1
     while head <= last + _DEPTH and work < _SLICE:
         first, end = layers[max(head - _DEPTH, 0)], layers[min(head, last)]
         _improve(system, estimate, ROUNDING, range(first, end))
-        work += np.int64(system.first_outcome[system.first_pair[end]] - system.first_outcome[system.first_pair[first]])
+        work += (end - first) * per_state
         head += 1
     return head

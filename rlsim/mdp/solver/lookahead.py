@@ -10,17 +10,17 @@ from rlsim.numerics.compiling import kernel
 TIE = 1e-12
 
 
-def look_ahead(system: System, values: Floats, against_values: bool = False) -> tuple[Floats, Flags]:
-    """Per pair: its value, and whether that ties with the best of its state's pairs, or else with the state's value."""
+def look_ahead(system: System, values: Floats) -> tuple[Floats, Flags]:
+    """Per pair: its value, and whether that ties with the best of its state's pairs."""
     q, best = np.empty(len(system.reward)), np.empty(len(system.reward), bool)
-    _look_ahead(system, values, against_values, system.noise_floor(), q, best)
+    _look_ahead(system, values, system.noise_floor(), q, best)
     return q, best
 
 
 @kernel
-def _look_ahead(system: System, values: Floats, against_values: bool, floor: float, q: Floats, best: Flags) -> None:
+def _look_ahead(system: System, values: Floats, floor: float, q: Floats, best: Flags) -> None:
     for state in range(len(values)):
-        top, size = values[state] if against_values else -np.inf, floor
+        top, size = -np.inf, floor
         for pair in span(system.first_pair, state):
             total, terms = system.reward[pair], abs(system.reward[pair])
             for outcome in span(system.first_outcome, pair):

@@ -13,12 +13,13 @@ from rlsim.mdp.solver.elimination import eliminate
 from rlsim.mdp.solver.graph import Graph, approach, choosing, reverse
 from rlsim.mdp.solver.improvement import Estimate, improve
 from rlsim.mdp.solver.lookahead import TIE
-from rlsim.mdp.solver.sweeping import sweep_mixed, sweep_ordered
+from rlsim.mdp.solver.sweeping import Effort, sweep_mixed, sweep_ordered
 from rlsim.mdp.solver.system import ROUNDING, STOP, System, select
 
 SMALL = 250  # states
 
-_PATIENCE = 100  # iterations of sweeping on one policy
+# Very long episodes blur the digits that tell ties apart, so those too are left to elimination.
+_FIRST_TRY = Effort(rounds=100, patience=100, setbacks=2, error=2e-9)
 _MOST_ELIMINATION = 3e10  # multiplications as `dissect` counts them, which take some minutes
 
 
@@ -43,12 +44,12 @@ def optimum_from(system: System, first_choice: Ints) -> Floats:
     if len(first_choice) <= SMALL:
         return _iterate_policies(system, first_choice)
     choice = first_choice.copy()
-    if (values := sweep_ordered(system, choice, 100, _PATIENCE)) is not None:
+    if (values := sweep_ordered(system, choice, _FIRST_TRY)) is not None:
         return values
     order, cost = dissect(system)
     # Where states are too well mixed to eliminate cheaply, sweep for about as long as that would take.
-    patience = int(min(cost, _MOST_ELIMINATION) / len(system.weight))
-    if patience > 10 * _PATIENCE and (values := sweep_ordered(system, first_choice.copy(), 1000, patience)) is not None:
+    effort = Effort(rounds=1000, patience=int(min(cost, _MOST_ELIMINATION) / len(system.weight)), setbacks=2)
+    if effort.patience > 1000 and (values := sweep_ordered(system, first_choice.copy(), effort)) is not None:
         return values
     if cost > _MOST_ELIMINATION:
         raise InputError("this world is too large, and its episodes too long, to solve exactly. Lower γ.")

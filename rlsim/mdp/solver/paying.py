@@ -31,11 +31,11 @@ def paying_loops(system: System, graph: Graph) -> Paying:
     while (mixed := np.isin(label, np.setdiff1d(label[graph.owner[loops & pays]], label[earning != STOP]))).any():
         states, pairs = mixed.nonzero()[0], (loops & mixed[graph.owner]).nonzero()[0]
         stopping, rows, _ = merge(system, pairs, states, np.arange(system.state_count))
-        choice, values = stopping.first_pair[:-1].astype(np.int64), np.zeros(system.state_count)
-        values[states] = _stopping_values(stopping, choice)
-        endless = values[states] == np.inf
+        choice = stopping.first_pair[:-1].astype(np.int64)
+        values = _stopping_values(stopping, choice)
+        endless = values == np.inf
         if not endless.any():
-            level[pairs] = look_ahead(system, values, against_values=True)[1][pairs]
+            level[rows[look_ahead(stopping, values)[1] & (rows != STOP)]] = True
             break
         earning[states[endless]] = rows[choice[endless]]
     return Paying(earning, loops & (earning != STOP)[graph.owner], level)

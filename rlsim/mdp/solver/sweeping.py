@@ -5,6 +5,7 @@ Nothing here is sure to converge, and nothing is taken on trust: values are retu
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,22 +21,29 @@ _ERROR = 5e-7
 _SETTLED = 5 * ROUNDING
 
 
+class Effort(NamedTuple):
+    rounds: int  # of evaluating and improving
+    patience: int  # iterations for one evaluation
+    setbacks: int  # evaluations that may fail
+    error: float = _ERROR  # the most that is accepted, as a share of max(1, |V|)
+
+
 def sweep_mixed(system: System) -> Floats | None:
     """The optimal values of a system that leaks the same everywhere, or None if its states do not mix quickly."""
     estimate = Estimate(np.zeros(system.state_count), system.first_pair[:-1].astype(np.int64), system.noise_floor())
     chain, progress = Chain(system), improve(system, estimate, ROUNDING, False)
-    return _iterate(system, estimate, progress, chain, chain.shift, rounds=12, setbacks=0)
+    return _iterate(system, estimate, progress, chain, chain.shift, Effort(rounds=12, patience=100, setbacks=0))
 
 
-def sweep_ordered(system: System, choice: Ints, rounds: int, patience: int) -> Floats | None:
+def sweep_ordered(system: System, choice: Ints, effort: Effort) -> Floats | None:
     """The optimal values of states in order of distance from a goal, or None. Improves `choice` either way."""
     estimate, chain = Estimate(np.zeros(len(choice)), choice, system.noise_floor()), Chain(system)
-    refine, progress = partial(chain.refine, patience=patience), Progress(0, np.inf, np.inf, 0)
+    refine, progress = partial(chain.refine, patience=effort.patience), Progress(0, np.inf, np.inf, 0)
     if system.has_choices:
         chain.follow(choice)
         refine(estimate.values, 0.1)
         progress = _spread_from_goal(system, estimate)
-    return _iterate(system, estimate, progress, chain, refine, rounds, setbacks=2)
+    return _iterate(system, estimate, progress, chain, refine, effort)
 
 
 def _spread_from_goal(system: System, estimate: Estimate) -> Progress:
@@ -57,23 +65,24 @@ def _iterate(
     progress: Progress,
     chain: Chain,
     evaluate: Callable[[Floats, float], bool],
-    rounds: int,
-    setbacks: int,
+    effort: Effort,
 ) -> Floats | None:
-    """Evaluate and improve by turns, giving up after so many rounds or failed evaluations."""
+    """Evaluate and improve by turns, until the values are certain or the effort is spent."""
     values, choice, _ = estimate
-    leak = system.leak.min()
-    for done in range(rounds):
+    leak, setbacks, polished = system.leak.min(), 0, True
+    for done in range(effort.rounds):
         enough = _small_change(estimate, progress.lead, leak) if system.has_choices else 0
         if progress.change < enough:
             return values
         chain.follow(choice)
-        if progress.share <= _SETTLED:
-            return values if _is_close(system, chain, values) else None
+        if progress.share <= _SETTLED and polished:
+            return values if _is_close(system, chain, values, effort) else None
+        polished = progress.share <= _SETTLED  # by the round that follows: the last digits decide ties
         # Evaluate roughly while the policy is changing, and no further than the end is away.
-        to_go = max(enough / progress.change, _SETTLED / progress.share)
-        setbacks -= not evaluate(values, min(0.1, max(100 * progress.switches / len(choice), to_go / 5, 1e-4)))
-        if setbacks < 0:
+        to_go = 0.05 if polished else max(enough / progress.change, _SETTLED / progress.share)
+        factor = min(0.1, max(100 * progress.switches / len(choice), to_go / 5, 1e-4))
+        setbacks += not evaluate(values, factor) and not polished
+        if setbacks > effort.setbacks:
             break
         if done >= 12:  # news that is still on its way must be travelling against the order
             improve(system, estimate, ROUNDING, True)
@@ -91,19 +100,19 @@ def _small_change(estimate: Estimate, lead: float, leak: float) -> float:
     return float(leak * allowed - 2 * ROUNDING * max(sizes.max(), estimate.floor))
 
 
-def _is_close(system: System, chain: Chain, values: Floats) -> bool:
+def _is_close(system: System, chain: Chain, values: Floats, effort: Effort) -> bool:
     """Whether settled values are within the error allowed: their residuals add up over the rest of an episode."""
     if not np.isfinite(values).all():
         return False
     sizes = np.maximum(1, np.abs(values))
-    allowed, residuals = _ERROR * sizes, _SETTLED * np.maximum(sizes, system.noise_floor())
+    allowed, residuals = effort.error * sizes, _SETTLED * np.maximum(sizes, system.noise_floor())
     if residuals.max() <= allowed.min() * system.leak.min():
         return True
     # With the residuals as rewards, anything that a sweep would not raise is above their total. Aim at double.
     total = np.zeros(len(values))
     chain.equations.reward[:] = 2 * residuals
     for _ in range(8):
-        if not chain.refine(total, 0.01, 500):
+        if not chain.refine(total, 0.01, effort.patience):
             break
         if (chain.backed_up(total) - total <= residuals).all():
             return bool((total <= allowed).all())

@@ -59,9 +59,15 @@ def _noise_floor(rewards: Floats) -> float:
 
 
 @rule
-def span(first: NDArray[np.uint32], index: int) -> range:
+def span(first: Ints, index: int) -> range:
     """A state's pairs, or a pair's outcomes."""
     return range(at(first[at(index)]), at(first[at(index) + at(1)]))
+
+
+@rule
+def length(first: Ints, index: int) -> int:
+    """The length of a `span`."""
+    return int(np.int64(first[at(index) + at(1)] - first[at(index)]))
 
 
 @rule
@@ -147,7 +153,7 @@ def _count_outcomes(first_outcome: NDArray[np.uint32], pairs: Ints) -> int:
     count = 0
     for pair in pairs:
         if pair != STOP:
-            count += np.int64(first_outcome[pair + 1] - first_outcome[pair])
+            count += length(first_outcome, pair)
     return count
 
 
