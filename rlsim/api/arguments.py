@@ -47,9 +47,10 @@ def setup_for(world: World, algorithms: Sequence[str], given: RunOptions) -> "Se
     options["policy"] = policy if is_word(policy := given.get("policy", "uniform")) else named_policy(policy, mdp)
     options["order"] = _states(given.get("order", ()), spelling)
     options["starts"] = _states(given.get("starts", ()), spelling)
-    if (experience := given.get("experience")) is not None:
-        is_file = isinstance(experience, str | Path)
-        options["experience"] = read_experience(experience, mdp) if is_file else typed_experience(experience, mdp)
+    if isinstance(experience := given.get("experience"), str | Path):
+        options["experience"] = read_experience(experience, mdp)
+    elif experience is not None:
+        options["experience"] = typed_experience(experience, mdp)
     if (table := given.get("table")) is not None:
         options |= dict(read_value_tables(table, mdp) if isinstance(table, str | Path) else value_tables_in(table, mdp))
     return Setup(problem, Options.checked(options))

@@ -42,21 +42,27 @@ def _as_grid(answer: Answer, grid: Any) -> Rows:
     columns = range(min(width, MOST_GRID_SHOWN))
     right = [f"… {width - 1}"] if width > MOST_GRID_SHOWN else []
     rows = [
-        [str(row), *(_cell(answer, f"{row},{column}", grid.map[row][column]) for column in columns), *"…" * len(right)]
+        [str(row), *(_cell(answer, grid, row, column) for column in columns), *"…" * len(right)]
         for row in range(min(height, MOST_GRID_SHOWN))
     ]
     below = [[f"… {height - 1}", *"…" * (len(columns) + len(right))]] if height > MOST_GRID_SHOWN else []
     return ["", *map(str, columns), *right], rows + below
 
 
-def _cell(answer: Answer, name: str, tile: str) -> str:
-    state = answer.mdp.states.find(name)
+def _cell(answer: Answer, grid: Any, row: int, column: int) -> str:
+    state, character = answer.mdp.states.find(f"{row},{column}"), grid.map[row][column]
     if state is None:
-        return f"{tile * 3}\n"
+        return f"{character * 3}\n"
     if not answer.known[state]:
         return "?\n"
-    moves = [action.partition(" ")[0] for action in _actions(answer, state)]
-    return f"{number(answer.values[state], 4)}\n{''.join(ARROWS.get(move, move) for move in moves) or f'[{tile}]'}"
+    if answer.mdp.live[state]:
+        moves = (action.partition(" ")[0] for action in _actions(answer, state))
+        below = "".join(ARROWS.get(move, move) for move in moves)
+    else:  # its value is 0, so it shows what entering it pays
+        reward = grid.legend[character].reward
+        below = f"[{number(reward) if isinstance(reward, float) else character}]"
+    value = answer.values[state]
+    return f"{number(value, 4 if abs(value) < 10 else 2)}\n{below}"
 
 
 def _as_charts(answer: Answer, blackjack: Any) -> str:

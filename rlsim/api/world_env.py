@@ -10,7 +10,7 @@ from rlsim.core.arrays import Floats
 from rlsim.mdp.table import MDP
 
 
-class WorldEnv(gymnasium.Env[int, int]):
+class WorldEnv(gymnasium.Env[Any, Any]):
     """Observations count `world.states` and actions `world.actions`. It has no time limit: wrap it in `TimeLimit`.
 
     `info` holds the state's name and its `action_mask`. An action that the state does not offer acts as the first
@@ -19,8 +19,8 @@ class WorldEnv(gymnasium.Env[int, int]):
 
     def __init__(self, mdp: MDP) -> None:
         self.mdp = mdp
-        self.observation_space = Discrete(mdp.state_count, dtype=np.int64)
-        self.action_space = Discrete(len(mdp.action_names), dtype=np.int64)
+        self.observation_space = Discrete(mdp.state_count)
+        self.action_space = Discrete(len(mdp.action_names))
         self._starts = np.cumsum(mdp.start)
         self._state: int | None = None
 

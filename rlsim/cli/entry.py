@@ -3,16 +3,21 @@
 import argparse
 import multiprocessing
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
+from pathlib import Path
 from typing import NoReturn
 
 from rlsim import __version__
 from rlsim.cli.commands import COMMANDS
 from rlsim.cli.console import prepare_streams, say
 from rlsim.core.errors import InputError
+
+# "-1,2" and "-x^2" are values. argparse takes them for options, unless they hold a space.
+_NEGATIVE = re.compile(r"-([xy(\d.]|\w+\()")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,7 +41,7 @@ def execute(arguments: Sequence[str]) -> int:
     try:
         if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
             return _open_window(arguments)
-        parsed = parser().parse_args(arguments)
+        parsed = parser().parse_args([f" {each}" if _NEGATIVE.match(each) else each for each in arguments])
         COMMANDS[parsed.command].execute(parsed)
     except InputError as error:
         say(f"rlsim: {error}")
@@ -63,9 +68,8 @@ def parser() -> argparse.ArgumentParser:
 
 def _open_window(arguments: Sequence[str]) -> int:
     target = arguments[0] if arguments else None
-    if target and not os.path.exists(target):  # noqa: PTH110 - it never raises
-        if near := get_close_matches(target, COMMANDS, n=1, cutoff=0.75):
-            raise InputError(f"there is no command or file {target!r}. Did you mean {near[0]!r}?")
+    if target and (near := get_close_matches(target, COMMANDS, n=1, cutoff=0.75)) and not Path(target).exists():
+        raise InputError(f"there is no command or file {target!r}. Did you mean {near[0]!r}?")
     if len(arguments) > 1:
         raise InputError(f"{target!r} is no command, and the window opens one file. Choose from {', '.join(COMMANDS)}.")
     from rlsim.gui.app import launch

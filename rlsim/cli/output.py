@@ -50,7 +50,7 @@ def _table_text(columns: Sequence[str], rows: list[list[Cell]]) -> str:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for index, column in enumerate(columns):
         cells = [row[index] for row in rows]
-        is_picture = any("\n" in cell for cell in cells if isinstance(cell, str))
+        is_picture = all(isinstance(cell, str) and ("\n" in cell or cell == "…") for cell in cells)
         is_numbers = any(type(cell) in (int, float) for cell in cells)
         table.add_column(_text(column), justify="center" if is_picture else "right" if is_numbers else "left")
     for row in rows:

@@ -31,7 +31,9 @@ class Answer:
         mdp, exact = problem.mdp, problem.exact
         source = {"algorithm": "exact"} | ({"seed": problem.seed} if mdp.unknown_means else {})
         known = np.ones(mdp.state_count, bool)
-        return Answer(problem.subject, mdp, source, exact.values, known, exact.policy, exact.best * 1.0, exact.q)
+        return Answer(
+            problem.subject, mdp, source, exact.values, known, exact.policy, exact.best.astype(float), exact.q
+        )
 
     @staticmethod
     def learned(snapshot: "Snapshot") -> "Answer":

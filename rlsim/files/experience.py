@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from rlsim.core.errors import InputError
 from rlsim.files.reading import located, read_bytes
@@ -41,6 +42,7 @@ def _transitions(sheet: Sheet, mdp: MDP | None, where: str) -> tuple[Transition,
         raise InputError(f"it has over {MOST_STEPS:,} lines, which is the limit for experience.")
     table = sheet.columns(_HEADINGS)
     episodes, states, actions, targets = map(table.names, ("episode", "state", "action", "next_state"))
+    episodes = [normalize("NFKC", episode).removesuffix(".0") for episode in episodes]
     if mdp is not None:
         spelling = Spelling(mdp)
         states, targets = list(map(spelling.state, states)), list(map(spelling.state, targets))

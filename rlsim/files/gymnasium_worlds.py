@@ -32,7 +32,8 @@ def open_environment(name: str) -> Opened:
     import gymnasium
 
     if name not in gymnasium.registry:
-        raise InputError(f"Gymnasium has no such environment. {suggestion(name, gymnasium.registry)}")
+        versions = [known for known, spec in gymnasium.registry.items() if spec.name.lower() == name.lower()]
+        raise InputError(f"Gymnasium has no such environment. {suggestion(name, versions or gymnasium.registry)}")
     try:
         with warnings.catch_warnings(action="ignore"):
             env: Any = gymnasium.make(gymnasium.registry[name]).unwrapped

@@ -29,6 +29,8 @@ def parse_number(cell: str, mark: str = "") -> float | None:
     text, scale = _plain_signs(cell), 1
     if text.startswith("(") and text.endswith(")") and "-" not in text:  # an accountant's minus
         text, scale = text[1:-1], -1
+    elif text.endswith("-") and text.count("-") == 1:
+        text, scale = text[:-1], -1
     if text.endswith("%"):
         text, scale = text[:-1].rstrip(), scale * 100
     above, slash, below = text.partition("/")

@@ -36,11 +36,14 @@ def open_subject(name: str | Path) -> Opened:
 
 
 def open_bytes(data: bytes) -> Opened:
-    if is_archive(data) and holds_arrays(data):
+    if not is_archive(data):
+        return _open_sheet(sheet_from(data))
+    if holds_arrays(data):
         from rlsim.files.toolbox_arrays import open_arrays
 
         return open_arrays(data)
-    return _open_sheet(sheet_from(data))
+    with located("the sheet that was showing when it was saved"):
+        return _open_sheet(sheet_from(data))
 
 
 def open_text(text: str) -> Opened:

@@ -115,7 +115,7 @@ def _from_json(data: dict[str, Any]) -> Choices:
 
 
 def _from_table(sheet: Sheet) -> Choices:
-    if not sheet.named(_HEADINGS):
+    if len(sheet.named(_HEADINGS)) < 2:
         raise InputError('this is no policy. Write {"policy": {"STATE": "ACTION"}}, or a table headed state,action.')
     table = sheet.columns(_HEADINGS, ["probability"]).having("action")
     chances: dict[str, dict[str, float]] = {}

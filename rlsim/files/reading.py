@@ -1,6 +1,7 @@
 """From a path to bytes and text, within limits."""
 
 import math
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,4 +50,5 @@ def decode(data: bytes) -> str:
 
 
 def tidy(text: str) -> str:
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """One kind of line end, and accents joined to their letters, which macOS keeps apart."""
+    return unicodedata.normalize("NFC", text.lstrip("\ufeff")).replace("\r\n", "\n").replace("\r", "\n")

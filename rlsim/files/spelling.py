@@ -40,4 +40,4 @@ def _by_key(names: Iterable[str]) -> dict[str, str]:
 
 def _key(name: str) -> str:
     # The leading space keeps a key from being taken for a name.
-    return " " + re.sub(r"[\s()\[\]_]|(?<=\d)\.0+$", "", unicodedata.normalize("NFKC", name)).casefold()
+    return " " + re.sub(r"[\s()\[\]_]|\.0*$", "", unicodedata.normalize("NFKC", name)).casefold()

@@ -98,8 +98,8 @@ class Sheet:
 
     @property
     def is_json(self) -> bool:
-        """Whether it is no table at all."""
-        return re.match(r"\s*\{", self.text) is not None
+        """Whether it is meant as JSON, be it with a comment above, and so is no table at all."""
+        return re.search(r'\A\s*\{|\n *\{\s*"', self.text[:_MOST_SAMPLED]) is not None
 
     def top(self) -> list[str]:
         """The first lines, which are enough to tell what the text is."""
@@ -160,7 +160,8 @@ def read_sheet(path: str | Path) -> Sheet:
 
 def sheet_from(data: bytes | str) -> Sheet:
     text = tidy(data) if isinstance(data, str) else workbook_text(data) if is_archive(data) else decode(data)
-    return Sheet(re.sub(r"\Asep=.", "", text, count=1))  # Excel's hint at the separator
+    text = re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text else text  # copied with its Markdown fence
+    return Sheet(text[5:] if text.startswith("sep=") else text)  # Excel's hint at the separator
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from unicodedata import normalize
 
 from rlsim.core.errors import InputError
 from rlsim.files.opened import Opened, counted, listed
@@ -58,11 +59,15 @@ def _ends(table: Columns) -> tuple[bool, ...]:
     return tuple(map(bool, map(switches.get, cells)))
 
 
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).casefold().removesuffix(".") if len(name) > 1 else name
+
+
 def _in_one_case(*columns: Sequence[str]) -> list[tuple[str, ...]]:
     """`Working` and `working` are one name, spelt as it was first. Single letters, `a` and `A`, stay apart."""
     names = dict.fromkeys(chain(*columns))
     first: dict[str, str] = {}
-    spelling = {name: first.setdefault(name.casefold() if len(name) > 1 else name, name) for name in names}
+    spelling = {name: first.setdefault(_folded(name), name) for name in names}
     respelt: Iterable[Iterable[str]] = (
         columns if len(first) == len(names) else (map(spelling.__getitem__, column) for column in columns)
     )

@@ -24,9 +24,9 @@ def subject_from(data: Mapping[str, Any], where: str = "") -> Subject:
         kind = data.get("kind")
         if kind is None:
             raise InputError(f'the key "kind" is missing. Add it, as one of {", ".join(KINDS)}.')
-        if not isinstance(kind, str) or kind not in KINDS:
-            raise InputError(f"kind: there is no kind {kind!r:.60}. {suggestion(str(kind), KINDS)}")
-        return model_of(kind).checked(data)
+        if (kind := str(kind).strip().lower()) not in KINDS:
+            raise InputError(f"kind: there is no kind {kind!r:.60}. {suggestion(kind, KINDS)}")
+        return model_of(kind).checked({**data, "kind": kind})
 
 
 def subject_data(subject: Subject) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What is built in: worlds, landscapes, and algorithms with their parameters."""
 
 from argparse import ArgumentParser, Namespace
+from textwrap import fill
 from typing import Any
 
 from rlsim.cli.console import show, show_json
@@ -48,4 +49,6 @@ def _algorithms() -> list[dict[str, Any]]:
 
 def _cell(value: Any) -> str:
     """Parameters as `-a` takes them, with their defaults."""
-    return ", ".join(f"{key}={str(each).lower()}" for key, each in value.items()) if isinstance(value, dict) else value
+    if not isinstance(value, dict):
+        return str(value)
+    return fill(", ".join(f"{key}={str(each).lower()}" for key, each in value.items()), 64, break_on_hyphens=False)

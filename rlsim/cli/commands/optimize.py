@@ -10,7 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("landscape", metavar="LANDSCAPE", help='a name, a file, or a formula such as "x^2 + 10*y^2"')
     options.add_keys(parser, "noise=0.5")
     options.add_algorithms(parser, "such as adam:lr=0.1; by default, the landscape's own race", required=False)
-    parser.add_argument("--start", type=options.numbers, metavar="X,Y", help="write --start=-1,2 if X is negative")
+    parser.add_argument("--start", type=options.numbers, metavar="X,Y", help="where every path begins")
     parser.add_argument("--steps", type=options.count, metavar="N")
     options.add_seed(parser)
     options.add_output(parser)
@@ -26,6 +26,6 @@ def execute(arguments: Namespace) -> None:
     keys |= {key: value for key in ("start", "steps") if (value := getattr(arguments, key)) is not None}
     with working("Descending", arguments, rlsim.Paths) as progress:
         paths = rlsim.optimize(
-            arguments.landscape, arguments.algorithms, seed=arguments.seed, progress=progress, **keys
+            arguments.landscape.strip(), arguments.algorithms, seed=arguments.seed, progress=progress, **keys
         )
     deliver(paths, arguments)

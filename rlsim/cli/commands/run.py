@@ -1,6 +1,7 @@
 """One run of one algorithm. A planner with no length runs until it converges."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 import rlsim
 from rlsim.cli import options
@@ -21,6 +22,6 @@ def execute(arguments: Namespace) -> None:
         raise InputError("a run has one algorithm. Give -a once, or use `rlsim compare`.")
     with working("Running", arguments, rlsim.Result) as progress:
         world = options.world_from(arguments)
-        keywords = options.lengths_from(arguments) | dict(options.run_options_from(arguments))
+        keywords: dict[str, Any] = options.lengths_from(arguments) | dict(options.run_options_from(arguments))
         result = rlsim.run(world, arguments.algorithms[0], progress=progress, **keywords)
     deliver(result, arguments, world.note)

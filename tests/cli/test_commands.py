@@ -1,0 +1,168 @@
+import csv
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import rlsim
+from rlsim.cli.commands.check import CHECKS
+from rlsim.cli.entry import execute
+from rlsim.cli.progress import Estimate
+
+ROOT = Path(__file__).parents[2]
+STUDENT = '{"policy": {"1": "left", "2": "left", "3": "right", "4": "up"}}'
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def call(line, status=0):
+        assert execute(shlex.split(line)) == status
+        return capsys.readouterr()
+
+    return call
+
+
+def rows_of(name):
+    return list(csv.DictReader(Path(name).read_text().splitlines()))
+
+
+def started(*arguments, **variables):
+    environment = os.environ | {"PYTHONPATH": str(ROOT)} | variables
+    return subprocess.Popen(
+        [sys.executable, *arguments], env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+
+
+def test_each_kind_of_world_is_laid_out_for_people(command):
+    lines = [line.split() for line in command("solve toy-grid").out.splitlines()]
+    assert lines[lines.index(["2", "0.3122", "0.458", "0.62", "0.458"]) + 1] == ["↑→", "→", "↑", "←"]
+    assert "16   H  S  S  S  S  S  H  H  H  H" in command("solve blackjack").out
+    assert "11, 14, 36" in command("solve gambler").out
+
+
+def test_list(command):
+    listed = json.loads(command("list --json").out)
+    assert {"name": "football", "kind": "graph"}.items() <= next(
+        w for w in listed["worlds"] if w["kind"] == "graph"
+    ).items()
+    assert "planning_steps=" in command("list").out
+
+
+def test_run_gives_the_numbers_of_the_api(command):
+    printed = command(
+        "run cliff-walking -a q-learning:alpha=0.5 --episodes 2e1 --seed 3 --set slip=1/10 --json -o p.json"
+    )
+    result = rlsim.run(rlsim.load("cliff-walking", slip=0.1), "q-learning", episodes=20, seed=3, alpha=0.5)
+    assert json.loads(printed.out) == json.loads(Path("p.json").read_bytes()) == result.data()
+
+
+def test_marking_a_folder_goes_on_past_a_bad_file(command):
+    Path("in").mkdir()
+    Path("in/=ann.json").write_text(STUDENT)
+    Path("in/bo.json").write_text("{")
+    command("solve football -o in/cy.csv")
+    for _ in range(2):  # the marks are not marked in their turn
+        command("evaluate football in -o in/marks.csv")
+    ann, bo, cy = rows_of("in/marks.csv")
+    assert list(ann) == ["file", "optimal", "optimal_from_start", "start_value", "mistakes", "error"]
+    assert (ann["file"], ann["optimal"], ann["mistakes"], float(ann["start_value"])) == (
+        "'=ann.json",
+        "false",
+        "3",
+        2.7,
+    )
+    assert (bo["optimal"], "line 1" in bo["error"], cy["optimal"]) == ("", True, "true")
+    assert json.loads(command("evaluate football in/=ann.json --json").out)["mistakes"]["4"]["best"] == ["right"]
+
+
+def test_compare_and_its_study(command):
+    command("compare football -a q-learning -a q-learning:alpha=0.5 --runs 8 --episodes 3 -o curves.csv")
+    rows = rows_of("curves.csv")
+    assert list(rows[0]) == ["algorithm", "x", "mean", "low", "high"]
+    assert [(row["algorithm"], row["x"]) for row in rows[2:4]] == [("q-learning", "3"), ("q-learning:alpha=0.5", "1")]
+    study = json.loads(command("compare football -a q-learning --study alpha=0.1,1/2 --runs 8 --episodes 3 --json").out)
+    assert study["curves"]["q-learning"]["x"] == [0.1, 0.5]
+
+
+def test_optimize_takes_what_begins_with_a_minus(command):
+    command("optimize -x^2+y^2 -a sgd:lr=0.25 --start -1,2 --steps 1 -o paths.csv")
+    assert [(row["x"], row["y"]) for row in rows_of("paths.csv")] == [("-1.0", "2.0"), ("-1.5", "1.0")]
+
+
+def test_convert_says_what_it_understood(command):
+    Path("maze.txt").write_text("S.G")
+    assert "1×3 maze" in command("convert maze.txt -o maze.json").err
+    assert json.loads(Path("maze.json").read_bytes())["map"] == ["S.G"]
+
+
+def test_names_are_neither_markup_nor_control_codes(command):
+    Path("t.csv").write_text("state,action,next_state\n[/red],:smile:\x1b[2J,end")
+    out = command("solve t.csv").out
+    assert ("[/red]" in out, ":smile:" in out, "\x1b" in out) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("slove toy-grid", "Did you mean 'solve'"),
+        ("solve", "required: WORLD"),
+        ("solve nothing.json", "nothing.json: cannot be read"),
+        ("solve toy-grid --set gamma=2", "gamma"),
+        ("solve toy-grid --set gamma", "KEY=VALUE"),
+        ("run toy-grid -a sarsa --episodes many", "whole number"),
+        ("run toy-grid -a sarsa --steps 1e15 -o no/policy.json", "not saved"),
+        ("compare toy-grid -a sarsa --episodes 5 --metric best", "regret"),
+    ],
+)
+def test_bad_input_gets_one_message(command, line, message):
+    out, err = command(line, status=2)
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+
+
+def test_check_reports_a_failure_and_goes_on(command, monkeypatch):
+    for slow in "the window's libraries", "optimizers":
+        monkeypatch.delitem(CHECKS, slow)
+    assert "ok      learning" in command("check").out
+    monkeypatch.setitem(CHECKS, "built-in worlds", lambda: 1 / 0)
+    out = command("check", status=2).out
+    assert "FAILED  built-in worlds" in out
+    assert "ok      saving and opening" in out
+
+
+def test_long_work_tells_its_time_once(capsys):
+    estimate = Estimate(iter([0, 0, 3]).__next__)
+    for share in 0.01, 0.02, 0.03:
+        estimate(share)
+    assert capsys.readouterr().err == "About 0:04:54 to go. Ctrl+C stops it.\n"
+
+
+def test_an_ascii_console_gets_plain_arrows_and_nothing_imports_qt():
+    out, imports = started(
+        "-X", "importtime", "-m", "rlsim", "solve", "toy-grid", PYTHONIOENCODING="ascii"
+    ).communicate()
+    assert (b"gamma = 0.9" in out, b"^>" in out) == (True, True)
+    assert (b"numba" in imports, b"PySide6" in imports) == (True, False)
+
+
+def test_help_imports_nothing_heavy():
+    out, imports = started("-X", "importtime", "-m", "rlsim", "--help").communicate()
+    assert b"evaluate" in out
+    assert not [name for name in (b"numpy", b"pydantic", b"rich") if name in imports]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_a_closed_pipe_and_ctrl_c_end_quietly():
+    with started("-m", "rlsim", "solve", "toy-grid") as piped, started("-m", "rlsim", "check") as checking:
+        piped.stdout.close()
+        checking.stdout.readline()
+        checking.send_signal(signal.SIGINT)
+        assert (checking.wait(), checking.stderr.read()) == (-signal.SIGINT, b"")
+        assert (piped.wait(), piped.stderr.read()) == (0, b"")

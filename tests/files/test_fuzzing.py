@@ -1,0 +1,77 @@
+"""Every reader gives a result or an InputError, and nothing else."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from unicodedata import normalize
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rlsim
+from rlsim.core.errors import InputError
+from rlsim.files.experience import parse_experience
+from rlsim.files.numerals import parse_number
+from rlsim.files.opening import open_bytes
+from rlsim.files.policy_file import parse_policy
+from rlsim.files.reading import decode
+from rlsim.files.value_tables import parse_value_tables
+
+HERE = Path(__file__).parent
+FILES = [file.read_bytes() for file in sorted([*HERE.glob("samples/*.*"), *HERE.glob("frozen/*")])]
+DOCUMENTS = [json.loads(file.read_bytes()) for file in sorted(HERE.glob("frozen/*.json"))]
+
+pieces = st.binary(max_size=4) | st.sampled_from([*'",;\t\n []{}|#-.S', "1e999", "nan", "null", "−"]).map(str.encode)
+leaves = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=3)
+anything = st.recursive(leaves, lambda each: st.lists(each) | st.dictionaries(st.text(max_size=3), each), max_leaves=4)
+
+
+@st.composite
+def damaged_files(draw):
+    data = draw(st.sampled_from(FILES))
+    for _ in range(draw(st.integers(1, 3))):
+        at = draw(st.integers(0, len(data)))
+        data = data[:at] + draw(pieces) + data[at + draw(st.integers(0, 4)) :]
+    return data
+
+
+@st.composite
+def altered_documents(draw):
+    def altered(node):
+        if not (isinstance(node, dict | list) and node) or draw(st.integers(0, 5)) == 5:
+            return draw(anything)
+        key, copy = draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node)))), node.copy()
+        copy[key] = altered(node[key])
+        return copy
+
+    return json.dumps(altered(draw(st.sampled_from(DOCUMENTS)))).encode()
+
+
+@pytest.fixture(scope="module")
+def football():
+    return rlsim.load("football").problem().mdp
+
+
+@given(st.lists(damaged_files() | altered_documents() | st.lists(pieces).map(b"".join), min_size=3, max_size=3))
+def test_readers(football, files):
+    for data in files:
+        with suppress(InputError):
+            assert isinstance(open_bytes(data).subject.faults(), list)
+        with suppress(InputError):
+            assert isinstance(parse_policy(data, football), dict)
+        with suppress(InputError):
+            assert any(dict(parse_value_tables(data, football)).values())
+        with suppress(InputError):
+            assert parse_experience(decode(data), football)
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_utf_8_is_never_taken_for_another_encoding(text):
+    assert decode(text.encode()) == normalize("NFC", text)
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_numbers_read_back_exactly(number):
+    assert parse_number(repr(number)) == number
+    assert parse_number(repr(number).replace(".", ",").replace("-", "−"), ",") == number

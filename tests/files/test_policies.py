@@ -1,0 +1,67 @@
+import json
+from pathlib import Path
+
+import pytest
+
+import rlsim
+from rlsim.core.errors import InputError
+from rlsim.files.experience import parse_experience
+from rlsim.files.policy_file import PolicyFile, parse_policy, read_policy, write_policy
+from rlsim.files.value_tables import parse_value_tables
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+@pytest.fixture(scope="module")
+def toy():
+    return rlsim.load("toy-grid").problem()
+
+
+def test_a_policy_file_holds_exactly_the_answer(toy, tmp_path):
+    write_policy(file := tmp_path / "policy.json", toy)
+    data, exact = json.loads(file.read_bytes()), rlsim.solve("toy-grid")
+    assert (data["policy"], data["values"], data["q"]) == (exact.policy, exact.values, exact.q)
+    assert (data["ties"], data["unvisited"], data["world"]["kind"]) == (["2,0"], [], "grid")
+    assert PolicyFile.checked(data).policy == read_policy(file)
+
+
+def test_infinite_values_and_odd_names_stay_strict_json():
+    loops = [{"from": name, "action": "a,\n", "to": name, "reward": pay} for name, pay in (('"up"', 1), ("NaN", -1))]
+    text = rlsim.solve({"kind": "graph", "gamma": 1, "transitions": loops, "start": "NaN"}).to_json()
+    data = json.loads(text, parse_constant=pytest.fail)
+    assert data["values"] == {'"up"': "inf", "NaN": "-inf"}
+    assert data["q"]["NaN"] == {"a,\n": "-inf"}
+
+
+def test_random_policies_and_unvisited_states_are_written():
+    data = rlsim.run("football", "mc-prediction", experience=SAMPLES / "football-episodes.csv").data()
+    assert data["policy"]["3"] == {"left": 0.5, "right": 0.5}
+    assert data["unvisited"] == ["1", "2"]
+    assert (data["values"]["3"], data["values"]["4"]) == pytest.approx((3.9015, 4.335))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"name": "Ann", "policy": {"(2, 0)": "UP", "0,0": "→", "0,3": null}}', "State;Action\n2,0;Up\n0, 0;right\n0,3;"],
+)
+def test_policies_as_students_write_them(text, toy):
+    read = parse_policy(text, toy.mdp)
+    assert {state: choice if isinstance(choice, str) else max(choice) for state, choice in read.items()} == {
+        "2,0": "up",
+        "0,0": "right",
+    }
+
+
+def test_experience_keeps_its_lines_for_messages(toy):
+    [step] = parse_experience("Week 2\n\nEpisode;State;Action;Reward;Next state\n1;(2, 0);UP;−0,1;1,0", toy.mdp)
+    assert (step.state, step.action, step.reward, step.next_state, step.place) == ("2,0", "up", -0.1, "1,0", "line 4")
+
+
+def test_starting_tables(toy):
+    assert parse_value_tables("state;value\n2,0;0,5", toy.mdp).values == {"2,0": 0.5}
+    assert parse_value_tables("state;action;value\n2,0;up;3", toy.mdp).q == {"2,0": {"up": 3}}
+    exact = rlsim.solve("toy-grid")
+    for text in exact.to_csv(), exact.to_json():
+        assert dict(parse_value_tables(text, toy.mdp)) == {"values": exact.values, "q": exact.q}
+    with pytest.raises(InputError, match="no state '9,9'"):
+        parse_value_tables('{"values": {"9,9": 1}}', toy.mdp)

@@ -1,0 +1,51 @@
+"""The examples in the README and docs/ work. A page's blocks run in order, in a folder that holds the sample files.
+
+- `python` blocks are executed.
+- In `console` blocks, each `$ rlsim COMMAND` must succeed, and print the lines shown under it. `…` stands for anything.
+- A `json` block that is a whole world file must open without faults.
+- Blocks of any other language, such as `sh` and `text`, are only shown.
+"""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from rlsim.cli.commands import COMMANDS
+from rlsim.cli.entry import execute
+from rlsim.files.opening import open_text
+
+ROOT = Path(__file__).parent.parent
+BLOCK = re.compile(r"^ *```(python|console|json)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
+PAGES = [
+    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if BLOCK.search(page.read_text("utf-8"))
+]
+
+
+def run_commands(block, capsys):
+    for example in re.split(r"^\$ ", block.replace("\\\n", " "), flags=re.MULTILINE)[1:]:
+        line, *shown = example.splitlines()
+        program, *arguments = shlex.split(line, comments=True)
+        assert (program, arguments[0] in COMMANDS) == ("rlsim", True), f"put this in an sh block: {line}"
+        status = execute(arguments)
+        printed = " ".join("".join(capsys.readouterr()).split())
+        assert status == (2 if shown and shown[0].startswith("rlsim: ") else 0), printed
+        for part in "…".join(shown).split("…"):
+            assert " ".join(part.split()) in printed, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_examples(page, tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "tests/files/samples", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "python":
+            exec(compile(dedent(block), str(page), "exec"), names)
+        elif language == "console":
+            run_commands(dedent(block), capsys)
+        elif re.match(r'\s*\{\s*"(format": "rlsim-world|kind)"', block):
+            assert open_text(block).subject.faults() == []
