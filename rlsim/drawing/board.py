@@ -42,3 +42,4 @@ class Board:
     predicting: bool = False  # the last update's result is held back: show what the entry held before
     motion: float = 1.0  # how far the agent has got through its last move, from 0 to 1
     flash: Mapping[int, float] = field(default_factory=dict)  # states whose arrows just changed, fading from 1 to 0
+    title: str = ""  # what the tables hold if not values, such as a learned reward; terminal states then have one too

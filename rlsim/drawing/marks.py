@@ -14,7 +14,7 @@ from rlsim.drawing.theme import Theme, ink_on, pixel_font
 
 Align = Qt.AlignmentFlag
 SMALLEST_TEXT = 8  # pixels; anything less is left out rather than drawn unreadable
-LEGEND_WIDTH = 66  # at text scale 1
+LEGEND_WIDTH, FLAT_LEGEND_HEIGHT = 66, 34  # at text scale 1
 
 
 @contextmanager
@@ -169,18 +169,35 @@ def draw_legend(qpainter: QPainter, rect: QRectF, scale: Scale, theme: Theme) ->
     unit = theme.scale
     bar = QRectF(rect.left(), 0, 12 * unit, min(200 * unit, rect.height() - 16 * unit))
     bar.moveTop(rect.center().y() - bar.height() / 2)
-    shades = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+    _draw_shades(qpainter, bar, QLinearGradient(bar.bottomLeft(), bar.topLeft()), scale, theme)
+    left = bar.right() + 6 * unit
+    for share, label in _legend_labels(scale).items():
+        line = QRectF(left, bar.bottom() - share * bar.height() - 10, rect.right() - left, 20)
+        draw_text(qpainter, line, label, theme.muted, 13 * unit, align=Align.AlignLeft)
+
+
+def draw_flat_legend(qpainter: QPainter, rect: QRectF, scale: Scale, theme: Theme) -> None:
+    """The same lying down, in the middle of a `rect` about `FLAT_LEGEND_HEIGHT` high."""
+    unit = theme.scale
+    width = min(200 * unit, rect.width() - 70 * unit)
+    bar = QRectF(rect.center().x() - width / 2, rect.top(), width, 10 * unit)
+    _draw_shades(qpainter, bar, QLinearGradient(bar.topLeft(), bar.topRight()), scale, theme)
+    for share, label in _legend_labels(scale).items():
+        line = box_at(QPointF(bar.left() + share * width, bar.bottom() + 11 * unit), 66 * unit, 20)
+        draw_text(qpainter, line, label, theme.muted, 13 * unit)
+
+
+def _draw_shades(qpainter: QPainter, bar: QRectF, shades: QLinearGradient, scale: Scale, theme: Theme) -> None:
     for stop in range(17):
         shades.setColorAt(stop / 16, theme.value_colour(stop / 16 if scale.counts else stop / 8 - 1, scale.counts))
     qpainter.setPen(pen(theme.border))
     qpainter.setBrush(shades)
-    qpainter.drawRoundedRect(bar, 3 * unit, 3 * unit)
+    qpainter.drawRoundedRect(bar, 3 * theme.scale, 3 * theme.scale)
+
+
+def _legend_labels(scale: Scale) -> dict[float, str]:
+    """By their share of the way up the bar."""
     if scale.counts:
-        labels = {0.0: scale.text(scale.limit), 1.0: "0"}
-    else:
-        above, below = ("≥", "≤") if scale.clipped else ("", "")
-        labels = {0.0: f"{above}+{number(scale.limit)}", 0.5: "0", 1.0: f"{below}−{number(scale.limit)}"}
-    left = bar.right() + 6 * unit
-    for down, label in labels.items():
-        line = QRectF(left, bar.top() + down * bar.height() - 10, rect.right() - left, 20)
-        draw_text(qpainter, line, label, theme.muted, 13 * unit, align=Align.AlignLeft)
+        return {0.0: "0", 1.0: scale.text(scale.limit)}
+    above, below = ("≥", "≤") if scale.clipped else ("", "")
+    return {0.0: f"{below}−{number(scale.limit)}", 0.5: "0", 1.0: f"{above}+{number(scale.limit)}"}

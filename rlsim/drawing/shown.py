@@ -44,6 +44,8 @@ class Shown:
     @cached_property
     def title(self) -> str:
         """What the numbers are, to be written over them."""
+        if self._board.title:
+            return self._board.title
         hidden = self._board.view.hidden
         symbol = ("Q" if self.layer is Layer.Q else "V") + ("π" if self._predicts and self._reference_ready else "*")
         if self.layer is Layer.POLICY:
@@ -142,12 +144,17 @@ class Shown:
             return Scale.covering(self.values, counts=True)
         spanned = [self.values]
         steady = self._learned and self.layer is not Layer.ERROR and not self._board.view.hidden
-        if steady and self._reference:  # so that colours deepen toward their final ones
+        # Colours deepen toward their final ones, unless those are so far off that all would be blank for long.
+        if (
+            steady
+            and self._reference
+            and largest_size(self._reference.values) <= 30 * max(largest_size(self.values), 1)
+        ):
             spanned.append(self._reference.values)
         if (self.layer is not Layer.Q and self._mdp.state_count > 1) or self.q is None:
             return Scale.covering(*spanned)
         # One ruinous action, such as stepping off the cliff, must not wash out all the others.
-        usual = _blanked(self.q, np.abs(self.q) > 3 * max(map(largest_size, spanned)), 0.0)
+        usual = _blanked(self.q, np.abs(self.q) > 2 * max(map(largest_size, spanned)), 0.0)
         scale = Scale.covering(*spanned, usual if self._mdp.state_count > 1 and usual.any() else self.q)
         return replace(scale, clipped=largest_size(self.q) > scale.limit * 1.001)
 
@@ -193,7 +200,7 @@ class Shown:
     def fits(self, board: Board) -> bool:
         """Whether `board` shows the same, apart from camera, selection and animation."""
         mine = self._board
-        parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting"
+        parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title"
         return all(getattr(mine, part) is getattr(board, part) for part in parts) and all(
             getattr(mine.view, part) == getattr(board.view, part) for part in ("layer", "hidden", "revealed")
         )

@@ -27,7 +27,7 @@ def draw_trail(qpainter: QPainter, scene: Scene) -> None:
             landing = begin + (landing - begin) * _EASING.valueForProgress(scene.board.motion)
         colour = faded(scene.theme.ink, 0.24 * (1 - age / _LONGEST_TRAIL))
         stroke_with(qpainter, colour, max(0.035 * scene.size, 2))
-        if scene.has_wedges and scene.has_text:  # a line through the numbers would read as minus signs
+        if scene.has_q_text:  # a line through the numbers would read as minus signs
             qpainter.drawEllipse(begin, 0.115 * scene.size, 0.115 * scene.size)
         else:
             qpainter.drawLine(begin, landing)
@@ -37,7 +37,7 @@ def draw_walker(qpainter: QPainter, scene: Scene) -> None:
     moves, snapshot = _moves(scene), scene.board.snapshot
     if not moves or snapshot is None:
         return
-    move, radius = moves[-1], max(scene.size * (0.135 if scene.has_wedges else 0.19 if scene.has_text else 0.36), 5)
+    move, radius = moves[-1], max(scene.size * (0.135 if scene.has_q_text else 0.19 if scene.has_text else 0.36), 5)
     _draw_slip(qpainter, scene, move)
     if scene.board.motion < 1 or snapshot.agent is None:
         at = _position(scene, move, _EASING.valueForProgress(scene.board.motion))

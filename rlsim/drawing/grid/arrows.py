@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainterPath
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainterPath, QTransform
 
 from rlsim.drawing.grid.geometry import HEADINGS
 from rlsim.drawing.grid.scene import Scene
@@ -16,7 +16,7 @@ _LEAST_DRAWN = 0.02
 
 def arrow_reach(scene: Scene) -> float:
     """The length in pixels of an arrow that is certain."""
-    return scene.size * (0.13 if scene.has_wedges and scene.has_text else 0.25 if scene.has_text else 0.42)
+    return scene.size * (0.13 if scene.has_q_text else 0.25 if scene.has_text else 0.42)
 
 
 def arrows_path(chances: Sequence[float], reach: float, only: Sequence[bool] = (True,) * 8) -> QPainterPath:
@@ -37,5 +37,6 @@ def _arrows_path(chances: tuple[float, ...], reach: float, only: tuple[bool, ...
     for direction in filter(only.__getitem__, drawn):
         # The root keeps a uniform policy's arrows long enough to see.
         heading, length = HEADINGS[direction], math.sqrt(chances[direction])
-        path.addPolygon(arrow_shape(QPointF() - heading * width / 2, heading * reach * length, width * length**0.5))
+        certain = arrow_shape(heading * (-width / 2), heading * reach, width)
+        path.addPolygon(QTransform.fromScale(length, length).map(certain))
     return path

@@ -24,6 +24,7 @@ from rlsim.drawing.marks import (
 from rlsim.drawing.theme import faded, ink_on, mixed
 
 FOR_EVER = {math.inf: "gains for ever", -math.inf: "loses for ever"}
+_WHOLE = -9  # so many decimals fewer that none is left
 
 
 def draw_fills(qpainter: QPainter, scene: Scene) -> None:
@@ -60,21 +61,20 @@ def draw_arrows(qpainter: QPainter, scene: Scene) -> None:
 def _draw_wrong_arrows(qpainter: QPainter, scene: Scene, index: int, hub: QPointF) -> None:
     wrong = (scene.losses[index] > 0).tolist()
     path = arrows_path(scene.arrows[index].tolist(), arrow_reach(scene), wrong).translated(hub)
-    stroke_with(qpainter, scene.theme.panel, 3)
+    stroke_with(qpainter, scene.theme.panel, min(0.035 * scene.size, 3))
     qpainter.drawPath(path)
     qpainter.fillPath(path, scene.theme.bad)
 
 
 def draw_numbers(qpainter: QPainter, scene: Scene) -> None:
-    if scene.shown is None:
-        return
-    if scene.has_wedges:
+    if scene.has_q_text:
         _draw_q(qpainter, scene)
+    if scene.shown is None or scene.has_wedges:
         return
     values = scene.shown.values[scene.states].tolist()
     size = min(max(0.19 * scene.size, 11), 0.1 * scene.size + 14)
     cells = list(scene.cells(scene.walking))
-    texts, size = _fitted(scene, [values[index] for index, _, _ in cells], size, 0.86 * scene.size)
+    texts, size = _fitted(scene, [values[index] for index, _, _ in cells], size, 0.84 * scene.size)
     snapshot = scene.board.snapshot
     hubs_in_use = scene.pointing.any() or scene.shown.pending or (snapshot and snapshot.moves)
     for (index, _, box), text in zip(cells, texts, strict=True):
@@ -82,8 +82,8 @@ def draw_numbers(qpainter: QPainter, scene: Scene) -> None:
         line = box.translated(0, 0.3 * scene.size) if hubs_in_use else box
         if values[index] in FOR_EVER and scene.size >= 110:
             draw_text(qpainter, inset(line, 6), f"{text} {FOR_EVER[values[index]]}", ink, size)
-        else:
-            draw_text(qpainter, line, text, ink, size)
+        elif not draw_text(qpainter, line, text, ink, size):
+            draw_text(qpainter, line, scene.scale.text(values[index], _WHOLE), ink, size)
 
 
 def _draw_q(qpainter: QPainter, scene: Scene) -> None:
@@ -98,20 +98,23 @@ def _draw_q(qpainter: QPainter, scene: Scene) -> None:
     labels = iter(texts)
     for index, _, box in cells:
         fills, best = scene.wedge_fills[index].tolist(), (scene.arrows[index] == 1).tolist()
-        for shift, fill, bold in zip(shifts, fills, best, strict=False):
+        for shift, fill, bold, value in zip(shifts, fills, best, scene.q[index].tolist(), strict=False):
             text = next(labels)
             ink = faded(scene.theme.muted, 0.7) if text == "?" else ink_on(fill)
             line = box_at(box.center() + shift, (room + 0.02) * scene.size, scene.size)
-            draw_text(qpainter, line, text, ink, size, bold and text != "?")
+            if not draw_text(qpainter, line, text, ink, size, bold and text != "?"):
+                draw_text(qpainter, line, scene.scale.text(value, _WHOLE), ink, size)
 
 
 def _fitted(scene: Scene, values: list[float], size: float, room: float) -> tuple[list[str], float]:
     """The numbers as text, with one size that suits nearly all. Decimals are dropped sooner than legibility."""
-    for finer in (0, -1, -2):
+    whole = scene.shown and scene.shown.is_exact and np.allclose(values, np.round(values), 0, 1e-5, equal_nan=True)
+    coarse = scene.scale.limit >= 10
+    for finer in (_WHOLE,) if whole else (1, 0, -1) if coarse else (0, -1):
         texts = [scene.scale.text(value, finer) for value in values]
         widths = sorted(map(text_width, texts)) or [1.0]
         fitted = min(size, room / widths[len(widths) * 4 // 5])
-        if fitted >= SMALLEST_TEXT or (finer < 0 and scene.scale.limit < 10):
+        if fitted >= (size if finer > 0 else SMALLEST_TEXT):
             break
     return texts, fitted
 

@@ -7,18 +7,35 @@ from PySide6.QtGui import QPainter
 
 from rlsim.drawing.grid.cells import FOR_EVER
 from rlsim.drawing.grid.scene import Scene
-from rlsim.drawing.marks import LEGEND_WIDTH, Align, draw_legend, draw_text, text_width
+from rlsim.drawing.marks import (
+    FLAT_LEGEND_HEIGHT,
+    LEGEND_WIDTH,
+    Align,
+    draw_flat_legend,
+    draw_legend,
+    draw_text,
+    text_width,
+)
 from rlsim.runs.view import Layer, Secret
 from rlsim.worlds.rewards import describe
 
 
 def draw_frame(qpainter: QPainter, scene: Scene) -> None:
-    geometry, unit = scene.geometry, scene.theme.scale
-    if not geometry.framed:
+    if not scene.geometry.framed:
         return
     _draw_axes(qpainter, scene)
     _draw_caption(qpainter, scene)
-    if geometry.has_legend and scene.shown and scene.shown.has_values:
+    if scene.shown and scene.shown.has_values:
+        _draw_legend(qpainter, scene)
+
+
+def _draw_legend(qpainter: QPainter, scene: Scene) -> None:
+    geometry, unit = scene.geometry, scene.theme.scale
+    if geometry.legend_is_flat:
+        top, room = geometry.visible.bottom() + 32 * unit, geometry.viewport
+        rect = QRectF(room.left(), top, room.width(), FLAT_LEGEND_HEIGHT * unit)
+        draw_flat_legend(qpainter, rect, scene.scale, scene.theme)
+    else:
         height = min(max(geometry.visible.height(), 110 * unit), geometry.viewport.height())
         rect = QRectF(geometry.visible.right() + 14 * unit, 0, LEGEND_WIDTH * unit, height)
         rect.moveTop(geometry.visible.center().y() - height / 2)

@@ -7,14 +7,13 @@ from functools import cache
 from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QPolygonF
 
-from rlsim.drawing.marks import LEGEND_WIDTH, inset
+from rlsim.drawing.marks import FLAT_LEGEND_HEIGHT, LEGEND_WIDTH, inset
 from rlsim.drawing.theme import Theme
 from rlsim.worlds.grid.tiles import STEPS, Cell
 
 _LARGEST_ZOOMED_CELL = 240
 _SMALLEST_CRISP_CELL = 12  # from here up a cell is a whole number of pixels
-_NARROWEST_WITH_LEGEND = 330  # at text scale 1, as are the margins
-_SMALLEST_FRAMED = 150
+_SMALLEST_FRAMED = 180  # at text scale 1, as are the margins
 
 # Each direction as a step on the screen, and as a step of length 1.
 OFFSETS = tuple(QPointF(column, row) for row, column in STEPS.values())
@@ -26,12 +25,13 @@ class Geometry:
         self.rect, self.shape = rect, shape
         unit = theme.scale
         self.framed = min(rect.width(), rect.height()) >= _SMALLEST_FRAMED * unit  # a thumbnail is only the cells
-        self.has_legend = self.framed and rect.width() >= _NARROWEST_WITH_LEGEND * unit
-        right = LEGEND_WIDTH + 14 if self.has_legend else 6
-        margins = QMarginsF(14 + 9 * len(str(shape[0] - 1)), 24, right, 28) * unit
-        self.viewport = rect.marginsRemoved(margins) if self.framed else inset(rect, 1)
+        left = 14 + 9 * len(str(shape[0] - 1))
+        beside = rect.marginsRemoved(QMarginsF(left, 24, LEGEND_WIDTH + 14, 28) * unit)
+        above = rect.marginsRemoved(QMarginsF(left, 24, 8, FLAT_LEGEND_HEIGHT + 32) * unit)
+        self.legend_is_flat = _fitting_size(above, shape) > _fitting_size(beside, shape)
+        self.viewport = (above if self.legend_is_flat else beside) if self.framed else inset(rect, 1)
 
-        self._fit = max(min(self.viewport.height() / shape[0], self.viewport.width() / shape[1]), 1e-6)
+        self._fit = _fitting_size(self.viewport, shape)
         self.zoom = self._allowed(camera.get("zoom", 1.0))
         self.size = self._cell_size(self.zoom)
         self.row = self._kept_in_view(camera.get("row", shape[0] / 2), shape[0], self.viewport.height())
@@ -88,6 +88,10 @@ class Geometry:
 
     def _between(self, begin: float, length: float, cells: int) -> range:
         return range(max(0, int(begin / self.size)), min(cells, math.ceil((begin + length) / self.size)))
+
+
+def _fitting_size(room: QRectF, shape: tuple[int, int]) -> float:
+    return max(min(room.height() / shape[0], room.width() / shape[1]), 1e-6)
 
 
 def direction_of(offset: QPointF, moves: int) -> int:

@@ -19,9 +19,11 @@ from rlsim.worlds.grid import Grid, Tile
 from rlsim.worlds.grid.tiles import Cell
 from rlsim.worlds.rewards import mean
 
-SMALLEST_WITH_ARROWS = 12  # a cell's size in pixels, as are the next two
+SMALLEST_WITH_ARROWS = 12  # a cell's size in pixels, as are the next four
 SMALLEST_WITH_WEDGES = 16
-SMALLEST_WITH_TEXT = 34
+SMALLEST_WITH_TEXT = 30
+_SMALLEST_WITH_Q_TEXT = {4: 52, 8: 70}  # by the number of moves
+_LARGEST_IN_AN_IMAGE = 88
 _MOST_DRAWN_SINGLY = 200  # more cells than this are drawn as one image
 _MOST_WITH_TEXT = 700
 
@@ -37,14 +39,14 @@ class Scene:
         self.shown = shown(board) if board.mdp else None
         self.size = self.geometry.size
         count = len(self.geometry.rows) * len(self.geometry.columns)
-        self.is_image = count > _MOST_DRAWN_SINGLY and self.size < 2 * SMALLEST_WITH_TEXT + 20
+        self.is_image = count > _MOST_DRAWN_SINGLY and self.size < _LARGEST_IN_AN_IMAGE
         self.has_text = self.size >= SMALLEST_WITH_TEXT and (count <= _MOST_WITH_TEXT or not self.is_image)
 
     @cached_property
     def scale(self) -> Scale:
         """That of the values. A tile whose reward lies beyond it takes the last colour, and the legend says so."""
         scale = self.shown.scale if self.shown else Scale()
-        if Secret.MODEL in self.board.view.hidden:
+        if Secret.MODEL in self.board.view.hidden or self.numbers_ends:
             return scale
         beyond = any(abs(self._colouring_reward(tile)) > scale.limit * 1.001 for tile in self.layout.tiles)
         return replace(scale, clipped=scale.clipped or beyond)
@@ -56,9 +58,18 @@ class Scene:
         return wanted and self.shown is not None and self.shown.q is not None
 
     @cached_property
+    def numbers_ends(self) -> bool:
+        """Whether terminal tiles show the board's own number instead of their reward."""
+        return bool(self.board.title and self.shown and self.shown.has_values)
+
+    @cached_property
+    def has_q_text(self) -> bool:
+        return self.has_wedges and self.has_text and self.size >= _SMALLEST_WITH_Q_TEXT[self.grid.moves]
+
+    @cached_property
     def hub(self) -> QPointF:
         """Where arrows begin and the agent stands, from a cell's centre. It makes room for the number."""
-        return QPointF(0, -round(0.11 * self.size) if self.has_text and not self.has_wedges else 0)
+        return QPointF(0, -round(max(0.11 * self.size, 5)) if self.has_text and not self.has_wedges else 0)
 
     def hub_of(self, cell: Cell) -> QPointF:
         return self.geometry.box(cell).center() + self.hub
@@ -155,7 +166,7 @@ class Scene:
         return self.theme.ink if self.has_wedges and self.walking[index] else ink_on(int(self.fills[index]))
 
     def _has_value(self, tile: Tile) -> bool:
-        return tile.is_state and (not tile.terminal or self.grid.rewards == "in-state")
+        return tile.is_state and (not tile.terminal or self.grid.rewards == "in-state" or self.numbers_ends)
 
     def _tile_fill(self, tile: Tile) -> int:
         if tile.wall:

@@ -64,9 +64,12 @@ def _draw_terminal(qpainter: QPainter, scene: Scene, tile: Tile, index: int, box
     draw_ring(qpainter, inset(box, 0.055 * size), faded(ink, 0.75), max(1.0, 0.012 * size), 0.03 * size)
     inside = inset(box, 0.12 * size)
     shown = scene.shown
+    value = scene.scale.text(float(shown.values[scene.states[index]])) if shown else ""
+    if scene.numbers_ends:
+        draw_text(qpainter, inside, value, ink, max(0.24 * size, 10), bold=True)
+        return
     # An exit has a value of its own, which differs from its reward until it is learned.
     if shown and scene.grid.rewards == "in-state" and not shown.is_exact and scene.has_text:
-        value = scene.scale.text(float(shown.values[scene.states[index]]))
         draw_text(qpainter, inside.translated(0, 0.27 * size), value, ink, max(0.16 * size, 9))
     if tile.reward is None:
         _draw_flag(qpainter, inside.center(), 0.4 * size, ink)
@@ -76,7 +79,7 @@ def _draw_terminal(qpainter: QPainter, scene: Scene, tile: Tile, index: int, box
 
 def _draw_reward(qpainter: QPainter, rect: QRectF, reward: Reward, ink: QColor, size: float) -> None:
     if not draw_text(qpainter, rect, describe(reward), ink, size, bold=True):
-        draw_text(qpainter, rect, _briefly(reward), ink, size, bold=True)
+        draw_text(qpainter, rect, _briefly(reward), ink, size)
 
 
 def _briefly(reward: Reward) -> str:

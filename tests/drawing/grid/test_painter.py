@@ -29,7 +29,7 @@ def test_the_first_screen_has_values_rewards_and_their_colours(picture, board_of
     assert "Exact answer V*" in drawn.texts()
 
 
-@pytest.mark.parametrize("height", [3, 20], ids=["outlines", "one image"])
+@pytest.mark.parametrize("height", [3, 24], ids=["outlines", "one image"])
 def test_every_tied_action_has_its_arrow(picture, board_of, height):
     grid = edits.resize(Grid(map=[".+", ".."], legend={"+": {"terminal": True}}, step_reward=-1), height, height)
     drawn = picture(board_of(grid), size=(800, 700))
@@ -54,6 +54,25 @@ def test_each_action_has_its_number_where_a_click_finds_it(picture, board_of, mo
     assert pairs == list(board.mdp.pairs(board.mdp.state_named("1,2")))
     assert [float(text.replace("−", "-")) for _, text in written] == pytest.approx(board.exact.q[pairs], abs=0.005)
     assert PAINTER.entry_at(drawn.geometry.box((1, 1)).center(), AREA, board) is None
+
+
+def test_whole_exact_values_have_no_decimals_and_a_wide_grid_keeps_them_on_a_small_screen(picture, board_of):
+    drawn = picture(board_of("cliff-walking"), size=(480, 380))
+    assert (drawn.texts((3, 0)), drawn.texts((3, 1))) == (["−13"], ["−100"])
+    assert "≤−15" in drawn.texts()
+
+
+def test_a_number_too_long_for_its_place_loses_decimals_but_is_still_there(picture, board_of):
+    board = board_of(builtin("cliff-walking").changed(gamma=0.99), layer="q")
+    assert picture(board, size=(900, 520)).texts((3, 0)) == ["−12.2", "−112", "−13.1", "−13.1"]
+
+
+def test_a_board_with_its_own_title_shows_its_own_number_on_a_goal(picture, board_of):
+    board = board_of("toy-grid", "q-learning", 1)
+    tables = replace(board.snapshot.tables, values=np.full(11, 0.25))
+    drawn = picture(replace(board, snapshot=replace(board.snapshot, tables=tables), title="Learned reward"))
+    assert drawn.texts((0, 3)) == ["0.25"]
+    assert any(text.startswith("Learned reward") for text in drawn.texts())
 
 
 def test_an_unvisited_cell_is_unknown_rather_than_zero(picture, board_of):

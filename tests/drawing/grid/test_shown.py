@@ -1,6 +1,7 @@
 """What a board may show, tried on grids."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -46,13 +47,15 @@ def test_the_exact_answer_hides_with_all_that_it_gives_away(board_of, secret, la
 
 @pytest.mark.parametrize("algorithm", ["q-learning", "td-prediction", "value-iteration:sweep=in-place"])
 def test_predicting_shows_the_table_as_it_was(board_of, algorithm):
-    before, after = (board_of("four-by-three", algorithm, ticks) for ticks in (46, 47))
-    earlier, held = shown(before).values, shown(replace(after, predicting=True))
-    known = ~np.isnan(earlier)
-    assert held.q is not None or (shown(after).values != earlier)[known].any()
-    assert held.values[known] == pytest.approx(earlier[known])
-    if held.pending.pair is not None:
-        assert held.q[held.pending.pair] == np.nan_to_num(shown(before).q[held.pending.pair])
+    boards, changes = [board_of("four-by-three", algorithm, ticks) for ticks in range(40, 60)], 0
+    for before, after in pairwise(boards):
+        earlier, held = shown(before), shown(replace(after, predicting=True))
+        known = ~np.isnan(earlier.values)
+        changes += (shown(after).values != earlier.values)[known].any()
+        assert held.values[known] == pytest.approx(earlier.values[known])
+        if held.pending.pair is not None:
+            assert held.q[held.pending.pair] == np.nan_to_num(earlier.q[held.pending.pair])
+    assert changes > 0
 
 
 def test_a_wrong_arrow_costs_the_gap_to_the_best_action(board_of):
