@@ -83,8 +83,9 @@ def _start_qt() -> "QApplication":
             os._exit(2)
 
     qInstallMessageHandler(leave_politely)
-    application = QApplication(["rlsim"], applicationName="rlsim")
+    application = QApplication(["rlsim"])
     qInstallMessageHandler(None)
+    application.setApplicationName("rlsim")
     application.setStyle("Fusion")
     application.setDesktopFileName("rlsim")
     return application

@@ -75,8 +75,9 @@ QSlider::handle:horizontal:focus, QSlider::handle:horizontal:pressed { backgroun
 QSlider::sub-page:horizontal:disabled { background: $border; }
 QSlider::handle:horizontal:disabled { border-color: $border; }
 
-QCheckBox::indicator, QListView::indicator { width: 12px; height: 12px; border: 1px solid $muted; border-radius: 3px; }
-QCheckBox::indicator:checked, QListView::indicator:checked {
+QCheckBox::indicator, QAbstractItemView::indicator {
+    width: 12px; height: 12px; border: 1px solid $muted; border-radius: 3px; }
+QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {
     width: 6px; height: 6px; border: 4px solid $accent; background: $on_accent; }
 QCheckBox::indicator:focus { border-color: $ink; }
 

@@ -1,6 +1,9 @@
 """Compiles the kernels in a child process, so that the first use of an algorithm does not freeze the window."""
 
 import multiprocessing
+import os
+import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,8 +22,8 @@ _FIRST = "q-learning", "value-iteration", "sarsa"
 
 
 def warm_in_child() -> None:
-    """Unless these very sources were compiled on an earlier launch. The child ends with the application."""
-    if root := cache_root():
+    """Unless these very sources were compiled on an earlier launch. `RLSIM_WARM=0` turns it off."""
+    if os.environ.get("RLSIM_WARM") != "0" and (root := cache_root()):
         modules = {algorithm.parameters.__module__ for algorithm in ALGORITHMS.values()}
         stamp = root / f"warm-{fingerprint([__name__, *modules], '')}"
         if not stamp.exists():
@@ -29,6 +32,9 @@ def warm_in_child() -> None:
 
 def warm(stamp: Path) -> None:
     """Take a few steps with each algorithm on a world that it fits."""
+    if sys.platform != "win32":
+        os.nice(19)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     done: set[str] = set()
     for world in "four-by-three", "three-armed-bandit", *builtin_names("landscape")[:1]:
         problem = Problem(builtin(world))
@@ -38,3 +44,10 @@ def warm(stamp: Path) -> None:
                 Timeline(Setup(problem, Options(algorithms=(name,)))).advance(Until(ticks=3))
         done.update(names)
     stamp.touch()
+
+
+def _end_with_parent() -> None:
+    """A daemon process ends with a parent that exits, but not with one that is killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)

@@ -56,4 +56,4 @@ class MainWindow(QMainWindow):
 
     def _move_banners(self) -> None:
         page = self.pages.currentWidget()
-        self.banners.float_over(self.workspace.boards if page is self.workspace else page)
+        self.banners.float_over(page if page and page is not self.workspace else self.workspace.boards)

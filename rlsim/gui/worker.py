@@ -36,7 +36,7 @@ class Worker(QThread):
     failed = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
-        super().__init__(parent, objectName="rlsim-worker")
+        super().__init__(parent)
         self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._driver = Driver()
         self._order = 0

@@ -68,8 +68,8 @@ class Beginnings(Feature):
 
         text = "\n".join(getattr(self.session.options, key))
         dialog = self._ask(title, f"{help_text} Selecting a state on the canvas adds it.", text, parse)
-        link = self.session.selectionChanged.connect(append_selected)
-        dialog.finished.connect(lambda: self.disconnect(link))
+        self.session.selectionChanged.connect(append_selected)
+        dialog.finished.connect(lambda: self.session.selectionChanged.disconnect(append_selected))
 
     def _ask(self, title: str, help_text: str, text: str, parse: Callable[[str], dict[str, Any]]) -> TextDialog:
         def apply(typed: str) -> None:

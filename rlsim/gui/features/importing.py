@@ -29,11 +29,11 @@ _READABLE = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz)"
 
 class Preview(QDialog):
     def __init__(self, opened: Opened, theme: Theme, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Is this what you meant?")
+        super().__init__(parent)
         self.note = label(opened.note, wrap=True)
         self.picture = BoardView(Board(opened.subject), theme)
         self._trouble = ProblemLabel()
-        buttons = lay_out_dialog(self, self.note, self.picture, self._trouble)
+        buttons = lay_out_dialog(self, "Is this what you meant?", self.note, self.picture, self._trouble)
         buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
         self.resize(680, 520)
 

@@ -72,14 +72,14 @@ class Transport(Feature):
         set_glyph(self._play, "mdi6.pause" if playing else "mdi6.play")
 
     def _show_algorithm(self) -> None:
-        self._algorithm = algorithm = self.session.choices[0].algorithm
+        algorithm = self.session.choices[0].algorithm
         self._stride.setVisible(algorithm.unit in _STRIDES)
         self._stride.setText(_STRIDES.get(algorithm.unit, ""))
         for action, phase in zip(self._phases, (*algorithm.phases, "", ""), strict=False):
             action.setText(phase)
             action.setToolTip(f"Finish the {phase} phase.")
             action.setVisible(bool(phase))
-        self.run_to.offer(algorithm.unit)
+        self.run_to.offer(algorithm)
         self._enable()
 
     def _enable(self) -> None:

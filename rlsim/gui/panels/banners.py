@@ -18,7 +18,8 @@ _LONGEST = 600  # characters
 
 class Banner(QFrame):
     def __init__(self, text: str, wrong: bool, choices: Choices, dismiss: Callable[[], object]) -> None:
-        super().__init__(accessibleName="Message", accessibleDescription=text)
+        super().__init__()
+        self.setAccessibleName(text)
         self.setProperty("role", "alarm" if wrong else "notice")
         self.text = text
         self.buttons = {title: button(title, slot=slot) for title, slot in choices.items()}

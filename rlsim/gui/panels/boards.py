@@ -17,6 +17,7 @@ from rlsim.gui.widgets.parts import Elided, button, column, discard, row
 from rlsim.runs.view import Layer
 
 MOST_PINNED = 3
+_WITH_A_HOLE = 0.75  # boards must be this much larger for a ragged last row to be worth it
 
 
 class Framed(QWidget):
@@ -115,7 +116,8 @@ class Boards(QWidget):
         aspect = self.canvas.painter.aspect(self._session.board)
 
         def board_width(columns: int) -> float:
-            return min(self.width() / columns, self.height() / math.ceil(len(frames) / columns) * aspect)
+            width = min(self.width() / columns, self.height() / math.ceil(len(frames) / columns) * aspect)
+            return width if len(frames) % columns == 0 else width * _WITH_A_HOLE
 
         columns = max(range(1, len(frames) + 1), key=board_width)
         width, height = self.width() // columns, self.height() // math.ceil(len(frames) / columns)

@@ -11,7 +11,8 @@ from rlsim.gui.widgets.parts import plain_tip
 
 class Library(QTreeView):
     def __init__(self) -> None:
-        super().__init__(accessibleName="Library", headerHidden=True, indentation=14, expandsOnDoubleClick=False)
+        super().__init__(headerHidden=True, indentation=14, expandsOnDoubleClick=False)
+        self.setAccessibleName("Library")
         self.shelves = QStandardItemModel(self)
         self._openers: list[Callable[[], object]] = []
         self.setModel(self.shelves)

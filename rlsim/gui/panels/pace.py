@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
 
-from rlsim.core.algorithm import Unit
+from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER
 from rlsim.gui.models.run import RunModel
@@ -61,10 +61,12 @@ class RunTo(QWidget):
         self.setLayout(row(self.go, self.count, self.unit, spacing=4))
         self.count.returnPressed.connect(self._go)
 
-    def offer(self, unit: Unit) -> None:
-        if self.unit.itemText(0) != unit:
+    def offer(self, algorithm: Algorithm) -> None:
+        words = [f"{algorithm.step_name}s" if unit == "steps" else unit for unit in _UNITS[algorithm.unit]]
+        if self.unit.itemText(0) != words[0]:
             self.unit.clear()
-            self.unit.addItems(_UNITS[unit])
+            for word, unit in zip(words, _UNITS[algorithm.unit], strict=True):
+                self.unit.addItem(word, unit)
 
     def take_focus(self) -> None:
         self.count.setFocus()
@@ -76,7 +78,7 @@ class RunTo(QWidget):
         except ValueError:
             count = -1
         if 0 <= count < NEVER and count == int(count):
-            self._run.run_to(self.unit.currentText(), int(count))
+            self._run.run_to(self.unit.currentData(), int(count))
         else:
             _complain(self.count, "Type a whole number, such as 500 or 10,000.")
 

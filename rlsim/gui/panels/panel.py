@@ -1,11 +1,14 @@
 """What the panels that follow the board have in common."""
 
+import time
+
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from rlsim.gui.models.session import Session
 
+_LEAST_MS = 66  # between refreshes, which leaves a drag on the canvas its frames
 READABLE_SPEED = 12  # steps a second
 
 
@@ -18,7 +21,8 @@ class BoardPanel(QWidget):
         super().__init__()
         self.session = session
         self._due = QTimer(self, singleShot=True)
-        self._due.timeout.connect(self.refresh)
+        self._due.timeout.connect(self._catch_up)
+        self._refreshed = 0.0
         session.boardChanged.connect(self._ask)
         session.themeChanged.connect(self._ask)
 
@@ -35,5 +39,10 @@ class BoardPanel(QWidget):
         self.refresh()
 
     def _ask(self) -> None:
-        if self.isVisible() and not (self.blurred and self._due.isActive()):
-            self._due.start(self.blur_ms if self.blurred else 0)
+        if self.isVisible():
+            waited = 1000 * (time.monotonic() - self._refreshed)
+            self._due.start(round(max((self.blur_ms if self.blurred else _LEAST_MS) - waited, 0)))
+
+    def _catch_up(self) -> None:
+        self._refreshed = time.monotonic()
+        self.refresh()

@@ -1,11 +1,11 @@
 """The optimizers that race on a landscape: tick to add or remove one, and highlight one to edit and explain it."""
 
 from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer
-from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtGui import QColor, QIcon, QPixmap, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import column, plain_tip
+from rlsim.gui.widgets.parts import column, named, plain_tip
 
 _MOST_RACERS = 8  # there are no more colours
 
@@ -17,7 +17,8 @@ class Racers(QWidget):
         super().__init__()
         self._session = session
         self.rows = QStandardItemModel(self)
-        self.list = QListView(accessibleName="Optimizers", iconSize=QSize(14, 4))
+        self.list = named(QListView(), "Optimizers")
+        self.list.setIconSize(QSize(14, 4))
         self.list.setModel(self.rows)
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -49,7 +50,7 @@ class Racers(QWidget):
             item.setToolTip(plain_tip(algorithm.summary))
             if index < len(racing):
                 item.setCheckState(Qt.CheckState.Checked)
-                item.setData(session.theme.series_colour(index), Qt.ItemDataRole.DecorationRole)
+                item.setIcon(_swatch(session.theme.series_colour(index)))
                 if racing.count(algorithm) > 1:
                     item.setText(f"{algorithm.title}  {session.options.algorithms[index].partition(':')[2]}")
             self.rows.appendRow(item)
@@ -84,3 +85,11 @@ class Racers(QWidget):
             return
         self._session.change_options("Add optimizer", algorithms=(*racing, text))
         self._point_at(len(racing))
+
+
+def _swatch(colour: QColor) -> QIcon:
+    pixmap = QPixmap(14, 4)
+    pixmap.fill(colour)
+    swatch = QIcon(pixmap)
+    swatch.addPixmap(pixmap, QIcon.Mode.Selected)  # or Qt would tint it
+    return swatch

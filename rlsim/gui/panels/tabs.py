@@ -22,7 +22,7 @@ class Tabs(QWidget):
         session.loaded.connect(self._offer)
 
     @property
-    def current(self) -> QWidget:
+    def current(self) -> QWidget | None:
         return self._panels.currentWidget()
 
     def add(self, title: str, panel: QWidget, needs_states: bool = True, corner: QWidget | None = None) -> None:

@@ -19,7 +19,7 @@ def progress_text(snapshot: Snapshot) -> str:
     return {
         "episodes": f"{_counted(counts.episodes, 'episode')} · {_counted(counts.steps, 'step')}",
         "sweeps": f"{_counted(counts.sweeps, 'sweep')} · {_counted(counts.ticks, 'backup')}",
-        "steps": _counted(counts.steps, "step"),
+        "steps": _counted(counts.steps, snapshot.setup.choice.algorithm.step_name),
     }[snapshot.setup.choice.algorithm.unit]
 
 

@@ -81,6 +81,9 @@ class Plot(QWidget):
             self.lines.append(pyqtgraph.PlotCurveItem())
             self.view.addItem(self.lines[-1])
         pen = pyqtgraph.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        pen.setCapStyle(Qt.PenCapStyle.SquareCap)
+        # Stroking a jagged path is several times slower than drawing its segments.
+        self.lines[self._used].setSegmentedLineMode("off" if dashed or more else "on")
         usual = {"stepMode": None, "fillLevel": None, "connect": "finite", "antialias": True}
         self.lines[self._used].setData(x, y, pen=pen, **usual | more)
         self.lines[self._used].show()
@@ -97,6 +100,7 @@ class Plot(QWidget):
             left.powers, left.whole, bottom.whole = log, log, whole_x
             left.picture = bottom.picture = None
         self.view.setRange(xRange=x, yRange=y, padding=0)
+        self.view.getViewBox().prepareForPaint()  # left to the painting, this would cause a second one
 
 
 def span_of(arrays: Sequence[Floats], margin: float = 0.06) -> tuple[float, float]:

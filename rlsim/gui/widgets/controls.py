@@ -1,6 +1,7 @@
 """The control for one field of a model, chosen by the field's type."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -8,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from rlsim.core.model import Knob
-from rlsim.gui.widgets.parts import Problem, button, column, combo, label, note, plain_tip, row
+from rlsim.gui.widgets.parts import Problem, button, column, combo, label, named, note, plain_tip, row
 from rlsim.gui.widgets.slider import Field, NumberSlider
 from rlsim.numerics.schedules import Scheduled
 
@@ -32,7 +33,7 @@ class Control(QWidget):
 class Switch(Control):
     def __init__(self, field: FieldInfo, knob: Knob) -> None:
         super().__init__(field, knob)
-        self.box = QCheckBox(accessibleName=self.title)
+        self.box = named(QCheckBox(), self.title)
         self.box.clicked.connect(lambda checked: self.edited.emit(checked, None))
         line = row(label(self.title, wrap=True), self.box)
         line.setStretch(0, 1)
@@ -104,7 +105,7 @@ class Schedule(Number):
         self.number.set_value(field.default if isinstance(field.default, float) else (knob.span or (0, 1))[1] / 10)
         self.menu = QMenu(self)
         for form in ("constant", *self._forms):
-            self.menu.addAction(_SCHEDULES[form.partition(":")[0]][0], lambda form=form: self._pick(form))
+            self.menu.addAction(_SCHEDULES[form.partition(":")[0]][0], partial(self._pick, form))
         chooser = button("", "mdi6.chart-bell-curve-cumulative", tip=f"Schedule for {self.title}")
         chooser.setMenu(self.menu)
         self.number.name.addWidget(chooser)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBo
 from rlsim.core.errors import InputError
 from rlsim.files.reading import located, read_bytes
 from rlsim.files.tables import sheet_from
-from rlsim.gui.widgets.parts import Problem, column, note
+from rlsim.gui.widgets.parts import Problem, column, named, note
 
 
 def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
@@ -42,7 +42,7 @@ def ask_to_save(parent: QWidget, title: str) -> int:
     return answer
 
 
-def lay_out_dialog(dialog: QDialog, *parts: QWidget, leave: str = "Cancel") -> QDialogButtonBox:
+def lay_out_dialog(dialog: QDialog, title: str, *parts: QWidget, leave: str = "Cancel") -> QDialogButtonBox:
     """Stack some parts above a row of buttons, to which the caller adds the one that accepts."""
     buttons = QDialogButtonBox()
     buttons.addButton(leave, QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
@@ -51,15 +51,16 @@ def lay_out_dialog(dialog: QDialog, *parts: QWidget, leave: str = "Cancel") -> Q
     layout = column(*parts, buttons, spacing=10)
     layout.setContentsMargins(14, 14, 14, 14)
     dialog.setLayout(layout)
+    dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return buttons
 
 
 def show_text(parent: QWidget, title: str, text: str) -> QPlainTextEdit:
-    dialog = QDialog(parent, windowTitle=title)
-    page = QPlainTextEdit(plainText=text, readOnly=True, accessibleName=title)
+    dialog = QDialog(parent)
+    page = named(QPlainTextEdit(plainText=text, readOnly=True), title)
     page.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-    lay_out_dialog(dialog, page, leave="Close")
+    lay_out_dialog(dialog, title, page, leave="Close")
     dialog.resize(min(1000, parent.window().width()), 640)
     dialog.show()
     return page
@@ -69,12 +70,12 @@ class TextDialog(QDialog):
     """Text for `apply`. If that raises an `InputError`, the message shows and the text stays to be mended."""
 
     def __init__(self, parent: QWidget, title: str, help_text: str, text: str, apply: Callable[[str], None]) -> None:
-        super().__init__(parent, windowTitle=title)
+        super().__init__(parent)
         self._apply = apply
-        self.editor = QPlainTextEdit(plainText=text, accessibleName=title, tabChangesFocus=True)
+        self.editor = named(QPlainTextEdit(plainText=text, tabChangesFocus=True), title)
         self.editor.moveCursor(self.editor.textCursor().MoveOperation.End)
         self.problem = Problem()
-        self._buttons = lay_out_dialog(self, note(help_text), self.editor, self.problem)
+        self._buttons = lay_out_dialog(self, title, note(help_text), self.editor, self.problem)
         self._buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole)
         self.resize(480, 380)
 

@@ -1,9 +1,8 @@
 """Controls that stay out of sight until they are asked for."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
-from rlsim.gui.widgets.parts import column, holder, set_glyph
+from rlsim.gui.widgets.parts import column, holder, set_glyph, toggle_button
 
 
 class Fold(QWidget):
@@ -11,9 +10,8 @@ class Fold(QWidget):
         super().__init__()
         self.contents = column()
         self._body = holder(self.contents)
-        self.toggle = QToolButton(text=title, checkable=True, checked=opened, accessibleName=title)
-        self.toggle.setProperty("role", "fold")
-        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle = toggle_button(title, "fold")
+        self.toggle.setChecked(opened)
         self.toggle.toggled.connect(self._open)
         self.setLayout(column(self.toggle, self._body, spacing=2))
         self._open(opened)

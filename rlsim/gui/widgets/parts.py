@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 import qtawesome
 from PySide6.QtCore import QRect, Qt
@@ -23,6 +24,14 @@ from PySide6.QtWidgets import (
 )
 
 Part = QWidget | QLayout | None  # None is a stretch
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def named(widget: Widget, name: str, tip: str = "") -> Widget:
+    """Give a widget the name that a screen reader says, and a tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain_tip(tip))
+    return widget
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -44,7 +53,8 @@ class Problem(QLabel):
     """What is wrong with a field, shown beside it for as long as it is."""
 
     def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, visible=False)
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.hide()
         self.setProperty("role", "problem")
 
     def say(self, message: str) -> None:
@@ -80,7 +90,7 @@ def set_glyph(target: QAbstractButton | QAction, glyph: str) -> None:
 
 def button(text: str, glyph: str = "", slot: Callable[[], object] | None = None, tip: str = "") -> QPushButton:
     """With no text it is only an icon, and the tip names it."""
-    made = QPushButton(text, accessibleName=text or tip, toolTip=plain_tip(tip))
+    made = named(QPushButton(text), text or tip, tip)
     if not text:
         made.setProperty("role", "quiet")
     if glyph:
@@ -92,7 +102,7 @@ def button(text: str, glyph: str = "", slot: Callable[[], object] | None = None,
 
 def action_button(action: QAction) -> QToolButton:
     """A button that does what a menu item does, and is hidden or disabled with it."""
-    made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon, accessibleName=action.iconText())
+    made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     made.setProperty("role", action.property("role"))
     made.setDefaultAction(action)
     made.setHidden(not action.isVisible())
@@ -102,9 +112,19 @@ def action_button(action: QAction) -> QToolButton:
 
 def switch_box(action: QAction) -> QCheckBox:
     """A check box that stays in step with a menu item."""
-    made = QCheckBox(action.text(), checked=action.isChecked(), toolTip=action.toolTip())
+    made = QCheckBox(action.text())
+    made.setChecked(action.isChecked())
+    made.setToolTip(action.toolTip())
     made.clicked.connect(action.trigger)
     action.toggled.connect(made.setChecked)
+    return made
+
+
+def toggle_button(text: str, role: str, tip: str = "") -> QToolButton:
+    made = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), text, tip)
+    made.setText(text)
+    made.setCheckable(True)
+    made.setProperty("role", role)
     return made
 
 
@@ -125,7 +145,7 @@ class Combo(QComboBox):
 
 
 def combo(name: str, tip: str = "") -> QComboBox:
-    made = Combo(accessibleName=name, toolTip=plain_tip(tip), maxVisibleItems=30, minimumContentsLength=4)
+    made = named(Combo(maxVisibleItems=30, minimumContentsLength=4), name, tip)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
@@ -133,14 +153,15 @@ def combo(name: str, tip: str = "") -> QComboBox:
 
 def pills(name: str) -> QTabBar:
     """A row of tabs."""
-    return QTabBar(accessibleName=name, drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideNone)
+    return named(QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideNone), name)
 
 
 class Elided(QLabel):
     """One line of plain text that gives way when there is no room, and is then whole in its tooltip."""
 
     def __init__(self, role: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, minimumWidth=1)
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
         self.setProperty("role", role)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -176,7 +197,8 @@ def card(layout: QLayout, margin: int = 12) -> QFrame:
 
 def scrolling(layout: QLayout) -> QScrollArea:
     """Scrolls up and down where the screen is too small for it."""
-    made = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+    made = QScrollArea(widgetResizable=True)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setFrameShape(QFrame.Shape.NoFrame)
     inside = holder(layout)
     made.setWidget(inside)

@@ -31,7 +31,9 @@ class Slider(QSlider):
     """It can mark points on its groove, and leaves the wheel to the panel that it is in."""
 
     def __init__(self, name: str, notches: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal, accessibleName=name, maximum=notches)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setMaximum(notches)
         self.marks: Sequence[float] = ()  # as shares of its length
         self.setPageStep(max(1, notches // 10))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -56,7 +58,8 @@ class Field(QLineEdit):
     digits = 8  # that it would like room for
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.editingFinished.connect(self._finish)
         self.returnPressed.connect(self.clearFocus)

@@ -41,7 +41,9 @@ class ListingModel(QAbstractTableModel):
 
 class ListingView(QTableView):
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, showGrid=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
         self.rows = ListingModel(self)
         self._widths: list[int] = []
         self.setModel(self.rows)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from rlsim.gui.widgets.parts import plain_tip, set_glyph
+from rlsim.gui.widgets.parts import set_glyph, toggle_button
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,7 @@ class ToolPalette(QWidget):
 
 
 def _tool_button(tool: Tool) -> QToolButton:
-    button = QToolButton(text=tool.title, checkable=True, accessibleName=tool.title, toolTip=plain_tip(tool.tip))
-    button.setProperty("role", "tool")
+    button = toggle_button(tool.title, "tool", tool.tip)
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
     button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     button.setIconSize(QSize(20, 20))
