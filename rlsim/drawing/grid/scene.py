@@ -103,7 +103,7 @@ class Scene:
         if Secret.MODEL not in self.board.view.hidden:
             return np.ones(len(places), bool)
         seen = self.shown.model if self.shown else np.zeros(len(self.layout), bool)
-        return np.append(seen, False).take(self.layout.state_at[places])
+        return np.asarray(np.append(seen, False)[self.layout.state_at[places]])
 
     def fills_at(self, places: Ints | slice) -> Pixels:
         fills = self.layout.each(self._tile_fill, places, np.uint32)
@@ -131,7 +131,7 @@ class Scene:
     @cached_property
     def pointing(self) -> Flags:
         """Whether the cell has an arrow."""
-        return self.arrows.sum(axis=1) > 0
+        return np.asarray(self.arrows.any(axis=1))
 
     @cached_property
     def costs(self) -> Floats:

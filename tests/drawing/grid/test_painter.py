@@ -34,15 +34,14 @@ def test_every_tied_action_has_its_arrow(picture, board_of, height):
     grid = edits.resize(Grid(map=[".+", ".."], legend={"+": {"terminal": True}}, step_reward=-1), height, height)
     drawn = picture(board_of(grid), size=(800, 700))
 
-    def extent(cell):
+    def symmetry(cell):
+        """How much of the ink stays in place when up and right are swapped."""
         part = drawn.part(cell)[3:-3, 3:-3]
-        part = part[: len(part) * 2 // 3 if height == 3 else None]  # above the number
-        return np.ptp(np.nonzero(part != drawn.fill(cell)), axis=1) / drawn.geometry.size
+        ink = np.argwhere(part[: len(part) * 2 // 3 if height == 3 else None] != drawn.fill(cell))  # not the number
+        ink = {(up, right) for up, right in (ink - [ink[:, 0].max(), ink[:, 1].min()]) * [-1, 1]}
+        return len(ink & {point[::-1] for point in ink}) / len(ink)
 
-    up, tie = extent((1, 1)), extent((1, 0))
-    assert up[0] > up[1]
-    assert tie[0] == pytest.approx(tie[1], abs=0.07)
-    assert tie[1] > 1.3 * up[1]
+    assert symmetry((1, 0)) > 0.8 > symmetry((1, 1))
 
 
 @pytest.mark.parametrize("moves", [4, 8])
