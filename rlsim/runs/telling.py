@@ -1,0 +1,119 @@
+"""What is worth comparing on a world: the textbook's own figure where there is one, and otherwise what suits it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.core.model import Knob
+from rlsim.mdp.table import MDP
+from rlsim.runs.comparison import Comparison, Study
+from rlsim.runs.contest import MOST_BOARDS, Contest, Contestant
+from rlsim.runs.saved import Saved
+
+_MOST_STATES_BY_EPISODE = 2_500  # on a larger world, one untrained episode may take millions of steps
+_STUDIED_VALUES = 10
+
+
+def _curves(*algorithms: str, looks: dict[str, Any] | None = None, **asked: Any) -> Contest:
+    return Contest(comparison=Comparison(algorithms=algorithms, **asked), **looks or {})
+
+
+def telling_curves(name: str, mdp: MDP | None) -> Contest:
+    """For the world of this name. The figures and examples are those of Sutton and Barto's second edition."""
+    match name:
+        case "Cliff walking":  # example 6.6
+            return _curves("sarsa:alpha=0.5", "q-learning:alpha=0.5", runs=200, episodes=500, looks={"smoothing": 10})
+        case "Windy grid":  # example 6.5
+            return _curves("sarsa:alpha=0.5", "q-learning:alpha=0.5", steps=8000, metric="episodes")
+        case "Dyna maze":  # figure 8.2
+            return _curves(*(f"dyna-q:planning_steps={n}" for n in (0, 5, 50)), episodes=50, metric="length")
+        case "Random walk":  # example 6.2
+            td = [f"td-prediction:alpha={alpha},initial=0.5" for alpha in (0.05, 0.15)]
+            mc = [f"mc-prediction:alpha={alpha},initial=0.5,visits=every" for alpha in (0.02, 0.04)]
+            return _curves(*td, *mc, runs=1000, episodes=100, metric="rms-error")
+        case "Maximization bias":  # example 6.7
+            return _curves("q-learning", "double-q-learning", runs=5000, episodes=300, metric="optimal-action")
+        case "Ten-armed testbed":  # figure 2.2
+            return _curves(*(f"epsilon-greedy:epsilon={each}" for each in (0.1, 0.01, 0)), runs=2000, steps=1000)
+        case "Blackjack":
+            return _curves("mc-exploring-starts", "mc-on-policy", runs=10, episodes=100_000, metric="rms-error")
+        case "Small grid" | "Gambler":
+            sweeps = "value-iteration", "value-iteration:sweep=in-place"
+            return _curves(*sweeps, sweeps=10, metric="rms-error")
+    return _suited(mdp)
+
+
+def _suited(mdp: MDP | None) -> Contest:
+    learners = "sarsa", "q-learning"
+    if mdp is None:
+        return _curves(*learners, episodes=500)
+    if mdp.is_bandit:
+        return _curves("epsilon-greedy", "ucb", "thompson", runs=1000, steps=1000, metric="regret")
+    if not mdp.can_end or mdp.state_count > _MOST_STATES_BY_EPISODE:
+        return _curves(*learners, runs=50, steps=20_000, looks={"smoothing": 200})
+    if mdp.action_counts.max() == 1:
+        return _curves("td-prediction", "mc-prediction", episodes=200, metric="rms-error")
+    metric = "discounted-return" if mdp.gamma < 1 else "return"
+    return _curves(*learners, "mc-on-policy", runs=200, episodes=500, metric=metric, looks={"smoothing": 10})
+
+
+def telling_boards(name: str) -> Contest | None:
+    """Boards that make a point of this world's own, if there are such."""
+    if name.startswith("Toy grid"):
+        variants = [Contestant(algorithm="value-iteration", world=world) for world in ({}, {"step_reward": -2.0})]
+        return Contest(boards=tuple(variants))
+    if name == "Cliff walking":
+        return as_boards(telling_curves(name, None).algorithms, Saved(counts={"episodes": 500}))
+    return None
+
+
+def as_boards(algorithms: Sequence[str], saved: Saved | None = None) -> Contest:
+    texts = algorithms[:MOST_BOARDS] if len(algorithms) > 1 else [*algorithms] * 2
+    return Contest(boards=tuple(Contestant(algorithm=text, saved=saved) for text in texts))
+
+
+def as_study(comparison: Comparison, parameter: str | None = None) -> Contest:
+    """The same algorithms over a parameter: by default, one in which they differ. It takes fewer runs of each value."""
+    knobs = studiable(comparison.algorithms)
+    if not knobs:
+        return as_study(comparison.changed(algorithms=_with_most_knobs(comparison.algorithms)))
+    given = [choose(text).parameters.model_dump() for text in comparison.algorithms]
+    key = parameter or max(knobs, key=lambda key: (len({each[key] for each in given}) > 1, knobs[key].main))
+    low, high = knobs[key].span or (0, 1)
+    study = study_of(comparison.algorithms, key, max(low, high / 100) if knobs[key].log else low, high, _STUDIED_VALUES)
+    if parameter:
+        return Contest(comparison=comparison.changed(study=study), log_x=knobs[key].log)
+    # Those that differ only in the parameter would all give the same curve.
+    distinct = {choose(text, **{key: study.values[0]}).text: text for text in comparison.algorithms}
+    runs = max(comparison.runs // 5, min(comparison.runs, 10))
+    asked = comparison.changed(study=study, algorithms=tuple(distinct.values()), runs=runs)
+    return Contest(comparison=asked, log_x=knobs[key].log)
+
+
+def studiable(algorithms: Sequence[str]) -> dict[str, Knob]:
+    """The numeric parameters that all these algorithms have."""
+    kinds = [choose(text).algorithm.parameters for text in algorithms]
+    each = [{field.alias or name: knob for name, field, knob in kind.knobs() if knob.span} for kind in kinds]
+    return {key: knob for key, knob in each[0].items() if all(key in others for others in each)}
+
+
+def study_of(algorithms: Sequence[str], parameter: str, low: float, high: float, count: int) -> Study:
+    """Values spaced as on the parameter's own slider."""
+    by_ratio = studiable(algorithms)[parameter].log and min(low, high) > 0
+    spaced = np.geomspace(low, high, count) if by_ratio else np.linspace(low, high, count)
+    whole = any(
+        (field.alias or name) == parameter and field.annotation is int
+        for name, field, _ in choose(algorithms[0]).parameters.knobs()
+    )
+    values = {float(round(value)) if whole else float(f"{value:.4g}") for value in spaced.tolist()}
+    return Study(parameter=parameter, values=tuple(sorted(values)))
+
+
+def _with_most_knobs(algorithms: Sequence[str]) -> tuple[str, ...]:
+    """Where they have no parameter in common: those that share one with the best-equipped of them."""
+    kept = [max(algorithms, key=lambda text: len(studiable([text])))]
+    for text in algorithms:
+        kept += [text] * (text not in kept and bool(studiable([*kept, text])))
+    return tuple(kept)
