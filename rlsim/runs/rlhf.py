@@ -99,9 +99,9 @@ class FeedbackRun:
     def _hear(self, heard: tuple[Heard, ...], earned: Floats) -> None:
         """`earned` has a row for each number of judgements from 0, as far as that is known."""
         self._heard, self._belief = heard, self._apprentice.believe([each.judgement for each in heard])
-        by_people = sum(not each.simulated for each in heard)
-        self._unheard = cast(World, self.setup.subject).judgements[by_people:]
-        self._asked = len(heard) - by_people
+        by_people = Counter(each.judgement for each in heard if not each.simulated)
+        self._unheard = list((Counter(cast(World, self.setup.subject).judgements) - by_people).elements())
+        self._asked = len(heard) - by_people.total()
         self._earnings = np.full((len(heard) + 1, 2), np.nan)
         self._earnings[: len(earned)] = earned[: len(heard) + 1]
         if self._measured:

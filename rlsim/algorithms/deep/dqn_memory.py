@@ -26,7 +26,8 @@ ROW = record(
 
 
 class Settings(Trained):
-    lr: LearningRate = 0.0003
+    # At a constant rate, chance keeps shaking Q by more than the gaps between actions.
+    lr: LearningRate = "linear:0.0005:0.00002:50000"
     epsilon: Epsilon = 0.1
     inputs: Annotated[
         Literal["one-hot", "features"],
@@ -54,7 +55,7 @@ class Settings(Trained):
         Knob(),
     ] = False
     loss: Annotated[
-        Literal["huber", "squared"],
+        Literal["squared", "huber"],
         Field(title="Loss", description="Huber's is squared up to an error of 1, and grows in a straight line beyond."),
         Knob(),
     ] = "squared"

@@ -89,6 +89,7 @@ class Belief:
     """What follows from some judgements."""
 
     rewards: Floats  # per outcome: the ensemble's mean
+    places: Ints | None  # per outcome: the state that its reward belongs to, if every one belongs to a state
     plan: Plan
     question: Question  # the next to ask
     used: int  # judgements; the others were skipped, or no longer fit the world
@@ -102,7 +103,9 @@ class Apprentice:
         self.mdp = with_rewards(mdp, np.zeros(len(mdp.table.reward)))
         self._parameters, self._reference, self._seed = parameters, reference, seed
         self._starts = (starts + mdp.live / mdp.live.sum()) / 2
-        self._sight = _sights(self.mdp, parameters.reward_of == "places")
+        sights = _sights(self.mdp, parameters.reward_of == "places")
+        self._places = sights if sights.max() < mdp.state_count else None
+        self._sight = np.unique(sights, return_inverse=True)[1]
         self._shape = Shape.of(np.zeros((self._sight.max() + 1, 0)), parameters.hidden, 1)
         self._optimizer = optimizer_settings(parameters.optimizer, lr=parameters.lr)
         self._terms: dict[Judgement, tuple[Ints, Floats] | None] = {}
@@ -119,7 +122,7 @@ class Apprentice:
         question = self._question(
             members, planned.solution.policy, np.random.default_rng([self._seed, len(judgements)])
         )
-        return Belief(rewards, planned, question, len(evidence.share), diverged)
+        return Belief(rewards, self._places, planned, question, len(evidence.share), diverged)
 
     def _question(self, members: Floats, policy: Floats, random: np.random.Generator) -> Question:
         """Both clips of a pair begin in one state: half of the time a start, and otherwise anywhere."""
@@ -161,7 +164,7 @@ class Apprentice:
 
 
 def _sights(mdp: MDP, by_place: bool) -> Ints:
-    """Per outcome: what the reward model is shown of it, numbered from 0.
+    """Per outcome: what the reward model is shown of it. A place has its state's number, and a move a higher one.
 
     On a map that is the place that pays: where the move leads, or in an R(s) world where it begins. Where there is no
     map, or a move ends without going anywhere, it is the move: state, action and next state.
@@ -171,8 +174,8 @@ def _sights(mdp: MDP, by_place: bool) -> Ints:
     sights = (pairs + 1) * mdp.state_count + arrival
     if by_place and mdp.features:
         origin = mdp.state_of[pairs]
-        sights = np.where(table.ends & (arrival == origin), sights, origin if mdp.pays_in_state else arrival)
-    return np.unique(sights, return_inverse=True)[1]
+        return origin if mdp.pays_in_state else np.where(table.ends & (arrival == origin), sights, arrival)
+    return sights
 
 
 RLHF = Algorithm(

@@ -1,0 +1,74 @@
+"""RLHF's pictures, as boards that each kind's own painter draws: a clip at one moment, and a reward."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rlsim.algorithms.deep.clips import pairs_taken
+from rlsim.core.arrays import Floats, Ints
+from rlsim.core.progress import Counts, Stop
+from rlsim.drawing.board import Board
+from rlsim.mdp.table import MDP
+from rlsim.runs.rlhf_showing import Feedback
+from rlsim.runs.snapshot import Move, Snapshot, Tables
+from rlsim.runs.view import Layer, Secret, View
+
+
+def clip_board(feedback: Feedback, outcomes: Ints, time: float) -> Board:
+    """`time` counts moves. Arrows show all of the clip's actions, and no value gives a hint of which is better."""
+    mdp = feedback.setup.problem.mdp
+    table, pairs = mdp.table, pairs_taken(mdp, outcomes)
+    begun = min(int(time) + 1, len(outcomes))
+    columns = (
+        mdp.state_of[pairs],
+        pairs,
+        outcomes,
+        table.reward[outcomes],
+        table.next_state[outcomes],
+        table.ends[outcomes],
+    )
+    moves = tuple(Move(step, 0, *(column[step].item() for column in columns), False) for step in range(begun))  # type: ignore[call-arg]
+    arrows = np.isin(np.arange(mdp.pair_count), pairs).astype(float)
+    title = (
+        f"{len(outcomes)} move{'s' * (len(outcomes) > 1)}, then {'the end' if table.ends[outcomes[-1]] else 'a cut'}"
+    )
+    board = _board(feedback, np.zeros(mdp.state_count), None, arrows, title, moves)
+    return replace(board, view=View(hidden=frozenset({Secret.VALUES})), motion=min(time - begun + 1, 1.0))
+
+
+def learned_reward_board(feedback: Feedback) -> Board:
+    solution = feedback.belief.plan.solution
+    arrows = solution.policy * (feedback.belief.used > 0)
+    return _reward_board(feedback, feedback.belief.rewards, arrows, "Arrows: the policy that it leads to")
+
+
+def true_reward_board(feedback: Feedback, best: Floats | None) -> Board:
+    mdp = feedback.setup.problem.mdp
+    arrows = np.zeros(mdp.pair_count) if best is None else best
+    return _reward_board(feedback, mdp.table.reward, arrows, "Arrows: an optimal policy")
+
+
+def _reward_board(feedback: Feedback, rewards: Floats, arrows: Floats, title: str) -> Board:
+    """A reward of places has a number on each state, and one of moves has its mean on each action."""
+    mdp, places = feedback.setup.problem.mdp, feedback.belief.places
+    if places is not None:
+        return _board(feedback, _mean_by(mdp, places, rewards, mdp.state_count), None, arrows, title)
+    by_pair = _mean_by(mdp, pairs_taken(mdp, np.arange(len(rewards))), rewards, mdp.pair_count)
+    board = _board(feedback, mdp.per_state(np.maximum, by_pair), by_pair, arrows, title)
+    return replace(board, view=View(layer=Layer.Q))
+
+
+def _mean_by(mdp: MDP, groups: Ints, rewards: Floats, count: int) -> Floats:
+    weights = np.bincount(groups, mdp.table.probability, count)
+    totals = np.bincount(groups, mdp.table.probability * rewards, count)
+    return np.divide(totals, weights, out=np.full(count, np.nan), where=weights > 0)
+
+
+def _board(
+    feedback: Feedback, values: Floats, q: Floats | None, arrows: Floats, title: str, moves: tuple[Move, ...] = ()
+) -> Board:
+    setup, mdp = feedback.setup, feedback.setup.problem.mdp
+    tables = Tables(values, np.ones(mdp.state_count, bool), np.zeros(mdp.state_count, int), arrows, arrows, q)
+    agent = moves[-1].next_state if moves and not moves[-1].ended else None
+    snapshot = Snapshot(setup, Counts(1, len(moves)), Stop.REACHED, tables=tables, moves=moves, agent=agent)
+    return Board(setup.subject, mdp, snapshot=snapshot, title=title)

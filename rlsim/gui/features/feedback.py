@@ -1,0 +1,104 @@
+"""Judging clips for RLHF. A judgement is an edit of the world, which the run then hears as its next step."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QBoxLayout, QStackedLayout
+
+from rlsim.algorithms.deep.rlhf import RLHF
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.panels.clips import VERDICTS, Clips, Rewards, feedback_of
+from rlsim.gui.panels.judgements import JudgementsPanel
+from rlsim.gui.widgets.parts import card, column, holder, label, pills, row
+from rlsim.worlds.world import World
+
+_PAGES = "Judge", "Rewards", "World"
+
+
+class Judging(Feature):
+    def plug_in(self) -> None:
+        session, workspace = self.session, self.window.workspace
+        self.clips, self.rewards, self.list = Clips(session, self.judge), Rewards(session), JudgementsPanel(session)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.clips)
+        self._pages.addWidget(self.rewards)
+        self._cover = card(self._pages, margin=0)
+        self._cover.setStyleSheet("QFrame[role=card] { border: none; border-radius: 0 }")
+        self._cover.setParent(workspace.boards)
+        workspace.boards.installEventFilter(self)
+        workspace.boards.canvasChanged.connect(self._turn)
+        workspace.tabs.add("Judgements", self.list, needs_states=False, corner=self.list.remove)
+
+        self.bar = pills("What human feedback shows")
+        for title in _PAGES:
+            self.bar.addTab(title)
+        self._top = holder(row(self.bar, None, label("Play asks a simulated judge", "note")))
+        stage = workspace.boards.parent().findChild(QBoxLayout, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        self._layers = holder(column(workspace.layers))
+        stage.insertWidget(0, self._layers)
+        stage.insertWidget(0, self._top)
+
+        self._actions = [
+            self.commands.add("Run/Judge", f"judge-{key.lower()}", words, partial(self.judge, **hands), [f"Alt+{key}"])
+            for words, (key, hands) in VERDICTS.items()
+        ]
+        self._active: bool | None = None
+        self.bar.currentChanged.connect(self._turn)
+        session.optionsChanged.connect(self._follow_algorithm)
+        session.boardChanged.connect(self._follow_run)
+        self._follow_algorithm()
+
+    def judge(self, **hands: int) -> bool:
+        """Judge the pair on show, and say whether that was done. It is not while the last verdict is on its way."""
+        feedback, world = feedback_of(self.session.board), self.session.document.subject
+        if feedback and feedback.setup.subject is world and not feedback.unheard and isinstance(world, World):
+            with self.session.reporting():
+                judgement = feedback.belief.question.judged(**hands)
+                judged = world.changed(judgements=(*world.judgements, judgement))
+                self.session.document.edit(judged, f"Judge: {judgement.verdict}")
+                return True
+        return False
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._cover.resize(self.window.workspace.boards.size())
+        return False
+
+    def _follow_algorithm(self) -> None:
+        active = self.session.choices[0].algorithm is RLHF
+        if active != self._active:
+            self._active = active
+            self._top.setVisible(active)
+            self.window.workspace.tabs.set_offered(self.list, active)
+            self._turn()
+
+    def _follow_run(self) -> None:
+        snapshot, feedback = self.session.board.snapshot, feedback_of(self.session.board)
+        at_end = snapshot is not None and snapshot.counts.ticks == snapshot.end
+        if self._active and self._cover.isHidden() == self._covers:
+            self._turn()
+        if snapshot and feedback:
+            self.clips.controls.setEnabled(
+                at_end or (feedback.setup.subject is self.session.document.subject and not feedback.unheard)
+            )
+            if feedback.unheard and at_end and self.session.run.settled and not snapshot.stop.final:
+                self.session.run.step("ticks", feedback.unheard)
+
+    @property
+    def _covers(self) -> bool:
+        """A world that has no run, because of a fault perhaps, must be in sight to be mended."""
+        wanted = self._active and self.bar.currentIndex() < self._pages.count()
+        return bool(wanted and feedback_of(self.session.board))
+
+    def _turn(self) -> None:
+        covers = self._covers
+        self._pages.setCurrentIndex(self.bar.currentIndex())
+        self._cover.setVisible(covers)
+        self._cover.raise_()
+        self.window.banners.raise_()
+        self._layers.setVisible(not covers)
+        judging = covers and self._pages.currentWidget() is self.clips
+        for action in self._actions:
+            action.setEnabled(judging)
+        if judging:
+            self.clips.setFocus()

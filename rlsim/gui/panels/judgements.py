@@ -1,0 +1,51 @@
+"""The judgements that a run of RLHF has heard, the newest first."""
+
+from rlsim.core.explanation import Listing
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.clips import feedback_of
+from rlsim.gui.panels.panel import BoardPanel
+from rlsim.gui.widgets.parts import button, column
+from rlsim.gui.widgets.table import ListingView
+from rlsim.runs.rlhf_showing import Heard
+from rlsim.worlds.judgements import Clip
+from rlsim.worlds.world import World
+
+
+class JudgementsPanel(BoardPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = ListingView("Judgements")
+        self.remove = button(
+            "Remove", slot=self._remove, tip="Take back the selected judgement, unless it is simulated."
+        )
+        self._heard: tuple[Heard, ...] = ()
+        self.table.selectionModel().selectionChanged.connect(self._offer_removal)
+        self.setLayout(column(self.table))
+
+    def refresh(self) -> None:
+        feedback = feedback_of(self.session.board)
+        self._heard = feedback.heard[::-1] if feedback else ()
+        rows = tuple(
+            (str(len(self._heard) - age), each.verdict, "simulated" * simulated, _told(each.left), _told(each.right))
+            for age, (each, simulated) in enumerate(self._heard)
+        )
+        self.table.show_listing(Listing(("", "Better", "", "Left", "Right"), rows))
+        self._offer_removal()
+
+    def _selected(self) -> Heard | None:
+        return next((self._heard[index.row()] for index in self.table.selectionModel().selectedRows()), None)
+
+    def _offer_removal(self) -> None:
+        selected = self._selected()
+        self.remove.setEnabled(selected is not None and not selected.simulated)
+
+    def _remove(self) -> None:
+        selected, world = self._selected(), self.session.document.subject
+        if selected and isinstance(world, World) and selected.judgement in world.judgements:
+            judgements = list(world.judgements)
+            judgements.remove(selected.judgement)
+            self.session.document.edit(world.changed(judgements=judgements), "Remove a judgement")
+
+
+def _told(clip: Clip) -> str:
+    return f"{clip.states[0]}: {' '.join(clip.actions)} → {clip.states[-1]}"
