@@ -93,7 +93,7 @@ class Scene:
     @cached_property
     def walking(self) -> Flags:
         """Whether the cell is in sight and its actions are the moves."""
-        return self.clear & self.layout.each(lambda tile: tile.is_walkable, self.places)
+        return np.asarray(self.clear & self.layout.each(lambda tile: tile.is_walkable, self.places))
 
     @cached_property
     def fills(self) -> Pixels:
