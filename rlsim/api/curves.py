@@ -115,4 +115,4 @@ def compare(
 def _interval(band: Band, point: int) -> str:
     mean = float(band.mean[point])
     half = float(band.high[point]) - mean
-    return f"{number(mean, 3)} ± {number(half, 2)}" if np.isfinite(half) else number(mean, 3)
+    return f"{number(mean, 3)} ± {number(half, 2)}" if np.isfinite(half) and band.runs > 1 else number(mean, 3)

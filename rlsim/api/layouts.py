@@ -26,14 +26,12 @@ def _by_state(answer: Answer, _: Any) -> Rows:
     return ("state", "value", "actions"), rows
 
 
-def _by_arm(answer: Answer, bandit: Any) -> Rows:
-    if (q := answer.q) is None:
-        return _by_state(answer, bandit)
-    rows = [
-        (answer.mdp.action_name(arm), float(q[arm]), "best" if chance == 1 else number(chance) if chance else "")
-        for arm, chance in enumerate(answer.arrows)
-    ]
-    return ("arm", "value", "policy"), rows
+def _by_arm(answer: Answer, _: Any) -> Rows:
+    names = map(answer.mdp.action_name, range(answer.mdp.pair_count))
+    policy = ["best" if chance == 1 else f"{chance:.1%}" if chance else "" for chance in answer.arrows]
+    if answer.q is None:
+        return ("arm", "policy"), zip(names, policy, strict=True)
+    return ("arm", "value", "policy"), zip(names, answer.q.tolist(), policy, strict=True)
 
 
 def _as_grid(answer: Answer, grid: Any) -> Rows:

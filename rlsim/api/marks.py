@@ -11,7 +11,7 @@ from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
 from rlsim.files.json_text import json_number
-from rlsim.files.reading import located
+from rlsim.files.reading import expanded, located
 
 
 class Mark(NamedTuple):
@@ -94,7 +94,7 @@ def _submissions(given: list[str | Path], skip: str | Path | None) -> list[tuple
     """Each with its name in the table, which for a lone folder leaves the folder out."""
     found: list[tuple[str, str | Path]] = []
     for entry in given:
-        if not os.path.isdir(folder := Path(entry).expanduser()):  # noqa: PTH112 - it never raises
+        if not os.path.isdir(folder := expanded(entry)):  # noqa: PTH112 - it never raises
             found.append((str(entry), entry))
             continue
         for file in sorted(folder.rglob("*")):

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rlsim.core.errors import InputError
+from rlsim.files.reading import expanded
 
 
 def write_atomically(path: str | Path, data: str | bytes) -> None:
@@ -34,7 +35,7 @@ def check_writable(path: str | Path) -> None:
 @contextmanager
 def _drafting(path: str | Path) -> Iterator[tuple[Path, Path]]:
     """A new empty file, and beside it the real place of `path`."""
-    target = Path(os.path.realpath(Path(path).expanduser()))
+    target = Path(os.path.realpath(expanded(path)))
     draft = target.parent / f".rlsim-{os.urandom(6).hex()}.tmp"
     try:
         # A swap needs no permission on the file itself, and would replace even a device.

@@ -1,6 +1,7 @@
 """From a path to bytes and text, within limits."""
 
 import math
+import os.path
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,10 +24,15 @@ def located(where: str | Path) -> Iterator[None]:
         raise InputError(f"{where}: {error}" if where else str(error)) from None
 
 
+def expanded(path: str | Path) -> Path:
+    """With `~` as the home folder. pathlib's own way raises on a name such as Excel's `~$marks.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_bytes(path: str | Path) -> bytes:
     """A file's contents. Like the rest of this module, it leaves naming the file to `located`."""
     try:
-        file = Path(path).expanduser()
+        file = expanded(path)
         size = file.stat().st_size
         if not file.is_file():
             raise InputError("this is a folder or a device. Name a file.")

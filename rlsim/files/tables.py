@@ -50,12 +50,11 @@ class Columns:
         return Columns(cells, list(compress(self.lines, filled)), self.others)
 
     def names(self, column: str) -> list[str]:
-        """A column of text, none of it empty. Equal names share one string."""
-        cells = self.cells[column]
-        names = {cell: _name(cell) for cell in set(cells)}
-        if empty := [cell for cell, name in names.items() if not name]:
-            raise InputError(f"{self.place(min(map(cells.index, empty)))}: the {column} is empty. Fill it in.")
-        return list(map(names.__getitem__, cells))
+        """A column of text, none of it empty."""
+        names = list(map(str.strip, self.cells[column]))
+        if not all(names):
+            raise InputError(f"{self.place(names.index(''))}: the {column} is empty. Fill it in.")
+        return list(map(_unguarded, names)) if "'" in "".join(names) else names
 
     def numbers(self, column: str, default: float | None = None) -> Floats:
         """A column of finite numbers. With a default, the column may be missing and its cells empty."""
@@ -214,9 +213,8 @@ def _without_borders(line: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "|" and " " in text else text
 
 
-def _name(cell: str) -> str:
-    """Without padding, or the apostrophe that kept it from being a formula."""
-    name = cell.strip()
+def _unguarded(name: str) -> str:
+    """Without the apostrophe that kept it from being a formula."""
     return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA_STARTS) else name
 
 

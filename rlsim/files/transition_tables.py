@@ -1,7 +1,6 @@
 """A table with one row for each transition, as a graph."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from dataclasses import replace
 from unicodedata import normalize
 
 from rlsim.core.errors import InputError
@@ -30,10 +29,10 @@ def open_transition_table(sheet: Sheet) -> Opened:
     if sheet.named({"episode": ()} | STEP_HEADINGS) >= {"episode", "state"}:
         raise InputError("it has an episode column, so it is experience and no world. Give it to --experience.")
     table = sheet.columns(_HEADINGS, _OPTIONAL)
-    sources, targets = _in_one_case(table.names("state"), table.names("next_state"))
-    [actions] = _in_one_case(table.names("action"))
+    sources, actions, targets = (tuple(table.names(column)) for column in ("state", "action", "next_state"))
     chances, rewards = table.numbers("probability", _default_chance(table)), table.numbers("reward", 0.0)
     transitions = Transitions(sources, actions, targets, tuple(chances.tolist()), tuple(rewards.tolist()), _ends(table))
+    transitions = _in_one_case(transitions)
     numbered = transitions.numbered
     terminal = numbered.states[numbered.source.max() + 1 :]  # sources are numbered first
     notes = [f"Read as {counted(len(table), 'transition')} between {counted(len(numbered.states), 'state')}."]
@@ -59,16 +58,20 @@ def _ends(table: Columns) -> tuple[bool, ...]:
     return tuple(map(bool, map(switches.get, cells)))
 
 
-def _folded(name: str) -> str:
-    return normalize("NFKC", name).casefold().removesuffix(".") if len(name) > 1 else name
-
-
-def _in_one_case(*columns: Sequence[str]) -> list[tuple[str, ...]]:
+def _in_one_case(transitions: Transitions) -> Transitions:
     """`Working` and `working` are one name, spelt as it was first. Single letters, `a` and `A`, stay apart."""
-    names = dict.fromkeys(chain(*columns))
-    first: dict[str, str] = {}
-    spelling = {name: first.setdefault(_folded(name), name) for name in names}
-    respelt: Iterable[Iterable[str]] = (
-        columns if len(first) == len(names) else (map(spelling.__getitem__, column) for column in columns)
+    states, actions = _respellings(transitions.numbered.states), _respellings(transitions.numbered.actions)
+    if not (states or actions):
+        return transitions
+    return replace(
+        transitions,
+        source=tuple(map(states.get, transitions.source, transitions.source)),
+        action=tuple(map(actions.get, transitions.action, transitions.action)),
+        target=tuple(map(states.get, transitions.target, transitions.target)),
     )
-    return list(map(tuple, respelt))
+
+
+def _respellings(names: list[str]) -> dict[str, str]:
+    first: dict[str, str] = {}
+    keys = (normalize("NFKC", name).casefold().removesuffix(".") if len(name) > 1 else name for name in names)
+    return {name: first[key] for name, key in zip(names, keys, strict=True) if first.setdefault(key, name) != name}

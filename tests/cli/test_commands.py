@@ -44,6 +44,7 @@ def test_each_kind_of_world_is_laid_out_for_people(command):
     lines = [line.split() for line in command("solve toy-grid").out.splitlines()]
     assert lines[lines.index(["2", "0.3122", "0.458", "0.62", "0.458"]) + 1] == ["↑→", "→", "↑", "←"]
     assert "16   H  S  S  S  S  S  H  H  H  H" in command("solve blackjack").out
+    assert "C      1.8  best" in command("solve three-armed-bandit").out
     assert "11, 14, 36" in command("solve gambler").out
 
 
@@ -114,6 +115,8 @@ def test_names_are_neither_markup_nor_control_codes(command):
         ("slove toy-grid", "Did you mean 'solve'"),
         ("solve", "required: WORLD"),
         ("solve nothing.json", "nothing.json: cannot be read"),
+        ("solve ~$lock.xlsx", "cannot be read"),
+        ("optimize ravine --start=1", "two numbers"),
         ("solve toy-grid --set gamma=2", "gamma"),
         ("solve toy-grid --set gamma", "KEY=VALUE"),
         ("run toy-grid -a sarsa --episodes many", "whole number"),

@@ -1,16 +1,17 @@
 """The paths of optimizers down a loss landscape."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 import rlsim
 from rlsim.cli import options
+from rlsim.core.errors import InputError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("landscape", metavar="LANDSCAPE", help='a name, a file, or a formula such as "x^2 + 10*y^2"')
     options.add_keys(parser, "noise=0.5")
     options.add_algorithms(parser, "such as adam:lr=0.1; by default, the landscape's own race", required=False)
-    parser.add_argument("--start", type=options.numbers, metavar="X,Y", help="where every path begins")
+    parser.add_argument("--start", type=_point, metavar="X,Y", help="where every path begins")
     parser.add_argument("--steps", type=options.count, metavar="N")
     options.add_seed(parser)
     options.add_output(parser)
@@ -18,7 +19,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     from rlsim.cli.output import deliver, working
-    from rlsim.core.errors import InputError
 
     keys = options.keys_from(arguments.keys)
     if taken := keys.keys() & {"landscape", "algorithms", "seed", "progress"}:
@@ -29,3 +29,9 @@ def execute(arguments: Namespace) -> None:
             arguments.landscape.strip(), arguments.algorithms, seed=arguments.seed, progress=progress, **keys
         )
     deliver(paths, arguments)
+
+
+def _point(text: str) -> list[float]:
+    if len(point := options.numbers(text)) != 2:
+        raise ArgumentTypeError(f"should be two numbers, as in 1,-2, not {text!r:.60}")
+    return point
