@@ -62,7 +62,8 @@ class Curves(Report, Mapping[str, Band]):
         points = np.arange(len(x))
         if not self.compared.comparison.study:
             points = np.unique(np.maximum(0, np.arange(_POINTS_SHOWN + 1) * len(x) // _POINTS_SHOWN - 1))
-        rows = [(float(x[point]), *(_interval(band, point) for band in self.values())) for point in points.tolist()]
+        columns = [[_interval(band, point) for point in points.tolist()] for band in self.values()]
+        rows = zip(x[points].tolist(), *columns, strict=True)
         return [self.compared.x_label, *self], rows
 
     def data(self) -> dict[str, Any]:
