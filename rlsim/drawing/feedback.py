@@ -14,7 +14,7 @@ from rlsim.runs.snapshot import Move, Snapshot, Tables
 from rlsim.runs.view import Layer, Secret, View
 
 
-def clip_board(feedback: Feedback, outcomes: Ints, time: float) -> Board:
+def clip_board(feedback: Feedback, outcomes: Ints, time: float, view: View) -> Board:
     """`time` counts moves. Arrows show all of the clip's actions, and no value gives a hint of which is better."""
     mdp = feedback.setup.problem.mdp
     table, pairs = mdp.table, pairs_taken(mdp, outcomes)
@@ -33,19 +33,25 @@ def clip_board(feedback: Feedback, outcomes: Ints, time: float) -> Board:
         f"{len(outcomes)} move{'s' * (len(outcomes) > 1)}, then {'the end' if table.ends[outcomes[-1]] else 'a cut'}"
     )
     board = _board(feedback, np.zeros(mdp.state_count), None, arrows, title, moves)
-    return replace(board, view=View(hidden=frozenset({Secret.VALUES})), motion=min(time - begun + 1, 1.0))
+    return replace(board, view=_hiding(board, view, Secret.VALUES, Secret.MEANS), motion=min(time - begun + 1, 1.0))
 
 
-def learned_reward_board(feedback: Feedback) -> Board:
+def learned_reward_board(feedback: Feedback, view: View) -> Board:
     solution = feedback.belief.plan.solution
     arrows = solution.policy * (feedback.belief.used > 0)
-    return _reward_board(feedback, feedback.belief.rewards, arrows, "Arrows: the policy that it leads to")
+    board = _reward_board(feedback, feedback.belief.rewards, arrows, "With the policy that it leads to")
+    return replace(board, view=_hiding(board, view, Secret.MEANS))
 
 
 def true_reward_board(feedback: Feedback, best: Floats | None) -> Board:
     mdp = feedback.setup.problem.mdp
     arrows = np.zeros(mdp.pair_count) if best is None else best
-    return _reward_board(feedback, mdp.table.reward, arrows, "Arrows: an optimal policy")
+    return _reward_board(feedback, mdp.table.reward, arrows, "With an optimal policy")
+
+
+def _hiding(board: Board, view: View, *secrets: Secret) -> View:
+    """The board's own layer, which keeps the secrets of the window's `view` and some more."""
+    return board.view.changed(hidden=view.hidden | set(secrets), revealed=view.revealed)
 
 
 def _reward_board(feedback: Feedback, rewards: Floats, arrows: Floats, title: str) -> Board:

@@ -18,17 +18,17 @@ from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.table import MDP
+from rlsim.numerics.schedules import Scheduled
 from rlsim.numerics.streams import Purpose, streams
 from rlsim.optimization.catalogue import optimizer_settings
-from rlsim.optimization.optimizer import LearningRate
 from rlsim.worlds.judgements import LONGEST_CLIP, MOST_JUDGEMENTS, Clip, Judgement
 
 PSEUDOCODE = (
     "For each query:",
     "  Film pairs of clips; pick one to ask",
     "  A judge says which clip is better",
-    "  Fit r̂ to all the judgements so far",
-    "  π ← the best policy for r̂",
+    "  Fit a reward to all the judgements so far",
+    "  π ← the best policy for that reward",
 )
 
 MOST_OUTCOMES = 40_000
@@ -68,7 +68,12 @@ class Parameters(Trained):
         Field(title="Reward of", description="Where a move leads, or the move itself. In a graph it is always moves."),
         Knob(),
     ] = "places"
-    lr: Annotated[LearningRate, Knob("lr", (1e-5, 1), log=True)] = 0.01
+    lr: Annotated[
+        float | str,
+        Scheduled(),
+        Field(title="Learning rate", description="How far one update moves the reward model's weights."),
+        Knob("lr", (1e-5, 1), log=True),
+    ] = 0.01
     updates: Annotated[
         int,
         Field(ge=1, le=2_000, title="Updates", description="The optimizer's steps in one fit of the reward model."),

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QSizePolicy, QSpinBox
 
 from rlsim.drawing.board import Board
 from rlsim.drawing.feedback import clip_board, learned_reward_board, true_reward_board
@@ -45,6 +45,7 @@ class _Pair(BoardPanel):
         for side, caption in zip(self.sides, captions, strict=True):
             side.caption.setText(caption)
             side.view.setAccessibleName(caption)
+            side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._column = column(row(*self.sides))
         self._column.setStretch(0, 1)
         self.setLayout(self._column)
@@ -52,12 +53,12 @@ class _Pair(BoardPanel):
 
 class Rewards(_Pair):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Learned reward", "True reward, which the agent never sees")
+        super().__init__(session, "Learned reward", "True reward, hidden from the agent")
 
     def refresh(self) -> None:
         board, theme, (learned, true) = self.session.board, self.session.theme, self.sides
         if feedback := feedback_of(board):
-            learned.view.show_board(learned_reward_board(feedback), theme)
+            learned.view.show_board(learned_reward_board(feedback, board.view), theme)
             true.view.show_board(true_reward_board(feedback, board.exact.policy if board.exact else None), theme)
             true.setVisible(may_show_exact(board) and bool(feedback.setup.problem.mdp.table.reward.any()))
 
@@ -123,5 +124,5 @@ class Clips(_Pair):
     def _draw(self) -> None:
         if self._feedback:
             for side, outcomes in zip(self.sides, self._feedback.belief.question.outcomes, strict=True):
-                board = clip_board(self._feedback, outcomes, self._clock.currentValue())
+                board = clip_board(self._feedback, outcomes, self._clock.currentValue(), self.session.view)
                 side.view.show_board(board, self.session.theme)
