@@ -8,10 +8,15 @@ import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+import numba
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 _ROOT = Path(__file__).parent.parent.parent
@@ -28,6 +33,39 @@ def cache_root() -> Path | None:
     except OSError:
         return None
     return root
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's own, but a damaged file or a full disk only costs a compile, and loading does not first import the whole
+    compiler, which would take a third of a second."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        try:
+            return self._load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
+def cache_for(function: Callable[..., Any]) -> Any:
+    """The cache for a kernel and the rules that it closes over, or None where there can be none."""
+    if (root := cache_root()) is None:
+        return None
+    rules = [cell.cell_contents for cell in function.__closure__ or () if callable(cell.cell_contents)]
+    flags = f"{numba.config.BOUNDSCHECK} {[rule.__name__ for rule in rules]}"
+    folder = root / fingerprint((part.__module__ for part in (function, *rules)), flags)
+    # numba reads this setting as a cache is made; other libraries keep their own folder.
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return _Cache(function)
+    finally:
+        numba.config.CACHE_DIR = usual
 
 
 def fingerprint(modules: Iterable[str], flags: str) -> str:

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from rlsim.numerics.cache import cache_root, fingerprint
+from rlsim.numerics.cache import cache_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,13 +34,6 @@ def vector_rule(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compiled code that Python calls. It releases the GIL, and is cached with the rules that it closes over."""
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    if root := cache_root():
-        parts = [function, *(cell.cell_contents for cell in function.__closure__ or ())]
-        folder = fingerprint((part.__module__ for part in parts if callable(part)), str(numba.config.BOUNDSCHECK))
-        # numba reads this setting when caching is enabled; other libraries keep their own folder.
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(root / folder)
-        try:
-            compiled.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
+    if cache := cache_for(function):
+        compiled._cache = cache
     return cast(Function, compiled)

@@ -36,11 +36,18 @@ def test_a_kernels_folder_changes_with_any_file_that_it_reaches(tmp_path, monkey
     cache._read.cache_clear()
 
 
-def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    (tmp_path / "file").touch()
+def drawn_means(cache_folder):
     program = (
         "from rlsim.files.library import builtin; from rlsim.runs.problem import Problem;"
-        "print(Problem(builtin('ten-armed-testbed')).mdp.table.reward.std() > 0)"
+        "print(Problem(builtin('ten-armed-testbed')).mdp.table.reward.tolist())"
     )
-    environment = os.environ | {"RLSIM_CACHE": str(tmp_path / "file")}
-    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True).strip() == "True"
+    return subprocess.check_output([sys.executable, "-c", program], env=os.environ | {"RLSIM_CACHE": str(cache_folder)})
+
+
+def test_kernels_run_from_a_damaged_cache_and_where_none_can_be_written(tmp_path):
+    expected = drawn_means(tmp_path)
+    (index,) = tmp_path.rglob("*.nbi")
+    index.write_bytes(b"damaged")
+    assert drawn_means(tmp_path) == expected
+    assert index.read_bytes() != b"damaged"
+    assert drawn_means(index) == expected
