@@ -49,7 +49,8 @@ class LandscapePalette(QWidget):
         self.tune = button("Tune rates", "mdi6.auto-fix", self._tune, "Find a learning rate that suits each optimizer.")
         self._hill_part, self._data_part = self._make_hill_part(), self._make_data_part()
         loss = heading("Loss"), self.loss, self.formula, self.problem, self._data_part
-        start = row(label("Start"), self.start, self.dice)
+        start = row(label("Start"), self.start, self.dice, spacing=3)
+        start.setStretch(1, 1)
         self.setLayout(column(heading("Tools"), self.tools, self._hill_part, *loss, start, self.tune))
         self._session.document.changed.connect(self._show)
         canvas.hillChosen.connect(self._show)
