@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import TypeVar
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
@@ -37,7 +38,8 @@ class MainWindow(QMainWindow):
         self.features: list[Feature] = []
         for name in features:
             self.features.append(resolve_name(f"rlsim.gui.features.{name}")(self))
-        self.workspace.boards.canvas.setFocus()
+        self.workspace.boards.canvasChanged.connect(self._give_canvas_the_keys)
+        self._give_canvas_the_keys()
 
     def feature(self, kind: type[Kind]) -> Kind:
         """The window's one feature of this class."""
@@ -53,6 +55,13 @@ class MainWindow(QMainWindow):
         for feature in self.features:
             feature.close()
         self.session.close()
+
+    def _give_canvas_the_keys(self) -> None:
+        """Also after any click that no control wants, so that keys never stay stuck in a field."""
+        for part in self.header, self.workspace:
+            part.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+            part.setFocusProxy(self.workspace.boards.canvas)
+        self.workspace.setFocus()
 
     def _move_banners(self) -> None:
         page = self.pages.currentWidget()

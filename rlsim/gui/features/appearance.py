@@ -12,6 +12,7 @@ from rlsim.gui.style import apply_theme
 
 _THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 _USUAL_SIZE = QSize(1600, 900)
+_FRAME = QSize(8, 40)  # room for the border and title bar, whose sizes are unknown until the window shows
 
 
 class Appearance(Feature):
@@ -32,7 +33,7 @@ class Appearance(Feature):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.restore_theme)
         self.restore_theme()
         if not self.window.restoreGeometry(QByteArray.fromHex(settings.geometry.encode())):
-            self.window.resize(_USUAL_SIZE.boundedTo(self.window.screen().availableSize()))
+            self.window.resize(_USUAL_SIZE.boundedTo(self.window.screen().availableSize() - _FRAME))
 
     def restore_theme(self) -> None:
         """Give the session the user's own theme and text size."""

@@ -95,7 +95,6 @@ class Boards(QWidget):
         self.canvas = self._session.editor.canvas(self._session)
         self._live = Framed(self.canvas, self)
         self._live.lower()
-        self.canvas.setFocus()
         self.unpin_all()
         self.show_exact_beside(self._wants_exact)
         self.canvasChanged.emit()

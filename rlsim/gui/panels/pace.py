@@ -54,7 +54,7 @@ class RunTo(QWidget):
         super().__init__()
         self._run = run
         self.count = Field("Count to run to")
-        self.count.setText("100")
+        self.count.show_text("100")
         self.unit = combo("What to count")
         self.unit.setSizeAdjustPolicy(self.unit.SizeAdjustPolicy.AdjustToContents)
         self.go = button("Run to", slot=self._go, tip="Go to this count at full speed, forwards or back.")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QWidget
 
 from rlsim.core.errors import InputError
@@ -62,14 +62,44 @@ class Field(QLineEdit):
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.editingFinished.connect(self._finish)
-        self.returnPressed.connect(self.clearFocus)
+        self.returnPressed.connect(self._give_back_keys)
+        self._shown = ""
+        self._just_focused = False
 
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("0" * self.digits) + 4, super().sizeHint().height())
 
     def show_text(self, text: str) -> None:
+        self._shown = text
         self.setText(text)
         self.setCursorPosition(0)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if not self._just_focused:
+            super().mousePressEvent(event)
+        self._just_focused = False
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """A first click selects the whole text, to be typed over."""
+        super().focusInEvent(event)
+        self._just_focused = event.reason() == Qt.FocusReason.MouseFocusReason
+        if self._just_focused:
+            self.selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.isModified():
+            self.show_text(self._shown)
+            self._give_back_keys()
+        else:
+            super().keyPressEvent(event)
+
+    def _give_back_keys(self) -> None:
+        self.clearFocus()
+        around = self.parentWidget()
+        while around and not around.focusProxy():
+            around = around.parentWidget()
+        if around:
+            around.setFocus()
 
     def _finish(self) -> None:
         if self.isModified():
