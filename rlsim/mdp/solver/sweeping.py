@@ -50,13 +50,20 @@ def _spread_from_goal(system: System, estimate: Estimate) -> Progress:
     """Send waves for as long as each does much good. Most worlds with a goal need one, and nothing after it."""
     # From too low, good news spreads out with the wave. From too high, states would keep turning their backs on it.
     estimate.values[:] -= np.abs(estimate.values) / 2
-    layers, hoped = find_layers(system, estimate.choice), 1e-3
-    while True:
+    layers, hoped, few = find_layers(system, estimate.choice), 1e-3, system.state_count / 1000
+
+    def wave() -> Progress:
         send_wave(system, estimate, layers)
-        progress = improve(system, estimate, ROUNDING, False)
-        if progress.switches < system.state_count / 1000 or not _SETTLED < progress.share < hoped:
-            return progress
-        hoped = progress.share / 30
+        return improve(system, estimate, ROUNDING, False)
+
+    progress = wave()
+    if progress.switches >= few and progress.share >= hoped and system.leak.min() == 0:
+        # With no discount costs pile up with distance, so far values may still have been too high.
+        estimate.values[:] -= 2 * estimate.floor * np.arange(len(layers) - 1).repeat(np.diff(layers))
+        progress = wave()
+    while progress.switches >= few and _SETTLED < progress.share < hoped:
+        hoped, progress = progress.share / 30, wave()
+    return progress
 
 
 def _iterate(
