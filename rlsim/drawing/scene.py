@@ -1,0 +1,89 @@
+"""A scene with no window: its boards before or after its reveals, for handouts, pictures and thumbnails."""
+
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from rlsim.core.errors import InputError
+from rlsim.core.progress import Stop, Until
+from rlsim.drawing.board import Board, Mark, Tone
+from rlsim.files.lesson_file import subject_of
+from rlsim.lessons.answers import Asked, ask
+from rlsim.lessons.lesson import Moment, Scene
+from rlsim.mdp.evaluate import evaluate
+from rlsim.mdp.policies import painted_policy
+from rlsim.runs.comparing import compare
+from rlsim.runs.comparison import Compared
+from rlsim.runs.contest import Contest
+from rlsim.runs.problem import Problem
+from rlsim.runs.setup import Setup
+from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.timeline import Timeline
+from rlsim.runs.view import Layer, View
+from rlsim.worlds.world import World
+
+_MOST_SECONDS = 60  # for a reveal's run
+
+
+@dataclass(frozen=True, eq=False)
+class Staged:
+    live: Board
+    boards: tuple[Board, ...]  # all that are in sight, in order
+    contest: Contest | None
+    asked: Asked | None
+
+    def compared(self) -> Compared | None:
+        """Its comparison, run to the end."""
+        if not (self.contest and self.contest.comparison and self.live.snapshot):
+            return None
+        return deque(compare(self.live.snapshot.setup, self.contest.comparison), maxlen=1)[0]
+
+
+def staged(scene: Scene, clicks: int = 0) -> Staged:
+    """The scene after some of its reveals."""
+    timeline, view, contest = _timeline(scene), scene.opening_view, scene.contest
+    for count, reveal in enumerate(scene.clicks[:clicks], 1):
+        view, contest = reveal.seen(view, last=count == len(scene.clicks)), reveal.contest or contest
+        if reveal.changes:
+            setup = timeline.setup
+            timeline.change(setup.changed(Problem(setup.subject.changed(**reveal.changes), setup.options.seed)))
+        if reveal.run_to and timeline.advance(Until(**reveal.run_to), _MOST_SECONDS) is Stop.PAUSED:
+            raise InputError(f"a reveal of {scene.title!r} runs for over {_MOST_SECONDS} seconds. Shorten its run_to.")
+    answered = clicks >= len(scene.clicks)
+    live = _board(timeline.snapshot(), view)
+    selected = live.mdp.states.find(scene.selected) if live.mdp and scene.selected else None
+    live = replace(live, selected=selected, predicting=scene.predicting and not answered)
+    asked = ask(scene.poll, live) if scene.poll else None
+    live = replace(live, marks=poll_marks(asked, answered)) if asked else live
+    if contest and contest.boards:
+        rivals = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
+        return Staged(live, tuple(_board(rival.snapshot(), view) for rival in rivals), contest, asked)
+    exact = [replace(live, view=view.changed(layer=Layer.EXACT), marks=())] * scene.exact_beside
+    return Staged(live, (*(moment_board(pin, view) for pin in scene.pinned), live, *exact), contest, asked)
+
+
+def moment_board(moment: Moment, view: View) -> Board:
+    return _board(_timeline(moment).snapshot(), view)
+
+
+def poll_marks(asked: Asked, revealed: bool) -> tuple[Mark, ...]:
+    """The reason, or until then a ring round what is being asked about."""
+    if not revealed:
+        return (Mark(asked.about, "?"),) if asked.about else ()
+    return tuple(Mark(entry, text, Tone.GOOD if good else Tone.BAD) for entry, text, good in asked.pointers)
+
+
+def _timeline(moment: Moment) -> Timeline:
+    return Timeline(Setup(Problem(subject_of(moment), moment.options.seed), moment.options), moment.run)
+
+
+def _board(snapshot: Snapshot, view: View) -> Board:
+    problem, subject = snapshot.setup.problem, snapshot.setup.subject
+    board = Board(subject, snapshot=snapshot, view=view)
+    if isinstance(subject, World):
+        board = replace(board, mdp=problem.mdp)
+        with suppress(InputError):  # where rewards have no total, it is drawn without exact values
+            board = replace(board, exact=problem.exact)
+            if view.layer is Layer.POLICY:
+                board = replace(board, painted=evaluate(problem.mdp, painted_policy(problem.mdp, subject.policy)[0]))
+    return board

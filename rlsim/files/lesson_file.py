@@ -1,0 +1,144 @@
+"""The lesson file, and the lessons that ship. A lesson is only data: nothing in it can name a file or an address."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rlsim.algorithms.catalogue import ALGORITHMS, choose
+from rlsim.core.errors import InputError, suggestion
+from rlsim.core.resources import RESOURCES
+from rlsim.core.subject import Subject
+from rlsim.files.atomic import write_atomically
+from rlsim.files.json_text import check_version, json_block, json_object, read_json
+from rlsim.files.library import builtin
+from rlsim.files.reading import located
+from rlsim.files.world_file import subject_from
+from rlsim.lessons.lesson import MOST_SCENES, Damaged, Lesson, Moment, Scene
+
+FORMAT = "rlsim-lesson"
+VERSION = 1
+
+_FOLDER = RESOURCES / "lessons"
+_WORDS = "title", "text", "question"
+_SNIFFED_BYTES = 4096
+
+
+def lesson_names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.json"))
+
+
+def lesson_title(name: str) -> str:
+    """Of one that ships. Its scenes are not checked for this."""
+    return str(json.loads((_FOLDER / f"{name}.json").read_bytes())["title"])
+
+
+def is_lesson(name: str | Path) -> bool:
+    """Whether it is the name of one that ships, or a file that says near its start or end that it is a lesson."""
+    if name in lesson_names():
+        return True
+    with suppress(OSError, ValueError, RuntimeError):  # whatever reads it next says what is wrong
+        path = Path(name).expanduser()
+        if path.is_file():
+            with path.open("rb") as file:
+                head = file.read(_SNIFFED_BYTES)
+                file.seek(max(path.stat().st_size - _SNIFFED_BYTES, 0))
+                return f'"{FORMAT}"'.encode() in (head + file.read()).replace(b"\0", b"")
+    return False
+
+
+def open_lesson(name: str | Path) -> Lesson:
+    """One that ships, by its name, or a file. A `Path` is always a file."""
+    return lesson_from(read_json(_FOLDER / f"{name}.json" if name in lesson_names() else name), str(name))
+
+
+def lesson_from(data: Mapping[str, Any], where: str = "") -> Lesson:
+    """A scene that cannot be read becomes a `Damaged` one, and the rest open."""
+    with located(where):
+        if data.get("format") != FORMAT:
+            raise InputError(f"format: should be {FORMAT!r}, not {data.get('format')!r:.60}. Open a lesson file.")
+        check_version(data, VERSION)
+        scenes = data.get("scenes", [])
+        if not isinstance(scenes, list) or len(scenes) > MOST_SCENES:
+            raise InputError(f"scenes: should be a list of at most {MOST_SCENES} scenes.")
+        try:  # what could not be written back would be lost on saving
+            json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
+        except (ValueError, RecursionError):
+            raise InputError("it holds a number too large for JSON, or a broken character. Remove that.") from None
+        return Lesson.checked({**data, "scenes": [_read(scene, place) for place, scene in enumerate(scenes, 1)]})
+
+
+def scene_from(data: Any) -> Scene:
+    """A scene whose worlds can be made and whose algorithms are all rlsim's own."""
+    for text in _algorithms_in(data):  # before any model sees them, so that a student's file is never run
+        if (name := text.partition(":")[0].strip().lower()) not in ALGORITHMS:
+            raise InputError(
+                f"a lesson holds only rlsim's own algorithms, not {text!r:.60}. {suggestion(name, ALGORITHMS)}"
+            )
+    scene = Scene.checked(data)
+    for moment in (*scene.pinned, scene):
+        subject = subject_of(moment)
+        for text in moment.options.algorithms:
+            choose(text)
+    for reveal in scene.reveals:
+        with located("reveals: set"):
+            subject = subject.changed(**reveal.changes) if reveal.changes else subject
+    return scene
+
+
+def subject_of(moment: Moment) -> Subject:
+    with located("world"):
+        subject = builtin(moment.world) if isinstance(moment.world, str) else subject_from(moment.world)
+    with located("set"):
+        return subject.changed(**moment.changes) if moment.changes else subject
+
+
+def scene_data(scene: Scene | Damaged) -> Any:
+    """Its words come first."""
+    if isinstance(scene, Damaged):
+        return scene.data
+    data = scene.model_dump(mode="json", exclude_defaults=True)
+    return {key: data[key] for key in _WORDS if key in data} | data
+
+
+def write_lesson(path: str | Path, lesson: Lesson) -> None:
+    """One line for each key of each scene."""
+    members = {key: _json(value) for key, value in lesson.model_dump(exclude={"scenes"}).items()}
+    scenes = json_block([_scene_text(scene_data(scene)) for scene in lesson.scenes], "[]")
+    write_atomically(path, json_object(members | {"scenes": scenes}))
+
+
+def _read(data: Any, place: int) -> Scene | Damaged:
+    try:
+        return scene_from(data)
+    except InputError as error:
+        return Damaged(data=data, problem=f"Scene {place}: {error}")
+
+
+def _algorithms_in(data: Any) -> Iterator[str]:
+    """Every text that chooses an algorithm, however deep it lies."""
+    waiting = [("", data)]
+    while waiting:
+        key, value = waiting.pop()
+        if isinstance(value, dict) and key not in ("run", "policy", "q", "captions"):  # those are keyed by states
+            waiting += value.items()
+        elif isinstance(value, list):
+            waiting += [(key, each) for each in value]
+        elif isinstance(value, str) and key in ("algorithm", "algorithms", "racers"):
+            yield value
+
+
+def _scene_text(data: Any) -> str:
+    if not isinstance(data, dict):
+        return _json(data)
+    lines = []
+    for key, value in data.items():
+        listed = key in ("reveals", "pinned") and isinstance(value, list)
+        text = json_block(list(map(_json, value)), "[]").replace("\n", "\n    ") if listed else _json(value)
+        lines.append(f"\n      {_json(key)}: {text}")
+    return "{" + ",".join(lines) + "\n    }"
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)

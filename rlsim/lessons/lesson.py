@@ -1,0 +1,123 @@
+"""A lesson is scenes in order, and a scene is everything on screen. All of it is plain data, by name."""
+
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from rlsim.core.model import Model
+from rlsim.lessons.poll import Poll
+from rlsim.runs.contest import Contest
+from rlsim.runs.options import Options
+from rlsim.runs.saved import Saved
+from rlsim.runs.view import Layer, Secret, View
+
+MOST_SCENES = 500
+MOST_PINNED = 3
+
+Title = Annotated[str, Field(max_length=200)]
+Prose = Annotated[str, Field(max_length=2000, description="Plain text, with LaTeX between dollar signs.")]
+Count = Annotated[int, Field(ge=0, lt=2**61)]
+
+
+class Control(StrEnum):
+    """What a scene can offer while it is presented. At other times the whole window is there."""
+
+    TRANSPORT = "transport"
+    SPEED = "speed"
+    TIMELINE = "timeline"
+    LAYERS = "layers"
+    DETAILS = "details"
+    PALETTE = "palette"
+    ALGORITHM = "algorithm"
+    PSEUDOCODE = "pseudocode"
+    CURVE = "curve"
+
+
+USUAL_CONTROLS = Control.TRANSPORT, Control.LAYERS, Control.DETAILS
+
+
+class Moment(Model):
+    """One board: a world, a run on it, and how far that has got."""
+
+    world: str | dict[str, Any] = Field(description="A built-in's name, or what a world file holds. Never a path.")
+    changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change, as by --set.")
+    options: Options
+    run: Saved | None = None
+
+
+class Reveal(Model):
+    """What one press of the clicker does. A scene's last also shows all that is hidden, and the answer to its poll."""
+
+    text: Prose = ""
+    show: frozenset[Secret] = Field(default=frozenset(), description="No longer hidden anywhere.")
+    state: str | None = Field(default=None, description="A state where nothing is hidden any more.")
+    layer: Layer | None = None
+    changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change.")
+    run_to: dict[Literal["ticks", "steps", "episodes", "sweeps", "phases"], Count] = Field(default={}, max_length=1)
+    panel: Title = Field(default="", description="The tab under the canvas to turn to.")
+    contest: Contest | None = Field(default=None, description="A comparison to turn to.")
+
+    def seen(self, view: View, last: bool) -> View:
+        """The view after this reveal."""
+        if last:
+            return view.changed(layer=self.layer or view.layer, hidden=frozenset(), revealed=())
+        revealed = view.revealed if self.state in (None, *view.revealed) else (*view.revealed, self.state)
+        return view.changed(layer=self.layer or view.layer, hidden=view.hidden - self.show, revealed=revealed)
+
+
+class Scene(Moment):
+    title: Title = ""
+    text: Prose = ""
+    question: Prose = ""
+    view: View = Field(default_factory=View)
+    selected: str | None = None
+    predicting: bool = Field(default=False, description="The last update's result is held back.")
+    pinned: tuple[Moment, ...] = Field(default=(), max_length=MOST_PINNED)
+    exact_beside: bool = False
+    contest: Contest | None = Field(default=None, description="A comparison or side-by-side boards, shown instead.")
+    panel: Title = Field(default="", description="The tab under the canvas.")
+    curve: Title = Field(default="", description="The metric of the first plot.")
+    controls: tuple[Control, ...] = USUAL_CONTROLS
+    knobs: tuple[Title, ...] = Field(default=(), max_length=20, description="Keys and parameters offered as sliders.")
+    poll: Poll | None = None
+    reveals: tuple[Reveal, ...] = Field(default=(), max_length=200)
+
+    @property
+    def opening_view(self) -> View:
+        """With all hidden that would answer its poll."""
+        return self.view.changed(hidden=self.view.hidden | self.poll.secrets) if self.poll else self.view
+
+    @property
+    def clicks(self) -> tuple[Reveal, ...]:
+        """Its reveals, of which there is at least one where anything is held back."""
+        holds_back = self.view.hidden or self.poll or self.predicting
+        return self.reveals or ((Reveal(),) if holds_back else ())
+
+    @property
+    def answer(self) -> str:
+        """All that its reveals say."""
+        return " ".join(reveal.text for reveal in self.reveals if reveal.text)
+
+
+class Damaged(Model):
+    """A scene that could not be read. Its data is kept as it was, to be written back."""
+
+    data: Any
+    problem: str
+
+    @property
+    def title(self) -> str:
+        title = self.data.get("title") if isinstance(self.data, dict) else None
+        return title[:200] if isinstance(title, str) else "Damaged scene"
+
+
+class Lesson(Model):
+    format: Literal["rlsim-lesson"] = "rlsim-lesson"
+    version: Literal[1] = 1
+    title: Title = ""
+    scenes: tuple[Scene | Damaged, ...] = Field(default=(), max_length=MOST_SCENES)
+
+    @property
+    def problems(self) -> list[str]:
+        return [scene.problem for scene in self.scenes if isinstance(scene, Damaged)]

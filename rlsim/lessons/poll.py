@@ -1,0 +1,49 @@
+"""A question for a show of hands, as a scene holds it."""
+
+from enum import StrEnum
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from rlsim.core.model import Model
+from rlsim.runs.view import Secret
+
+MOST_CHOICES = 10
+
+
+class Kind(StrEnum):
+    OPTIMAL = "optimal"
+    ACTION = "action"
+    UPDATE = "update"
+    OWN = "own"
+
+
+# What must be out of sight while each kind of poll is open.
+_SECRETS: dict[Kind, frozenset[Secret]] = {
+    Kind.OPTIMAL: frozenset({Secret.VALUES, Secret.EXACT}),
+    Kind.ACTION: frozenset({Secret.VALUES, Secret.ARROWS, Secret.EXACT}),
+    Kind.UPDATE: frozenset(),
+    Kind.OWN: frozenset(),
+}
+
+
+class Poll(Model):
+    """Only a teacher's own poll holds its answer. The others' are computed whenever they are shown."""
+
+    kind: Kind
+    state: str | None = Field(default=None, description="Where the best action is asked for; by default the start.")
+    question: str = Field(default="", max_length=300, description="For the teacher's own choices.")
+    choices: tuple[Annotated[str, Field(max_length=100)], ...] = Field(default=(), max_length=MOST_CHOICES)
+    right: tuple[int, ...] = Field(default=(), description="The right ones of the choices, counted from 0.")
+
+    @model_validator(mode="after")
+    def _has_its_choices(self) -> Self:
+        if self.kind is Kind.OWN and len(self.choices) < 2:
+            raise ValueError("a poll of your own needs at least two choices.")
+        if any(index not in range(len(self.choices)) for index in self.right):
+            raise ValueError(f"right: there are {len(self.choices)} choices, counted from 0. Name one of them.")
+        return self
+
+    @property
+    def secrets(self) -> frozenset[Secret]:
+        return _SECRETS[self.kind]
