@@ -1,0 +1,155 @@
+"""What a plot holds, ready to draw. The window's live plots and the figures both draw these."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import number
+from rlsim.drawing.theme import Theme, mixed
+from rlsim.runs.plotted import LARGEST, Plotted, Range
+from rlsim.runs.snapshot import Curve, Series
+
+_MOST_POINTS = 240  # about a plot's width: pyqtgraph's thick lines cost by the point
+_SMOOTHED_SHARE, _FEWEST_SMOOTHED = 0.12, 8
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    x: Floats
+    y: Floats  # NaN where the axis has no place for it
+    series: int
+    label: str = ""
+    paleness: float = 0.0
+    width: float = 2
+    dashed: bool = False
+    band: tuple[Floats, Floats] | None = None
+
+    def colour(self, theme: Theme) -> QColor:
+        return mixed(theme.series_colour(self.series), theme.panel, self.paleness)
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """On a log axis, all numbers are logarithms."""
+
+    title: str
+    x_label: str
+    lines: Sequence[Line]
+    levels: Mapping[str, float]  # by their words in the legend
+    x_range: Range
+    y_range: Range
+    log_x: bool = False
+    log_y: bool = False
+    whole_x: bool = True  # it counts episodes or steps
+    notes: Sequence[str] = ()
+
+
+def curve_chart(curve: Curve, colours: int) -> Chart:
+    """Series take the first `colours` of the theme in turn. A noisy one is drawn faint, under its running mean."""
+    lines, spanned = [], []
+    for faded in True, False:
+        for index, series in enumerate(each for each in curve.series if each.faded == faded):
+            x, y = _thinned(series, curve.log)
+            if curve.noisy and not faded:
+                lines.append(Line(x, y, index % colours, paleness=0.75, width=1))
+                spanned.append(_without_outliers(y))
+            y = running_mean(y) if curve.noisy else y
+            lines.append(Line(x, y, index % colours, series.label * (not faded), 0.68 * faded, dashed=index >= colours))
+            spanned.append(y)
+    last = max((float(series.x[-1]) for series in curve.series if len(series.x)), default=0.0)
+    levels = _levels(curve.levels, curve.log)
+    ranges = (0.0, max(last, 5.0)), span_of([*spanned, np.array(list(levels.values()))])
+    return Chart(curve.title, curve.x_label, lines, levels, *ranges, log_y=curve.log, notes=_infinities(curve))
+
+
+def comparison_chart(plotted: Plotted) -> Chart:
+    compared, log_x, log_y = plotted.compared, plotted.log_x, plotted.log_y
+    order = list(plotted.labels)
+    lines = [
+        Line(
+            scaled(band.x, log_x),
+            scaled(band.mean, log_y),
+            order.index(band.label),
+            plotted.labels[band.label],
+            band=(scaled(band.low, log_y), scaled(band.high, log_y)),
+        )
+        for band in compared.bands
+    ]
+    levels = _levels({} if compared.optimum is None else {"optimum": compared.optimum}, log_y)
+    x_low, x_high = scaled(np.array(plotted.x_range), log_x)
+    y_low, y_high = scaled(np.array(plotted.y_range), log_y)
+    runs = min((band.runs for band in compared.bands), default=0)
+    title = f"{compared.title}: the mean of {runs:,} runs, with its 95% band" if runs > 1 else compared.title
+    ranges, whole = ((x_low, x_high), (y_low, y_high)), compared.comparison.study is None
+    return Chart(title, compared.x_label, lines, levels, *ranges, log_x, log_y, whole, compared.notes)
+
+
+def ticks(low: float, high: float, most: float, whole: bool) -> tuple[float, list[float]]:
+    """The step between round numbers, and those of them that lie in a range."""
+    rough = (high - low) / max(most, 4)
+    if not 0 < rough < math.inf:
+        return 1, []
+    power = 10 ** math.floor(math.log10(rough))
+    step = max(next(each * power for each in (1, 2, 5, 10) if each * power >= rough), float(whole))
+    return step, [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def tick_text(value: float, log: bool = False) -> str:
+    value = 10.0 ** min(value, 308) if log else value
+    for size, suffix in (1e9, "G"), (1e6, "M"), (1e3, "k"):
+        if size <= abs(value) < 1000 * size:
+            return f"{value / size:.4g}{suffix}".replace("-", "−")
+    return f"{value + 0.0:.4g}".replace("e-0", "e-").replace("-", "−")
+
+
+def span_of(arrays: Sequence[Floats], margin: float = 0.06) -> Range:
+    """A range with all their finite values in it."""
+    values = np.concatenate([np.empty(0), *arrays])
+    values = values[np.abs(values) < LARGEST]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    room = (high - low) * margin if high - low > 1e-9 * abs(high) else max(abs(high) / 2, 0.5)
+    return low - room, high + room
+
+
+def scaled(values: Floats, log: bool) -> Floats:
+    usable = (np.abs(values) < LARGEST) & ((values > 0) | (not log))
+    return np.asarray((np.log10 if log else np.positive)(values, out=np.full(len(values), np.nan), where=usable))
+
+
+def running_mean(y: Floats) -> Floats:
+    """Of each point and those just before it, leaving out what is not finite."""
+    window, finite = np.ones(max(_FEWEST_SMOOTHED, round(len(y) * _SMOOTHED_SHARE))), np.isfinite(y)
+    if not len(y):
+        return y
+    counts = np.convolve(finite, window)[: len(y)]
+    totals = np.convolve(np.where(finite, y, 0), window)[: len(y)]
+    return np.asarray(np.divide(totals, counts, out=np.full(len(y), np.nan), where=counts > 0))
+
+
+def _levels(levels: Mapping[str, float], log: bool) -> dict[str, float]:
+    return {f"{label} {number(level)}": float(scaled(np.array([level]), log)[0]) for label, level in levels.items()}
+
+
+def _infinities(curve: Curve) -> list[str]:
+    y = np.concatenate([np.empty(0), *(series.y for series in curve.series if not series.faded)])
+    return [f"{number(each)} at {np.count_nonzero(y == each)} of {len(y)} points" for each in np.unique(y[np.isinf(y)])]
+
+
+def _thinned(series: Series, log: bool) -> tuple[Floats, Floats]:
+    x, y = series.x, scaled(series.y, log)
+    if len(x) == 1:  # a point alone would draw nothing
+        return x + np.array([-0.06, 0.06]), np.repeat(y, 2)
+    if len(x) <= _MOST_POINTS:
+        return x, y
+    firsts = np.linspace(0, len(x), _MOST_POINTS, endpoint=False).astype(int)
+    sizes = np.diff(firsts, append=len(x))
+    return np.add.reduceat(x, firsts) / sizes, np.add.reduceat(y, firsts) / sizes
+
+
+def _without_outliers(y: Floats) -> Floats:
+    finite = y[np.isfinite(y)]
+    return np.asarray(np.percentile(finite, [3, 97])) if len(finite) else finite

@@ -1,0 +1,193 @@
+"""A plot as a figure. Each line has a marker of its own, so that it can be told from the others without colour."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
+
+from rlsim.core.arrays import Floats
+from rlsim.drawing.chart_data import Chart, Line, comparison_chart, curve_chart, tick_text, ticks
+from rlsim.drawing.figures import Figure, start_drawing
+from rlsim.drawing.margins import elided
+from rlsim.drawing.marks import Align, draw_text, fill_with, inset, pen, saved, stroke_with, text_width
+from rlsim.drawing.theme import PRINT, Theme, faded
+from rlsim.runs.comparison import Compared
+from rlsim.runs.contest import Contest
+from rlsim.runs.plotted import Plotted, plotted
+from rlsim.runs.snapshot import Curve
+
+_WIDTH, _HEIGHT = 800, 460  # without the legend and the notes
+_ROW, _KEY, _TEXT = 22, 44, 14  # the legend's line, the sample before each label, and the size of its words
+_MARKERS_PER_LINE = 7
+_MARKERS = ((24, 0, 4.4), (4, 45, 5.6), (3, -90, 6.2), (4, 0, 5.8), (3, 90, 6.2))  # corners, first angle and radius
+_FARTHEST = 1e4  # pixels off the plot; a PDF reader may refuse a point that is much further
+
+
+def chart_figure(data: Curve | Compared | Plotted, colours: int = len(PRINT.series)) -> Figure:
+    """A run's curve, whose series take `colours` colours in turn, or a comparison."""
+    start_drawing()
+    if isinstance(data, Compared):
+        data = plotted(data, Contest(comparison=data.comparison))
+    chart = curve_chart(data, colours) if isinstance(data, Curve) else comparison_chart(data)
+    below = len(_legend_rows(chart, _WIDTH)) + len(chart.notes)
+    return Figure(QSizeF(_WIDTH, _HEIGHT + _ROW * below), partial(_paint, chart), chart.title)
+
+
+class _Plot:
+    """The part of a figure inside the axes."""
+
+    def __init__(self, chart: Chart, rect: QRectF) -> None:
+        self.chart, self.rect = chart, rect
+
+    def x(self, values: Floats) -> Floats:
+        return self.rect.left() + _pixels(values, *self.chart.x_range, self.rect.width())
+
+    def y(self, values: Floats) -> Floats:
+        return self.rect.bottom() - _pixels(values, *self.chart.y_range, self.rect.height())
+
+    def points(self, x: Floats, y: Floats) -> list[QPointF]:
+        return list(map(QPointF, self.x(x).tolist(), self.y(y).tolist()))
+
+
+def _pixels(values: Floats, low: float, high: float, length: float) -> Floats:
+    with np.errstate(over="ignore"):
+        return np.clip((values - low) / (high - low) * length, -_FARTHEST, _FARTHEST)
+
+
+def _paint(chart: Chart, qpainter: QPainter, rect: QRectF, theme: Theme) -> None:
+    unit = theme.scale
+    rows = _legend_rows(chart, rect.width() / unit)
+    below = (len(rows) + len(chart.notes)) * _ROW + 8
+    plot = _Plot(chart, rect.adjusted(66 * unit, 40 * unit, -26 * unit, -(below + 50) * unit))
+    with saved(qpainter):
+        heading = QRectF(rect.left() + 8, rect.top() + 6 * unit, rect.width() - 16, 26 * unit)
+        draw_text(qpainter, heading, chart.title, theme.ink, 16 * unit, bold=True)
+        _paint_axes(qpainter, plot, theme)
+        line = QRectF(rect.left() + 8, rect.bottom() - below * unit, rect.width() - 16, _ROW * unit)
+        for row in rows:
+            _paint_legend_row(qpainter, line, row, chart, theme)
+            line.translate(0, line.height())
+        for note in chart.notes:
+            draw_text(qpainter, line, elided(note, line.width(), 9 * unit), theme.muted, 12 * unit)
+            line.translate(0, line.height())
+        qpainter.setClipRect(inset(plot.rect, -1), Qt.ClipOperation.IntersectClip)
+        _paint_data(qpainter, plot, theme)
+
+
+def _paint_axes(qpainter: QPainter, plot: _Plot, theme: Theme) -> None:
+    chart, rect, unit = plot.chart, plot.rect, theme.scale
+    levels = _ticks(*chart.y_range, rect.height() / (40 * unit), False, chart.log_y)
+    for value, y in zip(levels, plot.y(levels).tolist(), strict=True):
+        qpainter.setPen(pen(faded(theme.border, 0.6)))
+        qpainter.drawLine(QLineF(rect.left(), y, rect.right(), y))
+        beside = QRectF(rect.left() - 64 * unit, y - 10, 56 * unit, 20)
+        draw_text(qpainter, beside, tick_text(value, chart.log_y), theme.muted, 13 * unit, align=Align.AlignRight)
+    places = _ticks(*chart.x_range, rect.width() / (80 * unit), chart.whole_x, chart.log_x)
+    for value, x in zip(places, plot.x(places).tolist(), strict=True):
+        under = QRectF(x - 40 * unit, rect.bottom() + 5 * unit, 80 * unit, 20 * unit)
+        draw_text(qpainter, under, tick_text(value, chart.log_x), theme.muted, 13 * unit)
+        qpainter.drawLine(QLineF(x, rect.bottom(), x, rect.bottom() + 4 * unit))
+    under = QRectF(rect.left(), rect.bottom() + 26 * unit, rect.width(), 20 * unit)
+    draw_text(qpainter, under, chart.x_label, theme.muted, _TEXT * unit)
+    qpainter.setPen(pen(theme.muted))
+    qpainter.drawLine(rect.bottomLeft(), rect.bottomRight())
+
+
+def _ticks(low: float, high: float, most: float, whole: bool, log: bool) -> Floats:
+    """A log axis of few decades is marked at 1, 2 and 5 of each, and one within a decade at round numbers."""
+    if log and high - low < 1:
+        return np.log10(ticks(10**low, 10**high, most, whole)[1])
+    if log and high - low < 3:
+        marks = (np.arange(np.floor(low), np.ceil(high) + 1)[:, None] + np.log10([1, 2, 5])).ravel()
+        return np.asarray(marks[(low <= marks) & (marks <= high)])
+    return np.array(ticks(low, high, most, whole or log)[1], float)
+
+
+def _paint_data(qpainter: QPainter, plot: _Plot, theme: Theme) -> None:
+    lines = plot.chart.lines
+    for line in lines:
+        if line.band:
+            low, high = line.band
+            fill_with(qpainter, faded(line.colour(theme), 0.18))
+            for part in _unbroken(line.x, low, high):
+                outline = plot.points(line.x[part], low[part]) + plot.points(line.x[part], high[part])[::-1]
+                qpainter.drawPolygon(QPolygonF(outline))
+    for index, level in enumerate(plot.chart.levels.values()):
+        if np.isfinite(level):
+            _stroke_level(qpainter, index, theme)
+            qpainter.drawPolyline(plot.points(np.array(plot.chart.x_range), np.full(2, level)))
+    for line in lines:
+        stroke_with(qpainter, line.colour(theme), line.width * 0.9 * theme.scale, line.dashed)
+        for part in _unbroken(line.x, line.y):
+            qpainter.drawPolyline(plot.points(line.x[part], line.y[part]))
+    labelled = [line for line in lines if line.label]
+    for index, line in enumerate(labelled):
+        for point in _marked_points(plot, line, (index + 0.5) / len(labelled)):
+            _paint_marker(qpainter, point, line, theme)
+
+
+def _unbroken(*columns: Floats) -> list[slice]:
+    """The stretches in which all the columns are finite."""
+    edges = np.flatnonzero(np.diff(np.isfinite(columns).all(axis=0), prepend=False, append=False))
+    return [slice(first, end) for first, end in edges.reshape(-1, 2)]
+
+
+def _marked_points(plot: _Plot, line: Line, offset: float) -> list[QPointF]:
+    """Every point of a short line. Longer ones take turns along the axis, so that no marker covers another's."""
+    finite = np.isfinite(line.x + line.y)
+    x, y = line.x[finite], line.y[finite]
+    if len(x) <= 3 * _MARKERS_PER_LINE:
+        return plot.points(x, y)
+    wanted = x[0] + (x[-1] - x[0]) * (np.arange(_MARKERS_PER_LINE) + offset) / _MARKERS_PER_LINE
+    nearest = np.abs(x - wanted[:, None]).argmin(axis=1)
+    return plot.points(x[nearest], y[nearest])
+
+
+def _paint_marker(qpainter: QPainter, centre: QPointF, line: Line, theme: Theme) -> None:
+    corners, turn, radius = _MARKERS[line.series % len(_MARKERS)]
+    around = radius * theme.scale * np.exp(1j * np.radians(turn + np.arange(corners) * 360 / corners))
+    qpainter.setPen(pen(line.colour(theme), 1.5 * theme.scale))
+    qpainter.setBrush(theme.panel if line.series % 2 else line.colour(theme))
+    qpainter.drawPolygon(QPolygonF([centre + QPointF(each.real, each.imag) for each in around.tolist()]))
+
+
+def _stroke_level(qpainter: QPainter, index: int, theme: Theme) -> None:
+    style = Qt.PenStyle.DotLine if index else Qt.PenStyle.DashLine
+    stroke = pen(theme.ink, 1.2 * theme.scale)
+    stroke.setStyle(style)
+    qpainter.setPen(stroke)
+
+
+def _legend_rows(chart: Chart, width: float) -> list[list[tuple[str, Line | None]]]:
+    """Each label with its line, or with none for a level."""
+    entries = [(line.label, line) for line in chart.lines if line.label]
+    rows: list[list[tuple[str, Line | None]]] = []
+    for label, line in (*entries, *((label, None) for label in chart.levels)):
+        if not rows or sum(_entry_width(each) for each, _ in rows[-1]) + _entry_width(label) > width - 16:
+            rows.append([])
+        rows[-1].append((label, line))
+    return rows
+
+
+def _entry_width(label: str) -> float:
+    return min(_KEY + _TEXT * text_width(label) + 20, _WIDTH - 16)
+
+
+def _paint_legend_row(
+    qpainter: QPainter, rect: QRectF, row: list[tuple[str, Line | None]], chart: Chart, theme: Theme
+) -> None:
+    unit, y = theme.scale, rect.center().y()
+    x = rect.center().x() - sum(_entry_width(label) for label, _ in row) * unit / 2
+    for label, line in row:
+        sample = QLineF(x + 6 * unit, y, x + (_KEY - 6) * unit, y)
+        if line:
+            stroke_with(qpainter, line.colour(theme), 1.8 * unit, line.dashed)
+        else:
+            _stroke_level(qpainter, list(chart.levels).index(label), theme)
+        qpainter.drawLine(sample)
+        if line:
+            _paint_marker(qpainter, sample.center(), line, theme)
+        words = QRectF(x + _KEY * unit, rect.top(), (_entry_width(label) - _KEY) * unit, rect.height())
+        draw_text(qpainter, words, label, theme.ink, _TEXT * unit, align=Align.AlignLeft)
+        x += _entry_width(label) * unit
