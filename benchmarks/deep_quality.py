@@ -1,10 +1,17 @@
 """In how many of ten seeds dqn and rlhf, with their defaults, find a good policy. The grids are drawn at random."""
 
 import sys
+import time
 
 import numpy as np
 
 import rlsim
+from rlsim.core.progress import Until
+from rlsim.files.library import builtin
+from rlsim.runs.options import Options
+from rlsim.runs.problem import Problem
+from rlsim.runs.setup import Setup
+from rlsim.runs.timeline import Timeline
 from rlsim.worlds.grid import Grid
 
 SEEDS = range(10)
@@ -31,6 +38,19 @@ def count(algorithm, world, least=None, **length):
     return sum(each.start_value >= (least or 0.9 * each.optimal_start_value) for each in verdicts)
 
 
+def wait_for_next_pair(name):
+    """Milliseconds of processor time from a person's judgement to the next pair, with 100 judgements behind it."""
+    options = Options(algorithms=("rlhf",))
+    timeline = Timeline(Setup(Problem(builtin(name)), options))
+    timeline.advance(Until())
+    judgement = timeline.snapshot().extra.belief.question.judged(for_left=1)
+    began = time.process_time()
+    timeline.change(Setup(Problem(builtin(name).changed(judgements=[judgement])), options))
+    timeline.advance(Until())
+    timeline.snapshot()
+    return 1000 * (time.process_time() - began)
+
+
 def main(algorithms):
     worlds = [(name, name) for name in ("four-by-three", "football")] + list(random_grids())
     for algorithm in algorithms:
@@ -39,6 +59,8 @@ def main(algorithms):
         print(f"{count(algorithm, 'cliff-walking', -17, **length):4}  cliff-walking", flush=True)
         for name, world in worlds:
             print(f"{count(algorithm, world, **length):4}  {name}", flush=True)
+    for name in "four-by-three", "frozen-lake-8x8":
+        print(f"rlhf on {name}: the next pair in {wait_for_next_pair(name):.0f} ms")
 
 
 if __name__ == "__main__":

@@ -82,17 +82,19 @@ class NetworkRun(EpisodeRun):
             stop = super().advance(until._replace(steps=min(until.steps, mark)), watch)
             if self.now.steps < mark:
                 return stop
-            self._record(count >> shift)
+            self._record(count >> shift, _STRIDE << shift)
             if mark == capacity_at(count) * _STRIDE:
                 fold(self._log[0])
             if stop is not Stop.REACHED:
                 return stop
         return super().advance(until, watch)
 
-    def _record(self, place: int) -> None:
+    def _record(self, place: int, steps: int) -> None:
         now, (loss, excess) = self._run.agent.own.now, self._log[0, place]
         loss += now.losses, now.updates
         now.losses = now.updates = 0
+        if place % (1 + self.mdp.state_count // (4 * steps)):  # reading a large world must not outweigh the learning
+            return
         with suppress(InputError):
             exact = self.setup.problem.exact.values
             self._refresh()

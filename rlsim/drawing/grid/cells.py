@@ -69,7 +69,7 @@ def _draw_wrong_arrows(qpainter: QPainter, scene: Scene, index: int, hub: QPoint
 def draw_numbers(qpainter: QPainter, scene: Scene) -> None:
     if scene.has_q_text:
         _draw_q(qpainter, scene)
-    if scene.shown is None or scene.has_wedges:
+    if scene.shown is None or scene.has_wedges or (scene.board.title and not scene.shown.has_values):
         return
     values = scene.shown.values[scene.states].tolist()
     size = min(max(0.19 * scene.size, 11), 0.1 * scene.size + 14)
