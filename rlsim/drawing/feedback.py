@@ -67,7 +67,7 @@ def _reward_board(feedback: Feedback, rewards: Floats, arrows: Floats, title: st
 def _mean_by(mdp: MDP, groups: Ints, rewards: Floats, count: int) -> Floats:
     weights = np.bincount(groups, mdp.table.probability, count)
     totals = np.bincount(groups, mdp.table.probability * rewards, count)
-    return np.divide(totals, weights, out=np.full(count, np.nan), where=weights > 0)
+    return np.asarray(np.divide(totals, weights, out=np.full(count, np.nan), where=weights > 0))
 
 
 def _board(

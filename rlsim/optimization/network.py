@@ -44,7 +44,7 @@ class Training(NamedTuple):
     gradient: Weights
     m: Weights
     s: Weights
-    count: Ints  # one number: the steps taken
+    steps: Ints  # one number: how many it has taken
 
 
 @rule
@@ -89,10 +89,10 @@ def backward(network: Network, weights: Weights, rows: int, gradient: Weights) -
 @vector_rule
 def descend(weights: Weights, training: Training, optimizer: Record) -> None:
     """One step of the optimizer on the gradient that `backward` left."""
-    training.count[0] += 1
+    training.steps[0] += 1
     theta, gradient, m, s = _flat(weights), _flat(training.gradient), _flat(training.m), _flat(training.s)
     for part in range(len(theta)):
-        update(optimizer, training.count[0], theta[part], gradient[part], m[part], s[part])
+        update(optimizer, training.steps[0], theta[part], gradient[part], m[part], s[part])
 
 
 @vector_rule

@@ -83,7 +83,10 @@ def explain(feedback: Feedback) -> Explanation | None:
         return Explanation(f"The last judgement is set aside: {error}", 2)
     left, right = (float(returns(clip, feedback.belief.rewards, mdp.gamma)) for clip in clips)
     loss, chance = preference_loss(left - right, judgement.share)[0], preference_loss(left - right, 0.0)[1]
-    terms = {"left": Term(r"\hat G_\mathrm{left}", left, Role.SOURCE), "right": Term(r"\hat G_\mathrm{right}", right, Role.SOURCE)}
+    terms = {
+        "left": Term(r"\hat G_\mathrm{left}", left, Role.SOURCE),
+        "right": Term(r"\hat G_\mathrm{right}", right, Role.SOURCE),
+    }
     who = "The simulated judge said" if simulated else "The show of hands was" if judgement.hands > 1 else "Judged"
     return Explanation(
         f"{who}: {judgement.verdict}. The reward is fitted again, and its returns Ĝ score that pair.",

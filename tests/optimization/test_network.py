@@ -40,7 +40,7 @@ def test_the_outputs_are_those_of_the_matrix_formula(features):
 
 
 @every_input
-@pytest.mark.parametrize("widths", [(4, 1), (4, 3, 2), (5, 3, 4, 2)])
+@pytest.mark.parametrize("widths", [(4, 1), (7, 8, 2), (6, 8, 7, 2)])
 def test_backpropagation_agrees_with_finite_differences(features, widths):
     network, weights, gradient, rows = made(features, widths)
 

@@ -87,7 +87,7 @@ def update(table: Table, agent: Agent[Brain], step: Record) -> None:
     backward(network, brain.online, learning_rows, brain.training.gradient)
     descend(brain.online, brain.training, brain.optimizer)
 
-    if brain.training.count[0] % settings.copy_every == 0:
+    if brain.training.steps[0] % settings.copy_every == 0:
         copy_weights(brain.online, brain.frozen)
         for state in range(len(brain.frozen_known)):
             brain.frozen_known[state] = False
@@ -98,8 +98,8 @@ def draw_batch(agent: Agent[Brain]) -> int:
     """Fill the batch with stored steps, or without replay with the latest alone, and give its size."""
     brain = agent.own
     held, latest = min(brain.now.stored, len(brain.stored)), (brain.now.stored - 1) % len(brain.stored)
-    brain.now.size = min(len(brain.batch), held) if agent.settings.replay else 1
-    for each in brain.batch[: brain.now.size]:
+    brain.now.drawn = min(len(brain.batch), held) if agent.settings.replay else 1
+    for each in brain.batch[: brain.now.drawn]:
         stored = brain.stored[below(agent.random, held) if agent.settings.replay else latest]
         each.state, each.pair, each.reward, each.next_state = (
             stored.state,
@@ -107,7 +107,7 @@ def draw_batch(agent: Agent[Brain]) -> int:
             stored.reward,
             stored.next_state,
         )
-    return int(brain.now.size)
+    return int(brain.now.drawn)
 
 
 @rule

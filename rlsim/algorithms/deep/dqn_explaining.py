@@ -10,13 +10,13 @@ _ROWS_LISTED = 64
 
 def explain(facts: Facts) -> Explanation:
     brain, settings = facts.agent.own, facts.agent.settings
-    batch = list(brain.batch[: brain.now.size])
+    batch = list(brain.batch[: brain.now.drawn])
     shown = batch[0]
     terms = {"target": Term("y", shown.target), "q": Term(r"Q(S, A; \theta)", shown.q, Role.UPDATED)}
     drawn = f"It draws {len(batch):,} of its {min(brain.now.stored, len(brain.stored)):,} stored steps; the first is"
     source = f"{drawn} {facts.name(shown.state, shown.pair)}." if settings.replay else "It learns from this step alone."
     loss = f"The batch's mean {'Huber' if settings.loss.huber else 'squared'} loss is {number(brain.now.loss)}."
-    wait = -int(brain.training.count[0]) % int(settings.copy_every)
+    wait = -int(brain.training.steps[0]) % int(settings.copy_every)
     copy = f" The next copy to θ⁻ is {wait:,} update{'s' * (wait > 1)} away." if wait else " Now θ is copied to θ⁻."
     return Explanation(
         f"{facts.move()} {source}",

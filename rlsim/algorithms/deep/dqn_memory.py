@@ -88,7 +88,7 @@ class Brain(NamedTuple):
     frozen_known: Ints  # per state: whether those have been worked out since
     stored: Record  # the replay buffer, a ring
     batch: Record
-    now: Record  # steps `stored` in all, the batch's `size` and `loss`, and a running sum of losses
+    now: Record  # steps `stored` in all, how many were last `drawn` and their `loss`, and a running sum of losses
 
 
 def remember(blank: Blank, settings: Settings) -> Brain:
@@ -116,7 +116,7 @@ def remember(blank: Blank, settings: Settings) -> Brain:
         frozen_known=blank.buffer(mdp.state_count, dtype=bool),
         stored=blank.buffer(settings.buffer, dtype=TRANSITION),
         batch=blank.buffer(settings.batch, dtype=ROW),
-        now=blank.buffer(dtype=record(stored=int, size=int, loss=float, losses=float, updates=int)),
+        now=blank.buffer(dtype=record(stored=int, drawn=int, loss=float, losses=float, updates=int)),
     )
 
 

@@ -72,11 +72,11 @@ class Shape:
 
     @property
     def one_hot(self) -> bool:
-        return self.features.shape[1] == 0
+        return self.features.size == 0
 
     @property
     def inputs(self) -> int:
-        return self.features.shape[0 if self.one_hot else 1]
+        return len(self.features if self.one_hot else self.features.T)
 
     @property
     def rest(self) -> int:

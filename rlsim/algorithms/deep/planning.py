@@ -48,9 +48,10 @@ def _held_near(mdp: MDP, reference: Floats, kl: float) -> Solution:
     policy, outcome_counts = reference, np.diff(mdp.table.first_outcome)
     for _ in range(_MOST_ROUNDS):
         penalty = kl * np.log(policy / reference, where=policy > 0, out=np.zeros(len(policy)))
-        q = evaluate(with_rewards(mdp, mdp.table.reward - np.repeat(penalty, outcome_counts)), policy).q + penalty
-        if not np.isfinite(q).all():
-            raise NoTotalError("the penalised policy has no total.")
+        penalised = evaluate(with_rewards(mdp, mdp.table.reward - np.repeat(penalty, outcome_counts)), policy)
+        if not np.isfinite(penalised.values).all():
+            return penalised
+        q = penalised.q + penalty
         weights = reference * np.exp((q - mdp.per_state(np.maximum, q)[mdp.state_of]) / kl)
         earlier, policy = policy, weights / mdp.per_state(np.add, weights)[mdp.state_of]
         if np.abs(policy - earlier).max() < 1e-6:

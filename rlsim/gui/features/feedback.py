@@ -1,9 +1,10 @@
 """Judging clips for RLHF. A judgement is an edit of the world, which the run then hears as its next step."""
 
 from functools import partial
+from typing import cast
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QBoxLayout, QStackedLayout
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QBoxLayout, QStackedLayout, QWidget
 
 from rlsim.algorithms.deep.rlhf import RLHF
 from rlsim.gui.features.feature import Feature
@@ -33,7 +34,7 @@ class Judging(Feature):
         for title in _PAGES:
             self.bar.addTab(title)
         self._top = holder(row(self.bar, None, label("Play asks a simulated judge", "note")))
-        stage = workspace.boards.parent().findChild(QBoxLayout, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        stage = cast(QBoxLayout, cast(QWidget, workspace.boards.parent()).layout())
         self._layers = holder(column(workspace.layers))
         stage.insertWidget(0, self._layers)
         stage.insertWidget(0, self._top)

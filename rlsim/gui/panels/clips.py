@@ -72,17 +72,16 @@ class Clips(_Pair):
         self.setAccessibleName("Two clips to judge")
         self._judge = judge
         self._feedback: Feedback | None = None
-        self._clock = QVariantAnimation(self, startValue=0.0, endValue=1.0, loopCount=-1)
+        self._clock = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self._clock.setLoopCount(-1)
         self._clock.valueChanged.connect(self._draw)
         self.buttons = {
             words: button(words, f"mdi6.arrow-{key.lower()}", partial(judge, **hands), f"Key: {key}")
             for words, (key, hands) in VERDICTS.items()
         }
-        self.hands = {
-            side: QSpinBox(maximum=MOST_HANDS, prefix=f"{side} ", accessibleName=f"Hands for {side}")
-            for side in ("left", "equal", "right")
-        }
-        for field in self.hands.values():
+        self.hands = {side: QSpinBox(maximum=MOST_HANDS, prefix=f"{side} ") for side in ("left", "equal", "right")}
+        for side, field in self.hands.items():
+            field.setAccessibleName(f"Hands for {side}")
             field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
             field.setMaximumWidth(84)
         self.enter = button("Enter", slot=self._enter_hands, tip="Judge this pair by these counts.")
