@@ -4,10 +4,13 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from rlsim.core.progress import NEVER, Stop, Until, Watch
 from rlsim.runs.setup import Setup
 from rlsim.runs.timeline import Saved, Timeline
+
+Goal = TypeVar("Goal", int, Until)
 
 SLICE_SECONDS = 0.012
 _PACED_SECONDS = 1 / 60  # between batches of steps at a limited speed
@@ -15,10 +18,13 @@ _PACED_SECONDS = 1 / 60  # between batches of steps at a limited speed
 
 @dataclass
 class _Errand:
-    """Where the timelines are heading: a tick to jump to, counts to reach, or the one and then the other."""
+    """Where the timelines are heading: a tick to jump to, counts to reach, or the one and then the other.
 
-    until: Until | None = None
-    seek: int | None = None
+    Each timeline has its own, since after a whole episode they have taken different numbers of ticks.
+    """
+
+    until: Sequence[Until] = ()
+    seek: Sequence[int] = ()
     playing: bool = False
     paced: bool = False
 
@@ -46,7 +52,7 @@ class Driver:
 
     @property
     def seeking(self) -> int | None:
-        return self._errand.seek if self._errand else None
+        return self._errand.seek[0] if self._errand and self._errand.seek else None
 
     def start(self, setups: Sequence[Setup], saved: Sequence[Saved | None] = (), head_start: int = 0) -> None:
         self.timelines, self._errand = [], None
@@ -74,22 +80,26 @@ class Driver:
         self._errand = None
 
     def play(self, from_start: bool = False) -> None:
-        self._errand = _Errand(Until(), 0 if from_start else None, playing=True, paced=True)
+        self._errand = _Errand(self._each(Until()), self._each(0) if from_start else (), playing=True, paced=True)
         self._due = time.monotonic()
 
     def step(self, unit: str, count: int = 1) -> None:
         """Go on by some of one of the counts in `Until`."""
-        self._errand = _Errand(Until(**{unit: self._count(unit) + count}))
+        self._errand = _Errand(self._ahead(unit, count))
 
     def run_to(self, unit: str, count: int) -> None:
         """Reach a count at full speed. One that is already passed is found by replaying from the start."""
-        self._errand = _Errand(Until(**{unit: count}), 0 if self._count(unit) > count else None, playing=True)
+        rewinding = self._each(0) if self._count(unit) > count else ()
+        self._errand = _Errand(self._each(Until(**{unit: count})), rewinding, playing=True)
 
     def seek(self, tick: int) -> None:
-        self._errand = _Errand(seek=max(tick, 0))
+        """The end of the first timeline stands for the end of each."""
+        at_end = all(0 < first.end <= tick for first in self.timelines[:1])
+        self._errand = _Errand(seek=[timeline.end if at_end else max(tick, 0) for timeline in self.timelines])
 
     def back(self) -> None:
-        self.seek((self._count("ticks") if self.seeking is None else self.seeking) - 1)
+        ticks = (self._errand and self._errand.seek) or [timeline.counts.ticks for timeline in self.timelines]
+        self._errand = _Errand(seek=[max(tick - 1, 0) for tick in ticks])
 
     def drive(self, action: str, state: str | None) -> None:
         self._errand = None
@@ -109,21 +119,21 @@ class Driver:
             return
         self.moved = True
         seconds = SLICE_SECONDS / max(len(self.timelines), 1)
-        if errand.seek is not None:
-            arrived = [timeline.seek(min(errand.seek, timeline.end), seconds) for timeline in self.timelines]
+        if errand.seek:
+            arrived = [timeline.seek(tick, seconds) for timeline, tick in zip(self.timelines, errand.seek, strict=True)]
             if all(arrived):
-                errand.seek = None
+                errand.seek = ()
                 self._errand = errand if errand.until else None
-        elif errand.until and not self._advance(errand.until, self.paced, seconds):
+        elif not self._advance(errand.until, self.paced, seconds):
             self._errand = None
 
-    def _advance(self, until: Until, paced: bool, seconds: float) -> bool:
+    def _advance(self, until: Sequence[Until], paced: bool, seconds: float) -> bool:
         """Whether there is more to do."""
         if paced:
             ticks = max(1, round(self._speed * _PACED_SECONDS))
-            until = Until(ticks=self._count("ticks") + ticks)
+            until = self._ahead("ticks", ticks)
             self._due = max(self._due + ticks / self._speed, time.monotonic())
-        stops = {timeline.advance(until, seconds, self.watch) for timeline in self.timelines}
+        stops = {each.advance(goal, seconds, self.watch) for each, goal in zip(self.timelines, until, strict=True)}
         if stops & {Stop.BREAKPOINT, Stop.NEEDS_INPUT}:
             return False
         return Stop.PAUSED in stops or (paced and Stop.REACHED in stops)
@@ -131,6 +141,12 @@ class Driver:
     def _catch_up(self, ticks: int) -> None:
         for timeline in self.timelines if ticks else ():
             timeline.advance(Until(ticks=ticks), None, self.watch)
+
+    def _each(self, goal: Goal) -> list[Goal]:
+        return [goal] * len(self.timelines)
+
+    def _ahead(self, unit: str, count: int) -> list[Until]:
+        return [Until(**{unit: getattr(timeline.counts, unit) + count}) for timeline in self.timelines]
 
     def _count(self, unit: str) -> int:
         return max((getattr(timeline.counts, unit) for timeline in self.timelines), default=0)

@@ -9,6 +9,7 @@ FEATURES = (
     "transport:Transport",
     "viewing:Viewing",
     "details:Details",
+    "feedback:Judging",
     "beginnings:Beginnings",
     "policies:Policies",
     "recovery:Recovery",

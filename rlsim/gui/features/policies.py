@@ -82,6 +82,7 @@ class Policies(Feature):
         which = f"policy learned by {snapshot.setup.choice.algorithm.title}" if snapshot else "exact optimal policy"
         name = f"{self.session.document.title} {'learned' if snapshot else 'exact'} policy.json"
         if path := ask_save_path(self.window, f"Export the {which}", name, "Policy files"):
+            snapshot = snapshot and (self.session.board.snapshot or snapshot)  # the pause has landed meanwhile
             self._writer.request(partial(refusable, _export, path, self.session.runner.problem, snapshot, which))
 
     @property

@@ -1,14 +1,17 @@
 """Keeps the exact answer and the run in step with the subject and the options."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
+from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.gui.canvases.editor import Editor
 from rlsim.gui.models.analysis import Analysis, analyse
 from rlsim.gui.models.background import Background
 from rlsim.gui.models.run import RunModel
+from rlsim.runs.contest import Contestant
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
@@ -16,6 +19,9 @@ from rlsim.runs.timeline import Saved
 
 # A run cannot carry on through a change of these, since they say how it began.
 _BEGINNINGS = ("seed", "experience", "values", "q")
+
+# A larger world is solved when a drag rests: an answer from halfway would come too late to show, and fill memory.
+_MOST_STATES_FOLLOWED, _REST_MS = 100_000, 300
 
 
 class Runner(QObject):
@@ -28,21 +34,25 @@ class Runner(QObject):
         self.problem = Problem(subject, options.seed)
         self.analysis = Analysis(self.problem)  # the latest to arrive: during a drag, not always of `problem`
         self._run, self._options = run, options
-        self._setup: Setup | None = None  # what the run was last given; None until it has started
-        self._saved: Saved | None = None
+        self._rivals: Sequence[Contestant] = ()  # the boards that step together with the live one
+        self._setups: list[Setup] = []  # what the run was last given; none until it has started
+        self._saved: Sequence[Saved | None] = ()
         self._editor = editor
         self._with_painted = False
         self._opening = 0  # counts the subjects opened, by which an answer for a closed one is known
         self._background = Background(self)
         self._background.done.connect(self._receive)
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._analyse)
 
     @property
     def busy(self) -> bool:
-        return self._background.busy
+        return self._background.busy or self._rest.isActive()
 
     def open(self, subject: Subject, options: Options, saved: Saved | None, editor: Editor) -> None:
         self._opening += 1
-        self._options, self._setup, self._saved, self._editor = options, None, saved, editor
+        self._options, self._editor = options, editor
+        self._rivals, self._setups, self._saved = (), [], [saved] if saved else ()
         self.problem = Problem(subject, options.seed)
         self.analysis = Analysis(self.problem)
         self._run.start(())
@@ -52,9 +62,17 @@ class Runner(QObject):
         self._options = options
         if subject is not self.problem.subject or options.seed != self.problem.seed:
             self.problem = Problem(subject, options.seed)
-            self._analyse()
+            huge = self.analysis.mdp is not None and self.analysis.mdp.state_count > _MOST_STATES_FOLLOWED
+            (self._rest.start if huge else self._analyse)()
         else:
             self._update_run()
+
+    def set_rivals(self, rivals: Sequence[Contestant], saved: Sequence[Saved | None] = ()) -> None:
+        """Run more boards beside the live one. With `saved`, one for every board, they all begin again from there."""
+        if saved or len(rivals) != len(self._rivals):
+            self._setups, self._saved = [], saved
+        self._rivals = rivals
+        self._update_run(rivals_changed=True)
 
     def evaluate_painted(self, wanted: bool) -> None:
         """Whether each analysis also evaluates the painted policy, which only one layer shows."""
@@ -63,11 +81,11 @@ class Runner(QObject):
             self._analyse()
 
     def reset(self) -> None:
-        if self.analysis.fitting:
-            self._setup = Setup(self.analysis.problem, self._options)
-            self._run.start([self._setup])
+        if self.analysis.fitting and self._prepare():
+            self._run.start(self._setups)
 
     def _analyse(self) -> None:
+        self._rest.stop()
         self._background.request(partial(_numbered_analysis, self._opening, self.problem, self._with_painted))
 
     def _receive(self, answer: tuple[int, Analysis]) -> None:
@@ -76,23 +94,30 @@ class Runner(QObject):
             self._update_run()
             self.analysed.emit()
 
-    def _update_run(self) -> None:
-        problem, last = self.analysis.problem, self._setup
+    def _update_run(self, rivals_changed: bool = False) -> None:
+        problem, last = self.analysis.problem, self._setups
+        is_current = last and _is_for(last[0], problem, self._options) and not rivals_changed
         if not self.analysis.fitting:
             self._run.pause()
-        elif problem.seed == self._options.seed and not (last and _is_for(last, problem, self._options)):
-            self._setup = Setup(problem, self._options)
+        elif problem.seed == self._options.seed and not is_current and self._prepare():
             was_refused = self._run.settled and not self._run.snapshot
             if last and not was_refused and self._editor.redraws:
-                self._run.redo([self._setup])
-            elif last and not was_refused and _can_carry_on(last, self._setup):
-                self._run.change([self._setup])
+                self._run.redo(self._setups)
+            elif last and not was_refused and all(map(_can_carry_on, last, self._setups)):
+                self._run.change(self._setups)
             else:
-                self._start(self._setup)
+                self._run.start(self._setups, self._saved, 0 if self._saved else self._editor.head_start)
+                self._saved = ()
 
-    def _start(self, setup: Setup) -> None:
-        self._run.start([setup], [self._saved], 0 if self._saved else self._editor.head_start)
-        self._saved = None
+    def _prepare(self) -> bool:
+        """Make every board's setup, unless an edit has left a rival's variant of the world impossible."""
+        live = Setup(self.analysis.problem, self._options)
+        try:
+            self._setups = [live, *(rival.setup(live) for rival in self._rivals)]
+        except InputError as error:
+            self._run.refused.emit(str(error))
+            return False
+        return True
 
 
 def _numbered_analysis(number: int, problem: Problem, with_painted: bool) -> tuple[int, Analysis]:

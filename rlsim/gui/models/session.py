@@ -127,7 +127,7 @@ class Session(QObject):
         """One undo step, as for `Document.edit`. An `InputError` changes nothing."""
         options = _checked(self.options.changed(**changes))
         if options != self.options:
-            self.document.undo_stack.push(Replace(text, self._put_options, self.options, options, gesture))
+            self.document.undo_stack.push(Replace(text, self.put_options, self.options, options, gesture))
 
     def change_view(self, **changes: Any) -> None:
         self.stage.show(self.view.changed(**changes))
@@ -165,7 +165,8 @@ class Session(QObject):
             background.close()
         self.run.close()
 
-    def _put_options(self, options: Options) -> None:
+    def put_options(self, options: Options) -> None:
+        """With no undo step, for those who keep their own."""
         self.options = options
         self._follow()
         self.optionsChanged.emit()

@@ -28,8 +28,10 @@ class Framed(QWidget):
         self.view = view
         self.caption = Elided("heading")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.top = row(self.caption)
-        self.setLayout(column(self.top, view, spacing=0))
+        self.top, self.remark = row(self.caption), Elided("note")
+        self.remark.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.remark.hide()
+        self.setLayout(column(self.top, self.remark, view, spacing=0))
         self.show()
 
 
@@ -39,13 +41,14 @@ class Boards(QWidget):
     canvasChanged = Signal()
 
     def __init__(self, session: Session) -> None:
-        super().__init__(minimumWidth=240, minimumHeight=160)
+        super().__init__(minimumWidth=160, minimumHeight=130)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._session = session
         self.canvas = session.editor.canvas(session)
-        self._live = Framed(self.canvas, self)
+        self.live = Framed(self.canvas, self)
         self.exact: Framed | None = None
         self.pinned: list[Framed] = []
+        self.rivals: list[Framed] = []
         self._wants_exact = False
         session.unloading.connect(self._drop_canvas)
         session.loaded.connect(self._make_canvas)
@@ -61,6 +64,15 @@ class Boards(QWidget):
         if wanted and Layer.EXACT in self.canvas.painter.layers:
             self.exact = Framed(BoardView(self._session.board, self._session.theme), self)
             self.exact.caption.setText("Exact")
+        self._arrange()
+
+    def make_rivals(self, count: int) -> None:
+        """Room for boards that step together with the live one. The caller fills them in, and all their captions."""
+        for framed in self.rivals:
+            discard(framed)
+        self.rivals = [Framed(BoardView(self._session.board, self._session.theme), self) for _ in range(count)]
+        for framed in self.live, *self.rivals:
+            framed.remark.setVisible(count > 0)
         self._arrange()
 
     def pin(self) -> None:
@@ -89,12 +101,12 @@ class Boards(QWidget):
 
     def _drop_canvas(self) -> None:
         """At once rather than later, so that its slots never meet a subject of another kind."""
-        shiboken6.delete(self._live)
+        shiboken6.delete(self.live)
 
     def _make_canvas(self) -> None:
         self.canvas = self._session.editor.canvas(self._session)
-        self._live = Framed(self.canvas, self)
-        self._live.lower()
+        self.live = Framed(self.canvas, self)
+        self.live.lower()
         self.unpin_all()
         self.show_exact_beside(self._wants_exact)
         self.canvasChanged.emit()
@@ -106,12 +118,12 @@ class Boards(QWidget):
                 framed.view.show_board(replace(framed.view.board, view=board.view), theme)
         if self.exact:
             self.exact.view.show_board(replace(board, view=board.view.changed(layer=Layer.EXACT), marks=()), theme)
-        if self.pinned or self.exact:
-            self._live.caption.setText(f"Now: {_caption(board)}")
+        if (self.pinned or self.exact) and not self.rivals:
+            self.live.caption.setText(f"Now: {_caption(board)}")
 
     def _arrange(self) -> None:
-        frames = [*self.pinned, self._live, *filter(None, [self.exact])]
-        self._live.caption.setVisible(len(frames) > 1)
+        frames = [*self.pinned, self.live, *self.rivals, *filter(None, [self.exact])]
+        self.live.caption.setVisible(len(frames) > 1)
         aspect = self.canvas.painter.aspect(self._session.board)
 
         def board_width(columns: int) -> float:

@@ -12,7 +12,7 @@ from rlsim.gui.canvases.describing import may_show_exact, may_show_learned
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.parts import column, combo
-from rlsim.runs.snapshot import Curve
+from rlsim.runs.snapshot import Curve, Snapshot
 
 if TYPE_CHECKING:
     from rlsim.gui.plots.plot import Plot
@@ -45,6 +45,7 @@ class CurvePanel(BoardPanel):
         self._chosen = ""
         self._titles: list[str] = []
         self._drawn: object = None
+        self._snapshot: Snapshot | None = None
         self._column = column(self.chooser, None, self.legend, spacing=0)
         self.setLayout(self._column)
         self.chooser.activated.connect(lambda index: self.choose(self.chooser.itemData(index)))
@@ -56,8 +57,11 @@ class CurvePanel(BoardPanel):
 
     def refresh(self) -> None:
         board, theme = self.session.board, self.session.theme
+        if board.predicting:  # a new point would give the result away
+            board = replace(board, snapshot=self._snapshot)
+        self._snapshot = board.snapshot
         drawn = board.snapshot, board.view.hidden, theme
-        if drawn == self._drawn or board.predicting:  # a new point would give the result away
+        if drawn == self._drawn:
             return
         self._drawn = drawn
         curves = visible_curves(board)

@@ -103,10 +103,10 @@ class ExplanationPanel(BoardPanel):
 
 
 def _may_show_numbers(board: Board, explanation: Explanation) -> bool:
-    """A planner's sums are made of the model's probabilities, where a learner's hold only what it has seen."""
+    """A planner's sums show the model and the best action, where a learner's hold only what it has seen."""
     plans = board.snapshot is not None and board.snapshot.setup.choice.algorithm.unit == "sweeps"
     secrets = secrets_at(board, explanation.updated.state if explanation.updated else None)
-    return not secrets & ({Secret.VALUES, Secret.MODEL, Secret.MEANS} if plans else {Secret.VALUES})
+    return secrets <= {Secret.EXACT} if plans else Secret.VALUES not in secrets
 
 
 def _exact_text(board: Board, explanation: Explanation) -> str:

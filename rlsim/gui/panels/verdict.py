@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from rlsim.core.errors import InputError
@@ -16,6 +16,7 @@ from rlsim.gui.widgets.parts import button, column, combo, label, note, row, scr
 from rlsim.gui.widgets.table import ListingView
 
 _MOST_MISTAKES = 500
+_RETRY_MS = 30
 _INVITATION = "Paint a policy on the canvas or import one, and then ask."
 
 
@@ -57,7 +58,11 @@ class VerdictPanel(QWidget):
         self._show_verdict()
 
     def ask(self) -> None:
-        self._session.run.pause()
+        if self._session.run.playing:
+            self._session.run.pause()
+        if not self._session.settled:  # the verdict must be about the board that stays
+            QTimer.singleShot(_RETRY_MS, self, self.ask)
+            return
         self._judge.request(partial(refusable, judged, self._session.board, self.which.currentText()))
 
     def _receive(self, answer: Judged | InputError) -> None:

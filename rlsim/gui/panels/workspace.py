@@ -16,6 +16,7 @@ from rlsim.gui.panels.world import WorldPanel
 from rlsim.gui.widgets.parts import card, column, heading, holder, row, scrolling
 
 _GAP = 10
+_UNLIMITED = 2**24 - 1  # Qt's largest size
 
 
 class Workspace(QWidget):
@@ -38,21 +39,45 @@ class Workspace(QWidget):
             "curves": holder(column(*(card(column(curve), margin=8) for curve in self.curves), spacing=_GAP)),
         }
         regions = self.regions
-        regions["left"] = card(column(scrolling(_padded(self.world, regions["library"]))), margin=2)
-        stage = card(column(self.layers, self.boards, self.timeline, spacing=4), margin=10)
+        self._aside = column(scrolling(_padded(self.world, regions["library"])))
+        regions["left"] = card(self._aside, margin=2)
+        self._stage = column(self.layers, self.boards, self.timeline, spacing=4)
+        stage = card(self._stage, margin=10)
         self._centre = _splitter(Qt.Orientation.Vertical, stage, regions["details"])
-        self._right = regions["right"] = _splitter(Qt.Orientation.Vertical, regions["algorithm"], regions["curves"])
-        self._columns = _splitter(Qt.Orientation.Horizontal, regions["left"], self._centre, self._right)
+        self._right = _splitter(Qt.Orientation.Vertical, regions["algorithm"], regions["curves"])
+        self._middle, self._side = column(self._centre), column(self._right)
+        self._shown: list[QWidget] = [self._centre, self._right]
+        regions["right"] = holder(self._side)
+        self._columns = _splitter(Qt.Orientation.Horizontal, regions["left"], holder(self._middle), regions["right"])
         layout = row(self._columns)
         layout.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
         self.setLayout(layout)
         session.themeChanged.connect(self.share_out)
+
+    def swap(self, centre: QWidget | None, right: QWidget | None) -> None:
+        """Show other things in these columns; None for the usual one. Boards that lose the centre move to the left."""
+        wanted, aside = [centre or self._centre, right or self._right], centre is not None
+        if aside != (self._shown[0] is not self._centre):
+            if aside:
+                self._aside.insertWidget(0, self.boards)
+            else:
+                self._stage.insertWidget(self._stage.indexOf(self.timeline), self.boards)
+        for layout, old, new in zip((self._middle, self._side), self._shown, wanted, strict=True):
+            if new is not old:
+                old.hide()
+                layout.addWidget(new)
+                new.show()
+        self._shown = wanted
+        self.share_out()
 
     def share_out(self) -> None:
         """Give each part its usual share of the page."""
         width, height, scale = self.width() - 4 * _GAP, self.height() - 3 * _GAP, self._session.theme.scale
         left, right = round(min(max(width * 0.15, 212), 250) * scale), round(min(max(width * 0.25, 280), 420) * scale)
         details = round(min(max(height * 0.26, 196) * scale, height * 0.4))
+        aside = self._shown[0] is not self._centre
+        left = max(left, round(width * 0.2)) if aside else left
+        self.boards.setMaximumHeight(min(round(left * 0.75), height // 3) if aside else _UNLIMITED)
         self._columns.setSizes([left, max(width - left - right, 1), right])
         self._centre.setSizes([height - details, details])
         self._right.setSizes([round(height * 0.52), round(height * 0.48)])
