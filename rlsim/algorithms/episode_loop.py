@@ -37,7 +37,8 @@ class Course(NamedTuple):
     """What is the same for every run."""
 
     starts: Ints
-    start_cumulative: Floats
+    start_cumulative: Floats  # their chances, summed; the last is infinite, whatever rounding did
+    start_guide: Ints  # for each equal part of [0, 1): the first start that a draw in it can fall on
     script: Record  # typed steps; with none, the world is sampled
     longest_episode: int
 
@@ -135,12 +136,12 @@ def _latest(run: Memory) -> Record:
 
 @rule
 def _begin_episode(course: Course, run: Memory) -> None:
-    chosen, left = 0, len(course.starts)
-    draw = uniform(run.random) if left > 1 else 0.0
-    while left > 1:  # bisection
-        half = left >> 1
-        chosen += half * (course.start_cumulative[at(chosen + half - 1)] <= draw)
-        left -= half
+    chosen = 0
+    if len(course.starts) > 1:
+        draw = uniform(run.random)
+        chosen = course.start_guide[at(draw * len(course.start_guide))]
+        while course.start_cumulative[at(chosen)] <= draw:
+            chosen += 1
     now = run.agent.now
     now.state, now.pair, now.time, now.discount = course.starts[at(chosen)], NONE, 0, 1.0
 

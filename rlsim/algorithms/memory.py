@@ -53,7 +53,7 @@ class Blank:
 
     def _make(self, span: Span, shape: tuple[int, ...], dtype: DTypeLike, fill: ArrayLike) -> NDArray[Any]:
         array = np.zeros((len(self.seeds), *shape), dtype)
-        if np.any(fill):  # zeros that are never written take no memory
+        if np.count_nonzero(fill):  # zeros that are never written take no memory
             array[:] = fill
         return self._marked(span, array)
 

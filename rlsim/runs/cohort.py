@@ -94,7 +94,10 @@ class Cohort:
         typed = script(self.mdp, options.experience)
         chances = start_chances(self.mdp, options, anywhere=learner.explores_starts)
         starts = np.flatnonzero(chances)
-        return Course(starts, np.cumsum(chances[starts]), typed, max(longest, int(typed["time"].max(initial=0)) + 1))
+        cumulative = np.append(np.cumsum(chances[starts])[:-1], np.inf)
+        parts = 1 << (len(starts).bit_length() + 3 * (len(starts) < 1000))
+        guide = np.searchsorted(cumulative, np.arange(parts) / parts, side="right")
+        return Course(starts, cumulative, guide, typed, max(longest, int(typed["time"].max(initial=0)) + 1))
 
     def _agent(self, blank: Blank, initial: float) -> Agent[Any]:
         learns, parameters = self.learner.learns, self.setup.choice.parameters
