@@ -21,7 +21,7 @@ class Transport(Feature):
         add("reset", "Reset", self.reset, ["Ctrl+R"], "mdi6.restore", "Forget what was learned and start again.")
         add("back", "Back", run.back, [","], "mdi6.step-backward", "Take back the last update.")
         step = add("step", "Step", self.step, ["."], "mdi6.step-forward", "Make one update.")
-        self._stride = add("stride", "Episode", self.stride, [">", "Shift+."], "mdi6.skip-next", "Finish this round.")
+        self._stride = add("stride", "Episode", self.stride, ["Shift+."], "mdi6.skip-next", "Finish this round.")
         self._phases = [
             add(f"phase-{index}", "", partial(run.step, "phases"), ["Ctrl+."]) for index in range(_MOST_PHASES)
         ]
