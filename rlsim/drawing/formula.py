@@ -1,4 +1,4 @@
-"""LaTeX typeset as vector outlines. The LaTeX is rlsim's own: users' text never goes in it."""
+"""LaTeX typeset as vector outlines. It is rlsim's own or a lesson's formula: names never go in it."""
 
 from functools import lru_cache
 
@@ -9,9 +9,14 @@ from PySide6.QtSvg import QSvgRenderer
 _TYPESET_SIZE = 24  # one size is typeset, and then scaled
 
 
+def formula_box(latex: str, size: float, colour: QColor) -> QRectF:
+    """Where the formula lies with letters `size` pixels high, from the left end of its baseline."""
+    box, scale = _renderer(latex, colour.name()).viewBoxF(), size / _TYPESET_SIZE
+    return QRectF(box.topLeft() * scale, box.size() * scale)
+
+
 def formula_size(latex: str, size: float, colour: QColor) -> QSizeF:
-    """The room that the formula takes with letters `size` pixels high."""
-    return _renderer(latex, colour.name()).viewBoxF().size() * (size / _TYPESET_SIZE)
+    return formula_box(latex, size, colour).size()
 
 
 def draw_formula(

@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Stop, Until
 from rlsim.drawing.board import Board, Mark, Tone
+from rlsim.drawing.charts import chart_figure
+from rlsim.drawing.figures import Figure, board_figure
 from rlsim.files.lesson_file import subject_of
 from rlsim.lessons.answers import Asked, ask
 from rlsim.lessons.lesson import Moment, Scene
@@ -15,6 +17,9 @@ from rlsim.mdp.policies import painted_policy
 from rlsim.runs.comparing import compare
 from rlsim.runs.comparison import Compared
 from rlsim.runs.contest import Contest
+from rlsim.runs.counting import progress_text
+from rlsim.runs.labels import captions_of
+from rlsim.runs.plotted import plotted
 from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Snapshot
@@ -29,6 +34,7 @@ _MOST_SECONDS = 60  # for a reveal's run
 class Staged:
     live: Board
     boards: tuple[Board, ...]  # all that are in sight, in order
+    captions: tuple[str, ...]  # one for each, where there are several
     contest: Contest | None
     asked: Asked | None
 
@@ -57,9 +63,22 @@ def staged(scene: Scene, clicks: int = 0) -> Staged:
     live = replace(live, marks=poll_marks(asked, answered)) if asked else live
     if contest and contest.boards:
         rivals = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
-        return Staged(live, tuple(_board(rival.snapshot(), view) for rival in rivals), contest, asked)
-    exact = [replace(live, view=view.changed(layer=Layer.EXACT), marks=())] * scene.exact_beside
-    return Staged(live, (*(moment_board(pin, view) for pin in scene.pinned), live, *exact), contest, asked)
+        boards = tuple(_board(rival.snapshot(), view) for rival in rivals)
+        return Staged(live, boards, tuple(captions_of(contest.boards, live.subject)), contest, asked)
+    boards = (*(moment_board(pin, view) for pin in scene.pinned), live)
+    captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
+    if scene.exact_beside:
+        boards += (replace(live, view=view.changed(layer=Layer.EXACT), marks=()),)
+        captions += ("Exact",)
+    return Staged(live, boards, captions if len(boards) > 1 else (), contest, asked)
+
+
+def scene_figure(scene: Scene, revealed: bool) -> Figure:
+    """What it shows, without its words, as it opens or after its last reveal."""
+    found = staged(scene, len(scene.clicks) if revealed else 0)
+    if found.contest and (compared := found.compared()):
+        return chart_figure(plotted(compared, found.contest, exact=not found.live.view.hidden))
+    return board_figure(found.boards, found.captions)
 
 
 def moment_board(moment: Moment, view: View) -> Board:

@@ -11,6 +11,7 @@ from rlsim.core.resources import RESOURCES
 from rlsim.files.atomic import write_atomically
 from rlsim.files.kinds import KINDS, model_of
 from rlsim.files.policy_file import PolicyFile
+from rlsim.lessons.lesson import Lesson
 
 FOLDER = RESOURCES / "schemas"
 
@@ -18,7 +19,7 @@ FOLDER = RESOURCES / "schemas"
 def schemas() -> dict[str, dict[str, Any]]:
     """By file name."""
     world = TypeAdapter(reduce(or_, map(model_of, KINDS))).json_schema() | {"title": "World", "required": ["kind"]}
-    made = {"world": world, "policy": PolicyFile.model_json_schema()}
+    made = {"world": world, "policy": PolicyFile.model_json_schema(), "lesson": Lesson.model_json_schema()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}
 

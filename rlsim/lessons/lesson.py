@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from rlsim.core.model import Model
 from rlsim.lessons.poll import Poll
@@ -56,6 +57,7 @@ class Reveal(Model):
     changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change.")
     run_to: dict[Literal["ticks", "steps", "episodes", "sweeps", "phases"], Count] = Field(default={}, max_length=1)
     panel: Title = Field(default="", description="The tab under the canvas to turn to.")
+    page: Title = Field(default="", description="The page of human feedback to turn to.")
     contest: Contest | None = Field(default=None, description="A comparison to turn to.")
 
     def seen(self, view: View, last: bool) -> View:
@@ -77,9 +79,10 @@ class Scene(Moment):
     exact_beside: bool = False
     contest: Contest | None = Field(default=None, description="A comparison or side-by-side boards, shown instead.")
     panel: Title = Field(default="", description="The tab under the canvas.")
+    page: Title = Field(default="", description="Of human feedback: Judge, Rewards or World.")
     curve: Title = Field(default="", description="The metric of the first plot.")
     controls: tuple[Control, ...] = USUAL_CONTROLS
-    knobs: tuple[Title, ...] = Field(default=(), max_length=20, description="Keys and parameters offered as sliders.")
+    sliders: tuple[Title, ...] = Field(default=(), max_length=20, description="Keys and parameters offered as sliders.")
     poll: Poll | None = None
     reveals: tuple[Reveal, ...] = Field(default=(), max_length=200)
 
@@ -116,7 +119,7 @@ class Lesson(Model):
     format: Literal["rlsim-lesson"] = "rlsim-lesson"
     version: Literal[1] = 1
     title: Title = ""
-    scenes: tuple[Scene | Damaged, ...] = Field(default=(), max_length=MOST_SCENES)
+    scenes: tuple[Scene | SkipJsonSchema[Damaged], ...] = Field(default=(), max_length=MOST_SCENES)
 
     @property
     def problems(self) -> list[str]:
