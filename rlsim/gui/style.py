@@ -97,6 +97,9 @@ QComboBox QListView { border: 1px solid $border; }
 QHeaderView::section { background: $panel; color: $muted; border: none; border-bottom: 1px solid $border;
     padding: 2px 6px; }
 
+QProgressBar { border: none; border-radius: 2px; background: $border; }
+QProgressBar::chunk { border-radius: 2px; background: $accent; }
+
 QScrollBar { background: transparent; }
 QScrollBar:vertical { width: 9px; }
 QScrollBar:horizontal { height: 9px; }

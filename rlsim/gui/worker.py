@@ -13,7 +13,7 @@ from rlsim.runs.snapshot import Snapshot
 
 Order = Callable[[Driver], object]
 
-_FULL_SPEED_FRAME_SECONDS = 1 / 36
+_FULL_SPEED_FRAME_SECONDS = 0.022  # frames come at the ends of slices, so this makes one every second slice
 
 
 @dataclass(frozen=True, eq=False)

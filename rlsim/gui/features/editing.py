@@ -1,6 +1,6 @@
 """Undo, redo and the subject's name."""
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QUndoGroup
 
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.widgets.dialogs import TextDialog
@@ -8,9 +8,11 @@ from rlsim.gui.widgets.dialogs import TextDialog
 
 class Editing(Feature):
     def plug_in(self) -> None:
-        stack, keys = self.session.document.undo_stack, QKeySequence.StandardKey
-        self.commands.adopt("Edit", "undo", stack.createUndoAction(self), [keys.Undo])
-        self.commands.adopt("Edit", "redo", stack.createRedoAction(self), [keys.Redo, "Ctrl+Y"])
+        self.stacks, keys = QUndoGroup(self), QKeySequence.StandardKey  # a lesson adds one of its own
+        self.stacks.addStack(self.session.document.undo_stack)
+        self.stacks.setActiveStack(self.session.document.undo_stack)
+        self.commands.adopt("Edit", "undo", self.stacks.createUndoAction(self), [keys.Undo])
+        self.commands.adopt("Edit", "redo", self.stacks.createRedoAction(self), [keys.Redo, "Ctrl+Y"])
         self.commands.add("Edit", "rename", "Re&name the world…", self._ask_name)
         self.commands.menu("Edit").addSeparator()
 

@@ -4,14 +4,15 @@ Each window has a copy of its own beside a lock. A copy whose lock can be taken 
 """
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLockFile, QTimer
 
 from rlsim.core.errors import InputError
-from rlsim.core.subject import Subject
 from rlsim.files.opening import open_subject
 from rlsim.files.world_file import write_world
 from rlsim.gui.features.feature import Feature
@@ -19,25 +20,46 @@ from rlsim.gui.features.files import Files
 from rlsim.gui.home import home
 from rlsim.gui.models.background import Background
 
+Writer = Callable[[Path], None]
+
 _DELAY_MS = 1500
 
 
 class Recovery(Feature):
+    """For the world. Another kind of document overrides `prefix` and the four methods after `plug_in`."""
+
+    prefix = "recovery"
+
     def plug_in(self) -> None:
-        self.copy = home() / f"recovery-{os.urandom(6).hex()}.json"
+        self.copy = home() / f"{self.prefix}-{os.urandom(6).hex()}.json"
         self._locks: dict[Path, QLockFile] = {}
         self._lock(self.copy)
         self._writer = Background(self)
         self._writer.done.connect(self._report)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self.write)
-        self.session.document.changed.connect(self._schedule)
-        self.session.document.fileChanged.connect(self.write)
+        self.document().changed.connect(self._schedule)
+        self.document().fileChanged.connect(self.write)
         self._offer_next()
 
+    def document(self) -> Any:
+        """What signals `changed` and `fileChanged`, and says whether it is `modified`."""
+        return self.session.document
+
+    def writer(self) -> Writer:
+        """What writes the document as it is now."""
+        return partial(write_world, subject=self.session.document.subject)
+
+    def read(self, copy: Path) -> tuple[Any, str]:
+        """What a copy holds, and its name."""
+        subject = open_subject(copy).subject
+        return subject, subject.name or f"a {subject.kind}"
+
+    def bring_back(self, found: Any) -> bool:
+        return self.window.feature(Files).switch_to(found, modified=True)
+
     def write(self) -> None:
-        document = self.session.document
-        self._writer.request(partial(_keep, self.copy, document.subject if document.modified else None))
+        self._writer.request(partial(_keep, self.copy, self.writer() if self.document().modified else None))
 
     def close(self) -> None:
         self._timer.stop()
@@ -61,23 +83,23 @@ class Recovery(Feature):
         return taken
 
     def _offer_next(self) -> None:
-        self.window.banners.post("recovery", "")
-        for copy in sorted({path.with_suffix(".json") for path in home().glob("recovery-*")}):
+        self.window.banners.post(self.prefix, "")
+        for copy in sorted({path.with_suffix(".json") for path in home().glob(f"{self.prefix}-*")}):
             if copy not in self._locks and self._lock(copy):
                 if not copy.exists():  # its window had nothing unsaved
                     self._locks.pop(copy).unlock()
                 with suppress(InputError):  # a copy that this version cannot read is left for one that can
-                    self._offer(copy, open_subject(copy).subject)
+                    self._offer(copy, *self.read(copy))
                     return
 
-    def _offer(self, copy: Path, subject: Subject) -> None:
-        message = f"rlsim stopped with unsaved edits to {subject.name or 'a ' + subject.kind}."
-        choices = {"Recover": partial(self._recover, copy, subject), "Discard": partial(self._discard, copy)}
-        self.window.banners.post("recovery", message, wrong=False, choices=choices)
+    def _offer(self, copy: Path, found: object, name: str) -> None:
+        message = f"rlsim stopped with unsaved edits to {name}."
+        choices = {"Recover": partial(self._recover, copy, found), "Discard": partial(self._discard, copy)}
+        self.window.banners.post(self.prefix, message, wrong=False, choices=choices)
 
-    def _recover(self, copy: Path, subject: Subject) -> None:
+    def _recover(self, copy: Path, found: object) -> None:
         # The old copy goes only once this window's own is safe.
-        if self.window.feature(Files).switch_to(subject, modified=True) and not _keep(self.copy, subject):
+        if self.bring_back(found) and not _keep(self.copy, self.writer()):
             self._discard(copy)
 
     def _discard(self, copy: Path) -> None:
@@ -86,14 +108,14 @@ class Recovery(Feature):
         self._offer_next()
 
 
-def _keep(copy: Path, subject: Subject | None) -> str:
+def _keep(copy: Path, write: Writer | None) -> str:
     """Write the copy, or with None remove it. Returns what went wrong."""
-    if subject is None:
+    if write is None:
         with suppress(OSError):
             copy.unlink()
         return ""
     try:
-        write_world(copy, subject)
+        write(copy)
     except InputError as error:
         return str(error)
     return ""

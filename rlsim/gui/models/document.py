@@ -66,7 +66,7 @@ class Document(QObject):
         self._put(subject)
         self.fileChanged.emit()
 
-    def mark_saved(self, path: Path) -> None:
+    def mark_saved(self, path: Path | None) -> None:
         self.path, self._saved = path, self.subject
         self.fileChanged.emit()
 

@@ -70,6 +70,11 @@ class Stage(QObject):
         self.predict_first = wanted
         self.reveal()
 
+    def hold(self) -> None:
+        """Hold back the result of the update that is showing, and of those to come."""
+        self.predict_first = True
+        self._put(replace(self.board, predicting=True))
+
     def reveal(self) -> bool:
         """Show a result that is being held back. False if there is none."""
         held = self.board.predicting

@@ -11,17 +11,19 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.board_view import BoardView
-from rlsim.gui.models.session import Session
+from rlsim.gui.models.session import Captured, Session
 from rlsim.gui.panels.timeline import progress_text
 from rlsim.gui.widgets.parts import Elided, button, column, discard, row
+from rlsim.lessons.lesson import MOST_PINNED
 from rlsim.runs.view import Layer
 
-MOST_PINNED = 3
 _WITH_A_HOLE = 0.75  # boards must be this much larger for a ragged last row to be worth it
 
 
 class Framed(QWidget):
     """A board under its caption."""
+
+    captured: Captured  # of a pinned one: what a scene needs to bring it back
 
     def __init__(self, view: BoardView, parent: QWidget) -> None:
         super().__init__(parent)
@@ -79,9 +81,12 @@ class Boards(QWidget):
         if len(self.pinned) == MOST_PINNED:
             self._session.tell(f"At most {MOST_PINNED} boards can be pinned. Unpin one first.")
             return
-        board = self._session.board
+        self.add_pinned(self._session.board, self._session.capture())
+
+    def add_pinned(self, board: Board, captured: Captured) -> None:
         framed = Framed(BoardView(replace(board, selected=None, predicting=False), self._session.theme), self)
         framed.caption.setText(_caption(board))
+        framed.captured = captured
         framed.top.addWidget(button("", "mdi6.close", partial(self._unpin, framed), "Unpin this board"))
         framed.top.setStretch(0, 1)
         self.pinned.append(framed)

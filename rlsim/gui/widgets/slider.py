@@ -38,6 +38,16 @@ class Slider(QSlider):
         self.setPageStep(max(1, notches // 10))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A press beside the handle brings it there, where Qt would only move it by a page."""
+        length, notches = max(self.width() - HANDLE_WIDTH, 1), self.maximum()
+        along = event.position().x() - HANDLE_WIDTH / 2
+        beside = abs(along - self.value() / max(notches, 1) * length) > HANDLE_WIDTH / 2
+        if beside and event.button() == Qt.MouseButton.LeftButton:
+            point, middle = event.position(), Qt.MouseButton.MiddleButton  # with which Qt does just that
+            event = QMouseEvent(event.type(), point, event.globalPosition(), middle, middle, event.modifiers())
+        super().mousePressEvent(event)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 

@@ -80,3 +80,13 @@ def test_the_listing_is_a_sound_item_model(qtmodeltester):
     model.set_listing(Listing(("s", "r"), (("A", "1"), ("B", "2"))))
     qtmodeltester.check(model)
     assert model.index(1, 0).data() == "B"
+
+
+def test_a_press_on_the_groove_brings_the_handle_there_and_starts_a_drag(open_window, qtbot):
+    window = open_window()
+    slider, document = window.workspace.world.form.controls["slip"].number.slider, window.session.document
+    qtbot.mousePress(slider, Qt.MouseButton.LeftButton, pos=slider.rect().center())
+    assert document.subject.slip == pytest.approx(0.5, abs=0.011)
+    qtbot.mouseMove(slider, slider.rect().topRight())
+    qtbot.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=slider.rect().topRight())
+    assert (document.subject.slip, document.undo_stack.count(), slider.isSliderDown()) == (1, 1, False)
