@@ -50,7 +50,7 @@ def _suited(mdp: MDP | None) -> Contest:
     if mdp is None:
         return _curves(*learners, episodes=500)
     if mdp.is_bandit:
-        return _curves("epsilon-greedy", "ucb", "thompson", runs=1000, steps=1000, metric="regret")
+        return _curves("epsilon-greedy", "ucb", "thompson", runs=1000, steps=1000, looks={"smoothing": 10})
     if not mdp.can_end or mdp.state_count > _MOST_STATES_BY_EPISODE:
         return _curves(*learners, runs=50, steps=20_000, looks={"smoothing": 200})
     if mdp.action_counts.max() == 1:
@@ -107,7 +107,9 @@ def study_of(algorithms: Sequence[str], parameter: str, low: float, high: float,
         (field.alias or name) == parameter and field.annotation is int
         for name, field, _ in choose(algorithms[0]).parameters.knobs()
     )
-    values = {float(round(value)) if whole else float(f"{value:.4g}") for value in spaced.tolist()}
+    digits = 2 if by_ratio and (high / low) ** (1 / count) > 1.2 else 6  # round numbers, where they stay apart
+    inner = [float(f"{value:.{digits}g}") for value in spaced[1:-1]]
+    values = {float(round(value) if whole else value) for value in (low, *inner, high)}
     return Study(parameter=parameter, values=tuple(sorted(values)))
 
 

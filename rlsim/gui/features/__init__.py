@@ -11,6 +11,7 @@ FEATURES = (
     "details:Details",
     "feedback:Judging",
     "beginnings:Beginnings",
+    "comparing:Comparing",
     "policies:Policies",
     "recovery:Recovery",
     "helping:Helping",

@@ -77,7 +77,7 @@ class Workspace(QWidget):
         details = round(min(max(height * 0.26, 196) * scale, height * 0.4))
         aside = self._shown[0] is not self._centre
         left = max(left, round(width * 0.2)) if aside else left
-        self.boards.setMaximumHeight(min(round(left * 0.75), height // 3) if aside else _UNLIMITED)
+        self.boards.setMaximumHeight(min(left, round(height * 0.3)) if aside else _UNLIMITED)
         self._columns.setSizes([left, max(width - left - right, 1), right])
         self._centre.setSizes([height - details, details])
         self._right.setSizes([round(height * 0.52), round(height * 0.48)])

@@ -1,0 +1,190 @@
+"""The centre of the Compare page: the metric, the plot with its legend, what a line cannot show, and the progress."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLabel, QProgressBar, QSizePolicy, QWidget
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.core.explanation import number
+from rlsim.gui.models.contests import Contests
+from rlsim.gui.models.session import Session
+from rlsim.gui.models.tally import Tally
+from rlsim.gui.panels.lengths import refusals_in
+from rlsim.gui.widgets.parts import Elided, action_button, column, combo, label, named, note, row
+from rlsim.gui.widgets.slider import NumberSlider
+from rlsim.runs.comparison import Compared
+from rlsim.runs.metrics import METRICS, title_of
+from rlsim.runs.plotted import Plotted
+
+if TYPE_CHECKING:
+    from rlsim.gui.plots.bands import BandPlot
+
+_SWITCHES = {
+    "log_x": ("Log x", "Space the horizontal axis by ratios."),
+    "log_y": ("Log y", "Space the vertical axis by ratios."),
+    "whole_range": ("Whole range", "Keep in sight early points that flatten the rest."),
+}
+_SPANS = ("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)
+_NOTCHES = 1000
+_FRAME_MS = 30
+_MOST_NOTES = 5
+
+
+def progress_text(compared: Compared | None, running: bool) -> str:
+    if compared is None or (running and not compared.progress):
+        return "Starting…" if running else "Stopped"
+    asked = compared.comparison
+    if asked.sweeps and compared.progress == 1:
+        return "1 run: planning is exact"
+    if running:
+        return f"{compared.progress:.0%} · about {duration(compared.seconds_left)} left"
+    if compared.progress < 1:
+        runs = sum(band.runs for band in compared.bands)
+        return f"Stopped at {compared.progress:.0%} · {runs:,} runs in all"
+    return "1 run, so no bands" if asked.runs == 1 else f"{asked.runs:,} runs · 95% bands"
+
+
+def duration(seconds: float) -> str:
+    noun, size = next(((noun, size) for noun, size in _SPANS if seconds >= 2 * size), _SPANS[-1])
+    count = max(1, round(seconds / size))
+    return f"{count:,} {noun}{'s' * (count > 1)}"
+
+
+class ComparisonPanel(QWidget):
+    def __init__(
+        self, session: Session, contests: Contests, tally: Tally, controls: QWidget, *actions: QAction
+    ) -> None:
+        """`controls` is filled with all that an audience has no use for, buttons for the `actions` included."""
+        super().__init__()
+        self._session, self._contests, self._tally = session, contests, tally
+        self.chooser = combo("Metric", "What is measured of each run. Only those that fit are offered.")
+        self.chooser.setProperty("role", "strong")
+        self.chooser.setSizeAdjustPolicy(self.chooser.SizeAdjustPolicy.AdjustToContents)
+        self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignCenter)
+        self.plot: BandPlot | None = None
+        self.message, self.x_label, self.notes = label("", "sentence", wrap=True), Elided("note"), note()
+        for centred in self.message, self.x_label:
+            centred.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.smoothing = NumberSlider("Smoothing", (1, 1000), True, True, "Draw each point as the mean of this many.")
+        self.smoothing.put_on_one_line()
+        self.smoothing.setMaximumWidth(340)
+        self.switches = {key: named(QCheckBox(text), text, tip) for key, (text, tip) in _SWITCHES.items()}
+        self.bar, self.status = named(QProgressBar(maximum=_NOTCHES, textVisible=False), "Progress"), Elided("note")
+        self.bar.setFixedHeight(4)
+        self._lay_out(controls, actions)
+        self._due = QTimer(self, singleShot=True, interval=_FRAME_MS)
+        self._due.timeout.connect(self._draw_if_asked)
+        self._asked = False
+        self.chooser.activated.connect(lambda index: contests.ask("Choose metric", metric=self.chooser.itemData(index)))
+        self.smoothing.edited.connect(self._smooth)
+        for key, switch in self.switches.items():
+            switch.clicked.connect(partial(self._switch, key))
+        for signal in contests.changed, session.viewChanged, session.runner.analysed:
+            signal.connect(self._show_contest)
+        for signal in tally.redrawn, session.themeChanged:
+            signal.connect(self._ask)
+        tally.progressed.connect(self._show_progress)
+        self._show_contest()
+        self._show_progress()
+        self._draw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        fits = self.width() > 560 * self._session.theme.scale
+        self._looks.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)
+
+    def _lay_out(self, controls: QWidget, actions: tuple[QAction, ...]) -> None:
+        self._looks = row(self.smoothing, row(None, *self.switches.values(), spacing=14))
+        self._middle = column(self.message, self.x_label, spacing=0)
+        self._middle.setStretch(0, 1)
+        progress = row(self.status, *map(action_button, actions))
+        progress.setStretch(0, 1)
+        controls.setLayout(column(self._looks, self.bar, progress))
+        layout = column(row(self.chooser, None), self.legend, self._middle, self.notes, controls)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def _smooth(self, window: int, gesture: object) -> None:
+        with refusals_in(self.smoothing.problem):
+            self._contests.edit("Change smoothing", gesture, smoothing=window)
+
+    def _switch(self, key: str, *_: object) -> None:
+        self._contests.edit(f"Switch {_SWITCHES[key][0].lower()}", **{key: self.switches[key].isChecked()})
+
+    def _show_contest(self) -> None:
+        contest, mdp = self._contests.contest, self._session.analysis.mdp
+        if not contest or not (asked := contest.comparison):
+            return
+        by_step = asked.unit == "steps" or (mdp is not None and mdp.is_bandit)
+        titles = {name: title_of(name, by_step) for name in (*self._contests.metrics(asked), asked.metric)}
+        if list(titles.values()) != [self.chooser.itemText(index) for index in range(self.chooser.count())]:
+            self.chooser.clear()
+            for name, title in titles.items():
+                self.chooser.addItem(title, name)
+        self.chooser.setCurrentIndex(self.chooser.findData(asked.metric))
+        self.smoothing.set_value(contest.smoothing)
+        self.smoothing.setVisible(not asked.study)
+        for key, switch in self.switches.items():
+            switch.setChecked(getattr(contest, key))
+
+    def _show_progress(self) -> None:
+        tally = self._tally
+        self.bar.setValue(round(tally.latest.progress * _NOTCHES) if tally.latest and tally.running else 0)
+        self.status.setText("" if tally.trouble else progress_text(tally.latest, tally.running))
+
+    def _ask(self) -> None:
+        """At once, but then not again within a frame. What has been hidden never waits."""
+        self._asked = True
+        if not self._due.isActive() or not self._tally.plotted:
+            self._draw_if_asked()
+
+    def _draw_if_asked(self) -> None:
+        if self._asked:
+            self._asked = False
+            self._draw()
+            self._due.start()
+
+    def _draw(self) -> None:
+        tally = self._tally
+        shown = None if tally.trouble else tally.plotted
+        waiting = "The curves appear as soon as the first runs finish."
+        self.message.setText(tally.trouble[:1].upper() + tally.trouble[1:] or waiting)
+        self.message.setVisible(not shown)
+        self.x_label.setText(_x_label(shown) if shown else "")
+        notes = list(shown.compared.notes) if shown else []
+        notes[_MOST_NOTES:] = [" ".join(notes[_MOST_NOTES:])] if notes[_MOST_NOTES:] else []
+        notes += ["These faded curves are from before the last change."] * bool(shown and tally.outdated)
+        self.notes.setText("\n".join(notes))
+        self.legend.setText(self._draw_curves(shown) if shown else "")
+        if self.plot:
+            self.plot.setVisible(shown is not None)
+
+    def _draw_curves(self, shown: Plotted) -> str:
+        """Returns their legend."""
+        from rlsim.gui.plots.bands import BandPlot, colours_of, key
+
+        if self.plot is None:
+            self.plot = BandPlot()
+            self._middle.insertWidget(0, self.plot, stretch=1)
+        theme, compared = self._session.theme, shown.compared
+        self.plot.draw(shown, theme, self._tally.outdated, steady=compared.progress < 1)
+        labels = [shown.labels[band.label] for band in compared.bands]
+        keys = list(map(key, colours_of(shown, theme), labels))
+        if compared.optimum is not None:
+            keys.append(key(theme.ink, f"{_level_name(compared)} {number(compared.optimum)}", "╍╍"))
+        return " &nbsp;&nbsp; ".join(keys)
+
+
+def _level_name(compared: Compared) -> str:
+    return "exact" if choose(compared.comparison.algorithms[0]).algorithm.predicts else "optimal"
+
+
+def _x_label(shown: Plotted) -> str:
+    asked = shown.compared.comparison
+    if not asked.study:
+        return shown.compared.x_label
+    summary = "the total after" if METRICS[asked.metric].cumulative else "the mean over"
+    return f"{shown.compared.x_label} (each point is {summary} {asked.length:,} {asked.unit})"

@@ -1,0 +1,182 @@
+"""The right of the Compare page: the kind of comparison, its algorithms, and the highlighted one's parameters."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from pydantic import Field
+from PySide6.QtCore import QModelIndex, QSize, Qt
+from PySide6.QtWidgets import QListView, QMenu, QWidget
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.core.algorithm import Algorithm, Choice
+from rlsim.core.errors import InputError
+from rlsim.core.model import Knob, Model
+from rlsim.gui.models.contests import Contests, Mode, mode_of, plans
+from rlsim.gui.models.entrants import Entrants
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.algorithm import Running
+from rlsim.gui.panels.lengths import Lengths, StudyForm
+from rlsim.gui.widgets.form import KnobForm
+from rlsim.gui.widgets.parts import button, card, column, combo, heading, holder, named, note, pills, row, scrolling
+from rlsim.runs.labels import knob_titles
+
+MODE_TITLES = {Mode.CURVES: "Curves", Mode.STUDY: "Study", Mode.BOARDS: "Side by side"}
+
+
+class Predicting(Running):
+    policy: Annotated[Literal["uniform", "optimal", "painted"], Knob(main=True)] = Field(
+        default="uniform", title="Policy", description="The policy to evaluate, or to start from."
+    )
+
+
+class EntrantsPanel(QWidget):
+    def __init__(self, session: Session, contests: Contests) -> None:
+        super().__init__()
+        self._session, self._contests = session, contests
+        self.row = 0  # the highlighted one
+        self.modes = pills("Kind of comparison")
+        for title in MODE_TITLES.values():
+            self.modes.addTab(title)
+        self.entrants = Entrants(session, contests, self)
+        self.list = named(QListView(), "Algorithms being compared")
+        self.list.setModel(self.entrants)
+        self.list.setIconSize(QSize(14, 4))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.adder = button("", "mdi6.plus", tip="Add an algorithm")
+        self.additions = QMenu(self)
+        self.adder.setMenu(self.additions)
+        self.remover = button("", "mdi6.minus", self._remove, "Remove the highlighted algorithm")
+        self.chooser = combo("The highlighted algorithm")
+        self.chooser.setProperty("role", "strong")
+        self.form = KnobForm(self._set_parameters, more="More parameters", wide=True)
+        self.variant = KnobForm(self._set_variant, more="More of its world", wide=True)
+        self.lengths, self.study = Lengths(contests), StudyForm(contests)
+        self.options = KnobForm(self._set_options, more="Seed, longest episode", wide=True)
+        self._lay_out()
+        self.modes.currentChanged.connect(lambda index: contests.open(Mode(index)))
+        self.additions.aboutToShow.connect(self._offer_additions)
+        self.chooser.activated.connect(self._choose)
+        self.list.selectionModel().currentChanged.connect(self._highlight)
+        for signal in contests.changed, session.optionsChanged, session.runner.analysed, session.themeChanged:
+            signal.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        self._first_note = note("The first board is the world itself, so its sliders are on the left.")
+        self._world = holder(column(heading("This board's world"), self._first_note, self.variant))
+        self._runs = holder(column(self.study, self.lengths))
+        listed = column(row(heading("Algorithms"), None, self.adder, self.remover), self.list, spacing=2)
+        shared = column(heading("For all of them"), self._runs, self.options)
+        parts = column(listed, column(self.chooser, self.form), self._world, shared, None, spacing=14)
+        parts.setContentsMargins(11, 4, 10, 8)
+        top = row(self.modes, None, button("", "mdi6.close", partial(self._contests.show, None), "Close Compare"))
+        top.setContentsMargins(8, 8, 8, 0)
+        self.setLayout(column(card(column(top, scrolling(parts)), margin=2)))
+
+    @property
+    def _choice(self) -> Choice:
+        return choose(self.entrants.rows[self.row].algorithm)
+
+    def _show(self) -> None:
+        contest, entrants = self._contests.contest, self.entrants
+        if contest is None or self._contests.waiting:
+            return
+        self.modes.blockSignals(True)
+        self.modes.setCurrentIndex(mode_of(contest))
+        self.modes.blockSignals(False)
+        self.row = min(self.row, len(entrants.rows) - 1)
+        self.list.setCurrentIndex(entrants.index(self.row))
+        self.list.setFixedHeight(sum(map(self.list.sizeHintForRow, range(len(entrants.rows)))) + 4)
+        self.adder.setEnabled(entrants.can_add)
+        self.remover.setEnabled(entrants.can_remove)
+        self._runs.setVisible(contest.comparison is not None)
+        if contest.comparison:
+            self.lengths.show_comparison(contest.comparison)
+            self.study.show_comparison(contest.comparison)
+        study = contest.comparison.study if contest.comparison else None
+        self._show_choice(study.parameter if study else "")
+        self._show_variant()
+        self._show_options()
+
+    def _show_choice(self, studied: str) -> None:
+        choice, session = self._choice, self._session
+        offered = list(dict.fromkeys([*session.analysis.fitting, choice.algorithm]))
+        if [each.name for each in offered] != [self.chooser.itemData(index) for index in range(self.chooser.count())]:
+            self.chooser.clear()
+            for algorithm in offered:
+                self.chooser.addItem(algorithm.title, algorithm.name)
+        self.chooser.setCurrentIndex(offered.index(choice.algorithm))
+        self.form.show_model(choice.parameters)
+        unused = session.editor.unused(session.document.subject)
+        for key, control in self.form.controls.items():
+            control.setVisible(key not in unused and key.rstrip("_") != studied)
+
+    def _show_variant(self) -> None:
+        subject = self._session.document.subject
+        self._world.setVisible(self.entrants.on_boards and any(subject.knobs()))
+        self._first_note.setVisible(self.row == 0)
+        self.variant.setVisible(self.row > 0)
+        if self.entrants.on_boards and self.row:
+            # Only its knobs are read, so a large world need not be validated again.
+            self.variant.show_model(subject.model_copy(update=self.entrants.rows[self.row].world))
+
+    def _show_options(self) -> None:
+        options = self._session.options
+        takes_policy = any(choose(each.algorithm).algorithm.takes_policy for each in self.entrants.rows)
+        kind = Predicting if takes_policy and isinstance(options.policy, str) else Running
+        self.options.show_model(kind.checked({key: getattr(options, key) for key in kind.model_fields}))
+
+    def _highlight(self, index: QModelIndex) -> None:
+        if index.isValid() and index.row() != self.row:
+            self.row = index.row()
+            self._show()
+
+    def _offer_additions(self) -> None:
+        choice = self._choice
+        self.additions.clear()
+        self.additions.addAction("A copy of the highlighted one", partial(self._add, choice.text))
+        family = ""
+        for algorithm in self._session.analysis.fitting:
+            if plans(algorithm.name) == plans(choice.text):
+                if family != algorithm.family:
+                    family = algorithm.family
+                    self.additions.addSeparator()
+                self.additions.addAction(algorithm.title, partial(self._add, _like(choice, algorithm)))
+
+    def _add(self, text: str, *_: object) -> None:
+        with self._session.reporting():
+            self.entrants.add(text, self.row)
+            self.list.setCurrentIndex(self.entrants.index(len(self.entrants.rows) - 1))
+
+    def _remove(self) -> None:
+        with self._session.reporting():
+            self.entrants.remove(self.row)
+
+    def _choose(self, index: int) -> None:
+        algorithm = choose(self.chooser.itemData(index)).algorithm
+        with self._session.reporting():
+            self.entrants.change(self.row, "Choose algorithm", algorithm=_like(self._choice, algorithm))
+        self._show()
+
+    def _set_parameters(self, parameters: Model, text: str, gesture: object) -> None:
+        self.entrants.change(self.row, text, gesture, algorithm=Choice(self._choice.algorithm, parameters).text)
+
+    def _set_variant(self, variant: Model, text: str, gesture: object) -> None:
+        subject, world = self._session.document.subject, self.entrants.rows[self.row].world
+        knobs = {name: getattr(variant, name) for name, _, _ in subject.knobs()}
+        differing = {name: value for name, value in knobs.items() if value != getattr(subject, name)}
+        others = {key: value for key, value in world.items() if key not in knobs}
+        self.entrants.change(self.row, text, gesture, world=others | differing)
+
+    def _set_options(self, changed: Model, text: str, gesture: object) -> None:
+        self._session.change_options(text, gesture, **changed.model_dump())
+
+
+def _like(choice: Choice, algorithm: Algorithm) -> str:
+    """Another algorithm with what was chosen for this one's parameters, so far as they are of one family."""
+    chosen = choice.parameters.model_dump(exclude_defaults=True) if algorithm.family == choice.algorithm.family else {}
+    shared = {key: value for key, value in chosen.items() if key in knob_titles(algorithm.parameters)}
+    try:
+        return choose(algorithm.name, **shared).text
+    except InputError:
+        return algorithm.name

@@ -1,0 +1,64 @@
+"""Fills in the boards that step together with the live one."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject
+
+from rlsim.core.progress import Stop
+from rlsim.drawing.board import Board
+from rlsim.gui.models.contests import Contests
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.boards import Boards
+from rlsim.gui.panels.timeline import progress_text
+from rlsim.gui.widgets.parts import set_role
+from rlsim.runs.labels import captions_of
+from rlsim.runs.snapshot import Snapshot
+
+
+class Rivals(QObject):
+    def __init__(self, session: Session, contests: Contests, boards: Boards) -> None:
+        super().__init__(boards)
+        self._session, self._contests, self._boards = session, contests, boards
+        self._captions: list[str] = []
+        contests.changed.connect(self._make_room)
+        session.document.changed.connect(self._make_room)
+        for signal in session.boardChanged, session.themeChanged:
+            signal.connect(self._fill)
+
+    @property
+    def captioned(self) -> list[tuple[str, Board]]:
+        """Every board on show, the live one first."""
+        boards = [self._session.board, *(framed.view.board for framed in self._boards.rivals)]
+        return list(zip(self._captions, boards, strict=True)) if self._captions else []
+
+    def _make_room(self) -> None:
+        contest = self._contests.contest
+        contestants = contest.boards if contest and not self._contests.waiting else ()
+        self._captions = captions_of(contestants, self._session.document.subject)
+        if len(contestants[1:]) != len(self._boards.rivals):
+            self._boards.make_rivals(len(contestants[1:]))
+        self._fill()
+
+    def _fill(self) -> None:
+        if not self._captions:
+            return
+        live, frame = self._session.board, self._session.run.frame
+        rivals = self._boards.rivals
+        in_step = len(frame.snapshots) == len(self._captions) and frame.snapshots[0] is live.snapshot
+        for index, framed in enumerate(rivals, 1):
+            if in_step:
+                analysis = frame.analyses[index]
+                board = Board(analysis.problem.subject, analysis.mdp, analysis.exact, frame.snapshots[index])
+            else:  # the run is catching up with an edit, or there is none
+                board = framed.view.board if live.snapshot else Board(live.subject)
+            framed.view.show_board(replace(board, view=live.view, predicting=live.predicting), self._session.theme)
+        for framed, (caption, board) in zip([self._boards.live, *rivals], self.captioned, strict=True):
+            framed.caption.setText(caption)
+            framed.remark.setText(_remark(board.snapshot) if board.snapshot else "")
+            set_role(framed.remark, "problem" if board.snapshot and board.snapshot.stop is Stop.DIVERGED else "note")
+
+
+def _remark(snapshot: Snapshot) -> str:
+    ending = {Stop.CONVERGED: "converged", Stop.DIVERGED: "diverged", Stop.EXHAUSTED: "can go no further"}
+    cut = f"{snapshot.counts.cut:,} cut short" if snapshot.counts.cut else ""
+    return " · ".join(filter(None, [ending.get(snapshot.stop), progress_text(snapshot), cut]))
