@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from rlsim.drawing.board import Board
+from rlsim.drawing.chart_data import curve_chart
 from rlsim.gui.canvases.describing import may_show_exact, may_show_learned
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
@@ -85,7 +86,6 @@ class CurvePanel(BoardPanel):
     def _draw(self, curve: Curve | None) -> None:
         if curve is None and self.plot is None:
             return
-        from rlsim.gui.plots.curves import draw_curve, remarks
         from rlsim.gui.plots.plot import Plot
 
         if self.plot is None:
@@ -93,15 +93,16 @@ class CurvePanel(BoardPanel):
             self._column.insertWidget(1, self.plot, stretch=1)
         curve, theme = curve or Curve("", "", ()), self.session.theme
         racers = len(self.session.options.algorithms) if self.session.editor.added else len(theme.series)
-        draw_curve(self.plot, curve, theme, racers)
-        labels = [series.label for series in curve.series if not series.faded]
+        chart = curve_chart(curve, racers)
+        self.plot.show_chart(chart, theme)
         keys = [
-            f'<span style="color: {theme.series_colour(index % racers).name()}">{"━" if index < racers else "╍"}</span>'
-            f"&nbsp;{_unbroken(label)}"
-            for index, label in enumerate(labels)
-            if label
+            f'<span style="color: {line.colour(theme).name()}">{"╍" if line.dashed else "━"}</span>'
+            f"&nbsp;{_unbroken(line.label)}"
+            for line in chart.lines
+            if line.label
         ]
-        words = [_unbroken(text) for text in (curve.x_label and f"by {curve.x_label}", *remarks(curve))]
+        said = curve.x_label and f"by {curve.x_label}", *(f"╌ {level}" for level in chart.levels), *chart.notes
+        words = [_unbroken(text) for text in said]
         self.legend.setText(" &nbsp; ".join([words[0], *keys, *words[1:]]))
 
 

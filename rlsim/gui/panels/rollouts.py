@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
+from rlsim.drawing.chart_data import span_of
 from rlsim.gui.canvases.describing import may_show_exact
 from rlsim.gui.models.background import refusable
 from rlsim.gui.models.judged import RolledOut, rolled_out
@@ -65,7 +66,7 @@ class RolloutPanel(QWidget):
     def _draw(self) -> None:
         if (result := self.result) is None:
             return
-        from rlsim.gui.plots.plot import Plot, span_of
+        from rlsim.gui.plots.plot import Plot
 
         if self.plot is None:
             self.plot = Plot("Returns of the roll-outs")

@@ -1,6 +1,5 @@
 """A pyqtgraph plot in the theme's colours. Import this module late: pyqtgraph is slow to load."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +10,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rlsim.core.arrays import Floats
+from rlsim.drawing.chart_data import Chart, tick_text, ticks
 from rlsim.drawing.theme import Theme, faded
 from rlsim.gui.widgets.parts import row
 
@@ -19,27 +19,14 @@ class Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """One level of ticks, with numbers short enough for a narrow plot."""
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
-        room = size / (56 if self.orientation == "bottom" else 20)
-        rough = (high - low) / max(room, 4)
-        if not 0 < rough < math.inf:
-            return []
-        power = 10 ** math.floor(math.log10(rough))
-        step = next(each * power for each in (1, 2, 5, 10) if each * power >= rough)
-        step = max(step, 1) if self.whole else step
-        return [(step, [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)])]
+        step, values = ticks(low, high, size / (56 if self.orientation == "bottom" else 20), self.whole)
+        return [(step, values)]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [_short(10.0 ** min(value, 308) if self.powers else value) for value in values]
+        return [tick_text(value, self.powers) for value in values]
 
     whole = False  # ticks only at whole numbers
     powers = False  # the values are logarithms
-
-
-def _short(value: float) -> str:
-    for size, suffix in (1e9, "G"), (1e6, "M"), (1e3, "k"):
-        if size <= abs(value) < 1000 * size:
-            return f"{value / size:.4g}{suffix}".replace("-", "−")
-    return f"{value + 0.0:.4g}".replace("e-0", "e-").replace("-", "−")
 
 
 class Plot(QWidget):
@@ -61,6 +48,14 @@ class Plot(QWidget):
         self.lines: list[Any] = []
         self._used = 0
         self._theme: Theme | None = None
+
+    def show_chart(self, chart: Chart, theme: Theme) -> None:
+        self.begin(theme)
+        for line in chart.lines:
+            self.line(line.x, line.y, line.colour(theme), line.width, line.dashed)
+        for index, level in enumerate(chart.levels.values()):
+            self.line(np.array(chart.x_range), np.full(2, level), theme.muted if index else theme.ink, dashed=True)
+        self.end(chart.x_range, chart.y_range, chart.log_y, chart.whole_x)
 
     def begin(self, theme: Theme) -> None:
         self._used = 0
@@ -101,12 +96,3 @@ class Plot(QWidget):
             left.picture = bottom.picture = None
         self.view.setRange(xRange=x, yRange=y, padding=0)
         self.view.getViewBox().prepareForPaint()  # left to the painting, this would cause a second one
-
-
-def span_of(arrays: Sequence[Floats], margin: float = 0.06) -> tuple[float, float]:
-    """A range with all their finite values in it."""
-    values = np.concatenate([np.empty(0), *arrays])
-    values = values[np.abs(values) < 1e300]
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
-    room = (high - low) * margin if high - low > 1e-9 * abs(high) else max(abs(high) / 2, 0.5)
-    return low - room, high + room

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QSlider
 
 from rlsim.core.explanation import Entry, number
+from rlsim.drawing.chart_data import curve_chart
 from rlsim.files.library import builtin, builtin_names
 from rlsim.gui.canvases.describing import describe
 from rlsim.gui.features.details import Details
 from rlsim.gui.panels.curves import visible_curves
-from rlsim.gui.plots.curves import remarks, running_mean
 from rlsim.runs.snapshot import Curve, Series
 
 
@@ -60,7 +60,8 @@ def test_nothing_gives_the_exact_answer_away_while_something_is_hidden(open_wind
     def everything():
         details.inspector.refresh()
         details.explanation.refresh()
-        said = [text for curve in visible_curves(session.board).values() for text in (curve.title, *remarks(curve))]
+        charts = [curve_chart(curve, 1) for curve in visible_curves(session.board).values()]
+        said = [text for chart in charts for text in (chart.title, *chart.levels)]
         said += [details.inspector.summary.text(), str(details.inspector.table.rows.listing)]
         return [*said, details.explanation.footnote.text(), describe(session.board, Entry(start))]
 
@@ -138,7 +139,8 @@ def test_every_kind_opens_from_the_library_and_fits_a_small_screen(open_window, 
     assert all(isinstance(each, QAbstractButton) and each.text() for each in unnamed)
 
 
-def test_infinite_values_are_said_in_words_and_left_out_of_means():
-    y = np.array([-np.inf, -np.inf, 1.0, 3.0])
-    assert remarks(Curve("", "", (Series(np.arange(4.0), y),))) == ["−∞ at 2 of 4 points"]
-    np.testing.assert_array_equal(running_mean(y), [np.nan, np.nan, 1, 2])
+def test_infinite_values_are_said_in_words_and_left_out_of_the_line(open_window):
+    panel = open_window().workspace.curves[0]
+    panel._draw(Curve("Return", "episode", (Series(np.arange(4.0), np.array([-np.inf, -np.inf, 1, 3])),), noisy=True))
+    assert "−∞ at 2 of 4 points" in panel.legend.text().replace("&nbsp;", " ")
+    np.testing.assert_array_equal(panel.plot.lines[1].getData()[1], [np.nan, np.nan, 1, 2])
