@@ -35,6 +35,11 @@ MOST_OUTCOMES = 40_000
 _MEMBERS, _CANDIDATES = 3, 64
 _WANDERING = np.array([0.1, 0.5, 1.0])  # the chances of a random action in the policies that are filmed
 _RUNAWAY = 1e9
+# Disagreement counts up to about this margin. With less, nearly every pair asked is a tie; with no limit, none is.
+_CLEAR_LEAD = 10.0
+# Short clips show that a pit is worse than a few steps, but not by how much. So the model begins by expecting more to
+# be at stake at an end, whose output is multiplied by this. Its sign and size are still learned.
+_STAKE_AT_END = 50.0
 
 
 class Parameters(Trained):
@@ -111,6 +116,7 @@ class Apprentice:
         sights = _sights(self.mdp, parameters.reward_of == "places")
         self._places = sights if sights.max() < mdp.state_count else None
         self._sight = np.unique(sights, return_inverse=True)[1]
+        self._stake = np.where(mdp.table.ends & ~mdp.table.ends.all(), _STAKE_AT_END, 1.0)
         self._shape = Shape.of(np.zeros((self._sight.max() + 1, 0)), parameters.hidden, 1)
         self._optimizer = optimizer_settings(parameters.optimizer, lr=parameters.lr)
         self._terms: dict[Judgement, tuple[Ints, Floats] | None] = {}
@@ -121,7 +127,7 @@ class Apprentice:
         seeds = np.random.default_rng(self._seed).integers(2**62, size=_MEMBERS)
         members = fit(self.mdp, self._shape, evidence, self._optimizer, seeds, given.batch, given.updates)
         diverged = not np.abs(members).max() < _RUNAWAY
-        members = (np.zeros_like(members) if diverged else members)[:, self._sight]
+        members = (np.zeros_like(members) if diverged else members)[:, self._sight] * self._stake
         rewards = members.mean(axis=0)
         planned = plan(with_rewards(self.mdp, rewards), self._reference, given.kl)
         question = self._question(
@@ -144,7 +150,7 @@ class Apprentice:
         worth = (seen[:, 0] != seen[:, 1]).any(axis=1).astype(float)  # no one can choose between look-alikes
         if self._parameters.ask == "uncertain":
             margins = returns(clips, members, mdp.gamma) @ [1, -1]
-            worth *= 1 + np.tanh(margins / 2).std(axis=0)  # of 2σ(margin) − 1
+            worth *= 1 + np.tanh(margins / _CLEAR_LEAD).std(axis=0)
         left, right = (clip[clip != NONE] for clip in clips[worth.argmax()])
         return Question((left, right), (named_clip(mdp, left), named_clip(mdp, right)))
 
@@ -164,7 +170,8 @@ class Apprentice:
             except InputError:
                 return None
             weights = np.append(self.mdp.gamma ** np.arange(len(left)), -(self.mdp.gamma ** np.arange(len(right))))
-            terms = self._terms[judgement] = self._sight[np.append(left, right)], weights
+            outcomes = np.append(left, right)
+            terms = self._terms[judgement] = self._sight[outcomes], weights * self._stake[outcomes]
         return terms
 
 

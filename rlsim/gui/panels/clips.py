@@ -53,7 +53,7 @@ class _Pair(BoardPanel):
 
 class Rewards(_Pair):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Learned reward", "True reward, hidden from the agent")
+        super().__init__(session, "Learned reward", "Hidden true reward")
 
     def refresh(self) -> None:
         board, theme, (learned, true) = self.session.board, self.session.theme, self.sides

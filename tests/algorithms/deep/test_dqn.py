@@ -54,7 +54,7 @@ def test_no_value_leaks_from_an_end_or_from_an_action_that_is_not_offered():
 
 @pytest.mark.parametrize("switches", ["", "double=true", "target_network=false"])
 def test_each_target_comes_from_the_right_network_and_the_arithmetic_shown_is_true(switches):
-    run = start(setup("four-by-three", f"dqn:copy_every=50,lr=0.01,{switches}"))
+    run = start(setup("four-by-three", f"dqn:copy_every=50,{switches}"))
     run.advance(Until(ticks=200), Watch())
     frozen, mdp, differed = run.snapshot().tables.q, run.mdp, False
     for tick in range(201, 250):

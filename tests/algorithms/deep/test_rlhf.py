@@ -100,7 +100,7 @@ def test_too_few_judgements_give_a_reward_that_the_agent_exploits(seed):
     timeline.advance(Until())
     true, learned = (series.y[-1] for series in timeline.snapshot().curves["earnings"].series)
     assert true == pytest.approx(-0.04 / (1 - 0.95))  # it wanders for ever
-    assert learned > 10
+    assert learned > 0  # while the learned reward says that this pays
 
 
 def test_more_judgements_end_the_exploit():
