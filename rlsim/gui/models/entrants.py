@@ -82,7 +82,7 @@ class Entrants(QAbstractListModel):
             return
         # The first board is the world itself, so the variant that takes its place becomes the world.
         document = self._session.document
-        before = {key: getattr(document.subject, key) for key in first.world}
+        before = document.subject.model_dump(mode="json", include=set(first.world))
         variant = document.subject.changed(**first.world)
         rows = [first.changed(world={}), *(each.changed(world=before | each.world) for each in rest)]
         document.undo_stack.beginMacro("Remove algorithm")

@@ -106,6 +106,7 @@ class Boards(QWidget):
 
     def _drop_canvas(self) -> None:
         """At once rather than later, so that its slots never meet a subject of another kind."""
+        self.make_rivals(0)
         shiboken6.delete(self.live)
 
     def _make_canvas(self) -> None:

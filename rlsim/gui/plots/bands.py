@@ -53,7 +53,7 @@ class BandPlot(Plot):
         self._fills: list[QGraphicsPathItem] = []
         self._dots = pyqtgraph.ScatterPlotItem(size=8, pen=None)
         self.view.addItem(self._dots)
-        self._shown: Plotted | None = None
+        self.shown: Plotted | None = None
         self._colours: list[QColor] = []
         self._point: int | None = None
         self.view.viewport().installEventFilter(self)
@@ -62,7 +62,7 @@ class BandPlot(Plot):
         """While more is coming, a `steady` axis does not follow every wobble of the curves."""
         wanted = _placed_range(shown.y_range, shown.log_y)
         self.y_range = self.y_range if steady and _fills_well(wanted, self.y_range) else wanted
-        self._shown, self._colours = shown, colours_of(shown, theme)
+        self.shown, self._colours = shown, colours_of(shown, theme)
         across, compared = _placed_range(shown.x_range, shown.log_x), shown.compared
         if theme is not self._theme:
             self._rule.setStyleSheet(f"background: {theme.muted.name()}")
@@ -80,7 +80,7 @@ class BandPlot(Plot):
 
     def read(self, point: int | None) -> None:
         """Show the values at one of the points, or with None at none."""
-        shown, self._point = self._shown, None
+        shown, self._point = self.shown, None
         if shown and point is not None:
             xs = self._xs(shown)
             self._point = point = min(max(point, 0), len(xs) - 1)
@@ -92,9 +92,9 @@ class BandPlot(Plot):
             widget.setVisible(self._point is not None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QMouseEvent) and self._shown:
+        if isinstance(event, QMouseEvent) and self.shown:
             x = self.view.getViewBox().mapSceneToView(event.position()).x()
-            distances = np.abs(_placed(self._xs(self._shown), self._shown.log_x) - x)
+            distances = np.abs(_placed(self._xs(self.shown), self.shown.log_x) - x)
             self.read(int(np.nan_to_num(distances, nan=math.inf).argmin()))
         elif event.type() == QEvent.Type.Leave:
             self.read(None)
