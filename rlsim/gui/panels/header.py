@@ -49,7 +49,7 @@ class Header(QFrame):
         return super().event(event)
 
     def _fit(self) -> None:
-        words = [button.text() for button, _ in self._buttons if not button.isHidden()]
+        words = [button.text() for button, _ in self._buttons if button.isVisibleTo(self)]
         situation = self.width(), self.fontInfo().pixelSize(), self.title.text(), words
         if situation == self._fitted_to:
             return

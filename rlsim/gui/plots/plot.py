@@ -1,6 +1,6 @@
 """A pyqtgraph plot in the theme's colours. Import this module late: pyqtgraph is slow to load."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,12 +19,13 @@ class Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """One level of ticks, with numbers short enough for a narrow plot."""
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
-        step, values = ticks(low, high, size / (56 if self.orientation == "bottom" else 20), self.whole)
+        step, values = ticks(low, high, size / self.tick_room[self.orientation], self.whole)
         return [(step, values)]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [tick_text(value, self.powers) for value in values]
 
+    tick_room: Mapping[str, int] = {"bottom": 56, "left": 20}  # pixels
     whole = False  # ticks only at whole numbers
     powers = False  # the values are logarithms
 
