@@ -26,6 +26,7 @@ class Algorithm:
     phases: tuple[str, ...] = ()  # parts that can be run one at a time, such as Evaluate and Improve
     predicts: bool = False  # it finds the values of a given policy, not a best policy
     takes_policy: bool = False  # the given policy matters, to evaluate or to start from
+    shortest_slice: float = 0  # seconds, where each call to advance has a cost of its own
 
     @property
     def source(self) -> Path:

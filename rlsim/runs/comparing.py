@@ -70,7 +70,7 @@ def _work(everyone: list[_Entrant], comparison: Comparison, seed: int, threads: 
     waiting, cancelled = _blocks(everyone, seed), Event()
     running: deque[tuple[_Block, Future[Moments]]] = deque()
     total, finished, sharper = sum(entrant.runs for entrant in everyone), 0, False
-    report_at = time.perf_counter() + _REPORT_SECONDS
+    report_at, reported = time.perf_counter() + _REPORT_SECONDS, False
     with ThreadPoolExecutor(threads, "rlsim-compare") as pool:
         try:
             while finished < total:
@@ -79,7 +79,9 @@ def _work(everyone: list[_Entrant], comparison: Comparison, seed: int, threads: 
                 if wait([running[0][1]], max(0, report_at - time.perf_counter())).done:
                     finished += _merge(*running.popleft())
                     sharper = True
-                if time.perf_counter() >= report_at and finished < total:
+                first_curves = not reported and all(entrant.moments.runs for entrant in everyone)
+                if (first_curves or time.perf_counter() >= report_at) and finished < total:
+                    reported |= first_curves
                     under_way = sum(block.done * len(block.seeds) for block, _ in running)
                     yield min((finished + under_way) / total, 1 - 1e-9), sharper
                     report_at, sharper = time.perf_counter() + _REPORT_SECONDS, False

@@ -26,12 +26,14 @@ _MOVES_KEPT = 256
 
 
 class EpisodeRun(KernelRun):
+    _cohort_kind = Cohort
+
     def __init__(self, setup: Setup, measured: bool = True) -> None:
         """One that is not `measured` keeps no curves, and so never needs the exact answer."""
         self._measured = measured
         gap = gaps(setup.problem) if measured else np.zeros((1, 0))
         recording = Recording(_MOVES_KEPT, BINS, len(MEASURES) * measured, gap)
-        self._cohort = cohort = Cohort(setup, np.array([setup.options.seed]), recording)
+        self._cohort = cohort = self._cohort_kind(setup, np.array([setup.options.seed]), recording)
         super().__init__(setup, cohort.blank, cohort.memory)
         self._learner, self._run = cohort.learner, row(cohort.memory, 0)
         self.now, self.last = self._run.agent.now, self._run.agent.last

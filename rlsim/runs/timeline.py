@@ -36,7 +36,7 @@ class Timeline:
 
     def __init__(self, setup: Setup, saved: Saved | None = None, budget: int = BUDGET) -> None:
         self._run, self._budget = start(setup), budget
-        self._pace = Pace(_SLICE_SECONDS)
+        self._pace = Pace(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
         self._begin()
         if saved:
             self._reopen(saved)
@@ -109,16 +109,19 @@ class Timeline:
     def _reopen(self, saved: Saved) -> None:
         if not saved.tables:
             limits = {unit: count for unit, count in saved.counts.items() if unit != "cut"}
-            if limits and self.advance(Until(**limits), _UNSAVED_SECONDS) is Stop.PAUSED:
+            if limits and self._play_again(Until(**limits), _UNSAVED_SECONDS) is Stop.PAUSED:
                 raise InputError("this run is saved without its tables, and is too long to play again.")
             return
         ticks = saved.counts.get("ticks", 0)
         if ticks <= _MOST_TICKS_REPLAYED:
-            self._run.advance(Until(ticks=0), _UNWATCHED)  # loading the kernel is no part of the time allowed
-            self.advance(Until(ticks=ticks), _REPLAY_SECONDS)
+            self._play_again(Until(ticks=ticks), _REPLAY_SECONDS)
         if isinstance(self._run, Resumable) and self.saved() != saved:
             self._run.resume(saved)
             self._begin()
+
+    def _play_again(self, until: Until, seconds: float) -> Stop:
+        self.advance(until._replace(ticks=min(until.ticks, 1)))  # compiling is no part of the time allowed
+        return self.advance(until, seconds)
 
     def _extend(self, until: Until, watch: Watch) -> Stop:
         """One slice into the unknown, which stops wherever a sample is due."""
