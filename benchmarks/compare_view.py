@@ -54,7 +54,7 @@ def move_slider(page: Comparing, notches: int) -> tuple[float, float, float, flo
         shown = centre.plot.shown if centre.plot else None
         if not (shown and shown.compared.comparison == asked and shown.compared.progress >= share):
             return False
-        centre.repaint()
+        QApplication.sendPostedEvents()  # the painting
         return len(shown.compared.bands) == len(shown.compared.comparison.algorithms)
 
     wait_until(lambda: painted(0), beats)

@@ -29,8 +29,8 @@ _SWITCHES = {
 }
 _SPANS = ("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)
 _NOTCHES = 1000
-_FRAME_MS = 30
-_MOST_NOTES = 5
+_SHARPEN_MS = 70
+_MOST_LINES = 4  # of notes; more are run together, to leave the plot its room
 
 
 def progress_text(compared: Compared | None, running: bool) -> str:
@@ -75,9 +75,9 @@ class ComparisonPanel(QWidget):
         self.bar, self.status = named(QProgressBar(maximum=_NOTCHES, textVisible=False), "Progress"), Elided("note")
         self.bar.setFixedHeight(4)
         self._lay_out(controls, actions)
-        self._due = QTimer(self, singleShot=True, interval=_FRAME_MS)
-        self._due.timeout.connect(self._draw_if_asked)
-        self._asked = False
+        self._due = QTimer(self, singleShot=True, interval=_SHARPEN_MS)
+        self._due.timeout.connect(self._draw)
+        self._drawn: Compared | None = None
         self.chooser.activated.connect(lambda index: contests.ask("Choose metric", metric=self.chooser.itemData(index)))
         self.smoothing.edited.connect(self._smooth)
         for key, switch in self.switches.items():
@@ -136,28 +136,25 @@ class ComparisonPanel(QWidget):
         self.status.setText("" if tally.trouble else progress_text(tally.latest, tally.running))
 
     def _ask(self) -> None:
-        """At once, but then not again within a frame. What has been hidden never waits."""
-        self._asked = True
-        if not self._due.isActive() or not self._tally.plotted:
-            self._draw_if_asked()
-
-    def _draw_if_asked(self) -> None:
-        if self._asked:
-            self._asked = False
+        """Curves that are merely sharper can wait a little, which leaves the cores to the runs."""
+        old, new = self._drawn, self._tally.plotted and self._tally.plotted.compared
+        if not (old and new and old.comparison is new.comparison and old.progress < new.progress < 1):
             self._draw()
+        elif not self._due.isActive():
             self._due.start()
 
     def _draw(self) -> None:
         tally = self._tally
         shown = None if tally.trouble else tally.plotted
+        self._drawn = shown.compared if shown else None
+        self._due.stop()
         waiting = "The curves appear as soon as the first runs finish."
         self.message.setText(tally.trouble[:1].upper() + tally.trouble[1:] or waiting)
         self.message.setVisible(not shown)
         self.x_label.setText(_x_label(shown) if shown else "")
         notes = list(shown.compared.notes) if shown else []
-        notes[_MOST_NOTES:] = [" ".join(notes[_MOST_NOTES:])] if notes[_MOST_NOTES:] else []
         notes += ["These faded curves are from before the last change."] * bool(shown and tally.outdated)
-        self.notes.setText("\n".join(notes))
+        self.notes.setText(("\n" if len(notes) <= _MOST_LINES else " ").join(notes))
         self.legend.setText(self._draw_curves(shown) if shown else "")
         if self.plot:
             self.plot.setVisible(shown is not None)

@@ -54,6 +54,7 @@ class BandPlot(Plot):
         self._dots = pyqtgraph.ScatterPlotItem(size=8, pen=None)
         self.view.addItem(self._dots)
         self.shown: Plotted | None = None
+        self._ticks: dict[str, object] = {}
         self._colours: list[QColor] = []
         self._point: int | None = None
         self.view.viewport().installEventFilter(self)
@@ -64,10 +65,8 @@ class BandPlot(Plot):
         self.y_range = self.y_range if steady and _fills_well(wanted, self.y_range) else wanted
         self.shown, self._colours = shown, colours_of(shown, theme)
         across, compared = _placed_range(shown.x_range, shown.log_x), shown.compared
-        if theme is not self._theme:
-            self._rule.setStyleSheet(f"background: {theme.muted.name()}")
         self.begin(theme)
-        self._dress(shown, theme, across)
+        self._mark_axes(shown, across)
         self._dots.clear()
         for index, (band, colour) in enumerate(zip(compared.bands, self._colours, strict=True)):
             self._draw_band(index, band, mixed(colour, theme.panel, 0.7) if outdated else colour, shown)
@@ -127,14 +126,23 @@ class BandPlot(Plot):
         is_high = height > sum(self.y_range) / 2
         self.readout.move(beside, area.bottom() - self.readout.height() - 8 if is_high else area.top() + 8)
 
-    def _dress(self, shown: Plotted, theme: Theme, across: Range) -> None:
+    def begin(self, theme: Theme) -> None:
+        is_new = theme is not self._theme
+        super().begin(theme)
+        if is_new:
+            self._rule.setStyleSheet(f"background: {theme.muted.name()}")
+            for axis in self._axes.values():
+                axis.setStyle(tickFont=theme.font(13))
+            self._axes["left"].setWidth(56 * theme.scale)
+            self._axes["bottom"].setHeight(22 * theme.scale)
+            self.view.getPlotItem().layout.setContentsMargins(0, 8, 24 * theme.scale, 0)
+
+    def _mark_axes(self, shown: Plotted, across: Range) -> None:
+        """Only when they change, since laying out an axis costs as much as all the curves."""
         for side, log, span in ("bottom", shown.log_x, across), ("left", shown.log_y, self.y_range):
-            axis = self.view.getAxis(side)
-            axis.setTicks([_log_ticks(*span)] if log else None)
-            axis.setStyle(tickFont=theme.font(13))
-        self.view.getAxis("left").setWidth(56 * theme.scale)
-        self.view.getAxis("bottom").setHeight(22 * theme.scale)
-        self.view.getPlotItem().layout.setContentsMargins(0, 8, 24 * theme.scale, 0)
+            if (ticks := [_log_ticks(*span)] if log else None) != self._ticks.get(side):
+                self._ticks[side] = ticks
+                self._axes[side].setTicks(ticks)
 
     def _draw_band(self, index: int, band: Band, colour: QColor, shown: Plotted) -> None:
         if index == len(self._fills):

@@ -33,7 +33,6 @@ def type_in(qtbot, field, text):
 def finish(qtbot):
     def wait(page):
         qtbot.waitUntil(lambda: page.session.settled and page.tally.settled, timeout=120_000)
-        qtbot.wait(40)  # the plot is drawn at most once a frame
         return page
 
     return wait
