@@ -37,11 +37,12 @@ class FeedbackRun:
 
     @property
     def counts(self) -> Counts:
-        count = len(self._heard)
-        return Counts(ticks=count, steps=count, episodes=count)
+        return Counts(ticks=len(self._heard), steps=len(self._heard))
 
     def advance(self, until: Until, watch: Watch) -> Stop:
-        while (stop := self._stop()) is Stop.REACHED and len(self._heard) < min(until[:3]):
+        """A length in episodes counts judgements too."""
+        limit = min(until.ticks, until.steps, until.episodes)
+        while (stop := self._stop()) is Stop.REACHED and len(self._heard) < limit:
             before = self._belief
             self._hear((*self._heard, self._next()), self._earnings)
             if self._is_breakpoint(before, watch):

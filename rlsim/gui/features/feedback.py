@@ -63,6 +63,8 @@ class Judging(Feature):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._cover.resize(self.window.workspace.boards.size())
+        elif event.type() == QEvent.Type.ChildPolished:  # a new canvas or a pinned board
+            self._raise_cover()
         return False
 
     def _follow_algorithm(self) -> None:
@@ -91,12 +93,15 @@ class Judging(Feature):
         wanted = self._active and self.bar.currentIndex() < self._pages.count()
         return bool(wanted and feedback_of(self.session.board))
 
+    def _raise_cover(self) -> None:
+        self._cover.raise_()
+        self.window.banners.raise_()
+
     def _turn(self) -> None:
         covers = self._covers
         self._pages.setCurrentIndex(self.bar.currentIndex())
         self._cover.setVisible(covers)
-        self._cover.raise_()
-        self.window.banners.raise_()
+        self._raise_cover()
         self._layers.setVisible(not covers)
         judging = covers and self._pages.currentWidget() is self.clips
         for action in self._actions:

@@ -79,6 +79,8 @@ class Clips(_Pair):
             words: button(words, f"mdi6.arrow-{key.lower()}", partial(judge, **hands), f"Key: {key}")
             for words, (key, hands) in VERDICTS.items()
         }
+        for each in self.buttons.values():  # a click leaves the arrow keys with the clips
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.hands = {side: QSpinBox(maximum=MOST_HANDS, prefix=f"{side} ") for side in ("left", "equal", "right")}
         for side, field in self.hands.items():
             field.setAccessibleName(f"Hands for {side}")
@@ -119,6 +121,7 @@ class Clips(_Pair):
         elif self._judge(**hands):
             for field in self.hands.values():
                 field.setValue(0)
+            self.setFocus()
 
     def _draw(self) -> None:
         if self._feedback:

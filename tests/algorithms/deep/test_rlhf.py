@@ -60,6 +60,12 @@ def test_a_hundred_judgements_give_a_good_policy():
     assert max(lengths) == 8 > min(lengths)
 
 
+@pytest.mark.parametrize(("algorithm", "steps"), [("rlhf", 100), ("dqn", 50_000)])
+def test_the_defaults_carry_over_to_a_slippery_grid_of_25_cells(algorithm, steps):
+    grid = builtin("four-by-three").changed(map=("-....", ".....", "..#.S", "...#.", "#+..-"))
+    assert true_share(ran(grid, algorithm, steps=steps)) >= 0.9
+
+
 def test_the_true_reward_reaches_the_learner_only_through_judgements():
     taught = ran("four-by-three", "rlhf:queries=15")
     legend = {"+": {"reward": -7, "terminal": True}, "-": {"reward": 3, "terminal": True}}
