@@ -15,6 +15,7 @@ Range = tuple[float, float]
 
 LARGEST = 1e300  # beyond this, a range's own width would overflow
 _WILD_AT_FIRST = "return", "discounted-return", "length"  # an untrained agent's episodes can be of any length
+_SIGNED = "return", "discounted-return", "policy-value"  # the axis of any other metric begins at 0
 _EARLY_SHARE = 0.1
 _FLATTENING = 4  # how many times wider than the rest early points must make the range, to be left out of it
 _MARGIN = 0.04
@@ -86,15 +87,20 @@ def _y_range(shown: Compared, contest: Contest) -> tuple[Range, bool]:
     """The range, and whether early points were left out of it."""
     asked, log = shown.comparison, contest.log_y
     level = np.array([] if shown.optimum is None else [shown.optimum])
-    ends = [each for band in shown.bands for each in (band.low, band.high)] if asked.study else []
-    low, high = _extent([level, *ends, *(band.mean for band in shown.bands)], log)
-    if asked.metric in _WILD_AT_FIRST and not (contest.whole_range or log or asked.study):
-        later = [band.mean[band.x > asked.length * _EARLY_SHARE] for band in shown.bands]
-        bottom, top = _extent([level, *later], log)
+    floor = np.array([] if asked.metric in _SIGNED or asked.study else [0])
+    later = [band.x > (-np.inf if asked.study else asked.length * _EARLY_SHARE) for band in shown.bands]
+    low, high = _extent([level, floor, *(band.mean for band in shown.bands)], log)
+    clipped = False
+    if asked.metric in _WILD_AT_FIRST and not (contest.whole_range or log):
+        bottom, top = _extent([level, *(band.mean[each] for band, each in zip(shown.bands, later, strict=True))], log)
         room = max(top - bottom, abs(bottom) / 2, abs(top) / 2)
-        if 0 < _FLATTENING * room < high - low:
-            return _padded((max(low, bottom - room), min(high, top + room)), log, _MARGIN), True
-    return _padded((low, high), log, _MARGIN), False
+        if clipped := 0 < _FLATTENING * room < high - low:
+            low, high = max(low, bottom - room), min(high, top + room)
+    # The bands get room too, but those of the first few runs must not flatten the means either.
+    ends = [end[each] for band, each in zip(shown.bands, later, strict=True) for end in (band.low, band.high)]
+    bottom, top = _extent([np.array([low, high]), *ends], log)
+    spare = (high - low) / 2 or np.inf
+    return _padded((low if log else max(bottom, low - spare), min(top, high + spare)), log, _MARGIN), clipped
 
 
 def _extent(arrays: list[Floats], log: bool) -> Range:

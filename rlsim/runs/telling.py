@@ -39,9 +39,10 @@ def telling_curves(name: str, mdp: MDP | None) -> Contest:
             return _curves(*(f"epsilon-greedy:epsilon={each}" for each in (0.1, 0.01, 0)), runs=2000, steps=1000)
         case "Blackjack":
             return _curves("mc-exploring-starts", "mc-on-policy", runs=10, episodes=100_000, metric="rms-error")
-        case "Small grid" | "Gambler":
-            sweeps = "value-iteration", "value-iteration:sweep=in-place"
-            return _curves(*sweeps, sweeps=10, metric="rms-error")
+        case "Small grid":  # figure 4.1
+            return _curves("policy-evaluation", "policy-evaluation:sweep=in-place", sweeps=100, metric="rms-error")
+        case "Gambler":  # figure 4.3
+            return _curves("value-iteration", "value-iteration:sweep=in-place", sweeps=10, metric="rms-error")
     return _suited(mdp)
 
 
@@ -50,7 +51,7 @@ def _suited(mdp: MDP | None) -> Contest:
     if mdp is None:
         return _curves(*learners, episodes=500)
     if mdp.is_bandit:
-        return _curves("epsilon-greedy", "ucb", "thompson", runs=1000, steps=1000, looks={"smoothing": 10})
+        return _curves("epsilon-greedy", "ucb", "thompson", runs=4000, steps=500, looks={"smoothing": 10})
     if not mdp.can_end or mdp.state_count > _MOST_STATES_BY_EPISODE:
         return _curves(*learners, runs=50, steps=20_000, looks={"smoothing": 200})
     if mdp.action_counts.max() == 1:

@@ -45,7 +45,7 @@ def test_bins_on_a_log_axis_keep_the_first_points_apart():
 def test_infinite_points_neither_spread_nor_stretch_the_axis():
     shown = drawn([-np.inf, -np.inf, -np.inf, 2, 4, np.nan], metric="policy-value", smoothing=3)
     assert shown.compared.bands[0].mean.tolist() == [-np.inf, -np.inf, 2, 3, 3, 4]
-    assert 1.8 < shown.y_range[0] < 2 < 4 < shown.y_range[1] < 4.2
+    assert 0.8 < shown.y_range[0] < 1 < 5 < shown.y_range[1] < 5.2
 
 
 def test_wild_first_episodes_do_not_flatten_the_rest():

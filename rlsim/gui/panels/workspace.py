@@ -76,7 +76,7 @@ class Workspace(QWidget):
         left, right = round(min(max(width * 0.15, 212), 250) * scale), round(min(max(width * 0.25, 280), 420) * scale)
         details = round(min(max(height * 0.26, 196) * scale, height * 0.4))
         aside = self._shown[0] is not self._centre
-        left = max(left, round(width * 0.2)) if aside else left
+        left = max(left + _GAP + 4, round(width * 0.2)) if aside else left
         self.boards.setMaximumHeight(min(left, round(height * 0.3)) if aside else _UNLIMITED)
         self._columns.setSizes([left, max(width - left - right, 1), right])
         self._centre.setSizes([height - details, details])

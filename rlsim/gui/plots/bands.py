@@ -41,6 +41,8 @@ class BandPlot(Plot):
     def __init__(self) -> None:
         super().__init__("Comparison")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for axis in self._axes.values():
+            axis.tick_room = {"bottom": 70, "left": 36}
         self.readout = QLabel(self, textFormat=Qt.TextFormat.RichText, margin=8)
         self.readout.hide()
         self.readout.setProperty("role", "card")
@@ -74,7 +76,8 @@ class BandPlot(Plot):
             fill.setPath(QPainterPath())
         if compared.optimum is not None:
             self.line(np.array(across), self._y(np.full(2, compared.optimum), shown), theme.ink, 1.5, dashed=True)
-        self.end(across, self.y_range, whole_x=not compared.comparison.study)
+        beyond = across[1] + (across[1] - across[0]) * 0.02  # or the last tick would lose its number
+        self.end((across[0], beyond), self.y_range, whole_x=not compared.comparison.study)
         self.read(self._point)
 
     def read(self, point: int | None) -> None:
