@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import number
 from rlsim.files.atomic import check_writable, write_atomically
 from rlsim.files.json_text import json_text
-from rlsim.files.tables import Cell, csv_text
+from rlsim.files.latex import latex_text
+from rlsim.files.tables import Cell, cell_text, csv_text
 
 Rows = tuple[Sequence[str], Iterable[Sequence[Cell]]]  # the names of the columns, then the rows
 Progress = Callable[[float], None]  # is told the share of the work that is done
@@ -67,9 +67,12 @@ class Report(Savable):
     def to_csv(self) -> str:
         return csv_text(*self.table())
 
+    def to_latex(self) -> str:
+        return latex_text(*self.table())
+
     @classmethod
     def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
-        return {".json": cls.to_json, ".csv": cls.to_csv}
+        return {".json": cls.to_json, ".csv": cls.to_csv, ".tex": cls.to_latex}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.title}>"
@@ -85,20 +88,18 @@ def shown_rows(rows: Iterable[Sequence[Cell]]) -> tuple[list[list[Cell]], list[s
     return first[:MOST_ROWS_SHOWN], more if len(first) > MOST_ROWS_SHOWN else []
 
 
-def cell_text(cell: Cell) -> str:
-    if isinstance(cell, bool):
-        return "yes" if cell else "no"
-    return number(cell, 4) if isinstance(cell, float) else "" if cell is None else str(cell)
+def html_table(title: str, table: Rows | str, notes: Sequence[str] = (), picture: str = "") -> str:
+    """For a notebook. Names stay text: they are escaped, and the classes keep MathJax from reading them.
 
-
-def html_table(title: str, table: Rows | str, notes: Sequence[str] = ()) -> str:
-    """For a notebook. Names stay text: they are escaped, and the classes keep MathJax from reading them."""
+    Under the HTML of a `picture`, the table is folded away.
+    """
     if isinstance(table, str):
         body = f"<pre>{escape(table)}</pre>"
     else:
         rows, more = shown_rows(table[1])
         body = f"<table>{_html_row(table[0], 'th')}{''.join(_html_row(row, 'td') for row in rows)}</table>"
         notes = [*more, *notes]
+    body = f"{picture}<details><summary>As a table</summary>{body}</details>" if picture else body
     below = "".join(f"<p>{escape(note)}</p>" for note in notes)
     return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(title)}</b></p>{body}{below}</div>'
 

@@ -16,6 +16,7 @@ from rlsim.runs.view import Layer
 class Painter(ABC):
     layers: tuple[Layer, ...] = tuple(Layer)  # those that it can draw, in the order of their tabs
     forms: tuple[str, ...] = ()  # what `View.form` may be, the usual one first; empty where there is only one
+    still_form = ""  # the form for a figure in which nothing is being played, if that is not the usual one
 
     def aspect(self, board: Board) -> float:
         """The width over the height of a picture that this board fills well."""

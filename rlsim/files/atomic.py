@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -20,7 +20,7 @@ def write_atomically(path: str | Path, data: str | bytes) -> None:
         if target.exists():
             shutil.copymode(target, draft)
         with draft.open("wb") as file:
-            file.write(data.encode(errors="replace") if isinstance(data, str) else data)
+            file.write(_encoded(data))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
@@ -32,11 +32,46 @@ def check_writable(path: str | Path) -> None:
         pass
 
 
+def write_folder(path: str | Path, files: Iterable[tuple[str, str | bytes]]) -> None:
+    """A new folder with these files, by their paths inside it. Until the last is written, there is no folder."""
+    target = Path(os.path.realpath(expanded(path)))
+    draft = _draft_beside(target)
+    try:
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise OSError(errno.EEXIST, "It exists already, and is no empty folder")
+        draft.mkdir()
+        draft.rmdir()  # Ctrl+C cleans nothing up, so there must be no draft while the files are being made
+        for name, data in list(files):
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(_encoded(data))
+        if target.exists():
+            target.rmdir()
+        draft.replace(target)
+    except OSError as error:
+        raise _not_saved(path, error) from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _encoded(data: str | bytes) -> bytes:
+    return data.encode(errors="replace") if isinstance(data, str) else data
+
+
+def _draft_beside(target: Path) -> Path:
+    return target.parent / f".rlsim-{os.urandom(6).hex()}.tmp"
+
+
+def _not_saved(path: str | Path, error: OSError) -> InputError:
+    return InputError(
+        f"{path}: not saved ({error.strerror}). Nothing there was changed; mend that, or save somewhere else."
+    )
+
+
 @contextmanager
 def _drafting(path: str | Path) -> Iterator[tuple[Path, Path]]:
     """A new empty file, and beside it the real place of `path`."""
     target = Path(os.path.realpath(expanded(path)))
-    draft = target.parent / f".rlsim-{os.urandom(6).hex()}.tmp"
+    draft = _draft_beside(target)
     try:
         # A swap needs no permission on the file itself, and would replace even a device.
         if target.exists() and not target.is_file():
@@ -46,9 +81,7 @@ def _drafting(path: str | Path) -> Iterator[tuple[Path, Path]]:
         draft.touch(exist_ok=False)
         yield draft, target
     except OSError as error:
-        raise InputError(
-            f"{path}: not saved ({error.strerror}). Nothing there was changed; mend that, or save somewhere else."
-        ) from None
+        raise _not_saved(path, error) from None
     finally:
         with suppress(OSError):
             draft.unlink()

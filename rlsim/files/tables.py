@@ -13,6 +13,7 @@ import numpy as np
 
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
+from rlsim.core.explanation import number
 from rlsim.files.archives import is_archive, workbook_text
 from rlsim.files.numerals import decimal_mark, parse_number
 from rlsim.files.reading import decode, located, read_bytes, tidy
@@ -170,6 +171,13 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     writer.writerow(map(_written, columns))
     writer.writerows(map(_written, row) for row in rows)
     return text.getvalue()
+
+
+def cell_text(cell: Cell) -> str:
+    """A cell for people."""
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return number(cell, 4) if isinstance(cell, float) else "" if cell is None else str(cell)
 
 
 def _written(cell: Cell) -> Cell:

@@ -15,7 +15,7 @@ from rlsim.files.spelling import Spelling
 from rlsim.files.tables import Columns, Sheet, sheet_from
 from rlsim.mdp.table import MDP
 
-_HEADINGS = {"state": ("s", "cell"), "action": ("a", "move"), "value": ("v", "values"), "q": ("q_value",)}
+HEADINGS = {"state": ("s", "cell"), "action": ("a", "move"), "value": ("v", "values"), "q": ("q_value",)}
 
 
 class ValueTables(Model):
@@ -30,7 +30,7 @@ def read_value_tables(path: str | Path, mdp: MDP) -> ValueTables:
 
 def parse_value_tables(data: bytes | str, mdp: MDP) -> ValueTables:
     sheet = sheet_from(data)
-    return value_tables_in(_from_json(parse_json(sheet.text)) if sheet.is_json else _from_table(sheet), mdp)
+    return value_tables_in(_from_json(parse_json(sheet.text)) if sheet.is_json else tables_in_sheet(sheet), mdp)
 
 
 def value_tables_in(data: Mapping[str, Any], mdp: MDP) -> ValueTables:
@@ -53,9 +53,9 @@ def _from_json(data: dict[str, Any]) -> dict[str, Any]:
     return {key: data[key] for key in ValueTables.model_fields if key in data}
 
 
-def _from_table(sheet: Sheet) -> dict[str, Any]:
+def tables_in_sheet(sheet: Sheet) -> dict[str, Any]:
     """With an action column and no q column, the value column holds action values."""
-    table = sheet.columns(_HEADINGS, ["action", "value", "q"])
+    table = sheet.columns(HEADINGS, ["action", "value", "q"])
     if "q" in table.cells and "action" not in table.cells:
         raise InputError("there is a q column but no action column. Add one.")
     q_column = "q" if "q" in table.cells else "value" if "action" in table.cells else ""

@@ -41,6 +41,7 @@ def form_of(board: Board) -> Form:
 
 class BlackjackPainter(Painter):
     forms = tuple(form.value for form in Form)
+    still_form = Form.HEAT_MAP.value
 
     def aspect(self, board: Board) -> float:
         doubling = isinstance(board.subject, Blackjack) and board.subject.double_down
