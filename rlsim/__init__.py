@@ -26,6 +26,10 @@ _HOMES = {
     "compare": "rlsim.api.curves",
     "Paths": "rlsim.api.optimize",
     "optimize": "rlsim.api.optimize",
+    "render": "rlsim.api.rendering",
+    "homework": "rlsim.api.homework",
+    "Grades": "rlsim.api.grades",
+    "grade": "rlsim.api.grades",
     "environment": "rlsim.api.playing",
     "player": "rlsim.api.playing",
 }
@@ -35,12 +39,16 @@ if TYPE_CHECKING:
     from rlsim.api.curves import compare as compare
     from rlsim.api.evaluation import Evaluation as Evaluation
     from rlsim.api.evaluation import evaluate as evaluate
+    from rlsim.api.grades import Grades as Grades
+    from rlsim.api.grades import grade as grade
+    from rlsim.api.homework import homework as homework
     from rlsim.api.marks import Marks as Marks
     from rlsim.api.marks import mark as mark
     from rlsim.api.optimize import Paths as Paths
     from rlsim.api.optimize import optimize as optimize
     from rlsim.api.playing import environment as environment
     from rlsim.api.playing import player as player
+    from rlsim.api.rendering import render as render
     from rlsim.api.result import Result as Result
     from rlsim.api.result import solve as solve
     from rlsim.api.running import run as run

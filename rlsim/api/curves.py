@@ -1,26 +1,31 @@
 """Algorithms compared over many seeds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from rlsim.api.arguments import RunOptions, setup_for
-from rlsim.api.report import Progress, Report, Rows
+from rlsim.api.pictured import PicturedReport
+from rlsim.api.report import Progress, Rows
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, suggestion
 from rlsim.core.explanation import number
 from rlsim.files.json_text import json_number
+from rlsim.files.latex import latex_text
 from rlsim.files.opened import counted
 from rlsim.runs import comparing
 from rlsim.runs.comparison import Band, Compared, Comparison, Metric
+
+if TYPE_CHECKING:
+    from rlsim.drawing.figures import Figure
 
 MOST_THREADS = 1024
 
 _POINTS_SHOWN = 10
 
 
-class Curves(Report, Mapping[str, Band]):
+class Curves(PicturedReport, Mapping[str, Band]):
     """Each algorithm's curve by its text, with the arrays `x`, `mean`, `low` and `high`: a mean and its 95% band."""
 
     def __init__(self, world: World, compared: Compared) -> None:
@@ -65,6 +70,14 @@ class Curves(Report, Mapping[str, Band]):
         columns = [[_interval(band, point) for point in points.tolist()] for band in self.values()]
         rows = zip(x[points].tolist(), *columns, strict=True)
         return [self.compared.x_label, *self], rows
+
+    def figure(self) -> "Figure":
+        from rlsim.drawing.charts import chart_figure
+
+        return chart_figure(self.compared)
+
+    def to_latex(self) -> str:
+        return latex_text(*self.summary())
 
     def data(self) -> dict[str, Any]:
         curves = {

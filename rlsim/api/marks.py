@@ -73,7 +73,7 @@ def mark(
     problem = world.problem(seed)
     with located(world.origin):
         best = problem.exact.start_value
-    found = _submissions([files] if isinstance(files, str | Path) else list(files), skip)
+    found = submissions(files, skip)
     marks = []
     for name, file in found:
         marks.append(_mark(world, name, file, seed))
@@ -90,8 +90,9 @@ def _mark(world: World, name: str, file: str | Path, seed: int) -> Mark:
     return Mark(name, judged.optimal, judged.optimal_from_start, judged.start_value, len(judged.mistakes))
 
 
-def _submissions(given: list[str | Path], skip: str | Path | None) -> list[tuple[str, str | Path]]:
+def submissions(files: str | Path | Iterable[str | Path], skip: str | Path | None) -> list[tuple[str, str | Path]]:
     """Each with its name in the table, which for a lone folder leaves the folder out."""
+    given = [files] if isinstance(files, str | Path) else list(files)
     found: list[tuple[str, str | Path]] = []
     for entry in given:
         if not os.path.isdir(folder := expanded(entry)):  # noqa: PTH112 - it never raises

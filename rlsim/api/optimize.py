@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path as FilePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlsim.api.report import Progress, Report, Rows
+from rlsim.api.pictured import PicturedReport
+from rlsim.api.report import Progress, Rows
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import InputError, suggestion
 from rlsim.core.progress import Until, Watch
@@ -26,10 +27,13 @@ from rlsim.runs.race import Race
 from rlsim.runs.race_tuning import racers_for
 from rlsim.runs.setup import Setup
 
+if TYPE_CHECKING:
+    from rlsim.drawing.figures import Figure
+
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
-class Paths(Report, Mapping[str, Path]):
+class Paths(PicturedReport, Mapping[str, Path]):
     """Each optimizer's path by its `-a` text, with `x`, `y` and `loss` by step; step 0 is the start.
 
     Where the landscape has pre-training, the paths from its best fit follow, as "`-a` text (pre-trained)".
@@ -74,6 +78,11 @@ class Paths(Report, Mapping[str, Path]):
     def summary(self) -> Rows:
         rows = [(text, path.steps, path.x[-1], path.y[-1], path.loss[-1]) for text, path in self.items()]
         return ("algorithm", "steps", "x", "y", "loss"), rows
+
+    def figure(self) -> "Figure":
+        from rlsim.drawing.figures import board_figure
+
+        return board_figure(self.board)
 
     def data(self) -> dict[str, Any]:
         paths = {

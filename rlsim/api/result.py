@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rlsim.api.layouts import layout
-from rlsim.api.report import Report, Rows
+from rlsim.api.pictured import PicturedReport
+from rlsim.api.report import Rows
 from rlsim.api.views import ByState, policy_view, q_view, values_view
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.explanation import number
@@ -17,13 +18,15 @@ from rlsim.files.opened import counted
 from rlsim.files.policy_file import policy_text
 from rlsim.files.reading import located
 from rlsim.files.tables import Cell
+from rlsim.runs.problem import Problem
 
 if TYPE_CHECKING:
+    from rlsim.drawing.figures import Figure
     from rlsim.runs.snapshot import Snapshot
 
 
-class Result(Report):
-    """Values and a policy: `values["3,0"]`, `policy["3,0"]`, `q["3,0"]["up"]`. It saves as a policy file, or as CSV."""
+class Result(PicturedReport):
+    """Values and a policy: `values["3,0"]`, `policy["3,0"]`, `q["3,0"]["up"]`. As JSON it is a policy file."""
 
     def __init__(self, world: World, answer: Answer, snapshot: "Snapshot | None" = None) -> None:
         self.world = world
@@ -89,6 +92,17 @@ class Result(Report):
     def table(self) -> Rows:
         """A row for each state and action, and one for each terminal state."""
         return ("state", "action", "probability", "best", "q", "value", "visited"), self._rows()
+
+    @property
+    def problem(self) -> Problem:
+        """The compiled world, with the seed that drew a bandit's arms."""
+        return self.snapshot.setup.problem if self.snapshot else self.world.problem(self.source.get("seed", 0))
+
+    def figure(self) -> "Figure":
+        from rlsim.drawing.figures import board_figure
+        from rlsim.drawing.posing import still
+
+        return board_figure(still(self.problem, self.snapshot))
 
     def to_json(self) -> str:
         return policy_text(self._answer)

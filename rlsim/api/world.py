@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from rlsim.api.report import Savable, html_table
+from rlsim.api.pictured import Pictured
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.files.json_text import json_text
@@ -15,10 +15,13 @@ from rlsim.files.reading import located
 from rlsim.files.world_file import subject_data, subject_from
 from rlsim.runs.problem import Problem
 
+if TYPE_CHECKING:
+    from rlsim.drawing.figures import Figure
+
 _LONGEST_SHOWN = 300
 
 
-class World(Savable):
+class World(Pictured):
     """It never changes, and works out its table and its exact answer once. Make one with `load`."""
 
     def __init__(self, subject: Subject, origin: str = "", note: str = "") -> None:
@@ -75,7 +78,18 @@ class World(Savable):
     def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
         from rlsim.files.toolbox_arrays import npz_bytes
 
-        return {".json": lambda world: json_text(world.data()), ".npz": lambda world: npz_bytes(world.arrays())}
+        return {
+            ".json": lambda world: json_text(world.data()),
+            ".npz": lambda world: npz_bytes(world.arrays()),
+            **super().formats(),
+        }
+
+    def figure(self) -> "Figure":
+        """Blank: `solve` gives the picture with the answer."""
+        from rlsim.drawing.figures import board_figure
+        from rlsim.drawing.posing import blank
+
+        return board_figure(blank(self._problem))
 
     def __repr__(self) -> str:
         return f"<World: {self.name}, a {self.subject.kind}>"
@@ -83,7 +97,7 @@ class World(Savable):
     def _repr_html_(self) -> str:
         data = self.data()
         rows = [(key, _shortened(data[key])) for key in data if key not in ("format", "version", "name")]
-        return html_table(self.name, (("key", "value"), rows), [self.note] if self.note else [])
+        return self._html(self.name, (("key", "value"), rows), [self.note] if self.note else [])
 
 
 WorldLike = World | Subject | str | Path | dict[str, Any]

@@ -1,5 +1,6 @@
 """A plot as a figure. Each line has a marker of its own, so that it can be told from the others without colour."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,6 +22,7 @@ _WIDTH, _HEIGHT = 800, 460  # without the legend and the notes
 _ROW, _KEY, _TEXT = 22, 44, 14  # the legend's line, the sample before each label, and the size of its words
 _MARKERS_PER_LINE = 7
 _MARKERS = ((24, 0, 4.4), (4, 45, 5.6), (3, -90, 6.2), (4, 0, 5.8), (3, 90, 6.2))  # corners, first angle and radius
+_JUMPY, _SMOOTHED_POINTS = ("return", "discounted-return", "length"), 50
 _FARTHEST = 1e4  # pixels off the plot; a PDF reader may refuse a point that is much further
 
 
@@ -28,10 +30,18 @@ def chart_figure(data: Curve | Compared | Plotted, colours: int = len(PRINT.seri
     """A run's curve, whose series take `colours` colours in turn, or a comparison."""
     start_drawing()
     if isinstance(data, Compared):
-        data = plotted(data, Contest(comparison=data.comparison))
+        data = _smoothed(data)
     chart = curve_chart(data, colours) if isinstance(data, Curve) else comparison_chart(data)
     below = len(_legend_rows(chart, _WIDTH)) + len(chart.notes)
     return Figure(QSizeF(_WIDTH, _HEIGHT + _ROW * below), partial(_paint, chart), chart.title)
+
+
+def _smoothed(compared: Compared) -> Plotted:
+    """The rewards of single episodes jump about so much that two curves of them would hide each other."""
+    asked = compared.comparison
+    window = max(1, asked.length // _SMOOTHED_POINTS) if asked.metric in _JUMPY and not asked.study else 1
+    notes = (f"Each point is the mean of {window:,} {asked.unit}.",) * (window > 1)
+    return plotted(replace(compared, notes=compared.notes + notes), Contest(comparison=asked, smoothing=window))
 
 
 class _Plot:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Protocol
 
-from rlsim.cli.commands import check, compare, convert, evaluate, listing, optimize, run, solve
+from rlsim.cli.commands import check, compare, convert, evaluate, homework, listing, optimize, render, run, solve
 
 
 class Command(Protocol):
@@ -19,6 +19,8 @@ COMMANDS: dict[str, Command] = {
     "evaluate": evaluate,
     "compare": compare,
     "optimize": optimize,
+    "render": render,
+    "homework": homework,
     "convert": convert,
     "check": check,
 }

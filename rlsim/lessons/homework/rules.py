@@ -67,7 +67,9 @@ def _graph(graph: Graph) -> list[str]:
         "A probability that is not shown is 1, and a reward 0."
     ]
     if len(graph.transitions) > _MOST_TRANSITIONS_DRAWN:
-        said = [f"The world file lists its {len(graph.transitions):,} transitions with their probabilities and rewards."]
+        said = [
+            f"The world file lists its {len(graph.transitions):,} transitions with their probabilities and rewards."
+        ]
     ends = [f"The terminal states, worth 0, are {', '.join(graph.terminal)}."] * bool(graph.terminal)
     return [*said, *ends, _discount(graph)]
 
@@ -86,7 +88,7 @@ def _blackjack(game: Blackjack) -> list[str]:
         "none": "A natural is an ordinary 21.",
     }
     return [
-        f"Cards come from an endless deck, with the weights {', '.join(map(number, game.card_weights))} for ace to ten.",
+        f"The deck is endless, with the weights {', '.join(map(number, game.card_weights))} for ace to ten.",
         f"The actions are {'stay, hit and double' if game.double_down else 'stay and hit'}.",
         f"The dealer takes cards below {game.dealer_stands_on}{', and on a soft 17' * game.dealer_hits_soft_17}.",
         "A win pays +1, a draw 0 and a loss −1.",

@@ -57,7 +57,9 @@ class Worked:
     @property
     def q(self) -> ActionValues:
         q: ActionValues = {}
-        for step, told in zip(self.assignment.experience, self.updates.explanations if self.updates else (), strict=True):
+        for step, told in zip(
+            self.assignment.experience, self.updates.explanations if self.updates else (), strict=True
+        ):
             assert told.equation is not None
             q.setdefault(step.state, {})[step.action] = float(told.equation.result.value)
         return q

@@ -1,0 +1,43 @@
+"""A run as an animated GIF."""
+
+import io
+from collections.abc import Iterable
+
+import numpy as np
+from PIL import Image
+
+from rlsim.core.errors import InputError
+from rlsim.drawing.figures import Figure, figure_image
+
+USUAL_FRAMES = 60
+FRAMES = range(2, 301)
+WIDEST = 1600
+
+_SECONDS = 9  # of the whole, as far as the two bounds on a frame allow
+_SHORTEST_MS, _LONGEST_MS, _LAST_MS = 100, 700, 2500
+
+
+def moments(first: int, last: int, most: int = USUAL_FRAMES) -> list[int]:
+    """The counts to show. They lie closer together at the start, where most is learned."""
+    if most not in FRAMES:
+        raise InputError(f"frames: should be from {FRAMES[0]} to {FRAMES[-1]}, not {most}.")
+    count = min(most, last - first + 1)
+    spare = last - first + 1 - count
+    return [first + frame + spare * frame**2 // max(count - 1, 1) ** 2 for frame in range(count)]
+
+
+def gif_bytes(figures: Iterable[Figure], width: int | None = None) -> bytes:
+    """It loops, and rests on the last frame."""
+    if width and width > WIDEST:
+        raise InputError(f"width: a GIF is at most {WIDEST:,} pixels wide, not {width:,}.")
+    frames: list[Image.Image] = []
+    for figure in figures:
+        width = min(round(figure.size.width()), WIDEST) if width is None else width
+        image = figure_image(figure, width)
+        whole = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
+        fitted = whole.resize(frames[0].size) if frames else whole  # an edit in mid-run may change the world's shape
+        frames.append(fitted.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+    each = int(np.clip(_SECONDS * 1000 / len(frames), _SHORTEST_MS, _LONGEST_MS))
+    data, durations = io.BytesIO(), [each] * (len(frames) - 1) + [_LAST_MS]
+    frames[0].save(data, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)
+    return data.getvalue()
