@@ -78,8 +78,9 @@ def _words(text: str, size: int, colour: QColor) -> list[list[tuple[str, QRectF 
         if token["end"] or not (joined or token["gap"]):
             words.append([])
         if joined := not (token["end"] or token["gap"]):
-            box = _typeset(token["latex"], size, colour.name()) if token["latex"] else None
-            words[-1].append((token["latex"] if box else token[0], box))
+            latex = rf"\textstyle {token['latex']}"  # limits go beside a sum, so that the lines stay even
+            box = _typeset(latex, size, colour.name()) if token["latex"] else None
+            words[-1].append((latex if box else token[0], box))
     return words
 
 

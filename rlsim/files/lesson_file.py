@@ -99,6 +99,8 @@ def scene_data(scene: Scene | Damaged) -> Any:
     if isinstance(scene, Damaged):
         return scene.data
     data = scene.model_dump(mode="json", exclude_defaults=True)
+    if "hidden" in data.get("view", ()):  # a set has no order, and a file should be the same each time
+        data["view"]["hidden"].sort()
     return {key: data[key] for key in _WORDS if key in data} | data
 
 

@@ -29,6 +29,7 @@ class Control(StrEnum):
     TIMELINE = "timeline"
     LAYERS = "layers"
     DETAILS = "details"
+    DETAILS_BESIDE = "details-beside"  # rather than under the canvas
     PALETTE = "palette"
     ALGORITHM = "algorithm"
     PSEUDOCODE = "pseudocode"
@@ -51,7 +52,7 @@ class Reveal(Model):
     """What one press of the clicker does. A scene's last also shows all that is hidden, and the answer to its poll."""
 
     text: Prose = ""
-    show: frozenset[Secret] = Field(default=frozenset(), description="No longer hidden anywhere.")
+    show: tuple[Secret, ...] = Field(default=(), description="No longer hidden anywhere.")
     state: str | None = Field(default=None, description="A state where nothing is hidden any more.")
     layer: Layer | None = None
     changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change.")
@@ -65,7 +66,7 @@ class Reveal(Model):
         if last:
             return view.changed(layer=self.layer or view.layer, hidden=frozenset(), revealed=())
         revealed = view.revealed if self.state in (None, *view.revealed) else (*view.revealed, self.state)
-        return view.changed(layer=self.layer or view.layer, hidden=view.hidden - self.show, revealed=revealed)
+        return view.changed(layer=self.layer or view.layer, hidden=view.hidden - set(self.show), revealed=revealed)
 
 
 class Scene(Moment):

@@ -1,4 +1,4 @@
-"""What is built in: worlds, landscapes, and algorithms with their parameters."""
+"""What is built in: worlds, landscapes, lessons, and algorithms with their parameters."""
 
 from argparse import ArgumentParser, Namespace
 from textwrap import fill
@@ -15,7 +15,7 @@ def execute(arguments: Namespace) -> None:
     from rlsim.cli.output import page
     from rlsim.files.json_text import json_text
 
-    sections = _subjects() | {"algorithms": _algorithms()}
+    sections = _subjects() | {"lessons": _lessons(), "algorithms": _algorithms()}
     if arguments.json:
         show_json(json_text(sections))
         return
@@ -36,6 +36,12 @@ def _subjects() -> dict[str, list[dict[str, Any]]]:
         "worlds": [row for row in rows if row["kind"] != "landscape"],
         "landscapes": [row for row in rows if row["kind"] == "landscape"],
     }
+
+
+def _lessons() -> list[dict[str, Any]]:
+    from rlsim.files.lesson_file import lesson_names, lesson_title
+
+    return [{"name": name, "title": lesson_title(name)} for name in lesson_names()]
 
 
 def _algorithms() -> list[dict[str, Any]]:

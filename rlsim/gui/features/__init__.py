@@ -14,5 +14,13 @@ FEATURES = (
     "comparing:Comparing",
     "policies:Policies",
     "recovery:Recovery",
+    "revealing:Revealing",
+    "polling:Polling",
+    "scenes:Scenes",
+    "clicking:Clicking",
+    "presenting:Presenting",
+    "authoring:Authoring",
+    "lessons:Lessons",
+    "lessons:LessonRecovery",
     "helping:Helping",
 )

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QPushButton
 
 from rlsim.core.explanation import Listing, number
 from rlsim.gui.models.session import Session
@@ -29,10 +30,14 @@ class ExperiencePanel(BoardPanel):
         self._offered: list[str] = []
         self._row = row(spacing=3)
         side = scrolling(column(self.prompt, self._row, self.many, self.total, None))
-        sides = row(self.table, side, spacing=14)
-        sides.setStretch(0, 6)
-        sides.setStretch(1, 4)
-        self.setLayout(sides)
+        self._sides = row(self.table, side, spacing=14)
+        self._sides.setStretch(0, 6)
+        self._sides.setStretch(1, 4)
+        self.setLayout(self._sides)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wide = self.width() > 1.5 * self.height()
+        self._sides.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
 
     def refresh(self) -> None:
         mdp, snapshot = self.session.board.mdp, self.session.board.snapshot

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import column, pills, row
+from rlsim.gui.widgets.parts import column, holder, pills, row
 from rlsim.worlds.world import World
 
 
@@ -17,7 +17,8 @@ class Tabs(QWidget):
         self._top = row(self.bar, None)
         self._needing_states: list[QWidget] = []
         self._corners: dict[QWidget, QWidget] = {}
-        self.setLayout(column(self._top, self._panels, spacing=6))
+        self.strip = holder(self._top)  # the tabs and the corner
+        self.setLayout(column(self.strip, self._panels, spacing=6))
         self.bar.currentChanged.connect(self._turn)
         session.loaded.connect(self._offer)
 

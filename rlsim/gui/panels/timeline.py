@@ -8,23 +8,11 @@ from rlsim.gui.canvases.describing import may_show_exact
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import Elided, column, label, row, set_role
 from rlsim.gui.widgets.slider import Slider
+from rlsim.runs.counting import progress_text
 from rlsim.runs.snapshot import Snapshot
 
 _SEEK_MS = 20
 _MOST_NOTCHES = 1_000_000  # a slider counts only to 2³¹
-
-
-def progress_text(snapshot: Snapshot) -> str:
-    counts = snapshot.counts
-    return {
-        "episodes": f"{_counted(counts.episodes, 'episode')} · {_counted(counts.steps, 'step')}",
-        "sweeps": f"{_counted(counts.sweeps, 'sweep')} · {_counted(counts.ticks, 'backup')}",
-        "steps": _counted(counts.steps, snapshot.setup.choice.algorithm.step_name),
-    }[snapshot.setup.choice.algorithm.unit]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 class TimelineBar(QWidget):

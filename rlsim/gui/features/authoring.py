@@ -1,0 +1,139 @@
+"""Making and arranging a lesson's scenes, each change an undo step."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QSizePolicy
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.files.lesson_file import subject_of
+from rlsim.gui.features.editing import Editing
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.features.presenting import Presenting
+from rlsim.gui.features.scenes import Scenes
+from rlsim.gui.panels.algorithm import Seeding
+from rlsim.gui.panels.scene_dialog import SceneDialog
+from rlsim.gui.panels.sorter import Sorter
+from rlsim.gui.widgets.dialogs import TextDialog
+from rlsim.gui.widgets.parts import action_button, button, card, column, holder, note, row
+from rlsim.lessons.lesson import Damaged, Scene
+
+
+class Authoring(Feature):
+    def plug_in(self) -> None:
+        self._scenes = self.window.feature(Scenes)
+        self._model = self._scenes.model
+        self.sorter = Sorter(self._model, self.session)
+        self.sorter.doubleClicked.connect(self._open)
+        self.sorter.activated.connect(self._open)
+        self._add_commands()
+        self._add_page()
+        self._stacks = self.window.feature(Editing).stacks
+        self._stacks.addStack(self._model.undo_stack)
+        self._model.undo_stack.indexChanged.connect(lambda: self._stacks.setActiveStack(self._model.undo_stack))
+        self.session.document.undo_stack.indexChanged.connect(self._follow_world_edits)
+        for signal in (
+            self._model.changed,
+            self.window.pages.currentChanged,
+            self.sorter.selectionModel().currentChanged,
+        ):
+            signal.connect(self._enable)
+        self._enable()
+
+    def add(self) -> None:
+        with self.session.reporting():
+            self._model.add(self._scenes.capture())
+            self._scenes.opened.emit()
+
+    def update(self) -> None:
+        if (scene := self._model.current) and self._model.place is not None:
+            with self.session.reporting():
+                self._model.put(self._model.place, self._scenes.capture(scene), "Update scene")
+                self._scenes.opened.emit()
+
+    def edit(self) -> None:
+        if (place := self._place) is None or not isinstance(scene := self._model.scenes[place], Scene):
+            return
+        models = subject_of(scene), choose(scene.options.algorithms[0]).parameters, Seeding()
+        knobs = {name: field.title or name for model in models for name, field, _ in model.knobs()}
+        SceneDialog(self.window, scene, knobs, lambda edited: self._model.put(place, edited, "Edit scene")).open()
+
+    def delete(self) -> None:
+        if (place := self._place) is not None:
+            self._model.remove(place)
+
+    def move(self, step: int) -> None:
+        if (place := self._place) is not None:
+            self.sorter.setCurrentIndex(self.sorter.scenes.index(place))
+            self.sorter.move_current(place + step)
+
+    def show_all(self, wanted: bool) -> None:
+        self.window.pages.setCurrentWidget(self._page if wanted else self.window.workspace)
+        if wanted:
+            self.sorter.setCurrentIndex(self.sorter.scenes.index(self._model.place or 0))
+            self.sorter.setFocus()
+
+    @property
+    def _place(self) -> int | None:
+        """Of the scene that a command is about."""
+        if self.window.pages.currentWidget() is not self._page:
+            return self._model.place
+        return self.sorter.currentIndex().row() if self.sorter.currentIndex().isValid() else None
+
+    def _add_commands(self) -> None:
+        add = partial(self.commands.add, "Lesson")
+        self.commands.menu("Lesson").addSeparator()
+        add("add-scene", "Add scene", self.add, ["Ctrl+M"], "mdi6.plus-box-outline", "Add the screen as a scene.")
+        tip = "Make the scene what is on screen now. Its words stay."
+        add("update-scene", "Update scene", self.update, ["Ctrl+Shift+M"], "mdi6.camera-outline", tip)
+        add("edit-scene", "Edit scene…", self.edit, ["F4"], "mdi6.pencil-outline", "Its words, reveals and controls.")
+        add("scene-earlier", "Move earlier", partial(self.move, -1), ["Alt+Left"], "mdi6.arrow-left")
+        add("scene-later", "Move later", partial(self.move, 1), ["Alt+Right"], "mdi6.arrow-right")
+        add("delete-scene", "Delete scene", self.delete, glyph="mdi6.delete-outline")
+        add("rename-lesson", "Rename the lesson…", self._ask_title)
+        self.commands.add_switch(
+            "Lesson", "all-scenes", "All scenes", self.show_all, ["F6"], glyph="mdi6.view-grid-outline"
+        )
+        band = self.window.feature(Presenting).band
+        band.tools.addWidget(action_button(self.commands["all-scenes"]))
+        for name in "add-scene", "update-scene", "edit-scene":
+            band.tools.addWidget(band.icon_button(name))
+
+    def _add_page(self) -> None:
+        names = "edit-scene", "scene-earlier", "scene-later", "delete-scene"
+        rename = button("Rename", slot=lambda: self.sorter.edit(self.sorter.currentIndex()))
+        hint = note("Double-click a scene to open it, or drag it onto another to move it.")
+        top = row(*(action_button(self.commands[name]) for name in names), rename, hint, spacing=10)
+        top.setStretchFactor(hint, 1)
+        self._page = holder(margins := row(card(column(top, self.sorter))))
+        margins.setContentsMargins(10, 10, 10, 10)
+        self._page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.window.pages.addWidget(self._page)
+
+    def _open(self, index: QModelIndex) -> None:
+        if isinstance(scene := self._model.scenes[index.row()], Damaged):
+            self.session.tell(scene.problem)
+        else:
+            self._scenes.turn_to(index.row())
+
+    def _ask_title(self) -> None:
+        def rename(text: str) -> None:
+            self._model.rename(" ".join(text.split()))
+
+        TextDialog(self.window, "Rename", "What this lesson is called.", self._model.title, rename).open()
+
+    def _follow_world_edits(self) -> None:
+        """Undo takes back whichever was edited last, and goes on to the lesson when the world has no edits left."""
+        world, lesson = self.session.document.undo_stack, self._model.undo_stack
+        self._stacks.setActiveStack(world if world.canUndo() or not lesson.canUndo() else lesson)
+
+    def _enable(self) -> None:
+        sorting = self.window.pages.currentWidget() is self._page
+        for name in "edit-scene", "scene-earlier", "scene-later", "delete-scene":
+            self.commands[name].setEnabled(self._place is not None)
+        for name in "rename-lesson", "all-scenes":
+            self.commands[name].setEnabled(self._model.lesson is not None)
+        self.commands["update-scene"].setEnabled(self._model.current is not None)
+        self.commands["all-scenes"].setChecked(sorting)
+        if sorting and self._model.lesson is None:
+            self.show_all(False)

@@ -1,0 +1,131 @@
+"""The clicker's two keys: forward through a scene's reveals and on to the next scene, and back."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+
+from rlsim.core.subject import Subject
+from rlsim.gui.features.comparing import Comparing
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.features.polling import Polling
+from rlsim.gui.features.revealing import Revealing
+from rlsim.gui.features.scenes import Scenes
+from rlsim.lessons.lesson import Reveal
+from rlsim.runs.contest import Contest
+from rlsim.runs.view import View
+
+
+class _Before(NamedTuple):
+    """What a reveal found, so that it can be taken back."""
+
+    view: View
+    subject: Subject
+    tick: int
+    predicting: bool
+    tabs: tuple[str, str]
+    contest: Contest | None
+
+
+class Clicking(Feature):
+    clicked = Signal()
+
+    def plug_in(self) -> None:
+        self.count = 0  # of the scene's reveals that have been made
+        self._scenes, self._polling = self.window.feature(Scenes), self.window.feature(Polling)
+        self._before: list[Callable[[], object]] = []
+        add = partial(self.commands.add, "Lesson")
+        add(
+            "previous",
+            "Previous",
+            self.backward,
+            ["PgUp"],
+            "mdi6.chevron-left",
+            "Take a reveal back, or go back a scene.",
+        )
+        add("next", "Next", self.forward, ["PgDown"], "mdi6.chevron-right", "Reveal, or go on to the next scene.")
+        add("previous-scene", "Previous scene", partial(self._turn, -1), ["Ctrl+PgUp"])
+        add("next-scene", "Next scene", partial(self._turn, 1), ["Ctrl+PgDown"])
+        self._scenes.opened.connect(self._begin)
+        self._polling.answered.connect(self._finish)
+
+    @property
+    def remaining(self) -> tuple[Reveal, ...]:
+        return self._scenes.scene.clicks[self.count :] if self._scenes.scene else ()
+
+    def forward(self) -> None:
+        """Whatever else is held back, such as a poll asked on the spot, is shown before the scene is left."""
+        scene, polling = self._scenes.scene, self._polling
+        if polling.waiting and not (scene and polling.poll is scene.poll and self.remaining):
+            polling.reveal()
+        elif remaining := self.remaining:
+            self.count += 1
+            self._scenes.when_ready(partial(self._reveal, remaining[0], len(remaining) == 1))
+            self.clicked.emit()
+        elif scene or not (self.session.stage.reveal() or self.window.feature(Revealing).reveal_all()):
+            self._turn(1)
+
+    def backward(self) -> None:
+        if self.count:
+            self.count -= 1
+            self._scenes.when_ready(lambda: self._before.pop()())
+            self.clicked.emit()
+        else:
+            self._turn(-1)
+
+    def _turn(self, step: int) -> None:
+        self._scenes.turn_to(self._scenes.model.neighbour(step))
+
+    def _begin(self) -> None:
+        self.count, self._before = 0, []
+        self.clicked.emit()
+
+    def _finish(self) -> None:
+        """The answer to a scene's own poll is its last reveal."""
+        if (scene := self._scenes.scene) and self._polling.poll is scene.poll:
+            while self.remaining:
+                self.forward()
+
+    def _reveal(self, reveal: Reveal, last: bool) -> None:
+        session, comparing = self.session, self.window.feature(Comparing)
+        board, view = session.board, session.view
+        contest = comparing.capture() if reveal.contest else None
+        tick = board.snapshot.counts.ticks if board.snapshot else 0
+        before = _Before(view, session.document.subject, tick, board.predicting, self._scenes.tabs, contest)
+        self._before.append(partial(self._take_back, reveal, before))
+        self._see(reveal.seen(view, last))
+        self._scenes.show_tabs(reveal.panel, reveal.page)
+        with session.reporting():
+            if reveal.changes:
+                self._edit(session.document.subject.changed(**reveal.changes))
+            if reveal.contest:
+                comparing.show(reveal.contest)
+        for unit, count in reveal.run_to.items():
+            self._scenes.when_ready(partial(session.run.run_to, unit, count))
+        if last:
+            session.stage.reveal()
+            self._polling.reveal()
+
+    def _take_back(self, reveal: Reveal, before: _Before) -> None:
+        self._see(before.view)
+        self._scenes.show_tabs(*before.tabs)
+        if reveal.changes:
+            self._edit(before.subject)
+        if reveal.contest:
+            self.window.feature(Comparing).show(before.contest)
+        if reveal.run_to:
+            self.session.run.seek(before.tick)
+        if before.predicting:
+            self.session.stage.hold()
+        self._polling.conceal()
+
+    def _see(self, view: View) -> None:
+        self.session.change_view(layer=view.layer, hidden=view.hidden, revealed=view.revealed)
+
+    def _edit(self, subject: Subject) -> None:
+        document = self.session.document
+        untouched = not document.modified
+        document.edit(subject, "Reveal")
+        if untouched:
+            self._scenes.keep_world()

@@ -1,0 +1,152 @@
+"""Opening, saving and closing lessons, their shelf in the library, and their recovery after a crash."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, QSize
+from PySide6.QtGui import QIcon, QKeySequence
+from PySide6.QtWidgets import QMessageBox
+
+from rlsim.core.errors import InputError
+from rlsim.files.lesson_file import is_lesson, lesson_names, lesson_title, open_lesson, write_lesson
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.features.files import Files, remember
+from rlsim.gui.features.importing import Importing
+from rlsim.gui.features.recovery import Recovery, Writer
+from rlsim.gui.features.scenes import Scenes
+from rlsim.gui.models.background import refusable
+from rlsim.gui.models.thumbnails import Thumbnails
+from rlsim.gui.widgets.dialogs import ask_save_path, ask_to_save
+from rlsim.lessons.lesson import Lesson, Scene
+
+_SHELF_PICTURE = QSize(56, 35)
+
+
+class Lessons(Feature):
+    def plug_in(self) -> None:
+        self._scenes = self.window.feature(Scenes)
+        self.model = self._scenes.model
+        self._reader = self.session.background()
+        self._reader.done.connect(self._receive)
+        add = partial(self.commands.add, "Lesson")
+        self.commands.menu("Lesson").addSeparator()
+        add("new-lesson", "New lesson", lambda: self.switch_to(Lesson()))
+        self._needing_one = [
+            add("save-lesson", "Save the lesson", self.save),
+            add("save-lesson-as", "Save the lesson as…", self.save_as),
+            add("close-lesson", "Close the lesson", partial(self.switch_to, None)),
+        ]
+        self._shelve()
+        self.window.feature(Importing).openers.append(self._take)
+        self.model.changed.connect(self._enable)
+        self._enable()
+
+    def open(self, name: str | Path) -> None:
+        """One that ships, or a file."""
+        path = None if name in lesson_names() else Path(name)
+        self._reader.request(lambda: (refusable(open_lesson, name), path))
+
+    def switch_to(self, lesson: Lesson | None, path: Path | None = None, modified: bool = False) -> bool:
+        """Open another lesson at its first scene, unless the user would rather keep unsaved work."""
+        if not self.may_close():
+            return False
+        if lesson and lesson.scenes and not self._scenes.scene:
+            if not self.window.feature(Files).may_close():
+                return False
+            self.session.document.mark_saved(None)  # it has been asked about
+        self.model.replace(lesson, path, modified)
+        self.window.pages.setCurrentWidget(self.window.workspace)
+        self.model.turn_to(self.model.neighbour(1))
+        problems = lesson.problems if lesson else []
+        kept = f"{len(problems)} of its scenes cannot be shown. They stay in the file when it is saved."
+        self.window.banners.post("damaged", " ".join([kept, *problems]) if problems else "")
+        return True
+
+    def may_close(self) -> bool:
+        if not self.model.modified:
+            return True
+        answers = QMessageBox.StandardButton
+        answer = ask_to_save(self.window, self.model.title)
+        return self.save() if answer == answers.Save else answer == answers.Discard
+
+    def save(self) -> bool:
+        return self._write(self.model.path) if self.model.path else self.save_as()
+
+    def save_as(self) -> bool:
+        suggested = self.model.path or f"{self.model.title}.json"
+        path = ask_save_path(self.window, "Save the lesson", suggested, "Lesson files")
+        return path is not None and self._write(path)
+
+    def _write(self, path: Path) -> bool:
+        with self.session.reporting():
+            write_lesson(path, self.model.lesson or Lesson())
+            self.model.mark_saved(path)
+            remember(path)
+            if self._scenes.scene and self.session.document.modified:
+                self.session.tell("Saved, without your changes to this scene's world. Update scene keeps them.", False)
+            return True
+        return False
+
+    def _take(self, path: Path) -> bool:
+        name = str(path) if str(path) in lesson_names() else path
+        if taken := is_lesson(name):
+            self.open(name)
+        return taken
+
+    def _receive(self, answer: tuple[Lesson | InputError, Path | None]) -> None:
+        lesson, path = answer
+        if isinstance(lesson, InputError):
+            self.session.tell(str(lesson))
+        elif self.switch_to(lesson, path) and path:
+            remember(path)
+
+    def _shelve(self) -> None:
+        library = self.window.workspace.library
+        entries = [(lesson_title(name), partial(self.open, name)) for name in lesson_names()]
+        self.shelf = library.add_shelf("Lessons", entries, first=True)
+        for title, opener in entries:
+            self.commands.menu("File/Library/Lessons").addAction(title, opener)
+        self._covers: list[Scene] = []
+        self.thumbnails = Thumbnails(self.session)
+        self.thumbnails.made.connect(self._show_covers)
+        library.setIconSize(_SHELF_PICTURE)
+        library.setWordWrap(True)
+        library.expanded.connect(self._fetch_covers)
+
+    def _fetch_covers(self, opened: QModelIndex) -> None:
+        """Only when the shelf is first opened, so that the window starts no slower."""
+        if opened == self.shelf.index() and not self._covers:
+            firsts = (open_lesson(name).scenes[0] for name in lesson_names())
+            self._covers = [scene for scene in firsts if isinstance(scene, Scene)]
+            self._show_covers()
+
+    def _show_covers(self) -> None:
+        for place, scene in enumerate(self._covers):
+            if picture := self.thumbnails.of(scene):
+                self.shelf.child(place).setIcon(QIcon(picture))
+
+    def _enable(self) -> None:
+        """While a scene is on screen, Save's key is the lesson's."""
+        for action in self._needing_one:
+            action.setEnabled(self.model.lesson is not None)
+        order = ("save", "save-lesson") if self.model.current else ("save-lesson", "save")
+        self.commands[order[0]].setShortcut(QKeySequence())
+        self.commands[order[1]].setShortcuts(QKeySequence.StandardKey.Save)
+
+
+class LessonRecovery(Recovery):
+    prefix = "lesson-recovery"
+
+    def document(self) -> Any:
+        return self.window.feature(Lessons).model
+
+    def writer(self) -> Writer:
+        return partial(write_lesson, lesson=self.document().lesson)
+
+    def read(self, copy: Path) -> tuple[Any, str]:
+        lesson = open_lesson(copy)
+        return lesson, lesson.title or "a lesson"
+
+    def bring_back(self, found: Any) -> bool:
+        return self.window.feature(Lessons).switch_to(found, modified=True)

@@ -1,0 +1,165 @@
+"""A scene's words above the page and its poll beside it; and F5, which leaves in sight only what the scene offers."""
+
+from functools import partial
+from typing import cast
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QBoxLayout, QSplitter
+
+from rlsim.drawing.theme import Theme
+from rlsim.gui.features.appearance import Appearance
+from rlsim.gui.features.clicking import Clicking
+from rlsim.gui.features.comparing import Comparing
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.features.polling import Polling
+from rlsim.gui.features.scenes import Scenes
+from rlsim.gui.panels.band import Band
+from rlsim.gui.panels.desk import Desk, main_knobs
+from rlsim.gui.widgets.ink import Ink, large_pointer
+from rlsim.gui.widgets.parts import card, column, holder, row, scrolling
+from rlsim.lessons.lesson import USUAL_CONTROLS, Control
+
+_HALL, _HALL_SCALE = QSize(1280, 720), 1.5  # text is this much larger on such a screen, and in proportion on others
+_SIDE_WIDTH = 240
+_WIDER_SIDES = {Control.CURVE: 290, Control.PSEUDOCODE: 330, Control.DETAILS_BESIDE: 440}
+
+# The window's regions, and the controls for which each stays in sight.
+_REGIONS: dict[str, set[Control]] = {
+    "menus": set(),
+    "header": set(),
+    "library": set(),
+    "curves": set(),
+    "left": {Control.PALETTE},
+    "right": {Control.ALGORITHM},
+    "compare-controls": {Control.ALGORITHM},
+    "layers": {Control.LAYERS},
+    "timeline": {Control.TIMELINE},
+    "details": {Control.DETAILS, Control.DETAILS_BESIDE},
+}
+
+
+class Presenting(Feature):
+    def plug_in(self) -> None:
+        self.active = False
+        self._model, self._clicking = self.window.feature(Scenes).model, self.window.feature(Clicking)
+        self._polling, self._contests = self.window.feature(Polling), self.window.feature(Comparing).contests
+        self._theme: Theme | None = None  # the enlarged one
+        self._usual_scale, self._usual_state = 1.0, self.window.windowState()
+        self.ink = Ink(self.window.centralWidget(), self.session.theme)
+        self._add_commands()
+        self._lay_out()
+        self._due = QTimer(self, singleShot=True, interval=0)  # half way through a load there is no canvas to lay out
+        self._due.timeout.connect(self._offer)
+        for signal in self._model.changed, self._model.fileChanged, self.session.document.fileChanged:
+            signal.connect(self._due.start)
+        for signal in self._clicking.clicked, self._polling.toggled, self._contests.changed:
+            signal.connect(self._due.start)
+        self.session.loaded.connect(self.ink.erase)
+        self.session.themeChanged.connect(self._follow_theme)
+        self._offer()
+
+    def present(self, wanted: bool) -> None:
+        if wanted == self.active:
+            return
+        self.active = wanted
+        self.commands["present"].setChecked(wanted)
+        self.commands["leave"].setEnabled(wanted)
+        self._take_pen(False)
+        self.ink.erase()
+        if wanted:
+            self._usual_scale, self._usual_state = self.session.theme.scale, self.window.windowState()
+            self.window.pages.setCurrentWidget(self.window.workspace)
+            QGuiApplication.setOverrideCursor(large_pointer(self.session.theme))
+            self._offer()
+            self._follow_theme()
+        else:
+            QGuiApplication.restoreOverrideCursor()
+            self.window.feature(Appearance).restore_theme()
+            for name in _REGIONS:
+                self.window.regions[name].show()
+        self.window.setWindowState(Qt.WindowState.WindowFullScreen if wanted else self._usual_state)
+        self.window.workspace.boards.canvas.setFocus()
+
+    def may_close(self) -> bool:
+        self.present(False)  # so that the window's usual size is the one remembered
+        return True
+
+    def _add_commands(self) -> None:
+        switch, add = partial(self.commands.add_switch, "Lesson"), partial(self.commands.add, "Lesson")
+        self.commands.menu("Lesson").addSeparator()
+        tip = "Full screen, with large type and only the scene's controls."
+        present = switch("present", "Present", self.present, ["F5"], glyph="mdi6.presentation", tip=tip)
+        self.window.header.add_action(present)
+        add("leave", "Stop presenting", partial(self.present, False), ["Esc"]).setEnabled(False)
+        switch("pen", "Pen", self._take_pen, ["P"], glyph="mdi6.marker", tip="Draw on the screen.")
+        add("erase", "Erase the pen's marks", self.ink.erase, ["E"])
+
+    def _lay_out(self) -> None:
+        self.band, self.desk = Band(self.session, self.commands), Desk(self.session)
+        self._inside = column(self._polling.panel, self.desk, None, spacing=10)
+        self._inside.setContentsMargins(10, 8, 10, 8)
+        self._card = card(column(scrolling(self._inside)), margin=2)
+        self._cards = column(self._card, spacing=10)
+        self._cards.setContentsMargins(0, 10, 10, 10)
+        self._cards.setStretch(0, 1)
+        self.side = holder(self._cards)
+        self._under_canvas = cast(QSplitter, self.window.regions["details"].parentWidget())
+        page = cast(QBoxLayout, self.window.centralWidget().layout())
+        page.removeWidget(self.window.pages)
+        page.addWidget(self.band)
+        page.addLayout(row(self.window.pages, self.side, spacing=0), stretch=1)
+
+    def _take_pen(self, taken: bool) -> None:
+        self.commands["pen"].setChecked(taken)
+        self.ink.take_pen(taken)
+        self.band.raise_()  # its buttons must still work
+
+    def _offered(self) -> tuple[set[Control], tuple[str, ...]]:
+        """The controls and the sliders that are the hall's own."""
+        scene, contest = self._model.current, self._contests.contest
+        if not self.active:
+            return set(), ()
+        controls, sliders = (scene.controls, scene.sliders) if scene else (USUAL_CONTROLS, main_knobs(self.session))
+        if contest and contest.comparison:  # the rest are about one run
+            return set(controls) & {Control.PALETTE, Control.ALGORITHM}, ()
+        return set(controls), () if contest else sliders
+
+    def _offer(self) -> None:
+        controls, sliders = self._offered()
+        scene, workspace = self._model.current, self.window.workspace
+        self.band.show_lesson(self._model, self._clicking.count, self.active)
+        self.band.transport.setVisible(Control.TRANSPORT in controls)
+        self.band.speed.setVisible(Control.SPEED in controls)
+        self._fill_side(controls, sliders, scene.curve if scene else "")
+        for name, wanting in _REGIONS.items() if self.active else ():
+            self.window.regions[name].setVisible(bool(wanting & controls))
+        workspace.tabs.strip.setVisible(not (self.active and scene and scene.panel))
+        workspace.share_out()
+
+    def _fill_side(self, controls: set[Control], sliders: tuple[str, ...], curve: str) -> None:
+        details, beside = self.window.regions["details"], Control.DETAILS_BESIDE in controls
+        if beside and details.parentWidget() is not self.side:
+            self._cards.insertWidget(0, details, stretch=1)
+        elif not beside and details.parentWidget() is self.side:
+            self._under_canvas.addWidget(details)
+        self.desk.setVisible(self.desk.offer(controls, sliders, curve))
+        grows = bool(controls & {Control.CURVE, Control.PSEUDOCODE})
+        self._inside.setStretch(1, grows)
+        self._inside.setStretch(2, not grows)
+        self._card.setVisible(not self.desk.isHidden() or self._polling.poll is not None)
+        self.side.setVisible(beside or not self._card.isHidden())
+        width = max((_WIDER_SIDES.get(control, _SIDE_WIDTH) for control in controls), default=_SIDE_WIDTH)
+        self.side.setFixedWidth(min(round(width * self.session.theme.scale), self.window.screen().size().width() // 2))
+
+    def _follow_theme(self) -> None:
+        """In the hall, the keys for larger and smaller text still work."""
+        theme, screen = self.session.theme, self.window.screen().size()
+        if self.active and theme is not self._theme:
+            hall = min(screen.width() / _HALL.width(), screen.height() / _HALL.height()) * _HALL_SCALE
+            self._theme = theme.scaled(max(hall, 1) * theme.scale / self._usual_scale)
+            QGuiApplication.changeOverrideCursor(large_pointer(self._theme))
+            self.session.set_theme(self._theme)
+        else:
+            self.ink.theme = theme
+            self._offer()

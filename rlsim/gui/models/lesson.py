@@ -1,0 +1,96 @@
+"""The lesson being edited, its file, and which of its scenes is on screen."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoStack
+
+from rlsim.core.errors import InputError
+from rlsim.gui.models.document import Replace
+from rlsim.lessons.lesson import MOST_SCENES, Damaged, Lesson, Scene
+
+
+class LessonModel(QObject):
+    """It has an undo stack of its own, because turning to another scene clears the world's."""
+
+    changed = Signal()  # the lesson, or which scene is the current one
+    fileChanged = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.lesson: Lesson | None = None
+        self.path: Path | None = None
+        self.place: int | None = None  # of the current scene; None while something else is on screen
+        self.undo_stack = QUndoStack(self)
+        self._saved: Lesson | None = None
+
+    @property
+    def modified(self) -> bool:
+        return self.lesson is not self._saved
+
+    @property
+    def title(self) -> str:
+        return (self.lesson.title if self.lesson else "") or (self.path.stem if self.path else "Untitled lesson")
+
+    @property
+    def scenes(self) -> tuple[Scene | Damaged, ...]:
+        return self.lesson.scenes if self.lesson else ()
+
+    @property
+    def current(self) -> Scene | None:
+        scene = None if self.place is None else self.scenes[self.place]
+        return scene if isinstance(scene, Scene) else None
+
+    def replace(self, lesson: Lesson | None, path: Path | None = None, modified: bool = False) -> None:
+        self.undo_stack.clear()
+        self.path, self._saved = path, None if modified else lesson
+        self._put((lesson, None))
+        self.fileChanged.emit()
+
+    def mark_saved(self, path: Path) -> None:
+        self.path, self._saved = path, self.lesson
+        self.fileChanged.emit()
+
+    def turn_to(self, place: int | None) -> None:
+        self._put((self.lesson, place))
+
+    def neighbour(self, step: int) -> int | None:
+        """The next or the previous scene that can be shown."""
+        begin = (-1 if step > 0 else len(self.scenes)) if self.place is None else self.place
+        places = range(begin + step, len(self.scenes) if step > 0 else -1, step)
+        return next((place for place in places if isinstance(self.scenes[place], Scene)), None)
+
+    def rename(self, title: str) -> None:
+        self._edit("Rename the lesson", self.place, title=title)
+
+    def add(self, scene: Scene) -> None:
+        """After the current one, or else at the end. It becomes the current one."""
+        if len(self.scenes) == MOST_SCENES:
+            raise InputError(f"A lesson holds at most {MOST_SCENES} scenes. Begin another.")
+        place = len(self.scenes) if self.place is None else self.place + 1
+        self._edit("Add scene", place, scenes=(*self.scenes[:place], scene, *self.scenes[place:]))
+
+    def put(self, place: int, scene: Scene, text: str) -> None:
+        if scene != self.scenes[place]:
+            self._edit(text, self.place, scenes=(*self.scenes[:place], scene, *self.scenes[place + 1 :]))
+
+    def remove(self, place: int) -> None:
+        self._reorder("Delete scene", [each for each in range(len(self.scenes)) if each != place])
+
+    def move(self, place: int, to: int) -> None:
+        if to != place and to in range(len(self.scenes)):
+            order = list(range(len(self.scenes)))
+            order.insert(to, order.pop(place))
+            self._reorder("Move scene", order)
+
+    def _reorder(self, text: str, order: list[int]) -> None:
+        place = order.index(self.place) if self.place in order else None
+        self._edit(text, place, scenes=tuple(self.scenes[each] for each in order))
+
+    def _edit(self, text: str, place: int | None, **changes: object) -> None:
+        edited = (self.lesson or Lesson()).changed(**changes)
+        self.undo_stack.push(Replace(text, self._put, (self.lesson, self.place), (edited, place)))
+
+    def _put(self, state: tuple[Lesson | None, int | None]) -> None:
+        self.lesson, self.place = state
+        self.changed.emit()

@@ -1,0 +1,54 @@
+"""The band across the top of a lesson: the scene's title and words, and the buttons that stay in the hall."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
+
+from rlsim.gui.commands import Commands
+from rlsim.gui.models.lesson import LessonModel
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.pace import Speed
+from rlsim.gui.panels.script import Script
+from rlsim.gui.widgets.parts import Elided, action_button, column, holder, label, row
+
+
+class Band(QFrame):
+    def __init__(self, session: Session, commands: Commands) -> None:
+        super().__init__()
+        self._session, self._commands = session, commands
+        self.setProperty("role", "header")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.title, self.counter, self.script = Elided("title"), label(role="note"), Script(session)
+        self.tools = row(spacing=2)  # for editing
+        self._tools, self.speed = holder(self.tools), Speed(session.run)
+        self.speed.caption.hide()
+        moving = [action_button(commands[name]) for name in ("step", "stride", "phase-0", "phase-1", "play")]
+        self.transport = holder(row(self.icon_button("reset"), self.icon_button("back"), *moving, spacing=2))
+        pen, restore, back, on = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))
+        self._turning = holder(row(restore, back, self.counter, on, spacing=4))
+        top = row(self.title, self.speed, self.transport, self._tools, pen, self._turning, spacing=4)
+        top.setStretch(0, 1)
+        self.setLayout(layout := column(top, self.script, spacing=4))
+        layout.setContentsMargins(20, 6, 14, 6)
+        session.themeChanged.connect(self._size_icons)
+
+    def icon_button(self, command: str) -> QToolButton:
+        button = action_button(self._commands[command])
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # or it would take Space from Play; each has a key of its own
+        return button
+
+    def show_lesson(self, model: LessonModel, clicks: int, presenting: bool) -> None:
+        scene, lesson = model.current, model.title + " (edited)" * model.modified
+        if presenting:
+            self.title.setText(scene.title if scene else self._session.document.title)
+        else:
+            self.title.setText(f"{scene.title}  ·  {lesson}" if scene else lesson)
+        self.counter.setText(f"{'–' if model.place is None else model.place + 1} / {len(model.scenes)}")
+        self.script.show_scene(scene, clicks)
+        self._tools.setVisible(not presenting)
+        self._turning.setVisible(model.lesson is not None)
+        self.setVisible(presenting or model.lesson is not None)
+
+    def _size_icons(self) -> None:
+        for button in self.findChildren(QToolButton):
+            button.setIconSize(QSize(18, 18) * self._session.theme.scale)

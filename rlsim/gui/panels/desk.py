@@ -1,0 +1,78 @@
+"""The column beside a presented scene: the few sliders that it offers, its pseudocode and its curve."""
+
+from collections.abc import Collection
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.algorithm import Choice
+from rlsim.core.model import Model
+from rlsim.gui.models.session import Session
+from rlsim.gui.panels.algorithm import Pseudocode, Seeding
+from rlsim.gui.panels.curves import CurvePanel
+from rlsim.gui.panels.explanation import explanation_of
+from rlsim.gui.widgets.form import KnobForm
+from rlsim.gui.widgets.parts import column
+from rlsim.lessons.lesson import Control
+
+
+def knob_models(session: Session) -> tuple[Model, ...]:
+    """What a scene's sliders can belong to: the world, the algorithm and the seed."""
+    return session.document.subject, session.choices[session.racer].parameters, Seeding(seed=session.options.seed)
+
+
+def main_knobs(session: Session) -> tuple[str, ...]:
+    return tuple(name for model in knob_models(session) for name, _, knob in model.knobs() if knob.main)
+
+
+class Desk(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._knobs: Collection[str] = ()
+        self.forms = [
+            KnobForm(apply, more="") for apply in (session.document.edit, self._set_parameters, self._set_seed)
+        ]
+        self.pseudocode, self.curve = Pseudocode(), CurvePanel(session, 0)
+        self.curve.setMinimumHeight(200)
+        layout = column(*self.forms, self.pseudocode, self.curve, spacing=4)
+        layout.setStretchFactor(self.pseudocode, 1)
+        layout.setStretchFactor(self.curve, 1)
+        self.setLayout(layout)
+        for signal in session.document.changed, session.optionsChanged, session.viewChanged:
+            signal.connect(self._show_knobs)
+        session.boardChanged.connect(self._show_line)
+
+    def offer(self, controls: Collection[Control], knobs: Collection[str], curve: str) -> bool:
+        """Whether that comes to anything."""
+        self._knobs = knobs
+        self.pseudocode.setVisible(Control.PSEUDOCODE in controls)
+        self.curve.setVisible(Control.CURVE in controls)
+        if Control.CURVE in controls:
+            self.curve.choose(curve)
+        self._show_knobs()
+        self._show_line()
+        return not all(part.isHidden() for part in (*self.forms, self.pseudocode, self.curve))
+
+    def _show_knobs(self) -> None:
+        for form, model in zip(self.forms, knob_models(self._session), strict=True):
+            offered = [name for name, _, _ in model.knobs() if name in self._knobs]
+            form.setVisible(bool(offered))
+            if offered:
+                form.show_model(model)
+                for name, control in form.controls.items():
+                    control.setVisible(name in offered)
+
+    def _show_line(self) -> None:
+        if not self.pseudocode.isHidden():
+            explanation = explanation_of(self._session)
+            self.pseudocode.show_algorithm(self._session.choices[self._session.racer].algorithm)
+            self.pseudocode.point_at(explanation.line if explanation else None)
+
+    def _set_parameters(self, parameters: Model, text: str, gesture: object) -> None:
+        session = self._session
+        algorithms = list(session.options.algorithms)
+        algorithms[session.racer] = Choice(session.choices[session.racer].algorithm, parameters).text
+        session.change_options(text, gesture, algorithms=algorithms)
+
+    def _set_seed(self, seeding: Model, text: str, gesture: object) -> None:
+        self._session.change_options(text, gesture, **seeding.model_dump())

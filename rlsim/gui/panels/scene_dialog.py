@@ -1,0 +1,98 @@
+"""Editing what a scene says, what it offers and what each click reveals."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QTableView,
+    QWidget,
+)
+
+from rlsim.core.errors import InputError
+from rlsim.gui.widgets.dialogs import lay_out_dialog
+from rlsim.gui.widgets.parts import Problem, button, column, holder, note, row
+from rlsim.lessons.lesson import Control, Reveal, Scene
+
+_HELP = "Write formulas between dollar signs, as in $\\gamma^t r_t$. The last click also shows all that is hidden."
+_COLUMNS = 3
+
+
+class SceneDialog(QDialog):
+    """`knobs` holds the title of each slider that could be offered, by key."""
+
+    def __init__(self, parent: QWidget, scene: Scene, knobs: Mapping[str, str], apply: Callable[[Scene], None]) -> None:
+        super().__init__(parent, windowTitle="Edit the scene")
+        self._scene, self._apply = scene, apply
+        self.title, self.question = QLineEdit(scene.title), QLineEdit(scene.question)
+        self.text = QPlainTextEdit(plainText=scene.text, tabChangesFocus=True, maximumHeight=90)
+        self.controls = {
+            each: QCheckBox(each.capitalize().replace("-", " "), checked=each in scene.controls) for each in Control
+        }
+        self.knobs = {key: QCheckBox(title, checked=key in scene.sliders) for key, title in knobs.items()}
+        self.reveals, self.problem = QStandardItemModel(0, 2, self), Problem()
+        self.reveals.setHorizontalHeaderLabels(["State to reveal", "What the click says"])
+        for reveal in scene.reveals or (Reveal(),):
+            self._append(reveal)
+        self._table = QTableView(accessibleName="Clicks", tabKeyNavigation=False)
+        self._table.setModel(self.reveals)
+        self._table.horizontalHeader().setStretchLastSection(True)
+        self._table.resizeColumnToContents(0)
+        add, remove = button("Add a click", slot=lambda: self._append(Reveal())), button("Remove", slot=self._remove)
+        form = QFormLayout()
+        form.addRow("&Title", self.title)
+        form.addRow("Te&xt", self.text)
+        form.addRow("&Question", self.question)
+        form.addRow("Reveals", column(self._table, row(add, remove, None)))
+        form.addRow("Controls", _boxes(list(self.controls.values())))
+        form.addRow("Sliders", _boxes(list(self.knobs.values())))
+        buttons = lay_out_dialog(self, holder(form), note(_HELP), self.problem)
+        buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+        self.resize(760, 620)
+
+    def accept(self) -> None:
+        self._table.setCurrentIndex(self.reveals.index(-1, -1))  # takes in a cell that is still being typed in
+        try:
+            reveals = [self._reveal(place) for place in range(self.reveals.rowCount())]
+            self._apply(
+                self._scene.changed(
+                    title=self.title.text().strip(),
+                    text=self.text.toPlainText().strip(),
+                    question=self.question.text().strip(),
+                    controls=[each for each, box in self.controls.items() if box.isChecked()],
+                    sliders=[key for key, box in self.knobs.items() if box.isChecked()],
+                    reveals=[] if reveals == [Reveal()] else reveals,
+                )
+            )
+        except InputError as error:
+            self.problem.say(str(error))
+        else:
+            super().accept()
+
+    def _append(self, reveal: Reveal) -> None:
+        """The row keeps the whole reveal, which may do more than the two columns show."""
+        state, text = QStandardItem(reveal.state or ""), QStandardItem(reveal.text)
+        state.setData(reveal.model_dump_json(), Qt.ItemDataRole.UserRole)
+        self.reveals.appendRow([state, text])
+
+    def _remove(self) -> None:
+        self.reveals.removeRow(self._table.currentIndex().row())
+
+    def _reveal(self, place: int) -> Reveal:
+        state, text = self.reveals.item(place, 0), self.reveals.item(place, 1)
+        reveal = Reveal.model_validate_json(state.data(Qt.ItemDataRole.UserRole))
+        return reveal.changed(state=state.text().strip() or None, text=text.text().strip())
+
+
+def _boxes(boxes: list[QCheckBox]) -> QGridLayout:
+    grid = QGridLayout()
+    for index, box in enumerate(boxes):
+        grid.addWidget(box, *divmod(index, _COLUMNS))
+    return grid
