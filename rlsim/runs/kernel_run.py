@@ -49,7 +49,11 @@ class KernelRun(ABC):
     def restore(self, checkpoint: Checkpoint) -> None:
         run = self._blank(checkpoint.setup)
         for name, array in checkpoint.arrays.items():
-            run._stores[name][1].view(np.uint8).ravel()[: array.nbytes] = array.view(np.uint8).ravel()
+            room = run._stores[name][1].view(np.uint8).ravel()
+            room[: array.nbytes] = array.view(np.uint8).ravel()
+            # A blank run has drawn its first start, so its buffers are not all zeros. Untouched pages cost no memory.
+            if (rest := room[array.nbytes :]).any():
+                rest[:] = 0
         self._become(run)
 
     def change(self, setup: Setup) -> None:

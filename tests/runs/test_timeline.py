@@ -210,3 +210,16 @@ def test_a_damaged_saved_table_is_refused(table):
 def test_bad_experience_is_refused_with_its_row(rows, message):
     with pytest.raises(InputError, match=message):
         start(setup("football", "q-learning", experience=typed(*rows)))
+
+
+@pytest.mark.parametrize("name", ["sarsa", "q-learning"])
+def test_going_back_restores_what_had_become_zero(name):
+    """At γ = 0 the discount is 0 from an episode's second step, where a run that has not begun holds 1."""
+    timeline, past = Timeline(setup(GRID.changed(gamma=0), name)), []
+    for tick in range(1, 30):
+        timeline.advance(Until(ticks=tick))
+        timeline.change(timeline.setup)  # which keeps a checkpoint
+        past.append(timeline._run.now.tobytes())
+    for tick in range(28, 0, -1):
+        timeline.seek(tick)
+        assert timeline._run.now.tobytes() == past[tick - 1]
