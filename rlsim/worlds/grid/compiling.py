@@ -8,7 +8,7 @@ from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.mdp.table import MDP, Table
 from rlsim.worlds.grid.layout import Layout
-from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STEPS, TO_START, Tile, cell_named
+from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STEPS, TO_START, Tile
 from rlsim.worlds.rewards import Branch, Reward, branches
 
 if TYPE_CHECKING:
@@ -55,12 +55,14 @@ def compile_grid(grid: "Grid") -> MDP:
     layout, payments = grid.layout, _Payments()
     exits = np.flatnonzero(layout.terminal & (grid.rewards == "in-state"))
     outcomes = _with_exits(_moves(grid, payments), exits, grid, payments)
-    outcomes, reward, spread = _spell_out_rewards(_spell_out_restarts(outcomes, layout.starts), payments.branches())
+    outcomes = _spell_out_restarts(outcomes, layout.starts)
 
     action_counts = ~layout.terminal * np.uint32(grid.moves)
     action_counts[exits] = 1
     first_pair = np.zeros(len(layout) + 1, np.uint32)
     np.cumsum(action_counts, out=first_pair[1:])
+    _pay_particular_moves(outcomes, first_pair, grid, payments)
+    outcomes, reward, spread = _spell_out_rewards(outcomes, payments.branches())
     direction = outcomes.direction
     action = np.tile(np.arange(grid.moves, dtype=np.int8), np.count_nonzero(~layout.terminal))
     ends = direction == NO_DIRECTION if len(exits) else layout.terminal[outcomes.next_state]
@@ -131,10 +133,6 @@ def _effects(grid: "Grid", places: Ints, payments: _Payments) -> tuple[Ints, Int
         payment[bumped & ~leaping[:, None]] = payments.number(grid.bump_reward)
     own = layout.each(lambda tile: payments.number(tile.reward), jump_from, np.int32)
     payment[jumped] = np.where(own >= 0, own, payment[jumped])
-    for move in grid.move_rewards:
-        origin = np.int32(layout.place(cell_named(move.origin)))
-        row = slice(*places.searchsorted([origin, origin + 1]))
-        payment[row][next_state[row] == layout.find(move.to)] = payments.number(move.reward)
     return next_state, payment
 
 
@@ -173,6 +171,16 @@ def _spell_out_restarts(outcomes: _Outcomes, starts: Ints) -> _Outcomes:
     outcomes.probability[restarts] /= len(starts)
     outcomes.next_state[restarts] = starts[copy[restarts]]
     return outcomes
+
+
+def _pay_particular_moves(outcomes: _Outcomes, first_pair: Ints, grid: "Grid", payments: _Payments) -> None:
+    """Last of all, since a jump to one of several starts may turn out to be such a move."""
+    for move in grid.move_rewards:
+        origin, to = grid.layout.find(move.origin), grid.layout.find(move.to)
+        assert origin is not None  # or the grid would have a fault
+        own = slice(*outcomes.first[first_pair[origin : origin + 2]])
+        made = (outcomes.next_state[own] == to) & (outcomes.direction[own] != NO_DIRECTION)
+        outcomes.payment[own][made] = payments.number(move.reward)
 
 
 def _spell_out_rewards(outcomes: _Outcomes, rewards: list[list[Branch]]) -> tuple[_Outcomes, Floats, Floats]:

@@ -172,3 +172,11 @@ def test_a_bad_grid_is_refused_with_the_place(keys, message):
     with pytest.raises(InputError) as refusal:
         Grid.checked({"map": ["S."]} | keys).compile()
     assert message in str(refusal.value)
+
+
+def test_a_rewarded_move_is_paid_when_a_jump_to_any_start_makes_it():
+    legend, move = {"C": {"reward": -100, "jump": "start"}}, {"from": "0,1", "to": "0,0", "reward": 9}
+    mdp = Grid.checked({"map": ["SSC"], "legend": legend, "move_rewards": [move]}).compile()
+    outcomes = mdp.outcomes(mdp.pair_named(mdp.state_named("0,1"), "right"))
+    paid = {mdp.states[mdp.table.next_state[each]]: mdp.table.reward[each] for each in outcomes}
+    assert paid == {"0,0": 9, "0,1": -100}
