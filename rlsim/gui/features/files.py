@@ -74,9 +74,10 @@ class Files(Feature):
         return path is not None and self._write(path)
 
     def _write(self, path: Path) -> bool:
-        with self.session.reporting():
-            write_world(path, self.session.document.subject)
-            self.session.document.mark_saved(path)
+        session = self.session
+        with session.reporting():
+            write_world(path, session.editor.saved_as(session.document.subject, session.options))
+            session.document.mark_saved(path)
             remember(path)
             return True
         return False

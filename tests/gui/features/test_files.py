@@ -124,3 +124,12 @@ def test_closing_at_full_speed_stops_the_worker(open_window, qtbot):
     qtbot.waitUntil(lambda: window.session.board.snapshot.counts.steps > 1000, timeout=30_000)
     assert window.close()
     assert window.session.run._worker.isFinished()
+
+
+def test_a_landscape_is_saved_with_the_racers_that_were_ticked(open_window, monkeypatch, tmp_path):
+    window, path = open_window(), tmp_path / "race.json"
+    monkeypatch.setattr("rlsim.gui.features.files.ask_save_path", lambda *_: path)
+    window.session.load(builtin("ravine"))
+    window.session.change_options("Choose", algorithms=("nesterov:lr=0.02", "adagrad"))
+    window.commands["save"].trigger()
+    assert json.loads(path.read_bytes())["racers"] == ["nesterov:lr=0.02", "adagrad"]
