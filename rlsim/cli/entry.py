@@ -17,7 +17,7 @@ from rlsim.cli.console import prepare_streams, say
 from rlsim.core.errors import InputError
 
 # "-1,2" and "-x^2" are values. argparse takes them for options, unless they hold a space.
-_NEGATIVE = re.compile(r"-([xy(\d.]|\w+\()")
+_NEGATIVE = re.compile(r"-([xy(\d.]|\w+[(*/^+])")
 
 
 class _Parser(argparse.ArgumentParser):

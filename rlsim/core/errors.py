@@ -1,8 +1,10 @@
 """The one kind of error that is the user's to fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from itertools import islice
+from pathlib import Path
 
 _MOST_LISTED = 12
 _MOST_SEARCHED = 5_000
@@ -10,6 +12,15 @@ _MOST_SEARCHED = 5_000
 
 class InputError(ValueError):
     """Something that was typed, drawn or loaded cannot be used. The message names the place and the fix."""
+
+
+@contextmanager
+def located(where: str | Path) -> Iterator[None]:
+    """Put a place, such as a file's name, before the message of any `InputError` raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {error}" if where else str(error)) from None
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

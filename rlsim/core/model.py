@@ -2,12 +2,23 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cache
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
 from rlsim.core.errors import InputError, suggestion
+
+# What pydantic puts in a place to say which of a key's forms it tried, and its complaints that speak of Python.
+_ALTERNATIVES = ("str", "constrained-str", "number")
+_WANTED = {
+    "tuple_type": "a list in square brackets",
+    "dict_type": "keys and values in curly brackets",
+    "model_type": "keys and values in curly brackets",
+    "float_parsing": "a number such as 0.5",
+    "int_parsing": "a whole number",
+}
 
 
 @dataclass(frozen=True)
@@ -34,13 +45,15 @@ class Model(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, data: Any) -> Any:
-        if isinstance(data, Mapping):
-            keys = [field.alias or name for name, field in cls.model_fields.items()]
-            for key in data:
-                if key not in keys and key not in cls.model_fields:
-                    raise ValueError(f"unknown key {key!r}. {suggestion(str(key), keys)}")
-        return data
+    def _read_as_typed(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        fields = _fields_by_key(cls)
+        for key in data:
+            if key not in fields:
+                keys = [field.alias or name for name, field in cls.model_fields.items()]
+                raise ValueError(f"unknown key {key!r}. {suggestion(str(key), keys)}")
+        return {key: _as_meant(key, value, *fields[key]) for key, value in data.items()}
 
     @classmethod
     def checked(cls, data: Any, where: str = "") -> Self:
@@ -69,11 +82,36 @@ class Model(BaseModel):
 def first_problem(error: ValidationError) -> str:
     """The place and the cause of a refusal, in a line."""
     problem = max(error.errors(), key=lambda each: each["type"] == "value_error")
-    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
+    keys = (part for part in problem["loc"] if part not in _ALTERNATIVES)
+    place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in keys).lstrip(".")
     if problem["type"] == "value_error":
         text = str(problem["ctx"]["error"])
     elif problem["type"] == "missing":
         text = "this key is missing; add it."
+    elif problem["type"] in _WANTED:
+        text = f"should be {_WANTED[problem['type']]}, not {problem['input']!r:.60}."
     else:
         text = f"{problem['msg'].replace('Input should', 'should', 1)}, not {problem['input']!r:.60}."
     return f"{place}: {text}" if place else text
+
+
+@cache
+def _fields_by_key(model: type[Model]) -> dict[str, tuple[Any, dict[str, Any]]]:
+    """Each field's type and its fixed options by their text, under its name and under its alias."""
+    return {
+        key: (field.annotation, _options(field.annotation))
+        for name, field in model.model_fields.items()
+        for key in (name, field.alias or name)
+    }
+
+
+def _options(kind: Any) -> dict[str, Any]:
+    literals = (each for each in (kind, *get_args(kind)) if get_origin(each) is Literal)
+    return {str(option): option for literal in literals for option in get_args(literal)}
+
+
+def _as_meant(key: str, value: Any, kind: Any, options: dict[str, Any]) -> Any:
+    """An option may be typed in any letter case. pydantic would take true for 1, and `"slip": true` means no 1."""
+    if isinstance(value, bool) and kind in (int, float):
+        raise ValueError(f"{key}: should be a number, not {str(value).lower()}.")
+    return options.get(value.strip().lower(), value) if options and isinstance(value, str) else value

@@ -3,6 +3,8 @@
 import errno
 import os
 import shutil
+import signal
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,7 +18,7 @@ def write_atomically(path: str | Path, data: str | bytes) -> None:
 
     Text is written as UTF-8. The file keeps its permissions, and a symbolic link keeps pointing at it.
     """
-    with _drafting(path) as (draft, target):
+    with _uninterrupted(), _drafting(path) as (draft, target):
         if target.exists():
             shutil.copymode(target, draft)
         with draft.open("wb") as file:
@@ -28,7 +30,7 @@ def write_atomically(path: str | Path, data: str | bytes) -> None:
 
 def check_writable(path: str | Path) -> None:
     """Raise now what `write_atomically` would raise later, as far as that can be known."""
-    with _drafting(path):
+    with _uninterrupted(), _drafting(path):
         pass
 
 
@@ -65,6 +67,22 @@ def _not_saved(path: str | Path, error: OSError) -> InputError:
     return InputError(
         f"{path}: not saved ({error.strerror}). Nothing there was changed; mend that, or save somewhere else."
     )
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Where Ctrl+C ends the process at once, as in the commands, make it wait until the draft is gone."""
+    if signal.getsignal(signal.SIGINT) != signal.SIG_DFL or threading.current_thread() != threading.main_thread():
+        yield
+        return
+    pressed: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

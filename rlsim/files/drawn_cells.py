@@ -98,7 +98,7 @@ def _without_titles(rows: list[Row]) -> Drawing:
         first = next(index for index, row in enumerate([*rows, None]) if not row or _is_drawn(row))
         width = len(rows[first].cells) if first < len(rows) else 0
         text = [row for row in rows[:first] if _has_words(row) and not _is_misspelt(row, width)]
-        if text and not any(_is_misspelt(row, width) for row in rows[:first]):
+        if text and not any(_is_misspelt(row, width) for row in rows[:first]) and not _is_floor(rows[first - 1], width):
             titles += [row.line for row in text]
             rows = rows[first:]
         rows.reverse()
@@ -113,6 +113,11 @@ def _is_misspelt(row: Row, width: int) -> bool:
     """Whether a line with words is rather a row of the grid with one bad cell, such as `pit,,5`."""
     filled = [cell for cell in row.cells if cell.strip()]
     return len(row.cells) == width and len(filled) > 1 and sum(not _is_understood(cell) for cell in filled) == 1
+
+
+def _is_floor(row: Row, width: int) -> bool:
+    """Whether a line that touches the grid is rather floor with one bad cell, such as `,,#DIV/0!`."""
+    return len(row.cells) == width and not row.cells[0] and _has_words(row)
 
 
 def _equally_long(rows: list[Row], separator: str) -> list[Row]:

@@ -41,6 +41,7 @@ def _transitions(sheet: Sheet, mdp: MDP | None, where: str) -> tuple[Transition,
     if sheet.text.count("\n") > MOST_STEPS:
         raise InputError(f"it has over {MOST_STEPS:,} lines, which is the limit for experience.")
     table = sheet.columns(_HEADINGS)
+    table.cells["next_state"] = [cell.strip() or "-" for cell in table.cells["next_state"]]  # after a pull or an exit
     episodes, states, actions, targets = map(table.names, ("episode", "state", "action", "next_state"))
     episodes = [normalize("NFKC", episode).removesuffix(".0") for episode in episodes]
     if mdp is not None:

@@ -45,8 +45,8 @@ class PolicyFile(Model):
     version: Literal[1] = 1
     world: dict[str, Any] | None = Field(default=None, description="The world, as its own file holds it.")
     source: dict[str, Any] = Field(default={}, description="The algorithm, its parameters, the seed and the length.")
-    policy: dict[str, str | dict[str, float] | None] = Field(
-        description="For each state that has actions: an action, or actions with their probabilities."
+    policy: dict[str, str | dict[str, float] | tuple[str, ...] | None] = Field(
+        description="For each state that has actions: an action, actions with probabilities, or equally likely ones."
     )
     values: dict[str, Value] = Field(default={}, description="For each state, terminal ones too.")
     q: dict[str, dict[str, Value]] = Field(default={}, description="For each state, the value of each action.")
@@ -90,15 +90,22 @@ def parse_policy(data: bytes | str, mdp: MDP | None = None) -> Choices:
 
 def policy_in(data: Any) -> Choices:
     """What stands under a file's "policy", checked. A state may be given as null, as a terminal one often is."""
-    return {state: choice for state, choice in PolicyFile.checked({"policy": data}).policy.items() if choice}
+    return {
+        state: dict.fromkeys(choice, 1 / len(set(choice))) if isinstance(choice, tuple) else choice
+        for state, choice in PolicyFile.checked({"policy": data}).policy.items()
+        if choice
+    }
 
 
 def respelt(policy: NamedPolicy, mdp: MDP) -> Choices:
+    """In the world's own names, without terminal states: an argmax over a whole table gives them an action too."""
     spelling = Spelling(mdp)
     choices: Choices = {}
     for name, choice in policy.items():
         if (state := spelling.state(name)) in choices:
             raise InputError(f"state {state!r} is given twice. Remove one.")
+        if (found := mdp.states.find(state)) is not None and not mdp.live[found]:
+            continue
         if isinstance(choice, str):
             choices[state] = spelling.action(choice)
         else:

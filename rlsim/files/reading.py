@@ -3,25 +3,15 @@
 import math
 import os.path
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from rlsim.core.errors import InputError
+from rlsim.core.errors import located as located
 
 MOST_BYTES = 500_000_000
 
 # What editors and spreadsheets write, in order of preference. UTF-16 and UTF-32 are known by their byte order mark.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-
-
-@contextmanager
-def located(where: str | Path) -> Iterator[None]:
-    """Put the name of a file before the message of any `InputError` raised inside."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{where}: {error}" if where else str(error)) from None
 
 
 def expanded(path: str | Path) -> Path:

@@ -1,4 +1,4 @@
-"""Names as a person types them, matched to a world's own: `(2, 0)` is `2,0`, `UP` and `↑` are `up`, `3.0` is `3`."""
+"""Names as a person types them, matched to a world's own: `(2, 0)` is `2,0`, `North` is `up`, `3.0` is `3`."""
 
 import re
 import unicodedata
@@ -10,7 +10,9 @@ from rlsim.mdp.table import MDP
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 ARROWS |= {"up-right": "↗", "down-right": "↘", "down-left": "↙", "up-left": "↖"}
 
-_DIRECTIONS = {arrow: direction for direction, arrow in ARROWS.items()}
+# What books and courses call the same actions.
+_SYNONYMS = {arrow: direction for direction, arrow in ARROWS.items()}
+_SYNONYMS |= {"north": "up", "east": "right", "south": "down", "west": "left", "stick": "stay", "stand": "stay"}
 
 
 class Spelling:
@@ -24,7 +26,8 @@ class Spelling:
         return name if self._mdp.states.find(name) is not None else self._states.get(_key(name), name)
 
     def action(self, name: str) -> str:
-        return self._actions.get(name) or self._actions.get(_key(_DIRECTIONS.get(name, name)), name)
+        spellings = name, _key(name), _key(_SYNONYMS.get(name.lower(), name))
+        return next((self._actions[each] for each in spellings if each in self._actions), name)
 
     @cached_property
     def _states(self) -> dict[str, str]:

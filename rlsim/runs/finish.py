@@ -1,6 +1,7 @@
 """A run from start to end with no history, for the commands and the API."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from rlsim.algorithms.learner import Learner
 from rlsim.algorithms.planner import Planner
@@ -20,7 +21,20 @@ def finish(setup: Setup, until: Until, report: Callable[[Counts], None] | None =
     while pace.slice(run, until, Watch()) is Stop.PAUSED:
         if report:
             report(run.counts)
-    return run.snapshot()
+    snapshot = run.snapshot()
+    return replace(snapshot, message=" ".join([snapshot.message, *_unheeded(setup)]).strip())
+
+
+def _unheeded(setup: Setup) -> list[str]:
+    """A sentence for each option that was given and means nothing to this algorithm."""
+    algorithm, options = setup.choice.algorithm, setup.options
+    plans = isinstance(algorithm, Planner)
+    unheeded = {
+        "a given policy": options.policy != "uniform" and not algorithm.takes_policy,
+        "a sweep order": options.order and not plans,
+        "start states": options.starts and (plans or options.experience),
+    }
+    return [f"This run of {algorithm.name} makes no use of {what}." for what, given in unheeded.items() if given]
 
 
 def _check_length(setup: Setup, until: Until) -> None:

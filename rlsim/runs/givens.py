@@ -1,29 +1,17 @@
 """A run's options, which name states and actions, as arrays over one world's table."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import Options
-
-
-@contextmanager
-def within(place: str) -> Iterator[None]:
-    """Say where an `InputError` arose."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def initial_values(mdp: MDP, options: Options, initial: float) -> Floats:
     """A terminal state's value is 0, whatever the rest start at."""
     values = np.where(mdp.live, float(initial), 0.0)
-    with within("starting table"):
+    with located("starting table"):
         if options.q and not options.values:
             raise InputError("this algorithm keeps state values, but the table has action values. Give V, not Q.")
         for name, value in options.values.items():
@@ -34,7 +22,7 @@ def initial_values(mdp: MDP, options: Options, initial: float) -> Floats:
 
 def initial_q(mdp: MDP, options: Options, initial: float) -> Floats:
     q = np.full(mdp.pair_count, float(initial))
-    with within("starting table"):
+    with located("starting table"):
         if options.values and not options.q:
             raise InputError("this algorithm keeps action values, but the table has state values. Give Q, not V.")
         for name, actions in options.q.items():
@@ -45,7 +33,7 @@ def initial_q(mdp: MDP, options: Options, initial: float) -> Floats:
 
 def sweep_order(mdp: MDP, options: Options) -> Ints:
     """The states that are not terminal: those that the options name, then the rest in the world's own order."""
-    with within("sweep order"):
+    with located("sweep order"):
         first = [mdp.state_named(name) for name in options.order]
         if len(set(first)) < len(first):
             twice = next(name for place, name in enumerate(options.order) if first[place] in first[:place])
@@ -58,7 +46,7 @@ def sweep_order(mdp: MDP, options: Options) -> Ints:
 def start_chances(mdp: MDP, options: Options, anywhere: bool = False) -> Floats:
     if not options.starts:
         return mdp.live / mdp.live.sum() if anywhere else mdp.start
-    with within("start states"):
+    with located("start states"):
         chosen = [_live_state(mdp, name) for name in options.starts]
     return np.bincount(chosen, minlength=mdp.state_count) / len(chosen)
 

@@ -6,20 +6,19 @@ import numpy as np
 
 from rlsim.algorithms.agent import NONE, STEP
 from rlsim.core.arrays import Record
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.mdp.table import MDP
-from rlsim.runs.givens import within
 from rlsim.runs.options import Transition
 
-# What may stand as the next state of a step that ends the episode without going anywhere, such as an exit or a pull.
-_NOWHERE = {"", "end", "terminal", "done", "-"}
+# What may stand as the next state of a step that ends the episode, where no state has that name.
+_NOWHERE = {"", "-", "end", "terminal", "t", "done", "bust"}
 
 
 def script(mdp: MDP, rows: Sequence[Transition]) -> Record:
     steps = np.zeros(len(rows), STEP).view(np.recarray)
     begun: set[str] = set()
     for index, row in enumerate(rows):
-        with within(row.place or f"experience, row {index + 1}"):
+        with located(row.place or f"experience, row {index + 1}"):
             step = steps[index]
             _fill(mdp, step, row)
             if index and rows[index - 1].episode == row.episode:
@@ -33,20 +32,25 @@ def script(mdp: MDP, rows: Sequence[Transition]) -> Record:
 def _fill(mdp: MDP, step: Record, row: Transition) -> None:
     table, state = mdp.table, mdp.state_named(row.state)
     pair = mdp.pair_named(state, row.action)
-    nowhere = mdp.states.find(row.next_state) is None and row.next_state.lower() in _NOWHERE
-    if nowhere:
-        fitting = [outcome for outcome in mdp.outcomes(pair) if table.ends[outcome]]
-        if not fitting:
-            raise InputError(f"{row.action!r} in {row.state!r} never ends the episode. Name its next state.")
-    else:
-        next_state = mdp.state_named(row.next_state)
-        fitting = [outcome for outcome in mdp.outcomes(pair) if table.next_state[outcome] == next_state]
+    fitting = _fitting_outcomes(mdp, state, pair, row)
     # A transition that the world could not make is still learned from: exercises often give only the experience.
     outcome = min(fitting, key=lambda each: abs(table.reward[each] - row.reward), default=NONE)
     step.state, step.pair, step.reward, step.outcome, step.next_pair = state, pair, row.reward, outcome, NONE
-    step.next_state = table.next_state[outcome] if fitting else next_state
-    step.ended = table.ends[outcome] if fitting else not mdp.live[next_state]
+    step.next_state = table.next_state[outcome] if fitting else mdp.state_named(row.next_state)
+    step.ended = table.ends[outcome] if fitting else not mdp.live[step.next_state]
     step.cut = not step.ended
+
+
+def _fitting_outcomes(mdp: MDP, state: int, pair: int, row: Transition) -> list[int]:
+    table, outcomes, next_state = mdp.table, mdp.outcomes(pair), mdp.states.find(row.next_state)
+    ending = [outcome for outcome in outcomes if table.ends[outcome]]
+    if len(ending) == len(outcomes) and (table.next_state[ending] == state).all():
+        return ending  # nothing follows an exit, a pull or a stay, whatever the row calls that
+    if next_state is None and row.next_state.lower() in _NOWHERE:
+        if not ending:
+            raise InputError(f"{row.action!r} in {row.state!r} never ends the episode. Name its next state.")
+        return ending
+    return [outcome for outcome in outcomes if table.next_state[outcome] == next_state]
 
 
 def _join(mdp: MDP, before: Record, step: Record, row: Transition) -> None:

@@ -4,10 +4,10 @@ from typing import Any
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.arrays import Floats
+from rlsim.core.errors import located
 from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.policies import painted_policy, policy_from_names, uniform_policy
 from rlsim.mdp.solution import Solution
-from rlsim.runs.givens import within
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
 
@@ -42,7 +42,7 @@ class Setup:
             case "painted":
                 return painted_policy(mdp, getattr(self.subject, "policy", {}))[0]
             case named:
-                with within("policy"):
+                with located("policy"):
                     return policy_from_names(mdp, named)
 
     def reference(self) -> Solution:

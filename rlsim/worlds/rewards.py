@@ -88,10 +88,10 @@ class Discrete(RandomReward):
 
 def kind_of(reward: Any) -> str:
     """The name of a reward's distribution, or "number". It takes a reward, or the data for one."""
-    if isinstance(reward, (float, int, str)):
+    if isinstance(reward, (float, int, str)) and not isinstance(reward, bool):
         return "number"
     kind = reward.get("distribution") if isinstance(reward, Mapping) else getattr(reward, "distribution", "")
-    return str(kind)
+    return str(kind).strip().lower()
 
 
 UNKNOWN_KIND = 'should be a number, or have a "distribution" that is "normal", "bernoulli" or "discrete"'

@@ -8,6 +8,7 @@ from pydantic import Field
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
 from rlsim.core.subject import Subject
+from rlsim.core.words import counted
 from rlsim.mdp.table import MDP
 from rlsim.worlds.judgements import MOST_JUDGEMENTS, Judgement
 
@@ -32,7 +33,7 @@ class World(Subject):
     def compile(self) -> MDP:
         """The world's table, or an `InputError` with its faults."""
         if faults := self.faults():
-            others = f" There are {len(faults) - 1} more faults." if len(faults) > 1 else ""
+            others = f" It has {counted(len(faults) - 1, 'more fault')}." if len(faults) > 1 else ""
             raise InputError(faults[0].message + others)
         return self._build()
 

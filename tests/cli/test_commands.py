@@ -95,6 +95,18 @@ def test_compare_and_its_study(command):
 def test_optimize_takes_what_begins_with_a_minus(command):
     command("optimize -x^2+y^2 -a sgd:lr=0.25 --start -1,2 --steps 1 -o paths.csv")
     assert [(row["x"], row["y"]) for row in rows_of("paths.csv")] == [("-1.0", "2.0"), ("-1.5", "1.0")]
+    assert command("optimize -pi*x --steps 1").out.startswith("-pi*x from")
+
+
+def test_options_are_read_in_any_letter_case(command):
+    assert "-0.04655" in command("solve blackjack --set natural=None").out.replace("−", "-")
+    reward = """'step_reward={"distribution": "Normal", "mean": -0.1}'"""
+    assert "start: 0.3122" in command(f"solve toy-grid --set {reward}").out
+
+
+def test_an_option_that_an_algorithm_has_no_use_for_is_pointed_out(command):
+    assert "no use of a given policy" in command("run football -a sarsa --episodes 1 --policy optimal").out
+    assert "no use" not in command("run football -a td-prediction --episodes 1 --policy optimal").out
 
 
 def test_convert_says_what_it_understood(command):
@@ -118,6 +130,10 @@ def test_names_are_neither_markup_nor_control_codes(command):
         ("solve ~$lock.xlsx", "cannot be read"),
         ("optimize ravine --start=1", "two numbers"),
         ("solve toy-grid --set gamma=2", "gamma"),
+        ("solve toy-grid --set slip=true", "slip: should be a number, not true"),
+        ("solve toy-grid --set step_reward=true", "step_reward: should be a number"),
+        ("solve toy-grid --set step_reward=low", "step_reward: should be a number such as 0.5"),
+        ("solve blackjack --set card_weights=1,2", "a list in square brackets"),
         ("solve toy-grid --set gamma", "KEY=VALUE"),
         ("run toy-grid -a sarsa --episodes many", "whole number"),
         ("run toy-grid -a sarsa --steps 1e15 -o no/policy.json", "not saved"),
@@ -169,3 +185,15 @@ def test_a_closed_pipe_and_ctrl_c_end_quietly():
         checking.send_signal(signal.SIGINT)
         assert (checking.wait(), checking.stderr.read()) == (-signal.SIGINT, b"")
         assert (piped.wait(), piped.stderr.read()) == (0, b"")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_during_a_write_leaves_the_whole_file_and_no_draft(tmp_path):
+    code = (
+        "import os, signal, sys; from rlsim.files.atomic import write_atomically;"
+        "signal.signal(signal.SIGINT, signal.SIG_DFL); os.fsync = lambda _: signal.raise_signal(signal.SIGINT);"
+        "write_atomically(sys.argv[1], 'whole')"
+    )
+    with started("-c", code, str(tmp_path / "out.csv")) as process:
+        assert process.wait() == -signal.SIGINT
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"out.csv": "whole"}

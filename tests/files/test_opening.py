@@ -192,3 +192,9 @@ def test_a_policy_file_opens_as_its_world_but_is_not_saved_over():
     opened = open_text(json.dumps(rlsim.solve("football").data()))
     assert opened.subject == builtin("football")
     assert not opened.native
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "about 5", "NaN"])
+def test_a_row_of_floor_with_one_bad_cell_is_no_title(cell):
+    with pytest.raises(InputError, match="line 1, cell 3"):
+        open_text(f",,{cell}\nS,#,-5")

@@ -57,6 +57,26 @@ def test_experience_keeps_its_lines_for_messages(toy):
     assert (step.state, step.action, step.reward, step.next_state, step.place) == ("2,0", "up", -0.1, "1,0", "line 4")
 
 
+def test_terminal_states_are_left_out_and_a_list_shares_its_chances(toy):
+    read = parse_policy('{"policy": {"2,0": ["north", "East"], "0,3": "up"}}', toy.mdp)
+    assert read == {"2,0": {"up": 0.5, "right": 0.5}}
+
+
+@pytest.mark.parametrize(
+    ("world", "keys", "rows", "state", "value"),
+    [
+        ("three-armed-bandit", {}, "1,bandit,A,1,\n2,bandit,B,4,bandit", "bandit", 4),
+        ("four-by-three", {"rewards": "in-state"}, '1,"0,3",exit,1,x\n2,"0,2",right,-0.04,"0,3"', "0,2", 0.96),
+        ("blackjack", {}, "1,hard 19 vs 10,stick,1,win\n2,hard 13 vs 10,hit,0,hard 19 vs 10", "hard 13 vs 10", 1),
+        ("blackjack", {}, "1,hard 16 vs 10,hit,-1,bust", "hard 16 vs 10", -1),
+        ("blackjack", {}, "1,hard 20 vs 9,stay,1,end\n2,hard 12 vs 2,stay,-1,hard 20 vs 9", "hard 12 vs 2", -1),
+    ],
+)
+def test_typed_steps_that_end_without_going_anywhere(world, keys, rows, state, value, tmp_path):
+    (file := tmp_path / "steps.csv").write_text(f"episode,state,action,reward,next_state\n{rows}")
+    assert rlsim.run(rlsim.load(world, **keys), "td-prediction:alpha=1", experience=file).values[state] == value
+
+
 def test_starting_tables(toy):
     assert parse_value_tables("state;value\n2,0;0,5", toy.mdp).values == {"2,0": 0.5}
     assert parse_value_tables("state;action;value\n2,0;up;3", toy.mdp).q == {"2,0": {"up": 3}}

@@ -107,7 +107,7 @@ def test_a_graph_with_a_fault_is_held_and_saved_but_not_compiled(keys, message):
     ("bad", "message"),
     [
         (row("B", "go", "end", rewrad=1), "row 2, state 'B', action 'go': unknown key 'rewrad'. Did you mean 'reward'"),
-        (row("B", "go", "end", p="half"), "row 2, state 'B', action 'go': p: should be a valid number"),
+        (row("B", "go", "end", p="half"), "row 2, state 'B', action 'go': p: should be a number"),
         (row("B", "go", "end", reward=float("nan")), "state 'B', action 'go': reward.*finite"),
         ({"from": "B", "action": "go"}, "state 'B', action 'go': to: this key is missing"),
         ("B go end", "should be a list of rows"),
