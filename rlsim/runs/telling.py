@@ -60,14 +60,13 @@ def _suited(mdp: MDP | None) -> Contest:
     return _curves(*learners, "mc-on-policy", runs=200, episodes=500, metric=metric, looks={"smoothing": 10})
 
 
-def telling_boards(name: str) -> Contest | None:
-    """Boards that make a point of this world's own, if there are such."""
+def telling_boards(name: str, algorithms: Sequence[str]) -> Contest:
+    """Two boards: the first and the last of the world's telling `algorithms`, unless it makes a point of its own."""
     if name.startswith("Toy grid"):
         variants = [Contestant(algorithm="value-iteration", world=world) for world in ({}, {"step_reward": -2.0})]
         return Contest(boards=tuple(variants))
-    if name == "Cliff walking":
-        return as_boards(telling_curves(name, None).algorithms, Saved(counts={"episodes": 500}))
-    return None
+    trained = Saved(counts={"episodes": 500}) if name == "Cliff walking" else None  # the safe route and the short one
+    return as_boards([algorithms[0], algorithms[-1]], trained)
 
 
 def as_boards(algorithms: Sequence[str], saved: Saved | None = None) -> Contest:

@@ -111,7 +111,7 @@ class Contests(QObject):
         name, own = self._session.document.subject.name, self._chosen.get(Mode.CURVES)
         curves = own or telling_curves(name, self._session.analysis.mdp)
         if mode is Mode.BOARDS:
-            return (None if own else telling_boards(name)) or as_boards(curves.algorithms)
+            return as_boards(own.algorithms) if own else telling_boards(name, curves.algorithms)
         asked = curves.comparison and self._fitted(curves.comparison)
         return as_study(asked) if mode is Mode.STUDY and asked else curves.changed(comparison=asked)
 

@@ -77,6 +77,8 @@ class Tally(QObject):
             if not self._patience.isActive():
                 self._patience.start()
             self.progressed.emit()
+            if self.trouble:
+                self.redrawn.emit()
 
     def stop(self) -> None:
         """At once: the threads notice a moment later, and what they still find is dropped."""

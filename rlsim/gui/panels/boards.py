@@ -7,16 +7,17 @@ from functools import partial
 import shiboken6
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.models.session import Captured, Session
-from rlsim.gui.panels.timeline import progress_text
 from rlsim.gui.widgets.parts import Elided, button, column, discard, row
 from rlsim.lessons.lesson import MOST_PINNED
+from rlsim.runs.counting import progress_text
 from rlsim.runs.view import Layer
 
+_LONG_REMARK = "converged · 1,000 episodes · 100,000 steps"  # a fixed one, so that nothing moves as counts grow
 _WITH_A_HOLE = 0.75  # boards must be this much larger for a ragged last row to be worth it
 
 
@@ -33,14 +34,25 @@ class Framed(QWidget):
         self.top, self.remark = row(self.caption), Elided("note")
         self.remark.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.remark.hide()
-        self.setLayout(column(self.top, self.remark, view, spacing=0))
+        self._words = column(self.top, self.remark, spacing=0)
+        self.setLayout(column(self._words, view, spacing=0))
         self.show()
+
+    def fit_words(self) -> None:
+        """The remark goes beside the caption where there is room, which leaves the board more height."""
+        needed = self.caption.sizeHint().width() + self.fontMetrics().horizontalAdvance(_LONG_REMARK)
+        beside = not self.remark.isHidden() and needed < self.width()
+        self._words.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
+        self._words.setSpacing(12 * beside)
+        for words, side in (self.caption, Qt.AlignmentFlag.AlignRight), (self.remark, Qt.AlignmentFlag.AlignLeft):
+            words.setAlignment((side if beside else Qt.AlignmentFlag.AlignHCenter) | Qt.AlignmentFlag.AlignVCenter)
 
 
 class Boards(QWidget):
     """All boards follow the live one's view, so a change of layer or a turn of a surface shows in each."""
 
     canvasChanged = Signal()
+    rivalsChanged = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(minimumWidth=160, minimumHeight=130)
@@ -76,6 +88,7 @@ class Boards(QWidget):
         for framed in self.live, *self.rivals:
             framed.remark.setVisible(count > 0)
         self._arrange()
+        self.rivalsChanged.emit()
 
     def pin(self) -> None:
         if len(self.pinned) == MOST_PINNED:
@@ -106,7 +119,8 @@ class Boards(QWidget):
 
     def _drop_canvas(self) -> None:
         """At once rather than later, so that its slots never meet a subject of another kind."""
-        self.make_rivals(0)
+        if self.rivals:
+            self.make_rivals(0)
         shiboken6.delete(self.live)
 
     def _make_canvas(self) -> None:
@@ -141,6 +155,7 @@ class Boards(QWidget):
         for index, framed in enumerate(frames):
             framed.setGeometry(index % columns * width, index // columns * height, width, height)
             framed.caption.setMinimumHeight(24)
+            framed.fit_words()
         self._follow()
 
 

@@ -9,8 +9,8 @@ from rlsim.drawing.board import Board
 from rlsim.gui.models.contests import Contests
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.boards import Boards
-from rlsim.gui.panels.timeline import progress_text
 from rlsim.gui.widgets.parts import set_role
+from rlsim.runs.counting import progress_text
 from rlsim.runs.labels import captions_of
 from rlsim.runs.snapshot import Snapshot
 
@@ -53,7 +53,9 @@ class Rivals(QObject):
                 board = framed.view.board if live.snapshot else Board(live.subject)
             framed.view.show_board(replace(board, view=live.view, predicting=live.predicting), self._session.theme)
         for framed, (caption, board) in zip([self._boards.live, *rivals], self.captioned, strict=True):
-            framed.caption.setText(caption)
+            if framed.caption.text() != caption:
+                framed.caption.setText(caption)
+                framed.fit_words()
             framed.remark.setText(_remark(board.snapshot) if board.snapshot else "")
             set_role(framed.remark, "problem" if board.snapshot and board.snapshot.stop is Stop.DIVERGED else "note")
 

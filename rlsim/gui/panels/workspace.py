@@ -52,7 +52,8 @@ class Workspace(QWidget):
         layout = row(self._columns)
         layout.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
         self.setLayout(layout)
-        session.themeChanged.connect(self.share_out)
+        for signal in session.themeChanged, self.boards.rivalsChanged:
+            signal.connect(self.share_out)
 
     def swap(self, centre: QWidget | None, right: QWidget | None) -> None:
         """Show other things in these columns; None for the usual one. Boards that lose the centre move to the left."""
@@ -75,6 +76,7 @@ class Workspace(QWidget):
         width, height, scale = self.width() - 4 * _GAP, self.height() - 3 * _GAP, self._session.theme.scale
         left, right = round(min(max(width * 0.15, 212), 250) * scale), round(min(max(width * 0.25, 280), 420) * scale)
         details = round(min(max(height * 0.26, 196) * scale, height * 0.4))
+        details = details * 3 // 5 if len(self.boards.rivals) > 1 else details
         aside = self._shown[0] is not self._centre
         left = max(left + _GAP + 4, round(width * 0.2)) if aside else left
         self.boards.setMaximumHeight(min(left, round(height * 0.3)) if aside else _UNLIMITED)

@@ -11,12 +11,15 @@ from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QLabel
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
+from rlsim.drawing.chart_data import scaled, tick_text
+from rlsim.drawing.charts import _ticks
 from rlsim.drawing.theme import Theme, faded, mixed
 from rlsim.gui.plots.plot import Plot
 from rlsim.runs.comparison import Band
-from rlsim.runs.plotted import LARGEST, Plotted, Range
+from rlsim.runs.plotted import Plotted, Range
 
 _MOST_DOTTED = 50  # points, each of which is then marked
+_LOG_TICKS = 6
 _STEADY = 0.8  # a range stays as it is while the wanted one lies in it and fills this much of it
 _REACH = 3  # ranges beyond the plot's edge, at which lines are cut: Qt draws far-off ones slowly, or not at all
 _STRIDES = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Home: -(2**30), Qt.Key.Key_End: 2**30}
@@ -56,17 +59,17 @@ class BandPlot(Plot):
         self._dots = pyqtgraph.ScatterPlotItem(size=8, pen=None)
         self.view.addItem(self._dots)
         self.shown: Plotted | None = None
-        self._ticks: dict[str, object] = {}
+        self._marked: dict[str, object] = {}
         self._colours: list[QColor] = []
         self._point: int | None = None
         self.view.viewport().installEventFilter(self)
 
     def draw(self, shown: Plotted, theme: Theme, outdated: bool, steady: bool) -> None:
         """While more is coming, a `steady` axis does not follow every wobble of the curves."""
-        wanted = _placed_range(shown.y_range, shown.log_y)
+        wanted = _scaled_range(shown.y_range, shown.log_y)
         self.y_range = self.y_range if steady and _fills_well(wanted, self.y_range) else wanted
         self.shown, self._colours = shown, colours_of(shown, theme)
-        across, compared = _placed_range(shown.x_range, shown.log_x), shown.compared
+        across, compared = _scaled_range(shown.x_range, shown.log_x), shown.compared
         self.begin(theme)
         self._mark_axes(shown, across)
         self._dots.clear()
@@ -89,14 +92,14 @@ class BandPlot(Plot):
             self.readout.setText(_readout(shown, self._colours, point))
             means = np.array([band.mean[point] for band in shown.compared.bands if point < len(band.x)])
             height = np.nan_to_num(self._y(means, shown), nan=self.y_range[0]).clip(*self.y_range).mean()
-            self._place(float(np.nan_to_num(_placed(xs, shown.log_x)[point])), float(height))
+            self._place(float(np.nan_to_num(scaled(xs, shown.log_x)[point])), float(height))
         for widget in self._rule, self.readout:
             widget.setVisible(self._point is not None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent) and self.shown:
             x = self.view.getViewBox().mapSceneToView(event.position()).x()
-            distances = np.abs(_placed(self._xs(self.shown), self.shown.log_x) - x)
+            distances = np.abs(scaled(self._xs(self.shown), self.shown.log_x) - x)
             self.read(int(np.nan_to_num(distances, nan=math.inf).argmin()))
         elif event.type() == QEvent.Type.Leave:
             self.read(None)
@@ -143,8 +146,8 @@ class BandPlot(Plot):
     def _mark_axes(self, shown: Plotted, across: Range) -> None:
         """Only when they change, since laying out an axis costs as much as all the curves."""
         for side, log, span in ("bottom", shown.log_x, across), ("left", shown.log_y, self.y_range):
-            if (ticks := [_log_ticks(*span)] if log else None) != self._ticks.get(side):
-                self._ticks[side] = ticks
+            if (ticks := [_log_ticks(*span)] if log else None) != self._marked.get(side):
+                self._marked[side] = ticks
                 self._axes[side].setTicks(ticks)
 
     def _draw_band(self, index: int, band: Band, colour: QColor, shown: Plotted) -> None:
@@ -153,7 +156,7 @@ class BandPlot(Plot):
             self._fills[-1].setPen(QPen(Qt.PenStyle.NoPen))
             self._fills[-1].setZValue(-1)
             self.view.addItem(self._fills[-1])
-        x, mean = _placed(band.x, shown.log_x), self._y(band.mean, shown)
+        x, mean = scaled(band.x, shown.log_x), self._y(band.mean, shown)
         # On a log axis, a band that reaches 0 runs off the foot of the plot.
         low, high = (
             np.fmin(np.nan_to_num(self._y(band.low, shown), nan=self.y_range[0]), mean),
@@ -173,16 +176,10 @@ class BandPlot(Plot):
 
     def _y(self, values: Floats, shown: Plotted) -> Floats:
         low, high = self.y_range
-        return np.asarray(_placed(values, shown.log_y).clip(low - _REACH * (high - low), high + _REACH * (high - low)))
+        return np.asarray(scaled(values, shown.log_y).clip(low - _REACH * (high - low), high + _REACH * (high - low)))
 
 
-def _placed(values: Floats, log: bool) -> Floats:
-    """Where numbers lie on an axis; NaN for those that have no place on it."""
-    usable = (np.abs(values) < LARGEST * 1e6) & ((values > 0) | (not log))
-    return np.asarray((np.log10 if log else np.positive)(values, out=np.full(len(values), np.nan), where=usable))
-
-
-def _placed_range(span: Range, log: bool) -> Range:
+def _scaled_range(span: Range, log: bool) -> Range:
     return (math.log10(span[0]), math.log10(span[1])) if log else span
 
 
@@ -193,15 +190,7 @@ def _fills_well(wanted: Range, shown: Range) -> bool:
 
 
 def _log_ticks(low: float, high: float) -> list[tuple[float, str]]:
-    """As many round numbers as the range has room for."""
-    width = high - low
-    if width < 0.7:
-        values = [float(f"{10**each:.3g}") for each in np.linspace(low, high, 7)[1:-1]]
-    else:
-        powers = range(math.floor(low), math.ceil(high) + 1, math.ceil(width / 8))
-        values = [each * 10.0**power for power in powers for each in ((1, 2, 5) if width <= 3 else (1,))]
-    placed = [(math.log10(value), f"{value:.4g}".replace("e-0", "e-").replace("e+0", "e")) for value in values]
-    return [tick for tick in placed if low - 1e-9 <= tick[0] <= high + 1e-9]
+    return [(place, tick_text(place, log=True)) for place in _ticks(low, high, _LOG_TICKS, False, True).tolist()]
 
 
 def _readout(shown: Plotted, colours: list[QColor], point: int) -> str:
@@ -219,6 +208,6 @@ def _readout(shown: Plotted, colours: list[QColor], point: int) -> str:
 def _doubt(band: Band, point: int) -> str:
     mean, left_out = float(band.mean[point]), float(band.left_out[point])
     if not math.isfinite(mean):
-        return ""
+        return "(diverged)" if band.diverged else ""
     reach = f"±&nbsp;{number(float(band.high[point]) - mean, 2)}"
     return f"{reach} ({left_out:.0%} of runs left out)".replace(" ", "&nbsp;") if left_out else reach

@@ -139,6 +139,9 @@ def test_what_goes_wrong_is_said_in_words(open_page, finish):
     page.show(curves())
     page.session.change_options("Cut", max_episode_steps=5)
     assert "Sarsa: 8 of 8 runs had episodes cut short" in finish(page).centre.notes.text()
+    page.session.document.undo_stack.undo()
+    page.show(curves("sarsa-lambda:alpha=1,lambda=1,traces=accumulating"))
+    assert "8 of 8 runs diverged" in finish(page).centre.notes.text()
     page.show(curves("ucb"))
     assert "Choose from" in finish(page).centre.message.text()
     assert not page.centre.plot.isVisible()
@@ -158,8 +161,11 @@ def test_nothing_hidden_is_given_away(open_page, finish):
     assert finish(page).plotted.compared.optimum is None
     assert "optimal" not in page.centre.legend.text()
     assert page.centre.chooser.findData("regret") == -1
+    page.show(curves(metric="rms-error"))
+    assert "keeping secret" in finish(page).centre.message.text()
+    assert not page.centre.plot.isVisible()
     page.session.change_view(hidden=set())
-    assert finish(page).plotted.compared.optimum == -13
+    assert finish(page).plotted.compared.title.startswith("RMS error")
 
 
 def test_a_study_plots_the_typed_range_and_its_values_can_be_read(open_page, finish, qtbot):
