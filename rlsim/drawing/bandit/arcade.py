@@ -26,6 +26,7 @@ BELL_REACH = 0.28  # and the peak of a normal distribution
 TAILS = 3  # standard deviations of a normal reward that are drawn
 ROOMY = 36  # the narrowest column with words in it
 _WIDEST = 230
+_LEAST_LINES = 11  # of text; a shorter board has no room for the plot and the table
 
 # The true means are the model, the values and the exact answer all in one, so hiding any of those hides them.
 HIDING_TRUTH = frozenset(Secret) - {Secret.ARROWS}
@@ -62,9 +63,11 @@ class Arcade:
         self.levers = self.width >= 1.7 * ROOMY * unit
         self.line = 21 * unit
         left, across = area.center().x() - count * self.width / 2, count * self.width
-        tall = min(0.95 * self.width, 0.19 * area.height(), 130 * unit) if self.roomy else 26 * unit
+        self.short = area.height() < _LEAST_LINES * self.line
+        room = max(area.height() - 3.2 * self.line, 26 * unit) if self.short else 0.19 * area.height()
+        tall = min(0.95 * self.width, room, 130 * unit) if self.roomy else 26 * unit
         self.machines = QRectF(left, area.top() + self.line, across, tall)
-        self.table_rows = min(max(int(0.22 * area.height() / self.line), 2), 10)
+        self.table_rows = 0 if self.short else min(max(int(0.22 * area.height() / self.line), 2), 10)
         rows = self.table_rows * self.line
         self.table = QRectF(left, area.bottom() - rows, across, rows)
         top = self.machines.bottom() + 2.5 * self.line

@@ -18,6 +18,8 @@ _GOLDEN = 0.618034  # its multiples spread evenly, and keep each dot in one plac
 
 
 def paint_plot(qpainter: QPainter, arcade: Arcade) -> None:
+    if arcade.short:
+        return
     arcade.axis.paint(qpainter, arcade.theme)
     for arm, reward in enumerate(arcade.truth or ()):
         _paint_truth(qpainter, arcade, arm, reward)

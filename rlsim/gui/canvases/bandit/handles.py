@@ -23,7 +23,7 @@ class Handle(NamedTuple):
 
 def handles(arcade: Arcade) -> Iterator[Handle]:
     """There are none while the truth is hidden."""
-    for arm, reward in enumerate(arcade.truth or ()):
+    for arm, reward in enumerate(() if arcade.short else arcade.truth or ()):
         x, y = arcade.spine(arm), arcade.axis.y
         at = QPointF(x - 0.44 * arcade.width * arcade.roomy, y(mean(reward)))
         yield Handle(arm, at, "Drag to move the mean", partial(_with_mean, arcade, reward))
