@@ -24,6 +24,7 @@ _HOMES = {
     "mark": "rlsim.api.marks",
     "Curves": "rlsim.api.curves",
     "compare": "rlsim.api.curves",
+    "check_agent": "rlsim.api.agents",
     "Paths": "rlsim.api.optimize",
     "optimize": "rlsim.api.optimize",
     "render": "rlsim.api.rendering",
@@ -35,6 +36,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from rlsim.api.agents import check_agent as check_agent
     from rlsim.api.curves import Curves as Curves
     from rlsim.api.curves import compare as compare
     from rlsim.api.evaluation import Evaluation as Evaluation

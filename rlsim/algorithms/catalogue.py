@@ -11,6 +11,7 @@ from rlsim.algorithms.deep.rlhf import RLHF
 from rlsim.algorithms.monte_carlo.exploring_starts import MC_EXPLORING_STARTS
 from rlsim.algorithms.monte_carlo.off_policy import MC_OFF_POLICY
 from rlsim.algorithms.monte_carlo.on_policy import MC_ON_POLICY
+from rlsim.algorithms.own.opening import agent_named, split_agent
 from rlsim.algorithms.planning.policy_evaluation import POLICY_EVALUATION
 from rlsim.algorithms.planning.policy_iteration import POLICY_ITERATION
 from rlsim.algorithms.planning.value_iteration import VALUE_ITERATION
@@ -61,9 +62,13 @@ ALGORITHMS: dict[str, Algorithm] = {
 
 
 def choose(text: str, /, **more: Any) -> Choice:
-    """The algorithm and parameters of `name:key=value,key=value`, with `more` parameters on top."""
-    name, _, listed = (part.strip() for part in text.partition(":"))
-    algorithm = ALGORITHMS.get(name.lower())
+    """The algorithm and parameters of `name:key=value,key=value`, with `more` parameters on top.
+
+    The name may be the path of a student's file. That is not read here: see `rlsim.algorithms.own.opening`.
+    """
+    own = split_agent(text)
+    name, listed = own or (part.strip() for part in text.partition(":")[::2])
+    algorithm = agent_named(name) if own else ALGORITHMS.get(name.lower())
     if algorithm is None:
         raise InputError(f"there is no algorithm {name!r}. {suggestion(name, ALGORITHMS)}")
     given: dict[str, Any] = {}

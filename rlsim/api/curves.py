@@ -1,10 +1,12 @@
 """Algorithms compared over many seeds."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from rlsim.algorithms.own.opening import agents_opened
 from rlsim.api.arguments import RunOptions, setup_for
 from rlsim.api.pictured import PicturedReport
 from rlsim.api.report import Progress, Rows
@@ -93,7 +95,7 @@ class Curves(PicturedReport, Mapping[str, Band]):
 
 def compare(
     world: WorldLike,
-    algorithms: str | Sequence[str],
+    algorithms: str | Sequence[str | PathLike[str]],
     *,
     runs: int = 100,
     episodes: int | None = None,
@@ -114,15 +116,16 @@ def compare(
         raise InputError(f"there is no option {unknown[0]!r}. {hint} A parameter goes in its text: sarsa:alpha=0.5")
     if threads is not None and not 1 <= threads <= MOST_THREADS:
         raise InputError(f"threads: should be from 1 to {MOST_THREADS}, not {threads}.")
-    texts = [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(algorithms))
+    texts = list(dict.fromkeys(map(fspath, [algorithms] if isinstance(algorithms, str) else algorithms)))
     comparison = Comparison.checked(
         {"algorithms": texts, "runs": runs, "episodes": episodes, "steps": steps, "sweeps": sweeps, "metric": metric}
         | {"study": study and {"parameter": study[0], "values": list(study[1])}}
     )
     world = load(world)
-    for compared in comparing.compare(setup_for(world, texts[:1], options), comparison, threads):
-        if progress:
-            progress(compared.progress)
+    with agents_opened(texts):
+        for compared in comparing.compare(setup_for(world, texts[:1], options), comparison, threads):
+            if progress:
+                progress(compared.progress)
     return Curves(world, compared)
 
 

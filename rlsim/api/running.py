@@ -1,10 +1,12 @@
 """One run of one algorithm."""
 
+from os import PathLike, fspath
 from typing import Any, cast
 
 from pydantic import Field
 
 from rlsim.algorithms.catalogue import choose
+from rlsim.algorithms.own.opening import agents_opened
 from rlsim.api.arguments import RunOptions, setup_for
 from rlsim.api.report import Progress
 from rlsim.api.result import Result
@@ -23,7 +25,7 @@ class _Length(Model):
 
 def run(
     world: WorldLike,
-    algorithm: str,
+    algorithm: str | PathLike[str],
     *,
     episodes: int | None = None,
     steps: int | None = None,
@@ -33,7 +35,8 @@ def run(
 ) -> Result:
     """Run an algorithm such as `"sarsa"` or `"sarsa:alpha=0.5"` until it reaches the first length that is given.
 
-    With no length, a planner runs until it converges and typed experience until it is used up.
+    With no length, a planner runs until it converges and typed experience until it is used up. The path of a
+    Python file runs that file, as an agent of your own.
 
     The other keywords are `seed`, `max_episode_steps`, `policy`, `experience`, `table`, `order` and `starts`, and the
     algorithm's parameters: `alpha=0.5`, `lambda_=0.9`.
@@ -41,11 +44,12 @@ def run(
     options = {key: keywords.pop(key) for key in RunOptions.__annotations__ if key in keywords}
     length = _Length.checked({"episodes": episodes, "steps": steps, "sweeps": sweeps}).model_dump(exclude_none=True)
     world = load(world)
-    setup = setup_for(world, [choose(algorithm, **keywords).text], cast(RunOptions, options))
 
     def report(counts: Counts) -> None:
         if progress:
             progress(max((getattr(counts, unit) / max(1, end) for unit, end in length.items()), default=0))
 
-    snapshot = finish(setup, Until(**length), report)
+    with agents_opened([text := fspath(algorithm)]):
+        setup = setup_for(world, [choose(text, **keywords).text], cast(RunOptions, options))
+        snapshot = finish(setup, Until(**length), report)
     return Result(world, Answer.learned(snapshot), snapshot)

@@ -3,12 +3,15 @@
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.algorithms.deep.rlhf import MOST_OUTCOMES, RLHF
 from rlsim.algorithms.learner import Learner
+from rlsim.algorithms.own.learner import OwnLearner
+from rlsim.algorithms.own.opening import Unopened, open_agents
 from rlsim.algorithms.planner import Planner
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.optimization.optimizer import Optimizer
 from rlsim.runs.episode_run import EpisodeRun
 from rlsim.runs.network_run import NetworkRun
+from rlsim.runs.own_run import OwnRun
 from rlsim.runs.problem import Problem
 from rlsim.runs.rlhf import FeedbackRun
 from rlsim.runs.run import Run
@@ -18,11 +21,13 @@ from rlsim.worlds.world import World
 
 
 def fitting(problem: Problem) -> list[Algorithm]:
-    return [algorithm for algorithm in ALGORITHMS.values() if not _misfit(algorithm, problem)]
+    return [algorithm for algorithm in (*ALGORITHMS.values(), *open_agents()) if not _misfit(algorithm, problem)]
 
 
 def check_fit(setup: Setup) -> None:
     for choice in setup.choices:
+        if isinstance(choice.algorithm, Unopened):
+            raise InputError(f"{choice.algorithm.title} is a Python program, and runs only once you open it yourself.")
         if reason := _misfit(choice.algorithm, setup.problem):
             others = ", ".join(algorithm.name for algorithm in fitting(setup.problem))
             raise InputError(f"{choice.algorithm.name} cannot run here: {reason}. Choose from {others}.")
@@ -36,6 +41,8 @@ def start(setup: Setup, measured: bool = True) -> Run:
     match setup.choice.algorithm:
         case Learner(name="dqn"):
             return NetworkRun(setup, measured)
+        case OwnLearner():
+            return OwnRun(setup, measured)
         case Learner():
             return EpisodeRun(setup, measured)
         case Planner():

@@ -17,6 +17,7 @@ from rlsim.mdp.sampling import arm_values
 from rlsim.runs.cohort import Cohort, Recording
 from rlsim.runs.comparison import Comparison
 from rlsim.runs.metrics import METRICS, gaps, rms_error, value_at_start
+from rlsim.runs.own_run import cohort_kind
 from rlsim.runs.pace import Pace
 from rlsim.runs.setup import Setup
 from rlsim.runs.start import start
@@ -53,7 +54,8 @@ class Trials:
 
     def __init__(self, setup: Setup, comparison: Comparison) -> None:
         self.setup, self._comparison, self._mdp = setup, comparison, setup.problem.mdp
-        self._pace = Pace(_SLICE_SECONDS)
+        self._cohort = cohort_kind(setup)
+        self._pace = Pace(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
         self._value_of = lru_cache(max(1, _POLICIES_REMEMBERED // (8 * self._mdp.pair_count)))(self._evaluate)
         self._together = isinstance(setup.choice.algorithm, Learner)
         self.block_size = self._block_size()
@@ -77,7 +79,7 @@ class Trials:
     def _logged(self, seeds: Ints, casualties: Casualties) -> Iterator[Piece]:
         comparison, kind = self._comparison, METRICS[self._comparison.metric]
         gap = self._gaps(seeds) if kind.exact else Recording().gap
-        cohort = Cohort(self.setup, seeds, Recording(bins=min(comparison.length, _CHUNK), measures=1, gap=gap))
+        cohort = self._cohort(self.setup, seeds, Recording(bins=min(comparison.length, _CHUNK), measures=1, gap=gap))
         log, total = cohort.memory.log[:, :, 0], np.zeros((len(seeds), 1))
         for first in range(0, comparison.length, _CHUNK):
             count = min(first + _CHUNK, comparison.length)
@@ -94,7 +96,7 @@ class Trials:
         self._count(cohort, casualties)
 
     def _sampled(self, seeds: Ints, casualties: Casualties) -> Iterator[Piece]:
-        cohort, counts = Cohort(self.setup, seeds, Recording()), counts_of(self._comparison)
+        cohort, counts = self._cohort(self.setup, seeds, Recording()), counts_of(self._comparison)
         values, arms = np.empty((len(seeds), len(counts))), self._arms(seeds)
         for point, count in enumerate(counts):
             yield from self._reach(cohort, int(count), Orders())

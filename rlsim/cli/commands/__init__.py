@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Protocol
 
-from rlsim.cli.commands import check, compare, convert, evaluate, homework, listing, optimize, render, run, solve
+from rlsim.cli.commands import agent, check, compare, convert, evaluate, homework, listing, optimize, render, run, solve
 
 
 class Command(Protocol):
@@ -22,5 +22,6 @@ COMMANDS: dict[str, Command] = {
     "render": render,
     "homework": homework,
     "convert": convert,
+    "agent": agent,
     "check": check,
 }

@@ -13,6 +13,7 @@ FEATURES = (
     "beginnings:Beginnings",
     "comparing:Comparing",
     "policies:Policies",
+    "agents:Agents",
     "recovery:Recovery",
     "revealing:Revealing",
     "polling:Polling",

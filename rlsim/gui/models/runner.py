@@ -80,6 +80,10 @@ class Runner(QObject):
             self._with_painted = wanted
             self._analyse()
 
+    def reanalyse(self) -> None:
+        """For when there are other algorithms that might fit."""
+        self._analyse()
+
     def reset(self) -> None:
         if self.analysis.fitting and self._prepare():
             self._run.start(self._setups)

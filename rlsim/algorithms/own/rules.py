@@ -1,0 +1,60 @@
+"""The rules of a student's agent in the episode loop. They are compiled, and call back into Python.
+
+So the agent meets the same world, draws and measures as a built-in one, and pays Python's price only for its own code.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from numba import types
+from numba.extending import intrinsic
+
+from rlsim.algorithms.actions import follow_policy
+from rlsim.algorithms.agent import DRAWN, NONE, Agent
+from rlsim.algorithms.episode_loop import Loop, episode_loop, one_update
+from rlsim.core.arrays import Ints, Record
+from rlsim.mdp.table import Table
+from rlsim.numerics.compiling import rule
+
+ACT, LEARN = range(2)
+
+
+class Hooks(NamedTuple):
+    addresses: Ints  # of the two C functions that `Pupil` makes; they are known only in the child
+
+
+@cache
+def own_loop(acts: bool, looks_ahead: bool) -> Loop:
+    return episode_loop(act if acts else follow_policy, one_update, update, looks_ahead, spreads=True)
+
+
+@rule
+def act(table: Table, agent: Agent[Hooks], state: int) -> int:
+    agent.now.manner = DRAWN
+    return int(_call(agent.own.addresses[ACT], (float(state),)))
+
+
+@rule
+def update(table: Table, agent: Agent[Hooks], step: Record) -> None:
+    """The hook answers with the entry that the step was taken from. A failure answers NaN, which stops the loop."""
+    last, ended, cut = agent.last, 1.0 * step.ended, 1.0 * step.cut
+    move = float(step.pair), step.reward, float(step.next_state), float(step.next_pair), ended, cut
+    last.new = _call(agent.own.addresses[LEARN], move)
+    last.state, last.pair, last.source = step.state, NONE, NONE
+    if len(agent.q) > 0:
+        last.pair, agent.q[step.pair] = step.pair, last.new
+        agent.pair_visits[step.pair] += 1
+    else:
+        agent.visits[step.state] += 1
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _call(context: Any, address: Any, numbers: Any) -> Any:
+    """Call the C function of doubles at an address. numba's own way to do so would keep the loop uncached."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = types.ExternalFunctionPointer(types.float64(*numbers), get_pointer=id)
+        function = builder.inttoptr(arguments[0], context.get_function_pointer_type(kind))
+        return builder.call(function, [builder.extract_value(arguments[1], place) for place in range(len(numbers))])
+
+    return types.float64(address, numbers), generate

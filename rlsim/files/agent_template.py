@@ -1,0 +1,13 @@
+"""The file that a student's own agent starts from."""
+
+from pathlib import Path
+
+from rlsim.core.errors import InputError
+from rlsim.core.resources import RESOURCES
+from rlsim.files.atomic import write_atomically
+
+
+def write_template(path: Path) -> None:
+    if path.suffix.lower() != ".py":
+        raise InputError(f"{path}: an agent is a Python file. End the name with .py.")
+    write_atomically(path, (RESOURCES / "agents/template.py").read_bytes())

@@ -1,0 +1,169 @@
+"""A student's agent held against a built-in algorithm, update by update, on the same transitions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from rlsim.algorithms.agent import NONE
+from rlsim.algorithms.catalogue import ALGORITHMS, choose
+from rlsim.algorithms.episode_loop import Orders
+from rlsim.algorithms.facts import Facts
+from rlsim.core.algorithm import Algorithm
+from rlsim.core.arrays import Flags, Floats, Record
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import Entry, Explanation, number
+from rlsim.core.progress import Until
+from rlsim.numerics.rows import row
+from rlsim.runs.cohort import Cohort, Recording
+from rlsim.runs.own_run import OwnCohort
+from rlsim.runs.setup import Setup
+from rlsim.runs.start import check_fit
+
+USUAL_STEPS, MOST_STEPS = 2_000, 1_000_000
+TOLERANCE = 1e-9  # of the larger of 1 and the number: another order of arithmetic rounds differently
+
+REFERENCES = "q-learning", "sarsa", "expected-sarsa", "mc-on-policy", "td-prediction", "mc-prediction"
+_LONGEST_EPISODE = 200  # so that a method that waits for an episode's end makes some updates
+
+
+@dataclass(frozen=True)
+class Difference:
+    entry: Entry
+    name: str  # of the entry: "Q(2,0, up)"
+    move: str  # the transition, in words
+    before: float
+    yours: float
+    expected: float
+    explanation: Explanation | None  # of the built-in's update of this entry, if it made one
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The outcome of a check. `difference` is None if the tables were the same after every step."""
+
+    agent: str
+    reference: str  # as `-a` takes it
+    steps: int
+    changes: int  # the steps after which the tables agreed, and were not what they had been
+    difference: Difference | None
+
+    @property
+    def agrees(self) -> bool:
+        return self.difference is None
+
+    @property
+    def verdict(self) -> str:
+        if self.difference:
+            return (
+                f"{self.agent} first differs from {self.reference} at step {self.steps:,}, in {self.difference.name}."
+            )
+        steps = f"{self.steps:,} steps, {self.changes:,} of which changed the table"
+        return f"{self.agent} agrees with {self.reference} after each of {steps}."
+
+    @property
+    def details(self) -> list[str]:
+        """The step, and both numbers, to as many digits as tell them apart."""
+        if not (found := self.difference):
+            return []
+        digits = next((each for each in range(6, 17) if number(found.yours, each) != number(found.expected, each)), 17)
+        equation = found.explanation.equation if found.explanation else None
+        working = f" = {equation.arithmetic(6)}" if equation else ", as before"
+        return [
+            found.move,
+            f"{self.agent}: {number(found.yours, digits)}, from {number(found.before, digits)}",
+            f"{self.reference}: {number(found.expected, digits)}{working}",
+        ]
+
+    def __str__(self) -> str:
+        return "\n".join([self.verdict, *self.details])
+
+
+def references_for(agent: Algorithm) -> list[Algorithm]:
+    """The built-in algorithms that keep the same kind of table."""
+    return [ALGORITHMS[name] for name in REFERENCES if ALGORITHMS[name].predicts == agent.predicts]
+
+
+def check(setup: Setup, against: str, steps: int, progress: Callable[[float], None]) -> Checked:
+    """The built-in chooses the actions, starts from the agent's own table, and takes those of its parameters that have
+    the same names."""
+    if not 1 <= steps <= MOST_STEPS:
+        raise InputError(f"steps: should be from 1 to {MOST_STEPS:,}, not {steps}.")
+    check_fit(setup)
+    setup = setup.changed(max_episode_steps=setup.options.max_episode_steps or _LONGEST_EPISODE)
+    model = setup.changed(algorithms=(reference_text(setup, against),))
+    yours = OwnCohort(setup, np.array([setup.options.seed]), Recording())
+    yours.refresh()
+    initial = yours.table.copy()
+    script = _transitions(_begun(model, initial, Recording(moves=1 << steps.bit_length())), steps)
+    yours.course = yours.course._replace(script=script)
+    theirs, changes, difference = _begun(model, initial, Recording()), 0, None
+    for count in range(1, len(script) + 1):
+        before = _table(theirs).copy()
+        for cohort in yours, theirs:
+            cohort.advance(Until(steps=count), Orders())
+        yours.refresh()
+        if _differing(yours.table[0], _table(theirs)).any():
+            difference = _difference(yours.table[0], _table(theirs), _begun(model, initial, Recording()), count)
+            break
+        changes += bool((before != _table(theirs)).any())
+        progress(count / len(script))
+    if not (difference or changes):
+        raise InputError(
+            f"no value changed in {len(script):,} steps, so the check shows nothing. Give it more steps, or a world "
+            "whose rewards come sooner, such as cliff-walking."
+        )
+    return Checked(setup.choice.algorithm.title, model.choice.text, count, changes, difference)
+
+
+def reference_text(setup: Setup, against: str) -> str:
+    """The built-in's text. A parameter that `against` gives comes before the agent's."""
+    agent, asked = setup.choice.algorithm, choose(against)
+    if asked.algorithm not in (fitting := references_for(agent)):
+        keeps = "has no act, and so learns state values" if agent.predicts else "learns action values"
+        raise InputError(f"{agent.title} {keeps}. Check it against {', '.join(each.name for each in fitting)}.")
+    typed = asked.parameters.model_dump(exclude_unset=True)
+    shared = asked.parameters.model_dump().keys() - typed.keys()
+    own = {key: value for key, value in setup.choice.parameters.model_dump().items() if key in shared}
+    return choose(against, **own).text
+
+
+def _begun(model: Setup, initial: Floats, recording: Recording) -> Cohort:
+    cohort = Cohort(model, np.array([model.options.seed]), recording)
+    _table(cohort)[:] = initial[0]
+    return cohort
+
+
+def _table(cohort: Cohort) -> Floats:
+    agent = cohort.memory.agent
+    return cast(Floats, agent.values[0] if cohort.learner.predicts else agent.q[0])
+
+
+def _transitions(cohort: Cohort, steps: int) -> Record:
+    cohort.advance(Until(steps=steps), Orders())
+    return cohort.memory.moves[0, : cohort.memory.agent.now["steps"][0]]
+
+
+def _differing(yours: Floats, expected: Floats) -> Flags:
+    return ~(np.abs(yours - expected) <= TOLERANCE * np.maximum(1, np.abs(expected)))
+
+
+def _difference(yours: Floats, expected: Floats, replay: Cohort, count: int) -> Difference:
+    """Replay the built-in's updates at this step, to find the first that the agent got wrong. Failing that, the agent
+    changed an entry that the built-in left alone."""
+    replay.advance(Until(steps=count - 1), Orders())
+    mdp, run, predicts = replay.mdp, row(replay.memory, 0), replay.learner.predicts
+    facts, before, wrong = Facts(mdp, run.agent, run.moves[0]), _table(replay).copy(), _differing(yours, expected)
+    place, explanation = int(wrong.argmax()), None
+    while not explanation and (run.agent.now.steps < count or run.agent.now.due > 0):
+        replay.advance(Until(ticks=int(run.agent.now.ticks) + 1), Orders())
+        last = run.agent.last
+        updated = int(last.state if predicts else last.pair)
+        made = last.tick == run.agent.now.ticks and last.state != NONE
+        if made and wrong[updated] and _table(replay)[updated] == expected[updated]:  # the entry's last, of several
+            place, explanation = updated, replay.learner.explain(facts)
+    entry = Entry(place) if predicts else facts.entry(place)
+    name = f"{'V' if predicts else 'Q'}({facts.name(entry.state, entry.pair)})"
+    move = facts.move() + (facts.next_action() if replay.learner.looks_ahead else "")
+    return Difference(entry, name, move, float(before[place]), float(yours[place]), float(expected[place]), explanation)

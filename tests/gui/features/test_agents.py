@@ -1,0 +1,83 @@
+"""A student's own agent in the window."""
+
+from rlsim.gui.features import agents
+from rlsim.gui.features.agents import Agents
+from rlsim.gui.features.comparing import Comparing
+from tests.agents import TARGET_LINE, doing, written
+
+PATIENCE_MS = 120_000
+
+
+def test_write_run_check_edit_and_compare(open_window, settle, qtbot, tmp_path, monkeypatch):
+    window, path = open_window(), tmp_path / "mine.py"
+    session, feature = window.session, window.feature(Agents)
+    monkeypatch.setattr(agents, "ask_save_path", lambda *_: path)
+    window.commands["agent-new"].trigger()
+    session.run.run_to("episodes", 300)
+    settle(session)
+    assert window.workspace.algorithm.chooser.currentText() == "mine.py"
+    assert session.board.snapshot.tables.values.max() > 0.5
+    assert "policy-value" in session.board.snapshot.curves
+
+    window.workspace.algorithm.form.controls["own_epsilon"].edited.emit(0.3, None)
+    assert session.options.algorithms == (f"{path}:epsilon=0.3",)
+    edits = {", epsilon=0.1": "", "= epsilon": "= 0.1; print('made')", "target = reward": "target = 1 + reward"}
+    with qtbot.waitSignal(feature.files.reloaded):
+        written(path, edits)
+    settle(session)
+    assert session.board.snapshot.counts.ticks == 0
+    assert list(window.workspace.algorithm.form.controls) == ["own_alpha"]
+    qtbot.waitUntil(lambda: "made" in feature.panel.output.toPlainText())
+
+    window.commands["check-q-learning"].trigger()
+    qtbot.waitUntil(
+        lambda: "first differs from q-learning at step 1" in feature.panel.answer.text(), timeout=PATIENCE_MS
+    )
+    assert "mine.py: 0.096, from 0\nq-learning: −0.004 =" in feature.panel.detail.text()
+    assert [mark.text for mark in session.board.marks] == ["differs"]
+
+    with qtbot.waitSignal(feature.files.reloaded):
+        written(path)
+    window.commands["agent-compare"].trigger()
+    tally = window.feature(Comparing).tally
+    qtbot.waitUntil(lambda: tally.settled, timeout=PATIENCE_MS)
+    assert [band.runs for band in tally.latest.bands] == [20, 20]
+
+
+def test_a_crash_leaves_the_window_alive_and_saving_mends_it(open_window, settle, qtbot, tmp_path):
+    window, path = open_window(), tmp_path / "mine.py"
+    session, feature = window.session, window.feature(Agents)
+    feature.open(doing(path, "import ctypes; ctypes.string_at(0)"))
+    session.run.step()
+    settle(session)
+    assert f"mine.py, line {TARGET_LINE}: its process crashed" in window.banners.text("told")
+    with qtbot.waitSignal(feature.files.reloaded):
+        doing(path, "oops(")
+    assert "SyntaxError" in window.banners.text("told")
+    with qtbot.waitSignal(feature.files.reloaded):
+        written(path)
+    session.run.step()
+    settle(session)
+    assert session.board.snapshot.counts.steps == 1
+    [process] = feature.latest.program.processes
+    window.close()
+    assert process.child.poll() is not None
+
+
+def test_a_scene_asks_before_it_runs_even_an_agent_that_was_open(open_window, settle, tmp_path):
+    window, trace = open_window(), tmp_path / "it ran"
+    session = window.session
+    window.feature(Agents).open(
+        written(tmp_path / "a.py", {"import random": f"import random; open({str(trace)!r}, 'w')"})
+    )
+    settle(session)
+    scene = session.capture()
+    trace.unlink()
+    session.load(*scene)
+    session.run.play()
+    settle(session)
+    assert not trace.exists()
+    window.banners.shown["agent"].buttons["Run it"].click()
+    settle(session)
+    assert trace.exists()
+    assert (window.banners.text("agent"), session.board.snapshot.setup.choice.algorithm.title) == ("", "a.py")
