@@ -8,6 +8,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import QEventLoop, QTimer
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from rlsim.files.library import builtin
 from rlsim.gui.features.comparing import Comparing
+from rlsim.gui.models.background import Background
 from rlsim.gui.models.contests import Mode
 from rlsim.gui.widgets.controls import Number
 from rlsim.gui.window import MainWindow
@@ -36,6 +38,12 @@ def wait_until(condition: Callable[[], object], beats: list[float]) -> None:
     timer.start()
     loop.exec()
     timer.stop()
+
+
+def is_idle(page: Comparing, not_before: float) -> bool:
+    """Opening a world sets off other work a moment later, such as finding where its policy flips."""
+    busy = any(background.busy for background in page.session.findChildren(Background))
+    return time.perf_counter() > not_before and page.session.settled and page.tally.settled and not busy
 
 
 def move_slider(page: Comparing, notches: int) -> tuple[float, float, float, float]:
@@ -78,10 +86,10 @@ def main() -> None:
     print(f"{'':20}{'first curves':>14}{'complete':>14}{'longest stall':>14}{'CPU':>14}")
     for name in WORLDS:
         window.session.load(builtin(name))
-        wait_until(lambda: window.session.settled and page.tally.settled, [])
+        wait_until(partial(is_idle, page, time.perf_counter() + 0.5), [])
         times = [move_slider(page, (-1) ** turn) for turn in range(REPEATS + 1)][1:]
         print(f"{name:20}" + "".join(f"{statistics.median(each):14.0f}" for each in zip(*times, strict=True)))
-    window.session.close()
+    window.close()
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ class BanditCanvas(Canvas):
 
     def paint_over(self, qpainter: QPainter) -> None:
         arcade, theme = self.arcade, self.theme
-        if arcade.arms and (arcade.truth or self.hasFocus()):
+        if arcade.arms and not arcade.short and (arcade.truth or self.hasFocus()):
             fill_with(qpainter, faded(theme.accent, 0.06))
             qpainter.drawRoundedRect(arcade.column(self.arm, arcade.plot), 6, 6)
         qpainter.setPen(pen(theme.ink, 1.5))
