@@ -30,7 +30,7 @@ class RunOptions(TypedDict, total=False):
     seed: int
     max_episode_steps: int | None
     policy: PolicyLike  # what prediction evaluates, and where policy iteration starts
-    experience: str | Path | Iterable[Sequence[Any]] | None  # rows of episode, state, action, reward, next state
+    experience: str | Path | Iterable[Sequence[Any] | Mapping[str, Any]] | None  # with a CSV file's columns
     table: str | Path | Mapping[str, Any] | None  # starting values, as {"values": ...} or {"q": ...}
     order: Sequence[str]  # the states that a sweep takes first
     starts: Sequence[str]  # the states in which episodes begin

@@ -8,12 +8,15 @@ from typing import Any, NamedTuple
 
 from rlsim.api.arguments import PolicyLike, is_word, named_policy
 from rlsim.api.report import Report, Rows
+from rlsim.api.result import Result
 from rlsim.api.views import ByState, q_view, values_view
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
 from rlsim.files.json_text import json_number
 from rlsim.files.opened import counted
+from rlsim.files.policy_file import read_seed
 from rlsim.files.reading import located
 from rlsim.mdp.policies import painted_policy, policy_from_names, uniform_policy
 from rlsim.mdp.table import MDP
@@ -99,7 +102,15 @@ def evaluate(world: WorldLike, policy: PolicyLike, *, seed: int = 0) -> Evaluati
         exact = problem.exact
     chances = _chances(policy, problem)
     with located(policy if isinstance(policy, str | Path) else ""):
+        if problem.mdp.unknown_means and (own := _seed_of(policy)) not in (None, seed):
+            raise InputError(f"it was made for the arms that seed {own!r:.30} draws, not seed {seed}. Give that seed.")
         return Evaluation(world, problem.mdp, judge(problem.mdp, chances, exact))
+
+
+def _seed_of(policy: PolicyLike) -> Any:
+    if isinstance(policy, Result):
+        return policy.source.get("seed")
+    return read_seed(policy) if isinstance(policy, str | Path) and not is_word(policy) else None
 
 
 def _chances(policy: PolicyLike, problem: Problem) -> Floats:

@@ -1,6 +1,6 @@
 """Typed experience: a table with the columns episode, state, action, reward and next_state."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -31,10 +31,11 @@ def parse_experience(text: str, mdp: MDP | None = None) -> tuple[Transition, ...
     return _transitions(sheet_from(text), mdp, "")
 
 
-def typed_experience(rows: Iterable[Sequence[Any]], mdp: MDP) -> tuple[Transition, ...]:
-    """The same from Python, as rows of episode, state, action, reward and next state."""
+def typed_experience(rows: Iterable[Sequence[Any] | Mapping[str, Any]], mdp: MDP) -> tuple[Transition, ...]:
+    """The same from Python, as rows of episode, state, action, reward and next state, or as dictionaries of those."""
+    cells = ([row.get(name) for name in _HEADINGS] if isinstance(row, Mapping) else row for row in rows)
     with located("experience"):
-        return parse_experience(csv_text(list(_HEADINGS), rows), mdp)
+        return parse_experience(csv_text(list(_HEADINGS), cells), mdp)
 
 
 def _transitions(sheet: Sheet, mdp: MDP | None, where: str) -> tuple[Transition, ...]:

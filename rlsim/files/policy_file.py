@@ -1,6 +1,7 @@
 """The policy file: a policy with its values, its world and where it came from."""
 
 import json
+from collections.abc import Mapping
 from itertools import compress, pairwise
 from operator import add
 from pathlib import Path
@@ -18,7 +19,7 @@ from rlsim.files.atomic import write_atomically
 from rlsim.files.json_text import check_version, json_block, json_object, json_text, parse_json
 from rlsim.files.reading import located, read_bytes
 from rlsim.files.spelling import Spelling
-from rlsim.files.tables import Sheet, sheet_from
+from rlsim.files.tables import Sheet, read_sheet, sheet_from
 from rlsim.files.world_file import subject_data
 from rlsim.mdp.policies import NamedPolicy
 from rlsim.mdp.table import MDP
@@ -82,6 +83,13 @@ def read_policy(path: str | Path, mdp: MDP | None = None) -> Choices:
         return parse_policy(read_bytes(path), mdp)
 
 
+def read_seed(path: str | Path) -> Any:
+    """The seed that a policy file says that it was made with, if it does."""
+    sheet = read_sheet(path)
+    source = parse_json(sheet.text).get("source") if sheet.is_json else None
+    return source.get("seed") if isinstance(source, dict) else None
+
+
 def parse_policy(data: bytes | str, mdp: MDP | None = None) -> Choices:
     sheet = sheet_from(data)
     policy = _from_json(parse_json(sheet.text)) if sheet.is_json else _from_table(sheet)
@@ -90,6 +98,8 @@ def parse_policy(data: bytes | str, mdp: MDP | None = None) -> Choices:
 
 def policy_in(data: Any) -> Choices:
     """What stands under a file's "policy", checked. A state may be given as null, as a terminal one often is."""
+    if isinstance(data, Mapping):
+        data = {_name(state): _name(each) if isinstance(each, np.integer) else each for state, each in data.items()}
     return {
         state: dict.fromkeys(choice, 1 / len(set(choice))) if isinstance(choice, tuple) else choice
         for state, choice in PolicyFile.checked({"policy": data}).policy.items()
@@ -111,6 +121,11 @@ def respelt(policy: NamedPolicy, mdp: MDP) -> Choices:
         else:
             choices[state] = {spelling.action(action): chance for action, chance in choice.items()}
     return choices
+
+
+def _name(key: Any) -> str:
+    """In Python a state may be a number, or a cell as a tuple."""
+    return ",".join(map(str, key)) if isinstance(key, tuple) else str(key)
 
 
 def _from_json(data: dict[str, Any]) -> Choices:

@@ -47,19 +47,18 @@ def fitting_metrics(setup: Setup, comparison: Comparison) -> list[Metric]:
     return [name for name in get_args(Metric) if not any(_misfit(name, each, setup, comparison) for each in algorithms)]
 
 
-def optimum(setup: Setup, comparison: Comparison) -> float | None:
-    """What an optimal policy gets in the mean, or for prediction the policy being evaluated."""
-    mdp, metric, predicts = setup.problem.mdp, comparison.metric, setup.choice.algorithm.predicts
+def optimum(setups: list[Setup], comparison: Comparison) -> float | None:
+    """What an optimal policy gets in the mean, or where all of them predict, the policy being evaluated."""
+    setup, algorithms = setups[0], [each.choice.algorithm for each in setups]
+    mdp, metric, predicts = setup.problem.mdp, comparison.metric, all(each.predicts for each in algorithms)
     if metric == "optimal-action":
-        return 1.0
-    per_step = metric == "return" and comparison.unit == "steps" and not mdp.is_bandit
-    if metric not in ("return", "discounted-return", "policy-value") or per_step:
+        return None if predicts else 1.0
+    if metric != "policy-value" and not _earned_from_start(setups, comparison):
         return None
     if mdp.unknown_means is not None:
-        seeds = np.arange(min(comparison.runs, _MOST_SEEDS_FOR_OPTIMUM), dtype=np.uint64) + np.uint64(
-            setup.options.seed
-        )
-        return float(arm_values(mdp, seeds).max(axis=1).mean())
+        count = min(comparison.runs, _MOST_SEEDS_FOR_OPTIMUM)
+        arms = arm_values(mdp, np.arange(count, dtype=np.uint64) + np.uint64(setup.options.seed))
+        return float((arms @ setup.given_policy() if predicts else arms.max(axis=1)).mean())
     try:
         exact = setup.reference() if predicts else setup.problem.exact
         if metric == "return" and mdp.gamma < 1:
@@ -68,6 +67,14 @@ def optimum(setup: Setup, comparison: Comparison) -> float | None:
         return None
     best = value_at_start(setup, exact.values)
     return best if np.isfinite(best) else None
+
+
+def _earned_from_start(setups: list[Setup], comparison: Comparison) -> bool:
+    """Whether the metric is the return of whole episodes that begin where the world's do."""
+    if comparison.metric not in ("return", "discounted-return"):
+        return False
+    anywhere = any(getattr(setup.choice.algorithm, "explores_starts", False) for setup in setups)
+    return setups[0].problem.mdp.is_bandit or not (comparison.unit == "steps" or anywhere)
 
 
 def _misfit(metric: str, algorithm: Algorithm, setup: Setup, comparison: Comparison) -> str:

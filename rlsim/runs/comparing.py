@@ -53,7 +53,7 @@ def compare(setup: Setup, comparison: Comparison, threads: int | None = None) ->
     runs = 1 if comparison.sweeps else comparison.runs  # a planner has no luck to average out
     table = [[_Entrant(Trials(each, comparison), runs, Moments(points)) for each in group] for group in groups]
     everyone = [entrant for group in table for entrant in group]
-    best, began = optimum(groups[0][0], comparison), time.perf_counter()
+    best, began = optimum([group[0] for group in groups], comparison), time.perf_counter()
     bands: tuple[Band, ...] = ()
     for progress, sharper in _work(everyone, comparison, setup.options.seed, threads or os.cpu_count() or 1):
         if sharper:

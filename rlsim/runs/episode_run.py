@@ -12,10 +12,11 @@ from rlsim.core.arrays import Flags, Record
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation
 from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.core.words import counted
 from rlsim.mdp.policies import greedy_actions
 from rlsim.numerics.rows import row
 from rlsim.runs.cohort import UNWATCHED, Cohort, Recording
-from rlsim.runs.kernel_run import KernelRun, mend
+from rlsim.runs.kernel_run import KernelRun, mend, pausing_state
 from rlsim.runs.learned import learned_tables
 from rlsim.runs.logs import BINS, capacity_at, fold, shift_at
 from rlsim.runs.metrics import gaps, logged_curves
@@ -43,11 +44,10 @@ class EpisodeRun(KernelRun):
 
     def advance(self, until: Until, watch: Watch) -> Stop:
         unit = "steps" if self._by_step else "episodes"
-        watched = watch.state if watch.pause_on_update and watch.state >= 0 else Orders().watched
         were_best = self._best_actions() if watch.pause_on_policy_change else UNWATCHED
         while True:
             full = capacity_at(self._logged)
-            orders = Orders(self._by_step, log_shift=shift_at(self._logged), watched=watched)
+            orders = Orders(self._by_step, log_shift=shift_at(self._logged), watched=pausing_state(watch))
             self._cohort.advance(until._replace(**{unit: min(getattr(until, unit), full)}), orders, were_best)
             self.stop = Stop(self._cohort.stops[0])
             if self._logged < full:
@@ -119,11 +119,12 @@ class EpisodeRun(KernelRun):
     def _message(self) -> str:
         now, said = self.now, []
         if self.stop is Stop.DIVERGED:
-            said.append(f"The values diverged at step {now.steps:,}. Go back, and try a smaller step size.")
+            said.append(f"The values diverged at step {now.steps:,}. Try a smaller step size, or smaller rewards.")
         if self.stop is Stop.EXHAUSTED:
             said.append("The typed experience is used up.")
         if now.cut and self._by_step and not self.setup.options.experience:
-            said.append(f"This world has no end, so episodes are cut at {self._cohort.course.longest_episode:,} steps.")
+            longest = counted(self._cohort.course.longest_episode, "step")
+            said.append(f"This world has no end, so episodes are cut at {longest}.")
         elif now.cut:
             said.append(f"{now.cut:,} of {now.episodes:,} episodes {'was' if now.cut == 1 else 'were'} cut short.")
         if now.cut and self._learner.whole_episodes:

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from rlsim.algorithms.episode_loop import Orders
 from rlsim.algorithms.memory import Blank, Span
 from rlsim.core.arrays import Floats, Record
 from rlsim.core.explanation import Explanation
@@ -106,6 +107,11 @@ class KernelRun(ABC):
     def _become(self, run: Self) -> None:
         self.__dict__ = run.__dict__
         self.advance(Until(ticks=0), Watch())
+
+
+def pausing_state(watch: Watch) -> int:
+    """The state whose update stops a kernel, as `Orders` takes it."""
+    return watch.state if watch.pause_on_update and watch.state >= 0 else Orders().watched
 
 
 def mend(mdp: MDP, values: Floats, policy: Floats) -> None:

@@ -19,6 +19,10 @@ class Problem:
         self._exact: Solution | InputError | None = None
         self._compiling, self._solving = Lock(), Lock()
 
+    def __reduce__(self) -> tuple[type["Problem"], tuple[Subject, int]]:
+        """Locks cannot be copied, and users' scripts hand worlds to other processes."""
+        return Problem, (self.subject, self.seed)
+
     @property
     def mdp(self) -> MDP:
         """The table, with this seed's means where the world draws them. An `InputError` names a world's faults."""

@@ -13,13 +13,14 @@ from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation, number
 from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.core.words import counted
 from rlsim.mdp.policies import greedy_actions
 from rlsim.mdp.ties import earning_policy
 from rlsim.numerics.rows import row
 from rlsim.numerics.settings import settings
 from rlsim.runs.cohort import UNWATCHED
 from rlsim.runs.givens import initial_values, sweep_order
-from rlsim.runs.kernel_run import KernelRun, mend
+from rlsim.runs.kernel_run import KernelRun, mend, pausing_state
 from rlsim.runs.logs import BINS, binned, capacity_at, fold, shift_at
 from rlsim.runs.readout import greedy
 from rlsim.runs.setup import Setup
@@ -52,12 +53,11 @@ class SweepRun(KernelRun):
         self.now, self.last = self._plan.now, self._plan.last
 
     def advance(self, until: Until, watch: Watch) -> Stop:
-        watched = watch.state if watch.pause_on_update and watch.state >= 0 else Orders().watched
         watching = watch.pause_on_policy_change and not self._planner.predicts
         were_best = greedy_actions(self.mdp, self._plan.q, TIE) if watching else UNWATCHED
         while True:
             sweeps = int(self.now.sweeps)
-            full, orders = capacity_at(sweeps), Orders(log_shift=shift_at(sweeps), watched=watched)
+            full, orders = capacity_at(sweeps), Orders(log_shift=shift_at(sweeps), watched=pausing_state(watch))
             limit = until._replace(sweeps=min(until.sweeps, full))
             self.stop = Stop(self._planner.loop(self.mdp.table, self._order, self._memory, limit, orders, were_best))
             if self.now.sweeps < full:
@@ -110,7 +110,7 @@ class SweepRun(KernelRun):
         if not self.stop.final:
             return ""
         how = {Stop.CONVERGED: "Converged", Stop.EXHAUSTED: "Gave up, still changing,", Stop.DIVERGED: "Diverged"}
-        return f"{how[self.stop]} after {self.now.sweeps:,} sweeps. {self._difference()}".strip()
+        return f"{how[self.stop]} after {counted(self.now.sweeps, 'sweep')}. {self._difference()}".strip()
 
     def _difference(self) -> str:
         """At γ = 1 the book's methods can settle on a wrong answer, or on none."""

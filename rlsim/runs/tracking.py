@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -68,39 +69,24 @@ class Tracking:
         """The snapshot with its references, and with these curves after its own most telling ones."""
         setup = snapshot.setup
         reference, soft = _reference(setup), self._soft_reference(setup)
-        samples = [sample for sample in self._samples if sample.counts.ticks < snapshot.counts.ticks]
-        here = (sample for sample in self._samples if sample.counts.ticks == snapshot.counts.ticks)
-        samples.append(
-            replace(self._measure(snapshot, watch, judge=False), policy_value=_policy_value_of(next(here, None)))
-        )
-        unit, name = unit_of(setup), "Vπ" if setup.choice.algorithm.predicts else "V*"
-        x = np.array([getattr(sample.counts, unit) for sample in samples], float)
-        x_label, on_scale = count_name(setup, unit), setup.choice.algorithm.true_scale
-
-        def series(values: list[float], label: str = "") -> Series:
-            y = np.array(values)
-            return Series(x[~np.isnan(y)], y[~np.isnan(y)], label)
-
+        samples, name = self._up_to(snapshot, watch), _reference_name(setup)
         curves = dict(list(snapshot.curves.items())[: 3 if setup.problem.mdp.is_bandit else 1])
-        if reference and on_scale:
-            errors = (series([sample.error for sample in samples], name if soft else ""),)
-            errors += (series([sample.soft_error for sample in samples], "best ε-soft"),) * bool(soft)
-            curves["rms-error"] = Curve(f"RMS error against exact {name}", x_label, errors, exact=True)
-        if reference and _judged(setup):
-            values = (series([sample.policy_value for sample in samples]),)
-            levels = {"optimal": value_at_start(setup, reference.values)}
-            curves["policy-value"] = Curve(METRICS["policy-value"].title, x_label, values, levels, exact=True)
+        if reference:
+            curves |= _exact_curves(setup, samples, reference, bool(soft))
         curves |= snapshot.curves
         if soft and (first := next(iter(curves.values()))).levels:
             levels = {**first.levels, "best ε-soft": value_at_start(setup, soft.values)}
             curves[next(iter(curves))] = replace(first, levels=levels)
         if 0 <= watch.state < setup.problem.mdp.state_count:
-            state = setup.problem.mdp.states[watch.state]
-            levels = {"exact": float(reference.values[watch.state])} if reference and on_scale else {}
-            curves["watched"] = Curve(
-                f"Value of {state}", x_label, (series([_value(each, state) for each in samples]),), levels
-            )
+            curves["watched"] = _watched_curve(setup, samples, watch.state, reference)
         return replace(snapshot, curves=curves, reference=reference, reference_name=name, soft_reference=soft)
+
+    def _up_to(self, snapshot: Snapshot, watch: Watch) -> list[_Sample]:
+        """The earlier samples, and one of this moment, whose policy is not evaluated again."""
+        tick, present = snapshot.counts.ticks, self._measure(snapshot, watch, judge=False)
+        judged = next((sample for sample in self._samples if sample.counts.ticks == tick), present)
+        earlier = [sample for sample in self._samples if sample.counts.ticks < tick]
+        return [*earlier, replace(present, policy_value=judged.policy_value)]
 
     def _measure(self, snapshot: Snapshot, watch: Watch, judge: bool) -> _Sample:
         setup, tables = snapshot.setup, snapshot.tables
@@ -131,6 +117,37 @@ def unit_of(setup: Setup) -> Unit:
     return "steps" if unit == "episodes" and not setup.problem.mdp.can_end else unit
 
 
+def _exact_curves(setup: Setup, samples: list[_Sample], reference: Solution, soft: bool) -> dict[str, Curve]:
+    curves, name, x_label = {}, _reference_name(setup), count_name(setup, unit_of(setup))
+    if setup.choice.algorithm.true_scale:
+        errors = [_series(setup, samples, lambda sample: sample.error, name if soft else "")]
+        if soft:
+            errors.append(_series(setup, samples, lambda sample: sample.soft_error, "best ε-soft"))
+        curves["rms-error"] = Curve(f"RMS error against exact {name}", x_label, tuple(errors), exact=True)
+    if _judged(setup):
+        values = _series(setup, samples, lambda sample: sample.policy_value)
+        levels = {"optimal": value_at_start(setup, reference.values)}
+        curves["policy-value"] = Curve(METRICS["policy-value"].title, x_label, (values,), levels, exact=True)
+    return curves
+
+
+def _watched_curve(setup: Setup, samples: list[_Sample], state: int, reference: Solution | None) -> Curve:
+    name = setup.problem.mdp.states[state]
+    levels = {"exact": float(reference.values[state])} if reference and setup.choice.algorithm.true_scale else {}
+    values = _series(setup, samples, lambda sample: _value(sample, name))
+    return Curve(f"Value of {name}", count_name(setup, unit_of(setup)), (values,), levels)
+
+
+def _series(setup: Setup, samples: list[_Sample], measure: Callable[[_Sample], float], label: str = "") -> Series:
+    unit = unit_of(setup)
+    x, y = np.array([(getattr(sample.counts, unit), measure(sample)) for sample in samples], float).T
+    return Series(x[~np.isnan(y)], y[~np.isnan(y)], label)
+
+
+def _reference_name(setup: Setup) -> str:
+    return "Vπ" if setup.choice.algorithm.predicts else "V*"
+
+
 def _reference(setup: Setup) -> Solution | None:
     try:
         return setup.reference()
@@ -149,11 +166,8 @@ def _policy_value(setup: Setup, tables: Tables) -> float:
         return math.nan
 
 
-def _policy_value_of(sample: _Sample | None) -> float:
-    return sample.policy_value if sample else math.nan
-
-
 def _value(sample: _Sample, name: str) -> float:
     state = sample.names.find(name)
-    missing = state is None or (isinstance(sample.values, dict) and state not in sample.values)
-    return math.nan if state is None or missing else float(sample.values[state])
+    if state is None or (isinstance(sample.values, dict) and state not in sample.values):
+        return math.nan
+    return float(sample.values[state])

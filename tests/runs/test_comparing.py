@@ -75,6 +75,17 @@ def test_infinite_values_are_counted_and_left_out_of_the_mean():
     assert "no finite value" in found.notes[0]
 
 
+def test_the_optimum_is_one_that_every_curve_can_be_held_against():
+    def level(subject, *algorithms):
+        return compared(subject, *algorithms, runs=2, episodes=1).optimum
+
+    assert level("small-grid", "td-prediction", "sarsa") == level("small-grid", "sarsa") == pytest.approx(-2)
+    assert level("small-grid", "td-prediction") == pytest.approx(-256 / 14)
+    assert level("cliff-walking", "sarsa", "mc-exploring-starts") is None
+    arms = [ran("ten-armed-testbed", "ucb", steps=0, seed=seed).setup.problem.exact.q for seed in (0, 1)]
+    assert level("ten-armed-testbed", "td-prediction") == pytest.approx(np.mean(arms))
+
+
 def test_diverged_and_cut_runs_are_counted():
     wild = graph(("a", "go", "a", 1, 0.9), ("a", "go", "b", 0, 0.1), ("b", "go", "a", -5), gamma=1)
     found = compared(wild, "td-prediction:alpha=1,lambda=1", "td-prediction", runs=5, steps=25_000)
