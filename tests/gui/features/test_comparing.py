@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 
 import rlsim
 from rlsim.core.errors import InputError
+from rlsim.drawing.bandit.arcade import Arcade
 from rlsim.files.library import builtin
 from rlsim.gui.features.comparing import Comparing
 from rlsim.gui.models.contests import Mode
@@ -240,3 +241,14 @@ def test_variants_of_a_world_follow_its_edits_and_their_own(open_page, finish, q
     assert [board.subject.step_reward for _, board in finish(page).boards] == [-0.5, -0.1]
     document.undo_stack.undo()
     assert [board.subject.step_reward for _, board in finish(page).boards] == [-0.1, -0.5, -0.1]
+
+
+def test_four_bandits_fit_a_small_screen(open_page, finish):
+    page = open_page(boards(*["epsilon-greedy"] * 4), "three-armed-bandit")
+    page.window.resize(1024, 768)
+    page.session.run.run_to("steps", 20)
+    area = finish(page).window.workspace.boards
+    for framed in area.live, *area.rivals:
+        arcade = Arcade(framed.view.area, framed.view.board, framed.view.theme)
+        assert area.rect().contains(framed.geometry())
+        assert arcade.machines.bottom() + 2 * arcade.line <= arcade.table.top()  # the counts under the machines
