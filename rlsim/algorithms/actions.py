@@ -32,12 +32,10 @@ def argmax(values: Floats, first: int, end: int, random: Stream) -> int:
     chosen, best, ties = first, values[at(first)], 1
     for pair in range(first + 1, end):
         value = values[at(pair)]
-        if value > best:
-            chosen, best, ties = pair, value, 1
-        elif value == best:
-            ties += 1
-            if below(random, ties) == 0:
-                chosen = pair
+        if value >= best:
+            ties = ties + 1 if value == best else 1
+            if ties == 1 or below(random, ties) == 0:
+                chosen, best = pair, value
     return chosen
 
 

@@ -74,7 +74,7 @@ class Trials:
             start(self.setup, measured=False)
             return 1
         memory = Cohort(self.setup, np.zeros(1, int), Recording()).size
-        return max(1, min(-(-self._comparison.runs // 8), 128, 2**25 // memory, 2**21 // self._comparison.length))
+        return max(1, min(-(-self._comparison.runs // 8), 256, 2**25 // memory, 2**21 // self._comparison.length))
 
     def _logged(self, seeds: Ints, casualties: Casualties) -> Iterator[Piece]:
         comparison, kind = self._comparison, METRICS[self._comparison.metric]

@@ -1,25 +1,16 @@
-"""DQN against a fully jitted JAX DQN: the same grid, network, batch, schedules and an update at every step.
-
-The peer is timed with both a one-hot product and a row lookup as its first layer, and the faster counts. Times are the
-least of several tries, in processor time, with compiling apart. Pin it to one core: `taskset -c 0 python ...`.
-"""
-
-import time
+"""A fully jitted JAX DQN with rlsim's default network, batch and schedules, and an update at every step."""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
-import rlsim
 from rlsim.algorithms.deep.dqn import Parameters
-from rlsim.files.library import builtin
-from rlsim.mdp.evaluate import evaluate
 from rlsim.numerics.schedules import parse
 
-STEPS, TRIES, USUAL = 50_000, 3, Parameters()
+USUAL = Parameters()
 
 
-def dense(mdp):
+def _dense(mdp):
     """The table as arrays [state, action, outcome]."""
     table = mdp.table
     pair = np.repeat(np.arange(mdp.pair_count), np.diff(table.first_outcome))
@@ -31,8 +22,9 @@ def dense(mdp):
     return [jnp.asarray(each) for each in (arrays[0].cumsum(axis=2), *arrays[1:])]
 
 
-def peer(mdp, lookup):
-    cumulative, next_states, rewards, ends = dense(mdp)
+def learner(mdp, steps, lookup):
+    """Gives the greedy actions. The first layer is a row `lookup`, or else a product with a one-hot vector."""
+    cumulative, next_states, rewards, ends = _dense(mdp)
     states, actions, start = mdp.state_count, len(mdp.action_names), int(mdp.start.argmax())
     _, first_lr, last_lr, span = parse(USUAL.lr)
 
@@ -72,36 +64,9 @@ def peer(mdp, lookup):
             (jax.random.normal(keys[1], (64, 64)) * (2 / 64) ** 0.5, jnp.zeros(64)),
             (jnp.zeros((64, actions)), jnp.zeros(actions)),
         ]
-        zeros, draws = jax.tree.map(jnp.zeros_like, theta), jax.random.uniform(keys[2], (STEPS, 3 + USUAL.batch))
+        zeros, draws = jax.tree.map(jnp.zeros_like, theta), jax.random.uniform(keys[2], (steps, 3 + USUAL.batch))
         carry = theta, theta, zeros, zeros, jnp.zeros((USUAL.buffer, 5)), start
-        (theta, *_), _ = jax.lax.scan(step, carry, (jnp.arange(STEPS), draws))
+        (theta, *_), _ = jax.lax.scan(step, carry, (jnp.arange(steps), draws))
         return q(theta, jnp.arange(states)).argmax(axis=1)
 
     return lambda: np.asarray(train(jax.random.key(0)))
-
-
-def timed(work):
-    answer, seconds = work(), []
-    for _ in range(TRIES):
-        began = time.process_time()
-        work()
-        seconds.append(time.process_time() - began)
-    return STEPS / min(seconds), answer
-
-
-def main():
-    for name in "cliff-walking", "four-by-three", "frozen-lake-8x8":
-        mdp = builtin(name).compile()
-        ours, result = timed(lambda name=name: rlsim.run(name, "dqn", steps=STEPS))
-        theirs, chosen = max((timed(peer(mdp, lookup)) for lookup in (False, True)), key=lambda each: each[0])
-        verdict = rlsim.evaluate(name, result.policy)
-        their_value = evaluate(mdp, (chosen[mdp.state_of] == mdp.action).astype(float)).start_value
-        print(
-            f"{name}: rlsim {ours:,.0f} steps/s, JAX {theirs:,.0f}, ratio {ours / theirs:.2f}. Start values: "
-            f"rlsim {verdict.start_value:.3f}, JAX {their_value:.3f}, optimal {verdict.optimal_start_value:.3f}",
-            flush=True,
-        )
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""Timings of rlsim: see docs/performance.md."""

@@ -1,0 +1,37 @@
+"""From a new process to the window, to its first values, and to a command's answer."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from tempfile import TemporaryDirectory
+
+from benchmarks.measuring import heading, within
+from benchmarks.screen import screen
+
+
+def window(**environment):
+    """Seconds to the first frame, and to the first with values."""
+    began = time.monotonic()
+    said = subprocess.check_output([sys.executable, "-m", "benchmarks.driving"], env=os.environ | environment)
+    return [float(moment) - began for moment in said.split()]
+
+
+def command(*arguments):
+    began = time.monotonic()
+    subprocess.check_output([sys.executable, "-m", "rlsim", *arguments])
+    return time.monotonic() - began
+
+
+if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    heading("Starting", "What", "Time", "Target")
+    with screen(), TemporaryDirectory() as empty:
+        launches = [window(RLSIM_WARM="0") for _ in range(4)][1:]
+        shown, valued = map(statistics.median, zip(*launches, strict=True))
+        within("Launch to the window", shown, 1)
+        within("Launch to the first values", valued, 2)
+        within("The same with no kernel compiled yet", window(RLSIM_CACHE=empty, RLSIM_WARM="1")[1], 6)
+    for typed, target in ("--help", 0.3), ("solve toy-grid", 1):
+        within(f"`rlsim {typed}`", statistics.median(command(*typed.split()) for _ in range(3)), target)
