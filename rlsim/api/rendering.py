@@ -24,7 +24,7 @@ from rlsim.runs.pace import Pace
 from rlsim.runs.problem import Problem
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.start import start
-from rlsim.runs.view import Layer
+from rlsim.runs.view import Layer, Secret, View
 
 with loading_qt():
     from rlsim.drawing.board import Board
@@ -33,6 +33,7 @@ with loading_qt():
     from rlsim.drawing.painter import painter_for
     from rlsim.drawing.posing import blank, still
 
+_NO_PATHS = frozenset({Secret.EXACT})
 _FEWEST_SWEEPS_FILMED = 8  # fewer are shown backup by backup
 
 
@@ -113,7 +114,9 @@ def _board(
     if isinstance(source, Paths):
         race = source.board.snapshot
         assert race is not None
-        return still(race.setup.problem, start(race.setup).snapshot() if unsolved else race, form=form)
+        if unsolved:  # with the exact answer hidden, the paths to come are too
+            return Board(world.subject, snapshot=start(race.setup).snapshot(), view=View(form=form, hidden=_NO_PATHS))
+        return still(race.setup.problem, race, form=form)
     snapshot, problem = (source.snapshot, source.problem) if isinstance(source, Result) else (None, world.problem(seed))
     if isinstance(source, World) and policy is None and not unsolved:
         snapshot, policy = _exported(world, problem, chosen)

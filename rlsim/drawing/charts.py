@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.chart_data import Chart, Line, comparison_chart, curve_chart, tick_text, ticks
+from rlsim.drawing.chart_data import Chart, Line, comparison_chart, curve_chart, tick_places, tick_text
 from rlsim.drawing.figures import Figure, start_drawing
 from rlsim.drawing.margins import elided
 from rlsim.drawing.marks import Align, draw_text, fill_with, inset, pen, saved, stroke_with, text_width
@@ -28,10 +28,13 @@ _FARTHEST = 1e4  # pixels off the plot; a PDF reader may refuse a point that is 
 
 def chart_figure(data: Curve | Compared | Plotted, colours: int = len(PRINT.series)) -> Figure:
     """A run's curve, whose series take `colours` colours in turn, or a comparison."""
-    start_drawing()
     if isinstance(data, Compared):
         data = _smoothed(data)
-    chart = curve_chart(data, colours) if isinstance(data, Curve) else comparison_chart(data)
+    return figure_of(curve_chart(data, colours) if isinstance(data, Curve) else comparison_chart(data))
+
+
+def figure_of(chart: Chart) -> Figure:
+    start_drawing()
     below = len(_legend_rows(chart, _WIDTH)) + len(chart.notes)
     return Figure(QSizeF(_WIDTH, _HEIGHT + _ROW * below), partial(_paint, chart), chart.title)
 
@@ -87,13 +90,13 @@ def _paint(chart: Chart, qpainter: QPainter, rect: QRectF, theme: Theme) -> None
 
 def _paint_axes(qpainter: QPainter, plot: _Plot, theme: Theme) -> None:
     chart, rect, unit = plot.chart, plot.rect, theme.scale
-    levels = _ticks(*chart.y_range, rect.height() / (40 * unit), False, chart.log_y)
+    levels = tick_places(*chart.y_range, rect.height() / (40 * unit), False, chart.log_y)
     for value, y in zip(levels, plot.y(levels).tolist(), strict=True):
         qpainter.setPen(pen(faded(theme.border, 0.6)))
         qpainter.drawLine(QLineF(rect.left(), y, rect.right(), y))
         beside = QRectF(rect.left() - 64 * unit, y - 10, 56 * unit, 20)
         draw_text(qpainter, beside, tick_text(value, chart.log_y), theme.muted, 13 * unit, align=Align.AlignRight)
-    places = _ticks(*chart.x_range, rect.width() / (80 * unit), chart.whole_x, chart.log_x)
+    places = tick_places(*chart.x_range, rect.width() / (80 * unit), chart.whole_x, chart.log_x)
     for value, x in zip(places, plot.x(places).tolist(), strict=True):
         under = QRectF(x - 40 * unit, rect.bottom() + 5 * unit, 80 * unit, 20 * unit)
         draw_text(qpainter, under, tick_text(value, chart.log_x), theme.muted, 13 * unit)
@@ -102,16 +105,6 @@ def _paint_axes(qpainter: QPainter, plot: _Plot, theme: Theme) -> None:
     draw_text(qpainter, under, chart.x_label, theme.muted, _TEXT * unit)
     qpainter.setPen(pen(theme.muted))
     qpainter.drawLine(rect.bottomLeft(), rect.bottomRight())
-
-
-def _ticks(low: float, high: float, most: float, whole: bool, log: bool) -> Floats:
-    """A log axis of few decades is marked at 1, 2 and 5 of each, and one within a decade at round numbers."""
-    if log and high - low < 1:
-        return np.log10(ticks(10**low, 10**high, most, whole)[1])
-    if log and high - low < 3:
-        marks = (np.arange(np.floor(low), np.ceil(high) + 1)[:, None] + np.log10([1, 2, 5])).ravel()
-        return np.asarray(marks[(low <= marks) & (marks <= high)])
-    return np.array(ticks(low, high, most, whole or log)[1], float)
 
 
 def _paint_data(qpainter: QPainter, plot: _Plot, theme: Theme) -> None:

@@ -36,7 +36,7 @@ def gif_bytes(figures: Iterable[Figure], width: int | None = None) -> bytes:
         image = figure_image(figure, width)
         whole = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
         fitted = whole.resize(frames[0].size) if frames else whole  # an edit in mid-run may change the world's shape
-        frames.append(fitted.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+        frames.append(fitted.quantize(dither=Image.Dither.NONE))
     each = int(np.clip(_SECONDS * 1000 / len(frames), _SHORTEST_MS, _LONGEST_MS))
     data, durations = io.BytesIO(), [each] * (len(frames) - 1) + [_LAST_MS]
     frames[0].save(data, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from string import ascii_uppercase
 
+import numpy as np
+
 from rlsim.core.errors import InputError
 from rlsim.drawing.figures import start_drawing
 from rlsim.drawing.paper import BODY, TEXT, Block, document, heading, picture, together, words
@@ -11,6 +13,8 @@ from rlsim.drawing.prose import draw_prose, prose_height
 from rlsim.drawing.scene import scene_figure, staged
 from rlsim.drawing.theme import PRINT
 from rlsim.lessons.lesson import Damaged, Lesson, Scene
+
+_PICTURE_HEIGHTS = 280, 660  # two scenes to a page, unless one has boards above each other
 
 
 def handout_pdf(lesson: Lesson, revealed: bool, progress: Callable[[float], None]) -> bytes:
@@ -34,7 +38,8 @@ def _scene(scene: Scene | Damaged, revealed: bool) -> Iterator[Block]:
         return
     yield from _prose(scene.text)
     try:
-        yield picture(scene_figure(scene, revealed), 310)
+        figure = scene_figure(scene, revealed)
+        yield picture(figure, float(np.clip(figure.size.height() / 2, *_PICTURE_HEIGHTS)))
         asked = staged(scene, len(scene.clicks) * revealed).asked if scene.poll else None
     except InputError as error:
         asked = None

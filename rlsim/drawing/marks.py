@@ -118,8 +118,9 @@ def arrow_shape(tail: QPointF, tip: QPointF, width: float) -> QPolygonF:
 
 
 def draw_arrow(qpainter: QPainter, tail: QPointF, tip: QPointF, colour: QColor, width: float) -> None:
-    fill_with(qpainter, colour)
-    qpainter.drawPolygon(arrow_shape(tail, tip, width))
+    if not (shape := arrow_shape(tail, tip, width)).isEmpty():  # an empty one is an error in a PDF
+        fill_with(qpainter, colour)
+        qpainter.drawPolygon(shape)
 
 
 def draw_curved_arrow(

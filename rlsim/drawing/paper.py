@@ -19,7 +19,8 @@ BODY = QRectF(62, 58, 670, 990)
 TEXT = 14
 
 _LEADING = 1.38
-_CELL_TEXT, _CELL_PADDING = 12, 6
+_CELL_TEXT, _CELL_PADDING = 11, 6
+_LEAST_SCALE = 0.75
 _MOST_CELL_LINES = 40  # a row must fit on a page
 
 
@@ -56,15 +57,19 @@ def formula(latex: str, size: int = 16) -> Block:
 
 
 def picture(figure: Figure, tallest: float = 400) -> Block:
-    height = min(tallest, figure.size.height() * min(1.0, BODY.width() / figure.size.width()))
-    return Block(height, lambda qpainter, rect: draw_figure(qpainter, rect, figure), before=8)
+    """A large figure is laid out smaller rather than only scaled, so that its small print stays legible."""
+    factor = min(1.0, BODY.width() / figure.size.width(), tallest / figure.size.height())
+    fitted = replace(figure, size=figure.size * min(1.0, factor / _LEAST_SCALE))
+    return Block(figure.size.height() * factor, lambda qpainter, rect: draw_figure(qpainter, rect, fitted), before=8)
 
 
 def table(columns: Sequence[str], rows: Sequence[Sequence[str]], blanks: Sequence[int] = ()) -> list[Block]:
     """The columns in `blanks` are left wide and the rows tall, to be written in."""
     widths = _column_widths(columns, rows, blanks)
     head = replace(_row(columns, widths, bold=True, least=0), before=10, joined=True)
-    return [head, *(replace(_row(row, widths, False, 28 if blanks else 0), header=head) for row in rows)]
+    body = [replace(_row(row, widths, False, 28 if blanks else 0), header=head) for row in rows]
+    is_short = _height([head, *body]) < BODY.height() / 4
+    return [head, *together(body[:-1]), *body[-1:]] if is_short else [head, *body]
 
 
 def wrapped(text: str, width: float, size: float, bold: bool = False) -> list[str]:

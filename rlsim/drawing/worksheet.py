@@ -12,7 +12,7 @@ from rlsim.drawing.figures import board_figure, start_drawing
 from rlsim.drawing.paper import Block, document, formula, heading, picture, table, together, words
 from rlsim.drawing.posing import blank, still
 from rlsim.drawing.theme import PRINT
-from rlsim.files.opened import counted
+from rlsim.core.words import counted
 from rlsim.lessons.homework.assignment import entries
 from rlsim.lessons.homework.rules import rules
 from rlsim.lessons.homework.working import MOST_ASKED_WHOLE, Sweeps, Updates, Worked
@@ -75,7 +75,7 @@ class _Sheet:
             yield from heading(f"Sweep {sweep}", 14)
             assert after.tables is not None
             rows = [self._backup(*each, after.tables.q) for each in zip(sweeps.asked, backups, strict=True)]
-            yield from table(("s", "Each action’s sum", "New V(s)"), rows)
+            yield from table(("s", "Each action’s sum", "V(s)"), rows)
         last = still(self.problem, sweeps.after[-1])
         yield self._picture(last, 300, f"V after {counted(count, 'sweep')}")
 
@@ -89,7 +89,7 @@ class _Sheet:
             return f"Sweeps are synchronous: each reads only the values of the sweep before.{sample}"
         first = f"{'; '.join(self.assignment.order)}, then the others" if self.assignment.order else "the states"
         order = f"{first} in the order of the world file (a grid’s row by row)" if sample else "; ".join(names)
-        return f"Sweeps are in place: a new value is used at once. Each takes {order}, in that order.{sample}"
+        return f"Sweeps are in place: a new value is used at once. Each takes, in this order: {order}.{sample}"
 
     def _backup(self, state: int, told: Explanation, q: np.ndarray | None) -> tuple[str, str, str]:
         assert told.listing is not None and told.equation is not None and q is not None  # noqa: PT018
@@ -106,7 +106,7 @@ class _Sheet:
         learner = ALGORITHMS[assignment.learner].title
         yield from self._question(f"{learner}: Q after {counted(len(steps), 'transition')}")
         start = "Q starts as in the first table, and at 0 elsewhere." if assignment.q else "Q starts at 0 everywhere."
-        rule = f"Update it after each transition in turn, with α = {number(assignment.alpha, 6)}."
+        rule = f"Update it after each transition in turn, with α\u00a0=\u00a0{number(assignment.alpha, 6)}."
         yield from together(words(f"{start} {rule} Once an episode has ended, nothing more is earned."))
         yield _rule(updates.explanations[0])
         if assignment.q:

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> None:
     from rlsim.api.homework import KEY, assignment_in, with_settings, write_homework
-    from rlsim.files.opened import counted
+    from rlsim.core.words import counted
 
     settings = {
         key: value for key, value in vars(arguments).items() if key not in ("command", "world", "keys", "output")

@@ -28,10 +28,12 @@ class BanditPainter(Painter):
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         arcade = Arcade(rect, board, theme)
         with saved(qpainter):
-            draw_margins(qpainter, rect, _heading(arcade), arcade.shown.scale if arcade.shown else None, theme)
+            scale = arcade.shown.scale if arcade.shown and arcade.shown.has_values else None
+            draw_margins(qpainter, rect, _heading(arcade), scale, theme)
             paint_plot(qpainter, arcade)
             paint_machines(qpainter, arcade)
-            _paint_table(qpainter, arcade)
+            if arcade.table_rows:
+                _paint_table(qpainter, arcade)
 
     def entry_at(self, point: QPointF, rect: QRectF, board: Board, theme: Theme = LIGHT) -> Entry | None:
         arm = Arcade(rect, board, theme).arm_at(point)

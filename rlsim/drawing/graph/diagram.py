@@ -45,7 +45,8 @@ class Diagram(Sheet):
             self._paint_remarks(qpainter)
             self._paint_agent(qpainter)
             heading = self.shown.title if self.shown else self._paint_faults(qpainter)
-        draw_margins(qpainter, self.rect, heading, self.shown.scale if self.shown else None, self.theme)
+        scale = self.shown.scale if self.shown and self.shown.has_values else None
+        draw_margins(qpainter, self.rect, heading, scale, self.theme)
 
     def ring(self, qpainter: QPainter, part: Part, colour: QColor, gap: float = 0, dashed: bool = False) -> None:
         """An outline that follows a part's shape, `gap` outlines away from it."""

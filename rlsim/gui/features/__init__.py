@@ -14,6 +14,8 @@ FEATURES = (
     "comparing:Comparing",
     "policies:Policies",
     "agents:Agents",
+    "figures:Figures",
+    "homework:Homework",
     "recovery:Recovery",
     "revealing:Revealing",
     "polling:Polling",

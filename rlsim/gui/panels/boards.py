@@ -70,6 +70,11 @@ class Boards(QWidget):
         session.themeChanged.connect(self._follow)
         self._arrange()
 
+    @property
+    def frames(self) -> list[Framed]:
+        """All that are in sight, in order."""
+        return [*self.pinned, self.live, *self.rivals, *filter(None, [self.exact])]
+
     def show_exact_beside(self, wanted: bool) -> None:
         self._wants_exact = wanted
         if self.exact:
@@ -142,7 +147,7 @@ class Boards(QWidget):
             self.live.caption.setText(f"Now: {_caption(board)}")
 
     def _arrange(self) -> None:
-        frames = [*self.pinned, self.live, *self.rivals, *filter(None, [self.exact])]
+        frames = self.frames
         self.live.caption.setVisible(len(frames) > 1)
         aspect = self.canvas.painter.aspect(self._session.board)
 

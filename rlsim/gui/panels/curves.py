@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from rlsim.drawing.board import Board
-from rlsim.drawing.chart_data import curve_chart
+from rlsim.drawing.chart_data import Chart, curve_chart
 from rlsim.gui.canvases.describing import may_show_exact, may_show_learned
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
@@ -42,6 +42,7 @@ class CurvePanel(BoardPanel):
         self.legend.setProperty("role", "small")
         self.plot: Plot | None = None
         self.curve: Curve | None = None
+        self.chart: Chart | None = None
         self._rank = rank
         self._chosen = ""
         self._titles: list[str] = []
@@ -94,6 +95,7 @@ class CurvePanel(BoardPanel):
         curve, theme = curve or Curve("", "", ()), self.session.theme
         racers = len(self.session.options.algorithms) if self.session.editor.added else len(theme.series)
         chart = curve_chart(curve, racers)
+        self.chart = chart if chart.lines else None
         self.plot.show_chart(chart, theme)
         keys = [
             f'<span style="color: {line.colour(theme).name()}">{"╍" if line.dashed else "━"}</span>'

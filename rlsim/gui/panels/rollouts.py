@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
-from rlsim.drawing.chart_data import span_of
+from rlsim.drawing.chart_data import Chart, histogram_chart, span_of
 from rlsim.gui.canvases.describing import may_show_exact
 from rlsim.gui.models.background import refusable
 from rlsim.gui.models.judged import RolledOut, rolled_out
@@ -35,6 +35,7 @@ class RolloutPanel(QWidget):
         self.summary = note(_INVITATION)
         self.plot: Plot | None = None
         self.result: RolledOut | None = None
+        self.chart: Chart | None = None  # the same as the plot, for a figure
         self._rolls = 0  # each press draws other episodes
         self._roller = session.background()
         self._roller.done.connect(self._receive)
@@ -58,7 +59,7 @@ class RolloutPanel(QWidget):
             self._draw()
 
     def _forget(self) -> None:
-        self.result = None
+        self.result = self.chart = None
         self.summary.setText(_INVITATION)
         if self.plot:
             self.plot.hide()
@@ -82,6 +83,7 @@ class RolloutPanel(QWidget):
         self.plot.end(across, up, whole_x=False)
         self.plot.show()
         self.summary.setText(_summary(result, with_exact))
+        self.chart = histogram_chart(edges, heights.astype(float), exact, self.summary.text())
 
 
 def _summary(result: RolledOut, with_exact: bool) -> str:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QLabel
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
 from rlsim.drawing.chart_data import scaled, tick_text
-from rlsim.drawing.charts import _ticks
+from rlsim.drawing.chart_data import tick_places
 from rlsim.drawing.theme import Theme, faded, mixed
 from rlsim.gui.plots.plot import Plot
 from rlsim.runs.comparison import Band
@@ -190,7 +190,7 @@ def _fills_well(wanted: Range, shown: Range) -> bool:
 
 
 def _log_ticks(low: float, high: float) -> list[tuple[float, str]]:
-    return [(place, tick_text(place, log=True)) for place in _ticks(low, high, _LOG_TICKS, False, True).tolist()]
+    return [(place, tick_text(place, log=True)) for place in tick_places(low, high, _LOG_TICKS, False, True).tolist()]
 
 
 def _readout(shown: Plotted, colours: list[QColor], point: int) -> str:

@@ -1,7 +1,7 @@
 """The few questions that the window asks."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -19,10 +19,17 @@ def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
     return Path(name) if name else None
 
 
-def ask_save_path(parent: QWidget, title: str, suggested: Path | str, kind: str) -> Path | None:
-    """A suggestion that is text is a file's name, perhaps from a user's title. Its extension is the default one."""
+def ask_save_path(
+    parent: QWidget, title: str, suggested: Path | str, kind: str, others: Mapping[str, str] | None = None
+) -> Path | None:
+    """A suggestion that is text is a file's name, perhaps from a user's title. Its extension is the default one.
+
+    `others` are more kinds of file to offer, by extension.
+    """
     path = suggested if isinstance(suggested, Path) else Path(re.sub(r"[^\w.]+", "-", suggested.lower()).lstrip("-."))
-    dialog = QFileDialog(parent, title, str(path), f"{kind} (*{path.suffix})")
+    filters = {f"{name} (*{suffix})": suffix for suffix, name in {path.suffix: kind, **(others or {})}.items()}
+    dialog = QFileDialog(parent, title, str(path), ";;".join(filters))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters.get(chosen, path.suffix)))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(path.suffix)
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None

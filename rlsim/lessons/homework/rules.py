@@ -8,7 +8,7 @@ from rlsim.worlds.blackjack import Blackjack
 from rlsim.worlds.graph.model import Graph
 from rlsim.worlds.grid.model import Grid
 from rlsim.worlds.grid.tiles import DIRECTIONS, TO_START, Tile, cell_name
-from rlsim.worlds.rewards import describe
+from rlsim.worlds.rewards import Normal, describe
 from rlsim.worlds.world import World
 
 _MOST_CELLS_NAMED = 12
@@ -77,7 +77,10 @@ def _graph(graph: Graph) -> list[str]:
 @rules.register
 def _bandit(bandit: Bandit) -> list[str]:
     arms = [f"Arm {arm.name} pays {describe(arm.typical)}." for arm in bandit.arms]
-    return ["There is one state, bandit. Each pull of an arm is a whole episode, so nothing follows it.", *arms]
+    normal = ["N(m, s) is normal, with mean m and standard deviation s."] * any(
+        isinstance(arm.typical, Normal) for arm in bandit.arms
+    )
+    return ["There is one state, bandit. Each pull of an arm is a whole episode, so nothing follows it.", *arms, *normal]
 
 
 @rules.register
@@ -98,4 +101,4 @@ def _blackjack(game: Blackjack) -> list[str]:
 
 
 def _discount(world: World) -> str:
-    return f"The discount is γ = {number(world.gamma, 6)}."
+    return f"The discount is γ\u00a0=\u00a0{number(world.gamma, 6)}."

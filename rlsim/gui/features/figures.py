@@ -1,0 +1,152 @@
+"""Figures and tables out of the window: to the clipboard, to files, and a run as a GIF."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtWidgets import QMenu
+
+from rlsim.core.errors import InputError
+from rlsim.files.atomic import check_writable, write_atomically
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.panels.curves import CurvePanel
+from rlsim.gui.widgets.dialogs import ask_save_path
+from rlsim.gui.widgets.waiting import cancellable
+from rlsim.runs.counting import progress_text
+
+if TYPE_CHECKING:
+    from rlsim.api.report import Rows
+    from rlsim.drawing.figures import Figure
+
+_PICTURES = {".svg": "SVG drawings", ".pdf": "PDF drawings"}
+
+
+class Figures(Feature):
+    """What it draws with is imported on first use, so that it costs the window's start nothing."""
+
+    def plug_in(self) -> None:
+        add = partial(self.commands.add, "File/Figures")
+        add("copy-picture", "Copy the picture", lambda: self.copy(self._picture), ["Ctrl+Shift+C"])
+        add("save-picture", "Save the picture…", lambda: self.save(self._picture), ["Ctrl+Shift+E"])
+        add("save-blank", "Save the blank figure…", lambda: self.save(self._blank, "blank"))
+        add("save-gif", "Save the run as a GIF…", self.ask_gif)
+        self.commands.menu("File/Figures").addSeparator()
+        for title, kind, act in (
+            ("Copy a plot", "plots", lambda make, _: self.copy(make)),
+            ("Save a plot", "plots", self.save),
+            ("Save a table", "tables", self.save_table),
+        ):
+            menu = self.commands.menu(f"File/Figures/{title}")
+            menu.aboutToShow.connect(partial(self._list, menu, kind, act))
+        for panel in self.window.workspace.curves:
+            self._offer_on(panel)
+
+    def copy(self, make: Callable[[], "Figure"]) -> None:
+        from rlsim.drawing.figures import figure_image
+
+        with self.session.reporting():
+            QGuiApplication.clipboard().setImage(figure_image(make()))
+            self.session.tell("Copied the picture.", wrong=False)
+
+    def save(self, make: Callable[[], "Figure"], what: str = "") -> None:
+        from rlsim.drawing.figures import save_figure
+
+        self.session.run.pause()
+        with self.session.reporting():
+            figure = make()
+            if path := self._ask("Save the figure", what, ".png", "PNG images", _PICTURES):
+                save_figure(figure, path)
+                self._saved(path)
+
+    def save_table(self, make: Callable[[], "Rows"], what: str) -> None:
+        from rlsim.files.latex import latex_text
+        from rlsim.files.tables import csv_text
+
+        self.session.run.pause()
+        with self.session.reporting():
+            table = make()
+            if path := self._ask("Save the table", what, ".csv", "CSV tables", {".tex": "LaTeX tables"}):
+                write_atomically(path, (latex_text if path.suffix.lower() == ".tex" else csv_text)(*table))
+                self._saved(path)
+
+    def ask_gif(self) -> None:
+        from rlsim.drawing.film import gif_bytes
+
+        self.session.run.pause()
+        with self.session.reporting():
+            snapshot = self.session.board.snapshot
+            if snapshot is None or snapshot.end == snapshot.begin or not self.window.workspace.boards.isVisible():
+                raise InputError("A GIF shows the run on the canvas, as far as it has got. Press Play first.")
+            if not (path := self._ask("Save the run as a GIF", "run", ".gif", "Animated GIFs", {})):
+                return
+            check_writable(path)
+            snapshot = self.session.board.snapshot or snapshot
+            with cancellable(self.window, "Filming the run…") as report:
+                try:
+                    write_atomically(path, gif_bytes(self._frames(snapshot.begin, snapshot.end, report)))
+                finally:
+                    self.session.run.seek(snapshot.counts.ticks)
+                self._saved(path)
+
+    def _frames(self, begin: int, end: int, report: Callable[[float], None]) -> Iterator["Figure"]:
+        """The window's own timeline is played again, so edits and moves made by hand are in the film."""
+        from rlsim.drawing.figures import board_figure
+        from rlsim.drawing.film import moments
+
+        ticks = moments(begin + 1, end)
+        for frame, tick in enumerate(ticks):
+            self.session.run.seek(tick)
+            while not self.session.settled:
+                time.sleep(0.002)
+                report(frame / len(ticks))
+            board = replace(self.session.board, selected=None, predicting=False)
+            alone = len(self.window.workspace.boards.frames) == 1 and board.snapshot
+            yield board_figure(board, [progress_text(alone)]) if alone else self._picture()
+
+    def _picture(self) -> "Figure":
+        from rlsim.gui.in_sight import picture
+
+        return picture(self.window)
+
+    def _blank(self) -> "Figure":
+        from rlsim.drawing.figures import board_figure
+        from rlsim.drawing.posing import blank
+
+        view = self.session.view
+        return board_figure(blank(self.session.runner.problem, view.layer, view.form))
+
+    def _list(self, menu: QMenu, kind: str, act: Callable[..., None]) -> None:
+        from rlsim.gui import in_sight
+
+        menu.clear()
+        found: Mapping[str, Any] = getattr(in_sight, kind)(self.window)
+        for title, make in found.items():
+            menu.addAction(title.replace("&", "&&") + "…" * ("Save" in menu.title()), partial(act, make, title))
+        if not found:
+            menu.addAction("There is none in sight").setEnabled(False)
+
+    def _offer_on(self, panel: CurvePanel) -> None:
+        def make() -> "Figure":
+            from rlsim.drawing.charts import figure_of
+
+            if panel.chart is None:
+                raise InputError("This plot is empty. Press Play first.")
+            return figure_of(panel.chart)
+
+        panel.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for text, act in ("Copy this plot", lambda: self.copy(make)), ("Save it…", lambda: self.save(make, "plot")):
+            action = QAction(text, panel)
+            action.triggered.connect(act)
+            panel.addAction(action)
+
+    def _ask(self, title: str, what: str, extension: str, kind: str, others: Mapping[str, str]) -> Path | None:
+        name = f"{self.session.document.title} {what}".strip() + extension
+        return ask_save_path(self.window, title, name, kind, others)
+
+    def _saved(self, path: Path) -> None:
+        self.session.tell(f"Saved {path}.", wrong=False)

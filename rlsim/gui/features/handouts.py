@@ -1,0 +1,35 @@
+"""The open lesson as a PDF."""
+
+from functools import partial
+
+from rlsim.files.atomic import check_writable, write_atomically
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.features.lessons import Lessons
+from rlsim.gui.widgets.dialogs import ask_save_path
+from rlsim.gui.widgets.waiting import cancellable
+
+
+class Handouts(Feature):
+    def plug_in(self) -> None:
+        self._model, add = self.window.feature(Lessons).model, partial(self.commands.add, "Lesson")
+        self._actions = [
+            add("handout", "Save a handout…", partial(self.save, revealed=False)),
+            add("handout-answers", "Save a handout with the answers…", partial(self.save, revealed=True)),
+        ]
+        self._model.changed.connect(self._enable)
+        self._enable()
+
+    def save(self, revealed: bool) -> None:
+        from rlsim.drawing.handout import handout_pdf
+
+        self.session.run.pause()
+        lesson, name = self._model.lesson, f"{self._model.title} {'answers' if revealed else 'handout'}.pdf"
+        if lesson and (path := ask_save_path(self.window, "Save the handout", name, "PDF files")):
+            with self.session.reporting(), cancellable(self.window, "Drawing the scenes…") as report:
+                check_writable(path)
+                write_atomically(path, handout_pdf(lesson, revealed, report))
+                self.session.tell(f"Saved {path}.", wrong=False)
+
+    def _enable(self) -> None:
+        for action in self._actions:
+            action.setEnabled(bool(self._model.lesson and self._model.lesson.scenes))

@@ -1,0 +1,65 @@
+"""Setting homework on the open world, and marking what comes back."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFileDialog
+
+from rlsim.gui.features.feature import Feature
+from rlsim.gui.widgets.dialogs import ask_open_path
+from rlsim.gui.widgets.waiting import cancellable
+from rlsim.worlds.world import World
+
+if TYPE_CHECKING:
+    from rlsim.api.report import Report
+
+
+class Homework(Feature):
+    """Its dialogs are imported on first use, so that they cost the window's start nothing."""
+
+    def plug_in(self) -> None:
+        add = self.commands.add
+        self._needing_a_world = [
+            add("File/Homework", "worksheet", "Make a worksheet and its key…", self.ask_worksheet),
+            add("File/Homework", "mark-policies", "Mark policies for this world…", self.ask_policies),
+        ]
+        add("File/Homework", "mark-homework", "Mark against a key…", self.ask_submissions)
+        self.session.loaded.connect(self._enable)
+        self._enable()
+
+    def ask_worksheet(self) -> None:
+        from rlsim.gui.panels.worksheet import WorksheetDialog
+
+        self.session.run.pause()
+        dialog = WorksheetDialog(self.window, self.session)
+        self.session.loaded.connect(dialog.reject)
+        dialog.show()
+
+    def ask_policies(self) -> None:
+        if folder := self._ask_folder():
+            self.mark(folder)
+
+    def ask_submissions(self) -> None:
+        key = ask_open_path(self.window, "Choose the homework’s key.json", "Keys (*.json)")
+        if key and (folder := self._ask_folder()):
+            self.mark(folder, key)
+
+    def mark(self, folder: Path, key: Path | None = None) -> None:
+        """With no key, the files are policies for the open world."""
+        from rlsim.api.grades import grade
+        from rlsim.api.marks import mark
+        from rlsim.gui.panels.marks import MarksDialog
+
+        self.session.run.pause()
+        subject, seed = self.session.document.subject, self.session.options.seed
+        with self.session.reporting(), cancellable(self.window, "Marking…") as report:
+            marks: Report = grade(key, folder, progress=report) if key else mark(subject, folder, seed=seed, progress=report)
+            MarksDialog(self.window, marks).show()
+
+    def _ask_folder(self) -> Path | None:
+        name = QFileDialog.getExistingDirectory(self.window, "Choose the folder of submissions")
+        return Path(name) if name else None
+
+    def _enable(self) -> None:
+        for action in self._needing_a_world:
+            action.setEnabled(isinstance(self.session.document.subject, World))

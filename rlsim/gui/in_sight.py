@@ -1,0 +1,99 @@
+"""What the window shows now, as figures and tables. What is hidden on screen is missing from them too."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTableView
+
+from rlsim.api.report import Rows
+from rlsim.drawing.board import Board
+from rlsim.drawing.charts import chart_figure, figure_of
+from rlsim.drawing.figures import Figure, board_figure
+from rlsim.drawing.shown import shown
+from rlsim.gui.canvases.board_view import BoardView
+from rlsim.gui.features.comparing import Comparing
+from rlsim.gui.panels.rollouts import RolloutPanel
+from rlsim.runs.race import Standings
+
+if TYPE_CHECKING:
+    from rlsim.gui.window import MainWindow
+
+
+def picture(window: "MainWindow") -> Figure:
+    """What fills the middle of the window: the comparison's plot, or else all the boards."""
+    if plotted := window.feature(Comparing).plotted:
+        return chart_figure(plotted)
+    frames = window.workspace.boards.frames
+    boards = [replace(framed.view.board, selected=None, motion=1.0, flash={}) for framed in frames]
+    captions = [" · ".join(filter(None, [each.caption.text(), each.remark.text()])) for each in frames]
+    return board_figure(boards, [text.removeprefix("Now: ") for text in captions] if len(frames) > 1 else ())
+
+
+def plots(window: "MainWindow") -> dict[str, Callable[[], Figure]]:
+    """The smaller figures round the picture, by title."""
+    workspace, found = window.workspace, dict[str, Callable[[], Figure]]()
+    panels = [*workspace.curves, *(tab for tab in [workspace.tabs.current] if isinstance(tab, RolloutPanel))]
+    for panel in panels:
+        if panel.isVisible() and panel.chart:
+            found[panel.chart.title] = partial(figure_of, panel.chart)
+    if views := [view.board for view in workspace.tabs.findChildren(BoardView) if view.isVisible()]:
+        found["The boards under the canvas"] = partial(board_figure, views)
+    return found
+
+
+def tables(window: "MainWindow") -> dict[str, Callable[[], Rows]]:
+    board, found = window.session.board, dict[str, Callable[[], Rows]]()
+    if (comparing := window.feature(Comparing)).plotted and comparing.tally.latest:
+        from rlsim.api.curves import Curves
+        from rlsim.api.world import World
+
+        return {"The comparison": Curves(World(board.subject), comparing.tally.latest).table}
+    if board.mdp:
+        found[shown(board).title] = partial(_numbers, board)
+    if board.snapshot and isinstance(board.snapshot.extra, Standings):
+        found["The paths so far"] = partial(_paths, board.snapshot.extra)
+    for view in window.workspace.findChildren(QTableView):
+        if view.isVisible() and view.model() and view.model().rowCount():
+            found[view.accessibleName()] = partial(_cells, view)
+    return found
+
+
+def _numbers(board: Board) -> Rows:
+    """A row for each state and action."""
+    mdp, seen = board.mdp, shown(board)
+    assert mdp is not None
+    values, arrows = _known(seen.values), seen.arrows.tolist()
+    q = [None] * mdp.pair_count if seen.q is None else _known(seen.q)
+    rows = (
+        (name, None, None, None, values[state])
+        if pair is None
+        else (name, mdp.action_name(pair), q[pair], arrows[pair], values[state])
+        for state, name in enumerate(mdp.states)
+        for pair in mdp.pairs(state) or [None]
+    )
+    return ("state", "action", "q", "arrow", "value"), rows
+
+
+def _known(numbers: np.ndarray) -> list[float | None]:
+    return [None if np.isnan(each) else each for each in numbers.tolist()]
+
+
+def _paths(standings: Standings) -> Rows:
+    rows = (
+        (lane.label, step, *point)
+        for lane in standings.course.lanes
+        for step, point in enumerate(np.column_stack([lane.path.x, lane.path.y, lane.path.loss]).tolist())
+        if step <= standings.step
+    )
+    return ("algorithm", "step", "x", "y", "loss"), rows
+
+
+def _cells(view: QTableView) -> Rows:
+    model = view.model()
+    columns = [column for column in range(model.columnCount()) if not view.isColumnHidden(column)]
+    rows = [[model.index(row, column).data() for column in columns] for row in range(model.rowCount())]
+    return [str(model.headerData(column, Qt.Orientation.Horizontal)) for column in columns], rows

@@ -1,0 +1,67 @@
+"""The form for a worksheet. Typed transitions, the starting table and the sweep order are those of the window."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QWidget
+
+from rlsim.api.homework import KEY, write_homework
+from rlsim.api.world import World
+from rlsim.core.errors import InputError
+from rlsim.core.words import counted
+from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.dialogs import lay_out_dialog
+from rlsim.gui.widgets.form import KnobForm
+from rlsim.gui.widgets.parts import Problem, heading, named, note
+from rlsim.gui.widgets.waiting import cancellable
+from rlsim.lessons.homework.assignment import Assignment
+
+_HOW_TO_TYPE = "To set your own transitions, starting table or sweep order, type them in the Edit menu."
+
+
+class WorksheetDialog(QDialog):
+    """It leaves the window in reach, and takes the world as it stands when the folder is chosen."""
+
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, minimumWidth=440)
+        self._session = session
+        self.assignment = Assignment(sweep="in-place" if session.options.order else "synchronous")
+        self.title = named(QLineEdit(placeholderText="Homework 3", maxLength=200), "Title")
+        self.form, self.typed, self.problem = KnobForm(self._change, more="", wide=True), note(), Problem()
+        self.form.show_model(self.assignment)
+        parts = heading("Title"), self.title, self.form, self.typed, self.problem
+        lay_out_dialog(self, "Worksheet and answer key", *parts).addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
+        session.optionsChanged.connect(self._say_typed)
+        self._say_typed()
+
+    def accept(self) -> None:
+        name, _ = QFileDialog.getSaveFileName(self, "Name a new folder", self.title.text().replace("/", "-") or "homework")
+        if name:
+            self.write(Path(name))
+
+    def write(self, folder: Path) -> None:
+        """A refusal shows here, and the settings stay to be mended."""
+        options = self._session.options
+        typed = {key: getattr(options, key) for key in ("experience", "values", "q", "order")}
+        try:
+            with cancellable(self, "Writing the worksheets…") as report:
+                assignment = self.assignment.changed(title=self.title.text().strip(), **typed)
+                key = write_homework(World(self._session.document.subject), assignment, folder, report)
+                said = f"Saved {counted(len(key.answers), 'worksheet')} in {folder / 'students'}."
+                self._session.tell(f"{said} Mark them against {folder / KEY}.", wrong=False)
+                super().accept()
+        except InputError as error:
+            self.problem.say(str(error))
+
+    def _change(self, assignment: Assignment, *_: object) -> None:
+        self.assignment = assignment
+        self.form.show_model(assignment)
+
+    def _say_typed(self) -> None:
+        options = self._session.options
+        typed = {
+            f"your {counted(len(options.experience), 'typed transition')}": options.experience,
+            "your starting table": options.values or options.q,
+            "your sweep order, if sweeps are in place": options.order,
+        }
+        taken = [words for words, given in typed.items() if given]
+        self.typed.setText(f"It takes {', '.join(taken)}." if taken else _HOW_TO_TYPE)
