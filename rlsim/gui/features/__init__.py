@@ -25,5 +25,6 @@ FEATURES = (
     "authoring:Authoring",
     "lessons:Lessons",
     "lessons:LessonRecovery",
+    "handouts:Handouts",
     "helping:Helping",
 )
