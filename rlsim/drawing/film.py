@@ -8,11 +8,13 @@ from PIL import Image
 
 from rlsim.core.errors import InputError
 from rlsim.drawing.figures import Figure, figure_image
+from rlsim.drawing.theme import PRINT
 
 USUAL_FRAMES = 60
 FRAMES = range(2, 301)
 WIDEST = 1600
 
+_KEPT = PRINT.panel, PRINT.ink, PRINT.updated, PRINT.source, PRINT.bad, PRINT.negative, *PRINT.series
 _SECONDS = 9  # of the whole, as far as the two bounds on a frame allow
 _SHORTEST_MS, _LONGEST_MS, _LAST_MS = 100, 700, 2500
 
@@ -36,8 +38,23 @@ def gif_bytes(figures: Iterable[Figure], width: int | None = None) -> bytes:
         image = figure_image(figure, width)
         whole = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
         fitted = whole.resize(frames[0].size) if frames else whole  # an edit in mid-run may change the world's shape
-        frames.append(fitted.quantize(dither=Image.Dither.NONE))
+        frames.append(_indexed(fitted))
     each = int(np.clip(_SECONDS * 1000 / len(frames), _SHORTEST_MS, _LONGEST_MS))
     data, durations = io.BytesIO(), [each] * (len(frames) - 1) + [_LAST_MS]
     frames[0].save(data, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)
     return data.getvalue()
+
+
+def _indexed(image: Image.Image) -> Image.Image:
+    """In 256 colours. Those that mean something keep a place, or a thin line would take its neighbour's colour."""
+    free = 256 - len(_KEPT)
+    reduced = image.quantize(free, dither=Image.Dither.NONE)
+    indices, pixels = np.array(reduced), np.asarray(image.convert("RGBA")).view("<u4")[..., 0]
+    palette = bytes(reduced.getpalette() or ())[: 3 * free].ljust(3 * free, b"\0")
+    for index, colour in enumerate(_KEPT, free):
+        channels = bytes([colour.red(), colour.green(), colour.blue()])
+        indices[pixels == int.from_bytes(channels + b"\xff", "little")] = index
+        palette += channels
+    indexed = Image.fromarray(indices)
+    indexed.putpalette(palette)
+    return indexed

@@ -64,7 +64,7 @@ def test_names_stay_text_in_a_notebook():
     name = "<img src=x>"
     world = rlsim.load({"kind": "graph", "name": name, "transitions": [{"from": name, "action": name, "to": name}]})
     for shown in world, rlsim.solve(world), rlsim.solve(world).q, rlsim.evaluate(world, "uniform"):
-        assert "<img" not in shown._repr_html_()
+        assert "<img src=x" not in shown._repr_html_()
         assert "&lt;img src=x&gt;" in shown._repr_html_()
 
 

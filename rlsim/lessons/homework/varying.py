@@ -61,7 +61,9 @@ def _graph(graph: Graph, random: Random, kept: Collection[str]) -> World:
 
 @varied.register
 def _bandit(bandit: Bandit, random: Random, kept: Collection[str]) -> World:
-    rewards = [_rescaled(_settled(arm, random), random) for arm in random.sample(bandit.arms, len(bandit.arms))]
+    """The arms change places. Only the best one's mean shows in V, so all are shifted too, to give it more values."""
+    arms, shift = random.sample(bandit.arms, len(bandit.arms)), random.randint(0, 40) / 10
+    rewards = [_rescaled(_settled(arm, random), random, shift) for arm in arms]
     return bandit.changed(arms=[arm.changed(reward=reward) for arm, reward in zip(bandit.arms, rewards, strict=True)])
 
 
@@ -90,21 +92,21 @@ def _settled(arm: Arm, random: Random) -> Reward:
 
 
 @overload
-def _rescaled(reward: Reward, random: Random) -> Reward: ...
+def _rescaled(reward: Reward, random: Random, shift: float = 0) -> Reward: ...
 @overload
 def _rescaled(reward: None, random: Random) -> None: ...
-def _rescaled(reward: Reward | None, random: Random) -> Reward | None:
+def _rescaled(reward: Reward | None, random: Random, shift: float = 0) -> Reward | None:
     factor = random.choice(_FACTORS)
     match reward:
         case None:
             return None
         case Normal():
-            return reward.changed(mean=tidy(reward.mean * factor))
+            return reward.changed(mean=tidy(reward.mean * factor + shift))
         case Discrete():
-            return reward.changed(values=[tidy(value * factor) for value in reward.values])
+            return reward.changed(values=[tidy(value * factor + shift) for value in reward.values])
         case Bernoulli():
             return Bernoulli(p=random.randint(1, 19) / 20)
-    return tidy(reward * factor)
+    return tidy(reward * factor + shift)
 
 
 def tidy(value: float) -> float:
