@@ -10,10 +10,10 @@ from rlsim.algorithms.agent import Agent
 from rlsim.algorithms.episode_loop import Act, Loop, Observe, Update, episode_loop, one_update
 from rlsim.algorithms.facts import Facts
 from rlsim.algorithms.memory import Blank
-from rlsim.core.algorithm import Algorithm
+from rlsim.algorithms.on_worlds import WorldAlgorithm
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Explanation
-from rlsim.mdp.table import MDP, Table
+from rlsim.mdp.table import Table
 
 
 class Learns(Enum):
@@ -27,7 +27,8 @@ class Nothing(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Learner(Algorithm):
+class Learner(WorldAlgorithm):
+    run: str = "rlsim.runs.episode_run:EpisodeRun"
     act: Act
     observe: Observe = one_update
     update: Update
@@ -40,7 +41,6 @@ class Learner(Algorithm):
     on_policy: bool = False  # it learns the values of its exploring policy
     explores_starts: bool = False
     whole_episodes: bool = False  # it stores each episode, and learns when that is over
-    misfit: Callable[[MDP], str] = lambda mdp: ""  # why it cannot run on a world
     uncertainty: Callable[[Agent[Any]], Floats] | None = None  # per pair
     traces: Callable[[Agent[Any]], Floats] | None = None  # per entry of the table that it learns
     # For one that keeps Q in another form: fills `agent.q` of every run, before that is read.

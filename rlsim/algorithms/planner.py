@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from rlsim.algorithms.backups import Backup
+from rlsim.algorithms.on_worlds import WorldAlgorithm
 from rlsim.algorithms.parameters import Initial
 from rlsim.algorithms.sweep_loop import BackUp, Loop, Settled, barely_changed, sweep_loop
-from rlsim.core.algorithm import Algorithm, Unit
+from rlsim.core.algorithm import Unit
 from rlsim.core.explanation import Explanation
 from rlsim.core.model import Knob, Model
 
@@ -35,7 +36,8 @@ class Planning(Model):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Planner(Algorithm):
+class Planner(WorldAlgorithm):
+    run: str = "rlsim.runs.sweep_run:SweepRun"
     back_up: BackUp
     settled: Settled = barely_changed
     explain: Callable[[Backup], Explanation]

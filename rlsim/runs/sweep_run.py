@@ -30,7 +30,8 @@ _AGREES = 1e-6
 
 
 class SweepRun(KernelRun):
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, measured: bool = True) -> None:
+        """Its one curve costs nothing, so it is kept whether `measured` or not."""
         self._planner = cast(Planner, setup.choice.algorithm)
         if setup.options.experience:
             raise InputError(f"{self._planner.name} computes from the model. Choose a learner for typed experience.")

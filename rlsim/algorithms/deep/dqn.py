@@ -190,4 +190,5 @@ DQN = Learner(
     remember=remember,
     misfit=misfit,
     refresh=refresh,
+    run="rlsim.runs.network_run:NetworkRun",
 )

@@ -12,7 +12,7 @@ from rlsim.algorithms.deep.clips import film, named_clip, outcomes_of, pairs_tak
 from rlsim.algorithms.deep.networks import Shape, Trained
 from rlsim.algorithms.deep.planning import Plan, plan, with_rewards
 from rlsim.algorithms.deep.reward_model import Evidence, fit
-from rlsim.core.algorithm import Algorithm
+from rlsim.algorithms.on_worlds import WorldAlgorithm
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
@@ -190,7 +190,11 @@ def _sights(mdp: MDP, by_place: bool) -> Ints:
     return sights
 
 
-RLHF = Algorithm(
+def misfit(mdp: MDP) -> str:
+    return f"its limit is {MOST_OUTCOMES:,} outcomes of actions" if len(mdp.table.ends) > MOST_OUTCOMES else ""
+
+
+RLHF = WorldAlgorithm(
     name="rlhf",
     title="Human feedback",
     family="With a network",
@@ -201,4 +205,6 @@ RLHF = Algorithm(
     step_name="judgement",
     true_scale=False,
     takes_policy=True,
+    misfit=misfit,
+    run="rlsim.runs.rlhf:FeedbackRun",
 )

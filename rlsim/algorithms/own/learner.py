@@ -53,6 +53,7 @@ def own_learner(name: str, program: Program, forgiving: bool) -> OwnLearner:
         remember=lambda blank, parameters: Hooks(blank.buffer(2, dtype=np.int64)),
         looks_ahead="next_action" in found.learn_takes,
         misfit=_misfit,
+        run="rlsim.runs.own_run:OwnRun",
         program=program,
         outline=found,
     )

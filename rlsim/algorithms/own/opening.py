@@ -37,7 +37,7 @@ class Unchecked(Model):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, data: Any) -> Any:
+    def _read_as_typed(cls, data: Any) -> Any:
         return data
 
 

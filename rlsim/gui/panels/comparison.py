@@ -176,7 +176,7 @@ class ComparisonPanel(QWidget):
 
 
 def _level_name(compared: Compared) -> str:
-    return "exact" if choose(compared.comparison.algorithms[0]).algorithm.predicts else "optimal"
+    return "exact" if all(choose(text).algorithm.predicts for text in compared.comparison.algorithms) else "optimal"
 
 
 def _x_label(shown: Plotted) -> str:
