@@ -88,7 +88,7 @@ def test_a_class_teaches_the_way_round_with_no_true_reward_at_all():
         for _ in range(25):
             question, subject = timeline.snapshot().extra.belief.question, timeline.setup.subject
             lead = merit(question.clips[0]) - merit(question.clips[1])
-            judgement = question.judged(for_left=lead > 0, for_right=lead < 0, for_equal=lead == 0)
+            judgement = question.judged(for_left=int(lead > 0), for_right=int(lead < 0), for_equal=int(lead == 0))
             timeline.change(setup(subject.changed(judgements=(*subject.judgements, judgement)), "rlhf"))
             timeline.advance(Until())
         policy = rlsim.run(timeline.setup.subject, "rlhf").policy
