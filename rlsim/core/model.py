@@ -63,7 +63,7 @@ class Model(BaseModel):
         except ValidationError as error:
             raise InputError(": ".join(filter(None, [where, first_problem(error)]))) from None
 
-    def changed(self, **changes: Any) -> Self:
+    def changed(self, /, **changes: Any) -> Self:
         """A validated copy with some keys changed."""
         fields = type(self).model_fields
         names = {field.alias: name for name, field in fields.items() if field.alias}

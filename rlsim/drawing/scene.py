@@ -1,7 +1,6 @@
 """A scene with no window: its boards before or after its reveals, for handouts, pictures and thumbnails."""
 
 from collections import deque
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from rlsim.core.errors import InputError
@@ -9,11 +8,10 @@ from rlsim.core.progress import Stop, Until
 from rlsim.drawing.board import Board, Mark, Tone
 from rlsim.drawing.charts import chart_figure
 from rlsim.drawing.figures import Figure, board_figure
+from rlsim.drawing.posing import posed
 from rlsim.files.lesson_file import subject_of
 from rlsim.lessons.answers import Asked, ask
 from rlsim.lessons.lesson import Moment, Scene
-from rlsim.mdp.evaluate import evaluate
-from rlsim.mdp.policies import painted_policy
 from rlsim.runs.comparing import compare
 from rlsim.runs.comparison import Compared
 from rlsim.runs.contest import Contest
@@ -25,7 +23,6 @@ from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.timeline import Timeline
 from rlsim.runs.view import Layer, View
-from rlsim.worlds.world import World
 
 _MOST_SECONDS = 60  # for a reveal's run
 
@@ -97,12 +94,4 @@ def _timeline(moment: Moment) -> Timeline:
 
 
 def _board(snapshot: Snapshot, view: View) -> Board:
-    problem, subject = snapshot.setup.problem, snapshot.setup.subject
-    board = Board(subject, snapshot=snapshot, view=view)
-    if isinstance(subject, World):
-        board = replace(board, mdp=problem.mdp)
-        with suppress(InputError):  # where rewards have no total, it is drawn without exact values
-            board = replace(board, exact=problem.exact)
-            if view.layer is Layer.POLICY:
-                board = replace(board, painted=evaluate(problem.mdp, painted_policy(problem.mdp, subject.policy)[0]))
-    return board
+    return posed(snapshot.setup.problem, view, snapshot)

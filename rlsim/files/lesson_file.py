@@ -1,7 +1,7 @@
 """The lesson file, and the lessons that ship. A lesson is only data: nothing in it can name a file or an address."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -71,16 +71,11 @@ def lesson_from(data: Mapping[str, Any], where: str = "") -> Lesson:
 
 def scene_from(data: Any) -> Scene:
     """A scene whose worlds can be made and whose algorithms are all rlsim's own."""
-    for text in _algorithms_in(data):  # before any model sees them, so that a student's file is never run
-        if (name := text.partition(":")[0].strip().lower()) not in ALGORITHMS:
-            raise InputError(
-                f"a lesson holds only rlsim's own algorithms, not {text!r:.60}. {suggestion(name, ALGORITHMS)}"
-            )
     scene = Scene.checked(data)
+    for text in scene.algorithms:
+        _check_built_in(text)
     for moment in (*scene.pinned, scene):
         subject = subject_of(moment)
-        for text in moment.options.algorithms:
-            choose(text)
     for reveal in scene.reveals:
         with located("reveals: set"):
             subject = subject.changed(**reveal.changes) if reveal.changes else subject
@@ -118,17 +113,11 @@ def _read(data: Any, place: int) -> Scene | Damaged:
         return Damaged(data=data, problem=f"Scene {place}: {error}")
 
 
-def _algorithms_in(data: Any) -> Iterator[str]:
-    """Every text that chooses an algorithm, however deep it lies."""
-    waiting = [("", data)]
-    while waiting:
-        key, value = waiting.pop()
-        if isinstance(value, dict) and key not in ("run", "policy", "q", "captions"):  # those are keyed by states
-            waiting += value.items()
-        elif isinstance(value, list):
-            waiting += [(key, each) for each in value]
-        elif isinstance(value, str) and key in ("algorithm", "algorithms", "racers"):
-            yield value
+def _check_built_in(text: str) -> None:
+    """A lesson comes from someone else, so it may not name a student's agent, which is a program."""
+    name = text.partition(":")[0].strip().lower()
+    if name not in ALGORITHMS or choose(text).algorithm is not ALGORITHMS[name]:
+        raise InputError(f"a lesson holds only rlsim's own algorithms, not {text!r:.60}. {suggestion(name, ALGORITHMS)}")
 
 
 def _scene_text(data: Any) -> str:

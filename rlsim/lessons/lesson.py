@@ -88,6 +88,13 @@ class Scene(Moment):
     reveals: tuple[Reveal, ...] = Field(default=(), max_length=200)
 
     @property
+    def algorithms(self) -> list[str]:
+        """All that it can run."""
+        contests = filter(None, [self.contest, *(reveal.contest for reveal in self.reveals)])
+        choosers: list[Options | Contest] = [self.options, *(pin.options for pin in self.pinned), *contests]
+        return [text for chooser in choosers for text in chooser.algorithms]
+
+    @property
     def opening_view(self) -> View:
         """With all hidden that would answer its poll."""
         return self.view.changed(hidden=self.view.hidden | self.poll.secrets) if self.poll else self.view

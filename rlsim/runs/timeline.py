@@ -6,6 +6,7 @@ Going back is restoring a checkpoint and replaying. Every edit makes a checkpoin
 import math
 import time
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 
 from rlsim.core.errors import InputError
@@ -121,7 +122,8 @@ class Timeline:
 
     def _play_again(self, until: Until, seconds: float) -> Stop:
         self.advance(until._replace(ticks=min(until.ticks, 1)))  # compiling is no part of the time allowed
-        return self.advance(until, seconds)
+        with self._tracking.hurrying() if self._tracking else nullcontext():
+            return self.advance(until, seconds)
 
     def _extend(self, until: Until, watch: Watch) -> Stop:
         """One slice into the unknown, which stops wherever a sample is due."""

@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,7 +20,7 @@ from rlsim.runs.metrics import METRICS, count_name, rms_error, value_at_start
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Curve, Series, Snapshot, Tables
 
-_GROWTH = 1.05  # from one sample's count to the next
+_GROWTH, _HURRIED_GROWTH = 1.05, 1.5  # from one sample's count to the next
 _MOST_SAMPLES = 400
 _MOST_STATES_REMEMBERED = 2_500  # in a larger world only the selected state's value is followed
 _MOST_PAIRS_EVALUATED = 50_000  # beyond which evaluating a policy would keep Pause waiting
@@ -39,9 +39,17 @@ class _Sample:
 
 class Tracking:
     def __init__(self) -> None:
+        self._growth = _GROWTH
         self._samples: list[_Sample] = []
         self._soft: tuple[Setup | None, Solution | None] = None, None
         self._credit, self._credited = _MOST_CREDIT, time.perf_counter()
+
+    @contextmanager
+    def hurrying(self) -> Iterator[None]:
+        """Take fewer samples, which cost more than most runs do: a saved run should open at once."""
+        self._growth = _HURRIED_GROWTH
+        yield
+        self._growth = _GROWTH
 
     def next_count(self, setup: Setup, counts: Counts) -> dict[str, int]:
         """Where to stop for the next sample, as keywords of `Until`. Sampling gets a small share of the time."""
@@ -52,7 +60,7 @@ class Tracking:
             return {}
         unit = unit_of(setup)
         latest = getattr(self._samples[-1].counts, unit) if self._samples else -1
-        return {unit: max(latest + 1, int(latest * _GROWTH), getattr(counts, unit))}
+        return {unit: max(latest + 1, int(latest * self._growth), getattr(counts, unit))}
 
     def sample(self, snapshot: Snapshot, watch: Watch, began: float) -> None:
         """`began` is the thread's time when the work on this snapshot did."""

@@ -65,3 +65,13 @@ def open_window(qtbot, settle):
         window.session.document.mark_saved(window.session.document.path)
         window.close()
         window.deleteLater()
+
+
+@pytest.fixture
+def room(open_window, qtbot):
+    """A window on the toy grid, with what teaching needs at hand. Its lesson is closed without saving."""
+    from tests.gui.features.classroom import Classroom
+
+    made = Classroom(open_window("toy-grid"), qtbot)
+    yield made
+    made.model.replace(None)

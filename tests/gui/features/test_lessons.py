@@ -1,0 +1,168 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from rlsim.files.lesson_file import FORMAT, lesson_names, open_lesson, write_lesson
+from rlsim.gui.features.importing import Importing
+from rlsim.gui.features.lessons import LessonRecovery, Lessons
+from rlsim.gui.home import home
+from rlsim.gui.panels.scene_dialog import SceneDialog
+from rlsim.lessons.lesson import Control
+from rlsim.runs.contest import Contest, Contestant
+from rlsim.runs.view import Layer
+from tests.gui.features.classroom import Key, scene
+
+CTRL = Qt.KeyboardModifier.ControlModifier
+ANSWERS = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def reopen(room, monkeypatch, tmp_path, qtbot):
+    """Saves with Ctrl+S, closes, and opens the file again."""
+    path = tmp_path / "week 1.json"
+    monkeypatch.setattr("rlsim.gui.features.lessons.ask_save_path", lambda *_: path)
+
+    def save_and_open():
+        room.press(Key.Key_S, modifier=CTRL)
+        room.do("close-lesson", "new-bandit")
+        room.window.feature(Importing).open(path)
+        qtbot.waitUntil(lambda: room.model.path == path)
+        room.settle()
+
+    return save_and_open
+
+
+def test_a_saved_scene_opens_with_what_was_learned_through_edits_and_what_was_pinned(room, reopen):
+    room.session.run.run_to("episodes", 20)
+    room.settle()
+    room.do("pin")
+    pinned = room.board.snapshot.tables.q
+    room.edit(slip=0.3)  # from here on, replaying the seed would give other tables
+    room.session.run.run_to("episodes", 60)
+    room.session.change_view(layer=Layer.Q)
+    room.session.select(2)
+    room.do("hide-arrows", "beside", "add-scene")
+    before = room.board
+    reopen()
+    after, boards = room.board, room.window.workspace.boards
+    assert (after.subject, after.view, after.selected) == (before.subject, before.view, 2)
+    assert after.snapshot.counts == before.snapshot.counts
+    assert np.array_equal(after.snapshot.tables.q, before.snapshot.tables.q)
+    assert np.array_equal(boards.pinned[0].view.board.snapshot.tables.q, pinned)
+    assert boards.exact is not None
+
+
+def test_boards_side_by_side_are_saved_as_far_as_they_have_run(room, reopen):
+    room.comparing.show(Contest(boards=[Contestant(algorithm="sarsa"), Contestant(algorithm="q-learning")]))
+    room.settle()
+    room.session.run.run_to("episodes", 7)
+    room.settle()
+    room.do("add-scene")
+    before = [board.snapshot.tables.q.tolist() for _, board in room.comparing.boards]
+    reopen()
+    assert [board.snapshot.tables.q.tolist() for _, board in room.comparing.boards] == before
+    assert len(before) == 2
+
+
+def test_judgements_are_saved_with_their_scene(room, reopen):
+    room.open(scene(algorithm="rlhf:queries=0"))
+    room.do("judge-left", "judge-right", "update-scene")
+    values = room.board.snapshot.tables.values
+    reopen()
+    assert [heard.judgement.verdict for heard in room.board.snapshot.extra.heard] == [
+        each.verdict for each in room.board.subject.judgements
+    ]
+    assert room.board.snapshot.counts.steps == 2
+    assert room.board.snapshot.tables.values == pytest.approx(values)
+
+
+def test_scenes_are_renamed_moved_deleted_and_edited_and_each_is_undone(room):
+    room.open(scene("A"), scene("B"), scene("C"))
+    room.do("all-scenes", "scene-later")
+    scenes = room.authoring.sorter.scenes
+    scenes.setData(scenes.index(2), "<b>D</b>")
+    assert (room.titles, room.model.place) == (["B", "A", "<b>D</b>"], 1)
+    room.do("edit-scene")
+    dialog = room.window.findChild(SceneDialog)
+    dialog.question.setText("Why $x^2$?")
+    dialog.reveals.item(0, 1).setText("Because.")
+    dialog.controls[Control.LAYERS].setChecked(False)
+    dialog.accept()
+    edited = room.model.current
+    assert (edited.question, edited.answer, Control.LAYERS in edited.controls) == ("Why $x^2$?", "Because.", False)
+    room.do("delete-scene")
+    assert (room.titles, room.model.modified) == (["B", "<b>D</b>"], True)
+    room.do("undo", "undo", "undo", "undo")
+    assert (room.titles, room.model.modified) == (["A", "B", "C"], False)
+    room.do("redo")
+    assert room.titles == ["B", "A", "C"]
+
+
+def test_undo_takes_back_the_world_first_and_can_redo_it(room):
+    room.do("add-scene")
+    room.edit(slip=0.3)
+    room.do("undo", "redo")
+    assert room.board.subject.slip == 0.3
+    room.do("undo", "undo")
+    assert (room.board.subject.slip, room.model.lesson) == (0, None)
+
+
+def test_one_key_restores_a_scene_and_the_experiment_can_be_brought_back(room):
+    room.open(scene(run={"counts": {"episodes": 5}}))
+    q = room.board.snapshot.tables.q
+    room.edit(gamma=0.5)
+    room.do("stride")
+    room.press(Key.Key_F8)
+    assert (room.board.subject.gamma, room.board.snapshot.counts.episodes) == (0.9, 5)
+    assert np.array_equal(room.board.snapshot.tables.q, q)
+    room.do("bring-back")
+    assert (room.board.subject.gamma, room.board.snapshot.counts.episodes) == (0.5, 6)
+
+
+def test_a_damaged_scene_is_reported_passed_over_and_saved_again(room, tmp_path, qtbot):
+    damaged, path = scene("Bad", world="toy-gird"), tmp_path / "lesson.json"
+    path.write_text(json.dumps({"format": FORMAT, "scenes": [scene("A"), damaged, scene("C")]}))
+    room.window.feature(Importing).open(path)
+    qtbot.waitUntil(lambda: room.model.path == path)
+    assert "Scene 2: world: there is no built-in world 'toy-gird'" in room.window.banners.text("damaged")
+    room.do("next", "scene-earlier", "save-lesson")
+    assert room.model.current.title == "C"
+    assert json.loads(path.read_text())["scenes"] == [scene("A"), scene("C"), damaged]
+
+
+def test_an_unsaved_lesson_or_world_is_asked_about(room, monkeypatch):
+    for module in "files", "lessons":
+        monkeypatch.setattr(f"rlsim.gui.features.{module}.ask_to_save", lambda *_: ANSWERS.Cancel)
+    room.edit(slip=0.3)
+    room.open("tour")
+    assert (room.model.lesson, room.board.subject.slip) == (None, 0.3)
+    room.do("add-scene")
+    room.open("tour")
+    assert not room.window.close()
+    assert len(room.titles) == 1
+
+
+def test_an_edited_lesson_is_copied_aside_and_offered_after_a_crash(room, open_window, qtbot):
+    room.do("add-scene")
+    recovery = room.window.feature(LessonRecovery)
+    recovery.write()
+    qtbot.waitUntil(recovery.copy.exists)
+    write_lesson(home() / "lesson-recovery-0.json", open_lesson(recovery.copy))
+    second = open_window()
+    second.banners.shown["lesson-recovery"].buttons["Recover"].click()
+    model = second.feature(Lessons).model
+    assert (model.scenes, model.modified) == (room.model.scenes, True)
+    model.replace(None)
+
+
+def test_the_library_shows_each_lesson_with_a_thumbnail_and_opens_it(room, qtbot):
+    library, shelf = room.window.workspace.library, room.lessons.shelf
+    library.expand(shelf.index())
+    items = [shelf.child(place) for place in range(len(lesson_names()))]
+    qtbot.waitUntil(lambda: not any(item.icon().isNull() for item in items), timeout=120_000)
+    library.clicked.emit(items[-1].index())
+    qtbot.waitUntil(lambda: room.model.title == items[-1].text())
+    assert room.model.place == 0
