@@ -13,7 +13,7 @@ from rlsim.drawing.theme import pixel_font
 
 # A formula hugs its dollar signs and no digit follows it, so "$5 or $10" is text.
 _FORMULA = r"(?<!\\)\$(?P<latex>[^$\s](?:[^$\n]{0,200}[^$\s\\])?)\$(?!\d)"
-_TOKEN = re.compile(rf"{_FORMULA}|(?P<gap>[^\S\n\u00a0]+)|(?P<end>\n)|[^ \t\n$]{{1,40}}|\$")
+_TOKEN = re.compile(rf"{_FORMULA}|(?P<gap>[^\S\n\u00a0]+)|(?P<end>\n)|[^ \t\n$]{{1,12}}|\$")
 _LEADING = 1.3
 _FORMULA_SIZE = 1.12  # the formulas' face is smaller than the text's at the same size
 
@@ -66,7 +66,7 @@ def _laid_out(text: str, width: float, size: int, colour: str, bold: bool) -> tu
     for line in lines if text.strip() else ():
         baseline = top + max([size, *(-piece.box.top() for piece in line if piece.box)])
         pieces += [piece._replace(baseline=baseline) for piece in line]
-        top = baseline + max([(_LEADING - 1) * size, *(piece.box.bottom() - 2 for piece in line if piece.box)])
+        top = baseline + max([(_LEADING - 1) * size, *(piece.box.bottom() for piece in line if piece.box)])
     return pieces, top
 
 

@@ -117,7 +117,9 @@ def _check_built_in(text: str) -> None:
     """A lesson comes from someone else, so it may not name a student's agent, which is a program."""
     name = text.partition(":")[0].strip().lower()
     if name not in ALGORITHMS or choose(text).algorithm is not ALGORITHMS[name]:
-        raise InputError(f"a lesson holds only rlsim's own algorithms, not {text!r:.60}. {suggestion(name, ALGORITHMS)}")
+        raise InputError(
+            f"a lesson holds only rlsim's own algorithms, not {text!r:.60}. {suggestion(name, ALGORITHMS)}"
+        )
 
 
 def _scene_text(data: Any) -> str:

@@ -1,5 +1,6 @@
 """Polls: ask, enter the show of hands, reveal. The answer follows every edit of the world."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -52,14 +53,14 @@ class Polling(Feature):
     def ask_optimal(self) -> None:
         """Of the learned policy if that is in sight, and otherwise of the painted one."""
         snapshot = self.session.board.snapshot
-        if not (snapshot and snapshot.counts.ticks) or self.session.view.layer is Layer.EXACT:
-            self.session.change_view(layer=Layer.POLICY)
-        self._try(Poll(kind=Kind.OPTIMAL))
+        learned = snapshot and snapshot.counts.ticks and self.session.view.layer is not Layer.EXACT
+        self._try(Poll(kind=Kind.OPTIMAL), self.session.view.layer if learned else Layer.POLICY)
 
     def ask_action(self) -> None:
         board = self.session.board
         state = board.selected if board.selected is not None else board.snapshot and board.snapshot.upcoming
-        self._try(Poll(kind=Kind.ACTION, state=board.mdp.states[state] if board.mdp and state is not None else None))
+        name = board.mdp.states[state] if board.mdp and state is not None else None
+        self._try(Poll(kind=Kind.ACTION, state=name), board.view.layer)
 
     def ask_update(self) -> None:
         """Of the update that is being held back, or else of the next."""
@@ -106,10 +107,12 @@ class Polling(Feature):
             self.panel.hide()
             self.toggled.emit()
 
-    def _try(self, poll: Poll) -> None:
+    def _try(self, poll: Poll, layer: Layer) -> None:
+        """One that cannot be asked changes nothing."""
         with self.session.reporting():
+            ask(poll, replace(self.session.board, view=self.session.view.changed(layer=layer)))
             self.session.run.pause()
-            ask(poll, self.session.board)
+            self.session.change_view(layer=layer)
             self.open(poll)
 
     def _answer(self) -> None:

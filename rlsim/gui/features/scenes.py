@@ -54,6 +54,10 @@ class Scenes(Feature):
     def settled(self) -> bool:
         return self.session.settled and not self._waiting and not self._pinner.busy
 
+    def close(self) -> None:
+        for stack in self.model.undo_stack, self.session.document.undo_stack:
+            stack.blockSignals(True)  # one signals as it is destroyed
+
     def turn_to(self, place: int | None) -> None:
         """An unsaved world that is no scene's is asked about first."""
         if place is not None and (self.scene or self.window.feature(Files).may_close()):

@@ -29,7 +29,7 @@ class SceneDialog(QDialog):
     """`knobs` holds the title of each slider that could be offered, by key."""
 
     def __init__(self, parent: QWidget, scene: Scene, knobs: Mapping[str, str], apply: Callable[[Scene], None]) -> None:
-        super().__init__(parent, windowTitle="Edit the scene")
+        super().__init__(parent)
         self._scene, self._apply = scene, apply
         self.title, self.question = QLineEdit(scene.title), QLineEdit(scene.question)
         self.text = QPlainTextEdit(plainText=scene.text, tabChangesFocus=True, maximumHeight=90)
@@ -53,7 +53,7 @@ class SceneDialog(QDialog):
         form.addRow("Reveals", column(self._table, row(add, remove, None)))
         form.addRow("Controls", _boxes(list(self.controls.values())))
         form.addRow("Sliders", _boxes(list(self.knobs.values())))
-        buttons = lay_out_dialog(self, holder(form), note(_HELP), self.problem)
+        buttons = lay_out_dialog(self, "Edit the scene", holder(form), note(_HELP), self.problem)
         buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         self.resize(760, 620)
 
