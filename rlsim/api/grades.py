@@ -11,9 +11,9 @@ from rlsim.api.marks import submissions
 from rlsim.api.report import Progress, Report, Rows
 from rlsim.api.world import World, load
 from rlsim.core.errors import InputError
+from rlsim.core.words import counted, listed
 from rlsim.files.json_text import json_number
 from rlsim.files.key_file import ROSTER, read_key, read_roster
-from rlsim.core.words import counted, listed
 from rlsim.files.reading import located
 from rlsim.files.submission import Submission, variant_named
 from rlsim.files.world_file import subject_data

@@ -135,7 +135,8 @@ def span_of(arrays: Sequence[Floats], margin: float = 0.06) -> Range:
 
 def scaled(values: Floats, log: bool) -> Floats:
     usable = (np.abs(values) < LARGEST) & ((values > 0) | (not log))
-    return np.asarray((np.log10 if log else np.positive)(values, out=np.full(len(values), np.nan), where=usable))
+    kept = np.where(usable, values, np.nan)
+    return np.asarray(np.log10(kept)) if log else kept
 
 
 def running_mean(y: Floats) -> Floats:

@@ -7,12 +7,12 @@ import numpy as np
 
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.core.explanation import Explanation, number
+from rlsim.core.words import counted
 from rlsim.drawing.board import Board
 from rlsim.drawing.figures import board_figure, start_drawing
 from rlsim.drawing.paper import Block, document, formula, heading, picture, table, together, words
 from rlsim.drawing.posing import blank, still
 from rlsim.drawing.theme import PRINT
-from rlsim.core.words import counted
 from rlsim.lessons.homework.assignment import entries
 from rlsim.lessons.homework.rules import rules
 from rlsim.lessons.homework.working import MOST_ASKED_WHOLE, Sweeps, Updates, Worked

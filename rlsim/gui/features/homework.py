@@ -53,7 +53,9 @@ class Homework(Feature):
         self.session.run.pause()
         subject, seed = self.session.document.subject, self.session.options.seed
         with self.session.reporting(), cancellable(self.window, "Marking…") as report:
-            marks: Report = grade(key, folder, progress=report) if key else mark(subject, folder, seed=seed, progress=report)
+            marks: Report = (
+                grade(key, folder, progress=report) if key else mark(subject, folder, seed=seed, progress=report)
+            )
             MarksDialog(self.window, marks).show()
 
     def _ask_folder(self) -> Path | None:

@@ -29,12 +29,16 @@ class WorksheetDialog(QDialog):
         self.form, self.typed, self.problem = KnobForm(self._change, more="", wide=True), note(), Problem()
         self.form.show_model(self.assignment)
         parts = heading("Title"), self.title, self.form, self.typed, self.problem
-        lay_out_dialog(self, "Worksheet and answer key", *parts).addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
+        lay_out_dialog(self, "Worksheet and answer key", *parts).addButton(
+            "Save…", QDialogButtonBox.ButtonRole.AcceptRole
+        )
         session.optionsChanged.connect(self._say_typed)
         self._say_typed()
 
     def accept(self) -> None:
-        name, _ = QFileDialog.getSaveFileName(self, "Name a new folder", self.title.text().replace("/", "-") or "homework")
+        name, _ = QFileDialog.getSaveFileName(
+            self, "Name a new folder", self.title.text().replace("/", "-") or "homework"
+        )
         if name:
             self.write(Path(name))
 

@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QLabel
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
-from rlsim.drawing.chart_data import scaled, tick_text
-from rlsim.drawing.chart_data import tick_places
+from rlsim.drawing.chart_data import scaled, tick_places, tick_text
 from rlsim.drawing.theme import Theme, faded, mixed
 from rlsim.gui.plots.plot import Plot
 from rlsim.runs.comparison import Band

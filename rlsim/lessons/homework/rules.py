@@ -80,7 +80,11 @@ def _bandit(bandit: Bandit) -> list[str]:
     normal = ["N(m, s) is normal, with mean m and standard deviation s."] * any(
         isinstance(arm.typical, Normal) for arm in bandit.arms
     )
-    return ["There is one state, bandit. Each pull of an arm is a whole episode, so nothing follows it.", *arms, *normal]
+    return [
+        "There is one state, bandit. Each pull of an arm is a whole episode, so nothing follows it.",
+        *arms,
+        *normal,
+    ]
 
 
 @rules.register

@@ -1,0 +1,122 @@
+import csv
+import json
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QProgressDialog
+
+import rlsim
+from rlsim.drawing.theme import DARK
+from rlsim.files.key_file import read_key
+from rlsim.files.lesson_file import open_lesson
+from rlsim.gui.features.homework import Homework
+from rlsim.gui.features.lessons import Lessons
+from rlsim.gui.panels.marks import MarksDialog
+from rlsim.gui.panels.worksheet import WorksheetDialog
+
+
+@pytest.fixture
+def saving(tmp_path, monkeypatch):
+    """`saving("x.svg")` is the path that the next question about one is answered with."""
+    (tmp_path / "out").mkdir()
+
+    def answer(name):
+        for module in "features.figures", "features.handouts", "panels.marks":
+            monkeypatch.setattr(f"rlsim.gui.{module}.ask_save_path", lambda *_: tmp_path / "out" / name)
+        return tmp_path / "out" / name
+
+    return answer
+
+
+@pytest.fixture
+def swept(open_window, settle):
+    """Football after two sweeps."""
+    window = open_window("football")
+    window.session.change_options("Choose", algorithms=("value-iteration",))
+    settle(window.session)
+    window.session.run.run_to("sweeps", 2)
+    settle(window.session)
+    return window
+
+
+def choose_first(window, title):
+    menu = window.commands.menu(f"File/Figures/{title}")
+    menu.aboutToShow.emit()
+    menu.actions()[0].trigger()
+
+
+def test_the_picture_is_copied_on_white_whatever_the_theme(swept):
+    swept.session.set_theme(DARK)
+    assert swept.commands["copy-picture"].shortcut().toString() == "Ctrl+Shift+C"
+    swept.commands["copy-picture"].trigger()
+    image = QGuiApplication.clipboard().image()
+    assert (image.width() > 1000, image.pixelColor(0, 0).name()) == (True, "#ffffff")
+
+
+def test_a_saved_picture_has_every_board_and_a_saved_plot_its_title(swept, saving):
+    swept.workspace.boards.show_exact_beside(True)
+    path = saving("figure.svg")
+    swept.commands["save-picture"].trigger()
+    assert all(words in path.read_text("utf-8") for words in (">2 sweeps", ">Exact<", ">5.67<"))
+    swept.workspace.curves[0].refresh()
+    choose_first(swept, "Save a plot")
+    assert f">{swept.workspace.curves[0].curve.title}<" in path.read_text("utf-8")
+
+
+def test_a_table_holds_what_is_shown_and_nothing_hidden(swept, saving):
+    path = saving("table.csv")
+    swept.session.change_view(hidden={"values"}, revealed=("3",))
+    choose_first(swept, "Save a table")
+    rows = list(csv.DictReader(path.read_text("utf-8").splitlines()))
+    assert {row["state"]: row["value"] for row in rows if row["value"] or row["q"]} == {"3": "6.3"}
+
+
+def test_a_gif_plays_the_timeline_and_puts_it_back(swept, saving, settle):
+    swept.session.run.seek(3)
+    settle(swept.session)
+    path = saving("run.gif")
+    swept.commands["save-gif"].trigger()
+    settle(swept.session)
+    with Image.open(path) as film:
+        assert film.n_frames == 8
+    assert swept.session.board.snapshot.counts.ticks == 3
+
+
+def test_cancelling_leaves_no_file(swept, saving, settle):
+    path = saving("run.gif")
+    QTimer.singleShot(0, lambda: swept.findChild(QProgressDialog).cancel())
+    swept.commands["save-gif"].trigger()
+    settle(swept.session)
+    assert not list(path.parent.iterdir())
+    assert swept.session.board.snapshot.counts.ticks == 8
+
+
+def test_a_handout_of_the_open_lesson(open_window, saving):
+    window, path = open_window("toy-grid"), saving("handout.pdf")
+    assert not window.commands["handout"].isEnabled()
+    tour = open_lesson("tour")
+    window.feature(Lessons).switch_to(tour.changed(scenes=tour.scenes[:1]))
+    window.commands["handout"].trigger()
+    assert path.read_bytes().startswith(b"%PDF")
+
+
+def test_homework_is_set_with_the_windows_order_and_marked(swept, saving, tmp_path):
+    swept.session.change_options("Order", order=("4", "3", "2", "1"))
+    swept.commands["worksheet"].trigger()
+    dialog = swept.findChild(WorksheetDialog)
+    dialog.write(tmp_path)
+    assert "exists already" in dialog.problem.text()
+    dialog.write(tmp_path / "week")
+    key = tmp_path / "week/teacher/key.json"
+    assert read_key(key).answers[0].values["1"] == pytest.approx(5.103)
+
+    (tmp_path / "in").mkdir()
+    answers = {"values": {"4": 7, "3": 6.3, "2": 0, "1": 0}, "policy": dict(rlsim.solve("football").policy)}
+    (tmp_path / "in/ann.json").write_text(json.dumps(answers))
+    swept.feature(Homework).mark(tmp_path / "in", key)
+    marks, path = swept.findChild(MarksDialog), saving("marks.csv")
+    assert marks.table.rows.listing.rows[0][-1] == "Wrong values: (2), (1)."
+    marks.save()
+    assert next(csv.DictReader(path.read_text("utf-8").splitlines()))["values_right"] == "2"
