@@ -116,7 +116,7 @@ def compare(
         raise InputError(f"there is no option {unknown[0]!r}. {hint} A parameter goes in its text: sarsa:alpha=0.5")
     if threads is not None and not 1 <= threads <= MOST_THREADS:
         raise InputError(f"threads: should be from 1 to {MOST_THREADS}, not {threads}.")
-    texts = list(dict.fromkeys(map(fspath, [algorithms] if isinstance(algorithms, str) else algorithms)))
+    texts = [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(fspath(each) for each in algorithms))
     comparison = Comparison.checked(
         {"algorithms": texts, "runs": runs, "episodes": episodes, "steps": steps, "sweeps": sweeps, "metric": metric}
         | {"study": study and {"parameter": study[0], "values": list(study[1])}}

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rlsim.core.errors import InputError
+from rlsim.core.resources import RESOURCES
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -75,6 +76,7 @@ def check_display() -> None:
 
 def _start_qt() -> "QApplication":
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
     def leave_politely(kind: QtMsgType, context: object, message: str) -> None:
@@ -88,6 +90,7 @@ def _start_qt() -> "QApplication":
     application.setApplicationName("rlsim")
     application.setStyle("Fusion")
     application.setDesktopFileName("rlsim")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
     return application
 
 

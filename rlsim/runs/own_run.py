@@ -122,7 +122,8 @@ class OwnRun(EpisodeRun):
             kept: Group | str = self._cohort.failure or cast(Group, self._cohort.group).copy()
         except InputError as error:  # this run can still go on, though not come back here
             kept = str(error)
-        return _OwnCheckpoint(**vars(super().checkpoint()), kept=kept)
+        size = 0 if isinstance(kept, str) else kept.size
+        return _OwnCheckpoint(self.setup, self.counts, super().checkpoint().arrays, kept, elsewhere=size)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         kept = cast(_OwnCheckpoint, checkpoint).kept

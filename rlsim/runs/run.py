@@ -1,7 +1,7 @@
 """What the timeline needs of anything that can be played, stepped and rewound."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ class Checkpoint:
     setup: Setup
     counts: Counts
     arrays: Arrays  # copies of all of a run's state, by name
+    elsewhere: int = field(default=0, kw_only=True)  # bytes that it keeps in another process
 
 
 class Run(Protocol):

@@ -13,6 +13,7 @@ from rlsim.files.library import builtin
 from rlsim.runs.checking import check
 from rlsim.runs.comparison import Metric
 from rlsim.runs.problem import Problem
+from rlsim.runs.start import start
 from rlsim.runs.timeline import Timeline
 from tests.agents import MONTE_CARLO, SARSA, written
 from tests.running import compared, fingerprint, graph, q, ran, setup, typed, values
@@ -51,6 +52,13 @@ def test_slices_and_going_back_change_nothing(files):
     for tick in 150, 7, 20_000, 8:
         timeline.seek(tick)
         assert fingerprint(timeline.snapshot()) == seen[tick]
+
+
+def test_copies_of_a_large_agent_count_against_the_timelines_memory(tmp_path):
+    with agents_opened(
+        [path := written(tmp_path / "a.py", {"self.gamma = gamma": "self.gamma, self.big = gamma, [0] * 10**6"})]
+    ):
+        assert 8e6 < start(setup("toy-grid", path)).checkpoint().elsewhere < 9e6
 
 
 def test_its_table_outlives_edits_and_saving(files):

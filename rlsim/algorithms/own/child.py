@@ -97,12 +97,13 @@ class Server:
         return {}
 
     def copy(self, arrays: Arrays, group: int, original: int) -> Arrays:
+        copied: dict[int, Any] = {}
         with self._watched(self._patience):
             try:
-                self._groups[group] = [pupil.copy() for pupil in self._groups[original]]
+                self._groups[group] = [pupil.copy(copied) for pupil in self._groups[original]]
             except TypeError as error:
                 raise InputError(f"going back needs a copy of the agent, and Python makes none: {error}.") from None
-        return {}
+        return {"size": np.array(sum(map(sys.getsizeof, copied.values())))}
 
     def read(self, arrays: Arrays, group: int, size: int) -> Arrays:
         tables = np.empty((len(self._groups[group]), size))
@@ -129,7 +130,7 @@ class Server:
                 listed = ", ".join(f"{name}={value!r:.60}" for name, value in turn.call[1].items())
                 self._during = f"This was {turn.call[0]}({listed}), by step {memory.agent.now['steps'][0]:,}."
                 raise turn.failure
-            if turn.call[0] and not np.isnan(turn.old):
+            if not np.isnan(turn.old):
                 memory.agent.last["old"] = turn.old
         return arrays
 
@@ -157,7 +158,7 @@ def _memory_of(arrays: Arrays, run: int, turn: Turn) -> Memory:
         array = arrays[f"memory.{name}"]
         return array[run : run + 1] if len(array) > 1 else array
 
-    agent = Agent._make([*(rows(f"agent.{name}") for name in Agent._fields[:-1]), Hooks(turn.addresses)])
+    agent: Agent[Hooks] = Agent._make([*(rows(f"agent.{name}") for name in Agent._fields[:-1]), Hooks(turn.addresses)])
     return Memory(agent, *map(rows, Memory._fields[1:]))
 
 

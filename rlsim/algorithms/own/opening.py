@@ -80,7 +80,7 @@ def open_agent(path: str, on_print: Callable[[str], object], forgiving: bool = F
 
 
 def forget_agent(agent: OwnLearner) -> None:
-    """Runs that have begun go on, until its `program` is closed."""
+    """Runs that have begun go on, until its `program` is stopped."""
     _open.remove(agent)
 
 
@@ -90,7 +90,7 @@ def agents_opened(texts: Iterable[str]) -> Iterator[None]:
     with ExitStack() as closing:
         for path in dict.fromkeys(parts[0] for parts in map(split_agent, texts) if parts):
             agent = open_agent(path, sys.stderr.write)
-            closing.callback(agent.program.close)
+            closing.callback(agent.program.stop)
             closing.callback(forget_agent, agent)
         yield
 

@@ -31,25 +31,21 @@ class Program:
     def __init__(self, path: Path, source: bytes, on_print: Callable[[str], object]) -> None:
         self.path, self.source, self.on_print = path, source, on_print
         self.processes: list[Process] = []
-        self._closed = False
         self._lock = Lock()
 
     def new_group(self) -> "Group":
         """In the process with the least to do, so that the threads of a comparison get one each."""
         with self._lock:
-            if self._closed:
-                raise InputError(f"{self.path.name} is closed. Open it again to run it.")
             self.processes = [process for process in self.processes if not process.ending]
             if len(self.processes) < _MOST_PROCESSES and all(process.groups for process in self.processes):
                 self.processes.append(Process(self))
             return Group(min(self.processes, key=lambda process: len(process.groups)))
 
-    def close(self) -> None:
+    def stop(self) -> None:
         """From any thread. It ends at once whatever is under way."""
         with self._lock:
-            self._closed = True
             for process in self.processes:
-                process.end(f"{self.path.name} was closed.")
+                process.end(f"{self.path.name} was stopped, since it was closed or saved anew.")
 
 
 class Group:
@@ -57,6 +53,7 @@ class Group:
 
     def __init__(self, process: "Process") -> None:
         self.process, self.number = process, next(_numbers)
+        self.size = 0  # roughly, in bytes; known only of a copy
         process.groups.add(self)
         finalize(self, process.dropped.append, self.number)
 
@@ -65,7 +62,7 @@ class Group:
 
     def copy(self) -> "Group":
         twin = Group(self.process)
-        twin.ask("copy", {}, original=self.number)
+        twin.size = int(twin.ask("copy", {}, original=self.number)["size"])
         return twin
 
 

@@ -43,9 +43,10 @@ class Pupil:
         self.agent = kind(**keywords, **{name: offered[name] for name in init_takes})
         self._keep_luck()
 
-    def copy(self) -> "Pupil":
+    def copy(self, copied: dict[int, Any]) -> "Pupil":
+        """`copied` gathers the objects that this makes."""
         twin = copy(self)
-        twin.agent = deepcopy(self.agent)
+        twin.agent = deepcopy(self.agent, copied)
         return twin
 
     @contextmanager

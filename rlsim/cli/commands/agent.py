@@ -1,5 +1,6 @@
 """Write a template for an agent of your own, or check one against a built-in algorithm."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -36,8 +37,9 @@ def execute(arguments: Namespace) -> None:
 
 def _new(arguments: Namespace) -> None:
     from rlsim.files.agent_template import write_template
+    from rlsim.files.reading import expanded
 
-    if arguments.file.exists():
+    if os.path.lexists(expanded(arguments.file)):
         raise InputError(f"{arguments.file} is there already, and may hold your work. Give another name.")
     write_template(arguments.file)
     say(f"Saved {arguments.file}. Try: rlsim run cliff-walking -a {arguments.file} --episodes 500")

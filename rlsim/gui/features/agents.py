@@ -79,7 +79,7 @@ class Agents(Feature):
         if against:
             self.panel.reference.setCurrentIndex(self.panel.reference.findData(against))
         self.session.run.pause()
-        self.session.stage.mark(())
+        self._expire()
         self.panel.say("Checking…")
         self._asked = Setup(self.session.runner.problem, self.session.options)
         self._checker.request(partial(_checked, self._asked, self.panel.reference.currentData()))
@@ -124,6 +124,7 @@ class Agents(Feature):
         session, playing = self.session, self.session.run.playing
         self.latest = agent
         self.panel.output.clear()
+        self.panel.output.hide()
         session.put_options(session.options.changed())
         session.runner.reanalyse()
         self._comparing.tally.restart()
@@ -153,8 +154,10 @@ class Agents(Feature):
         self.window.banners.post("agent", question, wrong=False, choices={"Run it": partial(self.open, path)})
 
     def _expire(self) -> None:
-        self._asked = None
-        self.panel.say()
+        if self._asked:
+            self._asked = None
+            self.panel.say()
+            self.session.stage.mark(())
 
     def _receive(self, answer: tuple[Setup, Checked | InputError]) -> None:
         setup, checked = answer

@@ -54,7 +54,7 @@ class OpenAgents(QObject):
 
     def _end_processes(self) -> None:
         while self._leaving:
-            self._leaving.pop().program.close()
+            self._leaving.pop().program.stop()
 
     def _look(self) -> None:
         if self._prints:

@@ -38,6 +38,7 @@ def test_write_run_check_edit_and_compare(open_window, settle, qtbot, tmp_path, 
 
     with qtbot.waitSignal(feature.files.reloaded):
         written(path)
+    assert (session.board.marks, feature.panel.answer.text()) == ((), "")
     window.commands["agent-compare"].trigger()
     tally = window.feature(Comparing).tally
     qtbot.waitUntil(lambda: tally.settled, timeout=PATIENCE_MS)
