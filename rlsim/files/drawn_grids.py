@@ -40,6 +40,7 @@ def open_drawn_grid(sheet: Sheet) -> Opened:
         lettered = {cell: letters_of.get(meaning, meaning) for cell, meaning in meanings.items()}
         kind, grid = "grid", _grid(_map(drawing, lettered), {letters_of[reward]: reward for reward in rewards})
         rules = "a number is a terminal reward paid on entry, other moves pay 0, and nothing slips"
+        rules += ". Even a 0 ends the episode: for floor, write a dot" * (0 in rewards)
     size = f"{len(drawing.rows)}×{len(drawing.rows[0].cells)}"
     return Opened(grid, " ".join([f"Read as a {size} {kind}: {rules}.", *_doubts(drawing)]))
 

@@ -42,5 +42,5 @@ def _by_key(names: Iterable[str]) -> dict[str, str]:
 
 
 def _key(name: str) -> str:
-    # The leading space keeps a key from being taken for a name.
-    return " " + re.sub(r"[\s()\[\]_]|\.0*$", "", unicodedata.normalize("NFKC", name)).casefold()
+    # The leading space keeps a key from being taken for a name. A gap between digits stays: 1_11 is not 11_1.
+    return " " + re.sub(r"[()\[\]]|(?<!\d)[\s_]|[\s_](?!\d)|\.0*$", "", unicodedata.normalize("NFKC", name)).casefold()

@@ -1,5 +1,6 @@
 """A table with one row for each transition, as a graph."""
 
+import re
 from dataclasses import replace
 from unicodedata import normalize
 
@@ -17,6 +18,7 @@ STEP_HEADINGS = {
 }
 _HEADINGS = STEP_HEADINGS | {"probability": ("p", "prob", "chance"), "ends": ("done", "terminal", "terminated")}
 _OPTIONAL = ("probability", "reward", "ends")
+_NO_DIFFERENCE = re.compile(r"(?<=,) +|\.0?$")
 _SWITCHES = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0", ""), False)
 
 
@@ -32,7 +34,7 @@ def open_transition_table(sheet: Sheet) -> Opened:
     sources, actions, targets = (tuple(table.names(column)) for column in ("state", "action", "next_state"))
     chances, rewards = table.numbers("probability", _default_chance(table)), table.numbers("reward", 0.0)
     transitions = Transitions(sources, actions, targets, tuple(chances.tolist()), tuple(rewards.tolist()), _ends(table))
-    transitions = _in_one_case(transitions)
+    transitions = _in_one_spelling(transitions)
     numbered = transitions.numbered
     terminal = numbered.states[numbered.source.max() + 1 :]  # sources are numbered first
     notes = [f"Read as {counted(len(table), 'transition')} between {counted(len(numbered.states), 'state')}."]
@@ -58,8 +60,8 @@ def _ends(table: Columns) -> tuple[bool, ...]:
     return tuple(map(bool, map(switches.get, cells)))
 
 
-def _in_one_case(transitions: Transitions) -> Transitions:
-    """`Working` and `working` are one name, spelt as it was first. Single letters, `a` and `A`, stay apart."""
+def _in_one_spelling(transitions: Transitions) -> Transitions:
+    """`Working` and `working` are one name, spelt as it was first, as are `2` and `2.0`. `a` and `A` stay apart."""
     states, actions = _respellings(transitions.numbered.states), _respellings(transitions.numbered.actions)
     if not (states or actions):
         return transitions
@@ -73,5 +75,5 @@ def _in_one_case(transitions: Transitions) -> Transitions:
 
 def _respellings(names: list[str]) -> dict[str, str]:
     first: dict[str, str] = {}
-    keys = (normalize("NFKC", name).casefold().removesuffix(".") if len(name) > 1 else name for name in names)
+    keys = (_NO_DIFFERENCE.sub("", normalize("NFKC", name).casefold()) if len(name) > 1 else name for name in names)
     return {name: first[key] for name, key in zip(names, keys, strict=True) if first.setdefault(key, name) != name}

@@ -198,3 +198,14 @@ def test_a_policy_file_opens_as_its_world_but_is_not_saved_over():
 def test_a_row_of_floor_with_one_bad_cell_is_no_title(cell):
     with pytest.raises(InputError, match="line 1, cell 3"):
         open_text(f",,{cell}\nS,#,-5")
+
+
+@pytest.mark.parametrize(("reached", "left"), [("2.0", "2"), ('"(0, 1)"', '"(0,1)"')])
+def test_a_state_written_in_two_ways_is_not_taken_for_a_terminal_one(reached, left):
+    graph = open_text(f"state,action,next_state,reward\n1,go,{reached},1\n{left},go,end,1").subject
+    assert graph.terminal == ("end",)
+
+
+def test_a_grid_of_zeros_is_warned_that_they_end_the_episode():
+    assert "Even a 0 ends" in open_text("0 0 1\nS 0 0").note
+    assert "Even a 0" not in open_text(". . 1\nS . .").note

@@ -85,3 +85,9 @@ def test_starting_tables(toy):
         assert dict(parse_value_tables(text, toy.mdp)) == {"values": exact.values, "q": exact.q}
     with pytest.raises(InputError, match="no state '9,9'"):
         parse_value_tables('{"values": {"9,9": 1}}', toy.mdp)
+
+
+def test_a_gap_between_digits_is_part_of_a_name():
+    world = rlsim.load({"kind": "graph", "transitions": [{"from": "11_1", "action": "go", "to": "11_1"}]})
+    with pytest.raises(InputError, match="no state '1_11'"):
+        rlsim.evaluate(world, {"1_11": "go"})
