@@ -25,12 +25,12 @@ class Origins(NamedTuple):
 
 def same_layout(old: MDP, new: MDP) -> bool:
     """Whether the two number their states and pairs alike."""
-    return old is new or (
-        old.action_names == new.action_names
-        and np.array_equal(old.states.keys, new.states.keys)
-        and np.array_equal(old.table.first_pair, new.table.first_pair)
-        and np.array_equal(old.action, new.action)
-    )
+    if old is new or not np.array_equal(old.table.first_pair, new.table.first_pair):
+        return old is new
+    renumbered = _numbers_among(old.action_names, new)
+    changed = np.count_nonzero(old.states.keys != new.states.keys) + np.count_nonzero(old.action != renumbered)
+    # One name that differs, where everything still leads where it did, is a state or an action renamed.
+    return bool(changed == 0 or (changed == 1 and np.array_equal(old.table.next_state, new.table.next_state)))
 
 
 def origins(old: MDP, new: MDP) -> Origins:
@@ -75,10 +75,14 @@ def from_saved(saved: Saved, mdp: MDP, stores: Stores) -> None:
 
 
 def _with_pairs(new: MDP, states: Ints, old_owners: Ints, old_names: tuple[str, ...], old_actions: Ints) -> Origins:
-    known = {name: index for index, name in enumerate(old_names)}
-    actions = np.array([known.get(name, len(known)) for name in new.action_names])[new.action]
-    width = np.int64(len(known) + 1)
+    actions, width = _numbers_among(old_names, new), np.int64(len(old_names) + 1)
     return Origins(states, _places(states[new.state_of] * width + actions, old_owners * width + old_actions))
+
+
+def _numbers_among(names: tuple[str, ...], mdp: MDP) -> Ints:
+    """Per pair: where its action stands among these names, or one past their end."""
+    known = {name: index for index, name in enumerate(names)}
+    return np.array([known.get(name, len(names)) for name in mdp.action_names])[mdp.action]
 
 
 def _places(wanted: Ints, among: Ints) -> Ints:
