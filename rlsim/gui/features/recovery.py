@@ -13,6 +13,8 @@ from typing import Any
 from PySide6.QtCore import QLockFile, QTimer
 
 from rlsim.core.errors import InputError
+from rlsim.core.subject import Subject
+from rlsim.files.atomic import write_atomically
 from rlsim.files.opening import open_subject
 from rlsim.files.world_file import write_world
 from rlsim.gui.features.feature import Feature
@@ -48,15 +50,20 @@ class Recovery(Feature):
 
     def writer(self) -> Writer:
         """What writes the document as it is now."""
-        return partial(write_world, subject=self.session.document.subject)
+        session = self.session
+        return partial(
+            _write, session.editor.saved_as(session.document.subject, session.options), session.document.path
+        )
 
     def read(self, copy: Path) -> tuple[Any, str]:
         """What a copy holds, and its name."""
-        subject = open_subject(copy).subject
-        return subject, subject.name or f"a {subject.kind}"
+        subject, path = open_subject(copy).subject, None
+        with suppress(OSError):  # a world that was never saved has no file
+            path = Path(os.fsdecode(_origin(copy).read_bytes()))
+        return (subject, path), subject.name or f"a {subject.kind}"
 
     def bring_back(self, found: Any) -> bool:
-        return self.window.feature(Files).switch_to(found, modified=True)
+        return self.window.feature(Files).switch_to(*found, modified=True)
 
     def write(self) -> None:
         self._writer.request(partial(_keep, self.copy, self.writer() if self.document().modified else None))
@@ -108,11 +115,25 @@ class Recovery(Feature):
         self._offer_next()
 
 
+def _origin(copy: Path) -> Path:
+    """Where a copy's own file is named, so that Save still writes to that after a recovery."""
+    return copy.with_suffix(".origin")
+
+
+def _write(subject: Subject, path: Path | None, copy: Path) -> None:
+    with suppress(OSError):  # first, so that a crash never leaves one world's copy with another's file
+        _origin(copy).unlink()
+    write_world(copy, subject)
+    if path:
+        write_atomically(_origin(copy), os.fsencode(path.absolute()))
+
+
 def _keep(copy: Path, write: Writer | None) -> str:
     """Write the copy, or with None remove it. Returns what went wrong."""
     if write is None:
-        with suppress(OSError):
-            copy.unlink()
+        for path in _origin(copy), copy:
+            with suppress(OSError):
+                path.unlink()
         return ""
     try:
         write(copy)

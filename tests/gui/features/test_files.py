@@ -94,6 +94,21 @@ def test_a_copy_that_lost_its_window_is_offered(open_window):
     assert list(home().glob("recovery-*.json")) == [window.feature(Recovery).copy]
 
 
+def test_recovered_work_is_saved_to_the_file_that_it_came_from(open_window, tmp_path, qtbot):
+    crashed, path = open_window(), tmp_path / "mine.json"
+    crashed.session.load(builtin("toy-grid"), path=path)
+    edit(crashed, slip=0.4)
+    copy = crashed.feature(Recovery).copy
+    qtbot.waitUntil(copy.with_suffix(".origin").exists, timeout=30_000)
+    for suffix in ".json", ".origin":
+        copy.with_suffix(suffix).rename(home() / f"recovery-0{suffix}")
+    window = open_window()
+    window.banners.shown["recovery"].buttons["Recover"].click()
+    window.commands["save"].trigger()
+    assert json.loads(path.read_text())["slip"] == 0.4
+    assert not list(home().glob("recovery-0*"))
+
+
 @pytest.mark.parametrize("damage", [b"\xff\x00", b'{"text_scale": 1e9}'])
 def test_damaged_settings_do_not_stop_the_start_and_new_ones_are_kept(open_window, damage):
     (home() / "settings.json").write_bytes(damage)
