@@ -12,14 +12,15 @@ _SYMBOLS = {"beta": r"\beta", "beta1": r"\beta_1", "beta2": r"\beta_2", "eps": r
 
 
 def explain(landscape: Landscape, lane: Lane, choice: Choice, step: int) -> Explanation | None:
-    """The formula follows the first parameter, and the listing has the operands of both."""
+    """The first parameter is worked in full. The second gets its last line, and the listing has all operands."""
     optimizer, path = optimizer_named(choice.algorithm.name), lane.path
     last_line = len(optimizer.pseudocode) - 1
     if step == 0:
         return None
     if step > path.steps:
         return Explanation(f"{lane.label} {path.outcome}.", last_line)
-    *working, equation = optimizer.equations(_terms(path.trace, choice, step, landscape.axes[0]))
+    *working, equation = optimizer.equations(_terms(path.trace, choice, step, landscape.axes, 0))
+    *_, second = optimizer.equations(_terms(path.trace, choice, step, landscape.axes, 1))
     points = len(landscape.data.points) if landscape.data else 0
     batch = f" on {path.batch} of the {points} points" if path.batch < points else ""
     noise = ", with noise" if landscape.noise else ""
@@ -27,10 +28,10 @@ def explain(landscape: Landscape, lane: Lane, choice: Choice, step: int) -> Expl
         f"{lane.label}, step {step}: G is the gradient at {_pair(path.trace, step - 1)}{batch}{noise}.",
         last_line,
         equation,
-        tuple(working),
+        (*working, second),
         before=equation.terms["theta"].value,
         listing=_listing(path.trace, step, landscape.axes, optimizer.keeps),
-        note=f"{landscape.axes[1]} moves by the same rule. Now at {_pair(path.trace, step)}, where the loss is "
+        note=f"Now at {_pair(path.trace, step)}, where the loss is "
         f"{number(path.loss[step])}; it was {number(path.loss[step - 1])}.",
     )
 
@@ -39,13 +40,13 @@ def _pair(trace: Trace, step: int) -> str:
     return f"({number(trace.theta[step, 0])}, {number(trace.theta[step, 1])})"
 
 
-def _terms(trace: Trace, choice: Choice, step: int, axis: str) -> Terms:
+def _terms(trace: Trace, choice: Choice, step: int, axes: tuple[str, str], axis: int) -> Terms:
     terms = {name: Term(_SYMBOLS[name], value) for name, value in choice.parameters if name in _SYMBOLS}
     terms["t"] = Term("t", step)
     terms["lr"] = Term(r"\mathrm{lr}", float(trace.lr[step]))
-    terms["g"] = Term("G", float(trace.gradient[step, 0]), Role.SOURCE)
-    for name, symbol, role in (("theta", axis, Role.UPDATED), ("m", "M", None), ("s", "S", None)):
-        before, after = getattr(trace, name)[step - 1 : step + 1, 0].tolist()
+    terms["g"] = Term("G", float(trace.gradient[step, axis]), Role.SOURCE)
+    for name, symbol, role in (("theta", axes[axis], Role.UPDATED), ("m", "M", None), ("s", "S", None)):
+        before, after = getattr(trace, name)[step - 1 : step + 1, axis].tolist()
         terms[name], terms[f"new_{name}"] = Term(symbol, before, role), Term(symbol, after, role)
     return terms
 

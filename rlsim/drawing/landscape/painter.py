@@ -10,7 +10,7 @@ from rlsim.drawing.formula import draw_formula
 from rlsim.drawing.landscape.contours import draw_map, draw_other_contours
 from rlsim.drawing.landscape.fits import draw_fits, draw_key
 from rlsim.drawing.landscape.frame import moved
-from rlsim.drawing.landscape.racers import draw_legend, draw_race, draw_update
+from rlsim.drawing.landscape.racers import draw_legend, draw_race
 from rlsim.drawing.landscape.scene import Layout, Scene
 from rlsim.drawing.landscape.solid import camera_of, draw_solid, solid_of
 from rlsim.drawing.landscape.strokes import draw_kept
@@ -63,7 +63,6 @@ def _draw_contours(qpainter: QPainter, scene: Scene, layout: Layout, theme: Them
             loss = Loss.of(scene.landscape)
             draw_other_contours(qpainter, loss.on(loss.points[batch]), frame, mixed(theme.panel, theme.source, 0.7))
         draw_race(qpainter, scene, lambda rows: frame.pixels(rows[:, :2]), frame.rect, theme)
-        draw_update(qpainter, scene, frame.pixels, theme)
 
 
 def _draw_surface(qpainter: QPainter, scene: Scene, layout: Layout, board: Board, theme: Theme) -> None:

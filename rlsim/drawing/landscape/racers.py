@@ -46,6 +46,7 @@ def draw_race(qpainter: QPainter, scene: Scene, project: Projection, room: QRect
     for lane, pixels in zip(lanes, travelled, strict=True):
         draw_marker(qpainter, QPointF(*pixels[-1]), lane, theme)
     _draw_divergences(qpainter, scene, project, room, theme)
+    _draw_update(qpainter, scene, project, theme)
 
 
 def draw_marker(qpainter: QPainter, centre: QPointF, lane: Lane, theme: Theme) -> None:
@@ -58,20 +59,24 @@ def draw_marker(qpainter: QPainter, centre: QPointF, lane: Lane, theme: Theme) -
     qpainter.drawPolygon(QPolygonF([centre + QPointF(math.cos(angle), math.sin(angle)) * radius for angle in angles]))
 
 
-def draw_update(qpainter: QPainter, scene: Scene, project: Projection, theme: Theme) -> None:
+def _draw_update(qpainter: QPainter, scene: Scene, project: Projection, theme: Theme) -> None:
     """From where the leader stood: downhill, its momentum, and its step. All are enlarged, −G and −M alike."""
     trace, step = scene.leader.path.trace, scene.step
     if not 0 < step <= scene.leader.path.steps or step >= scene.course.steps:
         return
-    tail, tip = project(trace.theta[step - 1 : step + 1])
-    pulls = np.array([trace.gradient[step], trace.m[step - 1]]) * (-1, 1)
+    places = np.column_stack([trace.theta[step - 1 : step + 1], scene.leader.path.loss[step - 1 : step + 1]])
+    tail, tip = project(places)
+    # They are level, like the parameters' own plane. Short copies are projected, so that the box's walls bend none.
+    level = -np.column_stack([[trace.gradient[step], trace.m[step - 1]], [0, 0]])
+    left, right, _, _ = scene.landscape.bounds
+    pulls = project(places[0] + level * (1e-4 * (right - left) / (np.abs(level).max() or 1))) - tail
     pulls *= _ARROW_LENGTH * theme.scale / (np.hypot(*pulls.T).max() or 1)
     _draw_named_arrow(qpainter, tail, pulls[0], "−G", theme.source, theme)
     _draw_named_arrow(qpainter, tail, pulls[1], "−M", theme.ink, theme)
     if not scene.predicting and (length := math.dist(tail, tip)):
         enlarged = (tip - tail) * max(1, 0.45 * _ARROW_LENGTH * theme.scale / length)
         _draw_named_arrow(qpainter, tail, enlarged, "step", theme.updated, theme, aside=True)
-    draw_marker(qpainter, QPointF(*project(scene.travelled(scene.leader)[-1, :2])), scene.leader, theme)
+    draw_marker(qpainter, QPointF(*project(scene.travelled(scene.leader)[-1:])[0]), scene.leader, theme)
 
 
 def draw_legend(qpainter: QPainter, scene: Scene, cells: tuple[QRectF, ...], theme: Theme) -> None:
