@@ -1,32 +1,36 @@
-"""A planner's last backup, spelt out."""
+"""One step of looking ahead from a state, spelt out: a planner's last backup, or an exact value."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from rlsim.algorithms.sweep_loop import Plan
+from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Entry, Equation, Explanation, Listing, Role, Term, number
 from rlsim.mdp.table import MDP
 
 _MOST_TERMS = 6
 _MOST_ACTIONS = 60
+_MOST_OUTCOMES_TYPESET = 4
+
+Writer = Callable[[float], str]
+
+
+def _factor(value: float) -> str:
+    return f"({number(value)})" if value < 0 else number(value)
 
 
 @dataclass(frozen=True)
-class Backup:
+class Lookahead:
     mdp: MDP
-    plan: Plan
-
-    @property
-    def state(self) -> int:
-        return int(self.plan.last.state)
+    state: int
+    q: Floats
+    policy: Floats
+    result: float
+    value_of: Callable[[int], float]  # V(s′) as it was read
 
     @property
     def name(self) -> str:
         return self.mdp.states[self.state]
-
-    @property
-    def sweep(self) -> int:
-        """The one that this backup belongs to, from 1."""
-        return int(self.plan.now.sweeps + (self.plan.now.place > 0))
 
     @property
     def pairs(self) -> range:
@@ -34,12 +38,12 @@ class Backup:
 
     @property
     def best(self) -> int:
-        return max(self.pairs, key=lambda pair: self.plan.q[pair])
+        return max(self.pairs, key=lambda pair: self.q[pair])
 
     @property
     def followed(self) -> list[int]:
         """The actions that the policy takes here."""
-        return [pair for pair in self.pairs if self.plan.policy[pair] > 0]
+        return [pair for pair in self.pairs if self.policy[pair] > 0]
 
     def general(self, over_actions: str) -> str:
         """The Bellman backup in symbols, in the world's own convention."""
@@ -50,14 +54,14 @@ class Backup:
 
     def maximum(self) -> Equation:
         """V(s) ← the highest of the action values; only the highest few are shown."""
-        shown = sorted(sorted(self.pairs, key=lambda pair: -self.plan.q[pair])[:_MOST_TERMS])
-        terms = {f"q{pair}": Term("Q(s, a)", self.plan.q[pair]) for pair in shown}
+        shown = sorted(sorted(self.pairs, key=lambda pair: -self.q[pair])[:_MOST_TERMS])
+        terms = {f"q{pair}": Term("Q(s, a)", self.q[pair]) for pair in shown}
         template = f"max({', '.join(f'${name}' for name in terms)})"
         return Equation(self._result(), template, terms, general=self.general(r"\max_a"))
 
     def expectation(self) -> Equation:
         """V(s) ← the action values, weighed by the policy."""
-        weighted = [(self.plan.policy[pair], self.plan.q[pair]) for pair in self.followed]
+        weighted = [(self.policy[pair], self.q[pair]) for pair in self.followed]
         shown, rest = weighted[:_MOST_TERMS], weighted[_MOST_TERMS:]
         terms = {f"p{k}": Term(r"\pi", chance) for k, (chance, _) in enumerate(shown)}
         terms |= {f"q{k}": Term("Q", value) for k, (_, value) in enumerate(shown)}
@@ -67,13 +71,69 @@ class Backup:
             parts.append("$rest")
         return Equation(self._result(), " + ".join(parts), terms, general=self.general(r"\sum_a \pi(a \mid s)"))
 
+    def spelt_out(self, rule: Equation, pair: int) -> Equation | None:
+        """The rule with the sum over one action's outcomes for its numbers, if that is short enough to read."""
+        outcomes = self.mdp.outcomes(pair)
+        if len(outcomes) > _MOST_OUTCOMES_TYPESET:
+            return None
+        terms: dict[str, Term] = {}
+
+        def term(value: float) -> str:
+            name = f"n{len(terms)}"
+            terms[name] = Term("", value)
+            return f"${name}"
+
+        return replace(rule, template=self._sum(pair, term, term, "*"), terms=terms)
+
+    def listing(self, deciding: list[int]) -> Listing:
+        """Each action's sum."""
+        listed = self.pairs[:_MOST_ACTIONS]
+        rows = tuple((self.mdp.action_name(pair), self._sum(pair), number(self.q[pair])) for pair in listed)
+        current = listed.index(deciding[0]) if len(deciding) == 1 and deciding[0] in listed else None
+        return Listing(("a", "Sum over its outcomes", "Q(s, a)"), rows, current)
+
+    def _result(self) -> Term:
+        return Term("V(s)", self.result, Role.UPDATED)
+
+    def _sum(self, pair: int, leading: Writer = number, factor: Writer = _factor, times: str = "×") -> str:
+        table, outcomes, in_state = self.mdp.table, self.mdp.outcomes(pair), self.mdp.pays_in_state
+        gamma, parts = leading(self.mdp.gamma), []
+        for outcome in outcomes[:_MOST_TERMS]:
+            chance = table.probability[outcome]
+            future = factor(0.0 if table.ends[outcome] else self.value_of(table.next_state[outcome]))
+            inner = future if in_state else f"{leading(table.reward[outcome])} + {gamma} {times} {future}"
+            inner = inner if in_state or chance == 1 else f"[{inner}]"
+            parts.append(inner if chance == 1 else f"{leading(chance)} {times} {inner}")
+        total = " + ".join(parts + ["…"] * (len(outcomes) > _MOST_TERMS))
+        if not in_state:
+            return total
+        return f"{leading(table.probability[outcomes] @ table.reward[outcomes])} + {gamma} {times} [{total}]"
+
+
+@dataclass(frozen=True)
+class Backup(Lookahead):
+    plan: Plan
+
+    @classmethod
+    def of(cls, mdp: MDP, plan: Plan) -> "Backup":
+        """The last one that a planner made."""
+
+        def value_of(state: int) -> float:
+            stale = state == plan.last.state or not plan.settings.sweep.in_place
+            return float((plan.previous if stale else plan.values)[state])
+
+        return cls(mdp, int(plan.last.state), plan.q, plan.policy, plan.last.new, value_of, plan)
+
+    @property
+    def sweep(self) -> int:
+        """The one that this backup belongs to, from 1."""
+        return int(self.plan.now.sweeps + (self.plan.now.place > 0))
+
     def explanation(self, sentence: str, line: int, equation: Equation | None, deciding: list[int]) -> Explanation:
-        """With each action's sum listed, and the states that the `deciding` actions lead to pointed out."""
-        table, listed = self.mdp.table, self.pairs[:_MOST_ACTIONS]
+        """With the states that the `deciding` actions lead to pointed out."""
+        table = self.mdp.table
         outcomes = (outcome for pair in deciding for outcome in self.mdp.outcomes(pair) if not table.ends[outcome])
         sources = dict.fromkeys(int(table.next_state[outcome]) for outcome in outcomes)
-        rows = tuple((self.mdp.action_name(pair), self._sum(pair), number(self.plan.q[pair])) for pair in listed)
-        current = listed.index(deciding[0]) if len(deciding) == 1 and deciding[0] in listed else None
         return Explanation(
             sentence,
             line,
@@ -81,34 +141,5 @@ class Backup:
             updated=Entry(self.state),
             before=float(self.plan.last.old),
             sources=tuple(map(Entry, sources)),
-            listing=Listing(("a", "Sum over its outcomes", "Q(s, a)"), rows, current),
+            listing=self.listing(deciding),
         )
-
-    def _result(self) -> Term:
-        return Term("V(s)", self.plan.last.new, Role.UPDATED)
-
-    def _sum(self, pair: int) -> str:
-        table, outcomes, gamma = self.mdp.table, self.mdp.outcomes(pair), number(self.plan.settings.gamma)
-        parts = []
-        for outcome in outcomes[:_MOST_TERMS]:
-            future, chance = _factor(self._future(outcome)), table.probability[outcome]
-            inner = future if self.mdp.pays_in_state else f"{number(table.reward[outcome])} + {gamma} × {future}"
-            inner = inner if self.mdp.pays_in_state or chance == 1 else f"[{inner}]"
-            parts.append(inner if chance == 1 else f"{number(chance)} × {inner}")
-        total = " + ".join(parts + ["…"] * (len(outcomes) > _MOST_TERMS))
-        if not self.mdp.pays_in_state:
-            return total
-        reward = table.probability[outcomes] @ table.reward[outcomes]
-        return f"{number(reward)} + {gamma} × [{total}]"
-
-    def _future(self, outcome: int) -> float:
-        """V(s′) as the backup read it."""
-        state = self.mdp.table.next_state[outcome]
-        if self.mdp.table.ends[outcome]:
-            return 0.0
-        stale = state == self.state or not self.plan.settings.sweep.in_place
-        return float((self.plan.previous if stale else self.plan.values)[state])
-
-
-def _factor(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)

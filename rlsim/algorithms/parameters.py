@@ -42,5 +42,8 @@ class Exploring(Learning):
         float | str,
         Scheduled(),
         Field(title="Temperature", description="For softmax: near 0 it is greedy, and when high it is uniform."),
-        Knob("τ", (0.01, 10), log=True),
+        Knob("τ", (0.01, 10), log=True, main=True),
     ] = 1.0
+
+    def idle_knobs(self) -> tuple[str, ...]:
+        return ("epsilon",) if self.exploration == "softmax" else ("temperature",)

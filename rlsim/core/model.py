@@ -78,6 +78,10 @@ class Model(BaseModel):
                 if isinstance(mark, Knob):
                     yield name, field, mark
 
+    def idle_knobs(self) -> tuple[str, ...]:
+        """Those that do nothing while the others are as they are, and that a form so leaves out."""
+        return ()
+
 
 def first_problem(error: ValidationError) -> str:
     """The place and the cause of a refusal, in a line."""

@@ -14,11 +14,8 @@ from rlsim.mdp.policies import greedy_actions, painted_policy
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import Tables
-from rlsim.runs.view import Layer, Secret
+from rlsim.runs.view import HIDING_EXACT, Layer, Secret
 from rlsim.worlds.world import World
-
-# The exact answer gives away the model and the true means, so hiding either hides it too.
-_HIDING_EXACT = frozenset({Secret.EXACT, Secret.MODEL, Secret.MEANS})
 
 
 class Highlight(NamedTuple):
@@ -52,7 +49,7 @@ class Shown:
             return "Painted policy and its exact values" if self._reference else "Painted policy"
         if self.layer is Layer.VISITS:
             return "Updates so far" if self._tables else "No updates yet"
-        if self._needs_exact and hidden & _HIDING_EXACT:
+        if self._needs_exact and hidden & HIDING_EXACT:
             return "The exact answer is hidden"
         if Secret.VALUES in hidden:
             return "Values are hidden"
@@ -251,7 +248,7 @@ class Shown:
     def _concealed(self, secret: Secret, exact: bool) -> Flags | None:
         """Per state: whether something that is `secret`, and may come from the `exact` answer, is hidden there."""
         view = self._board.view
-        if secret not in view.hidden and not (exact and view.hidden & _HIDING_EXACT):
+        if secret not in view.hidden and not (exact and view.hidden & HIDING_EXACT):
             return None
         concealed = np.ones(self._mdp.state_count, bool)
         concealed[[state for state in map(self._mdp.states.find, view.revealed) if state is not None]] = False

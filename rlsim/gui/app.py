@@ -5,7 +5,6 @@ import gc
 import os
 import signal
 import sys
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 FIRST_WORLD = "four-by-three"
 _COLLECT_MS = 1000
-_IDLE_MS = 1200
 _WITHOUT_WINDOW = "Commands such as `rlsim solve toy-grid` need no window."
 
 
@@ -47,8 +45,6 @@ def launch(target: str | None) -> int:
     collector.timeout.connect(_collect)
     collector.start()
     QTimer.singleShot(0, warm_in_child)
-    # The first Step should not wait for the typesetter to load.
-    QTimer.singleShot(_IDLE_MS, lambda: window.session.background().request(lambda: import_module("ziamath")))
     # The worker needs the interpreter for a moment between kernels, and should not wait long for it.
     sys.setswitchinterval(0.001)
     return QApplication.exec()

@@ -26,7 +26,7 @@ QDialog, QMenuBar, [role="header"] { background: $panel; }
 [role="good"] { color: $good; font-weight: bold; }
 [role="bad"] { color: $bad; font-weight: bold; }
 [role="sentence"] { font-size: ${medium}px; }
-[role="line"], [role="current-line"] { padding: 3px 6px; border-radius: 6px; }
+[role="line"], [role="current-line"] { padding: 2px 4px; border-radius: 6px; }
 [role="current-line"] { color: $updated; background: $updated_soft; }
 [role="notice"] { background: $accent_soft; border: 1px solid $accent; border-radius: 8px; }
 [role="alarm"] { background: $bad_soft; border: 1px solid $bad; border-radius: 8px; }

@@ -105,7 +105,7 @@ class SweepRun(KernelRun):
 
     def _explain(self) -> Explanation | None:
         fresh = self.last.tick == self.now.ticks > 0 and self.stop is not Stop.DIVERGED
-        return self._planner.explain(Backup(self.mdp, self._plan)) if fresh else None
+        return self._planner.explain(Backup.of(self.mdp, self._plan)) if fresh else None
 
     def _message(self) -> str:
         if not self.stop.final:

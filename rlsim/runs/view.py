@@ -24,6 +24,10 @@ class Secret(StrEnum):
     EXACT = "exact"
 
 
+HIDING_MODEL = frozenset({Secret.MODEL, Secret.MEANS})
+HIDING_EXACT = HIDING_MODEL | {Secret.EXACT}  # the exact answer gives the model and the true means away
+
+
 class View(Model):
     layer: Layer = Layer.VALUES
     form: str = ""  # one of the painter's forms, such as "surface"; empty for its usual one

@@ -94,6 +94,10 @@ def caption(scene: Scene) -> list[str]:
         parts.append("only visited cells are shown")
     elif scene.grid.bump_reward is not None:
         parts.append(f"bumping pays {describe(scene.grid.bump_reward)}")
+    if shown.traces is not None and shown.traces.any():
+        parts.append("a disc is a trace")
+    if shown.marked:
+        parts.append("dashed: also in this update")
     if shown.has_unknowns and scene.has_text:
         parts.append("? is not updated yet")
     return parts

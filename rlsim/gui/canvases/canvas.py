@@ -36,8 +36,8 @@ class Canvas(BoardView):
 
     @property
     def subject(self) -> Any:
-        """The document's newest subject, on which to base an edit. The board's can lag behind it."""
-        return self.session.document.subject
+        """That on which to base an edit. The board's can lag behind it."""
+        return self.session.subject
 
     def edit(self, subject: Subject, text: str) -> None:
         """All edits between a press of the mouse and its release make one undo step."""

@@ -3,7 +3,8 @@
 from rlsim.core.explanation import Entry, number
 from rlsim.drawing.board import Board
 from rlsim.mdp.solution import Solution
-from rlsim.runs.view import Secret
+from rlsim.runs.snapshot import Tables
+from rlsim.runs.view import HIDING_EXACT, Layer, Secret
 
 
 def secrets_at(board: Board, state: int | None) -> frozenset[Secret]:
@@ -19,13 +20,26 @@ def may_show_learned(board: Board, state: int | None = None) -> bool:
 
 
 def may_show_exact(board: Board, state: int | None = None) -> bool:
-    """Exact values give away the model, the true means and the best actions too, so any secret hides them."""
+    """Exact action values, and all else that tells both how good things are and which action is best."""
     return not secrets_at(board, state)
 
 
-def reference_of(board: Board) -> Solution | None:
-    """What the run should tend to."""
-    return board.snapshot.reference if board.snapshot else board.exact
+def may_show_value(board: Board, state: int | None = None) -> bool:
+    """The exact value of a state, which names no action."""
+    return secrets_at(board, state) <= {Secret.ARROWS}
+
+
+def may_show_best(board: Board) -> bool:
+    """What tells of the best actions, but not of their values."""
+    return not board.view.hidden & {*HIDING_EXACT, Secret.ARROWS}
+
+
+def reference_of(board: Board) -> tuple[Solution | None, str]:
+    """What the canvas's numbers are or should tend to, and the mark after its V and Q."""
+    if board.view.layer is Layer.POLICY:
+        return board.painted, "π"
+    snapshot = board.snapshot
+    return (snapshot.reference, snapshot.reference_name[1:]) if snapshot else (board.exact, "*")
 
 
 def describe(board: Board, entry: Entry) -> str:
@@ -36,11 +50,19 @@ def describe(board: Board, entry: Entry) -> str:
     lines = [board.mdp.states[state] + ("" if pair is None else f", {board.mdp.action_name(pair)}")]
     tables = snapshot.tables if snapshot else None
     if tables and tables.known[state] and may_show_learned(board, state):
-        learned = ("V", tables.values[state]) if pair is None or tables.q is None else ("Q", tables.q[pair])
-        lines.append(f"Learned {learned[0]} = {number(learned[1])}, updates here: {tables.visits[state]:,}")
-    exact = reference_of(board)
-    if exact and may_show_exact(board, state):
-        lines.append(
-            f"Exact V = {number(exact.values[state])}" if pair is None else f"Exact Q = {number(exact.q[pair])}"
-        )
+        lines.append(_learned_text(tables, entry))
+    exact, mark = reference_of(board)
+    if exact and pair is None and may_show_value(board, state):
+        lines.append(f"Exact V{mark} = {number(exact.values[state])}")
+    if exact and pair is not None and may_show_exact(board, state):
+        lines.append(f"Exact Q{mark} = {number(exact.q[pair])}")
     return "\n".join(lines)
+
+
+def _learned_text(tables: Tables, entry: Entry) -> str:
+    if entry.pair is None or tables.q is None:
+        return f"Learned V = {number(tables.values[entry.state])}, updates here: {tables.visits[entry.state]:,}"
+    if tables.pair_known is not None and not tables.pair_known[entry.pair]:
+        return "Not updated yet"
+    updates = "" if tables.pair_visits is None else f", updates here: {tables.pair_visits[entry.pair]:,}"
+    return f"Learned Q = {number(tables.q[entry.pair])}{updates}"

@@ -6,6 +6,7 @@ FEATURES = (
     "files:Files",
     "importing:Importing",
     "editing:Editing",
+    "tooling:Tooling",
     "transport:Transport",
     "viewing:Viewing",
     "details:Details",

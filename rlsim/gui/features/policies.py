@@ -91,8 +91,7 @@ class Policies(Feature):
         return snapshot is not None and snapshot.tables is not None and snapshot.counts.ticks > 0
 
     def _paint(self, policy: object, text: str) -> None:
-        document = self.session.document
-        document.edit(document.subject.changed(policy=policy), text)
+        self.session.document.edit(self.session.subject.changed(policy=policy), text)
         self.session.change_view(layer=Layer.POLICY)
 
     def _report(self, answer: str | InputError) -> None:

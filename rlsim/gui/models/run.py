@@ -45,9 +45,14 @@ class RunModel(QObject):
         return self.frame.snapshots[0] if self.frame.snapshots else None
 
     @property
+    def up_to_date(self) -> bool:
+        """Whether the frame was made after the last order."""
+        return self.frame.order == self._sent
+
+    @property
     def settled(self) -> bool:
         """Whether every order has been carried out and its result has arrived."""
-        return self.frame.order == self._sent and not self.frame.busy
+        return self.up_to_date and not self.frame.busy
 
     def start(self, setups: Sequence[Setup], saved: Sequence[Saved | None] = (), head_start: int = 0) -> None:
         """Begin afresh; with no setups, have no run."""
@@ -125,7 +130,7 @@ class RunModel(QObject):
         self._acknowledge.start()
         if frame.order >= self._started:
             self.frame = frame
-            if frame.order == self._sent:
+            if self.up_to_date:
                 self._set_playing(frame.playing)
             self.changed.emit()
 

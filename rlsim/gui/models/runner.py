@@ -64,7 +64,7 @@ class Runner(QObject):
             self.problem = Problem(subject, options.seed)
             huge = self.analysis.mdp is not None and self.analysis.mdp.state_count > _MOST_STATES_FOLLOWED
             (self._rest.start if huge else self._analyse)()
-        else:
+        elif not self.busy:  # or the answer that is on its way will see to it
             self._update_run()
 
     def set_rivals(self, rivals: Sequence[Contestant], saved: Sequence[Saved | None] = ()) -> None:

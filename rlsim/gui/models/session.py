@@ -21,6 +21,7 @@ from rlsim.gui.models.run import RunModel
 from rlsim.gui.models.runner import Runner
 from rlsim.gui.models.stage import Stage
 from rlsim.runs.options import Options
+from rlsim.runs.setup import Setup
 from rlsim.runs.timeline import Saved
 from rlsim.runs.view import Layer, View
 
@@ -39,6 +40,7 @@ class Session(QObject):
 
     unloading = Signal()  # the last moment at which the subject is of the old kind
     loaded = Signal()  # another subject altogether, perhaps of another kind
+    subjectChanged = Signal()  # by an edit, or by going back through one
     boardChanged = Signal()
     optionsChanged = Signal()
     viewChanged = Signal()
@@ -57,7 +59,10 @@ class Session(QObject):
         self.runner = Runner(self.run, subject, self.options, self.editor, self)
         self.stage = Stage(self.run, self.runner, self)
         self.stage.changed.connect(self.boardChanged)
-        self.document.changed.connect(self._follow)
+        self._past: Setup | None = None  # that on screen, while the timeline is before a later change
+        self.document.changed.connect(self._follow_edit)
+        self.run.changed.connect(self._follow_timeline)
+        self.run.driven.connect(self._leave_past)
         self.run.refused.connect(self.tell)
         self._loading = False
         self._suited_speed = self.run.speed
@@ -76,8 +81,17 @@ class Session(QObject):
         return self.runner.analysis
 
     @property
+    def subject(self) -> Subject:
+        """What forms show and edits start from: the document's, or in the past the one on screen."""
+        return self._past.subject if self._past else self.document.subject
+
+    @property
+    def shown_options(self) -> Options:
+        return self._past.options if self._past else self.options
+
+    @property
     def choices(self) -> list[Choice]:
-        return [choose(text) for text in self.options.algorithms]
+        return [choose(text) for text in self.shown_options.algorithms]
 
     @property
     def racer(self) -> int:
@@ -106,7 +120,7 @@ class Session(QObject):
         if (speed := editor.speed(subject)) != self._suited_speed:  # otherwise the user's own speed stays
             self._suited_speed = speed
             self.run.set_speed(speed)
-        self.editor, self.options = editor, options
+        self.editor, self.options, self._past = editor, options, None
         self.runner.open(subject, options, saved, editor)
         self.stage.open(view or editor.view)
         self.runner.evaluate_painted(self.view.layer is Layer.POLICY)
@@ -125,8 +139,9 @@ class Session(QObject):
 
     def change_options(self, text: str, gesture: object = None, **changes: Any) -> None:
         """One undo step, as for `Document.edit`. An `InputError` changes nothing."""
-        options = _checked(self.options.changed(**changes))
-        if options != self.options:
+        options = _checked(self.shown_options.changed(**changes))
+        if options != self.shown_options:
+            self._leave_past()
             self.document.undo_stack.push(Replace(text, self.put_options, self.options, options, gesture))
 
     def change_view(self, **changes: Any) -> None:
@@ -169,7 +184,33 @@ class Session(QObject):
         """With no undo step, for those who keep their own."""
         self.options = options
         self._follow()
+        self._set_past(None)
         self.optionsChanged.emit()
+
+    def _follow_timeline(self) -> None:
+        if self.run.up_to_date and not self.runner.busy:
+            then = self.run.snapshot
+            earlier = then is not None and then.counts.ticks < then.end
+            same = then is None or (then.setup.subject is self.document.subject and then.setup.options is self.options)
+            self._set_past(then.setup if then and earlier and not same else None)
+
+    def _set_past(self, past: Setup | None) -> None:
+        if past is not self._past:
+            self._past = past
+            self.subjectChanged.emit()
+            self.optionsChanged.emit()
+
+    def _leave_past(self) -> None:
+        """What is on screen becomes the present. The edits that came after it are an Undo away."""
+        if past := self._past:
+            self.document.edit(past.subject, "Return to the earlier world")
+            self.put_options(past.options)
+
+    def _follow_edit(self) -> None:
+        self.options = self.shown_options
+        self._follow()
+        self._set_past(None)
+        self.subjectChanged.emit()
 
     def _follow(self) -> None:
         if not self._loading:

@@ -1,8 +1,9 @@
 """Which algorithm runs, its parameters, and its pseudocode with the current line."""
 
+import re
 from typing import Annotated
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from rlsim.core.algorithm import Algorithm, Choice
@@ -42,6 +43,8 @@ class Running(Seeding):
 class Pseudocode(QWidget):
     """Where it is too long for its room, it scrolls to keep the current line in sight."""
 
+    changed = Signal()  # to another algorithm's
+
     def __init__(self) -> None:
         super().__init__(accessibleName="Pseudocode")
         self.lines: list[QLabel] = []
@@ -51,22 +54,36 @@ class Pseudocode(QWidget):
         self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setLayout(column(self._scroll))
         self.setMinimumHeight(90)
+        self._scroll.verticalScrollBar().rangeChanged.connect(self._keep_in_sight)
 
     def show_algorithm(self, algorithm: Algorithm) -> None:
         if algorithm is self._algorithm:
             return
         for line in self.lines:
             discard(line)
-        self._algorithm, self.lines = algorithm, [label(text.strip(), "line", True) for text in algorithm.pseudocode]
+        self._algorithm, self.lines = (
+            algorithm,
+            [label(_kept_whole(text), "line", True) for text in algorithm.pseudocode],
+        )
         for line, text in zip(self.lines, algorithm.pseudocode, strict=True):
-            line.setIndent(7 * (len(text) - len(text.lstrip())))
+            line.setIndent(6 * (len(text) - len(text.lstrip())))
             self._column.addWidget(line)
+        self.changed.emit()
 
     def point_at(self, current: int | None) -> None:
         for index, line in enumerate(self.lines):
             set_role(line, "current-line" if index == current else "line")
-            if index == current:
+        self._keep_in_sight()
+
+    def _keep_in_sight(self) -> None:
+        for line in self.lines:
+            if line.property("role") == "current-line":
                 self._scroll.ensureWidgetVisible(line, 0, 12)
+
+
+def _kept_whole(line: str) -> str:
+    """So that it never wraps inside Q(S, A)."""
+    return re.sub(r"(?<=\w)\([^()]*\)", lambda call: call[0].replace(" ", "\N{NO-BREAK SPACE}"), line.strip())
 
 
 class AlgorithmPanel(QWidget):
@@ -130,14 +147,13 @@ class AlgorithmPanel(QWidget):
             self._show_options()
 
     def _show_options(self) -> None:
-        session, options = self._session, self._session.options
+        session, options = self._session, self._session.shown_options
         self._racer, racing = session.racer, session.editor.added is not None
         self._choice = session.choices[self._racer]
         algorithm = self._choice.algorithm
         self._heading.setVisible(racing)
         self._copy.setVisible(racing)
         self.chooser.setVisible(not racing)
-        self.form.show_model(self._choice.parameters)
         kind = Running if algorithm.unit != "sweeps" and not racing else Seeding
         self.options_form.show_model(kind.checked({key: getattr(options, key) for key in kind.model_fields}))
         self.pseudocode.show_algorithm(algorithm)
@@ -148,9 +164,7 @@ class AlgorithmPanel(QWidget):
         self._offer()
 
     def _offer(self) -> None:
-        unused = self._session.editor.unused(self._session.document.subject)
-        for key, control in self.form.controls.items():
-            control.setVisible(key not in unused)
+        self.form.show_model(self._choice.parameters, without=self._session.editor.unused(self._session.subject))
         current = self._choice.algorithm
         fitting = self._session.analysis.fitting
         offered = fitting if current in fitting else (current, *fitting)

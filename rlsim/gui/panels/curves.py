@@ -9,24 +9,35 @@ from PySide6.QtWidgets import QLabel
 
 from rlsim.drawing.board import Board
 from rlsim.drawing.chart_data import Chart, curve_chart
-from rlsim.gui.canvases.describing import may_show_exact, may_show_learned
+from rlsim.gui.canvases.describing import may_show_learned, may_show_value
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.parts import column, combo
 from rlsim.runs.snapshot import Curve, Snapshot
+from rlsim.runs.view import HIDING_EXACT, Secret
 
 if TYPE_CHECKING:
     from rlsim.gui.plots.plot import Plot
 
-_OF_VALUES = "watched", "residual"
+_OF_VALUES = "watched", "residual", "policy-value"
+_OF_BEST_ACTIONS = "optimal-action", "regret"
+_AWAITED = {
+    "": "Play draws this curve.",
+    "return": "Play draws the reward that each episode earns.",
+    "discounted-return": "Play draws each episode's rewards, with the later ones discounted.",
+    "rms-error": "Play draws how far the learned values still are from the exact ones.",
+    "residual": "Play draws how much each sweep still changes the values.",
+}
 
 
 def visible_curves(board: Board) -> dict[str, Curve]:
     """The snapshot's curves, less whatever would give away something hidden."""
     curves = dict(board.snapshot.curves) if board.snapshot else {}
-    if not may_show_exact(board):
-        curves = {key: replace(curve, levels={}) for key, curve in curves.items() if not curve.exact}
-    return {key: curve for key, curve in curves.items() if key not in _OF_VALUES or may_show_learned(board)}
+    telling = {key for key, curve in curves.items() if curve.exact and board.view.hidden & HIDING_EXACT}
+    telling.update(() if may_show_learned(board) else _OF_VALUES)
+    telling.update(_OF_BEST_ACTIONS if Secret.ARROWS in board.view.hidden else ())
+    shown = {key: curve for key, curve in curves.items() if key not in telling}
+    return shown if may_show_value(board) else {key: replace(curve, levels={}) for key, curve in shown.items()}
 
 
 class CurvePanel(BoardPanel):
@@ -84,6 +95,9 @@ class CurvePanel(BoardPanel):
         if frame and board.snapshot and self._rank:
             frame.setVisible(len(visible_curves(board)) > self._rank)
 
+    def _is_awaited(self) -> bool:
+        return self._snapshot is not None and self._snapshot.end == self._snapshot.begin
+
     def _draw(self, curve: Curve | None) -> None:
         if curve is None and self.plot is None:
             return
@@ -97,13 +111,15 @@ class CurvePanel(BoardPanel):
         chart = curve_chart(curve, racers)
         self.chart = chart if chart.lines else None
         self.plot.show_chart(chart, theme)
+        self.plot.say(_AWAITED.get(self.chooser.currentData(), _AWAITED[""]) if self._is_awaited() else "")
         keys = [
             f'<span style="color: {line.colour(theme).name()}">{"╍" if line.dashed else "━"}</span>'
             f"&nbsp;{_unbroken(line.label)}"
             for line in chart.lines
             if line.label
         ]
-        said = curve.x_label and f"by {curve.x_label}", *(f"╌ {level}" for level in chart.levels), *chart.notes
+        across = f"by {curve.x_label}" if curve.x_label and not self._is_awaited() else ""
+        said = across, *(f"╌ {level}" for level in chart.levels), *chart.notes
         words = [_unbroken(text) for text in said]
         self.legend.setText(" &nbsp; ".join([words[0], *keys, *words[1:]]))
 

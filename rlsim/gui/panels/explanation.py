@@ -1,11 +1,15 @@
 """The last update: a sentence, the rule, the rule with its numbers, and the exact answer to hold them against."""
 
+from importlib import import_module
+
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
-from rlsim.core.explanation import Equation, Explanation, number
+from rlsim.core.explanation import Equation, Explanation, Listing, number
 from rlsim.drawing.board import Board
-from rlsim.gui.canvases.describing import may_show_exact, secrets_at
+from rlsim.gui.canvases.describing import may_show_exact, may_show_value, secrets_at
+from rlsim.gui.models.bellman import explain_exact
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.formulas import Formulas, Line
@@ -15,7 +19,9 @@ from rlsim.runs.view import Secret
 
 _MAIN_SIZE, _WORKING_SIZE = 21, 16
 _MOST_WORKING = 12
-_FORMULA_ROOM = 370
+_FORMULA_ROOM, _LISTING_HEIGHT = 330, 170
+_DIGITS = 3, 4, 5, 6
+_IDLE_MS = 600
 
 
 def explanation_of(session: Session) -> Explanation | None:
@@ -28,35 +34,60 @@ def explanation_of(session: Session) -> Explanation | None:
 
 
 class ExplanationPanel(BoardPanel):
+    """Before a run, and for a state that is picked on an exact layer, it works out the exact value instead."""
+
+    began = Signal()  # to explain another algorithm, or on another world
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.sentence = label("", "sentence", wrap=True)
         self.formulas = Formulas()
         self.footnote = note()
         self.listing = ListingView("The numbers behind this update")
-        self._sides = row(column(self.formulas, self.footnote, None, spacing=4), self.listing, spacing=12)
-        self._sides.setStretch(0, 1)
+        self._sides = row(column(self.formulas, self.footnote, None, spacing=4), self.listing, spacing=8)
         inside = column(self.sentence, self._sides, spacing=4)
         inside.setStretch(1, 1)
         self.setLayout(row(scrolling(inside)))
+        # The typesetter is slow to load. The window should not wait for it, and nor should the first Step.
+        self._can_typeset = False
+        self._topic: object = None
+        session.loaded.connect(self._forget_topic)
+        self._loader = session.background()
+        self._loader.done.connect(self._begin_typesetting)
+        QTimer.singleShot(_IDLE_MS, self, lambda: self._loader.request(lambda: import_module("ziamath")))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_listing()
 
     def refresh(self) -> None:
-        session, board = self.session, self.session.board
-        explanation = explanation_of(session)
-        open_book = explanation is not None and _may_show_numbers(board, explanation)
-        lines: list[Line] = []
-        if explanation is None:
-            self.sentence.setText(session.choices[session.racer].algorithm.summary)
-            self.footnote.setText(_invitation(board))
+        board, update = self.session.board, explanation_of(self.session)
+        if board.snapshot and (topic := board.snapshot.setup.choice.algorithm) is not self._topic:
+            self._topic = topic
+            self.began.emit()
+        asked = board.selected is not None and not self.session.run.playing
+        exact = explain_exact(board) if asked or (update is None and self._can_typeset) else None
+        if exact and exact.equation:
+            lines = [Line(latex, _MAIN_SIZE) for latex in (exact.equation.symbols({}), exact.equation.numbers({}))]
+            self._show(exact.sentence, lines, "" if update else _invitation(self.session), exact.listing)
+        elif update is None:
+            self._show(self.session.choices[self.session.racer].algorithm.summary, [], _invitation(self.session))
+        elif not _may_show_numbers(board, update):
+            self._show("The numbers of this update are hidden.", self._lines(update, with_numbers=False), "")
         else:
-            self.sentence.setText(explanation.sentence if open_book else "The numbers of this update are hidden.")
-            self.footnote.setText(self._footnote(explanation) if open_book else "")
-            lines = self._lines(explanation, open_book and not self.blurred)
-        self.formulas.show_lines(lines, session.theme)
-        listing = explanation.listing if explanation and open_book and not self.blurred else None
+            lines = self._lines(update, with_numbers=not self.blurred)
+            self._show(update.sentence, lines, self._footnote(update), None if self.blurred else update.listing)
+
+    def _forget_topic(self) -> None:
+        self._topic = None
+
+    def _begin_typesetting(self) -> None:
+        self._can_typeset = True
+        self._ask()
+
+    def _show(self, sentence: str, lines: list[Line], footnote: str, listing: Listing | None = None) -> None:
+        self.sentence.setText(sentence)
+        self.formulas.show_lines(lines, self.session.theme)
+        self.footnote.setText(footnote)
         self.listing.setVisible(listing is not None)
         if listing:
             self.listing.show_listing(listing)
@@ -64,18 +95,19 @@ class ExplanationPanel(BoardPanel):
 
     def _place_listing(self) -> None:
         """Beside the formulas if that leaves them readable, and otherwise under them."""
-        content, room = self.listing.content_size(), self.width() - _FORMULA_ROOM * self.session.theme.scale
-        beside = room >= min(content.width(), self.width() * 0.45)
+        content, scale = self.listing.content_size(), self.session.theme.scale
+        beside = content.width() <= self.width() - _FORMULA_ROOM * scale
         self._sides.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
-        self.listing.setMinimumSize(
-            round(min(content.width(), room)) if beside else 0, 0 if beside else min(content.height(), self.height())
-        )
+        self._sides.setStretch(0, beside)
+        self._sides.setStretch(1, not beside)
+        self.listing.setMinimumSize(content.width() * beside, min(content.height(), round(_LISTING_HEIGHT * scale)))
 
     def _lines(self, explanation: Explanation, with_numbers: bool) -> list[Line]:
         colours, equation = self.session.theme.role_colours, explanation.equation
         lines = [Line(equation.symbols(colours), _MAIN_SIZE)] if equation else []
         if equation and with_numbers:
-            lines.append(Line(equation.numbers(colours, hide_result=self.session.board.predicting), _MAIN_SIZE))
+            held = self.session.board.predicting
+            lines.append(Line(equation.numbers(colours, _digits(explanation), hide_result=held), _MAIN_SIZE))
         if with_numbers:
             lines += [self._worked(each) for each in explanation.working[:_MOST_WORKING]]
         return lines
@@ -97,6 +129,8 @@ class ExplanationPanel(BoardPanel):
             return "What is the result? Step shows it."
         if self.blurred:  # plain text costs nothing to draw
             return f"{number(equation.result.value)} = {equation.arithmetic()}" if equation else ""
+        if equation is None and explanation.updated is None and not explanation.note and board.mdp:
+            return "This step changes no estimate."
         left_out = len(explanation.working) - _MOST_WORKING
         more = f"{left_out:,} more lines of working are not shown." if left_out > 0 else ""
         return "  ".join(filter(None, [more, _exact_text(board, explanation), explanation.note]))
@@ -111,18 +145,26 @@ def _may_show_numbers(board: Board, explanation: Explanation) -> bool:
 
 def _exact_text(board: Board, explanation: Explanation) -> str:
     entry, mdp, snapshot = explanation.updated, board.mdp, board.snapshot
-    if not (entry and mdp and snapshot and snapshot.reference and may_show_exact(board, entry.state)):
+    if not (entry and mdp and snapshot and snapshot.reference and may_show_value(board, entry.state)):
         return ""
     name, state, soft = snapshot.reference_name, mdp.states[entry.state], snapshot.soft_reference
-    if entry.pair is None:
+    learns_q = snapshot.tables is not None and snapshot.tables.q is not None
+    if entry.pair is None or not learns_q or not may_show_exact(board, entry.state):
         return f"Exact answer: {name}({state}) = {number(snapshot.reference.values[entry.state])}."
     exact = f"Q{name[1:]}({state}, {mdp.action_name(entry.pair)}) = {number(snapshot.reference.q[entry.pair])}"
     return f"Exact answer: {exact}{f', or {number(soft.q[entry.pair])} for the best ε-soft policy' if soft else ''}."
 
 
-def _invitation(board: Board) -> str:
-    if board.snapshot is None:
+def _digits(explanation: Explanation) -> int:
+    """Enough to see that a small step size still moves the number."""
+    before, equation = explanation.before, explanation.equation
+    if before is None or equation is None:
+        return _DIGITS[0]
+    return next((each for each in _DIGITS if number(before, each) != number(equation.result.value, each)), _DIGITS[0])
+
+
+def _invitation(session: Session) -> str:
+    if session.board.snapshot is None:
         return ""
-    drives = board.mdp is not None and board.snapshot.setup.choice.algorithm.unit != "sweeps"
-    by_hand = " To drive the agent yourself, open the Experience tab." if drives else ""
-    return f"Press Play to watch it, or Step to see one update worked out here.{by_hand}"
+    title = session.choices[session.racer].algorithm.title
+    return f"Press Play to watch {title}, or Step to see one update worked out here."

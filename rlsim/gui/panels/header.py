@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import Elided, action_button, holder, label, row
 
-_TITLE_WIDTHS = 130, 210
-_TRAILING = 3
+_TITLE_WIDTHS = 130, 210, 260  # the least, the usual, and the most for which buttons drop their words
+_TRAILING, _SOONEST = 2, 3
 
 
 class Header(QFrame):
@@ -54,9 +54,10 @@ class Header(QFrame):
         if situation == self._fitted_to:
             return
         self._fitted_to = situation
-        least, usual = (width * self.fontInfo().pixelSize() // 13 for width in _TITLE_WIDTHS)
+        least, usual, most = (width * self.fontInfo().pixelSize() // 13 for width in _TITLE_WIDTHS)
+        least = min(max(least, self.title.sizeHint().width() + 8), most)
         self._name.setFixedWidth(least)
-        for worded in range(_TRAILING, -1, -1):
+        for worded in range(_SOONEST, -1, -1):
             if (spare := self.width() - self._width_with(worded)) >= 0:
                 break
         wanted = max(usual, self.title.sizeHint().width() + self.edited.sizeHint().width() + 10)
@@ -70,7 +71,7 @@ class Header(QFrame):
                 styles.ToolButtonTextBesideIcon if yields <= worded else styles.ToolButtonIconOnly
             )
         for widget in self.dispensable:
-            widget.setVisible(worded == _TRAILING)
+            widget.setVisible(worded == _SOONEST)
         for widget in self.findChildren(QWidget):
             widget.updateGeometry()
         for layout in self.findChildren(QLayout):

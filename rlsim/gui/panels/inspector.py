@@ -2,13 +2,13 @@
 
 from rlsim.core.explanation import Listing, number
 from rlsim.drawing.board import Board
-from rlsim.gui.canvases.describing import may_show_exact, may_show_learned, reference_of, secrets_at
+from rlsim.gui.canvases.describing import may_show_exact, may_show_learned, may_show_value, reference_of, secrets_at
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.parts import column, label
 from rlsim.gui.widgets.table import ListingView
 from rlsim.mdp.table import MDP
-from rlsim.runs.view import Secret
+from rlsim.runs.view import HIDING_MODEL
 
 _HIDDEN, _UNKNOWN = "hidden", "–"
 _MOST_ACTIONS, _MOST_OUTCOMES = 200, 24
@@ -29,7 +29,13 @@ class Inspector(BoardPanel):
             return
         self.summary.setText(_summary(board, board.mdp, board.selected))
         rows = tuple(_action_row(board, board.mdp, pair) for pair in board.mdp.pairs(board.selected)[:_MOST_ACTIONS])
-        columns = "Action", "Learned Q", "Exact Q", "Updates", "Outcomes: chance → next state, reward"
+        columns = (
+            "Action",
+            "Learned Q",
+            f"Exact Q{reference_of(board)[1]}",
+            "Updates",
+            "Outcomes: chance → next state, reward",
+        )
         self.table.show_listing(Listing(columns, rows))
 
 
@@ -42,19 +48,17 @@ def _summary(board: Board, mdp: MDP, state: int) -> str:
         learned = number(tables.values[state]) if tables.known[state] else "unknown"
         parts += [f"learned V {learned if may_show_learned(board, state) else _HIDDEN}"]
         parts += [f"updates {tables.visits[state]:,}"]
-    if (exact := reference_of(board)) and may_show_exact(board, state):
-        parts += [f"exact {snapshot.reference_name if snapshot else 'V*'} {number(exact.values[state])}"]
+    exact, mark = reference_of(board)
+    if exact and may_show_value(board, state):
+        parts += [f"exact V{mark} {number(exact.values[state])}"]
     if mdp.action_counts[state] > _MOST_ACTIONS:
         parts += [f"the first {_MOST_ACTIONS} of {mdp.action_counts[state]:,} actions"]
     return "  ·  ".join(parts)
 
 
 def _action_row(board: Board, mdp: MDP, pair: int) -> tuple[str, ...]:
-    state, tables, exact = (
-        int(mdp.state_of[pair]),
-        board.snapshot.tables if board.snapshot else None,
-        reference_of(board),
-    )
+    state, tables = int(mdp.state_of[pair]), board.snapshot.tables if board.snapshot else None
+    exact, _ = reference_of(board)
     learned = _UNKNOWN
     if tables and tables.q is not None and (tables.pair_known is None or tables.pair_known[pair]):
         learned = number(tables.q[pair])
@@ -64,7 +68,7 @@ def _action_row(board: Board, mdp: MDP, pair: int) -> tuple[str, ...]:
         learned if may_show_learned(board, state) else _HIDDEN,
         exact_text if may_show_exact(board, state) else _HIDDEN,
         f"{tables.pair_visits[pair]:,}" if tables and tables.pair_visits is not None else _UNKNOWN,
-        _HIDDEN if secrets_at(board, state) & {Secret.MODEL, Secret.MEANS} else _outcomes(mdp, pair),
+        _HIDDEN if secrets_at(board, state) & HIDING_MODEL else _outcomes(mdp, pair),
     )
 
 

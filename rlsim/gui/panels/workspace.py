@@ -1,8 +1,8 @@
 """The main page. Left: what the world is. Centre: the world and the current update. Right: the algorithm."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLayout, QSplitter, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.algorithm import AlgorithmPanel
@@ -14,8 +14,10 @@ from rlsim.gui.panels.tabs import Tabs
 from rlsim.gui.panels.timeline import TimelineBar
 from rlsim.gui.panels.world import WorldPanel
 from rlsim.gui.widgets.parts import card, column, heading, holder, row, scrolling
+from rlsim.gui.widgets.splitter import GAP, Splitter
 
-_GAP = 10
+_LEAST_CURVE_HEIGHT = 112
+_MOST_DETAILS, _MOST_ALGORITHM = 0.47, 0.68  # as shares of the height
 _UNLIMITED = 2**24 - 1  # Qt's largest size
 
 
@@ -36,24 +38,33 @@ class Workspace(QWidget):
             "timeline": self.timeline,
             "details": card(column(self.tabs), margin=10),
             "algorithm": card(column(scrolling(_padded(self.algorithm))), margin=2),
-            "curves": holder(column(*(card(column(curve), margin=8) for curve in self.curves), spacing=_GAP)),
+            "curves": holder(column(*(card(column(curve), margin=8) for curve in self.curves), spacing=GAP)),
         }
         regions = self.regions
         self._aside = column(scrolling(_padded(self.world, regions["library"])))
         regions["left"] = card(self._aside, margin=2)
         self._stage = column(self.layers, self.boards, self.timeline, spacing=4)
         stage = card(self._stage, margin=10)
-        self._centre = _splitter(Qt.Orientation.Vertical, stage, regions["details"])
-        self._right = _splitter(Qt.Orientation.Vertical, regions["algorithm"], regions["curves"])
+        self._centre = Splitter(Qt.Orientation.Vertical, stage, regions["details"])
+        self._right = Splitter(Qt.Orientation.Vertical, regions["algorithm"], regions["curves"])
         self._middle, self._side = column(self._centre), column(self._right)
         self._shown: list[QWidget] = [self._centre, self._right]
         regions["right"] = holder(self._side)
-        self._columns = _splitter(Qt.Orientation.Horizontal, regions["left"], holder(self._middle), regions["right"])
+        self._columns = Splitter(Qt.Orientation.Horizontal, regions["left"], holder(self._middle), regions["right"])
         layout = row(self._columns)
-        layout.setContentsMargins(_GAP, _GAP, _GAP, _GAP)
+        layout.setContentsMargins(GAP, GAP, GAP, GAP)
         self.setLayout(layout)
         for signal in session.themeChanged, self.boards.rivalsChanged:
             signal.connect(self.share_out)
+        for curve in self.curves:
+            curve.setMinimumHeight(_LEAST_CURVE_HEIGHT)
+        self._right.make_room_in(regions["algorithm"], _MOST_ALGORITHM)
+        self.algorithm.pseudocode.changed.connect(self._right.relax)
+
+    def make_room_for(self, panel: QWidget, until: SignalInstance) -> None:
+        """Let one of the tabs under the canvas take some of its height, sooner than scroll."""
+        self._centre.make_room_in(panel, _MOST_DETAILS)
+        until.connect(self._centre.relax)
 
     def swap(self, centre: QWidget | None, right: QWidget | None) -> None:
         """Show other things in these columns; None for the usual one. Boards that lose the centre move to the left."""
@@ -73,16 +84,16 @@ class Workspace(QWidget):
 
     def share_out(self) -> None:
         """Give each part its usual share of the page."""
-        width, height, scale = self.width() - 4 * _GAP, self.height() - 3 * _GAP, self._session.theme.scale
+        width, height, scale = self.width() - 4 * GAP, self.height() - 3 * GAP, self._session.theme.scale
         left, right = round(min(max(width * 0.15, 212), 250) * scale), round(min(max(width * 0.25, 280), 420) * scale)
         details = round(min(max(height * 0.26, 196) * scale, height * 0.4))
         details = details * 3 // 5 if len(self.boards.rivals) > 1 else details
         aside = self._shown[0] is not self._centre
-        left = max(left + _GAP + 4, round(width * 0.2)) if aside else left
+        left = max(left + GAP + 4, round(width * 0.2)) if aside else left
         self.boards.setMaximumHeight(min(left, round(height * 0.3)) if aside else _UNLIMITED)
-        self._columns.setSizes([left, max(width - left - right, 1), right])
-        self._centre.setSizes([height - details, details])
-        self._right.setSizes([round(height * 0.52), round(height * 0.48)])
+        self._columns.share(left, max(width - left - right, 1), right)
+        self._centre.share(height - details, details)
+        self._right.share(round(height * 0.48), round(height * 0.52))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.share_out()
@@ -93,10 +104,3 @@ def _padded(*parts: QWidget) -> QLayout:
     layout.setContentsMargins(11, 10, 10, 8)
     layout.setStretch(len(parts) - 1, 1)
     return layout
-
-
-def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=_GAP, childrenCollapsible=False)
-    for part in parts:
-        splitter.addWidget(part)
-    return splitter

@@ -9,18 +9,19 @@ from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
-from rlsim.gui.canvases.describing import may_show_exact
+from rlsim.gui.canvases.describing import may_show_best
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.boards import Boards
 from rlsim.gui.widgets.controls import Number
 from rlsim.gui.widgets.form import KnobForm
-from rlsim.gui.widgets.parts import column, heading, plain_tip
+from rlsim.gui.widgets.parts import column, heading, label, named, plain_tip, row
 from rlsim.mdp.flips import flip_points
 from rlsim.mdp.table import MDP
 from rlsim.worlds.world import World
 
 MOST_FLIP_STATES = 50
 _FLIPPING = "gamma", "step_reward", "slip"
+_FLIPS_TIP = "A mark under a slider is a value at which the optimal policy changes."
 _REST_MS = 250  # the search takes hundreds of solves, so it waits until a drag rests
 
 
@@ -32,14 +33,15 @@ class WorldPanel(QWidget):
         self.form = KnobForm(session.document.edit)
         self.flips: dict[str, list[float]] = {}
         self._heading = heading("World")
-        self._column = column(self._heading, self.form)
+        self._key = named(label("╷ policy changes", "small"), "Key to the sliders' marks", _FLIPS_TIP)
+        self._column = column(row(self._heading, None, self._key), self.form)
         self.setLayout(self._column)
         self._finder = session.background()
         self._finder.done.connect(self._receive_flips)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._find_flips)
         session.runner.analysed.connect(self._rest.start)
-        session.document.changed.connect(self._show_subject)
+        session.subjectChanged.connect(self._show_subject)
         session.viewChanged.connect(self._mark_flips)
         session.unloading.connect(self._drop_palette)
         boards.canvasChanged.connect(self._show_palette)
@@ -57,13 +59,13 @@ class WorldPanel(QWidget):
             self._column.insertWidget(0, self.tools)
         self.flips = {}
         self._show_subject()
-        self._mark_flips()
 
     def _show_subject(self) -> None:
-        subject = self._session.document.subject
+        subject = self._session.subject
         self.form.show_model(subject)
         self._heading.setText("World" if isinstance(subject, World) else subject.kind.capitalize())
         self._heading.setVisible(bool(self.form.controls))
+        self._mark_flips()
 
     def _find_flips(self) -> None:
         analysis = self._session.analysis
@@ -79,9 +81,12 @@ class WorldPanel(QWidget):
             self._mark_flips()
 
     def _mark_flips(self) -> None:
+        session = self._session
+        flips = self.flips if may_show_best(session.board) and session.subject is session.document.subject else {}
+        self._key.setVisible(any(flips.values()))
         for key, control in self.form.controls.items():
             if isinstance(control, Number):
-                points = self.flips.get(key, []) if may_show_exact(self._session.board) else []
+                points = flips.get(key, [])
                 listed = ", ".join(number(point, 5) for point in points)
                 control.number.set_marks(points)
                 control.number.slider.setToolTip(plain_tip(listed and f"The optimal policy changes at {listed}."))

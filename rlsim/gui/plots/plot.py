@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from rlsim.core.arrays import Floats
 from rlsim.drawing.chart_data import Chart, tick_text, ticks
 from rlsim.drawing.theme import Theme, faded
-from rlsim.gui.widgets.parts import row
+from rlsim.gui.widgets.parts import note, row
 
 
 class Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
@@ -44,11 +44,20 @@ class Plot(QWidget):
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.view.getPlotItem().layout.setContentsMargins(0, 6, 12, 0)
-        self.setLayout(row(self.view))
+        self.words = note()
+        self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.words.hide()
+        self.setLayout(row(self.view, self.words))
         self.setMinimumHeight(50)
         self.lines: list[Any] = []
         self._used = 0
         self._theme: Theme | None = None
+
+    def say(self, words: str) -> None:
+        """Show these in place of a plot that has nothing in it yet."""
+        self.words.setText(words)
+        self.words.setVisible(bool(words))
+        self.view.setVisible(not words)
 
     def show_chart(self, chart: Chart, theme: Theme) -> None:
         self.begin(theme)

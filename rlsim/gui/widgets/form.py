@@ -1,6 +1,6 @@
 """A form that is made from a model's knobs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -28,13 +28,14 @@ class KnobForm(QWidget):
         self._main = column(spacing=4)
         self.setLayout(column(self._main, self.fold, spacing=2))
 
-    def show_model(self, model: Model) -> None:
+    def show_model(self, model: Model, without: Collection[str] = ()) -> None:
         if type(model) is not type(self._model):
             self._build(type(model))
         self._model = model
         for name, control in self.controls.items():
             control.set_value(getattr(model, name))
             control.problem.say("")
+            control.setVisible(name not in (*without, *model.idle_knobs()))
 
     def _build(self, kind: type[Model]) -> None:
         for control in self.controls.values():

@@ -59,4 +59,4 @@ class Formulas(QWidget):
 
     def _height(self, line: Line) -> float:
         size = line.size * self._theme.scale
-        return max(formula_size(line.latex, size, self._theme.ink).height() + 2, 1.6 * size)
+        return max(formula_size(line.latex, size, self._theme.ink).height() + 4, 1.8 * size)

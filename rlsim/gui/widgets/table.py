@@ -72,7 +72,7 @@ class ListingView(QTableView):
         """What it would take to show everything."""
         return QSize(
             sum(self._widths) + _SCROLL_BAR,
-            self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 12,
+            self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 4,
         )
 
     def sizeHint(self) -> QSize:

@@ -12,6 +12,7 @@ from rlsim.gui.models.run import RunModel
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
+from rlsim.worlds.graph import edits
 
 
 def edit(session, **keys):
@@ -163,3 +164,53 @@ def test_several_timelines_step_together_off_the_gui_thread(qtbot):
     run.close()
     assert [snapshot.counts.episodes for snapshot in run.frame.snapshots] == [5, 5]
     assert threads != [threading.main_thread()]
+
+
+@pytest.mark.parametrize(
+    "act",
+    [
+        lambda session: session.change_options("Change", algorithms=("q-learning:alpha=0.5",)),
+        lambda session: session.run.drive("up"),
+    ],
+    ids=["parameter", "driving"],
+)
+def test_a_change_in_the_past_carries_on_in_the_world_on_screen(open_session, settle, act):
+    session = open_session("four-by-three")
+    first = session.document.subject
+    session.run.run_to("steps", 300)
+    settle(session)
+    edit(session, map=["..#+", ".#.-", "S..."])
+    walled = session.document.subject
+    settle(session)
+    session.run.seek(290)
+    settle(session)
+    walled_in = session.board.mdp.pairs(session.board.mdp.state_named("0,2"))
+    learned = q_of(session)[walled_in]
+    act(session)
+    settle(session)
+    assert session.document.subject is session.board.snapshot.setup.subject is first
+    assert session.board.snapshot.end < 300
+    assert learned.any()
+    assert np.count_nonzero(q_of(session)[walled_in] != learned) <= 1
+    while session.document.subject is first:
+        session.document.undo_stack.undo()
+    assert session.document.subject is walled
+
+
+@pytest.mark.parametrize(
+    "rename",
+    [
+        lambda graph: edits.rename_state(graph, "4", "red zone"),
+        lambda graph: edits.rename_action(graph, "4", "right", "go"),
+    ],
+    ids=["state", "action"],
+)
+def test_renaming_part_of_a_graph_keeps_what_was_learned_there(open_session, settle, rename):
+    session = open_session("football")
+    session.run.run_to("episodes", 2000)
+    settle(session)
+    learned = q_of(session)
+    session.document.edit(rename(session.subject), "Rename")
+    settle(session)
+    assert learned.max() > 6
+    np.testing.assert_array_equal(q_of(session), learned)

@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QSlider
+from sympy import sympify
 
 from rlsim.core.explanation import Entry, number
 from rlsim.drawing.chart_data import curve_chart
@@ -34,7 +37,7 @@ def test_a_step_is_explained_and_predict_first_holds_its_result_back(open_window
     current = [
         line.text() for line in window.workspace.algorithm.pseudocode.lines if "current" in line.property("role")
     ]
-    assert [text[:12] for text in current] == ["Move Q(S, A)"]
+    assert [text.split()[:3] for text in current] == [["Move", "Q(S,", "A)"]]
 
 
 def test_driving_piles_up_rows_and_spells_out_the_return(open_window, settle, qtbot):
@@ -48,7 +51,7 @@ def test_driving_piles_up_rows_and_spells_out_the_return(open_window, settle, qt
     assert panel.total.text().endswith("G = −0.04 + 0.5×(−0.04) + 0.5²×(−0.04) = −0.07")
 
 
-@pytest.mark.parametrize("secret", ["exact", "values", "model", "means", "arrows"])
+@pytest.mark.parametrize("secret", ["exact", "values", "model", "means"])
 def test_nothing_gives_the_exact_answer_away_while_something_is_hidden(open_window, settle, qtbot, secret):
     window = open_window()
     session, details = window.session, window.feature(Details)
@@ -68,7 +71,101 @@ def test_nothing_gives_the_exact_answer_away_while_something_is_hidden(open_wind
     exact = number(session.board.exact.start_value)
     assert sum(exact in text for text in everything()) >= 5
     window.commands[f"hide-{secret}"].trigger()
-    assert not [text for text in everything() if exact in text or "RMS" in text]
+    assert not [text for text in everything() if exact in text or ("RMS" in text and secret != "values")]
+
+
+def test_hiding_the_best_actions_leaves_the_values_and_hiding_the_values_leaves_the_flips(open_window, settle, qtbot):
+    window = open_window()
+    session, inspector, world = window.session, window.feature(Details).inspector, window.workspace.world
+    session.select(session.board.mdp.state_named("2,0"))
+    qtbot.waitUntil(lambda: "step_reward" in world.flips, timeout=60_000)
+    slider = world.form.controls["step_reward"].number.slider
+    session.change_view(hidden={"arrows"})
+    inspector.refresh()
+    assert "exact V* 0.745" in inspector.summary.text()
+    assert {row[2] for row in inspector.table.rows.listing.rows} == {"hidden"}
+    assert ("rms-error" in visible_curves(session.board), list(slider.marks)) == (True, [])
+    session.change_view(hidden={"values"})
+    assert len(slider.marks) >= 8
+
+
+def test_a_painted_policy_is_inspected_and_worked_out_with_its_own_values(open_window, settle, qtbot):
+    window = open_window(builtin("football").changed(policy={"1": "left", "2": "left", "3": "right", "4": "up"}))
+    session, details = window.session, window.feature(Details)
+    session.change_view(layer="policy")
+    settle(session)
+    session.select(session.board.mdp.state_named("3"))
+    details.inspector.refresh()
+    details.explanation.refresh()
+    assert "exact Vπ 2.7" in details.inspector.summary.text()
+    assert "Exact Vπ = 2.7" in describe(session.board, Entry(session.board.selected))
+    qtbot.waitUntil(lambda: len(details.explanation.formulas.lines) == 2)
+    assert re.findall(r"[\d.]+", details.explanation.formulas.lines[1].latex) == ["2.7", "0", "0.9", "3"]
+
+
+def test_the_first_screen_works_out_the_exact_value_of_the_start(open_window, qtbot):
+    window = open_window()
+    panel = window.feature(Details).explanation
+    qtbot.waitUntil(lambda: len(panel.formulas.lines) == 2, timeout=60_000)
+    result, arithmetic = panel.formulas.lines[1].latex.split(" = ")
+    arithmetic = arithmetic.replace(r"\times", "*").translate(str.maketrans("[]{}", "()()"))
+    assert (result, float(sympify(arithmetic))) == ("{0.745}", pytest.approx(0.745, abs=1e-3))
+    assert "Play draws" in window.workspace.curves[0].plot.words.text()
+
+
+def test_a_planners_sums_get_the_room_that_they_need_and_give_it_back(open_window, settle, qtbot):
+    window = open_window()
+    window.resize(1280, 720)
+    panel, card = window.feature(Details).explanation, window.regions["details"]
+    window.session.change_options("Choose", algorithms=("value-iteration",))
+    settle(window.session)
+    window.commands["step"].trigger()
+    qtbot.waitUntil(lambda: len(panel.listing.rows.listing.rows) == 4 and len(panel.formulas.lines) == 2)
+    qtbot.waitUntil(lambda: card.height() > 250 and panel.listing.visibleRegion().boundingRect().height() > 70)
+    window.session.change_options("Choose", algorithms=("sarsa",))
+    qtbot.waitUntil(lambda: card.height() < 230, timeout=60_000)
+
+
+def test_only_the_parameter_of_the_chosen_way_to_explore_is_offered(open_window):
+    controls = open_window().workspace.algorithm.form.controls
+    assert (controls["epsilon"].isVisible(), controls["temperature"].isHidden()) == (True, True)
+    controls["exploration"].edited.emit("softmax", None)
+    assert (controls["epsilon"].isHidden(), controls["temperature"].isVisible()) == (True, True)
+
+
+def test_the_palette_is_in_the_menus(open_window):
+    window = open_window()
+    menu = window.commands.menu("Edit/Tools")
+    menu.aboutToShow.emit()
+    actions = {action.text(): action for action in menu.actions()}
+    actions["Wall"].trigger()
+    assert window.workspace.boards.canvas.tool == "wall"
+    actions["Generate a maze"].trigger()
+    assert window.session.document.undo_stack.undoText() == "Generate a maze"
+
+
+def test_a_long_name_is_whole_in_the_header_of_a_small_screen(open_window, qtbot):
+    window = open_window("football")
+    window.resize(1024, 768)
+    title = window.header.title
+    qtbot.waitUntil(lambda: window.header.width() == 1024 and title.width() >= title.sizeHint().width())
+
+
+def test_the_sliders_go_back_in_time_with_the_canvas(open_window, settle):
+    window = open_window()
+    session, world, algorithm = window.session, window.workspace.world.form, window.workspace.algorithm.form
+    for count, form, key in (10, world, "slip"), (20, algorithm, "alpha"):
+        session.run.run_to("steps", count)
+        settle(session)
+        form.controls[key].edited.emit(0.5, None)
+        settle(session)
+    session.run.seek(5)
+    settle(session)
+    assert (world.controls["slip"].number.value, algorithm.controls["alpha"].number.value) == (0.2, 0.1)
+    world.controls["gamma"].edited.emit(0.7, None)
+    settle(session)
+    setup = session.board.snapshot.setup
+    assert (setup.subject.slip, setup.subject.gamma, setup.choice.text) == (0.2, 0.7, "q-learning")
 
 
 def test_the_step_reward_slider_marks_where_the_policy_flips(open_window, qtbot):

@@ -104,11 +104,11 @@ class Deck(Fold):
             self.contents.addWidget(slider)
         self.usual = button("Usual deck", "", partial(self._put, USUAL_DECK, None), "Thirteen ranks, each as common.")
         self.contents.addWidget(self.usual)
-        session.document.changed.connect(self._show_weights)
+        session.subjectChanged.connect(self._show_weights)
         self._show_weights()
 
     def _show_weights(self) -> None:
-        if isinstance(world := self._session.document.subject, Blackjack):  # or another kind is taking over
+        if isinstance(world := self._session.subject, Blackjack):  # or another kind is taking over
             for slider, weight in zip(self.sliders, world.card_weights, strict=True):
                 slider.set_value(weight)
 
@@ -120,5 +120,6 @@ class Deck(Fold):
             self._put(tuple(slider.value for slider in self.sliders), gesture)
 
     def _put(self, weights: tuple[float, ...], gesture: object) -> None:
-        document = self._session.document
-        document.edit(document.subject.changed(card_weights=weights), "Change the card weights", gesture)
+        self._session.document.edit(
+            self._session.subject.changed(card_weights=weights), "Change the card weights", gesture
+        )

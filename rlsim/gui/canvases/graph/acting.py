@@ -11,7 +11,7 @@ from rlsim.worlds.world import World
 
 def paint_policy(session: Session, entry: Entry) -> None:
     """An action becomes its state's choice, or stops being it. A click on a state moves on to its next action."""
-    mdp, world = cast(MDP, session.board.mdp), cast(World, session.document.subject)
+    mdp, world = cast(MDP, session.board.mdp), cast(World, session.subject)
     state, offered = mdp.states[entry.state], [mdp.action_name(pair) for pair in mdp.pairs(entry.state)]
     if not offered:
         return

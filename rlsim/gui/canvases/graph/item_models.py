@@ -104,7 +104,7 @@ class TransitionsModel(SortedModel):
 
     def follow(self) -> None:
         """Catch up with the document."""
-        old, new = self.graph, cast(Graph, self.session.document.subject)
+        old, new = self.graph, cast(Graph, self.session.subject)
         self.graph = new
         if new.transitions is not old.transitions or new.terminal != old.terminal or new.start != old.start:
             self._faults = {(fault.state, fault.action): fault.message for fault in new.faults()}

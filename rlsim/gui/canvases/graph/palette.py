@@ -21,7 +21,12 @@ TOOLS = {
         Tool("terminal", "End", "mdi6.flag-checkered", "Click a state to make it terminal, or ordinary again."),
         Tool("erase", "Erase", "mdi6.eraser", "Click a state, an action or an outcome to delete it."),
         Tool("policy", "Policy", "mdi6.arrow-top-right", "Click the action that each state should take."),
-        Tool("drive", "Drive", "mdi6.robot", "Click an action, or the state to head for, and the agent takes it."),
+        Tool(
+            "drive",
+            "Drive",
+            "mdi6.gamepad-variant-outline",
+            "Click an action, or the state to head for, and the agent takes it.",
+        ),
     )
 }
 

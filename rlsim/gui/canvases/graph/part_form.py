@@ -12,11 +12,10 @@ from rlsim.drawing.graph.sheet import Part
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import Problem, plain_tip
 from rlsim.gui.widgets.slider import Field, typed_number
-from rlsim.runs.view import Secret
+from rlsim.runs.view import HIDING_MODEL
 from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.reward_text import REWARD_FORMS, reward_text, typed_reward
 
-HIDING_TRANSITIONS = frozenset({Secret.MODEL, Secret.MEANS})
 _SHADOW = QColor(0, 0, 0, 70)
 _ENDS_TIP = "The episode ends with this transition, even though the state that it leads to is not terminal."
 
@@ -50,12 +49,12 @@ class PartForm(QFrame):
         self.probability.typed.connect(self._set_probability)
         self.reward.typed.connect(self._set_reward)
         self.ends.clicked.connect(self._set_ends)
-        session.document.changed.connect(self._close_if_stale)
+        session.subjectChanged.connect(self._close_if_stale)
 
     def open(self, part: Part, beside: QRectF) -> None:
         graph, view = self._graph, self._session.view
         rows = [] if part.action is None else edits.rows_of(graph, part.state, part.action)
-        secret = view.hidden & HIDING_TRANSITIONS and part.state not in view.revealed
+        secret = view.hidden & HIDING_MODEL and part.state not in view.revealed
         self._part, self._row = part, None if secret else rows[0] if len(rows) == 1 else part.row
         self.name.show_text(part.state if part.action is None else part.action)
         self.caption.show_text(graph.captions.get(part.state, ""))
@@ -84,7 +83,7 @@ class PartForm(QFrame):
 
     @property
     def _graph(self) -> Graph:
-        return cast(Graph, self._session.document.subject)
+        return cast(Graph, self._session.subject)
 
     def _show_beside(self, box: QRectF) -> None:
         self._lines.activate()

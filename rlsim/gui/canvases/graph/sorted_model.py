@@ -69,7 +69,7 @@ class SortedModel(QAbstractTableModel):
         if value == self._cell(item, column):
             return True
         try:
-            document.edit(self._edited(cast(Graph, document.subject), item, column, value), "Edit the table")
+            document.edit(self._edited(cast(Graph, self.session.subject), item, column, value), "Edit the table")
         except InputError as error:
             self.session.tell(str(error))
             return False

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView, QWidget
 
 from rlsim.drawing.shown import shown
 from rlsim.gui.canvases.graph.item_models import StatesModel, TransitionsModel
-from rlsim.gui.canvases.graph.part_form import HIDING_TRANSITIONS
 from rlsim.gui.canvases.graph.sorted_model import SortedModel
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import button, column, heading, holder, row
+from rlsim.runs.view import HIDING_MODEL
 from rlsim.worlds.graph import Graph, edits
 
 _SIDE_BY_SIDE = 820  # pixels; in less, one table goes over the other
@@ -37,7 +37,7 @@ class Tables(QSplitter):
         self.setSizes([1000, 1150])
         self.states.selectionModel().currentRowChanged.connect(self._select)
         session.boardChanged.connect(self._follow)
-        session.document.changed.connect(self._follow)
+        session.subjectChanged.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
@@ -48,11 +48,11 @@ class Tables(QSplitter):
 
     def _follow(self) -> None:
         session, board = self._session, self._session.board
-        if not self.isHidden() and isinstance(board.subject, Graph) and isinstance(session.document.subject, Graph):
+        if not self.isHidden() and isinstance(board.subject, Graph) and isinstance(session.subject, Graph):
             self.states_model.follow()
             self.transitions_model.follow()
             self._title.setText(f"States · {shown(board).title}" if board.mdp else "States")
-            self._editing.setHidden(bool(session.view.hidden & HIDING_TRANSITIONS))
+            self._editing.setHidden(bool(session.view.hidden & HIDING_MODEL))
 
     def _select(self, index: QModelIndex) -> None:
         if index.isValid() and self._session.board.mdp:

@@ -109,7 +109,7 @@ class GridPalette(QWidget):
         parts = heading("Paint"), self.tools, self._tip, self.settings, self.selected, self.clear_button, self.fold
         self.setLayout(column(*parts, spacing=4))
         self.tools.chosen.connect(self._take)
-        for signal in canvas.blockChanged, canvas.session.document.changed, canvas.session.viewChanged:
+        for signal in canvas.blockChanged, canvas.session.subjectChanged, canvas.session.viewChanged:
             signal.connect(self._refresh)
         self._take(self.tools.current)
 

@@ -26,7 +26,7 @@ class GridViewer(Canvas):
         super().__init__(session)
         self.block: Block | None = None
         self._grabbed: QPointF | None = None
-        session.document.changed.connect(self._keep_block_inside)
+        session.subjectChanged.connect(self._keep_block_inside)
 
     @property
     def grid(self) -> Grid:

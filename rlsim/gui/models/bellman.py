@@ -1,0 +1,38 @@
+"""Why a state's exact value is what it is: the Bellman equation, with that state's numbers."""
+
+from dataclasses import replace
+
+from rlsim.algorithms.backups import Lookahead
+from rlsim.core.explanation import Explanation
+from rlsim.drawing.board import Board
+from rlsim.drawing.shown import shown
+from rlsim.gui.canvases.describing import may_show_exact, reference_of
+from rlsim.mdp.table import MDP
+
+
+def explain_exact(board: Board) -> Explanation | None:
+    """For the selected state or the likeliest start, while the canvas shows exact values."""
+    mdp, asked, (exact, mark) = board.mdp, board.selected, reference_of(board)
+    if mdp is None or exact is None or mdp.is_bandit or not may_show_exact(board) or not shown(board).is_exact:
+        return None
+    state = int(mdp.start.argmax()) if asked is None else asked
+    if not mdp.live[state]:
+        return None
+    ahead = Lookahead(mdp, state, exact.q, exact.policy, exact.values[state], exact.values.__getitem__)
+    optimal, pairs = mark == "*", ahead.followed
+    whole = ahead.maximum() if optimal else ahead.expectation()
+    equation = (ahead.spelt_out(whole, pairs[0]) if len(pairs) == 1 else None) or whole
+    return Explanation(
+        _sentence(mdp, state, pairs, optimal),
+        0,
+        replace(equation, assigns=False),
+        listing=ahead.listing(pairs) if equation is whole and asked is not None else None,
+    )
+
+
+def _sentence(mdp: MDP, state: int, pairs: list[int], optimal: bool) -> str:
+    name, action = mdp.states[state], mdp.action_name(pairs[0])
+    if optimal:
+        return f"The canvas shows the exact values. That of {name} comes from a best action, {action}:"
+    does = f"its action, {action}" if len(pairs) == 1 else f"its {len(pairs)} actions"
+    return f"The canvas shows the policy's exact values. That of {name} comes from {does}:"

@@ -1,0 +1,56 @@
+"""Panels with gaps between them that can be dragged."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
+
+GAP = 10
+_SETTLING_MS = 80  # a layout passes through sizes that it does not keep
+_MOST_GROWTH = 1.6
+
+
+class Splitter(QSplitter):
+    """A part whose contents overflow takes room from the others, unless the user has placed the gap.
+
+    It keeps that room until `relax`, so that the canvas does not jump from one update to the next.
+    """
+
+    def __init__(self, orientation: Qt.Orientation, *parts: QWidget) -> None:
+        super().__init__(orientation, handleWidth=GAP, childrenCollapsible=False)
+        for part in parts:
+            self.addWidget(part)
+        self._usual: list[int] = []  # none once the user has chosen
+        self._watched: dict[QScrollArea, float] = {}
+        self._due = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._due.timeout.connect(self._make_room)
+        self.splitterMoved.connect(self._keep_as_dragged)
+
+    def share(self, *sizes: int) -> None:
+        self._usual = list(sizes)
+        self.relax()
+
+    def relax(self) -> None:
+        if self._usual:
+            self.setSizes(self._usual)
+            self._due.start()
+
+    def make_room_in(self, part: QWidget, most: float) -> None:
+        """For what scrolls in it, up to this share of the whole."""
+        for area in part.findChildren(QScrollArea):
+            self._watched[area] = most
+            area.verticalScrollBar().rangeChanged.connect(self._look_soon)
+
+    def _look_soon(self) -> None:
+        if not self._due.isActive():
+            self._due.start()
+
+    def _keep_as_dragged(self) -> None:
+        self._usual = []
+
+    def _make_room(self) -> None:
+        for area, most in self._watched.items():
+            sizes, overflow = self.sizes(), area.verticalScrollBar().maximum()
+            for index, usual in enumerate(self._usual[: self.count()]):
+                wanted = round(min(sizes[index] + overflow, most * sum(sizes), _MOST_GROWTH * usual))
+                if area.isVisible() and self.widget(index).isAncestorOf(area) and wanted > sizes[index]:
+                    self.setSizes([wanted if each == index else sum(sizes) - wanted for each in range(2)])
+                    return
