@@ -28,10 +28,7 @@ class Authoring(Feature):
         self.sorter.activated.connect(self._open)
         self._add_commands()
         self._add_page()
-        self._stacks = self.window.feature(Editing).stacks
-        self._stacks.addStack(self._model.undo_stack)
-        self._model.undo_stack.indexChanged.connect(lambda: self._stacks.setActiveStack(self._model.undo_stack))
-        self.session.document.undo_stack.indexChanged.connect(self._follow_world_edits)
+        self.window.feature(Editing).follow(self._model.undo_stack)
         for signal in (
             self._model.changed,
             self.window.pages.currentChanged,
@@ -121,11 +118,6 @@ class Authoring(Feature):
             self._model.rename(" ".join(text.split()))
 
         TextDialog(self.window, "Rename", "What this lesson is called.", self._model.title, rename).open()
-
-    def _follow_world_edits(self) -> None:
-        """Undo takes back whichever was edited last, and goes on to the lesson when the world has no edits left."""
-        world, lesson = self.session.document.undo_stack, self._model.undo_stack
-        self._stacks.setActiveStack(world if world.canUndo() or not lesson.canUndo() else lesson)
 
     def _enable(self) -> None:
         sorting = self.window.pages.currentWidget() is self._page

@@ -49,6 +49,9 @@ class Clicking(Feature):
         add("next-scene", "Next scene", partial(self._turn, 1), ["Ctrl+PgDown"])
         self._scenes.opened.connect(self._begin)
         self._polling.answered.connect(self._finish)
+        for signal in self._scenes.model.changed, self.session.boardChanged, self._polling.toggled:
+            signal.connect(self._enable)
+        self._enable()
 
     @property
     def remaining(self) -> tuple[Reveal, ...]:
@@ -57,7 +60,7 @@ class Clicking(Feature):
     def forward(self) -> None:
         """Whatever else is held back, such as a poll asked on the spot, is shown before the scene is left."""
         scene, polling = self._scenes.scene, self._polling
-        if polling.waiting and not (scene and polling.poll is scene.poll and self.remaining):
+        if polling.waiting and not (scene and polling.poll == scene.poll and self.remaining):
             polling.reveal()
         elif remaining := self.remaining:
             self.count += 1
@@ -77,13 +80,22 @@ class Clicking(Feature):
     def _turn(self, step: int) -> None:
         self._scenes.turn_to(self._scenes.model.neighbour(step))
 
+    def _enable(self) -> None:
+        """With nothing to turn or reveal, the keys are left to lists and sliders."""
+        board, has_scenes = self.session.board, bool(self._scenes.model.scenes)
+        self.commands["next"].setEnabled(
+            has_scenes or bool(board.view.hidden or board.predicting or self._polling.poll)
+        )
+        for name in "previous", "previous-scene", "next-scene":
+            self.commands[name].setEnabled(has_scenes)
+
     def _begin(self) -> None:
         self.count, self._before = 0, []
         self.clicked.emit()
 
     def _finish(self) -> None:
         """The answer to a scene's own poll is its last reveal."""
-        if (scene := self._scenes.scene) and self._polling.poll is scene.poll:
+        if (scene := self._scenes.scene) and self._polling.poll == scene.poll:
             while self.remaining:
                 self.forward()
 

@@ -1,20 +1,43 @@
 """Undo, redo and the subject's name."""
 
-from PySide6.QtGui import QKeySequence, QUndoGroup
+from collections.abc import Callable
 
+from PySide6.QtGui import QKeySequence, QUndoStack
+
+from rlsim.gui.commands import Keys
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.widgets.dialogs import TextDialog
 
 
 class Editing(Feature):
     def plug_in(self) -> None:
-        self.stacks, keys = QUndoGroup(self), QKeySequence.StandardKey  # a lesson adds one of its own
-        self.stacks.addStack(self.session.document.undo_stack)
-        self.stacks.setActiveStack(self.session.document.undo_stack)
-        self.commands.adopt("Edit", "undo", self.stacks.createUndoAction(self), [keys.Undo])
-        self.commands.adopt("Edit", "redo", self.stacks.createRedoAction(self), [keys.Redo, "Ctrl+Y"])
+        keys, self._stacks = QKeySequence.StandardKey, list[QUndoStack]()
+        self.commands.add("Edit", "undo", "Undo", lambda: self._latest(QUndoStack.canUndo).undo(), [keys.Undo])
+        redo_keys: Keys = [keys.Redo, "Ctrl+Y"]
+        self.commands.add("Edit", "redo", "Redo", lambda: self._latest(QUndoStack.canRedo).redo(), redo_keys)
+        self.follow(self.session.document.undo_stack)
         self.commands.add("Edit", "rename", "Re&name the world…", self._ask_name)
         self.commands.menu("Edit").addSeparator()
+
+    def follow(self, stack: QUndoStack) -> None:
+        """A lesson has a stack of its own. Undo and redo go to the one last used that has something to give."""
+        self._stacks.append(stack)
+        stack.indexChanged.connect(lambda: self._use(stack))
+        self._use(stack)
+
+    def close(self) -> None:
+        for stack in self._stacks:
+            stack.blockSignals(True)  # one signals as it is destroyed
+
+    def _latest(self, able: Callable[[QUndoStack], bool]) -> QUndoStack:
+        return next(filter(able, self._stacks), self._stacks[0])
+
+    def _use(self, stack: QUndoStack) -> None:
+        self._stacks.sort(key=lambda each: each is not stack)
+        back, on = self._latest(QUndoStack.canUndo), self._latest(QUndoStack.canRedo)
+        for name, text, able in ("undo", back.undoText(), back.canUndo()), ("redo", on.redoText(), on.canRedo()):
+            self.commands[name].setText(f"{name.capitalize()} {text}".strip())
+            self.commands[name].setEnabled(able)
 
     def _ask_name(self) -> None:
         name = self.session.document.subject.name

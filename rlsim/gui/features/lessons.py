@@ -20,7 +20,8 @@ from rlsim.gui.models.thumbnails import Thumbnails
 from rlsim.gui.widgets.dialogs import ask_save_path, ask_to_save
 from rlsim.lessons.lesson import Lesson, Scene
 
-_SHELF_PICTURE = QSize(56, 35)
+_SHELF_PICTURE = QSize(44, 28)
+_SHELF_ROW = 54  # three lines of a title
 
 
 class Lessons(Feature):
@@ -51,7 +52,7 @@ class Lessons(Feature):
         """Open another lesson at its first scene, unless the user would rather keep unsaved work."""
         if not self.may_close():
             return False
-        if lesson and lesson.scenes and not self._scenes.scene:
+        if lesson and len(lesson.scenes) > len(lesson.problems) and not self._scenes.scene:
             if not self.window.feature(Files).may_close():
                 return False
             self.session.document.mark_saved(None)  # it has been asked about
@@ -125,6 +126,7 @@ class Lessons(Feature):
         for place, scene in enumerate(self._covers):
             if picture := self.thumbnails.of(scene):
                 self.shelf.child(place).setIcon(QIcon(picture))
+                self.shelf.child(place).setSizeHint(QSize(1, round(_SHELF_ROW * self.session.theme.scale)))
 
     def _enable(self) -> None:
         """While a scene is on screen, Save's key is the lesson's."""

@@ -58,7 +58,7 @@ class Polling(Feature):
 
     def ask_action(self) -> None:
         board = self.session.board
-        state = board.selected if board.selected is not None else board.snapshot and board.snapshot.upcoming
+        state = board.snapshot.upcoming if board.selected is None and board.snapshot else board.selected
         name = board.mdp.states[state] if board.mdp and state is not None else None
         self._try(Poll(kind=Kind.ACTION, state=name), board.view.layer)
 

@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QBoxLayout, QSplitter
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
 from rlsim.drawing.theme import Theme
 from rlsim.gui.features.appearance import Appearance
@@ -21,7 +21,7 @@ from rlsim.gui.widgets.parts import card, column, holder, row, scrolling
 from rlsim.lessons.lesson import USUAL_CONTROLS, Control
 
 _HALL, _HALL_SCALE = QSize(1280, 720), 1.5  # text is this much larger on such a screen, and in proportion on others
-_SIDE_WIDTH = 240
+_SIDE_WIDTH, _ROOMY = 240, 1400
 _WIDER_SIDES = {Control.CURVE: 290, Control.PSEUDOCODE: 330, Control.DETAILS_BESIDE: 440}
 
 # The window's regions, and the controls for which each stays in sight.
@@ -46,15 +46,21 @@ class Presenting(Feature):
         self._polling, self._contests = self.window.feature(Polling), self.window.feature(Comparing).contests
         self._theme: Theme | None = None  # the enlarged one
         self._usual_scale, self._usual_state = 1.0, self.window.windowState()
-        self.ink = Ink(self.window.centralWidget(), self.session.theme)
+        self._central = cast(QWidget, self.window.centralWidget())
+        self.ink = Ink(self._central, self.session.theme)
         self._add_commands()
         self._lay_out()
         self._due = QTimer(self, singleShot=True, interval=0)  # half way through a load there is no canvas to lay out
         self._due.timeout.connect(self._offer)
         for signal in self._model.changed, self._model.fileChanged, self.session.document.fileChanged:
             signal.connect(self._due.start)
-        for signal in self._clicking.clicked, self._polling.toggled, self._contests.changed:
-            signal.connect(self._due.start)
+        for signal in (
+            self._clicking.clicked,
+            self._polling.toggled,
+            self._contests.changed,
+            self.window.pages.currentChanged,
+        ):
+            signal.connect(lambda: self._due.start())
         self.session.loaded.connect(self.ink.erase)
         self.session.themeChanged.connect(self._follow_theme)
         self._offer()
@@ -64,7 +70,6 @@ class Presenting(Feature):
             return
         self.active = wanted
         self.commands["present"].setChecked(wanted)
-        self.commands["leave"].setEnabled(wanted)
         self._take_pen(False)
         self.ink.erase()
         if wanted:
@@ -78,6 +83,7 @@ class Presenting(Feature):
             self.window.feature(Appearance).restore_theme()
             for name in _REGIONS:
                 self.window.regions[name].show()
+            self._due.start()
         self.window.setWindowState(Qt.WindowState.WindowFullScreen if wanted else self._usual_state)
         self.window.workspace.boards.canvas.setFocus()
 
@@ -91,7 +97,7 @@ class Presenting(Feature):
         tip = "Full screen, with large type and only the scene's controls."
         present = switch("present", "Present", self.present, ["F5"], glyph="mdi6.presentation", tip=tip)
         self.window.header.add_action(present)
-        add("leave", "Stop presenting", partial(self.present, False), ["Esc"]).setEnabled(False)
+        add("leave", "Stop presenting", partial(self.present, False), ["Esc"])
         switch("pen", "Pen", self._take_pen, ["P"], glyph="mdi6.marker", tip="Draw on the screen.")
         add("erase", "Erase the pen's marks", self.ink.erase, ["E"])
 
@@ -105,7 +111,7 @@ class Presenting(Feature):
         self._cards.setStretch(0, 1)
         self.side = holder(self._cards)
         self._under_canvas = cast(QSplitter, self.window.regions["details"].parentWidget())
-        page = cast(QBoxLayout, self.window.centralWidget().layout())
+        page = cast(QBoxLayout, self._central.layout())
         page.removeWidget(self.window.pages)
         page.addWidget(self.band)
         page.addLayout(row(self.window.pages, self.side, spacing=0), stretch=1)
@@ -129,11 +135,16 @@ class Presenting(Feature):
         controls, sliders = self._offered()
         scene, workspace = self._model.current, self.window.workspace
         self.band.show_lesson(self._model, self._clicking.count, self.active)
+        for name in "leave", "pen", "erase":  # at other times their keys are for typing
+            self.commands[name].setEnabled(self.active)
         self.band.transport.setVisible(Control.TRANSPORT in controls)
         self.band.speed.setVisible(Control.SPEED in controls)
         self._fill_side(controls, sliders, scene.curve if scene else "")
         for name, wanting in _REGIONS.items() if self.active else ():
             self.window.regions[name].setVisible(bool(wanting & controls))
+        if not self.active:  # a small window has no room for a poll beside both columns
+            roomy = self.window.width() >= _ROOMY * self.session.theme.scale
+            self.window.regions["right"].setVisible(roomy or self.side.isHidden())
         workspace.tabs.strip.setVisible(not (self.active and scene and scene.panel))
         workspace.share_out()
 
@@ -148,7 +159,8 @@ class Presenting(Feature):
         self._inside.setStretch(1, grows)
         self._inside.setStretch(2, not grows)
         self._card.setVisible(not self.desk.isHidden() or self._polling.poll is not None)
-        self.side.setVisible(beside or not self._card.isHidden())
+        at_work = self.window.pages.currentWidget() is self.window.workspace
+        self.side.setVisible(at_work and (beside or not self._card.isHidden()))
         width = max((_WIDER_SIDES.get(control, _SIDE_WIDTH) for control in controls), default=_SIDE_WIDTH)
         self.side.setFixedWidth(min(round(width * self.session.theme.scale), self.window.screen().size().width() // 2))
 

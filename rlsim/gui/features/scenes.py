@@ -54,14 +54,11 @@ class Scenes(Feature):
     def settled(self) -> bool:
         return self.session.settled and not self._waiting and not self._pinner.busy
 
-    def close(self) -> None:
-        for stack in self.model.undo_stack, self.session.document.undo_stack:
-            stack.blockSignals(True)  # one signals as it is destroyed
-
     def turn_to(self, place: int | None) -> None:
         """An unsaved world that is no scene's is asked about first."""
         if place is not None and (self.scene or self.window.feature(Files).may_close()):
             self.window.pages.setCurrentWidget(self.window.workspace)
+            self.scene = None  # so that it opens afresh, however like the last one it is
             self.model.turn_to(place)
 
     def restore(self) -> None:
@@ -135,7 +132,7 @@ class Scenes(Feature):
         old, new = self.scene, self.model.current
         self.commands["restore-scene"].setEnabled(new is not None)
         if new and not (
-            old and all(getattr(old, key) is getattr(new, key) for key in Scene.model_fields.keys() - _WORDS)
+            old and all(getattr(old, key) == getattr(new, key) for key in Scene.model_fields.keys() - _WORDS)
         ):
             self._load(new)
         elif new is not old:
@@ -177,7 +174,7 @@ class Scenes(Feature):
         moments, found = answer
         if isinstance(found, InputError):
             self.session.tell(f"A pinned board cannot be shown: {found}")
-        elif self.scene and self.scene.pinned is moments:
+        elif self.scene and self.scene.pinned == moments:
             self.window.workspace.boards.unpin_all()
             for moment, board in zip(moments, found, strict=True):
                 self.window.workspace.boards.add_pinned(

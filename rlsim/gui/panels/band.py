@@ -23,9 +23,9 @@ class Band(QFrame):
         self.speed.caption.hide()
         moving = [action_button(commands[name]) for name in ("step", "stride", "phase-0", "phase-1", "play")]
         self.transport = holder(row(self.icon_button("reset"), self.icon_button("back"), *moving, spacing=2))
-        pen, restore, back, on = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))
+        self._pen, restore, back, on = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))
         self._turning = holder(row(restore, back, self.counter, on, spacing=4))
-        top = row(self.title, self.speed, self.transport, self._tools, pen, self._turning, spacing=4)
+        top = row(self.title, self.speed, self.transport, self._tools, self._pen, self._turning, spacing=4)
         top.setStretch(0, 1)
         self.setLayout(layout := column(top, self.script, spacing=4))
         layout.setContentsMargins(20, 6, 14, 6)
@@ -46,6 +46,7 @@ class Band(QFrame):
         self.counter.setText(f"{'–' if model.place is None else model.place + 1} / {len(model.scenes)}")
         self.script.show_scene(scene, clicks)
         self._tools.setVisible(not presenting)
+        self._pen.setVisible(presenting)
         self._turning.setVisible(model.lesson is not None)
         self.setVisible(presenting or model.lesson is not None)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from rlsim.drawing.marks import fill_with
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import Problem, button, column, discard, heading, label, note, row, set_role
+from rlsim.gui.widgets.parts import Problem, button, column, discard, heading, label, named, note, row, set_role
 from rlsim.lessons.answers import Asked
 
 
@@ -20,7 +20,7 @@ class Choice(QWidget):
         self._session, self.text = session, text
         self.share, self.right = 0.0, False
         self.words, self.percent = label(text, wrap=True), label(role="note")
-        self.hands = QLineEdit(placeholderText="0", accessibleName=f"Hands for {text}")
+        self.hands = named(QLineEdit(placeholderText="0"), f"Hands for {text}")
         self.hands.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,4}"), self))
         self.hands.setAlignment(Qt.AlignmentFlag.AlignCenter)
         line = row(self.words, self.percent, self.hands)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from rlsim.core.errors import InputError
 from rlsim.gui.widgets.dialogs import lay_out_dialog
-from rlsim.gui.widgets.parts import Problem, button, column, holder, note, row
+from rlsim.gui.widgets.parts import Problem, button, column, holder, named, note, row
 from rlsim.lessons.lesson import Control, Reveal, Scene
 
 _HELP = "Write formulas between dollar signs, as in $\\gamma^t r_t$. The last click also shows all that is hidden."
@@ -32,16 +32,16 @@ class SceneDialog(QDialog):
         super().__init__(parent)
         self._scene, self._apply = scene, apply
         self.title, self.question = QLineEdit(scene.title), QLineEdit(scene.question)
-        self.text = QPlainTextEdit(plainText=scene.text, tabChangesFocus=True, maximumHeight=90)
-        self.controls = {
-            each: QCheckBox(each.capitalize().replace("-", " "), checked=each in scene.controls) for each in Control
-        }
-        self.knobs = {key: QCheckBox(title, checked=key in scene.sliders) for key, title in knobs.items()}
+        self.text = QPlainTextEdit(scene.text, tabChangesFocus=True)
+        self.text.setMaximumHeight(90)
+        self.controls = {each: _box(each.capitalize().replace("-", " "), each in scene.controls) for each in Control}
+        self.knobs = {key: _box(title, key in scene.sliders) for key, title in knobs.items()}
         self.reveals, self.problem = QStandardItemModel(0, 2, self), Problem()
         self.reveals.setHorizontalHeaderLabels(["State to reveal", "What the click says"])
         for reveal in scene.reveals or (Reveal(),):
             self._append(reveal)
-        self._table = QTableView(accessibleName="Clicks", tabKeyNavigation=False)
+        self._table = named(QTableView(), "Clicks")
+        self._table.setTabKeyNavigation(False)
         self._table.setModel(self.reveals)
         self._table.horizontalHeader().setStretchLastSection(True)
         self._table.resizeColumnToContents(0)
@@ -91,8 +91,15 @@ class SceneDialog(QDialog):
         return reveal.changed(state=state.text().strip() or None, text=text.text().strip())
 
 
+def _box(title: str, checked: bool) -> QCheckBox:
+    box = QCheckBox(title)
+    box.setChecked(checked)
+    return box
+
+
 def _boxes(boxes: list[QCheckBox]) -> QGridLayout:
     grid = QGridLayout()
+    grid.setContentsMargins(0, 4, 0, 10)
     for index, box in enumerate(boxes):
         grid.addWidget(box, *divmod(index, _COLUMNS))
     return grid

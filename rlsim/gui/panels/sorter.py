@@ -13,7 +13,8 @@ from rlsim.gui.widgets.parts import icon, plain_tip
 from rlsim.lessons.lesson import Damaged, Scene
 
 Index = QModelIndex | QPersistentModelIndex
-Role, Flag = Qt.ItemDataRole, Qt.ItemFlag
+Role = Qt.ItemDataRole
+Flag = Qt.ItemFlag
 
 _ROOT = QModelIndex()
 
@@ -82,7 +83,9 @@ class SceneList(QAbstractListModel):
 
 class Sorter(QListView):
     def __init__(self, lesson: LessonModel, session: Session) -> None:
-        super().__init__(accessibleName="Scenes", iconSize=SIZE, spacing=8, wordWrap=True, uniformItemSizes=True)
+        super().__init__(spacing=8, wordWrap=True, uniformItemSizes=True)
+        self.setAccessibleName("Scenes")
+        self.setIconSize(SIZE)
         self._lesson = lesson
         self.scenes = SceneList(lesson, session)
         self.setModel(self.scenes)

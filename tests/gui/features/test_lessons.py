@@ -101,6 +101,14 @@ def test_scenes_are_renamed_moved_deleted_and_edited_and_each_is_undone(room):
     assert room.titles == ["B", "A", "C"]
 
 
+def test_rewording_the_scene_on_screen_leaves_the_experiment_alone(room):
+    room.open(scene(set={"gamma": 0.8}))
+    room.edit(slip=0.3)
+    room.model.put(0, room.model.current.changed(text="New words."), "Edit scene")
+    room.settle()
+    assert (room.words, room.board.subject.slip) == ("New words.", 0.3)
+
+
 def test_undo_takes_back_the_world_first_and_can_redo_it(room):
     room.do("add-scene")
     room.edit(slip=0.3)

@@ -37,8 +37,12 @@ def test_the_clicker_plays_every_shipped_scene_as_it_is_checked(room, name):
         assert room.words.endswith(each.reveals[-1].text)
         assert not room.window.banners.text("told")
         expected = staged(each, len(each.clicks))
-        assert room.comparing.contests.contest == expected.contest
-        if expected.contest is None:
+        if expected.contest and expected.contest.boards:
+            counts = [board.snapshot.counts for _, board in room.comparing.boards]
+            assert counts == [board.snapshot.counts for board in expected.boards]
+        elif expected.contest:
+            assert room.comparing.contests.contest == expected.contest
+        else:
             assert (room.board.subject, room.board.view) == (expected.live.subject, expected.live.view)
             assert room.board.snapshot.counts == expected.live.snapshot.counts
             assert room.board.marks == expected.live.marks
@@ -97,8 +101,8 @@ def test_with_no_lesson_states_are_revealed_one_at_a_time_and_the_arithmetic_kee
 
 def test_the_pen_marks_the_screen_without_editing_and_the_next_scene_is_clean(room):
     room.open(scene("A"), scene("B"))
-    ink, spot = room.presenting.ink, QPoint(600, 400)
-    room.press(Key.Key_P)
+    ink, spot = room.presenting.ink, QPoint(400, 400)
+    room.press(Key.Key_F5, Key.Key_P)
     assert room.window.centralWidget().childAt(spot) is ink
     QTest.mouseClick(ink, Qt.MouseButton.LeftButton, pos=spot)
     assert room.window.centralWidget().grab().toImage().pixelColor(spot) == room.session.theme.bad
