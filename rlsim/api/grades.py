@@ -1,18 +1,17 @@
 """Homework marked against its key: each file against its own variant, as the key holds it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rlsim.api.evaluation import evaluate
-from rlsim.api.marks import submissions
-from rlsim.api.report import Progress, Report, Rows
+from rlsim.api.marks import Marked, submissions
+from rlsim.api.report import Progress, Rows
 from rlsim.api.world import World, load
 from rlsim.core.errors import InputError
 from rlsim.core.words import counted, listed
-from rlsim.files.json_text import json_number
 from rlsim.files.key_file import ROSTER, read_key, read_roster
 from rlsim.files.reading import located
 from rlsim.files.submission import Submission, variant_named
@@ -37,20 +36,11 @@ class Grade(NamedTuple):
     remarks: str = ""  # where it is wrong, and anything odd
 
 
-class Grades(Report):
+class Grades(Marked[Grade]):
     """One `Grade` for each file."""
 
     def __init__(self, key: Key, grades: Sequence[Grade], roster: bool) -> None:
-        self.key, self._grades, self._roster = key, grades, roster
-
-    def __getitem__(self, index: int) -> Grade:
-        return self._grades[index]
-
-    def __iter__(self) -> Iterator[Grade]:
-        return iter(self._grades)
-
-    def __len__(self) -> int:
-        return len(self._grades)
+        self.key, self._marks, self._roster = key, grades, roster
 
     @property
     def title(self) -> str:
@@ -66,9 +56,6 @@ class Grades(Report):
             len(self.key.answers) > 1
         )
 
-    def table(self) -> Rows:
-        return Grade._fields, self._grades
-
     def summary(self) -> Rows:
         rows = [
             (
@@ -81,9 +68,7 @@ class Grades(Report):
         return ("file", "variant", "optimal", "values", "q", "remarks"), rows
 
     def data(self) -> dict[str, Any]:
-        start_values = (None if grade.start_value is None else json_number(grade.start_value) for grade in self)
-        rows = [grade._asdict() | {"start_value": value} for grade, value in zip(self, start_values, strict=True)]
-        return {"tolerance": self.key.assignment.tolerance, "marks": rows}
+        return {"tolerance": self.key.assignment.tolerance} | super().data()
 
 
 def grade(

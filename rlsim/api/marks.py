@@ -3,7 +3,7 @@
 import os.path
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from rlsim.api.evaluation import evaluate
 from rlsim.api.report import Progress, Report, Rows
@@ -12,6 +12,8 @@ from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
 from rlsim.files.json_text import json_number
 from rlsim.files.reading import expanded, located
+
+Row = TypeVar("Row", bound=NamedTuple)
 
 
 class Mark(NamedTuple):
@@ -23,20 +25,35 @@ class Mark(NamedTuple):
     error: str = ""  # why the file could not be judged; the rest is then None
 
 
-class Marks(Report):
-    """One `Mark` for each file."""
+class Marked(Report, Generic[Row]):
+    """A row for each file."""
 
-    def __init__(self, world: World, marks: Sequence[Mark], optimal_start_value: float) -> None:
-        self.world, self._marks, self.optimal_start_value = world, marks, optimal_start_value
+    _marks: Sequence[Row]
 
-    def __getitem__(self, index: int) -> Mark:
+    def __getitem__(self, index: int) -> Row:
         return self._marks[index]
 
-    def __iter__(self) -> Iterator[Mark]:
+    def __iter__(self) -> Iterator[Row]:
         return iter(self._marks)
 
     def __len__(self) -> int:
         return len(self._marks)
+
+    def table(self) -> Rows:
+        return self._marks[0]._fields, self._marks
+
+    def data(self) -> dict[str, Any]:
+        rows = [mark._asdict() for mark in self]
+        for row in rows:
+            row["start_value"] = None if row["start_value"] is None else json_number(row["start_value"])
+        return {"marks": rows}
+
+
+class Marks(Marked[Mark]):
+    """One `Mark` for each file."""
+
+    def __init__(self, world: World, marks: Sequence[Mark], optimal_start_value: float) -> None:
+        self.world, self._marks, self.optimal_start_value = world, marks, optimal_start_value
 
     @property
     def title(self) -> str:
@@ -47,17 +64,12 @@ class Marks(Report):
         errors = [f"{mark.file}: {mark.error}" for mark in self if mark.error]
         return [f"The optimal value of the start is {number(self.optimal_start_value, 6)}.", *errors]
 
-    def table(self) -> Rows:
-        return Mark._fields, self._marks
-
     def summary(self) -> Rows:
         rows = [(mark.file, "unread", None, None, None) if mark.error else mark[:-1] for mark in self]
         return ("file", "optimal", "from the start", "start value", "mistakes"), rows
 
     def data(self) -> dict[str, Any]:
-        start_values = (None if mark.start_value is None else json_number(mark.start_value) for mark in self)
-        rows = [mark._asdict() | {"start_value": value} for mark, value in zip(self, start_values, strict=True)]
-        return {"optimal_start_value": json_number(self.optimal_start_value), "marks": rows}
+        return {"optimal_start_value": json_number(self.optimal_start_value)} | super().data()
 
 
 def mark(

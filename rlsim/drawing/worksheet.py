@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from rlsim.lessons.homework.assignment import entries
 from rlsim.lessons.homework.rules import rules
 from rlsim.lessons.homework.working import MOST_ASKED_WHOLE, Sweeps, Updates, Worked
 from rlsim.runs.view import Layer
+from rlsim.worlds.world import World
 
 _MOST_SUMS = 8  # for one state; of more actions, the key shows the best
 _MOST_TIES = 12
@@ -54,7 +56,7 @@ class _Sheet:
 
     def _world(self) -> Iterator[Block]:
         yield self._picture(blank(self.problem), 360)
-        yield from words(" ".join(rules(self.problem.subject)))
+        yield from words(" ".join(rules(cast(World, self.problem.subject))))
         if self.worked.sweeps or self.worked.updates:
             yield from words(f"A number counts as right if it is within {number(self.assignment.tolerance, 6)}.")
 

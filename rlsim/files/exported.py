@@ -1,20 +1,46 @@
-"""A policy file read back as the moment at which it was exported, so that it can be drawn."""
+"""A policy file read back as the moment at which it was exported, to be drawn or played again."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
-from rlsim.core.progress import Counts, Stop
+from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.core.algorithm import Choice
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError, located
+from rlsim.core.model import Model
+from rlsim.core.progress import NEVER, Counts, Stop
+from rlsim.core.subject import Subject
 from rlsim.files.json_text import read_json
+from rlsim.files.opening import open_subject
 from rlsim.files.policy_file import PolicyFile, policy_in, respelt
-from rlsim.files.reading import located
 from rlsim.mdp.policies import greedy_actions, policy_from_names
 from rlsim.mdp.table import MDP
-from rlsim.runs.options import Options
+from rlsim.runs.options import Options, Seed
 from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Snapshot, Tables
+
+
+class _Source(Model):
+    algorithm: str = ""
+    parameters: dict[str, Any] = Field(default={})
+    seed: Seed = 0
+    steps: int = Field(default=0, ge=0, lt=NEVER)
+    sweeps: int = Field(default=0, ge=0, lt=NEVER)
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    path: Path
+    world: Subject  # with the file's policy painted on it
+    options: Options | None  # None where there is no run to play
+    unit: str
+    count: int
+    values: Floats  # the file's
 
 
 def read_export(path: str | Path) -> PolicyFile | None:
@@ -23,14 +49,30 @@ def read_export(path: str | Path) -> PolicyFile | None:
     if "policy" not in found or "kind" in found:
         return None
     with located(path):
-        return PolicyFile.checked({key: found[key] for key in PolicyFile.model_fields if key in found})
+        return PolicyFile.checked(_known(found, PolicyFile))
+
+
+def read_replay(path: Path) -> Replay:
+    """Only rlsim's own algorithms are played again: any other name could be that of a student's program."""
+    subject, file = open_subject(path).subject, read_export(path)
+    with located(path):
+        if file is None:
+            raise InputError('the key "policy" is missing. Export the policy again.')
+        mdp, source = Problem(subject).mdp, _Source.checked(_known(file.source, _Source), "source")
+        world = subject.changed(policy=respelt(policy_in(file.policy), mdp))
+        unit, count = ("sweeps", source.sweeps) if source.sweeps else ("steps", source.steps)
+        options = None
+        if count and (algorithm := ALGORITHMS.get(source.algorithm)):
+            choice = Choice(algorithm, algorithm.parameters.checked(source.parameters, "source: parameters"))
+            options = Options(algorithms=(choice.text,), seed=source.seed)
+    return Replay(path, world, options, unit, count, _values(file, mdp))
 
 
 def exported_snapshot(file: PolicyFile, problem: Problem) -> Snapshot:
     """The file says nothing of visits. Its algorithm is not looked up: that could be a student's own program."""
     mdp = problem.mdp
     policy = policy_from_names(mdp, respelt(policy_in(file.policy), mdp))
-    values = np.array([_number(file.values.get(name)) for name in mdp.states])
+    values = _values(file, mdp)
     known = ~np.isnan(values)
     known[[mdp.state_named(name) for name in file.unvisited]] = False
     q, arrows = _q(file, mdp) if file.q else None, policy.copy()
@@ -41,7 +83,16 @@ def exported_snapshot(file: PolicyFile, problem: Problem) -> Snapshot:
     return Snapshot(Setup(problem, Options(algorithms=("q-learning",))), Counts(ticks=1), Stop.REACHED, tables=tables)
 
 
-def _q(file: PolicyFile, mdp: MDP) -> np.ndarray:
+def _known(data: dict[str, Any], model: type[Model]) -> dict[str, Any]:
+    """Other keys are left alone: a student may well add a name."""
+    return {key: data[key] for key in model.model_fields if key in data}
+
+
+def _values(file: PolicyFile, mdp: MDP) -> Floats:
+    return np.array([_number(file.values.get(name)) for name in mdp.states])
+
+
+def _q(file: PolicyFile, mdp: MDP) -> Floats:
     rows = [file.q.get(name, {}) for name in mdp.states]
     return np.array([_number(rows[state].get(mdp.action_name(pair))) for pair, state in enumerate(mdp.state_of)])
 

@@ -1,11 +1,11 @@
 """The key file, which a teacher keeps, and the roster beside it."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from rlsim.core.errors import InputError
 from rlsim.files.json_text import check_version, json_text, read_json
 from rlsim.files.reading import expanded, located
+from rlsim.files.sniffing import names_format
 from rlsim.files.tables import read_sheet
 from rlsim.lessons.homework.assignment import Key
 
@@ -13,16 +13,11 @@ FORMAT = "rlsim-key"
 VERSION = 1
 ROSTER = "roster.csv"
 
-_SNIFFED_BYTES = 200
 _HEADINGS = {"student": ("name", "id", "file", "login"), "variant": ("version",)}
 
 
 def is_key(path: str | Path) -> bool:
-    with suppress(OSError, ValueError):  # whatever reads it next says what is wrong
-        if expanded(path).is_file():
-            with expanded(path).open("rb") as file:
-                return f'"{FORMAT}"'.encode() in file.read(_SNIFFED_BYTES).replace(b"\0", b"")
-    return False
+    return names_format(path, FORMAT)
 
 
 def read_key(path: str | Path) -> Key:

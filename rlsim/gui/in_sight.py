@@ -36,12 +36,12 @@ def picture(window: "MainWindow") -> Figure:
 def plots(window: "MainWindow") -> dict[str, Callable[[], Figure]]:
     """The smaller figures round the picture, by title."""
     workspace, found = window.workspace, dict[str, Callable[[], Figure]]()
-    panels = [*workspace.curves, *(tab for tab in [workspace.tabs.current] if isinstance(tab, RolloutPanel))]
-    for panel in panels:
-        if panel.isVisible() and panel.chart:
-            found[panel.chart.title] = partial(figure_of, panel.chart)
-    if views := [view.board for view in workspace.tabs.findChildren(BoardView) if view.isVisible()]:
-        found["The boards under the canvas"] = partial(board_figure, views)
+    charts = [panel.chart for panel in workspace.curves if panel.isVisible()]
+    charts += [panel.chart for panel in workspace.findChildren(RolloutPanel) if panel.isVisible()]
+    found |= {chart.title: partial(figure_of, chart) for chart in charts if chart}
+    if views := [view for view in workspace.tabs.findChildren(BoardView) if view.isVisible()]:
+        boards, captions = [view.board for view in views], [view.accessibleName() for view in views]
+        found[" and ".join(captions)] = partial(board_figure, boards, captions)
     return found
 
 
@@ -84,9 +84,9 @@ def _known(numbers: np.ndarray) -> list[float | None]:
 
 def _paths(standings: Standings) -> Rows:
     rows = (
-        (lane.label, step, *point)
+        (lane.label, step, x, y, loss)
         for lane in standings.course.lanes
-        for step, point in enumerate(np.column_stack([lane.path.x, lane.path.y, lane.path.loss]).tolist())
+        for step, (x, y, loss) in enumerate(np.column_stack([lane.path.x, lane.path.y, lane.path.loss]).tolist())
         if step <= standings.step
     )
     return ("algorithm", "step", "x", "y", "loss"), rows

@@ -17,6 +17,7 @@ FEATURES = (
     "agents:Agents",
     "figures:Figures",
     "homework:Homework",
+    "replaying:Replaying",
     "recovery:Recovery",
     "revealing:Revealing",
     "polling:Polling",

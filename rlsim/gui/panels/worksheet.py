@@ -22,7 +22,8 @@ class WorksheetDialog(QDialog):
     """It leaves the window in reach, and takes the world as it stands when the folder is chosen."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, minimumWidth=440)
+        super().__init__(parent)
+        self.setMinimumWidth(440)
         self._session = session
         self.assignment = Assignment(sweep="in-place" if session.options.order else "synchronous")
         self.title = named(QLineEdit(placeholderText="Homework 3", maxLength=200), "Title")

@@ -16,7 +16,8 @@ class _Cancelled(Exception):
 @contextmanager
 def cancellable(parent: QWidget, doing: str) -> Iterator[Callable[[float], None]]:
     """Gives a function to call with the share that is done. After Cancel, that call skips the rest of the block."""
-    dialog = QProgressDialog(doing, "Cancel", 0, _NOTCHES, parent, autoReset=False, minimumWidth=340)
+    dialog = QProgressDialog(doing, "Cancel", 0, _NOTCHES, parent, autoReset=False)
+    dialog.setMinimumWidth(340)
     dialog.setWindowTitle("rlsim")
     dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
     dialog.show()

@@ -12,6 +12,7 @@ from rlsim.drawing.theme import DARK
 from rlsim.files.key_file import read_key
 from rlsim.files.lesson_file import open_lesson
 from rlsim.gui.features.homework import Homework
+from rlsim.gui.features.importing import Importing
 from rlsim.gui.features.lessons import Lessons
 from rlsim.gui.panels.marks import MarksDialog
 from rlsim.gui.panels.worksheet import WorksheetDialog
@@ -120,3 +121,19 @@ def test_homework_is_set_with_the_windows_order_and_marked(swept, saving, tmp_pa
     assert marks.table.rows.listing.rows[0][-1] == "Wrong values: (2), (1)."
     marks.save()
     assert next(csv.DictReader(path.read_text("utf-8").splitlines()))["values_right"] == "2"
+
+
+@pytest.mark.parametrize(("seed", "said"), [(7, "the values that the file holds"), (8, "other values")])
+def test_a_students_file_is_played_again_from_its_seed(open_window, qtbot, tmp_path, seed, said):
+    window, told = open_window("toy-grid"), []
+    result = rlsim.run("four-by-three", "q-learning:alpha=0.3", episodes=20, seed=7)
+    data = result.data()
+    data["source"]["seed"] = seed
+    (tmp_path / "ann.json").write_text(json.dumps(data))
+    window.session.told.connect(lambda message, _: told.append(message))
+    window.feature(Importing).open(tmp_path / "ann.json")
+    qtbot.waitUntil(lambda: bool(told), timeout=120_000)
+    assert said in told[0]
+    assert (window.session.options.seed, window.session.choices[0].parameters.alpha) == (seed, 0.3)
+    assert window.session.document.subject.policy == dict(result.policy)
+    assert window.session.document.path is None
