@@ -114,7 +114,7 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
     """Restyle a window, with its menus and dialogs."""
     colours = {each.name: value for each in fields(theme) if isinstance(value := getattr(theme, each.name), QColor)}
     colours |= {"faint": mixed(theme.muted, theme.panel, 0.45), "hover": mixed(theme.panel, theme.border, 0.4)}
-    sizes = {"small": 11, "table": 12, "text": TEXT_SIZE, "medium": 14, "large": 17, "play": 74}
+    sizes = {"small": 11, "table": 12, "text": TEXT_SIZE, "medium": 14, "large": 17, "play": 68}
     QApplication.setPalette(_palette(colours))
     window.setStyleSheet(
         _SHEET.substitute(

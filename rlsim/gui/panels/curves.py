@@ -96,7 +96,9 @@ class CurvePanel(BoardPanel):
             frame.setVisible(len(visible_curves(board)) > self._rank)
 
     def _is_awaited(self) -> bool:
-        return self._snapshot is not None and self._snapshot.end == self._snapshot.begin
+        if self._snapshot is None or self.curve is None:
+            return False
+        return self._snapshot.end == self._snapshot.begin or not any(len(series.x) for series in self.curve.series)
 
     def _draw(self, curve: Curve | None) -> None:
         if curve is None and self.plot is None:

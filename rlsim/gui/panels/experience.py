@@ -51,7 +51,7 @@ class ExperiencePanel(BoardPanel):
             self.prompt.setText("This algorithm plans from the model and makes no moves. Choose a learner to drive.")
             self._offer([])
         else:
-            self.prompt.setText(f"Drive from {mdp.states[state]}, here or with the arrow or number keys:")
+            self.prompt.setText(f"Drive from {mdp.states[state]}, here or by key (arrows, or 1, 2, …):")
             self._offer([mdp.action_name(pair) for pair in mdp.pairs(state)])
 
     def _offer(self, actions: list[str]) -> None:
@@ -106,7 +106,8 @@ def _return_text(mdp: MDP, moves: Sequence[Move], last_time: int | None) -> str:
     if len(terms) > _MOST_TERMS:
         terms[_MOST_TERMS - 3 : -2] = ["…"]
     total = sum(mdp.gamma**time * reward for time, reward in enumerate(rewards))
-    return f"Return{'' if moves[-1].ended else ' so far'}: G = {' + '.join(terms)} = {number(total)}"
+    working = f"{' + '.join(terms)} = " if len(terms) > 1 else ""
+    return f"Return{'' if moves[-1].ended else ' so far'}: G = {working}{number(total)}"
 
 
 def _term(gamma: float, time: int, reward: float) -> str:

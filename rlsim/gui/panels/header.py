@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import Elided, action_button, holder, label, row
 
-_TITLE_WIDTHS = 130, 210, 260  # the least, the usual, and the most for which buttons drop their words
+_TITLE_WIDTHS = 130, 210, 300  # the least, the usual, and the most for which buttons drop their words
 _TRAILING, _SOONEST = 2, 3
 
 
@@ -20,11 +20,11 @@ class Header(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._document = session.document
         self.title, self.edited = Elided("title"), label("edited", "note")
-        self.middle, self._trailing = row(spacing=14), row(spacing=4)
+        self.middle, self._trailing = row(spacing=8), row(spacing=2)
         self.dispensable: list[QWidget] = []  # hidden with the transport's words
         self._buttons: list[tuple[QToolButton, int]] = []
         self._name = holder(row(self.title, self.edited, None, spacing=8))
-        self._row = row(self._name, self.middle, None, self._trailing, spacing=10)
+        self._row = row(self._name, self.middle, None, self._trailing, spacing=6)
         self._row.setContentsMargins(20, 6, 14, 8)
         self.setLayout(self._row)
         self._fitted_to: object = None
@@ -55,12 +55,13 @@ class Header(QFrame):
             return
         self._fitted_to = situation
         least, usual, most = (width * self.fontInfo().pixelSize() // 13 for width in _TITLE_WIDTHS)
-        least = min(max(least, self.title.sizeHint().width() + 8), most)
+        whole = self.title.sizeHint().width() + self.edited.sizeHint().width() + 10
+        least = min(max(least, whole), most)
         self._name.setFixedWidth(least)
         for worded in range(_SOONEST, -1, -1):
             if (spare := self.width() - self._width_with(worded)) >= 0:
                 break
-        wanted = max(usual, self.title.sizeHint().width() + self.edited.sizeHint().width() + 10)
+        wanted = max(usual, whole)
         self._name.setFixedWidth(max(min(least + spare, wanted), 0))
 
     def _width_with(self, worded: int) -> int:

@@ -34,7 +34,7 @@ class Inspector(BoardPanel):
             "Learned Q",
             f"Exact Q{reference_of(board)[1]}",
             "Updates",
-            "Outcomes: chance → next state, reward",
+            "Where it leads, and for what reward",
         )
         self.table.show_listing(Listing(columns, rows))
 
@@ -81,7 +81,7 @@ def _outcomes(mdp: MDP, pair: int) -> str:
         chances[key] = chances.get(key, 0) + table.probability[outcome]
     likeliest = sorted(chances.items(), key=lambda each: -each[1])[:_MOST_OUTCOMES]
     texts = [
-        f"{number(chance)} → {'end' if state < 0 else mdp.states[state]}, {number(reward)}"
+        f"{number(100 * chance, 1)}% {'ends' if state < 0 else f'to {mdp.states[state]}'} for {number(reward)}"
         + (f" ± {number(spread)}" if spread else "")
         for (state, reward, spread), chance in likeliest
     ]

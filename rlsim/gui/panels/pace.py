@@ -21,7 +21,7 @@ class Speed(QWidget):
         self._run = run
         self.caption = label("Speed", "note")
         self.slider = Slider("Speed", len(SPEEDS) - 1)
-        self.slider.setFixedWidth(90)
+        self.slider.setFixedWidth(80)
         self.field = Field("Steps a second")
         self.field.setProperty("role", "number")
         self.field.digits = 6

@@ -14,6 +14,8 @@ from rlsim.gui.models.judged import POLICIES, Judged, judged, policy_in_sight
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import button, column, combo, label, note, row, scrolling, set_role
 from rlsim.gui.widgets.table import ListingView
+from rlsim.mdp.table import MDP
+from rlsim.mdp.verdict import Mistake, Verdict
 
 _MOST_MISTAKES = 500
 _RETRY_MS = 30
@@ -89,11 +91,7 @@ class VerdictPanel(QWidget):
         self.answer.setVisible(shown is not None)
         set_role(self.answer, "good" if shown and shown.verdict.optimal else "bad")
         self.reason.setText(_reason(shown) if shown else hidden if self._judged else _INVITATION)
-        rows = tuple(
-            (mdp.states[state], mdp.action_name(pair), ", ".join(map(mdp.action_name, best)), number(loss))
-            for state, pair, best, loss in mistakes
-            if mdp
-        )
+        rows = tuple(_row(mdp, shown.verdict, mistake) for mistake in mistakes) if shown and mdp else ()
         had_marks = bool(self.mistakes.rows.listing.rows)
         self.mistakes.show_listing(Listing(("State", "Does", "Best", "Loses"), rows))
         self.mistakes.setVisible(bool(rows))
@@ -104,6 +102,12 @@ class VerdictPanel(QWidget):
     def _select(self, index: QModelIndex) -> None:
         if self._judged:
             self._session.select(self._judged.verdict.mistakes[index.row()].state)
+
+
+def _row(mdp: MDP, verdict: Verdict, mistake: Mistake) -> tuple[str, ...]:
+    chance = verdict.solution.policy[mistake.pair]
+    does = mdp.action_name(mistake.pair) + (f" ({chance:.0%})" if chance < 1 else "")
+    return mdp.states[mistake.state], does, ", ".join(map(mdp.action_name, mistake.best)), number(mistake.loss)
 
 
 def _answer(found: Judged) -> str:

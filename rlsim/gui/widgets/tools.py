@@ -29,7 +29,7 @@ class ToolPalette(QWidget):
         self._group = QButtonGroup(self)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(2)
+        grid.setSpacing(0)
         for index, button in enumerate(self.buttons.values()):
             self._group.addButton(button, index)
             grid.addWidget(button, *divmod(index, columns))

@@ -224,9 +224,10 @@ def test_every_kind_opens_from_the_library_and_fits_a_small_screen(open_window, 
     window = open_window()
     library = window.workspace.library
     qtmodeltester.check(library.shelves)
-    assert sum(library.shelves.item(row).rowCount() for row in range(5)) == len(builtin_names())
-    for row, kind in enumerate(["grid", "bandit", "blackjack", "graph", "landscape"]):
-        library.clicked.emit(library.shelves.item(row).child(0).index())
+    _lessons, *shelves = map(library.shelves.item, range(6))
+    assert sum(shelf.rowCount() for shelf in shelves) == len(builtin_names())
+    for shelf, kind in zip(shelves, ["grid", "bandit", "blackjack", "graph", "landscape"], strict=True):
+        library.clicked.emit(shelf.child(0).index())
         settle(window.session)
         assert window.workspace.boards.canvas.board.subject.kind == kind
         assert window.minimumSizeHint().width() <= 1024

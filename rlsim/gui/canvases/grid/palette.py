@@ -60,7 +60,7 @@ class SelectedCells(QWidget):
         super().__init__()
         self._canvas, self._title, self.problem = canvas, label(), Problem()
         self.reward = slider.Field("Reward of the selected cells")
-        self.reward.setPlaceholderText("step reward")
+        self.reward.setPlaceholderText("as usual")
         self.reward.setToolTip(plain_tip(REWARD_TIP))
         self.terminal = QCheckBox("Ends the episode")
         self.terminal.setAccessibleName("The selected cells end the episode")
