@@ -13,11 +13,13 @@ from rlsim.api.report import Progress, Rows
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, suggestion
 from rlsim.core.explanation import number
+from rlsim.core.words import counted
 from rlsim.files.json_text import json_number
 from rlsim.files.latex import latex_text
-from rlsim.files.opened import counted
 from rlsim.runs import comparing
+from rlsim.runs.comparable import all_predict
 from rlsim.runs.comparison import Band, Compared, Comparison, Metric
+from rlsim.runs.tracking import unit_of
 
 if TYPE_CHECKING:
     from rlsim.drawing.figures import Figure
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 MOST_THREADS = 1024
 
 _POINTS_SHOWN = 10
+_USUAL_LENGTHS = {"episodes": 500, "steps": 1_000, "sweeps": 100}
 
 
 class Curves(PicturedReport, Mapping[str, Band]):
@@ -52,7 +55,8 @@ class Curves(PicturedReport, Mapping[str, Band]):
 
     @property
     def notes(self) -> Sequence[str]:
-        optimum = [] if self.optimum is None else [f"The optimum is {number(self.optimum, 6)}."]
+        name = "given policy's exact mean" if all_predict(self.compared.comparison) else "optimum"
+        optimum = [] if self.optimum is None else [f"The {name} is {number(self.optimum, 6)}."]
         return [*optimum, *self.compared.notes]
 
     def table(self) -> Rows:
@@ -114,16 +118,20 @@ def compare(
     if unknown := sorted(options.keys() - RunOptions.__annotations__):
         hint = suggestion(unknown[0], RunOptions.__annotations__)
         raise InputError(f"there is no option {unknown[0]!r}. {hint} A parameter goes in its text: sarsa:alpha=0.5")
+    if options.get("experience") is not None:
+        raise InputError("experience: each run of a comparison samples its own. Replay typed steps with `run`.")
     if threads is not None and not 1 <= threads <= MOST_THREADS:
         raise InputError(f"threads: should be from 1 to {MOST_THREADS}, not {threads}.")
     texts = [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(fspath(each) for each in algorithms))
-    comparison = Comparison.checked(
-        {"algorithms": texts, "runs": runs, "episodes": episodes, "steps": steps, "sweeps": sweeps, "metric": metric}
-        | {"study": study and {"parameter": study[0], "values": list(study[1])}}
-    )
+    lengths = {"episodes": episodes, "steps": steps, "sweeps": sweeps}
     world = load(world)
     with agents_opened(texts):
-        for compared in comparing.compare(setup_for(world, texts[:1], options), comparison, threads):
+        setup = setup_for(world, texts[:1], options)
+        if all(length is None for length in lengths.values()):
+            lengths[unit_of(setup)] = _USUAL_LENGTHS[unit_of(setup)]
+        asked = {"algorithms": texts, "runs": runs, "metric": metric, **lengths}
+        comparison = Comparison.checked(asked | {"study": study and {"parameter": study[0], "values": list(study[1])}})
+        for compared in comparing.compare(setup, comparison, threads):
             if progress:
                 progress(compared.progress)
     return Curves(world, compared)

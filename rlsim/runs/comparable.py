@@ -47,10 +47,14 @@ def fitting_metrics(setup: Setup, comparison: Comparison) -> list[Metric]:
     return [name for name in get_args(Metric) if not any(_misfit(name, each, setup, comparison) for each in algorithms)]
 
 
+def all_predict(comparison: Comparison) -> bool:
+    return all(choose(text).algorithm.predicts for text in comparison.algorithms)
+
+
 def optimum(setups: list[Setup], comparison: Comparison) -> float | None:
     """What an optimal policy gets in the mean, or where all of them predict, the policy being evaluated."""
-    setup, algorithms = setups[0], [each.choice.algorithm for each in setups]
-    mdp, metric, predicts = setup.problem.mdp, comparison.metric, all(each.predicts for each in algorithms)
+    setup = setups[0]
+    mdp, metric, predicts = setup.problem.mdp, comparison.metric, all_predict(comparison)
     if metric == "optimal-action":
         return None if predicts else 1.0
     if metric != "policy-value" and not _earned_from_start(setups, comparison):

@@ -92,6 +92,12 @@ def test_compare_and_its_study(command):
     assert study["curves"]["q-learning"]["x"] == [0.1, 0.5]
 
 
+def test_compare_needs_no_length_and_names_what_prediction_is_held_against(command):
+    out = command("compare random-walk -a td-prediction --runs 2").out
+    assert ("2 runs of 500 episodes" in out, "given policy's exact mean is 0.5." in out) == (True, True)
+    assert "of 1,000 steps" in command("compare jump-grid -a sarsa --runs 2").out
+
+
 def test_optimize_takes_what_begins_with_a_minus(command):
     command("optimize -x^2+y^2 -a sgd:lr=0.25 --start -1,2 --steps 1 -o paths.csv")
     assert [(row["x"], row["y"]) for row in rows_of("paths.csv")] == [("-1.0", "2.0"), ("-1.5", "1.0")]
@@ -137,6 +143,7 @@ def test_names_are_neither_markup_nor_control_codes(command):
         ("solve toy-grid --set gamma", "KEY=VALUE"),
         ("run toy-grid -a sarsa --episodes many", "whole number"),
         ("run toy-grid -a sarsa --steps 1e15 -o no/policy.json", "not saved"),
+        ("compare football -a td-prediction --experience steps.csv", "samples its own"),
         ("compare toy-grid -a sarsa --episodes 5 --metric best", "regret"),
     ],
 )

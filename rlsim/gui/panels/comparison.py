@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLabel, QProgressBar, QSizePolicy, QWidget
 
-from rlsim.algorithms.catalogue import choose
 from rlsim.core.explanation import number
 from rlsim.gui.models.contests import Contests
 from rlsim.gui.models.session import Session
@@ -15,6 +14,7 @@ from rlsim.gui.models.tally import Tally
 from rlsim.gui.panels.lengths import refusals_in
 from rlsim.gui.widgets.parts import Elided, action_button, column, combo, label, named, note, row
 from rlsim.gui.widgets.slider import NumberSlider
+from rlsim.runs.comparable import all_predict
 from rlsim.runs.comparison import Compared
 from rlsim.runs.metrics import METRICS, title_of
 from rlsim.runs.plotted import Plotted
@@ -176,7 +176,7 @@ class ComparisonPanel(QWidget):
 
 
 def _level_name(compared: Compared) -> str:
-    return "exact" if all(choose(text).algorithm.predicts for text in compared.comparison.algorithms) else "optimal"
+    return "exact" if all_predict(compared.comparison) else "optimal"
 
 
 def _x_label(shown: Plotted) -> str:
