@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from rlsim.api.result import Result
 from rlsim.api.world import World
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.files.experience import read_experience, typed_experience
 from rlsim.files.policy_file import Choices, policy_in, read_policy, respelt
-from rlsim.files.reading import located
 from rlsim.files.spelling import Spelling
 from rlsim.files.value_tables import read_value_tables, value_tables_in
 from rlsim.mdp.policies import NamedPolicy, policy_from_names

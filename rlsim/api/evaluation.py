@@ -12,12 +12,11 @@ from rlsim.api.result import Result
 from rlsim.api.views import ByState, q_view, values_view
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.arrays import Floats
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.core.explanation import number
+from rlsim.core.words import counted
 from rlsim.files.json_text import json_number
-from rlsim.files.opened import counted
 from rlsim.files.policy_file import read_seed
-from rlsim.files.reading import located
 from rlsim.mdp.policies import painted_policy, policy_from_names, uniform_policy
 from rlsim.mdp.table import MDP
 from rlsim.mdp.verdict import Verdict, judge

@@ -10,10 +10,9 @@ from rlsim.api.evaluation import evaluate
 from rlsim.api.marks import Marked, submissions
 from rlsim.api.report import Progress, Rows
 from rlsim.api.world import World, load
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.core.words import counted, listed
 from rlsim.files.key_file import ROSTER, read_key, read_roster
-from rlsim.files.reading import located
 from rlsim.files.submission import Submission, variant_named
 from rlsim.files.world_file import subject_data
 from rlsim.lessons.homework.assignment import Answers, Assignment, Key, entries, misses

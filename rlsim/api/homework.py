@@ -8,10 +8,10 @@ from rlsim.api.arguments import RunOptions, setup_for
 from rlsim.api.pictured import loading_qt
 from rlsim.api.report import Progress
 from rlsim.api.world import World, WorldLike, load
+from rlsim.core.errors import located
 from rlsim.files.atomic import write_folder
 from rlsim.files.json_text import json_text
 from rlsim.files.key_file import is_key, key_text, read_key
-from rlsim.files.reading import located
 from rlsim.files.submission import blank_answers
 from rlsim.files.world_file import subject_data
 from rlsim.lessons.homework.assignment import Answers, Assignment, Key

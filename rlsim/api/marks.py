@@ -8,10 +8,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from rlsim.api.evaluation import evaluate
 from rlsim.api.report import Progress, Report, Rows
 from rlsim.api.world import World, WorldLike, load
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.core.explanation import number
 from rlsim.files.json_text import json_number
-from rlsim.files.reading import expanded, located
+from rlsim.files.reading import expanded
 
 Row = TypeVar("Row", bound=NamedTuple)
 

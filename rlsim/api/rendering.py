@@ -11,12 +11,11 @@ from rlsim.api.pictured import PICTURES, loading_qt
 from rlsim.api.report import Progress
 from rlsim.api.result import Result, solve
 from rlsim.api.world import World, WorldLike, load
-from rlsim.core.errors import InputError, suggestion
+from rlsim.core.errors import InputError, located, suggestion
 from rlsim.core.progress import Stop, Until, Watch
 from rlsim.files.atomic import check_writable, write_atomically
 from rlsim.files.exported import exported_snapshot, read_export
 from rlsim.files.lesson_file import is_lesson, open_lesson
-from rlsim.files.reading import located
 from rlsim.lessons.lesson import Damaged, Lesson
 from rlsim.optimization.landscape import Landscape
 from rlsim.runs.counting import progress_text

@@ -12,11 +12,11 @@ from rlsim.api.pictured import PicturedReport
 from rlsim.api.report import Rows
 from rlsim.api.views import ByState, policy_view, q_view, values_view
 from rlsim.api.world import World, WorldLike, load
+from rlsim.core.errors import located
 from rlsim.core.explanation import number
+from rlsim.core.words import counted
 from rlsim.files.answer import Answer
-from rlsim.files.opened import counted
 from rlsim.files.policy_file import policy_text
-from rlsim.files.reading import located
 from rlsim.files.tables import Cell
 from rlsim.runs.problem import Problem
 

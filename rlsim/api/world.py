@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from rlsim.api.pictured import Pictured
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.core.subject import Subject
 from rlsim.files.json_text import json_text
 from rlsim.files.opening import open_subject
-from rlsim.files.reading import located
 from rlsim.files.world_file import subject_data, subject_from
 from rlsim.runs.problem import Problem
 

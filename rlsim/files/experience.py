@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from rlsim.core.errors import InputError
-from rlsim.files.reading import located, read_bytes
+from rlsim.core.errors import InputError, located
+from rlsim.files.reading import read_bytes
 from rlsim.files.spelling import Spelling
 from rlsim.files.tables import Sheet, csv_text, sheet_from
 from rlsim.files.transition_tables import STEP_HEADINGS

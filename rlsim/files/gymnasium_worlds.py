@@ -6,9 +6,10 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from rlsim.core.errors import InputError, suggestion
+from rlsim.core.words import counted
 from rlsim.files.drawn_grids import frozen_lake
 from rlsim.files.library import builtin
-from rlsim.files.opened import Opened, counted
+from rlsim.files.opened import Opened
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.transitions import MOST_TRANSITIONS
 from rlsim.worlds.world import World

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
-from rlsim.core.errors import InputError
-from rlsim.files.reading import decode, located, read_bytes
+from rlsim.core.errors import InputError, located
+from rlsim.files.reading import decode, read_bytes
 
 _WIDTH = 100
 _compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode

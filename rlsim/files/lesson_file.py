@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from rlsim.algorithms.catalogue import ALGORITHMS, choose
-from rlsim.core.errors import InputError, suggestion
+from rlsim.core.errors import InputError, located, suggestion
 from rlsim.core.resources import RESOURCES
 from rlsim.core.subject import Subject
 from rlsim.files.atomic import write_atomically
 from rlsim.files.json_text import check_version, json_block, json_object, read_json
 from rlsim.files.library import builtin
-from rlsim.files.reading import located
 from rlsim.files.world_file import subject_from
 from rlsim.lessons.lesson import MOST_SCENES, Damaged, Lesson, Moment, Scene
 

@@ -7,12 +7,12 @@ import os.path
 from pathlib import Path
 from typing import Any
 
-from rlsim.core.errors import InputError, suggestion
+from rlsim.core.errors import InputError, located, suggestion
 from rlsim.files.archives import holds_arrays, is_archive
 from rlsim.files.json_text import parse_json
 from rlsim.files.library import builtin, builtin_names
 from rlsim.files.opened import Opened
-from rlsim.files.reading import located, read_bytes
+from rlsim.files.reading import read_bytes
 from rlsim.files.tables import Sheet, sheet_from
 from rlsim.files.world_file import subject_from
 

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from rlsim.core.errors import InputError
-from rlsim.files.reading import located
+from rlsim.core.errors import InputError, located
 from rlsim.files.tables import read_sheet
 from rlsim.optimization.landscape import MOST_POINTS, Data
 

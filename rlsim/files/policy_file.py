@@ -12,12 +12,12 @@ from pydantic import ConfigDict, Field
 from pydantic_core import to_json
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.core.model import Model
 from rlsim.files.answer import Answer
 from rlsim.files.atomic import write_atomically
 from rlsim.files.json_text import check_version, json_block, json_object, json_text, parse_json
-from rlsim.files.reading import located, read_bytes
+from rlsim.files.reading import read_bytes
 from rlsim.files.spelling import Spelling
 from rlsim.files.tables import Sheet, read_sheet, sheet_from
 from rlsim.files.world_file import subject_data

@@ -6,7 +6,6 @@ import unicodedata
 from pathlib import Path
 
 from rlsim.core.errors import InputError
-from rlsim.core.errors import located as located
 
 MOST_BYTES = 500_000_000
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.core.arrays import Floats
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.core.explanation import number
 from rlsim.files.archives import is_archive, workbook_text
 from rlsim.files.numerals import decimal_mark, parse_number
-from rlsim.files.reading import decode, located, read_bytes, tidy
+from rlsim.files.reading import decode, read_bytes, tidy
 
 Cell = str | float | int | bool | None
 Headings = Mapping[str, Sequence[str]]  # each column's name, and what else people call it

@@ -6,8 +6,9 @@ import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
+from rlsim.core.words import counted, listed
 from rlsim.files.archives import unpacking
-from rlsim.files.opened import Opened, counted, listed
+from rlsim.files.opened import Opened
 from rlsim.files.reading import MOST_BYTES
 from rlsim.mdp.table import MDP
 from rlsim.worlds.graph import Graph

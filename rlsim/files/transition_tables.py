@@ -5,7 +5,8 @@ from dataclasses import replace
 from unicodedata import normalize
 
 from rlsim.core.errors import InputError
-from rlsim.files.opened import Opened, counted, listed
+from rlsim.core.words import counted, listed
+from rlsim.files.opened import Opened
 from rlsim.files.tables import Columns, Sheet
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.transitions import Transitions

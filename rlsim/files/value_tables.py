@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic import Field
 
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.core.model import Model
 from rlsim.files.json_text import check_version, parse_json
 from rlsim.files.policy_file import VERSION
-from rlsim.files.reading import located, read_bytes
+from rlsim.files.reading import read_bytes
 from rlsim.files.spelling import Spelling
 from rlsim.files.tables import Columns, Sheet, sheet_from
 from rlsim.mdp.table import MDP

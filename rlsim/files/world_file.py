@@ -4,12 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rlsim.core.errors import InputError, suggestion
+from rlsim.core.errors import InputError, located, suggestion
 from rlsim.core.subject import Subject
 from rlsim.files.atomic import write_atomically
 from rlsim.files.json_text import check_version, json_text
 from rlsim.files.kinds import KINDS, model_of
-from rlsim.files.reading import located
 
 FORMAT = "rlsim-world"
 VERSION = 1

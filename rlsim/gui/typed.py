@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
-from rlsim.files.reading import located
+from rlsim.core.errors import located
 from rlsim.files.tables import csv_text
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import Options, Transition

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, located
 from rlsim.files.policy_file import read_policy, write_policy
-from rlsim.files.reading import located
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.models.background import refusable
 from rlsim.gui.models.judged import policy_in_sight, policy_of

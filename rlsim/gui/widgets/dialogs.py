@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
-from rlsim.core.errors import InputError
-from rlsim.files.reading import located, read_bytes
+from rlsim.core.errors import InputError, located
+from rlsim.files.reading import read_bytes
 from rlsim.files.tables import sheet_from
 from rlsim.gui.widgets.parts import Problem, column, named, note
 
