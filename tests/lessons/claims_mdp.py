@@ -145,7 +145,7 @@ def _(played):
     return gamma, before.counts.steps, rewards[-1], gamma, len(costs), last, -sum(costs), after.learned(START)
 
 
-@check("Returns scatter round the value")
+@check("Many returns")
 def _(played):
     seen = played[-1]
     returns, _ = rollout_returns(seen.mdp, seen.exact.policy, None, 4000, 0, 2000)

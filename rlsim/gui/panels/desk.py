@@ -17,7 +17,7 @@ from rlsim.lessons.lesson import Control
 
 def knob_models(session: Session) -> tuple[Model, ...]:
     """What a scene's sliders can belong to: the world, the algorithm and the seed."""
-    return session.document.subject, session.choices[session.racer].parameters, Seeding(seed=session.options.seed)
+    return session.subject, session.choices[session.racer].parameters, Seeding(seed=session.shown_options.seed)
 
 
 def main_knobs(session: Session) -> tuple[str, ...]:
@@ -38,7 +38,7 @@ class Desk(QWidget):
         layout.setStretchFactor(self.pseudocode, 1)
         layout.setStretchFactor(self.curve, 1)
         self.setLayout(layout)
-        for signal in session.document.changed, session.optionsChanged, session.viewChanged:
+        for signal in session.subjectChanged, session.optionsChanged, session.viewChanged:
             signal.connect(self._show_knobs)
         session.boardChanged.connect(self._show_line)
 
@@ -55,12 +55,10 @@ class Desk(QWidget):
 
     def _show_knobs(self) -> None:
         for form, model in zip(self.forms, knob_models(self._session), strict=True):
-            offered = [name for name, _, _ in model.knobs() if name in self._knobs]
-            form.setVisible(bool(offered))
-            if offered:
-                form.show_model(model)
-                for name, control in form.controls.items():
-                    control.setVisible(name in offered)
+            names = {name for name, _, _ in model.knobs()}
+            form.setVisible(not names.isdisjoint(self._knobs))
+            if not form.isHidden():
+                form.show_model(model, without=names.difference(self._knobs))
 
     def _show_line(self) -> None:
         if not self.pseudocode.isHidden():
@@ -70,7 +68,7 @@ class Desk(QWidget):
 
     def _set_parameters(self, parameters: Model, text: str, gesture: object) -> None:
         session = self._session
-        algorithms = list(session.options.algorithms)
+        algorithms = list(session.shown_options.algorithms)
         algorithms[session.racer] = Choice(session.choices[session.racer].algorithm, parameters).text
         session.change_options(text, gesture, algorithms=algorithms)
 
