@@ -130,6 +130,8 @@ def _exported(world: World, problem: Problem, layer: str) -> tuple[Snapshot | No
     file = read_export(world.origin) if world.note and Path(world.origin).suffix.lower() == ".json" else None
     if file is None or (file.source.get("algorithm") == "exact" and layer != Layer.POLICY):
         return None, None
+    if layer == Layer.VISITS:
+        raise InputError(f"{world.origin}: a policy file holds no visits. Choose another layer.")
     if layer == Layer.POLICY or not file.values:
         return None, world.origin
     with located(world.origin):

@@ -1,6 +1,7 @@
 """Figures: anything that can paint itself into a rectangle, and the files that hold one. No display is needed."""
 
 import math
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ PIXELS_PER_INCH = 96  # of a figure's own size
 SHARPNESS = 2  # a PNG's pixels for each of those
 WIDTHS = range(16, 8001)  # of an image
 
+_NOT_XML = rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]"  # Qt passes these on from a name
 _BOARD_AREA = 800 * 560
 _CAPTION_HEIGHT, _MARGIN = 28, 8
 
@@ -112,7 +114,7 @@ def svg_bytes(figure: Figure) -> bytes:
     with QPainter(svg) as qpainter:
         qpainter.fillRect(rect, PRINT.panel)
         draw_figure(qpainter, rect, figure)
-    return bytes(buffer.data().data())
+    return re.sub(_NOT_XML, b" ", bytes(buffer.data().data()))
 
 
 def pdf_bytes(first: Figure, others: Iterable[Figure] = ()) -> bytes:

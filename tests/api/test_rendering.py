@@ -17,7 +17,12 @@ from rlsim.files.latex import latex_text
 pytestmark = pytest.mark.usefixtures("qapp")
 
 NAME = '<img src="x"> & $x$ \\input{y}'
-ODD = {"kind": "graph", "name": NAME, "terminal": ["z"], "transitions": [{"from": "<b>", "action": "&", "to": "z"}]}
+ODD = {
+    "kind": "graph",
+    "name": NAME + "\x01",
+    "terminal": ["z"],
+    "transitions": [{"from": "<b>", "action": "&", "to": "z"}],
+}
 SCENE = {"world": "football", "options": {"algorithms": ["value-iteration"]}, "view": {"hidden": ["values"]}}
 
 
@@ -83,7 +88,7 @@ def test_a_handout_goes_on_past_a_damaged_scene(lesson, tmp_path):
 
 def test_svg_and_pdf_are_vectors_and_names_stay_text(tmp_path):
     rlsim.load(ODD).save(tmp_path / "odd.svg")
-    assert {NAME, "<b>"} <= set(svg_texts(tmp_path / "odd.svg"))
+    assert {NAME + " ", "<b>"} <= set(svg_texts(tmp_path / "odd.svg"))
     assert b"<image" not in rlsim.solve("four-by-three").picture(".svg")
     assert b"/Subtype /Image" not in rlsim.solve("four-by-three").picture(".pdf")
 

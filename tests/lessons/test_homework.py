@@ -133,6 +133,7 @@ def test_the_rules_state_what_the_picture_does_not():
     [
         (Grid(map=("S.",)), {"variants": 2, "transitions": 0}, "gave only 1 solvable variants"),
         (Grid(map=("." * 51,) * 50), {}, "at most 2,500 states"),
+        (Grid(map=("S.",), gamma=1, step_reward=-1), {"variants": 2}, "infinite"),
         ("random-walk", {"sweeps": 0, "transitions": 0}, "nothing to ask"),
         ("football", {"order": ("9",)}, "no state '9'"),
     ],

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from PySide6.QtCore import QCoreApplication, Qt
-from PySide6.QtWidgets import QProgressDialog, QWidget
+from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
 _NOTCHES = 1000
 
@@ -18,6 +18,7 @@ def cancellable(parent: QWidget, doing: str) -> Iterator[Callable[[float], None]
     """Gives a function to call with the share that is done. After Cancel, that call skips the rest of the block."""
     dialog = QProgressDialog(doing, "Cancel", 0, _NOTCHES, parent, autoReset=False)
     dialog.setMinimumWidth(340)
+    dialog.setBar(QProgressBar(maximum=_NOTCHES, textVisible=False))
     dialog.setWindowTitle("rlsim")
     dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
     dialog.show()

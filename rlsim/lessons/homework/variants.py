@@ -28,7 +28,8 @@ def worked_variants(subject: Subject, assignment: Assignment) -> Iterator[Worked
     """Variant n is the same however many follow it."""
     world = _as_set(subject, assignment)
     original = worked(Problem(with_fixed_means(world, Random(assignment.seed))), assignment, 0, Random(assignment.seed))
-    original.problem.exact  # noqa: B018 - a world with no exact answer is refused here
+    if not np.isfinite(original.problem.exact.values).all() and assignment.variants:
+        raise InputError("some of this world's values are infinite, and a variant's must be finite. Lower its gamma.")
     if not (original.sweeps or original.updates or original.choosing):
         raise InputError("there is nothing to ask: no state offers a choice. Give some sweeps or transitions.")
     if not assignment.variants:

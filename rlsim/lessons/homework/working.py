@@ -24,6 +24,7 @@ from rlsim.runs.snapshot import Move, Snapshot
 from rlsim.runs.start import start
 
 MOST_ASKED_WHOLE, SAMPLE_ASKED = 64, 12  # states: of a larger world, only a sample is asked
+_END = "end"  # the next state of an exit or a pull
 _WALK = 250  # steps, from which the transitions are taken
 
 
@@ -155,12 +156,13 @@ def _drawn_transitions(problem: Problem, length: int, random: Random) -> list[Tr
 
 
 def _typed(mdp: MDP, move: Move, episode: int) -> Transition:
+    goes_nowhere = move.ended and mdp.live[move.next_state] and mdp.states.find(_END) is None
     return Transition(
         episode=str(episode),
         state=mdp.states[move.state],
         action=mdp.action_name(move.pair),
         reward=round(move.reward, 1) if mdp.table.spread[move.outcome] else move.reward,
-        next_state="end" if move.ended and mdp.live[move.next_state] else mdp.states[move.next_state],
+        next_state=_END if goes_nowhere else mdp.states[move.next_state],
     )
 
 

@@ -3,9 +3,8 @@ import json
 
 import pytest
 from PIL import Image
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QProgressDialog
+from PySide6.QtWidgets import QProgressDialog, QPushButton
 
 import rlsim
 from rlsim.drawing.theme import DARK
@@ -87,7 +86,12 @@ def test_a_gif_plays_the_timeline_and_puts_it_back(swept, saving, settle):
 
 def test_cancelling_leaves_no_file(swept, saving, settle):
     path = saving("run.gif")
-    QTimer.singleShot(0, lambda: swept.findChild(QProgressDialog).cancel())
+
+    def cancel_halfway():
+        if swept.session.board.snapshot.counts.ticks == 4:
+            swept.findChild(QProgressDialog).findChild(QPushButton).click()
+
+    swept.session.boardChanged.connect(cancel_halfway)
     swept.commands["save-gif"].trigger()
     settle(swept.session)
     assert not list(path.parent.iterdir())
