@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = ROOT / "benchmarks" / ".venv"
 PEERS = "jax", "quantecon", "gymnasium"
-PARTS = "hardware", "versus", "launch", "window", "growth"
+PARTS = "hardware", "versus", "commands", "window", "growth"
 
 
 def prepare() -> Path:
@@ -32,6 +32,8 @@ def main() -> int:
         parser.error(f"there is no part {unknown[0]!r}. Choose from {', '.join(PARTS)}.")
     python = prepare()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])  # the targets are set for two cores
+    for name in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":  # they would hold rlsim's matrix products back, but not JAX's
+        os.environ.pop(name, None)
     statuses = [subprocess.call([python, "-m", f"benchmarks.{part}", word], cwd=ROOT) for part, word in chosen]
     return int(any(statuses))
 

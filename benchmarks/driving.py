@@ -66,7 +66,7 @@ class User(QObject):
 
         def look():
             self.free.append(time.perf_counter())
-            if (until or self._is_drawn)() or self.free[-1] - self.free[0] > PATIENCE:
+            if (until or self.sees_all)() or self.free[-1] - self.free[0] > PATIENCE:
                 timer.stop()
                 loop.quit()
 
@@ -106,12 +106,13 @@ class User(QObject):
         send(QEvent.Type.MouseButtonRelease)
         return self.frame_rate
 
+    def sees_all(self):
+        wanted, parts = self.session.board, ("subject", "exact", "snapshot")
+        drawn = all(getattr(self.board, part, 0) is getattr(wanted, part) for part in parts)
+        return self.session.settled and (drawn or not self.canvas.isVisible())
+
     def _watch(self):
         self.canvas.installEventFilter(self)
-
-    def _is_drawn(self):
-        wanted, parts = self.session.board, ("subject", "exact", "snapshot")
-        return self.session.settled and all(getattr(self.board, part, 0) is getattr(wanted, part) for part in parts)
 
 
 def _report_launch(user):

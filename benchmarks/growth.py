@@ -40,7 +40,7 @@ def world(shape, gamma, states):
     if shape == "bandit":
         arms = [
             {"name": str(arm), "reward": {"distribution": "bernoulli", "p": arm / states}}
-            for arm in range(states // 40)
+            for arm in range(states // 400)
         ]
         return rlsim.load({"format": "rlsim-world", "version": 1, "kind": "bandit", "arms": arms})
     return rlsim.load(SHAPES[shape](math.isqrt(states), gamma))

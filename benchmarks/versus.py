@@ -64,17 +64,17 @@ def blackjack(hands=500_000):
     return ours, theirs
 
 
-def testbed(threads, runs=2000, steps=1000):
+def bandits(threads, runs=2000, steps=1000):
     from benchmarks.peers import tabular
 
     world = rlsim.load("ten-armed-testbed")
     work = partial(rlsim.compare, world, "epsilon-greedy", runs=runs, steps=steps, threads=threads)
-    (curves, ours), (rewards, theirs) = compiled_and_timed(work), fastest([tabular.testbed(runs, steps)])
+    (curves, ours), (rewards, theirs) = compiled_and_timed(work), fastest([tabular.bandits(runs, steps)])
     assert_same_mean(curves["epsilon-greedy"].mean.mean(), rewards.mean(axis=-1))
     return ours, theirs
 
 
-def exact(build, sweeps, starts=("zero", "lowest")):
+def exact(build, size, sweeps, starts=("zero", "lowest")):
     from benchmarks.peers.planning import solvers
 
     def unsolved(subject):
@@ -84,7 +84,7 @@ def exact(build, sweeps, starts=("zero", "lowest")):
 
     for small in worlds.grid(worlds.field(40)), worlds.random_mdp(1000):
         solvers(rlsim.solve(small).world.problem().mdp, sweeps, starts)[0]()
-    result, ours = timed(rlsim.solve, 2.5, partial(unsolved, build()))
+    result, ours = timed(rlsim.solve, 2.5, partial(unsolved, build(size)))
     trials = (timed(solver, 0.3) for solver in solvers(result.world.problem().mdp, sweeps, starts))
     peer, theirs = min(trials, key=lambda trial: trial[1])
     np.testing.assert_allclose(result.values.array, peer.v, rtol=0, atol=2e-6)
@@ -115,14 +115,14 @@ ROWS = (
     ("Q-learning on the cliff, 1,000 seeds × 5,000 steps", "JAX", 2, 2, many_runs, "cliff-walking"),
     ("Q-learning on the 8×8 lake, 1,000 seeds × 5,000 steps", "JAX", 2, 2, many_runs, "frozen-lake-8x8"),
     ("Blackjack, 500,000 hands, exploring starts", "Gymnasium", 300, 2, blackjack),
-    ("Ten-armed testbed, 2,000 × 1,000, one core", "JAX", 2, 1, testbed, 1),
-    ("Ten-armed testbed, 2,000 × 1,000, two cores", "JAX", 2, 2, testbed, 2),
-    ("Exact answer, slippery 300×300 grid", "QuantEcon", 5, 2, exact, partial(slippery, 300), (10, 20, 50)),
-    ("Exact answer, slippery 1000×1000 grid", "QuantEcon", 5, 2, exact, partial(slippery, 1000), (20,), ["lowest"]),
-    ("Exact answer, random MDP, 100,000 states", "QuantEcon", 2, 2, exact, partial(worlds.random_mdp, 10**5), (5, 10, 20)),
-    ("Exact answer, 300×300 random rewards", "QuantEcon", 2, 2, exact, partial(worlds.random_rewards, 300), (20, 50, 100)),
+    ("Ten-armed testbed, 2,000 × 1,000, one core", "JAX", 2, 1, bandits, 1),
+    ("Ten-armed testbed, 2,000 × 1,000, two cores", "JAX", 2, 2, bandits, 2),
+    ("Exact answer, slippery 300×300 grid", "QuantEcon", 5, 2, exact, slippery, 300, (10, 20, 50)),
+    ("Exact answer, slippery 1000×1000 grid", "QuantEcon", 5, 2, exact, slippery, 1000, (20,), ["lowest"]),
+    ("Exact answer, random MDP, 100,000 states", "QuantEcon", 2, 2, exact, worlds.random_mdp, 100_000, (5, 10, 20)),
+    ("Exact answer, 300×300 random rewards", "QuantEcon", 2, 2, exact, worlds.random_rewards, 300, (20, 50, 100)),
     ("DQN on the cliff, 64×64, batch 32, 50,000 steps", "JAX", 2, 1, dqn, "cliff-walking"),
-)  # fmt: skip
+)
 
 if __name__ == "__main__":
     heading("Against peers", "Work", "rlsim", "Peer", "Ratio", "Target")

@@ -14,9 +14,12 @@ from benchmarks import worlds
 from benchmarks.driving import drive
 from benchmarks.measuring import apart, heading, is_chosen, judged, megabytes, row, within
 from benchmarks.screen import screen
+from rlsim.files.lesson_file import lesson_names, open_lesson
 from rlsim.files.library import builtin, builtin_names
 from rlsim.gui.features.comparing import Comparing
 from rlsim.gui.features.importing import Importing
+from rlsim.gui.features.lessons import Lessons
+from rlsim.gui.features.scenes import Scenes
 from rlsim.gui.models.contests import Mode
 from rlsim.optimization.catalogue import OPTIMIZERS
 from rlsim.runs.race_tuning import suited
@@ -151,6 +154,19 @@ def landscapes(user):
     within("A new formula", rested(user, formulas), 0.3)
 
 
+def lessons(user):
+    scenes, times = user.window.feature(Scenes), {}
+    for name in lesson_names():
+        user.time(partial(user.window.feature(Lessons).switch_to, open_lesson(name)), lambda: scenes.settled)
+        user.wait(1)
+        for place, scene in enumerate(scenes.model.scenes):
+            seconds = user.time(partial(scenes.turn_to, place), lambda: scenes.settled and user.sees_all())
+            times[scene.title] = seconds
+    slowest = max(times, key=times.get)
+    within(f"The next scene: the median of all {len(times)} that ship", median(times.values()), 0.2)
+    within(f"… and the slowest, “{slowest}”", times[slowest], 0.2)
+
+
 def million_cells(user):
     path = Path(os.environ["RLSIM_HOME"]) / "million.json"
     rlsim.load(worlds.grid(worlds.field(1000))).save(path)
@@ -182,6 +198,6 @@ if __name__ == "__main__":
     os.environ["RLSIM_WARM"] = "0"
     heading("In the window", "What", "Measured", "Target")
     with screen():
-        for script in animation, full_speed, long_run, editing, comparisons, landscapes, million_cells:
+        for script in animation, full_speed, long_run, editing, comparisons, landscapes, lessons, million_cells:
             if is_chosen(script.__name__):
                 apart(run, script)

@@ -56,7 +56,7 @@ def q_learning(name, steps, runs, *, noise_first, alpha, epsilon, gamma, limit):
     return _over_seeds(train, runs)
 
 
-def testbed(runs, steps, arms=10, epsilon=0.1):
+def bandits(runs, steps, arms=10, epsilon=0.1):
     """Gives every reward. One uniform number decides both whether to explore and which arm."""
 
     def train(key):

@@ -180,21 +180,23 @@ def _measure(run: Memory, step: Record, orders: Orders) -> None:
     now, tally = run.agent.now, run.tally
     if run.log.shape[1] == 0:
         return
-    gap = run.gap[step.pair] if len(run.gap) > 0 else 0.0
+    reward, gap = step.reward, run.gap[step.pair] if len(run.gap) > 0 else 0.0
     if step.time == 0 or orders.by_step:
-        tally[RETURN], tally[DISCOUNTED], tally[LENGTH] = step.reward, step.reward, 1
+        tally[RETURN], tally[DISCOUNTED], tally[LENGTH] = reward, reward, 1
         tally[OPTIMAL], tally[REGRET] = gap == 0, gap
     else:
         now.discount *= run.agent.settings.gamma
-        tally[RETURN] += step.reward
-        tally[DISCOUNTED] += now.discount * step.reward
+        tally[DISCOUNTED] += now.discount * reward
+        tally[RETURN] += reward
         tally[LENGTH] += 1
         tally[REGRET] += gap
     if step.ended or step.cut or orders.by_step:
         tally[EPISODES] = step.ended
         count = now.steps - 1 if orders.by_step else now.episodes
         sums = run.log[at((count - orders.log_start) >> orders.log_shift)]
-        for column in range(len(sums)):
+        for column in range(len(MEASURES)):  # a loop of unknown length would be vectorized, and wait for the tally
+            if column == len(sums):
+                break
             sums[column] += tally[at(orders.first_measure + column)]
 
 

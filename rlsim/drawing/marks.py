@@ -189,8 +189,9 @@ def draw_flat_legend(qpainter: QPainter, rect: QRectF, scale: Scale, theme: Them
 
 
 def _draw_shades(qpainter: QPainter, bar: QRectF, shades: QLinearGradient, scale: Scale, theme: Theme) -> None:
-    for stop in range(17):
-        shades.setColorAt(stop / 16, theme.value_colour(stop / 16 if scale.counts else stop / 8 - 1, scale.counts))
+    shares = [stop / 16 if scale.counts else stop / 8 - 1 for stop in range(17)]
+    for stop, pixel in enumerate(theme.value_pixels(shares, scale.counts).tolist()):
+        shades.setColorAt(stop / 16, QColor.fromRgba(pixel))
     qpainter.setPen(pen(theme.border))
     qpainter.setBrush(shades)
     qpainter.drawRoundedRect(bar, 3 * theme.scale, 3 * theme.scale)

@@ -43,7 +43,23 @@ def warm(stamp: Path) -> None:
             with suppress(InputError):
                 Timeline(Setup(problem, Options(algorithms=(name,)))).advance(Until(ticks=3))
         done.update(names)
+    _warm_the_rest()
     stamp.touch()
+
+
+def _warm_the_rest() -> None:
+    """The solver's ways with large worlds, comparisons and rollouts."""
+    from rlsim.mdp.evaluate import evaluate
+    from rlsim.mdp.policies import uniform_policy
+    from rlsim.mdp.rollout import rollout_returns
+    from rlsim.runs.comparing import compare
+    from rlsim.runs.comparison import Comparison
+
+    large = Problem(builtin("four-by-three").changed(map=["+".ljust(100, "."), *["." * 100] * 100]))
+    rollout_returns(large.mdp, large.exact.policy, None, count=1, seed=0, max_steps=1)
+    evaluate(large.mdp, uniform_policy(large.mdp))
+    comparison = Comparison(algorithms=("epsilon-greedy",), runs=1, steps=1)
+    list(compare(Setup(Problem(builtin("ten-armed-testbed")), Options(algorithms=comparison.algorithms)), comparison))
 
 
 def _end_with_parent() -> None:

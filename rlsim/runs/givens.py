@@ -21,7 +21,7 @@ def initial_values(mdp: MDP, options: Options, initial: float) -> Floats:
 
 
 def initial_q(mdp: MDP, options: Options, initial: float) -> Floats:
-    q = np.full(mdp.pair_count, float(initial))
+    q = np.full(mdp.pair_count, float(initial)) if initial else np.zeros(mdp.pair_count)  # zeros take no memory
     with located("starting table"):
         if options.values and not options.q:
             raise InputError("this algorithm keeps action values, but the table has state values. Give Q, not V.")

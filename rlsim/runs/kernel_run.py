@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rlsim.algorithms.episode_loop import Orders
 from rlsim.algorithms.memory import Blank, Span
@@ -16,6 +17,8 @@ from rlsim.runs.carrying import Stores, carry, from_saved, origins, same_layout,
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.saved import Saved
 from rlsim.runs.setup import Setup
+
+_SMALL_BUFFER = 2**14  # bytes
 
 
 class KernelRun(ABC):
@@ -39,9 +42,8 @@ class KernelRun(ABC):
     def advance(self, until: Until, watch: Watch) -> Stop: ...
 
     def checkpoint(self) -> Checkpoint:
-        # Buffers are mostly empty, so their trailing zeros are left out.
         arrays = {
-            name: np.frombuffer(array.tobytes().rstrip(b"\0"), np.uint8) if span is Span.BUFFER else array.copy()
+            name: _used_part(array) if span is Span.BUFFER else array.copy()
             for name, (span, array) in self._stores.items()
             if span is not Span.GIVEN
         }
@@ -112,6 +114,14 @@ class KernelRun(ABC):
 def pausing_state(watch: Watch) -> int:
     """The state whose update stops a kernel, as `Orders` takes it."""
     return watch.state if watch.pause_on_update and watch.state >= 0 else Orders().watched
+
+
+def _used_part(buffer: NDArray[Any]) -> NDArray[np.uint8]:
+    """A copy without the trailing zeros. A buffer may have room for millions of steps, and hold a few."""
+    used = buffer.view(np.uint8).ravel()
+    while len(used) > _SMALL_BUFFER and not used[len(used) // 2 :].max():
+        used = used[: len(used) // 2]
+    return np.frombuffer(used.tobytes().rstrip(b"\0"), np.uint8)
 
 
 def mend(mdp: MDP, values: Floats, policy: Floats) -> None:

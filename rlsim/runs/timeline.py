@@ -23,7 +23,7 @@ from rlsim.worlds.world import World
 
 __all__ = ["Saved", "Timeline"]
 
-_SLICE_SECONDS = 0.003
+_SLICE_SECONDS = 0.0065  # after each, the thread may have to wait for the window to let go of the interpreter
 _CHECKPOINT_SECONDS = 0.015  # of running between checkpoints, which is what Back may have to replay
 _REPLAY_SECONDS = 0.1  # allowed for playing a saved run again, which brings back its whole past
 _UNSAVED_SECONDS = 5.0  # the same, where there are no tables to fall back on

@@ -183,6 +183,17 @@ def test_history_stays_within_its_budget_and_reaches_the_start():
     assert max(tick - history.before(tick).counts.ticks for tick in range(0, 300_000, 1000)) < 40_000
 
 
+def test_many_edits_start_the_timeline_later_and_leave_room_for_checkpoints():
+    run = start(setup("cliff-walking", "q-learning"))
+    history = History(run.checkpoint(), budget=2**20)
+    for tick in range(1000, 120_001, 1000):
+        run.advance(Until(ticks=tick), Watch())
+        (history.branch if tick <= 100_000 else history.add)(run.checkpoint())
+        assert history.size <= 2**20
+    assert 0 < history.begin < 95_000
+    assert history.before(119_500).counts.ticks == 119_000
+
+
 def test_a_short_saved_run_reopens_with_its_past():
     timeline = played(GRID, "q-learning", ticks=30)
     reopened = Timeline(timeline.setup, timeline.saved()).snapshot()

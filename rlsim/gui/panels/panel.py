@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from rlsim.gui.models.session import Session
 
 _LEAST_MS = 66  # between refreshes, which leaves a drag on the canvas its frames
+_CANVAS_FIRST_MS = 12  # a refresh waits this long, so that the canvas is painted before the plots are
 READABLE_SPEED = 12  # steps a second
 
 
@@ -41,7 +42,7 @@ class BoardPanel(QWidget):
     def _ask(self) -> None:
         if self.isVisible():
             waited = 1000 * (time.monotonic() - self._refreshed)
-            self._due.start(round(max((self.blur_ms if self.blurred else _LEAST_MS) - waited, 0)))
+            self._due.start(round(max((self.blur_ms if self.blurred else _LEAST_MS) - waited, _CANVAS_FIRST_MS)))
 
     def _catch_up(self) -> None:
         self._refreshed = time.monotonic()

@@ -2,6 +2,8 @@
 
 import html
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 import qtawesome
@@ -74,11 +76,19 @@ def set_role(widget: QWidget, role: str) -> None:
         widget.style().polish(widget)
 
 
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """Only the one set of icons that is used. `qtawesome.icon` would load all twelve, which take 30 MB."""
+    files = Path(qtawesome.get_fonts_info()[0]).glob("materialdesignicons6-*")
+    named = {file.suffix: file.name for file in files}
+    return qtawesome.IconicFont(("mdi6", named[".ttf"], named[".json"]))
+
+
 def icon(glyph: str, on_accent: bool = False) -> QIcon:
     palette = QApplication.palette()
     ink = palette.color(QPalette.ColorRole.HighlightedText if on_accent else QPalette.ColorRole.Text)
     accent, faint = palette.highlight().color(), palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
-    made: QIcon = qtawesome.icon(glyph, color=ink, color_on=ink if on_accent else accent, color_disabled=faint)
+    made: QIcon = _icon_font().icon(glyph, color=ink, color_on=ink if on_accent else accent, color_disabled=faint)
     return made
 
 

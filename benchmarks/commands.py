@@ -1,14 +1,19 @@
 """From a new process to the window, to its first values, and to a command's answer."""
 
+import json
 import os
 import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import rlsim
 from benchmarks.measuring import heading, within
 from benchmarks.screen import screen
+
+STUDENTS = 200
 
 
 def window(**environment):
@@ -24,9 +29,25 @@ def command(*arguments):
     return time.monotonic() - began
 
 
+def marking(folder):
+    """Seconds to mark a class's policies, and its values and policies each on a variant of its own."""
+    exact, key = rlsim.solve("cliff-walking"), rlsim.homework("four-by-three", folder / "week", variants=STUDENTS)
+    for name in "answers", "policies":
+        (folder / name).mkdir()
+    for each in key.answers:
+        answers = {"variant": each.variant, "values": each.values, "q": each.q}
+        answers["policy"] = dict(rlsim.solve(each.world).policy)
+        (folder / f"answers/{each.variant}.json").write_text(json.dumps(answers))
+        exact.save(folder / f"policies/{each.variant}.json")
+    rlsim.evaluate("cliff-walking", exact)  # so that the kernels are in the cache
+    for against, name in ("cliff-walking", "policies"), (folder / "week/teacher/key.json", "answers"):
+        yield command("evaluate", against, folder / name, "-o", folder / "marks.csv")
+        assert (folder / "marks.csv").read_text("utf-8").count(".json,true,true") == STUDENTS
+
+
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    heading("Starting", "What", "Time", "Target")
+    heading("Starting, and commands", "What", "Time", "Target")
     with screen(), TemporaryDirectory() as empty:
         launches = [window(RLSIM_WARM="0") for _ in range(4)][1:]
         shown, valued = map(statistics.median, zip(*launches, strict=True))
@@ -35,3 +56,6 @@ if __name__ == "__main__":
         within("The same with no kernel compiled yet", window(RLSIM_CACHE=empty, RLSIM_WARM="1")[1], 6)
     for typed, target in ("--help", 0.3), ("solve toy-grid", 1):
         within(f"`rlsim {typed}`", statistics.median(command(*typed.split()) for _ in range(3)), target)
+    with TemporaryDirectory() as scratch:
+        for what, seconds in zip(("policies", "answers to variants"), marking(Path(scratch)), strict=True):
+            within(f"`rlsim evaluate` on {STUDENTS} {what}", seconds, 3)
