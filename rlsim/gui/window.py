@@ -28,7 +28,7 @@ class MainWindow(QMainWindow):
         self.commands = Commands(self)
         self.header = Header(self.session)
         self.workspace = Workspace(self.session)
-        self.banners = Banners(self.session, self.workspace.boards)
+        self.banners = Banners(self.session, self.workspace.boards, self.workspace.regions["details"])
         self.pages = QStackedWidget()
         self.pages.addWidget(self.workspace)
         self.pages.currentChanged.connect(self._move_banners)

@@ -1,6 +1,7 @@
 """How far a run has got, in words."""
 
 from rlsim.core.words import counted
+from rlsim.runs.metrics import count_name
 from rlsim.runs.snapshot import Snapshot
 
 
@@ -9,5 +10,5 @@ def progress_text(snapshot: Snapshot) -> str:
     return {
         "episodes": f"{counted(counts.episodes, 'episode')} · {counted(counts.steps, 'step')}",
         "sweeps": f"{counted(counts.sweeps, 'sweep')} · {counted(counts.ticks, 'backup')}",
-        "steps": counted(counts.steps, snapshot.setup.choice.algorithm.step_name),
+        "steps": counted(counts.steps, count_name(snapshot.setup, "steps")),
     }[snapshot.setup.choice.algorithm.unit]

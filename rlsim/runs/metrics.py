@@ -17,6 +17,7 @@ from rlsim.runs.logs import binned
 from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Curve, Series
+from rlsim.worlds.world import World
 
 
 class Kind(NamedTuple):
@@ -46,7 +47,7 @@ def count_name(setup: Setup, unit: Unit) -> str:
     algorithm = setup.choice.algorithm
     if unit == "sweeps":
         return "sweep"
-    if algorithm.step_name == "step" and setup.problem.mdp.is_bandit:
+    if algorithm.step_name == "step" and isinstance(setup.subject, World) and setup.problem.mdp.is_bandit:
         return "pull"
     return algorithm.step_name if unit == "steps" else "episode"
 

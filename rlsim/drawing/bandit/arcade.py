@@ -27,6 +27,7 @@ TAILS = 3  # standard deviations of a normal reward that are drawn
 ROOMY = 36  # the narrowest column with words in it
 _WIDEST = 230
 _LEAST_LINES = 11  # of text; a shorter board has no room for the plot and the table
+_LINES_FOR_BOTH = 16  # on a shorter one, the table gives its room to the true distributions
 
 # The true means are the model, the values and the exact answer all in one, so hiding any of those hides them.
 HIDING_TRUTH = frozenset(Secret) - {Secret.ARROWS}
@@ -67,11 +68,12 @@ class Arcade:
         room = max(area.height() - 3.2 * self.line, 26 * unit) if self.short else 0.19 * area.height()
         tall = min(0.95 * self.width, room, 130 * unit) if self.roomy else 26 * unit
         self.machines = QRectF(left, area.top() + self.line, across, tall)
-        self.table_rows = 0 if self.short else min(max(int(0.22 * area.height() / self.line), 2), 10)
+        crowded = self.truth is not None and area.height() < _LINES_FOR_BOTH * self.line
+        self.table_rows = 0 if self.short or crowded else min(max(int(0.22 * area.height() / self.line), 2), 10)
         rows = self.table_rows * self.line
         self.table = QRectF(left, area.bottom() - rows, across, rows)
         top = self.machines.bottom() + 2.5 * self.line
-        self.plot = QRectF(left, top, across, max(self.table.top() - 2.4 * self.line - top, 1))
+        self.plot = QRectF(left, top, across, max(self.table.top() - (2.4 if rows else 1.4) * self.line - top, 1))
 
     def column(self, arm: int, band: QRectF) -> QRectF:
         return QRectF(band.left() + arm * self.width, band.top(), self.width, band.height())

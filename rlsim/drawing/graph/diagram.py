@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Entry, number
+from rlsim.core.words import counted
 from rlsim.drawing.graph.routing import part_way
 from rlsim.drawing.graph.sheet import Label, Part, Sheet, label_width
 from rlsim.drawing.graph.strokes import strokes
@@ -192,7 +193,7 @@ class Diagram(Sheet):
                 part = Part(fault.state, fault.action)
                 self.ring(qpainter, part, self.theme.bad, 0.5, dashed=True)
                 self._badge(qpainter, part, self._complaint(part), self.theme.bad)
-        return f"Unfinished: {len(faults)} to mend before it can run" if faults else ""
+        return f"Unfinished: {counted(len(faults), 'fault')} to mend before it can run" if faults else ""
 
     def _complaint(self, part: Part) -> str:
         routes = [route for route in self.routing.routes if route.source == part.state]

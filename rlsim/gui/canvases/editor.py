@@ -11,6 +11,7 @@ from rlsim.core.subject import Subject
 from rlsim.gui.models.run import USUAL_SPEED
 from rlsim.runs.options import Options
 from rlsim.runs.view import View
+from rlsim.worlds.world import World
 
 if TYPE_CHECKING:
     from rlsim.gui.canvases.canvas import Canvas
@@ -31,6 +32,8 @@ class Editor:
     unused: Callable[[Any], Collection[str]] = lambda subject: ()  # algorithms' parameters that do nothing on it
 
     def options_for(self, subject: Subject) -> Options:
+        if isinstance(subject, World) and subject.judgements:  # which are for this algorithm alone
+            return Options(algorithms=("rlhf",))
         return Options(algorithms=self.algorithms(subject) if callable(self.algorithms) else self.algorithms)
 
 

@@ -49,7 +49,9 @@ class Details(Feature):
 
     def _follow_driving(self) -> None:
         """Only the first move turns to the rows, so that one can also drive while watching the updates."""
-        if not self._has_driven and not self.session.stage.predict_first:
+        mdp = self.session.board.mdp
+        has_own_table = mdp is not None and mdp.is_bandit
+        if not self._has_driven and not has_own_table and not self.session.stage.predict_first:
             self._tabs.show_panel(self.experience)
         self._has_driven = True
 

@@ -31,12 +31,15 @@ class Banner(QFrame):
 
 
 class Banners(QWidget):
-    """One message for each topic. What the session tells lasts until the next edit; a fault, until it is mended."""
+    """One message for each topic. What the session tells lasts until the next edit; a fault, until it is mended.
 
-    def __init__(self, session: Session, host: QWidget) -> None:
+    A world with faults cannot run, and all its canvas is needed to mend them, so they float over `idle` instead.
+    """
+
+    def __init__(self, session: Session, host: QWidget, idle: QWidget) -> None:
         super().__init__(host)
         self.shown: dict[str, Banner] = {}
-        self._session, self._host = session, host
+        self._session, self._host, self._usual_host, self._idle = session, host, host, idle
         self._trouble = ""
         self._stack = column(spacing=4)
         self.setLayout(self._stack)
@@ -63,10 +66,11 @@ class Banners(QWidget):
         self._place()
 
     def float_over(self, host: QWidget) -> None:
+        self._usual_host, analysis = host, self._session.analysis
         self._host.removeEventFilter(self)
-        self._host = host
-        self.setParent(host)
-        host.installEventFilter(self)
+        self._host = self._idle if analysis.trouble and not analysis.fitting and self._idle.isVisible() else host
+        self.setParent(self._host)
+        self._host.installEventFilter(self)
         self._place()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -93,3 +97,4 @@ class Banners(QWidget):
         if (trouble := self._session.analysis.trouble) != self._trouble:
             self._trouble = trouble
             self.post("trouble", trouble[:1].upper() + trouble[1:])
+            self.float_over(self._usual_host)

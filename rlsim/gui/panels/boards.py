@@ -18,7 +18,7 @@ from rlsim.runs.counting import progress_text
 from rlsim.runs.view import Layer
 
 _LONG_REMARK = "converged · 1,000 episodes · 100,000 steps"  # a fixed one, so that nothing moves as counts grow
-_WITH_A_HOLE = 0.75  # boards must be this much larger for a ragged last row to be worth it
+_WITH_A_HOLE = 0.6  # boards must be this much larger for a ragged last row to be worth it
 
 
 class Framed(QWidget):
@@ -168,4 +168,5 @@ def _caption(board: Board) -> str:
     snapshot = board.snapshot
     if snapshot is None or not snapshot.counts.ticks:
         return "before the run"
-    return f"{progress_text(snapshot)} · {', '.join(choice.algorithm.title for choice in snapshot.setup.choices)}"
+    count = progress_text(snapshot).partition(" · ")[0]
+    return f"{count} · {', '.join(choice.algorithm.title for choice in snapshot.setup.choices)}"

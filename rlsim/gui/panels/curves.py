@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _OF_VALUES = "watched", "residual", "policy-value"
 _OF_BEST_ACTIONS = "optimal-action", "regret"
 _AWAITED = {
-    "": "Play draws this curve.",
+    None: "No curve yet.",
     "return": "Play draws the reward that each episode earns.",
     "discounted-return": "Play draws each episode's rewards, with the later ones discounted.",
     "rms-error": "Play draws how far the learned values still are from the exact ones.",
@@ -87,6 +87,7 @@ class CurvePanel(BoardPanel):
             for each, title in zip(curves, titles, strict=True):
                 self.chooser.addItem(title, each)
         self.chooser.setCurrentIndex(self.chooser.findData(key))
+        self.chooser.setEnabled(key is not None)
         self._draw(self.curve)
 
     def _offer_itself(self) -> None:
@@ -97,7 +98,7 @@ class CurvePanel(BoardPanel):
 
     def _is_awaited(self) -> bool:
         if self._snapshot is None or self.curve is None:
-            return False
+            return True
         return self._snapshot.end == self._snapshot.begin or not any(len(series.x) for series in self.curve.series)
 
     def _draw(self, curve: Curve | None) -> None:
@@ -113,7 +114,7 @@ class CurvePanel(BoardPanel):
         chart = curve_chart(curve, racers)
         self.chart = chart if chart.lines else None
         self.plot.show_chart(chart, theme)
-        self.plot.say(_AWAITED.get(self.chooser.currentData(), _AWAITED[""]) if self._is_awaited() else "")
+        self.plot.say(_AWAITED.get(self.chooser.currentData(), "Play draws this curve.") if self._is_awaited() else "")
         keys = [
             f'<span style="color: {line.colour(theme).name()}">{"╍" if line.dashed else "━"}</span>'
             f"&nbsp;{_unbroken(line.label)}"

@@ -117,7 +117,9 @@ class ExplanationPanel(BoardPanel):
         colours = self.session.theme.role_colours
         result, _, arithmetic = equation.numbers(colours).partition(" = ")
         held = self.session.board.predicting and equation.result.value == self._result()
-        return Line(f"{equation.result.symbol} = {arithmetic} = {'?' if held else result}", _WORKING_SIZE)
+        return Line(
+            f"{equation.result.symbol} = {arithmetic} = {'?' if held else result}", _WORKING_SIZE, shares_row=True
+        )
 
     def _result(self) -> float | None:
         explanation = explanation_of(self.session)
@@ -148,6 +150,8 @@ def _exact_text(board: Board, explanation: Explanation) -> str:
     if not (entry and mdp and snapshot and snapshot.reference and may_show_value(board, entry.state)):
         return ""
     name, state, soft = snapshot.reference_name, mdp.states[entry.state], snapshot.soft_reference
+    if mdp.is_bandit and entry.pair is not None and may_show_exact(board):
+        return f"The true mean of {mdp.action_name(entry.pair)} is {number(snapshot.reference.q[entry.pair])}."
     learns_q = snapshot.tables is not None and snapshot.tables.q is not None
     if entry.pair is None or not learns_q or not may_show_exact(board, entry.state):
         return f"Exact answer: {name}({state}) = {number(snapshot.reference.values[entry.state])}."

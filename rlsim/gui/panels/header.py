@@ -8,7 +8,9 @@ from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import Elided, action_button, holder, label, row
 
 _TITLE_WIDTHS = 130, 210, 300  # the least, the usual, and the most for which buttons drop their words
-_TRAILING, _SOONEST = 2, 3
+_TRAILING = 2
+# The buttons that keep their words, by how readily they yield, from the widest header to the narrowest.
+_WORDED = {0, 1, 2, 3}, {0, 1, 2}, {0, 1, 3}, {0, 1}, {0}
 
 
 class Header(QFrame):
@@ -58,21 +60,21 @@ class Header(QFrame):
         whole = self.title.sizeHint().width() + self.edited.sizeHint().width() + 10
         least = min(max(least, whole), most)
         self._name.setFixedWidth(least)
-        for worded in range(_SOONEST, -1, -1):
+        for worded in _WORDED:
             if (spare := self.width() - self._width_with(worded)) >= 0:
                 break
         wanted = max(usual, whole)
         self._name.setFixedWidth(max(min(least + spare, wanted), 0))
 
-    def _width_with(self, worded: int) -> int:
-        """Keep the words of the buttons that yield no more readily than this, and measure the result."""
+    def _width_with(self, worded: set[int]) -> int:
+        """Keep the words of only these buttons, and measure the result."""
         styles = Qt.ToolButtonStyle
         for button, yields in self._buttons:
             button.setToolButtonStyle(
-                styles.ToolButtonTextBesideIcon if yields <= worded else styles.ToolButtonIconOnly
+                styles.ToolButtonTextBesideIcon if yields in worded else styles.ToolButtonIconOnly
             )
         for widget in self.dispensable:
-            widget.setVisible(worded == _SOONEST)
+            widget.setVisible(worded is _WORDED[0])
         for widget in self.findChildren(QWidget):
             widget.updateGeometry()
         for layout in self.findChildren(QLayout):

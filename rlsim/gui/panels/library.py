@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QTreeView
 
 from rlsim.gui.widgets.parts import plain_tip
@@ -46,6 +46,13 @@ class Library(QTreeView):
             self.collapseAll()
             self.setCurrentIndex(found[0].index())
             self.scrollTo(found[0].index())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Each palette leaves it another height, in which the open world should still be in sight."""
+        super().resizeEvent(event)
+        for index in self.selectedIndexes():
+            if self.isExpanded(index.parent()) and event.size().height() != event.oldSize().height():
+                self.scrollTo(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():

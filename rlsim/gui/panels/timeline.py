@@ -58,7 +58,7 @@ class TimelineBar(QWidget):
 
     def _status(self, snapshot: Snapshot | None, seeking: int | None) -> str:
         if snapshot is None:
-            return "" if self._session.settled else "Working it out…"
+            return "" if self._session.settled or self._session.analysis.trouble else "Working it out…"
         if seeking:
             return f"Replaying to that moment: {min(snapshot.counts.ticks / seeking, 1):.0%}"
         if snapshot.counts.ticks < snapshot.end and snapshot.setup.subject is not self._session.document.subject:

@@ -1,22 +1,24 @@
-"""Typeset lines, one above the other."""
+"""Typeset lines, one above the other, or side by side where short ones fit."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from PySide6.QtCore import QRectF, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QRectF, QSizeF, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from rlsim.drawing.formula import draw_formula, formula_size
 from rlsim.drawing.theme import LIGHT, Theme
 
 _TURN_SECONDS = 0.005
+_GAP = 22
 
 
 class Line(NamedTuple):
     latex: str
     size: float  # of its letters, before the theme's scale
+    shares_row: bool = False
 
 
 class Formulas(QWidget):
@@ -39,11 +41,11 @@ class Formulas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as qpainter:
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            top = 0.0
-            for line in self.lines:
-                rect = QRectF(0, top, self.width(), self._height(line))
+            for line, rect in zip(self.lines, self._places(), strict=True):
                 draw_formula(qpainter, rect, line.latex, line.size * self._theme.scale, self._theme.ink)
-                top = rect.bottom()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
 
     def _typeset(self) -> None:
         deadline = time.perf_counter() + _TURN_SECONDS
@@ -51,12 +53,25 @@ class Formulas(QWidget):
             if time.perf_counter() > deadline:
                 self._next.start()
                 return
-            self._height(self._wanted[self._ready])
+            self._room(self._wanted[self._ready])
             self._ready += 1
         self.lines = self._wanted
-        self.setFixedHeight(round(sum(map(self._height, self.lines))))
+        self._fit_height()
         self.update()
 
-    def _height(self, line: Line) -> float:
+    def _fit_height(self) -> None:
+        self.setFixedHeight(round(max((rect.bottom() for rect in self._places()), default=0)))
+
+    def _places(self) -> Iterator[QRectF]:
+        last, bottom, open_row = QRectF(), 0.0, False
+        for line in self.lines:
+            room = self._room(line)
+            beside = open_row and line.shares_row and last.right() + _GAP + room.width() <= self.width()
+            last = QRectF(QPointF(last.right() + _GAP, last.top()) if beside else QPointF(0, bottom), room)
+            bottom, open_row = max(bottom, last.bottom()), line.shares_row
+            yield last
+
+    def _room(self, line: Line) -> QSizeF:
         size = line.size * self._theme.scale
-        return max(formula_size(line.latex, size, self._theme.ink).height() + 4, 1.8 * size)
+        natural = formula_size(line.latex, size, self._theme.ink)
+        return QSizeF(min(natural.width(), self.width()), max(natural.height() + 4, 1.75 * size))

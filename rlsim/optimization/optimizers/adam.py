@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Equation
+from rlsim.core.explanation import Equation, Term
 from rlsim.core.model import Knob
 from rlsim.numerics.compiling import vector_rule
 from rlsim.optimization.optimizer import Descent, Eps, Optimizer, Terms, Vector, flushed, learning_rate, pseudocode
@@ -45,14 +45,18 @@ def adam(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vect
 
 
 def equations(terms: Terms) -> tuple[Equation, ...]:
+    count = terms["t"].value
+    terms = {
+        **terms,
+        "m_hat": Term(r"\hat{M}", terms["new_m"].value / (1 - terms["beta1"].value ** count)),
+        "s_hat": Term(r"\hat{S}", terms["new_s"].value / (1 - terms["beta2"].value ** count)),
+    }
     return (
         Equation(terms["new_m"], "$beta1 * $m + (1 - $beta1) * $g", terms),
         Equation(terms["new_s"], "$beta2 * $s + (1 - $beta2) * $g^2", terms),
-        Equation(
-            terms["new_theta"],
-            "$theta - $lr * [$new_m / (1 - $beta1^{$t})] / (sqrt{$new_s / (1 - $beta2^{$t})} + $eps)",
-            terms,
-        ),
+        Equation(terms["m_hat"], "$new_m / (1 - $beta1^{$t})", terms),
+        Equation(terms["s_hat"], "$new_s / (1 - $beta2^{$t})", terms),
+        Equation(terms["new_theta"], "$theta - $lr * $m_hat / (sqrt{$s_hat} + $eps)", terms),
     )
 
 
