@@ -107,7 +107,7 @@ class Lookahead:
         total = " + ".join(parts + ["…"] * (len(outcomes) > _MOST_TERMS))
         if not in_state:
             return total
-        return f"{leading(table.probability[outcomes] @ table.reward[outcomes])} + {gamma} {times} [{total}]"
+        return f"{leading(float(table.probability[outcomes] @ table.reward[outcomes]))} + {gamma} {times} [{total}]"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Storing an episode and building its returns backwards, as every Monte Carlo method does."""
 
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -93,15 +93,14 @@ def explain_return(facts: Facts, line: int) -> Explanation:
     visit, by_pair = own.visits[time], len(facts.agent.q) > 0
     name = facts.name(visit.state, visit.pair if by_pair else None)
     firsts = [each for each in _near(own, time, facts.step.time) if each.first]
-    shown = {
+    shown: dict[str, Any] = {
         "working": (return_equation(facts, visit),),
         "listing": episode_listing(facts, own, time, known_from=time),
         "marked": tuple(Entry(int(each.state), int(each.pair) if by_pair else None) for each in firsts),
     }
     if facts.last.state == NONE:
-        return Explanation(
-            f"Back at step {time}: {name} came up earlier too, so this visit is skipped.", line - 1, **shown
-        )  # type: ignore[arg-type]
+        skipped = f"Back at step {time}: {name} came up earlier too, so this visit is skipped."
+        return Explanation(skipped, line - 1, **shown)
     which = "its first visit" if visit.first else "a later visit"
     sentence = f"{opening(facts, time)} {name}, on {which}, was followed by the return G."
     equation = facts.moved("Q(S, A)" if by_pair else "V(S)", "$total", {"total": Term("G", visit.total, Role.SOURCE)})

@@ -95,5 +95,5 @@ class Facts:
     def explanation(self, sentence: str, line: int, equation: Equation, **more: Any) -> Explanation:
         """With the updated entry, and the pair that the target leaned on, filled in."""
         sources = () if self.last.source == NONE else (self.entry(self.last.source),)
-        usual = {"updated": self.updated, "before": float(self.last.old), "sources": sources}
+        usual: dict[str, Any] = {"updated": self.updated, "before": float(self.last.old), "sources": sources}
         return Explanation(sentence, line, equation, **(usual | more))

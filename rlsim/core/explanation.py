@@ -126,4 +126,4 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def _coloured(latex: str, term: Term, colours: Colours) -> str:
-    return rf"{{\color{{{colours[term.role]}}} {latex}}}" if term.role in colours else latex
+    return rf"{{\color{{{colours[term.role]}}} {latex}}}" if term.role and term.role in colours else latex

@@ -41,7 +41,7 @@ class Table(NamedTuple):
         """A table with exactly the array types that the kernels are compiled for."""
         columns = first_pair, first_outcome, probability, next_state, reward, spread, ends
         kinds = np.uint32, np.uint32, float, np.uint32, float, float, bool
-        return Table._make(np.require(column, kind, "CW") for column, kind in zip(columns, kinds, strict=True))
+        return Table._make(np.require(column, kind, ["C", "W"]) for column, kind in zip(columns, kinds, strict=True))
 
 
 class UnknownMeans(NamedTuple):
@@ -105,7 +105,7 @@ class MDP:
         return range(self.table.first_outcome[pair], self.table.first_outcome[pair + 1])
 
     def action_name(self, pair: int) -> str:
-        return self.action_names[self.action[pair]]
+        return self.action_names[int(self.action[pair])]
 
     def state_named(self, name: str) -> int:
         """The state with this name, or an `InputError`."""
