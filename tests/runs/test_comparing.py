@@ -143,4 +143,4 @@ def test_memory_does_not_grow_with_the_runs():
         return (tracemalloc.get_traced_memory()[1], tracemalloc.stop())[0]
 
     compared("football", "q-learning", runs=2, episodes=2)
-    assert peak(10_240) < 1.5 * peak(1_024)
+    assert peak(20_480) < 1.5 * peak(2_048)  # both fill their blocks
