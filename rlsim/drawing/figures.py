@@ -5,10 +5,11 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QFont, QFontInfo, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
@@ -25,6 +26,7 @@ SHARPNESS = 2  # a PNG's pixels for each of those
 WIDTHS = range(16, 8001)  # of an image
 
 _NOT_XML = rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]"  # Qt passes these on from a name
+_EVERYWHERE = 1e5
 _BOARD_AREA = 800 * 560
 _CAPTION_HEIGHT, _MARGIN = 28, 8
 
@@ -102,19 +104,32 @@ def png_bytes(figure: Figure, width: int | None = None) -> bytes:
     return bytes(buffer.data().data())
 
 
+class _SvgPainter(QPainter):
+    def restore(self) -> None:
+        """Qt's SVG writer would go on clipping to whatever was set last."""
+        super().restore()
+        if self.hasClipping():
+            self.setClipRect(self.clipBoundingRect())
+        else:
+            self.setClipRect(QRectF(-_EVERYWHERE, -_EVERYWHERE, 2 * _EVERYWHERE, 2 * _EVERYWHERE))
+
+
 def svg_bytes(figure: Figure) -> bytes:
     buffer, rect = _buffer(), QRectF(0, 0, figure.size.width(), figure.size.height())
-    svg = QSvgGenerator()
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the usual version has no clipping
     svg.setOutputDevice(buffer)
     svg.setResolution(PIXELS_PER_INCH)
     svg.setSize(figure.size.toSize())
     svg.setViewBox(rect)
     svg.setTitle(figure.title or "rlsim")
     svg.setDescription("Drawn by rlsim")
-    with QPainter(svg) as qpainter:
+    with _SvgPainter(svg) as qpainter:
         qpainter.fillRect(rect, PRINT.panel)
         draw_figure(qpainter, rect, figure)
-    return re.sub(_NOT_XML, b" ", bytes(buffer.data().data()))
+    # Qt writes its own alias for the font, which no other program knows.
+    families = f"font-family=\"'{escape(QFontInfo(QFont()).family())}', sans-serif\""
+    text = re.sub(rb'font-family="[^"]*"', lambda _: families.encode(), bytes(buffer.data().data()))
+    return re.sub(_NOT_XML, b" ", text)
 
 
 def pdf_bytes(first: Figure, others: Iterable[Figure] = ()) -> bytes:

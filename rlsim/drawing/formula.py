@@ -45,4 +45,6 @@ def _renderer(latex: str, colour: str) -> QSvgRenderer:
     import ziamath  # slow to load, and the first screen has no formula
 
     ziamath.config.svg2 = False  # Qt draws nothing of SVG 2's symbols
-    return QSvgRenderer(QByteArray(ziamath.Latex(latex, size=_TYPESET_SIZE, color=colour).svg().encode()))
+    svg = ziamath.Latex(latex, size=_TYPESET_SIZE, color=colour).svg()
+    # With no stroke at all, Qt outlines each letter in black when it writes SVG or PDF.
+    return QSvgRenderer(QByteArray(svg.replace("<svg ", '<svg stroke="transparent" ', 1).encode()))

@@ -89,7 +89,8 @@ def test_a_handout_goes_on_past_a_damaged_scene(lesson, tmp_path):
 def test_svg_and_pdf_are_vectors_and_names_stay_text(tmp_path):
     rlsim.load(ODD).save(tmp_path / "odd.svg")
     assert {NAME + " ", "<b>"} <= set(svg_texts(tmp_path / "odd.svg"))
-    assert b"<image" not in rlsim.solve("four-by-three").picture(".svg")
+    svg = rlsim.solve("four-by-three").picture(".svg")
+    assert (b"<image" in svg, b"<clipPath" in svg, b', sans-serif"' in svg) == (False, True, True)
     assert b"/Subtype /Image" not in rlsim.solve("four-by-three").picture(".pdf")
 
 
