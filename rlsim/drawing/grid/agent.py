@@ -29,7 +29,7 @@ def draw_trail(qpainter: QPainter, scene: Scene) -> None:
         stroke_with(qpainter, colour, max(0.035 * scene.size, 2))
         if scene.has_q_text:  # a line through the numbers would read as minus signs
             qpainter.drawEllipse(begin, 0.115 * scene.size, 0.115 * scene.size)
-        else:
+        elif begin != landing:  # a bump's line has no length, which is an error in a PDF
             qpainter.drawLine(begin, landing)
 
 
