@@ -10,9 +10,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from threading import Lock
+from threading import Lock, get_ident
 from typing import Any
-from weakref import WeakSet, finalize
+from weakref import WeakValueDictionary, finalize
 
 import numpy as np
 
@@ -34,12 +34,12 @@ class Program:
         self._lock = Lock()
 
     def new_group(self) -> "Group":
-        """In the process with the least to do, so that the threads of a comparison get one each."""
+        """Where it will wait least for other threads, so that those of a comparison get a process each."""
         with self._lock:
             self.processes = [process for process in self.processes if not process.ending]
-            if len(self.processes) < _MOST_PROCESSES and all(process.groups for process in self.processes):
+            if len(self.processes) < _MOST_PROCESSES and all(map(Process.rivals, self.processes)):
                 self.processes.append(Process(self))
-            return Group(min(self.processes, key=lambda process: len(process.groups)))
+            return Group(min(self.processes, key=Process.rivals))
 
     def stop(self) -> None:
         """From any thread. It ends at once whatever is under way."""
@@ -52,9 +52,9 @@ class Group:
     """Stands for some objects of the student's class, which last as long as it does."""
 
     def __init__(self, process: "Process") -> None:
-        self.process, self.number = process, next(_numbers)
+        self.process, self.number, self.thread = process, next(_numbers), get_ident()
         self.size = 0  # roughly, in bytes; known only of a copy
-        process.groups.add(self)
+        process.groups[self.number] = self
         finalize(self, process.dropped.append, self.number)
 
     def ask(self, request: str, arrays: Arrays, world: Arrays | None = None, **message: Any) -> Arrays:
@@ -68,7 +68,7 @@ class Group:
 
 class Process:
     def __init__(self, program: Program) -> None:
-        self.groups: WeakSet[Group] = WeakSet()
+        self.groups: WeakValueDictionary[int, Group] = WeakValueDictionary()
         self.dropped: deque[int] = deque()
         self.ending = ""  # why it ended
         self._program, self._lock = program, Lock()
@@ -97,6 +97,10 @@ class Process:
                 self._exchange({"request": "enter"}, world)
                 self._world = world
             return self._exchange(message, arrays)
+
+    def rivals(self) -> int:
+        """How many of its groups belong to other threads."""
+        return sum(group.thread != get_ident() for reference in self.groups.valuerefs() if (group := reference()))
 
     def end(self, why: str) -> None:
         self.ending = self.ending or why

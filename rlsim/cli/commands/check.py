@@ -10,7 +10,7 @@ import rlsim
 from rlsim.cli.console import show
 from rlsim.core.errors import InputError
 
-_LIBRARIES = ("numpy", "numba", "scipy", "pydantic", "PySide6-Essentials", "pyqtgraph", "sympy", "gymnasium")
+_LIBRARIES = ("numpy", "numba", "scipy", "pydantic", "PySide6-Essentials", "pyqtgraph", "gymnasium")
 _SECONDS_FOR_QT = 60
 
 
@@ -81,6 +81,13 @@ def _files() -> None:
         _expect(rlsim.evaluate(file, file).start_value, 6.3)
 
 
+def _own_agent() -> None:
+    from rlsim.core.resources import RESOURCES
+
+    if not (checked := rlsim.check_agent("cliff-walking", RESOURCES / "agents/template.py", steps=20)).agrees:
+        raise ArithmeticError(checked.verdict)
+
+
 def _window_libraries() -> None:
     """In a process of its own, since a broken Qt takes its process with it."""
     from concurrent.futures import ProcessPoolExecutor
@@ -103,5 +110,6 @@ CHECKS: dict[str, Callable[[], None]] = {
     "learning": _learning,
     "optimizers": _optimizers,
     "saving and opening": _files,
+    "an agent in its own process": _own_agent,
     "the window's libraries": _window_libraries,
 }
