@@ -1,5 +1,7 @@
 """Short ways for tests to make worlds and run algorithms on them."""
 
+from collections import deque
+
 import numpy as np
 
 from rlsim.core.progress import Until
@@ -40,7 +42,7 @@ def ran(subject, algorithm, **keys):
 
 def compared(subject, *algorithms, threads=None, options=None, **keys):
     comparison = Comparison.checked({"algorithms": algorithms, **keys})
-    return list(compare(setup(subject, algorithms[0], **options or {}), comparison, threads))[-1]
+    return deque(compare(setup(subject, algorithms[0], **options or {}), comparison, threads), maxlen=1)[0]
 
 
 def values(snapshot):
