@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from rlsim.core.subject import Subject
 from rlsim.files.atomic import write_atomically
 from rlsim.files.json_text import check_version, json_block, json_object, read_json
 from rlsim.files.library import builtin
+from rlsim.files.sniffing import names_format
 from rlsim.files.world_file import subject_from
 from rlsim.lessons.lesson import MOST_SCENES, Damaged, Lesson, Moment, Scene
 
@@ -21,7 +21,6 @@ VERSION = 1
 
 _FOLDER = RESOURCES / "lessons"
 _WORDS = "title", "text", "question"
-_SNIFFED_BYTES = 4096
 
 
 def lesson_names() -> list[str]:
@@ -35,16 +34,7 @@ def lesson_title(name: str) -> str:
 
 def is_lesson(name: str | Path) -> bool:
     """Whether it is the name of one that ships, or a file that says near its start or end that it is a lesson."""
-    if name in lesson_names():
-        return True
-    with suppress(OSError, ValueError, RuntimeError):  # whatever reads it next says what is wrong
-        path = Path(name).expanduser()
-        if path.is_file():
-            with path.open("rb") as file:
-                head = file.read(_SNIFFED_BYTES)
-                file.seek(max(path.stat().st_size - _SNIFFED_BYTES, 0))
-                return f'"{FORMAT}"'.encode() in (head + file.read()).replace(b"\0", b"")
-    return False
+    return name in lesson_names() or names_format(name, FORMAT)
 
 
 def open_lesson(name: str | Path) -> Lesson:

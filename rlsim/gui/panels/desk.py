@@ -13,6 +13,7 @@ from rlsim.gui.panels.explanation import explanation_of
 from rlsim.gui.widgets.form import KnobForm
 from rlsim.gui.widgets.parts import column
 from rlsim.lessons.lesson import Control
+from rlsim.runs.view import Secret
 
 
 def knob_models(session: Session) -> tuple[Model, ...]:
@@ -56,9 +57,11 @@ class Desk(QWidget):
     def _show_knobs(self) -> None:
         for form, model in zip(self.forms, knob_models(self._session), strict=True):
             names = {name for name, _, _ in model.knobs()}
-            form.setVisible(not names.isdisjoint(self._knobs))
-            if not form.isHidden():
-                form.show_model(model, without=names.difference(self._knobs))
+            secret = form is self.forms[0] and Secret.MODEL in self._session.view.hidden
+            offered = names.intersection(self._knobs, ["gamma"] if secret else names)  # the rest are the model
+            form.setVisible(bool(offered))
+            if offered:
+                form.show_model(model, without=names - offered)
 
     def _show_line(self) -> None:
         if not self.pseudocode.isHidden():

@@ -57,6 +57,7 @@ class ListingView(QTableView):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        header.setMinimumSectionSize(1)
         header.setHighlightSections(False)
 
     def show_listing(self, listing: Listing) -> None:

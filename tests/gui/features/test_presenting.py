@@ -99,6 +99,48 @@ def test_with_no_lesson_states_are_revealed_one_at_a_time_and_the_arithmetic_kee
     assert (shown(room.board).values[4], room.window.banners.text("working")) == (3, "")
 
 
+@pytest.mark.parametrize(
+    ("hidden", "world", "one", "other"),
+    [
+        (
+            ["means"],
+            "three-armed-bandit",
+            *({"arms": [{"name": "A", "reward": a}, {"name": "B", "reward": 2}]} for a in (1, 9)),
+        ),
+        (["model"], "toy-grid", {"slip": 0.3}, {"map": [".+..", "..#-", "S..."], "step_reward": -2}),
+        (["exact"], "toy-grid", {"gamma": 0.9}, {"gamma": 0.2}),
+        (["values", "arrows"], "football", {"gamma": 0.9}, {"gamma": 0}),
+    ],
+)
+def test_worlds_that_differ_only_in_a_secret_look_alike_in_every_layer_and_tab(room, hidden, world, one, other):
+    keys = {"view": {"hidden": hidden}, "controls": ["layers", "details", "curve"], "sliders": ["slip", "step_reward"]}
+    room.open(scene(world=world, set=one, **keys), scene(world=world, set=other, **keys))
+    room.presenting.present(True)
+    room.do("restore-scene")
+    workspace = room.window.workspace
+
+    def looks():
+        room.session.select(0)
+        for tab, layer in enumerate([Layer.VALUES, Layer.Q, Layer.EXACT, Layer.ERROR, Layer.POLICY]):
+            room.session.change_view(layer=layer)
+            workspace.tabs.bar.setCurrentIndex(tab)
+            room.settle()
+            room.presenting.desk.curve.refresh()
+            canvas = workspace.boards.canvas
+            corner = canvas.area.bottomLeft() * 0.7 + canvas.area.topRight() * 0.3
+            yield (
+                workspace.grab().toImage(),
+                room.presenting.side.grab().toImage(),
+                canvas.tooltip(corner),
+            )
+
+    first = list(looks())
+    room.do("next-scene")
+    assert [new == old for new, old in zip(looks(), first, strict=True)] == [True] * 5
+    room.do("reveal-all")
+    assert next(looks()) != first[0]
+
+
 def test_the_pen_marks_the_screen_without_editing_and_the_next_scene_is_clean(room):
     room.open(scene("A"), scene("B"))
     ink, spot = room.presenting.ink, QPoint(400, 400)
