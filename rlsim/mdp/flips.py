@@ -17,7 +17,6 @@ _PRECISION = 5e-7
 
 class _Probe(NamedTuple):
     at: float
-    mdp: MDP
     q: Floats
     best: Flags
     infinite: Floats  # per state: its value if that is infinite, else 0; 1 everywhere if some state has no total
@@ -30,15 +29,15 @@ def flip_points(mdp_at: Callable[[float], MDP], low: float, high: float) -> list
     """
     precision = max(_PRECISION, 1e-12 * max(abs(low), abs(high)))
     ahead = [_probe(mdp_at, at) for at in np.linspace(high, low, _STEPS + 1).tolist()]
-    left = ahead.pop()
+    left, mdp = ahead.pop(), mdp_at(low)
     held = left.best  # the actions that have been best ever since their state last flipped
     flips: list[float] = []
     guesses = 0
     while ahead:
         right = ahead[-1]
-        broken = (right.mdp.per_state(np.add, held & right.best) == 0)[right.mdp.state_of]
+        broken = (mdp.per_state(np.add, held & right.best) == 0)[mdp.state_of]
         if broken.any() or not np.array_equal(left.infinite, right.infinite):
-            crossing = _crossing(left, right, held, broken)
+            crossing = _crossing(mdp, left, right, held, broken)
             if right.at - left.at > precision:
                 guesses += 1  # halving now and then keeps a poor line from creeping
                 at = crossing if guesses % 4 else (left.at + right.at) / 2
@@ -56,16 +55,16 @@ def _probe(mdp_at: Callable[[float], MDP], at: float) -> _Probe:
     try:
         exact = solve(mdp)
     except NoTotalError:
-        return _Probe(at, mdp, np.full(mdp.pair_count, np.nan), np.ones(mdp.pair_count, bool), np.ones(mdp.state_count))
-    return _Probe(at, mdp, exact.q, exact.best, np.where(np.isinf(exact.values), exact.values, 0))
+        return _Probe(at, np.full(mdp.pair_count, np.nan), np.ones(mdp.pair_count, bool), np.ones(mdp.state_count))
+    return _Probe(at, exact.q, exact.best, np.where(np.isinf(exact.values), exact.values, 0))
 
 
-def _crossing(left: _Probe, right: _Probe, held: Flags, broken: Flags) -> float:
+def _crossing(mdp: MDP, left: _Probe, right: _Probe, held: Flags, broken: Flags) -> float:
     """Where a held action would first be overtaken if values ran straight between the probes; else the middle."""
 
     def lead(probe: _Probe) -> Floats:
-        old, new = (probe.mdp.per_state(np.maximum, np.where(each, probe.q, -np.inf)) for each in (held, right.best))
-        return np.asarray((old - new)[probe.mdp.state_of[broken]])
+        old, new = (mdp.per_state(np.maximum, np.where(each, probe.q, -np.inf)) for each in (held, right.best))
+        return np.asarray((old - new)[mdp.state_of[broken]])
 
     with np.errstate(invalid="ignore", divide="ignore"):
         before = lead(left)

@@ -10,6 +10,7 @@ from rlsim.gui.models.session import Session
 
 _LEAST_MS = 66  # between refreshes, which leaves a drag on the canvas its frames
 _CANVAS_FIRST_MS = 12  # a refresh waits this long, so that the canvas is painted before the plots are
+_DRAG_MS = 150  # edits that come closer together than this are a drag
 READABLE_SPEED = 12  # steps a second
 
 
@@ -24,20 +25,33 @@ class BoardPanel(QWidget):
         self._due = QTimer(self, singleShot=True)
         self._due.timeout.connect(self._catch_up)
         self._refreshed = 0.0
+        self._dragging = False
+        self._rest = QTimer(self, singleShot=True, interval=_DRAG_MS)
+        self._rest.timeout.connect(self._come_to_rest)
+        session.document.undo_stack.indexChanged.connect(self._note_edit)
         session.boardChanged.connect(self._ask)
         session.themeChanged.connect(self._ask)
 
     @property
     def blurred(self) -> bool:
-        """Whether the run is going too fast to follow update by update."""
+        """Whether the numbers are changing too fast to read, in a run or under a drag."""
         run = self.session.run
-        return run.playing and (run.speed > READABLE_SPEED or not run.frame.paced)
+        return self._dragging or (run.playing and (run.speed > READABLE_SPEED or not run.frame.paced))
 
     def refresh(self) -> None:
         raise NotImplementedError
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def _note_edit(self) -> None:
+        self._dragging = self._rest.isActive()
+        self._rest.start()
+
+    def _come_to_rest(self) -> None:
+        if self._dragging:
+            self._dragging = False
+            self._ask()
 
     def _ask(self) -> None:
         if self.isVisible():
