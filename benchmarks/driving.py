@@ -19,6 +19,7 @@ def drive(script, target=None):
     """Launch the application, with `script(user)` in the place of its event loop."""
 
     def in_place_of_exec():
+        sys.excepthook = sys.__excepthook__  # the window would only show a banner
         user = User(next(each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)))
         try:
             return script(user)
