@@ -8,18 +8,18 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = ROOT / "benchmarks" / ".venv"
-PEERS = "jax", "quantecon", "gymnasium"
+PACKAGES = "jax", "quantecon", "gymnasium", "threadpoolctl"
 PARTS = "hardware", "versus", "commands", "window", "growth"
 
 
 def prepare() -> Path:
     """The environment's interpreter. It is brought up to date whenever pyproject.toml has changed."""
     python, stamp = ENVIRONMENT / "bin" / "python", ENVIRONMENT / "installed"
-    wanted = (ROOT / "pyproject.toml").read_text() + " ".join(PEERS)
+    wanted = (ROOT / "pyproject.toml").read_text() + " ".join(PACKAGES)
     if not stamp.exists() or stamp.read_text() != wanted:
-        print(f"Installing rlsim, {', '.join(PEERS)} in {ENVIRONMENT}", file=sys.stderr)
+        print(f"Installing rlsim, {', '.join(PACKAGES)} in {ENVIRONMENT}", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "--editable", ROOT, *PEERS], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "--editable", ROOT, *PACKAGES], check=True)
         stamp.write_text(wanted)
     return python
 

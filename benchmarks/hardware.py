@@ -6,6 +6,9 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
+import scipy.linalg  # noqa: F401 - loads the BLAS that numba calls
+from threadpoolctl import threadpool_info
+
 LIBRARIES = "numba", "NumPy", "PySide6-Essentials", "JAX", "QuantEcon", "Gymnasium"
 
 if __name__ == "__main__":
@@ -14,3 +17,4 @@ if __name__ == "__main__":
     cores, load = len(os.sched_getaffinity(0)), os.getloadavg()[0]
     print(f"Measured on {cores} cores of an {processor} (load {load:.1f} at the start), under {platform.system()},")
     print(f"with Python {platform.python_version()}, {versions}.")
+    print(f"OpenBLAS ran its {threadpool_info()[-1].get('architecture')} kernels.")

@@ -184,10 +184,11 @@ def million_cells(user):
     user.canvas.take_tool("wall")
     frames("… painting", user.drag(1), 30)
     user.time()
+    memory("… memory at its peak", megabytes(peak=True), 1500)
     play(user)
     user.time(partial(wall, user, (3, 3)), lambda: user.board.snapshot and user.board.subject is user.canvas.subject)
     user.wait(1)
-    memory("… memory at its peak, after learning through an edit", megabytes(peak=True), 1500)
+    memory("… and after an edit in the middle of a run", megabytes(peak=True), 1500)
 
 
 def run(script):

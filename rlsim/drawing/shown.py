@@ -273,3 +273,8 @@ def shown(board: Board) -> Shown:
     found = next((each for each in _latest if each.fits(board)), None) or Shown(board, board.mdp)
     _latest[:] = [found]
     return found
+
+
+def forget_shown() -> None:
+    """Let go of the last board's table."""
+    _latest.clear()

@@ -14,6 +14,7 @@ from rlsim.runs.snapshot import Snapshot
 Order = Callable[[Driver], object]
 
 _FULL_SPEED_FRAME_SECONDS = 0.022  # frames come at the ends of slices, so this makes one every second slice
+_SHARE_FOR_FRAMES = 0.2  # of the time at full speed: a large world's frames are slow to make, so they come less often
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Worker(QThread):
         self._driver = Driver()
         self._order = 0
         self._in_flight = False
-        self._framed_at = 0.0
+        self._next_frame_at = 0.0  # at full speed
 
     def send(self, number: int, order: Order) -> None:
         self._orders.put(lambda: self._obey(number, order))
@@ -83,12 +84,13 @@ class Worker(QThread):
 
     def _send_frame(self) -> None:
         driver = self._driver
-        too_soon = driver.idle_seconds() == 0 and time.monotonic() - self._framed_at < _FULL_SPEED_FRAME_SECONDS
+        too_soon = driver.idle_seconds() == 0 and time.monotonic() < self._next_frame_at
         if not driver.moved or self._in_flight or too_soon:
             return
-        driver.moved, self._framed_at = False, time.monotonic()
+        driver.moved, began, spent = False, time.monotonic(), time.thread_time()
         snapshots = tuple(timeline.snapshot(driver.watch) for timeline in driver.timelines)
         analyses = tuple(analyse(snapshot.setup.problem) for snapshot in snapshots)
+        self._next_frame_at = began + max(_FULL_SPEED_FRAME_SECONDS, (time.thread_time() - spent) / _SHARE_FOR_FRAMES)
         self._in_flight = True
         self.framed.emit(
             Frame(self._order, snapshots, analyses, driver.busy, driver.playing, driver.paced, driver.seeking)

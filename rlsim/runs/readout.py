@@ -37,7 +37,7 @@ def learned_policy(mdp: MDP, found: Greedy, run: int) -> Floats:
     """
     values, first = found.values[run], found.first[run]
     if mdp.gamma < 1 or not (values > 0).any():
-        return first.astype(float)
+        return np.asarray(first, float)
     rewarding = (values > 0) & (found.visits[run] > 0)
     return earning_policy(mdp, first | (found.tied[run] & rewarding[mdp.state_of]), values)
 

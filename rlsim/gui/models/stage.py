@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from rlsim.core.progress import Watch
 from rlsim.drawing.board import Board, Mark
+from rlsim.drawing.shown import forget_shown
 from rlsim.gui.models.analysis import Analysis
 from rlsim.gui.models.run import RunModel
 from rlsim.gui.models.runner import Runner
@@ -130,6 +131,8 @@ class Stage(QObject):
 
     def _put(self, board: Board) -> None:
         self.board = board
+        if board.mdp is None:
+            forget_shown()
         self._watch()
         self.changed.emit()
 
