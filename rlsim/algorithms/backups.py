@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rlsim.algorithms.sweep_loop import Plan
 from rlsim.core.arrays import Floats
-from rlsim.core.explanation import Entry, Equation, Explanation, Listing, Role, Term, number
+from rlsim.core.explanation import Entry, Equation, Explanation, Listing, Role, Term, factor, number
 from rlsim.mdp.table import MDP
 
 _MOST_TERMS = 6
@@ -13,10 +13,6 @@ _MOST_ACTIONS = 60
 _MOST_OUTCOMES_TYPESET = 4
 
 Writer = Callable[[float], str]
-
-
-def _factor(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)
 
 
 @dataclass(frozen=True)
@@ -95,12 +91,12 @@ class Lookahead:
     def _result(self) -> Term:
         return Term("V(s)", self.result, Role.UPDATED)
 
-    def _sum(self, pair: int, leading: Writer = number, factor: Writer = _factor, times: str = "×") -> str:
+    def _sum(self, pair: int, leading: Writer = number, following: Writer = factor, times: str = "×") -> str:
         table, outcomes, in_state = self.mdp.table, self.mdp.outcomes(pair), self.mdp.pays_in_state
         gamma, parts = leading(self.mdp.gamma), []
         for outcome in outcomes[:_MOST_TERMS]:
             chance = table.probability[outcome]
-            future = factor(0.0 if table.ends[outcome] else self.value_of(table.next_state[outcome]))
+            future = following(0.0 if table.ends[outcome] else self.value_of(table.next_state[outcome]))
             inner = future if in_state else f"{leading(table.reward[outcome])} + {gamma} {times} {future}"
             inner = inner if in_state or chance == 1 else f"[{inner}]"
             parts.append(inner if chance == 1 else f"{leading(chance)} {times} {inner}")

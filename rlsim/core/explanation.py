@@ -65,7 +65,7 @@ class Equation:
         """The right side with this update's numbers, as plain text."""
 
         def plain(term: Term, bracket: bool) -> str:
-            return f"({number(term.value, digits)})" if bracket and term.value < 0 else number(term.value, digits)
+            return (factor if bracket else number)(term.value, digits)
 
         return self._fill(self.template.translate(str.maketrans("*-{}", "×−()")).replace("sqrt", "√"), plain)
 
@@ -123,6 +123,11 @@ def number(value: float, digits: int = 3) -> str:
     if "." in text and "e" not in text:
         text = text.rstrip("0").rstrip(".")
     return text.replace("-", "−")
+
+
+def factor(value: float, digits: int = 3) -> str:
+    """A number that follows an operator, and so is in brackets if it is negative."""
+    return f"({number(value, digits)})" if value < 0 else number(value, digits)
 
 
 def _coloured(latex: str, term: Term, colours: Colours) -> str:

@@ -12,6 +12,7 @@ from PySide6.QtGui import QPainter
 from rlsim.core.explanation import number
 from rlsim.drawing.marks import Align, draw_text, pen
 from rlsim.drawing.theme import Theme
+from rlsim.drawing.ticks import multiples, round_step
 
 AXIS_WIDTH = 50  # of the numbers on its left, at text scale 1
 _LARGEST = 1e300
@@ -30,7 +31,7 @@ class Axis:
         low, high = float(np.min(numbers, initial=0, where=sane)), float(np.max(numbers, initial=0, where=sane))
         if high - low < 1e-9:
             return cls(plot, 0, 1)
-        step = _round_step((high - low) / 8)
+        step = round_step((high - low) / 8)
         return cls(plot, step * math.floor(low / step + 1e-6), step * math.ceil(high / step - 1e-6))
 
     @property
@@ -52,15 +53,9 @@ class Axis:
     def paint(self, qpainter: QPainter, theme: Theme) -> None:
         """Level lines across the plot, with their numbers."""
         plot, unit = self.plot, theme.scale
-        step = _round_step(self.per_pixel * 30 * unit)
-        for index in range(math.ceil(self.low / step - 1e-6), math.floor(self.high / step + 1e-6) + 1):
-            y = self.y(index * step)
-            qpainter.setPen(pen(theme.border, 1.8 if index == 0 else 1))
+        for value in multiples(round_step(self.per_pixel * 30 * unit), self.low, self.high):
+            y = self.y(value)
+            qpainter.setPen(pen(theme.border, 1.8 if value == 0 else 1))
             qpainter.drawLine(QLineF(plot.left(), y, plot.right(), y))
             beside = QRectF(plot.left() - AXIS_WIDTH * unit, y - 10, (AXIS_WIDTH - 8) * unit, 20)
-            draw_text(qpainter, beside, number(index * step), theme.muted, 13 * unit, align=Align.AlignRight)
-
-
-def _round_step(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(each * power for each in (1, 2, 5, 10) if each * power >= least)
+            draw_text(qpainter, beside, number(value), theme.muted, 13 * unit, align=Align.AlignRight)

@@ -1,6 +1,5 @@
 """What a plot holds, ready to draw. The window's live plots and the figures both draw these."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -94,34 +93,6 @@ def histogram_chart(edges: Floats, heights: Floats, exact: Floats, summary: str)
     x, y, up = np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), (0.0, 1.1 * float(heights.max()))
     lines = [Line(x, y, 0, width=1, band=(0 * y, y)), Line(exact, np.array(up)[: len(exact)], _GREY, dashed=True)]
     return Chart("Returns of the roll-outs", "return", lines, {}, (x[0], x[-1]), up, whole_x=False, notes=[summary])
-
-
-def ticks(low: float, high: float, most: float, whole: bool) -> tuple[float, list[float]]:
-    """The step between round numbers, and those of them that lie in a range."""
-    rough = (high - low) / max(most, 4)
-    if not 0 < rough < math.inf:
-        return 1, []
-    power = 10 ** math.floor(math.log10(rough))
-    step = max(next(each * power for each in (1, 2, 5, 10) if each * power >= rough), float(whole))
-    return step, [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
-
-
-def tick_places(low: float, high: float, most: float, whole: bool, log: bool) -> Floats:
-    """A log axis of few decades is marked at 1, 2 and 5 of each, and one within a decade at round numbers."""
-    if log and high - low < 1:
-        return np.log10(ticks(10**low, 10**high, most, whole)[1])
-    if log and high - low < 3:
-        marks = (np.arange(np.floor(low), np.ceil(high) + 1)[:, None] + np.log10([1, 2, 5])).ravel()
-        return np.asarray(marks[(low <= marks) & (marks <= high)])
-    return np.array(ticks(low, high, most, whole or log)[1], float)
-
-
-def tick_text(value: float, log: bool = False) -> str:
-    value = 10.0 ** min(value, 308) if log else value
-    for size, suffix in (1e9, "G"), (1e6, "M"), (1e3, "k"):
-        if size <= abs(value) < 1000 * size:
-            return f"{value / size:.4g}{suffix}".replace("-", "−")
-    return f"{value + 0.0:.4g}".replace("e-0", "e-").replace("-", "−")
 
 
 def span_of(arrays: Sequence[Floats], margin: float = 0.06) -> Range:

@@ -8,11 +8,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.chart_data import Chart, Line, comparison_chart, curve_chart, tick_places, tick_text
+from rlsim.drawing.chart_data import Chart, Line, comparison_chart, curve_chart
 from rlsim.drawing.figures import Figure, start_drawing
 from rlsim.drawing.margins import elided
-from rlsim.drawing.marks import Align, draw_text, fill_with, inset, pen, saved, stroke_with, text_width
+from rlsim.drawing.marks import Align, draw_text, fill_with, inset, pen, regular_polygon, saved, stroke_with, text_width
 from rlsim.drawing.theme import PRINT, Theme, faded
+from rlsim.drawing.ticks import tick_places, tick_text
 from rlsim.runs.comparison import Compared
 from rlsim.runs.contest import Contest
 from rlsim.runs.plotted import Plotted, plotted
@@ -149,10 +150,9 @@ def _marked_points(plot: _Plot, line: Line, offset: float) -> list[QPointF]:
 
 def _paint_marker(qpainter: QPainter, centre: QPointF, line: Line, theme: Theme) -> None:
     corners, turn, radius = _MARKERS[line.series % len(_MARKERS)]
-    around = radius * theme.scale * np.exp(1j * np.radians(turn + np.arange(corners) * 360 / corners))
     qpainter.setPen(pen(line.colour(theme), 1.5 * theme.scale))
     qpainter.setBrush(theme.panel if line.series % 2 else line.colour(theme))
-    qpainter.drawPolygon(QPolygonF([centre + QPointF(each.real, each.imag) for each in around.tolist()]))
+    qpainter.drawPolygon(regular_polygon(centre, radius * theme.scale, corners, turn))
 
 
 def _stroke_level(qpainter: QPainter, index: int, theme: Theme) -> None:

@@ -4,10 +4,14 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPainterPath, QPen, QPolygonF
+from shiboken6 import VoidPtr
 
+from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
 from rlsim.drawing.scale import Scale
 from rlsim.drawing.theme import Theme, ink_on, pixel_font
@@ -103,6 +107,22 @@ def draw_ring(qpainter: QPainter, rect: QRectF, colour: QColor, width: float, ra
     """A rounded outline that lies just inside `rect`."""
     stroke_with(qpainter, colour, width)
     qpainter.drawRoundedRect(inset(rect, width / 2), radius, radius)
+
+
+def polygon_of(screen: Floats) -> QPolygonF:
+    """Filled through its memory, as pyqtgraph does: a QPointF for each corner would cost as much as painting it."""
+    polygon = QPolygonF()
+    if screen.size:
+        polygon.resize(screen.size // 2)
+        memory: Any = VoidPtr(polygon.data(), 8 * screen.size, True)  # type: ignore[call-arg, arg-type]
+        np.frombuffer(memory)[:] = screen.ravel()
+    return polygon
+
+
+def regular_polygon(centre: QPointF, radius: float, corners: int, turn: float) -> QPolygonF:
+    """`turn` is the angle of its first corner, in degrees."""
+    angles = np.radians(turn + np.arange(corners) * 360 / corners)
+    return polygon_of(radius * np.column_stack([np.cos(angles), np.sin(angles)])).translated(centre)
 
 
 def arrow_shape(tail: QPointF, tip: QPointF, width: float) -> QPolygonF:

@@ -22,6 +22,10 @@ class Painter(ABC):
         """The width over the height of a picture that this board fills well."""
         return 4 / 3
 
+    def aspects(self, board: Board) -> tuple[float, ...]:
+        """The same, for each of the ways in which it can lay the board out."""
+        return (self.aspect(board),)
+
     @abstractmethod
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         """Draw inside `rect`, which the caller has filled with `theme.panel`, and leave `qpainter` as it was."""

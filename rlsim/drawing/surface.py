@@ -3,15 +3,15 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPolygonF
-from shiboken6 import VoidPtr
 
 from rlsim.core.arrays import Floats, Ints
+from rlsim.drawing.marks import polygon_of
 from rlsim.drawing.theme import Pixels, Theme, faded, mixed
 
 # The surface is fitted into a box that runs from −1 to 1 along x and y, and is this far above and below its centre.
@@ -84,13 +84,13 @@ class Stage:
 
     def path(self, x: ArrayLike, y: ArrayLike, z: ArrayLike) -> QPolygonF:
         """The same, ready for `drawPolyline`."""
-        return _polygon(self.project(x, y, z))
+        return polygon_of(self.project(x, y, z))
 
     def point_at(self, point: QPointF) -> tuple[int, int] | None:
         """The row and column of the surface's point that is under the pointer."""
         screen = self._screen(self._points())
         for corners in self._facets()[::-1]:
-            if _polygon(screen[corners]).containsPoint(point, Qt.FillRule.OddEvenFill):
+            if polygon_of(screen[corners]).containsPoint(point, Qt.FillRule.OddEvenFill):
                 nearest = corners[np.hypot(*(screen[corners] - (point.x(), point.y())).T).argmin()]
                 return divmod(int(nearest), len(self.surface.heights[0]))
         return None
@@ -130,7 +130,7 @@ class Stage:
             qpainter.setPen(Qt.PenStyle.NoPen)
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             screen += 0.12 * (screen - screen.mean(1, keepdims=True))  # or seams would show in SVG and PDF
-        outlines, brush = _polygon(screen), QBrush(Qt.BrushStyle.SolidPattern)
+        outlines, brush = polygon_of(screen), QBrush(Qt.BrushStyle.SolidPattern)
         for index, colour in enumerate(self._shaded(corners, self.surface.colours.ravel()[facets]).tolist()):
             brush.setColor(QColor.fromRgb(colour))
             qpainter.setBrush(brush)
@@ -153,12 +153,12 @@ class Stage:
         (x, y), surface, theme = self._far_corner(), self.surface, self._theme
         qpainter.setPen(QPen(theme.border, 1))
         qpainter.setBrush(mixed(theme.panel, theme.border, 0.25))
-        qpainter.drawPolygon(_polygon(self._screen(_boxed([-1, 1, 1, -1], [-1, -1, 1, 1], -1))))
+        qpainter.drawPolygon(polygon_of(self._screen(_boxed([-1, 1, 1, -1], [-1, -1, 1, 1], -1))))
         lines = [_boxed(tick, [-y, y, y], [-1, -1, 1]) for tick in surface.x.place(list(surface.x.ticks))]
         lines += [_boxed([-x, x, x], tick, [-1, -1, 1]) for tick in surface.y.place(list(surface.y.ticks))]
         lines += [_boxed([-x, x, x], [y, y, -y], tick) for tick in [*surface.z.place(list(surface.z.ticks)), 1]]
         for line in lines:
-            qpainter.drawPolyline(_polygon(self._screen(line)))
+            qpainter.drawPolyline(polygon_of(self._screen(line)))
 
     def _paint_labels(self, qpainter: QPainter) -> None:
         """Along the floor's two near edges, and up the left edge of the walls."""
@@ -214,13 +214,3 @@ class Stage:
 def _boxed(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
     """Points of the box, from coordinates that each run from −1 to 1."""
     return np.stack(np.broadcast_arrays(x, y, np.clip(z, -1, 1) * _HALF_HEIGHT), -1)
-
-
-def _polygon(screen: Floats) -> QPolygonF:
-    """Filled through its memory, as pyqtgraph does: a QPointF for each corner would cost as much as painting it."""
-    polygon = QPolygonF()
-    if screen.size:
-        polygon.resize(screen.size // 2)
-        memory: Any = VoidPtr(polygon.data(), 8 * screen.size, True)  # type: ignore[call-arg, arg-type]
-        np.frombuffer(memory)[:] = screen.ravel()
-    return polygon

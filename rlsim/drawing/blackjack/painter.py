@@ -47,6 +47,10 @@ class BlackjackPainter(Painter):
         doubling = isinstance(board.subject, Blackjack) and board.subject.double_down
         return 2.1 if form_of(board) is Form.SURFACE else 1.5 if doubling or form_of(board) is Form.TABLE else 2.0
 
+    def aspects(self, board: Board) -> tuple[float, ...]:
+        """The hard and soft hands side by side, or one above the other."""
+        return self.aspect(board), 0.6
+
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         with saved(qpainter):
             if board.mdp is not None:

@@ -4,10 +4,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPolygonF
 
 from rlsim.drawing.graph.routing import Routing
+from rlsim.drawing.marks import polygon_of
 from rlsim.worlds.graph.layout import Places
 
 _HEAD = 0.105
@@ -34,4 +34,4 @@ def _arrow(path: Places) -> Arrow:
 
 
 def _polygon(path: Places) -> QPolygonF:
-    return QPolygonF([QPointF(at.real, at.imag) for at in path.tolist()])
+    return polygon_of(np.column_stack([path.real, path.imag]))

@@ -13,10 +13,11 @@ from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
 from rlsim.drawing.marks import Align, box_at, draw_text, stroke_with
 from rlsim.drawing.theme import Theme
+from rlsim.drawing.ticks import multiples, round_step
 
 Bounds = tuple[float, float, float, float]  # lowest x, highest x, lowest y, highest y
 
-ZOOMS = (1e-3, 1e5)
+ZOOM_RANGE = (1e-3, 1e5)
 _FAR = 20_000  # pixels; Qt draws slowly or wrongly much beyond
 
 
@@ -66,7 +67,7 @@ class Frame(NamedTuple):
 
 def moved(bounds: Bounds, camera: Mapping[str, float]) -> Bounds:
     """`bounds` after the camera's `zoom`, and its pan by `x` and `y`."""
-    zoom = min(max(camera.get("zoom", 1), ZOOMS[0]), ZOOMS[1])
+    zoom = min(max(camera.get("zoom", 1), ZOOM_RANGE[0]), ZOOM_RANGE[1])
     low, high = np.reshape(bounds, (2, 2)).T
     centre = (low + high) / 2 + np.clip([camera.get("x", 0), camera.get("y", 0)], -1e9, 1e9)
     x, y = centre.tolist()
@@ -76,11 +77,9 @@ def moved(bounds: Bounds, camera: Mapping[str, float]) -> Bounds:
 
 def ticks(low: float, high: float, about: float) -> dict[float, str]:
     """Round numbers between `low` and `high`, with their labels."""
-    rough = (high - low) / max(about, 4)
-    power = math.floor(math.log10(rough))
-    step = next(digit for digit in (1, 2, 5, 10) if digit * 10.0**power >= 0.8 * rough) * 10.0**power
-    values = [count * step for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    return {value: number(round(value, 1 - power), max(3, 1 - power)) for value in values}
+    step = round_step(0.8 * (high - low) / max(about, 4))
+    decimals = 1 - math.floor(math.log10(step))
+    return {value: number(round(value, decimals), max(3, decimals)) for value in multiples(step, low, high)}
 
 
 def draw_axes(qpainter: QPainter, frame: Frame, titles: tuple[str, str], theme: Theme) -> None:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter
+from PySide6.QtGui import QPainter
 
 from rlsim.drawing.board import Board
 from rlsim.drawing.formula import draw_formula
@@ -14,6 +14,7 @@ from rlsim.drawing.landscape.racers import draw_legend, draw_race
 from rlsim.drawing.landscape.scene import Layout, Scene
 from rlsim.drawing.landscape.solid import camera_of, draw_solid, solid_of
 from rlsim.drawing.landscape.strokes import draw_kept
+from rlsim.drawing.margins import elided
 from rlsim.drawing.marks import Align, draw_text, saved
 from rlsim.drawing.painter import Painter
 from rlsim.drawing.theme import Theme, mixed
@@ -83,7 +84,7 @@ def _draw_loss(qpainter: QPainter, terrain: Landscape, box: tuple[float, float, 
         draw_formula(qpainter, rect.adjusted(0, 0, 0, -3), typeset, 19 * theme.scale, theme.ink)
     else:
         typed = name + " ".join(terrain.formula.split())
-        line = QFontMetricsF(theme.font(14)).elidedText(typed, Qt.TextElideMode.ElideRight, rect.width())
+        line = elided(typed, rect.width(), 14 * theme.scale)
         draw_text(qpainter, rect, line, theme.ink, 14 * theme.scale, align=Align.AlignLeft)
 
 

@@ -5,13 +5,24 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
 from rlsim.drawing.landscape.scene import LEGEND_TEXT, Scene
 from rlsim.drawing.landscape.strokes import draw_path
-from rlsim.drawing.marks import Align, arrow_shape, box_at, draw_badge, draw_pin, draw_text, inset, pen, text_width
+from rlsim.drawing.marks import (
+    Align,
+    arrow_shape,
+    box_at,
+    draw_badge,
+    draw_pin,
+    draw_text,
+    inset,
+    pen,
+    regular_polygon,
+    text_width,
+)
 from rlsim.drawing.theme import Theme, mixed
 from rlsim.runs.race_paths import Lane
 
@@ -53,10 +64,9 @@ def draw_marker(qpainter: QPainter, centre: QPointF, lane: Lane, theme: Theme) -
     """A pre-trained racer's is hollow."""
     corners, turn = _SHAPES[lane.racer % len(_SHAPES)]
     radius, colour = (5.5 + 8 / corners) * theme.scale, theme.series_colour(lane.racer)
-    angles = (math.radians(turn + 360 * corner / corners) for corner in range(corners))
     qpainter.setPen(pen(colour, 2) if lane.pretrained else pen(theme.panel, 1.2))
     qpainter.setBrush(theme.panel if lane.pretrained else colour)
-    qpainter.drawPolygon(QPolygonF([centre + QPointF(math.cos(angle), math.sin(angle)) * radius for angle in angles]))
+    qpainter.drawPolygon(regular_polygon(centre, radius, corners, turn))
 
 
 def _draw_update(qpainter: QPainter, scene: Scene, project: Projection, theme: Theme) -> None:

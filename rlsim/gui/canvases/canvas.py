@@ -12,7 +12,14 @@ from rlsim.drawing.board import Board
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.models.session import Session
 
-_ARROWS = {Qt.Key.Key_Up: "up", Qt.Key.Key_Right: "right", Qt.Key.Key_Down: "down", Qt.Key.Key_Left: "left"}
+Key = Qt.Key
+
+# The keys that mean the same on every canvas. A zoom of 0 shows it all.
+ARROWS: dict[int, str] = {Key.Key_Up: "up", Key.Key_Right: "right", Key.Key_Down: "down", Key.Key_Left: "left"}
+NUDGES: dict[int, tuple[int, int]] = dict(zip(ARROWS, [(0, -1), (1, 0), (0, 1), (-1, 0)], strict=True))
+ZOOMS: dict[int, float] = {Key.Key_Plus: 1.4, Key.Key_Equal: 1.4, Key.Key_Minus: 1 / 1.4, Key.Key_0: 0, Key.Key_Home: 0}
+ZOOM_PER_NOTCH = 1.25
+
 _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
 _LONGEST_MOVE_MS = 260
 _FLASH_MS = 700
@@ -80,7 +87,7 @@ class Canvas(BoardView):
             return None
         offered = [mdp.action_name(pair) for pair in mdp.pairs(snapshot.upcoming)]
         keys = dict(zip(range(Qt.Key.Key_1, Qt.Key.Key_9 + 1), offered, strict=False))
-        return (keys | {int(key): name for key, name in _ARROWS.items() if name in offered}).get(key)
+        return (keys | {key: name for key, name in ARROWS.items() if name in offered}).get(key)
 
     def _follow(self) -> None:
         old, new, run = self.board, self.session.board, self.session.run

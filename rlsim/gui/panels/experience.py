@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QPushButton
 
-from rlsim.core.explanation import Listing, number
+from rlsim.core.explanation import Listing, factor, number
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.parts import button, column, combo, discard, label, note, row, scrolling
@@ -114,4 +114,4 @@ def _term(gamma: float, time: int, reward: float) -> str:
     if time == 0:
         return number(reward)
     power = str(time).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) if time > 1 else ""
-    return f"{number(gamma)}{power}×{f'({number(reward)})' if reward < 0 else number(reward)}"
+    return f"{number(gamma)}{power}×{factor(reward)}"

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QFrame, QGraphicsPathItem, QLabel
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
-from rlsim.drawing.chart_data import scaled, tick_places, tick_text
+from rlsim.drawing.chart_data import scaled
 from rlsim.drawing.theme import Theme, faded, mixed
+from rlsim.drawing.ticks import tick_places, tick_text
 from rlsim.gui.plots.plot import Plot
 from rlsim.runs.comparison import Band
 from rlsim.runs.plotted import Plotted, Range

@@ -10,8 +10,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.chart_data import Chart, tick_text, ticks
+from rlsim.drawing.chart_data import Chart
 from rlsim.drawing.theme import Theme, faded
+from rlsim.drawing.ticks import tick_places, tick_text
 from rlsim.gui.widgets.parts import note, row
 
 
@@ -19,8 +20,7 @@ class Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """One level of ticks, with numbers short enough for a narrow plot."""
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
-        step, values = ticks(low, high, size / self.tick_room[self.orientation], self.whole)
-        return [(step, values)]
+        return [(1, tick_places(low, high, size / self.tick_room[self.orientation], self.whole, self.powers).tolist())]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [tick_text(value, self.powers) for value in values]
@@ -43,7 +43,7 @@ class Plot(QWidget):
         self.view.showGrid(y=True, alpha=0.16)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.view.getPlotItem().layout.setContentsMargins(0, 6, 12, 0)
+        self.view.getPlotItem().layout.setContentsMargins(0, 6, 16, 0)
         self.words = note()
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.hide()
@@ -102,7 +102,7 @@ class Plot(QWidget):
             unused.hide()
         left, bottom = self._axes["left"], self._axes["bottom"]
         if (left.powers, bottom.whole) != (log, whole_x):
-            left.powers, left.whole, bottom.whole = log, log, whole_x
+            left.powers, bottom.whole = log, whole_x
             left.picture = bottom.picture = None
         self.view.setRange(xRange=x, yRange=y, padding=0)
         self.view.getViewBox().prepareForPaint()  # left to the painting, this would cause a second one

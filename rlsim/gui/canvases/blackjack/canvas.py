@@ -16,7 +16,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.shown import shown
 from rlsim.drawing.surface import Camera
 from rlsim.drawing.theme import Theme
-from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.canvases.canvas import NUDGES, Canvas
 from rlsim.gui.models.session import Session
 from rlsim.runs.view import Layer
 from rlsim.worlds.blackjack import Blackjack
@@ -26,7 +26,6 @@ Key = Qt.Key
 
 _ACTIONS = {Key.Key_S: "stay", Key.Key_H: "hit", Key.Key_D: "double"}
 _ACTIONS |= dict(zip((Key.Key_1, Key.Key_2, Key.Key_3), _ACTIONS.values(), strict=True))
-_ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 _TURN_PER_KEY = 20  # as a drag of so many pixels
 
 
@@ -75,7 +74,7 @@ class BlackjackCanvas(Canvas):
             self.session.change_view(form=Form.TABLE.value)
             self.session.run.drive(action, self.board.mdp.states[state] if self.can_deal else None)
 
-    def take_up(self, use: str) -> None:
+    def take_tool(self, use: str) -> None:
         self.use = Use(use)
         if self.use is not Use.SELECT:
             self.show_policy()
@@ -141,10 +140,10 @@ class BlackjackCanvas(Canvas):
             self.play(_ACTIONS[key])
         elif key == Key.Key_N:
             self.deal()
-        elif key in _ARROWS and form_of(self.board) is Form.SURFACE:
-            self._turn(QPointF(*_ARROWS[key]) * _TURN_PER_KEY)
-        elif key in _ARROWS:
-            self._move_selection(*_ARROWS[key])
+        elif key in NUDGES and form_of(self.board) is Form.SURFACE:
+            self._turn(QPointF(*NUDGES[key]) * _TURN_PER_KEY)
+        elif key in NUDGES:
+            self._move_selection(*NUDGES[key])
         elif key in (Key.Key_Return, Key.Key_Enter) and selected is not None:
             (self._start_painting if self._painting else self.deal)(selected)
         else:

@@ -49,7 +49,7 @@ class BlackjackPalette(QWidget):
         playing = column(heading("Play a hand"), row(self.deal, double), row(stay, hit))
         painting = column(heading("Policy"), self.tools, self.cautious, row(self.copy, self.clear))
         self.setLayout(column(playing, painting, self.deck, spacing=14))
-        self.tools.chosen.connect(canvas.take_up)
+        self.tools.chosen.connect(canvas.take_tool)
         canvas.handChanged.connect(self._offer)
         self._offer()
 

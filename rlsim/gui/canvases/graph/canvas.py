@@ -14,7 +14,7 @@ from rlsim.drawing.graph.painter import picture_of
 from rlsim.drawing.graph.sheet import CAMERA, Part
 from rlsim.drawing.graph.table import StateTable
 from rlsim.drawing.marks import draw_arrow
-from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.canvases.canvas import ZOOM_PER_NOTCH, ZOOMS, Canvas
 from rlsim.gui.canvases.graph.acting import drive_toward, paint_policy
 from rlsim.gui.canvases.graph.part_form import PartForm
 from rlsim.gui.canvases.graph.tables import Tables
@@ -24,7 +24,6 @@ from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.graph.model import Point
 
 _SNAP = 20  # states settle on this many lines to a unit, so that rows and columns are easy to keep straight
-_ZOOM_PER_NOTCH = 1.2
 _UNITS = 12, 600  # pixels between neighbours, zoomed right out and right in
 
 _ANYWHERE = frozenset({"select", "policy", "drive"})
@@ -120,10 +119,7 @@ class GraphCanvas(Canvas):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self._picture is Diagram:
-            diagram = self.diagram
-            unit = min(max(diagram.unit * _ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), _UNITS[0]), _UNITS[1])
-            self.form.hide()
-            self._look(diagram.place(event.position()), event.position(), unit)
+            self._zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         chosen = self.part if self._picture is Diagram and self.part and self.diagram.box_of(self.part) else None
@@ -131,6 +127,8 @@ class GraphCanvas(Canvas):
             self._erase(chosen)
         elif chosen and event.key() in (Qt.Key.Key_F2, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._open_form()
+        elif self._picture is Diagram and event.key() in ZOOMS:
+            self._zoom(ZOOMS[event.key()], self.diagram.area.center())
         elif self._picture is not StateTable:
             super().keyPressEvent(event)
 
@@ -218,6 +216,14 @@ class GraphCanvas(Canvas):
     def _snapped(self, point: QPointF, grip: complex = 0j) -> Point:
         place = (self.diagram.place(point) - grip) * _SNAP
         return round(place.real) / _SNAP, round(place.imag) / _SNAP
+
+    def _zoom(self, factor: float, about: QPointF) -> None:
+        diagram = self.diagram
+        self.form.hide()
+        if factor:
+            self._look(diagram.place(about), about, min(max(diagram.unit * factor, _UNITS[0]), _UNITS[1]))
+        else:
+            self.fit()
 
     def _hold_still(self) -> None:
         """Stop fitting the graph to the canvas, which would move it from under the pointer."""

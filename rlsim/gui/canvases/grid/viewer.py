@@ -6,17 +6,13 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter,
 from rlsim.drawing.grid.geometry import Geometry, direction_of
 from rlsim.drawing.marks import fill_with, pen
 from rlsim.drawing.theme import faded
-from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.canvases.canvas import ARROWS, ZOOM_PER_NOTCH, ZOOMS, Canvas
 from rlsim.gui.canvases.grid.selection import Block
 from rlsim.gui.models.session import Session
 from rlsim.worlds.grid import Grid
 from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STEPS, Cell
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
-
-_CURSOR_STEPS: dict[int, str] = {Key.Key_Up: "up", Key.Key_Right: "right", Key.Key_Down: "down", Key.Key_Left: "left"}
-_ZOOMS: dict[int, float] = {Key.Key_Plus: 1.5, Key.Key_Equal: 1.5, Key.Key_Minus: 1 / 1.5, Key.Key_0: 0.0}
-_ZOOM_PER_NOTCH = 1.25
 
 
 class GridViewer(Canvas):
@@ -76,7 +72,7 @@ class GridViewer(Canvas):
         self._grabbed = None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.move_camera(**self.placing.zoomed(_ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position()))
+        self.move_camera(**self.placing.zoomed(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position()))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
@@ -86,16 +82,14 @@ class GridViewer(Canvas):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, modifiers, snapshot = event.key(), event.modifiers(), self.board.snapshot
-        if key in _CURSOR_STEPS and modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier):
-            self._move_cursor(STEPS[_CURSOR_STEPS[key]], extend=bool(modifiers & Modifier.ShiftModifier))
-        elif (
-            key in _CURSOR_STEPS and snapshot and snapshot.upcoming is not None and self._at_an_exit(snapshot.upcoming)
-        ):
+        if key in ARROWS and modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier):
+            self._move_cursor(STEPS[ARROWS[key]], extend=bool(modifiers & Modifier.ShiftModifier))
+        elif key in ARROWS and snapshot and snapshot.upcoming is not None and self._at_an_exit(snapshot.upcoming):
             self.session.run.drive(EXIT)
-        elif key in _ZOOMS:
+        elif key in ZOOMS:
             placing = self.placing
             around = placing.box(self.block.cursor).center() if self.block else placing.viewport.center()
-            self.move_camera(**placing.zoomed(_ZOOMS[key], around))
+            self.move_camera(**placing.zoomed(ZOOMS[key], around))
         elif key == Key.Key_Escape and self.block:
             self._deselect()
         else:

@@ -9,12 +9,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
-from rlsim.drawing.landscape.frame import ZOOMS, Frame
+from rlsim.drawing.landscape.frame import ZOOM_RANGE, Frame
 from rlsim.drawing.landscape.relief import Relief
 from rlsim.drawing.landscape.scene import HELD_DATA_BOUNDS, Layout, Scene
 from rlsim.drawing.landscape.solid import camera_of
 from rlsim.drawing.marks import box_at, draw_text, stroke_with
-from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.canvases.canvas import NUDGES, ZOOM_PER_NOTCH, ZOOMS, Canvas
 from rlsim.gui.models.session import Session
 from rlsim.optimization.editing import spliced, with_hill, with_points
 from rlsim.optimization.landscape import Hill, Point
@@ -25,11 +25,9 @@ Drag = Callable[[QPointF], None]
 
 _REACH = 12  # pixels, within which a press takes hold of something
 _NEW_HILL_WIDTH = 36  # pixels
-_NUDGES = {Qt.Key.Key_Left: (-4, 0), Qt.Key.Key_Right: (4, 0), Qt.Key.Key_Up: (0, -4), Qt.Key.Key_Down: (0, 4)}
 _NEEDING_A_RACE = {
     QEvent.Type[name] for name in ("Paint", "MouseButtonPress", "MouseButtonDblClick", "Wheel", "KeyPress", "ToolTip")
 }
-_ZOOM_KEYS = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
 
 
 class LandscapeCanvas(Canvas):
@@ -85,18 +83,18 @@ class LandscapeCanvas(Canvas):
             self.session.change_view(camera={key: camera[key] for key in camera if key not in HELD_DATA_BOUNDS})
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoom(1.0015 ** event.angleDelta().y(), event.position())
+        self._zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, frame = Qt.Key(event.key()), self.parts.map
-        if key in _NUDGES and self._is_surface:
-            self._turning(QPointF())(QPointF(*_NUDGES[key]) * 4)
-        elif key in _NUDGES:
+        if key in NUDGES and self._is_surface:
+            self._turning(QPointF())(QPointF(*NUDGES[key]) * 16)
+        elif key in NUDGES:
             start = frame.pixel(start_of(self.subject, self.session.options.seed))
-            self._move_start(frame, start + QPointF(*_NUDGES[key]))
-        elif key in _ZOOM_KEYS:
-            self._zoom(_ZOOM_KEYS[key], frame.rect.center())
-        elif key == Qt.Key.Key_Home:
+            self._move_start(frame, start + QPointF(*NUDGES[key]) * 4)
+        elif ZOOMS.get(key):
+            self._zoom(ZOOMS[key], frame.rect.center())
+        elif key in ZOOMS:
             self.show_all()
         else:
             super().keyPressEvent(event)
@@ -201,7 +199,7 @@ class LandscapeCanvas(Canvas):
 
     def _zoom(self, factor: float, about: QPointF) -> None:
         frame, before = self.parts.map, self.session.view.camera.get("zoom", 1)
-        zoom = min(max(before * factor, ZOOMS[0]), ZOOMS[1])
+        zoom = min(max(before * factor, ZOOM_RANGE[0]), ZOOM_RANGE[1])
         offset = QPointF() if self._is_surface else about - frame.rect.center()
         self._pan_to(self._pan() + np.array([offset.x(), offset.y()]) / frame.scale * (1 - before / zoom), zoom=zoom)
 
