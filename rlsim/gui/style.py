@@ -61,7 +61,7 @@ QLineEdit[role="number"]:hover { border-color: $border; }
 QLineEdit:focus, QLineEdit[role="number"]:focus, QPlainTextEdit:focus, Combo:focus { border-color: $accent; }
 Combo { padding-right: 4px; combobox-popup: 0; }
 Combo::drop-down { border: none; width: 20px; }
-Combo[role="strong"] { font-weight: bold; padding: 5px 4px 5px 10px; }
+Combo[role="strong"] { font-weight: bold; padding: 5px 0 5px 7px; }
 Combo[role="quiet"] { border-color: transparent; color: $muted; font-weight: bold; padding: 1px 2px; }
 Combo[role="quiet"]:hover, Combo[role="quiet"]:focus { border-color: $border; }
 QPlainTextEdit { font-family: monospace; }

@@ -43,6 +43,15 @@ def test_without_a_display_it_says_so():
     assert "no display" in result.stderr
 
 
+@linux_only
+def test_a_system_library_that_cannot_be_loaded_is_named(tmp_path):
+    (tmp_path / "libxcb-cursor.so.0").touch()  # found before the system's own
+    result = run(sys.executable, "-m", "rlsim", DISPLAY="unused", LD_LIBRARY_PATH=str(tmp_path))
+    assert result.returncode == 2
+    assert "needs a system library" in result.stderr
+    assert "libxcb-cursor.so.0" in result.stderr
+
+
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs Xvfb")
 def test_the_real_window_starts_trains_and_closes():
     result = run("xvfb-run", "--auto-servernum", sys.executable, "-c", SCRIPT)

@@ -25,7 +25,9 @@ class Details(Feature):
         self._tabs.add("This update", self.explanation, needs_states=False, corner=switch_box(predict))
         self._tabs.add("State", self.inspector, corner=self._pause_when)
         self._tabs.add("Experience", self.experience)
-        self.window.workspace.make_room_for(self.explanation, until=self.explanation.began)
+        self.window.workspace.make_room_for(
+            self.explanation, lambda: self.explanation.is_followed, until=self.explanation.began
+        )
         self._has_driven = False
         session.selectionChanged.connect(self._follow_selection)
         session.run.driven.connect(self._follow_driving)

@@ -149,13 +149,14 @@ class Boards(QWidget):
     def _arrange(self) -> None:
         frames = self.frames
         self.live.caption.setVisible(len(frames) > 1)
-        aspect = self.canvas.painter.aspect(self._session.board)
+        aspects = self.canvas.painter.aspects(self._session.board)
 
-        def board_width(columns: int) -> float:
-            width = min(self.width() / columns, self.height() / math.ceil(len(frames) / columns) * aspect)
-            return width if len(frames) % columns == 0 else width * _WITH_A_HOLE
+        def board_size(columns: int) -> float:
+            width, height = self.width() / columns, self.height() / math.ceil(len(frames) / columns)
+            size = max(min(width, height * aspect) / math.sqrt(aspect) for aspect in aspects)
+            return size if len(frames) % columns == 0 else size * _WITH_A_HOLE
 
-        columns = max(range(1, len(frames) + 1), key=board_width)
+        columns = max(range(1, len(frames) + 1), key=board_size)
         width, height = self.width() // columns, self.height() // math.ceil(len(frames) / columns)
         for index, framed in enumerate(frames):
             framed.setGeometry(index % columns * width, index // columns * height, width, height)

@@ -99,7 +99,7 @@ class CurvePanel(BoardPanel):
     def _is_awaited(self) -> bool:
         if self._snapshot is None or self.curve is None:
             return True
-        return self._snapshot.end == self._snapshot.begin or not any(len(series.x) for series in self.curve.series)
+        return self._snapshot.end == self._snapshot.begin or not any(series.x.any() for series in self.curve.series)
 
     def _draw(self, curve: Curve | None) -> None:
         if curve is None and self.plot is None:

@@ -44,13 +44,17 @@ class ExplanationPanel(BoardPanel):
         self.formulas = Formulas()
         self.footnote = note()
         self.listing = ListingView("The numbers behind this update")
-        self._sides = row(column(self.formulas, self.footnote, None, spacing=4), self.listing, spacing=8)
+        working = column(self.formulas, self.footnote, None, spacing=4)
+        working.setStretch(0, 1)
+        self._sides = row(working, self.listing, spacing=8)
         inside = column(self.sentence, self._sides, spacing=4)
         inside.setStretch(1, 1)
         self.setLayout(row(scrolling(inside)))
         # The typesetter is slow to load. The window should not wait for it, and nor should the first Step.
         self._can_typeset = False
         self._topic: object = None
+        self._ticks = 0
+        self.is_followed = True  # update by update. After a leap, it is the canvas that people look at.
         session.loaded.connect(self._forget_topic)
         self._loader = session.background()
         self._loader.done.connect(self._begin_typesetting)
@@ -61,9 +65,7 @@ class ExplanationPanel(BoardPanel):
 
     def refresh(self) -> None:
         board, update = self.session.board, explanation_of(self.session)
-        if board.snapshot and (topic := board.snapshot.setup.choice.algorithm) is not self._topic:
-            self._topic = topic
-            self.began.emit()
+        self._note_progress(board)
         asked = board.selected is not None and not self.session.run.playing
         exact = explain_exact(board) if asked or (update is None and self._can_typeset) else None
         if exact and exact.equation:
@@ -76,6 +78,13 @@ class ExplanationPanel(BoardPanel):
         else:
             lines = self._lines(update, with_numbers=not self.blurred)
             self._show(update.sentence, lines, self._footnote(update), None if self.blurred else update.listing)
+
+    def _note_progress(self, board: Board) -> None:
+        if board.snapshot and (topic := board.snapshot.setup.choice.algorithm) is not self._topic:
+            self._topic = topic
+            self.began.emit()
+        if (ticks := board.snapshot.counts.ticks if board.snapshot else 0) != self._ticks:
+            self._ticks, self.is_followed = ticks, ticks == 0 or abs(ticks - self._ticks) == 1
 
     def _forget_topic(self) -> None:
         self._topic = None

@@ -2,11 +2,20 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QAbstractItemView, QTreeView
+from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from rlsim.gui.widgets.parts import plain_tip
+
+
+class _Titles(QStyledItemDelegate):
+    """Only beside a picture is there height for a title to wrap."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
+        super().initStyleOption(option, index)
+        if index.data(Qt.ItemDataRole.DecorationRole) is None:
+            option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
 
 
 class Library(QTreeView):
@@ -16,6 +25,7 @@ class Library(QTreeView):
         self.shelves = QStandardItemModel(self)
         self._openers: list[Callable[[], object]] = []
         self.setModel(self.shelves)
+        self.setItemDelegate(_Titles(self))
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -30,6 +30,7 @@ class Racers(QWidget):
         self.list.selectionModel().currentChanged.connect(self._highlight)
         for signal in session.optionsChanged, session.themeChanged, session.runner.analysed, session.viewChanged:
             signal.connect(self._due.start)
+        session.loaded.connect(self._show_racers)
         self._show_racers()
 
     def _show_racers(self) -> None:

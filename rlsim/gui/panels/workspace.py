@@ -1,5 +1,7 @@
 """The main page. Left: what the world is. Centre: the world and the current update. Right: the algorithm."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLayout, QWidget
@@ -61,9 +63,10 @@ class Workspace(QWidget):
         self._right.make_room_in(regions["algorithm"], _MOST_ALGORITHM)
         self.algorithm.pseudocode.changed.connect(self._right.relax)
 
-    def make_room_for(self, panel: QWidget, until: SignalInstance) -> None:
+    def make_room_for(self, panel: QWidget, when: Callable[[], bool], until: SignalInstance) -> None:
         """Let one of the tabs under the canvas take some of its height, sooner than scroll."""
-        self._centre.make_room_in(panel, _MOST_DETAILS)
+        self._centre.make_room_in(panel, _MOST_DETAILS, when)
+        self._session.boardChanged.connect(self._centre.look_soon)
         until.connect(self._centre.relax)
 
     def swap(self, centre: QWidget | None, right: QWidget | None) -> None:

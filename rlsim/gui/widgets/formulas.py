@@ -12,7 +12,8 @@ from rlsim.drawing.formula import draw_formula, formula_size
 from rlsim.drawing.theme import LIGHT, Theme
 
 _TURN_SECONDS = 0.005
-_GAP = 22
+_GAP = 18
+_MOST_SPREAD = 1.3  # of the lines, where there is height to spare
 
 
 class Line(NamedTuple):
@@ -41,8 +42,10 @@ class Formulas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as qpainter:
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            spread = self.height() / max(self.minimumHeight(), 1)
             for line, rect in zip(self.lines, self._places(), strict=True):
-                draw_formula(qpainter, rect, line.latex, line.size * self._theme.scale, self._theme.ink)
+                place = rect.translated(0, rect.center().y() * (spread - 1))
+                draw_formula(qpainter, place, line.latex, line.size * self._theme.scale, self._theme.ink)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_height()
@@ -60,7 +63,9 @@ class Formulas(QWidget):
         self.update()
 
     def _fit_height(self) -> None:
-        self.setFixedHeight(round(max((rect.bottom() for rect in self._places()), default=0)))
+        height = max((rect.bottom() for rect in self._places()), default=0)
+        self.setMinimumHeight(round(height))
+        self.setMaximumHeight(round(height * _MOST_SPREAD))
 
     def _places(self) -> Iterator[QRectF]:
         last, bottom, open_row = QRectF(), 0.0, False

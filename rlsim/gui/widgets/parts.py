@@ -20,6 +20,8 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QStyle,
+    QStyleOptionComboBox,
     QTabBar,
     QToolButton,
     QWidget,
@@ -142,8 +144,16 @@ class Combo(QComboBox):
     """It can be narrower than its longest item, and leaves the wheel to the panel that it is in."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        with QPainter(self) as qpainter:  # a style sheet could take the arrow only from an image file
+        option, style = QStyleOptionComboBox(), self.style()
+        self.initStyleOption(option)
+        box = QStyle.ComplexControl.CC_ComboBox
+        room = style.subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self).width()
+        text = self.currentText() or self.placeholderText()
+        option.currentText = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+        with QPainter(self) as qpainter:
+            style.drawComplexControl(box, option, qpainter, self)
+            style.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, qpainter, self)
+            # A style sheet could take the arrow only from an image file.
             icon("mdi6.chevron-down").paint(qpainter, QRect(self.width() - 22, (self.height() - 16) // 2, 16, 16))
 
     def wheelEvent(self, event: QWheelEvent) -> None:

@@ -1,6 +1,8 @@
 """Panels with gaps between them that can be dragged."""
 
-from PySide6.QtCore import Qt, QTimer
+from collections.abc import Callable
+
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
 GAP = 10
@@ -19,7 +21,7 @@ class Splitter(QSplitter):
         for part in parts:
             self.addWidget(part)
         self._usual: list[int] = []  # none once the user has chosen
-        self._watched: dict[QScrollArea, float] = {}
+        self._watched: dict[QScrollArea, tuple[float, Callable[[], bool]]] = {}
         self._due = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._due.timeout.connect(self._make_room)
         self.splitterMoved.connect(self._keep_as_dragged)
@@ -33,13 +35,13 @@ class Splitter(QSplitter):
             self.setSizes(self._usual)
             self._due.start()
 
-    def make_room_in(self, part: QWidget, most: float) -> None:
+    def make_room_in(self, part: QWidget, most: float, when: Callable[[], bool] = lambda: True) -> None:
         """For what scrolls in it, up to this share of the whole."""
         for area in part.findChildren(QScrollArea):
-            self._watched[area] = most
-            area.verticalScrollBar().rangeChanged.connect(self._look_soon)
+            self._watched[area] = most, when
+            area.verticalScrollBar().rangeChanged.connect(self.look_soon)
 
-    def _look_soon(self) -> None:
+    def look_soon(self) -> None:
         if not self._due.isActive():
             self._due.start()
 
@@ -47,10 +49,13 @@ class Splitter(QSplitter):
         self._usual = []
 
     def _make_room(self) -> None:
-        for area, most in self._watched.items():
+        for area, (most, when) in self._watched.items():
+            if not (area.isVisible() and when()):
+                continue
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # or the overflow could be an old one
             sizes, overflow = self.sizes(), area.verticalScrollBar().maximum()
             for index, usual in enumerate(self._usual[: self.count()]):
                 wanted = round(min(sizes[index] + overflow, most * sum(sizes), _MOST_GROWTH * usual))
-                if area.isVisible() and self.widget(index).isAncestorOf(area) and wanted > sizes[index]:
+                if self.widget(index).isAncestorOf(area) and wanted > sizes[index]:
                     self.setSizes([wanted if each == index else sum(sizes) - wanted for each in range(2)])
                     return

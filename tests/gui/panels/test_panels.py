@@ -242,3 +242,45 @@ def test_infinite_values_are_said_in_words_and_left_out_of_the_line(open_window)
     panel._draw(Curve("Return", "episode", (Series(np.arange(4.0), np.array([-np.inf, -np.inf, 1, 3])),), noisy=True))
     assert "−∞ at 2 of 4 points" in panel.legend.text().replace("&nbsp;", " ")
     np.testing.assert_array_equal(panel.plot.lines[1].getData()[1], [np.nan, np.nan, 1, 2])
+
+
+def test_three_blackjack_boards_stand_in_a_row(open_window):
+    window = open_window("blackjack")
+    window.commands["pin"].trigger()
+    window.commands["beside"].trigger()
+    frames = window.workspace.boards.frames
+    assert (len({each.x() for each in frames}), len({each.y() for each in frames})) == (3, 1)
+
+
+def test_a_fault_is_told_clear_of_the_graph_that_has_it(open_window, settle):
+    window = open_window("football")
+    window.session.document.edit(window.session.subject.changed(terminal=["0", "5"]), "Edit")
+    settle(window.session)
+    assert "'6'" in window.banners.text("trouble")
+    assert window.banners.parentWidget() is window.regions["details"]
+    assert window.workspace.timeline.status.text() == ""
+    window.session.document.undo_stack.undo()
+    settle(window.session)
+    assert window.banners.parentWidget() is window.workspace.boards
+
+
+def test_a_world_that_holds_judgements_opens_on_learning_from_them(open_window):
+    assert open_window("reward-hacking").workspace.timeline.progress.text() == "3 judgements"
+
+
+@pytest.mark.parametrize("name", ["cliff-walking", "football", "ravine"])
+def test_the_same_keys_zoom_every_canvas(open_window, qtbot, name):
+    window = open_window(name)
+    canvas = window.workspace.boards.canvas
+    whole = canvas.grab().toImage()
+    qtbot.keyClick(canvas, Qt.Key.Key_Plus)
+    assert canvas.grab().toImage() != whole
+    qtbot.keyClick(canvas, Qt.Key.Key_Home)
+    assert canvas.grab().toImage() == whole
+
+
+def test_a_pull_is_explained_and_counted_as_one(open_window, settle):
+    window = open_window("three-armed-bandit")
+    drive(window, settle, "B")
+    assert window.workspace.tabs.current is window.feature(Details).explanation
+    assert window.workspace.timeline.progress.text() == "1 pull"
