@@ -67,6 +67,10 @@ class Driver:
         self._catch_up(ticks)
 
     def change(self, setups: Sequence[Setup]) -> None:
+        """After a start that was refused there is nothing to carry on, so this is another try."""
+        if not self.timelines:
+            self.start(setups)
+            return
         for timeline, setup in zip(self.timelines, setups, strict=True):
             timeline.change(setup)
 

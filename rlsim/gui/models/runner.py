@@ -104,10 +104,9 @@ class Runner(QObject):
         if not self.analysis.fitting:
             self._run.pause()
         elif problem.seed == self._options.seed and not is_current and self._prepare():
-            was_refused = self._run.settled and not self._run.snapshot
-            if last and not was_refused and self._editor.redraws:
+            if last and self._editor.redraws:
                 self._run.redo(self._setups)
-            elif last and not was_refused and all(map(_can_carry_on, last, self._setups)):
+            elif last and all(map(_can_carry_on, last, self._setups)):
                 self._run.change(self._setups)
             else:
                 self._run.start(self._setups, self._saved, 0 if self._saved else self._editor.head_start)

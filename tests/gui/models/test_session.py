@@ -214,3 +214,13 @@ def test_renaming_part_of_a_graph_keeps_what_was_learned_there(open_session, set
     settle(session)
     assert learned.max() > 6
     np.testing.assert_array_equal(q_of(session), learned)
+
+
+def test_options_that_are_mended_before_their_refusal_has_arrived_start_the_run(open_session, settle):
+    session, held = open_session("toy-grid"), threading.Event()
+    session.run.send(lambda driver: held.wait())
+    session.change_options("Start nowhere", starts=("nowhere",), algorithms=("sarsa",))
+    session.change_options("Start somewhere", starts=("2,0",))
+    held.set()
+    settle(session)
+    assert session.board.snapshot.setup.options.starts == ("2,0",)
