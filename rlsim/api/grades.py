@@ -1,7 +1,8 @@
 """Homework marked against its key: each file against its own variant, as the key holds it."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,12 +49,19 @@ class Grades(Marked[Grade]):
 
     @property
     def notes(self) -> Sequence[str]:
-        whose = (
-            f"Variants are taken from {ROSTER}." if self._roster else "Each file's variant is the one that it names."
-        )
-        return [f"Numbers are right to within {self.key.assignment.tolerance:g}."] + [whose] * (
-            len(self.key.answers) > 1
-        )
+        return [f"Numbers are right to within {self.key.assignment.tolerance:g}.", *self._about_variants()]
+
+    def _about_variants(self) -> Iterator[str]:
+        """With no roster a student could hand in a classmate's variant, so those that are shared are pointed out."""
+        if len(self.key.answers) == 1:
+            return
+        if self._roster:
+            yield f"Variants are taken from {ROSTER}."
+            return
+        yield "Each file's variant is the one that it names."
+        counts = Counter(grade.variant for grade in self if grade.variant)
+        if shared := [str(variant) for variant, count in sorted(counts.items()) if count > 1]:
+            yield f"Variants that several files answer: {listed(shared)}. A {ROSTER} holds each student to their own."
 
     def summary(self) -> Rows:
         rows = [

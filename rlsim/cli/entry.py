@@ -14,6 +14,7 @@ from typing import NoReturn
 from rlsim import __version__
 from rlsim.cli.commands import COMMANDS
 from rlsim.cli.console import prepare_streams, say
+from rlsim.cli.options import spare_inputs
 from rlsim.core.errors import InputError
 
 # "-1,2" and "-x^2" are values. argparse takes them for options, unless they hold a space.
@@ -42,6 +43,7 @@ def execute(arguments: Sequence[str]) -> int:
         if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
             return _open_window(arguments)
         parsed = parser().parse_args([f" {each}" if _NEGATIVE.match(each) else each for each in arguments])
+        spare_inputs(parsed)
         COMMANDS[parsed.command].execute(parsed)
     except InputError as error:
         say(f"rlsim: {error}")

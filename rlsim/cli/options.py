@@ -6,6 +6,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import rlsim
@@ -76,6 +77,21 @@ def numbers(text: str) -> list[float]:
     return [value for value in values if value is not None]
 
 
+def spare_inputs(arguments: Namespace) -> None:
+    """Refuse an `-o` that would put an answer in the place of its question.
+
+    A world may be converted in place, and a run may update the table or policy that it began with. Among several
+    policies, `-o` is last time's marks, which a shell's `*.csv` takes in.
+    """
+    given = vars(arguments)
+    if not given.get("output") or arguments.command == "convert":
+        return
+    policies = given.get("policies", [])
+    inputs = [*map(given.get, ("world", "landscape", "experience")), *(policies if len(policies) == 1 else [])]
+    if any(name and _is_same_file(name, arguments.output) for name in inputs):
+        raise InputError(f"-o {arguments.output}: that would write over a file that is being read. Give another name.")
+
+
 def world_from(arguments: Namespace) -> World:
     return rlsim.load(arguments.world, **keys_from(arguments.keys))
 
@@ -110,3 +126,9 @@ def _value(text: str) -> Any:
     except InputError:
         number = None if "," in text else parse_number(text)
         return text if number is None else number
+
+
+def _is_same_file(one: str, other: str) -> bool:
+    with suppress(OSError, ValueError, RuntimeError):  # a built-in or a formula is no file
+        return Path(one).expanduser().samefile(Path(other).expanduser())
+    return False

@@ -204,3 +204,17 @@ def test_ctrl_c_during_a_write_leaves_the_whole_file_and_no_draft(tmp_path):
     with started("-c", code, str(tmp_path / "out.csv")) as process:
         assert process.wait() == -signal.SIGINT
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {"out.csv": "whole"}
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ("solve mine.csv", "state,action,next_state,reward\na,go,b,1\n"),
+        ("evaluate football mine.csv", "state,action\n1,left\n2,left\n3,right\n4,up\n"),
+        ("run football -a sarsa --experience mine.csv", "episode,state,action,reward,next_state\n1,3,right,0,4\n"),
+    ],
+)
+def test_an_answer_is_never_written_over_its_question(command, line, text):
+    Path("mine.csv").write_text(text)
+    assert "would write over" in command(f"{line} -o ./mine.csv", status=2).err
+    assert Path("mine.csv").read_text() == text
