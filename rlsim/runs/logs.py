@@ -26,6 +26,6 @@ def fold(log: Floats) -> None:
 def binned(log: Floats, count: int) -> tuple[Floats, Floats, Floats]:
     """For each bin in use: the count that it ends at, its sums, and its means."""
     width = 1 << shift_at(count)
-    ends = np.minimum(np.arange(1.0, -(-count // width) + 1) * width, count)
+    ends = np.minimum(np.arange(1, -(-count // width) + 1) * width, count)
     sums = log[: len(ends)].copy()
-    return ends, sums, sums / np.diff(ends, prepend=0)[:, None]
+    return ends.astype(float), sums, sums / np.diff(ends, prepend=0)[:, None]

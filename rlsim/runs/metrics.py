@@ -67,7 +67,8 @@ def rms_error(mdp: MDP, values: Floats, exact: Floats) -> Floats:
     with one are left out, unless there are no others."""
     counted = mdp.live & np.isfinite(exact).reshape(-1, mdp.state_count)[0]
     counted = counted if counted.any() else mdp.live
-    return np.asarray(np.sqrt(np.mean((values[..., counted] - exact[..., counted]) ** 2, axis=-1)))
+    with np.errstate(over="ignore"):  # a diverged estimate's error is infinite
+        return np.asarray(np.sqrt(np.mean((values[..., counted] - exact[..., counted]) ** 2, axis=-1)))
 
 
 def value_at_start(setup: Setup, values: Floats) -> float:

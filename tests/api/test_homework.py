@@ -97,9 +97,9 @@ def test_a_roster_overrules_what_a_file_says(key, inbox):
 
 def test_with_no_roster_a_variant_that_is_handed_in_twice_is_pointed_out(key, inbox):
     graded(key, inbox, {"ann.json": right_answers(key, 1), "bo.json": right_answers(key, 2)})
-    assert "several files" not in str(rlsim.grade(key, inbox))
+    assert "several files" not in rlsim.grade(key, inbox).notes[-1]
     graded(key, inbox, {"cy.json": right_answers(key, 2)})
-    assert "several files answer: 2." in str(rlsim.grade(key, inbox))
+    assert "several files answer: 2." in rlsim.grade(key, inbox).notes[-1]
 
 
 def test_tables_are_read_with_the_variant_in_their_name(key, inbox):

@@ -51,5 +51,7 @@ def _check_exact(board, seed):
 def _check_world_file(document):
     """A landscape's file also holds the optimizers that were racing on it."""
     if document.path and not document.modified:
-        saved, shown = (subject_data(each) | {"racers": None} for each in (open_subject(document.path).subject, document.subject))
+        saved, shown = (
+            subject_data(each) | {"racers": None} for each in (open_subject(document.path).subject, document.subject)
+        )
         assert saved == shown

@@ -19,7 +19,8 @@ from shiboken6 import isValid
 
 Button, Held, Key = Qt.MouseButton, Qt.KeyboardModifier, Qt.Key
 
-NUMBERS = *"0 1 1 2 3 5 7 12 30 -1 -2.5 0.1 0.5 0.9 0,99 2/3 1e-9 1e-300 1e12 -1e300 1e999 nan".split(), ""
+USUAL_NUMBERS = "0", "1", "2", "3", "5", "7", "12", "30", "-1", "-2.5", "0.1", "0.5", "0.9", "0,99", "2/3"
+NUMBERS = *USUAL_NUMBERS, "1e-9", "1e-300", "1e12", "-1e300", "1e999", "nan", ""
 WORDS = "goal", "a b", "<b>&x", "é😀", "$\\frac{1}{$", "$\\alpha$", "x^2 + sin(y)", "1/x", "log(x*y)", "N(0, 1)", "8,8"
 TABLES = (
     'episode,state,action,reward,next_state\n1,"0,0",right,-1,"0,1"\n1,"0,1",down,2,"1,1"',
@@ -46,9 +47,8 @@ class Hands:
 
     @singledispatchmethod
     def use(self, widget: QWidget):
-        self._random.choices((self.drag, self.double_click, self.press_key, self.scroll, self.hover), (12, 2, 5, 1, 2))[
-            0
-        ](widget)
+        moves = {self.drag: 12, self.double_click: 2, self.press_key: 5, self.scroll: 1, self.hover: 2}
+        self._random.choices(list(moves), moves.values())[0](widget)
 
     @use.register
     def _(self, button: QAbstractButton):
@@ -65,13 +65,10 @@ class Hands:
 
     @use.register
     def _(self, box: QComboBox):
-        for _ in range(self._random.randint(1, 2)):
-            if isValid(box) and box.count():
-                index = self._random.randrange(box.count())
-                if box.model().flags(box.model().index(index, 0)) & Qt.ItemFlag.ItemIsEnabled:
-                    box.setCurrentIndex(index)
-                    box.activated.emit(index)
-                    return
+        model = box.model()
+        if rows := [row for row in range(box.count()) if model.flags(model.index(row, 0)) & Qt.ItemFlag.ItemIsEnabled]:
+            box.setCurrentIndex(row := self._random.choice(rows))
+            box.activated.emit(row)
 
     @use.register
     def _(self, field: QLineEdit):
@@ -114,7 +111,9 @@ class Hands:
             _mouse(widget, QEvent.Type.MouseButtonRelease, point, left, Button.NoButton)
 
     def press_key(self, widget):
-        QTest.keyClick(widget, self._random.choice(KEYS), self._random.choice((*[Held.NoModifier] * 5, Held.ShiftModifier)))
+        QTest.keyClick(
+            widget, self._random.choice(KEYS), self._random.choice((*[Held.NoModifier] * 5, Held.ShiftModifier))
+        )
 
     def scroll(self, widget):
         point, turn = self._point(widget), QPoint(0, self._random.choice((-1200, -120, 120, 1200)))

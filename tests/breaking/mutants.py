@@ -8,6 +8,7 @@ from pathlib import Path
 import rlsim
 from rlsim.api.grades import grade
 from rlsim.api.homework import KEY, write_homework
+from rlsim.cli.output import page
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Until
 from rlsim.core.resources import RESOURCES
@@ -27,7 +28,11 @@ from rlsim.runs.timeline import Timeline
 
 LEAVES = None, True, 0, 1, -1, 2, 7, 0.5, -0.5, 1000, 10**7, 2**31, 2**60, 10**30, 1e300, -1e300, 1e-300
 ODDITIES = "", "x", "nan", "inf", "0,0", "<b>$\\frac{$", "\0", "é" * 3000, [], {}, [[]], [[1], 2], {"x": 1}
-PIECES = *(piece.encode() for piece in (*'",;\t\n []{}-.', "1e999", "nan", "−", "9" * 400, "1e300", "7", "e9", "e-300")), b"\0", b"\xff"
+PIECES = (
+    *(piece.encode() for piece in (*'",;\t\n []{}-.', "1e999", "nan", "−", "9" * 400, "1e300", "7", "e9", "e-300")),
+    b"\0",
+    b"\xff",
+)
 
 
 def altered(document, random):
@@ -42,6 +47,8 @@ def altered(document, random):
             del holder[key]
         elif way < 0.2 and isinstance(old, list):
             holder[key] = old * random.choice((2, 30)) if random.random() < 0.7 else old[::-1]
+        elif way < 0.3 and isinstance(old, list):
+            holder[key] = [random.choice((*LEAVES, "nan", "inf", "-inf"))] * len(old)
         elif way < 0.35:
             other, its_key = _place(document, random)
             holder[key] = json.loads(json.dumps(other[its_key]))
@@ -60,7 +67,8 @@ def damaged(data, random):
 def _place(node, random):
     key = random.choice(list(node if isinstance(node, dict) else range(len(node))) or [None])
     inner = None if key is None else node[key]
-    return _place(inner, random) if inner and isinstance(inner, dict | list) and random.random() < 0.9 else (node, key)
+    deeper = inner and isinstance(inner, dict | list) and random.random() < (0.95 if isinstance(inner, dict) else 0.6)
+    return _place(inner, random) if deeper else (node, key)
 
 
 @cache
@@ -104,7 +112,10 @@ def saved_runs(random, folder):
 
 def keys(random, folder):
     key, answers = _homework(folder)
-    _mark(_written(folder / "input.json", altered(key, random)), _written(folder / "ann.json", json.dumps(answers).encode()))
+    _mark(
+        _written(folder / "input.json", altered(key, random)),
+        _written(folder / "ann.json", json.dumps(answers).encode()),
+    )
 
 
 def submissions(random, folder):
@@ -156,5 +167,5 @@ def _show(path):
 def _mark(key, submission):
     marks = grade(key, [submission])
     assert len(marks) == 1
-    assert str(marks)
+    assert page(marks.title, marks.summary(), marks.notes)
     json.dumps(marks.data(), allow_nan=False)

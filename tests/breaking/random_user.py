@@ -29,8 +29,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from rlsim.files.library import builtin, builtin_names
 from rlsim.files.lesson_file import lesson_names
+from rlsim.files.library import builtin, builtin_names
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.features.files import Files
 from rlsim.gui.features.lessons import Lessons

@@ -234,3 +234,13 @@ def test_going_back_restores_what_had_become_zero(name):
     for tick in range(28, 0, -1):
         timeline.seek(tick)
         assert timeline._run.now.tobytes() == past[tick - 1]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_saved_run_with_vast_numbers_still_has_its_curves():
+    timeline = played(GRID, "q-learning", ticks=30)
+    saved = timeline.saved()
+    vast = {"agent.q": [1e300] * len(saved.tables["agent.q"])}
+    saved = saved.changed(counts=saved.counts | {"episodes": 2**60 + 1}, tables=saved.tables | vast)
+    curves = Timeline(timeline.setup, saved).snapshot().curves
+    assert curves["return"].series[0].x[-1] == 2.0**60
