@@ -12,11 +12,11 @@ def solvers(mdp, sweeps, starts):
     # Its own start is the worst reward for ever. Where all actions then tie, a little noise makes it far faster.
     lowest = mdp.table.reward.min() / (1 - mdp.gamma) - 1e-9 * np.random.default_rng(0).random(mdp.state_count)
     values = {"zero": np.zeros(mdp.state_count), "lowest": lowest}
-    solve = partial(_problem(mdp).solve, "mpi", epsilon=2e-6, max_iter=10**6)
+    solve = partial(problem(mdp).solve, "mpi", epsilon=2e-6, max_iter=10**6)
     return [partial(solve, k=k, v_init=values[start]) for k in sweeps for start in starts]
 
 
-def _problem(mdp):
+def problem(mdp):
     """The same table in QuantEcon's sparse form, in which a terminal state has one action that stays for nothing."""
     table, terminal = mdp.table, np.flatnonzero(~mdp.live)
     rows = table.probability, table.next_state.astype(np.int32), table.first_outcome.astype(np.int32)

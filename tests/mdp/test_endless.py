@@ -5,7 +5,7 @@ from math import inf
 import numpy as np
 import pytest
 
-from benchmarks import exact as large
+from benchmarks import worlds as large
 from rlsim.core.errors import InputError
 from rlsim.mdp.evaluate import NoTotalError, evaluate
 from rlsim.mdp.policies import uniform_policy
@@ -58,7 +58,7 @@ def test_mixed_signs_go_by_the_average_reward(back, leave, value):
 
 @pytest.mark.parametrize(("step", "pays"), [(-1, True), (-20, False)])
 def test_mixed_signs_in_a_large_world(step, pays):
-    mdp = large.grid(large.field(30, "+", {"o": 0.004}), 1, step * 0.5)
+    mdp = large.grid(large.field(30, "+", {"o": 0.004}), 1, step * 0.5).compile()
     exact = solve(mdp)
     assert (np.isinf(exact.values[mdp.live]) == pays).all()
     assert evaluate(mdp, exact.policy).values == pytest.approx(exact.values)
@@ -97,7 +97,7 @@ def test_always_up_ends_only_in_the_first_column():
 
 def test_a_long_random_walk():
     length = 20_000
-    mdp = large.grid([["."] * length + ["+"]], 1, -1, 0)
+    mdp = large.grid(np.array([["."] * length + ["+"]]), 1, -1, 0).compile()
     place = np.arange(length)
     steps = 2 * (length * (length + 1) - place * (place + 1))
     assert evaluate(mdp, uniform_policy(mdp)).values[:-1] == pytest.approx(2 - steps, rel=1e-9)

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks import exact as large
+from benchmarks import worlds as large
+from benchmarks.peers.planning import problem
 from rlsim.files.library import builtin
 from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.policies import first_of, uniform_policy
@@ -16,7 +17,7 @@ from tests.mdp.tables import actions, four_by_three, frozen_lake, gambler, graph
 
 def assert_agrees_with_quantecon(mdp):
     """Its policy iteration may swap tied actions for ever, but by then its values are right."""
-    exact, peer = solve(mdp), large.quantecon_problem(mdp).solve("pi", max_iter=60).v
+    exact, peer = solve(mdp), problem(mdp).solve("pi", max_iter=60).v
     assert exact.values == pytest.approx(peer, rel=1e-6, abs=1e-6)
     assert evaluate(mdp, exact.policy).values == pytest.approx(peer, rel=1e-6, abs=1e-6)
 
@@ -31,7 +32,7 @@ def test_four_by_three():
     ("states", "choices", "ending"), [(1, 3, 0), (40, 3, 0), (40, 200, 0.2), (400, 4, 0), (400, 2, 0.1)]
 )
 def test_random_mdps_agree_with_quantecon(gamma, states, choices, ending):
-    assert_agrees_with_quantecon(large.random_mdp(states, choices, gamma=gamma, ending=ending))
+    assert_agrees_with_quantecon(large.random_mdp(states, choices, gamma=gamma, ending=ending).compile())
 
 
 @given(
@@ -44,7 +45,7 @@ def test_random_mdps_agree_with_quantecon(gamma, states, choices, ending):
 def test_random_grids_agree_with_quantecon(seed, size, gamma, slip, step):
     cells = np.random.default_rng(seed).choice(list(".#+-oC"), (size, size), p=[0.8, 0.12, 0.01, 0.03, 0.02, 0.02])
     cells[0, 0] = "."
-    assert_agrees_with_quantecon(large.grid(cells, gamma, step, slip))
+    assert_agrees_with_quantecon(large.grid(cells, gamma, step, slip).compile())
 
 
 def test_both_moves_from_the_far_corner_tie():
@@ -57,7 +58,7 @@ def test_both_moves_from_the_far_corner_tie():
 
 @pytest.mark.parametrize("gamma", [0.99, 1])
 def test_ties_in_a_large_grid_mirror_each_other(gamma):
-    best = solve(large.grid(large.field(40), gamma)).best
+    best = solve(large.grid(large.field(40), gamma).compile()).best
     up, right, down, left = np.append(best, [False] * 4).reshape(40, 40, 4).transpose(2, 0, 1)
     assert (right == down.T).all()
     assert right.diagonal()[:-1].all()
@@ -111,7 +112,7 @@ def test_the_lakes_policy_earns_its_value(gamma):
 
 @pytest.mark.parametrize(("holes", "slip"), [(0.02, 2 / 3), (0.1, 2 / 3), (0.2, 0.2), (0.3, 0.2)])
 def test_a_large_lakes_policy_earns_its_value(holes, slip):
-    mdp = large.grid(large.field(40, "+", {"-": holes}), 1, 0, slip)
+    mdp = large.grid(large.field(40, "+", {"-": holes}), 1, 0, slip).compile()
     exact = solve(mdp)
     assert evaluate(mdp, exact.policy).values == pytest.approx(exact.values, abs=1e-6)
     assert mdp.per_state(np.maximum, exact.q) == pytest.approx(exact.values, abs=1e-10)
@@ -131,6 +132,6 @@ def test_the_best_soft_policy_matches_value_iteration():
 
 @pytest.mark.parametrize("gamma", [0.9, 1])
 def test_softness_runs_from_optimal_to_uniform(gamma):
-    mdp = replace(large.grid(large.field(15)), gamma=gamma)
+    mdp = replace(large.grid(large.field(15)).compile(), gamma=gamma)
     assert solve_soft(mdp, 0).values == pytest.approx(solve(mdp).values)
     assert solve_soft(mdp, 1).values == pytest.approx(evaluate(mdp, uniform_policy(mdp)).values)

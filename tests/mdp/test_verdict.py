@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import exact as large
+from benchmarks import worlds as large
 from rlsim.files.library import builtin
 from rlsim.mdp.policies import first_of, policy_from_names, uniform_policy
 from rlsim.mdp.solve import solve
@@ -25,7 +25,7 @@ def test_the_students_football_policy():
     assert found == {"1": ("left", ["right"], 7.103), "2": ("left", ["right"], 1.0773), "4": ("up", ["right"], 4)}
 
 
-@pytest.mark.parametrize("mdp", [gambler(), large.random_mdp(2000), large.random_rewards(30)])
+@pytest.mark.parametrize("mdp", [gambler(), large.random_mdp(2000).compile(), large.random_rewards(30).compile()])
 def test_any_mixture_of_tied_actions_that_ends_is_optimal(mdp):
     exact = solve(mdp)
     verdict = judge(mdp, exact.best / mdp.per_state(np.add, exact.best)[mdp.state_of], exact)
