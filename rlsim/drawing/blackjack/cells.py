@@ -18,6 +18,7 @@ from rlsim.runs.view import Layer
 from rlsim.worlds.blackjack.chart import Chart, letter, letters
 from rlsim.worlds.blackjack.hands import CARD_NAMES
 
+_FINE = 0.1  # numbers that all lie within this get a third decimal
 _LEGIBLE = 9  # pixels
 
 
@@ -88,7 +89,9 @@ class Cells:
             if both and chosen and text:
                 self._write(cell.translated(0, -0.56 * size), chosen, fill, size, bold=True)
                 self._write(cell.translated(0, 0.56 * size), text, fill, size)
-            elif text and size >= _LEGIBLE and (numbers_first or cost or not chosen):
+            elif cost:
+                self._write(cell, text, fill, min(0.6 * cell.height(), 11 * self._theme.scale))
+            elif text and size >= _LEGIBLE and (numbers_first or not chosen):
                 self._write(cell, text, fill, size)
             else:
                 self._write(cell, chosen, fill, min(0.75 * cell.height(), 13 * self._theme.scale), bold=True)
@@ -147,11 +150,13 @@ class Cells:
     def _number_size(self, width: float, height: float) -> tuple[float, bool]:
         """One size for all numbers, and whether they must do without a leading 0 to reach it."""
         tallest = min(height, max(14 * self._theme.scale, 0.25 * width))
-        short = (width - 5) / text_width("−0.00") < min(tallest, 11 * self._theme.scale)
-        return int(min(tallest, (width - 5) / text_width("−.00" if short else "−0.00"))), short
+        longest = "−0.000" if self._shown.scale.limit < _FINE else "−0.00"
+        short = (width - 5) / text_width(longest) < min(tallest, 11 * self._theme.scale)
+        return int(min(tallest, (width - 5) / text_width(longest.replace("0.", ".") if short else longest))), short
 
     def _text(self, value: float, short: bool) -> str:
-        text = "" if math.isnan(value) else self._shown.scale.text(value)
+        scale = self._shown.scale
+        text = "" if math.isnan(value) else scale.text(value, finer=-(scale.limit < _FINE))
         return text.replace("0.", ".", 1) if short and abs(value) < 1 else text
 
     def _fill(self, cell: QRectF, fill: QColor) -> None:

@@ -114,7 +114,7 @@ class Diagram(Sheet):
         radius, centre, scale = self.radius, self.state_box(name).center(), self.theme.scale
         wanted = max(radius * min((0.4 if value else 0.55) * scale, 0.6), 9 * self.labelled)
         size = min(wanted, 1.45 * radius / max(text_width(name, not value), 0.1))
-        inside = size >= max(SMALLEST_TEXT, min(0.34 * radius, 12))
+        inside = size >= max(SMALLEST_TEXT, min(0.34 * radius, 12 * scale))
         if inside:
             line = box_at(centre - QPointF(0, 0.42 * radius * bool(value)), 1.45 * radius, radius)
             draw_text(qpainter, line, name, ink, size, bold=not value)

@@ -2,6 +2,7 @@
 
 from rlsim.core.explanation import Entry, number
 from rlsim.drawing.board import Board
+from rlsim.drawing.shown import shown
 from rlsim.mdp.solution import Solution
 from rlsim.runs.snapshot import Tables
 from rlsim.runs.view import HIDING_EXACT, Layer, Secret
@@ -42,9 +43,14 @@ def reference_of(board: Board) -> tuple[Solution | None, str]:
     return (snapshot.reference, snapshot.reference_name[1:]) if snapshot else (board.exact, "*")
 
 
+def is_uncharted(board: Board, state: int) -> bool:
+    """Where the model is hidden and the agent has not been, even being terminal is a secret."""
+    return Secret.MODEL in board.view.hidden and not shown(board).model[state]
+
+
 def describe(board: Board, entry: Entry) -> str:
     """A tooltip's text."""
-    if board.mdp is None:
+    if board.mdp is None or is_uncharted(board, entry.state):
         return ""
     state, pair, snapshot = entry.state, entry.pair, board.snapshot
     lines = [board.mdp.states[state] + ("" if pair is None else f", {board.mdp.action_name(pair)}")]

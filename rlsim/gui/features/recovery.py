@@ -63,7 +63,8 @@ class Recovery(Feature):
         return (subject, path), subject.name or f"a {subject.kind}"
 
     def bring_back(self, found: Any) -> bool:
-        return self.window.feature(Files).switch_to(*found, modified=True)
+        subject, path = found
+        return self.window.feature(Files).switch_to(subject, path, modified=True)
 
     def write(self) -> None:
         self._writer.request(partial(_keep, self.copy, self.writer() if self.document().modified else None))

@@ -70,7 +70,10 @@ class ExplanationPanel(BoardPanel):
         exact = explain_exact(board) if asked or (update is None and self._can_typeset) else None
         if exact and exact.equation:
             lines = [Line(latex, _MAIN_SIZE) for latex in (exact.equation.symbols({}), exact.equation.numbers({}))]
-            self._show(exact.sentence, lines, "" if update else _invitation(self.session), exact.listing)
+            if self.blurred:
+                self._show(exact.sentence, lines[:1], _plain(exact.equation))
+            else:
+                self._show(exact.sentence, lines, "" if update else _invitation(self.session), exact.listing)
         elif update is None:
             self._show(self.session.choices[self.session.racer].algorithm.summary, [], _invitation(self.session))
         elif not _may_show_numbers(board, update):
@@ -109,7 +112,8 @@ class ExplanationPanel(BoardPanel):
         self._sides.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
         self._sides.setStretch(0, beside)
         self._sides.setStretch(1, not beside)
-        self.listing.setMinimumSize(content.width() * beside, min(content.height(), round(_LISTING_HEIGHT * scale)))
+        height = min(content.height(), round(_LISTING_HEIGHT * scale)) if self.is_followed or not beside else 0
+        self.listing.setMinimumSize(content.width() * beside, height)
 
     def _lines(self, explanation: Explanation, with_numbers: bool) -> list[Line]:
         colours, equation = self.session.theme.role_colours, explanation.equation
@@ -138,8 +142,8 @@ class ExplanationPanel(BoardPanel):
         board, equation = self.session.board, explanation.equation
         if board.predicting:
             return "What is the result? Step shows it."
-        if self.blurred:  # plain text costs nothing to draw
-            return f"{number(equation.result.value)} = {equation.arithmetic()}" if equation else ""
+        if self.blurred:
+            return _plain(equation) if equation else ""
         if equation is None and explanation.updated is None and not explanation.note and board.mdp:
             return "This step changes no estimate."
         left_out = len(explanation.working) - _MOST_WORKING
@@ -166,6 +170,11 @@ def _exact_text(board: Board, explanation: Explanation) -> str:
         return f"Exact answer: {name}({state}) = {number(snapshot.reference.values[entry.state])}."
     exact = f"Q{name[1:]}({state}, {mdp.action_name(entry.pair)}) = {number(snapshot.reference.q[entry.pair])}"
     return f"Exact answer: {exact}{f', or {number(soft.q[entry.pair])} for the best ε-soft policy' if soft else ''}."
+
+
+def _plain(equation: Equation) -> str:
+    """Unlike a typeset line, it costs nothing to draw."""
+    return f"{number(equation.result.value)} = {equation.arithmetic()}"
 
 
 def _digits(explanation: Explanation) -> int:

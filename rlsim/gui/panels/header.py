@@ -65,6 +65,8 @@ class Header(QFrame):
                 break
         wanted = max(usual, whole)
         self._name.setFixedWidth(max(min(least + spare, wanted), 0))
+        for layout in self.findChildren(QLayout):  # now, or one frame would show the buttons half moved
+            layout.activate()
 
     def _width_with(self, worded: set[int]) -> int:
         """Keep the words of only these buttons, and measure the result."""

@@ -2,7 +2,14 @@
 
 from rlsim.core.explanation import Listing, number
 from rlsim.drawing.board import Board
-from rlsim.gui.canvases.describing import may_show_exact, may_show_learned, may_show_value, reference_of, secrets_at
+from rlsim.gui.canvases.describing import (
+    is_uncharted,
+    may_show_exact,
+    may_show_learned,
+    may_show_value,
+    reference_of,
+    secrets_at,
+)
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.parts import column, label
@@ -23,8 +30,9 @@ class Inspector(BoardPanel):
 
     def refresh(self) -> None:
         board = self.session.board
-        if board.mdp is None or board.selected is None:
-            self.summary.setText("Select a state on the canvas to see its outcomes, values and visits.")
+        if board.mdp is None or board.selected is None or is_uncharted(board, board.selected):
+            invitation = "Select a state on the canvas to see its outcomes, values and visits."
+            self.summary.setText(invitation if board.selected is None else "The agent has not been here yet.")
             self.table.show_listing(Listing((), ()))
             return
         self.summary.setText(_summary(board, board.mdp, board.selected))
@@ -85,4 +93,4 @@ def _outcomes(mdp: MDP, pair: int) -> str:
         + (f" ± {number(spread)}" if spread else "")
         for (state, reward, spread), chance in likeliest
     ]
-    return "  |  ".join(texts + ["…"] * (len(chances) > _MOST_OUTCOMES))
+    return ";  ".join(texts + ["…"] * (len(chances) > _MOST_OUTCOMES))

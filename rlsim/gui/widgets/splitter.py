@@ -56,6 +56,6 @@ class Splitter(QSplitter):
             sizes, overflow = self.sizes(), area.verticalScrollBar().maximum()
             for index, usual in enumerate(self._usual[: self.count()]):
                 wanted = round(min(sizes[index] + overflow, most * sum(sizes), _MOST_GROWTH * usual))
-                if self.widget(index).isAncestorOf(area) and wanted > sizes[index]:
+                if (part := self.widget(index)) and part.isAncestorOf(area) and wanted > sizes[index]:
                     self.setSizes([wanted if each == index else sum(sizes) - wanted for each in range(2)])
                     return

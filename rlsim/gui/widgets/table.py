@@ -13,7 +13,7 @@ Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROWS_MEASURED = 30
 _NARROWEST_WRAPPED, _MOST_LINES = 160, 4
-_SCROLL_BAR = 12
+_SCROLL_BAR, _PADDING = 12, 14
 
 
 class ListingModel(QAbstractTableModel):
@@ -88,7 +88,7 @@ class ListingView(QTableView):
         self.ensurePolished()
         sample = listing.columns, *listing.rows[:_ROWS_MEASURED], *listing.rows[-_ROWS_MEASURED:]
         advance = self.fontMetrics().horizontalAdvance
-        self._widths = [max(map(advance, set(texts))) + 14 for texts in zip(*sample, strict=True)]
+        self._widths = [max(map(advance, set(texts))) + _PADDING for texts in zip(*sample, strict=True)]
         self._share_width()
 
     def _share_width(self) -> None:
@@ -100,4 +100,8 @@ class ListingView(QTableView):
             widths[widths.index(widest)], lines = room, min(math.ceil(1.08 * widest / room), _MOST_LINES)
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width)
-        self.verticalHeader().setDefaultSectionSize(lines * self.fontMetrics().height() + 4)
+        metrics = self.fontMetrics()
+        self.verticalHeader().setDefaultSectionSize(lines * metrics.height() + 4)
+        for row, texts in enumerate(self.rows.listing.rows[:_ROWS_MEASURED]):
+            fits = max(map(metrics.horizontalAdvance, texts), default=0) + _PADDING <= max(widths, default=0)
+            self.setRowHeight(row, (1 if fits else lines) * metrics.height() + 4)

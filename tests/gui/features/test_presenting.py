@@ -107,7 +107,7 @@ def test_with_no_lesson_states_are_revealed_one_at_a_time_and_the_arithmetic_kee
             "three-armed-bandit",
             *({"arms": [{"name": "A", "reward": a}, {"name": "B", "reward": 2}]} for a in (1, 9)),
         ),
-        (["model"], "toy-grid", {"slip": 0.3}, {"map": [".+..", "..#-", "S..."], "step_reward": -2}),
+        (["model"], "toy-grid", {"slip": 0.3}, {"map": ["+...", "..#-", "S..."], "step_reward": -2}),
         (["exact"], "toy-grid", {"gamma": 0.9}, {"gamma": 0.2}),
         (["values", "arrows"], "football", {"gamma": 0.9}, {"gamma": 0}),
     ],
