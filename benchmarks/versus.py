@@ -118,7 +118,7 @@ ROWS = (
     ("Ten-armed testbed, 2,000 × 1,000, one core", "JAX", 2, 1, bandits, 1),
     ("Ten-armed testbed, 2,000 × 1,000, two cores", "JAX", 2, 2, bandits, 2),
     ("Exact answer, slippery 300×300 grid", "QuantEcon", 5, 2, exact, slippery, 300, (10, 20, 50)),
-    ("Exact answer, slippery 1000×1000 grid", "QuantEcon", 5, 2, exact, slippery, 1000, (20,), ["lowest"]),
+    ("Exact answer, slippery 1000×1000 grid", "QuantEcon", 5, 2, exact, slippery, 1000, (20, 50), ["zero"]),
     ("Exact answer, random MDP, 100,000 states", "QuantEcon", 2, 2, exact, worlds.random_mdp, 100_000, (5, 10, 20)),
     ("Exact answer, 300×300 random rewards", "QuantEcon", 2, 2, exact, worlds.random_rewards, 300, (20, 50, 100)),
     ("DQN on the cliff, 64×64, batch 32, 50,000 steps", "JAX", 2, 1, dqn, "cliff-walking"),

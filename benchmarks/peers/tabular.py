@@ -8,6 +8,7 @@ import gymnasium
 import jax
 import jax.numpy as jnp
 import numpy as np
+from gymnasium.envs.toy_text.blackjack import deck
 
 CORES = len(os.sched_getaffinity(0))
 jax.config.update("jax_num_cpu_devices", CORES)
@@ -76,12 +77,18 @@ def bandits(runs, steps, arms=10, epsilon=0.1):
 
 
 def blackjack(hands):
-    """Monte Carlo control from the cards as dealt, with a random first action. Gives Q: stay, then hit."""
-    table, choices = gymnasium.make("Blackjack-v1", sab=True).unwrapped, random.Random(0)
+    """Monte Carlo with exploring starts. Placing each hand is far quicker than `reset`. Gives Q: stay, then hit."""
+    table, choose = gymnasium.make("Blackjack-v1", sab=True).unwrapped, random.Random(0).choice
+    hard = [[total // 2, total - total // 2] for total in range(4, 21)]
+    starts = [((sum(cards), False), cards) for cards in hard] + [
+        ((11 + card, True), [1, card]) for card in range(1, 10)
+    ]
     q, visits = defaultdict(lambda: [0.0, 0.0]), defaultdict(int)
     table.reset(seed=0)
     for _ in range(hands):
-        state, action, played, over = table.reset()[0], choices.getrandbits(1), [], False
+        (total, soft), cards = choose(starts)
+        table.player, table.dealer = list(cards), [choose(range(1, 11)), choose(deck)]
+        state, action, played, over = (total, table.dealer[0], soft), choose((0, 1)), [], False
         while not over:
             played.append((state, action))
             state, reward, over, _, _ = table.step(action)
