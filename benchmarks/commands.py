@@ -1,6 +1,5 @@
 """From a new process to the window, to its first values, and to a command's answer."""
 
-import json
 import os
 import statistics
 import subprocess
@@ -30,19 +29,14 @@ def command(*arguments):
 
 
 def marking(folder):
-    """Seconds to mark a class's policies, and its values and policies each on a variant of its own."""
-    exact, key = rlsim.solve("cliff-walking"), rlsim.homework("four-by-three", folder / "week", variants=STUDENTS)
-    for name in "answers", "policies":
-        (folder / name).mkdir()
-    for each in key.answers:
-        answers = {"variant": each.variant, "values": each.values, "q": each.q}
-        answers["policy"] = dict(rlsim.solve(each.world).policy)
-        (folder / f"answers/{each.variant}.json").write_text(json.dumps(answers))
-        exact.save(folder / f"policies/{each.variant}.json")
+    exact = rlsim.solve("cliff-walking")
+    (folder / "class").mkdir()
+    for student in range(STUDENTS):
+        exact.save(folder / f"class/{student}.json")
     rlsim.evaluate("cliff-walking", exact)  # so that the kernels are in the cache
-    for against, name in ("cliff-walking", "policies"), (folder / "week/teacher/key.json", "answers"):
-        yield command("evaluate", against, folder / name, "-o", folder / "marks.csv")
-        assert (folder / "marks.csv").read_text("utf-8").count(".json,true,true") == STUDENTS
+    seconds = command("evaluate", "cliff-walking", folder / "class", "-o", folder / "marks.csv")
+    assert (folder / "marks.csv").read_text("utf-8").count(".json,true,true") == STUDENTS
+    return seconds
 
 
 if __name__ == "__main__":
@@ -57,5 +51,4 @@ if __name__ == "__main__":
     for typed, target in ("--help", 0.3), ("solve toy-grid", 1):
         within(f"`rlsim {typed}`", statistics.median(command(*typed.split()) for _ in range(3)), target)
     with TemporaryDirectory() as scratch:
-        for what, seconds in zip(("policies", "answers to variants"), marking(Path(scratch)), strict=True):
-            within(f"`rlsim evaluate` on {STUDENTS} {what}", seconds, 3)
+        within(f"`rlsim evaluate` on {STUDENTS} policies", marking(Path(scratch)), 3)

@@ -19,8 +19,10 @@ from rlsim.files.library import builtin, builtin_names
 from rlsim.gui.features.comparing import Comparing
 from rlsim.gui.features.importing import Importing
 from rlsim.gui.features.lessons import Lessons
+from rlsim.gui.features.presenting import Presenting
 from rlsim.gui.features.scenes import Scenes
 from rlsim.gui.models.contests import Mode
+from rlsim.gui.warming import warm
 from rlsim.optimization.catalogue import OPTIMIZERS
 from rlsim.runs.race_tuning import suited
 from rlsim.worlds.grid import Tile
@@ -156,15 +158,16 @@ def landscapes(user):
 
 def lessons(user):
     scenes, times = user.window.feature(Scenes), {}
+    user.window.feature(Presenting).present(True)
     for name in lesson_names():
         user.time(partial(user.window.feature(Lessons).switch_to, open_lesson(name)), lambda: scenes.settled)
-        user.wait(1)
+        user.wait(0.5)
         for place, scene in enumerate(scenes.model.scenes):
-            seconds = user.time(partial(scenes.turn_to, place), lambda: scenes.settled and user.sees_all())
-            times[scene.title] = seconds
+            turn = partial(scenes.turn_to, place)
+            times[name, scene.title] = rested(user, [turn], lambda: scenes.settled and user.sees_all())
     slowest = max(times, key=times.get)
     within(f"The next scene: the median of all {len(times)} that ship", median(times.values()), 0.2)
-    within(f"… and the slowest, “{slowest}”", times[slowest], 0.2)
+    within(f"… and the slowest, “{slowest[1]}”", times[slowest], 0.2)
 
 
 def million_cells(user):
@@ -199,6 +202,7 @@ if __name__ == "__main__":
     os.environ["RLSIM_WARM"] = "0"
     heading("In the window", "What", "Measured", "Target")
     with screen():
+        apart(warm, Path(os.environ["RLSIM_HOME"]) / "warm")  # as an earlier launch would have
         for script in animation, full_speed, long_run, editing, comparisons, landscapes, lessons, million_cells:
             if is_chosen(script.__name__):
                 apart(run, script)

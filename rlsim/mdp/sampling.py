@@ -16,11 +16,11 @@ def draw_among(chances: Floats, first: int, end: int, random: Stream) -> int:
     """One of `first` to `end` − 1, by their chances. A sole choice costs no draw."""
     chosen = first
     if end - first > 1:
-        draw = uniform(random) - chances[at(first)]
+        draw, passed = uniform(random), chances[at(first)]
         for index in range(first + 1, end):
             # Counted rather than searched for: a branch on a random number is mispredicted.
-            chosen += draw >= 0
-            draw -= chances[at(index)]
+            chosen += draw >= passed
+            passed += chances[at(index)]
         while chances[at(chosen)] == 0 and chosen > first:  # rounding left the sum a hair under 1
             chosen -= 1
     return chosen

@@ -11,7 +11,7 @@ from rlsim.algorithms.learner import Learns
 from rlsim.core.arrays import Flags, Record
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation
-from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.core.progress import NEVER, Counts, Stop, Until, Watch
 from rlsim.core.words import counted
 from rlsim.mdp.policies import greedy_actions
 from rlsim.numerics.rows import row
@@ -46,7 +46,7 @@ class EpisodeRun(KernelRun):
         unit = "steps" if self._by_step else "episodes"
         were_best = self._best_actions() if watch.pause_on_policy_change else UNWATCHED
         while True:
-            full = capacity_at(self._logged)
+            full = capacity_at(self._logged) if self._measured else NEVER
             orders = Orders(self._by_step, log_shift=shift_at(self._logged), watched=pausing_state(watch))
             self._cohort.advance(until._replace(**{unit: min(getattr(until, unit), full)}), orders, were_best)
             self.stop = Stop(self._cohort.stops[0])
