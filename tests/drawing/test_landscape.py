@@ -16,7 +16,10 @@ from rlsim.drawing.theme import DARK, LIGHT, PRINT
 from rlsim.files.library import builtin, builtin_names
 from rlsim.optimization.landscape import Landscape
 from rlsim.optimization.loss import Loss
+from rlsim.runs.options import Options
+from rlsim.runs.problem import Problem
 from rlsim.runs.race import Race
+from rlsim.runs.setup import Setup
 from rlsim.runs.view import View
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -121,3 +124,16 @@ def test_a_pixel_and_its_point_agree_when_zoomed_and_panned():
     frame = Layout.of(RECT, board, LIGHT).map
     assert frame.point(frame.rect.center()) == (0, -0.5)
     assert (frame.pixel(frame.point(QPointF(200, 100))) - QPointF(200, 100)).manhattanLength() < 1
+
+
+@pytest.mark.parametrize("form", PAINTER.forms)
+def test_an_update_has_its_arrows_in_every_form(form):
+    race = Race(Setup(Problem(builtin("ravine")), Options(algorithms=("momentum",))))
+
+    def arrows():
+        image = picture(Board(race.setup.subject, snapshot=race.snapshot(), view=View(form=form)))
+        return [pixels_of(image, colour) > 100 for colour in (LIGHT.source, LIGHT.updated)]
+
+    assert arrows() == [False, False]
+    race.advance(Until(ticks=3), Watch())
+    assert arrows() == [True, True]
