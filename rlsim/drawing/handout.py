@@ -10,7 +10,7 @@ from rlsim.core.errors import InputError
 from rlsim.drawing.figures import start_drawing
 from rlsim.drawing.paper import BODY, TEXT, Block, document, heading, picture, together, words
 from rlsim.drawing.prose import draw_prose, prose_height
-from rlsim.drawing.scene import scene_figure, staged
+from rlsim.drawing.scene import Meanwhile, scene_figure, staged
 from rlsim.drawing.theme import PRINT
 from rlsim.lessons.lesson import Damaged, Lesson, Scene
 
@@ -25,22 +25,23 @@ def handout_pdf(lesson: Lesson, revealed: bool, progress: Callable[[float], None
     def blocks() -> Iterator[Block]:
         yield from heading(title, 22)
         for place, scene in enumerate(lesson.scenes, 1):
-            progress((place - 1) / len(lesson.scenes))
-            *others, last = *heading(f"{place}. {scene.title}"), *_scene(scene, revealed)
+            meanwhile = partial(progress, (place - 1) / len(lesson.scenes))
+            meanwhile()
+            *others, last = *heading(f"{place}. {scene.title}"), *_scene(scene, revealed, meanwhile)
             yield from (*together(others), last)
 
     return document(title, blocks())
 
 
-def _scene(scene: Scene | Damaged, revealed: bool) -> Iterator[Block]:
+def _scene(scene: Scene | Damaged, revealed: bool, meanwhile: Meanwhile) -> Iterator[Block]:
     if isinstance(scene, Damaged):
         yield from words(f"This scene is damaged. {scene.problem}", colour=PRINT.bad)
         return
     yield from _prose(scene.text)
     try:
-        figure = scene_figure(scene, revealed)
+        figure = scene_figure(scene, revealed, meanwhile)
         yield picture(figure, float(np.clip(figure.size.height() / 2, *_PICTURE_HEIGHTS)))
-        asked = staged(scene, len(scene.clicks) * revealed).asked if scene.poll else None
+        asked = staged(scene, len(scene.clicks) * revealed, meanwhile).asked if scene.poll else None
     except InputError as error:
         asked = None
         yield from words(f"This scene cannot be drawn: {error}", colour=PRINT.bad)

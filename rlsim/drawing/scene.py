@@ -1,6 +1,8 @@
 """A scene with no window: its boards before or after its reveals, for handouts, pictures and thumbnails."""
 
-from collections import deque
+import time
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 from rlsim.core.errors import InputError
@@ -24,7 +26,10 @@ from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.timeline import Timeline
 from rlsim.runs.view import Layer, View
 
+Meanwhile = Callable[[], object]  # called often during a long run, which it can end by raising
+
 _MOST_SECONDS = 60  # for a reveal's run
+_SLICE_SECONDS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +40,18 @@ class Staged:
     contest: Contest | None
     asked: Asked | None
 
-    def compared(self) -> Compared | None:
+    def compared(self, meanwhile: Meanwhile = tuple) -> Compared | None:
         """Its comparison, run to the end."""
         if not (self.contest and self.contest.comparison and self.live.snapshot):
             return None
-        return deque(compare(self.live.snapshot.setup, self.contest.comparison), maxlen=1)[0]
+        results = compare(self.live.snapshot.setup, self.contest.comparison)
+        with closing(results):
+            while (latest := next(results)).progress < 1:
+                meanwhile()
+        return latest
 
 
-def staged(scene: Scene, clicks: int = 0) -> Staged:
+def staged(scene: Scene, clicks: int = 0, meanwhile: Meanwhile = tuple) -> Staged:
     """The scene after some of its reveals."""
     timeline, view, contest = _timeline(scene), scene.opening_view, scene.contest
     for count, reveal in enumerate(scene.clicks[:clicks], 1):
@@ -50,7 +59,7 @@ def staged(scene: Scene, clicks: int = 0) -> Staged:
         if reveal.changes:
             setup = timeline.setup
             timeline.change(setup.changed(Problem(setup.subject.changed(**reveal.changes), setup.options.seed)))
-        if reveal.run_to and timeline.advance(Until(**reveal.run_to), _MOST_SECONDS) is Stop.PAUSED:
+        if reveal.run_to and not _reaches(timeline, Until(**reveal.run_to), meanwhile):
             raise InputError(f"a reveal of {scene.title!r} runs for over {_MOST_SECONDS} seconds. Shorten its run_to.")
     answered = clicks >= len(scene.clicks)
     live = _board(timeline.snapshot(), view)
@@ -70,10 +79,10 @@ def staged(scene: Scene, clicks: int = 0) -> Staged:
     return Staged(live, boards, captions if len(boards) > 1 else (), contest, asked)
 
 
-def scene_figure(scene: Scene, revealed: bool) -> Figure:
+def scene_figure(scene: Scene, revealed: bool, meanwhile: Meanwhile = tuple) -> Figure:
     """What it shows, without its words, as it opens or after its last reveal."""
-    found = staged(scene, len(scene.clicks) if revealed else 0)
-    if found.contest and (compared := found.compared()):
+    found = staged(scene, len(scene.clicks) if revealed else 0, meanwhile)
+    if found.contest and (compared := found.compared(meanwhile)):
         return chart_figure(plotted(compared, found.contest, exact=not found.live.view.hidden))
     return board_figure(found.boards, found.captions)
 
@@ -87,6 +96,15 @@ def poll_marks(asked: Asked, revealed: bool) -> tuple[Mark, ...]:
     if not revealed:
         return (Mark(asked.about, "?"),) if asked.about else ()
     return tuple(Mark(entry, text, Tone.GOOD if good else Tone.BAD) for entry, text, good in asked.pointers)
+
+
+def _reaches(timeline: Timeline, until: Until, meanwhile: Meanwhile) -> bool:
+    deadline = time.monotonic() + _MOST_SECONDS
+    while timeline.advance(until, _SLICE_SECONDS) is Stop.PAUSED:
+        if time.monotonic() > deadline:
+            return False
+        meanwhile()
+    return True
 
 
 def _timeline(moment: Moment) -> Timeline:

@@ -3,6 +3,7 @@ import json
 
 import pytest
 from PIL import Image
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QProgressDialog, QPushButton
 
@@ -15,6 +16,7 @@ from rlsim.gui.features.importing import Importing
 from rlsim.gui.features.lessons import Lessons
 from rlsim.gui.panels.marks import MarksDialog
 from rlsim.gui.panels.worksheet import WorksheetDialog
+from tests.gui.features.classroom import scene
 
 
 @pytest.fixture
@@ -105,6 +107,32 @@ def test_a_handout_of_the_open_lesson(open_window, saving):
     window.feature(Lessons).switch_to(tour.changed(scenes=tour.scenes[:1]))
     window.commands["handout"].trigger()
     assert path.read_bytes().startswith(b"%PDF")
+
+
+@pytest.mark.parametrize(
+    "endless",
+    [
+        {"contest": {"comparison": {"algorithms": ["sarsa"], "runs": 10**9, "episodes": 100}}},
+        {"reveals": [{"run_to": {"episodes": 10**15}}]},
+    ],
+)
+def test_a_handout_can_be_cancelled_in_the_middle_of_a_long_scene(room, saving, endless):
+    room.open(scene(), scene(algorithm="sarsa", **endless))
+    path, turns = saving("answers.pdf"), []
+
+    def cancel_in_time():
+        for dialog in room.window.findChildren(QProgressDialog):
+            turns.extend([dialog] * (dialog.value() > 0))
+            if len(turns) > 5:
+                dialog.cancel()
+
+    timer = QTimer(interval=0)
+    timer.timeout.connect(cancel_in_time)
+    timer.start()
+    room.window.commands["handout-answers"].trigger()
+    timer.stop()
+    assert len(turns) > 5
+    assert not path.exists()
 
 
 def test_homework_is_set_with_the_windows_order_and_marked(swept, saving, tmp_path):
