@@ -149,6 +149,8 @@ def _watched_curve(setup: Setup, samples: list[_Sample], state: int, reference: 
 def _series(setup: Setup, samples: list[_Sample], measure: Callable[[_Sample], float], label: str = "") -> Series:
     unit = unit_of(setup)
     x, y = np.array([(getattr(sample.counts, unit), measure(sample)) for sample in samples], float).T
+    if len(x) > 1 and x[-1] == x[-2]:  # the present is part of the way through an episode or sweep
+        x[-1] += 0.5
     return Series(x[~np.isnan(y)], y[~np.isnan(y)], label)
 
 

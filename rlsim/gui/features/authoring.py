@@ -84,8 +84,8 @@ class Authoring(Feature):
         tip = "Make the scene what is on screen now. Its words stay."
         add("update-scene", "Update scene", self.update, ["Ctrl+Shift+M"], "mdi6.camera-outline", tip)
         add("edit-scene", "Edit scene…", self.edit, ["F4"], "mdi6.pencil-outline", "Its words, reveals and controls.")
-        add("scene-earlier", "Move earlier", partial(self.move, -1), ["Alt+Left"], "mdi6.arrow-left")
-        add("scene-later", "Move later", partial(self.move, 1), ["Alt+Right"], "mdi6.arrow-right")
+        add("scene-earlier", "Move earlier", partial(self.move, -1), ["Ctrl+Shift+PgUp"], "mdi6.arrow-left")
+        add("scene-later", "Move later", partial(self.move, 1), ["Ctrl+Shift+PgDown"], "mdi6.arrow-right")
         add("delete-scene", "Delete scene", self.delete, glyph="mdi6.delete-outline")
         add("rename-lesson", "Rename the lesson…", self._ask_title)
         self.commands.add_switch(

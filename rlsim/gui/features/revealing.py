@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlsim.core.explanation import number
+from rlsim.core.explanation import factor, number
 from rlsim.drawing.board import Board
 from rlsim.drawing.shown import shown
 from rlsim.gui.features.feature import Feature
@@ -69,7 +69,7 @@ def working(board: Board) -> str:
         for outcome in mdp.outcomes(pair):
             following = int(table.next_state[outcome])
             value = 0.0 if table.ends[outcome] else seen.values[following]
-            ahead = f"V({mdp.states[following]})" if np.isnan(value) else _factor(value)
+            ahead = f"V({mdp.states[following]})" if np.isnan(value) else factor(value)
             term = f"{number(table.reward[outcome])} + {number(mdp.gamma)} × {ahead}"
             terms[term] = terms.get(term, 0) + chance * table.probability[outcome]
     if not terms or np.isnan(seen.values[state]):
@@ -77,7 +77,3 @@ def working(board: Board) -> str:
     parts = [term if len(terms) == 1 else f"{number(chance)} × ({term})" for term, chance in terms.items()]
     arithmetic = " + ".join(parts[:_MOST_TERMS] + ["…"] * (len(parts) > _MOST_TERMS))
     return f"V({mdp.states[state]}) = {arithmetic} = {number(seen.values[state])}"
-
-
-def _factor(value: float) -> str:
-    return f"({number(value)})" if value < 0 else number(value)

@@ -106,10 +106,8 @@ class EntrantsPanel(QWidget):
             for algorithm in offered:
                 self.chooser.addItem(algorithm.title, algorithm.name)
         self.chooser.setCurrentIndex(offered.index(choice.algorithm))
-        self.form.show_model(choice.parameters)
-        unused = session.editor.unused(session.document.subject)
-        for key, control in self.form.controls.items():
-            control.setVisible(key not in unused and key.rstrip("_") != studied)
+        varied = [key for key, _ in choice.parameters if key.rstrip("_") == studied]
+        self.form.show_model(choice.parameters, without=[*session.editor.unused(session.document.subject), *varied])
 
     def _show_variant(self) -> None:
         subject = self._session.document.subject

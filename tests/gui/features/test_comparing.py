@@ -9,6 +9,7 @@ from rlsim.files.library import builtin
 from rlsim.gui.features.comparing import Comparing
 from rlsim.gui.models.contests import Mode
 from rlsim.gui.panels.comparison import duration
+from rlsim.gui.panels.entrants import EntrantsPanel
 from rlsim.runs.comparison import Comparison
 from rlsim.runs.contest import Contest, Contestant
 from rlsim.runs.view import Secret
@@ -252,3 +253,8 @@ def test_four_bandits_fit_a_small_screen(open_page, finish):
         arcade = Arcade(framed.view.area, framed.view.board, framed.view.theme)
         assert area.rect().contains(framed.geometry())
         assert arcade.machines.bottom() + 2 * arcade.line <= arcade.table.top()  # the counts under the machines
+
+
+def test_the_form_offers_only_parameters_that_matter(open_page):
+    controls = open_page(curves()).window.findChild(EntrantsPanel).form.controls
+    assert (controls["epsilon"].isVisible(), controls["temperature"].isVisible()) == (True, False)
