@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from copy import deepcopy
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from rlsim.core.progress import Until
 from rlsim.core.resources import RESOURCES
 from rlsim.drawing.figures import board_figure, figure_image
 from rlsim.drawing.scene import staged
+from rlsim.files.exported import read_replay
 from rlsim.files.lesson_file import FORMAT, open_lesson, scene_data, subject_of, write_lesson
 from rlsim.files.library import builtin
 from rlsim.files.points import read_points
@@ -37,7 +39,7 @@ PIECES = (
 
 def altered(document, random):
     """One to three of its parts are dropped, repeated, or replaced by another part or by something odd."""
-    document = json.loads(json.dumps(document))
+    document = deepcopy(document)
     for _ in range(random.choice((1, 1, 1, 2, 3))):
         holder, key = _place(document, random)
         if key is None:
@@ -46,14 +48,15 @@ def altered(document, random):
         if way < 0.12:
             del holder[key]
         elif way < 0.2 and isinstance(old, list):
-            holder[key] = old * random.choice((2, 30)) if random.random() < 0.7 else old[::-1]
+            holder[key] = json.loads(json.dumps(random.choice((old * 2, old * 30, old[::-1]))))
         elif way < 0.3 and isinstance(old, list):
             holder[key] = [random.choice((*LEAVES, "nan", "inf", "-inf"))] * len(old)
         elif way < 0.35:
             other, its_key = _place(document, random)
-            holder[key] = json.loads(json.dumps(other[its_key]))
+            holder[key] = deepcopy(other[its_key])
         else:
-            holder[key] = random.choice(LEAVES + (() if isinstance(old, int | float) and way < 0.9 else ODDITIES))
+            stays_a_number = isinstance(old, int | float) and way < 0.9
+            holder[key] = deepcopy(random.choice(LEAVES if stays_a_number else LEAVES + ODDITIES))
     return json.dumps(document).encode()
 
 
@@ -93,6 +96,11 @@ def _homework(folder):
     return key, {"variant": 1, "policy": policy, "values": first["values"], "q": first["q"], "world": first["world"]}
 
 
+@cache
+def _export():
+    return json.loads(rlsim.run("football", "sarsa", episodes=5).to_json())
+
+
 def _lesson(scene):
     return b'{"format": "%b", "scenes": [%b]}' % (FORMAT.encode(), scene)
 
@@ -129,6 +137,15 @@ def submissions(random, folder):
         raise AssertionError("one file stopped the marking") from error
 
 
+def exports(random, folder):
+    """A student's policy file, as the window opens it and as `rlsim render` draws it."""
+    path = _written(folder / "input.json", altered(_export(), random))
+    replay = read_replay(path)
+    if replay.options:
+        Timeline(Setup(Problem(replay.world, replay.options.seed), replay.options)).advance(Until(ticks=30))
+    rlsim.render(path, folder / "picture.png", width=200)
+
+
 def points(random, folder):
     good = random.choice((b"x,y\n0,1\n1,3\n2,4.5\n", b"input;label\n-1,5;0\n0,5;1\n2;1\n", b"x\ty\n1\t1\n"))
     data = read_points(_written(folder / "input.csv", damaged(good, random)))
@@ -136,7 +153,7 @@ def points(random, folder):
     Timeline(Setup(Problem(landscape), Options(algorithms=("sgd",)))).advance(Until(ticks=5))
 
 
-READERS = lessons, saved_runs, keys, submissions, points
+READERS = lessons, saved_runs, keys, submissions, exports, points
 
 
 def _written(path: Path, data):

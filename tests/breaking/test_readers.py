@@ -1,4 +1,4 @@
-"""Every spoilt lesson, saved run, key, submission and table of points gives a result or a refusal, within limits."""
+"""Every spoilt lesson, saved run, key, submission, export and table of points is read or refused, within limits."""
 
 import math
 import multiprocessing
