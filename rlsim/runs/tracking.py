@@ -108,7 +108,9 @@ class Tracking:
         return _Sample(snapshot.counts, error, soft_error, policy_value, mdp.states, values)
 
     def _soft_reference(self, setup: Setup) -> Solution | None:
-        """The best ε-soft policy, for on-policy control with a constant ε."""
+        """The best ε-soft policy, for on-policy control with a constant ε on a world that is not too large."""
+        if not _judged(setup):
+            return None
         if self._soft[0] is not setup:
             self._soft = setup, None
             parameters = setup.choice.parameters.model_dump()

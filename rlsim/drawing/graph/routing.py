@@ -190,7 +190,9 @@ def _direction(offset: complex) -> complex:
 
 def _crowding(points: Places, obstacles: Places, reach: float) -> Floats:
     """Per point: how deep it lies within `reach` of the obstacles."""
-    return np.asarray(np.maximum(reach - np.abs(points[:, None] - obstacles), 0).sum(axis=1))
+    centre = points.sum() / max(len(points), 1)
+    near = obstacles[np.abs(obstacles - centre) < reach + np.abs(points - centre).max(initial=0)]
+    return np.asarray(np.maximum(reach - np.abs(points[:, None] - near), 0).sum(axis=1))
 
 
 def _corners(states: Places, edges: Places) -> tuple[complex, complex]:

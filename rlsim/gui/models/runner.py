@@ -43,7 +43,7 @@ class Runner(QObject):
         self._background = Background(self)
         self._background.done.connect(self._receive)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._analyse)
+        self._rest.timeout.connect(self._analyse_huge)
 
     @property
     def busy(self) -> bool:
@@ -91,6 +91,13 @@ class Runner(QObject):
     def _analyse(self) -> None:
         self._rest.stop()
         self._background.request(partial(_numbered_analysis, self._opening, self.problem, self._with_painted))
+
+    def _analyse_huge(self) -> None:
+        """A run that has not begun has nothing to carry over, so the old world makes room for the new one."""
+        if self._run.settled and not any(snapshot.end for snapshot in self._run.frame.snapshots):
+            self.analysis, self._setups = Analysis(self.problem), []
+            self._run.start(())
+        self._analyse()
 
     def _receive(self, answer: tuple[int, Analysis]) -> None:
         if answer[0] == self._opening:

@@ -224,3 +224,17 @@ def test_options_that_are_mended_before_their_refusal_has_arrived_start_the_run(
     held.set()
     settle(session)
     assert session.board.snapshot.setup.options.starts == ("2,0",)
+
+
+def test_a_huge_world_makes_room_for_its_edit_only_while_nothing_is_learned(open_session, settle, monkeypatch):
+    monkeypatch.setattr("rlsim.gui.models.runner._MOST_STATES_FOLLOWED", 5)
+    session, kept = open_session("four-by-three"), []
+    session.runner.analysed.connect(lambda: kept.append(session.run.snapshot is not None))
+    for gamma, steps in (0.5, 30), (0.6, 0):
+        edit(session, gamma=gamma)
+        settle(session)
+        assert session.board.snapshot.setup.problem.mdp.gamma == gamma
+        session.run.step("steps", steps)
+        settle(session)
+    assert kept == [False, True]
+    assert session.board.snapshot.counts.steps == 30
