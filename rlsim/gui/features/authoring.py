@@ -99,6 +99,7 @@ class Authoring(Feature):
     def _add_page(self) -> None:
         names = "edit-scene", "scene-earlier", "scene-later", "delete-scene"
         rename = button("Rename", slot=lambda: self.sorter.edit(self.sorter.currentIndex()))
+        self.commands["edit-scene"].enabledChanged.connect(rename.setEnabled)
         hint = note("Double-click a scene to open it, or drag it onto another to move it.")
         top = row(*(action_button(self.commands[name]) for name in names), rename, hint, spacing=10)
         top.setStretchFactor(hint, 1)

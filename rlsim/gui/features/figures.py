@@ -18,6 +18,7 @@ from rlsim.gui.panels.curves import CurvePanel
 from rlsim.gui.widgets.dialogs import ask_save_path
 from rlsim.gui.widgets.waiting import cancellable
 from rlsim.runs.counting import progress_text
+from rlsim.runs.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from rlsim.api.report import Rows
@@ -79,19 +80,23 @@ class Figures(Feature):
 
         self.session.run.pause()
         with self.session.reporting():
-            snapshot = self.session.board.snapshot
-            if snapshot is None or snapshot.end == snapshot.begin or not self.window.workspace.boards.isVisible():
-                raise InputError("A GIF shows the run on the canvas, as far as it has got. Press Play first.")
+            self._to_film()
             if not (path := self._ask("Save the run as a GIF", "run", ".gif", "Animated GIFs", {})):
                 return
             check_writable(path)
-            snapshot = self.session.board.snapshot or snapshot
+            snapshot = self._to_film()  # a pause or a reset may have landed meanwhile
             with cancellable(self.window, "Filming the run…") as report:
                 try:
                     write_atomically(path, gif_bytes(self._frames(snapshot.begin, snapshot.end, report)))
                 finally:
                     self.session.run.seek(snapshot.counts.ticks)
                 self._saved(path)
+
+    def _to_film(self) -> Snapshot:
+        snapshot = self.session.board.snapshot
+        if snapshot is None or snapshot.end == snapshot.begin or not self.window.workspace.boards.isVisible():
+            raise InputError("A GIF shows the run on the canvas, as far as it has got. Press Play first.")
+        return snapshot
 
     def _frames(self, begin: int, end: int, report: Callable[[float], None]) -> Iterator["Figure"]:
         """The window's own timeline is played again, so edits and moves made by hand are in the film."""

@@ -93,4 +93,6 @@ class LessonModel(QObject):
 
     def _put(self, state: tuple[Lesson | None, int | None]) -> None:
         self.lesson, self.place = state
+        if self.lesson is None and self.path:  # its first scene is undone, but a lesson with a file stays open
+            self.lesson = Lesson()
         self.changed.emit()

@@ -100,6 +100,15 @@ def test_cancelling_leaves_no_file(swept, saving, settle):
     assert swept.session.board.snapshot.counts.ticks == 8
 
 
+def test_a_run_that_is_reset_as_its_gif_is_asked_for_is_not_filmed(swept, saving, settle, monkeypatch):
+    path = saving("run.gif")
+    monkeypatch.setattr("rlsim.gui.features.figures.check_writable", lambda path: settle(swept.session))
+    swept.commands["reset"].trigger()
+    swept.commands["save-gif"].trigger()
+    assert "Press Play first" in swept.banners.text("told")
+    assert not path.exists()
+
+
 def test_a_handout_of_the_open_lesson(open_window, saving):
     window, path = open_window("toy-grid"), saving("handout.pdf")
     assert not window.commands["handout"].isEnabled()

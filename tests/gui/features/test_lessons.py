@@ -174,3 +174,13 @@ def test_the_library_shows_each_lesson_with_a_thumbnail_and_opens_it(room, qtbot
     library.clicked.emit(items[-1].index())
     qtbot.waitUntil(lambda: room.model.title == items[-1].text())
     assert room.model.place == 0
+
+
+def test_a_saved_lesson_whose_first_scene_is_undone_stays_open_and_recoverable(room, tmp_path, qtbot):
+    room.do("add-scene")
+    room.model.mark_saved(tmp_path / "week.json")
+    room.model.undo_stack.undo()
+    assert (room.model.lesson.scenes, room.model.modified) == ((), True)
+    recovery = room.window.feature(LessonRecovery)
+    recovery.write()
+    qtbot.waitUntil(recovery.copy.exists)
