@@ -90,8 +90,8 @@ def check(setup: Setup, against: str, steps: int, progress: Callable[[float], No
     the same names."""
     if not 1 <= steps <= MOST_STEPS:
         raise InputError(f"steps: should be from 1 to {MOST_STEPS:,}, not {steps}.")
-    check_fit(setup)
     setup = setup.changed(max_episode_steps=setup.options.max_episode_steps or _LONGEST_EPISODE)
+    check_fit(setup)  # of the new setup, which looks the agent up afresh and may find it closed
     model = setup.changed(algorithms=(reference_text(setup, against),))
     yours = OwnCohort(setup, np.array([setup.options.seed]), Recording())
     yours.refresh()

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.algorithm import Choice
@@ -125,7 +125,8 @@ class Session(QObject):
         self.stage.open(view or editor.view)
         self.runner.evaluate_painted(self.view.layer is Layer.POLICY)
         self._loading = True
-        self.document.replace(subject, path, modified)
+        with QSignalBlocker(self.stage):  # until `loaded` there is no canvas to show a board on
+            self.document.replace(subject, path, modified)
         self._loading = False
         for signal in self.loaded, self.optionsChanged, self.viewChanged, self.selectionChanged, self.boardChanged:
             signal.emit()

@@ -1,8 +1,13 @@
 """A student's own agent in the window."""
 
+import pytest
+
+from rlsim.core.errors import InputError
+from rlsim.files.library import builtin
 from rlsim.gui.features import agents
 from rlsim.gui.features.agents import Agents
 from rlsim.gui.features.comparing import Comparing
+from rlsim.runs.checking import check
 from tests.agents import TARGET_LINE, doing, written
 
 PATIENCE_MS = 120_000
@@ -82,3 +87,18 @@ def test_a_scene_asks_before_it_runs_even_an_agent_that_was_open(open_window, se
     settle(session)
     assert trace.exists()
     assert (window.banners.text("agent"), session.board.snapshot.setup.choice.algorithm.title) == ("", "a.py")
+
+
+def test_another_world_can_be_opened_while_a_check_is_under_way(open_window, settle, tmp_path):
+    window = open_window()
+    feature = window.feature(Agents)
+    feature.open(written(tmp_path / "mine.py"))
+    settle(window.session)
+    window.workspace.boards.show_exact_beside(True)
+    asked = window.session.board.snapshot.setup
+    feature.check()
+    window.session.load(builtin("toy-grid"))
+    settle(window.session)
+    assert window.workspace.boards.live.caption.text() == "Now: before the run"
+    with pytest.raises(InputError, match=r"mine\.py"):  # as when the check's thread was slow to begin
+        check(asked, "q-learning", 10, print)
