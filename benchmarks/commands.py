@@ -24,7 +24,7 @@ def window(**environment):
 
 def command(*arguments):
     began = time.monotonic()
-    subprocess.check_output([sys.executable, "-m", "rlsim", *arguments])
+    subprocess.run([sys.executable, "-m", "rlsim", *arguments], check=True, capture_output=True)
     return time.monotonic() - began
 
 
