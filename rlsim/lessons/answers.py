@@ -1,5 +1,6 @@
 """A poll's choices and its answer, from the world and the run as they now stand."""
 
+import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -19,6 +20,7 @@ from rlsim.runs.view import Layer, View
 from rlsim.worlds.world import World
 
 _MOST_FAULTS = 200
+_MOST_LETTERS = 30  # in a label on the canvas
 
 
 class Standing(Protocol):
@@ -117,7 +119,11 @@ def _what_value(poll: Poll, standing: Standing) -> Asked:
 
 
 def _own(poll: Poll, standing: Standing) -> Asked:
-    return Asked(poll.question, poll.choices, poll.right)
+    """The right choices are written on the state that it is about, for as long as the world has that state."""
+    state = standing.mdp.states.find(poll.state) if standing.mdp and poll.state else None
+    about, answer = None if state is None else Entry(state), " or ".join(poll.choices[index] for index in poll.right)
+    pointers = (Pointer(about, textwrap.shorten(answer, _MOST_LETTERS, placeholder="…"), good=True),) if about else ()
+    return Asked(poll.question, poll.choices, poll.right, poll.reason, pointers, about)
 
 
 def _solved(standing: Standing) -> tuple[MDP, Solution]:

@@ -31,10 +31,11 @@ class Poll(Model):
     """Only a teacher's own poll holds its answer. The others' are computed whenever they are shown."""
 
     kind: Kind
-    state: str | None = Field(default=None, description="Where the best action is asked for; by default the start.")
+    state: str | None = Field(default=None, description="The state asked about. For a best action, else the start.")
     question: str = Field(default="", max_length=300, description="For the teacher's own choices.")
     choices: tuple[Annotated[str, Field(max_length=100)], ...] = Field(default=(), max_length=MOST_CHOICES)
     right: tuple[int, ...] = Field(default=(), description="The right ones of the choices, counted from 0.")
+    reason: str = Field(default="", max_length=300, description="Why those are right.")
 
     @model_validator(mode="after")
     def _has_its_choices(self) -> Self:

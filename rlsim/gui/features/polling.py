@@ -15,7 +15,10 @@ from rlsim.lessons.answers import Asked, ask
 from rlsim.lessons.poll import Kind, Poll
 from rlsim.runs.view import Layer
 
-_OWN = "The question, and then one choice a line. Put a * before each choice that is right."
+_OWN = (
+    "The question, and then one choice a line. Put a * before each choice that is right. A last line that begins "
+    "with “Because” is the reason. If a state is selected, the answer is drawn on it."
+)
 _MOST_STEPS_TO_AN_UPDATE = 2000
 
 
@@ -74,8 +77,10 @@ class Polling(Feature):
     def ask_own(self) -> None:
         poll = self.poll if self.poll and self.poll.kind is Kind.OWN else None
         choices = ["*" * (index in poll.right) + each for index, each in enumerate(poll.choices)] if poll else []
-        text = "\n".join([poll.question, *choices]) if poll else ""
-        TextDialog(self.window, "A poll of your own", _OWN, text, lambda typed: self.open(_own_poll(typed))).open()
+        text = "\n".join([poll.question, *choices, poll.reason]) if poll else ""
+        board = self.session.board
+        state = board.mdp.states[board.selected] if board.mdp and board.selected is not None else None
+        TextDialog(self.window, "A poll of your own", _OWN, text, lambda new: self.open(_own_poll(new, state))).open()
 
     def open(self, poll: Poll, worded: bool = True) -> None:
         """It need not be `worded` where a scene asks the question."""
@@ -155,8 +160,13 @@ class Polling(Feature):
         self.session.stage.mark(poll_marks(self.asked, self.revealed) if self.asked else ())
 
 
-def _own_poll(text: str) -> Poll:
+def _own_poll(text: str, state: str | None) -> Poll:
     question, *lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    # Of a question that asks why, every choice may begin so.
+    explained = [line.lstrip("* ").lower().startswith("because") for line in lines]
+    reason = lines.pop() if explained[-1:] == [True] and sum(explained) == 1 and lines[-1][0] != "*" else ""
     right = [index for index, line in enumerate(lines) if line.startswith("*")]
     choices = [line.removeprefix("*").strip() for line in lines]
-    return Poll.checked({"kind": Kind.OWN, "question": question, "choices": choices, "right": right})
+    return Poll.checked(
+        {"kind": Kind.OWN, "question": question, "choices": choices, "right": right, "reason": reason, "state": state}
+    )

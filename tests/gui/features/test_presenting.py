@@ -198,6 +198,27 @@ def test_the_value_after_an_update_is_held_back_until_it_is_revealed(room, algor
     assert [text.endswith(f"→ {answer}") for text in marks(room).values()] == [True]
 
 
+@pytest.mark.parametrize(
+    ("typed", "answer", "reason"),
+    [
+        ("Worth?\nmore\n*less\nBecause of the pit.", "less", "Because of the pit."),
+        ("Why?\n*Because of γ\nBecause of ε", "Because of γ", ""),
+    ],
+)
+def test_a_teachers_own_poll_draws_its_answer_on_the_selected_state(room, typed, answer, reason):
+    room.window.session.select(2)
+    room.do("poll-own")
+    dialog = room.window.findChild(TextDialog)
+    dialog.editor.setPlainText(typed)
+    dialog.accept()
+    room.do("add-scene", "restore-scene")
+    assert [(mark.entry.state, mark.text) for mark in room.board.marks] == [(2, "?")]
+    assert (len(room.polling.panel.choices), room.polling.panel.reason.text()) == (2, "")
+    room.do("next")
+    assert [(mark.entry.state, mark.text) for mark in room.board.marks] == [(2, answer)]
+    assert room.polling.panel.reason.text() == reason
+
+
 def test_a_teachers_own_poll_stays_text_and_is_kept_in_a_scene(room):
     room.do("poll-own")
     dialog = room.window.findChild(TextDialog)
