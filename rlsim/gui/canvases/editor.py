@@ -24,7 +24,7 @@ class Editor:
     palette: Callable[[Any], QWidget] | None = None  # made from the canvas; the subject's own form goes under it
     algorithms: tuple[str, ...] | Callable[[Any], tuple[str, ...]]  # what it opens with, as `-a` takes them
     added: Callable[[Any, str], str] | None = None  # where several race: the `-a` text for one more, by its name
-    saved_as: Callable[[Any, Options], Subject] = lambda subject, options: subject  # what its world file holds
+    filed: Callable[[Options], dict[str, Any]] = lambda options: {}  # the options that its file holds, as its keys
     view: View = field(default_factory=View)
     head_start: int = 0  # ticks that a new run takes at once, so that it opens with something to see
     redraws: bool = False  # an edit changes a run's past too, so it is run again rather than carried on

@@ -36,6 +36,7 @@ class Files(Feature):
         self.commands.add("File", "save-as", "Save &as…", self.save_as, ["Ctrl+Shift+S"])
         self.commands.menu("File").addSeparator()
         self.session.document.changed.connect(self._show_title)
+        self.session.document.refiled.connect(self._show_title)
         self.session.document.fileChanged.connect(self._show_title)
         self._show_title()
 
@@ -76,7 +77,7 @@ class Files(Feature):
     def _write(self, path: Path) -> bool:
         session = self.session
         with session.reporting():
-            write_world(path, session.editor.saved_as(session.document.subject, session.options))
+            write_world(path, session.document.filed)
             session.document.mark_saved(path)
             remember(path)
             return True

@@ -41,6 +41,7 @@ class Recovery(Feature):
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self.write)
         self.document().changed.connect(self._schedule)
+        self.session.document.refiled.connect(self._schedule)
         self.document().fileChanged.connect(self.write)
         self._offer_next()
 
@@ -50,10 +51,7 @@ class Recovery(Feature):
 
     def writer(self) -> Writer:
         """What writes the document as it is now."""
-        session = self.session
-        return partial(
-            _write, session.editor.saved_as(session.document.subject, session.options), session.document.path
-        )
+        return partial(_write, self.session.document.filed, self.session.document.path)
 
     def read(self, copy: Path) -> tuple[Any, str]:
         """What a copy holds, and its name."""

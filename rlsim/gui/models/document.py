@@ -1,6 +1,6 @@
 """The subject being edited, its file, and the undo stack that every edit goes through."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,7 @@ class Replace(QUndoCommand):
 
 class Document(QObject):
     changed = Signal()  # the subject is another one, by an edit, an undo or `replace`
+    refiled = Signal()  # the subject is the same, but its file would not be
     fileChanged = Signal()
 
     def __init__(self, subject: Subject, parent: QObject | None = None) -> None:
@@ -44,11 +45,18 @@ class Document(QObject):
         self.subject = subject
         self.path: Path | None = None
         self.undo_stack = QUndoStack(self, undoLimit=_MOST_UNDO_STEPS)
+        self._keys: Mapping[str, Any] = {}
         self._saved: Subject | None = subject
+        self._saved_keys = self._keys
 
     @property
     def modified(self) -> bool:
-        return self.subject is not self._saved
+        return self.subject is not self._saved or self._keys != self._saved_keys
+
+    @property
+    def filed(self) -> Subject:
+        """What its file is to hold."""
+        return self.subject.changed(**self._keys) if self._keys else self.subject
 
     @property
     def title(self) -> str:
@@ -59,15 +67,21 @@ class Document(QObject):
         if subject is not self.subject:
             self.undo_stack.push(Replace(text, self._put, self.subject, subject, gesture))
 
+    def file_with(self, keys: Mapping[str, Any]) -> None:
+        """Keys of the file that are chosen outside the subject, such as a landscape's racers."""
+        if keys != self._keys:
+            self._keys = keys
+            self.refiled.emit()
+
     def replace(self, subject: Subject, path: Path | None = None, modified: bool = False) -> None:
         """Begin again with another subject. `modified` marks one that exists nowhere else, such as a recovered one."""
         self.undo_stack.clear()
-        self.path, self._saved = path, None if modified else subject
+        self.path, self._saved, self._saved_keys = path, None if modified else subject, self._keys
         self._put(subject)
         self.fileChanged.emit()
 
     def mark_saved(self, path: Path | None) -> None:
-        self.path, self._saved = path, self.subject
+        self.path, self._saved, self._saved_keys = path, self.subject, self._keys
         self.fileChanged.emit()
 
     def _put(self, subject: Subject) -> None:

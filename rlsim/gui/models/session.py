@@ -125,6 +125,7 @@ class Session(QObject):
         self.stage.open(view or editor.view)
         self.runner.evaluate_painted(self.view.layer is Layer.POLICY)
         self._loading = True
+        self.document.file_with(editor.filed(options))
         with QSignalBlocker(self.stage):  # until `loaded` there is no canvas to show a board on
             self.document.replace(subject, path, modified)
         self._loading = False
@@ -215,6 +216,7 @@ class Session(QObject):
 
     def _follow(self) -> None:
         if not self._loading:
+            self.document.file_with(self.editor.filed(self.options))
             self.runner.follow(self.document.subject, self.options)
             self.stage.expect_edit()
 

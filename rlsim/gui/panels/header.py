@@ -31,6 +31,7 @@ class Header(QFrame):
         self.setLayout(self._row)
         self._fitted_to: object = None
         self._document.changed.connect(self._show_name)
+        self._document.refiled.connect(self._show_name)
         self._document.fileChanged.connect(self._show_name)
         self._show_name()
 

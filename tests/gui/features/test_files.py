@@ -141,6 +141,24 @@ def test_closing_at_full_speed_stops_the_worker(open_window, qtbot):
     assert window.session.run._worker.isFinished()
 
 
+def test_other_racers_are_unsaved_work_but_another_learner_is_not(open_window, monkeypatch, qtbot):
+    window = open_window()
+    session, copy = window.session, window.feature(Recovery).copy
+    session.change_options("Choose", algorithms=("sarsa",))
+    assert not window.isWindowModified()
+    session.load(builtin("ravine"))
+    assert not window.isWindowModified()
+    session.change_options("Choose", algorithms=("adagrad",))
+    assert window.isWindowModified()
+    qtbot.waitUntil(copy.exists)
+    assert json.loads(copy.read_bytes())["racers"] == ["adagrad"]
+    monkeypatch.setattr("rlsim.gui.features.files.ask_to_save", lambda *_: QMessageBox.StandardButton.Cancel)
+    window.commands["new-grid"].trigger()
+    assert session.options.algorithms == ("adagrad",)
+    session.document.undo_stack.undo()
+    assert not window.isWindowModified()
+
+
 def test_a_landscape_is_saved_with_the_racers_that_were_ticked(open_window, monkeypatch, tmp_path):
     window, path = open_window(), tmp_path / "race.json"
     monkeypatch.setattr("rlsim.gui.features.files.ask_save_path", lambda *_: path)
@@ -148,3 +166,4 @@ def test_a_landscape_is_saved_with_the_racers_that_were_ticked(open_window, monk
     window.session.change_options("Choose", algorithms=("nesterov:lr=0.02", "adagrad"))
     window.commands["save"].trigger()
     assert json.loads(path.read_bytes())["racers"] == ["nesterov:lr=0.02", "adagrad"]
+    assert not window.isWindowModified()

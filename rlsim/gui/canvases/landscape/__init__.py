@@ -11,7 +11,7 @@ EDITOR = Editor(
     palette=LandscapePalette,
     algorithms=racers_for,
     added=suited,
-    saved_as=lambda landscape, options: landscape.changed(racers=options.algorithms),
+    filed=lambda options: {"racers": options.algorithms},
     head_start=NEVER,
     redraws=True,
     speed=lambda landscape: max(5, round(landscape.steps / 15)),
