@@ -115,7 +115,8 @@ class Boards(QWidget):
             self._unpin(framed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+        if shiboken6.isValid(self.live):  # the window may lay itself out halfway through a load
+            self._arrange()
 
     def _unpin(self, framed: Framed) -> None:
         self.pinned.remove(framed)

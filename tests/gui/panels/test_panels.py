@@ -284,3 +284,12 @@ def test_a_pull_is_explained_and_counted_as_one(open_window, settle):
     drive(window, settle, "B")
     assert window.workspace.tabs.current is window.feature(Details).explanation
     assert window.workspace.timeline.progress.text() == "1 pull"
+
+
+def test_the_boards_can_be_resized_halfway_through_a_load(open_window, settle):
+    window = open_window("toy-grid")
+    boards = window.workspace.boards
+    window.session.unloading.connect(lambda: boards.resize(300, 200))
+    window.session.load(builtin("football"))
+    settle(window.session)
+    assert boards.live.size() == boards.size()
