@@ -4,7 +4,7 @@ The seed fixes its choices, but not how far the window's threads have got when i
 """
 
 import gc
-import multiprocessing
+import subprocess
 import sys
 import threading
 import time
@@ -43,6 +43,7 @@ from tests.breaking.hands import TABLES, Hands
 PATIENCE = 180  # seconds; a cold kernel cache compiles on first use
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit, QPlainTextEdit, QTabBar, BoardView
 EVERYDAY = "play", "step", "step", "back", "stride", "undo", "undo", "redo", "next", "next", "previous"
+PARTING_SECONDS = 10  # for a child process to end, once its window has closed
 PAINTED_SHARE = 0.15  # painting is most of an action's cost
 
 
@@ -54,6 +55,7 @@ class RandomUser:
         self.trail = deque(maxlen=25)
         self.raised = []
         self.window = None
+        self._children = []
         self._habits = {
             self._use_canvas: 300,
             self._use_control: 330,
@@ -69,9 +71,15 @@ class RandomUser:
 
     @contextmanager
     def seated(self, folder):
-        """With a window open, and every exception of its slots and threads noted."""
+        """With a window open, and its child processes and every exception of its slots and threads noted."""
+
+        def begin_child(child, *arguments, begin=subprocess.Popen.__init__, **keys):
+            begin(child, *arguments, **keys)
+            self._children.append(child)
+
         with (
             random_choosers(self.random, folder),
+            patch.object(subprocess.Popen, "__init__", begin_child),
             patch.object(sys, "excepthook", lambda kind, error, trace: self.raised.append(error)),
             patch.object(threading, "excepthook", lambda caught: self.raised.append(caught.exc_value)),
         ):
@@ -119,7 +127,8 @@ class RandomUser:
         self._turn()
         assert not running
         assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("rlsim-")]
-        assert not multiprocessing.active_children()
+        while self._children:
+            self._children.pop().wait(PARTING_SECONDS)
 
     def _turn(self):
         QApplication.processEvents()
