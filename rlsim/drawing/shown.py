@@ -30,7 +30,8 @@ class Shown:
         self._board, self._mdp = board, mdp
         self.layer = board.view.layer
         snapshot = board.snapshot
-        self._tables = snapshot.tables if snapshot and snapshot.counts.ticks > 0 else None
+        given = snapshot and (snapshot.setup.options.values or snapshot.setup.options.q)
+        self._tables = snapshot.tables if snapshot and (snapshot.counts.ticks > 0 or given) else None
         self._explanation: Explanation | None = snapshot.explanation if snapshot else None
         before_any_run = self._tables is None and self.layer in (Layer.VALUES, Layer.Q)
         self.is_exact = before_any_run or self.layer in (Layer.EXACT, Layer.POLICY)
@@ -57,9 +58,10 @@ class Shown:
             return f"Learned value minus the exact {symbol}" if self._tables else "Nothing is learned yet"
         if self.is_exact:
             return f"Exact answer {symbol}" if self._reference else "No exact answer to show"
+        whose = "Learned" if self._board.snapshot and self._board.snapshot.counts.ticks else "Starting"
         if self.layer is Layer.Q:
-            return "Learned Q" if self.q is not None else "Learned V (this method keeps no Q)"
-        return "Learned V"
+            return f"{whose} Q" if self.q is not None else f"{whose} V (this method keeps no Q)"
+        return f"{whose} V"
 
     @cached_property
     def values(self) -> Floats:

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from PySide6.QtGui import QTextCursor
+
 from rlsim.files.experience import parse_experience
 from rlsim.files.value_tables import ValueTables, parse_value_tables
 from rlsim.gui.features.feature import Feature
@@ -13,6 +15,9 @@ from rlsim.mdp.table import MDP
 from rlsim.runs.setup import Setup
 from rlsim.runs.start import start
 
+Move = QTextCursor.MoveOperation
+
+_MARGIN = 10
 _EXPERIENCE = (
     "One transition a line, replayed in place of sampling. Put a state's name in quotes if it holds a comma. "
     "With no rows, the agent gathers its own experience again."
@@ -51,7 +56,10 @@ class Beginnings(Feature):
         by_action = bool(learns and snapshot and snapshot.tables and snapshot.tables.q is not None)
         with self.session.reporting():
             text = table_text(self.session.options, self._mdp, by_action)
-            self._ask("Starting table", _TABLE, text, parse).offer_file()
+            dialog = self._ask("Starting table", _TABLE, text, parse)
+            dialog.offer_file()
+            for move in Move.Start, Move.NextBlock, Move.EndOfBlock:  # to where the first number goes
+                dialog.editor.moveCursor(move)
 
     @property
     def _mdp(self) -> MDP:
@@ -79,6 +87,9 @@ class Beginnings(Feature):
 
         dialog = TextDialog(self.window, title, help_text, text, apply)
         self.session.loaded.connect(dialog.reject)
+        # At the window's right edge, so that the states can be seen and selected.
+        room = self.window.geometry()
+        dialog.move(room.right() - dialog.width() - _MARGIN, room.center().y() - dialog.height() // 2)
         dialog.show()
         return dialog
 

@@ -83,7 +83,9 @@ class TextDialog(QDialog):
         self.editor.moveCursor(self.editor.textCursor().MoveOperation.End)
         self.problem = Problem()
         self._buttons = lay_out_dialog(self, title, note(help_text), self.editor, self.problem)
-        self._buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole)
+        applying = self._buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole)
+        applying.setShortcut("Ctrl+Return")  # Return alone begins a new line
+        applying.setToolTip("Ctrl+Enter")
         self.resize(480, 380)
 
     def offer_file(self) -> None:
