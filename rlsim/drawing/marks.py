@@ -197,6 +197,11 @@ def draw_legend(qpainter: QPainter, rect: QRectF, scale: Scale, theme: Theme) ->
         draw_text(qpainter, line, label, theme.muted, 13 * unit, align=Align.AlignLeft)
 
 
+def legend_width(scale: Scale, theme: Theme) -> float:
+    """The least in which an upright legend's numbers can be read."""
+    return (18 + 11 * max(map(text_width, _legend_labels(scale).values()))) * theme.scale
+
+
 def draw_flat_legend(qpainter: QPainter, rect: QRectF, scale: Scale, theme: Theme) -> None:
     """The same lying down, in the middle of a `rect` about `FLAT_LEGEND_HEIGHT` high."""
     unit = theme.scale

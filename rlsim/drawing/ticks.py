@@ -21,7 +21,8 @@ def multiples(step: float, low: float, high: float) -> list[float]:
 def tick_places(low: float, high: float, most: float, whole: bool = False, log: bool = False) -> Floats:
     """A log axis of few decades is marked at 1, 2 and 5 of each, and one within a decade at round numbers."""
     if log and high - low < 1:
-        return np.log10(tick_places(10**low, 10**high, most, whole))
+        crowding = (high - low) * math.log(10) / (1 - 10 ** (low - high)) if high > low else 1  # at the upper end
+        return np.log10(tick_places(10**low, 10**high, most / crowding, whole))
     if log and (high - low) * 3 <= max(most, 4):
         marks = (np.arange(np.floor(low), np.ceil(high) + 1)[:, None] + np.log10([1, 2, 5])).ravel()
         return np.asarray(marks[(low <= marks) & (marks <= high)])

@@ -42,4 +42,4 @@ def _label(choice: Choice, namesakes: list[Choice]) -> str:
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
-    return f"{value:g}".replace("-", "−") if isinstance(value, float | int) else str(value)
+    return f"{value:g}".replace("-", "−") if isinstance(value, float | int) else str(value).replace("visits:", "1/n^")

@@ -166,3 +166,16 @@ def test_a_cramped_board_keeps_its_charts_legible_and_drops_the_table():
     assert roomy.table is not None
     assert cramped.table is None
     assert cramped.place_of(Entry(0)).height() > 11
+
+
+def test_the_strategy_chart_reddens_just_the_wrong_cells_on_the_error_layer():
+    timeline = timeline_of(5000)
+    plain, judged = (board_of(timeline, form="strategy", layer=layer) for layer in (Layer.VALUES, Layer.ERROR))
+    before, after, mdp = painted(plain), painted(judged), plain.mdp
+    tables, red = plain.snapshot.tables, LIGHT.bad.rgb()
+    for state in np.flatnonzero(mdp.live & tables.known).tolist():
+        chosen = [pair for pair in mdp.pairs(state) if tables.policy[pair] > 0]
+        if len(chosen) == 1:
+            cell = place(judged, Entry(state))
+            assert fill_of(after, cell) == (fill_of(before, cell) if plain.exact.best[chosen[0]] else red)
+    assert (after == red).sum() > 1000

@@ -15,3 +15,9 @@ from rlsim.drawing.ticks import tick_places, tick_text
 )
 def test_an_axis_is_marked_at_round_numbers(low, high, log, texts):
     assert [tick_text(place, log) for place in tick_places(low, high, 6, log=log)] == texts
+
+
+def test_the_marks_of_a_short_log_axis_keep_their_room_at_its_upper_end():
+    places = tick_places(0.9, 1.63, 20, log=True)
+    assert len(places) >= 4
+    assert places[-1] - places[-2] >= (1.63 - 0.9) / 20

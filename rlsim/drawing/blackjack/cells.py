@@ -64,6 +64,10 @@ def wrong_costs(shown: Shown, mdp: MDP) -> Floats:
     return np.zeros(mdp.state_count) if shown.losses is None else mdp.per_state(np.maximum, shown.losses)
 
 
+def _cost_text(cost: float) -> str:
+    return f"{cost:.3f}".lstrip("0")[:4]
+
+
 class Cells:
     """Three ways to fill a panel."""
 
@@ -78,14 +82,14 @@ class Cells:
         values, costs = shown.values.tolist(), wrong_costs(shown, self._mdp).tolist()
         pixels = shown.scale.pixels(shown.values, self._theme).tolist()
         size, short = self._number_size(first.width(), 0.4 * first.height())
-        both = size >= _LEGIBLE
+        both = size >= _LEGIBLE * self._theme.scale
         if not both:
             size, short = self._number_size(first.width(), 0.8 * first.height())
         for state, cell in self._cells(panel):
             cost, chosen = costs[state], self._letters[state]
             fill = self._theme.bad if cost else QColor.fromRgba(pixels[state])
             self._fill(cell, fill)
-            text = self._text(values[state], short) if not cost else f"{cost:.3f}".lstrip("0")[:4]
+            text = self._text(values[state], short) if not cost else _cost_text(cost)
             if both and chosen and text:
                 self._write(cell.translated(0, -0.56 * size), chosen, fill, size, bold=True)
                 self._write(cell.translated(0, 0.56 * size), text, fill, size)
@@ -112,12 +116,17 @@ class Cells:
                     self._write(part, letter(mdp.action_name(pair)), fill, min(0.7 * part.height(), 12), bold=True)
 
     def paint_strategy(self, panel: Panel) -> None:
-        """Tied or random actions share their cell by their weights."""
+        """Tied or random actions share their cell by their weights. A wrong cell shows its cost."""
         theme, mdp, arrows = self._theme, self._mdp, self._shown.arrows.tolist()
         height = panel.cell(0, 0).height()
-        size = min(max(0.45 * height, 11), 0.8 * height)
+        size = min(max(0.45 * height, 11 * theme.scale), 0.8 * height)
         fills = theme.wall, mixed(theme.panel, theme.count, 0.2), theme.count
+        costs = wrong_costs(self._shown, mdp).tolist()
         for state, cell in self._cells(panel):
+            if costs[state]:
+                self._fill(cell, theme.bad)
+                self._write(cell, _cost_text(costs[state]), theme.bad, size)
+                continue
             chosen = [pair for pair in mdp.pairs(state) if arrows[pair] > 0]
             self._fill(cell, theme.unknown)
             part, total = inset(cell, 0.6), sum(arrows[pair] for pair in chosen)

@@ -17,7 +17,7 @@ from rlsim.drawing.blackjack.play import in_play
 from rlsim.drawing.blackjack.pointers import paint_pointers
 from rlsim.drawing.blackjack.surfaces import Relief
 from rlsim.drawing.board import Board
-from rlsim.drawing.marks import LEGEND_WIDTH, Align, draw_legend, draw_text, inset, saved, text_width
+from rlsim.drawing.marks import Align, draw_legend, draw_text, inset, legend_width, saved, text_width
 from rlsim.drawing.painter import Painter
 from rlsim.drawing.shown import shown
 from rlsim.drawing.surface import Camera
@@ -26,6 +26,8 @@ from rlsim.mdp.table import MDP
 from rlsim.runs.view import Layer
 from rlsim.worlds.blackjack import Blackjack
 from rlsim.worlds.blackjack.chart import charts, key_to_letters
+
+_LEGEND_GAP = 10
 
 
 class Form(StrEnum):
@@ -75,9 +77,10 @@ class Picture:
             Layer.VALUES,
             Layer.EXACT,
             Layer.POLICY,
+            Layer.ERROR,
         )
         self._has_legend = not self._only_actions and self._form is not Form.SURFACE
-        legend = min(LEGEND_WIDTH * theme.scale, max(0.08 * rect.width(), 44 * theme.scale)) * self._has_legend
+        legend = (_LEGEND_GAP * theme.scale + legend_width(self._shown.scale, theme)) * self._has_legend
         self._body = self._rect.adjusted(0, (LINE + 4) * theme.scale, -legend, 0)
 
     def paint(self, qpainter: QPainter) -> None:
@@ -138,7 +141,7 @@ class Picture:
                 cells.paint_values(panel, numbers_first=self._form is Form.HEAT_MAP)
         if self._has_legend:
             beside = panels[0].grid.united(panels[1].grid)
-            beside.setLeft(self._body.right() + 10 * self._theme.scale)
+            beside.setLeft(self._body.right() + _LEGEND_GAP * self._theme.scale)
             beside.setRight(self._rect.right())
             draw_legend(qpainter, beside, self._shown.scale, self._theme)
 

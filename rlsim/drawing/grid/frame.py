@@ -88,7 +88,7 @@ def caption(scene: Scene) -> list[str]:
     parts += [f"{describe(value)} {FOR_EVER[value]}" for value in shown.infinities]
     if shown.layer is Layer.ERROR and shown.losses is not None and shown.has_values:
         parts.append("red: a wrong arrow and what it costs")
-    if shown.layer is Layer.POLICY:
+    if shown.layer is Layer.POLICY and (scene.walking & ~scene.pointing).any():
         parts.append("a cell with no arrow acts at random")
     if Secret.MODEL in hidden:
         parts.append("only visited cells are shown")

@@ -33,7 +33,8 @@ class Judging(Feature):
         self.bar = pills("What human feedback shows")
         for title in _PAGES:
             self.bar.addTab(title)
-        self._top = holder(row(self.bar, None, label("Play asks a simulated judge", "note")))
+        self.hint = label("Play asks a simulated judge", "note")
+        self._top = holder(row(self.bar, None, self.hint))
         stage = cast(QBoxLayout, cast(QWidget, workspace.boards.parent()).layout())
         self._layers = holder(column(workspace.layers))
         stage.insertWidget(0, self._layers)
@@ -68,7 +69,9 @@ class Judging(Feature):
         return False
 
     def _follow_algorithm(self) -> None:
-        active = self.session.choices[0].algorithm is RLHF
+        choice = self.session.choices[0]
+        active = choice.algorithm is RLHF
+        self.hint.setVisible(active and dict(choice.parameters)["queries"] > 0)
         if active != self._active:
             self._active = active
             self._top.setVisible(active)

@@ -103,7 +103,6 @@ class Boards(QWidget):
 
     def add_pinned(self, board: Board, captured: Captured) -> None:
         framed = Framed(BoardView(replace(board, selected=None, predicting=False), self._session.theme), self)
-        framed.caption.setText(_caption(board))
         framed.captured = captured
         framed.top.addWidget(button("", "mdi6.close", partial(self._unpin, framed), "Unpin this board"))
         framed.top.setStretch(0, 1)
@@ -144,8 +143,11 @@ class Boards(QWidget):
                 framed.view.show_board(replace(framed.view.board, view=board.view), theme)
         if self.exact:
             self.exact.view.show_board(replace(board, view=board.view.changed(layer=Layer.EXACT), marks=()), theme)
+        named = len({_algorithms(framed.view.board) for framed in self.pinned} | {_algorithms(board)}) > 1
+        for framed in self.pinned:
+            framed.caption.setText(_caption(framed.view.board, named))
         if (self.pinned or self.exact) and not self.rivals:
-            self.live.caption.setText(f"Now: {_caption(board)}")
+            self.live.caption.setText(f"Now: {_caption(board, named)}")
 
     def _arrange(self) -> None:
         frames = self.frames
@@ -166,9 +168,14 @@ class Boards(QWidget):
         self._follow()
 
 
-def _caption(board: Board) -> str:
+def _algorithms(board: Board) -> str:
+    return ", ".join(choice.algorithm.title for choice in board.snapshot.setup.choices) if board.snapshot else ""
+
+
+def _caption(board: Board, named: bool) -> str:
+    """The algorithm is `named` only where it tells the boards apart."""
     snapshot = board.snapshot
     if snapshot is None or not snapshot.counts.ticks:
         return "before the run"
     count = progress_text(snapshot).partition(" · ")[0]
-    return f"{count} · {', '.join(choice.algorithm.title for choice in snapshot.setup.choices)}"
+    return f"{count} · {_algorithms(board)}" if named else count

@@ -1,5 +1,7 @@
 """One state: what each of its actions can lead to, and what is learned of it beside the exact answer."""
 
+from itertools import compress
+
 from rlsim.core.explanation import Listing, number
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.describing import (
@@ -44,7 +46,10 @@ class Inspector(BoardPanel):
             "Updates",
             "Where it leads, and for what reward",
         )
-        self.table.show_listing(Listing(columns, rows))
+        # A column with nothing in it would take its room from the outcomes.
+        kept = [any(text != _UNKNOWN for text in texts) for texts in zip(*rows, strict=True)]
+        columns_kept, *rows_kept = (tuple(compress(texts, kept)) for texts in (columns, *rows))
+        self.table.show_listing(Listing(columns_kept, tuple(rows_kept)))
 
 
 def _summary(board: Board, mdp: MDP, state: int) -> str:

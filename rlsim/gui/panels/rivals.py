@@ -61,6 +61,8 @@ class Rivals(QObject):
 
 
 def _remark(snapshot: Snapshot) -> str:
+    if not snapshot.counts.ticks and not snapshot.stop.final:
+        return ""
     ending = {Stop.CONVERGED: "converged", Stop.DIVERGED: "diverged", Stop.EXHAUSTED: "can go no further"}
     cut = f"{snapshot.counts.cut:,} cut short" if snapshot.counts.cut else ""
     return " · ".join(filter(None, [ending.get(snapshot.stop), progress_text(snapshot), cut]))

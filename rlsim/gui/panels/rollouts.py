@@ -4,7 +4,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
@@ -43,8 +44,12 @@ class RolloutPanel(QWidget):
         session.viewChanged.connect(self._draw)
         session.themeChanged.connect(self._draw)
         self._sides = row(column(self.summary, None), spacing=10)
-        self._sides.setStretch(0, 2)
         self.setLayout(column(row(self.which, self.count, button("Roll out", slot=self.roll), None), self._sides))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wide = self.width() > 1.5 * self.height()
+        self._sides.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
+        self._sides.setStretch(0, 2 * wide)
 
     def roll(self) -> None:
         count, seed = _COUNTS[self.count.currentIndex()], self._session.options.seed ^ self._rolls

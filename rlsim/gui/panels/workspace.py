@@ -89,7 +89,7 @@ class Workspace(QWidget):
         """Give each part its usual share of the page."""
         width, height, scale = self.width() - 4 * GAP, self.height() - 3 * GAP, self._session.theme.scale
         left, right = round(min(max(width * 0.15, 216), 250) * scale), round(min(max(width * 0.25, 280), 420) * scale)
-        details = round(min(max(height * 0.26, 196) * scale, height * 0.4))
+        details = round(min(max(height * 0.26, 196) * scale, height * 0.44))
         details = details * 3 // 5 if len(self.boards.rivals) > 1 else details
         aside = self._shown[0] is not self._centre
         left = max(left + GAP + 4, round(width * 0.2)) if aside else left

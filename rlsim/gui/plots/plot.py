@@ -20,12 +20,14 @@ class Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
     """One level of ticks, with numbers short enough for a narrow plot."""
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
-        return [(1, tick_places(low, high, size / self.tick_room[self.orientation], self.whole, self.powers).tolist())]
+        most = size / (self.tick_room[self.orientation] * self.text_scale)
+        return [(1, tick_places(low, high, most, self.whole, self.powers).tolist())]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [tick_text(value, self.powers) for value in values]
 
-    tick_room: Mapping[str, int] = {"bottom": 56, "left": 20}  # pixels
+    tick_room: Mapping[str, int] = {"bottom": 56, "left": 24}  # pixels
+    text_scale = 1.0
     whole = False  # ticks only at whole numbers
     powers = False  # the values are logarithms
 
@@ -73,6 +75,7 @@ class Plot(QWidget):
             self._theme = theme
             self.view.setBackground(theme.panel)
             for axis in self._axes.values():
+                axis.text_scale = theme.scale
                 axis.setPen(theme.panel)
                 axis.setTickPen(theme.muted)
                 axis.setTextPen(theme.muted)

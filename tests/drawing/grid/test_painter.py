@@ -166,3 +166,16 @@ def test_a_formula_is_drawn_in_its_colours_and_shrinks_to_fit(qapp):
         used = draw_formula(qpainter, rect, r"Q \leftarrow {\color{#0a7d38} R + Q}", 90, LIGHT.ink)
     assert used.width() == pytest.approx(120)
     assert {LIGHT.ink.rgb(), 0xFF0A7D38} <= set(np.frombuffer(image.constBits(), np.uint32).tolist())
+
+
+def test_larger_text_drops_a_decimal_from_small_cells(picture, board_of):
+    board = board_of("cliff-walking", "q-learning", 20_000)
+    large = picture(board, LIGHT.scaled(1.5), (760, 230)).texts((2, 0))[0]
+    assert len(large.partition(".")[2]) == 1
+    assert len(picture(board, size=(900, 400)).texts((2, 0))[0].partition(".")[2]) == 2
+
+
+def test_cells_with_no_arrow_are_explained_only_if_there_are_some(picture, board_of):
+    for policy, said in ({"0,0": "right"}, True), ({"0,0": "right", "0,1": "right"}, False):
+        board = board_of(Grid(map=("S.+",), legend={"+": {"terminal": True}}, policy=policy), layer="policy")
+        assert any("acts at random" in text for text in picture(board).texts()) == said

@@ -22,6 +22,13 @@ def judging_on(open_window, settle):
     return open_one
 
 
+def test_the_simulated_judge_is_offered_only_if_it_may_be_asked(judging_on):
+    judging = judging_on("four-by-three")
+    assert judging.hint.isVisible()
+    judging.session.change_options("Choose", algorithms=("rlhf:queries=0",))
+    assert not judging.hint.isVisible()
+
+
 def verdicts(judging):
     judging.window.workspace.tabs.show_panel(judging.list)
     judging.list.refresh()

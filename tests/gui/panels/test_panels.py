@@ -83,7 +83,8 @@ def test_hiding_the_best_actions_leaves_the_values_and_hiding_the_values_leaves_
     session.change_view(hidden={"arrows"})
     inspector.refresh()
     assert "exact V* 0.745" in inspector.summary.text()
-    assert {row[2] for row in inspector.table.rows.listing.rows} == {"hidden"}
+    assert inspector.table.rows.listing.columns[:2] == ("Action", "Exact Q*")  # nothing has been learned yet
+    assert {row[1] for row in inspector.table.rows.listing.rows} == {"hidden"}
     assert ("rms-error" in visible_curves(session.board), list(slider.marks)) == (True, [])
     session.change_view(hidden={"values"})
     assert len(slider.marks) >= 8
