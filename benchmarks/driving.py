@@ -11,6 +11,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from rlsim.gui.app import launch
+from rlsim.gui.models.background import Background
 
 PATIENCE = 120  # seconds
 
@@ -86,7 +87,8 @@ class User(QObject):
         self.time(lambda: self.session.load(subject))
         if algorithm:
             self.time(lambda: self.session.change_options("Choose", algorithms=(algorithm,)))
-        self.wait(0.1)
+        self.wait(0.3)  # by when the search for flip points has begun
+        self.time(until=lambda: not any(each.busy for each in self.session.findChildren(Background)))
 
     def drag(self, seconds, button=Qt.MouseButton.LeftButton, start=None):
         """Frames a second, while a mouse that reports 125 times a second goes round a circle."""
