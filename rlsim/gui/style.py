@@ -32,6 +32,9 @@ QDialog, QMenuBar, [role="header"] { background: $panel; }
 [role="alarm"] { background: $bad_soft; border: 1px solid $bad; border-radius: 8px; }
 QToolTip { background: $panel; color: $ink; border: 1px solid $border; padding: 4px; }
 
+QMenu { background: $panel; border: 1px solid $faint; }
+QMenu::item:selected { background: $accent; color: $on_accent; }
+QMenu::item:disabled { color: $faint; }
 QMenuBar::item { padding: 3px 9px; color: $muted; background: transparent; }
 QMenuBar::item:selected { background: $accent_soft; color: $accent; }
 

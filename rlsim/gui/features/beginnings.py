@@ -23,7 +23,10 @@ _EXPERIENCE = (
     "With no rows, the agent gathers its own experience again."
 )
 _TABLE = "Type a number at the end of each line that should have one. The others take the initial value."
-_ORDER = "One state a line. A sweep takes these first, in this order, and then the others."
+_ORDER = (
+    "One state a line. A sweep takes these first, in this order, and then the others. "
+    "The values depend on the order only if Sweep is set to in place."
+)
 _STARTS = "One state a line. Each episode begins in one of them. With none, episodes begin at the world's own start."
 
 

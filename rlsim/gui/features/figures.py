@@ -87,7 +87,9 @@ class Figures(Feature):
             snapshot = self._to_film()  # a pause or a reset may have landed meanwhile
             with cancellable(self.window, "Filming the run…") as report:
                 try:
-                    write_atomically(path, gif_bytes(self._frames(snapshot.begin, snapshot.end, report)))
+                    film = gif_bytes(self._frames(snapshot.begin, snapshot.end, report))
+                    report(1)  # Cancel may have been pressed since the last frame
+                    write_atomically(path, film)
                 finally:
                     self.session.run.seek(snapshot.counts.ticks)
                 self._saved(path)

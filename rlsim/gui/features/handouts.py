@@ -27,7 +27,9 @@ class Handouts(Feature):
         if lesson and (path := ask_save_path(self.window, "Save the handout", name, "PDF files")):
             with self.session.reporting(), cancellable(self.window, "Drawing the scenes…") as report:
                 check_writable(path)
-                write_atomically(path, handout_pdf(lesson, revealed, report))
+                handout = handout_pdf(lesson, revealed, report)
+                report(1)  # Cancel may have been pressed during the last scene
+                write_atomically(path, handout)
                 self.session.tell(f"Saved {path}.", wrong=False)
 
     def _enable(self) -> None:

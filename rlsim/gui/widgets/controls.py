@@ -8,6 +8,7 @@ from pydantic.fields import FieldInfo
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
+from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.core.model import Knob
 from rlsim.gui.widgets.parts import Problem, button, column, combo, label, named, note, plain_tip, row
 from rlsim.gui.widgets.slider import Field, NumberSlider
@@ -43,12 +44,16 @@ class Switch(Control):
         self.box.setChecked(value)
 
 
+def _worded(option: str) -> str:
+    return ALGORITHMS[option].title if option in ALGORITHMS else option.replace("-", " ")
+
+
 class Options(Control):
     def __init__(self, field: FieldInfo, knob: Knob) -> None:
         super().__init__(field, knob)
         self._values = get_args(field.annotation)
         self.box = combo(self.title)
-        self.box.addItems([str(value).replace("-", " ") for value in self._values])
+        self.box.addItems([_worded(str(value)) for value in self._values])
         self.box.activated.connect(lambda index: self.edited.emit(self._values[index], None))
         self._parts = column(label(self.title, wrap=True), self.box, spacing=2)
         self.setLayout(column(self._parts, self.problem, spacing=2))

@@ -1,5 +1,6 @@
 import csv
 import json
+from pkgutil import resolve_name
 
 import pytest
 from PIL import Image
@@ -98,6 +99,26 @@ def test_cancelling_leaves_no_file(swept, saving, settle):
     settle(swept.session)
     assert not list(path.parent.iterdir())
     assert swept.session.board.snapshot.counts.ticks == 8
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "maker"),
+    [("save-gif", "run.gif", "film.gif_bytes"), ("handout", "handout.pdf", "handout.handout_pdf")],
+)
+def test_cancelling_during_the_last_of_the_work_leaves_no_file(swept, saving, monkeypatch, command, name, maker):
+    path, make = saving(name), resolve_name(f"rlsim.drawing.{maker}")
+
+    def make_and_press_cancel(*arguments):
+        data = make(*arguments)
+        QTimer.singleShot(0, swept.findChild(QProgressDialog).findChild(QPushButton).click)
+        return data
+
+    swept.commands["add-scene"].trigger()
+    monkeypatch.setattr(f"rlsim.drawing.{maker}", make_and_press_cancel)
+    assert swept.commands[command].isEnabled()
+    swept.commands[command].trigger()
+    swept.feature(Lessons).model.mark_saved(path)
+    assert not path.exists()
 
 
 def test_a_run_that_is_reset_as_its_gif_is_asked_for_is_not_filmed(swept, saving, settle, monkeypatch):
