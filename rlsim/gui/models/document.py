@@ -47,7 +47,7 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self, undoLimit=_MOST_UNDO_STEPS)
         self._keys: Mapping[str, Any] = {}
         self._saved: Subject | None = subject
-        self._saved_keys = self._keys
+        self._saved_keys: Mapping[str, Any] = {}
 
     @property
     def modified(self) -> bool:

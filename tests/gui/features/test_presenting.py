@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from rlsim.drawing.scene import staged
 from rlsim.drawing.shown import shown
 from rlsim.files.lesson_file import lesson_names
+from rlsim.gui.features.details import Details
 from rlsim.gui.widgets.dialogs import TextDialog
 from rlsim.runs.view import Layer, Secret
 from tests.gui.features.classroom import Key, scene
@@ -217,6 +218,17 @@ def test_a_teachers_own_poll_draws_its_answer_on_the_selected_state(room, typed,
     room.do("next")
     assert [(mark.entry.state, mark.text) for mark in room.board.marks] == [(2, answer)]
     assert room.polling.panel.reason.text() == reason
+
+
+def test_a_table_that_is_on_screen_widens_its_columns_for_the_hall(room):
+    inspector = room.window.feature(Details).inspector
+    room.window.session.select(0)
+    room.window.workspace.tabs.show_panel(inspector)
+    inspector.refresh()
+    usual = inspector.table.fontMetrics().horizontalAdvance("Action")
+    room.do("present", "larger-text", "larger-text")
+    enlarged = inspector.table.fontMetrics().horizontalAdvance("Action")
+    assert usual < enlarged <= inspector.table.columnWidth(0) - 10
 
 
 def test_a_teachers_own_poll_stays_text_and_is_kept_in_a_scene(room):
