@@ -25,7 +25,7 @@ def builtin_title(name: str) -> str:
 
 def builtin(name: str) -> Subject:
     if name not in builtin_names():
-        raise InputError(f"there is no built-in world {name!r}. {suggestion(name, builtin_names())}")
+        raise InputError(f"there is no built-in world {name!r:.60}. {suggestion(name, builtin_names())}")
     return subject_from(_data(name), name)
 
 

@@ -7,8 +7,11 @@ from rlsim.algorithms.catalogue import choose
 from rlsim.algorithms.own import process
 from rlsim.algorithms.own.opening import agents_opened, forget_agent, open_agent, split_agent
 from rlsim.core.errors import InputError
+from rlsim.core.progress import Until
+from rlsim.files.library import builtin
+from rlsim.runs.timeline import Timeline
 from tests.agents import TARGET_LINE, doing, written
-from tests.running import compared, ran
+from tests.running import compared, ran, setup
 
 
 @pytest.mark.parametrize(
@@ -105,3 +108,12 @@ def test_prints_go_to_standard_error_and_neighbours_can_be_imported(tmp_path, ca
     (tmp_path / "helper.py").write_text("WORD = 'héllo'", encoding="utf-8")
     rlsim.run("cliff-walking", doing(tmp_path / "a.py", "import helper; print(helper.WORD, state)"), steps=1)
     assert capsys.readouterr() == ("", "héllo 3,0\n")
+
+
+def test_a_run_that_begins_after_its_agent_was_closed_starts_no_process(tmp_path):
+    path = str(written(tmp_path / "mine.py"))
+    with agents_opened([path]):
+        late = setup(builtin("toy-grid"), path)
+    with pytest.raises(InputError, match="was stopped"):
+        Timeline(late).advance(Until(steps=1))
+    assert late.choice.algorithm.program.processes == []

@@ -105,3 +105,8 @@ def test_the_list_names_the_lessons(capsys):
     execute(["list", "--json"])
     assert [row["name"] for row in json.loads(capsys.readouterr().out)["lessons"]] == lesson_names()
     assert len(lesson_names()) == 4
+
+
+def test_a_long_name_does_not_crowd_the_fix_out_of_its_message():
+    [damaged] = lesson_of(SOUND | {"world": "é" * 3000}).scenes
+    assert "Choose from" in damaged.problem[:200]

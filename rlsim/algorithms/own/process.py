@@ -32,20 +32,24 @@ class Program:
         self.path, self.source, self.on_print = path, source, on_print
         self.processes: list[Process] = []
         self._lock = Lock()
+        self._stopped = ""  # what a run is told once it is
 
     def new_group(self) -> "Group":
         """Where it will wait least for other threads, so that those of a comparison get a process each."""
         with self._lock:
+            if self._stopped:  # a run that was slow to begin would start a process that nothing ends
+                raise InputError(self._stopped)
             self.processes = [process for process in self.processes if not process.ending]
             if len(self.processes) < _MOST_PROCESSES and all(map(Process.rivals, self.processes)):
                 self.processes.append(Process(self))
             return Group(min(self.processes, key=Process.rivals))
 
     def stop(self) -> None:
-        """From any thread. It ends at once whatever is under way."""
+        """From any thread, and for good. It ends at once whatever is under way."""
         with self._lock:
+            self._stopped = f"{self.path.name} was stopped, since it was closed or saved anew."
             for process in self.processes:
-                process.end(f"{self.path.name} was stopped, since it was closed or saved anew.")
+                process.end(self._stopped)
 
 
 class Group:
