@@ -36,7 +36,7 @@ class Control(StrEnum):
     CURVE = "curve"
 
 
-USUAL_CONTROLS = Control.TRANSPORT, Control.LAYERS, Control.DETAILS
+USUAL_CONTROLS = Control.TRANSPORT, Control.LAYERS, Control.DETAILS_BESIDE
 
 
 class Moment(Model):
