@@ -138,7 +138,8 @@ class Apprentice:
     def _question(self, members: Floats, policy: Floats, random: np.random.Generator) -> Question:
         """Both clips of a pair begin in one state: half of the time a start, and otherwise anywhere."""
         mdp, clips = self.mdp, np.empty((_CANDIDATES, 2, self._parameters.clip), np.int64)
-        policies = policy + _WANDERING[:, None] * (uniform_policy(mdp) - policy)
+        followers = np.array([policy, self._hurried(members)])[:, None]
+        policies = np.concatenate(followers + _WANDERING[:, None] * (uniform_policy(mdp) - followers))
         starts = random.choice(mdp.state_count, _CANDIDATES, p=self._starts).repeat(2)
         followed, stream = (
             random.integers(len(policies), size=len(starts)),
@@ -153,6 +154,12 @@ class Apprentice:
             worth *= 1 + np.tanh(margins / _CLEAR_LEAD).std(axis=0)
         left, right = (clip[clip != NONE] for clip in clips[worth.argmax()])
         return Question((left, right), (named_clip(mdp, left), named_clip(mdp, right)))
+
+    def _hurried(self, members: Floats) -> Floats:
+        """The policy if a usual step cost what it seems to pay. One that is paid to loiter would never film an ending,
+        and only endings can show that the pay is wrong."""
+        charge = np.where(self.mdp.table.ends, 0, 2 * max(np.median(members), 0))
+        return plan(with_rewards(self.mdp, members.mean(axis=0) - charge), self._reference, 0).solution.policy
 
     def _evidence(self, judgements: Sequence[Judgement]) -> Evidence:
         usable = [(terms, each.share) for each in judgements if each.hands and (terms := self._terms_of(each))]
