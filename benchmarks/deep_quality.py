@@ -21,7 +21,7 @@ RULES = [(0.9, 0, 0), (0.95, -0.02, 0.1), (1, -0.04, 0.2), (0.99, 0, 0.2), (0.99
 
 def random_grids():
     """5×5 with three walls and two pits, and a goal that is at least five moves away and worth going to."""
-    random = np.random.default_rng(2)
+    random = np.random.default_rng(3)
     for gamma, step_reward, slip in RULES:
         while True:
             cells = random.permutation(list("S+--###".ljust(25, "."))).reshape(5, 5)

@@ -37,7 +37,8 @@ def learner(mdp, steps, lookup):
 
     def loss(theta, frozen, batch):
         state, action, arrival = (batch[:, column].astype(int) for column in range(3))
-        target = batch[:, 3] + mdp.gamma * (1 - batch[:, 4]) * q(frozen, arrival).max(axis=1)
+        picked = jax.nn.one_hot(q(jax.lax.stop_gradient(theta), arrival).argmax(axis=1), actions)  # double DQN
+        target = batch[:, 3] + mdp.gamma * (1 - batch[:, 4]) * (q(frozen, arrival) * picked).sum(axis=1)
         return jnp.mean((target - (q(theta, state) * jax.nn.one_hot(action, actions)).sum(axis=1)) ** 2) / 2
 
     def step(carry, given):

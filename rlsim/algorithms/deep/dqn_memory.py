@@ -53,7 +53,7 @@ class Settings(Trained):
         bool,
         Field(title="Double DQN", description="The network picks the next action, and its frozen copy values it."),
         Knob(),
-    ] = False
+    ] = True
     loss: Annotated[
         Literal["squared", "huber"],
         Field(title="Loss", description="Huber's is squared up to an error of 1, and grows in a straight line beyond."),

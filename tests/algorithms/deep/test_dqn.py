@@ -52,7 +52,7 @@ def test_no_value_leaks_from_an_end_or_from_an_action_that_is_not_offered():
     assert [q(learned, *row[:2]) for row in rows] == pytest.approx([-1, 9, -1], abs=0.05)
 
 
-@pytest.mark.parametrize("switches", ["", "double=true", "target_network=false"])
+@pytest.mark.parametrize("switches", ["", "double=false", "target_network=false"])
 def test_each_target_comes_from_the_right_network_and_the_arithmetic_shown_is_true(switches):
     run = start(setup("four-by-three", f"dqn:copy_every=50,{switches}"))
     run.advance(Until(ticks=200), Watch())
@@ -64,7 +64,7 @@ def test_each_target_comes_from_the_right_network_and_the_arithmetic_shown_is_tr
         (target,), future = explanation.working, 0
         for source in explanation.sources:
             pairs = mdp.pairs(source.state)
-            assert source.pair == pairs[(online if switches else frozen)[pairs].argmax()]
+            assert source.pair == pairs[(frozen if switches == "double=false" else online)[pairs].argmax()]
             future = (online if "target_network" in switches else frozen)[source.pair]
             differed |= online[pairs].argmax() != frozen[pairs].argmax()
         assert target.result.value == pytest.approx(target.terms["reward"].value + future, abs=1e-5)
@@ -90,7 +90,7 @@ def test_features_generalise_to_states_that_were_never_visited():
 
 OTHER = {
     "hidden": "8x4", "optimizer": "sgd", "batch": 5, "lr": 0.01, "epsilon": 0.6, "inputs": "features", "replay": False,
-    "target_network": False, "double": True, "loss": "huber", "buffer": 20, "copy_every": 7, "anneal": 0, "initial": 1,
+    "target_network": False, "double": False, "loss": "huber", "buffer": 20, "copy_every": 7, "anneal": 0, "initial": 1,
 }  # fmt: skip
 
 

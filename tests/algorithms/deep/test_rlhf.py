@@ -202,3 +202,12 @@ def test_a_diverging_reward_model_stops_and_says_so():
 def test_a_clip_that_does_not_add_up_is_refused():
     with pytest.raises(InputError, match=r"judgements\[0\]\.left: a clip needs one more state"):
         choice({"left": {"states": ["S"], "actions": ["a"]}})
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "steps", "rows"),
+    [("rlhf", 100, "...S./.#-../...../.-.../.#+#."), ("dqn", 50_000, "..#-./....+/S-.../...#./.#...")],
+)
+def test_the_defaults_do_not_loiter_where_steps_are_free(algorithm, steps, rows):
+    grid = builtin("four-by-three").changed(map=rows.split("/"), gamma=0.99, step_reward=0)
+    assert sum(true_share(ran(grid, algorithm, steps=steps, seed=seed)) >= 0.9 for seed in range(5)) >= 4
