@@ -16,6 +16,6 @@ def read_points(path: str | Path) -> Data:
         if sheet.text.count("\n") > 2 * MOST_POINTS:
             raise InputError(f"a landscape can have at most {MOST_POINTS:,} points. Keep a sample of the rows.")
         columns = sheet.columns(_HEADINGS)
-        inputs, targets = columns.numbers("x").tolist(), columns.numbers("y").tolist()
+        inputs, targets = columns.numbers("x", beside="y").tolist(), columns.numbers("y", beside="x").tolist()
         model = "logistic" if set(targets) == {0, 1} else "linear"
         return Data.checked({"model": model, "points": list(zip(inputs, targets, strict=True))})

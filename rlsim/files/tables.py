@@ -57,19 +57,20 @@ class Columns:
             raise InputError(f"{self.place(names.index(''))}: the {column} is empty. Fill it in.")
         return list(map(_unguarded, names)) if "'" in "".join(names) else names
 
-    def numbers(self, column: str, default: float | None = None) -> Floats:
-        """A column of finite numbers. With a default, the column may be missing and its cells empty."""
+    def numbers(self, column: str, default: float | None = None, beside: str = "") -> Floats:
+        """A column of finite numbers. With a default, the column may be missing and its cells empty. The table's other
+        column of numbers, `beside` it, helps to tell whether a point is a decimal one."""
         if column not in self.cells:
             return np.full(len(self), default, float)
-        cells = self.cells[column]
+        cells, neighbours = self.cells[column], self.cells.get(beside, [])
         try:
             values = np.array(cells, float)
-            if np.isfinite(values).all():
+            if np.isfinite(values).all() and "," not in "".join(neighbours):
                 return values
         except ValueError:
             pass  # not all as a program writes them, so read each as a person does
         distinct = dict.fromkeys(cells)
-        mark = decimal_mark(distinct)
+        mark = decimal_mark(distinct) or decimal_mark(set(neighbours))
         read = {cell: self._number(column, cell, mark, default) for cell in distinct}
         return np.fromiter(map(read.__getitem__, cells), float, len(cells))
 

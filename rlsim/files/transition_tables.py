@@ -33,7 +33,10 @@ def open_transition_table(sheet: Sheet) -> Opened:
         raise InputError("it has an episode column, so it is experience and no world. Give it to --experience.")
     table = sheet.columns(_HEADINGS, _OPTIONAL)
     sources, actions, targets = (tuple(table.names(column)) for column in ("state", "action", "next_state"))
-    chances, rewards = table.numbers("probability", _default_chance(table)), table.numbers("reward", 0.0)
+    chances, rewards = (
+        table.numbers("probability", _default_chance(table)),
+        table.numbers("reward", 0.0, beside="probability"),
+    )
     transitions = Transitions(sources, actions, targets, tuple(chances.tolist()), tuple(rewards.tolist()), _ends(table))
     transitions = _in_one_spelling(transitions)
     numbered = transitions.numbered

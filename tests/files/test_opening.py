@@ -145,6 +145,7 @@ def zip_bomb():
 REFUSED = {
     "it is empty": b" \n",
     "line 1, cell 3: '1,234' could mean 1.234 or 1234": b"S;.;1,234",
+    "line 2: '1.000' could mean 1 or 1000": b"state;action;next_state;probability;reward\na;go;b;1,0;1.000",
     "line 1, cell 1: 'pit' is unknown": b"pit,,5\nS,#,.",
     "line 2, cell 2: 'Q' is unknown": b"S.*.\n.Q.G",
     "line 2 has 3 cells, and line 1 has 4": b"S.*.\n..G",
