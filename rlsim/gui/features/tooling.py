@@ -19,7 +19,7 @@ class Tooling(Feature):
                     self._mirror(tool)
             self.menu.addSeparator()
             for button in palette.findChildren(QPushButton):
-                if not button.isHidden():
+                if button.isVisibleTo(palette):
                     self._mirror(button)
 
     def _mirror(self, button: QAbstractButton) -> None:

@@ -294,3 +294,14 @@ def test_the_boards_can_be_resized_halfway_through_a_load(open_window, settle):
     window.session.load(builtin("football"))
     settle(window.session)
     assert boards.live.size() == boards.size()
+
+
+def test_the_tools_menu_leaves_out_buttons_whose_part_of_the_palette_is_hidden(open_window, settle):
+    window = open_window("himmelblau")
+    menu, offered = window.commands.menu("Edit/Tools"), []
+    for name in "himmelblau", "linear-regression":
+        window.session.load(builtin(name))
+        settle(window.session)
+        menu.aboutToShow.emit()
+        offered.append("Pre-train on these" in [action.text() for action in menu.actions()])
+    assert offered == [False, True]
