@@ -39,6 +39,7 @@ class KnobForm(QWidget):
 
     def _build(self, kind: type[Model]) -> None:
         for control in self.controls.values():
+            control.blockSignals(True)  # a half-typed field would bring the old model back as it loses the focus
             discard(control)
         self.controls, folded = {}, 0
         for name, field, knob in kind.knobs():

@@ -305,3 +305,12 @@ def test_the_tools_menu_leaves_out_buttons_whose_part_of_the_palette_is_hidden(o
         menu.aboutToShow.emit()
         offered.append("Pre-train on these" in [action.text() for action in menu.actions()])
     assert offered == [False, True]
+
+
+def test_a_half_typed_number_does_not_follow_the_user_into_another_world(room):
+    field = room.window.workspace.world.form.controls["gamma"].field
+    field.setFocus()
+    field.selectAll()
+    field.insert("0.5")
+    room.do("new-graph")
+    assert (room.board.subject.kind, room.session.document.modified) == ("graph", False)
