@@ -308,7 +308,7 @@ def test_the_tools_menu_leaves_out_buttons_whose_part_of_the_palette_is_hidden(o
 
 
 def test_a_half_typed_number_does_not_follow_the_user_into_another_world(room):
-    field = room.window.workspace.world.form.controls["gamma"].field
+    field = room.window.workspace.world.form.controls["gamma"].findChild(QLineEdit)
     field.setFocus()
     field.selectAll()
     field.insert("0.5")
