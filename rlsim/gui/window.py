@@ -17,6 +17,7 @@ from rlsim.gui.panels.banners import Banners
 from rlsim.gui.panels.header import Header
 from rlsim.gui.panels.workspace import Workspace
 from rlsim.gui.widgets.parts import column, holder
+from rlsim.gui.widgets.slider import Field
 
 Kind = TypeVar("Kind", bound=Feature)
 
@@ -40,6 +41,7 @@ class MainWindow(QMainWindow):
             self.features.append(resolve_name(f"rlsim.gui.features.{name}")(self))
         self.workspace.boards.canvasChanged.connect(self._give_canvas_the_keys)
         self._give_canvas_the_keys()
+        self.session.unloading.connect(self._forget_typing)
 
     def feature(self, kind: type[Kind]) -> Kind:
         """The window's one feature of this class."""
@@ -62,6 +64,11 @@ class MainWindow(QMainWindow):
             part.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             part.setFocusProxy(self.workspace.boards.canvas)
         self.workspace.setFocus()
+
+    def _forget_typing(self) -> None:
+        """A half-typed field is applied as it loses the focus, which would bring the old subject back."""
+        for field in self.findChildren(Field):
+            field.setModified(False)
 
     def _move_banners(self) -> None:
         page = self.pages.currentWidget()

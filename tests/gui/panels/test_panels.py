@@ -314,3 +314,14 @@ def test_a_half_typed_number_does_not_follow_the_user_into_another_world(room):
     field.insert("0.5")
     room.do("new-graph")
     assert (room.board.subject.kind, room.session.document.modified) == ("graph", False)
+
+
+def test_a_half_typed_number_in_a_scenes_own_slider_is_dropped_too(room):
+    room.open({"world": "toy-grid", "options": {"algorithms": ["sarsa"]}, "sliders": ["slip"]})
+    room.do("present")
+    field = room.presenting.desk.forms[0].controls["slip"].findChild(QLineEdit)
+    field.setFocus()
+    field.selectAll()
+    field.insert("0.5")
+    room.do("new-bandit")
+    assert (room.board.subject.kind, room.session.document.modified) == ("bandit", False)
