@@ -49,9 +49,12 @@ class Files(Feature):
 
     def switch_to(self, subject: Subject, path: Path | None = None, modified: bool = False) -> bool:
         """Open another subject, unless the user would rather keep unsaved work."""
+        document, was_unsaved = self.session.document, self.session.document.modified
         if not self.may_close():
             self._show_title()
             return False
+        if was_unsaved and not document.modified and same_file(path, document.path):
+            return True  # just saved over, so `subject` is out of date and the file holds what is on screen
         self.session.load(subject, path=path, modified=modified)
         return True
 
@@ -95,6 +98,10 @@ class Files(Feature):
         self.window.setWindowTitle(f"{document.title.replace('[*]', '')}[*] – rlsim")
         self.window.setWindowModified(document.modified)
         self.window.workspace.library.point_at("" if document.path else document.subject.name)
+
+
+def same_file(first: Path | None, second: Path | None) -> bool:
+    return bool(first and second and first.resolve() == second.resolve())
 
 
 def remember(path: Path) -> None:

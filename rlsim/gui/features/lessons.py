@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox
 from rlsim.core.errors import InputError
 from rlsim.files.lesson_file import is_lesson, lesson_names, lesson_title, open_lesson, write_lesson
 from rlsim.gui.features.feature import Feature
-from rlsim.gui.features.files import Files, remember
+from rlsim.gui.features.files import Files, remember, same_file
 from rlsim.gui.features.importing import Importing
 from rlsim.gui.features.recovery import Recovery, Writer
 from rlsim.gui.features.scenes import Scenes
@@ -50,8 +50,11 @@ class Lessons(Feature):
 
     def switch_to(self, lesson: Lesson | None, path: Path | None = None, modified: bool = False) -> bool:
         """Open another lesson at its first scene, unless the user would rather keep unsaved work."""
+        was_unsaved = self.model.modified
         if not self.may_close():
             return False
+        if was_unsaved and not self.model.modified and same_file(path, self.model.path):
+            lesson = self.model.lesson  # just saved over the file that the other was read from
         if lesson and len(lesson.scenes) > len(lesson.problems) and not self._scenes.scene:
             if not self.window.feature(Files).may_close():
                 return False

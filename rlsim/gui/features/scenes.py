@@ -74,6 +74,8 @@ class Scenes(Feature):
             self.session.load(*aside, modified=True)
             self._loading = False
             self.window.feature(Comparing).show(None)
+            self._waiting = []
+            self.opened.emit()  # the reveals made so far were of another world, and cannot be taken back in this one
 
     def when_ready(self, action: Callable[[], object]) -> None:
         """Do it once the run has the world that is on screen."""

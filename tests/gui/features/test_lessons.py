@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from rlsim.files.lesson_file import FORMAT, lesson_names, open_lesson, write_lesson
+from rlsim.files.world_file import write_world
 from rlsim.gui.features.importing import Importing
 from rlsim.gui.features.lessons import LessonRecovery, Lessons
 from rlsim.gui.home import home
@@ -184,3 +185,30 @@ def test_a_saved_lesson_whose_first_scene_is_undone_stays_open_and_recoverable(r
     recovery = room.window.feature(LessonRecovery)
     recovery.write()
     qtbot.waitUntil(recovery.copy.exists)
+
+
+def test_saving_when_asked_while_reopening_the_same_file_keeps_what_was_saved(room, reopen, monkeypatch, tmp_path, qtbot):
+    asked = []
+    for module in "files", "lessons":
+        monkeypatch.setattr(f"rlsim.gui.features.{module}.ask_to_save", lambda *_: asked.append(1) or ANSWERS.Save)
+    room.open(scene("First"))
+    reopen()
+    room.do("add-scene")
+    room.window.feature(Importing).open(room.model.path)
+    qtbot.waitUntil(lambda: len(asked) == 1)
+    assert len(room.model.scenes) == len(open_lesson(room.model.path).scenes) == 2
+
+    room.do("close-lesson")
+    write_world(path := tmp_path / "world.json", room.session.document.subject)
+    room.session.load(room.session.document.subject, path=path)
+    room.edit(slip=0.3)
+    room.window.feature(Importing).open(path)
+    qtbot.waitUntil(lambda: len(asked) == 2)
+    assert room.session.document.subject.slip == json.loads(path.read_text())["slip"] == 0.3
+
+
+def test_a_reveal_is_not_taken_back_into_a_world_that_was_brought_back(room):
+    room.open(scene(world="ravine", algorithm="sgd"), scene(reveals=[{"set": {"slip": 0.3}}, {}]))
+    room.edit(name="Mine")
+    room.do("next-scene", "next", "bring-back")
+    assert (room.board.subject.name, room.clicking.count) == ("Mine", 0)
