@@ -187,7 +187,9 @@ def test_a_saved_lesson_whose_first_scene_is_undone_stays_open_and_recoverable(r
     qtbot.waitUntil(recovery.copy.exists)
 
 
-def test_saving_when_asked_while_reopening_the_same_file_keeps_what_was_saved(room, reopen, monkeypatch, tmp_path, qtbot):
+def test_saving_when_asked_while_reopening_the_same_file_keeps_what_was_saved(
+    room, reopen, monkeypatch, tmp_path, qtbot
+):
     asked = []
     for module in "files", "lessons":
         monkeypatch.setattr(f"rlsim.gui.features.{module}.ask_to_save", lambda *_: asked.append(1) or ANSWERS.Save)
