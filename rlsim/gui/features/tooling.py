@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QAbstractButton, QPushButton
 
 from rlsim.gui.features.feature import Feature
+from rlsim.gui.widgets.fold import is_offered
 from rlsim.gui.widgets.tools import ToolPalette
 
 
@@ -19,7 +20,7 @@ class Tooling(Feature):
                     self._mirror(tool)
             self.menu.addSeparator()
             for button in palette.findChildren(QPushButton):
-                if button.isVisibleTo(palette):
+                if is_offered(button, palette):
                     self._mirror(button)
 
     def _mirror(self, button: QAbstractButton) -> None:

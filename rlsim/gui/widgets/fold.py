@@ -19,3 +19,11 @@ class Fold(QWidget):
     def _open(self, opened: bool) -> None:
         set_glyph(self.toggle, "mdi6.chevron-down" if opened else "mdi6.chevron-right")
         self._body.setVisible(opened)
+
+
+def is_offered(widget: QWidget, within: QWidget) -> bool:
+    """Whether it is in sight there, or would be with every fold open."""
+    parent = widget.parentWidget()
+    if widget is within or parent is None:
+        return True
+    return (isinstance(parent, Fold) or not widget.isHidden()) and is_offered(parent, within)
