@@ -36,7 +36,8 @@ def warm(stamp: Path) -> None:
         os.nice(19)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     done: set[str] = set()
-    for world in "four-by-three", "three-armed-bandit", *builtin_names("landscape")[:1]:
+    # A landscape comes first, since its kernels are also needed to paint it.
+    for world in *builtin_names("landscape")[:1], "four-by-three", "three-armed-bandit":
         problem = Problem(builtin(world))
         names = [algorithm.name for algorithm in fitting(problem) if algorithm.name not in done]
         for name in sorted(names, key=lambda name: name not in _FIRST):
