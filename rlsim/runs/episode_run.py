@@ -11,7 +11,7 @@ from rlsim.algorithms.learner import Learns
 from rlsim.core.arrays import Flags, Record
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation
-from rlsim.core.progress import NEVER, Counts, Stop, Until, Watch
+from rlsim.core.progress import Counts, Stop, Until, Watch
 from rlsim.core.words import counted
 from rlsim.mdp.policies import greedy_actions
 from rlsim.numerics.rows import row
@@ -45,16 +45,13 @@ class EpisodeRun(KernelRun):
     def advance(self, until: Until, watch: Watch) -> Stop:
         unit = "steps" if self._by_step else "episodes"
         were_best = self._best_actions() if watch.pause_on_policy_change else UNWATCHED
-        while True:
-            full = capacity_at(self._logged) if self._measured else NEVER
-            orders = Orders(self._by_step, log_shift=shift_at(self._logged), watched=pausing_state(watch))
-            self._cohort.advance(until._replace(**{unit: min(getattr(until, unit), full)}), orders, were_best)
-            self.stop = Stop(self._cohort.stops[0])
-            if self._logged < full:
-                return self.stop
-            fold(self._run.log)
-            if self.stop is not Stop.REACHED:
-                return self.stop
+
+        def loop(limit: Until, log_shift: int) -> int:
+            orders = Orders(self._by_step, log_shift=log_shift, watched=pausing_state(watch))
+            self._cohort.advance(limit, orders, were_best)
+            return int(self._cohort.stops[0])
+
+        return self._advance_logging(loop, until, unit, self._run.log)
 
     def drive(self, action: str, state: str | None) -> None:
         if self.setup.options.experience:

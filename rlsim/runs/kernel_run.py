@@ -1,6 +1,7 @@
 """What the runs whose whole state is arrays have in common: checkpoints, edits and saving."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -10,10 +11,11 @@ from rlsim.algorithms.episode_loop import Orders
 from rlsim.algorithms.memory import Blank, Span
 from rlsim.core.arrays import Floats, Record
 from rlsim.core.explanation import Explanation
-from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.core.progress import NEVER, Counts, Stop, Until, Watch
 from rlsim.mdp.table import MDP
 from rlsim.numerics.rows import leaves
 from rlsim.runs.carrying import Stores, carry, from_saved, origins, same_layout, to_saved
+from rlsim.runs.logs import capacity_at, fold, shift_at
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.saved import Saved
 from rlsim.runs.setup import Setup
@@ -99,6 +101,18 @@ class KernelRun(ABC):
     @abstractmethod
     def _follow(self, earlier: Self) -> None:
         """Adjust to an edit, once the arrays have been carried over from the run as it was."""
+
+    def _advance_logging(self, loop: Callable[[Until, int], int], until: Until, unit: str, log: Floats) -> Stop:
+        """Call `loop(limit, log shift)`, stopping to fold the log each time that its bins are full."""
+        while True:
+            count = int(self.now[unit])
+            full = capacity_at(count) if log.size else NEVER
+            self.stop = Stop(loop(until._replace(**{unit: min(getattr(until, unit), full)}), shift_at(count)))
+            if self.now[unit] < full:
+                return self.stop
+            fold(log)
+            if self.stop is not Stop.REACHED:
+                return self.stop
 
     def _take_up(self, counts: Counts) -> None:
         """Go on counting from here, with tables that came from another layout."""

@@ -21,7 +21,7 @@ from rlsim.numerics.settings import settings
 from rlsim.runs.cohort import UNWATCHED
 from rlsim.runs.givens import initial_values, sweep_order
 from rlsim.runs.kernel_run import KernelRun, mend, pausing_state
-from rlsim.runs.logs import BINS, binned, capacity_at, fold, shift_at
+from rlsim.runs.logs import BINS, binned
 from rlsim.runs.readout import greedy
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Curve, Series, Snapshot, Tables
@@ -56,16 +56,12 @@ class SweepRun(KernelRun):
     def advance(self, until: Until, watch: Watch) -> Stop:
         watching = watch.pause_on_policy_change and not self._planner.predicts
         were_best = greedy_actions(self.mdp, self._plan.q, TIE) if watching else UNWATCHED
-        while True:
-            sweeps = int(self.now.sweeps)
-            full, orders = capacity_at(sweeps), Orders(log_shift=shift_at(sweeps), watched=pausing_state(watch))
-            limit = until._replace(sweeps=min(until.sweeps, full))
-            self.stop = Stop(self._planner.loop(self.mdp.table, self._order, self._memory, limit, orders, were_best))
-            if self.now.sweeps < full:
-                return self.stop
-            fold(self._plan.log)
-            if self.stop is not Stop.REACHED:
-                return self.stop
+
+        def loop(limit: Until, log_shift: int) -> int:
+            orders = Orders(log_shift=log_shift, watched=pausing_state(watch))
+            return self._planner.loop(self.mdp.table, self._order, self._memory, limit, orders, were_best)
+
+        return self._advance_logging(loop, until, "sweeps", self._plan.log)
 
     def drive(self, action: str, state: str | None) -> None:
         raise InputError(
