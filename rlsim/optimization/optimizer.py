@@ -76,11 +76,15 @@ def learning_rate(optimizer: Record, count: int) -> float:
     return scheduled(optimizer.lr, count - 1)
 
 
+# A kernel that called `np.finfo` itself would import SciPy's linear algebra, 20 MB, whenever it was loaded.
+_LEAST_SINGLE, _LEAST_DOUBLE = (float(limits.tiny / limits.eps) for limits in (np.finfo(np.float32), np.finfo(float)))
+
+
 @rule
 def flushed(memory: Any, like: Vector) -> Any:
     """0 in place of a number about to become subnormal, on which a processor is many times slower.
 
     The memory of a weight that gets no gradient would otherwise decay into that range and stay there.
     """
-    limits = np.finfo(like.dtype)
-    return like.dtype.type(0) if abs(memory) < limits.tiny / limits.eps else memory
+    least = like.dtype.type(_LEAST_SINGLE if like.itemsize == 4 else _LEAST_DOUBLE)
+    return like.dtype.type(0) if abs(memory) < least else memory

@@ -7,7 +7,9 @@ import numpy as np
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.optimization.landscape import FARTHEST, MOST_POINTS, Data, Landscape, Point
-from rlsim.optimization.loss import Loss
+
+_NEWTON_STEPS = 20  # a fit that exists takes fewer; where none does, each makes the sigmoid steeper
+_LEAST_SPREAD = 1e-4  # inputs that are closer together than this say little of a slope
 
 
 def predictions(model: str, theta: Floats, inputs: Floats) -> Floats:
@@ -39,12 +41,19 @@ def regenerated(data: Data, count: int, seed: int) -> Data:
 
 @lru_cache(maxsize=8)
 def best_fit(model: str, points: tuple[Point, ...]) -> tuple[float, float]:
-    """The weight and bias with the least loss. Where a sigmoid can be ever steeper, one that is steep enough."""
-    from scipy.optimize import minimize  # slow to import, and needed only with data
+    """The weight and bias with the least loss. Where a sigmoid can be ever steeper, one that is steep enough.
 
-    loss = Loss.of(Landscape(data=Data.checked({"model": model, "points": points})))
-    weight, bias = minimize(loss.at, np.zeros(2), jac=True, method="BFGS", options={"gtol": 1e-7}).x
-    return float(weight), float(bias)
+    This is Newton's method, which fits a line in one step. SciPy's optimizers would take 23 MB to load.
+    """
+    inputs, targets = np.transpose(points)
+    centre, spread = inputs.mean(), max(inputs.std(), _LEAST_SPREAD)
+    features = np.stack([(inputs - centre) / spread, np.ones(len(inputs))])  # standardized, to keep the digits
+    theta = np.zeros(2)
+    for _ in range(_NEWTON_STEPS):
+        predicted = predictions(model, theta, features[0])
+        slopes = predicted * (1 - predicted) if model == "logistic" else 1
+        theta -= np.linalg.lstsq(features * slopes @ features.T, features @ (predicted - targets))[0]
+    return float(theta[0] / spread), float(theta[1] - theta[0] * centre / spread)
 
 
 def fitted_to(landscape: Landscape, data: Data) -> Landscape:
