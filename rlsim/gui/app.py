@@ -29,11 +29,14 @@ def launch(target: str | None) -> int:
 
     application = _start_qt()
     from rlsim.files.library import builtin, builtin_names
+    from rlsim.gui.compiler import Compiler
     from rlsim.gui.features.helping import Helping
     from rlsim.gui.features.importing import Importing
     from rlsim.gui.warming import warm_in_child
     from rlsim.gui.window import MainWindow
+    from rlsim.numerics.cache import COMPILERS
 
+    COMPILERS.append(Compiler())
     window = MainWindow(builtin(target if target in builtin_names() else FIRST_WORLD))
     sys.excepthook = window.feature(Helping).report
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))

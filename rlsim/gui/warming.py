@@ -1,9 +1,7 @@
-"""Compiles the kernels in a child process, so that the first use of an algorithm does not freeze the window."""
+"""Compiles the kernels in a child process, so that the first use of an algorithm does not have to wait."""
 
-import multiprocessing
 import os
 import sys
-import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,6 +9,7 @@ from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Until
 from rlsim.files.library import builtin, builtin_names
+from rlsim.gui.compiler import start_child
 from rlsim.numerics.cache import cache_root, fingerprint
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
@@ -27,14 +26,13 @@ def warm_in_child() -> None:
         modules = {algorithm.parameters.__module__ for algorithm in ALGORITHMS.values()}
         stamp = root / f"warm-{fingerprint([__name__, *modules], '')}"
         if not stamp.exists():
-            multiprocessing.get_context("spawn").Process(target=warm, args=(stamp,), daemon=True).start()
+            start_child(warm, stamp)
 
 
 def warm(stamp: Path) -> None:
     """Take a few steps with each algorithm on a world that it fits."""
     if sys.platform != "win32":
         os.nice(19)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     done: set[str] = set()
     # A landscape comes first, since its kernels are also needed to paint it.
     for world in *builtin_names("landscape")[:1], "four-by-three", "three-armed-bandit":
@@ -61,10 +59,3 @@ def _warm_the_rest() -> None:
     evaluate(large.mdp, uniform_policy(large.mdp))
     comparison = Comparison(algorithms=("epsilon-greedy",), runs=1, steps=1)
     list(compare(Setup(Problem(builtin("ten-armed-testbed")), Options(algorithms=comparison.algorithms)), comparison))
-
-
-def _end_with_parent() -> None:
-    """A daemon process ends with a parent that exits, but not with one that is killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)

@@ -22,6 +22,9 @@ from platformdirs import user_cache_path
 _ROOT = Path(__file__).parent.parent.parent
 _IMPORT = re.compile(rb"^from (rlsim[\w.]*) import", re.MULTILINE)
 
+# Each is asked to put a missing kernel in the cache, given its function and signature, before this process compiles it.
+COMPILERS: list[Callable[[Callable[..., Any], Any], None]] = []
+
 
 @cache
 def cache_root() -> Path | None:
@@ -41,6 +44,13 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
+        found = self._load(signature, context)
+        for compile_elsewhere in () if found else COMPILERS:
+            compile_elsewhere(self._py_func, signature)
+            found = self._load(signature, context)
+        return found
+
+    def _load(self, signature: Any, context: Any) -> Any:
         try:
             return self._load_overload(signature, context)
         except Exception:  # unpickling a damaged file can raise anything

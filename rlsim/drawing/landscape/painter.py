@@ -1,6 +1,7 @@
 """Puts a landscape's board together: the loss, the race on it, its data and the legend."""
 
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -34,7 +35,7 @@ class LandscapePainter(Painter):
     forms = ("contours", "surface")
 
     def aspect(self, board: Board) -> float:
-        return 1.9 if Scene.of(board).landscape.data else 1.5
+        return 1.9 if cast(Landscape, board.subject).data else 1.5
 
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         scene, layout = Scene.of(board), Layout.of(rect, board, theme)
