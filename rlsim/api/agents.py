@@ -5,9 +5,9 @@ from typing import Unpack
 
 from rlsim.algorithms.own.opening import agents_opened, split_agent
 from rlsim.api.arguments import RunOptions, setup_for
-from rlsim.api.report import Progress
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import InputError
+from rlsim.core.progress import Progress
 from rlsim.runs.checking import USUAL_STEPS, Checked, check
 
 

@@ -43,7 +43,7 @@ def setup_for(world: World, algorithms: Sequence[str], given: RunOptions) -> "Se
     mdp, spelling = problem.mdp, Spelling(problem.mdp)
     options: dict[str, Any] = {"algorithms": algorithms, "seed": seed}
     options["max_episode_steps"] = given.get("max_episode_steps")
-    options["policy"] = policy if is_word(policy := given.get("policy", "uniform")) else named_policy(policy, mdp)
+    options["policy"] = given_policy(given.get("policy", "uniform"), mdp)
     options["order"] = _states(given.get("order", ()), spelling)
     options["starts"] = _states(given.get("starts", ()), spelling)
     if isinstance(experience := given.get("experience"), str | Path):
@@ -57,6 +57,10 @@ def setup_for(world: World, algorithms: Sequence[str], given: RunOptions) -> "Se
 
 def is_word(policy: PolicyLike) -> bool:
     return isinstance(policy, str) and policy in POLICY_WORDS
+
+
+def given_policy(policy: PolicyLike, mdp: MDP) -> str | Choices:
+    return str(policy) if is_word(policy) else named_policy(policy, mdp)
 
 
 def named_policy(policy: PolicyLike, mdp: MDP) -> Choices:

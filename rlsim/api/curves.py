@@ -9,10 +9,11 @@ import numpy as np
 from rlsim.algorithms.own.opening import agents_opened
 from rlsim.api.arguments import RunOptions, setup_for
 from rlsim.api.pictured import PicturedReport
-from rlsim.api.report import Progress, Rows
+from rlsim.api.report import Rows
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, suggestion
 from rlsim.core.explanation import number
+from rlsim.core.progress import Progress
 from rlsim.core.words import counted
 from rlsim.files.json_text import json_number
 from rlsim.files.latex import latex_text

@@ -6,21 +6,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rlsim.api.arguments import PolicyLike, is_word, named_policy
+from rlsim.api.arguments import PolicyLike, given_policy, is_word
 from rlsim.api.report import Report, Rows
 from rlsim.api.result import Result
 from rlsim.api.views import ByState, q_view, values_view
 from rlsim.api.world import World, WorldLike, load
-from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, located
 from rlsim.core.explanation import number
 from rlsim.core.words import counted
 from rlsim.files.json_text import json_number
 from rlsim.files.policy_file import read_seed
-from rlsim.mdp.policies import painted_policy, policy_from_names, uniform_policy
 from rlsim.mdp.table import MDP
 from rlsim.mdp.verdict import Verdict, judge
-from rlsim.runs.problem import Problem
 
 
 class Mistake(NamedTuple):
@@ -99,7 +96,7 @@ def evaluate(world: WorldLike, policy: PolicyLike, *, seed: int = 0) -> Evaluati
     problem = world.problem(seed)
     with located(world.origin):
         exact = problem.exact
-    chances = _chances(policy, problem)
+    chances = problem.policy(given_policy(policy, problem.mdp))
     with located(policy if isinstance(policy, str | Path) else ""):
         if problem.mdp.unknown_means and (own := _seed_of(policy)) not in (None, seed):
             raise InputError(f"it was made for the arms that seed {own!r:.30} draws, not seed {seed}. Give that seed.")
@@ -110,12 +107,3 @@ def _seed_of(policy: PolicyLike) -> Any:
     if isinstance(policy, Result):
         return policy.source.get("seed")
     return read_seed(policy) if isinstance(policy, str | Path) and not is_word(policy) else None
-
-
-def _chances(policy: PolicyLike, problem: Problem) -> Floats:
-    mdp = problem.mdp
-    if not is_word(policy):
-        return policy_from_names(mdp, named_policy(policy, mdp))
-    if policy == "painted":
-        return painted_policy(mdp, dict(problem.subject)["policy"])[0]
-    return problem.exact.policy if policy == "optimal" else uniform_policy(mdp)

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from rlsim.api.evaluation import evaluate
 from rlsim.api.marks import Marked, submissions
-from rlsim.api.report import Progress, Rows
+from rlsim.api.report import Rows
 from rlsim.api.world import World, load
 from rlsim.core.errors import InputError, located
+from rlsim.core.progress import Progress
 from rlsim.core.words import counted, listed
 from rlsim.files.key_file import ROSTER, read_key, read_roster
 from rlsim.files.submission import Submission, variant_named

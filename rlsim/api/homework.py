@@ -6,9 +6,9 @@ from typing import Any, cast
 
 from rlsim.api.arguments import RunOptions, setup_for
 from rlsim.api.pictured import loading_qt
-from rlsim.api.report import Progress
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import located
+from rlsim.core.progress import Progress
 from rlsim.files.atomic import write_folder
 from rlsim.files.json_text import json_text
 from rlsim.files.key_file import is_key, key_text, read_key

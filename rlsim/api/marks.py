@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from rlsim.api.evaluation import evaluate
-from rlsim.api.report import Progress, Report, Rows
+from rlsim.api.report import Report, Rows
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, located
 from rlsim.core.explanation import number
+from rlsim.core.paths import expanded, same_file
+from rlsim.core.progress import Progress
 from rlsim.files.json_text import json_number
-from rlsim.files.reading import expanded
 
 Row = TypeVar("Row", bound=NamedTuple)
 
@@ -113,7 +114,7 @@ def submissions(files: str | Path | Iterable[str | Path], skip: str | Path | Non
         for file in sorted(folder.rglob("*")):
             inside = file.relative_to(folder)
             hidden = any(part.startswith((".", "__MACOSX")) for part in inside.parts)
-            if not (hidden or file.is_dir() or (skip and os.path.realpath(file) == os.path.realpath(skip))):
+            if not (hidden or file.is_dir() or same_file(file, skip)):
                 found.append(((inside if len(given) == 1 else file).as_posix(), file))
     if not found:
         raise InputError(f"{', '.join(map(str, given)) or 'files'}: there is nothing to judge. Name a policy file.")

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rlsim.api.pictured import PicturedReport
-from rlsim.api.report import Progress, Rows
+from rlsim.api.report import Rows
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import InputError, suggestion
-from rlsim.core.progress import Until, Watch
+from rlsim.core.progress import Progress, Until, Watch
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
 from rlsim.files.library import builtin_names

@@ -8,11 +8,11 @@ from typing import Any
 from rlsim.api.arguments import PolicyLike, named_policy
 from rlsim.api.optimize import Paths, optimize
 from rlsim.api.pictured import PICTURES, loading_qt
-from rlsim.api.report import Progress
 from rlsim.api.result import Result, solve
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, located, suggestion
-from rlsim.core.progress import Stop, Until, Watch
+from rlsim.core.paths import extension_of
+from rlsim.core.progress import Progress, Stop, Until, Watch
 from rlsim.files.atomic import check_writable, write_atomically
 from rlsim.files.exported import exported_snapshot, read_export
 from rlsim.files.lesson_file import is_lesson, open_lesson
@@ -73,8 +73,7 @@ def render(
 
 def checked_extension(path: str | Path) -> str:
     """Refuses a path that is sure to fail, before any work is done."""
-    if (extension := Path(path).suffix.lower()) not in (*PICTURES, ".gif"):
-        raise InputError(f"{path}: the extension picks the format. End the name with {' or '.join(PICTURES)} or .gif.")
+    extension = extension_of(path, (*PICTURES, ".gif"))
     check_writable(path)
     return extension
 

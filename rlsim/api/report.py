@@ -7,14 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
-from rlsim.core.errors import InputError
+from rlsim.core.paths import extension_of
 from rlsim.files.atomic import check_writable, write_atomically
 from rlsim.files.json_text import json_text
 from rlsim.files.latex import latex_text
 from rlsim.files.tables import Cell, cell_text, csv_text
 
 Rows = tuple[Sequence[str], Iterable[Sequence[Cell]]]  # the names of the columns, then the rows
-Progress = Callable[[float], None]  # is told the share of the work that is done
 
 MOST_ROWS_SHOWN = 300
 
@@ -28,8 +27,7 @@ class Savable(ABC):
     @classmethod
     def check_path(cls, path: str | Path) -> None:
         """Refuse a path that `save` is sure to fail on."""
-        if Path(path).suffix.lower() not in (formats := cls.formats()):
-            raise InputError(f"{path}: the extension picks the format. End the name with {' or '.join(formats)}.")
+        extension_of(path, cls.formats())
         check_writable(path)
 
     def save(self, path: str | Path) -> None:

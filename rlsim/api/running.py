@@ -8,11 +8,10 @@ from pydantic import Field
 from rlsim.algorithms.catalogue import choose
 from rlsim.algorithms.own.opening import agents_opened
 from rlsim.api.arguments import RunOptions, setup_for
-from rlsim.api.report import Progress
 from rlsim.api.result import Result
 from rlsim.api.world import WorldLike, load
 from rlsim.core.model import Model
-from rlsim.core.progress import NEVER, Counts, Until
+from rlsim.core.progress import NEVER, Counts, Progress, Until
 from rlsim.files.answer import Answer
 from rlsim.runs.finish import finish
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import rlsim
 from rlsim.core.errors import InputError
+from rlsim.core.paths import same_file
 
 if TYPE_CHECKING:
     from rlsim.api.arguments import RunOptions
@@ -59,12 +57,12 @@ def add_run_options(parser: ArgumentParser) -> None:
 
 def count(text: str) -> int:
     """A whole number, which may be written as 500,000 or 5e5."""
-    with suppress(ValueError):
-        return int(text)
-    with suppress(ValueError):
-        if re.fullmatch(r"\d{1,3}(,\d{3})+|[\d.]+e\d+", text) and (value := float(text.replace(",", ""))).is_integer():
-            return int(value)
-    raise ArgumentTypeError(f"should be a whole number, not {text!r:.60}")
+    from rlsim.files.numerals import typed_count
+
+    try:
+        return typed_count(text)
+    except InputError as error:
+        raise ArgumentTypeError(str(error).rstrip(".")) from None
 
 
 def numbers(text: str) -> list[float]:
@@ -88,7 +86,7 @@ def spare_inputs(arguments: Namespace) -> None:
         return
     policies = given.get("policies", [])
     inputs = [*map(given.get, ("world", "landscape", "experience")), *(policies if len(policies) == 1 else [])]
-    if any(name and _is_same_file(name, arguments.output) for name in inputs):
+    if any(same_file(name, arguments.output) for name in inputs):
         raise InputError(f"-o {arguments.output}: that would write over a file that is being read. Give another name.")
 
 
@@ -126,9 +124,3 @@ def _value(text: str) -> Any:
     except InputError:
         number = None if "," in text else parse_number(text)
         return text if number is None else number
-
-
-def _is_same_file(one: str, other: str) -> bool:
-    with suppress(OSError, ValueError, RuntimeError):  # a built-in or a formula is no file
-        return Path(one).expanduser().samefile(Path(other).expanduser())
-    return False

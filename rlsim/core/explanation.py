@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from string import Template
@@ -52,7 +52,7 @@ class Equation:
         """The same with this update's numbers, as LaTeX."""
 
         def typeset(term: Term, bracket: bool) -> str:
-            text = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", number(term.value, digits).replace("−", "-"))
+            text = with_powers_of_ten(number(term.value, digits).replace("−", "-"))
             bracket = bracket and (term.value < 0 or "times" in text)
             text = _coloured("{" + text.replace("∞", r"\infty ") + "}", term, colours)
             return f"({text})" if bracket else text
@@ -128,6 +128,16 @@ def number(value: float, digits: int = 3) -> str:
 def factor(value: float, digits: int = 3) -> str:
     """A number that follows an operator, and so is in brackets if it is negative."""
     return f"({number(value, digits)})" if value < 0 else number(value, digits)
+
+
+def digits_apart(values: Collection[float], choices: range) -> int | None:
+    """The fewest of these digits at which the values all read differently."""
+    return next((each for each in choices if len({number(value, each) for value in values}) == len(values)), None)
+
+
+def with_powers_of_ten(text: str) -> str:
+    """A number as LaTeX, which has no `1e-08`."""
+    return re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", text)
 
 
 def _coloured(latex: str, term: Term, colours: Colours) -> str:

@@ -29,6 +29,7 @@ class Knob:
     span: tuple[float, float] | None = None  # of the slider; a typed number may go as far as the field allows
     log: bool = False
     main: bool = False  # in sight, rather than folded away
+    zero: str = ""  # what 0 stands for, if not for itself
 
 
 class Model(BaseModel):
@@ -62,6 +63,11 @@ class Model(BaseModel):
             return cls.model_validate(data)
         except ValidationError as error:
             raise InputError(": ".join(filter(None, [where, first_problem(error)]))) from None
+
+    @classmethod
+    def picked_from(cls, data: Mapping[str, Any], where: str = "") -> Self:
+        """The same, for data that may hold other keys too: a student may well add a name."""
+        return cls.checked({key: data[key] for key in cls.model_fields if key in data}, where)
 
     def changed(self, /, **changes: Any) -> Self:
         """A validated copy with some keys changed."""

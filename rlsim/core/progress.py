@@ -1,9 +1,11 @@
 """How far a run has got, how far it may go, and why it stopped."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
 NEVER = 2**62
+Progress = Callable[[float], None]  # is told the share of some work that is done
 
 
 class Counts(NamedTuple):

@@ -1,7 +1,7 @@
 """What a canvas edits and a world file holds: a world or a loss landscape."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from rlsim.core.model import Model
 
@@ -22,6 +22,11 @@ class Subject(Model):
     version: Literal[1] = 1
     kind: str
     name: str = ""
+
+    @classmethod
+    def new(cls) -> Self:
+        """What File ▸ New begins with."""
+        return cls.checked({})
 
     def faults(self) -> list[Fault]:
         """Everything that keeps it from being run."""

@@ -8,7 +8,7 @@ from rlsim.core.explanation import Entry
 from rlsim.core.subject import Subject
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
-from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.snapshot import Snapshot, Tables
 from rlsim.runs.view import View
 
 
@@ -43,3 +43,12 @@ class Board:
     motion: float = 1.0  # how far the agent has got through its last move, from 0 to 1
     flash: Mapping[int, float] = field(default_factory=dict)  # states whose arrows just changed, fading from 1 to 0
     title: str = ""  # what the tables hold if not values, such as a learned reward; terminal states then have one too
+
+    @property
+    def selected_name(self) -> str | None:
+        return None if self.mdp is None or self.selected is None else self.mdp.states[self.selected]
+
+    @property
+    def learned(self) -> Tables | None:
+        """The run's tables, once it has begun."""
+        return self.snapshot.tables if self.snapshot and self.snapshot.counts.ticks else None

@@ -14,6 +14,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from rlsim.core.errors import InputError
+from rlsim.core.paths import extension_of
 from rlsim.drawing.board import Board
 from rlsim.drawing.margins import elided
 from rlsim.drawing.marks import draw_text, inset, saved
@@ -157,9 +158,7 @@ FORMATS: dict[str, Callable[[Figure], bytes]] = {".png": png_bytes, ".svg": svg_
 
 def save_figure(figure: Figure, path: str | Path) -> None:
     """On white, in the format that the extension names."""
-    if (extension := Path(path).suffix.lower()) not in FORMATS:
-        raise InputError(f"{path}: the extension picks the format. End the name with {' or '.join(FORMATS)}.")
-    write_atomically(path, FORMATS[extension](figure))
+    write_atomically(path, FORMATS[extension_of(path, FORMATS)](figure))
 
 
 def _buffer() -> QBuffer:

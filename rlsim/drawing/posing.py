@@ -7,7 +7,6 @@ from rlsim.core.errors import InputError
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import painter_for
 from rlsim.mdp.evaluate import evaluate
-from rlsim.mdp.policies import painted_policy
 from rlsim.runs.problem import Problem
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view import Layer, Secret, View
@@ -26,7 +25,7 @@ def posed(problem: Problem, view: View, snapshot: Snapshot | None = None) -> Boa
         if snapshot and snapshot.reference is None:
             board = replace(board, snapshot=replace(snapshot, reference=snapshot.setup.reference()))
         if view.layer is Layer.POLICY:
-            board = replace(board, painted=evaluate(problem.mdp, painted_policy(problem.mdp, subject.policy)[0]))
+            board = replace(board, painted=evaluate(problem.mdp, problem.policy("painted")))
     return board
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rlsim.core.errors import InputError
-from rlsim.files.reading import expanded
+from rlsim.core.paths import expanded
 
 
 def write_atomically(path: str | Path, data: str | bytes) -> None:

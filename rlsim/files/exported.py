@@ -49,7 +49,7 @@ def read_export(path: str | Path) -> PolicyFile | None:
     if "policy" not in found or "kind" in found:
         return None
     with located(path):
-        return PolicyFile.checked(_known(found, PolicyFile))
+        return PolicyFile.picked_from(found)
 
 
 def read_replay(path: Path) -> Replay:
@@ -58,7 +58,7 @@ def read_replay(path: Path) -> Replay:
     with located(path):
         if file is None:
             raise InputError('the key "policy" is missing. Export the policy again.')
-        mdp, source = Problem(subject).mdp, _Source.checked(_known(file.source, _Source), "source")
+        mdp, source = Problem(subject).mdp, _Source.picked_from(file.source, "source")
         world = subject.changed(policy=respelt(policy_in(file.policy), mdp))
         unit, count = ("sweeps", source.sweeps) if source.sweeps else ("steps", source.steps)
         options = None
@@ -81,11 +81,6 @@ def exported_snapshot(file: PolicyFile, problem: Problem) -> Snapshot:
         arrows[tied & greedy_actions(mdp, q, 1e-9)] = 1
     tables = Tables(values, known, np.zeros(mdp.state_count, np.int64), policy, arrows, q)
     return Snapshot(Setup(problem, Options(algorithms=("q-learning",))), Counts(ticks=1), Stop.REACHED, tables=tables)
-
-
-def _known(data: dict[str, Any], model: type[Model]) -> dict[str, Any]:
-    """Other keys are left alone: a student may well add a name."""
-    return {key: data[key] for key in model.model_fields if key in data}
 
 
 def _values(file: PolicyFile, mdp: MDP) -> Floats:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from rlsim.core.errors import InputError, located
+from rlsim.core.paths import expanded
 from rlsim.files.json_text import check_version, json_text, read_json
-from rlsim.files.reading import expanded
 from rlsim.files.sniffing import names_format
 from rlsim.files.tables import read_sheet
 from rlsim.lessons.homework.assignment import Key

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 
 from rlsim.core.errors import InputError
 
@@ -39,6 +40,22 @@ def parse_number(cell: str, mark: str = "") -> float | None:
         return None
     value = top / bottom / scale
     return value if math.isfinite(value) else None
+
+
+def typed_number(text: str) -> float:
+    """The number in a field, or an `InputError`."""
+    if (value := parse_number(text)) is None:
+        raise InputError(f"{text!r:.40} is not a number. Type one such as 0.25 or 2/3.")
+    return value
+
+
+def typed_count(text: str) -> int:
+    """The same for a whole number, in which a comma can only stand between thousands: 500,000."""
+    with suppress(ValueError):  # a seed may have more digits than a float holds
+        return int(text.replace(",", "") if _GROUPED.fullmatch(text.strip()) else text)
+    if (value := parse_number(text, mark=",")) is None or not value.is_integer():
+        raise InputError(f"{text!r:.40} is not a whole number. Type one such as 500 or 10,000.")
+    return int(value)
 
 
 def looks_like_number(cell: str) -> bool:

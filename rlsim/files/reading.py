@@ -1,21 +1,16 @@
 """From a path to bytes and text, within limits."""
 
 import math
-import os.path
 import unicodedata
 from pathlib import Path
 
 from rlsim.core.errors import InputError
+from rlsim.core.paths import expanded
 
 MOST_BYTES = 500_000_000
 
 # What editors and spreadsheets write, in order of preference. UTF-16 and UTF-32 are known by their byte order mark.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-
-
-def expanded(path: str | Path) -> Path:
-    """With `~` as the home folder. pathlib's own way raises on a name such as Excel's `~$marks.xlsx`."""
-    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def read_bytes(path: str | Path) -> bytes:

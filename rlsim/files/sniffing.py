@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from rlsim.files.reading import expanded
+from rlsim.core.paths import expanded
 
 _SNIFFED_BYTES = 4096
 

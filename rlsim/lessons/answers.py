@@ -8,8 +8,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import Entry, number
+from rlsim.core.explanation import Entry, digits_apart, number
 from rlsim.core.subject import Subject
+from rlsim.core.words import counted
 from rlsim.lessons.poll import MOST_CHOICES, Kind, Poll
 from rlsim.mdp.policies import painted_policy
 from rlsim.mdp.solution import Solution
@@ -79,7 +80,7 @@ def _is_it_optimal(poll: Poll, standing: Standing) -> Asked:
     reason = f"It takes a best action in every state, and is worth {worth} from the start."
     if not verdict.optimal:
         best = "which is the best" if verdict.optimal_from_start else f"not {number(verdict.optimal_start_value)}"
-        reason = f"It errs in {count:,} state{'s' * (count != 1)}. From the start it is worth {worth}, {best}."
+        reason = f"It errs in {counted(count, 'state')}. From the start it is worth {worth}, {best}."
     return Asked("Is this policy optimal?", ("Yes", "No"), (0 if verdict.optimal else 1,), reason, pointers)
 
 
@@ -111,7 +112,7 @@ def _what_value(poll: Poll, standing: Standing) -> Asked:
     # The wrong choices: no change, the wrong way, and too far or not far enough, by turns so that order tells nothing.
     turn = 2 if standing.snapshot and standing.snapshot.counts.ticks % 2 else 0.5
     values = sorted({after, before, before - change, before + turn * change})
-    digits = next((each for each in range(3, 12) if len({number(v, each) for v in values}) == len(values)), 12)
+    digits = digits_apart(values, range(3, 12)) or 12
     choices, result = tuple(number(value, digits) for value in values), number(after, digits)
     pointer = Pointer(explanation.updated, f"{number(before, digits)} → {result}", good=True)
     reason = f"{equation.arithmetic()} = {result}"

@@ -107,6 +107,9 @@ class MDP:
     def action_name(self, pair: int) -> str:
         return self.action_names[int(self.action[pair])]
 
+    def actions_of(self, state: int) -> list[str]:
+        return [self.action_name(pair) for pair in self.pairs(state)]
+
     def state_named(self, name: str) -> int:
         """The state with this name, or an `InputError`."""
         state = self.states.find(name)
@@ -119,9 +122,7 @@ class MDP:
         for pair in self.pairs(state):
             if self.action_name(pair) == action:
                 return pair
-        offered = (
-            suggestion(action, map(self.action_name, self.pairs(state))) if self.live[state] else "It is terminal."
-        )
+        offered = suggestion(action, self.actions_of(state)) if self.live[state] else "It is terminal."
         raise InputError(f"state {self.states[state]!r} has no action {action!r}. {offered}")
 
     def per_state(self, combine: np.ufunc, per_pair: NDArray[np.generic]) -> Floats:

@@ -1,16 +1,8 @@
 """Edits of a landscape, each of which returns a new one."""
 
-from typing import TypeVar
-
 from rlsim.core.errors import InputError
+from rlsim.core.splicing import spliced
 from rlsim.optimization.landscape import Landscape, Point
-
-Item = TypeVar("Item")
-
-
-def spliced(items: tuple[Item, ...], index: int, *others: Item) -> tuple[Item, ...]:
-    """`items` with `others` in place of the one at `index`: none removes it, and an index past the end adds."""
-    return (*items[:index], *others, *items[index + 1 :])
 
 
 def with_hill(landscape: Landscape, index: int, **keys: float) -> Landscape:

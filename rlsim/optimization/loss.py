@@ -7,6 +7,7 @@ import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.numerics.compiling import kernel, rule
+from rlsim.optimization.criteria import cross_entropy, squared_error
 from rlsim.optimization.formula import parse
 from rlsim.optimization.landscape import Landscape
 from rlsim.optimization.tape import Tape, run_tape
@@ -64,22 +65,9 @@ def evaluate(loss: Loss, x: float, y: float, batch: int) -> tuple[float, float, 
     for place in range(batch):
         given, target = loss.points[loss.order[place], 0], loss.points[loss.order[place], 1]
         score = x * given + y
-        error, slope = _cross_entropy(score, target) if loss.logistic else _squared_error(score, target)
+        error, slope = cross_entropy(score, target) if loss.logistic else squared_error(score, target)
         value, by_x, by_y = value + share * error, by_x + share * slope * given, by_y + share * slope
     return value, by_x, by_y
-
-
-@rule
-def _squared_error(score: float, target: float) -> tuple[float, float]:
-    return (score - target) ** 2, 2 * (score - target)
-
-
-@rule
-def _cross_entropy(score: float, target: float) -> tuple[float, float]:
-    """Of the probability σ(score), with its derivative by the score, written so that nothing overflows."""
-    odds = math.exp(-abs(score))
-    probability = (1 if score >= 0 else odds) / (1 + odds)
-    return max(score, 0.0) - score * target + math.log1p(odds), probability - target
 
 
 @kernel

@@ -51,10 +51,10 @@ class Descent(Model):
         Field(
             ge=0,
             lt=2**31,
-            title="Batch size (0 is all)",
+            title="Batch size",
             description="Data points drawn for each gradient; 0 takes them all.",
         ),
-        Knob("", (0, 64), main=True),
+        Knob("", (0, 64), main=True, zero="all"),
     ] = 0
 
 

@@ -3,6 +3,8 @@
 import ast
 import re
 
+from rlsim.core.explanation import with_powers_of_ten
+
 _SUM, _SIGNED, _PRODUCT, _POWER, _ATOM = range(5)  # how tightly each kind of expression binds
 _NAMES = {"pi": r"\pi "}
 _CALLS = {"sqrt": r"\sqrt{%s}", "abs": r"\left|%s\right|"}
@@ -44,7 +46,7 @@ def _typeset(node: ast.expr) -> tuple[str, int]:
             form = _CALLS.get(name, rf"\{_FULL_NAMES.get(name, name)}\left(%s\right)")
             return form % ", ".join(map(latex, operands)), _POWER
         case ast.Constant(value=value):
-            text = re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", f"{value!r}".removesuffix(".0"))
+            text = with_powers_of_ten(f"{value!r}".removesuffix(".0"))
             return text, _PRODUCT if "times" in text else _ATOM
     name = ast.unparse(node)
     return _NAMES.get(name, name), _ATOM

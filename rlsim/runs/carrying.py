@@ -51,7 +51,7 @@ def carry(old: Mapping[str, NDArray[Any]], new: Stores, came_from: Origins | Non
 
 
 def to_saved(mdp: MDP, stores: Stores, counts: Mapping[str, int]) -> Saved:
-    states = {name: tuple(map(mdp.action_name, mdp.pairs(state))) for state, name in enumerate(mdp.states)}
+    states = {name: tuple(mdp.actions_of(state)) for state, name in enumerate(mdp.states)}
     tables = {name: _listed(array[0]) for name, (span, array) in stores.items() if span in _LEARNED and array.size}
     return Saved.checked({"counts": counts, "states": states, "tables": tables})
 

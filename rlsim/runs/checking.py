@@ -1,6 +1,5 @@
 """A student's agent held against a built-in algorithm, update by update, on the same transitions."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import cast
 
@@ -13,8 +12,8 @@ from rlsim.algorithms.facts import Facts
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.arrays import Flags, Floats, Record
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import Entry, Explanation, number
-from rlsim.core.progress import Until
+from rlsim.core.explanation import Entry, Explanation, digits_apart, number
+from rlsim.core.progress import Progress, Until
 from rlsim.numerics.rows import row
 from rlsim.runs.cohort import Cohort, Recording
 from rlsim.runs.own_run import OwnCohort
@@ -67,7 +66,7 @@ class Checked:
         """The step, and both numbers, to as many digits as tell them apart."""
         if not (found := self.difference):
             return []
-        digits = next((each for each in range(6, 17) if number(found.yours, each) != number(found.expected, each)), 17)
+        digits = digits_apart((found.yours, found.expected), range(6, 17)) or 17
         equation = found.explanation.equation if found.explanation else None
         working = f" = {equation.arithmetic(6)}" if equation else ", as before"
         return [
@@ -85,7 +84,7 @@ def references_for(agent: Algorithm) -> list[Algorithm]:
     return [ALGORITHMS[name] for name in REFERENCES if ALGORITHMS[name].predicts == agent.predicts]
 
 
-def check(setup: Setup, against: str, steps: int, progress: Callable[[float], None]) -> Checked:
+def check(setup: Setup, against: str, steps: int, progress: Progress) -> Checked:
     """The built-in chooses the actions, starts from the agent's own table, and takes those of its parameters that have
     the same names."""
     if not 1 <= steps <= MOST_STEPS:

@@ -32,14 +32,16 @@ def captions_of(boards: Sequence[Contestant], subject: Subject) -> list[str]:
 
 def _label(choice: Choice, namesakes: list[Choice]) -> str:
     differing = [
-        f"{knob.symbol or str(field.title).lower()} = {_text(getattr(choice.parameters, name))}"
+        f"{knob.symbol or str(field.title).lower()} = {_text(getattr(choice.parameters, name), knob.zero)}"
         for name, field, knob in choice.parameters.knobs()
         if len({getattr(each.parameters, name) for each in namesakes}) > 1
     ]
     return ", ".join([choice.algorithm.title, *differing])
 
 
-def _text(value: object) -> str:
+def _text(value: object, zero: str = "") -> str:
+    if zero and value == 0:
+        return zero
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{value:g}".replace("-", "−") if isinstance(value, float | int) else str(value).replace("visits:", "1/n^")

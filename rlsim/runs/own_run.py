@@ -83,7 +83,7 @@ class OwnCohort(Cohort):
         group.ask(
             "create",
             {"table": self.table, "given": given},
-            actions={name: list(map(mdp.action_name, mdp.pairs(state))) for state, name in enumerate(mdp.states)},
+            actions={name: mdp.actions_of(state) for state, name in enumerate(mdp.states)},
             seeds=self.blank.seeds.tolist(),
             keywords=keywords_of(self.setup.choice.parameters),
             acts=outline.acts,

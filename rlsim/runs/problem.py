@@ -1,9 +1,12 @@
 """A world with its table and exact answer, each worked out once, by whichever thread asks first."""
 
 from threading import Lock
+from typing import cast
 
-from rlsim.core.errors import InputError
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError, located
 from rlsim.core.subject import Subject
+from rlsim.mdp.policies import NamedPolicy, painted_policy, policy_from_names, uniform_policy
 from rlsim.mdp.sampling import for_seed
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.solve import solve
@@ -45,6 +48,15 @@ class Problem:
         if isinstance(self._exact, InputError):
             raise InputError(str(self._exact))
         return self._exact
+
+    def policy(self, given: str | NamedPolicy) -> Floats:
+        """The "uniform", "optimal" or "painted" policy, or one that is given by names."""
+        if not isinstance(given, str):
+            with located("policy"):
+                return policy_from_names(self.mdp, given)
+        if given == "painted":
+            return painted_policy(self.mdp, cast(World, self.subject).policy)[0]
+        return self.exact.policy if given == "optimal" else uniform_policy(self.mdp)
 
     def with_seed(self, seed: int) -> "Problem":
         """The same world for another seed, which is this very problem unless the seed draws its means."""

@@ -3,7 +3,6 @@
 The paths are worked out whole whenever the setup changes, so the only state is the step being looked at.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,7 +11,7 @@ import numpy as np
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation
-from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.core.progress import Counts, Progress, Stop, Until, Watch
 from rlsim.optimization.descent import Ending, Path
 from rlsim.runs.race_explaining import explain
 from rlsim.runs.race_paths import Course, Lane, run_course
@@ -50,7 +49,7 @@ class Standings:
 
 
 class Race:
-    def __init__(self, setup: Setup, progress: Callable[[float], None] | None = None) -> None:
+    def __init__(self, setup: Setup, progress: Progress | None = None) -> None:
         self.setup, self.course, self._step = setup, run_course(setup, progress), 0
 
     @property

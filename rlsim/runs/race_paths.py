@@ -1,22 +1,21 @@
 """Every path of a race, worked out whole. They depend on nothing but the setup."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from rlsim.core.algorithm import Choice
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import number
+from rlsim.core.progress import Progress
 from rlsim.numerics.streams import Stream
 from rlsim.optimization.catalogue import optimizer_settings
 from rlsim.optimization.descent import Path, batch_drawn, descend, step_streams
 from rlsim.optimization.landscape import Landscape
 from rlsim.optimization.loss import Loss
 from rlsim.optimization.regression import best_fit
+from rlsim.runs.labels import labels_of
 from rlsim.runs.setup import Setup
 
 MOST_RACERS = 50
@@ -53,7 +52,7 @@ class Course:
         return batch_drawn(self.draws, step, lane.path.batch, points)
 
 
-def run_course(setup: Setup, progress: Callable[[float], None] | None = None) -> Course:
+def run_course(setup: Setup, progress: Progress | None = None) -> Course:
     landscape = setup.subject
     if not isinstance(landscape, Landscape):
         raise InputError(
@@ -66,8 +65,10 @@ def run_course(setup: Setup, progress: Callable[[float], None] | None = None) ->
     settings = [optimizer_settings(choice.algorithm.name, **dict(choice.parameters)) for choice in setup.choices]
     draws = step_streams(setup.options.seed, landscape.steps)
     lanes: list[Lane] = []
-    for (pretrained, start), (racer, choice) in product(enumerate(starts), enumerate(setup.choices)):
-        label = _label(choice, setup.choices) + ", pre-trained" * pretrained
+    for (pretrained, start), (racer, name) in product(
+        enumerate(starts), enumerate(labels_of(setup.options.algorithms))
+    ):
+        label = name + ", pre-trained" * pretrained
         lanes.append(Lane(racer, label, bool(pretrained), descend(landscape, settings[racer], start, draws)))
         if progress:
             progress(len(lanes) / (len(starts) * len(settings)))
@@ -88,14 +89,3 @@ def _check_size(landscape: Landscape, racers: int, starts: int) -> None:
     most = min(MOST_UPDATES, MOST_TERMS // Loss.of(landscape).terms) // (racers * starts)
     if landscape.steps > most:
         raise InputError(f"steps: this race can have at most {most:,}. Take fewer steps, optimizers or data points.")
-
-
-def _label(choice: Choice, choices: tuple[Choice, ...]) -> str:
-    """The optimizer's title, with whatever tells it from other racers of the same kind."""
-    twins = [dict(other.parameters) for other in choices if other.algorithm is choice.algorithm]
-    differing = [(key, value) for key, value in choice.parameters if any(twin[key] != value for twin in twins)]
-    return ", ".join([choice.algorithm.title, *(f"{key} {_worded(key, value)}" for key, value in differing)])
-
-
-def _worded(key: str, value: float | str) -> str:
-    return "all" if (key, value) == ("batch", 0) else value if isinstance(value, str) else number(value, 4)

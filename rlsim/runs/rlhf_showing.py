@@ -9,13 +9,13 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from rlsim.algorithms.deep.clips import outcomes_of, returns
-from rlsim.algorithms.deep.reward_model import preference_loss
 from rlsim.algorithms.deep.rlhf import Belief, Parameters
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Entry, Equation, Explanation, Role, Term, number
 from rlsim.core.progress import Stop
 from rlsim.mdp.evaluate import evaluate
+from rlsim.optimization.criteria import cross_entropy
 from rlsim.runs.metrics import value_at_start
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Curve, Series, Tables
@@ -82,7 +82,7 @@ def explain(feedback: Feedback) -> Explanation | None:
     except InputError as error:
         return Explanation(f"The last judgement is set aside: {error}", 2)
     left, right = (float(returns(clip, feedback.belief.rewards, mdp.gamma)) for clip in clips)
-    loss, chance = preference_loss(left - right, judgement.share)[0], preference_loss(left - right, 0.0)[1]
+    loss, chance = cross_entropy(left - right, judgement.share)[0], cross_entropy(left - right, 0.0)[1]
     terms = {
         "left": Term(r"\hat G_\mathrm{left}", left, Role.SOURCE),
         "right": Term(r"\hat G_\mathrm{right}", right, Role.SOURCE),

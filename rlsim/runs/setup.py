@@ -4,9 +4,7 @@ from typing import Any
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.arrays import Floats
-from rlsim.core.errors import located
 from rlsim.mdp.evaluate import evaluate
-from rlsim.mdp.policies import painted_policy, policy_from_names, uniform_policy
 from rlsim.mdp.solution import Solution
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
@@ -33,17 +31,7 @@ class Setup:
 
     def given_policy(self) -> Floats:
         """What prediction evaluates, and where policy iteration starts."""
-        mdp = self.problem.mdp
-        match self.options.policy:
-            case "uniform":
-                return uniform_policy(mdp)
-            case "optimal":
-                return self.problem.exact.policy
-            case "painted":
-                return painted_policy(mdp, getattr(self.subject, "policy", {}))[0]
-            case named:
-                with located("policy"):
-                    return policy_from_names(mdp, named)
+        return self.problem.policy(self.options.policy)
 
     def reference(self) -> Solution:
         """What the algorithm's values should tend to: V^π for prediction, and otherwise the optimum."""

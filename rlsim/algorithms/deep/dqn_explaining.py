@@ -4,6 +4,7 @@ from rlsim.algorithms.agent import NONE
 from rlsim.algorithms.facts import Facts
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation, Explanation, Listing, Role, Term, number
+from rlsim.core.words import counted
 
 _ROWS_LISTED = 64
 
@@ -17,7 +18,7 @@ def explain(facts: Facts) -> Explanation:
     source = f"{drawn} {facts.name(shown.state, shown.pair)}." if settings.replay else "It learns from this step alone."
     loss = f"The batch's mean {'Huber' if settings.loss.huber else 'squared'} loss is {number(brain.now.loss)}."
     wait = -int(brain.training.steps[0]) % int(settings.copy_every)
-    copy = f" The next copy to θ⁻ is {wait:,} update{'s' * (wait > 1)} away." if wait else " Now θ is copied to θ⁻."
+    copy = f" The next copy to θ⁻ is {counted(wait, 'update')} away." if wait else " Now θ is copied to θ⁻."
     return Explanation(
         f"{facts.move()} {source}",
         line=7 if settings.target_network and not wait else 6,

@@ -4,7 +4,6 @@ The chance that the left clip is preferred is σ(its return − the right one's)
 on, and comparing it with a longer one is all that fixes the reward's offset. So rewards are never centred.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from rlsim.mdp.table import MDP
 from rlsim.numerics.compiling import kernel, rule
 from rlsim.numerics.rows import row
 from rlsim.numerics.streams import Purpose, Stream, below
+from rlsim.optimization.criteria import cross_entropy
 from rlsim.optimization.network import Network, Training, Weights, backward, descend, forward, include
 
 _SPREAD = 0.3  # of the first weights: what has never been judged should be worth about what is usual
@@ -43,14 +43,6 @@ class Ensemble(NamedTuple):
 
 
 @rule
-def preference_loss(margin: float, share: float) -> tuple[float, float]:
-    """The cross-entropy of σ(margin) against the left clip's share of the vote, and its slope. Neither overflows."""
-    small = math.exp(-abs(margin))
-    chance = (1 if margin >= 0 else small) / (1 + small)
-    return max(margin, 0.0) + math.log1p(small) - share * margin, chance - share
-
-
-@rule
 def _learn_from_batch(member: Ensemble, evidence: Evidence) -> None:
     network, rows = member.network, 0
     for judgement in member.drawn:
@@ -61,7 +53,7 @@ def _learn_from_batch(member: Ensemble, evidence: Evidence) -> None:
         first, end, margin = evidence.first[judgement], evidence.first[judgement + 1], 0.0
         for term in range(first, end):
             margin += evidence.weight[term] * rewards[network.row_of[evidence.sight[term]], 0]
-        slope = preference_loss(margin, evidence.share[judgement])[1] / len(member.drawn)
+        slope = cross_entropy(margin, evidence.share[judgement])[1] / len(member.drawn)
         for term in range(first, end):
             slopes[network.row_of[evidence.sight[term]], 0] += slope * evidence.weight[term]
     backward(network, member.weights, rows, member.training.gradient)

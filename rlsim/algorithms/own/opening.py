@@ -4,14 +4,13 @@ A text such as `agent.py:alpha=0.5` may come from a lesson, so choosing by text 
 `open_agent` does, and a child process is only ever sent what that read. It is for a path that the user has just given.
 """
 
-import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 from typing import Any
 
 from pydantic import ConfigDict, model_validator
@@ -21,6 +20,7 @@ from rlsim.algorithms.own.process import Program
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.core.model import Model
+from rlsim.core.paths import expanded
 
 MOST_BYTES = 1_000_000
 
@@ -67,7 +67,7 @@ def open_agent(path: str, on_print: Callable[[str], object], forgiving: bool = F
     """
     if split_agent(path) != (path, ""):
         raise InputError(f"{path}: an agent is a Python file, whose name ends with .py.")
-    file = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - this one never raises
+    file = expanded(path).absolute()
     try:
         if not file.is_file() or file.stat().st_size > MOST_BYTES:
             problem = f"an agent's file has at most {MOST_BYTES:,} bytes" if file.is_file() else "there is no such file"

@@ -36,8 +36,8 @@ def execute(arguments: Namespace) -> None:
 
 
 def _new(arguments: Namespace) -> None:
+    from rlsim.core.paths import expanded
     from rlsim.files.agent_template import write_template
-    from rlsim.files.reading import expanded
 
     if os.path.lexists(expanded(arguments.file)):
         raise InputError(f"{arguments.file} is there already, and may hold your work. Give another name.")

@@ -85,7 +85,7 @@ class Canvas(BoardView):
         mdp, snapshot = self.board.mdp, self.board.snapshot
         if mdp is None or snapshot is None or snapshot.upcoming is None:
             return None
-        offered = [mdp.action_name(pair) for pair in mdp.pairs(snapshot.upcoming)]
+        offered = mdp.actions_of(snapshot.upcoming)
         keys = dict(zip(range(Qt.Key.Key_1, Qt.Key.Key_9 + 1), offered, strict=False))
         return (keys | {key: name for key, name in ARROWS.items() if name in offered}).get(key)
 

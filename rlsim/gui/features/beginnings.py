@@ -73,9 +73,8 @@ class Beginnings(Feature):
             return {key: parse_states(text, self._mdp)}
 
         def append_selected() -> None:
-            board = self.session.board
-            if board.mdp and board.selected is not None:
-                dialog.editor.appendPlainText(board.mdp.states[board.selected])
+            if name := self.session.board.selected_name:
+                dialog.editor.appendPlainText(name)
 
         text = "\n".join(getattr(self.session.options, key))
         dialog = self._ask(title, f"{help_text} Selecting a state on the canvas adds it.", text, parse)

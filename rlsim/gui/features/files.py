@@ -2,11 +2,11 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMessageBox
 
+from rlsim.core.paths import same_file
 from rlsim.core.subject import Subject
 from rlsim.files.kinds import KINDS, model_of
 from rlsim.files.library import builtin, builtin_names, builtin_title
@@ -41,8 +41,7 @@ class Files(Feature):
         self._show_title()
 
     def new(self, kind: str) -> None:
-        model: Any = model_of(kind)
-        self.switch_to(model.new())
+        self.switch_to(model_of(kind).new())
 
     def open_builtin(self, name: str) -> None:
         self.switch_to(builtin(name))
@@ -98,10 +97,6 @@ class Files(Feature):
         self.window.setWindowTitle(f"{document.title.replace('[*]', '')}[*] – rlsim")
         self.window.setWindowModified(document.modified)
         self.window.workspace.library.point_at("" if document.path else document.subject.name)
-
-
-def same_file(first: Path | None, second: Path | None) -> bool:
-    return bool(first and second and first.resolve() == second.resolve())
 
 
 def remember(path: Path) -> None:

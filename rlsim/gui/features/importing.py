@@ -9,6 +9,7 @@ from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from rlsim.core.errors import InputError
+from rlsim.core.paths import expanded
 from rlsim.drawing.board import Board
 from rlsim.drawing.theme import Theme
 from rlsim.files.library import builtin_names
@@ -64,7 +65,7 @@ class Importing(Feature):
 
     def open(self, name: str | Path) -> None:
         """A file or a built-in. A large one takes seconds, so it is read in the background."""
-        path = None if name in builtin_names() else Path(name).expanduser()
+        path = None if name in builtin_names() else expanded(name)
         if not (path and any(opener(path) for opener in self.openers)):
             self._reader.request(lambda: (refusable(open_subject, name), path))
 

@@ -9,9 +9,10 @@ from PySide6.QtGui import QIcon, QKeySequence
 from PySide6.QtWidgets import QMessageBox
 
 from rlsim.core.errors import InputError
+from rlsim.core.paths import same_file
 from rlsim.files.lesson_file import is_lesson, lesson_names, lesson_title, open_lesson, write_lesson
 from rlsim.gui.features.feature import Feature
-from rlsim.gui.features.files import Files, remember, same_file
+from rlsim.gui.features.files import Files, remember
 from rlsim.gui.features.importing import Importing
 from rlsim.gui.features.recovery import Recovery, Writer
 from rlsim.gui.features.scenes import Scenes

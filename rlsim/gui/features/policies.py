@@ -73,7 +73,7 @@ class Policies(Feature):
                 self._paint({mdp.states[state]: named_choice(mdp, policy, state) for state in choosing}, "Copy policy")
 
     def export_shown(self) -> None:
-        self.export(learned=self._has_learned and self.session.view.layer is not Layer.EXACT)
+        self.export(learned=bool(self.session.board.learned) and self.session.view.layer is not Layer.EXACT)
 
     def export(self, learned: bool) -> None:
         self.session.run.pause()
@@ -83,11 +83,6 @@ class Policies(Feature):
         if path := ask_save_path(self.window, f"Export the {which}", name, "Policy files"):
             snapshot = snapshot and (self.session.board.snapshot or snapshot)  # the pause has landed meanwhile
             self._writer.request(partial(refusable, _export, path, self.session.runner.problem, snapshot, which))
-
-    @property
-    def _has_learned(self) -> bool:
-        snapshot = self.session.board.snapshot
-        return snapshot is not None and snapshot.tables is not None and snapshot.counts.ticks > 0
 
     def _paint(self, policy: object, text: str) -> None:
         self.session.document.edit(self.session.subject.changed(policy=policy), text)
@@ -99,7 +94,7 @@ class Policies(Feature):
     def _enable(self) -> None:
         for action in self._needing_states:
             action.setEnabled(self.session.board.mdp is not None)
-        self.commands["export-learned"].setEnabled(self._has_learned)
+        self.commands["export-learned"].setEnabled(bool(self.session.board.learned))
 
 
 def _export(path: Path, problem: Problem, snapshot: Snapshot | None, which: str) -> str:

@@ -55,8 +55,7 @@ class Polling(Feature):
 
     def ask_optimal(self) -> None:
         """Of the learned policy if that is in sight, and otherwise of the painted one."""
-        snapshot = self.session.board.snapshot
-        learned = snapshot and snapshot.counts.ticks and self.session.view.layer is not Layer.EXACT
+        learned = self.session.board.learned and self.session.view.layer is not Layer.EXACT
         self._try(Poll(kind=Kind.OPTIMAL), self.session.view.layer if learned else Layer.POLICY)
 
     def ask_action(self) -> None:
@@ -78,8 +77,7 @@ class Polling(Feature):
         poll = self.poll if self.poll and self.poll.kind is Kind.OWN else None
         choices = ["*" * (index in poll.right) + each for index, each in enumerate(poll.choices)] if poll else []
         text = "\n".join([poll.question, *choices, poll.reason]) if poll else ""
-        board = self.session.board
-        state = board.mdp.states[board.selected] if board.mdp and board.selected is not None else None
+        state = self.session.board.selected_name
         TextDialog(self.window, "A poll of your own", _OWN, text, lambda new: self.open(_own_poll(new, state))).open()
 
     def open(self, poll: Poll, worded: bool = True) -> None:

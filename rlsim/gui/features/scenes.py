@@ -90,7 +90,7 @@ class Scenes(Feature):
         screen = {
             **_moment(captured),
             "view": captured.view,
-            "selected": board.mdp.states[board.selected] if board.mdp and board.selected is not None else None,
+            "selected": board.selected_name,
             "predicting": board.predicting,
             "pinned": [_moment(framed.captured) for framed in workspace.boards.pinned],
             "exact_beside": workspace.boards.exact is not None,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.mdp.evaluate import evaluate
-from rlsim.mdp.policies import painted_policy
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.problem import Problem
@@ -38,5 +37,5 @@ def analyse(problem: Problem, with_painted: bool = False) -> Analysis:
         trouble = str(error)
     if mdp and with_painted:
         with suppress(InputError):  # a policy whose rewards have no total is drawn without values
-            painted = evaluate(mdp, painted_policy(mdp, subject.policy)[0])
+            painted = evaluate(mdp, problem.policy("painted"))
     return Analysis(problem, tuple(fitting(problem)) if mdp else (), mdp, exact, painted, trouble)

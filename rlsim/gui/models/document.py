@@ -1,6 +1,7 @@
 """The subject being edited, its file, and the undo stack that every edit goes through."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,15 @@ class Document(QObject):
         """One undo step called `text`, or more of the last one if that had the same `gesture`."""
         if subject is not self.subject:
             self.undo_stack.push(Replace(text, self._put, self.subject, subject, gesture))
+
+    @contextmanager
+    def one_step(self, text: str) -> Iterator[None]:
+        """All the edits made inside are undone together."""
+        self.undo_stack.beginMacro(text)
+        try:
+            yield
+        finally:
+            self.undo_stack.endMacro()
 
     def file_with(self, keys: Mapping[str, Any]) -> None:
         """Keys of the file that are chosen outside the subject, such as a landscape's racers."""

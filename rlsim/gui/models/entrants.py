@@ -85,10 +85,9 @@ class Entrants(QAbstractListModel):
         before = document.subject.model_dump(mode="json", include=set(first.world))
         variant = document.subject.changed(**first.world)
         rows = [first.changed(world={}), *(each.changed(world=before | each.world) for each in rest)]
-        document.undo_stack.beginMacro("Remove algorithm")
-        self._replace(rows, "Remove algorithm")
-        document.edit(variant, "Remove algorithm")
-        document.undo_stack.endMacro()
+        with document.one_step("Remove algorithm"):
+            self._replace(rows, "Remove algorithm")
+            document.edit(variant, "Remove algorithm")
 
     def change(self, row: int, text: str, gesture: object = None, **changes: Any) -> None:
         """A planner chosen among learners takes their places too, and so does a learner among planners."""

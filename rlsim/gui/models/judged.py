@@ -23,9 +23,9 @@ def _painted(board: Board, mdp: MDP) -> Floats:
 
 
 def _learned(board: Board, mdp: MDP) -> Floats:
-    if not (board.snapshot and board.snapshot.tables and board.snapshot.counts.ticks):
+    if board.learned is None:
         raise InputError("Nothing is learned yet. Press Play first, or choose another policy.")
-    return board.snapshot.tables.policy
+    return board.learned.policy
 
 
 POLICIES: dict[str, Callable[[Board, MDP], Floats]] = {
@@ -55,8 +55,7 @@ def policy_in_sight(board: Board) -> str:
     """The one whose arrows the board shows."""
     if board.view.layer is Layer.POLICY:
         return "My policy"
-    learned = board.snapshot is not None and board.snapshot.counts.ticks > 0 and board.view.layer is not Layer.EXACT
-    return "Learned policy" if learned else "Optimal policy"
+    return "Learned policy" if board.learned and board.view.layer is not Layer.EXACT else "Optimal policy"
 
 
 def policy_of(board: Board, which: str) -> Floats:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from rlsim.core.errors import InputError
+from rlsim.core.splicing import spliced
 from rlsim.gui.models.document import Replace
 from rlsim.lessons.lesson import MOST_SCENES, Damaged, Lesson, Scene
 
@@ -72,7 +73,7 @@ class LessonModel(QObject):
 
     def put(self, place: int, scene: Scene, text: str) -> None:
         if scene != self.scenes[place]:
-            self._edit(text, self.place, scenes=(*self.scenes[:place], scene, *self.scenes[place + 1 :]))
+            self._edit(text, self.place, scenes=spliced(self.scenes, place, scene))
 
     def remove(self, place: int) -> None:
         self._reorder("Delete scene", [each for each in range(len(self.scenes)) if each != place])

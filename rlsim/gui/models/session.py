@@ -10,6 +10,8 @@ from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.algorithm import Choice
 from rlsim.core.errors import InputError
+from rlsim.core.model import Model
+from rlsim.core.splicing import spliced
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
 from rlsim.drawing.theme import LIGHT, Theme
@@ -145,6 +147,15 @@ class Session(QObject):
         if options != self.shown_options:
             self._leave_past()
             self.document.undo_stack.push(Replace(text, self.put_options, self.options, options, gesture))
+
+    def change_parameters(self, parameters: Model, text: str, gesture: object) -> None:
+        """Those of the highlighted algorithm, as its form gives them."""
+        chosen = Choice(self.choices[self.racer].algorithm, parameters).text
+        self.change_options(text, gesture, algorithms=spliced(self.shown_options.algorithms, self.racer, chosen))
+
+    def change_some_options(self, options: Model, text: str, gesture: object) -> None:
+        """From a form of a few of them."""
+        self.change_options(text, gesture, **options.model_dump())
 
     def change_view(self, **changes: Any) -> None:
         self.stage.show(self.view.changed(**changes))

@@ -6,7 +6,7 @@ from typing import Annotated
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from rlsim.core.algorithm import Algorithm, Choice
+from rlsim.core.algorithm import Algorithm
 from rlsim.core.model import Knob, Model
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.explanation import explanation_of
@@ -93,8 +93,8 @@ class AlgorithmPanel(QWidget):
         self.chooser, self.policy = combo("Algorithm"), combo("Policy", "The policy to evaluate, or to start from.")
         self.chooser.setProperty("role", "strong")
         self.racers = Racers(session)
-        self.form = KnobForm(self._set_parameters, more="More parameters, seed", wide=True)
-        self.options_form = KnobForm(self._set_options, more="")
+        self.form = KnobForm(session.change_parameters, more="More parameters, seed", wide=True)
+        self.options_form = KnobForm(session.change_some_options, more="")
         self.extras = column()  # folded away with the seed
         self.form.fold.contents.addWidget(holder(column(self.options_form, self.extras)))
         self.pseudocode = Pseudocode()
@@ -134,14 +134,6 @@ class AlgorithmPanel(QWidget):
         if index < len(_POLICIES):
             self._session.change_options("Choose policy", policy=list(_POLICIES)[index])
 
-    def _set_parameters(self, parameters: Model, text: str, gesture: object) -> None:
-        algorithms = list(self._session.options.algorithms)
-        algorithms[self._racer] = Choice(self._choice.algorithm, parameters).text
-        self._session.change_options(text, gesture, algorithms=algorithms)
-
-    def _set_options(self, changed: Model, text: str, gesture: object) -> None:
-        self._session.change_options(text, gesture, **changed.model_dump())
-
     def _follow_racer(self) -> None:
         if self._session.racer != self._racer:
             self._show_options()
@@ -155,7 +147,7 @@ class AlgorithmPanel(QWidget):
         self._copy.setVisible(racing)
         self.chooser.setVisible(not racing)
         kind = Running if algorithm.unit != "sweeps" and not racing else Seeding
-        self.options_form.show_model(kind.checked({key: getattr(options, key) for key in kind.model_fields}))
+        self.options_form.show_model(kind.picked_from(dict(options)))
         self.pseudocode.show_algorithm(algorithm)
         self._policy_row.setVisible(algorithm.takes_policy)
         self.policy.clear()

@@ -8,10 +8,10 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from rlsim.core.explanation import number
+from rlsim.core.words import counted
 from rlsim.gui.models.contests import Contests
 from rlsim.gui.models.session import Session
 from rlsim.gui.models.tally import Tally
-from rlsim.gui.panels.lengths import refusals_in
 from rlsim.gui.widgets.parts import Elided, action_button, column, combo, label, named, note, row
 from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.runs.comparable import all_predict
@@ -49,8 +49,7 @@ def progress_text(compared: Compared | None, running: bool) -> str:
 
 def duration(seconds: float) -> str:
     noun, size = next(((noun, size) for noun, size in _SPANS if seconds >= 2 * size), _SPANS[-1])
-    count = max(1, round(seconds / size))
-    return f"{count:,} {noun}{'s' * (count > 1)}"
+    return counted(max(1, round(seconds / size)), noun)
 
 
 class ComparisonPanel(QWidget):
@@ -108,7 +107,7 @@ class ComparisonPanel(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def _smooth(self, window: int, gesture: object) -> None:
-        with refusals_in(self.smoothing.problem):
+        with self.smoothing.problem.reporting():
             self._contests.edit("Change smoothing", gesture, smoothing=window)
 
     def _switch(self, key: str, *_: object) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from PySide6.QtWidgets import QWidget
 
-from rlsim.core.algorithm import Choice
 from rlsim.core.model import Model
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.algorithm import Pseudocode, Seeding
@@ -31,7 +30,8 @@ class Desk(QWidget):
         self._session = session
         self._knobs: Collection[str] = ()
         self.forms = [
-            KnobForm(apply, more="") for apply in (session.document.edit, self._set_parameters, self._set_seed)
+            KnobForm(apply, more="")
+            for apply in (session.document.edit, session.change_parameters, session.change_some_options)
         ]
         self.pseudocode, self.curve = Pseudocode(), CurvePanel(session, 0)
         self.curve.setMinimumHeight(200)
@@ -68,12 +68,3 @@ class Desk(QWidget):
             explanation = explanation_of(self._session)
             self.pseudocode.show_algorithm(self._session.choices[self._session.racer].algorithm)
             self.pseudocode.point_at(explanation.line if explanation else None)
-
-    def _set_parameters(self, parameters: Model, text: str, gesture: object) -> None:
-        session = self._session
-        algorithms = list(session.shown_options.algorithms)
-        algorithms[session.racer] = Choice(session.choices[session.racer].algorithm, parameters).text
-        session.change_options(text, gesture, algorithms=algorithms)
-
-    def _set_seed(self, seeding: Model, text: str, gesture: object) -> None:
-        self._session.change_options(text, gesture, **seeding.model_dump())

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Annotated, Literal
 
 from pydantic import Field
-from PySide6.QtCore import QModelIndex, QSize, Qt
+from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListView, QMenu, QWidget
 
 from rlsim.algorithms.catalogue import choose
@@ -51,7 +51,7 @@ class EntrantsPanel(QWidget):
         self.form = KnobForm(self._set_parameters, more="More parameters", wide=True)
         self.variant = KnobForm(self._set_variant, more="More of its world", wide=True)
         self.lengths, self.study = Lengths(contests), StudyForm(contests)
-        self.options = KnobForm(self._set_options, more="Seed, longest episode", wide=True)
+        self.options = KnobForm(session.change_some_options, more="Seed, longest episode", wide=True)
         self._lay_out()
         self.modes.currentChanged.connect(lambda index: contests.open(Mode(index)))
         self.additions.aboutToShow.connect(self._offer_additions)
@@ -81,9 +81,8 @@ class EntrantsPanel(QWidget):
         contest, entrants = self._contests.contest, self.entrants
         if contest is None or self._contests.waiting:
             return
-        self.modes.blockSignals(True)
-        self.modes.setCurrentIndex(mode_of(contest))
-        self.modes.blockSignals(False)
+        with QSignalBlocker(self.modes):
+            self.modes.setCurrentIndex(mode_of(contest))
         self.row = min(self.row, len(entrants.rows) - 1)
         self.list.setCurrentIndex(entrants.index(self.row))
         self.list.setFixedHeight(sum(map(self.list.sizeHintForRow, range(len(entrants.rows)))) + 4)
@@ -122,7 +121,7 @@ class EntrantsPanel(QWidget):
         options = self._session.options
         takes_policy = any(choose(each.algorithm).algorithm.takes_policy for each in self.entrants.rows)
         kind = Predicting if takes_policy and isinstance(options.policy, str) else Running
-        self.options.show_model(kind.checked({key: getattr(options, key) for key in kind.model_fields}))
+        self.options.show_model(kind.picked_from(dict(options)))
 
     def _highlight(self, index: QModelIndex) -> None:
         if index.isValid() and index.row() != self.row:
@@ -165,9 +164,6 @@ class EntrantsPanel(QWidget):
         differing = {name: value for name, value in knobs.items() if value != getattr(subject, name)}
         others = {key: value for key, value in world.items() if key not in knobs}
         self.entrants.change(self.row, text, gesture, world=others | differing)
-
-    def _set_options(self, changed: Model, text: str, gesture: object) -> None:
-        self._session.change_options(text, gesture, **changed.model_dump())
 
 
 def _like(choice: Choice, algorithm: Algorithm) -> str:

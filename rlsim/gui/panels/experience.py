@@ -52,7 +52,7 @@ class ExperiencePanel(BoardPanel):
             self._offer([])
         else:
             self.prompt.setText(f"Drive from {mdp.states[state]}, here or by key (arrows, or 1, 2, …):")
-            self._offer([mdp.action_name(pair) for pair in mdp.pairs(state)])
+            self._offer(mdp.actions_of(state))
 
     def _offer(self, actions: list[str]) -> None:
         self.many.setVisible(len(actions) > _MOST_BUTTONS)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
-from rlsim.core.explanation import Equation, Explanation, Listing, number
+from rlsim.core.explanation import Equation, Explanation, Listing, digits_apart, number
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.describing import may_show_exact, may_show_value, secrets_at
 from rlsim.gui.models.bellman import explain_exact
@@ -20,7 +20,7 @@ from rlsim.runs.view import Secret
 _MAIN_SIZE, _WORKING_SIZE = 21, 16
 _MOST_WORKING = 12
 _FORMULA_ROOM, _LISTING_HEIGHT = 330, 170
-_DIGITS = 3, 4, 5, 6
+_DIGITS = range(3, 7)
 _IDLE_MS = 600
 
 
@@ -182,7 +182,7 @@ def _digits(explanation: Explanation) -> int:
     before, equation = explanation.before, explanation.equation
     if before is None or equation is None:
         return _DIGITS[0]
-    return next((each for each in _DIGITS if number(before, each) != number(equation.result.value, each)), _DIGITS[0])
+    return digits_apart((before, equation.result.value), _DIGITS) or _DIGITS[0]
 
 
 def _invitation(session: Session) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QTabBar, QWidget
 
@@ -53,12 +54,11 @@ def _title(form: str) -> str:
 
 
 def _fill(bar: QTabBar, titles: Sequence[str], current: str) -> None:
-    bar.blockSignals(True)
-    if [bar.tabText(index) for index in range(bar.count())] != titles:
-        while bar.count():
-            bar.removeTab(0)
-        for title in titles:
-            bar.addTab(title)
-    bar.setCurrentIndex(titles.index(current) if current in titles else 0)
-    bar.setVisible(len(titles) > 1)
-    bar.blockSignals(False)
+    with QSignalBlocker(bar):
+        if [bar.tabText(index) for index in range(bar.count())] != titles:
+            while bar.count():
+                bar.removeTab(0)
+            for title in titles:
+                bar.addTab(title)
+        bar.setCurrentIndex(titles.index(current) if current in titles else 0)
+        bar.setVisible(len(titles) > 1)

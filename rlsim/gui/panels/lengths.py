@@ -1,29 +1,18 @@
 """How much a comparison runs: how many seeds, how long each, and in a study over which values."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from PySide6.QtWidgets import QWidget
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.errors import InputError
+from rlsim.files.numerals import typed_number
 from rlsim.gui.models.contests import Contests
 from rlsim.gui.widgets.parts import Problem, column, combo, label, row
-from rlsim.gui.widgets.slider import Field, NumberSlider, typed_number
+from rlsim.gui.widgets.slider import Field, NumberSlider
 from rlsim.runs.comparison import Comparison
 from rlsim.runs.labels import knob_titles
 from rlsim.runs.telling import as_study, studiable, study_of
 
 _MOST_VALUES = 200
-
-
-@contextmanager
-def refusals_in(problem: Problem) -> Iterator[None]:
-    """Show an `InputError` beside its field instead of raising it."""
-    try:
-        yield
-    except InputError as error:
-        problem.say(str(error))
 
 
 class Lengths(QWidget):
@@ -54,11 +43,11 @@ class Lengths(QWidget):
         self.unit.setCurrentText(asked.unit)
 
     def _set_runs(self, runs: int, gesture: object) -> None:
-        with refusals_in(self.runs.problem):
+        with self.runs.problem.reporting():
             self._contests.ask("Change runs", gesture, runs=runs)
 
     def _set_length(self, length: int, gesture: object) -> None:
-        with refusals_in(self.length.problem):
+        with self.length.problem.reporting():
             self._contests.ask("Change length", gesture, **{self.unit.currentText(): length})
 
     def _set_unit(self, unit: str) -> None:
@@ -101,12 +90,12 @@ class StudyForm(QWidget):
 
     def _choose(self, index: int) -> None:
         if self._asked:
-            with refusals_in(self.problem):
+            with self.problem.reporting():
                 study = as_study(self._asked, self.parameter.itemData(index))
                 self._contests.edit("Choose parameter", comparison=study.comparison, log_x=study.log_x)
 
     def _set_span(self, _: str) -> None:
-        with refusals_in(self.problem):
+        with self.problem.reporting():
             low, high, count = (typed_number(field.text()) for field in self.fields)
             if not (count.is_integer() and 2 <= count <= _MOST_VALUES):
                 raise InputError(f"A study takes from 2 to {_MOST_VALUES} values.")

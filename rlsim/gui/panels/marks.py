@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from rlsim.api.report import Report
-from rlsim.core.errors import InputError
 from rlsim.core.explanation import Listing
 from rlsim.files.tables import cell_text
 from rlsim.gui.widgets.dialogs import ask_save_path, lay_out_dialog
@@ -31,10 +30,7 @@ class MarksDialog(QDialog):
 
     def save(self) -> None:
         if path := ask_save_path(self, "Save the marks", "marks.csv", "CSV tables", {".tex": "LaTeX tables"}):
-            try:
+            with self.problem.reporting():
                 self._marks.save(path)
-            except InputError as error:
-                self.problem.say(str(error))
-            else:
                 self.problem.say("")
                 self.status.setText(f"Saved {path}.")

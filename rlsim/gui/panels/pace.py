@@ -2,14 +2,16 @@
 
 import math
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QLineEdit, QToolTip, QWidget
 
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER
+from rlsim.files.numerals import typed_count, typed_number
 from rlsim.gui.models.run import RunModel
 from rlsim.gui.widgets.parts import button, combo, label, plain_tip, row
-from rlsim.gui.widgets.slider import Field, Slider, typed_number
+from rlsim.gui.widgets.slider import Field, Slider
 
 SPEEDS = 1, 2, 3, 5, 10, 20, 50, 100, 300, 1000, 10_000, 100_000, math.inf
 _UNITS = {"episodes": ["episodes", "steps"], "steps": ["steps"], "sweeps": ["sweeps"]}
@@ -44,9 +46,8 @@ class Speed(QWidget):
     def _show_speed(self) -> None:
         speed = self._run.speed
         self.field.show_text(f"{speed:g}/s".replace("000/", "k/") if math.isfinite(speed) else "max")
-        self.slider.blockSignals(True)
-        self.slider.setValue(sum(each < speed for each in SPEEDS))
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(sum(each < speed for each in SPEEDS))
 
 
 class RunTo(QWidget):
@@ -74,13 +75,11 @@ class RunTo(QWidget):
 
     def _go(self) -> None:
         try:
-            count = float("".join(self.count.text().replace(",", "").split()))
-        except ValueError:
-            count = -1
-        if 0 <= count < NEVER and count == int(count):
-            self._run.run_to(self.unit.currentData(), int(count))
-        else:
-            _complain(self.count, "Type a whole number, such as 500 or 10,000.")
+            if not 0 <= (count := typed_count(self.count.text())) < NEVER:
+                raise InputError("Type a count from 0 up, such as 500 or 10,000.")
+            self._run.run_to(self.unit.currentData(), count)
+        except InputError as error:
+            _complain(self.count, str(error))
 
 
 def _complain(field: QLineEdit, message: str) -> None:

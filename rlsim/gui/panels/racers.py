@@ -4,6 +4,7 @@ from PySide6.QtCore import QModelIndex, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QIcon, QPixmap, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 
+from rlsim.core.splicing import spliced
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import column, named, plain_tip
 
@@ -72,7 +73,7 @@ class Racers(QWidget):
         if item.checkState() == Qt.CheckState.Checked and session.editor.added:
             self._add(session.editor.added(session.document.subject, item.data()))
         elif len(racing) > 1:
-            session.change_options("Remove optimizer", algorithms=racing[: item.row()] + racing[item.row() + 1 :])
+            session.change_options("Remove optimizer", algorithms=spliced(racing, item.row()))
         else:
             session.tell("A race needs at least one optimizer. Tick another first.")
 

@@ -93,7 +93,7 @@ class RolloutPanel(QWidget):
 
 def _summary(result: RolledOut, with_exact: bool) -> str:
     board, returns = result.board, result.returns
-    start = "the start" if board.selected is None or board.mdp is None else board.mdp.states[board.selected]
+    start = board.selected_name or "the start"
     error = returns.std(ddof=1) / np.sqrt(len(returns))
     text = f"{len(returns):,} returns from {start}: mean {number(returns.mean())}, standard error {number(error, 2)}."
     text += f" Exact V (dashed): {number(result.value)}." if with_exact else ""

@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from rlsim.core.errors import InputError
 from rlsim.gui.widgets.dialogs import lay_out_dialog
 from rlsim.gui.widgets.parts import Problem, button, column, holder, named, note, row
 from rlsim.lessons.lesson import Control, Reveal, Scene
@@ -59,7 +58,7 @@ class SceneDialog(QDialog):
 
     def accept(self) -> None:
         self._table.setCurrentIndex(self.reveals.index(-1, -1))  # takes in a cell that is still being typed in
-        try:
+        with self.problem.reporting():
             reveals = [self._reveal(place) for place in range(self.reveals.rowCount())]
             self._apply(
                 self._scene.changed(
@@ -71,9 +70,6 @@ class SceneDialog(QDialog):
                     reveals=[] if reveals == [Reveal()] else reveals,
                 )
             )
-        except InputError as error:
-            self.problem.say(str(error))
-        else:
             super().accept()
 
     def _append(self, reveal: Reveal) -> None:

@@ -1,6 +1,6 @@
 """Under the canvas: how far the run has got, a slider that reaches any earlier moment, and why it stopped."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.progress import Stop
@@ -50,11 +50,10 @@ class TimelineBar(QWidget):
             self._begin, self._end = (snapshot.begin, snapshot.end) if snapshot else (0, 0)
             length = self._end - self._begin
             tick = seeking if seeking is not None else snapshot.counts.ticks if snapshot else 0
-            self.slider.blockSignals(True)
-            self.slider.setMaximum(min(length, _MOST_NOTCHES))
-            self.slider.setValue(min(max(tick - self._begin, 0), length) * self.slider.maximum() // max(length, 1))
-            self.slider.setEnabled(length > 0)
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(min(length, _MOST_NOTCHES))
+                self.slider.setValue(min(max(tick - self._begin, 0), length) * self.slider.maximum() // max(length, 1))
+                self.slider.setEnabled(length > 0)
 
     def _status(self, snapshot: Snapshot | None, seeking: int | None) -> str:
         if snapshot is None:

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit,
 
 from rlsim.api.homework import KEY, write_homework
 from rlsim.api.world import World
-from rlsim.core.errors import InputError
 from rlsim.core.words import counted
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.dialogs import lay_out_dialog
@@ -47,15 +46,12 @@ class WorksheetDialog(QDialog):
         """A refusal shows here, and the settings stay to be mended."""
         options = self._session.options
         typed = {key: getattr(options, key) for key in ("experience", "values", "q", "order")}
-        try:
-            with cancellable(self, "Writing the worksheets…") as report:
-                assignment = self.assignment.changed(title=self.title.text().strip(), **typed)
-                key = write_homework(World(self._session.document.subject), assignment, folder, report)
-                said = f"Saved {counted(len(key.answers), 'worksheet')} in {folder / 'students'}."
-                self._session.tell(f"{said} Mark them against {folder / KEY}.", wrong=False)
-                super().accept()
-        except InputError as error:
-            self.problem.say(str(error))
+        with self.problem.reporting(), cancellable(self, "Writing the worksheets…") as report:
+            assignment = self.assignment.changed(title=self.title.text().strip(), **typed)
+            key = write_homework(World(self._session.document.subject), assignment, folder, report)
+            said = f"Saved {counted(len(key.answers), 'worksheet')} in {folder / 'students'}."
+            self._session.tell(f"{said} Mark them against {folder / KEY}.", wrong=False)
+            super().accept()
 
     def _change(self, assignment: Assignment, *_: object) -> None:
         self.assignment = assignment

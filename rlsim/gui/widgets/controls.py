@@ -20,7 +20,7 @@ class Control(QWidget):
 
     def __init__(self, field: FieldInfo, knob: Knob) -> None:
         super().__init__(toolTip=plain_tip(field.description or ""))
-        self.title = f"{field.title} {knob.symbol}".strip()
+        self.title = f"{field.title} {knob.symbol}".strip() + f" (0 is {knob.zero})" * bool(knob.zero)
         self.problem = Problem()
 
     def set_value(self, value: Any) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
-from rlsim.core.errors import InputError, located
+from rlsim.core.errors import located
 from rlsim.files.reading import read_bytes
 from rlsim.files.tables import sheet_from
 from rlsim.gui.widgets.parts import Problem, column, named, note
@@ -92,17 +92,11 @@ class TextDialog(QDialog):
         self._buttons.addButton("Load a file…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._load)
 
     def accept(self) -> None:
-        try:
+        with self.problem.reporting():
             self._apply(self.editor.toPlainText())
-        except InputError as error:
-            self.problem.say(str(error))
-        else:
             super().accept()
 
     def _load(self) -> None:
         if path := ask_open_path(self, self.windowTitle(), "Tables (*.csv *.tsv *.txt *.xlsx *.json)"):
-            try:
-                with located(path):
-                    self.editor.setPlainText(sheet_from(read_bytes(path)).text)
-            except InputError as error:
-                self.problem.say(str(error))
+            with self.problem.reporting(), located(path):
+                self.editor.setPlainText(sheet_from(read_bytes(path)).text)

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from rlsim.core.errors import InputError
 from rlsim.core.model import Model
 from rlsim.gui.widgets.controls import Control, control_for
 from rlsim.gui.widgets.fold import Fold
@@ -56,8 +55,6 @@ class KnobForm(QWidget):
 
     def _edit(self, name: str, value: object, gesture: object) -> None:
         control = self.controls[name]
-        try:
+        with control.problem.reporting():
             changed = self._model.changed(**{name: value})
             self._apply(changed, f"Change {control.title[0].lower()}{control.title[1:]}", gesture)
-        except InputError as error:
-            control.problem.say(str(error))

@@ -1,7 +1,8 @@
 """Labels, buttons and layouts, made the same way everywhere. Their looks are in `rlsim.gui.style`, by `role`."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -26,6 +27,8 @@ from PySide6.QtWidgets import (
     QToolButton,
     QWidget,
 )
+
+from rlsim.core.errors import InputError
 
 Part = QWidget | QLayout | None  # None is a stretch
 Widget = TypeVar("Widget", bound=QWidget)
@@ -64,6 +67,14 @@ class Problem(QLabel):
     def say(self, message: str) -> None:
         self.setText(message)
         self.setVisible(bool(message))
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an `InputError` here instead of raising it."""
+        try:
+            yield
+        except InputError as error:
+            self.say(str(error))
 
 
 def plain_tip(text: str) -> str:

@@ -3,28 +3,16 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QWidget
 
-from rlsim.core.errors import InputError
+from rlsim.files.numerals import typed_count, typed_number
 from rlsim.gui.widgets.parts import Problem, column, label, plain_tip, row
 
 HANDLE_WIDTH = 16
 _LOG_NOTCHES = 200
 _LONGEST_UNWRAPPED = 16
-
-
-def typed_number(text: str) -> float:
-    """What a person typed, perhaps with a decimal comma, a true minus sign or as a fraction."""
-    above, _, below = text.replace("−", "-").replace(",", ".").partition("/")
-    try:
-        value = float(above) / float(below or 1)
-    except (ValueError, ZeroDivisionError):
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f"{text[:40]!r} is not a number. Type one such as 0.25 or 2/3.")
-    return value
 
 
 class Slider(QSlider):
@@ -158,9 +146,8 @@ class NumberSlider(QWidget):
         self.value = value
         self.show_word(f"{value:.{15 if self._whole else 6}g}".replace("-", "−"))
         if not self.slider.isSliderDown():
-            self.slider.blockSignals(True)
-            self.slider.setValue(round(self._share(value) * self.slider.maximum()))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(self._share(value) * self.slider.maximum()))
 
     def show_word(self, word: str) -> None:
         """Stand in for a value that is no plain number."""
@@ -189,12 +176,6 @@ class NumberSlider(QWidget):
         self._gesture = object()
 
     def _type(self, text: str) -> None:
-        try:
-            value = typed_number(text)
-            if self._whole and not value.is_integer():
-                raise InputError(f"{text[:40]!r} is not a whole number.")
-        except InputError as error:
-            self.problem.say(str(error))
-            return
-        self.set_value(int(value) if self._whole else value)
-        self.edited.emit(self.value, None)
+        with self.problem.reporting():
+            self.set_value(typed_count(text) if self._whole else typed_number(text))
+            self.edited.emit(self.value, None)

@@ -176,7 +176,7 @@ def _drawn_table(problem: Problem, steps: Sequence[Transition], random: Random) 
     return {
         mdp.states[state]: {
             action: tidy(unit * random.randint(-4, 9))
-            for place, action in enumerate(map(mdp.action_name, mdp.pairs(state)))
+            for place, action in enumerate(mdp.actions_of(state))
             if place < 4 or (mdp.states[state], action) in taken
         }
         for state in states

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from rlsim.core.errors import InputError
+from rlsim.core.splicing import spliced
 from rlsim.worlds.bandit.model import FEWEST_ARMS, MOST_ARMS, STATE, Arm, ArmReward, Bandit, DrawnNormal
 from rlsim.worlds.naming import new_name, unused_name
 from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward, branches, deviation, mean, rebalanced
@@ -19,7 +20,7 @@ def add_arm(bandit: Bandit) -> Bandit:
 def remove_arm(bandit: Bandit, index: int) -> Bandit:
     if len(bandit.arms) <= FEWEST_ARMS:
         raise InputError(f"a bandit needs at least {FEWEST_ARMS} arms. Add another first.")
-    return bandit.changed(arms=bandit.arms[:index] + bandit.arms[index + 1 :])
+    return bandit.changed(arms=spliced(bandit.arms, index))
 
 
 def rename_arm(bandit: Bandit, index: int, typed: str) -> Bandit:
@@ -33,7 +34,7 @@ def set_reward(bandit: Bandit, index: int, reward: ArmReward) -> Bandit:
 
 
 def _with_arm(bandit: Bandit, index: int, **changes: object) -> Bandit:
-    return bandit.changed(arms=(*bandit.arms[:index], bandit.arms[index].changed(**changes), *bandit.arms[index + 1 :]))
+    return bandit.changed(arms=spliced(bandit.arms, index, bandit.arms[index].changed(**changes)))
 
 
 def with_mean(reward: Reward, to: float) -> Reward:
@@ -51,7 +52,7 @@ def with_mean(reward: Reward, to: float) -> Reward:
 
 def with_value(reward: Discrete, index: int, value: float, chance: float) -> Discrete:
     """With one of its values, and that value's probability, changed."""
-    values = (*reward.values[:index], value, *reward.values[index + 1 :])
+    values = spliced(reward.values, index, value)
     chances = rebalanced(reward.probabilities, index, chance if len(values) > 1 else 1.0)
     return reward.changed(values=values, probabilities=chances)
 

@@ -5,13 +5,13 @@ import rlsim
 from rlsim.algorithms.deep.clips import outcomes_of, returns
 from rlsim.algorithms.deep.judge import simulated_judgement
 from rlsim.algorithms.deep.planning import plan
-from rlsim.algorithms.deep.reward_model import preference_loss
 from rlsim.algorithms.deep.rlhf import Parameters, Question
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Stop, Until
 from rlsim.files.library import builtin
 from rlsim.files.world_file import write_world
 from rlsim.mdp.evaluate import evaluate
+from rlsim.optimization.criteria import cross_entropy
 from rlsim.runs.saved import Saved
 from rlsim.runs.timeline import Timeline
 from rlsim.worlds.judgements import Clip
@@ -31,10 +31,10 @@ def true_share(snapshot):
 
 
 def test_the_preference_loss_does_not_overflow():
-    assert preference_loss(-1000, 1) == (1000, -1)
-    assert preference_loss(1000, 0) == (1000, 1)
-    assert preference_loss(1000, 1) == (0, 0)
-    assert preference_loss(np.log(3), 0.5) == pytest.approx((-np.log(0.75 * 0.25) / 2, 0.25))
+    assert cross_entropy(-1000, 1) == (1000, -1)
+    assert cross_entropy(1000, 0) == (1000, 1)
+    assert cross_entropy(1000, 1) == (0, 0)
+    assert cross_entropy(np.log(3), 0.5) == pytest.approx((-np.log(0.75 * 0.25) / 2, 0.25))
 
 
 @pytest.mark.parametrize(

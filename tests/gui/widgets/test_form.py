@@ -90,3 +90,11 @@ def test_a_press_on_the_groove_brings_the_handle_there_and_starts_a_drag(open_wi
     qtbot.mouseMove(slider, slider.rect().topRight())
     qtbot.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=slider.rect().topRight())
     assert (document.subject.slip, document.undo_stack.count(), slider.isSliderDown()) == (1, 1, False)
+
+
+@pytest.mark.parametrize(("typed", "values"), [("10,000", [10_000]), ("1e4", [10_000]), ("10.000", []), ("2,5", [])])
+def test_a_count_with_its_thousands_marked_is_never_taken_for_a_small_one(form, qtbot, typed, values):
+    form.show_model(choose("dqn").parameters)
+    enter(qtbot, form.controls["buffer"].number.field, typed)
+    assert [model.buffer for model, _ in form.edits] == values
+    assert bool(form.controls["buffer"].problem.text()) == (not values)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from rlsim.core.errors import InputError
 from rlsim.drawing.bandit.arcade import HIDING_TRUTH, true_rewards, truth_is_shown
 from rlsim.gui.canvases.bandit.canvas import BanditCanvas
 from rlsim.gui.widgets.parts import (
@@ -90,10 +89,8 @@ class BanditPalette(QWidget):
             self.reward.show_text((describe if kind is DrawnNormal else reward_text)(true_rewards(board)[arm]))
 
     def _edit(self, text: str, edit: Callable[[Bandit, int], Bandit]) -> None:
-        try:
+        with self.problem.reporting():
             self._canvas.edit(edit(self._canvas.subject, self._canvas.arm), text)
-        except InputError as error:
-            self.problem.say(str(error))
 
     def _add(self) -> None:
         self._edit("Add an arm", lambda bandit, _: edits.add_arm(bandit))

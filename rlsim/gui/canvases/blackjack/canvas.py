@@ -52,7 +52,7 @@ class BlackjackCanvas(Canvas):
     def offered(self) -> list[str]:
         """The actions that the hand on the table can take."""
         mdp, state = self.board.mdp, self._state_to_play()
-        return [] if mdp is None or state is None else [mdp.action_name(pair) for pair in mdp.pairs(state)]
+        return [] if mdp is None or state is None else mdp.actions_of(state)
 
     @property
     def can_deal(self) -> bool:
@@ -178,7 +178,7 @@ class BlackjackCanvas(Canvas):
         """The first cell takes its next action, and the rest of a drag the same one."""
         mdp = self.board.mdp
         assert mdp is not None
-        actions, painted = [*map(mdp.action_name, mdp.pairs(state))], self.subject.policy.get(mdp.states[state])
+        actions, painted = mdp.actions_of(state), self.subject.policy.get(mdp.states[state])
         following = actions[(actions.index(painted) + 1) % len(actions) if painted in actions else 0]
         self._brush = following if self.use is Use.POLICY else None
         self.show_policy()
@@ -196,7 +196,7 @@ class BlackjackCanvas(Canvas):
         for state in states:
             if self._brush is None:
                 policy.pop(mdp.states[state], None)
-            elif self._brush in map(mdp.action_name, mdp.pairs(state)):
+            elif self._brush in mdp.actions_of(state):
                 policy[mdp.states[state]] = self._brush
         if policy != self.subject.policy:
             self.change("Paint the policy", policy=policy)

@@ -70,11 +70,9 @@ class BlackjackPalette(QWidget):
 
     def _paint_cautious(self) -> None:
         canvas, text = self._canvas, "Stay on 20 or 21"
-        undo_stack = canvas.session.document.undo_stack
-        undo_stack.beginMacro(text)
-        canvas.change(text, policy=canvas.subject.staying_from(20))
-        canvas.session.change_options(text, policy="painted")
-        undo_stack.endMacro()
+        with canvas.session.document.one_step(text):
+            canvas.change(text, policy=canvas.subject.staying_from(20))
+            canvas.session.change_options(text, policy="painted")
         canvas.show_policy()
 
     def _copy_chart(self) -> None:

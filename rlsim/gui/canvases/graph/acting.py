@@ -12,7 +12,7 @@ from rlsim.worlds.world import World
 def paint_policy(session: Session, entry: Entry) -> None:
     """An action becomes its state's choice, or stops being it. A click on a state moves on to its next action."""
     mdp, world = cast(MDP, session.board.mdp), cast(World, session.subject)
-    state, offered = mdp.states[entry.state], [mdp.action_name(pair) for pair in mdp.pairs(entry.state)]
+    state, offered = mdp.states[entry.state], mdp.actions_of(entry.state)
     if not offered:
         return
     policy = dict(world.policy)

@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, Qt
 from rlsim.drawing.graph.table import cells, headings
 from rlsim.drawing.shown import Shown, shown
 from rlsim.drawing.theme import ink_on
+from rlsim.files.numerals import typed_number
 from rlsim.gui.canvases.graph.sorted_model import Index, Role, SortedModel, ranks
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.slider import typed_number
 from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.naming import new_name
 from rlsim.worlds.reward_text import reward_text, typed_reward

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QGraphicsDropShado
 
 from rlsim.core.errors import InputError
 from rlsim.drawing.graph.sheet import Part
+from rlsim.files.numerals import typed_number
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import Problem, plain_tip
-from rlsim.gui.widgets.slider import Field, typed_number
+from rlsim.gui.widgets.slider import Field
 from rlsim.runs.view import HIDING_MODEL
 from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.reward_text import REWARD_FORMS, reward_text, typed_reward

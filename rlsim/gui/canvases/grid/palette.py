@@ -6,7 +6,6 @@ from typing import Annotated
 from pydantic import Field
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from rlsim.core.errors import InputError
 from rlsim.core.model import Knob, Model
 from rlsim.gui.canvases.grid.brushes import REWARD_TIP, Brush, RewardText, optional_reward
 from rlsim.gui.canvases.grid.canvas import GridCanvas
@@ -77,10 +76,8 @@ class SelectedCells(QWidget):
             self.problem.say("")
 
     def _set_reward(self, text: str) -> None:
-        try:
+        with self.problem.reporting():
             self._paint(edits.gaining(reward=optional_reward(text)), "Set reward")
-        except InputError as error:
-            self.problem.say(str(error))
 
     def _set_terminal(self, terminal: bool) -> None:
         self._paint(edits.gaining(terminal=terminal), "Set terminal")

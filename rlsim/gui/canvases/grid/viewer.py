@@ -97,7 +97,7 @@ class GridViewer(Canvas):
 
     def _at_an_exit(self, state: int) -> bool:
         mdp = self.board.mdp
-        return mdp is not None and EXIT in map(mdp.action_name, mdp.pairs(state))
+        return mdp is not None and EXIT in mdp.actions_of(state)
 
     def _move_cursor(self, step: Cell, extend: bool) -> None:
         placing = self.placing

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
+from rlsim.core.splicing import spliced
 from rlsim.drawing.landscape.frame import ZOOM_RANGE, Frame
 from rlsim.drawing.landscape.relief import Relief
 from rlsim.drawing.landscape.scene import HELD_DATA_BOUNDS, Layout, Scene
@@ -16,7 +17,7 @@ from rlsim.drawing.landscape.solid import camera_of
 from rlsim.drawing.marks import box_at, draw_text, stroke_with
 from rlsim.gui.canvases.canvas import NUDGES, ZOOM_PER_NOTCH, ZOOMS, Canvas
 from rlsim.gui.models.session import Session
-from rlsim.optimization.editing import spliced, with_hill, with_points
+from rlsim.optimization.editing import with_hill, with_points
 from rlsim.optimization.landscape import Hill, Point
 from rlsim.optimization.loss import Loss
 from rlsim.runs.race_paths import start_of

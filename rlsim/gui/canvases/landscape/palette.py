@@ -1,16 +1,15 @@
 """The landscape's tools, its formula and start, and its data."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from rlsim.core.errors import InputError
+from rlsim.files.numerals import typed_number
 from rlsim.files.points import read_points
 from rlsim.gui.canvases.landscape.canvas import LandscapeCanvas
 from rlsim.gui.widgets.parts import Problem, button, column, combo, heading, holder, label, plain_tip, row
-from rlsim.gui.widgets.slider import Field, NumberSlider, typed_number
+from rlsim.gui.widgets.slider import Field, NumberSlider
 from rlsim.gui.widgets.tools import Tool, ToolPalette
 from rlsim.optimization.editing import with_hill
 from rlsim.optimization.formula import FUNCTIONS, parse
@@ -116,7 +115,7 @@ class LandscapePalette(QWidget):
             self._canvas.edit(self._canvas.subject.changed(start=start).with_start_in_view(), "Move start")
 
     def _roll_start(self) -> None:
-        with self._one_step("Start at random"):
+        with self._session.document.one_step("Start at random"):
             self._canvas.change("", start="random")
             self._session.change_options("", seed=(self._session.options.seed + 1) % 2**63)
 
@@ -166,7 +165,7 @@ class LandscapePalette(QWidget):
 
     def _replace(self, landscape: Landscape, text: str) -> None:
         """Another loss altogether, which needs learning rates of its own."""
-        with self._one_step(text):
+        with self._session.document.one_step(text):
             self._canvas.edit(landscape, text)
             self._tune()
         self._canvas.show_all()
@@ -174,11 +173,3 @@ class LandscapePalette(QWidget):
     def _tune(self) -> None:
         texts = tuple(tuned(self._canvas.subject, choice).text for choice in self._session.choices)
         self._session.change_options("Tune learning rates", algorithms=texts)
-
-    @contextmanager
-    def _one_step(self, text: str) -> Iterator[None]:
-        self._session.document.undo_stack.beginMacro(text)
-        try:
-            yield
-        finally:
-            self._session.document.undo_stack.endMacro()

@@ -1,0 +1,26 @@
+"""Paths as users type them."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from rlsim.core.errors import InputError
+
+
+def expanded(path: str | Path) -> Path:
+    """With `~` as the home folder. pathlib's own way raises on a name such as Excel's `~$marks.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def same_file(one: str | Path | None, other: str | Path | None) -> bool:
+    with suppress(OSError, ValueError):  # a built-in or a formula is no file
+        return bool(one and other and expanded(one).samefile(expanded(other)))
+    return False
+
+
+def extension_of(path: str | Path, offered: Collection[str]) -> str:
+    """That of a file to be written, which must be one of those offered."""
+    if (extension := Path(path).suffix.lower()) not in offered:
+        raise InputError(f"{path}: the extension picks the format. End the name with {' or '.join(offered)}.")
+    return extension
