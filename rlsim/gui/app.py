@@ -1,7 +1,9 @@
 """Starting the application."""
 
+import builtins
 import ctypes
 import gc
+import linecache
 import os
 import signal
 import sys
@@ -27,6 +29,7 @@ def launch(target: str | None) -> int:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
+    _stop_reading_sources()
     application = _start_qt()
     from rlsim.files.library import builtin, builtin_names
     from rlsim.gui.compiler import Compiler
@@ -71,6 +74,12 @@ def check_display() -> None:
                 f"the window needs a system library that is missing: {str(error).partition(':')[0]}. Install the "
                 f"package that holds it (on Debian and Ubuntu, usually libxcb-cursor0 or libegl1). {_WITHOUT_WINDOW}"
             ) from None
+
+
+def _stop_reading_sources() -> None:
+    """PySide's import hook reads and keeps the source of every module, 35 MB in all, for a feature that is not used."""
+    builtins.__import__ = vars(builtins)["__orig_import__"]
+    linecache.clearcache()
 
 
 def _start_qt() -> "QApplication":
