@@ -56,7 +56,7 @@ def install(requirement: str, accepted: bool) -> None:
     if stamp.exists() and PYTHON.exists():
         return
     print(f"Setting up {ENVIRONMENT}. This takes a minute or two, once.", file=sys.stderr)
-    if not (PYTHON.exists() and any(ENVIRONMENT.glob("installed-*"))):
+    if not PYTHON.exists() or subprocess.run([PYTHON, "-c", "import pip"], capture_output=True).returncode:
         make_environment(accepted)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", requirement]
     if subprocess.call(pip, cwd=ROOT, stdout=sys.stderr):
@@ -65,11 +65,14 @@ def install(requirement: str, accepted: bool) -> None:
 
 
 def make_environment(accepted: bool) -> None:
+    """One that is there already, such as uv's, keeps what it holds and only gains pip."""
     try:
         import ensurepip  # noqa: F401
     except ImportError:  # Debian and Ubuntu ship it apart from Python
         offer("Python's venv module", apt([f"python3.{sys.version_info.minor}-venv"]), accepted)
-    venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=os.name != "nt")
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt")
+    subprocess.call([PYTHON, "-m", "ensurepip", "--default-pip"], stdout=subprocess.DEVNULL)
 
 
 def offer_qt_libraries(accepted: bool) -> None:

@@ -45,5 +45,7 @@ class Exploring(Learning):
         Knob("τ", (0.01, 10), log=True, main=True),
     ] = 1.0
 
-    def idle_knobs(self) -> tuple[str, ...]:
-        return ("epsilon",) if self.exploration == "softmax" else ("temperature",)
+    def idle_knobs(self) -> dict[str, str]:
+        if self.exploration == "softmax":
+            return {"epsilon": "exploration=epsilon-greedy"}
+        return {"temperature": "exploration=softmax"}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from rlsim.api.result import Result
 from rlsim.api.world import World
+from rlsim.core.algorithm import Choice
 from rlsim.core.errors import InputError, located
 from rlsim.files.experience import read_experience, typed_experience
 from rlsim.files.policy_file import Choices, policy_in, read_policy, respelt
@@ -53,6 +54,16 @@ def setup_for(world: World, algorithms: Sequence[str], given: RunOptions) -> "Se
     if (table := given.get("table")) is not None:
         options |= dict(read_value_tables(table, mdp) if isinstance(table, str | Path) else value_tables_in(table, mdp))
     return Setup(problem, Options.checked(options))
+
+
+def refuse_idle(choice: Choice, studied: str = "") -> None:
+    """A form leaves out a parameter that does nothing. Typed, it would seem to have made no difference."""
+    varied = {*choice.parameters.model_dump(exclude_defaults=True), studied}
+    for name, needed in choice.parameters.idle_knobs().items():
+        if name in varied:
+            raise InputError(
+                f"{choice.algorithm.name}: {name} does nothing unless {needed}. Add that, or leave it out."
+            )
 
 
 def is_word(policy: PolicyLike) -> bool:

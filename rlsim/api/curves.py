@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from rlsim.algorithms.catalogue import choose
 from rlsim.algorithms.own.opening import agents_opened
-from rlsim.api.arguments import RunOptions, setup_for
+from rlsim.api.arguments import RunOptions, refuse_idle, setup_for
 from rlsim.api.pictured import PicturedReport
 from rlsim.api.report import Rows
 from rlsim.api.world import World, WorldLike, load
@@ -127,6 +128,8 @@ def compare(
     lengths = {"episodes": episodes, "steps": steps, "sweeps": sweeps}
     world = load(world)
     with agents_opened(texts):
+        for text in texts:
+            refuse_idle(choose(text), study[0] if study else "")
         setup = setup_for(world, texts[:1], options)
         if all(length is None for length in lengths.values()):
             lengths[unit_of(setup)] = _USUAL_LENGTHS[unit_of(setup)]

@@ -109,7 +109,7 @@ def submissions(files: str | Path | Iterable[str | Path], skip: str | Path | Non
     found: list[tuple[str, str | Path]] = []
     for entry in given:
         if not os.path.isdir(folder := expanded(entry)):  # noqa: PTH112 - it never raises
-            found.append((str(entry), entry))
+            found += [(str(entry), entry)] * (not same_file(entry, skip))
             continue
         for file in sorted(folder.rglob("*")):
             inside = file.relative_to(folder)

@@ -16,6 +16,7 @@ from rlsim.core.progress import Progress, Stop, Until, Watch
 from rlsim.files.atomic import check_writable, write_atomically
 from rlsim.files.exported import exported_snapshot, read_export
 from rlsim.files.lesson_file import is_lesson, open_lesson
+from rlsim.files.opening import FROM_POLICY
 from rlsim.lessons.lesson import Damaged, Lesson
 from rlsim.optimization.landscape import Landscape
 from rlsim.runs.counting import progress_text
@@ -126,7 +127,7 @@ def _board(
 
 def _exported(world: World, problem: Problem, layer: str) -> tuple[Snapshot | None, PolicyLike | None]:
     """Of a world that came in a policy file: what that had learned, or else its policy."""
-    file = read_export(world.origin) if world.note and Path(world.origin).suffix.lower() == ".json" else None
+    file = read_export(world.origin) if world.note == FROM_POLICY else None
     if file is None or (file.source.get("algorithm") == "exact" and layer != Layer.POLICY):
         return None, None
     if layer == Layer.VISITS:

@@ -7,9 +7,10 @@ from pydantic import Field
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.algorithms.own.opening import agents_opened
-from rlsim.api.arguments import RunOptions, setup_for
+from rlsim.api.arguments import RunOptions, refuse_idle, setup_for
 from rlsim.api.result import Result
 from rlsim.api.world import WorldLike, load
+from rlsim.core.algorithm import Choice
 from rlsim.core.model import Model
 from rlsim.core.progress import NEVER, Counts, Progress, Until
 from rlsim.files.answer import Answer
@@ -49,6 +50,16 @@ def run(
             progress(max((getattr(counts, unit) / max(1, end) for unit, end in length.items()), default=0))
 
     with agents_opened([text := fspath(algorithm)]):
-        setup = setup_for(world, [choose(text, **keywords).text], cast(RunOptions, options))
+        choice = choose(text, **keywords)
+        refuse_idle(choice)
+        setup = setup_for(
+            world, [(_in_place(choice) if options.get("order") else choice).text], cast(RunOptions, options)
+        )
         snapshot = finish(setup, Until(**length), report)
     return Result(world, Answer.learned(snapshot), snapshot)
+
+
+def _in_place(choice: Choice) -> Choice:
+    """Unless its sweeps are said to be synchronous, in which their order would change nothing."""
+    given = choice.parameters
+    return choice.changed(sweep="in-place") if "sweep" in dict(given).keys() - given.model_fields_set else choice

@@ -14,7 +14,7 @@ from typing import NoReturn
 from rlsim import __version__
 from rlsim.cli.commands import COMMANDS
 from rlsim.cli.console import prepare_streams, say
-from rlsim.cli.options import spare_inputs
+from rlsim.cli.sparing import spare_inputs
 from rlsim.core.errors import InputError
 
 # "-1,2" and "-x^2" are values. argparse takes them for options, unless they hold a space.

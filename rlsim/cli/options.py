@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 import rlsim
 from rlsim.core.errors import InputError
-from rlsim.core.paths import same_file
 
 if TYPE_CHECKING:
     from rlsim.api.arguments import RunOptions
@@ -73,21 +72,6 @@ def numbers(text: str) -> list[float]:
     if None in values:
         raise ArgumentTypeError(f"should be numbers with commas between them, not {text!r:.60}")
     return [value for value in values if value is not None]
-
-
-def spare_inputs(arguments: Namespace) -> None:
-    """Refuse an `-o` that would put an answer in the place of its question.
-
-    A world may be converted in place, and a run may update the table or policy that it began with. Among several
-    policies, `-o` is last time's marks, which a shell's `*.csv` takes in.
-    """
-    given = vars(arguments)
-    if not given.get("output") or arguments.command == "convert":
-        return
-    policies = given.get("policies", [])
-    inputs = [*map(given.get, ("world", "landscape", "experience")), *(policies if len(policies) == 1 else [])]
-    if any(same_file(name, arguments.output) for name in inputs):
-        raise InputError(f"-o {arguments.output}: that would write over a file that is being read. Give another name.")
 
 
 def world_from(arguments: Namespace) -> World:

@@ -84,9 +84,9 @@ class Model(BaseModel):
                 if isinstance(mark, Knob):
                     yield name, field, mark
 
-    def idle_knobs(self) -> tuple[str, ...]:
-        """Those that do nothing while the others are as they are, and that a form so leaves out."""
-        return ()
+    def idle_knobs(self) -> Mapping[str, str]:
+        """Those that do nothing while the others are as they are, each with the setting that it needs."""
+        return {}
 
 
 def first_problem(error: ValidationError) -> str:

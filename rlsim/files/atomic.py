@@ -18,7 +18,7 @@ def write_atomically(path: str | Path, data: str | bytes) -> None:
 
     Text is written as UTF-8. The file keeps its permissions, and a symbolic link keeps pointing at it.
     """
-    with _uninterrupted(), _drafting(path) as (draft, target):
+    with _drafting(path) as (draft, target):
         if target.exists():
             shutil.copymode(target, draft)
         with draft.open("wb") as file:
@@ -30,43 +30,26 @@ def write_atomically(path: str | Path, data: str | bytes) -> None:
 
 def check_writable(path: str | Path) -> None:
     """Raise now what `write_atomically` would raise later, as far as that can be known."""
-    with _uninterrupted(), _drafting(path):
+    with _drafting(path):
         pass
 
 
 def write_folder(path: str | Path, files: Iterable[tuple[str, str | bytes]]) -> None:
     """A new folder with these files, by their paths inside it. Until the last is written, there is no folder."""
-    target = Path(os.path.realpath(expanded(path)))
-    draft = _draft_beside(target)
-    try:
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
-            raise OSError(errno.EEXIST, "It exists already, and is no empty folder")
-        draft.mkdir()
-        draft.rmdir()  # Ctrl+C cleans nothing up, so there must be no draft while the files are being made
-        for name, data in list(files):
+    with _drafting_folder(path):
+        pass  # so that a refusal comes before the files are made, which may take minutes
+    made = list(files)
+    with _drafting_folder(path) as (draft, target):
+        for name, data in made:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(_encoded(data))
         if target.exists():
             target.rmdir()
         draft.replace(target)
-    except OSError as error:
-        raise _not_saved(path, error) from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _encoded(data: str | bytes) -> bytes:
     return data.encode(errors="replace") if isinstance(data, str) else data
-
-
-def _draft_beside(target: Path) -> Path:
-    return target.parent / f".rlsim-{os.urandom(6).hex()}.tmp"
-
-
-def _not_saved(path: str | Path, error: OSError) -> InputError:
-    return InputError(
-        f"{path}: not saved ({error.strerror}). Nothing there was changed; mend that, or save somewhere else."
-    )
 
 
 @contextmanager
@@ -88,9 +71,7 @@ def _uninterrupted() -> Iterator[None]:
 @contextmanager
 def _drafting(path: str | Path) -> Iterator[tuple[Path, Path]]:
     """A new empty file, and beside it the real place of `path`."""
-    target = Path(os.path.realpath(expanded(path)))
-    draft = _draft_beside(target)
-    try:
+    with _beside(path) as (draft, target):
         # A swap needs no permission on the file itself, and would replace even a device.
         if target.exists() and not target.is_file():
             raise OSError(errno.EINVAL, "It is a folder or a device")
@@ -98,8 +79,29 @@ def _drafting(path: str | Path) -> Iterator[tuple[Path, Path]]:
             raise OSError(errno.EACCES, "The file is read-only")
         draft.touch(exist_ok=False)
         yield draft, target
-    except OSError as error:
-        raise _not_saved(path, error) from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+
+
+@contextmanager
+def _drafting_folder(path: str | Path) -> Iterator[tuple[Path, Path]]:
+    with _beside(path) as (draft, target):
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise OSError(errno.EEXIST, "It exists already, and is no empty folder")
+        draft.mkdir()
+        yield draft, target
+
+
+@contextmanager
+def _beside(path: str | Path) -> Iterator[tuple[Path, Path]]:
+    """A name for a draft, of which nothing is left afterwards, and the real place of `path`."""
+    target = Path(os.path.realpath(expanded(path)))
+    draft = target.parent / f".rlsim-{os.urandom(6).hex()}.tmp"
+    with _uninterrupted():
+        try:
+            yield draft, target
+        except OSError as error:
+            fix = "Nothing there was changed; mend that, or save somewhere else."
+            raise InputError(f"{path}: not saved ({error.strerror}). {fix}") from None
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+            with suppress(OSError):
+                draft.unlink()

@@ -5,6 +5,8 @@ from itertools import chain, count
 from string import ascii_lowercase
 from typing import Any
 
+import numpy as np
+
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import number
 from rlsim.files.drawn_cells import SYMBOLS, Drawing, Row, drawing_in
@@ -17,6 +19,7 @@ Meanings = Mapping[str, str | float]  # of each distinct cell: its symbol, or it
 
 _SIGNS = {"+": 1.0, "-": -1.0}
 _MOST_REWARDS = 10_000
+_NUMBERS_END = "since every number, even 0, ends the episode. Leave floor empty or write a dot, and write # for a wall."
 
 
 def open_drawn_grid(sheet: Sheet) -> Opened:
@@ -28,7 +31,7 @@ def open_drawn_grid(sheet: Sheet) -> Opened:
     if rewards and (letters := used & set("GFH")):
         raise InputError(f"it has both numbers and {min(map(str, letters))}, whose reward is unknown. Write a number.")
     if not used & set(".SF"):
-        raise InputError("it has no floor, since a number is a terminal reward. Leave floor empty, or write a dot.")
+        raise InputError(f"it has no floor, {_NUMBERS_END}")
     if used & set("FH"):
         kind, grid = "FrozenLake map", frozen_lake(_map(drawing, meanings))
         rules = "moves slip sideways 2/3 of the time, H ends with 0 and G with 1"
@@ -39,8 +42,8 @@ def open_drawn_grid(sheet: Sheet) -> Opened:
         letters_of = _letters(rewards)
         lettered = {cell: letters_of.get(meaning, meaning) for cell, meaning in meanings.items()}
         kind, grid = "grid", _grid(_map(drawing, lettered), {letters_of[reward]: reward for reward in rewards})
+        _refuse_numbered_floor(grid)
         rules = "a number is a terminal reward paid on entry, other moves pay 0, and nothing slips"
-        rules += ". Even a 0 ends the episode: for floor, write a dot" * (0 in rewards)
     size = f"{len(drawing.rows)}×{len(drawing.rows[0].cells)}"
     return Opened(grid, " ".join([f"Read as a {size} {kind}: {rules}.", *_doubts(drawing)]))
 
@@ -95,6 +98,15 @@ def _refuse_numbered_columns(row: Row) -> None:
             f"line {row.line} could be rewards, or the numbers of the columns. "
             "Remove the numbers of rows and columns; if these are rewards, write one with a plus sign."
         )
+
+
+def _refuse_numbered_floor(grid: Grid) -> None:
+    """People write 0, or the step reward, on every cell of floor. Read as terminals, those wall each other in."""
+    layout = grid.layout
+    landed, _ = layout.landings(layout.places[~layout.terminal], grid.moves)
+    beside_floor = np.isin(layout.places[layout.terminal], landed)
+    if 2 * beside_floor.sum() < len(beside_floor):
+        raise InputError(f"most of its numbers could never be reached, {_NUMBERS_END}")
 
 
 def _doubts(drawing: Drawing) -> list[str]:

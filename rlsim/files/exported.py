@@ -17,7 +17,7 @@ from rlsim.core.subject import Subject
 from rlsim.files.json_text import read_json
 from rlsim.files.opening import open_subject
 from rlsim.files.policy_file import PolicyFile, policy_in, respelt
-from rlsim.mdp.policies import greedy_actions, policy_from_names
+from rlsim.mdp.policies import greedy_actions, named_choice, policy_from_names
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import Options, Seed
 from rlsim.runs.problem import Problem
@@ -28,6 +28,7 @@ from rlsim.runs.snapshot import Snapshot, Tables
 class _Source(Model):
     algorithm: str = ""
     parameters: dict[str, Any] = Field(default={})
+    options: dict[str, Any] = Field(default={})
     seed: Seed = 0
     steps: int = Field(default=0, ge=0, lt=NEVER)
     sweeps: int = Field(default=0, ge=0, lt=NEVER)
@@ -58,14 +59,11 @@ def read_replay(path: Path) -> Replay:
     with located(path):
         if file is None:
             raise InputError('the key "policy" is missing. Export the policy again.')
-        mdp, source = Problem(subject).mdp, _Source.picked_from(file.source, "source")
-        world = subject.changed(policy=respelt(policy_in(file.policy), mdp))
+        problem, source = Problem(subject), _Source.picked_from(file.source, "source")
+        world = subject.changed(policy=respelt(policy_in(file.policy), problem.mdp))
         unit, count = ("sweeps", source.sweeps) if source.sweeps else ("steps", source.steps)
-        options = None
-        if count and (algorithm := ALGORITHMS.get(source.algorithm)):
-            choice = Choice(algorithm, algorithm.parameters.checked(source.parameters, "source: parameters"))
-            options = Options(algorithms=(choice.text,), seed=source.seed)
-    return Replay(path, world, options, unit, count, _values(file, mdp))
+        options = _options(source, problem) if count and source.algorithm in ALGORITHMS else None
+    return Replay(path, world, options, unit, count, _values(file, problem.mdp))
 
 
 def exported_snapshot(file: PolicyFile, problem: Problem) -> Snapshot:
@@ -81,6 +79,17 @@ def exported_snapshot(file: PolicyFile, problem: Problem) -> Snapshot:
         arrows[tied & greedy_actions(mdp, q, 1e-9)] = 1
     tables = Tables(values, known, np.zeros(mdp.state_count, np.int64), policy, arrows, q)
     return Snapshot(Setup(problem, Options(algorithms=("q-learning",))), Counts(ticks=1), Stop.REACHED, tables=tables)
+
+
+def _options(source: _Source, problem: Problem) -> Options:
+    algorithm, mdp = ALGORITHMS[source.algorithm], problem.mdp
+    choice = Choice(algorithm, algorithm.parameters.checked(source.parameters, "source: parameters"))
+    options = Options.checked(source.options | {"algorithms": [choice.text], "seed": source.seed}, "source: options")
+    if options.policy != "painted":
+        return options
+    painted = problem.policy("painted")  # which the file's own policy is about to be painted over
+    live = np.flatnonzero(mdp.live).tolist()
+    return options.changed(policy={mdp.states[state]: named_choice(mdp, painted, state) for state in live})
 
 
 def _values(file: PolicyFile, mdp: MDP) -> Floats:

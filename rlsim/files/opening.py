@@ -19,6 +19,7 @@ from rlsim.files.world_file import subject_from
 __all__ = ["Opened", "open_subject", "open_text"]
 
 GYMNASIUM = "gymnasium:"
+FROM_POLICY = "Read the world that this policy was made for."
 
 
 def open_subject(name: str | Path) -> Opened:
@@ -67,4 +68,4 @@ def _open_json(data: dict[str, Any]) -> Opened:
         return Opened(subject_from(data), native=True)
     if not isinstance(data.get("world"), dict):
         raise InputError("this is a policy with no world in it. Open its world first, then evaluate the policy there.")
-    return Opened(subject_from(data["world"], "world"), "Read the world that this policy was made for.")
+    return Opened(subject_from(data["world"], "world"), FROM_POLICY)

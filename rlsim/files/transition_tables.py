@@ -32,6 +32,11 @@ def open_transition_table(sheet: Sheet) -> Opened:
     if sheet.named({"episode": ()} | STEP_HEADINGS) >= {"episode", "state"}:
         raise InputError("it has an episode column, so it is experience and no world. Give it to --experience.")
     table = sheet.columns(_HEADINGS, _OPTIONAL)
+    if "reward" not in table.cells and table.others:
+        raise InputError(
+            f"there is no column 'reward', but there is {listed(table.others)}. "
+            "Rename the column that holds the rewards, or add one of zeros."
+        )
     sources, actions, targets = (tuple(table.names(column)) for column in ("state", "action", "next_state"))
     chances, rewards = (
         table.numbers("probability", _default_chance(table)),

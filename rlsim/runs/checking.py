@@ -1,6 +1,6 @@
 """A student's agent held against a built-in algorithm, update by update, on the same transitions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
@@ -17,6 +17,7 @@ from rlsim.core.progress import Progress, Until
 from rlsim.numerics.rows import row
 from rlsim.runs.cohort import Cohort, Recording
 from rlsim.runs.own_run import OwnCohort
+from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
 from rlsim.runs.start import check_fit
 
@@ -24,6 +25,7 @@ USUAL_STEPS, MOST_STEPS = 2_000, 1_000_000
 TOLERANCE = 1e-9  # of the larger of 1 and the number: another order of arithmetic rounds differently
 
 REFERENCES = "q-learning", "sarsa", "expected-sarsa", "mc-on-policy", "td-prediction", "mc-prediction"
+_TELLING_DISCOUNT = 0.9
 _LONGEST_EPISODE = 200  # so that a method that waits for an episode's end makes some updates
 
 
@@ -47,6 +49,7 @@ class Checked:
     steps: int
     changes: int  # the steps after which the tables agreed, and were not what they had been
     difference: Difference | None
+    other_discount: float | None = None  # under which the difference showed, if not under the world's own
 
     @property
     def agrees(self) -> bool:
@@ -55,9 +58,9 @@ class Checked:
     @property
     def verdict(self) -> str:
         if self.difference:
-            return (
-                f"{self.agent} first differs from {self.reference} at step {self.steps:,}, in {self.difference.name}."
-            )
+            where = f"at step {self.steps:,}, in {self.difference.name}"
+            when = f", if γ is {self.other_discount}" if self.other_discount else ""
+            return f"{self.agent} first differs from {self.reference} {where}{when}."
         steps = f"{self.steps:,} steps, {self.changes:,} of which changed the table"
         return f"{self.agent} agrees with {self.reference} after each of {steps}."
 
@@ -85,6 +88,19 @@ def references_for(agent: Algorithm) -> list[Algorithm]:
 
 
 def check(setup: Setup, against: str, steps: int, progress: Progress) -> Checked:
+    """A world whose γ is 1 would hide a forgotten discount, and one whose γ is 0 the whole future. So an agent that
+    agrees there is checked under another γ too."""
+    if 0 < setup.problem.mdp.gamma < 1:
+        return _check(setup, against, steps, progress)
+    checked = _check(setup, against, steps, lambda share: progress(share / 2))
+    if not checked.agrees:
+        return checked
+    discounted = setup.changed(Problem(setup.subject.changed(gamma=_TELLING_DISCOUNT), setup.options.seed))
+    again = _check(discounted, against, steps, lambda share: progress((1 + share) / 2))
+    return checked if again.agrees else replace(again, other_discount=_TELLING_DISCOUNT)
+
+
+def _check(setup: Setup, against: str, steps: int, progress: Progress) -> Checked:
     """The built-in chooses the actions, starts from the agent's own table, and takes those of its parameters that have
     the same names."""
     if not 1 <= steps <= MOST_STEPS:

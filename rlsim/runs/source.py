@@ -15,6 +15,8 @@ def describe(snapshot: Snapshot) -> dict[str, Any]:
         source["sweeps"] = counts.sweeps
     else:
         source |= {"seed": snapshot.setup.options.seed, "episodes": counts.episodes, "steps": counts.steps}
+    if given := snapshot.setup.options.model_dump(mode="json", exclude={"algorithms", "seed"}, exclude_defaults=True):
+        source["options"] = given
     if counts.cut:
         source["cut"] = counts.cut
     if snapshot.message:

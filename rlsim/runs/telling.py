@@ -93,9 +93,11 @@ def as_study(comparison: Comparison, parameter: str | None = None) -> Contest:
 
 
 def studiable(algorithms: Sequence[str]) -> dict[str, Knob]:
-    """The numeric parameters that all these algorithms have."""
-    kinds = [choose(text).algorithm.parameters for text in algorithms]
-    each = [{field.alias or name: knob for name, field, knob in kind.knobs() if knob.span} for kind in kinds]
+    """The numeric parameters that all these algorithms have, and use."""
+    each = [
+        {field.alias or name: knob for name, field, knob in own.knobs() if knob.span and name not in own.idle_knobs()}
+        for own in (choose(text).parameters for text in algorithms)
+    ]
     return {key: knob for key, knob in each[0].items() if all(key in others for others in each)}
 
 

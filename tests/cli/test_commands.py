@@ -218,3 +218,39 @@ def test_an_answer_is_never_written_over_its_question(command, line, text):
     Path("mine.csv").write_text(text)
     assert "would write over" in command(f"{line} -o ./mine.csv", status=2).err
     assert Path("mine.csv").read_text() == text
+
+
+def test_marks_never_take_the_place_of_a_students_file_and_last_times_are_not_marked(command):
+    for name in "ann", "bob", "cy":
+        command(f"solve football -o {name}.json")
+    before = Path("ann.json").read_text("utf-8")
+    assert "would write over" in command("evaluate football -o ann.json bob.json cy.json", status=2).err
+    assert Path("ann.json").read_text("utf-8") == before
+    command("evaluate football ann.json bob.json -o marks.csv")
+    assert "2 of 2 optimal" in command("evaluate football ann.json bob.json marks.csv -o marks.csv").out
+
+
+def test_only_a_world_file_is_converted_in_place(command):
+    command("solve football -o mine.json")
+    assert "would write over" in command("convert mine.json -o mine.json", status=2).err
+    command("convert mine.json -o world.json")
+    command("convert world.json --set gamma=0.5 -o world.json")
+    assert json.loads(Path("world.json").read_text("utf-8"))["gamma"] == 0.5
+
+
+def test_an_order_makes_sweeps_in_place_unless_they_are_said_not_to_be(command):
+    line = "run football --order 4 3 2 1 --sweeps 1 --json -a value-iteration"
+    assert json.loads(command(line).out)["values"]["1"] == pytest.approx(5.103)
+    assert json.loads(command(f"{line}:sweep=synchronous").out)["values"]["1"] == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "run toy-grid -a sarsa:temperature=0.5",
+        "compare toy-grid -a sarsa -a sarsa:exploration=softmax,epsilon=0.5",
+        "compare toy-grid -a sarsa --study temperature=0.1,0.5",
+    ],
+)
+def test_a_parameter_that_would_do_nothing_is_refused(command, line):
+    assert "does nothing unless exploration=" in command(f"{line} --episodes 1", status=2).err

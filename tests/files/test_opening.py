@@ -207,6 +207,18 @@ def test_a_state_written_in_two_ways_is_not_taken_for_a_terminal_one(reached, le
     assert graph.terminal == ("end",)
 
 
-def test_a_grid_of_zeros_is_warned_that_they_end_the_episode():
-    assert "Even a 0 ends" in open_text("0 0 1\nS 0 0").note
-    assert "Even a 0" not in open_text(". . 1\nS . .").note
+@pytest.mark.parametrize("text", ["0 0 1\nS 0 0", "0,0,0,1\n0,,0,-1\nS,0,0,0", "-1 -1 -1 10\nS -1 # -1"])
+def test_floor_written_as_numbers_is_refused_rather_than_read_as_terminals(text):
+    with pytest.raises(InputError, match="even 0, ends the episode"):
+        open_text(text)
+
+
+@pytest.mark.parametrize(("text", "terminals"), [("-9 -9 -9 -9\n0 S . 5\n-9 -9 -9 -9", 10), ("-1 S 1", 2)])
+def test_many_terminals_round_a_little_floor_are_read(text, terminals):
+    assert open_text(text).subject.layout.terminal.sum() == terminals
+
+
+def test_rewards_under_an_unknown_heading_are_not_taken_for_zeros():
+    with pytest.raises(InputError, match="no column 'reward', but there is payoff"):
+        open_text("state,action,next_state,payoff\na,go,b,5")
+    assert open_text("state,action,next_state\na,go,b").subject.transitions.reward == (0,)

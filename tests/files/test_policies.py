@@ -5,9 +5,14 @@ import pytest
 
 import rlsim
 from rlsim.core.errors import InputError
+from rlsim.core.progress import Until
 from rlsim.files.experience import parse_experience
+from rlsim.files.exported import read_replay
 from rlsim.files.policy_file import PolicyFile, parse_policy, read_policy, write_policy
 from rlsim.files.value_tables import parse_value_tables
+from rlsim.runs.finish import finish
+from rlsim.runs.problem import Problem
+from rlsim.runs.setup import Setup
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -91,3 +96,21 @@ def test_a_gap_between_digits_is_part_of_a_name():
     world = rlsim.load({"kind": "graph", "transitions": [{"from": "11_1", "action": "go", "to": "11_1"}]})
     with pytest.raises(InputError, match="no state '1_11'"):
         rlsim.evaluate(world, {"1_11": "go"})
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "given"),
+    [
+        ("sarsa", {"episodes": 30, "max_episode_steps": 2, "starts": ["1"], "table": {"q": {"4": {"up": 9}}}}),
+        ("td-prediction", {"episodes": 30, "policy": "optimal"}),
+        ("q-learning", {"experience": [(1, "4", "right", 7, "6")]}),
+        ("policy-iteration", {"sweeps": 2, "policy": "painted", "order": ["4", "3"]}),
+    ],
+)
+def test_an_exported_run_is_played_again_with_all_that_it_was_given(tmp_path, algorithm, given):
+    result = rlsim.run(rlsim.load("football", policy={"4": "up"}), algorithm, seed=3, **given)
+    result.save(tmp_path / "ann.json")
+    replay = read_replay(tmp_path / "ann.json")
+    again = finish(Setup(Problem(replay.world), replay.options), Until(**{replay.unit: replay.count}))
+    assert again.tables.values.tolist() == result.values.array.tolist()
+    assert again.tables.values.any()

@@ -111,6 +111,14 @@ def test_the_first_difference_has_both_numbers(files):
     assert found.details[1:] == ["wrong.py: 0.1, from 0", "q-learning: 0.05 = 0 + 0.1 × [0 + 0.5 × 1 − 0]"]
 
 
+@pytest.mark.parametrize("gamma", [0, 1])
+def test_a_forgotten_discount_is_found_even_where_the_world_would_hide_it(tmp_path, gamma):
+    with agents_opened([path := written(tmp_path / "a.py", {"self.gamma * future": f"{gamma} * future"})]):
+        found = checked(builtin("four-by-three").changed(gamma=gamma), path, "q-learning")
+    assert not found.agrees
+    assert found.verdict.endswith("if γ is 0.9.")
+
+
 def test_a_difference_at_an_episodes_end_is_the_first_wrong_update(files):
     world = graph(("a", "go", "b", 1), ("b", "go", "a", 2, 0.5), ("b", "go", "end", 4, 0.5), terminal=["end"], gamma=1)
     rows = typed(

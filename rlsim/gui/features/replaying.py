@@ -14,7 +14,7 @@ from rlsim.gui.features.importing import Importing
 from rlsim.gui.models.background import refusable
 from rlsim.runs.view import Layer
 
-_DIFFERS = "other values than the file holds. Its run may have been driven, edited or given typed input."
+_DIFFERS = "other values than the file holds. Its run may have been driven by hand, or edited on the way."
 
 
 class Replaying(Feature):
