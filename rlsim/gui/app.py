@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 FIRST_WORLD = "four-by-three"
 _COLLECT_MS = 1000
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_LARGE_ARRAY = 16 * 2**20  # bytes
 _WITHOUT_WINDOW = "Commands such as `rlsim solve toy-grid` need no window."
 
 
@@ -30,6 +32,7 @@ def launch(target: str | None) -> int:
     from PySide6.QtWidgets import QApplication
 
     _stop_reading_sources()
+    _return_large_arrays()
     application = _start_qt()
     from rlsim.files.library import builtin, builtin_names
     from rlsim.gui.compiler import Compiler
@@ -80,6 +83,13 @@ def _stop_reading_sources() -> None:
     """PySide's import hook reads and keeps the source of every module, 35 MB in all, for a feature that is not used."""
     builtins.__import__ = vars(builtins)["__orig_import__"]
     linecache.clearcache()
+
+
+def _return_large_arrays() -> None:
+    """glibc would keep freed arrays of up to 32 MB for each thread to use again: 300 MB, with a million states."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_ARRAY)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, _LARGE_ARRAY)
 
 
 def _start_qt() -> "QApplication":

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from rlsim.core.progress import NEVER, Stop, Until, Watch
 from rlsim.runs.setup import Setup
-from rlsim.runs.timeline import Saved, Timeline
+from rlsim.runs.timeline import Parked, Saved, Timeline
 
 Goal = TypeVar("Goal", int, Until)
 
@@ -34,13 +34,14 @@ class Driver:
         self.timelines: list[Timeline] = []
         self.watch = Watch()
         self.moved = False  # since the last frame was made
+        self._parked: list[Parked] = []  # in the place of the timelines, while their next world is being solved
         self._errand: _Errand | None = None
         self._speed = math.inf
         self._due = 0.0  # when the next paced step is
 
     @property
     def busy(self) -> bool:
-        return self._errand is not None
+        return self._errand is not None and not self._parked
 
     @property
     def playing(self) -> bool:
@@ -55,7 +56,7 @@ class Driver:
         return self._errand.seek[0] if self._errand and self._errand.seek else None
 
     def start(self, setups: Sequence[Setup], saved: Sequence[Saved | None] = (), head_start: int = 0) -> None:
-        self.timelines, self._errand = [], None
+        self.timelines, self._parked, self._errand = [], [], None
         self.timelines = [Timeline(*pair) for pair in zip(setups, saved or [None] * len(setups), strict=True)]
         self._catch_up(head_start)
 
@@ -66,13 +67,21 @@ class Driver:
         self.timelines = [Timeline(setup) for setup in setups]
         self._catch_up(ticks)
 
+    def park(self) -> None:
+        """Let go of the world until the next `change`, and keep what was learned in it. Playing then goes on."""
+        parked = [each for timeline in self.timelines if (each := timeline.parked())]
+        if parked and len(parked) == len(self.timelines):
+            self.timelines, self._parked = [], parked
+
     def change(self, setups: Sequence[Setup]) -> None:
-        """After a start that was refused there is nothing to carry on, so this is another try."""
-        if not self.timelines:
+        if self._parked:
+            self.timelines = [Timeline(*pair) for pair in zip(setups, self._parked, strict=True)]
+            self._parked, self._errand = [], self._errand if self.playing else None
+        elif not self.timelines:  # after a start that was refused there is nothing to carry on, so this is another try
             self.start(setups)
-            return
-        for timeline, setup in zip(self.timelines, setups, strict=True):
-            timeline.change(setup)
+        else:
+            for timeline, setup in zip(self.timelines, setups, strict=True):
+                timeline.change(setup)
 
     def set_watch(self, watch: Watch) -> None:
         self.watch = watch
@@ -112,14 +121,14 @@ class Driver:
 
     def idle_seconds(self) -> float | None:
         """How long there is nothing to do; None for until the next order."""
-        if self._errand is None:
+        if self._errand is None or self._parked:
             return None
         return max(self._due - time.monotonic(), 0) if self.paced else 0
 
     def work(self) -> None:
         """One slice of the errand, if any is due."""
         errand = self._errand
-        if errand is None or self.idle_seconds():
+        if errand is None or self.idle_seconds() != 0:
             return
         self.moved = True
         seconds = SLICE_SECONDS / max(len(self.timelines), 1)
@@ -147,7 +156,7 @@ class Driver:
             timeline.advance(Until(ticks=ticks), None, self.watch)
 
     def _each(self, goal: Goal) -> list[Goal]:
-        return [goal] * len(self.timelines)
+        return [goal] * len(self.timelines or self._parked)
 
     def _ahead(self, unit: str, count: int) -> list[Until]:
         return [Until(**{unit: getattr(timeline.counts, unit) + count}) for timeline in self.timelines]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rlsim.algorithms.memory import Span
 from rlsim.core.arrays import Ints
 from rlsim.core.errors import InputError
+from rlsim.core.progress import Counts
 from rlsim.mdp.table import MDP
 from rlsim.runs.saved import Saved
 
@@ -23,6 +24,27 @@ class Origins(NamedTuple):
     pairs: Ints
 
 
+class Numbering(NamedTuple):
+    """As much of a world as says which state and pair each entry of a table belongs to."""
+
+    keys: Ints
+    state_of: Ints
+    action_names: tuple[str, ...]
+    action: Ints
+
+    @classmethod
+    def of(cls, mdp: MDP) -> "Numbering":
+        return cls(mdp.states.keys, mdp.state_of, mdp.action_names, mdp.action)
+
+
+class Packed(NamedTuple):
+    """What a run has learned, without its world. It holds what a `Saved` does, but as arrays."""
+
+    counts: Counts
+    numbering: Numbering
+    tables: Mapping[str, NDArray[Any]]
+
+
 def same_layout(old: MDP, new: MDP) -> bool:
     """Whether the two number their states and pairs alike."""
     if old is new or not np.array_equal(old.table.first_pair, new.table.first_pair):
@@ -33,8 +55,8 @@ def same_layout(old: MDP, new: MDP) -> bool:
     return bool(changed == 0 or (changed == 1 and np.array_equal(old.table.next_state, new.table.next_state)))
 
 
-def origins(old: MDP, new: MDP) -> Origins:
-    states = _places(new.states.keys, old.states.keys)
+def origins(old: Numbering, new: MDP) -> Origins:
+    states = _places(new.states.keys, old.keys)
     return _with_pairs(new, states, old.state_of, old.action_names, old.action)
 
 
@@ -48,6 +70,12 @@ def carry(old: Mapping[str, NDArray[Any]], new: Stores, came_from: Origins | Non
             array[:, places >= 0] = old[name][:, places[places >= 0]]
         elif old[name].shape == array.shape and not (came_from and span is Span.BUFFER):
             array[...] = old[name]
+
+
+def to_packed(mdp: MDP, stores: Stores, counts: Counts) -> Packed:
+    return Packed(
+        counts, Numbering.of(mdp), {name: array for name, (span, array) in stores.items() if span in _LEARNED}
+    )
 
 
 def to_saved(mdp: MDP, stores: Stores, counts: Mapping[str, int]) -> Saved:

@@ -14,7 +14,7 @@ from rlsim.core.explanation import Explanation
 from rlsim.core.progress import NEVER, Counts, Stop, Until, Watch
 from rlsim.mdp.table import MDP
 from rlsim.numerics.rows import leaves
-from rlsim.runs.carrying import Stores, carry, from_saved, origins, same_layout, to_saved
+from rlsim.runs.carrying import Numbering, Packed, Stores, carry, from_saved, origins, same_layout, to_packed, to_saved
 from rlsim.runs.logs import capacity_at, fold, shift_at
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.saved import Saved
@@ -69,7 +69,7 @@ class KernelRun(ABC):
             run._kept_explanation = self.counts.ticks, self.explanation()
             run.last.tick = -1  # its operands are no longer the ones in force
         else:
-            carry(arrays, run._stores, origins(self.mdp, run.mdp))
+            carry(arrays, run._stores, origins(Numbering.of(self.mdp), run.mdp))
             run._take_up(self.counts)
         run._follow(self)
         self._become(run)
@@ -82,6 +82,16 @@ class KernelRun(ABC):
         from_saved(saved, run.mdp, run._stores)
         run._take_up(Counts(**saved.counts))
         self._become(run)
+
+    def packed(self) -> Packed | None:
+        """Its own arrays, not copies: for a run that is about to be dropped. None if it needs more to carry on."""
+        return to_packed(self.mdp, self._stores, self.counts)
+
+    def unpack(self, packed: Packed) -> None:
+        """Have a run that has not begun carry on from another, with a new episode or sweep."""
+        carry(packed.tables, self._stores, origins(packed.numbering, self.mdp))
+        self._take_up(packed.counts)
+        self._become(self)
 
     def explanation(self) -> Explanation | None:
         tick, kept = self._kept_explanation

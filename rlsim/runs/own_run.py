@@ -141,6 +141,9 @@ class OwnRun(EpisodeRun):
         self._refresh()
         return super().saved()
 
+    def packed(self) -> None:
+        """The student's object may have learned more than its table."""
+
     def _refresh(self) -> None:
         """After a failure, what was last seen stays on show."""
         if not self._cohort.failure:

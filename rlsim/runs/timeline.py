@@ -8,10 +8,13 @@ import time
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
+from typing import NamedTuple
 
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.runs.carrying import Packed
 from rlsim.runs.history import BUDGET, History
+from rlsim.runs.kernel_run import KernelRun
 from rlsim.runs.pace import Pace
 from rlsim.runs.run import Resumable
 from rlsim.runs.saved import Saved
@@ -21,7 +24,7 @@ from rlsim.runs.start import check_fit, start
 from rlsim.runs.tracking import Tracking
 from rlsim.worlds.world import World
 
-__all__ = ["Saved", "Timeline"]
+__all__ = ["Parked", "Saved", "Timeline"]
 
 _SLICE_SECONDS = 0.0065  # after each, the thread may have to wait for the window to let go of the interpreter
 _CHECKPOINT_SECONDS = 0.015  # of running between checkpoints, which is what Back may have to replay
@@ -31,15 +34,24 @@ _MOST_TICKS_REPLAYED = 3_000_000
 _UNWATCHED = Watch()
 
 
+class Parked(NamedTuple):
+    """A timeline's present, without its world or its past, so that a huge world can make room for its edit."""
+
+    learned: Packed | None  # None if the run has not begun
+    tracking: Tracking | None
+
+
 class Timeline:
     _future: Mapping[str, Curve]  # the curves at the end, while the playhead is before it
     _abandoned: Mapping[str, Curve]  # those of the last future that an edit replaced
 
-    def __init__(self, setup: Setup, saved: Saved | None = None, budget: int = BUDGET) -> None:
+    def __init__(self, setup: Setup, saved: Saved | Parked | None = None, budget: int = BUDGET) -> None:
         self._run, self._budget = start(setup), budget
         self._pace = Pace(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
         self._begin()
-        if saved:
+        if isinstance(saved, Parked):
+            self._unpark(saved)
+        elif saved:
             self._reopen(saved)
 
     @property
@@ -100,12 +112,26 @@ class Timeline:
             return self._run.saved()
         return Saved(counts={"ticks": self.counts.ticks})
 
+    def parked(self) -> Parked | None:
+        """For a timeline that is about to be dropped. None where its run cannot carry on without its world."""
+        if self.counts.ticks == 0:
+            return Parked(None, None)
+        packed = self._run.packed() if isinstance(self._run, KernelRun) else None
+        return packed and Parked(packed, self._tracking)
+
     def _begin(self) -> None:
         self.end = self.counts.ticks
         self._history = History(self._run.checkpoint(), self._budget)
         self._tracking = Tracking() if isinstance(self.setup.subject, World) else None
         self._future, self._abandoned = {}, {}
         self._unsaved_seconds = 0.0
+
+    def _unpark(self, parked: Parked) -> None:
+        if parked.learned and parked.tracking and isinstance(self._run, KernelRun):
+            self._run.unpack(parked.learned)
+            self._begin()
+            self._tracking = parked.tracking
+            self._tracking.forget_after(self.end)
 
     def _reopen(self, saved: Saved) -> None:
         if not saved.tables:

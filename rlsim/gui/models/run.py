@@ -62,6 +62,9 @@ class RunModel(QObject):
     def change(self, setups: Sequence[Setup]) -> None:
         self.send(lambda driver: driver.change(setups))
 
+    def park(self) -> None:
+        self.send(Driver.park)
+
     def redo(self, setups: Sequence[Setup]) -> None:
         self.send(lambda driver: driver.redo(setups))
 

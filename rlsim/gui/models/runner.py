@@ -39,11 +39,12 @@ class Runner(QObject):
         self._saved: Sequence[Saved | None] = ()
         self._editor = editor
         self._with_painted = False
+        self._huge = False  # as the last answer that had a table found the world
         self._opening = 0  # counts the subjects opened, by which an answer for a closed one is known
         self._background = Background(self)
         self._background.done.connect(self._receive)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self._analyse_huge)
+        self._rest.timeout.connect(self._analyse)
 
     @property
     def busy(self) -> bool:
@@ -51,7 +52,7 @@ class Runner(QObject):
 
     def open(self, subject: Subject, options: Options, saved: Saved | None, editor: Editor) -> None:
         self._opening += 1
-        self._options, self._editor = options, editor
+        self._options, self._editor, self._huge = options, editor, False
         self._rivals, self._setups, self._saved = (), [], [saved] if saved else ()
         self.problem = Problem(subject, options.seed)
         self.analysis = Analysis(self.problem)
@@ -62,8 +63,7 @@ class Runner(QObject):
         self._options = options
         if subject is not self.problem.subject or options.seed != self.problem.seed:
             self.problem = Problem(subject, options.seed)
-            huge = self.analysis.mdp is not None and self.analysis.mdp.state_count > _MOST_STATES_FOLLOWED
-            (self._rest.start if huge else self._analyse)()
+            (self._rest.start if self._huge else self._analyse)()
         elif not self.busy:  # or the answer that is on its way will see to it
             self._update_run()
 
@@ -87,21 +87,29 @@ class Runner(QObject):
     def reset(self) -> None:
         if self.analysis.fitting and self._prepare():
             self._run.start(self._setups)
+        elif self.busy:  # the run may be parked, and begins afresh once the answer has come
+            self._setups = []
+            self._run.start(())
 
     def _analyse(self) -> None:
         self._rest.stop()
+        if self._huge and self.analysis.problem is not self.problem:
+            self._make_room()
         self._background.request(partial(_numbered_analysis, self._opening, self.problem, self._with_painted))
 
-    def _analyse_huge(self) -> None:
-        """A run that has not begun has nothing to carry over, so the old world makes room for the new one."""
-        if self._run.settled and not any(snapshot.end for snapshot in self._run.frame.snapshots):
-            self.analysis, self._setups = Analysis(self.problem), []
-            self._run.start(())
-        self._analyse()
+    def _make_room(self) -> None:
+        """Let go of the old world's table and exact answer, so that memory never holds two huge worlds."""
+        self.analysis = Analysis(self.problem)
+        self._setups = [Setup(Problem(old.subject, old.options.seed), old.options) for old in self._setups]
+        self._run.park()
 
     def _receive(self, answer: tuple[int, Analysis]) -> None:
-        if answer[0] == self._opening:
-            self.analysis = answer[1]
+        opening, analysis = answer
+        if opening != self._opening:
+            return
+        self._huge = analysis.mdp.state_count > _MOST_STATES_FOLLOWED if analysis.mdp else self._huge
+        if analysis.problem is self.problem or not self._huge:
+            self.analysis = analysis
             self._update_run()
             self.analysed.emit()
 

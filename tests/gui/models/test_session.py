@@ -1,5 +1,6 @@
 import math
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -9,10 +10,13 @@ from rlsim.core.errors import InputError
 from rlsim.core.progress import Stop
 from rlsim.files.library import builtin
 from rlsim.gui.models.run import RunModel
+from rlsim.mdp.solve import solve
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
 from rlsim.worlds.graph import edits
+from rlsim.worlds.grid import Tile
+from rlsim.worlds.grid.edits import becoming, paint
 
 
 def edit(session, **keys):
@@ -226,15 +230,52 @@ def test_options_that_are_mended_before_their_refusal_has_arrived_start_the_run(
     assert session.board.snapshot.setup.options.starts == ("2,0",)
 
 
-def test_a_huge_world_makes_room_for_its_edit_only_while_nothing_is_learned(open_session, settle, monkeypatch):
+@pytest.fixture
+def huge(open_session, settle, monkeypatch):
+    """A session whose small world counts as huge, 300 steps into Q-learning."""
     monkeypatch.setattr("rlsim.gui.models.runner._MOST_STATES_FOLLOWED", 5)
-    session, kept = open_session("four-by-three"), []
-    session.runner.analysed.connect(lambda: kept.append(session.run.snapshot is not None))
-    for gamma, steps in (0.5, 30), (0.6, 0):
-        edit(session, gamma=gamma)
-        settle(session)
-        assert session.board.snapshot.setup.problem.mdp.gamma == gamma
-        session.run.step("steps", steps)
-        settle(session)
-    assert kept == [False, True]
-    assert session.board.snapshot.counts.steps == 30
+    monkeypatch.setattr("rlsim.runs.tracking._MOST_PAIRS_EVALUATED", 5)
+    session = open_session("four-by-three")
+    session.change_options("Choose", algorithms=("q-learning",))
+    session.run.step("steps", 300)
+    settle(session)
+    return session
+
+
+def test_a_huge_world_is_let_go_before_its_edit_is_solved_and_what_was_learned_is_kept(huge, settle, monkeypatch):
+    def q_by_name():
+        mdp, q = huge.board.mdp, huge.board.snapshot.tables.q
+        return {name: q[mdp.pairs(state)].tolist() for state, name in enumerate(mdp.states)}
+
+    def solve_once_it_is_gone(mdp):
+        assert gone.wait(30)
+        return solve(mdp)
+
+    before, errors, gone = q_by_name(), huge.board.snapshot.curves["rms-error"].series[0].y, threading.Event()
+    weakref.finalize(huge.board.mdp, gone.set)
+    monkeypatch.setattr("rlsim.runs.problem.solve", solve_once_it_is_gone)
+    huge.document.edit(paint(huge.subject, [(0, 1)], becoming(Tile(wall=True))), "Paint wall")
+    settle(huge)
+    del before["0,1"]
+    assert q_by_name() == before
+    assert huge.board.snapshot.counts.steps == 300
+    assert huge.board.snapshot.curves["rms-error"].series[0].y[:5].tolist() == errors[:5].tolist()
+
+
+def test_a_run_goes_on_to_its_goal_through_edits_of_a_huge_world(huge, qtbot):
+    huge.run.set_speed(1)
+    huge.run.play()
+    for gamma in 0.5, 0.6:
+        edit(huge, gamma=gamma)
+        qtbot.waitUntil(lambda: huge.run.snapshot is None, timeout=30_000)
+    huge.run.run_to("steps", 1000)
+    qtbot.waitUntil(lambda: huge.settled, timeout=30_000)
+    assert (huge.board.mdp.gamma, huge.board.snapshot.counts.steps) == (0.6, 1000)
+
+
+def test_a_reset_while_a_huge_world_is_being_solved_holds(huge, settle):
+    edit(huge, gamma=0.5)
+    huge.runner.reanalyse()
+    huge.runner.reset()
+    settle(huge)
+    assert (huge.board.mdp.gamma, huge.board.snapshot.counts.steps) == (0.5, 0)
