@@ -16,6 +16,7 @@ from rlsim.gui.models.session import Session
 from rlsim.gui.panels.banners import Banners
 from rlsim.gui.panels.header import Header
 from rlsim.gui.panels.workspace import Workspace
+from rlsim.gui.widgets.handlers import guard_handlers
 from rlsim.gui.widgets.parts import column, holder
 from rlsim.gui.widgets.slider import Field
 
@@ -24,6 +25,7 @@ Kind = TypeVar("Kind", bound=Feature)
 
 class MainWindow(QMainWindow):
     def __init__(self, subject: Subject, features: Sequence[str] = FEATURES) -> None:
+        guard_handlers()
         super().__init__()
         self.session = Session(subject, parent=self)
         self.commands = Commands(self)

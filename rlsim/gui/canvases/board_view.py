@@ -9,15 +9,10 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.painter import Painter, painter_for
 from rlsim.drawing.theme import Theme
 from rlsim.gui.canvases.describing import describe
-from rlsim.gui.widgets.handlers import guard_handlers
 from rlsim.gui.widgets.parts import plain_tip
 
 
 class BoardView(QWidget):
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        guard_handlers(cls)
-
     def __init__(self, board: Board, theme: Theme) -> None:
         super().__init__()
         self.board, self.theme = board, theme

@@ -1,15 +1,25 @@
+"""Without the guard, each of these ends the process on Python 3.11."""
+
+from unittest.mock import patch
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 
-from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.features.files import Files
 
 
-def test_an_error_in_a_canvas_is_raised_and_does_not_crash_the_process(open_session, qtbot):
-    class Faulty(Canvas):
+def test_an_error_in_a_widget_defined_after_the_window_opened_is_raised(open_window):
+    class Faulty(QWidget):
         def mousePressEvent(self, event):
             return 1 / event.modifiers().value
 
-    qtbot.addWidget(canvas := Faulty(open_session("toy-grid")))
     with pytest.raises(ZeroDivisionError):
-        QTest.mousePress(canvas, Qt.MouseButton.LeftButton)
+        QTest.mousePress(Faulty(open_window("toy-grid")), Qt.MouseButton.LeftButton)
+
+
+def test_an_error_in_one_of_the_windows_own_handlers_is_raised(open_window):
+    window = open_window("toy-grid")
+    with patch.object(Files, "may_close", lambda files: 1 / 0), pytest.raises(ZeroDivisionError):
+        window.close()
