@@ -1,12 +1,14 @@
 """Worksheets with their answer keys, as a folder to hand out and to mark from."""
 
 from collections.abc import Iterator, Mapping
+from operator import call
 from pathlib import Path
 from typing import Any, cast
 
 from rlsim.api.arguments import RunOptions, setup_for
 from rlsim.api.pictured import loading_qt
 from rlsim.api.world import World, WorldLike, load
+from rlsim.core.aside import Aside
 from rlsim.core.errors import located
 from rlsim.core.progress import Progress
 from rlsim.files.atomic import write_folder
@@ -41,7 +43,9 @@ def assignment_in(source: WorldLike) -> tuple[World, Assignment]:
         return load(key.world), key.assignment
 
 
-def write_homework(world: World, assignment: Assignment, folder: str | Path, progress: Progress | None = None) -> Key:
+def write_homework(
+    world: World, assignment: Assignment, folder: str | Path, progress: Progress | None = None, aside: Aside = call
+) -> Key:
     with loading_qt():
         from rlsim.drawing.worksheet import worksheet_pdf
     answers: list[Answers] = []
@@ -50,8 +54,9 @@ def write_homework(world: World, assignment: Assignment, folder: str | Path, pro
         return Key(assignment=assignment, world=world.data(), answers=tuple(answers))
 
     def files() -> Iterator[tuple[str, str | bytes]]:
-        world.problem()  # its faults are reported with the name of its file
-        for worked in worked_variants(world.subject, assignment):
+        aside(world.problem)  # its faults are reported with the name of its file
+        variants = worked_variants(world.subject, assignment)
+        while worked := aside(lambda: next(variants, None)):
             data, values, q = subject_data(worked.problem.subject), worked.values, worked.q
             answers.append(Answers(variant=worked.variant, world=data, values=values, q=q))
             name = f"variant-{worked.variant:0{len(str(assignment.variants))}}-" if worked.variant else ""

@@ -2,10 +2,13 @@
 
 import io
 from collections.abc import Iterable
+from functools import partial
+from operator import call
 
 import numpy as np
 from PIL import Image
 
+from rlsim.core.aside import Aside
 from rlsim.core.errors import InputError
 from rlsim.drawing.figures import Figure, figure_image
 from rlsim.drawing.theme import PRINT
@@ -28,7 +31,7 @@ def moments(first: int, last: int, most: int = USUAL_FRAMES) -> list[int]:
     return [first + frame + spare * frame**2 // max(count - 1, 1) ** 2 for frame in range(count)]
 
 
-def gif_bytes(figures: Iterable[Figure], width: int | None = None) -> bytes:
+def gif_bytes(figures: Iterable[Figure], width: int | None = None, aside: Aside = call) -> bytes:
     """It loops, and rests on the last frame."""
     if width and width > WIDEST:
         raise InputError(f"width: a GIF is at most {WIDEST:,} pixels wide, not {width:,}.")
@@ -38,7 +41,11 @@ def gif_bytes(figures: Iterable[Figure], width: int | None = None) -> bytes:
         image = figure_image(figure, width)
         whole = Image.frombytes("RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX")
         fitted = whole.resize(frames[0].size) if frames else whole  # an edit in mid-run may change the world's shape
-        frames.append(_indexed(fitted))
+        frames.append(aside(partial(_indexed, fitted)))
+    return bytes(aside(partial(_encoded, frames)))
+
+
+def _encoded(frames: list[Image.Image]) -> bytes:
     each = int(np.clip(_SECONDS * 1000 / len(frames), _SHORTEST_MS, _LONGEST_MS))
     data, durations = io.BytesIO(), [each] * (len(frames) - 1) + [_LAST_MS]
     frames[0].save(data, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0, optimize=False)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import call
 from string import ascii_uppercase
 
 import numpy as np
 
+from rlsim.core.aside import Aside
 from rlsim.core.errors import InputError
 from rlsim.drawing.figures import start_drawing
 from rlsim.drawing.paper import BODY, TEXT, Block, document, heading, picture, together, words
@@ -17,7 +19,7 @@ from rlsim.lessons.lesson import Damaged, Lesson, Scene
 _PICTURE_HEIGHTS = 280, 660  # two scenes to a page, unless one has boards above each other
 
 
-def handout_pdf(lesson: Lesson, revealed: bool, progress: Callable[[float], None]) -> bytes:
+def handout_pdf(lesson: Lesson, revealed: bool, progress: Callable[[float], None], aside: Aside = call) -> bytes:
     """A scene that cannot be drawn says so in its place, and stops nothing."""
     start_drawing()
     title = (lesson.title or "Lesson") + ", with the answers" * revealed
@@ -27,21 +29,21 @@ def handout_pdf(lesson: Lesson, revealed: bool, progress: Callable[[float], None
         for place, scene in enumerate(lesson.scenes, 1):
             meanwhile = partial(progress, (place - 1) / len(lesson.scenes))
             meanwhile()
-            *others, last = *heading(f"{place}. {scene.title}"), *_scene(scene, revealed, meanwhile)
+            *others, last = *heading(f"{place}. {scene.title}"), *_scene(scene, revealed, meanwhile, aside)
             yield from (*together(others), last)
 
     return document(title, blocks())
 
 
-def _scene(scene: Scene | Damaged, revealed: bool, meanwhile: Meanwhile) -> Iterator[Block]:
+def _scene(scene: Scene | Damaged, revealed: bool, meanwhile: Meanwhile, aside: Aside) -> Iterator[Block]:
     if isinstance(scene, Damaged):
         yield from words(f"This scene is damaged. {scene.problem}", colour=PRINT.bad)
         return
     yield from _prose(scene.text)
     try:
-        figure = scene_figure(scene, revealed, meanwhile)
+        figure = aside(partial(scene_figure, scene, revealed, meanwhile))
         yield picture(figure, float(np.clip(figure.size.height() / 2, *_PICTURE_HEIGHTS)))
-        asked = staged(scene, len(scene.clicks) * revealed, meanwhile).asked if scene.poll else None
+        asked = aside(partial(staged, scene, len(scene.clicks) * revealed, meanwhile)).asked if scene.poll else None
     except InputError as error:
         asked = None
         yield from words(f"This scene cannot be drawn: {error}", colour=PRINT.bad)

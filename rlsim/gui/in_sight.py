@@ -1,5 +1,6 @@
 """What the window shows now, as figures and tables. What is hidden on screen is missing from them too."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,12 +9,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTableView
+from shiboken6 import isValid
 
 from rlsim.api.report import Rows
+from rlsim.core.errors import InputError
 from rlsim.drawing.board import Board
 from rlsim.drawing.charts import chart_figure, figure_of
 from rlsim.drawing.figures import Figure, board_figure
 from rlsim.drawing.shown import shown
+from rlsim.files.tables import Cell
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.features.comparing import Comparing
 from rlsim.gui.panels.rollouts import RolloutPanel
@@ -66,20 +70,19 @@ def _numbers(board: Board) -> Rows:
     """A row for each state and action."""
     mdp, seen = board.mdp, shown(board)
     assert mdp is not None
-    values, arrows = _known(seen.values), seen.arrows.tolist()
-    q = [None] * mdp.pair_count if seen.q is None else _known(seen.q)
+    q = np.full(mdp.pair_count, np.nan) if seen.q is None else seen.q
     rows = (
-        (name, None, None, None, values[state])
+        (name, None, None, None, _known(seen.values[state]))
         if pair is None
-        else (name, mdp.action_name(pair), q[pair], arrows[pair], values[state])
+        else (name, mdp.action_name(pair), _known(q[pair]), float(seen.arrows[pair]), _known(seen.values[state]))
         for state, name in enumerate(mdp.states)
         for pair in mdp.pairs(state) or [None]
     )
     return ("state", "action", "q", "arrow", "value"), rows
 
 
-def _known(numbers: np.ndarray) -> list[float | None]:
-    return [None if np.isnan(each) else each for each in numbers.tolist()]
+def _known(number: float) -> float | None:
+    return None if math.isnan(number) else float(number)
 
 
 def _paths(standings: Standings) -> Rows:
@@ -95,5 +98,11 @@ def _paths(standings: Standings) -> Rows:
 def _cells(view: QTableView) -> Rows:
     model = view.model()
     columns = [column for column in range(model.columnCount()) if not view.isColumnHidden(column)]
-    rows = [[model.index(row, column).data() for column in columns] for row in range(model.rowCount())]
-    return [str(model.headerData(column, Qt.Orientation.Horizontal)) for column in columns], rows
+    headings = [str(model.headerData(column, Qt.Orientation.Horizontal)) for column in columns]
+
+    def cells(row: int) -> list[Cell]:
+        if not isValid(view):  # a file that was being read has opened meanwhile
+            raise InputError("The table was closed before it could be saved.")
+        return [model.index(row, column).data() for column in columns]
+
+    return headings, map(cells, range(model.rowCount()))

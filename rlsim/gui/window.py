@@ -1,6 +1,7 @@
 """The main window: a header over a stack of pages, into which the features plug everything else."""
 
 from collections.abc import Sequence
+from functools import partial
 from pkgutil import resolve_name
 from typing import TypeVar
 
@@ -19,6 +20,7 @@ from rlsim.gui.panels.workspace import Workspace
 from rlsim.gui.widgets.handlers import guard_handlers
 from rlsim.gui.widgets.parts import column, holder
 from rlsim.gui.widgets.slider import Field
+from rlsim.gui.widgets.waiting import wait_for
 
 Kind = TypeVar("Kind", bound=Feature)
 
@@ -28,6 +30,7 @@ class MainWindow(QMainWindow):
         guard_handlers()
         super().__init__()
         self.session = Session(subject, parent=self)
+        self.session.run.aside = partial(wait_for, self, "Keeping the run…")
         self.commands = Commands(self)
         self.header = Header(self.session)
         self.workspace = Workspace(self.session)
@@ -52,9 +55,10 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.session.closed:
             return
+        event.ignore()  # first, so that an error in saving leaves the window open
         if not all(feature.may_close() for feature in self.features):
-            event.ignore()
             return
+        event.accept()
         self.hide()  # the threads may take a moment to stop
         for feature in self.features:
             feature.close()

@@ -70,10 +70,14 @@ class Figures(Feature):
 
         self.session.run.pause()
         with self.session.reporting():
-            table = make()
+            columns, rows = make()
             if path := self._ask("Save the table", what, ".csv", "CSV tables", {".tex": "LaTeX tables"}):
-                write_atomically(path, (latex_text if path.suffix.lower() == ".tex" else csv_text)(*table))
-                self._saved(path)
+                text_of = latex_text if path.suffix.lower() == ".tex" else csv_text
+                with cancellable(self.window, "Writing the table…") as waiting:
+                    cells = list(waiting.through(rows))  # on this thread, since they may come from a widget
+                    text = waiting.aside(lambda: text_of(columns, waiting.through(cells)))
+                    waiting.aside(partial(write_atomically, path, text))
+                    self._saved(path)
 
     def ask_gif(self) -> None:
         from rlsim.drawing.film import gif_bytes
@@ -85,11 +89,11 @@ class Figures(Feature):
                 return
             check_writable(path)
             snapshot = self._to_film()  # a pause or a reset may have landed meanwhile
-            with cancellable(self.window, "Filming the run…") as report:
+            with cancellable(self.window, "Filming the run…") as waiting:
                 try:
-                    film = gif_bytes(self._frames(snapshot.begin, snapshot.end, report))
-                    report(1)  # Cancel may have been pressed since the last frame
-                    write_atomically(path, film)
+                    film = gif_bytes(self._frames(snapshot.begin, snapshot.end, waiting.report), aside=waiting.aside)
+                    waiting.report(1)  # Cancel may have been pressed since the last frame
+                    waiting.aside(partial(write_atomically, path, film))
                 finally:
                     self.session.run.seek(snapshot.counts.ticks)
                 self._saved(path)

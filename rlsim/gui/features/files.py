@@ -14,6 +14,7 @@ from rlsim.files.world_file import write_world
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.home import change_settings, read_settings
 from rlsim.gui.widgets.dialogs import ask_save_path, ask_to_save
+from rlsim.gui.widgets.waiting import wait_for
 
 _SHELVES = {
     "grid": "Gridworlds",
@@ -77,12 +78,14 @@ class Files(Feature):
         return path is not None and self._write(path)
 
     def _write(self, path: Path) -> bool:
-        session = self.session
-        with session.reporting():
-            write_world(path, session.document.filed)
-            session.document.mark_saved(path)
+        document = self.session.document
+        with self.session.reporting():
+            subject = document.subject
+            wait_for(self.window, "Saving…", partial(write_world, path, document.filed))
             remember(path)
-            return True
+            if document.subject is subject:  # unless a file that was being read has opened meanwhile
+                document.mark_saved(path)
+                return True
         return False
 
     def _shelve(self, kind: str) -> None:

@@ -25,11 +25,11 @@ class Handouts(Feature):
         self.session.run.pause()
         lesson, name = self._model.lesson, f"{self._model.title} {'answers' if revealed else 'handout'}.pdf"
         if lesson and (path := ask_save_path(self.window, "Save the handout", name, "PDF files")):
-            with self.session.reporting(), cancellable(self.window, "Drawing the scenes…") as report:
+            with self.session.reporting(), cancellable(self.window, "Drawing the scenes…") as waiting:
                 check_writable(path)
-                handout = handout_pdf(lesson, revealed, report)
-                report(1)  # Cancel may have been pressed during the last scene
-                write_atomically(path, handout)
+                handout = handout_pdf(lesson, revealed, waiting.report, waiting.aside)
+                waiting.report(1)  # Cancel may have been pressed during the last scene
+                waiting.aside(partial(write_atomically, path, handout))
                 self.session.tell(f"Saved {path}.", wrong=False)
 
     def _enable(self) -> None:

@@ -1,5 +1,6 @@
 """Setting homework on the open world, and marking what comes back."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,10 +53,9 @@ class Homework(Feature):
 
         self.session.run.pause()
         subject, seed = self.session.document.subject, self.session.options.seed
-        with self.session.reporting(), cancellable(self.window, "Marking…") as report:
-            marks: Report = (
-                grade(key, folder, progress=report) if key else mark(subject, folder, seed=seed, progress=report)
-            )
+        marking = partial(grade, key, folder) if key else partial(mark, subject, folder, seed=seed)
+        with self.session.reporting(), cancellable(self.window, "Marking…") as waiting:
+            marks: Report = waiting.aside(lambda: marking(progress=waiting.report))
             MarksDialog(self.window, marks).show()
 
     def _ask_folder(self) -> Path | None:

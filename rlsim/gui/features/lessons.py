@@ -19,6 +19,7 @@ from rlsim.gui.features.scenes import Scenes
 from rlsim.gui.models.background import refusable
 from rlsim.gui.models.thumbnails import Thumbnails
 from rlsim.gui.widgets.dialogs import ask_save_path, ask_to_save
+from rlsim.gui.widgets.waiting import wait_for
 from rlsim.lessons.lesson import Lesson, Scene
 
 _SHELF_PICTURE = QSize(44, 28)
@@ -85,9 +86,12 @@ class Lessons(Feature):
 
     def _write(self, path: Path) -> bool:
         with self.session.reporting():
-            write_lesson(path, self.model.lesson or Lesson())
-            self.model.mark_saved(path)
+            lesson = self.model.lesson
+            wait_for(self.window, "Saving…", partial(write_lesson, path, lesson or Lesson()))
             remember(path)
+            if self.model.lesson is not lesson:  # one that was being read has opened meanwhile
+                return False
+            self.model.mark_saved(path)
             if self._scenes.scene and self.session.document.modified:
                 self.session.tell("Saved, without your changes to this scene's world. Update scene keeps them.", False)
             return True

@@ -1,10 +1,12 @@
 """Policies in and out: import one, judge it, roll it out, export it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, located
 from rlsim.files.policy_file import read_policy, write_policy
 from rlsim.gui.features.feature import Feature
@@ -14,7 +16,9 @@ from rlsim.gui.panels.rollouts import RolloutPanel
 from rlsim.gui.panels.verdict import VerdictPanel
 from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path
 from rlsim.gui.widgets.parts import button
+from rlsim.gui.widgets.waiting import wait_for
 from rlsim.mdp.policies import named_choice, policy_from_names
+from rlsim.mdp.table import MDP
 from rlsim.runs.problem import Problem
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view import Layer
@@ -32,7 +36,7 @@ class Policies(Feature):
             add("Policy", "roll-out", "Roll it out", self.roll_out),
             add("Policy", "import-policy", "Import as my policy…", self.ask_import, ["Ctrl+I"]),
             add("Policy", "copy-policy", "Copy the arrows to my policy", self.copy_shown),
-            add("Policy", "clear-policy", "Clear my policy", partial(self._paint, {}, "Clear policy")),
+            add("Policy", "clear-policy", "Clear my policy", partial(self._paint, dict, "Clear policy")),
             add("File", "export", "&Export policy…", self.export_shown, ["Ctrl+E"], "mdi6.export-variant", tip),
             add("Policy", "export-exact", "Export the exact policy…", partial(self.export, learned=False)),
         ]
@@ -57,20 +61,15 @@ class Policies(Feature):
 
     def import_policy(self, path: Path) -> None:
         with self.session.reporting():
-            mdp = self.session.runner.problem.mdp
-            policy = read_policy(path, mdp)
-            with located(path):
-                policy_from_names(mdp, policy)
-            self._paint(policy, "Import policy")
+            self._paint(partial(_read, path, self.session.runner.problem), "Import policy")
             self.window.workspace.tabs.show_panel(self.verdict)
 
     def copy_shown(self) -> None:
         board = self.session.board
         with self.session.reporting():
             policy = policy_of(board, policy_in_sight(board))
-            if mdp := board.mdp:
-                choosing = np.flatnonzero(mdp.action_counts > 1).tolist()
-                self._paint({mdp.states[state]: named_choice(mdp, policy, state) for state in choosing}, "Copy policy")
+            if board.mdp:
+                self._paint(partial(_choices, board.mdp, policy), "Copy policy")
 
     def export_shown(self) -> None:
         self.export(learned=bool(self.session.board.learned) and self.session.view.layer is not Layer.EXACT)
@@ -84,9 +83,13 @@ class Policies(Feature):
             snapshot = snapshot and (self.session.board.snapshot or snapshot)  # the pause has landed meanwhile
             self._writer.request(partial(refusable, _export, path, self.session.runner.problem, snapshot, which))
 
-    def _paint(self, policy: object, text: str) -> None:
-        self.session.document.edit(self.session.subject.changed(policy=policy), text)
-        self.session.change_view(layer=Layer.POLICY)
+    def _paint(self, make: Callable[[], object], text: str) -> None:
+        """A large world's policy takes seconds to make and to check."""
+        subject = self.session.subject
+        painted = wait_for(self.window, "Painting the policy…", lambda: subject.changed(policy=make()))
+        if self.session.subject is subject:
+            self.session.document.edit(painted, text)
+            self.session.change_view(layer=Layer.POLICY)
 
     def _report(self, answer: str | InputError) -> None:
         self.session.tell(str(answer), wrong=isinstance(answer, InputError))
@@ -95,6 +98,18 @@ class Policies(Feature):
         for action in self._needing_states:
             action.setEnabled(self.session.board.mdp is not None)
         self.commands["export-learned"].setEnabled(bool(self.session.board.learned))
+
+
+def _read(path: Path, problem: Problem) -> object:
+    policy = read_policy(path, problem.mdp)
+    with located(path):
+        policy_from_names(problem.mdp, policy)
+    return policy
+
+
+def _choices(mdp: MDP, policy: Floats) -> object:
+    choosing = np.flatnonzero(mdp.action_counts > 1).tolist()
+    return {mdp.states[state]: named_choice(mdp, policy, state) for state in choosing}
 
 
 def _export(path: Path, problem: Problem, snapshot: Snapshot | None, which: str) -> str:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
+from operator import call
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from rlsim.core.aside import Aside
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Watch
 from rlsim.gui.driver import Driver
@@ -29,6 +31,7 @@ class RunModel(QObject):
         self.frame = Frame()
         self.playing = False
         self.speed = USUAL_SPEED  # steps a second; infinite for as fast as it goes
+        self.aside: Aside = call  # how `saved` waits
         self._sent = 0
         self._started = 0  # the order that began this run: frames from before it are another run's
         self._acknowledge = QTimer(self, singleShot=True, interval=0)  # fires after the repaints that a frame causes
@@ -111,7 +114,7 @@ class RunModel(QObject):
                 answer.set_exception(error)
 
         self.send(save)
-        return answer.result()
+        return list(self.aside(answer.result))
 
     def send(self, order: Order, playing: bool | None = None) -> None:
         """Have the worker call `order`. `playing` is what the order will make of that, to be shown at once."""

@@ -46,9 +46,11 @@ class WorksheetDialog(QDialog):
         """A refusal shows here, and the settings stay to be mended."""
         options = self._session.options
         typed = {key: getattr(options, key) for key in ("experience", "values", "q", "order")}
-        with self.problem.reporting(), cancellable(self, "Writing the worksheets…") as report:
+        with self.problem.reporting(), cancellable(self, "Writing the worksheets…") as waiting:
             assignment = self.assignment.changed(title=self.title.text().strip(), **typed)
-            key = write_homework(World(self._session.document.subject), assignment, folder, report)
+            key = write_homework(
+                World(self._session.document.subject), assignment, folder, waiting.report, waiting.aside
+            )
             said = f"Saved {counted(len(key.answers), 'worksheet')} in {folder / 'students'}."
             self._session.tell(f"{said} Mark them against {folder / KEY}.", wrong=False)
             super().accept()

@@ -25,7 +25,8 @@ def guard_handlers() -> None:
 
 
 def _descendants(kind: type) -> set[type]:
-    return {each for child in kind.__subclasses__() for each in (child, *_descendants(child))}
+    children: list[type] = kind.__subclasses__()
+    return set(children).union(*map(_descendants, children))
 
 
 def _guard(kind: type) -> None:

@@ -92,7 +92,7 @@ def test_cancelling_leaves_no_file(swept, saving, settle):
 
     def cancel_halfway():
         if swept.session.board.snapshot.counts.ticks == 4:
-            swept.findChild(QProgressDialog).findChild(QPushButton).click()
+            swept.findChildren(QProgressDialog)[-1].findChild(QPushButton).click()
 
     swept.session.boardChanged.connect(cancel_halfway)
     swept.commands["save-gif"].trigger()
@@ -108,12 +108,13 @@ def test_cancelling_leaves_no_file(swept, saving, settle):
 def test_cancelling_during_the_last_of_the_work_leaves_no_file(swept, saving, monkeypatch, command, name, maker):
     path, make = saving(name), resolve_name(f"rlsim.drawing.{maker}")
 
-    def make_and_press_cancel(*arguments):
-        data = make(*arguments)
-        QTimer.singleShot(0, swept.findChild(QProgressDialog).findChild(QPushButton).click)
+    def make_and_press_cancel(*arguments, **keys):
+        data = make(*arguments, **keys)
+        QTimer.singleShot(0, swept.findChildren(QProgressDialog)[-1].findChild(QPushButton).click)
         return data
 
     swept.commands["add-scene"].trigger()
+    monkeypatch.setattr("rlsim.gui.widgets.waiting._QUIET_SECONDS", 0)
     monkeypatch.setattr(f"rlsim.drawing.{maker}", make_and_press_cancel)
     assert swept.commands[command].isEnabled()
     swept.commands[command].trigger()

@@ -23,3 +23,4 @@ def test_an_error_in_one_of_the_windows_own_handlers_is_raised(open_window):
     window = open_window("toy-grid")
     with patch.object(Files, "may_close", lambda files: 1 / 0), pytest.raises(ZeroDivisionError):
         window.close()
+    assert window.isVisible()
