@@ -1,6 +1,7 @@
 """Updates worked by hand, and the faults that other programs have shipped."""
 
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pytest
@@ -167,11 +168,34 @@ def test_prediction_tends_to_the_policys_exact_values(name):
     assert found.tables.values == pytest.approx(found.setup.reference().values, abs=0.04)
 
 
-@pytest.mark.parametrize("name", ["q-learning", "double-q-learning", "mc-off-policy"])
+@pytest.mark.parametrize("name", ["q-learning", "double-q-learning"])
 def test_off_policy_control_tends_to_the_optimum(name):
-    alpha = "average" if name == "mc-off-policy" else "visits:0.7"
-    found = ran(builtin("four-by-three").changed(gamma=0.9), f"{name}:alpha={alpha},epsilon=0.5", episodes=300_000)
+    found = ran(builtin("four-by-three").changed(gamma=0.9), f"{name}:alpha=visits:0.7,epsilon=0.5", episodes=300_000)
     assert found.tables.values == pytest.approx(found.setup.problem.exact.values, abs=0.04)
+
+
+def layered_world(seed, layers=4, width=3):
+    """Random moves from each layer to the next, so no policy can loop and importance weights are bounded."""
+    random = np.random.default_rng(seed)
+    rows = [
+        (f"{layer}/{place}", action, f"{layer + 1}/{to}", random.uniform(-1, 1), chance)
+        for layer, place, action in product(range(layers), range(width), "abc")
+        for to, chance in enumerate(random.dirichlet([5] * width))
+    ]
+    return graph(*rows, gamma=0.9, start="0/0", terminal=[f"{layers}/{place}" for place in range(width)])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_off_policy_monte_carlo_tends_to_the_optimal_q_where_no_policy_loops(seed):
+    starts = ["0/0", "0/1", "0/2"]
+    found = ran(layered_world(seed), "mc-off-policy:epsilon=0.5", episodes=500_000, seed=seed, starts=starts)
+    assert found.tables.q == pytest.approx(found.setup.problem.exact.q, abs=0.04)
+
+
+def test_off_policy_monte_carlo_learns_nothing_behind_a_greedy_loop():
+    rows = ("a", "on", "b", 1), ("b", "stay", "b", -1), ("b", "leave", "end", -1)
+    found = ran(graph(*rows, gamma=0.9, start="a", terminal=["end"]), "mc-off-policy:epsilon=0.5", episodes=1000)
+    assert [q(found, "b", "leave"), q(found, "b", "stay"), q(found, "a", "on")] == [-1, 0, 0]
 
 
 @pytest.mark.parametrize("name", ["sarsa", "expected-sarsa", "n-step-sarsa", "sarsa-lambda", "mc-on-policy"])
