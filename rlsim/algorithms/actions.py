@@ -9,6 +9,7 @@ from rlsim.core.arrays import Flags, Floats
 from rlsim.mdp.sampling import draw_among
 from rlsim.mdp.table import Table
 from rlsim.numerics.compiling import at, rule
+from rlsim.numerics.hints import rarely
 from rlsim.numerics.schedules import scheduled
 from rlsim.numerics.streams import Stream, below, uniform
 
@@ -28,22 +29,47 @@ def best_value(values: Floats, first: int, end: int) -> float:
 
 @rule
 def argmax(values: Floats, first: int, end: int, random: Stream) -> int:
-    """The place of the highest value. Ties are broken at random."""
-    chosen, best, ties = first, values[at(first)], 1
-    for pair in range(first + 1, end):
-        value = values[at(pair)]
-        if value >= best:
-            ties = ties + 1 if value == best else 1
-            if ties == 1 or below(random, ties) == 0:
-                chosen, best = pair, value
+    """The place of the highest value. Ties are broken at random, and without them nothing is drawn."""
+    best = best_value(values, first, end)
+    ties = _count(values, first, end, best)
+    skipped = below(random, ties) if ties > 1 else 0
+    if ties == end - first:
+        return first + skipped
+    chosen, passed = first, 0
+    for pair in range(first, end - 1):
+        passed += values[at(pair)] == best
+        chosen += passed <= skipped
     return chosen
 
 
 @rule
+def _count(values: Floats, first: int, end: int, wanted: float) -> int:
+    count = 0
+    for pair in range(first, end):
+        count += values[at(pair)] == wanted
+    return count
+
+
+@rule
+def _second_best(values: Floats, first: int, end: int) -> float:
+    best, second = values[at(first)], -math.inf
+    for pair in range(first + 1, end):
+        second = max(second, min(best, values[at(pair)]))
+        best = max(best, values[at(pair)])
+    return second
+
+
+@rule
 def greedy(table: Table, agent: Agent[Own], state: int) -> int:
+    """The action with the highest Q. That is mostly the same as last time, so the last is tried first: the processor
+    goes on with it while the check is still under way."""
     first, end = pairs_of(table, state)
     agent.now.manner = GREEDY
-    return argmax(agent.q, first, end, agent.random)
+    chosen = first + int(agent.last_greedy[at(state)])
+    if rarely(not agent.q[at(chosen)] > _second_best(agent.q, first, end)):
+        chosen = argmax(agent.q, first, end, agent.random)
+        agent.last_greedy[at(state)] = chosen - first
+    return chosen
 
 
 @rule
@@ -64,12 +90,12 @@ def epsilon_greedy(table: Table, agent: Agent[Own], state: int) -> int:
 @rule
 def explore(table: Table, agent: Agent[Own], state: int) -> int:
     """ε-greedy or softmax in Q(state, ·), as the settings say."""
-    if not agent.settings.exploration.softmax:
-        return epsilon_greedy(table, agent, state)
-    first, end = pairs_of(table, state)
-    agent.now.manner = DRAWN
-    set_exploring_chances(table, agent, state)
-    return first + draw_among(agent.chances, 0, end - first, agent.random)
+    if rarely(agent.settings.exploration.softmax):
+        first, end = pairs_of(table, state)
+        agent.now.manner = DRAWN
+        set_exploring_chances(table, agent, state)
+        return first + draw_among(agent.chances, 0, end - first, agent.random)
+    return epsilon_greedy(table, agent, state)
 
 
 @rule
@@ -86,9 +112,8 @@ def set_exploring_chances(table: Table, agent: Agent[Own], state: int) -> None:
 @rule
 def soft_greedy(values: Floats, epsilon: float, chances: Floats) -> None:
     """Share ε among all the actions, and the rest among the best."""
-    best, ties = best_value(values, 0, len(values)), 0
-    for value in values:
-        ties += value == best
+    best = best_value(values, 0, len(values))
+    ties = _count(values, 0, len(values), best)
     for action in range(len(values)):
         chances[action] = epsilon / len(values) + (1 - epsilon) * (values[action] == best) / ties
 

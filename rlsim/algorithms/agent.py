@@ -65,8 +65,9 @@ class Agent(NamedTuple, Generic[Own]):
     q: Floats  # per pair, as are the next two
     policy: Floats
     pair_visits: Ints
-    values: Floats  # per state, as is the next
+    values: Floats  # per state, as are the next two
     visits: Ints
+    last_greedy: Ints  # which of its actions was best when last looked at; only a guess, so no result depends on it
     chances: Floats  # room for the probabilities of one state's actions
     random: Stream
     settings: Record  # the algorithm's parameters, and gamma

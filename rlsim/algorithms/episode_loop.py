@@ -19,6 +19,7 @@ from rlsim.core.progress import Stop, Until
 from rlsim.mdp.sampling import draw_outcome, draw_reward
 from rlsim.mdp.table import Table
 from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.hints import rarely
 from rlsim.numerics.rows import row
 from rlsim.numerics.streams import Stream, uniform
 
@@ -86,17 +87,20 @@ def episode_loop(act: Act, observe: Observe, update: Update, looks_ahead: bool, 
             while now.ticks < until.ticks and stop == Stop.REACHED:
                 moving = now.due == 0
                 if not moving:
-                    step = _latest(run)
-                elif now.steps >= until.steps or now.episodes >= until.episodes:
+                    step = run.moves[_place(run, now.steps - 1)]
+                elif rarely(now.steps >= until.steps or now.episodes >= until.episodes):
                     break
-                elif 0 < len(course.script) == now.typed:
+                elif rarely(0 < len(course.script) == now.typed):
                     stop = Stop.EXHAUSTED
                     break
                 else:
                     now.episode = now.episodes
-                    if now.pair == NONE and len(course.script) == 0:
-                        now.pair = act(table, agent, now.state)
-                    step = _move(table, course, run, orders)
+                    if rarely(len(course.script) > 0):
+                        step = _typed_step(course, run)
+                    else:
+                        pair = act(table, agent, now.state) if now.pair == NONE else now.pair
+                        step = _sampled_step(table, course, run, pair)
+                    _go_on(course, run, step, orders)
                     now.due = observe(table, agent, step)
                 now.ticks += 1
 
@@ -130,8 +134,9 @@ def _with_rewards(table: Table, reward: Floats) -> Table:
 
 
 @rule
-def _latest(run: Memory) -> Record:
-    return run.moves[at((run.agent.now.steps - 1) & (len(run.moves) - 1))]
+def _place(run: Memory, number: int) -> int:
+    """Where the step with this number, counted from 0, is kept."""
+    return at(number & (len(run.moves) - 1))
 
 
 @rule
@@ -147,39 +152,46 @@ def _begin_episode(course: Course, run: Memory) -> None:
 
 
 @rule
-def _move(table: Table, course: Course, run: Memory, orders: Orders) -> Record:
-    """Take one step, sampled or typed, and leave the agent where the next begins."""
+def _typed_step(course: Course, run: Memory) -> Record:
     now = run.agent.now
-    now.steps += 1
-    step = _latest(run)
-    if len(course.script) > 0:
-        run.moves[at((now.steps - 1) & (len(run.moves) - 1))] = course.script[now.typed]
-        now.typed += 1
-        step.manner = GIVEN
-    else:
-        state, pair = now.state, now.pair
-        outcome = draw_outcome(table, pair, run.random)
-        reward, ended = draw_reward(table, outcome, run.random), table.ends[at(outcome)]
-        step.state, step.pair, step.reward, step.next_state = state, pair, reward, table.next_state[at(outcome)]
-        step.next_pair, step.outcome, step.manner = NONE, outcome, now.manner
-        step.ended, step.cut = ended, not ended and now.time + 1 >= course.longest_episode
-    step.time, step.episode = now.time, now.episodes
+    run.moves[_place(run, now.steps)] = course.script[now.typed]
+    now.typed += 1
+    step = run.moves[_place(run, now.steps)]
+    step.manner = GIVEN
+    return step
 
-    _measure(run, step, orders)
-    if step.ended or step.cut:
+
+@rule
+def _sampled_step(table: Table, course: Course, run: Memory, pair: int) -> Record:
+    now = run.agent.now
+    outcome = draw_outcome(table, pair, run.random)
+    reward, ended = draw_reward(table, outcome, run.random), table.ends[at(outcome)]
+    step = run.moves[_place(run, now.steps)]
+    step.state, step.pair, step.reward, step.next_state = now.state, pair, reward, table.next_state[at(outcome)]
+    step.next_pair, step.outcome, step.manner = NONE, outcome, now.manner
+    step.ended, step.cut = ended, (now.time + 1 >= course.longest_episode) & (not ended)
+    return step
+
+
+@rule
+def _go_on(course: Course, run: Memory, step: Record, orders: Orders) -> None:
+    """Count a step, and leave the agent where the next begins."""
+    now, over = run.agent.now, step.ended or step.cut
+    step.time, step.episode = now.time, now.episodes
+    if run.log.shape[1] > 0:
+        _measure(run, step, orders)
+    now.steps += 1
+    if over:
         now.episodes += 1
         now.cut += step.cut
         _begin_episode(course, run)
     else:
         now.state, now.pair, now.time = step.next_state, NONE, now.time + 1
-    return step
 
 
 @rule
 def _measure(run: Memory, step: Record, orders: Orders) -> None:
     now, tally = run.agent.now, run.tally
-    if run.log.shape[1] == 0:
-        return
     reward, gap = step.reward, run.gap[step.pair] if len(run.gap) > 0 else 0.0
     if step.time == 0 or orders.by_step:
         tally[RETURN], tally[DISCOUNTED], tally[LENGTH] = reward, reward, 1
@@ -192,7 +204,7 @@ def _measure(run: Memory, step: Record, orders: Orders) -> None:
         tally[REGRET] += gap
     if step.ended or step.cut or orders.by_step:
         tally[EPISODES] = step.ended
-        count = now.steps - 1 if orders.by_step else now.episodes
+        count = now.steps if orders.by_step else now.episodes
         sums = run.log[at((count - orders.log_start) >> orders.log_shift)]
         for column in range(len(MEASURES)):  # a loop of unknown length would be vectorized, and wait for the tally
             if column == len(sums):
@@ -203,11 +215,11 @@ def _measure(run: Memory, step: Record, orders: Orders) -> None:
 @rule
 def _after_update(table: Table, agent: Agent[Any], orders: Orders, were_best: Flags, spreads: bool) -> Stop:
     state = agent.last.state
-    if not abs(agent.last.new) < TOO_LARGE:
+    if rarely(not abs(agent.last.new) < TOO_LARGE):
         return Stop.DIVERGED
-    if state == orders.watched:
+    if rarely(state == orders.watched):
         return Stop.BREAKPOINT
-    if len(were_best) > 0 and state != NONE:
+    if rarely(len(were_best) > 0 and state != NONE):
         ranking = agent.q if len(agent.q) > 0 else agent.policy
         first, end = (0, len(table.first_pair) - 1) if spreads else (state, state + 1)
         for each in range(first, end):

@@ -12,7 +12,7 @@ from rlsim.core.arrays import Floats, Ints, Record
 from rlsim.core.explanation import Entry, Equation, Explanation, Listing, Role, Term, number
 from rlsim.core.model import Knob
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.compiling import at, rule
 
 Visits = Annotated[
     Literal["first", "every"],
@@ -47,7 +47,7 @@ def no_episode(blank: Blank, entries: int) -> Episode:
 @rule
 def store(episode: Episode, step: Record, entry: int, steps: int) -> int:
     """Add a step to the episode. When that is over, an update is due for each of its steps."""
-    visit = episode.visits[step.time]
+    visit = episode.visits[at(step.time)]
     visit.state, visit.pair, visit.reward = step.state, step.pair, step.reward
     visit.first = episode.last_seen[entry] < steps - step.time
     episode.last_seen[entry] = steps
@@ -62,8 +62,8 @@ def store_pair(table: Table, agent: Agent[Episode], step: Record) -> int:
 @rule
 def step_back(episode: Episode, time: int, final: Record, gamma: float) -> Record:
     """The visit at this time, with its return G ← R + γ G."""
-    visit = episode.visits[time]
-    visit.later = episode.visits[time + 1].total if time < final.time else 0.0
+    visit = episode.visits[at(time)]
+    visit.later = episode.visits[at(time + 1)].total if time < final.time else 0.0
     visit.total = visit.reward + gamma * visit.later
     return visit
 
@@ -71,11 +71,11 @@ def step_back(episode: Episode, time: int, final: Record, gamma: float) -> Recor
 @rule
 def counts(agent: Agent[Episode], visit: Record, entry: int) -> bool:
     """Whether to learn from this visit. If so, its return joins the entry's recent ones."""
-    if not (visit.first or agent.settings.visits.every):
+    if not (agent.settings.visits.every or visit.first):
         agent.last.state = NONE
         return False
     own = agent.own
-    own.returns[entry, own.return_counts[entry] % own.returns.shape[1]] = visit.total
+    own.returns[entry, at(own.return_counts[entry]) % at(own.returns.shape[1])] = visit.total
     own.return_counts[entry] += 1
     return True
 
@@ -124,14 +124,14 @@ def episode_listing(facts: Facts, episode: Episode, time: int, known_from: int) 
     start = _window(time, facts.step.time).start
     rows = tuple(
         (
-            str(at),
+            str(moment),
             facts.name(each.state),
             facts.mdp.action_name(int(each.pair)),
             number(each.reward),
-            number(each.total) if at >= known_from else "",
+            number(each.total) if moment >= known_from else "",
             "●" if each.first else "",
         )
-        for at, each in enumerate(_near(episode, time, facts.step.time), start)
+        for moment, each in enumerate(_near(episode, time, facts.step.time), start)
     )
     return Listing(("t", "S", "A", "R", "G", "first"), rows, time - start)
 

@@ -13,23 +13,29 @@ from rlsim.numerics.streams import Purpose, Stream, normal, streams, uniform
 
 @rule
 def draw_among(chances: Floats, first: int, end: int, random: Stream) -> int:
-    """One of `first` to `end` − 1, by their chances. A sole choice costs no draw."""
-    chosen = first
-    if end - first > 1:
-        draw, passed = uniform(random), chances[at(first)]
-        for index in range(first + 1, end):
-            # Counted rather than searched for: a branch on a random number is mispredicted.
-            chosen += draw >= passed
-            passed += chances[at(index)]
-        while chances[at(chosen)] == 0 and chosen > first:  # rounding left the sum a hair under 1
-            chosen -= 1
-    return chosen
+    """One of `first` to `end` − 1, by their chances, of which some may be 0."""
+    while chances[at(end - 1)] == 0 and end > first + 1:  # rounding may leave the others' sum a hair under 1
+        end -= 1
+    return _draw(chances, first, end, random)
 
 
 @rule
 def draw_outcome(table: Table, pair: int, random: Stream) -> int:
     first, end = int(np.int64(table.first_outcome[at(pair)])), int(np.int64(table.first_outcome[at(pair + 1)]))
-    return draw_among(table.probability, first, end, random)
+    return _draw(table.probability, first, end, random)
+
+
+@rule
+def _draw(chances: Floats, first: int, end: int, random: Stream) -> int:
+    """The last takes whatever chance the others leave. A sole choice costs no draw."""
+    chosen = first
+    if end - first > 1:
+        draw, passed = uniform(random), 0.0
+        for index in range(first, end - 1):
+            # Counted rather than searched for: a branch on a random number is mispredicted.
+            passed += chances[at(index)]
+            chosen += draw >= passed
+    return chosen
 
 
 @rule

@@ -13,6 +13,7 @@ from pydantic import BeforeValidator
 
 from rlsim.core.arrays import Record
 from rlsim.numerics.compiling import rule
+from rlsim.numerics.hints import rarely
 
 CONSTANT, LINEAR, DECAY, INVERSE, VISITS = range(5)
 
@@ -78,11 +79,11 @@ class Scheduled:
 @rule
 def scheduled(schedule: Record, time: int, visits: int = 1) -> float:
     """The value at a time counted from 0, for an entry's `visits`-th update."""
-    if schedule.start == schedule.end:
+    if schedule.form == CONSTANT:
         return float(schedule.start)
-    if schedule.form == VISITS and schedule.pace == 1:
-        return 1 / visits
-    return _changing(schedule, time, visits)
+    if rarely(schedule.form != VISITS or schedule.pace != 1):
+        return _changing(schedule, time, visits)
+    return 1 / visits
 
 
 @rule

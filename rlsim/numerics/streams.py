@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rlsim.core.arrays import Floats
 from rlsim.numerics.compiling import rule
+from rlsim.numerics.hints import rarely
 
 Stream = NDArray[np.uint64]
 
@@ -78,12 +79,12 @@ def normal(stream: Stream) -> float:
         bits = np.int64(_next_bits(stream))
         layer = bits & 255
         x: float = (bits >> 11) * 2.0**-52 * _WIDTH[layer]
-        if abs(x) < _WIDTH[layer + 1]:
-            return x
-        if layer == 0:
-            return math.copysign(_beyond(stream, _WIDTH[1]), x)
-        if _HEIGHT[layer] + uniform(stream) * (_HEIGHT[layer + 1] - _HEIGHT[layer]) < math.exp(-x * x / 2):
-            return x
+        if rarely(abs(x) >= _WIDTH[layer + 1]):  # not surely under the bell
+            if layer == 0:
+                return math.copysign(_beyond(stream, _WIDTH[1]), x)
+            if _HEIGHT[layer] + uniform(stream) * (_HEIGHT[layer + 1] - _HEIGHT[layer]) >= math.exp(-x * x / 2):
+                continue
+        return x
 
 
 @rule

@@ -114,6 +114,7 @@ class Cohort:
             if keeps_values
             else blank.kept(0),
             visits=blank.per_state(dtype=np.int64) if keeps_values else blank.kept(0, dtype=np.int64),
+            last_greedy=blank.buffer(0 if keeps_values else self.mdp.state_count, dtype=np.int32),
             chances=blank.buffer(int(self.mdp.action_counts.max())),
             random=blank.stream(Purpose.AGENT),
             settings=blank.given(settings(parameters, gamma=self.mdp.gamma)),
