@@ -10,21 +10,22 @@ from rlsim.core.errors import InputError, suggestion
 from rlsim.numerics.compiling import rule
 from rlsim.numerics.schedules import SCHEDULE
 from rlsim.numerics.settings import settings
-from rlsim.optimization.optimizer import Optimizer, Vector
-from rlsim.optimization.optimizers.adagrad import ADAGRAD, adagrad
-from rlsim.optimization.optimizers.adam import ADAM, adam
-from rlsim.optimization.optimizers.momentum import MOMENTUM, momentum
-from rlsim.optimization.optimizers.nesterov import NESTEROV, nesterov
-from rlsim.optimization.optimizers.rmsprop import RMSPROP, rmsprop
-from rlsim.optimization.optimizers.sgd import SGD, sgd
-from rlsim.optimization.optimizers.two_gradients import TWO_GRADIENTS, two_gradients
+from rlsim.optimization.optimizer import Descent, Optimizer, Update, Vector
+from rlsim.optimization.optimizers.adagrad import ADAGRAD
+from rlsim.optimization.optimizers.adam import ADAM
+from rlsim.optimization.optimizers.momentum import MOMENTUM
+from rlsim.optimization.optimizers.nesterov import NESTEROV
+from rlsim.optimization.optimizers.rmsprop import RMSPROP
+from rlsim.optimization.optimizers.sgd import SGD
+from rlsim.optimization.optimizers.two_gradients import TWO_GRADIENTS
 
-# In the order of the branches of `update`.
 OPTIMIZERS: tuple[Optimizer, ...] = (SGD, MOMENTUM, TWO_GRADIENTS, NESTEROV, ADAGRAD, RMSPROP, ADAM)
 
 # One layout for all, so that choosing another optimizer compiles nothing.
-_COEFFICIENTS = [(name, float) for name in ("beta", "beta1", "beta2", "eps")]
-SETTINGS = np.dtype([("which", np.int64), ("batch", np.int64), ("lr", SCHEDULE), *_COEFFICIENTS], align=True)
+_COEFFICIENTS = {
+    (name, float) for each in OPTIMIZERS for name in each.parameters.model_fields if name not in Descent.model_fields
+}
+SETTINGS = np.dtype([("which", np.int64), ("batch", np.int64), ("lr", SCHEDULE), *sorted(_COEFFICIENTS)], align=True)
 
 
 def optimizer_named(name: str) -> Optimizer:
@@ -43,20 +44,21 @@ def optimizer_settings(name: str, **parameters: Any) -> NDArray[np.void]:
     return record
 
 
-@rule
-def update(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vector, s: Vector) -> None:
-    """Make the `count`-th update of `theta`, counted from 1. `m` and `s` are like `theta`, and start at 0."""
-    if optimizer.which == 0:
-        sgd(optimizer, count, theta, gradient, m, s)
-    elif optimizer.which == 1:
-        momentum(optimizer, count, theta, gradient, m, s)
-    elif optimizer.which == 2:
-        two_gradients(optimizer, count, theta, gradient, m, s)
-    elif optimizer.which == 3:
-        nesterov(optimizer, count, theta, gradient, m, s)
-    elif optimizer.which == 4:
-        adagrad(optimizer, count, theta, gradient, m, s)
-    elif optimizer.which == 5:
-        rmsprop(optimizer, count, theta, gradient, m, s)
-    else:
-        adam(optimizer, count, theta, gradient, m, s)
+def _update_from(place: int) -> Update:
+    """Compiled code cannot index a list of functions. So each rule here is one branch: this optimizer, or the rest."""
+    own = OPTIMIZERS[place].update
+    if place + 1 == len(OPTIMIZERS):
+        return own
+    rest = _update_from(place + 1)
+
+    def either(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vector, s: Vector) -> None:
+        if optimizer.which == place:
+            own(optimizer, count, theta, gradient, m, s)
+        else:
+            rest(optimizer, count, theta, gradient, m, s)
+
+    either.__qualname__ += f"_{own.__name__}"  # numba tells machine code apart by name
+    return rule(either)
+
+
+update = _update_from(0)

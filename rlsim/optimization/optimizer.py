@@ -25,6 +25,7 @@ Vector = NDArray[np.floating[Any]]
 # One coordinate's numbers at one update: the optimizer's parameters, `t`, `g`, and `theta`, `m` and `s` as they
 # were, with `new_theta`, `new_m` and `new_s` as they became.
 Terms = Mapping[str, Term]
+Update = Callable[[Record, int, Vector, Vector, Vector, Vector], None]
 
 LearningRate = Annotated[
     float | str,
@@ -60,6 +61,7 @@ class Descent(Model):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Optimizer(Algorithm):
+    update: Update
     equations: Callable[[Terms], tuple[Equation, ...]]  # the working, then the update
     keeps: str = ""  # which of M and S it uses
     family: str = "Optimizers"

@@ -8,7 +8,7 @@ from rlsim.optimization.landscape import Landscape
 from rlsim.optimization.optimizer import Terms
 from rlsim.runs.race_paths import Lane
 
-_SYMBOLS = {"beta": r"\beta", "beta1": r"\beta_1", "beta2": r"\beta_2", "eps": r"\mathrm{eps}"}
+_SYMBOLS = {"beta": r"\beta", "beta1": r"\beta_1", "beta2": r"\beta_2"}  # any other parameter goes by its name
 
 
 def explain(landscape: Landscape, lane: Lane, choice: Choice, step: int) -> Explanation | None:
@@ -41,9 +41,9 @@ def _pair(trace: Trace, step: int) -> str:
 
 
 def _terms(trace: Trace, choice: Choice, step: int, axes: tuple[str, str], axis: int) -> Terms:
-    terms = {name: Term(_SYMBOLS[name], value) for name, value in choice.parameters if name in _SYMBOLS}
+    given = dict(choice.parameters) | {"lr": float(trace.lr[step])}  # which may follow a schedule
+    terms = {name: Term(_SYMBOLS.get(name, rf"\mathrm{{{name}}}"), value) for name, value in given.items()}
     terms["t"] = Term("t", step)
-    terms["lr"] = Term(r"\mathrm{lr}", float(trace.lr[step]))
     terms["g"] = Term("G", float(trace.gradient[step, axis]), Role.SOURCE)
     for name, symbol, role in (("theta", axes[axis], Role.UPDATED), ("m", "M", None), ("s", "S", None)):
         before, after = getattr(trace, name)[step - 1 : step + 1, axis].tolist()

@@ -14,6 +14,7 @@ from rlsim.algorithms.memory import Blank
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob, Model
+from rlsim.optimization.catalogue import OPTIMIZERS
 from rlsim.optimization.network import Network, Training, Weights
 from rlsim.optimization.optimizer import Vector
 
@@ -45,7 +46,7 @@ class Trained(Model):
         Knob(),
     ] = "64x64"
     optimizer: Annotated[
-        Literal["sgd", "momentum", "momentum-two-gradients", "nesterov", "adagrad", "rmsprop", "adam"],
+        Literal[tuple(each.name for each in OPTIMIZERS)],  # type: ignore[valid-type]
         Field(title="Optimizer", description="The rule that moves the weights, as on a loss landscape."),
         Knob(),
     ] = "adam"

@@ -35,5 +35,6 @@ ADAGRAD = Optimizer(
     keeps="S",
     pseudocode=pseudocode("Put θ at the start; S ← 0", "S ← S + G²", "θ ← θ − lr·G / (√S + eps)"),
     parameters=Parameters,
+    update=adagrad,
     equations=equations,
 )

@@ -73,5 +73,6 @@ ADAM = Optimizer(
         "θ ← θ − lr·M̂ / (√Ŝ + eps)",
     ),
     parameters=Parameters,
+    update=adam,
     equations=equations,
 )

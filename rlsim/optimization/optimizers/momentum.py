@@ -33,5 +33,6 @@ MOMENTUM = Optimizer(
     keeps="M",
     pseudocode=pseudocode("Put θ at the start; M ← 0", "M ← β·M + G", "θ ← θ − lr·M"),
     parameters=Parameters,
+    update=momentum,
     equations=equations,
 )

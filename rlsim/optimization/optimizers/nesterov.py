@@ -33,5 +33,6 @@ NESTEROV = Optimizer(
     keeps="M",
     pseudocode=pseudocode("Put θ at the start; M ← 0", "M ← β·M + G", "θ ← θ − lr·(G + β·M)"),
     parameters=Parameters,
+    update=nesterov,
     equations=equations,
 )

@@ -45,5 +45,6 @@ RMSPROP = Optimizer(
     keeps="S",
     pseudocode=pseudocode("Put θ at the start; S ← 0", "S ← β·S + (1 − β)·G²", "θ ← θ − lr·G / (√S + eps)"),
     parameters=Parameters,
+    update=rmsprop,
     equations=equations,
 )

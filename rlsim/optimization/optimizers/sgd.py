@@ -27,5 +27,6 @@ SGD = Optimizer(
     summary="Steps straight down the gradient.",
     pseudocode=pseudocode("Put θ at the start", "θ ← θ − lr·G"),
     parameters=Parameters,
+    update=sgd,
     equations=equations,
 )

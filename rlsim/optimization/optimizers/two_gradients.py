@@ -33,5 +33,6 @@ TWO_GRADIENTS = Optimizer(
     keeps="M",
     pseudocode=pseudocode("Put θ at the start; M ← 0", "θ ← θ − lr·(β·M + G); M ← G"),
     parameters=Parameters,
+    update=two_gradients,
     equations=equations,
 )
