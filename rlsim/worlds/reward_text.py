@@ -1,15 +1,18 @@
-"""Rewards as a person types them: `3`, `N(0, 1)`, `Bernoulli(0.3)` or `0 (80%), 4 (20%)`."""
+"""Rewards as a person types and reads them: `3`, `N(0, 1)`, `Bernoulli(0.3)` or `0 (80%), 4 (20%)`."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from rlsim.core.errors import InputError
+from rlsim.core.explanation import number
 from rlsim.core.model import Model
 from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward
 
 REWARD_FORMS = "3, N(0, 1), Bernoulli(0.3) or 0 (80%), 4 (20%)"
 
 _LONGEST = 50_000
+_MOST_DESCRIBED = 4
 _NUMBER = r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)"
 _CHANCE = rf"{_NUMBER}\({_NUMBER}(%?)\)"
 
@@ -29,14 +32,26 @@ def typed_reward(text: str) -> Reward:
 
 def reward_text(reward: Reward) -> str:
     """What to type for this reward."""
+    return ", ".join(_parts(reward, lambda value, _: f"{value:.12g}"))
+
+
+def describe(reward: Reward) -> str:
+    """The same in a few characters, to be read: "+3", or the first few values of many."""
+    parts = _parts(reward, number)
+    sign = "+" * (isinstance(reward, int | float) and reward > 0)
+    return sign + ", ".join(parts[:_MOST_DESCRIBED] + ["…"] * (len(parts) > _MOST_DESCRIBED))
+
+
+def _parts(reward: Reward, write: Callable[[float, int], str]) -> list[str]:
+    """`write` is told how many decimals are worth reading."""
     match reward:
-        case Normal(mean=mean, sd=sd):
-            return f"N({mean:.12g}, {sd:.12g})"
-        case Bernoulli(p=p):
-            return f"Bernoulli({p:.12g})"
+        case Normal():
+            return [f"N({write(reward.mean, 3)}, {write(reward.sd, 3)})"]
+        case Bernoulli():
+            return [f"Bernoulli({write(reward.p, 3)})"]
         case Discrete(values=values, probabilities=chances):
-            return ", ".join(f"{value:.12g} ({100 * p:.12g}%)" for value, p in zip(values, chances, strict=True))
-    return f"{reward:.12g}"
+            return [f"{write(value, 3)} ({write(100 * p, 1)}%)" for value, p in zip(values, chances, strict=True)]
+    return [write(reward, 3)]
 
 
 def _data(plain: str) -> Any:

@@ -21,7 +21,6 @@ from rlsim.core.model import Model
 from rlsim.mdp.policies import SUM_TOLERANCE
 
 MOST_VALUES = 1_000
-_MOST_DESCRIBED = 4
 
 
 class Branch(NamedTuple):
@@ -49,9 +48,6 @@ class Normal(RandomReward):
     def branches(self) -> list[Branch]:
         return [Branch(1.0, self.mean, self.sd)]
 
-    def __str__(self) -> str:
-        return f"N({number(self.mean)}, {number(self.sd)})"
-
 
 class Bernoulli(RandomReward):
     distribution: Literal["bernoulli"] = "bernoulli"
@@ -59,9 +55,6 @@ class Bernoulli(RandomReward):
 
     def branches(self) -> list[Branch]:
         return [Branch(1 - self.p, 0.0), Branch(self.p, 1.0)]
-
-    def __str__(self) -> str:
-        return f"Bernoulli({number(self.p)})"
 
 
 class Discrete(RandomReward):
@@ -81,10 +74,6 @@ class Discrete(RandomReward):
         total = sum(self.probabilities)
         return [Branch(chance / total, value) for chance, value in zip(self.probabilities, self.values, strict=True)]
 
-    def __str__(self) -> str:
-        listed = [f"{number(each.mean)} ({number(100 * each.probability, 1)}%)" for each in self.branches()]
-        return ", ".join(listed[:_MOST_DESCRIBED] + ["…"] * (len(listed) > _MOST_DESCRIBED))
-
 
 def kind_of(reward: Any) -> str:
     """The name of a reward's distribution, or "number". It takes a reward, or the data for one."""
@@ -96,7 +85,6 @@ def kind_of(reward: Any) -> str:
 
 UNKNOWN_KIND = 'should be a number, or have a "distribution" that is "normal", "bernoulli" or "discrete"'
 
-Distribution = Normal | Bernoulli | Discrete
 Reward = Annotated[
     Annotated[FiniteFloat, Tag("number")]
     | Annotated[Normal, Tag("normal")]
@@ -134,13 +122,6 @@ def deviation(reward: Reward) -> float:
     """The reward's standard deviation."""
     centre = mean(reward)
     return math.hypot(*(math.sqrt(chance) * math.hypot(at - centre, spread) for chance, at, spread in branches(reward)))
-
-
-def describe(reward: Reward) -> str:
-    """A reward in a few characters: "+3", "N(0, 1)", "Bernoulli(0.3)" or "0 (80%), 4 (20%)"."""
-    if isinstance(reward, int | float):
-        return "+" * (reward > 0) + number(reward)
-    return str(reward)
 
 
 def probability_fault(probabilities: Sequence[float]) -> str | None:

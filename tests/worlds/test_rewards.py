@@ -1,8 +1,8 @@
 import pytest
 
 from rlsim.core.errors import InputError
-from rlsim.worlds.reward_text import reward_text, typed_reward
-from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, all_branches, describe, deviation, mean, rebalanced
+from rlsim.worlds.reward_text import describe, reward_text, typed_reward
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, all_branches, deviation, mean, rebalanced
 
 LOTTERY = Discrete(values=(0, 4), probabilities=(0.8, 0.2))
 

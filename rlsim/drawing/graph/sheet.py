@@ -16,7 +16,7 @@ from rlsim.drawing.shown import shown
 from rlsim.drawing.theme import Theme
 from rlsim.runs.view import Layer, Secret
 from rlsim.worlds.graph import Graph
-from rlsim.worlds.rewards import describe
+from rlsim.worlds.reward_text import describe
 
 CAMERA = "left", "top", "width", "height"  # the part of the graph in view, in its own units; without them, all of it
 PAIR_LAYERS = Layer.Q, Layer.VISITS, Layer.ERROR  # those that put a number on each action

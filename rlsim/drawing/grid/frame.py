@@ -17,7 +17,7 @@ from rlsim.drawing.marks import (
     text_width,
 )
 from rlsim.runs.view import Layer, Secret
-from rlsim.worlds.rewards import describe
+from rlsim.worlds.reward_text import describe
 
 
 def draw_frame(qpainter: QPainter, scene: Scene) -> None:

@@ -23,7 +23,8 @@ from rlsim.drawing.marks import (
 from rlsim.drawing.theme import faded
 from rlsim.worlds.grid import Tile
 from rlsim.worlds.grid.tiles import DIRECTIONS, FLOOR, TO_START, Cell, cell_named
-from rlsim.worlds.rewards import Reward, describe, mean
+from rlsim.worlds.reward_text import describe
+from rlsim.worlds.rewards import Reward, mean
 
 _MOST_DECORATED = 700  # beyond this many in view, colour alone tells tiles apart
 _MOST_POINTED_OUT = 60  # jumps that get an arrow, and specks that get a dot

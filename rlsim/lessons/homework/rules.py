@@ -3,12 +3,14 @@
 from functools import singledispatch
 
 from rlsim.core.explanation import number
+from rlsim.mdp.table import MDP
 from rlsim.worlds.bandit.model import Bandit
 from rlsim.worlds.blackjack import Blackjack
 from rlsim.worlds.graph.model import Graph
 from rlsim.worlds.grid.model import Grid
 from rlsim.worlds.grid.tiles import DIRECTIONS, TO_START, Tile, cell_name
-from rlsim.worlds.rewards import Normal, describe
+from rlsim.worlds.reward_text import describe
+from rlsim.worlds.rewards import Normal
 from rlsim.worlds.world import World
 
 _MOST_CELLS_NAMED = 12
@@ -17,7 +19,21 @@ _MOST_TRANSITIONS_DRAWN = 60
 
 @singledispatch
 def rules(world: World) -> list[str]:
-    raise NotImplementedError(f"a {world.kind} needs its rules in words")
+    """A kind that has no words of its own has its table read out."""
+    mdp = world.compile()
+    if (count := len(mdp.table.reward)) > _MOST_TRANSITIONS_DRAWN:
+        return [f"Its {count:,} transitions follow from the world file.", _discount(world)]
+    return [*(_outcomes(mdp, pair) for pair in range(mdp.pair_count)), _discount(world)]
+
+
+def _outcomes(mdp: MDP, pair: int) -> str:
+    table = mdp.table
+    results = (
+        f"{'ends' if table.ends[each] else f'leads to {mdp.states[table.next_state[each]]}'} "
+        f"and pays {describe(float(table.reward[each]))} with probability {number(table.probability[each], 6)}"
+        for each in mdp.outcomes(pair)
+    )
+    return f"In {mdp.states[mdp.state_of[pair]]}, {mdp.action_name(pair)} {', or '.join(results)}."
 
 
 @rules.register
@@ -100,6 +116,9 @@ def _blackjack(game: Blackjack) -> list[str]:
         f"The dealer takes cards below {game.dealer_stands_on}{', and on a soft 17' * game.dealer_hits_soft_17}.",
         "A win pays +1, a draw 0 and a loss −1.",
         natural[game.natural],
+        "Double takes one last card, for twice the stake. After a hit, a hand under 12 is hit again."
+        if game.double_down
+        else "A hand under 12 is hit without asking.",
         _discount(game),
     ]
 

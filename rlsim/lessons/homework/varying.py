@@ -22,7 +22,7 @@ _MOST_MOVED = 4
 @singledispatch
 def varied(world: World, random: Random, kept: Collection[str]) -> World:
     """The states in `kept` stay as they are. The result may have faults, or no answer: the caller tries again."""
-    raise NotImplementedError(f"a {world.kind} needs a way of being varied")
+    return world  # so a kind that registers no way of its own has one variant
 
 
 @varied.register

@@ -23,8 +23,8 @@ from rlsim.gui.widgets.slider import Field
 from rlsim.runs.view import Secret
 from rlsim.worlds.bandit import Bandit, edits
 from rlsim.worlds.bandit.model import FEWEST_ARMS, MOST_ARMS, DrawnNormal
-from rlsim.worlds.reward_text import REWARD_FORMS, reward_text, typed_reward
-from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, describe
+from rlsim.worlds.reward_text import REWARD_FORMS, describe, reward_text, typed_reward
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal
 
 _KINDS = {
     Normal: "Normal",

@@ -5,7 +5,7 @@ from rlsim.gui.canvases.describing import secrets_at
 from rlsim.runs.view import Secret
 from rlsim.worlds.grid import Grid
 from rlsim.worlds.grid.tiles import TO_START, Cell, cell_name
-from rlsim.worlds.rewards import describe
+from rlsim.worlds.reward_text import describe
 
 
 def describe_cell(board: Board, cell: Cell) -> list[str]:
