@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from rlsim.core.paths import extension_of
 from rlsim.files.atomic import check_writable, write_atomically
+from rlsim.files.cells import Cell, cell_text, csv_text
 from rlsim.files.json_text import json_text
 from rlsim.files.latex import latex_text
-from rlsim.files.tables import Cell, cell_text, csv_text
 
 Rows = tuple[Sequence[str], Iterable[Sequence[Cell]]]  # the names of the columns, then the rows
 

@@ -16,8 +16,8 @@ from rlsim.core.errors import located
 from rlsim.core.explanation import number
 from rlsim.core.words import counted
 from rlsim.files.answer import Answer
+from rlsim.files.cells import Cell
 from rlsim.files.policy_file import policy_text
-from rlsim.files.tables import Cell
 from rlsim.runs.problem import Problem
 
 if TYPE_CHECKING:

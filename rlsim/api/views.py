@@ -9,7 +9,7 @@ import numpy as np
 from rlsim.api.report import html_table
 from rlsim.core.arrays import Flags, Floats
 from rlsim.core.errors import suggestion
-from rlsim.files.tables import Cell
+from rlsim.files.cells import Cell
 from rlsim.mdp.policies import named_choice
 from rlsim.mdp.table import MDP
 

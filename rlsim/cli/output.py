@@ -14,7 +14,7 @@ from rlsim.api.report import Report, Rows, shown_rows
 from rlsim.cli.console import printable, say, show, show_json
 from rlsim.cli.progress import progress
 from rlsim.core.progress import Progress
-from rlsim.files.tables import Cell, cell_text
+from rlsim.files.cells import Cell, cell_text
 
 _WIDEST = 10_000  # so that no column is ever squeezed or cut
 

@@ -6,9 +6,9 @@ from typing import Any
 from unicodedata import normalize
 
 from rlsim.core.errors import InputError, located
-from rlsim.files.reading import read_bytes
+from rlsim.files.cells import csv_text
 from rlsim.files.spelling import Spelling
-from rlsim.files.tables import Sheet, csv_text, sheet_from
+from rlsim.files.tables import Columns, Sheet, read_sheet, sheet_from
 from rlsim.files.transition_tables import STEP_HEADINGS
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import Transition
@@ -23,7 +23,7 @@ _HEADINGS = {"episode": ("ep", "trial", "trajectory")} | {
 def read_experience(path: str | Path, mdp: MDP | None = None) -> tuple[Transition, ...]:
     """Given the world, names are matched to its own spelling. The run checks that the steps fit it."""
     with located(path):
-        return _transitions(sheet_from(read_bytes(path)), mdp, f"{path}, ")
+        return _transitions(read_sheet(path), mdp, f"{path}, ")
 
 
 def parse_experience(text: str, mdp: MDP | None = None) -> tuple[Transition, ...]:
@@ -43,12 +43,20 @@ def _transitions(sheet: Sheet, mdp: MDP | None, where: str) -> tuple[Transition,
         raise InputError(f"it has over {MOST_STEPS:,} lines, which is the limit for experience.")
     table = sheet.columns(_HEADINGS)
     table.cells["next_state"] = [cell.strip() or "-" for cell in table.cells["next_state"]]  # after a pull or an exit
-    episodes, states, actions, targets = map(table.names, ("episode", "state", "action", "next_state"))
-    episodes = [normalize("NFKC", episode).removesuffix(".0") for episode in episodes]
+    states, actions, targets = map(table.names, ("state", "action", "next_state"))
     if mdp is not None:
         spelling = Spelling(mdp)
         states, targets = list(map(spelling.state, states)), list(map(spelling.state, targets))
         actions = list(map(spelling.action, actions))
     places = (where + table.place(row) for row in range(len(table)))
-    rows = zip(episodes, states, actions, table.numbers("reward").tolist(), targets, places, strict=True)
+    rows = zip(_episodes(table), states, actions, table.numbers("reward").tolist(), targets, places, strict=True)
     return tuple(Transition.checked(dict(zip((*_HEADINGS, "place"), row, strict=True))) for row in rows)
+
+
+def _episodes(table: Columns) -> list[str]:
+    """They may have any names. But among numbers a word is a slip, which would cut its episode in two."""
+    names = [normalize("NFKC", name).removesuffix(".0") for name in table.names("episode")]
+    words = [row for row, name in enumerate(names) if not name.isdecimal()]
+    if 0 < len(words) < len(names):
+        raise InputError(f"{table.place(words[0])}: the episode is {names[words[0]]!r:.60}. Number it like the others.")
+    return names

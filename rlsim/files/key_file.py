@@ -38,9 +38,9 @@ def read_roster(key_path: str | Path) -> dict[str, int]:
     path = expanded(key_path).with_name(ROSTER)
     if not path.exists():
         return {}
-    sheet, roster = read_sheet(path), dict[str, int]()
+    roster: dict[str, int] = {}
     with located(path):
-        table = sheet.columns(_HEADINGS)
+        table = read_sheet(path).columns(_HEADINGS)
         for row, (student, variant) in enumerate(zip(table.names("student"), table.numbers("variant"), strict=True)):
             if not variant.is_integer() or roster.setdefault(student, int(variant)) != variant:
                 raise InputError(f"{table.place(row)}: give {student!r:.60} one variant, as a whole number.")

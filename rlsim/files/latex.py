@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rlsim.files.tables import Cell, cell_text
+from rlsim.files.cells import Cell, cell_text
 
 _WORDS = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater", "|": "bar"}
 # pdfLaTeX knows accented letters, but none of these.

@@ -11,8 +11,8 @@ _HEADINGS = {"x": ("input", "feature"), "y": ("target", "label", "output", "clas
 
 def read_points(path: str | Path) -> Data:
     """The columns x and y. Targets that are all 0 or 1 are classes, for logistic regression."""
-    sheet = read_sheet(path)
     with located(path):
+        sheet = read_sheet(path)
         if sheet.text.count("\n") > 2 * MOST_POINTS:
             raise InputError(f"a landscape can have at most {MOST_POINTS:,} points. Keep a sample of the rows.")
         columns = sheet.columns(_HEADINGS)

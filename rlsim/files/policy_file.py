@@ -33,7 +33,7 @@ VERSION = 1
 Value = float | Literal["inf", "-inf"] | None  # null only where a run has diverged
 Choices = dict[str, str | dict[str, float]]
 
-_HEADINGS = {"state": ("s", "cell"), "action": ("a", "policy", "move"), "probability": ("p", "prob")}
+HEADINGS = {"state": ("s", "cell"), "action": ("a", "policy", "move"), "probability": ("p", "prob")}
 _quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -111,15 +111,9 @@ def respelt(policy: NamedPolicy, mdp: MDP) -> Choices:
     """In the world's own names, without terminal states: an argmax over a whole table gives them an action too."""
     spelling = Spelling(mdp)
     choices: Choices = {}
-    for name, choice in policy.items():
-        if (state := spelling.state(name)) in choices:
-            raise InputError(f"state {state!r} is given twice. Remove one.")
-        if (found := mdp.states.find(state)) is not None and not mdp.live[found]:
-            continue
-        if isinstance(choice, str):
-            choices[state] = spelling.action(choice)
-        else:
-            choices[state] = {spelling.action(action): chance for action, chance in choice.items()}
+    for state, choice in spelling.by_state(policy).items():
+        if (found := mdp.states.find(state)) is None or mdp.live[found]:
+            choices[state] = spelling.action(choice) if isinstance(choice, str) else spelling.by_action(choice)
     return choices
 
 
@@ -137,9 +131,9 @@ def _from_json(data: dict[str, Any]) -> Choices:
 
 
 def _from_table(sheet: Sheet) -> Choices:
-    if len(sheet.named(_HEADINGS)) < 2:
+    if len(sheet.named(HEADINGS)) < 2:
         raise InputError('this is no policy. Write {"policy": {"STATE": "ACTION"}}, or a table headed state,action.')
-    table = sheet.columns(_HEADINGS, ["probability"]).having("action")
+    table = sheet.columns(HEADINGS, ["probability"]).having("action")
     chances: dict[str, dict[str, float]] = {}
     rows = zip(table.names("state"), table.names("action"), table.numbers("probability", 1.0).tolist(), strict=True)
     for row, (state, action, chance) in enumerate(rows):

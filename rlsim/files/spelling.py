@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import TypeVar
 
+from rlsim.core.errors import InputError
 from rlsim.mdp.table import MDP
+
+Entry = TypeVar("Entry")
 
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 ARROWS |= {"up-right": "↗", "down-right": "↘", "down-left": "↙", "up-left": "↖"}
@@ -29,9 +33,24 @@ class Spelling:
         spellings = name, _key(name), _key(_SYNONYMS.get(name.lower(), name))
         return next((self._actions[each] for each in spellings if each in self._actions), name)
 
+    def by_state(self, named: Mapping[str, Entry]) -> dict[str, Entry]:
+        return _rekeyed(named, self.state, "state")
+
+    def by_action(self, named: Mapping[str, Entry]) -> dict[str, Entry]:
+        return _rekeyed(named, self.action, "action")
+
     @cached_property
     def _states(self) -> dict[str, str]:
         return _by_key(self._mdp.states)
+
+
+def _rekeyed(named: Mapping[str, Entry], spelt: Callable[[str], str], thing: str) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    for name, entry in named.items():
+        if (own := spelt(name)) in entries:
+            raise InputError(f"{thing} {own!r} is given twice. Remove one.")
+        entries[own] = entry
+    return entries
 
 
 def _by_key(names: Iterable[str]) -> dict[str, str]:

@@ -7,21 +7,21 @@ from typing import Any
 
 from rlsim.core.errors import InputError
 from rlsim.files.json_text import check_version, json_text, parse_json
+from rlsim.files.policy_file import HEADINGS as OF_POLICIES
 from rlsim.files.policy_file import VERSION, Choices, parse_policy, policy_in, respelt
-from rlsim.files.reading import read_bytes
-from rlsim.files.tables import sheet_from
+from rlsim.files.tables import read_sheet
 from rlsim.files.value_tables import HEADINGS, ValueTables, tables_in_sheet, value_tables_in
 from rlsim.mdp.table import MDP
 
 _VARIANT = re.compile(r"(?<![a-z])variant[\s_-]*(\d{1,9})", re.IGNORECASE)
-_POLICY_HEADINGS = {"policy": ("probability", "p", "prob")}
+_POLICY_HEADINGS = {"policy": ("probability", *OF_POLICIES["probability"])}
 
 
 class Submission:
     """Each part is read by itself, so that a slip in one loses nothing of the others."""
 
     def __init__(self, path: str | Path) -> None:
-        self._sheet = sheet_from(read_bytes(path))
+        self._sheet = read_sheet(path)
         self._data = parse_json(self._sheet.text) if self._sheet.is_json else {}
         check_version(self._data, VERSION)
         self.world = self._data.get("world")  # that an export holds. It is the student's word, and judges nothing.

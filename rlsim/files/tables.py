@@ -1,4 +1,4 @@
-"""Tables as people bring them (CSV with any separator, pasted cells, .xlsx), and CSV as rlsim writes it."""
+"""Tables as people bring them: CSV with any separator, pasted cells, .xlsx."""
 
 import csv
 import io
@@ -12,13 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.core.arrays import Floats
-from rlsim.core.errors import InputError, located
-from rlsim.core.explanation import number
+from rlsim.core.errors import InputError
 from rlsim.files.archives import is_archive, workbook_text
+from rlsim.files.cells import unguarded
 from rlsim.files.numerals import decimal_mark, parse_number
 from rlsim.files.reading import decode, read_bytes, tidy
 
-Cell = str | float | int | bool | None
 Headings = Mapping[str, Sequence[str]]  # each column's name, and what else people call it
 
 MOST_ROWS = 5_000_000
@@ -26,7 +25,6 @@ SEPARATORS = "\t;|,"  # a comma comes last, since it may be a decimal one or par
 
 _MOST_TITLE_LINES = 60
 _MOST_SAMPLED = 2_000  # characters of a line
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NOT_A_WORD = re.compile(r"\(.{0,40}\)|[\s_.-]")
 
 
@@ -55,7 +53,7 @@ class Columns:
         names = list(map(str.strip, self.cells[column]))
         if not all(names):
             raise InputError(f"{self.place(names.index(''))}: the {column} is empty. Fill it in.")
-        return list(map(_unguarded, names)) if "'" in "".join(names) else names
+        return list(map(unguarded, names)) if "'" in "".join(names) else names
 
     def numbers(self, column: str, default: float | None = None, beside: str = "") -> Floats:
         """A column of finite numbers. With a default, the column may be missing and its cells empty. The table's other
@@ -155,36 +153,14 @@ class Sheet:
 
 
 def read_sheet(path: str | Path) -> Sheet:
-    with located(path):
-        return sheet_from(read_bytes(path))
+    """Like the rest of this module, it leaves naming the file to `located`."""
+    return sheet_from(read_bytes(path))
 
 
 def sheet_from(data: bytes | str) -> Sheet:
     text = tidy(data) if isinstance(data, str) else workbook_text(data) if is_archive(data) else decode(data)
     text = re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text else text  # copied with its Markdown fence
     return Sheet(text[5:] if text.startswith("sep=") else text)  # Excel's hint at the separator
-
-
-def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
-    """Numbers at full precision, `true` and `false`, and text that no spreadsheet takes for a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(_written, columns))
-    writer.writerows(map(_written, row) for row in rows)
-    return text.getvalue()
-
-
-def cell_text(cell: Cell) -> str:
-    """A cell for people."""
-    if isinstance(cell, bool):
-        return "yes" if cell else "no"
-    return number(cell, 4) if isinstance(cell, float) else "" if cell is None else str(cell)
-
-
-def _written(cell: Cell) -> Cell:
-    if isinstance(cell, str):
-        return "'" + cell if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
-    return str(cell).lower() if isinstance(cell, bool | np.bool_) else cell
 
 
 def _cells(rows: Iterator[tuple[int, list[str]]], header: _Header) -> tuple[list[str], list[int]]:
@@ -220,11 +196,6 @@ def _without_borders(line: str) -> str:
     if "--" in text and not text.strip("|-:+ "):
         return ""
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "|" and " " in text else text
-
-
-def _unguarded(name: str) -> str:
-    """Without the apostrophe that kept it from being a formula."""
-    return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA_STARTS) else name
 
 
 def _word(heading: str) -> str:

@@ -39,8 +39,8 @@ def value_tables_in(data: Mapping[str, Any], mdp: MDP) -> ValueTables:
     if not (tables.values or tables.q):
         raise InputError('it holds no values. Give "values" or "q", or the columns state,value or state,action,q.')
     spelling = Spelling(mdp)
-    values = {spelling.state(state): value for state, value in tables.values.items()}
-    q = {spelling.state(state): {spelling.action(a): row[a] for a in row} for state, row in tables.q.items()}
+    values = spelling.by_state(tables.values)
+    q = {state: spelling.by_action(row) for state, row in spelling.by_state(tables.q).items()}
     for name in values | q:
         state = mdp.state_named(name)
         for action in q.get(name, ()):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 
 from rlsim.core.errors import located
-from rlsim.files.tables import csv_text
+from rlsim.files.cells import csv_text
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import Options, Transition
 

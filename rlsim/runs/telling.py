@@ -103,12 +103,10 @@ def studiable(algorithms: Sequence[str]) -> dict[str, Knob]:
 
 def study_of(algorithms: Sequence[str], parameter: str, low: float, high: float, count: int) -> Study:
     """Values spaced as on the parameter's own slider."""
-    by_ratio = studiable(algorithms)[parameter].log and min(low, high) > 0
+    knobs = choose(algorithms[0]).parameters.knobs()
+    field, knob = next((field, knob) for name, field, knob in knobs if (field.alias or name) == parameter)
+    by_ratio, whole = knob.log and min(low, high) > 0, field.annotation is int
     spaced = np.geomspace(low, high, count) if by_ratio else np.linspace(low, high, count)
-    whole = any(
-        (field.alias or name) == parameter and field.annotation is int
-        for name, field, _ in choose(algorithms[0]).parameters.knobs()
-    )
     digits = 2 if by_ratio and (high / low) ** (1 / count) > 1.2 else 6  # round numbers, where they stay apart
     inner = [float(f"{value:.{digits}g}") for value in spaced[1:-1]]
     values = {float(round(value) if whole else value) for value in (low, *inner, high)}

@@ -8,6 +8,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.progress import Until
 from rlsim.files.experience import parse_experience
 from rlsim.files.exported import read_replay
+from rlsim.files.library import builtin
 from rlsim.files.policy_file import PolicyFile, parse_policy, read_policy, write_policy
 from rlsim.files.value_tables import parse_value_tables
 from rlsim.runs.finish import finish
@@ -114,3 +115,15 @@ def test_an_exported_run_is_played_again_with_all_that_it_was_given(tmp_path, al
     again = finish(Setup(Problem(replay.world), replay.options), Until(**{replay.unit: replay.count}))
     assert again.tables.values.tolist() == result.values.array.tolist()
     assert again.tables.values.any()
+
+
+def test_a_word_among_numbered_episodes_is_refused_rather_than_taken_for_another_episode():
+    rows = "episode,state,action,reward,next_state\n{},3,right,0,4\n{},4,right,7,6"
+    with pytest.raises(InputError, match="line 2: the episode is 'n/a'"):
+        parse_experience(rows.format("n/a", 1))
+    assert [step.episode for step in parse_experience(rows.format("A", "A"))] == ["A", "A"]
+
+
+def test_a_starting_table_that_names_a_state_in_two_spellings_is_refused():
+    with pytest.raises(InputError, match="'2,0' is given twice"):
+        parse_value_tables('{"values": {"2,0": 1, "(2, 0)": 5}}', builtin("toy-grid").compile())

@@ -10,8 +10,9 @@ import pytest
 import rlsim
 from rlsim.core.errors import InputError
 from rlsim.files.atomic import write_atomically
+from rlsim.files.cells import csv_text
 from rlsim.files.schemas import FOLDER, schemas
-from rlsim.files.tables import csv_text, sheet_from
+from rlsim.files.tables import sheet_from
 
 FROZEN = Path(__file__).parent / "frozen"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")

@@ -65,8 +65,8 @@ class Figures(Feature):
                 self._saved(path)
 
     def save_table(self, make: Callable[[], "Rows"], what: str) -> None:
+        from rlsim.files.cells import csv_text
         from rlsim.files.latex import latex_text
-        from rlsim.files.tables import csv_text
 
         self.session.run.pause()
         with self.session.reporting():

@@ -2,12 +2,17 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from rlsim.algorithms.backups import Lookahead
-from rlsim.core.explanation import Explanation
+from rlsim.core.explanation import Explanation, factor, number
 from rlsim.drawing.board import Board
 from rlsim.drawing.shown import shown
 from rlsim.gui.canvases.describing import may_show_exact, reference_of
 from rlsim.mdp.table import MDP
+from rlsim.runs.view import Layer
+
+_MOST_TERMS = 4
 
 
 def explain_exact(board: Board) -> Explanation | None:
@@ -36,3 +41,27 @@ def _sentence(mdp: MDP, state: int, pairs: list[int], optimal: bool) -> str:
         return f"The canvas shows the exact values. That of {name} comes from a best action, {action}:"
     does = f"its action, {action}" if len(pairs) == 1 else f"its {len(pairs)} actions"
     return f"The canvas shows the policy's exact values. That of {name} comes from {does}:"
+
+
+def revealed_working(board: Board) -> str:
+    """The Bellman equation of the state that was revealed last. A value that is still hidden stays a symbol."""
+    mdp, view = board.mdp, board.view
+    state = mdp.states.find(view.revealed[-1]) if mdp and view.hidden and view.revealed else None
+    if mdp is None or state is None or view.layer is Layer.Q or not (seen := shown(board)).is_exact:
+        return ""
+    chances = {pair: seen.arrows[pair] for pair in mdp.pairs(state) if seen.arrows[pair] > 0}
+    if sum(chances.values()) > 1.5:  # tied best actions, of which any one will do
+        chances = {next(iter(chances)): 1.0}
+    table, terms = mdp.table, dict[str, float]()
+    for pair, chance in chances.items():
+        for outcome in mdp.outcomes(pair):
+            following = int(table.next_state[outcome])
+            value = 0.0 if table.ends[outcome] else seen.values[following]
+            ahead = f"V({mdp.states[following]})" if np.isnan(value) else factor(value)
+            term = f"{number(table.reward[outcome])} + {number(mdp.gamma)} × {ahead}"
+            terms[term] = terms.get(term, 0) + chance * table.probability[outcome]
+    if not terms or np.isnan(seen.values[state]):
+        return ""
+    parts = [term if len(terms) == 1 else f"{number(chance)} × ({term})" for term, chance in terms.items()]
+    arithmetic = " + ".join(parts[:_MOST_TERMS] + ["…"] * (len(parts) > _MOST_TERMS))
+    return f"V({mdp.states[state]}) = {arithmetic} = {number(seen.values[state])}"

@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
 from rlsim.core.errors import located
-from rlsim.files.reading import read_bytes
-from rlsim.files.tables import sheet_from
+from rlsim.files.tables import read_sheet
 from rlsim.gui.widgets.parts import Problem, column, named, note
 
 
@@ -99,4 +98,4 @@ class TextDialog(QDialog):
     def _load(self) -> None:
         if path := ask_open_path(self, self.windowTitle(), "Tables (*.csv *.tsv *.txt *.xlsx *.json)"):
             with self.problem.reporting(), located(path):
-                self.editor.setPlainText(sheet_from(read_bytes(path)).text)
+                self.editor.setPlainText(read_sheet(path).text)
