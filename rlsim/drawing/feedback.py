@@ -30,7 +30,7 @@ def clip_board(feedback: Feedback, outcomes: Ints, time: float, view: View) -> B
     )
     moves = tuple(Move(step, 0, *(column[step].item() for column in columns), False) for step in range(begun))  # type: ignore[call-arg]
     arrows = np.isin(np.arange(mdp.pair_count), pairs).astype(float)
-    title = f"{counted(len(outcomes), 'move')}, then {'the end' if table.ends[outcomes[-1]] else 'a cut'}"
+    title = f"{counted(len(outcomes), 'move')}, {'to the end' if table.ends[outcomes[-1]] else 'unfinished'}"
     board = _board(feedback, np.zeros(mdp.state_count), None, arrows, title, moves)
     return replace(board, view=_hiding(board, view, Secret.VALUES, Secret.MEANS), motion=min(time - begun + 1, 1.0))
 

@@ -1,6 +1,7 @@
 """The small things that every painter draws: text, arrows, rings, the agent and the legend."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -63,6 +64,11 @@ def text_width(text: str, bold: bool = False) -> float:
     return QFontMetricsF(pixel_font(100, bold)).horizontalAdvance(text) / 100
 
 
+def without_zero(numeral: str) -> str:
+    """−.25 for −0.25, where room is short."""
+    return re.sub(r"^(\D*)0\.", r"\1.", numeral)
+
+
 @lru_cache(maxsize=256)
 def _font(size: int, bold: bool) -> QFont:
     return pixel_font(size, bold)
@@ -90,11 +96,15 @@ def draw_text(
 _ONE_CENTRED_LINE = Align.AlignVCenter.value | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
 
 
+def badge_box(centre: QPointF, text: str, size: float) -> QRectF:
+    return box_at(centre, size * max(text_width(text, True) + 0.9, 1.5), size * 1.5)
+
+
 def draw_badge(
     qpainter: QPainter, centre: QPointF, text: str, colour: QColor, size: float, rim: QColor | None = None
 ) -> QRectF:
     """A few words on a pill of `colour`. Returns the pill."""
-    pill = box_at(centre, max(size * (text_width(text, True) + 0.9), size * 1.5), size * 1.5)
+    pill = badge_box(centre, text, size)
     fill_with(qpainter, colour)
     if rim:
         qpainter.setPen(pen(rim, 1.2))

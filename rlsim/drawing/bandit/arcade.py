@@ -69,7 +69,8 @@ class Arcade:
         tall = min(0.95 * self.width, room, 130 * unit) if self.roomy else 26 * unit
         self.machines = QRectF(left, area.top() + self.line, across, tall)
         crowded = self.truth is not None and area.height() < _LINES_FOR_BOTH * self.line
-        self.table_rows = 0 if self.short or crowded else min(max(int(0.22 * area.height() / self.line), 2), 10)
+        share = 0.22 if self.truth else 0.29
+        self.table_rows = 0 if self.short or crowded else min(max(int(share * area.height() / self.line), 2), 10)
         rows = self.table_rows * self.line
         self.table = QRectF(left, area.bottom() - rows, across, rows)
         top = self.machines.bottom() + 2.5 * self.line

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.drawing.blackjack.layout import LINE, ROW_LABELS, Panel
-from rlsim.drawing.marks import Align, draw_text, inset, pen, saved, text_width
+from rlsim.drawing.marks import Align, draw_text, inset, pen, saved, text_width, without_zero
 from rlsim.drawing.shown import Shown
 from rlsim.drawing.theme import Theme, ink_on, mixed
 from rlsim.mdp.policies import greedy_actions
@@ -65,7 +65,8 @@ def wrong_costs(shown: Shown, mdp: MDP) -> Floats:
 
 
 def _cost_text(cost: float) -> str:
-    return f"{cost:.3f}".lstrip("0")[:4]
+    """Per 1,000 hands, which takes few digits, so that they can be large."""
+    return f"{1000 * cost:.0f}" if cost >= 0.0005 else "<1"
 
 
 class Cells:
@@ -94,7 +95,7 @@ class Cells:
                 self._write(cell.translated(0, -0.56 * size), chosen, fill, size, bold=True)
                 self._write(cell.translated(0, 0.56 * size), text, fill, size)
             elif cost:
-                self._write(cell, text, fill, min(0.6 * cell.height(), 11 * self._theme.scale))
+                self._write(cell, text, fill, min(0.75 * cell.height(), 13 * self._theme.scale), bold=True)
             elif text and size >= _LEGIBLE and (numbers_first or not chosen):
                 self._write(cell, text, fill, size)
             else:
@@ -125,7 +126,7 @@ class Cells:
         for state, cell in self._cells(panel):
             if costs[state]:
                 self._fill(cell, theme.bad)
-                self._write(cell, _cost_text(costs[state]), theme.bad, size)
+                self._write(cell, _cost_text(costs[state]), theme.bad, size, bold=True)
                 continue
             chosen = [pair for pair in mdp.pairs(state) if arrows[pair] > 0]
             self._fill(cell, theme.unknown)
@@ -161,12 +162,12 @@ class Cells:
         tallest = min(height, max(14 * self._theme.scale, 0.25 * width))
         longest = "−0.000" if self._shown.scale.limit < _FINE else "−0.00"
         short = (width - 5) / text_width(longest) < min(tallest, 11 * self._theme.scale)
-        return int(min(tallest, (width - 5) / text_width(longest.replace("0.", ".") if short else longest))), short
+        return int(min(tallest, (width - 5) / text_width(without_zero(longest) if short else longest))), short
 
     def _text(self, value: float, short: bool) -> str:
         scale = self._shown.scale
         text = "" if math.isnan(value) else scale.text(value, finer=-(scale.limit < _FINE))
-        return text.replace("0.", ".", 1) if short and abs(value) < 1 else text
+        return without_zero(text) if short else text
 
     def _fill(self, cell: QRectF, fill: QColor) -> None:
         self._qpainter.fillRect(inset(cell, 0.6), fill)

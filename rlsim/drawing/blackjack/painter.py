@@ -155,7 +155,7 @@ class Picture:
         draw_text(qpainter, line, title, theme.muted, size, bold=True, align=Align.AlignLeft)
         line.setLeft(line.left() + size * (text_width(title, True) + 1))
         for key in self._keys():
-            if 0.75 * size * text_width(key) <= line.width():
+            if 0.85 * size * text_width(key) <= line.width():
                 colour = theme.bad if wrong_costs(self._shown, self._mdp).any() else theme.muted
                 draw_text(qpainter, line, key, colour, 0.92 * size, align=Align.AlignRight)
                 return
@@ -176,7 +176,11 @@ class Picture:
         if self._form is Form.SURFACE or self._shown.layer is Layer.VISITS:
             return []
         if wrong := int((wrong_costs(self._shown, self._mdp) > 0).sum()):
-            return [f"{wrong} wrong: in red, with the value lost", f"{wrong} wrong"]
+            return [
+                f"{wrong} wrong, in red: bets lost in 1,000 such hands",
+                f"{wrong} wrong: loss per 1,000 hands",
+                f"{wrong} wrong: loss ‰",
+            ]
         if self._q is not None:
             side = "top" if stacks(self._layout.panels[0].cell(0, 0), self._mdp) else "left"
             actions = ", ".join(self._mdp.action_names)

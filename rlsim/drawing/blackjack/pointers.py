@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.explanation import Entry
 from rlsim.drawing.board import Board
-from rlsim.drawing.marks import draw_agent, draw_badge, draw_ring, fill_with, inset, text_width
+from rlsim.drawing.marks import badge_box, draw_agent, draw_badge, draw_ring, fill_with, inset
 from rlsim.drawing.shown import Shown
 from rlsim.drawing.theme import Theme, faded
 
@@ -58,7 +58,7 @@ def _paint_badges(qpainter: QPainter, rect: QRectF, place: Places, board: Board,
     size, taken = 11 * theme.scale, list[QRectF]()
     for mark in board.marks:
         if len(taken) < _MOST_BADGES and mark.text and (cell := place(mark.entry)):
-            half = size * (text_width(mark.text, True) + 0.9) / 2
+            half = badge_box(QPointF(), mark.text, size).width() / 2
             centre = QPointF(
                 min(max(cell.center().x(), rect.left() + half), rect.right() - half), cell.top() - size / 2
             )

@@ -95,7 +95,7 @@ def _draw_slip(qpainter: QPainter, scene: Scene, move: Move) -> None:
     cell, size = scene.layout.cell_of(move.state), scene.size
     if real in (intended, NO_DIRECTION) or scene.layout.tile(cell).is_springboard or not scene.has_text:
         return
-    width, text_size = min(max(0.024 * size, 1.6), 4), min(max(0.075 * size, 9), 13)
+    width, text_size = min(max(0.024 * size, 1.6), 4), scene.legible(0.06, 0.11)
     for direction, colour, word in ((intended, scene.theme.ink, "meant"), (real, scene.theme.bad, "slipped")):
         # Beside the middle of the cell's edge, where the numbers are not.
         heading = HEADINGS[direction]
@@ -107,6 +107,6 @@ def _draw_slip(qpainter: QPainter, scene: Scene, move: Move) -> None:
         path = QPainterPath(begin)
         path.lineTo(begin + heading * 0.38 * size)
         draw_curved_arrow(qpainter, path, colour, width, dashed=direction == intended)
-        if size >= 80:
+        if size >= 80 and not scene.board.marks:  # a mark's words would be in the same place
             centre = begin + (heading * 0.18 + aside * (0.04 + 0.09 * abs(heading.x()))) * size
             draw_badge(qpainter, centre, word, colour, text_size)

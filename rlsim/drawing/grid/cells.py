@@ -20,6 +20,7 @@ from rlsim.drawing.marks import (
     pen,
     stroke_with,
     text_width,
+    without_zero,
 )
 from rlsim.drawing.theme import faded, ink_on, mixed
 
@@ -93,6 +94,8 @@ def _draw_q(qpainter: QPainter, scene: Scene) -> None:
     cells = list(scene.cells(scene.walking))
     q, size = scene.q[scene.walking], max(0.115 * scene.size, 9) if four else max(0.09 * scene.size, 8)
     texts, size = _fitted(scene, q.ravel().tolist(), size, room * scene.size)
+    if any(text.startswith("−0.") for text in texts):  # or they would touch the arrows
+        texts = [without_zero(text) for text in texts]
     if size < SMALLEST_TEXT:
         return
     shifts = [QPointF(offset.x() * out, offset.y() * 0.355) * scene.size for offset in OFFSETS]
@@ -122,9 +125,9 @@ def _fitted(scene: Scene, values: list[float], size: float, room: float) -> tupl
 
 def draw_costs(qpainter: QPainter, scene: Scene) -> None:
     """What each wrong arrow loses against the best action."""
-    size = min(max(0.105 * scene.size, 9), 17)
+    size = scene.legible(0.09, 0.15)
     for index, _, box in scene.cells(scene.costs > 0):
         cost = float(scene.costs[index])
         text = "<0.001" if cost < 0.001 else number(float(f"{cost:.2g}" if cost >= 0.01 else f"{cost:.1g}"))
-        text = f"costs {text}" if scene.size >= 84 else text
+        text = f"costs {text}" if size * (text_width(f"costs {text}", True) + 0.5) <= scene.size else text
         draw_badge(qpainter, QPointF(box.center().x(), box.top() + 0.6 * size), text, scene.theme.bad, size)

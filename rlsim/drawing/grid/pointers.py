@@ -95,9 +95,6 @@ def _outline(
 def _label(qpainter: QPainter, scene: Scene, entry: Entry, text: str, colour: QColor) -> None:
     cell = scene.layout.cell_of(entry.state)
     if text and scene.has_text and scene.geometry.shows(cell):
-        box, size = (
-            scene.geometry.box(cell),
-            max(min(0.105 * scene.size, 17), min(11 * scene.theme.scale, 0.25 * scene.size), 9),
-        )
+        box, size = scene.geometry.box(cell), scene.legible(0.09, 0.25)
         top = max(box.top(), scene.geometry.visible.top() + 0.6 * size)
         draw_badge(qpainter, QPointF(box.center().x(), top), text, colour, size, scene.theme.panel)

@@ -71,6 +71,10 @@ class Scene:
         """Where arrows begin and the agent stands, from a cell's centre. It makes room for the number."""
         return QPointF(0, -round(max(0.11 * self.size, 5)) if self.has_text and not self.has_wedges else 0)
 
+    def legible(self, share: float, most: float) -> float:
+        """The size of a sign: a `share` of a cell, or that of small text if that is no more than `most` of one."""
+        return max(share * self.size, min(11 * self.theme.scale, most * self.size), 9)
+
     def hub_of(self, cell: Cell) -> QPointF:
         return self.geometry.box(cell).center() + self.hub
 

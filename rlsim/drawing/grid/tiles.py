@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 from rlsim.drawing.grid.geometry import OFFSETS
 from rlsim.drawing.grid.scene import SMALLEST_WITH_ARROWS, Scene
 from rlsim.drawing.marks import (
+    badge_box,
     box_at,
     draw_arrow,
     draw_badge,
@@ -104,15 +105,25 @@ def _draw_trapdoor(qpainter: QPainter, scene: Scene, tile: Tile, box: QRectF, in
     qpainter.drawRoundedRect(inset(box, 0.06 * size), 0.03 * size, 0.03 * size)
     inside = inset(box, 0.12 * size)
     lift = 0.0 if tile.reward is None else 0.2 * size
-    if draw_text(qpainter, inside.translated(0, lift), f"to {tile.jump}", ink, max(0.15 * size, 9)):
+    words, text_size = f"to {tile.jump}", scene.legible(0.15, 1)
+    if tile.jump == TO_START and text_size * text_width(words) > inside.width():
+        _draw_way_to_start(qpainter, inside.center() + QPointF(0, lift), 0.3 * size, ink)
+        inside.translate(0, -0.14 * size)
+    elif draw_text(qpainter, inside.translated(0, lift), words, ink, text_size):
         inside.translate(0, -0.08 * size)
     if tile.reward is not None:
         _draw_reward(qpainter, inside, tile.reward, ink, max(0.24 * size, 10))
 
 
+def _draw_way_to_start(qpainter: QPainter, centre: QPointF, height: float, ink: QColor) -> None:
+    """An arrow to the start's pin, where words would be too small."""
+    draw_arrow(qpainter, centre - QPointF(0.85 * height, 0), centre + QPointF(0.05 * height, 0), ink, 0.14 * height)
+    draw_pin(qpainter, centre + QPointF(0.5 * height, 0), height, ink)
+
+
 def _draw_corners(qpainter: QPainter, scene: Scene, tile: Tile, box: QRectF, ink: QColor) -> None:
     size = scene.size
-    mark = min(max(0.17 * size, 10), 0.6 * size)
+    mark = min(max(0.17 * size, 10 * scene.theme.scale), 0.3 * size if scene.has_text else 0.6 * size)
     if scene.has_wedges and scene.grid.moves == 8:  # the corners hold numbers
         box, mark = inset(box, 0.2 * size), 0.7 * mark
     left, top = box.left() + 0.04 * size + mark / 2, box.top() + 0.05 * size + mark / 2
@@ -122,10 +133,10 @@ def _draw_corners(qpainter: QPainter, scene: Scene, tile: Tile, box: QRectF, ink
         offset = OFFSETS[DIRECTIONS.index(tile.wind)]
         _draw_wind(qpainter, QPointF(left, top + 1.2 * mark * tile.start), offset, tile.wind_strength, mark, ink)
     if tile.reward is not None:
-        text_size = min(max(0.13 * size, 9), 20)
+        text_size = scene.legible(0.11, 0.16)
         text = _briefly(tile.reward) if scene.has_text else ""
         text_size = text_size if text else 0.3 * size
-        half = text_size * max(text_width(text, True) + 0.9, 1.5) / 2
+        half = badge_box(QPointF(), text, text_size).width() / 2
         centre = box.topRight() + QPointF(-half - 0.03 * size, 0.75 * text_size + 0.03 * size)
         draw_badge(qpainter, centre, text, _reward_colour(scene, tile.reward), text_size, scene.theme.panel)
 
@@ -137,7 +148,7 @@ def _reward_colour(scene: Scene, reward: Reward) -> QColor:
 def _draw_wind(qpainter: QPainter, centre: QPointF, way: QPointF, strength: int, mark: float, ink: QColor) -> None:
     """A chevron for each cell that it blows, or one with a number."""
     across, chevrons = QPointF(-way.y(), way.x()) * 0.36 * mark, strength if strength <= 3 else 1
-    stroke_with(qpainter, faded(ink, 0.75), max(1.2, 0.13 * mark))
+    stroke_with(qpainter, faded(ink, 0.9), max(1.2, 0.15 * mark))
     for chevron in range(chevrons):
         tip = centre + way * mark * (0.16 + 0.34 * ((chevrons - 1) / 2 - chevron))
         back = tip - way * 0.32 * mark

@@ -39,7 +39,7 @@ def draw_key(qpainter: QPainter, scene: Scene, data: Data, rect: QRectF, theme: 
     """What the rings, the dashed contours and the hollow points are."""
     lines = [("○ pre-training data", theme.muted)] if data.pretraining else []
     if (batch := scene.batch) is not None:
-        lines.append((f"○ batch of {len(batch)}; its contours are dashed", theme.source))
+        lines.append((f"○ batch of {len(batch)}, ╌ its contours", theme.source))
     for index, (text, colour) in enumerate(reversed(lines)):
         line = QRectF(rect.left(), rect.bottom() - (index + 1) * 17 * theme.scale, rect.width(), 16 * theme.scale)
         draw_text(qpainter, line, text, colour, 12 * theme.scale, align=Align.AlignLeft)

@@ -1,7 +1,8 @@
 """The racers: their paths and markers, the arrows of one update, and the legend."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -14,6 +15,7 @@ from rlsim.drawing.landscape.strokes import draw_path
 from rlsim.drawing.marks import (
     Align,
     arrow_shape,
+    badge_box,
     box_at,
     draw_badge,
     draw_pin,
@@ -34,6 +36,12 @@ _DASHES = ((), (4, 2), (0.5, 2), (5, 2, 0.5, 2), (8, 2), (2, 2), (5, 2, 0.5, 2, 
 _ARROW_LENGTH = 96
 
 
+class _Arrow(NamedTuple):
+    name: str
+    along: Floats  # in pixels
+    colour: QColor
+
+
 def lane_pen(lane: Lane, theme: Theme, width: float) -> QPen:
     line = pen(theme.series_colour(lane.racer), width * theme.scale)
     if theme.name == "print" and (dashes := _DASHES[lane.racer % len(_DASHES)]):
@@ -51,13 +59,14 @@ def draw_race(qpainter: QPainter, scene: Scene, project: Projection, room: QRect
             draw_path(qpainter, project(ahead), pen(mixed(theme.panel, theme.series_colour(lane.racer), 0.5), 1))
     for lane, pixels in zip(lanes, travelled, strict=True):
         draw_path(qpainter, pixels, lane_pen(lane, theme, 2))
+    starts = []
     for pretrained, pixels in {lane.pretrained: pixels for lane, pixels in zip(lanes, travelled, strict=True)}.items():
         name = "pre-trained" if pretrained else "random start" if scene.landscape.start == "random" else "start"
-        _draw_start(qpainter, pixels, name, room, theme)
+        starts.append(_draw_start(qpainter, pixels, name, room, theme))
     for lane, pixels in zip(lanes, travelled, strict=True):
         draw_marker(qpainter, QPointF(*pixels[-1]), lane, theme)
     _draw_divergences(qpainter, scene, project, room, theme)
-    _draw_update(qpainter, scene, project, theme)
+    _draw_update(qpainter, scene, project, room, starts, theme)
 
 
 def draw_marker(qpainter: QPainter, centre: QPointF, lane: Lane, theme: Theme) -> None:
@@ -69,7 +78,9 @@ def draw_marker(qpainter: QPainter, centre: QPointF, lane: Lane, theme: Theme) -
     qpainter.drawPolygon(regular_polygon(centre, radius, corners, turn))
 
 
-def _draw_update(qpainter: QPainter, scene: Scene, project: Projection, theme: Theme) -> None:
+def _draw_update(
+    qpainter: QPainter, scene: Scene, project: Projection, room: QRectF, taken: list[QRectF], theme: Theme
+) -> None:
     """From where the leader stood: downhill, its momentum, and its step. All are enlarged, −G and −M alike."""
     trace, step = scene.leader.path.trace, scene.step
     if not 0 < step <= scene.leader.path.steps or step >= scene.course.steps:
@@ -80,12 +91,12 @@ def _draw_update(qpainter: QPainter, scene: Scene, project: Projection, theme: T
     level = -np.column_stack([[trace.gradient[step], trace.m[step - 1]], [0, 0]])
     left, right, _, _ = scene.landscape.bounds
     pulls = project(places[0] + level * (1e-4 * (right - left) / (np.abs(level).max() or 1))) - tail
-    pulls *= _ARROW_LENGTH * theme.scale / (np.hypot(*pulls.T).max() or 1)
-    _draw_named_arrow(qpainter, tail, pulls[0], "−G", theme.source, theme)
-    _draw_named_arrow(qpainter, tail, pulls[1], "−M", theme.ink, theme)
+    longest = min(_ARROW_LENGTH * theme.scale, 0.45 * room.height())
+    pulls *= longest / (np.hypot(*pulls.T).max() or 1)
+    arrows = [_Arrow("−G", pulls[0], theme.source), _Arrow("−M", pulls[1], theme.ink)]
     if not scene.predicting and (length := math.dist(tail, tip)):
-        enlarged = (tip - tail) * max(1, 0.45 * _ARROW_LENGTH * theme.scale / length)
-        _draw_named_arrow(qpainter, tail, enlarged, "step", theme.updated, theme, aside=True)
+        arrows.append(_Arrow("step", (tip - tail) * max(1, 0.45 * longest / length), theme.updated))
+    _draw_arrows(qpainter, tail, [arrow for arrow in arrows if math.hypot(*arrow.along) >= 4], room, taken, theme)
     draw_marker(qpainter, QPointF(*project(scene.travelled(scene.leader)[-1:])[0]), scene.leader, theme)
 
 
@@ -101,32 +112,47 @@ def draw_legend(qpainter: QPainter, scene: Scene, cells: tuple[QRectF, ...], the
         draw_text(qpainter, text, lane.label, theme.ink, size, bold=leads, align=Align.AlignLeft)
         gone = lane.path.diverged and scene.step - scene.predicting > lane.path.steps
         loss = "diverged" if gone else number(float(f"{lane.path.loss[scene.reached(lane)]:.3g}"))
-        text.setLeft(text.left() + size * (text_width(lane.label, leads) + 0.45))
+        text.setLeft(text.left() + size * (text_width(lane.label, leads) + 0.7))
         draw_text(qpainter, text, loss, theme.bad if gone else theme.muted, size, align=Align.AlignLeft)
 
 
-def _draw_start(qpainter: QPainter, path: Floats, name: str, room: QRectF, theme: Theme) -> None:
-    """A pin, named on the side that the path leaves free."""
+def _draw_start(qpainter: QPainter, path: Floats, name: str, room: QRectF, theme: Theme) -> QRectF:
+    """A pin, named on the side that the path leaves free. Returns where the name is."""
     place, height, size = QPointF(*path[0]), 24 * theme.scale, 12 * theme.scale
     width, heads_right = size * text_width(name, True) + 0.9 * height, path[-1, 0] > path[0, 0]
     side = -1 if place.x() + width > room.right() or (heads_right and place.x() - width > room.left()) else 1
-    draw_pin(qpainter, place - QPointF(0, height / 2), height, theme.ink)
-    draw_text(
-        qpainter, box_at(place + QPointF(side * width / 2, -0.66 * height), width, size), name, theme.ink, size, True
-    )
+    up = -1 if place.y() - height >= room.top() else 1  # at the top edge it hangs from its point
+    draw_pin(qpainter, place + QPointF(0, up * height / 2), -up * height, theme.ink)
+    line = box_at(place + QPointF(side * width / 2, 0.66 * up * height), width, size)
+    draw_text(qpainter, line, name, theme.ink, size, True)
+    return line
 
 
-def _draw_named_arrow(
-    qpainter: QPainter, tail: Floats, along: Floats, name: str, colour: QColor, theme: Theme, aside: bool = False
+def _draw_arrows(
+    qpainter: QPainter, tail: Floats, arrows: list[_Arrow], room: QRectF, taken: list[QRectF], theme: Theme
 ) -> None:
-    if (length := math.hypot(*along)) < 4:
-        return
+    """Each name takes the first of its places that is in the room, and clear of the other names and of the heads."""
+    size = 11 * theme.scale
     qpainter.setPen(pen(theme.panel, 1))
-    qpainter.setBrush(colour)
-    qpainter.drawPolygon(arrow_shape(QPointF(*tail), QPointF(*(tail + along)), 4 * theme.scale))
-    direction = np.array([-along[1], along[0]]) if aside else along
-    centre = tail + along * (0.7 if aside else 1) + direction / length * (26, 17) * theme.scale
-    draw_badge(qpainter, QPointF(*centre), name, colour, 11 * theme.scale)
+    for arrow in arrows:
+        qpainter.setBrush(arrow.colour)
+        qpainter.drawPolygon(arrow_shape(QPointF(*tail), QPointF(*(tail + arrow.along)), 4 * theme.scale))
+    taken = taken + [
+        box_at(QPointF(*(tail + share * arrow.along)), 2, 2) for arrow in arrows for share in (0, 0.7, 0.95)
+    ]
+    for name, along, colour in arrows if room.contains(*tail) else ():
+        pills = (badge_box(QPointF(*(tail + place)), name, size) for place in _places_by(along, theme.scale))
+        if pill := next((each for each in pills if room.contains(each) and not any(map(each.intersects, taken))), None):
+            taken.append(draw_badge(qpainter, pill.center(), name, colour, size))
+
+
+def _places_by(along: Floats, unit: float) -> Iterator[Floats]:
+    """Beyond an arrow's tip, and then on either side of it."""
+    heading, reach = along / math.hypot(*along), np.array([27, 17]) * unit
+    yield along + heading * reach
+    for share in 0.8, 1.2, 0.4, 0, -0.5:
+        for side in 1, -1:
+            yield share * along + side * np.array([-heading[1], heading[0]]) * reach
 
 
 def _draw_divergences(qpainter: QPainter, scene: Scene, project: Projection, room: QRectF, theme: Theme) -> None:

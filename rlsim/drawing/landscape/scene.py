@@ -99,7 +99,7 @@ class Layout:
     @classmethod
     def of(cls, rect: QRectF, board: Board, theme: Theme) -> "Layout":
         scene, unit, room = Scene.of(board), theme.scale, inset(rect, 4)
-        heading = QRectF(room.left(), room.top(), room.width(), 40 * unit)
+        heading = QRectF(room.left(), room.top(), room.width(), 36 * unit)
         stage, legend = _with_legend(QRectF(heading.bottomLeft(), room.bottomRight()), scene, unit)
         plot, data = QRectF(stage), scene.landscape.data
         if data:
@@ -118,7 +118,8 @@ def _with_legend(room: QRectF, scene: Scene, unit: float) -> tuple[QRectF, tuple
     """
     count, line = len(scene.course.lanes), LEGEND_LINE * unit
     width = (LEGEND_TEXT * max(text_width(lane.label, True) for lane in scene.course.lanes) + 112) * unit
-    if not scene.landscape.data and room.width() - width > 1.5 * room.height() > 1.5 * count * line:
+    squat = 2.6 if scene.landscape.data else 1.5
+    if (room.width() - width) / squat > room.height() > count * line:
         cells = (QRectF(room.right() - width, room.top() + row * line, width, line) for row in range(count))
         return room.adjusted(0, 0, -width - 4 * unit, 0), tuple(cells)
     left = room.left() + 40 * unit

@@ -23,7 +23,6 @@ from rlsim.gui.widgets.waiting import wait_for
 from rlsim.lessons.lesson import Lesson, Scene
 
 _SHELF_PICTURE = QSize(44, 28)
-_SHELF_ROW = 54  # three lines of a title
 
 
 class Lessons(Feature):
@@ -120,7 +119,6 @@ class Lessons(Feature):
         self.thumbnails = Thumbnails(self.session)
         self.thumbnails.made.connect(self._show_covers)
         library.setIconSize(_SHELF_PICTURE)
-        library.setWordWrap(True)
         library.expanded.connect(self._fetch_covers)
 
     def _fetch_covers(self, opened: QModelIndex) -> None:
@@ -134,7 +132,6 @@ class Lessons(Feature):
         for place, scene in enumerate(self._covers):
             if picture := self.thumbnails.of(scene):
                 self.shelf.child(place).setIcon(QIcon(picture))
-                self.shelf.child(place).setSizeHint(QSize(1, round(_SHELF_ROW * self.session.theme.scale)))
 
     def _enable(self) -> None:
         """While a scene is on screen, Save's key is the lesson's."""

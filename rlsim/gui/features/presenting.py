@@ -139,6 +139,7 @@ class Presenting(Feature):
             self.commands[name].setEnabled(self.active)
         self.band.transport.setVisible(Control.TRANSPORT in controls)
         self.band.speed.setVisible(Control.SPEED in controls)
+        self.band.fit()
         self._fill_side(controls, sliders, scene.curve if scene else "")
         for name, wanting in _REGIONS.items() if self.active else ():
             self.window.regions[name].setVisible(bool(wanting & controls))

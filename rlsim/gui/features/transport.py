@@ -57,13 +57,12 @@ class Transport(Feature):
 
     def _fill_header(self) -> None:
         header = self.window.header
-        yielding = {"reset": 3, "back": 3, "step": 0, "stride": 1, "phase-0": 0, "phase-1": 0, "play": 0}
+        yielding = {"reset": 3, "back": 3, "step": 1, "stride": 1, "phase-0": 0, "phase-1": 0, "play": 0}
         made = [header.button(self.commands[name], yields) for name, yields in yielding.items()]
         buttons = holder(row(*made, spacing=2))
         regions = {"transport": buttons, "speed": self.speed, "run-to": self.run_to}
         for widget in regions.values():
             header.middle.addWidget(widget)
-        header.dispensable.append(self.speed.caption)
         self.window.regions |= regions
 
     def _show_playing(self) -> None:

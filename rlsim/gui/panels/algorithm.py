@@ -105,7 +105,7 @@ class AlgorithmPanel(QWidget):
         self._policy_row = holder(policy_row)
         self._copy = button("", "mdi6.plus", self.racers.copy, "Race a copy of the highlighted optimizer")
         source = button("", "mdi6.code-tags", self.show_source, "Show this algorithm's source")
-        top = row(self._heading, self.chooser, None, self._copy, source, spacing=6)
+        top = row(self._heading, self.chooser, None, self._copy, source, spacing=2)
         top.setStretch(1, 100)
         layout = column(top, self.racers, self._policy_row, self.form)
         layout.addWidget(self.pseudocode, stretch=1)

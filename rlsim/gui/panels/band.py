@@ -1,6 +1,7 @@
 """The band across the top of a lesson: the scene's title and words, and the buttons that stay in the hall."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton
 
 from rlsim.gui.commands import Commands
@@ -8,7 +9,7 @@ from rlsim.gui.models.lesson import LessonModel
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.pace import Speed
 from rlsim.gui.panels.script import Script
-from rlsim.gui.widgets.parts import Elided, action_button, column, holder, label, row
+from rlsim.gui.widgets.parts import Elided, action_button, column, holder, label, measured_width, row, shed_words
 
 
 class Band(QFrame):
@@ -20,7 +21,6 @@ class Band(QFrame):
         self.title, self.counter, self.script = Elided("title"), label(role="note"), Script(session)
         self.tools = row(spacing=2)  # for editing
         self._tools, self.speed = holder(self.tools), Speed(session.run)
-        self.speed.caption.hide()
         moving = [action_button(commands[name]) for name in ("step", "stride", "phase-0", "phase-1", "play")]
         self.transport = holder(row(self.icon_button("reset"), self.icon_button("back"), *moving, spacing=2))
         self._pen, restore, back, on = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))
@@ -29,7 +29,14 @@ class Band(QFrame):
         top.setStretch(0, 1)
         self.setLayout(layout := column(top, self.script, spacing=4))
         layout.setContentsMargins(20, 6, 14, 6)
-        session.themeChanged.connect(self._size_icons)
+        self._yielding = moving[1], moving[0]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
+
+    def fit(self) -> None:
+        """The scene's title comes before the buttons' words."""
+        shed_words(self._yielding, lambda: measured_width(self) <= self.width())
 
     def icon_button(self, command: str) -> QToolButton:
         button = action_button(self._commands[command])
@@ -49,7 +56,3 @@ class Band(QFrame):
         self._pen.setVisible(presenting)
         self._turning.setVisible(model.lesson is not None)
         self.setVisible(presenting or model.lesson is not None)
-
-    def _size_icons(self) -> None:
-        for button in self.findChildren(QToolButton):
-            button.setIconSize(QSize(18, 18) * self._session.theme.scale)

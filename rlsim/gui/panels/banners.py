@@ -23,7 +23,7 @@ class Banner(QFrame):
         self.setProperty("role", "alarm" if wrong else "notice")
         self.text = text
         self.buttons = {title: button(title, slot=slot) for title, slot in choices.items()}
-        words = label(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…", wrap=True)
+        words = label(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…", "sentence", wrap=True)
         line = row(words, *self.buttons.values(), button("", "mdi6.close", dismiss, "Dismiss"))
         line.setContentsMargins(12, 7, 8, 7)
         line.setStretch(0, 1)
@@ -81,7 +81,7 @@ class Banners(QWidget):
     def _place(self) -> None:
         self.setVisible(bool(self.shown))
         if self.shown:
-            width = min(self._host.width() - 8, _WIDEST)
+            width = min(self._host.width() - 8, round(_WIDEST * self._session.theme.scale))
             height = self.heightForWidth(width)
             self.setGeometry((self._host.width() - width) // 2, self._host.height() - height - 2, width, height)
             self.raise_()

@@ -18,6 +18,7 @@ from rlsim.runs.counting import progress_text
 from rlsim.runs.view import Layer
 
 _LONG_REMARK = "converged · 1,000 episodes · 100,000 steps"  # a fixed one, so that nothing moves as counts grow
+_GAP = 5  # on each side of where two boards meet
 _WITH_A_HOLE = 0.6  # boards must be this much larger for a ragged last row to be worth it
 
 
@@ -163,6 +164,8 @@ class Boards(QWidget):
         width, height = self.width() // columns, self.height() // math.ceil(len(frames) / columns)
         for index, framed in enumerate(frames):
             framed.setGeometry(index % columns * width, index // columns * height, width, height)
+            gap = round(_GAP * self._session.theme.scale) * (columns > 1)
+            framed.setContentsMargins(gap * (index % columns > 0), 0, gap * (index % columns < columns - 1), 0)
             framed.caption.setMinimumHeight(24)
             framed.fit_words()
         self._follow()

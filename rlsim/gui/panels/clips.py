@@ -85,7 +85,7 @@ class Clips(_Pair):
         for side, field in self.hands.items():
             field.setAccessibleName(f"Hands for {side}")
             field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-            field.setMaximumWidth(84)
+            field.setProperty("role", "hands")
         self.enter = button("Enter", slot=self._enter_hands, tip="Judge this pair by these counts.")
         counting = row(None, label("Or a show of hands", "note"), *self.hands.values(), self.enter, None)
         self.controls = holder(column(row(None, *self.buttons.values(), None), counting))

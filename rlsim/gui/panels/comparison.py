@@ -12,7 +12,7 @@ from rlsim.core.words import counted
 from rlsim.gui.models.contests import Contests
 from rlsim.gui.models.session import Session
 from rlsim.gui.models.tally import Tally
-from rlsim.gui.widgets.parts import Elided, action_button, column, combo, label, named, note, row
+from rlsim.gui.widgets.parts import Elided, action_button, column, combo, label, legend_key, named, note, row
 from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.runs.comparable import all_predict
 from rlsim.runs.comparison import Compared
@@ -160,7 +160,7 @@ class ComparisonPanel(QWidget):
 
     def _draw_curves(self, shown: Plotted) -> str:
         """Returns their legend."""
-        from rlsim.gui.plots.bands import BandPlot, colours_of, key
+        from rlsim.gui.plots.bands import BandPlot, colours_of
 
         if self.plot is None:
             self.plot = BandPlot()
@@ -168,9 +168,9 @@ class ComparisonPanel(QWidget):
         theme, compared = self._session.theme, shown.compared
         self.plot.draw(shown, theme, self._tally.outdated, steady=compared.progress < 1)
         labels = [shown.labels[band.label] for band in compared.bands]
-        keys = list(map(key, colours_of(shown, theme), labels))
+        keys = list(map(legend_key, colours_of(shown, theme), labels))
         if compared.optimum is not None:
-            keys.append(key(theme.ink, f"{_level_name(compared)} {number(compared.optimum)}", "╍╍"))
+            keys.append(legend_key(theme.ink, f"{_level_name(compared)} {number(compared.optimum)}", dashed=True))
         return " &nbsp;&nbsp; ".join(keys)
 
 

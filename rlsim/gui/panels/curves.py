@@ -1,24 +1,26 @@
 """One live curve, which can be any of those that the run keeps."""
 
-import html
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from rlsim.drawing.board import Board
 from rlsim.drawing.chart_data import Chart, curve_chart
 from rlsim.gui.canvases.describing import may_show_learned, may_show_value
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
-from rlsim.gui.widgets.parts import column, combo
+from rlsim.gui.widgets.parts import card, column, combo, legend_key, unbroken
+from rlsim.gui.widgets.splitter import GAP
 from rlsim.runs.snapshot import Curve, Snapshot
 from rlsim.runs.view import HIDING_EXACT, Secret
 
 if TYPE_CHECKING:
     from rlsim.gui.plots.plot import Plot
 
+_LEAST_HEIGHT = 128  # of a curve with its title and legend
 _OF_VALUES = "watched", "residual", "policy-value"
 _OF_BEST_ACTIONS = "optimal-action", "regret"
 _AWAITED = {
@@ -62,7 +64,6 @@ class CurvePanel(BoardPanel):
         self._column = column(self.chooser, None, self.legend, spacing=0)
         self.setLayout(self._column)
         self.chooser.activated.connect(lambda index: self.choose(self.chooser.itemData(index)))
-        session.boardChanged.connect(self._offer_itself)
 
     def choose(self, key: str) -> None:
         self._chosen, self._drawn = key, None
@@ -90,12 +91,6 @@ class CurvePanel(BoardPanel):
         self.chooser.setEnabled(key is not None)
         self._draw(self.curve)
 
-    def _offer_itself(self) -> None:
-        """A run with a single curve gives it all the room."""
-        board, frame = self.session.board, self.parentWidget()
-        if frame and board.snapshot and self._rank:
-            frame.setVisible(len(visible_curves(board)) > self._rank)
-
     def _is_awaited(self) -> bool:
         if self._snapshot is None or self.curve is None:
             return True
@@ -115,17 +110,33 @@ class CurvePanel(BoardPanel):
         self.chart = chart if chart.lines else None
         self.plot.show_chart(chart, theme)
         self.plot.say(_AWAITED.get(self.chooser.currentData(), "Play draws this curve.") if self._is_awaited() else "")
-        keys = [
-            f'<span style="color: {line.colour(theme).name()}">{"╍" if line.dashed else "━"}</span>'
-            f"&nbsp;{_unbroken(line.label)}"
-            for line in chart.lines
-            if line.label
-        ]
+        keys = [legend_key(line.colour(theme), line.label, line.dashed) for line in chart.lines if line.label]
         across = f"by {curve.x_label}" if curve.x_label and not self._is_awaited() else ""
         said = across, *(f"╌ {level}" for level in chart.levels), *chart.notes
-        words = [_unbroken(text) for text in said]
+        words = [unbroken(text) for text in said]
         self.legend.setText(" &nbsp; ".join([words[0], *keys, *words[1:]]))
 
 
-def _unbroken(text: str) -> str:
-    return html.escape(text).replace(" ", "&nbsp;").replace("-", "&#8209;")
+class Curves(QWidget):
+    """Two curves, one above the other. The first has all the room where there is no other, or too little for both."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.panels = [CurvePanel(session, rank) for rank in range(2)]
+        self._cards = [card(column(panel), margin=8) for panel in self.panels]
+        layout = column(*self._cards, spacing=GAP)
+        self.setLayout(layout)
+        self.setMinimumHeight(_LEAST_HEIGHT)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        for each in self._cards:
+            layout.setStretchFactor(each, 1)
+        session.boardChanged.connect(self._offer_second)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._offer_second()
+
+    def _offer_second(self) -> None:
+        board, roomy = self._session.board, self.height() >= 2 * _LEAST_HEIGHT * self._session.theme.scale + GAP
+        if board.snapshot:
+            self._cards[1].setVisible(roomy and len(visible_curves(board)) > 1)

@@ -22,18 +22,20 @@ class ExperiencePanel(BoardPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table = ListingView("Moves so far")
-        self.prompt, self.total = note(), label(wrap=True)
+        self.prompt, self.total = note(), label("", "sentence", wrap=True)
         self.buttons: dict[str, QPushButton] = {}
         self.many = combo("Take an action")
         self.many.setPlaceholderText("Take an action")
         self.many.textActivated.connect(session.run.drive)
+        self.prompt.setToolTip("The arrow keys drive too, and so do the actions' numbers.")
         self._offered: list[str] = []
         self._row = row(spacing=3)
-        side = scrolling(column(self.prompt, self._row, self.many, self.total, None))
-        self._sides = row(self.table, side, spacing=14)
-        self._sides.setStretch(0, 6)
-        self._sides.setStretch(1, 4)
-        self.setLayout(self._sides)
+        driving = row(self.prompt, self._row, self.many)
+        driving.setStretch(0, 1)
+        self._sides = row(self.table, scrolling(column(self.total, None)), spacing=10)
+        self._sides.setStretch(0, 3)
+        self._sides.setStretch(1, 2)
+        self.setLayout(column(driving, self._sides))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() > 1.5 * self.height()
@@ -45,13 +47,14 @@ class ExperiencePanel(BoardPanel):
         times = _times(moves)
         rows = tuple(map(partial(_move_row, mdp), moves[-_MOST_ROWS:], times[-_MOST_ROWS:])) if mdp else ()
         self.table.show_listing(Listing(_COLUMNS, rows, len(rows) - 1 if rows else None))
+        self.table.setMinimumWidth(min(self.table.content_size().width(), self.width() * 7 // 10))
         self.total.setText(_return_text(mdp, moves, times[-1]) if mdp and moves else "")
         state = snapshot.upcoming if snapshot else None
         if mdp is None or state is None:
             self.prompt.setText("This algorithm plans from the model and makes no moves. Choose a learner to drive.")
             self._offer([])
         else:
-            self.prompt.setText(f"Drive from {mdp.states[state]}, here or by key (arrows, or 1, 2, …):")
+            self.prompt.setText("Pull an arm:" if mdp.is_bandit else f"Drive from {mdp.states[state]}:")
             self._offer(mdp.actions_of(state))
 
     def _offer(self, actions: list[str]) -> None:
@@ -61,7 +64,10 @@ class ExperiencePanel(BoardPanel):
             for old in self.buttons.values():
                 discard(old)
             few = actions if len(actions) <= _MOST_BUTTONS else []
-            self.buttons = {name: button(name.replace("&", "&&"), slot=partial(self._drive, name)) for name in few}
+            self.buttons = {
+                name: button(name.replace("&", "&&"), slot=partial(self._drive, name), tip=f"Key: {key}")
+                for key, name in enumerate(few, 1)
+            }
             for new in self.buttons.values():
                 new.setMinimumWidth(1)
                 self._row.addWidget(new)

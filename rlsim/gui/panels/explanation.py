@@ -4,7 +4,7 @@ from importlib import import_module
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QGridLayout
 
 from rlsim.core.explanation import Equation, Explanation, Listing, digits_apart, number
 from rlsim.drawing.board import Board
@@ -13,13 +13,15 @@ from rlsim.gui.models.bellman import explain_exact
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.formulas import Formulas, Line
-from rlsim.gui.widgets.parts import column, label, note, row, scrolling
+from rlsim.gui.widgets.parts import label, note, row, scrolling
 from rlsim.gui.widgets.table import ListingView
 from rlsim.runs.view import Secret
 
 _MAIN_SIZE, _WORKING_SIZE = 21, 16
 _MOST_WORKING = 12
-_FORMULA_ROOM, _LISTING_HEIGHT = 330, 170
+_RULE_ROOM, _FORMULA_ROOM = 220, 330  # the width needed beside a listing by the rule alone, and by all formulas
+# The listing's row, column and spans, in a grid whose rows are sentence, formulas, working, footnote and what is left.
+_IN_THE_CORNER, _BESIDE, _UNDER = (0, 1, 2, 1), (1, 1, 4, 1), (4, 0, 1, 2)
 _DIGITS = range(3, 7)
 _IDLE_MS = 600
 
@@ -41,15 +43,18 @@ class ExplanationPanel(BoardPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.sentence = label("", "sentence", wrap=True)
-        self.formulas = Formulas()
+        self.formulas, self.working = Formulas(), Formulas()
         self.footnote = note()
         self.listing = ListingView("The numbers behind this update")
-        working = column(self.formulas, self.footnote, None, spacing=4)
-        working.setStretch(0, 1)
-        self._sides = row(working, self.listing, spacing=8)
-        inside = column(self.sentence, self._sides, spacing=4)
-        inside.setStretch(1, 1)
-        self.setLayout(row(scrolling(inside)))
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(2)
+        self._grid.setColumnStretch(0, 1)
+        for line, stretch in enumerate((0, 100, 100, 0, 1)):
+            self._grid.setRowStretch(line, stretch)
+        self._placed: tuple[int, int, int, int] | None = None
+        self._put_listing(_UNDER)
+        self.setLayout(row(scrolling(self._grid)))
         # The typesetter is slow to load. The window should not wait for it, and nor should the first Step.
         self._can_typeset = False
         self._topic: object = None
@@ -98,22 +103,32 @@ class ExplanationPanel(BoardPanel):
 
     def _show(self, sentence: str, lines: list[Line], footnote: str, listing: Listing | None = None) -> None:
         self.sentence.setText(sentence)
-        self.formulas.show_lines(lines, self.session.theme)
+        first = 1 if listing and _is_short(listing) else 2  # the rest run on under a short listing
+        self.formulas.show_lines(lines[:first], self.session.theme)
+        self.working.show_lines(lines[first:], self.session.theme)
         self.footnote.setText(footnote)
         self.listing.setVisible(listing is not None)
         if listing:
             self.listing.show_listing(listing)
-            self._place_listing()
+        self._place_listing()
 
     def _place_listing(self) -> None:
         """Beside the formulas if that leaves them readable, and otherwise under them."""
-        content, scale = self.listing.content_size(), self.session.theme.scale
-        beside = content.width() <= self.width() - _FORMULA_ROOM * scale
-        self._sides.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
-        self._sides.setStretch(0, beside)
-        self._sides.setStretch(1, not beside)
-        height = min(content.height(), round(_LISTING_HEIGHT * scale)) if self.is_followed or not beside else 0
-        self.listing.setMinimumSize(content.width() * beside, height)
+        width, short = self.listing.content_size().width(), _is_short(self.listing.rows.listing)
+        room = self.width() - (_RULE_ROOM if short else _FORMULA_ROOM) * self.session.theme.scale
+        beside = width <= room and not self.listing.isHidden()
+        self._put_listing(_UNDER if not beside else _IN_THE_CORNER if short else _BESIDE)
+        height = self.listing.least_height() if self.is_followed or short or not beside else 0
+        self.listing.setMinimumSize(width * beside, height)
+
+    def _put_listing(self, place: tuple[int, int, int, int]) -> None:
+        if place is not self._placed:
+            self._placed = place
+            self._grid.addWidget(self.sentence, 0, 0, 1, 1 if place is _IN_THE_CORNER else 2)
+            self._grid.addWidget(self.formulas, 1, 0, 1, 2 if place is _UNDER else 1)
+            self._grid.addWidget(self.working, 2, 0, 1, 1 if place is _BESIDE else 2)
+            self._grid.addWidget(self.footnote, 3, 0, 1, 1 if place is _BESIDE else 2)
+            self._grid.addWidget(self.listing, *place)
 
     def _lines(self, explanation: Explanation, with_numbers: bool) -> list[Line]:
         colours, equation = self.session.theme.role_colours, explanation.equation
@@ -149,6 +164,10 @@ class ExplanationPanel(BoardPanel):
         left_out = len(explanation.working) - _MOST_WORKING
         more = f"{left_out:,} more lines of working are not shown." if left_out > 0 else ""
         return "  ".join(filter(None, [more, _exact_text(board, explanation), explanation.note]))
+
+
+def _is_short(listing: Listing) -> bool:
+    return len(listing.rows) <= 2
 
 
 def _may_show_numbers(board: Board, explanation: Explanation) -> bool:

@@ -1,16 +1,14 @@
 """The bar across the top: the world's name, the transport, and the ways out to other pages."""
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import Elided, action_button, holder, label, row
+from rlsim.gui.widgets.parts import Elided, action_button, holder, label, measured_width, row, shed_words
 
 _TITLE_WIDTHS = 130, 210, 300  # the least, the usual, and the most for which buttons drop their words
 _TRAILING = 2
-# The buttons that keep their words, by how readily they yield, from the widest header to the narrowest.
-_WORDED = {0, 1, 2, 3}, {0, 1, 2}, {0, 1, 3}, {0, 1}, {0}
 
 
 class Header(QFrame):
@@ -23,7 +21,6 @@ class Header(QFrame):
         self._document = session.document
         self.title, self.edited = Elided("title"), label("edited", "note")
         self.middle, self._trailing = row(spacing=8), row(spacing=2)
-        self.dispensable: list[QWidget] = []  # hidden with the transport's words
         self._buttons: list[tuple[QToolButton, int]] = []
         self._name = holder(row(self.title, self.edited, None, spacing=8))
         self._row = row(self._name, self.middle, None, self._trailing, spacing=6)
@@ -38,7 +35,6 @@ class Header(QFrame):
     def button(self, action: QAction, yields: int) -> QToolButton:
         """A button for the caller to place. The higher `yields` is, from 0 to 3, the sooner it drops its words."""
         button = action_button(action)
-        button.setIconSize(QSize(18, 18))
         self._buttons.append((button, yields))
         return button
 
@@ -53,7 +49,10 @@ class Header(QFrame):
 
     def _fit(self) -> None:
         words = [button.text() for button, _ in self._buttons if button.isVisibleTo(self)]
-        situation = self.width(), self.fontInfo().pixelSize(), self.title.text(), words
+        parts = [
+            part.isHidden() for part in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        ]
+        situation = self.width(), self.fontInfo().pixelSize(), self.title.text(), words, parts
         if situation == self._fitted_to:
             return
         self._fitted_to = situation
@@ -61,28 +60,15 @@ class Header(QFrame):
         whole = self.title.sizeHint().width() + self.edited.sizeHint().width() + 10
         least = min(max(least, whole), most)
         self._name.setFixedWidth(least)
-        for worded in _WORDED:
-            if (spare := self.width() - self._width_with(worded)) >= 0:
-                break
-        wanted = max(usual, whole)
-        self._name.setFixedWidth(max(min(least + spare, wanted), 0))
+        yielding = sorted(self._buttons, key=lambda each: (each[1], len(each[0].text())), reverse=True)
+        shed_words([button for button, yields in yielding if yields], self._fits)
+        spare = self.width() - measured_width(self)
+        self._name.setFixedWidth(max(min(least + spare, max(usual, whole)), 0))
         for layout in self.findChildren(QLayout):  # now, or one frame would show the buttons half moved
             layout.activate()
 
-    def _width_with(self, worded: set[int]) -> int:
-        """Keep the words of only these buttons, and measure the result."""
-        styles = Qt.ToolButtonStyle
-        for button, yields in self._buttons:
-            button.setToolButtonStyle(
-                styles.ToolButtonTextBesideIcon if yields in worded else styles.ToolButtonIconOnly
-            )
-        for widget in self.dispensable:
-            widget.setVisible(worded is _WORDED[0])
-        for widget in self.findChildren(QWidget):
-            widget.updateGeometry()
-        for layout in self.findChildren(QLayout):
-            layout.invalidate()
-        return self._row.sizeHint().width()
+    def _fits(self) -> bool:
+        return measured_width(self) <= self.width()
 
     def _show_name(self) -> None:
         self.title.setText(self._document.title)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from rlsim.drawing.painter import painter_for
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import pills, row
+from rlsim.gui.widgets.parts import pills, row, wrap_row
 from rlsim.runs.view import Layer
 
 LAYER_TITLES = {
@@ -35,18 +35,14 @@ class LayerBar(QWidget):
         self._show_view()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._wrap()
+        wrap_row(self._row, self.width())
 
     def _show_view(self) -> None:
         view = self._session.view
         self._painter = painter = painter_for(self._session.board.subject)
         _fill(self.layers, [LAYER_TITLES[layer] for layer in painter.layers], LAYER_TITLES[view.layer])
         _fill(self.forms, [_title(form) for form in painter.forms], _title(view.form))
-        self._wrap()
-
-    def _wrap(self) -> None:
-        fits = self.layers.sizeHint().width() + self.forms.sizeHint().width() < self.width()
-        self._row.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)
+        wrap_row(self._row, self.width())
 
 
 def _title(form: str) -> str:

@@ -2,25 +2,32 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from rlsim.gui.widgets.parts import plain_tip
 
+_PADDING, _TALLEST = 6, 1000
+
 
 class _Titles(QStyledItemDelegate):
-    """Only beside a picture is there height for a title to wrap."""
+    """A long title wraps. A tree would give it only one line's height."""
 
-    def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> None:
-        super().initStyleOption(option, index)
-        if index.data(Qt.ItemDataRole.DecorationRole) is None:
-            option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
+    def __init__(self, tree: QTreeView) -> None:
+        super().__init__(tree)
+        self._tree = tree
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+        within = QStyleOptionViewItem(option)
+        indent = self._tree.indentation() * (1 + index.parent().isValid())
+        within.rect = QRect(0, 0, self._tree.viewport().width() - indent - _PADDING, _TALLEST)
+        return super().sizeHint(within, index)
 
 
 class Library(QTreeView):
     def __init__(self) -> None:
-        super().__init__(headerHidden=True, indentation=14, expandsOnDoubleClick=False)
+        super().__init__(headerHidden=True, indentation=12, expandsOnDoubleClick=False, wordWrap=True)
         self.setAccessibleName("Library")
         self.shelves = QStandardItemModel(self)
         self._openers: list[Callable[[], object]] = []
@@ -29,7 +36,7 @@ class Library(QTreeView):
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(72)
         self.clicked.connect(self._open)
 
     def add_shelf(
@@ -57,9 +64,15 @@ class Library(QTreeView):
             self.setCurrentIndex(found[0].index())
             self.scrollTo(found[0].index())
 
+    def sizeHint(self) -> QSize:
+        """It takes what the palette leaves, and never makes that scroll."""
+        return self.minimumSize()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Each palette leaves it another height, in which the open world should still be in sight."""
         super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.scheduleDelayedItemsLayout()
         for index in self.selectedIndexes():
             if self.isExpanded(index.parent()) and event.size().height() != event.oldSize().height():
                 self.scrollTo(index)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 from rlsim.core.splicing import spliced
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import column, named, plain_tip
+from rlsim.runs.labels import labels_of
 
 _MOST_RACERS = 8  # there are no more colours
 
@@ -42,8 +43,8 @@ class Racers(QWidget):
             return
         self._shown = shown
         self.rows.setRowCount(0)
-        height = round(21 * session.theme.scale)
-        racing = [choice.algorithm for choice in session.choices]
+        height = round(20 * session.theme.scale)
+        racing, labels = [choice.algorithm for choice in session.choices], labels_of(session.options.algorithms)
         for index, algorithm in enumerate(racing + [each for each in session.analysis.fitting if each not in racing]):
             item = QStandardItem(algorithm.title)
             item.setCheckable(True)
@@ -53,8 +54,7 @@ class Racers(QWidget):
             if index < len(racing):
                 item.setCheckState(Qt.CheckState.Checked)
                 item.setIcon(_swatch(session.theme.series_colour(index)))
-                if racing.count(algorithm) > 1:
-                    item.setText(f"{algorithm.title}  {session.options.algorithms[index].partition(':')[2]}")
+                item.setText(labels[index])
             self.rows.appendRow(item)
         self.list.setCurrentIndex(self.rows.index(session.racer, 0))
         self.list.setFixedHeight(self.rows.rowCount() * height + 2)

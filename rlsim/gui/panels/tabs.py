@@ -1,9 +1,11 @@
 """The tabbed panels under the canvas."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import column, holder, pills, row
+from rlsim.gui.widgets.parts import column, holder, pills, row, wrap_row
 from rlsim.worlds.world import World
 
 
@@ -14,7 +16,7 @@ class Tabs(QWidget):
         self.bar, self._panels = pills("Details"), QStackedWidget()
         self._panels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._panels.setContentsMargins(8, 0, 0, 0)
-        self._top = row(self.bar, None)
+        self._top = row(self.bar, None, spacing=2)
         self._needing_states: list[QWidget] = []
         self._corners: dict[QWidget, QWidget] = {}
         self.strip = holder(self._top)  # the tabs and the corner
@@ -32,7 +34,7 @@ class Tabs(QWidget):
             self._needing_states.append(panel)
         if corner:
             self._corners[panel] = corner
-            self._top.addWidget(corner)
+            self._top.addWidget(corner, alignment=Qt.AlignmentFlag.AlignRight)
         self._panels.addWidget(panel)
         self.bar.addTab(title)
         self._offer()
@@ -45,14 +47,19 @@ class Tabs(QWidget):
         if offered != self.bar.isTabVisible(index):  # setting it to what it is makes Qt forget to lay the tabs out
             self.bar.setTabVisible(index, offered)
             self.bar.setTabText(index, self.bar.tabText(index))
+            wrap_row(self._top, self.width())
 
     def show_panel(self, panel: QWidget) -> None:
         self.bar.setCurrentIndex(self._panels.indexOf(panel))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wrap_row(self._top, self.width())
 
     def _turn(self, index: int) -> None:
         self._panels.setCurrentIndex(index)
         for panel, corner in self._corners.items():
             corner.setVisible(panel is self.current)
+        wrap_row(self._top, self.width())
 
     def _offer(self) -> None:
         for panel in self._needing_states:

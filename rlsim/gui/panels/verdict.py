@@ -19,7 +19,7 @@ from rlsim.mdp.verdict import Mistake, Verdict
 
 _MOST_MISTAKES = 500
 _RETRY_MS = 30
-_INVITATION = "Paint a policy on the canvas or import one, and then ask."
+_INVITATION = "Choose a policy and ask. To judge one of your own, paint it on the canvas or import it."
 
 
 def policy_chooser(session: Session) -> QComboBox:

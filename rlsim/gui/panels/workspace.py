@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.algorithm import AlgorithmPanel
 from rlsim.gui.panels.boards import Boards
-from rlsim.gui.panels.curves import CurvePanel
+from rlsim.gui.panels.curves import Curves
 from rlsim.gui.panels.layers import LayerBar
 from rlsim.gui.panels.library import Library
 from rlsim.gui.panels.tabs import Tabs
@@ -18,8 +18,7 @@ from rlsim.gui.panels.world import WorldPanel
 from rlsim.gui.widgets.parts import card, column, heading, holder, row, scrolling
 from rlsim.gui.widgets.splitter import GAP, Splitter
 
-_LEAST_CURVE_HEIGHT = 112
-_MOST_DETAILS, _MOST_ALGORITHM = 0.47, 0.68  # as shares of the height
+_MOST_DETAILS, _MOST_ALGORITHM = 0.5, 0.8  # as shares of the height
 _UNLIMITED = 2**24 - 1  # Qt's largest size
 
 
@@ -32,7 +31,8 @@ class Workspace(QWidget):
         self.library = Library()
         self.layers, self.timeline, self.tabs = LayerBar(session), TimelineBar(session), Tabs(session)
         self.algorithm = AlgorithmPanel(session)
-        self.curves = [CurvePanel(session, rank) for rank in range(2)]
+        curves = Curves(session)
+        self.curves = curves.panels
         self.regions: dict[str, QWidget] = {
             "world": self.world,
             "library": holder(column(heading("Library"), self.library)),
@@ -40,7 +40,7 @@ class Workspace(QWidget):
             "timeline": self.timeline,
             "details": card(column(self.tabs), margin=10),
             "algorithm": card(column(scrolling(_padded(self.algorithm))), margin=2),
-            "curves": holder(column(*(card(column(curve), margin=8) for curve in self.curves), spacing=GAP)),
+            "curves": curves,
         }
         regions = self.regions
         self._aside = column(scrolling(_padded(self.world, regions["library"])))
@@ -58,8 +58,6 @@ class Workspace(QWidget):
         self.setLayout(layout)
         for signal in session.themeChanged, self.boards.rivalsChanged:
             signal.connect(self.share_out)
-        for curve in self.curves:
-            curve.setMinimumHeight(_LEAST_CURVE_HEIGHT)
         self._right.make_room_in(regions["algorithm"], _MOST_ALGORITHM)
         self.algorithm.pseudocode.changed.connect(self._right.relax)
 
@@ -88,12 +86,13 @@ class Workspace(QWidget):
     def share_out(self) -> None:
         """Give each part its usual share of the page."""
         width, height, scale = self.width() - 4 * GAP, self.height() - 3 * GAP, self._session.theme.scale
-        left, right = round(min(max(width * 0.15, 216), 250) * scale), round(min(max(width * 0.25, 280), 420) * scale)
+        left, right = round(min(max(width * 0.15, 210), 250) * scale), round(min(max(width * 0.25, 290), 420) * scale)
         details = round(min(max(height * 0.26, 196) * scale, height * 0.44))
         details = details * 3 // 5 if len(self.boards.rivals) > 1 else details
         aside = self._shown[0] is not self._centre
         left = max(left + GAP + 4, round(width * 0.2)) if aside else left
         self.boards.setMaximumHeight(min(left, round(height * 0.3)) if aside else _UNLIMITED)
+        left, right = left * (not self.regions["left"].isHidden()), right * (not self.regions["right"].isHidden())
         self._columns.share(left, max(width - left - right, 1), right)
         self._centre.share(height - details, details)
         self._right.share(round(height * 0.48), round(height * 0.52))
@@ -103,7 +102,7 @@ class Workspace(QWidget):
 
 
 def _padded(*parts: QWidget) -> QLayout:
-    layout = column(*parts, spacing=14)
+    layout = column(*parts, spacing=10)
     layout.setContentsMargins(11, 10, 10, 8)
     layout.setStretch(len(parts) - 1, 1)
     return layout

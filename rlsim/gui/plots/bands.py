@@ -15,6 +15,7 @@ from rlsim.drawing.chart_data import scaled
 from rlsim.drawing.theme import Theme, faded, mixed
 from rlsim.drawing.ticks import tick_places, tick_text
 from rlsim.gui.plots.plot import Plot
+from rlsim.gui.widgets.parts import legend_key
 from rlsim.runs.comparison import Band
 from rlsim.runs.plotted import Plotted, Range
 
@@ -30,12 +31,6 @@ def colours_of(shown: Plotted, theme: Theme) -> list[QColor]:
     texts, bands = shown.compared.comparison.algorithms, shown.compared.bands
     rows = range(len(texts)) if len(bands) == len(texts) else [texts.index(band.label) for band in bands]
     return [theme.series_colour(row) for row in rows]
-
-
-def key(colour: QColor, text: str, line: str = "━━") -> str:
-    """A piece of a legend, as rich text in which `text` stays text and on one line."""
-    words = html.escape(text).replace(" ", "&nbsp;").replace("-", "&#8209;")
-    return f'<span style="color: {colour.name()}">{line}</span>&nbsp;{words}'
 
 
 class BandPlot(Plot):
@@ -196,7 +191,7 @@ def _log_ticks(low: float, high: float) -> list[tuple[float, str]]:
 def _readout(shown: Plotted, colours: list[QColor], point: int) -> str:
     bands = [(band, colour) for band, colour in zip(shown.compared.bands, colours, strict=True) if point < len(band.x)]
     rows = [
-        f"<tr><td>{key(colour, shown.labels[band.label])}&nbsp;&nbsp;</td>"
+        f"<tr><td>{legend_key(colour, shown.labels[band.label])}&nbsp;&nbsp;</td>"
         f"<td align=right><b>{number(float(band.mean[point]))}</b></td><td>&nbsp;{_doubt(band, point)}</td></tr>"
         for band, colour in bands
     ]

@@ -88,6 +88,7 @@ class Plot(QWidget):
         if self._used == len(self.lines):
             self.lines.append(pyqtgraph.PlotCurveItem())
             self.view.addItem(self.lines[-1])
+        width *= self._axes["left"].text_scale
         pen = pyqtgraph.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
         pen.setCapStyle(Qt.PenCapStyle.SquareCap)
         # Stroking a jagged path is several times slower than drawing its segments.

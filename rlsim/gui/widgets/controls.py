@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.core.model import Knob
-from rlsim.gui.widgets.parts import Problem, button, column, combo, label, named, note, plain_tip, row
+from rlsim.gui.widgets.parts import Problem, button, column, combo, label, named, plain_tip, row
 from rlsim.gui.widgets.slider import Field, NumberSlider
 from rlsim.numerics.schedules import Scheduled
 
@@ -106,15 +106,15 @@ class Schedule(Number):
 
     def __init__(self, field: FieldInfo, knob: Knob) -> None:
         super().__init__(field, knob)
-        self._forms = next(_schedule_marks(field)).forms
+        forms = next(_schedule_marks(field)).forms
         self.number.set_value(field.default if isinstance(field.default, float) else (knob.span or (0, 1))[1] / 10)
         self.menu = QMenu(self)
-        for form in ("constant", *self._forms):
+        for form in ("constant", *forms):
             self.menu.addAction(_SCHEDULES[form.partition(":")[0]][0], partial(self._pick, form))
         chooser = button("", "mdi6.chart-bell-curve-cumulative", tip=f"Schedule for {self.title}")
         chooser.setMenu(self.menu)
         self.number.name.addWidget(chooser)
-        self.text, self._form = Field(f"{self.title}, schedule"), note()
+        self.text, self._form = Field(f"{self.title}, schedule"), label("", "small", wrap=True)
         self.text.typed.connect(lambda text: self.edited.emit(text, None))
         self.lines.addWidget(self.text)
         self.lines.addWidget(self._form)
@@ -123,7 +123,8 @@ class Schedule(Number):
         name = value.partition(":")[0] if isinstance(value, str) else ""
         super().set_value({"average": "1/n", "": value}.get(name, name))
         self.text.show_text(str(value))
-        self._form.setText(next((form for form in self._forms if form.startswith(name)), ""))
+        if ":" in str(value):
+            self._form.setText(_SCHEDULES[name][2].format(*str(value).split(":")[1:]))
         for widget in self.text, self._form:
             widget.setVisible(":" in str(value))
 
@@ -132,14 +133,14 @@ class Schedule(Number):
         self.edited.emit(_SCHEDULES[form.partition(":")[0]][1].format(start=start, end=start / 10), None)
 
 
-# Each schedule's line in the menu, and the text that it begins as.
+# Each schedule's line in the menu, the text that it begins as, and what the numbers in that text mean.
 _SCHEDULES = {
-    "constant": ("Constant", "{start:g}"),
-    "average": ("Sample average, 1/n", "average"),
-    "visits": ("Shrink with each visit, 1/nᵖ", "visits:0.7"),
-    "linear": ("Fall in a straight line", "linear:{start:g}:{end:g}:500"),
-    "decay": ("Decay by a factor", "decay:{start:g}:{end:g}:0.99"),
-    "inverse": ("Shrink as 1/time", "inverse:{start:g}:100"),
+    "constant": ("Constant", "{start:g}", ""),
+    "average": ("Sample average, 1/n", "average", ""),
+    "visits": ("Shrink with each visit, 1/nᵖ", "visits:0.7", "1/nᵖ at the nth update, with p = {}"),
+    "linear": ("Fall in a straight line", "linear:{start:g}:{end:g}:500", "From {} to {} by time {}"),
+    "decay": ("Decay by a factor", "decay:{start:g}:{end:g}:0.99", "From {} down to {}, × {} each time"),
+    "inverse": ("Shrink as 1/time", "inverse:{start:g}:100", "From {}, and half that at time {}"),
 }
 
 

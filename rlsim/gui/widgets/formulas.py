@@ -13,13 +13,18 @@ from rlsim.drawing.theme import LIGHT, Theme
 
 _TURN_SECONDS = 0.005
 _GAP = 18
-_MOST_SPREAD = 1.3  # of the lines, where there is height to spare
+_MOST_SPREAD = 1.45  # of the lines, where there is height to spare
 
 
 class Line(NamedTuple):
     latex: str
     size: float  # of its letters, before the theme's scale
     shares_row: bool = False
+
+    @property
+    def inline(self) -> str:
+        """With limits beside a sum or a max, which leaves the canvas more height."""
+        return r"\textstyle " + self.latex.replace(r"\sum_", r"\,{\sum}_")
 
 
 class Formulas(QWidget):
@@ -45,7 +50,7 @@ class Formulas(QWidget):
             spread = self.height() / max(self.minimumHeight(), 1)
             for line, rect in zip(self.lines, self._places(), strict=True):
                 place = rect.translated(0, rect.center().y() * (spread - 1))
-                draw_formula(qpainter, place, line.latex, line.size * self._theme.scale, self._theme.ink)
+                draw_formula(qpainter, place, line.inline, line.size * self._theme.scale, self._theme.ink)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_height()
@@ -78,5 +83,5 @@ class Formulas(QWidget):
 
     def _room(self, line: Line) -> QSizeF:
         size = line.size * self._theme.scale
-        natural = formula_size(line.latex, size, self._theme.ink)
-        return QSizeF(min(natural.width(), self.width()), max(natural.height() + 4, 1.75 * size))
+        natural = formula_size(line.inline, size, self._theme.ink)
+        return QSizeF(min(natural.width(), self.width()), max(natural.height() + 2, 1.45 * size))

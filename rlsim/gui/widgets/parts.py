@@ -1,15 +1,15 @@
 """Labels, buttons and layouts, made the same way everywhere. Their looks are in `rlsim.gui.style`, by `role`."""
 
 import html
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 import qtawesome
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QAction, QIcon, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -82,6 +82,16 @@ def plain_tip(text: str) -> str:
     return f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>" if text else ""
 
 
+def unbroken(text: str) -> str:
+    """Rich text in which `text` stays text, and on one line."""
+    return html.escape(text).replace(" ", "&nbsp;").replace("-", "&#8209;")
+
+
+def legend_key(colour: QColor, text: str, dashed: bool = False) -> str:
+    """A piece of line and its name, as rich text."""
+    return f'<span style="color: {colour.name()}">{"╍" if dashed else "━"}</span>&nbsp;{unbroken(text)}'
+
+
 def set_role(widget: QWidget, role: str) -> None:
     """Change the look of a widget that may already be showing."""
     if widget.property("role") != role:
@@ -133,6 +143,24 @@ def action_button(action: QAction) -> QToolButton:
     return made
 
 
+def shed_words(buttons: Sequence[QToolButton], fits: Callable[[], bool]) -> None:
+    """Give each button its words, and then leave one after another only its icon, until all fits."""
+    for each in buttons:
+        each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    for each in buttons:
+        if not fits():
+            each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+
+
+def measured_width(widget: QWidget) -> int:
+    """What it needs as it now is. Qt would otherwise notice changes inside it only in a later turn."""
+    for child in widget.findChildren(QWidget):
+        child.updateGeometry()
+    for layout in widget.findChildren(QLayout):
+        layout.invalidate()
+    return widget.sizeHint().width()
+
+
 def switch_box(action: QAction) -> QCheckBox:
     """A check box that stays in step with a menu item."""
     made = QCheckBox(action.text())
@@ -165,7 +193,16 @@ class Combo(QComboBox):
             style.drawComplexControl(box, option, qpainter, self)
             style.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option, qpainter, self)
             # A style sheet could take the arrow only from an image file.
-            icon("mdi6.chevron-down").paint(qpainter, QRect(self.width() - 22, (self.height() - 16) // 2, 16, 16))
+            arrow = style.subControlRect(box, option, QStyle.SubControl.SC_ComboBoxArrow, self)
+            side = arrow.width() * 4 // 5
+            icon("mdi6.chevron-down").paint(
+                qpainter,
+                QStyle.alignedRect(self.layoutDirection(), Qt.AlignmentFlag.AlignCenter, QSize(side, side), arrow),
+            )
+
+    def sizeHint(self) -> QSize:
+        """Qt's leaves no room for an arrow that has grown with the text."""
+        return super().sizeHint() + QSize(self.fontMetrics().height() // 3, 0)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -208,6 +245,14 @@ def row(*parts: Part, spacing: int = 6) -> QBoxLayout:
 
 def column(*parts: Part, spacing: int = 6) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, parts, spacing)
+
+
+def wrap_row(box: QBoxLayout, width: int) -> None:
+    """Make it a column if its parts do not fit side by side."""
+    box.setDirection(QBoxLayout.Direction.LeftToRight)
+    box.invalidate()
+    if box.sizeHint().width() > width:
+        box.setDirection(QBoxLayout.Direction.TopToBottom)
 
 
 def holder(layout: QLayout) -> QWidget:

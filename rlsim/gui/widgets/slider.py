@@ -3,14 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QStyleOptionSlider, QWidget
 
 from rlsim.files.numerals import typed_count, typed_number
 from rlsim.gui.widgets.parts import Problem, column, label, plain_tip, row
 
-HANDLE_WIDTH = 16
 _LOG_NOTCHES = 200
 _LONGEST_UNWRAPPED = 16
 
@@ -28,9 +27,7 @@ class Slider(QSlider):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A press beside the handle brings it there, where Qt would only move it by a page."""
-        length, notches = max(self.width() - HANDLE_WIDTH, 1), self.maximum()
-        along = event.position().x() - HANDLE_WIDTH / 2
-        beside = abs(along - self.value() / max(notches, 1) * length) > HANDLE_WIDTH / 2
+        beside = not self._handle().left() <= event.position().x() <= self._handle().right() + 1
         if beside and event.button() == Qt.MouseButton.LeftButton:
             point, middle = event.position(), Qt.MouseButton.MiddleButton  # with which Qt does just that
             event = QMouseEvent(event.type(), point, event.globalPosition(), middle, middle, event.modifiers())
@@ -43,10 +40,18 @@ class Slider(QSlider):
         super().paintEvent(event)
         with QPainter(self) as qpainter:
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            qpainter.setPen(QPen(self.palette().placeholderText().color(), 1.5))
+            handle = self._handle().width()
+            qpainter.setPen(QPen(self.palette().placeholderText().color(), handle / 11))
             for share in self.marks:
-                x = HANDLE_WIDTH / 2 + share * (self.width() - HANDLE_WIDTH)
-                qpainter.drawLine(QPointF(x, self.height() - 5), QPointF(x, self.height()))
+                x = handle / 2 + share * (self.width() - handle)
+                qpainter.drawLine(QPointF(x, 0.8 * self.height()), QPointF(x, self.height()))
+
+    def _handle(self) -> QRect:
+        option = QStyleOptionSlider()
+        self.initStyleOption(option)
+        return self.style().subControlRect(
+            QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle, self
+        )
 
 
 class Field(QLineEdit):

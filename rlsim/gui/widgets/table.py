@@ -1,9 +1,8 @@
 """A small read-only table of text."""
 
-import math
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
@@ -12,8 +11,9 @@ from rlsim.core.explanation import Listing
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _ROWS_MEASURED = 30
-_NARROWEST_WRAPPED, _MOST_LINES = 160, 4
-_SCROLL_BAR, _PADDING = 12, 14
+_NARROWEST_WRAPPED = 110
+_FEW_LINES, _MOST_LINES = 6, 14
+_SCROLL_BAR, _PADDING = 10, 12
 
 
 class ListingModel(QAbstractTableModel):
@@ -76,6 +76,11 @@ class ListingView(QTableView):
             self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 4,
         )
 
+    def least_height(self) -> int:
+        """All of a short listing. A long one must scroll anyway, so a few rows of it will do."""
+        whole, line = self.content_size().height(), self.fontMetrics().height()
+        return whole if whole <= _MOST_LINES * line else _FEW_LINES * line
+
     def sizeHint(self) -> QSize:
         return self.minimumSizeHint()
 
@@ -97,16 +102,21 @@ class ListingView(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Where one column is long, such as a sum, it wraps so that those after it stay in sight."""
-        widths, lines = list(self._widths), 1
-        widest = max(widths, default=0)
-        room = self.width() - _SCROLL_BAR - (sum(widths) - widest)
-        if widest > room >= _NARROWEST_WRAPPED:
-            widths[widths.index(widest)], lines = room, min(math.ceil(1.08 * widest / room), _MOST_LINES)
-        for column, width in enumerate(widths):
-            self.setColumnWidth(column, width)
-        metrics = self.fontMetrics()
-        self.verticalHeader().setDefaultSectionSize(lines * metrics.height() + 4)
-        for row, texts in enumerate(self.rows.listing.rows[:_ROWS_MEASURED]):
-            fits = max(map(metrics.horizontalAdvance, texts), default=0) + _PADDING <= max(widths, default=0)
-            self.setRowHeight(row, (1 if fits else lines) * metrics.height() + 4)
+        """Long columns, such as sums, wrap so that those after them stay in sight."""
+        limit = max(_widest_allowed(self._widths, self.width() - _SCROLL_BAR), _NARROWEST_WRAPPED)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, min(width, limit))
+        metrics, wrapped = self.fontMetrics(), [column for column, width in enumerate(self._widths) if width > limit]
+        room = QRect(0, 0, limit - _PADDING, 0)
+        for row, texts in enumerate(self.rows.listing.rows):
+            heights = (metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, texts[each]).height() for each in wrapped)
+            self.setRowHeight(row, max(heights, default=metrics.height()) + 4)
+
+
+def _widest_allowed(widths: list[int], room: int) -> int:
+    """The width to which the widest columns must be cut, for all to fit."""
+    for index, width in enumerate(sorted(widths)):
+        if width > (share := room // (len(widths) - index)):
+            return share
+        room -= width
+    return max(widths, default=0)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QToolButton, QWidget
 
 from rlsim.gui.widgets.parts import set_glyph, toggle_button
@@ -49,6 +49,5 @@ def _tool_button(tool: Tool) -> QToolButton:
     button = toggle_button(tool.title, "tool", tool.tip)
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
     button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    button.setIconSize(QSize(20, 20))
     set_glyph(button, tool.glyph)
     return button

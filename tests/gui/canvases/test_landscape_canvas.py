@@ -134,7 +134,7 @@ def test_loaded_points_get_a_race_that_fits_them_in_one_undo_step(bench, tmp_pat
     (tmp_path / "points.csv").write_text("x,y\n-10,-19\n0,1\n10,21\n")
     ravine = bench("ravine")
     before = ravine.landscape, ravine.session.options
-    ravine.palette.load_points(str(tmp_path / "points.csv"))
+    ravine.palette.load_points(tmp_path / "points.csv")
     ravine.settle()
     assert [path.x[-1] for path in ravine.paths] == pytest.approx([2] * 4, abs=0.1)
     ravine.undo.undo()

@@ -1,13 +1,15 @@
 """The landscape's tools, its formula and start, and its data."""
 
 import math
+from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.files.numerals import typed_number
 from rlsim.files.points import read_points
 from rlsim.gui.canvases.landscape.canvas import LandscapeCanvas
+from rlsim.gui.widgets.dialogs import ask_open_path
 from rlsim.gui.widgets.parts import Problem, button, column, combo, heading, holder, label, plain_tip, row
 from rlsim.gui.widgets.slider import Field, NumberSlider
 from rlsim.gui.widgets.tools import Tool, ToolPalette
@@ -50,12 +52,12 @@ class LandscapePalette(QWidget):
         loss = heading("Loss"), self.loss, self.formula, self.problem, self._data_part
         start = row(label("Start"), self.start, self.dice, spacing=3)
         start.setStretch(1, 1)
-        self.setLayout(column(heading("Tools"), self.tools, self._hill_part, *loss, start, self.tune))
+        self.setLayout(column(heading("Tools"), self.tools, self._hill_part, *loss, start, self.tune, spacing=4))
         self._session.document.changed.connect(self._show)
         canvas.hillChosen.connect(self._show)
         self._show()
 
-    def load_points(self, path: str) -> None:
+    def load_points(self, path: Path) -> None:
         with self._session.reporting():
             self._replace(fitted_to(self._canvas.subject, read_points(path)), "Load points")
 
@@ -68,6 +70,7 @@ class LandscapePalette(QWidget):
 
     def _make_data_part(self) -> QWidget:
         self.points = NumberSlider("Points", (2, 200), whole=True, tip="How many data points to generate.")
+        self.points.put_on_one_line()
         self.points.edited.connect(self._generate)
         self.generate = button("New", "mdi6.refresh", self._generate_another, "Generate other points.")
         self.load = button(
@@ -75,7 +78,7 @@ class LandscapePalette(QWidget):
         )
         tip = "Fit these points first. Then change them, and race from that fit as well as from the start."
         self.pretrain = button("Pre-train on these", "", self._toggle_pretraining, tip)
-        return holder(column(self.points, row(self.generate, self.load), self.pretrain))
+        return holder(column(self.points, row(self.generate, self.load), self.pretrain, spacing=4))
 
     def _show(self) -> None:
         landscape = self._canvas.subject
@@ -153,8 +156,7 @@ class LandscapePalette(QWidget):
         self._generate(len(self._canvas.subject.data.points), None)
 
     def _ask_for_points(self) -> None:
-        path, _ = QFileDialog.getOpenFileName(self, "Load points", "", "Tables (*.csv *.tsv *.txt *.xlsx)")
-        if path:
+        if path := ask_open_path(self, "Load points", "Tables (*.csv *.tsv *.txt *.xlsx)"):
             self.load_points(path)
 
     def _toggle_pretraining(self) -> None:
