@@ -17,7 +17,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.charts import chart_figure, figure_of
 from rlsim.drawing.figures import Figure, board_figure
 from rlsim.drawing.shown import shown
-from rlsim.files.tables import Cell
+from rlsim.files.cells import Cell
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.features.comparing import Comparing
 from rlsim.gui.panels.rollouts import RolloutPanel
