@@ -20,9 +20,8 @@ from rlsim.files.opening import open_text
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^ *```(python|console|json)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
-PAGES = [
-    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if BLOCK.search(page.read_text("utf-8"))
-]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [page for page in MANUAL if BLOCK.search(page.read_text("utf-8"))]
 
 
 def run_commands(block, capsys):
@@ -49,3 +48,13 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
             run_commands(dedent(block), capsys)
         elif re.match(r'\s*\{\s*"(format": "rlsim-world|kind)"', block):
             assert open_text(block).subject.faults() == []
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_links_lead_to_a_file_and_a_heading_in_it(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], f"{name}#{anchor}"
