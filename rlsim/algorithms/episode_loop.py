@@ -60,8 +60,8 @@ class Orders(NamedTuple):
     """How one call is to run."""
 
     by_step: bool = False  # measure each step, not each episode
-    first_measure: int = 0  # the one in the log's first column
-    log_start: int = 0  # the count that its first bin begins at
+    measure: int = 0  # the one that is logged, where the log has one column and not one for each
+    log_start: int = 0  # the count that the log's first bin begins at
     log_shift: int = 0  # a bin holds 2^shift counts
     watched: int = -2  # stop when this state is updated
 
@@ -193,23 +193,28 @@ def _go_on(course: Course, run: Memory, step: Record, orders: Orders) -> None:
 def _measure(run: Memory, step: Record, orders: Orders) -> None:
     now, tally = run.agent.now, run.tally
     reward, gap = step.reward, run.gap[step.pair] if len(run.gap) > 0 else 0.0
-    if step.time == 0 or orders.by_step:
-        tally[RETURN], tally[DISCOUNTED], tally[LENGTH] = reward, reward, 1
-        tally[OPTIMAL], tally[REGRET] = gap == 0, gap
+    if now.time == 0 or orders.by_step:
+        total, discounted, length, optimal, regret = reward, reward, 1.0, 1.0 if gap == 0 else 0.0, gap
     else:
         now.discount *= run.agent.settings.gamma
-        tally[DISCOUNTED] += now.discount * reward
-        tally[RETURN] += reward
-        tally[LENGTH] += 1
-        tally[REGRET] += gap
+        total, discounted = tally[RETURN] + reward, tally[DISCOUNTED] + now.discount * reward
+        length, optimal, regret = tally[LENGTH] + 1, tally[OPTIMAL], tally[REGRET] + gap
     if step.ended or step.cut or orders.by_step:
-        tally[EPISODES] = step.ended
-        count = now.steps if orders.by_step else now.episodes
-        sums = run.log[at((count - orders.log_start) >> orders.log_shift)]
-        for column in range(len(MEASURES)):  # a loop of unknown length would be vectorized, and wait for the tally
-            if column == len(sums):
-                break
-            sums[column] += tally[at(orders.first_measure + column)]
+        _log(run, (total, discounted, length, optimal, regret, 1.0 if step.ended else 0.0), orders)
+    else:
+        tally[RETURN], tally[DISCOUNTED], tally[LENGTH] = total, discounted, length
+        tally[OPTIMAL], tally[REGRET] = optimal, regret
+
+
+@rule
+def _log(run: Memory, measures: tuple[float, ...], orders: Orders) -> None:
+    count = run.agent.now.steps if orders.by_step else run.agent.now.episodes
+    sums = run.log[at((count - orders.log_start) >> orders.log_shift)]
+    if len(sums) == 1:
+        sums[0] += measures[orders.measure]
+    else:
+        for column in range(len(MEASURES)):
+            sums[column] += measures[column]
 
 
 @rule
