@@ -77,6 +77,10 @@ class Path:
     def loss(self) -> Floats:
         return self.trace.loss
 
+    def places(self, first: int = 0, end: int | None = None) -> Floats:
+        """Rows of x, y and loss, for all of the steps or a slice of them."""
+        return np.column_stack([self.trace.theta[first:end], self.loss[first:end]])
+
     @property
     def steps(self) -> int:
         return len(self.loss) - 1

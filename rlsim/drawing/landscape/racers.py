@@ -54,7 +54,7 @@ def draw_race(qpainter: QPainter, scene: Scene, project: Projection, room: QRect
     lanes = sorted(scene.course.lanes, key=lambda lane: lane is scene.leader)
     travelled = [project(scene.travelled(lane)) for lane in lanes]
     for lane in lanes if scene.future else ():
-        ahead = np.column_stack([lane.path.trace.theta, lane.path.loss])[max(scene.reached(lane) - 1, 0) :]
+        ahead = lane.path.places(max(scene.reached(lane) - 1, 0))
         if scene.reached(lane) < lane.path.steps:
             draw_path(qpainter, project(ahead), pen(mixed(theme.panel, theme.series_colour(lane.racer), 0.5), 1))
     for lane, pixels in zip(lanes, travelled, strict=True):
@@ -85,7 +85,7 @@ def _draw_update(
     trace, step = scene.leader.path.trace, scene.step
     if not 0 < step <= scene.leader.path.steps or step >= scene.course.steps:
         return
-    places = np.column_stack([trace.theta[step - 1 : step + 1], scene.leader.path.loss[step - 1 : step + 1]])
+    places = scene.leader.path.places(step - 1, step + 1)
     tail, tip = project(places)
     # They are level, like the parameters' own plane. Short copies are projected, so that the box's walls bend none.
     level = -np.column_stack([[trace.gradient[step], trace.m[step - 1]], [0, 0]])
@@ -159,7 +159,7 @@ def _draw_divergences(qpainter: QPainter, scene: Scene, project: Projection, roo
     """Where each such path was last in view."""
     size, taken = 12 * theme.scale, list[QRectF]()
     for lane in filter(scene.has_diverged, scene.course.lanes):
-        pixels = project(np.column_stack([lane.path.trace.theta, lane.path.loss]))
+        pixels = project(lane.path.places())
         seen = (np.abs(pixels - (room.center().x(), room.center().y())) < (room.width() / 2, room.height() / 2)).all(1)
         x, y = pixels[np.flatnonzero(seen)[-1] if seen.any() else 0]
         text = f"{lane.label} {lane.path.outcome}"

@@ -69,7 +69,7 @@ class Scene:
     def travelled(self, lane: Lane) -> Floats:
         """Rows of x, y and loss so far. The last is only part of the way there while a step is animated."""
         end = self.reached(lane) + 1
-        rows = np.column_stack([lane.path.trace.theta[:end], lane.path.loss[:end]])
+        rows = lane.path.places(end=end)
         if 0 < self.step == end - 1:
             rows[-1] += (rows[-2] - rows[-1]) * (1 - self.motion)
         return rows
