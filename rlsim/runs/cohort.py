@@ -17,7 +17,7 @@ from rlsim.numerics.rows import leaves
 from rlsim.numerics.settings import settings
 from rlsim.numerics.streams import Purpose
 from rlsim.runs.givens import initial_q, initial_values, start_chances
-from rlsim.runs.readout import greedy, learned_policy
+from rlsim.runs.readout import greedy, learned_policies
 from rlsim.runs.script import script
 from rlsim.runs.setup import Setup
 
@@ -73,14 +73,13 @@ class Cohort:
         agent = self.memory.agent
         return greedy(self.mdp, agent.q, agent.pair_visits).values if self.learner.learns is Learns.Q else agent.values
 
-    def policies(self) -> list[Floats]:
+    def policies(self) -> Floats:
         """The policy that each run would export."""
         self.refresh()
-        agent, runs = self.memory.agent, range(len(self.stops))
-        if self.learner.learns is not Learns.Q:
-            return list(np.broadcast_to(agent.policy, (len(runs), self.mdp.pair_count)))
-        found = greedy(self.mdp, agent.q, agent.pair_visits)
-        return [learned_policy(self.mdp, found, run) for run in runs]
+        agent = self.memory.agent
+        if self.learner.learns is Learns.Q:
+            return learned_policies(self.mdp, greedy(self.mdp, agent.q, agent.pair_visits))
+        return np.broadcast_to(agent.policy, (len(self.stops), self.mdp.pair_count))
 
     def _course(self) -> Course:
         options, learner = self.setup.options, self.learner

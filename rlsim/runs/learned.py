@@ -7,7 +7,7 @@ import numpy as np
 from rlsim.algorithms.learner import Learns
 from rlsim.numerics.rows import row
 from rlsim.runs.cohort import Cohort
-from rlsim.runs.readout import greedy, learned_policy
+from rlsim.runs.readout import greedy, learned_policies
 from rlsim.runs.snapshot import Tables
 
 
@@ -34,7 +34,7 @@ def _from_q(cohort: Cohort) -> Tables:
         values=found.values[0],
         known=known,
         visits=found.visits[0],
-        policy=learned_policy(mdp, found, 0),
+        policy=learned_policies(mdp, found)[0],
         arrows=found.tied[0].astype(float),
         q=agent.q[0].copy(),
         pair_known=pair_known,

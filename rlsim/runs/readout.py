@@ -29,17 +29,18 @@ def greedy(mdp: MDP, q: Floats, pair_visits: Ints, floor: float = 0.0) -> Greedy
     return found
 
 
-def learned_policy(mdp: MDP, found: Greedy, run: int) -> Floats:
-    """One run's greedy policy: the first best action.
+def learned_policies(mdp: MDP, found: Greedy) -> Floats:
+    """Each run's greedy policy: the first best action.
 
     At γ = 1 a reward that has been found is worth as much later as now, so an action that wastes a move ties with the
     one that collects it. Only those ties are broken with the model's help; any other would flatter the learner.
     """
-    values, first = found.values[run], found.first[run]
-    if mdp.gamma < 1 or not (values > 0).any():
-        return np.asarray(first, float)
-    rewarding = (values > 0) & (found.visits[run] > 0)
-    return earning_policy(mdp, first | (found.tied[run] & rewarding[mdp.state_of]), values)
+    policies = found.first.astype(float)
+    if mdp.gamma == 1 and (rewarding := (found.values > 0) & (found.visits > 0)).any():
+        rivals = found.tied & ~found.first & rewarding[:, mdp.state_of]
+        for run in np.flatnonzero(rivals.any(axis=1)):
+            policies[run] = earning_policy(mdp, found.first[run] | rivals[run], found.values[run])
+    return policies
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,22 +9,20 @@ import numpy as np
 from rlsim.algorithms.episode_loop import MEASURES, Orders
 from rlsim.algorithms.learner import Learner
 from rlsim.core.arrays import Floats, Ints
-from rlsim.core.errors import InputError
 from rlsim.core.progress import Stop, Until, Watch
-from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.cohort import Cohort, Recording
 from rlsim.runs.comparison import Comparison
-from rlsim.runs.metrics import METRICS, gaps, rms_error, value_at_start
+from rlsim.runs.metrics import METRICS, gaps
 from rlsim.runs.own_run import cohort_kind
 from rlsim.runs.pace import Pace
+from rlsim.runs.scores import Scores
 from rlsim.runs.setup import Setup
 from rlsim.runs.start import start
 
 MOST_MARKS = 200
 _CHUNK = 2_048  # counts logged at a time, so that a block's log stays small
 _SLICE_SECONDS = 0.015
-_POLICIES_REMEMBERED = 2**24  # bytes of them
 
 
 class Piece(NamedTuple):
@@ -56,7 +53,6 @@ class Trials:
         self.setup, self._comparison, self._mdp = setup, comparison, setup.problem.mdp
         self._cohort = cohort_kind(setup)
         self._pace = Pace(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
-        self._value_of = lru_cache(max(1, _POLICIES_REMEMBERED // (8 * self._mdp.pair_count)))(self._evaluate)
         self._together = isinstance(setup.choice.algorithm, Learner)
         self.block_size = self._block_size()
 
@@ -84,6 +80,8 @@ class Trials:
         for first in range(0, comparison.length, _CHUNK):
             count = min(first + _CHUNK, comparison.length)
             orders = Orders(comparison.unit == "steps", MEASURES.index(comparison.metric), first)
+            if first:
+                log[:] = 0
             yield from self._reach(cohort, count, orders)
             values = log[:, : count - first]
             if kind.cumulative:
@@ -92,38 +90,38 @@ class Trials:
             for run in np.flatnonzero(cohort.stops == Stop.DIVERGED):
                 values[run, max(0, cohort.memory.agent.now[comparison.unit][run] - first) :] = np.nan
             yield Piece(first, values, count / comparison.length)
-            log[:] = 0
         self._count(cohort, casualties)
 
     def _sampled(self, seeds: Ints, casualties: Casualties) -> Iterator[Piece]:
         cohort, counts = self._cohort(self.setup, seeds, Recording()), counts_of(self._comparison)
-        values, arms = np.empty((len(seeds), len(counts))), self._arms(seeds)
-        for point, count in enumerate(counts):
+        scores, diverged = Scores(self.setup, self._arms(seeds)), []
+        for count in counts:
             yield from self._reach(cohort, int(count), Orders())
             if self._comparison.metric == "rms-error":
-                values[:, point] = self._errors(cohort.values(), arms)
+                scores.add_errors(cohort.values())
             else:
-                for run, policy in enumerate(cohort.policies()):
-                    values[run, point] = self._policy_value(policy, None if arms is None else arms[run])
-                    yield _progress(count / counts[-1])
-            values[cohort.stops == Stop.DIVERGED, point] = np.nan
-        yield Piece(0, values, 1)
+                yield from (_progress(count / counts[-1]) for _ in scores.add_policies(cohort.policies()))
+            diverged.append(cohort.stops == Stop.DIVERGED)
+        yield Piece(0, np.where(diverged, np.nan, scores.all().reshape(len(counts), -1)).T, 1)
         self._count(cohort, casualties)
 
     def _alone(self, seed: int, casualties: Casualties) -> Iterator[Piece]:
         """For an algorithm that has a kind of run of its own."""
         run, counts = start(self.setup.changed(seed=seed), measured=False), counts_of(self._comparison)
-        values, arms, stop = np.full((1, len(counts)), np.nan), self._arms(np.array([seed])), Stop.REACHED
+        scores, scored, stop = Scores(self.setup, self._arms(np.array([seed]))), [], Stop.REACHED
         for point, count in enumerate(counts):
             until = Until(**{self._comparison.unit: int(count)})
             while (stop := self._pace.slice(run, until, Watch())) is Stop.PAUSED:
                 yield _progress(getattr(run.counts, self._comparison.unit) / counts[-1])
             if stop is not Stop.DIVERGED and (tables := run.snapshot().tables):
                 if self._comparison.metric == "rms-error":
-                    values[:, point] = self._errors(tables.values[None], arms)
+                    scores.add_errors(tables.values[None])
                 else:
-                    values[:, point] = self._policy_value(tables.policy, None if arms is None else arms[0])
+                    yield from (_progress(count / counts[-1]) for _ in scores.add_policies(tables.policy[None]))
+                scored.append(point)
             yield _progress(count / counts[-1])
+        values = np.full((1, len(counts)), np.nan)
+        values[0, scored] = scores.all()
         yield Piece(0, values, 1)
         casualties.diverged, casualties.cut = int(stop is Stop.DIVERGED), int(run.counts.cut > 0)
 
@@ -145,22 +143,6 @@ class Trials:
     def _gaps(self, seeds: Ints) -> Floats:
         arms = self._arms(seeds)
         return gaps(self.setup.problem) if arms is None else arms.max(axis=1, keepdims=True) - arms
-
-    def _errors(self, values: Floats, arms: Floats | None) -> Floats:
-        if arms is None:
-            return rms_error(self._mdp, values, self.setup.reference().values)
-        predicts = self.setup.choice.algorithm.predicts
-        exact = arms @ self.setup.given_policy() if predicts else arms.max(axis=1)
-        return rms_error(self._mdp, values, exact[:, None])
-
-    def _policy_value(self, policy: Floats, arms: Floats | None) -> float:
-        return self._value_of(policy.tobytes()) if arms is None else float(arms @ policy)
-
-    def _evaluate(self, policy: bytes) -> float:
-        try:
-            return value_at_start(self.setup, evaluate(self._mdp, np.frombuffer(policy).copy()).values)
-        except InputError:  # the policy has no total
-            return np.nan
 
     @staticmethod
     def _count(cohort: Cohort, casualties: Casualties) -> None:
