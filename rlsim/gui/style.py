@@ -39,7 +39,7 @@ QMenuBar::item:selected { background: $accent_soft; color: $accent; }
 
 QPushButton, QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; }
 QToolButton { padding: 4px 3u; qproperty-iconSize: 18u; }
-QPushButton { border-color: $border; background: $panel; padding: 4u 10u; qproperty-iconSize: 16u; }
+QPushButton { border-color: $border; background: $panel; padding: 4u 9px; qproperty-iconSize: 16u; }
 QPushButton:hover, QToolButton:hover { background: $hover; }
 QPushButton:pressed, QToolButton:pressed, QPushButton:checked, QToolButton:checked {
     background: $accent_soft; color: $accent; }
@@ -52,7 +52,7 @@ QToolButton[role="primary"] { background: $accent; color: $on_accent; font-weigh
     min-width: 60u; }
 QToolButton[role="primary"]:focus { border-color: $ink; }
 QToolButton[role="primary"]:disabled { background: $border; color: $faint; }
-QToolButton[role="tool"] { font-size: 11u; padding: 5px 0 3px 0; qproperty-iconSize: 20u; }
+QToolButton[role="tool"] { font-size: 11u; padding: 4px 0 2px 0; qproperty-iconSize: 19u; }
 QToolButton[role="fold"] { color: $muted; background: transparent; padding: 2px 0; qproperty-iconSize: 16u; }
 QToolButton[role="fold"]:hover { color: $accent; }
 
@@ -73,7 +73,7 @@ QPlainTextEdit { font-family: monospace; }
 QSlider:horizontal { min-height: 24u; }
 QSlider::groove:horizontal { height: 4u; border-radius: 2px; background: $border; }
 QSlider::sub-page:horizontal { border-radius: 2px; background: $accent; }
-QSlider::handle:horizontal { width: 12u; margin: -6u 0; border: 2u solid $accent; border-radius: 7u;
+QSlider::handle:horizontal { width: 12u; margin: -6u 0; border: 2u solid $accent; border-radius: ${round}px;
     background: $panel; }
 QSlider::handle:horizontal:focus, QSlider::handle:horizontal:pressed { background: $accent; }
 QSlider::sub-page:horizontal:disabled { background: $border; }
@@ -118,9 +118,15 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
     """Restyle a window, with its menus and dialogs."""
     colours = {each.name: value for each in fields(theme) if isinstance(value := getattr(theme, each.name), QColor)}
     colours |= {"faint": mixed(theme.muted, theme.panel, 0.45), "hover": mixed(theme.panel, theme.border, 0.4)}
-    sheet = _SHEET.substitute({name: colour.name() for name, colour in colours.items()})
+
+    def pixels(length: int) -> int:
+        return int(length * theme.scale)
+
+    # A corner's radius is ignored unless it is at most half of both sides of a slider's handle.
+    radius = min(pixels(12) + 2 * pixels(2), pixels(4) + 2 * pixels(6)) // 2
+    sheet = _SHEET.substitute({name: colour.name() for name, colour in colours.items()}, round=radius)
     QApplication.setPalette(_palette(colours))
-    window.setStyleSheet(re.sub(r"(\d+)u\b", lambda length: f"{int(int(length[1]) * theme.scale)}px", sheet))
+    window.setStyleSheet(re.sub(r"(\d+)u\b", lambda length: f"{pixels(int(length[1]))}px", sheet))
     targets: list[QAction | QAbstractButton] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
     for target in targets:
         if glyph := target.property("glyph"):

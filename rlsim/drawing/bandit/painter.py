@@ -49,7 +49,7 @@ def _heading(arcade: Arcade) -> str:
     if shown.is_exact:
         return "The true mean reward of each arm" if arcade.truth else "No arm is known yet"
     if shown.q is None:
-        return f"Learned V = {shown.scale.text(shown.values[0])} (this method keeps no estimate for each arm)"
+        return f"Learned V = {shown.scale.text(shown.values[0])} (no estimate for each arm)"
     return "The estimated mean reward of each arm"
 
 

@@ -126,7 +126,7 @@ class Cells:
         for state, cell in self._cells(panel):
             if costs[state]:
                 self._fill(cell, theme.bad)
-                self._write(cell, _cost_text(costs[state]), theme.bad, size, bold=True)
+                self._write(inset(cell, 1.5), _cost_text(costs[state]), theme.bad, size, bold=True)
                 continue
             chosen = [pair for pair in mdp.pairs(state) if arrows[pair] > 0]
             self._fill(cell, theme.unknown)

@@ -94,8 +94,7 @@ def _draw_q(qpainter: QPainter, scene: Scene) -> None:
     cells = list(scene.cells(scene.walking))
     q, size = scene.q[scene.walking], max(0.115 * scene.size, 9) if four else max(0.09 * scene.size, 8)
     texts, size = _fitted(scene, q.ravel().tolist(), size, room * scene.size)
-    if any(text.startswith("−0.") for text in texts):  # or they would touch the arrows
-        texts = [without_zero(text) for text in texts]
+    texts = [without_zero(text) if text.startswith("−") else text for text in texts]  # or it would touch the arrow
     if size < SMALLEST_TEXT:
         return
     shifts = [QPointF(offset.x() * out, offset.y() * 0.355) * scene.size for offset in OFFSETS]

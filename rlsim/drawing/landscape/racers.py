@@ -111,7 +111,7 @@ def draw_legend(qpainter: QPainter, scene: Scene, cells: tuple[QRectF, ...], the
         text = cell.adjusted(28 * unit, 0, 0, 0)
         draw_text(qpainter, text, lane.label, theme.ink, size, bold=leads, align=Align.AlignLeft)
         gone = lane.path.diverged and scene.step - scene.predicting > lane.path.steps
-        loss = "diverged" if gone else number(float(f"{lane.path.loss[scene.reached(lane)]:.3g}"))
+        loss = "diverged" if gone else "loss " + number(float(f"{lane.path.loss[scene.reached(lane)]:.3g}"))
         text.setLeft(text.left() + size * (text_width(lane.label, leads) + 0.7))
         draw_text(qpainter, text, loss, theme.bad if gone else theme.muted, size, align=Align.AlignLeft)
 

@@ -117,7 +117,7 @@ def _with_legend(room: QRectF, scene: Scene, unit: float) -> tuple[QRectF, tuple
     Their size depends on the labels alone, so that the map holds still while the losses change.
     """
     count, line = len(scene.course.lanes), LEGEND_LINE * unit
-    width = (LEGEND_TEXT * max(text_width(lane.label, True) for lane in scene.course.lanes) + 112) * unit
+    width = (LEGEND_TEXT * max(text_width(lane.label, True) for lane in scene.course.lanes) + 140) * unit
     squat = 2.6 if scene.landscape.data else 1.5
     if (room.width() - width) / squat > room.height() > count * line:
         cells = (QRectF(room.right() - width, room.top() + row * line, width, line) for row in range(count))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QBoxLayout, QStackedLayout, QWidget
 
 from rlsim.algorithms.deep.rlhf import RLHF
+from rlsim.gui.features.details import Details
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.panels.clips import VERDICTS, Clips, Rewards, feedback_of
 from rlsim.gui.panels.judgements import JudgementsPanel
@@ -76,6 +77,7 @@ class Judging(Feature):
             self._active = active
             self._top.setVisible(active)
             self.window.workspace.tabs.set_offered(self.list, active)
+            self.window.workspace.tabs.withdraw(self.window.feature(Details).experience, active)  # it makes no moves
             self._turn()
 
     def _follow_run(self) -> None:

@@ -17,8 +17,9 @@ from rlsim.gui.features.scenes import Scenes
 from rlsim.gui.panels.band import Band
 from rlsim.gui.panels.desk import Desk, main_knobs
 from rlsim.gui.widgets.ink import Ink, large_pointer
-from rlsim.gui.widgets.parts import card, column, holder, row, scrolling
+from rlsim.gui.widgets.parts import Snug, card, column, holder, row, scrolling
 from rlsim.lessons.lesson import USUAL_CONTROLS, Control
+from rlsim.lessons.poll import Kind
 
 _HALL, _HALL_SCALE = QSize(1280, 720), 1.5  # text is this much larger on such a screen, and in proportion on others
 _SIDE_WIDTH, _ROOMY = 240, 1400
@@ -103,12 +104,11 @@ class Presenting(Feature):
 
     def _lay_out(self) -> None:
         self.band, self.desk = Band(self.session, self.commands), Desk(self.session)
-        self._inside = column(self._polling.panel, self.desk, None, spacing=10)
+        self._inside = column(self._polling.panel, self.desk, None, spacing=6)
         self._inside.setContentsMargins(10, 8, 10, 8)
-        self._card = card(column(scrolling(self._inside)), margin=2)
+        self._card = card(column(scrolling(self._inside, Snug)), margin=2)
         self._cards = column(self._card, spacing=10)
         self._cards.setContentsMargins(0, 10, 10, 10)
-        self._cards.setStretch(0, 1)
         self.side = holder(self._cards)
         self._under_canvas = cast(QSplitter, self.window.regions["details"].parentWidget())
         page = cast(QBoxLayout, self._central.layout())
@@ -129,7 +129,11 @@ class Presenting(Feature):
         controls, sliders = (scene.controls, scene.sliders) if scene else (USUAL_CONTROLS, main_knobs(self.session))
         if contest and contest.comparison:  # the rest are about one run
             return set(controls) & {Control.PALETTE, Control.ALGORITHM}, ()
-        return set(controls), () if contest else sliders
+        poll, sliders = self._polling.poll, () if contest else sliders
+        if not (poll and sliders and Control.DETAILS_BESIDE in controls):
+            return set(controls), sliders
+        # A poll leaves room for the update or for the sliders, whichever it is about.
+        return (set(controls), ()) if poll.kind is Kind.UPDATE else (set(controls) - {Control.DETAILS_BESIDE}, sliders)
 
     def _offer(self) -> None:
         controls, sliders = self._offered()
@@ -159,6 +163,7 @@ class Presenting(Feature):
         grows = bool(controls & {Control.CURVE, Control.PSEUDOCODE})
         self._inside.setStretch(1, grows)
         self._inside.setStretch(2, not grows)
+        self._cards.setStretchFactor(self._card, grows or not beside)
         self._card.setVisible(not self.desk.isHidden() or self._polling.poll is not None)
         at_work = self.window.pages.currentWidget() is self.window.workspace
         self.side.setVisible(at_work and (beside or not self._card.isHidden()))

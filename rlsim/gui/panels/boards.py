@@ -39,10 +39,13 @@ class Framed(QWidget):
         self.setLayout(column(self._words, view, spacing=0))
         self.show()
 
-    def fit_words(self) -> None:
-        """The remark goes beside the caption where there is room, which leaves the board more height."""
+    @property
+    def has_room_for_remark(self) -> bool:
         needed = self.caption.sizeHint().width() + self.fontMetrics().horizontalAdvance(_LONG_REMARK)
-        beside = not self.remark.isHidden() and needed < self.width()
+        return not self.remark.isHidden() and needed < self.contentsRect().width() - 12
+
+    def put_remark(self, beside: bool) -> None:
+        """Beside the caption, it leaves the board more height."""
         self._words.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
         self._words.setSpacing(12 * beside)
         for words, side in (self.caption, Qt.AlignmentFlag.AlignRight), (self.remark, Qt.AlignmentFlag.AlignLeft):
@@ -95,6 +98,12 @@ class Boards(QWidget):
             framed.remark.setVisible(count > 0)
         self._arrange()
         self.rivalsChanged.emit()
+
+    def fit_remarks(self) -> None:
+        """All go beside their captions or none, so that the boards stay level."""
+        beside = all(framed.has_room_for_remark for framed in (self.live, *self.rivals))
+        for framed in self.frames:
+            framed.put_remark(beside)
 
     def pin(self) -> None:
         if len(self.pinned) == MOST_PINNED:
@@ -167,7 +176,7 @@ class Boards(QWidget):
             gap = round(_GAP * self._session.theme.scale) * (columns > 1)
             framed.setContentsMargins(gap * (index % columns > 0), 0, gap * (index % columns < columns - 1), 0)
             framed.caption.setMinimumHeight(24)
-            framed.fit_words()
+        self.fit_remarks()
         self._follow()
 
 

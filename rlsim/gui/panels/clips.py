@@ -87,8 +87,8 @@ class Clips(_Pair):
             field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
             field.setProperty("role", "hands")
         self.enter = button("Enter", slot=self._enter_hands, tip="Judge this pair by these counts.")
-        counting = row(None, label("Or a show of hands", "note"), *self.hands.values(), self.enter, None)
-        self.controls = holder(column(row(None, *self.buttons.values(), None), counting))
+        counting = row(None, label("Or by hands:", "note"), *self.hands.values(), self.enter, None)
+        self.controls = holder(column(row(None, *self.buttons.values(), None, spacing=2), counting))
         self._column.addWidget(self.controls)
 
     def refresh(self) -> None:

@@ -21,7 +21,7 @@ def knob_models(session: Session) -> tuple[Model, ...]:
 
 
 def main_knobs(session: Session) -> tuple[str, ...]:
-    return tuple(name for model in knob_models(session) for name, _, knob in model.knobs() if knob.main)
+    return tuple(name for model in knob_models(session) for name, _, knob in model.knobs() if knob.main and knob.span)
 
 
 class Desk(QWidget):
@@ -46,6 +46,8 @@ class Desk(QWidget):
     def offer(self, controls: Collection[Control], knobs: Collection[str], curve: str) -> bool:
         """Whether that comes to anything."""
         self._knobs = knobs
+        for form in self.forms:
+            form.set_wide(Control.DETAILS_BESIDE in controls)
         self.pseudocode.setVisible(Control.PSEUDOCODE in controls)
         self.curve.setVisible(Control.CURVE in controls)
         if Control.CURVE in controls:

@@ -55,7 +55,7 @@ class Rivals(QObject):
         for framed, (caption, board) in zip([self._boards.live, *rivals], self.captioned, strict=True):
             if framed.caption.text() != caption:
                 framed.caption.setText(caption)
-                framed.fit_words()
+                self._boards.fit_remarks()
             framed.remark.setText(_remark(board.snapshot) if board.snapshot else "")
             set_role(framed.remark, "problem" if board.snapshot and board.snapshot.stop is Stop.DIVERGED else "note")
 

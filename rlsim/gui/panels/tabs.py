@@ -16,10 +16,12 @@ class Tabs(QWidget):
         self.bar, self._panels = pills("Details"), QStackedWidget()
         self._panels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._panels.setContentsMargins(8, 0, 0, 0)
-        self._top = row(self.bar, None, spacing=2)
+        self._top = row(self.bar, None, spacing=0)
         self._needing_states: list[QWidget] = []
+        self._withdrawn: set[QWidget] = set()
         self._corners: dict[QWidget, QWidget] = {}
         self.strip = holder(self._top)  # the tabs and the corner
+        self.strip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(column(self.strip, self._panels, spacing=6))
         self.bar.currentChanged.connect(self._turn)
         session.loaded.connect(self._offer)
@@ -49,6 +51,11 @@ class Tabs(QWidget):
             self.bar.setTabText(index, self.bar.tabText(index))
             wrap_row(self._top, self.width())
 
+    def withdraw(self, panel: QWidget, withdrawn: bool) -> None:
+        """Take away a panel that needs states, even where there are some."""
+        self._withdrawn = self._withdrawn | {panel} if withdrawn else self._withdrawn - {panel}
+        self._offer()
+
     def show_panel(self, panel: QWidget) -> None:
         self.bar.setCurrentIndex(self._panels.indexOf(panel))
 
@@ -62,5 +69,6 @@ class Tabs(QWidget):
         wrap_row(self._top, self.width())
 
     def _offer(self) -> None:
+        has_states = isinstance(self._session.document.subject, World)
         for panel in self._needing_states:
-            self.set_offered(panel, isinstance(self._session.document.subject, World))
+            self.set_offered(panel, has_states and panel not in self._withdrawn)

@@ -34,7 +34,7 @@ class WorldPanel(QWidget):
         self.flips: dict[str, list[float]] = {}
         self._heading = heading("World")
         self._key = named(label("╷ policy changes", "small"), "Key to the sliders' marks", _FLIPS_TIP)
-        self._column = column(row(self._heading, None, self._key), self.form)
+        self._column = column(row(self._heading, None, self._key), self.form, None)
         self.setLayout(self._column)
         self._finder = session.background()
         self._finder.done.connect(self._receive_flips)

@@ -36,6 +36,11 @@ class KnobForm(QWidget):
             control.problem.say("")
             control.setVisible(name not in (*without, *model.idle_knobs()))
 
+    def set_wide(self, wide: bool) -> None:
+        """Whether each control is on one line, from the next `show_model` on."""
+        if wide != self._wide:
+            self._wide, self._model = wide, Model()
+
     def _build(self, kind: type[Model]) -> None:
         for control in self.controls.values():
             control.blockSignals(True)  # a half-typed field would bring the old model back as it loses the focus

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import qtawesome
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -271,9 +271,22 @@ def card(layout: QLayout, margin: int = 12) -> QFrame:
     return made
 
 
-def scrolling(layout: QLayout) -> QScrollArea:
+class Snug(QScrollArea):
+    """It asks for just the height of what is in it."""
+
+    def sizeHint(self) -> QSize:
+        inside = cast(QWidget, self.widget())
+        return QSize(1, max(inside.heightForWidth(self.width()), inside.minimumSizeHint().height()))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            self.updateGeometry()
+        return super().event(event)
+
+
+def scrolling(layout: QLayout, kind: type[QScrollArea] = QScrollArea) -> QScrollArea:
     """Scrolls up and down where the screen is too small for it."""
-    made = QScrollArea(widgetResizable=True)
+    made = kind(widgetResizable=True)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setFrameShape(QFrame.Shape.NoFrame)
     inside = holder(layout)
