@@ -89,7 +89,7 @@ def _paths(standings: Standings) -> Rows:
     rows = (
         (lane.label, step, x, y, loss)
         for lane in standings.course.lanes
-        for step, (x, y, loss) in enumerate(np.column_stack([lane.path.x, lane.path.y, lane.path.loss]).tolist())
+        for step, (x, y, loss) in enumerate(lane.path.places().tolist())
         if step <= standings.step
     )
     return ("algorithm", "step", "x", "y", "loss"), rows
