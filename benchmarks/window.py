@@ -25,6 +25,7 @@ from rlsim.gui.models.contests import Mode
 from rlsim.gui.warming import warm
 from rlsim.optimization.catalogue import OPTIMIZERS
 from rlsim.runs.race_tuning import suited
+from rlsim.worlds.graph import Graph
 from rlsim.worlds.grid import Tile
 from rlsim.worlds.grid.edits import becoming, paint
 
@@ -122,6 +123,30 @@ def editing(user):
     within("A rule of blackjack changed, to the exact chart", rested(user, rules), 0.05)
 
 
+def lattice(lines, columns, chances):
+    """A graph whose actions lead down and to the right, or the other of those ways."""
+    names, rows = {(y, x): f"{y},{x}" for y in range(lines) for x in range(columns)}, []
+    for (y, x), name in list(names.items())[:-1]:
+        ahead = [names.get(place, name) for place in ((y + 1, x), (y, x + 1))]
+        for action, targets in ("down", ahead), ("right", ahead[::-1]):
+            rows += [
+                {"from": name, "action": action, "to": to, "p": p, "reward": -1}
+                for to, p in zip(targets, chances, strict=False)
+            ]
+    positions = {name: (1.8 * x, 1.8 * y) for (y, x), name in names.items()}
+    keys = {"start": "0,0", "terminal": [names[lines - 1, columns - 1]], "gamma": 0.95}
+    return Graph.checked({"transitions": rows, "positions": positions, **keys})
+
+
+def diagrams(user):
+    for name, chances in ("one outcome", (1,)), ("two outcomes", (0.8, 0.2)):
+        user.load(lattice(10, 14, chances))
+        state = user.canvas.diagram.state_box("4,8").center()
+        frames(
+            f"Dragging one of a diagram's 140 states, each with two actions of {name}", user.drag(1.5, start=state), 60
+        )
+
+
 def comparisons(user):
     page, first, last = user.window.feature(Comparing), {}, {}
     user.load(builtin(FROM_THE_BOOK[0]))
@@ -194,6 +219,9 @@ def million_cells(user):
     memory("… and after an edit in the middle of a run", megabytes(peak=True), 1500)
 
 
+SCRIPTS = animation, full_speed, long_run, editing, diagrams, comparisons, landscapes, lessons, million_cells
+
+
 def run(script):
     drive(lambda user: (user.time(), user.wait(1.5), script(user)))  # start-up's own background work ends first
 
@@ -203,6 +231,6 @@ if __name__ == "__main__":
     heading("In the window", "What", "Measured", "Target")
     with screen():
         apart(warm, Path(os.environ["RLSIM_HOME"]) / "warm")  # as an earlier launch would have
-        for script in animation, full_speed, long_run, editing, comparisons, landscapes, lessons, million_cells:
+        for script in SCRIPTS:
             if is_chosen(script.__name__):
                 apart(run, script)

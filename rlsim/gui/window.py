@@ -29,8 +29,7 @@ class MainWindow(QMainWindow):
     def __init__(self, subject: Subject, features: Sequence[str] = FEATURES) -> None:
         guard_handlers()
         super().__init__()
-        self.session = Session(subject, parent=self)
-        self.session.run.aside = partial(wait_for, self, "Keeping the run…")
+        self.session = Session(subject, parent=self, aside=partial(wait_for, self, "One moment…"))
         self.commands = Commands(self)
         self.header = Header(self.session)
         self.workspace = Workspace(self.session)

@@ -109,6 +109,7 @@ def descend(landscape: Landscape, optimizer: NDArray[np.void], start: Floats, dr
     trace.theta[0] = start
     batch = min(int(optimizer["batch"][0]) or len(loss.points), len(loss.points))
     rules, draws = _rules(landscape, start, loss.at(start)[0]), draws.copy()
+    batch_drawn(draws, 0, batch, len(loss.points))  # compiled here, since a painter that needs it must not wait
     stride = max(1, _TERMS_PER_CALL // loss.terms)
     for first in range(0, rows, stride):
         last, ending = _descend(loss, optimizer, batch, rules, draws, trace, first, min(first + stride, rows))

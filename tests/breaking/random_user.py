@@ -8,12 +8,14 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
+import weakref
 from collections import Counter, deque
 from contextlib import contextmanager
 from random import Random
 from unittest.mock import patch
 
-from PySide6.QtCore import QCoreApplication, QEvent, QThread
+from PySide6.QtCore import QCoreApplication, QEvent, QThread, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -44,6 +46,7 @@ PATIENCE = 180  # seconds; a cold kernel cache compiles on first use
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit, QPlainTextEdit, QTabBar, BoardView
 EVERYDAY = "play", "step", "step", "back", "stride", "undo", "undo", "redo", "next", "next", "previous"
 PARTING_SECONDS = 10  # for a child process to end, once its window has closed
+OFFSCREEN_LIMITS = "This plugin does not support"
 PAINTED_SHARE = 0.15  # painting is most of an action's cost
 
 
@@ -71,7 +74,7 @@ class RandomUser:
 
     @contextmanager
     def seated(self, folder):
-        """With a window open, and its child processes and every exception of its slots and threads noted."""
+        """With a window open. Its child processes, Qt's warnings and every exception on any thread are noted."""
 
         def begin_child(child, *arguments, begin=subprocess.Popen.__init__, **keys):
             begin(child, *arguments, **keys)
@@ -83,11 +86,13 @@ class RandomUser:
             patch.object(sys, "excepthook", lambda kind, error, trace: self.raised.append(error)),
             patch.object(threading, "excepthook", lambda caught: self.raised.append(caught.exc_value)),
         ):
+            usual_handler = qInstallMessageHandler(self._hear_qt)
             self._open_window()
             try:
                 yield self
             finally:
                 self.leave()
+                qInstallMessageHandler(usual_handler)
 
     def act(self):
         """One action, which seldom waits for the last to finish. Now and then the window is checked at rest."""
@@ -136,6 +141,10 @@ class RandomUser:
         if self.raised:
             error, self.raised[:] = self.raised[0], []
             raise error
+
+    def _hear_qt(self, kind, context, message):
+        if kind not in (QtMsgType.QtDebugMsg, QtMsgType.QtInfoMsg) and not message.startswith(OFFSCREEN_LIMITS):
+            self.raised.append(AssertionError(f"Qt warned: {message}\n{''.join(traceback.format_stack(limit=8))}"))
 
     def _note(self, what):
         self.trail.append(f"{self.window.session.document.title}, {self.window.session.options.algorithms[0]}: {what}")
@@ -214,5 +223,7 @@ class RandomUser:
     def _close(self):
         self._note("close")
         self.leave()
-        gc.collect()
+        closed = weakref.ref(self.window.session)
         self._open_window()
+        gc.collect()
+        assert closed() is None, "a closed window's session is still in memory"

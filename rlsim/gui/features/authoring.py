@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QSizePolicy
 
 from rlsim.algorithms.catalogue import choose
@@ -98,7 +98,7 @@ class Authoring(Feature):
 
     def _add_page(self) -> None:
         names = "edit-scene", "scene-earlier", "scene-later", "delete-scene"
-        rename = button("Rename", slot=lambda: self.sorter.edit(self.sorter.currentIndex()))
+        rename = button("Rename", slot=self._rename_scene)
         self.commands["edit-scene"].enabledChanged.connect(rename.setEnabled)
         hint = note("Double-click a scene to open it, or drag it onto another to move it.")
         top = row(*(action_button(self.commands[name]) for name in names), rename, hint, spacing=10)
@@ -113,6 +113,11 @@ class Authoring(Feature):
             self.session.tell(scene.problem)
         else:
             self._scenes.turn_to(index.row())
+
+    def _rename_scene(self) -> None:
+        index = self.sorter.currentIndex()
+        if index.flags() & Qt.ItemFlag.ItemIsEditable and not self.sorter.isPersistentEditorOpen(index):
+            self.sorter.edit(index)
 
     def _ask_title(self) -> None:
         def rename(text: str) -> None:

@@ -84,8 +84,10 @@ class Beginnings(Feature):
     def _ask(self, title: str, help_text: str, text: str, parse: Callable[[str], dict[str, Any]]) -> TextDialog:
         def apply(typed: str) -> None:
             changes = parse(typed)
-            start(Setup(self.session.runner.problem, self.session.options.changed(**changes)))  # to be refused here
-            self.session.change_options(f"Change {title.lower()}", **changes)
+            setup = Setup(self.session.runner.problem, self.session.options.changed(**changes))
+            self.session.aside(lambda: start(setup))  # to be refused here
+            if setup.subject is self.session.document.subject:
+                self.session.change_options(f"Change {title.lower()}", **changes)
 
         dialog = TextDialog(self.window, title, help_text, text, apply)
         self.session.loaded.connect(dialog.reject)

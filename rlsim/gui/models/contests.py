@@ -68,7 +68,7 @@ class Contests(QObject):
         """One undo step. An `InputError` changes nothing."""
         if self.contest and (edited := self.contest.changed(**changes)) != self.contest:
             self._check(edited)
-            self._session.document.undo_stack.push(Replace(text, self._put_edit, self.contest, edited, gesture))
+            Replace(text, self._put_edit, self.contest, edited, gesture).push_onto(self._session.document.undo_stack)
 
     def ask(self, text: str, gesture: object = None, **changes: Any) -> None:
         """Edit the comparison. Its unit, its metric and its study follow where they would no longer fit."""

@@ -14,7 +14,7 @@ _MOST_UNDO_STEPS = 500
 
 
 class Replace(QUndoCommand):
-    """Swaps one frozen value for another. Those that share a gesture merge, so a drag is one step."""
+    """Swaps one frozen value for another. Those that share a gesture become one, so a drag is one step."""
 
     def __init__(self, text: str, put: Callable[[Any], None], before: Any, after: Any, gesture: object = None) -> None:
         super().__init__(text)
@@ -26,14 +26,14 @@ class Replace(QUndoCommand):
     def undo(self) -> None:
         self._put(self._before)
 
-    def id(self) -> int:
-        return -1 if self._gesture is None else 0
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        if not isinstance(other, Replace) or (other._gesture, other._put) != (self._gesture, self._put):
-            return False
-        self._after = other._after
-        return True
+    def push_onto(self, stack: QUndoStack) -> None:
+        """Qt's own `mergeWith` is of no use: PySide never frees a merged command, nor the worlds that it holds."""
+        last = None if self._gesture is None or stack.canRedo() else stack.command(stack.index() - 1)
+        if isinstance(last, Replace) and (last._gesture, last._put) == (self._gesture, self._put):
+            last._after = self._after
+            last.redo()
+        else:
+            stack.push(self)
 
 
 class Document(QObject):
@@ -66,7 +66,7 @@ class Document(QObject):
     def edit(self, subject: Subject, text: str, gesture: object = None) -> None:
         """One undo step called `text`, or more of the last one if that had the same `gesture`."""
         if subject is not self.subject:
-            self.undo_stack.push(Replace(text, self._put, self.subject, subject, gesture))
+            Replace(text, self._put, self.subject, subject, gesture).push_onto(self.undo_stack)
 
     @contextmanager
     def one_step(self, text: str) -> Iterator[None]:

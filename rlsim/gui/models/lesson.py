@@ -90,7 +90,7 @@ class LessonModel(QObject):
 
     def _edit(self, text: str, place: int | None, **changes: object) -> None:
         edited = (self.lesson or Lesson()).changed(**changes)
-        self.undo_stack.push(Replace(text, self._put, (self.lesson, self.place), (edited, place)))
+        Replace(text, self._put, (self.lesson, self.place), (edited, place)).push_onto(self.undo_stack)
 
     def _put(self, state: tuple[Lesson | None, int | None]) -> None:
         self.lesson, self.place = state

@@ -26,12 +26,12 @@ class RunModel(QObject):
     refused = Signal(str)
     driven = Signal()  # a person chose a move
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, aside: Aside = call) -> None:
         super().__init__(parent)
         self.frame = Frame()
         self.playing = False
         self.speed = USUAL_SPEED  # steps a second; infinite for as fast as it goes
-        self.aside: Aside = call  # how `saved` waits
+        self._aside = aside
         self._sent = 0
         self._started = 0  # the order that began this run: frames from before it are another run's
         self._acknowledge = QTimer(self, singleShot=True, interval=0)  # fires after the repaints that a frame causes
@@ -114,7 +114,7 @@ class RunModel(QObject):
                 answer.set_exception(error)
 
         self.send(save)
-        return list(self.aside(answer.result))
+        return list(self._aside(answer.result))
 
     def send(self, order: Order, playing: bool | None = None) -> None:
         """Have the worker call `order`. `playing` is what the order will make of that, to be shown at once."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from operator import call
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +11,7 @@ from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.algorithm import Choice
+from rlsim.core.aside import Aside
 from rlsim.core.errors import InputError
 from rlsim.core.model import Model
 from rlsim.core.splicing import spliced
@@ -50,14 +53,17 @@ class Session(QObject):
     themeChanged = Signal()
     told = Signal(str, bool)  # a message for the banner, and whether it is of something wrong
 
-    def __init__(self, subject: Subject, theme: Theme = LIGHT, parent: QObject | None = None) -> None:
+    def __init__(
+        self, subject: Subject, theme: Theme = LIGHT, parent: QObject | None = None, aside: Aside = call
+    ) -> None:
         super().__init__(parent)
+        self.aside = aside  # for a result that is needed at once, and is seldom slow
         self.theme = theme
         self.closed = False
         self.editor = editor_for(subject)
         self.options = self.editor.options_for(subject)
         self.document = Document(subject, self)
-        self.run = RunModel(self)
+        self.run = RunModel(self, aside)
         self.runner = Runner(self.run, subject, self.options, self.editor, self)
         self.stage = Stage(self.run, self.runner, self)
         self.stage.changed.connect(self.boardChanged)
@@ -68,7 +74,7 @@ class Session(QObject):
         self.run.refused.connect(self.tell)
         self._loading = False
         self._suited_speed = self.run.speed
-        self.load(subject)
+        self.load(subject, self.options)
 
     @property
     def board(self) -> Board:
@@ -117,7 +123,7 @@ class Session(QObject):
     ) -> None:
         """Replace everything. What is left out takes the usual setting for this kind of subject."""
         editor = editor_for(subject)
-        options = _checked(options or editor.options_for(subject))
+        options = _checked(options or self.aside(partial(editor.options_for, subject)))  # may tune learning rates
         self.unloading.emit()
         if (speed := editor.speed(subject)) != self._suited_speed:  # otherwise the user's own speed stays
             self._suited_speed = speed
@@ -146,7 +152,7 @@ class Session(QObject):
         options = _checked(self.shown_options.changed(**changes))
         if options != self.shown_options:
             self._leave_past()
-            self.document.undo_stack.push(Replace(text, self.put_options, self.options, options, gesture))
+            Replace(text, self.put_options, self.options, options, gesture).push_onto(self.document.undo_stack)
 
     def change_parameters(self, parameters: Model, text: str, gesture: object) -> None:
         """Those of the highlighted algorithm, as its form gives them."""

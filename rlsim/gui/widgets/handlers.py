@@ -10,7 +10,7 @@ from inspect import isfunction
 from typing import Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QUndoCommand
+from PySide6.QtGui import QIconEngine, QUndoCommand
 
 _HANDLERS = "Event", "paint", "boundingRect"  # a library's other overrides may be slots, whose arguments Qt counts
 
@@ -18,7 +18,7 @@ _HANDLERS = "Event", "paint", "boundingRect"  # a library's other overrides may 
 @cache
 def guard_handlers() -> None:
     """In every class written in Python, be it defined already or later."""
-    for base in QObject, QUndoCommand:
+    for base in QObject, QUndoCommand, QIconEngine:
         base.__init_subclass__ = classmethod(_guard)  # type: ignore[method-assign, assignment]
         for kind in _descendants(base):
             _guard(kind)

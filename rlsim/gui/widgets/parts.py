@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TypeVar, cast
 
 import qtawesome
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPalette, QWheelEvent
+from PySide6.QtCore import QEvent, QRect, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QIconEngine, QPainter, QPaintEvent, QPalette, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -107,12 +107,27 @@ def _icon_font() -> qtawesome.IconicFont:
     return qtawesome.IconicFont(("mdi6", named[".ttf"], named[".json"]))
 
 
+class _Squeezable(QIconEngine):
+    """A button that is squeezed asks for its icon with no area, which QtAwesome would try to paint."""
+
+    def __init__(self, glyph: QIcon) -> None:
+        super().__init__()
+        self._glyph = glyph
+
+    def paint(self, qpainter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        if not rect.isEmpty():
+            self._glyph.paint(qpainter, rect, mode=mode, state=state)
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        return QPixmap() if size.isEmpty() else self._glyph.pixmap(size, 1.0, mode, state)
+
+
 def icon(glyph: str, on_accent: bool = False) -> QIcon:
     palette = QApplication.palette()
     ink = palette.color(QPalette.ColorRole.HighlightedText if on_accent else QPalette.ColorRole.Text)
     accent, faint = palette.highlight().color(), palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
     made: QIcon = _icon_font().icon(glyph, color=ink, color_on=ink if on_accent else accent, color_disabled=faint)
-    return made
+    return QIcon(_Squeezable(made))
 
 
 def set_glyph(target: QAbstractButton | QAction, glyph: str) -> None:

@@ -1,3 +1,5 @@
+import weakref
+
 from rlsim.files.library import builtin
 from rlsim.gui.models.document import Document
 
@@ -19,3 +21,11 @@ def test_edits_without_a_gesture_stay_apart():
     for slip in 0.3, 0.4:
         document.edit(document.subject.changed(slip=slip), "Change slip")
     assert document.undo_stack.count() == 2
+
+
+def test_the_worlds_in_the_middle_of_a_drag_are_not_kept():
+    document, drag, passed = Document(builtin("four-by-three")), object(), []
+    for slip in 0.3, 0.4, 0.5, 0.6:
+        document.edit(document.subject.changed(slip=slip), "Change slip", drag)
+        passed.append(weakref.ref(document.subject))
+    assert [world() for world in passed] == [None, None, None, document.subject]

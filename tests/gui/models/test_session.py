@@ -262,13 +262,17 @@ def test_a_huge_world_is_let_go_before_its_edit_is_solved_and_what_was_learned_i
     assert huge.board.snapshot.curves["rms-error"].series[0].y[:5].tolist() == errors[:5].tolist()
 
 
-def test_a_run_goes_on_to_its_goal_through_edits_of_a_huge_world(huge, qtbot):
+def test_a_run_goes_on_to_its_goal_through_edits_of_a_huge_world(huge, qtbot, monkeypatch):
+    asked = threading.Event()
+    monkeypatch.setattr("rlsim.runs.problem.solve", lambda mdp: asked.wait(30) and solve(mdp))
     huge.run.set_speed(1)
     huge.run.play()
-    for gamma in 0.5, 0.6:
-        edit(huge, gamma=gamma)
-        qtbot.waitUntil(lambda: huge.run.snapshot is None, timeout=30_000)
+    edit(huge, gamma=0.5)
+    qtbot.waitUntil(lambda: huge.run.snapshot is None, timeout=30_000)
+    assert huge.run.playing
+    edit(huge, gamma=0.6)
     huge.run.run_to("steps", 1000)
+    asked.set()
     qtbot.waitUntil(lambda: huge.settled, timeout=30_000)
     assert (huge.board.mdp.gamma, huge.board.snapshot.counts.steps) == (0.6, 1000)
 
