@@ -10,6 +10,7 @@ from rlsim.mdp.table import MDP
 
 _MOST_TERMS = 6
 _MOST_ACTIONS = 60
+_MOST_ACTIONS_SUMMED = 4
 _MOST_OUTCOMES_TYPESET = 4
 
 Writer = Callable[[float], str]
@@ -22,7 +23,7 @@ class Lookahead:
     q: Floats
     policy: Floats
     result: float
-    value_of: Callable[[int], float]  # V(s′) as it was read
+    value_of: Callable[[int], float | str]  # V(s′) as it was read, or in plain text its symbol
 
     @property
     def name(self) -> str:
@@ -88,6 +89,13 @@ class Lookahead:
         current = listed.index(deciding[0]) if len(deciding) == 1 and deciding[0] in listed else None
         return Listing(("a", "Sum over its outcomes", "Q(s, a)"), rows, current)
 
+    def arithmetic(self, pairs: list[int]) -> str:
+        """In plain text: one action's sum, or those of several, weighed by the policy."""
+        if len(pairs) == 1:
+            return self._sum(pairs[0])
+        parts = [f"{number(self.policy[pair])} × ({self._sum(pair)})" for pair in pairs[:_MOST_ACTIONS_SUMMED]]
+        return " + ".join(parts + ["…"] * (len(pairs) > _MOST_ACTIONS_SUMMED))
+
     def _result(self) -> Term:
         return Term("V(s)", self.result, Role.UPDATED)
 
@@ -96,7 +104,8 @@ class Lookahead:
         gamma, parts = leading(self.mdp.gamma), []
         for outcome in outcomes[:_MOST_TERMS]:
             chance = table.probability[outcome]
-            future = following(0.0 if table.ends[outcome] else self.value_of(table.next_state[outcome]))
+            value = 0.0 if table.ends[outcome] else self.value_of(int(table.next_state[outcome]))
+            future = value if isinstance(value, str) else following(value)
             inner = future if in_state else f"{leading(table.reward[outcome])} + {gamma} {times} {future}"
             inner = inner if in_state or chance == 1 else f"[{inner}]"
             parts.append(inner if chance == 1 else f"{leading(chance)} {times} {inner}")

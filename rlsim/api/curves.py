@@ -20,7 +20,7 @@ from rlsim.files.json_text import json_number
 from rlsim.files.latex import latex_text
 from rlsim.runs import comparing
 from rlsim.runs.comparable import all_predict
-from rlsim.runs.comparison import Band, Compared, Comparison, Metric
+from rlsim.runs.comparison import USUAL_LENGTHS, Band, Compared, Comparison, Metric
 from rlsim.runs.tracking import unit_of
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 MOST_THREADS = 1024
 
 _POINTS_SHOWN = 10
-_USUAL_LENGTHS = {"episodes": 500, "steps": 1_000, "sweeps": 100}
 
 
 class Curves(PicturedReport, Mapping[str, Band]):
@@ -132,7 +131,7 @@ def compare(
             refuse_idle(choose(text), study[0] if study else "")
         setup = setup_for(world, texts[:1], options)
         if all(length is None for length in lengths.values()):
-            lengths[unit_of(setup)] = _USUAL_LENGTHS[unit_of(setup)]
+            lengths[unit_of(setup)] = USUAL_LENGTHS[unit_of(setup)]
         asked = {"algorithms": texts, "runs": runs, "metric": metric, **lengths}
         comparison = Comparison.checked(asked | {"study": study and {"parameter": study[0], "values": list(study[1])}})
         for compared in comparing.compare(setup, comparison, threads):

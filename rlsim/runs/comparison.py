@@ -14,6 +14,7 @@ Metric = Literal[
 ]
 
 MOST_POINTS = 10_000_000
+USUAL_LENGTHS = {"episodes": 500, "steps": 1_000, "sweeps": 100}
 
 
 class Study(Model):

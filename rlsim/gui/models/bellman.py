@@ -5,14 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from rlsim.algorithms.backups import Lookahead
-from rlsim.core.explanation import Explanation, factor, number
+from rlsim.core.explanation import Explanation, number
 from rlsim.drawing.board import Board
 from rlsim.drawing.shown import shown
 from rlsim.gui.canvases.describing import may_show_exact, reference_of
 from rlsim.mdp.table import MDP
 from rlsim.runs.view import Layer
-
-_MOST_TERMS = 4
 
 
 def explain_exact(board: Board) -> Explanation | None:
@@ -49,19 +47,13 @@ def revealed_working(board: Board) -> str:
     state = mdp.states.find(view.revealed[-1]) if mdp and view.hidden and view.revealed else None
     if mdp is None or state is None or view.layer is Layer.Q or not (seen := shown(board)).is_exact:
         return ""
-    chances = {pair: seen.arrows[pair] for pair in mdp.pairs(state) if seen.arrows[pair] > 0}
-    if sum(chances.values()) > 1.5:  # tied best actions, of which any one will do
-        chances = {next(iter(chances)): 1.0}
-    table, terms = mdp.table, dict[str, float]()
-    for pair, chance in chances.items():
-        for outcome in mdp.outcomes(pair):
-            following = int(table.next_state[outcome])
-            value = 0.0 if table.ends[outcome] else seen.values[following]
-            ahead = f"V({mdp.states[following]})" if np.isnan(value) else factor(value)
-            term = f"{number(table.reward[outcome])} + {number(mdp.gamma)} × {ahead}"
-            terms[term] = terms.get(term, 0) + chance * table.probability[outcome]
-    if not terms or np.isnan(seen.values[state]):
+    if not mdp.live[state] or np.isnan(value := seen.values[state]):
         return ""
-    parts = [term if len(terms) == 1 else f"{number(chance)} × ({term})" for term, chance in terms.items()]
-    arithmetic = " + ".join(parts[:_MOST_TERMS] + ["…"] * (len(parts) > _MOST_TERMS))
-    return f"V({mdp.states[state]}) = {arithmetic} = {number(seen.values[state])}"
+
+    def value_of(following: int) -> float | str:
+        return f"V({mdp.states[following]})" if np.isnan(seen.values[following]) else float(seen.values[following])
+
+    ahead = Lookahead(mdp, state, np.zeros(0), seen.arrows, value, value_of)
+    tied = seen.arrows[ahead.followed].sum() > 1.5  # best actions, of which any one will do
+    pairs = ahead.followed[:1] if tied else ahead.followed
+    return f"V({ahead.name}) = {ahead.arithmetic(pairs)} = {number(value)}" if pairs else ""

@@ -11,7 +11,7 @@ from rlsim.core.errors import InputError
 from rlsim.gui.models.document import Replace
 from rlsim.gui.models.session import Session
 from rlsim.runs.comparable import entrants, fitting_metrics
-from rlsim.runs.comparison import Comparison, Metric
+from rlsim.runs.comparison import USUAL_LENGTHS, Comparison, Metric
 from rlsim.runs.contest import Contest
 from rlsim.runs.metrics import METRICS
 from rlsim.runs.options import Options
@@ -19,8 +19,6 @@ from rlsim.runs.saved import Saved
 from rlsim.runs.setup import Setup
 from rlsim.runs.telling import as_boards, as_study, studiable, telling_boards, telling_curves
 from rlsim.worlds.world import World
-
-_USUAL_LENGTHS = {"episodes": 500, "steps": 1000, "sweeps": 30}
 
 
 class Mode(IntEnum):
@@ -86,7 +84,7 @@ class Contests(QObject):
     def _fitted(self, comparison: Comparison) -> Comparison:
         if plans(comparison.algorithms[0]) != (comparison.unit == "sweeps"):
             unit = choose(comparison.algorithms[0]).algorithm.unit
-            comparison = comparison.changed(**{comparison.unit: None, unit: _USUAL_LENGTHS[unit]})
+            comparison = comparison.changed(**{comparison.unit: None, unit: USUAL_LENGTHS[unit]})
         if (metrics := self.metrics(comparison)) and comparison.metric not in metrics:
             comparison = comparison.changed(metric=metrics[0])
         if comparison.study and comparison.study.parameter not in (shared := studiable(comparison.algorithms)):

@@ -87,6 +87,15 @@ def test_clicks_that_come_before_the_scene_is_ready_are_not_lost(room):
     assert (room.board.snapshot.counts.episodes, room.board.view.layer) == (9, Layer.Q)
 
 
+def test_the_arithmetic_of_a_random_policy_weighs_each_action(room):
+    mixed = {**PAINTED, "4": {"up": 0.5, "right": 0.5}}
+    room.open(scene(world="football", set={"policy": mixed}, view={"layer": "policy"}))
+    room.do("close-lesson", "hide-values")
+    room.session.select(4)
+    room.press(Key.Key_R)
+    assert room.window.banners.text("working") == "V(4) = 0.5 × (7 + 0.9 × 0) + 0.5 × (3 + 0.9 × 0) = 5"
+
+
 def test_with_no_lesson_states_are_revealed_one_at_a_time_and_the_arithmetic_keeps_the_rest_hidden(room):
     room.open(scene(world="football", set={"policy": PAINTED}, view={"layer": "policy"}))
     room.do("close-lesson", "hide-values")
