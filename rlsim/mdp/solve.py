@@ -50,7 +50,7 @@ def _exploring(system: System, at_random: System, epsilon: float) -> System:
 
     Mixing the random move into every pair would take the square of the number of actions.
     """
-    owner, ends = system.owners(), system.first_outcome[1:].astype(int)
+    owner, ends, gamma = system.owners(), system.first_outcome[1:].astype(int), system.gamma
     pairs, outcomes = len(owner), len(system.weight) + len(owner)
     first_outcome = system.first_outcome + np.arange(pairs + 1, dtype=np.uint32)
     reward = (1 - epsilon) * system.reward + epsilon * at_random.reward[owner]
@@ -58,7 +58,7 @@ def _exploring(system: System, at_random: System, epsilon: float) -> System:
     return System(
         np.append(system.first_pair, pairs + at_random.first_pair[1:]),
         np.append(first_outcome, outcomes + at_random.first_outcome[1:]),
-        np.append(np.insert((1 - epsilon) * system.weight, ends, epsilon), at_random.weight),
+        np.append(np.insert((1 - epsilon) * gamma * system.weight, ends, epsilon), gamma * at_random.weight),
         np.append(np.insert(system.next_state, ends, system.state_count + owner), at_random.next_state),
         np.append(reward, np.zeros(system.state_count)),
         np.append((1 - epsilon) * system.leak, at_random.leak),

@@ -46,7 +46,7 @@ def earning_choice(mdp: MDP, tied: Flags, values: Floats, preferred: Flags) -> I
     choice = choosing(graph, usual & (system.leak > 0))
     approach(graph, usual, choice, by_luck=False)
     choice = np.where(choice == STOP, choosing(graph, tied & (system.leak > 0)), choice)
-    if len(approach(graph, tied, choice)) < np.count_nonzero(mdp.live):
+    if len(approach(graph, tied, choice)) < graph.live_count:
         # With no end in reach, the values are earned by coming to rest on a free loop where nothing more is due.
         idle = (choice == STOP) & (np.abs(values) <= 1e-9 * system.noise_floor())
         resting, _ = end_components(system, graph, tied & (system.reward == 0) & idle[graph.owner])

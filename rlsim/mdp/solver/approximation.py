@@ -47,26 +47,23 @@ class Chain:
         """
         enough, last = None, np.inf
         while True:
-            swept = self.backed_up(values)
-            rise = np.subtract(swept, values, out=self._vectors.residual)
-            mean, spread = rise.mean(), np.ptp(rise)
-            np.add(swept, mean * (1 / self._system.leak[0] - 1), out=values)
+            spread = _shift(self.equations, self._system.leak[0], values, self._vectors.swept)
             # The spread is set by the two worst states, and the typical one gains more.
-            enough = enough or max(3 * factor * spread, ROUNDING * abs(values[0]))
+            enough = enough or max(6 * factor * spread, ROUNDING * abs(values[0]))
             if spread <= enough or not spread < last / 2:
                 return bool(spread <= enough)
             last = spread
-            for _ in range(3):
+            for _ in range(2):
                 _back_up(self.equations, values, values)
 
     def refine(self, values: Floats, factor: float, patience: int) -> bool:
-        """Shrink the residual by a factor, or at least tenfold, in so many iterations.
+        """Shrink the residual by a factor (10,000 at most), or at least tenfold, in so many iterations.
 
         Sweeps in place are combined by BiCGSTAB (van der Vorst, 1992).
         """
         before = values.copy()
         alignment = left = _begin(self.equations, self._boost, values, self._vectors)
-        start, enough = left, factor**2 * left
+        start, enough = left, max(factor, 1e-4) ** 2 * left
         for _ in range(patience):
             if not enough < left < np.inf:
                 break
@@ -80,6 +77,20 @@ class Chain:
 def _back_up(chain: System, old: Floats, new: Floats) -> None:
     for state in range(len(old)):
         new[state] = backup(chain, state, old)
+
+
+@kernel
+def _shift(chain: System, leak: float, values: Floats, swept: Floats) -> float:
+    """A synchronous sweep, plus what its mean rise would add up to. Returns how far apart the rises are."""
+    total, low, high = 0.0, np.inf, -np.inf
+    for state in range(len(values)):
+        swept[state] = backup(chain, state, values)
+        rise = swept[state] - values[state]
+        total, low, high = total + rise, min(low, rise), max(high, rise)
+    to_come = total / len(values) * (1 / leak - 1)
+    for state in range(len(values)):
+        values[state] = swept[state] + to_come
+    return high - low if np.isfinite(total) else np.nan
 
 
 @kernel
@@ -100,8 +111,11 @@ def _follow(system: System, choice: Ints, followed: Ints, chain: System, boost: 
             continue
         place, unswept = at(chain.first_outcome[state]), 0.0
         for outcome in span(system.first_outcome, pair):
-            chain.weight[place], chain.next_state[place] = system.weight[outcome], system.next_state[outcome]
-            unswept += system.weight[outcome] if system.next_state[outcome] >= state else 0.0
+            chain.weight[place], chain.next_state[place] = (
+                system.gamma * system.weight[outcome],
+                system.next_state[outcome],
+            )
+            unswept += chain.weight[place] if system.next_state[outcome] >= state else 0.0
             place += at(1)
         for spare in range(place, at(chain.first_outcome[state + 1])):
             chain.weight[spare], chain.next_state[spare] = 0, state

@@ -53,7 +53,7 @@ def _eliminate(
             return state
         pair = choice[state]
         reward, leak, earliest = system.reward[pair], system.leak[pair], state
-        listed = _add(system, pair, 1.0, state, row, later, 0)
+        listed = _add(system, pair, system.gamma, state, row, later, 0)
         for outcome in span(system.first_outcome, pair):
             earliest = min(earliest, int(np.int64(system.next_state[outcome])))
         for earlier in range(earliest, state):

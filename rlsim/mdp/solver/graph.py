@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlsim.core.arrays import Flags, Ints
-from rlsim.mdp.solver.system import STOP, System, span
+from rlsim.mdp.solver.system import STOP, System, length, span
 from rlsim.numerics.compiling import at, kernel, rule
 
 
@@ -17,12 +17,14 @@ class Graph(NamedTuple):
     pair: NDArray[np.uint32]  # per entry
     likely: Flags  # per entry: no other outcome of its pair is more so
     owner: Ints  # per pair: its state
+    live_count: int  # of the states that have pairs
 
 
 def reverse(system: System) -> Graph:
     count = len(system.weight)
     first_entry = np.zeros(system.state_count + 2, np.uint32)
-    graph = Graph(first_entry, np.empty(count, np.uint32), np.empty(count, bool), system.owners())
+    live_count = int(np.count_nonzero(system.first_pair[1:] > system.first_pair[:-1]))
+    graph = Graph(first_entry, np.empty(count, np.uint32), np.empty(count, bool), system.owners(), live_count)
     _reverse(system, graph)
     return graph._replace(first_entry=first_entry[:-1])
 
@@ -58,37 +60,40 @@ def approach(graph: Graph, usable: Flags, choice: Ints, by_luck: bool = True) ->
 
     A way that relies on an unlikely outcome is taken only where there is no other, and only if `by_luck`.
     """
-    order, waiting, lucky = np.empty_like(choice), np.empty_like(choice), np.full(len(choice), STOP)
-    return order[: _approach(graph, usable, choice, by_luck, order, waiting, lucky)]
+    order = np.empty_like(choice)
+    return order[: _approach(graph, usable, choice, by_luck, order)]
 
 
 @kernel
-def _approach(graph: Graph, usable: Flags, choice: Ints, by_luck: bool, order: Ints, waiting: Ints, lucky: Ints) -> int:
-    found = done = waited = waits = 0
+def _approach(graph: Graph, usable: Flags, choice: Ints, by_luck: bool, order: Ints) -> int:
+    """A breadth-first search by likely entries. Whenever it runs dry, a second one goes on to the next unlikely one."""
+    found = done = behind = tried = 0
     for state in range(len(choice)):
         if choice[state] != STOP:
             order[found] = state
             found += 1
-    while done < found or (by_luck and waited < waits):
-        if done == found:
-            state = waiting[waited]
-            waited += 1
-            if choice[state] != STOP:
-                continue
-            choice[state], order[found] = lucky[state], state
-            found += 1
-        for entry in span(graph.first_entry, order[done]):
-            pair = graph.pair[entry]
-            source = at(graph.owner[pair])
-            if choice[source] == STOP and usable[pair]:
+    while found < graph.live_count and (done < found or (by_luck and behind < found)):
+        if done < found:
+            for entry in span(graph.first_entry, order[done]):
                 if graph.likely[entry]:
-                    choice[source], order[found] = pair, source
-                    found += 1
-                elif lucky[source] == STOP:
-                    lucky[source], waiting[waits] = pair, source
-                    waits += 1
-        done += 1
+                    found = _admit(graph, entry, usable, choice, order, found)
+            done += 1
+        elif tried < length(graph.first_entry, order[behind]):
+            found = _admit(graph, graph.first_entry[order[behind]] + tried, usable, choice, order, found)
+            tried += 1
+        else:
+            behind, tried = behind + 1, 0
     return found
+
+
+@rule
+def _admit(graph: Graph, entry: int, usable: Flags, choice: Ints, order: Ints, found: int) -> int:
+    pair = graph.pair[at(entry)]
+    source = at(graph.owner[pair])
+    if choice[source] != STOP or not usable[pair]:
+        return found
+    choice[source], order[found] = pair, source
+    return found + 1
 
 
 def sure_pairs(system: System, graph: Graph, goals: Flags) -> Flags:
@@ -136,7 +141,7 @@ def _prune(system: System, graph: Graph, kept: Flags, arrives: Flags, ways_out: 
         ways_out[state] = 0
         for pair in span(system.first_pair, state):
             ways_out[state] += kept[pair] and (arrives[pair] or _moves(system, pair, state))
-        if ways_out[state] == 0:
+        if ways_out[state] == 0 < length(system.first_pair, state):
             stuck[count] = state
             count += 1
     while count:

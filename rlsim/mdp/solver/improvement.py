@@ -55,6 +55,19 @@ def improve(system: System, estimate: Estimate, margin: float, backwards: bool) 
     return _improve(system, estimate, margin, range(count - 1, -1, -1) if backwards else range(count))
 
 
+@kernel
+def guess_values(system: System, estimate: Estimate) -> None:
+    """For states in order of distance from a goal: the values of their choice, were every setback only a pause."""
+    values, choice, _ = estimate
+    for state in range(len(choice)):
+        total, leaving = system.reward[choice[state]], system.leak[choice[state]]
+        for outcome in span(system.first_outcome, choice[state]):
+            if system.next_state[outcome] < state:
+                total += system.weight[outcome] * values[system.next_state[outcome]]
+                leaving += system.weight[outcome]
+        values[state] = total / leaving
+
+
 def find_layers(system: System, choice: Ints) -> Ints:
     """For states in order of distance from a goal, with a choice that heads there: where each distance begins."""
     bounds = np.zeros(system.state_count + 1, np.int64)
@@ -82,16 +95,16 @@ def send_wave(system: System, estimate: Estimate, layers: Ints) -> None:
     A value depends mostly on nearer states and a little on the next few. Whole sweeps would work on far states while
     the near ones are still wrong, and so would take longer per state the larger the world is.
     """
-    head = 1
-    while head < len(layers) + _DEPTH:
-        head = _advance(system, estimate, layers, head)
+    head, depth = 1, min(_DEPTH, len(layers))
+    while head < len(layers) + depth:
+        head = _advance(system, estimate, layers, depth, head)
 
 
 @kernel
-def _advance(system: System, estimate: Estimate, layers: Ints, head: int) -> int:
+def _advance(system: System, estimate: Estimate, layers: Ints, depth: int, head: int) -> int:
     last, work, per_state = len(layers) - 1, 0, len(system.weight) // layers[-1] + 1
-    while head <= last + _DEPTH and work < _SLICE:
-        first, end = layers[max(head - _DEPTH, 0)], layers[min(head, last)]
+    while head <= last + depth and work < _SLICE:
+        first, end = layers[max(head - depth, 0)], layers[min(head, last)]
         _improve(system, estimate, ROUNDING, range(first, end))
         work += (end - first) * per_state
         head += 1

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
-from rlsim.mdp.solver.system import System, span
-from rlsim.numerics.compiling import kernel
+from rlsim.mdp.solver.system import System, backup, span
+from rlsim.numerics.compiling import at, kernel, rule
 
 # Actions tie when their values differ by less than this share of the terms that were summed to get them.
 TIE = 1e-12
@@ -20,15 +20,30 @@ def look_ahead(system: System, values: Floats) -> tuple[Floats, Flags]:
 @kernel
 def _look_ahead(system: System, values: Floats, floor: float, q: Floats, best: Flags) -> None:
     for state in range(len(values)):
-        top, size = -np.inf, floor
+        top, leader = -np.inf, at(0)
         for pair in span(system.first_pair, state):
-            total, terms = system.reward[pair], abs(system.reward[pair])
-            for outcome in span(system.first_outcome, pair):
-                if system.weight[outcome] > 0:
-                    term = system.weight[outcome] * values[system.next_state[outcome]]
-                    total, terms = total + term, terms + abs(term)
-            q[pair] = -np.inf if np.isnan(total) else total  # no gain makes up for the risk of losing for ever
-            if total > top:
-                top, size = total, max(terms, floor) if np.isfinite(terms) else 0.0
+            q[pair] = backup(system, pair, values)
+            if np.isnan(q[pair]):
+                q[pair] = _among_infinities(system, pair, values)
+            top, leader = max(top, q[pair]), pair if q[pair] > top else leader
+        margin = TIE * max(_size(system, leader, values), floor) if np.isfinite(top) else 0.0
         for pair in span(system.first_pair, state):
-            best[pair] = q[pair] >= top - TIE * size
+            best[pair] = q[pair] >= top - margin
+
+
+@rule
+def _among_infinities(system: System, pair: int, values: Floats) -> float:
+    total = 0.0
+    for outcome in span(system.first_outcome, pair):
+        total += system.weight[outcome] * values[system.next_state[outcome]] if system.weight[outcome] else 0.0
+    # No gain makes up for the risk of losing for ever.
+    return -np.inf if np.isnan(total) else float(system.reward[pair] + system.gamma * total)
+
+
+@rule
+def _size(system: System, pair: int, values: Floats) -> float:
+    """The sum of the terms of a pair's value, with their signs left off."""
+    total = 0.0
+    for outcome in span(system.first_outcome, pair):
+        total += system.weight[outcome] * abs(values[system.next_state[outcome]]) if system.weight[outcome] else 0.0
+    return float(min(abs(system.reward[pair]) + system.gamma * total, 1e308))

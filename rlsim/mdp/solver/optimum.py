@@ -14,7 +14,8 @@ from rlsim.mdp.solver.graph import Graph, approach, choosing, reverse
 from rlsim.mdp.solver.improvement import Estimate, improve
 from rlsim.mdp.solver.lookahead import TIE
 from rlsim.mdp.solver.sweeping import Effort, sweep_mixed, sweep_ordered
-from rlsim.mdp.solver.system import ROUNDING, STOP, System, select
+from rlsim.mdp.solver.system import ROUNDING, STOP, System, select, span
+from rlsim.numerics.compiling import kernel
 
 SMALL = 250  # states
 
@@ -82,25 +83,47 @@ def _is_aimless(system: System) -> bool:
 
 def _first_policy(system: System, graph: Graph) -> tuple[Ints, Ints]:
     """The states in order of distance from the most promising pairs, and a choice that heads for those, and ends."""
-    leaks, every = system.leak > 0, np.ones(len(system.leak), bool)
-    with np.errstate(over="ignore"):
-        promise = np.divide(system.reward, system.leak, out=np.full(len(leaks), -np.inf), where=leaks)
-    top = float(promise.max(initial=-np.inf))
-    choice = choosing(graph, leaks & (promise >= top - 1e-9 * abs(top)))
-    order = approach(graph, every, choice)
-    apart = (choice == STOP)[graph.owner]
-    if apart.any():
-        others = choosing(graph, leaks & apart)
-        order = np.append(order, approach(graph, apart, others))
+    choice, apart = np.full(system.state_count, STOP), np.ones(len(system.leak), bool)
+    _choose_most_promising(system, choice)
+    order = approach(graph, apart, choice)
+    if len(order) < graph.live_count:
+        apart = (choice == STOP)[graph.owner]
+        others = choosing(graph, (system.leak > 0) & apart)
+        order = np.append(approach(graph, apart, others), order)  # the rest depend on these, and not these on the rest
         choice = np.maximum(choice, others)
     return order, choice
 
 
+@kernel
+def _choose_most_promising(system: System, choice: Ints) -> None:
+    """Those that would pay the most if they could be repeated until they ended."""
+    top = -np.inf
+    for pair in range(len(system.leak)):
+        if system.leak[pair] > 0:
+            top = max(top, system.reward[pair] / system.leak[pair])
+    for state in range(len(choice)):
+        for pair in span(system.first_pair, state):
+            if system.leak[pair] > 0 and system.reward[pair] / system.leak[pair] >= top - 1e-9 * abs(top):
+                choice[state] = pair
+                break
+
+
 def _reordered(system: System, order: Ints, choice: Ints) -> tuple[System, Ints]:
     """The equations of just these states, in this order, and the same choice in their terms."""
-    renamed, first_pair = np.full(system.state_count, -1), np.zeros(len(order) + 1, np.uint32)
-    renamed[order] = np.arange(len(order))
-    counts = (system.first_pair[1:] - system.first_pair[:-1])[order]
-    counts.cumsum(out=first_pair[1:])
-    shift = system.first_pair[order].astype(np.int64) - first_pair[:-1]
-    return select(system, first_pair, np.arange(first_pair[-1]) + shift.repeat(counts), renamed), choice[order] - shift
+    renamed, first_pair = np.full(system.state_count, -1, np.int32), np.zeros(len(order) + 1, np.uint32)
+    pairs, new_choice = np.empty(len(system.leak), np.int32), np.empty_like(order)
+    _renumber(system, order, choice, renamed, first_pair, pairs, new_choice)
+    return select(system, first_pair, pairs[: first_pair[-1]], renamed), new_choice
+
+
+@kernel
+def _renumber(
+    system: System, order: Ints, choice: Ints, renamed: Ints, first_pair: Ints, pairs: Ints, new_choice: Ints
+) -> None:
+    count = 0
+    for place, state in enumerate(order):
+        renamed[state], new_choice[place] = place, count + choice[state] - system.first_pair[state]
+        for pair in span(system.first_pair, state):
+            pairs[count] = pair
+            count += 1
+        first_pair[place + 1] = count

@@ -5,11 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
-from rlsim.mdp.solver.graph import Graph, approach, choosing, end_components, reverse
+from rlsim.mdp.solver.graph import Graph, approach, choosing, end_components
 from rlsim.mdp.solver.improvement import Estimate, improve
 from rlsim.mdp.solver.lookahead import look_ahead
-from rlsim.mdp.solver.optimum import SMALL, optimum_from
-from rlsim.mdp.solver.system import ROUNDING, STOP, System, merge
+from rlsim.mdp.solver.optimum import SMALL, optimum, optimum_from
+from rlsim.mdp.solver.system import ROUNDING, STOP, System, merge, one_each, select
+
+# Values that a sweep still raises by this share of their size may be on their way to +∞.
+_RISING = 1e-3
 
 
 class Paying(NamedTuple):
@@ -27,35 +30,62 @@ def paying_loops(system: System, graph: Graph) -> Paying:
     earning = choosing(graph, harmless & pays)
     approach(graph, harmless, earning)
 
-    # Where signs are mixed, let the agent stop whenever it likes. Only a loop that pays on average keeps it going.
-    while (mixed := np.isin(label, np.setdiff1d(label[graph.owner[loops & pays]], label[earning != STOP]))).any():
-        states, pairs = mixed.nonzero()[0], (loops & mixed[graph.owner]).nonzero()[0]
-        stopping, rows, _ = merge(system, pairs, states, np.arange(system.state_count))
-        choice = stopping.first_pair[:-1].astype(np.int64)
-        values = _stopping_values(stopping, choice)
-        endless = values == np.inf
-        if not endless.any():
-            level[rows[look_ahead(stopping, values)[1] & (rows != STOP)]] = True
+    mixed = np.bincount(label[graph.owner[loops & pays]], minlength=len(label)) > 0  # per label
+    while True:
+        mixed[label[earning != STOP]] = False
+        if not mixed.any():
             break
-        earning[states[endless]] = rows[choice[endless]]
+        paying, level = _try_stopping(system, graph, loops & mixed[label][graph.owner], label)
+        if not len(paying):
+            break
+        earning[graph.owner[paying]] = paying
     return Paying(earning, loops & (earning != STOP)[graph.owner], level)
 
 
-def _stopping_values(stopping: System, choice: Ints) -> Floats:
-    """Improve on stopping everywhere: the optimal values, unless some turn out to be +∞ first.
+def _try_stopping(system: System, graph: Graph, loops: Flags, label: Ints) -> tuple[Ints, Flags]:
+    """Let the agent stop whenever it likes on these loops. Only one that pays on average keeps it going.
 
-    Each change of choice is a strict gain, so any loop that the choices close must pay. In a large world a few sweeps
-    usually close one if there is one.
+    Returns pairs that hold some paying loops or, if there are none, the flags of those on which one might break even.
+    Each change of choice is a strict gain, so any loop that the choices close must pay.
     """
-    if len(choice) > SMALL:
-        estimate, graph = Estimate(np.zeros(len(choice)), choice, stopping.noise_floor()), reverse(stopping)
-        for sweeps in 4, 12, 48, 192:
-            for sweep in range(sweeps):
-                progress = improve(stopping, estimate, ROUNDING, sweep % 2 == 1)
-            chosen = np.bincount(choice, minlength=len(stopping.leak)) > 0
-            closed = end_components(stopping, graph, chosen)[0][choice]
-            if closed.any():
-                return np.where(closed, np.inf, 0)
-            if progress.share < 1e-6:
-                break
-    return optimum_from(stopping, choice)
+    states, level = (choosing(graph, loops) != STOP).nonzero()[0], np.zeros_like(loops)
+    stopping, rows, place = merge(system, loops.nonzero()[0], states, np.arange(system.state_count))
+    values, choice = np.zeros(len(states)), stopping.first_pair[:-1].astype(np.int64)
+    for sweeps in (4, 12, 48, 192) if len(states) > SMALL else ():
+        estimate = Estimate(values, choice, stopping.noise_floor())
+        for sweep in range(sweeps):
+            progress = improve(stopping, estimate, ROUNDING, sweep % 2 == 1)
+        chosen = np.bincount(rows[choice] + 1, minlength=len(loops) + 1)[1:] > 0  # all but `STOP`
+        paying = end_components(system, graph, chosen)[0].nonzero()[0]
+        if not len(paying) and sweeps > 4 and progress.share > _RISING:
+            paying = _paying_laps(system, graph, loops, chosen, np.append(values, -1)[place], label)
+        if len(paying):
+            return paying, level
+        if progress.share < 1e-6:
+            break
+    values = optimum_from(stopping, choice)
+    if values.max() < np.inf:
+        level[rows[look_ahead(stopping, values)[1] & (rows != STOP)]] = True
+    return rows[choice[values == np.inf]], level
+
+
+def _paying_laps(system: System, graph: Graph, loops: Flags, chosen: Flags, values: Floats, label: Ints) -> Ints:
+    """Pairs that keep returning to a component's best state, in the components where such a lap surely pays.
+
+    Sweeps close a loop only once every state that it may slip to finds the way back worth its cost, which takes longer
+    the wider the world is.
+    """
+    best, rising = np.empty_like(label), values.argsort()
+    best[label[rising]] = rising
+    best = best[label]
+    is_best = best == np.arange(len(best))
+    choice = choosing(graph, chosen & is_best[graph.owner])
+    approach(
+        graph, chosen & (values >= values[best] / 2)[graph.owner], choice
+    )  # further off, lesser loops would trap it
+    states = approach(graph, loops, choice)
+    place = np.full(len(best), -1)
+    place[states] = np.arange(len(states))
+    rest_of_lap = optimum(select(system, one_each(len(states)), choice[states], np.where(is_best, -1, place)))
+    pays = rest_of_lap[place[best[states]]] > 1e-5 * np.abs(rest_of_lap).max(initial=1)
+    return choice[states[pays]]

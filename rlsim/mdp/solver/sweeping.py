@@ -11,7 +11,7 @@ import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.mdp.solver.approximation import Chain
-from rlsim.mdp.solver.improvement import Estimate, Progress, find_layers, improve, send_wave
+from rlsim.mdp.solver.improvement import Estimate, Progress, find_layers, guess_values, improve, send_wave
 from rlsim.mdp.solver.system import ROUNDING, System
 
 # Half of the error that `solve` allows itself.
@@ -31,7 +31,9 @@ class Effort(NamedTuple):
 def sweep_mixed(system: System) -> Floats | None:
     """The optimal values of a system that leaks the same everywhere, or None if its states do not mix quickly."""
     estimate = Estimate(np.zeros(system.state_count), system.first_pair[:-1].astype(np.int64), system.noise_floor())
-    chain, progress = Chain(system), improve(system, estimate, ROUNDING, False)
+    # While every value is 0 only the rewards count, so the first sweep is spared the outcomes.
+    improve(system._replace(first_outcome=np.zeros_like(system.first_outcome)), estimate, ROUNDING, False)
+    chain, progress = Chain(system), Progress(system.state_count, np.inf, np.inf, 0)
     return _iterate(system, estimate, progress, chain, chain.shift, Effort(rounds=12, patience=100, setbacks=0))
 
 
@@ -40,14 +42,13 @@ def sweep_ordered(system: System, choice: Ints, effort: Effort) -> Floats | None
     estimate, chain = Estimate(np.zeros(len(choice)), choice, system.noise_floor()), Chain(system)
     refine, progress = partial(chain.refine, patience=effort.patience), Progress(0, np.inf, np.inf, 0)
     if system.has_choices:
-        chain.follow(choice)
-        refine(estimate.values, 0.1)
         progress = _spread_from_goal(system, estimate)
     return _iterate(system, estimate, progress, chain, refine, effort)
 
 
 def _spread_from_goal(system: System, estimate: Estimate) -> Progress:
     """Send waves for as long as each does much good. Most worlds with a goal need one, and nothing after it."""
+    guess_values(system, estimate)
     # From too low, good news spreads out with the wave. From too high, states would keep turning their backs on it.
     estimate.values[:] -= np.abs(estimate.values) / 2
     layers, hoped, few = find_layers(system, estimate.choice), 1e-3, system.state_count / 1000
@@ -57,10 +58,6 @@ def _spread_from_goal(system: System, estimate: Estimate) -> Progress:
         return improve(system, estimate, ROUNDING, False)
 
     progress = wave()
-    if progress.switches >= few and progress.share >= hoped and system.leak.min() == 0:
-        # With no discount costs pile up with distance, so far values may still have been too high.
-        estimate.values[:] -= 2 * estimate.floor * np.arange(len(layers) - 1).repeat(np.diff(layers))
-        progress = wave()
     while progress.switches >= few and _SETTLED < progress.share < hoped:
         hoped, progress = progress.share / 30, wave()
     return progress
@@ -81,13 +78,13 @@ def _iterate(
         enough = _small_change(estimate, progress.lead, leak) if system.has_choices else 0
         if progress.change < enough:
             return values
-        chain.follow(choice)
         if progress.share <= _SETTLED and polished:
-            return values if _is_close(system, chain, values, effort) else None
+            return values if _is_close(system, chain, estimate, effort) else None
+        chain.follow(choice)
         polished = progress.share <= _SETTLED  # by the round that follows: the last digits decide ties
         # Evaluate roughly while the policy is changing, and no further than the end is away.
         to_go = 0.05 if polished else max(enough / progress.change, _SETTLED / progress.share)
-        factor = min(0.1, max(100 * progress.switches / len(choice), to_go / 5, 1e-4))
+        factor = min(0.1, max(100 * progress.switches / len(choice) - 0.01, to_go / 10))
         setbacks += not evaluate(values, factor) and not polished
         if setbacks > effort.setbacks:
             break
@@ -107,16 +104,18 @@ def _small_change(estimate: Estimate, lead: float, leak: float) -> float:
     return float(leak * allowed - 2 * ROUNDING * max(sizes.max(), estimate.floor))
 
 
-def _is_close(system: System, chain: Chain, values: Floats, effort: Effort) -> bool:
+def _is_close(system: System, chain: Chain, estimate: Estimate, effort: Effort) -> bool:
     """Whether settled values are within the error allowed: their residuals add up over the rest of an episode."""
+    values, choice, floor = estimate
     if not np.isfinite(values).all():
         return False
     sizes = np.maximum(1, np.abs(values))
-    allowed, residuals = effort.error * sizes, _SETTLED * np.maximum(sizes, system.noise_floor())
+    allowed, residuals = effort.error * sizes, _SETTLED * np.maximum(sizes, floor)
     if residuals.max() <= allowed.min() * system.leak.min():
         return True
     # With the residuals as rewards, anything that a sweep would not raise is above their total. Aim at double.
     total = np.zeros(len(values))
+    chain.follow(choice)
     chain.equations.reward[:] = 2 * residuals
     for _ in range(8):
         if not chain.refine(total, 0.01, effort.patience):

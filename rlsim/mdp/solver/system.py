@@ -1,4 +1,4 @@
-"""The Bellman equations of an MDP, v(s) = max over its pairs of reward + Σ weight · v(next), and ways to reshape them.
+"""The Bellman equations of an MDP, v(s) = max over pairs of reward + γ Σ weight · v(next), and ways to reshape them.
 
 Discounting is treated as a chance of ending, so one form serves every γ. A policy's equations have one pair per state.
 """
@@ -20,14 +20,19 @@ STOP = -1
 
 
 class System(NamedTuple):
-    """Rows like a `Table`'s. A pair's weights and its leak sum to 1, and an outcome of weight 0 is no outcome."""
+    """Rows like a `Table`'s, and often its very arrays: a large world's time goes mostly on getting fresh memory.
+
+    An outcome of weight 0 is no outcome, and one that enters a state without pairs is part of its pair's leak. The
+    other weights, times γ, and the leak sum to 1.
+    """
 
     first_pair: NDArray[np.uint32]
     first_outcome: NDArray[np.uint32]
-    weight: Floats  # per outcome: γ · its probability, or 0 if it ends
+    weight: Floats  # per outcome: its probability
     next_state: NDArray[np.uint32]
     reward: Floats  # per pair: the expected reward
     leak: Floats  # per pair: kept rather than taken from 1 − Σ weight, which would round a small one away
+    gamma: float = 1.0
 
     @property
     def state_count(self) -> int:
@@ -40,22 +45,14 @@ class System(NamedTuple):
 
     def owners(self) -> Ints:
         """Per pair: its state."""
-        return np.arange(self.state_count).repeat(self.first_pair[1:] - self.first_pair[:-1])
+        return np.arange(self.state_count, dtype=np.int32).repeat(self.first_pair[1:] - self.first_pair[:-1])
 
     def noise_floor(self) -> float:
         """The size below which a value is no more exact for being smaller, since costs may have cancelled in it.
 
         With no costs there is none, and a goal's pull is felt at any distance.
         """
-        return _noise_floor(self.reward)
-
-
-@kernel
-def _noise_floor(rewards: Floats) -> float:
-    cost, gain = 1e-280, 1.0
-    for reward in rewards:
-        cost, gain = max(cost, -reward), max(gain, reward)
-    return min(cost, gain, 1e4)
+        return float(min(-self.reward.min(initial=-1e-280), self.reward.max(initial=1), 1e4))
 
 
 @rule
@@ -72,23 +69,32 @@ def length(first: Ints, index: int) -> int:
 
 @rule
 def backup(system: System, pair: int, values: Floats) -> float:
-    total: float = system.reward[at(pair)]
-    for outcome in span(system.first_outcome, pair):
+    """Three terms at a time, since the compiler's own unrolling suits long rows and most are short."""
+    total, first, end = 0.0, at(system.first_outcome[at(pair)]), at(system.first_outcome[at(pair) + at(1)])
+    while first + at(2) < end:
+        for step in range(3):
+            total += system.weight[first + at(step)] * values[system.next_state[first + at(step)]]
+        first += at(3)
+    for outcome in range(first, end):
         total += system.weight[outcome] * values[system.next_state[outcome]]
-    return total
+    return float(system.reward[at(pair)] + system.gamma * total)
 
 
 def equations(mdp: MDP) -> System:
     """The equations of the optimal values."""
     table = mdp.table
-    return _weighed(mdp, table.first_pair, table.first_outcome, table.probability)
+    system = _summed(mdp, table.first_pair, table.first_outcome, table.probability)
+    has_exits = mdp.live[table.next_state[table.ends]].any()
+    return system._replace(weight=table.probability * ~table.ends) if has_exits else system
 
 
 def policy_equations(mdp: MDP, policy: Floats) -> System:
     """The equations of a policy's values: each state's pairs merged into one. A terminal state's only leaks."""
     table = mdp.table
     chance = table.probability * policy.repeat(table.first_outcome[1:] - table.first_outcome[:-1])
-    return _weighed(mdp, one_each(mdp.state_count), table.first_outcome[table.first_pair], chance)
+    system = _summed(mdp, one_each(mdp.state_count), table.first_outcome[table.first_pair], chance)
+    chance[table.ends] = 0
+    return system
 
 
 def one_each(count: int) -> NDArray[np.uint32]:
@@ -96,41 +102,40 @@ def one_each(count: int) -> NDArray[np.uint32]:
     return np.arange(count + 1, dtype=np.uint32)
 
 
-def _weighed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], chance: Floats) -> System:
-    pairs = len(first_outcome) - 1
-    system = System(
-        first_pair, first_outcome, np.empty(len(chance)), mdp.table.next_state, np.empty(pairs), np.empty(pairs)
-    )
-    _weigh(mdp.table, chance, float(mdp.gamma), system)
+def _summed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], chance: Floats) -> System:
+    reward, leak = np.empty((2, len(first_outcome) - 1))
+    system = System(first_pair, first_outcome, chance, mdp.table.next_state, reward, leak, float(mdp.gamma))
+    _sum_rewards_and_leaks(mdp.table, system)
     return system
 
 
 @kernel
-def _weigh(table: Table, chance: Floats, gamma: float, system: System) -> None:
+def _sum_rewards_and_leaks(table: Table, system: System) -> None:
     for pair in range(len(system.reward)):
         reward = size = ending = going = 0.0
         for outcome in span(system.first_outcome, pair):
-            reward += chance[outcome] * table.reward[outcome]
-            size += chance[outcome] * abs(table.reward[outcome])
-            onward = 0.0 if table.ends[outcome] else chance[outcome]
-            system.weight[outcome] = gamma * onward
-            ending += chance[outcome] - onward
+            chance = system.weight[outcome]
+            reward += chance * table.reward[outcome]
+            size += chance * abs(table.reward[outcome])
+            onward = 0.0 if table.ends[outcome] else chance
+            ending += chance - onward
             going += onward
         # A fair bet must be worth exactly 0, or repeating it for ever would be worth ±∞.
         system.reward[pair] = reward if abs(reward) > ROUNDING * size else 0.0
-        system.leak[pair] = ending + (1 - gamma) * going if going else 1.0
+        system.leak[pair] = ending + (1 - system.gamma) * going if going else 1.0
 
 
 def select(system: System, first_pair: NDArray[np.uint32], pairs: Ints, renamed: Ints) -> System:
     """New equations from the listed pairs, in which old state s is called `renamed[s]`, or is worth 0 if that is −1.
 
-    A pair that may stay in its state is solved for that state, as if it were repeated until it left.
+    A pair that may stay in its state is solved for that state, as if it were repeated until it left. The weights
+    take γ in.
     """
-    first_outcome = np.empty(len(pairs) + 1, np.uint32)
+    first_outcome, pairs = np.empty(len(pairs) + 1, np.uint32), pairs.astype(np.int32, copy=False)
     room = _count_outcomes(system.first_outcome, pairs)
     rows = np.empty(room), np.empty(room, np.uint32), np.empty(len(pairs)), np.empty(len(pairs))
     selected = System(first_pair, first_outcome, *rows)
-    _select(system, pairs, renamed, selected)
+    _select(system, pairs, renamed.astype(np.int32, copy=False), selected)
     return selected
 
 
@@ -167,9 +172,9 @@ def _select(old: System, pairs: Ints, renamed: Ints, new: System) -> None:
             if pair != STOP:
                 reward, leak = old.reward[at(pair)], old.leak[at(pair)]
                 for outcome in span(old.first_outcome, pair):
-                    weight, target = old.weight[outcome], renamed[old.next_state[outcome]]
+                    weight, target = old.gamma * old.weight[outcome], renamed[old.next_state[outcome]]
                     if target < 0:
-                        leak += weight
+                        leak += weight if length(old.first_pair, old.next_state[outcome]) else 0.0
                     elif weight > 0:
                         stays |= target == state
                         weight = 0.0 if target == state else weight  # still listed: rows of one length sweep faster

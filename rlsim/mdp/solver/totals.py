@@ -64,7 +64,7 @@ def _undiscounted(mdp: MDP, system: System) -> Totals:
                 raise NoTotalError(mdp, hopeful[losing[hopeful]], _GAMBLES)
         # Moving about a free loop costs nothing, so it counts as one state, where staying for ever is stopping.
         pairs = (sure & ~free & (earning == STOP)[graph.owner]).nonzero()[0]
-        merged, _, renamed = merge(system, pairs, np.unique(group[graph.owner[free]]), group)
+        merged, _, renamed = merge(system, pairs, np.bincount(group[graph.owner[free]]).nonzero()[0], group)
         values = np.append(optimum(merged), 0)[renamed]
         values[losing], values[earning != STOP] = -np.inf, np.inf
     _check_settling(mdp, system, graph, level, values)
