@@ -33,21 +33,26 @@ from rlsim.worlds.graph.layout import Places
 
 class Diagram(Sheet):
     def paint(self, qpainter: QPainter) -> None:
+        self.paint_parts(qpainter)
+        scale = self.shown.scale if self.shown and self.shown.has_values else None
+        draw_margins(qpainter, self.rect, self.shown.title if self.shown else self._unfinished(), scale, self.theme)
+
+    def paint_parts(self, qpainter: QPainter) -> None:
         with saved(qpainter):
             qpainter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
             self._paint_traces(qpainter)
             self._paint_edges(qpainter)
             for state, name in enumerate(self.names):
-                self._paint_state(qpainter, state, name)
+                if name in self.states:
+                    self._paint_state(qpainter, state, name)
             for tag in self.tags:
                 self._paint_tag(qpainter, tag)
             for pair, pill in self.pills.items():
                 self._paint_pill(qpainter, pair, pill)
             self._paint_remarks(qpainter)
             self._paint_agent(qpainter)
-            heading = self.shown.title if self.shown else self._paint_faults(qpainter)
-        scale = self.shown.scale if self.shown and self.shown.has_values else None
-        draw_margins(qpainter, self.rect, heading, scale, self.theme)
+            if self.shown is None:
+                self._paint_faults(qpainter)
 
     def ring(self, qpainter: QPainter, part: Part, colour: QColor, gap: float = 0, dashed: bool = False) -> None:
         """An outline that follows a part's shape, `gap` outlines away from it."""
@@ -77,19 +82,19 @@ class Diagram(Sheet):
         fill_with(qpainter, faded(self.theme.updated, 0.22))
         for state, trace in _above(self.shown.traces if self.shown else None, 0.01):
             radius = self.radius * (1.05 + 0.5 * min(trace, 1))
-            qpainter.drawEllipse(self.state_box(self.names[state]).center(), radius, radius)
+            if box := self.box_of(Part(self.names[state])):
+                qpainter.drawEllipse(box.center(), radius, radius)
 
     def _paint_edges(self, qpainter: QPainter) -> None:
         """Those of the policy go on top, and are thicker unless the graph is so small that they would blot it."""
-        stems, arrows = strokes(self.routing)
         thin = min(max(self.unit * 0.01, 1), 1.8)
         with saved(qpainter):
             qpainter.translate(self.point(0j))
             qpainter.scale(self.unit, self.unit)
             for pair in sorted(self.pills, key=self._weight):
-                colour = self._ink(pair)
+                colour, (stem, arrows) = self._ink(pair), strokes(self.routing.routes[pair])
                 qpainter.setPen(pen(colour, thin * (1 + 1.3 * self._weight(pair) * self.labelled) / self.unit))
-                qpainter.drawPolyline(stems[pair])
+                qpainter.drawPolyline(stem)
                 for branch in self.branches[pair]:
                     qpainter.drawPolyline(arrows[branch.row].shaft)
                 fill_with(qpainter, colour)
@@ -185,14 +190,15 @@ class Diagram(Sheet):
             size = 0.85 * self.text_size
             draw_badge(qpainter, QPointF(box.center().x(), box.top() - 0.8 * size), text, colour, size)
 
-    def _paint_faults(self, qpainter: QPainter) -> str:
-        """Mark each fault where it is, and return a heading."""
-        faults = self.graph.faults()
-        for fault in faults:
+    def _paint_faults(self, qpainter: QPainter) -> None:
+        for fault in self.graph.faults():
             if fault.state is not None:
                 part = Part(fault.state, fault.action)
                 self.ring(qpainter, part, self.theme.bad, 0.5, dashed=True)
                 self._badge(qpainter, part, self._complaint(part), self.theme.bad)
+
+    def _unfinished(self) -> str:
+        faults = self.graph.faults()
         return f"Unfinished: {counted(len(faults), 'fault')} to mend before it can run" if faults else ""
 
     def _complaint(self, part: Part) -> str:
@@ -207,13 +213,10 @@ class Diagram(Sheet):
         if snapshot is None or self.shown is None:
             return
         move = snapshot.moves[-1] if snapshot.moves else None
-        if move and motion < 1:
-            place = part_way(self._way(move), motion)
-        elif (state := move.next_state if move else snapshot.upcoming) is not None:
-            place = self._perch(state)
-        else:
-            return
-        draw_agent(qpainter, self.point(place), max(0.42 * self.radius, 4), self.theme)
+        state = move.next_state if move else snapshot.upcoming
+        if state is not None and self.names[state] in self.states:
+            place = part_way(self._way(move), motion) if move and motion < 1 else self._perch(state)
+            draw_agent(qpainter, self.point(place), max(0.42 * self.radius, 4), self.theme)
 
     def _perch(self, state: int) -> complex:
         """On a state's shoulder, clear of its numbers."""

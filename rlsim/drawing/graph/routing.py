@@ -5,7 +5,8 @@ outcome's state. An action with one outcome reads as a single arrow through its 
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
@@ -33,12 +34,16 @@ class Branch(NamedTuple):
     middle: complex
 
 
-class Route(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Route:
     source: str
     action: str
     hub: complex
     stem: Places  # from the rim of the source to the hub
     branches: tuple[Branch, ...]
+
+    def touches(self, state: str) -> bool:
+        return state == self.source or any(state == branch.transition.target for branch in self.branches)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,23 +64,24 @@ def routing(graph: Graph) -> Routing:
 @lru_cache(maxsize=8)
 def _routing(transitions: Transitions, places: tuple[tuple[str, Point], ...], terminal: tuple[str, ...]) -> Routing:
     router = _Router({name: complex(*at) for name, at in places}, set(terminal))
-    actions: defaultdict[tuple[str, str], Outcomes] = defaultdict(list)
-    for row, transition in enumerate(transitions):
-        actions[transition.source, transition.action].append((row, transition))
-
-    bundles: defaultdict[frozenset[str], list[Outcomes]] = defaultdict(list)
-    forks: list[Outcomes] = []
-    for outcomes in actions.values():
-        ends = frozenset((outcomes[0][1].source, outcomes[0][1].target))
-        (bundles[ends] if len(outcomes) == 1 and len(ends) == 2 else forks).append(outcomes)
-    routes = [route for bundle in bundles.values() for route in router.side_by_side(bundle)]
-    routes += map(router.fork, forks)
-
+    routes = router.lay(enumerate(transitions))
     order = {name: index for index, name in enumerate(router.places)}
     routes.sort(key=lambda route: (order[route.source], route.branches[0].row))
     taken = np.array(router.taken)
     busy = _crowding(router.states + 0.4j, taken, 0.35) > _crowding(router.states - 0.4j, taken, 0.35) + 0.05
     return Routing(router.places, tuple(routes), frozenset(compress(order, busy)), _corners(router.states, taken))
+
+
+def rerouted(old: Routing, terminal: tuple[str, ...], state: str, to: complex) -> Routing:
+    """With one state elsewhere. Only its own edges are laid again, so others may cross it."""
+    router, rows = _Router(old.places | {state: to}, set(terminal)), list[tuple[int, Transition]]()
+    for route in old.routes:
+        if route.touches(state):
+            rows += [(branch.row, branch.transition) for branch in route.branches]
+        else:
+            router.take(route)
+    new = {(route.source, route.action): route for route in router.lay(sorted(rows))}
+    return replace(old, places=router.places, routes=tuple(new.get((it.source, it.action), it) for it in old.routes))
 
 
 class _Router:
@@ -87,7 +93,23 @@ class _Router:
         self.taken: list[complex] = []  # points along the edges so far
         self._terminal = terminal
 
-    def side_by_side(self, bundle: list[Outcomes]) -> list[Route]:
+    def lay(self, rows: Iterable[tuple[int, Transition]]) -> list[Route]:
+        actions: defaultdict[tuple[str, str], Outcomes] = defaultdict(list)
+        for row, transition in rows:
+            actions[transition.source, transition.action].append((row, transition))
+        bundles: defaultdict[frozenset[str], list[Outcomes]] = defaultdict(list)
+        forks: list[Outcomes] = []
+        for outcomes in actions.values():
+            ends = frozenset((outcomes[0][1].source, outcomes[0][1].target))
+            (bundles[ends] if len(outcomes) == 1 and len(ends) == 2 else forks).append(outcomes)
+        routes = [route for bundle in bundles.values() for route in self._side_by_side(bundle)]
+        return [*routes, *map(self._fork, forks)]
+
+    def take(self, route: Route) -> Route:
+        self.taken += [route.hub, route.hub, *(branch.middle for branch in route.branches)]  # a hub counts double
+        return route
+
+    def _side_by_side(self, bundle: list[Outcomes]) -> list[Route]:
         """The certain actions between two states, in lanes, with those that go the same way together."""
         one, other = sorted((bundle[0][0][1].source, bundle[0][0][1].target), key=lambda name: self.places[name].real)
         start, end = self.places[one], self.places[other]
@@ -101,7 +123,7 @@ class _Router:
             routes.append(self._route(hub, hub - lead, [self._branch(row, transition, hub, hub + lead)]))
         return routes
 
-    def fork(self, outcomes: Outcomes) -> Route:
+    def _fork(self, outcomes: Outcomes) -> Route:
         """An action with several outcomes, or one that stays put."""
         source = outcomes[0][1].source
         start = self.places[source]
@@ -149,8 +171,7 @@ class _Router:
 
     def _route(self, hub: complex, control: complex, branches: list[Branch]) -> Route:
         source, action = branches[0].transition[:2]
-        self.taken += [hub, hub, *(branch.middle for branch in branches)]  # a hub counts double
-        return Route(source, action, hub, self._to_rim(hub, control, source)[::-1], tuple(branches))
+        return self.take(Route(source, action, hub, self._to_rim(hub, control, source)[::-1], tuple(branches)))
 
     def _to_rim(self, hub: complex, control: complex, state: str) -> Places:
         """The curve from a hub to where it meets a state: a circle, or a rounded square if it is terminal."""

@@ -47,6 +47,7 @@ class Sheet:
         self.graph = cast(Graph, board.subject)
         self.routing = routing(self.graph)
         self.names = list(self.routing.places)
+        self.states, self.pairs = set(self.names), list(range(len(self.routing.routes)))  # those to draw
         self.shown = shown(board) if board.mdp else None
         self.q = self.shown.q if self.shown and self.shown.layer in PAIR_LAYERS else None
         # Of a hidden model, it is not known whether a state is terminal until the agent has been there.
@@ -72,7 +73,7 @@ class Sheet:
     def box_of(self, part: Part) -> QRectF | None:
         """Where a part is drawn, if it is."""
         if part.action is None:
-            return self.state_box(part.state) if part.state in self.routing.places else None
+            return self.state_box(part.state) if part.state in self.states else None
         return next((each.box for each in (*self.pills.values(), *self.tags) if each.part == part), None)
 
     def part_of(self, entry: Entry) -> Part:
@@ -122,8 +123,8 @@ class Sheet:
         """By pair: the label on each action's hub."""
         return {
             pair: self._pill(route, bool(self.branches[pair]))
-            for pair, route in enumerate(self.routing.routes)
-            if route.source in self.known
+            for pair in self.pairs
+            if (route := self.routing.routes[pair]).source in self.known
         }
 
     @cached_property
@@ -131,9 +132,9 @@ class Sheet:
         """The labels on the branches of actions that have several outcomes."""
         return [
             self._tag(route, branch)
-            for route, branches in zip(self.routing.routes, self.branches, strict=True)
-            if len(route.branches) > 1 and self.labelled
-            for branch in branches
+            for pair in self.pairs
+            if len((route := self.routing.routes[pair]).branches) > 1 and self.labelled
+            for branch in self.branches[pair]
         ]
 
     def _fit(self) -> tuple[float, complex]:

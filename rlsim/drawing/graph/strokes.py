@@ -1,4 +1,4 @@
-"""A routing's edges as shapes for Qt, in the graph's own units, so that they are made once and serve every frame."""
+"""A route's edges as shapes for Qt, in the graph's own units, so that they are made once and serve every frame."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtGui import QPolygonF
 
-from rlsim.drawing.graph.routing import Routing
+from rlsim.drawing.graph.routing import Route
 from rlsim.drawing.marks import polygon_of
-from rlsim.worlds.graph.layout import Places
+from rlsim.worlds.graph.layout import MOST_DRAWN_ROWS, Places
 
 _HEAD = 0.105
 
@@ -18,11 +18,10 @@ class Arrow(NamedTuple):
     head: QPolygonF
 
 
-@lru_cache(maxsize=8)
-def strokes(routing: Routing) -> tuple[list[QPolygonF], dict[int, Arrow]]:
-    """Each pair's stem, and each row's arrow."""
-    arrows = {branch.row: _arrow(branch.path) for route in routing.routes for branch in route.branches}
-    return [_polygon(route.stem) for route in routing.routes], arrows
+@lru_cache(maxsize=4 * MOST_DRAWN_ROWS)
+def strokes(route: Route) -> tuple[QPolygonF, dict[int, Arrow]]:
+    """Its stem, and each row's arrow."""
+    return _polygon(route.stem), {branch.row: _arrow(branch.path) for branch in route.branches}
 
 
 def _arrow(path: Places) -> Arrow:

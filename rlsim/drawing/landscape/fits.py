@@ -5,10 +5,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
+from rlsim.drawing.kept import draw_kept
 from rlsim.drawing.landscape.frame import Frame, draw_axes
 from rlsim.drawing.landscape.racers import draw_marker, lane_pen
 from rlsim.drawing.landscape.scene import Scene
-from rlsim.drawing.landscape.strokes import draw_kept, draw_path
+from rlsim.drawing.landscape.strokes import draw_path
 from rlsim.drawing.marks import Align, draw_text, fill_with, saved, stroke_with
 from rlsim.drawing.theme import Theme, faded
 from rlsim.optimization.landscape import Data

@@ -8,13 +8,13 @@ from PySide6.QtGui import QPainter
 
 from rlsim.drawing.board import Board
 from rlsim.drawing.formula import draw_formula
+from rlsim.drawing.kept import draw_kept
 from rlsim.drawing.landscape.contours import draw_map, draw_other_contours
 from rlsim.drawing.landscape.fits import draw_fits, draw_key
 from rlsim.drawing.landscape.frame import moved
 from rlsim.drawing.landscape.racers import draw_legend, draw_race
 from rlsim.drawing.landscape.scene import Layout, Scene
 from rlsim.drawing.landscape.solid import camera_of, draw_solid, solid_of
-from rlsim.drawing.landscape.strokes import draw_kept
 from rlsim.drawing.margins import elided
 from rlsim.drawing.marks import Align, draw_text, saved
 from rlsim.drawing.painter import Painter

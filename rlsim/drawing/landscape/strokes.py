@@ -1,16 +1,12 @@
-"""Drawing that keeps up with a drag: long lines from arrays, and backdrops that are painted only once."""
-
-import math
-from collections.abc import Callable, Hashable
-from functools import lru_cache
+"""Long lines from arrays, drawn fast enough to keep up with a drag."""
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPen
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.marks import saved
+from rlsim.drawing.kept import makes_pixels
 
 _FINEST = 1.5  # pixels; a path's points that are closer together than this are drawn as one
 _MOST_POINTS = 4_000  # of those; with more, the first half as many are drawn, and an even sample of the rest
@@ -26,7 +22,7 @@ def draw_path(qpainter: QPainter, pixels: Floats, pen: QPen) -> None:
         kept = np.append(kept[: _MOST_POINTS // 2], kept[_MOST_POINTS // 2 :][:: -2 * len(kept) // _MOST_POINTS][::-1])
     pixels, cells, joined = pixels[kept], cells[kept], np.ones(len(kept), bool)
     # Qt takes seconds to outline a thick line that keeps crossing itself, and no time over its square-ended pieces.
-    in_pieces = _makes_pixels(qpainter) and pen.style() == Qt.PenStyle.SolidLine
+    in_pieces = makes_pixels(qpainter) and pen.style() == Qt.PenStyle.SolidLine
     if in_pieces:
         pen = QPen(pen.color(), pen.widthF(), c=Qt.PenCapStyle.SquareCap)
         # An optimizer that jitters round a minimum goes over the same few pieces a thousand times.
@@ -41,31 +37,3 @@ def draw_segments(qpainter: QPainter, pixels: Floats, pen: QPen) -> None:
     """Separate lines, by segment, end and coordinate."""
     if len(pixels):
         qpainter.strokePath(pyqtgraph.arrayToQPath(*pixels.reshape(-1, 2).T, connect="pairs", finiteCheck=False), pen)
-
-
-def draw_kept(qpainter: QPainter, rect: QRectF, draw: Callable[..., None], *arguments: Hashable) -> None:
-    """`draw(qpainter, *arguments)`, which stays in `rect`. Where the result is pixels, they are kept for next time."""
-    if _makes_pixels(qpainter):
-        box = rect.toAlignedRect()
-        place = box.x(), box.y(), box.width(), box.height()
-        qpainter.drawImage(box.topLeft(), _kept(draw, arguments, place, qpainter.deviceTransform().m11()))
-    else:
-        with saved(qpainter):
-            draw(qpainter, *arguments)
-
-
-def _makes_pixels(qpainter: QPainter) -> bool:
-    return qpainter.paintEngine().type() == QPaintEngine.Type.Raster
-
-
-@lru_cache(maxsize=8)
-def _kept(draw: Callable[..., None], arguments: tuple[Hashable, ...], box: tuple[int, ...], ratio: float) -> QImage:
-    x, y, width, height = box
-    size = (max(1, math.ceil(side * ratio)) for side in (width, height))
-    image = QImage(next(size), next(size), QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(ratio)
-    image.fill(Qt.GlobalColor.transparent)
-    with QPainter(image) as qpainter, saved(qpainter):
-        qpainter.translate(QPointF(-x, -y))
-        draw(qpainter, *arguments)
-    return image

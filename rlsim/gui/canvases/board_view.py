@@ -41,6 +41,9 @@ class BoardView(QWidget):
         entry = self.entry_at(point)
         return describe(self.board, entry) if entry else ""
 
+    def paint_board(self, qpainter: QPainter) -> None:
+        self.painter.paint(qpainter, self.area, self.board, self.theme)
+
     def paint_over(self, qpainter: QPainter) -> None:
         """Draw what belongs to editing and never to a figure: handles, a rubber band."""
 
@@ -48,7 +51,7 @@ class BoardView(QWidget):
         with QPainter(self) as qpainter:
             qpainter.fillRect(self.rect(), self.theme.panel)
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.painter.paint(qpainter, self.area, self.board, self.theme)
+            self.paint_board(qpainter)
             self.paint_over(qpainter)
 
     def event(self, event: QEvent) -> bool:

@@ -183,3 +183,27 @@ def test_a_hidden_model_cannot_be_read_from_the_editors(desk_for):
     desk.session.change_view(form="table")
     assert desk.canvas.tables.states.isVisible()
     assert not desk.canvas.tables.transitions.isVisible()
+
+
+def test_a_state_follows_the_pointer_with_its_edges_and_moves_in_one_edit(desk_for, qtbot):
+    desk = desk_for("football")
+    start = desk.at(["2"])
+    end, beside = start + QPoint(0, 130), QPoint(round(0.85 * desk.canvas.diagram.radius), 0)
+
+    def colours():
+        picture = desk.canvas.grab().toImage()
+        return [picture.pixelColor(point + beside) for point in (start, end)]
+
+    state, ground = colours()
+    assert state != ground
+    qtbot.mousePress(desk.canvas, LEFT, pos=start)
+    qtbot.mouseMove(desk.canvas, end)
+    assert colours() == [ground, state]
+    qtbot.mouseRelease(desk.canvas, LEFT, pos=end)
+    assert colours() == [ground, state]
+    desk.settle()
+    assert colours() == [ground, state]
+    assert desk.session.document.undo_stack.count() == 1
+    desk.session.document.undo_stack.undo()
+    desk.settle()
+    assert colours() == [state, ground]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from rlsim.core.errors import InputError
 from rlsim.drawing.graph.chart import Chart
 from rlsim.drawing.graph.diagram import Diagram
+from rlsim.drawing.graph.dragging import paint_dragged
 from rlsim.drawing.graph.painter import picture_of
 from rlsim.drawing.graph.sheet import CAMERA, Part
 from rlsim.drawing.graph.table import StateTable
@@ -46,8 +48,10 @@ class GraphCanvas(Canvas):
         self._pressed: QPointF | None = None
         self._pointer: QPointF | None = None  # once a press has become a drag
         self._grip = 0j  # the place that was pressed, from the centre of its part's state if it has one
+        self._held: tuple[str, Point] | None = None  # a state that is being dragged, until the board has it there
         self.tables.setVisible(self._picture is StateTable)
         session.boardChanged.connect(self._choose_picture)
+        session.boardChanged.connect(self._put_down)
 
     @property
     def usable_tools(self) -> frozenset[str]:
@@ -81,7 +85,7 @@ class GraphCanvas(Canvas):
         point = event.position()
         if self._picture is Diagram:
             diagram = self.diagram
-            self.part, self._pressed = diagram.part_at(point), point
+            self.part, self._pressed, self._held = diagram.part_at(point), point, None
             self._grip = diagram.place(point) - (diagram.routing.places[self.part.state] if self.part else 0)
         if self.tool == "select":
             super().mousePressEvent(event)
@@ -100,7 +104,7 @@ class GraphCanvas(Canvas):
             self._look(self._grip, point, self.diagram.unit)
         elif self._on_state and self.tool in ("select", "state"):
             self._hold_still()
-            self._apply("Move a state", edits.move_state, self.part.state, self._snapped(point, self._grip))
+            self._held = self.part.state, self._snapped(point, self._grip)
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -108,6 +112,9 @@ class GraphCanvas(Canvas):
         if dragged and self.tool == "action" and self.part and self._picture is Diagram:
             with self.session.reporting():
                 self._connect(self.part, event.position())
+        elif dragged and self._held and self._picture is Diagram and self._held[0] in self.subject.state_names():
+            self._apply("Move a state", edits.move_state, *self._held)
+        self._put_down()
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -140,8 +147,15 @@ class GraphCanvas(Canvas):
         if self._picture is not StateTable:
             super().paintEvent(event)
 
+    def paint_board(self, qpainter: QPainter) -> None:
+        graph = cast(Graph, self.board.subject)
+        if self._held and self._picture is Diagram and self._held[0] in graph.state_names():
+            paint_dragged(qpainter, self.area, self.board, self.theme, self._held[0], complex(*self._held[1]))
+        else:
+            super().paint_board(qpainter)
+
     def paint_over(self, qpainter: QPainter) -> None:
-        if self._picture is not Diagram or self.part is None:
+        if self._picture is not Diagram or self.part is None or self._held:
             return
         diagram, accent = self.diagram, self.theme.accent
         if self.tool == "select" and (self.part.action is not None or self.board.mdp is None):
@@ -236,6 +250,10 @@ class GraphCanvas(Canvas):
         near = place + complex(area.left() - point.x(), area.top() - point.y()) / unit
         view = near.real, near.imag, area.width() / unit, area.height() / unit
         self.move_camera(**dict(zip(CAMERA, view, strict=True)))
+
+    def _put_down(self) -> None:
+        if self._pointer is None and self.board.subject is self.subject:
+            self._held = None
 
     def _choose_picture(self) -> None:
         subject = self.session.board.subject

@@ -15,6 +15,7 @@ from rlsim.runs.view import HIDING_MODEL
 from rlsim.worlds.graph import Graph, edits
 
 _SIDE_BY_SIDE = 820  # pixels; in less, one table goes over the other
+_SQUAT = 1.8  # unless the width is so many times the height, which would leave each only a few rows
 
 
 class Tables(QSplitter):
@@ -43,7 +44,8 @@ class Tables(QSplitter):
         self._follow()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setOrientation(Qt.Orientation.Horizontal if self.width() >= _SIDE_BY_SIDE else Qt.Orientation.Vertical)
+        wide = self.width() >= min(_SIDE_BY_SIDE, _SQUAT * self.height())
+        self.setOrientation(Qt.Orientation.Horizontal if wide else Qt.Orientation.Vertical)
         super().resizeEvent(event)
 
     def _follow(self) -> None:
