@@ -32,6 +32,7 @@ class Replace(QUndoCommand):
         if isinstance(last, Replace) and (last._gesture, last._put) == (self._gesture, self._put):
             last._after = self._after
             last.redo()
+            stack.indexChanged.emit(stack.index())
         else:
             stack.push(self)
 

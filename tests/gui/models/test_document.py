@@ -6,10 +6,12 @@ from rlsim.gui.models.document import Document
 
 def test_a_drag_is_one_undo_step_and_undoing_it_leaves_nothing_unsaved():
     document, drag = Document(builtin("four-by-three")), object()
+    heard = []
+    document.undo_stack.indexChanged.connect(heard.append)  # by which panels know a drag
     for slip in 0.3, 0.4, 0.5:
         document.edit(document.subject.changed(slip=slip), "Change slip", drag)
     document.edit(document.subject.changed(slip=0.6), "Change slip", object())
-    assert (document.undo_stack.count(), document.modified) == (2, True)
+    assert (heard, document.modified) == ([1, 1, 1, 2], True)
     document.undo_stack.undo()
     assert document.subject.slip == 0.5
     document.undo_stack.undo()
