@@ -5,12 +5,15 @@ import os
 import shutil
 import signal
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rlsim.core.errors import InputError
 from rlsim.core.paths import expanded
+
+_ABANDONED_SECONDS = 24 * 3600  # a draft this old is no other program's save in progress, whatever its clock says
 
 
 def write_atomically(path: str | Path, data: str | bytes) -> None:
@@ -26,6 +29,7 @@ def write_atomically(path: str | Path, data: str | bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+    _remove_abandoned_drafts(target.parent)
 
 
 def check_writable(path: str | Path) -> None:
@@ -46,6 +50,14 @@ def write_folder(path: str | Path, files: Iterable[tuple[str, str | bytes]]) -> 
         if target.exists():
             target.rmdir()
         draft.replace(target)
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those that a process left when it was killed in the middle of a save."""
+    with suppress(OSError):
+        for draft in folder.glob(f".rlsim-{'[0-9a-f]' * 12}.tmp"):
+            if draft.is_file() and time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
 
 
 def _encoded(data: str | bytes) -> bytes:

@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from pkgutil import resolve_name
 from typing import Any
 
 from numba.core.serialize import dumps
@@ -26,12 +27,14 @@ class Compiler:
         self._child: Any = None
 
     def __call__(self, function: Callable[..., Any], signature: Any) -> None:
+        # A copy of a kernel would copy any rule that has no name to import, and numba would not know that rule.
+        sent = function if function.__closure__ else f"{function.__module__}:{function.__name__}"
         with suppress(OSError, EOFError):  # the window then compiles it itself
             if not (self._child and self._child.is_alive()):
                 self._pipe, theirs = multiprocessing.Pipe()
                 with theirs:
                     self._child = start_child(_serve, theirs)
-            self._pipe.send_bytes(dumps((function, signature)))
+            self._pipe.send_bytes(dumps((sent, signature)))
             self._pipe.recv()
 
 
@@ -58,6 +61,6 @@ def _end_with_parent() -> None:
 def _serve(pipe: Connection) -> None:
     with suppress(EOFError):
         while pipe.poll(_IDLE_SECONDS):
-            function, signature = pipe.recv()
-            kernel(function).compile(signature)
+            sent, signature = pipe.recv()
+            (resolve_name(sent) if isinstance(sent, str) else kernel(sent)).compile(signature)
             pipe.send(None)

@@ -32,6 +32,16 @@ def test_a_full_disk_or_a_read_only_folder_keeps_the_old_file(call, code, tmp_pa
 
 
 @posix
+def test_a_save_removes_old_drafts_beside_it_and_nothing_else(tmp_path):
+    old, kept = [".rlsim-0123456789ab.tmp"], [".rlsim-notes.tmp", "draft.tmp"]
+    for name in old + kept:
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (0, 0))
+    (tmp_path / ".rlsim-ba9876543210.tmp").touch()
+    write_atomically(tmp_path / "world.json", "{}")
+    assert {path.name for path in tmp_path.iterdir()} == {*kept, ".rlsim-ba9876543210.tmp", "world.json"}
+
+
 def test_saving_keeps_permissions_and_links(tmp_path):
     (file := tmp_path / "real").write_text("old")
     file.chmod(0o640)
