@@ -9,9 +9,8 @@ import numpy as np
 from rlsim.api.pictured import Pictured
 from rlsim.core.errors import InputError, located
 from rlsim.core.subject import Subject
-from rlsim.files.json_text import json_text
 from rlsim.files.opening import open_subject
-from rlsim.files.world_file import subject_data, subject_from
+from rlsim.files.world_file import subject_data, subject_from, world_text
 from rlsim.runs.problem import Problem
 
 if TYPE_CHECKING:
@@ -78,7 +77,7 @@ class World(Pictured):
         from rlsim.files.toolbox_arrays import npz_bytes
 
         return {
-            ".json": lambda world: json_text(world.data()),
+            ".json": lambda world: world_text(world.subject),
             ".npz": lambda world: npz_bytes(world.arrays()),
             **super().formats(),
         }

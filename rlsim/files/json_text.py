@@ -3,15 +3,19 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
+
+from pydantic_core import to_json
 
 from rlsim.core.errors import InputError, located
 from rlsim.files.reading import decode, read_bytes
 
+NEXT_ENTRY = ",\n    "
+
 _WIDTH = 100
-_compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def read_json(path: str | Path) -> dict[str, Any]:
@@ -51,29 +55,39 @@ def json_number(value: float) -> float | str | None:
     return float(value) if math.isfinite(value) else None if math.isnan(value) else str(float(value))
 
 
-def json_text(data: Mapping[str, Any]) -> str:
-    """One key a line, and under a long one, one entry a line. Deeper levels stay on their line."""
-    return json_object({key: _spread(value) for key, value in data.items()})
+def json_numbers(values: Sequence[float]) -> list[str]:
+    """Each as JSON text. pydantic's writer finds the shortest exact digits several times as fast as `repr`."""
+    text = to_json(values, inf_nan_mode="strings").decode()
+    return text[1:-1].replace("Infinity", "inf").replace('"NaN"', "null").split(",") if values else []
+
+
+def json_text(data: Mapping[str, Any], **written: str) -> str:
+    """One key a line, and under a long one, one entry a line. Deeper levels stay on their line.
+
+    The keywords stand in for some values, as JSON text.
+    """
+    return json_object({key: _spread(value) for key, value in data.items()} | written)
 
 
 def json_object(members: Mapping[str, str]) -> str:
     """A whole file, from values that are JSON text already."""
-    return "{\n" + ",\n".join(f"  {_compact(key)}: {text}" for key, text in members.items()) + "\n}\n"
+    pieces = [piece for key, text in members.items() for piece in (",\n", f"  {compact(key)}: ", text)]
+    return "".join(["{\n", *pieces[1:], "\n}\n"])
 
 
 def json_block(entries: list[str], brackets: str = "{}") -> str:
     """Entries that are JSON text already, one a line."""
-    return f"{brackets[0]}\n    " + ",\n    ".join(entries) + f"\n  {brackets[1]}" if entries else brackets
+    return f"{brackets[0]}\n    {NEXT_ENTRY.join(entries)}\n  {brackets[1]}" if entries else brackets
 
 
 def _spread(value: Any) -> str:
     if not isinstance(value, dict | list):
-        return _compact(value)
-    if len(value) < _WIDTH and len(text := _compact(value)) < _WIDTH and not _is_picture(value):
+        return compact(value)
+    if len(value) < _WIDTH and len(text := compact(value)) < _WIDTH and not _is_picture(value):
         return text
     if isinstance(value, list):
-        return json_block([_compact(entry) for entry in value], "[]")
-    return json_block([f"{_compact(key)}: {_compact(entry)}" for key, entry in value.items()])
+        return json_block([compact(entry) for entry in value], "[]")
+    return json_block([f"{compact(key)}: {compact(entry)}" for key, entry in value.items()])
 
 
 def _is_picture(value: Any) -> bool:

@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import ConfigDict, Field
-from pydantic_core import to_json
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError, located
 from rlsim.core.model import Model
 from rlsim.files.answer import Answer
 from rlsim.files.atomic import write_atomically
-from rlsim.files.json_text import check_version, json_block, json_object, json_text, parse_json
+from rlsim.files.json_text import check_version, json_block, json_numbers, json_object, parse_json
 from rlsim.files.reading import read_bytes
 from rlsim.files.spelling import Spelling
 from rlsim.files.tables import Sheet, read_sheet, sheet_from
-from rlsim.files.world_file import subject_data
+from rlsim.files.world_file import world_text
 from rlsim.mdp.policies import NamedPolicy
 from rlsim.mdp.table import MDP
 from rlsim.runs.problem import Problem
@@ -66,10 +65,10 @@ def policy_text(answer: Answer) -> str:
     names = list(map(_quoted, mdp.states))
     keys = [name + ": " for name in names]
     live_keys = list(compress(keys, mdp.live))
-    world = json_text(subject_data(answer.subject)).rstrip().replace("\n", "\n  ")
+    world = world_text(answer.subject).rstrip().replace("\n", "\n  ")
     members = {"format": '"rlsim-policy"', "version": str(VERSION), "world": world, "source": _quoted(answer.source)}
     members["policy"] = json_block(list(map(add, live_keys, _choices(mdp, answer.policy))))
-    members["values"] = json_block(list(map(add, keys, _numbers(answer.values))))
+    members["values"] = json_block(list(map(add, keys, json_numbers(answer.values.tolist()))))
     if answer.q is not None:
         members["q"] = json_block(list(map(add, live_keys, _by_action(mdp, answer.q, np.arange(mdp.pair_count)))))
     members["ties"] = f"[{', '.join(compress(names, answer.tied))}]"
@@ -143,12 +142,6 @@ def _from_table(sheet: Sheet) -> Choices:
     return dict(chances)
 
 
-def _numbers(values: Floats) -> list[str]:
-    """Each as JSON. pydantic's writer finds the shortest exact digits several times as fast as `repr`."""
-    text = to_json(values.tolist(), inf_nan_mode="strings").decode()
-    return text[1:-1].replace("Infinity", "inf").replace('"NaN"', "null").split(",")
-
-
 def _choices(mdp: MDP, policy: Floats) -> list[str]:
     """For each state that has actions, its one action or else the probabilities."""
     taken = np.flatnonzero(policy > 0)
@@ -161,6 +154,6 @@ def _choices(mdp: MDP, policy: Floats) -> list[str]:
 def _by_action(mdp: MDP, per_pair: Floats, pairs: Ints) -> list[str]:
     """One JSON object for each state among these pairs."""
     keys = [_quoted(name) + ": " for name in mdp.action_names]
-    entries = list(map(add, map(keys.__getitem__, mdp.action[pairs].tolist()), _numbers(per_pair[pairs])))
+    entries = list(map(add, map(keys.__getitem__, mdp.action[pairs].tolist()), json_numbers(per_pair[pairs].tolist())))
     bounds = [*np.flatnonzero(np.diff(mdp.state_of[pairs], prepend=-1)).tolist(), len(entries)]
     return [f"{{{', '.join(entries[first:end])}}}" for first, end in pairwise(bounds)]

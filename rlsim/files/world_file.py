@@ -9,6 +9,7 @@ from rlsim.core.subject import Subject
 from rlsim.files.atomic import write_atomically
 from rlsim.files.json_text import check_version, json_text
 from rlsim.files.kinds import KINDS, model_of
+from rlsim.files.transitions_text import transitions_text
 
 FORMAT = "rlsim-world"
 VERSION = 1
@@ -35,5 +36,12 @@ def subject_data(subject: Subject) -> dict[str, Any]:
     return subject.model_dump(mode="json", exclude_none=True, exclude=unused)
 
 
+def world_text(subject: Subject) -> str:
+    if (transitions := getattr(subject, "transitions", None)) is None:
+        return json_text(subject_data(subject))
+    rest = subject_data(subject.changed(transitions=[]))
+    return json_text(rest, transitions=transitions_text(transitions))
+
+
 def write_world(path: str | Path, subject: Subject) -> None:
-    write_atomically(path, json_text(subject_data(subject)))
+    write_atomically(path, world_text(subject))

@@ -103,6 +103,9 @@ def branches(reward: Reward) -> list[Branch]:
 
 def all_branches(rewards: Sequence[Reward]) -> tuple[Ints, Floats, Floats, Floats]:
     """The branches of many rewards, in order, as columns: which reward, then probability, mean and spread."""
+    if set(map(type, rewards)) <= {int, float}:
+        count = len(rewards)
+        return np.arange(count), np.ones(count), np.fromiter(rewards, float, count), np.zeros(count)
     random = {index: branches(each) for index, each in enumerate(rewards) if not isinstance(each, (int, float))}
     counts = np.ones(len(rewards), np.intp)
     counts[list(random)] = [len(each) for each in random.values()]

@@ -56,7 +56,7 @@ def _try_stopping(system: System, graph: Graph, loops: Flags, label: Ints) -> tu
         for sweep in range(sweeps):
             progress = improve(stopping, estimate, ROUNDING, sweep % 2 == 1)
         chosen = np.bincount(rows[choice] + 1, minlength=len(loops) + 1)[1:] > 0  # all but `STOP`
-        paying = end_components(system, graph, chosen)[0].nonzero()[0]
+        paying: Ints = end_components(system, graph, chosen)[0].nonzero()[0]
         if not len(paying) and sweeps > 4 and progress.share > _RISING:
             paying = _paying_laps(system, graph, loops, chosen, np.append(values, -1)[place], label)
         if len(paying):
@@ -88,4 +88,4 @@ def _paying_laps(system: System, graph: Graph, loops: Flags, chosen: Flags, valu
     place[states] = np.arange(len(states))
     rest_of_lap = optimum(select(system, one_each(len(states)), choice[states], np.where(is_best, -1, place)))
     pays = rest_of_lap[place[best[states]]] > 1e-5 * np.abs(rest_of_lap).max(initial=1)
-    return choice[states[pays]]
+    return np.asarray(choice[states[pays]])

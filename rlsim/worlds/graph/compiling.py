@@ -25,7 +25,7 @@ def compile_graph(graph: Graph) -> MDP:
     owner = state[numbered.source[numbered.first_row]]
     pair_order = np.argsort(owner, kind="stable")
     row, chance, reward, spread = all_branches(transitions.reward)
-    chance *= numbered.p[row]
+    chance *= transitions.chances[row]
     pair = np.argsort(pair_order)[numbered.pair[row]]
     kept = np.argsort(pair, kind="stable")
     kept = kept[chance[kept] > 0]
@@ -40,7 +40,7 @@ def compile_graph(graph: Graph) -> MDP:
         next_state=next_state,
         reward=reward[kept],
         spread=spread[kept],
-        ends=np.array(transitions.ends)[row] | (action_counts == 0)[next_state],
+        ends=np.fromiter(transitions.ends, bool, len(transitions))[row] | (action_counts == 0)[next_state],
     )
     action = numbered.action[numbered.first_row[pair_order]]
     start = _start(graph.start_chances(), names, live=action_counts > 0)

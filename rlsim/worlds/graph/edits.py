@@ -1,7 +1,9 @@
 """Edits of a graph. Each returns a new graph, which may have faults, or refuses with an `InputError`."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
+
+import numpy as np
 
 from rlsim.core.errors import InputError
 from rlsim.worlds.graph.layout import MOST_DRAWN_STATES, drawable, positions
@@ -33,7 +35,7 @@ def rename_state(graph: Graph, old: str, typed: str) -> Graph:
 
 def delete_state(graph: Graph, state: str) -> Graph:
     """Without the state, its actions and the outcomes that led to it."""
-    touching = [row for row, each in enumerate(graph.transitions) if state in (each.source, each.target)]
+    touching = _rows_with(graph.transitions.source, state) + _rows_with(graph.transitions.target, state)
     return _with_states(delete_rows(graph, touching), {state: None})
 
 
@@ -41,7 +43,7 @@ def toggle_terminal(graph: Graph, state: str) -> Graph:
     """A state that becomes terminal loses its actions, and stops being a start."""
     if state in graph.terminal:
         return _steady(graph, terminal=tuple(name for name in graph.terminal if name != state))
-    graph = delete_rows(graph, [row for row, source in enumerate(graph.transitions.source) if source == state])
+    graph = delete_rows(graph, _rows_with(graph.transitions.source, state))
     return graph.changed(terminal=(*graph.terminal, state), start=_start(graph.start_chances(), {state: None}))
 
 
@@ -62,11 +64,11 @@ def add_action(graph: Graph, source: str, target: str) -> Graph:
 
 def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
     new = new_name(typed, actions_of(graph, source) - {old}, f"action of state {source!r}")
-    rows = [each._replace(action=new) if each[:2] == (source, old) else each for each in graph.transitions]
+    transitions = graph.transitions.replaced("action", dict.fromkeys(rows_of(graph, source, old), new))
     policy = dict(graph.policy)
     if (choice := policy.get(source)) is not None:
         policy[source] = (new if choice == old else choice) if isinstance(choice, str) else _renamed(choice, {old: new})
-    return _with_rows(graph, rows, policy=policy)
+    return _steady(graph, transitions=transitions, policy=policy)
 
 
 def add_outcome(graph: Graph, source: str, action: str, target: str) -> Graph:
@@ -79,12 +81,9 @@ def set_probability(graph: Graph, row: int, chance: float) -> Graph:
     """With this outcome's probability set, and the rest shared among the action's other outcomes."""
     if not 0 <= chance <= 1:
         raise InputError(f"a probability is between 0 and 1, not {chance:g}.")
-    rows = list(graph.transitions)
-    siblings = rows_of(graph, rows[row].source, rows[row].action)
-    shares = rebalanced([rows[each].p for each in siblings], siblings.index(row), chance)
-    for each, share in zip(siblings, shares, strict=True):
-        rows[each] = rows[each]._replace(p=share)
-    return _with_rows(graph, rows)
+    siblings = rows_of(graph, *graph.transitions[row][:2])
+    shares = rebalanced([graph.transitions.p[each] for each in siblings], siblings.index(row), chance)
+    return _steady(graph, transitions=graph.transitions.replaced("p", dict(zip(siblings, shares, strict=True))))
 
 
 def change_row(graph: Graph, row: int, **changes: Any) -> Graph:
@@ -104,23 +103,26 @@ def add_row(graph: Graph, like: int | None) -> Graph:
 
 def delete_rows(graph: Graph, rows: Collection[int]) -> Graph:
     """Without these outcomes. What is left of an action is scaled up to fill their place."""
-    doomed = set(rows)
-    kept = [each for row, each in enumerate(graph.transitions) if row not in doomed]
-    totals = dict.fromkeys((graph.transitions[row][:2] for row in doomed), 0.0)
-    for each in kept:
-        if each[:2] in totals:
-            totals[each[:2]] += each.p
-    scaled = (each._replace(p=round(each.p / total, 12)) if (total := totals.get(each[:2])) else each for each in kept)
-    return _with_rows(graph, scaled)
+    transitions, doomed = graph.transitions, list(rows)
+    pair = transitions.numbered.pair
+    left = np.isin(pair, pair[doomed])
+    left[doomed] = False
+    totals = np.bincount(pair, transitions.chances * left)[pair]
+    siblings = np.flatnonzero(left & (totals != 0)).tolist()
+    scaled = {row: round(transitions.p[row] / totals.item(row), 12) for row in siblings}
+    return _steady(graph, transitions=transitions.replaced("p", scaled).without(doomed))
 
 
 def actions_of(graph: Graph, state: str) -> set[str]:
-    rows = zip(graph.transitions.source, graph.transitions.action, strict=True)
-    return {action for source, action in rows if source == state}
+    return {graph.transitions.action[row] for row in _rows_with(graph.transitions.source, state)}
 
 
 def rows_of(graph: Graph, source: str, action: str) -> list[int]:
-    return [row for row, each in enumerate(graph.transitions) if each[:2] == (source, action)]
+    return [row for row in _rows_with(graph.transitions.source, source) if graph.transitions.action[row] == action]
+
+
+def _rows_with(column: tuple[str, ...], name: str) -> list[int]:
+    return [row for row, each in enumerate(column) if each == name]
 
 
 def _steady(graph: Graph, **changes: Any) -> Graph:
@@ -133,19 +135,15 @@ def _appended(graph: Graph, transition: Transition) -> Transitions:
     return graph.transitions.spliced(len(graph.transitions), len(graph.transitions), [transition])
 
 
-def _with_rows(graph: Graph, rows: Iterable[Transition], **changes: Any) -> Graph:
-    return _steady(graph, transitions=Transitions.of(rows), **changes)
-
-
 def _with_states(graph: Graph, names: Mapping[str, str | None]) -> Graph:
     """With some states renamed wherever they are mentioned, or forgotten where the new name is None."""
     graph = _steady(graph)
-    rows = (
-        each._replace(source=names.get(each.source) or each.source, target=names.get(each.target) or each.target)
-        for each in graph.transitions
-    )
+    transitions = graph.transitions
+    for field in "source", "target":
+        rows = {row: new for old, new in names.items() if new for row in _rows_with(getattr(transitions, field), old)}
+        transitions = transitions.replaced(field, rows) if rows else transitions
     return graph.changed(
-        transitions=Transitions.of(rows),
+        transitions=transitions,
         start=_start(graph.start_chances(), names),
         **{key: tuple(_renamed(dict.fromkeys(getattr(graph, key)), names)) for key in ("states", "terminal")},
         **{key: _renamed(getattr(graph, key), names) for key in ("positions", "captions", "policy")},

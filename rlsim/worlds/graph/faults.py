@@ -35,13 +35,13 @@ def _repeats(graph: Graph) -> Iterator[Fault]:
 
 def _probabilities(transitions: Transitions) -> Iterator[Fault]:
     numbered = transitions.numbered
-    suspect = ~(np.abs(np.bincount(numbered.pair, numbered.p) - 1) <= SUM_TOLERANCE)
-    suspect[numbered.pair[numbered.p < 0]] = True
+    suspect = ~(np.abs(np.bincount(numbered.pair, transitions.chances) - 1) <= SUM_TOLERANCE)
+    suspect[numbered.pair[transitions.chances < 0]] = True
     chosen = np.flatnonzero(suspect)[:MOST_FAULTS]
     rows = np.flatnonzero(np.isin(numbered.pair, chosen))
     for pair in chosen:
         first = transitions[numbered.first_row[pair]]
-        if fault := probability_fault(numbered.p[rows[numbered.pair[rows] == pair]].tolist()):
+        if fault := probability_fault(transitions.chances[rows[numbered.pair[rows] == pair]].tolist()):
             yield Fault(f"state {first.source!r}, action {first.action!r}: {fault}", first.source, first.action)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, count, repeat, starmap
+from itertools import chain, compress, count, repeat, starmap
+from operator import is_
 from typing import Annotated, Any, NamedTuple, NotRequired, Self
 
 import numpy as np
@@ -53,11 +54,10 @@ class Numbered(NamedTuple):
 
     states: list[str]
     actions: list[str]
-    source: Ints  # per row, as are the next four
+    source: Ints  # per row, as are the next three
     action: Ints
     target: Ints
     pair: Ints
-    p: Floats
     first_row: Ints  # per pair
 
 
@@ -92,7 +92,33 @@ class Transitions:
     def spliced(self, start: int, end: int, rows: Iterable[Transition] = ()) -> Self:
         """With `rows` in the place of those from `start` to `end` − 1."""
         columns = zip(self.columns, self.of(rows).columns, strict=True)
-        return type(self)(*(old[:start] + new + old[end:] for old, new in columns))
+        return self._with(old if old[start:end] == new else old[:start] + new + old[end:] for old, new in columns)
+
+    def replaced(self, field: str, values: Mapping[int, Any]) -> Self:
+        """With one field changed in some rows."""
+        column = list(getattr(self, field))
+        for row, value in values.items():
+            column[row] = value
+        return self._with(
+            tuple(column) if name == field else old for name, old in zip(Transition._fields, self.columns, strict=True)
+        )
+
+    def without(self, rows: Iterable[int]) -> Self:
+        kept = [True] * len(self)
+        for row in rows:
+            kept[row] = False
+        return self._with(tuple(compress(column, kept)) for column in self.columns)
+
+    def _with(self, columns: Iterable[tuple[Any, ...]]) -> Self:
+        """Numbering the names is most of what a graph costs, and most edits leave them alone."""
+        changed = type(self)(*columns)
+        if "numbered" in vars(self) and all(map(is_, self.columns[:3], changed.columns[:3])):
+            vars(changed)["numbered"] = self.numbered
+        return changed
+
+    @cached_property
+    def chances(self) -> Floats:
+        return np.fromiter(self.p, float, len(self))
 
     @cached_property
     def numbered(self) -> Numbered:
@@ -101,7 +127,7 @@ class Transitions:
         source, target = np.split(places, 2)
         _, first, inverse = np.unique(source * len(actions) + action, return_index=True, return_inverse=True)
         pair, first_row = first.argsort().argsort()[inverse], np.sort(first)
-        return Numbered(states, actions, source, action, target, pair, np.array(self.p, float), first_row)
+        return Numbered(states, actions, source, action, target, pair, first_row)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:

@@ -99,3 +99,13 @@ def test_moving_one_state_leaves_the_others_where_the_layout_put_them():
 def test_the_gambler_is_too_dense_for_a_diagram():
     assert drawable(builtin("football"))
     assert not drawable(builtin("gambler"))
+
+
+@pytest.mark.parametrize("change", [{"reward": 7.0}, {"target": "goal"}, {"action": "run"}])
+def test_an_edit_of_a_compiled_graph_compiles_as_a_fresh_one_does(change):
+    graph = Graph.new()
+    graph.compile()
+    edited = edits.change_row(graph, 0, **change)
+    ours, fresh = edited.compile(), edited.changed(transitions=Transitions.of(edited.transitions)).compile()
+    assert ours.action_names == fresh.action_names
+    assert [column.tolist() for column in ours.table] == [column.tolist() for column in fresh.table]
