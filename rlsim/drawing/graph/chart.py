@@ -91,9 +91,7 @@ class Chart:
                 size = largest * math.sqrt(seen.arrows[pair])
                 wrong = seen.losses is not None and seen.losses[pair] > 0
                 qpainter.fillRect(box_at(self._cell(mdp, pair).center(), size, size), theme.bad if wrong else theme.ink)
-        caption = "A dot marks each of the policy's actions" + ", red where it is wrong" * (
-            seen.losses is not None
-        )
+        caption = "A dot marks each of the policy's actions" + ", red where it is wrong" * (seen.losses is not None)
         line = QRectF(self.rect.left() + 4, self.below.top() - 26 * theme.scale, self.below.width(), 22 * theme.scale)
         draw_text(qpainter, line, caption, theme.muted, 13 * theme.scale, align=Align.AlignLeft)
 

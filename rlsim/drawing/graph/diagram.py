@@ -118,11 +118,15 @@ class Diagram(Sheet):
         """A state's value, with its name over it where that fits, and otherwise beside the state."""
         radius, centre, scale = self.radius, self.state_box(name).center(), self.theme.scale
         wanted = max(radius * min((0.4 if value else 0.55) * scale, 0.6), 9 * self.labelled)
-        size = min(wanted, 1.45 * radius / max(text_width(name, not value), 0.1))
+        lines = [name] if value or text_width(name, True) * wanted <= 1.45 * radius else name.rsplit(" ", 1)
+        size = min(wanted, 1.45 * radius / max(0.1, *(text_width(line, not value) for line in lines)))
         inside = size >= max(SMALLEST_TEXT, min(0.34 * radius, 12 * scale))
         if inside:
-            line = box_at(centre - QPointF(0, 0.42 * radius * bool(value)), 1.45 * radius, radius)
-            draw_text(qpainter, line, name, ink, size, bold=not value)
+            for row, text in enumerate(lines):
+                lift = 0.42 * radius if value else 1.1 * size * ((len(lines) - 1) / 2 - row)
+                draw_text(
+                    qpainter, box_at(centre - QPointF(0, lift), 1.45 * radius, radius), text, ink, size, not value
+                )
         elif name in self.terminal:
             value = "end"
         line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.75 * radius, radius)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QEvent, QModelIndex
 from PySide6.QtWidgets import QSizePolicy
 
 from rlsim.algorithms.catalogue import choose
@@ -115,9 +115,8 @@ class Authoring(Feature):
             self._scenes.turn_to(index.row())
 
     def _rename_scene(self) -> None:
-        index = self.sorter.currentIndex()
-        if index.flags() & Qt.ItemFlag.ItemIsEditable and not self.sorter.isPersistentEditorOpen(index):
-            self.sorter.edit(index)
+        """Unless it is damaged, or a name is being typed already. The short form of `edit` would warn of those."""
+        self.sorter.edit(self.sorter.currentIndex(), Sorter.EditTrigger.AllEditTriggers, QEvent(QEvent.Type.None_))
 
     def _ask_title(self) -> None:
         def rename(text: str) -> None:

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QLineEdit, QMessageBox, QPushButton
 
 from rlsim.files.lesson_file import FORMAT, lesson_names, open_lesson, write_lesson
 from rlsim.files.world_file import write_world
@@ -214,3 +214,13 @@ def test_a_reveal_is_not_taken_back_into_a_world_that_was_brought_back(room):
     room.edit(name="Mine")
     room.do("next-scene", "next", "bring-back")
     assert (room.board.subject.name, room.clicking.count) == ("Mine", 0)
+
+
+def test_rename_opens_one_editor_however_often_it_is_pressed(room):
+    room.open(scene("A"), scene("B"))
+    room.do("all-scenes")
+    rename = next(each for each in room.window.findChildren(QPushButton) if each.text() == "Rename")
+    for place in 0, 0, 1:
+        room.authoring.sorter.setCurrentIndex(room.authoring.sorter.scenes.index(place))
+        rename.click()
+    assert [each.text() for each in room.authoring.sorter.findChildren(QLineEdit) if each.isVisible()] == ["B"]
