@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
-from rlsim.drawing.marks import LEGEND_WIDTH, Align, draw_legend, draw_text
+from rlsim.drawing.marks import LEGEND_WIDTH, Align, draw_legend, draw_text, text_width
 from rlsim.drawing.scale import Scale
 from rlsim.drawing.theme import Theme, pixel_font
 
@@ -18,7 +18,7 @@ def within_margins(rect: QRectF, theme: Theme) -> QRectF:
 
 def draw_margins(qpainter: QPainter, rect: QRectF, heading: str, scale: Scale | None, theme: Theme) -> None:
     line = QRectF(rect.left() + 4, rect.top(), rect.width() - 8, _HEADING_HEIGHT * theme.scale)
-    size = 13 * theme.scale
+    size = (13 if 13 * theme.scale * text_width(heading) <= line.width() else 11) * theme.scale
     draw_text(qpainter, line, elided(heading, line.width(), size), theme.muted, size, align=Align.AlignLeft)
     if scale:
         inside = within_margins(rect, theme)

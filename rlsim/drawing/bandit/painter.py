@@ -47,10 +47,10 @@ def _heading(arcade: Arcade) -> str:
     if shown.layer is not Layer.VALUES or Secret.VALUES in board.view.hidden:
         return shown.title
     if shown.is_exact:
-        return "The true mean reward of each arm" if arcade.truth else "No arm is known yet"
+        return "Each arm's true mean" if arcade.truth else "No arm is known yet"
     if shown.q is None:
         return f"Learned V = {shown.scale.text(shown.values[0])} (no estimate for each arm)"
-    return "The estimated mean reward of each arm"
+    return "Each arm's estimated mean"
 
 
 def _paint_table(qpainter: QPainter, arcade: Arcade) -> None:

@@ -36,7 +36,7 @@ def paint_labels(qpainter: QPainter, panel: Panel, theme: Theme) -> None:
     """The caption, the sums down the left side and the dealer's cards along the bottom."""
     paint_caption(qpainter, panel.caption, panel.chart, theme)
     unit, first = theme.scale, panel.cell(0, 0)
-    size = min(12 * unit, max(first.height(), 8))
+    size = min(12 * unit, max(first.height(), 9))
     for row, label in list(enumerate(panel.chart.labels))[:: math.ceil(size / first.height())]:
         beside = QRectF(first.left() - ROW_LABELS * unit, panel.cell(row, 0).top(), 19 * unit, first.height())
         draw_text(qpainter, beside, label, theme.muted, size, align=Align.AlignRight)
@@ -126,7 +126,8 @@ class Cells:
         for state, cell in self._cells(panel):
             if costs[state]:
                 self._fill(cell, theme.bad)
-                self._write(inset(cell, 1.5), _cost_text(costs[state]), theme.bad, size, bold=True)
+                cost = _cost_text(costs[state])
+                self._write(inset(cell, 1), cost, theme.bad, size, bold=len(cost) < 3)
                 continue
             chosen = [pair for pair in mdp.pairs(state) if arrows[pair] > 0]
             self._fill(cell, theme.unknown)

@@ -128,5 +128,5 @@ def draw_costs(qpainter: QPainter, scene: Scene) -> None:
     for index, _, box in scene.cells(scene.costs > 0):
         cost = float(scene.costs[index])
         text = "<0.001" if cost < 0.001 else number(float(f"{cost:.2g}" if cost >= 0.01 else f"{cost:.1g}"))
-        text = f"costs {text}" if size * (text_width(f"costs {text}", True) + 0.5) <= scene.size else text
+        text = f"costs {text}" if size * (text_width(f"costs {text}", True) + 1.2) <= scene.size else text
         draw_badge(qpainter, QPointF(box.center().x(), box.top() + 0.6 * size), text, scene.theme.bad, size)

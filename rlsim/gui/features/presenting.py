@@ -23,6 +23,7 @@ from rlsim.lessons.poll import Kind
 
 _HALL, _HALL_SCALE = QSize(1280, 720), 1.5  # text is this much larger on such a screen, and in proportion on others
 _SIDE_WIDTH, _ROOMY = 240, 1400
+_SHORT, _WIDE = 790, 1200  # a short window has no height for a scene's words, the canvas and the update all together
 _WIDER_SIDES = {Control.CURVE: 290, Control.PSEUDOCODE: 330, Control.DETAILS_BESIDE: 440}
 
 # The window's regions, and the controls for which each stays in sight.
@@ -62,8 +63,10 @@ class Presenting(Feature):
             self.window.pages.currentChanged,
         ):
             signal.connect(lambda: self._due.start())
+        self._model.changed.connect(self._choose_panels)
         self.session.loaded.connect(self.ink.erase)
         self.session.themeChanged.connect(self._follow_theme)
+        self._choose_panels()
         self._offer()
 
     def present(self, wanted: bool) -> None:
@@ -101,6 +104,8 @@ class Presenting(Feature):
         add("leave", "Stop presenting", partial(self.present, False), ["Esc"])
         switch("pen", "Pen", self._take_pen, ["P"], glyph="mdi6.marker", tip="Draw on the screen.")
         add("erase", "Erase the pen's marks", self.ink.erase, ["E"])
+        tip = "Show every panel. Otherwise the canvas takes the room of the tabs under it, unless the scene needs them."
+        switch("all-panels", "All panels", lambda _: self._offer(), glyph="mdi6.view-dashboard-outline", tip=tip)
 
     def _lay_out(self) -> None:
         self.band, self.desk = Band(self.session, self.commands), Desk(self.session)
@@ -121,11 +126,24 @@ class Presenting(Feature):
         self.ink.take_pen(taken)
         self.band.raise_()  # its buttons must still work
 
+    def _choose_panels(self) -> None:
+        """As a lesson opens: its reader needs only what each scene shows, but its author needs everything."""
+        if self._model.place is None:
+            tall = self.window.height() >= _SHORT * self.session.theme.scale
+            self.commands["all-panels"].setChecked(tall or self._model.modified or not self._model.scenes)
+
+    @property
+    def _pared(self) -> set[Control] | None:
+        """Outside the hall: the scene's controls, if they decide where the tabs go."""
+        scene = self._model.current
+        return set(scene.controls) if scene and not self.commands["all-panels"].isChecked() else None
+
     def _offered(self) -> tuple[set[Control], tuple[str, ...]]:
         """The controls and the sliders that are the hall's own."""
         scene, contest = self._model.current, self._contests.contest
         if not self.active:
-            return set(), ()
+            wide = self.window.width() >= _WIDE * self.session.theme.scale and not contest
+            return {Control.DETAILS_BESIDE} & (self._pared or set()) if wide else set(), ()
         controls, sliders = (scene.controls, scene.sliders) if scene else (USUAL_CONTROLS, main_knobs(self.session))
         if contest and contest.comparison:  # the rest are about one run
             return set(controls) & {Control.PALETTE, Control.ALGORITHM}, ()
@@ -150,6 +168,8 @@ class Presenting(Feature):
         if not self.active:  # a small window has no room for a poll beside both columns
             roomy = self.window.width() >= _ROOMY * self.session.theme.scale
             self.window.regions["right"].setVisible(roomy or self.side.isHidden())
+            self.window.regions["details"].setVisible(self._pared is None or bool(self._pared & _REGIONS["details"]))
+        self.commands["all-panels"].setEnabled(scene is not None and not self.active)
         workspace.tabs.strip.setVisible(not (self.active and scene and scene.panel))
         workspace.share_out()
 

@@ -19,14 +19,17 @@ class Band(QFrame):
         self.setProperty("role", "header")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.title, self.counter, self.script = Elided("title"), label(role="note"), Script(session)
-        self.tools = row(spacing=2)  # for editing
+        self.lesson = Elided("note")
+        self.lesson.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.tools = row(action_button(commands["all-panels"]), spacing=2)  # for editing
         self._tools, self.speed = holder(self.tools), Speed(session.run)
         moving = [action_button(commands[name]) for name in ("step", "stride", "phase-0", "phase-1", "play")]
         self.transport = holder(row(self.icon_button("reset"), self.icon_button("back"), *moving, spacing=2))
         self._pen, restore, back, on = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))
         self._turning = holder(row(restore, back, self.counter, on, spacing=4))
-        top = row(self.title, self.speed, self.transport, self._tools, self._pen, self._turning, spacing=4)
-        top.setStretch(0, 1)
+        top = row(self.title, self.lesson, self.speed, self.transport, self._tools, self._pen, self._turning, spacing=4)
+        top.insertSpacing(1, 8)
+        top.setStretchFactor(self.lesson, 1)
         self.setLayout(layout := column(top, self.script, spacing=4))
         layout.setContentsMargins(20, 6, 14, 6)
         self._yielding = moving[1], moving[0]
@@ -46,10 +49,8 @@ class Band(QFrame):
 
     def show_lesson(self, model: LessonModel, clicks: int, presenting: bool) -> None:
         scene, lesson = model.current, model.title + " (edited)" * model.modified
-        if presenting:
-            self.title.setText(scene.title if scene else self._session.document.title)
-        else:
-            self.title.setText(f"{scene.title}  ·  {lesson}" if scene else lesson)
+        self.title.setText(scene.title if scene else self._session.document.title if presenting else lesson)
+        self.lesson.setText(lesson if scene and not presenting else "")
         self.counter.setText(f"{'–' if model.place is None else model.place + 1} / {len(model.scenes)}")
         self.script.show_scene(scene, clicks)
         self._tools.setVisible(not presenting)

@@ -19,7 +19,7 @@ from rlsim.runs.view import Secret
 
 _MAIN_SIZE, _WORKING_SIZE = 21, 16
 _MOST_WORKING = 12
-_RULE_ROOM, _FORMULA_ROOM = 190, 330  # the width needed beside a listing by the rule alone, and by all formulas
+_RULE_ROOM, _FORMULA_ROOM = 190, 280  # the width needed beside a listing by the rule alone, and by all formulas
 # The listing's row, column and spans, in a grid whose rows are sentence, formulas, working, footnote and what is left.
 _IN_THE_CORNER, _BESIDE, _UNDER = (0, 1, 2, 1), (1, 1, 4, 1), (4, 0, 1, 2)
 _DIGITS = range(3, 7)

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +17,7 @@ READABLE_SPEED = 12  # steps a second
 class BoardPanel(QWidget):
     """It is refreshed only while it is in sight, and only a few times a second when nobody could read more."""
 
+    refreshed = Signal()
     blur_ms = 200
 
     def __init__(self, session: Session) -> None:
@@ -61,3 +62,4 @@ class BoardPanel(QWidget):
     def _catch_up(self) -> None:
         self._refreshed = time.monotonic()
         self.refresh()
+        self.refreshed.emit()

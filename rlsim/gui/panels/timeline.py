@@ -1,12 +1,12 @@
 """Under the canvas: how far the run has got, a slider that reaches any earlier moment, and why it stopped."""
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.progress import Stop
 from rlsim.gui.canvases.describing import may_show_exact
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import Elided, column, label, row, set_role
+from rlsim.gui.widgets.parts import Elided, column, label, note, row, set_role
 from rlsim.gui.widgets.slider import Slider
 from rlsim.runs.counting import progress_text
 from rlsim.runs.snapshot import Snapshot
@@ -21,10 +21,11 @@ class TimelineBar(QWidget):
         self._session = session
         self._begin = self._end = 0
         self.slider = Slider("Timeline", 0)
-        self.progress, self.status = Elided("note"), Elided("note")
+        self.progress, self.status = Elided("note"), note()
         self.buttons = row(spacing=0)
         words = row(self.progress, self.status, spacing=14)
         words.setStretch(1, 1)
+        words.setAlignment(self.progress, Qt.AlignmentFlag.AlignTop)
         layout = column(row(label("Timeline", "note"), self.slider, self.buttons, spacing=10), words, spacing=0)
         layout.setContentsMargins(6, 0, 0, 0)
         self.setLayout(layout)

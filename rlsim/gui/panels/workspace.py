@@ -12,13 +12,14 @@ from rlsim.gui.panels.boards import Boards
 from rlsim.gui.panels.curves import Curves
 from rlsim.gui.panels.layers import LayerBar
 from rlsim.gui.panels.library import Library
+from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.panels.tabs import Tabs
 from rlsim.gui.panels.timeline import TimelineBar
 from rlsim.gui.panels.world import WorldPanel
 from rlsim.gui.widgets.parts import card, column, heading, holder, row, scrolling
 from rlsim.gui.widgets.splitter import GAP, Splitter
 
-_MOST_DETAILS, _MOST_ALGORITHM = 0.5, 0.8  # as shares of the height
+_MOST_DETAILS, _MOST_ALGORITHM = 0.52, 0.8  # as shares of the height
 _UNLIMITED = 2**24 - 1  # Qt's largest size
 
 
@@ -61,10 +62,10 @@ class Workspace(QWidget):
         self._right.make_room_in(regions["algorithm"], _MOST_ALGORITHM)
         self.algorithm.pseudocode.changed.connect(self._right.relax)
 
-    def make_room_for(self, panel: QWidget, when: Callable[[], bool], until: SignalInstance) -> None:
+    def make_room_for(self, panel: BoardPanel, when: Callable[[], bool], until: SignalInstance) -> None:
         """Let one of the tabs under the canvas take some of its height, sooner than scroll."""
         self._centre.make_room_in(panel, _MOST_DETAILS, when)
-        self._session.boardChanged.connect(self._centre.look_soon)
+        panel.refreshed.connect(self._centre.look_soon)
         until.connect(self._centre.relax)
 
     def swap(self, centre: QWidget | None, right: QWidget | None) -> None:
@@ -86,7 +87,7 @@ class Workspace(QWidget):
     def share_out(self) -> None:
         """Give each part its usual share of the page."""
         width, height, scale = self.width() - 4 * GAP, self.height() - 3 * GAP, self._session.theme.scale
-        left, right = round(min(max(width * 0.15, 210), 250) * scale), round(min(max(width * 0.25, 290), 420) * scale)
+        left, right = round(min(max(width * 0.15, 206), 250) * scale), round(min(max(width * 0.25, 298), 420) * scale)
         details = round(min(max(height * 0.26, 196) * scale, height * 0.44))
         details = details * 3 // 5 if len(self.boards.rivals) > 1 else details
         aside = self._shown[0] is not self._centre
@@ -103,6 +104,6 @@ class Workspace(QWidget):
 
 def _padded(*parts: QWidget) -> QLayout:
     layout = column(*parts, spacing=10)
-    layout.setContentsMargins(11, 10, 10, 8)
+    layout.setContentsMargins(9, 8, 8, 4)
     layout.setStretch(len(parts) - 1, 1)
     return layout

@@ -55,7 +55,7 @@ class WorldPanel(QWidget):
         make = self._session.editor.palette
         self.tools = make(self._boards.canvas) if make else None
         if self.tools:
-            self.tools.setContentsMargins(0, 0, 0, 8)
+            self.tools.setContentsMargins(0, 0, 0, 4)
             self._column.insertWidget(0, self.tools)
         self.flips = {}
         self._show_subject()
