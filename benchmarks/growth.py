@@ -26,6 +26,8 @@ SHAPES = {
     "winding maze": lambda side, gamma: grid(maze(side), gamma),
     "many goals": lambda side, gamma: grid(field(side, "+", {"+": 0.002, "-": 0.02}), gamma),
     "frozen lake": lambda side, gamma: grid(field(side, "+", {"-": 0.02}), gamma, 0, 2 / 3),
+    "pits to exit from": lambda side, gamma: grid(field(side, "+", {"-": 0.01}), gamma).changed(rewards="in-state"),
+    "open ice": lambda side, gamma: grid(field(side), gamma, -1, 0.6),
     "scattered cliffs": lambda side, gamma: grid(field(side, "+", {"C": 0.05}), gamma, -1),
     "no goal, paying tiles": lambda side, gamma: grid(field(side, ".", {"o": 0.001}), gamma, -0.5),
     "maze with no goal": lambda side, gamma: grid(maze(side, "o"), gamma),

@@ -6,6 +6,7 @@ from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.mdp.evaluate import NoTotalError, start_value
 from rlsim.mdp.policies import greedy_actions, uniform_policy
 from rlsim.mdp.solution import Solution
+from rlsim.mdp.solver.lingering import lingers, sharpen
 from rlsim.mdp.solver.lookahead import TIE, look_ahead
 from rlsim.mdp.solver.system import ROUNDING, STOP, System, equations, policy_equations
 from rlsim.mdp.solver.totals import totals
@@ -18,8 +19,7 @@ __all__ = ["NoTotalError", "solve", "solve_soft"]
 def solve(mdp: MDP) -> Solution:
     """V*, Q* and an optimal policy, to 1e-6 · max(1, |V|). Raises `NoTotalError` where no total exists."""
     system = equations(mdp)
-    values, earning = totals(mdp, system)
-    q, best = look_ahead(system, values)
+    values, earning, q, best = _optimal(mdp, system)
     choice = _choose(mdp, system, best, values, earning)
     return Solution(values, q, best, taking(mdp, choice), start_value(mdp, values))
 
@@ -29,11 +29,24 @@ def solve_soft(mdp: MDP, epsilon: float) -> Solution:
     if epsilon == 0:
         return solve(mdp)
     system, uniform = equations(mdp), uniform_policy(mdp)
-    values, earning = totals(mdp, _exploring(system, policy_equations(mdp, uniform), epsilon))
+    exploring = _exploring(system, policy_equations(mdp, uniform), epsilon)
+    values, earning, _, soft_best = _optimal(mdp, exploring)
+    sharpened = epsilon < 1 and lingers(exploring, values)
     values, earning = values[: mdp.state_count], earning[: mdp.state_count]
     q, best = look_ahead(system, values)
+    best = soft_best[: mdp.pair_count] if sharpened else best
     greedy = taking(mdp, _choose(mdp, system, best, values, earning))
     return Solution(values, q, best, epsilon * uniform + (1 - epsilon) * greedy, start_value(mdp, values))
+
+
+def _optimal(mdp: MDP, system: System) -> tuple[Floats, Ints, Floats, Flags]:
+    """The `Totals` of these equations, then their Q and their best pairs."""
+    values, earning = totals(mdp, system)
+    q, best = look_ahead(system, values)
+    if lingers(system, values):
+        sharpen(system, values, q, best)
+        q, _ = look_ahead(system, values)
+    return values, earning, q, best
 
 
 def _choose(mdp: MDP, system: System, best: Flags, values: Floats, earning: Ints) -> Ints:

@@ -120,3 +120,21 @@ def test_episodes_of_astronomical_length_keep_their_digits(length):
 def test_values_past_the_largest_number_are_refused():
     with pytest.raises(InputError, match="past what a number can hold"):
         solve(grid("...", 0.99, step=1e307))
+
+
+@pytest.mark.parametrize(("step", "pays"), [(-0.5, True), (-2, False)])
+def test_a_loop_that_barely_pays_is_found_in_a_wide_world(step, pays):
+    cells = large.field(80)
+    cells[1, 30] = cells[40, 40] = "o"
+    mdp = large.grid(cells, 1, step).compile()
+    exact = solve(mdp)
+    assert (np.isinf(exact.values[mdp.live]) == pays).all()
+    assert evaluate(mdp, exact.policy).values == pytest.approx(exact.values)
+
+
+@pytest.mark.parametrize("gamma", [0.9, 1])
+def test_exits_in_a_large_world_end_the_episode(gamma):
+    mdp = large.grid(large.field(30, "+", {"-": 0.02}), gamma).changed(rewards="in-state").compile()
+    moves, rewards = oracle.dense(mdp)
+    values = solve(mdp).values
+    assert mdp.per_state(np.maximum, rewards + gamma * moves @ values) == pytest.approx(values, abs=1e-9)

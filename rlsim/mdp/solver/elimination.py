@@ -23,13 +23,19 @@ def eliminate(system: System, choice: Ints, order: Ints | None = None) -> Floats
     if order is not None:
         place = order.argsort()
         return eliminate(select(system, one_each(count), choice[order], place), np.arange(count))[place]
+    return reduce(system, choice)[1]
+
+
+def reduce(system: System, choice: Ints) -> tuple[System, Floats]:
+    """Each state's equation in terms of later states alone, and the values that those give."""
+    count = len(choice)
     rows = np.empty(32 * count), np.empty(32 * count, np.uint32), np.empty(count), np.empty(count)
     reduced = System(system.first_pair, np.zeros(count + 1, np.uint32), *rows)
     values, row, later, done = np.empty(count), np.zeros(count), np.empty(count, np.uint32), 0
     while (done := _eliminate(system, choice, reduced, done, row, later, values)) < count:
         if int(reduced.first_outcome[done]) + count > len(reduced.weight):
             reduced = reduced._replace(weight=_doubled(reduced.weight), next_state=_doubled(reduced.next_state))
-    return values
+    return reduced, values
 
 
 def _doubled(array: NDArray[Any]) -> NDArray[Any]:

@@ -23,6 +23,12 @@ SMALL = 250  # states
 _FIRST_TRY = Effort(rounds=100, patience=100, setbacks=2, error=2e-9)
 _MOST_ELIMINATION = 3e10  # multiplications as `dissect` counts them, which take some minutes
 
+TOO_LARGE = (
+    "the values of this world are past what a number can hold (1e308), or its episodes are that long. "
+    "Lower γ, or scale the rewards down."
+)
+TOO_LONG = "this world is too large, and its episodes too long, to solve exactly. Lower γ."
+
 
 def optimum(system: System, graph: Graph | None = None) -> Floats:
     """The optimal values, where every state that has pairs can end for certain, and no loop pays."""
@@ -33,17 +39,14 @@ def optimum(system: System, graph: Graph | None = None) -> Floats:
     values = np.zeros(system.state_count)
     values[order] = optimum_from(ordered, choice)
     if not np.isfinite(values).all() and (np.isnan(values).any() or ordered.has_choices):
-        raise InputError(
-            "the values of this world are past what a number can hold (1e308), or its episodes are that long. "
-            "Lower γ, or scale the rewards down."
-        )
+        raise InputError(TOO_LARGE)
     return values
 
 
 def optimum_from(system: System, first_choice: Ints) -> Floats:
     """The optimal values, given a choice that ends. If a loop pays, that choice is left on it, with values of +∞."""
     if len(first_choice) <= SMALL:
-        return _iterate_policies(system, first_choice)
+        return iterate_policies(system, first_choice)
     choice = first_choice.copy()
     if (values := sweep_ordered(system, choice, _FIRST_TRY)) is not None:
         return values
@@ -52,14 +55,25 @@ def optimum_from(system: System, first_choice: Ints) -> Floats:
     effort = Effort(rounds=1000, patience=int(min(cost, _MOST_ELIMINATION) / len(system.weight)), setbacks=2)
     if effort.patience > 1000 and (values := sweep_ordered(system, first_choice.copy(), effort)) is not None:
         return values
-    if cost > _MOST_ELIMINATION:
-        raise InputError("this world is too large, and its episodes too long, to solve exactly. Lower γ.")
-    values = _iterate_policies(system, choice, order)
+    _check_cost(cost)
+    values = iterate_policies(system, choice, order)
     # Rough values may have led the sweeps to a choice that never ends.
-    return values if np.isfinite(values).all() else _iterate_policies(system, first_choice, order)
+    return values if np.isfinite(values).all() else iterate_policies(system, first_choice, order)
 
 
-def _iterate_policies(system: System, choice: Ints, order: Ints | None = None) -> Floats:
+def for_elimination(system: System) -> tuple[System, Ints, Ints]:
+    """The equations in an order that is cheap to eliminate in, a choice that ends in their terms, and that order."""
+    order, cost = dissect(system) if system.state_count > SMALL else (np.arange(system.state_count), 0)
+    _check_cost(cost)
+    return *_reordered(system, order, _first_policy(system, reverse(system))[1]), order
+
+
+def _check_cost(multiplications: float) -> None:
+    if multiplications > _MOST_ELIMINATION:
+        raise InputError(TOO_LONG)
+
+
+def iterate_policies(system: System, choice: Ints, order: Ints | None = None) -> Floats:
     """Improve a choice that ends, in place, and return its values. Stops early if a loop makes some infinite."""
     floor, margin = system.noise_floor(), ROUNDING
     while True:
