@@ -14,6 +14,12 @@ from rlsim.runs.rlhf_showing import Feedback
 from rlsim.runs.snapshot import Move, Snapshot, Tables
 from rlsim.runs.view import Layer, Secret, View
 
+CLIP_CAPTIONS, REWARD_CAPTIONS = ("Left", "Right"), ("Learned reward", "Hidden true reward")
+
+
+def feedback_of(board: Board) -> Feedback | None:
+    return board.snapshot.extra if board.snapshot and isinstance(board.snapshot.extra, Feedback) else None
+
 
 def clip_board(feedback: Feedback, outcomes: Ints, time: float, view: View) -> Board:
     """`time` counts moves. Arrows show all of the clip's actions, and no value gives a hint of which is better."""

@@ -9,6 +9,14 @@ from rlsim.core.errors import InputError
 from rlsim.core.progress import Stop, Until
 from rlsim.drawing.board import Board, Mark, Tone
 from rlsim.drawing.charts import chart_figure
+from rlsim.drawing.feedback import (
+    CLIP_CAPTIONS,
+    REWARD_CAPTIONS,
+    clip_board,
+    feedback_of,
+    learned_reward_board,
+    true_reward_board,
+)
 from rlsim.drawing.figures import Figure, board_figure
 from rlsim.drawing.posing import posed
 from rlsim.files.lesson_file import subject_of
@@ -84,6 +92,9 @@ def scene_figure(scene: Scene, revealed: bool, meanwhile: Meanwhile = tuple) -> 
     found = staged(scene, len(scene.clicks) if revealed else 0, meanwhile)
     if found.contest and (compared := found.compared(meanwhile)):
         return chart_figure(plotted(compared, found.contest, exact=not found.live.view.hidden))
+    turned = [each.page for each in (scene, *scene.clicks[: len(scene.clicks) * revealed]) if each.page]
+    if pair := _feedback_boards(found.live, turned[-1] if turned else "Judge"):
+        return board_figure(list(pair.values()), list(pair))
     return board_figure(found.boards, found.captions)
 
 
@@ -96,6 +107,21 @@ def poll_marks(asked: Asked, revealed: bool) -> tuple[Mark, ...]:
     if not revealed:
         return (Mark(asked.about, "?"),) if asked.about else ()
     return tuple(Mark(entry, text, Tone.GOOD if good else Tone.BAD) for entry, text, good in asked.pointers)
+
+
+def _feedback_boards(live: Board, page: str) -> dict[str, Board]:
+    """What a page of human feedback shows in place of the world, by caption."""
+    feedback = feedback_of(live)
+    if feedback and page == "Judge":
+        clips = (clip_board(feedback, each, len(each), live.view) for each in feedback.belief.question.outcomes)
+        return dict(zip(CLIP_CAPTIONS, clips, strict=True))
+    if feedback and page == "Rewards":
+        learned, true = REWARD_CAPTIONS
+        boards = {learned: learned_reward_board(feedback, live.view)}
+        if not live.view.hidden and live.exact:
+            boards[true] = true_reward_board(feedback, live.exact.policy)
+        return boards
+    return {}
 
 
 def _reaches(timeline: Timeline, until: Until, meanwhile: Meanwhile) -> bool:

@@ -95,7 +95,7 @@ class Cells:
                 self._write(cell.translated(0, -0.56 * size), chosen, fill, size, bold=True)
                 self._write(cell.translated(0, 0.56 * size), text, fill, size)
             elif cost:
-                self._write(cell, text, fill, min(0.75 * cell.height(), 13 * self._theme.scale), bold=True)
+                self._write(cell, text, fill, min(0.75 * cell.height(), 13 * self._theme.scale))
             elif text and size >= _LEGIBLE and (numbers_first or not chosen):
                 self._write(cell, text, fill, size)
             else:
@@ -126,8 +126,7 @@ class Cells:
         for state, cell in self._cells(panel):
             if costs[state]:
                 self._fill(cell, theme.bad)
-                cost = _cost_text(costs[state])
-                self._write(inset(cell, 1), cost, theme.bad, size, bold=len(cost) < 3)
+                self._write(inset(cell, 1), _cost_text(costs[state]), theme.bad, size)
                 continue
             chosen = [pair for pair in mdp.pairs(state) if arrows[pair] > 0]
             self._fill(cell, theme.unknown)

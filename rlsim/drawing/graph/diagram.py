@@ -191,7 +191,7 @@ class Diagram(Sheet):
 
     def _badge(self, qpainter: QPainter, part: Part, text: str, colour: QColor) -> None:
         if text and (box := self.box_of(part)):
-            size = 0.85 * self.text_size
+            size = self.text_size
             draw_badge(qpainter, QPointF(box.center().x(), box.top() - 0.8 * size), text, colour, size)
 
     def _paint_faults(self, qpainter: QPainter) -> None:

@@ -94,6 +94,8 @@ def caption(scene: Scene) -> list[str]:
         parts.append("only visited cells are shown")
     elif scene.grid.bump_reward is not None:
         parts.append(f"bumping pays {describe(scene.grid.bump_reward)}")
+    if Secret.MODEL not in hidden and any(tile.wind for tile in scene.layout.tiles):
+        parts.append("a chevron is one cell of wind")
     if shown.traces is not None and shown.traces.any():
         parts.append("a disc is a trace")
     if shown.marked:

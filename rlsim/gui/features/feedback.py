@@ -7,9 +7,10 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QBoxLayout, QStackedLayout, QWidget
 
 from rlsim.algorithms.deep.rlhf import RLHF
+from rlsim.drawing.feedback import feedback_of
 from rlsim.gui.features.details import Details
 from rlsim.gui.features.feature import Feature
-from rlsim.gui.panels.clips import VERDICTS, Clips, Rewards, feedback_of
+from rlsim.gui.panels.clips import VERDICTS, Clips, Rewards
 from rlsim.gui.panels.judgements import JudgementsPanel
 from rlsim.gui.widgets.parts import card, column, holder, label, pills, row
 from rlsim.worlds.world import World

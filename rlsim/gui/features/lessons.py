@@ -114,7 +114,9 @@ class Lessons(Feature):
         entries = [(lesson_title(name), partial(self.open, name)) for name in lesson_names()]
         self.shelf = library.add_shelf("Lessons", entries, first=True)
         for title, opener in entries:
-            self.commands.menu("File/Library/Lessons").addAction(title, opener)
+            for menu in "File/Library/Lessons", "Lesson/Open a lesson":
+                self.commands.menu(menu).addAction(title, opener)
+        self.commands.add("Help", "tour", lesson_title("tour"), partial(self.open, "tour"))
         self._covers: list[Scene] = []
         self.thumbnails = Thumbnails(self.session)
         self.thumbnails.made.connect(self._show_covers)

@@ -7,8 +7,14 @@ from PySide6.QtCore import Qt, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QSizePolicy, QSpinBox
 
-from rlsim.drawing.board import Board
-from rlsim.drawing.feedback import clip_board, learned_reward_board, true_reward_board
+from rlsim.drawing.feedback import (
+    CLIP_CAPTIONS,
+    REWARD_CAPTIONS,
+    clip_board,
+    feedback_of,
+    learned_reward_board,
+    true_reward_board,
+)
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.canvases.describing import may_show_exact
 from rlsim.gui.models.session import Session
@@ -26,10 +32,6 @@ VERDICTS: dict[str, tuple[str, dict[str, int]]] = {
     "Skip": ("Up", {}),
 }
 _MOVE_MS, _MOVES_OF_REST = 380, 3
-
-
-def feedback_of(board: Board) -> Feedback | None:
-    return board.snapshot.extra if board.snapshot and isinstance(board.snapshot.extra, Feedback) else None
 
 
 class _Picture(BoardView):
@@ -53,7 +55,7 @@ class _Pair(BoardPanel):
 
 class Rewards(_Pair):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Learned reward", "Hidden true reward")
+        super().__init__(session, *REWARD_CAPTIONS)
 
     def refresh(self) -> None:
         board, theme, (learned, true) = self.session.board, self.session.theme, self.sides
@@ -67,7 +69,7 @@ class Clips(_Pair):
     """They play over and over, until `judge(**hands)` brings the next pair."""
 
     def __init__(self, session: Session, judge: Callable[..., bool]) -> None:
-        super().__init__(session, "Left", "Right")
+        super().__init__(session, *CLIP_CAPTIONS)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Two clips to judge")
         self._judge = judge

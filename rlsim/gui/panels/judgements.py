@@ -1,8 +1,8 @@
 """The judgements that a run of RLHF has heard, the newest first."""
 
 from rlsim.core.explanation import Listing
+from rlsim.drawing.feedback import feedback_of
 from rlsim.gui.models.session import Session
-from rlsim.gui.panels.clips import feedback_of
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.parts import button, column
 from rlsim.gui.widgets.table import ListingView

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from rlsim.drawing.feedback import clip_board
+from rlsim.drawing.feedback import clip_board, feedback_of
 from rlsim.drawing.shown import shown
 from rlsim.gui.features.feedback import Judging
-from rlsim.gui.panels.clips import feedback_of
 from rlsim.runs.view import Secret
 
 

@@ -1,0 +1,133 @@
+"""On the smallest screens, everything that a class must see is in sight, whole and large enough."""
+
+from types import SimpleNamespace
+
+import pytest
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QFont, QFontInfo
+
+from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.files.lesson_file import lesson_names
+from rlsim.files.library import builtin
+from rlsim.runs.options import Options
+from tests.gui.legibility import flaws
+
+SCREENS = pytest.mark.parametrize("screen", [QSize(1280, 720), QSize(1024, 768)], ids=["1280x720", "1024x768"])
+TITLE_BAR = QSize(0, 20)
+SETTLING_MS = 200  # panels refresh, and then take the room that they need
+
+
+@pytest.fixture(autouse=True)
+def _wide_font(qapp):
+    if QFontInfo(QFont()).family() != "DejaVu Sans":
+        pytest.skip("the sizes are those of DejaVu Sans, which is wider than other systems' fonts")
+
+
+def look(room, qtbot, smallest):
+    room.settle()
+    qtbot.waitUntil(lambda: room.comparing.tally.settled, timeout=120_000)
+    for _ in range(10):  # on a busy machine the layout may take longer
+        qtbot.wait(SETTLING_MS)
+        # A poll's answer is a badge, which covers what is under it.
+        found = [flaw for flaw in flaws(room.window, smallest) if not (room.polling.revealed and "overlap" in flaw)]
+        if not found:
+            break
+    return found
+
+
+def present(room, screen, monkeypatch):
+    monkeypatch.setattr(room.window, "screen", lambda: SimpleNamespace(size=lambda: screen))
+    monkeypatch.setattr(room.window, "setWindowState", lambda _: None)
+    room.presenting.present(True)
+    room.window.resize(screen)
+
+
+def test_the_check_finds_each_kind_of_flaw(room, qtbot):
+    room.window.resize(700, 400)
+    room.session.load(builtin("blackjack"))
+    room.settle()
+    qtbot.wait(SETTLING_MS)
+    found = "\n".join(flaws(room.window, smallest=12))
+    assert all(kind in found for kind in ("scrolls", "is cut short", "pixels high"))
+
+
+@SCREENS
+@pytest.mark.parametrize("lesson", lesson_names())
+def test_every_scene_can_be_read_in_a_hall(room, qtbot, monkeypatch, lesson, screen):
+    room.open(lesson)
+    present(room, screen, monkeypatch)
+    found, smallest = {}, 11 if screen.width() > 1024 else 10  # type in a hall is in proportion to the screen
+    for place, title in enumerate(room.titles):
+        room.scenes.turn_to(place)
+        found[title] = look(room, qtbot, smallest)
+        while room.clicking.remaining:
+            room.do("next")
+        found[title] += look(room, qtbot, smallest)
+        assert room.window.size() == screen
+    assert {title: each for title, each in found.items() if each} == {}
+
+
+@SCREENS
+def test_every_algorithm_s_pseudocode_and_update_are_in_sight(room, qtbot, screen):
+    room.window.resize(screen - TITLE_BAR)
+    found, left = {}, set(ALGORITHMS)
+    for world in map(builtin, ("four-by-three", "three-armed-bandit", "ravine")):
+        room.session.load(world)
+        room.settle()
+        for name in [each.name for each in room.session.analysis.fitting if each.name in left]:
+            left.remove(name)
+            room.session.load(world, Options(algorithms=(name,)))
+            room.settle()
+            room.session.run.run_to("ticks", 24)
+            room.settle()
+            room.window.workspace.tabs.current.refresh()  # so that the next update counts as followed
+            room.do("step")
+            found[name] = look(room, qtbot, smallest=9)
+    assert not left
+    assert {name: each for name, each in found.items() if each} == {}
+
+
+def test_a_poll_in_the_hall_leaves_the_sliders_in_sight(room, qtbot, monkeypatch):
+    present(room, QSize(1280, 720), monkeypatch)
+    room.do("poll-optimal")
+    assert look(room, qtbot, smallest=11) == []
+    assert room.presenting.desk.forms[0].controls["slip"].isVisible()
+    room.do("poll-close")
+    assert room.window.regions["details"].isVisible()
+
+
+def test_in_a_short_window_a_scene_s_canvas_takes_the_room_of_tabs_that_it_does_not_need(room):
+    room.window.resize(1280, 700)
+    details = room.window.regions["details"]
+    room.open("tour")
+    assert not details.isVisible()
+    room.scenes.turn_to(room.titles.index("Watch it learn"))
+    room.settle()
+    assert details.isVisible()
+    assert details.parentWidget() is room.presenting.side
+    room.do("all-panels")
+    assert details.parentWidget() is not room.presenting.side
+    assert room.window.regions["details"].isVisible()
+    room.do("all-panels", "poll-close", "close-lesson")
+    assert all(room.window.regions[name].isVisible() for name in ("details", "right"))
+
+
+def test_the_header_fits_again_when_the_transport_comes_back(room, qtbot):
+    room.window.resize(1024, 748)
+    room.do("compare-curves")
+    look(room, qtbot, smallest=0)
+    room.do("compare-boards")
+    qtbot.waitUntil(lambda: flaws(room.window.header, smallest=0) == [])
+
+
+def test_library_titles_wrap(room, qtbot):
+    room.window.resize(1024, 748)
+    library = room.window.workspace.library
+    shelf = library.selectedIndexes()[0].parent()
+    rows = {
+        shelf.model().index(row, 0, shelf).data(): shelf.model().index(row, 0, shelf)
+        for row in range(library.shelves.rowCount(shelf))
+    }
+    qtbot.waitUntil(
+        lambda: library.rowHeight(rows["Toy grid (reconstructed)"]) > 1.5 * library.rowHeight(rows["Bridge"])
+    )
