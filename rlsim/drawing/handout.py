@@ -12,9 +12,9 @@ from rlsim.core.errors import InputError
 from rlsim.drawing.figures import start_drawing
 from rlsim.drawing.paper import BODY, TEXT, Block, document, heading, picture, together, words
 from rlsim.drawing.prose import draw_prose, prose_height
-from rlsim.drawing.scene import Meanwhile, scene_figure, staged
+from rlsim.drawing.scene import Meanwhile, staged
 from rlsim.drawing.theme import PRINT
-from rlsim.lessons.lesson import Damaged, Lesson, Scene
+from rlsim.lessons.lesson import Control, Damaged, Lesson, Scene
 
 _PICTURE_HEIGHTS = 280, 660  # two scenes to a page, unless one has boards above each other
 
@@ -41,9 +41,11 @@ def _scene(scene: Scene | Damaged, revealed: bool, meanwhile: Meanwhile, aside: 
         return
     yield from _prose(scene.text)
     try:
-        figure = aside(partial(scene_figure, scene, revealed, meanwhile))
+        found = aside(partial(staged, scene, len(scene.clicks) * revealed, meanwhile))
+        asked, figure = found.asked, aside(partial(found.figure, meanwhile))
         yield picture(figure, float(np.clip(figure.size.height() / 2, *_PICTURE_HEIGHTS)))
-        asked = aside(partial(staged, scene, len(scene.clicks) * revealed, meanwhile)).asked if scene.poll else None
+        if Control.CURVE in scene.controls and (curve := found.curve(scene.curve)):
+            yield picture(curve, _PICTURE_HEIGHTS[0])
     except InputError as error:
         asked = None
         yield from words(f"This scene cannot be drawn: {error}", colour=PRINT.bad)

@@ -19,6 +19,7 @@ from rlsim.drawing.feedback import (
 )
 from rlsim.drawing.figures import Figure, board_figure
 from rlsim.drawing.posing import posed
+from rlsim.drawing.theme import PRINT
 from rlsim.files.lesson_file import subject_of
 from rlsim.lessons.answers import Asked, ask
 from rlsim.lessons.lesson import Moment, Scene
@@ -29,6 +30,7 @@ from rlsim.runs.counting import progress_text
 from rlsim.runs.labels import captions_of
 from rlsim.runs.plotted import plotted
 from rlsim.runs.problem import Problem
+from rlsim.runs.race import Standings
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.timeline import Timeline
@@ -58,6 +60,20 @@ class Staged:
                 meanwhile()
         return latest
 
+    def figure(self, meanwhile: Meanwhile = tuple) -> Figure:
+        if self.contest and (compared := self.compared(meanwhile)):
+            return chart_figure(plotted(compared, self.contest, exact=not self.live.view.hidden))
+        return board_figure(self.boards, self.captions)
+
+    def curve(self, key: str) -> Figure | None:
+        """The live run's curve of that key, or else its first. None while it could give something hidden away."""
+        snapshot = self.live.snapshot
+        if self.contest or self.live.view.hidden or not (snapshot and snapshot.curves):
+            return None
+        curve = snapshot.curves.get(key) or next(iter(snapshot.curves.values()))
+        racing = isinstance(snapshot.extra, Standings)  # a racer keeps its colour when it is also pre-trained
+        return chart_figure(curve, len(snapshot.setup.choices) if racing else len(PRINT.series))
+
 
 def staged(scene: Scene, clicks: int = 0, meanwhile: Meanwhile = tuple) -> Staged:
     """The scene after some of its reveals."""
@@ -79,6 +95,9 @@ def staged(scene: Scene, clicks: int = 0, meanwhile: Meanwhile = tuple) -> Stage
         rivals = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
         boards = tuple(_board(rival.snapshot(), view) for rival in rivals)
         return Staged(live, boards, tuple(captions_of(contest.boards, live.subject)), contest, asked)
+    pages = ["Judge", *(each.page for each in (scene, *scene.clicks[:clicks]) if each.page)]
+    if pair := _feedback_boards(live, pages[-1]):
+        return Staged(live, tuple(pair.values()), tuple(pair), contest, asked)
     boards = (*(moment_board(pin, view) for pin in scene.pinned), live)
     captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
     if scene.exact_beside:
@@ -89,13 +108,7 @@ def staged(scene: Scene, clicks: int = 0, meanwhile: Meanwhile = tuple) -> Stage
 
 def scene_figure(scene: Scene, revealed: bool, meanwhile: Meanwhile = tuple) -> Figure:
     """What it shows, without its words, as it opens or after its last reveal."""
-    found = staged(scene, len(scene.clicks) if revealed else 0, meanwhile)
-    if found.contest and (compared := found.compared(meanwhile)):
-        return chart_figure(plotted(compared, found.contest, exact=not found.live.view.hidden))
-    turned = [each.page for each in (scene, *scene.clicks[: len(scene.clicks) * revealed]) if each.page]
-    if pair := _feedback_boards(found.live, turned[-1] if turned else "Judge"):
-        return board_figure(list(pair.values()), list(pair))
-    return board_figure(found.boards, found.captions)
+    return staged(scene, len(scene.clicks) * revealed, meanwhile).figure(meanwhile)
 
 
 def moment_board(moment: Moment, view: View) -> Board:

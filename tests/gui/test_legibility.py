@@ -5,10 +5,12 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QFont, QFontInfo
+from PySide6.QtWidgets import QPlainTextEdit
 
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.files.lesson_file import lesson_names
 from rlsim.files.library import builtin
+from rlsim.gui.widgets.formulas import Line
 from rlsim.runs.options import Options
 from tests.gui.legibility import flaws
 
@@ -131,3 +133,18 @@ def test_library_titles_wrap(room, qtbot):
     qtbot.waitUntil(
         lambda: library.rowHeight(rows["Toy grid (reconstructed)"]) > 1.5 * library.rowHeight(rows["Bridge"])
     )
+
+
+def test_a_long_formula_is_broken_outside_its_brackets():
+    first, second = Line("1 = 2[3 + 4 + 5] + 6[7 + 8 + 9]", 20).halves()
+    assert (first.latex, second.latex) == ("1 = 2[3 + 4 + 5] ", r"\qquad + 6[7 + 8 + 9]")
+    assert len(Line(r"\max(1 + 2, 3)", 20).halves()) == 1
+
+
+def test_the_tour_is_in_the_help_menu_and_every_key_is_listed_with_what_it_does(room, qtbot):
+    room.do("tour")
+    qtbot.waitUntil(lambda: room.model.title == "A two-minute tour")
+    room.do("keys")
+    lines = [" ".join(line.split()) for line in room.window.findChildren(QPlainTextEdit)[-1].toPlainText().splitlines()]
+    assert "Ctrl+N File ▸ New ▸ Grid" in lines
+    assert not [line for line in lines if line.endswith("▸")]

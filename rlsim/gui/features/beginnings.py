@@ -19,7 +19,8 @@ Move = QTextCursor.MoveOperation
 
 _MARGIN = 10
 _EXPERIENCE = (
-    "One transition a line, replayed in place of sampling. Put a state's name in quotes if it holds a comma. "
+    "One transition a line, replayed in place of sampling. Put a state's name in quotes if it holds a comma, as in "
+    '1,"2,0",up,-0.04,"1,0". '
     "With no rows, the agent gathers its own experience again."
 )
 _TABLE = "Type a number at the end of each line that should have one. The others take the initial value."

@@ -44,9 +44,12 @@ class Helping(Feature):
         self._raised.emit(f"{kind.__name__}: {error}"[:200], details)
 
     def show_keys(self) -> None:
-        native = QKeySequence.SequenceFormat.NativeText
-        keys = [(action.shortcut().toString(native), action.iconText()) for action in self.commands.actions.values()]
-        show_text(self.window, "Keys", "\n".join(f"{key:<14}{text}" for key, text in (*_CANVAS_KEYS, *keys) if key))
+        native, keys = QKeySequence.SequenceFormat.NativeText, list(_CANVAS_KEYS)
+        for path, menu in sorted(self.commands.menus.items()):
+            place = path.replace("/", " ▸ ")
+            offered = (action for action in menu.actions() if action.isVisible() and not action.shortcut().isEmpty())
+            keys += [(action.shortcut().toString(native), f"{place} ▸ {action.iconText()}") for action in offered]
+        show_text(self.window, "Keys", "\n".join(f"{key:<19}{text}" for key, text in keys))
 
     def show_log(self) -> None:
         text = "No errors so far."

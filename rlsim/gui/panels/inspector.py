@@ -44,7 +44,7 @@ class Inspector(BoardPanel):
             "Learned Q",
             f"Exact Q{reference_of(board)[1]}",
             "Updates",
-            "Where it leads, and for what reward",
+            "Leads to, and pays",
         )
         # A column with nothing in it would take its room from the outcomes.
         kept = [any(text != _UNKNOWN for text in texts) for texts in zip(*rows, strict=True)]

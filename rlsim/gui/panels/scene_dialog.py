@@ -22,6 +22,18 @@ from rlsim.lessons.lesson import Control, Reveal, Scene
 
 _HELP = "Write formulas between dollar signs, as in $\\gamma^t r_t$. The last click also shows all that is hidden."
 _COLUMNS = 3
+_CONTROLS = {
+    Control.TRANSPORT: "Play and Step",
+    Control.SPEED: "Speed",
+    Control.TIMELINE: "Timeline",
+    Control.LAYERS: "Values, Q-values, …",
+    Control.DETAILS: "The tabs, under the canvas",
+    Control.DETAILS_BESIDE: "The tabs, beside it",
+    Control.PALETTE: "Tools and the world",
+    Control.ALGORITHM: "The algorithm's column",
+    Control.PSEUDOCODE: "Pseudocode",
+    Control.CURVE: "A curve",
+}
 
 
 class SceneDialog(QDialog):
@@ -33,7 +45,7 @@ class SceneDialog(QDialog):
         self.title, self.question = QLineEdit(scene.title), QLineEdit(scene.question)
         self.text = QPlainTextEdit(scene.text, tabChangesFocus=True)
         self.text.setMaximumHeight(90)
-        self.controls = {each: _box(each.capitalize().replace("-", " "), each in scene.controls) for each in Control}
+        self.controls = {each: _box(_CONTROLS[each], each in scene.controls) for each in Control}
         self.knobs = {key: _box(title, key in scene.sliders) for key, title in knobs.items()}
         self.reveals, self.problem = QStandardItemModel(0, 2, self), Problem()
         self.reveals.setHorizontalHeaderLabels(["State to reveal", "What the click says"])
@@ -50,7 +62,7 @@ class SceneDialog(QDialog):
         form.addRow("Te&xt", self.text)
         form.addRow("&Question", self.question)
         form.addRow("Reveals", column(self._table, row(add, remove, None)))
-        form.addRow("Controls", _boxes(list(self.controls.values())))
+        form.addRow("Under F5", _boxes(list(self.controls.values())))
         form.addRow("Sliders", _boxes(list(self.knobs.values())))
         buttons = lay_out_dialog(self, "Edit the scene", holder(form), note(_HELP), self.problem)
         buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)

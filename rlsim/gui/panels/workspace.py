@@ -19,7 +19,7 @@ from rlsim.gui.panels.world import WorldPanel
 from rlsim.gui.widgets.parts import card, column, heading, holder, row, scrolling
 from rlsim.gui.widgets.splitter import GAP, Splitter
 
-_MOST_DETAILS, _MOST_ALGORITHM = 0.52, 0.8  # as shares of the height
+_MOST_DETAILS, _MOST_ALGORITHM = 0.55, 0.8  # as shares of the height
 _UNLIMITED = 2**24 - 1  # Qt's largest size
 
 

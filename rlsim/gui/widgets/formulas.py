@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, QTimer
@@ -13,6 +14,7 @@ from rlsim.drawing.theme import LIGHT, Theme
 
 _TURN_SECONDS = 0.005
 _GAP = 18
+_MOST_SHRINKING = 0.72  # a line that would have to be smaller than this is broken in two
 _MOST_SPREAD = 1.45  # of the lines, where there is height to spare
 
 
@@ -25,6 +27,15 @@ class Line(NamedTuple):
     def inline(self) -> str:
         """With limits beside a sum or a max, which leaves the canvas more height."""
         return r"\textstyle " + self.latex.replace(r"\sum_", r"\,{\sum}_")
+
+    def halves(self) -> tuple["Line", ...]:
+        """Broken before the middle one of the plus signs that are outside all brackets, if there are any."""
+        depths = accumulate((letter in "([{") - (letter in ")]}") for letter in self.latex)
+        signs = [at for at, depth in enumerate(depths) if depth == 0 and self.latex[at] == "+"]
+        if not signs:
+            return (self,)
+        at, size = signs[len(signs) // 2], 0.85 * self.size
+        return Line(self.latex[:at], size), Line(rf"\qquad {self.latex[at:]}", size)
 
 
 class Formulas(QWidget):
@@ -48,7 +59,7 @@ class Formulas(QWidget):
         with QPainter(self) as qpainter:
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
             spread = self.height() / max(self.minimumHeight(), 1)
-            for line, rect in zip(self.lines, self._places(), strict=True):
+            for line, rect in self._places():
                 place = rect.translated(0, rect.center().y() * (spread - 1))
                 draw_formula(qpainter, place, line.inline, line.size * self._theme.scale, self._theme.ink)
 
@@ -68,18 +79,23 @@ class Formulas(QWidget):
         self.update()
 
     def _fit_height(self) -> None:
-        height = max((rect.bottom() for rect in self._places()), default=0)
+        height = max((rect.bottom() for _, rect in self._places()), default=0)
         self.setMinimumHeight(round(height))
         self.setMaximumHeight(round(height * _MOST_SPREAD))
 
-    def _places(self) -> Iterator[QRectF]:
+    def _places(self) -> Iterator[tuple[Line, QRectF]]:
         last, bottom, open_row = QRectF(), 0.0, False
-        for line in self.lines:
+        for line in self._broken():
             room = self._room(line)
             beside = open_row and line.shares_row and last.right() + _GAP + room.width() <= self.width()
             last = QRectF(QPointF(last.right() + _GAP, last.top()) if beside else QPointF(0, bottom), room)
             bottom, open_row = max(bottom, last.bottom()), line.shares_row
-            yield last
+            yield line, last
+
+    def _broken(self) -> Iterator[Line]:
+        for line in self.lines:
+            width = formula_size(line.inline, line.size * self._theme.scale, self._theme.ink).width()
+            yield from line.halves() if width * _MOST_SHRINKING > self.width() else (line,)
 
     def _room(self, line: Line) -> QSizeF:
         size = line.size * self._theme.scale

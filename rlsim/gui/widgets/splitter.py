@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
 GAP = 10
 _SETTLING_MS = 80  # a layout passes through sizes that it does not keep
-_MOST_GROWTH = 1.85
+_MOST_GROWTH = 2
 
 
 class Splitter(QSplitter):
