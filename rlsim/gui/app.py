@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 FIRST_WORLD = "four-by-three"
 _COLLECT_MS = 1000
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from glibc's malloc.h
 _LARGE_ARRAY = 16 * 2**20  # bytes
 _WITHOUT_WINDOW = "Commands such as `rlsim solve toy-grid` need no window."
 
@@ -32,7 +32,7 @@ def launch(target: str | None) -> int:
     from PySide6.QtWidgets import QApplication
 
     _stop_reading_sources()
-    _return_large_arrays()
+    _hoard_less_memory()
     application = _start_qt()
     from rlsim.files.library import builtin, builtin_names
     from rlsim.gui.compiler import Compiler
@@ -85,11 +85,11 @@ def _stop_reading_sources() -> None:
     linecache.clearcache()
 
 
-def _return_large_arrays() -> None:
-    """glibc would keep freed arrays of up to 32 MB for each thread to use again: 300 MB, with a million states."""
+def _hoard_less_memory() -> None:
+    """glibc would keep a heap for each thread, with freed arrays of up to 32 MB in it: 300 MB after a large world."""
     if sys.platform == "linux":
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_ARRAY)
-        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, _LARGE_ARRAY)
+        for setting, value in (_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, _LARGE_ARRAY), (_M_TRIM_THRESHOLD, _LARGE_ARRAY):
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 def _start_qt() -> "QApplication":
