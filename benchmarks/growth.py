@@ -130,7 +130,9 @@ def measure(name, shape, gamma, prepare):
     _, before = timed(small, 0.02)
     large = prepare(world(shape, gamma, 10 * STATES))
     forget_peak()
-    held, (_, after) = megabytes(), timed(large, 0.05)
+    held = megabytes()
+    large()  # as for the small one: a first call also pays for what the world then keeps
+    _, after = timed(large, 0.05)
     growth = f"{after / before:.0f}×" if after < 20 * before else f"**{after / before:.0f}×**"
     row(name, duration(before), duration(after), growth, f"{megabytes(peak=True) - held:.0f} MB")
 
