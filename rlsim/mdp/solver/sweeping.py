@@ -42,22 +42,37 @@ def sweep_ordered(system: System, choice: Ints, effort: Effort) -> Floats | None
     estimate, chain = Estimate(np.zeros(len(choice)), choice, system.noise_floor()), Chain(system)
     refine, progress = partial(chain.refine, patience=effort.patience), Progress(0, np.inf, np.inf, 0)
     if system.has_choices:
-        progress = _spread_from_goal(system, estimate)
+        progress = _spread_from_goal(system, estimate, chain)
     return _iterate(system, estimate, progress, chain, refine, effort)
 
 
-def _spread_from_goal(system: System, estimate: Estimate) -> Progress:
+def _spread_from_goal(system: System, estimate: Estimate, chain: Chain) -> Progress:
     """Send waves for as long as each does much good. Most worlds with a goal need one, and nothing after it."""
-    guess_values(system, estimate)
-    # From too low, good news spreads out with the wave. From too high, states would keep turning their backs on it.
-    estimate.values[:] -= np.abs(estimate.values) / 2
-    layers, hoped, few = find_layers(system, estimate.choice), 1e-3, system.state_count / 1000
+    values, choice, floor = estimate
+    layers, first_choice = find_layers(system, choice), choice.astype(np.int32)
+    hoped, few = 1e-3, system.state_count / 1000
 
     def wave() -> Progress:
         send_wave(system, estimate, layers)
         return improve(system, estimate, ROUNDING, False)
 
+    def was_too_high(progress: Progress) -> bool:
+        return bool(progress.switches >= few and progress.share >= hoped and system.leak.min() == 0)
+
+    # From too low, good news spreads out with the wave. From too high, states would keep turning their backs on it.
+    if system.reward.min() < 0:
+        guess_values(system, estimate)
+        values -= np.abs(values) / 2
     progress = wave()
+    if was_too_high(progress):  # with no discount, setbacks can be far worse than pauses
+        values[:], choice[:] = 0, first_choice
+        chain.follow(choice)
+        chain.refine(values, 0.1, patience=100)
+        values -= np.abs(values) / 2
+        progress = wave()
+    if was_too_high(progress):  # and costs pile up with distance
+        values -= 2 * floor * np.arange(len(layers) - 1).repeat(np.diff(layers))
+        progress = wave()
     while progress.switches >= few and _SETTLED < progress.share < hoped:
         hoped, progress = progress.share / 30, wave()
     return progress
