@@ -29,11 +29,13 @@ class Chain:
         _make_room(system, first_outcome)
         rows = np.empty(first_outcome[-1]), np.empty(first_outcome[-1], np.uint32), np.empty(count), np.empty(count)
         self._system, self.equations = system, System(one_each(count), first_outcome, *rows)
-        self._followed, self._boost = np.full(count, STOP), np.empty(count)
+        self._followed: Ints | int = STOP
+        self._boost = np.empty(count)
         self._vectors = _Vectors(*np.empty((6, count)))
 
     def follow(self, choice: Ints) -> None:
-        _follow(self._system, choice, self._followed, self.equations, self._boost)
+        _follow(self._system, choice, np.flatnonzero(choice != self._followed), self.equations, self._boost)
+        self._followed = choice.copy()
 
     def backed_up(self, values: Floats) -> Floats:
         """The values after one synchronous sweep, valid until the next call."""
@@ -104,11 +106,10 @@ def _make_room(system: System, first_outcome: Ints) -> None:
 
 
 @kernel
-def _follow(system: System, choice: Ints, followed: Ints, chain: System, boost: Floats) -> None:
-    for state in range(len(choice)):
-        pair = choice[state]
-        if pair == followed[state]:
-            continue
+def _follow(system: System, choice: Ints, changed: Ints, chain: System, boost: Floats) -> None:
+    for index in range(len(changed)):
+        state = at(changed[index])
+        pair = at(choice[state])
         place, unswept = at(chain.first_outcome[state]), 0.0
         for outcome in span(system.first_outcome, pair):
             chain.weight[place], chain.next_state[place] = (
@@ -117,9 +118,9 @@ def _follow(system: System, choice: Ints, followed: Ints, chain: System, boost: 
             )
             unswept += chain.weight[place] if system.next_state[outcome] >= state else 0.0
             place += at(1)
-        for spare in range(place, at(chain.first_outcome[state + 1])):
+        for spare in range(place, at(chain.first_outcome[state + at(1)])):
             chain.weight[spare], chain.next_state[spare] = 0, state
-        chain.reward[state], followed[state] = system.reward[pair], pair
+        chain.reward[state] = system.reward[pair]
         # Expect the states not yet swept to move as this one does. Along a corridor that is the best over-relaxation,
         # and spares a sweep for every slip backwards; where most of the way is unswept it would diverge.
         boost[state] = 1 / (1 - unswept) if unswept < 0.35 else 1.0

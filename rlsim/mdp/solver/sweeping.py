@@ -124,10 +124,11 @@ def _is_close(system: System, chain: Chain, estimate: Estimate, effort: Effort) 
     values, choice, floor = estimate
     if not np.isfinite(values).all():
         return False
-    sizes = np.maximum(1, np.abs(values))
-    allowed, residuals = effort.error * sizes, _SETTLED * np.maximum(sizes, floor)
-    if residuals.max() <= allowed.min() * system.leak.min():
+    sizes = np.abs(values)
+    sizes.clip(min=1, out=sizes)
+    if _SETTLED * max(sizes.max(), floor) <= effort.error * sizes.min() * system.leak.min():
         return True
+    allowed, residuals = effort.error * sizes, _SETTLED * np.maximum(sizes, floor)
     # With the residuals as rewards, anything that a sweep would not raise is above their total. Aim at double.
     total = np.zeros(len(values))
     chain.follow(choice)
