@@ -16,10 +16,11 @@ from rlsim.core.paths import expanded
 _ABANDONED_SECONDS = 24 * 3600  # a draft this old is no other program's save in progress, whatever its clock says
 
 
-def write_atomically(path: str | Path, data: str | bytes) -> None:
+def write_atomically(path: str | Path, data: str | bytes, durable: bool = True) -> None:
     """Write beside the file, then swap. A failure leaves the old file as it was and raises an `InputError`.
 
-    Text is written as UTF-8. The file keeps its permissions, and a symbolic link keeps pointing at it.
+    Text is written as UTF-8. The file keeps its permissions, and a symbolic link keeps pointing at it. Unless it is
+    `durable`, nothing waits for the disk, and a power cut may lose it.
     """
     with _drafting(path) as (draft, target):
         if target.exists():
@@ -27,7 +28,8 @@ def write_atomically(path: str | Path, data: str | bytes) -> None:
         with draft.open("wb") as file:
             file.write(_encoded(data))
             file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         draft.replace(target)
     _remove_abandoned_drafts(target.parent)
 

@@ -28,7 +28,7 @@ def launch(target: str | None) -> int:
     """Open the window on a file or a built-in, and return the exit status. An `InputError` says why it cannot open."""
     check_display()
     gc.disable()  # the collector could otherwise free a widget on a worker's thread; see `_collect`
-    from PySide6.QtCore import QTimer
+    from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QApplication
 
     _stop_reading_sources()
@@ -53,7 +53,8 @@ def launch(target: str | None) -> int:
     collector = QTimer(application, interval=_COLLECT_MS)
     collector.timeout.connect(_collect)
     collector.start()
-    QTimer.singleShot(0, warm_in_child)
+    # Only after the first answer, whose kernels may need the other core.
+    window.session.runner.analysed.connect(warm_in_child, Qt.ConnectionType.SingleShotConnection)
     # The worker needs the interpreter for a moment between kernels, and should not wait long for it.
     sys.setswitchinterval(0.001)
     return QApplication.exec()

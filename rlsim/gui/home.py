@@ -39,6 +39,7 @@ def read_settings() -> Settings:
 
 
 def change_settings(**changes: object) -> None:
-    """Read afresh before writing, so that what another window changed is kept. Settings are not worth an error."""
+    """Read afresh before writing, so that what another window changed is kept. They are worth no error or wait."""
     with suppress(InputError):
-        write_atomically(home() / "settings.json", read_settings().changed(**changes).model_dump_json(indent=2))
+        text = read_settings().changed(**changes).model_dump_json(indent=2)
+        write_atomically(home() / "settings.json", text, durable=False)
