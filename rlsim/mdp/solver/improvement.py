@@ -65,7 +65,7 @@ def guess_values(system: System, estimate: Estimate) -> None:
             if system.next_state[outcome] < state:
                 total += system.weight[outcome] * values[system.next_state[outcome]]
                 leaving += system.weight[outcome]
-        values[state] = total / leaving
+        values[state] = total / leaving if leaving else 0.0
 
 
 def find_layers(system: System, choice: Ints) -> Ints:

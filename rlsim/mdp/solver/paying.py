@@ -80,9 +80,8 @@ def _paying_laps(system: System, graph: Graph, loops: Flags, chosen: Flags, valu
     best = best[label]
     is_best = best == np.arange(len(best))
     choice = choosing(graph, chosen & is_best[graph.owner])
-    approach(
-        graph, chosen & (values >= values[best] / 2)[graph.owner], choice
-    )  # further off, lesser loops would trap it
+    near = values >= values[best] / 2  # further off, what was chosen leads into lesser loops
+    approach(graph, chosen & near[graph.owner], choice)
     states = approach(graph, loops, choice)
     place = np.full(len(best), -1)
     place[states] = np.arange(len(states))

@@ -57,7 +57,7 @@ def _spread_from_goal(system: System, estimate: Estimate, chain: Chain) -> Progr
         return improve(system, estimate, ROUNDING, False)
 
     def was_too_high(progress: Progress) -> bool:
-        return bool(progress.switches >= few and progress.share >= hoped and system.leak.min() == 0)
+        return bool(progress.switches >= few and progress.share > 0.15 and system.leak.min() == 0)
 
     # From too low, good news spreads out with the wave. From too high, states would keep turning their backs on it.
     if system.reward.min() < 0:
@@ -73,7 +73,7 @@ def _spread_from_goal(system: System, estimate: Estimate, chain: Chain) -> Progr
     if was_too_high(progress):  # and costs pile up with distance
         values -= 2 * floor * np.arange(len(layers) - 1).repeat(np.diff(layers))
         progress = wave()
-    while progress.switches >= few and _SETTLED < progress.share < hoped:
+    while (progress.switches >= few or progress.share > 1e-9) and _SETTLED < progress.share < hoped:
         hoped, progress = progress.share / 30, wave()
     return progress
 
