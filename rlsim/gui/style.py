@@ -37,9 +37,9 @@ QMenu::item:disabled { color: $faint; }
 QMenuBar::item { padding: 3px 9px; color: $muted; background: transparent; }
 QMenuBar::item:selected { background: $accent_soft; color: $accent; }
 
-QPushButton, QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; }
+QPushButton, QToolButton { border: 1u solid transparent; border-radius: 6u; padding: 4px 6px; }
 QToolButton { padding: 4px 3u; qproperty-iconSize: 18u; }
-QPushButton { border-color: $border; background: $panel; padding: 4u 9px; qproperty-iconSize: 16u; }
+QPushButton { border-color: $border; background: $panel; padding: 4u 8u; qproperty-iconSize: 16u; }
 QPushButton:hover, QToolButton:hover { background: $hover; }
 QPushButton:pressed, QToolButton:pressed, QPushButton:checked, QToolButton:checked {
     background: $accent_soft; color: $accent; }
@@ -57,7 +57,7 @@ QToolButton[role="fold"] { color: $muted; background: transparent; padding: 2px 
 QToolButton[role="fold"]:hover { color: $accent; }
 
 QLineEdit, QPlainTextEdit, Combo, [role="hands"] {
-    background: $panel; border: 1px solid $border; border-radius: 6px; padding: 3px 6px; }
+    background: $panel; border: 1u solid $border; border-radius: 6u; padding: 3px 6px; }
 QLineEdit[role="number"] { border-color: transparent; font-weight: bold; padding: 1px 0; }
 QLineEdit[role="number"]:hover { border-color: $border; }
 QLineEdit:focus, QLineEdit[role="number"]:focus, QPlainTextEdit:focus, Combo:focus, [role="hands"]:focus {
@@ -71,6 +71,7 @@ Combo[role="quiet"]:hover, Combo[role="quiet"]:focus { border-color: $border; }
 QPlainTextEdit { font-family: monospace; }
 
 QSlider:horizontal { min-height: 24u; }
+QSlider[role="short"] { min-width: 80u; max-width: 80u; }
 QSlider::groove:horizontal { height: 4u; border-radius: 2px; background: $border; }
 QSlider::sub-page:horizontal { border-radius: 2px; background: $accent; }
 QSlider::handle:horizontal { width: 12u; margin: -6u 0; border: 2u solid $accent; border-radius: ${round}px;

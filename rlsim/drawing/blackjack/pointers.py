@@ -21,6 +21,7 @@ _MOST_BADGES = 6  # more would bury the chart; the rest keep their rings, and th
 def paint_pointers(qpainter: QPainter, rect: QRectF, place: Places, board: Board, shown: Shown, theme: Theme) -> None:
     def ring(entry: Entry, colour: QColor, width: float) -> None:
         if cell := place(entry):
+            width *= theme.scale
             draw_ring(qpainter, inset(cell, -width), faded(theme.panel, colour.alphaF()), width + 2, 3)  # a halo
             draw_ring(qpainter, inset(cell, 1 - width), colour, width, 3)
 
@@ -40,7 +41,7 @@ def paint_pointers(qpainter: QPainter, rect: QRectF, place: Places, board: Board
     for entry, role in shown.highlights:
         ring(entry, theme.role(role), 3)
     if agent is not None and (cell := place(Entry(agent))):
-        draw_agent(qpainter, cell.topRight(), min(max(0.32 * cell.height(), 6), 14), theme)
+        draw_agent(qpainter, cell.topRight(), min(max(0.32 * cell.height(), 6), 14 * theme.scale), theme)
     _paint_badges(qpainter, rect, place, board, theme)
 
 

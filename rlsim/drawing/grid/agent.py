@@ -95,7 +95,7 @@ def _draw_slip(qpainter: QPainter, scene: Scene, move: Move) -> None:
     cell, size = scene.layout.cell_of(move.state), scene.size
     if real in (intended, NO_DIRECTION) or scene.layout.tile(cell).is_springboard or not scene.has_text:
         return
-    width, text_size = min(max(0.024 * size, 1.6), 4), scene.legible(0.06, 0.11)
+    width, text_size = min(max(0.024 * size, 1.6), 4 * scene.theme.scale), scene.legible(0.06, 0.11)
     for direction, colour, word in ((intended, scene.theme.ink, "meant"), (real, scene.theme.bad, "slipped")):
         # Beside the middle of the cell's edge, where the numbers are not.
         heading = HEADINGS[direction]

@@ -74,7 +74,7 @@ def draw_numbers(qpainter: QPainter, scene: Scene) -> None:
         return
     values = scene.shown.values[scene.states].tolist()
     least = max(11, min(11 * scene.theme.scale, 0.3 * scene.size))  # larger text costs decimals before it costs room
-    size = max(min(0.19 * scene.size, 0.1 * scene.size + 14), least)
+    size = max(min(0.19 * scene.size, 0.1 * scene.size + 14 * scene.theme.scale), least)
     cells = list(scene.cells(scene.walking))
     texts, size = _fitted(scene, [values[index] for index, _, _ in cells], size, 0.84 * scene.size)
     snapshot = scene.board.snapshot

@@ -45,7 +45,7 @@ def draw_pointers(qpainter: QPainter, scene: Scene) -> None:
     if shown is None:
         _draw_faults(qpainter, scene)
         return
-    width = min(max(0.026 * scene.size, 2), 5)
+    width = min(max(0.026 * scene.size, 2), 5 * theme.scale)
     for entry in shown.marked[:_MOST_POINTED_AT]:
         _outline(qpainter, scene, entry, faded(theme.ink, 0.75), width / 2, depth=1.5 * width, dashed=True)
     if board.selected is not None:

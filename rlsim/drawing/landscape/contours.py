@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QImage, QPainter, QPen
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import number
@@ -39,18 +39,20 @@ def draw_map(qpainter: QPainter, terrain: Landscape, frame: Frame, theme: Theme)
             segments = frame.pixels(relief.contour(level))
             if index % 2 == 0 or len(relief.levels) < 10:
                 segments = _draw_label(qpainter, segments, number(level, 6), inset(rect, 22), labelled, theme)
-            draw_segments(qpainter, segments, pen(mixed(theme.panel, theme.muted, 0.3 + 0.25 * index / count), 0.9))
+            draw_segments(
+                qpainter, segments, pen(mixed(theme.panel, theme.muted, 0.3 + 0.25 * index / count), 0.9 * theme.scale)
+            )
     draw_axes(qpainter, frame, terrain.axes, theme)
 
 
-def draw_other_contours(qpainter: QPainter, loss: Loss, frame: Frame, colour: QColor) -> None:
+def draw_other_contours(qpainter: QPainter, loss: Loss, frame: Frame, line: QPen) -> None:
     """A few dashed contours of another loss, such as one batch's."""
     relief = Relief.of(loss, frame.bounds, frame.box[2] * frame.box[3] / 7**2, 9)
     for level in relief.levels[:4].tolist():
         segments = frame.pixels(relief.contour(level))
         middles = segments.mean(1, keepdims=True)
         dashes = middles + 0.6 * (segments - middles)
-        draw_segments(qpainter, dashes, QPen(colour, 1))
+        draw_segments(qpainter, dashes, line)
 
 
 def _draw_shading(qpainter: QPainter, relief: Relief, rect: QRectF, theme: Theme) -> None:

@@ -32,7 +32,7 @@ def draw_fits(qpainter: QPainter, scene: Scene, data: Data, frame: Frame, theme:
             if len(seen := pixels[(frame.bounds[2] < fit[:, 1]) & (fit[:, 1] < frame.bounds[3])]):
                 draw_marker(qpainter, QPointF(*seen[(-4 - 5 * index) % len(seen)]), lane, theme)
         if (batch := scene.batch) is not None:
-            stroke_with(qpainter, theme.source, 2)
+            stroke_with(qpainter, theme.source, 2 * theme.scale)
             _draw_dots(qpainter, frame.pixels(np.array(data.points)[batch[:_MOST_RINGED]]), 7 * theme.scale)
 
 

@@ -96,7 +96,7 @@ def draw_axes(qpainter: QPainter, frame: Frame, titles: tuple[str, str], theme: 
             line = box_at(QPointF(beside, y), 34 * unit, 16)
             draw_text(qpainter, line, label, theme.muted, 12 * unit, align=Align.AlignRight)
     for title, end in zip(
-        titles, (QPointF(rect.right(), under), QPointF(beside + 17 * unit, rect.top() + 7)), strict=True
+        titles, (QPointF(rect.right(), under), QPointF(beside + 17 * unit, rect.top() + 7 * unit)), strict=True
     ):
         line = QRectF(end.x() - 44 * unit, end.y() - 8, 44 * unit, 16)
         draw_text(qpainter, line, title, theme.ink, 12 * unit, bold=True, align=Align.AlignRight)

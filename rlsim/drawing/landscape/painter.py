@@ -4,7 +4,7 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 
 from rlsim.drawing.board import Board
 from rlsim.drawing.formula import draw_formula
@@ -63,7 +63,9 @@ def _draw_contours(qpainter: QPainter, scene: Scene, layout: Layout, theme: Them
         qpainter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
         if (batch := scene.batch) is not None:
             loss = Loss.of(scene.landscape)
-            draw_other_contours(qpainter, loss.on(loss.points[batch]), frame, mixed(theme.panel, theme.source, 0.7))
+            draw_other_contours(
+                qpainter, loss.on(loss.points[batch]), frame, QPen(mixed(theme.panel, theme.source, 0.7), theme.scale)
+            )
         draw_race(qpainter, scene, lambda rows: frame.pixels(rows[:, :2]), frame.rect, theme)
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from rlsim.core.algorithm import Algorithm
@@ -65,15 +65,23 @@ class Pseudocode(QWidget):
             algorithm,
             [label(_kept_whole(text), "line", True) for text in algorithm.pseudocode],
         )
-        for line, text in zip(self.lines, algorithm.pseudocode, strict=True):
-            line.setIndent(6 * (len(text) - len(text.lstrip())))
+        for line in self.lines:
             self._column.addWidget(line)
+        self._indent()
         self.changed.emit()
 
     def point_at(self, current: int | None) -> None:
         for index, line in enumerate(self.lines):
             set_role(line, "current-line" if index == current else "line")
         self._keep_in_sight()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._indent()
+
+    def _indent(self) -> None:
+        for line, text in zip(self.lines, self._algorithm.pseudocode if self._algorithm else (), strict=True):
+            line.setIndent(self.fontInfo().pixelSize() * (len(text) - len(text.lstrip())) * 6 // 13)
 
     def _keep_in_sight(self) -> None:
         for line in self.lines:

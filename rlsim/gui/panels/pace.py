@@ -22,7 +22,7 @@ class Speed(QWidget):
         super().__init__(toolTip="The speed, in steps a second. At the right end it goes as fast as it can.")
         self._run = run
         self.slider = Slider("Speed", len(SPEEDS) - 1)
-        self.slider.setFixedWidth(80)
+        self.slider.setProperty("role", "short")
         self.field = Field("Steps a second")
         self.field.setProperty("role", "number")
         self.field.digits = 6

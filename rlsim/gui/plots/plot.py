@@ -45,7 +45,6 @@ class Plot(QWidget):
         self.view.showGrid(y=True, alpha=0.16)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.view.getPlotItem().layout.setContentsMargins(0, 6, 16, 0)
         self.words = note()
         self.words.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.words.hide()
@@ -80,6 +79,7 @@ class Plot(QWidget):
                 axis.setTickPen(theme.muted)
                 axis.setTextPen(theme.muted)
                 axis.setStyle(tickFont=theme.font(11), tickLength=0, hideOverlappingLabels=False)
+            self.view.getPlotItem().layout.setContentsMargins(0, 6 * theme.scale, 16 * theme.scale, 0)
             self._axes["left"].setWidth(44 * theme.scale)
             self._axes["bottom"].setHeight(19 * theme.scale)
 

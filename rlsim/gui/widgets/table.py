@@ -13,7 +13,7 @@ _ROOT = QModelIndex()
 _ROWS_MEASURED = 30
 _NARROWEST_WRAPPED = 110
 _FEW_LINES, _MOST_LINES = 6, 14
-_SCROLL_BAR, _PADDING = 10, 12
+_SCROLL_BAR = 10
 
 
 class ListingModel(QAbstractTableModel):
@@ -93,12 +93,16 @@ class ListingView(QTableView):
         if event.type() == QEvent.Type.FontChange:
             self._measure(self.rows.listing)
 
+    @property
+    def _padding(self) -> int:
+        return self.fontInfo().pixelSize()
+
     def _measure(self, listing: Listing) -> None:
         """Qt's own fitting would ask the model about every cell, for every role."""
         self.ensurePolished()
         sample = listing.columns, *listing.rows[:_ROWS_MEASURED], *listing.rows[-_ROWS_MEASURED:]
         advance = self.fontMetrics().horizontalAdvance
-        self._widths = [max(map(advance, set(texts))) + _PADDING for texts in zip(*sample, strict=True)]
+        self._widths = [max(map(advance, set(texts))) + self._padding for texts in zip(*sample, strict=True)]
         self._share_width()
 
     def _share_width(self) -> None:
@@ -107,7 +111,7 @@ class ListingView(QTableView):
         for column, width in enumerate(self._widths):
             self.setColumnWidth(column, min(width, limit))
         metrics, wrapped = self.fontMetrics(), [column for column, width in enumerate(self._widths) if width > limit]
-        room = QRect(0, 0, limit - _PADDING, 0)
+        room = QRect(0, 0, limit - self._padding, 0)
         for row, texts in enumerate(self.rows.listing.rows):
             heights = (metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, texts[each]).height() for each in wrapped)
             self.setRowHeight(row, max(heights, default=metrics.height()) + 4)
