@@ -95,7 +95,7 @@ def staged(scene: Scene, clicks: int = 0, meanwhile: Meanwhile = tuple) -> Stage
         rivals = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
         boards = tuple(_board(rival.snapshot(), view) for rival in rivals)
         return Staged(live, boards, tuple(captions_of(contest.boards, live.subject)), contest, asked)
-    pages = ["Judge", *(each.page for each in (scene, *scene.clicks[:clicks]) if each.page)]
+    pages = [scene.page or "Judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
     if pair := _feedback_boards(live, pages[-1]):
         return Staged(live, tuple(pair.values()), tuple(pair), contest, asked)
     boards = (*(moment_board(pin, view) for pin in scene.pinned), live)

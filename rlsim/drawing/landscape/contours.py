@@ -39,20 +39,19 @@ def draw_map(qpainter: QPainter, terrain: Landscape, frame: Frame, theme: Theme)
             segments = frame.pixels(relief.contour(level))
             if index % 2 == 0 or len(relief.levels) < 10:
                 segments = _draw_label(qpainter, segments, number(level, 6), inset(rect, 22), labelled, theme)
-            draw_segments(
-                qpainter, segments, pen(mixed(theme.panel, theme.muted, 0.3 + 0.25 * index / count), 0.9 * theme.scale)
-            )
+            colour = mixed(theme.panel, theme.muted, 0.3 + 0.25 * index / count)
+            draw_segments(qpainter, segments, pen(colour, 0.9 * theme.scale))
     draw_axes(qpainter, frame, terrain.axes, theme)
 
 
-def draw_other_contours(qpainter: QPainter, loss: Loss, frame: Frame, line: QPen) -> None:
+def draw_other_contours(qpainter: QPainter, loss: Loss, frame: Frame, theme: Theme) -> None:
     """A few dashed contours of another loss, such as one batch's."""
-    relief = Relief.of(loss, frame.bounds, frame.box[2] * frame.box[3] / 7**2, 9)
+    relief = Relief.of(loss, frame.bounds, frame.box[2] * frame.box[3] / (7 * theme.scale) ** 2, 9)
     for level in relief.levels[:4].tolist():
         segments = frame.pixels(relief.contour(level))
         middles = segments.mean(1, keepdims=True)
         dashes = middles + 0.6 * (segments - middles)
-        draw_segments(qpainter, dashes, line)
+        draw_segments(qpainter, dashes, QPen(mixed(theme.panel, theme.source, 0.7), theme.scale))
 
 
 def _draw_shading(qpainter: QPainter, relief: Relief, rect: QRectF, theme: Theme) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QPainter
 
 from rlsim.drawing.board import Board
 from rlsim.drawing.formula import draw_formula
@@ -18,7 +18,7 @@ from rlsim.drawing.landscape.solid import camera_of, draw_solid, solid_of
 from rlsim.drawing.margins import elided
 from rlsim.drawing.marks import Align, draw_text, saved
 from rlsim.drawing.painter import Painter
-from rlsim.drawing.theme import Theme, mixed
+from rlsim.drawing.theme import Theme
 from rlsim.optimization.formula import parse
 from rlsim.optimization.landscape import Landscape
 from rlsim.optimization.loss import Loss
@@ -63,9 +63,7 @@ def _draw_contours(qpainter: QPainter, scene: Scene, layout: Layout, theme: Them
         qpainter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
         if (batch := scene.batch) is not None:
             loss = Loss.of(scene.landscape)
-            draw_other_contours(
-                qpainter, loss.on(loss.points[batch]), frame, QPen(mixed(theme.panel, theme.source, 0.7), theme.scale)
-            )
+            draw_other_contours(qpainter, loss.on(loss.points[batch]), frame, theme)
         draw_race(qpainter, scene, lambda rows: frame.pixels(rows[:, :2]), frame.rect, theme)
 
 
