@@ -57,7 +57,7 @@ def _spread_from_goal(system: System, estimate: Estimate, chain: Chain) -> Progr
         return improve(system, estimate, ROUNDING, False)
 
     def was_too_high(progress: Progress) -> bool:
-        return bool(progress.switches >= few and progress.share > 0.15 and system.leak.min() == 0)
+        return bool(progress.switches >= few and progress.share > 0.3 and system.leak.min() == 0)
 
     # From too low, good news spreads out with the wave. From too high, states would keep turning their backs on it.
     if system.reward.min() < 0:
