@@ -63,6 +63,7 @@ class Transport(Feature):
         regions = {"transport": buttons, "speed": self.speed, "run-to": self.run_to}
         for widget in regions.values():
             header.middle.addWidget(widget)
+        header.dispensable.append(self.speed.caption)
         self.window.regions |= regions
 
     def _show_playing(self) -> None:

@@ -23,6 +23,7 @@ class Band(QFrame):
         self.lesson.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.tools = row(action_button(commands["all-panels"]), spacing=2)  # for editing
         self._tools, self.speed = holder(self.tools), Speed(session.run)
+        self.speed.caption.hide()
         moving = [action_button(commands[name]) for name in ("step", "stride", "phase-0", "phase-1", "play")]
         self.transport = holder(row(self.icon_button("reset"), self.icon_button("back"), *moving, spacing=2))
         self._pen, restore, back, on = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))

@@ -21,6 +21,7 @@ class Header(QFrame):
         self._document = session.document
         self.title, self.edited = Elided("title"), label("edited", "note")
         self.middle, self._trailing = row(spacing=8), row(spacing=2)
+        self.dispensable: list[QWidget] = []  # hidden before any button drops its words
         self._buttons: list[tuple[QToolButton, int]] = []
         self._name = holder(row(self.title, self.edited, None, spacing=8))
         self._row = row(self._name, self.middle, None, self._trailing, spacing=6)
@@ -49,10 +50,8 @@ class Header(QFrame):
 
     def _fit(self) -> None:
         words = [button.text() for button, _ in self._buttons if button.isVisibleTo(self)]
-        parts = [
-            part.isHidden() for part in self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        ]
-        situation = self.width(), self.fontInfo().pixelSize(), self.title.text(), words, parts
+        parts = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        situation = self.width(), self.fontInfo().pixelSize(), self.title.text(), words, [*map(QWidget.isHidden, parts)]
         if situation == self._fitted_to:
             return
         self._fitted_to = situation
@@ -61,13 +60,19 @@ class Header(QFrame):
         least = min(max(least, whole), most)
         self._name.setFixedWidth(least)
         yielding = sorted(self._buttons, key=lambda each: (each[1], len(each[0].text())), reverse=True)
-        shed_words([button for button, yields in yielding if yields], self._fits)
+        for widget in self.dispensable:
+            widget.show()
+        shed_words([button for button, yields in yielding if yields], self._dispense)
         spare = self.width() - measured_width(self)
         self._name.setFixedWidth(max(min(least + spare, max(usual, whole)), 0))
         for layout in self.findChildren(QLayout):  # now, or one frame would show the buttons half moved
             layout.activate()
 
-    def _fits(self) -> bool:
+    def _dispense(self) -> bool:
+        """Hide what is dispensable if room is short, and say whether all then fits."""
+        if measured_width(self) > self.width():
+            for widget in self.dispensable:
+                widget.hide()
         return measured_width(self) <= self.width()
 
     def _show_name(self) -> None:

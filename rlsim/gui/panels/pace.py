@@ -10,7 +10,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER
 from rlsim.files.numerals import typed_count, typed_number
 from rlsim.gui.models.run import RunModel
-from rlsim.gui.widgets.parts import button, combo, plain_tip, row
+from rlsim.gui.widgets.parts import button, combo, label, plain_tip, row
 from rlsim.gui.widgets.slider import Field, Slider
 
 SPEEDS = 1, 2, 3, 5, 10, 20, 50, 100, 300, 1000, 10_000, 100_000, math.inf
@@ -21,12 +21,13 @@ class Speed(QWidget):
     def __init__(self, run: RunModel) -> None:
         super().__init__(toolTip="The speed, in steps a second. At the right end it goes as fast as it can.")
         self._run = run
+        self.caption = label("Speed", "note")
         self.slider = Slider("Speed", len(SPEEDS) - 1)
         self.slider.setProperty("role", "short")
         self.field = Field("Steps a second")
         self.field.setProperty("role", "number")
         self.field.digits = 6
-        self.setLayout(row(self.slider, self.field))
+        self.setLayout(row(self.caption, self.slider, self.field))
         self.slider.valueChanged.connect(lambda notch: run.set_speed(SPEEDS[notch]))
         self.field.typed.connect(self._type)
         run.stateChanged.connect(self._show_speed)

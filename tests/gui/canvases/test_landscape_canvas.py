@@ -86,7 +86,8 @@ def test_a_well_is_dug_shaped_moved_and_erased(bench):
     frame = ravine.canvas.parts.map
     ravine.drag("well", frame, (-2, 0), (-1.6, 0))
     assert ravine.paths[1].x[-1] < -1 or ravine.paths[2].x[-1] < -1
-    assert (ravine.landscape.hills[0].width, ravine.undo.count()) == (0.4, 1)
+    grain = 1 / frame.scale[0] + 0.005  # a drag is in whole pixels, and the width is then rounded to two digits
+    assert (ravine.landscape.hills[0].width, ravine.undo.count()) == (pytest.approx(0.4, abs=grain), 1)
     ravine.type(ravine.palette.hill_height.field, "7")
     ravine.drag("move", frame, (-2, 0), (-3, 1))
     hill = ravine.landscape.hills[0]

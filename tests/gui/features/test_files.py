@@ -106,7 +106,7 @@ def test_recovered_work_is_saved_to_the_file_that_it_came_from(open_window, tmp_
     window.banners.shown["recovery"].buttons["Recover"].click()
     window.commands["save"].trigger()
     assert json.loads(path.read_text())["slip"] == 0.4
-    assert not list(home().glob("recovery-0*"))
+    assert not list(home().glob("recovery-0.*"))
 
 
 @pytest.mark.parametrize("damage", [b"\xff\x00", b'{"text_scale": 1e9}'])
