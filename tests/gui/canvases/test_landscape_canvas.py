@@ -86,8 +86,11 @@ def test_a_well_is_dug_shaped_moved_and_erased(bench):
     frame = ravine.canvas.parts.map
     ravine.drag("well", frame, (-2, 0), (-1.6, 0))
     assert ravine.paths[1].x[-1] < -1 or ravine.paths[2].x[-1] < -1
-    grain = 1 / frame.scale[0] + 0.005  # a drag is in whole pixels, and the width is then rounded to two digits
-    assert (ravine.landscape.hills[0].width, ravine.undo.count()) == (pytest.approx(0.4, abs=grain), 1)
+    pressed, released = (frame.pixel(point).toPoint().x() for point in [(-2, 0), (-1.6, 0)])  # in whole pixels
+    assert (ravine.landscape.hills[0].width, ravine.undo.count()) == (
+        round((released - pressed) / frame.scale[0], 2),
+        1,
+    )
     ravine.type(ravine.palette.hill_height.field, "7")
     ravine.drag("move", frame, (-2, 0), (-3, 1))
     hill = ravine.landscape.hills[0]
