@@ -18,7 +18,7 @@ from rlsim.core.arrays import Flags, Floats, Ints, Record
 from rlsim.core.progress import Stop, Until
 from rlsim.mdp.sampling import draw_outcome, draw_reward
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.compiling import at, kernel, rule, unaliased
 from rlsim.numerics.hints import rarely
 from rlsim.numerics.rows import row
 from rlsim.numerics.streams import Stream, uniform
@@ -69,11 +69,12 @@ class Orders(NamedTuple):
 Loop = Callable[[Table, Course, Memory, Until, Orders, Flags, Ints], None]
 
 
-def episode_loop(act: Act, observe: Observe, update: Update, looks_ahead: bool, spreads: bool) -> Loop:
+def episode_loop(act: Act, observe: Observe, update: Update, looks_ahead: bool, spreads: bool, pulls: bool) -> Loop:
     """Compile a learner's rules. One that `looks_ahead` picks A′ before it updates; one that `spreads` changes many
-    states in an update."""
+    states in an update; one that `pulls` arms is only given worlds whose every step ends its episode."""
 
     @kernel
+    @unaliased
     def advance(
         shared: Table, course: Course, memory: Memory, until: Until, orders: Orders, were_best: Flags, stops: Ints
     ) -> None:
@@ -99,8 +100,8 @@ def episode_loop(act: Act, observe: Observe, update: Update, looks_ahead: bool, 
                         step = _typed_step(course, run)
                     else:
                         pair = act(table, agent, now.state) if now.pair == NONE else now.pair
-                        step = _sampled_step(table, course, run, pair)
-                    _go_on(course, run, step, orders)
+                        step = _sampled_step(table, course, run, pair, pulls)
+                    _go_on(course, run, step, orders, pulls)
                     now.due = observe(table, agent, step)
                 now.ticks += 1
 
@@ -162,10 +163,10 @@ def _typed_step(course: Course, run: Memory) -> Record:
 
 
 @rule
-def _sampled_step(table: Table, course: Course, run: Memory, pair: int) -> Record:
+def _sampled_step(table: Table, course: Course, run: Memory, pair: int, pulls: bool) -> Record:
     now = run.agent.now
     outcome = draw_outcome(table, pair, run.random)
-    reward, ended = draw_reward(table, outcome, run.random), table.ends[at(outcome)]
+    reward, ended = draw_reward(table, outcome, run.random), pulls or table.ends[at(outcome)]
     step = run.moves[_place(run, now.steps)]
     step.state, step.pair, step.reward, step.next_state = now.state, pair, reward, table.next_state[at(outcome)]
     step.next_pair, step.outcome, step.manner = NONE, outcome, now.manner
@@ -174,12 +175,12 @@ def _sampled_step(table: Table, course: Course, run: Memory, pair: int) -> Recor
 
 
 @rule
-def _go_on(course: Course, run: Memory, step: Record, orders: Orders) -> None:
+def _go_on(course: Course, run: Memory, step: Record, orders: Orders, pulls: bool) -> None:
     """Count a step, and leave the agent where the next begins."""
-    now, over = run.agent.now, step.ended or step.cut
+    now, over = run.agent.now, pulls or step.ended or step.cut
     step.time, step.episode = now.time, now.episodes
     if run.log.shape[1] > 0:
-        _measure(run, step, orders)
+        _measure(run, step, orders, pulls or orders.by_step)
     now.steps += 1
     if over:
         now.episodes += 1
@@ -190,16 +191,16 @@ def _go_on(course: Course, run: Memory, step: Record, orders: Orders) -> None:
 
 
 @rule
-def _measure(run: Memory, step: Record, orders: Orders) -> None:
+def _measure(run: Memory, step: Record, orders: Orders, each_step: bool) -> None:
     now, tally = run.agent.now, run.tally
     reward, gap = step.reward, run.gap[step.pair] if len(run.gap) > 0 else 0.0
-    if now.time == 0 or orders.by_step:
+    if each_step or now.time == 0:
         total, discounted, length, optimal, regret = reward, reward, 1.0, 1.0 if gap == 0 else 0.0, gap
     else:
         now.discount *= run.agent.settings.gamma
         total, discounted = tally[RETURN] + reward, tally[DISCOUNTED] + now.discount * reward
         length, optimal, regret = tally[LENGTH] + 1, tally[OPTIMAL], tally[REGRET] + gap
-    if step.ended or step.cut or orders.by_step:
+    if each_step or step.ended or step.cut:
         _log(run, (total, discounted, length, optimal, regret, 1.0 if step.ended else 0.0), orders)
     else:
         tally[RETURN], tally[DISCOUNTED], tally[LENGTH] = total, discounted, length

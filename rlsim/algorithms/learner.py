@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from rlsim.algorithms.agent import Agent
+from rlsim.algorithms.bandit.arms import needs_a_bandit
 from rlsim.algorithms.episode_loop import Act, Loop, Observe, Update, episode_loop, one_update
 from rlsim.algorithms.facts import Facts
 from rlsim.algorithms.memory import Blank
@@ -48,4 +49,5 @@ class Learner(WorldAlgorithm):
 
     @cached_property
     def loop(self) -> Loop:
-        return episode_loop(self.act, self.observe, self.update, self.looks_ahead, self.spreads)
+        pulls = self.misfit is needs_a_bandit
+        return episode_loop(self.act, self.observe, self.update, self.looks_ahead, self.spreads, pulls)

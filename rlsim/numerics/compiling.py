@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
 from rlsim.numerics.cache import cache_for
@@ -31,9 +32,22 @@ def vector_rule(function: Function) -> Function:
     return cast(Function, register_jitable(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function))
 
 
+def unaliased(function: Function) -> Function:
+    """Promises that no array which this kernel writes to shares memory with another of its arguments. What it has just
+    stored then need not be read back."""
+    vars(function)["unaliased"] = True
+    return function
+
+
+class _Compiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = "unaliased" in vars(self.state.func_id.func)
+        return super().define_pipelines()
+
+
 def kernel(function: Function) -> Function:
     """Compiled code that Python calls. It releases the GIL, and is cached with the rules that it closes over."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=_Compiler, **_OPTIONS)(function)
     if cache := cache_for(function):
         compiled._cache = cache
     return cast(Function, compiled)

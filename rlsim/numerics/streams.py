@@ -70,6 +70,7 @@ def _ziggurat(layers: int = 256, tail: float = 3.654152885361009) -> tuple[Float
 
 
 _WIDTH, _HEIGHT = _ziggurat()
+_GRAIN = _WIDTH * 2.0**-52
 
 
 @rule
@@ -78,7 +79,7 @@ def normal(stream: Stream) -> float:
     while True:
         bits = np.int64(_next_bits(stream))
         layer = bits & 255
-        x: float = (bits >> 11) * 2.0**-52 * _WIDTH[layer]
+        x: float = (bits >> 11) * _GRAIN[layer]
         if rarely(abs(x) >= _WIDTH[layer + 1]):  # not surely under the bell
             if layer == 0:
                 return math.copysign(_beyond(stream, _WIDTH[1]), x)

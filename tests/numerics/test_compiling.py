@@ -3,10 +3,16 @@ import subprocess
 import sys
 
 import numba
+import numpy as np
+import pytest
 
 from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.algorithms.learner import Learner
+from rlsim.algorithms.memory import Span
 from rlsim.numerics import cache
-from tests.running import ran
+from rlsim.numerics.rows import leaves
+from rlsim.runs.cohort import Cohort, Recording
+from tests.running import ran, setup
 
 
 def test_the_episode_loop_counts_no_references():
@@ -51,3 +57,12 @@ def test_kernels_run_from_a_damaged_cache_and_where_none_can_be_written(tmp_path
     assert drawn_means(tmp_path) == expected
     assert index.read_bytes() != b"damaged"
     assert drawn_means(index) == expected
+
+
+@pytest.mark.parametrize("name", [name for name, each in ALGORITHMS.items() if isinstance(each, Learner)])
+def test_no_array_that_the_episode_loop_writes_to_overlaps_another(name):
+    cohort = Cohort(setup("ten-armed-testbed", name), np.arange(2), Recording(4, 4, 1))
+    arrays = [array for _, array in leaves(cohort.memory)]
+    written = [array for array in arrays if array.size and cohort.blank.span(array) is not Span.GIVEN]
+    for array in written:
+        assert sum(np.may_share_memory(array, other) for other in [*arrays, *cohort.mdp.table, cohort.stops]) == 1

@@ -30,14 +30,15 @@ def needs_a_bandit(mdp: MDP) -> str:
 
 @rule
 def add_reward(rewards: Rewards, step: Record) -> None:
-    rewards.total[step.pair] += step.reward
-    rewards.squares[step.pair] += step.reward * step.reward
+    arm, reward = step.pair, step.reward
+    rewards.total[arm] += reward
+    rewards.squares[arm] += reward * reward
 
 
 @rule
 def estimate_arm(table: Table, agent: Agent[Rewards], step: Record) -> None:
-    add_reward(agent.own, step)
     move_q_toward(agent, step.state, step.pair, step.reward)
+    add_reward(agent.own, step)
 
 
 def standard_error(agent: Agent[Rewards]) -> Floats:

@@ -25,7 +25,7 @@ class Hooks(NamedTuple):
 
 @cache
 def own_loop(acts: bool, looks_ahead: bool) -> Loop:
-    return episode_loop(act if acts else follow_policy, one_update, update, looks_ahead, spreads=True)
+    return episode_loop(act if acts else follow_policy, one_update, update, looks_ahead, spreads=True, pulls=False)
 
 
 @rule
