@@ -58,6 +58,7 @@ class Comparing(Feature):
         self._export = add("compare-export", "Export CSV…", self._ask_export, glyph="mdi6.table-arrow-right", tip=tip)
         self._writer = session.background()
         self._writer.done.connect(lambda answer: session.tell(str(answer), isinstance(answer, InputError)))
+        session.background().load_when_idle("scipy.special")  # for the width of the bands
         self.contests.changed.connect(self._show_page)
         for signal in self.tally.progressed, self.contests.changed, session.loaded, session.viewChanged:
             signal.connect(self._enable)

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from rlsim.core.errors import InputError
+
+_IDLE_MS = 600
 
 
 class Background(QObject):
@@ -29,6 +32,10 @@ class Background(QObject):
     def request(self, job: Callable[[], Any]) -> None:
         self._waiting = job
         self._start_next()
+
+    def load_when_idle(self, module: str) -> None:
+        """Import what is slow to load once the window is up, so that neither its start nor the first use waits."""
+        QTimer.singleShot(_IDLE_MS, self, lambda: self.request(lambda: import_module(module)))
 
     def close(self) -> None:
         self._closed = True

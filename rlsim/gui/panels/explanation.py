@@ -1,8 +1,6 @@
 """The last update: a sentence, the rule, the rule with its numbers, and the exact answer to hold them against."""
 
-from importlib import import_module
-
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
@@ -23,7 +21,6 @@ _RULE_ROOM, _FORMULA_ROOM = 190, 280  # the width needed beside a listing by the
 # The listing's row, column and spans, in a grid whose rows are sentence, formulas, working, footnote and what is left.
 _IN_THE_CORNER, _BESIDE, _UNDER = (0, 1, 2, 1), (1, 1, 4, 1), (4, 0, 1, 2)
 _DIGITS = range(3, 7)
-_IDLE_MS = 600
 
 
 def explanation_of(session: Session) -> Explanation | None:
@@ -55,7 +52,6 @@ class ExplanationPanel(BoardPanel):
         self._placed: tuple[int, int, int, int] | None = None
         self._put_listing(_UNDER)
         self.setLayout(row(scrolling(self._grid)))
-        # The typesetter is slow to load. The window should not wait for it, and nor should the first Step.
         self._can_typeset = False
         self._topic: object = None
         self._ticks = 0
@@ -63,7 +59,7 @@ class ExplanationPanel(BoardPanel):
         session.loaded.connect(self._forget_topic)
         self._loader = session.background()
         self._loader.done.connect(self._begin_typesetting)
-        QTimer.singleShot(_IDLE_MS, self, lambda: self._loader.request(lambda: import_module("ziamath")))
+        self._loader.load_when_idle("ziamath")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_listing()
