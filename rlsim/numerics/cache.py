@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
 from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
@@ -38,9 +38,38 @@ def cache_root() -> Path | None:
     return root
 
 
+class _Locator(_CacheLocator):  # type: ignore[misc]
+    """numba's own go by a function's file name, which in a packaged app is relative to wherever that was started."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        rules = [cell.cell_contents for cell in function.__closure__ or () if callable(cell.cell_contents)]
+        flags = f"{numba.config.BOUNDSCHECK} {[rule.__name__ for rule in rules]}"
+        self._sources = fingerprint((part.__module__ for part in (function, *rules)), flags)
+        self._py_file, self._line = function.__code__.co_filename, function.__code__.co_firstlineno
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
+        return cls(function)
+
+    def get_cache_path(self) -> str:
+        return f"{cache_root()}{os.sep}{self._sources}"
+
+    def get_source_stamp(self) -> str:
+        return self._sources
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
+
+
+class _Files(CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
     """numba's own, but a damaged file or a full disk only costs a compile, and loading does not first import the whole
     compiler, which would take a third of a second."""
+
+    _impl_class = _Files
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
@@ -65,17 +94,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 def cache_for(function: Callable[..., Any]) -> Any:
     """The cache for a kernel and the rules that it closes over, or None where there can be none."""
-    if (root := cache_root()) is None:
-        return None
-    rules = [cell.cell_contents for cell in function.__closure__ or () if callable(cell.cell_contents)]
-    flags = f"{numba.config.BOUNDSCHECK} {[rule.__name__ for rule in rules]}"
-    folder = root / fingerprint((part.__module__ for part in (function, *rules)), flags)
-    # numba reads this setting as a cache is made; other libraries keep their own folder.
-    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        return _Cache(function)
-    finally:
-        numba.config.CACHE_DIR = usual
+    return _Cache(function) if cache_root() else None
 
 
 def fingerprint(modules: Iterable[str], flags: str) -> str:

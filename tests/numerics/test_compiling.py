@@ -10,6 +10,7 @@ from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.algorithms.learner import Learner
 from rlsim.algorithms.memory import Span
 from rlsim.numerics import cache
+from rlsim.numerics.compiling import kernel
 from rlsim.numerics.rows import leaves
 from rlsim.runs.cohort import Cohort, Recording
 from tests.running import ran, setup
@@ -66,3 +67,15 @@ def test_no_array_that_the_episode_loop_writes_to_overlaps_another(name):
     written = [array for array in arrays if array.size and cohort.blank.span(array) is not Span.GIVEN]
     for array in written:
         assert sum(np.may_share_memory(array, other) for other in [*arrays, *cohort.mdp.table, cohort.stops]) == 1
+
+
+def test_a_kernel_whose_file_name_leads_nowhere_is_cached_in_the_usual_folder(tmp_path, monkeypatch):
+    """As in the packaged app, where the names are relative."""
+
+    def double(number):
+        return 2 * number
+
+    double.__code__ = double.__code__.replace(co_filename="rlsim/nowhere.py")
+    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
+    assert kernel(double)(21) == 42
+    assert len(list(tmp_path.glob("*/*.nbi"))) == 1
