@@ -63,6 +63,7 @@ class ListingView(QTableView):
     def show_listing(self, listing: Listing) -> None:
         if listing == self.rows.listing:
             return
+        self._widths = []  # Qt may resize the view before the new columns are measured
         self.rows.set_listing(listing)
         self._measure(listing)
         if listing.current is not None:
