@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
@@ -19,7 +20,10 @@ from rlsim.drawing.theme import Theme, ink_on, pixel_font
 
 Align = Qt.AlignmentFlag
 SMALLEST_TEXT = 8  # pixels; anything less is left out rather than drawn unreadable
+LEGIBLE_TEXT = 10  # a number that would be smaller drops digits, or gives way to its arrow and colour
 LEGEND_WIDTH, FLAT_LEGEND_HEIGHT = 66, 34  # at text scale 1
+
+_noted: ContextVar[list[QRectF] | None] = ContextVar("noted", default=None)
 
 
 @contextmanager
@@ -31,6 +35,16 @@ def saved(qpainter: QPainter) -> Iterator[None]:
         yield
     finally:
         qpainter.restore()
+
+
+@contextmanager
+def noting_text() -> Iterator[list[QRectF]]:
+    """A list that gathers the boxes of the text that is drawn within."""
+    token = _noted.set(boxes := list[QRectF]())
+    try:
+        yield boxes
+    finally:
+        _noted.reset(token)
 
 
 def pen(colour: QColor, width: float = 1.0, dashed: bool = False) -> QPen:
@@ -90,10 +104,29 @@ def draw_text(
     qpainter.setFont(_font(fitted, bold))
     qpainter.setPen(colour)
     qpainter.drawText(rect, align.value | _ONE_CENTRED_LINE, text)
+    if text and (noted := _noted.get()) is not None:
+        spare = rect.width() - fitted * text_width(text, bold)
+        left = rect.left() + {Align.AlignLeft: 0, Align.AlignRight: spare}.get(align, spare / 2)
+        noted.append(QRectF(left, rect.center().y() - fitted / 2, rect.width() - spare, fitted))
     return True
 
 
 _ONE_CENTRED_LINE = Align.AlignVCenter.value | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
+
+
+def draw_briefly(
+    qpainter: QPainter, rect: QRectF, spellings: Iterable[str], colour: QColor, size: float, bold: bool = False
+) -> None:
+    """The first of the spellings that fits at a legible size, if any does."""
+    if text := next((each for each in spellings if LEGIBLE_TEXT * text_width(each, bold) <= rect.width()), ""):
+        draw_text(qpainter, rect, text, colour, max(size, LEGIBLE_TEXT), bold)
+
+
+def spellings_of(value: float, scale: Scale) -> Iterator[str]:
+    """From the fullest to the briefest."""
+    for finer in 0, -1:
+        yield (text := scale.text(value, finer))
+        yield without_zero(text)
 
 
 def badge_box(centre: QPointF, text: str, size: float) -> QRectF:

@@ -55,11 +55,14 @@ def _laid_out(text: str, width: float, size: int, colour: str, bold: bool) -> tu
         if not word or (left and left + sum(advances) > width):
             lines.append([])
             left = 0.0
-        for (part, box), advance in zip(word, advances, strict=True):
+        for index, ((part, box), advance) in enumerate(zip(word, advances, strict=True)):
             if left and left + advance > width:  # one word that is longer than a line
                 lines.append([])
                 left = 0.0
-            lines[-1].append(_Piece(part, left, 0, box))
+            if index and lines[-1] and box is None and (last := lines[-1][-1]).box is None:
+                lines[-1][-1] = last._replace(text=last.text + part)  # a word that is not broken is drawn as one
+            else:
+                lines[-1].append(_Piece(part, left, 0, box))
             left += advance
         left += metrics.horizontalAdvance(" ") if word else 0
     pieces, top = [], 0.0

@@ -194,7 +194,9 @@ class Stage:
                 taken.append(box)
 
     def _paint_title(self, qpainter: QPainter, title: str, start: Floats, end: Floats) -> None:
-        """Parallel to its edge, beyond the ticks."""
+        """Parallel to its edge, beyond the ticks. One that is longer than the edge would run into the other title."""
+        if qpainter.fontMetrics().horizontalAdvance(title) > math.dist(start, end):
+            return
         angle = math.atan2(*(end - start)[::-1])
         angle = (angle + math.pi / 2) % math.pi - math.pi / 2  # never upside down
         middle, across = (start + end) / 2, np.array([-math.sin(angle), math.cos(angle)])

@@ -11,6 +11,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from rlsim.core.arrays import Floats, Ints
+from rlsim.core.explanation import Entry
 from rlsim.drawing.axis import AXIS_WIDTH, Axis
 from rlsim.drawing.board import Board
 from rlsim.drawing.margins import within_margins
@@ -82,6 +83,9 @@ class Arcade:
     def spine(self, arm: int) -> float:
         """The x that has the rewards seen on its left, and the true distribution on its right."""
         return self.plot.left() + (arm + 0.5) * self.width
+
+    def place_of(self, entry: Entry) -> QRectF:
+        return self.machines if entry.pair is None else self.cabinet(entry.pair)
 
     def cabinet(self, arm: int) -> QRectF:
         """The body of an arm's machine."""

@@ -141,12 +141,12 @@ def _paint_remarks(qpainter: QPainter, arcade: Arcade) -> None:
     for entry, role in shown.highlights:
         _point_out(qpainter, arcade, entry, theme.role(role))
     for mark in board.marks:
-        _point_out(qpainter, arcade, mark.entry, theme.tone(mark.tone), mark.text)
+        _point_out(qpainter, arcade, mark.entry, theme.tone(mark.tone))
 
 
 def _point_out(qpainter: QPainter, arcade: Arcade, entry: Entry, colour: QColor, text: str = "") -> None:
     """A ring round one machine, or for the state itself round them all."""
-    box = arcade.machines if entry.pair is None else arcade.cabinet(entry.pair)
+    box = arcade.place_of(entry)
     width = 3 if arcade.roomy else 2
     draw_ring(qpainter, inset(box, -width - 1), colour, width, 0.14 * box.height() + width if arcade.roomy else 2)
     if text:

@@ -9,6 +9,7 @@ from rlsim.drawing.bandit.arcade import Arcade
 from rlsim.drawing.bandit.machines import paint_machines
 from rlsim.drawing.bandit.plot import paint_plot
 from rlsim.drawing.board import Board
+from rlsim.drawing.callouts import calling_out
 from rlsim.drawing.margins import draw_margins
 from rlsim.drawing.marks import Align, draw_text, fill_with, inset, saved
 from rlsim.drawing.painter import Painter
@@ -27,7 +28,8 @@ class BanditPainter(Painter):
 
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         arcade = Arcade(rect, board, theme)
-        with saved(qpainter):
+        machines = arcade.machines.adjusted(0, -arcade.line, 0, 0)  # with the policy's arrows over them
+        with saved(qpainter), calling_out(qpainter, rect, board, arcade.place_of, 12 * theme.scale, theme, [machines]):
             scale = arcade.shown.scale if arcade.shown and arcade.shown.has_values else None
             draw_margins(qpainter, rect, _heading(arcade), scale, theme)
             paint_plot(qpainter, arcade)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.drawing.blackjack.layout import LINE, ROW_LABELS, Panel
-from rlsim.drawing.marks import Align, draw_text, inset, pen, saved, text_width, without_zero
+from rlsim.drawing.marks import LEGIBLE_TEXT, Align, draw_text, inset, pen, saved, text_width, without_zero
 from rlsim.drawing.shown import Shown
 from rlsim.drawing.theme import Theme, ink_on, mixed
 from rlsim.mdp.policies import greedy_actions
@@ -36,7 +36,7 @@ def paint_labels(qpainter: QPainter, panel: Panel, theme: Theme) -> None:
     """The caption, the sums down the left side and the dealer's cards along the bottom."""
     paint_caption(qpainter, panel.caption, panel.chart, theme)
     unit, first = theme.scale, panel.cell(0, 0)
-    size = min(12 * unit, max(first.height(), 9))
+    size = min(12 * unit, max(first.height(), LEGIBLE_TEXT))
     for row, label in list(enumerate(panel.chart.labels))[:: math.ceil(size / first.height())]:
         beside = QRectF(first.left() - ROW_LABELS * unit, panel.cell(row, 0).top(), 19 * unit, first.height())
         draw_text(qpainter, beside, label, theme.muted, size, align=Align.AlignRight)
@@ -69,20 +69,28 @@ def _cost_text(cost: float) -> str:
     return f"{1000 * cost:.0f}" if cost >= 0.0005 else "<1"
 
 
+def costs_fit(cell: QRectF, costs: Floats) -> bool:
+    """Whether all can be read in such a cell. If not, a wrong cell is red and has its action's letter."""
+    widest = text_width(_cost_text(costs.max()))
+    return cell.height() >= LEGIBLE_TEXT and cell.width() >= LEGIBLE_TEXT * widest
+
+
 class Cells:
     """Three ways to fill a panel."""
 
     def __init__(self, qpainter: QPainter, shown: Shown, mdp: MDP, theme: Theme) -> None:
         self._qpainter, self._shown, self._mdp, self._theme = qpainter, shown, mdp, theme
         self._likeliest = greedy_actions(mdp, shown.arrows) & (shown.arrows > 0) & (shown.layer is not Layer.VISITS)
+        self._costs = wrong_costs(shown, mdp)
         self._letters = [letters(mdp, state, self._likeliest) for state in range(mdp.state_count)]
 
     def paint_values(self, panel: Panel, numbers_first: bool) -> None:
         """`numbers_first` picks between number and letter where only one has room. A wrong cell shows its cost."""
         shown, first = self._shown, panel.cell(0, 0)
-        values, costs = shown.values.tolist(), wrong_costs(shown, self._mdp).tolist()
+        values, costs = shown.values.tolist(), self._costs.tolist()
         pixels = shown.scale.pixels(shown.values, self._theme).tolist()
         size, short = self._number_size(first.width(), 0.4 * first.height())
+        alone = max(min(0.75 * first.height(), 13 * self._theme.scale), min(first.height(), LEGIBLE_TEXT))
         both = size >= _LEGIBLE * self._theme.scale
         if not both:
             size, short = self._number_size(first.width(), 0.8 * first.height())
@@ -95,11 +103,11 @@ class Cells:
                 self._write(cell.translated(0, -0.56 * size), chosen, fill, size, bold=True)
                 self._write(cell.translated(0, 0.56 * size), text, fill, size)
             elif cost:
-                self._write(cell, text, fill, min(0.75 * cell.height(), 13 * self._theme.scale))
+                self._write_cost(cell, cost, chosen, alone)
             elif text and size >= _LEGIBLE and (numbers_first or not chosen):
                 self._write(cell, text, fill, size)
             else:
-                self._write(cell, chosen, fill, min(0.75 * cell.height(), 13 * self._theme.scale), bold=True)
+                self._write(cell, chosen, fill, alone, bold=True)
         self._paint_frontier(panel)
 
     def paint_q(self, panel: Panel, q: Floats) -> None:
@@ -122,11 +130,11 @@ class Cells:
         height = panel.cell(0, 0).height()
         size = min(max(0.45 * height, 11 * theme.scale), 0.8 * height)
         fills = theme.wall, mixed(theme.panel, theme.count, 0.2), theme.count
-        costs = wrong_costs(self._shown, mdp).tolist()
+        costs = self._costs.tolist()
         for state, cell in self._cells(panel):
             if costs[state]:
                 self._fill(cell, theme.bad)
-                self._write(inset(cell, 1), _cost_text(costs[state]), theme.bad, size)
+                self._write_cost(cell, costs[state], self._letters[state], size)
                 continue
             chosen = [pair for pair in mdp.pairs(state) if arrows[pair] > 0]
             self._fill(cell, theme.unknown)
@@ -171,6 +179,12 @@ class Cells:
 
     def _fill(self, cell: QRectF, fill: QColor) -> None:
         self._qpainter.fillRect(inset(cell, 0.6), fill)
+
+    def _write_cost(self, cell: QRectF, cost: float, chosen: str, size: float) -> None:
+        if costs_fit(cell, self._costs):
+            self._write(cell, _cost_text(cost), self._theme.bad, max(size, LEGIBLE_TEXT))
+        else:
+            self._write(cell, chosen, self._theme.bad, size, bold=True)
 
     def _write(self, rect: QRectF, text: str, fill: QColor, size: float, bold: bool = False) -> None:
         draw_text(self._qpainter, rect, text, ink_on(fill), size, bold)

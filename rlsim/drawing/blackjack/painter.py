@@ -10,13 +10,14 @@ from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Entry
-from rlsim.drawing.blackjack.cells import Cells, band, paint_labels, stacks, wrong_costs
+from rlsim.drawing.blackjack.cells import Cells, band, costs_fit, paint_labels, stacks, wrong_costs
 from rlsim.drawing.blackjack.felt import paint_table
 from rlsim.drawing.blackjack.layout import LINE, Layout, Panel, arrange, halves
 from rlsim.drawing.blackjack.play import in_play
 from rlsim.drawing.blackjack.pointers import paint_pointers
 from rlsim.drawing.blackjack.surfaces import Relief
 from rlsim.drawing.board import Board
+from rlsim.drawing.callouts import calling_out
 from rlsim.drawing.marks import Align, draw_legend, draw_text, inset, legend_width, saved, text_width
 from rlsim.drawing.painter import Painter
 from rlsim.drawing.shown import shown
@@ -84,6 +85,11 @@ class Picture:
         self._body = self._rect.adjusted(0, (LINE + 4) * theme.scale, -legend, 0)
 
     def paint(self, qpainter: QPainter) -> None:
+        theme, grids = self._theme, (part.grid for part in self._parts if isinstance(part, Panel))
+        with calling_out(qpainter, self._rect, self._board, self.place_of, 11 * theme.scale, theme, grids):
+            self._paint_parts(qpainter)
+
+    def _paint_parts(self, qpainter: QPainter) -> None:
         self._paint_heading(qpainter)
         if self._form is Form.SURFACE:
             for relief in self._reliefs:
@@ -92,7 +98,7 @@ class Picture:
             self._paint_charts(qpainter)
         if self.table:
             paint_table(qpainter, self.table, in_play(self._board), self._board.motion, self._theme)
-        paint_pointers(qpainter, self._rect, self.place_of, self._board, self._shown, self._theme)
+        paint_pointers(qpainter, self.place_of, self._board, self._shown, self._theme)
 
     @property
     def table(self) -> QRectF | None:
@@ -175,7 +181,10 @@ class Picture:
     def _keys(self) -> list[str]:
         if self._form is Form.SURFACE or self._shown.layer is Layer.VISITS:
             return []
-        if wrong := int((wrong_costs(self._shown, self._mdp) > 0).sum()):
+        costs = wrong_costs(self._shown, self._mdp)
+        if wrong := int((costs > 0).sum()):
+            if not costs_fit(self._layout.panels[0].cell(0, 0), costs):
+                return [f"{wrong} wrong, in red"]
             return [
                 f"{wrong} wrong, in red: bets lost in 1,000 such hands",
                 f"{wrong} wrong: loss per 1,000 hands",

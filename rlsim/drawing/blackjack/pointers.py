@@ -1,24 +1,18 @@
 """Whatever points at a state: the selection, the update's two colours, marks and the agent."""
 
-from collections.abc import Callable
-
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.explanation import Entry
 from rlsim.drawing.board import Board
-from rlsim.drawing.marks import badge_box, draw_agent, draw_badge, draw_ring, fill_with, inset
+from rlsim.drawing.callouts import Places
+from rlsim.drawing.marks import draw_agent, draw_ring, fill_with, inset
 from rlsim.drawing.shown import Shown
 from rlsim.drawing.theme import Theme, faded
 
-# Where an entry is drawn, if it is.
-Places = Callable[[Entry], QRectF | None]
 
-_MOST_BADGES = 6  # more would bury the chart; the rest keep their rings, and their words are in the tooltip
-
-
-def paint_pointers(qpainter: QPainter, rect: QRectF, place: Places, board: Board, shown: Shown, theme: Theme) -> None:
+def paint_pointers(qpainter: QPainter, place: Places, board: Board, shown: Shown, theme: Theme) -> None:
     def ring(entry: Entry, colour: QColor, width: float) -> None:
         if cell := place(entry):
             width *= theme.scale
@@ -42,7 +36,6 @@ def paint_pointers(qpainter: QPainter, rect: QRectF, place: Places, board: Board
         ring(entry, theme.role(role), 3)
     if agent is not None and (cell := place(Entry(agent))):
         draw_agent(qpainter, cell.topRight(), min(max(0.32 * cell.height(), 6), 14 * theme.scale), theme)
-    _paint_badges(qpainter, rect, place, board, theme)
 
 
 def _paint_traces(qpainter: QPainter, place: Places, shown: Shown, theme: Theme) -> None:
@@ -53,15 +46,3 @@ def _paint_traces(qpainter: QPainter, place: Places, shown: Shown, theme: Theme)
         if cell := place(Entry(state)):
             radius = 4 * min(shown.traces[state], 1) ** 0.5
             qpainter.drawEllipse(cell.topLeft() + QPointF(6, 6), radius, radius)
-
-
-def _paint_badges(qpainter: QPainter, rect: QRectF, place: Places, board: Board, theme: Theme) -> None:
-    size, taken = 11 * theme.scale, list[QRectF]()
-    for mark in board.marks:
-        if len(taken) < _MOST_BADGES and mark.text and (cell := place(mark.entry)):
-            half = badge_box(QPointF(), mark.text, size).width() / 2
-            centre = QPointF(
-                min(max(cell.center().x(), rect.left() + half), rect.right() - half), cell.top() - size / 2
-            )
-            if not any(map(QRectF(centre.x() - half, centre.y() - size, 2 * half, 2 * size).intersects, taken)):
-                taken.append(draw_badge(qpainter, centre, mark.text, theme.tone(mark.tone), size))

@@ -1,5 +1,7 @@
 """A graph as states joined by labelled arrows."""
 
+from itertools import chain
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -7,22 +9,25 @@ from PySide6.QtGui import QColor, QPainter
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Entry, number
 from rlsim.core.words import counted
+from rlsim.drawing.callouts import calling_out
 from rlsim.drawing.graph.routing import part_way
 from rlsim.drawing.graph.sheet import Label, Part, Sheet, label_width
 from rlsim.drawing.graph.strokes import strokes
 from rlsim.drawing.margins import draw_margins, elided
 from rlsim.drawing.marks import (
-    SMALLEST_TEXT,
+    LEGIBLE_TEXT,
     Align,
     box_at,
     draw_agent,
     draw_badge,
+    draw_briefly,
     draw_pin,
     draw_text,
     fill_with,
     inset,
     pen,
     saved,
+    spellings_of,
     stroke_with,
     text_width,
 )
@@ -33,7 +38,9 @@ from rlsim.worlds.graph.layout import Places
 
 class Diagram(Sheet):
     def paint(self, qpainter: QPainter) -> None:
-        self.paint_parts(qpainter)
+        boxes = chain(map(self.state_box, self.states), (pill.box for pill in self.pills.values()))
+        with calling_out(qpainter, self.area, self.board, self._place_of, self.text_size, self.theme, boxes):
+            self.paint_parts(qpainter)
         scale = self.shown.scale if self.shown and self.shown.has_values else None
         draw_margins(qpainter, self.rect, self.shown.title if self.shown else self._unfinished(), scale, self.theme)
 
@@ -111,16 +118,16 @@ class Diagram(Sheet):
         if terminal:
             stroke_with(qpainter, ink_on(fill), max(self.radius / 28, 1))
             self._shape(qpainter, Part(name), inset(box, 0.13 * self.radius))
-        value_text = self.shown.scale.text(value) if self.shown and not terminal else ""
-        self._paint_words(qpainter, name, value_text, ink_on(fill))
+        spellings = list(spellings_of(value, self.shown.scale)) if self.shown and not terminal else []
+        self._paint_words(qpainter, name, spellings, ink_on(fill))
 
-    def _paint_words(self, qpainter: QPainter, name: str, value: str, ink: QColor) -> None:
-        """A state's value, with its name over it where that fits, and otherwise beside the state."""
+    def _paint_words(self, qpainter: QPainter, name: str, value: list[str], ink: QColor) -> None:
+        """A spelling of a state's value, with its name over it where that fits, and otherwise beside the state."""
         radius, centre, scale = self.radius, self.state_box(name).center(), self.theme.scale
-        wanted = max(radius * min((0.4 if value else 0.55) * scale, 0.6), 9 * self.labelled)
+        wanted = max(radius * min((0.4 if value else 0.55) * scale, 0.6), LEGIBLE_TEXT * self.labelled)
         lines = [name] if value or text_width(name, True) * wanted <= 1.45 * radius else name.rsplit(" ", 1)
         size = min(wanted, 1.45 * radius / max(0.1, *(text_width(line, not value) for line in lines)))
-        inside = size >= max(SMALLEST_TEXT, min(0.34 * radius, 12 * scale))
+        inside = size >= max(LEGIBLE_TEXT, min(0.34 * radius, 12 * scale))
         if inside:
             for row, text in enumerate(lines):
                 lift = 0.42 * radius if value else 1.1 * size * ((len(lines) - 1) / 2 - row)
@@ -128,9 +135,9 @@ class Diagram(Sheet):
                     qpainter, box_at(centre - QPointF(0, lift), 1.45 * radius, radius), text, ink, size, not value
                 )
         elif name in self.terminal:
-            value = "end"
+            value = ["end"]
         line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.75 * radius, radius)
-        draw_text(qpainter, line, value, ink, max(radius * min(0.52 * scale, 0.75), 10), bold=True)
+        draw_briefly(qpainter, line, value, ink, radius * min(0.52 * scale, 0.75), bold=True)
         caption = self.graph.captions.get(name, "") if name in self.known else ""
         self._paint_beside(qpainter, name, " · ".join(filter(None, ["" if inside else name, caption])))
 
@@ -163,7 +170,7 @@ class Diagram(Sheet):
     def _paint_tag(self, qpainter: QPainter, tag: Label) -> None:
         fill_with(qpainter, self.theme.panel)
         self._shape(qpainter, tag.part, tag.box)
-        _write(qpainter, tag.box, tag, self.theme.ink, 0.9 * self.text_size)
+        _write(qpainter, tag.box, tag, self.theme.ink, self.tag_size)
 
     def _paint_remarks(self, qpainter: QPainter) -> None:
         """Rings and badges, from the faintest to the most pressing."""
@@ -184,13 +191,15 @@ class Diagram(Sheet):
             self._badge(qpainter, Part(route.source, route.action), f"costs {number(loss, 2)}", theme.bad)
         for mark in board.marks:
             self._ring_entry(qpainter, mark.entry, theme.tone(mark.tone), 1)
-            self._badge(qpainter, self.part_of(mark.entry), mark.text, theme.tone(mark.tone))
+
+    def _place_of(self, entry: Entry) -> QRectF | None:
+        return self.box_of(self.part_of(entry)) if self.shown else None
 
     def _ring_entry(self, qpainter: QPainter, entry: Entry, colour: QColor, gap: float) -> None:
         self.ring(qpainter, self.part_of(entry), colour, gap)
 
     def _badge(self, qpainter: QPainter, part: Part, text: str, colour: QColor) -> None:
-        if text and (box := self.box_of(part)):
+        if box := self.box_of(part):
             size = self.text_size
             draw_badge(qpainter, QPointF(box.center().x(), box.top() - 0.8 * size), text, colour, size)
 

@@ -11,7 +11,7 @@ from rlsim.core.explanation import Entry, number
 from rlsim.drawing.board import Board
 from rlsim.drawing.graph.routing import RADIUS, Branch, Route, routing
 from rlsim.drawing.margins import within_margins
-from rlsim.drawing.marks import box_at, text_width
+from rlsim.drawing.marks import LEGIBLE_TEXT, box_at, text_width
 from rlsim.drawing.shown import shown
 from rlsim.drawing.theme import Theme
 from rlsim.runs.view import Layer, Secret
@@ -56,7 +56,8 @@ class Sheet:
         self.area = within_margins(rect, theme)
         self.unit, self._origin = self._fit()
         self.radius = RADIUS * self.unit
-        self.text_size = max(min(min(self.unit * 0.105, 17) * theme.scale, self.unit * 0.15), 10)
+        self.text_size = max(min(min(self.unit * 0.105, 17) * theme.scale, self.unit * 0.15), LEGIBLE_TEXT)
+        self.tag_size = max(0.9 * self.text_size, LEGIBLE_TEXT)
         self.labelled = self.unit >= _SMALLEST_LABELLED
         self.cramped = self.text_size > 0.115 * self.unit  # an action's label has room for its name or its number
 
@@ -163,7 +164,7 @@ class Sheet:
 
     def _tag(self, route: Route, branch: Branch) -> Label:
         text = "?" if self.hides(Secret.MODEL, route.source) else number(branch.transition.p)
-        reward, size = self._reward(branch), 0.9 * self.text_size
+        reward, size = self._reward(branch), self.tag_size
         box = box_at(self.point(branch.middle), size * (label_width(text, reward) + 0.4), size * 1.25)
         return Label(Part(route.source, route.action, branch.row), box, text, reward)
 

@@ -103,6 +103,8 @@ def _draw_slip(qpainter: QPainter, scene: Scene, move: Move) -> None:
         aside *= math.copysign(
             1, QPointF.dotProduct(aside, HEADINGS[direction] - HEADINGS[intended + real - direction])
         )
+        if aside.y() > 0.9 and not scene.has_wedges and HEADINGS[intended].y() != HEADINGS[real].y():
+            aside *= -1  # a state's value is written low in its cell
         begin = scene.geometry.box(cell).center() + (heading * 0.3 + aside * 0.25) * size
         path = QPainterPath(begin)
         path.lineTo(begin + heading * 0.38 * size)

@@ -1,10 +1,10 @@
 """A cell's arrows: every tied best action, or a random policy's probabilities as lengths."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainterPath, QTransform
 
 from rlsim.drawing.grid.geometry import HEADINGS
@@ -17,6 +17,12 @@ _LEAST_DRAWN = 0.02
 def arrow_reach(scene: Scene) -> float:
     """The length in pixels of an arrow that is certain."""
     return scene.size * (0.13 if scene.has_q_text else 0.25 if scene.has_text else 0.42)
+
+
+def arrow_boxes(scene: Scene) -> Iterator[QRectF]:
+    for index, _, box in scene.cells(scene.pointing):
+        path = arrows_path(scene.arrows[index].tolist(), arrow_reach(scene))
+        yield path.boundingRect().translated(box.center() + scene.hub)
 
 
 def arrows_path(chances: Sequence[float], reach: float, only: Sequence[bool] = (True,) * 8) -> QPainterPath:

@@ -1,6 +1,7 @@
 """Cells drawn one by one, as outlines that stay sharp in any export, and the numbers in them."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -11,9 +12,11 @@ from rlsim.drawing.grid.arrows import arrow_reach, arrows_path
 from rlsim.drawing.grid.geometry import OFFSETS, wedge
 from rlsim.drawing.grid.scene import Scene
 from rlsim.drawing.marks import (
+    LEGIBLE_TEXT,
     SMALLEST_TEXT,
     box_at,
     draw_badge,
+    draw_briefly,
     draw_text,
     fill_with,
     inset,
@@ -76,7 +79,7 @@ def draw_numbers(qpainter: QPainter, scene: Scene) -> None:
     least = max(11, min(11 * scene.theme.scale, 0.3 * scene.size))  # larger text costs decimals before it costs room
     size = max(min(0.19 * scene.size, 0.1 * scene.size + 14 * scene.theme.scale), least)
     cells = list(scene.cells(scene.walking))
-    texts, size = _fitted(scene, [values[index] for index, _, _ in cells], size, 0.84 * scene.size)
+    texts, size = _fitted(scene, [values[index] for index, _, _ in cells], size, 0.84 * scene.size, LEGIBLE_TEXT)
     snapshot = scene.board.snapshot
     hubs_in_use = scene.pointing.any() or scene.shown.pending or (snapshot and snapshot.moves)
     for (index, _, box), text in zip(cells, texts, strict=True):
@@ -84,8 +87,13 @@ def draw_numbers(qpainter: QPainter, scene: Scene) -> None:
         line = box.translated(0, 0.3 * scene.size) if hubs_in_use else box
         if values[index] in FOR_EVER and scene.size >= 110:
             draw_text(qpainter, inset(line, 6), f"{text} {FOR_EVER[values[index]]}", ink, size)
-        elif not draw_text(qpainter, line, text, ink, size):
-            draw_text(qpainter, line, scene.scale.text(values[index], _WHOLE), ink, size)
+        else:
+            draw_briefly(qpainter, line, _or_whole(scene, text, values[index]), ink, size)
+
+
+def _or_whole(scene: Scene, text: str, value: float) -> Iterator[str]:
+    yield text
+    yield scene.scale.text(value, _WHOLE)
 
 
 def _draw_q(qpainter: QPainter, scene: Scene) -> None:
@@ -93,7 +101,7 @@ def _draw_q(qpainter: QPainter, scene: Scene) -> None:
     room, out = (0.37, 0.3) if four else (0.29, 0.335)
     cells = list(scene.cells(scene.walking))
     q, size = scene.q[scene.walking], max(0.115 * scene.size, 9) if four else max(0.09 * scene.size, 8)
-    texts, size = _fitted(scene, q.ravel().tolist(), size, room * scene.size)
+    texts, size = _fitted(scene, q.ravel().tolist(), size, room * scene.size, SMALLEST_TEXT)
     texts = [without_zero(text) if text.startswith("−") else text for text in texts]  # or it would touch the arrow
     if size < SMALLEST_TEXT:
         return
@@ -109,7 +117,7 @@ def _draw_q(qpainter: QPainter, scene: Scene) -> None:
                 draw_text(qpainter, line, scene.scale.text(value, _WHOLE), ink, size)
 
 
-def _fitted(scene: Scene, values: list[float], size: float, room: float) -> tuple[list[str], float]:
+def _fitted(scene: Scene, values: list[float], size: float, room: float, least: float) -> tuple[list[str], float]:
     """The numbers as text, with one size that suits nearly all. Decimals are dropped sooner than legibility."""
     whole = scene.shown and scene.shown.is_exact and np.allclose(values, np.round(values), 0, 1e-5, equal_nan=True)
     coarse = scene.scale.limit >= 10
@@ -117,7 +125,7 @@ def _fitted(scene: Scene, values: list[float], size: float, room: float) -> tupl
         texts = [scene.scale.text(value, finer) for value in values]
         widths = sorted(map(text_width, texts)) or [1.0]
         fitted = min(size, room / widths[len(widths) * 4 // 5])
-        if fitted >= (size if finer > 0 else SMALLEST_TEXT):
+        if fitted >= (size if finer > 0 else least):
             break
     return texts, fitted
 

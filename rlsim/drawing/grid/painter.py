@@ -5,7 +5,9 @@ from PySide6.QtGui import QPainter
 
 from rlsim.core.explanation import Entry
 from rlsim.drawing.board import Board
+from rlsim.drawing.callouts import calling_out
 from rlsim.drawing.grid import agent, cells, frame, pointers, raster, tiles
+from rlsim.drawing.grid.arrows import arrow_boxes
 from rlsim.drawing.grid.scene import Scene
 from rlsim.drawing.marks import saved
 from rlsim.drawing.painter import Painter
@@ -24,10 +26,10 @@ class GridPainter(Painter):
         scene = Scene(rect, board, theme)
         if scene.geometry.visible.isEmpty():
             return
-        with saved(qpainter):
+        size, area = scene.legible(0.09, 0.25), scene.geometry.visible if scene.geometry.zoom > 1 else rect
+        with saved(qpainter), calling_out(qpainter, area, board, scene.place_of, size, theme, arrow_boxes(scene)):
             frame.draw_frame(qpainter, scene)
-            clip = scene.geometry.visible if scene.geometry.zoom > 1 else rect
-            qpainter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
+            qpainter.setClipRect(area, Qt.ClipOperation.IntersectClip)
             _draw_cells(qpainter, scene)
             tiles.draw_links(qpainter, scene)
             pointers.draw_pointers(qpainter, scene)

@@ -56,7 +56,6 @@ def draw_pointers(qpainter: QPainter, scene: Scene) -> None:
         _outline(qpainter, scene, entry, theme.role(role), width, depth=1.4 * width * nested)
     for mark in board.marks[:_MOST_POINTED_AT]:
         _outline(qpainter, scene, mark.entry, theme.tone(mark.tone), width)
-        _label(qpainter, scene, mark.entry, mark.text, theme.tone(mark.tone))
     if shown.pending and not shown.is_exact and scene.has_text:
         hub = scene.hub_of(scene.layout.cell_of(shown.pending.state))
         draw_badge(qpainter, hub, "?", theme.updated, max(0.14 * scene.size, 9), theme.panel)
@@ -90,11 +89,3 @@ def _outline(
             qpainter.drawPolygon(wedge(box, int(scene.board.mdp.action[entry.pair]), scene.grid.moves))
         else:
             qpainter.drawRoundedRect(box, scene.geometry.rounding, scene.geometry.rounding)
-
-
-def _label(qpainter: QPainter, scene: Scene, entry: Entry, text: str, colour: QColor) -> None:
-    cell = scene.layout.cell_of(entry.state)
-    if text and scene.has_text and scene.geometry.shows(cell):
-        box, size = scene.geometry.box(cell), scene.legible(0.09, 0.25)
-        top = max(box.top(), scene.geometry.visible.top() + 0.6 * size)
-        draw_badge(qpainter, QPointF(box.center().x(), top), text, colour, size, scene.theme.panel)

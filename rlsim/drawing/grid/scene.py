@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 
 from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.explanation import Entry
 from rlsim.drawing.board import Board
 from rlsim.drawing.grid.geometry import Geometry
 from rlsim.drawing.scale import Scale
@@ -74,6 +75,13 @@ class Scene:
     def legible(self, share: float, most: float) -> float:
         """The size of a sign: a `share` of a cell, or that of small text if that is no more than `most` of one."""
         return max(share * self.size, min(11 * self.theme.scale, most * self.size), 9)
+
+    def place_of(self, entry: Entry) -> QRectF | None:
+        """Its cell, if that is in view and large enough to be written about."""
+        if not (self.shown and self.has_text):
+            return None
+        cell = self.layout.cell_of(entry.state)
+        return self.geometry.box(cell) if self.geometry.shows(cell) else None
 
     def hub_of(self, cell: Cell) -> QPointF:
         return self.geometry.box(cell).center() + self.hub

@@ -7,10 +7,12 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 from rlsim.drawing.grid.geometry import OFFSETS
 from rlsim.drawing.grid.scene import SMALLEST_WITH_ARROWS, Scene
 from rlsim.drawing.marks import (
+    LEGIBLE_TEXT,
     badge_box,
     box_at,
     draw_arrow,
     draw_badge,
+    draw_briefly,
     draw_curved_arrow,
     draw_pin,
     draw_ring,
@@ -18,6 +20,7 @@ from rlsim.drawing.marks import (
     fill_with,
     inset,
     pen,
+    spellings_of,
     stroke_with,
     text_width,
 )
@@ -66,22 +69,25 @@ def _draw_terminal(qpainter: QPainter, scene: Scene, tile: Tile, index: int, box
     draw_ring(qpainter, inset(box, 0.055 * size), faded(ink, 0.75), max(1.0, 0.012 * size), 0.03 * size)
     inside = inset(box, 0.12 * size)
     shown = scene.shown
-    value = scene.scale.text(float(shown.values[scene.states[index]])) if shown else ""
+    value = spellings_of(float(shown.values[scene.states[index]]), scene.scale) if shown else ()
     if scene.numbers_ends:
-        draw_text(qpainter, inside, value, ink, max(0.24 * size, 10), bold=True)
+        small = 0.24 * size < LEGIBLE_TEXT  # and so needs all the width that there is
+        draw_briefly(qpainter, inset(box, 2) if small else inside, value, ink, 0.24 * size, bold=not small)
         return
     # An exit has a value of its own, which differs from its reward until it is learned.
     if shown and scene.grid.rewards == "in-state" and not shown.is_exact and scene.has_text:
-        draw_text(qpainter, inside.translated(0, 0.27 * size), value, ink, max(0.16 * size, 9))
+        draw_briefly(qpainter, inside.translated(0, 0.27 * size), value, ink, 0.16 * size)
     if tile.reward is None:
         _draw_flag(qpainter, inside.center(), 0.4 * size, ink)
     else:
-        _draw_reward(qpainter, inside, tile.reward, ink, max(0.28 * size, 10))
+        _draw_reward(qpainter, inside, tile.reward, ink, 0.28 * size)
 
 
 def _draw_reward(qpainter: QPainter, rect: QRectF, reward: Reward, ink: QColor, size: float) -> None:
-    if not draw_text(qpainter, rect, describe(reward), ink, size, bold=True):
-        draw_text(qpainter, rect, _briefly(reward), ink, size)
+    if LEGIBLE_TEXT * text_width(describe(reward), bold=True) <= rect.width():
+        draw_briefly(qpainter, rect, [describe(reward)], ink, size, bold=True)
+    else:
+        draw_briefly(qpainter, rect, [_briefly(reward)], ink, size)
 
 
 def _briefly(reward: Reward) -> str:
@@ -112,7 +118,8 @@ def _draw_trapdoor(qpainter: QPainter, scene: Scene, tile: Tile, box: QRectF, in
     elif draw_text(qpainter, inside.translated(0, lift), words, ink, text_size):
         inside.translate(0, -0.08 * size)
     if tile.reward is not None:
-        _draw_reward(qpainter, inside, tile.reward, ink, max(0.24 * size, 10))
+        line = box_at(inside.center(), size - 3, inside.height())
+        _draw_reward(qpainter, line, tile.reward, ink, 0.24 * size)
 
 
 def _draw_way_to_start(qpainter: QPainter, centre: QPointF, height: float, ink: QColor) -> None:
