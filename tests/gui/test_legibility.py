@@ -30,9 +30,7 @@ def look(room, qtbot, smallest):
     qtbot.waitUntil(lambda: room.comparing.tally.settled, timeout=120_000)
     for _ in range(10):  # on a busy machine the layout may take longer
         qtbot.wait(SETTLING_MS)
-        # A poll's answer is a badge, which covers what is under it.
-        found = [flaw for flaw in flaws(room.window, smallest) if not (room.polling.revealed and "overlap" in flaw)]
-        if not found:
+        if not (found := flaws(room.window, smallest)):
             break
     return found
 
@@ -42,6 +40,13 @@ def present(room, screen, monkeypatch):
     monkeypatch.setattr(room.window, "setWindowState", lambda _: None)
     room.presenting.present(True)
     room.window.resize(screen)
+
+
+def run(room, world, algorithm, ticks):
+    room.session.load(builtin(world), Options(algorithms=(algorithm,)))
+    room.settle()
+    room.session.run.run_to("ticks", ticks)
+    room.settle()
 
 
 def test_the_check_finds_each_kind_of_flaw(room, qtbot):
@@ -87,6 +92,62 @@ def test_every_algorithm_s_pseudocode_and_update_are_in_sight(room, qtbot, scree
             found[name] = look(room, qtbot, smallest=9)
     assert not left
     assert {name: each for name, each in found.items() if each} == {}
+
+
+@pytest.mark.parametrize(
+    ("world", "algorithm", "ticks"),
+    [
+        ("four-by-three", "policy-evaluation", 24),
+        ("four-by-three", "policy-iteration", 24),
+        ("four-by-three", "expected-sarsa", 24),
+        ("four-by-three", "dqn", 400),
+        ("linear-regression", "adam", 24),
+    ],
+)
+def test_in_the_hall_a_long_update_comes_before_the_sliders(room, qtbot, monkeypatch, world, algorithm, ticks):
+    present(room, QSize(1280, 720), monkeypatch)
+    run(room, world, algorithm, ticks)
+    room.window.workspace.tabs.current.refresh()
+    room.do("step")
+    room.settle()
+    qtbot.wait(SETTLING_MS)
+    qtbot.waitUntil(lambda: set(flaws(room.window, smallest=0)) <= {"Desk scrolls"})
+    assert not room.presenting.desk.visibleRegion().isEmpty()
+
+
+@pytest.mark.parametrize(("world", "layer"), [("blackjack", "error"), ("football", "exact"), ("random-walk", "exact")])
+def test_small_numbers_drop_digits_or_give_way(room, qtbot, world, layer):
+    room.window.resize(1024, 748)
+    run(room, world, "sarsa", 9000)
+    room.session.change_view(layer=layer)
+    assert [flaw for flaw in look(room, qtbot, smallest=10) if "pixels high" in flaw] == []
+
+
+@pytest.mark.parametrize("world", ["four-by-three", "blackjack"])
+@pytest.mark.parametrize("tab", ["State", "Experience"])
+def test_a_narrow_tab_shows_its_table_s_columns_and_all_its_words(room, qtbot, monkeypatch, world, tab):
+    room.window.resize(1024, 748)
+    monkeypatch.setattr(room.window.workspace.boards, "underMouse", lambda: False)
+    run(room, world, "sarsa", 900)
+    room.session.select(2)
+    room.scenes.show_tabs(tab, "")
+    panel = room.window.workspace.tabs.current
+    qtbot.wait(SETTLING_MS)
+    qtbot.waitUntil(lambda: flaws(panel, smallest=0) == [])
+    assert panel.table.rows.rowCount() > 0
+    assert panel.table.horizontalScrollBar().maximum() == 0
+    assert panel.table.verticalScrollBar().value() == panel.table.verticalScrollBar().maximum()  # the last row shows
+
+
+def test_a_revealed_state_s_working_covers_none_of_the_canvas(room, qtbot):
+    boards, banners = room.window.workspace.boards, room.window.banners
+    room.session.change_view(hidden={"values"})
+    room.settle()
+    room.do("reveal-state")
+    qtbot.waitUntil(banners.isVisible)
+    assert not banners.geometry().intersects(boards.live.geometry())
+    room.do("reveal-all")
+    qtbot.waitUntil(lambda: boards.live.geometry() == boards.rect())
 
 
 def test_a_poll_in_the_hall_leaves_the_sliders_in_sight(room, qtbot, monkeypatch):

@@ -25,9 +25,10 @@ class Details(Feature):
         self._tabs.add("This update", self.explanation, needs_states=False, corner=switch_box(predict))
         self._tabs.add("State", self.inspector, corner=self._pause_when)
         self._tabs.add("Experience", self.experience)
-        self.window.workspace.make_room_for(
-            self.explanation, lambda: self.explanation.is_followed, until=self.explanation.began
-        )
+        workspace, began = self.window.workspace, self.explanation.began
+        workspace.make_room_for(self.explanation, lambda: self.explanation.is_followed, until=began)
+        for panel in self.inspector, self.experience:  # a click opens them, and the canvas must not move under it
+            workspace.make_room_for(panel, lambda: not workspace.boards.underMouse(), until=began)
         self._has_driven = False
         session.selectionChanged.connect(self._follow_selection)
         session.run.driven.connect(self._follow_driving)

@@ -11,6 +11,7 @@ from rlsim.drawing.theme import Theme
 from rlsim.gui.features.appearance import Appearance
 from rlsim.gui.features.clicking import Clicking
 from rlsim.gui.features.comparing import Comparing
+from rlsim.gui.features.details import Details
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.features.polling import Polling
 from rlsim.gui.features.scenes import Scenes
@@ -18,12 +19,14 @@ from rlsim.gui.panels.band import Band
 from rlsim.gui.panels.desk import Desk, main_knobs
 from rlsim.gui.widgets.ink import Ink, large_pointer
 from rlsim.gui.widgets.parts import Snug, card, column, holder, row, scrolling
+from rlsim.gui.widgets.splitter import Growth
 from rlsim.lessons.lesson import USUAL_CONTROLS, Control
 from rlsim.lessons.poll import Kind
 
 _HALL, _HALL_SCALE = QSize(1280, 720), 1.5  # text is this much larger on such a screen, and in proportion on others
 _SIDE_WIDTH, _ROOMY = 240, 1400
 _SHORT, _WIDE = 790, 1200  # a short window has no height for a scene's words, the canvas and the update all together
+_MOST_UPDATE = 0.85  # as a share of the side's height
 _WIDER_SIDES = {Control.CURVE: 290, Control.PSEUDOCODE: 330, Control.DETAILS_BESIDE: 440}
 
 # The window's regions, and the controls for which each stays in sight.
@@ -116,10 +119,18 @@ class Presenting(Feature):
         self._cards.setContentsMargins(0, 10, 10, 10)
         self.side = holder(self._cards)
         self._under_canvas = cast(QSplitter, self.window.regions["details"].parentWidget())
+        explanation = self.window.feature(Details).explanation
+        self._growth = Growth(self.window.regions["details"], explanation, self._room_for_update)
+        explanation.began.connect(self._growth.relax)
         page = cast(QBoxLayout, self._central.layout())
         page.removeWidget(self.window.pages)
         page.addWidget(self.band)
         page.addLayout(row(self.window.pages, self.side, spacing=0), stretch=1)
+
+    def _room_for_update(self) -> int:
+        """Beside the canvas, a long update comes before the sliders, but not before a poll or a scene's choice."""
+        free = self.active and not (self._polling.poll or self._model.current)
+        return round(_MOST_UPDATE * self.side.height()) if free else 0
 
     def _take_pen(self, taken: bool) -> None:
         self.commands["pen"].setChecked(taken)
@@ -175,6 +186,7 @@ class Presenting(Feature):
 
     def _fill_side(self, controls: set[Control], sliders: tuple[str, ...], curve: str) -> None:
         details, beside = self.window.regions["details"], Control.DETAILS_BESIDE in controls
+        self._growth.relax()
         if beside and details.parentWidget() is not self.side:
             self._cards.insertWidget(0, details, stretch=1)
         elif not beside and details.parentWidget() is self.side:

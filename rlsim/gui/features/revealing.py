@@ -4,6 +4,7 @@ import numpy as np
 
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.models.bellman import revealed_working
+from rlsim.gui.panels.banners import WORKING
 
 
 class Revealing(Feature):
@@ -16,6 +17,7 @@ class Revealing(Feature):
         ]
         self.session.viewChanged.connect(self._enable)
         self.session.boardChanged.connect(self._show_working)
+        self.window.banners.claimed.connect(self.window.workspace.boards.keep_clear)
         self._working = ""
         self._enable()
 
@@ -47,4 +49,4 @@ class Revealing(Feature):
     def _show_working(self) -> None:
         if (text := revealed_working(self.session.board)) != self._working:
             self._working = text
-            self.window.banners.post("working", text, wrong=False)
+            self.window.banners.post(WORKING, text, wrong=False)

@@ -19,8 +19,7 @@ class Band(QFrame):
         self.setProperty("role", "header")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.title, self.counter, self.script = Elided("title"), label(role="note"), Script(session)
-        self.lesson = Elided("note")
-        self.lesson.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.lesson, self._lesson_name = Elided("note"), ""
         self.tools = row(action_button(commands["all-panels"]), spacing=2)  # for editing
         self._tools, self.speed = holder(self.tools), Speed(session.run)
         self.speed.caption.hide()
@@ -39,7 +38,10 @@ class Band(QFrame):
         self.fit()
 
     def fit(self) -> None:
-        """The scene's title comes before the buttons' words."""
+        """The scene's title comes before the buttons' words, and those come before the lesson's name."""
+        self.lesson.setText(self._lesson_name)
+        if measured_width(self) > self.width():
+            self.lesson.clear()
         shed_words(self._yielding, lambda: measured_width(self) <= self.width())
 
     def icon_button(self, command: str) -> QToolButton:
@@ -51,7 +53,7 @@ class Band(QFrame):
     def show_lesson(self, model: LessonModel, clicks: int, presenting: bool) -> None:
         scene, lesson = model.current, model.title + " (edited)" * model.modified
         self.title.setText(scene.title if scene else self._session.document.title if presenting else lesson)
-        self.lesson.setText(lesson if scene and not presenting else "")
+        self._lesson_name = lesson if scene and not presenting else ""
         self.counter.setText(f"{'–' if model.place is None else model.place + 1} / {len(model.scenes)}")
         self.script.show_scene(scene, clicks)
         self._tools.setVisible(not presenting)

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.parts import button, column, discard, label, row
 
 Choices = Mapping[str, Callable[[], object]]
+
+WORKING = "working"  # a topic that is read together with the canvas, and so must cover none of it
 
 _NOTICE_MS = 8000
 _WIDEST = 760
@@ -35,6 +37,8 @@ class Banners(QWidget):
 
     A world with faults cannot run, and all its canvas is needed to mend them, so they float over `idle` instead.
     """
+
+    claimed = Signal(QWidget, int)  # the host, and the height at its foot in which it should draw nothing
 
     def __init__(self, session: Session, host: QWidget, idle: QWidget) -> None:
         super().__init__(host)
@@ -85,6 +89,7 @@ class Banners(QWidget):
             height = self.heightForWidth(width)
             self.setGeometry((self._host.width() - width) // 2, self._host.height() - height - 2, width, height)
             self.raise_()
+        self.claimed.emit(self._host, self.height() + 2 if WORKING in self.shown else 0)
 
     def _tell(self, text: str, wrong: bool) -> None:
         self.post("told", text, wrong)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import shiboken6
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
@@ -30,6 +30,7 @@ class Framed(QWidget):
     def __init__(self, view: BoardView, parent: QWidget) -> None:
         super().__init__(parent)
         self.view = view
+        view.setMinimumSize(1, 1)  # or a short frame would cut it off
         self.caption = Elided("heading")
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.top, self.remark = row(self.caption), Elided("note")
@@ -55,6 +56,7 @@ class Framed(QWidget):
 class Boards(QWidget):
     """All boards follow the live one's view, so a change of layer or a turn of a surface shows in each."""
 
+    left = Signal()  # by the mouse
     canvasChanged = Signal()
     rivalsChanged = Signal()
 
@@ -68,6 +70,7 @@ class Boards(QWidget):
         self.pinned: list[Framed] = []
         self.rivals: list[Framed] = []
         self._wants_exact = False
+        self._foot = 0
         session.unloading.connect(self._drop_canvas)
         session.loaded.connect(self._make_canvas)
         session.boardChanged.connect(self._follow)
@@ -105,6 +108,13 @@ class Boards(QWidget):
         for framed in self.frames:
             framed.put_remark(beside)
 
+    def keep_clear(self, host: QWidget, foot: int) -> None:
+        """Leave room for a banner, if it is here that it floats."""
+        foot = min(foot, self.height() // 3) if host is self else 0
+        if foot != self._foot:
+            self._foot = foot
+            self._arrange_if_whole()
+
     def pin(self) -> None:
         if len(self.pinned) == MOST_PINNED:
             self._session.tell(f"At most {MOST_PINNED} boards can be pinned. Unpin one first.")
@@ -123,7 +133,13 @@ class Boards(QWidget):
         for framed in list(self.pinned):
             self._unpin(framed)
 
+    def leaveEvent(self, event: QEvent) -> None:
+        self.left.emit()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange_if_whole()
+
+    def _arrange_if_whole(self) -> None:
         if shiboken6.isValid(self.live):  # the window may lay itself out halfway through a load
             self._arrange()
 
@@ -160,17 +176,17 @@ class Boards(QWidget):
             self.live.caption.setText(f"Now: {_caption(board, named)}")
 
     def _arrange(self) -> None:
-        frames = self.frames
+        frames, room = self.frames, self.height() - self._foot
         self.live.caption.setVisible(len(frames) > 1)
         aspects = self.canvas.painter.aspects(self._session.board)
 
         def board_size(columns: int) -> float:
-            width, height = self.width() / columns, self.height() / math.ceil(len(frames) / columns)
+            width, height = self.width() / columns, room / math.ceil(len(frames) / columns)
             size = max(min(width, height * aspect) / math.sqrt(aspect) for aspect in aspects)
             return size if len(frames) % columns == 0 else size * _WITH_A_HOLE
 
         columns = max(range(1, len(frames) + 1), key=board_size)
-        width, height = self.width() // columns, self.height() // math.ceil(len(frames) / columns)
+        width, height = self.width() // columns, room // math.ceil(len(frames) / columns)
         for index, framed in enumerate(frames):
             framed.setGeometry(index % columns * width, index // columns * height, width, height)
             gap = round(_GAP * self._session.theme.scale) * (columns > 1)

@@ -15,6 +15,8 @@ from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import Move
 
 _MOST_BUTTONS, _MOST_TERMS, _MOST_ROWS = 4, 12, 200
+_RETURN_ROOM = 240  # at text scale 1
+_LEAST_LINES = 5
 _COLUMNS = "Ep.", "t", "s", "a", "r", "s′", "γᵗ r"
 
 
@@ -32,14 +34,12 @@ class ExperiencePanel(BoardPanel):
         self._row = row(spacing=3)
         driving = row(self.prompt, self._row, self.many)
         driving.setStretch(0, 1)
-        self._sides = row(self.table, scrolling(column(self.total, None)), spacing=10)
+        self._sides = row(self.table, column(self.total, None))
         self._sides.setStretch(0, 3)
-        self._sides.setStretch(1, 2)
-        self.setLayout(column(driving, self._sides))
+        self.setLayout(column(driving, scrolling(self._sides)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        wide = self.width() > 1.5 * self.height()
-        self._sides.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
+        self._arrange()
 
     def refresh(self) -> None:
         mdp, snapshot = self.session.board.mdp, self.session.board.snapshot
@@ -47,7 +47,7 @@ class ExperiencePanel(BoardPanel):
         times = _times(moves)
         rows = tuple(map(partial(_move_row, mdp), moves[-_MOST_ROWS:], times[-_MOST_ROWS:])) if mdp else ()
         self.table.show_listing(Listing(_COLUMNS, rows, len(rows) - 1 if rows else None))
-        self.table.setMinimumWidth(min(self.table.content_size().width(), self.width() * 7 // 10))
+        self._arrange()
         self.total.setText(_return_text(mdp, moves, times[-1]) if mdp and moves else "")
         state = snapshot.upcoming if snapshot else None
         if mdp is None or state is None:
@@ -56,6 +56,14 @@ class ExperiencePanel(BoardPanel):
         else:
             self.prompt.setText("Pull an arm:" if mdp.is_bandit else f"Drive from {mdp.states[state]}:")
             self._offer(mdp.actions_of(state))
+
+    def _arrange(self) -> None:
+        """The return goes under the table where it would squeeze it, or be a narrow column beside it."""
+        width = self.table.content_size().width()
+        beside = width + _RETURN_ROOM * self.session.theme.scale <= self.width()
+        self._sides.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
+        self._sides.setStretch(1, 2 * (beside or self.height() > self.width()))
+        self.table.setMinimumSize(width * beside, _LEAST_LINES * self.table.fontMetrics().height())
 
     def _offer(self, actions: list[str]) -> None:
         self.many.setVisible(len(actions) > _MOST_BUTTONS)

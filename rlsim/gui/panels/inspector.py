@@ -14,7 +14,7 @@ from rlsim.gui.canvases.describing import (
 )
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
-from rlsim.gui.widgets.parts import column, label
+from rlsim.gui.widgets.parts import column, label, scrolling
 from rlsim.gui.widgets.table import ListingView
 from rlsim.mdp.table import MDP
 from rlsim.runs.view import HIDING_MODEL
@@ -27,8 +27,8 @@ class Inspector(BoardPanel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.summary = label("", "sentence", wrap=True)
-        self.table = ListingView("Actions of the selected state")
-        self.setLayout(column(self.summary, self.table, spacing=2))
+        self.table = ListingView("Actions of the selected state", whole=True)
+        self.setLayout(column(scrolling(column(self.summary, self.table, spacing=2))))
 
     def refresh(self) -> None:
         board = self.session.board

@@ -59,6 +59,7 @@ class Workspace(QWidget):
         self.setLayout(layout)
         for signal in session.themeChanged, self.boards.rivalsChanged:
             signal.connect(self.share_out)
+        self.boards.left.connect(self._centre.look_soon)
         self._right.make_room_in(regions["algorithm"], _MOST_ALGORITHM)
         self.algorithm.pseudocode.changed.connect(self._right.relax)
 

@@ -2,12 +2,37 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
 GAP = 10
 _SETTLING_MS = 80  # a layout passes through sizes that it does not keep
 _MOST_GROWTH = 2
+
+
+class Growth(QObject):
+    """For a part that is in no splitter: it grows while the `panel` in it overflows, up to a height of `most()`."""
+
+    def __init__(self, part: QWidget, panel: QWidget, most: Callable[[], int]) -> None:
+        super().__init__(part)
+        self._part, self._most = part, most
+        [self._area] = panel.findChildren(QScrollArea)
+        self._due = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._due.timeout.connect(self._grow)
+        self._area.verticalScrollBar().rangeChanged.connect(lambda: self._due.start())
+
+    def relax(self) -> None:
+        self._part.setMinimumHeight(0)
+        self._due.start()
+
+    def _grow(self) -> None:
+        if self._area.isVisible() and (most := self._most()) and (overflow := _overflow(self._area)):
+            self._part.setMinimumHeight(min(self._part.height() + overflow, most))
+
+
+def _overflow(area: QScrollArea) -> int:
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # or it could be an old one
+    return area.verticalScrollBar().maximum()
 
 
 class Splitter(QSplitter):
@@ -52,8 +77,7 @@ class Splitter(QSplitter):
         for area, (most, when) in self._watched.items():
             if not (area.isVisible() and when()):
                 continue
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # or the overflow could be an old one
-            sizes, overflow = self.sizes(), area.verticalScrollBar().maximum()
+            overflow, sizes = _overflow(area), self.sizes()
             for index, usual in enumerate(self._usual[: self.count()]):
                 wanted = round(min(sizes[index] + overflow, most * sum(sizes), _MOST_GROWTH * usual))
                 if (part := self.widget(index)) and part.isAncestorOf(area) and wanted > sizes[index]:

@@ -40,8 +40,10 @@ class ListingModel(QAbstractTableModel):
 
 
 class ListingView(QTableView):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, whole: bool = False) -> None:
+        """A `whole` one asks for the height of all its rows, and leaves scrolling to what it is in."""
         super().__init__(showGrid=False)
+        self._whole = whole
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.rows = ListingModel(self)
@@ -68,7 +70,7 @@ class ListingView(QTableView):
         self._measure(listing)
         if listing.current is not None:
             self.selectRow(listing.current)
-            self.scrollTo(self.rows.index(listing.current, 0))
+            self._show_current()
 
     def content_size(self) -> QSize:
         """What it would take to show everything."""
@@ -88,6 +90,7 @@ class ListingView(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_width()
+        self._show_current()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -97,6 +100,10 @@ class ListingView(QTableView):
     @property
     def _padding(self) -> int:
         return self.fontInfo().pixelSize()
+
+    def _show_current(self) -> None:
+        if (current := self.rows.listing.current) is not None:
+            self.scrollTo(self.rows.index(current, 0))
 
     def _measure(self, listing: Listing) -> None:
         """Qt's own fitting would ask the model about every cell, for every role."""
@@ -116,6 +123,8 @@ class ListingView(QTableView):
         for row, texts in enumerate(self.rows.listing.rows):
             heights = (metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, texts[each]).height() for each in wrapped)
             self.setRowHeight(row, max(heights, default=metrics.height()) + 4)
+        if self._whole:
+            self.setMinimumHeight(self.content_size().height())
 
 
 def _widest_allowed(widths: list[int], room: int) -> int:
