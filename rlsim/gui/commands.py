@@ -6,7 +6,8 @@ from typing import Any
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
-from rlsim.gui.widgets.parts import plain_tip, set_glyph
+from rlsim.gui.widgets.icons import set_glyph
+from rlsim.gui.widgets.labels import plain_tip
 
 Keys = Sequence[str | QKeySequence.StandardKey]
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from rlsim.drawing.theme import Theme, mixed
-from rlsim.gui.widgets.parts import set_glyph
+from rlsim.gui.widgets.icons import set_glyph
 
 # A length in `u` is in pixels at the usual size of text, and grows with it. One in `px` stays.
 _SHEET = Template("""

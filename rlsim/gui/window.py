@@ -18,7 +18,7 @@ from rlsim.gui.panels.banners import Banners
 from rlsim.gui.panels.header import Header
 from rlsim.gui.panels.workspace import Workspace
 from rlsim.gui.widgets.handlers import guard_handlers
-from rlsim.gui.widgets.parts import column, holder
+from rlsim.gui.widgets.layouts import column, holder
 from rlsim.gui.widgets.slider import Field
 from rlsim.gui.widgets.waiting import wait_for
 

@@ -9,7 +9,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.painter import Painter, painter_for
 from rlsim.drawing.theme import Theme
 from rlsim.gui.canvases.describing import describe
-from rlsim.gui.widgets.parts import plain_tip
+from rlsim.gui.widgets.labels import plain_tip
 
 
 class BoardView(QWidget):

@@ -14,8 +14,10 @@ from rlsim.gui.features.scenes import Scenes
 from rlsim.gui.panels.algorithm import Seeding
 from rlsim.gui.panels.scene_dialog import SceneDialog
 from rlsim.gui.panels.sorter import Sorter
+from rlsim.gui.widgets.buttons import action_button, button
 from rlsim.gui.widgets.dialogs import TextDialog
-from rlsim.gui.widgets.parts import action_button, button, card, column, holder, note, row
+from rlsim.gui.widgets.labels import note
+from rlsim.gui.widgets.layouts import card, column, holder, row
 from rlsim.lessons.lesson import Damaged, Scene
 
 

@@ -9,8 +9,8 @@ from rlsim.files.experience import parse_experience
 from rlsim.files.value_tables import ValueTables, parse_value_tables
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.typed import experience_text, has_entries, parse_states, table_text
+from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import TextDialog
-from rlsim.gui.widgets.parts import button
 from rlsim.mdp.table import MDP
 from rlsim.runs.setup import Setup
 from rlsim.runs.start import start

@@ -17,7 +17,8 @@ from rlsim.gui.panels.comparison import ComparisonPanel
 from rlsim.gui.panels.entrants import MODE_TITLES, EntrantsPanel
 from rlsim.gui.panels.rivals import Rivals
 from rlsim.gui.widgets.dialogs import ask_save_path
-from rlsim.gui.widgets.parts import card, column, set_glyph
+from rlsim.gui.widgets.icons import set_glyph
+from rlsim.gui.widgets.layouts import card, column
 from rlsim.runs.comparison import Compared
 from rlsim.runs.contest import Contest
 from rlsim.runs.plotted import Plotted

@@ -4,7 +4,8 @@ from rlsim.gui.features.feature import Feature
 from rlsim.gui.panels.experience import ExperiencePanel
 from rlsim.gui.panels.explanation import ExplanationPanel
 from rlsim.gui.panels.inspector import Inspector
-from rlsim.gui.widgets.parts import button, set_role, switch_box
+from rlsim.gui.widgets.buttons import button, switch_box
+from rlsim.gui.widgets.labels import set_role
 
 
 class Details(Feature):

@@ -12,7 +12,9 @@ from rlsim.gui.features.details import Details
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.panels.clips import VERDICTS, Clips, Rewards
 from rlsim.gui.panels.judgements import JudgementsPanel
-from rlsim.gui.widgets.parts import card, column, holder, label, pills, row
+from rlsim.gui.widgets.buttons import pills
+from rlsim.gui.widgets.labels import label
+from rlsim.gui.widgets.layouts import card, column, holder, row
 from rlsim.worlds.world import World
 
 _PAGES = "Judge", "Rewards", "World"

@@ -21,8 +21,8 @@ from rlsim.gui.home import read_settings
 from rlsim.gui.models.analysis import Analysis, analyse
 from rlsim.gui.models.background import refusable
 from rlsim.gui.widgets.dialogs import ask_open_path, lay_out_dialog
-from rlsim.gui.widgets.parts import Problem as ProblemLabel
-from rlsim.gui.widgets.parts import label
+from rlsim.gui.widgets.labels import Problem as ProblemLabel
+from rlsim.gui.widgets.labels import label
 from rlsim.runs.problem import Problem
 
 _READABLE = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz)"

@@ -14,8 +14,8 @@ from rlsim.gui.models.background import refusable
 from rlsim.gui.models.judged import policy_in_sight, policy_of
 from rlsim.gui.panels.rollouts import RolloutPanel
 from rlsim.gui.panels.verdict import VerdictPanel
+from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path
-from rlsim.gui.widgets.parts import button
 from rlsim.gui.widgets.waiting import wait_for
 from rlsim.mdp.policies import named_choice, policy_from_names
 from rlsim.mdp.table import MDP

@@ -18,7 +18,7 @@ from rlsim.gui.features.scenes import Scenes
 from rlsim.gui.panels.band import Band
 from rlsim.gui.panels.desk import Desk, main_knobs
 from rlsim.gui.widgets.ink import Ink, large_pointer
-from rlsim.gui.widgets.parts import Snug, card, column, holder, row, scrolling
+from rlsim.gui.widgets.layouts import Snug, card, column, holder, row, scrolling
 from rlsim.gui.widgets.splitter import Growth
 from rlsim.lessons.lesson import USUAL_CONTROLS, Control
 from rlsim.lessons.poll import Kind

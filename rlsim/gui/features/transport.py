@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.panels.pace import RunTo, Speed
-from rlsim.gui.widgets.parts import holder, row, set_glyph
+from rlsim.gui.widgets.icons import set_glyph
+from rlsim.gui.widgets.layouts import holder, row
 
 _STRIDES = {"episodes": "Episode", "sweeps": "Sweep"}
 _MOST_PHASES = 2

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.panels.layers import LAYER_TITLES
-from rlsim.gui.widgets.parts import action_button
+from rlsim.gui.widgets.buttons import action_button
 from rlsim.runs.view import Secret
 
 _SECRET_TITLES = {

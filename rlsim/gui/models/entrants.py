@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistent
 from rlsim.core.errors import InputError
 from rlsim.gui.models.contests import Contests, plans
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import plain_tip
+from rlsim.gui.widgets.labels import plain_tip
 from rlsim.runs.contest import MOST_BOARDS, Contestant
 from rlsim.runs.labels import captions_of, labels_of
 

@@ -7,7 +7,9 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from rlsim.core.algorithm import Algorithm
-from rlsim.gui.widgets.parts import button, column, combo, label, named, note, row, scrolling, set_role
+from rlsim.gui.widgets.buttons import button, combo
+from rlsim.gui.widgets.labels import label, named, note, set_role
+from rlsim.gui.widgets.layouts import column, row, scrolling
 from rlsim.runs.checking import Checked, references_for
 
 _LINES_KEPT = 1000

@@ -11,22 +11,12 @@ from rlsim.core.model import Knob, Model
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.explanation import explanation_of
 from rlsim.gui.panels.racers import Racers
+from rlsim.gui.widgets.buttons import button, combo
 from rlsim.gui.widgets.dialogs import show_text
 from rlsim.gui.widgets.form import KnobForm
 from rlsim.gui.widgets.highlighting import PythonHighlighter
-from rlsim.gui.widgets.parts import (
-    button,
-    column,
-    combo,
-    discard,
-    heading,
-    holder,
-    label,
-    plain_tip,
-    row,
-    scrolling,
-    set_role,
-)
+from rlsim.gui.widgets.labels import heading, label, plain_tip, set_role
+from rlsim.gui.widgets.layouts import column, discard, holder, row, scrolling
 from rlsim.runs.options import Options, Seed
 
 _POLICIES = {"uniform": "Random", "optimal": "Optimal", "painted": "My policy"}

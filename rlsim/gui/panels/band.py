@@ -9,7 +9,9 @@ from rlsim.gui.models.lesson import LessonModel
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.pace import Speed
 from rlsim.gui.panels.script import Script
-from rlsim.gui.widgets.parts import Elided, action_button, column, holder, label, measured_width, row, shed_words
+from rlsim.gui.widgets.buttons import action_button, shed_words
+from rlsim.gui.widgets.labels import Elided, label
+from rlsim.gui.widgets.layouts import column, holder, measured_width, row
 
 
 class Band(QFrame):

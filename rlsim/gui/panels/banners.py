@@ -7,7 +7,9 @@ from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import button, column, discard, label, row
+from rlsim.gui.widgets.buttons import button
+from rlsim.gui.widgets.labels import label
+from rlsim.gui.widgets.layouts import column, discard, row
 
 Choices = Mapping[str, Callable[[], object]]
 

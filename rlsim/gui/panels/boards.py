@@ -12,7 +12,9 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.models.session import Captured, Session
-from rlsim.gui.widgets.parts import Elided, button, column, discard, row
+from rlsim.gui.widgets.buttons import button
+from rlsim.gui.widgets.labels import Elided
+from rlsim.gui.widgets.layouts import column, discard, row
 from rlsim.lessons.lesson import MOST_PINNED
 from rlsim.runs.counting import progress_text
 from rlsim.runs.view import Layer

@@ -20,7 +20,9 @@ from rlsim.gui.canvases.describing import may_show_exact
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.boards import Framed
 from rlsim.gui.panels.panel import BoardPanel
-from rlsim.gui.widgets.parts import button, column, holder, label, row
+from rlsim.gui.widgets.buttons import button
+from rlsim.gui.widgets.labels import label
+from rlsim.gui.widgets.layouts import column, holder, row
 from rlsim.runs.rlhf_showing import Feedback
 from rlsim.worlds.judgements import MOST_HANDS
 

@@ -12,7 +12,9 @@ from rlsim.core.words import counted
 from rlsim.gui.models.contests import Contests
 from rlsim.gui.models.session import Session
 from rlsim.gui.models.tally import Tally
-from rlsim.gui.widgets.parts import Elided, action_button, column, combo, label, legend_key, named, note, row
+from rlsim.gui.widgets.buttons import action_button, combo
+from rlsim.gui.widgets.labels import Elided, label, legend_key, named, note
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.runs.comparable import all_predict
 from rlsim.runs.comparison import Compared

@@ -12,7 +12,9 @@ from rlsim.drawing.chart_data import Chart, curve_chart
 from rlsim.gui.canvases.describing import may_show_learned, may_show_value
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
-from rlsim.gui.widgets.parts import card, column, combo, legend_key, unbroken
+from rlsim.gui.widgets.buttons import combo
+from rlsim.gui.widgets.labels import legend_key, unbroken
+from rlsim.gui.widgets.layouts import card, column
 from rlsim.gui.widgets.splitter import GAP
 from rlsim.runs.snapshot import Curve, Snapshot
 from rlsim.runs.view import HIDING_EXACT, Secret

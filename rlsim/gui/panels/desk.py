@@ -10,7 +10,7 @@ from rlsim.gui.panels.algorithm import Pseudocode, Seeding
 from rlsim.gui.panels.curves import CurvePanel
 from rlsim.gui.panels.explanation import explanation_of
 from rlsim.gui.widgets.form import KnobForm
-from rlsim.gui.widgets.parts import column
+from rlsim.gui.widgets.layouts import column
 from rlsim.lessons.lesson import Control
 from rlsim.runs.view import Secret
 

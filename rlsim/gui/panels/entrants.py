@@ -16,8 +16,10 @@ from rlsim.gui.models.entrants import Entrants
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.algorithm import Running
 from rlsim.gui.panels.lengths import Lengths, StudyForm
+from rlsim.gui.widgets.buttons import button, combo, pills
 from rlsim.gui.widgets.form import KnobForm
-from rlsim.gui.widgets.parts import button, card, column, combo, heading, holder, named, note, pills, row, scrolling
+from rlsim.gui.widgets.labels import heading, named, note
+from rlsim.gui.widgets.layouts import card, column, holder, row, scrolling
 from rlsim.runs.labels import knob_titles
 
 MODE_TITLES = {Mode.CURVES: "Curves", Mode.STUDY: "Study", Mode.BOARDS: "Side by side"}

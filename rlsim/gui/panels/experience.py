@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton
 from rlsim.core.explanation import Listing, factor, number
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
-from rlsim.gui.widgets.parts import button, column, combo, discard, label, note, row, scrolling
+from rlsim.gui.widgets.buttons import button, combo
+from rlsim.gui.widgets.labels import label, note
+from rlsim.gui.widgets.layouts import column, discard, row, scrolling
 from rlsim.gui.widgets.table import ListingView
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import Move

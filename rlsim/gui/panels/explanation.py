@@ -11,7 +11,8 @@ from rlsim.gui.models.bellman import explain_exact
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.widgets.formulas import Formulas, Line
-from rlsim.gui.widgets.parts import label, note, row, scrolling
+from rlsim.gui.widgets.labels import label, note
+from rlsim.gui.widgets.layouts import row, scrolling
 from rlsim.gui.widgets.table import ListingView
 from rlsim.runs.view import Secret
 

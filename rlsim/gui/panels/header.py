@@ -5,7 +5,9 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import Elided, action_button, holder, label, measured_width, row, shed_words
+from rlsim.gui.widgets.buttons import action_button, shed_words
+from rlsim.gui.widgets.labels import Elided, label
+from rlsim.gui.widgets.layouts import holder, measured_width, row
 
 _TITLE_WIDTHS = 130, 210, 300  # the least, the usual, and the most for which buttons drop their words
 _TRAILING = 2

@@ -14,7 +14,8 @@ from rlsim.gui.canvases.describing import (
 )
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
-from rlsim.gui.widgets.parts import column, label, scrolling
+from rlsim.gui.widgets.labels import label
+from rlsim.gui.widgets.layouts import column, scrolling
 from rlsim.gui.widgets.table import ListingView
 from rlsim.mdp.table import MDP
 from rlsim.runs.view import HIDING_MODEL

@@ -4,7 +4,8 @@ from rlsim.core.explanation import Listing
 from rlsim.drawing.feedback import feedback_of
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.panel import BoardPanel
-from rlsim.gui.widgets.parts import button, column
+from rlsim.gui.widgets.buttons import button
+from rlsim.gui.widgets.layouts import column
 from rlsim.gui.widgets.table import ListingView
 from rlsim.runs.rlhf_showing import Heard
 from rlsim.worlds.judgements import Clip

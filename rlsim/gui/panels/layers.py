@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from rlsim.drawing.painter import painter_for
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import pills, row, wrap_row
+from rlsim.gui.widgets.buttons import pills
+from rlsim.gui.widgets.layouts import row, wrap_row
 from rlsim.runs.view import Layer
 
 LAYER_TITLES = {

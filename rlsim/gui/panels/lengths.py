@@ -6,7 +6,9 @@ from rlsim.algorithms.catalogue import choose
 from rlsim.core.errors import InputError
 from rlsim.files.numerals import typed_number
 from rlsim.gui.models.contests import Contests
-from rlsim.gui.widgets.parts import Problem, column, combo, label, row
+from rlsim.gui.widgets.buttons import combo
+from rlsim.gui.widgets.labels import Problem, label
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.slider import Field, NumberSlider
 from rlsim.runs.comparison import Comparison
 from rlsim.runs.labels import knob_titles

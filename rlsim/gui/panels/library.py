@@ -6,7 +6,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
-from rlsim.gui.widgets.parts import plain_tip
+from rlsim.gui.widgets.labels import plain_tip
 
 _PADDING, _TALLEST = 6, 1000
 

@@ -6,7 +6,7 @@ from rlsim.api.report import Report
 from rlsim.core.explanation import Listing
 from rlsim.files.cells import cell_text
 from rlsim.gui.widgets.dialogs import ask_save_path, lay_out_dialog
-from rlsim.gui.widgets.parts import Problem, label, note
+from rlsim.gui.widgets.labels import Problem, label, note
 from rlsim.gui.widgets.table import ListingView
 
 

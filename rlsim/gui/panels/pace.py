@@ -10,7 +10,9 @@ from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER
 from rlsim.files.numerals import typed_count, typed_number
 from rlsim.gui.models.run import RunModel
-from rlsim.gui.widgets.parts import button, combo, label, plain_tip, row
+from rlsim.gui.widgets.buttons import button, combo
+from rlsim.gui.widgets.labels import label, plain_tip
+from rlsim.gui.widgets.layouts import row
 from rlsim.gui.widgets.slider import Field, Slider
 
 SPEEDS = 1, 2, 3, 5, 10, 20, 50, 100, 300, 1000, 10_000, 100_000, math.inf

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from rlsim.drawing.marks import fill_with
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import Problem, button, column, discard, heading, label, named, note, row, set_role
+from rlsim.gui.widgets.buttons import button
+from rlsim.gui.widgets.labels import Problem, heading, label, named, note, set_role
+from rlsim.gui.widgets.layouts import column, discard, row
 from rlsim.lessons.answers import Asked
 
 

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QAbstractItemView, QListView, QWidget
 
 from rlsim.core.splicing import spliced
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import column, named, plain_tip
+from rlsim.gui.widgets.labels import named, plain_tip
+from rlsim.gui.widgets.layouts import column
 from rlsim.runs.labels import labels_of
 
 _MOST_RACERS = 8  # there are no more colours

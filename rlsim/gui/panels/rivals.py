@@ -9,7 +9,7 @@ from rlsim.drawing.board import Board
 from rlsim.gui.models.contests import Contests
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.boards import Boards
-from rlsim.gui.widgets.parts import set_role
+from rlsim.gui.widgets.labels import set_role
 from rlsim.runs.counting import progress_text
 from rlsim.runs.labels import captions_of
 from rlsim.runs.snapshot import Snapshot

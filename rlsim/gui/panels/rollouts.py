@@ -15,7 +15,9 @@ from rlsim.gui.models.background import refusable
 from rlsim.gui.models.judged import RolledOut, rolled_out
 from rlsim.gui.models.session import Session
 from rlsim.gui.panels.verdict import policy_chooser
-from rlsim.gui.widgets.parts import button, column, combo, note, row
+from rlsim.gui.widgets.buttons import button, combo
+from rlsim.gui.widgets.labels import note
+from rlsim.gui.widgets.layouts import column, row
 
 if TYPE_CHECKING:
     from rlsim.gui.plots.plot import Plot

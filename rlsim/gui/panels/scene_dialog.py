@@ -16,8 +16,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import lay_out_dialog
-from rlsim.gui.widgets.parts import Problem, button, column, holder, named, note, row
+from rlsim.gui.widgets.labels import Problem, named, note
+from rlsim.gui.widgets.layouts import column, holder, row
 from rlsim.lessons.lesson import Control, Reveal, Scene
 
 _HELP = "Write formulas between dollar signs, as in $\\gamma^t r_t$. The last click also shows all that is hidden."

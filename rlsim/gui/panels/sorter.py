@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QAbstractItemView, QListView
 from rlsim.gui.models.lesson import LessonModel
 from rlsim.gui.models.session import Session
 from rlsim.gui.models.thumbnails import SIZE, Thumbnails
-from rlsim.gui.widgets.parts import icon, plain_tip
+from rlsim.gui.widgets.icons import icon
+from rlsim.gui.widgets.labels import plain_tip
 from rlsim.lessons.lesson import Damaged, Scene
 
 Index = QModelIndex | QPersistentModelIndex

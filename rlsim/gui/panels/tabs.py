@@ -5,7 +5,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import column, holder, pills, row, wrap_row
+from rlsim.gui.widgets.buttons import pills
+from rlsim.gui.widgets.layouts import column, holder, row, wrap_row
 from rlsim.worlds.world import World
 
 

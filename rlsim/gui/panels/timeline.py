@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 from rlsim.core.progress import Stop
 from rlsim.gui.canvases.describing import may_show_exact
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import Elided, column, label, note, row, set_role
+from rlsim.gui.widgets.labels import Elided, label, note, set_role
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.slider import Slider
 from rlsim.runs.counting import progress_text
 from rlsim.runs.snapshot import Snapshot

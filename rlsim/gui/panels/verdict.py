@@ -12,7 +12,9 @@ from rlsim.gui.canvases.describing import may_show_exact
 from rlsim.gui.models.background import refusable
 from rlsim.gui.models.judged import POLICIES, Judged, judged, policy_in_sight
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import button, column, combo, label, note, row, scrolling, set_role
+from rlsim.gui.widgets.buttons import button, combo
+from rlsim.gui.widgets.labels import label, note, set_role
+from rlsim.gui.widgets.layouts import column, row, scrolling
 from rlsim.gui.widgets.table import ListingView
 from rlsim.mdp.table import MDP
 from rlsim.mdp.verdict import Mistake, Verdict

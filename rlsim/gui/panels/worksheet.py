@@ -10,7 +10,7 @@ from rlsim.core.words import counted
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.dialogs import lay_out_dialog
 from rlsim.gui.widgets.form import KnobForm
-from rlsim.gui.widgets.parts import Problem, heading, named, note
+from rlsim.gui.widgets.labels import Problem, heading, named, note
 from rlsim.gui.widgets.waiting import cancellable
 from rlsim.lessons.homework.assignment import Assignment
 

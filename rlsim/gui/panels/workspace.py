@@ -16,7 +16,8 @@ from rlsim.gui.panels.panel import BoardPanel
 from rlsim.gui.panels.tabs import Tabs
 from rlsim.gui.panels.timeline import TimelineBar
 from rlsim.gui.panels.world import WorldPanel
-from rlsim.gui.widgets.parts import card, column, heading, holder, row, scrolling
+from rlsim.gui.widgets.labels import heading
+from rlsim.gui.widgets.layouts import card, column, holder, row, scrolling
 from rlsim.gui.widgets.splitter import GAP, Splitter
 
 _MOST_DETAILS, _MOST_ALGORITHM = 0.55, 0.8  # as shares of the height

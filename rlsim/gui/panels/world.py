@@ -14,7 +14,8 @@ from rlsim.gui.models.session import Session
 from rlsim.gui.panels.boards import Boards
 from rlsim.gui.widgets.controls import Number
 from rlsim.gui.widgets.form import KnobForm
-from rlsim.gui.widgets.parts import column, heading, label, named, plain_tip, row
+from rlsim.gui.widgets.labels import heading, label, named, plain_tip
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.mdp.flips import flip_points
 from rlsim.mdp.table import MDP
 from rlsim.worlds.world import World

@@ -15,7 +15,7 @@ from rlsim.drawing.chart_data import scaled
 from rlsim.drawing.theme import Theme, faded, mixed
 from rlsim.drawing.ticks import tick_places, tick_text
 from rlsim.gui.plots.plot import Plot
-from rlsim.gui.widgets.parts import legend_key
+from rlsim.gui.widgets.labels import legend_key
 from rlsim.runs.comparison import Band
 from rlsim.runs.plotted import Plotted, Range
 

@@ -13,7 +13,8 @@ from rlsim.core.arrays import Floats
 from rlsim.drawing.chart_data import Chart
 from rlsim.drawing.theme import Theme, faded
 from rlsim.drawing.ticks import tick_places, tick_text
-from rlsim.gui.widgets.parts import note, row
+from rlsim.gui.widgets.labels import note
+from rlsim.gui.widgets.layouts import row
 
 
 class Axis(pyqtgraph.AxisItem):  # type: ignore[misc]

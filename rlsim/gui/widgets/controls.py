@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QWidget
 
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.core.model import Knob
-from rlsim.gui.widgets.parts import Problem, button, column, combo, label, named, plain_tip, row
+from rlsim.gui.widgets.buttons import button, combo
+from rlsim.gui.widgets.labels import Problem, label, named, plain_tip
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.slider import Field, NumberSlider
 from rlsim.numerics.schedules import Scheduled
 

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBo
 
 from rlsim.core.errors import located
 from rlsim.files.tables import read_sheet
-from rlsim.gui.widgets.parts import Problem, column, named, note
+from rlsim.gui.widgets.labels import Problem, named, note
+from rlsim.gui.widgets.layouts import column
 
 
 def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:

@@ -2,7 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from rlsim.gui.widgets.parts import column, holder, set_glyph, toggle_button
+from rlsim.gui.widgets.buttons import toggle_button
+from rlsim.gui.widgets.icons import set_glyph
+from rlsim.gui.widgets.layouts import column, holder
 
 
 class Fold(QWidget):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from rlsim.core.model import Model
 from rlsim.gui.widgets.controls import Control, control_for
 from rlsim.gui.widgets.fold import Fold
-from rlsim.gui.widgets.parts import column, discard
+from rlsim.gui.widgets.layouts import column, discard
 
 
 class KnobForm(QWidget):

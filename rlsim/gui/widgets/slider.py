@@ -8,7 +8,8 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QStyleOptionSlider, QWidget
 
 from rlsim.files.numerals import typed_count, typed_number
-from rlsim.gui.widgets.parts import Problem, column, label, plain_tip, row
+from rlsim.gui.widgets.labels import Problem, label, plain_tip
+from rlsim.gui.widgets.layouts import column, row
 
 _LOG_NOTCHES = 200
 _LONGEST_UNWRAPPED = 16

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QToolButton, QWidget
 
-from rlsim.gui.widgets.parts import set_glyph, toggle_button
+from rlsim.gui.widgets.buttons import toggle_button
+from rlsim.gui.widgets.icons import set_glyph
 
 
 @dataclass(frozen=True)

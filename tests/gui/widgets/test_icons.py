@@ -1,6 +1,6 @@
 from PySide6.QtCore import QSize
 
-from rlsim.gui.widgets.parts import icon
+from rlsim.gui.widgets.icons import icon
 
 
 def test_an_icon_is_drawn_at_any_size_and_with_no_room_is_left_out(qapp):

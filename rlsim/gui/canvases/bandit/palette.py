@@ -6,19 +6,10 @@ from PySide6.QtWidgets import QWidget
 
 from rlsim.drawing.bandit.arcade import HIDING_TRUTH, true_rewards, truth_is_shown
 from rlsim.gui.canvases.bandit.canvas import BanditCanvas
-from rlsim.gui.widgets.parts import (
-    Problem,
-    button,
-    column,
-    combo,
-    heading,
-    holder,
-    label,
-    note,
-    plain_tip,
-    row,
-    set_glyph,
-)
+from rlsim.gui.widgets.buttons import button, combo
+from rlsim.gui.widgets.icons import set_glyph
+from rlsim.gui.widgets.labels import Problem, heading, label, note, plain_tip
+from rlsim.gui.widgets.layouts import column, holder, row
 from rlsim.gui.widgets.slider import Field
 from rlsim.runs.view import Secret
 from rlsim.worlds.bandit import Bandit, edits

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QWidget
 from rlsim.drawing.shown import shown
 from rlsim.gui.canvases.blackjack.canvas import BlackjackCanvas, Use
 from rlsim.gui.models.session import Session
+from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.fold import Fold
-from rlsim.gui.widgets.parts import button, column, heading, row
+from rlsim.gui.widgets.labels import heading
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.gui.widgets.tools import Tool, ToolPalette
 from rlsim.mdp.policies import first_of, greedy_actions, named_choice

@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QWidget
 
 from rlsim.gui.canvases.graph.canvas import GraphCanvas
-from rlsim.gui.widgets.parts import button, column, heading, note, row
+from rlsim.gui.widgets.buttons import button
+from rlsim.gui.widgets.labels import heading, note
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.tools import Tool, ToolPalette
 
 TOOLS = {

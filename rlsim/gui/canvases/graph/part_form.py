@@ -11,7 +11,7 @@ from rlsim.core.errors import InputError
 from rlsim.drawing.graph.sheet import Part
 from rlsim.files.numerals import typed_number
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import Problem, plain_tip
+from rlsim.gui.widgets.labels import Problem, plain_tip
 from rlsim.gui.widgets.slider import Field
 from rlsim.runs.view import HIDING_MODEL
 from rlsim.worlds.graph import Graph, edits

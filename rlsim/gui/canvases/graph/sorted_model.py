@@ -11,7 +11,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from rlsim.core.arrays import Ints
 from rlsim.core.errors import InputError
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import plain_tip
+from rlsim.gui.widgets.labels import plain_tip
 from rlsim.worlds.graph import Graph
 
 Index = QModelIndex | QPersistentModelIndex

@@ -10,7 +10,9 @@ from rlsim.drawing.shown import shown
 from rlsim.gui.canvases.graph.item_models import StatesModel, TransitionsModel
 from rlsim.gui.canvases.graph.sorted_model import SortedModel
 from rlsim.gui.models.session import Session
-from rlsim.gui.widgets.parts import button, column, heading, holder, row
+from rlsim.gui.widgets.buttons import button
+from rlsim.gui.widgets.labels import heading
+from rlsim.gui.widgets.layouts import column, holder, row
 from rlsim.runs.view import HIDING_MODEL
 from rlsim.worlds.graph import Graph, edits
 

@@ -11,9 +11,11 @@ from rlsim.gui.canvases.grid.brushes import REWARD_TIP, Brush, RewardText, optio
 from rlsim.gui.canvases.grid.canvas import GridCanvas
 from rlsim.gui.canvases.grid.toolbox import POLICY, SELECT, TOOLS
 from rlsim.gui.widgets import slider
+from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.fold import Fold
 from rlsim.gui.widgets.form import KnobForm
-from rlsim.gui.widgets.parts import Problem, button, column, heading, label, note, plain_tip, row
+from rlsim.gui.widgets.labels import Problem, heading, label, note, plain_tip
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.tools import ToolPalette
 from rlsim.runs.view import Secret
 from rlsim.worlds.grid import Grid, edits

@@ -9,8 +9,10 @@ from rlsim.core.errors import InputError
 from rlsim.files.numerals import typed_number
 from rlsim.files.points import read_points
 from rlsim.gui.canvases.landscape.canvas import LandscapeCanvas
+from rlsim.gui.widgets.buttons import button, combo
 from rlsim.gui.widgets.dialogs import ask_open_path
-from rlsim.gui.widgets.parts import Problem, button, column, combo, heading, holder, label, plain_tip, row
+from rlsim.gui.widgets.labels import Problem, heading, label, plain_tip
+from rlsim.gui.widgets.layouts import column, holder, row
 from rlsim.gui.widgets.slider import Field, NumberSlider
 from rlsim.gui.widgets.tools import Tool, ToolPalette
 from rlsim.optimization.editing import with_hill

@@ -1,0 +1,49 @@
+"""Icons that follow the theme and the size of the text."""
+
+from functools import cache
+from pathlib import Path
+
+import qtawesome
+from PySide6.QtCore import QRect, QSize
+from PySide6.QtGui import QAction, QIcon, QIconEngine, QPainter, QPalette, QPixmap
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+)
+
+
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """Only the one set of icons that is used. `qtawesome.icon` would load all twelve, which take 30 MB."""
+    files = Path(qtawesome.get_fonts_info()[0]).glob("materialdesignicons6-*")
+    named = {file.suffix: file.name for file in files}
+    return qtawesome.IconicFont(("mdi6", named[".ttf"], named[".json"]))
+
+
+class _Squeezable(QIconEngine):
+    """A button that is squeezed asks for its icon with no area, which QtAwesome would try to paint."""
+
+    def __init__(self, glyph: QIcon) -> None:
+        super().__init__()
+        self._glyph = glyph
+
+    def paint(self, qpainter: QPainter, rect: QRect, mode: QIcon.Mode, state: QIcon.State) -> None:
+        if not rect.isEmpty():
+            self._glyph.paint(qpainter, rect, mode=mode, state=state)
+
+    def pixmap(self, size: QSize, mode: QIcon.Mode, state: QIcon.State) -> QPixmap:
+        return QPixmap() if size.isEmpty() else self._glyph.pixmap(size, 1.0, mode, state)
+
+
+def icon(glyph: str, on_accent: bool = False) -> QIcon:
+    palette = QApplication.palette()
+    ink = palette.color(QPalette.ColorRole.HighlightedText if on_accent else QPalette.ColorRole.Text)
+    accent, faint = palette.highlight().color(), palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
+    made: QIcon = _icon_font().icon(glyph, color=ink, color_on=ink if on_accent else accent, color_disabled=faint)
+    return QIcon(_Squeezable(made))
+
+
+def set_glyph(target: QAbstractButton | QAction, glyph: str) -> None:
+    """Give it a QtAwesome icon, such as "mdi6.wall", that follows the theme."""
+    target.setProperty("glyph", glyph)
+    target.setIcon(icon(glyph, on_accent=target.property("role") == "primary"))
