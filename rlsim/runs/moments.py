@@ -28,9 +28,9 @@ class Moments:
         """Add other runs (Chan, Golub and LeVeque, 1979)."""
         count, distance = self.count + other.count, other.mean - self.mean
         share = other.count / np.maximum(count, 1)
-        self.scatter += other.scatter + distance**2 * self.count * share
         self.mean += distance * share
-        with np.errstate(invalid="ignore"):
+        with np.errstate(invalid="ignore", over="ignore"):  # a spread too large to square is infinite
+            self.scatter += other.scatter + distance * self.count * share * distance
             self.others += other.others
         self.count, self.runs = count, self.runs + other.runs
 

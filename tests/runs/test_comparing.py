@@ -9,6 +9,7 @@ from rlsim.core.errors import InputError
 from rlsim.mdp.evaluate import evaluate
 from rlsim.runs.comparing import compare
 from rlsim.runs.comparison import Comparison
+from rlsim.runs.moments import Moments
 from tests.running import compared, graph, ran, setup, world
 
 
@@ -144,3 +145,11 @@ def test_memory_does_not_grow_with_the_runs():
 
     compared("football", "q-learning", runs=2, episodes=2)
     assert peak(20_480) < 1.5 * peak(2_048)  # both fill their blocks
+
+
+@pytest.mark.filterwarnings("error")
+def test_runs_that_agree_have_no_spread_however_large_they_are():
+    block, total = Moments(1), Moments(1)
+    block.set(0, np.full((3, 1), 1e200))
+    total.merge(block)
+    assert np.concatenate(total.interval()).tolist() == [1e200] * 3
