@@ -1,5 +1,6 @@
 """The one kind of error that is the user's to fix."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -8,10 +9,15 @@ from pathlib import Path
 
 _MOST_LISTED = 12
 _MOST_SEARCHED = 5_000
+_ENDLESS_WORD = re.compile(r"\S{260,}")
 
 
 class InputError(ValueError):
     """Something that was typed, drawn or loaded cannot be used. The message names the place and the fix."""
+
+    def __init__(self, message: str) -> None:
+        """A word that it quotes may be of any length, and must not push the rest out of sight."""
+        super().__init__(_ENDLESS_WORD.sub(lambda word: f"{word[0][:60]}…{word[0][-40:]}", message))
 
 
 @contextmanager

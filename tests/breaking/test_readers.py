@@ -41,4 +41,4 @@ def test_spoilt_files_are_read_or_refused(tmp_path, pytestconfig):
     for reader, messages in refusals.items():
         print(f"{reader}: {len(messages):,} of {count:,} refused")
         assert len(messages) < count, "no file got past the first checks"
-        assert all(0 < len(message) < 1000 for message in messages)
+        assert [message for message in messages if not 0 < len(message) < 1000] == []
