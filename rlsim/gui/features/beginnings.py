@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 
 from rlsim.files.experience import parse_experience
@@ -80,7 +81,8 @@ class Beginnings(Feature):
         text = "\n".join(getattr(self.session.options, key))
         dialog = self._ask(title, f"{help_text} Selecting a state on the canvas adds it.", text, parse)
         self.session.selectionChanged.connect(append_selected)
-        dialog.finished.connect(lambda: self.session.selectionChanged.disconnect(append_selected))
+        once = Qt.ConnectionType.SingleShotConnection
+        dialog.finished.connect(lambda: self.session.selectionChanged.disconnect(append_selected), once)
 
     def _ask(self, title: str, help_text: str, text: str, parse: Callable[[str], dict[str, Any]]) -> TextDialog:
         def apply(typed: str) -> None:
