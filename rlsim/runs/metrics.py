@@ -71,10 +71,15 @@ def rms_error(mdp: MDP, values: Floats, exact: Floats) -> Floats:
         return np.asarray(np.sqrt(np.mean((values[..., counted] - exact[..., counted]) ** 2, axis=-1)))
 
 
+def with_own_starts(setup: Setup) -> MDP:
+    """The world, with its episodes beginning where this run's do."""
+    mdp = setup.problem.mdp
+    return replace(mdp, start=start_chances(mdp, setup.options))
+
+
 def value_at_start(setup: Setup, values: Floats) -> float:
     """The mean over where this run's episodes begin."""
-    mdp = setup.problem.mdp
-    return start_value(replace(mdp, start=start_chances(mdp, setup.options)), values)
+    return start_value(with_own_starts(setup), values)
 
 
 def logged_curves(setup: Setup, log: Floats, count: int, by_step: bool, judged: bool) -> dict[str, Curve]:

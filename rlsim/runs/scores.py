@@ -1,7 +1,6 @@
 """The metrics that hold what some runs have learned against the exact answer."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from hashlib import blake2b
 
 import numpy as np
@@ -9,8 +8,7 @@ import numpy as np
 from rlsim.core.arrays import Floats
 from rlsim.mdp.evaluate import start_value
 from rlsim.mdp.many_policies import values_of_each
-from rlsim.runs.givens import start_chances
-from rlsim.runs.metrics import rms_error
+from rlsim.runs.metrics import rms_error, with_own_starts
 from rlsim.runs.setup import Setup
 
 # Policies are quicker together only where many copies of the world are still small.
@@ -23,7 +21,7 @@ class Scores:
     def __init__(self, setup: Setup, arms: Floats | None) -> None:
         """`arms` has each run's true action values, on a bandit that draws them from the seed."""
         self._setup, self._arms = setup, arms
-        self._mdp = replace(setup.problem.mdp, start=start_chances(setup.problem.mdp, setup.options))
+        self._mdp = with_own_starts(setup)
         together = _OUTCOMES_AT_ONCE // len(self._mdp.table.ends)
         self._batch = together if together >= _FEWEST_TOGETHER else 1
         self._found: list[Floats] = []
