@@ -107,7 +107,8 @@ def _draw_slip(qpainter: QPainter, scene: Scene, move: Move) -> None:
             aside *= -1  # a state's value is written low in its cell
         begin = scene.geometry.box(cell).center() + (heading * 0.3 + aside * 0.25) * size
         path = QPainterPath(begin)
-        path.lineTo(begin + heading * 0.38 * size)
+        stays_inside = scene.layout.contains((cell[0] + round(heading.y()), cell[1] + round(heading.x())))
+        path.lineTo(begin + heading * (0.38 if stays_inside else 0.24) * size)  # the caption is just outside
         draw_curved_arrow(qpainter, path, colour, width, dashed=direction == intended)
         if size >= 80 and not scene.board.marks:  # a mark's words would be in the same place
             centre = begin + (heading * 0.18 + aside * (0.04 + 0.09 * abs(heading.x()))) * size
