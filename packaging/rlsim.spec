@@ -76,7 +76,7 @@ analysis = Analysis(
         *(data for name in ("numpy", "numba", "scipy", "pydantic", "pyqtgraph") for data in copy_metadata(name)),
         *copy_metadata("PySide6-Essentials"),
     ],
-    # The kernel cache is named after the sources, numba wants them on disk, and the window shows them.
+    # The kernel cache and numba read some of the sources, and the window shows them.
     module_collection_mode={"rlsim": "pyz+py"},
 )
 binaries, datas = trimmed(analysis.binaries), trimmed(analysis.datas)

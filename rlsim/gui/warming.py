@@ -5,12 +5,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from rlsim.algorithms.catalogue import ALGORITHMS
+import rlsim
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Until
 from rlsim.files.library import builtin, builtin_names
 from rlsim.gui.compiler import start_child
-from rlsim.numerics.cache import cache_root, fingerprint
+from rlsim.numerics.cache import cache_root
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
@@ -23,8 +23,8 @@ _FIRST = "q-learning", "value-iteration", "sarsa"
 def warm_in_child() -> None:
     """Unless these very sources were compiled on an earlier launch. `RLSIM_WARM=0` turns it off."""
     if os.environ.get("RLSIM_WARM") != "0" and (root := cache_root()):
-        modules = {algorithm.parameters.__module__ for algorithm in ALGORITHMS.values()}
-        stamp = root / f"warm-{fingerprint([__name__, *modules], '')}"
+        newest_source = max(path.stat().st_mtime_ns for path in Path(rlsim.__file__).parent.rglob("*.py"))
+        stamp = root / f"warm-{rlsim.__version__}-{newest_source}"
         if not stamp.exists():
             start_child(warm, stamp)
 

@@ -15,6 +15,7 @@ Order = Callable[[Driver], object]
 
 _FULL_SPEED_FRAME_SECONDS = 0.022  # frames come at the ends of slices, so this makes one every second slice
 _SHARE_FOR_FRAMES = 0.2  # of the time at full speed: a large world's frames are slow to make, so they come less often
+_STACK_BYTES = 16 * 2**20  # numba may compile on this thread, and overflows the 512 kB that macOS gives a QThread
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,7 @@ class Worker(QThread):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.setStackSize(_STACK_BYTES)
         self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._driver = Driver()
         self._order = 0

@@ -1,26 +1,24 @@
-"""Where compiled kernels are kept between launches.
-
-numba notices a change only in a kernel's own file, and ignores its flags. So each kernel's folder is named after
-those flags and every source file that it can reach.
-"""
+"""Where compiled kernels are kept between launches: one file for each, named after its fingerprint."""
 
 import hashlib
 import os
-import re
+import pickle
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numba
-from numba.core.caching import CompileResultCacheImpl, FunctionCache, _CacheLocator
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
-_ROOT = Path(__file__).parent.parent.parent
-_IMPORT = re.compile(rb"^from (rlsim[\w.]*) import", re.MULTILINE)
+from rlsim.numerics.fingerprint import fingerprint
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 # Each is asked to put a missing kernel in the cache, given its function and signature, before this process compiles it.
 COMPILERS: list[Callable[[Callable[..., Any], Any], None]] = []
@@ -38,77 +36,38 @@ def cache_root() -> Path | None:
     return root
 
 
-class _Locator(_CacheLocator):  # type: ignore[misc]
-    """numba's own go by a function's file name, which in a packaged app is relative to wherever that was started."""
+class KernelCache(NullCache):  # type: ignore[misc]
+    """Takes the place of numba's cache. Each file begins with a checksum, because damaged machine code would crash the
+    process. A damaged file or a full disk therefore only costs a compile."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        rules = [cell.cell_contents for cell in function.__closure__ or () if callable(cell.cell_contents)]
-        flags = f"{numba.config.BOUNDSCHECK} {[rule.__name__ for rule in rules]}"
-        self._sources = fingerprint((part.__module__ for part in (function, *rules)), flags)
-        self._py_file, self._line = function.__code__.co_filename, function.__code__.co_firstlineno
-
-    @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
-        return cls(function)
-
-    def get_cache_path(self) -> str:
-        return f"{cache_root()}{os.sep}{self._sources}"
-
-    def get_source_stamp(self) -> str:
-        return self._sources
-
-    def get_disambiguator(self) -> str:
-        return str(self._line)
-
-
-class _Files(CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes = (_Locator,)
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """numba's own, but a damaged file or a full disk only costs a compile, and loading does not first import the whole
-    compiler, which would take a third of a second."""
-
-    _impl_class = _Files
+    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+        self._function, self._folder = function, folder
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        rtsys.initialize(context)
-        found = self._load(signature, context)
-        for compile_elsewhere in () if found else COMPILERS:
-            compile_elsewhere(self._py_func, signature)
-            found = self._load(signature, context)
-        return found
-
-    def _load(self, signature: Any, context: Any) -> Any:
-        try:
-            return self._load_overload(signature, context)
-        except Exception:  # unpickling a damaged file can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
+        rtsys.initialize(context)  # numba's own cache imports the whole compiler here, which takes a third of a second
+        path = self._path(signature, context.codegen())
+        payload = _read_checked(path)
+        for compile_elsewhere in () if payload else COMPILERS:
+            compile_elsewhere(self._function, signature)
+            payload = _read_checked(path)
+        return CompileResult._rebuild(context, *pickle.loads(payload)) if payload else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
+        if not compiled.library.has_dynamic_globals:  # such code holds addresses that are valid only in this process
+            payload = dumps(compiled._reduce())
+            with suppress(OSError):  # a half-written file fails its checksum, so this need not be atomic
+                self._path(signature, compiled.codegen).write_bytes(hashlib.sha256(payload).digest() + payload)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        arguments = getattr(signature, "args", signature)
+        name = self._function.__name__.strip("<>")
+        return self._folder / f"{name}-{fingerprint(self._function, arguments, codegen.magic_tuple())}.nbc"
 
 
-def cache_for(function: Callable[..., Any]) -> Any:
-    """The cache for a kernel and the rules that it closes over, or None where there can be none."""
-    return _Cache(function) if cache_root() else None
-
-
-def fingerprint(modules: Iterable[str], flags: str) -> str:
-    """A hash of some flags, some modules, and all of rlsim that those import."""
-    reached, waiting = set(), list(modules)
-    while waiting:
-        if (module := waiting.pop()) not in reached:
-            reached.add(module)
-            waiting += _read(module)[1]
-    return hashlib.sha256(b"".join(_read(module)[0] for module in sorted(reached)) + flags.encode()).hexdigest()[:16]
-
-
-@cache
-def _read(module: str) -> tuple[bytes, list[str]]:
-    path = _ROOT.joinpath(*module.split(".")).with_suffix(".py")
-    source = path.read_bytes() if path.is_file() else b""
-    return hashlib.sha256(source).digest(), [name.decode() for name in _IMPORT.findall(source)]
+def _read_checked(path: Path) -> bytes | None:
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return None
+    checksum, payload = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
+    return payload if hashlib.sha256(payload).digest() == checksum else None

@@ -12,7 +12,7 @@ import numpy as np
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
-from rlsim.numerics.cache import cache_for
+from rlsim.numerics.cache import KernelCache, cache_root
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,30 +24,35 @@ at = cast(Callable[[Any], int], np.uint64)
 
 def rule(function: Function) -> Function:
     """A piece of a kernel. It is compiled into each kernel that calls it, and stays plain Python outside them."""
-    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _register(function, forceinline=True)
 
 
 def vector_rule(function: Function) -> Function:
     """A rule whose sums may be reordered and fused, so that its loops use the processor's vector units."""
-    return cast(Function, register_jitable(fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)(function))
+    return _register(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def _register(function: Function, **options: Any) -> Function:
+    vars(function)["compiler_options"] = list(options)  # for the fingerprint, which cannot see decorators
+    return cast(Function, register_jitable(**options, **_OPTIONS)(function))
 
 
 def unaliased(function: Function) -> Function:
     """Promises that no array which this kernel writes to shares memory with another of its arguments. What it has just
     stored then need not be read back."""
-    vars(function)["unaliased"] = True
+    vars(function)["compiler_options"] = ["noalias"]
     return function
 
 
 class _Compiler(Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
-        self.state.flags.noalias = "unaliased" in vars(self.state.func_id.func)
+        self.state.flags.noalias = "noalias" in vars(self.state.func_id.func).get("compiler_options", ())
         return super().define_pipelines()
 
 
 def kernel(function: Function) -> Function:
-    """Compiled code that Python calls. It releases the GIL, and is cached with the rules that it closes over."""
+    """Compiled code that Python calls. It releases the GIL, and is cached with the rules that it calls."""
     compiled = numba.njit(nogil=True, pipeline_class=_Compiler, **_OPTIONS)(function)
-    if cache := cache_for(function):
-        compiled._cache = cache
+    if folder := cache_root():
+        compiled._cache = KernelCache(function, folder)
     return cast(Function, compiled)

@@ -9,8 +9,10 @@ import pytest
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.algorithms.learner import Learner
 from rlsim.algorithms.memory import Span
-from rlsim.numerics import cache
+from rlsim.algorithms.own.rules import own_loop
+from rlsim.numerics import compiling
 from rlsim.numerics.compiling import kernel
+from rlsim.numerics.fingerprint import fingerprint
 from rlsim.numerics.rows import leaves
 from rlsim.runs.cohort import Cohort, Recording
 from tests.running import ran, setup
@@ -27,20 +29,51 @@ def test_the_episode_loop_counts_no_references():
     assert not any("@NRT_" in part.partition("\n}")[0] for part in compiled)
 
 
-def test_a_kernels_folder_changes_with_any_file_that_it_reaches(tmp_path, monkeypatch):
-    (tmp_path / "rlsim").mkdir()
-    monkeypatch.setattr(cache, "_ROOT", tmp_path)
+RULES = """
+from typing import NamedTuple
+from rlsim.numerics.compiling import rule
 
-    def after_writing(name, source, flags=""):
-        (tmp_path / "rlsim" / f"{name}.py").write_text(source)
-        cache._read.cache_clear()
-        return cache.fingerprint(["rlsim.loop"], flags)
+FACTOR = 2
 
-    first = after_writing("loop", "from rlsim.helper import rule\n")
-    assert after_writing("unrelated", "x = 1") == first
-    assert after_writing("unrelated", "x = 1", flags="bounds") != first
-    assert after_writing("helper", "x = 1") != first
-    cache._read.cache_clear()
+class Pair(NamedTuple):
+    first: int
+    second: int
+
+@rule
+def scaled(pair):
+    return FACTOR * pair.first
+"""
+PROGRAM = """
+import numba.core.event, rules
+from rlsim.numerics.compiling import kernel
+
+@kernel
+def loop(pair):
+    return rules.scaled(pair)
+
+with numba.core.event.install_recorder("numba:compile") as compiled:
+    print(loop(rules.Pair(3, 5)), bool(compiled.buffer))
+"""
+
+
+def test_a_kernel_is_compiled_again_when_a_rule_outside_the_package_changes_and_only_then(tmp_path):
+    def result_and_whether_compiled(rules):
+        (tmp_path / "rules.py").write_text(rules)
+        (tmp_path / "program.py").write_text(PROGRAM)
+        environment = os.environ | {"RLSIM_CACHE": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-B", tmp_path / "program.py"], env=environment).split()
+
+    assert result_and_whether_compiled(RULES) == [b"6", b"True"]
+    assert result_and_whether_compiled("# A comment moves every line.\n" + RULES) == [b"6", b"False"]
+    assert result_and_whether_compiled(RULES.replace("FACTOR *", "FACTOR +")) == [b"5", b"True"]
+    assert result_and_whether_compiled(RULES.replace("FACTOR = 2", "FACTOR = 4")) == [b"12", b"True"]
+    swapped = RULES.replace("first: int\n    second: int", "second: int\n    first: int")
+    assert result_and_whether_compiled(swapped) == [b"10", b"True"]
+
+
+def test_every_form_of_a_students_loop_has_its_own_fingerprint():
+    loops = [own_loop(acts, needs_next_action) for acts in (True, False) for needs_next_action in (True, False)]
+    assert len({fingerprint(loop.py_func, (), "any processor") for loop in loops}) == 4
 
 
 def drawn_means(cache_folder):
@@ -53,11 +86,13 @@ def drawn_means(cache_folder):
 
 def test_kernels_run_from_a_damaged_cache_and_where_none_can_be_written(tmp_path):
     expected = drawn_means(tmp_path)
-    (index,) = tmp_path.rglob("*.nbi")
-    index.write_bytes(b"damaged")
-    assert drawn_means(tmp_path) == expected
-    assert index.read_bytes() != b"damaged"
-    assert drawn_means(index) == expected
+    (path,) = tmp_path.rglob("*.nbc")
+    whole = path.read_bytes()
+    for damaged in whole[:1024] + bytes(4096) + whole[5120:], whole[:100]:
+        path.write_bytes(damaged)
+        assert drawn_means(tmp_path) == expected
+        assert path.read_bytes() != damaged
+    assert drawn_means(path) == expected
 
 
 @pytest.mark.parametrize("name", [name for name, each in ALGORITHMS.items() if isinstance(each, Learner)])
@@ -76,6 +111,6 @@ def test_a_kernel_whose_file_name_leads_nowhere_is_cached_in_the_usual_folder(tm
         return 2 * number
 
     double.__code__ = double.__code__.replace(co_filename="rlsim/nowhere.py")
-    monkeypatch.setattr(cache, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(compiling, "cache_root", lambda: tmp_path)
     assert kernel(double)(21) == 42
-    assert len(list(tmp_path.glob("*/*.nbi"))) == 1
+    assert len(list(tmp_path.glob("*.nbc"))) == 1
