@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 class Result(PicturedReport):
     """Values and a policy: `values["3,0"]`, `policy["3,0"]`, `q["3,0"]["up"]`. As JSON it is a policy file."""
 
+    file_format = "policy"
+
     def __init__(self, world: World, answer: Answer, snapshot: "Snapshot | None" = None) -> None:
         self.world = world
         self.snapshot = snapshot  # the run's last moment; none for the exact answer
