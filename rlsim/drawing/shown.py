@@ -33,6 +33,7 @@ class Shown:
         given = snapshot and (snapshot.setup.options.values or snapshot.setup.options.q)
         self._tables = snapshot.tables if snapshot and (snapshot.counts.ticks > 0 or given) else None
         self._explanation: Explanation | None = snapshot.explanation if snapshot else None
+        self.has_tables = self._tables is not None  # learned ones, or a starting table
         before_any_run = self._tables is None and self.layer in (Layer.VALUES, Layer.Q)
         self.is_exact = before_any_run or self.layer in (Layer.EXACT, Layer.POLICY)
         self._learned = None if self.is_exact else self._tables

@@ -1,6 +1,6 @@
 """The exact answer and a run's tables in one form, which is what gets exported and printed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from rlsim.core.arrays import Flags, Floats
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
+from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.problem import Problem
 
@@ -28,12 +29,16 @@ class Answer:
 
     @staticmethod
     def exact(problem: Problem) -> "Answer":
-        mdp, exact = problem.mdp, problem.exact
-        source = {"algorithm": "exact"} | ({"seed": problem.seed} if mdp.unknown_means else {})
-        known = np.ones(mdp.state_count, bool)
-        return Answer(
-            problem.subject, mdp, source, exact.values, known, exact.policy, exact.best.astype(float), exact.q
-        )
+        exact = problem.exact
+        return replace(Answer.given(problem, "exact", exact.policy, exact), arrows=exact.best.astype(float))
+
+    @staticmethod
+    def given(problem: Problem, name: str, policy: Floats, solution: Solution | None) -> "Answer":
+        """A policy that no run learned, with its exact values if it has any."""
+        mdp = problem.mdp
+        source = {"algorithm": name} | ({"seed": problem.seed} if mdp.unknown_means else {})
+        values, q = (solution.values, solution.q) if solution else (np.full(mdp.state_count, np.nan), None)
+        return Answer(problem.subject, mdp, source, values, np.ones(mdp.state_count, bool), policy, policy, q)
 
     @staticmethod
     def learned(snapshot: "Snapshot") -> "Answer":

@@ -24,6 +24,8 @@ from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
 from rlsim.runs.snapshot import Snapshot, Tables
 
+_ROUNDING = 1e-5  # of the largest value
+
 
 class _Source(Model):
     algorithm: str = ""
@@ -31,7 +33,8 @@ class _Source(Model):
     options: dict[str, Any] = Field(default={})
     seed: Seed = 0
     steps: int = Field(default=0, ge=0, lt=NEVER)
-    sweeps: int = Field(default=0, ge=0, lt=NEVER)
+    sweeps: int | None = Field(default=None, ge=0, lt=NEVER)
+    steered: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,15 @@ class Replay:
     unit: str
     count: int
     values: Floats  # the file's
+    seed: int
+    steered: bool
+
+    def differences(self, values: Floats) -> int:
+        """How many of these values are not the file's, by more than another processor's rounding."""
+        if values.shape != self.values.shape:
+            return len(values)
+        rounding = _ROUNDING * np.abs(values[np.isfinite(values)]).max(initial=0)
+        return int((~np.isclose(values, self.values, 0, rounding, equal_nan=True)).sum())
 
 
 def read_export(path: str | Path) -> PolicyFile | None:
@@ -61,9 +73,10 @@ def read_replay(path: Path) -> Replay:
             raise InputError('the key "policy" is missing. Export the policy again.')
         problem, source = Problem(subject), _Source.picked_from(file.source, "source")
         world = subject.changed(policy=respelt(policy_in(file.policy), problem.mdp))
-        unit, count = ("sweeps", source.sweeps) if source.sweeps else ("steps", source.steps)
-        options = _options(source, problem) if count and source.algorithm in ALGORITHMS else None
-    return Replay(path, world, options, unit, count, _values(file, problem.mdp))
+        unit, count = ("steps", source.steps) if source.sweeps is None else ("sweeps", source.sweeps)
+        has_run = file.values and source.algorithm in ALGORITHMS and (count or unit == "sweeps")
+        options = _options(source, problem) if has_run else None
+    return Replay(path, world, options, unit, count, _values(file, problem.mdp), source.seed, source.steered)
 
 
 def exported_snapshot(file: PolicyFile, problem: Problem) -> Snapshot:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import compress, pairwise
 from operator import add
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import ConfigDict, Field
@@ -14,7 +14,6 @@ from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError, located
 from rlsim.core.model import Model
 from rlsim.files.answer import Answer
-from rlsim.files.atomic import write_atomically
 from rlsim.files.json_text import check_version, json_block, json_numbers, json_object, parse_json
 from rlsim.files.reading import read_bytes
 from rlsim.files.spelling import Spelling
@@ -22,10 +21,6 @@ from rlsim.files.tables import Sheet, read_sheet, sheet_from
 from rlsim.files.world_file import world_text
 from rlsim.mdp.policies import NamedPolicy
 from rlsim.mdp.table import MDP
-from rlsim.runs.problem import Problem
-
-if TYPE_CHECKING:
-    from rlsim.runs.snapshot import Snapshot
 
 VERSION = 1
 
@@ -54,12 +49,7 @@ class PolicyFile(Model):
     unvisited: tuple[str, ...] = Field(default=(), description="The states whose action is a guess.")
 
 
-def write_policy(path: str | Path, problem: Problem, snapshot: "Snapshot | None" = None) -> None:
-    """Write what a run has learned, or with no snapshot the exact answer."""
-    write_atomically(path, policy_text(Answer.learned(snapshot) if snapshot else Answer.exact(problem)))
-
-
-def policy_text(answer: Answer) -> str:
+def policy_text(answer: Answer, with_values: bool = True) -> str:
     """Built from whole columns of text: a dictionary for each of a million states would take many times as long."""
     mdp = answer.mdp
     names = list(map(_quoted, mdp.states))
@@ -68,8 +58,9 @@ def policy_text(answer: Answer) -> str:
     world = world_text(answer.subject).rstrip().replace("\n", "\n  ")
     members = {"format": '"rlsim-policy"', "version": str(VERSION), "world": world, "source": _quoted(answer.source)}
     members["policy"] = json_block(list(map(add, live_keys, _choices(mdp, answer.policy))))
-    members["values"] = json_block(list(map(add, keys, json_numbers(answer.values.tolist()))))
-    if answer.q is not None:
+    if with_values:
+        members["values"] = json_block(list(map(add, keys, json_numbers(answer.values.tolist()))))
+    if with_values and answer.q is not None:
         members["q"] = json_block(list(map(add, live_keys, _by_action(mdp, answer.q, np.arange(mdp.pair_count)))))
     members["ties"] = f"[{', '.join(compress(names, answer.tied))}]"
     members["unvisited"] = f"[{', '.join(compress(names, ~answer.known))}]"

@@ -1,6 +1,7 @@
 """What the window shows now, as figures and tables. What is hidden on screen is missing from them too."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,7 @@ from rlsim.drawing.shown import shown
 from rlsim.files.cells import Cell
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.features.comparing import Comparing
+from rlsim.gui.models.exporting import which_board
 from rlsim.gui.panels.rollouts import RolloutPanel
 from rlsim.runs.race import Standings
 
@@ -50,14 +52,14 @@ def plots(window: "MainWindow") -> dict[str, Callable[[], Figure]]:
 
 
 def tables(window: "MainWindow") -> dict[str, Callable[[], Rows]]:
-    board, found = window.session.board, dict[str, Callable[[], Rows]]()
+    board, found = window.session.stage.focus, dict[str, Callable[[], Rows]]()
     if (comparing := window.feature(Comparing)).plotted and comparing.tally.latest:
         from rlsim.api.curves import Curves
         from rlsim.api.world import World
 
         return {"The comparison": Curves(World(board.subject), comparing.tally.latest).table}
     if board.mdp:
-        found[shown(board).title] = partial(_numbers, board)
+        found[shown(board).title + which_board(window.session)] = partial(_numbers, board)
     if board.snapshot and isinstance(board.snapshot.extra, Standings):
         found["The paths so far"] = partial(_paths, board.snapshot.extra)
     for view in window.workspace.findChildren(QTableView):
@@ -103,6 +105,12 @@ def _cells(view: QTableView) -> Rows:
     def cells(row: int) -> list[Cell]:
         if not isValid(view):  # a file that was being read has opened meanwhile
             raise InputError("The table was closed before it could be saved.")
-        return [model.index(row, column).data() for column in columns]
+        return [_signed(model.index(row, column).data()) for column in columns]
 
     return headings, map(cells, range(model.rowCount()))
+
+
+def _signed(cell: Cell) -> Cell:
+    """The window writes a true minus sign, which a spreadsheet would take for text."""
+    negative = isinstance(cell, str) and re.fullmatch(r"−\d+(\.\d+)?(e[−+]\d+)?", cell)
+    return float(negative[0].replace("−", "-")) if negative else cell

@@ -19,6 +19,7 @@ QDialog, QMenuBar, [role="header"] { background: $panel; }
 [role="card"] { background: $panel; border: 1px solid $border; border-radius: 8px; }
 [role="title"] { font-size: 17u; font-weight: bold; }
 [role="heading"] { color: $muted; font-weight: bold; }
+[role="highlighted"] { color: $accent; font-weight: bold; }
 [role="note"] { color: $muted; }
 [role="small"] { color: $muted; font-size: 11u; }
 [role="problem"] { color: $bad; }

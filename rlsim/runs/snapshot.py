@@ -75,6 +75,7 @@ class Snapshot:
     # A timeline adds these.
     begin: int = 0  # the earliest tick that can be gone back to
     end: int = 0  # the furthest tick reached
+    steered: bool = False  # it was edited, driven or resumed on the way, so its seed alone may not repeat it
     curves: Mapping[str, Curve] = field(default_factory=dict)  # by metric, the most telling first
     reference: Solution | None = None  # what `tables` should tend to: V^π for prediction, else the optimum
     reference_name: str = ""  # "V*" or "Vπ"

@@ -19,6 +19,8 @@ def describe(snapshot: Snapshot) -> dict[str, Any]:
         source["options"] = given
     if counts.cut:
         source["cut"] = counts.cut
+    if snapshot.steered:
+        source["steered"] = True
     if snapshot.message:
         source["note"] = snapshot.message
     return source

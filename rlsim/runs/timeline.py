@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from rlsim.core.errors import InputError
-from rlsim.core.progress import Counts, Stop, Until, Watch
+from rlsim.core.progress import NEVER, Counts, Stop, Until, Watch
 from rlsim.runs.carrying import Packed
 from rlsim.runs.history import BUDGET, History
 from rlsim.runs.kernel_run import KernelRun
@@ -89,14 +89,16 @@ class Timeline:
         """Carry on with an edited world or other parameters. In the past, this replaces what came after."""
         check_fit(setup)
         if self.counts.ticks == 0:  # nothing is learned yet, so starting values and the like apply
-            self._run = start(setup)
+            self._run, self._steered_from = start(setup), NEVER
         else:
             self._run.change(setup)
+            self._steered_from = min(self._steered_from, self.counts.ticks)
         self._branch()
 
     def drive(self, action: str, state: str | None = None) -> Stop:
         """Make one move that a person chose, from `state` if it begins an episode."""
         self._run.drive(action, state)
+        self._steered_from = min(self._steered_from, self.counts.ticks + 1)
         self._branch()
         self.advance(Until(steps=self.counts.steps))  # updates that were still due
         return self.advance(Until(ticks=self.counts.ticks + 1))
@@ -105,7 +107,8 @@ class Timeline:
         snapshot = self._present(watch)
         faded = self._future if self.counts.ticks < self.end else self._abandoned
         curves = {name: _over(curve, faded.get(name)) for name, curve in snapshot.curves.items()}
-        return replace(snapshot, curves=curves, begin=self._history.begin, end=self.end)
+        steered = self.counts.ticks >= self._steered_from
+        return replace(snapshot, curves=curves, begin=self._history.begin, end=self.end, steered=steered)
 
     def saved(self) -> Saved:
         if isinstance(self._run, Resumable) and self.counts.ticks > 0:
@@ -121,6 +124,7 @@ class Timeline:
 
     def _begin(self) -> None:
         self.end = self.counts.ticks
+        self._steered_from = self.end or NEVER  # a run that begins with tables has a past that is not known
         self._history = History(self._run.checkpoint(), self._budget)
         self._tracking = Tracking() if isinstance(self.setup.subject, World) else None
         self._future, self._abandoned = {}, {}

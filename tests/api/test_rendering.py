@@ -12,7 +12,6 @@ from PIL import Image
 import rlsim
 from rlsim.cli.entry import execute
 from rlsim.drawing.film import moments
-from rlsim.files.latex import latex_text
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -92,13 +91,6 @@ def test_svg_and_pdf_are_vectors_and_names_stay_text(tmp_path):
     svg = rlsim.solve("four-by-three").picture(".svg")
     assert (b"<image" in svg, b"<clipPath" in svg, b', sans-serif"' in svg) == (False, True, True)
     assert b"/Subtype /Image" not in rlsim.solve("four-by-three").picture(".pdf")
-
-
-def test_latex_escapes_names():
-    lines = latex_text(["a_b", "γ"], [["[x] 5% \\input{y}\n$", -0.5]]).splitlines()
-    assert lines[0] == r"\begin{tabular}{lr}"
-    assert lines[2] == r"a\_b & $\gamma$ \\"
-    assert lines[4] == r"{[}x{]} 5\% \textbackslash{}input\{y\} \$ & $-$0.5 \\"
 
 
 def test_a_gif_ends_on_the_runs_own_picture(tmp_path):

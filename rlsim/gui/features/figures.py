@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QMenu
 from rlsim.core.errors import InputError
 from rlsim.files.atomic import check_writable, write_atomically
 from rlsim.gui.features.feature import Feature
+from rlsim.gui.models.exporting import setup_on_screen
 from rlsim.gui.panels.curves import CurvePanel
 from rlsim.gui.widgets.dialogs import ask_save_path
 from rlsim.gui.widgets.waiting import cancellable
@@ -62,7 +63,7 @@ class Figures(Feature):
             figure = make()
             if path := self._ask("Save the figure", what, ".png", "PNG images", _PICTURES):
                 save_figure(figure, path)
-                self._saved(path)
+                self._saved(f"the figure “{what}”" if what else "the picture", path)
 
     def save_table(self, make: Callable[[], "Rows"], what: str) -> None:
         from rlsim.files.cells import csv_text
@@ -77,7 +78,7 @@ class Figures(Feature):
                     cells = list(waiting.through(rows))  # on this thread, since they may come from a widget
                     text = waiting.aside(lambda: text_of(columns, waiting.through(cells)))
                     waiting.aside(partial(write_atomically, path, text))
-                    self._saved(path)
+                    self._saved(f"the table “{what}”", path)
 
     def ask_gif(self) -> None:
         from rlsim.drawing.film import gif_bytes
@@ -96,7 +97,7 @@ class Figures(Feature):
                     waiting.aside(partial(write_atomically, path, film))
                 finally:
                     self.session.run.seek(snapshot.counts.ticks)
-                self._saved(path)
+                self._saved("the run", path)
 
     def _to_film(self) -> Snapshot:
         snapshot = self.session.board.snapshot
@@ -129,7 +130,8 @@ class Figures(Feature):
         from rlsim.drawing.posing import blank
 
         view = self.session.view
-        return board_figure(blank(self.session.runner.problem, view.layer, view.form))
+        board = blank(setup_on_screen(self.session).problem, view.layer, view.form)
+        return board_figure(replace(board, view=board.view.changed(hidden=board.view.hidden | view.hidden)))
 
     def _list(self, menu: QMenu, kind: str, act: Callable[..., None]) -> None:
         from rlsim.gui import in_sight
@@ -159,5 +161,5 @@ class Figures(Feature):
         name = f"{self.session.document.title} {what}".strip() + extension
         return ask_save_path(self.window, title, name, kind, others)
 
-    def _saved(self, path: Path) -> None:
-        self.session.tell(f"Saved {path}.", wrong=False)
+    def _saved(self, what: str, path: Path) -> None:
+        self.session.tell(f"Saved {what} as {path}.", wrong=False)

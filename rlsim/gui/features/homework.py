@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog
 
 from rlsim.gui.features.feature import Feature
+from rlsim.gui.models.exporting import setup_on_screen
 from rlsim.gui.widgets.dialogs import ask_open_path
 from rlsim.gui.widgets.waiting import cancellable
 from rlsim.worlds.world import World
@@ -46,14 +47,14 @@ class Homework(Feature):
             self.mark(folder, key)
 
     def mark(self, folder: Path, key: Path | None = None) -> None:
-        """With no key, the files are policies for the open world."""
+        """With no key, the files are policies for the world on screen."""
         from rlsim.api.grades import grade
         from rlsim.api.marks import mark
         from rlsim.gui.panels.marks import MarksDialog
 
         self.session.run.pause()
-        subject, seed = self.session.document.subject, self.session.options.seed
-        marking = partial(grade, key, folder) if key else partial(mark, subject, folder, seed=seed)
+        setup = setup_on_screen(self.session)
+        marking = partial(grade, key, folder) if key else partial(mark, setup.subject, folder, seed=setup.options.seed)
         with self.session.reporting(), cancellable(self.window, "Marking…") as waiting:
             marks: Report = waiting.aside(lambda: marking(progress=waiting.report))
             MarksDialog(self.window, marks).show()

@@ -1,6 +1,7 @@
 """Policies in and out: import one, judge it, roll it out, export it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,10 +9,12 @@ import numpy as np
 
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, located
-from rlsim.files.policy_file import read_policy, write_policy
+from rlsim.files.atomic import write_atomically
+from rlsim.files.policy_file import policy_text, read_policy
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.models.background import refusable
-from rlsim.gui.models.judged import policy_in_sight, policy_of
+from rlsim.gui.models.exporting import ShownPolicy, shown_policy, which_board
+from rlsim.gui.models.judged import table_of
 from rlsim.gui.panels.rollouts import RolloutPanel
 from rlsim.gui.panels.verdict import VerdictPanel
 from rlsim.gui.widgets.buttons import button
@@ -19,8 +22,6 @@ from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path
 from rlsim.gui.widgets.waiting import wait_for
 from rlsim.mdp.policies import named_choice, policy_from_names
 from rlsim.mdp.table import MDP
-from rlsim.runs.problem import Problem
-from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view import Layer
 
 
@@ -30,17 +31,17 @@ class Policies(Feature):
         self.verdict, self.rollouts = VerdictPanel(session), RolloutPanel(session)
         tabs.add("Policy", self.verdict)
         tabs.add("Roll-outs", self.rollouts)
-        tip = "Save the policy that the canvas shows as a JSON file: the learned one, or else the exact one."
+        tip = "Save the policy that the canvas shows as a JSON file: the learned one, the exact one or your own."
         self._needing_states = [
             add("Policy", "judge", "Is it optimal?", self.judge, ["Ctrl+J"]),
             add("Policy", "roll-out", "Roll it out", self.roll_out),
             add("Policy", "import-policy", "Import as my policy…", self.ask_import, ["Ctrl+I"]),
             add("Policy", "copy-policy", "Copy the arrows to my policy", self.copy_shown),
             add("Policy", "clear-policy", "Clear my policy", partial(self._paint, dict, "Clear policy")),
-            add("File", "export", "&Export policy…", self.export_shown, ["Ctrl+E"], "mdi6.export-variant", tip),
-            add("Policy", "export-exact", "Export the exact policy…", partial(self.export, learned=False)),
+            add("File", "export", "&Export policy…", lambda: self.export(), ["Ctrl+E"], "mdi6.export-variant", tip),
+            add("Policy", "export-exact", "Export the exact policy…", partial(self.export, Layer.EXACT)),
         ]
-        add("Policy", "export-learned", "Export the learned policy…", partial(self.export, learned=True))
+        add("Policy", "export-learned", "Export the learned policy…", partial(self.export, Layer.VALUES))
         self.verdict.buttons.insertWidget(2, button("Import…", slot=self.ask_import))
         self.window.header.add_action(self.commands["export"])
         self._writer = session.background()
@@ -61,27 +62,34 @@ class Policies(Feature):
 
     def import_policy(self, path: Path) -> None:
         with self.session.reporting():
-            self._paint(partial(_read, path, self.session.runner.problem), "Import policy")
+            self._paint(partial(_read, path, table_of(self.session.board)), "Import policy")
             self.window.workspace.tabs.show_panel(self.verdict)
 
     def copy_shown(self) -> None:
-        board = self.session.board
         with self.session.reporting():
-            policy = policy_of(board, policy_in_sight(board))
-            if board.mdp:
-                self._paint(partial(_choices, board.mdp, policy), "Copy policy")
+            found = self._shown()
+            said = f"Copied {found.name}{which_board(self.session)} to My policy."
+            self._paint(partial(_choices, found.answer.mdp, found.answer.policy), "Copy policy")
+            self.session.tell(said, wrong=False)
 
-    def export_shown(self) -> None:
-        self.export(learned=bool(self.session.board.learned) and self.session.view.layer is not Layer.EXACT)
-
-    def export(self, learned: bool) -> None:
+    def export(self, layer: Layer | None = None) -> None:
+        """What the canvas shows, or what it would show on another layer."""
         self.session.run.pause()
-        snapshot = self.session.board.snapshot if learned else None
-        which = f"policy learned by {snapshot.setup.choice.algorithm.title}" if snapshot else "exact optimal policy"
-        name = f"{self.session.document.title} {'learned' if snapshot else 'exact'} policy.json"
-        if path := ask_save_path(self.window, f"Export the {which}", name, "Policy files"):
-            snapshot = snapshot and (self.session.board.snapshot or snapshot)  # the pause has landed meanwhile
-            self._writer.request(partial(refusable, _export, path, self.session.runner.problem, snapshot, which))
+        with self.session.reporting():
+            found = self._shown(layer)
+            name = f"{self.session.document.title} {found.kind} policy.json"
+            if path := ask_save_path(self.window, f"Export {found.name}", name, "Policy files"):
+                found = self._shown(layer)  # the pause has landed meanwhile
+                self._writer.request(partial(refusable, _export, path, found, which_board(self.session)))
+
+    def _shown(self, layer: Layer | None = None) -> ShownPolicy:
+        if not self.window.workspace.boards.isVisible():
+            raise InputError("No policy is on screen. Go back to the canvas, or to Side by side, first.")
+        board = self.session.stage.focus
+        if layer:  # with no run, the exact answer is the optimum even where the algorithm predicts
+            snapshot = None if layer is Layer.EXACT else board.snapshot
+            board = replace(board, view=board.view.changed(layer=layer), snapshot=snapshot)
+        return shown_policy(self.session, board)
 
     def _paint(self, make: Callable[[], object], text: str) -> None:
         """A large world's policy takes seconds to make and to check."""
@@ -96,14 +104,14 @@ class Policies(Feature):
 
     def _enable(self) -> None:
         for action in self._needing_states:
-            action.setEnabled(self.session.board.mdp is not None)
-        self.commands["export-learned"].setEnabled(bool(self.session.board.learned))
+            action.setEnabled(self.session.stage.focus.mdp is not None)
+        self.commands["export-learned"].setEnabled(bool(self.session.stage.focus.learned))
 
 
-def _read(path: Path, problem: Problem) -> object:
-    policy = read_policy(path, problem.mdp)
+def _read(path: Path, mdp: MDP) -> object:
+    policy = read_policy(path, mdp)
     with located(path):
-        policy_from_names(problem.mdp, policy)
+        policy_from_names(mdp, policy)
     return policy
 
 
@@ -112,6 +120,6 @@ def _choices(mdp: MDP, policy: Floats) -> object:
     return {mdp.states[state]: named_choice(mdp, policy, state) for state in choosing}
 
 
-def _export(path: Path, problem: Problem, snapshot: Snapshot | None, which: str) -> str:
-    write_policy(path, problem, snapshot)
-    return f"Exported the {which} to {path}."
+def _export(path: Path, found: ShownPolicy, where: str) -> str:
+    write_atomically(path, policy_text(found.answer, found.with_values))
+    return f"Exported {found.name}{where}{'' if found.with_values else ', without values,'} to {path}."

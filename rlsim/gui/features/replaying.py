@@ -1,10 +1,10 @@
 """Opening a student's exported policy: its world and its policy, and its run played again from its seed."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
+from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.files.exported import Replay, read_replay
 from rlsim.files.sniffing import names_format
@@ -12,19 +12,21 @@ from rlsim.gui.features.feature import Feature
 from rlsim.gui.features.files import Files, remember
 from rlsim.gui.features.importing import Importing
 from rlsim.gui.models.background import refusable
+from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view import Layer
 
-_DIFFERS = "other values than the file holds. Its run may have been driven by hand, or edited on the way."
+_STEERED = "The file says that its run was edited or driven by hand, which cannot be played again."
+_NETWORK = "That proves nothing: processors round a network’s sums differently, and training magnifies it."
+_UNEXPLAINED = "Its run may have been driven by hand, or edited on the way."
 
 
 class Replaying(Feature):
     def plug_in(self) -> None:
-        self._awaited: Replay | None = None
-        self._started = False
+        self._playing: Iterator[None] | None = None
         self._reader = self.session.background()
         self._reader.done.connect(self._receive)
         self.window.feature(Importing).openers.append(self._take)
-        self.session.boardChanged.connect(self._check)
+        self.session.boardChanged.connect(self._carry_on)
         self.session.unloading.connect(self._forget)
 
     def _take(self, path: Path) -> bool:
@@ -43,25 +45,61 @@ class Replaying(Feature):
         self.window.pages.setCurrentWidget(self.window.workspace)
         remember(replay.path)
         if replay.options:
-            self._awaited, self._started = replay, False
-        else:
-            self.session.change_view(layer=Layer.POLICY)
-            self.session.tell(f"{replay.path.name}: this is its world, with its policy as My policy.", wrong=False)
-
-    def _check(self) -> None:
-        replay, snapshot = self._awaited, self.session.board.snapshot
-        if not (replay and snapshot and snapshot.tables and self.session.run.settled):
+            self._playing = self._play(replay)
             return
-        if not self._started:  # there is a run to order about only once the world has been compiled
-            self._started = True
-            self.session.run.run_to(replay.unit, replay.count)
-        elif getattr(snapshot.counts, replay.unit) == replay.count or snapshot.stop.final:
-            self._forget()
-            values = snapshot.tables.values
-            same = values.shape == replay.values.shape and np.allclose(values, replay.values, 1e-9, 1e-12, True)
-            run = f"{snapshot.setup.choice.algorithm.title} with its seed, {snapshot.setup.options.seed}, gives"
-            said = f"{replay.path.name}: {run} {'the values that the file holds.' if same else _DIFFERS}"
-            self.session.tell(f"{said} Its policy is My policy.", wrong=not same)
+        if replay.seed != self.session.options.seed:  # it draws a bandit's arms
+            self.session.put_options(self.session.options.changed(seed=replay.seed))
+        self.session.change_view(layer=Layer.POLICY)
+        self.session.tell(f"{replay.path.name}: this is its world, with its policy as My policy.", wrong=False)
+
+    def _carry_on(self) -> None:
+        snapshot = self.session.board.snapshot
+        if self._playing and snapshot and snapshot.tables and self.session.run.settled:
+            next(self._playing, None)
+
+    def _play(self, replay: Replay) -> Iterator[None]:
+        """Each `yield` waits until the run has done as it was asked."""
+        run, unit, count = self.session.run, replay.unit, replay.count
+
+        def now() -> Snapshot:
+            assert run.snapshot
+            return run.snapshot
+
+        def differences() -> int:
+            tables = now().tables
+            return replay.differences(tables.values) if tables else len(replay.values)
+
+        run.run_to(unit, count)
+        yield
+        while getattr(now().counts, unit) != count and not now().stop.final:  # the user has paused it
+            yield
+        whole, same = now().counts.ticks, not differences()
+        # A file counts whole sweeps and steps, but may be from inside the next sweep, or the last step's updates.
+        if not same and unit == "steps":
+            run.run_to(unit, count - 1)
+            yield
+        while not same and not now().stop.final:
+            before = now().counts.ticks
+            run.step("ticks", differences() if getattr(now().counts, unit) == count else 1)  # each mends one at most
+            yield
+            if getattr(now().counts, unit) > count or now().counts.ticks <= before:
+                break
+            same = not differences()
+        if not same:
+            run.seek(whole)
+            yield
+        self._forget()
+        if not now().steered:  # or it is the user's own changes that made the difference
+            self._report(replay, now().setup.choice.algorithm, same)
+
+    def _report(self, replay: Replay, algorithm: Algorithm, same: bool) -> None:
+        found, wrong = "the values that the file holds.", False
+        if not same:
+            explained = replay.steered or algorithm.family == "With a network"
+            why = _STEERED if replay.steered else _NETWORK if explained else _UNEXPLAINED
+            found, wrong = f"other values than the file holds. {why}", not explained
+        run = f"{algorithm.title} with its seed, {replay.seed}, gives"
+        self.session.tell(f"{replay.path.name}: {run} {found} Its policy is My policy.", wrong)
 
     def _forget(self) -> None:
-        self._awaited = None
+        self._playing = None

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.drawing.board import Board
+from rlsim.drawing.shown import Shown
 from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.policies import painted_policy, uniform_policy
 from rlsim.mdp.rollout import rollout_returns
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.mdp.verdict import Verdict, judge
+from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view import Layer
 from rlsim.worlds.world import World
 
@@ -23,15 +25,15 @@ def _painted(board: Board, mdp: MDP) -> Floats:
 
 
 def _learned(board: Board, mdp: MDP) -> Floats:
-    if board.learned is None:
+    if not (board.snapshot and board.snapshot.tables and (Shown(board, mdp).has_tables or _predicts(board))):
         raise InputError("Nothing is learned yet. Press Play first, or choose another policy.")
-    return board.learned.policy
+    return board.snapshot.tables.policy
 
 
 POLICIES: dict[str, Callable[[Board, MDP], Floats]] = {
     "My policy": _painted,
     "Learned policy": _learned,
-    "Optimal policy": lambda board, mdp: _exact(board).policy,
+    "Optimal policy": lambda board, mdp: exact_of(board).policy,
     "Random policy": lambda board, mdp: uniform_policy(mdp),
 }
 
@@ -46,6 +48,7 @@ class Judged:
 @dataclass(frozen=True, eq=False)
 class RolledOut:
     board: Board
+    policy: str  # in words
     returns: Floats
     cut: int
     value: float  # exact, of the selected state or else the start
@@ -55,35 +58,48 @@ def policy_in_sight(board: Board) -> str:
     """The one whose arrows the board shows."""
     if board.view.layer is Layer.POLICY:
         return "My policy"
-    return "Learned policy" if board.learned and board.view.layer is not Layer.EXACT else "Optimal policy"
+    learning = board.mdp and board.view.layer is not Layer.EXACT and Shown(board, board.mdp).has_tables
+    return "Learned policy" if learning or _predicts(board) else "Optimal policy"
+
+
+def learned_name(snapshot: Snapshot) -> str:
+    algorithm = snapshot.setup.choice.algorithm
+    return f"the policy {'evaluated' if algorithm.predicts else 'learned'} by {algorithm.title}"
 
 
 def policy_of(board: Board, which: str) -> Floats:
-    return POLICIES[which](board, _table(board))
+    return POLICIES[which](board, table_of(board))
 
 
 def judged(board: Board, which: str) -> Judged:
-    mdp, world = _table(board), board.subject
+    mdp, world = table_of(board), board.subject
     given = painted_policy(mdp, world.policy)[1] if which == "My policy" and isinstance(world, World) else None
     return Judged(
-        board, judge(mdp, policy_of(board, which), _exact(board)), 0 if given is None else int((~given).sum())
+        board, judge(mdp, policy_of(board, which), exact_of(board)), 0 if given is None else int((~given).sum())
     )
 
 
 def rolled_out(board: Board, which: str, count: int, seed: int) -> RolledOut:
-    mdp, policy = _table(board), policy_of(board, which)
+    mdp, policy = table_of(board), policy_of(board, which)
     exact = evaluate(mdp, policy)
     value = exact.start_value if board.selected is None else float(exact.values[board.selected])
-    return RolledOut(board, *rollout_returns(mdp, policy, board.selected, count, seed, _LONGEST_ROLLOUT), value)
+    learned = which == "Learned policy" and board.snapshot
+    name = learned_name(learned) if learned else which if which == "My policy" else f"the {which.lower()}"
+    return RolledOut(board, name, *rollout_returns(mdp, policy, board.selected, count, seed, _LONGEST_ROLLOUT), value)
 
 
-def _table(board: Board) -> MDP:
+def _predicts(board: Board) -> bool:
+    """Every layer but My policy then shows the policy that is being evaluated."""
+    return board.snapshot is not None and board.snapshot.setup.choice.algorithm.predicts
+
+
+def table_of(board: Board) -> MDP:
     if board.mdp is None:
         raise InputError("Mend the world's faults first.")
     return board.mdp
 
 
-def _exact(board: Board) -> Solution:
+def exact_of(board: Board) -> Solution:
     if board.exact is None:
         raise InputError("This world has no exact answer to go by.")
     return board.exact

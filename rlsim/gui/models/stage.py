@@ -11,6 +11,7 @@ from rlsim.drawing.shown import forget_shown
 from rlsim.gui.models.analysis import Analysis
 from rlsim.gui.models.run import RunModel
 from rlsim.gui.models.runner import Runner
+from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view import View
 
@@ -29,11 +30,14 @@ class Stage(QObject):
     def __init__(self, run: RunModel, runner: Runner, parent: QObject) -> None:
         super().__init__(parent)
         self.board = Board(runner.problem.subject)
+        self.rivals: list[Board] = []  # those that step together with it, side by side
+        self.highlighted = 0  # among the board and its rivals
         self.view = View()
         self.predict_first = False
         self.breakpoints = Watch()
         self._run, self._runner = run, runner
         self._selected: str | None = None  # by name, which outlives edits
+        self._rival_marks: dict[int, tuple[Mark, ...]] = {}
         self._watched = Watch()
         self._behind = False  # the run has not yet reached the subject on the board
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
@@ -41,10 +45,23 @@ class Stage(QObject):
         run.changed.connect(self._show_frame)
         runner.analysed.connect(self._show_analysis)
 
+    @property
+    def focus(self) -> Board:
+        """The board that is exported, copied, judged and rolled out: side by side, the highlighted one."""
+        if not 0 < self.highlighted <= len(self.rivals):
+            return self.board
+        rival = self.rivals[self.highlighted - 1]
+        return replace(rival, selected=self._find_selected(rival.mdp))
+
+    def highlight(self, index: int) -> None:
+        if index != self.highlighted:
+            self.highlighted = index
+            self.changed.emit()
+
     def open(self, view: View) -> None:
         """Clear the board for the runner's new subject. The session announces it."""
         self.view, self._selected, self._behind = view, None, True
-        self.board = Board(self._runner.problem.subject, view=view)
+        self.board, self.rivals = Board(self._runner.problem.subject, view=view), []
         self._patience.stop()
 
     def expect_edit(self) -> None:
@@ -59,9 +76,10 @@ class Stage(QObject):
         self._selected = None if state is None or not self.board.mdp else self.board.mdp.states[state]
         self._put(replace(self.board, selected=state))
 
-    def mark(self, marks: Sequence[Mark]) -> None:
+    def mark(self, marks: Sequence[Mark], on_focus: bool = False) -> None:
         """Ring some states, until the world is edited."""
-        self._put(replace(self.board, marks=tuple(marks)))
+        self._rival_marks = {self.highlighted: tuple(marks)} if on_focus and self.focus is not self.board else {}
+        self._put(replace(self.board, marks=() if self._rival_marks else tuple(marks)))
 
     def set_breakpoints(self, on_update: bool, on_policy_change: bool) -> None:
         self.breakpoints = Watch(-1, on_update, on_policy_change)
@@ -116,12 +134,16 @@ class Stage(QObject):
 
     def _compose(self, analysis: Analysis, snapshot: Snapshot | None) -> None:
         subject, mdp = analysis.problem.subject, analysis.mdp
-        selected = mdp.states.find(self._selected) if mdp and self._selected is not None else None
-        marks = self.board.marks if subject is self.board.subject else ()
+        selected, marks = self._find_selected(mdp), self.board.marks
+        if subject is not self.board.subject:
+            marks, self._rival_marks = (), {}
         predicting = snapshot is not None and self._holds_back(snapshot)
         self._put(
             Board(subject, mdp, analysis.exact, snapshot, analysis.painted, self.view, selected, marks, predicting)
         )
+
+    def _find_selected(self, mdp: MDP | None) -> int | None:
+        return mdp.states.find(self._selected) if mdp and self._selected is not None else None
 
     def _holds_back(self, snapshot: Snapshot) -> bool:
         shown, explanation = self.board.snapshot, snapshot.explanation
@@ -130,7 +152,19 @@ class Stage(QObject):
         return snapshot.counts.ticks > shown.counts.ticks or (snapshot.counts == shown.counts and self.board.predicting)
 
     def _put(self, board: Board) -> None:
-        self.board = board
+        self.board, frame = board, self._run.frame
+        if board.snapshot is None:
+            self.rivals = []
+        elif board.snapshot is self._run.snapshot:  # otherwise the run is catching up with an edit, and they stay
+            pairs = zip(frame.analyses[1:], frame.snapshots[1:], strict=True)
+            rivals = [Board(each.problem.subject, each.mdp, each.exact, snapshot) for each, snapshot in pairs]
+            if any(new.mdp is not old.mdp for new, old in zip(rivals, self.rivals, strict=False)):
+                self._rival_marks = {}
+            self.rivals = rivals
+        self.rivals = [
+            replace(rival, view=board.view, predicting=board.predicting, marks=self._rival_marks.get(index, ()))
+            for index, rival in enumerate(self.rivals, 1)
+        ]
         if board.mdp is None:
             forget_shown()
         self._watch()

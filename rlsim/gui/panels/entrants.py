@@ -87,6 +87,7 @@ class EntrantsPanel(QWidget):
             self.modes.setCurrentIndex(mode_of(contest))
         self.row = min(self.row, len(entrants.rows) - 1)
         self.list.setCurrentIndex(entrants.index(self.row))
+        self._session.stage.highlight(self.row)
         self.list.setFixedHeight(sum(map(self.list.sizeHintForRow, range(len(entrants.rows)))) + 4)
         self.adder.setEnabled(entrants.can_add)
         self.remover.setEnabled(entrants.can_remove)

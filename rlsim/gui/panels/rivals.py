@@ -1,6 +1,6 @@
 """Fills in the boards that step together with the live one."""
 
-from dataclasses import replace
+from itertools import chain, repeat
 
 from PySide6.QtCore import QObject
 
@@ -37,22 +37,18 @@ class Rivals(QObject):
         self._captions = captions_of(contestants, self._session.document.subject)
         if len(contestants[1:]) != len(self._boards.rivals):
             self._boards.make_rivals(len(contestants[1:]))
+            set_role(self._boards.live.caption, "heading")
         self._fill()
 
     def _fill(self) -> None:
         if not self._captions:
             return
-        live, frame = self._session.board, self._session.run.frame
-        rivals = self._boards.rivals
-        in_step = len(frame.snapshots) == len(self._captions) and frame.snapshots[0] is live.snapshot
-        for index, framed in enumerate(rivals, 1):
-            if in_step:
-                analysis = frame.analyses[index]
-                board = Board(analysis.problem.subject, analysis.mdp, analysis.exact, frame.snapshots[index])
-            else:  # the run is catching up with an edit, or there is none
-                board = framed.view.board if live.snapshot else Board(live.subject)
-            framed.view.show_board(replace(board, view=live.view, predicting=live.predicting), self._session.theme)
-        for framed, (caption, board) in zip([self._boards.live, *rivals], self.captioned, strict=True):
+        stage, frames = self._session.stage, [self._boards.live, *self._boards.rivals]
+        bare = Board(stage.board.subject, view=stage.view)
+        for framed, board in zip(frames[1:], chain(stage.rivals, repeat(bare)), strict=False):
+            framed.view.show_board(board, self._session.theme)
+        for index, (framed, (caption, board)) in enumerate(zip(frames, self.captioned, strict=True)):
+            set_role(framed.caption, "highlighted" if index == stage.highlighted else "heading")
             if framed.caption.text() != caption:
                 framed.caption.setText(caption)
                 self._boards.fit_remarks()

@@ -40,9 +40,10 @@ class RolloutPanel(QWidget):
         self.result: RolledOut | None = None
         self.chart: Chart | None = None  # the same as the plot, for a figure
         self._rolls = 0  # each press draws other episodes
+        self._highlighted = 0  # the board that was rolled out
         self._roller = session.background()
         self._roller.done.connect(self._receive)
-        session.document.changed.connect(self._forget)
+        session.boardChanged.connect(self._expire)
         session.viewChanged.connect(self._draw)
         session.themeChanged.connect(self._draw)
         self._sides = row(column(self.summary, None), spacing=10)
@@ -56,16 +57,24 @@ class RolloutPanel(QWidget):
     def roll(self) -> None:
         count, seed = _COUNTS[self.count.currentIndex()], self._session.options.seed ^ self._rolls
         self._rolls += 1
-        self._roller.request(partial(refusable, rolled_out, self._session.board, self.which.currentText(), count, seed))
+        stage = self._session.stage
+        self._highlighted = stage.highlighted
+        self._roller.request(partial(refusable, rolled_out, stage.focus, self.which.currentText(), count, seed))
 
     def _receive(self, answer: RolledOut | InputError) -> None:
         if isinstance(answer, InputError):
             self._session.tell(str(answer))
-        elif answer.board.subject is self._session.board.subject:
+        elif self._is_on_screen(answer):
             self.result = answer
             self._draw()
 
-    def _forget(self) -> None:
+    def _is_on_screen(self, result: RolledOut) -> bool:
+        stage = self._session.stage
+        return result.board.mdp is stage.focus.mdp and self._highlighted == stage.highlighted
+
+    def _expire(self) -> None:
+        if self.result is None or self._is_on_screen(self.result):
+            return
         self.result = self.chart = None
         self.summary.setText(_INVITATION)
         if self.plot:
@@ -79,7 +88,7 @@ class RolloutPanel(QWidget):
         if self.plot is None:
             self.plot = Plot("Returns of the roll-outs")
             self._sides.addWidget(self.plot, stretch=3)
-        theme, with_exact = self._session.theme, may_show_exact(self._session.board, result.board.selected)
+        theme, with_exact = self._session.theme, may_show_exact(self._session.stage.focus, result.board.selected)
         exact = np.full(2 * with_exact, result.value)
         across = span_of([result.returns, exact])
         heights, edges = np.histogram(result.returns, _BINS, across)
@@ -97,6 +106,7 @@ def _summary(result: RolledOut, with_exact: bool) -> str:
     board, returns = result.board, result.returns
     start = board.selected_name or "the start"
     error = returns.std(ddof=1) / np.sqrt(len(returns))
-    text = f"{len(returns):,} returns from {start}: mean {number(returns.mean())}, standard error {number(error, 2)}."
+    text = f"{len(returns):,} returns of {result.policy} from {start}: "
+    text += f"mean {number(returns.mean())}, standard error {number(error, 2)}."
     text += f" Exact V (dashed): {number(result.value)}." if with_exact else ""
     return text + (f" {result.cut:,} were cut short." if result.cut else "")

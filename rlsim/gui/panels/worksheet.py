@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit,
 from rlsim.api.homework import KEY, write_homework
 from rlsim.api.world import World
 from rlsim.core.words import counted
+from rlsim.gui.models.exporting import setup_on_screen, which_board
 from rlsim.gui.models.session import Session
 from rlsim.gui.widgets.dialogs import lay_out_dialog
 from rlsim.gui.widgets.form import KnobForm
@@ -18,13 +19,13 @@ _HOW_TO_TYPE = "To set your own transitions, starting table or sweep order, type
 
 
 class WorksheetDialog(QDialog):
-    """It leaves the window in reach, and takes the world as it stands when the folder is chosen."""
+    """It leaves the window in reach, and takes the world that is on screen when the folder is chosen."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
         self.setMinimumWidth(440)
         self._session = session
-        self.assignment = Assignment(sweep="in-place" if session.options.order else "synchronous")
+        self.assignment = Assignment(sweep="in-place" if setup_on_screen(session).options.order else "synchronous")
         self.title = named(QLineEdit(placeholderText="Homework 3", maxLength=200), "Title")
         self.form, self.typed, self.problem = KnobForm(self._change, more="", wide=True), note(), Problem()
         self.form.show_model(self.assignment)
@@ -44,14 +45,13 @@ class WorksheetDialog(QDialog):
 
     def write(self, folder: Path) -> None:
         """A refusal shows here, and the settings stay to be mended."""
-        options = self._session.options
-        typed = {key: getattr(options, key) for key in ("experience", "values", "q", "order")}
+        setup, where = setup_on_screen(self._session), which_board(self._session)
+        typed = {key: getattr(setup.options, key) for key in ("experience", "values", "q", "order")}
         with self.problem.reporting(), cancellable(self, "Writing the worksheets…") as waiting:
             assignment = self.assignment.changed(title=self.title.text().strip(), **typed)
-            key = write_homework(
-                World(self._session.document.subject), assignment, folder, waiting.report, waiting.aside
-            )
-            said = f"Saved {counted(len(key.answers), 'worksheet')} in {folder / 'students'}."
+            key = write_homework(World(setup.subject), assignment, folder, waiting.report, waiting.aside)
+            said = f"Saved {counted(len(key.answers), 'worksheet')} in {folder / 'students'}"
+            said += f", for the task{where}." if where else "."
             self._session.tell(f"{said} Mark them against {folder / KEY}.", wrong=False)
             super().accept()
 
@@ -60,7 +60,7 @@ class WorksheetDialog(QDialog):
         self.form.show_model(assignment)
 
     def _say_typed(self) -> None:
-        options = self._session.options
+        options = setup_on_screen(self._session).options
         typed = {
             f"your {counted(len(options.experience), 'typed transition')}": options.experience,
             "your starting table": options.values or options.q,
