@@ -25,7 +25,7 @@ class WorksheetDialog(QDialog):
         super().__init__(parent)
         self.setMinimumWidth(440)
         self._session = session
-        self.assignment = Assignment(sweep="in-place" if setup_on_screen(session).options.order else "synchronous")
+        self.assignment = Assignment(sweep="in-place" if session.shown_options.order else "synchronous")
         self.title = named(QLineEdit(placeholderText="Homework 3", maxLength=200), "Title")
         self.form, self.typed, self.problem = KnobForm(self._change, more="", wide=True), note(), Problem()
         self.form.show_model(self.assignment)
@@ -46,7 +46,7 @@ class WorksheetDialog(QDialog):
     def write(self, folder: Path) -> None:
         """A refusal shows here, and the settings stay to be mended."""
         setup, where = setup_on_screen(self._session), which_board(self._session)
-        typed = {key: getattr(setup.options, key) for key in ("experience", "values", "q", "order")}
+        typed = {key: getattr(self._session.shown_options, key) for key in ("experience", "values", "q", "order")}
         with self.problem.reporting(), cancellable(self, "Writing the worksheets…") as waiting:
             assignment = self.assignment.changed(title=self.title.text().strip(), **typed)
             key = write_homework(World(setup.subject), assignment, folder, waiting.report, waiting.aside)
@@ -60,7 +60,7 @@ class WorksheetDialog(QDialog):
         self.form.show_model(assignment)
 
     def _say_typed(self) -> None:
-        options = setup_on_screen(self._session).options
+        options = self._session.shown_options
         typed = {
             f"your {counted(len(options.experience), 'typed transition')}": options.experience,
             "your starting table": options.values or options.q,
