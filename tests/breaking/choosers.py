@@ -13,7 +13,8 @@ Answer = QMessageBox.StandardButton
 
 
 @contextmanager
-def random_choosers(random, folder):
+def random_choosers(random, folder, discarded):
+    """`discarded` hears each question to which the answer is to lose the changes."""
     shutil.copytree(SAMPLES, folder, dirs_exist_ok=True)
     (folder / "points.csv").write_text("x,y\n0,1\n1,3\n2,4\n")
     numbers = count()
@@ -21,6 +22,12 @@ def random_choosers(random, folder):
     def answering(*choices):
         QApplication.processEvents()  # the window carries on behind a box
         return random.choice(choices)
+
+    def question(box):
+        answer = answering(Answer.Save, Answer.Cancel, *[Answer.Discard] * 4)
+        if answer == Answer.Discard:
+            discarded(box.text())
+        return answer
 
     def old_file(parent, title, start, kinds):
         """Mostly one of the latest of the kinds asked for. A program is run only if it is the template."""
@@ -35,7 +42,7 @@ def random_choosers(random, folder):
         return [new_file(random.choice(dialog.nameFilters()).partition("*")[2].rstrip(")"))]
 
     stand_ins = (
-        (QMessageBox, "exec", lambda box: answering(Answer.Save, Answer.Cancel, *[Answer.Discard] * 4)),
+        (QMessageBox, "exec", question),
         (QFileDialog, "exec", lambda dialog: answering(False, True, True, True)),
         (QFileDialog, "selectedFiles", selected),
         (QFileDialog, "getOpenFileName", old_file),

@@ -41,10 +41,12 @@ from rlsim.gui.window import MainWindow
 from tests.breaking.answers import check_window
 from tests.breaking.choosers import random_choosers
 from tests.breaking.hands import TABLES, Hands
+from tests.breaking.ledger import Ledger
 
 PATIENCE = 180  # seconds; a cold kernel cache compiles on first use
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit, QPlainTextEdit, QTabBar, BoardView
 EVERYDAY = "play", "step", "step", "back", "stride", "undo", "undo", "redo", "next", "next", "previous"
+AUTHORING = "add-scene", "add-scene", "next-scene", "previous-scene", "restore-scene", "delete-scene", "save-lesson"
 PARTING_SECONDS = 10  # for a child process to end, once its window has closed
 OFFSCREEN_LIMITS = "This plugin does not support"
 PAINTED_SHARE = 0.15  # painting is most of an action's cost
@@ -57,7 +59,7 @@ class RandomUser:
         self.done = Counter()
         self.trail = deque(maxlen=25)
         self.raised = []
-        self.window = None
+        self.window = self.ledger = self._folder = None
         self._children = []
         self._habits = {
             self._use_canvas: 300,
@@ -65,6 +67,8 @@ class RandomUser:
             self._use_everyday_command: 200,
             self._use_menu: 110,
             self._press_key: 30,
+            self._mark_edit: 25,
+            self._use_lesson_command: 25,
             self._switch_world: 10,
             self._open_lesson: 1.5,
             self._paste: 2,
@@ -80,8 +84,9 @@ class RandomUser:
             begin(child, *arguments, **keys)
             self._children.append(child)
 
+        self._folder = folder
         with (
-            random_choosers(self.random, folder),
+            random_choosers(self.random, folder, lambda question: self.ledger.discard(question)),
             patch.object(subprocess.Popen, "__init__", begin_child),
             patch.object(sys, "excepthook", lambda kind, error, trace: self.raised.append(error)),
             patch.object(threading, "excepthook", lambda caught: self.raised.append(caught.exc_value)),
@@ -117,6 +122,7 @@ class RandomUser:
             time.sleep(0.002)
             self._turn()
         check_window(self.window)
+        self.ledger.check()
         self.done["checks"] += 1
         gc.collect(1)
 
@@ -151,6 +157,7 @@ class RandomUser:
 
     def _open_window(self):
         self.window = MainWindow(builtin(self.random.choice(builtin_names())))
+        self.ledger = Ledger(self.window, self._folder)
         self.window.resize(1024, 768)
         self.window.show()
         self.window.activateWindow()
@@ -181,6 +188,14 @@ class RandomUser:
 
     def _use_everyday_command(self):
         self._trigger(self.window.commands[self.random.choice(EVERYDAY)])
+
+    def _use_lesson_command(self):
+        self._trigger(self.window.commands[self.random.choice(AUTHORING)])
+
+    def _mark_edit(self):
+        self.done["marks"] += 1
+        self._note(name := f"Edit {self.done['marks']}")
+        self.ledger.mark(name)
 
     def _use_menu(self):
         commands = self.window.commands
@@ -223,6 +238,7 @@ class RandomUser:
     def _close(self):
         self._note("close")
         self.leave()
+        self.ledger.check()
         closed = weakref.ref(self.window.session)
         self._open_window()
         gc.collect()

@@ -6,13 +6,14 @@ from random import Random
 from unittest.mock import patch
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from rlsim.files.lesson_file import open_lesson
 from rlsim.files.opening import open_subject
 from rlsim.gui.app import launch
 from rlsim.gui.features.files import Files
 from rlsim.gui.features.lessons import Lessons
+from rlsim.gui.models.filed import Origin
 from rlsim.gui.window import MainWindow
 
 EDIT_MS = 50
@@ -31,7 +32,11 @@ def live(folder, pipe, seed, saving_share):
         timer.start()
         return run_events()
 
-    with patch.object(QApplication, "exec", work):
+    # A kill just after a save leaves a copy that is older than its file, and Save then asks before replacing that.
+    with (
+        patch.object(QApplication, "exec", work),
+        patch.object(QMessageBox, "exec", lambda box: QMessageBox.StandardButton.Yes),
+    ):
         launch(None)
 
 
@@ -40,13 +45,13 @@ class _Victim:
         self._pipe, self._random, self._saving_share = pipe, random, saving_share
         self._files, self._lessons = window.feature(Files), window.feature(Lessons)
         self._document, self._lesson = window.session.document, self._lessons.model
-        self._files.switch_to(open_subject(folder / "world.json").subject)
-        self._lessons.switch_to(open_lesson(folder / "lesson.json"))
+        self._files.switch_to(open_subject(folder / "world.json").subject, Origin.of(folder / "world.json"))
+        self._lessons.switch_to(open_lesson(folder / "lesson.json"), Origin.of(folder / "lesson.json"))
         saved = self._numbers()
         for offer in "recovery", "lesson-recovery":
             if offer in window.banners.shown:
                 window.banners.shown[offer].buttons["Recover"].click()
-        self._document.path, self._lesson.path = folder / "world.json", folder / "lesson.json"
+        assert (self._document.path, self._lesson.path) == (folder / "world.json", folder / "lesson.json")
         self._number = min(map(max, saved, self._numbers()))
         window.setUpdatesEnabled(False)
         self._say("found")

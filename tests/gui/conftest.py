@@ -2,9 +2,11 @@
 
 import gc
 import threading
+from unittest.mock import patch
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QMessageBox
 
 from rlsim.files.library import builtin
 
@@ -62,16 +64,14 @@ def open_window(qtbot, settle):
 
     yield open_one
     for window in windows:
-        window.session.document.mark_saved(window.session.document.path)
-        window.close()
+        with patch("rlsim.gui.features.saving.ask_to_save", lambda *_: QMessageBox.StandardButton.Discard):
+            window.close()
         window.deleteLater()
 
 
 @pytest.fixture
 def room(open_window, qtbot):
-    """A window on the toy grid, with what teaching needs at hand. Its lesson is closed without saving."""
+    """A window on the toy grid, with what teaching needs at hand."""
     from tests.gui.features.classroom import Classroom
 
-    made = Classroom(open_window("toy-grid"), qtbot)
-    yield made
-    made.model.replace(None)
+    return Classroom(open_window("toy-grid"), qtbot)

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QSizePolicy
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.files.lesson_file import subject_of
-from rlsim.gui.features.editing import Editing
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.features.presenting import Presenting
 from rlsim.gui.features.scenes import Scenes
@@ -30,7 +29,6 @@ class Authoring(Feature):
         self.sorter.activated.connect(self._open)
         self._add_commands()
         self._add_page()
-        self.window.feature(Editing).follow(self._model.undo_stack)
         for signal in (
             self._model.changed,
             self.window.pages.currentChanged,
@@ -38,17 +36,6 @@ class Authoring(Feature):
         ):
             signal.connect(self._enable)
         self._enable()
-
-    def add(self) -> None:
-        with self.session.reporting():
-            self._model.add(self._scenes.capture())
-            self._scenes.opened.emit()
-
-    def update(self) -> None:
-        if (scene := self._model.current) and self._model.place is not None:
-            with self.session.reporting():
-                self._model.put(self._model.place, self._scenes.capture(scene), "Update scene")
-                self._scenes.opened.emit()
 
     def edit(self) -> None:
         if (place := self._place) is None or not isinstance(scene := self._model.scenes[place], Scene):
@@ -82,9 +69,16 @@ class Authoring(Feature):
     def _add_commands(self) -> None:
         add = partial(self.commands.add, "Lesson")
         self.commands.menu("Lesson").addSeparator()
-        add("add-scene", "Add scene", self.add, ["Ctrl+M"], "mdi6.plus-box-outline", "Add the screen as a scene.")
+        add(
+            "add-scene",
+            "Add scene",
+            self._scenes.add,
+            ["Ctrl+M"],
+            "mdi6.plus-box-outline",
+            "Add the screen as a scene.",
+        )
         tip = "Make the scene what is on screen now. Its words stay."
-        add("update-scene", "Update scene", self.update, ["Ctrl+Shift+M"], "mdi6.camera-outline", tip)
+        add("update-scene", "Update scene", self._scenes.update, ["Ctrl+Shift+M"], "mdi6.camera-outline", tip)
         add("edit-scene", "Edit scene…", self.edit, ["F4"], "mdi6.pencil-outline", "Its words, reveals and controls.")
         add("scene-earlier", "Move earlier", partial(self.move, -1), ["Ctrl+Shift+PgUp"], "mdi6.arrow-left")
         add("scene-later", "Move later", partial(self.move, 1), ["Ctrl+Shift+PgDown"], "mdi6.arrow-right")

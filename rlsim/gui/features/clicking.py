@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 
-from rlsim.core.subject import Subject
 from rlsim.gui.features.comparing import Comparing
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.features.polling import Polling
@@ -21,7 +20,7 @@ class _Before(NamedTuple):
     """What a reveal found, so that it can be taken back."""
 
     view: View
-    subject: Subject
+    revealed: dict[str, Any]
     tick: int
     predicting: bool
     tabs: tuple[str, str]
@@ -104,15 +103,13 @@ class Clicking(Feature):
         board, view = session.board, session.view
         contest = comparing.capture() if reveal.contest else None
         tick = board.snapshot.counts.ticks if board.snapshot else 0
-        before = _Before(view, session.document.subject, tick, board.predicting, self._scenes.tabs, contest)
+        before = _Before(view, self._scenes.revealed, tick, board.predicting, self._scenes.tabs, contest)
         self._before.append(partial(self._take_back, reveal, before))
         self._see(reveal.seen(view, last))
         self._scenes.show_tabs(reveal.panel, reveal.page)
-        with session.reporting():
-            if reveal.changes:
-                self._edit(session.document.subject.changed(**reveal.changes))
-            if reveal.contest:
-                comparing.show(reveal.contest)
+        self._scenes.reveal(
+            before.revealed | reveal.changes, reveal.contest and partial(comparing.show, reveal.contest)
+        )
         for unit, count in reveal.run_to.items():
             self._scenes.when_ready(partial(session.run.run_to, unit, count))
         if last:
@@ -122,10 +119,9 @@ class Clicking(Feature):
     def _take_back(self, reveal: Reveal, before: _Before) -> None:
         self._see(before.view)
         self._scenes.show_tabs(*before.tabs)
-        if reveal.changes:
-            self._edit(before.subject)
-        if reveal.contest:
-            self.window.feature(Comparing).show(before.contest)
+        self._scenes.reveal(
+            before.revealed, reveal.contest and partial(self.window.feature(Comparing).show, before.contest)
+        )
         if reveal.run_to:
             self.session.run.seek(before.tick)
         if before.predicting:
@@ -134,10 +130,3 @@ class Clicking(Feature):
 
     def _see(self, view: View) -> None:
         self.session.change_view(layer=view.layer, hidden=view.hidden, revealed=view.revealed)
-
-    def _edit(self, subject: Subject) -> None:
-        document = self.session.document
-        untouched = not document.modified
-        document.edit(subject, "Reveal")
-        if untouched:
-            self._scenes.keep_world()

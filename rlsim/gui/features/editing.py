@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QUndoStack
 
 from rlsim.gui.commands import Keys
@@ -10,11 +11,13 @@ from rlsim.gui.widgets.dialogs import TextDialog
 
 
 class Editing(Feature):
+    stepping = Signal(QUndoStack)  # this stack is about to undo or redo
+
     def plug_in(self) -> None:
         keys, self._stacks = QKeySequence.StandardKey, list[QUndoStack]()
-        self.commands.add("Edit", "undo", "Undo", lambda: self._latest(QUndoStack.canUndo).undo(), [keys.Undo])
+        self.commands.add("Edit", "undo", "Undo", lambda: self._turn_to(QUndoStack.canUndo).undo(), [keys.Undo])
         redo_keys: Keys = [keys.Redo, "Ctrl+Y"]
-        self.commands.add("Edit", "redo", "Redo", lambda: self._latest(QUndoStack.canRedo).redo(), redo_keys)
+        self.commands.add("Edit", "redo", "Redo", lambda: self._turn_to(QUndoStack.canRedo).redo(), redo_keys)
         self.follow(self.session.document.undo_stack)
         self.commands.add("Edit", "rename", "Re&name the world…", self._ask_name)
         self.commands.menu("Edit").addSeparator()
@@ -22,8 +25,8 @@ class Editing(Feature):
     def follow(self, stack: QUndoStack) -> None:
         """A lesson has a stack of its own. Undo and redo go to the one last used that has something to give."""
         self._stacks.append(stack)
-        stack.indexChanged.connect(lambda: self._use(stack))
-        self._use(stack)
+        stack.indexChanged.connect(lambda: self.use(stack))
+        self.use(stack)
 
     def close(self) -> None:
         for stack in self._stacks:
@@ -32,7 +35,11 @@ class Editing(Feature):
     def _latest(self, able: Callable[[QUndoStack], bool]) -> QUndoStack:
         return next(filter(able, self._stacks), self._stacks[0])
 
-    def _use(self, stack: QUndoStack) -> None:
+    def _turn_to(self, able: Callable[[QUndoStack], bool]) -> QUndoStack:
+        self.stepping.emit(stack := self._latest(able))
+        return stack
+
+    def use(self, stack: QUndoStack) -> None:
         self._stacks.sort(key=lambda each: each is not stack)
         back, on = self._latest(QUndoStack.canUndo), self._latest(QUndoStack.canRedo)
         for name, text, able in ("undo", back.undoText(), back.canUndo()), ("redo", on.redoText(), on.canRedo()):

@@ -16,10 +16,12 @@ from rlsim.files.library import builtin_names
 from rlsim.files.opening import Opened, open_subject, open_text
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.features.feature import Feature
-from rlsim.gui.features.files import Files, remember
+from rlsim.gui.features.files import Files
+from rlsim.gui.features.saving import remember
 from rlsim.gui.home import read_settings
 from rlsim.gui.models.analysis import Analysis, analyse
 from rlsim.gui.models.background import refusable
+from rlsim.gui.models.filed import Origin
 from rlsim.gui.widgets.dialogs import ask_open_path, lay_out_dialog
 from rlsim.gui.widgets.labels import Problem as ProblemLabel
 from rlsim.gui.widgets.labels import label
@@ -67,7 +69,7 @@ class Importing(Feature):
         """A file or a built-in. A large one takes seconds, so it is read in the background."""
         path = None if name in builtin_names() else expanded(name)
         if not (path and any(opener(path) for opener in self.openers)):
-            self._reader.request(lambda: (refusable(open_subject, name), path))
+            self._reader.request(lambda: (path and Origin.of(path), refusable(open_subject, name)))
 
     def paste(self) -> None:
         self.take(QGuiApplication.clipboard().mimeData())
@@ -77,7 +79,7 @@ class Importing(Feature):
         if files:
             self.open(Path(files[0]))
         elif data and (text := data.text()):
-            self._reader.request(lambda: (refusable(open_text, text), None))
+            self._reader.request(lambda: (None, refusable(open_text, text)))
         else:
             self.session.tell("There is nothing to paste. Copy a map, or some cells of a spreadsheet, first.")
 
@@ -90,25 +92,25 @@ class Importing(Feature):
             self.take(event.mimeData())
         return True
 
-    def _offer(self, answer: tuple[Opened | InputError, Path | None]) -> None:
-        opened, path = answer
+    def _offer(self, answer: tuple[Origin | None, Opened | InputError]) -> None:
+        origin, opened = answer
         if isinstance(opened, InputError):
             self.session.tell(str(opened))
         elif opened.native:
-            self._accept(opened, path)
+            self._accept(opened, origin)
         else:
             preview = Preview(opened, self.session.theme, self.window)
-            preview.accepted.connect(partial(self._accept, opened, path))
+            preview.accepted.connect(partial(self._accept, opened, origin))
             self._solver.done.connect(preview.show_analysis)
             self._solver.request(partial(analyse, Problem(opened.subject)))
             preview.open()
 
-    def _accept(self, opened: Opened, path: Path | None) -> None:
+    def _accept(self, opened: Opened, origin: Origin | None) -> None:
         # An import gets no path, so that Save can never write a world file over the user's own.
-        if self.window.feature(Files).switch_to(opened.subject, path if opened.native else None):
+        if self.window.feature(Files).switch_to(opened.subject, origin if opened.native else None):
             self.window.pages.setCurrentWidget(self.window.workspace)
-            if path and path.exists():
-                remember(path)
+            if origin and origin.path.exists():
+                remember(origin.path)
 
     def _list_recent(self) -> None:
         self._recent.clear()

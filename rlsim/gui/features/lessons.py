@@ -2,30 +2,29 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QModelIndex, QSize
 from PySide6.QtGui import QIcon, QKeySequence
-from PySide6.QtWidgets import QMessageBox
 
 from rlsim.core.errors import InputError
-from rlsim.core.paths import same_file
-from rlsim.files.lesson_file import is_lesson, lesson_names, lesson_title, open_lesson, write_lesson
-from rlsim.gui.features.feature import Feature
-from rlsim.gui.features.files import Files, remember
+from rlsim.files.lesson_file import is_lesson, lesson_names, lesson_title, open_lesson
 from rlsim.gui.features.importing import Importing
-from rlsim.gui.features.recovery import Recovery, Writer
+from rlsim.gui.features.recovery import Recovery
+from rlsim.gui.features.saving import Saving, remember
 from rlsim.gui.features.scenes import Scenes
 from rlsim.gui.models.background import refusable
+from rlsim.gui.models.filed import Origin
+from rlsim.gui.models.lesson import LessonModel
 from rlsim.gui.models.thumbnails import Thumbnails
-from rlsim.gui.widgets.dialogs import ask_save_path, ask_to_save
-from rlsim.gui.widgets.waiting import wait_for
 from rlsim.lessons.lesson import Lesson, Scene
 
 _SHELF_PICTURE = QSize(44, 28)
 
 
-class Lessons(Feature):
+class Lessons(Saving):
+    noun = "lesson"
+    model: LessonModel
+
     def plug_in(self) -> None:
         self._scenes = self.window.feature(Scenes)
         self.model = self._scenes.model
@@ -47,20 +46,19 @@ class Lessons(Feature):
     def open(self, name: str | Path) -> None:
         """One that ships, or a file."""
         path = None if name in lesson_names() else Path(name)
-        self._reader.request(lambda: (refusable(open_lesson, name), path))
+        self._reader.request(lambda: (path and Origin.of(path), refusable(open_lesson, name)))
 
-    def switch_to(self, lesson: Lesson | None, path: Path | None = None, modified: bool = False) -> bool:
+    def switch_to(self, lesson: Lesson | None, origin: Origin | None = None, modified: bool = False) -> bool:
         """Open another lesson at its first scene, unless the user would rather keep unsaved work."""
-        was_unsaved = self.model.modified
         if not self.may_close():
             return False
-        if was_unsaved and not self.model.modified and same_file(path, self.model.path):
-            lesson = self.model.lesson  # just saved over the file that the other was read from
-        if lesson and len(lesson.scenes) > len(lesson.problems) and not self._scenes.scene:
-            if not self.window.feature(Files).may_close():
-                return False
-            self.session.document.mark_saved(None)  # it has been asked about
-        self.model.replace(lesson, path, modified)
+        if not modified and self._just_saved(origin):
+            lesson, origin = self.model.lesson, self.model.origin
+        has_scenes = lesson and len(lesson.scenes) > len(lesson.problems)
+        # A scene's world with no file of its own has just been asked about, as part of its lesson.
+        if (has_scenes or (self._scenes.scene and not self.session.document.path)) and not self._scenes.may_leave():
+            return False
+        self.model.replace(lesson, origin, modified)
         self.window.pages.setCurrentWidget(self.window.workspace)
         self.model.turn_to(self.model.neighbour(1))
         problems = lesson.problems if lesson else []
@@ -68,46 +66,18 @@ class Lessons(Feature):
         self.window.banners.post("damaged", " ".join([kept, *problems]) if problems else "")
         return True
 
-    def may_close(self) -> bool:
-        if not self.model.modified:
-            return True
-        answers = QMessageBox.StandardButton
-        answer = ask_to_save(self.window, self.model.title)
-        return self.save() if answer == answers.Save else answer == answers.Discard
-
-    def save(self) -> bool:
-        return self._write(self.model.path) if self.model.path else self.save_as()
-
-    def save_as(self) -> bool:
-        suggested = self.model.path or f"{self.model.title}.json"
-        path = ask_save_path(self.window, "Save the lesson", suggested, "Lesson files")
-        return path is not None and self._write(path)
-
-    def _write(self, path: Path) -> bool:
-        with self.session.reporting():
-            lesson = self.model.lesson
-            wait_for(self.window, "Saving…", partial(write_lesson, path, lesson or Lesson()))
-            remember(path)
-            if self.model.lesson is not lesson:  # one that was being read has opened meanwhile
-                return False
-            self.model.mark_saved(path)
-            if self._scenes.scene and self.session.document.modified:
-                self.session.tell("Saved, without your changes to this scene's world. Update scene keeps them.", False)
-            return True
-        return False
-
     def _take(self, path: Path) -> bool:
         name = str(path) if str(path) in lesson_names() else path
         if taken := is_lesson(name):
             self.open(name)
         return taken
 
-    def _receive(self, answer: tuple[Lesson | InputError, Path | None]) -> None:
-        lesson, path = answer
+    def _receive(self, answer: tuple[Origin | None, Lesson | InputError]) -> None:
+        origin, lesson = answer
         if isinstance(lesson, InputError):
             self.session.tell(str(lesson))
-        elif self.switch_to(lesson, path) and path:
-            remember(path)
+        elif self.switch_to(lesson, origin) and origin:
+            remember(origin.path)
 
     def _shelve(self) -> None:
         library = self.window.workspace.library
@@ -146,16 +116,8 @@ class Lessons(Feature):
 
 class LessonRecovery(Recovery):
     prefix = "lesson-recovery"
+    keeper = Lessons
 
-    def document(self) -> Any:
-        return self.window.feature(Lessons).model
-
-    def writer(self) -> Writer:
-        return partial(write_lesson, lesson=self.document().lesson)
-
-    def read(self, copy: Path) -> tuple[Any, str]:
+    def read(self, copy: Path) -> tuple[Lesson, str]:
         lesson = open_lesson(copy)
         return lesson, lesson.title or "a lesson"
-
-    def bring_back(self, found: Any) -> bool:
-        return self.window.feature(Lessons).switch_to(found, modified=True)

@@ -57,7 +57,12 @@ class Presenting(Feature):
         self._lay_out()
         self._due = QTimer(self, singleShot=True, interval=0)  # half way through a load there is no canvas to lay out
         self._due.timeout.connect(self._offer)
-        for signal in self._model.changed, self._model.fileChanged, self.session.document.fileChanged:
+        for signal in (
+            self._model.changed,
+            self._model.refiled,
+            self._model.fileChanged,
+            self.session.document.fileChanged,
+        ):
             signal.connect(self._due.start)
         for signal in (
             self._clicking.clicked,

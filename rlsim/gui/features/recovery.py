@@ -1,10 +1,10 @@
 """Unsaved edits are copied aside within seconds, and offered again after a crash.
 
-Each window has a copy of its own beside a lock. A copy whose lock can be taken has lost its window.
+Each window has a copy of its own beside a lock. A copy whose lock can be taken has lost its window,
+on this computer or on another that shares the folder.
 """
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,26 +13,26 @@ from typing import Any
 from PySide6.QtCore import QLockFile, QTimer
 
 from rlsim.core.errors import InputError
-from rlsim.core.subject import Subject
 from rlsim.files.atomic import write_atomically
 from rlsim.files.opening import open_subject
-from rlsim.files.world_file import write_world
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.features.files import Files
 from rlsim.gui.home import home
 from rlsim.gui.models.background import Background
-
-Writer = Callable[[Path], None]
+from rlsim.gui.models.filed import Origin, Writer
 
 _DELAY_MS = 1500
 
 
 class Recovery(Feature):
-    """For the world. Another kind of document overrides `prefix` and the four methods after `plug_in`."""
+    """For the world. Another kind of document overrides `prefix`, `keeper` and `read`."""
 
     prefix = "recovery"
+    keeper: type[Any] = Files  # the feature that opens and saves it
 
     def plug_in(self) -> None:
+        self._keeper = self.window.feature(self.keeper)
+        self._model = self._keeper.model
         self.copy = home() / f"{self.prefix}-{os.urandom(6).hex()}.json"
         self._locks: dict[Path, QLockFile] = {}
         self._lock(self.copy)
@@ -40,32 +40,19 @@ class Recovery(Feature):
         self._writer.done.connect(self._report)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self.write)
-        self.document().changed.connect(self._schedule)
-        self.session.document.refiled.connect(self._schedule)
-        self.document().fileChanged.connect(self.write)
+        self._model.changed.connect(self._schedule)
+        self._model.refiled.connect(self._schedule)
+        self._model.fileChanged.connect(self.write)
         self._offer_next()
-
-    def document(self) -> Any:
-        """What signals `changed` and `fileChanged`, and says whether it is `modified`."""
-        return self.session.document
-
-    def writer(self) -> Writer:
-        """What writes the document as it is now."""
-        return partial(_write, self.session.document.filed, self.session.document.path)
 
     def read(self, copy: Path) -> tuple[Any, str]:
         """What a copy holds, and its name."""
-        subject, path = open_subject(copy).subject, None
-        with suppress(OSError):  # a world that was never saved has no file
-            path = Path(os.fsdecode(_origin(copy).read_bytes()))
-        return (subject, path), subject.name or f"a {subject.kind}"
-
-    def bring_back(self, found: Any) -> bool:
-        subject, path = found
-        return self.window.feature(Files).switch_to(subject, path, modified=True)
+        subject = open_subject(copy).subject
+        return subject, subject.name or f"a {subject.kind}"
 
     def write(self) -> None:
-        self._writer.request(partial(_keep, self.copy, self.writer() if self.document().modified else None))
+        model = self._model
+        self._writer.request(partial(_keep, self.copy, model.writer() if model.modified else None, model.origin))
 
     def close(self) -> None:
         self._timer.stop()
@@ -83,7 +70,9 @@ class Recovery(Feature):
 
     def _lock(self, copy: Path) -> bool:
         lock = QLockFile(str(copy.with_suffix(".lock")))
-        lock.setStaleLockTime(0)  # stale only when its process is gone, however old
+        # Qt cannot ask after another computer's process, so every lock counts as old. It then breaks only those on
+        # which no living window holds the file system's own lock.
+        lock.setStaleLockTime(1)
         if taken := lock.tryLock(0):
             self._locks[copy] = lock
         return taken
@@ -105,7 +94,8 @@ class Recovery(Feature):
 
     def _recover(self, copy: Path, found: object) -> None:
         # The old copy goes only once this window's own is safe.
-        if self.bring_back(found) and not _keep(self.copy, self.writer()):
+        origin = _read_origin(copy)
+        if self._keeper.switch_to(found, origin, modified=True) and not _keep(self.copy, self._model.writer(), origin):
             self._discard(copy)
 
     def _discard(self, copy: Path) -> None:
@@ -114,28 +104,27 @@ class Recovery(Feature):
         self._offer_next()
 
 
-def _origin(copy: Path) -> Path:
-    """Where a copy's own file is named, so that Save still writes to that after a recovery."""
-    return copy.with_suffix(".origin")
-
-
-def _write(subject: Subject, path: Path | None, copy: Path) -> None:
-    with suppress(OSError):  # first, so that a crash never leaves one world's copy with another's file
-        _origin(copy).unlink()
-    write_world(copy, subject)
-    if path:
-        write_atomically(_origin(copy), os.fsencode(path.absolute()))
-
-
-def _keep(copy: Path, write: Writer | None) -> str:
-    """Write the copy, or with None remove it. Returns what went wrong."""
-    if write is None:
-        for path in _origin(copy), copy:
-            with suppress(OSError):
-                path.unlink()
-        return ""
+def _read_origin(copy: Path) -> Origin | None:
+    """The file that a copy's work came from, so that Save still writes to that after a recovery."""
     try:
-        write(copy)
+        path, _, stamp = os.fsdecode(copy.with_suffix(".origin").read_bytes()).partition("\0")
+    except OSError:  # it was never saved
+        return None
+    return Origin(Path(path), stamp)
+
+
+def _keep(copy: Path, write: Writer | None, origin: Origin | None = None) -> str:
+    """Write the copy, or with None remove it. Returns what went wrong."""
+    origin = origin and origin._replace(path=origin.path.absolute())
+    try:
+        if write is None or origin != _read_origin(copy):  # in this order, so that no crash gives a copy another's file
+            for path in copy, copy.with_suffix(".origin"):
+                with suppress(OSError):
+                    path.unlink()
+            if write and origin:
+                write_atomically(copy.with_suffix(".origin"), os.fsencode(f"{origin.path}\0{origin.stamp}"))
+        if write:
+            write(copy)
     except InputError as error:
         return str(error)
     return ""

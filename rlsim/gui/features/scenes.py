@@ -1,10 +1,14 @@
-"""Puts a lesson's current scene on screen, and takes the screen down as a scene."""
+"""Puts a lesson's current scene on screen, and takes the screen down as a scene.
+
+Edits on screen belong to the scene. They are the lesson's draft, and go into it before the scene is left or saved.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QUndoStack
 from PySide6.QtWidgets import QTabBar
 
 from rlsim.core.errors import InputError
@@ -13,16 +17,19 @@ from rlsim.drawing.scene import moment_board
 from rlsim.files.lesson_file import scene_data, scene_from, subject_of
 from rlsim.files.world_file import subject_data
 from rlsim.gui.features.comparing import Comparing
+from rlsim.gui.features.editing import Editing
 from rlsim.gui.features.feature import Feature
 from rlsim.gui.features.feedback import Judging
 from rlsim.gui.features.files import Files
 from rlsim.gui.features.policies import Policies
 from rlsim.gui.features.polling import Polling
 from rlsim.gui.models.background import refusable
+from rlsim.gui.models.drafts import Setting, edited, with_reveals
 from rlsim.gui.models.lesson import LessonModel
 from rlsim.gui.models.session import Captured
 from rlsim.gui.panels.desk import main_knobs
-from rlsim.lessons.lesson import Moment, Scene
+from rlsim.lessons.lesson import MOST_SCENES, Moment, Scene
+from rlsim.runs.options import Options
 
 # A scene that differs from the one on screen only in these need not be loaded again.
 _WORDS = {"title", "text", "question", "controls", "sliders", "reveals"}
@@ -36,17 +43,25 @@ class Scenes(Feature):
         self.scene: Scene | None = None
         self._loading = False
         self._waiting: list[Callable[[], object]] = []
-        self._aside: Captured | None = None
+        self.revealed: dict[str, Any] = {}  # the keys of the world that its reveals have set so far
+        self._kept = self._setting  # the screen as the lesson has it
+        self._originals: list[tuple[Options, Scene]] = []  # edited scenes by their options, and how each was saved
         self._pinner = self.session.background()
         self._pinner.done.connect(self._pin)
         tip = "Put the scene back as it was saved."
         self.commands.add(
             "Lesson", "restore-scene", "Restore the scene", self.restore, ["F8"], "mdi6.backup-restore", tip
         )
-        self.commands.add("Lesson", "bring-back", "Bring back my changes", self.bring_back).setEnabled(False)
         self.commands["restore-scene"].setEnabled(False)
         self.model.changed.connect(self._follow)
-        self.session.loaded.connect(self._leave)
+        self.model.fileChanged.connect(lambda: self._originals.clear())
+        self.session.unloading.connect(self._leave)
+        self.session.document.undo_stack.indexChanged.connect(self._note_edits)
+        for signal in self.model.gathering, self.session.document.gathering:
+            signal.connect(self._keep_edits)
+        self._editing = self.window.feature(Editing)
+        self._editing.follow(self.model.undo_stack)
+        self._editing.stepping.connect(self._before_step)
         for signal in self.session.boardChanged, self.session.runner.analysed, self.session.run.changed:
             signal.connect(self._catch_up)
 
@@ -54,62 +69,67 @@ class Scenes(Feature):
     def settled(self) -> bool:
         return self.session.settled and not self._waiting and not self._pinner.busy
 
+    def may_leave(self) -> bool:
+        """Before a scene takes the screen. A scene's edits stay in it, and any other unsaved world is asked about."""
+        if allowed := self.window.feature(Files).may_close():
+            self.session.document.mark_saved(None)
+        return allowed
+
     def turn_to(self, place: int | None) -> None:
-        """An unsaved world that is no scene's is asked about first."""
-        if place is not None and (self.scene or self.window.feature(Files).may_close()):
+        if place is not None and self.may_leave():
             self.window.pages.setCurrentWidget(self.window.workspace)
             self.scene = None  # so that it opens afresh, however like the last one it is
             self.model.turn_to(place)
 
     def restore(self) -> None:
-        if scene := self.model.current:
-            self._load(scene)
+        """Undo brings the edits back."""
+        if self.may_leave() and (scene := self.model.current) and self.model.place is not None:
+            self.scene = self._original(scene).changed(**_words(scene))
+            self.model.put(self.model.place, self.scene, "Restore the scene")
+            self._load(self.model.current or scene)
 
-    def bring_back(self) -> None:
-        """The last edited world that a scene took the place of."""
-        if aside := self._aside:
-            self._set_aside()
-            self.window.banners.post("aside", "")
-            self._loading = self.scene is not None
-            self.session.load(*aside, modified=True)
-            self._loading = False
-            self.window.feature(Comparing).show(None)
-            self._waiting = []
-            self.opened.emit()  # the reveals made so far were of another world, and cannot be taken back in this one
+    def add(self) -> None:
+        """The edits on screen go to the new scene alone. Undo hands them back to the one that they were made in."""
+        with self.session.reporting():
+            if len(self.model.scenes) == MOST_SCENES:
+                raise InputError(f"A lesson holds at most {MOST_SCENES} scenes. Begin another.")
+            scene, setting = self._capture(
+                {"title": self.session.document.title[:200], "sliders": main_knobs(self.session)}
+            )
+            scenes = self.model.scenes
+            self._keep_edits()
+            self.scene = scene
+            self.model.add(scene, scenes)
+            self._begin(scene, setting)
+            if self.model.draft:
+                self.session.tell("The scene also keeps your later edits. F8 leaves them out.", wrong=False)
+
+    def update(self) -> None:
+        if (old := self.model.current) and (place := self.model.place) is not None:
+            with self.session.reporting():
+                scene, setting = self._capture(_words(old))
+                self._keep_edits()
+                self.scene = scene
+                self.model.put(place, scene, "Update scene")
+                self._begin(self.model.current or scene, setting)
+
+    def reveal(self, keys: dict[str, Any], turn: Callable[[], object] | None) -> None:
+        """Have reveals set these keys of the world and no others, and `turn` to a contest. Neither is an edit."""
+        self._keep_edits()
+        with self.session.reporting():
+            if self.scene and keys != self.revealed:
+                document = self.session.document
+                document.edit(with_reveals(document.subject, subject_of(self.scene), self.revealed, keys), "Reveal")
+                self.revealed = keys
+            if turn:
+                turn()
+        self._kept = self._setting
+        self._note_edits()
 
     def when_ready(self, action: Callable[[], object]) -> None:
         """Do it once the run has the world that is on screen."""
         self._waiting.append(action)
         self._catch_up()
-
-    def capture(self, base: Scene | None = None) -> Scene:
-        """What is on screen, with the words of `base`. From then on it counts as the scene that is showing."""
-        session, workspace, board = self.session, self.window.workspace, self.session.board
-        contest, captured = self.window.feature(Comparing).capture(), session.capture()
-        poll = self.window.feature(Polling).poll
-        screen = {
-            **_moment(captured),
-            "view": captured.view,
-            "selected": board.selected_name,
-            "predicting": board.predicting,
-            "pinned": [_moment(framed.captured) for framed in workspace.boards.pinned],
-            "exact_beside": workspace.boards.exact is not None,
-            "contest": contest,
-            "panel": self.tabs[0],
-            "page": self.tabs[1],
-            "curve": workspace.curves[0].chooser.currentData() or "",
-            "poll": poll,
-        }
-        usual = {"title": session.document.title[:200], "sliders": main_knobs(session)}
-        words = {key: getattr(base, key) for key in _WORDS} if base else usual
-        self.scene = scene_from(scene_data(Scene.checked(screen | words)))  # refuses what would not open again
-        self.keep_world()
-        return self.scene
-
-    def keep_world(self) -> None:
-        """The lesson holds the world as it now is, so there is nothing of it to ask about on closing."""
-        if self.session.document.path is None:
-            self.session.document.mark_saved(None)
 
     @property
     def tabs(self) -> tuple[str, str]:
@@ -130,23 +150,84 @@ class Scenes(Feature):
     def _bars(self) -> tuple[QTabBar, QTabBar]:
         return self.window.workspace.tabs.bar, self.window.feature(Judging).bar
 
+    def _capture(self, words: dict[str, Any]) -> tuple[Scene, Setting]:
+        """What is on screen. After a rewind, that may be from before the latest edits."""
+        session, workspace, board = self.session, self.window.workspace, self.session.board
+        contest, captured = self.window.feature(Comparing).capture(), session.capture()
+        poll = self.window.feature(Polling).poll
+        screen = {
+            **_moment(captured),
+            "view": captured.view,
+            "selected": board.selected_name,
+            "predicting": board.predicting,
+            "pinned": [_moment(framed.captured) for framed in workspace.boards.pinned],
+            "exact_beside": workspace.boards.exact is not None,
+            "contest": contest,
+            "panel": self.tabs[0],
+            "page": self.tabs[1],
+            "curve": workspace.curves[0].chooser.currentData() or "",
+            "poll": poll,
+        }
+        scene = scene_from(scene_data(Scene.checked(screen | words)))  # refuses what would not open again
+        return scene, self._setting._replace(subject=captured.subject, options=captured.options)
+
+    @property
+    def _setting(self) -> Setting:
+        return Setting(
+            self.session.document.subject, self.session.options, self.window.feature(Comparing).contests.contest
+        )
+
+    def _begin(self, scene: Scene | None, setting: Setting) -> None:
+        self.scene, self._kept, self.revealed = scene, setting, {}
+        self._note_edits()
+        self.opened.emit()
+
+    def _note_edits(self) -> None:
+        if not self._loading and not self.session.closed:
+            now, kept = self._setting, self._kept
+            unedited = self.scene is None or (now.subject is kept.subject and now[1:] == kept[1:])
+            self.model.set_draft(None if unedited else partial(edited, kept=kept, now=now, revealed=self.revealed))
+            self.session.document.set_in_scene(self.scene is not None)
+
+    def _keep_edits(self) -> None:
+        """Edits that no scene can hold make the world one of its own again, which is then asked about."""
+        model = self.model
+        if not (model.draft and (old := model.current)) or model.place is None:
+            return
+        if isinstance(scene := refusable(model.draft, old), InputError):
+            self.session.tell(f"The scene cannot hold your edits, so they are now a world of their own: {scene}")
+            model.turn_to(None)
+            return
+        self.scene, self._kept = scene, self._setting
+        self._originals.append((scene.options, self._original(old)))
+        model.put(model.place, scene, "Edit scene")
+        self._note_edits()
+        self._editing.use(self.session.document.undo_stack)  # so that Undo still takes back one edit at a time
+
+    def _original(self, scene: Scene) -> Scene:
+        """As it was before its edits. Each edited scene has an options object of its own, which rewording keeps."""
+        return next((original for options, original in self._originals if options is scene.options), scene)
+
+    def _before_step(self, stack: QUndoStack) -> None:
+        if stack is self.model.undo_stack:
+            self._keep_edits()
+
     def _follow(self) -> None:
         old, new = self.scene, self.model.current
         self.commands["restore-scene"].setEnabled(new is not None)
-        if new and not (
+        if not new or (
             old and all(getattr(old, key) == getattr(new, key) for key in Scene.model_fields.keys() - _WORDS)
         ):
-            self._load(new)
-        elif new is not old:
             self.scene = new
-            if new is None:
-                self.opened.emit()
+            if old and not new:
+                self._begin(None, self._kept)
+        elif self.session.document.modified:  # Undo and Redo never take an unsaved world off the screen
+            self.model.turn_to(None)
+        else:
+            self._load(new)
 
     def _load(self, scene: Scene) -> None:
         session, boards = self.session, self.window.workspace.boards
-        if self._set_aside():
-            message = "Your changes to the world were set aside."
-            self.window.banners.post("aside", message, wrong=False, choices={"Bring them back": self.bring_back})
         self.scene, self._waiting, self._loading = scene, [], True
         session.stage.predict_first = False
         boards.show_exact_beside(scene.exact_beside)
@@ -159,7 +240,7 @@ class Scenes(Feature):
             self.window.feature(Comparing).show(scene.contest)
         if scene.pinned:
             self._pinner.request(lambda: (scene.pinned, refusable(_pinned_boards, scene)))
-        self.opened.emit()
+        self._begin(scene, self._setting)
         self.when_ready(partial(self._arrive, scene))
 
     def _arrive(self, scene: Scene) -> None:
@@ -183,23 +264,21 @@ class Scenes(Feature):
                     board, Captured(board.subject, moment.options, board.view, moment.run)
                 )
 
-    def _set_aside(self) -> bool:
-        self.window.banners.post("aside", "")
-        if modified := self.session.document.modified:
-            self._aside = self.session.capture()
-            self.commands["bring-back"].setEnabled(True)
-        return modified
-
     def _catch_up(self) -> None:
         session = self.session
         while self._waiting and not session.runner.busy and (session.board.snapshot or session.run.settled):
             self._waiting.pop(0)()
 
     def _leave(self) -> None:
-        """Another world was opened. The lesson stays open, so that scenes can be made of that one too."""
+        """Another world is opening. The lesson stays open, so that scenes can be made of that one too."""
         if not self._loading:
+            self._keep_edits()
             self._waiting = []
             self.model.turn_to(None)
+
+
+def _words(scene: Scene) -> dict[str, Any]:
+    return {key: getattr(scene, key) for key in _WORDS}
 
 
 def _moment(captured: Captured) -> dict[str, Any]:

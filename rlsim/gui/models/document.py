@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from rlsim.core.subject import Subject
+from rlsim.files.world_file import write_world
+from rlsim.gui.models.filed import Filed, Origin, Writer
 
 _MOST_UNDO_STEPS = 500
 
@@ -37,15 +40,13 @@ class Replace(QUndoCommand):
             stack.push(self)
 
 
-class Document(QObject):
-    changed = Signal()  # the subject is another one, by an edit, an undo or `replace`
-    refiled = Signal()  # the subject is the same, but its file would not be
-    fileChanged = Signal()
+class Document(Filed):
+    """It signals `changed` when the subject is another one, by an edit, an undo or `replace`."""
 
     def __init__(self, subject: Subject, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.subject = subject
-        self.path: Path | None = None
+        self._in_scene = False
         self.undo_stack = QUndoStack(self, undoLimit=_MOST_UNDO_STEPS)
         self._keys: Mapping[str, Any] = {}
         self._saved: Subject | None = subject
@@ -53,16 +54,25 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        return self.subject is not self._saved or self._keys != self._saved_keys
+        """A scene's world is the lesson's to save, unless it also has a file of its own."""
+        edited = self.subject is not self._saved or self._keys != self._saved_keys
+        return edited and (self.origin is not None or not self._in_scene)
 
     @property
-    def filed(self) -> Subject:
-        """What its file is to hold."""
-        return self.subject.changed(**self._keys) if self._keys else self.subject
+    def contents(self) -> Subject:
+        return self.subject
 
     @property
     def title(self) -> str:
         return self.subject.name or (self.path.stem if self.path else f"Untitled {self.subject.kind}")
+
+    def writer(self) -> Writer:
+        return partial(write_world, subject=self.subject.changed(**self._keys) if self._keys else self.subject)
+
+    def set_in_scene(self, in_scene: bool) -> None:
+        if in_scene != self._in_scene:
+            self._in_scene = in_scene
+            self.refiled.emit()
 
     def edit(self, subject: Subject, text: str, gesture: object = None) -> None:
         """One undo step called `text`, or more of the last one if that had the same `gesture`."""
@@ -84,16 +94,16 @@ class Document(QObject):
             self._keys = keys
             self.refiled.emit()
 
-    def replace(self, subject: Subject, path: Path | None = None, modified: bool = False) -> None:
+    def replace(self, subject: Subject, origin: Origin | None = None, modified: bool = False) -> None:
         """Begin again with another subject. `modified` marks one that exists nowhere else, such as a recovered one."""
         self.undo_stack.clear()
-        self.path, self._saved, self._saved_keys = path, None if modified else subject, self._keys
+        self.origin, self._saved, self._saved_keys = origin, None if modified else subject, self._keys
         self._put(subject)
         self.fileChanged.emit()
 
     def mark_saved(self, path: Path | None) -> None:
-        self.path, self._saved, self._saved_keys = path, self.subject, self._keys
-        self.fileChanged.emit()
+        self._saved, self._saved_keys = self.subject, self._keys
+        super().mark_saved(path)
 
     def _put(self, subject: Subject) -> None:
         self.subject = subject

@@ -1,33 +1,41 @@
 """The lesson being edited, its file, and which of its scenes is on screen."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QUndoStack
 
-from rlsim.core.errors import InputError
 from rlsim.core.splicing import spliced
+from rlsim.files.lesson_file import write_lesson
 from rlsim.gui.models.document import Replace
-from rlsim.lessons.lesson import MOST_SCENES, Damaged, Lesson, Scene
+from rlsim.gui.models.filed import Filed, Origin, Writer
+from rlsim.lessons.lesson import Damaged, Lesson, Scene
+
+Draft = Callable[[Scene], Scene]  # gives a scene the edits that have been made on screen
 
 
-class LessonModel(QObject):
-    """It has an undo stack of its own, because turning to another scene clears the world's."""
+class LessonModel(Filed):
+    """It has an undo stack of its own, because turning to another scene clears the world's.
 
-    changed = Signal()  # the lesson, or which scene is the current one
-    fileChanged = Signal()
+    It signals `changed` for the lesson, and for which scene is the current one.
+    """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.lesson: Lesson | None = None
-        self.path: Path | None = None
         self.place: int | None = None  # of the current scene; None while something else is on screen
         self.undo_stack = QUndoStack(self)
+        self.draft: Draft | None = None  # the current scene's edits, until they are put into the lesson
         self._saved: Lesson | None = None
 
     @property
     def modified(self) -> bool:
-        return self.lesson is not self._saved
+        return self.lesson is not self._saved or self.draft is not None
+
+    @property
+    def contents(self) -> Lesson | None:
+        return self.lesson
 
     @property
     def title(self) -> str:
@@ -42,15 +50,29 @@ class LessonModel(QObject):
         scene = None if self.place is None else self.scenes[self.place]
         return scene if isinstance(scene, Scene) else None
 
-    def replace(self, lesson: Lesson | None, path: Path | None = None, modified: bool = False) -> None:
+    def writer(self) -> Writer:
+        lesson, place, scene, draft = self.lesson or Lesson(), self.place, self.current, self.draft
+
+        def write(path: Path) -> None:
+            edited = spliced(lesson.scenes, place, draft(scene)) if draft and scene and place is not None else None
+            write_lesson(path, lesson.changed(scenes=edited) if edited else lesson)
+
+        return write
+
+    def set_draft(self, draft: Draft | None) -> None:
+        if draft or self.draft:
+            self.draft = draft
+            self.refiled.emit()
+
+    def replace(self, lesson: Lesson | None, origin: Origin | None = None, modified: bool = False) -> None:
         self.undo_stack.clear()
-        self.path, self._saved = path, None if modified else lesson
+        self.origin, self._saved = origin, None if modified else lesson
         self._put((lesson, None))
         self.fileChanged.emit()
 
-    def mark_saved(self, path: Path) -> None:
-        self.path, self._saved = path, self.lesson
-        self.fileChanged.emit()
+    def mark_saved(self, path: Path | None) -> None:
+        self._saved = self.lesson
+        super().mark_saved(path)
 
     def turn_to(self, place: int | None) -> None:
         self._put((self.lesson, place))
@@ -64,12 +86,10 @@ class LessonModel(QObject):
     def rename(self, title: str) -> None:
         self._edit("Rename the lesson", self.place, title=title)
 
-    def add(self, scene: Scene) -> None:
-        """After the current one, or else at the end. It becomes the current one."""
-        if len(self.scenes) == MOST_SCENES:
-            raise InputError(f"A lesson holds at most {MOST_SCENES} scenes. Begin another.")
+    def add(self, scene: Scene, scenes: tuple[Scene | Damaged, ...]) -> None:
+        """Among these scenes: after the current one, or else at the end. It becomes the current one."""
         place = len(self.scenes) if self.place is None else self.place + 1
-        self._edit("Add scene", place, scenes=(*self.scenes[:place], scene, *self.scenes[place:]))
+        self._edit("Add scene", place, scenes=(*scenes[:place], scene, *scenes[place:]))
 
     def put(self, place: int, scene: Scene, text: str) -> None:
         if scene != self.scenes[place]:

@@ -121,7 +121,7 @@ class Runner(QObject):
         elif problem.seed == self._options.seed and not is_current and self._prepare():
             if last and self._editor.redraws:
                 self._run.redo(self._setups)
-            elif last and all(map(_can_carry_on, last, self._setups)):
+            elif last and all(map(can_carry_on, last, self._setups)):
                 self._run.change(self._setups)
             else:
                 self._run.start(self._setups, self._saved, 0 if self._saved else self._editor.head_start)
@@ -146,6 +146,7 @@ def _is_for(setup: Setup, problem: Problem, options: Options) -> bool:
     return setup.problem is problem and setup.options is options
 
 
-def _can_carry_on(old: Setup, new: Setup) -> bool:
+def can_carry_on(old: Setup, new: Setup) -> bool:
+    """Whether a run keeps what it has learned through this change."""
     same_algorithms = [choice.algorithm for choice in old.choices] == [choice.algorithm for choice in new.choices]
     return same_algorithms and all(getattr(old.options, key) == getattr(new.options, key) for key in _BEGINNINGS)

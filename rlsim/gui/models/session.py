@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from operator import call
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
@@ -22,6 +21,7 @@ from rlsim.gui.canvases.editor import editor_for
 from rlsim.gui.models.analysis import Analysis
 from rlsim.gui.models.background import Background
 from rlsim.gui.models.document import Document, Replace
+from rlsim.gui.models.filed import Origin
 from rlsim.gui.models.run import RunModel
 from rlsim.gui.models.runner import Runner
 from rlsim.gui.models.stage import Stage
@@ -118,7 +118,7 @@ class Session(QObject):
         view: View | None = None,
         saved: Saved | None = None,
         *,
-        path: Path | None = None,
+        origin: Origin | None = None,
         modified: bool = False,
     ) -> None:
         """Replace everything. What is left out takes the usual setting for this kind of subject."""
@@ -135,7 +135,7 @@ class Session(QObject):
         self._loading = True
         self.document.file_with(editor.filed(options))
         with QSignalBlocker(self.stage):  # until `loaded` there is no canvas to show a board on
-            self.document.replace(subject, path, modified)
+            self.document.replace(subject, origin, modified)
         self._loading = False
         for signal in self.loaded, self.optionsChanged, self.viewChanged, self.selectionChanged, self.boardChanged:
             signal.emit()

@@ -13,6 +13,7 @@ from rlsim.gui.features.helping import Helping
 from rlsim.gui.features.importing import Importing, Preview
 from rlsim.gui.features.recovery import Recovery
 from rlsim.gui.home import home, read_settings
+from rlsim.gui.models.filed import Origin
 
 
 def edit(window, **keys):
@@ -22,7 +23,7 @@ def edit(window, **keys):
 
 def test_saving_is_remembered_and_a_dropped_file_opens(open_window, monkeypatch, tmp_path, qtbot):
     window, path = open_window(), tmp_path / "mine.json"
-    monkeypatch.setattr("rlsim.gui.features.files.ask_save_path", lambda *_: path)
+    monkeypatch.setattr("rlsim.gui.features.saving.ask_save_path", lambda *_: path)
     edit(window, slip=0.4)
     assert window.isWindowModified()
     window.commands["save"].trigger()
@@ -41,14 +42,14 @@ def test_saving_is_remembered_and_a_dropped_file_opens(open_window, monkeypatch,
 def test_unsaved_work_stays_when_the_user_cancels_or_the_save_fails(open_window, monkeypatch, tmp_path):
     window, answers = open_window(), QMessageBox.StandardButton
     edit(window, slip=0.4)
-    monkeypatch.setattr("rlsim.gui.features.files.ask_save_path", lambda *_: tmp_path / "missing" / "mine.json")
+    monkeypatch.setattr("rlsim.gui.features.saving.ask_save_path", lambda *_: tmp_path / "missing" / "mine.json")
     for answer in answers.Cancel, answers.Save:
-        monkeypatch.setattr("rlsim.gui.features.files.ask_to_save", lambda *_, answer=answer: answer)
+        monkeypatch.setattr("rlsim.gui.features.saving.ask_to_save", lambda *_, answer=answer: answer)
         window.commands["new-graph"].trigger()
         assert not window.close()
         assert window.session.document.subject.slip == 0.4
     assert "not saved" in window.banners.text("told")
-    monkeypatch.setattr("rlsim.gui.features.files.ask_to_save", lambda *_: answers.Discard)
+    monkeypatch.setattr("rlsim.gui.features.saving.ask_to_save", lambda *_: answers.Discard)
     window.commands["new-graph"].trigger()
     assert window.session.document.subject.kind == "graph"
 
@@ -96,10 +97,10 @@ def test_a_copy_that_lost_its_window_is_offered(open_window):
 
 def test_recovered_work_is_saved_to_the_file_that_it_came_from(open_window, tmp_path, qtbot):
     crashed, path = open_window(), tmp_path / "mine.json"
-    crashed.session.load(builtin("toy-grid"), path=path)
+    crashed.session.load(builtin("toy-grid"), origin=Origin.of(path))
     edit(crashed, slip=0.4)
     copy = crashed.feature(Recovery).copy
-    qtbot.waitUntil(copy.with_suffix(".origin").exists, timeout=30_000)
+    qtbot.waitUntil(copy.exists, timeout=30_000)
     for suffix in ".json", ".origin":
         copy.with_suffix(suffix).rename(home() / f"recovery-0{suffix}")
     window = open_window()
@@ -152,7 +153,7 @@ def test_other_racers_are_unsaved_work_but_another_learner_is_not(open_window, m
     assert window.isWindowModified()
     qtbot.waitUntil(copy.exists)
     assert json.loads(copy.read_bytes())["racers"] == ["adagrad"]
-    monkeypatch.setattr("rlsim.gui.features.files.ask_to_save", lambda *_: QMessageBox.StandardButton.Cancel)
+    monkeypatch.setattr("rlsim.gui.features.saving.ask_to_save", lambda *_: QMessageBox.StandardButton.Cancel)
     window.commands["new-grid"].trigger()
     assert session.options.algorithms == ("adagrad",)
     session.document.undo_stack.undo()
@@ -161,7 +162,7 @@ def test_other_racers_are_unsaved_work_but_another_learner_is_not(open_window, m
 
 def test_a_landscape_is_saved_with_the_racers_that_were_ticked(open_window, monkeypatch, tmp_path):
     window, path = open_window(), tmp_path / "race.json"
-    monkeypatch.setattr("rlsim.gui.features.files.ask_save_path", lambda *_: path)
+    monkeypatch.setattr("rlsim.gui.features.saving.ask_save_path", lambda *_: path)
     window.session.load(builtin("ravine"))
     window.session.change_options("Choose", algorithms=("nesterov:lr=0.02", "adagrad"))
     window.commands["save"].trigger()

@@ -10,6 +10,7 @@ from rlsim.files.world_file import write_world
 from rlsim.gui.features.importing import Importing
 from rlsim.gui.features.lessons import LessonRecovery, Lessons
 from rlsim.gui.home import home
+from rlsim.gui.models.filed import Origin
 from rlsim.gui.panels.scene_dialog import SceneDialog
 from rlsim.lessons.lesson import Control
 from rlsim.runs.contest import Contest, Contestant
@@ -24,7 +25,7 @@ ANSWERS = QMessageBox.StandardButton
 def reopen(room, monkeypatch, tmp_path, qtbot):
     """Saves with Ctrl+S, closes, and opens the file again."""
     path = tmp_path / "week 1.json"
-    monkeypatch.setattr("rlsim.gui.features.lessons.ask_save_path", lambda *_: path)
+    monkeypatch.setattr("rlsim.gui.features.saving.ask_save_path", lambda *_: path)
 
     def save_and_open():
         room.press(Key.Key_S, modifier=CTRL)
@@ -119,7 +120,7 @@ def test_undo_takes_back_the_world_first_and_can_redo_it(room):
     assert (room.board.subject.slip, room.model.lesson) == (0, None)
 
 
-def test_one_key_restores_a_scene_and_the_experiment_can_be_brought_back(room):
+def test_one_key_restores_a_scene_and_undo_brings_the_edits_back(room):
     room.open(scene(run={"counts": {"episodes": 5}}))
     q = room.board.snapshot.tables.q
     room.edit(gamma=0.5)
@@ -127,8 +128,8 @@ def test_one_key_restores_a_scene_and_the_experiment_can_be_brought_back(room):
     room.press(Key.Key_F8)
     assert (room.board.subject.gamma, room.board.snapshot.counts.episodes) == (0.9, 5)
     assert np.array_equal(room.board.snapshot.tables.q, q)
-    room.do("bring-back")
-    assert (room.board.subject.gamma, room.board.snapshot.counts.episodes) == (0.5, 6)
+    room.do("undo")
+    assert (room.board.subject.gamma, room.board.snapshot.counts.episodes) == (0.5, 5)
 
 
 def test_a_damaged_scene_is_reported_passed_over_and_saved_again(room, tmp_path, qtbot):
@@ -143,8 +144,7 @@ def test_a_damaged_scene_is_reported_passed_over_and_saved_again(room, tmp_path,
 
 
 def test_an_unsaved_lesson_or_world_is_asked_about(room, monkeypatch):
-    for module in "files", "lessons":
-        monkeypatch.setattr(f"rlsim.gui.features.{module}.ask_to_save", lambda *_: ANSWERS.Cancel)
+    monkeypatch.setattr("rlsim.gui.features.saving.ask_to_save", lambda *_: ANSWERS.Cancel)
     room.edit(slip=0.3)
     room.open("tour")
     assert (room.model.lesson, room.board.subject.slip) == (None, 0.3)
@@ -191,8 +191,7 @@ def test_saving_when_asked_while_reopening_the_same_file_keeps_what_was_saved(
     room, reopen, monkeypatch, tmp_path, qtbot
 ):
     asked = []
-    for module in "files", "lessons":
-        monkeypatch.setattr(f"rlsim.gui.features.{module}.ask_to_save", lambda *_: asked.append(1) or ANSWERS.Save)
+    monkeypatch.setattr("rlsim.gui.features.saving.ask_to_save", lambda *_: asked.append(1) or ANSWERS.Save)
     room.open(scene("First"))
     reopen()
     room.do("add-scene")
@@ -202,18 +201,11 @@ def test_saving_when_asked_while_reopening_the_same_file_keeps_what_was_saved(
 
     room.do("close-lesson")
     write_world(path := tmp_path / "world.json", room.session.document.subject)
-    room.session.load(room.session.document.subject, path=path)
+    room.session.load(room.session.document.subject, origin=Origin.of(path))
     room.edit(slip=0.3)
     room.window.feature(Importing).open(path)
     qtbot.waitUntil(lambda: len(asked) == 2)
     assert room.session.document.subject.slip == json.loads(path.read_text())["slip"] == 0.3
-
-
-def test_a_reveal_is_not_taken_back_into_a_world_that_was_brought_back(room):
-    room.open(scene(world="ravine", algorithm="sgd"), scene(reveals=[{"set": {"slip": 0.3}}, {}]))
-    room.edit(name="Mine")
-    room.do("next-scene", "next", "bring-back")
-    assert (room.board.subject.name, room.clicking.count) == ("Mine", 0)
 
 
 def test_rename_opens_one_editor_however_often_it_is_pressed(room):

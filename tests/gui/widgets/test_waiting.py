@@ -51,7 +51,9 @@ def test_a_world_that_changes_during_a_slow_save_stays_unsaved(open_window, tmp_
     window, edited = open_window("toy-grid"), threading.Event()
     document = window.session.document
     document.mark_saved(tmp_path / "world.json")
-    monkeypatch.setattr("rlsim.gui.features.files.write_world", lambda *given: edited.wait(30) and write_world(*given))
+    monkeypatch.setattr(
+        "rlsim.gui.models.document.write_world", lambda path, subject: edited.wait(30) and write_world(path, subject)
+    )
     QTimer.singleShot(0, lambda: (document.edit(document.subject.changed(gamma=0.25), "Edit"), edited.set()))
     assert not window.feature(Files).save()
     assert document.modified
