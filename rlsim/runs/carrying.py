@@ -95,9 +95,7 @@ def from_saved(saved: Saved, mdp: MDP, stores: Stores) -> None:
         try:
             span, array = learned[name]
             shape = (lengths[span], *array.shape[2:]) if span in lengths else array.shape[1:]
-            table = np.array(listed, array.dtype)
-            if span in lengths or table.size == array.size:  # as after any edit, a resized network begins afresh
-                tables[name] = table.reshape(1, *shape)
+            tables[name] = np.array(listed, array.dtype).reshape(1, *shape)
         except (KeyError, ValueError, TypeError, OverflowError):
             raise InputError(f"the saved table {name!r} does not fit this algorithm and world.") from None
     states = np.array([place.get(name, -1) for name in mdp.states])

@@ -112,6 +112,11 @@ class NetworkRun(EpisodeRun):
         return super()._message().replace("The values", "The network").replace("step size", "learning rate")
 
 
+def outgrown(saved: Saved, old: Setup, new: Setup) -> bool:
+    """Whether a saved run holds a network that a change has left without a place."""
+    return "network-log" in saved.tables and _outline(old) != _outline(new)
+
+
 def _outline(setup: Setup) -> dict[tuple[str, ...], object]:
     """What must stay the same for each part of the memory to be carried through a change."""
     given = setup.choice.parameters.model_dump()

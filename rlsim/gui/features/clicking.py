@@ -107,9 +107,8 @@ class Clicking(Feature):
         self._before.append(partial(self._take_back, reveal, before))
         self._see(reveal.seen(view, last))
         self._scenes.show_tabs(reveal.panel, reveal.page)
-        self._scenes.reveal(
-            before.revealed | reveal.changes, reveal.contest and partial(comparing.show, reveal.contest)
-        )
+        turn = partial(comparing.show, reveal.contest) if reveal.contest else None
+        self._scenes.reveal(before.revealed | reveal.changes, turn)
         for unit, count in reveal.run_to.items():
             self._scenes.when_ready(partial(session.run.run_to, unit, count))
         if last:
@@ -119,9 +118,8 @@ class Clicking(Feature):
     def _take_back(self, reveal: Reveal, before: _Before) -> None:
         self._see(before.view)
         self._scenes.show_tabs(*before.tabs)
-        self._scenes.reveal(
-            before.revealed, reveal.contest and partial(self.window.feature(Comparing).show, before.contest)
-        )
+        turn = partial(self.window.feature(Comparing).show, before.contest) if reveal.contest else None
+        self._scenes.reveal(before.revealed, turn)
         if reveal.run_to:
             self.session.run.seek(before.tick)
         if before.predicting:

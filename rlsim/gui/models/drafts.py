@@ -1,15 +1,18 @@
 """A scene with the edits that have been made on screen. Running, looking and revealing are no edits."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.files.lesson_file import scene_data, scene_from, subject_of
 from rlsim.files.world_file import subject_data
 from rlsim.gui.models.runner import can_carry_on
 from rlsim.lessons.lesson import Scene
 from rlsim.runs.contest import Contest
+from rlsim.runs.network_run import outgrown
 from rlsim.runs.options import Options
 from rlsim.runs.problem import Problem
 from rlsim.runs.setup import Setup
@@ -31,9 +34,15 @@ def edited(scene: Scene, kept: Setting, now: Setting, revealed: Mapping[str, Any
         changes |= {"world": subject_data(subject), "changes": {}}
     if now.options != kept.options:
         own_agent = any(text.partition(":")[0] not in ALGORITHMS for text in now.options.algorithms)
-        options = now.options.changed(algorithms=scene.options.algorithms) if own_agent else now.options
-        carries_on = can_carry_on(*(Setup(Problem(subject), each) for each in (scene.options, options)))
-        changes |= {"options": options, "run": scene.run if carries_on else None}
+        changes["options"] = now.options.changed(algorithms=scene.options.algorithms) if own_agent else now.options
+    if changes and scene.run:
+        old, new = (
+            Setup(Problem(original), scene.options),
+            Setup(Problem(subject), changes.get("options", scene.options)),
+        )
+        with suppress(InputError):  # a half-drawn world keeps its run until it is mended
+            if not can_carry_on(old, new) or outgrown(scene.run, old, new):
+                changes["run"] = None
     if scene.contest and now.contest and now.contest != kept.contest:
         changes["contest"] = now.contest
     return scene_from(scene_data(scene.changed(**changes))) if changes else scene

@@ -59,5 +59,5 @@ class Filed(QObject):
         raise NotImplementedError
 
     def mark_saved(self, path: Path | None) -> None:
-        self.origin = path and Origin.of(path)
+        self.origin = Origin.of(path) if path else None
         self.fileChanged.emit()
