@@ -29,6 +29,7 @@ class Mark(NamedTuple):
 class Marked(Report, Generic[Row]):
     """A row for each file."""
 
+    file_format = "marks"
     _marks: Sequence[Row]
 
     def __getitem__(self, index: int) -> Row:
