@@ -14,7 +14,7 @@ __all__ = ["NoTotalError", "evaluate", "start_value"]
 
 def evaluate(mdp: MDP, policy: Floats) -> Solution:
     """V and Q of a policy, which may be random and may never end. Raises `NoTotalError` where it has no total."""
-    values = totals(mdp, policy_equations(mdp, policy)).values
+    values = totals(mdp, policy_equations(mdp, policy))
     return Solution(values, *look_ahead(equations(mdp), values), policy, start_value(mdp, values))
 
 

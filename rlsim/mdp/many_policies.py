@@ -15,7 +15,7 @@ def values_of_each(mdp: MDP, policies: Floats) -> Floats:
     """A row of values for each row of policies; NaN for one that has no total. Each has its own copy of the world."""
     copies = replace(mdp, table=_side_by_side(mdp.table, len(policies))) if len(policies) > 1 else mdp
     try:
-        return totals(mdp, policy_equations(copies, policies.ravel())).values.reshape(len(policies), -1)
+        return totals(mdp, policy_equations(copies, policies.ravel())).reshape(len(policies), -1)
     except InputError:
         if len(policies) == 1:
             return np.full((1, mdp.state_count), np.nan)

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from rlsim.core.arrays import Flags, Floats
+from rlsim.mdp.table import MDP
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,3 +17,11 @@ class Solution:
     best: Flags  # every action that ties for its state's highest q
     policy: Floats  # a policy that really earns `values`; from `solve` it takes one best action in each state
     start_value: float
+    average_rewards: Floats | None = None  # per state, from `solve` if some value is infinite: the best reward per step
+    tiny_losses: Floats | None = None  # per pair: V − Q where that is too small to show in them, and otherwise 0
+
+    def losses(self, mdp: MDP) -> Floats:
+        """Per pair: V − Q, the cost of taking it once. That is 0 if it is best, or if V and Q are the same infinity."""
+        values = self.values[mdp.state_of]
+        losses = np.subtract(values, self.q, out=np.zeros_like(values), where=~self.best & (self.q < values))
+        return losses if self.tiny_losses is None else np.where(self.tiny_losses > 0, self.tiny_losses, losses)

@@ -1,27 +1,31 @@
 """The exact answer: optimal values, every best action, and a policy that earns them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.arrays import Flags, Floats
 from rlsim.mdp.evaluate import NoTotalError, start_value
-from rlsim.mdp.policies import greedy_actions, uniform_policy
+from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.solution import Solution
+from rlsim.mdp.solver.average_reward import average_rewards
+from rlsim.mdp.solver.distant_rewards import break_distant_ties, step_baseline
 from rlsim.mdp.solver.lingering import lingers, sharpen
-from rlsim.mdp.solver.lookahead import TIE, look_ahead
-from rlsim.mdp.solver.system import ROUNDING, STOP, System, equations, policy_equations
+from rlsim.mdp.solver.lookahead import look_ahead
+from rlsim.mdp.solver.system import ROUNDING, System, equations, policy_equations
 from rlsim.mdp.solver.totals import totals
 from rlsim.mdp.table import MDP
-from rlsim.mdp.ties import earning_choice, taking
+from rlsim.mdp.ties import earning_policy
 
 __all__ = ["NoTotalError", "solve", "solve_soft"]
 
 
 def solve(mdp: MDP) -> Solution:
     """V*, Q* and an optimal policy, to 1e-6 · max(1, |V|). Raises `NoTotalError` where no total exists."""
-    system = equations(mdp)
-    values, earning, q, best = _optimal(mdp, system)
-    choice = _choose(mdp, system, best, values, earning)
-    return Solution(values, q, best, taking(mdp, choice), start_value(mdp, values))
+    found = _optimal(mdp, equations(mdp))
+    policy = earning_policy(mdp, found.best, found.values)
+    start = start_value(mdp, found.values)
+    return Solution(found.values, found.q, found.best, policy, start, found.average_rewards, found.tiny_losses)
 
 
 def solve_soft(mdp: MDP, epsilon: float) -> Solution:
@@ -29,33 +33,37 @@ def solve_soft(mdp: MDP, epsilon: float) -> Solution:
     if epsilon == 0:
         return solve(mdp)
     system, uniform = equations(mdp), uniform_policy(mdp)
-    exploring = _exploring(system, policy_equations(mdp, uniform), epsilon)
-    values, earning, _, soft_best = _optimal(mdp, exploring)
-    sharpened = epsilon < 1 and lingers(exploring, values)
-    values, earning = values[: mdp.state_count], earning[: mdp.state_count]
-    q, best = look_ahead(system, values)
-    best = soft_best[: mdp.pair_count] if sharpened else best
-    greedy = taking(mdp, _choose(mdp, system, best, values, earning))
-    return Solution(values, q, best, epsilon * uniform + (1 - epsilon) * greedy, start_value(mdp, values))
+    found = _optimal(mdp, _exploring(system, policy_equations(mdp, uniform), epsilon))
+    values = found.values[: mdp.state_count]
+    q, greedy = look_ahead(system, values)
+    best = found.best[: mdp.pair_count] if epsilon < 1 else greedy  # at ε = 1 the choice changes nothing
+    policy = epsilon * uniform + (1 - epsilon) * earning_policy(mdp, best, values)
+    return Solution(values, q, best, policy, start_value(mdp, values))
 
 
-def _optimal(mdp: MDP, system: System) -> tuple[Floats, Ints, Floats, Flags]:
-    """The `Totals` of these equations, then their Q and their best pairs."""
-    values, earning = totals(mdp, system)
+class _Optimal(NamedTuple):
+    values: Floats
+    q: Floats
+    best: Flags
+    average_rewards: Floats | None
+    tiny_losses: Floats | None
+
+
+def _optimal(mdp: MDP, system: System) -> _Optimal:
+    """Solve the equations and decide which actions are best. Every verdict goes by that decision."""
+    values, averages, tiny_losses = totals(mdp, system), None, None
     q, best = look_ahead(system, values)
-    if lingers(system, values):
+    if lingers(system, values, best):
         sharpen(system, values, q, best)
         q, _ = look_ahead(system, values)
-    return values, earning, q, best
-
-
-def _choose(mdp: MDP, system: System, best: Flags, values: Floats, earning: Ints) -> Ints:
-    """A best pair for each state. Infinite values tie all too easily, so there it takes more than being best."""
-    if np.isfinite(values).all():
-        return earning_choice(mdp, best, values, best)
-    # Where all is lost, head for an end if there is a chance of one, and otherwise lose least on this step.
-    preferred = np.where((values == -np.inf)[mdp.state_of], greedy_actions(mdp, system.reward, TIE), best)
-    return np.where(earning != STOP, earning, earning_choice(mdp, best, values, preferred))
+    elif 0 < mdp.gamma < 1:
+        baseline = step_baseline(system, best, mdp.gamma)
+        if system.state_count > mdp.state_count:  # the twins of `_exploring` come after the reward, and before γ
+            baseline[mdp.state_count :] = mdp.gamma * baseline[: mdp.state_count]
+        tiny_losses = break_distant_ties(system, values, best, baseline, mdp.gamma)
+    if mdp.gamma == 1 and not np.isfinite(values).all():
+        averages = average_rewards(system, values, best)
+    return _Optimal(values, q, best, averages, tiny_losses)
 
 
 def _exploring(system: System, at_random: System, epsilon: float) -> System:

@@ -12,7 +12,7 @@ from rlsim.mdp.table import MDP
 from rlsim.numerics.compiling import kernel
 
 # Below this γ, a tied action that put the reward off would lose more than rounding can hide, and so would not tie.
-_NEARLY_ONE = 1 - 1e-7
+NEARLY_ONE = 1 - 1e-7
 
 # A run asks about one world at every snapshot.
 _GRAPHS: WeakKeyDictionary[MDP, tuple[System, Graph]] = WeakKeyDictionary()
@@ -20,21 +20,20 @@ _GRAPHS: WeakKeyDictionary[MDP, tuple[System, Graph]] = WeakKeyDictionary()
 
 def earning_policy(mdp: MDP, tied: Flags, values: Floats) -> Floats:
     """One tied action in each state, which together earn the values: the first, wherever that does."""
-    return taking(mdp, earning_choice(mdp, tied, values, tied))
+    return _taking(mdp, _earning_choice(mdp, tied, values))
 
 
-def taking(mdp: MDP, choice: Ints) -> Floats:
+def _taking(mdp: MDP, choice: Ints) -> Floats:
     """The policy that takes each state's chosen pair."""
     policy = np.zeros(mdp.pair_count)
     policy[choice[choice != STOP]] = 1
     return policy
 
 
-def earning_choice(mdp: MDP, tied: Flags, values: Floats, preferred: Flags) -> Ints:
-    """A tied pair for each state: the first of its preferred ones, wherever that earns the values."""
+def _earning_choice(mdp: MDP, tied: Flags, values: Floats) -> Ints:
     first = np.empty(mdp.state_count, np.int64)
-    _first_tied(mdp.table.first_pair, preferred, first)
-    if mdp.gamma < _NEARLY_ONE or np.count_nonzero(tied) == np.count_nonzero(mdp.live):
+    _first_tied(mdp.table.first_pair, tied, first)
+    if mdp.gamma < NEARLY_ONE or np.count_nonzero(tied) == np.count_nonzero(mdp.live):
         return first
     if mdp not in _GRAPHS:
         system = equations(replace(mdp, gamma=1))
@@ -42,7 +41,7 @@ def earning_choice(mdp: MDP, tied: Flags, values: Floats, preferred: Flags) -> I
     system, graph = _GRAPHS[mdp]
 
     # Keep the first action where it heads for an end. Elsewhere head for those states, or for another end.
-    usual = taking(mdp, first) > 0
+    usual = _taking(mdp, first) > 0
     choice = choosing(graph, usual & (system.leak > 0))
     approach(graph, usual, choice, by_luck=False)
     choice = np.where(choice == STOP, choosing(graph, tied & (system.leak > 0)), choice)

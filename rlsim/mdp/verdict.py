@@ -1,4 +1,7 @@
-"""Is a policy optimal? Its values decide, so any tied action is right and a loop that never collects is wrong."""
+"""Is a policy optimal? It is if it takes only actions that `solve` calls best, and really collects what they promise.
+
+Where the total reward is infinite, it is optimal if it has the best average reward.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,20 +11,29 @@ import numpy as np
 from rlsim.core.arrays import Flags, Floats
 from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.solution import Solution
-from rlsim.mdp.solver.graph import approach, choosing, end_components, reverse
+from rlsim.mdp.solver.average_reward import AVERAGE_TIE, average_rewards
+from rlsim.mdp.solver.graph import Graph, approach, choosing, end_components, reverse
+from rlsim.mdp.solver.lookahead import look_ahead
 from rlsim.mdp.solver.optimum import SMALL
-from rlsim.mdp.solver.system import STOP, equations, policy_equations
+from rlsim.mdp.solver.system import STOP, System, equations, policy_equations
 from rlsim.mdp.table import MDP
+from rlsim.mdp.ties import NEARLY_ONE
 
-# The share of a value that a policy may fall short by. Small worlds are solved to rounding, large ones to 5e-7.
+# The share of a value that tied actions may fail to collect. Small worlds are solved to rounding, large ones to 5e-7.
 _SMALL_MARGIN, _LARGE_MARGIN = 1e-9, 1e-6
 
 
 class Mistake(NamedTuple):
+    """A state at fault.
+
+    Its `loss` is V* − Q*, the cost of making the mistake once. For a tied action that never collects, it is all the
+    value lost. Where the policy's value and the optimum are the same infinity, it is the average reward lost per step.
+    """
+
     state: int
     pair: int  # what the policy does there; of several wrong actions, the costliest
     best: tuple[int, ...]  # what it should do
-    loss: float  # V* − Q*, the cost of doing it once; for a tied action that never collects, all that is lost
+    loss: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,46 +42,103 @@ class Verdict:
     optimal_from_start: bool
     start_value: float
     optimal_start_value: float
+    average_reward: float | None  # per step from the start; both are None unless one of the start values is infinite
+    optimal_average_reward: float | None
     solution: Solution  # the policy's own values
     mistakes: tuple[Mistake, ...]  # the states at fault, not those that merely lead to them
 
 
+class _Chain(NamedTuple):
+    """The Markov chain of a policy. It has one pair per state, so flags of states are also flags of pairs."""
+
+    system: System
+    graph: Graph
+
+    def reaching(self, targets: Flags) -> Flags:
+        """The states from which the policy may come to one of these."""
+        choice = choosing(self.graph, targets)
+        if self.system.gamma > 0:
+            approach(self.graph, np.ones_like(targets), choice)
+        return np.asarray(choice != STOP)
+
+    def recurrent(self, among: Flags) -> Flags:
+        """The states that the policy returns to for ever, without leaving `among`."""
+        return end_components(self.system, self.graph, among)[0]
+
+
 def judge(mdp: MDP, policy: Floats, exact: Solution) -> Verdict:
     """Hold a policy against `exact`, which is `solve(mdp)`."""
-    own = evaluate(mdp, policy)
+    own, system = evaluate(mdp, policy), policy_equations(mdp, policy)
+    chain, endless = _Chain(system, reverse(system)), np.isinf(exact.values)
+    wrong = (policy > 0) & ~exact.best
+    mistakes = _wrong_actions(mdp, policy, exact, wrong & ~endless[mdp.state_of])
+    if mdp.gamma >= NEARLY_ONE:
+        mistakes += _idle_loops(mdp, chain, own, exact, _states_of(mdp, mistakes))
+    falls_short = chain.reaching(_states_of(mdp, mistakes)) & ~endless
+
+    average = best_average = None
+    endless_start = np.isinf([own.start_value, exact.start_value]).any()
+    if endless.any() or endless_start:
+        averages = average_rewards(system, own.values, np.ones(mdp.state_count, bool))
+        best_averages = np.zeros_like(averages) if exact.average_rewards is None else exact.average_rewards
+        margin = AVERAGE_TIE * np.maximum(np.abs(best_averages), system.noise_floor())
+        lower = endless & ((averages < best_averages - margin) | (own.values < exact.values))
+        losses = np.where(own.values == exact.values, best_averages - averages, np.inf)
+        blamed = _lowering_the_average(mdp, chain, wrong, lower, best_averages, _states_of(mdp, mistakes))
+        mistakes += _listed(mdp, blamed, policy, exact.best, losses)
+        falls_short |= lower & chain.reaching(_states_of(mdp, mistakes))
+        if endless_start:
+            average, best_average = float(mdp.start @ averages), float(mdp.start @ best_averages)
+
+    from_start = not falls_short[mdp.start > 0].any()
+    start_values = own.start_value, exact.start_value
+    return Verdict(not mistakes, from_start, *start_values, average, best_average, own, tuple(sorted(mistakes)))
+
+
+def _wrong_actions(mdp: MDP, policy: Floats, exact: Solution, wrong: Flags) -> list[Mistake]:
+    costs = np.multiply(policy, exact.losses(mdp), out=np.zeros(mdp.pair_count), where=wrong)
+    return _listed(mdp, wrong, costs, exact.best, mdp.per_state(np.add, costs))
+
+
+def _idle_loops(mdp: MDP, chain: _Chain, own: Solution, exact: Solution, erring: Flags) -> list[Mistake]:
+    """The states whose actions all tie, and are at fault all the same because they put the reward off for ever."""
+    finite = np.isfinite(exact.values)
     share = _SMALL_MARGIN if mdp.state_count <= SMALL else _LARGE_MARGIN
-    margin = share * np.maximum(np.abs(exact.values), equations(mdp).noise_floor())
-    short = own.values < exact.values - np.where(np.isfinite(margin), margin, 0)
-    from_start = not short[mdp.start > 0].any()
-    mistakes = _mistakes(mdp, own, exact, short) if short.any() else ()
-    return Verdict(not short.any(), from_start, own.start_value, exact.start_value, own, mistakes)
+    losses = np.subtract(exact.values, own.values, out=np.zeros(mdp.state_count), where=finite)
+    short = losses > share * np.maximum(np.abs(exact.values), equations(mdp).noise_floor())
+    differs = (own.policy > 0) & (exact.policy == 0) & short[mdp.state_of]
+    looping = chain.recurrent(short & ~erring) & _any_pair(mdp, differs)
+    # A loss that nothing else explains comes from a loop at a γ just below 1, which counts as ending.
+    at_fault = looping | ~chain.reaching(erring | looping)
+    return _listed(mdp, differs & at_fault[mdp.state_of], own.policy, exact.policy > 0, losses)
 
 
-def _mistakes(mdp: MDP, own: Solution, exact: Solution, short: Flags) -> tuple[Mistake, ...]:
-    wrong = (own.policy > 0) & ~exact.best & short[mdp.state_of]
-    cost = np.zeros(mdp.pair_count)
-    cost[wrong] = own.policy[wrong] * (exact.values[mdp.state_of[wrong]] - exact.q[wrong])
-    loss = mdp.per_state(np.add, cost)
-    erring = mdp.per_state(np.add, wrong) > 0
-    found = [_mistake(mdp, state, cost, exact.best, loss[state]) for state in erring.nonzero()[0].tolist()]
-
-    unearned = np.where(exact.policy > 0, 0, own.policy)
-    for state in _stalling(mdp, own.policy, short, erring, mdp.per_state(np.add, unearned) > 0).nonzero()[0].tolist():
-        found.append(_mistake(mdp, state, unearned, exact.policy, exact.values[state] - own.values[state]))
-    return tuple(sorted(found))
+def _lowering_the_average(
+    mdp: MDP, chain: _Chain, wrong: Flags, lower: Flags, best_averages: Floats, erring: Flags
+) -> Flags:
+    """The wrong pairs that are repeated for ever, or give up the best average for good. A detour costs nothing."""
+    system, wrong = equations(mdp), wrong & lower[mdp.state_of]
+    _, keeps_average = look_ahead(system._replace(reward=np.zeros(mdp.pair_count)), best_averages, AVERAGE_TIE)
+    blamed = wrong & (chain.recurrent(lower)[mdp.state_of] | ~keeps_average)
+    unexplained = ~chain.reaching(erring | _any_pair(mdp, blamed))  # as when a risk too small to see is run for ever
+    return np.asarray(blamed | (wrong & unexplained[mdp.state_of]))
 
 
-def _mistake(mdp: MDP, state: int, blame: Floats, right: Flags | Floats, loss: float) -> Mistake:
-    pairs = mdp.pairs(state)
-    return Mistake(state, max(pairs, key=blame.item), tuple(pair for pair in pairs if right[pair]), float(loss))
+def _listed(mdp: MDP, blamed: Flags, blame: Floats, right: Flags, losses: Floats) -> list[Mistake]:
+    """A mistake for each state with a blamed pair, which names the one with the most blame."""
+    mistakes = []
+    for state in _any_pair(mdp, blamed).nonzero()[0].tolist():
+        pairs = mdp.pairs(state)
+        worst = max(filter(blamed.item, pairs), key=blame.item)
+        mistakes.append(Mistake(state, worst, tuple(filter(right.item, pairs)), float(losses[state])))
+    return mistakes
 
 
-def _stalling(mdp: MDP, policy: Floats, short: Flags, erring: Flags, differs: Flags) -> Flags:
-    """The states whose actions all tie and are at fault all the same, because they are not the ones that earn."""
-    system = policy_equations(mdp, policy)  # one pair per state, so flags of the one are flags of the other
-    graph = reverse(system)
-    looping = end_components(system, graph, short & ~erring)[0] & differs
-    # What no fault explains yet is a +∞ forgone by ending, or a loop at a γ too near 1 to break its ties.
-    explained = choosing(graph, erring | looping)
-    approach(graph, short, explained)
-    return np.asarray(looping | (short & differs & (explained == STOP)))
+def _any_pair(mdp: MDP, pairs: Flags) -> Flags:
+    return np.asarray(mdp.per_state(np.add, pairs) > 0)
+
+
+def _states_of(mdp: MDP, mistakes: list[Mistake]) -> Flags:
+    flags = np.zeros(mdp.state_count, bool)
+    flags[[mistake.state for mistake in mistakes]] = True
+    return flags

@@ -58,8 +58,7 @@ def gaps(problem: Problem) -> Floats:
         exact = problem.exact
     except InputError:
         return np.zeros((1, 0))
-    best = np.repeat(exact.values, problem.mdp.action_counts)
-    return np.subtract(best, exact.q, out=np.zeros_like(best), where=~exact.best).clip(min=0)[None]
+    return exact.losses(problem.mdp)[None]
 
 
 def rms_error(mdp: MDP, values: Floats, exact: Floats) -> Floats:

@@ -57,6 +57,11 @@ def chain_values(moves, rewards):
     return values, gains & loses, cancels
 
 
+def average_rewards(moves, rewards):
+    """Per state. Pausing half of the time changes no average, and makes the powers of a periodic chain converge."""
+    return np.linalg.matrix_power((moves + np.eye(len(rewards))) / 2, 2**18) @ rewards
+
+
 def check(seed):
     """Hold `solve`, `evaluate` and `judge` against enumeration on one world, and say what kind of world it was."""
     mdp = random_world(seed)
@@ -79,7 +84,14 @@ def check(seed):
             for p, r in zip(moves, rewards, strict=True)
         ]
     )
-    assert list(exact.best) == list(q >= best[mdp.state_of] - 1e-9)
+    top, finite = q >= best[mdp.state_of] - 1e-9, np.isfinite(best)[mdp.state_of]
+    assert list(exact.best[finite]) == list(top[finite])
+    assert top[exact.best].all()
+
+    # The best average reward, among the policies that have the best totals.
+    averages = np.array([average_rewards(moves[c], rewards[c]) for c in choices])
+    best_average = np.where(np.isclose(totals, best, atol=1e-9), averages, -np.inf).max(0)
+    assert averages[choices.index(list(np.flatnonzero(exact.policy)))] == pytest.approx(best_average, abs=1e-7)
 
     index = seed % len(choices)
     policy = np.bincount(choices[index], minlength=mdp.pair_count).astype(float)
@@ -89,7 +101,8 @@ def check(seed):
     else:
         verdict = judge(mdp, policy, exact)
         assert verdict.solution.values == pytest.approx(totals[index], abs=1e-9)
-        assert verdict.optimal == np.allclose(totals[index], best, atol=1e-9) == (not verdict.mistakes)
+        right = np.isclose(totals[index], best, atol=1e-9) & np.isclose(averages[index], best_average, atol=1e-7)
+        assert (verdict.optimal, verdict.optimal_from_start) == (right.all(), right[0])
     return "+∞" if np.inf in best else "−∞" if -np.inf in best else "finite"
 
 

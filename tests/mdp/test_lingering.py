@@ -72,5 +72,5 @@ def test_an_optimum_past_the_largest_number_is_refused():
 
 
 def test_sharpening_agrees_with_trying_every_policy(monkeypatch):
-    monkeypatch.setattr("rlsim.mdp.solve.lingers", lambda system, values: np.isfinite(values).any())
+    monkeypatch.setattr("rlsim.mdp.solve.lingers", lambda system, values, best: np.isfinite(values).any())
     assert set(map(oracle.check, range(300))) >= {"finite", "+∞", "−∞"}

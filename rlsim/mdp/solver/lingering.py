@@ -12,23 +12,35 @@ from numpy.typing import NDArray
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.mdp.solver.elimination import reduce
+from rlsim.mdp.solver.graph import choosing, reverse
 from rlsim.mdp.solver.lookahead import TIE
-from rlsim.mdp.solver.optimum import TOO_LARGE, TOO_LONG, for_elimination, iterate_policies
+from rlsim.mdp.solver.optimum import TOO_LARGE, TOO_LONG, first_policy, for_elimination, iterate_policies
 from rlsim.mdp.solver.system import STOP, System, merge
 
 _ONE = 2**1074
 _MOST_ROUNDS = 300
 
+# A value that is the sum of this many ordinary rewards has too few digits left to show one of them.
+_LONG_HORIZON = 1e7
 
-def lingers(system: System, values: Floats) -> bool:
-    """Whether some value is the sum of over ten million ordinary rewards, rather than one great prize."""
-    if system.leak.min(initial=1) > 1e-7:
+# From this many on, a tie may hide a loss that adds up. That is checked in worlds small enough to do it quickly.
+_DOUBTFUL_HORIZON = 1e4
+_MOST_STATES_TO_CHECK = 2500
+
+
+def lingers(system: System, values: Floats, best: Flags) -> bool:
+    """Whether some value is the sum of so many ordinary rewards, not one great prize, that floats may mislead."""
+    doubtful = len(values) <= _MOST_STATES_TO_CHECK and np.count_nonzero(best) > np.count_nonzero(
+        np.diff(system.first_pair)
+    )
+    horizon = _DOUBTFUL_HORIZON if doubtful else _LONG_HORIZON
+    if system.leak.min(initial=1) > 1 / horizon:
         return False
     finite = np.isfinite(values)
     top = max(values.max(where=finite, initial=0), -values.min(where=finite, initial=0))
     if top <= 2 * max(system.reward.max(), -system.reward.min()):
         return False
-    small = np.count_nonzero((system.reward != 0) & (-top / 1e7 < system.reward) & (system.reward < top / 1e7))
+    small = np.count_nonzero((system.reward != 0) & (-top / horizon < system.reward) & (system.reward < top / horizon))
     return bool(2 * small > np.count_nonzero(system.reward))
 
 
@@ -36,17 +48,28 @@ def sharpen(system: System, values: Floats, q: Floats, best: Flags) -> None:
     """Put right the finite ones among optimal values that were found with floats, and the flags of the best pairs."""
     pairs = (np.isfinite(q) & np.isfinite(values)[system.owners()]).nonzero()[0]
     resting = ((values == 0) & (system.first_pair[1:] > system.first_pair[:-1])).nonzero()[0]
-    finite, rows, renamed = merge(system, pairs, resting, np.arange(system.state_count))
-    ordered, choice, order = for_elimination(finite)
-    iterate_policies(ordered, choice)
-    exact, tied = _improve_exactly(ordered, choice)
-    place = order.argsort()
-    values[renamed >= 0] = (exact / _ONE)[place]
-    rows = rows[place[finite.owners()].argsort(kind="stable")]
+    finite, rows, renamed = merge(system, pairs, resting, np.arange(system.state_count), fold=False)
+    values[renamed >= 0], tied = solve_precisely(finite)
     best[rows[rows != STOP]] = tied[rows != STOP]
 
 
-def _improve_exactly(system: System, choice: Ints) -> tuple[NDArray[Any], Flags]:
+def solve_precisely(system: System, first_best: Flags | None = None, strict: bool = False) -> tuple[Floats, Flags]:
+    """The optimal values and the best pairs. It starts from `first_best`, or else from the best that floats find.
+
+    With `strict`, one step's reward breaks a tie even for an action that may lead to vastly different values.
+    """
+    graph = reverse(system)
+    choice = first_policy(system, graph)[1] if first_best is None else choosing(graph, first_best)
+    ordered, choice, order = for_elimination(system, choice)
+    if first_best is None:
+        iterate_policies(ordered, choice)
+    exact, tied = _improve_exactly(ordered, choice, strict)
+    place, best = order.argsort(), np.empty_like(tied)
+    best[place[graph.owner].argsort(kind="stable")] = tied
+    return (exact / _ONE).astype(float)[place], best
+
+
+def _improve_exactly(system: System, choice: Ints, strict: bool) -> tuple[NDArray[Any], Flags]:
     """The optimal values in units, and the pairs that tie for the best.
 
     With advantages for rewards, a policy's values are what the present ones lack. So each round also mends the last.
@@ -54,7 +77,7 @@ def _improve_exactly(system: System, choice: Ints) -> tuple[NDArray[Any], Flags]
     owner, values, gain = system.owners(), np.zeros(len(choice), object), system.reward
     for _ in range(_MOST_ROUNDS):
         values += _exact_values(system._replace(reward=gain), choice)
-        gain, margin = _advantages(system, values)
+        gain, margin = _advantages(system, values, strict)
         gain[np.abs(gain) <= margin / 2] = 0  # mere rounding at every step would drown what is left to mend
         if not gain[choice].any():
             leader = np.lexsort((-gain, owner))[system.first_pair[:-1]]
@@ -81,14 +104,24 @@ def _exact_values(system: System, choice: Ints) -> NDArray[Any]:
     return values
 
 
-def _advantages(system: System, values: NDArray[Any]) -> tuple[Floats, Floats]:
+def _advantages(system: System, values: NDArray[Any], strict: bool) -> tuple[Floats, Floats]:
     """Per pair: its value less that of its state, and how far rounding may have moved that."""
     owner = system.owners()
     pair = np.arange(len(owner)).repeat(np.diff(system.first_outcome))
-    outcomes = slice(len(pair))
-    rises = ((values[system.next_state[outcomes]] - values[owner[pair]]) / _ONE).astype(float) * system.weight[outcomes]
-    lost = system.leak * (values / _ONE).astype(float)[owner]
-    gain = system.reward - lost + np.bincount(pair, rises, len(owner))
-    terms = np.abs(system.reward) + np.abs(lost) + np.bincount(pair, np.abs(rises), len(owner))
+    weight, rises = system.weight[: len(pair)], values[system.next_state[: len(pair)]] - values[owner[pair]]
+    terms = np.abs(system.reward)
+    if strict:  # summed as integers, so that huge rises and falls cancel exactly
+        rise = np.diff(np.append(0, _times(rises, weight).cumsum())[system.first_outcome])
+        change = ((rise - _times(values[owner], system.leak)) / _ONE).astype(float)
+    else:
+        lost, products = system.leak * (values / _ONE).astype(float)[owner], (rises / _ONE).astype(float) * weight
+        change = np.bincount(pair, products, len(owner)) - lost
+        terms += np.abs(lost) + np.bincount(pair, np.abs(products), len(owner))
     usual = np.median(np.abs(system.reward[system.reward != 0])) if system.reward.any() else 0
-    return gain, TIE * np.maximum(terms, usual)
+    return system.reward + change, TIE * np.maximum(terms, usual)
+
+
+def _times(integers: NDArray[Any], probabilities: Floats) -> NDArray[Any]:
+    """The products, exact to one unit. A float is a 53-bit integer times a power of 2."""
+    fraction, exponent = np.frexp(probabilities)
+    return np.asarray((integers * (fraction * 2**53).astype(int).astype(object)) >> (53 - exponent).astype(object))

@@ -10,15 +10,15 @@ from rlsim.numerics.compiling import at, kernel, rule
 TIE = 1e-12
 
 
-def look_ahead(system: System, values: Floats) -> tuple[Floats, Flags]:
+def look_ahead(system: System, values: Floats, tolerance: float = TIE) -> tuple[Floats, Flags]:
     """Per pair: its value, and whether that ties with the best of its state's pairs."""
     q, best = np.empty(len(system.reward)), np.empty(len(system.reward), bool)
-    _look_ahead(system, values, system.noise_floor(), q, best)
+    _look_ahead(system, values, tolerance, TIE * system.noise_floor(), q, best)
     return q, best
 
 
 @kernel
-def _look_ahead(system: System, values: Floats, floor: float, q: Floats, best: Flags) -> None:
+def _look_ahead(system: System, values: Floats, tolerance: float, least: float, q: Floats, best: Flags) -> None:
     for state in range(len(values)):
         top, leader = -np.inf, at(0)
         for pair in span(system.first_pair, state):
@@ -26,7 +26,7 @@ def _look_ahead(system: System, values: Floats, floor: float, q: Floats, best: F
             if np.isnan(q[pair]):
                 q[pair] = _among_infinities(system, pair, values)
             top, leader = max(top, q[pair]), pair if q[pair] > top else leader
-        margin = TIE * max(_size(system, leader, values), floor) if np.isfinite(top) else 0.0
+        margin = max(tolerance * _size(system, leader, values), least) if np.isfinite(top) else 0.0
         for pair in span(system.first_pair, state):
             best[pair] = q[pair] >= top - margin
 

@@ -34,7 +34,7 @@ def optimum(system: System, graph: Graph | None = None) -> Floats:
     """The optimal values, where every state that has pairs can end for certain, and no loop pays."""
     if system.state_count > SMALL and _is_aimless(system) and (swept := sweep_mixed(system)) is not None:
         return swept
-    order, choice = _first_policy(system, graph or reverse(system))
+    order, choice = first_policy(system, graph or reverse(system))
     ordered, choice = _reordered(system, order, choice)
     values = np.zeros(system.state_count)
     values[order] = optimum_from(ordered, choice)
@@ -61,11 +61,11 @@ def optimum_from(system: System, first_choice: Ints) -> Floats:
     return values if np.isfinite(values).all() else iterate_policies(system, first_choice, order)
 
 
-def for_elimination(system: System) -> tuple[System, Ints, Ints]:
-    """The equations in an order that is cheap to eliminate in, a choice that ends in their terms, and that order."""
+def for_elimination(system: System, choice: Ints) -> tuple[System, Ints, Ints]:
+    """The same equations and choice with the states in an order that is cheap to eliminate in, and that order."""
     order, cost = dissect(system) if system.state_count > SMALL else (np.arange(system.state_count), 0)
     _check_cost(cost)
-    return *_reordered(system, order, _first_policy(system, reverse(system))[1]), order
+    return *_reordered(system, order, choice, fold=False), order
 
 
 def _check_cost(multiplications: float) -> None:
@@ -95,7 +95,7 @@ def _is_aimless(system: System) -> bool:
     return bool(0 < least >= system.leak.max() * (1 - 1e-9) and (system.first_pair[1:] > system.first_pair[:-1]).all())
 
 
-def _first_policy(system: System, graph: Graph) -> tuple[Ints, Ints]:
+def first_policy(system: System, graph: Graph) -> tuple[Ints, Ints]:
     """The states in order of distance from the most promising pairs, and a choice that heads for those, and ends."""
     choice, apart = np.full(system.state_count, STOP), np.ones(len(system.leak), bool)
     _choose_most_promising(system, choice)
@@ -122,12 +122,12 @@ def _choose_most_promising(system: System, choice: Ints) -> None:
                 break
 
 
-def _reordered(system: System, order: Ints, choice: Ints) -> tuple[System, Ints]:
+def _reordered(system: System, order: Ints, choice: Ints, fold: bool = True) -> tuple[System, Ints]:
     """The equations of just these states, in this order, and the same choice in their terms."""
     renamed, first_pair = np.full(system.state_count, -1, np.int32), np.zeros(len(order) + 1, np.uint32)
     pairs, new_choice = np.empty(len(system.leak), np.int32), np.empty_like(order)
     _renumber(system, order, choice, renamed, first_pair, pairs, new_choice)
-    return select(system, first_pair, pairs[: first_pair[-1]], renamed), new_choice
+    return select(system, first_pair, pairs[: first_pair[-1]], renamed, fold), new_choice
 
 
 @kernel

@@ -125,21 +125,26 @@ def _sum_rewards_and_leaks(table: Table, system: System) -> None:
         system.leak[pair] = ending + (1 - system.gamma) * going if going else 1.0
 
 
-def select(system: System, first_pair: NDArray[np.uint32], pairs: Ints, renamed: Ints) -> System:
+def select(system: System, first_pair: NDArray[np.uint32], pairs: Ints, renamed: Ints, fold: bool = True) -> System:
     """New equations from the listed pairs, in which old state s is called `renamed[s]`, or is worth 0 if that is −1.
 
-    A pair that may stay in its state is solved for that state, as if it were repeated until it left. The weights
-    take γ in.
+    The new weights include γ. With `fold`, a pair that may stay in its state is treated as repeated until it leaves.
+    That keeps the optimal values and speeds up sweeps, but changes how far apart the values of actions are.
     """
     first_outcome, pairs = np.empty(len(pairs) + 1, np.uint32), pairs.astype(np.int32, copy=False)
     room = _count_outcomes(system.first_outcome, pairs)
     rows = np.empty(room), np.empty(room, np.uint32), np.empty(len(pairs)), np.empty(len(pairs))
     selected = System(first_pair, first_outcome, *rows)
-    _select(system, pairs, renamed.astype(np.int32, copy=False), selected)
+    _select(system, pairs, renamed.astype(np.int32, copy=False), fold, selected)
     return selected
 
 
-def merge(system: System, pairs: Ints, stops: Ints, group: Ints) -> tuple[System, Ints, Ints]:
+def restrict(system: System, pairs: Ints) -> System:
+    """The equations of only these pairs, listed in order. A state that is left none is dropped, and is worth 0."""
+    return merge(system, pairs, pairs[:0], np.arange(system.state_count), fold=False)[0]
+
+
+def merge(system: System, pairs: Ints, stops: Ints, group: Ints, fold: bool = True) -> tuple[System, Ints, Ints]:
     """Equations of only these pairs, with one state for each group of states, and first a `STOP` in some groups.
 
     Also returns the old number of each new pair, and the new number of each old state (−1 if it is left no pair).
@@ -150,7 +155,7 @@ def merge(system: System, pairs: Ints, stops: Ints, group: Ints) -> tuple[System
     present = counts > 0
     first_pair = np.append(0, counts[present].cumsum()).astype(np.uint32)
     renamed = np.where(present, present.cumsum() - 1, -1)[group]
-    return select(system, first_pair, rows, renamed), rows, renamed
+    return select(system, first_pair, rows, renamed, fold), rows, renamed
 
 
 @kernel
@@ -163,7 +168,7 @@ def _count_outcomes(first_outcome: NDArray[np.uint32], pairs: Ints) -> int:
 
 
 @kernel
-def _select(old: System, pairs: Ints, renamed: Ints, new: System) -> None:
+def _select(old: System, pairs: Ints, renamed: Ints, fold: bool, new: System) -> None:
     end = new.first_outcome[0] = 0
     for state in range(len(new.first_pair) - 1):
         for row in span(new.first_pair, state):
@@ -176,8 +181,9 @@ def _select(old: System, pairs: Ints, renamed: Ints, new: System) -> None:
                     if target < 0:
                         leak += weight if length(old.first_pair, old.next_state[outcome]) else 0.0
                     elif weight > 0:
-                        stays |= target == state
-                        weight = 0.0 if target == state else weight  # still listed: rows of one length sweep faster
+                        folded = fold and target == state
+                        stays |= folded
+                        weight = 0.0 if folded else weight  # still listed: rows of one length sweep faster
                         new.weight[at(end)], new.next_state[at(end)] = weight, target
                         onward += weight
                         end += 1

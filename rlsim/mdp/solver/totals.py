@@ -5,8 +5,6 @@ loop's best average reward: +∞ above 0, −∞ below, 0 if every step is free,
 Those are found from the graph first, which leaves a problem whose best policy ends.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
@@ -33,22 +31,17 @@ class NoTotalError(InputError):
         )
 
 
-class Totals(NamedTuple):
-    values: Floats
-    earning: Ints  # per state worth +∞: a pair that earns it, and `STOP` for the others
-
-
-def totals(mdp: MDP, system: System) -> Totals:
+def totals(mdp: MDP, system: System) -> Floats:
     """The solution of equations made from this MDP."""
     count = system.state_count
     if count <= SMALL and np.array_equal(system.first_pair, one_each(count)):
         values = eliminate(system, np.arange(count))
         if np.isfinite(values).all():  # there is nothing to choose, and no loop
-            return Totals(values, np.full(count, STOP))
-    return Totals(optimum(system), np.full(count, STOP)) if mdp.gamma < 1 else _undiscounted(mdp, system)
+            return values
+    return optimum(system) if mdp.gamma < 1 else _undiscounted(mdp, system)
 
 
-def _undiscounted(mdp: MDP, system: System) -> Totals:
+def _undiscounted(mdp: MDP, system: System) -> Floats:
     graph = reverse(system)
     earning, holding, level = paying_loops(system, graph)
     free, group = end_components(system, graph, system.reward == 0)
@@ -68,7 +61,7 @@ def _undiscounted(mdp: MDP, system: System) -> Totals:
         values = np.append(optimum(merged), 0)[renamed]
         values[losing], values[earning != STOP] = -np.inf, np.inf
     _check_settling(mdp, system, graph, level, values)
-    return Totals(values, earning)
+    return values
 
 
 def _check_settling(mdp: MDP, system: System, graph: Graph, level: Flags, values: Floats) -> None:
