@@ -21,9 +21,12 @@ from rlsim.mdp.verdict import Verdict, judge
 
 
 class Mistake(NamedTuple):
+    """The `loss` is the cost of taking the action once. For a tied action that loops for ever, it is all the value
+    lost. Where the value and the optimum are the same infinity, it is the average reward lost per step."""
+
     action: str
     best: list[str]
-    loss: float  # what taking the action once costs; for a tied one that loops for ever, all that is lost
+    loss: float
 
 
 class Evaluation(Report):
@@ -35,6 +38,8 @@ class Evaluation(Report):
         self.optimal_from_start = verdict.optimal_from_start
         self.start_value = verdict.start_value
         self.optimal_start_value = verdict.optimal_start_value
+        self.average_reward = verdict.average_reward  # per step from the start; None unless the reward never stops
+        self.optimal_average_reward = verdict.optimal_average_reward
         self._mdp, self._verdict = mdp, verdict
 
     @property
@@ -62,10 +67,11 @@ class Evaluation(Report):
     @property
     def notes(self) -> Sequence[str]:
         own, best = number(self.start_value, 6), number(self.optimal_start_value, 6)
-        return [
-            f"Value of the start: {own}, where the optimum is {best}.",
-            f"{counted(len(self.mistakes), 'mistake')}.",
-        ]
+        notes = [f"Value of the start: {own}, where the optimum is {best}."]
+        if self.average_reward is not None and self.optimal_average_reward is not None:
+            own, best = number(self.average_reward, 6), number(self.optimal_average_reward, 6)
+            notes.append(f"Average reward per step: {own}, where the optimum is {best}.")
+        return [*notes, f"{counted(len(self.mistakes), 'mistake')}."]
 
     def table(self) -> Rows:
         """Every state's value, with the mistakes first."""
@@ -77,11 +83,13 @@ class Evaluation(Report):
         return ("state", "value", "mistake", "best", "loss"), chain(rows, others)
 
     def data(self) -> dict[str, Any]:
+        averages = {"average_reward": self.average_reward, "optimal_average_reward": self.optimal_average_reward}
         return {
             "optimal": self.optimal,
             "optimal_from_start": self.optimal_from_start,
             "start_value": json_number(self.start_value),
             "optimal_start_value": json_number(self.optimal_start_value),
+            **(averages if self.average_reward is not None else {}),
             "values": dict(zip(self._mdp.states, map(json_number, self.values.array.tolist()), strict=True)),
             "mistakes": {
                 state: mistake._asdict() | {"loss": json_number(mistake.loss)}

@@ -76,11 +76,10 @@ def _is_it_optimal(poll: Poll, standing: Standing) -> Asked:
         Pointer(Entry(state, pair), f"loses {number(loss, 2)}", good=False)
         for state, pair, _, loss in verdict.mistakes[:_MOST_FAULTS]
     )
-    count, worth = len(verdict.mistakes), number(verdict.start_value)
-    reason = f"It takes a best action in every state, and is worth {worth} from the start."
-    if not verdict.optimal:
-        best = "which is the best" if verdict.optimal_from_start else f"not {number(verdict.optimal_start_value)}"
-        reason = f"It errs in {counted(count, 'state')}. From the start it is worth {worth}, {best}."
+    errs = (
+        "It is optimal in every state." if verdict.optimal else f"It errs in {counted(len(verdict.mistakes), 'state')}."
+    )
+    reason = f"{errs} {verdict.from_the_start()}"
     return Asked("Is this policy optimal?", ("Yes", "No"), (0 if verdict.optimal else 1,), reason, pointers)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
+from rlsim.core.explanation import number
 from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.solver.average_reward import AVERAGE_TIE, average_rewards
@@ -46,6 +47,16 @@ class Verdict:
     optimal_average_reward: float | None
     solution: Solution  # the policy's own values
     mistakes: tuple[Mistake, ...]  # the states at fault, not those that merely lead to them
+
+    def from_the_start(self) -> str:
+        """A sentence that sets what the policy earns beside the best, in the measure that can tell them apart."""
+        measure, own, best = "it is worth", self.start_value, self.optimal_start_value
+        if own == best and self.average_reward is not None and self.optimal_average_reward is not None:
+            measure, own, best = "its average reward per step is", self.average_reward, self.optimal_average_reward
+        if self.optimal_from_start:
+            return f"From the start {measure} {number(own)}."
+        the_best = "slightly higher" if number(own) == number(best) else number(best)
+        return f"From the start {measure} {number(own)}, where the best is {the_best}."
 
 
 class _Chain(NamedTuple):

@@ -31,7 +31,7 @@ def policy_chooser(session: Session) -> QComboBox:
     chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
 
     def follow() -> None:
-        if (in_sight := policy_in_sight(session.board)) != chooser.property("in-sight"):
+        if (in_sight := policy_in_sight(session.stage.focus)) != chooser.property("in-sight"):
             chooser.setProperty("in-sight", in_sight)
             chooser.setCurrentText(in_sight)
 
@@ -49,7 +49,7 @@ class VerdictPanel(QWidget):
         self.mistakes = ListingView("States at fault")
         self.buttons = row(self.which, button("Is it optimal?", slot=self.ask), None)
         self._judged: Judged | None = None
-        self._counts: object = None  # of the run when the verdict came
+        self._judged_at: object = None  # which board it was, and how far its run had got, when the verdict came
         self._judge = session.background()
         self._judge.done.connect(self._receive)
         self.mistakes.clicked.connect(self._select)
@@ -67,26 +67,30 @@ class VerdictPanel(QWidget):
         if not self._session.settled:  # the verdict must be about the board that stays
             QTimer.singleShot(_RETRY_MS, self, self.ask)
             return
-        self._judge.request(partial(refusable, judged, self._session.board, self.which.currentText()))
+        self._judge.request(partial(refusable, judged, self._session.stage.focus, self.which.currentText()))
 
     def _receive(self, answer: Judged | InputError) -> None:
         if isinstance(answer, InputError):
             self._session.tell(str(answer))
-        elif answer.board.subject is self._session.board.subject:
+        elif answer.board.subject is self._session.stage.focus.subject:
             self._judged = answer
-            self._counts = self._session.board.snapshot and self._session.board.snapshot.counts
+            self._judged_at = self._moment()
             self._show_verdict()
 
+    def _moment(self) -> object:
+        stage = self._session.stage
+        return stage.highlighted, stage.focus.snapshot and stage.focus.snapshot.counts
+
     def _expire(self) -> None:
-        """A verdict holds only until the world is edited or the run goes on."""
-        board = self._session.board
-        moved = (board.snapshot and board.snapshot.counts) != self._counts
+        """A verdict holds only until the world is edited, the run goes on or another board is highlighted."""
+        board = self._session.stage.focus
+        moved = self._moment() != self._judged_at
         if self._judged and (board.subject is not self._judged.board.subject or moved):
             self._judged = None
             self._show_verdict()
 
     def _show_verdict(self) -> None:
-        shown = self._judged if may_show_exact(self._session.board) else None
+        shown = self._judged if may_show_exact(self._session.stage.focus) else None
         mdp, mistakes = (shown.board.mdp, shown.verdict.mistakes[:_MOST_MISTAKES]) if shown else (None, ())
         hidden = "The verdict is ready. It shows when nothing is hidden (View ▸ Hide)."
         self.answer.setText(_answer(shown) if shown else "")
@@ -99,7 +103,7 @@ class VerdictPanel(QWidget):
         self.mistakes.setVisible(bool(rows))
         if rows or had_marks:
             marks = [Mark(Entry(each.state, each.pair), f"loses {number(each.loss, 2)}", Tone.BAD) for each in mistakes]
-            self._session.stage.mark(marks)
+            self._session.stage.mark(marks, on_focus=True)
 
     def _select(self, index: QModelIndex) -> None:
         if self._judged:
@@ -121,7 +125,5 @@ def _answer(found: Judged) -> str:
 
 
 def _reason(found: Judged) -> str:
-    verdict = found.verdict
-    worth = f"From the start it is worth {number(verdict.start_value)}"
-    worth += "." if verdict.optimal_from_start else f", where the best is {number(verdict.optimal_start_value)}."
-    return worth + (f" States with nothing painted ({found.unpainted:,}) act at random." if found.unpainted else "")
+    unpainted = f" States with nothing painted ({found.unpainted:,}) act at random." if found.unpainted else ""
+    return found.verdict.from_the_start() + unpainted

@@ -30,8 +30,8 @@ def step_baseline(system: System, best: Flags, gamma: float) -> Floats:
 
 
 def break_distant_ties(system: System, values: Floats, best: Flags, baseline: Floats, gamma: float) -> Floats | None:
-    """Clear the flags in `best` of actions that only seem to tie. Returns what each of those loses, if there are any."""
-    # One move changes a goal's share of a value by 1 − γ of itself. Only where that is near rounding can a tie be false.
+    """Clear the flags in `best` of actions that only seem to tie. Returns each pair's hidden loss, or None."""
+    # One move changes a goal's part of a value by 1 − γ of itself. A tie can be false only if that is near rounding.
     doubtful = min(_DISTANT, _DISTANT_TIE / (1 - gamma))
     losses, pairs, tied, scale, tolerance = None, None, best, 1.0, _DISTANT_TIE
     while _has_doubtful_tie(system, values, tied, baseline, system.noise_floor(), doubtful):
