@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from rlsim.core.paths import extension_of
 from rlsim.files.atomic import check_writable, write_atomically
@@ -19,6 +19,8 @@ MOST_ROWS_SHOWN = 300
 
 
 class Savable(ABC):
+    file_format: ClassVar[str] = ""  # which of rlsim's own formats it saves, if any: see `overwrite_guard.format_of`
+
     @classmethod
     @abstractmethod
     def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
@@ -28,7 +30,7 @@ class Savable(ABC):
     def check_path(cls, path: str | Path) -> None:
         """Refuse a path that `save` is sure to fail on."""
         extension_of(path, cls.formats())
-        check_writable(path)
+        check_writable(path, cls.file_format)
 
     def save(self, path: str | Path) -> None:
         """Write a file, in the format that its extension names."""

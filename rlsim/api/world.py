@@ -22,6 +22,8 @@ _LONGEST_SHOWN = 300
 class World(Pictured):
     """It never changes, and works out its table and its exact answer once. Make one with `load`."""
 
+    file_format = "world"
+
     def __init__(self, subject: Subject, origin: str = "", note: str = "") -> None:
         self.subject = subject
         self.origin = origin  # the name or path that it was loaded by

@@ -14,8 +14,8 @@ from typing import NoReturn
 from rlsim import __version__
 from rlsim.cli.commands import COMMANDS
 from rlsim.cli.console import prepare_streams, say
-from rlsim.cli.sparing import spare_inputs
 from rlsim.core.errors import InputError
+from rlsim.files.overwrite_guard import protecting_inputs
 
 # "-1,2" and "-x^2" are values. argparse takes them for options, unless they hold a space.
 _NEGATIVE = re.compile(r"-([xy(\d.]|\w+[(*/^+])")
@@ -41,10 +41,11 @@ def main() -> int:
 def execute(arguments: Sequence[str]) -> int:
     try:
         if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
-            return _open_window(arguments)
+            with protecting_inputs():
+                return _open_window(arguments)
         parsed = parser().parse_args([f" {each}" if _NEGATIVE.match(each) else each for each in arguments])
-        spare_inputs(parsed)
-        COMMANDS[parsed.command].execute(parsed)
+        with protecting_inputs(getattr(parsed, "output", None)):
+            COMMANDS[parsed.command].execute(parsed)
     except InputError as error:
         say(f"rlsim: {error}")
         return 2

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rlsim.core.errors import InputError
 from rlsim.core.paths import expanded
+from rlsim.files.overwrite_guard import record_input
 
 MOST_BYTES = 500_000_000
 
@@ -22,9 +23,11 @@ def read_bytes(path: str | Path) -> bytes:
             raise InputError("this is a folder or a device. Name a file.")
         if size > MOST_BYTES:
             raise InputError(f"the file holds {size / 1e6:,.0f} MB, and the limit is {MOST_BYTES / 1e6:,.0f} MB.")
-        return file.read_bytes()
+        data = file.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}). Check the name and the folder.") from None
+    record_input(file, data)
+    return data
 
 
 def decode(data: bytes) -> str:

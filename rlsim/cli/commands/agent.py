@@ -1,6 +1,5 @@
 """Write a template for an agent of your own, or check one against a built-in algorithm."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -36,11 +35,8 @@ def execute(arguments: Namespace) -> None:
 
 
 def _new(arguments: Namespace) -> None:
-    from rlsim.core.paths import expanded
     from rlsim.files.agent_template import write_template
 
-    if os.path.lexists(expanded(arguments.file)):
-        raise InputError(f"{arguments.file} is there already, and may hold your work. Give another name.")
     write_template(arguments.file)
     say(f"Saved {arguments.file}. Try: rlsim run cliff-walking -a {arguments.file} --episodes 500")
 
