@@ -1,6 +1,6 @@
 """One submission marked against its own variant, as the key holds it."""
 
-import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -50,16 +50,20 @@ def grade_file(name: str, file: str | Path, markers: Mapping[int, "Marker"], ros
 
 def _on_roster(name: str, roster: Mapping[str, int]) -> int:
     """The student whose name stands whole in the file's path. Of ann and ann-marie, the longer one counts."""
-    path = _spaced(name)
-    found = [student for student in roster if _spaced(student) in path]
-    found = [one for one in found if not any(_spaced(one) in _spaced(other) for other in found if other != one)]
+    path, spaced = _spaced(name), {student: _spaced(student) for student in roster}
+    fitting = {words for words in spaced.values() if words in path}
+    longest = {words for words in fitting if not any(words in other for other in fitting - {words})}
+    found = [student for student in roster if spaced[student] in longest]
     if len({roster[student] for student in found}) != 1:
         raise InputError(f"its name fits {listed(found) or 'nobody'} in {ROSTER}. Rename it after one student there.")
     return roster[found[0]]
 
 
 def _spaced(text: str) -> str:
-    return " " + re.sub(r"[\W_]+", " ", text.casefold()).strip() + " "
+    """Its words, each between spaces. Accents count, whether they are joined to their letters or not, as on macOS."""
+    letters = unicodedata.normalize("NFKD", text).casefold()
+    words = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in letters).split()
+    return f" {' '.join(words)} "
 
 
 class Marker:

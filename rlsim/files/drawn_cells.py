@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -26,6 +27,9 @@ SYMBOLS = {spelling: symbol for symbol, spellings in SPELLINGS.items() for spell
 _CHARACTERS = ""  # as a separator: each character is a cell
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _QUOTED = re.compile(r"""["']([^"'\n]*)["']""")
+_SIZE = re.compile(r"(\d{1,9})\D(\d{1,9})")
+_GAP_IN_RULE = re.compile(r"[+|] +[+|]|[-=_] +[-=_]")
+_BOX_DRAWING = re.compile("[\u2500-\u257f]")
 
 
 class Row(NamedTuple):
@@ -39,6 +43,11 @@ class Drawing(NamedTuple):
 
 
 def drawing_in(sheet: Sheet) -> Drawing:
+    if _has_thin_walls(sheet.text):
+        raise InputError(
+            "its lines may be thin walls between cells, and in a grid a wall fills a whole cell. "
+            "Draw it without lines, with # for each wall and a dot for floor."
+        )
     sheet = _unlisted(sheet)
     sample = Sheet("\n".join(sheet.top()))
     separator = max([*SEPARATORS, " ", _CHARACTERS], key=lambda each: _share_understood(sample, each))
@@ -51,7 +60,35 @@ def drawing_in(sheet: Sheet) -> Drawing:
     if (sheet.text.count(separator) if separator.strip(" ") else len(sheet.text) / 4) > 2 * MOST_CELLS:
         raise InputError(f"the grid has over {MOST_CELLS:,} cells, which is the limit.")
     rows, titles = _without_titles(list(_rows(sheet, separator)))
+    _refuse_size_line(rows, separator)
     return Drawing(_equally_long(rows, separator), titles)
+
+
+def _has_thin_walls(text: str) -> bool:
+    """Whether it is drawn with lines that are more than a table's borders, which are the same round every cell."""
+    if "|" not in text:
+        return len(set(_BOX_DRAWING.findall(text))) > 1  # one kind of line may only underline a title
+    lines = [line for line in map(str.strip, text.split("\n")) if "|" in line or _is_rule(line)]
+    rules = set(filter(_is_rule, lines))
+    bars = {line.count("|") for line in lines if line not in rules}
+    heights = [len(list(band)) for is_rule, band in groupby(lines, rules.__contains__) if not is_rule]
+    # A table's rules frame it, underline its first row, or separate all its rows.
+    is_table = len(bars) == 1 and set(heights if len(heights) > 2 else heights[:-1]) <= {1}
+    return bool(rules) and (not is_table or any(map(_GAP_IN_RULE.search, rules)))
+
+
+def _is_rule(line: str) -> bool:
+    """A horizontal line, such as `+--+  +`. With bars it needs a run of dashes, since `| - | + |` holds rewards."""
+    return bool(line) and not line.strip("-=_+:| ") and ("|" not in line or "--" in line)
+
+
+def _refuse_size_line(rows: list[Row], separator: str) -> None:
+    size = len(rows) > 1 and _SIZE.fullmatch(separator.join(rows[0].cells).rstrip(separator))
+    if size and sorted(map(int, size.groups())) == sorted([len(rows) - 1, max(len(row.cells) for row in rows[1:])]):
+        raise InputError(
+            f"line {rows[0].line} could be rewards, or the size of the grid. "
+            "Remove the size; if these are rewards, write one with a plus sign."
+        )
 
 
 def _unlisted(sheet: Sheet) -> Sheet:

@@ -32,6 +32,7 @@ def open_drawn_grid(sheet: Sheet) -> Opened:
         raise InputError(f"it has both numbers and {min(map(str, letters))}, whose reward is unknown. Write a number.")
     if not used & set(".SF"):
         raise InputError(f"it has no floor, {_NUMBERS_END}")
+    _refuse_ambiguous_symbols(meanings)
     if used & set("FH"):
         kind, grid = "FrozenLake map", frozen_lake(_map(drawing, meanings))
         rules = "moves slip sideways 2/3 of the time, H ends with 0 and G with 1"
@@ -42,7 +43,7 @@ def open_drawn_grid(sheet: Sheet) -> Opened:
         letters_of = _letters(rewards)
         lettered = {cell: letters_of.get(meaning, meaning) for cell, meaning in meanings.items()}
         kind, grid = "grid", _grid(_map(drawing, lettered), {letters_of[reward]: reward for reward in rewards})
-        _refuse_numbered_floor(grid)
+        _refuse_numbered_floor(grid, letters_of.get(0.0))
         rules = "a number is a terminal reward paid on entry, other moves pay 0, and nothing slips"
     size = f"{len(drawing.rows)}×{len(drawing.rows[0].cells)}"
     return Opened(grid, " ".join([f"Read as a {size} {kind}: {rules}.", *_doubts(drawing)]))
@@ -100,13 +101,35 @@ def _refuse_numbered_columns(row: Row) -> None:
         )
 
 
-def _refuse_numbered_floor(grid: Grid) -> None:
-    """People write 0, or the step reward, on every cell of floor. Read as terminals, those wall each other in."""
-    layout = grid.layout
-    landed, _ = layout.landings(layout.places[~layout.terminal], grid.moves)
-    beside_floor = np.isin(layout.places[layout.terminal], landed)
-    if 2 * beside_floor.sum() < len(beside_floor):
-        raise InputError(f"most of its numbers could never be reached, {_NUMBERS_END}")
+def _refuse_ambiguous_symbols(meanings: Meanings) -> None:
+    """A symbol has its usual meaning only where the rest of the map leaves it no other."""
+    used = set(meanings.values())
+    if "F" in used and ("." in used or "G" not in used):
+        raise InputError("F could be the finish, or FrozenLake's ice. Write G for the goal, and one symbol for floor.")
+    if "H" in used and "G" not in used:
+        raise InputError("H could be home, or a hole in a FrozenLake map with no goal. Write G for the goal.")
+    walls = sorted({cell.strip().upper() for cell, meaning in meanings.items() if meaning == "#"})
+    if len(walls) > 1:
+        raise InputError(
+            f"{walls[0]} and {walls[1]} could both be walls, or one could be a goal or a trap. "
+            "Write # for every wall, and G or a number where an episode ends."
+        )
+    floors = {cell.strip() for cell, meaning in meanings.items() if meaning == "."}
+    if len(floors) > 1 and used <= set(".#S"):
+        raise InputError("it has two symbols for floor and no goal. If one of them marks the goal, write G there.")
+
+
+def _refuse_numbered_floor(grid: Grid, zero: str | None) -> None:
+    """People write 0, or the step reward, on every cell of floor. `zero` is the map's character for a reward of 0."""
+    layout, cells = grid.layout, "".join(grid.map)
+    floor, terminals = layout.places[~layout.terminal], layout.places[layout.terminal]
+    landed, bumped = layout.landings(floor, grid.moves)
+    reachable = np.isin(terminals, landed)
+    can_walk = np.isin(landed[~bumped], floor).any()
+    if zero and cells.count(zero) > cells.count("."):
+        raise InputError(f"its zeros could be floor, but are not read so, {_NUMBERS_END}")
+    if 2 * reachable.sum() < len(terminals) or not (can_walk or reachable.all()):
+        raise InputError(f"some of its numbers could never be reached, {_NUMBERS_END}")
 
 
 def _doubts(drawing: Drawing) -> list[str]:

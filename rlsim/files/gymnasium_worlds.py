@@ -1,8 +1,12 @@
 """Gymnasium's environments that publish a transition table `P`, as worlds. Gymnasium itself is optional."""
 
+import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing, suppress
 from importlib.util import find_spec
+from math import isclose
+from random import Random
 from typing import Any, NamedTuple
 
 from rlsim.core.errors import InputError, suggestion
@@ -13,6 +17,9 @@ from rlsim.files.opened import Opened
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.transitions import MOST_TRANSITIONS
 from rlsim.worlds.world import World
+
+_HARMLESS_WRAPPERS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
+_TRIAL_STEPS = 2_000
 
 
 class Naming(NamedTuple):
@@ -37,13 +44,16 @@ def open_environment(name: str) -> Opened:
         raise InputError(f"Gymnasium has no such environment. {suggestion(name, versions or gymnasium.registry)}")
     try:
         with warnings.catch_warnings(action="ignore"):
-            env: Any = gymnasium.make(gymnasium.registry[name]).unwrapped
+            made = gymnasium.make(gymnasium.registry[name])
     except (gymnasium.error.Error, ImportError) as error:
         raise InputError(f"Gymnasium cannot make it: {error}") from None
-    env.close()
-    if not hasattr(env, "P"):
-        raise InputError("it publishes no transition table `P`. Try FrozenLake-v1, CliffWalking-v1 or Taxi-v4.")
-    world, form = _GRIDS[_class_of(env)].make(env) if _class_of(env) in _GRIDS else _graph(env)
+    with closing(made):
+        env: Any = made.unwrapped
+        if not hasattr(env, "P"):
+            raise InputError("it publishes no transition table `P`. Try FrozenLake-v1, CliffWalking-v1 or Taxi-v4.")
+        world, form = _GRIDS[_class_of(env)].make(env) if _class_of(env) in _GRIDS else _graph(env)
+        if rule := _rule_outside_table(made):
+            raise InputError(f"its transition table `P` leaves out {rule}, so rlsim would solve a different problem.")
     note = f"Read from Gymnasium as {form}. Its time limit is no part of the world, and it sets no discount."
     return Opened(world.changed(name=name, gamma=World.model_fields["gamma"].default), note)
 
@@ -61,11 +71,44 @@ def _class_of(env: Any) -> str:
     return f"{type(env).__module__}.{type(env).__name__}".removeprefix("gymnasium.envs.toy_text.")
 
 
+def _rule_outside_table(env: Any) -> str:
+    """What the environment does that its `P` does not say, or nothing."""
+    while env is not env.unwrapped:
+        if type(env).__name__ not in _HARMLESS_WRAPPERS:
+            return f"the wrapper {type(env).__name__}"
+        env = env.env
+    if getattr(env, "fickle_passenger", False) and getattr(env, "fickle_probability", 1) > 0:
+        return "the fickle passenger's change of destination"
+    with suppress(NotImplementedError):  # an environment may be nothing but its table
+        return _step_outside_table(env)
+    return ""
+
+
+def _step_outside_table(env: Any) -> str:
+    """Take random steps, and describe the first whose outcome `P` does not list."""
+    random, state = Random(0), None
+    for step in range(_TRIAL_STEPS):
+        if state is None:
+            state, _ = env.reset(seed=step) or (None, None)
+        if not isinstance(state, Hashable) or not env.P.get(state):
+            return ""  # its observations are not the states of its table, so the two cannot be compared
+        action = random.choice(list(env.P[state]))
+        target, reward, ended, cut, _ = env.step(action)
+        outcomes = [(paid, bool(ends)) for chance, to, paid, ends in env.P[state][action] if chance and to == target]
+        if not any(isclose(paid, reward, rel_tol=1e-6) and ends == ended for paid, ends in outcomes):
+            return f"a step that it takes (action {action} in state {state} led to {target} and paid {reward:g})"
+        state = None if ended or cut else target
+    return ""
+
+
 def _lake(env: Any) -> tuple[World, str]:
-    options = env.spec.kwargs
-    slip = 1 - options.get("success_rate", 1 / 3) if options.get("is_slippery", True) else 0
-    rows = [b"".join(row).decode() for row in env.desc]
-    return frozen_lake(rows, slip, options.get("reward_schedule", (1, 0, 0))), f"a grid with slip {slip:.3g}"
+    """The slip and the rewards come from `P`, since the registry need not list the options that made it."""
+    rows = [re.sub("[^SGH]", "F", b"".join(row).decode()) for row in env.desc]
+    tiles = "".join(rows).replace("S", "F")
+    moves = [outcomes for state, actions in env.P.items() if tiles[state] == "F" for outcomes in actions.values()]
+    slip = 1 - moves[0][1][0] if len(moves[0]) == 3 else 0  # the intended move stands between the two slips
+    rewards = {tiles[target]: reward for outcomes in moves for _, target, reward, _ in outcomes}
+    return frozen_lake(rows, slip, [rewards.get(tile, 0) for tile in "GHF"]), f"a grid with slip {slip:.3g}"
 
 
 def _cliff(env: Any) -> tuple[World, str]:

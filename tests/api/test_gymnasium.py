@@ -3,6 +3,8 @@ import sys
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.envs.toy_text import FrozenLakeEnv, TaxiEnv
 from gymnasium.utils.env_checker import check_env
 
 import rlsim
@@ -22,6 +24,52 @@ def test_imported_grids_obey_the_environments_own_table(name):
 
 def test_terminated_belongs_to_a_transition():
     assert rlsim.solve(rlsim.load("gymnasium:Taxi-v4", gamma=0.99)).start_value == pytest.approx(6.327464)
+
+
+@pytest.fixture
+def load_made_by(monkeypatch):
+    def load(make):
+        monkeypatch.setitem(gymnasium.registry, "Mine-v0", EnvSpec("Mine-v0", make))
+        return rlsim.load("gymnasium:Mine-v0")
+
+    return load
+
+
+class LakeWithToll(FrozenLakeEnv):
+    def step(self, action):
+        state, reward, *rest = super().step(action)
+        return state, reward - 1, *rest
+
+
+class OnlyATable(gymnasium.Env):
+    def __init__(self):
+        self.observation_space = self.action_space = gymnasium.spaces.Discrete(1)
+        self.P = {0: {0: [(1.0, 0, 1.0, False)]}}
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: TaxiEnv(fickle_passenger=True), "fickle passenger"),
+        (lambda: gymnasium.wrappers.TransformReward(FrozenLakeEnv(), lambda reward: -reward), "TransformReward"),
+        (LakeWithToll, "paid -1"),
+    ],
+)
+def test_a_rule_that_the_table_leaves_out_is_refused(load_made_by, make, cause):
+    with pytest.raises(rlsim.InputError, match=f"leaves out .*{cause}"):
+        load_made_by(make)
+
+
+@pytest.mark.parametrize(
+    ("make", "start_value"),
+    [
+        (lambda: FrozenLakeEnv(desc=["SFG"], is_slippery=False, reward_schedule=(10, 0, -1)), -1 + 0.9 * 10),
+        (lambda: FrozenLakeEnv(desc=["SG"], success_rate=0.5), 0.5 / (1 - 0.9 * 0.5)),
+        (OnlyATable, 10),
+    ],
+)
+def test_options_are_read_from_the_table_and_not_from_the_registry(load_made_by, make, start_value):
+    assert rlsim.solve(load_made_by(make)).start_value == pytest.approx(start_value)
 
 
 def episode(env, act):

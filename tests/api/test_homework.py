@@ -1,5 +1,6 @@
 import csv
 import json
+import unicodedata
 
 import pytest
 
@@ -93,6 +94,15 @@ def test_a_roster_overrules_what_a_file_says(key, inbox):
     assert grades["ann-marie_hw.json"].values_right != 9
     assert "says that it answers variant 1" in grades["ann-marie_hw.json"].remarks
     assert "fits nobody" in grades["joanna.json"].error
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+@pytest.mark.parametrize(("plain", "accented"), [("Rene", "René"), ("Zoe", "Zoë"), ("राम", "रामा"), ("か", "が")])
+def test_accents_tell_students_apart_however_a_file_name_stores_them(key, inbox, plain, accented, form):
+    key.with_name("roster.csv").write_text(f"student,variant\n{plain},1\n{accented},2\n", "utf-8")
+    grades = graded(key, inbox, {unicodedata.normalize(form, f"{name}.json"): {} for name in (plain, accented)})
+    variants = {unicodedata.normalize("NFC", file): grade.variant for file, grade in grades.items()}
+    assert variants == {f"{plain}.json": 1, f"{accented}.json": 2}
 
 
 def test_with_no_roster_a_variant_that_is_handed_in_twice_is_pointed_out(key, inbox):

@@ -74,6 +74,7 @@ def test_encodings_line_ends_and_titles_change_nothing(name, resave):
         ',,"5,0"\ns,x,(5)',
         "Week 3;;\n;;\n.;.;+5\nstart;wall;–5",
         "| . | . | 5 |\n|---|---|---|\n| S | # | -5 |",
+        "+---+---+----+\n|   |   |  5 |\n+---+---+----+\n| S | # | -5 |\n+---+---+----+",
         "```csv\n,,5\nS,#,5-\n```",
         "sep=;\n;;10/2\nS;#;-5",
     ],
@@ -207,13 +208,47 @@ def test_a_state_written_in_two_ways_is_not_taken_for_a_terminal_one(reached, le
     assert graph.terminal == ("end",)
 
 
-@pytest.mark.parametrize("text", ["0 0 1\nS 0 0", "0,0,0,1\n0,,0,-1\nS,0,0,0", "-1 -1 -1 10\nS -1 # -1"])
+THIN_WALLS = [
+    (SAMPLES / "thin-walls.txt").read_text(),
+    "+--+--+\n|S |  |\n+  +--+\n|  |G |\n+--+--+",
+    "+-+-+\n|S  |\n+-+ +\n|G  |\n+-+-+",
+    "+--+--+\n|S |  |\n|  |  |\n+--+--+\n|  |G |\n|  |  |\n+--+--+",
+    "| S | . |\n|---|   |\n| G | . |",
+    " _ _\n|S  |\n|_|G|",
+    "┌───┐\n│S│G│\n└───┘",
+]
+AMBIGUOUS = dict.fromkeys(THIN_WALLS, "thin walls") | {
+    "######\n#S.#F#\n#....#\n######": "F could be the finish",
+    "S.F\n.#G": "F could be the finish",
+    "S#\nF#": "F could be the finish",
+    "S..\n.#H": "H could be home",
+    "S.#\n..X": "# and X could both be walls",
+    "#####\n#S .#\n#####": "two symbols for floor",
+    "4,6\n######\n#S.#F#\n#....#\n######": "size of the grid",
+    "2;3\n;;5\nS;#;-5": "size of the grid",
+}
+
+
+@pytest.mark.parametrize("text", AMBIGUOUS)
+def test_a_drawing_that_could_mean_two_things_is_refused_with_the_cause(text):
+    with pytest.raises(InputError, match=AMBIGUOUS[text]):
+        open_text(text)
+
+
+NUMBERED_FLOOR = ["0,0,1\n0,S,0\n-1,0,0", "0,0,1\n0,,0\nS,0,-1", "-1,-1,9\n-1,S,-1\n-1,-1,-1", "S 0 1", "0 S 1"]
+
+
+@pytest.mark.parametrize(
+    "text", [*NUMBERED_FLOOR, "0 0 1\nS 0 0", "0,0,0,1\n0,,0,-1\nS,0,0,0", "-1 -1 -1 10\nS -1 # -1"]
+)
 def test_floor_written_as_numbers_is_refused_rather_than_read_as_terminals(text):
     with pytest.raises(InputError, match="even 0, ends the episode"):
         open_text(text)
 
 
-@pytest.mark.parametrize(("text", "terminals"), [("-9 -9 -9 -9\n0 S . 5\n-9 -9 -9 -9", 10), ("-1 S 1", 2)])
+@pytest.mark.parametrize(
+    ("text", "terminals"), [("-9 -9 -9 -9\n0 S . 5\n-9 -9 -9 -9", 10), ("-1 S 1", 2), ("0 . S . 1", 2)]
+)
 def test_many_terminals_round_a_little_floor_are_read(text, terminals):
     assert open_text(text).subject.layout.terminal.sum() == terminals
 
