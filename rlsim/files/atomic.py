@@ -24,7 +24,7 @@ def write_atomically(path: str | Path, data: str | bytes, durable: bool = True) 
     Text is written as UTF-8. The file keeps its permissions, and a symbolic link keeps pointing at it. Unless it is
     `durable`, nothing waits for the disk, and a power cut may lose it. What `overwrite_guard` protects is refused.
     """
-    data = _encoded(data)
+    data = _encoded(data, path)
     with _drafting(path, format_of(data)) as (draft, target):
         if target.exists():
             shutil.copymode(target, draft)
@@ -51,7 +51,7 @@ def write_folder(path: str | Path, files: Iterable[tuple[str, str | bytes]]) -> 
     with _drafting_folder(path) as (draft, target):
         for name, data in made:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(_encoded(data))
+            (draft / name).write_bytes(_encoded(data, name))
         # A folder that exists is filled and not replaced, because a shell may be standing in it.
         moves = {part: target / part.name for part in draft.iterdir()} if target.exists() else {draft: target}
         try:
@@ -86,8 +86,12 @@ def _remove_abandoned_drafts(folder: Path) -> None:
                 draft.unlink()
 
 
-def _encoded(data: str | bytes) -> bytes:
-    return data.encode(errors="replace") if isinstance(data, str) else data
+def _encoded(data: str | bytes, name: str | Path) -> bytes:
+    """Excel reads a CSV file as UTF-8 only if it begins with a byte order mark, which plain ASCII does not need."""
+    if isinstance(data, bytes):
+        return data
+    marked = Path(name).suffix.lower() == ".csv" and not data.isascii()
+    return data.encode("utf-8-sig" if marked else "utf-8", errors="replace")
 
 
 @contextmanager
