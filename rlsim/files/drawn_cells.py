@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ _CHARACTERS = ""  # as a separator: each character is a cell
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _QUOTED = re.compile(r"""["']([^"'\n]*)["']""")
 _SIZE = re.compile(r"(\d{1,9})\D(\d{1,9})")
+_LONG_NUMBER = re.compile(r"[-−+\d]\d")
 _GAP_IN_RULE = re.compile(r"[+|] +[+|]|[-=_] +[-=_]")
 _BOX_DRAWING = re.compile("[\u2500-\u257f]")
 
@@ -61,6 +62,8 @@ def drawing_in(sheet: Sheet) -> Drawing:
         raise InputError(f"the grid has over {MOST_CELLS:,} cells, which is the limit.")
     rows, titles = _without_titles(list(_rows(sheet, separator)))
     _refuse_size_line(rows, separator)
+    if separator == _CHARACTERS:
+        _refuse_doubtful_characters(rows, sheet.text.split("\n"))
     return Drawing(_equally_long(rows, separator), titles)
 
 
@@ -74,7 +77,8 @@ def _has_thin_walls(text: str) -> bool:
     heights = [len(list(band)) for is_rule, band in groupby(lines, rules.__contains__) if not is_rule]
     # A table's rules frame it, underline its first row, or separate all its rows.
     is_table = len(bars) == 1 and set(heights if len(heights) > 2 else heights[:-1]) <= {1}
-    return bool(rules) and (not is_table or any(map(_GAP_IN_RULE.search, rules)))
+    is_framed = bool(rules) or all(line[0] == line[-1] == "|" for line in lines)
+    return is_framed and (not is_table or any(map(_GAP_IN_RULE.search, rules)))
 
 
 def _is_rule(line: str) -> bool:
@@ -89,6 +93,18 @@ def _refuse_size_line(rows: list[Row], separator: str) -> None:
             f"line {rows[0].line} could be rewards, or the size of the grid. "
             "Remove the size; if these are rewards, write one with a plus sign."
         )
+
+
+def _refuse_doubtful_characters(rows: list[Row], lines: list[str]) -> None:
+    """Where each character is a cell, −5 would be two cells, and a row of spaces would be lost."""
+    for row in rows:
+        if number := _LONG_NUMBER.search("".join(row.cells)):
+            raise InputError(
+                f"line {row.line}: {number[0]} could be one number or two cells. Put commas between cells."
+            )
+    for above, below in pairwise(rows):
+        if any(len(line) >= len(above.cells) for line in lines[above.line : below.line - 1]):
+            raise InputError(f"the blank line under line {above.line} could be floor. Remove it, or write dots on it.")
 
 
 def _unlisted(sheet: Sheet) -> Sheet:

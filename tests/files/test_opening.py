@@ -214,6 +214,7 @@ THIN_WALLS = [
     "+-+-+\n|S  |\n+-+ +\n|G  |\n+-+-+",
     "+--+--+\n|S |  |\n|  |  |\n+--+--+\n|  |G |\n|  |  |\n+--+--+",
     "| S | . |\n|---|   |\n| G | . |",
+    "|S  |G|\n|     |",
     " _ _\n|S  |\n|_|G|",
     "┌───┐\n│S│G│\n└───┘",
 ]
@@ -225,6 +226,8 @@ AMBIGUOUS = dict.fromkeys(THIN_WALLS, "thin walls") | {
     "S.#\n..X": "# and X could both be walls",
     "#####\n#S .#\n#####": "two symbols for floor",
     "4,6\n######\n#S.#F#\n#....#\n######": "size of the grid",
+    "S.-5": "-5 could be one number or two cells",
+    "S#G\n   \n###": "blank line under line 1 could be floor",
     "2;3\n;;5\nS;#;-5": "size of the grid",
 }
 
