@@ -23,6 +23,7 @@ class Handouts(Feature):
         from rlsim.drawing.handout import handout_pdf
 
         self.session.run.pause()
+        self._model.gathering.emit()  # so that the scene on screen is printed with its edits
         lesson, name = self._model.lesson, f"{self._model.title} {'answers' if revealed else 'handout'}.pdf"
         if lesson and (path := ask_save_path(self.window, "Save the handout", name, "PDF files")):
             with self.session.reporting(), cancellable(self.window, "Drawing the scenes…") as waiting:

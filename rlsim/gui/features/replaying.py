@@ -9,8 +9,9 @@ from rlsim.core.errors import InputError
 from rlsim.files.exported import Replay, read_replay
 from rlsim.files.sniffing import names_format
 from rlsim.gui.features.feature import Feature
-from rlsim.gui.features.files import Files, remember
+from rlsim.gui.features.files import Files
 from rlsim.gui.features.importing import Importing
+from rlsim.gui.features.saving import remember
 from rlsim.gui.models.background import refusable
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view import Layer

@@ -205,3 +205,13 @@ def test_the_tables_of_a_monte_carlo_run_compile(user_of, monkeypatch, tmp_path)
     for table in tables.values():
         assert "2,0" in typeset(table, tmp_path)
     assert float(next(csv.DictReader(dict(save_all(".csv"))["Moves so far"].splitlines()))["r"]) == -0.04
+
+
+def test_a_handout_has_the_edits_of_the_scene_on_screen(room, monkeypatch, tmp_path):
+    printed = []
+    monkeypatch.setattr("rlsim.gui.features.handouts.ask_save_path", lambda *_: tmp_path / "handout.pdf")
+    monkeypatch.setattr("rlsim.drawing.handout.handout_pdf", lambda lesson, *_: printed.append(lesson) or b"")
+    room.window.commands["add-scene"].trigger()
+    room.edit(slip=0.25)
+    room.window.commands["handout"].trigger()
+    assert printed[0].scenes[0].world["slip"] == 0.25
