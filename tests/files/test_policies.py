@@ -128,3 +128,13 @@ def test_a_word_among_numbered_episodes_is_refused_rather_than_taken_for_another
 def test_a_starting_table_that_names_a_state_in_two_spellings_is_refused():
     with pytest.raises(InputError, match="'2,0' is given twice"):
         parse_value_tables('{"values": {"2,0": 1, "(2, 0)": 5}}', builtin("toy-grid").compile())
+
+
+def test_a_csv_file_with_accents_is_marked_for_excel_and_still_read_back(tmp_path):
+    (tmp_path / "world.csv").write_text("state,action,next_state,reward\ncafé,thé,end,1\ncafé,eau,end,0\n", "utf-8")
+    result = rlsim.solve(tmp_path / "world.csv")
+    result.save(tmp_path / "accents.csv")
+    assert (tmp_path / "accents.csv").read_bytes() == b"\xef\xbb\xbf" + result.to_csv().encode()
+    assert read_policy(tmp_path / "accents.csv")["café"]["thé"] == 1
+    rlsim.solve("football").save(tmp_path / "plain.csv")
+    assert (tmp_path / "plain.csv").read_bytes().startswith(b"state,")

@@ -138,8 +138,12 @@ def test_side_by_side_the_highlighted_board_is_exported_and_rolled_out(user_of):
     policies.roll_out()
     user.wait(lambda: policies.rollouts.result is not None)
     assert "learned by Q-learning from the start: mean −13," in policies.rollouts.summary.text()
+    policies.judge()
+    user.wait(lambda: "From the start it is worth −13." in policies.verdict.reason.text())
+    assert (bool(user.session.stage.focus.marks), user.session.board.marks) == (True, ())
     page.side.list.setCurrentIndex(page.side.entrants.index(0))
-    assert policies.rollouts.result is None
+    assert (policies.rollouts.result, policies.verdict.answer.text()) == (None, "")
+    assert user.session.stage.rivals[0].marks == ()
     assert user.export()[0]["source"]["algorithm"] == "sarsa"
 
 
