@@ -130,7 +130,7 @@ class Shown:
         if self.layer is not Layer.ERROR or exact is None or self._predicts:
             return None
         wrong = greedy_actions(mdp, self.arrows) & (self.arrows > 0) & ~exact.best
-        losses = np.subtract(exact.values[mdp.state_of], exact.q, out=np.zeros(mdp.pair_count), where=wrong)
+        losses = np.where(wrong, exact.losses(mdp), 0.0)
         return _blanked(losses, self._pairs_concealed(Secret.VALUES, True), 0.0)
 
     @cached_property
