@@ -8,7 +8,6 @@ from rlsim.core.subject import Subject
 from rlsim.files.kinds import KINDS, model_of
 from rlsim.files.library import builtin, builtin_names, builtin_title
 from rlsim.gui.features.saving import Saving
-from rlsim.gui.features.saving import remember as remember
 from rlsim.gui.models.filed import Origin
 
 _SHELVES = {
