@@ -23,8 +23,8 @@ _ROUGH_DISCOUNT = 1e-7
 # Value iteration moves each value only this share of the way, or it would oscillate on a periodic loop.
 _STEP_SIZE = 0.7
 
-# Sweeps in which its bounds must come twice as close, beyond those that news needs to cross a square world.
-_PATIENCE = 20
+# If this many sweeps do not bring its bounds this many times closer, it leaps ahead with a discounted solution.
+_SWEEPS, _GOOD_PROGRESS = 32, 4
 
 
 def average_rewards(system: System, values: Floats, best: Flags) -> Floats:
@@ -50,9 +50,9 @@ def _relative_value_iteration(system: System) -> tuple[float, Flags] | None:
     inner = restrict(system, staying.nonzero()[0])
     if inner.state_count < system.state_count:
         return None
-    values, last_gap = np.zeros(inner.state_count), np.inf
+    values, last_gap, gap_at_leap = np.zeros(inner.state_count), np.inf, np.inf
     while True:
-        for _ in range(_PATIENCE + 4 * int(inner.state_count**0.5)):
+        for _ in range(_SWEEPS):
             q, tied = look_ahead(inner, values, AVERAGE_TIE)
             change = np.maximum.reduceat(q, inner.first_pair[:-1]) - values
             low, high = change.min(), change.max()
@@ -63,8 +63,13 @@ def _relative_value_iteration(system: System) -> tuple[float, Flags] | None:
                 return ((low + high) / 2, best) if low > 0 or staying.all() else None
             values += _STEP_SIZE * change
             values -= values.max()
-        if not high - low < last_gap / 2:
-            return None
+        if not _GOOD_PROGRESS * (high - low) < last_gap:
+            if not high - low < gap_at_leap / 2:
+                return None
+            # With the advantages as rewards, the discounted values are nearly the error in the present ones.
+            advantages = look_ahead(inner, values)[0] - values[inner.owners()] - high
+            values += optimum(_discounted(inner._replace(reward=advantages), _ROUGH_DISCOUNT))
+            values, gap_at_leap = values - values.max(), high - low
         last_gap = high - low
 
 
