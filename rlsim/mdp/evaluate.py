@@ -4,9 +4,9 @@ import numpy as np
 
 from rlsim.core.arrays import Floats
 from rlsim.mdp.solution import Solution
-from rlsim.mdp.solver.lookahead import look_ahead
-from rlsim.mdp.solver.system import equations, policy_equations
-from rlsim.mdp.solver.totals import NoTotalError, totals
+from rlsim.mdp.solver.action_values import action_values
+from rlsim.mdp.solver.equations import equations, policy_equations
+from rlsim.mdp.solver.undiscounted.total_reward import NoTotalError, total_rewards
 from rlsim.mdp.table import MDP
 
 __all__ = ["NoTotalError", "evaluate", "start_value"]
@@ -14,8 +14,8 @@ __all__ = ["NoTotalError", "evaluate", "start_value"]
 
 def evaluate(mdp: MDP, policy: Floats) -> Solution:
     """V and Q of a policy, which may be random and may never end. Raises `NoTotalError` where it has no total."""
-    values = totals(mdp, policy_equations(mdp, policy))
-    return Solution(values, *look_ahead(equations(mdp), values), policy, start_value(mdp, values))
+    values = total_rewards(mdp, policy_equations(mdp, policy))
+    return Solution(values, *action_values(equations(mdp), values), policy, start_value(mdp, values))
 
 
 def start_value(mdp: MDP, values: Floats) -> float:

@@ -6,8 +6,8 @@ import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
-from rlsim.mdp.solver.system import policy_equations
-from rlsim.mdp.solver.totals import totals
+from rlsim.mdp.solver.equations import policy_equations
+from rlsim.mdp.solver.undiscounted.total_reward import total_rewards
 from rlsim.mdp.table import MDP, Table
 
 
@@ -15,7 +15,7 @@ def values_of_each(mdp: MDP, policies: Floats) -> Floats:
     """A row of values for each row of policies; NaN for one that has no total. Each has its own copy of the world."""
     copies = replace(mdp, table=_side_by_side(mdp.table, len(policies))) if len(policies) > 1 else mdp
     try:
-        return totals(mdp, policy_equations(copies, policies.ravel())).reshape(len(policies), -1)
+        return total_rewards(mdp, policy_equations(copies, policies.ravel())).reshape(len(policies), -1)
     except InputError:
         if len(policies) == 1:
             return np.full((1, mdp.state_count), np.nan)

@@ -8,12 +8,12 @@ from rlsim.core.arrays import Flags, Floats
 from rlsim.mdp.evaluate import NoTotalError, start_value
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.solution import Solution
-from rlsim.mdp.solver.average_reward import average_rewards
-from rlsim.mdp.solver.distant_rewards import break_distant_ties, step_baseline
-from rlsim.mdp.solver.lingering import lingers, sharpen
-from rlsim.mdp.solver.lookahead import look_ahead
-from rlsim.mdp.solver.system import ROUNDING, System, equations, policy_equations
-from rlsim.mdp.solver.totals import totals
+from rlsim.mdp.solver.action_values import action_values
+from rlsim.mdp.solver.equations import ROUNDING, Equations, equations, policy_equations
+from rlsim.mdp.solver.precision.distant_rewards import break_distant_ties, step_baseline
+from rlsim.mdp.solver.precision.extended_precision import needs_extended_precision, refine_solution
+from rlsim.mdp.solver.undiscounted.average_reward import average_rewards
+from rlsim.mdp.solver.undiscounted.total_reward import total_rewards
 from rlsim.mdp.table import MDP
 from rlsim.mdp.ties import earning_policy
 
@@ -35,7 +35,7 @@ def solve_soft(mdp: MDP, epsilon: float) -> Solution:
     system, uniform = equations(mdp), uniform_policy(mdp)
     found = _optimal(mdp, _exploring(system, policy_equations(mdp, uniform), epsilon))
     values = found.values[: mdp.state_count]
-    q, greedy = look_ahead(system, values)
+    q, greedy = action_values(system, values)
     best = found.best[: mdp.pair_count] if epsilon < 1 else greedy  # at ε = 1 the choice changes nothing
     policy = epsilon * uniform + (1 - epsilon) * earning_policy(mdp, best, values)
     return Solution(values, q, best, policy, start_value(mdp, values))
@@ -49,13 +49,13 @@ class _Optimal(NamedTuple):
     tiny_losses: Floats | None
 
 
-def _optimal(mdp: MDP, system: System) -> _Optimal:
+def _optimal(mdp: MDP, system: Equations) -> _Optimal:
     """Solve the equations and decide which actions are best. Every verdict goes by that decision."""
-    values, averages, tiny_losses = totals(mdp, system), None, None
-    q, best = look_ahead(system, values)
-    if lingers(system, values, best):
-        sharpen(system, values, q, best)
-        q, _ = look_ahead(system, values)
+    values, averages, tiny_losses = total_rewards(mdp, system), None, None
+    q, best = action_values(system, values)
+    if needs_extended_precision(system, values, best):
+        refine_solution(system, values, q, best)
+        q, _ = action_values(system, values)
     elif 0 < mdp.gamma < 1:
         baseline = step_baseline(system, best, mdp.gamma)
         if system.state_count > mdp.state_count:  # the twins of `_exploring` come after the reward, and before γ
@@ -66,7 +66,7 @@ def _optimal(mdp: MDP, system: System) -> _Optimal:
     return _Optimal(values, q, best, averages, tiny_losses)
 
 
-def _exploring(system: System, at_random: System, epsilon: float) -> System:
+def _exploring(system: Equations, at_random: Equations, epsilon: float) -> Equations:
     """Equations in which each pair passes, with chance ε, to a twin of its state that moves at random.
 
     Mixing the random move into every pair would take the square of the number of actions.
@@ -76,7 +76,7 @@ def _exploring(system: System, at_random: System, epsilon: float) -> System:
     first_outcome = system.first_outcome + np.arange(pairs + 1, dtype=np.uint32)
     reward = (1 - epsilon) * system.reward + epsilon * at_random.reward[owner]
     reward[np.abs(reward) <= ROUNDING * np.abs(system.reward)] = 0
-    return System(
+    return Equations(
         np.append(system.first_pair, pairs + at_random.first_pair[1:]),
         np.append(first_outcome, outcomes + at_random.first_outcome[1:]),
         np.append(np.insert((1 - epsilon) * gamma * system.weight, ends, epsilon), gamma * at_random.weight),

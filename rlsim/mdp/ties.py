@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
-from rlsim.mdp.solver.graph import Graph, approach, choosing, end_components, reverse
-from rlsim.mdp.solver.system import STOP, System, equations
+from rlsim.mdp.solver.equations import STOP, ZERO, Equations, equations
+from rlsim.mdp.solver.reachability import ReverseGraph, end_components, first_pairs, reverse_graph, search_backwards
 from rlsim.mdp.table import MDP
 from rlsim.numerics.compiling import kernel
 
@@ -15,7 +15,7 @@ from rlsim.numerics.compiling import kernel
 NEARLY_ONE = 1 - 1e-7
 
 # A run asks about one world at every snapshot.
-_GRAPHS: WeakKeyDictionary[MDP, tuple[System, Graph]] = WeakKeyDictionary()
+_GRAPHS: WeakKeyDictionary[MDP, tuple[Equations, ReverseGraph]] = WeakKeyDictionary()
 
 
 def earning_policy(mdp: MDP, tied: Flags, values: Floats) -> Floats:
@@ -37,20 +37,20 @@ def _earning_choice(mdp: MDP, tied: Flags, values: Floats) -> Ints:
         return first
     if mdp not in _GRAPHS:
         system = equations(replace(mdp, gamma=1))
-        _GRAPHS[mdp] = system, reverse(system)
+        _GRAPHS[mdp] = system, reverse_graph(system)
     system, graph = _GRAPHS[mdp]
 
     # Keep the first action where it heads for an end. Elsewhere head for those states, or for another end.
     usual = _taking(mdp, first) > 0
-    choice = choosing(graph, usual & (system.leak > 0))
-    approach(graph, usual, choice, by_luck=False)
-    choice = np.where(choice == STOP, choosing(graph, tied & (system.leak > 0)), choice)
-    if len(approach(graph, tied, choice)) < graph.live_count:
+    choice = first_pairs(graph, usual & (system.leak > 0))
+    search_backwards(graph, usual, choice, use_unlikely=False)
+    choice = np.where(choice == STOP, first_pairs(graph, tied & (system.leak > 0)), choice)
+    if len(search_backwards(graph, tied, choice)) < graph.live_count:
         # With no end in reach, the values are earned by coming to rest on a free loop where nothing more is due.
-        idle = (choice == STOP) & (np.abs(values) <= 1e-9 * system.noise_floor())
+        idle = (choice == STOP) & (np.abs(values) <= ZERO * system.noise_floor())
         resting, _ = end_components(system, graph, tied & (system.reward == 0) & idle[graph.owner])
-        choice = np.where(choice == STOP, choosing(graph, resting), choice)
-        approach(graph, tied, choice)
+        choice = np.where(choice == STOP, first_pairs(graph, resting), choice)
+        search_backwards(graph, tied, choice)
     return np.where(choice == STOP, first, choice)
 
 

@@ -12,11 +12,11 @@ from rlsim.core.arrays import Flags, Floats
 from rlsim.core.explanation import number
 from rlsim.mdp.evaluate import evaluate
 from rlsim.mdp.solution import Solution
-from rlsim.mdp.solver.average_reward import AVERAGE_TIE, average_rewards
-from rlsim.mdp.solver.graph import Graph, approach, choosing, end_components, reverse
-from rlsim.mdp.solver.lookahead import look_ahead
-from rlsim.mdp.solver.optimum import SMALL
-from rlsim.mdp.solver.system import STOP, System, equations, policy_equations
+from rlsim.mdp.solver.action_values import action_values
+from rlsim.mdp.solver.equations import STOP, Equations, equations, policy_equations
+from rlsim.mdp.solver.optimal_values import SMALL_WORLD
+from rlsim.mdp.solver.reachability import ReverseGraph, end_components, first_pairs, reverse_graph, search_backwards
+from rlsim.mdp.solver.undiscounted.average_reward import AVERAGE_TIE, average_rewards
 from rlsim.mdp.table import MDP
 from rlsim.mdp.ties import NEARLY_ONE
 
@@ -62,14 +62,14 @@ class Verdict:
 class _Chain(NamedTuple):
     """The Markov chain of a policy. It has one pair per state, so flags of states are also flags of pairs."""
 
-    system: System
-    graph: Graph
+    system: Equations
+    graph: ReverseGraph
 
     def reaching(self, targets: Flags) -> Flags:
         """The states from which the policy may come to one of these."""
-        choice = choosing(self.graph, targets)
+        choice = first_pairs(self.graph, targets)
         if self.system.gamma > 0:
-            approach(self.graph, np.ones_like(targets), choice)
+            search_backwards(self.graph, np.ones_like(targets), choice)
         return np.asarray(choice != STOP)
 
     def recurrent(self, among: Flags) -> Flags:
@@ -80,7 +80,7 @@ class _Chain(NamedTuple):
 def judge(mdp: MDP, policy: Floats, exact: Solution) -> Verdict:
     """Hold a policy against `exact`, which is `solve(mdp)`."""
     own, system = evaluate(mdp, policy), policy_equations(mdp, policy)
-    chain, endless = _Chain(system, reverse(system)), np.isinf(exact.values)
+    chain, endless = _Chain(system, reverse_graph(system)), np.isinf(exact.values)
     wrong = (policy > 0) & ~exact.best
     mistakes = _wrong_actions(mdp, policy, exact, wrong & ~endless[mdp.state_of])
     if mdp.gamma >= NEARLY_ONE:
@@ -114,7 +114,7 @@ def _wrong_actions(mdp: MDP, policy: Floats, exact: Solution, wrong: Flags) -> l
 def _idle_loops(mdp: MDP, chain: _Chain, own: Solution, exact: Solution, erring: Flags) -> list[Mistake]:
     """The states whose actions all tie, and are at fault all the same because they put the reward off for ever."""
     finite = np.isfinite(exact.values)
-    share = _SMALL_MARGIN if mdp.state_count <= SMALL else _LARGE_MARGIN
+    share = _SMALL_MARGIN if mdp.state_count <= SMALL_WORLD else _LARGE_MARGIN
     losses = np.subtract(exact.values, own.values, out=np.zeros(mdp.state_count), where=finite)
     short = losses > share * np.maximum(np.abs(exact.values), equations(mdp).noise_floor())
     differs = (own.policy > 0) & (exact.policy == 0) & short[mdp.state_of]
@@ -129,7 +129,7 @@ def _lowering_the_average(
 ) -> Flags:
     """The wrong pairs that are repeated for ever, or give up the best average for good. A detour costs nothing."""
     system, wrong = equations(mdp), wrong & lower[mdp.state_of]
-    _, keeps_average = look_ahead(system._replace(reward=np.zeros(mdp.pair_count)), best_averages, AVERAGE_TIE)
+    _, keeps_average = action_values(system._replace(reward=np.zeros(mdp.pair_count)), best_averages, AVERAGE_TIE)
     blamed = wrong & (chain.recurrent(lower)[mdp.state_of] | ~keeps_average)
     unexplained = ~chain.reaching(erring | _any_pair(mdp, blamed))  # as when a risk too small to see is run for ever
     return np.asarray(blamed | (wrong & unexplained[mdp.state_of]))

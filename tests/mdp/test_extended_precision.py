@@ -71,6 +71,8 @@ def test_an_optimum_past_the_largest_number_is_refused():
         solve(graph({state: {"on": drift(state, 0.1), "back": drift(state, 0.99)} for state in range(200)}))
 
 
-def test_sharpening_agrees_with_trying_every_policy(monkeypatch):
-    monkeypatch.setattr("rlsim.mdp.solve.lingers", lambda system, values, best: np.isfinite(values).any())
+def test_extended_precision_agrees_with_trying_every_policy(monkeypatch):
+    monkeypatch.setattr(
+        "rlsim.mdp.solve.needs_extended_precision", lambda system, values, best: np.isfinite(values).any()
+    )
     assert set(map(oracle.check, range(300))) >= {"finite", "+∞", "−∞"}

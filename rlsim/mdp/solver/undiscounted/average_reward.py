@@ -7,10 +7,10 @@ that takes only such actions has the best average reward from every state.
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
-from rlsim.mdp.solver.lingering import solve_precisely
-from rlsim.mdp.solver.lookahead import look_ahead
-from rlsim.mdp.solver.optimum import optimum
-from rlsim.mdp.solver.system import ROUNDING, System, restrict
+from rlsim.mdp.solver.action_values import action_values
+from rlsim.mdp.solver.equations import ROUNDING, Equations, restrict
+from rlsim.mdp.solver.optimal_values import optimal_values
+from rlsim.mdp.solver.precision.extended_precision import solve_precisely
 
 # Average rewards, or differential values, tie when they differ by less than this share of their size.
 AVERAGE_TIE = 1e-9
@@ -27,7 +27,7 @@ _STEP_SIZE = 0.7
 _SWEEPS, _GOOD_PROGRESS = 32, 4
 
 
-def average_rewards(system: System, values: Floats, best: Flags) -> Floats:
+def average_rewards(system: Equations, values: Floats, best: Flags) -> Floats:
     """Per state: the best average reward, which is 0 where the total in `values` is finite.
 
     `best` flags the pairs with the best total. Where that is infinite, it is narrowed to the best on average.
@@ -41,7 +41,7 @@ def average_rewards(system: System, values: Floats, best: Flags) -> Floats:
     return averages
 
 
-def _relative_value_iteration(system: System) -> tuple[float, Flags] | None:
+def _relative_value_iteration(system: Equations) -> tuple[float, Flags] | None:
     """The quick way, which works if every state has the same average reward. Otherwise it returns None.
 
     That average lies between the least and the greatest change that a sweep makes (Odoni, 1969).
@@ -53,7 +53,7 @@ def _relative_value_iteration(system: System) -> tuple[float, Flags] | None:
     values, last_gap, gap_at_leap = np.zeros(inner.state_count), np.inf, np.inf
     while True:
         for _ in range(_SWEEPS):
-            q, tied = look_ahead(inner, values, AVERAGE_TIE)
+            q, tied = action_values(inner, values, AVERAGE_TIE)
             change = np.maximum.reduceat(q, inner.first_pair[:-1]) - values
             low, high = change.min(), change.max()
             if high - low <= ROUNDING * max(-low, high, -values.min()):
@@ -67,22 +67,22 @@ def _relative_value_iteration(system: System) -> tuple[float, Flags] | None:
             if not high - low < gap_at_leap / 2:
                 return None
             # With the advantages as rewards, the discounted values are nearly the error in the present ones.
-            advantages = look_ahead(inner, values)[0] - values[inner.owners()] - high
-            values += optimum(_discounted(inner._replace(reward=advantages), _ROUGH_DISCOUNT))
+            advantages = action_values(inner, values)[0] - values[inner.owners()] - high
+            values += optimal_values(_discounted(inner._replace(reward=advantages), _ROUGH_DISCOUNT))
             values, gap_at_leap = values - values.max(), high - low
         last_gap = high - low
 
 
-def _vanishing_discount(system: System) -> tuple[Floats, Flags]:
+def _vanishing_discount(system: Equations) -> tuple[Floats, Flags]:
     """The sure way, for any world: solve it with a γ so near 1 that only the average reward shows in (1 − γ) V."""
     scale = np.abs(system.reward).max()
     system, first_best = system._replace(reward=system.reward / scale), np.ones(len(system.reward), bool)
     if system.has_choices:
         rough = _discounted(system, _ROUGH_DISCOUNT)
-        _, first_best = look_ahead(rough, optimum(rough))
+        _, first_best = action_values(rough, optimal_values(rough))
     values, best = solve_precisely(_discounted(system, _VANISHING_DISCOUNT), first_best, strict=True)
     return _VANISHING_DISCOUNT * values * scale, best
 
 
-def _discounted(system: System, discount: float) -> System:
+def _discounted(system: Equations, discount: float) -> Equations:
     return system._replace(gamma=1 - discount, leak=system.leak + discount * (1 - system.leak))

@@ -1,4 +1,4 @@
-"""Where pairs can lead, whatever the rewards: ways to a goal, sure ways, and loops that can be held for ever."""
+"""ReverseGraph searches: which states can reach a goal, which surely can, and which can loop for ever."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlsim.core.arrays import Flags, Ints
-from rlsim.mdp.solver.system import STOP, System, length, span
+from rlsim.mdp.solver.equations import STOP, Equations, length, span
 from rlsim.numerics.compiling import at, kernel, rule
 
 
-class Graph(NamedTuple):
+class ReverseGraph(NamedTuple):
     """A system's outcomes, listed by the state that they enter."""
 
     first_entry: NDArray[np.uint32]  # per state, and one more
@@ -20,17 +20,17 @@ class Graph(NamedTuple):
     live_count: int  # of the states that have pairs
 
 
-def reverse(system: System) -> Graph:
+def reverse_graph(system: Equations) -> ReverseGraph:
     count = len(system.weight)
     first_entry = np.zeros(system.state_count + 2, np.uint32)
     live_count = int(np.count_nonzero(system.first_pair[1:] > system.first_pair[:-1]))
-    graph = Graph(first_entry, np.empty(count, np.uint32), np.empty(count, bool), system.owners(), live_count)
+    graph = ReverseGraph(first_entry, np.empty(count, np.uint32), np.empty(count, bool), system.owners(), live_count)
     _reverse(system, graph)
     return graph._replace(first_entry=first_entry[:-1])
 
 
 @kernel
-def _reverse(system: System, graph: Graph) -> None:
+def _reverse(system: Equations, graph: ReverseGraph) -> None:
     """A counting sort. Counts are kept two places up, so that filling leaves each state's start in its own place."""
     first = graph.first_entry
     for outcome in range(system.first_outcome[-1]):
@@ -48,31 +48,32 @@ def _reverse(system: System, graph: Graph) -> None:
                 first[place] += 1
 
 
-def choosing(graph: Graph, pairs: Flags) -> Ints:
+def first_pairs(graph: ReverseGraph, pairs: Flags) -> Ints:
     """Per state: the first of these pairs that is its own, or `STOP`."""
     choice, backwards = np.full(len(graph.first_entry) - 1, STOP), pairs.nonzero()[0][::-1]
     choice[graph.owner[backwards]] = backwards
     return choice
 
 
-def approach(graph: Graph, usable: Flags, choice: Ints, by_luck: bool = True) -> Ints:
-    """Give each state that can reach one with a choice a usable pair that leads there. Return them all, nearest first.
+def search_backwards(graph: ReverseGraph, usable: Flags, choice: Ints, use_unlikely: bool = True) -> Ints:
+    """Search backwards from the states that have a `choice`, and give each state found a usable pair that leads there.
 
-    A way that relies on an unlikely outcome is taken only where there is no other, and only if `by_luck`.
+    Returns all those states, nearest first. An outcome that is not its pair's likeliest is followed only where there
+    is no other way, and only if `use_unlikely`.
     """
     order = np.empty_like(choice)
-    return order[: _approach(graph, usable, choice, by_luck, order)]
+    return order[: _approach(graph, usable, choice, use_unlikely, order)]
 
 
 @kernel
-def _approach(graph: Graph, usable: Flags, choice: Ints, by_luck: bool, order: Ints) -> int:
+def _approach(graph: ReverseGraph, usable: Flags, choice: Ints, use_unlikely: bool, order: Ints) -> int:
     """A breadth-first search by likely entries. Whenever it runs dry, a second one goes on to the next unlikely one."""
     found = done = behind = tried = 0
     for state in range(len(choice)):
         if choice[state] != STOP:
             order[found] = state
             found += 1
-    while found < graph.live_count and (done < found or (by_luck and behind < found)):
+    while found < graph.live_count and (done < found or (use_unlikely and behind < found)):
         if done < found:
             for entry in span(graph.first_entry, order[done]):
                 if graph.likely[entry]:
@@ -87,7 +88,7 @@ def _approach(graph: Graph, usable: Flags, choice: Ints, by_luck: bool, order: I
 
 
 @rule
-def _admit(graph: Graph, entry: int, usable: Flags, choice: Ints, order: Ints, found: int) -> int:
+def _admit(graph: ReverseGraph, entry: int, usable: Flags, choice: Ints, order: Ints, found: int) -> int:
     pair = graph.pair[at(entry)]
     source = at(graph.owner[pair])
     if choice[source] != STOP or not usable[pair]:
@@ -96,12 +97,12 @@ def _admit(graph: Graph, entry: int, usable: Flags, choice: Ints, order: Ints, f
     return found + 1
 
 
-def sure_pairs(system: System, graph: Graph, goals: Flags) -> Flags:
+def sure_pairs(system: Equations, graph: ReverseGraph, goals: Flags) -> Flags:
     """The pairs after which an end, or one of the `goals` (pairs that can be kept to for ever), can be made certain."""
     sure, arrives = np.ones(len(goals), bool), goals | (system.leak > 0)
     while True:
-        choice = choosing(graph, sure & arrives)
-        approach(graph, sure, choice)
+        choice = first_pairs(graph, sure & arrives)
+        search_backwards(graph, sure, choice)
         lost = sure & (choice == STOP)[graph.owner]
         if not lost.any():
             return sure
@@ -109,7 +110,7 @@ def sure_pairs(system: System, graph: Graph, goals: Flags) -> Flags:
         _prune(system, graph, sure, arrives, np.empty_like(choice), np.empty_like(choice))
 
 
-def end_components(system: System, graph: Graph, among: Flags) -> tuple[Flags, Ints]:
+def end_components(system: Equations, graph: ReverseGraph, among: Flags) -> tuple[Flags, Ints]:
     """The largest sets of these pairs that can be kept to for ever, each visiting all of its states.
 
     Returns the pairs, and per state a label that those of one component share: the number of one of them.
@@ -126,7 +127,7 @@ def end_components(system: System, graph: Graph, among: Flags) -> tuple[Flags, I
 
 
 @rule
-def _moves(system: System, pair: int, state: int) -> bool:
+def _moves(system: Equations, pair: int, state: int) -> bool:
     moves = False
     for outcome in span(system.first_outcome, pair):
         moves |= system.weight[outcome] > 0 and system.next_state[outcome] != state
@@ -134,7 +135,7 @@ def _moves(system: System, pair: int, state: int) -> bool:
 
 
 @kernel
-def _prune(system: System, graph: Graph, kept: Flags, arrives: Flags, ways_out: Ints, stuck: Ints) -> None:
+def _prune(system: Equations, graph: ReverseGraph, kept: Flags, arrives: Flags, ways_out: Ints, stuck: Ints) -> None:
     """Drop every pair that may enter another state from which no kept pair moves or arrives, until none is left."""
     count = 0
     for state in range(len(ways_out)):
@@ -159,7 +160,7 @@ def _prune(system: System, graph: Graph, kept: Flags, arrives: Flags, ways_out: 
 
 
 @kernel
-def _label_components(graph: Graph, kept: Flags, label: Ints, scratch: Ints) -> None:
+def _label_components(graph: ReverseGraph, kept: Flags, label: Ints, scratch: Ints) -> None:
     """Tarjan's strongly connected components, with `path` in place of recursion."""
     rank, low, cursor, path, unlabelled = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     for state in range(len(label)):
@@ -189,7 +190,7 @@ def _label_components(graph: Graph, kept: Flags, label: Ints, scratch: Ints) -> 
 
 
 @kernel
-def _drop_crossings(graph: Graph, kept: Flags, label: Ints) -> bool:
+def _drop_crossings(graph: ReverseGraph, kept: Flags, label: Ints) -> bool:
     dropped = False
     for state in range(len(label)):
         for entry in span(graph.first_entry, state):

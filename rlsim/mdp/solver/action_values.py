@@ -1,30 +1,30 @@
-"""From the values of states to those of actions, and which of them tie."""
+"""Q from V by a one-step lookahead, and the rule for which actions tie."""
 
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
-from rlsim.mdp.solver.system import System, backup, span
+from rlsim.mdp.solver.equations import Equations, backup, span
 from rlsim.numerics.compiling import at, kernel, rule
 
 # Actions tie when their values differ by less than this share of the terms that were summed to get them.
 TIE = 1e-12
 
 
-def look_ahead(system: System, values: Floats, tolerance: float = TIE) -> tuple[Floats, Flags]:
+def action_values(system: Equations, values: Floats, tolerance: float = TIE) -> tuple[Floats, Flags]:
     """Per pair: its value, and whether that ties with the best of its state's pairs."""
     q, best = np.empty(len(system.reward)), np.empty(len(system.reward), bool)
-    _look_ahead(system, values, tolerance, TIE * system.noise_floor(), q, best)
+    _action_values(system, values, tolerance, TIE * system.noise_floor(), q, best)
     return q, best
 
 
 @kernel
-def _look_ahead(system: System, values: Floats, tolerance: float, least: float, q: Floats, best: Flags) -> None:
+def _action_values(system: Equations, values: Floats, tolerance: float, least: float, q: Floats, best: Flags) -> None:
     for state in range(len(values)):
         top, leader = -np.inf, at(0)
         for pair in span(system.first_pair, state):
             q[pair] = backup(system, pair, values)
             if np.isnan(q[pair]):
-                q[pair] = _among_infinities(system, pair, values)
+                q[pair] = _infinite_backup(system, pair, values)
             top, leader = max(top, q[pair]), pair if q[pair] > top else leader
         margin = max(tolerance * _size(system, leader, values), least) if np.isfinite(top) else 0.0
         for pair in span(system.first_pair, state):
@@ -32,7 +32,7 @@ def _look_ahead(system: System, values: Floats, tolerance: float, least: float, 
 
 
 @rule
-def _among_infinities(system: System, pair: int, values: Floats) -> float:
+def _infinite_backup(system: Equations, pair: int, values: Floats) -> float:
     total = 0.0
     for outcome in span(system.first_outcome, pair):
         total += system.weight[outcome] * values[system.next_state[outcome]] if system.weight[outcome] else 0.0
@@ -41,7 +41,7 @@ def _among_infinities(system: System, pair: int, values: Floats) -> float:
 
 
 @rule
-def _size(system: System, pair: int, values: Floats) -> float:
+def _size(system: Equations, pair: int, values: Floats) -> float:
     """The sum of the terms of a pair's value, with their signs left off."""
     total = 0.0
     for outcome in span(system.first_outcome, pair):

@@ -1,6 +1,8 @@
 """The Bellman equations of an MDP, v(s) = max over pairs of reward + γ Σ weight · v(next), and ways to reshape them.
 
-Discounting is treated as a chance of ending, so one form serves every γ. A policy's equations have one pair per state.
+Discounting is treated as a probability of ending, so one form serves every γ. A pair's *leak* is its whole probability
+of ending, that included. A policy's equations have one pair per state. A *choice* is a deterministic policy, held as
+the number of one pair for each state.
 """
 
 from typing import NamedTuple
@@ -15,12 +17,18 @@ from rlsim.numerics.compiling import at, kernel, rule
 # Two sums that differ by less than this share of their terms differ only by rounding.
 ROUNDING = 2e-14
 
-# In place of a pair: stop here, for nothing. It is also the choice of a state that has made none.
+# A value below this share of the noise floor counts as 0.
+ZERO = 1e-9
+
+# The bounds of `noise_floor`. The first leaves room above the smallest float.
+_LEAST_FLOOR, _GREATEST_FLOOR = 1e-280, 1e4
+
+# In place of a pair: end the episode here, with a reward of 0. It also marks a state with no action chosen yet.
 STOP = -1
 
 
-class System(NamedTuple):
-    """Rows like a `Table`'s, and often its very arrays: a large world's time goes mostly on getting fresh memory.
+class Equations(NamedTuple):
+    """Compressed rows like those of a `Table`, whose arrays they share where possible, since copying is slow.
 
     An outcome of weight 0 is no outcome, and one that enters a state without pairs is part of its pair's leak. The
     other weights, times γ, and the leak sum to 1.
@@ -48,11 +56,12 @@ class System(NamedTuple):
         return np.arange(self.state_count, dtype=np.int32).repeat(self.first_pair[1:] - self.first_pair[:-1])
 
     def noise_floor(self) -> float:
-        """The size below which a value is no more exact for being smaller, since costs may have cancelled in it.
+        """The least size that rounding errors are measured against.
 
-        With no costs there is none, and a goal's pull is felt at any distance.
+        A value near 0 may be the difference of a large reward and a large cost, and then has their rounding error.
+        With no costs nothing cancels, so even tiny values keep all their digits.
         """
-        return float(min(-self.reward.min(initial=-1e-280), self.reward.max(initial=1), 1e4))
+        return float(min(-self.reward.min(initial=-_LEAST_FLOOR), self.reward.max(initial=1), _GREATEST_FLOOR))
 
 
 @rule
@@ -68,8 +77,8 @@ def length(first: Ints, index: int) -> int:
 
 
 @rule
-def backup(system: System, pair: int, values: Floats) -> float:
-    """Three terms at a time, since the compiler's own unrolling suits long rows and most are short."""
+def backup(system: Equations, pair: int, values: Floats) -> float:
+    """Q(s, a) = r + γ Σ p V(s′). It adds three terms at a time, which is the fastest way for the usual short rows."""
     total, first, end = 0.0, at(system.first_outcome[at(pair)]), at(system.first_outcome[at(pair) + at(1)])
     while first + at(2) < end:
         for step in range(3):
@@ -80,7 +89,7 @@ def backup(system: System, pair: int, values: Floats) -> float:
     return float(system.reward[at(pair)] + system.gamma * total)
 
 
-def equations(mdp: MDP) -> System:
+def equations(mdp: MDP) -> Equations:
     """The equations of the optimal values."""
     table = mdp.table
     system = _summed(mdp, table.first_pair, table.first_outcome, table.probability)
@@ -88,29 +97,29 @@ def equations(mdp: MDP) -> System:
     return system._replace(weight=table.probability * ~table.ends) if has_exits else system
 
 
-def policy_equations(mdp: MDP, policy: Floats) -> System:
+def policy_equations(mdp: MDP, policy: Floats) -> Equations:
     """The equations of a policy's values: each state's pairs merged into one. A terminal state's only leaks."""
     table = mdp.table
     chance = table.probability * policy.repeat(table.first_outcome[1:] - table.first_outcome[:-1])
-    system = _summed(mdp, one_each(mdp.state_count), table.first_outcome[table.first_pair], chance)
+    system = _summed(mdp, one_pair_each(mdp.state_count), table.first_outcome[table.first_pair], chance)
     chance[table.ends] = 0
     return system
 
 
-def one_each(count: int) -> NDArray[np.uint32]:
+def one_pair_each(count: int) -> NDArray[np.uint32]:
     """The `first_pair` of states that have one pair each."""
     return np.arange(count + 1, dtype=np.uint32)
 
 
-def _summed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], chance: Floats) -> System:
+def _summed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], chance: Floats) -> Equations:
     reward, leak = np.empty((2, len(first_outcome) - 1))
-    system = System(first_pair, first_outcome, chance, mdp.table.next_state, reward, leak, float(mdp.gamma))
+    system = Equations(first_pair, first_outcome, chance, mdp.table.next_state, reward, leak, float(mdp.gamma))
     _sum_rewards_and_leaks(mdp.table, system)
     return system
 
 
 @kernel
-def _sum_rewards_and_leaks(table: Table, system: System) -> None:
+def _sum_rewards_and_leaks(table: Table, system: Equations) -> None:
     for pair in range(len(system.reward)):
         reward = size = ending = going = 0.0
         for outcome in span(system.first_outcome, pair):
@@ -125,7 +134,9 @@ def _sum_rewards_and_leaks(table: Table, system: System) -> None:
         system.leak[pair] = ending + (1 - system.gamma) * going if going else 1.0
 
 
-def select(system: System, first_pair: NDArray[np.uint32], pairs: Ints, renamed: Ints, fold: bool = True) -> System:
+def select(
+    system: Equations, first_pair: NDArray[np.uint32], pairs: Ints, renamed: Ints, fold: bool = True
+) -> Equations:
     """New equations from the listed pairs, in which old state s is called `renamed[s]`, or is worth 0 if that is −1.
 
     The new weights include γ. With `fold`, a pair that may stay in its state is treated as repeated until it leaves.
@@ -134,17 +145,17 @@ def select(system: System, first_pair: NDArray[np.uint32], pairs: Ints, renamed:
     first_outcome, pairs = np.empty(len(pairs) + 1, np.uint32), pairs.astype(np.int32, copy=False)
     room = _count_outcomes(system.first_outcome, pairs)
     rows = np.empty(room), np.empty(room, np.uint32), np.empty(len(pairs)), np.empty(len(pairs))
-    selected = System(first_pair, first_outcome, *rows)
+    selected = Equations(first_pair, first_outcome, *rows)
     _select(system, pairs, renamed.astype(np.int32, copy=False), fold, selected)
     return selected
 
 
-def restrict(system: System, pairs: Ints) -> System:
+def restrict(system: Equations, pairs: Ints) -> Equations:
     """The equations of only these pairs, listed in order. A state that is left none is dropped, and is worth 0."""
     return merge(system, pairs, pairs[:0], np.arange(system.state_count), fold=False)[0]
 
 
-def merge(system: System, pairs: Ints, stops: Ints, group: Ints, fold: bool = True) -> tuple[System, Ints, Ints]:
+def merge(system: Equations, pairs: Ints, stops: Ints, group: Ints, fold: bool = True) -> tuple[Equations, Ints, Ints]:
     """Equations of only these pairs, with one state for each group of states, and first a `STOP` in some groups.
 
     Also returns the old number of each new pair, and the new number of each old state (−1 if it is left no pair).
@@ -168,7 +179,7 @@ def _count_outcomes(first_outcome: NDArray[np.uint32], pairs: Ints) -> int:
 
 
 @kernel
-def _select(old: System, pairs: Ints, renamed: Ints, fold: bool, new: System) -> None:
+def _select(old: Equations, pairs: Ints, renamed: Ints, fold: bool, new: Equations) -> None:
     end = new.first_outcome[0] = 0
     for state in range(len(new.first_pair) - 1):
         for row in span(new.first_pair, state):

@@ -9,9 +9,9 @@ is left, scaled up to 1. Repeating this reaches any distance, even one at which 
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
-from rlsim.mdp.solver.lookahead import TIE, look_ahead
-from rlsim.mdp.solver.optimum import optimum
-from rlsim.mdp.solver.system import ROUNDING, System, restrict, span
+from rlsim.mdp.solver.action_values import TIE, action_values
+from rlsim.mdp.solver.equations import ROUNDING, Equations, restrict, span
+from rlsim.mdp.solver.optimal_values import optimal_values
 from rlsim.numerics.compiling import kernel
 
 # A state is distant if its value differs from its baseline by less than this share of their size.
@@ -21,7 +21,7 @@ _DISTANT = 1e-3
 _DISTANT_TIE = TIE / _DISTANT
 
 
-def step_baseline(system: System, best: Flags, gamma: float) -> Floats:
+def step_baseline(system: Equations, best: Flags, gamma: float) -> Floats:
     """Per state: the value of receiving the reward of one of its best actions for ever."""
     baseline = np.zeros(system.state_count)
     _best_rewards(system, best, baseline)
@@ -29,7 +29,7 @@ def step_baseline(system: System, best: Flags, gamma: float) -> Floats:
     return baseline
 
 
-def break_distant_ties(system: System, values: Floats, best: Flags, baseline: Floats, gamma: float) -> Floats | None:
+def break_distant_ties(system: Equations, values: Floats, best: Flags, baseline: Floats, gamma: float) -> Floats | None:
     """Clear the flags in `best` of actions that only seem to tie. Returns each pair's hidden loss, or None."""
     # One move changes a goal's part of a value by 1 − γ of itself. A tie can be false only if that is near rounding.
     doubtful = min(_DISTANT, _DISTANT_TIE / (1 - gamma))
@@ -40,22 +40,24 @@ def break_distant_ties(system: System, values: Floats, best: Flags, baseline: Fl
             break
         system = system._replace(reward=system.reward / largest)
         pairs, scale, tolerance = kept if pairs is None else pairs[kept], scale * largest, max(tolerance, noise)
-        values, baseline = optimum(system), np.zeros(system.state_count)
-        q, tied = look_ahead(system, values, tolerance)
+        values, baseline = optimal_values(system), np.zeros(system.state_count)
+        q, tied = action_values(system, values, tolerance)
         losses = np.zeros(len(best)) if losses is None else losses
         best[pairs] = tied
         losses[pairs[~tied]] = scale * (values[system.owners()] - q)[~tied]
     return losses
 
 
-def _distant_equations(system: System, values: Floats, tied: Flags, baseline: Floats) -> tuple[System, Ints, float]:
+def _distant_equations(
+    system: Equations, values: Floats, tied: Flags, baseline: Floats
+) -> tuple[Equations, Ints, float]:
     """Equations for what the distant states are worth above their baselines, using only their tied actions.
 
     Also returns the old numbers of those pairs, and the largest share of a new reward that may be rounding.
     """
     owner, sizes = system.owners(), np.maximum(np.abs(baseline), system.noise_floor())
     distant = np.abs(values - baseline) <= _DISTANT * sizes
-    q, _ = look_ahead(system, np.where(distant, baseline, values))
+    q, _ = action_values(system, np.where(distant, baseline, values))
     shaped, sizes = q - baseline[owner], sizes[owner]
     shaped[np.abs(shaped) <= TIE * sizes] = 0
     kept = (tied & distant[owner]).nonzero()[0]
@@ -65,14 +67,16 @@ def _distant_equations(system: System, values: Floats, tied: Flags, baseline: Fl
 
 
 @kernel
-def _best_rewards(system: System, best: Flags, rewards: Floats) -> None:
+def _best_rewards(system: Equations, best: Flags, rewards: Floats) -> None:
     for state in range(len(rewards)):
         for pair in span(system.first_pair, state):
             rewards[state] = system.reward[pair] if best[pair] else rewards[state]
 
 
 @kernel
-def _has_doubtful_tie(system: System, values: Floats, tied: Flags, baseline: Floats, floor: float, near: float) -> bool:
+def _has_doubtful_tie(
+    system: Equations, values: Floats, tied: Flags, baseline: Floats, floor: float, near: float
+) -> bool:
     """Whether some state has several tied actions and a value within the share `near` of its baseline."""
     for state in range(len(values)):
         if abs(values[state] - baseline[state]) <= near * max(abs(baseline[state]), floor):

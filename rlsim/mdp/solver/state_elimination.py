@@ -10,27 +10,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.mdp.solver.system import System, backup, length, one_each, select, span
+from rlsim.mdp.solver.equations import Equations, backup, length, one_pair_each, select, span
 from rlsim.numerics.compiling import at, kernel, rule
 
 # Multiplications per call of the kernel, between which Ctrl+C gets through.
-_SLICE = 50_000_000
+_WORK_PER_CALL = 50_000_000
 
 
-def eliminate(system: System, choice: Ints, order: Ints | None = None) -> Floats:
+def eliminate(system: Equations, choice: Ints, order: Ints | None = None) -> Floats:
     """The values of taking pair `choice[s]` in each state s. A loop that never ends gives ±∞, or NaN if it is free."""
     count = len(choice)
     if order is not None:
         place = order.argsort()
-        return eliminate(select(system, one_each(count), choice[order], place), np.arange(count))[place]
-    return reduce(system, choice)[1]
+        return eliminate(select(system, one_pair_each(count), choice[order], place), np.arange(count))[place]
+    return triangulate(system, choice)[1]
 
 
-def reduce(system: System, choice: Ints) -> tuple[System, Floats]:
+def triangulate(system: Equations, choice: Ints) -> tuple[Equations, Floats]:
     """Each state's equation in terms of later states alone, and the values that those give."""
     count = len(choice)
     rows = np.empty(32 * count), np.empty(32 * count, np.uint32), np.empty(count), np.empty(count)
-    reduced = System(system.first_pair, np.zeros(count + 1, np.uint32), *rows)
+    reduced = Equations(system.first_pair, np.zeros(count + 1, np.uint32), *rows)
     values, row, later, done = np.empty(count), np.zeros(count), np.empty(count, np.uint32), 0
     while (done := _eliminate(system, choice, reduced, done, row, later, values)) < count:
         if int(reduced.first_outcome[done]) + count > len(reduced.weight):
@@ -46,7 +46,13 @@ def _doubled(array: NDArray[Any]) -> NDArray[Any]:
 
 @kernel
 def _eliminate(
-    system: System, choice: Ints, reduced: System, done: int, row: Floats, later: NDArray[np.uint32], values: Floats
+    system: Equations,
+    choice: Ints,
+    reduced: Equations,
+    done: int,
+    row: Floats,
+    later: NDArray[np.uint32],
+    values: Floats,
 ) -> int:
     """Rewrite each state's equation in terms of later states alone, then read the values off from the last one back.
 
@@ -55,7 +61,7 @@ def _eliminate(
     count, work = len(choice), 0
     for state in range(done, count):
         end = np.int64(reduced.first_outcome[state])
-        if work > _SLICE or end + count > len(reduced.weight):
+        if work > _WORK_PER_CALL or end + count > len(reduced.weight):
             return state
         pair = choice[state]
         reward, leak, earliest = system.reward[pair], system.leak[pair], state
@@ -87,7 +93,7 @@ def _eliminate(
 
 @rule
 def _add(
-    system: System, pair: int, share: float, state: int, row: Floats, later: NDArray[np.uint32], listed: int
+    system: Equations, pair: int, share: float, state: int, row: Floats, later: NDArray[np.uint32], listed: int
 ) -> int:
     for outcome in span(system.first_outcome, pair):
         target, weight = system.next_state[outcome], share * system.weight[outcome]

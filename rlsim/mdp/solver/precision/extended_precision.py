@@ -11,13 +11,18 @@ from numpy.typing import NDArray
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
-from rlsim.mdp.solver.elimination import reduce
-from rlsim.mdp.solver.graph import choosing, reverse
-from rlsim.mdp.solver.lookahead import TIE
-from rlsim.mdp.solver.optimum import TOO_LARGE, TOO_LONG, first_policy, for_elimination, iterate_policies
-from rlsim.mdp.solver.system import STOP, System, merge
+from rlsim.mdp.solver.action_values import TIE
+from rlsim.mdp.solver.equations import STOP, Equations, merge
+from rlsim.mdp.solver.large.method_choice import TOO_LONG
+from rlsim.mdp.solver.optimal_values import TOO_LARGE, for_elimination
+from rlsim.mdp.solver.policy_iteration import first_policy, policy_iteration
+from rlsim.mdp.solver.reachability import first_pairs, reverse_graph
+from rlsim.mdp.solver.state_elimination import triangulate
 
+# The number 1, in units of the smallest float.
 _ONE = 2**1074
+
+# Rounds of evaluation and improvement before the world is refused.
 _MOST_ROUNDS = 300
 
 # A value that is the sum of this many ordinary rewards has too few digits left to show one of them.
@@ -28,7 +33,7 @@ _DOUBTFUL_HORIZON = 1e4
 _MOST_STATES_TO_CHECK = 2500
 
 
-def lingers(system: System, values: Floats, best: Flags) -> bool:
+def needs_extended_precision(system: Equations, values: Floats, best: Flags) -> bool:
     """Whether some value is the sum of so many ordinary rewards, not one great prize, that floats may mislead."""
     doubtful = len(values) <= _MOST_STATES_TO_CHECK and np.count_nonzero(best) > np.count_nonzero(
         np.diff(system.first_pair)
@@ -44,8 +49,8 @@ def lingers(system: System, values: Floats, best: Flags) -> bool:
     return bool(2 * small > np.count_nonzero(system.reward))
 
 
-def sharpen(system: System, values: Floats, q: Floats, best: Flags) -> None:
-    """Put right the finite ones among optimal values that were found with floats, and the flags of the best pairs."""
+def refine_solution(system: Equations, values: Floats, q: Floats, best: Flags) -> None:
+    """Correct, in place, the finite optimal values that floats gave, and the flags of their best pairs."""
     pairs = (np.isfinite(q) & np.isfinite(values)[system.owners()]).nonzero()[0]
     resting = ((values == 0) & (system.first_pair[1:] > system.first_pair[:-1])).nonzero()[0]
     finite, rows, renamed = merge(system, pairs, resting, np.arange(system.state_count), fold=False)
@@ -53,32 +58,32 @@ def sharpen(system: System, values: Floats, q: Floats, best: Flags) -> None:
     best[rows[rows != STOP]] = tied[rows != STOP]
 
 
-def solve_precisely(system: System, first_best: Flags | None = None, strict: bool = False) -> tuple[Floats, Flags]:
+def solve_precisely(system: Equations, first_best: Flags | None = None, strict: bool = False) -> tuple[Floats, Flags]:
     """The optimal values and the best pairs. It starts from `first_best`, or else from the best that floats find.
 
     With `strict`, one step's reward breaks a tie even for an action that may lead to vastly different values.
     """
-    graph = reverse(system)
-    choice = first_policy(system, graph)[1] if first_best is None else choosing(graph, first_best)
+    graph = reverse_graph(system)
+    choice = first_policy(system, graph)[1] if first_best is None else first_pairs(graph, first_best)
     ordered, choice, order = for_elimination(system, choice)
     if first_best is None:
-        iterate_policies(ordered, choice)
+        policy_iteration(ordered, choice)
     exact, tied = _improve_exactly(ordered, choice, strict)
     place, best = order.argsort(), np.empty_like(tied)
     best[place[graph.owner].argsort(kind="stable")] = tied
     return (exact / _ONE).astype(float)[place], best
 
 
-def _improve_exactly(system: System, choice: Ints, strict: bool) -> tuple[NDArray[Any], Flags]:
+def _improve_exactly(system: Equations, choice: Ints, strict: bool) -> tuple[NDArray[Any], Flags]:
     """The optimal values in units, and the pairs that tie for the best.
 
-    With advantages for rewards, a policy's values are what the present ones lack. So each round also mends the last.
+    This is iterative refinement: with the advantages as rewards, a policy's values are the error in the present ones.
     """
     owner, values, gain = system.owners(), np.zeros(len(choice), object), system.reward
     for _ in range(_MOST_ROUNDS):
         values += _exact_values(system._replace(reward=gain), choice)
         gain, margin = _advantages(system, values, strict)
-        gain[np.abs(gain) <= margin / 2] = 0  # mere rounding at every step would drown what is left to mend
+        gain[np.abs(gain) <= margin / 2] = 0  # rounding, summed over every step, would hide the real errors
         if not gain[choice].any():
             leader = np.lexsort((-gain, owner))[system.first_pair[:-1]]
             tied = gain >= gain[leader][owner] - np.maximum(margin, margin[leader][owner])
@@ -88,9 +93,9 @@ def _improve_exactly(system: System, choice: Ints, strict: bool) -> tuple[NDArra
     raise InputError(TOO_LONG)
 
 
-def _exact_values(system: System, choice: Ints) -> NDArray[Any]:
+def _exact_values(system: Equations, choice: Ints) -> NDArray[Any]:
     """From the last state back, each value as that of its likeliest successor plus a difference."""
-    reduced, rounded = reduce(system, choice)
+    reduced, rounded = triangulate(system, choice)
     if not np.isfinite(rounded).all():
         raise InputError(TOO_LARGE)
     values = np.zeros(len(choice), object)
@@ -104,7 +109,7 @@ def _exact_values(system: System, choice: Ints) -> NDArray[Any]:
     return values
 
 
-def _advantages(system: System, values: NDArray[Any], strict: bool) -> tuple[Floats, Floats]:
+def _advantages(system: Equations, values: NDArray[Any], strict: bool) -> tuple[Floats, Floats]:
     """Per pair: its value less that of its state, and how far rounding may have moved that."""
     owner = system.owners()
     pair = np.arange(len(owner)).repeat(np.diff(system.first_outcome))
