@@ -173,6 +173,13 @@ def test_a_large_world_that_mixes_quickly_has_the_average_of_the_discounted_limi
     assert solve(endless).average_rewards == pytest.approx(1e-6 * solve(discounted).values, rel=1e-4)
 
 
+def test_the_better_of_two_nearly_equal_loops_is_worth_a_long_journey():
+    mdp = grid("a" + "." * 300 + "b", step=-1, tiles={"a": 1, "b": 1 + 1e-7})
+    exact = solve(mdp)
+    assert exact.average_rewards == pytest.approx(1 + 1e-7, rel=1e-10, abs=0)
+    assert actions(mdp, exact.best, "0,0") == actions(mdp, exact.best, "0,1") == ["right"]
+
+
 def test_a_policy_with_a_finite_total_reports_no_average():
     mdp = grid("..+", step=-1)
     exact = solve(mdp)

@@ -12,7 +12,7 @@ from rlsim.mdp.solver.equations import ROUNDING, Equations, restrict
 from rlsim.mdp.solver.optimal_values import optimal_values
 from rlsim.mdp.solver.precision.extended_precision import solve_precisely
 
-# Average rewards, or differential values, tie when they differ by less than this share of their size.
+# Two average rewards are equal when they differ by less than this share of their size.
 AVERAGE_TIE = 1e-9
 
 # The average reward is the limit of (1 − γ) V as γ tends to 1. These are values of 1 − γ: the first stands for that
@@ -25,6 +25,10 @@ _STEP_SIZE = 0.7
 
 # If this many sweeps do not bring its bounds this many times closer, it leaps ahead with a discounted solution.
 _SWEEPS, _GOOD_PROGRESS = 32, 4
+
+# A leap discounts so little that the gap between the bounds adds up to this many times the range of the values. It can
+# then see that a distant loop which pays only that much more is worth the journey.
+_LEAP_REACH = 10
 
 
 def average_rewards(system: Equations, values: Floats, best: Flags) -> Floats:
@@ -53,7 +57,7 @@ def _relative_value_iteration(system: Equations) -> tuple[float, Flags] | None:
     values, last_gap, gap_at_leap = np.zeros(inner.state_count), np.inf, np.inf
     while True:
         for _ in range(_SWEEPS):
-            q, tied = action_values(inner, values, AVERAGE_TIE)
+            q, tied = action_values(inner, values)
             change = np.maximum.reduceat(q, inner.first_pair[:-1]) - values
             low, high = change.min(), change.max()
             if high - low <= ROUNDING * max(-low, high, -values.min()):
@@ -68,7 +72,8 @@ def _relative_value_iteration(system: Equations) -> tuple[float, Flags] | None:
                 return None
             # With the advantages as rewards, the discounted values are nearly the error in the present ones.
             advantages = action_values(inner, values)[0] - values[inner.owners()] - high
-            values += optimal_values(_discounted(inner._replace(reward=advantages), _ROUGH_DISCOUNT))
+            discount = min(_ROUGH_DISCOUNT, (high - low) / (_LEAP_REACH * max(-low, high, -values.min())))
+            values += optimal_values(_discounted(inner._replace(reward=advantages), discount))
             values, gap_at_leap = values - values.max(), high - low
         last_gap = high - low
 
