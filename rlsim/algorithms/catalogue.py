@@ -11,6 +11,7 @@ from rlsim.algorithms.deep.rlhf import RLHF
 from rlsim.algorithms.monte_carlo.exploring_starts import MC_EXPLORING_STARTS
 from rlsim.algorithms.monte_carlo.off_policy import MC_OFF_POLICY
 from rlsim.algorithms.monte_carlo.on_policy import MC_ON_POLICY
+from rlsim.algorithms.on_worlds import WorldAlgorithm
 from rlsim.algorithms.own.opening import agent_named, split_agent
 from rlsim.algorithms.planning.policy_evaluation import POLICY_EVALUATION
 from rlsim.algorithms.planning.policy_iteration import POLICY_ITERATION
@@ -26,8 +27,10 @@ from rlsim.algorithms.td_control.n_step_sarsa import N_STEP_SARSA
 from rlsim.algorithms.td_control.q_learning import Q_LEARNING
 from rlsim.algorithms.td_control.sarsa import SARSA
 from rlsim.algorithms.td_control.sarsa_lambda import SARSA_LAMBDA
+from rlsim.algorithms.traits import Traits
 from rlsim.core.algorithm import Algorithm, Choice
 from rlsim.core.errors import InputError, suggestion
+from rlsim.mdp.table import MDP
 from rlsim.optimization.catalogue import OPTIMIZERS
 
 ALGORITHMS: dict[str, Algorithm] = {
@@ -80,3 +83,22 @@ def choose(text: str, /, **more: Any) -> Choice:
         given[key] = value
     given |= {key.rstrip("_"): value for key, value in more.items()}  # Python spells `lambda` as `lambda_`
     return Choice(algorithm, algorithm.parameters.checked(given, algorithm.name))
+
+
+def world_defaults(choice: Choice, mdp: MDP | None) -> dict[str, Any]:
+    """The parameters whose defaults on this world are not the standard ones. A world with faults has no table."""
+    algorithm = choice.algorithm
+    if mdp is None or not mdp.pair_count or not isinstance(algorithm, WorldAlgorithm) or algorithm.misfit(mdp):
+        return {}
+    idle = choice.parameters.idle_knobs()
+    return {key: value for key, value in algorithm.defaults(Traits(mdp)).items() if key not in idle}
+
+
+def with_defaults(text: str, mdp: MDP | None) -> str:
+    """The text with this world's defaults for the parameters that it leaves out.
+
+    Call it where a user picks an algorithm. From then on they are ordinary parameters, which no edit changes.
+    """
+    choice = choose(text)
+    defaults, given = world_defaults(choice, mdp), choice.parameters.model_dump(exclude_unset=True)
+    return choice.changed(**defaults | given).spelled_out(defaults) if defaults else text

@@ -14,10 +14,23 @@ from rlsim.core.model import Knob
 from rlsim.mdp.table import Table
 from rlsim.numerics.compiling import at, rule
 
+MOST_STORED_STEPS = 5_000_000  # of one episode
+
 Visits = Annotated[
     Literal["first", "every"],
     Field(title="Visits", description="Learn from only the first visit in each episode, or from every one."),
     Knob(main=True),
+]
+
+EpisodeLimit = Annotated[
+    int,
+    Field(
+        ge=0,
+        le=MOST_STORED_STEPS,
+        title="Episode limit",
+        description="Episodes are cut after this many steps, unless the run sets its longest episode.",
+    ),
+    Knob("", (0, 1000), zero="usual"),
 ]
 
 VISIT = record(state=np.uint32, pair=np.uint32, reward=float, later=float, total=float, first=bool)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
+from rlsim.algorithms.traits import Traits
 from rlsim.core.algorithm import Algorithm
 from rlsim.mdp.table import MDP
 
@@ -11,3 +13,4 @@ from rlsim.mdp.table import MDP
 class WorldAlgorithm(Algorithm):
     run: str  # the class that plays it, as `module:Name`: runs are a layer above, and are imported when one starts
     misfit: Callable[[MDP], str] = lambda mdp: ""  # why it cannot run on a world
+    defaults: Callable[[Traits], dict[str, Any]] = lambda world: {}  # the parameters that a world calls for

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from rlsim.algorithms.catalogue import choose
+from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.algorithms.own.opening import agents_opened
 from rlsim.api.arguments import RunOptions, refuse_idle, setup_for
 from rlsim.api.pictured import PicturedReport
@@ -34,10 +34,11 @@ _POINTS_SHOWN = 10
 class Curves(PicturedReport, Mapping[str, Band]):
     """Each algorithm's curve by its text, with the arrays `x`, `mean`, `low` and `high`: a mean and its 95% band."""
 
-    def __init__(self, world: World, compared: Compared) -> None:
+    def __init__(self, world: World, compared: Compared, texts: Sequence[str] = ()) -> None:
+        """`texts` are the algorithms as they were typed, before the world's defaults were added."""
         self.world, self.compared = world, compared
         self.optimum = compared.optimum  # the best that the metric can be, where there is such a thing
-        self._bands = {band.label: band for band in compared.bands}
+        self._bands = dict(zip(texts or [band.label for band in compared.bands], compared.bands, strict=True))
 
     def __getitem__(self, text: str) -> Band:
         return self._bands[text]
@@ -58,7 +59,8 @@ class Curves(PicturedReport, Mapping[str, Band]):
     def notes(self) -> Sequence[str]:
         name = "given policy's exact mean" if all_predict(self.compared.comparison) else "optimum"
         optimum = [] if self.optimum is None else [f"The {name} is {number(self.optimum, 6)}."]
-        return [*optimum, *self.compared.notes]
+        defaults = [f"{text} ran as {band.label}." for text, band in self.items() if band.label != text]
+        return [*optimum, *defaults, *self.compared.notes]
 
     def table(self) -> Rows:
         rows = (
@@ -88,13 +90,14 @@ class Curves(PicturedReport, Mapping[str, Band]):
 
     def data(self) -> dict[str, Any]:
         curves = {
-            text: {"runs": band.runs, "diverged": band.diverged, "cut": band.cut}
+            text: {"ran_as": band.label, "runs": band.runs, "diverged": band.diverged, "cut": band.cut}
             | {key: list(map(json_number, getattr(band, key).tolist())) for key in ("x", "mean", "low", "high")}
             | {"left_out": band.left_out.tolist()}
             for text, band in self.items()
         }
         optimum = None if self.optimum is None else json_number(self.optimum)
         asked = self.compared.comparison.model_dump(mode="json", exclude_none=True)
+        asked["algorithms"] = list(self) or asked["algorithms"]
         return asked | {"optimum": optimum, "notes": list(self.compared.notes), "curves": curves}
 
 
@@ -132,12 +135,13 @@ def compare(
         setup = setup_for(world, texts[:1], options)
         if all(length is None for length in lengths.values()):
             lengths[unit_of(setup)] = USUAL_LENGTHS[unit_of(setup)]
-        asked = {"algorithms": texts, "runs": runs, "metric": metric, **lengths}
+        suited = [with_defaults(text, setup.problem.mdp) for text in texts]
+        asked = {"algorithms": suited, "runs": runs, "metric": metric, **lengths}
         comparison = Comparison.checked(asked | {"study": study and {"parameter": study[0], "values": list(study[1])}})
         for compared in comparing.compare(setup, comparison, threads):
             if progress:
                 progress(compared.progress)
-    return Curves(world, compared)
+    return Curves(world, compared, texts)
 
 
 def _interval(band: Band, point: int) -> str:

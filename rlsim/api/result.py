@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
@@ -12,17 +14,20 @@ from rlsim.api.pictured import PicturedReport
 from rlsim.api.report import Rows
 from rlsim.api.views import ByState, policy_view, q_view, values_view
 from rlsim.api.world import World, WorldLike, load
-from rlsim.core.errors import located
+from rlsim.core.errors import InputError, located
 from rlsim.core.explanation import number
 from rlsim.core.words import counted
 from rlsim.files.answer import Answer
 from rlsim.files.cells import Cell
 from rlsim.files.policy_file import policy_text
+from rlsim.mdp.evaluate import evaluate
 from rlsim.runs.problem import Problem
 
 if TYPE_CHECKING:
     from rlsim.drawing.figures import Figure
     from rlsim.runs.snapshot import Snapshot
+
+_ROUNDING = 1e-6  # of an exact value in a large world
 
 
 class Result(PicturedReport):
@@ -66,10 +71,18 @@ class Result(PicturedReport):
 
     @property
     def start_value(self) -> float:
-        """The mean of `values` over the start. For a run this is its estimate: `evaluate` gives the truth."""
+        """The mean of `values` over the start. For a run this is its estimate: `policy_value` is the truth."""
         start = self._answer.mdp.start
         with np.errstate(invalid="ignore", over="ignore"):
             return float(start[start > 0] @ self._answer.values[start > 0])
+
+    @cached_property
+    def policy_value(self) -> float:
+        """The exact value of the start under `policy`. It may be infinite, and is NaN if the rewards have no total."""
+        try:
+            return evaluate(self._answer.mdp, self._answer.policy).start_value
+        except InputError:
+            return np.nan
 
     @property
     def title(self) -> str:
@@ -79,11 +92,13 @@ class Result(PicturedReport):
         setup, counts = self.snapshot.setup, self.snapshot.counts._asdict()
         lengths = [counted(counts[f"{unit}s"], unit) for unit in ("episode", "step", "sweep") if counts[f"{unit}s"]]
         seed = f", seed {setup.options.seed}" if counts["steps"] and not setup.options.experience else ""
-        return f"{head}: {setup.choice.text} after {' and '.join(lengths) or 'no steps'}{seed}"
+        return f"{head}: {self._algorithm(self.snapshot)} after {' and '.join(lengths) or 'no steps'}{seed}"
 
     @property
     def notes(self) -> Sequence[str]:
         notes = [f"{'Estimated value' if self.snapshot else 'Value'} of the start: {number(self.start_value, 6)}"]
+        if self.snapshot:
+            notes += self._judgement()
         if unvisited := int((~self._answer.known).sum()):
             notes.append(f"Not visited: {counted(unvisited, 'state')}.")
         return [*notes, self.snapshot.message] if self.snapshot and self.snapshot.message else notes
@@ -111,6 +126,32 @@ class Result(PicturedReport):
 
     def data(self) -> dict[str, Any]:
         return dict(json.loads(self.to_json()))
+
+    def _algorithm(self, snapshot: "Snapshot") -> str:
+        """The text that repeats the run on this world."""
+        from rlsim.algorithms.catalogue import world_defaults
+
+        choice = snapshot.setup.choice
+        return choice.spelled_out(
+            world_defaults(choice, None if snapshot.setup.options.experience else self._answer.mdp)
+        )
+
+    def _judgement(self) -> Iterator[str]:
+        """What the run's policy is really worth, and whether its episodes end."""
+        value = "none, since its rewards have no total" if np.isnan(self.policy_value) else number(self.policy_value, 6)
+        try:
+            optimum = f", where the optimum is {number(self.problem.exact.start_value, 6)}"
+        except InputError:
+            optimum = ""
+        yield f"Exact value of its policy: {value}{optimum}"
+        mdp = self._answer.mdp
+        if mdp.can_end:
+            paid_to_end = replace(mdp, gamma=1, table=mdp.table._replace(reward=mdp.table.ends.astype(float)))
+            ending = evaluate(paid_to_end, self._answer.policy).start_value
+            if ending <= 0:
+                yield "This policy never ends an episode."
+            elif ending < 1 - _ROUNDING:
+                yield f"With probability {number(1 - ending, 3)}, this policy never ends its episode."
 
     def _rows(self) -> Iterator[Sequence[Cell]]:
         answer, mdp = self._answer, self._answer.mdp

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from pydantic import Field
 
-from rlsim.algorithms.catalogue import choose
+from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.algorithms.own.opening import agents_opened
 from rlsim.api.arguments import RunOptions, refuse_idle, setup_for
 from rlsim.api.result import Result
@@ -39,7 +39,7 @@ def run(
     Python file runs that file, as an agent of your own.
 
     The other keywords are `seed`, `max_episode_steps`, `policy`, `experience`, `table`, `order` and `starts`, and the
-    algorithm's parameters: `alpha=0.5`, `lambda_=0.9`.
+    algorithm's parameters: `alpha=0.5`, `lambda_=0.9`. Those left out take defaults that suit the world.
     """
     options = {key: keywords.pop(key) for key in RunOptions.__annotations__ if key in keywords}
     length = _Length.checked({"episodes": episodes, "steps": steps, "sweeps": sweeps}).model_dump(exclude_none=True)
@@ -52,9 +52,11 @@ def run(
     with agents_opened([text := fspath(algorithm)]):
         choice = choose(text, **keywords)
         refuse_idle(choice)
-        setup = setup_for(
-            world, [(_in_place(choice) if options.get("order") else choice).text], cast(RunOptions, options)
-        )
+        choice = _in_place(choice) if options.get("order") else choice
+        setup = setup_for(world, [choice.text], cast(RunOptions, options))
+        if not setup.options.experience:  # typed steps are an exercise, whose answer should not depend on the world
+            typed = choice.spelled_out(choice.parameters.model_dump(exclude_unset=True))
+            setup = setup.changed(algorithms=[with_defaults(typed, setup.problem.mdp)])
         snapshot = finish(setup, Until(**length), report)
     return Result(world, Answer.learned(snapshot), snapshot)
 

@@ -1,6 +1,7 @@
 """What every algorithm says about itself, and one algorithm with its parameters chosen."""
 
 import inspect
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -41,9 +42,20 @@ class Choice:
 
     @property
     def text(self) -> str:
-        """As `-a` takes it, with the parameters that differ from their defaults: `sarsa:alpha=0.5`."""
-        changed = self.parameters.model_dump(exclude_defaults=True)
-        listed = ",".join(f"{key}={str(value).lower()}" for key, value in changed.items())
+        """As `-a` takes it, with the parameters that differ from their standard values: `sarsa:alpha=0.5`."""
+        return self.spelled_out(())
+
+    @property
+    def full_text(self) -> str:
+        """With every parameter that has an effect, so that its meaning depends on no default."""
+        values = self.parameters.model_dump(exclude_none=True)
+        return self.spelled_out(values.keys() - self.parameters.idle_knobs().keys())
+
+    def spelled_out(self, keys: Iterable[str]) -> str:
+        """The `text`, with these parameters too."""
+        shown = {*keys, *self.parameters.model_dump(exclude_defaults=True)}
+        values = self.parameters.model_dump().items()
+        listed = ",".join(f"{key}={str(value).lower()}" for key, value in values if key in shown)
         return f"{self.algorithm.name}:{listed}" if listed else self.algorithm.name
 
     def changed(self, **parameters: Any) -> "Choice":

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rlsim.algorithms.catalogue import ALGORITHMS, choose
+from rlsim.core.algorithm import Choice
 from rlsim.core.errors import InputError, located, suggestion
 from rlsim.core.resources import RESOURCES
 from rlsim.core.subject import Subject
@@ -60,9 +61,7 @@ def lesson_from(data: Mapping[str, Any], where: str = "") -> Lesson:
 
 def scene_from(data: Any) -> Scene:
     """A scene whose worlds can be made and whose algorithms are all rlsim's own."""
-    scene = Scene.checked(data)
-    for text in scene.algorithms:
-        _check_built_in(text)
+    scene = Scene.checked(data).with_algorithms(lambda text: _built_in(text).text)
     for moment in (*scene.pinned, scene):
         subject = subject_of(moment)
     for reveal in scene.reveals:
@@ -79,10 +78,10 @@ def subject_of(moment: Moment) -> Subject:
 
 
 def scene_data(scene: Scene | Damaged) -> Any:
-    """Its words come first."""
+    """Its words come first. Every parameter is written out, so that a change of defaults cannot change the scene."""
     if isinstance(scene, Damaged):
         return scene.data
-    data = scene.model_dump(mode="json", exclude_defaults=True)
+    data = scene.with_algorithms(lambda text: _built_in(text).full_text).model_dump(mode="json", exclude_defaults=True)
     if "hidden" in data.get("view", ()):  # a set has no order, and a file should be the same each time
         data["view"]["hidden"].sort()
     return {key: data[key] for key in _WORDS if key in data} | data
@@ -102,13 +101,14 @@ def _read(data: Any, place: int) -> Scene | Damaged:
         return Damaged(data=data, problem=f"Scene {place}: {error}")
 
 
-def _check_built_in(text: str) -> None:
+def _built_in(text: str) -> Choice:
     """A lesson comes from someone else, so it may not name a student's agent, which is a program."""
     name = text.partition(":")[0].strip().lower()
     if name not in ALGORITHMS or choose(text).algorithm is not ALGORITHMS[name]:
         raise InputError(
             f"a lesson holds only rlsim's own algorithms, not {text!r:.60}. {suggestion(name, ALGORITHMS)}"
         )
+    return choose(text)
 
 
 def _scene_text(data: Any) -> str:

@@ -1,7 +1,8 @@
 """A lesson is scenes in order, and a scene is everything on screen. All of it is plain data, by name."""
 
+from collections.abc import Callable
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -46,6 +47,10 @@ class Moment(Model):
     changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change, as by --set.")
     options: Options
     run: Saved | None = None
+
+    def with_algorithms(self, rewrite: Callable[[str], str]) -> Self:
+        """A copy with the text of each algorithm that it can run rewritten."""
+        return self.changed(options=self.options.changed(algorithms=tuple(map(rewrite, self.options.algorithms))))
 
 
 class Reveal(Model):
@@ -93,6 +98,14 @@ class Scene(Moment):
         contests = filter(None, [self.contest, *(reveal.contest for reveal in self.reveals)])
         choosers: list[Options | Contest] = [self.options, *(pin.options for pin in self.pinned), *contests]
         return [text for chooser in choosers for text in chooser.algorithms]
+
+    def with_algorithms(self, rewrite: Callable[[str], str]) -> Self:
+        def rewritten(contest: Contest | None) -> Contest | None:
+            return contest and contest.with_algorithms(rewrite)
+
+        pinned = [pin.with_algorithms(rewrite) for pin in self.pinned]
+        reveals = [reveal.changed(contest=rewritten(reveal.contest)) for reveal in self.reveals]
+        return super().with_algorithms(rewrite).changed(pinned=pinned, reveals=reveals, contest=rewritten(self.contest))
 
     @property
     def opening_view(self) -> View:

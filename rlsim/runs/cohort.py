@@ -6,6 +6,7 @@ import numpy as np
 
 from rlsim.algorithms.agent import NONE, NOW, STEP, UPDATE, Agent
 from rlsim.algorithms.episode_loop import MEASURES, Course, Memory, Orders
+from rlsim.algorithms.episodes import MOST_STORED_STEPS
 from rlsim.algorithms.learner import Learner, Learns
 from rlsim.algorithms.memory import Blank, Span
 from rlsim.core.arrays import Flags, Floats, Ints
@@ -21,7 +22,6 @@ from rlsim.runs.readout import greedy, learned_policies
 from rlsim.runs.script import script
 from rlsim.runs.setup import Setup
 
-MOST_STORED_STEPS = 5_000_000  # of one episode, for methods that keep it whole
 UNWATCHED = np.zeros(0, bool)
 
 
@@ -83,7 +83,8 @@ class Cohort:
 
     def _course(self) -> Course:
         options, learner = self.setup.options, self.learner
-        longest = options.max_episode_steps or max(10_000, 100 * self.mdp.state_count)
+        own_limit = getattr(self.setup.choice.parameters, "episode_limit", 0) if learner.whole_episodes else 0
+        longest = options.max_episode_steps or own_limit or max(10_000, 100 * self.mdp.state_count)
         if learner.whole_episodes and longest > MOST_STORED_STEPS:
             if options.max_episode_steps:
                 raise InputError(

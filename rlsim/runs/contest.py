@@ -1,5 +1,6 @@
 """What the Compare page shows: curves over many seeds, or boards side by side. Plain data, so a scene can hold it."""
 
+from collections.abc import Callable
 from typing import Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -51,3 +52,9 @@ class Contest(Model):
     @property
     def algorithms(self) -> tuple[str, ...]:
         return self.comparison.algorithms if self.comparison else tuple(board.algorithm for board in self.boards)
+
+    def with_algorithms(self, rewrite: Callable[[str], str]) -> Self:
+        """A copy with the text of each algorithm rewritten."""
+        if self.comparison:
+            return self.changed(comparison=self.comparison.changed(algorithms=tuple(map(rewrite, self.algorithms))))
+        return self.changed(boards=[board.changed(algorithm=rewrite(board.algorithm)) for board in self.boards])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rlsim.algorithms.catalogue import choose
+from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.core.model import Knob
 from rlsim.mdp.table import MDP
 from rlsim.runs.comparison import Comparison, Study
@@ -43,7 +43,7 @@ def telling_curves(name: str, mdp: MDP | None) -> Contest:
             return _curves("policy-evaluation", "policy-evaluation:sweep=in-place", sweeps=100, metric="rms-error")
         case "Gambler":  # figure 4.3
             return _curves("value-iteration", "value-iteration:sweep=in-place", sweeps=10, metric="rms-error")
-    return _suited(mdp)
+    return _suited(mdp).with_algorithms(lambda text: with_defaults(text, mdp))
 
 
 def _suited(mdp: MDP | None) -> Contest:

@@ -1,7 +1,7 @@
 """Thompson sampling (Thompson, 1933).
 
-When every arm pays 0 or 1, beliefs are Beta distributions. Otherwise they are normal, and the prior takes its mean
-and variance from all the rewards seen, so that the method behaves alike at any scale of reward.
+When every arm pays 0 or 1, beliefs are Beta distributions. Otherwise they are normal, around the mean of all the
+rewards seen, and `noise` says how far a reward strays from its arm's mean.
 """
 
 import math
@@ -10,11 +10,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import argmax
 from rlsim.algorithms.agent import DRAWN, Agent, toward
 from rlsim.algorithms.bandit.arms import Rewards, add_reward, explain_pull, needs_a_bandit, no_rewards
 from rlsim.algorithms.learner import Learner
 from rlsim.algorithms.memory import Blank, record
+from rlsim.algorithms.traits import Traits
 from rlsim.core.arrays import Floats, Record
 from rlsim.core.model import Knob, Model
 from rlsim.mdp.table import Table
@@ -37,6 +39,16 @@ class Parameters(Model):
         Field(ge=1, title="Prior strength", description="Imagined pulls in the prior: 1 is the uniform Beta(1, 1)."),
         Knob("", (1, 50), log=True, main=True),
     ] = 1
+    noise: Annotated[
+        float,
+        Field(
+            ge=0,
+            le=1e100,
+            title="Reward noise",
+            description="The standard deviation that normal beliefs assume of a reward. With 0, that of all seen.",
+        ),
+        Knob("σ", (0, 10), zero="estimated"),
+    ] = 0
 
 
 class Beliefs(NamedTuple):
@@ -45,8 +57,7 @@ class Beliefs(NamedTuple):
 
 
 def remember(blank: Blank, parameters: Parameters) -> Beliefs:
-    table = blank.mdp.table
-    bernoulli = blank.mdp.unknown_means is None and not table.spread.any() and np.isin(table.reward, (0, 1)).all()
+    bernoulli = Traits(blank.mdp).wins_or_loses
     return Beliefs(no_rewards(blank), blank.given(np.array([(bernoulli,)], record(bernoulli=bool))))
 
 
@@ -59,15 +70,19 @@ def beta_belief(agent: Agent[Beliefs], arm: int) -> tuple[float, float]:
 
 @rule
 def normal_prior(agent: Agent[Beliefs]) -> tuple[float, float]:
-    """The mean and variance of all the rewards seen. While they are all alike, their size stands in for the spread."""
+    """The mean of all the rewards seen, and the variance `noise`² or else theirs. While they are all alike, their size
+    stands in for their spread."""
+    assumed = agent.settings.noise**2
     total = squares = pulls = 0.0
     for arm in range(len(agent.q)):
         total += agent.own.rewards.total[arm]
         squares += agent.own.rewards.squares[arm]
         pulls += agent.pair_visits[arm]
     if squares == 0 or pulls == 0:
-        return 0.0, 1.0
+        return 0.0, assumed if assumed > 0 else 1.0
     mean = total / pulls
+    if assumed > 0:
+        return mean, assumed
     variance = squares / pulls - mean * mean
     return mean, variance if variance > 1e-12 * mean * mean else mean * mean
 
@@ -116,6 +131,7 @@ THOMPSON = Learner(
     family="Bandit",
     summary="Pulls each arm about as often as it believes that arm to be the best.",
     parameters=Parameters,
+    defaults=defaults.thompson,
     pseudocode=PSEUDOCODE,
     unit="steps",
     act=act,

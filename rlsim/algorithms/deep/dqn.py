@@ -5,6 +5,7 @@ The network is the only estimate. `agent.q` just holds its outputs, written for 
 
 import math
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import at_random, greedy, pairs_of
 from rlsim.algorithms.agent import NONE, Agent
 from rlsim.algorithms.deep.dqn_explaining import explain
@@ -181,6 +182,7 @@ DQN = Learner(
     family="With a network",
     summary="Q-learning with a network in place of the table, steadied by a replay buffer and a target network.",
     parameters=Parameters,
+    defaults=defaults.dqn,
     pseudocode=PSEUDOCODE,
     act=act,
     observe=observe,

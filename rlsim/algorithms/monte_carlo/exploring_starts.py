@@ -1,8 +1,17 @@
 """Monte Carlo control with exploring starts (Sutton and Barto, section 5.3)."""
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import at_random, greedy
 from rlsim.algorithms.agent import Agent
-from rlsim.algorithms.episodes import Episode, Visits, average_pair_return, explain_return, no_episode, store_pair
+from rlsim.algorithms.episodes import (
+    Episode,
+    EpisodeLimit,
+    Visits,
+    average_pair_return,
+    explain_return,
+    no_episode,
+    store_pair,
+)
 from rlsim.algorithms.learner import Learner
 from rlsim.algorithms.parameters import Learning, StepSize
 from rlsim.mdp.table import Table
@@ -22,6 +31,7 @@ PSEUDOCODE = (
 class Parameters(Learning):
     alpha: StepSize = "average"
     visits: Visits = "first"
+    episode_limit: EpisodeLimit = 0
 
 
 @rule
@@ -35,6 +45,7 @@ MC_EXPLORING_STARTS = Learner(
     family="Monte Carlo control",
     summary="Acts greedily, and explores only by starting each episode anywhere, with any action.",
     parameters=Parameters,
+    defaults=defaults.mc_exploring_starts,
     pseudocode=PSEUDOCODE,
     act=act,
     observe=store_pair,

@@ -2,9 +2,19 @@
 
 from typing import NamedTuple
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import explore, pairs_of, set_exploring_chances, soft_greedy
 from rlsim.algorithms.agent import Agent, step_size, toward
-from rlsim.algorithms.episodes import Episode, episode_listing, no_episode, opening, return_equation, step_back, store
+from rlsim.algorithms.episodes import (
+    Episode,
+    EpisodeLimit,
+    episode_listing,
+    no_episode,
+    opening,
+    return_equation,
+    step_back,
+    store,
+)
 from rlsim.algorithms.facts import Facts
 from rlsim.algorithms.learner import Learner
 from rlsim.algorithms.memory import Blank, record
@@ -30,6 +40,7 @@ PSEUDOCODE = (
 
 class Parameters(Exploring):
     alpha: StepSize = "average"
+    episode_limit: EpisodeLimit = 0
 
 
 class Weighted(NamedTuple):
@@ -98,6 +109,7 @@ MC_OFF_POLICY = Learner(
     family="Monte Carlo control",
     summary="Learns the greedy policy's values from an exploring one, by weighing each return.",
     parameters=Parameters,
+    defaults=defaults.mc_off_policy,
     pseudocode=PSEUDOCODE,
     act=explore,
     observe=observe,

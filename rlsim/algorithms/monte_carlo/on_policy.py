@@ -1,7 +1,8 @@
 """On-policy Monte Carlo control for ε-soft policies (Sutton and Barto, section 5.4)."""
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import explore
-from rlsim.algorithms.episodes import Visits, average_pair_return, explain_return, no_episode, store_pair
+from rlsim.algorithms.episodes import EpisodeLimit, Visits, average_pair_return, explain_return, no_episode, store_pair
 from rlsim.algorithms.learner import Learner
 from rlsim.algorithms.parameters import Exploring, StepSize
 
@@ -19,6 +20,7 @@ PSEUDOCODE = (
 class Parameters(Exploring):
     alpha: StepSize = "average"
     visits: Visits = "first"
+    episode_limit: EpisodeLimit = 0
 
 
 MC_ON_POLICY = Learner(
@@ -27,6 +29,7 @@ MC_ON_POLICY = Learner(
     family="Monte Carlo control",
     summary="Averages the returns of the exploring policy that it follows, and improves that policy.",
     parameters=Parameters,
+    defaults=defaults.mc_on_policy,
     pseudocode=PSEUDOCODE,
     act=explore,
     observe=store_pair,

@@ -1,5 +1,6 @@
 """One-step actor–critic (Sutton and Barto, section 13.5)."""
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import follow_policy
 from rlsim.algorithms.agent import Agent, td_target
 from rlsim.algorithms.facts import Facts
@@ -63,6 +64,7 @@ ACTOR_CRITIC = Learner(
     family="Policy gradient",
     summary="A critic learns state values by TD; the actor favours actions that turn out better than it expected.",
     parameters=Parameters,
+    defaults=defaults.actor_critic,
     pseudocode=PSEUDOCODE,
     act=follow_policy,
     update=update,

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import follow_policy
 from rlsim.algorithms.agent import Agent
-from rlsim.algorithms.episodes import Episode, episode_listing, no_episode, step_back, store
+from rlsim.algorithms.episodes import Episode, EpisodeLimit, episode_listing, no_episode, step_back, store
 from rlsim.algorithms.facts import Facts
 from rlsim.algorithms.learner import Learner, Learns
 from rlsim.algorithms.memory import Blank
@@ -40,6 +41,7 @@ PSEUDOCODE = (
 class Parameters(Learning):
     baseline: Baseline = True
     value_alpha: ValueStepSize = 0.1
+    episode_limit: EpisodeLimit = 0
 
 
 class Own(NamedTuple):
@@ -90,6 +92,7 @@ REINFORCE = Learner(
     family="Policy gradient",
     summary="Makes each action of an episode more likely by how good the return after it was.",
     parameters=Parameters,
+    defaults=defaults.reinforce,
     pseudocode=PSEUDOCODE,
     act=follow_policy,
     observe=observe,

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import argmax, explore, pairs_of
 from rlsim.algorithms.agent import NONE, Agent, step_size, td_target, toward
 from rlsim.algorithms.facts import Facts
@@ -81,6 +82,7 @@ DOUBLE_Q_LEARNING = Learner(
     family="TD control",
     summary="One table picks the next action and another values it, so lucky estimates are not favoured.",
     parameters=Parameters,
+    defaults=defaults.double_q_learning,
     pseudocode=PSEUDOCODE,
     act=explore,
     update=update,

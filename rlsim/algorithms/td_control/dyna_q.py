@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import explore, pairs_of
 from rlsim.algorithms.agent import STEP, Agent
 from rlsim.algorithms.facts import Facts
@@ -105,6 +106,7 @@ DYNA_Q = Learner(
     family="TD control",
     summary="Q-learning that remembers where each action last led, and practises on that memory between steps.",
     parameters=Parameters,
+    defaults=defaults.dyna_q,
     pseudocode=PSEUDOCODE,
     act=explore,
     observe=observe,

@@ -1,5 +1,6 @@
 """Expected Sarsa (Sutton and Barto, section 6.6)."""
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import explore, pairs_of, set_exploring_chances
 from rlsim.algorithms.agent import Agent, Own, move_q_toward, td_target
 from rlsim.algorithms.facts import Facts
@@ -58,6 +59,7 @@ EXPECTED_SARSA = Learner(
     family="TD control",
     summary="Sarsa with the next action averaged over, which takes its noise out of the update.",
     parameters=Parameters,
+    defaults=defaults.sarsa,
     pseudocode=PSEUDOCODE,
     act=explore,
     update=update,

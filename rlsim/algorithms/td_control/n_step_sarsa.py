@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import explore
 from rlsim.algorithms.agent import STEP, Agent, move_q_toward
 from rlsim.algorithms.facts import Facts
@@ -98,6 +99,7 @@ N_STEP_SARSA = Learner(
     family="TD control",
     summary="Waits for n real rewards before it leans on an estimate: between Sarsa and Monte Carlo.",
     parameters=Parameters,
+    defaults=defaults.n_step_sarsa,
     pseudocode=PSEUDOCODE,
     act=explore,
     observe=observe,

@@ -1,5 +1,6 @@
 """Q-learning (Watkins, 1989; Sutton and Barto, section 6.5)."""
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import best_value, explore, pairs_of
 from rlsim.algorithms.agent import Agent, Own, move_q_toward, td_target
 from rlsim.algorithms.facts import Facts
@@ -44,6 +45,7 @@ Q_LEARNING = Learner(
     family="TD control",
     summary="Learns the values of the best policy, whatever it does to explore.",
     parameters=Parameters,
+    defaults=defaults.q_learning,
     pseudocode=PSEUDOCODE,
     act=explore,
     update=update,

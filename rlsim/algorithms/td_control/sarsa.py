@@ -1,5 +1,6 @@
 """Sarsa (Rummery and Niranjan, 1994; Sutton and Barto, section 6.4)."""
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import explore
 from rlsim.algorithms.agent import Agent, Own, move_q_toward, td_target
 from rlsim.algorithms.facts import Facts
@@ -42,6 +43,7 @@ SARSA = Learner(
     family="TD control",
     summary="Learns the values of the policy that it follows, exploration included.",
     parameters=Parameters,
+    defaults=defaults.sarsa,
     pseudocode=PSEUDOCODE,
     act=explore,
     update=update,

@@ -1,5 +1,6 @@
 """Sarsa(λ) (Sutton and Barto, section 12.7)."""
 
+from rlsim.algorithms import defaults
 from rlsim.algorithms.actions import explore
 from rlsim.algorithms.agent import Agent, td_target
 from rlsim.algorithms.facts import Facts
@@ -47,6 +48,7 @@ SARSA_LAMBDA = Learner(
     family="TD control",
     summary="Shares each error with the steps that led up to it, by fading traces.",
     parameters=Parameters,
+    defaults=defaults.sarsa_lambda,
     pseudocode=PSEUDOCODE,
     act=explore,
     update=update,

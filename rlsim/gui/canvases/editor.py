@@ -1,12 +1,15 @@
 """What the window needs to know of a kind of subject."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QWidget
 
+from rlsim.algorithms.catalogue import with_defaults
+from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.gui.models.run import USUAL_SPEED
 from rlsim.runs.options import Options
@@ -34,7 +37,11 @@ class Editor:
     def options_for(self, subject: Subject) -> Options:
         if isinstance(subject, World) and subject.judgements:  # which are for this algorithm alone
             return Options(algorithms=("rlhf",))
-        return Options(algorithms=self.algorithms(subject) if callable(self.algorithms) else self.algorithms)
+        texts = self.algorithms(subject) if callable(self.algorithms) else self.algorithms
+        with suppress(InputError):  # a world with faults has no table
+            mdp = subject.compile() if isinstance(subject, World) else None
+            texts = tuple(with_defaults(text, mdp) for text in texts)
+        return Options(algorithms=texts)
 
 
 def editor_for(subject: Subject) -> Editor:

@@ -6,6 +6,7 @@ from typing import Annotated
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from rlsim.algorithms.catalogue import with_defaults
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.model import Knob, Model
 from rlsim.gui.models.session import Session
@@ -126,7 +127,8 @@ class AlgorithmPanel(QWidget):
         name = self.chooser.itemData(index)
         if name != self._choice.algorithm.name:
             with self._session.reporting():
-                self._session.change_options("Choose algorithm", algorithms=(name,))
+                text = with_defaults(name, self._session.analysis.mdp)
+                self._session.change_options("Choose algorithm", algorithms=(text,))
 
     def _choose_policy(self, index: int) -> None:
         if index < len(_POLICIES):

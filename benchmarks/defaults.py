@@ -1,0 +1,62 @@
+"""Whether every control method learns every built-in world with its defaults. A word picks some algorithms.
+
+A run succeeds if its policy closes 90% of the gap between the random policy and the optimum. On the cliff and in the
+wind, where the random policy is so bad that this says little, it must also cost at most three times the shortest path.
+"""
+
+import sys
+
+import numpy as np
+
+import rlsim
+from rlsim.algorithms.learner import Learner
+from rlsim.files.kinds import KINDS
+from rlsim.files.library import builtin_names
+from rlsim.runs.start import fitting
+
+SEEDS = range(10)  # the defaults were chosen on seeds from 100 up
+NEEDED = 8
+STEPS, NETWORK_STEPS = 2_000_000, 100_000
+PATHS = "cliff-walking", "windy-grid"
+
+# The pairs that fall short. docs/algorithms.md gives the reasons.
+KNOWN = {
+    "mc-exploring-starts": ("frozen-lake-8x8", "gambler"),
+}
+
+
+def trial(name, algorithm, seed):
+    """The share of the gap that the run closes, and whether it succeeds."""
+    world = rlsim.load(name)
+    random = rlsim.evaluate(world, "uniform", seed=seed)
+    worst, best = random.start_value, random.optimal_start_value
+    steps = NETWORK_STEPS if algorithm.family == "With a network" else STEPS
+    value = rlsim.run(world, algorithm.name, steps=steps, seed=seed).policy_value
+    share = (value - worst) / (best - worst)
+    return share, share >= 0.9 and (name not in PATHS or value >= 3 * best)
+
+
+def pairs():
+    """Each control method with each world that offers it and has a choice to make."""
+    for name in (name for kind in KINDS if kind != "landscape" for name in builtin_names(kind)):
+        problem = rlsim.load(name).problem(0)
+        for algorithm in fitting(problem):
+            if isinstance(algorithm, Learner) and not algorithm.predicts and problem.mdp.action_counts.max() > 1:
+                yield name, algorithm
+
+
+def main(words):
+    unexpected = 0
+    print("| Algorithm | World | Seeds that succeed | Median share of the gap | |\n|---|---|---|---|---|")
+    for name, algorithm in sorted(pairs(), key=lambda pair: pair[1].name):
+        if any(word in f"{algorithm.name} {name}" for word in words):
+            shares, successes = zip(*(trial(name, algorithm, seed) for seed in SEEDS), strict=True)
+            known, short = name in KNOWN.get(algorithm.name, ()), sum(successes) < NEEDED
+            unexpected += short and not known
+            verdict = ("known" if known else "FAILS") if short else ""
+            print(f"| {algorithm.name} | {name} | {sum(successes)} | {np.median(shares):.2f} | {verdict} |", flush=True)
+    return int(unexpected > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:] or [""]))
