@@ -13,7 +13,11 @@ from rlsim.files.lesson_file import FORMAT, is_lesson, lesson_from, lesson_names
 from rlsim.lessons.lesson import Damaged, Scene
 
 FROZEN = Path(__file__).parent / "frozen-lesson-v1.json"  # as version 1 wrote it: never to be rewritten
-SOUND = {"title": "Sound", "world": "toy-grid", "options": {"algorithms": ["sarsa"]}}
+SOUND = {
+    "title": "Sound",
+    "world": "toy-grid",
+    "options": {"algorithms": ["sarsa:alpha=0.1,initial=0,epsilon=0.1,exploration=epsilon-greedy"]},
+}
 
 
 def lesson_of(*scenes):

@@ -7,7 +7,7 @@ from pydantic import Field
 from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListView, QMenu, QWidget
 
-from rlsim.algorithms.catalogue import choose
+from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.core.algorithm import Algorithm, Choice
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob, Model
@@ -20,6 +20,7 @@ from rlsim.gui.widgets.buttons import button, combo, pills
 from rlsim.gui.widgets.form import KnobForm
 from rlsim.gui.widgets.labels import heading, named, note
 from rlsim.gui.widgets.layouts import card, column, holder, row, scrolling
+from rlsim.mdp.table import MDP
 from rlsim.runs.labels import knob_titles
 
 MODE_TITLES = {Mode.CURVES: "Curves", Mode.STUDY: "Study", Mode.BOARDS: "Side by side"}
@@ -141,7 +142,9 @@ class EntrantsPanel(QWidget):
                 if family != algorithm.family:
                     family = algorithm.family
                     self.additions.addSeparator()
-                self.additions.addAction(algorithm.title, partial(self._add, _like(choice, algorithm)))
+                self.additions.addAction(
+                    algorithm.title, partial(self._add, _like(choice, algorithm, self._session.analysis.mdp))
+                )
 
     def _add(self, text: str, *_: object) -> None:
         with self._session.reporting():
@@ -155,7 +158,9 @@ class EntrantsPanel(QWidget):
     def _choose(self, index: int) -> None:
         algorithm = choose(self.chooser.itemData(index)).algorithm
         with self._session.reporting():
-            self.entrants.change(self.row, "Choose algorithm", algorithm=_like(self._choice, algorithm))
+            self.entrants.change(
+                self.row, "Choose algorithm", algorithm=_like(self._choice, algorithm, self._session.analysis.mdp)
+            )
         self._show()
 
     def _set_parameters(self, parameters: Model, text: str, gesture: object) -> None:
@@ -169,11 +174,13 @@ class EntrantsPanel(QWidget):
         self.entrants.change(self.row, text, gesture, world=others | differing)
 
 
-def _like(choice: Choice, algorithm: Algorithm) -> str:
+def _like(choice: Choice, algorithm: Algorithm, mdp: MDP | None) -> str:
     """Another algorithm with what was chosen for this one's parameters, so far as they are of one family."""
-    chosen = choice.parameters.model_dump(exclude_defaults=True) if algorithm.family == choice.algorithm.family else {}
-    shared = {key: value for key, value in chosen.items() if key in knob_titles(algorithm.parameters)}
+    usual = choose(with_defaults(choice.algorithm.name, mdp)).parameters.model_dump()
+    chosen = choice.parameters.model_dump() if algorithm.family == choice.algorithm.family else {}
+    titles = knob_titles(algorithm.parameters)
+    shared = {key: value for key, value in chosen.items() if value != usual[key] and key in titles}
     try:
-        return choose(algorithm.name, **shared).text
+        return with_defaults(choose(algorithm.name, **shared).spelled_out(shared), mdp)
     except InputError:
-        return algorithm.name
+        return with_defaults(algorithm.name, mdp)
