@@ -22,7 +22,9 @@ def td_control(world: Traits) -> Defaults:
 
 def q_learning(world: Traits) -> Defaults:
     """The highest of many noisy estimates is too high, so they must be quiet."""
-    return {"alpha": "inverse:0.015:60000", "epsilon": 1} if world.many_close_actions else td_control(world)
+    if world.many_close_actions:
+        return {"alpha": "inverse:0.015:45000", "epsilon": 1}
+    return td_control(world) | ({"epsilon": 0.2} if world.close_actions and world.long_episodes else {})
 
 
 def double_q_learning(world: Traits) -> Defaults:
@@ -42,6 +44,8 @@ def n_step_sarsa(world: Traits) -> Defaults:
     """A longer return is noisier, so α must fall sooner."""
     if world.many_close_actions:
         return sarsa(world) | {"n": 2}
+    if world.close_actions:
+        return {"alpha": "inverse:0.2:1000", "n": 2}
     return {"alpha": "inverse:0.1:1000", "epsilon": 0.2} if world.random_steps else td_control(world)
 
 
@@ -97,7 +101,8 @@ def reinforce(world: Traits) -> Defaults:
 def actor_critic(world: Traits) -> Defaults:
     """One large reward must not settle the policy for good."""
     if world.close_actions:
-        return {"alpha": _step_size(0.6 / world.reward_size), "value_alpha": 0.05}
+        critic = 0.01 if world.many_close_actions else 0.05
+        return {"alpha": _step_size(0.6 / world.reward_size), "value_alpha": critic}
     return {} if world.shortest_path else {"alpha": _step_size(min(0.1, 1 / world.reward_size))}
 
 

@@ -54,7 +54,7 @@ def _algorithms() -> list[dict[str, Any]]:
 
 
 def _cell(value: Any) -> str:
-    """Parameters as `-a` takes them, with their defaults."""
+    """Parameters as `-a` takes them, with their standard values."""
     if not isinstance(value, dict):
         return str(value)
     return fill(", ".join(f"{key}={str(each).lower()}" for key, each in value.items()), 64, break_on_hyphens=False)
