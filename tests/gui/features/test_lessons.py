@@ -140,7 +140,9 @@ def test_a_damaged_scene_is_reported_passed_over_and_saved_again(room, tmp_path,
     assert "Scene 2: world: there is no built-in world 'toy-gird'" in room.window.banners.text("damaged")
     room.do("next", "scene-earlier", "save-lesson")
     assert room.model.current.title == "C"
-    assert json.loads(path.read_text())["scenes"] == [scene("A"), scene("C"), damaged]
+    in_full = "q-learning:alpha=0.1,initial=0,epsilon=0.1,exploration=epsilon-greedy"
+    expected = [scene("A", algorithm=in_full), scene("C", algorithm=in_full), damaged]
+    assert json.loads(path.read_text())["scenes"] == expected
 
 
 def test_an_unsaved_lesson_or_world_is_asked_about(room, monkeypatch):
