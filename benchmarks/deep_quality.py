@@ -6,12 +6,12 @@ import time
 import numpy as np
 
 import rlsim
-from rlsim.core.progress import Until
-from rlsim.files.library import builtin
-from rlsim.runs.options import Options
-from rlsim.runs.problem import Problem
-from rlsim.runs.setup import Setup
-from rlsim.runs.timeline import Timeline
+from rlsim.core.progress import RunLimit
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.options import RunOptions
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.timeline.timeline import Timeline
 from rlsim.worlds.grid import Grid
 
 SEEDS = range(10)
@@ -40,13 +40,13 @@ def count(algorithm, world, least=None, **length):
 
 def wait_for_next_pair(name):
     """Milliseconds of processor time from a person's judgement to the next pair, with 100 judgements behind it."""
-    options = Options(algorithms=("rlhf",))
-    timeline = Timeline(Setup(Problem(builtin(name)), options))
-    timeline.advance(Until())
-    judgement = timeline.snapshot().extra.belief.question.judged(for_left=1)
+    options = RunOptions(algorithms=("rlhf",))
+    timeline = Timeline(RunSetup(CompiledWorld(builtin(name)), options))
+    timeline.advance(RunLimit())
+    judgement = timeline.snapshot().extra.fitted.question.judged(for_left=1)
     began = time.process_time()
-    timeline.change(Setup(Problem(builtin(name).changed(judgements=[judgement])), options))
-    timeline.advance(Until())
+    timeline.change(RunSetup(CompiledWorld(builtin(name).changed(judgements=[judgement])), options))
+    timeline.advance(RunLimit())
     timeline.snapshot()
     return 1000 * (time.process_time() - began)
 

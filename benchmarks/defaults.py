@@ -9,10 +9,10 @@ import sys
 import numpy as np
 
 import rlsim
-from rlsim.algorithms.learner import Learner
-from rlsim.files.kinds import KINDS
-from rlsim.files.library import builtin_names
-from rlsim.runs.start import fitting
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.files.formats.builtin_worlds import builtin_names
+from rlsim.files.formats.world_file import KINDS
+from rlsim.runs.start import fitting_algorithms
 
 SEEDS = range(10)  # the defaults were chosen on seeds from 100 up
 NEEDED = 8
@@ -45,7 +45,7 @@ def pairs():
     """Each control method with each world that offers it and has a choice to make."""
     for name in (name for kind in KINDS if kind != "landscape" for name in builtin_names(kind)):
         problem = rlsim.load(name).problem(0)
-        for algorithm in fitting(problem):
+        for algorithm in fitting_algorithms(problem):
             if isinstance(algorithm, Learner) and not algorithm.predicts and problem.mdp.action_counts.max() > 1:
                 yield name, algorithm
 

@@ -11,7 +11,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from rlsim.gui.app import launch
-from rlsim.gui.models.background import Background
+from rlsim.gui.session.background import BackgroundWorker
 
 PATIENCE = 120  # seconds
 
@@ -88,7 +88,7 @@ class User(QObject):
         if algorithm:
             self.time(lambda: self.session.change_options("Choose", algorithms=(algorithm,)))
         self.wait(0.3)  # by when the search for flip points has begun
-        self.time(until=lambda: not any(each.busy for each in self.session.findChildren(Background)))
+        self.time(until=lambda: not any(each.busy for each in self.session.findChildren(BackgroundWorker)))
 
     def drag(self, seconds, button=Qt.MouseButton.LeftButton, start=None):
         """Frames a second, while a mouse that reports 125 times a second goes round a circle."""

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 import rlsim
 from benchmarks.measuring import duration, forget_peak, heading, is_chosen, megabytes, row, timed
 from benchmarks.worlds import field, grid, maze, random_mdp, random_rewards
-from rlsim.core.progress import Until
-from rlsim.mdp.flips import flip_points
-from rlsim.mdp.solve import solve_soft
-from rlsim.runs.options import Options
-from rlsim.runs.setup import Setup
-from rlsim.runs.start import fitting
-from rlsim.runs.timeline import Timeline
+from rlsim.core.progress import RunLimit
+from rlsim.mdp.exact.policy_flips import flip_points
+from rlsim.mdp.exact.solve import solve_epsilon_soft
+from rlsim.runs.options import RunOptions
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.start import fitting_algorithms
+from rlsim.runs.timeline.timeline import Timeline
 from rlsim.worlds.graph.edits import change_row
 
 STATES = 4_000  # and ten times as many
@@ -54,14 +54,19 @@ def solving():
             yield f"`solve`: {shape}, γ {gamma}", shape, gamma, lambda world: partial(rlsim.solve, world.subject)
     for shape in "open grid", "winding maze", "random graph":
         yield f"`evaluate` uniform: {shape}, γ 1", shape, 1, lambda world: partial(rlsim.evaluate, world, "uniform")
-        yield f"Best ε-soft policy: {shape}, γ 1", shape, 1, lambda world: partial(solve_soft, world.problem().mdp, 0.1)
+        yield (
+            f"Best ε-soft policy: {shape}, γ 1",
+            shape,
+            1,
+            lambda world: partial(solve_epsilon_soft, world.problem().mdp, 0.1),
+        )
 
 
 def learning():
     """A learner's steps are the same in number at both sizes. An episode on the open grid is very long."""
     seen = set()
     for shape in "open grid", "random graph", "bandit":
-        for algorithm in fitting(world(shape, 0.99, 10 * STATES).problem()):
+        for algorithm in fitting_algorithms(world(shape, 0.99, 10 * STATES).problem()):
             length = {"sweeps": 10} if algorithm.unit == "sweeps" else {"steps": STEPS}
             length = {"dqn": {"steps": 1000, "hidden": "16"}, "rlhf": {"queries": 10}}.get(algorithm.name, length)
             if shape != "bandit" or algorithm.name not in seen:
@@ -74,8 +79,8 @@ def learning():
 
 
 def timeline(world, algorithm="sarsa"):
-    line = Timeline(Setup(world.problem(), Options(algorithms=(algorithm,))))
-    line.advance(Until(steps=STEPS))
+    line = Timeline(RunSetup(world.problem(), RunOptions(algorithms=(algorithm,))))
+    line.advance(RunLimit(steps=STEPS))
     return line
 
 

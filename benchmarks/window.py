@@ -14,20 +14,20 @@ from benchmarks import worlds
 from benchmarks.driving import drive
 from benchmarks.measuring import apart, heading, is_chosen, judged, megabytes, row, within
 from benchmarks.screen import screen
-from rlsim.files.lesson_file import lesson_names, open_lesson
-from rlsim.files.library import builtin, builtin_names
-from rlsim.gui.features.comparing import Comparing
-from rlsim.gui.features.importing import Importing
-from rlsim.gui.features.lessons import Lessons
-from rlsim.gui.features.presenting import Presenting
-from rlsim.gui.features.scenes import Scenes
-from rlsim.gui.models.contests import Mode
-from rlsim.gui.warming import warm
-from rlsim.optimization.catalogue import OPTIMIZERS
-from rlsim.runs.race_tuning import suited
+from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+from rlsim.files.formats.lesson_file import lesson_names, open_lesson
+from rlsim.gui.compare.document import CompareMode
+from rlsim.gui.compare.plugin import ComparePlugin
+from rlsim.gui.compilation.warm_up import warm_up
+from rlsim.gui.files.importing import ImportPlugin
+from rlsim.gui.lessons.open_save import LessonFilesPlugin
+from rlsim.gui.lessons.presenting.plugin import PresentationPlugin
+from rlsim.gui.lessons.scenes import ScenesPlugin
+from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
+from rlsim.runs.race.learning_rate_search import racer_text
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.grid import Tile
-from rlsim.worlds.grid.edits import becoming, paint
+from rlsim.worlds.grid.edits import paint, replace_with
 
 CANVASES = {
     "cliff-walking": "q-learning",
@@ -110,7 +110,7 @@ def long_run(user):
 
 
 def wall(user, cell):
-    user.canvas.edit(paint(user.canvas.subject, [cell], becoming(Tile(wall=True))), "Paint wall")
+    user.canvas.edit(paint(user.canvas.subject, [cell], replace_with(Tile(wall=True))), "Paint wall")
 
 
 def editing(user):
@@ -123,7 +123,7 @@ def editing(user):
     within("A rule of blackjack changed, to the exact chart", rested(user, rules), 0.05)
 
 
-def lattice(lines, columns, chances):
+def lattice(lines, columns, probabilities):
     """A graph whose actions lead down and to the right, or the other of those ways."""
     names, rows = {(y, x): f"{y},{x}" for y in range(lines) for x in range(columns)}, []
     for (y, x), name in list(names.items())[:-1]:
@@ -131,7 +131,7 @@ def lattice(lines, columns, chances):
         for action, targets in ("down", ahead), ("right", ahead[::-1]):
             rows += [
                 {"from": name, "action": action, "to": to, "p": p, "reward": -1}
-                for to, p in zip(targets, chances, strict=False)
+                for to, p in zip(targets, probabilities, strict=False)
             ]
     positions = {name: (1.8 * x, 1.8 * y) for (y, x), name in names.items()}
     keys = {"start": "0,0", "terminal": [names[lines - 1, columns - 1]], "gamma": 0.95}
@@ -139,8 +139,8 @@ def lattice(lines, columns, chances):
 
 
 def diagrams(user):
-    for name, chances in ("one outcome", (1,)), ("two outcomes", (0.8, 0.2)):
-        user.load(lattice(10, 14, chances))
+    for name, probabilities in ("one outcome", (1,)), ("two outcomes", (0.8, 0.2)):
+        user.load(lattice(10, 14, probabilities))
         state = user.canvas.diagram.state_box("4,8").center()
         frames(
             f"Dragging one of a diagram's 140 states, each with two actions of {name}", user.drag(1.5, start=state), 60
@@ -148,17 +148,17 @@ def diagrams(user):
 
 
 def comparisons(user):
-    page, first, last = user.window.feature(Comparing), {}, {}
+    page, first, last = user.window.plugin(ComparePlugin), {}, {}
     user.load(builtin(FROM_THE_BOOK[0]))
-    page.contests.open(Mode.CURVES)
+    page.comparisons.open(CompareMode.CURVES)
 
     def shows(share):
-        compared, asked = page.centre.plot.shown.compared, page.contests.contest.comparison
+        compared, asked = page.centre.plot.shown.compared, page.comparisons.contest.comparison
         ready = compared.comparison == asked and len(compared.bands) == len(asked.algorithms)
         return ready and compared.progress >= share and page.centre.repaint() is None
 
     for name in FROM_THE_BOOK:
-        user.time(partial(user.session.load, builtin(name)), lambda: user.session.settled and page.tally.settled)
+        user.time(partial(user.session.load, builtin(name)), lambda: user.session.settled and page.results.settled)
         controls, times = page.side.form.controls, []
         slider = (controls.get("epsilon") or controls["alpha"]).number.slider
         for notches in 1, -1, 1:
@@ -174,7 +174,7 @@ def landscapes(user):
     typed = builtin("ravine").changed(formula=FORMULA, steps=2000)
     for name, landscape in ("a typed formula", typed), ("`rosenbrock`", builtin("rosenbrock").changed(steps=2000)):
         user.load(landscape)
-        racers = [suited(landscape, optimizer.name) for optimizer in OPTIMIZERS]
+        racers = [racer_text(landscape, optimizer.name) for optimizer in OPTIMIZERS]
         user.time(partial(user.session.change_options, "Race", algorithms=racers))
         frames(f"Dragging the start of seven paths of 2,000 steps on {name}", user.drag(1.5), 60)
     formulas = [partial(user.canvas.change, "Formula", formula=f"{FORMULA} + {n}*x*y/100") for n in range(3)]
@@ -182,13 +182,13 @@ def landscapes(user):
 
 
 def lessons(user):
-    scenes, times = user.window.feature(Scenes), {}
-    user.window.feature(Presenting).present(True)
+    scenes, times = user.window.plugin(ScenesPlugin), {}
+    user.window.plugin(PresentationPlugin).present(True)
     for name in lesson_names():
-        user.time(partial(user.window.feature(Lessons).switch_to, open_lesson(name)), lambda: scenes.settled)
+        user.time(partial(user.window.plugin(LessonFilesPlugin).switch_to, open_lesson(name)), lambda: scenes.settled)
         user.wait(0.5)
         for place, scene in enumerate(scenes.model.scenes):
-            turn = partial(scenes.turn_to, place)
+            turn = partial(scenes.go_to_scene, place)
             times[name, scene.title] = rested(user, [turn], lambda: scenes.settled and user.sees_all())
     slowest = max(times, key=times.get)
     within(f"The next scene: the median of all {len(times)} that ship", median(times.values()), 0.2)
@@ -203,13 +203,13 @@ def million_cells(user):
     def is_open():
         return len(user.board.subject.map) == 1000
 
-    shown = user.time(partial(user.window.feature(Importing).open, path), is_open)
+    shown = user.time(partial(user.window.plugin(ImportPlugin).open, path), is_open)
     within("A 1000×1000 grid: opening it", shown, 2)
     within("… and to its exact answer", shown + user.time(until=lambda: user.board.exact), 2)
     user.time()
     user.canvas.move_camera(zoom=4)
     frames("… panning", user.drag(1, Qt.MouseButton.RightButton), 30)
-    user.canvas.take_tool("wall")
+    user.canvas.set_tool("wall")
     frames("… painting", user.drag(1), 30)
     user.time()
     memory("… memory at its peak", megabytes(peak=True), 1500)
@@ -230,7 +230,7 @@ if __name__ == "__main__":
     os.environ["RLSIM_WARM"] = "0"
     heading("In the window", "What", "Measured", "Target")
     with screen():
-        apart(warm, Path(os.environ["RLSIM_HOME"]) / "warm")  # as an earlier launch would have
+        apart(warm_up, Path(os.environ["RLSIM_HOME"]) / "warm")  # as an earlier launch would have
         for script in SCRIPTS:
             if is_chosen(script.__name__):
                 apart(run, script)

@@ -17,43 +17,43 @@ _HOMES = {
     "load": "rlsim.api.world",
     "Result": "rlsim.api.result",
     "solve": "rlsim.api.result",
-    "run": "rlsim.api.running",
-    "Evaluation": "rlsim.api.evaluation",
-    "evaluate": "rlsim.api.evaluation",
-    "Marks": "rlsim.api.marks",
-    "mark": "rlsim.api.marks",
-    "Curves": "rlsim.api.curves",
-    "compare": "rlsim.api.curves",
-    "check_agent": "rlsim.api.agents",
+    "run": "rlsim.api.run",
+    "Evaluation": "rlsim.api.evaluate",
+    "evaluate": "rlsim.api.evaluate",
+    "Marks": "rlsim.api.mark",
+    "mark": "rlsim.api.mark",
+    "Curves": "rlsim.api.compare",
+    "compare": "rlsim.api.compare",
+    "check_agent": "rlsim.api.check_agent",
     "Paths": "rlsim.api.optimize",
     "optimize": "rlsim.api.optimize",
-    "render": "rlsim.api.rendering",
+    "render": "rlsim.api.render",
     "homework": "rlsim.api.homework",
-    "Grades": "rlsim.api.grades",
-    "grade": "rlsim.api.grades",
-    "environment": "rlsim.api.playing",
-    "player": "rlsim.api.playing",
+    "Grades": "rlsim.api.grade",
+    "grade": "rlsim.api.grade",
+    "environment": "rlsim.api.gymnasium_bridge",
+    "player": "rlsim.api.gymnasium_bridge",
 }
 
 if TYPE_CHECKING:
-    from rlsim.api.agents import check_agent as check_agent
-    from rlsim.api.curves import Curves as Curves
-    from rlsim.api.curves import compare as compare
-    from rlsim.api.evaluation import Evaluation as Evaluation
-    from rlsim.api.evaluation import evaluate as evaluate
-    from rlsim.api.grades import Grades as Grades
-    from rlsim.api.grades import grade as grade
+    from rlsim.api.check_agent import check_agent as check_agent
+    from rlsim.api.compare import Curves as Curves
+    from rlsim.api.compare import compare as compare
+    from rlsim.api.evaluate import Evaluation as Evaluation
+    from rlsim.api.evaluate import evaluate as evaluate
+    from rlsim.api.grade import Grades as Grades
+    from rlsim.api.grade import grade as grade
+    from rlsim.api.gymnasium_bridge import environment as environment
+    from rlsim.api.gymnasium_bridge import player as player
     from rlsim.api.homework import homework as homework
-    from rlsim.api.marks import Marks as Marks
-    from rlsim.api.marks import mark as mark
+    from rlsim.api.mark import Marks as Marks
+    from rlsim.api.mark import mark as mark
     from rlsim.api.optimize import Paths as Paths
     from rlsim.api.optimize import optimize as optimize
-    from rlsim.api.playing import environment as environment
-    from rlsim.api.playing import player as player
-    from rlsim.api.rendering import render as render
+    from rlsim.api.render import render as render
     from rlsim.api.result import Result as Result
     from rlsim.api.result import solve as solve
-    from rlsim.api.running import run as run
+    from rlsim.api.run import run as run
     from rlsim.api.world import World as World
     from rlsim.api.world import load as load
     from rlsim.core.errors import InputError as InputError

@@ -1,6 +1,6 @@
 """Students' files for tests: the template, with some of its text replaced."""
 
-from rlsim.core.resources import RESOURCES
+from rlsim.core.paths import RESOURCES
 
 TEMPLATE = (RESOURCES / "agents/template.py").read_text(encoding="utf-8")
 TARGET = "target = reward + self.gamma * future"

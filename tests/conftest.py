@@ -9,7 +9,7 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    """The tests in tests/breaking are short unless they are asked for more."""
+    """The tests in tests/stress are short unless they are asked for more."""
     parser.addoption("--actions", type=int, default=300, help="how many the random user takes")
     parser.addoption("--kills", type=int, default=2, help="how many times the window's process is killed")
     parser.addoption("--mutants", type=int, default=40, help="how many altered files each reader is given")

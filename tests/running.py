@@ -4,19 +4,19 @@ from collections import deque
 
 import numpy as np
 
-from rlsim.core.progress import Until
-from rlsim.files.library import builtin
-from rlsim.files.world_file import subject_from
-from rlsim.runs.comparing import compare
-from rlsim.runs.comparison import Comparison
-from rlsim.runs.finish import finish
-from rlsim.runs.options import Options
-from rlsim.runs.problem import Problem
-from rlsim.runs.setup import Setup
+from rlsim.core.progress import RunLimit
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.files.formats.world_file import subject_from_data
+from rlsim.runs.compare.parallel import compare
+from rlsim.runs.compare.spec import CurveComparison
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.options import RunOptions
+from rlsim.runs.run_to_end import run_to_end
+from rlsim.runs.setup import RunSetup
 
 
 def world(kind, **keys):
-    return subject_from({"format": "rlsim-world", "version": 1, "kind": kind, **keys}, "test")
+    return subject_from_data({"format": "rlsim-world", "version": 1, "kind": kind, **keys}, "test")
 
 
 def graph(*rows, **keys):
@@ -32,16 +32,16 @@ def typed(*rows):
 
 def setup(subject, algorithm, **options):
     subject = builtin(subject) if isinstance(subject, str) else subject
-    return Setup(Problem(subject), Options.checked({"algorithms": (algorithm,), **options}))
+    return RunSetup(CompiledWorld(subject), RunOptions.checked({"algorithms": (algorithm,), **options}))
 
 
 def ran(subject, algorithm, **keys):
-    counts = {unit: keys.pop(unit) for unit in Until._fields if unit in keys}
-    return finish(setup(subject, algorithm, **keys), Until(**counts))
+    counts = {unit: keys.pop(unit) for unit in RunLimit._fields if unit in keys}
+    return run_to_end(setup(subject, algorithm, **keys), RunLimit(**counts))
 
 
 def compared(subject, *algorithms, threads=None, options=None, **keys):
-    comparison = Comparison.checked({"algorithms": algorithms, **keys})
+    comparison = CurveComparison.checked({"algorithms": algorithms, **keys})
     return deque(compare(setup(subject, algorithms[0], **options or {}), comparison, threads), maxlen=1)[0]
 
 

@@ -16,7 +16,7 @@ import pytest
 
 from rlsim.cli.commands import COMMANDS
 from rlsim.cli.entry import execute
-from rlsim.files.opening import open_text
+from rlsim.files.importers.open_subject import open_text
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^ *```(python|console|json)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)

@@ -4,8 +4,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from rlsim.algorithms.deep.dqn import Parameters
-from rlsim.numerics.schedules import parse
+from rlsim.algorithms.dqn.dqn import Parameters
+from rlsim.numerics.schedules import parse_schedule
 
 USUAL = Parameters()
 
@@ -26,7 +26,7 @@ def learner(mdp, steps, lookup):
     """Gives the greedy actions. The first layer is a row `lookup`, or else a product with a one-hot vector."""
     cumulative, next_states, rewards, ends = _dense(mdp)
     states, actions, start = mdp.state_count, len(mdp.action_names), int(mdp.start.argmax())
-    _, first_lr, last_lr, span = parse(USUAL.lr)
+    _, first_lr, last_lr, span = parse_schedule(USUAL.lr)
 
     def q(theta, state):
         (first, bias), *later = theta

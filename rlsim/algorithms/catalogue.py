@@ -6,13 +6,12 @@ from rlsim.algorithms.bandit.epsilon_greedy import EPSILON_GREEDY
 from rlsim.algorithms.bandit.gradient import GRADIENT_BANDIT
 from rlsim.algorithms.bandit.thompson import THOMPSON
 from rlsim.algorithms.bandit.ucb import UCB
-from rlsim.algorithms.deep.dqn import DQN
-from rlsim.algorithms.deep.rlhf import RLHF
+from rlsim.algorithms.dqn.dqn import DQN
+from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
+from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.algorithms.monte_carlo.exploring_starts import MC_EXPLORING_STARTS
 from rlsim.algorithms.monte_carlo.off_policy import MC_OFF_POLICY
 from rlsim.algorithms.monte_carlo.on_policy import MC_ON_POLICY
-from rlsim.algorithms.on_worlds import WorldAlgorithm
-from rlsim.algorithms.own.opening import agent_named, split_agent
 from rlsim.algorithms.planning.policy_evaluation import POLICY_EVALUATION
 from rlsim.algorithms.planning.policy_iteration import POLICY_ITERATION
 from rlsim.algorithms.planning.value_iteration import VALUE_ITERATION
@@ -20,6 +19,7 @@ from rlsim.algorithms.policy_gradient.actor_critic import ACTOR_CRITIC
 from rlsim.algorithms.policy_gradient.reinforce import REINFORCE
 from rlsim.algorithms.prediction.mc_prediction import MC_PREDICTION
 from rlsim.algorithms.prediction.td_prediction import TD_PREDICTION
+from rlsim.algorithms.rlhf.rlhf import RLHF
 from rlsim.algorithms.td_control.double_q_learning import DOUBLE_Q_LEARNING
 from rlsim.algorithms.td_control.dyna_q import DYNA_Q
 from rlsim.algorithms.td_control.expected_sarsa import EXPECTED_SARSA
@@ -27,11 +27,11 @@ from rlsim.algorithms.td_control.n_step_sarsa import N_STEP_SARSA
 from rlsim.algorithms.td_control.q_learning import Q_LEARNING
 from rlsim.algorithms.td_control.sarsa import SARSA
 from rlsim.algorithms.td_control.sarsa_lambda import SARSA_LAMBDA
-from rlsim.algorithms.traits import Traits
-from rlsim.core.algorithm import Algorithm, Choice
-from rlsim.core.errors import InputError, suggestion
+from rlsim.algorithms.user_agent.open_files import agent_named, split_agent
+from rlsim.core.algorithm import Algorithm, AlgorithmChoice
+from rlsim.core.errors import InputError, did_you_mean
 from rlsim.mdp.table import MDP
-from rlsim.optimization.catalogue import OPTIMIZERS
+from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
 
 ALGORITHMS: dict[str, Algorithm] = {
     algorithm.name: algorithm
@@ -64,16 +64,16 @@ ALGORITHMS: dict[str, Algorithm] = {
 }
 
 
-def choose(text: str, /, **more: Any) -> Choice:
+def choose(text: str, /, **more: Any) -> AlgorithmChoice:
     """The algorithm and parameters of `name:key=value,key=value`, with `more` parameters on top.
 
-    The name may be the path of a student's file. That is not read here: see `rlsim.algorithms.own.opening`.
+    The name may be the path of a student's file. That is not read here: see `rlsim.algorithms.user_agent.open_files`.
     """
     own = split_agent(text)
     name, listed = own or (part.strip() for part in text.partition(":")[::2])
     algorithm = agent_named(name) if own else ALGORITHMS.get(name.lower())
     if algorithm is None:
-        raise InputError(f"there is no algorithm {name!r}. {suggestion(name, ALGORITHMS)}")
+        raise InputError(f"there is no algorithm {name!r}. {did_you_mean(name, ALGORITHMS)}")
     given: dict[str, Any] = {}
     for item in filter(str.strip, listed.split(",")):
         key, equals, value = (part.strip() for part in item.partition("="))
@@ -82,16 +82,16 @@ def choose(text: str, /, **more: Any) -> Choice:
             raise InputError(f"{algorithm.name}: {problem}. Write parameters as in {name}:key=0.5,other=0.1.")
         given[key] = value
     given |= {key.rstrip("_"): value for key, value in more.items()}  # Python spells `lambda` as `lambda_`
-    return Choice(algorithm, algorithm.parameters.checked(given, algorithm.name))
+    return AlgorithmChoice(algorithm, algorithm.parameters.checked(given, algorithm.name))
 
 
-def world_defaults(choice: Choice, mdp: MDP | None) -> dict[str, Any]:
+def world_defaults(choice: AlgorithmChoice, mdp: MDP | None) -> dict[str, Any]:
     """The parameters whose defaults on this world are not the standard ones. A world with faults has no table."""
     algorithm = choice.algorithm
-    if mdp is None or not mdp.pair_count or not isinstance(algorithm, WorldAlgorithm) or algorithm.misfit(mdp):
+    if mdp is None or not mdp.pair_count or not isinstance(algorithm, WorldAlgorithm) or algorithm.why_unsupported(mdp):
         return {}
     idle = choice.parameters.idle_knobs()
-    return {key: value for key, value in algorithm.defaults(Traits(mdp)).items() if key not in idle}
+    return {key: value for key, value in algorithm.defaults(WorldTraits(mdp)).items() if key not in idle}
 
 
 def with_defaults(text: str, mdp: MDP | None) -> str:

@@ -7,44 +7,44 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlsim.api.pictured import PicturedReport
-from rlsim.api.report import Rows
+from rlsim.api.display.drawable import DrawableReport
+from rlsim.api.display.report import TableData
 from rlsim.api.world import WorldLike, load
-from rlsim.core.errors import InputError, suggestion
-from rlsim.core.progress import Progress, Until, Watch
+from rlsim.core.errors import InputError, did_you_mean
+from rlsim.core.progress import Breakpoints, ProgressCallback, RunLimit
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
-from rlsim.files.library import builtin_names
-from rlsim.files.points import read_points
-from rlsim.files.world_file import subject_data
-from rlsim.optimization.descent import Path
-from rlsim.optimization.formula import CONSTANTS, VARIABLES
-from rlsim.optimization.landscape import Landscape
-from rlsim.optimization.regression import fitted_to
-from rlsim.runs.options import Options
-from rlsim.runs.problem import Problem
-from rlsim.runs.race import Race
-from rlsim.runs.race_tuning import racers_for
-from rlsim.runs.setup import Setup
+from rlsim.files.formats.builtin_worlds import builtin_names
+from rlsim.files.formats.world_file import subject_data
+from rlsim.files.importers.regression_points import read_points
+from rlsim.optimization.formulas.parser import CONSTANTS, VARIABLES
+from rlsim.optimization.landscapes.descent import DescentPath
+from rlsim.optimization.landscapes.model import Landscape
+from rlsim.optimization.landscapes.regression import landscape_for_data
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.options import RunOptions
+from rlsim.runs.race.learning_rate_search import default_racers
+from rlsim.runs.race.run import RaceRun
+from rlsim.runs.setup import RunSetup
 
 if TYPE_CHECKING:
-    from rlsim.drawing.figures import Figure
+    from rlsim.drawing.export.figure import Figure
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
-class Paths(PicturedReport, Mapping[str, Path]):
+class Paths(DrawableReport, Mapping[str, DescentPath]):
     """Each optimizer's path by its `-a` text, with `x`, `y` and `loss` by step; step 0 is the start.
 
     Where the landscape has pre-training, the paths from its best fit follow, as "`-a` text (pre-trained)".
     """
 
-    def __init__(self, race: Race) -> None:
+    def __init__(self, race: RaceRun) -> None:
         self._race, self.landscape = race, race.course.landscape
         texts = race.setup.options.algorithms
         self._paths = {texts[lane.racer] + " (pre-trained)" * lane.pretrained: lane.path for lane in race.course.lanes}
 
-    def __getitem__(self, text: str) -> Path:
+    def __getitem__(self, text: str) -> DescentPath:
         return self._paths[text]
 
     def __iter__(self) -> Iterator[str]:
@@ -67,7 +67,7 @@ class Paths(PicturedReport, Mapping[str, Path]):
     def notes(self) -> Sequence[str]:
         return [f"{text} {path.outcome}." for text, path in self.items() if path.ending]
 
-    def table(self) -> Rows:
+    def table(self) -> TableData:
         rows = (
             (text, step, x, y, loss)
             for text, path in self.items()
@@ -75,12 +75,12 @@ class Paths(PicturedReport, Mapping[str, Path]):
         )
         return ("algorithm", "step", "x", "y", "loss"), rows
 
-    def summary(self) -> Rows:
+    def summary(self) -> TableData:
         rows = [(text, path.steps, path.x[-1], path.y[-1], path.loss[-1]) for text, path in self.items()]
         return ("algorithm", "steps", "x", "y", "loss"), rows
 
     def figure(self) -> "Figure":
-        from rlsim.drawing.figures import board_figure
+        from rlsim.drawing.export.figure import board_figure
 
         return board_figure(self.board)
 
@@ -100,7 +100,7 @@ def optimize(
     start: Sequence[float] | None = None,
     steps: int | None = None,
     seed: int = 0,
-    progress: Progress | None = None,
+    progress: ProgressCallback | None = None,
     **keys: Any,
 ) -> Paths:
     """Race optimizers such as `"adam:lr=0.1"` from one start. With none given, the landscape's own race is run.
@@ -111,12 +111,12 @@ def optimize(
     given = {"start": start, "steps": steps}
     subject = _landscape(landscape).changed(**keys | {key: value for key, value in given.items() if value is not None})
     subject = subject.with_start_in_view()
-    texts = [algorithms] if isinstance(algorithms, str) else list(algorithms) or racers_for(subject)
-    race = Race(Setup(Problem(subject), Options.checked({"algorithms": texts, "seed": seed})), progress)
+    texts = [algorithms] if isinstance(algorithms, str) else list(algorithms) or default_racers(subject)
+    race = RaceRun(RunSetup(CompiledWorld(subject), RunOptions.checked({"algorithms": texts, "seed": seed})), progress)
     if not np.isfinite(race.course.lanes[0].path.loss[0]):
         x, y = race.course.start
         raise InputError(f"start: the loss is undefined at ({x:g}, {y:g}). Start somewhere else.")
-    race.advance(Until(), Watch())
+    race.advance(RunLimit(), Breakpoints())
     return Paths(race)
 
 
@@ -130,9 +130,9 @@ def _landscape(given: WorldLike) -> Landscape:
 
 def _named(name: str | FilePath) -> Subject:
     if str(name).lower().endswith(_TABLES):
-        return fitted_to(Landscape(name=FilePath(name).stem), read_points(name))
+        return landscape_for_data(Landscape(name=FilePath(name).stem), read_points(name))
     if isinstance(name, FilePath) or name in builtin_names() or name.lower().endswith(".json"):
         return load(name).subject
     if re.fullmatch(r"[A-Za-z-]{4,}", name) and not set(name.split("-")) <= {"", *VARIABLES, *CONSTANTS}:
-        raise InputError(f"there is no landscape {name!r:.60}. {suggestion(name, builtin_names('landscape'))}")
+        raise InputError(f"there is no landscape {name!r:.60}. {did_you_mean(name, builtin_names('landscape'))}")
     return Landscape.checked({"formula": name})

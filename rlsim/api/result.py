@@ -9,48 +9,48 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlsim.api.layouts import layout
-from rlsim.api.pictured import PicturedReport
-from rlsim.api.report import Rows
-from rlsim.api.views import ByState, policy_view, q_view, values_view
+from rlsim.api.display.drawable import DrawableReport
+from rlsim.api.display.policy_summary import policy_summary
+from rlsim.api.display.report import TableData
+from rlsim.api.display.state_mapping import StateMapping, policy_view, q_view, values_view
 from rlsim.api.world import World, WorldLike, load
-from rlsim.core.errors import InputError, located
-from rlsim.core.explanation import number
-from rlsim.core.words import counted
-from rlsim.files.answer import Answer
-from rlsim.files.cells import Cell
-from rlsim.files.policy_file import policy_text
-from rlsim.mdp.evaluate import evaluate
-from rlsim.runs.problem import Problem
+from rlsim.core.errors import InputError, error_location
+from rlsim.core.explanation import format_number
+from rlsim.core.phrases import count_phrase
+from rlsim.files.formats.policy_file import policy_text
+from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.tables.writer import CellValue
+from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.runs.compiled_world import CompiledWorld
 
 if TYPE_CHECKING:
-    from rlsim.drawing.figures import Figure
+    from rlsim.drawing.export.figure import Figure
     from rlsim.runs.snapshot import Snapshot
 
 _ROUNDING = 1e-6  # of an exact value in a large world
 
 
-class Result(PicturedReport):
+class Result(DrawableReport):
     """Values and a policy: `values["3,0"]`, `policy["3,0"]`, `q["3,0"]["up"]`. As JSON it is a policy file."""
 
     file_format = "policy"
 
-    def __init__(self, world: World, answer: Answer, snapshot: "Snapshot | None" = None) -> None:
+    def __init__(self, world: World, answer: ResultTables, snapshot: "Snapshot | None" = None) -> None:
         self.world = world
         self.snapshot = snapshot  # the run's last moment; none for the exact answer
         self._answer = answer
 
     @property
-    def values(self) -> ByState[float]:
+    def values(self) -> StateMapping[float]:
         return values_view(self._answer.mdp, self._answer.values)
 
     @property
-    def policy(self) -> ByState[str | dict[str, float]]:
+    def policy(self) -> StateMapping[str | dict[str, float]]:
         """For each state that has actions: one of them, or several with their probabilities."""
         return policy_view(self._answer.mdp, self._answer.policy)
 
     @property
-    def q(self) -> ByState[dict[str, float]] | None:
+    def q(self) -> StateMapping[dict[str, float]] | None:
         """None for an algorithm that keeps no action values."""
         return None if self._answer.q is None else q_view(self._answer.mdp, self._answer.q)
 
@@ -90,36 +90,40 @@ class Result(PicturedReport):
         if self.snapshot is None:
             return f"{head}: the exact answer"
         setup, counts = self.snapshot.setup, self.snapshot.counts._asdict()
-        lengths = [counted(counts[f"{unit}s"], unit) for unit in ("episode", "step", "sweep") if counts[f"{unit}s"]]
+        lengths = [
+            count_phrase(counts[f"{unit}s"], unit) for unit in ("episode", "step", "sweep") if counts[f"{unit}s"]
+        ]
         seed = f", seed {setup.options.seed}" if counts["steps"] and not setup.options.experience else ""
         return f"{head}: {self._algorithm(self.snapshot)} after {' and '.join(lengths) or 'no steps'}{seed}"
 
     @property
     def notes(self) -> Sequence[str]:
-        notes = [f"{'Estimated value' if self.snapshot else 'Value'} of the start: {number(self.start_value, 6)}"]
+        notes = [
+            f"{'Estimated value' if self.snapshot else 'Value'} of the start: {format_number(self.start_value, 6)}"
+        ]
         if self.snapshot:
             notes += self._judgement()
         if unvisited := int((~self._answer.known).sum()):
-            notes.append(f"Not visited: {counted(unvisited, 'state')}.")
+            notes.append(f"Not visited: {count_phrase(unvisited, 'state')}.")
         return [*notes, self.snapshot.message] if self.snapshot and self.snapshot.message else notes
 
-    def summary(self) -> Rows | str:
-        return layout(self._answer)
+    def summary(self) -> TableData | str:
+        return policy_summary(self._answer)
 
-    def table(self) -> Rows:
+    def table(self) -> TableData:
         """A row for each state and action, and one for each terminal state."""
         return ("state", "action", "probability", "best", "q", "value", "visited"), self._rows()
 
     @property
-    def problem(self) -> Problem:
+    def problem(self) -> CompiledWorld:
         """The compiled world, with the seed that drew a bandit's arms."""
         return self.snapshot.setup.problem if self.snapshot else self.world.problem(self.source.get("seed", 0))
 
     def figure(self) -> "Figure":
-        from rlsim.drawing.figures import board_figure
-        from rlsim.drawing.posing import still
+        from rlsim.drawing.export.figure import board_figure
+        from rlsim.drawing.offscreen_board import solved_board
 
-        return board_figure(still(self.problem, self.snapshot))
+        return board_figure(solved_board(self.problem, self.snapshot))
 
     def to_json(self) -> str:
         return policy_text(self._answer)
@@ -138,9 +142,13 @@ class Result(PicturedReport):
 
     def _judgement(self) -> Iterator[str]:
         """What the run's policy is really worth, and whether its episodes end."""
-        value = "none, since its rewards have no total" if np.isnan(self.policy_value) else number(self.policy_value, 6)
+        value = (
+            "none, since its rewards have no total"
+            if np.isnan(self.policy_value)
+            else format_number(self.policy_value, 6)
+        )
         try:
-            optimum = f", where the optimum is {number(self.problem.exact.start_value, 6)}"
+            optimum = f", where the optimum is {format_number(self.problem.exact.start_value, 6)}"
         except InputError:
             optimum = ""
         yield f"Exact value of its policy: {value}{optimum}"
@@ -151,9 +159,9 @@ class Result(PicturedReport):
             if ending <= 0:
                 yield "This policy never ends an episode."
             elif ending < 1 - _ROUNDING:
-                yield f"With probability {number(1 - ending, 3)}, this policy never ends its episode."
+                yield f"With probability {format_number(1 - ending, 3)}, this policy never ends its episode."
 
-    def _rows(self) -> Iterator[Sequence[Cell]]:
+    def _rows(self) -> Iterator[Sequence[CellValue]]:
         answer, mdp = self._answer, self._answer.mdp
         actions = map(mdp.action_names.__getitem__, mdp.action.tolist())
         q = [None] * mdp.pair_count if answer.q is None else answer.q.tolist()
@@ -168,5 +176,5 @@ def solve(world: WorldLike, *, seed: int = 0) -> Result:
     """The exact optimal values and a policy that earns them. The seed matters only where it draws a bandit's arms."""
     world = load(world)
     problem = world.problem(seed)
-    with located(world.origin):
-        return Result(world, Answer.exact(problem))
+    with error_location(world.origin):
+        return Result(world, ResultTables.exact(problem))

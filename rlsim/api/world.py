@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from rlsim.api.pictured import Pictured
-from rlsim.core.errors import InputError, located
+from rlsim.api.display.drawable import Drawable
+from rlsim.core.errors import InputError, error_location
 from rlsim.core.subject import Subject
-from rlsim.files.opening import open_subject
-from rlsim.files.world_file import subject_data, subject_from, world_text
-from rlsim.runs.problem import Problem
+from rlsim.files.formats.world_file import subject_data, subject_from_data, world_text
+from rlsim.files.importers.open_subject import open_subject
+from rlsim.runs.compiled_world import CompiledWorld
 
 if TYPE_CHECKING:
-    from rlsim.drawing.figures import Figure
+    from rlsim.drawing.export.figure import Figure
 
 _LONGEST_SHOWN = 300
 
 
-class World(Pictured):
+class World(Drawable):
     """It never changes, and works out its table and its exact answer once. Make one with `load`."""
 
     file_format = "world"
@@ -28,7 +28,7 @@ class World(Pictured):
         self.subject = subject
         self.origin = origin  # the name or path that it was loaded by
         self.note = note  # what was understood, where it came from another format
-        self._problem = Problem(subject)
+        self._problem = CompiledWorld(subject)
 
     @property
     def name(self) -> str:
@@ -50,24 +50,24 @@ class World(Pictured):
 
     def changed(self, /, **keys: Any) -> "World":
         """A copy with other values for some keys of its file, as in `changed(gamma=0.5)`."""
-        with located(self.origin):
+        with error_location(self.origin):
             return World(self.subject.changed(**keys), self.origin, self.note) if keys else self
 
-    def problem(self, seed: int = 0) -> Problem:
+    def problem(self, seed: int = 0) -> CompiledWorld:
         """The compiled world. Its faults are raised here, with the name of its file."""
         if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
             raise InputError(f"seed: should be a whole number, at least 0 and under 2^63, not {seed!r:.60}.")
-        with located(self.origin):
+        with error_location(self.origin):
             problem = self._problem = self._problem.with_seed(int(seed))
             problem.mdp  # noqa: B018 - compiles it
         return problem
 
     def arrays(self, seed: int = 0) -> dict[str, np.ndarray]:
         """`P[action, state, next state]` and `R[state, action]` as mdptoolbox takes them, and what they stand for."""
-        from rlsim.files.toolbox_arrays import toolbox_arrays
+        from rlsim.files.importers.mdptoolbox import toolbox_arrays
 
         mdp = self.problem(seed).mdp
-        with located(self.origin):
+        with error_location(self.origin):
             return toolbox_arrays(mdp)
 
     def data(self) -> dict[str, Any]:
@@ -76,7 +76,7 @@ class World(Pictured):
 
     @classmethod
     def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
-        from rlsim.files.toolbox_arrays import npz_bytes
+        from rlsim.files.importers.mdptoolbox import npz_bytes
 
         return {
             ".json": lambda world: world_text(world.subject),
@@ -86,10 +86,10 @@ class World(Pictured):
 
     def figure(self) -> "Figure":
         """Blank: `solve` gives the picture with the answer."""
-        from rlsim.drawing.figures import board_figure
-        from rlsim.drawing.posing import blank
+        from rlsim.drawing.export.figure import board_figure
+        from rlsim.drawing.offscreen_board import blank_board
 
-        return board_figure(blank(self._problem))
+        return board_figure(blank_board(self._problem))
 
     def __repr__(self) -> str:
         return f"<World: {self.name}, a {self.subject.kind}>"
@@ -109,7 +109,7 @@ def load(world: WorldLike, /, **keys: Any) -> World:
         opened = open_subject(world)
         world = World(opened.subject, str(world), opened.note)
     elif isinstance(world, dict | Subject):
-        world = World(subject_from(world) if isinstance(world, dict) else world)
+        world = World(subject_from_data(world) if isinstance(world, dict) else world)
     elif not isinstance(world, World):
         raise InputError(f"a world is a name, a path or what `load` returns, not {world!r:.60}.")
     return world.changed(**keys)

@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from rlsim import __version__
 from rlsim.cli.commands import COMMANDS
-from rlsim.cli.console import prepare_streams, say
+from rlsim.cli.common.console import prepare_streams, print_err
 from rlsim.core.errors import InputError
 from rlsim.files.overwrite_guard import protecting_inputs
 
@@ -21,7 +21,7 @@ from rlsim.files.overwrite_guard import protecting_inputs
 _NEGATIVE = re.compile(r"-([xy(\d.]|\w+[(*/^+])")
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
@@ -43,20 +43,20 @@ def execute(arguments: Sequence[str]) -> int:
         if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
             with protecting_inputs():
                 return _open_window(arguments)
-        parsed = parser().parse_args([f" {each}" if _NEGATIVE.match(each) else each for each in arguments])
+        parsed = build_parser().parse_args([f" {each}" if _NEGATIVE.match(each) else each for each in arguments])
         with protecting_inputs(getattr(parsed, "output", None)):
             COMMANDS[parsed.command].execute(parsed)
     except InputError as error:
-        say(f"rlsim: {error}")
+        print_err(f"rlsim: {error}")
         return 2
     except MemoryError:
-        say("rlsim: this needs more memory than is free. Try a smaller world or a shorter run.")
+        print_err("rlsim: this needs more memory than is free. Try a smaller world or a shorter run.")
         return 2
     return 0
 
 
-def parser() -> argparse.ArgumentParser:
-    top = _Parser(
+def build_parser() -> argparse.ArgumentParser:
+    top = _ArgumentParser(
         prog="rlsim",
         usage="rlsim [FILE or NAME]\n       rlsim COMMAND ...",
         description="A simulator for teaching reinforcement learning. With no command, it opens the window.",

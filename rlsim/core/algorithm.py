@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from rlsim.core.model import Model
+from rlsim.core.model import FrozenModel
 
-Unit = Literal["episodes", "steps", "sweeps"]
+LengthUnit = Literal["episodes", "steps", "sweeps"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -19,9 +19,9 @@ class Algorithm:
     title: str
     family: str
     summary: str
-    parameters: type[Model]
+    parameters: type[FrozenModel]
     pseudocode: tuple[str, ...]  # two leading spaces for each level
-    unit: Unit = "episodes"  # what a run's length is counted in
+    unit: LengthUnit = "episodes"  # what a run's length is counted in
     step_name: str = "step"  # what one of its steps is called on an axis
     true_scale: bool = True  # its values are in the units of the world's rewards, so they have an error
     phases: tuple[str, ...] = ()  # parts that can be run one at a time, such as Evaluate and Improve
@@ -36,9 +36,9 @@ class Algorithm:
 
 
 @dataclass(frozen=True)
-class Choice:
+class AlgorithmChoice:
     algorithm: Algorithm
-    parameters: Model
+    parameters: FrozenModel
 
     @property
     def text(self) -> str:
@@ -58,5 +58,5 @@ class Choice:
         listed = ",".join(f"{key}={str(value).lower()}" for key, value in values if key in shown)
         return f"{self.algorithm.name}:{listed}" if listed else self.algorithm.name
 
-    def changed(self, **parameters: Any) -> "Choice":
-        return Choice(self.algorithm, self.parameters.changed(**parameters))
+    def changed(self, **parameters: Any) -> "AlgorithmChoice":
+        return AlgorithmChoice(self.algorithm, self.parameters.changed(**parameters))

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
-_MOST_LISTED = 12
-_MOST_SEARCHED = 5_000
+_MAX_LISTED = 12
+_MAX_SEARCHED = 5_000
 _ENDLESS_WORD = re.compile(r"\S{260,}")
 
 
@@ -21,7 +21,7 @@ class InputError(ValueError):
 
 
 @contextmanager
-def located(where: str | Path) -> Iterator[None]:
+def error_location(where: str | Path) -> Iterator[None]:
     """Put a place, such as a file's name, before the message of any `InputError` raised inside."""
     try:
         yield
@@ -29,11 +29,11 @@ def located(where: str | Path) -> Iterator[None]:
         raise InputError(f"{where}: {error}" if where else str(error)) from None
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or lists some when none is near."""
-    words = list(islice(known, _MOST_SEARCHED))
+    words = list(islice(known, _MAX_SEARCHED))
     if near := get_close_matches(word[:100].lower(), words, n=1):
         return f"Did you mean {near[0]!r}?"
     if not words:
         return "There is none to choose from."
-    return f"Choose from {', '.join(words[:_MOST_LISTED])}{', …' if len(words) > _MOST_LISTED else '.'}"
+    return f"Choose from {', '.join(words[:_MAX_LISTED])}{', …' if len(words) > _MAX_LISTED else '.'}"

@@ -8,14 +8,14 @@ from enum import StrEnum
 from string import Template
 
 
-class Role(StrEnum):
+class TermRole(StrEnum):
     """The two colours that a formula shares with the canvas."""
 
     UPDATED = "updated"
     SOURCE = "source"
 
 
-Colours = Mapping[Role, str]
+Colours = Mapping[TermRole, str]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Term:
 
     symbol: str
     value: float
-    role: Role | None = None
+    role: TermRole | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Equation:
     def symbols(self, colours: Colours) -> str:
         """The rule as LaTeX. In `general`, `\\color{updated}` and `\\color{source}` take the two colours."""
         right = self.general or self._latex(lambda term, _: _coloured(term.symbol, term, colours), times=r"\,")
-        for role in Role:
+        for role in TermRole:
             right = right.replace(rf"\color{{{role}}}", rf"\color{{{colours[role]}}}" if role in colours else "")
         sign = r"\leftarrow" if self.assigns else "="
         return f"{_coloured(self.result.symbol, self.result, colours)} {sign} {right}"
@@ -52,7 +52,7 @@ class Equation:
         """The same with this update's numbers, as LaTeX."""
 
         def typeset(term: Term, bracket: bool) -> str:
-            text = with_powers_of_ten(number(term.value, digits).replace("−", "-"))
+            text = with_powers_of_ten(format_number(term.value, digits).replace("−", "-"))
             bracket = bracket and (term.value < 0 or "times" in text)
             text = _coloured("{" + text.replace("∞", r"\infty ") + "}", term, colours)
             return f"({text})" if bracket else text
@@ -65,7 +65,7 @@ class Equation:
         """The right side with this update's numbers, as plain text."""
 
         def plain(term: Term, bracket: bool) -> str:
-            return (factor if bracket else number)(term.value, digits)
+            return (format_factor if bracket else format_number)(term.value, digits)
 
         return self._fill(self.template.translate(str.maketrans("*-{}", "×−()")).replace("sqrt", "√"), plain)
 
@@ -82,7 +82,7 @@ class Equation:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TableEntry:
     """A place in the tables: a state's value, or with `pair` one of its action values."""
 
     state: int
@@ -90,7 +90,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Listing:
+class TextTable:
     """A small table of plain text beside the formula: an episode, a batch, a sum for each action."""
 
     columns: tuple[str, ...]
@@ -106,15 +106,15 @@ class Explanation:
     line: int  # of the algorithm's pseudocode
     equation: Equation | None = None  # the update itself; none for a move that taught nothing yet
     working: tuple[Equation, ...] = ()  # what leads up to it
-    updated: Entry | None = None
+    updated: TableEntry | None = None
     before: float | None = None  # what `updated` held
-    sources: tuple[Entry, ...] = ()
-    marked: tuple[Entry, ...] = field(default=())  # others to point out: first visits, a sampled batch
-    listing: Listing | None = None
+    sources: tuple[TableEntry, ...] = ()
+    marked: tuple[TableEntry, ...] = field(default=())  # others to point out: first visits, a sampled batch
+    listing: TextTable | None = None
     note: str = ""  # an aside, which may give the result away
 
 
-def number(value: float, digits: int = 3) -> str:
+def format_number(value: float, digits: int = 3) -> str:
     """A number for people: a true minus sign, `digits` decimals (or as many significant ones, if small), no padding."""
     if not math.isfinite(value):
         return "undefined" if math.isnan(value) else "∞" if value > 0 else "−∞"
@@ -125,14 +125,16 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
-def factor(value: float, digits: int = 3) -> str:
+def format_factor(value: float, digits: int = 3) -> str:
     """A number that follows an operator, and so is in brackets if it is negative."""
-    return f"({number(value, digits)})" if value < 0 else number(value, digits)
+    return f"({format_number(value, digits)})" if value < 0 else format_number(value, digits)
 
 
-def digits_apart(values: Collection[float], choices: range) -> int | None:
+def distinguishing_digits(values: Collection[float], choices: range) -> int | None:
     """The fewest of these digits at which the values all read differently."""
-    return next((each for each in choices if len({number(value, each) for value in values}) == len(values)), None)
+    return next(
+        (each for each in choices if len({format_number(value, each) for value in values}) == len(values)), None
+    )
 
 
 def with_powers_of_ten(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
-from rlsim.core.errors import InputError, suggestion
+from rlsim.core.errors import InputError, did_you_mean
 
 # What pydantic puts in a place to say which of a key's forms it tried, and its complaints that speak of Python.
 _ALTERNATIVES = ("str", "constrained-str", "number")
@@ -32,7 +32,7 @@ class Knob:
     zero: str = ""  # what 0 stands for, if not for itself
 
 
-class Model(BaseModel):
+class FrozenModel(BaseModel):
     """Data that cannot change, and that refuses unknown keys by suggesting the nearest known one."""
 
     model_config = ConfigDict(
@@ -53,7 +53,7 @@ class Model(BaseModel):
         for key in data:
             if key not in fields:
                 keys = [field.alias or name for name, field in cls.model_fields.items()]
-                raise ValueError(f"unknown key {key!r}. {suggestion(str(key), keys)}")
+                raise ValueError(f"unknown key {key!r}. {did_you_mean(str(key), keys)}")
         return {key: _as_meant(key, value, *fields[key]) for key, value in data.items()}
 
     @classmethod
@@ -62,7 +62,7 @@ class Model(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise InputError(": ".join(filter(None, [where, first_problem(error)]))) from None
+            raise InputError(": ".join(filter(None, [where, first_error_message(error)]))) from None
 
     @classmethod
     def picked_from(cls, data: Mapping[str, Any], where: str = "") -> Self:
@@ -89,7 +89,7 @@ class Model(BaseModel):
         return {}
 
 
-def first_problem(error: ValidationError) -> str:
+def first_error_message(error: ValidationError) -> str:
     """The place and the cause of a refusal, in a line."""
     problem = max(error.errors(), key=lambda each: each["type"] == "value_error")
     keys = (part for part in problem["loc"] if part not in _ALTERNATIVES)
@@ -106,7 +106,7 @@ def first_problem(error: ValidationError) -> str:
 
 
 @cache
-def _fields_by_key(model: type[Model]) -> dict[str, tuple[Any, dict[str, Any]]]:
+def _fields_by_key(model: type[FrozenModel]) -> dict[str, tuple[Any, dict[str, Any]]]:
     """Each field's type and its fixed options by their text, under its name and under its alias."""
     return {
         key: (field.annotation, _options(field.annotation))

@@ -8,14 +8,14 @@ from pathlib import Path
 from rlsim.core.errors import InputError
 
 
-def expanded(path: str | Path) -> Path:
+def expand_home(path: str | Path) -> Path:
     """With `~` as the home folder. pathlib's own way raises on a name such as Excel's `~$marks.xlsx`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def same_file(one: str | Path | None, other: str | Path | None) -> bool:
     with suppress(OSError, ValueError):  # a built-in or a formula is no file
-        return bool(one and other and expanded(one).samefile(expanded(other)))
+        return bool(one and other and expand_home(one).samefile(expand_home(other)))
     return False
 
 
@@ -24,3 +24,9 @@ def extension_of(path: str | Path, offered: Collection[str]) -> str:
     if (extension := Path(path).suffix.lower()) not in offered:
         raise InputError(f"{path}: the extension picks the format. End the name with {' or '.join(offered)}.")
     return extension
+
+
+_PACKAGE = Path(__file__).parent.parent
+
+# A wheel holds the folder inside the package; a checkout holds it beside.
+RESOURCES = _PACKAGE / "resources" if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent / "resources"

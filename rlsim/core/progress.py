@@ -5,10 +5,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 NEVER = 2**62
-Progress = Callable[[float], None]  # is told the share of some work that is done
+ProgressCallback = Callable[[float], None]  # is told the share of some work that is done
 
 
-class Counts(NamedTuple):
+class RunCounts(NamedTuple):
     ticks: int = 0  # presses of Step: a move with its update, one more update, or one state's backup
     steps: int = 0
     episodes: int = 0  # finished, whether ended or cut
@@ -17,7 +17,7 @@ class Counts(NamedTuple):
     cut: int = 0  # episodes cut short
 
 
-class Until(NamedTuple):
+class RunLimit(NamedTuple):
     """A run stops at the first of these counts, taken from its very start, that it reaches."""
 
     ticks: int = NEVER
@@ -27,14 +27,14 @@ class Until(NamedTuple):
     phases: int = NEVER
 
 
-class Watch(NamedTuple):
+class Breakpoints(NamedTuple):
     state: int = -1  # the selected state, whose value over time is kept
     pause_on_update: bool = False  # of that state
     pause_on_policy_change: bool = False
 
 
-class Stop(IntEnum):
-    REACHED = 0  # one of the counts in `Until`
+class StopReason(IntEnum):
+    REACHED = 0  # one of the counts in `RunLimit`
     PAUSED = 1  # the time allowed ran out first; there is more to do
     BREAKPOINT = 2
     NEEDS_INPUT = 3  # an action or a judgement from a person
@@ -45,4 +45,4 @@ class Stop(IntEnum):
     @property
     def final(self) -> bool:
         """Whether the run can go no further unless something is changed."""
-        return self >= Stop.CONVERGED
+        return self >= StopReason.CONVERGED

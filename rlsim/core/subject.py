@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from rlsim.core.model import Model
+from rlsim.core.model import FrozenModel
 
 
 @dataclass(frozen=True)
-class Fault:
+class SubjectFault:
     """Something wrong with a subject's meaning, and where a canvas should mark it."""
 
     message: str
@@ -15,7 +15,7 @@ class Fault:
     action: str | None = None
 
 
-class Subject(Model):
+class Subject(FrozenModel):
     """Validation checks only the shape, so a half-drawn subject can be held, saved and reopened."""
 
     format: Literal["rlsim-world"] = "rlsim-world"
@@ -28,6 +28,6 @@ class Subject(Model):
         """What File ▸ New begins with."""
         return cls.checked({})
 
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[SubjectFault]:
         """Everything that keeps it from being run."""
         return []

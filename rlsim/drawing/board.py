@@ -4,27 +4,27 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from rlsim.core.explanation import Entry
+from rlsim.core.explanation import TableEntry
 from rlsim.core.subject import Subject
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
-from rlsim.runs.snapshot import Snapshot, Tables
-from rlsim.runs.view import View
+from rlsim.runs.snapshot import LearnedTables, Snapshot
+from rlsim.runs.view_state import ViewState
 
 
-class Tone(StrEnum):
+class MarkTone(StrEnum):
     GOOD = "good"
     BAD = "bad"
     PLAIN = "plain"
 
 
 @dataclass(frozen=True)
-class Mark:
+class BoardMark:
     """A ring and a few words on a state or action: a mistake's cost, a poll's reason."""
 
-    entry: Entry
+    entry: TableEntry
     text: str = ""
-    tone: Tone = Tone.PLAIN
+    tone: MarkTone = MarkTone.PLAIN
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +36,9 @@ class Board:
     exact: Solution | None = None
     snapshot: Snapshot | None = None
     painted: Solution | None = None  # the exact values of the subject's painted policy, for the policy layer
-    view: View = field(default_factory=View)
+    view: ViewState = field(default_factory=ViewState)
     selected: int | None = None
-    marks: tuple[Mark, ...] = ()
+    marks: tuple[BoardMark, ...] = ()
     predicting: bool = False  # the last update's result is held back: show what the entry held before
     motion: float = 1.0  # how far the agent has got through its last move, from 0 to 1
     flash: Mapping[int, float] = field(default_factory=dict)  # states whose arrows just changed, fading from 1 to 0
@@ -49,6 +49,6 @@ class Board:
         return None if self.mdp is None or self.selected is None else self.mdp.states[self.selected]
 
     @property
-    def learned(self) -> Tables | None:
+    def learned(self) -> LearnedTables | None:
         """The run's tables, once it has begun."""
         return self.snapshot.tables if self.snapshot and self.snapshot.counts.ticks else None

@@ -6,17 +6,17 @@ from pkgutil import resolve_name
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from rlsim.core.explanation import Entry
+from rlsim.core.explanation import TableEntry
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
 from rlsim.drawing.theme import LIGHT, Theme
-from rlsim.runs.view import Layer
+from rlsim.runs.view_state import BoardLayer
 
 
-class Painter(ABC):
-    layers: tuple[Layer, ...] = tuple(Layer)  # those that it can draw, in the order of their tabs
-    forms: tuple[str, ...] = ()  # what `View.form` may be, the usual one first; empty where there is only one
-    still_form = ""  # the form for a figure in which nothing is being played, if that is not the usual one
+class BoardPainter(ABC):
+    layers: tuple[BoardLayer, ...] = tuple(BoardLayer)  # those that it can draw, in the order of their tabs
+    forms: tuple[str, ...] = ()  # what `ViewState.form` may be, the usual one first; empty where there is only one
+    export_form = ""  # the form for a figure in which nothing is being played, if that is not the usual one
 
     def aspect(self, board: Board) -> float:
         """The width over the height of a picture that this board fills well."""
@@ -30,12 +30,12 @@ class Painter(ABC):
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         """Draw inside `rect`, which the caller has filled with `theme.panel`, and leave `qpainter` as it was."""
 
-    def entry_at(self, point: QPointF, rect: QRectF, board: Board, theme: Theme = LIGHT) -> Entry | None:
+    def entry_at(self, point: QPointF, rect: QRectF, board: Board, theme: Theme = LIGHT) -> TableEntry | None:
         """The state or action drawn at `point`. The theme matters because its text size moves things."""
         return None
 
 
-def painter_for(subject: Subject) -> Painter:
+def painter_for(subject: Subject) -> BoardPainter:
     """The `PAINTER` of the module that is named after the subject's kind."""
-    painter: Painter = resolve_name(f"rlsim.drawing.{subject.kind}:PAINTER")
+    painter: BoardPainter = resolve_name(f"rlsim.drawing.{subject.kind}:PAINTER")
     return painter

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from PySide6.QtGui import QColor, QFont
 
 from rlsim.core.arrays import Flags
-from rlsim.core.explanation import Colours, Role
-from rlsim.drawing.board import Tone
+from rlsim.core.explanation import Colours, TermRole
+from rlsim.drawing.board import MarkTone
 
 Pixels = NDArray[np.uint32]  # 0xAARRGGBB, as `QImage` and `QColor.fromRgba` take them
 
@@ -54,16 +54,16 @@ class Theme:
         """The application's font, `size` pixels high before `scale`."""
         return pixel_font(size * self.scale, bold)
 
-    def role(self, role: Role) -> QColor:
-        return {Role.UPDATED: self.updated, Role.SOURCE: self.source}[role]
+    def role(self, role: TermRole) -> QColor:
+        return {TermRole.UPDATED: self.updated, TermRole.SOURCE: self.source}[role]
 
     @property
     def role_colours(self) -> Colours:
         """As `Equation.symbols` and `Equation.numbers` take them."""
-        return {role: self.role(role).name() for role in Role}
+        return {role: self.role(role).name() for role in TermRole}
 
-    def tone(self, tone: Tone) -> QColor:
-        return {Tone.GOOD: self.good, Tone.BAD: self.bad, Tone.PLAIN: self.accent}[tone]
+    def tone(self, tone: MarkTone) -> QColor:
+        return {MarkTone.GOOD: self.good, MarkTone.BAD: self.bad, MarkTone.PLAIN: self.accent}[tone]
 
     def series_colour(self, index: int) -> QColor:
         return self.series[index % len(self.series)]
@@ -101,13 +101,13 @@ def pixel_font(size: float, bold: bool = False) -> QFont:
     return font
 
 
-def ink_on(fill: QColor | int) -> QColor:
+def text_colour_on(fill: QColor | int) -> QColor:
     """Dark or white, whichever reads better on a colour or a pixel."""
     return _DARK_INK if _is_bright(fill if isinstance(fill, int) else fill.rgba()) else _LIGHT_INK
 
 
-def ink_pixels(fills: Pixels) -> Pixels:
-    """`ink_on` for a whole array."""
+def text_pixels_on(fills: Pixels) -> Pixels:
+    """`text_colour_on` for a whole array."""
     return np.where(_is_bright(fills), np.uint32(_DARK_INK.rgba()), np.uint32(_LIGHT_INK.rgba()))
 
 

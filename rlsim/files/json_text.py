@@ -9,18 +9,18 @@ from typing import Any, NoReturn
 
 from pydantic_core import to_json
 
-from rlsim.core.errors import InputError, located
-from rlsim.files.reading import decode, read_bytes
+from rlsim.core.errors import InputError, error_location
+from rlsim.files.read import decode_text, read_bytes
 
-NEXT_ENTRY = ",\n    "
+ENTRY_SEPARATOR = ",\n    "
 
 _WIDTH = 100
-compact = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+compact_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def read_json(path: str | Path) -> dict[str, Any]:
-    with located(path):
-        return parse_json(decode(read_bytes(path)))
+    with error_location(path):
+        return parse_json(decode_text(read_bytes(path)))
 
 
 def parse_json(text: str) -> dict[str, Any]:
@@ -71,23 +71,23 @@ def json_text(data: Mapping[str, Any], **written: str) -> str:
 
 def json_object(members: Mapping[str, str]) -> str:
     """A whole file, from values that are JSON text already."""
-    pieces = [piece for key, text in members.items() for piece in (",\n", f"  {compact(key)}: ", text)]
+    pieces = [piece for key, text in members.items() for piece in (",\n", f"  {compact_json(key)}: ", text)]
     return "".join(["{\n", *pieces[1:], "\n}\n"])
 
 
 def json_block(entries: list[str], brackets: str = "{}") -> str:
     """Entries that are JSON text already, one a line."""
-    return f"{brackets[0]}\n    {NEXT_ENTRY.join(entries)}\n  {brackets[1]}" if entries else brackets
+    return f"{brackets[0]}\n    {ENTRY_SEPARATOR.join(entries)}\n  {brackets[1]}" if entries else brackets
 
 
 def _spread(value: Any) -> str:
     if not isinstance(value, dict | list):
-        return compact(value)
-    if len(value) < _WIDTH and len(text := compact(value)) < _WIDTH and not _is_picture(value):
+        return compact_json(value)
+    if len(value) < _WIDTH and len(text := compact_json(value)) < _WIDTH and not _is_picture(value):
         return text
     if isinstance(value, list):
-        return json_block([compact(entry) for entry in value], "[]")
-    return json_block([f"{compact(key)}: {compact(entry)}" for key, entry in value.items()])
+        return json_block([compact_json(entry) for entry in value], "[]")
+    return json_block([f"{compact_json(key)}: {compact_json(entry)}" for key, entry in value.items()])
 
 
 def _is_picture(value: Any) -> bool:

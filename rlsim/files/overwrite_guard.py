@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rlsim.core.errors import InputError
-from rlsim.core.paths import expanded, same_file
+from rlsim.core.paths import expand_home, same_file
 
 _PROTECTED = ("world", "policy", "lesson", "key")
 _UPDATED_IN_PLACE = ("world", "lesson", "marks")
@@ -52,7 +52,7 @@ def record_input(path: Path, data: bytes) -> None:
 
 def check_replaceable(path: str | Path, new_format: str) -> None:
     """Raise if the file at `path` must not be replaced by one of this format."""
-    file = expanded(path)
+    file = expand_home(path)
     if not (file.is_file() and os.access(file, os.R_OK) and (data := file.read_bytes())):
         return
     old_format = format_of(data)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rlsim.core.errors import InputError
-from rlsim.core.resources import RESOURCES
+from rlsim.core.paths import RESOURCES
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -27,34 +27,34 @@ _WITHOUT_WINDOW = "Commands such as `rlsim solve toy-grid` need no window."
 def launch(target: str | None) -> int:
     """Open the window on a file or a built-in, and return the exit status. An `InputError` says why it cannot open."""
     check_display()
-    gc.disable()  # the collector could otherwise free a widget on a worker's thread; see `_collect`
+    gc.disable()  # the collector could otherwise free a widget on a worker's thread; see `_collect_garbage`
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QApplication
 
-    _stop_reading_sources()
-    _hoard_less_memory()
+    _remove_pyside_import_hook()
+    _tune_malloc()
     application = _start_qt()
-    from rlsim.files.library import builtin, builtin_names
-    from rlsim.gui.compiler import Compiler
-    from rlsim.gui.features.helping import Helping
-    from rlsim.gui.features.importing import Importing
-    from rlsim.gui.warming import warm_in_child
-    from rlsim.gui.window import MainWindow
-    from rlsim.numerics.cache import COMPILERS
+    from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+    from rlsim.gui.compilation.on_demand import ChildCompiler
+    from rlsim.gui.compilation.warm_up import warm_up_in_child
+    from rlsim.gui.files.importing import ImportPlugin
+    from rlsim.gui.menus.help import HelpMenuPlugin
+    from rlsim.gui.shell.main_window import MainWindow
+    from rlsim.numerics.kernel_cache import COMPILERS
 
-    COMPILERS.append(Compiler())
+    COMPILERS.append(ChildCompiler())
     window = MainWindow(builtin(target if target in builtin_names() else FIRST_WORLD))
-    sys.excepthook = window.feature(Helping).report
+    sys.excepthook = window.plugin(HelpMenuPlugin).report
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
     window.show()
     if target and target not in builtin_names():
-        window.feature(Importing).open(target)
+        window.plugin(ImportPlugin).open(target)
     gc.freeze()
     collector = QTimer(application, interval=_COLLECT_MS)
-    collector.timeout.connect(_collect)
+    collector.timeout.connect(_collect_garbage)
     collector.start()
     # Only after the first answer, whose kernels may need the other core.
-    window.session.runner.analysed.connect(warm_in_child, Qt.ConnectionType.SingleShotConnection)
+    window.session.pipeline.analysed.connect(warm_up_in_child, Qt.ConnectionType.SingleShotConnection)
     # The worker needs the interpreter for a moment between kernels, and should not wait long for it.
     sys.setswitchinterval(0.001)
     return QApplication.exec()
@@ -80,13 +80,13 @@ def check_display() -> None:
             ) from None
 
 
-def _stop_reading_sources() -> None:
+def _remove_pyside_import_hook() -> None:
     """PySide's import hook reads and keeps the source of every module, 35 MB in all, for a feature that is not used."""
     builtins.__import__ = vars(builtins)["__orig_import__"]
     linecache.clearcache()
 
 
-def _hoard_less_memory() -> None:
+def _tune_malloc() -> None:
     """glibc would keep a heap for each thread, with freed arrays of up to 32 MB in it: 300 MB after a large world."""
     if sys.platform == "linux":
         for setting, value in (_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, _LARGE_ARRAY), (_M_TRIM_THRESHOLD, _LARGE_ARRAY):
@@ -113,7 +113,7 @@ def _start_qt() -> "QApplication":
     return application
 
 
-def _collect() -> None:
+def _collect_garbage() -> None:
     """What Python's own collector would do, but on the GUI thread."""
     due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
     if any(due):

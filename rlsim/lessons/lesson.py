@@ -7,22 +7,21 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from rlsim.core.model import Model
+from rlsim.core.model import FrozenModel
 from rlsim.lessons.poll import Poll
-from rlsim.runs.contest import Contest
-from rlsim.runs.options import Options
-from rlsim.runs.saved import Saved
-from rlsim.runs.view import Layer, Secret, View
+from rlsim.runs.compare.spec import ComparisonSpec
+from rlsim.runs.options import RunOptions, SavedRun
+from rlsim.runs.view_state import BoardLayer, Hideable, ViewState
 
-MOST_SCENES = 500
-MOST_PINNED = 3
+MAX_SCENES = 500
+MAX_PINNED = 3
 
 Title = Annotated[str, Field(max_length=200)]
 Prose = Annotated[str, Field(max_length=2000, description="Plain text, with LaTeX between dollar signs.")]
 Count = Annotated[int, Field(ge=0, lt=2**61)]
 
 
-class Control(StrEnum):
+class SceneControl(StrEnum):
     """What a scene can offer while it is presented. At other times the whole window is there."""
 
     TRANSPORT = "transport"
@@ -37,36 +36,36 @@ class Control(StrEnum):
     CURVE = "curve"
 
 
-USUAL_CONTROLS = Control.TRANSPORT, Control.LAYERS, Control.DETAILS_BESIDE
+DEFAULT_CONTROLS = SceneControl.TRANSPORT, SceneControl.LAYERS, SceneControl.DETAILS_BESIDE
 
 
-class Moment(Model):
+class SavedBoard(FrozenModel):
     """One board: a world, a run on it, and how far that has got."""
 
     world: str | dict[str, Any] = Field(description="A built-in's name, or what a world file holds. Never a path.")
     changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change, as by --set.")
-    options: Options
-    run: Saved | None = None
+    options: RunOptions
+    run: SavedRun | None = None
 
     def with_algorithms(self, rewrite: Callable[[str], str]) -> Self:
         """A copy with the text of each algorithm that it can run rewritten."""
         return self.changed(options=self.options.changed(algorithms=tuple(map(rewrite, self.options.algorithms))))
 
 
-class Reveal(Model):
+class Reveal(FrozenModel):
     """What one press of the clicker does. A scene's last also shows all that is hidden, and the answer to its poll."""
 
     text: Prose = ""
-    show: tuple[Secret, ...] = Field(default=(), description="No longer hidden anywhere.")
+    show: tuple[Hideable, ...] = Field(default=(), description="No longer hidden anywhere.")
     state: str | None = Field(default=None, description="A state where nothing is hidden any more.")
-    layer: Layer | None = None
+    layer: BoardLayer | None = None
     changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change.")
     run_to: dict[Literal["ticks", "steps", "episodes", "sweeps", "phases"], Count] = Field(default={}, max_length=1)
     panel: Title = Field(default="", description="The tab under the canvas to turn to.")
     page: Title = Field(default="", description="The page of human feedback to turn to.")
-    contest: Contest | None = Field(default=None, description="A comparison to turn to.")
+    contest: ComparisonSpec | None = Field(default=None, description="A comparison to turn to.")
 
-    def seen(self, view: View, last: bool) -> View:
+    def seen(self, view: ViewState, last: bool) -> ViewState:
         """The view after this reveal."""
         if last:
             return view.changed(layer=self.layer or view.layer, hidden=frozenset(), revealed=())
@@ -74,20 +73,22 @@ class Reveal(Model):
         return view.changed(layer=self.layer or view.layer, hidden=view.hidden - set(self.show), revealed=revealed)
 
 
-class Scene(Moment):
+class Scene(SavedBoard):
     title: Title = ""
     text: Prose = ""
     question: Prose = ""
-    view: View = Field(default_factory=View)
+    view: ViewState = Field(default_factory=ViewState)
     selected: str | None = None
     predicting: bool = Field(default=False, description="The last update's result is held back.")
-    pinned: tuple[Moment, ...] = Field(default=(), max_length=MOST_PINNED)
+    pinned: tuple[SavedBoard, ...] = Field(default=(), max_length=MAX_PINNED)
     exact_beside: bool = False
-    contest: Contest | None = Field(default=None, description="A comparison or side-by-side boards, shown instead.")
+    contest: ComparisonSpec | None = Field(
+        default=None, description="A comparison or side-by-side boards, shown instead."
+    )
     panel: Title = Field(default="", description="The tab under the canvas.")
     page: Title = Field(default="", description="Of human feedback: Judge, Rewards or World.")
     curve: Title = Field(default="", description="The metric of the first plot.")
-    controls: tuple[Control, ...] = USUAL_CONTROLS
+    controls: tuple[SceneControl, ...] = DEFAULT_CONTROLS
     sliders: tuple[Title, ...] = Field(default=(), max_length=20, description="Keys and parameters offered as sliders.")
     poll: Poll | None = None
     reveals: tuple[Reveal, ...] = Field(default=(), max_length=200)
@@ -95,12 +96,16 @@ class Scene(Moment):
     @property
     def algorithms(self) -> list[str]:
         """All that it can run."""
-        contests = filter(None, [self.contest, *(reveal.contest for reveal in self.reveals)])
-        choosers: list[Options | Contest] = [self.options, *(pin.options for pin in self.pinned), *contests]
+        comparisons = filter(None, [self.contest, *(reveal.contest for reveal in self.reveals)])
+        choosers: list[RunOptions | ComparisonSpec] = [
+            self.options,
+            *(pin.options for pin in self.pinned),
+            *comparisons,
+        ]
         return [text for chooser in choosers for text in chooser.algorithms]
 
     def with_algorithms(self, rewrite: Callable[[str], str]) -> Self:
-        def rewritten(contest: Contest | None) -> Contest | None:
+        def rewritten(contest: ComparisonSpec | None) -> ComparisonSpec | None:
             return contest and contest.with_algorithms(rewrite)
 
         pinned = [pin.with_algorithms(rewrite) for pin in self.pinned]
@@ -108,7 +113,7 @@ class Scene(Moment):
         return super().with_algorithms(rewrite).changed(pinned=pinned, reveals=reveals, contest=rewritten(self.contest))
 
     @property
-    def opening_view(self) -> View:
+    def opening_view(self) -> ViewState:
         """With all hidden that would answer its poll."""
         return self.view.changed(hidden=self.view.hidden | self.poll.secrets) if self.poll else self.view
 
@@ -124,7 +129,7 @@ class Scene(Moment):
         return " ".join(reveal.text for reveal in self.reveals if reveal.text)
 
 
-class Damaged(Model):
+class DamagedScene(FrozenModel):
     """A scene that could not be read. Its data is kept as it was, to be written back."""
 
     data: Any
@@ -136,12 +141,12 @@ class Damaged(Model):
         return title[:200] if isinstance(title, str) else "Damaged scene"
 
 
-class Lesson(Model):
+class Lesson(FrozenModel):
     format: Literal["rlsim-lesson"] = "rlsim-lesson"
     version: Literal[1] = 1
     title: Title = ""
-    scenes: tuple[Scene | SkipJsonSchema[Damaged], ...] = Field(default=(), max_length=MOST_SCENES)
+    scenes: tuple[Scene | SkipJsonSchema[DamagedScene], ...] = Field(default=(), max_length=MAX_SCENES)
 
     @property
     def problems(self) -> list[str]:
-        return [scene.problem for scene in self.scenes if isinstance(scene, Damaged)]
+        return [scene.problem for scene in self.scenes if isinstance(scene, DamagedScene)]

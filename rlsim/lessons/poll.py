@@ -5,13 +5,13 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from rlsim.core.model import Model
-from rlsim.runs.view import Secret
+from rlsim.core.model import FrozenModel
+from rlsim.runs.view_state import Hideable
 
-MOST_CHOICES = 10
+MAX_CHOICES = 10
 
 
-class Kind(StrEnum):
+class PollKind(StrEnum):
     OPTIMAL = "optimal"
     ACTION = "action"
     UPDATE = "update"
@@ -19,32 +19,32 @@ class Kind(StrEnum):
 
 
 # What must be out of sight while each kind of poll is open.
-_SECRETS: dict[Kind, frozenset[Secret]] = {
-    Kind.OPTIMAL: frozenset({Secret.VALUES, Secret.EXACT}),
-    Kind.ACTION: frozenset({Secret.VALUES, Secret.ARROWS, Secret.EXACT}),
-    Kind.UPDATE: frozenset(),
-    Kind.OWN: frozenset(),
+_SECRETS: dict[PollKind, frozenset[Hideable]] = {
+    PollKind.OPTIMAL: frozenset({Hideable.VALUES, Hideable.EXACT}),
+    PollKind.ACTION: frozenset({Hideable.VALUES, Hideable.ARROWS, Hideable.EXACT}),
+    PollKind.UPDATE: frozenset(),
+    PollKind.OWN: frozenset(),
 }
 
 
-class Poll(Model):
+class Poll(FrozenModel):
     """Only a teacher's own poll holds its answer. The others' are computed whenever they are shown."""
 
-    kind: Kind
+    kind: PollKind
     state: str | None = Field(default=None, description="The state asked about. For a best action, else the start.")
     question: str = Field(default="", max_length=300, description="For the teacher's own choices.")
-    choices: tuple[Annotated[str, Field(max_length=100)], ...] = Field(default=(), max_length=MOST_CHOICES)
+    choices: tuple[Annotated[str, Field(max_length=100)], ...] = Field(default=(), max_length=MAX_CHOICES)
     right: tuple[int, ...] = Field(default=(), description="The right ones of the choices, counted from 0.")
     reason: str = Field(default="", max_length=300, description="Why those are right.")
 
     @model_validator(mode="after")
     def _has_its_choices(self) -> Self:
-        if self.kind is Kind.OWN and len(self.choices) < 2:
+        if self.kind is PollKind.OWN and len(self.choices) < 2:
             raise ValueError("a poll of your own needs at least two choices.")
         if any(index not in range(len(self.choices)) for index in self.right):
             raise ValueError(f"right: there are {len(self.choices)} choices, counted from 0. Name one of them.")
         return self
 
     @property
-    def secrets(self) -> frozenset[Secret]:
+    def secrets(self) -> frozenset[Hideable]:
         return _SECRETS[self.kind]

@@ -26,7 +26,7 @@ def greedy_actions(mdp: MDP, q: Floats, tolerance: float = 0.0) -> Flags:
     return np.asarray(q >= np.repeat(top, mdp.action_counts, axis=-1))
 
 
-def first_of(mdp: MDP, chosen: Flags) -> Floats:
+def first_action_policy(mdp: MDP, chosen: Flags) -> Floats:
     """The policy that takes each state's first chosen action."""
     pairs = np.arange(mdp.pair_count)
     first = mdp.per_state(np.minimum, np.where(chosen, pairs, mdp.pair_count))
@@ -62,16 +62,16 @@ def painted_policy(mdp: MDP, named: NamedPolicy) -> tuple[Floats, Flags]:
 
 def named_choice(mdp: MDP, policy: Floats, state: int) -> str | dict[str, float]:
     """What the policy does in one state: an action, or actions with their probabilities."""
-    chances = {mdp.action_name(pair): float(policy[pair]) for pair in mdp.pairs(state) if policy[pair] > 0}
-    return next(iter(chances)) if len(chances) == 1 else chances
+    probabilities = {mdp.action_name(pair): float(policy[pair]) for pair in mdp.pairs(state) if policy[pair] > 0}
+    return next(iter(probabilities)) if len(probabilities) == 1 else probabilities
 
 
 def _assign(mdp: MDP, policy: Floats, state: int, choice: str | Mapping[str, float]) -> None:
-    chances = {choice: 1.0} if isinstance(choice, str) else choice
-    pairs = [mdp.pair_named(state, action) for action in chances]
-    total = sum(chances.values())
-    if not abs(total - 1) <= SUM_TOLERANCE or min(chances.values()) < 0:
-        listed = ", ".join(f"{action} {chance:g}" for action, chance in chances.items())
+    probabilities = {choice: 1.0} if isinstance(choice, str) else choice
+    pairs = [mdp.pair_named(state, action) for action in probabilities]
+    total = sum(probabilities.values())
+    if not abs(total - 1) <= SUM_TOLERANCE or min(probabilities.values()) < 0:
+        listed = ", ".join(f"{action} {chance:g}" for action, chance in probabilities.items())
         raise InputError(f"state {mdp.states[state]!r}: probabilities must be at least 0 and sum to 1, not: {listed}.")
     policy[mdp.pairs(state)] = 0
-    policy[pairs] = [chance / total for chance in chances.values()]
+    policy[pairs] = [chance / total for chance in probabilities.values()]

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rlsim.core.arrays import Flags, Floats, Ints
-from rlsim.core.errors import InputError, suggestion
-from rlsim.mdp.names import StateNames
+from rlsim.core.errors import InputError, did_you_mean
+from rlsim.mdp.state_names import StateNames
 
 
 class Table(NamedTuple):
@@ -61,10 +61,10 @@ class MDP:
     states: StateNames
     action_names: tuple[str, ...]
     action: Ints  # per pair: its index in `action_names`
-    pays_in_state: bool = False  # the reward is R(s), whatever the action and outcome
+    has_state_rewards: bool = False  # the reward is R(s), whatever the action and outcome
     detail: Ints | None = None  # per outcome: what the world's canvas must know of it (which slip, which card)
     features: Callable[[], Floats] | None = None  # a row per state, each number in about [−1, 1], for a network
-    unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.for_seed`
+    unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`
 
     @property
     def state_count(self) -> int:
@@ -114,7 +114,7 @@ class MDP:
         """The state with this name, or an `InputError`."""
         state = self.states.find(name)
         if state is None:
-            raise InputError(f"this world has no state {name!r}. {suggestion(name, self.states)}")
+            raise InputError(f"this world has no state {name!r}. {did_you_mean(name, self.states)}")
         return state
 
     def pair_named(self, state: int, action: str) -> int:
@@ -122,7 +122,7 @@ class MDP:
         for pair in self.pairs(state):
             if self.action_name(pair) == action:
                 return pair
-        offered = suggestion(action, self.actions_of(state)) if self.live[state] else "It is terminal."
+        offered = did_you_mean(action, self.actions_of(state)) if self.live[state] else "It is terminal."
         raise InputError(f"state {self.states[state]!r} has no action {action!r}. {offered}")
 
     def per_state(self, combine: np.ufunc, per_pair: NDArray[np.generic]) -> Floats:

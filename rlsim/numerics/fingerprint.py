@@ -17,7 +17,8 @@ import numba
 import numpy as np
 
 _LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names}  # their versions stand for their code
-_CODE_GENERATORS = "compiling.py", "hints.py", "rows.py"  # they change the machine code, and no bytecode leads to them
+# These change the machine code, and no bytecode leads to them.
+_CODE_GENERATORS = "jit.py", "branch_hints.py", "nested_arrays.py"
 
 
 def fingerprint(kernel: Callable[..., Any], signature: Any, processor: object) -> str:

@@ -12,8 +12,8 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from rlsim.core.arrays import Record
-from rlsim.numerics.compiling import rule
-from rlsim.numerics.hints import rarely
+from rlsim.numerics.branch_hints import rarely
+from rlsim.numerics.jit import rule
 
 CONSTANT, LINEAR, DECAY, INVERSE, VISITS = range(5)
 
@@ -28,7 +28,7 @@ FORMS = {
 SCHEDULE = np.dtype([("form", np.int64), ("start", float), ("end", float), ("pace", float)], align=True)
 
 
-def parse(value: float | str) -> tuple[int, float, float, float]:
+def parse_schedule(value: float | str) -> tuple[int, float, float, float]:
     """The fields of a `SCHEDULE` record."""
     if not isinstance(value, str):
         return CONSTANT, value, value, 1
@@ -65,7 +65,7 @@ class Scheduled:
         text = str(given).strip().lower()
         try:
             value = text if ":" in text or text == "average" else float(text)
-            form, start, end, _ = parse(value)
+            form, start, end, _ = parse_schedule(value)
         except ValueError:
             form = -1
         if form < 0 or (form == VISITS and not self.by_visits):

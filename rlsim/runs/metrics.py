@@ -6,53 +6,54 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlsim.algorithms.episode_loop import MEASURES
-from rlsim.core.algorithm import Unit
+from rlsim.algorithms.engine.episode_loop import MEASURES
+from rlsim.core.algorithm import LengthUnit
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
-from rlsim.mdp.evaluate import start_value
+from rlsim.core.phrases import count_phrase
+from rlsim.mdp.exact.evaluate import start_value
 from rlsim.mdp.table import MDP
-from rlsim.runs.givens import start_chances
-from rlsim.runs.logs import binned
-from rlsim.runs.problem import Problem
-from rlsim.runs.setup import Setup
-from rlsim.runs.snapshot import Curve, Series
-from rlsim.worlds.world import World
+from rlsim.runs.binned_log import binned
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.initial_conditions import start_probabilities
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
+from rlsim.worlds.world import WorldSpec
 
 
-class Kind(NamedTuple):
+class MetricInfo(NamedTuple):
     title: str
     cumulative: bool = False
     exact: bool = False  # it needs the exact answer
 
 
 METRICS = {
-    "return": Kind("Return"),
-    "discounted-return": Kind("Discounted return"),
-    "length": Kind("Episode length"),
-    "rms-error": Kind("RMS error against the exact values", exact=True),
-    "policy-value": Kind("Exact value of the learned policy", exact=True),
-    "optimal-action": Kind("Share of optimal actions", exact=True),
-    "regret": Kind("Total regret", cumulative=True, exact=True),
-    "episodes": Kind("Episodes finished", cumulative=True),
+    "return": MetricInfo("Return"),
+    "discounted-return": MetricInfo("Discounted return"),
+    "length": MetricInfo("Episode length"),
+    "rms-error": MetricInfo("RMS error against the exact values", exact=True),
+    "policy-value": MetricInfo("Exact value of the learned policy", exact=True),
+    "optimal-action": MetricInfo("Share of optimal actions", exact=True),
+    "regret": MetricInfo("Total regret", cumulative=True, exact=True),
+    "episodes": MetricInfo("Episodes finished", cumulative=True),
 }
 
 
-def title_of(metric: str, by_step: bool) -> str:
+def metric_title(metric: str, by_step: bool) -> str:
     return "Reward" if metric == "return" and by_step else METRICS[metric].title
 
 
-def count_name(setup: Setup, unit: Unit) -> str:
+def count_name(setup: RunSetup, unit: LengthUnit) -> str:
     """What one of a run's counts is called on an axis."""
     algorithm = setup.choice.algorithm
     if unit == "sweeps":
         return "sweep"
-    if algorithm.step_name == "step" and isinstance(setup.subject, World) and setup.problem.mdp.is_bandit:
+    if algorithm.step_name == "step" and isinstance(setup.subject, WorldSpec) and setup.problem.mdp.is_bandit:
         return "pull"
     return algorithm.step_name if unit == "steps" else "episode"
 
 
-def gaps(problem: Problem) -> Floats:
+def action_gaps(problem: CompiledWorld) -> Floats:
     """One row: what each action loses against a best one. It is empty where the world has no exact answer."""
     try:
         exact = problem.exact
@@ -70,18 +71,18 @@ def rms_error(mdp: MDP, values: Floats, exact: Floats) -> Floats:
         return np.asarray(np.sqrt(np.mean((values[..., counted] - exact[..., counted]) ** 2, axis=-1)))
 
 
-def with_own_starts(setup: Setup) -> MDP:
+def with_own_starts(setup: RunSetup) -> MDP:
     """The world, with its episodes beginning where this run's do."""
     mdp = setup.problem.mdp
-    return replace(mdp, start=start_chances(mdp, setup.options))
+    return replace(mdp, start=start_probabilities(mdp, setup.options))
 
 
-def value_at_start(setup: Setup, values: Floats) -> float:
+def value_at_start(setup: RunSetup, values: Floats) -> float:
     """The mean over where this run's episodes begin."""
     return start_value(with_own_starts(setup), values)
 
 
-def logged_curves(setup: Setup, log: Floats, count: int, by_step: bool, judged: bool) -> dict[str, Curve]:
+def logged_curves(setup: RunSetup, log: Floats, count: int, by_step: bool, judged: bool) -> dict[str, LearningCurve]:
     """A learner's curves from its log, the most telling first."""
     mdp = setup.problem.mdp
     if mdp.is_bandit or by_step:
@@ -96,17 +97,26 @@ def logged_curves(setup: Setup, log: Floats, count: int, by_step: bool, judged: 
         if judged or not kind.exact:
             y = np.nancumsum(sums[:, column]) if kind.cumulative else means[:, column]
             shown = ~np.isnan(y)
-            series = (Series(x[shown], y[shown]),)
+            series = (CurveSeries(x[shown], y[shown]),)
             levels = _levels(setup) if name == names[0] and not by_step else {}
-            title = title_of(name, by_step or mdp.is_bandit)
-            curves[name] = Curve(title, x_label, series, levels, noisy=not kind.cumulative, exact=kind.exact)
+            title = metric_title(name, by_step or mdp.is_bandit)
+            curves[name] = LearningCurve(title, x_label, series, levels, noisy=not kind.cumulative, exact=kind.exact)
     return curves
 
 
-def _levels(setup: Setup) -> dict[str, float]:
+def _levels(setup: RunSetup) -> dict[str, float]:
     """The mean discounted return that the run is heading for."""
     algorithm = setup.choice.algorithm
     if not getattr(algorithm, "explores_starts", False):
         with suppress(InputError):
             return {"exact" if algorithm.predicts else "optimal": value_at_start(setup, setup.reference().values)}
     return {}
+
+
+def progress_text(snapshot: Snapshot) -> str:
+    counts = snapshot.counts
+    return {
+        "episodes": f"{count_phrase(counts.episodes, 'episode')} · {count_phrase(counts.steps, 'step')}",
+        "sweeps": f"{count_phrase(counts.sweeps, 'sweep')} · {count_phrase(counts.ticks, 'backup')}",
+        "steps": count_phrase(counts.steps, count_name(snapshot.setup, "steps")),
+    }[snapshot.setup.choice.algorithm.unit]

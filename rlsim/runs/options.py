@@ -1,17 +1,17 @@
 """Everything about a run but its world, by name, so that it can be saved and outlives edits."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from rlsim.core.model import Knob, Model
+from rlsim.core.model import FrozenModel, Knob
 
 Seed = Annotated[
     int, Field(ge=0, lt=2**63, title="Seed", description="The same seed always gives the same run."), Knob()
 ]
 
 
-class Transition(Model):
+class TypedTransition(FrozenModel):
     """One typed step of experience."""
 
     episode: str
@@ -22,7 +22,7 @@ class Transition(Model):
     place: str = Field(default="", exclude=True)  # where it was read, for messages: "episodes.csv, line 4"
 
 
-class Options(Model):
+class RunOptions(FrozenModel):
     algorithms: tuple[str, ...] = Field(min_length=1, description="As `-a` takes them. Only optimizers run several.")
     seed: Seed = 0
     max_episode_steps: int | None = Field(
@@ -35,8 +35,16 @@ class Options(Model):
     policy: Literal["uniform", "optimal", "painted"] | dict[str, str | dict[str, float]] = Field(
         default="uniform", description="What prediction evaluates, and where policy iteration starts."
     )
-    experience: tuple[Transition, ...] = Field(default=(), description="Replayed instead of sampling.")
+    experience: tuple[TypedTransition, ...] = Field(default=(), description="Replayed instead of sampling.")
     values: dict[str, float] = Field(default={}, description="Starting values, by state.")
     q: dict[str, dict[str, float]] = Field(default={}, description="Starting action values, by state and action.")
     order: tuple[str, ...] = Field(default=(), description="The states that a sweep takes first, in this order.")
     starts: tuple[str, ...] = Field(default=(), description="Episodes begin in one of these states.")
+
+
+class SavedRun(FrozenModel):
+    counts: dict[
+        Literal["ticks", "steps", "episodes", "sweeps", "phases", "cut"], Annotated[int, Field(ge=0, lt=2**61)]
+    ] = Field(description="With no tables, the run is played until it reaches the first of these.")
+    states: dict[str, tuple[str, ...]] = Field(default={}, description="Each state's actions, in the tables' order.")
+    tables: dict[str, list[Any]] = Field(default={}, description="An entry per state or per pair, or plain numbers.")

@@ -6,43 +6,43 @@ from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
 
-from rlsim.core.progress import Counts, Stop, Until, Watch
-from rlsim.runs.saved import Saved
-from rlsim.runs.setup import Setup
-from rlsim.runs.snapshot import Curve, Snapshot
+from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
+from rlsim.runs.options import SavedRun
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import LearningCurve, Snapshot
 
 Arrays = Mapping[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
-    setup: Setup
-    counts: Counts
+    setup: RunSetup
+    counts: RunCounts
     arrays: Arrays  # copies of all of a run's state, by name
     elsewhere: int = field(default=0, kw_only=True)  # bytes that it keeps in another process
 
 
 class Run(Protocol):
-    """Made from a `Setup`, or refused with an `InputError`. How it is sliced never changes its result."""
+    """Made from a `RunSetup`, or refused with an `InputError`. How it is sliced never changes its result."""
 
     @property
-    def setup(self) -> Setup: ...
+    def setup(self) -> RunSetup: ...
 
     @property
-    def counts(self) -> Counts: ...
+    def counts(self) -> RunCounts: ...
 
-    def advance(self, until: Until, watch: Watch) -> Stop:
-        """Go on until a count is reached or there is another reason to stop. Never `Stop.PAUSED`."""
+    def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
+        """Go on until a count is reached or there is another reason to stop. Never `StopReason.PAUSED`."""
 
     def drive(self, action: str, state: str | None) -> None:
         """Make this the next move's action. If that move begins an episode, it does so in `state`."""
 
-    def change(self, setup: Setup) -> None:
+    def change(self, setup: RunSetup) -> None:
         """Carry on with another world or other parameters for the same algorithm. A refusal changes nothing."""
 
     def snapshot(self) -> Snapshot: ...
 
-    def curves(self) -> dict[str, Curve]:
+    def curves(self) -> dict[str, LearningCurve]:
         """The curves that the run keeps itself."""
 
     def checkpoint(self) -> Checkpoint: ...
@@ -51,9 +51,9 @@ class Run(Protocol):
 
 
 @runtime_checkable
-class Resumable(Protocol):
+class ResumableRun(Protocol):
     """A run that has learned tables to save. Any other is reopened by playing it again."""
 
-    def saved(self) -> Saved: ...
+    def saved(self) -> SavedRun: ...
 
-    def resume(self, saved: Saved) -> None: ...
+    def resume(self, saved: SavedRun) -> None: ...

@@ -4,16 +4,16 @@ from typing import Any
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.arrays import Floats
-from rlsim.mdp.evaluate import evaluate
+from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.solution import Solution
-from rlsim.runs.options import Options
-from rlsim.runs.problem import Problem
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.options import RunOptions
 
 
-class Setup:
+class RunSetup:
     """Making one checks the algorithms' names and parameters. Starting a run checks the rest against the world."""
 
-    def __init__(self, problem: Problem, options: Options) -> None:
+    def __init__(self, problem: CompiledWorld, options: RunOptions) -> None:
         self.options = options
         self.choices = tuple(choose(text) for text in options.algorithms)
         self.choice = self.choices[0]
@@ -22,12 +22,12 @@ class Setup:
         self._predicted: Solution | None = None
 
     @property
-    def problem(self) -> Problem:
+    def problem(self) -> CompiledWorld:
         self._problem = self._problem.with_seed(self.options.seed)
         return self._problem
 
-    def changed(self, problem: Problem | None = None, **options: Any) -> "Setup":
-        return Setup(problem or self._problem, self.options.changed(**options))
+    def changed(self, problem: CompiledWorld | None = None, **options: Any) -> "RunSetup":
+        return RunSetup(problem or self._problem, self.options.changed(**options))
 
     def given_policy(self) -> Floats:
         """What prediction evaluates, and where policy iteration starts."""

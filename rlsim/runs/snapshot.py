@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.explanation import Explanation
-from rlsim.core.progress import Counts, Stop
+from rlsim.core.progress import RunCounts, StopReason
 from rlsim.mdp.solution import Solution
-from rlsim.runs.setup import Setup
+from rlsim.runs.setup import RunSetup
 
 
 @dataclass(frozen=True, eq=False)
-class Tables:
+class LearnedTables:
     """What has been learned, over the states and pairs of the snapshot's own `setup.problem.mdp`."""
 
     values: Floats  # per state
@@ -27,7 +27,7 @@ class Tables:
     traces: Floats | None = None  # per state
 
 
-class Move(NamedTuple):
+class AgentMove(NamedTuple):
     step: int  # counted from 0, as is the episode
     episode: int
     state: int
@@ -35,12 +35,12 @@ class Move(NamedTuple):
     outcome: int  # −1 for a typed transition that the world could not produce
     reward: float
     next_state: int
-    ended: bool
+    terminated: bool
     cut: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class CurveSeries:
     x: Floats
     y: Floats  # may hold infinities, which a plot says in words
     label: str = ""
@@ -48,10 +48,10 @@ class Series:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class LearningCurve:
     title: str
     x_label: str
-    series: tuple[Series, ...]
+    series: tuple[CurveSeries, ...]
     levels: Mapping[str, float] = field(default_factory=dict)  # exact answers to draw as lines, by label
     noisy: bool = False  # worth a running mean
     log: bool = False
@@ -60,14 +60,14 @@ class Curve:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    setup: Setup  # as it stood at this moment, which in the past may be an earlier world
-    counts: Counts
-    stop: Stop
+    setup: RunSetup  # as it stood at this moment, which in the past may be an earlier world
+    counts: RunCounts
+    stop: StopReason
     message: str = ""  # why it stopped, cut episodes, a planner that differs from the exact answer
     explanation: Explanation | None = None
     phase: str = ""  # the next of the algorithm's phases
-    tables: Tables | None = None
-    moves: tuple[Move, ...] = ()  # the latest few hundred, oldest first
+    tables: LearnedTables | None = None
+    moves: tuple[AgentMove, ...] = ()  # the latest few hundred, oldest first
     agent: int | None = None  # the state that the next move starts from; None between episodes
     upcoming: int | None = None  # the same, but between episodes the next start, which is already drawn
     extra: object = None  # what only one kind of run has: a race's paths, a pair of clips to judge
@@ -76,7 +76,7 @@ class Snapshot:
     begin: int = 0  # the earliest tick that can be gone back to
     end: int = 0  # the furthest tick reached
     steered: bool = False  # it was edited, driven or resumed on the way, so its seed alone may not repeat it
-    curves: Mapping[str, Curve] = field(default_factory=dict)  # by metric, the most telling first
+    curves: Mapping[str, LearningCurve] = field(default_factory=dict)  # by metric, the most telling first
     reference: Solution | None = None  # what `tables` should tend to: V^π for prediction, else the optimum
     reference_name: str = ""  # "V*" or "Vπ"
     soft_reference: Solution | None = None  # the best ε-soft policy, for on-policy control

@@ -4,17 +4,19 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from rlsim.core.model import Model
+from rlsim.core.model import FrozenModel
 
-LONGEST_CLIP, MOST_JUDGEMENTS, MOST_HANDS = 100, 2_000, 100_000
+MAX_SEGMENT_LENGTH, MAX_JUDGEMENTS, MAX_HANDS = 100, 2_000, 100_000
 
-Hands = Annotated[int, Field(ge=0, le=MOST_HANDS)]
+Votes = Annotated[int, Field(ge=0, le=MAX_HANDS)]
 
 
-class Clip(Model):
+class Segment(FrozenModel):
     """A few moves. It holds no rewards."""
 
-    states: tuple[str, ...] = Field(max_length=LONGEST_CLIP + 1, description="Where it began, and where each move led.")
+    states: tuple[str, ...] = Field(
+        max_length=MAX_SEGMENT_LENGTH + 1, description="Where it began, and where each move led."
+    )
     actions: tuple[str, ...] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -24,14 +26,14 @@ class Clip(Model):
         return self
 
 
-class Judgement(Model):
+class Judgement(FrozenModel):
     """One person's verdict is a show of one hand. With no hands, the pair was skipped."""
 
-    left: Clip
-    right: Clip
-    for_left: Hands = 0
-    for_right: Hands = 0
-    for_equal: Hands = 0
+    left: Segment
+    right: Segment
+    for_left: Votes = 0
+    for_right: Votes = 0
+    for_equal: Votes = 0
 
     @property
     def hands(self) -> int:

@@ -5,29 +5,29 @@ from collections.abc import Callable
 from typing import Any
 
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import number
-from rlsim.core.model import Model
+from rlsim.core.explanation import format_number
+from rlsim.core.model import FrozenModel
 from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward
 
 REWARD_FORMS = "3, N(0, 1), Bernoulli(0.3) or 0 (80%), 4 (20%)"
 
 _LONGEST = 50_000
-_MOST_DESCRIBED = 4
+_MAX_DESCRIBED = 4
 _NUMBER = r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)"
 _CHANCE = rf"{_NUMBER}\({_NUMBER}(%?)\)"
 
 
-class _Typed(Model):
+class _RewardField(FrozenModel):
     reward: Reward
 
 
-def typed_reward(text: str) -> Reward:
+def parse_reward(text: str) -> Reward:
     """The reward that was typed, or an `InputError`."""
     plain = re.sub(r"\s*([(),;%])\s*", r"\1", " ".join(text[:_LONGEST].lower().replace("−", "-").split()))
     data = _data(plain)
     if data is None:
         raise InputError(f"{text[:40]!r} is not a reward. Type one like {REWARD_FORMS}.")
-    return _Typed.checked({"reward": data}).reward
+    return _RewardField.checked({"reward": data}).reward
 
 
 def reward_text(reward: Reward) -> str:
@@ -35,11 +35,11 @@ def reward_text(reward: Reward) -> str:
     return ", ".join(_parts(reward, lambda value, _: f"{value:.12g}"))
 
 
-def describe(reward: Reward) -> str:
+def reward_label(reward: Reward) -> str:
     """The same in a few characters, to be read: "+3", or the first few values of many."""
-    parts = _parts(reward, number)
+    parts = _parts(reward, format_number)
     sign = "+" * (isinstance(reward, int | float) and reward > 0)
-    return sign + ", ".join(parts[:_MOST_DESCRIBED] + ["…"] * (len(parts) > _MOST_DESCRIBED))
+    return sign + ", ".join(parts[:_MAX_DESCRIBED] + ["…"] * (len(parts) > _MAX_DESCRIBED))
 
 
 def _parts(reward: Reward, write: Callable[[float, int], str]) -> list[str]:
@@ -49,8 +49,8 @@ def _parts(reward: Reward, write: Callable[[float, int], str]) -> list[str]:
             return [f"N({write(reward.mean, 3)}, {write(reward.sd, 3)})"]
         case Bernoulli():
             return [f"Bernoulli({write(reward.p, 3)})"]
-        case Discrete(values=values, probabilities=chances):
-            return [f"{write(value, 3)} ({write(100 * p, 1)}%)" for value, p in zip(values, chances, strict=True)]
+        case Discrete(values=values, probabilities=probabilities):
+            return [f"{write(value, 3)} ({write(100 * p, 1)}%)" for value, p in zip(values, probabilities, strict=True)]
     return [write(reward, 3)]
 
 
@@ -63,6 +63,10 @@ def _data(plain: str) -> Any:
         return {"distribution": "bernoulli", "p": float(found[1])}
     if re.fullmatch(rf"(?:{_CHANCE}[,;]?)+", plain):
         listed = re.findall(_CHANCE, plain)
-        chances = [float(chance) / (100 if percent else 1) for _, chance, percent in listed]
-        return {"distribution": "discrete", "values": [float(each[0]) for each in listed], "probabilities": chances}
+        probabilities = [float(chance) / (100 if percent else 1) for _, chance, percent in listed]
+        return {
+            "distribution": "discrete",
+            "values": [float(each[0]) for each in listed],
+            "probabilities": probabilities,
+        }
     return None

@@ -16,14 +16,14 @@ from pydantic import (
 )
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.core.explanation import number
-from rlsim.core.model import Model
+from rlsim.core.explanation import format_number
+from rlsim.core.model import FrozenModel
 from rlsim.mdp.policies import SUM_TOLERANCE
 
-MOST_VALUES = 1_000
+MAX_VALUES = 1_000
 
 
-class Branch(NamedTuple):
+class RewardBranch(NamedTuple):
     """One of the table's outcomes for a reward: a fixed or normal reward has one, a discrete reward several."""
 
     probability: float
@@ -31,7 +31,7 @@ class Branch(NamedTuple):
     spread: float = 0.0
 
 
-class RandomReward(Model):
+class RandomReward(FrozenModel):
     distribution: str
 
     @model_serializer(mode="wrap")
@@ -45,22 +45,22 @@ class Normal(RandomReward):
     mean: float = 0.0
     sd: float = Field(default=1.0, ge=0, description="The standard deviation.")
 
-    def branches(self) -> list[Branch]:
-        return [Branch(1.0, self.mean, self.sd)]
+    def branches(self) -> list[RewardBranch]:
+        return [RewardBranch(1.0, self.mean, self.sd)]
 
 
 class Bernoulli(RandomReward):
     distribution: Literal["bernoulli"] = "bernoulli"
     p: float = Field(ge=0, le=1, description="The chance of a reward of 1; otherwise it is 0.")
 
-    def branches(self) -> list[Branch]:
-        return [Branch(1 - self.p, 0.0), Branch(self.p, 1.0)]
+    def branches(self) -> list[RewardBranch]:
+        return [RewardBranch(1 - self.p, 0.0), RewardBranch(self.p, 1.0)]
 
 
 class Discrete(RandomReward):
     distribution: Literal["discrete"] = "discrete"
-    values: tuple[float, ...] = Field(min_length=1, max_length=MOST_VALUES)
-    probabilities: tuple[float, ...] = Field(max_length=MOST_VALUES)
+    values: tuple[float, ...] = Field(min_length=1, max_length=MAX_VALUES)
+    probabilities: tuple[float, ...] = Field(max_length=MAX_VALUES)
 
     @model_validator(mode="after")
     def _check_probabilities(self) -> Self:
@@ -70,12 +70,14 @@ class Discrete(RandomReward):
             raise ValueError(fault)
         return self
 
-    def branches(self) -> list[Branch]:
+    def branches(self) -> list[RewardBranch]:
         total = sum(self.probabilities)
-        return [Branch(chance / total, value) for chance, value in zip(self.probabilities, self.values, strict=True)]
+        return [
+            RewardBranch(chance / total, value) for chance, value in zip(self.probabilities, self.values, strict=True)
+        ]
 
 
-def kind_of(reward: Any) -> str:
+def distribution_name(reward: Any) -> str:
     """The name of a reward's distribution, or "number". It takes a reward, or the data for one."""
     if isinstance(reward, (float, int, str)) and not isinstance(reward, bool):
         return "number"
@@ -90,14 +92,14 @@ Reward = Annotated[
     | Annotated[Normal, Tag("normal")]
     | Annotated[Bernoulli, Tag("bernoulli")]
     | Annotated[Discrete, Tag("discrete")],
-    Discriminator(kind_of, custom_error_type="reward", custom_error_message=UNKNOWN_KIND),
+    Discriminator(distribution_name, custom_error_type="reward", custom_error_message=UNKNOWN_KIND),
 ]
 
 
-def branches(reward: Reward) -> list[Branch]:
+def branches(reward: Reward) -> list[RewardBranch]:
     """The ways that the reward can turn out, each with a probability above 0."""
     if isinstance(reward, int | float):
-        return [Branch(1.0, reward)]
+        return [RewardBranch(1.0, reward)]
     return [branch for branch in reward.branches() if branch.probability > 0]
 
 
@@ -111,28 +113,28 @@ def all_branches(rewards: Sequence[Reward]) -> tuple[Ints, Floats, Floats, Float
     counts[list(random)] = [len(each) for each in random.values()]
     owner = np.repeat(np.arange(len(rewards)), counts)
     drawn = np.isin(owner, list(random))
-    columns = np.tile(Branch(1.0, 0.0), (len(owner), 1))
+    columns = np.tile(RewardBranch(1.0, 0.0), (len(owner), 1))
     columns[~drawn, 1] = [each for each in rewards if isinstance(each, (int, float))]
     columns[drawn] = np.reshape([branch for each in random.values() for branch in each], (-1, 3))
     return owner, columns[:, 0], columns[:, 1], columns[:, 2]
 
 
-def mean(reward: Reward) -> float:
+def reward_mean(reward: Reward) -> float:
     return sum(branch.probability * branch.mean for branch in branches(reward))
 
 
-def deviation(reward: Reward) -> float:
+def reward_sd(reward: Reward) -> float:
     """The reward's standard deviation."""
-    centre = mean(reward)
+    centre = reward_mean(reward)
     return math.hypot(*(math.sqrt(chance) * math.hypot(at - centre, spread) for chance, at, spread in branches(reward)))
 
 
 def probability_fault(probabilities: Sequence[float]) -> str | None:
     """What keeps these numbers from being the probabilities of everything that can happen."""
     if (least := min(probabilities, default=0)) < 0:
-        return f"a probability cannot be negative, as {number(least, 6)} is. Make each one between 0 and 1."
+        return f"a probability cannot be negative, as {format_number(least, 6)} is. Make each one between 0 and 1."
     if not abs((total := sum(probabilities)) - 1) <= SUM_TOLERANCE:
-        return f"the probabilities sum to {number(total, 6)}. Make them sum to 1."
+        return f"the probabilities sum to {format_number(total, 6)}. Make them sum to 1."
     return None
 
 

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
+from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Subject
-from rlsim.core.words import counted
 from rlsim.mdp.table import MDP
-from rlsim.worlds.judgements import MOST_JUDGEMENTS, Judgement
+from rlsim.worlds.judgements import MAX_JUDGEMENTS, Judgement
 
 Discount = Annotated[
     float,
@@ -19,7 +19,7 @@ Discount = Annotated[
 ]
 
 
-class World(Subject):
+class WorldSpec(Subject):
     """A kind of world adds its own keys, its `faults` and `_build`."""
 
     gamma: Discount = 0.9
@@ -27,13 +27,13 @@ class World(Subject):
         default={}, description="The policy painted on this world, by state. It has no effect on the table."
     )
     judgements: tuple[Judgement, ...] = Field(
-        default=(), max_length=MOST_JUDGEMENTS, description="What people said of pairs of clips, for rlhf."
+        default=(), max_length=MAX_JUDGEMENTS, description="What people said of pairs of clips, for rlhf."
     )
 
     def compile(self) -> MDP:
         """The world's table, or an `InputError` with its faults."""
         if faults := self.faults():
-            others = f" It has {counted(len(faults) - 1, 'more fault')}." if len(faults) > 1 else ""
+            others = f" It has {count_phrase(len(faults) - 1, 'more fault')}." if len(faults) > 1 else ""
             raise InputError(faults[0].message + others)
         return self._build()
 

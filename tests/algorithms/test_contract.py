@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from rlsim.algorithms.catalogue import ALGORITHMS, choose
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.planner import Planner
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.planner import Planner
 from rlsim.core.errors import InputError
-from rlsim.core.progress import Stop, Until, Watch
-from rlsim.files.library import builtin
-from rlsim.runs.problem import Problem
-from rlsim.runs.saved import Saved
-from rlsim.runs.start import fitting, start
-from rlsim.runs.timeline import Timeline
+from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.options import SavedRun
+from rlsim.runs.start import fitting_algorithms, start_run
+from rlsim.runs.timeline.timeline import Timeline
 from tests.running import fingerprint, ran, setup
 
 # A network's update is no step on one entry, so tests/algorithms/deep holds dqn to a contract of its own.
@@ -39,14 +39,14 @@ def test_a_seed_fixes_the_run(name):
 
 @every_algorithm
 def test_slicing_and_watching_do_not_change_the_run(name):
-    sliced = start(setup(home(name), name))
+    sliced = start_run(setup(home(name), name))
     for ticks in [*range(1, 60), 61, 200, 201, 777]:
-        sliced.advance(Until(ticks=ticks), Watch())
+        sliced.advance(RunLimit(ticks=ticks), Breakpoints())
         sliced.snapshot()
-    while sliced.advance(Until(ticks=TICKS), Watch(0, True, True)) is Stop.BREAKPOINT:
+    while sliced.advance(RunLimit(ticks=TICKS), Breakpoints(0, True, True)) is StopReason.BREAKPOINT:
         pass
     played = Timeline(setup(home(name), name))
-    played.advance(Until(ticks=TICKS))
+    played.advance(RunLimit(ticks=TICKS))
     straight = fingerprint(ran(home(name), name, ticks=TICKS))
     assert fingerprint(sliced.snapshot()) == straight == fingerprint(played.snapshot())
 
@@ -54,9 +54,9 @@ def test_slicing_and_watching_do_not_change_the_run(name):
 @every_algorithm
 def test_going_back_gives_the_same_moment(name):
     timeline = Timeline(setup(home(name), name))
-    timeline.advance(Until(ticks=137))
+    timeline.advance(RunLimit(ticks=137))
     then = timeline.snapshot()
-    timeline.advance(Until(ticks=TICKS))
+    timeline.advance(RunLimit(ticks=TICKS))
     assert timeline.seek(137)
     assert fingerprint(timeline.snapshot()) == fingerprint(then)
     assert timeline.snapshot().explanation == then.explanation
@@ -65,10 +65,10 @@ def test_going_back_gives_the_same_moment(name):
 @every_algorithm
 def test_a_saved_run_reopens_with_its_tables(name):
     timeline = Timeline(setup(home(name), name))
-    timeline.advance(Until(ticks=100))
+    timeline.advance(RunLimit(ticks=100))
     timeline.change(setup(home(name).changed(gamma=0.5), name))  # so that playing it again cannot give these tables
-    timeline.advance(Until(ticks=300))
-    saved = Saved.model_validate_json(timeline.saved().model_dump_json())
+    timeline.advance(RunLimit(ticks=300))
+    saved = SavedRun.model_validate_json(timeline.saved().model_dump_json())
     reopened = Timeline(timeline.setup, saved)
     assert reopened.counts == timeline.counts
     for table in ("values", "q", "policy", "visits", "uncertainty"):
@@ -123,10 +123,10 @@ def worked_out(equation):
 @every_algorithm
 def test_the_displayed_arithmetic_gives_the_new_value(name, rewards):
     subject = home(name) if TABULAR[name].family == "Bandit" else home(name).changed(rewards=rewards)
-    run, checked = start(setup(subject, name)), 0
+    run, checked = start_run(setup(subject, name)), 0
     for tick in range(1, 400):
         before = run.snapshot().tables
-        if run.advance(Until(ticks=tick), Watch()).final:
+        if run.advance(RunLimit(ticks=tick), Breakpoints()).final:
             break
         after = run.snapshot()
         explanation = after.explanation
@@ -155,11 +155,11 @@ def check_against_table(name, explanation, before, after):
 
 @pytest.mark.parametrize("subject", ["football", "gambler", "blackjack", "three-armed-bandit", "jump-grid", "bridge"])
 def test_every_algorithm_that_fits_a_world_runs_there(subject):
-    names = [each.name for each in fitting(Problem(builtin(subject))) if each.name in TABULAR]
+    names = [each.name for each in fitting_algorithms(CompiledWorld(builtin(subject))) if each.name in TABULAR]
     assert ("ucb" in names) == (subject == "three-armed-bandit")
     for name in names:
         timeline = Timeline(setup(subject, name, max_episode_steps=100))
-        timeline.advance(Until(ticks=300))
+        timeline.advance(RunLimit(ticks=300))
         snapshot = timeline.snapshot()
         mdp = snapshot.setup.problem.mdp
         assert mdp.per_state(np.add, snapshot.tables.policy) == pytest.approx(mdp.live.astype(float))
@@ -188,4 +188,4 @@ def test_a_bad_choice_names_the_place_and_the_fix(text, message):
 
 def test_an_algorithm_that_does_not_fit_is_refused_with_those_that_do():
     with pytest.raises(InputError, match=r"needs a bandit.*q-learning"):
-        start(setup("toy-grid", "ucb"))
+        start_run(setup("toy-grid", "ucb"))

@@ -6,15 +6,15 @@ import pytest
 
 import rlsim
 from rlsim.algorithms.catalogue import ALGORITHMS, choose, with_defaults
-from rlsim.algorithms.traits import Traits
-from rlsim.core.progress import Until
-from rlsim.files.exported import read_replay
-from rlsim.files.lesson_file import open_lesson, subject_of, write_lesson
-from rlsim.files.library import builtin, builtin_names
-from rlsim.runs.finish import finish
-from rlsim.runs.problem import Problem
-from rlsim.runs.setup import Setup
-from rlsim.runs.telling import telling_curves
+from rlsim.algorithms.engine.world_traits import WorldTraits
+from rlsim.core.progress import RunLimit
+from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+from rlsim.files.formats.lesson_file import open_lesson, subject_of, write_lesson
+from rlsim.files.importers.policy_replay import read_replay
+from rlsim.runs.compare.defaults import default_curves
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.run_to_end import run_to_end
+from rlsim.runs.setup import RunSetup
 
 FROZEN = Path(__file__).parents[1] / "files" / "frozen-runs"  # saved before defaults depended on the world
 
@@ -36,14 +36,16 @@ def test_most_seeds_learn_with_the_defaults(world, algorithm, least):
 
 
 def test_thompson_sampling_does_not_give_up_the_wildest_arm():
-    assert Traits(builtin("three-armed-bandit").compile()).reward_deviation == pytest.approx(6 * (0.3 * 0.7) ** 0.5)
+    assert WorldTraits(builtin("three-armed-bandit").compile()).reward_deviation == pytest.approx(
+        6 * (0.3 * 0.7) ** 0.5
+    )
     curves = rlsim.compare("three-armed-bandit", "thompson", runs=200, steps=5000, metric="policy-value")
     assert curves["thompson"].mean[-1] == pytest.approx(1.8)
 
 
 @pytest.mark.parametrize("name", [name for kind in ("grid", "graph", "bandit") for name in builtin_names(kind)])
 def test_defaults_are_valid_and_depend_on_neither_name_nor_seed(name):
-    own, other = Problem(builtin(name)), Problem(builtin(name).changed(name="Mine"), seed=7)
+    own, other = CompiledWorld(builtin(name)), CompiledWorld(builtin(name).changed(name="Mine"), seed=7)
     for algorithm in ALGORITHMS:
         text = with_defaults(algorithm, own.mdp)
         assert text == with_defaults(algorithm, other.mdp) == with_defaults(text, own.mdp)
@@ -65,7 +67,7 @@ def test_a_comparison_runs_what_a_single_run_does():
 
 
 def test_the_books_comparisons_keep_its_settings():
-    contest = telling_curves("Maximization bias", builtin("maximization-bias").compile())
+    contest = default_curves("Maximization bias", builtin("maximization-bias").compile())
     assert [choose(text).parameters.alpha for text in contest.algorithms] == [0.1, 0.1]
 
 
@@ -84,7 +86,7 @@ def test_files_saved_under_the_standard_parameters_run_as_they_did(place, tmp_pa
     scene, again = (open_lesson(path).scenes[place] for path in (FROZEN / "lesson.json", tmp_path / "again.json"))
     replay = read_replay(FROZEN / f"{scene.world}.json")
     for options in scene.options, again.options, replay.options:
-        snapshot = finish(Setup(Problem(subject_of(scene), 11), options), Until(**scene.run.counts))
+        snapshot = run_to_end(RunSetup(CompiledWorld(subject_of(scene), 11), options), RunLimit(**scene.run.counts))
         assert snapshot.tables.values == pytest.approx(replay.values, rel=1e-9)
 
 

@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 import pytest
 
-from rlsim.core.progress import Stop, Until, Watch
-from rlsim.files.library import builtin
-from rlsim.mdp.evaluate import evaluate
-from rlsim.mdp.solve import solve_soft
-from rlsim.runs.start import start
+from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.solve import solve_epsilon_soft
+from rlsim.runs.start import start_run
 from tests.running import compared, fingerprint, graph, q, ran, setup, typed, values, world
 
 BOOTSTRAPPING = ["q-learning", "sarsa", "expected-sarsa", "n-step-sarsa", "sarsa-lambda", "dyna-q:planning_steps=0"]
@@ -70,7 +70,7 @@ def test_first_visit_in_control_means_the_pair():
 def test_the_typed_football_episodes():
     found = ran("football", "mc-prediction", experience=FOOTBALL)
     assert (values(found)["3"], values(found)["4"]) == pytest.approx((3.9015, 4.335))
-    assert found.stop is Stop.EXHAUSTED
+    assert found.stop is StopReason.EXHAUSTED
 
 
 @pytest.mark.parametrize(
@@ -109,12 +109,12 @@ def test_softmax_draws_in_proportion():
 
 
 def test_sarsa_carries_out_the_action_that_it_updated_with():
-    run, promised = start(setup("cliff-walking", "sarsa:epsilon=0.5")), None
+    run, promised = start_run(setup("cliff-walking", "sarsa:epsilon=0.5")), None
     for tick in range(1, 200):
-        run.advance(Until(ticks=tick), Watch())
+        run.advance(RunLimit(ticks=tick), Breakpoints())
         snapshot = run.snapshot()
         assert promised in (None, snapshot.moves[-1].pair)
-        promised = None if snapshot.moves[-1].ended else snapshot.explanation.sources[0].pair
+        promised = None if snapshot.moves[-1].terminated else snapshot.explanation.sources[0].pair
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -201,7 +201,7 @@ def test_off_policy_monte_carlo_learns_nothing_behind_a_greedy_loop():
 @pytest.mark.parametrize("name", ["sarsa", "expected-sarsa", "n-step-sarsa", "sarsa-lambda", "mc-on-policy"])
 def test_on_policy_control_tends_to_the_best_soft_policy(name):
     found = ran("toy-grid", f"{name}:alpha=visits:0.7,epsilon=0.5", episodes=200_000)
-    assert found.tables.q == pytest.approx(solve_soft(found.setup.problem.mdp, 0.5).q, abs=0.06)
+    assert found.tables.q == pytest.approx(solve_epsilon_soft(found.setup.problem.mdp, 0.5).q, abs=0.06)
 
 
 @pytest.mark.parametrize("name", ["reinforce", "reinforce:baseline=false", "actor-critic"])
@@ -245,6 +245,6 @@ def test_divergence_stops_the_run_and_says_so():
     found = ran(graph(("s", "stay", "s", 1)), "td-prediction:alpha=1,lambda=1", episodes=1, max_episode_steps=2000)
     wild = graph(("a", "go", "a", 1, 0.9), ("a", "go", "b", 0, 0.1), ("b", "go", "a", -5), gamma=1)
     diverged = ran(wild, "td-prediction:alpha=1,lambda=1", episodes=5)
-    assert found.stop is Stop.REACHED
-    assert diverged.stop is Stop.DIVERGED
+    assert found.stop is StopReason.REACHED
+    assert diverged.stop is StopReason.DIVERGED
     assert f"diverged at step {diverged.counts.steps:,}" in diverged.message

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from rlsim.core.progress import Stop, Until, Watch
-from rlsim.files.library import builtin
-from rlsim.mdp.evaluate import evaluate
-from rlsim.runs.start import start
+from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.runs.start import start_run
 from tests.running import graph, ran, setup, values, world
 
 GOAL = {"+": {"reward": 1, "terminal": True}}
@@ -42,7 +42,7 @@ def test_an_in_place_sweep_follows_the_chosen_order():
 def test_planners_agree_with_the_exact_answer_and_export_a_policy_that_earns_it(subject, gamma, name, sweep):
     found = ran(builtin(subject).changed(gamma=gamma), f"{name}:sweep={sweep}")
     problem = found.setup.problem
-    assert found.stop is Stop.CONVERGED
+    assert found.stop is StopReason.CONVERGED
     assert "differs" not in found.message
     assert found.tables.values == pytest.approx(problem.exact.values, abs=1e-6)
     assert evaluate(problem.mdp, found.tables.policy).values == pytest.approx(problem.exact.values, abs=1e-6)
@@ -51,7 +51,7 @@ def test_planners_agree_with_the_exact_answer_and_export_a_policy_that_earns_it(
 def test_policy_iteration_stops_on_ties_and_shows_both():
     empty = world("grid", map=["S..", "...", "..+"], legend={"+": {"terminal": True}}, step_reward=-1)
     found = ran(empty, "policy-iteration")
-    assert (found.stop, found.tables.values[0]) == (Stop.CONVERGED, pytest.approx(-3.439))
+    assert (found.stop, found.tables.values[0]) == (StopReason.CONVERGED, pytest.approx(-3.439))
     assert list(found.tables.arrows[:4]) == [0, 1, 1, 0]
 
 
@@ -59,17 +59,17 @@ def test_policy_iteration_recovers_from_a_policy_that_never_ends():
     always_up = {f"{row},{column}": "up" for row in range(4) for column in range(4) if 0 < row + column < 6}
     assert ran("small-grid", "policy-iteration", policy=always_up).tables.values[:4] == pytest.approx([0, -1, -2, -3])
     stuck = ran("small-grid", "policy-evaluation:max_sweeps=500", policy=always_up)
-    assert stuck.stop is Stop.EXHAUSTED
+    assert stuck.stop is StopReason.EXHAUSTED
     assert "worth −∞" in stuck.message
 
 
 def test_each_policy_of_policy_iteration_is_no_worse_than_the_last():
-    run, worth = start(setup("frozen-lake-8x8", "policy-iteration")), []
+    run, worth = start_run(setup("frozen-lake-8x8", "policy-iteration")), []
     while not run.stop.final:
         assert run.snapshot().phase == "Evaluate"
-        run.advance(Until(phases=run.counts.phases + 1), Watch())
+        run.advance(RunLimit(phases=run.counts.phases + 1), Breakpoints())
         assert run.snapshot().phase == "Improve"
-        run.advance(Until(phases=run.counts.phases + 1), Watch())
+        run.advance(RunLimit(phases=run.counts.phases + 1), Breakpoints())
         worth.append(evaluate(run.mdp, run.snapshot().tables.policy).values)
     assert len(worth) > 2
     assert (np.diff(worth, axis=0) > -1e-6).all()
@@ -90,9 +90,11 @@ def test_terminal_rewards_count_in_the_residual():
 @pytest.mark.parametrize("sweep", ["synchronous", "in-place"])
 @pytest.mark.parametrize("rewards", ["on-entry", "in-state"])
 def test_each_listed_sum_comes_to_its_action_value(rewards, sweep):
-    run = start(setup(builtin("four-by-three").changed(rewards=rewards, gamma=0.9), f"value-iteration:sweep={sweep}"))
+    run = start_run(
+        setup(builtin("four-by-three").changed(rewards=rewards, gamma=0.9), f"value-iteration:sweep={sweep}")
+    )
     for tick in range(1, 40):
-        run.advance(Until(ticks=tick), Watch())
+        run.advance(RunLimit(ticks=tick), Breakpoints())
         explanation = run.snapshot().explanation
         assert explanation.equation.general.startswith("R(s)") == (rewards == "in-state")
         for _, total, value in explanation.listing.rows:

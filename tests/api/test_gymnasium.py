@@ -8,13 +8,13 @@ from gymnasium.envs.toy_text import FrozenLakeEnv, TaxiEnv
 from gymnasium.utils.env_checker import check_env
 
 import rlsim
-from rlsim.files.gymnasium_worlds import naming
+from rlsim.files.importers.gymnasium_worlds import env_names
 
 
 @pytest.mark.parametrize("name", ["FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1", "CliffWalkingSlippery-v1"])
 def test_imported_grids_obey_the_environments_own_table(name):
     world, env = rlsim.load(f"gymnasium:{name}"), gymnasium.make(name)
-    exact, names = rlsim.solve(world), naming(env)
+    exact, names = rlsim.solve(world), env_names(env)
     assert world.subject.kind == "grid"
     for state, actions in env.unwrapped.P.items():
         for action, outcomes in actions.items() if names.state(state) in exact.q else ():
@@ -75,8 +75,8 @@ def test_options_are_read_from_the_table_and_not_from_the_registry(load_made_by,
 def episode(env, act):
     (state, _), total, over = env.reset(), 0, False
     while not over:
-        state, reward, ended, cut, _ = env.step(act(state))
-        total, over = total + reward, ended or cut
+        state, reward, terminated, cut, _ = env.step(act(state))
+        total, over = total + reward, terminated or cut
     return total
 
 

@@ -5,8 +5,8 @@ import unicodedata
 import pytest
 
 import rlsim
+from rlsim.assignments.key_file import read_key
 from rlsim.cli.entry import execute
-from rlsim.files.key_file import read_key
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ import pytest
 from rlsim.api.optimize import optimize
 from rlsim.api.world import load
 from rlsim.core.errors import InputError
-from rlsim.files.library import builtin
-from rlsim.files.world_file import write_world
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.files.formats.world_file import write_world
 
 
 def test_paths_are_saved_by_the_text_that_chose_them(tmp_path):

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 import rlsim
-from rlsim.cli.commands.check import CHECKS
+from rlsim.cli.commands.self_test import CHECKS
+from rlsim.cli.common.progress import EtaPrinter
 from rlsim.cli.entry import execute
-from rlsim.cli.progress import Estimate
 
 ROOT = Path(__file__).parents[2]
 STUDENT = '{"policy": {"1": "left", "2": "left", "3": "right", "4": "up"}}'
@@ -164,7 +164,7 @@ def test_check_reports_a_failure_and_goes_on(command, monkeypatch):
 
 
 def test_long_work_tells_its_time_once(capsys):
-    estimate = Estimate(iter([0, 0, 3]).__next__)
+    estimate = EtaPrinter(iter([0, 0, 3]).__next__)
     for share in 0.01, 0.02, 0.03:
         estimate(share)
     assert capsys.readouterr().err == "About 0:04:54 to go. Ctrl+C stops it.\n"
@@ -197,7 +197,7 @@ def test_a_closed_pipe_and_ctrl_c_end_quietly():
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_ctrl_c_during_a_write_leaves_the_whole_file_and_no_draft(tmp_path):
     code = (
-        "import os, signal, sys; from rlsim.files.atomic import write_atomically;"
+        "import os, signal, sys; from rlsim.files.atomic_write import write_atomically;"
         "signal.signal(signal.SIGINT, signal.SIG_DFL); os.fsync = lambda _: signal.raise_signal(signal.SIGINT);"
         "write_atomically(sys.argv[1], 'whole')"
     )

@@ -1,7 +1,7 @@
 import pytest
 
 from rlsim.core.errors import InputError
-from rlsim.files.library import builtin
+from rlsim.files.formats.builtin_worlds import builtin
 
 
 def test_a_message_keeps_its_advice_in_sight_however_long_the_name_that_it_quotes():

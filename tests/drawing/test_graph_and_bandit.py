@@ -5,25 +5,25 @@ import pytest
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from rlsim.core.explanation import Entry
-from rlsim.core.progress import Until
-from rlsim.drawing.bandit.arcade import Arcade
-from rlsim.drawing.board import Board, Mark, Tone
-from rlsim.drawing.graph.chart import Chart
-from rlsim.drawing.graph.diagram import Diagram
-from rlsim.drawing.graph.routing import RADIUS, routing
+from rlsim.core.explanation import TableEntry
+from rlsim.core.progress import RunLimit
+from rlsim.drawing.bandit.layout import BanditLayout
+from rlsim.drawing.board import Board, BoardMark, MarkTone
+from rlsim.drawing.graph.bar_chart import StateBarChart
+from rlsim.drawing.graph.diagram import StateDiagram
+from rlsim.drawing.graph.edge_routing import RADIUS, route_edges
 from rlsim.drawing.painter import painter_for
 from rlsim.drawing.theme import DARK, LIGHT
-from rlsim.files.library import builtin
-from rlsim.runs.options import Options
-from rlsim.runs.problem import Problem
-from rlsim.runs.setup import Setup
-from rlsim.runs.timeline import Timeline
-from rlsim.runs.view import View
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.options import RunOptions
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.timeline.timeline import Timeline
+from rlsim.runs.view_state import ViewState
 from rlsim.worlds.bandit import Bandit
 from rlsim.worlds.bandit.edits import set_reward
 from rlsim.worlds.graph import Graph, edits
-from rlsim.worlds.graph.transitions import Transition, Transitions
+from rlsim.worlds.graph.transitions import TransitionRow, Transitions
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -52,16 +52,16 @@ def has_colour(image, colour):
 
 
 def board_of(world, ticks=0, seed=0, **view):
-    problem, snapshot = Problem(builtin(world) if isinstance(world, str) else world, seed), None
+    problem, snapshot = CompiledWorld(builtin(world) if isinstance(world, str) else world, seed), None
     if ticks:
-        timeline = Timeline(Setup(problem, Options(algorithms=("q-learning",), seed=seed)))
-        timeline.advance(Until(ticks=ticks), None)
+        timeline = Timeline(RunSetup(problem, RunOptions(algorithms=("q-learning",), seed=seed)))
+        timeline.advance(RunLimit(ticks=ticks), None)
         snapshot = timeline.snapshot()
-    return Board(problem.subject, problem.mdp, problem.exact, snapshot, view=View(**view))
+    return Board(problem.subject, problem.mdp, problem.exact, snapshot, view=ViewState(**view))
 
 
 def chain(count):
-    rows = (Transition(f"s{state}", "on", f"s{state + 1}", reward=-1.0) for state in range(count))
+    rows = (TransitionRow(f"s{state}", "on", f"s{state + 1}", reward=-1.0) for state in range(count))
     return Graph(transitions=Transitions.of(rows), terminal=(f"s{count}",))
 
 
@@ -89,18 +89,18 @@ def test_a_hidden_model_shows_only_where_the_agent_has_been():
 @pytest.mark.parametrize("rect", [RECT, QRectF(0, 0, 490, 350)], ids=["large", "small"])
 def test_every_label_is_clear_of_the_others_and_can_be_clicked(name, layer, rect):
     board = board_of(name, layer=layer)
-    diagram = Diagram(rect, board, LIGHT)
-    boxes = [label.box for label in (*diagram.pills.values(), *diagram.tags)]
+    diagram = StateDiagram(rect, board, LIGHT)
+    boxes = [label.box for label in (*diagram.action_labels.values(), *diagram.tags)]
     assert all(sum(box.intersects(other) for other in boxes) == 1 and diagram.area.contains(box) for box in boxes)
     for pair in range(board.mdp.pair_count):
-        assert diagram.entry_at(diagram.pills[pair].box.center()) == Entry(board.mdp.state_of[pair], pair)
+        assert diagram.entry_at(diagram.action_labels[pair].box.center()) == TableEntry(board.mdp.state_of[pair], pair)
     for state, each in enumerate(board.mdp.states):
-        assert diagram.entry_at(diagram.state_box(each).center()) == Entry(state)
+        assert diagram.entry_at(diagram.state_box(each).center()) == TableEntry(state)
 
 
 def test_an_edge_goes_round_a_state_in_its_way():
     graph = edits.add_action(chain(2).changed(positions={"s0": (0, 0), "s1": (1, 0), "s2": (2, 0)}), "s0", "s2")
-    route = next(route for route in routing(graph).routes if route.action == "a1")
+    route = next(route for route in route_edges(graph).routes if route.action == "a1")
     assert np.abs(np.r_[route.stem, route.branches[0].path] - 1).min() > RADIUS
 
 
@@ -112,7 +112,7 @@ def test_faults_are_marked_in_place():
 
 def test_the_gambler_is_a_chart_of_stakes_against_capital():
     board = board_of("gambler")
-    chart, mdp = Chart(RECT, board, LIGHT), board.mdp
+    chart, mdp = StateBarChart(RECT, board, LIGHT), board.mdp
     image = draw(board)[0]
     x = chart.below.left() + 64.5 * chart.width
     spots = [QPointF(x, chart.below.bottom() - (stake - 0.5) * chart.height) for stake in range(1, 37)]
@@ -132,14 +132,14 @@ def test_a_large_graph_is_a_table_that_turns_to_the_selected_state():
 def test_each_layer_has_a_picture_of_its_own_at_any_size(world):
     board = board_of(world, 300)
     layers = painter_for(board.subject).layers
-    boards = [replace(board, view=View(layer=layer), motion=0.5) for layer in layers]
+    boards = [replace(board, view=ViewState(layer=layer), motion=0.5) for layer in layers]
     assert len({bytes(draw(each, DARK)[0].constBits()) for each in boards}) == len(layers)
     assert all(draw(each, LIGHT.scaled(2), QRectF(0, 0, 60, 40))[0].width() == 60 for each in boards)
 
 
 @pytest.mark.parametrize("name", ["football", "three-armed-bandit"])
 def test_the_update_and_marks_take_their_colours(name):
-    board = replace(board_of(name, 1), marks=(Mark(Entry(0), "look here", Tone.BAD),))
+    board = replace(board_of(name, 1), marks=(BoardMark(TableEntry(0), "look here", MarkTone.BAD),))
     image, words = draw(board)
     assert "look here" in words
     assert has_colour(image, LIGHT.bad)
@@ -150,7 +150,7 @@ def test_the_update_and_marks_take_their_colours(name):
 def test_the_table_has_one_reward_and_unknowns_in_each_row():
     board = board_of("three-armed-bandit", 4, hidden={"means"})
     assert draw(board)[1].count("???") == 4 * 2
-    assert Arcade(RECT, board, LIGHT).pulls.sum() == 4
+    assert BanditLayout(RECT, board, LIGHT).pulls.sum() == 4
 
 
 @pytest.mark.parametrize("layer", ["values", "visits", "exact", "error", "policy"])
@@ -158,15 +158,15 @@ def test_the_table_has_one_reward_and_unknowns_in_each_row():
 def test_nothing_drawn_depends_on_hidden_means(layer, ticks):
     """The same experience beside another truth."""
     board = board_of("three-armed-bandit", ticks)
-    other = Problem(set_reward(board.subject, 0, 50.0))
+    other = CompiledWorld(set_reward(board.subject, 0, 50.0))
     twin = replace(board, subject=other.subject, mdp=other.mdp, exact=other.exact)
     for hidden, same in ({"means"}, True), (set(), False):
-        view = View(layer=layer, hidden=hidden)
+        view = ViewState(layer=layer, hidden=hidden)
         assert (draw(replace(board, view=view))[0] == draw(replace(twin, view=view))[0]) == same
 
 
 def test_the_testbed_shows_the_means_of_its_own_seed():
     boards = [board_of("ten-armed-testbed", seed=seed) for seed in (0, 1)]
-    means = [Arcade(RECT, board, LIGHT).means for board in boards]
+    means = [BanditLayout(RECT, board, LIGHT).means for board in boards]
     assert means == [pytest.approx(board.exact.q) for board in boards]
     assert means[0] != means[1]

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 import rlsim
 from rlsim.core.errors import InputError
-from rlsim.files.experience import parse_experience
-from rlsim.files.numerals import parse_number
-from rlsim.files.opening import open_bytes
-from rlsim.files.policy_file import parse_policy
-from rlsim.files.reading import decode
-from rlsim.files.value_tables import parse_value_tables
+from rlsim.files.formats.policy_file import parse_policy
+from rlsim.files.importers.experience import parse_experience
+from rlsim.files.importers.initial_values import parse_initial_values
+from rlsim.files.importers.open_subject import open_bytes
+from rlsim.files.number_parser import parse_number
+from rlsim.files.read import decode_text
 
 HERE = Path(__file__).parent
 FILES = [file.read_bytes() for file in sorted([*HERE.glob("samples/*.*"), *HERE.glob("frozen/*")])]
@@ -61,14 +61,14 @@ def test_readers(football, files):
         with suppress(InputError):
             assert isinstance(parse_policy(data, football), dict)
         with suppress(InputError):
-            assert any(dict(parse_value_tables(data, football)).values())
+            assert any(dict(parse_initial_values(data, football)).values())
         with suppress(InputError):
-            assert parse_experience(decode(data), football)
+            assert parse_experience(decode_text(data), football)
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
 def test_utf_8_is_never_taken_for_another_encoding(text):
-    assert decode(text.encode()) == normalize("NFC", text)
+    assert decode_text(text.encode()) == normalize("NFC", text)
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))

@@ -1,7 +1,7 @@
 import pytest
 
 import rlsim
-from rlsim.files.latex import latex_text
+from rlsim.files.tables.writer import latex_text
 from tests.typesetting import typeset
 
 

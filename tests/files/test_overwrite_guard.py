@@ -9,10 +9,10 @@ import pytest
 import rlsim
 from rlsim.cli.entry import execute
 from rlsim.core.errors import InputError
-from rlsim.files.atomic import write_atomically, write_folder
-from rlsim.files.lesson_file import open_lesson, write_lesson
+from rlsim.files.atomic_write import write_atomically, write_folder
+from rlsim.files.formats.lesson_file import open_lesson, write_lesson
+from rlsim.files.formats.policy_file import read_policy
 from rlsim.files.overwrite_guard import format_of
-from rlsim.files.policy_file import read_policy
 
 POLICY_TABLE = "state,action\n1,left\n2,left\n3,right\n4,up\n"
 WORKSHEETS = [("students/worksheet.pdf", "questions"), ("teacher/key.pdf", "answers")]
@@ -123,7 +123,7 @@ def fail_to_rename(monkeypatch, times):
         return replace(source, destination)
 
     monkeypatch.setattr(Path, "replace", flaky)
-    monkeypatch.setattr("rlsim.files.atomic._RETRY_SECONDS", [0] * 5)
+    monkeypatch.setattr("rlsim.files.atomic_write._RETRY_SECONDS", [0] * 5)
 
 
 def test_a_rename_that_fails_for_a_moment_is_tried_again(monkeypatch):

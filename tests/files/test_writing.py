@@ -9,10 +9,10 @@ import pytest
 
 import rlsim
 from rlsim.core.errors import InputError
-from rlsim.files.atomic import write_atomically
-from rlsim.files.cells import csv_text
-from rlsim.files.schemas import FOLDER, schemas
-from rlsim.files.tables import sheet_from
+from rlsim.files.atomic_write import write_atomically
+from rlsim.files.formats.schemas import FOLDER, schemas
+from rlsim.files.tables.reader import to_delimited
+from rlsim.files.tables.writer import csv_text
 
 FROZEN = Path(__file__).parent / "frozen"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions and links")
@@ -61,7 +61,7 @@ def test_what_is_no_plain_file_is_never_replaced(tmp_path):
 def test_csv_has_full_precision_and_no_formulas_and_reads_back():
     text = csv_text(["name", "x", "ok"], [["=1+1", -1 / 3, True], ["@a", 2, False]])
     assert list(csv.reader(io.StringIO(text)))[1:] == [["'=1+1", repr(-1 / 3), "true"], ["'@a", "2", "false"]]
-    assert sheet_from(text).columns({"name": (), "x": ()}).names("name") == ["=1+1", "@a"]
+    assert to_delimited(text).columns({"name": (), "x": ()}).names("name") == ["=1+1", "@a"]
 
 
 def test_the_shipped_schemas_are_current():

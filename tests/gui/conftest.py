@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QMessageBox
 
-from rlsim.files.library import builtin
+from rlsim.files.formats.builtin_worlds import builtin
 
 PATIENCE_MS = 120_000  # a cold kernel cache compiles on first use
 
@@ -33,7 +33,7 @@ def settle(qtbot):
 @pytest.fixture
 def open_session(settle):
     """`open_session("toy-grid")`, or with a subject. It is closed after the test."""
-    from rlsim.gui.models.session import Session
+    from rlsim.gui.session.session import Session
 
     sessions = []
 
@@ -50,7 +50,7 @@ def open_session(settle):
 @pytest.fixture
 def open_window(qtbot, settle):
     """`open_window("toy-grid")` shows a whole window. It is closed after the test, without saving."""
-    from rlsim.gui.window import MainWindow
+    from rlsim.gui.shell.main_window import MainWindow
 
     windows = []
 
@@ -64,7 +64,7 @@ def open_window(qtbot, settle):
 
     yield open_one
     for window in windows:
-        with patch("rlsim.gui.features.saving.ask_to_save", lambda *_: QMessageBox.StandardButton.Discard):
+        with patch("rlsim.gui.files.save_plugin.ask_to_save", lambda *_: QMessageBox.StandardButton.Discard):
             window.close()
         window.deleteLater()
 
@@ -72,6 +72,6 @@ def open_window(qtbot, settle):
 @pytest.fixture
 def room(open_window, qtbot):
     """A window on the toy grid, with what teaching needs at hand."""
-    from tests.gui.features.classroom import Classroom
+    from tests.gui.classroom import Classroom
 
     return Classroom(open_window("toy-grid"), qtbot)

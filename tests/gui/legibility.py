@@ -9,14 +9,14 @@ from PySide6.QtGui import QFontMetrics, QFontMetricsF, QPainter, QPolygonF
 from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea, QTabBar, QWidget
 
 
-class Painted(NamedTuple):
+class PaintedText(NamedTuple):
     text: str
     ink: QPolygonF  # round its letters
     size: int
     widget: QWidget
 
 
-def flaws(window, smallest):
+def legibility_flaws(window, smallest):
     """Each as a sentence. `smallest` is the least height of painted letters, in pixels."""
     painted, elided = _paint(window)
     return [
@@ -38,7 +38,7 @@ def _paint(window):
             place = metrics.boundingRect(QRectF(place), int(rest[0]), text).topLeft() + QPointF(0, metrics.ascent())
         ink = qpainter.worldTransform().map(QPolygonF(metrics.tightBoundingRect(text).translated(place)))
         if isinstance(widget, QWidget) and text.strip():
-            painted.append(Painted(text, ink, qpainter.font().pixelSize(), widget))
+            painted.append(PaintedText(text, ink, qpainter.font().pixelSize(), widget))
 
     def note_eliding(metrics, text, *rest):
         if (fitted := elide(metrics, text, *rest)) != text:

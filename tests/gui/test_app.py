@@ -25,7 +25,7 @@ def watch():
         run.play()
     QTimer.singleShot(50, watch)
 
-warming.warm_in_child = watch
+warm_up.warm_up_in_child = watch
 raise SystemExit(app.launch("cliff-walking"))
 """
 

@@ -8,11 +8,11 @@ from PySide6.QtGui import QFont, QFontInfo
 from PySide6.QtWidgets import QPlainTextEdit
 
 from rlsim.algorithms.catalogue import ALGORITHMS
-from rlsim.files.lesson_file import lesson_names
-from rlsim.files.library import builtin
-from rlsim.gui.widgets.formulas import Line
-from rlsim.runs.options import Options
-from tests.gui.legibility import flaws
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.files.formats.lesson_file import lesson_names
+from rlsim.gui.widgets.formula_view import FormulaLine
+from rlsim.runs.options import RunOptions
+from tests.gui.legibility import legibility_flaws
 
 SCREENS = pytest.mark.parametrize("screen", [QSize(1280, 720), QSize(1024, 768)], ids=["1280x720", "1024x768"])
 TITLE_BAR = QSize(0, 20)
@@ -27,10 +27,10 @@ def _wide_font(qapp):
 
 def look(room, qtbot, smallest):
     room.settle()
-    qtbot.waitUntil(lambda: room.comparing.tally.settled, timeout=120_000)
+    qtbot.waitUntil(lambda: room.comparing.results.settled, timeout=120_000)
     for _ in range(10):  # on a busy machine the layout may take longer
         qtbot.wait(SETTLING_MS)
-        if not (found := flaws(room.window, smallest)):
+        if not (found := legibility_flaws(room.window, smallest)):
             break
     return found
 
@@ -43,7 +43,7 @@ def present(room, screen, monkeypatch):
 
 
 def run(room, world, algorithm, ticks):
-    room.session.load(builtin(world), Options(algorithms=(algorithm,)))
+    room.session.load(builtin(world), RunOptions(algorithms=(algorithm,)))
     room.settle()
     room.session.run.run_to("ticks", ticks)
     room.settle()
@@ -54,7 +54,7 @@ def test_the_check_finds_each_kind_of_flaw(room, qtbot):
     room.session.load(builtin("blackjack"))
     room.settle()
     qtbot.wait(SETTLING_MS)
-    found = "\n".join(flaws(room.window, smallest=12))
+    found = "\n".join(legibility_flaws(room.window, smallest=12))
     assert all(kind in found for kind in ("scrolls", "is cut short", "pixels high"))
 
 
@@ -65,7 +65,7 @@ def test_every_scene_can_be_read_in_a_hall(room, qtbot, monkeypatch, lesson, scr
     present(room, screen, monkeypatch)
     found, smallest = {}, 11 if screen.width() > 1024 else 10  # type in a hall is in proportion to the screen
     for place, title in enumerate(room.titles):
-        room.scenes.turn_to(place)
+        room.scenes.go_to_scene(place)
         found[title] = look(room, qtbot, smallest)
         while room.clicking.remaining:
             room.do("next")
@@ -83,7 +83,7 @@ def test_every_algorithm_s_pseudocode_and_update_are_in_sight(room, qtbot, scree
         room.settle()
         for name in [each.name for each in room.session.analysis.fitting if each.name in left]:
             left.remove(name)
-            room.session.load(world, Options(algorithms=(name,)))
+            room.session.load(world, RunOptions(algorithms=(name,)))
             room.settle()
             room.session.run.run_to("ticks", 24)
             room.settle()
@@ -111,8 +111,8 @@ def test_in_the_hall_a_long_update_comes_before_the_sliders(room, qtbot, monkeyp
     room.do("step")
     room.settle()
     qtbot.wait(SETTLING_MS)
-    qtbot.waitUntil(lambda: set(flaws(room.window, smallest=0)) <= {"Desk scrolls"})
-    assert not room.presenting.desk.visibleRegion().isEmpty()
+    qtbot.waitUntil(lambda: set(legibility_flaws(room.window, smallest=0)) <= {"SceneControlsPanel scrolls"})
+    assert not room.presenting.scene_controls.visibleRegion().isEmpty()
 
 
 @pytest.mark.parametrize(("world", "layer"), [("blackjack", "error"), ("football", "exact"), ("random-walk", "exact")])
@@ -133,7 +133,7 @@ def test_a_narrow_tab_shows_its_table_s_columns_and_all_its_words(room, qtbot, m
     room.scenes.show_tabs(tab, "")
     panel = room.window.workspace.tabs.current
     qtbot.wait(SETTLING_MS)
-    qtbot.waitUntil(lambda: flaws(panel, smallest=0) == [])
+    qtbot.waitUntil(lambda: legibility_flaws(panel, smallest=0) == [])
     assert panel.table.rows.rowCount() > 0
     assert panel.table.horizontalScrollBar().maximum() == 0
     assert panel.table.verticalScrollBar().value() == panel.table.verticalScrollBar().maximum()  # the last row shows
@@ -154,7 +154,7 @@ def test_a_poll_in_the_hall_leaves_the_sliders_in_sight(room, qtbot, monkeypatch
     present(room, QSize(1280, 720), monkeypatch)
     room.do("poll-optimal")
     assert look(room, qtbot, smallest=11) == []
-    assert room.presenting.desk.forms[0].controls["slip"].isVisible()
+    assert room.presenting.scene_controls.forms[0].controls["slip"].isVisible()
     room.do("poll-close")
     assert room.window.regions["details"].isVisible()
 
@@ -164,7 +164,7 @@ def test_in_a_short_window_a_scene_s_canvas_takes_the_room_of_tabs_that_it_does_
     details = room.window.regions["details"]
     room.open("tour")
     assert not details.isVisible()
-    room.scenes.turn_to(room.titles.index("Watch it learn"))
+    room.scenes.go_to_scene(room.titles.index("Watch it learn"))
     room.settle()
     assert details.isVisible()
     assert details.parentWidget() is room.presenting.side
@@ -180,7 +180,7 @@ def test_the_header_fits_again_when_the_transport_comes_back(room, qtbot):
     room.do("compare-curves")
     look(room, qtbot, smallest=0)
     room.do("compare-boards")
-    qtbot.waitUntil(lambda: flaws(room.window.header, smallest=0) == [])
+    qtbot.waitUntil(lambda: legibility_flaws(room.window.header, smallest=0) == [])
 
 
 def test_library_titles_wrap(room, qtbot):
@@ -197,9 +197,9 @@ def test_library_titles_wrap(room, qtbot):
 
 
 def test_a_long_formula_is_broken_outside_its_brackets():
-    first, second = Line("1 = 2[3 + 4 + 5] + 6[7 + 8 + 9]", 20).halves()
+    first, second = FormulaLine("1 = 2[3 + 4 + 5] + 6[7 + 8 + 9]", 20).halves()
     assert (first.latex, second.latex) == ("1 = 2[3 + 4 + 5] ", r"\qquad + 6[7 + 8 + 9]")
-    assert len(Line(r"\max(1 + 2, 3)", 20).halves()) == 1
+    assert len(FormulaLine(r"\max(1 + 2, 3)", 20).halves()) == 1
 
 
 def test_the_tour_is_in_the_help_menu_and_every_key_is_listed_with_what_it_does(room, qtbot):

@@ -7,8 +7,8 @@ import re
 from fractions import Fraction
 from functools import cache
 
-from rlsim.drawing.scene import staged
-from rlsim.mdp.verdict import judge
+from rlsim.drawing.documents.offscreen_scene import offscreen_scene
+from rlsim.mdp.exact.optimality import check_optimality
 
 CHECKS = {}
 
@@ -85,7 +85,7 @@ class Seen:
 
     @property
     def verdict(self):
-        return judge(self.mdp, self.tables.policy, self.exact)
+        return check_optimality(self.mdp, self.tables.policy, self.exact)
 
     @property
     def terms(self):
@@ -109,7 +109,7 @@ class Played:
 
     def __init__(self, scene):
         self.scene = scene
-        self.staged = cache(lambda clicks: staged(scene, clicks % (len(scene.clicks) + 1)))
+        self.staged = cache(lambda clicks: offscreen_scene(scene, clicks % (len(scene.clicks) + 1)))
 
     def __getitem__(self, clicks):
         return Seen(self.staged(clicks).live)

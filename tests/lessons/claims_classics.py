@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from rlsim.algorithms.catalogue import choose
-from rlsim.drawing.shown import shown
-from rlsim.mdp.solve import solve
+from rlsim.drawing.visibility import visible_data
+from rlsim.mdp.exact.solve import solve
 from tests.lessons.claims import About, check
 
 LATE = 100  # the last pulls or episodes, over which a mean is taken
@@ -24,7 +24,7 @@ def _(played):
 
 @check("The gridworld with two jumps")
 def _(played):
-    wandering, optimal = (shown(played[clicks].board).values for clicks in (1, 2))
+    wandering, optimal = (visible_data(played[clicks].board).values for clicks in (1, 2))
     seen = played[0]
     large, small, bump = seen.reward("0,1", "up"), seen.reward("0,3", "up"), seen.reward("0,0", "up")
     assert seen.path(seen.exact.policy, "0,1") == ["0,1", "4,1", "3,1", "2,1", "1,1", "0,1"]
@@ -107,7 +107,7 @@ def _(played):
 @check("Welcome")
 def _(played):
     seen = played[0]
-    assert shown(seen.board).is_exact
+    assert visible_data(seen.board).is_exact
     assert seen.best("2,1") == seen.best("2,2") == seen.best("2,3") == ["left"]
     assert solve(seen.world.changed(slip=0).compile()).best[seen.pair("2,1", "right")]
     rewards = seen.mdp.table.reward
@@ -131,7 +131,7 @@ def _(played):
 
 @check("Hold it against the truth")
 def _(played):
-    assert shown(played[-1].board).losses.any()
+    assert visible_data(played[-1].board).losses.any()
     return [played[0].counts.episodes]
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from rlsim.drawing.shown import shown
-from rlsim.mdp.flips import flip_points
+from rlsim.drawing.visibility import visible_data
+from rlsim.mdp.exact.policy_flips import flip_points
 from rlsim.mdp.rollout import rollout_returns
-from rlsim.optimization.regression import best_fit
+from rlsim.optimization.landscapes.regression import best_fit
 from tests.lessons.claims import check
 
 START = "2,0"
@@ -167,7 +167,7 @@ def _(played):
 @check("Football, one value at a time")
 def _(played):
     for clicks, expected in enumerate([[], [3], [2.7, 3], [-2, 2.7, 3], [-2, -1.8, 2.7, 3]]):
-        values = shown(played[clicks].board).values[1:5]
+        values = visible_data(played[clicks].board).values[1:5]
         assert values[~np.isnan(values)] == pytest.approx(expected)
     seen = played[-1]
     assert all(seen.best(state) == ["right"] for state in "1234")

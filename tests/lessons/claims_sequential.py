@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rlsim.drawing.shown import shown
+from rlsim.drawing.visibility import visible_data
 from tests.lessons.claims import About, check
 
 START = "2,0"
@@ -33,7 +33,7 @@ def _(played):
 def _(played):
     seen = played[0]
     stood_on = {state for move in seen.snapshot.moves for state in (move.state, move.next_state)}
-    assert set(np.flatnonzero(shown(seen.board).model)) == stood_on
+    assert set(np.flatnonzero(visible_data(seen.board).model)) == stood_on
     return ()
 
 

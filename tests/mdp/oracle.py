@@ -10,9 +10,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from rlsim.mdp.evaluate import NoTotalError, evaluate
-from rlsim.mdp.solve import solve
-from rlsim.mdp.verdict import judge
+from rlsim.mdp.exact.evaluate import NoTotalError, evaluate
+from rlsim.mdp.exact.optimality import check_optimality
+from rlsim.mdp.exact.solve import solve
 from tests.mdp.tables import graph
 
 
@@ -23,8 +23,8 @@ def random_world(seed):
     rewards = [[0, 0, 0, -1], [0, 0, -1, -2, 1], [-1, 1], [-3, -2, -1, 0, 2], [0, 0, 0, 0, 1]][seed % 5]
 
     def outcomes():
-        chances, reward = [[1], [1], [0.5, 0.5], [0.7, 0.2, 0.1]][random.integers(4)], random.choice(rewards)
-        ways = [(p, random.integers(count + 1)) for p in chances]
+        probabilities, reward = [[1], [1], [0.5, 0.5], [0.7, 0.2, 0.1]][random.integers(4)], random.choice(rewards)
+        ways = [(p, random.integers(count + 1)) for p in probabilities]
         return [(p, to, reward) if to < count else (p, None, random.integers(-3, 4)) for p, to in ways]
 
     return graph({state: {str(a): outcomes() for a in range(random.integers(1, 4))} for state in range(count)})
@@ -63,7 +63,7 @@ def average_rewards(moves, rewards):
 
 
 def check(seed):
-    """Hold `solve`, `evaluate` and `judge` against enumeration on one world, and say what kind of world it was."""
+    """Hold `solve`, `evaluate` and `check_optimality` against enumeration on one world, and name its kind."""
     mdp = random_world(seed)
     moves, rewards = dense(mdp)
     choices = [list(choice) for choice in itertools.product(*map(mdp.pairs, range(mdp.state_count)))]
@@ -99,7 +99,7 @@ def check(seed):
         with pytest.raises(NoTotalError):
             evaluate(mdp, policy)
     else:
-        verdict = judge(mdp, policy, exact)
+        verdict = check_optimality(mdp, policy, exact)
         assert verdict.solution.values == pytest.approx(totals[index], abs=1e-9)
         right = np.isclose(totals[index], best, atol=1e-9) & np.isclose(averages[index], best_average, atol=1e-7)
         assert (verdict.optimal, verdict.optimal_from_start) == (right.all(), right[0])

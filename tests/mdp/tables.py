@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlsim.mdp.names import ListedNames
+from rlsim.mdp.state_names import StateNameList
 from rlsim.mdp.table import MDP, Table
 
 MOVES = {"up": (-1, 0), "right": (0, 1), "down": (1, 0), "left": (0, -1)}
@@ -19,7 +19,7 @@ def graph(states, gamma=1.0):
     first_pair = np.cumsum([0, *map(len, states.values())])
     table = Table.of(first_pair, np.cumsum([0, *(len(o) for *_, o in pairs)]), *np.reshape(rows, (-1, 5)).T)
     actions = np.array([names.index(action) for _, action, _ in pairs], int)
-    return MDP(table, gamma, np.eye(1, len(states))[0], ListedNames(list(map(str, states))), names, actions)
+    return MDP(table, gamma, np.eye(1, len(states))[0], StateNameList(list(map(str, states))), names, actions)
 
 
 def grid(rows, gamma=1.0, step=0.0, slip=0.0, terminals=None, tiles=None):

@@ -8,8 +8,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from benchmarks import worlds as large
-from rlsim.mdp.solve import solve, solve_soft
-from rlsim.mdp.verdict import judge
+from rlsim.mdp.exact.optimality import check_optimality
+from rlsim.mdp.exact.solve import solve, solve_epsilon_soft
 from tests.mdp import rational
 from tests.mdp.tables import actions, always, graph, grid
 
@@ -23,7 +23,7 @@ def assert_best_actions_are_exact(mdp):
     pairs = rational.rows(mdp, rational.as_typed(mdp.gamma))
     _, best = rational.optimum(mdp, pairs, rational.choice_of(mdp, exact.policy))
     assert exact.best.tolist() == best
-    assert judge(mdp, exact.policy, exact).optimal
+    assert check_optimality(mdp, exact.policy, exact).optimal
 
 
 @pytest.mark.parametrize(
@@ -41,9 +41,9 @@ def assert_best_actions_are_exact(mdp):
 def test_a_corridor_of_any_length_leads_to_its_goal(length, gamma, step, slip):
     mdp = large.grid(np.array([["."] * length + ["+"]]), gamma, step, slip).compile()
     exact = solve(mdp)
-    assert best_names(mdp, exact) == best_names(mdp, solve_soft(mdp, 0.1)) == {"right"}
-    assert judge(mdp, always(mdp, "right"), exact).optimal
-    away = judge(mdp, always(mdp, "left"), exact)
+    assert best_names(mdp, exact) == best_names(mdp, solve_epsilon_soft(mdp, 0.1)) == {"right"}
+    assert check_optimality(mdp, always(mdp, "right"), exact).optimal
+    away = check_optimality(mdp, always(mdp, "left"), exact)
     assert (away.optimal_from_start, len(away.mistakes)) == (False, length)
 
 
@@ -51,7 +51,7 @@ def test_one_wrong_step_far_from_the_goal_is_a_mistake_with_its_true_loss():
     mdp = grid("." * 400 + "T", 0.9, -1, terminals={"T": -1})
     policy = always(mdp, "right")
     policy[:4] = always(mdp, "left")[:4]
-    verdict = judge(mdp, policy, solve(mdp))
+    verdict = check_optimality(mdp, policy, solve(mdp))
     assert not verdict.optimal_from_start
     assert [(state, loss) for state, _, _, loss in verdict.mistakes] == [(0, pytest.approx(0.9**400, rel=1e-9, abs=0))]
 
@@ -88,8 +88,8 @@ def test_a_small_loss_on_every_step_is_no_tie(gamma):
     mdp = graph({"A": choices, "B": {"x": [(1, "A", 0)]}}, gamma)
     exact = solve(mdp)
     assert actions(mdp, exact.best, "A") == ["y"]
-    assert judge(mdp, exact.policy, exact).optimal
-    assert [mistake.state for mistake in judge(mdp, always(mdp, "x"), exact).mistakes] == [0]
+    assert check_optimality(mdp, exact.policy, exact).optimal
+    assert [mistake.state for mistake in check_optimality(mdp, always(mdp, "x"), exact).mistakes] == [0]
 
 
 @st.composite
@@ -118,7 +118,7 @@ def test_discounted_verdicts_agree_with_fractions(case):
     gaps = [right[state] - rational.backed_up(row, right) for row, state in zip(pairs, mdp.state_of, strict=True)]
     assume(not any(0 < gap < Fraction(1, 10**10) for gap in gaps))
     exact = solve(mdp)
-    verdict = judge(mdp, policy, exact)
+    verdict = check_optimality(mdp, policy, exact)
     assert exact.best.tolist() == best
     assert (verdict.optimal, verdict.optimal_from_start) == (own == right, own[0] == right[0])
 
@@ -134,7 +134,7 @@ def test_average_rewards_agree_with_fractions(case):
     own, right = averages(rational.values_of(pairs, choice)), averages(rational.optimum(mdp, pairs, choice)[0])
     assume(right[0])
     exact = solve(mdp)
-    verdict = judge(mdp, policy, exact)
+    verdict = check_optimality(mdp, policy, exact)
     assert exact.average_rewards == pytest.approx(right)
     assert averages(rational.values_of(pairs, rational.choice_of(mdp, exact.policy))) == right
     assert (verdict.average_reward, verdict.optimal_average_reward) == pytest.approx((own[0], right[0]))
@@ -146,11 +146,11 @@ def test_average_rewards_agree_with_fractions(case):
 def test_of_two_endless_loops_only_the_better_is_optimal(low, high):
     mdp = graph({"A": {"low": [(1, "A", low)], "high": [(1, "A", high)]}})
     exact = solve(mdp)
-    verdict = judge(mdp, always(mdp, "low"), exact)
+    verdict = check_optimality(mdp, always(mdp, "low"), exact)
     assert actions(mdp, exact.best, "A") == actions(mdp, exact.policy, "A") == ["high"]
     assert (verdict.optimal, verdict.average_reward, verdict.optimal_average_reward) == (False, low, high)
     assert verdict.mistakes == ((0, 0, (1,), high - low),)
-    assert judge(mdp, always(mdp, "high"), exact).optimal
+    assert check_optimality(mdp, always(mdp, "high"), exact).optimal
 
 
 @pytest.mark.parametrize(("stay", "best"), [(1.4, "toss"), (1.6, "stay")])
@@ -165,7 +165,7 @@ def test_a_toss_between_two_loops_is_worth_their_mean(stay, best):
 def test_a_detour_does_not_change_the_average_reward():
     mdp = graph({"A": {"slow": [(1, "B", 1)], "fast": [(1, "B", 5)]}, "B": {"slow": [(1, "B", 2)]}})
     assert actions(mdp, solve(mdp).policy, "A") == ["fast"]
-    assert judge(mdp, always(mdp, "slow"), solve(mdp)).optimal
+    assert check_optimality(mdp, always(mdp, "slow"), solve(mdp)).optimal
 
 
 def test_a_large_world_that_mixes_quickly_has_the_average_of_the_discounted_limit():
@@ -183,6 +183,6 @@ def test_the_better_of_two_nearly_equal_loops_is_worth_a_long_journey():
 def test_a_policy_with_a_finite_total_reports_no_average():
     mdp = grid("..+", step=-1)
     exact = solve(mdp)
-    assert judge(mdp, exact.policy, exact).average_reward is None
-    stuck = judge(mdp, always(mdp, "left"), exact)
+    assert check_optimality(mdp, exact.policy, exact).average_reward is None
+    stuck = check_optimality(mdp, always(mdp, "left"), exact)
     assert (stuck.average_reward, stuck.optimal_average_reward) == (-1, 0)

@@ -7,9 +7,9 @@ import pytest
 
 from benchmarks import worlds as large
 from rlsim.core.errors import InputError
-from rlsim.mdp.evaluate import NoTotalError, evaluate
+from rlsim.mdp.exact.evaluate import NoTotalError, evaluate
+from rlsim.mdp.exact.solve import solve
 from rlsim.mdp.policies import uniform_policy
-from rlsim.mdp.solve import solve
 from tests.mdp import oracle
 from tests.mdp.tables import actions, always, four_by_three, graph, grid, small_grid
 

@@ -7,8 +7,8 @@ import pytest
 
 from benchmarks import worlds as large
 from rlsim.core.errors import InputError
-from rlsim.mdp.evaluate import evaluate
-from rlsim.mdp.solve import solve, solve_soft
+from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.solve import solve, solve_epsilon_soft
 from tests.mdp import oracle
 from tests.mdp.tables import graph
 
@@ -58,7 +58,7 @@ def test_values_and_policy_are_right_however_long_episodes_last(side, step, tile
 
 def test_the_best_soft_policy_earns_its_values():
     mdp = dodging(12)
-    soft = solve_soft(mdp, 0.1)
+    soft = solve_epsilon_soft(mdp, 0.1)
     assert soft.values.max() > 1e14
     assert evaluate(mdp, soft.policy).values == pytest.approx(soft.values, rel=1e-9)
 
@@ -73,6 +73,6 @@ def test_an_optimum_past_the_largest_number_is_refused():
 
 def test_extended_precision_agrees_with_trying_every_policy(monkeypatch):
     monkeypatch.setattr(
-        "rlsim.mdp.solve.needs_extended_precision", lambda system, values, best: np.isfinite(values).any()
+        "rlsim.mdp.exact.solve.needs_extended_precision", lambda system, values, best: np.isfinite(values).any()
     )
     assert set(map(oracle.check, range(300))) >= {"finite", "+∞", "−∞"}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rlsim.core.errors import InputError
-from rlsim.mdp.evaluate import evaluate
+from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.rollout import rollout_returns
 from tests.mdp.tables import always, four_by_three, grid

@@ -2,13 +2,13 @@ from typing import Annotated
 
 import pytest
 
-from rlsim.core.model import Model
-from rlsim.numerics.rows import row
+from rlsim.core.model import FrozenModel
+from rlsim.numerics.nested_arrays import row
+from rlsim.numerics.parameter_record import parameter_record
 from rlsim.numerics.schedules import Scheduled, scheduled
-from rlsim.numerics.settings import settings
 
 
-class Parameters(Model):
+class Parameters(FrozenModel):
     alpha: Annotated[float | str, Scheduled(most=1, by_visits=True)]
 
 
@@ -24,7 +24,7 @@ class Parameters(Model):
     ],
 )
 def test_a_schedule_at_the_start_and_later(text, expected):
-    schedule = row(settings(Parameters(alpha=text)), 0).alpha
+    schedule = row(parameter_record(Parameters(alpha=text)), 0).alpha
     assert [scheduled(schedule, time, time + 1) for time in (0, 2, 8)] == pytest.approx(expected)
 
 

@@ -4,23 +4,25 @@ import numpy as np
 import pytest
 
 from rlsim.core.errors import InputError
-from rlsim.core.progress import Stop, Until, Watch
-from rlsim.files.library import builtin, builtin_names
-from rlsim.optimization.catalogue import OPTIMIZERS
-from rlsim.optimization.landscape import Landscape
-from rlsim.optimization.loss import Loss
-from rlsim.runs.options import Options
-from rlsim.runs.problem import Problem
-from rlsim.runs.race import Race
-from rlsim.runs.race_tuning import racers_for, suited
-from rlsim.runs.setup import Setup
+from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+from rlsim.optimization.landscapes.loss import LandscapeLoss
+from rlsim.optimization.landscapes.model import Landscape
+from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.options import RunOptions
+from rlsim.runs.race.learning_rate_search import default_racers, racer_text
+from rlsim.runs.race.run import RaceRun
+from rlsim.runs.setup import RunSetup
 
 BOWL = Landscape(formula="x^2 + y^2", steps=50)
 
 
 def race_on(landscape, *algorithms, seed=0, steps=10**9):
-    race = Race(Setup(Problem(landscape), Options(algorithms=algorithms or racers_for(landscape), seed=seed)))
-    race.advance(Until(steps=steps), Watch())
+    race = RaceRun(
+        RunSetup(CompiledWorld(landscape), RunOptions(algorithms=algorithms or default_racers(landscape), seed=seed))
+    )
+    race.advance(RunLimit(steps=steps), Breakpoints())
     return race
 
 
@@ -31,9 +33,9 @@ def paths(race):
 def test_a_race_steps_and_rewinds():
     race = race_on(BOWL, "sgd:lr=0.25", steps=1)
     first = race.checkpoint()
-    assert race.advance(Until(ticks=3), Watch()) == Stop.REACHED
+    assert race.advance(RunLimit(ticks=3), Breakpoints()) == StopReason.REACHED
     assert race.curves()["loss"].series[0].y.tolist() == [2, 0.5, 0.125, 0.03125]
-    assert race.advance(Until(), Watch()) == Stop.EXHAUSTED
+    assert race.advance(RunLimit(), Breakpoints()) == StopReason.EXHAUSTED
     assert race.counts.steps == 50
     race.restore(first)
     assert race.snapshot().explanation.equation.arithmetic() == "1 − 0.25 × 2"
@@ -41,7 +43,7 @@ def test_a_race_steps_and_rewinds():
 
 def test_a_change_redraws_the_whole_path_and_a_refused_one_changes_nothing():
     race = race_on(BOWL, "sgd:lr=0.25", steps=2)
-    race.change(race.setup.changed(Problem(BOWL.changed(start=(4, 0)))))
+    race.change(race.setup.changed(CompiledWorld(BOWL.changed(start=(4, 0)))))
     with pytest.raises(InputError, match="'sarsa' is not an optimizer"):
         race.change(race.setup.changed(algorithms=("sgd", "sarsa")))
     assert paths(race)[0].x[:3].tolist() == [4, 2, 1]
@@ -58,7 +60,7 @@ def test_one_racer_diverges_and_the_others_go_on():
     assert race.curves()["loss"].series[0].y.tolist() == [2, 200]
     assert race.snapshot().extra.explanations[0].sentence == "SGD diverged at step 7."
     assert race_on(BOWL, "sgd:lr=5.5", steps=6).snapshot().message == ""
-    assert race_on(BOWL, "sgd:lr=5.5").snapshot().stop == Stop.DIVERGED
+    assert race_on(BOWL, "sgd:lr=5.5").snapshot().stop == StopReason.DIVERGED
 
 
 def test_a_path_stops_at_the_edge_of_where_the_loss_is_defined():
@@ -74,7 +76,7 @@ def test_a_start_where_the_loss_is_undefined_is_said():
 @pytest.mark.parametrize(("rule", "threshold", "steps"), [("loss", 0.2, 2), ("gradient", 0.2, 4), ("loss", 5, 0)])
 def test_stopping_rules(rule, threshold, steps):
     race = race_on(BOWL.changed(stop_on=rule, threshold=threshold), "sgd:lr=0.25")
-    assert (race.counts.steps, race.snapshot().stop) == (steps, Stop.CONVERGED)
+    assert (race.counts.steps, race.snapshot().stop) == (steps, StopReason.CONVERGED)
     assert f"{rule} threshold at step {steps}" in race.snapshot().message
 
 
@@ -104,7 +106,7 @@ def test_noise_has_its_deviation_is_shared_and_follows_the_seed():
 
 def test_racers_share_batches_and_descend_the_one_that_is_shown():
     landscape = builtin("logistic-regression")
-    course, loss = race_on(landscape, "sgd:batch=3", "adam:batch=3", "adam:batch=9").course, Loss.of(landscape)
+    course, loss = race_on(landscape, "sgd:batch=3", "adam:batch=3", "adam:batch=9").course, LandscapeLoss.of(landscape)
     for step in (1, 2, 77):
         batches = [course.batch(lane, step) for lane in course.lanes]
         assert batches[0].tolist() == batches[1].tolist() == batches[2][:3].tolist()
@@ -139,7 +141,7 @@ def test_how_often_pretraining_beats_a_random_start(name, least, most):
 @pytest.mark.parametrize("name", builtin_names("landscape"))
 def test_every_optimizer_gets_a_rate_that_descends(name):
     landscape = builtin(name)
-    race = race_on(landscape, *landscape.racers, *(suited(landscape, optimizer.name) for optimizer in OPTIMIZERS))
+    race = race_on(landscape, *landscape.racers, *(racer_text(landscape, optimizer.name) for optimizer in OPTIMIZERS))
     assert not any(path.diverged for path in paths(race))
     assert all(path.loss[-1] < path.loss[0] for path in paths(race))
 

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlsim.core.errors import InputError
-from rlsim.core.progress import Stop, Until, Watch
-from rlsim.files.library import builtin
-from rlsim.runs.history import History
-from rlsim.runs.saved import Saved
-from rlsim.runs.start import start
-from rlsim.runs.timeline import Timeline
+from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.runs.options import SavedRun
+from rlsim.runs.start import start_run
+from rlsim.runs.timeline.checkpoints import CheckpointHistory
+from rlsim.runs.timeline.timeline import Timeline
 from tests.running import fingerprint, q, ran, setup, typed, values
 
 GRID = builtin("four-by-three").changed(gamma=0.9)
@@ -41,18 +41,18 @@ EVENTS = st.one_of(
 
 def played(subject, name, **counts):
     timeline = Timeline(setup(subject, name))
-    timeline.advance(Until(**counts))
+    timeline.advance(RunLimit(**counts))
     return timeline
 
 
 def straight(name, inputs, tick):
     """The same inputs given to a run that never goes back."""
-    run = start(setup(GRID, name, max_episode_steps=60))
+    run = start_run(setup(GRID, name, max_episode_steps=60))
     for when, kind, value in [*(each for each in inputs if each[0] <= tick), (tick, "stop", None)]:
         while run.counts.ticks < when:
-            assert not run.advance(Until(ticks=when), Watch()).final or run.counts.ticks == when
+            assert not run.advance(RunLimit(ticks=when), Breakpoints()).final or run.counts.ticks == when
         if kind == "edit" and when == 0:
-            run = start(value)
+            run = start_run(value)
         elif kind == "edit":
             run.change(value)
         elif kind == "drive":
@@ -66,7 +66,7 @@ def test_any_mix_of_steps_edits_and_jumps_equals_a_straight_run(name, events):
     for kind, value in events:
         tick = timeline.counts.ticks
         if kind == "play":
-            timeline.advance(Until(ticks=tick + value))
+            timeline.advance(RunLimit(ticks=tick + value))
         elif kind == "jump":
             assert timeline.seek(round(value * timeline.end))
         else:
@@ -93,7 +93,7 @@ def test_a_learner_keeps_what_it_knows_through_an_edit():
 def test_a_converged_planner_carries_on_after_an_edit():
     timeline = played(GRID, "value-iteration")
     timeline.change(setup(WORLDS[2], "value-iteration"))
-    assert timeline.advance(Until()) is Stop.CONVERGED
+    assert timeline.advance(RunLimit()) is StopReason.CONVERGED
     assert timeline.snapshot().tables.values == pytest.approx(timeline.setup.problem.exact.values, abs=1e-6)
 
 
@@ -134,7 +134,7 @@ def test_the_references_are_the_right_ones():
 
 
 def test_sampled_curves_hold_the_values_of_their_moments():
-    snapshot = played("football", "td-prediction", episodes=10).snapshot(Watch(state=0))
+    snapshot = played("football", "td-prediction", episodes=10).snapshot(Breakpoints(state=0))
     name, exact = snapshot.setup.problem.mdp.states[0], snapshot.reference.values
     then = ran("football", "td-prediction", episodes=4)
     assert list(snapshot.curves["watched"].series[0].x) == list(range(11))
@@ -147,7 +147,7 @@ def test_sampled_curves_hold_the_values_of_their_moments():
 @pytest.mark.parametrize("name", ["q-learning", "mc-prediction", "value-iteration"])
 def test_a_run_pauses_when_the_watched_state_is_updated(name):
     timeline = Timeline(setup(GRID, name))
-    assert timeline.advance(Until(), watch=Watch(2, pause_on_update=True)) is Stop.BREAKPOINT
+    assert timeline.advance(RunLimit(), watch=Breakpoints(2, pause_on_update=True)) is StopReason.BREAKPOINT
     snapshot = timeline.snapshot()
     assert (snapshot.explanation.updated.state, snapshot.tables.visits[2]) == (2, 1)
 
@@ -155,7 +155,7 @@ def test_a_run_pauses_when_the_watched_state_is_updated(name):
 def test_a_run_pauses_when_the_greedy_policy_changes():
     timeline = played(GRID, "q-learning", ticks=2000)
     before = timeline.snapshot().tables.arrows
-    assert timeline.advance(Until(), watch=Watch(pause_on_policy_change=True)) is Stop.BREAKPOINT
+    assert timeline.advance(RunLimit(), watch=Breakpoints(pause_on_policy_change=True)) is StopReason.BREAKPOINT
     assert (timeline.snapshot().tables.arrows != before).any()
     timeline.seek(timeline.counts.ticks - 1)
     assert (timeline.snapshot().tables.arrows == before).all()
@@ -163,7 +163,7 @@ def test_a_run_pauses_when_the_greedy_policy_changes():
 
 def test_sarsa_waits_for_the_driver_to_choose_the_next_action():
     timeline = Timeline(setup("football", "sarsa:alpha=0.5", q={"4": {"left": 2, "up": 6}}))
-    assert timeline.drive("right") is Stop.NEEDS_INPUT
+    assert timeline.drive("right") is StopReason.NEEDS_INPUT
     assert q(timeline.snapshot(), "3", "right") == 0
     timeline.drive("left")
     snapshot = timeline.snapshot()
@@ -172,10 +172,10 @@ def test_sarsa_waits_for_the_driver_to_choose_the_next_action():
 
 
 def test_history_stays_within_its_budget_and_reaches_the_start():
-    run = start(setup("cliff-walking", "q-learning"))
-    history = History(run.checkpoint(), budget=2**20)
+    run = start_run(setup("cliff-walking", "q-learning"))
+    history = CheckpointHistory(run.checkpoint(), budget=2**20)
     for tick in range(1000, 300_001, 1000):
-        run.advance(Until(ticks=tick), Watch())
+        run.advance(RunLimit(ticks=tick), Breakpoints())
         history.add(run.checkpoint())
         assert history.size <= 2**20
     assert history.begin == 0
@@ -184,10 +184,10 @@ def test_history_stays_within_its_budget_and_reaches_the_start():
 
 
 def test_many_edits_start_the_timeline_later_and_leave_room_for_checkpoints():
-    run = start(setup("cliff-walking", "q-learning"))
-    history = History(run.checkpoint(), budget=2**20)
+    run = start_run(setup("cliff-walking", "q-learning"))
+    history = CheckpointHistory(run.checkpoint(), budget=2**20)
     for tick in range(1000, 120_001, 1000):
-        run.advance(Until(ticks=tick), Watch())
+        run.advance(RunLimit(ticks=tick), Breakpoints())
         (history.branch if tick <= 100_000 else history.add)(run.checkpoint())
         assert history.size <= 2**20
     assert 0 < history.begin < 95_000
@@ -198,7 +198,7 @@ def test_a_short_saved_run_reopens_with_its_past():
     timeline = played(GRID, "q-learning", ticks=30)
     reopened = Timeline(timeline.setup, timeline.saved()).snapshot()
     assert (reopened.begin, reopened.explanation) == (0, timeline.snapshot().explanation)
-    assert Timeline(timeline.setup, Saved(counts={"episodes": 7})).counts.episodes == 7
+    assert Timeline(timeline.setup, SavedRun(counts={"episodes": 7})).counts.episodes == 7
 
 
 @pytest.mark.parametrize("table", [{"agent.q": [1, 2]}, {"agent.now": [1]}, {"nothing": []}, {"agent.random": ["x"]}])
@@ -220,7 +220,7 @@ def test_a_damaged_saved_table_is_refused(table):
 )
 def test_bad_experience_is_refused_with_its_row(rows, message):
     with pytest.raises(InputError, match=message):
-        start(setup("football", "q-learning", experience=typed(*rows)))
+        start_run(setup("football", "q-learning", experience=typed(*rows)))
 
 
 @pytest.mark.parametrize("name", ["sarsa", "q-learning"])
@@ -228,7 +228,7 @@ def test_going_back_restores_what_had_become_zero(name):
     """At γ = 0 the discount is 0 from an episode's second step, where a run that has not begun holds 1."""
     timeline, past = Timeline(setup(GRID.changed(gamma=0), name)), []
     for tick in range(1, 30):
-        timeline.advance(Until(ticks=tick))
+        timeline.advance(RunLimit(ticks=tick))
         timeline.change(timeline.setup)  # which keeps a checkpoint
         past.append(timeline._run.now.tobytes())
     for tick in range(28, 0, -1):

@@ -1,8 +1,8 @@
 import pytest
 
 from rlsim.core.errors import InputError
-from rlsim.worlds.reward_text import describe, reward_text, typed_reward
-from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, all_branches, deviation, mean, rebalanced
+from rlsim.worlds.reward_text import parse_reward, reward_label, reward_text
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, all_branches, rebalanced, reward_mean, reward_sd
 
 LOTTERY = Discrete(values=(0, 4), probabilities=(0.8, 0.2))
 
@@ -17,9 +17,9 @@ LOTTERY = Discrete(values=(0, 4), probabilities=(0.8, 0.2))
     ],
 )
 def test_each_kind_has_its_moments_and_can_be_typed_as_it_is_shown(reward, centre, spread, text):
-    assert (mean(reward), deviation(reward)) == pytest.approx((centre, spread))
-    assert describe(reward) == text
-    assert typed_reward(text) == typed_reward(reward_text(reward)) == reward
+    assert (reward_mean(reward), reward_sd(reward)) == pytest.approx((centre, spread))
+    assert reward_label(reward) == text
+    assert parse_reward(text) == parse_reward(reward_text(reward)) == reward
 
 
 def test_branches_of_many_rewards_keep_their_order_and_drop_the_impossible():
@@ -43,7 +43,7 @@ def test_branches_of_many_rewards_keep_their_order_and_drop_the_impossible():
 )
 def test_a_bad_typed_reward_is_refused(text, message):
     with pytest.raises(InputError, match=message):
-        typed_reward(text)
+        parse_reward(text)
 
 
 def test_a_distribution_keeps_its_name_when_defaults_are_left_out():

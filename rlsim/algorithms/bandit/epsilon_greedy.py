@@ -1,9 +1,15 @@
 """The ε-greedy bandit, with optimistic starts through `initial` (Sutton and Barto, sections 2.2 to 2.6)."""
 
-from rlsim.algorithms.actions import epsilon_greedy
-from rlsim.algorithms.bandit.arms import estimate_arm, explain_pull, needs_a_bandit, no_rewards, standard_error
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.parameters import Epsilon, Learning, StepSize
+from rlsim.algorithms.bandit.action_values import (
+    allocate_reward_sums,
+    estimate_arm,
+    explain_pull,
+    needs_a_bandit,
+    standard_error,
+)
+from rlsim.algorithms.engine.action_selection import epsilon_greedy
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import Epsilon, LearningParameters, StepSize
 
 PSEUDOCODE = (
     "Set every Q(a) to its initial value",
@@ -15,7 +21,7 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Learning):
+class Parameters(LearningParameters):
     alpha: StepSize = "average"
     epsilon: Epsilon = 0.1
 
@@ -30,9 +36,9 @@ EPSILON_GREEDY = Learner(
     unit="steps",
     act=epsilon_greedy,
     update=estimate_arm,
-    explain=lambda facts: explain_pull(facts, 5),
+    explain=lambda record: explain_pull(record, 5),
     move_line=4,
-    remember=no_rewards,
-    misfit=needs_a_bandit,
+    allocate=allocate_reward_sums,
+    why_unsupported=needs_a_bandit,
     uncertainty=standard_error,
 )

@@ -1,17 +1,25 @@
 """The gradient bandit (Sutton and Barto, section 2.8)."""
 
-from rlsim.algorithms.actions import follow_policy
-from rlsim.algorithms.agent import Agent
-from rlsim.algorithms.bandit.arms import needs_a_bandit
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner, Learns
-from rlsim.algorithms.parameters import StepSize
-from rlsim.algorithms.preferences import Baseline, Preferences, advantage, chance_note, climb, climbed, no_preferences
+from rlsim.algorithms.bandit.action_values import needs_a_bandit
+from rlsim.algorithms.engine.action_selection import follow_policy
+from rlsim.algorithms.engine.agent import AgentState
+from rlsim.algorithms.engine.learner import LearnedTable, Learner
+from rlsim.algorithms.engine.parameters import StepSize
+from rlsim.algorithms.engine.update_record import UpdateRecord
+from rlsim.algorithms.policy_gradient.softmax_policy import (
+    ActionPreferences,
+    Baseline,
+    actor_equation,
+    advantage_equation,
+    allocate_preferences,
+    probability_note,
+    update_actor,
+)
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Explanation
-from rlsim.core.model import Model
+from rlsim.core.model import FrozenModel
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every preference H(a) to 0",
@@ -23,24 +31,28 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Model):
+class Parameters(FrozenModel):
     alpha: StepSize = 0.1
     baseline: Baseline = True
 
 
 @rule
-def update(table: Table, agent: Agent[Preferences], step: Record) -> None:
+def update(table: Table, agent: AgentState[ActionPreferences], step: Record) -> None:
     mean_reward, state = agent.values, step.state
     agent.visits[state] += 1
     mean_reward[state] += (step.reward - mean_reward[state]) / agent.visits[state]
-    climb(table, agent, agent.own, step, step.reward, mean_reward[state] if agent.settings.baseline else 0.0, 1.0)
+    update_actor(
+        table, agent, agent.own, step, step.reward, mean_reward[state] if agent.settings.baseline else 0.0, 1.0
+    )
 
 
-def explain(facts: Facts) -> Explanation:
-    own = facts.agent.own
-    working = advantage(own, "$reward", {"reward": facts.reward}, r"\bar{R}" if facts.agent.settings.baseline else "0")
-    equation, note = climbed(facts, own, discounts=False), chance_note(facts, own)
-    return facts.explanation(facts.move(), 5, equation, working=(working,), sources=(), before=None, note=note)
+def explain(record: UpdateRecord) -> Explanation:
+    own = record.agent.own
+    working = advantage_equation(
+        own, "$reward", {"reward": record.reward}, r"\bar{R}" if record.agent.settings.baseline else "0"
+    )
+    equation, note = actor_equation(record, own, discounts=False), probability_note(record, own)
+    return record.explanation(record.move(), 5, equation, working=(working,), sources=(), before=None, note=note)
 
 
 GRADIENT_BANDIT = Learner(
@@ -55,7 +67,7 @@ GRADIENT_BANDIT = Learner(
     update=update,
     explain=explain,
     move_line=2,
-    learns=Learns.POLICY,
-    remember=no_preferences,
-    misfit=needs_a_bandit,
+    learns=LearnedTable.POLICY,
+    allocate=allocate_preferences,
+    why_unsupported=needs_a_bandit,
 )

@@ -6,15 +6,21 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from rlsim.algorithms.actions import argmax
-from rlsim.algorithms.agent import HOPEFUL, Agent
-from rlsim.algorithms.bandit.arms import Rewards, estimate_arm, explain_pull, needs_a_bandit, no_rewards
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.parameters import Learning, StepSize
+from rlsim.algorithms.bandit.action_values import (
+    RewardSums,
+    allocate_reward_sums,
+    estimate_arm,
+    explain_pull,
+    needs_a_bandit,
+)
+from rlsim.algorithms.engine.action_selection import argmax
+from rlsim.algorithms.engine.agent import UPPER_BOUND, AgentState
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import LearningParameters, StepSize
 from rlsim.core.arrays import Floats
 from rlsim.core.model import Knob
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every Q(a) to its initial value",
@@ -26,7 +32,7 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Learning):
+class Parameters(LearningParameters):
     alpha: StepSize = "average"  # the bound is one on the mean
     c: Annotated[
         float,
@@ -41,15 +47,15 @@ def bonus(c: float, log_time: float, pulls: int) -> float:
 
 
 @rule
-def act(table: Table, agent: Agent[Rewards], state: int) -> int:
-    bounds, log_time = agent.chances, math.log(agent.now.steps + 1)
+def act(table: Table, agent: AgentState[RewardSums], state: int) -> int:
+    bounds, log_time = agent.probabilities, math.log(agent.now.steps + 1)
     for arm in range(len(agent.q)):
         bounds[arm] = agent.q[arm] + bonus(agent.settings.c, log_time, agent.pair_visits[arm])
-    agent.now.manner = HOPEFUL
+    agent.now.choice_kind = UPPER_BOUND
     return argmax(bounds, 0, len(agent.q), agent.random)
 
 
-def bonuses(agent: Agent[Rewards]) -> Floats:
+def bonuses(agent: AgentState[RewardSums]) -> Floats:
     return np.array([bonus(agent.settings.c, math.log(agent.now.steps + 1), pulls) for pulls in agent.pair_visits])
 
 
@@ -63,9 +69,9 @@ UCB = Learner(
     unit="steps",
     act=act,
     update=estimate_arm,
-    explain=lambda facts: explain_pull(facts, 5, score="Q + bonus"),
+    explain=lambda record: explain_pull(record, 5, score="Q + bonus"),
     move_line=4,
-    remember=no_rewards,
-    misfit=needs_a_bandit,
+    allocate=allocate_reward_sums,
+    why_unsupported=needs_a_bandit,
     uncertainty=bonuses,
 )

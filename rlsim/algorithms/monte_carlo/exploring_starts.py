@@ -1,21 +1,21 @@
 """Monte Carlo control with exploring starts (Sutton and Barto, section 5.3)."""
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import at_random, greedy
-from rlsim.algorithms.agent import Agent
-from rlsim.algorithms.episodes import (
-    Episode,
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import greedy_action, random_action
+from rlsim.algorithms.engine.agent import AgentState
+from rlsim.algorithms.engine.episode_returns import (
     EpisodeLimit,
+    StoredEpisode,
     Visits,
+    allocate_episode,
     average_pair_return,
     explain_return,
-    no_episode,
     store_pair,
 )
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.parameters import Learning, StepSize
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import LearningParameters, StepSize
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -28,15 +28,15 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Learning):
+class Parameters(LearningParameters):
     alpha: StepSize = "average"
     visits: Visits = "first"
     episode_limit: EpisodeLimit = 0
 
 
 @rule
-def act(table: Table, agent: Agent[Episode], state: int) -> int:
-    return at_random(table, agent, state) if agent.now.time == 0 else greedy(table, agent, state)
+def act(table: Table, agent: AgentState[StoredEpisode], state: int) -> int:
+    return random_action(table, agent, state) if agent.now.time == 0 else greedy_action(table, agent, state)
 
 
 MC_EXPLORING_STARTS = Learner(
@@ -45,14 +45,14 @@ MC_EXPLORING_STARTS = Learner(
     family="Monte Carlo control",
     summary="Acts greedily, and explores only by starting each episode anywhere, with any action.",
     parameters=Parameters,
-    defaults=defaults.mc_exploring_starts,
+    defaults=default_parameters.mc_exploring_starts,
     pseudocode=PSEUDOCODE,
     act=act,
     observe=store_pair,
     update=average_pair_return,
-    explain=lambda facts: explain_return(facts, 6),
+    explain=lambda record: explain_return(record, 6),
     move_line=3,
-    remember=lambda blank, parameters: no_episode(blank, blank.mdp.pair_count),
+    allocate=lambda blank, parameters: allocate_episode(blank, blank.mdp.pair_count),
     explores_starts=True,
     whole_episodes=True,
 )

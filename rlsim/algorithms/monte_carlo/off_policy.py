@@ -2,27 +2,32 @@
 
 from typing import NamedTuple
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import explore, pairs_of, set_exploring_chances, soft_greedy
-from rlsim.algorithms.agent import Agent, step_size, toward
-from rlsim.algorithms.episodes import (
-    Episode,
-    EpisodeLimit,
-    episode_listing,
-    no_episode,
-    opening,
-    return_equation,
-    step_back,
-    store,
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import (
+    epsilon_soft,
+    exploring_action,
+    pairs_of,
+    set_exploring_probabilities,
 )
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.memory import Blank, record
-from rlsim.algorithms.parameters import Exploring, StepSize
+from rlsim.algorithms.engine.agent import AgentState, step_size, toward
+from rlsim.algorithms.engine.allocator import Allocator, record_dtype
+from rlsim.algorithms.engine.episode_returns import (
+    EpisodeLimit,
+    StoredEpisode,
+    allocate_episode,
+    backward_step_phrase,
+    episode_listing,
+    return_at,
+    return_equation,
+    store_step,
+)
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import ExplorationParameters, StepSize
+from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.core.arrays import Floats, Record
-from rlsim.core.explanation import Explanation, Role, Term, number
+from rlsim.core.explanation import Explanation, Term, TermRole, format_number
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 from rlsim.numerics.schedules import VISITS
 
 PSEUDOCODE = (
@@ -38,39 +43,39 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Exploring):
+class Parameters(ExplorationParameters):
     alpha: StepSize = "average"
     episode_limit: EpisodeLimit = 0
 
 
-class Weighted(NamedTuple):
-    episode: Episode
+class ImportanceSamplingState(NamedTuple):
+    episode: StoredEpisode
     behaviour: Floats  # by time: b(A | S)
     weights: Floats  # per pair: C
     walk: Record  # the `time` reached going back, its `weight` W, and the `next_weight`
 
 
-def remember(blank: Blank, parameters: Parameters) -> Weighted:
-    walk = blank.buffer(dtype=record(time=int, weight=float, next_weight=float))
-    return Weighted(
-        no_episode(blank, blank.mdp.pair_count), blank.buffer(blank.longest_episode), blank.per_pair(), walk
+def allocate(blank: Allocator, parameters: Parameters) -> ImportanceSamplingState:
+    walk = blank.buffer(dtype=record_dtype(time=int, weight=float, next_weight=float))
+    return ImportanceSamplingState(
+        allocate_episode(blank, blank.mdp.pair_count), blank.buffer(blank.longest_episode), blank.per_pair(), walk
     )
 
 
 @rule
-def observe(table: Table, agent: Agent[Weighted], step: Record) -> int:
+def observe(table: Table, agent: AgentState[ImportanceSamplingState], step: Record) -> int:
     own = agent.own
-    set_exploring_chances(table, agent, step.state)
-    own.behaviour[step.time] = agent.chances[step.pair - pairs_of(table, step.state)[0]]
+    set_exploring_probabilities(table, agent, step.state)
+    own.behaviour[step.time] = agent.probabilities[step.pair - pairs_of(table, step.state)[0]]
     own.walk.next_weight = 1.0
-    return store(own.episode, step, step.pair, agent.now.steps)
+    return store_step(own.episode, step, step.pair, agent.now.steps)
 
 
 @rule
-def update(table: Table, agent: Agent[Weighted], step: Record) -> None:
+def update(table: Table, agent: AgentState[ImportanceSamplingState], step: Record) -> None:
     episode, behaviour, weights, walk = agent.own
     walk.time, walk.weight = agent.now.due, walk.next_weight
-    visit = step_back(episode, walk.time, step, agent.settings.gamma)
+    visit = return_at(episode, walk.time, step, agent.settings.gamma)
     pair = visit.pair
 
     # Averaging keeps every earlier weight; a constant step size lets them fade.
@@ -80,24 +85,25 @@ def update(table: Table, agent: Agent[Weighted], step: Record) -> None:
     agent.q[pair] = toward(agent, visit.state, pair, agent.q[pair], visit.total, walk.weight / weights[pair])
 
     first, end = pairs_of(table, visit.state)
-    soft_greedy(agent.q[first:end], 0.0, agent.chances)
+    epsilon_soft(agent.q[first:end], 0.0, agent.probabilities)
     possible = behaviour[walk.time] > 0  # a person may have picked an action that b never would
-    walk.next_weight = walk.weight * agent.chances[pair - first] / behaviour[walk.time] if possible else 0.0
+    walk.next_weight = walk.weight * agent.probabilities[pair - first] / behaviour[walk.time] if possible else 0.0
     if walk.next_weight == 0:
         agent.now.due = 0
 
 
-def explain(facts: Facts) -> Explanation:
-    episode, _, weights, walk = facts.agent.own
+def explain(record: UpdateRecord) -> Explanation:
+    episode, _, weights, walk = record.agent.own
     time, visit = int(walk.time), episode.visits[walk.time]
-    weighed = f"weight W = {number(walk.weight)} of C = {number(weights[visit.pair])}"
+    weighed = f"weight W = {format_number(walk.weight)} of C = {format_number(weights[visit.pair])}"
+    name = record.name(visit.state, visit.pair)
     leaves = walk.next_weight == 0 and time > 0
-    return facts.explanation(
-        f"{opening(facts, time)} {facts.name(visit.state, visit.pair)} was followed by the return G, with {weighed}.",
+    return record.explanation(
+        f"{backward_step_phrase(record, time)} {name} was followed by the return G, with {weighed}.",
         6,
-        facts.moved("Q(S, A)", "$total", {"total": Term("G", visit.total, Role.SOURCE)}, alpha=r"\frac{W}{C}"),
-        working=(return_equation(facts, visit),),
-        listing=episode_listing(facts, episode, time, known_from=time),
+        record.moved("Q(S, A)", "$total", {"total": Term("G", visit.total, TermRole.SOURCE)}, alpha=r"\frac{W}{C}"),
+        working=(return_equation(record, visit),),
+        listing=episode_listing(record, episode, time, known_from=time),
         sources=(),
         note="The greedy policy would not have done this, so the earlier steps teach nothing." if leaves else "",
     )
@@ -109,13 +115,13 @@ MC_OFF_POLICY = Learner(
     family="Monte Carlo control",
     summary="Learns the greedy policy's values from an exploring one, by weighing each return.",
     parameters=Parameters,
-    defaults=defaults.mc_off_policy,
+    defaults=default_parameters.mc_off_policy,
     pseudocode=PSEUDOCODE,
-    act=explore,
+    act=exploring_action,
     observe=observe,
     update=update,
     explain=explain,
     move_line=2,
-    remember=remember,
+    allocate=allocate,
     whole_episodes=True,
 )

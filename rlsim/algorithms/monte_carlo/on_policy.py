@@ -1,10 +1,17 @@
 """On-policy Monte Carlo control for ε-soft policies (Sutton and Barto, section 5.4)."""
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import explore
-from rlsim.algorithms.episodes import EpisodeLimit, Visits, average_pair_return, explain_return, no_episode, store_pair
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.parameters import Exploring, StepSize
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import exploring_action
+from rlsim.algorithms.engine.episode_returns import (
+    EpisodeLimit,
+    Visits,
+    allocate_episode,
+    average_pair_return,
+    explain_return,
+    store_pair,
+)
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import ExplorationParameters, StepSize
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -17,7 +24,7 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Exploring):
+class Parameters(ExplorationParameters):
     alpha: StepSize = "average"
     visits: Visits = "first"
     episode_limit: EpisodeLimit = 0
@@ -29,14 +36,14 @@ MC_ON_POLICY = Learner(
     family="Monte Carlo control",
     summary="Averages the returns of the exploring policy that it follows, and improves that policy.",
     parameters=Parameters,
-    defaults=defaults.mc_on_policy,
+    defaults=default_parameters.mc_on_policy,
     pseudocode=PSEUDOCODE,
-    act=explore,
+    act=exploring_action,
     observe=store_pair,
     update=average_pair_return,
-    explain=lambda facts: explain_return(facts, 6),
+    explain=lambda record: explain_return(record, 6),
     move_line=2,
-    remember=lambda blank, parameters: no_episode(blank, blank.mdp.pair_count),
+    allocate=lambda blank, parameters: allocate_episode(blank, blank.mdp.pair_count),
     on_policy=True,
     whole_episodes=True,
 )

@@ -1,8 +1,8 @@
 """Iterative policy evaluation (Sutton and Barto, section 4.1)."""
 
-from rlsim.algorithms.backups import Backup
-from rlsim.algorithms.planner import Planner, Planning
-from rlsim.algorithms.sweep_loop import expected_value
+from rlsim.algorithms.engine.bellman_backup import BackupRecord
+from rlsim.algorithms.engine.planner import Planner, PlanningParameters
+from rlsim.algorithms.engine.sweep_loop import expected_value
 from rlsim.core.explanation import Explanation
 
 PSEUDOCODE = (
@@ -14,11 +14,11 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Planning):
+class Parameters(PlanningParameters):
     pass
 
 
-def explain(backup: Backup, line: int = 4) -> Explanation:
+def explain(backup: BackupRecord, line: int = 4) -> Explanation:
     sentence = f"Sweep {backup.sweep} looks one step ahead from {backup.name}, under the policy's actions."
     return backup.explanation(sentence, line, backup.expectation(), backup.followed)
 

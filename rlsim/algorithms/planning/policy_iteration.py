@@ -4,15 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from rlsim.algorithms.actions import best_value, pairs_of
-from rlsim.algorithms.backups import Backup
-from rlsim.algorithms.planner import Planner, Planning
+from rlsim.algorithms.engine.action_selection import max_value, pairs_of
+from rlsim.algorithms.engine.bellman_backup import BackupRecord
+from rlsim.algorithms.engine.planner import Planner, PlanningParameters
+from rlsim.algorithms.engine.sweep_loop import TIE, PlannerState, expected_value, has_converged
 from rlsim.algorithms.planning.policy_evaluation import explain as explain_evaluation
-from rlsim.algorithms.sweep_loop import TIE, Plan, barely_changed, expected_value
 from rlsim.core.explanation import Explanation
 from rlsim.core.model import Knob
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Start with any policy π",
@@ -24,7 +24,7 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Planning):
+class Parameters(PlanningParameters):
     evaluation_sweeps: Annotated[
         int,
         Field(
@@ -38,7 +38,7 @@ class Parameters(Planning):
 
 
 @rule
-def back_up(table: Table, plan: Plan, state: int) -> float:
+def back_up(table: Table, plan: PlannerState, state: int) -> float:
     if plan.now.phases % 2 == 0:
         return expected_value(table, plan, state)
     improve(table, plan, state)
@@ -46,10 +46,10 @@ def back_up(table: Table, plan: Plan, state: int) -> float:
 
 
 @rule
-def improve(table: Table, plan: Plan, state: int) -> None:
+def improve(table: Table, plan: PlannerState, state: int) -> None:
     """Keep actions that are already among the best, or tied ones would swap for ever."""
     first, end = pairs_of(table, state)
-    best = best_value(plan.q, first, end)
+    best = max_value(plan.q, first, end)
     good_enough, ties, beaten = best - TIE * max(1.0, abs(best)), 0, False
     for pair in range(first, end):
         ties += plan.q[pair] >= good_enough
@@ -62,17 +62,17 @@ def improve(table: Table, plan: Plan, state: int) -> None:
 
 
 @rule
-def settled(plan: Plan) -> bool:
+def settled(plan: PlannerState) -> bool:
     now = plan.now
     improving = now.phases % 2 == 1
     if not improving:
-        now.evaluated = barely_changed(plan)
+        now.evaluated = has_converged(plan)
     if improving or now.evaluated or now.phase_sweeps >= plan.settings.evaluation_sweeps:
         now.phases, now.phase_sweeps = now.phases + 1, 0
     return bool(improving and now.evaluated and now.changes == 0)
 
 
-def explain(backup: Backup) -> Explanation:
+def explain(backup: BackupRecord) -> Explanation:
     if backup.plan.last.phase % 2 == 0:
         return explain_evaluation(backup, line=3)
     actions = " or ".join(map(backup.mdp.action_name, backup.followed))

@@ -1,12 +1,12 @@
 """Value iteration (Bellman, 1957; Sutton and Barto, section 4.4)."""
 
-from rlsim.algorithms.actions import best_value, pairs_of
-from rlsim.algorithms.backups import Backup
-from rlsim.algorithms.planner import Planner, Planning
-from rlsim.algorithms.sweep_loop import Plan
+from rlsim.algorithms.engine.action_selection import max_value, pairs_of
+from rlsim.algorithms.engine.bellman_backup import BackupRecord
+from rlsim.algorithms.engine.planner import Planner, PlanningParameters
+from rlsim.algorithms.engine.sweep_loop import PlannerState
 from rlsim.core.explanation import Explanation
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every V(s) to its initial value",
@@ -18,17 +18,17 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Planning):
+class Parameters(PlanningParameters):
     pass
 
 
 @rule
-def back_up(table: Table, plan: Plan, state: int) -> float:
+def back_up(table: Table, plan: PlannerState, state: int) -> float:
     first, end = pairs_of(table, state)
-    return best_value(plan.q, first, end)
+    return max_value(plan.q, first, end)
 
 
-def explain(backup: Backup) -> Explanation:
+def explain(backup: BackupRecord) -> Explanation:
     sentence = f"Sweep {backup.sweep} looks one step ahead from {backup.name}, and keeps the best action's value."
     return backup.explanation(sentence, 4, backup.maximum(), [backup.best])
 

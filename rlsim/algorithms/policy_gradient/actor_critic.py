@@ -1,25 +1,25 @@
 """One-step actor–critic (Sutton and Barto, section 13.5)."""
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import follow_policy
-from rlsim.algorithms.agent import Agent, td_target
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner, Learns
-from rlsim.algorithms.parameters import Learning
-from rlsim.algorithms.preferences import (
-    Preferences,
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import follow_policy
+from rlsim.algorithms.engine.agent import AgentState, td_target
+from rlsim.algorithms.engine.learner import LearnedTable, Learner
+from rlsim.algorithms.engine.parameters import LearningParameters
+from rlsim.algorithms.engine.update_record import UpdateRecord
+from rlsim.algorithms.policy_gradient.softmax_policy import (
+    ActionPreferences,
     ValueStepSize,
-    advantage,
-    chance_note,
-    climb,
-    climbed,
-    criticise,
-    no_preferences,
+    actor_equation,
+    advantage_equation,
+    allocate_preferences,
+    probability_note,
+    update_actor,
+    update_critic,
 )
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Entry, Explanation, Role, Term
+from rlsim.core.explanation import Explanation, TableEntry, Term, TermRole
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every preference H(s, a) to 0",
@@ -33,28 +33,32 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Learning):
+class Parameters(LearningParameters):
     value_alpha: ValueStepSize = 0.1
 
 
 @rule
-def update(table: Table, agent: Agent[Preferences], step: Record) -> None:
-    target = td_target(agent, step.reward, 0.0 if step.ended else agent.values[step.next_state])
-    expected = criticise(agent, step.state, target)
-    climb(table, agent, agent.own, step, target, expected, agent.settings.gamma**step.time)
+def update(table: Table, agent: AgentState[ActionPreferences], step: Record) -> None:
+    target = td_target(agent, step.reward, 0.0 if step.terminated else agent.values[step.next_state])
+    expected = update_critic(agent, step.state, target)
+    update_actor(table, agent, agent.own, step, target, expected, agent.settings.gamma**step.time)
 
 
-def explain(facts: Facts) -> Explanation:
-    own = facts.agent.own
-    terms = {"reward": facts.reward, "gamma": facts.gamma, "future": Term("V(S')", facts.last.future, Role.SOURCE)}
-    return facts.explanation(
-        facts.move(),
+def explain(record: UpdateRecord) -> Explanation:
+    own = record.agent.own
+    terms = {
+        "reward": record.reward,
+        "gamma": record.gamma,
+        "future": Term("V(S')", record.last.future, TermRole.SOURCE),
+    }
+    return record.explanation(
+        record.move(),
         6,
-        climbed(facts, own),
-        working=(advantage(own, "$reward + $gamma * $future", terms, "V(S)"),),
-        sources=() if facts.step.ended else (Entry(int(facts.step.next_state)),),
+        actor_equation(record, own),
+        working=(advantage_equation(own, "$reward + $gamma * $future", terms, "V(S)"),),
+        sources=() if record.step.terminated else (TableEntry(int(record.step.next_state)),),
         before=None,
-        note=chance_note(facts, own),
+        note=probability_note(record, own),
     )
 
 
@@ -64,12 +68,12 @@ ACTOR_CRITIC = Learner(
     family="Policy gradient",
     summary="A critic learns state values by TD; the actor favours actions that turn out better than it expected.",
     parameters=Parameters,
-    defaults=defaults.actor_critic,
+    defaults=default_parameters.actor_critic,
     pseudocode=PSEUDOCODE,
     act=follow_policy,
     update=update,
     explain=explain,
     move_line=3,
-    learns=Learns.POLICY,
-    remember=no_preferences,
+    learns=LearnedTable.POLICY,
+    allocate=allocate_preferences,
 )

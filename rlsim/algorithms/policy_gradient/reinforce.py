@@ -2,29 +2,36 @@
 
 from typing import NamedTuple
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import follow_policy
-from rlsim.algorithms.agent import Agent
-from rlsim.algorithms.episodes import Episode, EpisodeLimit, episode_listing, no_episode, step_back, store
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner, Learns
-from rlsim.algorithms.memory import Blank
-from rlsim.algorithms.parameters import Learning
-from rlsim.algorithms.preferences import (
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import follow_policy
+from rlsim.algorithms.engine.agent import AgentState
+from rlsim.algorithms.engine.allocator import Allocator
+from rlsim.algorithms.engine.episode_returns import (
+    EpisodeLimit,
+    StoredEpisode,
+    allocate_episode,
+    episode_listing,
+    return_at,
+    store_step,
+)
+from rlsim.algorithms.engine.learner import LearnedTable, Learner
+from rlsim.algorithms.engine.parameters import LearningParameters
+from rlsim.algorithms.engine.update_record import UpdateRecord
+from rlsim.algorithms.policy_gradient.softmax_policy import (
+    ActionPreferences,
     Baseline,
-    Preferences,
     ValueStepSize,
-    advantage,
-    chance_note,
-    climb,
-    climbed,
-    criticise,
-    no_preferences,
+    actor_equation,
+    advantage_equation,
+    allocate_preferences,
+    probability_note,
+    update_actor,
+    update_critic,
 )
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Explanation, Term
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every preference H(s, a) to 0",
@@ -38,51 +45,52 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Learning):
+class Parameters(LearningParameters):
     baseline: Baseline = True
     value_alpha: ValueStepSize = 0.1
     episode_limit: EpisodeLimit = 0
 
 
-class Own(NamedTuple):
-    episode: Episode
-    preferences: Preferences
+class ReinforceState(NamedTuple):
+    episode: StoredEpisode
+    preferences: ActionPreferences
 
 
-def remember(blank: Blank, parameters: Parameters) -> Own:
-    return Own(no_episode(blank, blank.mdp.state_count), no_preferences(blank))
+def allocate(blank: Allocator, parameters: Parameters) -> ReinforceState:
+    return ReinforceState(allocate_episode(blank, blank.mdp.state_count), allocate_preferences(blank))
 
 
 @rule
-def observe(table: Table, agent: Agent[Own], step: Record) -> int:
-    due = store(agent.own.episode, step, step.state, agent.now.steps)
+def observe(table: Table, agent: AgentState[ReinforceState], step: Record) -> int:
+    due = store_step(agent.own.episode, step, step.state, agent.now.steps)
     for time in range(due - 1, -1, -1):
-        step_back(agent.own.episode, time, step, agent.settings.gamma)
+        return_at(agent.own.episode, time, step, agent.settings.gamma)
     return due
 
 
 @rule
-def update(table: Table, agent: Agent[Own], step: Record) -> None:
+def update(table: Table, agent: AgentState[ReinforceState], step: Record) -> None:
     time = step.time - agent.now.due
     visit = agent.own.episode.visits[time]
-    expected = criticise(agent, visit.state, visit.total)
+    expected = update_critic(agent, visit.state, visit.total)
     baseline = expected if agent.settings.baseline else 0.0
-    climb(table, agent, agent.own.preferences, visit, visit.total, baseline, agent.settings.gamma**time)
+    update_actor(table, agent, agent.own.preferences, visit, visit.total, baseline, agent.settings.gamma**time)
 
 
-def explain(facts: Facts) -> Explanation:
-    episode, own = facts.agent.own
-    time = int(facts.step.time - facts.agent.now.due)
-    baseline = "V(S)" if facts.agent.settings.baseline else "0"
-    return facts.explanation(
-        f"At step {time} of the episode, {facts.name(facts.last.state, facts.last.pair)} was followed by the return G.",
+def explain(record: UpdateRecord) -> Explanation:
+    episode, own = record.agent.own
+    time = int(record.step.time - record.agent.now.due)
+    name = record.name(record.last.state, record.last.pair)
+    baseline = "V(S)" if record.agent.settings.baseline else "0"
+    return record.explanation(
+        f"At step {time} of the episode, {name} was followed by the return G.",
         7,
-        climbed(facts, own),
-        working=(advantage(own, "$total", {"total": Term("G", facts.last.target)}, baseline),),
-        listing=episode_listing(facts, episode, time, known_from=0),
+        actor_equation(record, own),
+        working=(advantage_equation(own, "$total", {"total": Term("G", record.last.target)}, baseline),),
+        listing=episode_listing(record, episode, time, known_from=0),
         sources=(),
         before=None,
-        note=chance_note(facts, own),
+        note=probability_note(record, own),
     )
 
 
@@ -92,14 +100,14 @@ REINFORCE = Learner(
     family="Policy gradient",
     summary="Makes each action of an episode more likely by how good the return after it was.",
     parameters=Parameters,
-    defaults=defaults.reinforce,
+    defaults=default_parameters.reinforce,
     pseudocode=PSEUDOCODE,
     act=follow_policy,
     observe=observe,
     update=update,
     explain=explain,
     move_line=2,
-    learns=Learns.POLICY,
-    remember=remember,
+    learns=LearnedTable.POLICY,
+    allocate=allocate,
     whole_episodes=True,
 )

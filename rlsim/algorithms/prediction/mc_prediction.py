@@ -1,13 +1,21 @@
 """First-visit and every-visit Monte Carlo prediction (Sutton and Barto, section 5.1)."""
 
-from rlsim.algorithms.actions import follow_policy
-from rlsim.algorithms.agent import Agent, move_value_toward
-from rlsim.algorithms.episodes import Episode, Visits, counts, explain_return, no_episode, step_back, store
-from rlsim.algorithms.learner import Learner, Learns
-from rlsim.algorithms.parameters import Learning, StepSize
+from rlsim.algorithms.engine.action_selection import follow_policy
+from rlsim.algorithms.engine.agent import AgentState, move_value_toward
+from rlsim.algorithms.engine.episode_returns import (
+    StoredEpisode,
+    Visits,
+    allocate_episode,
+    explain_return,
+    return_at,
+    store_step,
+    visit_counts,
+)
+from rlsim.algorithms.engine.learner import LearnedTable, Learner
+from rlsim.algorithms.engine.parameters import LearningParameters, StepSize
 from rlsim.core.arrays import Record
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every V(s) to its initial value",
@@ -20,20 +28,20 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Learning):
+class Parameters(LearningParameters):
     alpha: StepSize = "average"
     visits: Visits = "first"
 
 
 @rule
-def observe(table: Table, agent: Agent[Episode], step: Record) -> int:
-    return store(agent.own, step, step.state, agent.now.steps)
+def observe(table: Table, agent: AgentState[StoredEpisode], step: Record) -> int:
+    return store_step(agent.own, step, step.state, agent.now.steps)
 
 
 @rule
-def update(table: Table, agent: Agent[Episode], step: Record) -> None:
-    visit = step_back(agent.own, agent.now.due, step, agent.settings.gamma)
-    if counts(agent, visit, visit.state):
+def update(table: Table, agent: AgentState[StoredEpisode], step: Record) -> None:
+    visit = return_at(agent.own, agent.now.due, step, agent.settings.gamma)
+    if visit_counts(agent, visit, visit.state):
         move_value_toward(agent, visit.state, visit.total)
 
 
@@ -49,9 +57,9 @@ MC_PREDICTION = Learner(
     act=follow_policy,
     observe=observe,
     update=update,
-    explain=lambda facts: explain_return(facts, 6),
+    explain=lambda record: explain_return(record, 6),
     move_line=2,
-    learns=Learns.VALUES,
-    remember=lambda blank, parameters: no_episode(blank, blank.mdp.state_count),
+    learns=LearnedTable.VALUES,
+    allocate=lambda blank, parameters: allocate_episode(blank, blank.mdp.state_count),
     whole_episodes=True,
 )

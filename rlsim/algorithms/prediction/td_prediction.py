@@ -1,15 +1,23 @@
 """TD(0) and TD(λ) (Sutton, 1988; Sutton and Barto, sections 6.1 and 12.2)."""
 
-from rlsim.algorithms.actions import follow_policy
-from rlsim.algorithms.agent import NONE, Agent, td_target
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner, Learns
-from rlsim.algorithms.parameters import Learning
-from rlsim.algorithms.traces import Lambda, TraceKind, Traces, explain_sharing, no_traces, share_error, traces_of
+from rlsim.algorithms.engine.action_selection import follow_policy
+from rlsim.algorithms.engine.agent import NONE, AgentState, td_target
+from rlsim.algorithms.engine.eligibility_traces import (
+    EligibilityTraces,
+    Lambda,
+    TraceKind,
+    allocate_traces,
+    explain_traces,
+    traces_of,
+    update_with_traces,
+)
+from rlsim.algorithms.engine.learner import LearnedTable, Learner
+from rlsim.algorithms.engine.parameters import LearningParameters
+from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Entry, Explanation
+from rlsim.core.explanation import Explanation, TableEntry
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every V(s) to its initial value",
@@ -23,23 +31,23 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Learning):
+class Parameters(LearningParameters):
     lambda_: Lambda = 0
     traces: TraceKind = "accumulating"
 
 
 @rule
-def update(table: Table, agent: Agent[Traces], step: Record) -> None:
-    future = 0.0 if step.ended else agent.values[step.next_state]
-    share_error(agent, agent.values, agent.visits, step, NONE, step.state, td_target(agent, step.reward, future))
+def update(table: Table, agent: AgentState[EligibilityTraces], step: Record) -> None:
+    future = 0.0 if step.terminated else agent.values[step.next_state]
+    update_with_traces(agent, agent.values, agent.visits, step, NONE, step.state, td_target(agent, step.reward, future))
 
 
-def explain(facts: Facts) -> Explanation:
-    sources = () if facts.step.ended else (Entry(int(facts.step.next_state)),)
-    if facts.agent.settings.lambda_ == 0:
-        return facts.explanation(facts.move(), 5, facts.one_step("V(S)", "V(S')"), sources=sources)
-    sharing = explain_sharing(facts, facts.step.state, "V(S)", "V(S')")
-    return facts.explanation(facts.move(), 6, sources=sources, **sharing)
+def explain(record: UpdateRecord) -> Explanation:
+    sources = () if record.step.terminated else (TableEntry(int(record.step.next_state)),)
+    if record.agent.settings.lambda_ == 0:
+        return record.explanation(record.move(), 5, record.one_step("V(S)", "V(S')"), sources=sources)
+    sharing = explain_traces(record, record.step.state, "V(S)", "V(S')")
+    return record.explanation(record.move(), 6, sources=sources, **sharing)
 
 
 TD_PREDICTION = Learner(
@@ -55,7 +63,7 @@ TD_PREDICTION = Learner(
     update=update,
     explain=explain,
     move_line=4,
-    learns=Learns.VALUES,
-    remember=lambda blank, parameters: no_traces(blank, blank.mdp.state_count),
+    learns=LearnedTable.VALUES,
+    allocate=lambda blank, parameters: allocate_traces(blank, blank.mdp.state_count),
     traces=traces_of,
 )

@@ -6,21 +6,21 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import explore, pairs_of
-from rlsim.algorithms.agent import STEP, Agent
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.memory import Blank, record
-from rlsim.algorithms.parameters import Exploring
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import exploring_action, pairs_of
+from rlsim.algorithms.engine.agent import STEP, AgentState
+from rlsim.algorithms.engine.allocator import Allocator, record_dtype
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import ExplorationParameters
+from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.algorithms.td_control.q_learning import explain as explain_q_learning
 from rlsim.algorithms.td_control.q_learning import update as q_learning_update
 from rlsim.core.arrays import Flags, Ints, Record
 from rlsim.core.explanation import Explanation
 from rlsim.core.model import Knob
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
-from rlsim.numerics.streams import below
+from rlsim.numerics.jit import rule
+from rlsim.numerics.random_streams import random_index
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -35,7 +35,7 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Exploring):
+class Parameters(ExplorationParameters):
     planning_steps: Annotated[
         int,
         Field(ge=0, le=100_000, title="Planning steps", description="Updates made from memory after each real one."),
@@ -43,7 +43,7 @@ class Parameters(Exploring):
     ] = 5
 
 
-class LearnedModel(NamedTuple):
+class DynaModel(NamedTuple):
     latest: Record  # per pair: the step that it last gave
     tried: Flags  # per pair
     tried_pairs: Ints  # each state's tried pairs, listed from its first pair's place
@@ -52,20 +52,20 @@ class LearnedModel(NamedTuple):
     now: Record  # how many states are `seen`, and whether the last update was `planned`
 
 
-def remember(blank: Blank, parameters: Parameters) -> LearnedModel:
+def allocate(blank: Allocator, parameters: Parameters) -> DynaModel:
     pairs, states = blank.mdp.pair_count, blank.mdp.state_count
-    return LearnedModel(
+    return DynaModel(
         blank.buffer(pairs, dtype=STEP),
         blank.buffer(pairs, dtype=bool),
         blank.buffer(pairs, dtype=np.uint32),
         blank.buffer(states, dtype=np.uint32),
         blank.buffer(states, dtype=np.uint32),
-        blank.buffer(dtype=record(seen=int, real_due=bool, planned=bool)),
+        blank.buffer(dtype=record_dtype(seen=int, real_due=bool, planned=bool)),
     )
 
 
 @rule
-def observe(table: Table, agent: Agent[LearnedModel], step: Record) -> int:
+def observe(table: Table, agent: AgentState[DynaModel], step: Record) -> int:
     model = agent.own
     model.latest[step.pair] = step
     if not model.tried[step.pair]:
@@ -80,22 +80,22 @@ def observe(table: Table, agent: Agent[LearnedModel], step: Record) -> int:
 
 
 @rule
-def update(table: Table, agent: Agent[LearnedModel], step: Record) -> None:
+def update(table: Table, agent: AgentState[DynaModel], step: Record) -> None:
     model, pair = agent.own, step.pair
     model.now.planned, model.now.real_due = not model.now.real_due, False
     if model.now.planned:
-        state = model.seen_states[below(agent.random, model.now.seen)]
-        pair = model.tried_pairs[pairs_of(table, state)[0] + below(agent.random, model.tried_counts[state])]
+        state = model.seen_states[random_index(agent.random, model.now.seen)]
+        pair = model.tried_pairs[pairs_of(table, state)[0] + random_index(agent.random, model.tried_counts[state])]
     q_learning_update(table, agent, model.latest[pair])
 
 
-def explain(facts: Facts) -> Explanation:
-    model = facts.agent.own
+def explain(record: UpdateRecord) -> Explanation:
+    model = record.agent.own
     if not model.now.planned:
-        return replace(explain_q_learning(facts), line=5)
-    recalled = replace(facts, step=model.latest[facts.last.pair].copy())
+        return replace(explain_q_learning(record), line=5)
+    recalled = replace(record, step=model.latest[record.last.pair].copy())
     recalled.step.cut = False
-    action, state = facts.mdp.action_name(facts.last.pair), facts.name(facts.last.state)
+    action, state = record.mdp.action_name(record.last.pair), record.name(record.last.state)
     sentence = f"Planning, without moving: the agent recalls that in {state} it did {action}{recalled.result()}."
     return replace(explain_q_learning(recalled), sentence=sentence, line=8)
 
@@ -106,12 +106,12 @@ DYNA_Q = Learner(
     family="TD control",
     summary="Q-learning that remembers where each action last led, and practises on that memory between steps.",
     parameters=Parameters,
-    defaults=defaults.dyna_q,
+    defaults=default_parameters.dyna_q,
     pseudocode=PSEUDOCODE,
-    act=explore,
+    act=exploring_action,
     observe=observe,
     update=update,
     explain=explain,
     move_line=3,
-    remember=remember,
+    allocate=allocate,
 )

@@ -1,15 +1,15 @@
 """Expected Sarsa (Sutton and Barto, section 6.6)."""
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import explore, pairs_of, set_exploring_chances
-from rlsim.algorithms.agent import Agent, Own, move_q_toward, td_target
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.parameters import Exploring
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import exploring_action, pairs_of, set_exploring_probabilities
+from rlsim.algorithms.engine.agent import AgentState, Own, move_q_toward, td_target
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import ExplorationParameters
+from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation, Listing, number
+from rlsim.core.explanation import Explanation, TextTable, format_number
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -23,33 +23,33 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Exploring):
+class Parameters(ExplorationParameters):
     pass
 
 
 @rule
-def update(table: Table, agent: Agent[Own], step: Record) -> None:
+def update(table: Table, agent: AgentState[Own], step: Record) -> None:
     future = 0.0
-    if not step.ended:
+    if not step.terminated:
         first, end = pairs_of(table, step.next_state)
-        set_exploring_chances(table, agent, step.next_state)
+        set_exploring_probabilities(table, agent, step.next_state)
         for pair in range(first, end):
-            future += agent.chances[pair - first] * agent.q[pair]
+            future += agent.probabilities[pair - first] * agent.q[pair]
     move_q_toward(agent, step.state, step.pair, td_target(agent, step.reward, future))
 
 
-def explain(facts: Facts) -> Explanation:
-    next_q = facts.next_q()
+def explain(record: UpdateRecord) -> Explanation:
+    next_q = record.next_q()
     rows = tuple(
-        (facts.mdp.action_name(pair), number(chance), number(value))
-        for (pair, value), chance in zip(next_q.items(), facts.agent.chances, strict=False)
+        (record.mdp.action_name(pair), format_number(chance), format_number(value))
+        for (pair, value), chance in zip(next_q.items(), record.agent.probabilities, strict=False)
     )
-    return facts.explanation(
-        facts.move(),
+    return record.explanation(
+        record.move(),
         6,
-        facts.one_step("Q(S, A)", r"\sum_a \pi(a \mid S') Q(S', a)"),
-        sources=tuple(map(facts.entry, next_q)),
-        listing=Listing(("a", "π(a | S′)", "Q(S′, a)"), rows) if rows else None,
+        record.one_step("Q(S, A)", r"\sum_a \pi(a \mid S') Q(S', a)"),
+        sources=tuple(map(record.entry, next_q)),
+        listing=TextTable(("a", "π(a | S′)", "Q(S′, a)"), rows) if rows else None,
     )
 
 
@@ -59,9 +59,9 @@ EXPECTED_SARSA = Learner(
     family="TD control",
     summary="Sarsa with the next action averaged over, which takes its noise out of the update.",
     parameters=Parameters,
-    defaults=defaults.sarsa,
+    defaults=default_parameters.sarsa,
     pseudocode=PSEUDOCODE,
-    act=explore,
+    act=exploring_action,
     update=update,
     explain=explain,
     move_line=5,

@@ -4,18 +4,18 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import explore
-from rlsim.algorithms.agent import STEP, Agent, move_q_toward
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.memory import Blank, record
-from rlsim.algorithms.parameters import Exploring
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import exploring_action
+from rlsim.algorithms.engine.agent import STEP, AgentState, move_q_toward
+from rlsim.algorithms.engine.allocator import Allocator, record_dtype
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import ExplorationParameters
+from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Equation, Explanation, Role, Term
+from rlsim.core.explanation import Equation, Explanation, Term, TermRole
 from rlsim.core.model import Knob
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -28,69 +28,69 @@ PSEUDOCODE = (
     "    Move the Q of step τ toward G",
 )
 
-MOST_STEPS = 512
-_MOST_SPELT_OUT = 6
+MAX_STEPS = 512
+_MAX_SPELT_OUT = 6
 
 
-class Parameters(Exploring):
+class Parameters(ExplorationParameters):
     n: Annotated[
         int,
-        Field(ge=1, le=MOST_STEPS, title="Steps", description="How many real rewards come before the estimate."),
+        Field(ge=1, le=MAX_STEPS, title="Steps", description="How many real rewards come before the estimate."),
         Knob("n", (1, 32), main=True),
     ] = 4
 
 
-class Recent(NamedTuple):
+class NStepBuffer(NamedTuple):
     steps: Record  # a ring, by time within the episode
     learned: Record  # `until`: the time of the first step not yet learned from
 
 
-def remember(blank: Blank, parameters: Parameters) -> Recent:
-    return Recent(blank.buffer(MOST_STEPS, dtype=STEP), blank.buffer(dtype=record(until=int)))
+def allocate(blank: Allocator, parameters: Parameters) -> NStepBuffer:
+    return NStepBuffer(blank.buffer(MAX_STEPS, dtype=STEP), blank.buffer(dtype=record_dtype(until=int)))
 
 
 @rule
-def observe(table: Table, agent: Agent[Recent], step: Record) -> int:
+def observe(table: Table, agent: AgentState[NStepBuffer], step: Record) -> int:
     steps, learned = agent.own
-    steps[step.time % MOST_STEPS] = step
+    steps[step.time % MAX_STEPS] = step
     if step.time == 0:
         learned.until = 0
     waiting: int = step.time + 1 - learned.until
-    return waiting if step.ended or step.cut else max(0, waiting + 1 - int(agent.settings.n))
+    return waiting if step.terminated or step.cut else max(0, waiting + 1 - int(agent.settings.n))
 
 
 @rule
-def update(table: Table, agent: Agent[Recent], step: Record) -> None:
+def update(table: Table, agent: AgentState[NStepBuffer], step: Record) -> None:
     steps, learned = agent.own
-    target = 0.0 if step.ended else agent.q[step.next_pair]
+    target = 0.0 if step.terminated else agent.q[step.next_pair]
     agent.last.future, agent.last.source = target, step.next_pair
     for time in range(step.time, learned.until - 1, -1):
-        target = steps[time % MOST_STEPS].reward + agent.settings.gamma * target
-    earlier = steps[learned.until % MOST_STEPS]
+        target = steps[time % MAX_STEPS].reward + agent.settings.gamma * target
+    earlier = steps[learned.until % MAX_STEPS]
     move_q_toward(agent, earlier.state, earlier.pair, target)
     learned.until += 1
 
 
-def explain(facts: Facts) -> Explanation:
-    steps, learned = facts.agent.own
-    since = [steps[time % MOST_STEPS] for time in range(learned.until - 1, facts.step.time + 1)]
-    target = Term("G", facts.last.target, Role.SOURCE)
+def explain(record: UpdateRecord) -> Explanation:
+    steps, learned = record.agent.own
+    since = [steps[time % MAX_STEPS] for time in range(learned.until - 1, record.step.time + 1)]
+    target = Term("G", record.last.target, TermRole.SOURCE)
     waited = f"{len(since)} steps of reward now teach" if len(since) > 1 else "Its one reward now teaches"
-    return facts.explanation(
-        f"{facts.move()} {waited} Q({facts.name(facts.last.state, facts.last.pair)}).",
+    return record.explanation(
+        f"{record.move()} {waited} Q({record.name(record.last.state, record.last.pair)}).",
         7,
-        facts.moved(r"Q(S_\tau, A_\tau)", "$target", {"target": target}),
-        working=(_return(facts, since, target),) if len(since) <= _MOST_SPELT_OUT else (),
-        marked=tuple(facts.entry(each.pair) for each in since[1:]),
+        record.moved(r"Q(S_\tau, A_\tau)", "$target", {"target": target}),
+        working=(_return(record, since, target),) if len(since) <= _MAX_SPELT_OUT else (),
+        marked=tuple(record.entry(each.pair) for each in since[1:]),
     )
 
 
-def _return(facts: Facts, since: list[Record], target: Term) -> Equation:
+def _return(record: UpdateRecord, since: list[Record], target: Term) -> Equation:
     terms = {f"r{k}": Term(rf"R_{{\tau+{k + 1}}}", each.reward) for k, each in enumerate(since)}
-    terms["future"] = Term("Q(S', A')", facts.last.future, Role.SOURCE)
+    terms["future"] = Term("Q(S', A')", record.last.future, TermRole.SOURCE)
     discounts = ["", "$gamma * ", *(f"$gamma^{k} * " for k in range(2, len(terms)))]
     template = " + ".join(f"{discount}${name}" for discount, name in zip(discounts, terms, strict=True))
-    return Equation(target, template, terms | {"gamma": facts.gamma}, assigns=False)
+    return Equation(target, template, terms | {"gamma": record.gamma}, assigns=False)
 
 
 N_STEP_SARSA = Learner(
@@ -99,14 +99,14 @@ N_STEP_SARSA = Learner(
     family="TD control",
     summary="Waits for n real rewards before it leans on an estimate: between Sarsa and Monte Carlo.",
     parameters=Parameters,
-    defaults=defaults.n_step_sarsa,
+    defaults=default_parameters.n_step_sarsa,
     pseudocode=PSEUDOCODE,
-    act=explore,
+    act=exploring_action,
     observe=observe,
     update=update,
     explain=explain,
     move_line=4,
-    remember=remember,
-    looks_ahead=True,
+    allocate=allocate,
+    needs_next_action=True,
     on_policy=True,
 )

@@ -1,16 +1,24 @@
 """Sarsa(λ) (Sutton and Barto, section 12.7)."""
 
-from rlsim.algorithms import defaults
-from rlsim.algorithms.actions import explore
-from rlsim.algorithms.agent import Agent, td_target
-from rlsim.algorithms.facts import Facts
-from rlsim.algorithms.learner import Learner
-from rlsim.algorithms.parameters import Exploring
-from rlsim.algorithms.traces import Lambda, TraceKind, Traces, explain_sharing, no_traces, share_error, traces_of
+from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine.action_selection import exploring_action
+from rlsim.algorithms.engine.agent import AgentState, td_target
+from rlsim.algorithms.engine.eligibility_traces import (
+    EligibilityTraces,
+    Lambda,
+    TraceKind,
+    allocate_traces,
+    explain_traces,
+    traces_of,
+    update_with_traces,
+)
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.parameters import ExplorationParameters
+from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Explanation
 from rlsim.mdp.table import Table
-from rlsim.numerics.compiling import rule
+from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -25,21 +33,21 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(Exploring):
+class Parameters(ExplorationParameters):
     lambda_: Lambda = 0.9
     traces: TraceKind = "replacing"
 
 
 @rule
-def update(table: Table, agent: Agent[Traces], step: Record) -> None:
-    future = 0.0 if step.ended else agent.q[step.next_pair]
+def update(table: Table, agent: AgentState[EligibilityTraces], step: Record) -> None:
+    future = 0.0 if step.terminated else agent.q[step.next_pair]
     target = td_target(agent, step.reward, future, step.next_pair)
-    share_error(agent, agent.q, agent.pair_visits, step, step.pair, step.pair, target)
+    update_with_traces(agent, agent.q, agent.pair_visits, step, step.pair, step.pair, target)
 
 
-def explain(facts: Facts) -> Explanation:
-    sharing = explain_sharing(facts, facts.step.pair, "Q(S, A)", "Q(S', A')")
-    return facts.explanation(facts.move() + facts.next_action(), 7, **sharing)
+def explain(record: UpdateRecord) -> Explanation:
+    sharing = explain_traces(record, record.step.pair, "Q(S, A)", "Q(S', A')")
+    return record.explanation(record.move() + record.next_action(), 7, **sharing)
 
 
 SARSA_LAMBDA = Learner(
@@ -48,15 +56,15 @@ SARSA_LAMBDA = Learner(
     family="TD control",
     summary="Shares each error with the steps that led up to it, by fading traces.",
     parameters=Parameters,
-    defaults=defaults.sarsa_lambda,
+    defaults=default_parameters.sarsa_lambda,
     pseudocode=PSEUDOCODE,
-    act=explore,
+    act=exploring_action,
     update=update,
     explain=explain,
     move_line=4,
-    remember=lambda blank, parameters: no_traces(blank, blank.mdp.pair_count),
-    looks_ahead=True,
-    spreads=True,
+    allocate=lambda blank, parameters: allocate_traces(blank, blank.mdp.pair_count),
+    needs_next_action=True,
+    updates_many_states=True,
     on_policy=True,
     traces=traces_of,
 )

@@ -3,17 +3,29 @@
 from argparse import ArgumentParser, Namespace
 from typing import Protocol
 
-from rlsim.cli.commands import agent, check, compare, convert, evaluate, homework, listing, optimize, render, run, solve
+from rlsim.cli.commands import (
+    agent,
+    compare,
+    convert,
+    evaluate,
+    homework,
+    list_builtins,
+    optimize,
+    render,
+    run,
+    self_test,
+    solve,
+)
 
 
-class Command(Protocol):
+class Subcommand(Protocol):
     def add_arguments(self, parser: ArgumentParser) -> None: ...
 
     def execute(self, arguments: Namespace) -> None: ...
 
 
-COMMANDS: dict[str, Command] = {
-    "list": listing,
+COMMANDS: dict[str, Subcommand] = {
+    "list": list_builtins,
     "solve": solve,
     "run": run,
     "evaluate": evaluate,
@@ -23,5 +35,5 @@ COMMANDS: dict[str, Command] = {
     "homework": homework,
     "convert": convert,
     "agent": agent,
-    "check": check,
+    "check": self_test,
 }

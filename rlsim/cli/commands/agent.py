@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import rlsim
-from rlsim.cli import options
-from rlsim.cli.console import say, show
+from rlsim.cli.common import options
+from rlsim.cli.common.console import print_err, print_out
 from rlsim.core.errors import InputError
 
 _NEW = "Write a working agent to start from."
@@ -35,18 +35,18 @@ def execute(arguments: Namespace) -> None:
 
 
 def _new(arguments: Namespace) -> None:
-    from rlsim.files.agent_template import write_template
+    from rlsim.files.formats.agent_template import write_template
 
     write_template(arguments.file)
-    say(f"Saved {arguments.file}. Try: rlsim run cliff-walking -a {arguments.file} --episodes 500")
+    print_err(f"Saved {arguments.file}. Try: rlsim run cliff-walking -a {arguments.file} --episodes 500")
 
 
 def _check(arguments: Namespace) -> None:
-    from rlsim.cli.progress import progress
+    from rlsim.cli.common.progress import progress
 
     with progress("Checking") as report:
         given = {key: getattr(arguments, key) for key in ("against", "steps", "seed", "experience")}
         checked = rlsim.check_agent(options.world_from(arguments), arguments.file, progress=report, **given)
     if not checked.agrees:
         raise InputError(str(checked))
-    show(str(checked))
+    print_out(str(checked))

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 import rlsim
-from rlsim.cli import options
+from rlsim.cli.common import options
 
 _METRICS = "return (default), discounted-return, length, rms-error, policy-value, optimal-action, regret or episodes"
 
@@ -21,9 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from rlsim.cli.output import deliver, working
+    from rlsim.cli.common.output import command_progress, output_report
 
-    with working("Comparing", arguments, rlsim.Curves) as progress:
+    with command_progress("Comparing", arguments, rlsim.Curves) as progress:
         world = options.world_from(arguments)
         curves = rlsim.compare(
             world,
@@ -36,7 +36,7 @@ def execute(arguments: Namespace) -> None:
             **options.lengths_from(arguments),
             **options.run_options_from(arguments),
         )
-    deliver(curves, arguments, world.note)
+    output_report(curves, arguments, world.note)
 
 
 def _study(text: str) -> tuple[str, list[float]]:

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from rlsim.cli import options
-from rlsim.cli.console import say
+from rlsim.cli.common import options
+from rlsim.cli.common.console import print_err
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,4 +15,4 @@ def execute(arguments: Namespace) -> None:
     world = options.world_from(arguments)
     world.save(arguments.output)
     faults = [f"It cannot be run yet: {fault.message}" for fault in world.subject.faults()[:1]]
-    say("\n".join(filter(None, [world.note, *faults, f"Saved {arguments.output}"])))
+    print_err("\n".join(filter(None, [world.note, *faults, f"Saved {arguments.output}"])))

@@ -4,7 +4,7 @@ import os.path
 from argparse import ArgumentParser, Namespace
 
 import rlsim
-from rlsim.cli import options
+from rlsim.cli.common import options
 from rlsim.core.errors import InputError
 
 
@@ -17,25 +17,25 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from rlsim.files.key_file import is_key
+    from rlsim.assignments.key_file import is_key
 
     (_grade if is_key(arguments.world) else _judge)(arguments)
 
 
 def _grade(arguments: Namespace) -> None:
-    from rlsim.cli.output import deliver, working
+    from rlsim.cli.common.output import command_progress, output_report
 
     if arguments.keys:
         raise InputError("--set: homework is marked against the worlds in its key, which cannot be changed.")
-    with working("Marking", arguments, rlsim.Grades) as progress:
+    with command_progress("Marking", arguments, rlsim.Grades) as progress:
         given = {"tolerance": arguments.tolerance, "skip": arguments.output, "progress": progress}
         grades = rlsim.grade(arguments.world, arguments.policies, **given)
-    deliver(grades, arguments)
+    output_report(grades, arguments)
 
 
 def _judge(arguments: Namespace) -> None:
-    from rlsim.api.report import Report
-    from rlsim.cli.output import deliver, working
+    from rlsim.api.display.report import Report
+    from rlsim.cli.common.output import command_progress, output_report
 
     if arguments.tolerance is not None:
         raise InputError("--tolerance is for tables. To mark those, give a homework's key.json in place of the world.")
@@ -43,10 +43,10 @@ def _judge(arguments: Namespace) -> None:
     # A CSV has the same columns however many students handed in.
     marking = len(policies) > 1 or os.path.isdir(policies[0]) or output.lower().endswith(".csv")  # noqa: PTH112
     report: Report
-    with working("Judging", arguments, rlsim.Marks if marking else rlsim.Evaluation) as progress:
+    with command_progress("Judging", arguments, rlsim.Marks if marking else rlsim.Evaluation) as progress:
         world = options.world_from(arguments)
         if marking:
             report = rlsim.mark(world, policies, seed=arguments.seed, skip=output, progress=progress)
         else:
             report = rlsim.evaluate(world, policies[0], seed=arguments.seed)
-    deliver(report, arguments, world.note)
+    output_report(report, arguments, world.note)

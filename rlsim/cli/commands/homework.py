@@ -4,9 +4,9 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from rlsim.cli import options
-from rlsim.cli.console import say, show
-from rlsim.cli.progress import progress
+from rlsim.cli.common import options
+from rlsim.cli.common.console import print_err, print_out
+from rlsim.cli.common.progress import progress
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,20 +30,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from rlsim.api.homework import KEY, assignment_in, with_settings, write_homework
-    from rlsim.core.words import counted
+    from rlsim.api.homework import KEY_PATH, apply_settings, load_assignment, write_homework
+    from rlsim.core.phrases import count_phrase
 
     settings = {
         key: value for key, value in vars(arguments).items() if key not in ("command", "world", "keys", "output")
     }
-    world, assignment = assignment_in(arguments.world)
+    world, assignment = load_assignment(arguments.world)
     world = world.changed(**options.keys_from(arguments.keys))
     with progress("Writing") as report:
-        key = write_homework(world, with_settings(assignment, world, settings), arguments.output, report)
+        key = write_homework(world, apply_settings(assignment, world, settings), arguments.output, report)
     if world.note:
-        say(world.note)
+        print_err(world.note)
     folder = Path(arguments.output)
-    show(
-        f"{world.name}: {counted(len(key.answers), 'worksheet')} to hand out in {folder / 'students'}\n"
-        f"Keep {folder / 'teacher'} to yourself, and mark with: rlsim evaluate {folder / KEY} FOLDER -o marks.csv"
+    print_out(
+        f"{world.name}: {count_phrase(len(key.answers), 'worksheet')} to hand out in {folder / 'students'}\n"
+        f"Keep {folder / 'teacher'} to yourself, and mark with: rlsim evaluate {folder / KEY_PATH} FOLDER -o marks.csv"
     )

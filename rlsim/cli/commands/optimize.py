@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 import rlsim
-from rlsim.cli import options
+from rlsim.cli.common import options
 from rlsim.core.errors import InputError
 
 
@@ -18,17 +18,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from rlsim.cli.output import deliver, working
+    from rlsim.cli.common.output import command_progress, output_report
 
     keys = options.keys_from(arguments.keys)
     if taken := keys.keys() & {"landscape", "algorithms", "seed", "progress"}:
         raise InputError(f"--set {min(taken)}: a landscape has no such key.")
     keys |= {key: value for key in ("start", "steps") if (value := getattr(arguments, key)) is not None}
-    with working("Descending", arguments, rlsim.Paths) as progress:
+    with command_progress("Descending", arguments, rlsim.Paths) as progress:
         paths = rlsim.optimize(
             arguments.landscape.strip(), arguments.algorithms, seed=arguments.seed, progress=progress, **keys
         )
-    deliver(paths, arguments)
+    output_report(paths, arguments)
 
 
 def _point(text: str) -> list[float]:

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import rlsim
-from rlsim.cli import options
-from rlsim.cli.console import say
-from rlsim.cli.progress import progress
+from rlsim.cli.common import options
+from rlsim.cli.common.console import print_err
+from rlsim.cli.common.progress import progress
 from rlsim.core.errors import InputError
 
 
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from rlsim.api.rendering import checked_extension
+    from rlsim.api.render import checked_extension
 
     checked_extension(arguments.output)
     looks = {key: getattr(arguments, key) for key in ("blank", "layer", "form", "scene", "width", "frames", "seed")}
@@ -36,11 +36,11 @@ def execute(arguments: Namespace) -> None:
     with progress("Drawing") as report:
         policy = None if arguments.algorithms else arguments.policy
         rlsim.render(source, arguments.output, policy=policy, progress=report, **looks)
-    say(f"Saved {arguments.output}")
+    print_err(f"Saved {arguments.output}")
 
 
 def _source(arguments: Namespace, report: Any) -> Any:
-    from rlsim.files.lesson_file import is_lesson
+    from rlsim.files.formats.lesson_file import is_lesson
 
     lengths = options.lengths_from(arguments)
     of_a_run = [key for key in (*lengths, "experience", "table", "order", "starts") if getattr(arguments, key)]
@@ -50,7 +50,7 @@ def _source(arguments: Namespace, report: Any) -> Any:
         return arguments.world
     world = options.world_from(arguments)
     if world.note:
-        say(world.note)
+        print_err(world.note)
     if world.subject.kind == "landscape":
         return rlsim.optimize(world, arguments.algorithms, steps=arguments.steps, seed=arguments.seed, progress=report)
     if len(arguments.algorithms) > 1:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 import rlsim
-from rlsim.cli import options
+from rlsim.cli.common import options
 from rlsim.core.errors import InputError
 
 
@@ -16,12 +16,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from rlsim.cli.output import deliver, working
+    from rlsim.cli.common.output import command_progress, output_report
 
     if len(arguments.algorithms) > 1:
         raise InputError("a run has one algorithm. Give -a once, or use `rlsim compare`.")
-    with working("Running", arguments, rlsim.Result) as progress:
+    with command_progress("Running", arguments, rlsim.Result) as progress:
         world = options.world_from(arguments)
         keywords: dict[str, Any] = options.lengths_from(arguments) | dict(options.run_options_from(arguments))
         result = rlsim.run(world, arguments.algorithms[0], progress=progress, **keywords)
-    deliver(result, arguments, world.note)
+    output_report(result, arguments, world.note)

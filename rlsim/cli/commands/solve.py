@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 import rlsim
-from rlsim.cli import options
+from rlsim.cli.common import options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,9 +13,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    from rlsim.cli.output import deliver, working
+    from rlsim.cli.common.output import command_progress, output_report
 
-    with working("Solving", arguments, rlsim.Result):
+    with command_progress("Solving", arguments, rlsim.Result):
         world = options.world_from(arguments)
         result = rlsim.solve(world, seed=arguments.seed)
-    deliver(result, arguments, world.note)
+    output_report(result, arguments, world.note)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from rlsim.drawing.theme import LIGHT, faded, pixel_font
-from rlsim.worlds.blackjack.dealing import Card
+from rlsim.worlds.blackjack.dealt_cards import Card
 
 ASPECT = 0.7
 

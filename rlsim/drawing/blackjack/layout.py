@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from rlsim.worlds.blackjack.chart import Chart
+from rlsim.worlds.blackjack.strategy_chart import StrategyChart
 
 # At text scale 1.
 LINE = 20
@@ -15,10 +15,10 @@ _GAP = 10
 _LEAST_ROOM = 15.5  # the width in pixels of a cell that holds a letter
 
 
-class Panel(NamedTuple):
+class ChartGeometry(NamedTuple):
     """A chart in its place."""
 
-    chart: Chart
+    chart: StrategyChart
     caption: QRectF
     grid: QRectF
 
@@ -40,18 +40,20 @@ class Panel(NamedTuple):
         )
 
 
-class Layout(NamedTuple):
-    panels: tuple[Panel, Panel]
+class BlackjackLayout(NamedTuple):
+    panels: tuple[ChartGeometry, ChartGeometry]
     table: QRectF | None
 
 
-def arrange(rect: QRectF, charts: tuple[Chart, Chart], with_table: bool, unit: float) -> Layout:
+def lay_out_charts(
+    rect: QRectF, charts: tuple[StrategyChart, StrategyChart], with_table: bool, unit: float
+) -> BlackjackLayout:
     """Side by side or one above the other, whichever gives roomier cells. `unit` is the text scale.
 
     The table is left out where it would squeeze the letters out of the charts.
     """
 
-    def best(table: float) -> Layout:
+    def best(table: float) -> BlackjackLayout:
         return max(_side_by_side(rect, charts, table, unit), _stacked(rect, charts, table, unit), key=_roominess)
 
     bare = best(0)
@@ -61,12 +63,12 @@ def arrange(rect: QRectF, charts: tuple[Chart, Chart], with_table: bool, unit: f
     return bare if _roominess(full) < min(_LEAST_ROOM, _roominess(bare)) else full
 
 
-def _roominess(layout: Layout) -> float:
+def _roominess(layout: BlackjackLayout) -> float:
     cell = layout.panels[0].cell(0, 0)
     return min(cell.width(), 1.5 * cell.height())
 
 
-def halves(rect: QRectF) -> tuple[QRectF, QRectF]:
+def split_in_two(rect: QRectF) -> tuple[QRectF, QRectF]:
     """Two rooms for pictures that are a little wider than high."""
     if rect.width() >= 1.2 * rect.height():
         left = QRectF(rect.left(), 0, rect.width() / 2, min(rect.height(), 0.5 * rect.width()))
@@ -76,7 +78,9 @@ def halves(rect: QRectF) -> tuple[QRectF, QRectF]:
     return top, top.translated(0, top.height())
 
 
-def _side_by_side(rect: QRectF, charts: tuple[Chart, Chart], table: float, unit: float) -> Layout:
+def _side_by_side(
+    rect: QRectF, charts: tuple[StrategyChart, StrategyChart], table: float, unit: float
+) -> BlackjackLayout:
     """Equal sums are level. Where hands under 12 lengthen the hard chart, the table fills the corner beside it."""
     (hard, soft), gap, margins = charts, _GAP * unit, 2 * LINE * unit
     natural = int(soft.hands[0].natural)
@@ -94,19 +98,21 @@ def _side_by_side(rect: QRectF, charts: tuple[Chart, Chart], table: float, unit:
         )
     else:
         place = QRectF(QPointF(left.grid.left(), top - strip), QPointF(rect.right(), top - gap / 2))
-    return Layout((left, right), place if table else None)
+    return BlackjackLayout((left, right), place if table else None)
 
 
-def _stacked(rect: QRectF, charts: tuple[Chart, Chart], table: float, unit: float) -> Layout:
+def _stacked(rect: QRectF, charts: tuple[StrategyChart, StrategyChart], table: float, unit: float) -> BlackjackLayout:
     hard, soft = charts
     rows, margins = len(hard.hands) + len(soft.hands), table + 4 * LINE * unit
     row = max(1.0, min((rect.height() - margins) / rows, rect.width() / 9))
     top = rect.center().y() - (margins + rows * row) / 2
     upper = _panel(hard, QPointF(rect.left(), top + table), rect.width(), row, unit)
     lower = _panel(soft, QPointF(rect.left(), upper.grid.bottom() + LINE * unit), rect.width(), row, unit)
-    return Layout((upper, lower), QRectF(upper.grid.left(), top, upper.grid.width(), table) if table else None)
+    return BlackjackLayout((upper, lower), QRectF(upper.grid.left(), top, upper.grid.width(), table) if table else None)
 
 
-def _panel(chart: Chart, corner: QPointF, width: float, row: float, unit: float) -> Panel:
+def _panel(chart: StrategyChart, corner: QPointF, width: float, row: float, unit: float) -> ChartGeometry:
     caption = QRectF(corner.x() + ROW_LABELS * unit, corner.y(), max(10.0, width - ROW_LABELS * unit), LINE * unit)
-    return Panel(chart, caption, QRectF(caption.left(), caption.bottom(), caption.width(), row * len(chart.hands)))
+    return ChartGeometry(
+        chart, caption, QRectF(caption.left(), caption.bottom(), caption.width(), row * len(chart.hands))
+    )

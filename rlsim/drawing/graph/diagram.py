@@ -7,45 +7,45 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
-from rlsim.core.explanation import Entry, number
-from rlsim.core.words import counted
-from rlsim.drawing.callouts import calling_out
-from rlsim.drawing.graph.routing import part_way
-from rlsim.drawing.graph.sheet import Label, Part, Sheet, label_width
-from rlsim.drawing.graph.strokes import strokes
-from rlsim.drawing.margins import draw_margins, elided
-from rlsim.drawing.marks import (
+from rlsim.core.explanation import TableEntry, format_number
+from rlsim.core.phrases import count_phrase
+from rlsim.drawing.graph.diagram_layout import DiagramLayout, EdgeLabel, GraphElement, label_width
+from rlsim.drawing.graph.edge_routing import point_along
+from rlsim.drawing.graph.edge_shapes import edge_shapes
+from rlsim.drawing.primitives.callouts import with_callouts
+from rlsim.drawing.primitives.margins import draw_margins, elided
+from rlsim.drawing.primitives.shapes import (
     LEGIBLE_TEXT,
     Align,
     box_at,
     draw_agent,
     draw_badge,
-    draw_briefly,
+    draw_first_fitting,
     draw_pin,
     draw_text,
     fill_with,
     inset,
+    number_formats,
+    painter_state,
     pen,
-    saved,
-    spellings_of,
     stroke_with,
     text_width,
 )
-from rlsim.drawing.theme import faded, ink_on, mixed
-from rlsim.runs.snapshot import Move
-from rlsim.worlds.graph.layout import Places
+from rlsim.drawing.theme import faded, mixed, text_colour_on
+from rlsim.runs.snapshot import AgentMove
+from rlsim.worlds.graph.auto_layout import ComplexPoints
 
 
-class Diagram(Sheet):
+class StateDiagram(DiagramLayout):
     def paint(self, qpainter: QPainter) -> None:
-        boxes = chain(map(self.state_box, self.states), (pill.box for pill in self.pills.values()))
-        with calling_out(qpainter, self.area, self.board, self._place_of, self.text_size, self.theme, boxes):
+        boxes = chain(map(self.state_box, self.states), (pill.box for pill in self.action_labels.values()))
+        with with_callouts(qpainter, self.area, self.board, self._place_of, self.text_size, self.theme, boxes):
             self.paint_parts(qpainter)
         scale = self.shown.scale if self.shown and self.shown.has_values else None
         draw_margins(qpainter, self.rect, self.shown.title if self.shown else self._unfinished(), scale, self.theme)
 
     def paint_parts(self, qpainter: QPainter) -> None:
-        with saved(qpainter):
+        with painter_state(qpainter):
             qpainter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
             self._paint_traces(qpainter)
             self._paint_edges(qpainter)
@@ -54,21 +54,23 @@ class Diagram(Sheet):
                     self._paint_state(qpainter, state, name)
             for tag in self.tags:
                 self._paint_tag(qpainter, tag)
-            for pair, pill in self.pills.items():
+            for pair, pill in self.action_labels.items():
                 self._paint_pill(qpainter, pair, pill)
             self._paint_remarks(qpainter)
             self._paint_agent(qpainter)
             if self.shown is None:
                 self._paint_faults(qpainter)
 
-    def ring(self, qpainter: QPainter, part: Part, colour: QColor, gap: float = 0, dashed: bool = False) -> None:
+    def ring(
+        self, qpainter: QPainter, part: GraphElement, colour: QColor, gap: float = 0, dashed: bool = False
+    ) -> None:
         """An outline that follows a part's shape, `gap` outlines away from it."""
         if box := self.box_of(part):
             width = min(max(self.unit * 0.025, 2), 4)
             stroke_with(qpainter, colour, width, dashed)
             self._shape(qpainter, part, inset(box, -width * (0.5 + 1.4 * gap)))
 
-    def _shape(self, qpainter: QPainter, part: Part, box: QRectF) -> None:
+    def _shape(self, qpainter: QPainter, part: GraphElement, box: QRectF) -> None:
         if part.action is not None:
             corner = min(box.height() / 2, 0.8 * self.text_size)
         else:
@@ -89,17 +91,17 @@ class Diagram(Sheet):
         fill_with(qpainter, faded(self.theme.updated, 0.22))
         for state, trace in _above(self.shown.traces if self.shown else None, 0.01):
             radius = self.radius * (1.05 + 0.5 * min(trace, 1))
-            if box := self.box_of(Part(self.names[state])):
+            if box := self.box_of(GraphElement(self.names[state])):
                 qpainter.drawEllipse(box.center(), radius, radius)
 
     def _paint_edges(self, qpainter: QPainter) -> None:
         """Those of the policy go on top, and are thicker unless the graph is so small that they would blot it."""
         thin = min(max(self.unit * 0.01, 1), 1.8)
-        with saved(qpainter):
+        with painter_state(qpainter):
             qpainter.translate(self.point(0j))
             qpainter.scale(self.unit, self.unit)
-            for pair in sorted(self.pills, key=self._weight):
-                colour, (stem, arrows) = self._ink(pair), strokes(self.routing.routes[pair])
+            for pair in sorted(self.action_labels, key=self._weight):
+                colour, (stem, arrows) = self._ink(pair), edge_shapes(self.routing.routes[pair])
                 qpainter.setPen(pen(colour, thin * (1 + 1.3 * self._weight(pair) * self.labelled) / self.unit))
                 qpainter.drawPolyline(stem)
                 for branch in self.branches[pair]:
@@ -114,12 +116,12 @@ class Diagram(Sheet):
         fill = theme.wall if terminal else self.shown.scale.colour(value, theme) if self.shown else theme.unknown
         qpainter.setPen(pen(mixed(fill, theme.ink, 0.25), 1.2))
         qpainter.setBrush(fill)
-        self._shape(qpainter, Part(name), box)
+        self._shape(qpainter, GraphElement(name), box)
         if terminal:
-            stroke_with(qpainter, ink_on(fill), max(self.radius / 28, 1))
-            self._shape(qpainter, Part(name), inset(box, 0.13 * self.radius))
-        spellings = list(spellings_of(value, self.shown.scale)) if self.shown and not terminal else []
-        self._paint_words(qpainter, name, spellings, ink_on(fill))
+            stroke_with(qpainter, text_colour_on(fill), max(self.radius / 28, 1))
+            self._shape(qpainter, GraphElement(name), inset(box, 0.13 * self.radius))
+        spellings = list(number_formats(value, self.shown.scale)) if self.shown and not terminal else []
+        self._paint_words(qpainter, name, spellings, text_colour_on(fill))
 
     def _paint_words(self, qpainter: QPainter, name: str, value: list[str], ink: QColor) -> None:
         """A spelling of a state's value, with its name over it where that fits, and otherwise beside the state."""
@@ -137,7 +139,7 @@ class Diagram(Sheet):
         elif name in self.terminal:
             value = ["end"]
         line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.75 * radius, radius)
-        draw_briefly(qpainter, line, value, ink, radius * min(0.52 * scale, 0.75), bold=True)
+        draw_first_fitting(qpainter, line, value, ink, radius * min(0.52 * scale, 0.75), bold=True)
         caption = self.graph.captions.get(name, "") if name in self.known else ""
         self._paint_beside(qpainter, name, " · ".join(filter(None, ["" if inside else name, caption])))
 
@@ -145,14 +147,14 @@ class Diagram(Sheet):
         """The start's pin and then some words, over or under a state, whichever is clearer."""
         centre, size, gap = self.state_box(name).center(), self.text_size, self.radius
         outward = QPointF(0, -1 if name in self.routing.busy_below else 1)
-        if self.graph.start_chances().get(name, 0) > 0:
+        if self.graph.start_probabilities().get(name, 0) > 0:
             draw_pin(qpainter, centre + outward * 1.45 * gap, 0.55 * self.radius, self.theme.muted)
             gap *= 1.75
         if words and self.unit >= 30:
             line = box_at(centre + outward * (gap + 0.9 * size), self.unit, size)
             draw_text(qpainter, line, elided(words, 1.25 * self.unit, size), self.theme.muted, size)
 
-    def _paint_pill(self, qpainter: QPainter, pair: int, pill: Label) -> None:
+    def _paint_pill(self, qpainter: QPainter, pair: int, pill: EdgeLabel) -> None:
         theme, edge, box = self.theme, self._ink(pair), pill.box
         fill = edge if self._weight(pair) > 0.5 else theme.panel
         if self.shown and self.q is not None:
@@ -160,14 +162,14 @@ class Diagram(Sheet):
         qpainter.setPen(pen(edge, 1 + 1.2 * self._weight(pair)))
         qpainter.setBrush(fill)
         self._shape(qpainter, pill.part, box)
-        size, ink = self.text_size, ink_on(fill)
+        size, ink = self.text_size, text_colour_on(fill)
         if self.shown and self.q is not None and self.labelled:
             line = box.translated(0, 0.55 * size * bool(pill.text))
             draw_text(qpainter, line, self.shown.scale.text(self.q[pair]), ink, 1.05 * size, bold=True)
             box = box.translated(0, -0.58 * size)
         _write(qpainter, box, pill, ink, size)
 
-    def _paint_tag(self, qpainter: QPainter, tag: Label) -> None:
+    def _paint_tag(self, qpainter: QPainter, tag: EdgeLabel) -> None:
         fill_with(qpainter, self.theme.panel)
         self._shape(qpainter, tag.part, tag.box)
         _write(qpainter, tag.box, tag, self.theme.ink, self.tag_size)
@@ -178,27 +180,29 @@ class Diagram(Sheet):
         if shown is None:
             return
         for state, strength in board.flash.items():
-            self._ring_entry(qpainter, Entry(state), faded(theme.accent, strength), 2)
+            self._ring_entry(qpainter, TableEntry(state), faded(theme.accent, strength), 2)
         for entry in shown.marked:
             self.ring(qpainter, self.part_of(entry), theme.muted, 1, dashed=True)
         if board.selected is not None:
-            self._ring_entry(qpainter, Entry(board.selected), theme.accent, 2)
+            self._ring_entry(qpainter, TableEntry(board.selected), theme.accent, 2)
         for index, (entry, role) in enumerate(shown.highlights):
             repeated = any(later.entry == entry for later in shown.highlights[index + 1 :])
             self._ring_entry(qpainter, entry, theme.role(role), 1.4 if repeated else 0.4)
         for pair, loss in _above(shown.losses, 0):
             route = self.routing.routes[pair]
-            self._badge(qpainter, Part(route.source, route.action), f"costs {number(loss, 2)}", theme.bad)
+            self._badge(
+                qpainter, GraphElement(route.source, route.action), f"costs {format_number(loss, 2)}", theme.bad
+            )
         for mark in board.marks:
             self._ring_entry(qpainter, mark.entry, theme.tone(mark.tone), 1)
 
-    def _place_of(self, entry: Entry) -> QRectF | None:
+    def _place_of(self, entry: TableEntry) -> QRectF | None:
         return self.box_of(self.part_of(entry)) if self.shown else None
 
-    def _ring_entry(self, qpainter: QPainter, entry: Entry, colour: QColor, gap: float) -> None:
+    def _ring_entry(self, qpainter: QPainter, entry: TableEntry, colour: QColor, gap: float) -> None:
         self.ring(qpainter, self.part_of(entry), colour, gap)
 
-    def _badge(self, qpainter: QPainter, part: Part, text: str, colour: QColor) -> None:
+    def _badge(self, qpainter: QPainter, part: GraphElement, text: str, colour: QColor) -> None:
         if box := self.box_of(part):
             size = self.text_size
             draw_badge(qpainter, QPointF(box.center().x(), box.top() - 0.8 * size), text, colour, size)
@@ -206,20 +210,22 @@ class Diagram(Sheet):
     def _paint_faults(self, qpainter: QPainter) -> None:
         for fault in self.graph.faults():
             if fault.state is not None:
-                part = Part(fault.state, fault.action)
+                part = GraphElement(fault.state, fault.action)
                 self.ring(qpainter, part, self.theme.bad, 0.5, dashed=True)
                 self._badge(qpainter, part, self._complaint(part), self.theme.bad)
 
     def _unfinished(self) -> str:
         faults = self.graph.faults()
-        return f"Unfinished: {counted(len(faults), 'fault')} to mend before it can run" if faults else ""
+        return f"Unfinished: {count_phrase(len(faults), 'fault')} to mend before it can run" if faults else ""
 
-    def _complaint(self, part: Part) -> str:
+    def _complaint(self, part: GraphElement) -> str:
         routes = [route for route in self.routing.routes if route.source == part.state]
         if part.action is None:
             return "!" if routes or part.state in self.graph.terminal else "no way out"
-        chances = [each.transition.p for route in routes if route.action == part.action for each in route.branches]
-        return "p < 0" if min(chances) < 0 else f"sums to {number(sum(chances), 5)}"
+        probabilities = [
+            each.transition.p for route in routes if route.action == part.action for each in route.branches
+        ]
+        return "p < 0" if min(probabilities) < 0 else f"sums to {format_number(sum(probabilities), 5)}"
 
     def _paint_agent(self, qpainter: QPainter) -> None:
         snapshot, motion = self.board.snapshot, self.board.motion
@@ -228,14 +234,14 @@ class Diagram(Sheet):
         move = snapshot.moves[-1] if snapshot.moves else None
         state = move.next_state if move else snapshot.upcoming
         if state is not None and self.names[state] in self.states:
-            place = part_way(self._way(move), motion) if move and motion < 1 else self._perch(state)
+            place = point_along(self._way(move), motion) if move and motion < 1 else self._perch(state)
             draw_agent(qpainter, self.point(place), max(0.42 * self.radius, 4), self.theme)
 
     def _perch(self, state: int) -> complex:
         """On a state's shoulder, clear of its numbers."""
         return self.routing.places[self.names[state]] + 0.22 - 0.22j
 
-    def _way(self, move: Move) -> Places:
+    def _way(self, move: AgentMove) -> ComplexPoints:
         """The edges that a move went along."""
         route, mdp = self.routing.routes[move.pair], self.board.mdp
         row = mdp.detail[move.outcome] if mdp and mdp.detail is not None and move.outcome >= 0 else None
@@ -247,7 +253,7 @@ def _above(numbers: Floats | None, least: float) -> list[tuple[int, float]]:
     return [] if numbers is None else [(index, each) for index, each in enumerate(numbers.tolist()) if each > least]
 
 
-def _write(qpainter: QPainter, box: QRectF, label: Label, ink: QColor, size: float) -> None:
+def _write(qpainter: QPainter, box: QRectF, label: EdgeLabel, ink: QColor, size: float) -> None:
     """A label's text and then its reward in bold, centred together."""
     line = box_at(box.center(), size * label_width(label.text, label.reward) + 1, box.height())
     draw_text(qpainter, line, label.text, ink, size, align=Align.AlignLeft)

@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QPolygonF
 
-from rlsim.drawing.marks import FLAT_LEGEND_HEIGHT, LEGEND_WIDTH, inset
+from rlsim.drawing.primitives.shapes import HORIZONTAL_LEGEND_HEIGHT, LEGEND_WIDTH, inset
 from rlsim.drawing.theme import Theme
 from rlsim.worlds.grid.tiles import STEPS, Cell
 
@@ -17,17 +17,17 @@ _SMALLEST_FRAMED = 180  # at text scale 1, as are the margins
 
 # Each direction as a step on the screen, and as a step of length 1.
 OFFSETS = tuple(QPointF(column, row) for row, column in STEPS.values())
-HEADINGS = tuple(offset / math.hypot(offset.x(), offset.y()) for offset in OFFSETS)
+UNIT_VECTORS = tuple(offset / math.hypot(offset.x(), offset.y()) for offset in OFFSETS)
 
 
-class Geometry:
+class GridGeometry:
     def __init__(self, rect: QRectF, shape: tuple[int, int], camera: Mapping[str, float], theme: Theme) -> None:
         self.rect, self.shape = rect, shape
         unit = theme.scale
         self.framed = min(rect.width(), rect.height()) >= _SMALLEST_FRAMED * unit  # a thumbnail is only the cells
         left = 14 + 9 * len(str(shape[0] - 1))
         beside = rect.marginsRemoved(QMarginsF(left, 24, LEGEND_WIDTH + 14, 28) * unit)
-        above = rect.marginsRemoved(QMarginsF(left, 24, 8, FLAT_LEGEND_HEIGHT + 32) * unit)
+        above = rect.marginsRemoved(QMarginsF(left, 24, 8, HORIZONTAL_LEGEND_HEIGHT + 32) * unit)
         self.legend_is_flat = _fitting_size(above, shape) > _fitting_size(beside, shape)
         self.viewport = (above if self.legend_is_flat else beside) if self.framed else inset(rect, 1)
 
@@ -95,7 +95,7 @@ def _fitting_size(room: QRectF, shape: tuple[int, int]) -> float:
 
 
 def direction_of(offset: QPointF, moves: int) -> int:
-    return max(range(moves), key=lambda direction: QPointF.dotProduct(offset, HEADINGS[direction]))
+    return max(range(moves), key=lambda direction: QPointF.dotProduct(offset, UNIT_VECTORS[direction]))
 
 
 def wedge(box: QRectF, direction: int, moves: int) -> QPolygonF:
@@ -106,6 +106,6 @@ def wedge(box: QRectF, direction: int, moves: int) -> QPolygonF:
 
 @cache
 def _wedge_corners(direction: int, moves: int) -> tuple[QPointF, ...]:
-    heading = math.atan2(HEADINGS[direction].y(), HEADINGS[direction].x())
+    heading = math.atan2(UNIT_VECTORS[direction].y(), UNIT_VECTORS[direction].x())
     angles = (heading + turn * math.pi / moves for turn in (-1, 0, 1))
     return tuple(QPointF(math.cos(a), math.sin(a)) / max(abs(math.cos(a)), abs(math.sin(a))) for a in angles)

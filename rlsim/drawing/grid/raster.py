@@ -7,10 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from rlsim.core.arrays import Ints
-from rlsim.drawing.grid.arrows import arrow_reach, arrows_path
-from rlsim.drawing.grid.geometry import HEADINGS
-from rlsim.drawing.grid.scene import SMALLEST_WITH_ARROWS, Scene
-from rlsim.drawing.theme import Pixels, ink_pixels
+from rlsim.drawing.grid.geometry import UNIT_VECTORS
+from rlsim.drawing.grid.paint_context import SMALLEST_WITH_ARROWS, GridContext
+from rlsim.drawing.grid.policy_arrows import arrow_length, arrows_path
+from rlsim.drawing.theme import Pixels, text_pixels_on
 
 _LENGTHS = 4  # an arrow in an image has one of so few lengths, so that cells can share their stamps
 _FORMAT = QImage.Format.Format_ARGB32_Premultiplied
@@ -18,47 +18,47 @@ _FORMAT = QImage.Format.Format_ARGB32_Premultiplied
 _latest: list[tuple[tuple[object, ...], QImage]] = []
 
 
-def draw_image(qpainter: QPainter, scene: Scene) -> None:
-    geometry = scene.geometry
-    if scene.size < SMALLEST_WITH_ARROWS:
-        qpainter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, scene.size < 2)
-        qpainter.drawImage(geometry.span(*map(range, geometry.shape)), _whole_grid(scene))
+def draw_image(qpainter: QPainter, context: GridContext) -> None:
+    geometry = context.geometry
+    if context.size < SMALLEST_WITH_ARROWS:
+        qpainter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, context.size < 2)
+        qpainter.drawImage(geometry.span(*map(range, geometry.shape)), _whole_grid(context))
         return
     target, shape = geometry.span(geometry.rows, geometry.columns), (len(geometry.rows), len(geometry.columns))
     sharpness = max(qpainter.deviceTransform().m11(), 1.0)
-    side = round(scene.size * min(sharpness, 3))
-    if scene.has_wedges:
-        qpainter.drawImage(target, _tiled(scene.wedge_fills[:, _wedge_of_pixel(side, scene.grid.moves)], shape))
+    side = round(context.size * min(sharpness, 3))
+    if context.has_wedges:
+        qpainter.drawImage(target, _tiled(context.wedge_fills[:, _wedge_of_pixel(side, context.grid.moves)], shape))
     else:
-        qpainter.drawImage(target, _image(scene.fills.reshape(shape)))
+        qpainter.drawImage(target, _image(context.fills.reshape(shape)))
     qpainter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    qpainter.drawImage(target, _tiled(_stamps(scene, side), shape))
+    qpainter.drawImage(target, _tiled(_stamps(context, side), shape))
 
 
-def _whole_grid(scene: Scene) -> QImage:
+def _whole_grid(context: GridContext) -> QImage:
     """A pixel for each cell. It is kept, so that panning and zooming only move it."""
-    key = scene.layout, scene.shown, scene.theme, scene.board.view.layer, scene.board.view.hidden
+    key = context.layout, context.shown, context.theme, context.board.view.layer, context.board.view.hidden
     image = next((image for known, image in _latest if known == key), None)
     if image is None:
-        image = _image(scene.fills_at(slice(None)).reshape(scene.layout.shape))
+        image = _image(context.fills_at(slice(None)).reshape(context.layout.shape))
         _latest[:] = [(key, image)]
     return image
 
 
-def _stamps(scene: Scene, side: int) -> Pixels:
+def _stamps(context: GridContext, side: int) -> Pixels:
     """For each cell, a transparent square with its arrows and the gap around it."""
-    inks = np.where(scene.costs > 0, scene.theme.bad.rgba(), ink_pixels(scene.fills)).astype(np.int64)
-    lengths = np.ceil(scene.arrows * _LENGTHS - 0.2).astype(np.int64)
-    codes = inks << 24 | lengths @ 8 ** np.arange(scene.grid.moves)
+    inks = np.where(context.costs > 0, context.theme.bad.rgba(), text_pixels_on(context.fills)).astype(np.int64)
+    lengths = np.ceil(context.arrows * _LENGTHS - 0.2).astype(np.int64)
+    codes = inks << 24 | lengths @ 8 ** np.arange(context.grid.moves)
     _, examples, stamp_of_cell = np.unique(codes, return_index=True, return_inverse=True)
-    look = side, scene.size, scene.geometry.gap, scene.hub.y(), arrow_reach(scene), scene.theme.panel.rgba()
+    look = side, context.size, context.geometry.gap, context.hub.y(), arrow_length(context), context.theme.panel.rgba()
     stamps = [_stamp(tuple((lengths[each] / _LENGTHS).tolist()), int(inks[each]), *look) for each in examples]
     return np.stack(stamps)[stamp_of_cell]
 
 
 @lru_cache(maxsize=1024)
 def _stamp(
-    chances: tuple[float, ...], ink: int, side: int, size: float, gap: float, lift: float, reach: float, page: int
+    probabilities: tuple[float, ...], ink: int, side: int, size: float, gap: float, lift: float, reach: float, page: int
 ) -> Pixels:
     image = QImage(side, side, _FORMAT)
     image.fill(Qt.GlobalColor.transparent)
@@ -69,13 +69,17 @@ def _stamp(
             qpainter.fillRect(QRectF(0, size - gap + gap // 2 + edge, size, gap), QColor.fromRgba(page))
         qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
         middle = gap // 2 + (size - gap) / 2
-        qpainter.fillPath(arrows_path(chances, reach).translated(QPointF(middle, middle + lift)), QColor.fromRgba(ink))
+        qpainter.fillPath(
+            arrows_path(probabilities, reach).translated(QPointF(middle, middle + lift)), QColor.fromRgba(ink)
+        )
     return np.frombuffer(image.constBits(), np.uint32).reshape(side, side).copy()
 
 
 def _wedge_of_pixel(side: int, moves: int) -> Ints:
     down, across = np.indices((side, side)) - (side - 1) / 2
-    return np.asarray(np.argmax([across * heading.x() + down * heading.y() for heading in HEADINGS[:moves]], axis=0))
+    return np.asarray(
+        np.argmax([across * heading.x() + down * heading.y() for heading in UNIT_VECTORS[:moves]], axis=0)
+    )
 
 
 def _tiled(squares: Pixels, shape: tuple[int, int]) -> QImage:

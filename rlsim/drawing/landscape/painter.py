@@ -7,22 +7,22 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from rlsim.drawing.board import Board
-from rlsim.drawing.formula import draw_formula
-from rlsim.drawing.kept import draw_kept
-from rlsim.drawing.landscape.contours import draw_map, draw_other_contours
-from rlsim.drawing.landscape.fits import draw_fits, draw_key
-from rlsim.drawing.landscape.frame import moved
-from rlsim.drawing.landscape.racers import draw_legend, draw_race
-from rlsim.drawing.landscape.scene import Layout, Scene
-from rlsim.drawing.landscape.solid import camera_of, draw_solid, solid_of
-from rlsim.drawing.margins import elided
-from rlsim.drawing.marks import Align, draw_text, saved
-from rlsim.drawing.painter import Painter
+from rlsim.drawing.landscape.contour_map import draw_batch_contours, draw_contour_map
+from rlsim.drawing.landscape.loss_surface import camera_of, draw_loss_surface, loss_surface
+from rlsim.drawing.landscape.paint_context import LandscapeLayout, RaceContext
+from rlsim.drawing.landscape.race_paths import draw_race, draw_race_legend
+from rlsim.drawing.landscape.regression_plot import draw_regression_legend, draw_regression_plot
+from rlsim.drawing.landscape.viewport import apply_camera
+from rlsim.drawing.painter import BoardPainter
+from rlsim.drawing.primitives.latex import draw_formula
+from rlsim.drawing.primitives.margins import elided
+from rlsim.drawing.primitives.pixmap_cache import draw_cached
+from rlsim.drawing.primitives.shapes import Align, draw_text, painter_state
 from rlsim.drawing.theme import Theme
-from rlsim.optimization.formula import parse
-from rlsim.optimization.landscape import Landscape
-from rlsim.optimization.loss import Loss
-from rlsim.optimization.typesetting import latex, quick_to_typeset
+from rlsim.optimization.formulas.latex import quick_to_typeset, to_latex
+from rlsim.optimization.formulas.parser import parse_formula
+from rlsim.optimization.landscapes.loss import LandscapeLoss
+from rlsim.optimization.landscapes.model import Landscape
 
 _DATA_LOSSES = {
     "linear": r"\mathrm{mean}\,(w \cdot \mathrm{input} + b - \mathrm{target})^2",
@@ -30,7 +30,7 @@ _DATA_LOSSES = {
 }
 
 
-class LandscapePainter(Painter):
+class LandscapePainter(BoardPainter):
     layers = ()
     forms = ("contours", "surface")
 
@@ -38,47 +38,49 @@ class LandscapePainter(Painter):
         return 1.9 if cast(Landscape, board.subject).data else 1.5
 
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
-        scene, layout = Scene.of(board), Layout.of(rect, board, theme)
-        with saved(qpainter):
+        context, layout = RaceContext.of(board), LandscapeLayout.of(rect, board, theme)
+        with painter_state(qpainter):
             qpainter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
             heading = QRectF(
                 layout.map.rect.left(), layout.heading.top(), layout.map.rect.width(), layout.heading.height()
             )
-            draw_kept(qpainter, heading, _draw_loss, scene.terrain, heading.getRect(), theme)
+            draw_cached(qpainter, heading, _draw_loss, context.terrain, heading.getRect(), theme)
             if board.view.form == "surface":
-                _draw_surface(qpainter, scene, layout, board, theme)
+                _draw_surface(qpainter, context, layout, board, theme)
             else:
-                _draw_contours(qpainter, scene, layout, theme)
-            if (data := scene.landscape.data) and layout.data:
-                draw_fits(qpainter, scene, data, layout.data, theme)
+                _draw_contours(qpainter, context, layout, theme)
+            if (data := context.landscape.data) and layout.data:
+                draw_regression_plot(qpainter, context, data, layout.data, theme)
                 heading.setCoords(layout.data.rect.left(), heading.top(), rect.right(), heading.bottom())
-                draw_key(qpainter, scene, data, heading, theme)
-            draw_legend(qpainter, scene, layout.legend, theme)
+                draw_regression_legend(qpainter, context, data, heading, theme)
+            draw_race_legend(qpainter, context, layout.legend, theme)
 
 
-def _draw_contours(qpainter: QPainter, scene: Scene, layout: Layout, theme: Theme) -> None:
+def _draw_contours(qpainter: QPainter, context: RaceContext, layout: LandscapeLayout, theme: Theme) -> None:
     frame = layout.map
-    draw_kept(qpainter, layout.stage, draw_map, scene.terrain, frame, theme)
-    with saved(qpainter):
+    draw_cached(qpainter, layout.stage, draw_contour_map, context.terrain, frame, theme)
+    with painter_state(qpainter):
         qpainter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
-        if (batch := scene.batch) is not None:
-            loss = Loss.of(scene.landscape)
-            draw_other_contours(qpainter, loss.on(loss.points[batch]), frame, theme)
-        draw_race(qpainter, scene, lambda rows: frame.pixels(rows[:, :2]), frame.rect, theme)
+        if (batch := context.batch) is not None:
+            loss = LandscapeLoss.of(context.landscape)
+            draw_batch_contours(qpainter, loss.on(loss.points[batch]), frame, theme)
+        draw_race(qpainter, context, lambda rows: frame.pixels(rows[:, :2]), frame.rect, theme)
 
 
-def _draw_surface(qpainter: QPainter, scene: Scene, layout: Layout, board: Board, theme: Theme) -> None:
-    solid = solid_of(scene.terrain, moved(scene.landscape.bounds, board.view.camera), theme)
+def _draw_surface(
+    qpainter: QPainter, context: RaceContext, layout: LandscapeLayout, board: Board, theme: Theme
+) -> None:
+    solid = loss_surface(context.terrain, apply_camera(context.landscape.bounds, board.view.camera), theme)
     camera = camera_of(board.view.camera)
-    draw_kept(qpainter, layout.stage, draw_solid, solid, camera, layout.stage.getRect())
-    draw_race(qpainter, scene, partial(solid.project, solid.stage(camera, layout.stage)), layout.stage, theme)
+    draw_cached(qpainter, layout.stage, draw_loss_surface, solid, camera, layout.stage.getRect())
+    draw_race(qpainter, context, partial(solid.project, solid.stage(camera, layout.stage)), layout.stage, theme)
 
 
 def _draw_loss(qpainter: QPainter, terrain: Landscape, box: tuple[float, float, float, float], theme: Theme) -> None:
     """Typeset, or as it was typed if it is too deeply nested for that."""
     rect, name = QRectF(*box), f"L({', '.join(terrain.axes)}) = "
     terms = [_DATA_LOSSES[terrain.data.model]] if terrain.data else []
-    terms += [latex(parse(terrain.formula).tree)] if terrain.formula != "0" else []
+    terms += [to_latex(parse_formula(terrain.formula).tree)] if terrain.formula != "0" else []
     terms += [r"\text{hills and wells}"] if terrain.hills else []
     typeset = name + (" + ".join(terms) or "0")
     if quick_to_typeset(typeset):

@@ -4,12 +4,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from rlsim.core.explanation import Entry
+from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
-from rlsim.drawing.painter import Painter, painter_for
+from rlsim.drawing.painter import BoardPainter, painter_for
 from rlsim.drawing.theme import Theme
-from rlsim.gui.canvases.describing import describe
-from rlsim.gui.widgets.labels import plain_tip
+from rlsim.gui.canvases.visibility import entry_tooltip
+from rlsim.gui.widgets.labels import plain_tooltip
 
 
 class BoardView(QWidget):
@@ -21,7 +21,7 @@ class BoardView(QWidget):
         self.setMinimumSize(120, 120)
 
     @property
-    def painter(self) -> Painter:
+    def painter(self) -> BoardPainter:
         return painter_for(self.board.subject)
 
     @property
@@ -33,18 +33,18 @@ class BoardView(QWidget):
         self.board, self.theme = board, theme
         self.update()
 
-    def entry_at(self, point: QPointF) -> Entry | None:
+    def entry_at(self, point: QPointF) -> TableEntry | None:
         return self.painter.entry_at(point, self.area, self.board, self.theme)
 
     def tooltip(self, point: QPointF) -> str:
         """Plain text about what is at `point`."""
         entry = self.entry_at(point)
-        return describe(self.board, entry) if entry else ""
+        return entry_tooltip(self.board, entry) if entry else ""
 
     def paint_board(self, qpainter: QPainter) -> None:
         self.painter.paint(qpainter, self.area, self.board, self.theme)
 
-    def paint_over(self, qpainter: QPainter) -> None:
+    def paint_overlay(self, qpainter: QPainter) -> None:
         """Draw what belongs to editing and never to a figure: handles, a rubber band."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -52,10 +52,10 @@ class BoardView(QWidget):
             qpainter.fillRect(self.rect(), self.theme.panel)
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.paint_board(qpainter)
-            self.paint_over(qpainter)
+            self.paint_overlay(qpainter)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            QToolTip.showText(event.globalPos(), plain_tip(self.tooltip(QPointF(event.pos()))), self)
+            QToolTip.showText(event.globalPos(), plain_tooltip(self.tooltip(QPointF(event.pos()))), self)
             return True
         return super().event(event)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.board_view import BoardView
-from rlsim.gui.models.session import Session
+from rlsim.gui.session.session import Session
 
 Key = Qt.Key
 
@@ -24,7 +24,7 @@ _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
 _LONGEST_MOVE_MS = 260
 _FLASH_MS = 700
 _FASTEST_ANIMATED = 20  # steps a second
-_MOST_FLASHED_STATES = 10_000
+_MAX_FLASHED_STATES = 10_000
 
 
 class Canvas(BoardView):
@@ -124,7 +124,7 @@ def _flipped_states(old: Board, new: Board) -> list[int]:
     """The states whose best actions an edit changed, in the new board's numbering."""
     if not (old.mdp and new.mdp and old.exact and new.exact) or old.exact is new.exact:
         return []
-    if max(old.mdp.state_count, new.mdp.state_count) > _MOST_FLASHED_STATES:
+    if max(old.mdp.state_count, new.mdp.state_count) > _MAX_FLASHED_STATES:
         return []
     _, before, after = np.intersect1d(old.mdp.states.keys, new.mdp.states.keys, return_indices=True)
     # The sines of whole numbers are independent, so each set of best actions sums to a number of its own.

@@ -1,1 +1,1 @@
-"""Controls that panels and palettes share."""
+"""Controls, dialogs, layouts and plots that the other packages share. None knows the session."""

@@ -14,17 +14,17 @@ from PySide6.QtWidgets import (
     QToolButton,
 )
 
-from rlsim.gui.widgets.icons import icon, set_glyph
-from rlsim.gui.widgets.labels import named
+from rlsim.gui.widgets.icons import icon, set_icon
+from rlsim.gui.widgets.labels import accessible
 
 
 def button(text: str, glyph: str = "", slot: Callable[[], object] | None = None, tip: str = "") -> QPushButton:
     """With no text it is only an icon, and the tip names it."""
-    made = named(QPushButton(text), text or tip, tip)
+    made = accessible(QPushButton(text), text or tip, tip)
     if not text:
         made.setProperty("role", "quiet")
     if glyph:
-        set_glyph(made, glyph)
+        set_icon(made, glyph)
     if slot:
         made.clicked.connect(lambda: slot())
     return made
@@ -40,7 +40,7 @@ def action_button(action: QAction) -> QToolButton:
     return made
 
 
-def shed_words(buttons: Sequence[QToolButton], fits: Callable[[], bool]) -> None:
+def hide_labels_to_fit(buttons: Sequence[QToolButton], fits: Callable[[], bool]) -> None:
     """Give each button its words, and then leave one after another only its icon, until all fits."""
     for each in buttons:
         each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -49,7 +49,7 @@ def shed_words(buttons: Sequence[QToolButton], fits: Callable[[], bool]) -> None
             each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
 
 
-def switch_box(action: QAction) -> QCheckBox:
+def action_checkbox(action: QAction) -> QCheckBox:
     """A check box that stays in step with a menu item."""
     made = QCheckBox(action.text())
     made.setChecked(action.isChecked())
@@ -60,7 +60,7 @@ def switch_box(action: QAction) -> QCheckBox:
 
 
 def toggle_button(text: str, role: str, tip: str = "") -> QToolButton:
-    made = named(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), text, tip)
+    made = accessible(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), text, tip)
     made.setText(text)
     made.setCheckable(True)
     made.setProperty("role", role)
@@ -100,13 +100,13 @@ class Combo(QComboBox):
         super().showPopup()
 
 
-def combo(name: str, tip: str = "") -> QComboBox:
-    made = named(Combo(maxVisibleItems=30, minimumContentsLength=4), name, tip)
+def combo_box(name: str, tip: str = "") -> QComboBox:
+    made = accessible(Combo(maxVisibleItems=30, minimumContentsLength=4), name, tip)
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
 
 
-def pills(name: str) -> QTabBar:
+def tab_bar(name: str) -> QTabBar:
     """A row of tabs."""
-    return named(QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideNone), name)
+    return accessible(QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideNone), name)

@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
 
-from rlsim.core.errors import located
-from rlsim.files.tables import read_sheet
-from rlsim.gui.widgets.labels import Problem, named, note
+from rlsim.core.errors import error_location
+from rlsim.files.tables.reader import read_delimited
+from rlsim.gui.widgets.labels import ErrorLabel, accessible, note
 from rlsim.gui.widgets.layouts import column
 
 
@@ -65,7 +65,7 @@ def lay_out_dialog(dialog: QDialog, title: str, *parts: QWidget, leave: str = "C
 
 def show_text(parent: QWidget, title: str, text: str) -> QPlainTextEdit:
     dialog = QDialog(parent)
-    page = named(QPlainTextEdit(plainText=text, readOnly=True), title)
+    page = accessible(QPlainTextEdit(plainText=text, readOnly=True), title)
     page.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
     lay_out_dialog(dialog, title, page, leave="Close")
     dialog.resize(min(1000, parent.window().width()), 640)
@@ -79,9 +79,9 @@ class TextDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, help_text: str, text: str, apply: Callable[[str], None]) -> None:
         super().__init__(parent)
         self._apply = apply
-        self.editor = named(QPlainTextEdit(plainText=text, tabChangesFocus=True), title)
+        self.editor = accessible(QPlainTextEdit(plainText=text, tabChangesFocus=True), title)
         self.editor.moveCursor(self.editor.textCursor().MoveOperation.End)
-        self.problem = Problem()
+        self.problem = ErrorLabel()
         self._buttons = lay_out_dialog(self, title, note(help_text), self.editor, self.problem)
         applying = self._buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole)
         applying.setShortcut("Ctrl+Return")  # Return alone begins a new line
@@ -98,5 +98,5 @@ class TextDialog(QDialog):
 
     def _load(self) -> None:
         if path := ask_open_path(self, self.windowTitle(), "Tables (*.csv *.tsv *.txt *.xlsx *.json)"):
-            with self.problem.reporting(), located(path):
-                self.editor.setPlainText(read_sheet(path).text)
+            with self.problem.reporting(), error_location(path):
+                self.editor.setPlainText(read_delimited(path).text)

@@ -20,7 +20,7 @@ def _icon_font() -> qtawesome.IconicFont:
     return qtawesome.IconicFont(("mdi6", named[".ttf"], named[".json"]))
 
 
-class _Squeezable(QIconEngine):
+class _SafeIconEngine(QIconEngine):
     """A button that is squeezed asks for its icon with no area, which QtAwesome would try to paint."""
 
     def __init__(self, glyph: QIcon) -> None:
@@ -40,10 +40,10 @@ def icon(glyph: str, on_accent: bool = False) -> QIcon:
     ink = palette.color(QPalette.ColorRole.HighlightedText if on_accent else QPalette.ColorRole.Text)
     accent, faint = palette.highlight().color(), palette.color(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text)
     made: QIcon = _icon_font().icon(glyph, color=ink, color_on=ink if on_accent else accent, color_disabled=faint)
-    return QIcon(_Squeezable(made))
+    return QIcon(_SafeIconEngine(made))
 
 
-def set_glyph(target: QAbstractButton | QAction, glyph: str) -> None:
+def set_icon(target: QAbstractButton | QAction, glyph: str) -> None:
     """Give it a QtAwesome icon, such as "mdi6.wall", that follows the theme."""
     target.setProperty("glyph", glyph)
     target.setIcon(icon(glyph, on_accent=target.property("role") == "primary"))

@@ -1,4 +1,4 @@
-"""Text, and the names and tips of widgets. Their looks are in `rlsim.gui.style`, by `role`."""
+"""Text, and the names and tips of widgets. Their looks are in `rlsim.gui.shell.style_sheet`, by `role`."""
 
 import html
 from collections.abc import Iterator
@@ -17,10 +17,10 @@ from rlsim.core.errors import InputError
 Widget = TypeVar("Widget", bound=QWidget)
 
 
-def named(widget: Widget, name: str, tip: str = "") -> Widget:
+def accessible(widget: Widget, name: str, tip: str = "") -> Widget:
     """Give a widget the name that a screen reader says, and a tooltip."""
     widget.setAccessibleName(name)
-    widget.setToolTip(plain_tip(tip))
+    widget.setToolTip(plain_tooltip(tip))
     return widget
 
 
@@ -39,7 +39,7 @@ def note(text: str = "") -> QLabel:
     return label(text, "note", wrap=True)
 
 
-class Problem(QLabel):
+class ErrorLabel(QLabel):
     """What is wrong with a field, shown beside it for as long as it is."""
 
     def __init__(self) -> None:
@@ -60,19 +60,19 @@ class Problem(QLabel):
             self.say(str(error))
 
 
-def plain_tip(text: str) -> str:
+def plain_tooltip(text: str) -> str:
     """A tooltip that wraps, and in which nothing is read as markup."""
     return f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>" if text else ""
 
 
-def unbroken(text: str) -> str:
+def nowrap_html(text: str) -> str:
     """Rich text in which `text` stays text, and on one line."""
     return html.escape(text).replace(" ", "&nbsp;").replace("-", "&#8209;")
 
 
 def legend_key(colour: QColor, text: str, dashed: bool = False) -> str:
     """A piece of line and its name, as rich text."""
-    return f'<span style="color: {colour.name()}">{"╍" if dashed else "━"}</span>&nbsp;{unbroken(text)}'
+    return f'<span style="color: {colour.name()}">{"╍" if dashed else "━"}</span>&nbsp;{nowrap_html(text)}'
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -82,7 +82,7 @@ def set_role(widget: QWidget, role: str) -> None:
         widget.style().polish(widget)
 
 
-class Elided(QLabel):
+class ElidedLabel(QLabel):
     """One line of plain text that gives way when there is no room, and is then whole in its tooltip."""
 
     def __init__(self, role: str = "") -> None:
@@ -92,6 +92,6 @@ class Elided(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
-        self.setToolTip("" if text == self.text() else plain_tip(self.text()))
+        self.setToolTip("" if text == self.text() else plain_tooltip(self.text()))
         with QPainter(self) as qpainter:
             qpainter.drawText(self.rect(), self.alignment() | Qt.TextFlag.TextSingleLine, text)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Part = QWidget | QLayout | None  # None is a stretch
+LayoutItem = QWidget | QLayout | None  # None is a stretch
 
 
 def measured_width(widget: QWidget) -> int:
@@ -23,11 +23,11 @@ def measured_width(widget: QWidget) -> int:
     return widget.sizeHint().width()
 
 
-def row(*parts: Part, spacing: int = 6) -> QBoxLayout:
+def row(*parts: LayoutItem, spacing: int = 6) -> QBoxLayout:
     return _box(QBoxLayout.Direction.LeftToRight, parts, spacing)
 
 
-def column(*parts: Part, spacing: int = 6) -> QBoxLayout:
+def column(*parts: LayoutItem, spacing: int = 6) -> QBoxLayout:
     return _box(QBoxLayout.Direction.TopToBottom, parts, spacing)
 
 
@@ -39,7 +39,7 @@ def wrap_row(box: QBoxLayout, width: int) -> None:
         box.setDirection(QBoxLayout.Direction.TopToBottom)
 
 
-def holder(layout: QLayout) -> QWidget:
+def container(layout: QLayout) -> QWidget:
     """A widget round a layout, to be shown or hidden as one."""
     made = QWidget()
     made.setLayout(layout)
@@ -55,7 +55,7 @@ def card(layout: QLayout, margin: int = 12) -> QFrame:
     return made
 
 
-class Snug(QScrollArea):
+class FittedScrollArea(QScrollArea):
     """It asks for just the height of what is in it."""
 
     def sizeHint(self) -> QSize:
@@ -68,12 +68,12 @@ class Snug(QScrollArea):
         return super().event(event)
 
 
-def scrolling(layout: QLayout, kind: type[QScrollArea] = QScrollArea) -> QScrollArea:
+def scroll_area(layout: QLayout, kind: type[QScrollArea] = QScrollArea) -> QScrollArea:
     """Scrolls up and down where the screen is too small for it."""
     made = kind(widgetResizable=True)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setFrameShape(QFrame.Shape.NoFrame)
-    inside = holder(layout)
+    inside = container(layout)
     made.setWidget(inside)
     inside.setAutoFillBackground(False)
     made.viewport().setAutoFillBackground(False)
@@ -88,7 +88,7 @@ def discard(widget: QWidget) -> None:
     widget.deleteLater()
 
 
-def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], spacing: int) -> QBoxLayout:
+def _box(direction: QBoxLayout.Direction, parts: tuple[LayoutItem, ...], spacing: int) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setContentsMargins(0, 0, 0, 0)
     box.setSpacing(spacing)

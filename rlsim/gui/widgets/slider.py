@@ -7,15 +7,15 @@ from PySide6.QtCore import QPointF, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QStyleOptionSlider, QWidget
 
-from rlsim.files.numerals import typed_count, typed_number
-from rlsim.gui.widgets.labels import Problem, label, plain_tip
+from rlsim.files.number_parser import require_integer, require_number
+from rlsim.gui.widgets.labels import ErrorLabel, label, plain_tooltip
 from rlsim.gui.widgets.layouts import column, row
 
 _LOG_NOTCHES = 200
 _LONGEST_UNWRAPPED = 16
 
 
-class Slider(QSlider):
+class MarkedSlider(QSlider):
     """It can mark points on its groove, and leaves the wheel to the panel that it is in."""
 
     def __init__(self, name: str, notches: int) -> None:
@@ -55,7 +55,7 @@ class Slider(QSlider):
         )
 
 
-class Field(QLineEdit):
+class LineEdit(QLineEdit):
     """Says when something was typed in it, and then gives the keys back to the window."""
 
     typed = Signal(str)
@@ -119,18 +119,18 @@ class NumberSlider(QWidget):
     def __init__(
         self, title: str, span: tuple[float, float], log: bool = False, whole: bool = False, tip: str = ""
     ) -> None:
-        super().__init__(toolTip=plain_tip(tip))
+        super().__init__(toolTip=plain_tooltip(tip))
         self.value = span[0]
         self._span, self._log, self._whole = span, log, whole
         width = span[1] - span[0]
         notch = max(10.0 ** math.floor(math.log10(width / 100) + 1e-9), whole)
         self._gesture: object = None
-        self.slider = Slider(title, _LOG_NOTCHES if log else round(width / notch))
-        self.field = Field(f"{title}, exact number")
+        self.slider = MarkedSlider(title, _LOG_NOTCHES if log else round(width / notch))
+        self.field = LineEdit(f"{title}, exact number")
         self.field.setProperty("role", "number")
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.problem = Problem()
+        self.problem = ErrorLabel()
         self.name = row(label(title, wrap=len(title) > _LONGEST_UNWRAPPED), spacing=2)
         self.caption = row(self.name, self.field, spacing=2)
         self.caption.setStretch(1, 1)
@@ -183,5 +183,5 @@ class NumberSlider(QWidget):
 
     def _type(self, text: str) -> None:
         with self.problem.reporting():
-            self.set_value(typed_count(text) if self._whole else typed_number(text))
+            self.set_value(require_integer(text) if self._whole else require_number(text))
             self.edited.emit(self.value, None)

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QScrollArea, QSplitter, QWidget
 
 GAP = 10
 _SETTLING_MS = 80  # a layout passes through sizes that it does not keep
-_MOST_GROWTH = 2
+_MAX_GROWTH = 2
 
 
-class Growth(QObject):
+class OverflowResizer(QObject):
     """For a part that is in no splitter: it grows while the `panel` in it overflows, up to a height of `most()`."""
 
     def __init__(self, part: QWidget, panel: QWidget, most: Callable[[], int]) -> None:
@@ -21,7 +21,7 @@ class Growth(QObject):
         self._due.timeout.connect(self._grow)
         self._area.verticalScrollBar().rangeChanged.connect(lambda: self._due.start())
 
-    def relax(self) -> None:
+    def reset_sizes(self) -> None:
         self._part.setMinimumHeight(0)
         self._due.start()
 
@@ -35,10 +35,10 @@ def _overflow(area: QScrollArea) -> int:
     return area.verticalScrollBar().maximum()
 
 
-class Splitter(QSplitter):
+class AutoSplitter(QSplitter):
     """A part whose contents overflow takes room from the others, unless the user has placed the gap.
 
-    It keeps that room until `relax`, so that the canvas does not jump from one update to the next.
+    It keeps that room until `reset_sizes`, so that the canvas does not jump from one update to the next.
     """
 
     def __init__(self, orientation: Qt.Orientation, *parts: QWidget) -> None:
@@ -53,20 +53,20 @@ class Splitter(QSplitter):
 
     def share(self, *sizes: int) -> None:
         self._usual = list(sizes)
-        self.relax()
+        self.reset_sizes()
 
-    def relax(self) -> None:
+    def reset_sizes(self) -> None:
         if self._usual:
             self.setSizes(self._usual)
             self._due.start()
 
-    def make_room_in(self, part: QWidget, most: float, when: Callable[[], bool] = lambda: True) -> None:
+    def grow_to_fit(self, part: QWidget, most: float, when: Callable[[], bool] = lambda: True) -> None:
         """For what scrolls in it, up to this share of the whole."""
         for area in part.findChildren(QScrollArea):
             self._watched[area] = most, when
-            area.verticalScrollBar().rangeChanged.connect(self.look_soon)
+            area.verticalScrollBar().rangeChanged.connect(self.schedule_fit)
 
-    def look_soon(self) -> None:
+    def schedule_fit(self) -> None:
         if not self._due.isActive():
             self._due.start()
 
@@ -79,7 +79,7 @@ class Splitter(QSplitter):
                 continue
             overflow, sizes = _overflow(area), self.sizes()
             for index, usual in enumerate(self._usual[: self.count()]):
-                wanted = round(min(sizes[index] + overflow, most * sum(sizes), _MOST_GROWTH * usual))
+                wanted = round(min(sizes[index] + overflow, most * sum(sizes), _MAX_GROWTH * usual))
                 if (part := self.widget(index)) and part.isAncestorOf(area) and wanted > sizes[index]:
                     self.setSizes([wanted if each == index else sum(sizes) - wanted for each in range(2)])
                     return

@@ -4,7 +4,7 @@ import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
 from rlsim.mdp.solver.equations import Equations, backup, span
-from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.jit import at, kernel, rule
 
 # Actions tie when their values differ by less than this share of the terms that were summed to get them.
 TIE = 1e-12

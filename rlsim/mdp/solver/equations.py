@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.mdp.table import MDP, Table
-from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.jit import at, kernel, rule
 
 # Two sums that differ by less than this share of their terms differ only by rounding.
 ROUNDING = 2e-14

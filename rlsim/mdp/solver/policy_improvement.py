@@ -6,7 +6,7 @@ import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.mdp.solver.equations import ROUNDING, Equations, backup, span
-from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.jit import at, kernel, rule
 
 # A sweep that changes no value by more than this share of its size has converged.
 SETTLED = 5 * ROUNDING

@@ -8,7 +8,7 @@ from rlsim.mdp.solver.equations import ROUNDING, STOP, Equations, select, span
 from rlsim.mdp.solver.policy_improvement import Estimate, improve
 from rlsim.mdp.solver.reachability import ReverseGraph, first_pairs, search_backwards
 from rlsim.mdp.solver.state_elimination import eliminate
-from rlsim.numerics.compiling import kernel
+from rlsim.numerics.jit import kernel
 
 # Pairs of sweeps between two evaluations of a large world. They cost far less than an evaluation, and often spare one.
 _LARGE_WORLD_SWEEPS = 8

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rlsim.core.arrays import Flags, Ints
 from rlsim.mdp.solver.equations import STOP, Equations, length, span
-from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.jit import at, kernel, rule
 
 
 class ReverseGraph(NamedTuple):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.mdp.solver.equations import Equations, backup, length, one_pair_each, select, span
-from rlsim.numerics.compiling import at, kernel, rule
+from rlsim.numerics.jit import at, kernel, rule
 
 # Multiplications per call of the kernel, between which Ctrl+C gets through.
 _WORK_PER_CALL = 50_000_000

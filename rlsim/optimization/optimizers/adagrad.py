@@ -4,11 +4,19 @@ import numpy as np
 
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation
-from rlsim.numerics.compiling import vector_rule
-from rlsim.optimization.optimizer import Descent, Eps, Optimizer, Terms, Vector, learning_rate, pseudocode
+from rlsim.numerics.jit import vector_rule
+from rlsim.optimization.optimizers.base import (
+    Eps,
+    Optimizer,
+    OptimizerParameters,
+    Terms,
+    Vector,
+    learning_rate,
+    pseudocode,
+)
 
 
-class Parameters(Descent):
+class Parameters(OptimizerParameters):
     eps: Eps = 1e-8
 
 

@@ -11,11 +11,20 @@ from pydantic import Field
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation, Term
 from rlsim.core.model import Knob
-from rlsim.numerics.compiling import vector_rule
-from rlsim.optimization.optimizer import Descent, Eps, Optimizer, Terms, Vector, flushed, learning_rate, pseudocode
+from rlsim.numerics.jit import vector_rule
+from rlsim.optimization.optimizers.base import (
+    Eps,
+    Optimizer,
+    OptimizerParameters,
+    Terms,
+    Vector,
+    flush_subnormal,
+    learning_rate,
+    pseudocode,
+)
 
 
-class Parameters(Descent):
+class Parameters(OptimizerParameters):
     beta1: Annotated[
         float,
         Field(ge=0, lt=1, title="Momentum", description="How much of M, the mean gradient, each step keeps."),
@@ -38,8 +47,8 @@ def adam(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vect
     corrected_lr = real(learning_rate(optimizer, count) / (1 - optimizer.beta1 ** float(count)))
     correct_s, eps = real(1 / (1 - optimizer.beta2 ** float(count))), real(optimizer.eps)
     for i in range(len(theta)):
-        mean = flushed(keep_m * m[i] + take_m * gradient[i], m)
-        square = flushed(keep_s * s[i] + take_s * gradient[i] * gradient[i], s)
+        mean = flush_subnormal(keep_m * m[i] + take_m * gradient[i], m)
+        square = flush_subnormal(keep_s * s[i] + take_s * gradient[i] * gradient[i], s)
         m[i], s[i] = mean, square
         theta[i] -= corrected_lr * mean / (np.sqrt(correct_s * square) + eps)
 

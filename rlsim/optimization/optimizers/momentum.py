@@ -2,11 +2,20 @@
 
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation
-from rlsim.numerics.compiling import vector_rule
-from rlsim.optimization.optimizer import Descent, Momentum, Optimizer, Terms, Vector, flushed, learning_rate, pseudocode
+from rlsim.numerics.jit import vector_rule
+from rlsim.optimization.optimizers.base import (
+    Momentum,
+    Optimizer,
+    OptimizerParameters,
+    Terms,
+    Vector,
+    flush_subnormal,
+    learning_rate,
+    pseudocode,
+)
 
 
-class Parameters(Descent):
+class Parameters(OptimizerParameters):
     beta: Momentum = 0.9
 
 
@@ -15,7 +24,7 @@ def momentum(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: 
     real = theta.dtype.type
     lr, beta = real(learning_rate(optimizer, count)), real(optimizer.beta)
     for i in range(len(theta)):
-        m[i] = flushed(beta * m[i] + gradient[i], m)
+        m[i] = flush_subnormal(beta * m[i] + gradient[i], m)
         theta[i] -= lr * m[i]
 
 

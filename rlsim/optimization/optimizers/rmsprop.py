@@ -8,11 +8,20 @@ from pydantic import Field
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation
 from rlsim.core.model import Knob
-from rlsim.numerics.compiling import vector_rule
-from rlsim.optimization.optimizer import Descent, Eps, Optimizer, Terms, Vector, flushed, learning_rate, pseudocode
+from rlsim.numerics.jit import vector_rule
+from rlsim.optimization.optimizers.base import (
+    Eps,
+    Optimizer,
+    OptimizerParameters,
+    Terms,
+    Vector,
+    flush_subnormal,
+    learning_rate,
+    pseudocode,
+)
 
 
-class Parameters(Descent):
+class Parameters(OptimizerParameters):
     beta: Annotated[
         float,
         Field(ge=0, lt=1, title="Memory", description="How much of S, the mean squared gradient, each step keeps."),
@@ -27,7 +36,7 @@ def rmsprop(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: V
     lr, eps = real(learning_rate(optimizer, count)), real(optimizer.eps)
     keep, take = real(optimizer.beta), real(1 - optimizer.beta)
     for i in range(len(theta)):
-        s[i] = flushed(keep * s[i] + take * gradient[i] * gradient[i], s)
+        s[i] = flush_subnormal(keep * s[i] + take * gradient[i] * gradient[i], s)
         theta[i] -= lr * gradient[i] / (np.sqrt(s[i]) + eps)
 
 

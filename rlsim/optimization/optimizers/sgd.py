@@ -2,11 +2,11 @@
 
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation
-from rlsim.numerics.compiling import vector_rule
-from rlsim.optimization.optimizer import Descent, Optimizer, Terms, Vector, learning_rate, pseudocode
+from rlsim.numerics.jit import vector_rule
+from rlsim.optimization.optimizers.base import Optimizer, OptimizerParameters, Terms, Vector, learning_rate, pseudocode
 
 
-class Parameters(Descent):
+class Parameters(OptimizerParameters):
     """A learning rate and a batch size are all that it has."""
 
 

@@ -3,30 +3,30 @@
 from collections.abc import Callable
 
 from rlsim.core.errors import InputError
-from rlsim.core.splicing import spliced
-from rlsim.worlds.bandit.model import FEWEST_ARMS, MOST_ARMS, STATE, Arm, ArmReward, Bandit, DrawnNormal
-from rlsim.worlds.naming import new_name, unused_name
-from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward, branches, deviation, mean, rebalanced
+from rlsim.core.tuples import spliced
+from rlsim.worlds.bandit.model import BANDIT_STATE, MAX_ARMS, MIN_ARMS, Arm, ArmReward, Bandit, RandomMeanNormal
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward, branches, rebalanced, reward_mean, reward_sd
+from rlsim.worlds.unique_names import unused_name, validate_name
 
 
 def add_arm(bandit: Bandit) -> Bandit:
     """With one more arm, like the last."""
-    if len(bandit.arms) >= MOST_ARMS:
-        raise InputError(f"a bandit has at most {MOST_ARMS} arms. Remove one first.")
+    if len(bandit.arms) >= MAX_ARMS:
+        raise InputError(f"a bandit has at most {MAX_ARMS} arms. Remove one first.")
     reward = bandit.arms[-1].reward if bandit.arms else Normal()
     return bandit.changed(arms=(*bandit.arms, Arm(name=unused_name([arm.name for arm in bandit.arms]), reward=reward)))
 
 
 def remove_arm(bandit: Bandit, index: int) -> Bandit:
-    if len(bandit.arms) <= FEWEST_ARMS:
-        raise InputError(f"a bandit needs at least {FEWEST_ARMS} arms. Add another first.")
+    if len(bandit.arms) <= MIN_ARMS:
+        raise InputError(f"a bandit needs at least {MIN_ARMS} arms. Add another first.")
     return bandit.changed(arms=spliced(bandit.arms, index))
 
 
 def rename_arm(bandit: Bandit, index: int, typed: str) -> Bandit:
-    name = new_name(typed, [arm.name for place, arm in enumerate(bandit.arms) if place != index], "arm")
-    painted = bandit.policy.get(STATE) == bandit.arms[index].name
-    return _with_arm(bandit, index, name=name).changed(policy={STATE: name} if painted else bandit.policy)
+    name = validate_name(typed, [arm.name for place, arm in enumerate(bandit.arms) if place != index], "arm")
+    painted = bandit.policy.get(BANDIT_STATE) == bandit.arms[index].name
+    return _with_arm(bandit, index, name=name).changed(policy={BANDIT_STATE: name} if painted else bandit.policy)
 
 
 def set_reward(bandit: Bandit, index: int, reward: ArmReward) -> Bandit:
@@ -45,7 +45,7 @@ def with_mean(reward: Reward, to: float) -> Reward:
         case Bernoulli():
             return Bernoulli(p=min(max(to, 0), 1))
         case Discrete():
-            shift = to - mean(reward)
+            shift = to - reward_mean(reward)
             return reward.changed(values=[round(value + shift, 10) for value in reward.values])
     return to
 
@@ -53,23 +53,23 @@ def with_mean(reward: Reward, to: float) -> Reward:
 def with_value(reward: Discrete, index: int, value: float, chance: float) -> Discrete:
     """With one of its values, and that value's probability, changed."""
     values = spliced(reward.values, index, value)
-    chances = rebalanced(reward.probabilities, index, chance if len(values) > 1 else 1.0)
-    return reward.changed(values=values, probabilities=chances)
+    probabilities = rebalanced(reward.probabilities, index, chance if len(values) > 1 else 1.0)
+    return reward.changed(values=values, probabilities=probabilities)
 
 
 def _as_discrete(reward: Reward) -> Discrete:
     if isinstance(reward, Bernoulli | Discrete):
-        chances, values, _ = zip(*branches(reward), strict=True)
-        return Discrete(values=values, probabilities=chances)
-    centre, spread = mean(reward), deviation(reward) or 1.0
+        probabilities, values, _ = zip(*branches(reward), strict=True)
+        return Discrete(values=values, probabilities=probabilities)
+    centre, spread = reward_mean(reward), reward_sd(reward) or 1.0
     return Discrete(values=(round(centre - spread, 10), round(centre + spread, 10)), probabilities=(0.5, 0.5))
 
 
 # What an arm's reward can be turned into, keeping as much of it as the new kind allows.
 CONVERSIONS: dict[type, Callable[[Reward], ArmReward]] = {
-    Normal: lambda reward: Normal(mean=round(mean(reward), 2), sd=round(deviation(reward), 2) or 1.0),
-    Bernoulli: lambda reward: Bernoulli(p=round(mean(reward), 2) if 0 < mean(reward) < 1 else 0.5),
+    Normal: lambda reward: Normal(mean=round(reward_mean(reward), 2), sd=round(reward_sd(reward), 2) or 1.0),
+    Bernoulli: lambda reward: Bernoulli(p=round(reward_mean(reward), 2) if 0 < reward_mean(reward) < 1 else 0.5),
     Discrete: _as_discrete,
-    float: lambda reward: round(float(mean(reward)), 2),
-    DrawnNormal: lambda reward: DrawnNormal(mean=Normal(), sd=round(deviation(reward), 2) or 1.0),
+    float: lambda reward: round(float(reward_mean(reward)), 2),
+    RandomMeanNormal: lambda reward: RandomMeanNormal(mean=Normal(), sd=round(reward_sd(reward), 2) or 1.0),
 }

@@ -15,18 +15,18 @@ from pydantic import (
     model_validator,
 )
 
-from rlsim.core.model import Model, first_problem
-from rlsim.core.subject import Fault
-from rlsim.mdp.names import ListedNames
+from rlsim.core.model import FrozenModel, first_error_message
+from rlsim.core.subject import SubjectFault
+from rlsim.mdp.state_names import StateNameList
 from rlsim.mdp.table import MDP, Table, UnknownMeans
-from rlsim.worlds.rewards import Normal, RandomReward, Reward, all_branches, mean
-from rlsim.worlds.world import World
+from rlsim.worlds.rewards import Normal, RandomReward, Reward, all_branches, reward_mean
+from rlsim.worlds.world import WorldSpec
 
-STATE = "bandit"
-FEWEST_ARMS, MOST_ARMS = 2, 100
+BANDIT_STATE = "bandit"
+MIN_ARMS, MAX_ARMS = 2, 100
 
 
-class DrawnNormal(RandomReward):
+class RandomMeanNormal(RandomReward):
     """A normal reward whose mean each run draws once, from its seed."""
 
     distribution: Literal["normal"] = "normal"
@@ -40,11 +40,11 @@ def _has_drawn_mean(reward: Any) -> str:
 
 
 ArmReward = Annotated[
-    Annotated[Reward, Tag("given")] | Annotated[DrawnNormal, Tag("drawn")], Discriminator(_has_drawn_mean)
+    Annotated[Reward, Tag("given")] | Annotated[RandomMeanNormal, Tag("drawn")], Discriminator(_has_drawn_mean)
 ]
 
 
-class Arm(Model):
+class Arm(FrozenModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     name: str = Field(min_length=1)
@@ -58,46 +58,60 @@ class Arm(Model):
         except ValidationError as error:
             if not (isinstance(data, Mapping) and "name" in data):
                 raise
-            problem = first_problem(error).replace("reward.given", "reward").replace("reward.drawn", "reward")
-            raise ValueError(f"state {STATE!r}, arm {data['name']!r:.60}: {problem}") from None
+            problem = first_error_message(error).replace("reward.given", "reward").replace("reward.drawn", "reward")
+            raise ValueError(f"state {BANDIT_STATE!r}, arm {data['name']!r:.60}: {problem}") from None
 
     @property
-    def typical(self) -> Reward:
+    def nominal_reward(self) -> Reward:
         """Its reward, with a drawn mean at the mean of what it is drawn from."""
         reward = self.reward
-        return Normal(mean=mean(reward.mean), sd=reward.sd) if isinstance(reward, DrawnNormal) else reward
+        return Normal(mean=reward_mean(reward.mean), sd=reward.sd) if isinstance(reward, RandomMeanNormal) else reward
 
 
-class Bandit(World):
+class Bandit(WorldSpec):
     """A row of slot machines."""
 
     kind: Literal["bandit"] = "bandit"
     gamma: float = Field(default=0.9, ge=0, le=1, description="It has no effect, since every pull ends its episode.")
-    arms: tuple[Arm, ...] = Field(default=(), max_length=MOST_ARMS)
+    arms: tuple[Arm, ...] = Field(default=(), max_length=MAX_ARMS)
 
     @classmethod
     def new(cls) -> Self:
         means = {"A": 0.5, "B": 1.5, "C": 1.0}
         return cls(name="New bandit", arms=tuple(Arm(name=name, reward=Normal(mean=at)) for name, at in means.items()))
 
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[SubjectFault]:
         faults = [
-            Fault(f"state {STATE!r} has {count} arms named {name!r}. Give each arm a name of its own.", STATE, name)
+            SubjectFault(
+                f"state {BANDIT_STATE!r} has {count} arms named {name!r}. Give each arm a name of its own.",
+                BANDIT_STATE,
+                name,
+            )
             for name, count in Counter(arm.name for arm in self.arms).items()
             if count > 1
         ]
-        if len(self.arms) < FEWEST_ARMS:
+        if len(self.arms) < MIN_ARMS:
             has = "only one arm" if self.arms else "no arms"
-            faults.append(Fault(f"state {STATE!r} has {has}. Give it {FEWEST_ARMS} to {MOST_ARMS} arms.", STATE))
+            faults.append(
+                SubjectFault(f"state {BANDIT_STATE!r} has {has}. Give it {MIN_ARMS} to {MAX_ARMS} arms.", BANDIT_STATE)
+            )
         return faults
 
     def _build(self) -> MDP:
-        table = _one_state([arm.typical for arm in self.arms])
-        drawn = {pair: arm.reward.mean for pair, arm in enumerate(self.arms) if isinstance(arm.reward, DrawnNormal)}
+        table = _one_state([arm.nominal_reward for arm in self.arms])
+        drawn = {
+            pair: arm.reward.mean for pair, arm in enumerate(self.arms) if isinstance(arm.reward, RandomMeanNormal)
+        }
         unknown = UnknownMeans(table.first_outcome[list(drawn)], _one_state(list(drawn.values()))) if drawn else None
         names = tuple(arm.name for arm in self.arms)
         return MDP(
-            table, self.gamma, np.ones(1), ListedNames([STATE]), names, np.arange(len(names)), unknown_means=unknown
+            table,
+            self.gamma,
+            np.ones(1),
+            StateNameList([BANDIT_STATE]),
+            names,
+            np.arange(len(names)),
+            unknown_means=unknown,
         )
 
 

@@ -39,24 +39,24 @@ HANDS = (*(Hand(total) for total in range(32)), *(Hand(total, soft=True) for tot
 INDEX = {hand: index for index, hand in enumerate(HANDS)}
 TOTAL = np.array([hand.total for hand in HANDS])
 SOFT = np.array([hand.soft for hand in HANDS])
-AFTER = np.array([[INDEX[hand.plus(card)] for card in CARDS] for hand in HANDS])  # per hand and card
+NEXT_HAND = np.array([[INDEX[hand.plus(card)] for card in CARDS] for hand in HANDS])  # per hand and card
 
 # No card can bust these, so the player is not asked.
 UNDER_12 = TOTAL < 12
 
 
-def two_cards(naturals: bool) -> np.typing.NDArray[np.intp]:
+def initial_hands(naturals: bool) -> np.typing.NDArray[np.intp]:
     """The hand for each first and second card."""
-    hands = AFTER[AFTER[INDEX[Hand()]]]
+    hands = NEXT_HAND[NEXT_HAND[INDEX[Hand()]]]
     return np.where((TOTAL[hands] == 21) & naturals, INDEX[NATURAL], hands)
 
 
-def one_card(chances: Floats) -> Floats:
+def hit_matrix(probabilities: Floats) -> Floats:
     """From each hand, the chance of each hand one card later."""
-    return np.asarray(chances @ np.eye(len(HANDS))[AFTER])
+    return np.asarray(probabilities @ np.eye(len(HANDS))[NEXT_HAND])
 
 
-def drawing_on(chances: Floats, draws: Flags) -> Floats:
+def final_hand_matrix(probabilities: Floats, draws: Flags) -> Floats:
     """From each hand, the chance of each hand where it comes to rest if the hands in `draws` take another card."""
-    step = np.where(draws[:, None], one_card(chances), np.eye(len(HANDS)))
+    step = np.where(draws[:, None], hit_matrix(probabilities), np.eye(len(HANDS)))
     return np.linalg.matrix_power(step, 32)  # no hand lasts for 32 cards

@@ -6,13 +6,13 @@ import numpy as np
 from pydantic import Field
 
 from rlsim.core.arrays import Flags, Floats
-from rlsim.core.model import Knob, Model
+from rlsim.core.model import FrozenModel, Knob
 from rlsim.worlds.blackjack.hands import HANDS, NATURAL, SOFT, TOTAL, Hand
 
-USUAL_DECK = (1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 4.0)
+DEFAULT_DECK = (1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 4.0)
 
 
-class Rules(Model):
+class HouseRules(FrozenModel):
     natural: Annotated[Literal["wins", "none", "pays-3-to-2"], Knob(main=True)] = Field(
         default="wins",
         title="Natural",
@@ -30,7 +30,7 @@ class Rules(Model):
         description="The player may double the stake and take one last card. Two cards under 12 become a decision.",
     )
     card_weights: tuple[Annotated[float, Field(ge=0)], ...] = Field(
-        default=USUAL_DECK,
+        default=DEFAULT_DECK,
         min_length=10,
         max_length=10,
         title="Card weights",
@@ -38,7 +38,7 @@ class Rules(Model):
     )
 
     @property
-    def chances(self) -> Floats:
+    def probabilities(self) -> Floats:
         """Of each card."""
         weights = np.array(self.card_weights) / max(self.card_weights)  # so that huge weights have a finite sum
         return np.asarray(weights / weights.sum())
@@ -60,7 +60,7 @@ class Rules(Model):
         ordinary = [hand for hand in HANDS if (12 if hand.soft else lowest) <= hand.total <= 21 and not hand.natural]
         return [*ordinary, NATURAL] if self.naturals else ordinary
 
-    def situation(self, state: int) -> tuple[Hand, int]:
+    def hand_and_upcard(self, state: int) -> tuple[Hand, int]:
         """A state's hand, and the card that the dealer shows."""
         row, column = divmod(int(state), 10)
         return self.hands[row], column + 1

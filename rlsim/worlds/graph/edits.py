@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rlsim.core.errors import InputError
-from rlsim.worlds.graph.layout import MOST_DRAWN_STATES, drawable, positions
+from rlsim.worlds.graph.auto_layout import MAX_DRAWN_STATES, fits_diagram, state_positions
 from rlsim.worlds.graph.model import Graph, Point
-from rlsim.worlds.graph.transitions import Transition, Transitions
-from rlsim.worlds.naming import new_name, unused_name
+from rlsim.worlds.graph.transitions import TransitionRow, Transitions
 from rlsim.worlds.rewards import rebalanced
+from rlsim.worlds.unique_names import unused_name, validate_name
 
 T = TypeVar("T")
 
@@ -18,18 +18,18 @@ T = TypeVar("T")
 def add_state(graph: Graph, at: Point) -> Graph:
     """With one more state, which comes last."""
     names = graph.state_names()
-    if len(names) >= MOST_DRAWN_STATES:
-        raise InputError(f"a diagram has room for {MOST_DRAWN_STATES} states. Add more in the table.")
+    if len(names) >= MAX_DRAWN_STATES:
+        raise InputError(f"a diagram has room for {MAX_DRAWN_STATES} states. Add more in the table.")
     name = unused_name(names)
-    return graph.changed(states=(*names, name), positions=positions(graph) | {name: at})
+    return graph.changed(states=(*names, name), positions=state_positions(graph) | {name: at})
 
 
 def move_state(graph: Graph, state: str, to: Point) -> Graph:
-    return graph.changed(positions=positions(graph) | {state: to})
+    return graph.changed(positions=state_positions(graph) | {state: to})
 
 
 def rename_state(graph: Graph, old: str, typed: str) -> Graph:
-    new = new_name(typed, set(graph.state_names()) - {old}, "state")
+    new = validate_name(typed, set(graph.state_names()) - {old}, "state")
     return _with_states(graph, {old: new})
 
 
@@ -44,13 +44,13 @@ def toggle_terminal(graph: Graph, state: str) -> Graph:
     if state in graph.terminal:
         return _steady(graph, terminal=tuple(name for name in graph.terminal if name != state))
     graph = delete_rows(graph, _rows_with(graph.transitions.source, state))
-    return graph.changed(terminal=(*graph.terminal, state), start=_start(graph.start_chances(), {state: None}))
+    return graph.changed(terminal=(*graph.terminal, state), start=_start(graph.start_probabilities(), {state: None}))
 
 
 def toggle_start(graph: Graph, state: str) -> Graph:
     """With the state added to the starts or taken from them. They then share the start equally."""
-    chances = graph.start_chances()
-    starts = [name for name in (*chances, state) if name != state or state not in chances]
+    probabilities = graph.start_probabilities()
+    starts = [name for name in (*probabilities, state) if name != state or state not in probabilities]
     return graph.changed(start=_start(dict.fromkeys(starts, 1.0), {}))
 
 
@@ -58,12 +58,12 @@ def add_action(graph: Graph, source: str, target: str) -> Graph:
     """With a new action, in the last row, that is certain to lead to `target`."""
     taken = actions_of(graph, source)
     name = next(name for index in range(len(taken) + 1) if (name := f"a{index + 1}") not in taken)
-    transitions = _appended(graph, Transition(source, name, target))
+    transitions = _appended(graph, TransitionRow(source, name, target))
     return _steady(graph, transitions=transitions, terminal=tuple(each for each in graph.terminal if each != source))
 
 
 def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
-    new = new_name(typed, actions_of(graph, source) - {old}, f"action of state {source!r}")
+    new = validate_name(typed, actions_of(graph, source) - {old}, f"action of state {source!r}")
     transitions = graph.transitions.replaced("action", dict.fromkeys(rows_of(graph, source, old), new))
     policy = dict(graph.policy)
     if (choice := policy.get(source)) is not None:
@@ -73,7 +73,7 @@ def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
 
 def add_outcome(graph: Graph, source: str, action: str, target: str) -> Graph:
     """With one more outcome, in the last row. It takes an equal share, which the others give up in proportion."""
-    graph = _steady(graph, transitions=_appended(graph, Transition(source, action, target, 0.0)))
+    graph = _steady(graph, transitions=_appended(graph, TransitionRow(source, action, target, 0.0)))
     return set_probability(graph, len(graph.transitions) - 1, 1 / len(rows_of(graph, source, action)))
 
 
@@ -107,7 +107,7 @@ def delete_rows(graph: Graph, rows: Collection[int]) -> Graph:
     pair = transitions.numbered.pair
     left = np.isin(pair, pair[doomed])
     left[doomed] = False
-    totals = np.bincount(pair, transitions.chances * left)[pair]
+    totals = np.bincount(pair, transitions.probabilities * left)[pair]
     siblings = np.flatnonzero(left & (totals != 0)).tolist()
     scaled = {row: round(transitions.p[row] / totals.item(row), 12) for row in siblings}
     return _steady(graph, transitions=transitions.replaced("p", scaled).without(doomed))
@@ -127,11 +127,11 @@ def _rows_with(column: tuple[str, ...], name: str) -> list[int]:
 
 def _steady(graph: Graph, **changes: Any) -> Graph:
     """A change after which every state is still there, in its order and in its place."""
-    places = positions(graph) if drawable(graph) else graph.positions
+    places = state_positions(graph) if fits_diagram(graph) else graph.positions
     return graph.changed(states=tuple(graph.state_names()), positions=places, **changes)
 
 
-def _appended(graph: Graph, transition: Transition) -> Transitions:
+def _appended(graph: Graph, transition: TransitionRow) -> Transitions:
     return graph.transitions.spliced(len(graph.transitions), len(graph.transitions), [transition])
 
 
@@ -144,7 +144,7 @@ def _with_states(graph: Graph, names: Mapping[str, str | None]) -> Graph:
         transitions = transitions.replaced(field, rows) if rows else transitions
     return graph.changed(
         transitions=transitions,
-        start=_start(graph.start_chances(), names),
+        start=_start(graph.start_probabilities(), names),
         **{key: tuple(_renamed(dict.fromkeys(getattr(graph, key)), names)) for key in ("states", "terminal")},
         **{key: _renamed(getattr(graph, key), names) for key in ("positions", "captions", "policy")},
     )

@@ -5,20 +5,20 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field
 
-from rlsim.core.subject import Fault
+from rlsim.core.subject import SubjectFault
 from rlsim.mdp.table import MDP
-from rlsim.worlds.graph.compiling import compile_graph
+from rlsim.worlds.graph.compiler import compile_graph
 from rlsim.worlds.graph.faults import graph_faults
-from rlsim.worlds.graph.transitions import Name, Transition, Transitions
-from rlsim.worlds.world import World
+from rlsim.worlds.graph.transitions import Name, TransitionRow, Transitions
+from rlsim.worlds.world import WorldSpec
 
-FARTHEST = 10_000
+MAX_COORDINATE = 10_000
 
-Coordinate = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
+Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Point = tuple[Coordinate, Coordinate]
 
 
-class Graph(World):
+class Graph(WorldSpec):
     """States joined by actions, each with one or more outcomes."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -40,10 +40,10 @@ class Graph(World):
     @classmethod
     def new(cls) -> Self:
         rows = (
-            Transition("A", "walk", "B", reward=-1.0),
-            Transition("A", "jump", "goal", 0.5, 5.0),
-            Transition("A", "jump", "A", 0.5, -4.0),
-            Transition("B", "walk", "goal", reward=5.0),
+            TransitionRow("A", "walk", "B", reward=-1.0),
+            TransitionRow("A", "jump", "goal", 0.5, 5.0),
+            TransitionRow("A", "jump", "A", 0.5, -4.0),
+            TransitionRow("B", "walk", "goal", reward=5.0),
         )
         positions: dict[str, Point] = {"A": (0, 0), "B": (1, 1), "goal": (2, 0)}
         return cls(
@@ -54,11 +54,11 @@ class Graph(World):
         """Every state, in the table's order."""
         return list(dict.fromkeys(chain(self.states, self.transitions.numbered.states, self.terminal)))
 
-    def start_chances(self) -> dict[str, float]:
+    def start_probabilities(self) -> dict[str, float]:
         """The chosen start states. Empty when an episode may begin anywhere."""
         return {self.start: 1.0} if isinstance(self.start, str) else self.start or {}
 
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[SubjectFault]:
         return graph_faults(self)
 
     def _build(self) -> MDP:

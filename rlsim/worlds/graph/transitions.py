@@ -13,11 +13,11 @@ from pydantic_core import core_schema
 from typing_extensions import TypedDict
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.core.errors import suggestion
-from rlsim.core.model import first_problem
+from rlsim.core.errors import did_you_mean
+from rlsim.core.model import first_error_message
 from rlsim.worlds.rewards import RandomReward, Reward
 
-MOST_TRANSITIONS = 5_000_000
+MAX_TRANSITIONS = 5_000_000
 
 Name = Annotated[str, Field(min_length=1)]
 
@@ -37,7 +37,7 @@ with_config(ConfigDict(extra="forbid", coerce_numbers_to_str=True))(Row)
 _KEYS = tuple(Row.__annotations__)
 
 
-class Transition(NamedTuple):
+class TransitionRow(NamedTuple):
     source: str
     action: str
     target: str
@@ -46,10 +46,10 @@ class Transition(NamedTuple):
     ends: bool = False  # the episode ends here, even though the target is not terminal
 
 
-_DEFAULTS = Transition._field_defaults
+_DEFAULTS = TransitionRow._field_defaults
 
 
-class Numbered(NamedTuple):
+class TransitionIndices(NamedTuple):
     """The transitions with numbers for names. States, actions and pairs are numbered as they first appear."""
 
     states: list[str]
@@ -63,7 +63,7 @@ class Numbered(NamedTuple):
 
 @dataclass(frozen=True)
 class Transitions:
-    """One column for each field of `Transition`."""
+    """One column for each field of `TransitionRow`."""
 
     source: tuple[str, ...] = field(default=(), repr=False)
     action: tuple[str, ...] = field(default=(), repr=False)
@@ -73,7 +73,7 @@ class Transitions:
     ends: tuple[bool, ...] = field(default=(), repr=False)
 
     @classmethod
-    def of(cls, rows: Iterable[Transition]) -> Self:
+    def of(cls, rows: Iterable[TransitionRow]) -> Self:
         return cls(*zip(*rows, strict=True))
 
     @property
@@ -83,13 +83,13 @@ class Transitions:
     def __len__(self) -> int:
         return len(self.source)
 
-    def __getitem__(self, row: int) -> Transition:
-        return Transition._make(column[row] for column in self.columns)
+    def __getitem__(self, row: int) -> TransitionRow:
+        return TransitionRow._make(column[row] for column in self.columns)
 
-    def __iter__(self) -> Iterator[Transition]:
-        return starmap(Transition, zip(*self.columns, strict=True))
+    def __iter__(self) -> Iterator[TransitionRow]:
+        return starmap(TransitionRow, zip(*self.columns, strict=True))
 
-    def spliced(self, start: int, end: int, rows: Iterable[Transition] = ()) -> Self:
+    def spliced(self, start: int, end: int, rows: Iterable[TransitionRow] = ()) -> Self:
         """With `rows` in the place of those from `start` to `end` − 1."""
         columns = zip(self.columns, self.of(rows).columns, strict=True)
         return self._with(old if old[start:end] == new else old[:start] + new + old[end:] for old, new in columns)
@@ -100,7 +100,8 @@ class Transitions:
         for row, value in values.items():
             column[row] = value
         return self._with(
-            tuple(column) if name == field else old for name, old in zip(Transition._fields, self.columns, strict=True)
+            tuple(column) if name == field else old
+            for name, old in zip(TransitionRow._fields, self.columns, strict=True)
         )
 
     def without(self, rows: Iterable[int]) -> Self:
@@ -117,17 +118,17 @@ class Transitions:
         return changed
 
     @cached_property
-    def chances(self) -> Floats:
+    def probabilities(self) -> Floats:
         return np.fromiter(self.p, float, len(self))
 
     @cached_property
-    def numbered(self) -> Numbered:
+    def numbered(self) -> TransitionIndices:
         states, places = _numbering(chain(self.source, self.target))
         actions, action = _numbering(self.action)
         source, target = np.split(places, 2)
         _, first, inverse = np.unique(source * len(actions) + action, return_index=True, return_inverse=True)
         pair, first_row = first.argsort().argsort()[inverse], np.sort(first)
-        return Numbered(states, actions, source, action, target, pair, first_row)
+        return TransitionIndices(states, actions, source, action, target, pair, first_row)
 
     @classmethod
     def __get_pydantic_core_schema__(cls, _: Any, handler: GetCoreSchemaHandler) -> core_schema.CoreSchema:
@@ -139,8 +140,8 @@ class Transitions:
     def _read(cls, data: Any, validate: core_schema.ValidatorFunctionWrapHandler) -> Self:
         if isinstance(data, cls):
             return data
-        if isinstance(data, Sequence) and len(data) > MOST_TRANSITIONS:
-            raise ValueError(f"there are {len(data):,}, and a graph can have at most {MOST_TRANSITIONS:,}.")
+        if isinstance(data, Sequence) and len(data) > MAX_TRANSITIONS:
+            raise ValueError(f"there are {len(data):,}, and a graph can have at most {MAX_TRANSITIONS:,}.")
         try:
             rows = validate(data)
         except ValidationError as error:
@@ -175,7 +176,7 @@ def _row_problem(data: Any, error: ValidationError) -> str:
     named = [f"{word} {row[key]!r:.60}" for word, key in (("state", "from"), ("action", "action")) if key in row]
     unknown = [str(key) for key in row if key not in _KEYS]
     if unknown:
-        problem = f"unknown key {unknown[0]!r}. {suggestion(unknown[0], _KEYS)}"
+        problem = f"unknown key {unknown[0]!r}. {did_you_mean(unknown[0], _KEYS)}"
     else:
-        problem = first_problem(error).removeprefix(f"[{place[0]}].")
+        problem = first_error_message(error).removeprefix(f"[{place[0]}].")
     return ", ".join([f"row {int(place[0]) + 1}", *named]) + f": {problem}"

@@ -11,18 +11,18 @@ from numpy.typing import ArrayLike
 from rlsim.core.errors import InputError
 from rlsim.worlds.grid.model import Grid, check_size
 from rlsim.worlds.grid.tiles import FLOOR, STANDARD_TILES, Cell, MoveReward, Tile, cell_name, parse_cell
-from rlsim.worlds.rewards import Reward, mean
+from rlsim.worlds.rewards import Reward, reward_mean
 
-Change = Callable[[Tile], Tile]
+TileEdit = Callable[[Tile], Tile]
 
 _SPARE_CHARACTERS = string.ascii_letters + string.digits
 
 
-def becoming(tile: Tile) -> Change:
+def replace_with(tile: Tile) -> TileEdit:
     return lambda _: tile
 
 
-def gaining(**keys: Any) -> Change:
+def add_keys(**keys: Any) -> TileEdit:
     """Adds to what a tile already is, or replaces a tile that cannot be both."""
     alone = Tile.checked(keys)
 
@@ -35,15 +35,15 @@ def gaining(**keys: Any) -> Change:
     return change
 
 
-def losing(*keys: str) -> Change:
+def remove_keys(*keys: str) -> TileEdit:
     return lambda tile: Tile.checked({key: value for key, value in tile if key not in keys})
 
 
-def sparing_walls(change: Change) -> Change:
+def except_walls(change: TileEdit) -> TileEdit:
     return lambda tile: tile if tile.wall else change(tile)
 
 
-def paint(grid: Grid, cells: ArrayLike, change: Change) -> Grid:
+def paint(grid: Grid, cells: ArrayLike, change: TileEdit) -> Grid:
     """Changes the tile in each cell. The legend gains the tiles that are new, and drops those painted away."""
     rows, columns = np.asarray(cells, np.intp).reshape(-1, 2).T
     touched, among_touched = np.unique(rows, return_inverse=True)
@@ -60,10 +60,10 @@ def paint(grid: Grid, cells: ArrayLike, change: Change) -> Grid:
     drawn = list(grid.map)
     for row, line in zip(touched, codes, strict=True):
         drawn[row] = line.tobytes().decode("utf-32-le")
-    return redrawn(grid, drawn, known)
+    return with_map(grid, drawn, known)
 
 
-def redrawn(grid: Grid, rows: Iterable[str], tiles: Mapping[str, Tile]) -> Grid:
+def with_map(grid: Grid, rows: Iterable[str], tiles: Mapping[str, Tile]) -> Grid:
     """The grid with another map, and without what referred to cells that are gone."""
     drawn = tuple(rows)
     text = "".join(drawn)
@@ -94,7 +94,7 @@ def _character_for(tile: Tile, current: str, known: dict[str, Tile]) -> str:
 def _telling(tile: Tile) -> str:
     """Characters that would make the saved map easy to read."""
     if tile.terminal:
-        return "T" if tile.reward is None else "+G" if mean(tile.reward) > 0 else "-X"
+        return "T" if tile.reward is None else "+G" if reward_mean(tile.reward) > 0 else "-X"
     if tile.jump:
         return "JK"
     return {"up": "^", "right": ">", "down": "v", "left": "<", None: "$"}[tile.wind]
@@ -102,7 +102,7 @@ def _telling(tile: Tile) -> str:
 
 def erase(grid: Grid, cells: ArrayLike) -> Grid:
     """Back to plain floor, with no rewarded move out of it."""
-    grid, erased = paint(grid, cells, becoming(FLOOR)), np.asarray(cells).reshape(-1, 2)
+    grid, erased = paint(grid, cells, replace_with(FLOOR)), np.asarray(cells).reshape(-1, 2)
     moves = tuple(move for move in grid.move_rewards if not (erased == parse_cell(move.origin)).all(axis=1).any())
     return grid if moves == grid.move_rewards else grid.model_copy(update={"move_rewards": moves})
 
@@ -111,7 +111,7 @@ def move_start(grid: Grid, cells: ArrayLike) -> Grid:
     """These cells become the only starts."""
     layout = grid.layout
     old = np.column_stack(np.divmod(np.flatnonzero(layout.each(lambda tile: tile.start)), layout.shape[1]))
-    moved = paint(paint(grid, old, losing("start")), cells, gaining(start=True))
+    moved = paint(paint(grid, old, remove_keys("start")), cells, add_keys(start=True))
     return grid if moved == grid else moved
 
 
@@ -123,10 +123,10 @@ def resize(grid: Grid, height: int, width: int) -> Grid:
     if (height, width) == grid.layout.shape:
         return grid
     rows = [row[:width].ljust(width, ".") for row in grid.map[:height]]
-    return redrawn(grid, rows + ["." * width] * (height - len(rows)), grid.legend)
+    return with_map(grid, rows + ["." * width] * (height - len(rows)), grid.legend)
 
 
-def reward_move(grid: Grid, origin: Cell, to: Cell, reward: Reward | None) -> Grid:
+def set_move_reward(grid: Grid, origin: Cell, to: Cell, reward: Reward | None) -> Grid:
     """Sets what the move between two cells pays, or with None takes its own reward away."""
     ends = cell_name(origin), cell_name(to)
     if not (grid.layout.tile(origin).is_walkable and grid.layout.tile(to).is_state):

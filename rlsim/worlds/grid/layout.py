@@ -11,7 +11,7 @@ from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.worlds.grid.tiles import DIRECTIONS, STANDARD_TILES, STEPS, Cell, Tile, cell_name, parse_cell
 
 
-class Layout:
+class MapLayout:
     """It also serves as the table's `StateNames`. A *place* is a cell's number, counted row by row."""
 
     def __init__(self, rows: tuple[str, ...], legend: Mapping[str, Tile]) -> None:
@@ -131,6 +131,6 @@ class Layout:
 
 
 @lru_cache(maxsize=4)
-def layout_of(rows: tuple[str, ...], legend: tuple[tuple[str, Tile], ...]) -> Layout:
+def layout_of(rows: tuple[str, ...], legend: tuple[tuple[str, Tile], ...]) -> MapLayout:
     """Kept beside the model rather than in it, so that moving a slider does not read the map again."""
-    return Layout(rows, dict(legend))
+    return MapLayout(rows, dict(legend))

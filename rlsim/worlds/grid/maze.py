@@ -4,12 +4,12 @@ import numpy as np
 
 from rlsim.core.arrays import Flags
 from rlsim.core.errors import InputError
-from rlsim.worlds.grid.edits import redrawn
+from rlsim.worlds.grid.edits import with_map
 from rlsim.worlds.grid.model import Grid
 from rlsim.worlds.grid.tiles import Tile
 
 
-def maze(grid: Grid, seed: int) -> Grid:
+def generate_maze(grid: Grid, seed: int) -> Grid:
     """A maze of the grid's size and rules, with exactly one way between any two open cells.
 
     It starts at the top left, and a goal that pays 1 lies at the bottom right.
@@ -20,7 +20,7 @@ def maze(grid: Grid, seed: int) -> Grid:
     drawn = np.where(_passages(height, width, np.random.default_rng(seed)), b".", b"#")
     drawn[0, 0], drawn[(height - 1) // 2 * 2, (width - 1) // 2 * 2] = b"S", b"+"
     blank = grid.model_copy(update={"policy": {}, "move_rewards": ()})
-    return redrawn(blank, (row.tobytes().decode() for row in drawn), {"+": Tile(reward=1, terminal=True)})
+    return with_map(blank, (row.tobytes().decode() for row in drawn), {"+": Tile(reward=1, terminal=True)})
 
 
 def _passages(height: int, width: int, random: np.random.Generator) -> Flags:

@@ -7,23 +7,23 @@ from pydantic import Field, field_validator, model_validator
 
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
-from rlsim.core.subject import Fault
+from rlsim.core.subject import SubjectFault
 from rlsim.mdp.table import MDP
-from rlsim.worlds.grid.compiling import compile_grid
-from rlsim.worlds.grid.layout import Layout, layout_of
+from rlsim.worlds.grid.compiler import compile_grid
+from rlsim.worlds.grid.layout import MapLayout, layout_of
 from rlsim.worlds.grid.tiles import STANDARD_TILES, TO_START, MoveReward, Tile, cell_name
 from rlsim.worlds.rewards import Reward
-from rlsim.worlds.world import World
+from rlsim.worlds.world import WorldSpec
 
-MOST_CELLS = 4_000_000
+MAX_CELLS = 4_000_000
 
 
 def check_size(height: int, width: int) -> None:
-    if height * width > MOST_CELLS:
-        raise InputError(f"{height:,} rows of {width:,} are over the limit of {MOST_CELLS:,} cells. Make it smaller.")
+    if height * width > MAX_CELLS:
+        raise InputError(f"{height:,} rows of {width:,} are over the limit of {MAX_CELLS:,} cells. Make it smaller.")
 
 
-class Grid(World):
+class Grid(WorldSpec):
     kind: Literal["grid"] = "grid"
     map: tuple[str, ...] = Field(description="The rows from the top: . is floor, # a wall and S a start.")
     legend: dict[str, Tile] = Field(default={}, description="What the map's other characters stand for.")
@@ -85,24 +85,24 @@ class Grid(World):
         return self
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> MapLayout:
         return layout_of(self.map, tuple(self.legend.items()))
 
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[SubjectFault]:
         layout = self.layout
         if layout.terminal.all():
-            return [Fault("the grid has no cell to move from. Erase a wall or a terminal tile.")]
+            return [SubjectFault("the grid has no cell to move from. Erase a wall or a terminal tile.")]
         faults = []
         for index, tile in enumerate(layout.tiles):
             if tile.jump and tile.jump != TO_START and layout.find(tile.jump) is None:
                 for place in (layout.tile_index == index).nonzero()[0][:1]:
                     origin = cell_name(layout.cell(place))
                     problem = f"the jump at {origin} leads to {tile.jump}, where the agent cannot stand."
-                    faults.append(Fault(f"{problem} Point it at an open cell.", origin))
+                    faults.append(SubjectFault(f"{problem} Point it at an open cell.", origin))
         for move in self.move_rewards:
             if layout.find(move.origin) is None or layout.find(move.to) is None:
                 problem = f"the rewarded move from {move.origin} to {move.to} needs two open cells."
-                faults.append(Fault(f"{problem} Change or remove it.", move.origin))
+                faults.append(SubjectFault(f"{problem} Change or remove it.", move.origin))
         return faults
 
     def _build(self) -> MDP:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from rlsim.core.model import Model
+from rlsim.core.model import FrozenModel
 from rlsim.worlds.rewards import Reward
 
 Cell = tuple[int, int]  # row and column, from 0 at the top left
@@ -25,7 +25,7 @@ STEPS = {
 DIRECTIONS = tuple(STEPS)
 EXIT = "exit"
 TO_START = "start"
-STRONGEST_WIND = 9
+MAX_WIND = 9
 
 _CELL_NAME = re.compile(r"(0|[1-9][0-9]{0,6}),(0|[1-9][0-9]{0,6})")
 
@@ -57,7 +57,7 @@ def _check_destination(name: str) -> str:
 CellName = Annotated[str, AfterValidator(_check_cell)]
 
 
-class Tile(Model):
+class Tile(FrozenModel):
     """What one character of the map stands for."""
 
     reward: Reward | None = Field(default=None, description="Paid in place of the step reward.")
@@ -65,7 +65,7 @@ class Tile(Model):
     wall: bool = False
     start: bool = False
     wind: Side | None = Field(default=None, description="Which way a move that begins here is pushed.")
-    wind_strength: int = Field(default=1, ge=1, le=STRONGEST_WIND, description="By how many cells.")
+    wind_strength: int = Field(default=1, ge=1, le=MAX_WIND, description="By how many cells.")
     jump: Annotated[str, AfterValidator(_check_destination)] | None = Field(
         default=None, description='Where the agent is sent: "row,col" or "start". The jump pays this tile\'s reward.'
     )
@@ -79,24 +79,24 @@ class Tile(Model):
             raise ValueError("a wall can be nothing else. Remove its other keys; for bumping, set bump_reward.")
         if self.terminal and (self.start or self.jump):
             raise ValueError("a terminal tile can be neither a start nor a jump. Remove one of those keys.")
-        if self.start and self.is_trapdoor:
+        if self.start and self.jumps_on_entry:
             raise ValueError('nobody can start on a tile that jumps on entering. Set jump_on to "leaving".')
         return self
 
     @property
-    def is_trapdoor(self) -> bool:
+    def jumps_on_entry(self) -> bool:
         """Whether it sends the agent away as soon as it arrives, as the cliff does."""
         return self.jump is not None and self.jump_on == "entering"
 
     @property
-    def is_springboard(self) -> bool:
+    def jumps_on_exit(self) -> bool:
         """Whether every action taken here is a jump."""
         return self.jump is not None and self.jump_on == "leaving"
 
     @property
     def is_state(self) -> bool:
         """Whether the agent can ever be here."""
-        return not (self.wall or self.is_trapdoor)
+        return not (self.wall or self.jumps_on_entry)
 
     @property
     def is_walkable(self) -> bool:
@@ -104,7 +104,7 @@ class Tile(Model):
         return self.is_state and not self.terminal
 
 
-class MoveReward(Model):
+class MoveReward(FrozenModel):
     """The reward of every move that begins in one cell and ends in another, whichever action led to it."""
 
     origin: CellName = Field(alias="from")

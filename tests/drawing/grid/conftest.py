@@ -5,17 +5,17 @@ import pytest
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from rlsim.core.progress import Until
+from rlsim.core.progress import RunLimit
 from rlsim.drawing.board import Board
 from rlsim.drawing.grid import PAINTER
-from rlsim.drawing.grid.geometry import Geometry
+from rlsim.drawing.grid.geometry import GridGeometry
 from rlsim.drawing.theme import LIGHT
-from rlsim.files.library import builtin
-from rlsim.runs.options import Options
-from rlsim.runs.problem import Problem
-from rlsim.runs.setup import Setup
-from rlsim.runs.timeline import Timeline
-from rlsim.runs.view import View
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.options import RunOptions
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.timeline.timeline import Timeline
+from rlsim.runs.view_state import ViewState
 
 
 class Reader(QPainter):
@@ -54,7 +54,7 @@ def picture(qapp):
         with Reader(image) as reader:
             PAINTER.paint(reader, rect, board, theme)
         pixels = np.frombuffer(image.constBits(), np.uint32).reshape(size[::-1]).copy()
-        return Picture(pixels, reader.written, Geometry(rect, board.subject.layout.shape, board.view.camera, theme))
+        return Picture(pixels, reader.written, GridGeometry(rect, board.subject.layout.shape, board.view.camera, theme))
 
     return draw
 
@@ -62,11 +62,11 @@ def picture(qapp):
 @pytest.fixture
 def board_of():
     def make(grid, algorithm=None, ticks=0, **view):
-        problem, snapshot = Problem(builtin(grid) if isinstance(grid, str) else grid), None
+        problem, snapshot = CompiledWorld(builtin(grid) if isinstance(grid, str) else grid), None
         if algorithm:
-            timeline = Timeline(Setup(problem, Options(algorithms=(algorithm,))))
-            timeline.advance(Until(ticks=ticks), None)
+            timeline = Timeline(RunSetup(problem, RunOptions(algorithms=(algorithm,))))
+            timeline.advance(RunLimit(ticks=ticks), None)
             snapshot = timeline.snapshot()
-        return Board(problem.subject, problem.mdp, problem.exact, snapshot, view=View(**view))
+        return Board(problem.subject, problem.mdp, problem.exact, snapshot, view=ViewState(**view))
 
     return make

@@ -5,16 +5,16 @@ import pytest
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from rlsim.core.explanation import Entry
-from rlsim.drawing.board import Board, Mark, Tone
-from rlsim.drawing.formula import draw_formula
+from rlsim.core.explanation import TableEntry
+from rlsim.drawing.board import Board, BoardMark, MarkTone
 from rlsim.drawing.grid import PAINTER
-from rlsim.drawing.grid.geometry import Geometry
+from rlsim.drawing.grid.geometry import GridGeometry
+from rlsim.drawing.primitives.latex import draw_formula
 from rlsim.drawing.theme import DARK, LIGHT, PRINT
-from rlsim.files.library import builtin, builtin_names
-from rlsim.runs.view import Layer, View
+from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+from rlsim.runs.view_state import BoardLayer, ViewState
 from rlsim.worlds.grid import Grid, edits
-from rlsim.worlds.grid.maze import maze
+from rlsim.worlds.grid.maze import generate_maze
 
 AREA = QRectF(0, 0, 800, 520)
 
@@ -106,22 +106,24 @@ def test_the_agent_glides_from_cell_to_cell(picture, board_of):
 
 
 def test_marks_selection_and_faults_are_ringed(picture, board_of):
-    drawn = picture(replace(board_of("toy-grid"), selected=0, marks=(Mark(Entry(5), "loses 2", Tone.BAD),)))
+    drawn = picture(
+        replace(board_of("toy-grid"), selected=0, marks=(BoardMark(TableEntry(5), "loses 2", MarkTone.BAD),))
+    )
     assert (drawn.cells_with(LIGHT.accent), drawn.cells_with(LIGHT.bad) - {(0, 2)}) == ({(0, 0)}, {(1, 2)})
     assert "loses 2" in drawn.texts()
     assert picture(Board(Grid(map=["SJ#"], legend={"J": {"jump": "0,2"}}))).cells_with(LIGHT.bad) - {(0, 2)} == {(0, 1)}
 
 
-@pytest.mark.parametrize("layer", Layer)
+@pytest.mark.parametrize("layer", BoardLayer)
 def test_with_the_model_hidden_two_worlds_look_the_same_until_they_are_explored(picture, board_of, layer):
     toy = builtin("toy-grid")
-    other = edits.paint(edits.erase(toy, [(0, 3)]), [(0, 2)], edits.gaining(reward=50, wind="up"))
+    other = edits.paint(edits.erase(toy, [(0, 3)]), [(0, 2)], edits.add_keys(reward=50, wind="up"))
     first, second = (picture(board_of(grid, "q-learning", 1, layer=layer, hidden=["model"])) for grid in (toy, other))
     assert np.array_equal(first.pixels, second.pixels)
     assert first.fill((2, 0)) != first.fill((1, 1)) == first.fill((0, 3))
 
 
-@pytest.mark.parametrize("layer", [Layer.VALUES, Layer.Q, Layer.EXACT, Layer.ERROR])
+@pytest.mark.parametrize("layer", [BoardLayer.VALUES, BoardLayer.Q, BoardLayer.EXACT, BoardLayer.ERROR])
 def test_with_values_and_arrows_hidden_the_discount_leaves_no_trace(picture, board_of, layer):
     grids = [builtin("four-by-three").changed(gamma=gamma) for gamma in (0.1, 1)]
     first, second = (picture(board_of(grid, layer=layer, hidden=["values", "arrows"])) for grid in grids)
@@ -129,16 +131,16 @@ def test_with_values_and_arrows_hidden_the_discount_leaves_no_trace(picture, boa
 
 
 def test_text_appears_as_the_cells_of_a_large_grid_grow(picture, board_of):
-    board = board_of(maze(edits.resize(Grid.new(), 201, 201), 0))
+    board = board_of(generate_maze(edits.resize(Grid.new(), 201, 201), 0))
     far = picture(board)
-    near = picture(replace(board, view=View(camera={"zoom": 30, "row": 0, "column": 0})))
+    near = picture(replace(board, view=ViewState(camera={"zoom": 30, "row": 0, "column": 0})))
     assert far.texts((0, 0)) == []
     assert (near.texts((0, 0)), near.fill((1, 1))) == (["−0.40"], LIGHT.wall.rgb())
 
 
 def test_zooming_keeps_the_cell_under_the_pointer_and_panning_stops_at_the_edge():
     def geometry(camera):
-        return Geometry(AREA, (300, 500), camera, LIGHT)
+        return GridGeometry(AREA, (300, 500), camera, LIGHT)
 
     point = QPointF(250, 200)
     zoomed = geometry(geometry({}).zoomed(20, point))
@@ -150,11 +152,11 @@ def test_zooming_keeps_the_cell_under_the_pointer_and_panning_stops_at_the_edge(
 @pytest.mark.parametrize("name", builtin_names("grid"))
 def test_every_layer_of_every_grid_stays_inside_any_rect(qapp, board_of, name):
     board, outside = board_of(name, "q-learning", 60), QColor("magenta").rgb()
-    for layer, side in zip(Layer, (1, 500, 40, 160, 340, 90), strict=True):
+    for layer, side in zip(BoardLayer, (1, 500, 40, 160, 340, 90), strict=True):
         image = QImage(side + 40, side + 40, QImage.Format.Format_RGB32)
         image.fill(outside)
         with QPainter(image) as qpainter:
-            PAINTER.paint(qpainter, QRectF(20, 20, side, side), replace(board, view=View(layer=layer)), LIGHT)
+            PAINTER.paint(qpainter, QRectF(20, 20, side, side), replace(board, view=ViewState(layer=layer)), LIGHT)
         drawn = np.frombuffer(image.constBits(), np.uint32).reshape(side + 40, -1) != outside
         assert drawn.sum() == drawn[20:-20, 20:-20].sum() >= (side > 1)
 

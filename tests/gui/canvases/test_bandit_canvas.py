@@ -1,11 +1,11 @@
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from rlsim.files.library import builtin
+from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.gui.canvases.bandit import EDITOR
-from rlsim.gui.canvases.bandit.handles import handles
+from rlsim.gui.canvases.bandit.handles import drag_handles
 from rlsim.worlds.bandit import Bandit
-from rlsim.worlds.bandit.model import DrawnNormal
+from rlsim.worlds.bandit.model import RandomMeanNormal
 from rlsim.worlds.rewards import Bernoulli
 
 LEFT = Qt.MouseButton.LeftButton
@@ -28,8 +28,8 @@ def show(open_session, qtbot):
 @pytest.fixture
 def drag(qtbot, settle):
     def drag_one(canvas, arm, handle, value=None, right=0):
-        start = [each.at for each in handles(canvas.arcade) if each.arm == arm][handle]
-        end = QPointF(start.x() + right, start.y() if value is None else canvas.arcade.axis.y(value))
+        start = [each.at for each in drag_handles(canvas.arm_layout) if each.arm == arm][handle]
+        end = QPointF(start.x() + right, start.y() if value is None else canvas.arm_layout.axis.y(value))
         qtbot.mousePress(canvas, LEFT, pos=start.toPoint())
         for point in (start + end) / 2, end:
             qtbot.mouseMove(canvas, point.toPoint())
@@ -43,18 +43,18 @@ def drag(qtbot, settle):
 def test_machines_are_pulled_by_click_and_by_key(show, qtbot, settle):
     canvas, _ = show("three-armed-bandit")
     for _ in range(2):
-        qtbot.mouseClick(canvas, LEFT, pos=canvas.arcade.cabinet(2).center().toPoint())
+        qtbot.mouseClick(canvas, LEFT, pos=canvas.arm_layout.machine_rect(2).center().toPoint())
     qtbot.keyClick(canvas, Qt.Key.Key_Left)
     qtbot.keyClick(canvas, Qt.Key.Key_Return)
     settle(canvas.session)
-    assert canvas.arcade.pulls.tolist() == [0, 1, 2]
-    assert canvas.arcade.estimates[2] == sum(move.reward for move in canvas.arcade.moves[:2]) / 2
+    assert canvas.arm_layout.pulls.tolist() == [0, 1, 2]
+    assert canvas.arm_layout.estimates[2] == sum(move.reward for move in canvas.arm_layout.moves[:2]) / 2
 
 
 def test_the_truth_is_hidden_until_asked_for(show):
     canvas, palette = show("three-armed-bandit")
-    over_the_best = canvas.arcade.cabinet(2).center()
-    assert (list(handles(canvas.arcade)), palette.reward.text(), palette.kind.currentText()) == ([], "", "")
+    over_the_best = canvas.arm_layout.machine_rect(2).center()
+    assert (list(drag_handles(canvas.arm_layout)), palette.reward.text(), palette.kind.currentText()) == ([], "", "")
     assert "1.8" not in canvas.tooltip(over_the_best)
     palette.reveal.click()
     assert (palette.reward.text(), palette.kind.currentText()) == ("0 (10%), 1 (90%)", "Discrete")
@@ -91,23 +91,23 @@ def test_the_palette_adds_types_and_converts_arms(show, qtbot, settle):
     assert "less than or equal to 1" in palette.problem.text()
     assert (canvas.subject.arms[3].name, canvas.subject.arms[3].reward) == ("D", Bernoulli(p=0.25))
     qtbot.keyClick(palette.kind, Qt.Key.Key_End)
-    assert isinstance(canvas.subject.arms[3].reward, DrawnNormal)
+    assert isinstance(canvas.subject.arms[3].reward, RandomMeanNormal)
 
 
 def test_new_arms_are_drawn_from_the_next_seed(show, settle):
     canvas, palette = show("ten-armed-testbed")
     palette.reveal.click()
-    before = canvas.arcade.means
+    before = canvas.arm_layout.means
     palette.redraw.click()
     settle(canvas.session)
-    assert canvas.arcade.means == pytest.approx(canvas.board.exact.q)
-    assert canvas.arcade.means != before
+    assert canvas.arm_layout.means == pytest.approx(canvas.board.exact.q)
+    assert canvas.arm_layout.means != before
 
 
 def test_on_the_policy_layer_a_click_paints(show, qtbot, settle):
     canvas, _ = show("three-armed-bandit")
     canvas.session.change_view(layer="policy")
-    qtbot.mouseClick(canvas, LEFT, pos=canvas.arcade.cabinet(1).center().toPoint())
+    qtbot.mouseClick(canvas, LEFT, pos=canvas.arm_layout.machine_rect(1).center().toPoint())
     settle(canvas.session)
     assert canvas.subject.policy == {"bandit": "B"}
     assert canvas.board.painted.start_value == pytest.approx(1.2)

@@ -1,17 +1,17 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from rlsim.drawing.graph.sheet import Part
+from rlsim.drawing.graph.diagram_layout import GraphElement
 from rlsim.gui.canvases.graph import EDITOR
-from rlsim.runs.view import Layer
+from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.graph import Graph
-from rlsim.worlds.graph.transitions import Transition, Transitions
+from rlsim.worlds.graph.transitions import TransitionRow, Transitions
 from rlsim.worlds.rewards import Normal
 
 LEFT = Qt.MouseButton.LeftButton
 
 
-class Desk:
+class GraphHarness:
     """A canvas with its palette, and a hand to use them."""
 
     def __init__(self, session, qtbot, settle):
@@ -30,7 +30,9 @@ class Desk:
         return self.session.document.subject
 
     def at(self, place):
-        return place if isinstance(place, QPoint) else self.canvas.diagram.box_of(Part(*place)).center().toPoint()
+        return (
+            place if isinstance(place, QPoint) else self.canvas.diagram.box_of(GraphElement(*place)).center().toPoint()
+        )
 
     def click(self, tool, *place):
         self.palette.tools.choose(tool)
@@ -61,13 +63,13 @@ class Desk:
 
 @pytest.fixture
 def desk_for(open_session, qtbot, settle):
-    return lambda world: Desk(open_session(world), qtbot, settle)
+    return lambda world: GraphHarness(open_session(world), qtbot, settle)
 
 
 def test_a_graph_is_drawn_and_its_answer_follows(desk_for):
     desk = desk_for(Graph.new())
     desk.drag("action", ["B"], QPoint(740, 440))
-    assert desk.graph.transitions[-1] == Transition("B", "a1", "C")
+    assert desk.graph.transitions[-1] == TransitionRow("B", "a1", "C")
     assert desk.session.board.mdp is None
     desk.type(desk.canvas.form.reward, "20")
     assert "has no actions" in desk.canvas.tooltip(desk.at(["C"]).toPointF())
@@ -114,7 +116,7 @@ def test_editing_in_place_refuses_bad_text_and_stays_open(desk_for):
 def test_erasing_by_tool_and_by_key(desk_for):
     desk = desk_for(Graph.new())
     desk.click("erase", "A", "jump", 2)
-    assert desk.graph.transitions[1] == Transition("A", "jump", "goal", 1, 5)
+    assert desk.graph.transitions[1] == TransitionRow("A", "jump", "goal", 1, 5)
     desk.click("select", "B")
     desk.qtbot.keyClick(desk.canvas, Qt.Key.Key_Delete)
     assert desk.graph.state_names() == ["A", "goal"]
@@ -124,7 +126,7 @@ def test_a_policy_is_painted_and_evaluated(desk_for):
     desk = desk_for("football")
     for state, action in ("1", "left"), ("2", "left"), ("3", "right"), ("4", "up"):
         desk.click("policy", state, action)
-    assert desk.session.view.layer is Layer.POLICY
+    assert desk.session.view.layer is BoardLayer.POLICY
     assert desk.session.board.painted.values[1:5] == pytest.approx([-2, -1.8, 2.7, 3])
 
 
@@ -161,11 +163,14 @@ def test_the_tables_edit_sort_and_mark_faults(desk_for, qtmodeltester):
     assert rows.setData(
         rows.index(rows.rowCount() - 1, rows.ENDS), Qt.CheckState.Checked, Qt.ItemDataRole.CheckStateRole
     )
-    assert list(desk.graph.transitions)[-2:] == [Transition("E", "step", "D"), Transition("A", "a1", "A", ends=True)]
+    assert list(desk.graph.transitions)[-2:] == [
+        TransitionRow("E", "step", "D"),
+        TransitionRow("A", "a1", "A", ends=True),
+    ]
 
 
 def test_a_large_graph_opens_as_tables_sorted_by_number(desk_for):
-    rows = (Transition(f"s{state}", "on", f"s{(state + 1) % 200}") for state in range(200))
+    rows = (TransitionRow(f"s{state}", "on", f"s{(state + 1) % 200}") for state in range(200))
     desk = desk_for(Graph(transitions=Transitions.of(rows)))
     tables = desk.canvas.tables
     tables.states.sortByColumn(0, Qt.SortOrder.DescendingOrder)

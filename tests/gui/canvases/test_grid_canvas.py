@@ -2,14 +2,14 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from rlsim.gui.canvases.grid import GridCanvas, GridPalette
-from rlsim.runs.view import Layer
+from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.grid import Grid, Tile, edits
 from rlsim.worlds.rewards import Normal
 
 Key, Modifier, Button = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton
 
 
-class User:
+class GridHarness:
     def __init__(self, qtbot, session, settle):
         self.qtbot, self.session, self.settle = qtbot, session, lambda: settle(session)
         self.canvas = GridCanvas(session)
@@ -58,7 +58,7 @@ class User:
 
 @pytest.fixture
 def user_of(qtbot, open_session, settle):
-    return lambda grid: User(qtbot, open_session(grid), settle)
+    return lambda grid: GridHarness(qtbot, open_session(grid), settle)
 
 
 @pytest.fixture
@@ -164,7 +164,7 @@ def test_a_policy_is_painted_along_a_route_and_by_sides(user):
     user.drag((2, 0), side=(0, 1), modifier=Modifier.ShiftModifier)
     along = dict.fromkeys(["0,0", "0,1", "0,2"], "right")
     assert user.grid.policy == {"2,0": {"up": 0.5, "right": 0.5}, "1,0": "up", **along}
-    assert user.session.view.layer is Layer.POLICY
+    assert user.session.view.layer is BoardLayer.POLICY
     assert user.session.board.painted.values[0] == pytest.approx(0.62)
     user.take("erase")
     user.drag((2, 0))

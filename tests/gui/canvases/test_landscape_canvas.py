@@ -4,12 +4,12 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from rlsim.gui.canvases.landscape import EDITOR
-from rlsim.optimization.landscape import Landscape
+from rlsim.optimization.landscapes.model import Landscape
 
 LEFT = Qt.MouseButton.LeftButton
 
 
-class Bench:
+class LandscapeHarness:
     """A real canvas and palette over a session, worked by mouse and keys."""
 
     def __init__(self, session, qtbot, settle):
@@ -50,7 +50,7 @@ class Bench:
 
 @pytest.fixture
 def bench(open_session, qtbot, settle):
-    return lambda name: Bench(open_session(name), qtbot, settle)
+    return lambda name: LandscapeHarness(open_session(name), qtbot, settle)
 
 
 def test_dragging_the_start_redraws_whole_paths_as_one_edit(bench):

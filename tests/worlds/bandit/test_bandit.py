@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from rlsim.core.errors import InputError
-from rlsim.files.library import builtin
-from rlsim.mdp.sampling import for_seed, mean_rewards
-from rlsim.mdp.solve import solve
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.mdp.exact.solve import solve
+from rlsim.mdp.sampling import mdp_for_seed, mean_rewards
 from rlsim.worlds.bandit import Bandit, edits
-from rlsim.worlds.bandit.model import DrawnNormal
-from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, branches, kind_of, mean
+from rlsim.worlds.bandit.model import RandomMeanNormal
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, branches, distribution_name, reward_mean
 
 LOTTERY = Discrete(values=(0, 4), probabilities=(0.8, 0.2))
 
@@ -35,7 +35,7 @@ def test_the_testbed_draws_standard_normal_means_from_each_seed():
     means = mean_rewards(mdp, np.arange(4000))
     assert (means.mean(), means.std()) == pytest.approx((0, 1), abs=0.02)
     assert means.max(axis=1).mean() == pytest.approx(1.5388, abs=0.03)  # the mean of the largest of ten
-    assert solve(for_seed(mdp, 7)).q == pytest.approx(means[7])
+    assert solve(mdp_for_seed(mdp, 7)).q == pytest.approx(means[7])
 
 
 def test_only_the_arms_that_ask_for_it_are_drawn():
@@ -82,7 +82,7 @@ def test_arms_are_added_renamed_and_removed_within_limits():
 @pytest.mark.parametrize("reward", [0.4, Normal(mean=0.4), Bernoulli(p=0.4), LOTTERY])
 def test_a_reward_can_be_moved_and_converted(reward):
     moved = edits.with_mean(reward, 0.25)
-    assert (kind_of(moved), mean(moved)) == (kind_of(reward), pytest.approx(0.25))
+    assert (distribution_name(moved), reward_mean(moved)) == (distribution_name(reward), pytest.approx(0.25))
     for kind, convert in edits.CONVERSIONS.items():
         assert isinstance(convert(moved), kind)
-        assert kind is DrawnNormal or mean(convert(moved)) == pytest.approx(0.25)
+        assert kind is RandomMeanNormal or reward_mean(convert(moved)) == pytest.approx(0.25)

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlsim.core.errors import InputError
-from rlsim.files.library import builtin
-from rlsim.mdp.evaluate import evaluate
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.solve import solve
 from rlsim.mdp.policies import policy_from_names
-from rlsim.mdp.solve import solve
 from rlsim.worlds.graph import Graph, transitions
 
 
@@ -69,15 +69,15 @@ def test_maximization_bias():
 
 
 @pytest.mark.parametrize("chances", [[0.7, 0.2, 0.1], [0.333333] * 3])
-def test_probabilities_that_nearly_sum_to_one_are_made_to(chances):
-    table = graph(*(row("A", "go", "end", p=p) for p in chances)).compile().table
-    assert table.probability == pytest.approx(chances, abs=1e-6)
+def test_probabilities_that_nearly_sum_to_one_are_made_to(probabilities):
+    table = graph(*(row("A", "go", "end", p=p) for p in probabilities)).compile().table
+    assert table.probability == pytest.approx(probabilities, abs=1e-6)
     assert table.probability.sum() == pytest.approx(1, abs=1e-15)
 
 
 @pytest.mark.parametrize(("chances", "problem"), [([0.45, 0.9, 0.45], "sum to 1.8"), ([1.2, -0.2], "negative")])
-def test_other_probabilities_are_refused_by_state_and_action(chances, problem):
-    world = graph(row("A", "fine", "end"), *(row("A", "go", "end", p=p) for p in chances))
+def test_other_probabilities_are_refused_by_state_and_action(probabilities, problem):
+    world = graph(row("A", "fine", "end"), *(row("A", "go", "end", p=p) for p in probabilities))
     assert [(fault.state, fault.action) for fault in world.faults()] == [("A", "go")]
     with pytest.raises(InputError, match=f"state 'A', action 'go'.*{problem}"):
         world.compile()
@@ -119,7 +119,7 @@ def test_a_malformed_row_is_named(bad, message):
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr(transitions, "MOST_TRANSITIONS", 2)
+    monkeypatch.setattr(transitions, "MAX_TRANSITIONS", 2)
     with pytest.raises(InputError, match="there are 3, and a graph can have at most 2"):
         graph(*[row("A", "go", "end")] * 3)
 
@@ -134,8 +134,8 @@ def test_a_transition_can_end_the_episode_in_a_state_that_is_not_terminal():
 @pytest.mark.parametrize(
     ("start", "chances"), [(None, [0.5, 0.5, 0]), (2, [0, 1, 0]), ({"1": 0.25, "2": 0.75}, [0.25, 0.75, 0])]
 )
-def test_starts(start, chances):
-    assert graph(row(1, "go", 2), row(2, "go", "end"), start=start).compile().start.tolist() == chances
+def test_starts(start, probabilities):
+    assert graph(row(1, "go", 2), row(2, "go", "end"), start=start).compile().start.tolist() == probabilities
 
 
 @given(st.data())

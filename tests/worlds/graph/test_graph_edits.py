@@ -4,14 +4,14 @@ from math import dist
 import pytest
 
 from rlsim.core.errors import InputError
-from rlsim.files.library import builtin
+from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.worlds.graph import Graph, edits
-from rlsim.worlds.graph.layout import drawable, positions
-from rlsim.worlds.graph.transitions import Transition, Transitions
+from rlsim.worlds.graph.auto_layout import fits_diagram, state_positions
+from rlsim.worlds.graph.transitions import TransitionRow, Transitions
 
 
 def joined(*edges):
-    return Graph(transitions=Transitions.of(Transition(str(one), f"to {other}", str(other)) for one, other in edges))
+    return Graph(transitions=Transitions.of(TransitionRow(str(one), f"to {other}", str(other)) for one, other in edges))
 
 
 def test_a_new_state_is_a_fault_until_it_has_an_action():
@@ -73,7 +73,7 @@ def test_starts_share_equally():
 
 
 def test_a_chain_is_laid_out_level_and_in_order():
-    x, y = zip(*positions(joined("AB", "BC", "CD")).values(), strict=True)
+    x, y = zip(*state_positions(joined("AB", "BC", "CD")).values(), strict=True)
     assert list(x) == sorted(x)
     assert max(y) - min(y) < 0.05
 
@@ -85,20 +85,20 @@ def test_a_chain_is_laid_out_level_and_in_order():
 )
 def test_laid_out_states_keep_apart(edges):
     graph = joined(*edges)
-    places = positions(graph)
+    places = state_positions(graph)
     assert list(places) == graph.state_names()
     assert all(dist(one, other) > 0.9 for one, other in combinations(places.values(), 2))
 
 
 def test_moving_one_state_leaves_the_others_where_the_layout_put_them():
     graph = joined("AB", "BC", "CA").changed(positions={"A": (5, 5)})
-    assert positions(graph)["A"] == (5, 5)
-    assert positions(edits.move_state(graph, "B", (9, 9))) == positions(graph) | {"B": (9, 9)}
+    assert state_positions(graph)["A"] == (5, 5)
+    assert state_positions(edits.move_state(graph, "B", (9, 9))) == state_positions(graph) | {"B": (9, 9)}
 
 
 def test_the_gambler_is_too_dense_for_a_diagram():
-    assert drawable(builtin("football"))
-    assert not drawable(builtin("gambler"))
+    assert fits_diagram(builtin("football"))
+    assert not fits_diagram(builtin("gambler"))
 
 
 @pytest.mark.parametrize("change", [{"reward": 7.0}, {"target": "goal"}, {"action": "run"}])

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
-from rlsim.files.library import builtin
-from rlsim.mdp.evaluate import evaluate
-from rlsim.mdp.flips import flip_points
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.policy_flips import flip_points
+from rlsim.mdp.exact.solve import solve
 from rlsim.mdp.policies import policy_from_names, uniform_policy
-from rlsim.mdp.solve import solve
 from rlsim.worlds.grid import Grid
 
 AIMA = "0.851558 0.907808 0.957808 0  0.801558 0.700274 0  0.745308 0.695308 0.651416 0.427925"
@@ -78,7 +78,7 @@ def test_paying_in_state_shifts_four_by_three_by_one_step():
     expected = np.array(numbers(AIMA)) - 0.04
     expected[[3, 6]] = 1, -1
     assert solve(mdp).values == approx(expected, abs=1.5e-6)
-    assert mdp.pays_in_state
+    assert mdp.has_state_rewards
     assert best(mdp, "0,3") == {"exit"}
 
 

@@ -2,12 +2,12 @@
 
 from rlsim.gui.canvases.bandit.canvas import BanditCanvas
 from rlsim.gui.canvases.bandit.palette import BanditPalette
-from rlsim.gui.canvases.editor import Editor
-from rlsim.runs.view import Secret, View
+from rlsim.gui.session.editor_spec import EditorSpec
+from rlsim.runs.view_state import Hideable, ViewState
 
-EDITOR = Editor(
+EDITOR = EditorSpec(
     canvas=BanditCanvas,
     palette=BanditPalette,
     algorithms=("epsilon-greedy",),
-    view=View(hidden=frozenset({Secret.MEANS})),
+    view=ViewState(hidden=frozenset({Hideable.MEANS})),
 )

@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from rlsim.drawing.bandit.arcade import HIDING_TRUTH, true_rewards, truth_is_shown
+from rlsim.drawing.bandit.layout import HIDING_TRUTH, true_rewards, truth_is_shown
 from rlsim.gui.canvases.bandit.canvas import BanditCanvas
-from rlsim.gui.widgets.buttons import button, combo
-from rlsim.gui.widgets.icons import set_glyph
-from rlsim.gui.widgets.labels import Problem, heading, label, note, plain_tip
-from rlsim.gui.widgets.layouts import column, holder, row
-from rlsim.gui.widgets.slider import Field
-from rlsim.runs.view import Secret
+from rlsim.gui.widgets.buttons import button, combo_box
+from rlsim.gui.widgets.icons import set_icon
+from rlsim.gui.widgets.labels import ErrorLabel, heading, label, note, plain_tooltip
+from rlsim.gui.widgets.layouts import column, container, row
+from rlsim.gui.widgets.slider import LineEdit
+from rlsim.runs.view_state import Hideable
 from rlsim.worlds.bandit import Bandit, edits
-from rlsim.worlds.bandit.model import FEWEST_ARMS, MOST_ARMS, DrawnNormal
-from rlsim.worlds.reward_text import REWARD_FORMS, describe, reward_text, typed_reward
+from rlsim.worlds.bandit.model import MAX_ARMS, MIN_ARMS, RandomMeanNormal
+from rlsim.worlds.reward_text import REWARD_FORMS, parse_reward, reward_label, reward_text
 from rlsim.worlds.rewards import Bernoulli, Discrete, Normal
 
 _KINDS = {
@@ -22,7 +22,7 @@ _KINDS = {
     Bernoulli: "Bernoulli",
     Discrete: "Discrete",
     float: "Fixed",
-    DrawnNormal: "Normal, mean by seed",
+    RandomMeanNormal: "Normal, mean by seed",
 }
 
 
@@ -35,11 +35,11 @@ class BanditPalette(QWidget):
         self.add = button("", "mdi6.plus", self._add, "Add an arm")
         self.remove = button("", "mdi6.minus", self._remove, "Remove this arm")
         self.redraw = button("Draw new arms", "mdi6.dice-5-outline", self._next_seed, "Begin again with the next seed.")
-        self.name, self.kind, self.reward = Field("Name of the arm"), combo("Distribution"), Field("Reward")
+        self.name, self.kind, self.reward = LineEdit("Name of the arm"), combo_box("Distribution"), LineEdit("Reward")
         self.kind.addItems(list(_KINDS.values()))
-        self.reward.setToolTip(plain_tip(f"For example {REWARD_FORMS}"))
-        self.problem, self._hint = Problem(), note()
-        self._truth = holder(column(self.kind, self.reward))
+        self.reward.setToolTip(plain_tooltip(f"For example {REWARD_FORMS}"))
+        self.problem, self._hint = ErrorLabel(), note()
+        self._truth = container(column(self.kind, self.reward))
         arms = row(heading("Arms"), None, self.add, self.remove, spacing=0)
         naming = row(label("Name"), self.name)
         self.setLayout(column(arms, self.reveal, self.redraw, naming, self._truth, self.problem, self._hint))
@@ -62,12 +62,12 @@ class BanditPalette(QWidget):
         self._showing, exists = showing, arm < len(bandit.arms)
         self.reveal.setText("Hide true means" if truth else "Show true means")
         self.reveal.setAccessibleName(self.reveal.text())
-        set_glyph(self.reveal, "mdi6.eye-off-outline" if truth else "mdi6.eye-outline")
+        set_icon(self.reveal, "mdi6.eye-off-outline" if truth else "mdi6.eye-outline")
         editing = "Drag a mean, a spread or a bar to change it." if truth else "Show the true means to edit them."
         self._hint.setText(f"Click a machine to pull it. {editing}")
-        self.add.setEnabled(len(bandit.arms) < MOST_ARMS)
-        self.remove.setEnabled(len(bandit.arms) > FEWEST_ARMS)
-        self.redraw.setVisible(any(isinstance(each.reward, DrawnNormal) for each in bandit.arms))
+        self.add.setEnabled(len(bandit.arms) < MAX_ARMS)
+        self.remove.setEnabled(len(bandit.arms) > MIN_ARMS)
+        self.redraw.setVisible(any(isinstance(each.reward, RandomMeanNormal) for each in bandit.arms))
         self.name.setEnabled(exists)
         self.name.show_text(bandit.arms[arm].name if exists else "")
         self._truth.setVisible(truth and exists)
@@ -77,7 +77,7 @@ class BanditPalette(QWidget):
         if truth and exists:
             kind = type(bandit.arms[arm].reward)
             self.kind.setCurrentIndex(list(_KINDS).index(kind))
-            self.reward.show_text((describe if kind is DrawnNormal else reward_text)(true_rewards(board)[arm]))
+            self.reward.show_text((reward_label if kind is RandomMeanNormal else reward_text)(true_rewards(board)[arm]))
 
     def _edit(self, text: str, edit: Callable[[Bandit, int], Bandit]) -> None:
         with self.problem.reporting():
@@ -94,7 +94,7 @@ class BanditPalette(QWidget):
         self._edit("Rename an arm", lambda bandit, arm: edits.rename_arm(bandit, arm, typed))
 
     def _type_reward(self, typed: str) -> None:
-        self._edit("Change an arm", lambda bandit, arm: edits.set_reward(bandit, arm, typed_reward(typed)))
+        self._edit("Change an arm", lambda bandit, arm: edits.set_reward(bandit, arm, parse_reward(typed)))
 
     def _convert(self, index: int) -> None:
         convert, rewards = edits.CONVERSIONS[list(_KINDS)[index]], true_rewards(self._session.board)
@@ -102,7 +102,7 @@ class BanditPalette(QWidget):
 
     def _toggle_truth(self) -> None:
         view = self._session.view
-        hidden = view.hidden | {Secret.MEANS} if truth_is_shown(view) else view.hidden - HIDING_TRUTH
+        hidden = view.hidden | {Hideable.MEANS} if truth_is_shown(view) else view.hidden - HIDING_TRUTH
         self._session.change_view(hidden=hidden, revealed=())
 
     def _next_seed(self) -> None:

@@ -2,6 +2,6 @@
 
 from rlsim.gui.canvases.blackjack.canvas import BlackjackCanvas
 from rlsim.gui.canvases.blackjack.palette import BlackjackPalette
-from rlsim.gui.canvases.editor import Editor
+from rlsim.gui.session.editor_spec import EditorSpec
 
-EDITOR = Editor(canvas=BlackjackCanvas, palette=BlackjackPalette, algorithms=("mc-exploring-starts",))
+EDITOR = EditorSpec(canvas=BlackjackCanvas, palette=BlackjackPalette, algorithms=("mc-exploring-starts",))

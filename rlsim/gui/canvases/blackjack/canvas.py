@@ -7,20 +7,20 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from rlsim.core.explanation import number
-from rlsim.core.progress import Counts
-from rlsim.drawing.blackjack.cells import wrong_costs
-from rlsim.drawing.blackjack.painter import Form, Picture, form_of
-from rlsim.drawing.blackjack.play import in_play
+from rlsim.core.explanation import format_number
+from rlsim.core.progress import RunCounts
+from rlsim.drawing.blackjack.card_table import hand_in_play
+from rlsim.drawing.blackjack.chart_cells import mistake_costs
+from rlsim.drawing.blackjack.painter import BlackjackForm, BlackjackRenderer, form_of
 from rlsim.drawing.board import Board
-from rlsim.drawing.shown import shown
-from rlsim.drawing.surface import Camera
+from rlsim.drawing.primitives.surface3d import OrbitCamera
 from rlsim.drawing.theme import Theme
+from rlsim.drawing.visibility import visible_data
 from rlsim.gui.canvases.canvas import NUDGES, Canvas
-from rlsim.gui.models.session import Session
-from rlsim.runs.view import Layer
+from rlsim.gui.session.session import Session
+from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.blackjack import Blackjack
-from rlsim.worlds.blackjack.chart import charts
+from rlsim.worlds.blackjack.strategy_chart import strategy_charts
 
 Key = Qt.Key
 
@@ -29,7 +29,7 @@ _ACTIONS |= dict(zip((Key.Key_1, Key.Key_2, Key.Key_3), _ACTIONS.values(), stric
 _TURN_PER_KEY = 20  # as a drag of so many pixels
 
 
-class Use(StrEnum):
+class BlackjackTool(StrEnum):
     """What a click on a cell does."""
 
     SELECT = "select"
@@ -42,8 +42,8 @@ class BlackjackCanvas(Canvas):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.use = Use.SELECT
-        self._dealt: tuple[str, Counts] | None = None  # a hand that the run learns of only with its first move
+        self.use = BlackjackTool.SELECT
+        self._dealt: tuple[str, RunCounts] | None = None  # a hand that the run learns of only with its first move
         self._brush: str | None = None  # the action that a drag paints; None erases
         self._pointer = QPointF()
         self.setAccessibleDescription("N deals a hand, S stays, H hits and D doubles. Arrow keys select a cell.")
@@ -66,22 +66,22 @@ class BlackjackCanvas(Canvas):
         if mdp and snapshot and snapshot.upcoming is not None and self.can_deal:
             self._dealt = mdp.states[snapshot.upcoming if state is None else state], snapshot.counts
             self.session.run.pause()
-            self.session.change_view(form=Form.TABLE.value)
+            self.session.change_view(form=BlackjackForm.TABLE.value)
 
     def play(self, action: str) -> None:
         state = self._state_to_play()
         if self.board.mdp and state is not None and action in self.offered:
-            self.session.change_view(form=Form.TABLE.value)
+            self.session.change_view(form=BlackjackForm.TABLE.value)
             self.session.run.drive(action, self.board.mdp.states[state] if self.can_deal else None)
 
-    def take_tool(self, use: str) -> None:
-        self.use = Use(use)
-        if self.use is not Use.SELECT:
+    def set_tool(self, use: str) -> None:
+        self.use = BlackjackTool(use)
+        if self.use is not BlackjackTool.SELECT:
             self.show_policy()
 
     def show_policy(self) -> None:
-        form = Form.STRATEGY if form_of(self.board) is Form.SURFACE else form_of(self.board)
-        self.session.change_view(layer=Layer.POLICY, form=form.value)
+        form = BlackjackForm.STRATEGY if form_of(self.board) is BlackjackForm.SURFACE else form_of(self.board)
+        self.session.change_view(layer=BoardLayer.POLICY, form=form.value)
 
     def show_board(self, board: Board, theme: Theme) -> None:
         snapshot, before = board.snapshot, self.board
@@ -98,10 +98,10 @@ class BlackjackCanvas(Canvas):
     def tooltip(self, point: QPointF) -> str:
         entry, board = self.entry_at(point), self.board
         if entry is None or board.mdp is None:
-            return "Drag to rotate" if form_of(board) is Form.SURFACE else ""
+            return "Drag to rotate" if form_of(board) is BlackjackForm.SURFACE else ""
         lines = [super().tooltip(point), *(mark.text for mark in board.marks if mark.entry.state == entry.state)]
-        if cost := wrong_costs(shown(board), board.mdp)[entry.state]:
-            lines.append(f"Its action is wrong, and loses {number(cost)}")
+        if cost := mistake_costs(visible_data(board), board.mdp)[entry.state]:
+            lines.append(f"Its action is wrong, and loses {format_number(cost)}")
         return "\n".join(filter(None, lines))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -118,7 +118,7 @@ class BlackjackCanvas(Canvas):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         entry = self.entry_at(event.position())
-        if entry and self.use is Use.SELECT:
+        if entry and self.use is BlackjackTool.SELECT:
             self.deal(entry.state)
         else:
             self.mousePressEvent(event)
@@ -126,7 +126,7 @@ class BlackjackCanvas(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() != Qt.MouseButton.LeftButton:
             return
-        if form_of(self.board) is Form.SURFACE:
+        if form_of(self.board) is BlackjackForm.SURFACE:
             self._turn(event.position() - self._pointer)
         elif self._painting and self.entry_at(self._pointer):
             self._paint_along(self._pointer, event.position())
@@ -140,7 +140,7 @@ class BlackjackCanvas(Canvas):
             self.play(_ACTIONS[key])
         elif key == Key.Key_N:
             self.deal()
-        elif key in NUDGES and form_of(self.board) is Form.SURFACE:
+        elif key in NUDGES and form_of(self.board) is BlackjackForm.SURFACE:
             self._turn(QPointF(*NUDGES[key]) * _TURN_PER_KEY)
         elif key in NUDGES:
             self._move_selection(*NUDGES[key])
@@ -151,24 +151,24 @@ class BlackjackCanvas(Canvas):
 
     @property
     def _painting(self) -> bool:
-        return self.use is not Use.SELECT and form_of(self.board) is not Form.SURFACE
+        return self.use is not BlackjackTool.SELECT and form_of(self.board) is not BlackjackForm.SURFACE
 
     def _state_to_play(self) -> int | None:
         snapshot = self.board.snapshot
-        play = in_play(self.board) if snapshot and snapshot.upcoming is not None else None
+        play = hand_in_play(self.board) if snapshot and snapshot.upcoming is not None else None
         return play.state if play and not play.over else None
 
     def _on_table(self, point: QPointF) -> bool:
-        table = Picture(self.area, self.board, self.board.mdp, self.theme).table if self.board.mdp else None
+        table = BlackjackRenderer(self.area, self.board, self.board.mdp, self.theme).table if self.board.mdp else None
         return table is not None and table.contains(point)
 
     def _turn(self, by: QPointF) -> None:
-        self.move_camera(**Camera.of(self.session.view.camera).dragged(by)._asdict())
+        self.move_camera(**OrbitCamera.of(self.session.view.camera).dragged(by)._asdict())
 
     def _move_selection(self, right: int, down: int) -> None:
         """Down from the hard chart's last row leads on to the soft one."""
         if self.board.mdp and isinstance(self.board.subject, Blackjack):
-            states = np.vstack([chart.states for chart in charts(self.board.subject)])
+            states = np.vstack([chart.states for chart in strategy_charts(self.board.subject)])
             place = 0, 0
             for row, column in np.argwhere(states == self.board.selected).tolist():
                 place = (row + down) % len(states), (column + right) % 10
@@ -180,7 +180,7 @@ class BlackjackCanvas(Canvas):
         assert mdp is not None
         actions, painted = mdp.actions_of(state), self.subject.policy.get(mdp.states[state])
         following = actions[(actions.index(painted) + 1) % len(actions) if painted in actions else 0]
-        self._brush = following if self.use is Use.POLICY else None
+        self._brush = following if self.use is BlackjackTool.POLICY else None
         self.show_policy()
         self._paint([state])
 

@@ -4,24 +4,29 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from rlsim.drawing.shown import shown
-from rlsim.gui.canvases.blackjack.canvas import BlackjackCanvas, Use
-from rlsim.gui.models.session import Session
+from rlsim.drawing.visibility import visible_data
+from rlsim.gui.canvases.blackjack.canvas import BlackjackCanvas, BlackjackTool
+from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button
-from rlsim.gui.widgets.fold import Fold
+from rlsim.gui.widgets.collapsible import CollapsibleSection
 from rlsim.gui.widgets.labels import heading
 from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.slider import NumberSlider
-from rlsim.gui.widgets.tools import Tool, ToolPalette
-from rlsim.mdp.policies import first_of, greedy_actions, named_choice
+from rlsim.gui.widgets.tool_palette import Tool, ToolPalette
+from rlsim.mdp.policies import first_action_policy, greedy_actions, named_choice
 from rlsim.worlds.blackjack import Blackjack
 from rlsim.worlds.blackjack.hands import CARD_NAMES
-from rlsim.worlds.blackjack.rules import USUAL_DECK
+from rlsim.worlds.blackjack.rules import DEFAULT_DECK
 
 _TOOLS = (
-    Tool(Use.SELECT, "Select", "mdi6.cursor-default-outline", "Click a cell to inspect it, or twice to be dealt it."),
-    Tool(Use.POLICY, "Policy", "mdi6.brush", "Click a cell to change its action. Drag to paint that action."),
-    Tool(Use.ERASE, "Erase", "mdi6.eraser", "Take the painted action off a cell, which then acts at random."),
+    Tool(
+        BlackjackTool.SELECT,
+        "Select",
+        "mdi6.cursor-default-outline",
+        "Click a cell to inspect it, or twice to be dealt it.",
+    ),
+    Tool(BlackjackTool.POLICY, "Policy", "mdi6.brush", "Click a cell to change its action. Drag to paint that action."),
+    Tool(BlackjackTool.ERASE, "Erase", "mdi6.eraser", "Take the painted action off a cell, which then acts at random."),
 )
 _MOVES = {
     "stay": "Take no more cards (S)",
@@ -46,12 +51,12 @@ class BlackjackPalette(QWidget):
         self.clear = button(
             "Clear", "", partial(canvas.change, "Clear the policy", policy={}), "Erase the whole policy."
         )
-        self.deck = Deck(canvas.session)
+        self.deck = CardWeightsForm(canvas.session)
         stay, hit, double = self.moves.values()
         playing = column(row(heading("Play a hand"), None, self.deal), row(stay, hit, double, spacing=3))
         painting = column(heading("Policy"), self.tools, self.cautious, row(self.copy, self.clear))
         self.setLayout(column(playing, painting, self.deck, spacing=8))
-        self.tools.chosen.connect(canvas.take_tool)
+        self.tools.chosen.connect(canvas.set_tool)
         canvas.handChanged.connect(self._offer)
         self._offer()
 
@@ -73,7 +78,7 @@ class BlackjackPalette(QWidget):
     def _paint_cautious(self) -> None:
         canvas, text = self._canvas, "Stay on 20 or 21"
         with canvas.session.document.one_step(text):
-            canvas.change(text, policy=canvas.subject.staying_from(20))
+            canvas.change(text, policy=canvas.subject.threshold_policy(20))
             canvas.session.change_options(text, policy="painted")
         canvas.show_policy()
 
@@ -81,8 +86,8 @@ class BlackjackPalette(QWidget):
         """Only what is shown is copied, so nothing hidden gets out."""
         canvas, mdp = self._canvas, self._canvas.board.mdp
         if mdp is not None:
-            arrows = shown(canvas.board).arrows
-            policy = first_of(mdp, greedy_actions(mdp, arrows))
+            arrows = visible_data(canvas.board).arrows
+            policy = first_action_policy(mdp, greedy_actions(mdp, arrows))
             states = [state for state in range(mdp.state_count) if arrows[mdp.pairs(state)].any()]
             canvas.change(
                 "Copy the chart", policy={mdp.states[each]: named_choice(mdp, policy, each) for each in states}
@@ -90,7 +95,7 @@ class BlackjackPalette(QWidget):
             canvas.show_policy()
 
 
-class Deck(Fold):
+class CardWeightsForm(CollapsibleSection):
     """A slider for each card's weight."""
 
     def __init__(self, session: Session) -> None:
@@ -102,7 +107,7 @@ class Deck(Fold):
         for card, slider in enumerate(self.sliders):
             slider.edited.connect(partial(self._weigh, card))
             self.contents.addWidget(slider)
-        self.usual = button("Usual deck", "", partial(self._put, USUAL_DECK, None), "Thirteen ranks, each as common.")
+        self.usual = button("Usual deck", "", partial(self._put, DEFAULT_DECK, None), "Thirteen ranks, each as common.")
         self.contents.addWidget(self.usual)
         session.subjectChanged.connect(self._show_weights)
         self._show_weights()

@@ -1,7 +1,7 @@
 """Drawing and editing state graphs."""
 
-from rlsim.gui.canvases.editor import Editor
 from rlsim.gui.canvases.graph.canvas import GraphCanvas
 from rlsim.gui.canvases.graph.palette import GraphPalette
+from rlsim.gui.session.editor_spec import EditorSpec
 
-EDITOR = Editor(canvas=GraphCanvas, palette=GraphPalette, algorithms=("q-learning",))
+EDITOR = EditorSpec(canvas=GraphCanvas, palette=GraphPalette, algorithms=("q-learning",))

@@ -9,19 +9,19 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import QApplication
 
 from rlsim.core.errors import InputError
-from rlsim.drawing.graph.chart import Chart
-from rlsim.drawing.graph.diagram import Diagram
-from rlsim.drawing.graph.dragging import paint_dragged
-from rlsim.drawing.graph.painter import picture_of
-from rlsim.drawing.graph.sheet import CAMERA, Part
-from rlsim.drawing.graph.table import StateTable
-from rlsim.drawing.marks import draw_arrow
+from rlsim.drawing.graph.bar_chart import StateBarChart
+from rlsim.drawing.graph.diagram import StateDiagram
+from rlsim.drawing.graph.diagram_layout import CAMERA_KEYS, GraphElement
+from rlsim.drawing.graph.drag_preview import paint_drag_preview
+from rlsim.drawing.graph.painter import renderer_for
+from rlsim.drawing.graph.state_table import StateTable
+from rlsim.drawing.primitives.shapes import draw_arrow
 from rlsim.gui.canvases.canvas import ZOOM_PER_NOTCH, ZOOMS, Canvas
-from rlsim.gui.canvases.graph.acting import drive_toward, paint_policy
-from rlsim.gui.canvases.graph.part_form import PartForm
-from rlsim.gui.canvases.graph.tables import Tables
-from rlsim.gui.models.session import Session
-from rlsim.runs.view import Layer
+from rlsim.gui.canvases.graph.action_clicks import drive_toward, paint_policy
+from rlsim.gui.canvases.graph.popup_editor import GraphPopupEditor
+from rlsim.gui.canvases.graph.table_views import GraphTablesPanel
+from rlsim.gui.session.session import Session
+from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.graph.model import Point
 
@@ -30,8 +30,8 @@ _UNITS = 12, 600  # pixels between neighbours, zoomed right out and right in
 
 _ANYWHERE = frozenset({"select", "policy", "drive"})
 _TOOLS = {
-    Diagram: _ANYWHERE | {"state", "action", "start", "terminal", "erase"},
-    Chart: _ANYWHERE,
+    StateDiagram: _ANYWHERE | {"state", "action", "start", "terminal", "erase"},
+    StateBarChart: _ANYWHERE,
     StateTable: frozenset({"select"}),
 }
 
@@ -42,9 +42,9 @@ class GraphCanvas(Canvas):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tool = "select"
-        self.part: Part | None = None  # what Delete and F2 act on
-        self.form, self.tables = PartForm(session, self), Tables(session, self)
-        self._picture = picture_of(self.subject, session.view.form)
+        self.part: GraphElement | None = None  # what Delete and F2 act on
+        self.form, self.tables = GraphPopupEditor(session, self), GraphTablesPanel(session, self)
+        self._picture = renderer_for(self.subject, session.view.form)
         self._pressed: QPointF | None = None
         self._pointer: QPointF | None = None  # once a press has become a drag
         self._grip = 0j  # the place that was pressed, from the centre of its part's state if it has one
@@ -58,18 +58,18 @@ class GraphCanvas(Canvas):
         return _TOOLS[self._picture]
 
     @property
-    def diagram(self) -> Diagram:
+    def diagram(self) -> StateDiagram:
         """That of the newest graph, which the board may not have caught up with."""
         current = self.board.subject is self.subject
-        return Diagram(
+        return StateDiagram(
             self.area, self.board if current else replace(self.board, subject=self.subject, mdp=None), self.theme
         )
 
-    def take_tool(self, tool: str) -> None:
+    def set_tool(self, tool: str) -> None:
         self.tool = tool
         self.setCursor(Qt.CursorShape.ArrowCursor if tool == "select" else Qt.CursorShape.CrossCursor)
         if tool == "policy":
-            self.session.change_view(layer=Layer.POLICY)
+            self.session.change_view(layer=BoardLayer.POLICY)
 
     def fit(self) -> None:
         self.session.change_view(camera={})
@@ -83,7 +83,7 @@ class GraphCanvas(Canvas):
         if event.button() != Qt.MouseButton.LeftButton:
             return
         point = event.position()
-        if self._picture is Diagram:
+        if self._picture is StateDiagram:
             diagram = self.diagram
             self.part, self._pressed, self._held = diagram.part_at(point), point, None
             self._grip = diagram.place(point) - (diagram.routing.places[self.part.state] if self.part else 0)
@@ -94,7 +94,7 @@ class GraphCanvas(Canvas):
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._pressed is None or self._picture is not Diagram:
+        if self._pressed is None or self._picture is not StateDiagram:
             return
         point = event.position()
         if self._pointer is None and (point - self._pressed).manhattanLength() < QApplication.startDragDistance():
@@ -109,10 +109,10 @@ class GraphCanvas(Canvas):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         dragged, self._pressed, self._pointer = self._pointer is not None, None, None
-        if dragged and self.tool == "action" and self.part and self._picture is Diagram:
+        if dragged and self.tool == "action" and self.part and self._picture is StateDiagram:
             with self.session.reporting():
                 self._connect(self.part, event.position())
-        elif dragged and self._held and self._picture is Diagram and self._held[0] in self.subject.state_names():
+        elif dragged and self._held and self._picture is StateDiagram and self._held[0] in self.subject.state_names():
             self._apply("Move a state", edits.move_state, *self._held)
         self._put_down()
         self.update()
@@ -120,21 +120,21 @@ class GraphCanvas(Canvas):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.tool not in ("select", "action", "state"):
             self.mousePressEvent(event)
-        elif self._picture is Diagram:
+        elif self._picture is StateDiagram:
             self.part = self.diagram.part_at(event.position())
             self._open_form()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._picture is Diagram:
+        if self._picture is StateDiagram:
             self._zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        chosen = self.part if self._picture is Diagram and self.part and self.diagram.box_of(self.part) else None
+        chosen = self.part if self._picture is StateDiagram and self.part and self.diagram.box_of(self.part) else None
         if chosen and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._erase(chosen)
         elif chosen and event.key() in (Qt.Key.Key_F2, Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._open_form()
-        elif self._picture is Diagram and event.key() in ZOOMS:
+        elif self._picture is StateDiagram and event.key() in ZOOMS:
             self._zoom(ZOOMS[event.key()], self.diagram.area.center())
         elif self._picture is not StateTable:
             super().keyPressEvent(event)
@@ -149,13 +149,13 @@ class GraphCanvas(Canvas):
 
     def paint_board(self, qpainter: QPainter) -> None:
         graph = cast(Graph, self.board.subject)
-        if self._held and self._picture is Diagram and self._held[0] in graph.state_names():
-            paint_dragged(qpainter, self.area, self.board, self.theme, self._held[0], complex(*self._held[1]))
+        if self._held and self._picture is StateDiagram and self._held[0] in graph.state_names():
+            paint_drag_preview(qpainter, self.area, self.board, self.theme, self._held[0], complex(*self._held[1]))
         else:
             super().paint_board(qpainter)
 
-    def paint_over(self, qpainter: QPainter) -> None:
-        if self._picture is not Diagram or self.part is None or self._held:
+    def paint_overlay(self, qpainter: QPainter) -> None:
+        if self._picture is not StateDiagram or self.part is None or self._held:
             return
         diagram, accent = self.diagram, self.theme.accent
         if self.tool == "select" and (self.part.action is not None or self.board.mdp is None):
@@ -163,10 +163,10 @@ class GraphCanvas(Canvas):
         if self.tool == "action" and self._pointer and (box := diagram.box_of(self.part)):
             draw_arrow(qpainter, box.center(), self._pointer, accent, 3.5)
             if (target := diagram.state_at(self._pointer)) is not None:
-                diagram.ring(qpainter, Part(target), accent, 1)
+                diagram.ring(qpainter, GraphElement(target), accent, 1)
 
     def tooltip(self, point: QPointF) -> str:
-        if self.board.mdp or self._picture is not Diagram or not (part := self.diagram.part_at(point)):
+        if self.board.mdp or self._picture is not StateDiagram or not (part := self.diagram.part_at(point)):
             return super().tooltip(point)
         return "\n".join(fault.message for fault in self.subject.faults() if (fault.state, fault.action) == part[:2])
 
@@ -192,24 +192,24 @@ class GraphCanvas(Canvas):
             case "drive" if entry:
                 drive_toward(self.session, entry)
 
-    def _add_state(self, point: QPointF) -> Part:
+    def _add_state(self, point: QPointF) -> GraphElement:
         self._hold_still()
         self.edit(edits.add_state(self.subject, self._snapped(point)), "Add a state")
-        return Part(self.subject.states[-1])
+        return GraphElement(self.subject.states[-1])
 
-    def _connect(self, part: Part, point: QPointF) -> None:
+    def _connect(self, part: GraphElement, point: QPointF) -> None:
         """A drag that ends on nothing makes a state there."""
         self._hold_still()
         target = self.diagram.state_at(point) or self._add_state(point).state
         if part.action is None:
             self.edit(edits.add_action(self.subject, part.state, target), "Add an action")
-            self.part = Part(part.state, self.subject.transitions.action[-1])
+            self.part = GraphElement(part.state, self.subject.transitions.action[-1])
         else:
             self.edit(edits.add_outcome(self.subject, part.state, part.action, target), "Add an outcome")
-            self.part = Part(part.state, part.action, len(self.subject.transitions) - 1)
+            self.part = GraphElement(part.state, part.action, len(self.subject.transitions) - 1)
         self._open_form()
 
-    def _erase(self, part: Part) -> None:
+    def _erase(self, part: GraphElement) -> None:
         self._hold_still()
         self.part, self._pressed = None, None
         if part.action is None:
@@ -224,7 +224,7 @@ class GraphCanvas(Canvas):
             self.edit(edit(self.subject, *arguments), text)
 
     def _open_form(self) -> None:
-        if self._picture is Diagram and self.part and (box := self.diagram.box_of(self.part)):
+        if self._picture is StateDiagram and self.part and (box := self.diagram.box_of(self.part)):
             self.form.open(self.part, box)
 
     def _snapped(self, point: QPointF, grip: complex = 0j) -> Point:
@@ -249,7 +249,7 @@ class GraphCanvas(Canvas):
         area = self.diagram.area
         near = place + complex(area.left() - point.x(), area.top() - point.y()) / unit
         view = near.real, near.imag, area.width() / unit, area.height() / unit
-        self.move_camera(**dict(zip(CAMERA, view, strict=True)))
+        self.move_camera(**dict(zip(CAMERA_KEYS, view, strict=True)))
 
     def _put_down(self) -> None:
         if self._pointer is None and self.board.subject is self.subject:
@@ -257,7 +257,10 @@ class GraphCanvas(Canvas):
 
     def _choose_picture(self) -> None:
         subject = self.session.board.subject
-        if isinstance(subject, Graph) and (picture := picture_of(subject, self.session.view.form)) is not self._picture:
+        if (
+            isinstance(subject, Graph)
+            and (picture := renderer_for(subject, self.session.view.form)) is not self._picture
+        ):
             self._picture, self.part = picture, None
             self.form.hide()
             self.tables.setVisible(picture is StateTable)

@@ -6,7 +6,7 @@ from rlsim.gui.canvases.graph.canvas import GraphCanvas
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.labels import heading, note
 from rlsim.gui.widgets.layouts import column, row
-from rlsim.gui.widgets.tools import Tool, ToolPalette
+from rlsim.gui.widgets.tool_palette import Tool, ToolPalette
 
 TOOLS = {
     tool.key: tool
@@ -42,7 +42,7 @@ class GraphPalette(QWidget):
         self.arrange = button("Arrange", "mdi6.graph-outline", canvas.arrange, "Lay the states out automatically.")
         self.clear = button("Clear the policy", "mdi6.close", lambda: canvas.change("Clear the policy", policy={}))
         self.setLayout(column(heading("Draw"), self.tools, self._hint, self.clear, row(self.fit, self.arrange)))
-        self.tools.chosen.connect(canvas.take_tool)
+        self.tools.chosen.connect(canvas.set_tool)
         self.tools.chosen.connect(self._follow)
         canvas.pictureChanged.connect(self._follow)
         self._follow()

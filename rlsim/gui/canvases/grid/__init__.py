@@ -1,7 +1,7 @@
 """Gridworlds in the window."""
 
-from rlsim.gui.canvases.editor import Editor
 from rlsim.gui.canvases.grid.canvas import GridCanvas
 from rlsim.gui.canvases.grid.palette import GridPalette
+from rlsim.gui.session.editor_spec import EditorSpec
 
-EDITOR = Editor(canvas=GridCanvas, palette=GridPalette, algorithms=("q-learning",))
+EDITOR = EditorSpec(canvas=GridCanvas, palette=GridPalette, algorithms=("q-learning",))

@@ -9,10 +9,10 @@ from pydantic import AfterValidator, Field
 
 from rlsim.core.arrays import Ints
 from rlsim.core.errors import InputError
-from rlsim.core.model import Knob, Model
+from rlsim.core.model import FrozenModel, Knob
 from rlsim.worlds.grid import Grid, Tile, edits
-from rlsim.worlds.grid.tiles import DIRECTIONS, FLOOR, STEPS, STRONGEST_WIND, TO_START, WALL, Cell, Side, cell_name
-from rlsim.worlds.reward_text import REWARD_FORMS, typed_reward
+from rlsim.worlds.grid.tiles import DIRECTIONS, FLOOR, MAX_WIND, STEPS, TO_START, WALL, Cell, Side, cell_name
+from rlsim.worlds.reward_text import REWARD_FORMS, parse_reward
 from rlsim.worlds.rewards import Reward
 
 REWARD_TIP = f"A number or a distribution: {REWARD_FORMS}."
@@ -20,7 +20,7 @@ _DIRECTION_OF_STEP = {step: direction for direction, step in STEPS.items()}
 
 
 def optional_reward(text: str) -> Reward | None:
-    return typed_reward(text) if text.strip() else None
+    return parse_reward(text) if text.strip() else None
 
 
 def _check_reward(text: str) -> str:
@@ -29,11 +29,11 @@ def _check_reward(text: str) -> str:
 
 
 RewardText = Annotated[str, AfterValidator(_check_reward), Knob(main=True)]
-Pays = Annotated[RewardText, Field(title="Pays", description=REWARD_TIP)]
+RewardField = Annotated[RewardText, Field(title="Pays", description=REWARD_TIP)]
 
 
 @dataclass(frozen=True, eq=False)
-class Stroke:
+class BrushStroke:
     cells: Ints  # a row and a column for each, in the order that they were crossed
     side: str | None = None  # the direction of the part of the first cell that was pressed; None by keyboard
     adding: bool = False  # Shift is held
@@ -47,15 +47,15 @@ class Stroke:
         return int(self.cells[-1, 0]), int(self.cells[-1, 1])
 
 
-class Brush(Model):
+class Brush(FrozenModel):
     links: ClassVar[bool] = False  # only the stroke's two ends matter, so it takes effect when it is finished
 
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         """The grid after the whole stroke so far, given the grid before it."""
         raise NotImplementedError
 
 
-def _toggle(grid: Grid, stroke: Stroke, paint: edits.Change, unpaint: edits.Change) -> Grid:
+def _toggle(grid: Grid, stroke: BrushStroke, paint: edits.TileEdit, unpaint: edits.TileEdit) -> Grid:
     """A stroke that begins on what it would paint takes that away instead."""
     tile = grid.layout.tile(stroke.first)
     if paint(tile) != tile or unpaint(tile) == tile:
@@ -63,78 +63,78 @@ def _toggle(grid: Grid, stroke: Stroke, paint: edits.Change, unpaint: edits.Chan
     return edits.paint(grid, stroke.cells, lambda each: unpaint(each) if paint(each) == each else each)
 
 
-def _toggle_keys(grid: Grid, stroke: Stroke, **keys: Any) -> Grid:
-    return _toggle(grid, stroke, edits.sparing_walls(edits.gaining(**keys)), edits.losing(*keys))
+def _toggle_keys(grid: Grid, stroke: BrushStroke, **keys: Any) -> Grid:
+    return _toggle(grid, stroke, edits.except_walls(edits.add_keys(**keys)), edits.remove_keys(*keys))
 
 
-class Wall(Brush):
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
-        return _toggle(grid, stroke, edits.becoming(WALL), edits.becoming(FLOOR))
+class WallBrush(Brush):
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
+        return _toggle(grid, stroke, edits.replace_with(WALL), edits.replace_with(FLOOR))
 
 
-class Goal(Brush):
-    reward: Pays = "1"
+class GoalBrush(Brush):
+    reward: RewardField = "1"
 
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         tile = Tile(terminal=True, reward=optional_reward(self.reward))
-        return _toggle(grid, stroke, edits.becoming(tile), edits.becoming(FLOOR))
+        return _toggle(grid, stroke, edits.replace_with(tile), edits.replace_with(FLOOR))
 
 
-class Pit(Goal):
-    reward: Pays = "-1"
+class PitBrush(GoalBrush):
+    reward: RewardField = "-1"
 
 
-class Start(Brush):
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+class StartBrush(Brush):
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         if stroke.adding or (len(stroke.cells) == 1 and grid.layout.tile(stroke.first).start):
-            return _toggle(grid, stroke, edits.gaining(start=True), edits.losing("start"))
+            return _toggle(grid, stroke, edits.add_keys(start=True), edits.remove_keys("start"))
         return edits.move_start(grid, stroke.last if stroke.side else stroke.cells)
 
 
-class Payment(Brush):
-    reward: Pays = "0.5"
+class RewardBrush(Brush):
+    reward: RewardField = "0.5"
 
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         return _toggle_keys(grid, stroke, reward=optional_reward(self.reward))
 
 
-class Wind(Brush):
+class WindBrush(Brush):
     wind: Annotated[Side, Knob(main=True)] = Field(default="up", title="Blows")
     strength: Annotated[int, Knob(span=(1, 4), main=True)] = Field(
-        default=1, ge=1, le=STRONGEST_WIND, title="Strength", description="How many cells it pushes a move by."
+        default=1, ge=1, le=MAX_WIND, title="Strength", description="How many cells it pushes a move by."
     )
 
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         return _toggle_keys(grid, stroke, wind=self.wind, wind_strength=self.strength)
 
 
-class Jump(Brush):
+class JumpBrush(Brush):
     links: ClassVar[bool] = True
     jump_on: Annotated[Literal["entering", "leaving"], Knob(main=True)] = Field(
         default="entering", title="Jumps on", description="As soon as the agent arrives, or on its next action."
     )
-    reward: Pays = ""
+    reward: RewardField = ""
 
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         """It leads from all the other cells to the last one."""
         if len(stroke.cells) == 1 or (stroke.cells[:-1] == stroke.last).all(axis=1).any():
             raise InputError("a jump needs two cells. Drag from where it begins to where it leads.")
         if grid.layout.state_in(stroke.last) is None:
             raise InputError(f"the agent cannot stand in {cell_name(stroke.last)}. End the jump on an open cell.")
         target = TO_START if grid.layout.tile(stroke.last).start else cell_name(stroke.last)
-        jump = edits.gaining(jump=target, jump_on=self.jump_on, reward=optional_reward(self.reward))
+        jump = edits.add_keys(jump=target, jump_on=self.jump_on, reward=optional_reward(self.reward))
         return edits.paint(grid, stroke.cells[:-1], jump)
 
 
-class Toll(Brush):
+class MoveRewardBrush(Brush):
     links: ClassVar[bool] = True
-    reward: Pays = "-1"
+    reward: RewardField = "-1"
 
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         if stroke.first == stroke.last or not _can_move(grid, stroke.first, stroke.last):
             raise InputError("no single move joins these cells. Drag from a cell to one that a move leads to.")
-        changed = edits.reward_move(grid, stroke.first, stroke.last, optional_reward(self.reward))
-        return edits.reward_move(grid, stroke.first, stroke.last, None) if changed is grid else changed
+        changed = edits.set_move_reward(grid, stroke.first, stroke.last, optional_reward(self.reward))
+        return edits.set_move_reward(grid, stroke.first, stroke.last, None) if changed is grid else changed
 
 
 def _can_move(grid: Grid, origin: Cell, to: Cell) -> bool:
@@ -144,8 +144,8 @@ def _can_move(grid: Grid, origin: Cell, to: Cell) -> bool:
     return jumps or layout.place(to) in landed
 
 
-class Policy(Brush):
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+class PolicyBrush(Brush):
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         cells: list[Cell] = [(row, column) for row, column in stroke.cells.tolist()]
         offered, painted = DIRECTIONS[: grid.moves], edits.painted_actions(grid, stroke.first)
         if stroke.side is None:  # each press of the key turns the arrows on
@@ -159,8 +159,8 @@ class Policy(Brush):
         return edits.paint_policy(grid, {cell: [step] for cell, step in steps.items() if step in offered})
 
 
-class Eraser(Brush):
-    def apply(self, grid: Grid, stroke: Stroke) -> Grid:
+class EraserBrush(Brush):
+    def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
         return edits.erase(grid, stroke.cells)
 
 

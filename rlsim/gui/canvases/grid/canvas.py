@@ -6,21 +6,21 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
-from rlsim.drawing.marks import draw_arrow, stroke_with
+from rlsim.drawing.primitives.shapes import draw_arrow, stroke_with
 from rlsim.drawing.theme import faded
-from rlsim.gui.canvases.grid.brushes import Stroke, cells_between
-from rlsim.gui.canvases.grid.describing import describe_cell
-from rlsim.gui.canvases.grid.selection import Block
-from rlsim.gui.canvases.grid.toolbox import DRIVE, ERASE, POLICY, SELECT, TOOLS, new_brushes
-from rlsim.gui.canvases.grid.viewer import GridViewer, Key, Modifier
-from rlsim.gui.models.session import Session
-from rlsim.runs.view import Layer
+from rlsim.gui.canvases.grid.brushes import BrushStroke, cells_between
+from rlsim.gui.canvases.grid.navigation import Key, Modifier, NavigableGridCanvas
+from rlsim.gui.canvases.grid.selection import CellRange
+from rlsim.gui.canvases.grid.tools import DRIVE, ERASE, POLICY, SELECT, TOOLS, new_brushes
+from rlsim.gui.canvases.grid.tooltips import describe_cell
+from rlsim.gui.session.session import Session
+from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.grid import Grid
 from rlsim.worlds.grid.edits import paint_policy
 from rlsim.worlds.grid.tiles import DIRECTIONS, Cell
 
 # Above this, solving again for every cell crossed would hold the mouse up, so a stroke is drawn until it is finished.
-_MOST_CELLS_SOLVED_LIVE = 12_000
+_MAX_CELLS_SOLVED_LIVE = 12_000
 _UNDO_TEXTS = {tool.key: f"Paint {tool.title.lower()}" for tool in TOOLS} | {ERASE: "Erase"}
 
 
@@ -32,24 +32,24 @@ class _Drag:
     adding: bool
 
 
-class GridCanvas(GridViewer):
+class GridCanvas(NavigableGridCanvas):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.tool = SELECT
         self.brushes = new_brushes()
         self._drag: _Drag | None = None
-        self._linking: Block | None = None  # where a jump or a move that is being made by keys begins
+        self._linking: CellRange | None = None  # where a jump or a move that is being made by keys begins
         self.setAccessibleDescription(
             "Arrow keys drive the agent. Control and an arrow moves the selection, Shift extends it, "
             "Enter uses the tool on it and Delete erases it. Plus, minus and 0 zoom."
         )
 
-    def take_tool(self, key: str) -> None:
+    def set_tool(self, key: str) -> None:
         self.tool = key
         self._drop_stroke()
         self.setCursor(Qt.CursorShape.CrossCursor if key in self.brushes else Qt.CursorShape.ArrowCursor)
         if key == POLICY:
-            self.session.change_view(layer=Layer.POLICY)
+            self.session.change_view(layer=BoardLayer.POLICY)
 
     def tooltip(self, point: QPointF) -> str:
         grid, cell = self.board.subject, self.placing.cell_at(point)
@@ -64,7 +64,7 @@ class GridCanvas(GridViewer):
         if self.tool == DRIVE:
             self.drive_toward(event.position())
         elif cell is None:
-            self.select_block(None)
+            self.select_cells(None)
         else:
             side = DIRECTIONS[self.placing.direction_at(event.position(), self.grid.moves)]
             first = self.block.anchor if self.tool == SELECT and adding and self.block else cell
@@ -88,14 +88,14 @@ class GridCanvas(GridViewer):
         if key == Key.Key_Escape and (self._drag or self._linking):
             self._drop_stroke()
         elif self.block and key in (Key.Key_Delete, Key.Key_Backspace):
-            self._use(ERASE, self.grid, Stroke(self.block.cells))
+            self._use(ERASE, self.grid, BrushStroke(self.block.cells))
         elif self.block and key in (Key.Key_Return, Key.Key_Enter) and self.tool in self.brushes:
             self._use_on_block(self.block, adding=bool(event.modifiers() & Modifier.ShiftModifier))
         else:
             super().keyPressEvent(event)
 
-    def paint_over(self, qpainter: QPainter) -> None:
-        super().paint_over(qpainter)
+    def paint_overlay(self, qpainter: QPainter) -> None:
+        super().paint_overlay(qpainter)
         if self._linking and self.block:
             self._draw_link(qpainter, self._linking.anchor, self.block.cursor)
         elif self._drag and self._is_deferred and self.brushes[self.tool].links:
@@ -113,34 +113,34 @@ class GridCanvas(GridViewer):
     def _is_deferred(self) -> bool:
         """Whether the tool in hand waits for the end of the stroke."""
         height, width = self.grid.layout.shape
-        return self.tool in self.brushes and (self.brushes[self.tool].links or height * width > _MOST_CELLS_SOLVED_LIVE)
+        return self.tool in self.brushes and (self.brushes[self.tool].links or height * width > _MAX_CELLS_SOLVED_LIVE)
 
     def _follow_drag(self, drag: _Drag) -> None:
         if self.tool == SELECT:
-            self.select_block(Block(drag.path[0], drag.path[-1]))
+            self.select_cells(CellRange(drag.path[0], drag.path[-1]))
         elif not self._is_deferred:
             self._use(self.tool, drag.grid, self._stroke_of(drag))
         self.update()
 
-    def _stroke_of(self, drag: _Drag) -> Stroke:
+    def _stroke_of(self, drag: _Drag) -> BrushStroke:
         if not self.brushes[self.tool].links:
-            return Stroke(np.array(drag.path), drag.side, drag.adding)
+            return BrushStroke(np.array(drag.path), drag.side, drag.adding)
         first = drag.path[0]
-        origins = self.block if self.block and self.block.holds(first) else Block(first, first)
-        return Stroke(np.vstack([first, origins.cells, drag.path[-1]]))
+        origins = self.block if self.block and self.block.holds(first) else CellRange(first, first)
+        return BrushStroke(np.vstack([first, origins.cells, drag.path[-1]]))
 
-    def _use_on_block(self, block: Block, adding: bool) -> None:
+    def _use_on_block(self, block: CellRange, adding: bool) -> None:
         if not self.brushes[self.tool].links:
-            self._use(self.tool, self.grid, Stroke(block.cells, adding=adding))
+            self._use(self.tool, self.grid, BrushStroke(block.cells, adding=adding))
         elif self._linking is None:
             self._linking = block
             self.session.tell("Now choose where it leads with Ctrl and the arrow keys, and press Enter.", wrong=False)
         else:
-            self._use(self.tool, self.grid, Stroke(np.vstack([self._linking.cells, block.cursor])))
+            self._use(self.tool, self.grid, BrushStroke(np.vstack([self._linking.cells, block.cursor])))
             self._drop_stroke()
 
-    def _use(self, tool: str, grid: Grid, stroke: Stroke) -> None:
-        if tool == ERASE and self.session.view.layer is Layer.POLICY:
+    def _use(self, tool: str, grid: Grid, stroke: BrushStroke) -> None:
+        if tool == ERASE and self.session.view.layer is BoardLayer.POLICY:
             self.edit(paint_policy(grid, dict.fromkeys(map(tuple, stroke.cells.tolist()), ())), "Erase arrows")
             return
         with self.session.reporting():

@@ -6,20 +6,20 @@ from typing import Annotated
 from pydantic import Field
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from rlsim.core.model import Knob, Model
+from rlsim.core.model import FrozenModel, Knob
 from rlsim.gui.canvases.grid.brushes import REWARD_TIP, Brush, RewardText, optional_reward
 from rlsim.gui.canvases.grid.canvas import GridCanvas
-from rlsim.gui.canvases.grid.toolbox import POLICY, SELECT, TOOLS
+from rlsim.gui.canvases.grid.tools import POLICY, SELECT, TOOLS
 from rlsim.gui.widgets import slider
 from rlsim.gui.widgets.buttons import button
-from rlsim.gui.widgets.fold import Fold
-from rlsim.gui.widgets.form import KnobForm
-from rlsim.gui.widgets.labels import Problem, heading, label, note, plain_tip
+from rlsim.gui.widgets.collapsible import CollapsibleSection
+from rlsim.gui.widgets.knob_form import KnobForm
+from rlsim.gui.widgets.labels import ErrorLabel, heading, label, note, plain_tooltip
 from rlsim.gui.widgets.layouts import column, row
-from rlsim.gui.widgets.tools import ToolPalette
-from rlsim.runs.view import Secret
+from rlsim.gui.widgets.tool_palette import ToolPalette
+from rlsim.runs.view_state import Hideable
 from rlsim.worlds.grid import Grid, edits
-from rlsim.worlds.grid.maze import maze
+from rlsim.worlds.grid.maze import generate_maze
 from rlsim.worlds.reward_text import reward_text
 from rlsim.worlds.rewards import Reward
 
@@ -30,7 +30,7 @@ def _text_of(reward: Reward | None) -> str:
     return "" if reward is None else reward_text(reward)
 
 
-class MapSettings(Model):
+class MapSettings(FrozenModel):
     """What is typed rather than painted or slid."""
 
     rows: Annotated[int, Knob(main=True)] = Field(default=1, ge=1, title="Rows")
@@ -54,15 +54,15 @@ class MapSettings(Model):
         return edits.resize(grid, self.rows, self.columns)
 
 
-class SelectedCells(QWidget):
+class SelectedCellsForm(QWidget):
     """The reward of the selected cells, and whether they end the episode."""
 
     def __init__(self, canvas: GridCanvas) -> None:
         super().__init__()
-        self._canvas, self._title, self.problem = canvas, label(), Problem()
-        self.reward = slider.Field("Reward of the selected cells")
+        self._canvas, self._title, self.problem = canvas, label(), ErrorLabel()
+        self.reward = slider.LineEdit("Reward of the selected cells")
         self.reward.setPlaceholderText("as usual")
-        self.reward.setToolTip(plain_tip(REWARD_TIP))
+        self.reward.setToolTip(plain_tooltip(REWARD_TIP))
         self.terminal = QCheckBox("Ends the episode")
         self.terminal.setAccessibleName("The selected cells end the episode")
         self.setLayout(column(row(self._title, self.reward), self.problem, self.terminal, spacing=4))
@@ -79,15 +79,15 @@ class SelectedCells(QWidget):
 
     def _set_reward(self, text: str) -> None:
         with self.problem.reporting():
-            self._paint(edits.gaining(reward=optional_reward(text)), "Set reward")
+            self._paint(edits.add_keys(reward=optional_reward(text)), "Set reward")
 
     def _set_terminal(self, terminal: bool) -> None:
-        self._paint(edits.gaining(terminal=terminal), "Set terminal")
+        self._paint(edits.add_keys(terminal=terminal), "Set terminal")
         self.refresh()
 
-    def _paint(self, change: edits.Change, text: str) -> None:
+    def _paint(self, change: edits.TileEdit, text: str) -> None:
         if block := self._canvas.block:
-            self._canvas.edit(edits.paint(self._canvas.grid, block.cells, edits.sparing_walls(change)), text)
+            self._canvas.edit(edits.paint(self._canvas.grid, block.cells, edits.except_walls(change)), text)
 
 
 class GridPalette(QWidget):
@@ -97,23 +97,23 @@ class GridPalette(QWidget):
         self.tools, self._tip = ToolPalette(TOOLS, columns=4), note()
         self.settings, self.selected, self.map = (
             KnobForm(self._set_brush),
-            SelectedCells(canvas),
+            SelectedCellsForm(canvas),
             KnobForm(self._set_map),
         )
         self.clear_button = button("Clear the arrows", "mdi6.close", self._clear_policy)
         self.maze_button = button("Generate a maze", "mdi6.dice-5-outline", self._generate_maze, "A new one each time.")
-        self.fold = Fold("Size, bumps, maze")
+        self.fold = CollapsibleSection("Size, bumps, maze")
         self.fold.contents.addWidget(self.map)
         self.fold.contents.addWidget(self.maze_button)
         parts = heading("Paint"), self.tools, self._tip, self.settings, self.selected, self.clear_button, self.fold
         self.setLayout(column(*parts, spacing=4))
         self.tools.chosen.connect(self._take)
-        for signal in canvas.blockChanged, canvas.session.subjectChanged, canvas.session.viewChanged:
+        for signal in canvas.cellRangeChanged, canvas.session.subjectChanged, canvas.session.viewChanged:
             signal.connect(self._refresh)
         self._take(self.tools.current)
 
     def _take(self, key: str) -> None:
-        self._canvas.take_tool(key)
+        self._canvas.set_tool(key)
         self._tip.setText(_TIPS[key])
         self._tip.setVisible(key != SELECT)
         self.settings.show_model(self._canvas.brushes.get(key, Brush()))
@@ -123,7 +123,7 @@ class GridPalette(QWidget):
 
     def _refresh(self) -> None:
         canvas = self._canvas
-        secret = Secret.MODEL in canvas.session.view.hidden
+        secret = Hideable.MODEL in canvas.session.view.hidden
         self.selected.setVisible(canvas.tool == SELECT and canvas.block is not None and not secret)
         self.selected.refresh()
         self.map.show_model(MapSettings.of(canvas.grid))
@@ -141,4 +141,4 @@ class GridPalette(QWidget):
 
     def _generate_maze(self) -> None:
         with self._canvas.session.reporting():
-            self._canvas.edit(maze(self._canvas.grid, next(self._seeds)), "Generate a maze")
+            self._canvas.edit(generate_maze(self._canvas.grid, next(self._seeds)), "Generate a maze")

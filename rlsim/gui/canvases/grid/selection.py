@@ -8,7 +8,7 @@ from rlsim.core.arrays import Ints
 from rlsim.worlds.grid.tiles import Cell, cell_name
 
 
-class Block(NamedTuple):
+class CellRange(NamedTuple):
     anchor: Cell
     cursor: Cell  # the opposite corner, which the mouse or the keys move
 

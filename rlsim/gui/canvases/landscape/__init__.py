@@ -1,19 +1,19 @@
 """Editing a loss landscape."""
 
 from rlsim.core.progress import NEVER
-from rlsim.gui.canvases.editor import Editor
 from rlsim.gui.canvases.landscape.canvas import LandscapeCanvas
 from rlsim.gui.canvases.landscape.palette import LandscapePalette
-from rlsim.runs.race_tuning import racers_for, suited
+from rlsim.gui.session.editor_spec import EditorSpec
+from rlsim.runs.race.learning_rate_search import default_racers, racer_text
 
-EDITOR = Editor(
+EDITOR = EditorSpec(
     canvas=LandscapeCanvas,
     palette=LandscapePalette,
-    algorithms=racers_for,
-    added=suited,
+    algorithms=default_racers,
+    new_racer=racer_text,
     filed=lambda options: {"racers": options.algorithms},
     head_start=NEVER,
-    redraws=True,
+    reruns_on_edit=True,
     speed=lambda landscape: max(5, round(landscape.steps / 15)),
     unused=lambda landscape: () if landscape.data else ("batch",),
 )

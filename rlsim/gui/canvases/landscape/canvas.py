@@ -8,19 +8,19 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from rlsim.core.arrays import Floats
-from rlsim.core.explanation import number
-from rlsim.core.splicing import spliced
-from rlsim.drawing.landscape.frame import ZOOM_RANGE, Frame
-from rlsim.drawing.landscape.relief import Relief
-from rlsim.drawing.landscape.scene import HELD_DATA_BOUNDS, Layout, Scene
-from rlsim.drawing.landscape.solid import camera_of
-from rlsim.drawing.marks import box_at, draw_text, stroke_with
+from rlsim.core.explanation import format_number
+from rlsim.core.tuples import spliced
+from rlsim.drawing.landscape.loss_grid import LossGrid
+from rlsim.drawing.landscape.loss_surface import camera_of
+from rlsim.drawing.landscape.paint_context import HELD_DATA_BOUNDS, LandscapeLayout, RaceContext
+from rlsim.drawing.landscape.viewport import ZOOM_RANGE, Viewport
+from rlsim.drawing.primitives.shapes import box_at, draw_text, stroke_with
 from rlsim.gui.canvases.canvas import NUDGES, ZOOM_PER_NOTCH, ZOOMS, Canvas
-from rlsim.gui.models.session import Session
-from rlsim.optimization.editing import with_hill, with_points
-from rlsim.optimization.landscape import Hill, Point
-from rlsim.optimization.loss import Loss
-from rlsim.runs.race_paths import start_of
+from rlsim.gui.session.session import Session
+from rlsim.optimization.landscapes.edits import with_hill, with_points
+from rlsim.optimization.landscapes.loss import LandscapeLoss
+from rlsim.optimization.landscapes.model import Hill, Point
+from rlsim.runs.race.paths import start_of
 
 Drag = Callable[[QPointF], None]
 
@@ -42,15 +42,15 @@ class LandscapeCanvas(Canvas):
         self.setAccessibleDescription("Arrow keys move the start, plus and minus zoom, and Home shows it all again.")
 
     @property
-    def parts(self) -> Layout:
-        return Layout.of(self.area, self.board, self.theme)
+    def parts(self) -> LandscapeLayout:
+        return LandscapeLayout.of(self.area, self.board, self.theme)
 
     @property
     def hill(self) -> int | None:
         """The hill or well that was last touched."""
         return self._hill if 0 <= self._hill < len(self.subject.hills) else None
 
-    def take_tool(self, tool: str) -> None:
+    def set_tool(self, tool: str) -> None:
         self.tool = tool
 
     def show_all(self) -> None:
@@ -101,16 +101,18 @@ class LandscapeCanvas(Canvas):
             super().keyPressEvent(event)
 
     def tooltip(self, point: QPointF) -> str:
-        frame, landscape = self.parts.map, Scene.of(self.board).landscape
+        frame, landscape = self.parts.map, RaceContext.of(self.board).landscape
         if self._is_surface or not frame.rect.contains(point):
             return ""
         where = frame.point(point)
-        loss, (by_x, by_y) = Loss.of(landscape).at(where)
-        place = ", ".join(f"{axis} = {number(value, 6)}" for axis, value in zip(landscape.axes, where, strict=True))
-        slope = "" if math.isnan(loss) else f"\ngradient ({number(by_x)}, {number(by_y)})"
-        return f"{place}\nloss {number(loss)}{slope}"
+        loss, (by_x, by_y) = LandscapeLoss.of(landscape).at(where)
+        place = ", ".join(
+            f"{axis} = {format_number(value, 6)}" for axis, value in zip(landscape.axes, where, strict=True)
+        )
+        slope = "" if math.isnan(loss) else f"\ngradient ({format_number(by_x)}, {format_number(by_y)})"
+        return f"{place}\nloss {format_number(loss)}{slope}"
 
-    def paint_over(self, qpainter: QPainter) -> None:
+    def paint_overlay(self, qpainter: QPainter) -> None:
         """A handle on each hill and well, and the width of the one last touched."""
         if self._is_surface or not self.subject.hills:
             return
@@ -131,7 +133,7 @@ class LandscapeCanvas(Canvas):
     def _is_surface(self) -> bool:
         return self.board.view.form == "surface"
 
-    def _press_map(self, frame: Frame, place: QPointF) -> Drag | None:
+    def _press_map(self, frame: Viewport, place: QPointF) -> Drag | None:
         hit = _nearest(frame, [(hill.x, hill.y) for hill in self.subject.hills], place)
         if self.tool == "erase":
             if hit is not None:
@@ -145,14 +147,16 @@ class LandscapeCanvas(Canvas):
         self._move_start(frame, place)
         return lambda to: self._move_start(frame, _within(frame, to))
 
-    def _move_start(self, frame: Frame, to: QPointF) -> None:
+    def _move_start(self, frame: Viewport, to: QPointF) -> None:
         self.change("Move start", start=frame.point(to))
 
-    def _raising(self, frame: Frame, place: QPointF) -> Drag:
+    def _raising(self, frame: Viewport, place: QPointF) -> Drag:
         """Adds a hill or well that is tall enough to matter there. The drag sets its width."""
         (x, y), index, text = frame.point(place), len(self.subject.hills), f"Add {self.tool}"
         width = _rounded(_NEW_HILL_WIDTH / frame.scale[0])
-        around = Relief.of(Loss.of(self.subject), (x - width, x + width, y - width, y + width), 64, 1).defined
+        around = LossGrid.of(
+            LandscapeLoss.of(self.subject), (x - width, x + width, y - width, y + width), 64, 1
+        ).defined
         height = _rounded(1.5 * np.ptp(around) or 1 if len(around) else 1) * (1 if self.tool == "hill" else -1)
         hill = Hill.checked({"x": x, "y": y, "height": height, "width": width})
         self.edit(self.subject.changed(hills=(*self.subject.hills, hill)), text)
@@ -172,7 +176,7 @@ class LandscapeCanvas(Canvas):
         self.hillChosen.emit()
         self.update()
 
-    def _press_data(self, frame: Frame, place: QPointF) -> Drag | None:
+    def _press_data(self, frame: Viewport, place: QPointF) -> Drag | None:
         points = self.subject.data.points if self.subject.data else ()
         hit = _nearest(frame, points, place)
         if self.tool == "erase" and hit is not None:
@@ -190,7 +194,7 @@ class LandscapeCanvas(Canvas):
             put(place)
         return put
 
-    def _panning(self, frame: Frame, held: QPointF) -> Drag:
+    def _panning(self, frame: Viewport, held: QPointF) -> Drag:
         before = self._pan()
         return lambda to: self._pan_to(before - np.array([to.x() - held.x(), to.y() - held.y()]) / frame.scale)
 
@@ -211,12 +215,12 @@ class LandscapeCanvas(Canvas):
         self.move_camera(x=float(pan[0]), y=float(pan[1]), **more)
 
 
-def _nearest(frame: Frame, points: Sequence[Point], place: QPointF) -> int | None:
+def _nearest(frame: Viewport, points: Sequence[Point], place: QPointF) -> int | None:
     distances = np.hypot(*(frame.pixels(np.reshape(points, (-1, 2))) - (place.x(), place.y())).T)
     return int(distances.argmin()) if (distances < _REACH).any() else None
 
 
-def _within(frame: Frame, place: QPointF) -> QPointF:
+def _within(frame: Viewport, place: QPointF) -> QPointF:
     rect = frame.rect
     return QPointF(min(max(place.x(), rect.left()), rect.right()), min(max(place.y(), rect.top()), rect.bottom()))
 

@@ -6,20 +6,20 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
-from rlsim.files.numerals import typed_number
-from rlsim.files.points import read_points
+from rlsim.files.importers.regression_points import read_points
+from rlsim.files.number_parser import require_number
 from rlsim.gui.canvases.landscape.canvas import LandscapeCanvas
-from rlsim.gui.widgets.buttons import button, combo
+from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.dialogs import ask_open_path
-from rlsim.gui.widgets.labels import Problem, heading, label, plain_tip
-from rlsim.gui.widgets.layouts import column, holder, row
-from rlsim.gui.widgets.slider import Field, NumberSlider
-from rlsim.gui.widgets.tools import Tool, ToolPalette
-from rlsim.optimization.editing import with_hill
-from rlsim.optimization.formula import FUNCTIONS, parse
-from rlsim.optimization.landscape import Data, Landscape
-from rlsim.optimization.regression import fitted_to, generate, regenerated
-from rlsim.runs.race_tuning import tuned
+from rlsim.gui.widgets.labels import ErrorLabel, heading, label, plain_tooltip
+from rlsim.gui.widgets.layouts import column, container, row
+from rlsim.gui.widgets.slider import LineEdit, NumberSlider
+from rlsim.gui.widgets.tool_palette import Tool, ToolPalette
+from rlsim.optimization.formulas.parser import FUNCTIONS, parse_formula
+from rlsim.optimization.landscapes.edits import with_hill
+from rlsim.optimization.landscapes.model import Landscape, RegressionData
+from rlsim.optimization.landscapes.regression import generate_points, landscape_for_data, with_new_points
+from rlsim.runs.race.learning_rate_search import with_tuned_rate
 
 TOOLS = (
     Tool("move", "Move", "mdi6.cursor-default-outline", "Drag the start, a hill, a well or a data point."),
@@ -30,7 +30,7 @@ TOOLS = (
     Tool("erase", "Erase", "mdi6.eraser", "Click a hill, a well or a data point to remove it."),
 )
 _LOSSES = {"": "A formula", "linear": "Linear regression", "logistic": "Logistic regression"}
-_USUAL_POINTS = 32
+_DEFAULT_POINTS = 32
 
 
 class LandscapePalette(QWidget):
@@ -38,15 +38,15 @@ class LandscapePalette(QWidget):
         super().__init__()
         self._canvas, self._session, self._seed = canvas, canvas.session, 0
         self.tools = ToolPalette(TOOLS)
-        self.tools.chosen.connect(canvas.take_tool)
-        self.loss = combo("Loss", "A typed formula, or a model's error on data points.")
+        self.tools.chosen.connect(canvas.set_tool)
+        self.loss = combo_box("Loss", "A typed formula, or a model's error on data points.")
         self.loss.addItems(list(_LOSSES.values()))
         self.loss.activated.connect(self._choose_loss)
-        self.formula, self.problem = Field("Formula"), Problem()
-        self.formula.setToolTip(plain_tip(f"In x and y, with + - * / ^, pi, e and {', '.join(FUNCTIONS)}."))
+        self.formula, self.problem = LineEdit("Formula"), ErrorLabel()
+        self.formula.setToolTip(plain_tooltip(f"In x and y, with + - * / ^, pi, e and {', '.join(FUNCTIONS)}."))
         self.formula.typed.connect(self._type_formula)
-        self.start = Field("Start")
-        self.start.setToolTip(plain_tip("Two numbers, such as -1, 2.5, or random."))
+        self.start = LineEdit("Start")
+        self.start.setToolTip(plain_tooltip("Two numbers, such as -1, 2.5, or random."))
         self.start.typed.connect(self._type_start)
         self.dice = button("", "mdi6.dice-5-outline", self._roll_start, "Start at random")
         self.tune = button("Tune rates", "mdi6.auto-fix", self._tune, "Find a learning rate that suits each optimizer.")
@@ -61,14 +61,14 @@ class LandscapePalette(QWidget):
 
     def load_points(self, path: Path) -> None:
         with self._session.reporting():
-            self._replace(fitted_to(self._canvas.subject, read_points(path)), "Load points")
+            self._replace(landscape_for_data(self._canvas.subject, read_points(path)), "Load points")
 
     def _make_hill_part(self) -> QWidget:
         self.hill_height = NumberSlider("Height", (0.01, 1000), log=True, tip="Of the hill or well last touched.")
         self.hill_width = NumberSlider("Width", (0.03, 10), log=True, tip="Of the hill or well last touched.")
         self.hill_height.edited.connect(self._set_height)
         self.hill_width.edited.connect(self._set_width)
-        return holder(column(self.hill_height, self.hill_width))
+        return container(column(self.hill_height, self.hill_width))
 
     def _make_data_part(self) -> QWidget:
         self.points = NumberSlider("Points", (2, 200), whole=True, tip="How many data points to generate.")
@@ -80,7 +80,7 @@ class LandscapePalette(QWidget):
         )
         tip = "Fit these points first. Then change them, and race from that fit as well as from the start."
         self.pretrain = button("Pre-train on these", "", self._toggle_pretraining, tip)
-        return holder(column(self.points, row(self.generate, self.load), self.pretrain, spacing=4))
+        return container(column(self.points, row(self.generate, self.load), self.pretrain, spacing=4))
 
     def _show(self) -> None:
         landscape = self._canvas.subject
@@ -104,7 +104,7 @@ class LandscapePalette(QWidget):
 
     def _type_formula(self, text: str) -> None:
         try:
-            parse(text)
+            parse_formula(text)
         except InputError as error:
             self.problem.say(f"At {error}")
         else:
@@ -116,7 +116,7 @@ class LandscapePalette(QWidget):
             parts = text.strip("() ").replace(",", " ").split()
             if parts != ["random"] and len(parts) != 2:
                 raise InputError("the start is two numbers, such as -1, 2.5, or random.")
-            start = "random" if parts == ["random"] else tuple(map(typed_number, parts))
+            start = "random" if parts == ["random"] else tuple(map(require_number, parts))
             self._canvas.edit(self._canvas.subject.changed(start=start).with_start_in_view(), "Move start")
 
     def _roll_start(self) -> None:
@@ -141,8 +141,10 @@ class LandscapePalette(QWidget):
         if model == (landscape.data.model if landscape.data else ""):
             return
         if model:
-            data = Data.checked({"model": model, "points": generate(model, _USUAL_POINTS, self._seed)})
-            self._replace(fitted_to(landscape, data), "Change loss")
+            data = RegressionData.checked(
+                {"model": model, "points": generate_points(model, _DEFAULT_POINTS, self._seed)}
+            )
+            self._replace(landscape_for_data(landscape, data), "Change loss")
         else:
             self._replace(Landscape.new().changed(name=landscape.name), "Change loss")
 
@@ -150,7 +152,7 @@ class LandscapePalette(QWidget):
         """The seed stays, so that the slider changes how many points there are and not what they follow."""
         landscape = self._canvas.subject
         with self._session.reporting():
-            data = regenerated(landscape.data, points, self._seed)
+            data = with_new_points(landscape.data, points, self._seed)
             self._session.document.edit(landscape.changed(data=data), "Generate points", gesture)
 
     def _generate_another(self) -> None:
@@ -175,5 +177,5 @@ class LandscapePalette(QWidget):
         self._canvas.show_all()
 
     def _tune(self) -> None:
-        texts = tuple(tuned(self._canvas.subject, choice).text for choice in self._session.choices)
+        texts = tuple(with_tuned_rate(self._canvas.subject, choice).text for choice in self._session.choices)
         self._session.change_options("Tune learning rates", algorithms=texts)

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.mdp.solver.equations import ROUNDING, STOP, Equations, backup, length, one_pair_each, span
-from rlsim.numerics.compiling import at, kernel, rule, vector_rule
+from rlsim.numerics.jit import at, kernel, rule, vector_rule
 
 # One call of BiCGSTAB shrinks the residual by this factor at most, and has succeeded if it does by the second.
 _LEAST_FACTOR, _USEFUL_FACTOR = 1e-4, 0.1
@@ -15,7 +15,7 @@ _LEAST_FACTOR, _USEFUL_FACTOR = 1e-4, 0.1
 _WORST_TO_TYPICAL = 6
 
 # Over-relaxation diverges in a state that moves to states not yet swept with more than this probability.
-_MOST_UNSWEPT = 0.35
+_MAX_UNSWEPT = 0.35
 
 # Changes below this share of a value are rounding, which in large values would hide the real errors of small ones.
 _NOISE = ROUNDING / 16
@@ -133,7 +133,7 @@ def _follow(system: Equations, choice: Ints, changed: Ints, chain: Equations, re
             chain.weight[spare], chain.next_state[spare] = 0, state
         chain.reward[state] = system.reward[pair]
         # Over-relax as if the states not yet swept will change as this one does, which is ideal along a corridor.
-        relaxation[state] = 1 / (1 - unswept) if unswept < _MOST_UNSWEPT else 1.0
+        relaxation[state] = 1 / (1 - unswept) if unswept < _MAX_UNSWEPT else 1.0
 
 
 @rule

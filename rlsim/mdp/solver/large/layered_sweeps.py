@@ -10,7 +10,7 @@ from rlsim.core.arrays import Ints
 from rlsim.mdp.solver.equations import ROUNDING, Equations, span
 from rlsim.mdp.solver.large.iterative_evaluation import PolicyEvaluator
 from rlsim.mdp.solver.policy_improvement import SETTLED, Estimate, SweepResult, improve, improve_states
-from rlsim.numerics.compiling import kernel
+from rlsim.numerics.jit import kernel
 
 # Layers in a wave's band. At slip 0.2 each sweep leaves 0.39 of the error, so this many leave only rounding.
 _DEPTH = 36

@@ -16,7 +16,7 @@ _FIRST_TRY = Budget(rounds=100, iterations=100, failures=2, error=2e-9)
 _SECOND_TRY = 1000
 
 # Multiplications, as `nested_dissection` counts them. So many take some minutes.
-_MOST_ELIMINATION = 3e10
+_MAX_ELIMINATION = 3e10
 
 # Chances of ending that differ by less than this share are equal.
 _SAME_LEAK = 1e-9
@@ -39,7 +39,7 @@ def solve_large(system: Equations, first_choice: Ints) -> Floats:
         return values
     order, cost = nested_dissection(system)
     # Sweep for about as long as elimination would take.
-    budget = Budget(rounds=_SECOND_TRY, iterations=int(min(cost, _MOST_ELIMINATION) / len(system.weight)), failures=2)
+    budget = Budget(rounds=_SECOND_TRY, iterations=int(min(cost, _MAX_ELIMINATION) / len(system.weight)), failures=2)
     if budget.iterations > _SECOND_TRY and (values := solve_from_goal(system, first_choice.copy(), budget)) is not None:
         return values
     _check_cost(cost)
@@ -56,5 +56,5 @@ def elimination_order(system: Equations) -> Ints:
 
 
 def _check_cost(multiplications: float) -> None:
-    if multiplications > _MOST_ELIMINATION:
+    if multiplications > _MAX_ELIMINATION:
         raise InputError(TOO_LONG)

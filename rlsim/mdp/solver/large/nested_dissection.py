@@ -9,7 +9,7 @@ import numpy as np
 
 from rlsim.core.arrays import Ints
 from rlsim.mdp.solver.equations import Equations, span
-from rlsim.numerics.compiling import kernel, rule
+from rlsim.numerics.jit import kernel, rule
 
 # The level of a state whose place in the order is final.
 _PLACED = 2**62

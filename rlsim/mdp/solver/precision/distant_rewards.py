@@ -12,7 +12,7 @@ from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.mdp.solver.action_values import TIE, action_values
 from rlsim.mdp.solver.equations import ROUNDING, Equations, restrict, span
 from rlsim.mdp.solver.optimal_values import optimal_values
-from rlsim.numerics.compiling import kernel
+from rlsim.numerics.jit import kernel
 
 # A state is distant if its value differs from its baseline by less than this share of their size.
 _DISTANT = 1e-3

@@ -23,19 +23,19 @@ from rlsim.mdp.solver.state_elimination import triangulate
 _ONE = 2**1074
 
 # Rounds of evaluation and improvement before the world is refused.
-_MOST_ROUNDS = 300
+_MAX_ROUNDS = 300
 
 # A value that is the sum of this many ordinary rewards has too few digits left to show one of them.
 _LONG_HORIZON = 1e7
 
 # From this many on, a tie may hide a loss that adds up. That is checked in worlds small enough to do it quickly.
 _DOUBTFUL_HORIZON = 1e4
-_MOST_STATES_TO_CHECK = 2500
+_MAX_STATES_TO_CHECK = 2500
 
 
 def needs_extended_precision(system: Equations, values: Floats, best: Flags) -> bool:
     """Whether some value is the sum of so many ordinary rewards, not one great prize, that floats may mislead."""
-    doubtful = len(values) <= _MOST_STATES_TO_CHECK and np.count_nonzero(best) > np.count_nonzero(
+    doubtful = len(values) <= _MAX_STATES_TO_CHECK and np.count_nonzero(best) > np.count_nonzero(
         np.diff(system.first_pair)
     )
     horizon = _DOUBTFUL_HORIZON if doubtful else _LONG_HORIZON
@@ -80,7 +80,7 @@ def _improve_exactly(system: Equations, choice: Ints, strict: bool) -> tuple[NDA
     This is iterative refinement: with the advantages as rewards, a policy's values are the error in the present ones.
     """
     owner, values, gain = system.owners(), np.zeros(len(choice), object), system.reward
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         values += _exact_values(system._replace(reward=gain), choice)
         gain, margin = _advantages(system, values, strict)
         gain[np.abs(gain) <= margin / 2] = 0  # rounding, summed over every step, would hide the real errors

@@ -1,1 +1,0 @@
-"""Algorithms that learn with a network: deep Q-learning, and learning from human feedback."""

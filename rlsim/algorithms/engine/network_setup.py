@@ -1,0 +1,117 @@
+"""The parameters of a network, and the arrays that they call for."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+from pydantic import BeforeValidator, Field
+
+from rlsim.algorithms.engine.allocator import Allocator
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
+from rlsim.core.model import FrozenModel, Knob
+from rlsim.optimization.networks.mlp import Network, OptimizerState, Weights
+from rlsim.optimization.optimizers.base import Vector
+from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
+
+MAX_LAYERS, MAX_UNITS, MAX_WEIGHTS, MAX_BATCH = 6, 1_024, 1_000_000, 1_024
+
+
+def _check_hidden(given: Any) -> str:
+    text = re.sub(r"\s*[x×]\s*", "x", str(given).strip().lower())
+    if not re.fullmatch(r"[0-9]{1,18}(x[0-9]{1,18})*", text):
+        raise ValueError(f"should be the hidden layers' sizes, such as 32 or 64x64, not {given!r:.60}.")
+    sizes = [int(size) for size in text.split("x")]
+    if len(sizes) > MAX_LAYERS or not all(1 <= size <= MAX_UNITS for size in sizes):
+        raise ValueError(f"the limit is {MAX_LAYERS} layers of 1 to {MAX_UNITS:,} units each, not {given!r:.60}.")
+    return text
+
+
+Batch = Annotated[
+    int,
+    Field(ge=1, le=MAX_BATCH, title="Batch size", description="How many examples each gradient is the mean of."),
+    Knob("B", (1, 128)),
+]
+
+
+class NetworkParameters(FrozenModel):
+    hidden: Annotated[
+        str,
+        BeforeValidator(_check_hidden),
+        Field(title="Hidden layers", description="Their sizes, such as 32 or 64x64. A change starts a new network."),
+        Knob(),
+    ] = "64x64"
+    optimizer: Annotated[
+        Literal[tuple(each.name for each in OPTIMIZERS)],  # type: ignore[valid-type]
+        Field(title="Optimizer", description="The rule that moves the weights, as on a loss landscape."),
+        Knob(),
+    ] = "adam"
+    batch: Batch = 32
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkShape:
+    """Makes a network's arrays, with a row for each of a `Allocator`'s runs."""
+
+    features: Floats  # [member, input]; with no columns, the inputs are one-hot
+    widths: tuple[int, ...]
+    real: DTypeLike = np.float32
+
+    @staticmethod
+    def of(features: Floats, hidden: str, outputs: int) -> "NetworkShape":
+        shape = NetworkShape(features, (*map(int, hidden.split("x")), outputs))
+        if (count := shape.inputs * shape.widths[0] + shape.rest) > MAX_WEIGHTS:
+            raise InputError(
+                f"hidden={hidden} with {shape.inputs:,} inputs makes {count:,} weights, "
+                f"over the limit of {MAX_WEIGHTS:,}. Choose smaller layers."
+            )
+        return shape
+
+    @property
+    def one_hot(self) -> bool:
+        return self.features.size == 0
+
+    @property
+    def inputs(self) -> int:
+        return len(self.features if self.one_hot else self.features.T)
+
+    @property
+    def rest(self) -> int:
+        return self.widths[0] + sum((below + 1) * width for below, width in pairwise(self.widths))
+
+    def network(self, blank: Allocator, rows: int) -> Network:
+        """With room for batches of this many members."""
+        rows = min(rows, len(self.features))
+        room = len(self.widths), rows * max(self.widths)
+        return Network(
+            widths=blank.given(np.array([self.widths])),
+            features=blank.given(self.features[None].astype(self.real)),
+            members=blank.buffer(rows, dtype=np.int64),
+            row_of=blank.buffer(len(self.features), dtype=np.int64),
+            signals=blank.buffer(*room, dtype=self.real),
+            slopes=blank.buffer(*room, dtype=self.real),
+        )
+
+    def zeros(self, make: Callable[..., Vector]) -> Weights:
+        """Made by `Allocator.kept` or `Allocator.buffer`."""
+        return Weights(make(self.inputs, self.widths[0], dtype=self.real), make(self.rest, dtype=self.real))
+
+    def training(self, blank: Allocator, zeros: Callable[[], Weights]) -> OptimizerState:
+        return OptimizerState(self.zeros(blank.buffer), zeros(), zeros(), blank.kept(1, dtype=np.int64))
+
+    def randomise(self, weights: Weights, seeds: list[Any], spread: float, output: float = 0.0) -> None:
+        """He's initialisation, with the first layer scaled by `spread`. The last is 0, so that every output starts at
+        `output` and nothing looks learned that is not."""
+        for run, seed in enumerate(seeds):
+            normal = np.random.default_rng(seed).standard_normal
+            active = self.features.shape[1] or 1
+            parts = [normal(self.widths[0]) * (not self.one_hot)]  # or every unit would bend at the origin
+            for below, width in pairwise(self.widths[:-1]):
+                parts += [normal(below * width) * np.sqrt(2 / below), np.zeros(width)]
+            parts += [np.zeros(self.widths[-2] * self.widths[-1]), np.full(self.widths[-1], output)]
+            weights.rest[run] = np.concatenate(parts)
+            weights.first[run] = normal(weights.first.shape[1:], np.float32) * spread * np.sqrt(2 / active)

@@ -1,0 +1,49 @@
+"""An algorithm that computes with the world's model, in the sweep loop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from rlsim.algorithms.engine.bellman_backup import BackupRecord
+from rlsim.algorithms.engine.parameters import Initial
+from rlsim.algorithms.engine.sweep_loop import BackUp, Settled, SweepLoop, has_converged, sweep_loop
+from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
+from rlsim.core.algorithm import LengthUnit
+from rlsim.core.explanation import Explanation
+from rlsim.core.model import FrozenModel, Knob
+
+
+class PlanningParameters(FrozenModel):
+    sweep: Annotated[
+        Literal["synchronous", "in-place"],
+        Field(title="Sweep", description="Read the last sweep's values, or use each new value at once."),
+        Knob(main=True),
+    ] = "synchronous"
+    theta: Annotated[
+        float,
+        Field(ge=0, title="Threshold", description="Stop when no value changes by this much in a sweep."),
+        Knob("θ", (1e-12, 1), log=True),
+    ] = 1e-10
+    initial: Initial = 0
+    max_sweeps: Annotated[
+        int,
+        Field(ge=1, lt=2**62, title="Most sweeps", description="Give up here: at γ = 1 values may never settle."),
+        Knob("", (10, 1_000_000), log=True),
+    ] = 100_000
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Planner(WorldAlgorithm):
+    run: str = "rlsim.runs.tabular.sweep_run:SweepRun"
+    back_up: BackUp
+    settled: Settled = has_converged
+    explain: Callable[[BackupRecord], Explanation]
+    family: str = "Planning"
+    unit: LengthUnit = "sweeps"
+
+    @cached_property
+    def loop(self) -> SweepLoop:
+        return sweep_loop(self.back_up, self.settled)

@@ -1,0 +1,143 @@
+"""The one loop that every planner runs in. Each tick backs up one state.
+
+A planner brings two rules:
+- `back_up(table, plan, state)` gives the state's new value, from the action values that the loop has just worked out.
+- `settled(plan)` is asked after each sweep whether the work is done.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.algorithms.engine.action_selection import best_actions_changed, pairs_of
+from rlsim.algorithms.engine.allocator import record_dtype
+from rlsim.algorithms.engine.episode_loop import TOO_LARGE, LoopOptions
+from rlsim.core.arrays import Flags, Floats, Ints, Record
+from rlsim.core.progress import RunLimit, StopReason
+from rlsim.mdp.table import Table
+from rlsim.numerics.jit import at, kernel, rule
+from rlsim.numerics.nested_arrays import row
+
+# Action values this close, relative to their size, are tied: the rest is rounding.
+TIE = 1e-9
+
+SWEEP_STATE = record_dtype(
+    ticks=np.int64,
+    sweeps=np.int64,
+    phases=np.int64,
+    place=np.int64,  # in the order of the sweep
+    fresh_sweeps=np.int64,  # since the start or the last edit
+    phase_sweeps=np.int64,
+    residual=float,  # the largest change in this sweep
+    largest=float,  # the largest value in it
+    changes=np.int64,  # states whose policy it changed
+    stale=bool,  # an edit fell inside this sweep, so it says nothing about convergence
+    evaluated=bool,  # the last evaluation ended by converging
+    converged=bool,
+)
+BACKUP = record_dtype(tick=np.int64, state=np.int64, old=float, new=float, phase=np.int64, switched=bool)
+
+
+class PlannerState(NamedTuple):
+    values: Floats  # per state, as are the next two
+    previous: Floats  # the values when this sweep began
+    visits: Ints
+    q: Floats  # per pair, as its state's last backup found it
+    policy: Floats
+    log: Floats  # [bin, 0]: sums of residuals
+    settings: Record
+    now: Record
+    last: Record
+
+
+BackUp = Callable[[Table, PlannerState, int], float]
+Settled = Callable[[PlannerState], bool]
+SweepLoop = Callable[[Table, Ints, PlannerState, RunLimit, LoopOptions, Flags], int]
+
+
+def sweep_loop(back_up: BackUp, settled: Settled) -> SweepLoop:
+    @kernel
+    def advance(
+        table: Table, order: Ints, memory: PlannerState, until: RunLimit, orders: LoopOptions, were_best: Flags
+    ) -> int:
+        plan = row(memory, 0)
+        now, last = plan.now, plan.last
+        source = plan.values if plan.settings.sweep.in_place else plan.previous
+        while _standing(plan) == StopReason.REACHED:
+            if now.ticks >= until.ticks or now.sweeps >= until.sweeps or now.phases >= until.phases:
+                break
+            if now.place == 0:
+                _begin_sweep(plan)
+            state = order[at(now.place)]
+            _look_ahead(table, plan, state, source)
+            now.ticks += 1
+            last.tick, last.state, last.old, last.phase = now.ticks, state, plan.values[state], now.phases
+            plan.values[state] = last.new = back_up(table, plan, state)
+            plan.visits[state] += 1
+            now.residual, now.largest = max(now.residual, abs(last.new - last.old)), max(now.largest, abs(last.new))
+            now.place += 1
+            if now.place == len(order):
+                _end_sweep(plan, orders)
+                now.converged = settled(plan)
+            if state == orders.watched:
+                return StopReason.BREAKPOINT.value
+            if len(were_best) > 0 and best_actions_changed(table, plan.q, were_best, state, TIE):
+                return StopReason.BREAKPOINT.value
+        return _standing(plan).value
+
+    return advance
+
+
+@rule
+def has_converged(plan: PlannerState) -> bool:
+    """Δ < θ, or Δ is as small as floating point lets it be."""
+    return not plan.now.stale and bool(plan.now.residual < max(plan.settings.theta, 1e-15 * plan.now.largest))
+
+
+@rule
+def expected_value(table: Table, plan: PlannerState, state: int) -> float:
+    """Σ π(a | s) Q(s, a)"""
+    first, end = pairs_of(table, state)
+    total = 0.0
+    for pair in range(first, end):
+        total += plan.policy[pair] * plan.q[pair]
+    return total
+
+
+@rule
+def _look_ahead(table: Table, plan: PlannerState, state: int, values: Floats) -> None:
+    """Q(s, a) ← Σ p(s′, r | s, a) [r + γ V(s′)], for each action."""
+    first, end = pairs_of(table, state)
+    for pair in range(first, end):
+        total = 0.0
+        for outcome in range(np.int64(table.first_outcome[pair]), np.int64(table.first_outcome[pair + 1])):
+            future = 0.0 if table.ends[outcome] else values[table.next_state[outcome]]
+            total += table.probability[outcome] * (table.reward[outcome] + plan.settings.gamma * future)
+        plan.q[pair] = total
+
+
+@rule
+def _standing(plan: PlannerState) -> StopReason:
+    if plan.now.converged:
+        return StopReason.CONVERGED
+    if not abs(plan.last.new) < TOO_LARGE:
+        return StopReason.DIVERGED
+    return StopReason.EXHAUSTED if plan.now.fresh_sweeps >= plan.settings.max_sweeps else StopReason.REACHED
+
+
+@rule
+def _begin_sweep(plan: PlannerState) -> None:
+    plan.now.residual, plan.now.largest, plan.now.changes, plan.now.stale = 0.0, 0.0, 0, False
+    for state in range(len(plan.values)):
+        plan.previous[state] = plan.values[state]
+
+
+@rule
+def _end_sweep(plan: PlannerState, orders: LoopOptions) -> None:
+    now = plan.now
+    plan.log[now.sweeps >> orders.log_shift, 0] += now.residual
+    now.place = 0
+    now.sweeps += 1
+    now.fresh_sweeps += 1
+    now.phase_sweeps += 1

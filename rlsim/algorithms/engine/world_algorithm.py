@@ -1,0 +1,16 @@
+"""An algorithm for worlds, as opposed to an optimizer for landscapes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rlsim.algorithms.engine.world_traits import WorldTraits
+from rlsim.core.algorithm import Algorithm
+from rlsim.mdp.table import MDP
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class WorldAlgorithm(Algorithm):
+    run: str  # the class that plays it, as `module:Name`: runs are a layer above, and are imported when one starts
+    why_unsupported: Callable[[MDP], str] = lambda mdp: ""  # why it cannot run on a world
+    defaults: Callable[[WorldTraits], dict[str, Any]] = lambda world: {}  # the parameters that a world calls for

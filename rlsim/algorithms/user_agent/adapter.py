@@ -1,0 +1,150 @@
+"""One object of a student's class, as the episode loop sees it: it speaks in names, and the loop in numbers."""
+
+import math
+import random
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy, deepcopy
+from ctypes import CFUNCTYPE, c_double, c_void_p, cast
+from typing import Any
+
+import numpy as np
+
+from rlsim.core.arrays import Flags, Floats
+from rlsim.core.errors import InputError
+
+_ACT, _LEARN = CFUNCTYPE(c_double, c_double), CFUNCTYPE(c_double, *[c_double] * 6)
+
+
+class NameLookup:
+    def __init__(self, actions: Mapping[str, list[str]]) -> None:
+        self.actions, self.states = actions, list(actions)
+        self.pairs = [(state, action) for state in actions for action in actions[state]]
+        self.state_of = {name: state for state, name in enumerate(self.states)}
+        self.pair_of: dict[str, dict[str, int]] = {state: {} for state in actions}
+        for pair, (state, action) in enumerate(self.pairs):
+            self.pair_of[state][action] = pair
+
+
+class AgentAdapter:
+    """Its table is `q[state][action]`, or `values[state]` if it has no `act`. A missing entry counts as 0."""
+
+    def __init__(
+        self, kind: Any, names: NameLookup, seed: int, acts: bool, gamma: float, init_takes: list[str], keywords: Any
+    ) -> None:
+        self.names, self.acts = names, acts
+        random.seed(seed)
+        np.random.seed([seed >> 32, seed & 0xFFFFFFFF])  # noqa: NPY002 - this is the generator that students call
+        offered = {
+            "actions": {state: list(each) for state, each in names.actions.items()},
+            "gamma": gamma,
+            "seed": seed,
+        }
+        self.agent = kind(**keywords, **{name: offered[name] for name in init_takes})
+        self._keep_luck()
+
+    def copy(self, copied: dict[int, Any]) -> "AgentAdapter":
+        """`copied` gathers the objects that this makes."""
+        twin = copy(self)
+        twin.agent = deepcopy(self.agent, copied)
+        return twin
+
+    @contextmanager
+    def lucky(self) -> Iterator[None]:
+        """Give it Python's and NumPy's generators as it left them, so that runs that take turns stay apart."""
+        random.setstate(self._luck[0])
+        np.random.set_state(self._luck[1])  # noqa: NPY002
+        yield
+        self._keep_luck()
+
+    def entry(self, state: str, action: str) -> float:
+        try:
+            return float(self.agent.q.get(state, {}).get(action, 0) if self.acts else self.agent.values.get(state, 0))
+        except (AttributeError, TypeError, ValueError):
+            raise self._misshapen() from None
+
+    def read(self, into: Floats) -> None:
+        into[:] = 0
+        try:
+            for state, held in (self.agent.q if self.acts else self.agent.values).items():
+                if self.acts:
+                    places = self.names.pair_of[state]
+                    for action, value in held.items():
+                        into[places[action]] = float(value)
+                elif self.names.actions[state]:  # a terminal state is worth 0, whatever the table says
+                    into[self.names.state_of[state]] = float(held)
+        except KeyError as error:
+            raise self._misshapen(f" It has the key {error}, which is no state or action there.") from None
+        except (AttributeError, TypeError, ValueError):
+            raise self._misshapen() from None
+
+    def write(self, numbers: Floats, given: Flags) -> None:
+        try:
+            for place in np.flatnonzero(given).tolist():
+                if self.acts:
+                    state, action = self.names.pairs[place]
+                    held = self.agent.q[state] if hasattr(self.agent.q, "__missing__") else self.agent.q.get(state, {})
+                    self.agent.q[state], held[action] = held, float(numbers[place])
+                else:
+                    self.agent.values[self.names.states[place]] = float(numbers[place])
+        except (AttributeError, TypeError):
+            raise self._misshapen() from None
+
+    def _keep_luck(self) -> None:
+        self._luck = random.getstate(), np.random.get_state()  # noqa: NPY002
+
+    def _misshapen(self, detail: str = "") -> InputError:
+        wanted = "self.q, a dict of dicts of numbers: self.q[state][action]"
+        if not self.acts:
+            wanted = "self.values, a dict of numbers: self.values[state], since it has no act"
+        return InputError(f"Agent must keep its table in {wanted}.{detail}")
+
+
+class AgentCallbacks:
+    """A pupil's hooks for one call of the loop. No exception can pass through compiled code, so the first is kept."""
+
+    def __init__(self, adapter: AgentAdapter, learn_takes: list[str]) -> None:
+        self.failure: BaseException | None = None
+        self.call: tuple[str, dict[str, Any]] = "", {}  # the latest
+        self.old = math.nan  # the entry of the latest update, before it
+        self._pupil, self._names, self._takes = adapter, adapter.names, learn_takes
+        self._hooks = _ACT(self._act), _LEARN(self._learn)
+        self.addresses = np.array([[cast(hook, c_void_p).value for hook in self._hooks]], np.int64)
+
+    def _act(self, number: float) -> int:
+        state = self._names.states[int(number)]
+        offered = self._names.pair_of[state]
+        try:
+            self.call = "act", {"state": state}
+            action = self._pupil.agent.act(state)
+            if isinstance(action, str) and action in offered:
+                return offered[action]
+            raise InputError(f"act returned {action!r:.60}. Return one of this state's actions: {list(offered)!r:.200}")
+        except BaseException as error:
+            self.failure = error
+            return next(iter(offered.values()))
+
+    def _learn(
+        self, pair: float, reward: float, next_state: float, next_pair: float, terminated: float, cut: float
+    ) -> float:
+        if self.failure:
+            return math.nan
+        names, adapter = self._names, self._pupil
+        state, action = names.pairs[int(pair)]
+        offered = {
+            "state": state,
+            "action": action,
+            "reward": reward,
+            "next_state": names.states[int(next_state)],
+            "next_action": names.pairs[int(next_pair)][1] if next_pair >= 0 else None,
+            "done": bool(terminated),
+            "cut": bool(cut),
+        }
+        try:
+            self.call = "learn", {name: offered[name] for name in self._takes}
+            self.old = adapter.entry(state, action)
+            adapter.agent.learn(**self.call[1])
+            return adapter.entry(state, action)
+        except BaseException as error:
+            self.failure = error
+            return math.nan

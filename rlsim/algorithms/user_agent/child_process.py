@@ -1,0 +1,182 @@
+"""The process that a student's file runs in. It answers requests until its parent closes the pipe.
+
+It guards rlsim against mistakes, and is no sandbox: the file can do whatever its user can.
+"""
+
+import faulthandler
+import io
+import linecache
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from rlsim.algorithms.engine.agent import AgentState
+from rlsim.algorithms.engine.episode_loop import EpisodeConfig, LoopOptions, RunState
+from rlsim.algorithms.user_agent.adapter import AgentAdapter, AgentCallbacks, NameLookup
+from rlsim.algorithms.user_agent.callback_loop import CallbackAddresses, callback_loop
+from rlsim.algorithms.user_agent.messages import Arrays, receive, send
+from rlsim.core.errors import InputError
+from rlsim.core.progress import RunLimit
+from rlsim.mdp.table import Table
+
+_SLOWER_WITH_IMPORTS = 4
+_FLOOD = 2_000_000  # characters printed during one request
+_MAX_PRINTED = 8_000  # of them that are passed on
+
+
+class TooMuchOutput(BaseException):
+    """It is no `Exception`, so that a student's `except Exception` does not swallow it."""
+
+
+class CapturedOutput(io.StringIO):
+    def write(self, text: str) -> int:
+        if self.tell() + len(text) > _FLOOD:
+            raise TooMuchOutput(f"it printed over {_FLOOD:,} characters in a moment, and was stopped. Print less.")
+        return super().write(text)
+
+    def latest(self) -> str:
+        text = self.getvalue()
+        return text if len(text) <= _MAX_PRINTED else "…\n" + text[-_MAX_PRINTED:].split("\n", 1)[-1]
+
+
+class AgentServer:
+    """Its public methods are the requests. A `group` is the number of some pupils, one for each run of a cohort."""
+
+    def __init__(self, reports: int) -> None:
+        self._reports = reports
+        self._path, self._source, self._patience = "", b"", 0.0
+        self._groups: dict[int, list[AgentAdapter]] = {}
+        self._world: Arrays = {}
+        self._during = ""
+
+    def answer(self, message: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
+        sys.stdout = sys.stderr = printed = CapturedOutput()
+        self._during = ""
+        for group in message.pop("dropped"):
+            self._groups.pop(group, None)
+        try:
+            changed = getattr(self, message.pop("request"))(arrays, **message)
+        except BaseException as error:
+            fatal = isinstance(error, TooMuchOutput | MemoryError)
+            return {"printed": printed.latest(), "error": self._described(error), "fatal": fatal}, {}
+        return {"printed": printed.latest()}, changed
+
+    def load(self, arrays: Arrays, path: str, patience: float) -> Arrays:
+        self._path, self._source, self._patience = path, arrays["source"].tobytes(), patience
+        # Tracebacks quote the source that runs, whatever has been saved since.
+        linecache.cache[path] = 0, None, decode_source(self._source).splitlines(keepends=True), path
+        sys.path.append(str(Path(path).parent))
+        return {}
+
+    def enter(self, arrays: Arrays) -> Arrays:
+        """Keep a world's arrays, for the calls of `advance` that follow."""
+        self._world = arrays
+        return {}
+
+    def create(
+        self, arrays: Arrays, group: int, actions: dict[str, list[str]], seeds: list[int], **recipe: Any
+    ) -> Arrays:
+        names, code, adapters = NameLookup(actions), compile(self._source, self._path, "exec", dont_inherit=True), []
+        for run, seed in enumerate(seeds):
+            with self._watched(_SLOWER_WITH_IMPORTS * self._patience):
+                # Each run has a module of its own, so that not even a global variable carries over.
+                module = sys.modules["__agent__"] = ModuleType("__agent__")
+                module.__file__ = self._path
+                exec(code, vars(module))
+                adapters.append(AgentAdapter(module.Agent, names, seed=seed, **recipe))
+                adapters[-1].write(arrays["table"][run], arrays["given"][run])
+        self._groups[group] = adapters
+        return {}
+
+    def copy(self, arrays: Arrays, group: int, original: int) -> Arrays:
+        copied: dict[int, Any] = {}
+        with self._watched(self._patience):
+            try:
+                self._groups[group] = [adapter.copy(copied) for adapter in self._groups[original]]
+            except TypeError as error:
+                raise InputError(f"going back needs a copy of the agent, and Python makes none: {error}.") from None
+        return {"size": np.array(sum(map(sys.getsizeof, copied.values())))}
+
+    def read(self, arrays: Arrays, group: int, size: int) -> Arrays:
+        tables = np.empty((len(self._groups[group]), size))
+        with self._watched(self._patience):
+            for adapter, table in zip(self._groups[group], tables, strict=True):
+                adapter.read(table)
+        return {"table": tables}
+
+    def advance(
+        self, arrays: Arrays, group: int, learn_takes: list[str], until: list[int], orders: list[int]
+    ) -> Arrays:
+        world = self._world
+        table = Table._make(world[name] for name in Table._fields)
+        course = EpisodeConfig._make(world[name][()] for name in EpisodeConfig._fields)
+        for run, adapter in enumerate(self._groups[group]):
+            turn, loop = AgentCallbacks(adapter, learn_takes), callback_loop(adapter.acts, "next_action" in learn_takes)
+            memory, stops = _memory_of({**world, **arrays}, run, turn), arrays["stops"][run : run + 1]
+            rest = LoopOptions._make(orders), arrays["were_best"], stops
+            if not loop.signatures:  # type: ignore[attr-defined]
+                loop(table, course, memory, RunLimit(ticks=0), *rest)  # compiling is no part of the time allowed
+            with self._watched(self._patience), adapter.lucky():
+                loop(table, course, memory, RunLimit._make(until), *rest)
+            if turn.failure:
+                listed = ", ".join(f"{name}={value!r:.60}" for name, value in turn.call[1].items())
+                self._during = f"This was {turn.call[0]}({listed}), by step {memory.agent.now['steps'][0]:,}."
+                raise turn.failure
+            if not np.isnan(turn.old):
+                memory.agent.last["old"] = turn.old
+        return arrays
+
+    @contextmanager
+    def _watched(self, seconds: float) -> Iterator[None]:
+        """faulthandler's timer needs no GIL, so it ends even a loop inside a C function, and says where it was."""
+        faulthandler.dump_traceback_later(seconds, file=self._reports, exit=True)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+    def _described(self, error: BaseException) -> str:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == self._path]
+        said = str(error) if isinstance(error, InputError | TooMuchOutput) else f"{type(error).__name__}: {error}"
+        place = f", line {frames[-1].lineno}" if frames else ""
+        line = f"    {frames[-1].line}" if frames else ""
+        return "\n".join(filter(None, [f"{Path(self._path).name}{place}: {said:.400}", line, self._during]))
+
+
+def _memory_of(arrays: Arrays, run: int, turn: AgentCallbacks) -> RunState:
+    """One run's rows, still as a cohort. An array of one row is shared by all."""
+
+    def rows(name: str) -> Any:
+        array = arrays[f"memory.{name}"]
+        return array[run : run + 1] if len(array) > 1 else array
+
+    agent: AgentState[CallbackAddresses] = AgentState._make(
+        [*(rows(f"agent.{name}") for name in AgentState._fields[:-1]), CallbackAddresses(turn.addresses)]
+    )
+    return RunState(agent, *map(rows, RunState._fields[1:]))
+
+
+def serve() -> None:
+    # The pipes move out of reach of `print` and `input`, and of C libraries that do the like.
+    requests, replies, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
+    for stream in range(3):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    faulthandler.enable(reports)
+    server = AgentServer(reports)
+    try:
+        while True:
+            send(replies, *server.answer(*receive(requests)))
+    finally:
+        os._exit(0)  # without waiting for any threads that the student's code began
+
+
+if __name__ == "__main__":
+    serve()

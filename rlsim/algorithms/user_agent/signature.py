@@ -1,0 +1,123 @@
+"""What an agent's file says of itself, found by reading it. Nothing here runs it."""
+
+import ast
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import Field, ValidationError, create_model, model_validator
+
+from rlsim.core.errors import InputError, did_you_mean
+from rlsim.core.model import FrozenModel, Knob
+
+# What the methods may ask for, by name.
+FOR_INIT = "actions", "gamma", "seed"
+FOR_LEARN = "state", "action", "reward", "next_state", "next_action", "done", "cut"
+
+_SHARES = {"alpha": ("Step size", "α"), "epsilon": ("Exploration", "ε"), "lambda": ("Trace decay", "λ")}
+_KNOBS_IN_SIGHT = 3
+
+
+@dataclass(frozen=True)
+class AgentSignature:
+    summary: str
+    acts: bool  # one that does not predicts the values of a given policy
+    init_takes: tuple[str, ...]
+    learn_takes: tuple[str, ...]
+    defaults: dict[str, float]  # the parameters: those of `__init__` that default to a number or a switch
+
+
+class _LenientParameters(FrozenModel):
+    @model_validator(mode="wrap")
+    @classmethod
+    def _drop_misfits(cls, data: Any, validate: Callable[[Any], Self]) -> Self:
+        def fits(key: str) -> bool:
+            with suppress(ValidationError):
+                return validate({key: data[key]}) is not None
+            return False
+
+        return validate({key: data[key] for key in filter(fits, data)})
+
+
+def read_signature(source: bytes, where: str) -> AgentSignature:
+    module = _parse(source, where)
+    agent = _definitions(module, ast.ClassDef).get("Agent")
+    if agent is None:
+        raise InputError(f"{where}: there is no `class Agent`. `rlsim agent new FILE` writes one to start from.")
+    methods = _definitions(agent, ast.FunctionDef)
+    for name in "__init__", "learn":
+        if name not in methods:
+            raise InputError(f"{where}, line {agent.lineno}: Agent has no method {name}. Define it in this class.")
+    defaults = {name: _number(default) for name, default in _arguments(methods["__init__"]).items()}
+    return AgentSignature(
+        (ast.get_docstring(agent) or ast.get_docstring(module) or "An agent of your own.").partition("\n")[0],
+        "act" in methods,
+        _taken(methods["__init__"], FOR_INIT, where),
+        _taken(methods["learn"], FOR_LEARN, where),
+        {name: value for name, value in defaults.items() if value is not None and name not in FOR_INIT},
+    )
+
+
+def parameters_of(found: AgentSignature, forgiving: bool) -> type[FrozenModel]:
+    """The model behind its form and its `-a` text. The prefix keeps a student's names clear of a model's own."""
+    fields: dict[str, Any] = {
+        f"own_{name}": _field(name.rstrip("_"), default, place < _KNOBS_IN_SIGHT)
+        for place, (name, default) in enumerate(found.defaults.items())
+    }
+    return create_model("Parameters", __base__=_LenientParameters if forgiving else FrozenModel, **fields)
+
+
+def keywords_of(parameters: FrozenModel) -> dict[str, float]:
+    """The parameters under the names that `__init__` gives them."""
+    return {name.removeprefix("own_"): value for name, value in parameters}
+
+
+def _parse(source: bytes, where: str) -> ast.Module:
+    try:
+        return ast.parse(source, where)
+    except SyntaxError as error:
+        line = f", line {error.lineno}" if error.lineno else ""
+        raise InputError(f"{where}{line}: SyntaxError: {error.msg}\n    {(error.text or '').strip()}".strip()) from None
+    except (ValueError, RecursionError, MemoryError):
+        raise InputError(f"{where}: this is not Python that can be read. Save it as plain text.") from None
+
+
+def _definitions(parent: ast.Module | ast.ClassDef, kind: type[ast.ClassDef | ast.FunctionDef]) -> dict[str, Any]:
+    return {node.name: node for node in parent.body if isinstance(node, kind)}
+
+
+def _arguments(method: ast.FunctionDef) -> dict[str, ast.expr | None]:
+    """All but `self`, each with its default."""
+    listed = method.args
+    defaults = [None] * (len(listed.args) - len(listed.defaults)) + listed.defaults + listed.kw_defaults
+    return dict(list(zip((each.arg for each in listed.args + listed.kwonlyargs), defaults, strict=False))[1:])
+
+
+def _taken(method: ast.FunctionDef, offered: tuple[str, ...], where: str) -> tuple[str, ...]:
+    arguments = _arguments(method)
+    for name, default in arguments.items():
+        if default is None and name not in offered:
+            raise InputError(
+                f"{where}, line {method.lineno}: {method.name} asks for {name!r}, but arguments are passed by name, "
+                f"and there is none of that name. {did_you_mean(name, offered)}"
+            )
+    return tuple(name for name in arguments if name in offered)
+
+
+def _number(default: ast.expr | None) -> float | None:
+    match default:
+        case ast.Constant(int(value) | float(value)) if abs(value) < 1e9:
+            return value
+        case ast.UnaryOp(ast.USub(), operand) if (size := _number(operand)) is not None:
+            return -size
+    return None
+
+
+def _field(name: str, default: float, main: bool) -> tuple[Any, Any]:
+    title, symbol = _SHARES.get(name, (name.replace("_", " ").capitalize(), ""))
+    reach = max(10, 5 * abs(default)) if type(default) is int or not 0 < default <= 1 else 1
+    span = (0, 1) if symbol else (0 if default > 0 else -reach, reach)
+    kind = float if symbol or name == "initial" else type(default)
+    described = Field(default, alias=name, title=title, description=f"Passed to your agent as {name}.")
+    return Annotated[kind, Knob(symbol, span, main=main)], described

@@ -1,0 +1,156 @@
+"""Algorithms compared over many seeds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from rlsim.algorithms.catalogue import choose, with_defaults
+from rlsim.algorithms.user_agent.open_files import agents_opened
+from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
+from rlsim.api.display.drawable import DrawableReport
+from rlsim.api.display.report import TableData
+from rlsim.api.world import World, WorldLike, load
+from rlsim.core.errors import InputError, did_you_mean
+from rlsim.core.explanation import format_number
+from rlsim.core.phrases import count_phrase
+from rlsim.core.progress import ProgressCallback
+from rlsim.files.json_text import json_number
+from rlsim.files.tables.writer import latex_text
+from rlsim.runs.compare import parallel
+from rlsim.runs.compare.spec import DEFAULT_LENGTHS, ComparisonResult, ConfidenceBand, CurveComparison, Metric
+from rlsim.runs.compare.validation import all_predict
+from rlsim.runs.timeline.error_curves import unit_of
+
+if TYPE_CHECKING:
+    from rlsim.drawing.export.figure import Figure
+
+MAX_THREADS = 1024
+
+_POINTS_SHOWN = 10
+
+
+class Curves(DrawableReport, Mapping[str, ConfidenceBand]):
+    """Each algorithm's curve by its text, with the arrays `x`, `mean`, `low` and `high`: a mean and its 95% band."""
+
+    def __init__(self, world: World, compared: ComparisonResult, texts: Sequence[str] = ()) -> None:
+        """`texts` are the algorithms as they were typed, before the world's defaults were added."""
+        self.world, self.compared = world, compared
+        self.optimum = compared.optimum  # the best that the metric can be, where there is such a thing
+        self._bands = dict(zip(texts or [band.label for band in compared.bands], compared.bands, strict=True))
+
+    def __getitem__(self, text: str) -> ConfidenceBand:
+        return self._bands[text]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._bands)
+
+    def __len__(self) -> int:
+        return len(self._bands)
+
+    @property
+    def title(self) -> str:
+        asked = self.compared.comparison
+        runs = f"{count_phrase(asked.runs, 'run')} of {count_phrase(asked.length, asked.unit[:-1])}"
+        return f"{self.world.name}: {self.compared.title}, the mean ± its 95% band over {runs}"
+
+    @property
+    def notes(self) -> Sequence[str]:
+        name = "given policy's exact mean" if all_predict(self.compared.comparison) else "optimum"
+        optimum = [] if self.optimum is None else [f"The {name} is {format_number(self.optimum, 6)}."]
+        defaults = [f"{text} ran as {band.label}." for text, band in self.items() if band.label != text]
+        return [*optimum, *defaults, *self.compared.notes]
+
+    def table(self) -> TableData:
+        rows = (
+            (text, int(x) if x.is_integer() else x, *numbers)
+            for text, band in self.items()
+            for x, *numbers in np.column_stack([band.x, band.mean, band.low, band.high]).astype(float).tolist()
+        )
+        return ("algorithm", "x", "mean", "low", "high"), rows
+
+    def summary(self) -> TableData:
+        """A column for each algorithm, and a row for each value of a study or for some points of the curves."""
+        x = self.compared.bands[0].x
+        points = np.arange(len(x))
+        if not self.compared.comparison.study:
+            points = np.unique(np.maximum(0, np.arange(_POINTS_SHOWN + 1) * len(x) // _POINTS_SHOWN - 1))
+        columns = [[_interval(band, point) for point in points.tolist()] for band in self.values()]
+        rows = zip(x[points].tolist(), *columns, strict=True)
+        return [self.compared.x_label, *self], rows
+
+    def figure(self) -> "Figure":
+        from rlsim.drawing.charts.renderer import chart_figure
+
+        return chart_figure(self.compared)
+
+    def to_latex(self) -> str:
+        return latex_text(*self.summary())
+
+    def data(self) -> dict[str, Any]:
+        curves = {
+            text: {"ran_as": band.label, "runs": band.runs, "diverged": band.diverged, "cut": band.cut}
+            | {key: list(map(json_number, getattr(band, key).tolist())) for key in ("x", "mean", "low", "high")}
+            | {"left_out": band.left_out.tolist()}
+            for text, band in self.items()
+        }
+        optimum = None if self.optimum is None else json_number(self.optimum)
+        asked = self.compared.comparison.model_dump(mode="json", exclude_none=True)
+        asked["algorithms"] = list(self) or asked["algorithms"]
+        return asked | {"optimum": optimum, "notes": list(self.compared.notes), "curves": curves}
+
+
+def compare(
+    world: WorldLike,
+    algorithms: str | Sequence[str | PathLike[str]],
+    *,
+    runs: int = 100,
+    episodes: int | None = None,
+    steps: int | None = None,
+    sweeps: int | None = None,
+    metric: Metric = "return",
+    study: tuple[str, Sequence[float]] | None = None,
+    threads: int | None = None,
+    progress: ProgressCallback | None = None,
+    **options: Unpack[RunKeywords],
+) -> Curves:
+    """Mean curves of algorithms such as `"sarsa:alpha=0.5"`. Run i has the seed `seed` + i, on any number of threads.
+
+    With `study=("alpha", [0.1, 0.5, 1])`, `x` holds that parameter's values, and `mean` the metric over whole runs.
+    """
+    if unknown := sorted(options.keys() - RunKeywords.__annotations__):
+        hint = did_you_mean(unknown[0], RunKeywords.__annotations__)
+        raise InputError(f"there is no option {unknown[0]!r}. {hint} A parameter goes in its text: sarsa:alpha=0.5")
+    if options.get("experience") is not None:
+        raise InputError("experience: each run of a comparison samples its own. Replay typed steps with `run`.")
+    if threads is not None and not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"threads: should be from 1 to {MAX_THREADS}, not {threads}.")
+    texts = [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(fspath(each) for each in algorithms))
+    lengths = {"episodes": episodes, "steps": steps, "sweeps": sweeps}
+    world = load(world)
+    with agents_opened(texts):
+        for text in texts:
+            reject_unused_parameters(choose(text), study[0] if study else "")
+        setup = build_setup(world, texts[:1], options)
+        if all(length is None for length in lengths.values()):
+            lengths[unit_of(setup)] = DEFAULT_LENGTHS[unit_of(setup)]
+        suited = [with_defaults(text, setup.problem.mdp) for text in texts]
+        asked = {"algorithms": suited, "runs": runs, "metric": metric, **lengths}
+        comparison = CurveComparison.checked(
+            asked | {"study": study and {"parameter": study[0], "values": list(study[1])}}
+        )
+        for compared in parallel.compare(setup, comparison, threads):
+            if progress:
+                progress(compared.progress)
+    return Curves(world, compared, texts)
+
+
+def _interval(band: ConfidenceBand, point: int) -> str:
+    mean = float(band.mean[point])
+    half = float(band.high[point]) - mean
+    return (
+        f"{format_number(mean, 3)} ± {format_number(half, 2)}"
+        if np.isfinite(half) and band.runs > 1
+        else format_number(mean, 3)
+    )

@@ -1,0 +1,1 @@
+"""How results show and save themselves: as text, tables, pictures and notebook HTML."""

@@ -1,0 +1,117 @@
+"""Is this policy optimal?"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rlsim.api.arguments import PolicyLike, is_policy_keyword, resolve_policy
+from rlsim.api.display.report import Report, TableData
+from rlsim.api.display.state_mapping import StateMapping, q_view, values_view
+from rlsim.api.result import Result
+from rlsim.api.world import World, WorldLike, load
+from rlsim.core.errors import InputError, error_location
+from rlsim.core.explanation import format_number
+from rlsim.core.phrases import count_phrase
+from rlsim.files.formats.policy_file import read_seed
+from rlsim.files.json_text import json_number
+from rlsim.mdp.exact.optimality import OptimalityVerdict, check_optimality
+from rlsim.mdp.table import MDP
+
+
+class Mistake(NamedTuple):
+    """The `loss` is the cost of taking the action once. For a tied action that loops for ever, it is all the value
+    lost. Where the value and the optimum are the same infinity, it is the average reward lost per step."""
+
+    action: str
+    best: list[str]
+    loss: float
+
+
+class Evaluation(Report):
+    """A policy's exact values, judged against the optimum. Any tied action is right, and an idle loop is wrong."""
+
+    def __init__(self, world: World, mdp: MDP, verdict: OptimalityVerdict) -> None:
+        self.world = world
+        self.optimal = verdict.optimal  # in every state
+        self.optimal_from_start = verdict.optimal_from_start
+        self.start_value = verdict.start_value
+        self.optimal_start_value = verdict.optimal_start_value
+        self.average_reward = verdict.average_reward  # per step from the start; None unless the reward never stops
+        self.optimal_average_reward = verdict.optimal_average_reward
+        self._mdp, self._verdict = mdp, verdict
+
+    @property
+    def values(self) -> StateMapping[float]:
+        return values_view(self._mdp, self._verdict.solution.values)
+
+    @property
+    def q(self) -> StateMapping[dict[str, float]]:
+        return q_view(self._mdp, self._verdict.solution.q)
+
+    @cached_property
+    def mistakes(self) -> dict[str, Mistake]:
+        """By the state at fault. States that merely lead to one are not listed."""
+        name = self._mdp.action_name
+        return {
+            self._mdp.states[state]: Mistake(name(pair), list(map(name, best)), loss)
+            for state, pair, best, loss in self._verdict.mistakes
+        }
+
+    @property
+    def title(self) -> str:
+        verdict = "not optimal" if not self.optimal_from_start else "optimal from the start, but not in every state"
+        return f"{self.world.name}, γ = {self._mdp.gamma:.10g}: the policy is {'optimal' if self.optimal else verdict}"
+
+    @property
+    def notes(self) -> Sequence[str]:
+        own, best = format_number(self.start_value, 6), format_number(self.optimal_start_value, 6)
+        notes = [f"Value of the start: {own}, where the optimum is {best}."]
+        if self.average_reward is not None and self.optimal_average_reward is not None:
+            own, best = format_number(self.average_reward, 6), format_number(self.optimal_average_reward, 6)
+            notes.append(f"Average reward per step: {own}, where the optimum is {best}.")
+        return [*notes, f"{count_phrase(len(self.mistakes), 'mistake')}."]
+
+    def table(self) -> TableData:
+        """Every state's value, with the mistakes first."""
+        values, mistakes = self.values, self.mistakes
+        rows = [
+            (state, values[state], action, ", ".join(best), loss) for state, (action, best, loss) in mistakes.items()
+        ]
+        others = ((state, value, None, None, None) for state, value in values.items() if state not in mistakes)
+        return ("state", "value", "mistake", "best", "loss"), chain(rows, others)
+
+    def data(self) -> dict[str, Any]:
+        averages = {"average_reward": self.average_reward, "optimal_average_reward": self.optimal_average_reward}
+        return {
+            "optimal": self.optimal,
+            "optimal_from_start": self.optimal_from_start,
+            "start_value": json_number(self.start_value),
+            "optimal_start_value": json_number(self.optimal_start_value),
+            **(averages if self.average_reward is not None else {}),
+            "values": dict(zip(self._mdp.states, map(json_number, self.values.array.tolist()), strict=True)),
+            "mistakes": {
+                state: mistake._asdict() | {"loss": json_number(mistake.loss)}
+                for state, mistake in self.mistakes.items()
+            },
+        }
+
+
+def evaluate(world: WorldLike, policy: PolicyLike, *, seed: int = 0) -> Evaluation:
+    """Judge a policy: a file, a result, actions by state, `"uniform"`, `"optimal"`, or the world's `"painted"` one."""
+    world = load(world)
+    problem = world.problem(seed)
+    with error_location(world.origin):
+        exact = problem.exact
+    probabilities = problem.policy(resolve_policy(policy, problem.mdp))
+    with error_location(policy if isinstance(policy, str | Path) else ""):
+        if problem.mdp.unknown_means and (own := _seed_of(policy)) not in (None, seed):
+            raise InputError(f"it was made for the arms that seed {own!r:.30} draws, not seed {seed}. Give that seed.")
+        return Evaluation(world, problem.mdp, check_optimality(problem.mdp, probabilities, exact))
+
+
+def _seed_of(policy: PolicyLike) -> Any:
+    if isinstance(policy, Result):
+        return policy.source.get("seed")
+    return read_seed(policy) if isinstance(policy, str | Path) and not is_policy_keyword(policy) else None

@@ -1,0 +1,84 @@
+"""A class's homework, marked against its key."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from rlsim.api.display.report import TableData
+from rlsim.api.mark import PerFileReport, find_submissions
+from rlsim.assignments.assignment import AnswerKey
+from rlsim.assignments.key_file import ROSTER, read_key, read_roster
+from rlsim.assignments.marking import Grade, VariantMarker, grade_file
+from rlsim.core.phrases import count_phrase, list_phrase
+from rlsim.core.progress import ProgressCallback
+
+
+class Grades(PerFileReport[Grade]):
+    """One `Grade` for each file."""
+
+    def __init__(self, key: AnswerKey, grades: Sequence[Grade], roster: bool) -> None:
+        self.key, self._marks, self._roster = key, grades, roster
+
+    @property
+    def title(self) -> str:
+        name = self.key.assignment.title or self.key.world.get("name") or "Homework"
+        return (
+            f"{name}: {count_phrase(len(self), 'file')} marked, {sum(bool(grade.error) for grade in self)} with errors"
+        )
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return [f"Numbers are right to within {self.key.assignment.tolerance:g}.", *self._about_variants()]
+
+    def _about_variants(self) -> Iterator[str]:
+        """With no roster a student could hand in a classmate's variant, so those that are shared are pointed out."""
+        if len(self.key.answers) == 1:
+            return
+        if self._roster:
+            yield f"Variants are taken from {ROSTER}."
+            return
+        yield "Each file's variant is the one that it names."
+        counts = Counter(grade.variant for grade in self if grade.variant)
+        if shared := [str(variant) for variant, count in sorted(counts.items()) if count > 1]:
+            variants = list_phrase(shared)
+            yield f"Variants that several files answer: {variants}. A {ROSTER} holds each student to their own."
+
+    def summary(self) -> TableData:
+        rows = [
+            (
+                *(grade.file, grade.variant or None, grade.optimal),
+                *(_share(grade.values_right, grade.values_asked), _share(grade.q_right, grade.q_asked)),
+                f"{grade.error} {grade.remarks}".strip(),
+            )
+            for grade in self
+        ]
+        return ("file", "variant", "optimal", "values", "q", "remarks"), rows
+
+    def data(self) -> dict[str, Any]:
+        return {"tolerance": self.key.assignment.tolerance} | super().data()
+
+
+def grade(
+    key: str | Path,
+    files: str | Path | Iterable[str | Path],
+    *,
+    tolerance: float | None = None,
+    skip: str | Path | None = None,
+    progress: ProgressCallback | None = None,
+) -> Grades:
+    """Mark files, and every file in folders but `skip`, against a `key.json`. One that cannot be read stops nothing."""
+    read, roster = read_key(key), read_roster(key)
+    if tolerance is not None:
+        read = read.model_copy(update={"assignment": read.assignment.changed(tolerance=tolerance)})
+    markers = {answers.variant: VariantMarker(answers, read.assignment, key) for answers in read.answers}
+    found, grades = find_submissions(files, skip), []
+    for name, file in found:
+        grades.append(grade_file(name, file, markers, roster))
+        if progress:
+            progress(len(grades) / len(found))
+    return Grades(read, grades, bool(roster))
+
+
+def _share(right: int | None, asked: int | None) -> str:
+    return "" if right is None else f"{right} of {asked}"

@@ -1,0 +1,53 @@
+"""Between rlsim and Gymnasium, which is imported only when one of these is called."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from rlsim.api.result import Result
+from rlsim.api.world import WorldLike, load
+from rlsim.core.errors import InputError, did_you_mean
+from rlsim.files.formats.policy_file import policy_from_data, read_policy
+from rlsim.files.importers.gymnasium_worlds import EnvNames, env_names, require_gymnasium
+from rlsim.mdp.policies import NamedPolicy
+
+if TYPE_CHECKING:
+    from rlsim.api.gymnasium_env import WorldEnv
+
+
+def environment(world: WorldLike, *, seed: int = 0) -> "WorldEnv":
+    """Any world as a `gymnasium.Env`. The seed draws a testbed's arms; `reset(seed=...)` seeds the episodes."""
+    require_gymnasium()
+    from rlsim.api.gymnasium_env import WorldEnv
+
+    return WorldEnv(load(world).problem(seed).mdp)
+
+
+def player(policy: str | Path | NamedPolicy | Result, env: Any, *, seed: int = 0) -> Callable[[Any], int]:
+    """A policy as a function from `env`'s observation to its action. The seed draws a random policy's actions."""
+    require_gymnasium()
+    from rlsim.api.gymnasium_env import WorldEnv
+
+    named = policy.policy if isinstance(policy, Result) else policy
+    choices = policy_from_data(named) if isinstance(named, Mapping) else read_policy(named)
+    inner = env.unwrapped
+    names = (
+        EnvNames(inner.mdp.states.__getitem__, inner.mdp.action_names)
+        if isinstance(inner, WorldEnv)
+        else env_names(env)
+    )
+    random = np.random.default_rng(seed)
+
+    def act(observation: Any) -> int:
+        if (state := names.state(observation)) not in choices:
+            raise InputError(f"the policy has no action for state {state!r}. Was it made for this environment?")
+        if not isinstance(action := choices[state], str):
+            probabilities = np.array(list(action.values()))
+            action = list(action)[random.choice(len(probabilities), p=probabilities / probabilities.sum())]
+        if action not in names.actions:
+            raise InputError(f"the environment has no action {action!r}. {did_you_mean(action, names.actions)}")
+        return names.actions.index(action)
+
+    return act

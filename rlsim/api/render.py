@@ -1,0 +1,178 @@
+"""Pictures of worlds, policy files, runs and lessons, with no display."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rlsim.api.arguments import PolicyLike, load_named_policy
+from rlsim.api.display.drawable import IMAGE_EXTENSIONS, qt_import_guard
+from rlsim.api.optimize import Paths, optimize
+from rlsim.api.result import Result, solve
+from rlsim.api.world import World, WorldLike, load
+from rlsim.core.errors import InputError, did_you_mean, error_location
+from rlsim.core.paths import extension_of
+from rlsim.core.progress import Breakpoints, ProgressCallback, RunLimit, StopReason
+from rlsim.files.atomic_write import check_writable, write_atomically
+from rlsim.files.formats.lesson_file import is_lesson, open_lesson
+from rlsim.files.importers.open_subject import FROM_POLICY_NOTE
+from rlsim.files.importers.policy_replay import read_policy_file, snapshot_from_policy_file
+from rlsim.lessons.lesson import DamagedScene, Lesson
+from rlsim.optimization.landscapes.model import Landscape
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.metrics import progress_text
+from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.start import start_run
+from rlsim.runs.time_slices import TimeSlicer
+from rlsim.runs.view_state import BoardLayer, Hideable, ViewState
+
+with qt_import_guard():
+    from rlsim.drawing.board import Board
+    from rlsim.drawing.export.figure import FIGURE_FORMATS, Figure, board_figure, png_bytes
+    from rlsim.drawing.export.gif import DEFAULT_FRAMES, frame_counts, gif_bytes
+    from rlsim.drawing.offscreen_board import blank_board, solved_board
+    from rlsim.drawing.painter import painter_for
+
+_NO_PATHS = frozenset({Hideable.EXACT})
+_FEWEST_SWEEPS_FILMED = 8  # fewer are shown backup by backup
+
+
+def render(
+    source: WorldLike | Result | Paths,
+    path: str | Path,
+    *,
+    blank: bool = False,
+    layer: str | None = None,
+    form: str | None = None,
+    policy: PolicyLike | None = None,
+    scene: int | None = None,
+    width: int | None = None,
+    frames: int = DEFAULT_FRAMES,
+    seed: int = 0,
+    progress: ProgressCallback | None = None,
+) -> None:
+    """Draw a world, a policy file, a lesson, or what `solve`, `run` or `optimize` gave, as `path`'s extension says.
+
+    It is drawn solved unless `blank`. A `.gif` plays a run again, and a lesson with no `scene` is a `.pdf` handout.
+    """
+    extension, report = checked_extension(path), progress or (lambda share: None)
+    if isinstance(source, str | Path) and is_lesson(source):
+        with error_location(source):
+            if layer or form or policy or extension == ".gif":
+                raise InputError("a scene is drawn as it was saved. Give no layer, form or policy, and no .gif.")
+        data = _lesson(open_lesson(source), str(source), scene, not blank, extension, width, report)
+    elif scene is not None:
+        raise InputError("only a lesson has scenes. Name one, or leave the scene out.")
+    else:
+        board = _board(source, blank, layer, form, policy, seed)
+        if extension == ".gif":
+            data = gif_bytes(_replayed(board, frames, report), width)
+        else:
+            data = _picture(board_figure(board), extension, width)
+    write_atomically(path, data)
+
+
+def checked_extension(path: str | Path) -> str:
+    """Refuses a path that is sure to fail, before any work is done."""
+    extension = extension_of(path, (*IMAGE_EXTENSIONS, ".gif"))
+    check_writable(path)
+    return extension
+
+
+def _picture(figure: Figure, extension: str, width: int | None) -> bytes:
+    return png_bytes(figure, width) if extension == ".png" else FIGURE_FORMATS[extension](figure)
+
+
+def _lesson(
+    lesson: Lesson,
+    name: str,
+    scene: int | None,
+    revealed: bool,
+    extension: str,
+    width: int | None,
+    report: ProgressCallback,
+) -> bytes:
+    from rlsim.drawing.documents.handout import handout_pdf
+    from rlsim.drawing.documents.offscreen_scene import scene_figure
+
+    with error_location(name):
+        if scene is None and extension == ".pdf":
+            return handout_pdf(lesson, revealed, report)
+        if scene is None or not 1 <= scene <= len(lesson.scenes):
+            raise InputError(f"choose a scene from 1 to {len(lesson.scenes)}, or none for a .pdf handout of them all.")
+        if isinstance(chosen := lesson.scenes[scene - 1], DamagedScene):
+            raise InputError(chosen.problem)
+        return _picture(scene_figure(chosen, revealed), extension, width)
+
+
+def _board(
+    source: Any, unsolved: bool, layer: str | None, form: str | None, policy: PolicyLike | None, seed: int
+) -> Board:
+    if not isinstance(source, Result | Paths):
+        source = load(source)
+        source = optimize(source, seed=seed) if isinstance(source.subject, Landscape) else source
+    world = (
+        World(source.landscape) if isinstance(source, Paths) else source if isinstance(source, World) else source.world
+    )
+    painter = painter_for(world.subject)
+    chosen, form = _chosen("layer", layer, painter.layers), _chosen("form", form, painter.forms)
+    if isinstance(source, Paths):
+        race = source.board.snapshot
+        assert race is not None
+        if unsolved:  # with the exact answer hidden, the paths to come are too
+            return Board(
+                world.subject, snapshot=start_run(race.setup).snapshot(), view=ViewState(form=form, hidden=_NO_PATHS)
+            )
+        return solved_board(race.setup.problem, race, form=form)
+    snapshot, problem = (source.snapshot, source.problem) if isinstance(source, Result) else (None, world.problem(seed))
+    if isinstance(source, World) and policy is None and not unsolved:
+        snapshot, policy = _exported(world, problem, chosen)
+    if policy is not None:
+        snapshot, problem, chosen = None, _painted(world, policy, seed).problem(seed), chosen or BoardLayer.POLICY
+    shown = BoardLayer(chosen or BoardLayer.VALUES)
+    return blank_board(problem, shown, form) if unsolved else solved_board(problem, snapshot, shown, form)
+
+
+def _exported(world: World, problem: CompiledWorld, layer: str) -> tuple[Snapshot | None, PolicyLike | None]:
+    """Of a world that came in a policy file: what that had learned, or else its policy."""
+    file = read_policy_file(world.origin) if world.note == FROM_POLICY_NOTE else None
+    if file is None or (file.source.get("algorithm") == "exact" and layer != BoardLayer.POLICY):
+        return None, None
+    if layer == BoardLayer.VISITS:
+        raise InputError(f"{world.origin}: a policy file holds no visits. Choose another layer.")
+    if layer == BoardLayer.POLICY or not file.values:
+        return None, world.origin
+    with error_location(world.origin):
+        return snapshot_from_policy_file(file, problem), None
+
+
+def _painted(world: World, policy: PolicyLike, seed: int) -> World:
+    if policy == "painted":
+        return world
+    if policy == "uniform":
+        return world.changed(policy={})
+    named = load_named_policy(solve(world, seed=seed) if policy == "optimal" else policy, world.problem(seed).mdp)
+    return world.changed(policy=named)
+
+
+def _chosen(what: str, given: str | None, offered: Sequence[str]) -> str:
+    wanted = (given or "").lower().replace("-", " ")
+    if wanted and wanted not in offered:
+        raise InputError(f"{what}: this world has no {what} {given!r:.60}. {did_you_mean(wanted, map(str, offered))}")
+    return wanted
+
+
+def _replayed(board: Board, frames: int, report: ProgressCallback) -> Iterator[Figure]:
+    """The board's run from its start. It is the same run, since the seed is the same."""
+    if board.snapshot is None or not board.snapshot.counts.steps + board.snapshot.counts.sweeps:
+        raise InputError("a GIF shows a run. Give an algorithm and a length, as in -a sarsa --episodes 100.")
+    setup, counts = board.snapshot.setup, board.snapshot.counts
+    unit = "sweeps" if counts.sweeps >= _FEWEST_SWEEPS_FILMED else "ticks"
+    run, pace = start_run(setup, measured=False), TimeSlicer(0.05)
+    shown = frame_counts(1, getattr(counts, unit), frames)
+    for frame, count in enumerate(shown):
+        while pace.slice(run, RunLimit(**{unit: count}), Breakpoints()) is StopReason.PAUSED:
+            report(frame / len(shown))
+        report(frame / len(shown))
+        snapshot = replace(run.snapshot(), reference=board.snapshot.reference)
+        yield board_figure(replace(board, snapshot=snapshot), [progress_text(snapshot)])

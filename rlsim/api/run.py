@@ -1,0 +1,67 @@
+"""One run of one algorithm."""
+
+from os import PathLike, fspath
+from typing import Any, cast
+
+from pydantic import Field
+
+from rlsim.algorithms.catalogue import choose, with_defaults
+from rlsim.algorithms.user_agent.open_files import agents_opened
+from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
+from rlsim.api.result import Result
+from rlsim.api.world import WorldLike, load
+from rlsim.core.algorithm import AlgorithmChoice
+from rlsim.core.model import FrozenModel
+from rlsim.core.progress import NEVER, ProgressCallback, RunCounts, RunLimit
+from rlsim.files.formats.result_tables import ResultTables
+from rlsim.runs.run_to_end import run_to_end
+
+
+class _RunLength(FrozenModel):
+    episodes: int | None = Field(ge=0, lt=NEVER)
+    steps: int | None = Field(ge=0, lt=NEVER)
+    sweeps: int | None = Field(ge=0, lt=NEVER)
+
+
+def run(
+    world: WorldLike,
+    algorithm: str | PathLike[str],
+    *,
+    episodes: int | None = None,
+    steps: int | None = None,
+    sweeps: int | None = None,
+    progress: ProgressCallback | None = None,
+    **keywords: Any,
+) -> Result:
+    """Run an algorithm such as `"sarsa"` or `"sarsa:alpha=0.5"` until it reaches the first length that is given.
+
+    With no length, a planner runs until it converges and typed experience until it is used up. The path of a
+    Python file runs that file, as an agent of your own.
+
+    The other keywords are `seed`, `max_episode_steps`, `policy`, `experience`, `table`, `order` and `starts`, and the
+    algorithm's parameters: `alpha=0.5`, `lambda_=0.9`. Those left out take defaults that suit the world.
+    """
+    options = {key: keywords.pop(key) for key in RunKeywords.__annotations__ if key in keywords}
+    length = _RunLength.checked({"episodes": episodes, "steps": steps, "sweeps": sweeps}).model_dump(exclude_none=True)
+    world = load(world)
+
+    def report(counts: RunCounts) -> None:
+        if progress:
+            progress(max((getattr(counts, unit) / max(1, end) for unit, end in length.items()), default=0))
+
+    with agents_opened([text := fspath(algorithm)]):
+        choice = choose(text, **keywords)
+        reject_unused_parameters(choice)
+        choice = _in_place(choice) if options.get("order") else choice
+        setup = build_setup(world, [choice.text], cast(RunKeywords, options))
+        if not setup.options.experience:  # typed steps are an exercise, whose answer should not depend on the world
+            typed = choice.spelled_out(choice.parameters.model_dump(exclude_unset=True))
+            setup = setup.changed(algorithms=[with_defaults(typed, setup.problem.mdp)])
+        snapshot = run_to_end(setup, RunLimit(**length), report)
+    return Result(world, ResultTables.learned(snapshot), snapshot)
+
+
+def _in_place(choice: AlgorithmChoice) -> AlgorithmChoice:
+    """Unless its sweeps are said to be synchronous, in which their order would change nothing."""
+    given = choice.parameters
+    return choice.changed(sweep="in-place") if "sweep" in dict(given).keys() - given.model_fields_set else choice

@@ -1,0 +1,1 @@
+"""Homework: the assignment, its variants, their worked solutions, and marking."""

@@ -1,0 +1,114 @@
+"""Another world of the same kind, with its layout and its rewards changed at random."""
+
+from collections.abc import Collection
+from functools import singledispatch
+from random import Random
+from typing import overload
+
+from rlsim.worlds.bandit.model import Arm, Bandit, RandomMeanNormal
+from rlsim.worlds.blackjack import Blackjack
+from rlsim.worlds.graph.model import Graph
+from rlsim.worlds.graph.transitions import Transitions
+from rlsim.worlds.grid.edits import with_map
+from rlsim.worlds.grid.model import Grid
+from rlsim.worlds.grid.tiles import cell_name
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward, reward_mean, reward_sd
+from rlsim.worlds.world import WorldSpec
+
+_FACTORS = 0.5, 1, 1.5, 2, 2.5, 3, 4, 5  # they keep a reward's sign, and its arithmetic easy
+_MAX_MOVED = 4
+
+
+@singledispatch
+def randomize_world(world: WorldSpec, random: Random, kept: Collection[str]) -> WorldSpec:
+    """The states in `kept` stay as they are. The result may have faults, or no answer: the caller tries again."""
+    return world  # so a kind that registers no way of its own has one variant
+
+
+@randomize_world.register
+def _grid(grid: Grid, random: Random, kept: Collection[str]) -> WorldSpec:
+    """A few of the tiles change places with others."""
+    cells, width = list("".join(grid.map)), len(grid.map[0])
+    free = [place for place in range(len(cells)) if cell_name(divmod(place, width)) not in kept]
+    special = [place for place in free if cells[place] != "."]
+    for place in random.sample(special, min(len(special), _MAX_MOVED)):
+        other = random.choice(free)
+        cells[place], cells[other] = cells[other], cells[place]
+    rows = ["".join(cells[first : first + width]) for first in range(0, len(cells), width)]
+    legend = {key: tile.changed(reward=_rescaled(tile.reward, random)) for key, tile in grid.legend.items()}
+    moved = with_map(grid, rows, legend)
+    return moved.changed(
+        step_reward=_rescaled(grid.step_reward, random),
+        bump_reward=_rescaled(grid.bump_reward, random),
+        move_rewards=[move.changed(reward=_rescaled(move.reward, random)) for move in moved.move_rewards],
+    )
+
+
+@randomize_world.register
+def _graph(graph: Graph, random: Random, kept: Collection[str]) -> WorldSpec:
+    """One outcome leads a state further than it did, and one that paid nothing pays or costs a little."""
+    rescaled = {reward: _rescaled(reward, random) for reward in dict.fromkeys(graph.transitions.reward)}
+    rows = [row._replace(reward=rescaled[row.reward]) for row in graph.transitions]
+    if free := [index for index, row in enumerate(rows) if row.source not in kept]:
+        led = rows[index := random.choice(free)]
+        further = [row.target for row in rows if row.source == led.target and row.target != led.source]
+        rows[index] = led._replace(target=random.choice(further or [led.source]))
+    if unpaid := [index for index, row in enumerate(rows) if row.reward == 0]:
+        index = random.choice(unpaid)
+        rows[index] = rows[index]._replace(reward=float(random.choice((-3, -2, -1, 1, 2))))
+    return graph.changed(states=graph.state_names(), transitions=Transitions.of(rows))
+
+
+@randomize_world.register
+def _bandit(bandit: Bandit, random: Random, kept: Collection[str]) -> WorldSpec:
+    """The arms change places. Only the best one's mean shows in V, so all are shifted too, to give it more values."""
+    arms, shift = random.sample(bandit.arms, len(bandit.arms)), random.randint(0, 40) / 10
+    rewards = [_rescaled(_settled(arm, random), random, shift) for arm in arms]
+    return bandit.changed(arms=[arm.changed(reward=reward) for arm, reward in zip(bandit.arms, rewards, strict=True)])
+
+
+@randomize_world.register
+def _blackjack(game: Blackjack, random: Random, kept: Collection[str]) -> WorldSpec:
+    aces, *middle, tens = game.card_weights
+    return game.changed(
+        natural=random.choice(("wins", "pays-3-to-2")) if game.naturals else game.natural,
+        dealer_stands_on=random.randint(15, 19),
+        dealer_hits_soft_17=random.random() < 0.5,
+        card_weights=(aces * random.choice((0.5, 1, 2, 3)), *middle, tens * random.randint(2, 8) / 4),
+    )
+
+
+def with_fixed_means(world: WorldSpec, random: Random) -> WorldSpec:
+    """A worksheet must state each arm's mean, so those that every run would draw afresh are drawn once."""
+    if not isinstance(world, Bandit):
+        return world
+    return world.changed(arms=[arm.changed(reward=_settled(arm, random)) for arm in world.arms])
+
+
+def _settled(arm: Arm, random: Random) -> Reward:
+    if not isinstance(reward := arm.reward, RandomMeanNormal):
+        return reward
+    return Normal(mean=round(random.gauss(reward_mean(reward.mean), reward_sd(reward.mean)), 1), sd=reward.sd)
+
+
+@overload
+def _rescaled(reward: Reward, random: Random, shift: float = 0) -> Reward: ...
+@overload
+def _rescaled(reward: None, random: Random) -> None: ...
+def _rescaled(reward: Reward | None, random: Random, shift: float = 0) -> Reward | None:
+    factor = random.choice(_FACTORS)
+    match reward:
+        case None:
+            return None
+        case Normal():
+            return reward.changed(mean=round_off_noise(reward.mean * factor + shift))
+        case Discrete():
+            return reward.changed(values=[round_off_noise(value * factor + shift) for value in reward.values])
+        case Bernoulli():
+            return Bernoulli(p=random.randint(1, 19) / 20)
+    return round_off_noise(reward * factor + shift)
+
+
+def round_off_noise(value: float) -> float:
+    """Without the dust that binary arithmetic leaves: 0.3, and not 0.30000000000000004."""
+    return float(f"{value:.12g}")

@@ -1,0 +1,110 @@
+"""The options that several commands share."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, cast
+
+import rlsim
+from rlsim.core.errors import InputError
+
+if TYPE_CHECKING:
+    from rlsim.api.arguments import RunKeywords
+    from rlsim.api.world import World
+
+
+def add_world(parser: ArgumentParser) -> None:
+    parser.add_argument("world", metavar="WORLD", help="a built-in name, a file, or gymnasium:ID")
+    add_keys(parser, "gamma=0.9")
+
+
+def add_keys(parser: ArgumentParser, example: str) -> None:
+    text = f"change a key of its file, as in {example}; may be repeated"
+    parser.add_argument("--set", dest="keys", action="append", default=[], metavar="KEY=VALUE", help=text)
+
+
+def add_algorithms(parser: ArgumentParser, text: str, required: bool = True) -> None:
+    form = "NAME[:KEY=VALUE,...]"
+    parser.add_argument(
+        "-a", "--algorithm", dest="algorithms", action="append", default=[], required=required, metavar=form, help=text
+    )
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=count, default=0, metavar="N", help="fixes all that is random (default 0)")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON instead")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write a file; its extension picks the format")
+
+
+def add_run_options(parser: ArgumentParser) -> None:
+    length = parser.add_argument_group("length of a run")
+    for unit in ("episodes", "steps", "sweeps"):
+        length.add_argument(f"--{unit}", type=count, metavar="N")
+    add = parser.add_argument_group("how a run goes").add_argument
+    add_seed(parser)
+    add("--max-episode-steps", type=count, metavar="N", help="cut episodes (default 100 per state, at least 10,000)")
+    add("--policy", default="uniform", help="to evaluate or start from: a file, uniform (default), optimal or painted")
+    add("--experience", metavar="FILE", help="replay these rows of episode,state,action,reward,next_state")
+    add("--table", metavar="FILE", help="start from these values: a policy file, state,value or state,action,q")
+    add("--order", nargs="+", default=(), metavar="STATE", help="the states that a sweep takes first, in this order")
+    add("--starts", nargs="+", default=(), metavar="STATE", help="begin each episode in one of these states")
+
+
+def count(text: str) -> int:
+    """A whole number, which may be written as 500,000 or 5e5."""
+    from rlsim.files.number_parser import require_integer
+
+    try:
+        return require_integer(text)
+    except InputError as error:
+        raise ArgumentTypeError(str(error).rstrip(".")) from None
+
+
+def numbers(text: str) -> list[float]:
+    """Numbers with commas between them. Each may be a fraction."""
+    from rlsim.files.number_parser import parse_number
+
+    values = [parse_number(part) for part in text.strip("()[] ").split(",")]
+    if None in values:
+        raise ArgumentTypeError(f"should be numbers with commas between them, not {text!r:.60}")
+    return [value for value in values if value is not None]
+
+
+def world_from(arguments: Namespace) -> World:
+    return rlsim.load(arguments.world, **keys_from(arguments.keys))
+
+
+def keys_from(settings: Iterable[str]) -> dict[str, Any]:
+    keys = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set {setting}: there is no value. Write it as KEY=VALUE.")
+        keys[key.strip()] = _value(value.strip())
+    return keys
+
+
+def lengths_from(arguments: Namespace) -> dict[str, Any]:
+    return {"episodes": arguments.episodes, "steps": arguments.steps, "sweeps": arguments.sweeps}
+
+
+def run_options_from(arguments: Namespace) -> RunKeywords:
+    from rlsim.api.arguments import RunKeywords
+
+    return cast(RunKeywords, {key: getattr(arguments, key) for key in RunKeywords.__annotations__})
+
+
+def _value(text: str) -> Any:
+    """JSON, a fraction such as 2/3, or else plain text."""
+    from rlsim.files.json_text import parse_json
+    from rlsim.files.number_parser import parse_number
+
+    try:
+        return parse_json(f'{{"value": {text}}}')["value"]
+    except InputError:
+        number = None if "," in text else parse_number(text)
+        return text if number is None else number

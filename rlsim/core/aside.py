@@ -1,7 +1,0 @@
-"""How a long export lets a window stay alive."""
-
-from collections.abc import Callable
-from typing import Any
-
-# Calls a job that paints nothing, and returns its result. A window runs it on another thread; `operator.call` will do.
-Aside = Callable[[Callable[[], Any]], Any]

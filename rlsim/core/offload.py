@@ -1,0 +1,7 @@
+"""How a long export lets a window stay alive."""
+
+from collections.abc import Callable
+from typing import Any
+
+# Calls a job that paints nothing, and returns its result. A window runs it on another thread; `operator.call` will do.
+Offload = Callable[[Callable[[], Any]], Any]

@@ -1,0 +1,1 @@
+"""Line charts of learning curves, comparisons and returns."""

@@ -1,0 +1,156 @@
+"""What a plot holds, ready to draw. The window's live plots and the figures both draw these."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtGui import QColor
+
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import format_number
+from rlsim.drawing.theme import Theme, mixed
+from rlsim.runs.compare.plot_data import LARGEST, ComparisonPlot, Range
+from rlsim.runs.snapshot import CurveSeries, LearningCurve
+
+_MAX_POINTS = 240  # about a plot's width: pyqtgraph's thick lines cost by the point
+_GREY = 6  # of the series' colours
+_SMOOTHED_SHARE, _FEWEST_SMOOTHED = 0.12, 8
+
+
+@dataclass(frozen=True, eq=False)
+class ChartLine:
+    x: Floats
+    y: Floats  # NaN where the axis has no place for it
+    series: int
+    label: str = ""
+    paleness: float = 0.0
+    width: float = 2
+    dashed: bool = False
+    band: tuple[Floats, Floats] | None = None
+
+    def colour(self, theme: Theme) -> QColor:
+        return mixed(theme.series_colour(self.series), theme.panel, self.paleness)
+
+
+@dataclass(frozen=True, eq=False)
+class ChartData:
+    """On a log axis, all numbers are logarithms."""
+
+    title: str
+    x_label: str
+    lines: Sequence[ChartLine]
+    levels: Mapping[str, float]  # by their words in the legend
+    x_range: Range
+    y_range: Range
+    log_x: bool = False
+    log_y: bool = False
+    whole_x: bool = True  # it counts episodes or steps
+    notes: Sequence[str] = ()
+
+
+def curve_chart(curve: LearningCurve, colours: int) -> ChartData:
+    """Series take the first `colours` of the theme in turn. A noisy one is drawn faint, under its running mean."""
+    lines, spanned = [], []
+    for faded in True, False:
+        for index, series in enumerate(each for each in curve.series if each.faded == faded):
+            x, y = _thinned(series, curve.log)
+            if curve.noisy and not faded:
+                lines.append(ChartLine(x, y, index % colours, paleness=0.75, width=1))
+                spanned.append(_without_outliers(y))
+            y = running_mean(y) if curve.noisy else y
+            lines.append(
+                ChartLine(x, y, index % colours, series.label * (not faded), 0.68 * faded, dashed=index >= colours)
+            )
+            spanned.append(y)
+    last = max((float(series.x[-1]) for series in curve.series if len(series.x)), default=0.0)
+    levels = _levels(curve.levels, curve.log)
+    ranges = (0.0, max(last, 5.0)), padded_range([*spanned, np.array(list(levels.values()))])
+    return ChartData(curve.title, curve.x_label, lines, levels, *ranges, log_y=curve.log, notes=_infinities(curve))
+
+
+def comparison_chart(plotted: ComparisonPlot) -> ChartData:
+    compared, log_x, log_y = plotted.compared, plotted.log_x, plotted.log_y
+    order = list(plotted.labels)
+    lines = [
+        ChartLine(
+            to_axis_scale(band.x, log_x),
+            to_axis_scale(band.mean, log_y),
+            order.index(band.label),
+            plotted.labels[band.label],
+            band=(to_axis_scale(band.low, log_y), to_axis_scale(band.high, log_y)),
+        )
+        for band in compared.bands
+    ]
+    levels = _levels({} if compared.optimum is None else {"optimum": compared.optimum}, log_y)
+    x_low, x_high = to_axis_scale(np.array(plotted.x_range), log_x)
+    y_low, y_high = to_axis_scale(np.array(plotted.y_range), log_y)
+    runs = min((band.runs for band in compared.bands), default=0)
+    title = f"{compared.title}: the mean of {runs:,} runs, with its 95% band" if runs > 1 else compared.title
+    ranges, whole = ((x_low, x_high), (y_low, y_high)), compared.comparison.study is None
+    return ChartData(title, compared.x_label, lines, levels, *ranges, log_x, log_y, whole, compared.notes)
+
+
+def histogram_chart(edges: Floats, heights: Floats, exact: Floats, summary: str) -> ChartData:
+    """Of returns, with an upright line where `exact` holds the value twice."""
+    x, y, up = np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), (0.0, 1.1 * float(heights.max()))
+    lines = [
+        ChartLine(x, y, 0, width=1, band=(0 * y, y)),
+        ChartLine(exact, np.array(up)[: len(exact)], _GREY, dashed=True),
+    ]
+    return ChartData("Returns of the roll-outs", "return", lines, {}, (x[0], x[-1]), up, whole_x=False, notes=[summary])
+
+
+def padded_range(arrays: Sequence[Floats], margin: float = 0.06) -> Range:
+    """A range with all their finite values in it."""
+    values = np.concatenate([np.empty(0), *arrays])
+    values = values[np.abs(values) < LARGEST]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    room = (high - low) * margin if high - low > 1e-9 * abs(high) else max(abs(high) / 2, 0.5)
+    return low - room, high + room
+
+
+def to_axis_scale(values: Floats, log: bool) -> Floats:
+    usable = (np.abs(values) < LARGEST) & ((values > 0) | (not log))
+    kept = np.where(usable, values, np.nan)
+    return np.asarray(np.log10(kept)) if log else kept
+
+
+def running_mean(y: Floats) -> Floats:
+    """Of each point and those just before it, leaving out what is not finite."""
+    window, finite = np.ones(max(_FEWEST_SMOOTHED, round(len(y) * _SMOOTHED_SHARE))), np.isfinite(y)
+    if not len(y):
+        return y
+    counts = np.convolve(finite, window)[: len(y)]
+    totals = np.convolve(np.where(finite, y, 0), window)[: len(y)]
+    return np.asarray(np.divide(totals, counts, out=np.full(len(y), np.nan), where=counts > 0))
+
+
+def _levels(levels: Mapping[str, float], log: bool) -> dict[str, float]:
+    return {
+        f"{label} {format_number(level)}": float(to_axis_scale(np.array([level]), log)[0])
+        for label, level in levels.items()
+    }
+
+
+def _infinities(curve: LearningCurve) -> list[str]:
+    y = np.concatenate([np.empty(0), *(series.y for series in curve.series if not series.faded)])
+    return [
+        f"{format_number(each)} at {np.count_nonzero(y == each)} of {len(y)} points"
+        for each in np.unique(y[np.isinf(y)])
+    ]
+
+
+def _thinned(series: CurveSeries, log: bool) -> tuple[Floats, Floats]:
+    x, y = series.x, to_axis_scale(series.y, log)
+    if len(x) == 1:  # a point alone would draw nothing
+        return x + np.array([-0.06, 0.06]), np.repeat(y, 2)
+    if len(x) <= _MAX_POINTS:
+        return x, y
+    firsts = np.linspace(0, len(x), _MAX_POINTS, endpoint=False).astype(int)
+    sizes = np.diff(firsts, append=len(x))
+    return np.add.reduceat(x, firsts) / sizes, np.add.reduceat(y, firsts) / sizes
+
+
+def _without_outliers(y: Floats) -> Floats:
+    finite = y[np.isfinite(y)]
+    return np.asarray(np.percentile(finite, [3, 97])) if len(finite) else finite

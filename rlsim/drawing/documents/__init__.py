@@ -1,0 +1,1 @@
+"""Printed pages: lesson handouts, worksheets and answer keys."""

@@ -1,0 +1,155 @@
+"""A scene with no window: its boards before or after its reveals, for handouts, pictures and thumbnails."""
+
+import time
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from rlsim.core.errors import InputError
+from rlsim.core.progress import RunLimit, StopReason
+from rlsim.drawing.board import Board, BoardMark, MarkTone
+from rlsim.drawing.charts.renderer import chart_figure
+from rlsim.drawing.export.figure import Figure, board_figure
+from rlsim.drawing.offscreen_board import offscreen_board
+from rlsim.drawing.rlhf_boards import (
+    REWARD_CAPTIONS,
+    SEGMENT_CAPTIONS,
+    feedback_of,
+    learned_reward_board,
+    segment_board,
+    true_reward_board,
+)
+from rlsim.drawing.theme import PRINT
+from rlsim.files.formats.lesson_file import subject_of
+from rlsim.lessons.lesson import SavedBoard, Scene
+from rlsim.lessons.poll_questions import PollQuestion, build_question
+from rlsim.runs.compare.parallel import compare
+from rlsim.runs.compare.plot_data import comparison_plot
+from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
+from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.legend_labels import board_captions
+from rlsim.runs.metrics import progress_text
+from rlsim.runs.race.run import RaceSnapshot
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.timeline.timeline import Timeline
+from rlsim.runs.view_state import BoardLayer, ViewState
+
+CancelCheck = Callable[[], object]  # called often during a long run, which it can end by raising
+
+_MAX_SECONDS = 60  # for a reveal's run
+_SLICE_SECONDS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class OffscreenScene:
+    live: Board
+    boards: tuple[Board, ...]  # all that are in sight, in order
+    captions: tuple[str, ...]  # one for each, where there are several
+    contest: ComparisonSpec | None
+    asked: PollQuestion | None
+
+    def compared(self, meanwhile: CancelCheck = tuple) -> ComparisonResult | None:
+        """Its comparison, run to the end."""
+        if not (self.contest and self.contest.comparison and self.live.snapshot):
+            return None
+        results = compare(self.live.snapshot.setup, self.contest.comparison)
+        with closing(results):
+            while (latest := next(results)).progress < 1:
+                meanwhile()
+        return latest
+
+    def figure(self, meanwhile: CancelCheck = tuple) -> Figure:
+        if self.contest and (compared := self.compared(meanwhile)):
+            return chart_figure(comparison_plot(compared, self.contest, exact=not self.live.view.hidden))
+        return board_figure(self.boards, self.captions)
+
+    def curve(self, key: str) -> Figure | None:
+        """The live run's curve of that key, or else its first. None while it could give something hidden away."""
+        snapshot = self.live.snapshot
+        if self.contest or self.live.view.hidden or not (snapshot and snapshot.curves):
+            return None
+        curve = snapshot.curves.get(key) or next(iter(snapshot.curves.values()))
+        racing = isinstance(snapshot.extra, RaceSnapshot)  # a racer keeps its colour when it is also pre-trained
+        return chart_figure(curve, len(snapshot.setup.choices) if racing else len(PRINT.series))
+
+
+def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tuple) -> OffscreenScene:
+    """The scene after some of its reveals."""
+    timeline, view, contest = _timeline(scene), scene.opening_view, scene.contest
+    for count, reveal in enumerate(scene.clicks[:clicks], 1):
+        view, contest = reveal.seen(view, last=count == len(scene.clicks)), reveal.contest or contest
+        if reveal.changes:
+            setup = timeline.setup
+            timeline.change(setup.changed(CompiledWorld(setup.subject.changed(**reveal.changes), setup.options.seed)))
+        if reveal.run_to and not _reaches(timeline, RunLimit(**reveal.run_to), meanwhile):
+            raise InputError(f"a reveal of {scene.title!r} runs for over {_MAX_SECONDS} seconds. Shorten its run_to.")
+    answered = clicks >= len(scene.clicks)
+    live = _board(timeline.snapshot(), view)
+    selected = live.mdp.states.find(scene.selected) if live.mdp and scene.selected else None
+    live = replace(live, selected=selected, predicting=scene.predicting and not answered)
+    asked = build_question(scene.poll, live) if scene.poll else None
+    live = replace(live, marks=poll_marks(asked, answered)) if asked else live
+    if contest and contest.boards:
+        rivals = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
+        boards = tuple(_board(rival.snapshot(), view) for rival in rivals)
+        return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
+    pages = [scene.page or "Judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
+    if pair := _feedback_boards(live, pages[-1]):
+        return OffscreenScene(live, tuple(pair.values()), tuple(pair), contest, asked)
+    boards = (*(saved_board(pin, view) for pin in scene.pinned), live)
+    captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
+    if scene.exact_beside:
+        boards += (replace(live, view=view.changed(layer=BoardLayer.EXACT), marks=()),)
+        captions += ("Exact",)
+    return OffscreenScene(live, boards, captions if len(boards) > 1 else (), contest, asked)
+
+
+def scene_figure(scene: Scene, revealed: bool, meanwhile: CancelCheck = tuple) -> Figure:
+    """What it shows, without its words, as it opens or after its last reveal."""
+    return offscreen_scene(scene, len(scene.clicks) * revealed, meanwhile).figure(meanwhile)
+
+
+def saved_board(moment: SavedBoard, view: ViewState) -> Board:
+    return _board(_timeline(moment).snapshot(), view)
+
+
+def poll_marks(asked: PollQuestion, revealed: bool) -> tuple[BoardMark, ...]:
+    """The reason, or until then a ring round what is being asked about."""
+    if not revealed:
+        return (BoardMark(asked.about, "?"),) if asked.about else ()
+    return tuple(
+        BoardMark(entry, text, MarkTone.GOOD if good else MarkTone.BAD) for entry, text, good in asked.pointers
+    )
+
+
+def _feedback_boards(live: Board, page: str) -> dict[str, Board]:
+    """What a page of human feedback shows in place of the world, by caption."""
+    feedback = feedback_of(live)
+    if feedback and page == "Judge":
+        clips = (segment_board(feedback, each, len(each), live.view) for each in feedback.fitted.question.outcomes)
+        return dict(zip(SEGMENT_CAPTIONS, clips, strict=True))
+    if feedback and page == "Rewards":
+        learned, true = REWARD_CAPTIONS
+        boards = {learned: learned_reward_board(feedback, live.view)}
+        if not live.view.hidden and live.exact:
+            boards[true] = true_reward_board(feedback, live.exact.policy)
+        return boards
+    return {}
+
+
+def _reaches(timeline: Timeline, until: RunLimit, meanwhile: CancelCheck) -> bool:
+    deadline = time.monotonic() + _MAX_SECONDS
+    while timeline.advance(until, _SLICE_SECONDS) is StopReason.PAUSED:
+        if time.monotonic() > deadline:
+            return False
+        meanwhile()
+    return True
+
+
+def _timeline(moment: SavedBoard) -> Timeline:
+    return Timeline(RunSetup(CompiledWorld(subject_of(moment), moment.options.seed), moment.options), moment.run)
+
+
+def _board(snapshot: Snapshot, view: ViewState) -> Board:
+    return offscreen_board(snapshot.setup.problem, view, snapshot)

@@ -1,0 +1,1 @@
+"""Figures, and the PNG, SVG, PDF and GIF files made from them."""

@@ -1,0 +1,105 @@
+"""What surrounds the cells: row and column numbers, the legend and the caption."""
+
+from itertools import count
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from rlsim.drawing.grid.cells import INFINITY_LABELS
+from rlsim.drawing.grid.paint_context import GridContext
+from rlsim.drawing.primitives.shapes import (
+    HORIZONTAL_LEGEND_HEIGHT,
+    LEGEND_WIDTH,
+    Align,
+    draw_horizontal_legend,
+    draw_legend,
+    draw_text,
+    text_width,
+)
+from rlsim.runs.view_state import BoardLayer, Hideable
+from rlsim.worlds.reward_text import reward_label
+
+
+def draw_grid_margins(qpainter: QPainter, context: GridContext) -> None:
+    if not context.geometry.framed:
+        return
+    _draw_axes(qpainter, context)
+    _draw_caption(qpainter, context)
+    if context.shown and context.shown.has_values:
+        _draw_legend(qpainter, context)
+
+
+def _draw_legend(qpainter: QPainter, context: GridContext) -> None:
+    geometry, unit = context.geometry, context.theme.scale
+    if geometry.legend_is_flat:
+        top, room = geometry.visible.bottom() + 32 * unit, geometry.viewport
+        rect = QRectF(room.left(), top, room.width(), HORIZONTAL_LEGEND_HEIGHT * unit)
+        draw_horizontal_legend(qpainter, rect, context.scale, context.theme)
+    else:
+        height = min(max(geometry.visible.height(), 110 * unit), geometry.viewport.height())
+        rect = QRectF(geometry.visible.right() + 14 * unit, 0, LEGEND_WIDTH * unit, height)
+        rect.moveTop(geometry.visible.center().y() - height / 2)
+        draw_legend(qpainter, rect, context.scale, context.theme)
+
+
+def _draw_axes(qpainter: QPainter, context: GridContext) -> None:
+    geometry, unit, muted = context.geometry, context.theme.scale, context.theme.muted
+    visible, size = geometry.visible, 13 * unit
+    for column in _labelled(geometry.columns, context.size, size * (text_width(str(geometry.columns.stop)) + 0.6)):
+        x = geometry.box((0, column)).center().x()
+        if visible.left() - 1 <= x <= visible.right():
+            draw_text(
+                qpainter,
+                QRectF(x - 50 * unit, visible.top() - 22 * unit, 100 * unit, 20 * unit),
+                str(column),
+                muted,
+                size,
+            )
+    for row in _labelled(geometry.rows, context.size, 1.3 * size):
+        y = geometry.box((row, 0)).center().y()
+        if visible.top() - 1 <= y <= visible.bottom():
+            line = QRectF(visible.left() - 108 * unit, y - 10, 100 * unit, 20)
+            draw_text(qpainter, line, str(row), muted, size, align=Align.AlignRight)
+
+
+def _labelled(indices: range, cell_size: float, room: float) -> range:
+    """Every one, or every second, fifth, tenth and so on, so that each label has its room."""
+    room *= 1 if cell_size >= room else 1.8
+    every = next(step * 10**power for power in count() for step in (1, 2, 5) if step * 10**power * cell_size >= room)
+    return range(-(-indices.start // every) * every, indices.stop, every)
+
+
+def _draw_caption(qpainter: QPainter, context: GridContext) -> None:
+    geometry, unit = context.geometry, context.theme.scale
+    centre, rect = geometry.visible.center().x(), geometry.rect
+    half = min(centre - rect.left(), rect.right() - centre) - 2
+    line, parts = QRectF(centre - half, geometry.visible.bottom() + 6 * unit, 2 * half, 20 * unit), caption(context)
+    while len(parts) > 1 and text_width("  ·  ".join(parts)) * 11 * unit > line.width():
+        parts.pop()
+    draw_text(qpainter, line, "  ·  ".join(parts), context.theme.muted, 13 * unit)
+
+
+def caption(context: GridContext) -> list[str]:
+    """What the picture shows and what its signs mean, the most needed first."""
+    shown, hidden = context.shown, context.board.view.hidden
+    if shown is None:
+        return []
+    parts = [shown.title]
+    parts += [f"{reward_label(value)} {INFINITY_LABELS[value]}" for value in shown.infinities]
+    if shown.layer is BoardLayer.ERROR and shown.losses is not None and shown.has_values:
+        parts.append("red: a wrong arrow and what it costs")
+    if shown.layer is BoardLayer.POLICY and (context.walkable & ~context.has_arrow).any():
+        parts.append("a cell with no arrow acts at random")
+    if Hideable.MODEL in hidden:
+        parts.append("only visited cells are shown")
+    elif context.grid.bump_reward is not None:
+        parts.append(f"bumping pays {reward_label(context.grid.bump_reward)}")
+    if Hideable.MODEL not in hidden and any(tile.wind for tile in context.layout.tiles):
+        parts.append("a chevron is one cell of wind")
+    if shown.traces is not None and shown.traces.any():
+        parts.append("a disc is a trace")
+    if shown.marked:
+        parts.append("dashed: also in this update")
+    if shown.has_unknowns and context.has_text:
+        parts.append("? is not updated yet")
+    return parts

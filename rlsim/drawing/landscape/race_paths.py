@@ -1,0 +1,174 @@
+"""The racers: their paths and markers, the arrows of one update, and the legend."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import format_number
+from rlsim.drawing.landscape.paint_context import LEGEND_TEXT, RaceContext
+from rlsim.drawing.landscape.polylines import draw_polyline
+from rlsim.drawing.primitives.shapes import (
+    Align,
+    arrow_shape,
+    badge_box,
+    box_at,
+    draw_badge,
+    draw_pin,
+    draw_text,
+    inset,
+    pen,
+    regular_polygon,
+    text_width,
+)
+from rlsim.drawing.theme import Theme, mixed
+from rlsim.runs.race.paths import RacePath
+
+Projection = Callable[[Floats], Floats]  # from rows of x, y and loss to pixels
+
+# Each racer has a shape as well as a colour: its number of corners, and the turn of the first in degrees.
+_SHAPES = ((24, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90), (6, 0), (3, 0))
+_DASHES = ((), (4, 2), (0.5, 2), (5, 2, 0.5, 2), (8, 2), (2, 2), (5, 2, 0.5, 2, 0.5, 2))  # on paper
+_ARROW_LENGTH = 96
+
+
+class _UpdateArrow(NamedTuple):
+    name: str
+    along: Floats  # in pixels
+    colour: QColor
+
+
+def path_pen(lane: RacePath, theme: Theme, width: float) -> QPen:
+    line = pen(theme.series_colour(lane.racer), width * theme.scale)
+    if theme.name == "print" and (dashes := _DASHES[lane.racer % len(_DASHES)]):
+        line.setDashPattern(list(dashes))
+    return line
+
+
+def draw_race(qpainter: QPainter, context: RaceContext, project: Projection, room: QRectF, theme: Theme) -> None:
+    """Each path is bold as far as its racer has got, and faint from there on. The leader lies on top."""
+    lanes = sorted(context.course.lanes, key=lambda lane: lane is context.leader)
+    travelled = [project(context.travelled(lane)) for lane in lanes]
+    for lane in lanes if context.future else ():
+        ahead = lane.path.places(max(context.reached(lane) - 1, 0))
+        if context.reached(lane) < lane.path.steps:
+            draw_polyline(qpainter, project(ahead), pen(mixed(theme.panel, theme.series_colour(lane.racer), 0.5), 1))
+    for lane, pixels in zip(lanes, travelled, strict=True):
+        draw_polyline(qpainter, pixels, path_pen(lane, theme, 2))
+    starts = []
+    for pretrained, pixels in {lane.pretrained: pixels for lane, pixels in zip(lanes, travelled, strict=True)}.items():
+        name = "pre-trained" if pretrained else "random start" if context.landscape.start == "random" else "start"
+        starts.append(_draw_start(qpainter, pixels, name, room, theme))
+    for lane, pixels in zip(lanes, travelled, strict=True):
+        draw_marker(qpainter, QPointF(*pixels[-1]), lane, theme)
+    _draw_divergences(qpainter, context, project, room, theme)
+    _draw_update(qpainter, context, project, room, starts, theme)
+
+
+def draw_marker(qpainter: QPainter, centre: QPointF, lane: RacePath, theme: Theme) -> None:
+    """A pre-trained racer's is hollow."""
+    corners, turn = _SHAPES[lane.racer % len(_SHAPES)]
+    radius, colour = (5.5 + 8 / corners) * theme.scale, theme.series_colour(lane.racer)
+    qpainter.setPen(pen(colour, 2) if lane.pretrained else pen(theme.panel, 1.2))
+    qpainter.setBrush(theme.panel if lane.pretrained else colour)
+    qpainter.drawPolygon(regular_polygon(centre, radius, corners, turn))
+
+
+def _draw_update(
+    qpainter: QPainter, context: RaceContext, project: Projection, room: QRectF, taken: list[QRectF], theme: Theme
+) -> None:
+    """From where the leader stood: downhill, its momentum, and its step. All are enlarged, −G and −M alike."""
+    trace, step = context.leader.path.trace, context.step
+    if not 0 < step <= context.leader.path.steps or step >= context.course.steps:
+        return
+    places = context.leader.path.places(step - 1, step + 1)
+    tail, tip = project(places)
+    # They are level, like the parameters' own plane. Short copies are projected, so that the box's walls bend none.
+    level = -np.column_stack([[trace.gradient[step], trace.m[step - 1]], [0, 0]])
+    left, right, _, _ = context.landscape.bounds
+    pulls = project(places[0] + level * (1e-4 * (right - left) / (np.abs(level).max() or 1))) - tail
+    longest = min(_ARROW_LENGTH * theme.scale, 0.45 * room.height())
+    pulls *= longest / (np.hypot(*pulls.T).max() or 1)
+    arrows = [_UpdateArrow("−G", pulls[0], theme.source), _UpdateArrow("−M", pulls[1], theme.ink)]
+    if not context.predicting and (length := math.dist(tail, tip)):
+        arrows.append(_UpdateArrow("step", (tip - tail) * max(1, 0.45 * longest / length), theme.updated))
+    _draw_arrows(qpainter, tail, [arrow for arrow in arrows if math.hypot(*arrow.along) >= 4], room, taken, theme)
+    draw_marker(qpainter, QPointF(*project(context.travelled(context.leader)[-1:])[0]), context.leader, theme)
+
+
+def draw_race_legend(qpainter: QPainter, context: RaceContext, cells: tuple[QRectF, ...], theme: Theme) -> None:
+    """Each lane's marker and name, and its loss at this step."""
+    unit, size = theme.scale, LEGEND_TEXT * theme.scale
+    for lane, cell in zip(context.course.lanes, cells, strict=False):
+        left, leads = QPointF(cell.left(), cell.center().y()), lane is context.leader
+        qpainter.setPen(path_pen(lane, theme, 2))
+        qpainter.drawLine(left, left + QPointF(22 * unit, 0))
+        draw_marker(qpainter, left + QPointF(11 * unit, 0), lane, theme)
+        text = cell.adjusted(28 * unit, 0, 0, 0)
+        draw_text(qpainter, text, lane.label, theme.ink, size, bold=leads, align=Align.AlignLeft)
+        gone = lane.path.diverged and context.step - context.predicting > lane.path.steps
+        loss = "diverged" if gone else "loss " + format_number(float(f"{lane.path.loss[context.reached(lane)]:.3g}"))
+        text.setLeft(text.left() + size * (text_width(lane.label, leads) + 0.7))
+        draw_text(qpainter, text, loss, theme.bad if gone else theme.muted, size, align=Align.AlignLeft)
+
+
+def _draw_start(qpainter: QPainter, path: Floats, name: str, room: QRectF, theme: Theme) -> QRectF:
+    """A pin, named on the side that the path leaves free. Returns where the name is."""
+    place, height, size = QPointF(*path[0]), 24 * theme.scale, 12 * theme.scale
+    width, heads_right = size * text_width(name, True) + 0.9 * height, path[-1, 0] > path[0, 0]
+    side = -1 if place.x() + width > room.right() or (heads_right and place.x() - width > room.left()) else 1
+    up = -1 if place.y() - height >= room.top() else 1  # at the top edge it hangs from its point
+    draw_pin(qpainter, place + QPointF(0, up * height / 2), -up * height, theme.ink)
+    line = box_at(place + QPointF(side * width / 2, 0.66 * up * height), width, size)
+    draw_text(qpainter, line, name, theme.ink, size, True)
+    return line
+
+
+def _draw_arrows(
+    qpainter: QPainter, tail: Floats, arrows: list[_UpdateArrow], room: QRectF, taken: list[QRectF], theme: Theme
+) -> None:
+    """Each name takes the first of its places that is in the room, and clear of the other names and of the heads."""
+    size = 11 * theme.scale
+    qpainter.setPen(pen(theme.panel, 1))
+    for arrow in arrows:
+        qpainter.setBrush(arrow.colour)
+        qpainter.drawPolygon(arrow_shape(QPointF(*tail), QPointF(*(tail + arrow.along)), 4 * theme.scale))
+    taken = taken + [
+        box_at(QPointF(*(tail + share * arrow.along)), 2, 2) for arrow in arrows for share in (0, 0.7, 0.95)
+    ]
+    for name, along, colour in arrows if room.contains(*tail) else ():
+        pills = (badge_box(QPointF(*(tail + place)), name, size) for place in _places_by(along, theme.scale))
+        if pill := next((each for each in pills if room.contains(each) and not any(map(each.intersects, taken))), None):
+            taken.append(draw_badge(qpainter, pill.center(), name, colour, size))
+
+
+def _places_by(along: Floats, unit: float) -> Iterator[Floats]:
+    """Beyond an arrow's tip, and then on either side of it."""
+    heading, reach = along / math.hypot(*along), np.array([27, 17]) * unit
+    yield along + heading * reach
+    for share in 0.8, 1.2, 0.4, 0, -0.5:
+        for side in 1, -1:
+            yield share * along + side * np.array([-heading[1], heading[0]]) * reach
+
+
+def _draw_divergences(
+    qpainter: QPainter, context: RaceContext, project: Projection, room: QRectF, theme: Theme
+) -> None:
+    """Where each such path was last in view."""
+    size, taken = 12 * theme.scale, list[QRectF]()
+    for lane in filter(context.has_diverged, context.course.lanes):
+        pixels = project(lane.path.places())
+        seen = (np.abs(pixels - (room.center().x(), room.center().y())) < (room.width() / 2, room.height() / 2)).all(1)
+        x, y = pixels[np.flatnonzero(seen)[-1] if seen.any() else 0]
+        text = f"{lane.label} {lane.path.outcome}"
+        width, edge = size * (text_width(text, True) + 1), inset(room, size)
+        x = min(max(x, edge.left() + width / 2), edge.right() - width / 2)
+        pill = box_at(QPointF(x, min(max(y + 1.8 * size, edge.top()), edge.bottom())), width, 1.6 * size)
+        while any(map(pill.intersects, taken)):
+            pill.translate(0, math.copysign(1.7 * size, room.center().y() - y))
+        taken.append(pill)
+        draw_badge(qpainter, pill.center(), text, theme.series_colour(lane.racer), size)

@@ -1,0 +1,285 @@
+"""What a board may show. Layer, hiding, reveals and "predict first" are settled here, so no painter can leak."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.core.arrays import Flags, Floats
+from rlsim.core.explanation import Explanation, TableEntry, TermRole
+from rlsim.drawing.board import Board
+from rlsim.drawing.colour_scale import ColourScale, max_finite_abs
+from rlsim.mdp.policies import greedy_actions, painted_policy
+from rlsim.mdp.solution import Solution
+from rlsim.mdp.table import MDP
+from rlsim.runs.snapshot import LearnedTables
+from rlsim.runs.view_state import HIDING_EXACT, BoardLayer, Hideable
+from rlsim.worlds.world import WorldSpec
+
+
+class Highlight(NamedTuple):
+    entry: TableEntry
+    role: TermRole
+
+
+class VisibleData:
+    """The arrays to draw, each worked out when first asked for. NaN is unknown or hidden. Never write to them."""
+
+    def __init__(self, board: Board, mdp: MDP) -> None:
+        self._board, self._mdp = board, mdp
+        self.layer = board.view.layer
+        snapshot = board.snapshot
+        given = snapshot and (snapshot.setup.options.values or snapshot.setup.options.q)
+        self._tables = snapshot.tables if snapshot and (snapshot.counts.ticks > 0 or given) else None
+        self._explanation: Explanation | None = snapshot.explanation if snapshot else None
+        self.has_tables = self._tables is not None  # learned ones, or a starting table
+        before_any_run = self._tables is None and self.layer in (BoardLayer.VALUES, BoardLayer.Q)
+        self.is_exact = before_any_run or self.layer in (BoardLayer.EXACT, BoardLayer.POLICY)
+        self._learned = None if self.is_exact else self._tables
+        self._needs_exact = self.is_exact or self.layer is BoardLayer.ERROR
+        self._predicts = snapshot is not None and snapshot.setup.choice.algorithm.predicts
+
+    @cached_property
+    def title(self) -> str:
+        """What the numbers are, to be written over them."""
+        if self._board.title:
+            return self._board.title
+        hidden = self._board.view.hidden
+        symbol = ("Q" if self.layer is BoardLayer.Q else "V") + (
+            "π" if self._predicts and self._reference_ready else "*"
+        )
+        if self.layer is BoardLayer.POLICY:
+            return "Painted policy and its exact values" if self._reference else "Painted policy"
+        if self.layer is BoardLayer.VISITS:
+            return "Updates so far" if self._tables else "No updates yet"
+        if self._needs_exact and hidden & HIDING_EXACT:
+            return "The exact answer is hidden"
+        if Hideable.VALUES in hidden:
+            return "Values are hidden"
+        if self.layer is BoardLayer.ERROR:
+            return f"Learned value minus the exact {symbol}" if self._tables else "Nothing is learned yet"
+        if self.is_exact:
+            return f"Exact answer {symbol}" if self._reference else "No exact answer to show"
+        whose = "Learned" if self._board.snapshot and self._board.snapshot.counts.ticks else "Starting"
+        if self.layer is BoardLayer.Q:
+            return f"{whose} Q" if self.q is not None else f"{whose} V (this method keeps no Q)"
+        return f"{whose} V"
+
+    @cached_property
+    def values(self) -> Floats:
+        """Per state: the layer's number, which is a value, a count or an error."""
+        if self.layer is BoardLayer.VISITS:
+            return self._tables.visits.astype(float) if self._tables else np.zeros(self._mdp.state_count)
+        exact = self._reference.values if self._reference else None
+        values = self._layered(self._learned_values(self._learned) if self._learned else None, exact)
+        if values is None:
+            return np.full(self._mdp.state_count, np.nan)
+        return _blanked(values, self._concealed(Hideable.VALUES, self._needs_exact), np.nan)
+
+    @cached_property
+    def has_values(self) -> bool:
+        return not np.isnan(self.values[self._mdp.live]).all()
+
+    @cached_property
+    def has_unknowns(self) -> bool:
+        """Whether some value is missing because it has not been learned yet."""
+        return self._learned is not None and self.layer is not BoardLayer.VISITS and not self._learned.known.all()
+
+    @cached_property
+    def infinities(self) -> list[float]:
+        """Those of ∞ and −∞ that are among the values."""
+        infinite = self.values[np.isinf(self.values)] if self.is_exact else np.empty(0)
+        return [float(value) for value in np.unique(infinite)]
+
+    @cached_property
+    def q(self) -> Floats | None:
+        """Per pair: the same, or None where there is nothing per pair."""
+        if self.layer is BoardLayer.VISITS:
+            visits = self._tables.pair_visits if self._tables else None
+            return None if visits is None else visits.astype(float)
+        q = self._layered(self._learned_q, self._reference.q if self._reference else None)
+        return None if q is None else _blanked(q, self._pairs_concealed(Hideable.VALUES, self._needs_exact), np.nan)
+
+    @cached_property
+    def uncertainty(self) -> Floats | None:
+        """Per pair: that of the learned q."""
+        if self._learned is None or self._learned.uncertainty is None:
+            return None
+        return _blanked(self._learned.uncertainty, self._pairs_concealed(Hideable.VALUES, False), np.nan)
+
+    @cached_property
+    def arrows(self) -> Floats:
+        """Per pair: 1 for each tied best action, a probability for a random policy's, and 0 for no arrow."""
+        mdp, subject = self._mdp, self._board.subject
+        if self.layer is BoardLayer.POLICY and isinstance(subject, WorldSpec):
+            policy, given = painted_policy(mdp, subject.policy)
+            return np.asarray(policy * given[mdp.state_of])
+        arrows = np.zeros(mdp.pair_count)
+        if self._learned:
+            arrows = self._learned.arrows * (self._learned.known | self._predicts)[mdp.state_of]
+            if self.pending and not self._predicts:
+                arrows[mdp.pairs(self.pending.state)] = 0
+        elif self.is_exact and self._reference:
+            evaluated = self._predicts and self._reference_ready
+            arrows = self._reference.policy if evaluated else self._reference.best.astype(float)
+        return _blanked(arrows, self._pairs_concealed(Hideable.ARROWS, self.is_exact), 0.0)
+
+    @cached_property
+    def losses(self) -> Floats | None:
+        """Per pair, on the error layer: what a wrong arrow costs against the best action, and 0 for the rest."""
+        exact, mdp = self._board.exact, self._mdp
+        if self.layer is not BoardLayer.ERROR or exact is None or self._predicts:
+            return None
+        wrong = greedy_actions(mdp, self.arrows) & (self.arrows > 0) & ~exact.best
+        losses = np.where(wrong, exact.losses(mdp), 0.0)
+        return _blanked(losses, self._pairs_concealed(Hideable.VALUES, True), 0.0)
+
+    @cached_property
+    def traces(self) -> Floats | None:
+        """Per state: its eligibility."""
+        return self._learned.traces if self._learned else None
+
+    @cached_property
+    def scale(self) -> ColourScale:
+        if self.layer is BoardLayer.VISITS:
+            return ColourScale.covering(self.values, counts=True)
+        spanned = [self.values]
+        steady = self._learned and self.layer is not BoardLayer.ERROR and not self._board.view.hidden
+        # Colours deepen toward their final ones, unless those are so far off that all would be blank for long.
+        if (
+            steady
+            and self._reference
+            and max_finite_abs(self._reference.values) <= 30 * max(max_finite_abs(self.values), 1)
+        ):
+            spanned.append(self._reference.values)
+        if (self.layer is not BoardLayer.Q and self._mdp.state_count > 1) or self.q is None:
+            return ColourScale.covering(*spanned)
+        # One ruinous action, such as stepping off the cliff, must not wash out all the others.
+        usual = _blanked(self.q, np.abs(self.q) > 2 * max(map(max_finite_abs, spanned)), 0.0)
+        scale = ColourScale.covering(*spanned, usual if self._mdp.state_count > 1 and usual.any() else self.q)
+        return replace(scale, clipped=max_finite_abs(self.q) > scale.limit * 1.001)
+
+    @cached_property
+    def model(self) -> Flags:
+        """Per state: whether its rewards and transitions may be drawn. A hidden model shows only what was visited."""
+        concealed, snapshot = self._concealed(Hideable.MODEL, False), self._board.snapshot
+        if concealed is None:
+            return np.ones(self._mdp.state_count, bool)
+        seen = ~concealed
+        if snapshot:
+            seen[[state for move in snapshot.moves for state in (move.state, move.next_state)]] = True
+            seen[[] if snapshot.agent is None else [snapshot.agent]] = True
+        if self._tables:
+            seen |= self._tables.visits > 0
+        if self._tables and self._tables.pair_visits is not None:  # a certain move that was tried did arrive
+            table = self._mdp.table
+            first = table.first_outcome[:-1][self._tables.pair_visits > 0]
+            seen[table.next_state[first[table.probability[first] == 1]]] = True
+        return seen
+
+    @cached_property
+    def highlights(self) -> tuple[Highlight, ...]:
+        """The entries in the formula, with the updated one last so that it is drawn on top."""
+        if self._explanation is None or self._learned is None:
+            return ()
+        sources = [Highlight(entry, TermRole.SOURCE) for entry in self._explanation.sources]
+        if Hideable.ARROWS in self._board.view.hidden:  # the source of a maximum is the best action
+            sources = [Highlight(TableEntry(entry.state), role) for entry, role in sources]
+        updated = self._explanation.updated
+        return (*sources, Highlight(updated, TermRole.UPDATED)) if updated else tuple(sources)
+
+    @property
+    def marked(self) -> tuple[TableEntry, ...]:
+        """Others that the explanation points out: first visits, a sampled batch."""
+        return self._explanation.marked if self._explanation and self._learned else ()
+
+    @property
+    def pending(self) -> TableEntry | None:
+        """The entry whose update is held back. It shows what it held before."""
+        return self._explanation.updated if self._explanation and self._board.predicting else None
+
+    def fits(self, board: Board) -> bool:
+        """Whether `board` shows the same, apart from camera, selection and animation."""
+        mine = self._board
+        parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title"
+        return all(getattr(mine, part) is getattr(board, part) for part in parts) and all(
+            getattr(mine.view, part) == getattr(board.view, part) for part in ("layer", "hidden", "revealed")
+        )
+
+    @property
+    def _reference_ready(self) -> bool:
+        return self._board.snapshot is not None and self._board.snapshot.reference is not None
+
+    @property
+    def _reference(self) -> Solution | None:
+        if self.layer is BoardLayer.POLICY:
+            return self._board.painted
+        snapshot = self._board.snapshot
+        return snapshot.reference if snapshot and self._predicts and snapshot.reference else self._board.exact
+
+    @property
+    def _before(self) -> float:
+        return np.nan if self._explanation is None or self._explanation.before is None else self._explanation.before
+
+    @cached_property
+    def _learned_q(self) -> Floats | None:
+        tables, pending = self._learned, self.pending
+        if tables is None or tables.q is None:
+            return None
+        q = tables.q.copy() if tables.pair_known is None else np.where(tables.pair_known, tables.q, np.nan)
+        if pending and pending.pair is None:  # the new value is the best of them
+            q[self._mdp.pairs(pending.state)] = np.nan
+        elif pending:
+            q[pending.pair] = self._before
+        return q
+
+    def _learned_values(self, tables: LearnedTables) -> Floats:
+        values, pending = np.where(tables.known, tables.values, np.nan), self.pending
+        if pending and pending.pair is not None and tables.q is not None:
+            others = [tables.q[pair] for pair in self._mdp.pairs(pending.state) if pair != pending.pair]
+            values[pending.state] = np.max([self._before, *others])
+        elif pending:
+            values[pending.state] = self._before
+        return values
+
+    def _layered(self, learned: Floats | None, exact: Floats | None) -> Floats | None:
+        if self.layer is not BoardLayer.ERROR:
+            return exact if self.is_exact else learned
+        if learned is None or exact is None:
+            return None
+        return np.subtract(learned, exact, out=np.zeros(len(exact)), where=learned != exact)
+
+    def _concealed(self, secret: Hideable, exact: bool) -> Flags | None:
+        """Per state: whether something that is `secret`, and may come from the `exact` answer, is hidden there."""
+        view = self._board.view
+        if secret not in view.hidden and not (exact and view.hidden & HIDING_EXACT):
+            return None
+        concealed = np.ones(self._mdp.state_count, bool)
+        concealed[[state for state in map(self._mdp.states.find, view.revealed) if state is not None]] = False
+        return concealed
+
+    def _pairs_concealed(self, secret: Hideable, exact: bool) -> Flags | None:
+        concealed = self._concealed(secret, exact)
+        return None if concealed is None else concealed[self._mdp.state_of]
+
+
+def _blanked(numbers: Floats, where: Flags | None, blank: float) -> Floats:
+    return numbers if where is None else np.where(where, blank, numbers)
+
+
+_latest: list[VisibleData] = []  # only one is kept, because it holds on to a table that may be huge
+
+
+def visible_data(board: Board) -> VisibleData:
+    """What a board that has a table may show. Panning and animating reuse the last answer."""
+    if board.mdp is None:
+        raise ValueError("a board without a table has no values to show")
+    found = next((each for each in _latest if each.fits(board)), None) or VisibleData(board, board.mdp)
+    _latest[:] = [found]
+    return found
+
+
+def clear_visible_cache() -> None:
+    """Let go of the last board's table."""
+    _latest.clear()

@@ -1,0 +1,1 @@
+"""rlsim's own files: worlds, policies and lessons."""

@@ -1,0 +1,16 @@
+"""The file that a student's own agent starts from."""
+
+import os
+from pathlib import Path
+
+from rlsim.core.errors import InputError
+from rlsim.core.paths import RESOURCES, expand_home
+from rlsim.files.atomic_write import write_atomically
+
+
+def write_template(path: Path) -> None:
+    if path.suffix.lower() != ".py":
+        raise InputError(f"{path}: an agent is a Python file. End the name with .py.")
+    if os.path.lexists(expand_home(path)):
+        raise InputError(f"{path} is there already, and may hold your work. Give another name.")
+    write_atomically(path, (RESOURCES / "agents/template.py").read_bytes())

@@ -1,0 +1,126 @@
+"""The lesson file, and the lessons that ship. A lesson is only data: nothing in it can name a file or an address."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from rlsim.algorithms.catalogue import ALGORITHMS, choose
+from rlsim.core.algorithm import AlgorithmChoice
+from rlsim.core.errors import InputError, did_you_mean, error_location
+from rlsim.core.paths import RESOURCES
+from rlsim.core.subject import Subject
+from rlsim.files.atomic_write import write_atomically
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.files.formats.world_file import subject_from_data
+from rlsim.files.json_text import check_version, json_block, json_object, read_json
+from rlsim.files.read import declares_format
+from rlsim.lessons.lesson import MAX_SCENES, DamagedScene, Lesson, SavedBoard, Scene
+
+FORMAT = "rlsim-lesson"
+VERSION = 1
+
+_FOLDER = RESOURCES / "lessons"
+_WORDS = "title", "text", "question"
+
+
+def lesson_names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.json"))
+
+
+def lesson_title(name: str) -> str:
+    """Of one that ships. Its scenes are not checked for this."""
+    return str(json.loads((_FOLDER / f"{name}.json").read_bytes())["title"])
+
+
+def is_lesson(name: str | Path) -> bool:
+    """Whether it is the name of one that ships, or a file that says near its start or end that it is a lesson."""
+    return name in lesson_names() or declares_format(name, FORMAT)
+
+
+def open_lesson(name: str | Path) -> Lesson:
+    """One that ships, by its name, or a file. A `DescentPath` is always a file."""
+    return lesson_from_data(read_json(_FOLDER / f"{name}.json" if name in lesson_names() else name), str(name))
+
+
+def lesson_from_data(data: Mapping[str, Any], where: str = "") -> Lesson:
+    """A scene that cannot be read becomes a `DamagedScene` one, and the rest open."""
+    with error_location(where):
+        if data.get("format") != FORMAT:
+            raise InputError(f"format: should be {FORMAT!r}, not {data.get('format')!r:.60}. Open a lesson file.")
+        check_version(data, VERSION)
+        scenes = data.get("scenes", [])
+        if not isinstance(scenes, list) or len(scenes) > MAX_SCENES:
+            raise InputError(f"scenes: should be a list of at most {MAX_SCENES} scenes.")
+        try:  # what could not be written back would be lost on saving
+            json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
+        except (ValueError, RecursionError):
+            raise InputError("it holds a number too large for JSON, or a broken character. Remove that.") from None
+        return Lesson.checked({**data, "scenes": [_read(scene, place) for place, scene in enumerate(scenes, 1)]})
+
+
+def scene_from_data(data: Any) -> Scene:
+    """A scene whose worlds can be made and whose algorithms are all rlsim's own."""
+    scene = Scene.checked(data).with_algorithms(lambda text: _built_in(text).text)
+    for moment in (*scene.pinned, scene):
+        subject = subject_of(moment)
+    for reveal in scene.reveals:
+        with error_location("reveals: set"):
+            subject = subject.changed(**reveal.changes) if reveal.changes else subject
+    return scene
+
+
+def subject_of(moment: SavedBoard) -> Subject:
+    with error_location("world"):
+        subject = builtin(moment.world) if isinstance(moment.world, str) else subject_from_data(moment.world)
+    with error_location("set"):
+        return subject.changed(**moment.changes) if moment.changes else subject
+
+
+def scene_data(scene: Scene | DamagedScene) -> Any:
+    """Its words come first. Every parameter is written out, so that a change of defaults cannot change the scene."""
+    if isinstance(scene, DamagedScene):
+        return scene.data
+    data = scene.with_algorithms(lambda text: _built_in(text).full_text).model_dump(mode="json", exclude_defaults=True)
+    if "hidden" in data.get("view", ()):  # a set has no order, and a file should be the same each time
+        data["view"]["hidden"].sort()
+    return {key: data[key] for key in _WORDS if key in data} | data
+
+
+def write_lesson(path: str | Path, lesson: Lesson) -> None:
+    """One line for each key of each scene."""
+    members = {key: _json(value) for key, value in lesson.model_dump(exclude={"scenes"}).items()}
+    scenes = json_block([_scene_text(scene_data(scene)) for scene in lesson.scenes], "[]")
+    write_atomically(path, json_object(members | {"scenes": scenes}))
+
+
+def _read(data: Any, place: int) -> Scene | DamagedScene:
+    try:
+        return scene_from_data(data)
+    except InputError as error:
+        return DamagedScene(data=data, problem=f"Scene {place}: {error}")
+
+
+def _built_in(text: str) -> AlgorithmChoice:
+    """A lesson comes from someone else, so it may not name a student's agent, which is a program."""
+    name = text.partition(":")[0].strip().lower()
+    if name not in ALGORITHMS or choose(text).algorithm is not ALGORITHMS[name]:
+        raise InputError(
+            f"a lesson holds only rlsim's own algorithms, not {text!r:.60}. {did_you_mean(name, ALGORITHMS)}"
+        )
+    return choose(text)
+
+
+def _scene_text(data: Any) -> str:
+    if not isinstance(data, dict):
+        return _json(data)
+    lines = []
+    for key, value in data.items():
+        listed = key in ("reveals", "pinned") and isinstance(value, list)
+        text = json_block(list(map(_json, value)), "[]").replace("\n", "\n    ") if listed else _json(value)
+        lines.append(f"\n      {_json(key)}: {text}")
+    return "{" + ",".join(lines) + "\n    }"
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)

@@ -1,0 +1,150 @@
+"""The policy file: a policy with its values, its world and where it came from."""
+
+import json
+from collections.abc import Mapping
+from itertools import compress, pairwise
+from operator import add
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import ConfigDict, Field
+
+from rlsim.core.arrays import Floats, Ints
+from rlsim.core.errors import InputError, error_location
+from rlsim.core.model import FrozenModel
+from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.formats.world_file import world_text
+from rlsim.files.json_text import check_version, json_block, json_numbers, json_object, parse_json
+from rlsim.files.name_matcher import NameMatcher
+from rlsim.files.read import read_bytes
+from rlsim.files.tables.reader import DelimitedText, read_delimited, to_delimited
+from rlsim.mdp.policies import NamedPolicy
+from rlsim.mdp.table import MDP
+
+VERSION = 1
+
+Value = float | Literal["inf", "-inf"] | None  # null only where a run has diverged
+PolicyDict = dict[str, str | dict[str, float]]
+
+HEADINGS = {"state": ("s", "cell"), "action": ("a", "policy", "move"), "probability": ("p", "prob")}
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
+
+
+class PolicyFile(FrozenModel):
+    """A policy, by the names of states and actions. Only `policy` is needed."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    format: Literal["rlsim-policy"] = "rlsim-policy"
+    version: Literal[1] = 1
+    world: dict[str, Any] | None = Field(default=None, description="The world, as its own file holds it.")
+    source: dict[str, Any] = Field(default={}, description="The algorithm, its parameters, the seed and the length.")
+    policy: dict[str, str | dict[str, float] | tuple[str, ...] | None] = Field(
+        description="For each state that has actions: an action, actions with probabilities, or equally likely ones."
+    )
+    values: dict[str, Value] = Field(default={}, description="For each state, terminal ones too.")
+    q: dict[str, dict[str, Value]] = Field(default={}, description="For each state, the value of each action.")
+    ties: tuple[str, ...] = Field(default=(), description="The states that have several best actions.")
+    unvisited: tuple[str, ...] = Field(default=(), description="The states whose action is a guess.")
+
+
+def policy_text(answer: ResultTables, with_values: bool = True) -> str:
+    """Built from whole columns of text: a dictionary for each of a million states would take many times as long."""
+    mdp = answer.mdp
+    names = list(map(_quoted, mdp.states))
+    keys = [name + ": " for name in names]
+    live_keys = list(compress(keys, mdp.live))
+    world = world_text(answer.subject).rstrip().replace("\n", "\n  ")
+    members = {"format": '"rlsim-policy"', "version": str(VERSION), "world": world, "source": _quoted(answer.source)}
+    members["policy"] = json_block(list(map(add, live_keys, _choices(mdp, answer.policy))))
+    if with_values:
+        members["values"] = json_block(list(map(add, keys, json_numbers(answer.values.tolist()))))
+    if with_values and answer.q is not None:
+        members["q"] = json_block(list(map(add, live_keys, _by_action(mdp, answer.q, np.arange(mdp.pair_count)))))
+    members["ties"] = f"[{', '.join(compress(names, answer.tied))}]"
+    members["unvisited"] = f"[{', '.join(compress(names, ~answer.known))}]"
+    return json_object(members)
+
+
+def read_policy(path: str | Path, mdp: MDP | None = None) -> PolicyDict:
+    """From a policy file, or a table of states and actions. Given the world, names are matched to its spelling."""
+    with error_location(path):
+        return parse_policy(read_bytes(path), mdp)
+
+
+def read_seed(path: str | Path) -> Any:
+    """The seed that a policy file says that it was made with, if it does."""
+    sheet = read_delimited(path)
+    source = parse_json(sheet.text).get("source") if sheet.is_json else None
+    return source.get("seed") if isinstance(source, dict) else None
+
+
+def parse_policy(data: bytes | str, mdp: MDP | None = None) -> PolicyDict:
+    sheet = to_delimited(data)
+    policy = _from_json(parse_json(sheet.text)) if sheet.is_json else _from_table(sheet)
+    return policy if mdp is None else match_policy_names(policy, mdp)
+
+
+def policy_from_data(data: Any) -> PolicyDict:
+    """What stands under a file's "policy", checked. A state may be given as null, as a terminal one often is."""
+    if isinstance(data, Mapping):
+        data = {_name(state): _name(each) if isinstance(each, np.integer) else each for state, each in data.items()}
+    return {
+        state: dict.fromkeys(choice, 1 / len(set(choice))) if isinstance(choice, tuple) else choice
+        for state, choice in PolicyFile.checked({"policy": data}).policy.items()
+        if choice
+    }
+
+
+def match_policy_names(policy: NamedPolicy, mdp: MDP) -> PolicyDict:
+    """In the world's own names, without terminal states: an argmax over a whole table gives them an action too."""
+    spelling = NameMatcher(mdp)
+    choices: PolicyDict = {}
+    for state, choice in spelling.by_state(policy).items():
+        if (found := mdp.states.find(state)) is None or mdp.live[found]:
+            choices[state] = spelling.action(choice) if isinstance(choice, str) else spelling.by_action(choice)
+    return choices
+
+
+def _name(key: Any) -> str:
+    """In Python a state may be a number, or a cell as a tuple."""
+    return ",".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def _from_json(data: dict[str, Any]) -> PolicyDict:
+    """Other keys are left alone: a student may well add a name."""
+    check_version(data, VERSION)
+    if "policy" not in data:
+        raise InputError('the key "policy" is missing. Write it as {"policy": {"STATE": "ACTION"}}.')
+    return policy_from_data(data["policy"])
+
+
+def _from_table(sheet: DelimitedText) -> PolicyDict:
+    if len(sheet.named(HEADINGS)) < 2:
+        raise InputError('this is no policy. Write {"policy": {"STATE": "ACTION"}}, or a table headed state,action.')
+    table = sheet.columns(HEADINGS, ["probability"]).rows_with("action")
+    probabilities: dict[str, dict[str, float]] = {}
+    rows = zip(table.names("state"), table.names("action"), table.numbers("probability", 1.0).tolist(), strict=True)
+    for row, (state, action, chance) in enumerate(rows):
+        if action in probabilities.setdefault(state, {}):
+            raise InputError(f"{table.place(row)}: state {state!r}, action {action!r} is given twice. Remove one.")
+        probabilities[state][action] = chance
+    return dict(probabilities)
+
+
+def _choices(mdp: MDP, policy: Floats) -> list[str]:
+    """For each state that has actions, its one action or else the probabilities."""
+    taken = np.flatnonzero(policy > 0)
+    _, first, counts = np.unique(mdp.state_of[taken], return_index=True, return_counts=True)
+    choices = np.array(list(map(_quoted, mdp.action_names)), object)[mdp.action[taken[first]]]
+    choices[counts > 1] = _by_action(mdp, policy, taken[np.repeat(counts > 1, counts)])
+    return list(choices)
+
+
+def _by_action(mdp: MDP, per_pair: Floats, pairs: Ints) -> list[str]:
+    """One JSON object for each state among these pairs."""
+    keys = [_quoted(name) + ": " for name in mdp.action_names]
+    entries = list(map(add, map(keys.__getitem__, mdp.action[pairs].tolist()), json_numbers(per_pair[pairs].tolist())))
+    bounds = [*np.flatnonzero(np.diff(mdp.state_of[pairs], prepend=-1)).tolist(), len(entries)]
+    return [f"{{{', '.join(entries[first:end])}}}" for first, end in pairwise(bounds)]

@@ -1,0 +1,29 @@
+"""JSON Schemas of rlsim's files, made from the models. `python -m rlsim.files.schemas` rewrites the shipped ones."""
+
+import json
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from rlsim.core.paths import RESOURCES
+from rlsim.files.atomic_write import write_atomically
+from rlsim.files.formats.policy_file import PolicyFile
+from rlsim.files.formats.world_file import KINDS, subject_class
+from rlsim.lessons.lesson import Lesson
+
+FOLDER = RESOURCES / "schemas"
+
+
+def schemas() -> dict[str, dict[str, Any]]:
+    """By file name."""
+    world = TypeAdapter(reduce(or_, map(subject_class, KINDS))).json_schema() | {"title": "World", "required": ["kind"]}
+    made = {"world": world, "policy": PolicyFile.model_json_schema(), "lesson": Lesson.model_json_schema()}
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}
+
+
+if __name__ == "__main__":
+    for name, schema in schemas().items():
+        write_atomically(FOLDER / name, json.dumps(schema, indent=1, ensure_ascii=False) + "\n")

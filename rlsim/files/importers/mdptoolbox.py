@@ -1,0 +1,129 @@
+"""mdptoolbox's arrays in an .npz file: `P[action, state, next state]` and `R`."""
+
+import io
+
+import numpy as np
+
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.errors import InputError
+from rlsim.core.phrases import count_phrase, list_phrase
+from rlsim.files.importers.import_result import ImportResult
+from rlsim.files.read import MAX_BYTES
+from rlsim.files.tables.zip_archives import open_archive
+from rlsim.mdp.table import MDP
+from rlsim.worlds.graph import Graph
+from rlsim.worlds.graph.transitions import MAX_TRANSITIONS, Transitions
+
+MAX_ENTRIES = 50_000_000  # of P, which then takes 400 MB
+
+
+def import_arrays(data: bytes) -> ImportResult:
+    arrays = _numbers(data)
+    probabilities = arrays["P"]
+    if probabilities.ndim != 3 or probabilities.shape[1] != probabilities.shape[2] or not probabilities.size:
+        raise InputError(f"P has the shape {probabilities.shape}, and should have (actions, states, states).")
+    if (count := np.count_nonzero(probabilities)) > MAX_TRANSITIONS:
+        raise InputError(f"P holds {count:,} transitions, and the limit is {MAX_TRANSITIONS:,}.")
+    if len(empty := np.argwhere(~probabilities.any(axis=2))):
+        raise InputError(f"P[{empty[0, 0]}, {empty[0, 1]}] is all zeros. Make each row of P sum to 1.")
+    action_count, state_count, _ = probabilities.shape
+    state, action, target = np.nonzero(probabilities.transpose(1, 0, 2))
+    reward = _rewards(arrays["R"], probabilities)[action, state, target]
+    start = arrays.get("START", np.zeros(state_count))
+    if start.shape != (state_count,):
+        raise InputError(f"start has the shape {start.shape}, and should have ({state_count},).")
+    terminal = _is_absorbing(state, target, reward) & (start == 0)
+    kept = ~terminal[state]
+    columns = probabilities[action, state, target][kept].tolist(), reward[kept].tolist(), [False] * int(kept.sum())
+    keys = {
+        "states": _names(np.arange(state_count)),
+        "terminal": (ends := _names(np.flatnonzero(terminal))),
+        "transitions": Transitions(
+            _names(state[kept]), _names(action[kept]), _names(target[kept]), *map(tuple, columns)
+        ),
+        "start": {str(index): start[index] for index in np.flatnonzero(start)} or None,
+    }
+    graph = Graph.checked(keys | ({"gamma": arrays["GAMMA"].tolist()} if "GAMMA" in arrays else {}))
+    note = f"Read as mdptoolbox arrays: {count_phrase(state_count, 'state')} and {count_phrase(action_count, 'action')}"
+    note += f", named by their numbers, with R of shape {arrays['R'].shape}."
+    return ImportResult(graph, note + (f" Terminal, never left and paying 0: {list_phrase(ends)}." if ends else ""))
+
+
+def toolbox_arrays(mdp: MDP) -> dict[str, np.ndarray]:
+    """`P` and `R`, with the world's optimal values, and `start`, `gamma`, `states` and `actions` beside them.
+
+    mdptoolbox wants every action in every state. So a terminal state loops for nothing, and an action that a state
+    lacks repeats its first one. Where an episode can end outside a terminal state, one more state is added: "end".
+    """
+    table = mdp.table
+    leaves = table.ends & mdp.live[table.next_state]
+    states = [*mdp.states, "end"] if leaves.any() else list(mdp.states)
+    shape = len(mdp.action_names), len(states), len(states)
+    if (size := shape[0] * shape[1] * shape[2]) > MAX_ENTRIES:
+        raise InputError(f"P would have {size:,} entries, and the limit is {MAX_ENTRIES:,}. Save it as .json.")
+    pair = np.repeat(np.arange(mdp.pair_count), np.diff(table.first_outcome))
+    probabilities, rewards = np.zeros(shape), np.zeros((len(states), shape[0]))
+    place = mdp.action[pair], mdp.state_of[pair], np.where(leaves, len(states) - 1, table.next_state)
+    np.add.at(probabilities, place, table.probability)
+    np.add.at(rewards, (place[1], place[0]), table.probability * table.reward)
+    action, state = np.nonzero(~probabilities.any(axis=2))
+    live = np.append(mdp.live, False)[state]
+    first = mdp.action[table.first_pair[state[live]]]
+    probabilities[action[live], state[live]] = probabilities[first, state[live]]
+    rewards[state[live], action[live]] = rewards[state[live], first]
+    probabilities[action[~live], state[~live], state[~live]] = 1
+    start = np.pad(mdp.start, (0, len(states) - mdp.state_count))
+    about = {"start": start, "gamma": mdp.gamma, "states": states, "actions": mdp.action_names}
+    return {"P": probabilities, "R": rewards} | {name: np.array(value) for name, value in about.items()}
+
+
+def npz_bytes(arrays: dict[str, np.ndarray]) -> bytes:
+    file = io.BytesIO()
+    np.savez_compressed(file, allow_pickle=False, **arrays)
+    return file.getvalue()
+
+
+def _numbers(data: bytes) -> dict[str, Floats]:
+    """The arrays that matter, by their names in capitals."""
+    arrays = {}
+    with open_archive(data, 2 * MAX_BYTES) as archive:
+        members = {member.upper().removesuffix(".NPY"): member for member in archive.namelist()}
+        if missing := {"P", "R"} - set(members):
+            raise InputError(f"there is no array {min(missing)}. Save with numpy.savez(path, P=P, R=R).")
+        for name in members.keys() & {"P", "R", "START", "GAMMA"}:
+            with archive.open(members[name]) as file:
+                old = np.lib.format.read_magic(file) == (1, 0)
+                header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
+                shape, _, kind = header(file)
+                if kind.kind not in "biuf":
+                    raise InputError(f"{name} holds objects or text. Save it as one dense array of numbers.")
+                if np.prod(shape, dtype=float) > MAX_ENTRIES:
+                    raise InputError(f"{name} has the shape {shape}, and the limit is {MAX_ENTRIES:,} entries.")
+                file.seek(0)
+                arrays[name] = np.asarray(np.lib.format.read_array(file, allow_pickle=False), float)
+            if not np.isfinite(arrays[name]).all():
+                raise InputError(f"{name} holds NaN or an infinity. Use finite numbers.")
+    return arrays
+
+
+def _rewards(rewards: Floats, probabilities: Floats) -> Floats:
+    """Any of the three forms, laid out like P."""
+    actions, states, _ = probabilities.shape
+    if rewards.shape == probabilities.shape:
+        return rewards
+    if rewards.shape not in ((states, actions), (states,), (states, 1)):
+        raise InputError(
+            f"R has the shape {rewards.shape}, and should have (states, actions) = {states, actions}, "
+            f"(states,) = ({states},) or (actions, states, states) = {probabilities.shape}."
+        )
+    return np.broadcast_to(rewards.reshape(states, -1).T[:, :, None], probabilities.shape)
+
+
+def _is_absorbing(state: Ints, target: Ints, reward: Floats) -> Flags:
+    """Per state: whether every action stays there and pays nothing, which is how arrays spell "terminal"."""
+    return np.asarray(np.bincount(state, (target != state) | (reward != 0)) == 0)
+
+
+def _names(numbers: Ints) -> tuple[str, ...]:
+    names = list(map(str, range(numbers.max(initial=0) + 1)))
+    return tuple(map(names.__getitem__, numbers.tolist()))

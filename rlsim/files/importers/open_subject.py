@@ -1,0 +1,71 @@
+"""Whatever a user names, drops or pastes, as a world or a landscape. The contents tell the format, not the name.
+
+Each reader is imported when it is needed, so that opening a built-in stays quick.
+"""
+
+import os.path
+from pathlib import Path
+from typing import Any
+
+from rlsim.core.errors import InputError, did_you_mean, error_location
+from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+from rlsim.files.formats.world_file import subject_from_data
+from rlsim.files.importers.import_result import ImportResult
+from rlsim.files.json_text import parse_json
+from rlsim.files.read import read_bytes
+from rlsim.files.tables.reader import DelimitedText, to_delimited
+from rlsim.files.tables.zip_archives import is_archive, is_npz
+
+__all__ = ["ImportResult", "open_subject", "open_text"]
+
+GYMNASIUM_PREFIX = "gymnasium:"
+FROM_POLICY_NOTE = "Read the world that this policy was made for."
+
+
+def open_subject(name: str | Path) -> ImportResult:
+    """A built-in by its name, `gymnasium:ID`, or a file. A `DescentPath` is always a file."""
+    if isinstance(name, str) and name in builtin_names():
+        return ImportResult(builtin(name), native=True)
+    with error_location(name):
+        if isinstance(name, str) and name.startswith(GYMNASIUM_PREFIX):
+            from rlsim.files.importers.gymnasium_worlds import import_environment
+
+            return import_environment(name.removeprefix(GYMNASIUM_PREFIX))
+        if str(name) == Path(name).stem and not os.path.exists(name):  # noqa: PTH110 - it never raises
+            raise InputError(f"there is no such built-in or file. {did_you_mean(str(name), builtin_names())}")
+        return open_bytes(read_bytes(name))
+
+
+def open_bytes(data: bytes) -> ImportResult:
+    if not is_archive(data):
+        return _open_sheet(to_delimited(data))
+    if is_npz(data):
+        from rlsim.files.importers.mdptoolbox import import_arrays
+
+        return import_arrays(data)
+    with error_location("the sheet that was showing when it was saved"):
+        return _open_sheet(to_delimited(data))
+
+
+def open_text(text: str) -> ImportResult:
+    """Pasted text: a world file, cells of a spreadsheet, a map or a table."""
+    return _open_sheet(to_delimited(text))
+
+
+def _open_sheet(sheet: DelimitedText) -> ImportResult:
+    if not sheet.text.strip():
+        raise InputError("it is empty.")
+    if sheet.is_json:
+        return _open_json(parse_json(sheet.text))
+    from rlsim.files.importers.text_grid import import_text_grid
+    from rlsim.files.importers.transition_table import import_transition_table, is_transition_table
+
+    return import_transition_table(sheet) if is_transition_table(sheet) else import_text_grid(sheet)
+
+
+def _open_json(data: dict[str, Any]) -> ImportResult:
+    if "kind" in data or "policy" not in data:
+        return ImportResult(subject_from_data(data), native=True)
+    if not isinstance(data.get("world"), dict):
+        raise InputError("this is a policy with no world in it. Open its world first, then evaluate the policy there.")
+    return ImportResult(subject_from_data(data["world"], "world"), FROM_POLICY_NOTE)

@@ -1,0 +1,116 @@
+"""A grid that can be zoomed, panned, selected in and driven on, but not yet edited."""
+
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QWheelEvent
+
+from rlsim.drawing.grid.geometry import GridGeometry, direction_of
+from rlsim.drawing.primitives.shapes import fill_with, pen
+from rlsim.drawing.theme import faded
+from rlsim.gui.canvases.canvas import ARROWS, ZOOM_PER_NOTCH, ZOOMS, Canvas
+from rlsim.gui.canvases.grid.selection import CellRange
+from rlsim.gui.session.session import Session
+from rlsim.worlds.grid import Grid
+from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STEPS, Cell
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+
+
+class NavigableGridCanvas(Canvas):
+    cellRangeChanged = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.block: CellRange | None = None
+        self._grabbed: QPointF | None = None
+        session.subjectChanged.connect(self._keep_block_inside)
+
+    @property
+    def grid(self) -> Grid:
+        grid: Grid = self.subject
+        return grid
+
+    @property
+    def placing(self) -> GridGeometry:
+        return GridGeometry(self.area, self.grid.layout.shape, self.session.view.camera, self.theme)
+
+    def select_cells(self, block: CellRange | None) -> None:
+        """A single cell is also the session's selected state, which the inspector follows."""
+        self.block, mdp = block, self.board.mdp
+        entry = None
+        if block and mdp and block.anchor == block.cursor:
+            entry = self.entry_at(self.placing.box(block.anchor).center())
+        self.session.select(entry.state if entry else None)
+        self.cellRangeChanged.emit()
+        self.update()
+
+    def drive_toward(self, point: QPointF) -> None:
+        snapshot, mdp, grid = self.board.snapshot, self.board.mdp, self.board.subject
+        if mdp is None or snapshot is None or snapshot.upcoming is None or not isinstance(grid, Grid):
+            self.session.tell("This algorithm has no agent to drive. Choose one that learns from experience.")
+            return
+        offset = point - self.placing.box(grid.layout.cell_of(snapshot.upcoming)).center()
+        leaving = grid.layout.terminal[snapshot.upcoming]
+        self.session.run.drive(EXIT if leaving else DIRECTIONS[direction_of(offset, grid.moves)])
+
+    def paint_overlay(self, qpainter: QPainter) -> None:
+        if self.block and self.board.selected is None:
+            placing = self.placing
+            fill_with(qpainter, faded(self.theme.accent, 0.14))
+            qpainter.setPen(pen(self.theme.accent, 2.5))
+            qpainter.drawRoundedRect(placing.span(self.block.rows, self.block.columns) & placing.visible, 4, 4)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Any button that a subclass leaves alone drags the grid."""
+        self._grabbed = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grabbed is not None:
+            self.move_camera(**self.placing.panned(event.position() - self._grabbed))
+            self._grabbed = event.position()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = None
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.move_camera(**self.placing.zoomed(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position()))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.move_camera(**self.placing.zoomed(1 + event.value(), event.position()))
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, modifiers, snapshot = event.key(), event.modifiers(), self.board.snapshot
+        if key in ARROWS and modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier):
+            self._move_cursor(STEPS[ARROWS[key]], extend=bool(modifiers & Modifier.ShiftModifier))
+        elif key in ARROWS and snapshot and snapshot.upcoming is not None and self._at_an_exit(snapshot.upcoming):
+            self.session.run.drive(EXIT)
+        elif key in ZOOMS:
+            placing = self.placing
+            around = placing.box(self.block.cursor).center() if self.block else placing.viewport.center()
+            self.move_camera(**placing.zoomed(ZOOMS[key], around))
+        elif key == Key.Key_Escape and self.block:
+            self._deselect()
+        else:
+            super().keyPressEvent(event)
+
+    def _at_an_exit(self, state: int) -> bool:
+        mdp = self.board.mdp
+        return mdp is not None and EXIT in mdp.actions_of(state)
+
+    def _move_cursor(self, step: Cell, extend: bool) -> None:
+        placing = self.placing
+        cursor = placing.nearest_cell(placing.visible.topLeft() + QPointF(2, 2))
+        if self.block:
+            cursor = placing.nearest_cell(placing.box(self.block.cursor).center() + QPointF(*step[::-1]) * placing.size)
+        if not placing.visible.contains(placing.box(cursor)):
+            self.move_camera(row=cursor[0] + 0.5, column=cursor[1] + 0.5)
+        self.select_cells(CellRange(self.block.anchor if extend and self.block else cursor, cursor))
+
+    def _keep_block_inside(self) -> None:
+        if self.block and not all(map(self.grid.layout.contains, self.block)):
+            self._deselect()
+
+    def _deselect(self) -> None:
+        self.select_cells(None)

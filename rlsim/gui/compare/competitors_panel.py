@@ -1,0 +1,191 @@
+"""The right of the Compare page: the kind of comparison, its algorithms, and the highlighted one's parameters."""
+
+from functools import partial
+from typing import Annotated, Literal
+
+from pydantic import Field
+from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt
+from PySide6.QtWidgets import QListView, QMenu, QWidget
+
+from rlsim.algorithms.catalogue import choose, with_defaults
+from rlsim.core.algorithm import Algorithm, AlgorithmChoice
+from rlsim.core.errors import InputError
+from rlsim.core.model import FrozenModel, Knob
+from rlsim.gui.compare.competitor_list import CompetitorListModel
+from rlsim.gui.compare.document import CompareMode, ComparisonDocument, is_planner, mode_of
+from rlsim.gui.compare.forms import RunLengthForm, StudyForm
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.buttons import button, combo_box, tab_bar
+from rlsim.gui.widgets.knob_form import KnobForm
+from rlsim.gui.widgets.labels import accessible, heading, note
+from rlsim.gui.widgets.layouts import card, column, container, row, scroll_area
+from rlsim.gui.workspace.algorithm_panel import EpisodeOptions
+from rlsim.mdp.table import MDP
+from rlsim.runs.legend_labels import knob_titles
+
+MODE_TITLES = {CompareMode.CURVES: "Curves", CompareMode.STUDY: "Study", CompareMode.BOARDS: "Side by side"}
+
+
+class PredictionOptions(EpisodeOptions):
+    policy: Annotated[Literal["uniform", "optimal", "painted"], Knob(main=True)] = Field(
+        default="uniform", title="Policy", description="The policy to evaluate, or to start from."
+    )
+
+
+class CompetitorsPanel(QWidget):
+    def __init__(self, session: Session, comparisons: ComparisonDocument) -> None:
+        super().__init__()
+        self._session, self._comparisons = session, comparisons
+        self.row = 0  # the highlighted one
+        self.modes = tab_bar("Kind of comparison")
+        for title in MODE_TITLES.values():
+            self.modes.addTab(title)
+        self.competitors = CompetitorListModel(session, comparisons, self)
+        self.list = accessible(QListView(), "Algorithms being compared")
+        self.list.setModel(self.competitors)
+        self.list.setIconSize(QSize(14, 4))
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.adder = button("", "mdi6.plus", tip="Add an algorithm")
+        self.additions = QMenu(self)
+        self.adder.setMenu(self.additions)
+        self.remover = button("", "mdi6.minus", self._remove, "Remove the highlighted algorithm")
+        self.chooser = combo_box("The highlighted algorithm")
+        self.chooser.setProperty("role", "strong")
+        self.form = KnobForm(self._set_parameters, more="More parameters", wide=True)
+        self.variant = KnobForm(self._set_variant, more="More of its world", wide=True)
+        self.lengths, self.study = RunLengthForm(comparisons), StudyForm(comparisons)
+        self.options = KnobForm(session.merge_options, more="Seed, longest episode", wide=True)
+        self._lay_out()
+        self.modes.currentChanged.connect(lambda index: comparisons.open(CompareMode(index)))
+        self.additions.aboutToShow.connect(self._offer_additions)
+        self.chooser.activated.connect(self._choose)
+        self.list.selectionModel().currentChanged.connect(self._highlight)
+        for signal in comparisons.changed, session.optionsChanged, session.pipeline.analysed, session.themeChanged:
+            signal.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        self._first_note = note("The first board is the world itself, so its sliders are on the left.")
+        self._world = container(column(heading("This board's world"), self._first_note, self.variant))
+        self._runs = container(column(self.study, self.lengths))
+        listed = column(row(heading("Algorithms"), None, self.adder, self.remover), self.list, spacing=2)
+        shared = column(heading("For all of them"), self._runs, self.options)
+        parts = column(listed, column(self.chooser, self.form), self._world, shared, None, spacing=14)
+        parts.setContentsMargins(11, 4, 10, 8)
+        top = row(self.modes, None, button("", "mdi6.close", partial(self._comparisons.show, None), "Close Compare"))
+        top.setContentsMargins(8, 8, 8, 0)
+        self.setLayout(column(card(column(top, scroll_area(parts)), margin=2)))
+
+    @property
+    def _choice(self) -> AlgorithmChoice:
+        return choose(self.competitors.rows[self.row].algorithm)
+
+    def _show(self) -> None:
+        contest, competitors = self._comparisons.contest, self.competitors
+        if contest is None or self._comparisons.waiting:
+            return
+        with QSignalBlocker(self.modes):
+            self.modes.setCurrentIndex(mode_of(contest))
+        self.row = min(self.row, len(competitors.rows) - 1)
+        self.list.setCurrentIndex(competitors.index(self.row))
+        self._session.composer.highlight(self.row)
+        self.list.setFixedHeight(sum(map(self.list.sizeHintForRow, range(len(competitors.rows)))) + 4)
+        self.adder.setEnabled(competitors.can_add)
+        self.remover.setEnabled(competitors.can_remove)
+        self._runs.setVisible(contest.comparison is not None)
+        if contest.comparison:
+            self.lengths.show_comparison(contest.comparison)
+            self.study.show_comparison(contest.comparison)
+        study = contest.comparison.study if contest.comparison else None
+        self._show_choice(study.parameter if study else "")
+        self._show_variant()
+        self._show_options()
+
+    def _show_choice(self, studied: str) -> None:
+        choice, session = self._choice, self._session
+        offered = list(dict.fromkeys([*session.analysis.fitting, choice.algorithm]))
+        if [each.name for each in offered] != [self.chooser.itemData(index) for index in range(self.chooser.count())]:
+            self.chooser.clear()
+            for algorithm in offered:
+                self.chooser.addItem(algorithm.title, algorithm.name)
+        self.chooser.setCurrentIndex(offered.index(choice.algorithm))
+        varied = [key for key, _ in choice.parameters if key.rstrip("_") == studied]
+        self.form.show_model(choice.parameters, without=[*session.editor.unused(session.document.subject), *varied])
+
+    def _show_variant(self) -> None:
+        subject = self._session.document.subject
+        self._world.setVisible(self.competitors.on_boards and any(subject.knobs()))
+        self._first_note.setVisible(self.row == 0)
+        self.variant.setVisible(self.row > 0)
+        if self.competitors.on_boards and self.row:
+            # Only its knobs are read, so a large world need not be validated again.
+            self.variant.show_model(subject.model_copy(update=self.competitors.rows[self.row].world))
+
+    def _show_options(self) -> None:
+        options = self._session.options
+        takes_policy = any(choose(each.algorithm).algorithm.takes_policy for each in self.competitors.rows)
+        kind = PredictionOptions if takes_policy and isinstance(options.policy, str) else EpisodeOptions
+        self.options.show_model(kind.picked_from(dict(options)))
+
+    def _highlight(self, index: QModelIndex) -> None:
+        if index.isValid() and index.row() != self.row:
+            self.row = index.row()
+            self._show()
+
+    def _offer_additions(self) -> None:
+        choice = self._choice
+        self.additions.clear()
+        self.additions.addAction("A copy of the highlighted one", partial(self._add, choice.text))
+        family = ""
+        for algorithm in self._session.analysis.fitting:
+            if is_planner(algorithm.name) == is_planner(choice.text):
+                if family != algorithm.family:
+                    family = algorithm.family
+                    self.additions.addSeparator()
+                self.additions.addAction(
+                    algorithm.title,
+                    partial(self._add, _with_shared_parameters(choice, algorithm, self._session.analysis.mdp)),
+                )
+
+    def _add(self, text: str, *_: object) -> None:
+        with self._session.reporting():
+            self.competitors.add(text, self.row)
+            self.list.setCurrentIndex(self.competitors.index(len(self.competitors.rows) - 1))
+
+    def _remove(self) -> None:
+        with self._session.reporting():
+            self.competitors.remove(self.row)
+
+    def _choose(self, index: int) -> None:
+        algorithm = choose(self.chooser.itemData(index)).algorithm
+        with self._session.reporting():
+            self.competitors.change(
+                self.row,
+                "Choose algorithm",
+                algorithm=_with_shared_parameters(self._choice, algorithm, self._session.analysis.mdp),
+            )
+        self._show()
+
+    def _set_parameters(self, parameters: FrozenModel, text: str, gesture: object) -> None:
+        self.competitors.change(
+            self.row, text, gesture, algorithm=AlgorithmChoice(self._choice.algorithm, parameters).text
+        )
+
+    def _set_variant(self, variant: FrozenModel, text: str, gesture: object) -> None:
+        subject, world = self._session.document.subject, self.competitors.rows[self.row].world
+        knobs = {name: getattr(variant, name) for name, _, _ in subject.knobs()}
+        differing = {name: value for name, value in knobs.items() if value != getattr(subject, name)}
+        others = {key: value for key, value in world.items() if key not in knobs}
+        self.competitors.change(self.row, text, gesture, world=others | differing)
+
+
+def _with_shared_parameters(choice: AlgorithmChoice, algorithm: Algorithm, mdp: MDP | None) -> str:
+    """Another algorithm with what was chosen for this one's parameters, so far as they are of one family."""
+    usual = choose(with_defaults(choice.algorithm.name, mdp)).parameters.model_dump()
+    chosen = choice.parameters.model_dump() if algorithm.family == choice.algorithm.family else {}
+    titles = knob_titles(algorithm.parameters)
+    shared = {key: value for key, value in chosen.items() if value != usual[key] and key in titles}
+    try:
+        return with_defaults(choose(algorithm.name, **shared).spelled_out(shared), mdp)
+    except InputError:
+        return with_defaults(algorithm.name, mdp)

@@ -1,0 +1,160 @@
+"""The Compare page: curves over many seeds, a parameter study, or boards side by side."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.core.subject import Subject
+from rlsim.drawing.board import Board
+from rlsim.files.atomic_write import write_atomically
+from rlsim.gui.compare.competitors_panel import MODE_TITLES, CompetitorsPanel
+from rlsim.gui.compare.document import CompareMode, ComparisonDocument, mode_of
+from rlsim.gui.compare.model import ComparisonModel
+from rlsim.gui.compare.results_panel import ComparisonResultsPanel
+from rlsim.gui.compare.side_by_side import SideBySideBoards
+from rlsim.gui.session.background import result_or_error
+from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.widgets.dialogs import ask_save_path
+from rlsim.gui.widgets.icons import set_icon
+from rlsim.gui.widgets.layouts import card, column
+from rlsim.runs.compare.plot_data import ComparisonPlot
+from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
+from rlsim.worlds.world import WorldSpec
+
+_TRANSPORT = "transport", "speed", "run-to"
+
+
+class ComparePlugin(Plugin):
+    """Its panels are made when they are first shown, so that they cost the window's start nothing."""
+
+    def plug_in(self) -> None:
+        session, add = self.session, partial(self.commands.add, "Compare")
+        self.comparisons = ComparisonDocument(session, self)
+        self.results = ComparisonModel(session, self.comparisons, self)
+        self._competitors = SideBySideBoards(session, self.comparisons, self.window.workspace.boards)
+        self.centre: ComparisonResultsPanel | None = None
+        self.side: CompetitorsPanel | None = None
+        self._controls = self.window.regions["compare-controls"] = QWidget()
+        self._inside = column(self._controls)
+        self._card = card(self._inside)
+        self._card.setParent(self.window.workspace)
+        self._card.hide()
+        self._mode = CompareMode.CURVES
+        self._shown: CompareMode | None = None
+        self._put_away: list[QWidget] = []
+        tip = "Compare algorithms over many seeds, or side by side."
+        switch = self.commands.add_checkable(
+            "Compare", "compare", "Compare", self._switch, ["Ctrl+K"], glyph="mdi6.chart-multiple", tip=tip
+        )
+        self.window.header.add_action(switch)
+        self._openers = [switch]
+        for mode, title in MODE_TITLES.items():
+            self._openers.append(add(f"compare-{mode.name.lower()}", title, partial(self.comparisons.open, mode)))
+        self.commands.menu("Compare").addSeparator()
+        self._stop = add("compare-stop", "Stop", self._stop_or_restart, ["Ctrl+Shift+K"], tip="Stop, or run it again.")
+        tip = "Save every point of the curves as CSV."
+        self._export = add("compare-export", "Export CSV…", self._ask_export, glyph="mdi6.table-arrow-right", tip=tip)
+        self._writer = session.background()
+        self._writer.done.connect(lambda answer: session.tell(str(answer), isinstance(answer, InputError)))
+        session.background().load_when_idle("scipy.special")  # for the width of the bands
+        self.comparisons.changed.connect(self._show_page)
+        for signal in self.results.progressed, self.comparisons.changed, session.loaded, session.viewChanged:
+            signal.connect(self._enable)
+        self._enable()
+
+    @property
+    def plotted(self) -> ComparisonPlot | None:
+        """What the plot shows."""
+        return None if self.results.trouble else self.results.plotted
+
+    @property
+    def boards(self) -> list[tuple[str, Board]]:
+        """The boards that are side by side, with their captions."""
+        return self._competitors.captioned
+
+    def capture(self) -> ComparisonSpec | None:
+        """What is on show now, so that `show` brings it back."""
+        contest = self.comparisons.contest
+        saved = self.session.run.saved() if contest and contest.boards else []
+        if contest and saved and len(saved) == len(contest.boards):
+            boards = [board.changed(saved=each) for board, each in zip(contest.boards, saved, strict=True)]
+            return contest.changed(boards=boards)
+        return contest
+
+    def show(self, contest: ComparisonSpec | None) -> None:
+        """With None, close the page. An `InputError` changes nothing."""
+        self.comparisons.show(contest)
+
+    def export(self, path: Path) -> None:
+        """Write the unsmoothed curves as far as they have got, as `rlsim compare` does."""
+        if self.results.latest:
+            self._writer.request(
+                partial(result_or_error, _write, path, self.session.document.subject, self.results.latest)
+            )
+
+    def close(self) -> None:
+        self.results.stop()
+
+    def _switch(self, wanted: bool) -> None:
+        if wanted:
+            self.comparisons.open(self._mode)
+        else:
+            self.show(None)
+
+    def _stop_or_restart(self) -> None:
+        (self.results.stop if self.results.running else self.results.restart)()
+
+    def _ask_export(self) -> None:
+        name = f"{self.session.document.title} comparison.csv"
+        if path := ask_save_path(self.window, "Export the comparison", name, "Tables"):
+            self.export(path)
+
+    def _show_page(self) -> None:
+        contest, workspace = self.comparisons.contest, self.window.workspace
+        mode = mode_of(contest) if contest else None
+        if mode == self._shown:
+            return
+        self._shown, self._mode = mode, self._mode if mode is None else mode
+        plotting = mode in (CompareMode.CURVES, CompareMode.STUDY)
+        if contest and not self.side:
+            self.side = CompetitorsPanel(self.session, self.comparisons)
+        if plotting and not self.centre:
+            actions = self._stop, self._export
+            self.centre = ComparisonResultsPanel(self.session, self.comparisons, self.results, self._controls, *actions)
+            self._inside.addWidget(self.centre)
+        workspace.swap(self._card if plotting else None, self.side if contest else None)
+        self.window.banners.float_over(self._card if plotting else workspace.boards)
+        self._put_transport_away(plotting)
+
+    def _put_transport_away(self, away: bool) -> None:
+        """It moves one run, and has no say over many."""
+        for widget in self._put_away:
+            widget.show()
+        regions = [self.window.regions[name] for name in _TRANSPORT]
+        self._put_away = [widget for widget in regions if away and not widget.isHidden()]
+        for widget in self._put_away:
+            widget.hide()
+        if away:
+            self.session.run.pause()
+
+    def _enable(self) -> None:
+        contest, results = self.comparisons.contest, self.results
+        for action in self._openers:
+            action.setEnabled(isinstance(self.session.document.subject, WorldSpec))
+        self._openers[0].setChecked(contest is not None)
+        self._stop.setEnabled(contest is not None and contest.comparison is not None)
+        if self._stop.text() != (text := "Stop" if results.running else "Run again"):
+            self._stop.setText(text)
+            set_icon(self._stop, "mdi6.stop" if results.running else "mdi6.restore")
+        self._export.setEnabled(bool(results.latest and results.latest.bands and not results.trouble))
+
+
+def _write(path: Path, subject: Subject, compared: ComparisonResult) -> str:
+    from rlsim.api.compare import Curves
+    from rlsim.api.world import World as Loaded
+
+    write_atomically(path, Curves(Loaded(subject), compared).to_csv())
+    unfinished = "" if compared.progress == 1 else f", as it stood at {compared.progress:.0%}"
+    return f"Exported the comparison to {path}{unfinished}."

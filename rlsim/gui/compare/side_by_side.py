@@ -1,0 +1,70 @@
+"""Fills in the boards that step together with the live one."""
+
+from itertools import chain, repeat
+
+from PySide6.QtCore import QObject
+
+from rlsim.core.progress import StopReason
+from rlsim.drawing.board import Board
+from rlsim.gui.compare.document import ComparisonDocument
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.labels import set_role
+from rlsim.gui.workspace.board_area import BoardArea
+from rlsim.runs.legend_labels import board_captions
+from rlsim.runs.metrics import progress_text
+from rlsim.runs.snapshot import Snapshot
+
+
+class SideBySideBoards(QObject):
+    def __init__(self, session: Session, comparisons: ComparisonDocument, boards: BoardArea) -> None:
+        super().__init__(boards)
+        self._session, self._comparisons, self._boards = session, comparisons, boards
+        self._captions: list[str] = []
+        comparisons.changed.connect(self._make_room)
+        session.document.changed.connect(self._make_room)
+        for signal in session.boardChanged, session.themeChanged:
+            signal.connect(self._fill)
+
+    @property
+    def captioned(self) -> list[tuple[str, Board]]:
+        """Every board on show, the live one first."""
+        boards = [self._session.board, *(framed.view.board for framed in self._boards.competitors)]
+        return list(zip(self._captions, boards, strict=True)) if self._captions else []
+
+    def _make_room(self) -> None:
+        contest = self._comparisons.contest
+        contestants = contest.boards if contest and not self._comparisons.waiting else ()
+        self._captions = board_captions(contestants, self._session.document.subject)
+        if len(contestants[1:]) != len(self._boards.competitors):
+            self._boards.set_competitor_count(len(contestants[1:]))
+            set_role(self._boards.live.caption, "heading")
+        self._fill()
+
+    def _fill(self) -> None:
+        if not self._captions:
+            return
+        stage, frames = self._session.composer, [self._boards.live, *self._boards.competitors]
+        bare = Board(stage.board.subject, view=stage.view)
+        for framed, board in zip(frames[1:], chain(stage.competitors, repeat(bare)), strict=False):
+            framed.view.show_board(board, self._session.theme)
+        for index, (framed, (caption, board)) in enumerate(zip(frames, self.captioned, strict=True)):
+            set_role(framed.caption, "highlighted" if index == stage.highlighted else "heading")
+            if framed.caption.text() != caption:
+                framed.caption.setText(caption)
+                self._boards.fit_remarks()
+            framed.remark.setText(_remark(board.snapshot) if board.snapshot else "")
+            set_role(
+                framed.remark, "problem" if board.snapshot and board.snapshot.stop is StopReason.DIVERGED else "note"
+            )
+
+
+def _remark(snapshot: Snapshot) -> str:
+    if not snapshot.counts.ticks and not snapshot.stop.final:
+        return ""
+    ending = {
+        StopReason.CONVERGED: "converged",
+        StopReason.DIVERGED: "diverged",
+        StopReason.EXHAUSTED: "can go no further",
+    }
+    cut = f"{snapshot.counts.cut:,} cut short" if snapshot.counts.cut else ""
+    return " · ".join(filter(None, [ending.get(snapshot.stop), progress_text(snapshot), cut]))

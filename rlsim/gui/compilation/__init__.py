@@ -1,0 +1,1 @@
+"""Compiles kernels in child processes, so that the window does not wait for numba."""

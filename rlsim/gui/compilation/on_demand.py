@@ -1,0 +1,66 @@
+"""Has a child process compile any kernel that the window finds missing from the cache.
+
+numba's compiler is Python. In the window's own process it would hold the interpreter for seconds, and 130 MB for good.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pkgutil import resolve_name
+from typing import Any
+
+from numba.core.serialize import dumps
+
+from rlsim.numerics.jit import kernel
+
+_IDLE_SECONDS = 10  # after which the child ends, and gives its memory back
+
+
+class ChildCompiler:
+    """One of `COMPILERS` in `rlsim.numerics.kernel_cache`. numba's lock lets only one thread ask at a time."""
+
+    def __init__(self) -> None:
+        self._child: Any = None
+
+    def __call__(self, function: Callable[..., Any], signature: Any) -> None:
+        # A copy of a kernel would copy any rule that has no name to import, and numba would not know that rule.
+        sent = function if function.__closure__ else f"{function.__module__}:{function.__name__}"
+        with suppress(OSError, EOFError):  # the window then compiles it itself
+            if not (self._child and self._child.is_alive()):
+                self._pipe, theirs = multiprocessing.Pipe()
+                with theirs:
+                    self._child = start_child(_serve, theirs)
+            self._pipe.send_bytes(dumps((sent, signature)))
+            self._pipe.recv()
+
+
+def start_child(work: Callable[[Any], None], argument: object) -> multiprocessing.process.BaseProcess:
+    """A process that ends with this one."""
+    child = multiprocessing.get_context("spawn").Process(target=_as_child, args=(work, argument), daemon=True)
+    child.start()
+    return child
+
+
+def _as_child(work: Callable[[Any], None], argument: object) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the window, which may ask to save
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    work(argument)
+
+
+def _end_with_parent() -> None:
+    """A daemon process ends with a parent that exits, but not with one that is killed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _serve(pipe: Connection) -> None:
+    with suppress(EOFError):
+        while pipe.poll(_IDLE_SECONDS):
+            sent, signature = pipe.recv()
+            (resolve_name(sent) if isinstance(sent, str) else kernel(sent)).compile(signature)
+            pipe.send(None)

@@ -1,0 +1,59 @@
+"""Why a state's exact value is what it is: the Bellman equation, with that state's numbers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rlsim.algorithms.engine.bellman_backup import BellmanEquation
+from rlsim.core.explanation import Explanation, format_number
+from rlsim.drawing.board import Board
+from rlsim.drawing.visibility import visible_data
+from rlsim.gui.canvases.visibility import may_show_exact, reference_solution
+from rlsim.mdp.table import MDP
+from rlsim.runs.view_state import BoardLayer
+
+
+def explain_exact_value(board: Board) -> Explanation | None:
+    """For the selected state or the likeliest start, while the canvas shows exact values."""
+    mdp, asked, (exact, mark) = board.mdp, board.selected, reference_solution(board)
+    if mdp is None or exact is None or mdp.is_bandit or not may_show_exact(board) or not visible_data(board).is_exact:
+        return None
+    state = int(mdp.start.argmax()) if asked is None else asked
+    if not mdp.live[state]:
+        return None
+    ahead = BellmanEquation(mdp, state, exact.q, exact.policy, exact.values[state], exact.values.__getitem__)
+    optimal, pairs = mark == "*", ahead.followed
+    whole = ahead.maximum() if optimal else ahead.expectation()
+    equation = (ahead.spelt_out(whole, pairs[0]) if len(pairs) == 1 else None) or whole
+    return Explanation(
+        _sentence(mdp, state, pairs, optimal),
+        0,
+        replace(equation, assigns=False),
+        listing=ahead.listing(pairs) if equation is whole and asked is not None else None,
+    )
+
+
+def _sentence(mdp: MDP, state: int, pairs: list[int], optimal: bool) -> str:
+    name, action = mdp.states[state], mdp.action_name(pairs[0])
+    if optimal:
+        return f"The canvas shows the exact values. That of {name} comes from a best action, {action}:"
+    does = f"its action, {action}" if len(pairs) == 1 else f"its {len(pairs)} actions"
+    return f"The canvas shows the policy's exact values. That of {name} comes from {does}:"
+
+
+def revealed_equation(board: Board) -> str:
+    """The Bellman equation of the state that was revealed last. A value that is still hidden stays a symbol."""
+    mdp, view = board.mdp, board.view
+    state = mdp.states.find(view.revealed[-1]) if mdp and view.hidden and view.revealed else None
+    if mdp is None or state is None or view.layer is BoardLayer.Q or not (seen := visible_data(board)).is_exact:
+        return ""
+    if not mdp.live[state] or np.isnan(value := seen.values[state]):
+        return ""
+
+    def value_of(following: int) -> float | str:
+        return f"V({mdp.states[following]})" if np.isnan(seen.values[following]) else float(seen.values[following])
+
+    ahead = BellmanEquation(mdp, state, np.zeros(0), seen.arrows, value, value_of)
+    tied = seen.arrows[ahead.followed].sum() > 1.5  # best actions, of which any one will do
+    pairs = ahead.followed[:1] if tied else ahead.followed
+    return f"V({ahead.name}) = {ahead.arithmetic(pairs)} = {format_number(value)}" if pairs else ""

@@ -1,0 +1,204 @@
+"""The last update: a sentence, the rule, the rule with its numbers, and the exact answer to hold them against."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout
+
+from rlsim.core.explanation import Equation, Explanation, TextTable, distinguishing_digits, format_number
+from rlsim.drawing.board import Board
+from rlsim.gui.canvases.visibility import hidden_at, may_show_exact, may_show_value
+from rlsim.gui.details.bellman_equation import explain_exact_value
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.formula_view import FormulaLine, FormulaView
+from rlsim.gui.widgets.labels import label, note
+from rlsim.gui.widgets.layouts import row, scroll_area
+from rlsim.gui.widgets.listing_view import ListingView
+from rlsim.gui.workspace.throttled_panel import ThrottledPanel
+from rlsim.runs.view_state import Hideable
+
+_MAIN_SIZE, _WORKING_SIZE = 21, 16
+_MAX_WORKING = 12
+_RULE_ROOM, _FORMULA_ROOM = 190, 280  # the width needed beside a listing by the rule alone, and by all formulas
+# The listing's row, column and spans, in a grid whose rows are sentence, formulas, working, footnote and what is left.
+_IN_THE_CORNER, _BESIDE, _UNDER = (0, 1, 2, 1), (1, 1, 4, 1), (4, 0, 1, 2)
+_DIGITS = range(3, 7)
+
+
+class ExplanationPanel(ThrottledPanel):
+    """Before a run, and for a state that is picked on an exact layer, it works out the exact value instead."""
+
+    began = Signal()  # to explain another algorithm, or on another world
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.sentence = label("", "sentence", wrap=True)
+        self.formulas, self.working = FormulaView(), FormulaView()
+        self.footnote = note()
+        self.listing = ListingView("The numbers behind this update")
+        self._grid = QGridLayout()
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setVerticalSpacing(2)
+        self._grid.setColumnStretch(0, 1)
+        for line, stretch in enumerate((0, 100, 100, 0, 1)):
+            self._grid.setRowStretch(line, stretch)
+        self._placed: tuple[int, int, int, int] | None = None
+        self._put_listing(_UNDER)
+        self.setLayout(row(scroll_area(self._grid)))
+        self._can_typeset = False
+        self._topic: object = None
+        self._ticks = 0
+        self.is_followed = True  # update by update. After a leap, it is the canvas that people look at.
+        session.loaded.connect(self._forget_topic)
+        self._loader = session.background()
+        self._loader.done.connect(self._begin_typesetting)
+        self._loader.load_when_idle("ziamath")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_listing()
+
+    def refresh(self) -> None:
+        board, update = self.session.board, self.session.explanation
+        self._note_progress(board)
+        asked = board.selected is not None and not self.session.run.playing
+        exact = explain_exact_value(board) if asked or (update is None and self._can_typeset) else None
+        if exact and exact.equation:
+            lines = [
+                FormulaLine(latex, _MAIN_SIZE) for latex in (exact.equation.symbols({}), exact.equation.numbers({}))
+            ]
+            if self.too_fast_to_read:
+                self._show(exact.sentence, lines[:1], _plain(exact.equation))
+            else:
+                self._show(exact.sentence, lines, "" if update else _invitation(self.session), exact.listing)
+        elif update is None:
+            self._show(self.session.choices[self.session.racer].algorithm.summary, [], _invitation(self.session))
+        elif not _may_show_numbers(board, update):
+            self._show("The numbers of this update are hidden.", self._lines(update, with_numbers=False), "")
+        else:
+            lines = self._lines(update, with_numbers=not self.too_fast_to_read)
+            self._show(
+                update.sentence, lines, self._footnote(update), None if self.too_fast_to_read else update.listing
+            )
+
+    def _note_progress(self, board: Board) -> None:
+        if board.snapshot and (topic := board.snapshot.setup.choice.algorithm) is not self._topic:
+            self._topic = topic
+            self.began.emit()
+        if (ticks := board.snapshot.counts.ticks if board.snapshot else 0) != self._ticks:
+            self._ticks, self.is_followed = ticks, ticks == 0 or abs(ticks - self._ticks) == 1
+
+    def _forget_topic(self) -> None:
+        self._topic = None
+
+    def _begin_typesetting(self) -> None:
+        self._can_typeset = True
+        self._ask()
+
+    def _show(self, sentence: str, lines: list[FormulaLine], footnote: str, listing: TextTable | None = None) -> None:
+        self.sentence.setText(sentence)
+        first = 1 if listing and _is_short(listing) else 2  # the rest run on under a short listing
+        self.formulas.show_lines(lines[:first], self.session.theme)
+        self.working.show_lines(lines[first:], self.session.theme)
+        self.footnote.setText(footnote)
+        self.listing.setVisible(listing is not None)
+        if listing:
+            self.listing.show_listing(listing)
+        self._place_listing()
+
+    def _place_listing(self) -> None:
+        """Beside the formulas if that leaves them readable, and otherwise under them."""
+        width, short = self.listing.content_size().width(), _is_short(self.listing.rows.listing)
+        room = self.width() - (_RULE_ROOM if short else _FORMULA_ROOM) * self.session.theme.scale
+        beside = width <= room and not self.listing.isHidden()
+        self._put_listing(_UNDER if not beside else _IN_THE_CORNER if short else _BESIDE)
+        height = self.listing.preferred_height() if self.is_followed or short or not beside else 0
+        self.listing.setMinimumSize(width * beside, height)
+
+    def _put_listing(self, place: tuple[int, int, int, int]) -> None:
+        if place is not self._placed:
+            self._placed = place
+            self._grid.addWidget(self.sentence, 0, 0, 1, 1 if place is _IN_THE_CORNER else 2)
+            self._grid.addWidget(self.formulas, 1, 0, 1, 2 if place is _UNDER else 1)
+            self._grid.addWidget(self.working, 2, 0, 1, 1 if place is _BESIDE else 2)
+            self._grid.addWidget(self.footnote, 3, 0, 1, 1 if place is _BESIDE else 2)
+            self._grid.addWidget(self.listing, *place)
+
+    def _lines(self, explanation: Explanation, with_numbers: bool) -> list[FormulaLine]:
+        colours, equation = self.session.theme.role_colours, explanation.equation
+        lines = [FormulaLine(equation.symbols(colours), _MAIN_SIZE)] if equation else []
+        if equation and with_numbers:
+            held = self.session.board.predicting
+            lines.append(FormulaLine(equation.numbers(colours, _digits(explanation), hide_result=held), _MAIN_SIZE))
+        if with_numbers:
+            lines += [self._worked(each) for each in explanation.working[:_MAX_WORKING]]
+        return lines
+
+    def _worked(self, equation: Equation) -> FormulaLine:
+        """Its symbol, its arithmetic and its result."""
+        colours = self.session.theme.role_colours
+        result, _, arithmetic = equation.numbers(colours).partition(" = ")
+        held = self.session.board.predicting and equation.result.value == self._result()
+        return FormulaLine(
+            f"{equation.result.symbol} = {arithmetic} = {'?' if held else result}", _WORKING_SIZE, shares_row=True
+        )
+
+    def _result(self) -> float | None:
+        explanation = self.session.explanation
+        return explanation.equation.result.value if explanation and explanation.equation else None
+
+    def _footnote(self, explanation: Explanation) -> str:
+        board, equation = self.session.board, explanation.equation
+        if board.predicting:
+            return "What is the result? Step shows it."
+        if self.too_fast_to_read:
+            return _plain(equation) if equation else ""
+        if equation is None and explanation.updated is None and not explanation.note and board.mdp:
+            return "This step changes no estimate."
+        left_out = len(explanation.working) - _MAX_WORKING
+        more = f"{left_out:,} more lines of working are not shown." if left_out > 0 else ""
+        return "  ".join(filter(None, [more, _exact_text(board, explanation), explanation.note]))
+
+
+def _is_short(listing: TextTable) -> bool:
+    return len(listing.rows) <= 2
+
+
+def _may_show_numbers(board: Board, explanation: Explanation) -> bool:
+    """A planner's sums show the model and the best action, where a learner's hold only what it has seen."""
+    plans = board.snapshot is not None and board.snapshot.setup.choice.algorithm.unit == "sweeps"
+    secrets = hidden_at(board, explanation.updated.state if explanation.updated else None)
+    return secrets <= {Hideable.EXACT} if plans else Hideable.VALUES not in secrets
+
+
+def _exact_text(board: Board, explanation: Explanation) -> str:
+    entry, mdp, snapshot = explanation.updated, board.mdp, board.snapshot
+    if not (entry and mdp and snapshot and snapshot.reference and may_show_value(board, entry.state)):
+        return ""
+    name, state, soft = snapshot.reference_name, mdp.states[entry.state], snapshot.soft_reference
+    if mdp.is_bandit and entry.pair is not None and may_show_exact(board):
+        return f"The true mean of {mdp.action_name(entry.pair)} is {format_number(snapshot.reference.q[entry.pair])}."
+    learns_q = snapshot.tables is not None and snapshot.tables.q is not None
+    if entry.pair is None or not learns_q or not may_show_exact(board, entry.state):
+        return f"Exact answer: {name}({state}) = {format_number(snapshot.reference.values[entry.state])}."
+    exact = f"Q{name[1:]}({state}, {mdp.action_name(entry.pair)}) = {format_number(snapshot.reference.q[entry.pair])}"
+    also = f", or {format_number(soft.q[entry.pair])} for the best ε-soft policy" if soft else ""
+    return f"Exact answer: {exact}{also}."
+
+
+def _plain(equation: Equation) -> str:
+    """Unlike a typeset line, it costs nothing to draw."""
+    return f"{format_number(equation.result.value)} = {equation.arithmetic()}"
+
+
+def _digits(explanation: Explanation) -> int:
+    """Enough to see that a small step size still moves the number."""
+    before, equation = explanation.before, explanation.equation
+    if before is None or equation is None:
+        return _DIGITS[0]
+    return distinguishing_digits((before, equation.result.value), _DIGITS) or _DIGITS[0]
+
+
+def _invitation(session: Session) -> str:
+    if session.board.snapshot is None:
+        return ""
+    title = session.choices[session.racer].algorithm.title
+    return f"Press Play to watch {title}, or Step to see one update worked out here."

@@ -1,0 +1,1 @@
+"""Saving what is on screen as pictures, tables and GIFs."""

@@ -1,0 +1,1 @@
+"""Opening, saving and importing worlds, and recovering unsaved edits after a crash."""

@@ -1,0 +1,119 @@
+"""Opening, dropping and pasting. Whatever is not a world file is previewed first, with how it was read."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
+from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.core.paths import expand_home
+from rlsim.drawing.board import Board
+from rlsim.drawing.theme import Theme
+from rlsim.files.formats.builtin_worlds import builtin_names
+from rlsim.files.importers.open_subject import ImportResult, open_subject, open_text
+from rlsim.gui.canvases.board_view import BoardView
+from rlsim.gui.files.open_save import WorldFilesPlugin
+from rlsim.gui.files.save_plugin import add_recent_file
+from rlsim.gui.session.analysis import ExactAnalysis, analyse
+from rlsim.gui.session.background import result_or_error
+from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.shell.settings import read_settings
+from rlsim.gui.widgets.dialogs import ask_open_path, lay_out_dialog
+from rlsim.gui.widgets.labels import ErrorLabel, label
+from rlsim.runs.compiled_world import CompiledWorld
+
+_READABLE = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz)"
+
+
+class ImportPreviewDialog(QDialog):
+    def __init__(self, opened: ImportResult, theme: Theme, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.note = label(opened.note, wrap=True)
+        self.picture = BoardView(Board(opened.subject), theme)
+        self._trouble = ErrorLabel()
+        buttons = lay_out_dialog(self, "Is this what you meant?", self.note, self.picture, self._trouble)
+        buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.resize(680, 520)
+
+    def show_analysis(self, analysis: ExactAnalysis) -> None:
+        if analysis.problem.subject is self.picture.board.subject:
+            self.picture.show_board(Board(analysis.problem.subject, analysis.mdp, analysis.exact), self.picture.theme)
+            self._trouble.say(analysis.trouble)
+
+
+class ImportPlugin(Plugin):
+    def plug_in(self) -> None:
+        # Each is offered a path before the readers of worlds are, and says whether it took it.
+        self.openers: list[Callable[[Path], bool]] = []
+        keys, menu = QKeySequence.StandardKey, self.commands.menu("File")
+        opening = self.commands.add("File", "open", "&Open…", self.ask, [keys.Open])
+        self._recent = self.commands.menu("File/Open recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        menu.insertActions(self.commands["save"], [opening, self._recent.menuAction()])
+        self.commands.add("File", "paste", "&Paste a map or table", self.paste, [keys.Paste])
+        self._reader, self._solver = self.session.background(), self.session.background()
+        self._reader.done.connect(self._offer)
+        self.window.setAcceptDrops(True)
+        self.window.installEventFilter(self)
+
+    def ask(self) -> None:
+        if path := ask_open_path(self.window, "Open", _READABLE):
+            self.open(path)
+
+    def open(self, name: str | Path) -> None:
+        """A file or a built-in. A large one takes seconds, so it is read in the background."""
+        path = None if name in builtin_names() else expand_home(name)
+        if not (path and any(opener(path) for opener in self.openers)):
+            self._reader.request(lambda: (path and FileStamp.of(path), result_or_error(open_subject, name)))
+
+    def paste(self) -> None:
+        self.take(QGuiApplication.clipboard().mimeData())
+
+    def take(self, data: QMimeData | None) -> None:
+        files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
+        if files:
+            self.open(Path(files[0]))
+        elif data and (text := data.text()):
+            self._reader.request(lambda: (None, result_or_error(open_text, text)))
+        else:
+            self.session.tell("There is nothing to paste. Copy a map, or some cells of a spreadsheet, first.")
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent):
+            return False
+        event.setDropAction(Qt.DropAction.CopyAction)  # a move would have the source delete its original
+        event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasText())
+        if event.type() == QEvent.Type.Drop:
+            self.take(event.mimeData())
+        return True
+
+    def _offer(self, answer: tuple[FileStamp | None, ImportResult | InputError]) -> None:
+        origin, opened = answer
+        if isinstance(opened, InputError):
+            self.session.tell(str(opened))
+        elif opened.native:
+            self._accept(opened, origin)
+        else:
+            preview = ImportPreviewDialog(opened, self.session.theme, self.window)
+            preview.accepted.connect(partial(self._accept, opened, origin))
+            self._solver.done.connect(preview.show_analysis)
+            self._solver.request(partial(analyse, CompiledWorld(opened.subject)))
+            preview.open()
+
+    def _accept(self, opened: ImportResult, origin: FileStamp | None) -> None:
+        # An import gets no path, so that Save can never write a world file over the user's own.
+        if self.window.plugin(WorldFilesPlugin).switch_to(opened.subject, origin if opened.native else None):
+            self.window.pages.setCurrentWidget(self.window.workspace)
+            if origin and origin.path.exists():
+                add_recent_file(origin.path)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for name in read_settings().recent:
+            self._recent.addAction(name.replace("&", "&&"), partial(self.open, Path(name)))
+        if self._recent.isEmpty():
+            self._recent.addAction("Nothing yet").setEnabled(False)

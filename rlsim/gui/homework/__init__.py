@@ -1,0 +1,1 @@
+"""Making worksheets for the open world, and marking submissions."""

@@ -1,0 +1,1 @@
+"""Opening and saving lessons, and putting their scenes on screen."""

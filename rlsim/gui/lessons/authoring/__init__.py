@@ -1,0 +1,1 @@
+"""Adding, editing and reordering a lesson's scenes."""

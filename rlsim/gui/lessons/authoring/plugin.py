@@ -1,0 +1,132 @@
+"""Making and arranging a lesson's scenes, each change an undo step."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QModelIndex
+from PySide6.QtWidgets import QSizePolicy
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.files.formats.lesson_file import subject_of
+from rlsim.gui.lessons.authoring.scene_dialog import SceneDialog
+from rlsim.gui.lessons.authoring.scene_sorter import SceneSorter
+from rlsim.gui.lessons.presenting.plugin import PresentationPlugin
+from rlsim.gui.lessons.scenes import ScenesPlugin
+from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.widgets.buttons import action_button, button
+from rlsim.gui.widgets.dialogs import TextDialog
+from rlsim.gui.widgets.labels import note
+from rlsim.gui.widgets.layouts import card, column, container, row
+from rlsim.gui.workspace.algorithm_panel import SeedOptions
+from rlsim.lessons.lesson import DamagedScene, Scene
+
+
+class AuthoringPlugin(Plugin):
+    def plug_in(self) -> None:
+        self._scenes = self.window.plugin(ScenesPlugin)
+        self._model = self._scenes.model
+        self.sorter = SceneSorter(self._model, self.session)
+        self.sorter.doubleClicked.connect(self._open)
+        self.sorter.activated.connect(self._open)
+        self._add_commands()
+        self._add_page()
+        for signal in (
+            self._model.changed,
+            self.window.pages.currentChanged,
+            self.sorter.selectionModel().currentChanged,
+        ):
+            signal.connect(self._enable)
+        self._enable()
+
+    def edit(self) -> None:
+        if (place := self._place) is None or not isinstance(scene := self._model.scenes[place], Scene):
+            return
+        models = subject_of(scene), choose(scene.options.algorithms[0]).parameters, SeedOptions()
+        knobs = {name: field.title or name for model in models for name, field, _ in model.knobs()}
+        SceneDialog(self.window, scene, knobs, lambda edited: self._model.put(place, edited, "Edit scene")).open()
+
+    def delete(self) -> None:
+        if (place := self._place) is not None:
+            self._model.remove(place)
+
+    def move(self, step: int) -> None:
+        if (place := self._place) is not None:
+            self.sorter.setCurrentIndex(self.sorter.scenes.index(place))
+            self.sorter.move_current(place + step)
+
+    def show_all(self, wanted: bool) -> None:
+        self.window.pages.setCurrentWidget(self._page if wanted else self.window.workspace)
+        if wanted:
+            self.sorter.setCurrentIndex(self.sorter.scenes.index(self._model.place or 0))
+            self.sorter.setFocus()
+
+    @property
+    def _place(self) -> int | None:
+        """Of the scene that a command is about."""
+        if self.window.pages.currentWidget() is not self._page:
+            return self._model.place
+        return self.sorter.currentIndex().row() if self.sorter.currentIndex().isValid() else None
+
+    def _add_commands(self) -> None:
+        add = partial(self.commands.add, "Lesson")
+        self.commands.menu("Lesson").addSeparator()
+        add(
+            "add-scene",
+            "Add scene",
+            self._scenes.add,
+            ["Ctrl+M"],
+            "mdi6.plus-box-outline",
+            "Add the screen as a scene.",
+        )
+        tip = "Make the scene what is on screen now. Its words stay."
+        add("update-scene", "Update scene", self._scenes.update, ["Ctrl+Shift+M"], "mdi6.camera-outline", tip)
+        add("edit-scene", "Edit scene…", self.edit, ["F4"], "mdi6.pencil-outline", "Its words, reveals and controls.")
+        add("scene-earlier", "Move earlier", partial(self.move, -1), ["Ctrl+Shift+PgUp"], "mdi6.arrow-left")
+        add("scene-later", "Move later", partial(self.move, 1), ["Ctrl+Shift+PgDown"], "mdi6.arrow-right")
+        add("delete-scene", "Delete scene", self.delete, glyph="mdi6.delete-outline")
+        add("rename-lesson", "Rename the lesson…", self._ask_title)
+        self.commands.add_checkable(
+            "Lesson", "all-scenes", "All scenes", self.show_all, ["F6"], glyph="mdi6.view-grid-outline"
+        )
+        band = self.window.plugin(PresentationPlugin).band
+        band.tools.addWidget(action_button(self.commands["all-scenes"]))
+        for name in "add-scene", "update-scene", "edit-scene":
+            band.tools.addWidget(band.icon_button(name))
+
+    def _add_page(self) -> None:
+        names = "edit-scene", "scene-earlier", "scene-later", "delete-scene"
+        rename = button("Rename", slot=self._rename_scene)
+        self.commands["edit-scene"].enabledChanged.connect(rename.setEnabled)
+        hint = note("Double-click a scene to open it, or drag it onto another to move it.")
+        top = row(*(action_button(self.commands[name]) for name in names), rename, hint, spacing=10)
+        top.setStretchFactor(hint, 1)
+        self._page = container(margins := row(card(column(top, self.sorter))))
+        margins.setContentsMargins(10, 10, 10, 10)
+        self._page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.window.pages.addWidget(self._page)
+
+    def _open(self, index: QModelIndex) -> None:
+        if isinstance(scene := self._model.scenes[index.row()], DamagedScene):
+            self.session.tell(scene.problem)
+        else:
+            self._scenes.go_to_scene(index.row())
+
+    def _rename_scene(self) -> None:
+        """Unless it is damaged, or a name is being typed already. The short form of `edit` would warn of those."""
+        self.sorter.edit(self.sorter.currentIndex(), SceneSorter.EditTrigger.AllEditTriggers, QEvent(QEvent.Type.None_))
+
+    def _ask_title(self) -> None:
+        def rename(text: str) -> None:
+            self._model.rename(" ".join(text.split()))
+
+        TextDialog(self.window, "Rename", "What this lesson is called.", self._model.title, rename).open()
+
+    def _enable(self) -> None:
+        sorting = self.window.pages.currentWidget() is self._page
+        for name in "edit-scene", "scene-earlier", "scene-later", "delete-scene":
+            self.commands[name].setEnabled(self._place is not None)
+        for name in "rename-lesson", "all-scenes":
+            self.commands[name].setEnabled(self._model.lesson is not None)
+        self.commands["update-scene"].setEnabled(self._model.current is not None)
+        self.commands["all-scenes"].setChecked(sorting)
+        if sorting and self._model.lesson is None:
+            self.show_all(False)

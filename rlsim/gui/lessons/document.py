@@ -1,0 +1,119 @@
+"""The lesson being edited, its file, and which of its scenes is on screen."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QUndoStack
+
+from rlsim.core.tuples import spliced
+from rlsim.files.formats.lesson_file import write_lesson
+from rlsim.gui.session.document import ReplaceCommand
+from rlsim.gui.session.file_document import FileDocument, FileStamp, Writer
+from rlsim.lessons.lesson import DamagedScene, Lesson, Scene
+
+Draft = Callable[[Scene], Scene]  # gives a scene the edits that have been made on screen
+
+
+class LessonDocument(FileDocument):
+    """It has an undo stack of its own, because turning to another scene clears the world's.
+
+    It signals `changed` for the lesson, and for which scene is the current one.
+    """
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.lesson: Lesson | None = None
+        self.place: int | None = None  # of the current scene; None while something else is on screen
+        self.undo_stack = QUndoStack(self)
+        self.draft: Draft | None = None  # the current scene's edits, until they are put into the lesson
+        self._saved: Lesson | None = None
+
+    @property
+    def modified(self) -> bool:
+        return self.lesson is not self._saved or self.draft is not None
+
+    @property
+    def contents(self) -> Lesson | None:
+        return self.lesson
+
+    @property
+    def title(self) -> str:
+        return (self.lesson.title if self.lesson else "") or (self.path.stem if self.path else "Untitled lesson")
+
+    @property
+    def scenes(self) -> tuple[Scene | DamagedScene, ...]:
+        return self.lesson.scenes if self.lesson else ()
+
+    @property
+    def current(self) -> Scene | None:
+        scene = None if self.place is None else self.scenes[self.place]
+        return scene if isinstance(scene, Scene) else None
+
+    def writer(self) -> Writer:
+        lesson, place, scene, draft = self.lesson or Lesson(), self.place, self.current, self.draft
+
+        def write(path: Path) -> None:
+            edited = spliced(lesson.scenes, place, draft(scene)) if draft and scene and place is not None else None
+            write_lesson(path, lesson.changed(scenes=edited) if edited else lesson)
+
+        return write
+
+    def set_draft(self, draft: Draft | None) -> None:
+        if draft or self.draft:
+            self.draft = draft
+            self.extraKeysChanged.emit()
+
+    def replace(self, lesson: Lesson | None, origin: FileStamp | None = None, modified: bool = False) -> None:
+        self.undo_stack.clear()
+        self.origin, self._saved = origin, None if modified else lesson
+        self._put((lesson, None))
+        self.fileChanged.emit()
+
+    def mark_saved(self, path: Path | None) -> None:
+        self._saved = self.lesson
+        super().mark_saved(path)
+
+    def go_to_scene(self, place: int | None) -> None:
+        self._put((self.lesson, place))
+
+    def neighbour(self, step: int) -> int | None:
+        """The next or the previous scene that can be shown."""
+        begin = (-1 if step > 0 else len(self.scenes)) if self.place is None else self.place
+        places = range(begin + step, len(self.scenes) if step > 0 else -1, step)
+        return next((place for place in places if isinstance(self.scenes[place], Scene)), None)
+
+    def rename(self, title: str) -> None:
+        self._edit("Rename the lesson", self.place, title=title)
+
+    def add(self, scene: Scene, scenes: tuple[Scene | DamagedScene, ...]) -> None:
+        """Among these scenes: after the current one, or else at the end. It becomes the current one."""
+        place = len(self.scenes) if self.place is None else self.place + 1
+        self._edit("Add scene", place, scenes=(*scenes[:place], scene, *scenes[place:]))
+
+    def put(self, place: int, scene: Scene, text: str) -> None:
+        if scene != self.scenes[place]:
+            self._edit(text, self.place, scenes=spliced(self.scenes, place, scene))
+
+    def remove(self, place: int) -> None:
+        self._reorder("Delete scene", [each for each in range(len(self.scenes)) if each != place])
+
+    def move(self, place: int, to: int) -> None:
+        if to != place and to in range(len(self.scenes)):
+            order = list(range(len(self.scenes)))
+            order.insert(to, order.pop(place))
+            self._reorder("Move scene", order)
+
+    def _reorder(self, text: str, order: list[int]) -> None:
+        place = order.index(self.place) if self.place in order else None
+        self._edit(text, place, scenes=tuple(self.scenes[each] for each in order))
+
+    def _edit(self, text: str, place: int | None, **changes: object) -> None:
+        edited = (self.lesson or Lesson()).changed(**changes)
+        ReplaceCommand(text, self._put, (self.lesson, self.place), (edited, place)).push_onto(self.undo_stack)
+
+    def _put(self, state: tuple[Lesson | None, int | None]) -> None:
+        self.lesson, self.place = state
+        if self.lesson is None and self.path:  # its first scene is undone, but a lesson with a file stays open
+            self.lesson = Lesson()
+        self.changed.emit()

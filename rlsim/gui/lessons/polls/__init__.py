@@ -1,0 +1,1 @@
+"""Asking the class a question, counting hands and revealing the answer."""

@@ -1,0 +1,177 @@
+"""Polls: ask, enter the show of hands, reveal. The answer follows every edit of the world."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Signal
+
+from rlsim.core.errors import InputError
+from rlsim.drawing.documents.offscreen_scene import poll_marks
+from rlsim.gui.lessons.polls.panel import PollPanel
+from rlsim.gui.session.background import result_or_error
+from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.widgets.dialogs import TextDialog
+from rlsim.lessons.poll import Poll, PollKind
+from rlsim.lessons.poll_questions import PollQuestion, build_question
+from rlsim.runs.view_state import BoardLayer
+
+_OWN = (
+    "The question, and then one choice a line. Put a * before each choice that is right. A last line that begins "
+    "with “Because” is the reason. If a state is selected, the answer is drawn on it."
+)
+_MAX_STEPS_TO_AN_UPDATE = 2000
+
+
+class PollsPlugin(Plugin):
+    answered = Signal()  # the teacher pressed Reveal
+    toggled = Signal()  # a poll was opened or closed
+
+    def plug_in(self) -> None:
+        self.poll: Poll | None = None
+        self.asked: PollQuestion | None = None
+        self.revealed = False
+        self.panel = PollPanel(self.session, self._answer, self.close_poll)
+        self.panel.hide()
+        self._asked_of: tuple[object, ...] = ()
+        self._steps_left = 0
+        self._asker = self.session.background()
+        self._asker.done.connect(self._receive)
+        add = partial(self.commands.add, "Lesson/Poll")
+        add("poll-optimal", "Is this policy optimal?", self.ask_optimal)
+        add("poll-action", "Which action is best here?", self.ask_action)
+        add("poll-update", "What is this value after the update?", self.ask_update)
+        add("poll-own", "My own choices…", self.ask_own)
+        add("poll-close", "Close the poll", self.close_poll)
+        self.session.loaded.connect(self.close_poll)
+        self.session.boardChanged.connect(self._follow)
+
+    @property
+    def waiting(self) -> bool:
+        return self.poll is not None and not self.revealed
+
+    @property
+    def settled(self) -> bool:
+        return not self._asker.busy
+
+    def ask_optimal(self) -> None:
+        """Of the learned policy if that is in sight, and otherwise of the painted one."""
+        learned = self.session.board.learned and self.session.view.layer is not BoardLayer.EXACT
+        self._try(Poll(kind=PollKind.OPTIMAL), self.session.view.layer if learned else BoardLayer.POLICY)
+
+    def ask_action(self) -> None:
+        board = self.session.board
+        state = board.snapshot.upcoming if board.selected is None and board.snapshot else board.selected
+        name = board.mdp.states[state] if board.mdp and state is not None else None
+        self._try(Poll(kind=PollKind.ACTION, state=name), board.view.layer)
+
+    def ask_update(self) -> None:
+        """Of the update that is being held back, or else of the next."""
+        if not self.session.board.predicting:
+            self.session.composer.set_predict_first(True)
+            self.commands["predict"].setChecked(True)
+            self._steps_left = _MAX_STEPS_TO_AN_UPDATE
+            self.session.run.step()
+        self.open(Poll(kind=PollKind.UPDATE))
+
+    def ask_own(self) -> None:
+        poll = self.poll if self.poll and self.poll.kind is PollKind.OWN else None
+        choices = ["*" * (index in poll.right) + each for index, each in enumerate(poll.choices)] if poll else []
+        text = "\n".join([poll.question, *choices, poll.reason]) if poll else ""
+        state = self.session.board.selected_name
+        TextDialog(self.window, "A poll of your own", _OWN, text, lambda new: self.open(_own_poll(new, state))).open()
+
+    def open(self, poll: Poll, worded: bool = True) -> None:
+        """It need not be `worded` where a scene asks the question."""
+        self.poll, self.asked, self._asked_of = poll, None, ()
+        self.panel.begin(worded)
+        self.conceal()
+        self.panel.show()
+        self.toggled.emit()
+
+    def reveal(self) -> None:
+        if self.poll:
+            self.revealed = True
+            self.session.change_view(hidden=self.session.view.hidden - self.poll.secrets)
+            self.session.composer.reveal()
+            self._show()
+
+    def conceal(self) -> None:
+        if self.poll:
+            view, self.revealed = self.session.view, False
+            revealed = tuple(state for state in view.revealed if state != self.poll.state)
+            self.session.change_view(hidden=view.hidden | self.poll.secrets, revealed=revealed)
+            self._show()
+
+    def close_poll(self) -> None:
+        """What it hid stays hidden: closing a poll is no way to give its answer."""
+        if self.poll:
+            self.poll, self.asked, self._steps_left = None, None, 0
+            self.session.composer.mark(())
+            self.panel.hide()
+            self.toggled.emit()
+
+    def _try(self, poll: Poll, layer: BoardLayer) -> None:
+        """One that cannot be asked changes nothing."""
+        with self.session.reporting():
+            build_question(poll, replace(self.session.board, view=self.session.view.changed(layer=layer)))
+            self.session.run.pause()
+            self.session.change_view(layer=layer)
+            self.open(poll)
+
+    def _answer(self) -> None:
+        self.answered.emit()
+        self.reveal()
+
+    def _follow(self) -> None:
+        board, poll = self.session.board, self.poll
+        if poll is None:
+            return
+        if poll.kind is PollKind.UPDATE:
+            self._follow_update()
+        standing = board.subject, board.exact, board.snapshot, board.view.layer
+        if not self._asked_of or any(new is not old for new, old in zip(standing, self._asked_of, strict=True)):
+            self._asked_of = standing
+            self._asker.request(lambda: (poll, board.subject, result_or_error(build_question, poll, board)))
+
+    def _follow_update(self) -> None:
+        """Step reveals the answer, and the next Step asks again. A move that updates nothing is stepped over."""
+        board = self.session.board
+        if self._steps_left and not board.predicting:
+            if self.session.settled and board.snapshot:
+                self._steps_left = 0 if board.snapshot.stop.final else self._steps_left - 1
+                self.session.run.step()
+        elif self.revealed == board.predicting:
+            self._steps_left, self.revealed = 0, not board.predicting
+            self._show()
+        else:
+            self._steps_left = 0
+
+    def _receive(self, answer: tuple[Poll, object, PollQuestion | InputError]) -> None:
+        poll, subject, asked = answer
+        if poll is self.poll and subject is self.session.board.subject:
+            self.asked = None if isinstance(asked, InputError) else asked
+            self.panel.problem.say("" if self.asked or self._steps_left else str(asked))
+            self._show()
+
+    def _show(self) -> None:
+        self.panel.show_asked(self.asked, self.revealed)
+        self.session.composer.mark(poll_marks(self.asked, self.revealed) if self.asked else ())
+
+
+def _own_poll(text: str, state: str | None) -> Poll:
+    question, *lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    # Of a question that asks why, every choice may begin so.
+    explained = [line.lstrip("* ").lower().startswith("because") for line in lines]
+    reason = lines.pop() if explained[-1:] == [True] and sum(explained) == 1 and lines[-1][0] != "*" else ""
+    right = [index for index, line in enumerate(lines) if line.startswith("*")]
+    choices = [line.removeprefix("*").strip() for line in lines]
+    return Poll.checked(
+        {
+            "kind": PollKind.OWN,
+            "question": question,
+            "choices": choices,
+            "right": right,
+            "reason": reason,
+            "state": state,
+        }
+    )

@@ -1,0 +1,71 @@
+"""The column beside a presented scene: the few sliders that it offers, its pseudocode and its curve."""
+
+from collections.abc import Collection
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.core.model import FrozenModel
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.knob_form import KnobForm
+from rlsim.gui.widgets.layouts import column
+from rlsim.gui.workspace.algorithm_panel import PseudocodeView, SeedOptions
+from rlsim.gui.workspace.curve_panel import CurvePanel
+from rlsim.lessons.lesson import SceneControl
+from rlsim.runs.view_state import Hideable
+
+
+def knob_models(session: Session) -> tuple[FrozenModel, ...]:
+    """What a scene's sliders can belong to: the world, the algorithm and the seed."""
+    return session.subject, session.choices[session.racer].parameters, SeedOptions(seed=session.shown_options.seed)
+
+
+def main_knobs(session: Session) -> tuple[str, ...]:
+    return tuple(name for model in knob_models(session) for name, _, knob in model.knobs() if knob.main and knob.span)
+
+
+class SceneControlsPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._knobs: Collection[str] = ()
+        self.forms = [
+            KnobForm(apply, more="")
+            for apply in (session.document.edit, session.change_parameters, session.merge_options)
+        ]
+        self.pseudocode, self.curve = PseudocodeView(), CurvePanel(session, 0)
+        self.curve.setMinimumHeight(200)
+        layout = column(*self.forms, self.pseudocode, self.curve, spacing=4)
+        layout.setStretchFactor(self.pseudocode, 1)
+        layout.setStretchFactor(self.curve, 1)
+        self.setLayout(layout)
+        for signal in session.subjectChanged, session.optionsChanged, session.viewChanged:
+            signal.connect(self._show_knobs)
+        session.boardChanged.connect(self._show_line)
+
+    def offer(self, controls: Collection[SceneControl], knobs: Collection[str], curve: str) -> bool:
+        """Whether that comes to anything."""
+        self._knobs = knobs
+        for form in self.forms:
+            form.set_wide(SceneControl.DETAILS_BESIDE in controls)
+        self.pseudocode.setVisible(SceneControl.PSEUDOCODE in controls)
+        self.curve.setVisible(SceneControl.CURVE in controls)
+        if SceneControl.CURVE in controls:
+            self.curve.choose(curve)
+        self._show_knobs()
+        self._show_line()
+        return not all(part.isHidden() for part in (*self.forms, self.pseudocode, self.curve))
+
+    def _show_knobs(self) -> None:
+        for form, model in zip(self.forms, knob_models(self._session), strict=True):
+            names = {name for name, _, _ in model.knobs()}
+            secret = form is self.forms[0] and Hideable.MODEL in self._session.view.hidden
+            offered = names.intersection(self._knobs, ["gamma"] if secret else names)  # the rest are the model
+            form.setVisible(bool(offered))
+            if offered:
+                form.show_model(model, without=names - offered)
+
+    def _show_line(self) -> None:
+        if not self.pseudocode.isHidden():
+            explanation = self._session.explanation
+            self.pseudocode.show_algorithm(self._session.choices[self._session.racer].algorithm)
+            self.pseudocode.point_at(explanation.line if explanation else None)

@@ -1,0 +1,1 @@
+"""The commands of the Edit, View, Run and Help menus."""

@@ -1,0 +1,57 @@
+"""Undo, redo and the subject's name."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence, QUndoStack
+
+from rlsim.gui.shell.commands import Keys
+from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.widgets.dialogs import TextDialog
+
+
+class EditMenuPlugin(Plugin):
+    stepping = Signal(QUndoStack)  # this stack is about to undo or redo
+
+    def plug_in(self) -> None:
+        keys, self._stacks = QKeySequence.StandardKey, list[QUndoStack]()
+        self.commands.add("Edit", "undo", "Undo", lambda: self._turn_to(QUndoStack.canUndo).undo(), [keys.Undo])
+        redo_keys: Keys = [keys.Redo, "Ctrl+Y"]
+        self.commands.add("Edit", "redo", "Redo", lambda: self._turn_to(QUndoStack.canRedo).redo(), redo_keys)
+        self.follow(self.session.document.undo_stack)
+        self.commands.add("Edit", "rename", "Re&name the world…", self._ask_name)
+        self.commands.menu("Edit").addSeparator()
+
+    def follow(self, stack: QUndoStack) -> None:
+        """A lesson has a stack of its own. Undo and redo go to the one last used that has something to give."""
+        self._stacks.append(stack)
+        stack.indexChanged.connect(lambda: self.use(stack))
+        self.use(stack)
+
+    def close(self) -> None:
+        for stack in self._stacks:
+            stack.blockSignals(True)  # one signals as it is destroyed
+
+    def _latest(self, able: Callable[[QUndoStack], bool]) -> QUndoStack:
+        return next(filter(able, self._stacks), self._stacks[0])
+
+    def _turn_to(self, able: Callable[[QUndoStack], bool]) -> QUndoStack:
+        self.stepping.emit(stack := self._latest(able))
+        return stack
+
+    def use(self, stack: QUndoStack) -> None:
+        self._stacks.sort(key=lambda each: each is not stack)
+        back, on = self._latest(QUndoStack.canUndo), self._latest(QUndoStack.canRedo)
+        for name, text, able in ("undo", back.undoText(), back.canUndo()), ("redo", on.redoText(), on.canRedo()):
+            self.commands[name].setText(f"{name.capitalize()} {text}".strip())
+            self.commands[name].setEnabled(able)
+
+    def _ask_name(self) -> None:
+        name = self.session.document.subject.name
+        dialog = TextDialog(self.window, "Rename", "What the header and figures call this world.", name, self._rename)
+        dialog.resize(420, 160)
+        dialog.open()
+
+    def _rename(self, text: str) -> None:
+        document = self.session.document
+        document.edit(document.subject.changed(name=" ".join(text.split())), "Rename")

@@ -1,0 +1,59 @@
+"""The View menu: layers, boards beside the live one, and what is hidden from the class."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+
+from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.widgets.buttons import action_button
+from rlsim.gui.workspace.layer_bar import LAYER_TITLES
+from rlsim.runs.view_state import Hideable
+
+_HIDEABLE_TITLES = {
+    Hideable.VALUES: "Values",
+    Hideable.ARROWS: "Best actions",
+    Hideable.MODEL: "The model",
+    Hideable.MEANS: "True means",
+    Hideable.EXACT: "The exact answer",
+}
+
+
+class ViewMenuPlugin(Plugin):
+    def plug_in(self) -> None:
+        commands, workspace = self.commands, self.window.workspace
+        commands.menu("View").addSeparator()
+        for number, (layer, title) in enumerate(LAYER_TITLES.items(), 1):
+            show = partial(self.session.change_view, layer=layer)
+            commands.add("View/Show", f"layer-{layer}", title, show, [f"Ctrl+{number}"])
+        for secret, title in _HIDEABLE_TITLES.items():
+            commands.add_checkable("View/Hide", f"hide-{secret}", title, partial(self._hide, secret))
+        beside = commands.add_checkable(
+            "View",
+            "beside",
+            "Exact answer beside",
+            workspace.boards.show_exact_beside,
+            ["Ctrl+B"],
+            glyph="mdi6.compare",
+            tip="Show the exact answer beside the learner.",
+        )
+        tip = "Pin this moment as a board beside the live one."
+        pin = commands.add("View", "pin", "Pin this moment", workspace.boards.pin, ["Ctrl+P"], "mdi6.pin-outline", tip)
+        commands.add("View", "unpin", "Unpin all", workspace.boards.unpin_all)
+        for action in beside, pin:
+            button = action_button(action)
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+            workspace.timeline.buttons.addWidget(button)
+        self.session.viewChanged.connect(self._show_view)
+        self._show_view()
+
+    def _hide(self, secret: Hideable, hidden: bool) -> None:
+        secrets = self.session.view.hidden
+        self.session.change_view(hidden=secrets | {secret} if hidden else secrets - {secret})
+
+    def _show_view(self) -> None:
+        layers = self.window.workspace.boards.canvas.painter.layers
+        for layer in LAYER_TITLES:
+            self.commands[f"layer-{layer}"].setEnabled(layer in layers)
+        for secret in Hideable:
+            self.commands[f"hide-{secret}"].setChecked(secret in self.session.view.hidden)
+        self.commands["beside"].setVisible("exact" in layers)

@@ -1,1 +1,0 @@
-"""The parts of the main page. Each observes a session."""

@@ -1,0 +1,1 @@
+"""Importing, exporting, checking and rolling out policies."""

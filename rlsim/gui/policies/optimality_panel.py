@@ -1,0 +1,134 @@
+"""Is this policy optimal? The verdict, the states at fault and what they cost."""
+
+from functools import partial
+
+from PySide6.QtCore import QModelIndex, QTimer
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import TableEntry, TextTable, format_number
+from rlsim.drawing.board import BoardMark, MarkTone
+from rlsim.gui.canvases.visibility import may_show_exact
+from rlsim.gui.policies.evaluation import POLICIES, PolicyCheck, check_policy, shown_policy_name
+from rlsim.gui.session.background import result_or_error
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.buttons import button, combo_box
+from rlsim.gui.widgets.labels import label, note, set_role
+from rlsim.gui.widgets.layouts import column, row, scroll_area
+from rlsim.gui.widgets.listing_view import ListingView
+from rlsim.mdp.exact.optimality import OptimalityVerdict, PolicyMistake
+from rlsim.mdp.table import MDP
+
+_MAX_MISTAKES = 500
+_RETRY_MS = 30
+_INVITATION = "Choose a policy and ask. To judge one of your own, paint it on the canvas or import it."
+
+
+def policy_chooser(session: Session) -> QComboBox:
+    """It follows the policy that the canvas shows, until the user chooses otherwise."""
+    chooser = combo_box("Which policy")
+    chooser.addItems(list(POLICIES))
+    chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+
+    def follow() -> None:
+        if (in_sight := shown_policy_name(session.composer.focus)) != chooser.property("in-sight"):
+            chooser.setProperty("in-sight", in_sight)
+            chooser.setCurrentText(in_sight)
+
+    session.boardChanged.connect(follow)
+    follow()
+    return chooser
+
+
+class OptimalityPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.which = policy_chooser(session)
+        self.answer, self.reason = label(wrap=True), note(_INVITATION)
+        self.mistakes = ListingView("States at fault")
+        self.buttons = row(self.which, button("Is it optimal?", slot=self.ask), None)
+        self._judged: PolicyCheck | None = None
+        self._judged_at: object = None  # which board it was, and how far its run had got, when the verdict came
+        self._judge = session.background()
+        self._judge.done.connect(self._receive)
+        self.mistakes.clicked.connect(self._select)
+        session.boardChanged.connect(self._expire)
+        session.viewChanged.connect(self._show_verdict)
+        sides = row(scroll_area(column(self.answer, self.reason, None)), self.mistakes, spacing=14)
+        sides.setStretch(0, 1)
+        sides.setStretch(1, 1)
+        self.setLayout(column(self.buttons, sides))
+        self._show_verdict()
+
+    def ask(self) -> None:
+        if self._session.run.playing:
+            self._session.run.pause()
+        if not self._session.settled:  # the verdict must be about the board that stays
+            QTimer.singleShot(_RETRY_MS, self, self.ask)
+            return
+        self._judge.request(
+            partial(result_or_error, check_policy, self._session.composer.focus, self.which.currentText())
+        )
+
+    def _receive(self, answer: PolicyCheck | InputError) -> None:
+        if isinstance(answer, InputError):
+            self._session.tell(str(answer))
+        elif answer.board.subject is self._session.composer.focus.subject:
+            self._judged = answer
+            self._judged_at = self._moment()
+            self._show_verdict()
+
+    def _moment(self) -> object:
+        stage = self._session.composer
+        return stage.highlighted, stage.focus.snapshot and stage.focus.snapshot.counts
+
+    def _expire(self) -> None:
+        """A verdict holds only until the world is edited, the run goes on or another board is highlighted."""
+        board = self._session.composer.focus
+        moved = self._moment() != self._judged_at
+        if self._judged and (board.subject is not self._judged.board.subject or moved):
+            self._judged = None
+            self._show_verdict()
+
+    def _show_verdict(self) -> None:
+        shown = self._judged if may_show_exact(self._session.composer.focus) else None
+        mdp, mistakes = (shown.board.mdp, shown.verdict.mistakes[:_MAX_MISTAKES]) if shown else (None, ())
+        hidden = "The verdict is ready. It shows when nothing is hidden (View ▸ Hide)."
+        self.answer.setText(_answer(shown) if shown else "")
+        self.answer.setVisible(shown is not None)
+        set_role(self.answer, "good" if shown and shown.verdict.optimal else "bad")
+        self.reason.setText(_reason(shown) if shown else hidden if self._judged else _INVITATION)
+        rows = tuple(_row(mdp, shown.verdict, mistake) for mistake in mistakes) if shown and mdp else ()
+        had_marks = bool(self.mistakes.rows.listing.rows)
+        self.mistakes.show_listing(TextTable(("State", "Does", "Best", "Loses"), rows))
+        self.mistakes.setVisible(bool(rows))
+        if rows or had_marks:
+            marks = [
+                BoardMark(TableEntry(each.state, each.pair), f"loses {format_number(each.loss, 2)}", MarkTone.BAD)
+                for each in mistakes
+            ]
+            self._session.composer.mark(marks, on_focus=True)
+
+    def _select(self, index: QModelIndex) -> None:
+        if self._judged:
+            self._session.select(self._judged.verdict.mistakes[index.row()].state)
+
+
+def _row(mdp: MDP, verdict: OptimalityVerdict, mistake: PolicyMistake) -> tuple[str, ...]:
+    chance = verdict.solution.policy[mistake.pair]
+    does = mdp.action_name(mistake.pair) + (f" ({chance:.0%})" if chance < 1 else "")
+    return mdp.states[mistake.state], does, ", ".join(map(mdp.action_name, mistake.best)), format_number(mistake.loss)
+
+
+def _answer(found: PolicyCheck) -> str:
+    if found.verdict.optimal:
+        return "Yes: it is optimal in every state."
+    count = len(found.verdict.mistakes)
+    at_fault = f"{count:,} {'state is' if count == 1 else 'states are'} at fault"
+    return f"Only from the start: {at_fault} elsewhere." if found.verdict.optimal_from_start else f"No: {at_fault}."
+
+
+def _reason(found: PolicyCheck) -> str:
+    unpainted = f" States with nothing painted ({found.unpainted:,}) act at random." if found.unpainted else ""
+    return found.verdict.from_the_start() + unpainted

@@ -1,0 +1,1 @@
+"""Choosing the optimizers that race on a loss landscape."""

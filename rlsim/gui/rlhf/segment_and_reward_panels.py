@@ -1,0 +1,134 @@
+"""What RLHF shows in place of the canvas: two clips to judge, or the learned reward beside the true one."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt, QVariantAnimation
+from PySide6.QtGui import QHideEvent, QKeyEvent
+from PySide6.QtWidgets import QSizePolicy, QSpinBox
+
+from rlsim.drawing.rlhf_boards import (
+    REWARD_CAPTIONS,
+    SEGMENT_CAPTIONS,
+    feedback_of,
+    learned_reward_board,
+    segment_board,
+    true_reward_board,
+)
+from rlsim.gui.canvases.board_view import BoardView
+from rlsim.gui.canvases.visibility import may_show_exact
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.buttons import button
+from rlsim.gui.widgets.labels import label
+from rlsim.gui.widgets.layouts import column, container, row
+from rlsim.gui.workspace.board_area import CaptionedBoard
+from rlsim.gui.workspace.throttled_panel import ThrottledPanel
+from rlsim.runs.rlhf.snapshot import RLHFSnapshot
+from rlsim.worlds.judgements import MAX_HANDS
+
+# Each verdict's words, its arrow key, and the hands that it stands for.
+VERDICTS: dict[str, tuple[str, dict[str, int]]] = {
+    "Left is better": ("Left", {"for_left": 1}),
+    "Equal": ("Down", {"for_equal": 1}),
+    "Right is better": ("Right", {"for_right": 1}),
+    "Skip": ("Up", {}),
+}
+_MOVE_MS, _MOVES_OF_REST = 380, 3
+
+
+class _NoTooltipBoardView(BoardView):
+    def tooltip(self, point: object) -> str:
+        """The usual one would call its numbers values."""
+        return ""
+
+
+class _TwoBoardPanel(ThrottledPanel):
+    def __init__(self, session: Session, *captions: str) -> None:
+        super().__init__(session)
+        self.sides = [CaptionedBoard(_NoTooltipBoardView(session.board, session.theme), self) for _ in captions]
+        for side, caption in zip(self.sides, captions, strict=True):
+            side.caption.setText(caption)
+            side.view.setAccessibleName(caption)
+            side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._column = column(row(*self.sides))
+        self._column.setStretch(0, 1)
+        self.setLayout(self._column)
+
+
+class RewardModelPanel(_TwoBoardPanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, *REWARD_CAPTIONS)
+
+    def refresh(self) -> None:
+        board, theme, (learned, true) = self.session.board, self.session.theme, self.sides
+        if feedback := feedback_of(board):
+            learned.view.show_board(learned_reward_board(feedback, board.view), theme)
+            true.view.show_board(true_reward_board(feedback, board.exact.policy if board.exact else None), theme)
+            true.setVisible(may_show_exact(board) and bool(feedback.setup.problem.mdp.table.reward.any()))
+
+
+class SegmentPairPanel(_TwoBoardPanel):
+    """They play over and over, until `judge(**hands)` brings the next pair."""
+
+    def __init__(self, session: Session, judge: Callable[..., bool]) -> None:
+        super().__init__(session, *SEGMENT_CAPTIONS)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Two clips to judge")
+        self._judge = judge
+        self._feedback: RLHFSnapshot | None = None
+        self._clock = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self._clock.setLoopCount(-1)
+        self._clock.valueChanged.connect(self._draw)
+        self.buttons = {
+            words: button(words, f"mdi6.arrow-{key.lower()}", partial(judge, **hands), f"Key: {key}")
+            for words, (key, hands) in VERDICTS.items()
+        }
+        for each in self.buttons.values():  # a click leaves the arrow keys with the clips
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.hands = {side: QSpinBox(maximum=MAX_HANDS, prefix=f"{side} ") for side in ("left", "equal", "right")}
+        for side, field in self.hands.items():
+            field.setAccessibleName(f"Hands for {side}")
+            field.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+            field.setProperty("role", "hands")
+        self.enter = button("Enter", slot=self._enter_hands, tip="Judge this pair by these counts.")
+        counting = row(None, label("Or by hands:", "note"), *self.hands.values(), self.enter, None)
+        self.controls = container(column(row(None, *self.buttons.values(), None, spacing=2), counting))
+        self._column.addWidget(self.controls)
+
+    def refresh(self) -> None:
+        earlier, self._feedback = self._feedback, feedback_of(self.session.board)
+        if self._feedback is None:
+            return
+        question = self._feedback.fitted.question
+        if not earlier or earlier.fitted.question.clips != question.clips:
+            moves = max(map(len, question.outcomes)) + _MOVES_OF_REST
+            self._clock.stop()
+            self._clock.setEndValue(float(moves))
+            self._clock.setDuration(moves * _MOVE_MS)
+        self._clock.start()
+        self._draw()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._clock.stop()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        hands = {getattr(Qt.Key, f"Key_{key}"): hands for key, hands in VERDICTS.values()}.get(event.key())
+        if hands is None:
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat():
+            self._judge(**hands)
+
+    def _enter_hands(self) -> None:
+        hands = {f"for_{side}": field.value() for side, field in self.hands.items()}
+        if not any(hands.values()):
+            self.session.tell("Count at least one hand, or skip this pair.")
+        elif self._judge(**hands):
+            for field in self.hands.values():
+                field.setValue(0)
+            self.setFocus()
+
+    def _draw(self) -> None:
+        if self._feedback:
+            for side, outcomes in zip(self.sides, self._feedback.fitted.question.outcomes, strict=True):
+                board = segment_board(self._feedback, outcomes, self._clock.currentValue(), self.session.view)
+                side.view.show_board(board, self.session.theme)

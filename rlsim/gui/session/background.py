@@ -1,0 +1,61 @@
+"""Work that must not hold up the window, where only the newest request matters."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib import import_module
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from rlsim.core.errors import InputError
+
+_IDLE_MS = 600
+
+
+class BackgroundWorker(QObject):
+    """Runs one job at a time on its own thread. A job that is still waiting gives way to a newer one.
+
+    A job's exception is raised again on the GUI thread, where the window's hook reports it.
+    """
+
+    done = Signal(object)
+    _finished = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.busy = False
+        self._pool = ThreadPoolExecutor(1, "rlsim-background")
+        self._waiting: Callable[[], Any] | None = None
+        self._closed = False
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def request(self, job: Callable[[], Any]) -> None:
+        self._waiting = job
+        self._start_next()
+
+    def load_when_idle(self, module: str) -> None:
+        """Import what is slow to load once the window is up, so that neither its start nor the first use waits."""
+        QTimer.singleShot(_IDLE_MS, self, lambda: self.request(lambda: import_module(module)))
+
+    def close(self) -> None:
+        self._closed = True
+        self._pool.shutdown()
+
+    def _start_next(self) -> None:
+        if self._waiting and not self.busy and not self._closed:
+            job, self._waiting, self.busy = self._waiting, None, True
+            self._pool.submit(job).add_done_callback(self._finished.emit)
+
+    def _deliver(self, future: Future[Any]) -> None:
+        self.busy = False
+        self._start_next()
+        if not self._closed:
+            self.done.emit(future.result())
+
+
+def result_or_error(job: Callable[..., Any], *arguments: Any) -> Any:
+    """The job's result, or the `InputError` that it raised: a refusal is an answer to show, and no failure."""
+    try:
+        return job(*arguments)
+    except InputError as error:
+        return error

@@ -1,0 +1,110 @@
+"""The subject being edited, its file, and the undo stack that every edit goes through."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from rlsim.core.subject import Subject
+from rlsim.files.formats.world_file import write_world
+from rlsim.gui.session.file_document import FileDocument, FileStamp, Writer
+
+_MAX_UNDO_STEPS = 500
+
+
+class ReplaceCommand(QUndoCommand):
+    """Swaps one frozen value for another. Those that share a gesture become one, so a drag is one step."""
+
+    def __init__(self, text: str, put: Callable[[Any], None], before: Any, after: Any, gesture: object = None) -> None:
+        super().__init__(text)
+        self._put, self._before, self._after, self._gesture = put, before, after, gesture
+
+    def redo(self) -> None:
+        self._put(self._after)
+
+    def undo(self) -> None:
+        self._put(self._before)
+
+    def push_onto(self, stack: QUndoStack) -> None:
+        """Qt's own `mergeWith` is of no use: PySide never frees a merged command, nor the worlds that it holds."""
+        last = None if self._gesture is None or stack.canRedo() else stack.command(stack.index() - 1)
+        if isinstance(last, ReplaceCommand) and (last._gesture, last._put) == (self._gesture, self._put):
+            last._after = self._after
+            last.redo()
+            stack.indexChanged.emit(stack.index())
+        else:
+            stack.push(self)
+
+
+class Document(FileDocument):
+    """It signals `changed` when the subject is another one, by an edit, an undo or `replace`."""
+
+    def __init__(self, subject: Subject, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.subject = subject
+        self._in_scene = False
+        self.undo_stack = QUndoStack(self, undoLimit=_MAX_UNDO_STEPS)
+        self._keys: Mapping[str, Any] = {}
+        self._saved: Subject | None = subject
+        self._saved_keys: Mapping[str, Any] = {}
+
+    @property
+    def modified(self) -> bool:
+        """A scene's world is the lesson's to save, unless it also has a file of its own."""
+        edited = self.subject is not self._saved or self._keys != self._saved_keys
+        return edited and (self.origin is not None or not self._in_scene)
+
+    @property
+    def contents(self) -> Subject:
+        return self.subject
+
+    @property
+    def title(self) -> str:
+        return self.subject.name or (self.path.stem if self.path else f"Untitled {self.subject.kind}")
+
+    def writer(self) -> Writer:
+        return partial(write_world, subject=self.subject.changed(**self._keys) if self._keys else self.subject)
+
+    def set_in_scene(self, in_scene: bool) -> None:
+        if in_scene != self._in_scene:
+            self._in_scene = in_scene
+            self.extraKeysChanged.emit()
+
+    def edit(self, subject: Subject, text: str, gesture: object = None) -> None:
+        """One undo step called `text`, or more of the last one if that had the same `gesture`."""
+        if subject is not self.subject:
+            ReplaceCommand(text, self._put, self.subject, subject, gesture).push_onto(self.undo_stack)
+
+    @contextmanager
+    def one_step(self, text: str) -> Iterator[None]:
+        """All the edits made inside are undone together."""
+        self.undo_stack.beginMacro(text)
+        try:
+            yield
+        finally:
+            self.undo_stack.endMacro()
+
+    def set_extra_keys(self, keys: Mapping[str, Any]) -> None:
+        """Keys of the file that are chosen outside the subject, such as a landscape's racers."""
+        if keys != self._keys:
+            self._keys = keys
+            self.extraKeysChanged.emit()
+
+    def replace(self, subject: Subject, origin: FileStamp | None = None, modified: bool = False) -> None:
+        """Begin again with another subject. `modified` marks one that exists nowhere else, such as a recovered one."""
+        self.undo_stack.clear()
+        self.origin, self._saved, self._saved_keys = origin, None if modified else subject, self._keys
+        self._put(subject)
+        self.fileChanged.emit()
+
+    def mark_saved(self, path: Path | None) -> None:
+        self._saved, self._saved_keys = self.subject, self._keys
+        super().mark_saved(path)
+
+    def _put(self, subject: Subject) -> None:
+        self.subject = subject
+        self.changed.emit()

@@ -1,0 +1,254 @@
+"""Everything that one window shows, as the one object that its canvases and panels observe."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from operator import call
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.core.algorithm import AlgorithmChoice
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import Explanation
+from rlsim.core.model import FrozenModel
+from rlsim.core.offload import Offload
+from rlsim.core.subject import Subject
+from rlsim.core.tuples import spliced
+from rlsim.drawing.board import Board
+from rlsim.drawing.theme import LIGHT, Theme
+from rlsim.gui.session.analysis import ExactAnalysis
+from rlsim.gui.session.background import BackgroundWorker
+from rlsim.gui.session.board_composer import BoardComposer
+from rlsim.gui.session.document import Document, ReplaceCommand
+from rlsim.gui.session.edit_pipeline import EditPipeline
+from rlsim.gui.session.editor_spec import editor_for
+from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.session.run_client import RunClient
+from rlsim.runs.options import RunOptions
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.timeline.timeline import SavedRun
+from rlsim.runs.view_state import BoardLayer, ViewState
+
+
+class SessionState(NamedTuple):
+    """All that `Session.load` needs to bring a screen back."""
+
+    subject: Subject
+    options: RunOptions
+    view: ViewState
+    saved: SavedRun | None
+
+
+class Session(QObject):
+    """It owns threads, so `close` it."""
+
+    unloading = Signal()  # the last moment at which the subject is of the old kind
+    loaded = Signal()  # another subject altogether, perhaps of another kind
+    subjectChanged = Signal()  # by an edit, or by going back through one
+    boardChanged = Signal()
+    optionsChanged = Signal()
+    viewChanged = Signal()
+    selectionChanged = Signal()
+    themeChanged = Signal()
+    told = Signal(str, bool)  # a message for the banner, and whether it is of something wrong
+
+    def __init__(
+        self, subject: Subject, theme: Theme = LIGHT, parent: QObject | None = None, aside: Offload = call
+    ) -> None:
+        super().__init__(parent)
+        self.aside = aside  # for a result that is needed at once, and is seldom slow
+        self.theme = theme
+        self.closed = False
+        self.editor = editor_for(subject)
+        self.options = self.editor.options_for(subject)
+        self.document = Document(subject, self)
+        self.run = RunClient(self, aside)
+        self.pipeline = EditPipeline(self.run, subject, self.options, self.editor, self)
+        self.composer = BoardComposer(self.run, self.pipeline, self)
+        self.composer.changed.connect(self.boardChanged)
+        self._past: RunSetup | None = None  # that on screen, while the timeline is before a later change
+        self.document.changed.connect(self._follow_edit)
+        self.run.changed.connect(self._follow_timeline)
+        self.run.driven.connect(self._leave_past)
+        self.run.refused.connect(self.tell)
+        self._loading = False
+        self._suited_speed = self.run.speed
+        self.load(subject, self.options)
+
+    @property
+    def explanation(self) -> Explanation | None:
+        """That of the last update. Where optimizers race, it is the highlighted one's."""
+        snapshot = self.board.snapshot
+        if snapshot is None:
+            return None
+        explanations: tuple[Explanation | None, ...] = getattr(snapshot.extra, "explanations", (snapshot.explanation,))
+        return explanations[min(self.racer, len(explanations) - 1)]
+
+    @property
+    def board(self) -> Board:
+        return self.composer.board
+
+    @property
+    def view(self) -> ViewState:
+        return self.composer.view
+
+    @property
+    def analysis(self) -> ExactAnalysis:
+        return self.pipeline.analysis
+
+    @property
+    def subject(self) -> Subject:
+        """What forms show and edits start from: the document's, or in the past the one on screen."""
+        return self._past.subject if self._past else self.document.subject
+
+    @property
+    def shown_options(self) -> RunOptions:
+        return self._past.options if self._past else self.options
+
+    @property
+    def choices(self) -> list[AlgorithmChoice]:
+        return [choose(text) for text in self.shown_options.algorithms]
+
+    @property
+    def racer(self) -> int:
+        """Which of the algorithms is being edited and explained. Only optimizers run several."""
+        return min(max(int(self.view.camera.get("racer", 0)), 0), len(self.options.algorithms) - 1)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the board shows the result of everything asked so far."""
+        return not self.pipeline.busy and self.run.settled
+
+    def load(
+        self,
+        subject: Subject,
+        options: RunOptions | None = None,
+        view: ViewState | None = None,
+        saved: SavedRun | None = None,
+        *,
+        origin: FileStamp | None = None,
+        modified: bool = False,
+    ) -> None:
+        """Replace everything. What is left out takes the usual setting for this kind of subject."""
+        editor = editor_for(subject)
+        options = _checked(options or self.aside(partial(editor.options_for, subject)))  # may tune learning rates
+        self.unloading.emit()
+        if (speed := editor.speed(subject)) != self._suited_speed:  # otherwise the user's own speed stays
+            self._suited_speed = speed
+            self.run.set_speed(speed)
+        self.editor, self.options, self._past = editor, options, None
+        self.pipeline.open(subject, options, saved, editor)
+        self.composer.open(view or editor.view)
+        self.pipeline.evaluate_painted(self.view.layer is BoardLayer.POLICY)
+        self._loading = True
+        self.document.set_extra_keys(editor.filed(options))
+        with QSignalBlocker(self.composer):  # until `loaded` there is no canvas to show a board on
+            self.document.replace(subject, origin, modified)
+        self._loading = False
+        for signal in self.loaded, self.optionsChanged, self.viewChanged, self.selectionChanged, self.boardChanged:
+            signal.emit()
+
+    def capture(self) -> SessionState:
+        """What is on screen now, so that `load(*captured)` shows it again."""
+        saved, snapshot = self.run.saved(), self.board.snapshot
+        if saved and snapshot:
+            return SessionState(snapshot.setup.subject, snapshot.setup.options, self.view, saved[0])
+        return SessionState(self.document.subject, self.options, self.view, None)
+
+    def change_options(self, text: str, gesture: object = None, **changes: Any) -> None:
+        """One undo step, as for `Document.edit`. An `InputError` changes nothing."""
+        options = _checked(self.shown_options.changed(**changes))
+        if options != self.shown_options:
+            self._leave_past()
+            ReplaceCommand(text, self.put_options, self.options, options, gesture).push_onto(self.document.undo_stack)
+
+    def change_parameters(self, parameters: FrozenModel, text: str, gesture: object) -> None:
+        """Those of the highlighted algorithm, as its form gives them."""
+        chosen = AlgorithmChoice(self.choices[self.racer].algorithm, parameters).text
+        self.change_options(text, gesture, algorithms=spliced(self.shown_options.algorithms, self.racer, chosen))
+
+    def merge_options(self, options: FrozenModel, text: str, gesture: object) -> None:
+        """From a form of a few of them."""
+        self.change_options(text, gesture, **options.model_dump())
+
+    def change_view(self, **changes: Any) -> None:
+        self.composer.show(self.view.changed(**changes))
+        self.pipeline.evaluate_painted(self.view.layer is BoardLayer.POLICY)
+        self.viewChanged.emit()
+
+    def select(self, state: int | None) -> None:
+        """Select a state of the board's table. It stays selected through edits, for as long as it exists."""
+        if state != self.board.selected:
+            self.composer.select(state)
+            self.selectionChanged.emit()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.themeChanged.emit()
+
+    def tell(self, message: str, wrong: bool = True) -> None:
+        self.told.emit(message, wrong)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an `InputError` in the banner instead of raising it."""
+        try:
+            yield
+        except InputError as error:
+            self.tell(str(error))
+
+    def background(self) -> BackgroundWorker:
+        """A thread for slow work, which closes with the session."""
+        return BackgroundWorker(self)
+
+    def close(self) -> None:
+        self.closed = True
+        for background in self.findChildren(BackgroundWorker):
+            background.close()
+        self.run.close()
+
+    def put_options(self, options: RunOptions) -> None:
+        """With no undo step, for those who keep their own."""
+        self.options = options
+        self._follow()
+        self._set_past(None)
+        self.optionsChanged.emit()
+
+    def _follow_timeline(self) -> None:
+        if self.run.up_to_date and not self.pipeline.busy:
+            then = self.run.snapshot
+            earlier = then is not None and then.counts.ticks < then.end
+            same = then is None or (then.setup.subject is self.document.subject and then.setup.options is self.options)
+            self._set_past(then.setup if then and earlier and not same else None)
+
+    def _set_past(self, past: RunSetup | None) -> None:
+        if past is not self._past:
+            self._past = past
+            self.subjectChanged.emit()
+            self.optionsChanged.emit()
+
+    def _leave_past(self) -> None:
+        """What is on screen becomes the present. The edits that came after it are an Undo away."""
+        if past := self._past:
+            self.document.edit(past.subject, "Return to the earlier world")
+            self.put_options(past.options)
+
+    def _follow_edit(self) -> None:
+        self.options = self.shown_options
+        self._follow()
+        self._set_past(None)
+        self.subjectChanged.emit()
+
+    def _follow(self) -> None:
+        if not self._loading:
+            self.document.set_extra_keys(self.editor.filed(self.options))
+            self.pipeline.follow(self.document.subject, self.options)
+            self.composer.expect_edit()
+
+
+def _checked(options: RunOptions) -> RunOptions:
+    for text in options.algorithms:
+        choose(text)
+    return options

@@ -1,0 +1,72 @@
+"""Everything that the window can be asked to do, by name, each with its place in the menus."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from rlsim.gui.widgets.icons import set_icon
+from rlsim.gui.widgets.labels import plain_tooltip
+
+Keys = Sequence[str | QKeySequence.StandardKey]
+
+_MENUS = "File", "Edit", "View", "Run", "Policy", "Help"
+
+
+class CommandRegistry:
+    def __init__(self, window: QMainWindow) -> None:
+        self._window = window
+        self.actions: dict[str, QAction] = {}
+        self.menus = {title: window.menuBar().addMenu(f"&{title}") for title in _MENUS}
+
+    def __getitem__(self, name: str) -> QAction:
+        return self.actions[name]
+
+    def menu(self, path: str) -> QMenu:
+        """A menu such as "File" or "File/New", which is made when it is first asked for."""
+        if path not in self.menus:
+            above, _, title = path.rpartition("/")
+            self.menus[path] = QMenu(title if above else f"&{title}", self._window)
+            if above:
+                self.menu(above).addMenu(self.menus[path])
+            else:
+                self._window.menuBar().insertMenu(self.menus["Help"].menuAction(), self.menus[path])
+        return self.menus[path]
+
+    def add(
+        self,
+        menu: str,
+        name: str,
+        text: str,
+        slot: Callable[[], object],
+        keys: Keys = (),
+        glyph: str = "",
+        tip: str = "",
+    ) -> QAction:
+        action = self.adopt(menu, name, QAction(text, self._window), keys, glyph, tip)
+        action.triggered.connect(lambda: slot())
+        return action
+
+    def add_checkable(
+        self, menu: str, name: str, text: str, slot: Callable[[bool], object], keys: Keys = (), **looks: Any
+    ) -> QAction:
+        """`slot` is told when the user switches it, and not when it is set to match the session."""
+        action = self.adopt(menu, name, QAction(text, self._window, checkable=True), keys, **looks)
+        action.triggered.connect(lambda: slot(action.isChecked()))
+        return action
+
+    def adopt(self, menu: str, name: str, action: QAction, keys: Keys = (), glyph: str = "", tip: str = "") -> QAction:
+        sequences = [[QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key) for key in keys]
+        unique = {sequence.toString(): sequence for some in sequences for sequence in some}
+        action.setShortcuts(list(unique.values()))
+        if glyph:
+            set_icon(action, glyph)
+            action.setIconVisibleInMenu(False)
+        if tip:
+            shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(plain_tooltip(f"{tip}\nKey: {shortcut}" if shortcut else tip))
+        self.menu(menu).addAction(action)
+        self._window.addAction(action)  # so that its keys work while the menu bar is hidden
+        self.actions[name] = action
+        return action

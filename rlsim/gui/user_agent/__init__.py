@@ -1,0 +1,1 @@
+"""Writing, running and checking a user's own agent."""

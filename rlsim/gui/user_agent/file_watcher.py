@@ -1,0 +1,76 @@
+"""The students' files that this window has open, kept as they were last saved."""
+
+from collections import deque
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from rlsim.algorithms.user_agent.learner import UserLearner
+from rlsim.algorithms.user_agent.open_files import close_agent, open_agent
+from rlsim.core.errors import InputError
+
+_POLL_MS = 250  # a watcher would lose a file that an editor saves by replacing it
+
+
+class AgentFileWatcher(QObject):
+    reloaded = Signal(object)  # the new agent, or the `InputError` that keeps the old one in its place
+    printed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.agents: dict[str, UserLearner] = {}
+        self._stamps: dict[str, object] = {}
+        self._leaving: list[UserLearner] = []
+        self._prints: deque[str] = deque(maxlen=8)  # from any thread; more could not be read
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll.timeout.connect(self._look)
+        # By then the run has let go of an agent, unless it is stuck in it.
+        self._parting = QTimer(self, singleShot=True, interval=2 * _POLL_MS)
+        self._parting.timeout.connect(self._end_processes)
+
+    def open(self, path: str) -> UserLearner:
+        """Only for a path that the user has just chosen. An `InputError` leaves any earlier version open."""
+        self._stamps[path] = _stamp(Path(path))
+        agent = open_agent(path, self._prints.append, forgiving=True)
+        self._forget(path)
+        self.agents[path] = agent
+        self._poll.start()
+        return agent
+
+    def forget_all(self) -> None:
+        for path in list(self.agents):
+            self._forget(path)
+        self._poll.stop()
+
+    def close(self) -> None:
+        self.forget_all()
+        self._end_processes()
+
+    def _forget(self, path: str) -> None:
+        if agent := self.agents.pop(path, None):
+            close_agent(agent)
+            self._leaving.append(agent)
+            self._parting.start()
+
+    def _end_processes(self) -> None:
+        while self._leaving:
+            self._leaving.pop().program.stop()
+
+    def _look(self) -> None:
+        if self._prints:
+            self.printed.emit("".join(self._prints.popleft() for _ in range(len(self._prints))))
+        for path in list(self.agents):
+            if _stamp(Path(path)) not in (None, self._stamps[path]):
+                try:
+                    self.reloaded.emit(self.open(path))
+                except InputError as error:
+                    self.reloaded.emit(error)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    """None while an editor has the file away."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

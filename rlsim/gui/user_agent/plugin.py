@@ -1,0 +1,182 @@
+"""A student's own agent in the window: write one, open it, check it and compare it."""
+
+from functools import partial
+from pathlib import Path
+
+from rlsim.algorithms.catalogue import ALGORITHMS, choose
+from rlsim.algorithms.user_agent.learner import UserLearner
+from rlsim.algorithms.user_agent.open_files import UnopenedAgent
+from rlsim.core.errors import InputError
+from rlsim.drawing.board import BoardMark, MarkTone
+from rlsim.files.formats.agent_template import write_template
+from rlsim.gui.compare.plugin import ComparePlugin
+from rlsim.gui.session.background import result_or_error
+from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.user_agent.file_watcher import AgentFileWatcher
+from rlsim.gui.user_agent.panel import UserAgentPanel
+from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path
+from rlsim.runs.compare.defaults import default_curves
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.user_agent.check import (
+    DEFAULT_STEPS,
+    REFERENCES,
+    AgentCheckResult,
+    check_updates,
+    reference_text,
+    references_for,
+)
+from rlsim.worlds.world import WorldSpec
+
+_MAX_RUNS_SUGGESTED = 20
+
+
+class UserAgentPlugin(Plugin):
+    """Whatever is loaded closes every agent first, so a lesson cannot run one even if it knows its path."""
+
+    def plug_in(self) -> None:
+        session, add = self.session, self.commands.add
+        self.files = AgentFileWatcher(self)
+        self.latest: UserLearner | None = None  # the one that the tab is about, open or not
+        self.panel = UserAgentPanel(self._run_latest, self.check, self.compare)
+        self._tabs = self.window.workspace.tabs
+        self._tabs.add("My agent", self.panel, needs_states=False)
+        self._openers = [
+            add("Agent", "agent-new", "New agent from the template…", self.ask_new),
+            add("Agent", "agent-open", "Open and run an agent…", self.ask_open),
+        ]
+        self.commands.menu("Agent").addSeparator()
+        for name in REFERENCES:
+            add("Agent/Check against", f"check-{name}", ALGORITHMS[name].title, partial(self.check, name))
+        add("Agent", "agent-compare", "Compare with a built-in", self.compare)
+        self._comparing = self.window.plugin(ComparePlugin)
+        self._checker = session.background()
+        self._checker.done.connect(self._receive)
+        self._asked: RunSetup | None = None
+        self.files.reloaded.connect(self._follow_file)
+        self.files.printed.connect(self.panel.show_printed)
+        session.unloading.connect(self.files.forget_all)
+        session.optionsChanged.connect(self._offer)
+        self._comparing.comparisons.changed.connect(self._offer)
+        for signal in session.document.changed, session.optionsChanged:
+            signal.connect(self._expire)
+        self._offer()
+
+    def ask_new(self) -> None:
+        if path := ask_save_path(self.window, "New agent", "my_agent.py", "Python files"):
+            with self.session.reporting():
+                write_template(path)
+                self.open(path)
+                self.session.tell(f"Edit {path} in any editor. Each time you save it, it starts afresh here.", False)
+
+    def ask_open(self) -> None:
+        if path := ask_open_path(self.window, "Open and run an agent", "Python files (*.py)"):
+            self.open(path)
+
+    def open(self, path: Path | str) -> None:
+        """Run a file that the user has chosen."""
+        with self.session.reporting():
+            agent = self.files.open(str(path))
+            if agent.name not in (choose(text).algorithm.name for text in self._texts):
+                self.session.change_options("Choose algorithm", algorithms=(agent.name,))
+            self._restart(agent)
+            self._tabs.show_panel(self.panel)
+
+    def check(self, against: str = "") -> None:
+        self._tabs.show_panel(self.panel)
+        if against:
+            self.panel.reference.setCurrentIndex(self.panel.reference.findData(against))
+        self.session.run.pause()
+        self._expire()
+        self.panel.say("Checking…")
+        self._asked = RunSetup(self.session.pipeline.problem, self.session.options)
+        self._checker.request(partial(_checked, self._asked, self.panel.reference.currentData()))
+
+    def compare(self) -> None:
+        session = self.session
+        with session.reporting():
+            setup = RunSetup(session.pipeline.problem, session.options)
+            contest = default_curves("", setup.problem.mdp)
+            assert contest.comparison
+            asked = contest.comparison.changed(
+                algorithms=(setup.choice.text, reference_text(setup, self.panel.reference.currentData())),
+                runs=min(contest.comparison.runs, _MAX_RUNS_SUGGESTED),
+                metric="rms-error" if setup.choice.algorithm.predicts else contest.comparison.metric,
+            )
+            self._comparing.show(contest.changed(comparison=asked))
+
+    def close(self) -> None:
+        self.files.close()
+
+    @property
+    def _texts(self) -> tuple[str, ...]:
+        contest = self._comparing.comparisons.contest
+        showing = contest.algorithms if contest and not self._comparing.comparisons.waiting else ()
+        return *self.session.options.algorithms, *showing
+
+    def _run_latest(self) -> None:
+        if self.latest:
+            self.open(self.latest.name)
+            self.session.change_options("Choose algorithm", algorithms=(self.latest.name,))
+
+    def _follow_file(self, agent: UserLearner | InputError) -> None:
+        if isinstance(agent, InputError):
+            self.session.run.pause()
+            self.session.tell(f"{agent}\nUntil this is mended, the version from before stays.")
+        else:
+            self._restart(agent)
+            self.session.tell(f"Reloaded {agent.title}.", False)
+
+    def _restart(self, agent: UserLearner) -> None:
+        """The texts are as they were, but they now choose another algorithm."""
+        session, playing = self.session, self.session.run.playing
+        self.latest = agent
+        self.panel.output.clear()
+        self.panel.output.hide()
+        session.put_options(session.options.changed())
+        session.pipeline.reanalyse()
+        self._comparing.results.restart()
+        if playing:
+            session.run.play()
+
+    def _offer(self) -> None:
+        algorithm, has_states = self.session.choices[0].algorithm, isinstance(self.session.document.subject, WorldSpec)
+        if running := isinstance(algorithm, UserLearner):
+            self.latest = algorithm
+        for action in self._openers:
+            action.setEnabled(has_states)
+        for name in REFERENCES:
+            self.commands[f"check-{name}"].setEnabled(running and ALGORITHMS[name] in references_for(algorithm))
+        self.commands["agent-compare"].setEnabled(running)
+        self._tabs.set_tab_visible(self.panel, has_states and self.latest is not None)
+        if self.latest:
+            self.panel.show_agent(self.latest, running)
+        self._ask_consent()
+
+    def _ask_consent(self) -> None:
+        named = (choose(text).algorithm for text in self._texts)
+        path = next((each.name for each in named if isinstance(each, UnopenedAgent)), "")
+        question = (
+            path and f"This uses a Python program, which can do all that you can. Run it only if you trust it: {path}"
+        )
+        self.window.banners.post("agent", question, wrong=False, choices={"Run it": partial(self.open, path)})
+
+    def _expire(self) -> None:
+        if self._asked:
+            self._asked = None
+            self.panel.say()
+            self.session.composer.mark(())
+
+    def _receive(self, answer: tuple[RunSetup, AgentCheckResult | InputError]) -> None:
+        setup, checked = answer
+        if setup is not self._asked:
+            return
+        if isinstance(checked, InputError):
+            self.panel.say("The check could not finish.", "bad", str(checked))
+            return
+        self.panel.show_checked(checked)
+        if checked.difference and self.session.board.subject is setup.subject:
+            self.session.composer.mark([BoardMark(checked.difference.entry, "differs", MarkTone.BAD)])
+
+
+def _checked(setup: RunSetup, against: str) -> tuple[RunSetup, AgentCheckResult | InputError]:
+    return setup, result_or_error(check_updates, setup, against, DEFAULT_STEPS, lambda share: None)

@@ -1,0 +1,33 @@
+"""Controls that stay out of sight until they are asked for."""
+
+from PySide6.QtWidgets import QWidget
+
+from rlsim.gui.widgets.buttons import toggle_button
+from rlsim.gui.widgets.icons import set_icon
+from rlsim.gui.widgets.layouts import column, container
+
+
+class CollapsibleSection(QWidget):
+    def __init__(self, title: str, opened: bool = False) -> None:
+        super().__init__()
+        self.contents = column()
+        self._body = container(self.contents)
+        self.toggle = toggle_button(title, "fold")
+        self.toggle.setChecked(opened)
+        self.toggle.toggled.connect(self._open)
+        self.setLayout(column(self.toggle, self._body, spacing=2))
+        self._open(opened)
+
+    def _open(self, opened: bool) -> None:
+        set_icon(self.toggle, "mdi6.chevron-down" if opened else "mdi6.chevron-right")
+        self._body.setVisible(opened)
+
+
+def is_visible_when_expanded(widget: QWidget, within: QWidget) -> bool:
+    """Whether it is in sight there, or would be with every fold open."""
+    parent = widget.parentWidget()
+    if widget is within or parent is None:
+        return True
+    return (isinstance(parent, CollapsibleSection) or not widget.isHidden()) and is_visible_when_expanded(
+        parent, within
+    )

@@ -1,0 +1,103 @@
+"""Typeset lines, one above the other, or side by side where short ones fit."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from rlsim.drawing.primitives.latex import draw_formula, formula_size
+from rlsim.drawing.theme import LIGHT, Theme
+
+_TURN_SECONDS = 0.005
+_GAP = 18
+_MAX_SHRINKING = 0.72  # a line that would have to be smaller than this is broken in two
+_MAX_SPREAD = 1.45  # of the lines, where there is height to spare
+
+
+class FormulaLine(NamedTuple):
+    latex: str
+    size: float  # of its letters, before the theme's scale
+    shares_row: bool = False
+
+    @property
+    def inline(self) -> str:
+        """With limits beside a sum or a max, which leaves the canvas more height."""
+        return r"\textstyle " + self.latex.replace(r"\sum_", r"\,{\sum}_")
+
+    def halves(self) -> tuple["FormulaLine", ...]:
+        """Broken before the middle one of the plus signs that are outside all brackets, if there are any."""
+        depths = accumulate((letter in "([{") - (letter in ")]}") for letter in self.latex)
+        signs = [at for at, depth in enumerate(depths) if depth == 0 and self.latex[at] == "+"]
+        if not signs:
+            return (self,)
+        at, size = signs[len(signs) // 2], 0.85 * self.size
+        return FormulaLine(self.latex[:at], size), FormulaLine(rf"\qquad {self.latex[at:]}", size)
+
+
+class FormulaView(QWidget):
+    """A new formula takes about 10 ms to typeset, so they are made one at a time, with other events in between."""
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Formula")
+        self.lines: Sequence[FormulaLine] = ()  # those on show, which stay until all the new ones are ready
+        self._wanted: Sequence[FormulaLine] = ()
+        self._ready = 0
+        self._theme = LIGHT
+        self._next = QTimer(self, singleShot=True, interval=0)
+        self._next.timeout.connect(self._typeset)
+
+    def show_lines(self, lines: Sequence[FormulaLine], theme: Theme) -> None:
+        if (lines, theme) != (self._wanted, self._theme):
+            self._wanted, self._theme, self._ready = lines, theme, 0
+            self._typeset()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as qpainter:
+            qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            spread = self.height() / max(self.minimumHeight(), 1)
+            for line, rect in self._places():
+                place = rect.translated(0, rect.center().y() * (spread - 1))
+                draw_formula(qpainter, place, line.inline, line.size * self._theme.scale, self._theme.ink)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
+
+    def _typeset(self) -> None:
+        deadline = time.perf_counter() + _TURN_SECONDS
+        while self._ready < len(self._wanted):
+            if time.perf_counter() > deadline:
+                self._next.start()
+                return
+            self._room(self._wanted[self._ready])
+            self._ready += 1
+        self.lines = self._wanted
+        self._fit_height()
+        self.update()
+
+    def _fit_height(self) -> None:
+        height = max((rect.bottom() for _, rect in self._places()), default=0)
+        self.setMinimumHeight(round(height))
+        self.setMaximumHeight(round(height * _MAX_SPREAD))
+
+    def _places(self) -> Iterator[tuple[FormulaLine, QRectF]]:
+        last, bottom, open_row = QRectF(), 0.0, False
+        for line in self._broken():
+            room = self._room(line)
+            beside = open_row and line.shares_row and last.right() + _GAP + room.width() <= self.width()
+            last = QRectF(QPointF(last.right() + _GAP, last.top()) if beside else QPointF(0, bottom), room)
+            bottom, open_row = max(bottom, last.bottom()), line.shares_row
+            yield line, last
+
+    def _broken(self) -> Iterator[FormulaLine]:
+        for line in self.lines:
+            width = formula_size(line.inline, line.size * self._theme.scale, self._theme.ink).width()
+            yield from line.halves() if width * _MAX_SHRINKING > self.width() else (line,)
+
+    def _room(self, line: FormulaLine) -> QSizeF:
+        size = line.size * self._theme.scale
+        natural = formula_size(line.inline, size, self._theme.ink)
+        return QSizeF(min(natural.width(), self.width()), max(natural.height() + 2, 1.45 * size))

@@ -1,0 +1,75 @@
+"""The tabbed panels under the canvas."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.buttons import tab_bar
+from rlsim.gui.widgets.layouts import column, container, row, wrap_row
+from rlsim.worlds.world import WorldSpec
+
+
+class DetailTabs(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.bar, self._panels = tab_bar("Details"), QStackedWidget()
+        self._panels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._panels.setContentsMargins(8, 0, 0, 0)
+        self._top = row(self.bar, None, spacing=0)
+        self._needing_states: list[QWidget] = []
+        self._withdrawn: set[QWidget] = set()
+        self._corners: dict[QWidget, QWidget] = {}
+        self.strip = container(self._top)  # the tabs and the corner
+        self.strip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(self.strip, self._panels, spacing=6))
+        self.bar.currentChanged.connect(self._turn)
+        session.loaded.connect(self._offer)
+
+    @property
+    def current(self) -> QWidget | None:
+        return self._panels.currentWidget()
+
+    def add(self, title: str, panel: QWidget, needs_states: bool = True, corner: QWidget | None = None) -> None:
+        """A panel that needs states is not offered on a landscape. Its `corner` shows at the end of the tabs."""
+        if needs_states:
+            self._needing_states.append(panel)
+        if corner:
+            self._corners[panel] = corner
+            self._top.addWidget(corner, alignment=Qt.AlignmentFlag.AlignRight)
+        self._panels.addWidget(panel)
+        self.bar.addTab(title)
+        self._offer()
+        self._turn(self.bar.currentIndex())
+
+    def set_tab_visible(self, panel: QWidget, offered: bool) -> None:
+        if not offered and panel is self.current:
+            self.bar.setCurrentIndex(0)
+        index = self._panels.indexOf(panel)
+        if offered != self.bar.isTabVisible(index):  # setting it to what it is makes Qt forget to lay the tabs out
+            self.bar.setTabVisible(index, offered)
+            self.bar.setTabText(index, self.bar.tabText(index))
+            wrap_row(self._top, self.width())
+
+    def withdraw(self, panel: QWidget, withdrawn: bool) -> None:
+        """Take away a panel that needs states, even where there are some."""
+        self._withdrawn = self._withdrawn | {panel} if withdrawn else self._withdrawn - {panel}
+        self._offer()
+
+    def show_panel(self, panel: QWidget) -> None:
+        self.bar.setCurrentIndex(self._panels.indexOf(panel))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wrap_row(self._top, self.width())
+
+    def _turn(self, index: int) -> None:
+        self._panels.setCurrentIndex(index)
+        for panel, corner in self._corners.items():
+            corner.setVisible(panel is self.current)
+        wrap_row(self._top, self.width())
+
+    def _offer(self) -> None:
+        has_states = isinstance(self._session.document.subject, WorldSpec)
+        for panel in self._needing_states:
+            self.set_tab_visible(panel, has_states and panel not in self._withdrawn)

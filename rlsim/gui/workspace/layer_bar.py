@@ -1,0 +1,61 @@
+"""The tabs above the canvas: which numbers it shows, and in which form."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
+
+from rlsim.drawing.painter import painter_for
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.buttons import tab_bar
+from rlsim.gui.widgets.layouts import row, wrap_row
+from rlsim.runs.view_state import BoardLayer
+
+LAYER_TITLES = {
+    BoardLayer.VALUES: "Values",
+    BoardLayer.Q: "Q-values",
+    BoardLayer.VISITS: "Visits",
+    BoardLayer.EXACT: "Exact answer",
+    BoardLayer.ERROR: "Error",
+    BoardLayer.POLICY: "My policy",
+}
+
+
+class LayerBar(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.layers, self.forms = tab_bar("What the canvas shows"), tab_bar("How the canvas shows it")
+        self._row = row(self.layers, None, self.forms, spacing=2)
+        self.setLayout(self._row)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.layers.currentChanged.connect(lambda index: session.change_view(layer=self._painter.layers[index]))
+        self.forms.currentChanged.connect(lambda index: session.change_view(form=self._painter.forms[index]))
+        session.viewChanged.connect(self._show_view)
+        self._show_view()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wrap_row(self._row, self.width())
+
+    def _show_view(self) -> None:
+        view = self._session.view
+        self._painter = painter = painter_for(self._session.board.subject)
+        _fill(self.layers, [LAYER_TITLES[layer] for layer in painter.layers], LAYER_TITLES[view.layer])
+        _fill(self.forms, [_title(form) for form in painter.forms], _title(view.form))
+        wrap_row(self._row, self.width())
+
+
+def _title(form: str) -> str:
+    return form.replace("-", " ").capitalize()
+
+
+def _fill(bar: QTabBar, titles: Sequence[str], current: str) -> None:
+    with QSignalBlocker(bar):
+        if [bar.tabText(index) for index in range(bar.count())] != titles:
+            while bar.count():
+                bar.removeTab(0)
+            for title in titles:
+                bar.addTab(title)
+        bar.setCurrentIndex(titles.index(current) if current in titles else 0)
+        bar.setVisible(len(titles) > 1)

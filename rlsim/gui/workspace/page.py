@@ -1,0 +1,113 @@
+"""The main page. Left: what the world is. Centre: the world and the current update. Right: the algorithm."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, SignalInstance
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLayout, QWidget
+
+from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.labels import heading
+from rlsim.gui.widgets.layouts import card, column, container, row, scroll_area
+from rlsim.gui.widgets.splitter import GAP, AutoSplitter
+from rlsim.gui.workspace.algorithm_panel import AlgorithmPanel
+from rlsim.gui.workspace.board_area import BoardArea
+from rlsim.gui.workspace.curve_panel import CurveColumn
+from rlsim.gui.workspace.detail_tabs import DetailTabs
+from rlsim.gui.workspace.layer_bar import LayerBar
+from rlsim.gui.workspace.library_tree import LibraryTree
+from rlsim.gui.workspace.throttled_panel import ThrottledPanel
+from rlsim.gui.workspace.timeline_bar import TimelineBar
+from rlsim.gui.workspace.world_panel import WorldPanel
+
+_MAX_DETAILS, _MAX_ALGORITHM = 0.55, 0.8  # as shares of the height
+_UNLIMITED = 2**24 - 1  # Qt's largest size
+
+
+class Workspace(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.boards = BoardArea(session)
+        self.world = WorldPanel(session, self.boards)
+        self.library = LibraryTree()
+        self.layers, self.timeline, self.tabs = LayerBar(session), TimelineBar(session), DetailTabs(session)
+        self.algorithm = AlgorithmPanel(session)
+        curves = CurveColumn(session)
+        self.curves = curves.panels
+        self.regions: dict[str, QWidget] = {
+            "world": self.world,
+            "library": container(column(heading("Library"), self.library)),
+            "layers": self.layers,
+            "timeline": self.timeline,
+            "details": card(column(self.tabs), margin=10),
+            "algorithm": card(column(scroll_area(_padded(self.algorithm))), margin=2),
+            "curves": curves,
+        }
+        regions = self.regions
+        self._aside = column(scroll_area(_padded(self.world, regions["library"])))
+        regions["left"] = card(self._aside, margin=2)
+        self._stage = column(self.layers, self.boards, self.timeline, spacing=4)
+        stage = card(self._stage, margin=10)
+        self._centre = AutoSplitter(Qt.Orientation.Vertical, stage, regions["details"])
+        self._right = AutoSplitter(Qt.Orientation.Vertical, regions["algorithm"], regions["curves"])
+        self._middle, self._side = column(self._centre), column(self._right)
+        self._shown: list[QWidget] = [self._centre, self._right]
+        regions["right"] = container(self._side)
+        self._columns = AutoSplitter(
+            Qt.Orientation.Horizontal, regions["left"], container(self._middle), regions["right"]
+        )
+        layout = row(self._columns)
+        layout.setContentsMargins(GAP, GAP, GAP, GAP)
+        self.setLayout(layout)
+        for signal in session.themeChanged, self.boards.competitorsChanged:
+            signal.connect(self.distribute_space)
+        self.boards.left.connect(self._centre.schedule_fit)
+        self._right.grow_to_fit(regions["algorithm"], _MAX_ALGORITHM)
+        self.algorithm.pseudocode.changed.connect(self._right.reset_sizes)
+
+    def make_room_for(self, panel: ThrottledPanel, when: Callable[[], bool], until: SignalInstance) -> None:
+        """Let one of the tabs under the canvas take some of its height, sooner than scroll."""
+        self._centre.grow_to_fit(panel, _MAX_DETAILS, when)
+        panel.refreshed.connect(self._centre.schedule_fit)
+        until.connect(self._centre.reset_sizes)
+
+    def swap(self, centre: QWidget | None, right: QWidget | None) -> None:
+        """Show other things in these columns; None for the usual one. Boards that lose the centre move to the left."""
+        wanted, aside = [centre or self._centre, right or self._right], centre is not None
+        if aside != (self._shown[0] is not self._centre):
+            if aside:
+                self._aside.insertWidget(0, self.boards)
+            else:
+                self._stage.insertWidget(self._stage.indexOf(self.timeline), self.boards)
+        for layout, old, new in zip((self._middle, self._side), self._shown, wanted, strict=True):
+            if new is not old:
+                old.hide()
+                layout.addWidget(new)
+                new.show()
+        self._shown = wanted
+        self.distribute_space()
+
+    def distribute_space(self) -> None:
+        """Give each part its usual share of the page."""
+        width, height, scale = self.width() - 4 * GAP, self.height() - 3 * GAP, self._session.theme.scale
+        left, right = round(min(max(width * 0.15, 206), 250) * scale), round(min(max(width * 0.25, 298), 420) * scale)
+        details = round(min(max(height * 0.26, 196) * scale, height * 0.44))
+        details = details * 3 // 5 if len(self.boards.competitors) > 1 else details
+        aside = self._shown[0] is not self._centre
+        left = max(left + GAP + 4, round(width * 0.2)) if aside else left
+        self.boards.setMaximumHeight(min(left, round(height * 0.3)) if aside else _UNLIMITED)
+        left, right = left * (not self.regions["left"].isHidden()), right * (not self.regions["right"].isHidden())
+        self._columns.share(left, max(width - left - right, 1), right)
+        self._centre.share(height - details, details)
+        self._right.share(round(height * 0.48), round(height * 0.52))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.distribute_space()
+
+
+def _padded(*parts: QWidget) -> QLayout:
+    layout = column(*parts, spacing=10)
+    layout.setContentsMargins(9, 8, 8, 4)
+    layout.setStretch(len(parts) - 1, 1)
+    return layout

@@ -1,0 +1,62 @@
+"""Choosing among tied actions. At γ = 1 the choice matters: an action can tie by putting the reward off for ever."""
+
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.mdp.solver.equations import STOP, ZERO, Equations, equations
+from rlsim.mdp.solver.reachability import ReverseGraph, end_components, first_pairs, reverse_graph, search_backwards
+from rlsim.mdp.table import MDP
+from rlsim.numerics.jit import kernel
+
+# Below this γ, a tied action that put the reward off would lose more than rounding can hide, and so would not tie.
+NEARLY_ONE = 1 - 1e-7
+
+# A run asks about one world at every snapshot.
+_GRAPHS: WeakKeyDictionary[MDP, tuple[Equations, ReverseGraph]] = WeakKeyDictionary()
+
+
+def tie_broken_policy(mdp: MDP, tied: Flags, values: Floats) -> Floats:
+    """One tied action in each state, which together earn the values: the first, wherever that does."""
+    return _taking(mdp, _earning_choice(mdp, tied, values))
+
+
+def _taking(mdp: MDP, choice: Ints) -> Floats:
+    """The policy that takes each state's chosen pair."""
+    policy = np.zeros(mdp.pair_count)
+    policy[choice[choice != STOP]] = 1
+    return policy
+
+
+def _earning_choice(mdp: MDP, tied: Flags, values: Floats) -> Ints:
+    first = np.empty(mdp.state_count, np.int64)
+    _first_tied(mdp.table.first_pair, tied, first)
+    if mdp.gamma < NEARLY_ONE or np.count_nonzero(tied) == np.count_nonzero(mdp.live):
+        return first
+    if mdp not in _GRAPHS:
+        system = equations(replace(mdp, gamma=1))
+        _GRAPHS[mdp] = system, reverse_graph(system)
+    system, graph = _GRAPHS[mdp]
+
+    # Keep the first action where it heads for an end. Elsewhere head for those states, or for another end.
+    usual = _taking(mdp, first) > 0
+    choice = first_pairs(graph, usual & (system.leak > 0))
+    search_backwards(graph, usual, choice, use_unlikely=False)
+    choice = np.where(choice == STOP, first_pairs(graph, tied & (system.leak > 0)), choice)
+    if len(search_backwards(graph, tied, choice)) < graph.live_count:
+        # With no end in reach, the values are earned by coming to rest on a free loop where nothing more is due.
+        idle = (choice == STOP) & (np.abs(values) <= ZERO * system.noise_floor())
+        resting, _ = end_components(system, graph, tied & (system.reward == 0) & idle[graph.owner])
+        choice = np.where(choice == STOP, first_pairs(graph, resting), choice)
+        search_backwards(graph, tied, choice)
+    return np.where(choice == STOP, first, choice)
+
+
+@kernel
+def _first_tied(first_pair: Ints, tied: Flags, choice: Ints) -> None:
+    for state in range(len(choice)):
+        choice[state] = STOP
+        for pair in range(np.int64(first_pair[state + 1]) - 1, np.int64(first_pair[state]) - 1, -1):
+            choice[state] = pair if tied[pair] else choice[state]

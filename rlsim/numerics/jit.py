@@ -1,0 +1,58 @@
+"""The decorators that turn Python into machine code.
+
+Counting references to the arrays inside tuples makes a loop 25 times slower, so it is off. The price is that
+compiled code cannot allocate, assign slices or raise with a message: its caller makes the arrays and validates them.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core.compiler import Compiler
+from numba.extending import register_jitable
+
+from rlsim.numerics.kernel_cache import KernelCache, cache_root
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+# `array[at(i)]` skips the check for a negative index.
+at = cast(Callable[[Any], int], np.uint64)
+
+
+def rule(function: Function) -> Function:
+    """A piece of a kernel. It is compiled into each kernel that calls it, and stays plain Python outside them."""
+    return _register(function, forceinline=True)
+
+
+def vector_rule(function: Function) -> Function:
+    """A rule whose sums may be reordered and fused, so that its loops use the processor's vector units."""
+    return _register(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def _register(function: Function, **options: Any) -> Function:
+    vars(function)["compiler_options"] = list(options)  # for the fingerprint, which cannot see decorators
+    return cast(Function, register_jitable(**options, **_OPTIONS)(function))
+
+
+def unaliased(function: Function) -> Function:
+    """Promises that no array which this kernel writes to shares memory with another of its arguments. What it has just
+    stored then need not be read back."""
+    vars(function)["compiler_options"] = ["noalias"]
+    return function
+
+
+class _Compiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.flags.noalias = "noalias" in vars(self.state.func_id.func).get("compiler_options", ())
+        return super().define_pipelines()
+
+
+def kernel(function: Function) -> Function:
+    """Compiled code that Python calls. It releases the GIL, and is cached with the rules that it calls."""
+    compiled = numba.njit(nogil=True, pipeline_class=_Compiler, **_OPTIONS)(function)
+    if folder := cache_root():
+        compiled._cache = KernelCache(function, folder)
+    return cast(Function, compiled)

@@ -1,0 +1,54 @@
+"""One run's share of the arrays of many, inside a kernel and outside."""
+
+import operator
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numba import types
+from numba.extending import lower_builtin, type_callable
+from numpy.typing import NDArray
+
+Nested = TypeVar("Nested")
+
+
+def row(nested: Nested, index: int) -> Nested:
+    """The same named tuples, with each array replaced by its row `index`. An array of one row is shared by all."""
+    if isinstance(nested, np.ndarray):
+        rows = nested.view(np.recarray) if nested.dtype.names else nested
+        return rows[min(index, len(rows) - 1)]  # type: ignore[no-any-return]
+    return type(nested)(*(row(part, index) for part in nested))  # type: ignore[attr-defined]
+
+
+def named_arrays(nested: Any, name: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
+    """Each array in some named tuples, with its dotted name."""
+    if isinstance(nested, np.ndarray):
+        yield name, nested
+    else:
+        for field, part in zip(nested._fields, nested, strict=True):
+            yield from named_arrays(part, f"{name}.{field}" if name else field)
+
+
+def _row_type(nested: Any) -> Any:
+    if isinstance(nested, types.Array):
+        return nested.dtype if nested.ndim == 1 else nested.copy(ndim=nested.ndim - 1)
+    return types.BaseTuple.from_types([_row_type(part) for part in nested], nested.instance_class)
+
+
+def _generate_row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    """Compiled code cannot loop over a tuple of mixed types, so the loop runs here, as the code is generated."""
+    nested, index = arguments
+
+    def take(kind: Any, value: Any) -> Any:
+        if not isinstance(kind, types.Array):
+            parts = [take(part, builder.extract_value(value, place)) for place, part in enumerate(kind)]
+            return context.make_tuple(builder, _row_type(kind), parts)
+        rows = builder.extract_value(context.make_array(kind)(context, builder, value).shape, 0)
+        chosen = builder.select(builder.icmp_signed("<", index, rows), index, rows.type(0))
+        return context.get_function(operator.getitem, _row_type(kind)(kind, types.uintp))(builder, (value, chosen))
+
+    return take(signature.args[0], nested)
+
+
+type_callable(row)(lambda _: lambda nested, index: _row_type(nested)(nested, types.intp))
+lower_builtin(row, types.BaseTuple, types.intp)(_generate_row)

@@ -1,0 +1,1 @@
+"""Typed formulas in x and y: parsing, differentiating and typesetting them."""

@@ -1,0 +1,1 @@
+"""Loss landscapes over two parameters, and an optimizer's path down one."""

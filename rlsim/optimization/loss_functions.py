@@ -1,0 +1,18 @@
+"""How wrong a score is for its target. Each gives the loss, and its derivative by the score."""
+
+import math
+
+from rlsim.numerics.jit import rule
+
+
+@rule
+def squared_error(score: float, target: float) -> tuple[float, float]:
+    return (score - target) ** 2, 2 * (score - target)
+
+
+@rule
+def cross_entropy(score: float, target: float) -> tuple[float, float]:
+    """Of the probability σ(score), written so that nothing overflows."""
+    odds = math.exp(-abs(score))
+    probability = (1 if score >= 0 else odds) / (1 + odds)
+    return max(score, 0.0) - score * target + math.log1p(odds), probability - target

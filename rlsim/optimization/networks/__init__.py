@@ -1,0 +1,1 @@
+"""A small multilayer perceptron, with backpropagation."""

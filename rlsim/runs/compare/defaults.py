@@ -1,0 +1,122 @@
+"""What is worth comparing on a world: the textbook's own figure where there is one, and otherwise what suits it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlsim.algorithms.catalogue import choose, with_defaults
+from rlsim.core.model import Knob
+from rlsim.mdp.table import MDP
+from rlsim.runs.compare.spec import MAX_BOARDS, ComparisonSpec, Competitor, CurveComparison, ParameterStudy
+from rlsim.runs.options import SavedRun
+
+_MAX_STATES_BY_EPISODE = 2_500  # on a larger world, one untrained episode may take millions of steps
+_STUDIED_VALUES = 10
+
+
+def _curves(*algorithms: str, looks: dict[str, Any] | None = None, **asked: Any) -> ComparisonSpec:
+    return ComparisonSpec(comparison=CurveComparison(algorithms=algorithms, **asked), **looks or {})
+
+
+def default_curves(name: str, mdp: MDP | None) -> ComparisonSpec:
+    """For the world of this name. The figures and examples are those of Sutton and Barto's second edition."""
+    match name:
+        case "Cliff walking":  # example 6.6
+            return _curves("sarsa:alpha=0.5", "q-learning:alpha=0.5", runs=200, episodes=500, looks={"smoothing": 10})
+        case "Windy grid":  # example 6.5
+            return _curves("sarsa:alpha=0.5", "q-learning:alpha=0.5", steps=8000, metric="episodes")
+        case "Dyna maze":  # figure 8.2
+            return _curves(*(f"dyna-q:planning_steps={n}" for n in (0, 5, 50)), episodes=50, metric="length")
+        case "Random walk":  # example 6.2
+            td = [f"td-prediction:alpha={alpha},initial=0.5" for alpha in (0.05, 0.15)]
+            mc = [f"mc-prediction:alpha={alpha},initial=0.5,visits=every" for alpha in (0.02, 0.04)]
+            return _curves(*td, *mc, runs=1000, episodes=100, metric="rms-error")
+        case "Maximization bias":  # example 6.7
+            return _curves("q-learning", "double-q-learning", runs=5000, episodes=300, metric="optimal-action")
+        case "Ten-armed testbed":  # figure 2.2
+            return _curves(*(f"epsilon-greedy:epsilon={each}" for each in (0.1, 0.01, 0)), runs=2000, steps=1000)
+        case "Blackjack":
+            return _curves("mc-exploring-starts", "mc-on-policy", runs=10, episodes=100_000, metric="rms-error")
+        case "Small grid":  # figure 4.1
+            return _curves("policy-evaluation", "policy-evaluation:sweep=in-place", sweeps=100, metric="rms-error")
+        case "Gambler":  # figure 4.3
+            return _curves("value-iteration", "value-iteration:sweep=in-place", sweeps=10, metric="rms-error")
+    return _suited(mdp).with_algorithms(lambda text: with_defaults(text, mdp))
+
+
+def _suited(mdp: MDP | None) -> ComparisonSpec:
+    learners = "sarsa", "q-learning"
+    if mdp is None:
+        return _curves(*learners, episodes=500)
+    if mdp.is_bandit:
+        return _curves("epsilon-greedy", "ucb", "thompson", runs=4000, steps=500, looks={"smoothing": 10})
+    if not mdp.can_end or mdp.state_count > _MAX_STATES_BY_EPISODE:
+        return _curves(*learners, runs=50, steps=20_000, looks={"smoothing": 200})
+    if mdp.action_counts.max() == 1:
+        return _curves("td-prediction", "mc-prediction", episodes=200, metric="rms-error")
+    metric = "discounted-return" if mdp.gamma < 1 else "return"
+    return _curves(*learners, "mc-on-policy", runs=200, episodes=500, metric=metric, looks={"smoothing": 10})
+
+
+def default_boards(name: str, algorithms: Sequence[str]) -> ComparisonSpec:
+    """Two boards: the first and the last of the world's telling `algorithms`, unless it makes a point of its own."""
+    if name.startswith("Toy grid"):
+        variants = [Competitor(algorithm="value-iteration", world=world) for world in ({}, {"step_reward": -2.0})]
+        return ComparisonSpec(boards=tuple(variants))
+    trained = (
+        SavedRun(counts={"episodes": 500}) if name == "Cliff walking" else None
+    )  # the safe route and the short one
+    return as_boards([algorithms[0], algorithms[-1]], trained)
+
+
+def as_boards(algorithms: Sequence[str], saved: SavedRun | None = None) -> ComparisonSpec:
+    texts = algorithms[:MAX_BOARDS] if len(algorithms) > 1 else [*algorithms] * 2
+    return ComparisonSpec(boards=tuple(Competitor(algorithm=text, saved=saved) for text in texts))
+
+
+def as_study(comparison: CurveComparison, parameter: str | None = None) -> ComparisonSpec:
+    """The same algorithms over a parameter: by default, one in which they differ. It takes fewer runs of each value."""
+    knobs = study_parameters(comparison.algorithms)
+    if not knobs:
+        return as_study(comparison.changed(algorithms=_with_most_knobs(comparison.algorithms)))
+    given = [choose(text).parameters.model_dump() for text in comparison.algorithms]
+    key = parameter or max(knobs, key=lambda key: (len({each[key] for each in given}) > 1, knobs[key].main))
+    low, high = knobs[key].span or (0, 1)
+    study = study_of(comparison.algorithms, key, max(low, high / 100) if knobs[key].log else low, high, _STUDIED_VALUES)
+    if parameter:
+        return ComparisonSpec(comparison=comparison.changed(study=study), log_x=knobs[key].log)
+    # Those that differ only in the parameter would all give the same curve.
+    distinct = {choose(text, **{key: study.values[0]}).text: text for text in comparison.algorithms}
+    runs = max(comparison.runs // 5, min(comparison.runs, 10))
+    asked = comparison.changed(study=study, algorithms=tuple(distinct.values()), runs=runs)
+    return ComparisonSpec(comparison=asked, log_x=knobs[key].log)
+
+
+def study_parameters(algorithms: Sequence[str]) -> dict[str, Knob]:
+    """The numeric parameters that all these algorithms have, and use."""
+    each = [
+        {field.alias or name: knob for name, field, knob in own.knobs() if knob.span and name not in own.idle_knobs()}
+        for own in (choose(text).parameters for text in algorithms)
+    ]
+    return {key: knob for key, knob in each[0].items() if all(key in others for others in each)}
+
+
+def study_of(algorithms: Sequence[str], parameter: str, low: float, high: float, count: int) -> ParameterStudy:
+    """Values spaced as on the parameter's own slider."""
+    knobs = choose(algorithms[0]).parameters.knobs()
+    field, knob = next((field, knob) for name, field, knob in knobs if (field.alias or name) == parameter)
+    by_ratio, whole = knob.log and min(low, high) > 0, field.annotation is int
+    spaced = np.geomspace(low, high, count) if by_ratio else np.linspace(low, high, count)
+    digits = 2 if by_ratio and (high / low) ** (1 / count) > 1.2 else 6  # round numbers, where they stay apart
+    inner = [float(f"{value:.{digits}g}") for value in spaced[1:-1]]
+    values = {float(round(value) if whole else value) for value in (low, *inner, high)}
+    return ParameterStudy(parameter=parameter, values=tuple(sorted(values)))
+
+
+def _with_most_knobs(algorithms: Sequence[str]) -> tuple[str, ...]:
+    """Where they have no parameter in common: those that share one with the best-equipped of them."""
+    kept = [max(algorithms, key=lambda text: len(study_parameters([text])))]
+    for text in algorithms:
+        kept += [text] * (text not in kept and bool(study_parameters([*kept, text])))
+    return tuple(kept)

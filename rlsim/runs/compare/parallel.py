@@ -1,0 +1,168 @@
+"""Running a comparison on all cores. Its numbers do not depend on how many there are."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from itertools import islice
+from threading import Event
+
+import numpy as np
+
+from rlsim.core.arrays import Floats, Ints
+from rlsim.runs.compare.running_statistics import RunningStatistics
+from rlsim.runs.compare.seed_block import FailureCounts, SeedBlockRunner, measured_counts
+from rlsim.runs.compare.spec import ComparisonResult, ConfidenceBand, CurveComparison
+from rlsim.runs.compare.validation import check_comparison, competitor_setups, fitting_metrics, metric_optimum
+from rlsim.runs.metrics import METRICS, count_name, metric_title
+from rlsim.runs.setup import RunSetup
+
+__all__ = ["compare", "fitting_metrics"]
+
+_REPORT_SECONDS = 0.04
+
+
+@dataclass
+class _CompetitorTotals:
+    """One algorithm with one set of parameters, and what its finished blocks came to."""
+
+    trials: SeedBlockRunner
+    runs: int
+    moments: RunningStatistics
+    failures: FailureCounts = field(default_factory=FailureCounts)
+
+
+@dataclass
+class _BlockJob:
+    competitor: _CompetitorTotals
+    seeds: Ints
+    done: float = 0
+    failures: FailureCounts = field(default_factory=FailureCounts)
+
+
+def compare(
+    setup: RunSetup, comparison: CurveComparison, threads: int | None = None
+) -> Generator[ComparisonResult, None, None]:
+    """Ever sharper results, the last with progress 1. Closing the generator stops the work.
+
+    `setup` gives the world, the first seed and the options; the algorithms are the comparison's.
+    """
+    groups = competitor_setups(setup, comparison)
+    check_comparison(groups, comparison)
+    points = 1 if comparison.study else len(measured_counts(comparison))
+    runs = 1 if comparison.sweeps else comparison.runs  # a planner has no luck to average out
+    table = [
+        [_CompetitorTotals(SeedBlockRunner(each, comparison), runs, RunningStatistics(points)) for each in group]
+        for group in groups
+    ]
+    everyone = [competitor for group in table for competitor in group]
+    best, began = metric_optimum([group[0] for group in groups], comparison), time.perf_counter()
+    bands: tuple[ConfidenceBand, ...] = ()
+    for progress, sharper in _work(everyone, comparison, setup.options.seed, threads or os.cpu_count() or 1):
+        if sharper:
+            found = (_band(text, group, comparison) for text, group in zip(comparison.algorithms, table, strict=True))
+            bands = tuple(band for band in found if band)
+        seconds_left = (time.perf_counter() - began) * (1 - progress) / max(progress, 1e-12)
+        title = metric_title(comparison.metric, comparison.unit == "steps" or setup.problem.mdp.is_bandit)
+        x_label = comparison.study.parameter if comparison.study else count_name(groups[0][0], comparison.unit)
+        yield ComparisonResult(comparison, bands, title, x_label, best, progress, seconds_left, _notes(bands))
+
+
+def _work(
+    everyone: list[_CompetitorTotals], comparison: CurveComparison, seed: int, threads: int
+) -> Iterator[tuple[float, bool]]:
+    """Run the blocks, merging them in a fixed order. Yields the progress, and whether any were merged since last."""
+    waiting, cancelled = _blocks(everyone, seed), Event()
+    running: deque[tuple[_BlockJob, Future[RunningStatistics]]] = deque()
+    total, finished, sharper = sum(competitor.runs for competitor in everyone), 0, False
+    report_at, reported = time.perf_counter() + _REPORT_SECONDS, False
+    with ThreadPoolExecutor(threads, "rlsim-compare") as pool:
+        try:
+            while finished < total:
+                for block in islice(waiting, 2 * threads - len(running)):
+                    running.append((block, pool.submit(_run, block, comparison, cancelled)))
+                if wait([running[0][1]], max(0, report_at - time.perf_counter())).done:
+                    finished += _merge(*running.popleft())
+                    sharper = True
+                first_curves = not reported and all(competitor.moments.runs for competitor in everyone)
+                if (first_curves or time.perf_counter() >= report_at) and finished < total:
+                    reported |= first_curves
+                    under_way = sum(block.done * len(block.seeds) for block, _ in running)
+                    yield min((finished + under_way) / total, 1 - 1e-9), sharper
+                    report_at, sharper = time.perf_counter() + _REPORT_SECONDS, False
+        finally:
+            cancelled.set()
+    yield 1.0, True
+
+
+def _blocks(everyone: list[_CompetitorTotals], seed: int) -> Iterator[_BlockJob]:
+    """Always for whoever is furthest behind, so that all the curves sharpen together."""
+    begun = [0] * len(everyone)
+    while (first := min(begun)) < everyone[0].runs:
+        index = begun.index(first)
+        competitor = everyone[index]
+        begun[index] = min(first + competitor.trials.block_size, competitor.runs)
+        yield _BlockJob(competitor, np.arange(first, begun[index], dtype=np.uint64) + np.uint64(seed))
+
+
+def _run(block: _BlockJob, comparison: CurveComparison, cancelled: Event) -> RunningStatistics:
+    moments, overall = RunningStatistics(len(block.competitor.moments.mean)), np.zeros((len(block.seeds), 1))
+    pieces = block.competitor.trials.block(block.seeds, block.failures)
+    while not cancelled.is_set() and (piece := next(pieces, None)):
+        block.done = piece.done
+        if piece.values.size and comparison.study:
+            overall = _overall(overall, piece.values, comparison)
+            moments = RunningStatistics(1)
+            moments.set(0, overall)
+        elif piece.values.size:
+            moments.set(piece.first, piece.values)
+    return moments
+
+
+def _overall(so_far: Floats, values: Floats, comparison: CurveComparison) -> Floats:
+    """One number for each run: its mean over all its points, or its last if they are running totals."""
+    if METRICS[comparison.metric].cumulative:
+        return values[:, -1:]
+    with np.errstate(invalid="ignore"):
+        return np.asarray(so_far + values.sum(axis=1, keepdims=True) / len(measured_counts(comparison)))
+
+
+def _merge(block: _BlockJob, future: Future[RunningStatistics]) -> int:
+    competitor = block.competitor
+    competitor.moments.merge(future.result())
+    competitor.failures.diverged += block.failures.diverged
+    competitor.failures.cut += block.failures.cut
+    return len(block.seeds)
+
+
+def _band(label: str, group: list[_CompetitorTotals], comparison: CurveComparison) -> ConfidenceBand | None:
+    begun = [competitor for competitor in group if competitor.moments.runs]
+    if not begun:
+        return None
+    x = (
+        np.array(comparison.study.values[: len(begun)])
+        if comparison.study
+        else measured_counts(comparison).astype(float)
+    )
+    columns = [(*each.moments.interval(), 1 - each.moments.count / each.moments.runs) for each in begun]
+    mean, low, high, left_out = map(np.concatenate, zip(*columns, strict=True))
+    runs = sum(each.moments.runs for each in begun)
+    diverged, cut = sum(each.failures.diverged for each in begun), sum(each.failures.cut for each in begun)
+    return ConfidenceBand(label, x, mean, low, high, left_out, runs, diverged, cut)
+
+
+def _notes(bands: tuple[ConfidenceBand, ...]) -> tuple[str, ...]:
+    notes = []
+    for band in bands:
+        if band.diverged:
+            notes.append(
+                f"{band.label}: {band.diverged:,} of {band.runs:,} runs diverged, and count only until they did."
+            )
+        elif band.left_out.any():
+            shares = f"up to {band.left_out.max():.0%} of runs ({band.left_out[-1]:.0%} at the end)"
+            notes.append(f"{band.label}: {shares} have no finite value; the mean is that of the others.")
+        if band.cut:
+            notes.append(f"{band.label}: {band.cut:,} of {band.runs:,} runs had episodes cut short.")
+    return tuple(notes)

@@ -1,0 +1,119 @@
+"""A comparison made ready to draw: smoothed, thinned to about a plot's width, and with the ranges of its axes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.core.arrays import Floats, Ints
+from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec, ConfidenceBand
+from rlsim.runs.legend_labels import algorithm_labels, knob_titles
+
+Range = tuple[float, float]
+
+LARGEST = 1e300  # beyond this, a range's own width would overflow
+_WILD_AT_FIRST = "return", "discounted-return", "length"  # an untrained agent's episodes can be of any length
+_SIGNED = "return", "discounted-return", "policy-value"  # the axis of any other metric begins at 0
+_EARLY_SHARE = 0.1
+_FLATTENING = 4  # how many times wider than the rest early points must make the range, to be left out of it
+_MARGIN = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class ComparisonPlot:
+    compared: ComparisonResult  # with few points, and its axes and notes in the words of the legend
+    labels: Mapping[str, str]  # by `ConfidenceBand.label`
+    x_range: Range  # in the data's own units, on a log axis too
+    y_range: Range
+    log_x: bool
+    log_y: bool
+
+
+def comparison_plot(
+    compared: ComparisonResult, contest: ComparisonSpec, points: int = 600, exact: bool = True
+) -> ComparisonPlot:
+    """`contest` says how to draw it. Without `exact`, the optimum is left out."""
+    asked = compared.comparison
+    labels = dict(zip(asked.algorithms, algorithm_labels(asked.algorithms), strict=True))
+    window = 1 if asked.study else contest.smoothing
+    bands = tuple(_thinned(band, window, points, contest.log_x and not asked.study) for band in compared.bands)
+    shown = replace(compared, bands=bands, optimum=compared.optimum if exact else None, x_label=_x_label(compared))
+    xs = np.array(asked.study.values if asked.study else (1 if contest.log_x else 0, asked.length), float)
+    y_range, clipped = _y_range(shown, contest)
+    notes = [_reworded(note, labels) for note in compared.notes]
+    notes += ["The first points lie off the plot, so that the rest can be told apart."] * clipped
+    if (contest.log_y and any((band.mean <= 0).any() for band in bands)) or (contest.log_x and xs.min() <= 0):
+        notes.append("A log axis has no place for 0 or less, so those points are left out.")
+    x_range = _padded(_extent([xs], contest.log_x), contest.log_x, _MARGIN if asked.study else 0)
+    return ComparisonPlot(replace(shown, notes=tuple(notes)), labels, x_range, y_range, contest.log_x, contest.log_y)
+
+
+def _x_label(compared: ComparisonResult) -> str:
+    asked = compared.comparison
+    titles = knob_titles(choose(asked.algorithms[0]).algorithm.parameters) if asked.study else {}
+    return titles.get(compared.x_label, compared.x_label)
+
+
+def _reworded(note: str, labels: Mapping[str, str]) -> str:
+    text, _, said = note.partition(": ")
+    return f"{labels[text]}: {said}" if text in labels else note
+
+
+def _thinned(band: ConfidenceBand, window: int, points: int, log_x: bool) -> ConfidenceBand:
+    """Each point is the mean of its bin, or of the window round it if that is wider."""
+    count = len(band.x)
+    if count <= points:
+        edges = np.arange(count + 1)
+    else:
+        spaced = np.geomspace(1, count + 1, points + 1) - 1 if log_x else np.linspace(0, count, points + 1)
+        edges = np.unique(spaced.round().astype(int))
+    first, last = edges[:-1], edges[1:]
+    # The window narrows towards the start, where learning is steep and a lopsided mean would be far off.
+    reach = np.minimum(np.maximum(window - (last - first), 0), 2 * first)
+    wide = first - (reach + 1) // 2, np.minimum(last + reach // 2, count)
+    mean, low, high, left_out = (_means(each, *wide) for each in (band.mean, band.low, band.high, band.left_out))
+    return replace(band, x=_means(band.x, first, last), mean=mean, low=low, high=high, left_out=left_out)
+
+
+def _means(values: Floats, first: Ints, last: Ints) -> Floats:
+    """Of the finite values in each slice. A slice with none keeps its first value, which says what they are."""
+    finite, bounds = np.abs(values) < LARGEST, np.column_stack([first, last]).ravel()
+    totals = np.add.reduceat(np.append(np.where(finite, values, 0), 0), bounds)[::2]
+    counts = np.add.reduceat(np.append(finite, False), bounds, dtype=int)[::2]
+    return np.asarray(np.divide(totals, counts, out=values[first].astype(float), where=counts > 0))
+
+
+def _y_range(shown: ComparisonResult, contest: ComparisonSpec) -> tuple[Range, bool]:
+    """The range, and whether early points were left out of it."""
+    asked, log = shown.comparison, contest.log_y
+    level = np.array([] if shown.optimum is None else [shown.optimum])
+    floor = np.array([] if asked.metric in _SIGNED or asked.study else [0])
+    later = [band.x > (-np.inf if asked.study else asked.length * _EARLY_SHARE) for band in shown.bands]
+    low, high = _extent([level, floor, *(band.mean for band in shown.bands)], log)
+    clipped = False
+    if asked.metric in _WILD_AT_FIRST and not (contest.whole_range or log):
+        bottom, top = _extent([level, *(band.mean[each] for band, each in zip(shown.bands, later, strict=True))], log)
+        room = max(top - bottom, abs(bottom) / 2, abs(top) / 2)
+        if clipped := 0 < _FLATTENING * room < high - low:
+            low, high = max(low, bottom - room), min(high, top + room)
+    # The bands get room too, but those of the first few runs must not flatten the means either.
+    ends = [end[each] for band, each in zip(shown.bands, later, strict=True) for end in (band.low, band.high)]
+    bottom, top = _extent([np.array([low, high]), *ends], log)
+    spare = (high - low) / 2 or np.inf
+    return _padded((low if log else max(bottom, low - spare), min(top, high + spare)), log, _MARGIN), clipped
+
+
+def _extent(arrays: list[Floats], log: bool) -> Range:
+    values = np.concatenate(arrays)
+    values = values[(np.abs(values) < LARGEST) & ((values > 1 / LARGEST) | (not log))]
+    return (float(values.min()), float(values.max())) if len(values) else (1.0, 1.0)
+
+
+def _padded(extent: Range, log: bool, margin: float) -> Range:
+    if log:
+        low, high = _padded((np.log10(extent[0]), np.log10(extent[1])), False, margin)
+        return float(10 ** max(low, -305)), float(10 ** min(high, 305))
+    low, high = extent
+    room = (high - low) * margin if high - low > 1e-9 * abs(high) else max(abs(high) / 10, 0.5)
+    return low - room, high + room

@@ -1,0 +1,101 @@
+"""Which algorithms can be compared by which metrics, and the best that each metric can be."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.algorithms.engine.episode_loop import MEASURES
+from rlsim.algorithms.engine.learner import Learner
+from rlsim.core.algorithm import Algorithm
+from rlsim.core.errors import InputError
+from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.sampling import arm_values
+from rlsim.runs.compare.spec import CurveComparison, Metric
+from rlsim.runs.metrics import METRICS, value_at_start
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.start import check_fit
+
+_MAX_SEEDS_FOR_OPTIMUM = 20_000
+
+
+def competitor_setups(setup: RunSetup, comparison: CurveComparison) -> list[list[RunSetup]]:
+    """For each algorithm its setup, or in a study one for each value of the parameter."""
+    texts = [[text] for text in comparison.algorithms]
+    if study := comparison.study:
+        texts = [[choose(text, **{study.parameter: value}).text for value in study.values] for [text] in texts]
+    return [[setup.changed(algorithms=(text,), experience=()) for text in group] for group in texts]
+
+
+def check_comparison(groups: list[list[RunSetup]], comparison: CurveComparison) -> None:
+    for setup, *_ in groups:
+        check_fit(setup)
+        algorithm = setup.choice.algorithm
+        if (algorithm.unit == "sweeps") != (comparison.unit == "sweeps"):
+            right = "sweeps" if algorithm.unit == "sweeps" else "episodes or steps"
+            raise InputError(f"{algorithm.name} runs for {right}, not {comparison.unit}. Compare like with like.")
+        if reason := _why_unsupported(comparison.metric, algorithm, setup, comparison):
+            others = ", ".join(fitting_metrics(setup, comparison))
+            raise InputError(f"{comparison.metric} does not fit: {reason}. Choose from {others}.")
+        if METRICS[comparison.metric].exact and comparison.metric != "policy-value":
+            _ = setup.reference() if comparison.metric == "rms-error" else setup.problem.exact
+
+
+def fitting_metrics(setup: RunSetup, comparison: CurveComparison) -> list[Metric]:
+    algorithms = [choose(text).algorithm for text in comparison.algorithms]
+    return [
+        name
+        for name in get_args(Metric)
+        if not any(_why_unsupported(name, each, setup, comparison) for each in algorithms)
+    ]
+
+
+def all_predict(comparison: CurveComparison) -> bool:
+    return all(choose(text).algorithm.predicts for text in comparison.algorithms)
+
+
+def metric_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float | None:
+    """What an optimal policy gets in the mean, or where all of them predict, the policy being evaluated."""
+    setup = setups[0]
+    mdp, metric, predicts = setup.problem.mdp, comparison.metric, all_predict(comparison)
+    if metric == "optimal-action":
+        return None if predicts else 1.0
+    if metric != "policy-value" and not _earned_from_start(setups, comparison):
+        return None
+    if mdp.unknown_means is not None:
+        count = min(comparison.runs, _MAX_SEEDS_FOR_OPTIMUM)
+        arms = arm_values(mdp, np.arange(count, dtype=np.uint64) + np.uint64(setup.options.seed))
+        return float((arms @ setup.given_policy() if predicts else arms.max(axis=1)).mean())
+    try:
+        exact = setup.reference() if predicts else setup.problem.exact
+        if metric == "return" and mdp.gamma < 1:
+            exact = evaluate(replace(mdp, gamma=1), exact.policy)
+    except InputError:
+        return None
+    best = value_at_start(setup, exact.values)
+    return best if np.isfinite(best) else None
+
+
+def _earned_from_start(setups: list[RunSetup], comparison: CurveComparison) -> bool:
+    """Whether the metric is the return of whole episodes that begin where the world's do."""
+    if comparison.metric not in ("return", "discounted-return"):
+        return False
+    anywhere = any(getattr(setup.choice.algorithm, "explores_starts", False) for setup in setups)
+    return setups[0].problem.mdp.is_bandit or not (comparison.unit == "steps" or anywhere)
+
+
+def _why_unsupported(metric: str, algorithm: Algorithm, setup: RunSetup, comparison: CurveComparison) -> str:
+    if metric in MEASURES and not isinstance(algorithm, Learner):
+        return f"{algorithm.name} earns no rewards of its own"
+    if metric == "rms-error" and not algorithm.true_scale:
+        return f"{algorithm.name} learns a reward on a scale of its own"
+    if metric == "policy-value" and algorithm.predicts:
+        return f"{algorithm.name} learns no policy"
+    if metric in ("length", "episodes", "discounted-return") and setup.problem.mdp.is_bandit:
+        return "every episode of a bandit is one pull"
+    if metric in ("length", "discounted-return") and comparison.unit == "steps":
+        return "it is measured of whole episodes, and the length is given in steps"
+    if metric == "episodes" and comparison.unit != "steps":
+        return "it needs a length in steps"
+    return ""

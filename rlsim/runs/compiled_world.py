@@ -1,0 +1,64 @@
+"""A world with its table and exact answer, each worked out once, by whichever thread asks first."""
+
+from threading import Lock
+from typing import cast
+
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError, error_location
+from rlsim.core.subject import Subject
+from rlsim.mdp.exact.solve import solve
+from rlsim.mdp.policies import NamedPolicy, painted_policy, policy_from_names, uniform_policy
+from rlsim.mdp.sampling import mdp_for_seed
+from rlsim.mdp.solution import Solution
+from rlsim.mdp.table import MDP
+from rlsim.worlds.world import WorldSpec
+
+
+class CompiledWorld:
+    def __init__(self, subject: Subject, seed: int = 0) -> None:
+        self.subject = subject
+        self.seed = seed
+        self._mdp: MDP | None = None
+        self._exact: Solution | InputError | None = None
+        self._compiling, self._solving = Lock(), Lock()
+
+    def __reduce__(self) -> tuple[type["CompiledWorld"], tuple[Subject, int]]:
+        """Locks cannot be copied, and users' scripts hand worlds to other processes."""
+        return CompiledWorld, (self.subject, self.seed)
+
+    @property
+    def mdp(self) -> MDP:
+        """The table, with this seed's means where the world draws them. An `InputError` names a world's faults."""
+        with self._compiling:
+            if self._mdp is None:
+                if not isinstance(self.subject, WorldSpec):
+                    raise InputError(f"a {self.subject.kind} has no states or actions. Use `optimize` on it.")
+                self._mdp = mdp_for_seed(self.subject.compile(), self.seed)
+            return self._mdp
+
+    @property
+    def exact(self) -> Solution:
+        """The optimal values, or an `InputError` that says why there are none."""
+        with self._solving:
+            if self._exact is None:
+                try:
+                    self._exact = solve(self.mdp)
+                except InputError as error:
+                    self._exact = error
+        if isinstance(self._exact, InputError):
+            raise InputError(str(self._exact))
+        return self._exact
+
+    def policy(self, given: str | NamedPolicy) -> Floats:
+        """The "uniform", "optimal" or "painted" policy, or one that is given by names."""
+        if not isinstance(given, str):
+            with error_location("policy"):
+                return policy_from_names(self.mdp, given)
+        if given == "painted":
+            return painted_policy(self.mdp, cast(WorldSpec, self.subject).policy)[0]
+        return self.exact.policy if given == "optimal" else uniform_policy(self.mdp)
+
+    def with_seed(self, seed: int) -> "CompiledWorld":
+        """The same world for another seed, which is this very problem unless the seed draws its means."""
+        same = seed == self.seed or not isinstance(self.subject, WorldSpec) or self.mdp.unknown_means is None
+        return self if same else CompiledWorld(self.subject, seed)

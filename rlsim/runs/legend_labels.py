@@ -1,0 +1,47 @@
+"""Short names for the things being compared, which say only what tells them apart."""
+
+from collections.abc import Sequence
+
+from rlsim.algorithms.catalogue import choose
+from rlsim.core.algorithm import AlgorithmChoice
+from rlsim.core.model import FrozenModel
+from rlsim.core.subject import Subject
+from rlsim.runs.compare.spec import Competitor
+
+
+def knob_titles(kind: type[FrozenModel]) -> dict[str, str]:
+    """By the name that an algorithm's text uses: "alpha" is "Step size α"."""
+    return {field.alias or name: f"{field.title} {knob.symbol}".strip() for name, field, knob in kind.knobs()}
+
+
+def algorithm_labels(texts: Sequence[str]) -> list[str]:
+    """Each algorithm's title, with the parameters in which it differs from others of its name."""
+    choices = [choose(text) for text in texts]
+    return [_label(choice, [each for each in choices if each.algorithm is choice.algorithm]) for choice in choices]
+
+
+def board_captions(boards: Sequence[Competitor], subject: Subject) -> list[str]:
+    """The boards' labels, each with its own value of every key of the world that any of them changes."""
+    varied = [(name, field) for name, field, _ in subject.knobs() if any(name in board.world for board in boards)]
+    captions = []
+    for label, board in zip(algorithm_labels([board.algorithm for board in boards]), boards, strict=True):
+        values = [f"{field.title} {_text(board.world.get(name, getattr(subject, name)))}" for name, field in varied]
+        captions.append(" · ".join([*values, label]))
+    return captions
+
+
+def _label(choice: AlgorithmChoice, namesakes: list[AlgorithmChoice]) -> str:
+    differing = [
+        f"{knob.symbol or str(field.title).lower()} = {_text(getattr(choice.parameters, name), knob.zero)}"
+        for name, field, knob in choice.parameters.knobs()
+        if len({getattr(each.parameters, name) for each in namesakes}) > 1
+    ]
+    return ", ".join([choice.algorithm.title, *differing])
+
+
+def _text(value: object, zero: str = "") -> str:
+    if zero and value == 0:
+        return zero
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:g}".replace("-", "−") if isinstance(value, float | int) else str(value).replace("visits:", "1/n^")

@@ -1,0 +1,1 @@
+"""One run of reinforcement learning from human feedback."""

@@ -1,0 +1,1 @@
+"""One run of a learner or a planner, whose whole state is arrays."""

@@ -1,0 +1,170 @@
+"""What the runs whose whole state is arrays have in common: checkpoints, edits and saving."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlsim.algorithms.engine.allocator import Allocator, ArrayKind
+from rlsim.algorithms.engine.episode_loop import LoopOptions
+from rlsim.core.arrays import Floats, Record
+from rlsim.core.explanation import Explanation
+from rlsim.core.progress import NEVER, Breakpoints, RunCounts, RunLimit, StopReason
+from rlsim.mdp.table import MDP
+from rlsim.numerics.nested_arrays import named_arrays
+from rlsim.runs.binned_log import capacity_at, merge_bins, shift_at
+from rlsim.runs.options import SavedRun
+from rlsim.runs.run import Checkpoint
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.tabular.transfer import (
+    DetachedTables,
+    Stores,
+    TableIndex,
+    detach_tables,
+    from_saved,
+    index_mapping,
+    same_layout,
+    to_saved,
+    transfer_tables,
+)
+
+_SMALL_BUFFER = 2**14  # bytes
+
+
+class KernelRun(ABC):
+    """A subclass makes its arrays in `__init__`. Every change builds a blank run, fills it, and becomes it, so that a
+    refusal half way leaves this one as it was."""
+
+    now: Record  # with a field for each of the counts that it keeps
+    last: Record  # the last update, with its `tick`
+
+    def __init__(self, setup: RunSetup, blank: Allocator, memory: Any) -> None:
+        self.setup, self.mdp = setup, blank.mdp
+        self.stop = StopReason.REACHED
+        self._stores: Stores = {name: (blank.span(array), array) for name, array in named_arrays(memory)}
+        self._kept_explanation: tuple[int, Explanation | None] = (-1, None)
+
+    @property
+    def counts(self) -> RunCounts:
+        return RunCounts(**{name: int(self.now[name]) for name in RunCounts._fields if name in self.now.dtype.names})
+
+    @abstractmethod
+    def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason: ...
+
+    def checkpoint(self) -> Checkpoint:
+        arrays = {
+            name: _used_part(array) if span is ArrayKind.BUFFER else array.copy()
+            for name, (span, array) in self._stores.items()
+            if span is not ArrayKind.GIVEN
+        }
+        return Checkpoint(self.setup, self.counts, arrays)
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        run = self._blank(checkpoint.setup)
+        for name, array in checkpoint.arrays.items():
+            room = run._stores[name][1].view(np.uint8).ravel()
+            room[: array.nbytes] = array.view(np.uint8).ravel()
+            # A blank run has drawn its first start, so its buffers are not all zeros. Untouched pages cost no memory.
+            if (rest := room[array.nbytes :]).any():
+                rest[:] = 0
+        self._become(run)
+
+    def change(self, setup: RunSetup) -> None:
+        run = self._blank(setup)
+        arrays = {name: array for name, (_, array) in self._stores.items()}
+        if same_layout(self.mdp, run.mdp) and self._same_course(run):
+            transfer_tables(arrays, run._stores, None)
+            run._kept_explanation = self.counts.ticks, self.explanation()
+            run.last.tick = -1  # its operands are no longer the ones in force
+        else:
+            transfer_tables(arrays, run._stores, index_mapping(TableIndex.of(self.mdp), run.mdp))
+            run._take_up(self.counts)
+        run._follow(self)
+        self._become(run)
+
+    def saved(self) -> SavedRun:
+        return to_saved(self.mdp, self._stores, self.counts._asdict())
+
+    def resume(self, saved: SavedRun) -> None:
+        run = self._blank(self.setup)
+        from_saved(saved, run.mdp, run._stores)
+        run._take_up(RunCounts(**saved.counts))
+        self._become(run)
+
+    def packed(self) -> DetachedTables | None:
+        """Its own arrays, not copies: for a run that is about to be dropped. None if it needs more to carry on."""
+        return detach_tables(self.mdp, self._stores, self.counts)
+
+    def unpack(self, packed: DetachedTables) -> None:
+        """Have a run that has not begun carry on from another, with a new episode or sweep."""
+        transfer_tables(packed.tables, self._stores, index_mapping(packed.numbering, self.mdp))
+        self._take_up(packed.counts)
+        self._become(self)
+
+    def explanation(self) -> Explanation | None:
+        tick, kept = self._kept_explanation
+        return kept if tick == self.now.ticks else self._explain()
+
+    @abstractmethod
+    def _blank(self, setup: RunSetup) -> Self:
+        """A run like this one that has not begun."""
+
+    @abstractmethod
+    def _explain(self) -> Explanation | None: ...
+
+    @abstractmethod
+    def _same_course(self, other: Self) -> bool:
+        """Whether the episode or sweep under way can go on in the other run."""
+
+    @abstractmethod
+    def _follow(self, earlier: Self) -> None:
+        """Adjust to an edit, once the arrays have been carried over from the run as it was."""
+
+    def _advance_logging(
+        self, loop: Callable[[RunLimit, int], int], until: RunLimit, unit: str, log: Floats
+    ) -> StopReason:
+        """Call `loop(limit, log shift)`, stopping to fold the log each time that its bins are full."""
+        while True:
+            count = int(self.now[unit])
+            full = capacity_at(count) if log.size else NEVER
+            self.stop = StopReason(loop(until._replace(**{unit: min(getattr(until, unit), full)}), shift_at(count)))
+            if self.now[unit] < full:
+                return self.stop
+            merge_bins(log)
+            if self.stop is not StopReason.REACHED:
+                return self.stop
+
+    def _take_up(self, counts: RunCounts) -> None:
+        """Go on counting from here, with tables that came from another layout."""
+        for name, count in counts._asdict().items():
+            if name in self.now.dtype.names:
+                self.now[name] = count
+
+    def _become(self, run: Self) -> None:
+        self.__dict__ = run.__dict__
+        self.advance(RunLimit(ticks=0), Breakpoints())
+
+
+def pausing_state(watch: Breakpoints) -> int:
+    """The state whose update stops a kernel, as `LoopOptions` takes it."""
+    return watch.state if watch.pause_on_update and watch.state >= 0 else LoopOptions().watched
+
+
+def _used_part(buffer: NDArray[Any]) -> NDArray[np.uint8]:
+    """A copy without the trailing zeros. A buffer may have room for millions of steps, and hold a few."""
+    used = buffer.view(np.uint8).ravel()
+    while len(used) > _SMALL_BUFFER and not used[len(used) // 2 :].max():
+        used = used[: len(used) // 2]
+    return np.frombuffer(used.tobytes().rstrip(b"\0"), np.uint8)
+
+
+def repair_tables(mdp: MDP, values: Floats, policy: Floats) -> None:
+    """After states and actions have come and gone: terminal states are worth 0, and probabilities sum to 1."""
+    if len(values):
+        values[~mdp.live] = 0
+    if len(policy):
+        totals = mdp.per_state(np.add, policy)[mdp.state_of]
+        np.divide(policy, totals, out=policy, where=(totals > 0) & (np.abs(totals - 1) > 1e-9))
+        policy[totals == 0] = 1 / mdp.action_counts[mdp.state_of[totals == 0]]

@@ -1,0 +1,143 @@
+"""One run of a planner."""
+
+from typing import Self, cast
+
+import numpy as np
+
+from rlsim.algorithms.engine.allocator import Allocator
+from rlsim.algorithms.engine.bellman_backup import BackupRecord
+from rlsim.algorithms.engine.episode_loop import LoopOptions
+from rlsim.algorithms.engine.planner import Planner, PlanningParameters
+from rlsim.algorithms.engine.sweep_loop import BACKUP, SWEEP_STATE, TIE, PlannerState
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
+from rlsim.core.explanation import Explanation, format_number
+from rlsim.core.phrases import count_phrase
+from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
+from rlsim.mdp.exact.tie_breaking import tie_broken_policy
+from rlsim.mdp.policies import greedy_actions
+from rlsim.numerics.nested_arrays import row
+from rlsim.numerics.parameter_record import parameter_record
+from rlsim.runs.binned_log import BINS, binned
+from rlsim.runs.initial_conditions import initial_values, sweep_order
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import CurveSeries, LearnedTables, LearningCurve, Snapshot
+from rlsim.runs.tabular.greedy_policy import find_greedy_actions
+from rlsim.runs.tabular.kernel_run import KernelRun, pausing_state, repair_tables
+from rlsim.runs.tabular.run_batch import UNWATCHED
+
+_AGREES = 1e-6
+
+
+class SweepRun(KernelRun):
+    def __init__(self, setup: RunSetup, measured: bool = True) -> None:
+        """Its one curve costs nothing, so it is kept whether `measured` or not."""
+        self._planner = cast(Planner, setup.choice.algorithm)
+        if setup.options.experience:
+            raise InputError(f"{self._planner.name} computes from the model. Choose a learner for typed experience.")
+        mdp, parameters = setup.problem.mdp, cast(PlanningParameters, setup.choice.parameters)
+        blank = Allocator(mdp, np.zeros(1, int))
+        self._order = sweep_order(mdp, setup.options)
+        self._memory = PlannerState(
+            values=blank.per_state(initial_values(mdp, setup.options, parameters.initial)),
+            previous=blank.buffer(mdp.state_count),
+            visits=blank.per_state(dtype=np.int64),
+            q=blank.per_pair(),
+            policy=self._starting_policy(setup, blank),
+            log=blank.kept(BINS, 1),
+            settings=blank.given(parameter_record(parameters, gamma=mdp.gamma)),
+            now=blank.buffer(dtype=SWEEP_STATE),
+            last=blank.buffer(dtype=BACKUP),
+        )
+        super().__init__(setup, blank, self._memory)
+        self._plan = row(self._memory, 0)
+        self.now, self.last = self._plan.now, self._plan.last
+
+    def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
+        watching = watch.pause_on_policy_change and not self._planner.predicts
+        were_best = greedy_actions(self.mdp, self._plan.q, TIE) if watching else UNWATCHED
+
+        def loop(limit: RunLimit, log_shift: int) -> int:
+            orders = LoopOptions(log_shift=log_shift, watched=pausing_state(watch))
+            return self._planner.loop(self.mdp.table, self._order, self._memory, limit, orders, were_best)
+
+        return self._advance_logging(loop, until, "sweeps", self._plan.log)
+
+    def drive(self, action: str, state: str | None) -> None:
+        raise InputError(
+            f"{self._planner.title} has no agent to drive. Choose an algorithm that learns from experience."
+        )
+
+    def snapshot(self) -> Snapshot:
+        phases = self._planner.phases
+        phase = phases[self.now.phases % len(phases)] if phases else ""
+        return Snapshot(self.setup, self.counts, self.stop, self._message(), self.explanation(), phase, self._tables())
+
+    def curves(self) -> dict[str, LearningCurve]:
+        sweeps, _, means = binned(self._plan.log, int(self.now.sweeps))
+        moved = means[:, 0] > 0  # a log axis has no 0
+        return {
+            "residual": LearningCurve(
+                "Largest change in a sweep", "sweep", (CurveSeries(sweeps[moved], means[moved, 0]),), log=True
+            )
+        }
+
+    def _starting_policy(self, setup: RunSetup, blank: Allocator) -> Floats:
+        if self._planner.predicts:
+            return blank.given(setup.given_policy()[None])
+        return blank.per_pair(setup.given_policy()) if self._planner.takes_policy else blank.kept(0)
+
+    def _tables(self) -> LearnedTables:
+        mdp, plan, planner = self.mdp, self._plan, self._planner
+        backed_up = plan.visits > 0
+        if planner.predicts or (planner.takes_policy and not self.now.converged):
+            policy = plan.policy.copy()
+            arrows = policy if planner.predicts else (policy > 0).astype(float)
+        else:
+            tied = find_greedy_actions(mdp, self._memory.q, np.zeros((1, 0), np.int64), floor=1.0).tied[0]
+            policy, arrows = tie_broken_policy(mdp, tied, plan.values), tied.astype(float)
+        known = backed_up | ~mdp.live | bool(self.setup.options.values)
+        return LearnedTables(
+            plan.values.copy(), known, plan.visits.copy(), policy, arrows, plan.q.copy(), backed_up[mdp.state_of]
+        )
+
+    def _explain(self) -> Explanation | None:
+        fresh = self.last.tick == self.now.ticks > 0 and self.stop is not StopReason.DIVERGED
+        return self._planner.explain(BackupRecord.of(self.mdp, self._plan)) if fresh else None
+
+    def _message(self) -> str:
+        if not self.stop.final:
+            return ""
+        how = {
+            StopReason.CONVERGED: "Converged",
+            StopReason.EXHAUSTED: "Gave up, still changing,",
+            StopReason.DIVERGED: "Diverged",
+        }
+        return f"{how[self.stop]} after {count_phrase(self.now.sweeps, 'sweep')}. {self._difference()}".strip()
+
+    def _difference(self) -> str:
+        """At γ = 1 the book's methods can settle on a wrong answer, or on none."""
+        try:
+            exact = self.setup.reference().values
+        except InputError as error:
+            return f"There is no exact answer: {error}"
+        errors = np.abs(self._plan.values - exact) / np.maximum(1, np.abs(np.nan_to_num(exact, posinf=1, neginf=1)))
+        worst = int(errors.argmax())
+        if errors[worst] <= _AGREES:
+            return ""
+        found, right = format_number(self._plan.values[worst], 6), format_number(exact[worst], 6)
+        return f"This differs from the exact answer: {self.mdp.states[worst]} has {found} here, but is worth {right}."
+
+    def _blank(self, setup: RunSetup) -> Self:
+        return type(self)(setup)
+
+    def _same_course(self, other: Self) -> bool:
+        return np.array_equal(self._order, other._order)
+
+    def _take_up(self, counts: RunCounts) -> None:
+        super()._take_up(counts)
+        repair_tables(self.mdp, self._plan.values, np.zeros(0) if self._planner.predicts else self._plan.policy)
+
+    def _follow(self, earlier: Self) -> None:
+        self.now.converged, self.now.evaluated, self.now.fresh_sweeps = False, False, 0
+        self.now.stale = self.now.place > 0

@@ -1,0 +1,130 @@
+"""Carrying what a run has learned into an edited world, or out to a file and back."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlsim.algorithms.engine.allocator import ArrayKind
+from rlsim.core.arrays import Ints
+from rlsim.core.errors import InputError
+from rlsim.core.progress import RunCounts
+from rlsim.mdp.table import MDP
+from rlsim.runs.options import SavedRun
+
+Stores = Mapping[str, tuple[ArrayKind, NDArray[Any]]]
+_LEARNED = ArrayKind.STATE, ArrayKind.PAIR, ArrayKind.KEPT
+
+
+class IndexMapping(NamedTuple):
+    """For each state and pair of a world, where it stood in an earlier one, or −1."""
+
+    states: Ints
+    pairs: Ints
+
+
+class TableIndex(NamedTuple):
+    """As much of a world as says which state and pair each entry of a table belongs to."""
+
+    keys: Ints
+    state_of: Ints
+    action_names: tuple[str, ...]
+    action: Ints
+
+    @classmethod
+    def of(cls, mdp: MDP) -> "TableIndex":
+        return cls(mdp.states.keys, mdp.state_of, mdp.action_names, mdp.action)
+
+
+class DetachedTables(NamedTuple):
+    """What a run has learned, without its world. It holds what a `SavedRun` does, but as arrays."""
+
+    counts: RunCounts
+    numbering: TableIndex
+    tables: Mapping[str, NDArray[Any]]
+
+
+def same_layout(old: MDP, new: MDP) -> bool:
+    """Whether the two number their states and pairs alike."""
+    if old is new or not np.array_equal(old.table.first_pair, new.table.first_pair):
+        return old is new
+    renumbered = _numbers_among(old.action_names, new)
+    changed = np.count_nonzero(old.states.keys != new.states.keys) + np.count_nonzero(old.action != renumbered)
+    # One name that differs, where everything still leads where it did, is a state or an action renamed.
+    return bool(changed == 0 or (changed == 1 and np.array_equal(old.table.next_state, new.table.next_state)))
+
+
+def index_mapping(old: TableIndex, new: MDP) -> IndexMapping:
+    states = _places(new.states.keys, old.keys)
+    return _with_pairs(new, states, old.state_of, old.action_names, old.action)
+
+
+def transfer_tables(old: Mapping[str, NDArray[Any]], new: Stores, came_from: IndexMapping | None) -> None:
+    """Fill a blank run's arrays from an earlier run's. With no origins the layout is the same, and buffers survive."""
+    for name, (span, array) in new.items():
+        if span is ArrayKind.GIVEN or name not in old:
+            continue
+        if came_from and span in (ArrayKind.STATE, ArrayKind.PAIR):
+            places = came_from.states if span is ArrayKind.STATE else came_from.pairs
+            array[:, places >= 0] = old[name][:, places[places >= 0]]
+        elif old[name].shape == array.shape and not (came_from and span is ArrayKind.BUFFER):
+            array[...] = old[name]
+
+
+def detach_tables(mdp: MDP, stores: Stores, counts: RunCounts) -> DetachedTables:
+    return DetachedTables(
+        counts, TableIndex.of(mdp), {name: array for name, (span, array) in stores.items() if span in _LEARNED}
+    )
+
+
+def to_saved(mdp: MDP, stores: Stores, counts: Mapping[str, int]) -> SavedRun:
+    states = {name: tuple(mdp.actions_of(state)) for state, name in enumerate(mdp.states)}
+    tables = {name: _listed(array[0]) for name, (span, array) in stores.items() if span in _LEARNED and array.size}
+    return SavedRun.checked({"counts": counts, "states": states, "tables": tables})
+
+
+def from_saved(saved: SavedRun, mdp: MDP, stores: Stores) -> None:
+    """Fill a blank run's arrays from a file's tables."""
+    place = {name: index for index, name in enumerate(saved.states)}
+    owners = np.repeat(np.arange(len(place)), [len(actions) for actions in saved.states.values()])
+    names, actions = np.unique([action for each in saved.states.values() for action in each], return_inverse=True)
+    lengths = {ArrayKind.STATE: len(place), ArrayKind.PAIR: len(owners)}
+    learned, tables = {name: store for name, store in stores.items() if store[0] in _LEARNED}, {}
+    for name, listed in saved.tables.items():
+        try:
+            span, array = learned[name]
+            shape = (lengths[span], *array.shape[2:]) if span in lengths else array.shape[1:]
+            tables[name] = np.array(listed, array.dtype).reshape(1, *shape)
+        except (KeyError, ValueError, TypeError, OverflowError):
+            raise InputError(f"the saved table {name!r} does not fit this algorithm and world.") from None
+    states = np.array([place.get(name, -1) for name in mdp.states])
+    transfer_tables(tables, stores, _with_pairs(mdp, states, owners, tuple(names), actions))
+
+
+def _with_pairs(
+    new: MDP, states: Ints, old_owners: Ints, old_names: tuple[str, ...], old_actions: Ints
+) -> IndexMapping:
+    actions, width = _numbers_among(old_names, new), np.int64(len(old_names) + 1)
+    return IndexMapping(states, _places(states[new.state_of] * width + actions, old_owners * width + old_actions))
+
+
+def _numbers_among(names: tuple[str, ...], mdp: MDP) -> Ints:
+    """Per pair: where its action stands among these names, or one past their end."""
+    known = {name: index for index, name in enumerate(names)}
+    return np.array([known.get(name, len(names)) for name in mdp.action_names])[mdp.action]
+
+
+def _places(wanted: Ints, among: Ints) -> Ints:
+    if len(among) == 0:
+        return np.full(len(wanted), -1)
+    order = np.argsort(among, kind="stable")
+    nearest = order[np.searchsorted(among[order], wanted).clip(max=len(among) - 1)]
+    return np.where(among[nearest] == wanted, nearest, -1)
+
+
+def _listed(array: NDArray[Any]) -> list[Any]:
+    """Strict JSON has no infinities, so those are written as text."""
+    if not np.isfinite(array).all():
+        array = np.where(np.isfinite(array), array.astype(object), array.astype(str))
+    return list(array.tolist())

@@ -1,0 +1,191 @@
+"""The curves that need the exact answer. They are sampled between slices, ever more sparsely as a run goes on."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rlsim.core.algorithm import LengthUnit
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError
+from rlsim.core.progress import Breakpoints, RunCounts
+from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.solve import solve_epsilon_soft
+from rlsim.mdp.solution import Solution
+from rlsim.mdp.state_names import StateNames
+from rlsim.runs.metrics import METRICS, count_name, rms_error, value_at_start
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import CurveSeries, LearnedTables, LearningCurve, Snapshot
+
+_GROWTH, _HURRIED_GROWTH = 1.05, 1.5  # from one sample's count to the next
+_MAX_SAMPLES = 400
+_MAX_STATES_REMEMBERED = 2_500  # in a larger world only the selected state's value is followed
+_MAX_PAIRS_EVALUATED = 50_000  # beyond which evaluating a policy would keep Pause waiting
+_SHARE_OF_TIME, _MAX_CREDIT = 0.04, 0.25
+
+
+@dataclass(frozen=True)
+class _CurveSample:
+    counts: RunCounts
+    error: float
+    soft_error: float
+    policy_value: float
+    names: StateNames
+    values: Floats | dict[int, float]
+
+
+class ErrorCurveSampler:
+    def __init__(self) -> None:
+        self._growth = _GROWTH
+        self._samples: list[_CurveSample] = []
+        self._soft: tuple[RunSetup | None, Solution | None] = None, None
+        self._credit, self._credited = _MAX_CREDIT, time.perf_counter()
+
+    @contextmanager
+    def hurrying(self) -> Iterator[None]:
+        """Take fewer samples, which cost more than most runs do: a saved run should open at once."""
+        self._growth = _HURRIED_GROWTH
+        yield
+        self._growth = _GROWTH
+
+    def next_count(self, setup: RunSetup, counts: RunCounts) -> dict[str, int]:
+        """Where to stop for the next sample, as keywords of `RunLimit`. Sampling gets a small share of the time."""
+        now = time.perf_counter()
+        self._credit = min(self._credit + _SHARE_OF_TIME * (now - self._credited), _MAX_CREDIT)
+        self._credited = now
+        if self._credit <= 0:
+            return {}
+        unit = unit_of(setup)
+        latest = getattr(self._samples[-1].counts, unit) if self._samples else -1
+        return {unit: max(latest + 1, int(latest * self._growth), getattr(counts, unit))}
+
+    def sample(self, snapshot: Snapshot, watch: Breakpoints, began: float) -> None:
+        """`began` is the thread's time when the work on this snapshot did."""
+        self._samples.append(self._measure(snapshot, watch, judge=True))
+        if len(self._samples) > _MAX_SAMPLES:
+            del self._samples[1 : _MAX_SAMPLES // 2 : 2]
+        if len(self._samples) > 1:  # the first pays for loading the solver
+            self._credit -= time.thread_time() - began
+
+    def forget_after(self, tick: int) -> None:
+        self._samples = [sample for sample in self._samples if sample.counts.ticks <= tick]
+
+    def completed(self, snapshot: Snapshot, watch: Breakpoints) -> Snapshot:
+        """The snapshot with its references, and with these curves after its own most telling ones."""
+        setup = snapshot.setup
+        reference, soft = _reference(setup), self._soft_reference(setup)
+        samples, name = self._up_to(snapshot, watch), _reference_name(setup)
+        curves = dict(list(snapshot.curves.items())[: 3 if setup.problem.mdp.is_bandit else 1])
+        if reference:
+            curves |= _exact_curves(setup, samples, reference, bool(soft))
+        curves |= snapshot.curves
+        if soft and (first := next(iter(curves.values()))).levels:
+            levels = {**first.levels, "best ε-soft": value_at_start(setup, soft.values)}
+            curves[next(iter(curves))] = replace(first, levels=levels)
+        if 0 <= watch.state < setup.problem.mdp.state_count:
+            curves["watched"] = _watched_curve(setup, samples, watch.state, reference)
+        return replace(snapshot, curves=curves, reference=reference, reference_name=name, soft_reference=soft)
+
+    def _up_to(self, snapshot: Snapshot, watch: Breakpoints) -> list[_CurveSample]:
+        """The earlier samples, and one of this moment, whose policy is not evaluated again."""
+        tick, present = snapshot.counts.ticks, self._measure(snapshot, watch, judge=False)
+        judged = next((sample for sample in self._samples if sample.counts.ticks == tick), present)
+        earlier = [sample for sample in self._samples if sample.counts.ticks < tick]
+        return [*earlier, replace(present, policy_value=judged.policy_value)]
+
+    def _measure(self, snapshot: Snapshot, watch: Breakpoints, judge: bool) -> _CurveSample:
+        setup, tables = snapshot.setup, snapshot.tables
+        assert tables
+        mdp, reference, soft = setup.problem.mdp, _reference(setup), self._soft_reference(setup)
+        error = float(rms_error(mdp, tables.values, reference.values)) if reference else math.nan
+        soft_error = float(rms_error(mdp, tables.values, mdp.per_state(np.maximum, soft.q))) if soft else math.nan
+        policy_value = _policy_value(setup, tables) if judge and _judged(setup) else math.nan
+        watched = {watch.state: float(tables.values[watch.state])} if 0 <= watch.state < mdp.state_count else {}
+        values = tables.values if mdp.state_count <= _MAX_STATES_REMEMBERED else watched
+        return _CurveSample(snapshot.counts, error, soft_error, policy_value, mdp.states, values)
+
+    def _soft_reference(self, setup: RunSetup) -> Solution | None:
+        """The best ε-soft policy, for on-policy control with a constant ε on a world that is not too large."""
+        if not _judged(setup):
+            return None
+        if self._soft[0] is not setup:
+            self._soft = setup, None
+            parameters = setup.choice.parameters.model_dump()
+            epsilon = parameters.get("epsilon") if parameters.get("exploration") == "epsilon-greedy" else None
+            if getattr(setup.choice.algorithm, "on_policy", False) and isinstance(epsilon, float) and epsilon > 0:
+                with suppress(InputError):
+                    self._soft = setup, solve_epsilon_soft(setup.problem.mdp, epsilon)
+        return self._soft[1]
+
+
+def unit_of(setup: RunSetup) -> LengthUnit:
+    """What a run's curves are drawn against."""
+    unit = setup.choice.algorithm.unit
+    return "steps" if unit == "episodes" and not setup.problem.mdp.can_end else unit
+
+
+def _exact_curves(
+    setup: RunSetup, samples: list[_CurveSample], reference: Solution, soft: bool
+) -> dict[str, LearningCurve]:
+    curves, name, x_label = {}, _reference_name(setup), count_name(setup, unit_of(setup))
+    if setup.choice.algorithm.true_scale:
+        errors = [_series(setup, samples, lambda sample: sample.error, name if soft else "")]
+        if soft:
+            errors.append(_series(setup, samples, lambda sample: sample.soft_error, "best ε-soft"))
+        curves["rms-error"] = LearningCurve(f"RMS error against exact {name}", x_label, tuple(errors), exact=True)
+    if _judged(setup):
+        values = _series(setup, samples, lambda sample: sample.policy_value)
+        levels = {"optimal": value_at_start(setup, reference.values)}
+        curves["policy-value"] = LearningCurve(METRICS["policy-value"].title, x_label, (values,), levels, exact=True)
+    return curves
+
+
+def _watched_curve(
+    setup: RunSetup, samples: list[_CurveSample], state: int, reference: Solution | None
+) -> LearningCurve:
+    name = setup.problem.mdp.states[state]
+    levels = {"exact": float(reference.values[state])} if reference and setup.choice.algorithm.true_scale else {}
+    values = _series(setup, samples, lambda sample: _value(sample, name))
+    return LearningCurve(f"Value of {name}", count_name(setup, unit_of(setup)), (values,), levels)
+
+
+def _series(
+    setup: RunSetup, samples: list[_CurveSample], measure: Callable[[_CurveSample], float], label: str = ""
+) -> CurveSeries:
+    unit = unit_of(setup)
+    x, y = np.array([(getattr(sample.counts, unit), measure(sample)) for sample in samples], float).T
+    if len(x) > 1 and x[-1] == x[-2]:  # the present is part of the way through an episode or sweep
+        x[-1] += 0.5
+    return CurveSeries(x[~np.isnan(y)], y[~np.isnan(y)], label)
+
+
+def _reference_name(setup: RunSetup) -> str:
+    return "Vπ" if setup.choice.algorithm.predicts else "V*"
+
+
+def _reference(setup: RunSetup) -> Solution | None:
+    try:
+        return setup.reference()
+    except InputError:
+        return None
+
+
+def _judged(setup: RunSetup) -> bool:
+    return not setup.choice.algorithm.predicts and setup.problem.mdp.pair_count <= _MAX_PAIRS_EVALUATED
+
+
+def _policy_value(setup: RunSetup, tables: LearnedTables) -> float:
+    try:
+        return value_at_start(setup, evaluate(setup.problem.mdp, tables.policy).values)
+    except InputError:
+        return math.nan
+
+
+def _value(sample: _CurveSample, name: str) -> float:
+    state = sample.names.find(name)
+    if state is None or (isinstance(sample.values, dict) and state not in sample.values):
+        return math.nan
+    return float(sample.values[state])

@@ -1,0 +1,36 @@
+"""How a run is being looked at. Plain data, so that a scene can hold it."""
+
+from enum import StrEnum
+
+from rlsim.core.model import FrozenModel
+
+
+class BoardLayer(StrEnum):
+    VALUES = "values"
+    Q = "q"
+    VISITS = "visits"
+    EXACT = "exact"
+    ERROR = "error"
+    POLICY = "policy"  # the painted one
+
+
+class Hideable(StrEnum):
+    """What a teacher can hide. Nothing may then give it away: no colour, tooltip or plot."""
+
+    VALUES = "values"
+    ARROWS = "arrows"
+    MODEL = "model"
+    MEANS = "means"
+    EXACT = "exact"
+
+
+HIDING_MODEL = frozenset({Hideable.MODEL, Hideable.MEANS})
+HIDING_EXACT = HIDING_MODEL | {Hideable.EXACT}  # the exact answer gives the model and the true means away
+
+
+class ViewState(FrozenModel):
+    layer: BoardLayer = BoardLayer.VALUES
+    form: str = ""  # one of the painter's forms, such as "surface"; empty for its usual one
+    hidden: frozenset[Hideable] = frozenset()
+    revealed: tuple[str, ...] = ()  # states where nothing is hidden, in the order that they were revealed
+    camera: dict[str, float] = {}  # noqa: RUF012 - zoom, pan or rotation, under names that the painter chooses

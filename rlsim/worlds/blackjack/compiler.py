@@ -1,0 +1,151 @@
+"""From the rules to the MDP table.
+
+An outcome's `detail` holds the player's hand after it and how the dealer finished. That is enough to tell which card
+was taken, and the rest is left for `rlsim.worlds.blackjack.dealt_cards` to fill in, so that a pair has few outcomes.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rlsim.core.arrays import Floats, Ints
+from rlsim.mdp.state_names import StateNameList
+from rlsim.mdp.table import MDP, Table
+from rlsim.worlds.blackjack.hands import (
+    CARD_NAMES,
+    CARDS,
+    HANDS,
+    INDEX,
+    NATURAL,
+    TOTAL,
+    UNDER_12,
+    Hand,
+    final_hand_matrix,
+    hit_matrix,
+    initial_hands,
+)
+from rlsim.worlds.blackjack.rules import HouseRules
+
+ACTIONS = ("stay", "hit", "double")
+STAY, HIT, DOUBLE = range(3)
+
+# How the dealer finished: with a total up to 21, or one of these. Against a natural only the hole card is turned.
+UNPLAYED, BUST, HAS_NATURAL, HAS_NO_NATURAL, FINISHES = 0, 22, 23, 24, 25
+FINISH = np.minimum(TOTAL, BUST)  # per hand
+
+
+class DrawProbabilities(NamedTuple):
+    """What the rules make of the deck."""
+
+    card: Floats  # from hand to hand, by one card
+    hit: Floats  # from hand to hand, by one card and then as many as it takes to reach 12
+    dealer: Floats  # per card shown, of each finish
+
+
+class HandOutcomes(NamedTuple):
+    """What can follow one hand."""
+
+    action: Ints
+    hand: Ints
+    finish: Ints
+    chance: Floats  # a row for each card shown; 0 where the outcome cannot happen against it
+
+
+def state_names(hand: Hand) -> list[str]:
+    return [f"{hand} vs {card}" for card in CARD_NAMES]
+
+
+def decode_detail(detail: int) -> tuple[Hand, int]:
+    """The player's hand after an outcome, and how the dealer finished."""
+    hand, finish = divmod(int(detail), FINISHES)
+    return HANDS[hand], finish
+
+
+def compile_blackjack(rules: HouseRules, gamma: float) -> MDP:
+    hands, odds = rules.hands, _odds(rules)
+    rows = [_rows(row, _outcomes(hand, rules, odds)) for row, hand in enumerate(hands)]
+    state, action, hand, finish, chance = map(np.concatenate, zip(*rows, strict=True))
+
+    row_of = np.zeros(len(HANDS), int)
+    row_of[[INDEX[each] for each in hands]] = range(len(hands))
+    ends = (action != HIT) | (TOTAL[hand] > 21)
+    next_state = np.where(ends, state, 10 * row_of[hand] + state % 10)
+    reward = np.where(ends, _winnings(hand, finish, rules) * np.where(action == DOUBLE, 2, 1), 0)
+
+    first_outcome = np.flatnonzero(np.diff(state * len(ACTIONS) + action, prepend=-1, append=-1))
+    pairs = first_outcome[:-1]
+    first_pair = np.searchsorted(state[pairs], np.arange(10 * len(hands) + 1))
+    return MDP(
+        Table.of(first_pair, first_outcome, chance, next_state, reward, np.zeros(len(state)), ends),
+        gamma,
+        start=np.outer(_dealt(rules)[[INDEX[each] for each in hands]], rules.probabilities).ravel(),
+        states=StateNameList([name for each in hands for name in state_names(each)]),
+        action_names=ACTIONS if rules.double_down else ACTIONS[:DOUBLE],
+        action=action[pairs],
+        detail=hand * FINISHES + finish,
+        features=partial(_features, hands),
+    )
+
+
+def _odds(rules: HouseRules) -> DrawProbabilities:
+    probabilities = rules.probabilities
+    card, first_two = hit_matrix(probabilities), initial_hands(naturals=True)
+    dealer = probabilities @ final_hand_matrix(probabilities, rules.dealer_draws)[first_two] @ np.eye(FINISHES)[FINISH]
+    dealer[:, HAS_NATURAL] = (first_two == INDEX[NATURAL]) @ probabilities
+    dealer[:, HAS_NO_NATURAL] = (first_two != INDEX[NATURAL]) @ probabilities
+    return DrawProbabilities(card, card @ final_hand_matrix(probabilities, UNDER_12), dealer)
+
+
+def _dealt(rules: HouseRules) -> Floats:
+    """Per hand: the chance that it is the player's first decision."""
+    probabilities = rules.probabilities
+    dealt = np.bincount(
+        initial_hands(rules.naturals).ravel(), np.outer(probabilities, probabilities).ravel(), len(HANDS)
+    )
+    return np.asarray(dealt if rules.double_down else dealt @ final_hand_matrix(probabilities, UNDER_12))
+
+
+def _outcomes(hand: Hand, rules: HouseRules, odds: DrawProbabilities) -> HandOutcomes:
+    """Each action gives the player some hand, and then the dealer finishes in some way."""
+    totals = [finish for finish in range(BUST + 1) if odds.dealer[:, finish].any()]
+    cases = [(STAY, INDEX[hand], finish, 1.0) for finish in ([HAS_NATURAL, HAS_NO_NATURAL] if hand.natural else totals)]
+    if not hand.natural:
+        cases += [(HIT, after, UNPLAYED, chance) for after, chance in _possible(odds.hit[INDEX[hand]])]
+    if rules.double_down and not hand.natural:
+        for after, chance in _possible(odds.card[INDEX[hand]]):
+            cases += [(DOUBLE, after, finish, chance) for finish in ([UNPLAYED] if HANDS[after].bust else totals)]
+    actions, hands, finishes, probabilities = map(np.array, zip(*cases, strict=True))
+    return HandOutcomes(
+        actions, hands, finishes, probabilities * np.where(finishes == UNPLAYED, 1, odds.dealer[:, finishes])
+    )
+
+
+def _possible(probabilities: Floats) -> list[tuple[int, float]]:
+    return [(hand, chance) for hand, chance in enumerate(probabilities.tolist()) if chance > 0]
+
+
+def _rows(row: int, outcomes: HandOutcomes) -> tuple[Ints, Ints, Ints, Ints, Floats]:
+    """The outcomes of a hand's ten states, one after another, each with its state."""
+    column, case = np.nonzero(outcomes.chance)
+    action, hand, finish, chance = outcomes
+    return 10 * row + column, action[case], hand[case], finish[case], chance[column, case]
+
+
+def _winnings(hand: Ints, finish: Ints, rules: HouseRules) -> Floats:
+    """For a stake of 1, once the hand is over."""
+    total = TOTAL[hand]
+    return np.select(
+        [total > 21, finish == HAS_NATURAL, finish == HAS_NO_NATURAL, finish == BUST],
+        [-1.0, 0.0, 1.5 if rules.natural == "pays-3-to-2" else 1.0, 1.0],
+        np.sign(total - finish),
+    )
+
+
+def _features(hands: list[Hand]) -> Floats:
+    """The sum, the dealer's card and the ace. An ace showing is the dealer's best card, so it counts as 11.
+
+    A natural sits a point above a soft 21, or a network could not tell the two apart.
+    """
+    rows = [(hand.total + hand.natural, 11 if card == 1 else card, hand.soft) for hand in hands for card in CARDS]
+    return np.asarray(2 * (rows - np.min(rows, axis=0)) / np.ptp(rows, axis=0) - 1)

@@ -1,0 +1,217 @@
+"""A grid's table, made with array operations so that a million cells take a fraction of a second."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from rlsim.core.arrays import Floats, Ints
+from rlsim.core.errors import InputError
+from rlsim.mdp.table import MDP, Table
+from rlsim.worlds.grid.layout import MapLayout
+from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STEPS, TO_START, Tile
+from rlsim.worlds.rewards import Reward, RewardBranch, branches
+
+if TYPE_CHECKING:
+    from rlsim.worlds.grid.model import Grid
+
+MAX_OUTCOMES = 64_000_000  # the largest grid, with four moves that each slip to all the others
+NO_DIRECTION = -1  # the `detail` of an exit; any other outcome's is the index of the direction really taken
+
+
+class _OutcomeArrays(NamedTuple):
+    """Outcomes before random jumps and rewards are spelt out. `next_state` is −1 for any of several starts."""
+
+    first: Ints  # per pair, and one more
+    probability: Floats
+    next_state: Ints
+    payment: Ints  # an index in the `_RewardIndex`
+    direction: Ints
+
+    def repeated(self, counts: Ints) -> tuple["_OutcomeArrays", Ints]:
+        """Each outcome `counts` times over, and for each copy its number among them."""
+        _check_count(int(counts.sum()))
+        begins = np.concatenate([[0], np.cumsum(counts)])
+        columns: list[Any] = [np.repeat(column, counts) for column in self[1:]]
+        copies = _OutcomeArrays(begins[self.first], *columns)
+        return copies, np.arange(begins[-1]) - np.repeat(begins[:-1], counts)
+
+
+class _RewardIndex:
+    """The grid's distinct rewards, numbered so that an array can say which one each move pays."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Reward, int] = {}
+
+    def number(self, reward: Reward | None, otherwise: Reward | None = None) -> int:
+        """The number of the first of these that is set, or −1."""
+        reward = otherwise if reward is None else reward
+        return -1 if reward is None else self._numbers.setdefault(reward, len(self._numbers))
+
+    def branches(self) -> list[list[RewardBranch]]:
+        return [branches(reward) for reward in self._numbers]
+
+
+def compile_grid(grid: "Grid") -> MDP:
+    layout, payments = grid.layout, _RewardIndex()
+    exits = np.flatnonzero(layout.terminal & (grid.rewards == "in-state"))
+    outcomes = _with_exits(_moves(grid, payments), exits, grid, payments)
+    outcomes = _spell_out_restarts(outcomes, layout.starts)
+
+    action_counts = ~layout.terminal * np.uint32(grid.moves)
+    action_counts[exits] = 1
+    first_pair = np.zeros(len(layout) + 1, np.uint32)
+    np.cumsum(action_counts, out=first_pair[1:])
+    _pay_particular_moves(outcomes, first_pair, grid, payments)
+    outcomes, reward, spread = _spell_out_rewards(outcomes, payments.branches())
+    direction = outcomes.direction
+    action = np.tile(np.arange(grid.moves, dtype=np.int8), np.count_nonzero(~layout.terminal))
+    ends = direction == NO_DIRECTION if len(exits) else layout.terminal[outcomes.next_state]
+    start = np.zeros(len(layout))
+    start[layout.starts] = 1 / len(layout.starts)
+    next_state = outcomes.next_state.view(np.uint32)
+    return MDP(
+        table=Table.of(first_pair, outcomes.first, outcomes.probability, next_state, reward, spread, ends),
+        gamma=grid.gamma,
+        start=start,
+        states=layout,
+        action_names=DIRECTIONS[: grid.moves] + (EXIT,) * (len(exits) > 0),
+        action=np.insert(action, _walkers_before(exits) * grid.moves, grid.moves),
+        has_state_rewards=_pays_in_state(grid, payments),
+        detail=direction,
+        features=layout.features,
+    )
+
+
+def _slips(grid: "Grid") -> tuple[Ints, Floats]:
+    """For each action the directions that it may take, the intended one first, and their chances."""
+    steps = np.array([STEPS[direction] for direction in DIRECTIONS[: grid.moves]])
+    headings = steps / np.hypot(*steps.T)[:, None]
+    nearest_first = np.argsort(-(headings @ headings.T).round(6), axis=1, kind="stable")
+    wrong_ways = 2 if grid.slip_to == "sides" else grid.moves - 1
+    probabilities = np.array([1 - grid.slip] + [grid.slip / wrong_ways] * wrong_ways)
+    possible = np.flatnonzero(probabilities > 0)
+    return nearest_first[:, possible].astype(np.int8), probabilities[possible]
+
+
+def _moves(grid: "Grid", payments: _RewardIndex) -> _OutcomeArrays:
+    """The outcomes of every state that is not terminal."""
+    taken, probabilities = _slips(grid)
+    places = grid.layout.places[~grid.layout.terminal]
+    count = len(places) * taken.size
+    _check_count(count)
+    next_state, payment = _effects(grid, places, payments)
+    return _OutcomeArrays(
+        first=np.arange(0, count + 1, len(probabilities), dtype=np.uint32),
+        probability=np.tile(np.tile(probabilities, grid.moves), len(places)),
+        next_state=next_state.take(taken.ravel(), axis=1).ravel(),
+        payment=payment.take(taken.ravel(), axis=1).ravel(),
+        direction=np.tile(taken.ravel(), len(places)),
+    )
+
+
+def _effects(grid: "Grid", places: Ints, payments: _RewardIndex) -> tuple[Ints, Ints]:
+    """For each place and each direction really taken: the next state, and which reward is paid."""
+    layout = grid.layout
+    landed, bumped = layout.landings(places, grid.moves)
+    leaping = layout.each(lambda tile: tile.jumps_on_exit, places)
+    next_state = layout.state_at.take(landed)
+    jumped = (next_state < 0) | leaping[:, None]
+    jump_from = np.where(leaping[:, None], places[:, None], landed)[jumped]
+    next_state[jumped] = layout.each(lambda tile: _destination(tile, layout), jump_from, np.int32)
+
+    # From the usual reward to the most particular one, each replacing those before it.
+    def usual(tile: Tile) -> int:
+        return payments.number(None if tile.jump else tile.reward, grid.step_reward)
+
+    per_state = layout.each(usual, layout.places, np.int32)
+    if grid.rewards == "in-state":
+        payment = np.repeat(per_state[~layout.terminal, None], grid.moves, axis=1)
+    else:
+        payment = per_state.take(next_state)
+        payment[jumped & (next_state < 0)] = payments.number(grid.step_reward)
+    if grid.bump_reward is not None:
+        payment[bumped & ~leaping[:, None]] = payments.number(grid.bump_reward)
+    own = layout.each(lambda tile: payments.number(tile.reward), jump_from, np.int32)
+    payment[jumped] = np.where(own >= 0, own, payment[jumped])
+    return next_state, payment
+
+
+def _destination(tile: Tile, layout: MapLayout) -> int:
+    """The state that its jump leads to, or −1 for any of several starts."""
+    if tile.jump == TO_START and len(layout.starts) == 1:
+        return int(layout.starts[0])
+    state = layout.find(tile.jump or "")
+    return -1 if state is None else state
+
+
+def _walkers_before(exits: Ints) -> Ints:
+    """For each exit, how many earlier states have the moves as their actions."""
+    return exits - np.arange(len(exits))
+
+
+def _with_exits(moves: _OutcomeArrays, exits: Ints, grid: "Grid", payments: _RewardIndex) -> _OutcomeArrays:
+    """Gives each of these states its one action, which pays the tile's reward and goes nowhere."""
+    if not len(exits):
+        return moves
+    pairs = _walkers_before(exits) * grid.moves
+    paid = grid.layout.each(lambda tile: payments.number(tile.reward, 0.0), grid.layout.places[exits], np.int32)
+    first = np.insert(np.diff(moves.first), np.append(0, pairs), np.append(0, np.ones_like(pairs)))
+    additions: list[Any] = [1.0, exits, paid, NO_DIRECTION]
+    at = moves.first[pairs].astype(np.intp)
+    columns: list[Any] = [np.insert(column, at, new) for column, new in zip(moves[1:], additions, strict=True)]
+    return _OutcomeArrays(first.cumsum(dtype=np.uint32), *columns)
+
+
+def _spell_out_restarts(outcomes: _OutcomeArrays, starts: Ints) -> _OutcomeArrays:
+    """A jump to the start becomes one outcome for each start."""
+    if outcomes.next_state.min() >= 0:
+        return outcomes
+    outcomes, copy = outcomes.repeated(np.where(outcomes.next_state < 0, len(starts), 1))
+    restarts = outcomes.next_state < 0
+    outcomes.probability[restarts] /= len(starts)
+    outcomes.next_state[restarts] = starts[copy[restarts]]
+    return outcomes
+
+
+def _pay_particular_moves(outcomes: _OutcomeArrays, first_pair: Ints, grid: "Grid", payments: _RewardIndex) -> None:
+    """Last of all, since a jump to one of several starts may turn out to be such a move."""
+    for move in grid.move_rewards:
+        origin, to = grid.layout.find(move.origin), grid.layout.find(move.to)
+        assert origin is not None  # or the grid would have a fault
+        own = slice(*outcomes.first[first_pair[origin : origin + 2]])
+        made = (outcomes.next_state[own] == to) & (outcomes.direction[own] != NO_DIRECTION)
+        outcomes.payment[own][made] = payments.number(move.reward)
+
+
+def _spell_out_rewards(
+    outcomes: _OutcomeArrays, rewards: list[list[RewardBranch]]
+) -> tuple[_OutcomeArrays, Floats, Floats]:
+    """A discrete reward becomes one outcome for each of its values. Also gives each outcome's mean and spread."""
+    chance, mean, spread = np.array([branch for reward in rewards for branch in reward]).T
+    branch = outcomes.payment
+    if len(chance) > len(rewards):
+        counts = np.array([len(reward) for reward in rewards])
+        outcomes, copy = outcomes.repeated(counts[branch])
+        branch = (counts.cumsum() - counts)[outcomes.payment] + copy
+        outcomes = outcomes._replace(probability=outcomes.probability * chance[branch])
+    # Zeros that are never written take no memory.
+    return outcomes, mean[branch], spread[branch] if spread.any() else np.zeros(len(branch))
+
+
+def _pays_in_state(grid: "Grid", payments: _RewardIndex) -> bool:
+    """Whether all of a state's outcomes have one mean reward, so that R(s) can stand outside the sum."""
+    exceptions = (
+        grid.bump_reward is not None
+        or len(grid.move_rewards) > 0
+        or any(tile.jumps_on_entry and tile.reward is not None for tile in grid.legend.values())
+        or any(len(reward) > 1 for reward in payments.branches())
+    )
+    return grid.rewards == "in-state" and not exceptions
+
+
+def _check_count(outcomes: int) -> None:
+    if outcomes > MAX_OUTCOMES:
+        raise InputError(
+            f"this grid's moves have {outcomes:,} outcomes, over the limit of {MAX_OUTCOMES:,}. "
+            "Use fewer cells, moves, slips, starts or reward values."
+        )
