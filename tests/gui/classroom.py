@@ -23,7 +23,7 @@ class Classroom:
     def __init__(self, window, qtbot):
         self.window, self.session, self._qtbot = window, window.session, qtbot
         self.lessons, self.scenes, self.clicking, self.polling, self.presenting, self.authoring, self.comparing = map(
-            window.feature,
+            window.plugin,
             (
                 LessonFilesPlugin,
                 ScenesPlugin,

@@ -68,14 +68,14 @@ def test_maximization_bias():
     assert [mdp.table.spread[mdp.outcomes(pair)].tolist() for pair in gambles] == [[1]] * 10
 
 
-@pytest.mark.parametrize("chances", [[0.7, 0.2, 0.1], [0.333333] * 3])
+@pytest.mark.parametrize("probabilities", [[0.7, 0.2, 0.1], [0.333333] * 3])
 def test_probabilities_that_nearly_sum_to_one_are_made_to(probabilities):
     table = graph(*(row("A", "go", "end", p=p) for p in probabilities)).compile().table
     assert table.probability == pytest.approx(probabilities, abs=1e-6)
     assert table.probability.sum() == pytest.approx(1, abs=1e-15)
 
 
-@pytest.mark.parametrize(("chances", "problem"), [([0.45, 0.9, 0.45], "sum to 1.8"), ([1.2, -0.2], "negative")])
+@pytest.mark.parametrize(("probabilities", "problem"), [([0.45, 0.9, 0.45], "sum to 1.8"), ([1.2, -0.2], "negative")])
 def test_other_probabilities_are_refused_by_state_and_action(probabilities, problem):
     world = graph(row("A", "fine", "end"), *(row("A", "go", "end", p=p) for p in probabilities))
     assert [(fault.state, fault.action) for fault in world.faults()] == [("A", "go")]
@@ -132,7 +132,7 @@ def test_a_transition_can_end_the_episode_in_a_state_that_is_not_terminal():
 
 
 @pytest.mark.parametrize(
-    ("start", "chances"), [(None, [0.5, 0.5, 0]), (2, [0, 1, 0]), ({"1": 0.25, "2": 0.75}, [0.25, 0.75, 0])]
+    ("start", "probabilities"), [(None, [0.5, 0.5, 0]), (2, [0, 1, 0]), ({"1": 0.25, "2": 0.75}, [0.25, 0.75, 0])]
 )
 def test_starts(start, probabilities):
     assert graph(row(1, "go", 2), row(2, "go", "end"), start=start).compile().start.tolist() == probabilities
