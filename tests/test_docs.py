@@ -16,6 +16,7 @@ import pytest
 
 from rlsim.cli.commands import COMMANDS
 from rlsim.cli.entry import execute
+from rlsim.core.synonyms import SYNONYMS
 from rlsim.files.importers.open_subject import open_text
 
 ROOT = Path(__file__).parent.parent
@@ -58,3 +59,38 @@ def test_links_lead_to_a_file_and_a_heading_in_it(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], f"{name}#{anchor}"
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = re.findall(
+        r"\b(?:rlsim|tests|packaging|benchmarks|resources)/[a-z_/.]+\.(?:py|json|spec)\b", page.read_text("utf-8")
+    )
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_contents_list_every_page():
+    contents = (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
+    assert [page for page in MANUAL[1:] if f"({page.relative_to(ROOT).as_posix()})" not in contents] == []
+
+
+def test_the_glossary_has_the_terms_that_error_messages_know():
+    rows = re.findall(r"^\| ([a-z ,]+) \| `(.*?)` \|", (ROOT / "docs/glossary.md").read_text("utf-8"), re.MULTILINE)
+    assert {name: tuple(terms.split(", ")) for terms, name in rows} == SYNONYMS
+
+
+@pytest.mark.parametrize(
+    ("arguments", "ours"),
+    [
+        ("solve toy-grid --set discount=0.5", "gamma"),
+        ("solve toy-grid --set Noise=0.2", "slip"),
+        ("run toy-grid --steps 1 -a sarsa:lr=0.5", "alpha"),
+        ("run toy-grid --steps 1 -a dqn:learning_rate=0.5", "lr"),
+        ("run toy-grid --steps 1 -a sarsa-lambda:trace_decay=0.5", "lambda"),
+        ("run toy-grid --steps 1 -a sarsamax", "q-learning"),
+        ("optimize ravine -a sgd:alpha=0.5", "lr"),
+    ],
+)
+def test_another_courses_term_gets_the_name_that_fits_there(arguments, ours, capsys):
+    assert execute(arguments.split()) == 2
+    assert f"Did you mean {ours!r}?" in capsys.readouterr().err

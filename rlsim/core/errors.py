@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 
+from rlsim.core.synonyms import SYNONYMS
+
 _MAX_LISTED = 12
 _MAX_SEARCHED = 5_000
 _ENDLESS_WORD = re.compile(r"\S{260,}")
@@ -30,9 +32,11 @@ def error_location(where: str | Path) -> Iterator[None]:
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or lists some when none is near."""
+    """A sentence that offers our name for another course's term, or the nearest known word, or else lists some."""
     words = list(islice(known, _MAX_SEARCHED))
-    if near := get_close_matches(word[:100].lower(), words, n=1):
+    term = re.sub(r"[-_]", " ", word[:100].lower())
+    ours = [name for name, terms in SYNONYMS.items() if term in terms and name in words]
+    if near := ours or get_close_matches(word[:100].lower(), words, n=1):
         return f"Did you mean {near[0]!r}?"
     if not words:
         return "There is none to choose from."
