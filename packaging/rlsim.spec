@@ -71,6 +71,8 @@ analysis = Analysis(
     excludes=UNUSED_MODULES,
     datas=[
         (str(ROOT / "resources"), "rlsim/resources"),
+        (str(ROOT / "docs"), "rlsim/docs"),
+        (str(ROOT / "README.md"), "rlsim"),
         *(data for name in ("ziamath", "ziafont", "latex2mathml") for data in collect_data_files(name)),
         # For the versions in `rlsim check`.
         *(data for name in ("numpy", "numba", "scipy", "pydantic", "pyqtgraph") for data in copy_metadata(name)),

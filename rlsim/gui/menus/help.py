@@ -10,6 +10,7 @@ from PySide6 import __version__ as qt_version
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
 
+from rlsim.gui.menus.manual import show_manual
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import user_folder
 from rlsim.gui.widgets.dialogs import show_text
@@ -24,6 +25,7 @@ class HelpMenuPlugin(Plugin):
     def plug_in(self) -> None:
         self.commands.menu("File").addSeparator()
         self.commands.add("File", "quit", "&Quit", self.window.close, ["Ctrl+Q"])
+        self.commands.add("Help", "manual", "&Manual", lambda: show_manual(self.window))
         self.commands.add("Help", "keys", "&Keys", self.show_keys, ["F1"])
         self.commands.add("Help", "log", "Error &log", self.show_log)
         self._log = user_folder() / "errors.log"

@@ -1,0 +1,71 @@
+"""Makes the pictures in docs/pictures/ by following the two tutorials: `python packaging/screenshots.py`."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image, ImageQt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.gui.shell.main_window import MainWindow
+
+PICTURES = Path(__file__).parent.parent / "docs/pictures"
+
+
+def wait(window: MainWindow, milliseconds: int) -> None:
+    QTest.qWait(milliseconds)
+    while not window.session.settled:
+        QTest.qWait(10)
+
+
+def choose(window: MainWindow, *items: str) -> None:
+    """Trigger menu items such as "Run/Step", in order."""
+    for item in items:
+        menu, _, text = item.rpartition("/")
+        next(action for action in window.commands.menu(menu).actions() if action.iconText() == text).trigger()
+        wait(window, 20)
+
+
+def open_window(world: str) -> MainWindow:
+    window = MainWindow(builtin(world))
+    window.resize(1200, 720)
+    window.show()
+    choose(window, "View/Theme/Light")
+    return window
+
+
+def save(window: MainWindow, name: str, after_milliseconds: int = 1000) -> None:
+    wait(window, after_milliseconds)
+    picture = ImageQt.fromqpixmap(window.grab()).convert("RGB")
+    picture.quantize(method=Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(PICTURES / name, optimize=True)
+
+
+def student() -> None:
+    window = open_window("four-by-three")
+    save(window, "window.png")
+    choose(window, "View/Show/Q-values", *["Run/Episode"] * 10, *["Run/Step"] * 3)
+    save(window, "update.png")
+    choose(window, *["Run/Episode"] * 90, "View/Show/Error", "View/Exact answer beside", "Policy/Is it optimal?")
+    save(window, "error.png")
+    choose(window, "View/Exact answer beside", "File/Library/Gridworlds/Cliff walking", "Compare/Compare")
+    save(window, "compare.png", after_milliseconds=15_000)  # the runs may have to be compiled first
+    window.close()
+
+
+def lecturer() -> None:
+    window = open_window("four-by-three")
+    choose(window, "Lesson/Poll/Which action is best here?", "Lesson/Present")
+    window.resize(1200, 720)
+    choose(window, "Lesson/Next")
+    save(window, "poll.png")
+    window.close()
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as home:
+        os.environ.update(QT_QPA_PLATFORM="offscreen", RLSIM_HOME=home)
+        application = QApplication(["rlsim", "-style", "Fusion"])
+        student()
+        lecturer()
