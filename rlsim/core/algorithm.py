@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from rlsim.core.model import FrozenModel
+from rlsim.core.subject import Capability
 
 LengthUnit = Literal["episodes", "steps", "sweeps"]
 
@@ -21,6 +22,8 @@ class Algorithm:
     summary: str
     parameters: type[FrozenModel]
     pseudocode: tuple[str, ...]  # two leading spaces for each level
+    needs: Capability = Capability.EPISODES  # what a subject must have for it to run
+    from_experience: bool = False  # it learns from steps in the episode loop, for as long as it is run
     unit: LengthUnit = "episodes"  # what a run's length is counted in
     step_name: str = "step"  # what one of its steps is called on an axis
     true_scale: bool = True  # its values are in the units of the world's rewards, so they have an error
@@ -28,6 +31,11 @@ class Algorithm:
     predicts: bool = False  # it finds the values of a given policy, not a best policy
     takes_policy: bool = False  # the given policy matters, to evaluate or to start from
     shortest_slice: float = 0  # seconds, where each call to advance has a cost of its own
+
+    @property
+    def plans(self) -> bool:
+        """Whether it sweeps over a world's table, without acting in the world."""
+        return self.unit == "sweeps"
 
     @property
     def source(self) -> Path:

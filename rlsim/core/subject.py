@@ -1,9 +1,21 @@
 """What a canvas edits and a world file holds: a world or a loss landscape."""
 
 from dataclasses import dataclass
-from typing import Literal, Self
+from enum import Flag, auto
+from typing import ClassVar, Literal, Self
 
 from rlsim.core.model import FrozenModel
+
+
+class Capability(Flag):
+    """Something that a subject has, and that an algorithm or a view may need. Combine several with `|`."""
+
+    EPISODES = auto()  # states, actions and rewards, so an agent can act in it
+    TABLE = auto()  # finitely many states, with every outcome's probability known
+    EXACT_ANSWER = auto()  # optimal values that a solver can find
+    POLICY = auto()  # a policy that the user paints, which is saved with it
+    MAP = auto()  # states that are the cells of a map
+    LOSS = auto()  # a function for optimizers to minimize
 
 
 @dataclass(frozen=True)
@@ -18,6 +30,8 @@ class SubjectFault:
 class Subject(FrozenModel):
     """Validation checks only the shape, so a half-drawn subject can be held, saved and reopened."""
 
+    capabilities: ClassVar[Capability] = Capability(0)
+
     format: Literal["rlsim-world"] = "rlsim-world"
     version: Literal[1] = 1
     kind: str
@@ -27,6 +41,10 @@ class Subject(FrozenModel):
     def new(cls) -> Self:
         """What File ▸ New begins with."""
         return cls.checked({})
+
+    def has(self, needed: Capability) -> bool:
+        """Whether it has all of these capabilities."""
+        return needed in self.capabilities
 
     def faults(self) -> list[SubjectFault]:
         """Everything that keeps it from being run."""

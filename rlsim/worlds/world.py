@@ -1,14 +1,14 @@
 """What every kind of world has."""
 
 from abc import abstractmethod
-from typing import Annotated
+from typing import Annotated, ClassVar, cast
 
 from pydantic import Field
 
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
 from rlsim.core.phrases import count_phrase
-from rlsim.core.subject import Subject
+from rlsim.core.subject import Capability, Subject
 from rlsim.mdp.table import MDP
 from rlsim.worlds.judgements import MAX_JUDGEMENTS, Judgement
 
@@ -21,6 +21,10 @@ Discount = Annotated[
 
 class WorldSpec(Subject):
     """A kind of world adds its own keys, its `faults` and `_build`."""
+
+    capabilities: ClassVar[Capability] = (
+        Capability.EPISODES | Capability.TABLE | Capability.EXACT_ANSWER | Capability.POLICY
+    )
 
     gamma: Discount = 0.9
     policy: dict[str, str | dict[str, float]] = Field(
@@ -40,3 +44,18 @@ class WorldSpec(Subject):
     @abstractmethod
     def _build(self) -> MDP:
         """The table of a world that has no faults."""
+
+
+def table_of(subject: Subject) -> MDP | None:
+    """The compiled table of a subject that has `Capability.TABLE`. An `InputError` names its faults."""
+    return cast(WorldSpec, subject).compile() if subject.has(Capability.TABLE) else None
+
+
+def policy_of(subject: Subject) -> dict[str, str | dict[str, float]]:
+    """The policy painted on a subject, by state. It is empty without `Capability.POLICY`."""
+    return cast(WorldSpec, subject).policy if subject.has(Capability.POLICY) else {}
+
+
+def judgements_of(subject: Subject) -> tuple[Judgement, ...]:
+    """The preferences that people have given on a subject. It has none without `Capability.EPISODES`."""
+    return cast(WorldSpec, subject).judgements if subject.has(Capability.EPISODES) else ()
