@@ -11,7 +11,8 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can 
 SCRIPT = """
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from rlsim.gui import app, warming
+from rlsim.gui import app
+from rlsim.gui.compilation import warm_up
 
 def watch():
     window = next(each for each in QApplication.topLevelWidgets() if hasattr(each, "session"))
