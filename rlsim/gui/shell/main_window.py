@@ -15,6 +15,7 @@ from rlsim.gui.shell.banners import BannerStack
 from rlsim.gui.shell.commands import CommandRegistry
 from rlsim.gui.shell.header_bar import HeaderBar
 from rlsim.gui.shell.plugin import PLUGINS, Plugin
+from rlsim.gui.shell.scene_state import SceneStateRegistry
 from rlsim.gui.widgets.exception_guard import guard_event_handlers
 from rlsim.gui.widgets.layouts import column, container
 from rlsim.gui.widgets.progress_dialog import wait_for
@@ -30,6 +31,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.session = Session(subject, parent=self, aside=partial(wait_for, self, "One moment…"))
         self.commands = CommandRegistry(self)
+        self.scene_state = SceneStateRegistry(self)
         self.header = HeaderBar(self.session)
         self.workspace = Workspace(self.session)
         self.banners = BannerStack(self.session, self.workspace.boards, self.workspace.regions["details"])
