@@ -2,20 +2,18 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QObject, QSize, Qt
 
 from rlsim.core.errors import InputError
 from rlsim.gui.compare.document import ComparisonDocument, is_planner
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.labels import plain_tooltip
+from rlsim.gui.widgets.listing_view import ROOT, Index
 from rlsim.runs.compare.spec import MAX_BOARDS, Competitor
 from rlsim.runs.legend_labels import algorithm_labels, board_captions
 
-Index = QModelIndex | QPersistentModelIndex
-
 MAX_CURVES = 8  # there are no more colours
 _ROW_HEIGHT = 25
-_ROOT = QModelIndex()
 
 
 class CompetitorListModel(QAbstractListModel):
@@ -42,7 +40,7 @@ class CompetitorListModel(QAbstractListModel):
     def can_remove(self) -> bool:
         return len(self.rows) > (2 if self.on_boards else 1)
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
     def flags(self, index: Index) -> Qt.ItemFlag:

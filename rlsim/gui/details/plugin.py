@@ -23,9 +23,11 @@ class DetailsPlugin(Plugin):
         self.inspector = StateInspector(session)
         self.experience = ExperiencePanel(session)
         self._tabs = self.window.workspace.tabs
-        self._tabs.add("This update", self.explanation, needs_states=False, corner=action_checkbox(predict))
-        self._tabs.add("State", self.inspector, corner=self._pause_when)
-        self._tabs.add("Experience", self.experience)
+        self._tabs.add(
+            "This update", self.explanation, needs_states=False, corner=action_checkbox(predict), tab_id="update"
+        )
+        self._tabs.add("State", self.inspector, corner=self._pause_when, tab_id="state")
+        self._tabs.add("Experience", self.experience, tab_id="experience")
         workspace, began = self.window.workspace, self.explanation.began
         workspace.make_room_for(self.explanation, lambda: self.explanation.is_followed, until=began)
         for panel in self.inspector, self.experience:  # a click opens them, and the canvas must not move under it

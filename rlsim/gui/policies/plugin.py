@@ -29,8 +29,8 @@ class PoliciesPlugin(Plugin):
     def plug_in(self) -> None:
         session, add, tabs = self.session, self.commands.add, self.window.workspace.tabs
         self.verdict, self.rollouts = OptimalityPanel(session), RolloutPanel(session)
-        tabs.add("Policy", self.verdict)
-        tabs.add("Roll-outs", self.rollouts)
+        tabs.add("Policy", self.verdict, tab_id="policy")
+        tabs.add("Roll-outs", self.rollouts, tab_id="rollouts")
         tip = "Save the policy that the canvas shows as a JSON file: the learned one, the exact one or your own."
         self._needing_states = [
             add("Policy", "judge", "Is it optimal?", self.judge, ["Ctrl+J"]),

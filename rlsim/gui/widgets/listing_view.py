@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from rlsim.core.explanation import TextTable
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
+Index = QModelIndex | QPersistentModelIndex  # what Qt passes to the methods of an item model
+ROOT = QModelIndex()  # the parent of all top-level rows
 _ROWS_MEASURED = 30
 _NARROWEST_WRAPPED = 110
 _FEW_LINES, _MAX_LINES = 6, 14
@@ -24,10 +24,10 @@ class ListingModel(QAbstractTableModel):
         self.listing = listing
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.listing.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.listing.columns)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

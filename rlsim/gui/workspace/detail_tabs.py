@@ -4,10 +4,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from rlsim.core.subject import Capability
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import tab_bar
 from rlsim.gui.widgets.layouts import column, container, row, wrap_row
-from rlsim.worlds.world import WorldSpec
 
 
 class DetailTabs(QWidget):
@@ -31,15 +31,24 @@ class DetailTabs(QWidget):
     def current(self) -> QWidget | None:
         return self._panels.currentWidget()
 
-    def add(self, title: str, panel: QWidget, needs_states: bool = True, corner: QWidget | None = None) -> None:
-        """A panel that needs states is not offered on a landscape. Its `corner` shows at the end of the tabs."""
+    @property
+    def current_id(self) -> str:
+        return str(self.bar.tabData(self.bar.currentIndex()))
+
+    def add(
+        self, title: str, panel: QWidget, needs_states: bool = True, corner: QWidget | None = None, *, tab_id: str = ""
+    ) -> None:
+        """Add a tab. Scenes store its `tab_id`, so that must never change.
+
+        A tab that needs states is hidden on a landscape. The `corner` widget shows beside the tabs while it is open.
+        """
         if needs_states:
             self._needing_states.append(panel)
         if corner:
             self._corners[panel] = corner
             self._top.addWidget(corner, alignment=Qt.AlignmentFlag.AlignRight)
         self._panels.addWidget(panel)
-        self.bar.addTab(title)
+        self.bar.setTabData(self.bar.addTab(title), tab_id)
         self._offer()
         self._turn(self.bar.currentIndex())
 
@@ -60,6 +69,12 @@ class DetailTabs(QWidget):
     def show_panel(self, panel: QWidget) -> None:
         self.bar.setCurrentIndex(self._panels.indexOf(panel))
 
+    def show_tab(self, tab_id: str) -> None:
+        """Open the tab with this id, unless it is hidden or unknown."""
+        for index in range(self.bar.count()):
+            if self.bar.tabData(index) == tab_id and self.bar.isTabVisible(index):
+                self.bar.setCurrentIndex(index)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         wrap_row(self._top, self.width())
 
@@ -70,6 +85,6 @@ class DetailTabs(QWidget):
         wrap_row(self._top, self.width())
 
     def _offer(self) -> None:
-        has_states = isinstance(self._session.document.subject, WorldSpec)
+        has_states = self._session.document.subject.has(Capability.TABLE)
         for panel in self._needing_states:
             self.set_tab_visible(panel, has_states and panel not in self._withdrawn)
