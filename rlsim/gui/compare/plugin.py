@@ -16,6 +16,7 @@ from rlsim.gui.compare.results_panel import ComparisonResultsPanel
 from rlsim.gui.compare.side_by_side import SideBySideBoards
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.shell.scene_state import ScenePart
 from rlsim.gui.widgets.dialogs import ask_save_path
 from rlsim.gui.widgets.icons import set_icon
 from rlsim.gui.widgets.layouts import card, column
@@ -62,6 +63,9 @@ class ComparePlugin(Plugin):
         self.comparisons.changed.connect(self._show_page)
         for signal in self.results.progressed, self.comparisons.changed, session.loaded, session.viewChanged:
             signal.connect(self._enable)
+        self.window.scene_state.register(
+            "contest", ScenePart(self.capture, self.show, editable=lambda: self.comparisons.contest)
+        )
         self._enable()
 
     @property

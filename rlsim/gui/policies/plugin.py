@@ -30,7 +30,7 @@ class PoliciesPlugin(Plugin):
         session, add, tabs = self.session, self.commands.add, self.window.workspace.tabs
         self.verdict, self.rollouts = OptimalityPanel(session), RolloutPanel(session)
         tabs.add("Policy", self.verdict, tab_id="policy")
-        tabs.add("Roll-outs", self.rollouts, tab_id="rollouts")
+        tabs.add("Roll-outs", self.rollouts, tab_id="roll-outs")
         tip = "Save the policy that the canvas shows as a JSON file: the learned one, the exact one or your own."
         self._needing_states = [
             add("Policy", "judge", "Is it optimal?", self.judge, ["Ctrl+J"]),
@@ -47,6 +47,7 @@ class PoliciesPlugin(Plugin):
         self._writer = session.background()
         self._writer.done.connect(self._report)
         session.boardChanged.connect(self._enable)
+        self.window.scene_state.restored.connect(self._roll_out_for_scene)
 
     def judge(self) -> None:
         self.window.workspace.tabs.show_panel(self.verdict)
@@ -98,6 +99,10 @@ class PoliciesPlugin(Plugin):
         if self.session.subject is subject:
             self.session.document.edit(painted, text)
             self.session.change_view(layer=BoardLayer.POLICY)
+
+    def _roll_out_for_scene(self, key: str) -> None:
+        if key == "panel" and self.window.workspace.tabs.current is self.rollouts:
+            self.rollouts.roll()
 
     def _report(self, answer: str | InputError) -> None:
         self.session.tell(str(answer), wrong=isinstance(answer, InputError))

@@ -39,7 +39,7 @@ class UserAgentPlugin(Plugin):
         self.latest: UserLearner | None = None  # the one that the tab is about, open or not
         self.panel = UserAgentPanel(self._run_latest, self.check, self.compare)
         self._tabs = self.window.workspace.tabs
-        self._tabs.add("My agent", self.panel, needs_states=False, tab_id="agent")
+        self._tabs.add("My agent", self.panel, needs_states=False, tab_id="my-agent")
         self._openers = [
             add("Agent", "agent-new", "New agent from the template…", self.ask_new),
             add("Agent", "agent-open", "Open and run an agent…", self.ask_open),

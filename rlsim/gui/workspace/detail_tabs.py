@@ -69,7 +69,7 @@ class DetailTabs(QWidget):
     def show_panel(self, panel: QWidget) -> None:
         self.bar.setCurrentIndex(self._panels.indexOf(panel))
 
-    def show_tab(self, tab_id: str) -> None:
+    def show_id(self, tab_id: str) -> None:
         """Open the tab with this id, unless it is hidden or unknown."""
         for index in range(self.bar.count()):
             if self.bar.tabData(index) == tab_id and self.bar.isTabVisible(index):
