@@ -24,7 +24,7 @@ class DetailsPlugin(Plugin):
         self.experience = ExperiencePanel(session)
         self._tabs = self.window.workspace.tabs
         self._tabs.add(
-            "This update", self.explanation, needs_states=False, corner=action_checkbox(predict, tab_id="this-update")
+            "This update", self.explanation, needs_states=False, corner=action_checkbox(predict), tab_id="this-update"
         )
         self._tabs.add("State", self.inspector, corner=self._pause_when, tab_id="state")
         self._tabs.add("Experience", self.experience, tab_id="experience")
