@@ -30,6 +30,7 @@ class NoExtraState(NamedTuple):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Learner(WorldAlgorithm):
     run: str = "rlsim.runs.tabular.episode_run:EpisodeRun"
+    from_experience: bool = True
     act: Act
     observe: Observe = one_update
     update: Update

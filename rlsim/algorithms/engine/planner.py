@@ -14,6 +14,7 @@ from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
 from rlsim.core.algorithm import LengthUnit
 from rlsim.core.explanation import Explanation
 from rlsim.core.model import FrozenModel, Knob
+from rlsim.core.subject import Capability
 
 
 class PlanningParameters(FrozenModel):
@@ -41,6 +42,7 @@ class Planner(WorldAlgorithm):
     back_up: BackUp
     settled: Settled = has_converged
     explain: Callable[[BackupRecord], Explanation]
+    needs: Capability = Capability.TABLE
     family: str = "Planning"
     unit: LengthUnit = "sweeps"
 

@@ -1,11 +1,11 @@
 """A loss over two parameters, with where a race on it starts and when it stops."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from rlsim.core.model import FrozenModel, Knob
-from rlsim.core.subject import Subject
+from rlsim.core.subject import Capability, Subject
 from rlsim.optimization.formulas.parser import parse_formula
 
 MAX_STEPS = 1_000_000
@@ -53,6 +53,8 @@ class RegressionData(FrozenModel):
 
 class Landscape(Subject):
     """The loss is the sum of the formula, the hills, and the mean loss of the data points."""
+
+    capabilities: ClassVar[Capability] = Capability.LOSS
 
     kind: Literal["landscape"] = "landscape"
     formula: Annotated[str, AfterValidator(_readable)] = Field(default="0", description="Arithmetic in x and y.")

@@ -17,6 +17,7 @@ from rlsim.core.algorithm import Algorithm, LengthUnit
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation, Term
 from rlsim.core.model import FrozenModel, Knob
+from rlsim.core.subject import Capability
 from rlsim.numerics.jit import rule
 from rlsim.numerics.schedules import Scheduled, scheduled
 
@@ -64,6 +65,7 @@ class Optimizer(Algorithm):
     update: Update
     equations: Callable[[Terms], tuple[Equation, ...]]  # the working, then the update
     keeps: str = ""  # which of M and S it uses
+    needs: Capability = Capability.LOSS
     family: str = "Optimizers"
     unit: LengthUnit = "steps"
 
