@@ -62,6 +62,7 @@ class MDP:
     action_names: tuple[str, ...]
     action: Ints  # per pair: its index in `action_names`
     has_state_rewards: bool = False  # the reward is R(s), whatever the action and outcome
+    is_map: bool = False  # the states are the cells of a map, so a reward can belong to a place
     detail: Ints | None = None  # per outcome: what the world's canvas must know of it (which slip, which card)
     features: Callable[[], Floats] | None = None  # a row per state, each number in about [−1, 1], for a network
     unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`

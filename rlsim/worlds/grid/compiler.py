@@ -6,6 +6,7 @@ import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
+from rlsim.core.subject import Capability
 from rlsim.mdp.table import MDP, Table
 from rlsim.worlds.grid.layout import MapLayout
 from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STEPS, TO_START, Tile
@@ -77,6 +78,7 @@ def compile_grid(grid: "Grid") -> MDP:
         action_names=DIRECTIONS[: grid.moves] + (EXIT,) * (len(exits) > 0),
         action=np.insert(action, _walkers_before(exits) * grid.moves, grid.moves),
         has_state_rewards=_pays_in_state(grid, payments),
+        is_map=grid.has(Capability.MAP),
         detail=direction,
         features=layout.features,
     )

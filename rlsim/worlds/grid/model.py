@@ -1,13 +1,13 @@
 """A gridworld as its file holds it."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
-from rlsim.core.subject import SubjectFault
+from rlsim.core.subject import Capability, SubjectFault
 from rlsim.mdp.table import MDP
 from rlsim.worlds.grid.compiler import compile_grid
 from rlsim.worlds.grid.layout import MapLayout, layout_of
@@ -24,6 +24,8 @@ def check_size(height: int, width: int) -> None:
 
 
 class Grid(WorldSpec):
+    capabilities: ClassVar[Capability] = WorldSpec.capabilities | Capability.MAP
+
     kind: Literal["grid"] = "grid"
     map: tuple[str, ...] = Field(description="The rows from the top: . is floor, # a wall and S a start.")
     legend: dict[str, Tile] = Field(default={}, description="What the map's other characters stand for.")
