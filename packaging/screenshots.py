@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageQt
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from rlsim.files.formats.builtin_worlds import builtin
@@ -15,9 +15,12 @@ PICTURES = Path(__file__).parent.parent / "docs/pictures"
 
 
 def wait(window: MainWindow, milliseconds: int) -> None:
-    QTest.qWait(milliseconds)
-    while not window.session.settled:
-        QTest.qWait(10)
+    """Let the window work for that long, and then until it has done what was asked."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+    if not window.session.settled:
+        wait(window, 200)
 
 
 def choose(window: MainWindow, *items: str) -> None:
@@ -36,7 +39,7 @@ def open_window(world: str) -> MainWindow:
     return window
 
 
-def save(window: MainWindow, name: str, after_milliseconds: int = 1000) -> None:
+def save(window: MainWindow, name: str, after_milliseconds: int = 3000) -> None:
     wait(window, after_milliseconds)
     picture = ImageQt.fromqpixmap(window.grab()).convert("RGB")
     picture.quantize(method=Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(PICTURES / name, optimize=True)

@@ -19,6 +19,7 @@ def test_the_wheel_works_from_another_folder(tmp_path):
     shipped = [*ROOT.glob("rlsim/**/*.py"), ROOT / "rlsim/py.typed"]
     assert [path for path in shipped if not (site / path.relative_to(ROOT)).is_file()] == []
     resources = [path for path in ROOT.glob("resources/**/*.*") if path.suffix != ".pyc"]
+    resources += [ROOT / "README.md", *ROOT.glob("docs/**/*.*")]
     assert [path for path in resources if not (site / "rlsim" / path.relative_to(ROOT)).is_file()] == []
 
     # With the compiler off, since kernels in a new folder would be compiled anew.

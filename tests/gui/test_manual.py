@@ -33,7 +33,9 @@ def test_links_lead_to_pages_and_headings_and_the_buttons_lead_back(open_window,
     buttons["&Back"].click()
     assert browser.toPlainText().startswith("Grids")
     buttons["C&ontents"].click()
-    assert "Tutorial for students" in browser.toPlainText()
+    click_link(qtbot, browser, "Tutorial for students")
+    buttons["&Back"].click()  # to another folder, from a page with pictures
+    assert browser.toPlainText().startswith("Manual")
 
 
 def test_every_page_shows_its_tables_and_pictures(open_window):

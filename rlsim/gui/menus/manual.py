@@ -37,7 +37,8 @@ class ManualBrowser(QTextBrowser):
             picture.setDevicePixelRatio(self.devicePixelRatio())
             return picture
         text = re.sub(r"(?s)\A.*#(?=# Manual\s)", "", data.data().decode())  # of the README, only the contents
-        html = MarkdownIt("js-default").render(text)
+        folder = QUrl(url).resolved(QUrl(".")).toString()  # or Qt looks for these pictures beside the next page too
+        html = MarkdownIt("js-default").render(text).replace('<img src="', f'<img src="{folder}')
         return f"<style>{_STYLE}</style>" + re.sub(r"(?<=<h\d>)[^<]*", _with_anchor, html)
 
 
@@ -51,6 +52,7 @@ def show_manual(parent: QWidget) -> None:
     buttons = lay_out_dialog(dialog, "Manual", browser, leave="Close")
     for text, slot in ("&Back", browser.backward), ("C&ontents", lambda: browser.setSource(_CONTENTS)):
         buttons.addButton(text, QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(slot)
+    browser.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # so pictures know their width
     browser.document().setDocumentMargin(_MARGIN)
     dialog.resize(min(1000, parent.width()), parent.height())
     dialog.show()
