@@ -102,3 +102,13 @@ def with_defaults(text: str, mdp: MDP | None) -> str:
     choice = choose(text)
     defaults, given = world_defaults(choice, mdp), choice.parameters.model_dump(exclude_unset=True)
     return choice.changed(**defaults | given).spelled_out(defaults) if defaults else text
+
+
+def choose_built_in(text: str, holder: str) -> AlgorithmChoice:
+    """Like `choose`, but refuses a Python file. Use it on text from a `holder` such as a lesson, which is only data."""
+    name = text.partition(":")[0].strip().lower()
+    if name not in ALGORITHMS or split_agent(text):
+        raise InputError(
+            f"a {holder} holds only rlsim's own algorithms, not {text!r:.60}. {did_you_mean(name, ALGORITHMS)}"
+        )
+    return choose(text)

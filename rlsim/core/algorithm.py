@@ -30,6 +30,7 @@ class Algorithm:
     phases: tuple[str, ...] = ()  # parts that can be run one at a time, such as Evaluate and Improve
     predicts: bool = False  # it finds the values of a given policy, not a best policy
     takes_policy: bool = False  # the given policy matters, to evaluate or to start from
+    exactly_repeatable: bool = True  # the same seed gives the same numbers on every processor
     shortest_slice: float = 0  # seconds, where each call to advance has a cost of its own
 
     @property

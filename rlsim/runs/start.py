@@ -2,15 +2,36 @@
 
 from pkgutil import resolve_name
 
-from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.algorithms.catalogue import ALGORITHMS, choose_built_in
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
 from rlsim.algorithms.user_agent.open_files import UnopenedAgent, open_agents
 from rlsim.core.algorithm import Algorithm
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, error_location
+from rlsim.core.subject import Capability, Subject
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.run import Run
 from rlsim.runs.setup import RunSetup
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.world import judgements_of, opens_with
+
+_NEEDS = {
+    Capability.EPISODES: "a world with states and actions",
+    Capability.TABLE: "a world with states and actions, and a table of its transitions",
+    Capability.EXACT_ANSWER: "a world with an exact answer",
+    Capability.POLICY: "a world on which a policy can be painted",
+    Capability.MAP: "a map",
+    Capability.LOSS: "a loss landscape",
+}
+
+
+def suggested_algorithms(subject: Subject) -> tuple[str, ...]:
+    """The algorithm that a world's file asks to open with, if any. A world that holds judgements opens with RLHF."""
+    if judgements_of(subject):
+        return ("rlhf",)
+    if not (text := opens_with(subject).algorithm):
+        return ()
+    with error_location("opens_with: algorithm"):
+        choose_built_in(text, "world")
+    return (text,)
 
 
 def fitting_algorithms(problem: CompiledWorld) -> list[Algorithm]:
@@ -26,7 +47,7 @@ def check_fit(setup: RunSetup) -> None:
         if reason := _why_unsupported(choice.algorithm, setup.problem):
             others = ", ".join(algorithm.name for algorithm in fitting_algorithms(setup.problem))
             raise InputError(f"{choice.algorithm.name} cannot run here: {reason}. Choose from {others}.")
-    if len(setup.choices) > 1 and isinstance(setup.subject, WorldSpec):
+    if len(setup.choices) > 1 and not setup.subject.has(Capability.LOSS):
         raise InputError("a run has one algorithm. Compare them to see several.")
 
 
@@ -42,7 +63,8 @@ def start_run(setup: RunSetup, measured: bool = True) -> Run:
 
 
 def _why_unsupported(algorithm: Algorithm, problem: CompiledWorld) -> str:
-    on_world = isinstance(problem.subject, WorldSpec)
-    if not isinstance(algorithm, WorldAlgorithm):
-        return "it needs a loss landscape" if on_world else ""
-    return algorithm.why_unsupported(problem.mdp) if on_world else "it needs a world with states and actions"
+    if missing := algorithm.needs & ~problem.subject.capabilities:
+        return f"it needs {next(phrase for capability, phrase in _NEEDS.items() if capability in missing)}"
+    if isinstance(algorithm, WorldAlgorithm) and problem.subject.has(Capability.TABLE):
+        return algorithm.why_unsupported(problem.mdp)
+    return ""

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from pydantic import Field
+
 from rlsim.core.model import FrozenModel
 
 
@@ -34,3 +36,4 @@ class ViewState(FrozenModel):
     hidden: frozenset[Hideable] = frozenset()
     revealed: tuple[str, ...] = ()  # states where nothing is hidden, in the order that they were revealed
     camera: dict[str, float] = {}  # noqa: RUF012 - zoom, pan or rotation, under names that the painter chooses
+    selected_algorithm: int = Field(default=0, ge=0)  # which one is in focus, where several run at once

@@ -1,12 +1,13 @@
 """What every kind of world has."""
 
+import re
 from abc import abstractmethod
 from typing import Annotated, ClassVar, cast
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, JsonValue
 
 from rlsim.core.errors import InputError
-from rlsim.core.model import Knob
+from rlsim.core.model import FrozenModel, Knob
 from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Capability, Subject
 from rlsim.mdp.table import MDP
@@ -17,6 +18,26 @@ Discount = Annotated[
     Field(ge=0, le=1, title="Discount", description="How much a reward counts when it comes one step later."),
     Knob("γ", (0, 1), main=True),
 ]
+
+
+def _names_no_file(text: str) -> str:
+    if re.search(r"\.py", text, re.IGNORECASE):
+        raise ValueError(f"a world names only rlsim's own algorithms, not {text!r:.60}.")
+    return text
+
+
+class OpensWith(FrozenModel):
+    """What the window suggests for a world. The algorithms and comparisons are checked in full when they are used."""
+
+    algorithm: Annotated[str, AfterValidator(_names_no_file)] | None = Field(
+        default=None, description="One of rlsim's own algorithms, as `-a` takes it."
+    )
+    curves: dict[str, JsonValue] | None = Field(
+        default=None, description="The learning curves to compare, written as under `compare` in a lesson's scene."
+    )
+    boards: dict[str, JsonValue] | None = Field(
+        default=None, description="The boards to show side by side, written in the same way."
+    )
 
 
 class WorldSpec(Subject):
@@ -31,8 +52,9 @@ class WorldSpec(Subject):
         default={}, description="The policy painted on this world, by state. It has no effect on the table."
     )
     judgements: tuple[Judgement, ...] = Field(
-        default=(), max_length=MAX_JUDGEMENTS, description="What people said of pairs of clips, for rlhf."
+        default=(), max_length=MAX_JUDGEMENTS, description="What people said of pairs of segments, for rlhf."
     )
+    opens_with: OpensWith | None = Field(default=None, description="Its default algorithm and comparisons.")
 
     def compile(self) -> MDP:
         """The world's table, or an `InputError` with its faults."""
@@ -59,3 +81,8 @@ def policy_of(subject: Subject) -> dict[str, str | dict[str, float]]:
 def judgements_of(subject: Subject) -> tuple[Judgement, ...]:
     """The preferences that people have given on a subject. It has none without `Capability.EPISODES`."""
     return cast(WorldSpec, subject).judgements if subject.has(Capability.EPISODES) else ()
+
+
+def opens_with(subject: Subject) -> OpensWith:
+    """The defaults that a subject's file holds. It has none without `Capability.EPISODES`."""
+    return (cast(WorldSpec, subject).opens_with if subject.has(Capability.EPISODES) else None) or OpensWith()

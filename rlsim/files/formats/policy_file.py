@@ -55,7 +55,7 @@ def policy_text(answer: ResultTables, with_values: bool = True) -> str:
     names = list(map(_quoted, mdp.states))
     keys = [name + ": " for name in names]
     live_keys = list(compress(keys, mdp.live))
-    world = world_text(answer.subject).rstrip().replace("\n", "\n  ")
+    world = world_text(answer.subject.model_copy(update={"opens_with": None})).rstrip().replace("\n", "\n  ")
     members = {"format": '"rlsim-policy"', "version": str(VERSION), "world": world, "source": _quoted(answer.source)}
     members["policy"] = json_block(list(map(add, live_keys, _choices(mdp, answer.policy))))
     if with_values:

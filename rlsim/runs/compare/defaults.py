@@ -1,15 +1,18 @@
 """What is worth comparing on a world: the textbook's own figure where there is one, and otherwise what suits it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from rlsim.algorithms.catalogue import choose, with_defaults
+from rlsim.algorithms.catalogue import choose, choose_built_in, with_defaults
+from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import Knob
+from rlsim.core.subject import Subject
 from rlsim.mdp.table import MDP
 from rlsim.runs.compare.spec import MAX_BOARDS, ComparisonSpec, Competitor, CurveComparison, ParameterStudy
 from rlsim.runs.options import SavedRun
+from rlsim.worlds.world import opens_with
 
 _MAX_STATES_BY_EPISODE = 2_500  # on a larger world, one untrained episode may take millions of steps
 _STUDIED_VALUES = 10
@@ -43,6 +46,33 @@ def default_curves(name: str, mdp: MDP | None) -> ComparisonSpec:
         case "Gambler":  # figure 4.3
             return _curves("value-iteration", "value-iteration:sweep=in-place", sweeps=10, metric="rms-error")
     return _suited(mdp).with_algorithms(lambda text: with_defaults(text, mdp))
+
+
+def suggested_curves(subject: Subject, mdp: MDP | None) -> ComparisonSpec:
+    """The learning curves that the world's file names, or else some that suit its table."""
+    return _from_file(subject, "curves") or suited_curves(mdp)
+
+
+def suggested_boards(subject: Subject, algorithms: Sequence[str]) -> ComparisonSpec:
+    """The boards that the world's file names, or else one each for the first and the last of `algorithms`."""
+    return _from_file(subject, "boards") or as_boards([algorithms[0], algorithms[-1]])
+
+
+def suited_curves(mdp: MDP | None) -> ComparisonSpec:
+    """A comparison that suits a table, with the default parameters for it. A world with faults has no table."""
+    return _suited(mdp).with_algorithms(lambda text: with_defaults(text, mdp))
+
+
+def _from_file(subject: Subject, key: Literal["curves", "boards"]) -> ComparisonSpec | None:
+    if (data := getattr(opens_with(subject), key)) is None:
+        return None
+    with error_location(f"opens_with: {key}"):
+        spec = ComparisonSpec.checked(data)
+        if bool(spec.boards) != (key == "boards"):
+            raise InputError('give a "comparison" under curves, and "boards" under boards.')
+        for text in spec.algorithms:
+            choose_built_in(text, "world")
+    return spec
 
 
 def _suited(mdp: MDP | None) -> ComparisonSpec:
