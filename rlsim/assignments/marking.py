@@ -15,6 +15,8 @@ from rlsim.files.formats.world_file import subject_data, subject_from_data
 from rlsim.mdp.exact.optimality import check_optimality
 from rlsim.runs.compiled_world import CompiledWorld
 
+_HARMLESS_KEYS = {"policy", "name", "positions", "judgements", "opens_with"}  # they do not change a world's table
+
 
 class Grade(NamedTuple):
     """It begins as a `Mark` does. A part that was not handed in, or could not be read, is None."""
@@ -103,7 +105,7 @@ class VariantMarker:
         """Painting a policy on a world, or renaming it, alters nothing."""
         own = subject_data(self._world.subject)
         keys = own.keys() | theirs.keys() if isinstance(theirs, dict) else set()
-        return any(own.get(key) != theirs.get(key) for key in keys - {"policy", "name", "positions", "judgements"})
+        return any(own.get(key) != theirs.get(key) for key in keys - _HARMLESS_KEYS)
 
     def _policy(self, submission: Submission, part: str) -> tuple[dict[str, Any], list[str]]:
         if not (policy := submission.policy(self._world.mdp)):

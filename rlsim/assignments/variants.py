@@ -60,7 +60,7 @@ def _as_set(subject: Subject, assignment: Assignment) -> WorldSpec:
     if states > MAX_STATES:
         raise InputError(f"a worksheet's world has at most {MAX_STATES:,} states, not {states:,}. Make it smaller.")
     evaluated = assignment.sweeps and assignment.planner == "policy-evaluation"
-    return subject.changed(policy=subject.policy if evaluated else {}, judgements=())
+    return subject.changed(policy=subject.policy if evaluated else {}, judgements=(), opens_with=None)
 
 
 def _candidates(
