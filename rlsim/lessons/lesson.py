@@ -61,9 +61,9 @@ class Reveal(FrozenModel):
     layer: BoardLayer | None = None
     changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change.")
     run_to: dict[Literal["ticks", "steps", "episodes", "sweeps", "phases"], Count] = Field(default={}, max_length=1)
-    panel: Title = Field(default="", description="The tab under the canvas to turn to.")
-    page: Title = Field(default="", description="The page of human feedback to turn to.")
-    contest: ComparisonSpec | None = Field(default=None, description="A comparison to turn to.")
+    panel: Title = Field(default="", description="The id of the tab under the canvas to turn to.")
+    page: Title = Field(default="", description="The id of the page of human feedback to turn to.")
+    contest: ComparisonSpec | None = Field(default=None, alias="compare", description="A comparison to turn to.")
 
     def seen(self, view: ViewState, last: bool) -> ViewState:
         """The view after this reveal."""
@@ -83,11 +83,11 @@ class Scene(SavedBoard):
     pinned: tuple[SavedBoard, ...] = Field(default=(), max_length=MAX_PINNED)
     exact_beside: bool = False
     contest: ComparisonSpec | None = Field(
-        default=None, description="A comparison or side-by-side boards, shown instead."
+        default=None, alias="compare", description="A comparison or side-by-side boards, shown instead."
     )
-    panel: Title = Field(default="", description="The tab under the canvas.")
-    page: Title = Field(default="", description="Of human feedback: Judge, Rewards or World.")
-    curve: Title = Field(default="", description="The metric of the first plot.")
+    panel: Title = Field(default="", description="The id of the tab under the canvas, such as this-update or state.")
+    page: Title = Field(default="", description="The page of human feedback: judge, rewards or world.")
+    curve: Title = Field(default="", description="The metric of the first plot, such as rms-error.")
     controls: tuple[SceneControl, ...] = DEFAULT_CONTROLS
     sliders: tuple[Title, ...] = Field(default=(), max_length=20, description="Keys and parameters offered as sliders.")
     poll: Poll | None = None
@@ -143,7 +143,7 @@ class DamagedScene(FrozenModel):
 
 class Lesson(FrozenModel):
     format: Literal["rlsim-lesson"] = "rlsim-lesson"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     title: Title = ""
     scenes: tuple[Scene | SkipJsonSchema[DamagedScene], ...] = Field(default=(), max_length=MAX_SCENES)
 

@@ -5,20 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rlsim.algorithms.catalogue import ALGORITHMS, choose
-from rlsim.core.algorithm import AlgorithmChoice
-from rlsim.core.errors import InputError, did_you_mean, error_location
+from rlsim.algorithms.catalogue import choose_built_in
+from rlsim.core.errors import InputError, error_location
 from rlsim.core.paths import RESOURCES
 from rlsim.core.subject import Subject
 from rlsim.files.atomic_write import write_atomically
 from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.files.formats.lesson_migration import scene_from_version_1
 from rlsim.files.formats.world_file import subject_from_data
 from rlsim.files.json_text import check_version, json_block, json_object, read_json
 from rlsim.files.read import declares_format
 from rlsim.lessons.lesson import MAX_SCENES, DamagedScene, Lesson, SavedBoard, Scene
 
 FORMAT = "rlsim-lesson"
-VERSION = 1
+VERSION = 2
 
 _FOLDER = RESOURCES / "lessons"
 _WORDS = "title", "text", "question"
@@ -56,12 +56,14 @@ def lesson_from_data(data: Mapping[str, Any], where: str = "") -> Lesson:
             json.dumps(data, ensure_ascii=False, allow_nan=False).encode()
         except (ValueError, RecursionError):
             raise InputError("it holds a number too large for JSON, or a broken character. Remove that.") from None
+        if data.get("version", 1) == 1:
+            data, scenes = {**data, "version": VERSION}, list(map(scene_from_version_1, scenes))
         return Lesson.checked({**data, "scenes": [_read(scene, place) for place, scene in enumerate(scenes, 1)]})
 
 
 def scene_from_data(data: Any) -> Scene:
     """A scene whose worlds can be made and whose algorithms are all rlsim's own."""
-    scene = Scene.checked(data).with_algorithms(lambda text: _built_in(text).text)
+    scene = Scene.checked(data).with_algorithms(lambda text: choose_built_in(text, "lesson").text)
     for moment in (*scene.pinned, scene):
         subject = subject_of(moment)
     for reveal in scene.reveals:
@@ -81,7 +83,9 @@ def scene_data(scene: Scene | DamagedScene) -> Any:
     """Its words come first. Every parameter is written out, so that a change of defaults cannot change the scene."""
     if isinstance(scene, DamagedScene):
         return scene.data
-    data = scene.with_algorithms(lambda text: _built_in(text).full_text).model_dump(mode="json", exclude_defaults=True)
+    data = scene.with_algorithms(lambda text: choose_built_in(text, "lesson").full_text).model_dump(
+        mode="json", exclude_defaults=True
+    )
     if "hidden" in data.get("view", ()):  # a set has no order, and a file should be the same each time
         data["view"]["hidden"].sort()
     return {key: data[key] for key in _WORDS if key in data} | data
@@ -99,16 +103,6 @@ def _read(data: Any, place: int) -> Scene | DamagedScene:
         return scene_from_data(data)
     except InputError as error:
         return DamagedScene(data=data, problem=f"Scene {place}: {error}")
-
-
-def _built_in(text: str) -> AlgorithmChoice:
-    """A lesson comes from someone else, so it may not name a student's agent, which is a program."""
-    name = text.partition(":")[0].strip().lower()
-    if name not in ALGORITHMS or choose(text).algorithm is not ALGORITHMS[name]:
-        raise InputError(
-            f"a lesson holds only rlsim's own algorithms, not {text!r:.60}. {did_you_mean(name, ALGORITHMS)}"
-        )
-    return choose(text)
 
 
 def _scene_text(data: Any) -> str:

@@ -10,6 +10,7 @@ from rlsim.cli.entry import execute
 from rlsim.core.errors import InputError
 from rlsim.drawing.documents.offscreen_scene import offscreen_scene
 from rlsim.files.formats.lesson_file import FORMAT, is_lesson, lesson_from_data, lesson_names, open_lesson, write_lesson
+from rlsim.files.formats.lesson_migration import scene_from_version_1
 from rlsim.lessons.lesson import DamagedScene, Scene
 
 FROZEN = Path(__file__).parents[1] / "frozen-lesson-v1.json"  # as version 1 wrote it: never to be rewritten
@@ -20,8 +21,8 @@ SOUND = {
 }
 
 
-def lesson_of(*scenes):
-    return lesson_from_data({"format": FORMAT, "version": 1, "scenes": list(scenes)})
+def lesson_of(*scenes, version=2):
+    return lesson_from_data({"format": FORMAT, "version": version, "scenes": list(scenes)})
 
 
 def test_a_file_of_version_1_still_opens_with_its_tables():
@@ -32,6 +33,29 @@ def test_a_file_of_version_1_still_opens_with_its_tables():
     assert live.tables.q.tolist() == learned.run.tables["agent.q"]
     assert offscreen_scene(polled, 1).asked.reason == "Q*: left 5.67, right 7, up 3."
     assert [band.runs for band in offscreen_scene(compared).compared().bands] == [3, 3]
+
+
+def test_version_1_labels_become_ids_and_are_saved_as_version_2(tmp_path):
+    boards = {"boards": [{"algorithm": "sarsa"}, {"algorithm": "q-learning"}]}
+    old = SOUND | {
+        "panel": "This update",
+        "page": "Rewards",
+        "sliders": ["alpha", "lambda_"],
+        "view": {"camera": {"racer": 2.0, "zoom": 3.0}},
+        "contest": boards,
+        "reveals": [{"panel": "Roll-outs", "page": "Judge", "contest": boards}, {"panel": "No such tab"}],
+    }
+    write_lesson(path := tmp_path / "new.json", lesson_of(old, old | {"titel": "x"}, version=1))
+    written = json.loads(path.read_text())
+    scene, damaged = written["scenes"]
+    assert written["version"] == 2
+    for each in scene, damaged:
+        assert (each["panel"], each["page"], each["sliders"]) == ("this-update", "rewards", ["alpha", "lambda"])
+        assert each["view"] == {"camera": {"zoom": 3.0}, "selected_algorithm": 2}
+        assert [reveal["panel"] for reveal in each["reveals"]] == ["roll-outs", "No such tab"]
+        assert len(each["compare"]["boards"]) == len(each["reveals"][0]["compare"]["boards"]) == 2
+        assert "contest" not in each
+    assert open_lesson(path).problems == ["Scene 2: unknown key 'titel'. Did you mean 'title'?"]
 
 
 @pytest.mark.parametrize(
@@ -64,8 +88,8 @@ def test_no_part_of_a_scene_can_name_a_students_agent(text, tmp_path):
     lesson = lesson_of(
         SOUND | {"options": {"algorithms": [text]}},
         SOUND | {"pinned": [{"world": "toy-grid", "options": {"algorithms": [text]}}]},
-        SOUND | {"contest": boards},
-        SOUND | {"reveals": [{"contest": {"comparison": {"algorithms": [text], "episodes": 1}}}]},
+        SOUND | {"compare": boards},
+        SOUND | {"reveals": [{"compare": {"comparison": {"algorithms": [text], "episodes": 1}}}]},
     )
     assert len(lesson.problems) == 4
 
@@ -73,7 +97,7 @@ def test_no_part_of_a_scene_can_name_a_students_agent(text, tmp_path):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ('{"format": "rlsim-lesson", "version": 2, "new": 1}', "Update rlsim"),
+        ('{"format": "rlsim-lesson", "version": 3, "new": 1}', "Update rlsim"),
         ('{"format": "rlsim-lesson", "scenes": {}}', "should be a list"),
         ('{"format": "rlsim-lesson", "scenes": [1e999]}', "too large"),
         ('{"format": "rlsim-lesson", "scenes": [', "line 1"),
@@ -94,9 +118,9 @@ def test_whatever_is_wrong_in_a_scene_is_reported_or_harmless(data):
     while isinstance(inner := holder[key], dict | list) and inner and data.draw(st.integers(0, 3)):
         holder, key = inner, data.draw(st.sampled_from(list(inner) if isinstance(inner, dict) else range(len(inner))))
     holder[key] = data.draw(st.sampled_from([None, -1, 1e300, "x", [], [[1], 2], {}, {"x": 1}]))
-    [read] = lesson_of(scene).scenes
+    [read] = lesson_of(scene, version=1).scenes
     if isinstance(read, DamagedScene):
-        assert read.data == scene
+        assert read.data == scene_from_version_1(scene)
         return
     try:
         boards = offscreen_scene(read).boards

@@ -1,0 +1,67 @@
+"""Bring the scenes of a version 1 lesson up to version 2, which stores stable ids in place of labels and field names.
+
+A scene may be damaged, so anything of an unexpected shape is left as it is, for validation to report.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+Migration = Callable[[Any], Any]
+
+_TAB_IDS = {
+    "This update": "this-update",
+    "State": "state",
+    "Experience": "experience",
+    "Policy": "policy",
+    "Roll-outs": "roll-outs",
+    "My agent": "my-agent",
+    "Judgements": "judgements",
+    "Judge": "judge",
+    "Rewards": "rewards",
+    "World": "world",
+}
+
+
+def scene_from_version_1(data: Any) -> Any:
+    sliders = _each(_renamed({"lambda_": "lambda"}))
+    return _with(_reveal(_board(data)), view=_view, sliders=sliders, pinned=_each(_board), reveals=_each(_reveal))
+
+
+def _reveal(data: Any) -> Any:
+    """The keys that a reveal and a scene both have."""
+    if isinstance(data, dict):
+        data = {"compare" if key == "contest" else key: value for key, value in data.items()}
+    boards = _each(lambda board: _with(board, saved=_saved_run))
+    tab = _renamed(_TAB_IDS)
+    return _with(data, panel=tab, page=tab, compare=lambda compare: _with(compare, boards=boards))
+
+
+def _board(data: Any) -> Any:
+    return _with(data, run=_saved_run)
+
+
+def _saved_run(data: Any) -> Any:
+    return data
+
+
+def _view(data: Any) -> Any:
+    """Version 1 kept the selected optimizer in the camera."""
+    match data:
+        case {"camera": {"racer": int(selected) | float(selected), **camera}}:
+            return data | {"camera": camera, "selected_algorithm": max(int(selected), 0)}
+    return data
+
+
+def _with(data: Any, **migrations: Migration) -> Any:
+    """A copy of an object, in which the value of each of these keys is migrated."""
+    if not isinstance(data, dict):
+        return data
+    return {key: migrations[key](value) if key in migrations else value for key, value in data.items()}
+
+
+def _each(migrate: Migration) -> Migration:
+    return lambda items: list(map(migrate, items)) if isinstance(items, list) else items
+
+
+def _renamed(ids: dict[str, str]) -> Migration:
+    return lambda name: ids.get(name, name) if isinstance(name, str) else name
