@@ -1,16 +1,21 @@
+import json
+
 import pytest
 
+import rlsim
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.core.errors import InputError
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+from rlsim.files.formats.world_file import subject_data, subject_from_data
 from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
-from rlsim.runs.compare.defaults import as_study, default_curves, study_of
+from rlsim.runs.compare.defaults import as_study, study_of, suggested_boards, suggested_curves, suited_curves
 from rlsim.runs.compare.spec import ComparisonSpec, Competitor, CurveComparison
 from rlsim.runs.compare.validation import check_comparison, competitor_setups
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.legend_labels import algorithm_labels, board_captions
 from rlsim.runs.options import RunOptions
 from rlsim.runs.setup import RunSetup
+from rlsim.runs.start import suggested_algorithms
 
 SARSA = {"algorithm": "sarsa"}
 
@@ -50,7 +55,7 @@ def test_labels_say_only_what_tells_algorithms_apart():
 @pytest.mark.parametrize("name", [name for name in builtin_names() if name not in builtin_names("landscape")])
 def test_every_built_in_world_opens_with_a_comparison_and_a_study_that_fit_it(name):
     setup = setup_of(name)
-    curves = default_curves(setup.subject.name, setup.problem.mdp).comparison
+    curves = suggested_curves(setup.subject, setup.problem.mdp).comparison
     assert len(curves.algorithms) >= 2
     for asked in curves, as_study(curves).comparison:
         check_comparison(competitor_setups(setup, asked), asked)
@@ -70,9 +75,9 @@ def test_every_built_in_world_opens_with_a_comparison_and_a_study_that_fit_it(na
         "gambler",
     ],
 )
-def test_the_textbook_worlds_are_known_by_their_names(name):
+def test_the_textbook_worlds_keep_their_comparisons_when_renamed(name):
     setup = setup_of(name)
-    assert default_curves(setup.subject.name, setup.problem.mdp) != default_curves("", setup.problem.mdp)
+    assert suggested_curves(setup.subject.changed(name="Mine"), setup.problem.mdp) != suited_curves(setup.problem.mdp)
 
 
 @pytest.mark.parametrize("name", [name for name, each in ALGORITHMS.items() if each not in OPTIMIZERS])
@@ -82,7 +87,7 @@ def test_every_algorithm_can_be_studied(name):
 
 
 def test_a_study_varies_the_parameter_that_the_curves_differ_in():
-    asked = as_study(default_curves("Dyna maze", None).comparison).comparison
+    asked = as_study(suggested_curves(builtin("dyna-maze"), None).comparison).comparison
     assert (asked.study.parameter, len(asked.algorithms)) == ("planning_steps", 1)
 
 
@@ -90,3 +95,31 @@ def test_a_study_spaces_its_values_as_the_slider_does():
     assert study_of(["sarsa"], "alpha", 0.01, 1, 3).values == (0.01, 0.1, 1)
     assert study_of(["sarsa"], "epsilon", 0, 0.3, 4).values == (0, 0.1, 0.2, 0.3)
     assert study_of(["n-step-sarsa"], "n", 1, 3, 9).values == (1, 2, 3)
+
+
+def test_a_worlds_file_names_its_algorithm_and_boards():
+    assert suggested_algorithms(subject_from_data(subject_data(builtin("dyna-maze")))) == ("dyna-q",)
+    assert suggested_algorithms(builtin("bridge")) == suggested_algorithms(builtin("ravine")) == ()
+    assert [board.world for board in suggested_boards(builtin("toy-grid"), ["sarsa"]).boards] == [
+        {},
+        {"step_reward": -2},
+    ]
+    assert suggested_boards(builtin("bridge"), ["sarsa", "dqn", "dyna-q"]).algorithms == ("sarsa", "dyna-q")
+
+
+@pytest.mark.parametrize("text", ["agent.py", "agent.PY:alpha=0.5", "sarsa:/../agent.py", "sarza"])
+def test_a_worlds_file_can_name_only_built_in_algorithms(text):
+    def opening_with(**keys):
+        return builtin("bridge").changed(opens_with=keys)
+
+    with pytest.raises(InputError, match=r"opens_with.*own algorithms"):
+        suggested_algorithms(opening_with(algorithm=text))
+    with pytest.raises(InputError, match=r"opens_with: curves.*own algorithms"):
+        suggested_curves(opening_with(curves={"comparison": {"algorithms": [text], "episodes": 1}}), None)
+    with pytest.raises(InputError, match=r"opens_with: boards.*own algorithms"):
+        suggested_boards(opening_with(boards={"boards": [SARSA, {"algorithm": text}]}), ["sarsa"])
+
+
+def test_a_policy_file_leaves_out_what_its_world_opens_with(tmp_path):
+    rlsim.solve("dyna-maze").save(path := tmp_path / "policy.json")
+    assert json.loads(path.read_text())["world"] == subject_data(builtin("dyna-maze").changed(opens_with=None))
