@@ -14,7 +14,7 @@ LengthUnit = Literal["episodes", "steps", "sweeps"]
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Algorithm:
-    """From this come its form, its command line and its line in `rlsim list`."""
+    """The description of an algorithm, from which its form, its command line and its line in `rlsim list` are made."""
 
     name: str
     title: str
@@ -29,9 +29,9 @@ class Algorithm:
     true_scale: bool = True  # its values are in the units of the world's rewards, so they have an error
     phases: tuple[str, ...] = ()  # parts that can be run one at a time, such as Evaluate and Improve
     predicts: bool = False  # it finds the values of a given policy, not a best policy
-    takes_policy: bool = False  # the given policy matters, to evaluate or to start from
+    takes_policy: bool = False  # it uses the given policy, to evaluate or to start from
     exactly_repeatable: bool = True  # the same seed gives the same numbers on every processor
-    shortest_slice: float = 0  # seconds, where each call to advance has a cost of its own
+    shortest_slice: float = 0  # in seconds, for an algorithm whose every call to `advance` has a fixed cost
 
     @property
     def plans(self) -> bool:
@@ -51,17 +51,17 @@ class AlgorithmChoice:
 
     @property
     def text(self) -> str:
-        """As `-a` takes it, with the parameters that differ from their standard values: `sarsa:alpha=0.5`."""
+        """The choice as `-a` takes it, with the parameters that differ from their defaults: `sarsa:alpha=0.5`."""
         return self.spelled_out(())
 
     @property
     def full_text(self) -> str:
-        """With every parameter that has an effect, so that its meaning depends on no default."""
+        """The `text` with every parameter that has an effect, so that its meaning depends on no default."""
         values = self.parameters.model_dump(exclude_none=True)
         return self.spelled_out(values.keys() - self.parameters.idle_knobs().keys())
 
     def spelled_out(self, keys: Iterable[str]) -> str:
-        """The `text`, with these parameters too."""
+        """The `text`, listing these parameters even where they have their default values."""
         shown = {*keys, *self.parameters.model_dump(exclude_defaults=True)}
         values = self.parameters.model_dump().items()
         listed = ",".join(f"{key}={str(value).lower()}" for key, value in values if key in shown)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from string import Template
 
@@ -100,16 +100,16 @@ class TextTable:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The sentence, the working and the listing never state the result, which "predict first" holds back."""
+    """One update. Its sentence, working and listing never state the result, which "predict first" hides."""
 
     sentence: str
     line: int  # of the algorithm's pseudocode
-    equation: Equation | None = None  # the update itself; none for a move that taught nothing yet
-    working: tuple[Equation, ...] = ()  # what leads up to it
+    equation: Equation | None = None  # the update itself; None for a move that updated nothing
+    working: tuple[Equation, ...] = ()  # the equations that lead up to it
     updated: TableEntry | None = None
-    before: float | None = None  # what `updated` held
+    before: float | None = None  # the value of `updated` before the update
     sources: tuple[TableEntry, ...] = ()
-    marked: tuple[TableEntry, ...] = field(default=())  # others to point out: first visits, a sampled batch
+    marked: tuple[TableEntry, ...] = ()  # other entries to highlight: first visits, a sampled batch
     listing: TextTable | None = None
     note: str = ""  # an aside, which may give the result away
 
@@ -131,7 +131,7 @@ def format_factor(value: float, digits: int = 3) -> str:
 
 
 def distinguishing_digits(values: Collection[float], choices: range) -> int | None:
-    """The fewest of these digits at which the values all read differently."""
+    """The smallest number of digits among `choices` at which the values all read differently."""
     return next(
         (each for each in choices if len({format_number(value, each) for value in values}) == len(values)), None
     )

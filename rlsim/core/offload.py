@@ -1,4 +1,4 @@
-"""How a long export lets a window stay alive."""
+"""The hook through which a long export keeps a window responsive."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Paths as users type them."""
+"""Paths that users type, and the folder of the files that ship with rlsim."""
 
 import os
 from collections.abc import Collection
@@ -9,7 +9,7 @@ from rlsim.core.errors import InputError
 
 
 def expand_home(path: str | Path) -> Path:
-    """With `~` as the home folder. pathlib's own way raises on a name such as Excel's `~$marks.xlsx`."""
+    """The path with `~` as the home folder. `Path.expanduser` raises on a name such as Excel's `~$marks.xlsx`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
@@ -20,7 +20,7 @@ def same_file(one: str | Path | None, other: str | Path | None) -> bool:
 
 
 def extension_of(path: str | Path, offered: Collection[str]) -> str:
-    """That of a file to be written, which must be one of those offered."""
+    """The extension of a file to be written, which must be one of those offered."""
     if (extension := Path(path).suffix.lower()) not in offered:
         raise InputError(f"{path}: the extension picks the format. End the name with {' or '.join(offered)}.")
     return extension

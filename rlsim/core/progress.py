@@ -11,14 +11,14 @@ ProgressCallback = Callable[[float], None]  # is told the share of some work tha
 class RunCounts(NamedTuple):
     ticks: int = 0  # presses of Step: a move with its update, one more update, or one state's backup
     steps: int = 0
-    episodes: int = 0  # finished, whether ended or cut
+    episodes: int = 0  # finished, whether terminated or truncated
     sweeps: int = 0
     phases: int = 0
-    cut: int = 0  # episodes cut short
+    cut: int = 0  # truncated episodes
 
 
 class RunLimit(NamedTuple):
-    """A run stops at the first of these counts, taken from its very start, that it reaches."""
+    """A run stops when it reaches any one of these counts, which are totals since its start."""
 
     ticks: int = NEVER
     steps: int = NEVER
@@ -29,7 +29,7 @@ class RunLimit(NamedTuple):
 
 class Breakpoints(NamedTuple):
     state: int = -1  # the selected state, whose value over time is kept
-    pause_on_update: bool = False  # of that state
+    pause_on_update: bool = False  # pause when that state is updated
     pause_on_policy_change: bool = False
 
 

@@ -20,7 +20,7 @@ class Capability(Flag):
 
 @dataclass(frozen=True)
 class SubjectFault:
-    """Something wrong with a subject's meaning, and where a canvas should mark it."""
+    """A reason why a subject cannot be run, and where a canvas should mark it."""
 
     message: str
     state: str | None = None
@@ -28,7 +28,7 @@ class SubjectFault:
 
 
 class Subject(FrozenModel):
-    """Validation checks only the shape, so a half-drawn subject can be held, saved and reopened."""
+    """A world or a landscape. Validation checks only its shape, so a half-drawn one can be saved and reopened."""
 
     capabilities: ClassVar[Capability] = Capability(0)
 
@@ -39,7 +39,7 @@ class Subject(FrozenModel):
 
     @classmethod
     def new(cls) -> Self:
-        """What File ▸ New begins with."""
+        """The subject that File ▸ New creates."""
         return cls.checked({})
 
     def has(self, needed: Capability) -> bool:

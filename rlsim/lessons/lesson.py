@@ -1,4 +1,4 @@
-"""A lesson is scenes in order, and a scene is everything on screen. All of it is plain data, by name."""
+"""A lesson is a list of scenes, and a scene is everything on screen. Both are plain data."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -95,18 +95,14 @@ class Scene(SavedBoard):
 
     @property
     def algorithms(self) -> list[str]:
-        """All that it can run."""
+        """The text of every algorithm that the scene can run."""
         comparisons = filter(None, [self.contest, *(reveal.contest for reveal in self.reveals)])
-        choosers: list[RunOptions | ComparisonSpec] = [
-            self.options,
-            *(pin.options for pin in self.pinned),
-            *comparisons,
-        ]
-        return [text for chooser in choosers for text in chooser.algorithms]
+        of_boards = [text for board in (self, *self.pinned) for text in board.options.algorithms]
+        return of_boards + [text for comparison in comparisons for text in comparison.algorithms]
 
     def with_algorithms(self, rewrite: Callable[[str], str]) -> Self:
-        def rewritten(contest: ComparisonSpec | None) -> ComparisonSpec | None:
-            return contest and contest.with_algorithms(rewrite)
+        def rewritten(spec: ComparisonSpec | None) -> ComparisonSpec | None:
+            return spec and spec.with_algorithms(rewrite)
 
         pinned = [pin.with_algorithms(rewrite) for pin in self.pinned]
         reveals = [reveal.changed(contest=rewritten(reveal.contest)) for reveal in self.reveals]
@@ -114,18 +110,18 @@ class Scene(SavedBoard):
 
     @property
     def opening_view(self) -> ViewState:
-        """With all hidden that would answer its poll."""
+        """The view that the scene opens with, which also hides whatever would answer its poll."""
         return self.view.changed(hidden=self.view.hidden | self.poll.secrets) if self.poll else self.view
 
     @property
     def clicks(self) -> tuple[Reveal, ...]:
-        """Its reveals, of which there is at least one where anything is held back."""
+        """The scene's reveals. There is at least one if the scene hides anything."""
         holds_back = self.view.hidden or self.poll or self.predicting
         return self.reveals or ((Reveal(),) if holds_back else ())
 
     @property
     def answer(self) -> str:
-        """All that its reveals say."""
+        """The text of all the scene's reveals."""
         return " ".join(reveal.text for reveal in self.reveals if reveal.text)
 
 

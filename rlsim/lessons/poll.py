@@ -18,17 +18,15 @@ class PollKind(StrEnum):
     OWN = "own"
 
 
-# What must be out of sight while each kind of poll is open.
+# What must be hidden while each kind of poll is open.
 _SECRETS: dict[PollKind, frozenset[Hideable]] = {
     PollKind.OPTIMAL: frozenset({Hideable.VALUES, Hideable.EXACT}),
     PollKind.ACTION: frozenset({Hideable.VALUES, Hideable.ARROWS, Hideable.EXACT}),
-    PollKind.UPDATE: frozenset(),
-    PollKind.OWN: frozenset(),
 }
 
 
 class Poll(FrozenModel):
-    """Only a teacher's own poll holds its answer. The others' are computed whenever they are shown."""
+    """A poll. A teacher's own poll stores its answer; for the other kinds it is computed when it is shown."""
 
     kind: PollKind
     state: str | None = Field(default=None, description="The state asked about. For a best action, else the start.")
@@ -47,4 +45,4 @@ class Poll(FrozenModel):
 
     @property
     def secrets(self) -> frozenset[Hideable]:
-        return _SECRETS[self.kind]
+        return _SECRETS.get(self.kind, frozenset())

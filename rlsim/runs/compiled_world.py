@@ -1,17 +1,16 @@
 """A world with its table and exact answer, each worked out once, by whichever thread asks first."""
 
 from threading import Lock
-from typing import cast
 
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
-from rlsim.core.subject import Subject
+from rlsim.core.subject import Capability, Subject
 from rlsim.mdp.exact.solve import solve
 from rlsim.mdp.policies import NamedPolicy, painted_policy, policy_from_names, uniform_policy
 from rlsim.mdp.sampling import mdp_for_seed
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.world import policy_of, table_of
 
 
 class CompiledWorld:
@@ -23,7 +22,7 @@ class CompiledWorld:
         self._compiling, self._solving = Lock(), Lock()
 
     def __reduce__(self) -> tuple[type["CompiledWorld"], tuple[Subject, int]]:
-        """Locks cannot be copied, and users' scripts hand worlds to other processes."""
+        """Pickle without the locks, since users' scripts pass worlds to other processes."""
         return CompiledWorld, (self.subject, self.seed)
 
     @property
@@ -31,9 +30,9 @@ class CompiledWorld:
         """The table, with this seed's means where the world draws them. An `InputError` names a world's faults."""
         with self._compiling:
             if self._mdp is None:
-                if not isinstance(self.subject, WorldSpec):
+                if (table := table_of(self.subject)) is None:
                     raise InputError(f"a {self.subject.kind} has no states or actions. Use `optimize` on it.")
-                self._mdp = mdp_for_seed(self.subject.compile(), self.seed)
+                self._mdp = mdp_for_seed(table, self.seed)
             return self._mdp
 
     @property
@@ -55,10 +54,10 @@ class CompiledWorld:
             with error_location("policy"):
                 return policy_from_names(self.mdp, given)
         if given == "painted":
-            return painted_policy(self.mdp, cast(WorldSpec, self.subject).policy)[0]
+            return painted_policy(self.mdp, policy_of(self.subject))[0]
         return self.exact.policy if given == "optimal" else uniform_policy(self.mdp)
 
     def with_seed(self, seed: int) -> "CompiledWorld":
-        """The same world for another seed, which is this very problem unless the seed draws its means."""
-        same = seed == self.seed or not isinstance(self.subject, WorldSpec) or self.mdp.unknown_means is None
+        """The same world for another seed. That is this very object, unless the seed draws the world's means."""
+        same = seed == self.seed or not self.subject.has(Capability.TABLE) or self.mdp.unknown_means is None
         return self if same else CompiledWorld(self.subject, seed)

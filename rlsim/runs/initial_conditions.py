@@ -9,7 +9,7 @@ from rlsim.runs.options import RunOptions
 
 
 def initial_values(mdp: MDP, options: RunOptions, initial: float) -> Floats:
-    """A terminal state's value is 0, whatever the rest start at."""
+    """The starting state values. A terminal state's is always 0."""
     values = np.where(mdp.live, float(initial), 0.0)
     with error_location("starting table"):
         if options.q and not options.values:

@@ -10,7 +10,7 @@ from rlsim.runs.compare.spec import Competitor
 
 
 def knob_titles(kind: type[FrozenModel]) -> dict[str, str]:
-    """By the name that an algorithm's text uses: "alpha" is "Step size α"."""
+    """Each parameter's title, by its key in an algorithm's text: "alpha" gives "Step size α"."""
     return {field.alias or name: f"{field.title} {knob.symbol}".strip() for name, field, knob in kind.knobs()}
 
 

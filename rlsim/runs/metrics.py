@@ -11,6 +11,7 @@ from rlsim.core.algorithm import LengthUnit
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.phrases import count_phrase
+from rlsim.core.subject import Capability
 from rlsim.mdp.exact.evaluate import start_value
 from rlsim.mdp.table import MDP
 from rlsim.runs.binned_log import binned
@@ -18,7 +19,6 @@ from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.initial_conditions import start_probabilities
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
-from rlsim.worlds.world import WorldSpec
 
 
 class MetricInfo(NamedTuple):
@@ -48,13 +48,13 @@ def count_name(setup: RunSetup, unit: LengthUnit) -> str:
     algorithm = setup.choice.algorithm
     if unit == "sweeps":
         return "sweep"
-    if algorithm.step_name == "step" and isinstance(setup.subject, WorldSpec) and setup.problem.mdp.is_bandit:
+    if algorithm.step_name == "step" and setup.subject.has(Capability.TABLE) and setup.problem.mdp.is_bandit:
         return "pull"
     return algorithm.step_name if unit == "steps" else "episode"
 
 
 def action_gaps(problem: CompiledWorld) -> Floats:
-    """One row: what each action loses against a best one. It is empty where the world has no exact answer."""
+    """V*(s) − Q*(s, a) for every pair, as one row. The row is empty if the world has no exact answer."""
     try:
         exact = problem.exact
     except InputError:
@@ -63,8 +63,10 @@ def action_gaps(problem: CompiledWorld) -> Floats:
 
 
 def rms_error(mdp: MDP, values: Floats, exact: Floats) -> Floats:
-    """Along the last axis, over the states that are not terminal. No estimate can near an infinite value, so states
-    with one are left out, unless there are no others."""
+    """The RMS error along the last axis, over the non-terminal states.
+
+    States with an infinite exact value are left out, unless there are no others.
+    """
     counted = mdp.live & np.isfinite(exact).reshape(-1, mdp.state_count)[0]
     counted = counted if counted.any() else mdp.live
     with np.errstate(over="ignore"):  # a diverged estimate's error is infinite
@@ -78,17 +80,18 @@ def with_own_starts(setup: RunSetup) -> MDP:
 
 
 def value_at_start(setup: RunSetup, values: Floats) -> float:
-    """The mean over where this run's episodes begin."""
+    """The mean of the values over this run's start states."""
     return start_value(with_own_starts(setup), values)
 
 
 def logged_curves(setup: RunSetup, log: Floats, count: int, by_step: bool, judged: bool) -> dict[str, LearningCurve]:
-    """A learner's curves from its log, the most telling first."""
+    """A learner's curves from its log, the most informative first. `judged` includes those that need V*."""
     mdp = setup.problem.mdp
     if mdp.is_bandit or by_step:
         names = ["return", "regret", "optimal-action"]
     else:
-        names = ["discounted-return"] * (mdp.gamma < 1) + ["return", "length", "optimal-action", "regret"]
+        returns = ["discounted-return", "return"] if mdp.gamma < 1 else ["return"]
+        names = [*returns, "length", "optimal-action", "regret"]
     x, sums, means = binned(log, count)
     x_label = count_name(setup, "steps" if by_step else "episodes")
     curves = {}
@@ -105,7 +108,7 @@ def logged_curves(setup: RunSetup, log: Floats, count: int, by_step: bool, judge
 
 
 def _levels(setup: RunSetup) -> dict[str, float]:
-    """The mean discounted return that the run is heading for."""
+    """The exact expected return that the run should approach, by its label on a plot."""
     algorithm = setup.choice.algorithm
     if not getattr(algorithm, "explores_starts", False):
         with suppress(InputError):

@@ -1,4 +1,4 @@
-"""Everything about a run but its world, by name, so that it can be saved and outlives edits."""
+"""A run's options and its saved state. They refer to states by name, so they stay valid when a world is edited."""
 
 from typing import Annotated, Any, Literal
 

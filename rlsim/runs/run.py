@@ -1,4 +1,4 @@
-"""What the timeline needs of anything that can be played, stepped and rewound."""
+"""The interface of a run, which a timeline plays, steps and rewinds."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ class Checkpoint:
 
 
 class Run(Protocol):
-    """Made from a `RunSetup`, or refused with an `InputError`. How it is sliced never changes its result."""
+    """A run is made from a `RunSetup`, or refused with an `InputError`. How it is sliced never changes its result."""
 
     @property
     def setup(self) -> RunSetup: ...
@@ -32,13 +32,13 @@ class Run(Protocol):
     def counts(self) -> RunCounts: ...
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
-        """Go on until a count is reached or there is another reason to stop. Never `StopReason.PAUSED`."""
+        """Run until a limit is reached or something else stops it. It never returns `StopReason.PAUSED`."""
 
     def drive(self, action: str, state: str | None) -> None:
         """Make this the next move's action. If that move begins an episode, it does so in `state`."""
 
     def change(self, setup: RunSetup) -> None:
-        """Carry on with another world or other parameters for the same algorithm. A refusal changes nothing."""
+        """Continue with another world or other parameters. If this raises, the run is unchanged."""
 
     def snapshot(self) -> Snapshot: ...
 

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rlsim.algorithms.engine.learner import Learner
-from rlsim.algorithms.engine.planner import Planner
 from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER, Breakpoints, RunCounts, RunLimit, StopReason
 from rlsim.runs.setup import RunSetup
@@ -14,34 +12,33 @@ from rlsim.runs.time_slices import TimeSlicer
 
 
 def run_to_end(setup: RunSetup, until: RunLimit, report: Callable[[RunCounts], None] | None = None) -> Snapshot:
-    """With no count in `until`, a planner runs until it converges and a learner until its typed experience ends."""
+    """Run with no history. With no limit, a planner runs until it converges and a learner until its typed steps end."""
     run = start_run(setup, measured=False)
     _check_length(setup, until)
-    pace = TimeSlicer(0.05)  # Ctrl+C gets through between slices
-    while pace.slice(run, until, Breakpoints()) is StopReason.PAUSED:
+    slicer = TimeSlicer(0.05)  # Ctrl+C gets through between slices
+    while slicer.slice(run, until, Breakpoints()) is StopReason.PAUSED:
         if report:
             report(run.counts)
     snapshot = run.snapshot()
-    return replace(snapshot, message=" ".join([snapshot.message, *_unheeded(setup)]).strip())
+    return replace(snapshot, message=" ".join([snapshot.message, *_unused_option_notes(setup)]).strip())
 
 
-def _unheeded(setup: RunSetup) -> list[str]:
+def _unused_option_notes(setup: RunSetup) -> list[str]:
     """A sentence for each option that was given and means nothing to this algorithm."""
     algorithm, options = setup.choice.algorithm, setup.options
-    plans = isinstance(algorithm, Planner)
-    unheeded = {
+    unused = {
         "a given policy": options.policy != "uniform" and not algorithm.takes_policy,
-        "a sweep order": options.order and not plans,
-        "start states": options.starts and (plans or options.experience),
+        "a sweep order": options.order and not algorithm.plans,
+        "start states": options.starts and (algorithm.plans or options.experience),
     }
-    return [f"This run of {algorithm.name} makes no use of {what}." for what, given in unheeded.items() if given]
+    return [f"This run of {algorithm.name} makes no use of {what}." for what, given in unused.items() if given]
 
 
 def _check_length(setup: RunSetup, until: RunLimit) -> None:
     algorithm = setup.choice.algorithm
-    if isinstance(algorithm, Planner) and min(until.episodes, until.steps) < NEVER:
+    if algorithm.plans and min(until.episodes, until.steps) < NEVER:
         raise InputError(f"{algorithm.name} has no episodes or steps. Give sweeps, or no length to run it to the end.")
-    if not isinstance(algorithm, Planner) and until.sweeps < NEVER:
+    if not algorithm.plans and until.sweeps < NEVER:
         raise InputError(f"{algorithm.name} has no sweeps. Give its length in episodes or steps.")
-    if isinstance(algorithm, Learner) and until == RunLimit() and not setup.options.experience:
+    if algorithm.from_experience and until == RunLimit() and not setup.options.experience:
         raise InputError(f"{algorithm.name} would learn for ever. Give a length in episodes or steps.")

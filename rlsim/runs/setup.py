@@ -1,4 +1,4 @@
-"""All that fixes a run."""
+"""Everything that determines a run: its world, algorithm and options."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from rlsim.runs.options import RunOptions
 
 
 class RunSetup:
-    """Making one checks the algorithms' names and parameters. Starting a run checks the rest against the world."""
+    """Creating a setup checks the algorithms' names and parameters. Starting a run checks them against the world."""
 
     def __init__(self, problem: CompiledWorld, options: RunOptions) -> None:
         self.options = options
@@ -30,11 +30,11 @@ class RunSetup:
         return RunSetup(problem or self._problem, self.options.changed(**options))
 
     def given_policy(self) -> Floats:
-        """What prediction evaluates, and where policy iteration starts."""
+        """The policy that prediction evaluates, and that policy iteration starts from."""
         return self.problem.policy(self.options.policy)
 
     def reference(self) -> Solution:
-        """What the algorithm's values should tend to: V^π for prediction, and otherwise the optimum."""
+        """The values that the algorithm should converge to: V^π for prediction, and otherwise V*."""
         if not self.choice.algorithm.predicts:
             return self.problem.exact
         if self._predicted is None:

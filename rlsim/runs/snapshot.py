@@ -44,7 +44,7 @@ class CurveSeries:
     x: Floats
     y: Floats  # may hold infinities, which a plot says in words
     label: str = ""
-    faded: bool = False  # a future that was left behind by changing the past
+    faded: bool = False  # it belongs to a future that was undone by rewinding
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class LearningCurve:
     x_label: str
     series: tuple[CurveSeries, ...]
     levels: Mapping[str, float] = field(default_factory=dict)  # exact answers to draw as lines, by label
-    noisy: bool = False  # worth a running mean
+    noisy: bool = False  # it is drawn with a running mean
     log: bool = False
     exact: bool = False  # it is measured against the exact answer, and so gives that away
 
@@ -63,20 +63,20 @@ class Snapshot:
     setup: RunSetup  # as it stood at this moment, which in the past may be an earlier world
     counts: RunCounts
     stop: StopReason
-    message: str = ""  # why it stopped, cut episodes, a planner that differs from the exact answer
+    message: str = ""  # why it stopped, truncated episodes, a planner that differs from the exact answer
     explanation: Explanation | None = None
     phase: str = ""  # the next of the algorithm's phases
     tables: LearnedTables | None = None
     moves: tuple[AgentMove, ...] = ()  # the latest few hundred, oldest first
     agent: int | None = None  # the state that the next move starts from; None between episodes
     upcoming: int | None = None  # the same, but between episodes the next start, which is already drawn
-    extra: object = None  # what only one kind of run has: a race's paths, a pair of clips to judge
+    extra: object = None  # what only one kind of run has: a race's paths, a pair of segments to judge
 
     # A timeline adds these.
     begin: int = 0  # the earliest tick that can be gone back to
     end: int = 0  # the furthest tick reached
     steered: bool = False  # it was edited, driven or resumed on the way, so its seed alone may not repeat it
-    curves: Mapping[str, LearningCurve] = field(default_factory=dict)  # by metric, the most telling first
+    curves: Mapping[str, LearningCurve] = field(default_factory=dict)  # by metric, most informative first
     reference: Solution | None = None  # what `tables` should tend to: V^π for prediction, else the optimum
     reference_name: str = ""  # "V*" or "Vπ"
     soft_reference: Solution | None = None  # the best ε-soft policy, for on-policy control

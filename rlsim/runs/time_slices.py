@@ -12,11 +12,11 @@ from rlsim.runs.run import Run
 @dataclass
 class TimeSlice:
     ticks: int
-    whole: bool = True  # whether all of them were made
+    whole: bool = True  # whether all of those ticks were run
 
 
 class TimeSlicer:
-    """How many ticks fit in a slice, going by the slices so far."""
+    """Estimates how many ticks fit in a slice of time, from the slices so far."""
 
     def __init__(self, seconds: float) -> None:
         self._ticks = 16

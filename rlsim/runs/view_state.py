@@ -1,4 +1,4 @@
-"""How a run is being looked at. Plain data, so that a scene can hold it."""
+"""The settings of a view. They are plain data, so that a scene can store them."""
 
 from enum import StrEnum
 
@@ -17,7 +17,7 @@ class BoardLayer(StrEnum):
 
 
 class Hideable(StrEnum):
-    """What a teacher can hide. Nothing may then give it away: no colour, tooltip or plot."""
+    """What a teacher can hide. No colour, tooltip or plot may then give it away."""
 
     VALUES = "values"
     ARROWS = "arrows"

@@ -1,4 +1,4 @@
-"""What every kind of world has."""
+"""What every kind of world has, and typed access to what a subject's capabilities promise."""
 
 import re
 from abc import abstractmethod
@@ -41,7 +41,7 @@ class OpensWith(FrozenModel):
 
 
 class WorldSpec(Subject):
-    """A kind of world adds its own keys, its `faults` and `_build`."""
+    """The description of a world. Each kind of world adds its own keys, `faults` and `_build`."""
 
     capabilities: ClassVar[Capability] = (
         Capability.EPISODES | Capability.TABLE | Capability.EXACT_ANSWER | Capability.POLICY

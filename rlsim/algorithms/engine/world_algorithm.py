@@ -13,6 +13,6 @@ from rlsim.mdp.table import MDP
 @dataclass(frozen=True, kw_only=True, eq=False)
 class WorldAlgorithm(Algorithm):
     needs: Capability = Capability.EPISODES | Capability.TABLE
-    run: str  # the class that plays it, as `module:Name`: runs are a layer above, and are imported when one starts
+    run: str  # its `Run` class as `module:Name`, imported when a run starts, since runs are a layer above
     why_unsupported: Callable[[MDP], str] = lambda mdp: ""  # why it cannot run on a world
     defaults: Callable[[WorldTraits], dict[str, Any]] = lambda world: {}  # the parameters that a world calls for

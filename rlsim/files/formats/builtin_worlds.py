@@ -19,7 +19,7 @@ def builtin_names(kind: str | None = None) -> list[str]:
 
 
 def builtin_title(name: str) -> str:
-    """What a menu calls it. Its kind's model is not imported for this."""
+    """The title that a menu shows. It is read without importing the model of its kind."""
     return str(_data(name).get("name", name))
 
 

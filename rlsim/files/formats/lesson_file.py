@@ -29,22 +29,22 @@ def lesson_names() -> list[str]:
 
 
 def lesson_title(name: str) -> str:
-    """Of one that ships. Its scenes are not checked for this."""
+    """The title of a shipped lesson, read without checking its scenes."""
     return str(json.loads((_FOLDER / f"{name}.json").read_bytes())["title"])
 
 
 def is_lesson(name: str | Path) -> bool:
-    """Whether it is the name of one that ships, or a file that says near its start or end that it is a lesson."""
+    """Whether this is the name of a shipped lesson, or a file that declares itself a lesson."""
     return name in lesson_names() or declares_format(name, FORMAT)
 
 
 def open_lesson(name: str | Path) -> Lesson:
-    """One that ships, by its name, or a file. A `DescentPath` is always a file."""
+    """Open a shipped lesson by its name, or a file. A `Path` is always a file."""
     return lesson_from_data(read_json(_FOLDER / f"{name}.json" if name in lesson_names() else name), str(name))
 
 
 def lesson_from_data(data: Mapping[str, Any], where: str = "") -> Lesson:
-    """A scene that cannot be read becomes a `DamagedScene` one, and the rest open."""
+    """The lesson in a file's data. A scene that cannot be read becomes a `DamagedScene`, and the rest open."""
     with error_location(where):
         if data.get("format") != FORMAT:
             raise InputError(f"format: should be {FORMAT!r}, not {data.get('format')!r:.60}. Open a lesson file.")
@@ -62,25 +62,25 @@ def lesson_from_data(data: Mapping[str, Any], where: str = "") -> Lesson:
 
 
 def scene_from_data(data: Any) -> Scene:
-    """A scene whose worlds can be made and whose algorithms are all rlsim's own."""
+    """The scene, after checking that its worlds can be made and that its algorithms are rlsim's own."""
     scene = Scene.checked(data).with_algorithms(lambda text: choose_built_in(text, "lesson").text)
-    for moment in (*scene.pinned, scene):
-        subject = subject_of(moment)
+    for board in (*scene.pinned, scene):
+        subject = subject_of(board)
     for reveal in scene.reveals:
         with error_location("reveals: set"):
             subject = subject.changed(**reveal.changes) if reveal.changes else subject
     return scene
 
 
-def subject_of(moment: SavedBoard) -> Subject:
+def subject_of(board: SavedBoard) -> Subject:
     with error_location("world"):
-        subject = builtin(moment.world) if isinstance(moment.world, str) else subject_from_data(moment.world)
+        subject = builtin(board.world) if isinstance(board.world, str) else subject_from_data(board.world)
     with error_location("set"):
-        return subject.changed(**moment.changes) if moment.changes else subject
+        return subject.changed(**board.changes) if board.changes else subject
 
 
 def scene_data(scene: Scene | DamagedScene) -> Any:
-    """Its words come first. Every parameter is written out, so that a change of defaults cannot change the scene."""
+    """A scene's data, with its text first. Every parameter is written out, so new defaults cannot change it."""
     if isinstance(scene, DamagedScene):
         return scene.data
     data = scene.with_algorithms(lambda text: choose_built_in(text, "lesson").full_text).model_dump(
@@ -92,7 +92,7 @@ def scene_data(scene: Scene | DamagedScene) -> Any:
 
 
 def write_lesson(path: str | Path, lesson: Lesson) -> None:
-    """One line for each key of each scene."""
+    """Write a lesson with one line for each key of each scene."""
     members = {key: _json(value) for key, value in lesson.model_dump(exclude={"scenes"}).items()}
     scenes = json_block([_scene_text(scene_data(scene)) for scene in lesson.scenes], "[]")
     write_atomically(path, json_object(members | {"scenes": scenes}))

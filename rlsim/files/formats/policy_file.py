@@ -50,7 +50,7 @@ class PolicyFile(FrozenModel):
 
 
 def policy_text(answer: ResultTables, with_values: bool = True) -> str:
-    """Built from whole columns of text: a dictionary for each of a million states would take many times as long."""
+    """The text of a policy file. It is built a column at a time, which is many times quicker on a large world."""
     mdp = answer.mdp
     names = list(map(_quoted, mdp.states))
     keys = [name + ": " for name in names]
@@ -68,7 +68,7 @@ def policy_text(answer: ResultTables, with_values: bool = True) -> str:
 
 
 def read_policy(path: str | Path, mdp: MDP | None = None) -> PolicyDict:
-    """From a policy file, or a table of states and actions. Given the world, names are matched to its spelling."""
+    """Read a policy file or a table of states and actions. Given the world, names are matched to its spelling."""
     with error_location(path):
         return parse_policy(read_bytes(path), mdp)
 
@@ -87,7 +87,7 @@ def parse_policy(data: bytes | str, mdp: MDP | None = None) -> PolicyDict:
 
 
 def policy_from_data(data: Any) -> PolicyDict:
-    """What stands under a file's "policy", checked. A state may be given as null, as a terminal one often is."""
+    """Check the value of a file's "policy" key. A state may be given as null, as a terminal one often is."""
     if isinstance(data, Mapping):
         data = {_name(state): _name(each) if isinstance(each, np.integer) else each for state, each in data.items()}
     return {
@@ -98,7 +98,7 @@ def policy_from_data(data: Any) -> PolicyDict:
 
 
 def match_policy_names(policy: NamedPolicy, mdp: MDP) -> PolicyDict:
-    """In the world's own names, without terminal states: an argmax over a whole table gives them an action too."""
+    """The policy in the world's own names. Terminal states, to which an argmax may give actions, are dropped."""
     spelling = NameMatcher(mdp)
     choices: PolicyDict = {}
     for state, choice in spelling.by_state(policy).items():
@@ -113,7 +113,7 @@ def _name(key: Any) -> str:
 
 
 def _from_json(data: dict[str, Any]) -> PolicyDict:
-    """Other keys are left alone: a student may well add a name."""
+    """The policy in a JSON file. Other keys are ignored, since a student may add a name."""
     check_version(data, VERSION)
     if "policy" not in data:
         raise InputError('the key "policy" is missing. Write it as {"policy": {"STATE": "ACTION"}}.')
@@ -126,10 +126,10 @@ def _from_table(sheet: DelimitedText) -> PolicyDict:
     table = sheet.columns(HEADINGS, ["probability"]).rows_with("action")
     probabilities: dict[str, dict[str, float]] = {}
     rows = zip(table.names("state"), table.names("action"), table.numbers("probability", 1.0).tolist(), strict=True)
-    for row, (state, action, chance) in enumerate(rows):
+    for row, (state, action, probability) in enumerate(rows):
         if action in probabilities.setdefault(state, {}):
             raise InputError(f"{table.place(row)}: state {state!r}, action {action!r} is given twice. Remove one.")
-        probabilities[state][action] = chance
+        probabilities[state][action] = probability
     return dict(probabilities)
 
 

@@ -42,17 +42,35 @@ class ResultTables:
 
     @staticmethod
     def learned(snapshot: "Snapshot") -> "ResultTables":
-        from rlsim.runs.provenance import policy_source
-
         if (tables := snapshot.tables) is None:
             raise InputError("this run has no policy to export.")
         subject, mdp = snapshot.setup.subject, snapshot.setup.problem.mdp
         known = tables.known | ~mdp.live
         return ResultTables(
-            subject, mdp, policy_source(snapshot), tables.values, known, tables.policy, tables.arrows, tables.q
+            subject, mdp, _policy_source(snapshot), tables.values, known, tables.policy, tables.arrows, tables.q
         )
 
     @property
     def tied(self) -> Flags:
         """Per state: whether it has several best actions."""
         return (self.mdp.per_state(np.add, self.arrows == 1) > 1) & self.known
+
+
+def _policy_source(snapshot: "Snapshot") -> dict[str, Any]:
+    """Where a learned policy came from, as a policy file records it."""
+    choice, counts = snapshot.setup.choice, snapshot.counts
+    parameters = choice.parameters.model_dump(mode="json")
+    source: dict[str, Any] = {"algorithm": choice.algorithm.name, "parameters": parameters}
+    if choice.algorithm.plans:
+        source["sweeps"] = counts.sweeps
+    else:
+        source |= {"seed": snapshot.setup.options.seed, "episodes": counts.episodes, "steps": counts.steps}
+    if given := snapshot.setup.options.model_dump(mode="json", exclude={"algorithms", "seed"}, exclude_defaults=True):
+        source["options"] = given
+    if counts.cut:
+        source["cut"] = counts.cut
+    if snapshot.steered:
+        source["steered"] = True
+    if snapshot.message:
+        source["note"] = snapshot.message
+    return source

@@ -1,4 +1,4 @@
-"""JSON Schemas of rlsim's files, made from the models. `python -m rlsim.files.schemas` rewrites the shipped ones."""
+"""JSON Schemas of rlsim's files. `python -m rlsim.files.formats.schemas` rewrites the shipped ones."""
 
 import json
 from functools import reduce
@@ -17,7 +17,7 @@ FOLDER = RESOURCES / "schemas"
 
 
 def schemas() -> dict[str, dict[str, Any]]:
-    """By file name."""
+    """Each schema, made from its model, by file name."""
     world = TypeAdapter(reduce(or_, map(subject_class, KINDS))).json_schema() | {"title": "World", "required": ["kind"]}
     made = {"world": world, "policy": PolicyFile.model_json_schema(), "lesson": Lesson.model_json_schema()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -26,11 +26,11 @@ _REPORT_SECONDS = 0.04
 
 @dataclass
 class _CompetitorTotals:
-    """One algorithm with one set of parameters, and what its finished blocks came to."""
+    """One algorithm with one set of parameters, and the statistics of its finished blocks."""
 
-    trials: SeedBlockRunner
+    runner: SeedBlockRunner
     runs: int
-    moments: RunningStatistics
+    statistics: RunningStatistics
     failures: FailureCounts = field(default_factory=FailureCounts)
 
 
@@ -45,23 +45,23 @@ class _BlockJob:
 def compare(
     setup: RunSetup, comparison: CurveComparison, threads: int | None = None
 ) -> Generator[ComparisonResult, None, None]:
-    """Ever sharper results, the last with progress 1. Closing the generator stops the work.
+    """Yield results over ever more runs, the last with progress 1. Closing the generator stops the work.
 
     `setup` gives the world, the first seed and the options; the algorithms are the comparison's.
     """
     groups = competitor_setups(setup, comparison)
     check_comparison(groups, comparison)
     points = 1 if comparison.study else len(measured_counts(comparison))
-    runs = 1 if comparison.sweeps else comparison.runs  # a planner has no luck to average out
+    runs = 1 if comparison.sweeps else comparison.runs  # a planner has no randomness to average
     table = [
         [_CompetitorTotals(SeedBlockRunner(each, comparison), runs, RunningStatistics(points)) for each in group]
         for group in groups
     ]
-    everyone = [competitor for group in table for competitor in group]
+    competitors = [competitor for group in table for competitor in group]
     best, began = metric_optimum([group[0] for group in groups], comparison), time.perf_counter()
     bands: tuple[ConfidenceBand, ...] = ()
-    for progress, sharper in _work(everyone, comparison, setup.options.seed, threads or os.cpu_count() or 1):
-        if sharper:
+    for progress, merged in _work(competitors, comparison, setup.options.seed, threads or os.cpu_count() or 1):
+        if merged:
             found = (_band(text, group, comparison) for text, group in zip(comparison.algorithms, table, strict=True))
             bands = tuple(band for band in found if band)
         seconds_left = (time.perf_counter() - began) * (1 - progress) / max(progress, 1e-12)
@@ -71,12 +71,12 @@ def compare(
 
 
 def _work(
-    everyone: list[_CompetitorTotals], comparison: CurveComparison, seed: int, threads: int
+    competitors: list[_CompetitorTotals], comparison: CurveComparison, seed: int, threads: int
 ) -> Iterator[tuple[float, bool]]:
     """Run the blocks, merging them in a fixed order. Yields the progress, and whether any were merged since last."""
-    waiting, cancelled = _blocks(everyone, seed), Event()
+    waiting, cancelled = _blocks(competitors, seed), Event()
     running: deque[tuple[_BlockJob, Future[RunningStatistics]]] = deque()
-    total, finished, sharper = sum(competitor.runs for competitor in everyone), 0, False
+    total, finished, merged = sum(competitor.runs for competitor in competitors), 0, False
     report_at, reported = time.perf_counter() + _REPORT_SECONDS, False
     with ThreadPoolExecutor(threads, "rlsim-compare") as pool:
         try:
@@ -85,40 +85,40 @@ def _work(
                     running.append((block, pool.submit(_run, block, comparison, cancelled)))
                 if wait([running[0][1]], max(0, report_at - time.perf_counter())).done:
                     finished += _merge(*running.popleft())
-                    sharper = True
-                first_curves = not reported and all(competitor.moments.runs for competitor in everyone)
+                    merged = True
+                first_curves = not reported and all(competitor.statistics.runs for competitor in competitors)
                 if (first_curves or time.perf_counter() >= report_at) and finished < total:
                     reported |= first_curves
                     under_way = sum(block.done * len(block.seeds) for block, _ in running)
-                    yield min((finished + under_way) / total, 1 - 1e-9), sharper
-                    report_at, sharper = time.perf_counter() + _REPORT_SECONDS, False
+                    yield min((finished + under_way) / total, 1 - 1e-9), merged
+                    report_at, merged = time.perf_counter() + _REPORT_SECONDS, False
         finally:
             cancelled.set()
     yield 1.0, True
 
 
-def _blocks(everyone: list[_CompetitorTotals], seed: int) -> Iterator[_BlockJob]:
-    """Always for whoever is furthest behind, so that all the curves sharpen together."""
-    begun = [0] * len(everyone)
-    while (first := min(begun)) < everyone[0].runs:
+def _blocks(competitors: list[_CompetitorTotals], seed: int) -> Iterator[_BlockJob]:
+    """The blocks, each for the competitor with the fewest runs begun, so that all the curves improve together."""
+    begun = [0] * len(competitors)
+    while (first := min(begun)) < competitors[0].runs:
         index = begun.index(first)
-        competitor = everyone[index]
-        begun[index] = min(first + competitor.trials.block_size, competitor.runs)
+        competitor = competitors[index]
+        begun[index] = min(first + competitor.runner.block_size, competitor.runs)
         yield _BlockJob(competitor, np.arange(first, begun[index], dtype=np.uint64) + np.uint64(seed))
 
 
 def _run(block: _BlockJob, comparison: CurveComparison, cancelled: Event) -> RunningStatistics:
-    moments, overall = RunningStatistics(len(block.competitor.moments.mean)), np.zeros((len(block.seeds), 1))
-    pieces = block.competitor.trials.block(block.seeds, block.failures)
-    while not cancelled.is_set() and (piece := next(pieces, None)):
-        block.done = piece.done
-        if piece.values.size and comparison.study:
-            overall = _overall(overall, piece.values, comparison)
-            moments = RunningStatistics(1)
-            moments.set(0, overall)
-        elif piece.values.size:
-            moments.set(piece.first, piece.values)
-    return moments
+    statistics, overall = RunningStatistics(len(block.competitor.statistics.mean)), np.zeros((len(block.seeds), 1))
+    chunks = block.competitor.runner.block(block.seeds, block.failures)
+    while not cancelled.is_set() and (chunk := next(chunks, None)):
+        block.done = chunk.done
+        if chunk.values.size and comparison.study:
+            overall = _overall(overall, chunk.values, comparison)
+            statistics = RunningStatistics(1)
+            statistics.set(0, overall)
+        elif chunk.values.size:
+            statistics.set(chunk.first, chunk.values)
+    return statistics
 
 
 def _overall(so_far: Floats, values: Floats, comparison: CurveComparison) -> Floats:
@@ -131,24 +131,20 @@ def _overall(so_far: Floats, values: Floats, comparison: CurveComparison) -> Flo
 
 def _merge(block: _BlockJob, future: Future[RunningStatistics]) -> int:
     competitor = block.competitor
-    competitor.moments.merge(future.result())
+    competitor.statistics.merge(future.result())
     competitor.failures.diverged += block.failures.diverged
     competitor.failures.cut += block.failures.cut
     return len(block.seeds)
 
 
 def _band(label: str, group: list[_CompetitorTotals], comparison: CurveComparison) -> ConfidenceBand | None:
-    begun = [competitor for competitor in group if competitor.moments.runs]
+    begun = [competitor for competitor in group if competitor.statistics.runs]
     if not begun:
         return None
-    x = (
-        np.array(comparison.study.values[: len(begun)])
-        if comparison.study
-        else measured_counts(comparison).astype(float)
-    )
-    columns = [(*each.moments.interval(), 1 - each.moments.count / each.moments.runs) for each in begun]
+    x = np.array(comparison.study.values[: len(begun)] if comparison.study else measured_counts(comparison), float)
+    columns = [(*each.statistics.interval(), 1 - each.statistics.count / each.statistics.runs) for each in begun]
     mean, low, high, left_out = map(np.concatenate, zip(*columns, strict=True))
-    runs = sum(each.moments.runs for each in begun)
+    runs = sum(each.statistics.runs for each in begun)
     diverged, cut = sum(each.failures.diverged for each in begun), sum(each.failures.cut for each in begun)
     return ConfidenceBand(label, x, mean, low, high, left_out, runs, diverged, cut)
 

@@ -13,7 +13,7 @@ from rlsim.runs.legend_labels import algorithm_labels, knob_titles
 Range = tuple[float, float]
 
 LARGEST = 1e300  # beyond this, a range's own width would overflow
-_WILD_AT_FIRST = "return", "discounted-return", "length"  # an untrained agent's episodes can be of any length
+_EXTREME_AT_FIRST = "return", "discounted-return", "length"  # an untrained agent's episodes can be of any length
 _SIGNED = "return", "discounted-return", "policy-value"  # the axis of any other metric begins at 0
 _EARLY_SHARE = 0.1
 _FLATTENING = 4  # how many times wider than the rest early points must make the range, to be left out of it
@@ -31,27 +31,28 @@ class ComparisonPlot:
 
 
 def comparison_plot(
-    compared: ComparisonResult, contest: ComparisonSpec, points: int = 600, exact: bool = True
+    compared: ComparisonResult, spec: ComparisonSpec, points: int = 600, exact: bool = True
 ) -> ComparisonPlot:
-    """`contest` says how to draw it. Without `exact`, the optimum is left out."""
-    asked = compared.comparison
-    labels = dict(zip(asked.algorithms, algorithm_labels(asked.algorithms), strict=True))
-    window = 1 if asked.study else contest.smoothing
-    bands = tuple(_thinned(band, window, points, contest.log_x and not asked.study) for band in compared.bands)
+    """The result, ready to draw as `spec` says. Without `exact`, the optimum is left out."""
+    comparison = compared.comparison
+    labels = dict(zip(comparison.algorithms, algorithm_labels(comparison.algorithms), strict=True))
+    window = 1 if comparison.study else spec.smoothing
+    bands = tuple(_thinned(band, window, points, spec.log_x and not comparison.study) for band in compared.bands)
     shown = replace(compared, bands=bands, optimum=compared.optimum if exact else None, x_label=_x_label(compared))
-    xs = np.array(asked.study.values if asked.study else (1 if contest.log_x else 0, asked.length), float)
-    y_range, clipped = _y_range(shown, contest)
+    xs = np.array(comparison.study.values if comparison.study else (1 if spec.log_x else 0, comparison.length), float)
+    y_range, clipped = _y_range(shown, spec)
     notes = [_reworded(note, labels) for note in compared.notes]
-    notes += ["The first points lie off the plot, so that the rest can be told apart."] * clipped
-    if (contest.log_y and any((band.mean <= 0).any() for band in bands)) or (contest.log_x and xs.min() <= 0):
+    if clipped:
+        notes.append("The first points lie off the plot, so that the rest can be told apart.")
+    if (spec.log_y and any((band.mean <= 0).any() for band in bands)) or (spec.log_x and xs.min() <= 0):
         notes.append("A log axis has no place for 0 or less, so those points are left out.")
-    x_range = _padded(_extent([xs], contest.log_x), contest.log_x, _MARGIN if asked.study else 0)
-    return ComparisonPlot(replace(shown, notes=tuple(notes)), labels, x_range, y_range, contest.log_x, contest.log_y)
+    x_range = _padded(_extent([xs], spec.log_x), spec.log_x, _MARGIN if comparison.study else 0)
+    return ComparisonPlot(replace(shown, notes=tuple(notes)), labels, x_range, y_range, spec.log_x, spec.log_y)
 
 
 def _x_label(compared: ComparisonResult) -> str:
-    asked = compared.comparison
-    titles = knob_titles(choose(asked.algorithms[0]).algorithm.parameters) if asked.study else {}
+    comparison = compared.comparison
+    titles = knob_titles(choose(comparison.algorithms[0]).algorithm.parameters) if comparison.study else {}
     return titles.get(compared.x_label, compared.x_label)
 
 
@@ -61,7 +62,7 @@ def _reworded(note: str, labels: Mapping[str, str]) -> str:
 
 
 def _thinned(band: ConfidenceBand, window: int, points: int, log_x: bool) -> ConfidenceBand:
-    """Each point is the mean of its bin, or of the window round it if that is wider."""
+    """The band with fewer points. Each is the mean of its bin, or of the smoothing window if that is wider."""
     count = len(band.x)
     if count <= points:
         edges = np.arange(count + 1)
@@ -77,22 +78,22 @@ def _thinned(band: ConfidenceBand, window: int, points: int, log_x: bool) -> Con
 
 
 def _means(values: Floats, first: Ints, last: Ints) -> Floats:
-    """Of the finite values in each slice. A slice with none keeps its first value, which says what they are."""
+    """The mean of the finite values in each slice. A slice with none keeps its first value, such as −∞."""
     finite, bounds = np.abs(values) < LARGEST, np.column_stack([first, last]).ravel()
     totals = np.add.reduceat(np.append(np.where(finite, values, 0), 0), bounds)[::2]
     counts = np.add.reduceat(np.append(finite, False), bounds, dtype=int)[::2]
     return np.asarray(np.divide(totals, counts, out=values[first].astype(float), where=counts > 0))
 
 
-def _y_range(shown: ComparisonResult, contest: ComparisonSpec) -> tuple[Range, bool]:
+def _y_range(shown: ComparisonResult, spec: ComparisonSpec) -> tuple[Range, bool]:
     """The range, and whether early points were left out of it."""
-    asked, log = shown.comparison, contest.log_y
+    comparison, log = shown.comparison, spec.log_y
     level = np.array([] if shown.optimum is None else [shown.optimum])
-    floor = np.array([] if asked.metric in _SIGNED or asked.study else [0])
-    later = [band.x > (-np.inf if asked.study else asked.length * _EARLY_SHARE) for band in shown.bands]
+    floor = np.array([] if comparison.metric in _SIGNED or comparison.study else [0])
+    later = [band.x > (-np.inf if comparison.study else comparison.length * _EARLY_SHARE) for band in shown.bands]
     low, high = _extent([level, floor, *(band.mean for band in shown.bands)], log)
     clipped = False
-    if asked.metric in _WILD_AT_FIRST and not (contest.whole_range or log):
+    if comparison.metric in _EXTREME_AT_FIRST and not (spec.whole_range or log):
         bottom, top = _extent([level, *(band.mean[each] for band, each in zip(shown.bands, later, strict=True))], log)
         room = max(top - bottom, abs(bottom) / 2, abs(top) / 2)
         if clipped := 0 < _FLATTENING * room < high - low:

@@ -17,7 +17,7 @@ class RunningStatistics:
         self.others = np.zeros(points)  # the sum of the rest: ±∞ if they agree, else NaN
 
     def set(self, first: int, values: Floats) -> None:
-        """Take some points from the values [run, point] of all the runs."""
+        """Set the statistics of the points from `first` on, given the values [run, point] of all the runs."""
         part = slice(first, first + values.shape[1])
         self.runs = len(values)
         _summarise(

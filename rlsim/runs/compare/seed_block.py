@@ -2,31 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 
 from rlsim.algorithms.engine.episode_loop import MEASURES, LoopOptions
-from rlsim.algorithms.engine.learner import Learner
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.mdp.exact.evaluate import evaluate_batch, start_value
 from rlsim.mdp.sampling import arm_values
-from rlsim.runs.compare.exact_metrics import ExactMetrics
 from rlsim.runs.compare.spec import CurveComparison
-from rlsim.runs.metrics import METRICS, action_gaps
+from rlsim.runs.metrics import METRICS, action_gaps, rms_error, with_own_starts
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.start import start_run
 from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
 from rlsim.runs.time_slices import TimeSlicer
 from rlsim.runs.user_agent.run import batch_class
 
-MAX_MARKS = 200
+_MAX_SAMPLED_COUNTS = 200
 _CHUNK = 2_048  # counts logged at a time, so that a block's log stays small
 _SLICE_SECONDS = 0.015
+_OUTCOMES_AT_ONCE, _FEWEST_TOGETHER = 8_192, 16  # evaluating policies in a batch pays only on a small world
 
 
 class CurveChunk(NamedTuple):
-    """Some consecutive points of a block's curves. It is empty when it only tells of progress."""
+    """Consecutive points of a block's curves. A chunk with no points only reports progress."""
 
     first: int
     values: Floats  # [run, point]; NaN once a run has diverged
@@ -40,31 +41,83 @@ class FailureCounts:
 
 
 def measured_counts(comparison: CurveComparison) -> Ints:
-    """Where the metric is taken: at every count, or at up to 200 if it needs the learned tables."""
-    if comparison.metric in MEASURES or comparison.length <= MAX_MARKS:
+    """The counts at which the metric is taken: all of them, or up to 200 if it needs the learned tables."""
+    if comparison.metric in MEASURES or comparison.length <= _MAX_SAMPLED_COUNTS:
         return np.arange(1, comparison.length + 1)
-    return np.unique(np.linspace(1, comparison.length, MAX_MARKS).round().astype(int))
+    return np.unique(np.linspace(1, comparison.length, _MAX_SAMPLED_COUNTS).round().astype(int))
+
+
+class ExactMetrics:
+    """Collects a metric that needs the exact answer. Policies are evaluated in batches, and each only once."""
+
+    def __init__(self, setup: RunSetup, arms: Floats | None) -> None:
+        """`arms` has each run's true action values, on a bandit that draws them from the seed."""
+        self._setup, self._arms = setup, arms
+        self._mdp = with_own_starts(setup)
+        together = _OUTCOMES_AT_ONCE // len(self._mdp.table.ends)
+        self._batch = together if together >= _FEWEST_TOGETHER else 1
+        self._results: list[Floats] = []
+        self._added: list[bytes] = []  # the hash of each policy added
+        self._waiting: dict[bytes, Floats] = {}
+        self._start_values: dict[bytes, float] = {}
+
+    def add_errors(self, values: Floats) -> None:
+        """The RMS error of each run's state values."""
+        setup, arms = self._setup, self._arms
+        if arms is None:
+            exact = setup.reference().values
+        else:
+            exact = (arms @ setup.given_policy() if setup.choice.algorithm.predicts else arms.max(axis=1))[:, None]
+        self._results.append(rms_error(self._mdp, values, exact))
+
+    def add_policies(self, policies: Floats) -> Iterator[None]:
+        """The value at the start of each run's policy; NaN where there is no total. It yields between evaluations."""
+        if self._arms is not None:
+            self._results.append((self._arms * policies).sum(axis=1))
+            return
+        for policy in policies:
+            self._added.append(key := blake2b(policy.tobytes()).digest())
+            if not np.isfinite(policy).all():  # its run has diverged
+                self._start_values[key] = np.nan
+            if key not in self._start_values:
+                self._waiting[key] = policy.copy()
+            if len(self._waiting) == self._batch:
+                self._evaluate()
+                yield
+
+    def all(self) -> Floats:
+        """All the results, in the order in which they were added."""
+        self._evaluate()
+        return np.concatenate([*self._results, [self._start_values[key] for key in self._added]])
+
+    def _evaluate(self) -> None:
+        if self._waiting:
+            rows = evaluate_batch(self._mdp, np.array(list(self._waiting.values())))
+            self._start_values |= {
+                key: start_value(self._mdp, row) for key, row in zip(self._waiting, rows, strict=True)
+            }
+            self._waiting = {}
 
 
 class SeedBlockRunner:
-    """One algorithm's part in a comparison. Blocks may be run from several threads at once."""
+    """Runs blocks of seeds for one algorithm in a comparison. It may be used from several threads at once."""
 
     def __init__(self, setup: RunSetup, comparison: CurveComparison) -> None:
         self.setup, self._comparison, self._mdp = setup, comparison, setup.problem.mdp
         self._batch = batch_class(setup)
-        self._pace = TimeSlicer(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
-        self._together = isinstance(setup.choice.algorithm, Learner)
+        self._slicer = TimeSlicer(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
+        self._batched = setup.choice.algorithm.from_experience
         self.block_size = self._block_size()
 
     def block(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
-        """Each piece comes within a few milliseconds of the last."""
-        if not self._together:
-            return self._alone(int(seeds[0]), failures)
+        """Run these seeds, yielding a chunk every few milliseconds."""
+        if not self._batched:
+            return self._single_run(int(seeds[0]), failures)
         return self._logged(seeds, failures) if self._comparison.metric in MEASURES else self._sampled(seeds, failures)
 
     def _block_size(self) -> int:
-        """Enough runs to spread the cost of a call, few enough to show some soon. The number of threads has no say."""
-        if not self._together:
+        """Enough runs to spread the cost of a call, few enough to show results soon, whatever the thread count."""
+        if not self._batched:
             start_run(self.setup, measured=False)
             return 1
         memory = RunBatch(self.setup, np.zeros(1, int), LogSizes()).size
@@ -77,10 +130,10 @@ class SeedBlockRunner:
         log, total = batch.memory.log[:, :, 0], np.zeros((len(seeds), 1))
         for first in range(0, comparison.length, _CHUNK):
             count = min(first + _CHUNK, comparison.length)
-            orders = LoopOptions(comparison.unit == "steps", MEASURES.index(comparison.metric), first)
+            options = LoopOptions(comparison.unit == "steps", MEASURES.index(comparison.metric), first)
             if first:
                 log[:] = 0
-            yield from self._reach(batch, count, orders)
+            yield from self._advance_to(batch, count, options)
             values = log[:, : count - first]
             if kind.cumulative:
                 values = total + np.cumsum(values, axis=1)
@@ -88,28 +141,28 @@ class SeedBlockRunner:
             for run in np.flatnonzero(batch.stops == StopReason.DIVERGED):
                 values[run, max(0, batch.memory.agent.now[comparison.unit][run] - first) :] = np.nan
             yield CurveChunk(first, values, count / comparison.length)
-        self._count(batch, failures)
+        self._count_failures(batch, failures)
 
     def _sampled(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
         batch, counts = self._batch(self.setup, seeds, LogSizes()), measured_counts(self._comparison)
         scores, diverged = ExactMetrics(self.setup, self._arms(seeds)), []
         for count in counts:
-            yield from self._reach(batch, int(count), LoopOptions())
+            yield from self._advance_to(batch, int(count), LoopOptions())
             if self._comparison.metric == "rms-error":
                 scores.add_errors(batch.values())
             else:
                 yield from (_progress(count / counts[-1]) for _ in scores.add_policies(batch.policies()))
             diverged.append(batch.stops == StopReason.DIVERGED)
         yield CurveChunk(0, np.where(diverged, np.nan, scores.all().reshape(len(counts), -1)).T, 1)
-        self._count(batch, failures)
+        self._count_failures(batch, failures)
 
-    def _alone(self, seed: int, failures: FailureCounts) -> Iterator[CurveChunk]:
-        """For an algorithm that has a kind of run of its own."""
+    def _single_run(self, seed: int, failures: FailureCounts) -> Iterator[CurveChunk]:
+        """Run one seed of an algorithm that cannot be batched, such as a planner."""
         run, counts = start_run(self.setup.changed(seed=seed), measured=False), measured_counts(self._comparison)
         scores, scored, stop = ExactMetrics(self.setup, self._arms(np.array([seed]))), [], StopReason.REACHED
         for point, count in enumerate(counts):
             until = RunLimit(**{self._comparison.unit: int(count)})
-            while (stop := self._pace.slice(run, until, Breakpoints())) is StopReason.PAUSED:
+            while (stop := self._slicer.slice(run, until, Breakpoints())) is StopReason.PAUSED:
                 yield _progress(getattr(run.counts, self._comparison.unit) / counts[-1])
             if stop is not StopReason.DIVERGED and (tables := run.snapshot().tables):
                 if self._comparison.metric == "rms-error":
@@ -123,13 +176,13 @@ class SeedBlockRunner:
         yield CurveChunk(0, values, 1)
         failures.diverged, failures.cut = int(stop is StopReason.DIVERGED), int(run.counts.cut > 0)
 
-    def _reach(self, batch: RunBatch, count: int, orders: LoopOptions) -> Iterator[CurveChunk]:
+    def _advance_to(self, batch: RunBatch, count: int, options: LoopOptions) -> Iterator[CurveChunk]:
         now, unit = batch.memory.agent.now, self._comparison.unit
         ticks, unfinished = int(now["ticks"].max()), True
         while unfinished:
-            with self._pace.timing() as timed:
+            with self._slicer.timing() as timed:
                 ticks += timed.ticks
-                batch.advance(RunLimit(ticks=ticks, **{unit: count}), orders)
+                batch.advance(RunLimit(ticks=ticks, **{unit: count}), options)
                 timed.whole = unfinished = bool((now["ticks"] == ticks).any())
             if unfinished:
                 yield _progress(now[unit].mean() / self._comparison.length)
@@ -143,7 +196,7 @@ class SeedBlockRunner:
         return action_gaps(self.setup.problem) if arms is None else arms.max(axis=1, keepdims=True) - arms
 
     @staticmethod
-    def _count(batch: RunBatch, failures: FailureCounts) -> None:
+    def _count_failures(batch: RunBatch, failures: FailureCounts) -> None:
         failures.diverged = int((batch.stops == StopReason.DIVERGED).sum())
         failures.cut = int((batch.memory.agent.now["cut"] > 0).sum())
 

@@ -67,7 +67,7 @@ class ConfidenceBand:
     left_out: Floats  # the share of runs that are infinite there, or have diverged by then
     runs: int
     diverged: int
-    cut: int  # runs with an episode cut short
+    cut: int  # runs with a truncated episode
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class ComparisonResult:
     optimum: float | None  # the best that the metric can be in the mean, where there is one
     progress: float  # 1 when done
     seconds_left: float
-    notes: tuple[str, ...]  # divergence, cuts and infinite values, in words
+    notes: tuple[str, ...]  # divergence, truncation and infinite values, in words
 
 
 MAX_BOARDS = 4
@@ -93,7 +93,7 @@ class Competitor(FrozenModel):
     saved: SavedRun | None = Field(default=None, description="How far it has run.")
 
     def setup(self, shared: RunSetup) -> RunSetup:
-        """Its own algorithm and variant of the world, with the seed and the options that all the boards share."""
+        """This board's algorithm and variant of the world, with the seed and options that all the boards share."""
         if not self.world:
             return shared.changed(algorithms=(self.algorithm,))
         try:

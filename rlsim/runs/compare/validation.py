@@ -1,13 +1,13 @@
 """Which algorithms can be compared by which metrics, and the best that each metric can be."""
 
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.algorithms.engine.episode_loop import MEASURES
-from rlsim.algorithms.engine.learner import Learner
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.mdp.exact.evaluate import evaluate
@@ -32,8 +32,8 @@ def check_comparison(groups: list[list[RunSetup]], comparison: CurveComparison) 
     for setup, *_ in groups:
         check_fit(setup)
         algorithm = setup.choice.algorithm
-        if (algorithm.unit == "sweeps") != (comparison.unit == "sweeps"):
-            right = "sweeps" if algorithm.unit == "sweeps" else "episodes or steps"
+        if algorithm.plans != (comparison.unit == "sweeps"):
+            right = "sweeps" if algorithm.plans else "episodes or steps"
             raise InputError(f"{algorithm.name} runs for {right}, not {comparison.unit}. Compare like with like.")
         if reason := _why_unsupported(comparison.metric, algorithm, setup, comparison):
             others = ", ".join(fitting_metrics(setup, comparison))
@@ -44,11 +44,8 @@ def check_comparison(groups: list[list[RunSetup]], comparison: CurveComparison) 
 
 def fitting_metrics(setup: RunSetup, comparison: CurveComparison) -> list[Metric]:
     algorithms = [choose(text).algorithm for text in comparison.algorithms]
-    return [
-        name
-        for name in get_args(Metric)
-        if not any(_why_unsupported(name, each, setup, comparison) for each in algorithms)
-    ]
+    unsupported = partial(_why_unsupported, setup=setup, comparison=comparison)
+    return [metric for metric in get_args(Metric) if not any(unsupported(metric, each) for each in algorithms)]
 
 
 def all_predict(comparison: CurveComparison) -> bool:
@@ -56,7 +53,7 @@ def all_predict(comparison: CurveComparison) -> bool:
 
 
 def metric_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float | None:
-    """What an optimal policy gets in the mean, or where all of them predict, the policy being evaluated."""
+    """The metric's expected value under an optimal policy, or under the given one if all the algorithms predict."""
     setup = setups[0]
     mdp, metric, predicts = setup.problem.mdp, comparison.metric, all_predict(comparison)
     if metric == "optimal-action":
@@ -86,7 +83,7 @@ def _earned_from_start(setups: list[RunSetup], comparison: CurveComparison) -> b
 
 
 def _why_unsupported(metric: str, algorithm: Algorithm, setup: RunSetup, comparison: CurveComparison) -> str:
-    if metric in MEASURES and not isinstance(algorithm, Learner):
+    if metric in MEASURES and not algorithm.from_experience:
         return f"{algorithm.name} earns no rewards of its own"
     if metric == "rms-error" and not algorithm.true_scale:
         return f"{algorithm.name} learns a reward on a scale of its own"

@@ -18,7 +18,7 @@ _LONGEST_STRIDE = 0.1  # of the view's diagonal
 
 
 def default_racers(landscape: Landscape) -> tuple[str, ...]:
-    """The race that a landscape opens with, as `-a` texts: its own, or else the lecture's four."""
+    """The optimizers that a landscape opens with, as `-a` texts: its own, or else four common ones."""
     return landscape.racers or tuple(racer_text(landscape, name) for name in _USUAL)
 
 
@@ -29,7 +29,7 @@ def racer_text(landscape: Landscape, name: str) -> str:
 
 
 def with_tuned_rate(landscape: Landscape, choice: AlgorithmChoice) -> AlgorithmChoice:
-    """`choice` with the gentlest constant learning rate that descends nearly as far as the best one does."""
+    """`choice` with the smallest constant learning rate that descends nearly as far as the best one does."""
     draws = step_streams(0, min(landscape.steps, _TERMS_PER_TRIAL // LandscapeLoss.of(landscape).terms))
     start = start_of(landscape, 0)
     trials = (optimizer_settings(choice.algorithm.name, **dict(choice.parameters) | {"lr": lr}) for lr in _RATES)

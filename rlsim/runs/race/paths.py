@@ -1,14 +1,15 @@
-"""Every path of a race, worked out whole. They depend on nothing but the setup."""
+"""The paths of all the optimizers in a race, computed in full from the setup."""
 
 from dataclasses import dataclass
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.progress import ProgressCallback
+from rlsim.core.subject import Capability
 from rlsim.numerics.random_streams import RandomStream
 from rlsim.optimization.landscapes.descent import DescentPath, batch_indices, descend, step_streams
 from rlsim.optimization.landscapes.loss import LandscapeLoss
@@ -24,7 +25,7 @@ MAX_TERMS = 1_000_000_000  # updates times the terms of the loss
 
 
 class RacePath(NamedTuple):
-    """One path, and whose it is."""
+    """One optimizer's path. `racer` is its index among the setup's algorithms."""
 
     racer: int
     label: str  # short, for a legend
@@ -36,16 +37,16 @@ class RacePath(NamedTuple):
 class RaceResult:
     landscape: Landscape
     start: Floats
-    lanes: tuple[RacePath, ...]  # each racer from the start; then, if there is pre-training, each from its best fit
+    lanes: tuple[RacePath, ...]  # each optimizer from the start, then each from the pre-trained weights, if any
     draws: RandomStream
 
     @property
     def steps(self) -> int:
-        """Until the last racer has stopped. The step on which one diverges counts."""
+        """The number of steps until the last optimizer stops, counting the step on which one diverges."""
         return max(lane.path.steps + lane.path.diverged for lane in self.lanes)
 
     def batch(self, lane: RacePath, step: int) -> Ints | None:
-        """The points that a lane drew at a step, or None if it drew no batch there."""
+        """The data points in a path's batch at a step, or None if it drew no batch there."""
         points = len(self.landscape.data.points) if self.landscape.data else 0
         if lane.path.batch == points or not 0 < step <= lane.path.steps:
             return None
@@ -53,11 +54,10 @@ class RaceResult:
 
 
 def run_race(setup: RunSetup, progress: ProgressCallback | None = None) -> RaceResult:
-    landscape = setup.subject
-    if not isinstance(landscape, Landscape):
-        raise InputError(
-            f"{setup.choice.algorithm.name} is an optimizer: it needs a landscape, not a {landscape.kind}."
-        )
+    name, subject = setup.choice.algorithm.name, setup.subject
+    if not subject.has(Capability.LOSS):
+        raise InputError(f"{name} is an optimizer: it needs a landscape, not a {subject.kind}.")
+    landscape = cast(Landscape, subject)
     starts = [start_of(landscape, setup.options.seed)]
     if landscape.data and landscape.data.pretraining:
         starts.append(np.array(best_fit(landscape.data.model, landscape.data.pretraining)))
@@ -65,10 +65,9 @@ def run_race(setup: RunSetup, progress: ProgressCallback | None = None) -> RaceR
     settings = [optimizer_settings(choice.algorithm.name, **dict(choice.parameters)) for choice in setup.choices]
     draws = step_streams(setup.options.seed, landscape.steps)
     lanes: list[RacePath] = []
-    for (pretrained, start), (racer, name) in product(
-        enumerate(starts), enumerate(algorithm_labels(setup.options.algorithms))
-    ):
-        label = name + ", pre-trained" * pretrained
+    titles = algorithm_labels(setup.options.algorithms)
+    for (pretrained, start), (racer, title) in product(enumerate(starts), enumerate(titles)):
+        label = f"{title}, pre-trained" if pretrained else title
         lanes.append(RacePath(racer, label, bool(pretrained), descend(landscape, settings[racer], start, draws)))
         if progress:
             progress(len(lanes) / (len(starts) * len(settings)))

@@ -1,4 +1,4 @@
-"""A moment of RLHF in tables, curves and words. The true reward appears here only to be compared with."""
+"""The tables, curves and messages of an RLHF run. The true reward is used here only for comparison."""
 
 import math
 from collections import Counter
@@ -34,15 +34,15 @@ class RLHFSnapshot:
     setup: RunSetup
     heard: tuple[ReceivedJudgement, ...]
     fitted: FittedReward
-    unheard: int  # of the people's judgements
+    unheard: int  # how many of the people's judgements are still to be received
 
 
 def learned_tables(feedback: RLHFSnapshot) -> LearnedTables:
-    """Values and Q are of the learned reward. A state's visits are the times that judged clips passed through it."""
+    """Values and Q are of the learned reward. A state's visits are the times that judged segments passed through it."""
     mdp, solution = feedback.setup.problem.mdp, feedback.fitted.plan.solution
-    clips = (clip for each, _ in feedback.heard if each.hands for clip in (each.left, each.right))
+    segments = (segment for each, _ in feedback.heard if each.hands for segment in (each.left, each.right))
     visits = np.zeros(mdp.state_count, int)
-    for name, count in Counter(name for clip in clips for name in clip.states).items():
+    for name, count in Counter(name for segment in segments for name in segment.states).items():
         if (state := mdp.states.find(name)) is not None:
             visits[state] = count
     penalised = cast(Parameters, feedback.setup.choice.parameters).kl > 0
@@ -51,19 +51,19 @@ def learned_tables(feedback: RLHFSnapshot) -> LearnedTables:
     return LearnedTables(solution.values, known, visits, solution.policy, arrows, solution.q, known[mdp.state_of])
 
 
-def policy_returns(setup: RunSetup, belief: FittedReward) -> tuple[float, float]:
+def policy_returns(setup: RunSetup, fitted: FittedReward) -> tuple[float, float]:
     """The policy's exact return from the start, by the true reward and by the learned one."""
-    solution, true = belief.plan.solution, math.nan
+    solution, true = fitted.plan.solution, math.nan
     with suppress(InputError):
         true = value_at_start(setup, evaluate(setup.problem.mdp, solution.policy).values)
     return true, value_at_start(setup, solution.values)
 
 
-def returns_curve(setup: RunSetup, earned: Floats) -> LearningCurve:
+def returns_curve(setup: RunSetup, returns: Floats) -> LearningCurve:
     has_truth = bool(setup.problem.mdp.table.reward.any())
     true, learned = (
         CurveSeries(np.flatnonzero(~np.isnan(column)).astype(float), column[~np.isnan(column)], label)
-        for column, label in zip(earned.T, ("true", "learned"), strict=True)
+        for column, label in zip(returns.T, ("true", "learned"), strict=True)
     )
     if has_truth:
         return LearningCurve("The policy's return", "judgement", (true, learned), exact=True)
@@ -78,11 +78,11 @@ def explain(feedback: RLHFSnapshot) -> Explanation | None:
     if not judgement.hands:
         return Explanation("The last pair was skipped, so the reward stays as it was.", 2)
     try:
-        clips = outcomes_of(mdp, judgement.left), outcomes_of(mdp, judgement.right)
+        segments = outcomes_of(mdp, judgement.left), outcomes_of(mdp, judgement.right)
     except InputError as error:
         return Explanation(f"The last judgement is set aside: {error}", 2)
-    left, right = (float(segment_returns(clip, feedback.fitted.rewards, mdp.gamma)) for clip in clips)
-    loss, chance = cross_entropy(left - right, judgement.share)[0], cross_entropy(left - right, 0.0)[1]
+    left, right = (float(segment_returns(each, feedback.fitted.rewards, mdp.gamma)) for each in segments)
+    loss, probability = cross_entropy(left - right, judgement.share)[0], cross_entropy(left - right, 0.0)[1]
     terms = {
         "left": Term(r"\hat G_\mathrm{left}", left, TermRole.SOURCE),
         "right": Term(r"\hat G_\mathrm{right}", right, TermRole.SOURCE),
@@ -92,7 +92,7 @@ def explain(feedback: RLHFSnapshot) -> Explanation | None:
         f"{who}: {judgement.verdict}. The reward is fitted again, and its returns Ĝ score that pair.",
         line=3,
         equation=Equation(
-            Term(r"P(\mathrm{left})", chance, TermRole.UPDATED),
+            Term(r"P(\mathrm{left})", probability, TermRole.UPDATED),
             "1 / (1 + $e^{$right - $left})",
             terms | {"e": Term("e", math.e)},
             assigns=False,
@@ -106,16 +106,16 @@ def explain(feedback: RLHFSnapshot) -> Explanation | None:
 
 
 def message(feedback: RLHFSnapshot, stop: StopReason) -> str:
-    heard, belief, said = feedback.heard, feedback.fitted, []
-    if belief.diverged:
+    heard, fitted, sentences = feedback.heard, feedback.fitted, []
+    if fitted.diverged:
         return f"The reward model diverged at judgement {len(heard):,}. Go back, and try a smaller learning rate."
     if simulated := sum(each.simulated for each in heard):
-        said.append(f"{simulated:,} of {len(heard):,} judgements {'is' if simulated == 1 else 'are'} simulated.")
-    if aside := sum(each.judgement.hands > 0 for each in heard) - belief.used:
-        said.append(f"Set aside, since this world cannot produce the clips: {aside:,}.")
-    if belief.plan.gamma != feedback.setup.problem.mdp.gamma:
-        why = "has a loop that pays" if belief.plan.paying_loop else "has no finite total"
-        said.append(f"At γ = 1 the learned reward {why}, so the agent plans at γ = {belief.plan.gamma}.")
+        sentences.append(f"{simulated:,} of {len(heard):,} judgements {'is' if simulated == 1 else 'are'} simulated.")
+    if aside := sum(each.judgement.hands > 0 for each in heard) - fitted.used:
+        sentences.append(f"Set aside, since this world cannot produce the clips: {aside:,}.")
+    if fitted.plan.gamma != feedback.setup.problem.mdp.gamma:
+        why = "has a loop that pays" if fitted.plan.paying_loop else "has no finite total"
+        sentences.append(f"At γ = 1 the learned reward {why}, so the agent plans at γ = {fitted.plan.gamma}.")
     if stop is StopReason.NEEDS_INPUT:
-        said.append("This world has no true reward to simulate a judge by, so only people can judge.")
-    return " ".join(said)
+        sentences.append("This world has no true reward to simulate a judge by, so only people can judge.")
+    return " ".join(sentences)

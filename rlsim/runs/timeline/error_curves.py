@@ -20,10 +20,10 @@ from rlsim.runs.metrics import METRICS, count_name, rms_error, value_at_start
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearnedTables, LearningCurve, Snapshot
 
-_GROWTH, _HURRIED_GROWTH = 1.05, 1.5  # from one sample's count to the next
+_GROWTH, _SPARSE_GROWTH = 1.05, 1.5  # from one sample's count to the next
 _MAX_SAMPLES = 400
 _MAX_STATES_REMEMBERED = 2_500  # in a larger world only the selected state's value is followed
-_MAX_PAIRS_EVALUATED = 50_000  # beyond which evaluating a policy would keep Pause waiting
+_MAX_PAIRS_EVALUATED = 50_000  # on a larger world, evaluating a policy would delay Pause
 _SHARE_OF_TIME, _MAX_CREDIT = 0.04, 0.25
 
 
@@ -45,9 +45,9 @@ class ErrorCurveSampler:
         self._credit, self._credited = _MAX_CREDIT, time.perf_counter()
 
     @contextmanager
-    def hurrying(self) -> Iterator[None]:
-        """Take fewer samples, which cost more than most runs do: a saved run should open at once."""
-        self._growth = _HURRIED_GROWTH
+    def sampling_sparsely(self) -> Iterator[None]:
+        """Take fewer samples for a while, so that a saved run opens at once. They cost more than most runs do."""
+        self._growth = _SPARSE_GROWTH
         yield
         self._growth = _GROWTH
 
@@ -63,8 +63,8 @@ class ErrorCurveSampler:
         return {unit: max(latest + 1, int(latest * self._growth), getattr(counts, unit))}
 
     def sample(self, snapshot: Snapshot, watch: Breakpoints, began: float) -> None:
-        """`began` is the thread's time when the work on this snapshot did."""
-        self._samples.append(self._measure(snapshot, watch, judge=True))
+        """Take a sample, and charge the thread's time since `began` to the sampling budget."""
+        self._samples.append(self._measure(snapshot, watch, with_policy=True))
         if len(self._samples) > _MAX_SAMPLES:
             del self._samples[1 : _MAX_SAMPLES // 2 : 2]
         if len(self._samples) > 1:  # the first pays for loading the solver
@@ -73,8 +73,8 @@ class ErrorCurveSampler:
     def forget_after(self, tick: int) -> None:
         self._samples = [sample for sample in self._samples if sample.counts.ticks <= tick]
 
-    def completed(self, snapshot: Snapshot, watch: Breakpoints) -> Snapshot:
-        """The snapshot with its references, and with these curves after its own most telling ones."""
+    def add_curves(self, snapshot: Snapshot, watch: Breakpoints) -> Snapshot:
+        """The snapshot with its reference values, and with these curves inserted after its leading ones."""
         setup = snapshot.setup
         reference, soft = _reference(setup), self._soft_reference(setup)
         samples, name = self._up_to(snapshot, watch), _reference_name(setup)
@@ -91,25 +91,25 @@ class ErrorCurveSampler:
 
     def _up_to(self, snapshot: Snapshot, watch: Breakpoints) -> list[_CurveSample]:
         """The earlier samples, and one of this moment, whose policy is not evaluated again."""
-        tick, present = snapshot.counts.ticks, self._measure(snapshot, watch, judge=False)
-        judged = next((sample for sample in self._samples if sample.counts.ticks == tick), present)
+        tick, present = snapshot.counts.ticks, self._measure(snapshot, watch, with_policy=False)
+        evaluated = next((sample for sample in self._samples if sample.counts.ticks == tick), present)
         earlier = [sample for sample in self._samples if sample.counts.ticks < tick]
-        return [*earlier, replace(present, policy_value=judged.policy_value)]
+        return [*earlier, replace(present, policy_value=evaluated.policy_value)]
 
-    def _measure(self, snapshot: Snapshot, watch: Breakpoints, judge: bool) -> _CurveSample:
+    def _measure(self, snapshot: Snapshot, watch: Breakpoints, with_policy: bool) -> _CurveSample:
         setup, tables = snapshot.setup, snapshot.tables
         assert tables
         mdp, reference, soft = setup.problem.mdp, _reference(setup), self._soft_reference(setup)
         error = float(rms_error(mdp, tables.values, reference.values)) if reference else math.nan
         soft_error = float(rms_error(mdp, tables.values, mdp.per_state(np.maximum, soft.q))) if soft else math.nan
-        policy_value = _policy_value(setup, tables) if judge and _judged(setup) else math.nan
+        policy_value = _policy_value(setup, tables) if with_policy and _evaluates_policy(setup) else math.nan
         watched = {watch.state: float(tables.values[watch.state])} if 0 <= watch.state < mdp.state_count else {}
         values = tables.values if mdp.state_count <= _MAX_STATES_REMEMBERED else watched
         return _CurveSample(snapshot.counts, error, soft_error, policy_value, mdp.states, values)
 
     def _soft_reference(self, setup: RunSetup) -> Solution | None:
         """The best ε-soft policy, for on-policy control with a constant ε on a world that is not too large."""
-        if not _judged(setup):
+        if not _evaluates_policy(setup):
             return None
         if self._soft[0] is not setup:
             self._soft = setup, None
@@ -122,7 +122,7 @@ class ErrorCurveSampler:
 
 
 def unit_of(setup: RunSetup) -> LengthUnit:
-    """What a run's curves are drawn against."""
+    """The unit on the x axis of a run's curves."""
     unit = setup.choice.algorithm.unit
     return "steps" if unit == "episodes" and not setup.problem.mdp.can_end else unit
 
@@ -136,7 +136,7 @@ def _exact_curves(
         if soft:
             errors.append(_series(setup, samples, lambda sample: sample.soft_error, "best ε-soft"))
         curves["rms-error"] = LearningCurve(f"RMS error against exact {name}", x_label, tuple(errors), exact=True)
-    if _judged(setup):
+    if _evaluates_policy(setup):
         values = _series(setup, samples, lambda sample: sample.policy_value)
         levels = {"optimal": value_at_start(setup, reference.values)}
         curves["policy-value"] = LearningCurve(METRICS["policy-value"].title, x_label, (values,), levels, exact=True)
@@ -173,7 +173,7 @@ def _reference(setup: RunSetup) -> Solution | None:
         return None
 
 
-def _judged(setup: RunSetup) -> bool:
+def _evaluates_policy(setup: RunSetup) -> bool:
     return not setup.choice.algorithm.predicts and setup.problem.mdp.pair_count <= _MAX_PAIRS_EVALUATED
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER, Breakpoints, RunCounts, RunLimit, StopReason
+from rlsim.core.subject import Capability
 from rlsim.runs.options import SavedRun
 from rlsim.runs.run import ResumableRun
 from rlsim.runs.setup import RunSetup
@@ -22,7 +23,6 @@ from rlsim.runs.tabular.transfer import DetachedTables
 from rlsim.runs.time_slices import TimeSlicer
 from rlsim.runs.timeline.checkpoints import BUDGET, CheckpointHistory
 from rlsim.runs.timeline.error_curves import ErrorCurveSampler
-from rlsim.worlds.world import WorldSpec
 
 __all__ = ["DetachedTimeline", "SavedRun", "Timeline"]
 
@@ -31,26 +31,26 @@ _CHECKPOINT_SECONDS = 0.015  # of running between checkpoints, which is what Bac
 _REPLAY_SECONDS = 0.1  # allowed for playing a saved run again, which brings back its whole past
 _UNSAVED_SECONDS = 5.0  # the same, where there are no tables to fall back on
 _MAX_TICKS_REPLAYED = 3_000_000
-_UNWATCHED = Breakpoints()
+_NO_BREAKPOINTS = Breakpoints()
 
 
 class DetachedTimeline(NamedTuple):
-    """A timeline's present, without its world or its past, so that a huge world can make room for its edit."""
+    """A timeline's present state without its world or history, so that a huge world can be freed before its edit."""
 
     learned: DetachedTables | None  # None if the run has not begun
-    tracking: ErrorCurveSampler | None
+    sampler: ErrorCurveSampler | None
 
 
 class Timeline:
     _future: Mapping[str, LearningCurve]  # the curves at the end, while the playhead is before it
-    _abandoned: Mapping[str, LearningCurve]  # those of the last future that an edit replaced
+    _abandoned: Mapping[str, LearningCurve]  # the curves of the last future that an edit replaced
 
     def __init__(self, setup: RunSetup, saved: SavedRun | DetachedTimeline | None = None, budget: int = BUDGET) -> None:
         self._run, self._budget = start_run(setup), budget
-        self._pace = TimeSlicer(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
+        self._slicer = TimeSlicer(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
         self._begin()
         if isinstance(saved, DetachedTimeline):
-            self._unpark(saved)
+            self._attach(saved)
         elif saved:
             self._reopen(saved)
 
@@ -62,31 +62,32 @@ class Timeline:
     def counts(self) -> RunCounts:
         return self._run.counts
 
-    def advance(self, until: RunLimit, seconds: float | None = None, watch: Breakpoints = _UNWATCHED) -> StopReason:
-        """Go on until a count is reached, something else stops the run, or the seconds are up. From the past, this
-        replays what happened."""
+    def advance(
+        self, until: RunLimit, seconds: float | None = None, watch: Breakpoints = _NO_BREAKPOINTS
+    ) -> StopReason:
+        """Run until a limit, another reason to stop, or the end of the seconds. In the past, this replays history."""
         deadline = time.perf_counter() + (math.inf if seconds is None else seconds)
         while True:
             began = time.perf_counter()
             stop = self._replay(until, watch) if self.counts.ticks < self.end else self._extend(until, watch)
-            self._keep_up(time.perf_counter() - began)
+            self._checkpoint_if_due(time.perf_counter() - began)
             if stop is not StopReason.PAUSED or time.perf_counter() >= deadline:
                 return stop
 
     def seek(self, tick: int, seconds: float | None = None) -> bool:
-        """Head for a tick that has been reached before, and say whether it has arrived."""
+        """Move towards a tick that has been reached before, and return whether the run got there in time."""
         tick = min(max(tick, self._history.begin), self.end)
         checkpoint = self._history.before(tick)
         if not checkpoint.counts.ticks <= self.counts.ticks <= tick:
             if self.counts.ticks == self.end:
-                self._future = self._present(_UNWATCHED).curves
+                self._future = self._present(_NO_BREAKPOINTS).curves
                 self._history.add(self._run.checkpoint())
                 checkpoint = self._history.before(tick)
             self._run.restore(checkpoint)
         return self.counts.ticks == tick or self.advance(RunLimit(ticks=tick), seconds) is not StopReason.PAUSED
 
     def change(self, setup: RunSetup) -> None:
-        """Carry on with an edited world or other parameters. In the past, this replaces what came after."""
+        """Continue with an edited world or other parameters. In the past, this replaces what came after."""
         check_fit(setup)
         if self.counts.ticks == 0:  # nothing is learned yet, so starting values and the like apply
             self._run, self._steered_from = start_run(setup), NEVER
@@ -103,10 +104,10 @@ class Timeline:
         self.advance(RunLimit(steps=self.counts.steps))  # updates that were still due
         return self.advance(RunLimit(ticks=self.counts.ticks + 1))
 
-    def snapshot(self, watch: Breakpoints = _UNWATCHED) -> Snapshot:
+    def snapshot(self, watch: Breakpoints = _NO_BREAKPOINTS) -> Snapshot:
         snapshot = self._present(watch)
         faded = self._future if self.counts.ticks < self.end else self._abandoned
-        curves = {name: _over(curve, faded.get(name)) for name, curve in snapshot.curves.items()}
+        curves = {name: _with_faded(curve, faded.get(name)) for name, curve in snapshot.curves.items()}
         steered = self.counts.ticks >= self._steered_from
         return replace(snapshot, curves=curves, begin=self._history.begin, end=self.end, steered=steered)
 
@@ -116,26 +117,26 @@ class Timeline:
         return SavedRun(counts={"ticks": self.counts.ticks})
 
     def parked(self) -> DetachedTimeline | None:
-        """For a timeline that is about to be dropped. None where its run cannot carry on without its world."""
+        """The present state, to outlive this timeline. None if its run cannot continue without its world."""
         if self.counts.ticks == 0:
             return DetachedTimeline(None, None)
         packed = self._run.packed() if isinstance(self._run, KernelRun) else None
-        return packed and DetachedTimeline(packed, self._tracking)
+        return packed and DetachedTimeline(packed, self._sampler)
 
     def _begin(self) -> None:
         self.end = self.counts.ticks
         self._steered_from = self.end or NEVER  # a run that begins with tables has a past that is not known
         self._history = CheckpointHistory(self._run.checkpoint(), self._budget)
-        self._tracking = ErrorCurveSampler() if isinstance(self.setup.subject, WorldSpec) else None
+        self._sampler = ErrorCurveSampler() if self.setup.subject.has(Capability.EXACT_ANSWER) else None
         self._future, self._abandoned = {}, {}
-        self._unsaved_seconds = 0.0
+        self._seconds_since_checkpoint = 0.0
 
-    def _unpark(self, parked: DetachedTimeline) -> None:
-        if parked.learned and parked.tracking and isinstance(self._run, KernelRun):
-            self._run.unpack(parked.learned)
+    def _attach(self, detached: DetachedTimeline) -> None:
+        if detached.learned and detached.sampler and isinstance(self._run, KernelRun):
+            self._run.unpack(detached.learned)
             self._begin()
-            self._tracking = parked.tracking
-            self._tracking.forget_after(self.end)
+            self._sampler = detached.sampler
+            self._sampler.forget_after(self.end)
 
     def _reopen(self, saved: SavedRun) -> None:
         if not saved.tables:
@@ -152,28 +153,28 @@ class Timeline:
 
     def _play_again(self, until: RunLimit, seconds: float) -> StopReason:
         self.advance(until._replace(ticks=min(until.ticks, 1)))  # compiling is no part of the time allowed
-        with self._tracking.hurrying() if self._tracking else nullcontext():
+        with self._sampler.sampling_sparsely() if self._sampler else nullcontext():
             return self.advance(until, seconds)
 
     def _extend(self, until: RunLimit, watch: Breakpoints) -> StopReason:
-        """One slice into the unknown, which stops wherever a sample is due."""
-        sample_at = self._tracking.next_count(self.setup, self.counts) if self._tracking else {}
+        """Run one slice past the end of history, stopping wherever a sample is due."""
+        sample_at = self._sampler.next_count(self.setup, self.counts) if self._sampler else {}
         sooner = {unit: count for unit, count in sample_at.items() if count < getattr(until, unit)}
-        stop = self._pace.slice(self._run, until._replace(**sooner), watch)
+        stop = self._slicer.slice(self._run, until._replace(**sooner), watch)
         counts = self.counts
         self.end = counts.ticks
         due = any(getattr(counts, unit) >= count for unit, count in sample_at.items())
-        if self._tracking and due and stop is not StopReason.PAUSED:
+        if self._sampler and due and stop is not StopReason.PAUSED:
             began = time.thread_time()
-            self._tracking.sample(self._run.snapshot(), watch, began)
-            self._unsaved_seconds -= time.thread_time() - began
+            self._sampler.sample(self._run.snapshot(), watch, began)
+            self._seconds_since_checkpoint -= time.thread_time() - began
         # Only the sample's count may have stopped it; the next slice finds out.
         return StopReason.PAUSED if stop is StopReason.REACHED and due and sooner else stop
 
     def _replay(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         edit = self._history.next_edit(self.counts.ticks)
         limit = edit.counts.ticks if edit else self.end
-        stop = self._pace.slice(self._run, until._replace(ticks=min(until.ticks, limit)), watch)
+        stop = self._slicer.slice(self._run, until._replace(ticks=min(until.ticks, limit)), watch)
         if edit and self.counts.ticks == limit:
             self._run.restore(edit)
         if stop is StopReason.BREAKPOINT or (self.counts.ticks == self.end and stop is not StopReason.REACHED):
@@ -182,13 +183,13 @@ class Timeline:
             return StopReason.PAUSED if self.counts.ticks < until.ticks else StopReason.REACHED
         return stop
 
-    def _keep_up(self, seconds: float) -> None:
-        self._unsaved_seconds += seconds
-        if self._unsaved_seconds >= _CHECKPOINT_SECONDS:
+    def _checkpoint_if_due(self, seconds: float) -> None:
+        self._seconds_since_checkpoint += seconds
+        if self._seconds_since_checkpoint >= _CHECKPOINT_SECONDS:
             began = time.perf_counter()
             self._history.add(self._run.checkpoint())
             # A large world's checkpoints are slow, so they come less often.
-            self._unsaved_seconds = -25 * (time.perf_counter() - began)
+            self._seconds_since_checkpoint = -25 * (time.perf_counter() - began)
 
     def _branch(self) -> None:
         tick = self.counts.ticks
@@ -196,14 +197,14 @@ class Timeline:
             self._abandoned = self._future
         self.end = tick
         self._history.branch(self._run.checkpoint())
-        if self._tracking:
-            self._tracking.forget_after(tick if tick > 0 else -1)
+        if self._sampler:
+            self._sampler.forget_after(tick if tick > 0 else -1)
 
     def _present(self, watch: Breakpoints) -> Snapshot:
         snapshot = replace(self._run.snapshot(), curves=self._run.curves())
-        return self._tracking.completed(snapshot, watch) if self._tracking else snapshot
+        return self._sampler.add_curves(snapshot, watch) if self._sampler else snapshot
 
 
-def _over(curve: LearningCurve, old: LearningCurve | None) -> LearningCurve:
+def _with_faded(curve: LearningCurve, old: LearningCurve | None) -> LearningCurve:
     faded = tuple(replace(series, faded=True) for series in old.series) if old else ()
     return replace(curve, series=curve.series + faded)
