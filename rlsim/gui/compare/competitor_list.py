@@ -1,4 +1,4 @@
-"""The algorithms of the contest on show, as the rows of a list."""
+"""The algorithms being compared, as a list model."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from rlsim.gui.widgets.listing_view import ROOT, Index
 from rlsim.runs.compare.spec import MAX_BOARDS, Competitor
 from rlsim.runs.legend_labels import algorithm_labels, board_captions
 
-MAX_CURVES = 8  # there are no more colours
+MAX_CURVES = 8  # the number of series colours
 _ROW_HEIGHT = 25
 
 
@@ -30,7 +30,7 @@ class CompetitorListModel(QAbstractListModel):
 
     @property
     def on_boards(self) -> bool:
-        return self._comparisons.contest is not None and bool(self._comparisons.contest.boards)
+        return self._comparisons.spec is not None and bool(self._comparisons.spec.boards)
 
     @property
     def can_add(self) -> bool:
@@ -70,7 +70,7 @@ class CompetitorListModel(QAbstractListModel):
         return True
 
     def add(self, text: str, beside: int) -> None:
-        """A new last row, on the same variant of the world as the row `beside`."""
+        """Append a row that uses the same variant of the world as the row `beside`."""
         self._replace([*self.rows, self.rows[beside].changed(algorithm=text)], "Add algorithm")
 
     def remove(self, row: int) -> None:
@@ -88,34 +88,28 @@ class CompetitorListModel(QAbstractListModel):
             document.edit(variant, "Remove algorithm")
 
     def change(self, row: int, text: str, gesture: object = None, **changes: Any) -> None:
-        """A planner chosen among learners takes their places too, and so does a learner among planners."""
+        """Edit a row. Planners and learners cannot be compared, so switching between them replaces the other rows."""
         edited = self.rows[row].changed(**changes)
         switched = is_planner(edited.algorithm) != is_planner(self.rows[row].algorithm)
         rows = [each.changed(algorithm=edited.algorithm) if switched else each for each in self.rows]
         rows[row] = edited
-        told = switched and len(rows) > 1
         self._replace([edited] if switched and not self.on_boards else rows, text, gesture)
-        if told:
-            self._session.tell(
-                "Planners and learners cannot be compared, so the others made way. Undo restores them.", False
-            )
+        if switched and len(rows) > 1:
+            message = "Planners and learners cannot be compared, so the others made way. Undo restores them."
+            self._session.tell(message, wrong=False)
 
     def _replace(self, rows: list[Competitor], text: str, gesture: object = None) -> None:
         if self.on_boards:
             self._comparisons.edit(text, gesture, boards=rows)
         else:
-            self._comparisons.ask(text, gesture, algorithms=[row.algorithm for row in rows])
+            self._comparisons.edit_comparison(text, gesture, algorithms=[row.algorithm for row in rows])
 
     def _follow(self) -> None:
-        contest = self._comparisons.contest
-        if contest is None or self._comparisons.waiting:
+        if (spec := self._comparisons.active) is None:
             return
-        rows = list(contest.boards) or [Competitor(algorithm=text) for text in contest.algorithms]
-        labels = (
-            board_captions(rows, self._session.document.subject)
-            if contest.boards
-            else algorithm_labels(contest.algorithms)
-        )
+        rows = list(spec.boards) or [Competitor(algorithm=text) for text in spec.algorithms]
+        subject = self._session.document.subject
+        labels = board_captions(rows, subject) if spec.boards else algorithm_labels(spec.algorithms)
         if len(rows) == len(self.rows):
             self.rows, self._labels = rows, labels
             self.dataChanged.emit(self.index(0), self.index(len(rows) - 1))

@@ -1,35 +1,27 @@
 """The right of the Compare page: the kind of comparison, its algorithms, and the highlighted one's parameters."""
 
 from functools import partial
-from typing import Annotated, Literal
 
-from pydantic import Field
 from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QListView, QMenu, QWidget
 
 from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.core.algorithm import Algorithm, AlgorithmChoice
 from rlsim.core.errors import InputError
-from rlsim.core.model import FrozenModel, Knob
+from rlsim.core.model import FrozenModel
 from rlsim.gui.compare.competitor_list import CompetitorListModel
 from rlsim.gui.compare.document import CompareMode, ComparisonDocument, is_planner, mode_of
 from rlsim.gui.compare.forms import RunLengthForm, StudyForm
 from rlsim.gui.session.session import Session
-from rlsim.gui.widgets.buttons import button, combo_box, tab_bar
+from rlsim.gui.widgets.buttons import button, combo_box, set_items, tab_bar
 from rlsim.gui.widgets.knob_form import KnobForm
 from rlsim.gui.widgets.labels import accessible, heading, note
 from rlsim.gui.widgets.layouts import card, column, container, row, scroll_area
-from rlsim.gui.workspace.algorithm_panel import EpisodeOptions
+from rlsim.gui.workspace.option_models import EpisodeOptions, PredictionOptions
 from rlsim.mdp.table import MDP
 from rlsim.runs.legend_labels import knob_titles
 
 MODE_TITLES = {CompareMode.CURVES: "Curves", CompareMode.STUDY: "Study", CompareMode.BOARDS: "Side by side"}
-
-
-class PredictionOptions(EpisodeOptions):
-    policy: Annotated[Literal["uniform", "optimal", "painted"], Knob(main=True)] = Field(
-        default="uniform", title="Policy", description="The policy to evaluate, or to start from."
-    )
 
 
 class CompetitorsPanel(QWidget):
@@ -41,16 +33,14 @@ class CompetitorsPanel(QWidget):
         for title in MODE_TITLES.values():
             self.modes.addTab(title)
         self.competitors = CompetitorListModel(session, comparisons, self)
-        self.list = accessible(QListView(), "Algorithms being compared")
+        self.list = accessible(QListView(iconSize=QSize(14, 4)), "Algorithms being result")
         self.list.setModel(self.competitors)
-        self.list.setIconSize(QSize(14, 4))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.adder = button("", "mdi6.plus", tip="Add an algorithm")
         self.additions = QMenu(self)
         self.adder.setMenu(self.additions)
         self.remover = button("", "mdi6.minus", self._remove, "Remove the highlighted algorithm")
-        self.chooser = combo_box("The highlighted algorithm")
-        self.chooser.setProperty("role", "strong")
+        self.chooser = combo_box("The highlighted algorithm", role="strong")
         self.form = KnobForm(self._set_parameters, more="More parameters", wide=True)
         self.variant = KnobForm(self._set_variant, more="More of its world", wide=True)
         self.lengths, self.study = RunLengthForm(comparisons), StudyForm(comparisons)
@@ -70,10 +60,10 @@ class CompetitorsPanel(QWidget):
         self._runs = container(column(self.study, self.lengths))
         listed = column(row(heading("Algorithms"), None, self.adder, self.remover), self.list, spacing=2)
         shared = column(heading("For all of them"), self._runs, self.options)
-        parts = column(listed, column(self.chooser, self.form), self._world, shared, None, spacing=14)
-        parts.setContentsMargins(11, 4, 10, 8)
-        top = row(self.modes, None, button("", "mdi6.close", partial(self._comparisons.show, None), "Close Compare"))
-        top.setContentsMargins(8, 8, 8, 0)
+        parameters = column(self.chooser, self.form)
+        parts = column(listed, parameters, self._world, shared, None, spacing=14, margins=(11, 4, 10, 8))
+        close = button("", "mdi6.close", partial(self._comparisons.show, None), "Close Compare")
+        top = row(self.modes, None, close, margins=(8, 8, 8, 0))
         self.setLayout(column(card(column(top, scroll_area(parts)), margin=2)))
 
     @property
@@ -81,34 +71,30 @@ class CompetitorsPanel(QWidget):
         return choose(self.competitors.rows[self.row].algorithm)
 
     def _show(self) -> None:
-        contest, competitors = self._comparisons.contest, self.competitors
-        if contest is None or self._comparisons.waiting:
+        spec, competitors = self._comparisons.active, self.competitors
+        if spec is None:
             return
         with QSignalBlocker(self.modes):
-            self.modes.setCurrentIndex(mode_of(contest))
+            self.modes.setCurrentIndex(mode_of(spec))
         self.row = min(self.row, len(competitors.rows) - 1)
         self.list.setCurrentIndex(competitors.index(self.row))
         self._session.composer.highlight(self.row)
         self.list.setFixedHeight(sum(map(self.list.sizeHintForRow, range(len(competitors.rows)))) + 4)
         self.adder.setEnabled(competitors.can_add)
         self.remover.setEnabled(competitors.can_remove)
-        self._runs.setVisible(contest.comparison is not None)
-        if contest.comparison:
-            self.lengths.show_comparison(contest.comparison)
-            self.study.show_comparison(contest.comparison)
-        study = contest.comparison.study if contest.comparison else None
+        self._runs.setVisible(spec.comparison is not None)
+        if spec.comparison:
+            self.lengths.show_comparison(spec.comparison)
+            self.study.show_comparison(spec.comparison)
+        study = spec.comparison.study if spec.comparison else None
         self._show_choice(study.parameter if study else "")
         self._show_variant()
         self._show_options()
 
     def _show_choice(self, studied: str) -> None:
         choice, session = self._choice, self._session
-        offered = list(dict.fromkeys([*session.analysis.fitting, choice.algorithm]))
-        if [each.name for each in offered] != [self.chooser.itemData(index) for index in range(self.chooser.count())]:
-            self.chooser.clear()
-            for algorithm in offered:
-                self.chooser.addItem(algorithm.title, algorithm.name)
-        self.chooser.setCurrentIndex(offered.index(choice.algorithm))
+        titles = {each.name: each.title for each in (*session.analysis.fitting, choice.algorithm)}
+        set_items(self.chooser, titles, choice.algorithm.name)
         varied = [key for key, _ in choice.parameters if key.rstrip("_") == studied]
         self.form.show_model(choice.parameters, without=[*session.editor.unused(session.document.subject), *varied])
 
@@ -142,10 +128,8 @@ class CompetitorsPanel(QWidget):
                 if family != algorithm.family:
                     family = algorithm.family
                     self.additions.addSeparator()
-                self.additions.addAction(
-                    algorithm.title,
-                    partial(self._add, _with_shared_parameters(choice, algorithm, self._session.analysis.mdp)),
-                )
+                text = _with_shared_parameters(choice, algorithm, self._session.analysis.mdp)
+                self.additions.addAction(algorithm.title, partial(self._add, text))
 
     def _add(self, text: str, *_: object) -> None:
         with self._session.reporting():
@@ -159,17 +143,13 @@ class CompetitorsPanel(QWidget):
     def _choose(self, index: int) -> None:
         algorithm = choose(self.chooser.itemData(index)).algorithm
         with self._session.reporting():
-            self.competitors.change(
-                self.row,
-                "Choose algorithm",
-                algorithm=_with_shared_parameters(self._choice, algorithm, self._session.analysis.mdp),
-            )
+            text = _with_shared_parameters(self._choice, algorithm, self._session.analysis.mdp)
+            self.competitors.change(self.row, "Choose algorithm", algorithm=text)
         self._show()
 
     def _set_parameters(self, parameters: FrozenModel, text: str, gesture: object) -> None:
-        self.competitors.change(
-            self.row, text, gesture, algorithm=AlgorithmChoice(self._choice.algorithm, parameters).text
-        )
+        choice = AlgorithmChoice(self._choice.algorithm, parameters)
+        self.competitors.change(self.row, text, gesture, algorithm=choice.text)
 
     def _set_variant(self, variant: FrozenModel, text: str, gesture: object) -> None:
         subject, world = self._session.document.subject, self.competitors.rows[self.row].world
@@ -180,7 +160,7 @@ class CompetitorsPanel(QWidget):
 
 
 def _with_shared_parameters(choice: AlgorithmChoice, algorithm: Algorithm, mdp: MDP | None) -> str:
-    """Another algorithm with what was chosen for this one's parameters, so far as they are of one family."""
+    """The text for `algorithm`, keeping the parameters that the user set on `choice` if the two are of one family."""
     usual = choose(with_defaults(choice.algorithm.name, mdp)).parameters.model_dump()
     chosen = choice.parameters.model_dump() if algorithm.family == choice.algorithm.family else {}
     titles = knob_titles(algorithm.parameters)

@@ -14,20 +14,20 @@ from rlsim.core.explanation import format_number
 from rlsim.drawing.charts.data import to_axis_scale
 from rlsim.drawing.primitives.axis_ticks import tick_positions, tick_text
 from rlsim.drawing.theme import Theme, faded, mixed
-from rlsim.gui.widgets.labels import legend_key
+from rlsim.gui.widgets.labels import legend_key, with_role
 from rlsim.gui.widgets.plot import LivePlot
 from rlsim.runs.compare.plot_data import ComparisonPlot, Range
 from rlsim.runs.compare.spec import ConfidenceBand
 
-_MAX_DOTTED = 50  # points, each of which is then marked
+_MAX_DOTTED = 50  # a study with at most this many points marks each with a dot
 _LOG_TICKS = 6
-_STEADY = 0.8  # a range stays as it is while the wanted one lies in it and fills this much of it
-_REACH = 3  # ranges beyond the plot's edge, at which lines are cut: Qt draws far-off ones slowly, or not at all
+_STEADY = 0.8  # an axis keeps its range while the data fits and fills this fraction of it
+_REACH = 3  # lines are clipped this many ranges past the edge, since Qt draws distant ones slowly or not at all
 _STRIDES = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Home: -(2**30), Qt.Key.Key_End: 2**30}
 
 
 def band_colours(shown: ComparisonPlot, theme: Theme) -> list[QColor]:
-    """Each band's, which is that of its row in the list of algorithms."""
+    """Each band has the colour of its row in the list of algorithms."""
     texts, bands = shown.compared.comparison.algorithms, shown.compared.bands
     rows = range(len(texts)) if len(bands) == len(texts) else [texts.index(band.label) for band in bands]
     return [theme.series_colour(row) for row in rows]
@@ -41,14 +41,12 @@ class ConfidenceBandPlot(LivePlot):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for axis in self._axes.values():
             axis.tick_room = {"bottom": 70, "left": 36}
-        self.readout = QLabel(self, textFormat=Qt.TextFormat.RichText, margin=8)
-        self.readout.hide()
-        self.readout.setProperty("role", "card")
-        self.readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.readout = with_role(QLabel(self, textFormat=Qt.TextFormat.RichText, margin=8), "card")
         self.y_range: Range = (0, 0)  # as drawn, so in logarithms on a log axis
-        self._rule = QFrame(self)
-        self._rule.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._rule.hide()
+        self._rule = QFrame(self)  # the vertical line at the point being read
+        for overlay in self._rule, self.readout:
+            overlay.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            overlay.hide()
         self.readout.raise_()
         self._fills: list[QGraphicsPathItem] = []
         self._dots = pyqtgraph.ScatterPlotItem(size=8, pen=None)
@@ -57,44 +55,45 @@ class ConfidenceBandPlot(LivePlot):
         self._marked: dict[str, object] = {}
         self._colours: list[QColor] = []
         self._point: int | None = None
+        self._xs: Floats = np.zeros(0)  # the points of the longest band
         self.view.viewport().installEventFilter(self)
 
     def draw(self, shown: ComparisonPlot, theme: Theme, outdated: bool, steady: bool) -> None:
-        """While more is coming, a `steady` axis does not follow every wobble of the curves."""
+        """With `steady`, the y axis ignores small changes of range, as it should while results are still arriving."""
         wanted = _scaled_range(shown.y_range, shown.log_y)
         self.y_range = self.y_range if steady and _fills_well(wanted, self.y_range) else wanted
         self.shown, self._colours = shown, band_colours(shown, theme)
-        across, compared = _scaled_range(shown.x_range, shown.log_x), shown.compared
+        x_range, result = _scaled_range(shown.x_range, shown.log_x), shown.compared
+        self._xs = max((band.x for band in result.bands), key=len)
         self.begin(theme)
-        self._mark_axes(shown, across)
+        self._mark_axes(shown, x_range)
         self._dots.clear()
-        for index, (band, colour) in enumerate(zip(compared.bands, self._colours, strict=True)):
+        for index, (band, colour) in enumerate(zip(result.bands, self._colours, strict=True)):
             self._draw_band(index, band, mixed(colour, theme.panel, 0.7) if outdated else colour, shown)
-        for fill in self._fills[len(compared.bands) :]:
+        for fill in self._fills[len(result.bands) :]:
             fill.setPath(QPainterPath())
-        if compared.optimum is not None:
-            self.line(np.array(across), self._y(np.full(2, compared.optimum), shown), theme.ink, 1.5, dashed=True)
-        beyond = across[1] + (across[1] - across[0]) * 0.02  # or the last tick would lose its number
-        self.end((across[0], beyond), self.y_range, whole_x=not compared.comparison.study)
+        if result.optimum is not None:
+            self.line(np.array(x_range), self._y(np.full(2, result.optimum), shown), theme.ink, 1.5, dashed=True)
+        beyond = x_range[1] + (x_range[1] - x_range[0]) * 0.02  # or the last tick would lose its number
+        self.end((x_range[0], beyond), self.y_range, whole_x=not result.comparison.study)
         self.read(self._point)
 
     def read(self, point: int | None) -> None:
-        """Show the values at one of the points, or with None at none."""
+        """Show the values at one point. None hides the readout."""
         shown, self._point = self.shown, None
         if shown and point is not None:
-            xs = self._xs(shown)
-            self._point = point = min(max(point, 0), len(xs) - 1)
+            self._point = point = min(max(point, 0), len(self._xs) - 1)
             self.readout.setText(_readout(shown, self._colours, point))
             means = np.array([band.mean[point] for band in shown.compared.bands if point < len(band.x)])
             height = np.nan_to_num(self._y(means, shown), nan=self.y_range[0]).clip(*self.y_range).mean()
-            self._place(float(np.nan_to_num(to_axis_scale(xs, shown.log_x)[point])), float(height))
+            self._place(float(np.nan_to_num(to_axis_scale(self._xs, shown.log_x)[point])), float(height))
         for widget in self._rule, self.readout:
             widget.setVisible(self._point is not None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent) and self.shown:
             x = self.view.getViewBox().mapSceneToView(event.position()).x()
-            distances = np.abs(to_axis_scale(self._xs(self.shown), self.shown.log_x) - x)
+            distances = np.abs(to_axis_scale(self._xs, self.shown.log_x) - x)
             self.read(int(np.nan_to_num(distances, nan=math.inf).argmin()))
         elif event.type() == QEvent.Type.Leave:
             self.read(None)
@@ -112,10 +111,6 @@ class ConfidenceBandPlot(LivePlot):
     def hideEvent(self, event: QEvent) -> None:
         self.read(None)
 
-    @staticmethod
-    def _xs(shown: ComparisonPlot) -> Floats:
-        return max((band.x for band in shown.compared.bands), key=len)
-
     def _place(self, x: float, height: float) -> None:
         box = self.view.getViewBox()
         left, area = round(box.mapViewToScene(QPointF(x, 0)).x()), box.sceneBoundingRect().toRect()
@@ -123,7 +118,7 @@ class ConfidenceBandPlot(LivePlot):
         self.readout.adjustSize()
         beside = left + 12 if left < area.center().x() else left - 12 - self.readout.width()
         beside = max(min(beside, self.width() - self.readout.width()), 0)
-        # At the top or the foot, whichever the curves leave freer.
+        # Put the readout at the top or the bottom, whichever is further from the curves.
         is_high = height > sum(self.y_range) / 2
         self.readout.move(beside, area.bottom() - self.readout.height() - 8 if is_high else area.top() + 8)
 
@@ -138,9 +133,9 @@ class ConfidenceBandPlot(LivePlot):
             self._axes["bottom"].setHeight(22 * theme.scale)
             self.view.getPlotItem().layout.setContentsMargins(0, 8, 24 * theme.scale, 0)
 
-    def _mark_axes(self, shown: ComparisonPlot, across: Range) -> None:
-        """Only when they change, since laying out an axis costs as much as all the curves."""
-        for side, log, span in ("bottom", shown.log_x, across), ("left", shown.log_y, self.y_range):
+    def _mark_axes(self, shown: ComparisonPlot, x_range: Range) -> None:
+        """Set the ticks only when they change, since laying out an axis costs as much as drawing all the curves."""
+        for side, log, span in ("bottom", shown.log_x, x_range), ("left", shown.log_y, self.y_range):
             if (ticks := [_log_ticks(*span)] if log else None) != self._marked.get(side):
                 self._marked[side] = ticks
                 self._axes[side].setTicks(ticks)
@@ -153,10 +148,8 @@ class ConfidenceBandPlot(LivePlot):
             self.view.addItem(self._fills[-1])
         x, mean = to_axis_scale(band.x, shown.log_x), self._y(band.mean, shown)
         # On a log axis, a band that reaches 0 runs off the foot of the plot.
-        low, high = (
-            np.fmin(np.nan_to_num(self._y(band.low, shown), nan=self.y_range[0]), mean),
-            self._y(band.high, shown),
-        )
+        low = np.fmin(np.nan_to_num(self._y(band.low, shown), nan=self.y_range[0]), mean)
+        high = self._y(band.high, shown)
         drawn = np.isfinite(x + mean + high)
         path = QPainterPath()
         for part in np.split(np.arange(len(x)), np.flatnonzero(np.diff(drawn)) + 1):
@@ -171,9 +164,8 @@ class ConfidenceBandPlot(LivePlot):
 
     def _y(self, values: Floats, shown: ComparisonPlot) -> Floats:
         low, high = self.y_range
-        return np.asarray(
-            to_axis_scale(values, shown.log_y).clip(low - _REACH * (high - low), high + _REACH * (high - low))
-        )
+        reach = _REACH * (high - low)
+        return np.asarray(to_axis_scale(values, shown.log_y).clip(low - reach, high + reach))
 
 
 def _scaled_range(span: Range, log: bool) -> Range:
@@ -187,9 +179,8 @@ def _fills_well(wanted: Range, shown: Range) -> bool:
 
 
 def _log_ticks(low: float, high: float) -> list[tuple[float, str]]:
-    return [
-        (place, tick_text(place, log=True)) for place in tick_positions(low, high, _LOG_TICKS, False, True).tolist()
-    ]
+    places = tick_positions(low, high, _LOG_TICKS, False, True).tolist()
+    return [(place, tick_text(place, log=True)) for place in places]
 
 
 def _readout(shown: ComparisonPlot, colours: list[QColor], point: int) -> str:

@@ -1,4 +1,4 @@
-"""Which contest is on show, and the undoable edits of it."""
+"""The comparison that the Compare page shows, and its undoable edits."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.errors import InputError
+from rlsim.core.subject import Capability
 from rlsim.gui.session.document import ReplaceCommand
 from rlsim.gui.session.session import Session
 from rlsim.runs.compare.defaults import as_boards, as_study, default_boards, default_curves, study_parameters
@@ -16,7 +17,6 @@ from rlsim.runs.compare.validation import competitor_setups, fitting_metrics
 from rlsim.runs.metrics import METRICS
 from rlsim.runs.options import RunOptions, SavedRun
 from rlsim.runs.setup import RunSetup
-from rlsim.worlds.world import WorldSpec
 
 
 class CompareMode(IntEnum):
@@ -25,30 +25,26 @@ class CompareMode(IntEnum):
     BOARDS = 2
 
 
-def mode_of(contest: ComparisonSpec) -> CompareMode:
-    return (
-        CompareMode.BOARDS
-        if not contest.comparison
-        else CompareMode.STUDY
-        if contest.comparison.study
-        else CompareMode.CURVES
-    )
+def mode_of(spec: ComparisonSpec) -> CompareMode:
+    if spec.comparison is None:
+        return CompareMode.BOARDS
+    return CompareMode.STUDY if spec.comparison.study else CompareMode.CURVES
 
 
 def is_planner(text: str) -> bool:
-    """Planners are counted in sweeps and learners are not, so the two cannot share a contest."""
-    return choose(text).algorithm.unit == "sweeps"
+    """Planners are counted in sweeps and learners are not, so the two cannot be compared."""
+    return choose(text).algorithm.plans
 
 
 class ComparisonDocument(QObject):
-    """It remembers one contest for each mode, for as long as the world stays open."""
+    """The document remembers one comparison for each mode, for as long as the world stays open."""
 
     changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self.contest: ComparisonSpec | None = None
-        self.waiting = False  # a new world has opened, and what suits it is known only once it is compiled
+        self.spec: ComparisonSpec | None = None
+        self.waiting = False  # a new world is compiling, and `spec` is still the old world's
         self._session = session
         self._chosen: dict[CompareMode, ComparisonSpec] = {}
         session.unloading.connect(self._forget)
@@ -56,31 +52,48 @@ class ComparisonDocument(QObject):
         session.pipeline.analysed.connect(self._reopen)
         session.optionsChanged.connect(self._follow_live_board)
 
-    def open(self, mode: CompareMode) -> None:
-        self._start(self._chosen.get(mode) or self._suggestion(mode))
+    @property
+    def active(self) -> ComparisonSpec | None:
+        """The comparison on show, or None while a new world is compiling."""
+        return None if self.waiting else self.spec
 
-    def show(self, contest: ComparisonSpec | None) -> None:
+    @property
+    def comparison(self) -> CurveComparison | None:
+        """The curves or the study on show."""
+        return self.spec.comparison if self.spec else None
+
+    @property
+    def contest(self) -> ComparisonSpec | None:
+        return self.spec
+
+    def open(self, mode: CompareMode) -> None:
+        try:
+            self._start(self._chosen.get(mode) or self._default_spec(mode))
+        except InputError as error:  # the comparison in the world's file is wrong
+            self._session.tell(str(error))
+            self._put(self.active)
+
+    def show(self, spec: ComparisonSpec | None) -> None:
         """Replace what is on show; with None, close the page. An `InputError` changes nothing."""
-        if contest:
-            self._check(contest)
-        self._start(contest)
+        if spec:
+            self._check(spec)
+        self._start(spec)
         self._remember()
 
     def edit(self, text: str, gesture: object = None, **changes: Any) -> None:
         """One undo step. An `InputError` changes nothing."""
-        if self.contest and (edited := self.contest.changed(**changes)) != self.contest:
+        if self.spec and (edited := self.spec.changed(**changes)) != self.spec:
             self._check(edited)
-            ReplaceCommand(text, self._put_edit, self.contest, edited, gesture).push_onto(
-                self._session.document.undo_stack
-            )
+            command = ReplaceCommand(text, self._put_edit, self.spec, edited, gesture)
+            command.push_onto(self._session.document.undo_stack)
 
-    def ask(self, text: str, gesture: object = None, **changes: Any) -> None:
-        """Edit the comparison. Its unit, its metric and its study follow where they would no longer fit."""
-        if self.contest and self.contest.comparison:
-            self.edit(text, gesture, comparison=self._fitted(self.contest.comparison.changed(**changes)))
+    def edit_comparison(self, text: str, gesture: object = None, **changes: Any) -> None:
+        """Edit the curves or the study. The unit, the metric and the studied parameter change if they no longer fit."""
+        if self.comparison:
+            self.edit(text, gesture, comparison=self._fitted(self.comparison.changed(**changes)))
 
     def metrics(self, comparison: CurveComparison) -> list[Metric]:
-        """Those that fit the world and the algorithms, and give away nothing that is hidden."""
+        """The metrics that fit the world and the algorithms, and that reveal nothing hidden."""
         analysis, hiding = self._session.analysis, bool(self._session.view.hidden)
         if analysis.mdp is None:
             return [comparison.metric]
@@ -99,42 +112,44 @@ class ComparisonDocument(QObject):
             comparison = as_study(comparison, next(iter(shared))).comparison or comparison
         return comparison
 
-    def _check(self, contest: ComparisonSpec) -> None:
-        if not isinstance(self._session.document.subject, WorldSpec):
+    def _check(self, spec: ComparisonSpec) -> None:
+        if not self._session.document.subject.has(Capability.EPISODES):
             raise InputError("Optimizers race on the landscape itself. Compare is for worlds with states and actions.")
-        shared = RunSetup(self._session.pipeline.problem, self._session.options.changed(algorithms=contest.algorithms))
-        for board in contest.boards:
+        shared = RunSetup(self._session.pipeline.problem, self._session.options.changed(algorithms=spec.algorithms))
+        for board in spec.boards:
             board.setup(shared)
-        if len({is_planner(board.algorithm) for board in contest.boards}) > 1:
+        if len({is_planner(board.algorithm) for board in spec.boards}) > 1:
             raise InputError("A planner and a learner cannot step together. Give all the boards one or the other.")
-        if contest.comparison:
-            competitor_setups(shared, contest.comparison)  # every value of a study must suit every algorithm
+        if spec.comparison:
+            competitor_setups(shared, spec.comparison)  # every value of a study must suit every algorithm
 
-    def _suggestion(self, mode: CompareMode) -> ComparisonSpec:
+    def _default_spec(self, mode: CompareMode) -> ComparisonSpec:
         """The study and the boards begin with the algorithms of the curves."""
         name, own = self._session.document.subject.name, self._chosen.get(CompareMode.CURVES)
         curves = own or default_curves(name, self._session.analysis.mdp)
         if mode is CompareMode.BOARDS:
             return as_boards(own.algorithms) if own else default_boards(name, curves.algorithms)
-        asked = curves.comparison and self._fitted(curves.comparison)
-        return as_study(asked) if mode is CompareMode.STUDY and asked else curves.changed(comparison=asked)
+        comparison = curves.comparison and self._fitted(curves.comparison)
+        return (
+            as_study(comparison) if mode is CompareMode.STUDY and comparison else curves.changed(comparison=comparison)
+        )
 
-    def _start(self, contest: ComparisonSpec | None) -> None:
-        """Boards begin again, from as far as they are said to have run."""
-        saved = [board.saved for board in contest.boards] if contest else []
-        if contest and saved:
-            contest = contest.changed(boards=[board.changed(saved=None) for board in contest.boards])
-        self._put(contest, saved)
+    def _start(self, spec: ComparisonSpec | None) -> None:
+        """Show a comparison. Side-by-side boards restart, and run to their saved positions."""
+        saved = [board.saved for board in spec.boards] if spec else []
+        if spec and saved:
+            spec = spec.changed(boards=[board.changed(saved=None) for board in spec.boards])
+        self._put(spec, saved)
 
-    def _put_edit(self, contest: ComparisonSpec) -> None:
+    def _put_edit(self, spec: ComparisonSpec) -> None:
         """An undo reopens the page, so that nothing ever changes out of sight."""
-        self._put(contest)
+        self._put(spec)
         self._remember()
 
-    def _put(self, contest: ComparisonSpec | None, saved: Sequence[SavedRun | None] = ()) -> None:
-        session, had_boards = self._session, self.contest and self.contest.boards and not self.waiting
-        self.contest, self.waiting = contest, False
-        boards = contest.boards if contest else ()
+    def _put(self, spec: ComparisonSpec | None, saved: Sequence[SavedRun | None] = ()) -> None:
+        session, had_boards = self._session, self.active and self.active.boards
+        self.spec, self.waiting = spec, False
+        boards = spec.boards if spec else ()
         if boards and session.options.algorithms != (boards[0].algorithm,):
             session.put_options(session.options.changed(algorithms=(boards[0].algorithm,)))
         if boards or had_boards:
@@ -142,28 +157,25 @@ class ComparisonDocument(QObject):
         self.changed.emit()
 
     def _remember(self) -> None:
-        if self.contest:
-            self._chosen[mode_of(self.contest)] = self.contest
+        if self.spec:
+            self._chosen[mode_of(self.spec)] = self.spec
 
     def _forget(self) -> None:
-        self._chosen, self.waiting = {}, self.contest is not None
+        self._chosen, self.waiting = {}, self.spec is not None
         self.changed.emit()
 
     def _close_on_landscape(self) -> None:
-        if not isinstance(self._session.document.subject, WorldSpec):
+        if not self._session.document.subject.has(Capability.EPISODES):
             self._put(None)
 
     def _reopen(self) -> None:
-        if self.contest and self.waiting:
-            self.open(mode_of(self.contest))
+        if self.spec and self.waiting:
+            self.open(mode_of(self.spec))
 
     def _follow_live_board(self) -> None:
         """Undoing an edit from before the page was opened may give the live board another algorithm."""
-        if self.contest and self.contest.boards and not self.waiting:
-            (live, *competitors), text = self.contest.boards, self._session.options.algorithms[0]
-            if live.algorithm != text:
-                alike = [
-                    rival if is_planner(rival.algorithm) == is_planner(text) else live.changed(algorithm=text)
-                    for rival in competitors
-                ]
-                self._put(self.contest.changed(boards=[live.changed(algorithm=text), *alike]))
+        spec, text = self.active, self._session.options.algorithms[0]
+        if spec and spec.boards and spec.boards[0].algorithm != text:
+            live = spec.boards[0].changed(algorithm=text)
+            others = [each if is_planner(each.algorithm) == is_planner(text) else live for each in spec.boards[1:]]
+            self._put(spec.changed(boards=[live, *others]))

@@ -11,13 +11,13 @@ from rlsim.gui.compare.document import ComparisonDocument
 from rlsim.gui.session.session import Session
 from rlsim.runs.compare.parallel import compare
 from rlsim.runs.compare.plot_data import ComparisonPlot, comparison_plot
-from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec, CurveComparison
+from rlsim.runs.compare.spec import ComparisonResult, CurveComparison
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.metrics import METRICS
 from rlsim.runs.options import RunOptions
 from rlsim.runs.setup import RunSetup
 
-_PATIENCE_MS = 400
+_FADE_MS = 400
 _HIDDEN = "This metric is measured against the exact answer, which View > Hide is keeping secret."
 
 
@@ -29,109 +29,111 @@ class _ComparisonRequest:
 
 
 class ComparisonModel(QObject):
-    """The old curves stay until the new ones can replace them all, so a drag never flickers. If that takes long, they
-    are `outdated`, and give way to whatever comes first."""
+    """The old curves stay until there are new ones for every algorithm, so a drag never flickers.
+
+    If that takes long, the old curves become `outdated`, and the first partial result replaces them.
+    """
 
     progressed = Signal()
     redrawn = Signal()
-    _found = Signal(object, object, object)  # the era, the question, and a result or a refusal
+    _result_ready = Signal(object, object, object)  # the generation, the request, and a result or an error
 
     def __init__(self, session: Session, comparisons: ComparisonDocument, parent: QObject) -> None:
         super().__init__(parent)
-        self.latest: ComparisonResult | None = None  # of the present question, at full length
+        self.latest: ComparisonResult | None = None  # the result of the current request, with every point
         self.plotted: ComparisonPlot | None = None
         self.running = False
         self.outdated = False
-        self._refusal = ""
+        self._error = ""
         self._session, self._comparisons = session, comparisons
-        self._question: _ComparisonRequest | None = None
+        self._request: _ComparisonRequest | None = None
         self._shown: ComparisonResult | None = None
-        self._era = 0  # counts the times that work under way was disowned
-        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
-        self._patience.timeout.connect(self._fade)
-        self._counter, self._shaper = session.background(), session.background()
-        self._shaper.done.connect(self._receive_plot)
-        self._found.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._generation = 0  # raised to discard the results of work under way
+        self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_MS)
+        self._fade_timer.timeout.connect(self._fade)
+        self._runner, self._plotter = session.background(), session.background()
+        self._plotter.done.connect(self._receive_plot)
+        self._result_ready.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         for signal in comparisons.changed, session.document.changed, session.optionsChanged:
             signal.connect(self._follow)
-        comparisons.changed.connect(self._shape)
-        session.viewChanged.connect(self._conceal)
+        comparisons.changed.connect(self._prepare_plot)
+        session.viewChanged.connect(self._follow_hiding)
         self._exact = not session.view.hidden
 
     @property
     def trouble(self) -> str:
         """Why there is nothing to draw."""
-        concealed = self._question and METRICS[self._question.comparison.metric].exact and not self._exact
-        return _HIDDEN if concealed else self._refusal
+        concealed = self._request and METRICS[self._request.comparison.metric].exact and not self._exact
+        return _HIDDEN if concealed else self._error
 
     @property
     def settled(self) -> bool:
-        """Whether `comparison_plot` is all that there will be."""
-        return not (self.running or self._shaper.busy or self._comparisons.waiting)
+        """Whether `plotted` is final."""
+        return not (self.running or self._plotter.busy or self._comparisons.waiting)
 
     def restart(self) -> None:
-        if self._question:
-            self.running, self.latest, self._refusal = True, None, ""
-            self._counter.request(partial(self._count, self._era, self._question))
-            if not self._patience.isActive():
-                self._patience.start()
+        if self._request:
+            self.running, self.latest, self._error = True, None, ""
+            self._runner.request(partial(self._run, self._generation, self._request))
+            if not self._fade_timer.isActive():
+                self._fade_timer.start()
             self.progressed.emit()
             if self.trouble:
                 self.redrawn.emit()
 
     def stop(self) -> None:
-        """At once: the threads notice a moment later, and what they still find is dropped."""
-        self._era += 1
+        """Stop at once. The threads notice a moment later, and their remaining results are dropped."""
+        self._generation += 1
         self.running = False
-        self._patience.stop()
+        self._fade_timer.stop()
         if not (self.latest and self._shown and self.latest.bands is self._shown.bands):
             self._fade()
         self.progressed.emit()
 
     def _follow(self) -> None:
-        contest, session = self._comparisons.contest, self._session
-        comparison = contest.comparison if contest and not self._comparisons.waiting else None
-        question = _ComparisonRequest(session.pipeline.problem, session.options, comparison) if comparison else None
-        if question != self._question:
-            self._question = question
-            if question:
+        spec, session = self._comparisons.active, self._session
+        comparison = spec.comparison if spec else None
+        request = _ComparisonRequest(session.pipeline.problem, session.options, comparison) if comparison else None
+        if request != self._request:
+            self._request = request
+            if request:
                 self.restart()
             else:
                 self._clear()
 
-    def _count(self, era: int, question: _ComparisonRequest) -> None:
-        """On the background thread. Even a question that has been replaced gets one result, which a drag lives on."""
-        if era != self._era:
+    def _run(self, generation: int, request: _ComparisonRequest) -> None:
+        """Runs on the background thread. A replaced request still gets one result, so that a drag shows curves."""
+        if generation != self._generation:
             return
         try:
-            with closing(compare(RunSetup(question.problem, question.options), question.comparison)) as results:
-                for compared in results:
-                    self._found.emit(era, question, compared)
-                    if era != self._era or question is not self._question:
+            with closing(compare(RunSetup(request.problem, request.options), request.comparison)) as results:
+                for result in results:
+                    self._result_ready.emit(generation, request, result)
+                    if generation != self._generation or request is not self._request:
                         return
         except Exception as error:
-            self._found.emit(era, question, error)
+            self._result_ready.emit(generation, request, error)
 
-    def _receive(self, era: int, question: _ComparisonRequest, answer: ComparisonResult | Exception) -> None:
-        current = question is self._question
-        if era != self._era:
+    def _receive(self, generation: int, request: _ComparisonRequest, answer: ComparisonResult | Exception) -> None:
+        current = request is self._request
+        if generation != self._generation:
             return
         if isinstance(answer, Exception):
             if current:
-                self._refuse(answer)
+                self._fail(answer)
             return
         if current:
             self.latest, self.running = answer, answer.progress < 1
             self.progressed.emit()
         is_new = not self._shown or answer.bands is not self._shown.bands
-        only_partial = self.outdated or not self._shown or not _is_whole(self._shown)
-        if is_new and answer.bands and (_is_whole(answer) or (current and only_partial)):
+        only_partial = self.outdated or not self._shown or not _is_complete(self._shown)
+        if is_new and answer.bands and (_is_complete(answer) or (current and only_partial)):
             self._shown, self.outdated = answer, False
-            (self._patience.stop if current else self._patience.start)()
-            self._shape()
+            (self._fade_timer.stop if current else self._fade_timer.start)()
+            self._prepare_plot()
 
-    def _refuse(self, error: Exception) -> None:
-        self._refusal = str(error) if isinstance(error, InputError) else ""
+    def _fail(self, error: Exception) -> None:
+        self._error = str(error) if isinstance(error, InputError) else ""
         self._clear()
         if not isinstance(error, InputError):
             raise error
@@ -144,17 +146,18 @@ class ComparisonModel(QObject):
         self.outdated = True
         self.redrawn.emit()
 
-    def _conceal(self) -> None:
+    def _follow_hiding(self) -> None:
         if self._exact != (exact := not self._session.view.hidden):
             self._exact, self.plotted = exact, None
-            self._shape()
+            self._prepare_plot()
             self.redrawn.emit()
 
-    def _shape(self) -> None:
-        """Off the GUI thread too, since a curve may have millions of points."""
-        contest = self._comparisons.contest
-        if contest and self._shown and (self._exact or not METRICS[self._shown.comparison.metric].exact):
-            self._shaper.request(partial(_shaped, self._shown, contest, self._exact))
+    def _prepare_plot(self) -> None:
+        """Prepare the plot off the GUI thread, since a curve may have millions of points."""
+        spec = self._comparisons.spec
+        if spec and self._shown and (self._exact or not METRICS[self._shown.comparison.metric].exact):
+            shown, exact = self._shown, self._exact
+            self._plotter.request(lambda: (exact, comparison_plot(shown, spec, exact=exact)))
 
     def _receive_plot(self, answer: tuple[bool, ComparisonPlot]) -> None:
         if self._shown and answer[0] == self._exact:
@@ -162,12 +165,8 @@ class ComparisonModel(QObject):
             self.redrawn.emit()
 
 
-def _shaped(compared: ComparisonResult, contest: ComparisonSpec, exact: bool) -> tuple[bool, ComparisonPlot]:
-    return exact, comparison_plot(compared, contest, exact=exact)
-
-
-def _is_whole(compared: ComparisonResult) -> bool:
-    """Whether every curve has begun, at every point."""
-    asked = compared.comparison
-    points = len(asked.study.values) if asked.study else 1
-    return sum(len(band.x) >= points for band in compared.bands) == len(asked.algorithms)
+def _is_complete(result: ComparisonResult) -> bool:
+    """Whether every algorithm has a curve, and in a study a result for every value."""
+    comparison = result.comparison
+    points = len(comparison.study.values) if comparison.study else 1
+    return sum(len(band.x) >= points for band in result.bands) == len(comparison.algorithms)

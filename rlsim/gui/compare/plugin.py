@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
-from rlsim.core.subject import Subject
+from rlsim.core.subject import Capability, Subject
 from rlsim.drawing.board import Board
 from rlsim.files.atomic_write import write_atomically
 from rlsim.gui.compare.competitors_panel import MODE_TITLES, CompetitorsPanel
@@ -22,13 +22,12 @@ from rlsim.gui.widgets.icons import set_icon
 from rlsim.gui.widgets.layouts import card, column
 from rlsim.runs.compare.plot_data import ComparisonPlot
 from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
-from rlsim.worlds.world import WorldSpec
 
-_TRANSPORT = "transport", "speed", "run-to"
+_RUN_CONTROLS = "transport", "speed", "run-to"
 
 
 class ComparePlugin(Plugin):
-    """Its panels are made when they are first shown, so that they cost the window's start nothing."""
+    """The panels are made when they are first shown, so that the window starts faster."""
 
     def plug_in(self) -> None:
         session, add = self.session, partial(self.commands.add, "Compare")
@@ -44,7 +43,7 @@ class ComparePlugin(Plugin):
         self._card.hide()
         self._mode = CompareMode.CURVES
         self._shown: CompareMode | None = None
-        self._put_away: list[QWidget] = []
+        self._hidden_controls: list[QWidget] = []
         tip = "Compare algorithms over many seeds, or side by side."
         switch = self.commands.add_checkable(
             "Compare", "compare", "Compare", self._switch, ["Ctrl+K"], glyph="mdi6.chart-multiple", tip=tip
@@ -63,9 +62,8 @@ class ComparePlugin(Plugin):
         self.comparisons.changed.connect(self._show_page)
         for signal in self.results.progressed, self.comparisons.changed, session.loaded, session.viewChanged:
             signal.connect(self._enable)
-        self.window.scene_state.register(
-            "contest", ScenePart(self.capture, self.show, editable=lambda: self.comparisons.contest)
-        )
+        part = ScenePart(self.capture, self.show, editable=lambda: self.comparisons.spec)
+        self.window.scene_state.register("contest", part)
         self._enable()
 
     @property
@@ -79,24 +77,22 @@ class ComparePlugin(Plugin):
         return self._competitors.captioned
 
     def capture(self) -> ComparisonSpec | None:
-        """What is on show now, so that `show` brings it back."""
-        contest = self.comparisons.contest
-        saved = self.session.run.saved() if contest and contest.boards else []
-        if contest and saved and len(saved) == len(contest.boards):
-            boards = [board.changed(saved=each) for board, each in zip(contest.boards, saved, strict=True)]
-            return contest.changed(boards=boards)
-        return contest
+        """The comparison on show, with each board's position, in the form that `show` restores."""
+        spec = self.comparisons.spec
+        saved = self.session.run.saved() if spec and spec.boards else []
+        if spec and saved and len(saved) == len(spec.boards):
+            boards = [board.changed(saved=each) for board, each in zip(spec.boards, saved, strict=True)]
+            return spec.changed(boards=boards)
+        return spec
 
-    def show(self, contest: ComparisonSpec | None) -> None:
-        """With None, close the page. An `InputError` changes nothing."""
-        self.comparisons.show(contest)
+    def show(self, spec: ComparisonSpec | None) -> None:
+        """Show a comparison, or close the page with None. An `InputError` changes nothing."""
+        self.comparisons.show(spec)
 
     def export(self, path: Path) -> None:
         """Write the unsmoothed curves as far as they have got, as `rlsim compare` does."""
-        if self.results.latest:
-            self._writer.request(
-                partial(result_or_error, _write, path, self.session.document.subject, self.results.latest)
-            )
+        if result := self.results.latest:
+            self._writer.request(partial(result_or_error, _write, path, self.session.document.subject, result))
 
     def close(self) -> None:
         self.results.stop()
@@ -116,49 +112,49 @@ class ComparePlugin(Plugin):
             self.export(path)
 
     def _show_page(self) -> None:
-        contest, workspace = self.comparisons.contest, self.window.workspace
-        mode = mode_of(contest) if contest else None
+        spec, workspace = self.comparisons.spec, self.window.workspace
+        mode = mode_of(spec) if spec else None
         if mode == self._shown:
             return
         self._shown, self._mode = mode, self._mode if mode is None else mode
         plotting = mode in (CompareMode.CURVES, CompareMode.STUDY)
-        if contest and not self.side:
+        if spec and not self.side:
             self.side = CompetitorsPanel(self.session, self.comparisons)
         if plotting and not self.centre:
             actions = self._stop, self._export
             self.centre = ComparisonResultsPanel(self.session, self.comparisons, self.results, self._controls, *actions)
             self._inside.addWidget(self.centre)
-        workspace.swap(self._card if plotting else None, self.side if contest else None)
+        workspace.swap(self._card if plotting else None, self.side if spec else None)
         self.window.banners.float_over(self._card if plotting else workspace.boards)
-        self._put_transport_away(plotting)
+        self._hide_run_controls(plotting)
 
-    def _put_transport_away(self, away: bool) -> None:
-        """It moves one run, and has no say over many."""
-        for widget in self._put_away:
+    def _hide_run_controls(self, hide: bool) -> None:
+        """Hide the run controls while curves are shown, since they control only a single run."""
+        for widget in self._hidden_controls:
             widget.show()
-        regions = [self.window.regions[name] for name in _TRANSPORT]
-        self._put_away = [widget for widget in regions if away and not widget.isHidden()]
-        for widget in self._put_away:
+        regions = [self.window.regions[name] for name in _RUN_CONTROLS]
+        self._hidden_controls = [widget for widget in regions if hide and not widget.isHidden()]
+        for widget in self._hidden_controls:
             widget.hide()
-        if away:
+        if hide:
             self.session.run.pause()
 
     def _enable(self) -> None:
-        contest, results = self.comparisons.contest, self.results
+        spec, results = self.comparisons.spec, self.results
         for action in self._openers:
-            action.setEnabled(isinstance(self.session.document.subject, WorldSpec))
-        self._openers[0].setChecked(contest is not None)
-        self._stop.setEnabled(contest is not None and contest.comparison is not None)
+            action.setEnabled(self.session.document.subject.has(Capability.EPISODES))
+        self._openers[0].setChecked(spec is not None)
+        self._stop.setEnabled(self.comparisons.comparison is not None)
         if self._stop.text() != (text := "Stop" if results.running else "Run again"):
             self._stop.setText(text)
             set_icon(self._stop, "mdi6.stop" if results.running else "mdi6.restore")
         self._export.setEnabled(bool(results.latest and results.latest.bands and not results.trouble))
 
 
-def _write(path: Path, subject: Subject, compared: ComparisonResult) -> str:
+def _write(path: Path, subject: Subject, result: ComparisonResult) -> str:
     from rlsim.api.compare import Curves
-    from rlsim.api.world import World as Loaded
+    from rlsim.api.world import World
 
-    write_atomically(path, Curves(Loaded(subject), compared).to_csv())
-    unfinished = "" if compared.progress == 1 else f", as it stood at {compared.progress:.0%}"
+    write_atomically(path, Curves(World(subject), result).to_csv())
+    unfinished = "" if result.progress == 1 else f", as it stood at {result.progress:.0%}"
     return f"Exported the comparison to {path}{unfinished}."

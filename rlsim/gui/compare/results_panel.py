@@ -1,20 +1,20 @@
-"""The centre of the Compare page: the metric, the plot with its legend, what a line cannot show, and the progress."""
+"""The centre of the Compare page: the metric, the plot with its legend and notes, and the progress."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLabel, QProgressBar, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QWidget
 
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.gui.compare.document import ComparisonDocument
 from rlsim.gui.compare.model import ComparisonModel
 from rlsim.gui.session.session import Session
-from rlsim.gui.widgets.buttons import action_button, combo_box
+from rlsim.gui.widgets.buttons import action_button, combo_box, set_items
 from rlsim.gui.widgets.labels import ElidedLabel, accessible, label, legend_key, note
-from rlsim.gui.widgets.layouts import column, row
+from rlsim.gui.widgets.layouts import column, row, set_horizontal
 from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.runs.compare.plot_data import ComparisonPlot
 from rlsim.runs.compare.spec import ComparisonResult
@@ -35,18 +35,18 @@ _SHARPEN_MS = 70
 _MAX_LINES = 4  # of notes; more are run together, to leave the plot its room
 
 
-def progress_text(compared: ComparisonResult | None, running: bool) -> str:
-    if compared is None or (running and not compared.progress):
+def progress_text(result: ComparisonResult | None, running: bool) -> str:
+    if result is None or (running and not result.progress):
         return "Starting…" if running else "Stopped"
-    asked = compared.comparison
-    if asked.sweeps and compared.progress == 1:
+    comparison = result.comparison
+    if comparison.sweeps and result.progress == 1:
         return "1 run: planning is exact"
     if running:
-        return f"{compared.progress:.0%} · about {duration_text(compared.seconds_left)} left"
-    if compared.progress < 1:
-        runs = sum(band.runs for band in compared.bands)
-        return f"Stopped at {compared.progress:.0%} · {runs:,} runs in all"
-    return "1 run, so no bands" if asked.runs == 1 else f"{asked.runs:,} runs · 95% bands"
+        return f"{result.progress:.0%} · about {duration_text(result.seconds_left)} left"
+    if result.progress < 1:
+        runs = sum(band.runs for band in result.bands)
+        return f"Stopped at {result.progress:.0%} · {runs:,} runs in all"
+    return "1 run, so no bands" if comparison.runs == 1 else f"{comparison.runs:,} runs · 95% bands"
 
 
 def duration_text(seconds: float) -> str:
@@ -63,12 +63,11 @@ class ComparisonResultsPanel(QWidget):
         controls: QWidget,
         *actions: QAction,
     ) -> None:
-        """`controls` is filled with all that an audience has no use for, buttons for the `actions` included."""
+        """`controls` is filled with the widgets that a presentation hides, including buttons for the `actions`."""
         super().__init__()
         self._session, self._comparisons, self._results = session, comparisons, results
-        self.chooser = combo_box("Metric", "What is measured of each run. Only those that fit are offered.")
-        self.chooser.setProperty("role", "strong")
-        self.chooser.setSizeAdjustPolicy(self.chooser.SizeAdjustPolicy.AdjustToContents)
+        tip = "What is measured of each run. Only those that fit are offered."
+        self.chooser = combo_box("Metric", tip, role="strong", fit=True)
         self.legend = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True, alignment=Qt.AlignmentFlag.AlignCenter)
         self.plot: ConfidenceBandPlot | None = None
         self.message, self.x_label, self.notes = label("", "sentence", wrap=True), ElidedLabel("note"), note()
@@ -78,44 +77,39 @@ class ComparisonResultsPanel(QWidget):
         self.smoothing.put_on_one_line()
         self.smoothing.setMaximumWidth(340)
         self.switches = {key: accessible(QCheckBox(text), text, tip) for key, (text, tip) in _SWITCHES.items()}
-        self.bar, self.status = (
-            accessible(QProgressBar(maximum=_NOTCHES, textVisible=False), "Progress"),
-            ElidedLabel("note"),
-        )
+        self.bar = accessible(QProgressBar(maximum=_NOTCHES, textVisible=False), "Progress")
+        self.status = ElidedLabel("note")
         self.bar.setFixedHeight(4)
         self._lay_out(controls, actions)
         self._due = QTimer(self, singleShot=True, interval=_SHARPEN_MS)
         self._due.timeout.connect(self._draw)
         self._drawn: ComparisonResult | None = None
         self.chooser.activated.connect(
-            lambda index: comparisons.ask("Choose metric", metric=self.chooser.itemData(index))
+            lambda index: comparisons.edit_comparison("Choose metric", metric=self.chooser.itemData(index))
         )
         self.smoothing.edited.connect(self._smooth)
         for key, switch in self.switches.items():
             switch.clicked.connect(partial(self._switch, key))
         for signal in comparisons.changed, session.viewChanged, session.pipeline.analysed:
-            signal.connect(self._show_contest)
+            signal.connect(self._show_spec)
         for signal in results.redrawn, session.themeChanged:
-            signal.connect(self._ask)
+            signal.connect(self._schedule_draw)
         results.progressed.connect(self._show_progress)
-        self._show_contest()
+        self._show_spec()
         self._show_progress()
         self._draw()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        fits = self.width() > 560 * self._session.theme.scale
-        self._looks.setDirection(QBoxLayout.Direction.LeftToRight if fits else QBoxLayout.Direction.TopToBottom)
+        set_horizontal(self._plot_options, self.width() > 560 * self._session.theme.scale)
 
     def _lay_out(self, controls: QWidget, actions: tuple[QAction, ...]) -> None:
-        self._looks = row(self.smoothing, row(None, *self.switches.values(), spacing=14))
-        self._middle = column(self.message, self.x_label, spacing=0)
-        self._middle.setStretch(0, 1)
-        progress = row(self.status, *map(action_button, actions))
-        progress.setStretch(0, 1)
-        controls.setLayout(column(self._looks, self.bar, progress))
-        layout = column(row(self.chooser, None), self.legend, self._middle, self.notes, controls)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self._plot_options = row(self.smoothing, row(None, *self.switches.values(), spacing=14))
+        self._middle = column(self.message, self.x_label, spacing=0, stretch=[1])
+        controls.setLayout(
+            column(self._plot_options, self.bar, row(self.status, *map(action_button, actions), stretch=[1]))
+        )
+        top = row(self.chooser, None)
+        self.setLayout(column(top, self.legend, self._middle, self.notes, controls, stretch=(0, 0, 1)))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def _smooth(self, window: int, gesture: object) -> None:
@@ -125,29 +119,26 @@ class ComparisonResultsPanel(QWidget):
     def _switch(self, key: str, *_: object) -> None:
         self._comparisons.edit(f"Switch {_SWITCHES[key][0].lower()}", **{key: self.switches[key].isChecked()})
 
-    def _show_contest(self) -> None:
-        contest, mdp = self._comparisons.contest, self._session.analysis.mdp
-        if not contest or not (asked := contest.comparison):
+    def _show_spec(self) -> None:
+        spec, mdp = self._comparisons.spec, self._session.analysis.mdp
+        if not spec or not (comparison := spec.comparison):
             return
-        by_step = asked.unit == "steps" or (mdp is not None and mdp.is_bandit)
-        titles = {name: metric_title(name, by_step) for name in (*self._comparisons.metrics(asked), asked.metric)}
-        if list(titles.values()) != [self.chooser.itemText(index) for index in range(self.chooser.count())]:
-            self.chooser.clear()
-            for name, title in titles.items():
-                self.chooser.addItem(title, name)
-        self.chooser.setCurrentIndex(self.chooser.findData(asked.metric))
-        self.smoothing.set_value(contest.smoothing)
-        self.smoothing.setVisible(not asked.study)
+        by_step = comparison.unit == "steps" or (mdp is not None and mdp.is_bandit)
+        metrics = *self._comparisons.metrics(comparison), comparison.metric
+        titles: dict[str, str] = {name: metric_title(name, by_step) for name in metrics}
+        set_items(self.chooser, titles, comparison.metric)
+        self.smoothing.set_value(spec.smoothing)
+        self.smoothing.setVisible(not comparison.study)
         for key, switch in self.switches.items():
-            switch.setChecked(getattr(contest, key))
+            switch.setChecked(getattr(spec, key))
 
     def _show_progress(self) -> None:
         results = self._results
         self.bar.setValue(round(results.latest.progress * _NOTCHES) if results.latest and results.running else 0)
         self.status.setText("" if results.trouble else progress_text(results.latest, results.running))
 
-    def _ask(self) -> None:
-        """Curves that are merely sharper can wait a little, which leaves the cores to the runs."""
+    def _schedule_draw(self) -> None:
+        """Redraw. If the same curves have only gained runs, wait a little, which leaves the cores to the runs."""
         old, new = self._drawn, self._results.plotted and self._results.plotted.compared
         if not (old and new and old.comparison is new.comparison and old.progress < new.progress < 1):
             self._draw()
@@ -164,37 +155,33 @@ class ComparisonResultsPanel(QWidget):
         self.message.setVisible(not shown)
         self.x_label.setText(_x_label(shown) if shown else "")
         notes = list(shown.compared.notes) if shown else []
-        notes += ["These faded curves are from before the last change."] * bool(shown and results.outdated)
+        if shown and results.outdated:
+            notes.append("These faded curves are from before the last change.")
         self.notes.setText(("\n" if len(notes) <= _MAX_LINES else " ").join(notes))
         self.legend.setText(self._draw_curves(shown) if shown else "")
         if self.plot:
             self.plot.setVisible(shown is not None)
 
     def _draw_curves(self, shown: ComparisonPlot) -> str:
-        """Returns their legend."""
+        """Draw the curves and return their legend."""
         from rlsim.gui.compare.confidence_plot import ConfidenceBandPlot, band_colours
 
         if self.plot is None:
             self.plot = ConfidenceBandPlot()
             self._middle.insertWidget(0, self.plot, stretch=1)
-        theme, compared = self._session.theme, shown.compared
-        self.plot.draw(shown, theme, self._results.outdated, steady=compared.progress < 1)
-        labels = [shown.labels[band.label] for band in compared.bands]
+        theme, result = self._session.theme, shown.compared
+        self.plot.draw(shown, theme, self._results.outdated, steady=result.progress < 1)
+        labels = [shown.labels[band.label] for band in result.bands]
         keys = list(map(legend_key, band_colours(shown, theme), labels))
-        if compared.optimum is not None:
-            keys.append(
-                legend_key(theme.ink, f"{_level_name(compared)} {format_number(compared.optimum)}", dashed=True)
-            )
+        if result.optimum is not None:
+            name = "exact" if all_predict(result.comparison) else "optimal"
+            keys.append(legend_key(theme.ink, f"{name} {format_number(result.optimum)}", dashed=True))
         return " &nbsp;&nbsp; ".join(keys)
 
 
-def _level_name(compared: ComparisonResult) -> str:
-    return "exact" if all_predict(compared.comparison) else "optimal"
-
-
 def _x_label(shown: ComparisonPlot) -> str:
-    asked = shown.compared.comparison
-    if not asked.study:
+    comparison = shown.compared.comparison
+    if not comparison.study:
         return shown.compared.x_label
-    summary = "the total after" if METRICS[asked.metric].cumulative else "the mean over"
-    return f"{shown.compared.x_label} (each point is {summary} {asked.length:,} {asked.unit})"
+    summary = "the total after" if METRICS[comparison.metric].cumulative else "the mean over"
+    return f"{shown.compared.x_label} (each point is {summary} {comparison.length:,} {comparison.unit})"

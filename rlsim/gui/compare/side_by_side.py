@@ -28,34 +28,32 @@ class SideBySideBoards(QObject):
     @property
     def captioned(self) -> list[tuple[str, Board]]:
         """Every board on show, the live one first."""
-        boards = [self._session.board, *(framed.view.board for framed in self._boards.competitors)]
+        boards = [self._session.board, *(frame.view.board for frame in self._boards.competitors)]
         return list(zip(self._captions, boards, strict=True)) if self._captions else []
 
     def _make_room(self) -> None:
-        contest = self._comparisons.contest
-        contestants = contest.boards if contest and not self._comparisons.waiting else ()
-        self._captions = board_captions(contestants, self._session.document.subject)
-        if len(contestants[1:]) != len(self._boards.competitors):
-            self._boards.set_competitor_count(len(contestants[1:]))
+        boards = spec.boards if (spec := self._comparisons.active) else ()
+        self._captions = board_captions(boards, self._session.document.subject)
+        if len(boards[1:]) != len(self._boards.competitors):
+            self._boards.set_competitor_count(len(boards[1:]))
             set_role(self._boards.live.caption, "heading")
         self._fill()
 
     def _fill(self) -> None:
         if not self._captions:
             return
-        stage, frames = self._session.composer, [self._boards.live, *self._boards.competitors]
-        bare = Board(stage.board.subject, view=stage.view)
-        for framed, board in zip(frames[1:], chain(stage.competitors, repeat(bare)), strict=False):
-            framed.view.show_board(board, self._session.theme)
-        for index, (framed, (caption, board)) in enumerate(zip(frames, self.captioned, strict=True)):
-            set_role(framed.caption, "highlighted" if index == stage.highlighted else "heading")
-            if framed.caption.text() != caption:
-                framed.caption.setText(caption)
+        composer, frames = self._session.composer, [self._boards.live, *self._boards.competitors]
+        bare = Board(composer.board.subject, view=composer.view)
+        for frame, board in zip(frames[1:], chain(composer.competitors, repeat(bare)), strict=False):
+            frame.view.show_board(board, self._session.theme)
+        for index, (frame, (caption, board)) in enumerate(zip(frames, self.captioned, strict=True)):
+            set_role(frame.caption, "highlighted" if index == composer.highlighted else "heading")
+            if frame.caption.text() != caption:
+                frame.caption.setText(caption)
                 self._boards.fit_remarks()
-            framed.remark.setText(_remark(board.snapshot) if board.snapshot else "")
-            set_role(
-                framed.remark, "problem" if board.snapshot and board.snapshot.stop is StopReason.DIVERGED else "note"
-            )
+            frame.remark.setText(_remark(board.snapshot) if board.snapshot else "")
+            diverged = board.snapshot and board.snapshot.stop is StopReason.DIVERGED
+            set_role(frame.remark, "problem" if diverged else "note")
 
 
 def _remark(snapshot: Snapshot) -> str:

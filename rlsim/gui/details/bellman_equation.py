@@ -14,22 +14,22 @@ from rlsim.runs.view_state import BoardLayer
 
 
 def explain_exact_value(board: Board) -> Explanation | None:
-    """For the selected state or the likeliest start, while the canvas shows exact values."""
-    mdp, asked, (exact, mark) = board.mdp, board.selected, reference_solution(board)
+    """Explain the selected state, or else the likeliest start. None unless the canvas shows exact values."""
+    mdp, selected, (exact, mark) = board.mdp, board.selected, reference_solution(board)
     if mdp is None or exact is None or mdp.is_bandit or not may_show_exact(board) or not visible_data(board).is_exact:
         return None
-    state = int(mdp.start.argmax()) if asked is None else asked
+    state = int(mdp.start.argmax()) if selected is None else selected
     if not mdp.live[state]:
         return None
-    ahead = BellmanEquation(mdp, state, exact.q, exact.policy, exact.values[state], exact.values.__getitem__)
-    optimal, pairs = mark == "*", ahead.followed
-    whole = ahead.maximum() if optimal else ahead.expectation()
-    equation = (ahead.spelt_out(whole, pairs[0]) if len(pairs) == 1 else None) or whole
+    backup = BellmanEquation(mdp, state, exact.q, exact.policy, exact.values[state], exact.values.__getitem__)
+    optimal, pairs = mark == "*", backup.followed
+    whole = backup.maximum() if optimal else backup.expectation()
+    equation = (backup.spelt_out(whole, pairs[0]) if len(pairs) == 1 else None) or whole
     return Explanation(
         _sentence(mdp, state, pairs, optimal),
         0,
         replace(equation, assigns=False),
-        listing=ahead.listing(pairs) if equation is whole and asked is not None else None,
+        listing=backup.listing(pairs) if equation is whole and selected is not None else None,
     )
 
 
@@ -50,10 +50,10 @@ def revealed_equation(board: Board) -> str:
     if not mdp.live[state] or np.isnan(value := seen.values[state]):
         return ""
 
-    def value_of(following: int) -> float | str:
-        return f"V({mdp.states[following]})" if np.isnan(seen.values[following]) else float(seen.values[following])
+    def value_of(next_state: int) -> float | str:
+        return f"V({mdp.states[next_state]})" if np.isnan(seen.values[next_state]) else float(seen.values[next_state])
 
-    ahead = BellmanEquation(mdp, state, np.zeros(0), seen.arrows, value, value_of)
-    tied = seen.arrows[ahead.followed].sum() > 1.5  # best actions, of which any one will do
-    pairs = ahead.followed[:1] if tied else ahead.followed
-    return f"V({ahead.name}) = {ahead.arithmetic(pairs)} = {format_number(value)}" if pairs else ""
+    backup = BellmanEquation(mdp, state, np.zeros(0), seen.arrows, value, value_of)
+    tied = seen.arrows[backup.followed].sum() > 1.5  # several best actions, of which any one will do
+    pairs = backup.followed[:1] if tied else backup.followed
+    return f"V({backup.name}) = {backup.arithmetic(pairs)} = {format_number(value)}" if pairs else ""

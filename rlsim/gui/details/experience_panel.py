@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from rlsim.core.explanation import TextTable, format_factor, format_number
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.labels import label, note
-from rlsim.gui.widgets.layouts import column, discard, row, scroll_area
+from rlsim.gui.widgets.layouts import column, discard, row, scroll_area, set_horizontal
 from rlsim.gui.widgets.listing_view import ListingView
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
 from rlsim.mdp.table import MDP
@@ -34,17 +34,16 @@ class ExperiencePanel(ThrottledPanel):
         self.prompt.setToolTip("The arrow keys drive too, and so do the actions' numbers.")
         self._offered: list[str] = []
         self._row = row(spacing=3)
-        driving = row(self.prompt, self._row, self.many)
-        driving.setStretch(0, 1)
-        self._sides = row(self.table, column(self.total, None))
-        self._sides.setStretch(0, 3)
+        driving = row(self.prompt, self._row, self.many, stretch=[1])
+        self._sides = row(self.table, column(self.total, None), stretch=[3])
         self.setLayout(column(driving, scroll_area(self._sides)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
     def refresh(self) -> None:
-        mdp, snapshot = self.session.board.mdp, self.session.board.snapshot
+        board = self.session.composer.focus
+        mdp, snapshot = board.mdp, board.snapshot
         moves = snapshot.moves if snapshot else ()
         times = _times(moves)
         rows = tuple(map(partial(_move_row, mdp), moves[-_MAX_ROWS:], times[-_MAX_ROWS:])) if mdp else ()
@@ -60,12 +59,12 @@ class ExperiencePanel(ThrottledPanel):
             self._offer(mdp.actions_of(state))
 
     def _arrange(self) -> None:
-        """The return goes under the table where it would squeeze it, or be a narrow column beside it."""
+        """Put the return beside the table if there is room for both, and otherwise under it."""
         width = self.table.content_size().width()
         beside = width + _RETURN_ROOM * self.session.theme.scale <= self.width()
-        self._sides.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
-        self._sides.setStretch(1, 2 * (beside or self.height() > self.width()))
-        self.table.setMinimumSize(width * beside, _LEAST_LINES * self.table.fontMetrics().height())
+        set_horizontal(self._sides, beside)
+        self._sides.setStretch(1, 2 if beside or self.height() > self.width() else 0)
+        self.table.setMinimumSize(width if beside else 0, _LEAST_LINES * self.table.fontMetrics().height())
 
     def _offer(self, actions: list[str]) -> None:
         self.many.setVisible(len(actions) > _MAX_BUTTONS)
@@ -73,20 +72,15 @@ class ExperiencePanel(ThrottledPanel):
             self._offered = actions
             for old in self.buttons.values():
                 discard(old)
-            few = actions if len(actions) <= _MAX_BUTTONS else []
-            self.buttons = {
-                name: button(name.replace("&", "&&"), slot=partial(self._drive, name), tip=f"Key: {key}")
-                for key, name in enumerate(few, 1)
-            }
-            for new in self.buttons.values():
-                new.setMinimumWidth(1)
-                self._row.addWidget(new)
+            self.buttons = {}
+            for key, name in enumerate(actions if len(actions) <= _MAX_BUTTONS else [], 1):
+                drive = partial(self.session.run.drive, name)
+                self.buttons[name] = button(name.replace("&", "&&"), slot=drive, tip=f"Key: {key}")
+                self.buttons[name].setMinimumWidth(1)
+                self._row.addWidget(self.buttons[name])
             self.many.clear()
             self.many.addItems(actions)
         self.many.setCurrentIndex(-1)
-
-    def _drive(self, action: str) -> None:
-        self.session.run.drive(action)
 
 
 def _times(moves: Sequence[AgentMove]) -> list[int | None]:

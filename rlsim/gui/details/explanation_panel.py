@@ -1,9 +1,10 @@
-"""The last update: a sentence, the rule, the rule with its numbers, and the exact answer to hold them against."""
+"""The "This update" tab: a sentence, the update rule, the rule with its numbers, and the exact answer."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
+from rlsim.core.algorithm import Algorithm
 from rlsim.core.explanation import Equation, Explanation, TextTable, distinguishing_digits, format_number
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.visibility import hidden_at, may_show_exact, may_show_value
@@ -25,9 +26,9 @@ _DIGITS = range(3, 7)
 
 
 class ExplanationPanel(ThrottledPanel):
-    """Before a run, and for a state that is picked on an exact layer, it works out the exact value instead."""
+    """Before a run, or for a state selected on an exact layer, the panel explains the exact value instead."""
 
-    began = Signal()  # to explain another algorithm, or on another world
+    began = Signal()  # it now explains another algorithm or another world
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -47,7 +48,7 @@ class ExplanationPanel(ThrottledPanel):
         self._can_typeset = False
         self._topic: object = None
         self._ticks = 0
-        self.is_followed = True  # update by update. After a leap, it is the canvas that people look at.
+        self.is_followed = True  # the run is moving one update at a time, so the user is reading along
         session.loaded.connect(self._forget_topic)
         self._loader = session.background()
         self._loader.done.connect(self._begin_typesetting)
@@ -57,27 +58,33 @@ class ExplanationPanel(ThrottledPanel):
         self._place_listing()
 
     def refresh(self) -> None:
-        board, update = self.session.board, self.session.explanation
+        board, update = self.session.composer.focus, self.session.explanation
         self._note_progress(board)
         asked = board.selected is not None and not self.session.run.playing
         exact = explain_exact_value(board) if asked or (update is None and self._can_typeset) else None
         if exact and exact.equation:
-            lines = [
-                FormulaLine(latex, _MAIN_SIZE) for latex in (exact.equation.symbols({}), exact.equation.numbers({}))
-            ]
+            lines = [FormulaLine(text, _MAIN_SIZE) for text in (exact.equation.symbols({}), exact.equation.numbers({}))]
             if self.too_fast_to_read:
                 self._show(exact.sentence, lines[:1], _plain(exact.equation))
             else:
-                self._show(exact.sentence, lines, "" if update else _invitation(self.session), exact.listing)
+                self._show(exact.sentence, lines, "" if update else self._invitation(board), exact.listing)
         elif update is None:
-            self._show(self.session.choices[self.session.racer].algorithm.summary, [], _invitation(self.session))
+            self._show(self._algorithm(board).summary, [], self._invitation(board))
         elif not _may_show_numbers(board, update):
             self._show("The numbers of this update are hidden.", self._lines(update, with_numbers=False), "")
         else:
             lines = self._lines(update, with_numbers=not self.too_fast_to_read)
-            self._show(
-                update.sentence, lines, self._footnote(update), None if self.too_fast_to_read else update.listing
-            )
+            listing = None if self.too_fast_to_read else update.listing
+            self._show(update.sentence, lines, self._footnote(board, update), listing)
+
+    def _algorithm(self, board: Board) -> Algorithm:
+        if board is not self.session.board and board.snapshot:
+            return board.snapshot.setup.choice.algorithm
+        return self.session.choices[self.session.racer].algorithm
+
+    def _invitation(self, board: Board) -> str:
+        title = self._algorithm(board).title
+        return f"Press Play to watch {title}, or Step to see one update worked out here." if board.snapshot else ""
 
     def _note_progress(self, board: Board) -> None:
         if board.snapshot and (topic := board.snapshot.setup.choice.algorithm) is not self._topic:
@@ -95,7 +102,7 @@ class ExplanationPanel(ThrottledPanel):
 
     def _show(self, sentence: str, lines: list[FormulaLine], footnote: str, listing: TextTable | None = None) -> None:
         self.sentence.setText(sentence)
-        first = 1 if listing and _is_short(listing) else 2  # the rest run on under a short listing
+        first = 1 if listing and _is_short(listing) else 2  # the other lines continue under a short listing
         self.formulas.show_lines(lines[:first], self.session.theme)
         self.working.show_lines(lines[first:], self.session.theme)
         self.footnote.setText(footnote)
@@ -105,13 +112,13 @@ class ExplanationPanel(ThrottledPanel):
         self._place_listing()
 
     def _place_listing(self) -> None:
-        """Beside the formulas if that leaves them readable, and otherwise under them."""
+        """Put the listing beside the formulas if that leaves them readable, and otherwise under them."""
         width, short = self.listing.content_size().width(), _is_short(self.listing.rows.listing)
         room = self.width() - (_RULE_ROOM if short else _FORMULA_ROOM) * self.session.theme.scale
         beside = width <= room and not self.listing.isHidden()
         self._put_listing(_UNDER if not beside else _IN_THE_CORNER if short else _BESIDE)
         height = self.listing.preferred_height() if self.is_followed or short or not beside else 0
-        self.listing.setMinimumSize(width * beside, height)
+        self.listing.setMinimumSize(width if beside else 0, height)
 
     def _put_listing(self, place: tuple[int, int, int, int]) -> None:
         if place is not self._placed:
@@ -125,28 +132,22 @@ class ExplanationPanel(ThrottledPanel):
     def _lines(self, explanation: Explanation, with_numbers: bool) -> list[FormulaLine]:
         colours, equation = self.session.theme.role_colours, explanation.equation
         lines = [FormulaLine(equation.symbols(colours), _MAIN_SIZE)] if equation else []
-        if equation and with_numbers:
-            held = self.session.board.predicting
-            lines.append(FormulaLine(equation.numbers(colours, _digits(explanation), hide_result=held), _MAIN_SIZE))
-        if with_numbers:
-            lines += [self._worked(each) for each in explanation.working[:_MAX_WORKING]]
+        if not with_numbers:
+            return lines
+        predicting = self.session.board.predicting
+        if equation:
+            lines.append(
+                FormulaLine(equation.numbers(colours, _digits(explanation), hide_result=predicting), _MAIN_SIZE)
+            )
+        for step in explanation.working[:_MAX_WORKING]:
+            result, _, arithmetic = step.numbers(colours).partition(" = ")
+            if predicting and equation and step.result.value == equation.result.value:
+                result = "?"
+            lines.append(FormulaLine(f"{step.result.symbol} = {arithmetic} = {result}", _WORKING_SIZE, shares_row=True))
         return lines
 
-    def _worked(self, equation: Equation) -> FormulaLine:
-        """Its symbol, its arithmetic and its result."""
-        colours = self.session.theme.role_colours
-        result, _, arithmetic = equation.numbers(colours).partition(" = ")
-        held = self.session.board.predicting and equation.result.value == self._result()
-        return FormulaLine(
-            f"{equation.result.symbol} = {arithmetic} = {'?' if held else result}", _WORKING_SIZE, shares_row=True
-        )
-
-    def _result(self) -> float | None:
-        explanation = self.session.explanation
-        return explanation.equation.result.value if explanation and explanation.equation else None
-
-    def _footnote(self, explanation: Explanation) -> str:
-        board, equation = self.session.board, explanation.equation
+    def _footnote(self, board: Board, explanation: Explanation) -> str:
+        equation = explanation.equation
         if board.predicting:
             return "What is the result? Step shows it."
         if self.too_fast_to_read:
@@ -163,8 +164,8 @@ def _is_short(listing: TextTable) -> bool:
 
 
 def _may_show_numbers(board: Board, explanation: Explanation) -> bool:
-    """A planner's sums show the model and the best action, where a learner's hold only what it has seen."""
-    plans = board.snapshot is not None and board.snapshot.setup.choice.algorithm.unit == "sweeps"
+    """A planner's update reveals the model and the best action. A learner's reveals only values."""
+    plans = board.snapshot is not None and board.snapshot.setup.choice.algorithm.plans
     secrets = hidden_at(board, explanation.updated.state if explanation.updated else None)
     return secrets <= {Hideable.EXACT} if plans else Hideable.VALUES not in secrets
 
@@ -185,20 +186,13 @@ def _exact_text(board: Board, explanation: Explanation) -> str:
 
 
 def _plain(equation: Equation) -> str:
-    """Unlike a typeset line, it costs nothing to draw."""
+    """The equation as plain text, which is much quicker to draw than a typeset line."""
     return f"{format_number(equation.result.value)} = {equation.arithmetic()}"
 
 
 def _digits(explanation: Explanation) -> int:
-    """Enough to see that a small step size still moves the number."""
+    """Enough digits to show that a small step size still changes the estimate."""
     before, equation = explanation.before, explanation.equation
     if before is None or equation is None:
         return _DIGITS[0]
     return distinguishing_digits((before, equation.result.value), _DIGITS) or _DIGITS[0]
-
-
-def _invitation(session: Session) -> str:
-    if session.board.snapshot is None:
-        return ""
-    title = session.choices[session.racer].algorithm.title
-    return f"Press Play to watch {title}, or Step to see one update worked out here."

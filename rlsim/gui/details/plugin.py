@@ -23,14 +23,13 @@ class DetailsPlugin(Plugin):
         self.inspector = StateInspector(session)
         self.experience = ExperiencePanel(session)
         self._tabs = self.window.workspace.tabs
-        self._tabs.add(
-            "This update", self.explanation, needs_states=False, corner=action_checkbox(predict), tab_id="this-update"
-        )
+        corner = action_checkbox(predict)
+        self._tabs.add("This update", self.explanation, needs_states=False, corner=corner, tab_id="this-update")
         self._tabs.add("State", self.inspector, corner=self._pause_when, tab_id="state")
         self._tabs.add("Experience", self.experience, tab_id="experience")
         workspace, began = self.window.workspace, self.explanation.began
         workspace.make_room_for(self.explanation, lambda: self.explanation.is_followed, until=began)
-        for panel in self.inspector, self.experience:  # a click opens them, and the canvas must not move under it
+        for panel in self.inspector, self.experience:  # these open on a click, so the canvas must not move
             workspace.make_room_for(panel, lambda: not workspace.boards.underMouse(), until=began)
         self._has_driven = False
         session.selectionChanged.connect(self._follow_selection)
@@ -54,7 +53,7 @@ class DetailsPlugin(Plugin):
             self._tabs.show_panel(self.explanation)
 
     def _follow_driving(self) -> None:
-        """Only the first move turns to the rows, so that one can also drive while watching the updates."""
+        """Only the first move opens the Experience tab, so the user can also drive while watching updates."""
         mdp = self.session.board.mdp
         has_own_table = mdp is not None and mdp.is_bandit
         if not self._has_driven and not has_own_table and not self.session.composer.predict_first:

@@ -1,4 +1,4 @@
-"""One state: what each of its actions can lead to, and what is learned of it beside the exact answer."""
+"""The State tab: the selected state's actions and outcomes, and its learned and exact values."""
 
 from itertools import compress
 
@@ -32,7 +32,7 @@ class StateInspector(ThrottledPanel):
         self.setLayout(column(scroll_area(column(self.summary, self.table, spacing=2))))
 
     def refresh(self) -> None:
-        board = self.session.board
+        board = self.session.composer.focus
         if board.mdp is None or board.selected is None or is_unexplored(board, board.selected):
             invitation = "Select a state on the canvas to see its outcomes, values and visits."
             self.summary.setText(invitation if board.selected is None else "The agent has not been here yet.")
@@ -40,13 +40,7 @@ class StateInspector(ThrottledPanel):
             return
         self.summary.setText(_summary(board, board.mdp, board.selected))
         rows = tuple(_action_row(board, board.mdp, pair) for pair in board.mdp.pairs(board.selected)[:_MAX_ACTIONS])
-        columns = (
-            "Action",
-            "Learned Q",
-            f"Exact Q{reference_solution(board)[1]}",
-            "Updates",
-            "Leads to, and pays",
-        )
+        columns = ("Action", "Learned Q", f"Exact Q{reference_solution(board)[1]}", "Updates", "Leads to, and pays")
         # A column with nothing in it would take its room from the outcomes.
         kept = [any(text != _UNKNOWN for text in texts) for texts in zip(*rows, strict=True)]
         columns_kept, *rows_kept = (tuple(compress(texts, kept)) for texts in (columns, *rows))
@@ -87,7 +81,7 @@ def _action_row(board: Board, mdp: MDP, pair: int) -> tuple[str, ...]:
 
 
 def _outcomes(mdp: MDP, pair: int) -> str:
-    """Those that differ only in how they are drawn count as one."""
+    """Outcomes that differ only in how they are drawn are merged."""
     table, probabilities = mdp.table, dict[tuple[int, float, float], float]()
     for outcome in mdp.outcomes(pair):
         stays = table.ends[outcome] and mdp.live[table.next_state[outcome]]
@@ -95,8 +89,8 @@ def _outcomes(mdp: MDP, pair: int) -> str:
         probabilities[key] = probabilities.get(key, 0) + table.probability[outcome]
     likeliest = sorted(probabilities.items(), key=lambda each: -each[1])[:_MAX_OUTCOMES]
     texts = [
-        f"{format_number(100 * chance, 1)}% {'ends' if state < 0 else f'to {mdp.states[state]}'} "
+        f"{format_number(100 * probability, 1)}% {'ends' if state < 0 else f'to {mdp.states[state]}'} "
         f"for {format_number(reward)}" + (f" ± {format_number(spread)}" if spread else "")
-        for (state, reward, spread), chance in likeliest
+        for (state, reward, spread), probability in likeliest
     ]
-    return ";  ".join(texts + ["…"] * (len(probabilities) > _MAX_OUTCOMES))
+    return ";  ".join([*texts, "…"] if len(probabilities) > _MAX_OUTCOMES else texts)

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,13 +18,16 @@ from rlsim.core.errors import InputError
 from rlsim.drawing.board import Board
 from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
 from rlsim.drawing.export.figure import Figure, board_figure
+from rlsim.drawing.export.gif import frame_counts
 from rlsim.drawing.visibility import visible_data
 from rlsim.files.tables.writer import CellValue
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.compare.plugin import ComparePlugin
+from rlsim.gui.policies.board_policy import which_board
 from rlsim.gui.policies.rollout_panel import RolloutPanel
-from rlsim.gui.policies.shown_policy import which_board
+from rlsim.runs.metrics import progress_text
 from rlsim.runs.race.run import RaceSnapshot
+from rlsim.runs.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from rlsim.gui.shell.main_window import MainWindow
@@ -34,17 +38,32 @@ def main_figure(window: "MainWindow") -> Figure:
     if plotted := window.plugin(ComparePlugin).plotted:
         return chart_figure(plotted)
     frames = window.workspace.boards.frames
-    boards = [replace(framed.view.board, selected=None, motion=1.0, flash={}) for framed in frames]
+    boards = [replace(frame.view.board, selected=None, motion=1.0, flash={}) for frame in frames]
     captions = [" · ".join(filter(None, [each.caption.text(), each.remark.text()])) for each in frames]
     return board_figure(boards, [text.removeprefix("Now: ") for text in captions] if len(frames) > 1 else ())
 
 
+def run_frames(window: "MainWindow", snapshot: Snapshot, report: Callable[[float], None]) -> Iterator[Figure]:
+    """Replay the window's own timeline, so that the frames include edits and moves made by hand."""
+    session, ticks = window.session, frame_counts(snapshot.begin + 1, snapshot.end)
+    for frame, tick in enumerate(ticks):
+        session.run.seek(tick)
+        while not session.settled:
+            time.sleep(0.002)
+            report(frame / len(ticks))
+        board = replace(session.board, selected=None, predicting=False)
+        alone = len(window.workspace.boards.frames) == 1 and board.snapshot
+        yield board_figure(board, [progress_text(alone)]) if alone else main_figure(window)
+
+
 def plots(window: "MainWindow") -> dict[str, Callable[[], Figure]]:
-    """The smaller figures round the picture, by title."""
-    workspace, found = window.workspace, dict[str, Callable[[], Figure]]()
+    """The plots and boards around the main figure, by title."""
+    workspace = window.workspace
     charts = [panel.chart for panel in workspace.curves if panel.isVisible()]
     charts += [panel.chart for panel in workspace.findChildren(RolloutPanel) if panel.isVisible()]
-    found |= {chart.title: partial(chart_data_figure, chart) for chart in charts if chart}
+    found: dict[str, Callable[[], Figure]] = {
+        chart.title: partial(chart_data_figure, chart) for chart in charts if chart
+    }
     if views := [view for view in workspace.tabs.findChildren(BoardView) if view.isVisible()]:
         boards, captions = [view.board for view in views], [view.accessibleName() for view in views]
         found[" and ".join(captions)] = partial(board_figure, boards, captions)
@@ -59,45 +78,51 @@ def tables(window: "MainWindow") -> dict[str, Callable[[], TableData]]:
 
         return {"The comparison": Curves(World(board.subject), comparing.results.latest).table}
     if board.mdp:
-        found[visible_data(board).title + which_board(window.session)] = partial(_numbers, board)
+        found[visible_data(board).title + which_board(window.session)] = partial(_value_table, board)
     if board.snapshot and isinstance(board.snapshot.extra, RaceSnapshot):
-        found["The paths so far"] = partial(_paths, board.snapshot.extra)
+        found["The paths so far"] = partial(_path_table, board.snapshot.extra)
     for view in window.workspace.findChildren(QTableView):
         if view.isVisible() and view.model() and view.model().rowCount():
-            found[view.accessibleName()] = partial(_cells, view)
+            found[view.accessibleName()] = partial(_view_table, view)
     return found
 
 
-def _numbers(board: Board) -> TableData:
+def _value_table(board: Board) -> TableData:
     """A row for each state and action."""
     mdp, seen = board.mdp, visible_data(board)
     assert mdp is not None
     q = np.full(mdp.pair_count, np.nan) if seen.q is None else seen.q
     rows = (
-        (name, None, None, None, _known(seen.values[state]))
+        (name, None, None, None, _number_or_none(seen.values[state]))
         if pair is None
-        else (name, mdp.action_name(pair), _known(q[pair]), float(seen.arrows[pair]), _known(seen.values[state]))
+        else (
+            name,
+            mdp.action_name(pair),
+            _number_or_none(q[pair]),
+            float(seen.arrows[pair]),
+            _number_or_none(seen.values[state]),
+        )
         for state, name in enumerate(mdp.states)
         for pair in mdp.pairs(state) or [None]
     )
     return ("state", "action", "q", "arrow", "value"), rows
 
 
-def _known(number: float) -> float | None:
+def _number_or_none(number: float) -> float | None:
     return None if math.isnan(number) else float(number)
 
 
-def _paths(standings: RaceSnapshot) -> TableData:
+def _path_table(race: RaceSnapshot) -> TableData:
     rows = (
         (lane.label, step, x, y, loss)
-        for lane in standings.course.lanes
+        for lane in race.course.lanes
         for step, (x, y, loss) in enumerate(lane.path.places().tolist())
-        if step <= standings.step
+        if step <= race.step
     )
     return ("algorithm", "step", "x", "y", "loss"), rows
 
 
-def _cells(view: QTableView) -> TableData:
+def _view_table(view: QTableView) -> TableData:
     model = view.model()
     columns = [column for column in range(model.columnCount()) if not view.isColumnHidden(column)]
     headings = [str(model.headerData(column, Qt.Orientation.Horizontal)) for column in columns]
@@ -105,12 +130,12 @@ def _cells(view: QTableView) -> TableData:
     def cells(row: int) -> list[CellValue]:
         if not isValid(view):  # a file that was being read has opened meanwhile
             raise InputError("The table was closed before it could be saved.")
-        return [_signed(model.index(row, column).data()) for column in columns]
+        return [_with_ascii_minus(model.index(row, column).data()) for column in columns]
 
     return headings, map(cells, range(model.rowCount()))
 
 
-def _signed(cell: CellValue) -> CellValue:
+def _with_ascii_minus(cell: CellValue) -> CellValue:
     """The window writes a true minus sign, which a spreadsheet would take for text."""
     negative = isinstance(cell, str) and re.fullmatch(r"−\d+(\.\d+)?(e[−+]\d+)?", cell)
     return float(negative[0].replace("−", "-")) if negative else cell

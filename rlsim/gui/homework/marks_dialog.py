@@ -1,4 +1,4 @@
-"""The marks of a folder of submissions."""
+"""The dialog that shows the marks for a folder of submissions."""
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
@@ -18,7 +18,7 @@ class MarksDialog(QDialog):
         columns, rows = marks.table()
         headings = [column.replace("_", " ") for column in columns]
         cells = [list(map(cell_text, row)) for row in rows]
-        # What is wrong with a file is long, so it all goes in one column at the end.
+        # Errors and remarks are long, so they share one column at the end.
         worded = [index for index, column in enumerate(columns) if column in ("error", "remarks")]
         brief = [index for index in range(len(columns)) if index not in worded]
         lines = ((*(row[i] for i in brief), " ".join(row[i] for i in worded).strip()) for row in cells)

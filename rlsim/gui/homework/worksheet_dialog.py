@@ -1,4 +1,4 @@
-"""The form for a worksheet. Typed transitions, the starting table and the sweep order are those of the window."""
+"""The dialog that makes worksheets. It takes typed transitions, starting values and sweep order from the window."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from rlsim.api.homework import KEY_PATH, write_homework
 from rlsim.api.world import World
 from rlsim.assignments.assignment import Assignment
 from rlsim.core.phrases import count_phrase
-from rlsim.gui.policies.shown_policy import setup_on_screen, which_board
+from rlsim.gui.policies.board_policy import setup_on_screen, which_board
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.dialogs import lay_out_dialog
 from rlsim.gui.widgets.knob_form import KnobForm
@@ -19,7 +19,7 @@ _HOW_TO_TYPE = "To set your own transitions, starting table or sweep order, type
 
 
 class WorksheetDialog(QDialog):
-    """It leaves the window in reach, and takes the world that is on screen when the folder is chosen."""
+    """The dialog is not modal. It uses the world that is on screen when the folder is chosen."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)
@@ -30,29 +30,26 @@ class WorksheetDialog(QDialog):
         self.form, self.typed, self.problem = KnobForm(self._change, more="", wide=True), note(), ErrorLabel()
         self.form.show_model(self.assignment)
         parts = heading("Title"), self.title, self.form, self.typed, self.problem
-        lay_out_dialog(self, "Worksheet and answer key", *parts).addButton(
-            "Save…", QDialogButtonBox.ButtonRole.AcceptRole
-        )
+        buttons = lay_out_dialog(self, "Worksheet and answer key", *parts)
+        buttons.addButton("Save…", QDialogButtonBox.ButtonRole.AcceptRole)
         session.optionsChanged.connect(self._say_typed)
         self._say_typed()
 
     def accept(self) -> None:
-        name, _ = QFileDialog.getSaveFileName(
-            self, "Name a new folder", self.title.text().replace("/", "-") or "homework"
-        )
-        if name:
+        suggested = self.title.text().replace("/", "-") or "homework"
+        if name := QFileDialog.getSaveFileName(self, "Name a new folder", suggested)[0]:
             self.write(Path(name))
 
     def write(self, folder: Path) -> None:
-        """A refusal shows here, and the settings stay to be mended."""
+        """Write the worksheets and the key. After an `InputError`, the dialog shows it and stays open."""
         setup, where = setup_on_screen(self._session), which_board(self._session)
         typed = {key: getattr(self._session.shown_options, key) for key in ("experience", "values", "q", "order")}
-        with self.problem.reporting(), cancellable(self, "Writing the worksheets…") as waiting:
+        with self.problem.reporting(), cancellable(self, "Writing the worksheets…") as progress:
             assignment = self.assignment.changed(title=self.title.text().strip(), **typed)
-            key = write_homework(World(setup.subject), assignment, folder, waiting.report, waiting.aside)
-            said = f"Saved {count_phrase(len(key.answers), 'worksheet')} in {folder / 'students'}"
-            said += f", for the task{where}." if where else "."
-            self._session.tell(f"{said} Mark them against {folder / KEY_PATH}.", wrong=False)
+            key = write_homework(World(setup.subject), assignment, folder, progress.report, progress.aside)
+            message = f"Saved {count_phrase(len(key.answers), 'worksheet')} in {folder / 'students'}"
+            message += f", for the task{where}." if where else "."
+            self._session.tell(f"{message} Mark them against {folder / KEY_PATH}.", wrong=False)
             super().accept()
 
     def _change(self, assignment: Assignment, *_: object) -> None:

@@ -1,4 +1,4 @@
-"""Is this policy optimal? The verdict, the states at fault and what they cost."""
+"""The Policy tab: whether a policy is optimal, the states where it is not, and what each loses."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.explanation import TableEntry, TextTable, format_number
 from rlsim.drawing.board import BoardMark, MarkTone
 from rlsim.gui.canvases.visibility import may_show_exact
-from rlsim.gui.policies.evaluation import POLICIES, PolicyCheck, check_policy, shown_policy_name
+from rlsim.gui.policies.board_policy import POLICIES, PolicyCheck, check_policy, shown_policy_name
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box
@@ -25,15 +25,14 @@ _INVITATION = "Choose a policy and ask. To judge one of your own, paint it on th
 
 
 def policy_chooser(session: Session) -> QComboBox:
-    """It follows the policy that the canvas shows, until the user chooses otherwise."""
-    chooser = combo_box("Which policy")
+    """A combo box that follows the policy on the canvas whenever that changes."""
+    chooser = combo_box("Which policy", fit=True)
     chooser.addItems(list(POLICIES))
-    chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
 
     def follow() -> None:
-        if (in_sight := shown_policy_name(session.composer.focus)) != chooser.property("in-sight"):
-            chooser.setProperty("in-sight", in_sight)
-            chooser.setCurrentText(in_sight)
+        if (shown := shown_policy_name(session.composer.focus)) != chooser.property("in-sight"):
+            chooser.setProperty("in-sight", shown)
+            chooser.setCurrentText(shown)
 
     session.boardChanged.connect(follow)
     follow()
@@ -48,57 +47,54 @@ class OptimalityPanel(QWidget):
         self.answer, self.reason = label(wrap=True), note(_INVITATION)
         self.mistakes = ListingView("States at fault")
         self.buttons = row(self.which, button("Is it optimal?", slot=self.ask), None)
-        self._judged: PolicyCheck | None = None
-        self._judged_at: object = None  # which board it was, and how far its run had got, when the verdict came
-        self._judge = session.background()
-        self._judge.done.connect(self._receive)
+        self._check: PolicyCheck | None = None
+        self._checked_at: object = None  # which board it was, and how far its run had got, when the verdict came
+        self._worker = session.background()
+        self._worker.done.connect(self._receive)
         self.mistakes.clicked.connect(self._select)
         session.boardChanged.connect(self._expire)
         session.viewChanged.connect(self._show_verdict)
-        sides = row(scroll_area(column(self.answer, self.reason, None)), self.mistakes, spacing=14)
-        sides.setStretch(0, 1)
-        sides.setStretch(1, 1)
+        sides = row(scroll_area(column(self.answer, self.reason, None)), self.mistakes, spacing=14, stretch=(1, 1))
         self.setLayout(column(self.buttons, sides))
         self._show_verdict()
 
     def ask(self) -> None:
         if self._session.run.playing:
             self._session.run.pause()
-        if not self._session.settled:  # the verdict must be about the board that stays
+        if not self._session.settled:  # wait for the board to stop changing
             QTimer.singleShot(_RETRY_MS, self, self.ask)
             return
-        self._judge.request(
-            partial(result_or_error, check_policy, self._session.composer.focus, self.which.currentText())
-        )
+        board = self._session.composer.focus
+        self._worker.request(partial(result_or_error, check_policy, board, self.which.currentText()))
 
     def _receive(self, answer: PolicyCheck | InputError) -> None:
         if isinstance(answer, InputError):
             self._session.tell(str(answer))
         elif answer.board.subject is self._session.composer.focus.subject:
-            self._judged = answer
-            self._judged_at = self._moment()
+            self._check = answer
+            self._checked_at = self._moment()
             self._show_verdict()
 
     def _moment(self) -> object:
-        stage = self._session.composer
-        return stage.highlighted, stage.focus.snapshot and stage.focus.snapshot.counts
+        composer = self._session.composer
+        return composer.highlighted, composer.focus.snapshot and composer.focus.snapshot.counts
 
     def _expire(self) -> None:
         """A verdict holds only until the world is edited, the run goes on or another board is highlighted."""
         board = self._session.composer.focus
-        moved = self._moment() != self._judged_at
-        if self._judged and (board.subject is not self._judged.board.subject or moved):
-            self._judged = None
+        moved = self._moment() != self._checked_at
+        if self._check and (board.subject is not self._check.board.subject or moved):
+            self._check = None
             self._show_verdict()
 
     def _show_verdict(self) -> None:
-        shown = self._judged if may_show_exact(self._session.composer.focus) else None
+        shown = self._check if may_show_exact(self._session.composer.focus) else None
         mdp, mistakes = (shown.board.mdp, shown.verdict.mistakes[:_MAX_MISTAKES]) if shown else (None, ())
         hidden = "The verdict is ready. It shows when nothing is hidden (View ▸ Hide)."
         self.answer.setText(_answer(shown) if shown else "")
         self.answer.setVisible(shown is not None)
         set_role(self.answer, "good" if shown and shown.verdict.optimal else "bad")
-        self.reason.setText(_reason(shown) if shown else hidden if self._judged else _INVITATION)
+        self.reason.setText(_reason(shown) if shown else hidden if self._check else _INVITATION)
         rows = tuple(_row(mdp, shown.verdict, mistake) for mistake in mistakes) if shown and mdp else ()
         had_marks = bool(self.mistakes.rows.listing.rows)
         self.mistakes.show_listing(TextTable(("State", "Does", "Best", "Loses"), rows))
@@ -111,24 +107,24 @@ class OptimalityPanel(QWidget):
             self._session.composer.mark(marks, on_focus=True)
 
     def _select(self, index: QModelIndex) -> None:
-        if self._judged:
-            self._session.select(self._judged.verdict.mistakes[index.row()].state)
+        if self._check:
+            self._session.select(self._check.verdict.mistakes[index.row()].state)
 
 
 def _row(mdp: MDP, verdict: OptimalityVerdict, mistake: PolicyMistake) -> tuple[str, ...]:
-    chance = verdict.solution.policy[mistake.pair]
-    does = mdp.action_name(mistake.pair) + (f" ({chance:.0%})" if chance < 1 else "")
+    probability = verdict.solution.policy[mistake.pair]
+    does = mdp.action_name(mistake.pair) + (f" ({probability:.0%})" if probability < 1 else "")
     return mdp.states[mistake.state], does, ", ".join(map(mdp.action_name, mistake.best)), format_number(mistake.loss)
 
 
-def _answer(found: PolicyCheck) -> str:
-    if found.verdict.optimal:
+def _answer(check: PolicyCheck) -> str:
+    if check.verdict.optimal:
         return "Yes: it is optimal in every state."
-    count = len(found.verdict.mistakes)
+    count = len(check.verdict.mistakes)
     at_fault = f"{count:,} {'state is' if count == 1 else 'states are'} at fault"
-    return f"Only from the start: {at_fault} elsewhere." if found.verdict.optimal_from_start else f"No: {at_fault}."
+    return f"Only from the start: {at_fault} elsewhere." if check.verdict.optimal_from_start else f"No: {at_fault}."
 
 
-def _reason(found: PolicyCheck) -> str:
-    unpainted = f" States with nothing painted ({found.unpainted:,}) act at random." if found.unpainted else ""
-    return found.verdict.from_the_start() + unpainted
+def _reason(check: PolicyCheck) -> str:
+    unpainted = f" States with nothing painted ({check.unpainted:,}) act at random." if check.unpainted else ""
+    return check.verdict.from_the_start() + unpainted

@@ -1,4 +1,4 @@
-"""Policies in and out: import one, judge it, roll it out, export it."""
+"""The Policy menu: import, check, roll out and export a policy."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,10 +11,9 @@ from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
 from rlsim.files.atomic_write import write_atomically
 from rlsim.files.formats.policy_file import policy_text, read_policy
-from rlsim.gui.policies.evaluation import table_of
+from rlsim.gui.policies.board_policy import ShownPolicy, shown_policy, table_of, which_board
 from rlsim.gui.policies.optimality_panel import OptimalityPanel
 from rlsim.gui.policies.rollout_panel import RolloutPanel
-from rlsim.gui.policies.shown_policy import ShownPolicy, shown_policy, which_board
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.buttons import button
@@ -45,7 +44,7 @@ class PoliciesPlugin(Plugin):
         self.verdict.buttons.insertWidget(2, button("Import…", slot=self.ask_import))
         self.window.header.add_action(self.commands["export"])
         self._writer = session.background()
-        self._writer.done.connect(self._report)
+        self._writer.done.connect(lambda answer: session.tell(str(answer), wrong=isinstance(answer, InputError)))
         session.boardChanged.connect(self._enable)
         self.window.scene_state.restored.connect(self._roll_out_for_scene)
 
@@ -74,13 +73,13 @@ class PoliciesPlugin(Plugin):
             self.session.tell(said, wrong=False)
 
     def export(self, layer: BoardLayer | None = None) -> None:
-        """What the canvas shows, or what it would show on another layer."""
+        """Export the policy that the canvas shows, or that it would show on another layer."""
         self.session.run.pause()
         with self.session.reporting():
             found = self._shown(layer)
             name = f"{self.session.document.title} {found.kind} policy.json"
             if path := ask_save_path(self.window, f"Export {found.name}", name, "Policy files"):
-                found = self._shown(layer)  # the pause has landed meanwhile
+                found = self._shown(layer)  # the pause has taken effect meanwhile
                 self._writer.request(partial(result_or_error, _export, path, found, which_board(self.session)))
 
     def _shown(self, layer: BoardLayer | None = None) -> ShownPolicy:
@@ -93,7 +92,7 @@ class PoliciesPlugin(Plugin):
         return shown_policy(self.session, board)
 
     def _paint(self, make: Callable[[], object], text: str) -> None:
-        """A large world's policy takes seconds to make and to check."""
+        """Replace My policy. This runs off the GUI thread, since it takes seconds on a large world."""
         subject = self.session.subject
         painted = wait_for(self.window, "Painting the policy…", lambda: subject.changed(policy=make()))
         if self.session.subject is subject:
@@ -103,9 +102,6 @@ class PoliciesPlugin(Plugin):
     def _roll_out_for_scene(self, key: str) -> None:
         if key == "panel" and self.window.workspace.tabs.current is self.rollouts:
             self.rollouts.roll()
-
-    def _report(self, answer: str | InputError) -> None:
-        self.session.tell(str(answer), wrong=isinstance(answer, InputError))
 
     def _enable(self) -> None:
         for action in self._needing_states:

@@ -1,4 +1,4 @@
-"""Opening a student's exported policy: its world and its policy, and its run played again from its seed."""
+"""Opens an exported policy file: loads its world and policy, and repeats its run from the seed to check it."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,11 +26,11 @@ class PolicyReplayPlugin(Plugin):
         self._playing: Iterator[None] | None = None
         self._reader = self.session.background()
         self._reader.done.connect(self._receive)
-        self.window.plugin(ImportPlugin).openers.append(self._take)
-        self.session.boardChanged.connect(self._carry_on)
+        self.window.plugin(ImportPlugin).openers.append(self._open)
+        self.session.boardChanged.connect(self._resume)
         self.session.unloading.connect(self._forget)
 
-    def _take(self, path: Path) -> bool:
+    def _open(self, path: Path) -> bool:
         if taken := declares_format(path, "rlsim-policy"):
             self._reader.request(partial(result_or_error, read_replay, path))
         return taken
@@ -48,18 +48,18 @@ class PolicyReplayPlugin(Plugin):
         if replay.options:
             self._playing = self._play(replay)
             return
-        if replay.seed != self.session.options.seed:  # it draws a bandit's arms
+        if replay.seed != self.session.options.seed:  # a bandit's arms depend on the seed
             self.session.put_options(self.session.options.changed(seed=replay.seed))
         self.session.change_view(layer=BoardLayer.POLICY)
         self.session.tell(f"{replay.path.name}: this is its world, with its policy as My policy.", wrong=False)
 
-    def _carry_on(self) -> None:
+    def _resume(self) -> None:
         snapshot = self.session.board.snapshot
         if self._playing and snapshot and snapshot.tables and self.session.run.settled:
             next(self._playing, None)
 
     def _play(self, replay: PolicyReplay) -> Iterator[None]:
-        """Each `yield` waits until the run has done as it was asked."""
+        """Repeat the run. Each `yield` waits until the run has carried out the last command."""
         run, unit, count = self.session.run, replay.unit, replay.count
 
         def now() -> Snapshot:
@@ -81,7 +81,9 @@ class PolicyReplayPlugin(Plugin):
             yield
         while not same and not now().stop.final:
             before = now().counts.ticks
-            run.step("ticks", differences() if getattr(now().counts, unit) == count else 1)  # each mends one at most
+            run.step(
+                "ticks", differences() if getattr(now().counts, unit) == count else 1
+            )  # a tick changes at most one value
             yield
             if getattr(now().counts, unit) > count or now().counts.ticks <= before:
                 break
@@ -90,13 +92,13 @@ class PolicyReplayPlugin(Plugin):
             run.seek(whole)
             yield
         self._forget()
-        if not now().steered:  # or it is the user's own changes that made the difference
+        if not now().steered:  # otherwise the user's own changes could explain a difference
             self._report(replay, now().setup.choice.algorithm, same)
 
     def _report(self, replay: PolicyReplay, algorithm: Algorithm, same: bool) -> None:
         found, wrong = "the values that the file holds.", False
         if not same:
-            explained = replay.steered or algorithm.family == "With a network"
+            explained = replay.steered or not algorithm.exactly_repeatable
             why = _STEERED if replay.steered else _NETWORK if explained else _UNEXPLAINED
             found, wrong = f"other values than the file holds. {why}", not explained
         run = f"{algorithm.title} with its seed, {replay.seed}, gives"

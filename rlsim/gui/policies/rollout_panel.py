@@ -1,23 +1,23 @@
-"""A policy played many times: its returns scatter around V."""
+"""The Roll-outs tab: a histogram of the returns from many episodes of one policy, beside its exact value."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
 from rlsim.drawing.charts.data import ChartData, histogram_chart, padded_range
 from rlsim.gui.canvases.visibility import may_show_exact
-from rlsim.gui.policies.evaluation import RolloutResult, roll_out_policy
+from rlsim.gui.policies.board_policy import RolloutResult, roll_out_policy
 from rlsim.gui.policies.optimality_panel import policy_chooser
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.labels import note
-from rlsim.gui.widgets.layouts import column, row
+from rlsim.gui.widgets.layouts import column, row, set_horizontal
 
 if TYPE_CHECKING:
     from rlsim.gui.widgets.plot import LivePlot
@@ -31,9 +31,8 @@ class RolloutPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.which, self.count = policy_chooser(session), combo_box("How many episodes")
+        self.which, self.count = policy_chooser(session), combo_box("How many episodes", fit=True)
         self.count.addItems([f"{count:,} times" for count in _COUNTS])
-        self.count.setSizeAdjustPolicy(self.count.SizeAdjustPolicy.AdjustToContents)
         self.count.setCurrentIndex(2)
         self.summary = note(_INVITATION)
         self.plot: LivePlot | None = None
@@ -41,8 +40,8 @@ class RolloutPanel(QWidget):
         self.chart: ChartData | None = None  # the same as the plot, for a figure
         self._rolls = 0  # each press draws other episodes
         self._highlighted = 0  # the board that was rolled out
-        self._roller = session.background()
-        self._roller.done.connect(self._receive)
+        self._worker = session.background()
+        self._worker.done.connect(self._receive)
         session.boardChanged.connect(self._expire)
         session.viewChanged.connect(self._draw)
         session.themeChanged.connect(self._draw)
@@ -51,17 +50,14 @@ class RolloutPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() > 1.5 * self.height()
-        self._sides.setDirection(QBoxLayout.Direction.LeftToRight if wide else QBoxLayout.Direction.TopToBottom)
-        self._sides.setStretch(0, 2 * wide)
+        set_horizontal(self._sides, wide)
+        self._sides.setStretch(0, 2 if wide else 0)
 
     def roll(self) -> None:
         count, seed = _COUNTS[self.count.currentIndex()], self._session.options.seed ^ self._rolls
         self._rolls += 1
-        stage = self._session.composer
-        self._highlighted = stage.highlighted
-        self._roller.request(
-            partial(result_or_error, roll_out_policy, stage.focus, self.which.currentText(), count, seed)
-        )
+        board, self._highlighted = self._session.composer.focus, self._session.composer.highlighted
+        self._worker.request(partial(result_or_error, roll_out_policy, board, self.which.currentText(), count, seed))
 
     def _receive(self, answer: RolloutResult | InputError) -> None:
         if isinstance(answer, InputError):
@@ -71,8 +67,8 @@ class RolloutPanel(QWidget):
             self._draw()
 
     def _is_on_screen(self, result: RolloutResult) -> bool:
-        stage = self._session.composer
-        return result.board.mdp is stage.focus.mdp and self._highlighted == stage.highlighted
+        composer = self._session.composer
+        return result.board.mdp is composer.focus.mdp and self._highlighted == composer.highlighted
 
     def _expire(self) -> None:
         if self.result is None or self._is_on_screen(self.result):
@@ -91,14 +87,14 @@ class RolloutPanel(QWidget):
             self.plot = LivePlot("Returns of the roll-outs")
             self._sides.addWidget(self.plot, stretch=3)
         theme, with_exact = self._session.theme, may_show_exact(self._session.composer.focus, result.board.selected)
-        exact = np.full(2 * with_exact, result.value)
-        across = padded_range([result.returns, exact])
-        heights, edges = np.histogram(result.returns, _BINS, across)
-        up = 0.0, 1.1 * float(heights.max())
+        exact = np.full(2 if with_exact else 0, result.value)
+        x_range = padded_range([result.returns, exact])
+        heights, edges = np.histogram(result.returns, _BINS, x_range)
+        y_range = 0.0, 1.1 * float(heights.max())
         self.plot.begin(theme)
         self.plot.bars(edges, heights.astype(float), theme.accent)
-        self.plot.line(exact, np.array(up)[: len(exact)], theme.ink, 2, dashed=True)
-        self.plot.end(across, up, whole_x=False)
+        self.plot.line(exact, np.array(y_range)[: len(exact)], theme.ink, 2, dashed=True)
+        self.plot.end(x_range, y_range, whole_x=False)
         self.plot.show()
         self.summary.setText(_summary(result, with_exact))
         self.chart = histogram_chart(edges, heights.astype(float), exact, self.summary.text())
@@ -111,4 +107,4 @@ def _summary(result: RolloutResult, with_exact: bool) -> str:
     text = f"{len(returns):,} returns of {result.policy} from {start}: "
     text += f"mean {format_number(returns.mean())}, standard error {format_number(error, 2)}."
     text += f" Exact V (dashed): {format_number(result.value)}." if with_exact else ""
-    return text + (f" {result.cut:,} were cut short." if result.cut else "")
+    return text + (f" {result.truncated:,} were cut short." if result.truncated else "")

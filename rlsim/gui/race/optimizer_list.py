@@ -10,18 +10,17 @@ from rlsim.gui.widgets.labels import accessible, plain_tooltip
 from rlsim.gui.widgets.layouts import column
 from rlsim.runs.legend_labels import algorithm_labels
 
-_MAX_RACERS = 8  # there are no more colours
+_MAX_RACERS = 8  # the number of series colours
 
 
 class OptimizerList(QWidget):
-    """Those that race come first, in their order, and then the others."""
+    """The optimizers in the race come first, in their order, and then the others."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
         self.rows = QStandardItemModel(self)
-        self.list = accessible(QListView(), "Optimizers")
-        self.list.setIconSize(QSize(14, 4))
+        self.list = accessible(QListView(iconSize=QSize(14, 4)), "Optimizers")
         self.list.setModel(self.rows)
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -29,7 +28,7 @@ class OptimizerList(QWidget):
         self._shown: object = None
         self._due = QTimer(self, singleShot=True, interval=0)  # the rows cannot be rebuilt while one is being ticked
         self._due.timeout.connect(self._show_racers)
-        self.rows.itemChanged.connect(self._tick)
+        self.rows.itemChanged.connect(self._toggle)
         self.list.selectionModel().currentChanged.connect(self._highlight)
         for signal in session.optionsChanged, session.themeChanged, session.pipeline.analysed, session.viewChanged:
             signal.connect(self._due.start)
@@ -62,12 +61,12 @@ class OptimizerList(QWidget):
 
     def _highlight(self, index: QModelIndex) -> None:
         if 0 <= index.row() < len(self._session.options.algorithms) and index.row() != self._session.racer:
-            self._point_at(index.row())
+            self._select(index.row())
 
-    def _point_at(self, racer: int) -> None:
+    def _select(self, racer: int) -> None:
         self._session.change_view(camera=self._session.view.camera | {"racer": racer})
 
-    def _tick(self, item: QStandardItem) -> None:
+    def _toggle(self, item: QStandardItem) -> None:
         session, racing = self._session, self._session.options.algorithms
         self._shown = None
         self._due.start()
@@ -87,7 +86,7 @@ class OptimizerList(QWidget):
             self._session.tell(f"At most {_MAX_RACERS} optimizers can race. Untick one first.")
             return
         self._session.change_options("Add optimizer", algorithms=(*racing, text))
-        self._point_at(len(racing))
+        self._select(len(racing))
 
 
 def _swatch(colour: QColor) -> QIcon:

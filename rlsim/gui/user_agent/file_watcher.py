@@ -1,4 +1,4 @@
-"""The students' files that this window has open, kept as they were last saved."""
+"""Keeps the user's agent files open, and reloads each one when it is saved."""
 
 from collections import deque
 from pathlib import Path
@@ -20,16 +20,16 @@ class AgentFileWatcher(QObject):
         super().__init__(parent)
         self.agents: dict[str, UserLearner] = {}
         self._stamps: dict[str, object] = {}
-        self._leaving: list[UserLearner] = []
-        self._prints: deque[str] = deque(maxlen=8)  # from any thread; more could not be read
+        self._retired: list[UserLearner] = []
+        self._prints: deque[str] = deque(maxlen=8)  # appended to from any thread; only the latest are kept
         self._poll = QTimer(self, interval=_POLL_MS)
-        self._poll.timeout.connect(self._look)
-        # By then the run has let go of an agent, unless it is stuck in it.
-        self._parting = QTimer(self, singleShot=True, interval=2 * _POLL_MS)
-        self._parting.timeout.connect(self._end_processes)
+        self._poll.timeout.connect(self._poll_files)
+        # A replaced agent is stopped after a delay, by which time the run has released it unless it is stuck.
+        self._stop_timer = QTimer(self, singleShot=True, interval=2 * _POLL_MS)
+        self._stop_timer.timeout.connect(self._end_processes)
 
     def open(self, path: str) -> UserLearner:
-        """Only for a path that the user has just chosen. An `InputError` leaves any earlier version open."""
+        """Run a file, which the user must have chosen. An `InputError` leaves any earlier version open."""
         self._stamps[path] = _stamp(Path(path))
         agent = open_agent(path, self._prints.append, forgiving=True)
         self._forget(path)
@@ -49,14 +49,14 @@ class AgentFileWatcher(QObject):
     def _forget(self, path: str) -> None:
         if agent := self.agents.pop(path, None):
             close_agent(agent)
-            self._leaving.append(agent)
-            self._parting.start()
+            self._retired.append(agent)
+            self._stop_timer.start()
 
     def _end_processes(self) -> None:
-        while self._leaving:
-            self._leaving.pop().program.stop()
+        while self._retired:
+            self._retired.pop().program.stop()
 
-    def _look(self) -> None:
+    def _poll_files(self) -> None:
         if self._prints:
             self.printed.emit("".join(self._prints.popleft() for _ in range(len(self._prints))))
         for path in list(self.agents):
@@ -68,7 +68,7 @@ class AgentFileWatcher(QObject):
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
-    """None while an editor has the file away."""
+    """The modification time and size, or None while an editor is replacing the file."""
     try:
         status = path.stat()
     except OSError:

@@ -1,4 +1,4 @@
-"""The tab of a student's own agent: how it stands against a built-in algorithm, and what it prints."""
+"""The "My agent" tab: how the user's agent differs from a built-in algorithm, and what it prints."""
 
 from collections.abc import Callable
 
@@ -7,10 +7,10 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from rlsim.core.algorithm import Algorithm
-from rlsim.gui.widgets.buttons import button, combo_box
+from rlsim.gui.widgets.buttons import button, combo_box, set_items
 from rlsim.gui.widgets.labels import accessible, label, note, set_role
 from rlsim.gui.widgets.layouts import column, row, scroll_area
-from rlsim.runs.user_agent.check import AgentCheckResult, references_for
+from rlsim.runs.user_agent.check import references_for
 
 _LINES_KEPT = 1000
 _INVITATION = "Check feeds both the same transitions, and stops at the first update where they differ."
@@ -19,8 +19,7 @@ _INVITATION = "Check feeds both the same transitions, and stops at the first upd
 class UserAgentPanel(QWidget):
     def __init__(self, run: Callable[[], object], check: Callable[[], object], compare: Callable[[], object]) -> None:
         super().__init__()
-        self.reference = combo_box("The built-in algorithm to check against or compare with")
-        self.reference.setSizeAdjustPolicy(self.reference.SizeAdjustPolicy.AdjustToContents)
+        self.reference = combo_box("The built-in algorithm to check against or compare with", fit=True)
         self.run = button("Run", slot=run)
         self._for_running = button("Check against", slot=check), self.reference, button("Compare", slot=compare)
         self.answer, self.detail = label(wrap=True), label(wrap=True)
@@ -30,30 +29,24 @@ class UserAgentPanel(QWidget):
         self.output.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.output.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.output.hide()
-        sides = row(scroll_area(column(self._hint, self.answer, self.detail, None, spacing=3)), self.output, spacing=14)
-        sides.setStretch(0, 3)
-        sides.setStretch(1, 2)
+        result = scroll_area(column(self._hint, self.answer, self.detail, None, spacing=3))
+        sides = row(result, self.output, spacing=14, stretch=(3, 2))
         self.setLayout(column(row(self.run, *self._for_running, None), sides))
 
     def show_agent(self, agent: Algorithm, running: bool) -> None:
-        """One that is not running can only be run."""
+        """Offer Check and Compare for a running agent, and otherwise only Run."""
         self.run.setText(f"Run {agent.title} here".replace("&", "&&"))
         self.run.setVisible(not running)
         for widget in self._for_running:
             widget.setVisible(running)
         if self.reference.findData((references := references_for(agent))[0].name) < 0:
-            self.reference.clear()
-            for each in references:
-                self.reference.addItem(each.title, each.name)
+            set_items(self.reference, {each.name: each.title for each in references}, references[0].name)
 
     def say(self, answer: str = "", role: str = "", detail: str = "") -> None:
         self._hint.setVisible(not answer)
         self.answer.setText(answer)
         set_role(self.answer, role)
         self.detail.setText(detail)
-
-    def show_checked(self, checked: AgentCheckResult) -> None:
-        self.say(checked.verdict, "good" if checked.agrees else "bad", "\n".join(checked.details))
 
     def show_printed(self, text: str) -> None:
         self.output.show()

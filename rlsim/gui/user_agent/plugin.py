@@ -1,4 +1,4 @@
-"""A student's own agent in the window: write one, open it, check it and compare it."""
+"""The Agent menu: create, open, check and compare the user's own agent."""
 
 from functools import partial
 from pathlib import Path
@@ -7,6 +7,7 @@ from rlsim.algorithms.catalogue import ALGORITHMS, choose
 from rlsim.algorithms.user_agent.learner import UserLearner
 from rlsim.algorithms.user_agent.open_files import UnopenedAgent
 from rlsim.core.errors import InputError
+from rlsim.core.subject import Capability
 from rlsim.drawing.board import BoardMark, MarkTone
 from rlsim.files.formats.agent_template import write_template
 from rlsim.gui.compare.plugin import ComparePlugin
@@ -25,13 +26,12 @@ from rlsim.runs.user_agent.check import (
     reference_text,
     references_for,
 )
-from rlsim.worlds.world import WorldSpec
 
 _MAX_RUNS_SUGGESTED = 20
 
 
 class UserAgentPlugin(Plugin):
-    """Whatever is loaded closes every agent first, so a lesson cannot run one even if it knows its path."""
+    """Loading a world or a scene closes every agent, so a lesson cannot run one even if it knows its path."""
 
     def plug_in(self) -> None:
         session, add = self.session, self.commands.add
@@ -51,15 +51,15 @@ class UserAgentPlugin(Plugin):
         self._comparing = self.window.plugin(ComparePlugin)
         self._checker = session.background()
         self._checker.done.connect(self._receive)
-        self._asked: RunSetup | None = None
+        self._checked_setup: RunSetup | None = None
         self.files.reloaded.connect(self._follow_file)
         self.files.printed.connect(self.panel.show_printed)
         session.unloading.connect(self.files.forget_all)
-        session.optionsChanged.connect(self._offer)
-        self._comparing.comparisons.changed.connect(self._offer)
+        session.optionsChanged.connect(self._update_commands)
+        self._comparing.comparisons.changed.connect(self._update_commands)
         for signal in session.document.changed, session.optionsChanged:
             signal.connect(self._expire)
-        self._offer()
+        self._update_commands()
 
     def ask_new(self) -> None:
         if path := ask_save_path(self.window, "New agent", "my_agent.py", "Python files"):
@@ -88,30 +88,29 @@ class UserAgentPlugin(Plugin):
         self.session.run.pause()
         self._expire()
         self.panel.say("Checking…")
-        self._asked = RunSetup(self.session.pipeline.problem, self.session.options)
-        self._checker.request(partial(_checked, self._asked, self.panel.reference.currentData()))
+        self._checked_setup = RunSetup(self.session.pipeline.problem, self.session.options)
+        self._checker.request(partial(_checked, self._checked_setup, self.panel.reference.currentData()))
 
     def compare(self) -> None:
         session = self.session
         with session.reporting():
             setup = RunSetup(session.pipeline.problem, session.options)
-            contest = default_curves("", setup.problem.mdp)
-            assert contest.comparison
-            asked = contest.comparison.changed(
+            spec = default_curves("", setup.problem.mdp)
+            assert spec.comparison
+            comparison = spec.comparison.changed(
                 algorithms=(setup.choice.text, reference_text(setup, self.panel.reference.currentData())),
-                runs=min(contest.comparison.runs, _MAX_RUNS_SUGGESTED),
-                metric="rms-error" if setup.choice.algorithm.predicts else contest.comparison.metric,
+                runs=min(spec.comparison.runs, _MAX_RUNS_SUGGESTED),
+                metric="rms-error" if setup.choice.algorithm.predicts else spec.comparison.metric,
             )
-            self._comparing.show(contest.changed(comparison=asked))
+            self._comparing.show(spec.changed(comparison=comparison))
 
     def close(self) -> None:
         self.files.close()
 
     @property
     def _texts(self) -> tuple[str, ...]:
-        contest = self._comparing.comparisons.contest
-        showing = contest.algorithms if contest and not self._comparing.comparisons.waiting else ()
-        return *self.session.options.algorithms, *showing
+        spec = self._comparing.comparisons.active
+        return *self.session.options.algorithms, *(spec.algorithms if spec else ())
 
     def _run_latest(self) -> None:
         if self.latest:
@@ -127,7 +126,7 @@ class UserAgentPlugin(Plugin):
             self.session.tell(f"Reloaded {agent.title}.", False)
 
     def _restart(self, agent: UserLearner) -> None:
-        """The texts are as they were, but they now choose another algorithm."""
+        """Restart the run and the comparison, since the same path now means another algorithm."""
         session, playing = self.session, self.session.run.playing
         self.latest = agent
         self.panel.output.clear()
@@ -138,8 +137,8 @@ class UserAgentPlugin(Plugin):
         if playing:
             session.run.play()
 
-    def _offer(self) -> None:
-        algorithm, has_states = self.session.choices[0].algorithm, isinstance(self.session.document.subject, WorldSpec)
+    def _update_commands(self) -> None:
+        algorithm, has_states = self.session.choices[0].algorithm, self.session.document.subject.has(Capability.TABLE)
         if running := isinstance(algorithm, UserLearner):
             self.latest = algorithm
         for action in self._openers:
@@ -155,25 +154,23 @@ class UserAgentPlugin(Plugin):
     def _ask_consent(self) -> None:
         named = (choose(text).algorithm for text in self._texts)
         path = next((each.name for each in named if isinstance(each, UnopenedAgent)), "")
-        question = (
-            path and f"This uses a Python program, which can do all that you can. Run it only if you trust it: {path}"
-        )
-        self.window.banners.post("agent", question, wrong=False, choices={"Run it": partial(self.open, path)})
+        question = f"This uses a Python program, which can do all that you can. Run it only if you trust it: {path}"
+        self.window.banners.post("agent", path and question, wrong=False, choices={"Run it": partial(self.open, path)})
 
     def _expire(self) -> None:
-        if self._asked:
-            self._asked = None
+        if self._checked_setup:
+            self._checked_setup = None
             self.panel.say()
             self.session.composer.mark(())
 
     def _receive(self, answer: tuple[RunSetup, AgentCheckResult | InputError]) -> None:
         setup, checked = answer
-        if setup is not self._asked:
+        if setup is not self._checked_setup:
             return
         if isinstance(checked, InputError):
             self.panel.say("The check could not finish.", "bad", str(checked))
             return
-        self.panel.show_checked(checked)
+        self.panel.say(checked.verdict, "good" if checked.agrees else "bad", "\n".join(checked.details))
         if checked.difference and self.session.board.subject is setup.subject:
             self.session.composer.mark([BoardMark(checked.difference.entry, "differs", MarkTone.BAD)])
 

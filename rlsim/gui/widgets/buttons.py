@@ -1,25 +1,19 @@
-"""Buttons, switches and lists to choose from, made the same way everywhere."""
+"""Buttons, check boxes, combo boxes and tab bars, made the same way everywhere."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QPushButton,
-    QStyle,
-    QStyleOptionComboBox,
-    QTabBar,
-    QToolButton,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QStyle, QStyleOptionComboBox, QTabBar, QToolButton
 
 from rlsim.gui.widgets.icons import icon, set_icon
-from rlsim.gui.widgets.labels import accessible
+from rlsim.gui.widgets.labels import accessible, with_role
+
+_TEXT_AND_ICON = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
 
 
 def button(text: str, glyph: str = "", slot: Callable[[], object] | None = None, tip: str = "") -> QPushButton:
-    """With no text it is only an icon, and the tip names it."""
+    """A button with no text shows only its icon, and takes its accessible name from the tip."""
     made = accessible(QPushButton(text), text or tip, tip)
     if not text:
         made.setProperty("role", "quiet")
@@ -32,8 +26,7 @@ def button(text: str, glyph: str = "", slot: Callable[[], object] | None = None,
 
 def action_button(action: QAction) -> QToolButton:
     """A button that does what a menu item does, and is hidden or disabled with it."""
-    made = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    made.setProperty("role", action.property("role"))
+    made = with_role(QToolButton(toolButtonStyle=_TEXT_AND_ICON), action.property("role"))
     made.setDefaultAction(action)
     made.setHidden(not action.isVisible())
     action.visibleChanged.connect(lambda: made.setVisible(action.isVisible()))
@@ -41,9 +34,9 @@ def action_button(action: QAction) -> QToolButton:
 
 
 def hide_labels_to_fit(buttons: Sequence[QToolButton], fits: Callable[[], bool]) -> None:
-    """Give each button its words, and then leave one after another only its icon, until all fits."""
+    """Show the text of every button, then hide it on one button after another until they all fit."""
     for each in buttons:
-        each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        each.setToolButtonStyle(_TEXT_AND_ICON)
     for each in buttons:
         if not fits():
             each.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
@@ -51,24 +44,20 @@ def hide_labels_to_fit(buttons: Sequence[QToolButton], fits: Callable[[], bool])
 
 def action_checkbox(action: QAction) -> QCheckBox:
     """A check box that stays in step with a menu item."""
-    made = QCheckBox(action.text())
-    made.setChecked(action.isChecked())
-    made.setToolTip(action.toolTip())
+    made = QCheckBox(action.text(), checked=action.isChecked(), toolTip=action.toolTip())
     made.clicked.connect(action.trigger)
     action.toggled.connect(made.setChecked)
     return made
 
 
 def toggle_button(text: str, role: str, tip: str = "") -> QToolButton:
-    made = accessible(QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon), text, tip)
-    made.setText(text)
-    made.setCheckable(True)
-    made.setProperty("role", role)
-    return made
+    return with_role(
+        accessible(QToolButton(text=text, checkable=True, toolButtonStyle=_TEXT_AND_ICON), text, tip), role
+    )
 
 
 class Combo(QComboBox):
-    """It can be narrower than its longest item, and leaves the wheel to the panel that it is in."""
+    """A combo box that elides its text, and lets the mouse wheel scroll the panel around it."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         option, style = QStyleOptionComboBox(), self.style()
@@ -83,13 +72,11 @@ class Combo(QComboBox):
             # A style sheet could take the arrow only from an image file.
             arrow = style.subControlRect(box, option, QStyle.SubControl.SC_ComboBoxArrow, self)
             side = arrow.width() * 4 // 5
-            icon("mdi6.chevron-down").paint(
-                qpainter,
-                QStyle.alignedRect(self.layoutDirection(), Qt.AlignmentFlag.AlignCenter, QSize(side, side), arrow),
-            )
+            square = QStyle.alignedRect(self.layoutDirection(), Qt.AlignmentFlag.AlignCenter, QSize(side, side), arrow)
+            icon("mdi6.chevron-down").paint(qpainter, square)
 
     def sizeHint(self) -> QSize:
-        """Qt's leaves no room for an arrow that has grown with the text."""
+        """Qt's own hint leaves no room for an arrow that has grown with the text."""
         return super().sizeHint() + QSize(self.fontMetrics().height() // 3, 0)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -100,13 +87,22 @@ class Combo(QComboBox):
         super().showPopup()
 
 
-def combo_box(name: str, tip: str = "") -> QComboBox:
-    made = accessible(Combo(maxVisibleItems=30, minimumContentsLength=4), name, tip)
-    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+def combo_box(name: str, tip: str = "", role: str = "", fit: bool = False) -> QComboBox:
+    """With `fit`, the box is as wide as its longest item."""
+    made, policies = Combo(maxVisibleItems=30, minimumContentsLength=4), QComboBox.SizeAdjustPolicy
+    made.setSizeAdjustPolicy(policies.AdjustToContents if fit else policies.AdjustToMinimumContentsLengthWithIcon)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return made
+    return with_role(accessible(made, name, tip), role)
+
+
+def set_items(box: QComboBox, titles: Mapping[str, str], current: str | None) -> None:
+    """List these titles, with their keys as item data, and select one by its key. An unchanged list is not refilled."""
+    if list(titles.items()) != [(box.itemData(index), box.itemText(index)) for index in range(box.count())]:
+        box.clear()
+        for key, title in titles.items():
+            box.addItem(title, key)
+    box.setCurrentIndex(box.findData(current))
 
 
 def tab_bar(name: str) -> QTabBar:
-    """A row of tabs."""
     return accessible(QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideNone), name)

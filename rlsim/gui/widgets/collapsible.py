@@ -1,4 +1,4 @@
-"""Controls that stay out of sight until they are asked for."""
+"""A section of controls that the user can expand and collapse."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -24,10 +24,9 @@ class CollapsibleSection(QWidget):
 
 
 def is_visible_when_expanded(widget: QWidget, within: QWidget) -> bool:
-    """Whether it is in sight there, or would be with every fold open."""
+    """Whether a widget would be visible inside `within` if every collapsible section were expanded."""
     parent = widget.parentWidget()
     if widget is within or parent is None:
         return True
-    return (isinstance(parent, CollapsibleSection) or not widget.isHidden()) and is_visible_when_expanded(
-        parent, within
-    )
+    shown = isinstance(parent, CollapsibleSection) or not widget.isHidden()
+    return shown and is_visible_when_expanded(parent, within)

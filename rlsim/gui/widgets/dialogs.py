@@ -1,4 +1,4 @@
-"""The few questions that the window asks."""
+"""File dialogs, the question about unsaved changes, and dialogs that show or take text."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -22,9 +22,9 @@ def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
 def ask_save_path(
     parent: QWidget, title: str, suggested: Path | str, kind: str, others: Mapping[str, str] | None = None
 ) -> Path | None:
-    """A suggestion that is text is a file's name, perhaps from a user's title. Its extension is the default one.
+    """Ask where to save. A `suggested` string is turned into a safe file name, and its extension is the default.
 
-    `others` are more kinds of file to offer, by extension.
+    `others` maps more extensions to the names of their file types.
     """
     path = suggested if isinstance(suggested, Path) else Path(re.sub(r"[^\w.]+", "-", suggested.lower()).lstrip("-."))
     filters = {f"{name} (*{suffix})": suffix for suffix, name in {path.suffix: kind, **(others or {})}.items()}
@@ -55,9 +55,7 @@ def lay_out_dialog(dialog: QDialog, title: str, *parts: QWidget, leave: str = "C
     buttons.addButton(leave, QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
-    layout = column(*parts, buttons, spacing=10)
-    layout.setContentsMargins(14, 14, 14, 14)
-    dialog.setLayout(layout)
+    dialog.setLayout(column(*parts, buttons, spacing=10, margins=(14, 14, 14, 14)))
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return buttons
@@ -74,7 +72,7 @@ def show_text(parent: QWidget, title: str, text: str) -> QPlainTextEdit:
 
 
 class TextDialog(QDialog):
-    """Text for `apply`. If that raises an `InputError`, the message shows and the text stays to be mended."""
+    """Passes typed text to `apply`. If that raises an `InputError`, the dialog shows it and stays open."""
 
     def __init__(self, parent: QWidget, title: str, help_text: str, text: str, apply: Callable[[str], None]) -> None:
         super().__init__(parent)

@@ -17,7 +17,7 @@ _HANDLERS = "Event", "paint", "boundingRect"  # a library's other overrides may 
 
 @cache
 def guard_event_handlers() -> None:
-    """In every class written in Python, be it defined already or later."""
+    """Wrap the handlers of every Qt class written in Python, including classes that are defined later."""
     for base in QObject, QUndoCommand, QIconEngine:
         base.__init_subclass__ = classmethod(_guard)  # type: ignore[method-assign, assignment]
         for kind in _descendants(base):
@@ -42,7 +42,7 @@ def _guarded(handler: Callable[..., Any]) -> Callable[..., Any]:
     def catching(*arguments: Any, **keys: Any) -> Any:
         try:
             return handler(*arguments, **keys)
-        except Exception:  # which makes the object
+        except Exception:  # catching the error creates its exception object
             raise
 
     return catching

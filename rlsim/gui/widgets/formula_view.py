@@ -1,4 +1,4 @@
-"""Typeset lines, one above the other, or side by side where short ones fit."""
+"""A widget that shows typeset formulas in a column, or side by side where short ones fit."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -12,24 +12,24 @@ from PySide6.QtWidgets import QWidget
 from rlsim.drawing.primitives.latex import draw_formula, formula_size
 from rlsim.drawing.theme import LIGHT, Theme
 
-_TURN_SECONDS = 0.005
+_SLICE_SECONDS = 0.005
 _GAP = 18
 _MAX_SHRINKING = 0.72  # a line that would have to be smaller than this is broken in two
-_MAX_SPREAD = 1.45  # of the lines, where there is height to spare
+_MAX_SPREAD = 1.45  # the most by which spare height spreads the lines apart
 
 
 class FormulaLine(NamedTuple):
     latex: str
-    size: float  # of its letters, before the theme's scale
+    size: float  # the font size, before the theme's scale
     shares_row: bool = False
 
     @property
     def inline(self) -> str:
-        """With limits beside a sum or a max, which leaves the canvas more height."""
+        """The LaTeX with the limits beside each sum or max, so that the line is less tall."""
         return r"\textstyle " + self.latex.replace(r"\sum_", r"\,{\sum}_")
 
     def halves(self) -> tuple["FormulaLine", ...]:
-        """Broken before the middle one of the plus signs that are outside all brackets, if there are any."""
+        """Split the line at the middle one of the plus signs outside all brackets, if there are any."""
         depths = accumulate((letter in "([{") - (letter in ")]}") for letter in self.latex)
         signs = [at for at, depth in enumerate(depths) if depth == 0 and self.latex[at] == "+"]
         if not signs:
@@ -43,7 +43,7 @@ class FormulaView(QWidget):
 
     def __init__(self) -> None:
         super().__init__(accessibleName="Formula")
-        self.lines: Sequence[FormulaLine] = ()  # those on show, which stay until all the new ones are ready
+        self.lines: Sequence[FormulaLine] = ()  # the lines on screen, which stay until all the new ones are ready
         self._wanted: Sequence[FormulaLine] = ()
         self._ready = 0
         self._theme = LIGHT
@@ -67,12 +67,12 @@ class FormulaView(QWidget):
         self._fit_height()
 
     def _typeset(self) -> None:
-        deadline = time.perf_counter() + _TURN_SECONDS
+        deadline = time.perf_counter() + _SLICE_SECONDS
         while self._ready < len(self._wanted):
             if time.perf_counter() > deadline:
                 self._next.start()
                 return
-            self._room(self._wanted[self._ready])
+            self._size_of(self._wanted[self._ready])
             self._ready += 1
         self.lines = self._wanted
         self._fit_height()
@@ -85,19 +85,19 @@ class FormulaView(QWidget):
 
     def _places(self) -> Iterator[tuple[FormulaLine, QRectF]]:
         last, bottom, open_row = QRectF(), 0.0, False
-        for line in self._broken():
-            room = self._room(line)
-            beside = open_row and line.shares_row and last.right() + _GAP + room.width() <= self.width()
-            last = QRectF(QPointF(last.right() + _GAP, last.top()) if beside else QPointF(0, bottom), room)
+        for line in self._wrapped_lines():
+            size = self._size_of(line)
+            beside = open_row and line.shares_row and last.right() + _GAP + size.width() <= self.width()
+            last = QRectF(QPointF(last.right() + _GAP, last.top()) if beside else QPointF(0, bottom), size)
             bottom, open_row = max(bottom, last.bottom()), line.shares_row
             yield line, last
 
-    def _broken(self) -> Iterator[FormulaLine]:
+    def _wrapped_lines(self) -> Iterator[FormulaLine]:
         for line in self.lines:
             width = formula_size(line.inline, line.size * self._theme.scale, self._theme.ink).width()
             yield from line.halves() if width * _MAX_SHRINKING > self.width() else (line,)
 
-    def _room(self, line: FormulaLine) -> QSizeF:
+    def _size_of(self, line: FormulaLine) -> QSizeF:
         size = line.size * self._theme.scale
         natural = formula_size(line.inline, size, self._theme.ink)
         return QSizeF(min(natural.width(), self.width()), max(natural.height() + 2, 1.45 * size))

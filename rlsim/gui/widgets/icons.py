@@ -6,22 +6,19 @@ from pathlib import Path
 import qtawesome
 from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QAction, QIcon, QIconEngine, QPainter, QPalette, QPixmap
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QApplication,
-)
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 
 @cache
 def _icon_font() -> qtawesome.IconicFont:
-    """Only the one set of icons that is used. `qtawesome.icon` would load all twelve, which take 30 MB."""
+    """Load the one icon font that is used. `qtawesome.icon` would load all twelve, which take 30 MB."""
     files = Path(qtawesome.get_fonts_info()[0]).glob("materialdesignicons6-*")
     named = {file.suffix: file.name for file in files}
     return qtawesome.IconicFont(("mdi6", named[".ttf"], named[".json"]))
 
 
 class _SafeIconEngine(QIconEngine):
-    """A button that is squeezed asks for its icon with no area, which QtAwesome would try to paint."""
+    """Skips icons with no area. A squeezed button asks for one, and QtAwesome would try to paint it."""
 
     def __init__(self, glyph: QIcon) -> None:
         super().__init__()
@@ -44,6 +41,6 @@ def icon(glyph: str, on_accent: bool = False) -> QIcon:
 
 
 def set_icon(target: QAbstractButton | QAction, glyph: str) -> None:
-    """Give it a QtAwesome icon, such as "mdi6.wall", that follows the theme."""
+    """Give a button or an action a QtAwesome icon, such as "mdi6.wall", that follows the theme."""
     target.setProperty("glyph", glyph)
     target.setIcon(icon(glyph, on_accent=target.property("role") == "primary"))

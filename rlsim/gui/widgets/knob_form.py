@@ -1,21 +1,169 @@
-"""A form that is made from a model's knobs."""
+"""A form that is generated from a model's knobs, and the editor for each type of field."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from typing import Any, Literal, get_args, get_origin
 
-from PySide6.QtWidgets import QWidget
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
-from rlsim.core.model import FrozenModel
+from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.core.model import FrozenModel, Knob
+from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.collapsible import CollapsibleSection
-from rlsim.gui.widgets.knob_editors import KnobEditor, knob_editor
-from rlsim.gui.widgets.layouts import column, discard
+from rlsim.gui.widgets.labels import ErrorLabel, accessible, label, plain_tooltip
+from rlsim.gui.widgets.layouts import column, discard, row, set_horizontal
+from rlsim.gui.widgets.slider import LineEdit, NumberSlider
+from rlsim.numerics.schedules import Scheduled
+
+
+class KnobEditor(QWidget):
+    edited = Signal(object, object)  # the value and the gesture
+
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(toolTip=plain_tooltip(field.description or ""))
+        self.title = f"{field.title} {knob.symbol}".strip() + (f" (0 is {knob.zero})" if knob.zero else "")
+        self.problem = ErrorLabel()
+
+    def set_value(self, value: Any) -> None:
+        """Show a value without emitting `edited`."""
+        raise NotImplementedError
+
+    def put_on_one_line(self) -> None:
+        """Put the title and the control side by side, for a wide column."""
+
+
+class BoolEditor(KnobEditor):
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        self.box = accessible(QCheckBox(), self.title)
+        self.box.clicked.connect(lambda checked: self.edited.emit(checked, None))
+        self.setLayout(column(row(label(self.title, wrap=True), self.box, stretch=[1]), self.problem))
+
+    def set_value(self, value: bool) -> None:
+        self.box.setChecked(value)
+
+
+class ChoiceEditor(KnobEditor):
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        self._values = get_args(field.annotation)
+        self.box, names = combo_box(self.title), map(str, self._values)
+        self.box.addItems([ALGORITHMS[name].title if name in ALGORITHMS else name.replace("-", " ") for name in names])
+        self.box.activated.connect(lambda index: self.edited.emit(self._values[index], None))
+        self._parts = column(label(self.title, wrap=True), self.box, spacing=2)
+        self.setLayout(column(self._parts, self.problem, spacing=2))
+
+    def put_on_one_line(self) -> None:
+        set_horizontal(self._parts, True)
+        self._parts.setStretch(0, 9)
+        self._parts.setStretch(1, 11)
+
+    def set_value(self, value: object) -> None:
+        self.box.setCurrentIndex(self._values.index(value))
+
+
+class TextEditor(KnobEditor):
+    """The editor for any other type. The model parses the text, and an empty text means the default."""
+
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        self.field = LineEdit(self.title)
+        self.field.setPlaceholderText("automatic" if field.default is None else "")
+        self.field.typed.connect(lambda text: self.edited.emit(text.strip().replace("−", "-") or field.default, None))
+        self.setLayout(column(row(label(self.title), self.field), self.problem))
+
+    def set_value(self, value: object) -> None:
+        self.field.show_text("" if value is None else str(value))
+
+
+class NumberEditor(KnobEditor):
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        whole = int in _types(field.annotation) and float not in _types(field.annotation)
+        self.number = NumberSlider(self.title, knob.span or (0, 1), knob.log, whole)
+        self.number.edited.connect(self.edited)
+        self.problem = self.number.problem
+        self.lines = column(self.number, spacing=2)
+        self.setLayout(self.lines)
+
+    def put_on_one_line(self) -> None:
+        self.number.put_on_one_line()
+
+    def set_value(self, value: Any) -> None:
+        if isinstance(value, int | float):
+            self.number.set_value(value)
+        else:
+            self.number.show_word(value if isinstance(value, str) else "auto" if value is None else "random")
+
+
+class ScheduleEditor(NumberEditor):
+    """A number or a schedule. The user picks a schedule from a menu, and then edits it as text."""
+
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        forms = next(_schedule_marks(field)).forms
+        self.number.set_value(field.default if isinstance(field.default, float) else (knob.span or (0, 1))[1] / 10)
+        self.menu = QMenu(self)
+        for form in ("constant", *forms):
+            self.menu.addAction(_SCHEDULES[form.partition(":")[0]][0], partial(self._pick, form))
+        chooser = button("", "mdi6.chart-bell-curve-cumulative", tip=f"Schedule for {self.title}")
+        chooser.setMenu(self.menu)
+        self.number.name.addWidget(chooser)
+        self.text, self._form = LineEdit(f"{self.title}, schedule"), label("", "small", wrap=True)
+        self.text.typed.connect(lambda text: self.edited.emit(text, None))
+        self.lines.addWidget(self.text)
+        self.lines.addWidget(self._form)
+
+    def set_value(self, value: float | str) -> None:
+        name = value.partition(":")[0] if isinstance(value, str) else ""
+        super().set_value({"average": "1/n", "": value}.get(name, name))
+        self.text.show_text(str(value))
+        if ":" in str(value):
+            self._form.setText(_SCHEDULES[name][2].format(*str(value).split(":")[1:]))
+        for widget in self.text, self._form:
+            widget.setVisible(":" in str(value))
+
+    def _pick(self, form: str) -> None:
+        start = self.number.value
+        self.edited.emit(_SCHEDULES[form.partition(":")[0]][1].format(start=start, end=start / 10), None)
+
+
+# For each schedule: its menu item, its initial text, and a description of the numbers in that text.
+_SCHEDULES = {
+    "constant": ("Constant", "{start:g}", ""),
+    "average": ("Sample average, 1/n", "average", ""),
+    "visits": ("Shrink with each visit, 1/nᵖ", "visits:0.7", "1/nᵖ at the nth update, with p = {}"),
+    "linear": ("Fall in a straight line", "linear:{start:g}:{end:g}:500", "From {} to {} by time {}"),
+    "decay": ("Decay by a factor", "decay:{start:g}:{end:g}:0.99", "From {} down to {}, × {} each time"),
+    "inverse": ("Shrink as 1/time", "inverse:{start:g}:100", "From {}, and half that at time {}"),
+}
+
+
+def knob_editor(field: FieldInfo, knob: Knob) -> KnobEditor:
+    if any(_schedule_marks(field)):
+        return ScheduleEditor(field, knob)
+    if field.annotation is bool:
+        return BoolEditor(field, knob)
+    if get_origin(field.annotation) is Literal:
+        return ChoiceEditor(field, knob)
+    return NumberEditor(field, knob) if knob.span else TextEditor(field, knob)
+
+
+def _schedule_marks(field: FieldInfo) -> Iterator[Scheduled]:
+    return (mark for mark in field.metadata if isinstance(mark, Scheduled))
+
+
+def _types(annotation: Any) -> list[Any]:
+    """An annotation and all the types nested in it."""
+    return [annotation, *(part for argument in get_args(annotation) for part in _types(argument))]
 
 
 class KnobForm(QWidget):
-    """Main knobs are in sight and the rest fold away under the title `more`, if there is one.
+    """Shows a model's main knobs. The others are in a collapsible section titled `more`, unless that is empty.
 
-    An edit calls `apply(changed model, undo text, gesture)`. If the model or `apply` refuses it with an `InputError`,
-    the message shows beside the field.
+    An edit calls `apply(changed model, undo text, gesture)`. An `InputError` is shown beside the field.
     """
 
     def __init__(self, apply: Callable[..., object], more: str = "More", wide: bool = False) -> None:
@@ -37,7 +185,7 @@ class KnobForm(QWidget):
             control.setVisible(name not in (*without, *model.idle_knobs()))
 
     def set_wide(self, wide: bool) -> None:
-        """Whether each control is on one line, from the next `show_model` on."""
+        """Put each control on one line, or on two. This takes effect at the next `show_model`."""
         if wide != self._wide:
             self._wide, self._model = wide, FrozenModel()
 

@@ -1,4 +1,4 @@
-"""Text, and the names and tips of widgets. Their looks are in `rlsim.gui.shell.style_sheet`, by `role`."""
+"""Labels, accessible names and tooltips. `rlsim.gui.shell.style_sheet` styles each widget by its `role`."""
 
 import html
 from collections.abc import Iterator
@@ -7,10 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import (
-    QLabel,
-    QWidget,
-)
+from PySide6.QtWidgets import QLabel, QWidget
 
 from rlsim.core.errors import InputError
 
@@ -24,11 +21,15 @@ def accessible(widget: Widget, name: str, tip: str = "") -> Widget:
     return widget
 
 
+def with_role(widget: Widget, role: str) -> Widget:
+    """Give a new widget the role by which the style sheet finds it."""
+    widget.setProperty("role", role)
+    return widget
+
+
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
-    """Text that stays text, whoever wrote it."""
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
-    made.setProperty("role", role)
-    return made
+    """A label that never reads its text as markup."""
+    return with_role(QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap), role)
 
 
 def heading(text: str) -> QLabel:
@@ -40,7 +41,7 @@ def note(text: str = "") -> QLabel:
 
 
 class ErrorLabel(QLabel):
-    """What is wrong with a field, shown beside it for as long as it is."""
+    """An error message beside a field. It is hidden while there is none."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
@@ -66,12 +67,12 @@ def plain_tooltip(text: str) -> str:
 
 
 def nowrap_html(text: str) -> str:
-    """Rich text in which `text` stays text, and on one line."""
+    """Escape text for a rich-text label, and keep it from wrapping."""
     return html.escape(text).replace(" ", "&nbsp;").replace("-", "&#8209;")
 
 
 def legend_key(colour: QColor, text: str, dashed: bool = False) -> str:
-    """A piece of line and its name, as rich text."""
+    """One entry of a legend, as rich text: a coloured line and its name."""
     return f'<span style="color: {colour.name()}">{"╍" if dashed else "━"}</span>&nbsp;{nowrap_html(text)}'
 
 
@@ -83,7 +84,7 @@ def set_role(widget: QWidget, role: str) -> None:
 
 
 class ElidedLabel(QLabel):
-    """One line of plain text that gives way when there is no room, and is then whole in its tooltip."""
+    """One line of plain text. If it is too long, it ends in an ellipsis and its tooltip has the whole text."""
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)

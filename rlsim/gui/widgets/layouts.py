@@ -1,21 +1,17 @@
 """Rows, columns, cards and scrolling areas."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QFrame,
-    QLayout,
-    QScrollArea,
-    QWidget,
-)
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
 
-LayoutItem = QWidget | QLayout | None  # None is a stretch
+from rlsim.gui.widgets.labels import with_role
 
 
 def measured_width(widget: QWidget) -> int:
-    """What it needs as it now is. Qt would otherwise notice changes inside it only in a later turn."""
+    """The width that a widget needs now. Qt would notice changes inside it only in a later event."""
     for child in widget.findChildren(QWidget):
         child.updateGeometry()
     for layout in widget.findChildren(QLayout):
@@ -23,24 +19,46 @@ def measured_width(widget: QWidget) -> int:
     return widget.sizeHint().width()
 
 
-def row(*parts: LayoutItem, spacing: int = 6) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing)
+def _box(
+    direction: QBoxLayout.Direction,
+    *parts: QWidget | QLayout | None,
+    spacing: int = 6,
+    stretch: Sequence[int] = (),
+    margins: tuple[int, int, int, int] = (0, 0, 0, 0),
+) -> QBoxLayout:
+    """A part that is None is empty space. `stretch` holds the stretch factors of the first parts."""
+    box = QBoxLayout(direction)
+    box.setContentsMargins(*margins)
+    box.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            box.addStretch()
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    for index, factor in enumerate(stretch):
+        box.setStretch(index, factor)
+    return box
 
 
-def column(*parts: LayoutItem, spacing: int = 6) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing)
+row = partial(_box, QBoxLayout.Direction.LeftToRight)
+column = partial(_box, QBoxLayout.Direction.TopToBottom)
+
+
+def set_horizontal(box: QBoxLayout, horizontal: bool) -> None:
+    box.setDirection(QBoxLayout.Direction.LeftToRight if horizontal else QBoxLayout.Direction.TopToBottom)
 
 
 def wrap_row(box: QBoxLayout, width: int) -> None:
-    """Make it a column if its parts do not fit side by side."""
-    box.setDirection(QBoxLayout.Direction.LeftToRight)
+    """Turn a row into a column if its parts do not fit side by side."""
+    set_horizontal(box, True)
     box.invalidate()
-    if box.sizeHint().width() > width:
-        box.setDirection(QBoxLayout.Direction.TopToBottom)
+    set_horizontal(box, box.sizeHint().width() <= width)
 
 
 def container(layout: QLayout) -> QWidget:
-    """A widget round a layout, to be shown or hidden as one."""
+    """Wrap a layout in a widget, so that its contents can be shown or hidden together."""
     made = QWidget()
     made.setLayout(layout)
     return made
@@ -48,15 +66,14 @@ def container(layout: QLayout) -> QWidget:
 
 def card(layout: QLayout, margin: int = 12) -> QFrame:
     """One of the rounded panels that the window is made of."""
-    made = QFrame()
-    made.setProperty("role", "card")
+    made = with_role(QFrame(), "card")
     layout.setContentsMargins(margin, margin, margin, margin)
     made.setLayout(layout)
     return made
 
 
 class FittedScrollArea(QScrollArea):
-    """It asks for just the height of what is in it."""
+    """A scroll area whose preferred height is that of its contents."""
 
     def sizeHint(self) -> QSize:
         inside = cast(QWidget, self.widget())
@@ -69,7 +86,7 @@ class FittedScrollArea(QScrollArea):
 
 
 def scroll_area(layout: QLayout, kind: type[QScrollArea] = QScrollArea) -> QScrollArea:
-    """Scrolls up and down where the screen is too small for it."""
+    """Wrap a layout in a frameless, transparent scroll area."""
     made = kind(widgetResizable=True)
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     made.setFrameShape(QFrame.Shape.NoFrame)
@@ -86,17 +103,3 @@ def discard(widget: QWidget) -> None:
     if (parent := widget.parentWidget()) and (layout := parent.layout()):
         layout.removeWidget(widget)
     widget.deleteLater()
-
-
-def _box(direction: QBoxLayout.Direction, parts: tuple[LayoutItem, ...], spacing: int) -> QBoxLayout:
-    box = QBoxLayout(direction)
-    box.setContentsMargins(0, 0, 0, 0)
-    box.setSpacing(spacing)
-    for part in parts:
-        if part is None:
-            box.addStretch()
-        elif isinstance(part, QLayout):
-            box.addLayout(part)
-        else:
-            box.addWidget(part)
-    return box

@@ -41,11 +41,9 @@ class ListingModel(QAbstractTableModel):
 
 class ListingView(QTableView):
     def __init__(self, name: str, whole: bool = False) -> None:
-        """A `whole` one asks for the height of all its rows, and leaves scrolling to what it is in."""
-        super().__init__(showGrid=False)
+        """With `whole`, the view is as tall as all its rows, and the area around it does the scrolling."""
+        super().__init__(showGrid=False, accessibleName=name, tabKeyNavigation=False)
         self._whole = whole
-        self.setAccessibleName(name)
-        self.setTabKeyNavigation(False)
         self.rows = ListingModel(self)
         self._widths: list[int] = []
         self.setModel(self.rows)
@@ -73,14 +71,12 @@ class ListingView(QTableView):
             self._show_current()
 
     def content_size(self) -> QSize:
-        """What it would take to show everything."""
-        return QSize(
-            sum(self._widths) + _SCROLL_BAR,
-            self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 4,
-        )
+        """The size at which nothing needs to scroll or wrap."""
+        height = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height() + 4
+        return QSize(sum(self._widths) + _SCROLL_BAR, height)
 
     def preferred_height(self) -> int:
-        """All of a short listing. A long one must scroll anyway, so a few rows of it will do."""
+        """The full height of a short table. A long one must scroll anyway, so it gets only a few rows."""
         whole, line = self.content_size().height(), self.fontMetrics().height()
         return whole if whole <= _MAX_LINES * line else _FEW_LINES * line
 
@@ -97,29 +93,25 @@ class ListingView(QTableView):
         if event.type() == QEvent.Type.FontChange:
             self._measure(self.rows.listing)
 
-    @property
-    def _padding(self) -> int:
-        return self.fontInfo().pixelSize()
-
     def _show_current(self) -> None:
         if (current := self.rows.listing.current) is not None:
             self.scrollTo(self.rows.index(current, 0))
 
     def _measure(self, listing: TextTable) -> None:
-        """Qt's own fitting would ask the model about every cell, for every role."""
+        """Measure the columns on a sample of rows. Qt's own fitting would ask the model about every cell."""
         self.ensurePolished()
         sample = listing.columns, *listing.rows[:_ROWS_MEASURED], *listing.rows[-_ROWS_MEASURED:]
-        advance = self.fontMetrics().horizontalAdvance
-        self._widths = [max(map(advance, set(texts))) + self._padding for texts in zip(*sample, strict=True)]
+        advance, padding = self.fontMetrics().horizontalAdvance, self.fontInfo().pixelSize()
+        self._widths = [max(map(advance, set(texts))) + padding for texts in zip(*sample, strict=True)]
         self._share_width()
 
     def _share_width(self) -> None:
-        """Long columns, such as sums, wrap so that those after them stay in sight."""
+        """Wrap the widest columns, so that the columns after them stay visible."""
         limit = max(_widest_allowed(self._widths, self.width() - _SCROLL_BAR), _NARROWEST_WRAPPED)
         for column, width in enumerate(self._widths):
             self.setColumnWidth(column, min(width, limit))
         metrics, wrapped = self.fontMetrics(), [column for column, width in enumerate(self._widths) if width > limit]
-        room = QRect(0, 0, limit - self._padding, 0)
+        room = QRect(0, 0, limit - self.fontInfo().pixelSize(), 0)
         for row, texts in enumerate(self.rows.listing.rows):
             heights = (metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, texts[each]).height() for each in wrapped)
             self.setRowHeight(row, max(heights, default=metrics.height()) + 4)

@@ -20,17 +20,17 @@ from rlsim.gui.widgets.layouts import row
 class CompactAxisItem(pyqtgraph.AxisItem):  # type: ignore[misc]
     """One level of ticks, with numbers short enough for a narrow plot."""
 
+    tick_room: Mapping[str, int] = {"bottom": 56, "left": 24}  # pixels
+    text_scale = 1.0
+    whole = False  # ticks only at whole numbers
+    powers = False  # the values are logarithms
+
     def tickValues(self, low: float, high: float, size: float) -> Any:
         most = size / (self.tick_room[self.orientation] * self.text_scale)
         return [(1, tick_positions(low, high, most, self.whole, self.powers).tolist())]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [tick_text(value, self.powers) for value in values]
-
-    tick_room: Mapping[str, int] = {"bottom": 56, "left": 24}  # pixels
-    text_scale = 1.0
-    whole = False  # ticks only at whole numbers
-    powers = False  # the values are logarithms
 
 
 class LivePlot(QWidget):
@@ -56,7 +56,7 @@ class LivePlot(QWidget):
         self._theme: Theme | None = None
 
     def say(self, words: str) -> None:
-        """Show these in place of a plot that has nothing in it yet."""
+        """Show a message in place of the plot. An empty message brings the plot back."""
         self.words.setText(words)
         self.words.setVisible(bool(words))
         self.view.setVisible(not words)
@@ -110,4 +110,4 @@ class LivePlot(QWidget):
             left.powers, bottom.whole = log, whole_x
             left.picture = bottom.picture = None
         self.view.setRange(xRange=x, yRange=y, padding=0)
-        self.view.getViewBox().prepareForPaint()  # left to the painting, this would cause a second one
+        self.view.getViewBox().prepareForPaint()  # otherwise the first paint would cause a second one

@@ -1,4 +1,4 @@
-"""Work that the user must wait for, such as a save or an export, while the window goes on painting."""
+"""A progress dialog for work that the user must wait for, such as a save. The window keeps painting."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 Result = TypeVar("Result")
 
 _NOTCHES = 1000
-_QUIET_SECONDS = 0.1  # work that is over by then shows no box
-_TURN_SECONDS = 0.015  # between the window's turns
-_ROWS_A_REPORT = 500
+_QUIET_SECONDS = 0.1  # shorter work shows no dialog
+_POLL_SECONDS = 0.015  # how often events are processed
+_ROWS_PER_REPORT = 500
 
 
 class _Cancelled(Exception):
@@ -23,7 +23,7 @@ class _Cancelled(Exception):
 
 
 class ProgressDialog(QProgressDialog):
-    """A modal box. Painting stays on the window's thread and calls `report` often; all else goes `aside`."""
+    """Work that paints stays on the GUI thread and calls `report` often. Other work goes through `aside`."""
 
     def __init__(self, parent: QWidget, doing: str) -> None:
         super().__init__(doing, "Cancel", 0, 0, parent, autoReset=False, autoClose=False)
@@ -35,60 +35,55 @@ class ProgressDialog(QProgressDialog):
         self._quiet_until = time.monotonic() + _QUIET_SECONDS
 
     def report(self, share: float) -> None:
-        """The share that is done, from any thread. After Cancel it ends the work, by raising."""
+        """Report the fraction that is done, from any thread. After Cancel, this raises to end the work."""
         self._share = share
         if current_thread() is main_thread():
-            self._take_turn()
+            self._process_events()
         if self._stopping:
             raise _Cancelled
 
     def aside(self, job: Callable[[], Result]) -> Result:
-        """The result of a job that runs on another thread."""
+        """Run a job on another thread and return its result, processing events meanwhile."""
         with ThreadPoolExecutor(1, "rlsim-waiting") as pool:
-            answer = pool.submit(job)
+            future = pool.submit(job)
             try:
-                while not wait([answer], _TURN_SECONDS).done:
-                    self._take_turn()
+                while not wait([future], _POLL_SECONDS).done:
+                    self._process_events()
             finally:
-                self._stopping |= not answer.done()  # or an error in the window would wait for the whole job
-        return answer.result()
+                self._stopping |= not future.done()  # or an error in the window would wait for the whole job
+        return future.result()
 
     def through(self, rows: Iterable[Result]) -> Iterator[Result]:
-        """The same rows, with a report now and then."""
+        """Yield the rows, with a regular check for Cancel."""
         for count, row in enumerate(rows):
-            if count % _ROWS_A_REPORT == 0:
+            if count % _ROWS_PER_REPORT == 0:
                 self.report(0)
             yield row
 
-    def _take_turn(self) -> None:
+    def _process_events(self) -> None:
         if time.monotonic() >= self._quiet_until:
             self.setMaximum(_NOTCHES if self._share else 0)  # with no maximum, the bar only shows that it is busy
             self.setValue(round(self._share * _NOTCHES))
-            self.setVisible(self._owner.isVisible())  # also after Esc: it is what keeps the window out of reach
+            self.setVisible(self._owner.isVisible())  # also after Esc, since it blocks input to the window
             QCoreApplication.processEvents()
             self._stopping |= self.wasCanceled() or not self._owner.isVisible()
 
 
 @contextmanager
-def _progress_dialog(parent: QWidget, doing: str) -> Iterator[ProgressDialog]:
-    box = ProgressDialog(parent, doing)
-    try:
-        yield box
-    finally:
-        box.reset()
-        box.hide()
-        box.deleteLater()
-
-
-@contextmanager
 def cancellable(parent: QWidget, doing: str) -> Iterator[ProgressDialog]:
     """After Cancel, the next `report` skips the rest of the block."""
-    with _progress_dialog(parent, doing) as box, suppress(_Cancelled):
-        yield box
+    dialog = ProgressDialog(parent, doing)
+    try:
+        with suppress(_Cancelled):
+            yield dialog
+    finally:
+        dialog.reset()
+        dialog.hide()
+        dialog.deleteLater()
 
 
 def wait_for(parent: QWidget, doing: str, job: Callable[[], Result]) -> Result:
-    """The result of a job that cannot be cancelled."""
-    with _progress_dialog(parent, doing) as box:
-        box.setCancelButton(None)
-        return box.aside(job)
+    """Run a job that cannot be cancelled, and return its result."""
+    with cancellable(parent, doing) as dialog:
+        dialog.setCancelButton(None)
+        return dialog.aside(job)

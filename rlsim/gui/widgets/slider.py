@@ -1,4 +1,4 @@
-"""A slider with a field for the exact number."""
+"""A slider with marks, a text field, and the control that joins them to edit a number."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QStyleOptionSlider, QWidget
 
 from rlsim.files.number_parser import require_integer, require_number
-from rlsim.gui.widgets.labels import ErrorLabel, label, plain_tooltip
+from rlsim.gui.widgets.labels import ErrorLabel, label, plain_tooltip, with_role
 from rlsim.gui.widgets.layouts import column, row
 
 _LOG_NOTCHES = 200
@@ -16,13 +16,11 @@ _LONGEST_UNWRAPPED = 16
 
 
 class MarkedSlider(QSlider):
-    """It can mark points on its groove, and leaves the wheel to the panel that it is in."""
+    """A slider with marks under its groove. The mouse wheel scrolls the panel ancestor it."""
 
     def __init__(self, name: str, notches: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self.setAccessibleName(name)
-        self.setMaximum(notches)
-        self.marks: Sequence[float] = ()  # as shares of its length
+        super().__init__(Qt.Orientation.Horizontal, accessibleName=name, maximum=notches)
+        self.marks: Sequence[float] = ()  # as fractions of its length
         self.setPageStep(max(1, notches // 10))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
@@ -30,7 +28,7 @@ class MarkedSlider(QSlider):
         """A press beside the handle brings it there, where Qt would only move it by a page."""
         beside = not self._handle().left() <= event.position().x() <= self._handle().right() + 1
         if beside and event.button() == Qt.MouseButton.LeftButton:
-            point, middle = event.position(), Qt.MouseButton.MiddleButton  # with which Qt does just that
+            point, middle = event.position(), Qt.MouseButton.MiddleButton  # a middle click makes the handle jump
             event = QMouseEvent(event.type(), point, event.globalPosition(), middle, middle, event.modifiers())
         super().mousePressEvent(event)
 
@@ -43,30 +41,28 @@ class MarkedSlider(QSlider):
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
             handle = self._handle().width()
             qpainter.setPen(QPen(self.palette().placeholderText().color(), handle / 11))
-            for share in self.marks:
-                x = handle / 2 + share * (self.width() - handle)
+            for fraction in self.marks:
+                x = handle / 2 + fraction * (self.width() - handle)
                 qpainter.drawLine(QPointF(x, 0.8 * self.height()), QPointF(x, self.height()))
 
     def _handle(self) -> QRect:
         option = QStyleOptionSlider()
         self.initStyleOption(option)
-        return self.style().subControlRect(
-            QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle, self
-        )
+        slider, handle = QStyle.ComplexControl.CC_Slider, QStyle.SubControl.SC_SliderHandle
+        return self.style().subControlRect(slider, option, handle, self)
 
 
 class LineEdit(QLineEdit):
-    """Says when something was typed in it, and then gives the keys back to the window."""
+    """Emits `typed` when the user finishes an edit. Return and Esc give the focus back to the window."""
 
     typed = Signal(str)
-    digits = 8  # that it would like room for
+    digits = 8  # its preferred width, in digits
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
+        super().__init__(accessibleName=name)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.editingFinished.connect(self._finish)
-        self.returnPressed.connect(self._give_back_keys)
+        self.returnPressed.connect(self._release_focus)
         self._shown = ""
         self._just_focused = False
 
@@ -93,17 +89,17 @@ class LineEdit(QLineEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.isModified():
             self.show_text(self._shown)
-            self._give_back_keys()
+            self._release_focus()
         else:
             super().keyPressEvent(event)
 
-    def _give_back_keys(self) -> None:
+    def _release_focus(self) -> None:
         self.clearFocus()
-        around = self.parentWidget()
-        while around and not around.focusProxy():
-            around = around.parentWidget()
-        if around:
-            around.setFocus()
+        ancestor = self.parentWidget()
+        while ancestor and not ancestor.focusProxy():
+            ancestor = ancestor.parentWidget()
+        if ancestor:
+            ancestor.setFocus()
 
     def _finish(self) -> None:
         if self.isModified():
@@ -112,7 +108,7 @@ class LineEdit(QLineEdit):
 
 
 class NumberSlider(QWidget):
-    """The field takes numbers beyond the slider's span. All values from one drag share a gesture."""
+    """The field accepts numbers outside the slider's span. All values from one drag fraction a gesture."""
 
     edited = Signal(object, object)  # the value and the gesture
 
@@ -124,56 +120,55 @@ class NumberSlider(QWidget):
         self._span, self._log, self._whole = span, log, whole
         width = span[1] - span[0]
         notch = max(10.0 ** math.floor(math.log10(width / 100) + 1e-9), whole)
-        self._gesture: object = None
+        self._gesture = object()
         self.slider = MarkedSlider(title, _LOG_NOTCHES if log else round(width / notch))
-        self.field = LineEdit(f"{title}, exact number")
-        self.field.setProperty("role", "number")
+        self.field = with_role(LineEdit(f"{title}, exact number"), "number")
         self.field.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.problem = ErrorLabel()
         self.name = row(label(title, wrap=len(title) > _LONGEST_UNWRAPPED), spacing=2)
-        self.caption = row(self.name, self.field, spacing=2)
-        self.caption.setStretch(1, 1)
+        self.caption = row(self.name, self.field, spacing=2, stretch=(0, 1))
         self.setLayout(column(self.caption, self.slider, self.problem, spacing=0))
         self.slider.valueChanged.connect(self._slide)
         self.slider.sliderReleased.connect(self._end_gesture)
         self.field.typed.connect(self._type)
-        self._end_gesture()
 
     def put_on_one_line(self) -> None:
-        """The slider between its name and its field, for a wider column."""
+        """Put the slider between its name and its field, for a wide column."""
         self.caption.insertWidget(1, self.slider)
         self.name.addStretch()
-        for index, share in enumerate((9, 8, 3)):
-            self.caption.setStretch(index, share)
+        for index, factor in enumerate((9, 8, 3)):
+            self.caption.setStretch(index, factor)
 
     def set_value(self, value: float) -> None:
-        """Show a value, without `edited`."""
+        """Show a value without emitting `edited`."""
         self.value = value
         self.show_word(f"{value:.{15 if self._whole else 6}g}".replace("-", "−"))
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
-                self.slider.setValue(round(self._share(value) * self.slider.maximum()))
+                self.slider.setValue(round(self._fraction(value) * self.slider.maximum()))
 
     def show_word(self, word: str) -> None:
-        """Stand in for a value that is no plain number."""
+        """Show a word, such as "auto", for a value that is not a plain number."""
         self.field.show_text(word)
         self.problem.say("")
         if not self.slider.isSliderDown():  # the slider must not change its length under the mouse
             self.field.setMinimumWidth(round(self.fontMetrics().horizontalAdvance(f"{word:0>4}") * 1.15) + 8)
 
     def set_marks(self, values: Sequence[float]) -> None:
-        self.slider.marks = [self._share(value) for value in values]
+        self.slider.marks = [self._fraction(value) for value in values]
         self.slider.update()
 
-    def _share(self, value: float) -> float:
+    def _fraction(self, value: float) -> float:
         low, high = self._span
         value = min(max(value, low), high)
         return math.log(value / low, high / low) if self._log else (value - low) / (high - low)
 
     def _slide(self, notch: int) -> None:
-        (low, high), share = self._span, notch / self.slider.maximum()
-        value = float(f"{low * (high / low) ** share:.2g}") if self._log else round(low + share * (high - low), 10)
+        (low, high), fraction = self._span, notch / self.slider.maximum()
+        value = (
+            float(f"{low * (high / low) ** fraction:.2g}") if self._log else round(low + fraction * (high - low), 10)
+        )
         self.value = round(value) if self._whole else value + 0.0
         self.field.show_text(f"{self.value:g}".replace("-", "−"))
         self.edited.emit(self.value, self._gesture)

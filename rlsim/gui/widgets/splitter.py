@@ -1,4 +1,4 @@
-"""Panels with gaps between them that can be dragged."""
+"""Gives a panel more room when its contents overflow, inside a splitter or outside one."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,7 @@ _MAX_GROWTH = 2
 
 
 class OverflowResizer(QObject):
-    """For a part that is in no splitter: it grows while the `panel` in it overflows, up to a height of `most()`."""
+    """Makes a `part` outside any splitter taller while the `panel` in it overflows, up to a height of `most()`."""
 
     def __init__(self, part: QWidget, panel: QWidget, most: Callable[[], int]) -> None:
         super().__init__(part)
@@ -31,12 +31,12 @@ class OverflowResizer(QObject):
 
 
 def _overflow(area: QScrollArea) -> int:
-    QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # or it could be an old one
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)  # so that the scroll range is up to date
     return area.verticalScrollBar().maximum()
 
 
 class AutoSplitter(QSplitter):
-    """A part whose contents overflow takes room from the others, unless the user has placed the gap.
+    """A part whose contents overflow takes room from the others, unless the user has dragged the handle.
 
     It keeps that room until `reset_sizes`, so that the canvas does not jump from one update to the next.
     """
@@ -45,23 +45,23 @@ class AutoSplitter(QSplitter):
         super().__init__(orientation, handleWidth=GAP, childrenCollapsible=False)
         for part in parts:
             self.addWidget(part)
-        self._usual: list[int] = []  # none once the user has chosen
+        self._default_sizes: list[int] = []  # empty once the user has dragged the handle
         self._watched: dict[QScrollArea, tuple[float, Callable[[], bool]]] = {}
         self._due = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._due.timeout.connect(self._make_room)
         self.splitterMoved.connect(self._keep_as_dragged)
 
     def share(self, *sizes: int) -> None:
-        self._usual = list(sizes)
+        self._default_sizes = list(sizes)
         self.reset_sizes()
 
     def reset_sizes(self) -> None:
-        if self._usual:
-            self.setSizes(self._usual)
+        if self._default_sizes:
+            self.setSizes(self._default_sizes)
             self._due.start()
 
     def grow_to_fit(self, part: QWidget, most: float, when: Callable[[], bool] = lambda: True) -> None:
-        """For what scrolls in it, up to this share of the whole."""
+        """Let a part grow while its scroll areas overflow, up to the fraction `most` of the splitter."""
         for area in part.findChildren(QScrollArea):
             self._watched[area] = most, when
             area.verticalScrollBar().rangeChanged.connect(self.schedule_fit)
@@ -71,15 +71,15 @@ class AutoSplitter(QSplitter):
             self._due.start()
 
     def _keep_as_dragged(self) -> None:
-        self._usual = []
+        self._default_sizes = []
 
     def _make_room(self) -> None:
         for area, (most, when) in self._watched.items():
             if not (area.isVisible() and when()):
                 continue
             overflow, sizes = _overflow(area), self.sizes()
-            for index, usual in enumerate(self._usual[: self.count()]):
-                wanted = round(min(sizes[index] + overflow, most * sum(sizes), _MAX_GROWTH * usual))
+            for index, default in enumerate(self._default_sizes[: self.count()]):
+                wanted = round(min(sizes[index] + overflow, most * sum(sizes), _MAX_GROWTH * default))
                 if (part := self.widget(index)) and part.isAncestorOf(area) and wanted > sizes[index]:
                     self.setSizes([wanted if each == index else sum(sizes) - wanted for each in range(2)])
                     return

@@ -1,4 +1,4 @@
-"""A palette of tools, one of which is in hand."""
+"""A grid of tool buttons, one of which is selected."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Tool:
 
 
 class ToolPalette(QWidget):
-    """The first tool is in hand to begin with."""
+    """The first tool starts selected."""
 
     chosen = Signal(str)
 

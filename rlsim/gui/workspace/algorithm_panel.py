@@ -1,122 +1,48 @@
-"""Which algorithm runs, its parameters, and its pseudocode with the current line."""
+"""The panel in which the user chooses the algorithm and sets its parameters."""
 
-import re
-from typing import Annotated
-
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from rlsim.algorithms.catalogue import with_defaults
 from rlsim.core.algorithm import Algorithm
-from rlsim.core.model import FrozenModel, Knob
 from rlsim.gui.race.optimizer_list import OptimizerList
 from rlsim.gui.session.session import Session
-from rlsim.gui.widgets.buttons import button, combo_box
+from rlsim.gui.widgets.buttons import button, combo_box, set_items
 from rlsim.gui.widgets.dialogs import show_text
 from rlsim.gui.widgets.knob_form import KnobForm
-from rlsim.gui.widgets.labels import heading, label, plain_tooltip, set_role
-from rlsim.gui.widgets.layouts import column, container, discard, row, scroll_area
+from rlsim.gui.widgets.labels import heading, label, plain_tooltip
+from rlsim.gui.widgets.layouts import column, container, row
 from rlsim.gui.widgets.python_highlighter import PythonHighlighter
-from rlsim.runs.options import RunOptions, Seed
+from rlsim.gui.workspace.option_models import EpisodeOptions, SeedOptions
+from rlsim.gui.workspace.pseudocode_view import PseudocodeView
 
 _POLICIES = {"uniform": "Random", "optimal": "Optimal", "painted": "My policy"}
-
-
-class SeedOptions(FrozenModel):
-    seed: Seed = 0
-
-
-class EpisodeOptions(SeedOptions):
-    max_episode_steps: Annotated[int | None, Knob()] = RunOptions.model_fields["max_episode_steps"]  # type: ignore[assignment]
-
-
-class PseudocodeView(QWidget):
-    """Where it is too long for its room, it scrolls to keep the current line in sight."""
-
-    changed = Signal()  # to another algorithm's
-
-    def __init__(self) -> None:
-        super().__init__(accessibleName="Pseudocode")
-        self.lines: list[QLabel] = []
-        self._algorithm: Algorithm | None = None
-        self._column = column(spacing=0)
-        self._scroll = scroll_area(column(self._column, None))
-        self._scroll.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.setLayout(column(self._scroll))
-        self.setMinimumHeight(90)
-        self._scroll.verticalScrollBar().rangeChanged.connect(self._keep_in_sight)
-
-    def show_algorithm(self, algorithm: Algorithm) -> None:
-        if algorithm is self._algorithm:
-            return
-        for line in self.lines:
-            discard(line)
-        self._algorithm, self.lines = (
-            algorithm,
-            [label(_kept_whole(text), "line", True) for text in algorithm.pseudocode],
-        )
-        for line in self.lines:
-            self._column.addWidget(line)
-        self._indent()
-        self.changed.emit()
-
-    def point_at(self, current: int | None) -> None:
-        for index, line in enumerate(self.lines):
-            set_role(line, "current-line" if index == current else "line")
-        self._keep_in_sight()
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
-            self._indent()
-
-    def _indent(self) -> None:
-        for line, text in zip(self.lines, self._algorithm.pseudocode if self._algorithm else (), strict=True):
-            line.setIndent(self.fontInfo().pixelSize() * (len(text) - len(text.lstrip())) * 6 // 13)
-
-    def _keep_in_sight(self) -> None:
-        for line in self.lines:
-            if line.property("role") == "current-line":
-                self._scroll.ensureWidgetVisible(line, 0, 12)
-
-
-def _kept_whole(line: str) -> str:
-    """So that it never wraps inside Q(S, A)."""
-    return re.sub(r"(?<=\w)\([^()]*\)", lambda call: call[0].replace(" ", "\N{NO-BREAK SPACE}"), line.strip())
 
 
 class AlgorithmPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.chooser, self.policy = (
-            combo_box("Algorithm"),
-            combo_box("Policy", "The policy to evaluate, or to start from."),
-        )
-        self.chooser.setProperty("role", "strong")
+        self.chooser = combo_box("Algorithm", role="strong")
+        self.policy = combo_box("Policy", "The policy to evaluate, or to start from.")
         self.racers = OptimizerList(session)
         self.form = KnobForm(session.change_parameters, more="More parameters, seed", wide=True)
         self.options_form = KnobForm(session.merge_options, more="")
-        self.extras = column()  # folded away with the seed
+        self.extras = column()  # for other plugins to fill; it collapses with the seed
         self.form.fold.contents.addWidget(container(column(self.options_form, self.extras)))
         self.pseudocode = PseudocodeView()
         self._heading = heading("Optimizers in the race")
-        policy_row = row(label("Policy"), self.policy, spacing=10)
-        policy_row.setStretch(0, 8)
-        policy_row.setStretch(1, 11)
-        self._policy_row = container(policy_row)
+        self._policy_row = container(row(label("Policy"), self.policy, spacing=10, stretch=(8, 11)))
         self._copy = button("", "mdi6.plus", self.racers.copy, "Race a copy of the highlighted optimizer")
         source = button("", "mdi6.code-tags", self.show_source, "Show this algorithm's source")
-        top = row(self._heading, self.chooser, None, self._copy, source, spacing=2)
-        top.setStretch(1, 100)
-        layout = column(top, self.racers, self._policy_row, self.form)
-        layout.addWidget(self.pseudocode, stretch=1)
-        self.setLayout(layout)
+        top = row(self._heading, self.chooser, None, self._copy, source, spacing=2, stretch=(0, 100))
+        self.setLayout(column(top, self.racers, self._policy_row, self.form, self.pseudocode, stretch=(0, 0, 0, 0, 1)))
         self._offered: tuple[Algorithm, ...] = ()
         self.chooser.activated.connect(self._choose)
         self.policy.activated.connect(self._choose_policy)
         session.optionsChanged.connect(self._show_options)
         session.viewChanged.connect(self._follow_racer)
-        session.pipeline.analysed.connect(self._offer)
+        session.pipeline.analysed.connect(self._show_choice)
         session.boardChanged.connect(self._show_line)
         self._show_options()
 
@@ -133,8 +59,8 @@ class AlgorithmPanel(QWidget):
                 self._session.change_options("Choose algorithm", algorithms=(text,))
 
     def _choose_policy(self, index: int) -> None:
-        if index < len(_POLICIES):
-            self._session.change_options("Choose policy", policy=list(_POLICIES)[index])
+        if name := self.policy.itemData(index):
+            self._session.change_options("Choose policy", policy=name)
 
     def _follow_racer(self) -> None:
         if self._session.racer != self._racer:
@@ -148,16 +74,15 @@ class AlgorithmPanel(QWidget):
         self._heading.setVisible(racing)
         self._copy.setVisible(racing)
         self.chooser.setVisible(not racing)
-        kind = EpisodeOptions if algorithm.unit != "sweeps" and not racing else SeedOptions
+        kind = EpisodeOptions if not (algorithm.plans or racing) else SeedOptions
         self.options_form.show_model(kind.picked_from(dict(options)))
         self.pseudocode.show_algorithm(algorithm)
         self._policy_row.setVisible(algorithm.takes_policy)
-        self.policy.clear()
-        self.policy.addItems([*_POLICIES.values(), *([] if isinstance(options.policy, str) else ["From a file"])])
-        self.policy.setCurrentText(_POLICIES[options.policy] if isinstance(options.policy, str) else "From a file")
-        self._offer()
+        name = options.policy if isinstance(options.policy, str) else ""
+        set_items(self.policy, _POLICIES if name else _POLICIES | {"": "From a file"}, name)
+        self._show_choice()
 
-    def _offer(self) -> None:
+    def _show_choice(self) -> None:
         self.form.show_model(self._choice.parameters, without=self._session.editor.unused(self._session.subject))
         current = self._choice.algorithm
         fitting = self._session.analysis.fitting

@@ -7,36 +7,35 @@ from functools import partial
 import shiboken6
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.session.session import Session, SessionState
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.labels import ElidedLabel
-from rlsim.gui.widgets.layouts import column, discard, row
+from rlsim.gui.widgets.layouts import column, discard, row, set_horizontal
 from rlsim.lessons.lesson import MAX_PINNED
 from rlsim.runs.metrics import progress_text
 from rlsim.runs.view_state import BoardLayer
 
-_LONG_REMARK = "converged · 1,000 episodes · 100,000 steps"  # a fixed one, so that nothing moves as counts grow
+_LONG_REMARK = "converged · 1,000 episodes · 100,000 steps"  # fixed, so the layout does not move as counts grow
 _GAP = 5  # on each side of where two boards meet
-_WITH_A_HOLE = 0.6  # boards must be this much larger for a ragged last row to be worth it
+_RAGGED_PENALTY = 0.6  # a layout with an incomplete last row counts as this much of its size
 
 
 class CaptionedBoard(QWidget):
     """A board under its caption."""
 
-    captured: SessionState  # of a pinned one: what a scene needs to bring it back
+    captured: SessionState  # for a pinned board: what a scene needs to restore it
 
     def __init__(self, view: BoardView, parent: QWidget) -> None:
         super().__init__(parent)
         self.view = view
         view.setMinimumSize(1, 1)  # or a short frame would cut it off
         self.caption = ElidedLabel("heading")
-        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption.setMinimumHeight(24)
         self.top, self.remark = row(self.caption), ElidedLabel("note")
-        self.remark.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.remark.hide()
         self._words = column(self.top, self.remark, spacing=0)
         self.setLayout(column(self._words, view, spacing=0))
@@ -48,17 +47,17 @@ class CaptionedBoard(QWidget):
         return not self.remark.isHidden() and needed < self.contentsRect().width() - 12
 
     def put_remark(self, beside: bool) -> None:
-        """Beside the caption, it leaves the board more height."""
-        self._words.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)
-        self._words.setSpacing(12 * beside)
+        """Put the remark beside the caption, which leaves the board more height, or under it."""
+        set_horizontal(self._words, beside)
+        self._words.setSpacing(12 if beside else 0)
         for words, side in (self.caption, Qt.AlignmentFlag.AlignRight), (self.remark, Qt.AlignmentFlag.AlignLeft):
             words.setAlignment((side if beside else Qt.AlignmentFlag.AlignHCenter) | Qt.AlignmentFlag.AlignVCenter)
 
 
 class BoardArea(QWidget):
-    """All boards follow the live one's view, so a change of layer or a turn of a surface shows in each."""
+    """All boards share the live board's view, so a change of layer or a rotation shows in each."""
 
-    left = Signal()  # by the mouse
+    left = Signal()  # the mouse has left the area
     canvasChanged = Signal()
     competitorsChanged = Signal()
 
@@ -72,7 +71,7 @@ class BoardArea(QWidget):
         self.pinned: list[CaptionedBoard] = []
         self.competitors: list[CaptionedBoard] = []
         self._wants_exact = False
-        self._foot = 0
+        self._banner_height = 0
         session.unloading.connect(self._drop_canvas)
         session.loaded.connect(self._make_canvas)
         session.boardChanged.connect(self._follow)
@@ -81,7 +80,7 @@ class BoardArea(QWidget):
 
     @property
     def frames(self) -> list[CaptionedBoard]:
-        """All that are in sight, in order."""
+        """All visible boards, in order."""
         return [*self.pinned, self.live, *self.competitors, *filter(None, [self.exact])]
 
     def show_exact_beside(self, wanted: bool) -> None:
@@ -90,34 +89,32 @@ class BoardArea(QWidget):
             discard(self.exact)
         self.exact = None
         if wanted and BoardLayer.EXACT in self.canvas.painter.layers:
-            self.exact = CaptionedBoard(BoardView(self._session.board, self._session.theme), self)
+            self.exact = self._new_frame(self._session.board)
             self.exact.caption.setText("Exact")
         self._arrange()
 
     def set_competitor_count(self, count: int) -> None:
-        """Room for boards that step together with the live one. The caller fills them in, and all their captions."""
-        for framed in self.competitors:
-            discard(framed)
-        self.competitors = [
-            CaptionedBoard(BoardView(self._session.board, self._session.theme), self) for _ in range(count)
-        ]
-        for framed in self.live, *self.competitors:
-            framed.remark.setVisible(count > 0)
+        """Make frames for the boards that step with the live one. The caller sets their boards and captions."""
+        for frame in self.competitors:
+            discard(frame)
+        self.competitors = [self._new_frame(self._session.board) for _ in range(count)]
+        for frame in self.live, *self.competitors:
+            frame.remark.setVisible(count > 0)
         self._arrange()
         self.competitorsChanged.emit()
 
     def fit_remarks(self) -> None:
-        """All go beside their captions or none, so that the boards stay level."""
-        beside = all(framed.has_room_for_remark for framed in (self.live, *self.competitors))
-        for framed in self.frames:
-            framed.put_remark(beside)
+        """Put all remarks beside their captions or none, so that the boards stay level."""
+        beside = all(frame.has_room_for_remark for frame in (self.live, *self.competitors))
+        for frame in self.frames:
+            frame.put_remark(beside)
 
     def reserve_banner_space(self, host: QWidget, foot: int) -> None:
-        """Leave room for a banner, if it is here that it floats."""
+        """Leave room at the bottom for a banner, if this area is its host."""
         foot = min(foot, self.height() // 3) if host is self else 0
-        if foot != self._foot:
-            self._foot = foot
-            self._arrange_if_whole()
+        if foot != self._banner_height:
+            self._banner_height = foot
+            self._arrange()
 
     def pin(self) -> None:
         if len(self.pinned) == MAX_PINNED:
@@ -126,34 +123,33 @@ class BoardArea(QWidget):
         self.add_pinned(self._session.board, self._session.capture())
 
     def add_pinned(self, board: Board, captured: SessionState) -> None:
-        framed = CaptionedBoard(BoardView(replace(board, selected=None, predicting=False), self._session.theme), self)
-        framed.captured = captured
-        framed.top.addWidget(button("", "mdi6.close", partial(self._unpin, framed), "Unpin this board"))
-        framed.top.setStretch(0, 1)
-        self.pinned.append(framed)
+        frame = self._new_frame(replace(board, selected=None, predicting=False))
+        frame.captured = captured
+        frame.top.addWidget(button("", "mdi6.close", partial(self._unpin, frame), "Unpin this board"))
+        frame.top.setStretch(0, 1)
+        self.pinned.append(frame)
         self._arrange()
 
     def unpin_all(self) -> None:
-        for framed in list(self.pinned):
-            self._unpin(framed)
+        for frame in list(self.pinned):
+            self._unpin(frame)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.left.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange_if_whole()
+        self._arrange()
 
-    def _arrange_if_whole(self) -> None:
-        if shiboken6.isValid(self.live):  # the window may lay itself out halfway through a load
-            self._arrange()
+    def _new_frame(self, board: Board) -> CaptionedBoard:
+        return CaptionedBoard(BoardView(board, self._session.theme), self)
 
-    def _unpin(self, framed: CaptionedBoard) -> None:
-        self.pinned.remove(framed)
-        discard(framed)
+    def _unpin(self, frame: CaptionedBoard) -> None:
+        self.pinned.remove(frame)
+        discard(frame)
         self._arrange()
 
     def _drop_canvas(self) -> None:
-        """At once rather than later, so that its slots never meet a subject of another kind."""
+        """Delete the canvas at once, so that its slots never see a subject of another kind."""
         if self.competitors:
             self.set_competitor_count(0)
         shiboken6.delete(self.live)
@@ -168,34 +164,35 @@ class BoardArea(QWidget):
 
     def _follow(self) -> None:
         board, theme = self._session.board, self._session.theme
-        for framed in self.pinned:
-            if framed.view.board.view is not board.view or framed.view.theme is not theme:
-                framed.view.show_board(replace(framed.view.board, view=board.view), theme)
+        for frame in self.pinned:
+            if frame.view.board.view is not board.view or frame.view.theme is not theme:
+                frame.view.show_board(replace(frame.view.board, view=board.view), theme)
         if self.exact:
             self.exact.view.show_board(replace(board, view=board.view.changed(layer=BoardLayer.EXACT), marks=()), theme)
-        named = len({_algorithms(framed.view.board) for framed in self.pinned} | {_algorithms(board)}) > 1
-        for framed in self.pinned:
-            framed.caption.setText(_caption(framed.view.board, named))
+        named = len({_algorithms(frame.view.board) for frame in self.pinned} | {_algorithms(board)}) > 1
+        for frame in self.pinned:
+            frame.caption.setText(_caption(frame.view.board, named))
         if (self.pinned or self.exact) and not self.competitors:
             self.live.caption.setText(f"Now: {_caption(board, named)}")
 
     def _arrange(self) -> None:
-        frames, room = self.frames, self.height() - self._foot
+        if not shiboken6.isValid(self.live):  # the window may lay itself out halfway through a load
+            return
+        frames, room = self.frames, self.height() - self._banner_height
         self.live.caption.setVisible(len(frames) > 1)
         aspects = self.canvas.painter.aspects(self._session.board)
 
         def board_size(columns: int) -> float:
             width, height = self.width() / columns, room / math.ceil(len(frames) / columns)
             size = max(min(width, height * aspect) / math.sqrt(aspect) for aspect in aspects)
-            return size if len(frames) % columns == 0 else size * _WITH_A_HOLE
+            return size if len(frames) % columns == 0 else size * _RAGGED_PENALTY
 
         columns = max(range(1, len(frames) + 1), key=board_size)
         width, height = self.width() // columns, room // math.ceil(len(frames) / columns)
-        for index, framed in enumerate(frames):
-            framed.setGeometry(index % columns * width, index // columns * height, width, height)
+        for index, frame in enumerate(frames):
+            frame.setGeometry(index % columns * width, index // columns * height, width, height)
             gap = round(_GAP * self._session.theme.scale) * (columns > 1)
-            framed.setContentsMargins(gap * (index % columns > 0), 0, gap * (index % columns < columns - 1), 0)
-            framed.caption.setMinimumHeight(24)
+            frame.setContentsMargins(gap * (index % columns > 0), 0, gap * (index % columns < columns - 1), 0)
         self.fit_remarks()
         self._follow()
 
@@ -205,7 +202,7 @@ def _algorithms(board: Board) -> str:
 
 
 def _caption(board: Board, named: bool) -> str:
-    """The algorithm is `named` only where it tells the boards apart."""
+    """The caption of a pinned or live board. With `named`, it includes the algorithm."""
     snapshot = board.snapshot
     if snapshot is None or not snapshot.counts.ticks:
         return "before the run"

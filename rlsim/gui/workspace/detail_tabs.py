@@ -24,8 +24,8 @@ class DetailTabs(QWidget):
         self.strip = container(self._top)  # the tabs and the corner
         self.strip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(column(self.strip, self._panels, spacing=6))
-        self.bar.currentChanged.connect(self._turn)
-        session.loaded.connect(self._offer)
+        self.bar.currentChanged.connect(self._show_current)
+        session.loaded.connect(self._update_visibility)
 
     @property
     def current(self) -> QWidget | None:
@@ -49,22 +49,22 @@ class DetailTabs(QWidget):
             self._top.addWidget(corner, alignment=Qt.AlignmentFlag.AlignRight)
         self._panels.addWidget(panel)
         self.bar.setTabData(self.bar.addTab(title), tab_id)
-        self._offer()
-        self._turn(self.bar.currentIndex())
+        self._update_visibility()
+        self._show_current(self.bar.currentIndex())
 
     def set_tab_visible(self, panel: QWidget, offered: bool) -> None:
         if not offered and panel is self.current:
             self.bar.setCurrentIndex(0)
         index = self._panels.indexOf(panel)
-        if offered != self.bar.isTabVisible(index):  # setting it to what it is makes Qt forget to lay the tabs out
+        if offered != self.bar.isTabVisible(index):  # setting the same value makes Qt skip the layout of the tabs
             self.bar.setTabVisible(index, offered)
             self.bar.setTabText(index, self.bar.tabText(index))
             wrap_row(self._top, self.width())
 
     def withdraw(self, panel: QWidget, withdrawn: bool) -> None:
-        """Take away a panel that needs states, even where there are some."""
+        """Hide a tab that needs states, even though the subject has states."""
         self._withdrawn = self._withdrawn | {panel} if withdrawn else self._withdrawn - {panel}
-        self._offer()
+        self._update_visibility()
 
     def show_panel(self, panel: QWidget) -> None:
         self.bar.setCurrentIndex(self._panels.indexOf(panel))
@@ -78,13 +78,13 @@ class DetailTabs(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         wrap_row(self._top, self.width())
 
-    def _turn(self, index: int) -> None:
+    def _show_current(self, index: int) -> None:
         self._panels.setCurrentIndex(index)
         for panel, corner in self._corners.items():
             corner.setVisible(panel is self.current)
         wrap_row(self._top, self.width())
 
-    def _offer(self) -> None:
+    def _update_visibility(self) -> None:
         has_states = self._session.document.subject.has(Capability.TABLE)
         for panel in self._needing_states:
             self.set_tab_visible(panel, has_states and panel not in self._withdrawn)

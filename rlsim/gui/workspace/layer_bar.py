@@ -42,12 +42,9 @@ class LayerBar(QWidget):
         view = self._session.view
         self._painter = painter = painter_for(self._session.board.subject)
         _fill(self.layers, [LAYER_TITLES[layer] for layer in painter.layers], LAYER_TITLES[view.layer])
-        _fill(self.forms, [_title(form) for form in painter.forms], _title(view.form))
+        forms = {form: form.replace("-", " ").capitalize() for form in painter.forms}
+        _fill(self.forms, list(forms.values()), forms.get(view.form, ""))
         wrap_row(self._row, self.width())
-
-
-def _title(form: str) -> str:
-    return form.replace("-", " ").capitalize()
 
 
 def _fill(bar: QTabBar, titles: Sequence[str], current: str) -> None:

@@ -1,4 +1,4 @@
-"""Shelves of things to open."""
+"""The library: a tree of the worlds and lessons that can be opened, in groups called shelves."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,7 +12,7 @@ _PADDING, _TALLEST = 6, 1000
 
 
 class _WrappingDelegate(QStyledItemDelegate):
-    """A long title wraps. A tree would give it only one line's height."""
+    """Lets a long title wrap. A tree view would give it only one line's height."""
 
     def __init__(self, tree: QTreeView) -> None:
         super().__init__(tree)
@@ -42,7 +42,7 @@ class LibraryTree(QTreeView):
     def add_shelf(
         self, title: str, entries: Sequence[tuple[str, Callable[[], object]]], first: bool = False
     ) -> QStandardItem:
-        """Each entry is a title and what opens it."""
+        """Each entry is a title and the function that opens it."""
         shelf = QStandardItem(title)
         shelf.setSelectable(False)
         for text, opener in entries:
@@ -65,11 +65,11 @@ class LibraryTree(QTreeView):
             self.scrollTo(found[0].index())
 
     def sizeHint(self) -> QSize:
-        """It takes what the palette leaves, and never makes that scroll."""
+        """The tree takes the height that the palette leaves, and never makes the panel scroll."""
         return self.minimumSize()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Each palette leaves it another height, in which the open world should still be in sight."""
+        """Keep the open world visible when a new palette changes the height of the tree."""
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
             self.scheduleDelayedItemsLayout()

@@ -1,10 +1,11 @@
-"""The main page. Left: what the world is. Centre: the world and the current update. Right: the algorithm."""
+"""The main page: the world on the left, the canvas and its tabs in the centre, the algorithm on the right."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.labels import heading
@@ -35,31 +36,29 @@ class Workspace(QWidget):
         self.algorithm = AlgorithmPanel(session)
         curves = CurveColumn(session)
         self.curves = curves.panels
+        padded = partial(column, spacing=10, margins=(9, 8, 8, 4))
         self.regions: dict[str, QWidget] = {
             "world": self.world,
             "library": container(column(heading("Library"), self.library)),
             "layers": self.layers,
             "timeline": self.timeline,
             "details": card(column(self.tabs), margin=10),
-            "algorithm": card(column(scroll_area(_padded(self.algorithm))), margin=2),
+            "algorithm": card(column(scroll_area(padded(self.algorithm, stretch=[1]))), margin=2),
             "curves": curves,
         }
         regions = self.regions
-        self._aside = column(scroll_area(_padded(self.world, regions["library"])))
-        regions["left"] = card(self._aside, margin=2)
-        self._stage = column(self.layers, self.boards, self.timeline, spacing=4)
-        stage = card(self._stage, margin=10)
-        self._centre = AutoSplitter(Qt.Orientation.Vertical, stage, regions["details"])
+        self._left_column = column(scroll_area(padded(self.world, regions["library"], stretch=(0, 1))))
+        regions["left"] = card(self._left_column, margin=2)
+        self._canvas_column = column(self.layers, self.boards, self.timeline, spacing=4)
+        canvas = card(self._canvas_column, margin=10)
+        self._centre = AutoSplitter(Qt.Orientation.Vertical, canvas, regions["details"])
         self._right = AutoSplitter(Qt.Orientation.Vertical, regions["algorithm"], regions["curves"])
         self._middle, self._side = column(self._centre), column(self._right)
         self._shown: list[QWidget] = [self._centre, self._right]
         regions["right"] = container(self._side)
-        self._columns = AutoSplitter(
-            Qt.Orientation.Horizontal, regions["left"], container(self._middle), regions["right"]
-        )
-        layout = row(self._columns)
-        layout.setContentsMargins(GAP, GAP, GAP, GAP)
-        self.setLayout(layout)
+        columns = regions["left"], container(self._middle), regions["right"]
+        self._columns = AutoSplitter(Qt.Orientation.Horizontal, *columns)
+        self.setLayout(row(self._columns, margins=(GAP, GAP, GAP, GAP)))
         for signal in session.themeChanged, self.boards.competitorsChanged:
             signal.connect(self.distribute_space)
         self.boards.left.connect(self._centre.schedule_fit)
@@ -67,19 +66,19 @@ class Workspace(QWidget):
         self.algorithm.pseudocode.changed.connect(self._right.reset_sizes)
 
     def make_room_for(self, panel: ThrottledPanel, when: Callable[[], bool], until: SignalInstance) -> None:
-        """Let one of the tabs under the canvas take some of its height, sooner than scroll."""
+        """Let a tab take height from the canvas, so that it does not have to scroll."""
         self._centre.grow_to_fit(panel, _MAX_DETAILS, when)
         panel.refreshed.connect(self._centre.schedule_fit)
         until.connect(self._centre.reset_sizes)
 
     def swap(self, centre: QWidget | None, right: QWidget | None) -> None:
-        """Show other things in these columns; None for the usual one. Boards that lose the centre move to the left."""
-        wanted, aside = [centre or self._centre, right or self._right], centre is not None
-        if aside != (self._shown[0] is not self._centre):
-            if aside:
-                self._aside.insertWidget(0, self.boards)
+        """Replace the centre and right columns; None restores one. Without the centre, the boards move left."""
+        wanted, boards_left = [centre or self._centre, right or self._right], centre is not None
+        if boards_left != (self._shown[0] is not self._centre):
+            if boards_left:
+                self._left_column.insertWidget(0, self.boards)
             else:
-                self._stage.insertWidget(self._stage.indexOf(self.timeline), self.boards)
+                self._canvas_column.insertWidget(self._canvas_column.indexOf(self.timeline), self.boards)
         for layout, old, new in zip((self._middle, self._side), self._shown, wanted, strict=True):
             if new is not old:
                 old.hide()
@@ -94,20 +93,15 @@ class Workspace(QWidget):
         left, right = round(min(max(width * 0.15, 206), 250) * scale), round(min(max(width * 0.25, 298), 420) * scale)
         details = round(min(max(height * 0.26, 196) * scale, height * 0.44))
         details = details * 3 // 5 if len(self.boards.competitors) > 1 else details
-        aside = self._shown[0] is not self._centre
-        left = max(left + GAP + 4, round(width * 0.2)) if aside else left
-        self.boards.setMaximumHeight(min(left, round(height * 0.3)) if aside else _UNLIMITED)
-        left, right = left * (not self.regions["left"].isHidden()), right * (not self.regions["right"].isHidden())
+        boards_left = self._shown[0] is not self._centre
+        left = max(left + GAP + 4, round(width * 0.2)) if boards_left else left
+        self.boards.setMaximumHeight(min(left, round(height * 0.3)) if boards_left else _UNLIMITED)
+        left, right = (
+            0 if self.regions[side].isHidden() else size for side, size in (("left", left), ("right", right))
+        )
         self._columns.share(left, max(width - left - right, 1), right)
         self._centre.share(height - details, details)
         self._right.share(round(height * 0.48), round(height * 0.52))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.distribute_space()
-
-
-def _padded(*parts: QWidget) -> QLayout:
-    layout = column(*parts, spacing=10)
-    layout.setContentsMargins(9, 8, 8, 4)
-    layout.setStretch(len(parts) - 1, 1)
-    return layout

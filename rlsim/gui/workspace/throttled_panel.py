@@ -1,4 +1,4 @@
-"""What the panels that follow the board have in common."""
+"""The base class of panels that follow the board, which limits how often they refresh."""
 
 import time
 
@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from rlsim.gui.session.session import Session
 
-_LEAST_MS = 66  # between refreshes, which leaves a drag on the canvas its frames
+_LEAST_MS = 66  # between refreshes, so that a drag on the canvas stays smooth
 _CANVAS_FIRST_MS = 12  # a refresh waits this long, so that the canvas is painted before the plots are
 _DRAG_MS = 150  # edits that come closer together than this are a drag
 READABLE_SPEED = 12  # steps a second
 
 
 class ThrottledPanel(QWidget):
-    """It is refreshed only while it is in sight, and only a few times a second when nobody could read more."""
+    """A panel refreshes only while it is visible, and less often while its numbers change too fast to read."""
 
     refreshed = Signal()
     throttle_ms = 200
@@ -57,9 +57,8 @@ class ThrottledPanel(QWidget):
     def _ask(self) -> None:
         if self.isVisible():
             waited = 1000 * (time.monotonic() - self._refreshed)
-            self._due.start(
-                round(max((self.throttle_ms if self.too_fast_to_read else _LEAST_MS) - waited, _CANVAS_FIRST_MS))
-            )
+            interval = self.throttle_ms if self.too_fast_to_read else _LEAST_MS
+            self._due.start(round(max(interval - waited, _CANVAS_FIRST_MS)))
 
     def _catch_up(self) -> None:
         self._refreshed = time.monotonic()

@@ -24,12 +24,10 @@ class TimelineBar(QWidget):
         self.slider = MarkedSlider("Timeline", 0)
         self.progress, self.status = ElidedLabel("note"), note()
         self.buttons = row(spacing=0)
-        words = row(self.progress, self.status, spacing=14)
-        words.setStretch(1, 1)
+        words = row(self.progress, self.status, spacing=14, stretch=(0, 1))
         words.setAlignment(self.progress, Qt.AlignmentFlag.AlignTop)
-        layout = column(row(label("Timeline", "note"), self.slider, self.buttons, spacing=10), words, spacing=0)
-        layout.setContentsMargins(6, 0, 0, 0)
-        self.setLayout(layout)
+        top = row(label("Timeline", "note"), self.slider, self.buttons, spacing=10)
+        self.setLayout(column(top, words, spacing=0, margins=(6, 0, 0, 0)))
         self._wanted = 0
         self._due = QTimer(self, singleShot=True, interval=_SEEK_MS)
         self._due.timeout.connect(lambda: session.run.seek(self._wanted))
@@ -38,13 +36,13 @@ class TimelineBar(QWidget):
         self._show_board()
 
     def _seek(self, notch: int) -> None:
-        """A drag sends more positions than could be replayed, so only the latest is sought."""
+        """A drag sends more positions than can be replayed, so only the latest is used."""
         self._wanted = self._begin + notch * (self._end - self._begin) // max(self.slider.maximum(), 1)
         if not self._due.isActive():
             self._due.start()
 
     def _show_board(self) -> None:
-        snapshot, seeking = self._session.board.snapshot, self._session.run.frame.seeking
+        snapshot, seeking = self._session.composer.focus.snapshot, self._session.run.frame.seeking
         self.progress.setText(progress_text(snapshot) if snapshot else "")
         self.status.setText(self._status(snapshot, seeking))
         set_role(self.status, "problem" if snapshot and snapshot.stop is StopReason.DIVERGED else "note")
@@ -62,9 +60,9 @@ class TimelineBar(QWidget):
             return "" if self._session.settled or self._session.analysis.trouble else "Working it out…"
         if seeking:
             return f"Replaying to that moment: {min(snapshot.counts.ticks / seeking, 1):.0%}"
-        if snapshot.counts.ticks < snapshot.end and snapshot.setup.subject is not self._session.document.subject:
+        if snapshot.counts.ticks < snapshot.end and self._session.board.subject is not self._session.document.subject:
             return "This is the world as it was at that moment."
         # A planner that has settled may say how it differs from the exact answer.
-        if snapshot.stop is StopReason.CONVERGED and not may_show_exact(self._session.board):
+        if snapshot.stop is StopReason.CONVERGED and not may_show_exact(self._session.composer.focus):
             return "Converged."
         return snapshot.message or ("Paused at a breakpoint." if snapshot.stop is StopReason.BREAKPOINT else "")

@@ -1,7 +1,8 @@
-"""The kind's own palette, and under it the subject's form with the points where the optimal policy flips."""
+"""The palette of editing tools and the subject's form, whose sliders mark where the optimal policy changes."""
 
 from contextlib import suppress
 from functools import partial
+from typing import cast
 
 import shiboken6
 from PySide6.QtCore import QTimer
@@ -9,16 +10,16 @@ from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
+from rlsim.core.subject import Capability, Subject
 from rlsim.gui.canvases.visibility import may_show_best
 from rlsim.gui.session.session import Session
-from rlsim.gui.widgets.knob_editors import NumberEditor
-from rlsim.gui.widgets.knob_form import KnobForm
+from rlsim.gui.widgets.knob_form import KnobForm, NumberEditor
 from rlsim.gui.widgets.labels import accessible, heading, label, plain_tooltip
 from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.workspace.board_area import BoardArea
 from rlsim.mdp.exact.policy_flips import flip_points
 from rlsim.mdp.table import MDP
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.world import table_of
 
 MAX_FLIP_STATES = 50
 _FLIPPING = "gamma", "step_reward", "slip"
@@ -64,14 +65,14 @@ class WorldPanel(QWidget):
     def _show_subject(self) -> None:
         subject = self._session.subject
         self.form.show_model(subject)
-        self._heading.setText("World" if isinstance(subject, WorldSpec) else subject.kind.capitalize())
+        self._heading.setText("World" if subject.has(Capability.EPISODES) else subject.kind.capitalize())
         self._heading.setVisible(bool(self.form.controls))
         self._mark_flips()
 
     def _find_flips(self) -> None:
         analysis = self._session.analysis
         world, mdp = analysis.problem.subject, analysis.mdp
-        if isinstance(world, WorldSpec) and mdp and mdp.state_count <= MAX_FLIP_STATES and mdp.unknown_means is None:
+        if mdp and mdp.state_count <= MAX_FLIP_STATES and mdp.unknown_means is None:
             self._finder.request(partial(_flips_of, world, self._session))
         else:
             self._receive_flips((world, {}))
@@ -93,11 +94,11 @@ class WorldPanel(QWidget):
                 control.number.slider.setToolTip(plain_tooltip(listed and f"The optimal policy changes at {listed}."))
 
 
-def _flips_of(world: WorldSpec, session: Session) -> tuple[WorldSpec, dict[str, list[float]]]:
+def _flips_of(world: Subject, session: Session) -> tuple[Subject, dict[str, list[float]]]:
     def compiled(key: str, value: float) -> MDP:
         if session.closed or session.document.subject is not world:
             raise InputError("no longer wanted")
-        return world.changed(**{key: value}).compile()
+        return cast(MDP, table_of(world.changed(**{key: value})))
 
     flips = {}
     for key, _, knob in world.knobs():

@@ -329,3 +329,13 @@ def test_a_half_typed_number_in_a_scenes_own_slider_is_dropped_too(room):
     field.insert("0.5")
     room.do("new-bandit")
     assert (room.board.subject.kind, room.session.document.modified) == ("bandit", False)
+
+
+def test_a_chosen_algorithm_takes_the_worlds_defaults_and_the_form_shows_them(open_window, settle):
+    window = open_window("cliff-walking")
+    panel = window.workspace.algorithm
+    panel.chooser.activated.emit(panel.chooser.findData("mc-off-policy"))
+    settle(window.session)
+    parameters = window.session.choices[0].parameters
+    assert (parameters.initial, parameters.epsilon) == (-38000, 0.3)
+    assert [panel.form.controls[name].number.field.text() for name in ("initial", "epsilon")] == ["−38000", "0.3"]
