@@ -64,7 +64,7 @@ class OptimizerList(QWidget):
             self._select(index.row())
 
     def _select(self, racer: int) -> None:
-        self._session.change_view(camera=self._session.view.camera | {"racer": racer})
+        self._session.change_view(selected_algorithm=racer, camera=self._session.view.camera | {"racer": racer})
 
     def _toggle(self, item: QStandardItem) -> None:
         session, racing = self._session, self._session.options.algorithms
