@@ -53,15 +53,15 @@ def launch(target: str | None) -> int:
     collector = QTimer(application, interval=_COLLECT_MS)
     collector.timeout.connect(_collect_garbage)
     collector.start()
-    # Only after the first answer, whose kernels may need the other core.
+    # Wait for the first exact answer, whose own kernels may need the other core.
     window.session.pipeline.analysed.connect(warm_up_in_child, Qt.ConnectionType.SingleShotConnection)
-    # The worker needs the interpreter for a moment between kernels, and should not wait long for it.
+    # The worker needs the GIL for a moment between kernels, and should not wait long for it.
     sys.setswitchinterval(0.001)
     return QApplication.exec()
 
 
 def check_display() -> None:
-    """On Linux, Qt aborts the whole process where it finds no display or misses a system library."""
+    """Raise an `InputError` if Linux has no display or lacks a system library. Qt would abort the process."""
     if sys.platform != "linux":
         return
     platform = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
@@ -87,7 +87,7 @@ def _remove_pyside_import_hook() -> None:
 
 
 def _tune_malloc() -> None:
-    """glibc would keep a heap for each thread, with freed arrays of up to 32 MB in it: 300 MB after a large world."""
+    """Have glibc return freed arrays to the system. It would otherwise keep 300 MB after a large world."""
     if sys.platform == "linux":
         for setting, value in (_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, _LARGE_ARRAY), (_M_TRIM_THRESHOLD, _LARGE_ARRAY):
             ctypes.CDLL(None).mallopt(setting, value)
@@ -98,12 +98,12 @@ def _start_qt() -> "QApplication":
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
 
-    def leave_politely(kind: QtMsgType, context: object, message: str) -> None:
-        if kind == QtMsgType.QtFatalMsg:  # Qt would abort on return, so there is no raising from here
+    def exit_on_fatal_error(kind: QtMsgType, context: object, message: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:  # Qt aborts when this handler returns, so it cannot raise
             print(f"rlsim: the display does not answer, so the window cannot open. {_WITHOUT_WINDOW}", file=sys.stderr)
             os._exit(2)
 
-    qInstallMessageHandler(leave_politely)
+    qInstallMessageHandler(exit_on_fatal_error)
     application = QApplication(["rlsim"])
     qInstallMessageHandler(None)
     application.setApplicationName("rlsim")
@@ -114,7 +114,7 @@ def _start_qt() -> "QApplication":
 
 
 def _collect_garbage() -> None:
-    """What Python's own collector would do, but on the GUI thread."""
+    """Collect garbage as Python would automatically, but always on the GUI thread."""
     due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
     if any(due):
         gc.collect(max(generation for generation, is_due in enumerate(due) if is_due))

@@ -124,13 +124,13 @@ def test_small_numbers_drop_digits_or_give_way(room, qtbot, world, layer):
 
 
 @pytest.mark.parametrize("world", ["four-by-three", "blackjack"])
-@pytest.mark.parametrize("tab", ["State", "Experience"])
+@pytest.mark.parametrize("tab", ["state", "experience"])
 def test_a_narrow_tab_shows_its_table_s_columns_and_all_its_words(room, qtbot, monkeypatch, world, tab):
     room.window.resize(1024, 748)
     monkeypatch.setattr(room.window.workspace.boards, "underMouse", lambda: False)
     run(room, world, "sarsa", 900)
     room.session.select(2)
-    room.scenes.show_tabs(tab, "")
+    room.window.workspace.tabs.show_id(tab)
     panel = room.window.workspace.tabs.current
     qtbot.wait(SETTLING_MS)
     qtbot.waitUntil(lambda: legibility_flaws(panel, smallest=0) == [])

@@ -1,6 +1,6 @@
 """Has a child process compile any kernel that the window finds missing from the cache.
 
-numba's compiler is Python. In the window's own process it would hold the interpreter for seconds, and 130 MB for good.
+numba's compiler is Python. In the window's own process it would hold the GIL for seconds, and 130 MB until exit.
 """
 
 import multiprocessing
@@ -17,7 +17,7 @@ from numba.core.serialize import dumps
 
 from rlsim.numerics.jit import kernel
 
-_IDLE_SECONDS = 10  # after which the child ends, and gives its memory back
+_IDLE_SECONDS = 10  # the child process then ends, to free its memory
 
 
 class ChildCompiler:
@@ -27,7 +27,7 @@ class ChildCompiler:
         self._child: Any = None
 
     def __call__(self, function: Callable[..., Any], signature: Any) -> None:
-        # A copy of a kernel would copy any rule that has no name to import, and numba would not know that rule.
+        # Send the name where there is one. Pickling would copy rules that have no importable name, unknown to numba.
         sent = function if function.__closure__ else f"{function.__module__}:{function.__name__}"
         with suppress(OSError, EOFError):  # the window then compiles it itself
             if not (self._child and self._child.is_alive()):
@@ -39,7 +39,7 @@ class ChildCompiler:
 
 
 def start_child(work: Callable[[Any], None], argument: object) -> multiprocessing.process.BaseProcess:
-    """A process that ends with this one."""
+    """Call `work(argument)` in a process that ends when this one does."""
     child = multiprocessing.get_context("spawn").Process(target=_as_child, args=(work, argument), daemon=True)
     child.start()
     return child

@@ -21,7 +21,7 @@ _FIRST = "q-learning", "value-iteration", "sarsa"
 
 
 def warm_up_in_child() -> None:
-    """Unless these very sources were compiled on an earlier launch. `RLSIM_WARM=0` turns it off."""
+    """Start compiling, unless an earlier launch compiled the same sources. `RLSIM_WARM=0` turns this off."""
     if os.environ.get("RLSIM_WARM") != "0" and (root := cache_root()):
         newest_source = max(path.stat().st_mtime_ns for path in Path(rlsim.__file__).parent.rglob("*.py"))
         stamp = root / f"warm-{rlsim.__version__}-{newest_source}"
@@ -47,7 +47,7 @@ def warm_up(stamp: Path) -> None:
 
 
 def _warm_up_other_kernels() -> None:
-    """The solver's ways with large worlds, comparisons and rollouts."""
+    """Compile the kernels for large worlds, comparisons and roll-outs."""
     from rlsim.mdp.exact.evaluate import evaluate
     from rlsim.mdp.policies import uniform_policy
     from rlsim.mdp.rollout import rollout_returns
@@ -58,9 +58,5 @@ def _warm_up_other_kernels() -> None:
     rollout_returns(large.mdp, large.exact.policy, None, count=1, seed=0, max_steps=1)
     evaluate(large.mdp, uniform_policy(large.mdp))
     comparison = CurveComparison(algorithms=("epsilon-greedy",), runs=1, steps=1)
-    list(
-        compare(
-            RunSetup(CompiledWorld(builtin("ten-armed-testbed")), RunOptions(algorithms=comparison.algorithms)),
-            comparison,
-        )
-    )
+    setup = RunSetup(CompiledWorld(builtin("ten-armed-testbed")), RunOptions(algorithms=comparison.algorithms))
+    list(compare(setup, comparison))

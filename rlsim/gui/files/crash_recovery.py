@@ -1,7 +1,7 @@
-"""Unsaved edits are copied aside within seconds, and offered again after a crash.
+"""Writes a recovery copy of unsaved edits within seconds, and offers it after a crash.
 
-Each window has a copy of its own beside a lock. A copy whose lock can be taken has lost its window,
-on this computer or on another that shares the folder.
+Each window has its own copy and lock file. If a lock can be taken, its window has stopped, whether that was on this
+computer or on another that shares the folder.
 """
 
 import os
@@ -25,14 +25,14 @@ _DELAY_MS = 1500
 
 
 class RecoveryPlugin(Plugin):
-    """For the world. Another kind of document overrides `prefix`, `keeper` and `read`."""
+    """Recovers the world. For another kind of document, override `prefix`, `save_plugin` and `read`."""
 
     prefix = "recovery"
-    keeper: type[Any] = WorldFilesPlugin  # the feature that opens and saves it
+    save_plugin: type[Any] = WorldFilesPlugin  # the plugin that opens and saves the document
 
     def plug_in(self) -> None:
-        self._keeper = self.window.plugin(self.keeper)
-        self._model = self._keeper.model
+        self._saver = self.window.plugin(self.save_plugin)
+        self._model = self._saver.model
         self.copy = user_folder() / f"{self.prefix}-{os.urandom(6).hex()}.json"
         self._locks: dict[Path, QLockFile] = {}
         self._lock(self.copy)
@@ -46,18 +46,18 @@ class RecoveryPlugin(Plugin):
         self._offer_next()
 
     def read(self, copy: Path) -> tuple[Any, str]:
-        """What a copy holds, and its name."""
+        """The contents of a copy, and a name to show for it."""
         subject = open_subject(copy).subject
         return subject, subject.name or f"a {subject.kind}"
 
     def write(self) -> None:
         model = self._model
-        self._writer.request(partial(_keep, self.copy, model.writer() if model.modified else None, model.origin))
+        self._writer.request(partial(_write_copy, self.copy, model.writer() if model.modified else None, model.origin))
 
     def close(self) -> None:
         self._timer.stop()
         self._writer.close()
-        _keep(self.copy, None)
+        _write_copy(self.copy, None)
         for lock in self._locks.values():
             lock.unlock()
 
@@ -65,13 +65,13 @@ class RecoveryPlugin(Plugin):
         if not self._timer.isActive():  # restarting it would put the copy off for as long as a drag lasts
             self._timer.start()
 
-    def _report(self, trouble: str) -> None:
-        self.window.banners.post("autosave", trouble and f"No recovery copy is being kept, so save often. {trouble}")
+    def _report(self, error: str) -> None:
+        self.window.banners.post("autosave", error and f"No recovery copy is being kept, so save often. {error}")
 
     def _lock(self, copy: Path) -> bool:
         lock = QLockFile(str(copy.with_suffix(".lock")))
-        # Qt cannot ask after another computer's process, so every lock counts as old. It then breaks only those on
-        # which no living window holds the file system's own lock.
+        # Qt cannot check a process on another computer, so treat every lock as stale. Qt then removes only the locks
+        # on which no running window holds the file system's own lock.
         lock.setStaleLockTime(1)
         if taken := lock.tryLock(0):
             self._locks[copy] = lock
@@ -87,19 +87,20 @@ class RecoveryPlugin(Plugin):
                     self._offer(copy, *self.read(copy))
                     return
 
-    def _offer(self, copy: Path, found: object, name: str) -> None:
+    def _offer(self, copy: Path, contents: object, name: str) -> None:
         message = f"rlsim stopped with unsaved edits to {name}."
-        choices = {"Recover": partial(self._recover, copy, found), "Discard": partial(self._discard, copy)}
+        choices = {"Recover": partial(self._recover, copy, contents), "Discard": partial(self._discard, copy)}
         self.window.banners.post(self.prefix, message, wrong=False, choices=choices)
 
-    def _recover(self, copy: Path, found: object) -> None:
-        # The old copy goes only once this window's own is safe.
+    def _recover(self, copy: Path, contents: object) -> None:
+        # The old copy is deleted only once this window has written its own.
         origin = _read_origin(copy)
-        if self._keeper.switch_to(found, origin, modified=True) and not _keep(self.copy, self._model.writer(), origin):
+        recovered = self._saver.switch_to(contents, origin, modified=True)
+        if recovered and not _write_copy(self.copy, self._model.writer(), origin):
             self._discard(copy)
 
     def _discard(self, copy: Path) -> None:
-        _keep(copy, None)
+        _write_copy(copy, None)
         self._locks.pop(copy).unlock()
         self._offer_next()
 
@@ -113,11 +114,11 @@ def _read_origin(copy: Path) -> FileStamp | None:
     return FileStamp(Path(path), stamp)
 
 
-def _keep(copy: Path, write: Writer | None, origin: FileStamp | None = None) -> str:
-    """Write the copy, or with None remove it. Returns what went wrong."""
+def _write_copy(copy: Path, write: Writer | None, origin: FileStamp | None = None) -> str:
+    """Write the copy, or remove it if `write` is None. Returns an error message, or "" on success."""
     origin = origin and origin._replace(path=origin.path.absolute())
     try:
-        if write is None or origin != _read_origin(copy):  # in this order, so that no crash gives a copy another's file
+        if write is None or origin != _read_origin(copy):  # deleting first means that no crash mismatches the two files
             for path in copy, copy.with_suffix(".origin"):
                 with suppress(OSError):
                     path.unlink()

@@ -1,4 +1,4 @@
-"""Opening, dropping and pasting. Whatever is not a world file is previewed first, with how it was read."""
+"""Opening, dropping and pasting. Anything but a world file is first shown in a preview, with how it was read."""
 
 from collections.abc import Callable
 from functools import partial
@@ -26,7 +26,7 @@ from rlsim.gui.widgets.dialogs import ask_open_path, lay_out_dialog
 from rlsim.gui.widgets.labels import ErrorLabel, label
 from rlsim.runs.compiled_world import CompiledWorld
 
-_READABLE = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz)"
+_FILE_FILTER = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz)"
 
 
 class ImportPreviewDialog(QDialog):
@@ -34,20 +34,20 @@ class ImportPreviewDialog(QDialog):
         super().__init__(parent)
         self.note = label(opened.note, wrap=True)
         self.picture = BoardView(Board(opened.subject), theme)
-        self._trouble = ErrorLabel()
-        buttons = lay_out_dialog(self, "Is this what you meant?", self.note, self.picture, self._trouble)
+        self._error = ErrorLabel()
+        buttons = lay_out_dialog(self, "Is this what you meant?", self.note, self.picture, self._error)
         buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
         self.resize(680, 520)
 
     def show_analysis(self, analysis: ExactAnalysis) -> None:
         if analysis.problem.subject is self.picture.board.subject:
             self.picture.show_board(Board(analysis.problem.subject, analysis.mdp, analysis.exact), self.picture.theme)
-            self._trouble.say(analysis.trouble)
+            self._error.say(analysis.trouble)
 
 
 class ImportPlugin(Plugin):
     def plug_in(self) -> None:
-        # Each is offered a path before the readers of worlds are, and says whether it took it.
+        # These are tried on a path before it is read as a world. One that returns True has opened it.
         self.openers: list[Callable[[Path], bool]] = []
         keys, menu = QKeySequence.StandardKey, self.commands.menu("File")
         opening = self.commands.add("File", "open", "&Open…", self.ask, [keys.Open])
@@ -56,16 +56,16 @@ class ImportPlugin(Plugin):
         menu.insertActions(self.commands["save"], [opening, self._recent.menuAction()])
         self.commands.add("File", "paste", "&Paste a map or table", self.paste, [keys.Paste])
         self._reader, self._solver = self.session.background(), self.session.background()
-        self._reader.done.connect(self._offer)
+        self._reader.done.connect(self._receive)
         self.window.setAcceptDrops(True)
         self.window.installEventFilter(self)
 
     def ask(self) -> None:
-        if path := ask_open_path(self.window, "Open", _READABLE):
+        if path := ask_open_path(self.window, "Open", _FILE_FILTER):
             self.open(path)
 
     def open(self, name: str | Path) -> None:
-        """A file or a built-in. A large one takes seconds, so it is read in the background."""
+        """Open a file or a built-in world. A large one takes seconds, so it is read in the background."""
         path = None if name in builtin_names() else expand_home(name)
         if not (path and any(opener(path) for opener in self.openers)):
             self._reader.request(lambda: (path and FileStamp.of(path), result_or_error(open_subject, name)))
@@ -91,7 +91,7 @@ class ImportPlugin(Plugin):
             self.take(event.mimeData())
         return True
 
-    def _offer(self, answer: tuple[FileStamp | None, ImportResult | InputError]) -> None:
+    def _receive(self, answer: tuple[FileStamp | None, ImportResult | InputError]) -> None:
         origin, opened = answer
         if isinstance(opened, InputError):
             self.session.tell(str(opened))

@@ -26,7 +26,7 @@ class WorldFilesPlugin(SavePlugin):
         self.model, keys = self.session.document, QKeySequence.StandardKey
         for kind in KINDS:
             self.commands.add("File/New", f"new-{kind}", kind.capitalize(), partial(self.new, kind))
-            self._shelve(kind)
+            self._add_to_library(kind)
         self.commands["new-grid"].setShortcut(keys.New)
         self.commands.add("File", "save", "&Save", self.save, [keys.Save])
         self.commands.add("File", "save-as", "Save &as…", self.save_as, ["Ctrl+Shift+S"])
@@ -50,7 +50,7 @@ class WorldFilesPlugin(SavePlugin):
             self.session.load(subject, origin=origin, modified=modified)
         return True
 
-    def _shelve(self, kind: str) -> None:
+    def _add_to_library(self, kind: str) -> None:
         shelf = _SHELVES.get(kind, kind.capitalize())
         entries = [(builtin_title(name), partial(self.open_builtin, name)) for name in builtin_names(kind)]
         self.window.workspace.library.add_shelf(shelf, entries)

@@ -2,20 +2,17 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from rlsim.core.paths import same_file
 from rlsim.gui.session.file_document import FileDocument, FileStamp
+from rlsim.gui.shell.main_window import MainWindow
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import change_settings, read_settings
 from rlsim.gui.widgets.dialogs import ask_save_path, ask_to_save
 from rlsim.gui.widgets.progress_dialog import wait_for
-
-if TYPE_CHECKING:
-    from rlsim.gui.shell.main_window import MainWindow
 
 Answer = QMessageBox.StandardButton
 
@@ -26,10 +23,9 @@ class SavePlugin(Plugin):
     noun: str
     model: FileDocument
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        for signal in self.model.changed, self.model.extraKeysChanged, self.model.fileChanged:
-            signal.connect(self._mark_title)
+        self.model.statusChanged.connect(self._mark_title)
 
     def may_close(self) -> bool:
         self.model.gathering.emit()
@@ -57,7 +53,7 @@ class SavePlugin(Plugin):
         self.window.setWindowModified(any(each.model.modified for each in savers))
 
     def _just_saved(self, origin: FileStamp | None) -> bool:
-        """Whether a file was saved from here after it was read, so that what was read is out of date."""
+        """Whether this window saved the file after `origin` was read, so that what was read is out of date."""
         own = self.model.origin
         if not (origin and own and same_file(origin.path, own.path)):
             return False
@@ -76,7 +72,7 @@ class SavePlugin(Plugin):
 
 
 def ask_to_replace(parent: QWidget, path: Path) -> int:
-    """The button chosen: Save for another name, Yes to replace the file, or Cancel."""
+    """Ask about a file that changed on disk. Returns Save for another name, Yes to replace it, or Cancel."""
     text = f"Another window or program has changed {path.name}. Saving over it would lose those changes."
     box = QMessageBox(parent, text=text, textFormat=Qt.TextFormat.PlainText)
     box.setWindowTitle("The file has changed")

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QUndoStack
 
 from rlsim.core.tuples import spliced
 from rlsim.files.formats.lesson_file import write_lesson
@@ -12,20 +11,19 @@ from rlsim.gui.session.document import ReplaceCommand
 from rlsim.gui.session.file_document import FileDocument, FileStamp, Writer
 from rlsim.lessons.lesson import DamagedScene, Lesson, Scene
 
-Draft = Callable[[Scene], Scene]  # gives a scene the edits that have been made on screen
+Draft = Callable[[Scene], Scene]  # applies the edits made on screen to a scene
 
 
 class LessonDocument(FileDocument):
-    """It has an undo stack of its own, because turning to another scene clears the world's.
+    """The lesson has its own undo stack, because turning to another scene clears the world's.
 
-    It signals `changed` for the lesson, and for which scene is the current one.
+    `changed` is emitted when the lesson changes, and when another scene becomes the current one.
     """
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.lesson: Lesson | None = None
-        self.place: int | None = None  # of the current scene; None while something else is on screen
-        self.undo_stack = QUndoStack(self)
+        self.place: int | None = None  # the current scene's index; None while something else is on screen
         self.draft: Draft | None = None  # the current scene's edits, until they are put into the lesson
         self._saved: Lesson | None = None
 
@@ -78,7 +76,7 @@ class LessonDocument(FileDocument):
         self._put((self.lesson, place))
 
     def neighbour(self, step: int) -> int | None:
-        """The next or the previous scene that can be shown."""
+        """The index of the next (1) or previous (-1) scene that is not damaged."""
         begin = (-1 if step > 0 else len(self.scenes)) if self.place is None else self.place
         places = range(begin + step, len(self.scenes) if step > 0 else -1, step)
         return next((place for place in places if isinstance(self.scenes[place], Scene)), None)
@@ -87,7 +85,7 @@ class LessonDocument(FileDocument):
         self._edit("Rename the lesson", self.place, title=title)
 
     def add(self, scene: Scene, scenes: tuple[Scene | DamagedScene, ...]) -> None:
-        """Among these scenes: after the current one, or else at the end. It becomes the current one."""
+        """Insert a scene into `scenes`, after the current one or else at the end, and make it current."""
         place = len(self.scenes) if self.place is None else self.place + 1
         self._edit("Add scene", place, scenes=(*scenes[:place], scene, *scenes[place:]))
 

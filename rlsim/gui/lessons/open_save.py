@@ -1,4 +1,4 @@
-"""Opening, saving and closing lessons, their shelf in the library, and their recovery after a crash."""
+"""Opening, saving and closing lessons, their PDF handouts, their place in the library, and crash recovery."""
 
 from functools import partial
 from pathlib import Path
@@ -7,6 +7,7 @@ from PySide6.QtCore import QModelIndex, QSize
 from PySide6.QtGui import QIcon, QKeySequence
 
 from rlsim.core.errors import InputError
+from rlsim.files.atomic_write import check_writable, write_atomically
 from rlsim.files.formats.lesson_file import is_lesson, lesson_names, lesson_title, open_lesson
 from rlsim.gui.files.crash_recovery import RecoveryPlugin
 from rlsim.gui.files.importing import ImportPlugin
@@ -16,9 +17,11 @@ from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.lessons.thumbnails import ThumbnailCache
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.widgets.dialogs import ask_save_path
+from rlsim.gui.widgets.progress_dialog import cancellable
 from rlsim.lessons.lesson import Lesson, Scene
 
-_SHELF_PICTURE = QSize(44, 28)
+_COVER_SIZE = QSize(44, 28)
 
 
 class LessonFilesPlugin(SavePlugin):
@@ -33,18 +36,18 @@ class LessonFilesPlugin(SavePlugin):
         add = partial(self.commands.add, "Lesson")
         self.commands.menu("Lesson").addSeparator()
         add("new-lesson", "New lesson", lambda: self.switch_to(Lesson()))
-        self._needing_one = [
-            add("save-lesson", "Save the lesson", self.save),
-            add("save-lesson-as", "Save the lesson as…", self.save_as),
-            add("close-lesson", "Close the lesson", partial(self.switch_to, None)),
-        ]
-        self._shelve()
-        self.window.plugin(ImportPlugin).openers.append(self._take)
+        add("save-lesson", "Save the lesson", self.save)
+        add("save-lesson-as", "Save the lesson as…", self.save_as)
+        add("close-lesson", "Close the lesson", partial(self.switch_to, None))
+        self._add_to_library()
+        add("handout", "Save a handout…", partial(self.save_handout, revealed=False))
+        add("handout-answers", "Save a handout with the answers…", partial(self.save_handout, revealed=True))
+        self.window.plugin(ImportPlugin).openers.append(self._open_if_lesson)
         self.model.changed.connect(self._enable)
         self._enable()
 
     def open(self, name: str | Path) -> None:
-        """One that ships, or a file."""
+        """Open a built-in lesson by its name, or a file."""
         path = None if name in lesson_names() else Path(name)
         self._reader.request(lambda: (path and FileStamp.of(path), result_or_error(open_lesson, name)))
 
@@ -66,7 +69,21 @@ class LessonFilesPlugin(SavePlugin):
         self.window.banners.post("damaged", " ".join([kept, *problems]) if problems else "")
         return True
 
-    def _take(self, path: Path) -> bool:
+    def save_handout(self, revealed: bool) -> None:
+        from rlsim.drawing.documents.handout import handout_pdf
+
+        self.session.run.pause()
+        self.model.gathering.emit()  # so that the scene on screen is printed with its edits
+        lesson, name = self.model.lesson, f"{self.model.title} {'answers' if revealed else 'handout'}.pdf"
+        if lesson and (path := ask_save_path(self.window, "Save the handout", name, "PDF files")):
+            with self.session.reporting(), cancellable(self.window, "Drawing the scenes…") as waiting:
+                check_writable(path)
+                handout = handout_pdf(lesson, revealed, waiting.report, waiting.aside)
+                waiting.report(1)  # Cancel may have been pressed during the last scene
+                waiting.aside(partial(write_atomically, path, handout))
+                self.session.tell(f"Saved {path}.", wrong=False)
+
+    def _open_if_lesson(self, path: Path) -> bool:
         name = str(path) if str(path) in lesson_names() else path
         if taken := is_lesson(name):
             self.open(name)
@@ -79,7 +96,7 @@ class LessonFilesPlugin(SavePlugin):
         elif self.switch_to(lesson, origin) and origin:
             add_recent_file(origin.path)
 
-    def _shelve(self) -> None:
+    def _add_to_library(self) -> None:
         library = self.window.workspace.library
         entries = [(lesson_title(name), partial(self.open, name)) for name in lesson_names()]
         self.shelf = library.add_shelf("Lessons", entries, first=True)
@@ -90,11 +107,11 @@ class LessonFilesPlugin(SavePlugin):
         self._covers: list[Scene] = []
         self.thumbnails = ThumbnailCache(self.session)
         self.thumbnails.made.connect(self._show_covers)
-        library.setIconSize(_SHELF_PICTURE)
+        library.setIconSize(_COVER_SIZE)
         library.expanded.connect(self._fetch_covers)
 
     def _fetch_covers(self, opened: QModelIndex) -> None:
-        """Only when the shelf is first opened, so that the window starts no slower."""
+        """Load the thumbnails when the library's Lessons group is first expanded, so that startup does not wait."""
         if opened == self.shelf.index() and not self._covers:
             firsts = (open_lesson(name).scenes[0] for name in lesson_names())
             self._covers = [scene for scene in firsts if isinstance(scene, Scene)]
@@ -106,9 +123,9 @@ class LessonFilesPlugin(SavePlugin):
                 self.shelf.child(place).setIcon(QIcon(picture))
 
     def _enable(self) -> None:
-        """While a scene is on screen, Save's key is the lesson's."""
-        for action in self._needing_one:
-            action.setEnabled(self.model.lesson is not None)
+        """While a scene is on screen, the Save shortcut saves the lesson instead of the world."""
+        self.commands.enable(self.model.lesson is not None, "save-lesson", "save-lesson-as", "close-lesson")
+        self.commands.enable(self.model.scenes, "handout", "handout-answers")
         order = ("save", "save-lesson") if self.model.current else ("save-lesson", "save")
         self.commands[order[0]].setShortcut(QKeySequence())
         self.commands[order[1]].setShortcuts(QKeySequence.StandardKey.Save)
@@ -116,7 +133,7 @@ class LessonFilesPlugin(SavePlugin):
 
 class LessonRecoveryPlugin(RecoveryPlugin):
     prefix = "lesson-recovery"
-    keeper = LessonFilesPlugin
+    save_plugin = LessonFilesPlugin
 
     def read(self, copy: Path) -> tuple[Lesson, str]:
         lesson = open_lesson(copy)

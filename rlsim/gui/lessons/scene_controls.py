@@ -20,7 +20,9 @@ def knob_models(session: Session) -> tuple[FrozenModel, ...]:
 
 
 def main_knobs(session: Session) -> tuple[str, ...]:
-    return tuple(name for model in knob_models(session) for name, _, knob in model.knobs() if knob.main and knob.span)
+    """The keys of the sliders that a new scene offers."""
+    knobs = (knob for model in knob_models(session) for knob in model.knobs())
+    return tuple(field.alias or name for name, field, knob in knobs if knob.main and knob.span)
 
 
 class SceneControlsPanel(QWidget):
@@ -43,7 +45,7 @@ class SceneControlsPanel(QWidget):
         session.boardChanged.connect(self._show_line)
 
     def offer(self, controls: Collection[SceneControl], knobs: Collection[str], curve: str) -> bool:
-        """Whether that comes to anything."""
+        """Show these controls and sliders, and return whether any of them belongs in this panel."""
         self._knobs = knobs
         for form in self.forms:
             form.set_wide(SceneControl.DETAILS_BESIDE in controls)
@@ -57,12 +59,13 @@ class SceneControlsPanel(QWidget):
 
     def _show_knobs(self) -> None:
         for form, model in zip(self.forms, knob_models(self._session), strict=True):
-            names = {name for name, _, _ in model.knobs()}
-            secret = form is self.forms[0] and Hideable.MODEL in self._session.view.hidden
-            offered = names.intersection(self._knobs, ["gamma"] if secret else names)  # the rest are the model
+            keys = {name: field.alias or name for name, field, _ in model.knobs()}
+            model_hidden = form is self.forms[0] and Hideable.MODEL in self._session.view.hidden
+            wanted = {name for name, key in keys.items() if key in self._knobs}
+            offered = wanted & {"gamma"} if model_hidden else wanted  # the other sliders would give the model away
             form.setVisible(bool(offered))
             if offered:
-                form.show_model(model, without=names - offered)
+                form.show_model(model, without=keys.keys() - offered)
 
     def _show_line(self) -> None:
         if not self.pseudocode.isHidden():

@@ -1,4 +1,4 @@
-"""A scene with the edits that have been made on screen. Running, looking and revealing are no edits."""
+"""Applies the edits made on screen to a scene. Running, changing the view and revealing do not count as edits."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,7 +11,6 @@ from rlsim.files.formats.lesson_file import scene_data, scene_from_data, subject
 from rlsim.files.formats.world_file import subject_data
 from rlsim.gui.session.edit_pipeline import can_continue
 from rlsim.lessons.lesson import Scene
-from rlsim.runs.compare.spec import ComparisonSpec
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
 from rlsim.runs.setup import RunSetup
@@ -19,15 +18,15 @@ from rlsim.runs.tabular.dqn_run import outgrown
 
 
 class EditableState(NamedTuple):
-    """All of the screen that edits change."""
+    """Everything on screen that an edit can change."""
 
     subject: Subject
     options: RunOptions
-    contest: ComparisonSpec | None
+    parts: dict[str, Any]  # the editable parts that plugins register, by their keys in `Scene`
 
 
 def edited_scene(scene: Scene, kept: EditableState, now: EditableState, revealed: Mapping[str, Any]) -> Scene:
-    """With what has changed from `kept` to `now`. An `InputError` says why it would not open again."""
+    """The scene with the changes from `kept` to `now`. Raises an `InputError` if it could not be opened again."""
     changes: dict[str, Any] = {}
     original = subject_of(scene)
     if (subject := with_reveals(now.subject, original, revealed, {})) != original:
@@ -36,20 +35,17 @@ def edited_scene(scene: Scene, kept: EditableState, now: EditableState, revealed
         own_agent = any(text.partition(":")[0] not in ALGORITHMS for text in now.options.algorithms)
         changes["options"] = now.options.changed(algorithms=scene.options.algorithms) if own_agent else now.options
     if changes and scene.run:
-        old, new = (
-            RunSetup(CompiledWorld(original), scene.options),
-            RunSetup(CompiledWorld(subject), changes.get("options", scene.options)),
-        )
+        old = RunSetup(CompiledWorld(original), scene.options)
+        new = RunSetup(CompiledWorld(subject), changes.get("options", scene.options))
         with suppress(InputError):  # a half-drawn world keeps its run until it is mended
             if not can_continue(old, new) or outgrown(scene.run, old, new):
                 changes["run"] = None
-    if scene.contest and now.contest and now.contest != kept.contest:
-        changes["contest"] = now.contest
+    changes |= {key: new for key, new in now.parts.items() if getattr(scene, key) and new and new != kept.parts[key]}
     return scene_from_data(scene_data(scene.changed(**changes))) if changes else scene
 
 
 def with_reveals(subject: Subject, original: Subject, made: Mapping[str, Any], wanted: Mapping[str, Any]) -> Subject:
-    """With the keys that reveals set changed from those `made` to those `wanted`. One that was edited since stays."""
+    """Replace the keys that reveals have set (`made`) with those `wanted`. A key that was edited since is kept."""
     shown = original.changed(**made) if made else original
     names = {field.alias: name for name, field in type(original).model_fields.items()}
     gone = (names.get(key, key) for key in made.keys() - wanted.keys())

@@ -1,4 +1,4 @@
-"""Small pictures of scenes, made one at a time while the window carries on."""
+"""Thumbnails of scenes, which are prepared one at a time in the background."""
 
 from PySide6.QtCore import QObject, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPixmap
@@ -13,18 +13,18 @@ from rlsim.gui.session.session import Session
 from rlsim.lessons.lesson import Scene
 
 THUMBNAIL_SIZE = QSize(240, 150)
-_DRAWN_LARGER = 3  # a painter leaves out too much of a board as small as this
+_DRAWN_LARGER = 3  # it is drawn larger and scaled down, since painters omit detail at this size
 
 
 class ThumbnailCache(QObject):
-    """Each shows its scene as it opens, so none gives an answer away."""
+    """A thumbnail shows its scene as it opens, so it never gives away a hidden answer."""
 
     made = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._pictures: dict[int, tuple[Scene, QPixmap | None]] = {}  # by identity; holding the scene keeps that true
+        self._pictures: dict[int, tuple[Scene, QPixmap | None]] = {}  # by id(scene), so the scene is kept alive here
         self._worker = session.background()
         self._worker.done.connect(self._paint)
 
@@ -33,7 +33,7 @@ class ThumbnailCache(QObject):
         return self._worker.busy
 
     def of(self, scene: Scene) -> QPixmap | None:
-        """None until it is `made`."""
+        """The scene's thumbnail, or None if it is not ready. `made` is emitted when it is."""
         picture = self._pictures.setdefault(id(scene), (scene, None))[1]
         self._start_next()
         return picture
@@ -55,7 +55,7 @@ class ThumbnailCache(QObject):
 def _board(scene: Scene) -> Board:
     try:
         return saved_board(scene, scene.opening_view)
-    except InputError:  # a world with faults is drawn bare
+    except InputError:  # a world with faults is drawn without a run
         return Board(subject_of(scene), view=scene.opening_view)
 
 

@@ -1,4 +1,4 @@
-"""Light or dark, the size of text, and the size of the window, all remembered."""
+"""The light or dark theme, the text size and the window size, which are remembered between launches."""
 
 from functools import partial
 
@@ -12,7 +12,7 @@ from rlsim.gui.shell.style_sheet import apply_theme
 
 _THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 _DEFAULT_SIZE = QSize(1600, 900)
-_FRAME = QSize(8, 40)  # room for the border and title bar, whose sizes are unknown until the window shows
+_WINDOW_FRAME = QSize(8, 40)  # room for the border and title bar, whose sizes are unknown until the window shows
 
 
 class AppearancePlugin(Plugin):
@@ -26,14 +26,16 @@ class AppearancePlugin(Plugin):
             action.setCheckable(True)
             action.setChecked(name == self._theme)
             group.addAction(action)
-        self.commands.add("View", "larger-text", "Larger text", partial(self._grow, 0.1), ["Ctrl++", "Ctrl+="])
-        self.commands.add("View", "smaller-text", "Smaller text", partial(self._grow, -0.1), ["Ctrl+-"])
-        self.commands.add("View", "usual-text", "Usual text size", lambda: self._grow(1 - self._scale), ["Ctrl+0"])
+        self.commands.add("View", "larger-text", "Larger text", partial(self._enlarge, 0.1), ["Ctrl++", "Ctrl+="])
+        self.commands.add("View", "smaller-text", "Smaller text", partial(self._enlarge, -0.1), ["Ctrl+-"])
+        self.commands.add(
+            "View", "usual-text", "Usual text size", lambda: self._enlarge(1 - self._scale), ["Ctrl+0"]
+        )
         self.session.themeChanged.connect(self._restyle)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.restore_theme)
         self.restore_theme()
         if not self.window.restoreGeometry(QByteArray.fromHex(settings.geometry.encode())):
-            self.window.resize(_DEFAULT_SIZE.boundedTo(self.window.screen().availableSize() - _FRAME))
+            self.window.resize(_DEFAULT_SIZE.boundedTo(self.window.screen().availableSize() - _WINDOW_FRAME))
 
     def restore_theme(self) -> None:
         """Give the session the user's own theme and text size."""
@@ -49,7 +51,7 @@ class AppearancePlugin(Plugin):
         change_settings(theme=theme)
         self.restore_theme()
 
-    def _grow(self, by: float) -> None:
+    def _enlarge(self, by: float) -> None:
         self._scale = round(min(max(self._scale + by, MIN_TEXT_SCALE), MAX_TEXT_SCALE), 1)
         change_settings(text_scale=self._scale)
         self.restore_theme()

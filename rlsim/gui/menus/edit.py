@@ -15,36 +15,36 @@ class EditMenuPlugin(Plugin):
 
     def plug_in(self) -> None:
         keys, self._stacks = QKeySequence.StandardKey, list[QUndoStack]()
-        self.commands.add("Edit", "undo", "Undo", lambda: self._turn_to(QUndoStack.canUndo).undo(), [keys.Undo])
+        self.commands.add("Edit", "undo", "Undo", lambda: self._stack_for_step(QUndoStack.canUndo).undo(), [keys.Undo])
         redo_keys: Keys = [keys.Redo, "Ctrl+Y"]
-        self.commands.add("Edit", "redo", "Redo", lambda: self._turn_to(QUndoStack.canRedo).redo(), redo_keys)
+        self.commands.add("Edit", "redo", "Redo", lambda: self._stack_for_step(QUndoStack.canRedo).redo(), redo_keys)
         self.follow(self.session.document.undo_stack)
         self.commands.add("Edit", "rename", "Re&name the world…", self._ask_name)
         self.commands.menu("Edit").addSeparator()
 
     def follow(self, stack: QUndoStack) -> None:
-        """A lesson has a stack of its own. Undo and redo go to the one last used that has something to give."""
+        """Add an undo stack, such as a lesson's. Undo and Redo use the most recently used stack that can step."""
         self._stacks.append(stack)
         stack.indexChanged.connect(lambda: self.use(stack))
         self.use(stack)
 
     def close(self) -> None:
         for stack in self._stacks:
-            stack.blockSignals(True)  # one signals as it is destroyed
+            stack.blockSignals(True)  # a stack emits signals while it is destroyed
 
-    def _latest(self, able: Callable[[QUndoStack], bool]) -> QUndoStack:
-        return next(filter(able, self._stacks), self._stacks[0])
+    def _latest(self, can_step: Callable[[QUndoStack], bool]) -> QUndoStack:
+        return next(filter(can_step, self._stacks), self._stacks[0])
 
-    def _turn_to(self, able: Callable[[QUndoStack], bool]) -> QUndoStack:
-        self.stepping.emit(stack := self._latest(able))
+    def _stack_for_step(self, can_step: Callable[[QUndoStack], bool]) -> QUndoStack:
+        self.stepping.emit(stack := self._latest(can_step))
         return stack
 
     def use(self, stack: QUndoStack) -> None:
         self._stacks.sort(key=lambda each: each is not stack)
-        back, on = self._latest(QUndoStack.canUndo), self._latest(QUndoStack.canRedo)
-        for name, text, able in ("undo", back.undoText(), back.canUndo()), ("redo", on.redoText(), on.canRedo()):
+        undo, redo = self._latest(QUndoStack.canUndo), self._latest(QUndoStack.canRedo)
+        for name, text, enabled in ("undo", undo.undoText(), undo.canUndo()), ("redo", redo.redoText(), redo.canRedo()):
             self.commands[name].setText(f"{name.capitalize()} {text}".strip())
-            self.commands[name].setEnabled(able)
+            self.commands[name].setEnabled(enabled)
 
     def _ask_name(self) -> None:
         name = self.session.document.subject.name

@@ -1,4 +1,4 @@
-"""What a run can be given by hand: its experience, its starting table, the order of its sweeps and its start states."""
+"""Dialogs for what the user can give a run: its experience, starting table, sweep order and start states."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 
 from rlsim.core.errors import error_location
+from rlsim.core.subject import Capability
 from rlsim.files.importers.experience import parse_experience
 from rlsim.files.importers.initial_values import InitialValues, parse_initial_values
 from rlsim.files.tables.writer import csv_text
@@ -22,6 +23,7 @@ from rlsim.runs.start import start_run
 CursorMove = QTextCursor.MoveOperation
 
 _MARGIN = 10
+_MAX_LISTED_PAIRS = 400
 _EXPERIENCE = (
     "One transition a line, replayed in place of sampling. Put a state's name in quotes if it holds a comma, as in "
     '1,"2,0",up,-0.04,"1,0". '
@@ -46,8 +48,8 @@ class InitialConditionsPlugin(Plugin):
         ):
             self._buttons[name] = button(text, slot=self.commands.add("Edit", name, text, slot).trigger)
             self.window.workspace.algorithm.extras.addWidget(self._buttons[name])
-        self.session.optionsChanged.connect(self._offer)
-        self._offer()
+        self.session.optionsChanged.connect(self._update_buttons)
+        self._update_buttons()
 
     def ask_experience(self) -> None:
         def parse(text: str) -> dict[str, Any]:
@@ -91,7 +93,7 @@ class InitialConditionsPlugin(Plugin):
         def apply(typed: str) -> None:
             changes = parse(typed)
             setup = RunSetup(self.session.pipeline.problem, self.session.options.changed(**changes))
-            self.session.aside(lambda: start_run(setup))  # to be refused here
+            self.session.aside(lambda: start_run(setup))  # so that the dialog shows any error
             if setup.subject is self.session.document.subject:
                 self.session.change_options(f"Change {title.lower()}", **changes)
 
@@ -103,22 +105,19 @@ class InitialConditionsPlugin(Plugin):
         dialog.show()
         return dialog
 
-    def _offer(self) -> None:
-        options, racing = self.session.options, self.session.editor.new_racer is not None
+    def _update_buttons(self) -> None:
+        options, is_race = self.session.options, not self.session.subject.has(Capability.EPISODES)
         sweeps = self.session.choices[0].algorithm.unit == "sweeps"
-        for name, fits, count in (
+        for name, applies, count in (
             ("experience", not sweeps, len(options.experience)),
             ("table", True, len(options.values) + sum(map(len, options.q.values()))),
             ("order", sweeps, len(options.order)),
             ("starts", not sweeps, len(options.starts)),
         ):
-            offered = (fits or count > 0) and not racing
+            offered = (applies or count > 0) and not is_race
             self.commands[name].setEnabled(offered)
             self._buttons[name].setVisible(offered)
             self._buttons[name].setText(self.commands[name].text().replace("…", f" ({count:,})…" if count else "…"))
-
-
-_MAX_LISTED = 400
 
 
 def experience_text(experience: Sequence[TypedTransition]) -> str:
@@ -127,10 +126,11 @@ def experience_text(experience: Sequence[TypedTransition]) -> str:
 
 
 def table_text(options: RunOptions, mdp: MDP, by_action: bool) -> str:
-    """What is given so far. In a small world the other entries are listed too, to be filled in."""
-    small = mdp.pair_count <= _MAX_LISTED
+    """The starting table as CSV. In a small world, entries with no value are listed too, to be filled in."""
+    small = mdp.pair_count <= _MAX_LISTED_PAIRS
     if options.q or (by_action and not options.values):
-        pairs = [(mdp.states[mdp.state_of[pair]], mdp.action_name(pair)) for pair in range(mdp.pair_count * small)]
+        listed = range(mdp.pair_count if small else 0)
+        pairs = [(mdp.states[mdp.state_of[pair]], mdp.action_name(pair)) for pair in listed]
         q = {(state, action): value for state, row in options.q.items() for action, value in row.items()}
         entries: dict[tuple[str, str], float | str] = {**dict.fromkeys(pairs, ""), **q}
         return csv_text(("state", "action", "q"), ([*pair, value] for pair, value in entries.items()))
@@ -140,7 +140,7 @@ def table_text(options: RunOptions, mdp: MDP, by_action: bool) -> str:
 
 
 def has_entries(text: str) -> bool:
-    """Whether a table has anything under its header but rows that are left to be filled in."""
+    """Whether any row under the table's header has been filled in."""
     return text.lstrip().startswith("{") or any(not line.endswith(",") for _, line in list(_lines(text))[1:])
 
 

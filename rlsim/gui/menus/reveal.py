@@ -1,5 +1,7 @@
 """Showing what is hidden, whole or one state at a time with its arithmetic. It needs no lesson."""
 
+from functools import partial
+
 import numpy as np
 
 from rlsim.gui.details.bellman_equation import revealed_equation
@@ -8,17 +10,18 @@ from rlsim.gui.shell.plugin import Plugin
 
 
 class RevealPlugin(Plugin):
+    """Reveals what is hidden, all at once or one state at a time with its Bellman equation. It needs no lesson."""
+
     def plug_in(self) -> None:
         tip = "Reveal the selected state, or else the next one that is hidden."
-        self._actions = [
-            self.commands.add("View/Reveal", "reveal-state", "One state", self.reveal_state, ["R"], tip=tip),
-            self.commands.add("View/Reveal", "reveal-all", "Everything", self.reveal_all, ["Shift+R"]),
-            self.commands.add("View/Reveal", "unreveal", "Take the last state back", self.take_back, ["U"]),
-        ]
+        add = partial(self.commands.add, "View/Reveal")
+        add("reveal-state", "One state", self.reveal_state, ["R"], tip=tip)
+        add("reveal-all", "Everything", self.reveal_all, ["Shift+R"])
+        add("unreveal", "Take the last state back", self.take_back, ["U"])
         self.session.viewChanged.connect(self._enable)
-        self.session.boardChanged.connect(self._show_working)
+        self.session.boardChanged.connect(self._show_equation)
         self.window.banners.claimed.connect(self.window.workspace.boards.reserve_banner_space)
-        self._working = ""
+        self._equation = ""
         self._enable()
 
     def reveal_state(self) -> None:
@@ -31,7 +34,7 @@ class RevealPlugin(Plugin):
                 self.session.change_view(revealed=(*revealed, name))
 
     def reveal_all(self) -> bool:
-        """False if nothing was hidden."""
+        """Show everything, and return whether anything was hidden."""
         hidden = self.session.view.hidden
         self.session.change_view(hidden=frozenset(), revealed=())
         return bool(hidden)
@@ -41,12 +44,11 @@ class RevealPlugin(Plugin):
 
     def _enable(self) -> None:
         view = self.session.view
-        for action in self._actions:
-            action.setEnabled(bool(view.hidden))
-        if view.revealed and not view.hidden:  # or they would be in sight as soon as something is hidden again
+        self.commands.enable(view.hidden, "reveal-state", "reveal-all", "unreveal")
+        if view.revealed and not view.hidden:  # otherwise those states would show when something is next hidden
             self.session.change_view(revealed=())
 
-    def _show_working(self) -> None:
-        if (text := revealed_equation(self.session.board)) != self._working:
-            self._working = text
+    def _show_equation(self) -> None:
+        if (text := revealed_equation(self.session.board)) != self._equation:
+            self._equation = text
             self.window.banners.post(BELLMAN_TOPIC, text, wrong=False)

@@ -21,12 +21,11 @@ class RunMenuPlugin(Plugin):
         self._play.setProperty("role", "primary")
         add("reset", "Reset", self.reset, ["Ctrl+R"], "mdi6.restore", "Forget what was learned and start again.")
         add("back", "Back", run.back, [","], "mdi6.step-backward", "Take back the last update.")
-        step = add("step", "Step", self.step, ["."], "mdi6.step-forward", "Make one update.")
+        add("step", "Step", self.step, ["."], "mdi6.step-forward", "Make one update.")
         self._stride = add("stride", "Episode", self.stride, ["Shift+."], "mdi6.skip-next", "Finish this round.")
         self._phases = [
             add(f"phase-{index}", "", partial(run.step, "phases"), ["Ctrl+."]) for index in range(_MAX_PHASES)
         ]
-        self._moving = [step, self._stride]
         self.speed, self.run_to = SpeedControl(run), RunToControl(run)
         add("faster", "Faster", partial(self.speed.nudge, 1), ["]"])
         add("slower", "Slower", partial(self.speed.nudge, -1), ["["])
@@ -37,7 +36,7 @@ class RunMenuPlugin(Plugin):
         self.session.optionsChanged.connect(self._show_algorithm)
         self.session.boardChanged.connect(self._enable)
         if isinstance(application := QApplication.instance(), QApplication):
-            application.focusChanged.connect(self._lend_space)
+            application.focusChanged.connect(self._release_space_key)
         self._show_playing()
         self._show_algorithm()
 
@@ -58,9 +57,9 @@ class RunMenuPlugin(Plugin):
 
     def _fill_header(self) -> None:
         header = self.window.header
-        yielding = {"reset": 3, "back": 3, "step": 1, "stride": 1, "phase-0": 0, "phase-1": 0, "play": 0}
-        made = [header.button(self.commands[name], yields) for name, yields in yielding.items()]
-        buttons = container(row(*made, spacing=2))
+        ranks = {"reset": 3, "back": 3, "step": 1, "stride": 1, "phase-0": 0, "phase-1": 0, "play": 0}
+        buttons_in_order = [header.button(self.commands[name], rank) for name, rank in ranks.items()]
+        buttons = container(row(*buttons_in_order, spacing=2))
         regions = {"transport": buttons, "speed": self.speed, "run-to": self.run_to}
         for widget in regions.values():
             header.middle.addWidget(widget)
@@ -85,16 +84,15 @@ class RunMenuPlugin(Plugin):
 
     def _enable(self) -> None:
         snapshot = self.session.board.snapshot
-        for action in self._moving:
-            action.setEnabled(snapshot is not None)
+        self.commands.enable(snapshot, "step", "stride")
         self._play.setEnabled(snapshot is not None or self.session.run.playing)
         self.run_to.setEnabled(snapshot is not None)
-        self.commands["reset"].setEnabled(bool(self.session.analysis.fitting))
+        self.commands.enable(self.session.analysis.fitting, "reset")
         self.commands["back"].setEnabled(snapshot is not None and snapshot.counts.ticks > snapshot.begin)
         for action in self._phases:
             action.setEnabled(snapshot is not None and snapshot.phase == action.text() and not snapshot.stop.final)
 
-    def _lend_space(self, _: QWidget | None, focused: QWidget | None) -> None:
-        """Space presses a button that was reached by keyboard, as it does everywhere."""
+    def _release_space_key(self, _: QWidget | None, focused: QWidget | None) -> None:
+        """While a button has the keyboard focus, Space presses that button instead of Play."""
         by_keyboard = isinstance(focused, QAbstractButton) and not focused.underMouse()
         self._play.setShortcut(QKeySequence("" if by_keyboard else "Space"))

@@ -20,25 +20,18 @@ _HIDEABLE_TITLES = {
 
 class ViewMenuPlugin(Plugin):
     def plug_in(self) -> None:
-        commands, workspace = self.commands, self.window.workspace
+        commands, workspace, boards = self.commands, self.window.workspace, self.window.workspace.boards
         commands.menu("View").addSeparator()
         for number, (layer, title) in enumerate(LAYER_TITLES.items(), 1):
             show = partial(self.session.change_view, layer=layer)
             commands.add("View/Show", f"layer-{layer}", title, show, [f"Ctrl+{number}"])
-        for secret, title in _HIDEABLE_TITLES.items():
-            commands.add_checkable("View/Hide", f"hide-{secret}", title, partial(self._hide, secret))
-        beside = commands.add_checkable(
-            "View",
-            "beside",
-            "Exact answer beside",
-            workspace.boards.show_exact_beside,
-            ["Ctrl+B"],
-            glyph="mdi6.compare",
-            tip="Show the exact answer beside the learner.",
-        )
+        for part, title in _HIDEABLE_TITLES.items():
+            commands.add_checkable("View/Hide", f"hide-{part}", title, partial(self._hide, part))
+        toggle, tip = partial(commands.add_checkable, "View"), "Show the exact answer beside the learner."
+        beside = toggle("beside", "Exact answer beside", boards.show_exact_beside, ["Ctrl+B"], "mdi6.compare", tip)
         tip = "Pin this moment as a board beside the live one."
-        pin = commands.add("View", "pin", "Pin this moment", workspace.boards.pin, ["Ctrl+P"], "mdi6.pin-outline", tip)
-        commands.add("View", "unpin", "Unpin all", workspace.boards.unpin_all)
+        pin = commands.add("View", "pin", "Pin this moment", boards.pin, ["Ctrl+P"], "mdi6.pin-outline", tip)
+        commands.add("View", "unpin", "Unpin all", boards.unpin_all)
         for action in beside, pin:
             button = action_button(action)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
@@ -46,14 +39,14 @@ class ViewMenuPlugin(Plugin):
         self.session.viewChanged.connect(self._show_view)
         self._show_view()
 
-    def _hide(self, secret: Hideable, hidden: bool) -> None:
-        secrets = self.session.view.hidden
-        self.session.change_view(hidden=secrets | {secret} if hidden else secrets - {secret})
+    def _hide(self, part: Hideable, hidden: bool) -> None:
+        parts = self.session.view.hidden
+        self.session.change_view(hidden=parts | {part} if hidden else parts - {part})
 
     def _show_view(self) -> None:
         layers = self.window.workspace.boards.canvas.painter.layers
         for layer in LAYER_TITLES:
             self.commands[f"layer-{layer}"].setEnabled(layer in layers)
-        for secret in Hideable:
-            self.commands[f"hide-{secret}"].setChecked(secret in self.session.view.hidden)
+        for part in Hideable:
+            self.commands[f"hide-{part}"].setChecked(part in self.session.view.hidden)
         self.commands["beside"].setVisible("exact" in layers)

@@ -8,51 +8,45 @@ from rlsim.gui.widgets.layouts import column
 from rlsim.gui.widgets.listing_view import ListingView
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
 from rlsim.runs.rlhf.snapshot import ReceivedJudgement
-from rlsim.worlds.judgements import Segment
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.judgements import Judgement
+from rlsim.worlds.world import judgements_of
 
 
 class JudgementsPanel(ThrottledPanel):
+    """Lists the judgements that the run has received, the newest first."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table = ListingView("Judgements")
-        self.remove = button(
-            "Remove", slot=self._remove, tip="Take back the selected judgement, unless it is simulated."
-        )
-        self._heard: tuple[ReceivedJudgement, ...] = ()
-        self.table.selectionModel().selectionChanged.connect(self._offer_removal)
+        tip = "Take back the selected judgement, unless it is simulated."
+        self.remove = button("Remove", slot=self._remove, tip=tip)
+        self._judgements: tuple[ReceivedJudgement, ...] = ()
+        self.table.selectionModel().selectionChanged.connect(self._enable_remove)
         self.setLayout(column(self.table))
 
     def refresh(self) -> None:
         feedback = feedback_of(self.session.board)
-        self._heard = feedback.heard[::-1] if feedback else ()
-        rows = tuple(
-            (
-                str(len(self._heard) - age),
-                each.verdict,
-                "simulated" * simulated,
-                _segment_text(each.left),
-                _segment_text(each.right),
-            )
-            for age, (each, simulated) in enumerate(self._heard)
-        )
+        self._judgements = feedback.heard[::-1] if feedback else ()
+        rows = tuple(_row(len(self._judgements) - age, *each) for age, each in enumerate(self._judgements))
         self.table.show_listing(TextTable(("", "Better", "", "Left", "Right"), rows))
-        self._offer_removal()
+        self._enable_remove()
 
     def _selected(self) -> ReceivedJudgement | None:
-        return next((self._heard[index.row()] for index in self.table.selectionModel().selectedRows()), None)
+        return next((self._judgements[index.row()] for index in self.table.selectionModel().selectedRows()), None)
 
-    def _offer_removal(self) -> None:
+    def _enable_remove(self) -> None:
         selected = self._selected()
         self.remove.setEnabled(selected is not None and not selected.simulated)
 
     def _remove(self) -> None:
         selected, world = self._selected(), self.session.document.subject
-        if selected and isinstance(world, WorldSpec) and selected.judgement in world.judgements:
-            judgements = list(world.judgements)
+        if selected and selected.judgement in judgements_of(world):
+            judgements = list(judgements_of(world))
             judgements.remove(selected.judgement)
             self.session.document.edit(world.changed(judgements=judgements), "Remove a judgement")
 
 
-def _segment_text(clip: Segment) -> str:
-    return f"{clip.states[0]}: {' '.join(clip.actions)} → {clip.states[-1]}"
+def _row(number: int, judgement: Judgement, simulated: bool) -> tuple[str, ...]:
+    pair = judgement.left, judgement.right
+    segments = (f"{each.states[0]}: {' '.join(each.actions)} → {each.states[-1]}" for each in pair)
+    return str(number), judgement.verdict, "simulated" if simulated else "", *segments

@@ -26,19 +26,19 @@ from rlsim.gui.workspace.throttled_panel import ThrottledPanel
 from rlsim.runs.rlhf.snapshot import RLHFSnapshot
 from rlsim.worlds.judgements import MAX_HANDS
 
-# Each verdict's words, its arrow key, and the hands that it stands for.
+# For each verdict's label: its arrow key, and the count of hands that it stands for.
 VERDICTS: dict[str, tuple[str, dict[str, int]]] = {
     "Left is better": ("Left", {"for_left": 1}),
     "Equal": ("Down", {"for_equal": 1}),
     "Right is better": ("Right", {"for_right": 1}),
     "Skip": ("Up", {}),
 }
-_MOVE_MS, _MOVES_OF_REST = 380, 3
+_MOVE_MS, _PAUSE_IN_MOVES = 380, 3
 
 
 class _NoTooltipBoardView(BoardView):
     def tooltip(self, point: object) -> str:
-        """The usual one would call its numbers values."""
+        """No tooltip, because the usual one would describe these rewards as values."""
         return ""
 
 
@@ -68,7 +68,7 @@ class RewardModelPanel(_TwoBoardPanel):
 
 
 class SegmentPairPanel(_TwoBoardPanel):
-    """They play over and over, until `judge(**hands)` brings the next pair."""
+    """Animates two trajectory segments in a loop, until `judge(**hands)` brings the next pair."""
 
     def __init__(self, session: Session, judge: Callable[..., bool]) -> None:
         super().__init__(session, *SEGMENT_CAPTIONS)
@@ -76,14 +76,14 @@ class SegmentPairPanel(_TwoBoardPanel):
         self.setAccessibleName("Two clips to judge")
         self._judge = judge
         self._feedback: RLHFSnapshot | None = None
-        self._clock = QVariantAnimation(self, startValue=0.0, endValue=1.0)
-        self._clock.setLoopCount(-1)
-        self._clock.valueChanged.connect(self._draw)
+        self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self._animation.setLoopCount(-1)
+        self._animation.valueChanged.connect(self._draw)
         self.buttons = {
-            words: button(words, f"mdi6.arrow-{key.lower()}", partial(judge, **hands), f"Key: {key}")
-            for words, (key, hands) in VERDICTS.items()
+            text: button(text, f"mdi6.arrow-{key.lower()}", partial(judge, **hands), f"Key: {key}")
+            for text, (key, hands) in VERDICTS.items()
         }
-        for each in self.buttons.values():  # a click leaves the arrow keys with the clips
+        for each in self.buttons.values():  # so that the arrow keys still judge after a click
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.hands = {side: QSpinBox(maximum=MAX_HANDS, prefix=f"{side} ") for side in ("left", "equal", "right")}
         for side, field in self.hands.items():
@@ -101,15 +101,15 @@ class SegmentPairPanel(_TwoBoardPanel):
             return
         question = self._feedback.fitted.question
         if not earlier or earlier.fitted.question.clips != question.clips:
-            moves = max(map(len, question.outcomes)) + _MOVES_OF_REST
-            self._clock.stop()
-            self._clock.setEndValue(float(moves))
-            self._clock.setDuration(moves * _MOVE_MS)
-        self._clock.start()
+            moves = max(map(len, question.outcomes)) + _PAUSE_IN_MOVES
+            self._animation.stop()
+            self._animation.setEndValue(float(moves))
+            self._animation.setDuration(moves * _MOVE_MS)
+        self._animation.start()
         self._draw()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._clock.stop()
+        self._animation.stop()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         hands = {getattr(Qt.Key, f"Key_{key}"): hands for key, hands in VERDICTS.values()}.get(event.key())
@@ -130,5 +130,5 @@ class SegmentPairPanel(_TwoBoardPanel):
     def _draw(self) -> None:
         if self._feedback:
             for side, outcomes in zip(self.sides, self._feedback.fitted.question.outcomes, strict=True):
-                board = segment_board(self._feedback, outcomes, self._clock.currentValue(), self.session.view)
+                board = segment_board(self._feedback, outcomes, self._animation.currentValue(), self.session.view)
                 side.view.show_board(board, self.session.theme)

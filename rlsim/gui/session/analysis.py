@@ -1,38 +1,34 @@
-"""All that is known exactly about one subject."""
+"""A subject's table and exact answer, and the algorithms that can run on it."""
 
 from contextlib import suppress
 from dataclasses import dataclass
 
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
+from rlsim.core.subject import Capability
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.start import fitting_algorithms
-from rlsim.worlds.world import WorldSpec
 
 
 @dataclass(frozen=True, eq=False)
 class ExactAnalysis:
     problem: CompiledWorld
-    fitting: tuple[Algorithm, ...] = ()  # none where the subject has faults
+    fitting: tuple[Algorithm, ...] = ()  # the algorithms that can run on it; none if the subject has faults
     mdp: MDP | None = None
     exact: Solution | None = None
-    painted: Solution | None = None
+    painted: Solution | None = None  # the values of the policy that the user painted
     trouble: str = ""  # the subject's faults, or why it has no exact answer
 
 
 def analyse(problem: CompiledWorld, with_painted: bool = False) -> ExactAnalysis:
-    """Compile and solve, which can take seconds. The problem keeps both results, so asking again is instant."""
-    subject = problem.subject
-    if not isinstance(subject, WorldSpec):
-        faults = subject.faults()
-        return (
-            ExactAnalysis(problem, trouble=faults[0].message)
-            if faults
-            else ExactAnalysis(problem, tuple(fitting_algorithms(problem)))
-        )
+    """Compile and solve, which can take seconds. `problem` caches both results, so asking again is instant."""
+    if not problem.subject.has(Capability.TABLE):
+        if faults := problem.subject.faults():
+            return ExactAnalysis(problem, trouble=faults[0].message)
+        return ExactAnalysis(problem, tuple(fitting_algorithms(problem)))
     mdp, exact, painted, trouble = None, None, None, ""
     try:
         mdp = problem.mdp

@@ -1,4 +1,4 @@
-"""Work that must not hold up the window, where only the newest request matters."""
+"""A thread for slow work of which only the newest request matters."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -34,7 +34,7 @@ class BackgroundWorker(QObject):
         self._start_next()
 
     def load_when_idle(self, module: str) -> None:
-        """Import what is slow to load once the window is up, so that neither its start nor the first use waits."""
+        """Import a slow module once the window is up, so that neither the start nor its first use waits for it."""
         QTimer.singleShot(_IDLE_MS, self, lambda: self.request(lambda: import_module(module)))
 
     def close(self) -> None:
@@ -54,7 +54,7 @@ class BackgroundWorker(QObject):
 
 
 def result_or_error(job: Callable[..., Any], *arguments: Any) -> Any:
-    """The job's result, or the `InputError` that it raised: a refusal is an answer to show, and no failure."""
+    """The job's result, or the `InputError` that it raised, which the caller shows to the user."""
     try:
         return job(*arguments)
     except InputError as error:

@@ -17,7 +17,7 @@ _MAX_UNDO_STEPS = 500
 
 
 class ReplaceCommand(QUndoCommand):
-    """Swaps one frozen value for another. Those that share a gesture become one, so a drag is one step."""
+    """Swaps one frozen value for another. Commands with the same `gesture` merge, so a drag is one undo step."""
 
     def __init__(self, text: str, put: Callable[[Any], None], before: Any, after: Any, gesture: object = None) -> None:
         super().__init__(text)
@@ -30,7 +30,7 @@ class ReplaceCommand(QUndoCommand):
         self._put(self._before)
 
     def push_onto(self, stack: QUndoStack) -> None:
-        """Qt's own `mergeWith` is of no use: PySide never frees a merged command, nor the worlds that it holds."""
+        """Merges by hand, because with Qt's `mergeWith` PySide never frees a merged command or its worlds."""
         last = None if self._gesture is None or stack.canRedo() else stack.command(stack.index() - 1)
         if isinstance(last, ReplaceCommand) and (last._gesture, last._put) == (self._gesture, self._put):
             last._after = self._after
@@ -41,20 +41,19 @@ class ReplaceCommand(QUndoCommand):
 
 
 class Document(FileDocument):
-    """It signals `changed` when the subject is another one, by an edit, an undo or `replace`."""
+    """The subject being edited. `changed` is emitted after an edit, an undo or `replace`."""
 
     def __init__(self, subject: Subject, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+        super().__init__(parent, _MAX_UNDO_STEPS)
         self.subject = subject
         self._in_scene = False
-        self.undo_stack = QUndoStack(self, undoLimit=_MAX_UNDO_STEPS)
         self._keys: Mapping[str, Any] = {}
         self._saved: Subject | None = subject
         self._saved_keys: Mapping[str, Any] = {}
 
     @property
     def modified(self) -> bool:
-        """A scene's world is the lesson's to save, unless it also has a file of its own."""
+        """The world of a scene is saved with its lesson, so it counts here only if it also has its own file."""
         edited = self.subject is not self._saved or self._keys != self._saved_keys
         return edited and (self.origin is not None or not self._in_scene)
 
@@ -75,7 +74,7 @@ class Document(FileDocument):
             self.extraKeysChanged.emit()
 
     def edit(self, subject: Subject, text: str, gesture: object = None) -> None:
-        """One undo step called `text`, or more of the last one if that had the same `gesture`."""
+        """Make an undo step called `text`, or extend the last step if that had the same `gesture`."""
         if subject is not self.subject:
             ReplaceCommand(text, self._put, self.subject, subject, gesture).push_onto(self.undo_stack)
 
@@ -89,13 +88,13 @@ class Document(FileDocument):
             self.undo_stack.endMacro()
 
     def set_extra_keys(self, keys: Mapping[str, Any]) -> None:
-        """Keys of the file that are chosen outside the subject, such as a landscape's racers."""
+        """Set the keys of the file that are chosen outside the subject, such as a landscape's optimizers."""
         if keys != self._keys:
             self._keys = keys
             self.extraKeysChanged.emit()
 
     def replace(self, subject: Subject, origin: FileStamp | None = None, modified: bool = False) -> None:
-        """Begin again with another subject. `modified` marks one that exists nowhere else, such as a recovered one."""
+        """Start again with another subject. `modified` marks one that is in no file, such as a recovered one."""
         self.undo_stack.clear()
         self.origin, self._saved, self._saved_keys = origin, None if modified else subject, self._keys
         self._put(subject)

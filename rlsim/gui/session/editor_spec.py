@@ -13,29 +13,30 @@ from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.gui.session.run_client import DEFAULT_SPEED
 from rlsim.runs.options import RunOptions
+from rlsim.runs.start import suggested_algorithms
 from rlsim.runs.view_state import ViewState
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.world import table_of
 
 
 @dataclass(frozen=True, kw_only=True)
 class EditorSpec:
     canvas: Callable[[Any], Any]  # makes the canvas from the session
     palette: Callable[[Any], QWidget] | None = None  # made from the canvas; the subject's own form goes under it
-    algorithms: tuple[str, ...] | Callable[[Any], tuple[str, ...]]  # what it opens with, as `-a` takes them
-    new_racer: Callable[[Any, str], str] | None = None  # where several race: the `-a` text for one more, by its name
-    filed: Callable[[RunOptions], dict[str, Any]] = lambda options: {}  # the options that its file holds, as its keys
+    algorithms: tuple[str, ...] | Callable[[Any], tuple[str, ...]]  # the default, in the form that `-a` takes
+    new_racer: Callable[[Any, str], str] | None = None  # in a race: the `-a` text that adds the named optimizer
+    filed: Callable[[RunOptions], dict[str, Any]] = lambda options: {}  # the options that its file stores, by key
     view: ViewState = field(default_factory=ViewState)
     head_start: int = 0  # ticks that a new run takes at once, so that it opens with something to see
-    reruns_on_edit: bool = False  # an edit changes a run's past too, so it is run again rather than carried on
+    reruns_on_edit: bool = False  # an edit repeats the run from the start, instead of continuing it
     speed: Callable[[Any], float] = lambda subject: DEFAULT_SPEED  # steps a second that suit a subject
     unused: Callable[[Any], Collection[str]] = lambda subject: ()  # algorithms' parameters that do nothing on it
 
     def options_for(self, subject: Subject) -> RunOptions:
-        if isinstance(subject, WorldSpec) and subject.judgements:  # which are for this algorithm alone
-            return RunOptions(algorithms=("rlhf",))
-        texts = self.algorithms(subject) if callable(self.algorithms) else self.algorithms
+        """The options that a subject opens with: the algorithms that its file suggests, or else those of its kind."""
+        usual = self.algorithms(subject) if callable(self.algorithms) else self.algorithms
+        texts = suggested_algorithms(subject) or usual
         with suppress(InputError):  # a world with faults has no table
-            mdp = subject.compile() if isinstance(subject, WorldSpec) else None
+            mdp = table_of(subject)
             texts = tuple(with_defaults(text, mdp) for text in texts)
         return RunOptions(algorithms=texts)
 

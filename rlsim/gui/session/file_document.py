@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoStack
 
 Writer = Callable[[Path], None]
 
 
 class FileStamp(NamedTuple):
-    """A file, with its time and size when it was last read or written here."""
+    """A file's path, with its modification time and size when this window last read or wrote it."""
 
     path: Path
     stamp: str
@@ -25,16 +26,25 @@ class FileStamp(NamedTuple):
 
     @property
     def changed_elsewhere(self) -> bool:
-        """A file that is gone has nothing to lose."""
+        """Whether another program has written the file since. A deleted file does not count."""
         return self.of(self.path).stamp not in ("", self.stamp)
 
 
 class FileDocument(QObject):
+    """What a world and a lesson share: a file that they came from, and edits that may not be in it yet."""
+
     changed = Signal()
-    extraKeysChanged = Signal()  # nothing else has changed, but what its file is to hold has
+    extraKeysChanged = Signal()  # the contents are the same, but something else that goes into the file has changed
     fileChanged = Signal()
-    gathering = Signal()  # it is about to be saved or asked about, so edits that are held elsewhere are due
-    origin: FileStamp | None = None
+    statusChanged = Signal()  # follows each of the three above, since the title or `modified` may be different
+    gathering = Signal()  # it is about to be saved or closed, so edits that are held elsewhere must be put in
+
+    def __init__(self, parent: QObject | None, undo_limit: int = 0) -> None:
+        super().__init__(parent)
+        self.origin: FileStamp | None = None
+        self.undo_stack = QUndoStack(self, undoLimit=undo_limit)
+        for signal in self.changed, self.extraKeysChanged, self.fileChanged:
+            signal.connect(self.statusChanged)
 
     @property
     def path(self) -> Path | None:
@@ -46,16 +56,16 @@ class FileDocument(QObject):
 
     @property
     def modified(self) -> bool:
-        """Whether it has unsaved work. The recovery copy and the question on closing both follow this alone."""
+        """Whether there is unsaved work, which needs a recovery copy and a question before closing."""
         raise NotImplementedError
 
     @property
     def contents(self) -> object:
-        """Stays the same object until the next edit."""
+        """The world or lesson, which stays the same object until the next edit."""
         raise NotImplementedError
 
     def writer(self) -> Writer:
-        """What writes it as it is now, on any thread."""
+        """A function that writes the present contents to a path, and may be called on any thread."""
         raise NotImplementedError
 
     def mark_saved(self, path: Path | None) -> None:

@@ -1,4 +1,4 @@
-"""Plays one or more timelines together, a slice at a time. It lives on the worker's thread and knows nothing of Qt."""
+"""Plays one or more timelines together, a time slice at a time. It runs on the worker's thread and uses no Qt."""
 
 import math
 import time
@@ -18,9 +18,9 @@ _PACED_SECONDS = 1 / 60  # between batches of steps at a limited speed
 
 @dataclass
 class _PlaybackTarget:
-    """Where the timelines are heading: a tick to jump to, counts to reach, or the one and then the other.
+    """Where the timelines are going: first a tick to jump to, if any, and then counts to reach, if any.
 
-    Each timeline has its own, since after a whole episode they have taken different numbers of ticks.
+    Each timeline has its own entry, since after a whole episode they have taken different numbers of ticks.
     """
 
     until: Sequence[RunLimit] = ()
@@ -32,14 +32,12 @@ class _PlaybackTarget:
 class Playback:
     def __init__(self) -> None:
         self.timelines: list[Timeline] = []
-        self.watch = Breakpoints()
+        self.breakpoints = Breakpoints()
         self.moved = False  # since the last frame was made
-        self._parked: list[
-            DetachedTimeline
-        ] = []  # in the place of the timelines, while their next world is being solved
+        self._parked: list[DetachedTimeline] = []  # these replace the timelines while an edited world is being solved
         self._target: _PlaybackTarget | None = None
         self._speed = math.inf
-        self._due = 0.0  # when the next paced step is
+        self._next_step_at = 0.0  # when playing at a limited speed
 
     @property
     def busy(self) -> bool:
@@ -62,15 +60,15 @@ class Playback:
         self.timelines = [Timeline(*pair) for pair in zip(setups, saved or [None] * len(setups), strict=True)]
         self._catch_up(head_start)
 
-    def redo(self, setups: Sequence[RunSetup]) -> None:
-        """Run other setups from the start, as far as these have got. Only for runs that take next to no time."""
+    def rerun(self, setups: Sequence[RunSetup]) -> None:
+        """Run other setups from the start to the present tick. It blocks, so it is only for very quick runs."""
         over = all(timeline.snapshot().stop.final for timeline in self.timelines)
         ticks = NEVER if over else self._count("ticks")
         self.timelines = [Timeline(setup) for setup in setups]
         self._catch_up(ticks)
 
     def park(self) -> None:
-        """Let go of the world until the next `change`, and keep what was learned in it. Playing then goes on."""
+        """Release the world's memory until the next `change`, keeping what was learned. Playing resumes then."""
         parked = [each for timeline in self.timelines if (each := timeline.parked())]
         if parked and len(parked) == len(self.timelines):
             self.timelines, self._parked = [], parked
@@ -79,38 +77,37 @@ class Playback:
         if self._parked:
             self.timelines = [Timeline(*pair) for pair in zip(setups, self._parked, strict=True)]
             self._parked, self._target = [], self._target if self.playing else None
-        elif not self.timelines:  # after a start that was refused there is nothing to carry on, so this is another try
+        elif not self.timelines:  # the last start was refused, so try again
             self.start(setups)
         else:
             for timeline, setup in zip(self.timelines, setups, strict=True):
                 timeline.change(setup)
 
-    def set_watch(self, watch: Breakpoints) -> None:
-        self.watch = watch
+    def set_breakpoints(self, breakpoints: Breakpoints) -> None:
+        self.breakpoints = breakpoints
 
     def set_speed(self, ticks_a_second: float) -> None:
-        self._speed, self._due = ticks_a_second, time.monotonic()
+        self._speed, self._next_step_at = ticks_a_second, time.monotonic()
 
     def pause(self) -> None:
         self._target = None
 
     def play(self, from_start: bool = False) -> None:
-        self._target = _PlaybackTarget(
-            self._each(RunLimit()), self._each(0) if from_start else (), playing=True, paced=True
-        )
-        self._due = time.monotonic()
+        rewinding = self._for_each_timeline(0) if from_start else ()
+        self._target = _PlaybackTarget(self._for_each_timeline(RunLimit()), rewinding, playing=True, paced=True)
+        self._next_step_at = time.monotonic()
 
     def step(self, unit: str, count: int = 1) -> None:
-        """Go on by some of one of the counts in `RunLimit`."""
+        """Advance by `count` of a `unit`, which is a field of `RunLimit` such as "episodes"."""
         self._target = _PlaybackTarget(self._ahead(unit, count))
 
     def run_to(self, unit: str, count: int) -> None:
         """Reach a count at full speed. One that is already passed is found by replaying from the start."""
-        rewinding = self._each(0) if self._count(unit) > count else ()
-        self._target = _PlaybackTarget(self._each(RunLimit(**{unit: count})), rewinding, playing=True)
+        rewinding = self._for_each_timeline(0) if self._count(unit) > count else ()
+        self._target = _PlaybackTarget(self._for_each_timeline(RunLimit(**{unit: count})), rewinding, playing=True)
 
     def seek(self, tick: int) -> None:
-        """The end of the first timeline stands for the end of each."""
+        """Jump to a tick. Seeking the end of the first timeline takes each timeline to its own end."""
         at_end = all(0 < first.end <= tick for first in self.timelines[:1])
         self._target = _PlaybackTarget(seek=[timeline.end if at_end else max(tick, 0) for timeline in self.timelines])
 
@@ -124,13 +121,13 @@ class Playback:
             timeline.drive(action, state)
 
     def idle_seconds(self) -> float | None:
-        """How long there is nothing to do; None for until the next order."""
+        """How long until there is work to do, or None if there is none before the next command."""
         if self._target is None or self._parked:
             return None
-        return max(self._due - time.monotonic(), 0) if self.paced else 0
+        return max(self._next_step_at - time.monotonic(), 0) if self.paced else 0
 
     def work(self) -> None:
-        """One slice of the errand, if any is due."""
+        """Move toward the target for one time slice, if a step is due."""
         target = self._target
         if target is None or self.idle_seconds() != 0:
             return
@@ -145,21 +142,23 @@ class Playback:
             self._target = None
 
     def _advance(self, until: Sequence[RunLimit], paced: bool, seconds: float) -> bool:
-        """Whether there is more to do."""
+        """Advance every timeline, and return whether there is more to do."""
         if paced:
             ticks = max(1, round(self._speed * _PACED_SECONDS))
             until = self._ahead("ticks", ticks)
-            self._due = max(self._due + ticks / self._speed, time.monotonic())
-        stops = {each.advance(goal, seconds, self.watch) for each, goal in zip(self.timelines, until, strict=True)}
+            self._next_step_at = max(self._next_step_at + ticks / self._speed, time.monotonic())
+        stops = {
+            run.advance(goal, seconds, self.breakpoints) for run, goal in zip(self.timelines, until, strict=True)
+        }
         if stops & {StopReason.BREAKPOINT, StopReason.NEEDS_INPUT}:
             return False
         return StopReason.PAUSED in stops or (paced and StopReason.REACHED in stops)
 
     def _catch_up(self, ticks: int) -> None:
         for timeline in self.timelines if ticks else ():
-            timeline.advance(RunLimit(ticks=ticks), None, self.watch)
+            timeline.advance(RunLimit(ticks=ticks), None, self.breakpoints)
 
-    def _each(self, goal: Goal) -> list[Goal]:
+    def _for_each_timeline(self, goal: Goal) -> list[Goal]:
         return [goal] * len(self.timelines or self._parked)
 
     def _ahead(self, unit: str, count: int) -> list[RunLimit]:

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from rlsim.core.errors import InputError
 from rlsim.core.offload import Offload
-from rlsim.core.progress import Breakpoints
 from rlsim.gui.session.playback import Playback
 from rlsim.gui.session.run_worker import PlaybackCommand, RunFrame, RunWorker
 from rlsim.runs.setup import RunSetup
@@ -19,21 +18,21 @@ DEFAULT_SPEED = 5.0
 
 
 class RunClient(QObject):
-    """One timeline, or several that step together. No method but `saved` waits for the worker."""
+    """Controls one timeline, or several that step together. Only `saved` waits for the worker."""
 
     changed = Signal()  # there is a new frame
-    stateChanged = Signal()  # playing or the speed
+    stateChanged = Signal()  # `playing` or `speed` has changed
     refused = Signal(str)
-    driven = Signal()  # a person chose a move
+    driven = Signal()  # the user chose the agent's action
 
     def __init__(self, parent: QObject | None = None, aside: Offload = call) -> None:
         super().__init__(parent)
         self.frame = RunFrame()
         self.playing = False
         self.speed = DEFAULT_SPEED  # steps a second; infinite for as fast as it goes
-        self._aside = aside
+        self._offload = aside
         self._sent = 0
-        self._started = 0  # the order that began this run: frames from before it are another run's
+        self._started = 0  # the command that began this run; earlier frames belong to another run
         self._acknowledge = QTimer(self, singleShot=True, interval=0)  # fires after the repaints that a frame causes
         self._worker = RunWorker(self)
         self._acknowledge.timeout.connect(self._drawn)
@@ -44,35 +43,26 @@ class RunClient(QObject):
 
     @property
     def snapshot(self) -> Snapshot | None:
-        """That of the first timeline."""
+        """The first timeline's snapshot."""
         return self.frame.snapshots[0] if self.frame.snapshots else None
 
     @property
     def up_to_date(self) -> bool:
-        """Whether the frame was made after the last order."""
-        return self.frame.order == self._sent
+        """Whether the frame was made after the last command."""
+        return self.frame.command_number == self._sent
 
     @property
     def settled(self) -> bool:
-        """Whether every order has been carried out and its result has arrived."""
+        """Whether every command has been carried out and its result has arrived."""
         return self.up_to_date and not self.frame.busy
 
     def start(self, setups: Sequence[RunSetup], saved: Sequence[SavedRun | None] = (), head_start: int = 0) -> None:
-        """Begin afresh; with no setups, have no run."""
+        """Start a new run. With no setups, there is no run."""
         self.send(lambda playback: playback.start(setups, saved, head_start), playing=False)
         self._started, self.frame = self._sent, RunFrame()
 
-    def change(self, setups: Sequence[RunSetup]) -> None:
-        self.send(lambda playback: playback.change(setups))
-
-    def park(self) -> None:
-        self.send(Playback.park)
-
-    def redo(self, setups: Sequence[RunSetup]) -> None:
-        self.send(lambda playback: playback.redo(setups))
-
     def play(self) -> None:
-        """Carry on, or replay a run that has come to its end."""
+        """Continue the run, or replay it if it has ended."""
         over = self.settled and all(snapshot.stop.final for snapshot in self.frame.snapshots)
         self.send(lambda playback: playback.play(from_start=over), playing=True)
 
@@ -100,11 +90,8 @@ class RunClient(QObject):
         self.send(lambda playback: playback.set_speed(speed))
         self.stateChanged.emit()
 
-    def set_watch(self, watch: Breakpoints) -> None:
-        self.send(lambda playback: playback.set_watch(watch))
-
     def saved(self) -> list[SavedRun]:
-        """How far each timeline has got, by name."""
+        """How far each timeline has got, in the form that a scene saves."""
         answer: Future[list[SavedRun]] = Future()
 
         def save(playback: Playback) -> None:
@@ -114,12 +101,12 @@ class RunClient(QObject):
                 answer.set_exception(error)
 
         self.send(save)
-        return list(self._aside(answer.result))
+        return list(self._offload(answer.result))
 
-    def send(self, order: PlaybackCommand, playing: bool | None = None) -> None:
-        """Have the worker call `order`. `playing` is what the order will make of that, to be shown at once."""
+    def send(self, command: PlaybackCommand, playing: bool | None = None) -> None:
+        """Have the worker call `command`. `playing` is the state that will result, which is shown at once."""
         self._sent += 1
-        self._worker.send(self._sent, order)
+        self._worker.send(self._sent, command)
         if playing is not None:
             self._set_playing(playing)
 
@@ -134,7 +121,7 @@ class RunClient(QObject):
 
     def _receive(self, frame: RunFrame) -> None:
         self._acknowledge.start()
-        if frame.order >= self._started:
+        if frame.command_number >= self._started:
             self.frame = frame
             if self.up_to_date:
                 self._set_playing(frame.playing)

@@ -42,23 +42,23 @@ class SessionState(NamedTuple):
 
 
 class Session(QObject):
-    """It owns threads, so `close` it."""
+    """The models behind one window. It owns threads, so it must be closed with `close`."""
 
-    unloading = Signal()  # the last moment at which the subject is of the old kind
-    loaded = Signal()  # another subject altogether, perhaps of another kind
-    subjectChanged = Signal()  # by an edit, or by going back through one
+    unloading = Signal()  # another subject is about to be loaded
+    loaded = Signal()  # another subject has been loaded, perhaps of another kind
+    subjectChanged = Signal()  # by an edit, or by rewinding the timeline past one
     boardChanged = Signal()
     optionsChanged = Signal()
     viewChanged = Signal()
     selectionChanged = Signal()
     themeChanged = Signal()
-    told = Signal(str, bool)  # a message for the banner, and whether it is of something wrong
+    told = Signal(str, bool)  # a message for the banner, and whether it reports an error
 
     def __init__(
         self, subject: Subject, theme: Theme = LIGHT, parent: QObject | None = None, aside: Offload = call
     ) -> None:
         super().__init__(parent)
-        self.aside = aside  # for a result that is needed at once, and is seldom slow
+        self.aside = aside  # calls a function that is seldom slow, and keeps the window responsive meanwhile
         self.theme = theme
         self.closed = False
         self.editor = editor_for(subject)
@@ -68,19 +68,19 @@ class Session(QObject):
         self.pipeline = EditPipeline(self.run, subject, self.options, self.editor, self)
         self.composer = BoardComposer(self.run, self.pipeline, self)
         self.composer.changed.connect(self.boardChanged)
-        self._past: RunSetup | None = None  # that on screen, while the timeline is before a later change
+        self._past: RunSetup | None = None  # the setup on screen, while the timeline is rewound past an edit
         self.document.changed.connect(self._follow_edit)
         self.run.changed.connect(self._follow_timeline)
         self.run.driven.connect(self._leave_past)
         self.run.refused.connect(self.tell)
         self._loading = False
-        self._suited_speed = self.run.speed
+        self._default_speed = self.run.speed
         self.load(subject, self.options)
 
     @property
     def explanation(self) -> Explanation | None:
-        """That of the last update. Where optimizers race, it is the highlighted one's."""
-        snapshot = self.board.snapshot
+        """The explanation of the last update. Where optimizers race, it is the selected one's."""
+        snapshot = self.composer.focus.snapshot
         if snapshot is None:
             return None
         explanations: tuple[Explanation | None, ...] = getattr(snapshot.extra, "explanations", (snapshot.explanation,))
@@ -100,7 +100,7 @@ class Session(QObject):
 
     @property
     def subject(self) -> Subject:
-        """What forms show and edits start from: the document's, or in the past the one on screen."""
+        """The subject that forms show and edits start from. After a rewind past an edit, it is the earlier one."""
         return self._past.subject if self._past else self.document.subject
 
     @property
@@ -113,8 +113,8 @@ class Session(QObject):
 
     @property
     def racer(self) -> int:
-        """Which of the algorithms is being edited and explained. Only optimizers run several."""
-        return min(max(int(self.view.camera.get("racer", 0)), 0), len(self.options.algorithms) - 1)
+        """The index of the algorithm that is being edited and explained. Only a race of optimizers has several."""
+        return min(self.view.selected_algorithm, len(self.options.algorithms) - 1)
 
     @property
     def settled(self) -> bool:
@@ -131,12 +131,14 @@ class Session(QObject):
         origin: FileStamp | None = None,
         modified: bool = False,
     ) -> None:
-        """Replace everything. What is left out takes the usual setting for this kind of subject."""
+        """Replace everything. An argument that is left out takes the default for this subject."""
         editor = editor_for(subject)
-        options = _checked(options or self.aside(partial(editor.options_for, subject)))  # may tune learning rates
+        options = _validated(
+            options or self.aside(partial(editor.options_for, subject))
+        )  # may tune learning rates
         self.unloading.emit()
-        if (speed := editor.speed(subject)) != self._suited_speed:  # otherwise the user's own speed stays
-            self._suited_speed = speed
+        if (speed := editor.speed(subject)) != self._default_speed:  # otherwise the user's own speed stays
+            self._default_speed = speed
             self.run.set_speed(speed)
         self.editor, self.options, self._past = editor, options, None
         self.pipeline.open(subject, options, saved, editor)
@@ -151,26 +153,26 @@ class Session(QObject):
             signal.emit()
 
     def capture(self) -> SessionState:
-        """What is on screen now, so that `load(*captured)` shows it again."""
+        """What is on screen now, as the arguments with which `load` shows it again."""
         saved, snapshot = self.run.saved(), self.board.snapshot
         if saved and snapshot:
             return SessionState(snapshot.setup.subject, snapshot.setup.options, self.view, saved[0])
         return SessionState(self.document.subject, self.options, self.view, None)
 
     def change_options(self, text: str, gesture: object = None, **changes: Any) -> None:
-        """One undo step, as for `Document.edit`. An `InputError` changes nothing."""
-        options = _checked(self.shown_options.changed(**changes))
+        """Change the run's options as one undo step, like `Document.edit`. An `InputError` changes nothing."""
+        options = _validated(self.shown_options.changed(**changes))
         if options != self.shown_options:
             self._leave_past()
             ReplaceCommand(text, self.put_options, self.options, options, gesture).push_onto(self.document.undo_stack)
 
     def change_parameters(self, parameters: FrozenModel, text: str, gesture: object) -> None:
-        """Those of the highlighted algorithm, as its form gives them."""
+        """Replace the selected algorithm's parameters with those from its form."""
         chosen = AlgorithmChoice(self.choices[self.racer].algorithm, parameters).text
         self.change_options(text, gesture, algorithms=spliced(self.shown_options.algorithms, self.racer, chosen))
 
     def merge_options(self, options: FrozenModel, text: str, gesture: object) -> None:
-        """From a form of a few of them."""
+        """Apply a form that holds some of the run's options."""
         self.change_options(text, gesture, **options.model_dump())
 
     def change_view(self, **changes: Any) -> None:
@@ -210,7 +212,7 @@ class Session(QObject):
         self.run.close()
 
     def put_options(self, options: RunOptions) -> None:
-        """With no undo step, for those who keep their own."""
+        """Set the options without an undo step, for callers that make their own."""
         self.options = options
         self._follow()
         self._set_past(None)
@@ -230,7 +232,7 @@ class Session(QObject):
             self.optionsChanged.emit()
 
     def _leave_past(self) -> None:
-        """What is on screen becomes the present. The edits that came after it are an Undo away."""
+        """Make the rewound world and options the current ones. Undo brings the later edits back."""
         if past := self._past:
             self.document.edit(past.subject, "Return to the earlier world")
             self.put_options(past.options)
@@ -248,7 +250,7 @@ class Session(QObject):
             self.composer.expect_edit()
 
 
-def _checked(options: RunOptions) -> RunOptions:
+def _validated(options: RunOptions) -> RunOptions:
     for text in options.algorithms:
         choose(text)
     return options

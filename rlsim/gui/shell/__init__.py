@@ -1,1 +1,1 @@
-"""The main window, and what its features plug into: commands, the header, banners, settings and the style."""
+"""The main window, and what plugins add to: its commands, header and banners. Also its settings and style."""

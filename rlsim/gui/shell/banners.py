@@ -13,11 +13,11 @@ from rlsim.gui.widgets.layouts import column, discard, row
 
 BannerButtons = Mapping[str, Callable[[], object]]
 
-BELLMAN_TOPIC = "working"  # a topic that is read together with the canvas, and so must cover none of it
+BELLMAN_TOPIC = "working"  # this banner is read together with the canvas, so the canvas makes room for it
 
 _NOTICE_MS = 8000
-_WIDEST = 760
-_LONGEST = 600  # characters
+_MAX_WIDTH = 760
+_MAX_CHARACTERS = 600
 
 
 class Banner(QFrame):
@@ -27,31 +27,31 @@ class Banner(QFrame):
         self.setProperty("role", "alarm" if wrong else "notice")
         self.text = text
         self.buttons = {title: button(title, slot=slot) for title, slot in choices.items()}
-        words = label(text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…", "sentence", wrap=True)
-        line = row(words, *self.buttons.values(), button("", "mdi6.close", dismiss, "Dismiss"))
+        message = label(text if len(text) <= _MAX_CHARACTERS else f"{text[:_MAX_CHARACTERS]}…", "sentence", wrap=True)
+        line = row(message, *self.buttons.values(), button("", "mdi6.close", dismiss, "Dismiss"))
         line.setContentsMargins(12, 7, 8, 7)
         line.setStretch(0, 1)
         self.setLayout(line)
 
 
 class BannerStack(QWidget):
-    """One message for each topic. What the session tells lasts until the next edit; a fault, until it is mended.
+    """Shows one message for each topic. `Session.tell` lasts until the next edit, and a fault until it is fixed.
 
-    A world with faults cannot run, and all its canvas is needed to mend them, so they float over `idle` instead.
+    The user needs the whole canvas to fix a world's faults, so those float over `fault_host` instead.
     """
 
-    claimed = Signal(QWidget, int)  # the host, and the height at its foot in which it should draw nothing
+    claimed = Signal(QWidget, int)  # the host widget, and the height at its bottom that it should leave empty
 
-    def __init__(self, session: Session, host: QWidget, idle: QWidget) -> None:
+    def __init__(self, session: Session, host: QWidget, fault_host: QWidget) -> None:
         super().__init__(host)
         self.shown: dict[str, Banner] = {}
-        self._session, self._host, self._usual_host, self._idle = session, host, host, idle
+        self._session, self._host, self._default_host, self._fault_host = session, host, host, fault_host
         self._trouble = ""
         self._stack = column(spacing=4)
         self.setLayout(self._stack)
-        self._fading = QTimer(self, singleShot=True, interval=_NOTICE_MS)
-        for signal in self._fading.timeout, session.document.changed, session.optionsChanged:
-            signal.connect(self._forget)
+        self._expiry = QTimer(self, singleShot=True, interval=_NOTICE_MS)
+        for signal in self._expiry.timeout, session.document.changed, session.optionsChanged:
+            signal.connect(self._clear_told)
         session.told.connect(self._tell)
         session.pipeline.analysed.connect(self._show_trouble)
         self.float_over(host)
@@ -72,9 +72,10 @@ class BannerStack(QWidget):
         self._place()
 
     def float_over(self, host: QWidget) -> None:
-        self._usual_host, analysis = host, self._session.analysis
+        self._default_host, analysis = host, self._session.analysis
         self._host.removeEventFilter(self)
-        self._host = self._idle if analysis.trouble and not analysis.fitting and self._idle.isVisible() else host
+        has_faults = analysis.trouble and not analysis.fitting
+        self._host = self._fault_host if has_faults and self._fault_host.isVisible() else host
         self.setParent(self._host)
         self._host.installEventFilter(self)
         self._place()
@@ -87,7 +88,7 @@ class BannerStack(QWidget):
     def _place(self) -> None:
         self.setVisible(bool(self.shown))
         if self.shown:
-            width = min(self._host.width() - 8, round(_WIDEST * self._session.theme.scale))
+            width = min(self._host.width() - 8, round(_MAX_WIDTH * self._session.theme.scale))
             height = self.heightForWidth(width)
             self.setGeometry((self._host.width() - width) // 2, self._host.height() - height - 2, width, height)
             self.raise_()
@@ -95,13 +96,13 @@ class BannerStack(QWidget):
 
     def _tell(self, text: str, wrong: bool) -> None:
         self.post("told", text, wrong)
-        (self._fading.stop if wrong else self._fading.start)()
+        (self._expiry.stop if wrong else self._expiry.start)()
 
-    def _forget(self) -> None:
+    def _clear_told(self) -> None:
         self.post("told", "")
 
     def _show_trouble(self) -> None:
         if (trouble := self._session.analysis.trouble) != self._trouble:
             self._trouble = trouble
             self.post("trouble", trouble[:1].upper() + trouble[1:])
-            self.float_over(self._usual_host)
+            self.float_over(self._default_host)

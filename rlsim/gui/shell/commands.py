@@ -1,7 +1,6 @@
-"""Everything that the window can be asked to do, by name, each with its place in the menus."""
+"""The window's commands: each is a `QAction` with a name and a place in the menus."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
@@ -9,6 +8,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from rlsim.gui.widgets.icons import set_icon
 from rlsim.gui.widgets.labels import plain_tooltip
 
+Slot = Callable[[], object]
+ToggleSlot = Callable[[bool], object]
 Keys = Sequence[str | QKeySequence.StandardKey]
 
 _MENUS = "File", "Edit", "View", "Run", "Policy", "Help"
@@ -23,6 +24,11 @@ class CommandRegistry:
     def __getitem__(self, name: str) -> QAction:
         return self.actions[name]
 
+    def enable(self, enabled: object, *names: str) -> None:
+        """Enable the named commands if `enabled` is true, and otherwise disable them."""
+        for name in names:
+            self.actions[name].setEnabled(bool(enabled))
+
     def menu(self, path: str) -> QMenu:
         """A menu such as "File" or "File/New", which is made when it is first asked for."""
         if path not in self.menus:
@@ -35,24 +41,17 @@ class CommandRegistry:
         return self.menus[path]
 
     def add(
-        self,
-        menu: str,
-        name: str,
-        text: str,
-        slot: Callable[[], object],
-        keys: Keys = (),
-        glyph: str = "",
-        tip: str = "",
+        self, menu: str, name: str, text: str, slot: Slot, keys: Keys = (), glyph: str = "", tip: str = ""
     ) -> QAction:
         action = self.adopt(menu, name, QAction(text, self._window), keys, glyph, tip)
         action.triggered.connect(lambda: slot())
         return action
 
     def add_checkable(
-        self, menu: str, name: str, text: str, slot: Callable[[bool], object], keys: Keys = (), **looks: Any
+        self, menu: str, name: str, text: str, slot: ToggleSlot, keys: Keys = (), glyph: str = "", tip: str = ""
     ) -> QAction:
-        """`slot` is told when the user switches it, and not when it is set to match the session."""
-        action = self.adopt(menu, name, QAction(text, self._window, checkable=True), keys, **looks)
+        """`slot` is called when the user toggles the command, but not when the program calls `setChecked`."""
+        action = self.adopt(menu, name, QAction(text, self._window, checkable=True), keys, glyph, tip)
         action.triggered.connect(lambda: slot(action.isChecked()))
         return action
 

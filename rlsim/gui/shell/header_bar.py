@@ -1,4 +1,4 @@
-"""The bar across the top: the world's name, the transport, and the ways out to other pages."""
+"""The bar across the top: the world's name, the run's controls, and buttons for the other pages."""
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction
@@ -9,12 +9,12 @@ from rlsim.gui.widgets.buttons import action_button, hide_labels_to_fit
 from rlsim.gui.widgets.labels import ElidedLabel, label
 from rlsim.gui.widgets.layouts import container, measured_width, row
 
-_TITLE_WIDTHS = 130, 210, 300  # the least, the usual, and the most for which buttons drop their words
-_TRAILING = 2
+_TITLE_WIDTHS = 130, 210, 300  # the minimum, the default, and the most that buttons hide their labels for
+_TRAILING_RANK = 2
 
 
 class HeaderBar(QFrame):
-    """Where it is short of room, buttons drop their words for their icons, the least needed first."""
+    """When it is too narrow, its buttons show only their icons, the least important first."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -23,27 +23,25 @@ class HeaderBar(QFrame):
         self._document = session.document
         self.title, self.edited = ElidedLabel("title"), label("edited", "note")
         self.middle, self._trailing = row(spacing=8), row(spacing=2)
-        self.dispensable: list[QWidget] = []  # hidden before any button drops its words
+        self.dispensable: list[QWidget] = []  # these are hidden before any button's label is
         self._buttons: list[tuple[QToolButton, int]] = []
         self._name = container(row(self.title, self.edited, None, spacing=8))
         self._row = row(self._name, self.middle, None, self._trailing, spacing=6)
         self._row.setContentsMargins(20, 6, 14, 8)
         self.setLayout(self._row)
         self._fitted_to: object = None
-        self._document.changed.connect(self._show_name)
-        self._document.extraKeysChanged.connect(self._show_name)
-        self._document.fileChanged.connect(self._show_name)
+        self._document.statusChanged.connect(self._show_name)
         self._show_name()
 
-    def button(self, action: QAction, yields: int) -> QToolButton:
-        """A button for the caller to place. The higher `yields` is, from 0 to 3, the sooner it drops its words."""
+    def button(self, action: QAction, rank: int) -> QToolButton:
+        """A button for the caller to place. The higher its `rank`, the sooner it loses its label; at 0, never."""
         button = action_button(action)
-        self._buttons.append((button, yields))
+        self._buttons.append((button, rank))
         return button
 
     def add_action(self, action: QAction) -> None:
         """Give a command a button at the right end."""
-        self._trailing.addWidget(self.button(action, _TRAILING))
+        self._trailing.addWidget(self.button(action, _TRAILING_RANK))
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
@@ -51,27 +49,33 @@ class HeaderBar(QFrame):
         return super().event(event)
 
     def _fit(self) -> None:
-        words = [button.text() for button, _ in self._buttons if button.isVisibleTo(self)]
+        labels = [button.text() for button, _ in self._buttons if button.isVisibleTo(self)]
         parts = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        situation = self.width(), self.fontInfo().pixelSize(), self.title.text(), words, [*map(QWidget.isHidden, parts)]
-        if situation == self._fitted_to:
+        state = (
+            self.width(),
+            self.fontInfo().pixelSize(),
+            self.title.text(),
+            labels,
+            [*map(QWidget.isHidden, parts)],
+        )
+        if state == self._fitted_to:
             return
-        self._fitted_to = situation
+        self._fitted_to = state
         least, usual, most = (width * self.fontInfo().pixelSize() // 13 for width in _TITLE_WIDTHS)
         whole = self.title.sizeHint().width() + self.edited.sizeHint().width() + 10
         least = min(max(least, whole), most)
         self._name.setFixedWidth(least)
-        yielding = sorted(self._buttons, key=lambda each: (each[1], len(each[0].text())), reverse=True)
+        by_rank = sorted(self._buttons, key=lambda each: (each[1], len(each[0].text())), reverse=True)
         for widget in self.dispensable:
             widget.show()
-        hide_labels_to_fit([button for button, yields in yielding if yields], self._dispense)
+        hide_labels_to_fit([button for button, rank in by_rank if rank], self._hide_extras_to_fit)
         spare = self.width() - measured_width(self)
         self._name.setFixedWidth(max(min(least + spare, max(usual, whole)), 0))
         for layout in self.findChildren(QLayout):  # now, or one frame would show the buttons half moved
             layout.activate()
 
-    def _dispense(self) -> bool:
-        """Hide what is dispensable if room is short, and say whether all then fits."""
+    def _hide_extras_to_fit(self) -> bool:
+        """Hide the `dispensable` widgets if the bar is too narrow, and return whether everything then fits."""
         if measured_width(self) > self.width():
             for widget in self.dispensable:
                 widget.hide()

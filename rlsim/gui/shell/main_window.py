@@ -1,9 +1,8 @@
-"""The main window: a header over a stack of pages, into which the plugins plug everything else."""
+"""The main window: a header above a stack of pages. Plugins add everything else."""
 
-from collections.abc import Sequence
 from functools import partial
 from pkgutil import resolve_name
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
@@ -14,7 +13,6 @@ from rlsim.gui.session.session import Session
 from rlsim.gui.shell.banners import BannerStack
 from rlsim.gui.shell.commands import CommandRegistry
 from rlsim.gui.shell.header_bar import HeaderBar
-from rlsim.gui.shell.plugin import PLUGINS, Plugin
 from rlsim.gui.shell.scene_state import SceneStateRegistry
 from rlsim.gui.widgets.exception_guard import guard_event_handlers
 from rlsim.gui.widgets.layouts import column, container
@@ -22,11 +20,41 @@ from rlsim.gui.widgets.progress_dialog import wait_for
 from rlsim.gui.widgets.slider import LineEdit
 from rlsim.gui.workspace.page import Workspace
 
-Kind = TypeVar("Kind", bound=Plugin)
+Kind = TypeVar("Kind")
+
+# Each is a subclass of `Plugin`. They are made in this order, which is also the order of their menu items.
+PLUGINS = (
+    "rlsim.gui.menus.appearance:AppearancePlugin",
+    "rlsim.gui.files.open_save:WorldFilesPlugin",
+    "rlsim.gui.files.importing:ImportPlugin",
+    "rlsim.gui.menus.edit:EditMenuPlugin",
+    "rlsim.gui.menus.tools:ToolsMenuPlugin",
+    "rlsim.gui.menus.run:RunMenuPlugin",
+    "rlsim.gui.menus.view:ViewMenuPlugin",
+    "rlsim.gui.details.plugin:DetailsPlugin",
+    "rlsim.gui.rlhf.plugin:RLHFPlugin",
+    "rlsim.gui.menus.initial_conditions:InitialConditionsPlugin",
+    "rlsim.gui.compare.plugin:ComparePlugin",
+    "rlsim.gui.policies.plugin:PoliciesPlugin",
+    "rlsim.gui.user_agent.plugin:UserAgentPlugin",
+    "rlsim.gui.export.plugin:ExportPlugin",
+    "rlsim.gui.homework.plugin:HomeworkPlugin",
+    "rlsim.gui.policies.replay_export:PolicyReplayPlugin",
+    "rlsim.gui.files.crash_recovery:RecoveryPlugin",
+    "rlsim.gui.menus.reveal:RevealPlugin",
+    "rlsim.gui.lessons.polls.plugin:PollsPlugin",
+    "rlsim.gui.lessons.scenes:ScenesPlugin",
+    "rlsim.gui.lessons.presenting.navigation:SceneNavigationPlugin",
+    "rlsim.gui.lessons.presenting.plugin:PresentationPlugin",
+    "rlsim.gui.lessons.authoring.plugin:AuthoringPlugin",
+    "rlsim.gui.lessons.open_save:LessonFilesPlugin",
+    "rlsim.gui.lessons.open_save:LessonRecoveryPlugin",
+    "rlsim.gui.menus.help:HelpMenuPlugin",
+)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, subject: Subject, plugins: Sequence[str] = PLUGINS) -> None:
+    def __init__(self, subject: Subject) -> None:
         guard_event_handlers()
         super().__init__()
         self.session = Session(subject, parent=self, aside=partial(wait_for, self, "One moment…"))
@@ -39,14 +67,14 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.workspace)
         self.pages.currentChanged.connect(self._move_banners)
         self.setCentralWidget(container(column(self.header, self.pages, spacing=0)))
-        # What can be hidden, by name. None of these hides itself.
+        # The parts that a presentation can hide, by name. None of them may hide itself.
         self.regions: dict[str, QWidget] = {"menus": self.menuBar(), "header": self.header, **self.workspace.regions}
-        self.plugins: list[Plugin] = []
-        for name in plugins:
+        self.plugins: list[Any] = []
+        for name in PLUGINS:
             self.plugins.append(resolve_name(name)(self))
-        self.workspace.boards.canvasChanged.connect(self._give_canvas_the_keys)
-        self._give_canvas_the_keys()
-        self.session.unloading.connect(self._forget_typing)
+        self.workspace.boards.canvasChanged.connect(self._focus_canvas)
+        self._focus_canvas()
+        self.session.unloading.connect(self._discard_typed_text)
 
     def plugin(self, kind: type[Kind]) -> Kind:
         """The window's one plugin of this class."""
@@ -64,15 +92,15 @@ class MainWindow(QMainWindow):
             plugin.close()
         self.session.close()
 
-    def _give_canvas_the_keys(self) -> None:
-        """Also after any click that no control wants, so that keys never stay stuck in a field."""
+    def _focus_canvas(self) -> None:
+        """Give the canvas the keyboard focus, now and after any click that no control takes."""
         for part in self.header, self.workspace:
             part.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
             part.setFocusProxy(self.workspace.boards.canvas)
         self.workspace.setFocus()
 
-    def _forget_typing(self) -> None:
-        """A half-typed field is applied as it loses the focus, which would bring the old subject back."""
+    def _discard_typed_text(self) -> None:
+        """A half-typed field is applied when it loses the focus, which would bring the old subject back."""
         for field in self.findChildren(LineEdit):
             field.setModified(False)
 

@@ -42,7 +42,7 @@ class SpeedControl(QWidget):
         try:
             self._run.set_speed(min(max(require_number(text.partition("/")[0].replace("k", "e3")), 0.1), 1e9))
         except InputError as error:
-            _complain(self.field, str(error))
+            _show_error(self.field, str(error))
             self._show_speed()
 
     def _show_speed(self) -> None:
@@ -65,11 +65,11 @@ class RunToControl(QWidget):
         self.count.returnPressed.connect(self._go)
 
     def offer(self, algorithm: Algorithm) -> None:
-        words = [f"{algorithm.step_name}s" if unit == "steps" else unit for unit in _UNITS[algorithm.unit]]
-        if self.unit.itemText(0) != words[0]:
+        labels = [f"{algorithm.step_name}s" if unit == "steps" else unit for unit in _UNITS[algorithm.unit]]
+        if self.unit.itemText(0) != labels[0]:
             self.unit.clear()
-            for word, unit in zip(words, _UNITS[algorithm.unit], strict=True):
-                self.unit.addItem(word, unit)
+            for text, unit in zip(labels, _UNITS[algorithm.unit], strict=True):
+                self.unit.addItem(text, unit)
 
     def take_focus(self) -> None:
         self.count.setFocus()
@@ -81,8 +81,8 @@ class RunToControl(QWidget):
                 raise InputError("Type a count from 0 up, such as 500 or 10,000.")
             self._run.run_to(self.unit.currentData(), count)
         except InputError as error:
-            _complain(self.count, str(error))
+            _show_error(self.count, str(error))
 
 
-def _complain(field: QLineEdit, message: str) -> None:
+def _show_error(field: QLineEdit, message: str) -> None:
     QToolTip.showText(field.mapToGlobal(field.rect().bottomLeft()), plain_tooltip(message), field)

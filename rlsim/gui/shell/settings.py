@@ -16,7 +16,7 @@ MIN_TEXT_SCALE, MAX_TEXT_SCALE = 0.8, 2.0
 
 
 def user_folder() -> Path:
-    """The per-user folder, or `RLSIM_HOME`. Where it cannot be made, whatever writes there says so or does without."""
+    """The per-user folder, or `RLSIM_HOME`. If it cannot be made, the error comes when a file is written there."""
     folder = Path(os.environ.get("RLSIM_HOME") or user_state_path("rlsim", appauthor=False))
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
@@ -31,7 +31,7 @@ class WindowSettings(FrozenModel):
 
 
 def read_settings() -> WindowSettings:
-    """The defaults, where the file is missing or damaged."""
+    """The saved settings, or the defaults if the file is missing or damaged."""
     try:
         return WindowSettings.model_validate_json((user_folder() / "settings.json").read_bytes())
     except (OSError, ValueError):
@@ -39,7 +39,7 @@ def read_settings() -> WindowSettings:
 
 
 def change_settings(**changes: object) -> None:
-    """Read afresh before writing, so that what another window changed is kept. They are worth no error or wait."""
+    """Change some settings, keeping what other windows have changed. A failure to write is ignored."""
     with suppress(InputError):
         text = read_settings().changed(**changes).model_dump_json(indent=2)
         write_atomically(user_folder() / "settings.json", text, durable=False)

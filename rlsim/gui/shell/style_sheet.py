@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 from rlsim.drawing.theme import Theme, mixed
 from rlsim.gui.widgets.icons import set_icon
 
-# A length in `u` is in pixels at the usual size of text, and grows with it. One in `px` stays.
+# A length in `u` is in pixels at the default text size, and scales with the text. A length in `px` does not.
 _SHEET = Template("""
 QWidget { font-size: 13u; }
 QMainWindow, QSplitter::handle { background: $window; }
@@ -138,9 +138,9 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
 def _palette(colours: dict[str, QColor]) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(colours["panel"], colours["panel"])
-    inks = role.Text, role.WindowText, role.ButtonText, role.ToolTipText
+    text_roles = role.Text, role.WindowText, role.ButtonText, role.ToolTipText
     for name, roles in {
-        "ink": inks,
+        "ink": text_roles,
         "panel": (role.Base, role.ToolTipBase),
         "window": (role.AlternateBase,),
         "muted": (role.PlaceholderText,),
@@ -149,6 +149,6 @@ def _palette(colours: dict[str, QColor]) -> QPalette:
     }.items():
         for each in roles:
             palette.setColor(each, colours[name])
-    for each in inks:
+    for each in text_roles:
         palette.setColor(QPalette.ColorGroup.Disabled, each, colours["faint"])
     return palette

@@ -19,6 +19,8 @@ from rlsim.gui.widgets.layouts import card, column, container, row
 from rlsim.gui.workspace.algorithm_panel import SeedOptions
 from rlsim.lessons.lesson import DamagedScene, Scene
 
+_SCENE_COMMANDS = "edit-scene", "scene-earlier", "scene-later", "delete-scene"
+
 
 class AuthoringPlugin(Plugin):
     def plug_in(self) -> None:
@@ -29,19 +31,16 @@ class AuthoringPlugin(Plugin):
         self.sorter.activated.connect(self._open)
         self._add_commands()
         self._add_page()
-        for signal in (
-            self._model.changed,
-            self.window.pages.currentChanged,
-            self.sorter.selectionModel().currentChanged,
-        ):
+        for signal in self._model.changed, self.window.pages.currentChanged:
             signal.connect(self._enable)
+        self.sorter.selectionModel().currentChanged.connect(self._enable)
         self._enable()
 
     def edit(self) -> None:
         if (place := self._place) is None or not isinstance(scene := self._model.scenes[place], Scene):
             return
         models = subject_of(scene), choose(scene.options.algorithms[0]).parameters, SeedOptions()
-        knobs = {name: field.title or name for model in models for name, field, _ in model.knobs()}
+        knobs = {field.alias or name: field.title or name for model in models for name, field, _ in model.knobs()}
         SceneDialog(self.window, scene, knobs, lambda edited: self._model.put(place, edited, "Edit scene")).open()
 
     def delete(self) -> None:
@@ -61,7 +60,7 @@ class AuthoringPlugin(Plugin):
 
     @property
     def _place(self) -> int | None:
-        """Of the scene that a command is about."""
+        """The index of the scene that commands act on: the one selected under All scenes, or else the current one."""
         if self.window.pages.currentWidget() is not self._page:
             return self._model.place
         return self.sorter.currentIndex().row() if self.sorter.currentIndex().isValid() else None
@@ -69,14 +68,8 @@ class AuthoringPlugin(Plugin):
     def _add_commands(self) -> None:
         add = partial(self.commands.add, "Lesson")
         self.commands.menu("Lesson").addSeparator()
-        add(
-            "add-scene",
-            "Add scene",
-            self._scenes.add,
-            ["Ctrl+M"],
-            "mdi6.plus-box-outline",
-            "Add the screen as a scene.",
-        )
+        tip = "Add the screen as a scene."
+        add("add-scene", "Add scene", self._scenes.add, ["Ctrl+M"], "mdi6.plus-box-outline", tip)
         tip = "Make the scene what is on screen now. Its words stay."
         add("update-scene", "Update scene", self._scenes.update, ["Ctrl+Shift+M"], "mdi6.camera-outline", tip)
         add("edit-scene", "Edit scene…", self.edit, ["F4"], "mdi6.pencil-outline", "Its words, reveals and controls.")
@@ -84,20 +77,18 @@ class AuthoringPlugin(Plugin):
         add("scene-later", "Move later", partial(self.move, 1), ["Ctrl+Shift+PgDown"], "mdi6.arrow-right")
         add("delete-scene", "Delete scene", self.delete, glyph="mdi6.delete-outline")
         add("rename-lesson", "Rename the lesson…", self._ask_title)
-        self.commands.add_checkable(
-            "Lesson", "all-scenes", "All scenes", self.show_all, ["F6"], glyph="mdi6.view-grid-outline"
-        )
+        toggle = partial(self.commands.add_checkable, "Lesson")
+        toggle("all-scenes", "All scenes", self.show_all, ["F6"], "mdi6.view-grid-outline")
         band = self.window.plugin(PresentationPlugin).band
         band.tools.addWidget(action_button(self.commands["all-scenes"]))
         for name in "add-scene", "update-scene", "edit-scene":
             band.tools.addWidget(band.icon_button(name))
 
     def _add_page(self) -> None:
-        names = "edit-scene", "scene-earlier", "scene-later", "delete-scene"
         rename = button("Rename", slot=self._rename_scene)
         self.commands["edit-scene"].enabledChanged.connect(rename.setEnabled)
         hint = note("Double-click a scene to open it, or drag it onto another to move it.")
-        top = row(*(action_button(self.commands[name]) for name in names), rename, hint, spacing=10)
+        top = row(*(action_button(self.commands[name]) for name in _SCENE_COMMANDS), rename, hint, spacing=10)
         top.setStretchFactor(hint, 1)
         self._page = container(margins := row(card(column(top, self.sorter))))
         margins.setContentsMargins(10, 10, 10, 10)
@@ -111,7 +102,7 @@ class AuthoringPlugin(Plugin):
             self._scenes.go_to_scene(index.row())
 
     def _rename_scene(self) -> None:
-        """Unless it is damaged, or a name is being typed already. The short form of `edit` would warn of those."""
+        """Start renaming in place. Plain `edit(index)` would log a warning for a damaged scene or an open editor."""
         self.sorter.edit(self.sorter.currentIndex(), SceneSorter.EditTrigger.AllEditTriggers, QEvent(QEvent.Type.None_))
 
     def _ask_title(self) -> None:
@@ -122,10 +113,8 @@ class AuthoringPlugin(Plugin):
 
     def _enable(self) -> None:
         sorting = self.window.pages.currentWidget() is self._page
-        for name in "edit-scene", "scene-earlier", "scene-later", "delete-scene":
-            self.commands[name].setEnabled(self._place is not None)
-        for name in "rename-lesson", "all-scenes":
-            self.commands[name].setEnabled(self._model.lesson is not None)
+        self.commands.enable(self._place is not None, *_SCENE_COMMANDS)
+        self.commands.enable(self._model.lesson is not None, "rename-lesson", "all-scenes")
         self.commands["update-scene"].setEnabled(self._model.current is not None)
         self.commands["all-scenes"].setChecked(sorting)
         if sorting and self._model.lesson is None:

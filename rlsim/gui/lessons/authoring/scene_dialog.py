@@ -39,7 +39,7 @@ _CONTROLS = {
 
 
 class SceneDialog(QDialog):
-    """`knobs` holds the title of each slider that could be offered, by key."""
+    """Edits one scene. `knobs` holds the title of each slider that it could offer, by key."""
 
     def __init__(self, parent: QWidget, scene: Scene, knobs: Mapping[str, str], apply: Callable[[Scene], None]) -> None:
         super().__init__(parent)
@@ -47,8 +47,8 @@ class SceneDialog(QDialog):
         self.title, self.question = QLineEdit(scene.title), QLineEdit(scene.question)
         self.text = QPlainTextEdit(scene.text, tabChangesFocus=True)
         self.text.setMaximumHeight(90)
-        self.controls = {each: _box(_CONTROLS[each], each in scene.controls) for each in SceneControl}
-        self.knobs = {key: _box(title, key in scene.sliders) for key, title in knobs.items()}
+        self.controls = {each: _check_box(_CONTROLS[each], each in scene.controls) for each in SceneControl}
+        self.knobs = {key: _check_box(title, key in scene.sliders) for key, title in knobs.items()}
         self.reveals, self.problem = QStandardItemModel(0, 2, self), ErrorLabel()
         self.reveals.setHorizontalHeaderLabels(["State to reveal", "What the click says"])
         for reveal in scene.reveals or (Reveal(),):
@@ -64,14 +64,14 @@ class SceneDialog(QDialog):
         form.addRow("Te&xt", self.text)
         form.addRow("&Question", self.question)
         form.addRow("Reveals", column(self._table, row(add, remove, None)))
-        form.addRow("Under F5", _boxes(list(self.controls.values())))
-        form.addRow("Sliders", _boxes(list(self.knobs.values())))
+        form.addRow("Under F5", _grid_of(list(self.controls.values())))
+        form.addRow("Sliders", _grid_of(list(self.knobs.values())))
         buttons = lay_out_dialog(self, "Edit the scene", container(form), note(_HELP), self.problem)
         buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
         self.resize(760, 620)
 
     def accept(self) -> None:
-        self._table.setCurrentIndex(self.reveals.index(-1, -1))  # takes in a cell that is still being typed in
+        self._table.setCurrentIndex(self.reveals.index(-1, -1))  # commits a cell that is still being edited
         with self.problem.reporting():
             reveals = [self._reveal(place) for place in range(self.reveals.rowCount())]
             self._apply(
@@ -87,7 +87,7 @@ class SceneDialog(QDialog):
             super().accept()
 
     def _append(self, reveal: Reveal) -> None:
-        """The row keeps the whole reveal, which may do more than the two columns show."""
+        """Add a row. It stores the whole reveal, which may have more keys than the two columns show."""
         state, text = QStandardItem(reveal.state or ""), QStandardItem(reveal.text)
         state.setData(reveal.model_dump_json(), Qt.ItemDataRole.UserRole)
         self.reveals.appendRow([state, text])
@@ -101,13 +101,13 @@ class SceneDialog(QDialog):
         return reveal.changed(state=state.text().strip() or None, text=text.text().strip())
 
 
-def _box(title: str, checked: bool) -> QCheckBox:
+def _check_box(title: str, checked: bool) -> QCheckBox:
     box = QCheckBox(title)
     box.setChecked(checked)
     return box
 
 
-def _boxes(boxes: list[QCheckBox]) -> QGridLayout:
+def _grid_of(boxes: list[QCheckBox]) -> QGridLayout:
     grid = QGridLayout()
     grid.setContentsMargins(0, 4, 0, 10)
     for index, box in enumerate(boxes):

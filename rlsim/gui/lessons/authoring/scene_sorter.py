@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QSize, Qt
 from PySide6.QtGui import QDropEvent, QIcon, QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QListView
 
@@ -11,13 +11,11 @@ from rlsim.gui.lessons.thumbnails import THUMBNAIL_SIZE, ThumbnailCache
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.icons import icon
 from rlsim.gui.widgets.labels import plain_tooltip
+from rlsim.gui.widgets.listing_view import ROOT, Index
 from rlsim.lessons.lesson import DamagedScene, Scene
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 Flag = Qt.ItemFlag
-
-_ROOT = QModelIndex()
 
 
 class SceneListModel(QAbstractListModel):
@@ -29,7 +27,7 @@ class SceneListModel(QAbstractListModel):
         self.thumbnails.made.connect(self._repaint)
         lesson.changed.connect(self._follow)
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._scenes)
 
     def flags(self, index: Index) -> Flag:

@@ -15,7 +15,7 @@ from rlsim.lessons.poll_questions import PollQuestion
 
 
 class PollChoiceRow(QWidget):
-    """Its bar lies behind its words."""
+    """One choice and its count of hands, over a bar that shows its share."""
 
     def __init__(self, text: str, session: Session) -> None:
         super().__init__()
@@ -59,30 +59,30 @@ class PollPanel(QWidget):
         self.question, self.reason, self.problem = label(wrap=True), note(), ErrorLabel()
         self.reveal = button("Reveal", slot=reveal)
         self._right: tuple[int, ...] = ()
-        self._worded = True
+        self._show_question = True
         self._rows = column(spacing=4)
         top = row(heading("Show of hands"), None, button("", "mdi6.close", close, "Close the poll"))
         self.setLayout(column(top, self.question, self._rows, self.problem, self.reveal, self.reason))
         session.themeChanged.connect(self._count)
 
-    def begin(self, worded: bool) -> None:
-        self._worded = worded
-        self._offer(())
+    def begin(self, show_question: bool) -> None:
+        self._show_question = show_question
+        self._set_choices(())
         self.problem.say("")
 
     def show_asked(self, asked: PollQuestion | None, revealed: bool) -> None:
-        """The hands stay for as long as the choices do."""
+        """Show the question, and its answer if `revealed`. The counts are kept while the choices stay the same."""
         if asked and asked.choices != tuple(choice.text for choice in self.choices):
-            self._offer(asked.choices)
+            self._set_choices(asked.choices)
         self._right = asked.right if asked and revealed else ()
-        self.question.setText(asked.question if asked and self._worded else "")
+        self.question.setText(asked.question if asked and self._show_question else "")
         self.question.setVisible(bool(self.question.text()))
         self.reason.setText(asked.reason if asked and revealed else "")
         self.reason.setVisible(bool(self.reason.text()))
         self.reveal.setVisible(not revealed)
         self._count()
 
-    def _offer(self, texts: tuple[str, ...]) -> None:
+    def _set_choices(self, texts: tuple[str, ...]) -> None:
         for choice in self.choices:
             discard(choice)
         self.choices = [PollChoiceRow(text, self._session) for text in texts]

@@ -15,7 +15,7 @@ from rlsim.lessons.poll import Poll, PollKind
 from rlsim.lessons.poll_questions import PollQuestion, build_question
 from rlsim.runs.view_state import BoardLayer
 
-_OWN = (
+_HELP = (
     "The question, and then one choice a line. Put a * before each choice that is right. A last line that begins "
     "with “Because” is the reason. If a state is selected, the answer is drawn on it."
 )
@@ -32,10 +32,10 @@ class PollsPlugin(Plugin):
         self.revealed = False
         self.panel = PollPanel(self.session, self._answer, self.close_poll)
         self.panel.hide()
-        self._asked_of: tuple[object, ...] = ()
+        self._inputs: tuple[object, ...] = ()
         self._steps_left = 0
-        self._asker = self.session.background()
-        self._asker.done.connect(self._receive)
+        self._worker = self.session.background()
+        self._worker.done.connect(self._receive)
         add = partial(self.commands.add, "Lesson/Poll")
         add("poll-optimal", "Is this policy optimal?", self.ask_optimal)
         add("poll-action", "Which action is best here?", self.ask_action)
@@ -51,21 +51,21 @@ class PollsPlugin(Plugin):
 
     @property
     def settled(self) -> bool:
-        return not self._asker.busy
+        return not self._worker.busy
 
     def ask_optimal(self) -> None:
-        """Of the learned policy if that is in sight, and otherwise of the painted one."""
+        """Ask whether the policy is optimal: the learned one if it is on screen, and otherwise the painted one."""
         learned = self.session.board.learned and self.session.view.layer is not BoardLayer.EXACT
-        self._try(Poll(kind=PollKind.OPTIMAL), self.session.view.layer if learned else BoardLayer.POLICY)
+        self._open_if_valid(Poll(kind=PollKind.OPTIMAL), self.session.view.layer if learned else BoardLayer.POLICY)
 
     def ask_action(self) -> None:
         board = self.session.board
         state = board.snapshot.upcoming if board.selected is None and board.snapshot else board.selected
         name = board.mdp.states[state] if board.mdp and state is not None else None
-        self._try(Poll(kind=PollKind.ACTION, state=name), board.view.layer)
+        self._open_if_valid(Poll(kind=PollKind.ACTION, state=name), board.view.layer)
 
     def ask_update(self) -> None:
-        """Of the update that is being held back, or else of the next."""
+        """Ask for the result of the update that is hidden, or else of the next update."""
         if not self.session.board.predicting:
             self.session.composer.set_predict_first(True)
             self.commands["predict"].setChecked(True)
@@ -75,15 +75,17 @@ class PollsPlugin(Plugin):
 
     def ask_own(self) -> None:
         poll = self.poll if self.poll and self.poll.kind is PollKind.OWN else None
-        choices = ["*" * (index in poll.right) + each for index, each in enumerate(poll.choices)] if poll else []
+        choices = [f"*{text}" if at in poll.right else text for at, text in enumerate(poll.choices)] if poll else []
         text = "\n".join([poll.question, *choices, poll.reason]) if poll else ""
         state = self.session.board.selected_name
-        TextDialog(self.window, "A poll of your own", _OWN, text, lambda new: self.open(_own_poll(new, state))).open()
+        TextDialog(
+            self.window, "A poll of your own", _HELP, text, lambda new: self.open(_own_poll(new, state))
+        ).open()
 
-    def open(self, poll: Poll, worded: bool = True) -> None:
-        """It need not be `worded` where a scene asks the question."""
-        self.poll, self.asked, self._asked_of = poll, None, ()
-        self.panel.begin(worded)
+    def open(self, poll: Poll, show_question: bool = True) -> None:
+        """Open a poll. `show_question` is False if the scene's text already asks it."""
+        self.poll, self.asked, self._inputs = poll, None, ()
+        self.panel.begin(show_question)
         self.conceal()
         self.panel.show()
         self.toggled.emit()
@@ -103,15 +105,15 @@ class PollsPlugin(Plugin):
             self._show()
 
     def close_poll(self) -> None:
-        """What it hid stays hidden: closing a poll is no way to give its answer."""
+        """Close the poll. What it hid stays hidden, so that closing does not give the answer away."""
         if self.poll:
             self.poll, self.asked, self._steps_left = None, None, 0
             self.session.composer.mark(())
             self.panel.hide()
             self.toggled.emit()
 
-    def _try(self, poll: Poll, layer: BoardLayer) -> None:
-        """One that cannot be asked changes nothing."""
+    def _open_if_valid(self, poll: Poll, layer: BoardLayer) -> None:
+        """Open the poll on this layer. If it cannot be asked, say why and change nothing."""
         with self.session.reporting():
             build_question(poll, replace(self.session.board, view=self.session.view.changed(layer=layer)))
             self.session.run.pause()
@@ -128,10 +130,12 @@ class PollsPlugin(Plugin):
             return
         if poll.kind is PollKind.UPDATE:
             self._follow_update()
-        standing = board.subject, board.exact, board.snapshot, board.view.layer
-        if not self._asked_of or any(new is not old for new, old in zip(standing, self._asked_of, strict=True)):
-            self._asked_of = standing
-            self._asker.request(lambda: (poll, board.subject, result_or_error(build_question, poll, board)))
+        inputs = board.subject, board.exact, board.snapshot, board.view.layer
+        if not self._inputs or any(
+            new is not old for new, old in zip(inputs, self._inputs, strict=True)
+        ):
+            self._inputs = inputs
+            self._worker.request(lambda: (poll, board.subject, result_or_error(build_question, poll, board)))
 
     def _follow_update(self) -> None:
         """Step reveals the answer, and the next Step asks again. A move that updates nothing is stepped over."""
@@ -160,18 +164,10 @@ class PollsPlugin(Plugin):
 
 def _own_poll(text: str, state: str | None) -> Poll:
     question, *lines = [line.strip() for line in text.splitlines() if line.strip()] or [""]
-    # Of a question that asks why, every choice may begin so.
+    # The last line is the reason only if no other line begins with "because", as choices might.
     explained = [line.lstrip("* ").lower().startswith("because") for line in lines]
     reason = lines.pop() if explained[-1:] == [True] and sum(explained) == 1 and lines[-1][0] != "*" else ""
     right = [index for index, line in enumerate(lines) if line.startswith("*")]
     choices = [line.removeprefix("*").strip() for line in lines]
-    return Poll.checked(
-        {
-            "kind": PollKind.OWN,
-            "question": question,
-            "choices": choices,
-            "right": right,
-            "reason": reason,
-            "state": state,
-        }
-    )
+    keys = {"question": question, "choices": choices, "right": right, "reason": reason, "state": state}
+    return Poll.checked({"kind": PollKind.OWN, **keys})

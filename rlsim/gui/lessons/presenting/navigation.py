@@ -1,4 +1,4 @@
-"""The clicker's two keys: forward through a scene's reveals and on to the next scene, and back."""
+"""Next and Previous, a clicker's two keys: they go through a scene's reveals, and then to the neighbouring scene."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,49 +6,40 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 
-from rlsim.gui.compare.plugin import ComparePlugin
 from rlsim.gui.lessons.polls.plugin import PollsPlugin
 from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.menus.reveal import RevealPlugin
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.lessons.lesson import Reveal
-from rlsim.runs.compare.spec import ComparisonSpec
 from rlsim.runs.view_state import ViewState
 
 
 class _StateBeforeReveal(NamedTuple):
-    """What a reveal found, so that it can be taken back."""
+    """The screen before a reveal, so that the reveal can be taken back."""
 
     view: ViewState
     revealed: dict[str, Any]
     tick: int
     predicting: bool
-    tabs: tuple[str, str]
-    contest: ComparisonSpec | None
+    parts: dict[str, Any]  # by their keys in `Scene`
 
 
 class SceneNavigationPlugin(Plugin):
     clicked = Signal()
 
     def plug_in(self) -> None:
-        self.count = 0  # of the scene's reveals that have been made
-        self._scenes, self._polling = self.window.plugin(ScenesPlugin), self.window.plugin(PollsPlugin)
-        self._before: list[Callable[[], object]] = []
+        self.count = 0  # how many of the scene's reveals have been made
+        self._scenes, self._polls = self.window.plugin(ScenesPlugin), self.window.plugin(PollsPlugin)
+        self._undo_reveals: list[Callable[[], object]] = []
         add = partial(self.commands.add, "Lesson")
-        add(
-            "previous",
-            "Previous",
-            self.backward,
-            ["PgUp"],
-            "mdi6.chevron-left",
-            "Take a reveal back, or go back a scene.",
-        )
+        tip = "Take a reveal back, or go back a scene."
+        add("previous", "Previous", self.backward, ["PgUp"], "mdi6.chevron-left", tip)
         add("next", "Next", self.forward, ["PgDown"], "mdi6.chevron-right", "Reveal, or go on to the next scene.")
         add("previous-scene", "Previous scene", partial(self._turn, -1), ["Ctrl+PgUp"])
         add("next-scene", "Next scene", partial(self._turn, 1), ["Ctrl+PgDown"])
         self._scenes.opened.connect(self._begin)
-        self._polling.answered.connect(self._finish)
-        for signal in self._scenes.model.changed, self.session.boardChanged, self._polling.toggled:
+        self._polls.answered.connect(self._finish)
+        for signal in self._scenes.model.changed, self.session.boardChanged, self._polls.toggled:
             signal.connect(self._enable)
         self._enable()
 
@@ -57,10 +48,10 @@ class SceneNavigationPlugin(Plugin):
         return self._scenes.scene.clicks[self.count :] if self._scenes.scene else ()
 
     def forward(self) -> None:
-        """Whatever else is held back, such as a poll asked on the spot, is shown before the scene is left."""
-        scene, polling = self._scenes.scene, self._polling
-        if polling.waiting and not (scene and polling.poll == scene.poll and self.remaining):
-            polling.reveal()
+        """Make the next reveal. Anything else that is hidden, such as a poll's answer, comes before the next scene."""
+        scene, polls = self._scenes.scene, self._polls
+        if polls.waiting and not (scene and polls.poll == scene.poll and self.remaining):
+            polls.reveal()
         elif remaining := self.remaining:
             self.count += 1
             self._scenes.when_ready(partial(self._reveal, remaining[0], len(remaining) == 1))
@@ -71,7 +62,7 @@ class SceneNavigationPlugin(Plugin):
     def backward(self) -> None:
         if self.count:
             self.count -= 1
-            self._scenes.when_ready(lambda: self._before.pop()())
+            self._scenes.when_ready(lambda: self._undo_reveals.pop()())
             self.clicked.emit()
         else:
             self._turn(-1)
@@ -80,51 +71,44 @@ class SceneNavigationPlugin(Plugin):
         self._scenes.go_to_scene(self._scenes.model.neighbour(step))
 
     def _enable(self) -> None:
-        """With nothing to turn or reveal, the keys are left to lists and sliders."""
+        """With nothing to reveal and no scenes, Page Up and Page Down are left to lists and sliders."""
         board, has_scenes = self.session.board, bool(self._scenes.model.scenes)
-        self.commands["next"].setEnabled(
-            has_scenes or bool(board.view.hidden or board.predicting or self._polling.poll)
-        )
-        for name in "previous", "previous-scene", "next-scene":
-            self.commands[name].setEnabled(has_scenes)
+        self.commands.enable(has_scenes or board.view.hidden or board.predicting or self._polls.poll, "next")
+        self.commands.enable(has_scenes, "previous", "previous-scene", "next-scene")
 
     def _begin(self) -> None:
-        self.count, self._before = 0, []
+        self.count, self._undo_reveals = 0, []
         self.clicked.emit()
 
     def _finish(self) -> None:
-        """The answer to a scene's own poll is its last reveal."""
-        if (scene := self._scenes.scene) and self._polling.poll == scene.poll:
+        """Make all the remaining reveals when the scene's own poll is answered."""
+        if (scene := self._scenes.scene) and self._polls.poll == scene.poll:
             while self.remaining:
                 self.forward()
 
     def _reveal(self, reveal: Reveal, last: bool) -> None:
-        session, comparing = self.session, self.window.plugin(ComparePlugin)
-        board, view = session.board, session.view
-        contest = comparing.capture() if reveal.contest else None
+        session, board = self.session, self.session.board
+        keys = ("panel", "page", "contest") if reveal.contest else ("panel", "page")
+        parts = {key: self._scenes.parts[key].capture() for key in keys}
         tick = board.snapshot.counts.ticks if board.snapshot else 0
-        before = _StateBeforeReveal(view, self._scenes.revealed, tick, board.predicting, self._scenes.tabs, contest)
-        self._before.append(partial(self._take_back, reveal, before))
-        self._see(reveal.seen(view, last))
-        self._scenes.show_tabs(reveal.panel, reveal.page)
-        turn = partial(comparing.show, reveal.contest) if reveal.contest else None
-        self._scenes.reveal(before.revealed | reveal.changes, turn)
+        before = _StateBeforeReveal(session.view, self._scenes.revealed, tick, board.predicting, parts)
+        self._undo_reveals.append(partial(self._take_back, reveal, before))
+        wanted = {key: getattr(reveal, key) for key in keys}
+        self._show(reveal.seen(session.view, last), before.revealed | reveal.changes, wanted)
         for unit, count in reveal.run_to.items():
             self._scenes.when_ready(partial(session.run.run_to, unit, count))
         if last:
             session.composer.reveal()
-            self._polling.reveal()
+            self._polls.reveal()
 
     def _take_back(self, reveal: Reveal, before: _StateBeforeReveal) -> None:
-        self._see(before.view)
-        self._scenes.show_tabs(*before.tabs)
-        turn = partial(self.window.plugin(ComparePlugin).show, before.contest) if reveal.contest else None
-        self._scenes.reveal(before.revealed, turn)
+        self._show(before.view, before.revealed, before.parts)
         if reveal.run_to:
             self.session.run.seek(before.tick)
         if before.predicting:
             self.session.composer.hold()
-        self._polling.conceal()
+        self._polls.conceal()
 
-    def _see(self, view: ViewState) -> None:
+    def _show(self, view: ViewState, world_keys: dict[str, Any], parts: dict[str, Any]) -> None:
         self.session.change_view(layer=view.layer, hidden=view.hidden, revealed=view.revealed)
+        self._scenes.reveal(world_keys, parts)

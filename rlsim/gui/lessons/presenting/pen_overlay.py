@@ -1,4 +1,4 @@
-"""What a lecturer points and marks with."""
+"""The large pointer and the pen, for presenting."""
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QPolygonF
@@ -11,19 +11,21 @@ _ARROW = (0, 0), (0, 34), (8, 27), (14, 40), (21, 37), (15, 24), (26, 24)
 
 
 def large_cursor(theme: Theme) -> QCursor:
-    size, rim = round(44 * theme.scale), 2
+    size, edge = round(44 * theme.scale), 2
     picture = QPixmap(size, size)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as qpainter:
         qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        qpainter.setPen(pen(QColor("white"), rim))
+        qpainter.setPen(pen(QColor("white"), edge))
         qpainter.setBrush(theme.bad)
-        qpainter.drawPolygon(QPolygonF([QPointF(x * theme.scale + rim, y * theme.scale + rim) for x, y in _ARROW]))
-    return QCursor(picture, rim, rim)
+        qpainter.drawPolygon(
+            QPolygonF([QPointF(x * theme.scale + edge, y * theme.scale + edge) for x, y in _ARROW])
+        )
+    return QCursor(picture, edge, edge)
 
 
 class PenOverlay(QWidget):
-    """A clear sheet over its host. The mouse goes through it unless the pen is down."""
+    """A transparent layer over its host. The mouse passes through it unless the pen is in use."""
 
     def __init__(self, host: QWidget, theme: Theme) -> None:
         super().__init__(host, accessibleName="Pen marks", visible=False)
@@ -62,7 +64,7 @@ class PenOverlay(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as qpainter:
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for colour, width in (self.theme.panel, 5), (self.theme.bad, 3):  # the rim lifts it off any colour
+            for colour, width in (self.theme.panel, 5), (self.theme.bad, 3):  # the outline shows on any background
                 qpainter.setPen(pen(colour, width * self.theme.scale))
                 for stroke in self.strokes:
                     qpainter.drawPolyline(stroke)

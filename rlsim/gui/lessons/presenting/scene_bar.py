@@ -25,26 +25,28 @@ class SceneBar(QFrame):
         self.tools = row(action_button(commands["all-panels"]), spacing=2)  # for editing
         self._tools, self.speed = container(self.tools), SpeedControl(session.run)
         self.speed.caption.hide()
-        moving = [action_button(commands[name]) for name in ("step", "stride", "phase-0", "phase-1", "play")]
-        self.transport = container(row(self.icon_button("reset"), self.icon_button("back"), *moving, spacing=2))
-        self._pen, restore, back, on = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))
-        self._turning = container(row(restore, back, self.counter, on, spacing=4))
-        top = row(self.title, self.lesson, self.speed, self.transport, self._tools, self._pen, self._turning, spacing=4)
+        run_buttons = [action_button(commands[name]) for name in ("step", "stride", "phase-0", "phase-1", "play")]
+        self.transport = container(row(self.icon_button("reset"), self.icon_button("back"), *run_buttons, spacing=2))
+        self._pen, restore, back, forward = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))
+        self._pager = container(row(restore, back, self.counter, forward, spacing=4))
+        top = row(
+            self.title, self.lesson, self.speed, self.transport, self._tools, self._pen, self._pager, spacing=4
+        )
         top.insertSpacing(1, 8)
         top.setStretchFactor(self.lesson, 1)
         self.setLayout(layout := column(top, self.script, spacing=4))
         layout.setContentsMargins(20, 6, 14, 6)
-        self._yielding = moving[1], moving[0]
+        self._shrinkable = run_buttons[1], run_buttons[0]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.fit()
 
     def fit(self) -> None:
-        """The scene's title comes before the buttons' words, and those come before the lesson's name."""
+        """If the bar is too narrow, hide the lesson's name, and then the buttons' labels, to keep the title."""
         self.lesson.setText(self._lesson_name)
         if measured_width(self) > self.width():
             self.lesson.clear()
-        hide_labels_to_fit(self._yielding, lambda: measured_width(self) <= self.width())
+        hide_labels_to_fit(self._shrinkable, lambda: measured_width(self) <= self.width())
 
     def icon_button(self, command: str) -> QToolButton:
         button = action_button(self._commands[command])
@@ -53,12 +55,12 @@ class SceneBar(QFrame):
         return button
 
     def show_lesson(self, model: LessonDocument, clicks: int, presenting: bool) -> None:
-        scene, lesson = model.current, model.title + " (edited)" * model.modified
+        scene, lesson = model.current, f"{model.title} (edited)" if model.modified else model.title
         self.title.setText(scene.title if scene else self._session.document.title if presenting else lesson)
         self._lesson_name = lesson if scene and not presenting else ""
         self.counter.setText(f"{'–' if model.place is None else model.place + 1} / {len(model.scenes)}")
         self.script.show_scene(scene, clicks)
         self._tools.setVisible(not presenting)
         self._pen.setVisible(presenting)
-        self._turning.setVisible(model.lesson is not None)
+        self._pager.setVisible(model.lesson is not None)
         self.setVisible(presenting or model.lesson is not None)

@@ -10,14 +10,14 @@ from rlsim.drawing.primitives.math_text import draw_math_text, math_text_height
 from rlsim.gui.session.session import Session
 from rlsim.lessons.lesson import Scene
 
-Paragraph = tuple[str, QColor, bool]  # and whether it is bold
+Paragraph = tuple[str, QColor, bool]  # the text, its colour, and whether it is bold
 
-_SIZE, _SMALLEST, _GAP = 14.5, 9, 4
-_MAX_OF_WINDOW = 0.26
+_SIZE, _MIN_SIZE, _GAP = 14.5, 9, 4
+_MAX_SHARE_OF_WINDOW = 0.26
 
 
 class SceneTextView(QWidget):
-    """It is as high as the scene's longest words need, so that the canvas stays still through the reveals."""
+    """A scene's text, question and reveals. It is as tall as the longest needs, so the canvas never moves."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(accessibleName="The scene's text")
@@ -51,28 +51,28 @@ class SceneTextView(QWidget):
                 room.setTop(room.top() + draw_math_text(qpainter, room, text, self.text_size, colour, bold) + _GAP)
 
     def _paragraphs(self, clicks: int) -> list[Paragraph]:
-        """What a reveal says takes the place of the text."""
+        """The paragraphs after this many clicks. The latest reveal's text replaces the scene's text."""
         if (scene := self._scene) is None:
             return []
-        theme, said = self._session.theme, [reveal.text for reveal in scene.clicks[:clicks] if reveal.text]
+        theme, texts = self._session.theme, [reveal.text for reveal in scene.clicks[:clicks] if reveal.text]
         question = scene.question, theme.accent, True
-        paragraphs = [question, (said[-1], theme.ink, False)] if said else [(scene.text, theme.ink, False), question]
+        paragraphs = (
+            [question, (texts[-1], theme.ink, False)] if texts else [(scene.text, theme.ink, False), question]
+        )
         return [paragraph for paragraph in paragraphs if paragraph[0]]
 
     def _fit(self) -> None:
         if self._scene is None or not self.isVisible():
             return
-        most = self.window().height() * _MAX_OF_WINDOW
+        max_height = self.window().height() * _MAX_SHARE_OF_WINDOW
         self.text_size = round(_SIZE * self._session.theme.scale)
-        while (height := self._height(self._scene)) > most and self.text_size > _SMALLEST:
+        while (height := self._height(self._scene)) > max_height and self.text_size > _MIN_SIZE:
             self.text_size -= max(1, self.text_size // 12)
-        self.setFixedHeight(math.ceil(min(height, most)))
+        self.setFixedHeight(math.ceil(min(height, max_height)))
         self.update()
 
     def _height(self, scene: Scene) -> float:
-        return max(
-            sum(
-                math_text_height(text, self.width(), self.text_size, colour, bold) + _GAP for text, colour, bold in each
-            )
-            for each in map(self._paragraphs, range(len(scene.clicks) + 1))
-        )
+        def height(text: str, colour: QColor, bold: bool) -> float:
+            return math_text_height(text, self.width(), self.text_size, colour, bold) + _GAP
+
+        return max(sum(height(*each) for each in self._paragraphs(clicks)) for clicks in range(len(scene.clicks) + 1))
