@@ -28,9 +28,7 @@ class AppearancePlugin(Plugin):
             group.addAction(action)
         self.commands.add("View", "larger-text", "Larger text", partial(self._enlarge, 0.1), ["Ctrl++", "Ctrl+="])
         self.commands.add("View", "smaller-text", "Smaller text", partial(self._enlarge, -0.1), ["Ctrl+-"])
-        self.commands.add(
-            "View", "usual-text", "Usual text size", lambda: self._enlarge(1 - self._scale), ["Ctrl+0"]
-        )
+        self.commands.add("View", "usual-text", "Usual text size", lambda: self._enlarge(1 - self._scale), ["Ctrl+0"])
         self.session.themeChanged.connect(self._restyle)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.restore_theme)
         self.restore_theme()

@@ -162,9 +162,7 @@ class BoardComposer(QObject):
                 self._competitor_marks = {}
             self.competitors = competitors
         self.competitors = [
-            replace(
-                each, view=board.view, predicting=board.predicting, marks=self._competitor_marks.get(index, ())
-            )
+            replace(each, view=board.view, predicting=board.predicting, marks=self._competitor_marks.get(index, ()))
             for index, each in enumerate(self.competitors, 1)
         ]
         if board.mdp is None:

@@ -147,9 +147,7 @@ class Playback:
             ticks = max(1, round(self._speed * _PACED_SECONDS))
             until = self._ahead("ticks", ticks)
             self._next_step_at = max(self._next_step_at + ticks / self._speed, time.monotonic())
-        stops = {
-            run.advance(goal, seconds, self.breakpoints) for run, goal in zip(self.timelines, until, strict=True)
-        }
+        stops = {run.advance(goal, seconds, self.breakpoints) for run, goal in zip(self.timelines, until, strict=True)}
         if stops & {StopReason.BREAKPOINT, StopReason.NEEDS_INPUT}:
             return False
         return StopReason.PAUSED in stops or (paced and StopReason.REACHED in stops)

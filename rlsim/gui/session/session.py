@@ -133,9 +133,7 @@ class Session(QObject):
     ) -> None:
         """Replace everything. An argument that is left out takes the default for this subject."""
         editor = editor_for(subject)
-        options = _validated(
-            options or self.aside(partial(editor.options_for, subject))
-        )  # may tune learning rates
+        options = _validated(options or self.aside(partial(editor.options_for, subject)))  # may tune learning rates
         self.unloading.emit()
         if (speed := editor.speed(subject)) != self._default_speed:  # otherwise the user's own speed stays
             self._default_speed = speed

@@ -78,9 +78,7 @@ class PollsPlugin(Plugin):
         choices = [f"*{text}" if at in poll.right else text for at, text in enumerate(poll.choices)] if poll else []
         text = "\n".join([poll.question, *choices, poll.reason]) if poll else ""
         state = self.session.board.selected_name
-        TextDialog(
-            self.window, "A poll of your own", _HELP, text, lambda new: self.open(_own_poll(new, state))
-        ).open()
+        TextDialog(self.window, "A poll of your own", _HELP, text, lambda new: self.open(_own_poll(new, state))).open()
 
     def open(self, poll: Poll, show_question: bool = True) -> None:
         """Open a poll. `show_question` is False if the scene's text already asks it."""
@@ -131,9 +129,7 @@ class PollsPlugin(Plugin):
         if poll.kind is PollKind.UPDATE:
             self._follow_update()
         inputs = board.subject, board.exact, board.snapshot, board.view.layer
-        if not self._inputs or any(
-            new is not old for new, old in zip(inputs, self._inputs, strict=True)
-        ):
+        if not self._inputs or any(new is not old for new, old in zip(inputs, self._inputs, strict=True)):
             self._inputs = inputs
             self._worker.request(lambda: (poll, board.subject, result_or_error(build_question, poll, board)))
 

@@ -18,9 +18,7 @@ def large_cursor(theme: Theme) -> QCursor:
         qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
         qpainter.setPen(pen(QColor("white"), edge))
         qpainter.setBrush(theme.bad)
-        qpainter.drawPolygon(
-            QPolygonF([QPointF(x * theme.scale + edge, y * theme.scale + edge) for x, y in _ARROW])
-        )
+        qpainter.drawPolygon(QPolygonF([QPointF(x * theme.scale + edge, y * theme.scale + edge) for x, y in _ARROW]))
     return QCursor(picture, edge, edge)
 
 

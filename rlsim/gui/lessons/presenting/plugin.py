@@ -106,9 +106,7 @@ class PresentationPlugin(Plugin):
         toggle("pen", "Pen", self._take_pen, ["P"], glyph="mdi6.marker", tip="Draw on the screen.")
         add("erase", "Erase the pen's marks", self.ink.erase, ["E"])
         tip = "Show every panel. Otherwise the canvas takes the room of the tabs under it, unless the scene needs them."
-        toggle(
-            "all-panels", "All panels", lambda _: self._update_layout(), [], "mdi6.view-dashboard-outline", tip
-        )
+        toggle("all-panels", "All panels", lambda _: self._update_layout(), [], "mdi6.view-dashboard-outline", tip)
 
     def _lay_out(self) -> None:
         self.band, self.scene_controls = SceneBar(self.session, self.commands), SceneControlsPanel(self.session)

@@ -29,9 +29,7 @@ class SceneBar(QFrame):
         self.transport = container(row(self.icon_button("reset"), self.icon_button("back"), *run_buttons, spacing=2))
         self._pen, restore, back, forward = map(self.icon_button, ("pen", "restore-scene", "previous", "next"))
         self._pager = container(row(restore, back, self.counter, forward, spacing=4))
-        top = row(
-            self.title, self.lesson, self.speed, self.transport, self._tools, self._pen, self._pager, spacing=4
-        )
+        top = row(self.title, self.lesson, self.speed, self.transport, self._tools, self._pen, self._pager, spacing=4)
         top.insertSpacing(1, 8)
         top.setStretchFactor(self.lesson, 1)
         self.setLayout(layout := column(top, self.script, spacing=4))

@@ -56,9 +56,7 @@ class SceneTextView(QWidget):
             return []
         theme, texts = self._session.theme, [reveal.text for reveal in scene.clicks[:clicks] if reveal.text]
         question = scene.question, theme.accent, True
-        paragraphs = (
-            [question, (texts[-1], theme.ink, False)] if texts else [(scene.text, theme.ink, False), question]
-        )
+        paragraphs = [question, (texts[-1], theme.ink, False)] if texts else [(scene.text, theme.ink, False), question]
         return [paragraph for paragraph in paragraphs if paragraph[0]]
 
     def _fit(self) -> None:
