@@ -7,7 +7,7 @@ from rlsim.files.formats.lesson_file import FORMAT, lesson_from_data, open_lesso
 from rlsim.gui.compare.plugin import ComparePlugin
 from rlsim.gui.lessons.authoring.plugin import AuthoringPlugin
 from rlsim.gui.lessons.open_save import LessonFilesPlugin
-from rlsim.gui.lessons.polls.plugin import PollsPlugin
+from rlsim.gui.lessons.polls import PollsPlugin
 from rlsim.gui.lessons.presenting.navigation import SceneNavigationPlugin
 from rlsim.gui.lessons.presenting.plugin import PresentationPlugin
 from rlsim.gui.lessons.scenes import ScenesPlugin

@@ -13,7 +13,7 @@ from rlsim.files.importers.open_subject import open_subject
 from rlsim.gui.app import launch
 from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.lessons.open_save import LessonFilesPlugin
-from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.session.document import FileStamp
 from rlsim.gui.shell.main_window import MainWindow
 
 EDIT_MS = 50

@@ -17,7 +17,7 @@ from rlsim.files.atomic_write import write_atomically
 from rlsim.files.importers.open_subject import open_subject
 from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.session.background import BackgroundWorker
-from rlsim.gui.session.file_document import FileStamp, Writer
+from rlsim.gui.session.document import FileStamp, Writer
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import user_folder
 

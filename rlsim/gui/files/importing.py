@@ -19,7 +19,7 @@ from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.files.save_plugin import add_recent_file
 from rlsim.gui.session.analysis import ExactAnalysis, analyse
 from rlsim.gui.session.background import result_or_error
-from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.session.document import FileStamp
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import read_settings
 from rlsim.gui.widgets.dialogs import ask_open_path, lay_out_dialog

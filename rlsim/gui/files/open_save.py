@@ -8,7 +8,7 @@ from rlsim.core.subject import Subject
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names, builtin_title
 from rlsim.files.formats.world_file import KINDS, subject_class
 from rlsim.gui.files.save_plugin import SavePlugin
-from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.session.document import FileStamp
 
 _SHELVES = {
     "grid": "Gridworlds",

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from rlsim.core.paths import same_file
-from rlsim.gui.session.file_document import FileDocument, FileStamp
+from rlsim.gui.session.document import FileDocument, FileStamp
 from rlsim.gui.shell.main_window import MainWindow
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import change_settings, read_settings

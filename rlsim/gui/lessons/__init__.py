@@ -1,1 +1,1 @@
-"""Opening and saving lessons, and putting their scenes on screen."""
+"""Lessons in the window: opening and saving them, showing their scenes, polls, authoring and presenting."""

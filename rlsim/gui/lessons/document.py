@@ -7,8 +7,7 @@ from PySide6.QtCore import QObject
 
 from rlsim.core.tuples import spliced
 from rlsim.files.formats.lesson_file import write_lesson
-from rlsim.gui.session.document import ReplaceCommand
-from rlsim.gui.session.file_document import FileDocument, FileStamp, Writer
+from rlsim.gui.session.document import FileDocument, FileStamp, ReplaceCommand, Writer
 from rlsim.lessons.lesson import DamagedScene, Lesson, Scene
 
 Draft = Callable[[Scene], Scene]  # applies the edits made on screen to a scene

@@ -16,7 +16,7 @@ from rlsim.gui.lessons.document import LessonDocument
 from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.lessons.thumbnails import ThumbnailCache
 from rlsim.gui.session.background import result_or_error
-from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.session.document import FileStamp
 from rlsim.gui.widgets.dialogs import ask_save_path
 from rlsim.gui.widgets.progress_dialog import cancellable
 from rlsim.lessons.lesson import Lesson, Scene

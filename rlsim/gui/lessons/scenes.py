@@ -18,7 +18,7 @@ from rlsim.files.formats.lesson_file import scene_data, scene_from_data, subject
 from rlsim.files.formats.world_file import subject_data
 from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.lessons.document import LessonDocument
-from rlsim.gui.lessons.polls.plugin import PollsPlugin
+from rlsim.gui.lessons.polls import PollsPlugin
 from rlsim.gui.lessons.scene_controls import main_knobs
 from rlsim.gui.lessons.scene_edits import EditableState, edited_scene, with_reveals
 from rlsim.gui.menus.edit import EditMenuPlugin

@@ -1,13 +1,16 @@
-"""Undo, redo and the subject's name."""
+"""The Edit menu: Undo, Redo, renaming the world, and the palette's tools."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence, QUndoStack
+from PySide6.QtWidgets import QAbstractButton, QPushButton
 
 from rlsim.gui.shell.commands import Keys
 from rlsim.gui.shell.plugin import Plugin
+from rlsim.gui.widgets.collapsible import is_visible_when_expanded
 from rlsim.gui.widgets.dialogs import TextDialog
+from rlsim.gui.widgets.tool_palette import ToolPalette
 
 
 class EditMenuPlugin(Plugin):
@@ -55,3 +58,28 @@ class EditMenuPlugin(Plugin):
     def _rename(self, text: str) -> None:
         document = self.session.document
         document.edit(document.subject.changed(name=" ".join(text.split())), "Rename")
+
+
+class ToolsMenuPlugin(Plugin):
+    """Edit ▸ Tools repeats the palette's tools and buttons, for those who use the menus."""
+
+    def plug_in(self) -> None:
+        self.menu = self.commands.menu("Edit/Tools")
+        self.menu.aboutToShow.connect(self._fill)
+
+    def _fill(self) -> None:
+        self.menu.clear()
+        if palette := self.window.workspace.world.tools:
+            for tools in palette.findChildren(ToolPalette):
+                for tool in tools.buttons.values():
+                    self._mirror(tool)
+            self.menu.addSeparator()
+            for button in palette.findChildren(QPushButton):
+                if is_visible_when_expanded(button, palette):
+                    self._mirror(button)
+
+    def _mirror(self, button: QAbstractButton) -> None:
+        action = self.menu.addAction(button.text() or button.accessibleName().rstrip("."), button.click)
+        action.setEnabled(button.isEnabled())
+        action.setCheckable(button.isCheckable())
+        action.setChecked(button.isChecked())

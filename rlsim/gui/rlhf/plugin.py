@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QStackedLayout, QWidget
 from rlsim.algorithms.rlhf.rlhf import RLHF
 from rlsim.drawing.rlhf_boards import feedback_of
 from rlsim.gui.details.plugin import DetailsPlugin
-from rlsim.gui.rlhf.judgements_panel import JudgementsPanel
-from rlsim.gui.rlhf.segment_and_reward_panels import VERDICTS, RewardModelPanel, SegmentPairPanel
+from rlsim.gui.rlhf.panels import VERDICTS, JudgementsPanel, RewardModelPanel, SegmentPairPanel
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.scene_state import ScenePart
 from rlsim.gui.widgets.buttons import tab_bar

@@ -106,9 +106,9 @@ class Playback:
         rewinding = self._for_each_timeline(0) if self._count(unit) > count else ()
         self._target = _PlaybackTarget(self._for_each_timeline(RunLimit(**{unit: count})), rewinding, playing=True)
 
-    def seek(self, tick: int) -> None:
-        """Jump to a tick. Seeking the end of the first timeline takes each timeline to its own end."""
-        at_end = all(0 < first.end <= tick for first in self.timelines[:1])
+    def seek(self, tick: int, leader: int = 0) -> None:
+        """Jump to a tick. Seeking the end of the `leader` timeline takes each timeline to its own end."""
+        at_end = all(0 < each.end <= tick for each in self.timelines[leader : leader + 1])
         self._target = _PlaybackTarget(seek=[timeline.end if at_end else max(tick, 0) for timeline in self.timelines])
 
     def back(self) -> None:

@@ -21,10 +21,9 @@ from rlsim.drawing.theme import LIGHT, Theme
 from rlsim.gui.session.analysis import ExactAnalysis
 from rlsim.gui.session.background import BackgroundWorker
 from rlsim.gui.session.board_composer import BoardComposer
-from rlsim.gui.session.document import Document, ReplaceCommand
+from rlsim.gui.session.document import Document, FileStamp, ReplaceCommand
 from rlsim.gui.session.edit_pipeline import EditPipeline
 from rlsim.gui.session.editor_spec import editor_for
-from rlsim.gui.session.file_document import FileStamp
 from rlsim.gui.session.run_client import RunClient
 from rlsim.runs.options import RunOptions
 from rlsim.runs.setup import RunSetup

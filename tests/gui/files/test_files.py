@@ -12,7 +12,7 @@ from rlsim.files.formats.world_file import write_world
 from rlsim.gui.files.crash_recovery import RecoveryPlugin
 from rlsim.gui.files.importing import ImportPlugin, ImportPreviewDialog
 from rlsim.gui.menus.help import HelpMenuPlugin
-from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.session.document import FileStamp
 from rlsim.gui.shell.settings import read_settings, user_folder
 
 

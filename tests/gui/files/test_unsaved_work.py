@@ -13,7 +13,7 @@ from rlsim.gui.files.crash_recovery import RecoveryPlugin
 from rlsim.gui.files.importing import ImportPlugin
 from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.lessons.open_save import LessonFilesPlugin, LessonRecoveryPlugin
-from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.session.document import FileStamp
 from rlsim.gui.shell.settings import user_folder
 from rlsim.lessons.lesson import Lesson
 from rlsim.runs.view_state import Hideable

@@ -10,7 +10,7 @@ from rlsim.files.formats.world_file import write_world
 from rlsim.gui.files.importing import ImportPlugin
 from rlsim.gui.lessons.authoring.scene_dialog import SceneDialog
 from rlsim.gui.lessons.open_save import LessonFilesPlugin, LessonRecoveryPlugin
-from rlsim.gui.session.file_document import FileStamp
+from rlsim.gui.session.document import FileStamp
 from rlsim.gui.shell.settings import user_folder
 from rlsim.lessons.lesson import SceneControl
 from rlsim.runs.compare.spec import ComparisonSpec, Competitor

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 
-from rlsim.gui.lessons.polls.plugin import PollsPlugin
+from rlsim.gui.lessons.polls import PollsPlugin
 from rlsim.gui.lessons.scenes import ScenesPlugin
-from rlsim.gui.menus.reveal import RevealPlugin
+from rlsim.gui.menus.view import RevealPlugin
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.lessons.lesson import Reveal
 from rlsim.runs.view_state import ViewState

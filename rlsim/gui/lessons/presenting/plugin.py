@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 from rlsim.drawing.theme import Theme
 from rlsim.gui.compare.plugin import ComparePlugin
 from rlsim.gui.details.plugin import DetailsPlugin
-from rlsim.gui.lessons.polls.plugin import PollsPlugin
+from rlsim.gui.lessons.polls import PollsPlugin
 from rlsim.gui.lessons.presenting.navigation import SceneNavigationPlugin
 from rlsim.gui.lessons.presenting.pen_overlay import PenOverlay, large_cursor
 from rlsim.gui.lessons.presenting.scene_bar import SceneBar

@@ -1,4 +1,4 @@
-"""What RLHF shows in place of the canvas: two clips to judge, or the learned reward beside the true one."""
+"""RLHF's panels: two segments to judge, the learned reward beside the true one, and the judgements so far."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QVariantAnimation
 from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QSizePolicy, QSpinBox
 
+from rlsim.core.explanation import TextTable
 from rlsim.drawing.rlhf_boards import (
     REWARD_CAPTIONS,
     SEGMENT_CAPTIONS,
@@ -21,10 +22,12 @@ from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.labels import label
 from rlsim.gui.widgets.layouts import column, container, row
+from rlsim.gui.widgets.listing_view import ListingView
 from rlsim.gui.workspace.board_area import CaptionedBoard
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
-from rlsim.runs.rlhf.snapshot import RLHFSnapshot
-from rlsim.worlds.judgements import MAX_HANDS
+from rlsim.runs.rlhf.snapshot import ReceivedJudgement, RLHFSnapshot
+from rlsim.worlds.judgements import MAX_HANDS, Judgement
+from rlsim.worlds.world import judgements_of
 
 # For each verdict's label: its arrow key, and the count of hands that it stands for.
 VERDICTS: dict[str, tuple[str, dict[str, int]]] = {
@@ -132,3 +135,43 @@ class SegmentPairPanel(_TwoBoardPanel):
             for side, outcomes in zip(self.sides, self._feedback.fitted.question.outcomes, strict=True):
                 board = segment_board(self._feedback, outcomes, self._animation.currentValue(), self.session.view)
                 side.view.show_board(board, self.session.theme)
+
+
+class JudgementsPanel(ThrottledPanel):
+    """Lists the judgements that the run has received, the newest first."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.table = ListingView("Judgements")
+        tip = "Take back the selected judgement, unless it is simulated."
+        self.remove = button("Remove", slot=self._remove, tip=tip)
+        self._judgements: tuple[ReceivedJudgement, ...] = ()
+        self.table.selectionModel().selectionChanged.connect(self._enable_remove)
+        self.setLayout(column(self.table))
+
+    def refresh(self) -> None:
+        feedback = feedback_of(self.session.board)
+        self._judgements = feedback.heard[::-1] if feedback else ()
+        rows = tuple(_row(len(self._judgements) - age, *each) for age, each in enumerate(self._judgements))
+        self.table.show_listing(TextTable(("", "Better", "", "Left", "Right"), rows))
+        self._enable_remove()
+
+    def _selected(self) -> ReceivedJudgement | None:
+        return next((self._judgements[index.row()] for index in self.table.selectionModel().selectedRows()), None)
+
+    def _enable_remove(self) -> None:
+        selected = self._selected()
+        self.remove.setEnabled(selected is not None and not selected.simulated)
+
+    def _remove(self) -> None:
+        selected, world = self._selected(), self.session.document.subject
+        if selected and selected.judgement in judgements_of(world):
+            judgements = list(judgements_of(world))
+            judgements.remove(selected.judgement)
+            self.session.document.edit(world.changed(judgements=judgements), "Remove a judgement")
+
+
+def _row(number: int, judgement: Judgement, simulated: bool) -> tuple[str, ...]:
+    pair = judgement.left, judgement.right
+    segments = (f"{each.states[0]}: {' '.join(each.actions)} → {each.states[-1]}" for each in pair)
+    return str(number), judgement.verdict, "simulated" if simulated else "", *segments

@@ -1,1 +1,0 @@
-"""Asking the class a question, counting hands and revealing the answer."""
