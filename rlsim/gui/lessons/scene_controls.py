@@ -8,8 +8,9 @@ from rlsim.core.model import FrozenModel
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.knob_form import KnobForm
 from rlsim.gui.widgets.layouts import column
-from rlsim.gui.workspace.algorithm_panel import PseudocodeView, SeedOptions
 from rlsim.gui.workspace.curve_panel import CurvePanel
+from rlsim.gui.workspace.option_models import SeedOptions
+from rlsim.gui.workspace.pseudocode_view import PseudocodeView
 from rlsim.lessons.lesson import SceneControl
 from rlsim.runs.view_state import Hideable
 

@@ -42,7 +42,7 @@ def test_the_clicker_plays_every_shipped_scene_as_it_is_checked(room, name):
             counts = [board.snapshot.counts for _, board in room.comparing.boards]
             assert counts == [board.snapshot.counts for board in expected.boards]
         elif expected.contest:
-            assert room.comparing.comparisons.contest == expected.contest
+            assert room.comparing.comparisons.spec == expected.contest
         else:
             assert (room.board.subject, room.board.view) == (expected.live.subject, expected.live.view)
             assert room.board.snapshot.counts == expected.live.snapshot.counts

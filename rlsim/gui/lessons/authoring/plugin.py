@@ -16,7 +16,7 @@ from rlsim.gui.widgets.buttons import action_button, button
 from rlsim.gui.widgets.dialogs import TextDialog
 from rlsim.gui.widgets.labels import note
 from rlsim.gui.widgets.layouts import card, column, container, row
-from rlsim.gui.workspace.algorithm_panel import SeedOptions
+from rlsim.gui.workspace.option_models import SeedOptions
 from rlsim.lessons.lesson import DamagedScene, Scene
 
 _SCENE_COMMANDS = "edit-scene", "scene-earlier", "scene-later", "delete-scene"

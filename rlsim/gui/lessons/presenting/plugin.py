@@ -149,7 +149,7 @@ class PresentationPlugin(Plugin):
 
     def _visible_controls(self) -> tuple[set[SceneControl], tuple[str, ...]]:
         """The controls and the sliders to show."""
-        scene, comparing = self._model.current, self._comparisons.contest
+        scene, comparing = self._model.current, self._comparisons.spec
         if not self.active:
             wide = self.window.width() >= _WIDTH_FOR_SIDE_DETAILS * self.session.theme.scale and not comparing
             return {SceneControl.DETAILS_BESIDE} & (self._scene_controls_only or set()) if wide else set(), ()
