@@ -90,7 +90,7 @@ def test_a_hidden_model_shows_only_where_the_agent_has_been():
 def test_every_label_is_clear_of_the_others_and_can_be_clicked(name, layer, rect):
     board = board_of(name, layer=layer)
     diagram = StateDiagram(rect, board, LIGHT)
-    boxes = [label.box for label in (*diagram.action_labels.values(), *diagram.tags)]
+    boxes = [label.box for label in (*diagram.action_labels.values(), *diagram.outcome_labels)]
     assert all(sum(box.intersects(other) for other in boxes) == 1 and diagram.area.contains(box) for box in boxes)
     for pair in range(board.mdp.pair_count):
         assert diagram.entry_at(diagram.action_labels[pair].box.center()) == TableEntry(board.mdp.state_of[pair], pair)

@@ -8,49 +8,34 @@ from PySide6.QtGui import QColor, QPainter
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.bandit.layout import BanditLayout
 from rlsim.drawing.colour_scale import ColourScale
-from rlsim.drawing.primitives.margins import elided
-from rlsim.drawing.primitives.shapes import (
-    box_at,
-    draw_agent,
-    draw_arrow,
-    draw_badge,
-    draw_ring,
-    draw_text,
-    fill_with,
-    inset,
-    pen,
-    text_width,
-)
+from rlsim.drawing.primitives.shapes import box_at, draw_agent, draw_arrow, draw_ring, fill_with, inset, pen
+from rlsim.drawing.primitives.text import draw_badge, draw_text, elided, text_width
 from rlsim.drawing.theme import text_colour_on
 from rlsim.runs.view_state import BoardLayer
 
 _COUNTS = ColourScale(counts=True)
 
 
-def paint_machines(qpainter: QPainter, arm_layout: BanditLayout) -> None:
-    for arm in range(len(arm_layout.arms)):
-        (_paint_machine if arm_layout.roomy else _paint_sliver)(qpainter, arm_layout, arm)
-        _paint_choice(qpainter, arm_layout, arm)
-    _paint_remarks(qpainter, arm_layout)
-    if arm_layout.moves:
-        body = arm_layout.machine_rect(arm_layout.moves[-1].pair)
-        perch = body.topLeft() if arm_layout.roomy else body.center()
-        draw_agent(qpainter, perch, min(max(0.17 * body.height(), 8), 18 * arm_layout.theme.scale), arm_layout.theme)
+def draw_machines(qpainter: QPainter, layout: BanditLayout) -> None:
+    for arm in range(len(layout.arms)):
+        (_draw_machine if layout.roomy else _draw_sliver)(qpainter, layout, arm)
+        _draw_choice(qpainter, layout, arm)
+    _draw_highlights(qpainter, layout)
+    if layout.moves:
+        body = layout.machine_rect(layout.moves[-1].pair)
+        perch = body.topLeft() if layout.roomy else body.center()
+        draw_agent(qpainter, perch, min(max(0.17 * body.height(), 8), 18 * layout.theme.scale), layout.theme)
 
 
-def _colour(arm_layout: BanditLayout, arm: int) -> QColor:
-    return (
-        arm_layout.shown.scale.colour(arm_layout.numbers[arm], arm_layout.theme)
-        if arm_layout.shown
-        else arm_layout.theme.unknown
-    )
+def _colour(layout: BanditLayout, arm: int) -> QColor:
+    return layout.shown.scale.colour(layout.numbers[arm], layout.theme) if layout.shown else layout.theme.unknown
 
 
-def _paint_machine(qpainter: QPainter, arm_layout: BanditLayout, arm: int) -> None:
-    theme, body = arm_layout.theme, arm_layout.machine_rect(arm)
-    height, width, fill = body.height(), body.width(), _colour(arm_layout, arm)
-    if arm_layout.levers:
-        _paint_lever(qpainter, arm_layout, arm)
+def _draw_machine(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
+    theme, body = layout.theme, layout.machine_rect(arm)
+    height, width, fill = body.height(), body.width(), _colour(layout, arm)
+    if layout.levers:
+        _draw_lever(qpainter, layout, arm)
     fill_with(qpainter, theme.wall)
     qpainter.drawRoundedRect(body, 0.14 * height, 0.14 * height)
     window = QRectF(body.left() + 0.05 * width, body.top() + 0.38 * height, 0.9 * width, 0.44 * height)
@@ -62,107 +47,98 @@ def _paint_machine(qpainter: QPainter, arm_layout: BanditLayout, arm: int) -> No
 
     sign, size = QRectF(window.left(), body.top(), window.width(), 0.39 * height), max(0.23 * height, 9)
     draw_text(
-        qpainter,
-        sign,
-        elided(arm_layout.arms[arm].name, 1.5 * sign.width(), size),
-        text_colour_on(theme.wall),
-        size,
-        True,
+        qpainter, sign, elided(layout.arms[arm].name, 1.5 * sign.width(), size), text_colour_on(theme.wall), size, True
     )
-    draw_text(qpainter, window, _reading(arm_layout, arm), text_colour_on(fill), max(0.27 * height, 10), bold=True)
-    _paint_facts(qpainter, arm_layout, arm)
+    draw_text(qpainter, window, _reading(layout, arm), text_colour_on(fill), max(0.27 * height, 10), bold=True)
+    _draw_facts(qpainter, layout, arm)
 
 
-def _reading(arm_layout: BanditLayout, arm: int) -> str:
+def _reading(layout: BanditLayout, arm: int) -> str:
     """The arm's number. A method that keeps none shows how often it picks the arm."""
-    shown = arm_layout.shown
+    shown = layout.shown
     if shown and shown.q is None and shown.layer is BoardLayer.VALUES and 0 < shown.arrows[arm] < 1:
         return f"{shown.arrows[arm]:.0%}"
-    return shown.scale.text(arm_layout.numbers[arm]) if shown else "?"
+    return shown.scale.text(layout.numbers[arm]) if shown else "?"
 
 
-def _paint_facts(qpainter: QPainter, arm_layout: BanditLayout, arm: int) -> None:
+def _draw_facts(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     """Under a machine: its pulls, and its true mean, which is bold for the best arm."""
-    theme, size = arm_layout.theme, 13 * arm_layout.theme.scale
-    under = box_at(
-        QPointF(arm_layout.arm_x(arm), arm_layout.machines.bottom() + 0.7 * arm_layout.line), arm_layout.width - 4, size
-    )
-    if arm_layout.pulls is not None:
-        pulls = arm_layout.pulls[arm]
-        words = f" pull{'s' * int(pulls != 1)}" if arm_layout.width > 62 * theme.scale else "×"
+    theme, size = layout.theme, 13 * layout.theme.scale
+    under = box_at(QPointF(layout.arm_x(arm), layout.machines.bottom() + 0.7 * layout.line), layout.width - 4, size)
+    if layout.pulls is not None:
+        pulls = layout.pulls[arm]
+        words = f" pull{'s' * int(pulls != 1)}" if layout.width > 62 * theme.scale else "×"
         draw_text(qpainter, under, _COUNTS.text(pulls) + words, theme.muted, size)
-    under.translate(0, 0.9 * arm_layout.line)
-    lead = "true mean " if arm_layout.width > 120 * theme.scale else "μ " if arm_layout.width > 55 * theme.scale else ""
-    if arm_layout.means:
-        best = arm_layout.means[arm] == max(arm_layout.means)
-        draw_text(qpainter, under, lead + format_number(round(arm_layout.means[arm], 2)), theme.ink, size, bold=best)
+    under.translate(0, 0.9 * layout.line)
+    lead = "true mean " if layout.width > 120 * theme.scale else "μ " if layout.width > 55 * theme.scale else ""
+    if layout.means:
+        best = layout.means[arm] == max(layout.means)
+        draw_text(qpainter, under, lead + format_number(round(layout.means[arm], 2)), theme.ink, size, bold=best)
     else:
         draw_text(qpainter, under, lead + "?", theme.muted, size)
 
 
-def _paint_lever(qpainter: QPainter, arm_layout: BanditLayout, arm: int) -> None:
-    body, moves = arm_layout.machine_rect(arm), arm_layout.moves
-    swing = math.sin(math.pi * arm_layout.board.motion) if moves and moves[-1].pair == arm else 0
+def _draw_lever(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
+    body, moves = layout.machine_rect(arm), layout.moves
+    swing = math.sin(math.pi * layout.board.motion) if moves and moves[-1].pair == arm else 0
     pivot = QPointF(body.right() + 0.09 * body.width(), body.top() + 0.62 * body.height())
     knob = pivot + QPointF(0, body.height() * (0.7 * swing - 0.42))
-    qpainter.setPen(pen(arm_layout.theme.wall, 0.045 * body.width()))
+    qpainter.setPen(pen(layout.theme.wall, 0.045 * body.width()))
     qpainter.drawLines([QLineF(QPointF(body.right(), pivot.y()), pivot), QLineF(pivot, knob)])
-    fill_with(qpainter, arm_layout.theme.accent)
+    fill_with(qpainter, layout.theme.accent)
     qpainter.drawEllipse(knob, 0.07 * body.width(), 0.07 * body.width())
 
 
-def _paint_sliver(qpainter: QPainter, arm_layout: BanditLayout, arm: int) -> None:
+def _draw_sliver(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     """Among many arms: a coloured strip, a bar for its share of the pulls, and every so often a name."""
-    theme, body, name = arm_layout.theme, arm_layout.machine_rect(arm), arm_layout.arms[arm].name
-    qpainter.fillRect(body, _colour(arm_layout, arm))
-    if arm_layout.pulls is not None and arm_layout.pulls[arm]:
-        depth = max(0.6 * arm_layout.line * arm_layout.pulls[arm] / arm_layout.pulls.max(), 1)
+    theme, body, name = layout.theme, layout.machine_rect(arm), layout.arms[arm].name
+    qpainter.fillRect(body, _colour(layout, arm))
+    if layout.pulls is not None and layout.pulls[arm]:
+        depth = max(0.6 * layout.line * layout.pulls[arm] / layout.pulls.max(), 1)
         qpainter.fillRect(QRectF(body.left(), body.bottom() + 2, body.width(), depth), theme.count)
     size = 12 * theme.scale
-    stride = next((each for each in (1, 2, 5, 10) if each * arm_layout.width >= 2 * size), 20)
+    stride = next((each for each in (1, 2, 5, 10) if each * layout.width >= 2 * size), 20)
     if (arm + 1) % stride == 0:
-        line = box_at(
-            QPointF(body.center().x(), body.bottom() + 1.1 * arm_layout.line), stride * arm_layout.width, size
-        )
+        line = box_at(QPointF(body.center().x(), body.bottom() + 1.1 * layout.line), stride * layout.width, size)
         draw_text(qpainter, line, elided(name, line.width(), size), theme.muted, size)
 
 
-def _paint_choice(qpainter: QPainter, arm_layout: BanditLayout, arm: int) -> None:
+def _draw_choice(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     """An arrow over each arm that the policy pulls, with its probability, or with its cost if it is wrong."""
-    shown, theme, line = arm_layout.shown, arm_layout.theme, arm_layout.line
+    shown, theme, line = layout.shown, layout.theme, layout.line
     if shown is None or (weight := shown.arrows[arm]) < 0.005:
         return
     loss = shown.losses[arm] if shown.losses is not None else 0
     colour, size = theme.bad if loss else theme.ink, 12 * theme.scale
     text = f"costs {format_number(loss, 2)}" if loss else f"{weight:.0%}" if weight < 1 and shown.q is not None else ""
-    text = text if arm_layout.roomy else ""
-    tip = QPointF(arm_layout.arm_x(arm) - size * text_width(text) / 2, arm_layout.machines.top() - 0.2 * line)
+    text = text if layout.roomy else ""
+    tip = QPointF(layout.arm_x(arm) - size * text_width(text) / 2, layout.machines.top() - 0.2 * line)
     length = line * (0.35 + 0.45 * weight)
-    draw_arrow(qpainter, tip - QPointF(0, length), tip, colour, min(0.24 * line, 0.4 * arm_layout.width))
+    draw_arrow(qpainter, tip - QPointF(0, length), tip, colour, min(0.24 * line, 0.4 * layout.width))
     beside = QRectF(tip.x() + 0.4 * line, tip.y() - 0.8 * line, size * text_width(text) + 1, 0.8 * line)
     draw_text(qpainter, beside, text, colour, size)
 
 
-def _paint_remarks(qpainter: QPainter, arm_layout: BanditLayout) -> None:
-    shown, theme, board = arm_layout.shown, arm_layout.theme, arm_layout.board
+def _draw_highlights(qpainter: QPainter, layout: BanditLayout) -> None:
+    shown, theme, board = layout.shown, layout.theme, layout.board
     if shown is None:
         repeated = {fault.action for fault in board.subject.faults()}
-        for arm, each in enumerate(arm_layout.arms):
+        for arm, each in enumerate(layout.arms):
             if each.name in repeated:
-                _point_out(qpainter, arm_layout, TableEntry(0, arm), theme.bad, "same name")
+                _point_out(qpainter, layout, TableEntry(0, arm), theme.bad, "same name")
         return
     for entry in shown.marked:
-        _point_out(qpainter, arm_layout, entry, theme.muted)
+        _point_out(qpainter, layout, entry, theme.muted)
     for entry, role in shown.highlights:
-        _point_out(qpainter, arm_layout, entry, theme.role(role))
+        _point_out(qpainter, layout, entry, theme.role(role))
     for mark in board.marks:
-        _point_out(qpainter, arm_layout, mark.entry, theme.tone(mark.tone))
+        _point_out(qpainter, layout, mark.entry, theme.tone(mark.tone))
 
 
-def _point_out(qpainter: QPainter, arm_layout: BanditLayout, entry: TableEntry, colour: QColor, text: str = "") -> None:
+def _point_out(qpainter: QPainter, layout: BanditLayout, entry: TableEntry, colour: QColor, text: str = "") -> None:
     """A ring round one machine, or for the state itself round them all."""
-    box = arm_layout.place_of(entry)
-    width = 3 if arm_layout.roomy else 2
-    draw_ring(qpainter, inset(box, -width - 1), colour, width, 0.14 * box.height() + width if arm_layout.roomy else 2)
+    box = layout.place_of(entry)
+    width = 3 if layout.roomy else 2
+    draw_ring(qpainter, inset(box, -width - 1), colour, width, 0.14 * box.height() + width if layout.roomy else 2)
     if text:
-        draw_badge(qpainter, QPointF(box.center().x(), box.bottom()), text, colour, 12 * arm_layout.theme.scale)
+        draw_badge(qpainter, QPointF(box.center().x(), box.bottom()), text, colour, 12 * layout.theme.scale)

@@ -1,23 +1,31 @@
-"""Which hand lies on the table."""
+"""The blackjack table: which hand is being played, and how its cards and its result are drawn."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import takewhile
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from rlsim.core.explanation import format_number
-from rlsim.drawing.blackjack.cards import ASPECT, paint_card
 from rlsim.drawing.board import Board
-from rlsim.drawing.primitives.shapes import box_at, draw_badge, draw_text, fill_with, inset, painter_state, stroke_with
-from rlsim.drawing.theme import Theme, mixed
+from rlsim.drawing.primitives.shapes import box_at, fill_with, inset, painter_state, stroke_with
+from rlsim.drawing.primitives.text import draw_badge, draw_text
+from rlsim.drawing.theme import LIGHT, Theme, faded, mixed, pixel_font
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import AgentMove, Snapshot
 from rlsim.worlds.blackjack.compiler import BUST, HAS_NATURAL, HAS_NO_NATURAL, UNPLAYED
 from rlsim.worlds.blackjack.dealt_cards import Card, DealtCards, hand_of
 from rlsim.worlds.blackjack.rules import HouseRules
+
+ASPECT = 0.7
+
+# A card is drawn on this face and then scaled. It is paper, and so keeps its colours in the dark.
+_FACE = QRectF(0, 0, 100 * ASPECT, 100)
+_PAPER, _EDGE, _BACK = LIGHT.panel, QColor("#b4bbc9"), LIGHT.wall
+_INKS = (LIGHT.ink, LIGHT.bad)
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,7 @@ def _replayed(deal: DealtCards, mdp: MDP, moves: list[AgentMove]) -> HandInPlay:
     )
 
 
-def paint_card_table(qpainter: QPainter, rect: QRectF, play: HandInPlay | None, motion: float, theme: Theme) -> None:
+def draw_card_table(qpainter: QPainter, rect: QRectF, play: HandInPlay | None, motion: float, theme: Theme) -> None:
     """The cards of the last move arrive as `motion` goes from 0 to 1."""
     fill_with(qpainter, mixed(theme.panel, theme.count, 0.13))
     qpainter.drawRoundedRect(rect, 10, 10)
@@ -79,8 +87,8 @@ def paint_card_table(qpainter: QPainter, rect: QRectF, play: HandInPlay | None, 
                 qpainter.drawRoundedRect(place, 6, 6)
         else:
             cards = (play.deal.dealer, play.deal.player)[index]
-            _paint_cards(qpainter, room, cards, play.held[index] if play.held else len(cards), motion)
-    _paint_result(qpainter, box_at(inner.center(), 0.2 * inner.width(), 1.5 * size), play, size, theme)
+            _draw_cards(qpainter, room, cards, play.held[index] if play.held else len(cards), motion)
+    _draw_result(qpainter, box_at(inner.center(), 0.2 * inner.width(), 1.5 * size), play, size, theme)
 
 
 def hand_captions(play: HandInPlay | None) -> tuple[str, str]:
@@ -111,7 +119,7 @@ def _fan(room: QRectF, cards: int) -> list[QRectF]:
     ]
 
 
-def _paint_cards(qpainter: QPainter, room: QRectF, cards: Sequence[Card], held: int, motion: float) -> None:
+def _draw_cards(qpainter: QPainter, room: QRectF, cards: Sequence[Card], held: int, motion: float) -> None:
     """The first `held` cards were there already, and shift to make room. A lone card has the hole card beside it."""
     faces = [*cards, None] if len(cards) == 1 else cards
     before, eased = _fan(room, max(held, 2)), 1 - (1 - motion) ** 2
@@ -121,12 +129,12 @@ def _paint_cards(qpainter: QPainter, room: QRectF, cards: Sequence[Card], held: 
         with painter_state(qpainter):
             if card and index >= held and motion < 1:
                 if index < len(before):
-                    paint_card(qpainter, place, None)
+                    draw_card(qpainter, place, None)
                 qpainter.setOpacity(eased)
-            paint_card(qpainter, place, card)
+            draw_card(qpainter, place, card)
 
 
-def _paint_result(qpainter: QPainter, line: QRectF, play: HandInPlay | None, size: float, theme: Theme) -> None:
+def _draw_result(qpainter: QPainter, line: QRectF, play: HandInPlay | None, size: float, theme: Theme) -> None:
     if play is None or play.reward is None:
         words = "No hand" if play is None else "Cut short" if play.over else "To play"
         draw_text(qpainter, line, words, theme.muted, size)
@@ -136,3 +144,72 @@ def _paint_result(qpainter: QPainter, line: QRectF, play: HandInPlay | None, siz
     colour = theme.value_colour(math.copysign(1, play.reward)) if play.reward else theme.wall
     paid = "+" * (play.reward > 0) + format_number(play.reward)
     draw_badge(qpainter, line.center() + QPointF(0, 1.2 * size), paid, colour, min(1.4 * size, 0.28 * line.width()))
+
+
+def draw_card(qpainter: QPainter, rect: QRectF, card: Card | None) -> None:
+    """None lies face down. The index is large, so that it reads from the back row and under the next card."""
+    qpainter.save()
+    qpainter.translate(rect.topLeft())
+    qpainter.scale(rect.height() / 100, rect.height() / 100)
+    qpainter.setPen(Qt.PenStyle.NoPen)
+    qpainter.setBrush(faded(LIGHT.ink, 0.14))
+    qpainter.drawRoundedRect(_FACE.adjusted(-1.5, 1, 1, 3), 9, 9)
+    qpainter.setPen(QPen(_EDGE, 1))
+    qpainter.setBrush(_PAPER)
+    qpainter.drawRoundedRect(_FACE, 8, 8)
+    if card is None:
+        _draw_back(qpainter)
+    else:
+        ink = _INKS[card.suit % 2]
+        qpainter.setPen(ink)
+        qpainter.setFont(pixel_font(25, bold=True))
+        qpainter.drawText(QRectF(5, 3, 60, 30), Qt.AlignmentFlag.AlignVCenter, card.rank)
+        qpainter.fillPath(_placed(card.suit, 14, 42, 8), ink)
+        qpainter.fillPath(_placed(card.suit, 43, 72, 20), ink)
+    qpainter.restore()
+
+
+def _draw_back(qpainter: QPainter) -> None:
+    qpainter.setPen(Qt.PenStyle.NoPen)
+    qpainter.setBrush(_BACK)
+    qpainter.drawRoundedRect(_FACE.adjusted(5, 5, -5, -5), 4, 4)
+    qpainter.fillPath(_lattice(), faded(_PAPER, 0.28))
+
+
+@cache
+def _lattice() -> QPainterPath:
+    path = QPainterPath()
+    for row in range(5):
+        for column in range(4):
+            path.addPath(_placed(3, 15.5 + 13 * column, 17 + 16.5 * row, 7.5))
+    return path
+
+
+def _placed(suit: int, x: float, y: float, radius: float) -> QPainterPath:
+    return QTransform(radius, 0, 0, radius, x, y).map(_suits()[suit])
+
+
+@cache
+def _suits() -> tuple[QPainterPath, ...]:
+    """Spade, heart, club and diamond, each within 1 of the origin."""
+    heart = _mirrored((0, 0.95), (0.3, 0.5, 0.95, 0.1, 0.95, -0.4), (0.95, -1.05, 0.15, -1.1, 0, -0.45))
+    diamond = _mirrored((0, 1), (0.2, 0.65, 0.5, 0.25, 0.78, 0), (0.5, -0.25, 0.2, -0.65, 0, -1))
+    stem = _mirrored((0, -0.2), (0.05, 0.3, 0.05, 0.75, 0.36, 1), (0.2, 1, 0.1, 1, 0, 1))
+    spade = QTransform(0.92, 0, 0, -0.85, 0, -0.2).map(heart)
+    club = QPainterPath()
+    club.setFillRule(Qt.FillRule.WindingFill)
+    for x, y, radius in (0, -0.53, 0.45), (-0.5, 0.2, 0.45), (0.5, 0.2, 0.45), (0, 0, 0.25):
+        club.addEllipse(QPointF(x, y), radius, radius)
+    # Qt flattens curves when it unites paths, so they are united at a size where that cannot be seen.
+    large, small = QTransform.fromScale(200, 200), QTransform.fromScale(1 / 200, 1 / 200)
+    spade, club = (small.map(large.map(top).united(large.map(stem))) for top in (spade, club))
+    return spade, heart, club, diamond
+
+
+def _mirrored(start: tuple[float, float], *curves: tuple[float, float, float, float, float, float]) -> QPainterPath:
+    """A shape from its right half, given as Bézier curves."""
+    path = QPainterPath(QPointF(*start))
+    for curve in curves:
+        path.cubicTo(*curve)
+    path.connectPath(QTransform.fromScale(-1, 1).map(path).toReversed())
+    return path

@@ -9,16 +9,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.drawing.blackjack.layout import LINE, ROW_LABELS, ChartGeometry
-from rlsim.drawing.primitives.shapes import (
-    LEGIBLE_TEXT,
-    Align,
-    draw_text,
-    inset,
-    painter_state,
-    pen,
-    strip_leading_zero,
-    text_width,
-)
+from rlsim.drawing.primitives.shapes import inset, painter_state, pen
+from rlsim.drawing.primitives.text import LEFT, LEGIBLE_TEXT, RIGHT, draw_text, strip_leading_zero, text_width
 from rlsim.drawing.theme import Theme, mixed, text_colour_on
 from rlsim.drawing.visibility import VisibleData
 from rlsim.mdp.policies import greedy_actions
@@ -31,24 +23,24 @@ _FINE = 0.1  # numbers that all lie within this get a third decimal
 _LEGIBLE = 9  # pixels
 
 
-def paint_caption(qpainter: QPainter, line: QRectF, chart: StrategyChart, theme: Theme) -> None:
+def draw_caption(qpainter: QPainter, line: QRectF, chart: StrategyChart, theme: Theme) -> None:
     size = 13 * theme.scale
-    draw_text(qpainter, line, chart.title, theme.ink, size, bold=True, align=Align.AlignLeft)
+    draw_text(qpainter, line, chart.title, theme.ink, size, bold=True, align=LEFT)
     rest = line.adjusted(size * (text_width(chart.title, True) + 0.6), 0, 0, 0)
     meaning = "a usable ace" if chart.hands[0].soft else "no usable ace"
     longer = f"{meaning} · sum against dealer's card"
     text = longer if 0.85 * size * text_width(longer) <= rest.width() else meaning
-    draw_text(qpainter, rest, text, theme.muted, 0.85 * size, align=Align.AlignLeft)
+    draw_text(qpainter, rest, text, theme.muted, 0.85 * size, align=LEFT)
 
 
-def paint_labels(qpainter: QPainter, panel: ChartGeometry, theme: Theme) -> None:
+def draw_labels(qpainter: QPainter, panel: ChartGeometry, theme: Theme) -> None:
     """The caption, the sums down the left side and the dealer's cards along the bottom."""
-    paint_caption(qpainter, panel.caption, panel.chart, theme)
+    draw_caption(qpainter, panel.caption, panel.chart, theme)
     unit, first = theme.scale, panel.cell(0, 0)
     size = min(12 * unit, max(first.height(), LEGIBLE_TEXT))
     for row, label in list(enumerate(panel.chart.labels))[:: math.ceil(size / first.height())]:
         beside = QRectF(first.left() - ROW_LABELS * unit, panel.cell(row, 0).top(), 19 * unit, first.height())
-        draw_text(qpainter, beside, label, theme.muted, size, align=Align.AlignRight)
+        draw_text(qpainter, beside, label, theme.muted, size, align=RIGHT)
     for column, label in enumerate(CARD_NAMES):
         below = QRectF(panel.cell(0, column).left(), panel.grid.bottom(), first.width(), LINE * unit)
         draw_text(qpainter, below, label, theme.muted, size)
@@ -95,7 +87,7 @@ class ChartCellRenderer:
         self._costs = mistake_costs(shown, mdp)
         self._letters = [action_letters(mdp, state, self._likeliest) for state in range(mdp.state_count)]
 
-    def paint_values(self, panel: ChartGeometry, numbers_first: bool) -> None:
+    def draw_values(self, panel: ChartGeometry, numbers_first: bool) -> None:
         """`numbers_first` picks between number and letter where only one has room. A wrong cell shows its cost."""
         shown, first = self._shown, panel.cell(0, 0)
         values, costs = shown.values.tolist(), self._costs.tolist()
@@ -119,9 +111,9 @@ class ChartCellRenderer:
                 self._write(cell, text, fill, size)
             else:
                 self._write(cell, chosen, fill, alone, bold=True)
-        self._paint_frontier(panel)
+        self._draw_frontier(panel)
 
-    def paint_q(self, panel: ChartGeometry, q: Floats) -> None:
+    def draw_q(self, panel: ChartGeometry, q: Floats) -> None:
         """A band for each action. The chosen one's number is bold; with no room for numbers it has its letter."""
         mdp, first = self._mdp, panel.cell(0, 0)
         numbers, pixels = q.tolist(), self._shown.scale.pixels(q, self._theme).tolist()
@@ -137,7 +129,7 @@ class ChartCellRenderer:
                         part, action_letter(mdp.action_name(pair)), fill, min(0.7 * part.height(), 12), bold=True
                     )
 
-    def paint_strategy(self, panel: ChartGeometry) -> None:
+    def draw_strategy(self, panel: ChartGeometry) -> None:
         """Tied or random actions share their cell by their weights. A wrong cell shows its cost."""
         theme, mdp, arrows = self._theme, self._mdp, self._shown.arrows.tolist()
         height = panel.cell(0, 0).height()
@@ -159,7 +151,7 @@ class ChartCellRenderer:
                 self._write(part, action_letter(mdp.action_name(pair)), fill, size, bold=True)
                 part.moveLeft(part.right())
 
-    def _paint_frontier(self, panel: ChartGeometry) -> None:
+    def _draw_frontier(self, panel: ChartGeometry) -> None:
         """A line wherever the action changes from one cell to the next: the staircase of the book's figure."""
         chosen = np.array(self._letters)[panel.chart.states]
 

@@ -1,42 +1,36 @@
-"""Puts the parts of a blackjack board together."""
+"""Draws a blackjack board: its heading, charts or surfaces, card table and highlights."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from functools import cached_property
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import TableEntry
-from rlsim.drawing.blackjack.card_table import hand_in_play, paint_card_table
+from rlsim.drawing.blackjack.card_table import draw_card_table, hand_in_play
 from rlsim.drawing.blackjack.chart_cells import (
     ChartCellRenderer,
     action_rect,
     actions_fit_stacked,
     costs_fit,
+    draw_labels,
     mistake_costs,
-    paint_labels,
 )
-from rlsim.drawing.blackjack.highlights import paint_highlights
 from rlsim.drawing.blackjack.layout import LINE, BlackjackLayout, ChartGeometry, lay_out_charts, split_in_two
 from rlsim.drawing.blackjack.value_surface import ValueSurface
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import BoardPainter
-from rlsim.drawing.primitives.callouts import with_callouts
-from rlsim.drawing.primitives.shapes import (
-    Align,
-    draw_legend,
-    draw_text,
-    inset,
-    legend_width,
-    painter_state,
-    text_width,
-)
+from rlsim.drawing.primitives.highlights import EntryLocator, with_callouts
+from rlsim.drawing.primitives.margins import draw_legend, legend_width
+from rlsim.drawing.primitives.shapes import draw_agent, draw_ring, fill_with, inset, painter_state
 from rlsim.drawing.primitives.surface3d import OrbitCamera
-from rlsim.drawing.theme import LIGHT, Theme
-from rlsim.drawing.visibility import visible_data
+from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, text_width
+from rlsim.drawing.theme import LIGHT, Theme, faded
+from rlsim.drawing.visibility import VisibleData, visible_data
 from rlsim.mdp.table import MDP
 from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.blackjack import Blackjack
@@ -109,18 +103,18 @@ class BlackjackRenderer:
     def paint(self, qpainter: QPainter) -> None:
         theme, grids = self._theme, (part.grid for part in self._parts if isinstance(part, ChartGeometry))
         with with_callouts(qpainter, self._rect, self._board, self.place_of, 11 * theme.scale, theme, grids):
-            self._paint_parts(qpainter)
+            self._draw_parts(qpainter)
 
-    def _paint_parts(self, qpainter: QPainter) -> None:
-        self._paint_heading(qpainter)
+    def _draw_parts(self, qpainter: QPainter) -> None:
+        self._draw_heading(qpainter)
         if self._form is BlackjackForm.SURFACE:
-            for relief in self._reliefs:
-                relief.paint(qpainter)
+            for surface in self._surfaces:
+                surface.paint(qpainter)
         else:
-            self._paint_charts(qpainter)
+            self._draw_charts(qpainter)
         if self.table:
-            paint_card_table(qpainter, self.table, hand_in_play(self._board), self._board.motion, self._theme)
-        paint_highlights(qpainter, self.place_of, self._board, self._shown, self._theme)
+            draw_card_table(qpainter, self.table, hand_in_play(self._board), self._board.motion, self._theme)
+        draw_highlights(qpainter, self.place_of, self._board, self._shown, self._theme)
 
     @property
     def table(self) -> QRectF | None:
@@ -150,7 +144,7 @@ class BlackjackRenderer:
 
     @property
     def _parts(self) -> Sequence[ChartGeometry | ValueSurface]:
-        return self._reliefs if self._form is BlackjackForm.SURFACE else self._layout.panels
+        return self._surfaces if self._form is BlackjackForm.SURFACE else self._layout.panels
 
     @cached_property
     def _layout(self) -> BlackjackLayout:
@@ -159,42 +153,42 @@ class BlackjackRenderer:
         )
 
     @cached_property
-    def _reliefs(self) -> list[ValueSurface]:
+    def _surfaces(self) -> list[ValueSurface]:
         camera, rooms = (
             OrbitCamera.of(self._board.view.camera),
             zip(strategy_charts(self._world), split_in_two(self._body), strict=True),
         )
         return [ValueSurface(chart, self._shown, camera, room, self._theme) for chart, room in rooms]
 
-    def _paint_charts(self, qpainter: QPainter) -> None:
+    def _draw_charts(self, qpainter: QPainter) -> None:
         cells, panels = ChartCellRenderer(qpainter, self._shown, self._mdp, self._theme), self._layout.panels
         for panel in panels:
-            paint_labels(qpainter, panel, self._theme)
+            draw_labels(qpainter, panel, self._theme)
             if self._only_actions:
-                cells.paint_strategy(panel)
+                cells.draw_strategy(panel)
             elif self._q is not None:
-                cells.paint_q(panel, self._q)
+                cells.draw_q(panel, self._q)
             else:
-                cells.paint_values(panel, numbers_first=self._form is BlackjackForm.HEAT_MAP)
+                cells.draw_values(panel, numbers_first=self._form is BlackjackForm.HEAT_MAP)
         if self._has_legend:
             beside = panels[0].grid.united(panels[1].grid)
             beside.setLeft(self._body.right() + _LEGEND_GAP * self._theme.scale)
             beside.setRight(self._rect.right())
             draw_legend(qpainter, beside, self._shown.scale, self._theme)
 
-    def _paint_heading(self, qpainter: QPainter) -> None:
+    def _draw_heading(self, qpainter: QPainter) -> None:
         """What the numbers are on the left, and on the right the first key that there is room for."""
         theme, title = self._theme, self._title()
         line, size = (
             QRectF(self._rect.left(), self._rect.top(), self._rect.width(), LINE * theme.scale),
             13 * theme.scale,
         )
-        draw_text(qpainter, line, title, theme.muted, size, bold=True, align=Align.AlignLeft)
+        draw_text(qpainter, line, title, theme.muted, size, bold=True, align=LEFT)
         line.setLeft(line.left() + size * (text_width(title, True) + 1))
         for key in self._keys():
             if 0.85 * size * text_width(key) <= line.width():
                 colour = theme.bad if mistake_costs(self._shown, self._mdp).any() else theme.muted
-                draw_text(qpainter, line, key, colour, 0.92 * size, align=Align.AlignRight)
+                draw_text(qpainter, line, key, colour, 0.92 * size, align=RIGHT)
                 return
 
     def _title(self) -> str:
@@ -228,3 +222,39 @@ class BlackjackRenderer:
         key = letter_legend(self._mdp)
         longer = key + ", BJ a natural" * self._world.naturals
         return [longer + ", grey not yet visited" * self._shown.has_unknowns, longer, key]
+
+
+def draw_highlights(qpainter: QPainter, place: EntryLocator, board: Board, shown: VisibleData, theme: Theme) -> None:
+    def ring(entry: TableEntry, colour: QColor, width: float) -> None:
+        if cell := place(entry):
+            width *= theme.scale
+            draw_ring(qpainter, inset(cell, -width), faded(theme.panel, colour.alphaF()), width + 2, 3)  # a halo
+            draw_ring(qpainter, inset(cell, 1 - width), colour, width, 3)
+
+    for state, strength in board.flash.items():
+        if board.mdp and shown.arrows[board.mdp.pairs(state)].any():  # or it would give a hidden change away
+            ring(TableEntry(state), faded(theme.accent, strength), 3)
+    _draw_traces(qpainter, place, shown, theme)
+    agent = board.snapshot.agent if board.snapshot else None
+    if agent is not None:
+        ring(TableEntry(agent), theme.ink, 1.5)
+    for entry in shown.marked:
+        ring(entry, theme.muted, 2)
+    for mark in board.marks:
+        ring(mark.entry, theme.tone(mark.tone), 2)
+    if board.selected is not None:
+        ring(TableEntry(board.selected), theme.accent, 3)
+    for entry, role in shown.highlights:
+        ring(entry, theme.role(role), 3)
+    if agent is not None and (cell := place(TableEntry(agent))):
+        draw_agent(qpainter, cell.topRight(), min(max(0.32 * cell.height(), 6), 14 * theme.scale), theme)
+
+
+def _draw_traces(qpainter: QPainter, place: EntryLocator, shown: VisibleData, theme: Theme) -> None:
+    if shown.traces is None:
+        return
+    fill_with(qpainter, theme.updated)
+    for state in np.flatnonzero(shown.traces > 0.01).tolist():
+        if cell := place(TableEntry(state)):
+            radius = 4 * min(shown.traces[state], 1) ** 0.5
+            qpainter.drawEllipse(cell.topLeft() + QPointF(6, 6), radius, radius)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from rlsim.core.explanation import format_number
-from rlsim.drawing.blackjack.chart_cells import paint_caption
+from rlsim.drawing.blackjack.chart_cells import draw_caption
 from rlsim.drawing.blackjack.layout import LINE
 from rlsim.drawing.primitives.shapes import box_at, pen
 from rlsim.drawing.primitives.surface3d import OrbitCamera, Surface, SurfaceAxis, SurfaceRenderer
@@ -36,17 +36,19 @@ class ValueSurface:
             )
         surface = Surface(_DEALER, sums, height, scale.shares(values), scale.pixels(values, theme))
         text_size = min(12.0, max(9.0, min(rect.width() / 30, rect.height() / 22) / theme.scale))
-        self._stage = SurfaceRenderer(surface, camera, rect.adjusted(0, LINE * theme.scale / 2, 0, 0), theme, text_size)
+        self._renderer = SurfaceRenderer(
+            surface, camera, rect.adjusted(0, LINE * theme.scale / 2, 0, 0), theme, text_size
+        )
 
-    def paint(self, qpainter: QPainter) -> None:
+    def draw(self, qpainter: QPainter) -> None:
         rect, theme = self._rect, self._theme
-        paint_caption(
+        draw_caption(
             qpainter,
             QRectF(rect.left(), rect.top(), min(rect.width(), 170 * theme.scale), LINE * theme.scale),
             self._chart,
             theme,
         )
-        self._stage.paint(qpainter)
+        self._renderer.paint(qpainter)
         values = self._shown.values[self._states]
         if np.isnan(values).any():  # a facet needs four values, so until all are known each has a dot
             qpainter.setPen(pen(theme.ink, 0.8))
@@ -60,10 +62,10 @@ class ValueSurface:
         return box_at(self._point(*found[0]), 14, 14) if found else None
 
     def state_at(self, point: QPointF) -> int | None:
-        found = self._stage.point_at(point)
+        found = self._renderer.point_at(point)
         return None if found is None else int(self._states[found])
 
     def _point(self, row: int, column: int) -> QPointF:
         """An unknown one lies on the floor."""
-        height = np.nan_to_num(self._stage.surface.heights[row, column], nan=-1)
-        return QPointF(*self._stage.project(column, row, height))
+        height = np.nan_to_num(self._renderer.surface.heights[row, column], nan=-1)
+        return QPointF(*self._renderer.project(column, row, height))

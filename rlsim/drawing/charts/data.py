@@ -68,22 +68,22 @@ def curve_chart(curve: LearningCurve, colours: int) -> ChartData:
     return ChartData(curve.title, curve.x_label, lines, levels, *ranges, log_y=curve.log, notes=_infinities(curve))
 
 
-def comparison_chart(plotted: ComparisonPlot) -> ChartData:
-    compared, log_x, log_y = plotted.compared, plotted.log_x, plotted.log_y
-    order = list(plotted.labels)
+def comparison_chart(plot: ComparisonPlot) -> ChartData:
+    compared, log_x, log_y = plot.compared, plot.log_x, plot.log_y
+    order = list(plot.labels)
     lines = [
         ChartLine(
             to_axis_scale(band.x, log_x),
             to_axis_scale(band.mean, log_y),
             order.index(band.label),
-            plotted.labels[band.label],
+            plot.labels[band.label],
             band=(to_axis_scale(band.low, log_y), to_axis_scale(band.high, log_y)),
         )
         for band in compared.bands
     ]
     levels = _levels({} if compared.optimum is None else {"optimum": compared.optimum}, log_y)
-    x_low, x_high = to_axis_scale(np.array(plotted.x_range), log_x)
-    y_low, y_high = to_axis_scale(np.array(plotted.y_range), log_y)
+    x_low, x_high = to_axis_scale(np.array(plot.x_range), log_x)
+    y_low, y_high = to_axis_scale(np.array(plot.y_range), log_y)
     runs = min((band.runs for band in compared.bands), default=0)
     title = f"{compared.title}: the mean of {runs:,} runs, with its 95% band" if runs > 1 else compared.title
     ranges, whole = ((x_low, x_high), (y_low, y_high)), compared.comparison.study is None

@@ -1,4 +1,4 @@
-"""A plot as a figure. Each line has a marker of its own, so that it can be told from the others without colour."""
+"""A plot as a figure. Each line has a marker of its own, so that it can be explanation from the others without colour."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,18 +11,8 @@ from rlsim.core.arrays import Floats
 from rlsim.drawing.charts.data import ChartData, ChartLine, comparison_chart, curve_chart
 from rlsim.drawing.export.figure import Figure, ensure_qapplication
 from rlsim.drawing.primitives.axis_ticks import tick_positions, tick_text
-from rlsim.drawing.primitives.margins import elided
-from rlsim.drawing.primitives.shapes import (
-    Align,
-    draw_text,
-    fill_with,
-    inset,
-    painter_state,
-    pen,
-    regular_polygon,
-    stroke_with,
-    text_width,
-)
+from rlsim.drawing.primitives.shapes import fill_with, inset, painter_state, pen, regular_polygon, stroke_with
+from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, elided, text_width
 from rlsim.drawing.theme import PRINT, Theme, faded
 from rlsim.runs.compare.plot_data import ComparisonPlot, comparison_plot
 from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
@@ -46,7 +36,7 @@ def chart_figure(data: LearningCurve | ComparisonResult | ComparisonPlot, colour
 def chart_data_figure(chart: ChartData) -> Figure:
     ensure_qapplication()
     below = len(_legend_rows(chart, _WIDTH)) + len(chart.notes)
-    return Figure(QSizeF(_WIDTH, _HEIGHT + _ROW * below), partial(_paint, chart), chart.title)
+    return Figure(QSizeF(_WIDTH, _HEIGHT + _ROW * below), partial(_draw_chart, chart), chart.title)
 
 
 def _smoothed(compared: ComparisonResult) -> ComparisonPlot:
@@ -80,7 +70,7 @@ def _pixels(values: Floats, low: float, high: float, length: float) -> Floats:
         return np.clip((values - low) / (high - low) * length, -_FARTHEST, _FARTHEST)
 
 
-def _paint(chart: ChartData, qpainter: QPainter, rect: QRectF, theme: Theme) -> None:
+def _draw_chart(chart: ChartData, qpainter: QPainter, rect: QRectF, theme: Theme) -> None:
     unit = theme.scale
     rows = _legend_rows(chart, rect.width() / unit)
     below = (len(rows) + len(chart.notes)) * _ROW + 8
@@ -88,26 +78,26 @@ def _paint(chart: ChartData, qpainter: QPainter, rect: QRectF, theme: Theme) -> 
     with painter_state(qpainter):
         heading = QRectF(rect.left() + 8, rect.top() + 6 * unit, rect.width() - 16, 26 * unit)
         draw_text(qpainter, heading, chart.title, theme.ink, 16 * unit, bold=True)
-        _paint_axes(qpainter, plot, theme)
+        _draw_axes(qpainter, plot, theme)
         line = QRectF(rect.left() + 8, rect.bottom() - below * unit, rect.width() - 16, _ROW * unit)
         for row in rows:
-            _paint_legend_row(qpainter, line, row, chart, theme)
+            _draw_legend_row(qpainter, line, row, chart, theme)
             line.translate(0, line.height())
         for note in chart.notes:
             draw_text(qpainter, line, elided(note, line.width(), 9 * unit), theme.muted, 12 * unit)
             line.translate(0, line.height())
         qpainter.setClipRect(inset(plot.rect, -1), Qt.ClipOperation.IntersectClip)
-        _paint_data(qpainter, plot, theme)
+        _draw_data(qpainter, plot, theme)
 
 
-def _paint_axes(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
+def _draw_axes(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
     chart, rect, unit = plot.chart, plot.rect, theme.scale
     levels = tick_positions(*chart.y_range, rect.height() / (40 * unit), False, chart.log_y)
     for value, y in zip(levels, plot.y(levels).tolist(), strict=True):
         qpainter.setPen(pen(faded(theme.border, 0.6)))
         qpainter.drawLine(QLineF(rect.left(), y, rect.right(), y))
         beside = QRectF(rect.left() - 64 * unit, y - 10, 56 * unit, 20)
-        draw_text(qpainter, beside, tick_text(value, chart.log_y), theme.muted, 13 * unit, align=Align.AlignRight)
+        draw_text(qpainter, beside, tick_text(value, chart.log_y), theme.muted, 13 * unit, align=RIGHT)
     places = tick_positions(*chart.x_range, rect.width() / (80 * unit), chart.whole_x, chart.log_x)
     for value, x in zip(places, plot.x(places).tolist(), strict=True):
         under = QRectF(x - 40 * unit, rect.bottom() + 5 * unit, 80 * unit, 20 * unit)
@@ -119,7 +109,7 @@ def _paint_axes(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
     qpainter.drawLine(rect.bottomLeft(), rect.bottomRight())
 
 
-def _paint_data(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
+def _draw_data(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
     lines = plot.chart.lines
     for line in lines:
         if line.band:
@@ -139,7 +129,7 @@ def _paint_data(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
     labelled = [line for line in lines if line.label]
     for index, line in enumerate(labelled):
         for point in _marked_points(plot, line, (index + 0.5) / len(labelled)):
-            _paint_marker(qpainter, point, line, theme)
+            _draw_marker(qpainter, point, line, theme)
 
 
 def _unbroken(*columns: Floats) -> list[slice]:
@@ -159,7 +149,7 @@ def _marked_points(plot: _PlotArea, line: ChartLine, offset: float) -> list[QPoi
     return plot.points(x[nearest], y[nearest])
 
 
-def _paint_marker(qpainter: QPainter, centre: QPointF, line: ChartLine, theme: Theme) -> None:
+def _draw_marker(qpainter: QPainter, centre: QPointF, line: ChartLine, theme: Theme) -> None:
     corners, turn, radius = _MARKERS[line.series % len(_MARKERS)]
     qpainter.setPen(pen(line.colour(theme), 1.5 * theme.scale))
     qpainter.setBrush(theme.panel if line.series % 2 else line.colour(theme))
@@ -188,7 +178,7 @@ def _entry_width(label: str) -> float:
     return min(_KEY + _TEXT * text_width(label) + 20, _WIDTH - 16)
 
 
-def _paint_legend_row(
+def _draw_legend_row(
     qpainter: QPainter, rect: QRectF, row: list[tuple[str, ChartLine | None]], chart: ChartData, theme: Theme
 ) -> None:
     unit, y = theme.scale, rect.center().y()
@@ -201,7 +191,7 @@ def _paint_legend_row(
             _stroke_level(qpainter, list(chart.levels).index(label), theme)
         qpainter.drawLine(sample)
         if line:
-            _paint_marker(qpainter, sample.center(), line, theme)
+            _draw_marker(qpainter, sample.center(), line, theme)
         words = QRectF(x + _KEY * unit, rect.top(), (_entry_width(label) - _KEY) * unit, rect.height())
-        draw_text(qpainter, words, label, theme.ink, _TEXT * unit, align=Align.AlignLeft)
+        draw_text(qpainter, words, label, theme.ink, _TEXT * unit, align=LEFT)
         x += _entry_width(label) * unit

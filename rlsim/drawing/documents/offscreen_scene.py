@@ -91,8 +91,8 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
     asked = build_question(scene.poll, live) if scene.poll else None
     live = replace(live, marks=poll_marks(asked, answered)) if asked else live
     if contest and contest.boards:
-        rivals = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
-        boards = tuple(_board(rival.snapshot(), view) for rival in rivals)
+        timelines = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
+        boards = tuple(_board(each.snapshot(), view) for each in timelines)
         return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
     pages = [scene.page or "Judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
     if pair := _feedback_boards(live, pages[-1]):
@@ -127,8 +127,8 @@ def _feedback_boards(live: Board, page: str) -> dict[str, Board]:
     """What a page of human feedback shows in place of the world, by caption."""
     feedback = feedback_of(live)
     if feedback and page == "Judge":
-        clips = (segment_board(feedback, each, len(each), live.view) for each in feedback.fitted.question.outcomes)
-        return dict(zip(SEGMENT_CAPTIONS, clips, strict=True))
+        segments = (segment_board(feedback, each, len(each), live.view) for each in feedback.fitted.question.outcomes)
+        return dict(zip(SEGMENT_CAPTIONS, segments, strict=True))
     if feedback and page == "Rewards":
         learned, true = REWARD_CAPTIONS
         boards = {learned: learned_reward_board(feedback, live.view)}

@@ -10,8 +10,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from rlsim.drawing.export.figure import Figure, draw_figure, pdf_bytes
 from rlsim.drawing.primitives.latex import draw_formula, formula_size
-from rlsim.drawing.primitives.margins import elided
-from rlsim.drawing.primitives.shapes import Align, draw_text, pen, text_width
+from rlsim.drawing.primitives.shapes import pen
+from rlsim.drawing.primitives.text import CENTRE, LEFT, RIGHT, draw_text, elided, text_width
 from rlsim.drawing.theme import PRINT, Theme
 
 PAGE = QSizeF(794, 1123)
@@ -40,7 +40,7 @@ def paragraph_blocks(
 ) -> list[PageBlock]:
     """A paragraph, line by line."""
     lines = wrap_text(text, BODY.width(), size, bold)
-    paints = (partial(_paint_lines, [line], size, bold, colour) for line in lines)
+    paints = (partial(_draw_lines, [line], size, bold, colour) for line in lines)
     return [PageBlock(size * _LEADING, paint, before=0 if index else 7) for index, paint in enumerate(paints)]
 
 
@@ -55,9 +55,7 @@ def keep_together(blocks: Iterable[PageBlock]) -> list[PageBlock]:
 
 def formula_block(latex: str, size: int = 16) -> PageBlock:
     height = formula_size(latex, size, PRINT.ink).height()
-    return PageBlock(
-        height, partial(draw_formula, latex=latex, size=size, colour=PRINT.ink, align=Align.AlignHCenter), 10
-    )
+    return PageBlock(height, partial(draw_formula, latex=latex, size=size, colour=PRINT.ink, align=CENTRE), 10)
 
 
 def figure_block(figure: Figure, tallest: float = 400) -> PageBlock:
@@ -99,7 +97,7 @@ def wrap_text(text: str, width: float, size: float, bold: bool = False) -> list[
 def document_pdf(title: str, blocks: Iterable[PageBlock]) -> bytes:
     """A PDF. The blocks are taken one page at a time, so whatever makes them can report progress, or give up."""
     numbered = zip(count(1), _pages(blocks), strict=False)
-    pages = (Figure(PAGE, partial(_paint_page, page, title, number), title) for number, page in numbered)
+    pages = (Figure(PAGE, partial(_draw_page, page, title, number), title) for number, page in numbered)
     return pdf_bytes(next(pages), pages)
 
 
@@ -133,17 +131,17 @@ def _row(cells: Sequence[str], widths: Sequence[float], bold: bool, least: float
     def paint(qpainter: QPainter, rect: QRectF) -> None:
         for lines, right, width in zip(texts, accumulate(widths), widths, strict=True):
             cell = QRectF(rect.left() + right - width + _CELL_PADDING, rect.top() + margins / 2, width, 0)
-            _paint_lines(lines, _CELL_TEXT, bold, PRINT.ink, qpainter, cell)
+            _draw_lines(lines, _CELL_TEXT, bold, PRINT.ink, qpainter, cell)
         qpainter.setPen(pen(PRINT.ink if bold else PRINT.border, 0.8))
         qpainter.drawLine(QLineF(rect.bottomLeft(), rect.bottomRight()))
 
     return PageBlock(max([1, *map(len, texts)]) * _CELL_TEXT * _LEADING + margins, paint)
 
 
-def _paint_lines(lines: Sequence[str], size: int, bold: bool, colour: QColor, qpainter: QPainter, rect: QRectF) -> None:
+def _draw_lines(lines: Sequence[str], size: int, bold: bool, colour: QColor, qpainter: QPainter, rect: QRectF) -> None:
     for index, line in enumerate(lines):
         strip = QRectF(rect.left(), rect.top() + index * size * _LEADING, rect.width() + size, size * _LEADING)
-        draw_text(qpainter, strip, line, colour, size, bold, Align.AlignLeft)
+        draw_text(qpainter, strip, line, colour, size, bold, LEFT)
 
 
 def _groups(blocks: Iterable[PageBlock]) -> Iterator[list[PageBlock]]:
@@ -173,12 +171,12 @@ def _height(blocks: Sequence[PageBlock]) -> float:
     return sum(block.before + block.height for block in blocks) - blocks[0].before
 
 
-def _paint_page(page: list[PageBlock], title: str, number: int, qpainter: QPainter, rect: QRectF, theme: Theme) -> None:
+def _draw_page(page: list[PageBlock], title: str, number: int, qpainter: QPainter, rect: QRectF, theme: Theme) -> None:
     top = BODY.top() - (page[0].before if page else 0)
     for block in page:
         block.paint(qpainter, QRectF(BODY.left(), top + block.before, BODY.width(), block.height))
         top += block.before + block.height
     foot = QRectF(BODY.left(), BODY.bottom() + 22, BODY.width(), 16)
     name = elided(" ".join(title.split()), foot.width() - 60, 11)
-    draw_text(qpainter, foot, name, theme.muted, 11, align=Align.AlignLeft)
-    draw_text(qpainter, foot, str(number), theme.muted, 11, align=Align.AlignRight)
+    draw_text(qpainter, foot, name, theme.muted, 11, align=LEFT)
+    draw_text(qpainter, foot, str(number), theme.muted, 11, align=RIGHT)

@@ -108,14 +108,14 @@ class _WorksheetBuilder:
         order = f"{first} in the order of the world file (a grid’s row by row)" if sample else "; ".join(names)
         return f"Sweeps are in place: a new value is used at once. Each takes, in this order: {order}.{sample}"
 
-    def _backup(self, state: int, told: Explanation, q: np.ndarray | None) -> tuple[str, str, str]:
-        assert told.listing is not None and told.equation is not None and q is not None  # noqa: PT018
-        sums = [f"{action}: {working} = {value}" for action, working, value in told.listing.rows]
+    def _backup(self, state: int, explanation: Explanation, q: np.ndarray | None) -> tuple[str, str, str]:
+        assert explanation.listing is not None and explanation.equation is not None and q is not None  # noqa: PT018
+        sums = [f"{action}: {working} = {value}" for action, working, value in explanation.listing.rows]
         if len(sums) > _MAX_SUMS:
             best = np.argsort(-q[self.mdp.pairs(state)][: len(sums)], kind="stable")[: _MAX_SUMS // 2]
             sums = [*(sums[place] for place in sorted(best)), f"and {len(self.mdp.pairs(state)) - len(best)} no higher"]
-        result = format_number(told.equation.result.value)
-        working = [told.equation.arithmetic() + f" = {result}"] * (len(sums) > 1)
+        result = format_number(explanation.equation.result.value)
+        working = [explanation.equation.arithmetic() + f" = {result}"] * (len(sums) > 1)
         return self.mdp.states[state], "\n".join([*sums, *working]), result
 
     def _updates(self, updates: WorkedUpdates) -> Iterator[PageBlock]:
@@ -131,10 +131,15 @@ class _WorksheetBuilder:
         needs_next_action = assignment.learner == "sarsa"
         columns = ["Episode", "S", "A", "R", "S′", *["A′"] * needs_next_action, "New Q(S, A)"]
         rows = []
-        for step, told in zip(steps, updates.explanations, strict=True):
-            assert told.equation is not None
-            following = [self.mdp.action_name(entry.pair) for entry in told.sources if entry.pair is not None] or ["–"]
-            answer = f"{told.equation.arithmetic()} = {format_number(told.equation.result.value)}" * self.solved
+        for step, explanation in zip(steps, updates.explanations, strict=True):
+            assert explanation.equation is not None
+            following = [
+                self.mdp.action_name(entry.pair) for entry in explanation.sources if entry.pair is not None
+            ] or ["–"]
+            answer = (
+                f"{explanation.equation.arithmetic()} = {format_number(explanation.equation.result.value)}"
+                * self.solved
+            )
             given = step.episode, step.state, step.action, format_number(step.reward, 6), step.next_state
             rows.append((*given, *following[:needs_next_action], answer))
         yield from table_blocks(columns, rows, blanks=[] if self.solved else [len(columns) - 1])
@@ -182,6 +187,6 @@ class _WorksheetBuilder:
         return figure_block(board_figure(board, [caption] if caption else ()), tallest)
 
 
-def _rule(told: Explanation) -> PageBlock:
-    assert told.equation is not None
-    return replace(formula_block(told.equation.symbols({})), joined=True)
+def _rule(explanation: Explanation) -> PageBlock:
+    assert explanation.equation is not None
+    return replace(formula_block(explanation.equation.symbols({})), joined=True)

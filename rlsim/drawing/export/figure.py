@@ -17,8 +17,8 @@ from rlsim.core.errors import InputError
 from rlsim.core.paths import extension_of
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import painter_for
-from rlsim.drawing.primitives.margins import elided
-from rlsim.drawing.primitives.shapes import draw_text, inset, painter_state
+from rlsim.drawing.primitives.shapes import inset, painter_state
+from rlsim.drawing.primitives.text import draw_text, elided
 from rlsim.drawing.theme import PRINT, Theme
 from rlsim.files.atomic_write import write_atomically
 
@@ -62,13 +62,13 @@ def board_figure(boards: Board | Sequence[Board], captions: Sequence[str] = ()) 
         across, down = rect.width() / columns, rect.height() / rows
         for index, board in enumerate(each):
             cell = QRectF(rect.left() + index % columns * across, rect.top() + index // columns * down, across, down)
-            _paint_captioned(qpainter, inset(cell, _MARGIN), board, captions[index] if captions else None, theme)
+            _draw_captioned(qpainter, inset(cell, _MARGIN), board, captions[index] if captions else None, theme)
 
     height = width / aspect + _CAPTION_HEIGHT * bool(captions)
     return Figure(QSizeF(round(width) * columns, round(height) * rows), paint, each[0].subject.name)
 
 
-def _paint_captioned(qpainter: QPainter, rect: QRectF, board: Board, caption: str | None, theme: Theme) -> None:
+def _draw_captioned(qpainter: QPainter, rect: QRectF, board: Board, caption: str | None, theme: Theme) -> None:
     if caption is not None:
         line = QRectF(rect.left(), rect.top(), rect.width(), _CAPTION_HEIGHT * theme.scale)
         text = elided(" ".join(caption.split()), line.width() * 0.85, 11 * theme.scale)

@@ -12,18 +12,9 @@ from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
 from rlsim.drawing.graph.diagram_layout import PAIR_LAYERS
 from rlsim.drawing.primitives.axis import AXIS_WIDTH, ValueAxis
-from rlsim.drawing.primitives.margins import content_rect, draw_margins, elided
-from rlsim.drawing.primitives.shapes import (
-    Align,
-    box_at,
-    draw_agent,
-    draw_badge,
-    draw_text,
-    inset,
-    painter_state,
-    stroke_with,
-    text_width,
-)
+from rlsim.drawing.primitives.margins import content_rect, draw_margins
+from rlsim.drawing.primitives.shapes import box_at, draw_agent, inset, painter_state, stroke_with
+from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_badge, draw_text, elided, text_width
 from rlsim.drawing.theme import Theme, faded, mixed
 from rlsim.drawing.visibility import VisibleData, visible_data
 from rlsim.mdp.table import MDP
@@ -51,7 +42,7 @@ class StateBarChart:
         row = (self.below.bottom() - point.y()) // self.height
         return TableEntry(state, next((pair for pair in mdp.pairs(state) if self.rows[mdp.action[pair]] == row), None))
 
-    def paint(self, qpainter: QPainter) -> None:
+    def draw(self, qpainter: QPainter) -> None:
         mdp = self.board.mdp
         if mdp is None:
             faults = self.board.subject.faults()
@@ -59,12 +50,12 @@ class StateBarChart:
                 qpainter, self.rect, f"Mend it in the table: {faults[0].message}" if faults else "", None, self.theme
             )
             return
-        seen = visible_data(self.board)
-        draw_margins(qpainter, self.rect, seen.title, seen.scale, self.theme)
-        self._paint_values(qpainter, seen)
-        self._paint_actions(qpainter, mdp, seen)
-        self._paint_names(qpainter, mdp)
-        self._paint_remarks(qpainter, mdp, seen)
+        shown = visible_data(self.board)
+        draw_margins(qpainter, self.rect, shown.title, shown.scale, self.theme)
+        self._draw_values(qpainter, shown)
+        self._draw_actions(qpainter, mdp, shown)
+        self._draw_names(qpainter, mdp)
+        self._draw_highlights(qpainter, mdp, shown)
 
     def _column(self, state: int, plot: QRectF) -> QRectF:
         return QRectF(plot.left() + state * self.width, plot.top(), self.width, plot.height())
@@ -73,12 +64,12 @@ class StateBarChart:
         top = self.below.bottom() - (self.rows[mdp.action[pair]] + 1) * self.height
         return QRectF(self.below.left() + mdp.state_of[pair] * self.width, top, self.width, self.height)
 
-    def _paint_values(self, qpainter: QPainter, seen: VisibleData) -> None:
-        axis, theme = ValueAxis.covering(self.above, seen.values), self.theme
-        axis.paint(qpainter, theme)
+    def _draw_values(self, qpainter: QPainter, shown: VisibleData) -> None:
+        axis, theme = ValueAxis.covering(self.above, shown.values), self.theme
+        axis.draw(qpainter, theme)
         zero, gap = axis.y(0), min(0.1 * self.width, 2)
-        colours = seen.scale.pixels(seen.values, theme).tolist()
-        for state, value in enumerate(seen.values.tolist()):
+        colours = shown.scale.pixels(shown.values, theme).tolist()
+        for state, value in enumerate(shown.values.tolist()):
             bar = self._column(state, self.above).adjusted(gap, 0, -gap, 0)
             if math.isnan(value):
                 qpainter.fillRect(bar, faded(theme.unknown, 0.6))
@@ -87,25 +78,25 @@ class StateBarChart:
             qpainter.fillRect(QRectF(bar.left(), top, bar.width(), bottom - top), QColor.fromRgba(colours[state]))
             qpainter.fillRect(QRectF(bar.left(), axis.y(value) - 1, bar.width(), 2), theme.ink)
 
-    def _paint_actions(self, qpainter: QPainter, mdp: MDP, seen: VisibleData) -> None:
+    def _draw_actions(self, qpainter: QPainter, mdp: MDP, shown: VisibleData) -> None:
         """A cell for every action on offer, and a dot on those of the policy."""
-        theme, q = self.theme, seen.q if seen.layer in PAIR_LAYERS else None
+        theme, q = self.theme, shown.q if shown.layer in PAIR_LAYERS else None
         pixels = np.zeros((len(self.actions), mdp.state_count), np.uint32)
         offered = mixed(theme.panel, theme.border, 0.55).rgba()
-        pixels[-1 - self.rows[mdp.action], mdp.state_of] = offered if q is None else seen.scale.pixels(q, theme)
+        pixels[-1 - self.rows[mdp.action], mdp.state_of] = offered if q is None else shown.scale.pixels(q, theme)
         with painter_state(qpainter):
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
             qpainter.drawImage(self.below, QImage(pixels.data, *pixels.shape[::-1], QImage.Format.Format_ARGB32))
             largest = min(max(0.8 * min(self.width, self.height), 4), 14)
-            for pair in np.flatnonzero(seen.arrows).tolist():
-                size = largest * math.sqrt(seen.arrows[pair])
-                wrong = seen.losses is not None and seen.losses[pair] > 0
+            for pair in np.flatnonzero(shown.arrows).tolist():
+                size = largest * math.sqrt(shown.arrows[pair])
+                wrong = shown.losses is not None and shown.losses[pair] > 0
                 qpainter.fillRect(box_at(self._cell(mdp, pair).center(), size, size), theme.bad if wrong else theme.ink)
-        caption = "A dot marks each of the policy's actions" + ", red where it is wrong" * (seen.losses is not None)
+        caption = "A dot marks each of the policy's actions" + ", red where it is wrong" * (shown.losses is not None)
         line = QRectF(self.rect.left() + 4, self.below.top() - 26 * theme.scale, self.below.width(), 22 * theme.scale)
-        draw_text(qpainter, line, caption, theme.muted, 13 * theme.scale, align=Align.AlignLeft)
+        draw_text(qpainter, line, caption, theme.muted, 13 * theme.scale, align=LEFT)
 
-    def _paint_names(self, qpainter: QPainter, mdp: MDP) -> None:
+    def _draw_names(self, qpainter: QPainter, mdp: MDP) -> None:
         theme, size, plot = self.theme, 13 * self.theme.scale, self.below
         room = size * min(max(map(text_width, mdp.states)) + 1, 8)
         for state in range(0, mdp.state_count, _stride(room / self.width)):
@@ -116,13 +107,13 @@ class StateBarChart:
         stride, room = _stride(1.6 * size / self.height), (AXIS_WIDTH - 8) * theme.scale
         for row in range(stride - 1, len(self.actions), stride):
             line = QRectF(plot.left() - room - 8, plot.bottom() - (row + 1) * self.height, room, self.height)
-            draw_text(qpainter, line, elided(self.actions[row], room, size), theme.muted, size, align=Align.AlignRight)
+            draw_text(qpainter, line, elided(self.actions[row], room, size), theme.muted, size, align=RIGHT)
 
-    def _paint_remarks(self, qpainter: QPainter, mdp: MDP, seen: VisibleData) -> None:
+    def _draw_highlights(self, qpainter: QPainter, mdp: MDP, shown: VisibleData) -> None:
         board, theme = self.board, self.theme
-        rings = [(entry, theme.muted) for entry in seen.marked]
+        rings = [(entry, theme.muted) for entry in shown.marked]
         rings += [(TableEntry(board.selected), theme.accent)] if board.selected is not None else []
-        rings += [(entry, theme.role(role)) for entry, role in seen.highlights]
+        rings += [(entry, theme.role(role)) for entry, role in shown.highlights]
         rings += [(mark.entry, theme.tone(mark.tone)) for mark in board.marks]
         for entry, colour in rings:
             qpainter.fillRect(self._column(entry.state, self.above), faded(colour, 0.4))

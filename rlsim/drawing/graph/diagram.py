@@ -1,4 +1,4 @@
-"""A graph as states joined by labelled arrows."""
+"""Draws a graph as states joined by labelled arrows, at rest or while one state is dragged."""
 
 from itertools import chain
 
@@ -9,57 +9,62 @@ from PySide6.QtGui import QColor, QPainter
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.core.phrases import count_phrase
-from rlsim.drawing.graph.diagram_layout import DiagramLayout, EdgeLabel, GraphElement, label_width
-from rlsim.drawing.graph.edge_routing import point_along
-from rlsim.drawing.graph.edge_shapes import edge_shapes
-from rlsim.drawing.primitives.callouts import with_callouts
-from rlsim.drawing.primitives.margins import draw_margins, elided
+from rlsim.drawing.board import Board
+from rlsim.drawing.graph.diagram_layout import DiagramLayout, EdgeLabel, GraphElement, edge_shapes, label_width
+from rlsim.drawing.graph.edge_routing import point_along, reroute_state
+from rlsim.drawing.primitives.highlights import with_callouts
+from rlsim.drawing.primitives.margins import draw_margins
+from rlsim.drawing.primitives.pixmap_cache import draw_cached
 from rlsim.drawing.primitives.shapes import (
-    LEGIBLE_TEXT,
-    Align,
     box_at,
     draw_agent,
-    draw_badge,
-    draw_first_fitting,
     draw_pin,
-    draw_text,
     fill_with,
     inset,
-    number_formats,
     painter_state,
     pen,
     stroke_with,
+)
+from rlsim.drawing.primitives.text import (
+    LEFT,
+    LEGIBLE_TEXT,
+    RIGHT,
+    draw_badge,
+    draw_first_fitting,
+    draw_text,
+    elided,
+    number_formats,
     text_width,
 )
-from rlsim.drawing.theme import faded, mixed, text_colour_on
+from rlsim.drawing.theme import Theme, faded, mixed, text_colour_on
 from rlsim.runs.snapshot import AgentMove
 from rlsim.worlds.graph.auto_layout import ComplexPoints
 
 
 class StateDiagram(DiagramLayout):
-    def paint(self, qpainter: QPainter) -> None:
-        boxes = chain(map(self.state_box, self.states), (pill.box for pill in self.action_labels.values()))
+    def draw(self, qpainter: QPainter) -> None:
+        boxes = chain(map(self.state_box, self.states), (label.box for label in self.action_labels.values()))
         with with_callouts(qpainter, self.area, self.board, self._place_of, self.text_size, self.theme, boxes):
-            self.paint_parts(qpainter)
+            self.draw_parts(qpainter)
         scale = self.shown.scale if self.shown and self.shown.has_values else None
         draw_margins(qpainter, self.rect, self.shown.title if self.shown else self._unfinished(), scale, self.theme)
 
-    def paint_parts(self, qpainter: QPainter) -> None:
+    def draw_parts(self, qpainter: QPainter) -> None:
         with painter_state(qpainter):
             qpainter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
-            self._paint_traces(qpainter)
-            self._paint_edges(qpainter)
+            self._draw_traces(qpainter)
+            self._draw_edges(qpainter)
             for state, name in enumerate(self.names):
                 if name in self.states:
-                    self._paint_state(qpainter, state, name)
-            for tag in self.tags:
-                self._paint_tag(qpainter, tag)
-            for pair, pill in self.action_labels.items():
-                self._paint_pill(qpainter, pair, pill)
-            self._paint_remarks(qpainter)
-            self._paint_agent(qpainter)
+                    self._draw_state(qpainter, state, name)
+            for label in self.outcome_labels:
+                self._draw_outcome_label(qpainter, label)
+            for pair, label in self.action_labels.items():
+                self._draw_action_label(qpainter, pair, label)
+            self._draw_highlights(qpainter)
+            self._draw_agent(qpainter)
             if self.shown is None:
-                self._paint_faults(qpainter)
+                self._draw_faults(qpainter)
 
     def ring(
         self, qpainter: QPainter, part: GraphElement, colour: QColor, gap: float = 0, dashed: bool = False
@@ -86,7 +91,7 @@ class StateDiagram(DiagramLayout):
             return self.theme.bad
         return mixed(mixed(self.theme.muted, self.theme.panel, 0.3), self.theme.ink, self._weight(pair) ** 0.5)
 
-    def _paint_traces(self, qpainter: QPainter) -> None:
+    def _draw_traces(self, qpainter: QPainter) -> None:
         """A halo that shrinks as a state's eligibility fades."""
         fill_with(qpainter, faded(self.theme.updated, 0.22))
         for state, trace in _above(self.shown.traces if self.shown else None, 0.01):
@@ -94,7 +99,7 @@ class StateDiagram(DiagramLayout):
             if box := self.box_of(GraphElement(self.names[state])):
                 qpainter.drawEllipse(box.center(), radius, radius)
 
-    def _paint_edges(self, qpainter: QPainter) -> None:
+    def _draw_edges(self, qpainter: QPainter) -> None:
         """Those of the policy go on top, and are thicker unless the graph is so small that they would blot it."""
         thin = min(max(self.unit * 0.01, 1), 1.8)
         with painter_state(qpainter):
@@ -110,7 +115,7 @@ class StateDiagram(DiagramLayout):
                 for branch in self.branches[pair]:
                     qpainter.drawConvexPolygon(arrows[branch.row].head)
 
-    def _paint_state(self, qpainter: QPainter, state: int, name: str) -> None:
+    def _draw_state(self, qpainter: QPainter, state: int, name: str) -> None:
         theme, box, terminal = self.theme, self.state_box(name), name in self.terminal
         value = self.shown.values[state] if self.shown else np.nan
         fill = theme.wall if terminal else self.shown.scale.colour(value, theme) if self.shown else theme.unknown
@@ -121,9 +126,9 @@ class StateDiagram(DiagramLayout):
             stroke_with(qpainter, text_colour_on(fill), max(self.radius / 28, 1))
             self._shape(qpainter, GraphElement(name), inset(box, 0.13 * self.radius))
         spellings = list(number_formats(value, self.shown.scale)) if self.shown and not terminal else []
-        self._paint_words(qpainter, name, spellings, text_colour_on(fill))
+        self._draw_words(qpainter, name, spellings, text_colour_on(fill))
 
-    def _paint_words(self, qpainter: QPainter, name: str, value: list[str], ink: QColor) -> None:
+    def _draw_words(self, qpainter: QPainter, name: str, value: list[str], ink: QColor) -> None:
         """A spelling of a state's value, with its name over it where that fits, and otherwise beside the state."""
         radius, centre, scale = self.radius, self.state_box(name).center(), self.theme.scale
         wanted = max(radius * min((0.4 if value else 0.55) * scale, 0.6), LEGIBLE_TEXT * self.labelled)
@@ -141,9 +146,9 @@ class StateDiagram(DiagramLayout):
         line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.75 * radius, radius)
         draw_first_fitting(qpainter, line, value, ink, radius * min(0.52 * scale, 0.75), bold=True)
         caption = self.graph.captions.get(name, "") if name in self.known else ""
-        self._paint_beside(qpainter, name, " · ".join(filter(None, ["" if inside else name, caption])))
+        self._draw_beside(qpainter, name, " · ".join(filter(None, ["" if inside else name, caption])))
 
-    def _paint_beside(self, qpainter: QPainter, name: str, words: str) -> None:
+    def _draw_beside(self, qpainter: QPainter, name: str, words: str) -> None:
         """The start's pin and then some words, over or under a state, whichever is clearer."""
         centre, size, gap = self.state_box(name).center(), self.text_size, self.radius
         outward = QPointF(0, -1 if name in self.routing.busy_below else 1)
@@ -154,27 +159,27 @@ class StateDiagram(DiagramLayout):
             line = box_at(centre + outward * (gap + 0.9 * size), self.unit, size)
             draw_text(qpainter, line, elided(words, 1.25 * self.unit, size), self.theme.muted, size)
 
-    def _paint_pill(self, qpainter: QPainter, pair: int, pill: EdgeLabel) -> None:
-        theme, edge, box = self.theme, self._ink(pair), pill.box
+    def _draw_action_label(self, qpainter: QPainter, pair: int, label: EdgeLabel) -> None:
+        theme, edge, box = self.theme, self._ink(pair), label.box
         fill = edge if self._weight(pair) > 0.5 else theme.panel
         if self.shown and self.q is not None:
             fill = self.shown.scale.colour(self.q[pair], theme)
         qpainter.setPen(pen(edge, 1 + 1.2 * self._weight(pair)))
         qpainter.setBrush(fill)
-        self._shape(qpainter, pill.part, box)
+        self._shape(qpainter, label.part, box)
         size, ink = self.text_size, text_colour_on(fill)
         if self.shown and self.q is not None and self.labelled:
-            line = box.translated(0, 0.55 * size * bool(pill.text))
+            line = box.translated(0, 0.55 * size * bool(label.text))
             draw_text(qpainter, line, self.shown.scale.text(self.q[pair]), ink, 1.05 * size, bold=True)
             box = box.translated(0, -0.58 * size)
-        _write(qpainter, box, pill, ink, size)
+        _write(qpainter, box, label, ink, size)
 
-    def _paint_tag(self, qpainter: QPainter, tag: EdgeLabel) -> None:
+    def _draw_outcome_label(self, qpainter: QPainter, label: EdgeLabel) -> None:
         fill_with(qpainter, self.theme.panel)
-        self._shape(qpainter, tag.part, tag.box)
-        _write(qpainter, tag.box, tag, self.theme.ink, self.tag_size)
+        self._shape(qpainter, label.part, label.box)
+        _write(qpainter, label.box, label, self.theme.ink, self.outcome_text_size)
 
-    def _paint_remarks(self, qpainter: QPainter) -> None:
+    def _draw_highlights(self, qpainter: QPainter) -> None:
         """Rings and badges, from the faintest to the most pressing."""
         shown, board, theme = self.shown, self.board, self.theme
         if shown is None:
@@ -207,18 +212,18 @@ class StateDiagram(DiagramLayout):
             size = self.text_size
             draw_badge(qpainter, QPointF(box.center().x(), box.top() - 0.8 * size), text, colour, size)
 
-    def _paint_faults(self, qpainter: QPainter) -> None:
+    def _draw_faults(self, qpainter: QPainter) -> None:
         for fault in self.graph.faults():
             if fault.state is not None:
                 part = GraphElement(fault.state, fault.action)
                 self.ring(qpainter, part, self.theme.bad, 0.5, dashed=True)
-                self._badge(qpainter, part, self._complaint(part), self.theme.bad)
+                self._badge(qpainter, part, self._fault_text(part), self.theme.bad)
 
     def _unfinished(self) -> str:
         faults = self.graph.faults()
         return f"Unfinished: {count_phrase(len(faults), 'fault')} to mend before it can run" if faults else ""
 
-    def _complaint(self, part: GraphElement) -> str:
+    def _fault_text(self, part: GraphElement) -> str:
         routes = [route for route in self.routing.routes if route.source == part.state]
         if part.action is None:
             return "!" if routes or part.state in self.graph.terminal else "no way out"
@@ -227,26 +232,28 @@ class StateDiagram(DiagramLayout):
         ]
         return "p < 0" if min(probabilities) < 0 else f"sums to {format_number(sum(probabilities), 5)}"
 
-    def _paint_agent(self, qpainter: QPainter) -> None:
+    def _draw_agent(self, qpainter: QPainter) -> None:
         snapshot, motion = self.board.snapshot, self.board.motion
         if snapshot is None or self.shown is None:
             return
         move = snapshot.moves[-1] if snapshot.moves else None
         state = move.next_state if move else snapshot.upcoming
         if state is not None and self.names[state] in self.states:
-            place = point_along(self._way(move), motion) if move and motion < 1 else self._perch(state)
+            place = point_along(self._path_of(move), motion) if move and motion < 1 else self._agent_position(state)
             draw_agent(qpainter, self.point(place), max(0.42 * self.radius, 4), self.theme)
 
-    def _perch(self, state: int) -> complex:
+    def _agent_position(self, state: int) -> complex:
         """On a state's shoulder, clear of its numbers."""
         return self.routing.places[self.names[state]] + 0.22 - 0.22j
 
-    def _way(self, move: AgentMove) -> ComplexPoints:
+    def _path_of(self, move: AgentMove) -> ComplexPoints:
         """The edges that a move went along."""
         route, mdp = self.routing.routes[move.pair], self.board.mdp
         row = mdp.detail[move.outcome] if mdp and mdp.detail is not None and move.outcome >= 0 else None
         taken = [branch.path for branch in route.branches if branch.row == row]
-        return np.concatenate([[self._perch(move.state)], route.stem, *taken, [self._perch(move.next_state)]])
+        return np.concatenate(
+            [[self._agent_position(move.state)], route.stem, *taken, [self._agent_position(move.next_state)]]
+        )
 
 
 def _above(numbers: Floats | None, least: float) -> list[tuple[int, float]]:
@@ -256,5 +263,23 @@ def _above(numbers: Floats | None, least: float) -> list[tuple[int, float]]:
 def _write(qpainter: QPainter, box: QRectF, label: EdgeLabel, ink: QColor, size: float) -> None:
     """A label's text and then its reward in bold, centred together."""
     line = box_at(box.center(), size * label_width(label.text, label.reward) + 1, box.height())
-    draw_text(qpainter, line, label.text, ink, size, align=Align.AlignLeft)
-    draw_text(qpainter, line, label.reward, ink, size, bold=True, align=Align.AlignRight)
+    draw_text(qpainter, line, label.text, ink, size, align=LEFT)
+    draw_text(qpainter, line, label.reward, ink, size, bold=True, align=RIGHT)
+
+
+def draw_drag_preview(qpainter: QPainter, rect: QRectF, board: Board, theme: Theme, state: str, to: complex) -> None:
+    draw_cached(qpainter, rect, _draw_the_rest, rect.getRect(), board, theme, state)
+    diagram = StateDiagram(rect, board, theme)
+    diagram.routing = reroute_state(diagram.routing, diagram.graph.terminal, state, to)
+    diagram.states = {state}
+    diagram.pairs = [pair for pair in diagram.pairs if diagram.routing.routes[pair].touches(state)]
+    diagram.draw_parts(qpainter)
+
+
+def _draw_the_rest(
+    qpainter: QPainter, box: tuple[float, float, float, float], board: Board, theme: Theme, state: str
+) -> None:
+    diagram = StateDiagram(QRectF(*box), board, theme)
+    diagram.states -= {state}
+    diagram.pairs = [pair for pair in diagram.pairs if not diagram.routing.routes[pair].touches(state)]
+    diagram.draw(qpainter)

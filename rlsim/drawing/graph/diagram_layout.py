@@ -1,21 +1,24 @@
-"""A diagram laid on the page: where its states, edges and labels are in pixels, and what the labels may say."""
+"""A diagram laid out on the page: where its states, edges and labels go, and what the labels may say."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress
 from typing import NamedTuple, cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPolygonF
 
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.board import Board
 from rlsim.drawing.graph.edge_routing import RADIUS, ActionRoute, OutcomeEdge, route_edges
 from rlsim.drawing.primitives.margins import content_rect
-from rlsim.drawing.primitives.shapes import LEGIBLE_TEXT, box_at, text_width
+from rlsim.drawing.primitives.shapes import box_at, polygon_of
+from rlsim.drawing.primitives.text import LEGIBLE_TEXT, text_width
 from rlsim.drawing.theme import Theme
 from rlsim.drawing.visibility import visible_data
 from rlsim.runs.view_state import BoardLayer, Hideable
 from rlsim.worlds.graph import Graph
+from rlsim.worlds.graph.auto_layout import MAX_DRAWN_ROWS, ComplexPoints
 from rlsim.worlds.reward_text import reward_label
 
 CAMERA_KEYS = (
@@ -29,6 +32,7 @@ PAIR_LAYERS = BoardLayer.Q, BoardLayer.VISITS, BoardLayer.ERROR  # those that pu
 _LARGEST_UNIT = 220  # pixels between neighbours, when fitting
 _SMALLEST_LABELLED = 48
 _LONGEST_LABEL = 22
+_HEAD = 0.105
 
 
 class GraphElement(NamedTuple):
@@ -62,7 +66,7 @@ class DiagramLayout:
         self.unit, self._origin = self._fit()
         self.radius = RADIUS * self.unit
         self.text_size = max(min(min(self.unit * 0.105, 17) * theme.scale, self.unit * 0.15), LEGIBLE_TEXT)
-        self.tag_size = max(0.9 * self.text_size, LEGIBLE_TEXT)
+        self.outcome_text_size = max(0.9 * self.text_size, LEGIBLE_TEXT)
         self.labelled = self.unit >= _SMALLEST_LABELLED
         self.cramped = self.text_size > 0.115 * self.unit  # an action's label has room for its name or its number
 
@@ -80,7 +84,9 @@ class DiagramLayout:
         """Where a part is drawn, if it is."""
         if part.action is None:
             return self.state_box(part.state) if part.state in self.states else None
-        return next((each.box for each in (*self.action_labels.values(), *self.tags) if each.part == part), None)
+        return next(
+            (each.box for each in (*self.action_labels.values(), *self.outcome_labels) if each.part == part), None
+        )
 
     def part_of(self, entry: TableEntry) -> GraphElement:
         return GraphElement(
@@ -89,7 +95,7 @@ class DiagramLayout:
 
     def part_at(self, point: QPointF) -> GraphElement | None:
         """What is under the pointer: a label, else a state, else an edge."""
-        for label in (*self.tags, *self.action_labels.values()):
+        for label in (*self.outcome_labels, *self.action_labels.values()):
             if label.box.contains(point):
                 return label.part
         if (name := self.state_at(point)) is not None:
@@ -130,16 +136,16 @@ class DiagramLayout:
     def action_labels(self) -> dict[int, EdgeLabel]:
         """By pair: the label on each action's hub."""
         return {
-            pair: self._pill(route, bool(self.branches[pair]))
+            pair: self._action_label(route, bool(self.branches[pair]))
             for pair in self.pairs
             if (route := self.routing.routes[pair]).source in self.known
         }
 
     @cached_property
-    def tags(self) -> list[EdgeLabel]:
+    def outcome_labels(self) -> list[EdgeLabel]:
         """The labels on the branches of actions that have several outcomes."""
         return [
-            self._tag(route, branch)
+            self._outcome_label(route, branch)
             for pair in self.pairs
             if len((route := self.routing.routes[pair]).branches) > 1 and self.labelled
             for branch in self.branches[pair]
@@ -155,7 +161,7 @@ class DiagramLayout:
         unit = min(area.width() / size.real, area.height() / size.imag, largest)
         return unit, complex(area.center().x(), area.center().y()) - (near + size / 2) * unit
 
-    def _pill(self, route: ActionRoute, travelled: bool) -> EdgeLabel:
+    def _action_label(self, route: ActionRoute, travelled: bool) -> EdgeLabel:
         part, centre, size = GraphElement(route.source, route.action), self.point(route.hub), self.text_size
         if not self.labelled:
             return EdgeLabel(part, box_at(centre, 0.2 * self.unit, 0.2 * self.unit), "", "")
@@ -169,9 +175,9 @@ class DiagramLayout:
         width = max(label_width(text, reward), 0 if self.q is None else 3.2) + 0.9
         return EdgeLabel(part, box_at(centre, size * width, size * (1.55 if self.q is None else 2.6)), text, reward)
 
-    def _tag(self, route: ActionRoute, branch: OutcomeEdge) -> EdgeLabel:
+    def _outcome_label(self, route: ActionRoute, branch: OutcomeEdge) -> EdgeLabel:
         text = "?" if self.hides(Hideable.MODEL, route.source) else format_number(branch.transition.p)
-        reward, size = self._reward(branch), self.tag_size
+        reward, size = self._reward(branch), self.outcome_text_size
         box = box_at(self.point(branch.middle), size * (label_width(text, reward) + 0.4), size * 1.25)
         return EdgeLabel(GraphElement(route.source, route.action, branch.row), box, text, reward)
 
@@ -202,3 +208,28 @@ def label_width(text: str, reward: str) -> float:
 
 def _short(text: str) -> str:
     return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
+
+
+class ArrowShape(NamedTuple):
+    shaft: QPolygonF
+    head: QPolygonF
+
+
+@lru_cache(maxsize=4 * MAX_DRAWN_ROWS)
+def edge_shapes(route: ActionRoute) -> tuple[QPolygonF, dict[int, ArrowShape]]:
+    """Its stem, and each row's arrow."""
+    return _polygon(route.stem), {branch.row: _arrow(branch.path) for branch in route.branches}
+
+
+def _arrow(path: ComplexPoints) -> ArrowShape:
+    tip = path[-1]
+    shaft = path[np.abs(path - tip) > _HEAD]
+    back = (shaft[-1] if len(shaft) else path[0]) - tip
+    back *= _HEAD / (abs(back) or 1)
+    return ArrowShape(
+        _polygon(np.append(shaft, tip + back)), _polygon(tip + back * np.array([0, 1 + 0.42j, 1 - 0.42j]))
+    )
+
+
+def _polygon(path: ComplexPoints) -> QPolygonF:
+    return polygon_of(np.column_stack([path.real, path.imag]))

@@ -5,8 +5,9 @@ from PySide6.QtGui import QPainter
 
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.board import Board
-from rlsim.drawing.primitives.margins import content_rect, draw_margins, elided
-from rlsim.drawing.primitives.shapes import Align, draw_ring, draw_text, inset
+from rlsim.drawing.primitives.margins import content_rect, draw_margins
+from rlsim.drawing.primitives.shapes import draw_ring, inset
+from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, elided
 from rlsim.drawing.theme import Theme, text_colour_on
 from rlsim.drawing.visibility import VisibleData, visible_data
 from rlsim.mdp.table import MDP
@@ -16,25 +17,27 @@ _MAX_ACTIONS = 8
 _VALUE_HEADINGS = {BoardLayer.VISITS: "Updates", BoardLayer.ERROR: "Error"}
 
 
-def table_headings(seen: VisibleData) -> tuple[str, str, str]:
-    return "State", _VALUE_HEADINGS.get(seen.layer, "Value"), "Q-values" if seen.layer is BoardLayer.Q else "Policy"
+def table_headings(shown: VisibleData) -> tuple[str, str, str]:
+    return "State", _VALUE_HEADINGS.get(shown.layer, "Value"), "Q-values" if shown.layer is BoardLayer.Q else "Policy"
 
 
-def table_row(mdp: MDP, seen: VisibleData, state: int) -> tuple[str, str, str]:
+def table_row(mdp: MDP, shown: VisibleData, state: int) -> tuple[str, str, str]:
     """A state's row, under `table_headings`."""
     pairs = mdp.pairs(state)
-    if seen.layer is BoardLayer.Q and seen.q is not None:
-        actions = [f"{mdp.action_name(pair)}: {seen.scale.text(seen.q[pair])}" for pair in pairs[: _MAX_ACTIONS + 1]]
+    if shown.layer is BoardLayer.Q and shown.q is not None:
+        actions = [f"{mdp.action_name(pair)}: {shown.scale.text(shown.q[pair])}" for pair in pairs[: _MAX_ACTIONS + 1]]
     else:
-        actions = [_choice(mdp, seen, pair) for pair in pairs if seen.arrows[pair] > 0]
+        actions = [_choice(mdp, shown, pair) for pair in pairs if shown.arrows[pair] > 0]
     listed = ", ".join(actions[:_MAX_ACTIONS]) + ", …" * (len(actions) > _MAX_ACTIONS)
-    return mdp.states[state], seen.scale.text(seen.values[state], finer=1), listed if pairs else "(terminal)"
+    return mdp.states[state], shown.scale.text(shown.values[state], finer=1), listed if pairs else "(terminal)"
 
 
-def _choice(mdp: MDP, seen: VisibleData, pair: int) -> str:
-    share = f" {seen.arrows[pair]:.0%}" if seen.arrows[pair] < 1 else ""
+def _choice(mdp: MDP, shown: VisibleData, pair: int) -> str:
+    share = f" {shown.arrows[pair]:.0%}" if shown.arrows[pair] < 1 else ""
     cost = (
-        f" (costs {format_number(seen.losses[pair], 2)})" if seen.losses is not None and seen.losses[pair] > 0 else ""
+        f" (costs {format_number(shown.losses[pair], 2)})"
+        if shown.losses is not None and shown.losses[pair] > 0
+        else ""
     )
     return mdp.action_name(pair) + share + cost
 
@@ -50,17 +53,17 @@ class StateTable:
     def entry_at(self, point: QPointF) -> TableEntry | None:
         return next((TableEntry(state) for state in self.states if self._line(state).contains(point)), None)
 
-    def paint(self, qpainter: QPainter) -> None:
+    def draw(self, qpainter: QPainter) -> None:
         board, mdp, theme = self.board, self.board.mdp, self.theme
         if mdp is None:
             draw_margins(qpainter, self.rect, next((each.message for each in board.subject.faults()), ""), None, theme)
             return
-        seen = visible_data(board)
-        draw_margins(qpainter, self.rect, seen.title, seen.scale, theme)
-        self._paint_row(qpainter, self.states.start - 1, table_headings(seen), None)
+        shown = visible_data(board)
+        draw_margins(qpainter, self.rect, shown.title, shown.scale, theme)
+        self._draw_row(qpainter, self.states.start - 1, table_headings(shown), None)
         for state in self.states:
-            self._paint_row(qpainter, state, table_row(mdp, seen, state), seen)
-        rings = [(entry, theme.role(role)) for entry, role in seen.highlights]
+            self._draw_row(qpainter, state, table_row(mdp, shown, state), shown)
+        rings = [(entry, theme.role(role)) for entry, role in shown.highlights]
         for entry, colour in rings + [(mark.entry, theme.tone(mark.tone)) for mark in board.marks]:
             if entry.state in self.states:
                 draw_ring(qpainter, self._line(entry.state), colour, 2, 4)
@@ -71,14 +74,14 @@ class StateTable:
         top = self.area.top() + (state - self.states.start + 1) * self.height
         return QRectF(self.area.left(), top, self.area.width(), self.height)
 
-    def _paint_row(self, qpainter: QPainter, state: int, texts: tuple[str, str, str], seen: VisibleData | None) -> None:
+    def _draw_row(self, qpainter: QPainter, state: int, texts: tuple[str, str, str], shown: VisibleData | None) -> None:
         theme, line, size = self.theme, self._line(state), 14 * self.theme.scale
         qpainter.fillRect(QRectF(line.left(), line.bottom() - 0.5, line.width(), 1), theme.border)
         for column, (start, share) in enumerate([(0, 0.28), (0.28, 0.18), (0.48, 0.52)]):
             cell = QRectF(line.left() + start * line.width(), line.top(), share * line.width(), line.height())
-            ink, align = theme.ink if seen else theme.muted, Align.AlignRight if column == 1 else Align.AlignLeft
-            if seen and column == 1:
-                qpainter.fillRect(inset(cell, 1), fill := seen.scale.colour(seen.values[state], theme))
+            ink, align = theme.ink if shown else theme.muted, RIGHT if column == 1 else LEFT
+            if shown and column == 1:
+                qpainter.fillRect(inset(cell, 1), fill := shown.scale.colour(shown.values[state], theme))
                 ink = text_colour_on(fill)
             cell = inset(cell, 6)
-            draw_text(qpainter, cell, elided(texts[column], cell.width(), size), ink, size, seen is None, align)
+            draw_text(qpainter, cell, elided(texts[column], cell.width(), size), ink, size, shown is None, align)

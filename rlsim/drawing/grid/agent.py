@@ -9,7 +9,8 @@ from PySide6.QtGui import QPainter, QPainterPath
 
 from rlsim.drawing.grid.geometry import UNIT_VECTORS
 from rlsim.drawing.grid.paint_context import GridContext
-from rlsim.drawing.primitives.shapes import draw_agent, draw_badge, draw_curved_arrow, stroke_with
+from rlsim.drawing.primitives.shapes import draw_agent, draw_curved_arrow, stroke_with
+from rlsim.drawing.primitives.text import draw_badge
 from rlsim.drawing.theme import faded
 from rlsim.runs.snapshot import AgentMove
 from rlsim.worlds.grid.compiler import NO_DIRECTION

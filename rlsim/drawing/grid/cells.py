@@ -1,34 +1,31 @@
-"""Cells drawn one by one, as outlines that stay sharp in any export, and the numbers in them."""
+"""Draws cells one by one, as vector shapes: their colours, their policy arrows and their numbers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 
 from rlsim.core.explanation import format_number
-from rlsim.drawing.grid.geometry import OFFSETS, wedge
+from rlsim.drawing.grid.geometry import OFFSETS, UNIT_VECTORS, wedge
 from rlsim.drawing.grid.paint_context import GridContext
-from rlsim.drawing.grid.policy_arrows import arrow_length, arrows_path
-from rlsim.drawing.primitives.shapes import (
+from rlsim.drawing.primitives.shapes import arrow_shape, box_at, fill_with, inset, pen, stroke_with
+from rlsim.drawing.primitives.text import (
     LEGIBLE_TEXT,
     SMALLEST_TEXT,
-    box_at,
     draw_badge,
     draw_first_fitting,
     draw_text,
-    fill_with,
-    inset,
-    pen,
     strip_leading_zero,
-    stroke_with,
     text_width,
 )
 from rlsim.drawing.theme import faded, mixed, text_colour_on
 
 INFINITY_LABELS = {math.inf: "gains for ever", -math.inf: "loses for ever"}
 _WHOLE = -9  # so many decimals fewer that none is left
+_LEAST_DRAWN = 0.02
 
 
 def draw_fills(qpainter: QPainter, context: GridContext) -> None:
@@ -144,3 +141,37 @@ def draw_costs(qpainter: QPainter, context: GridContext) -> None:
         text = "<0.001" if cost < 0.001 else format_number(float(f"{cost:.2g}" if cost >= 0.01 else f"{cost:.1g}"))
         text = f"costs {text}" if size * (text_width(f"costs {text}", True) + 1.2) <= context.size else text
         draw_badge(qpainter, QPointF(box.center().x(), box.top() + 0.6 * size), text, context.theme.bad, size)
+
+
+def arrow_length(context: GridContext) -> float:
+    """The length in pixels of an arrow that is certain."""
+    return context.size * (0.13 if context.has_q_text else 0.25 if context.has_text else 0.42)
+
+
+def arrow_boxes(context: GridContext) -> Iterator[QRectF]:
+    for index, _, box in context.cells(context.has_arrow):
+        path = arrows_path(context.arrows[index].tolist(), arrow_length(context))
+        yield path.boundingRect().translated(box.center() + context.hub)
+
+
+def arrows_path(probabilities: Sequence[float], reach: float, only: Sequence[bool] = (True,) * 8) -> QPainterPath:
+    """The arrows of one cell, or `only` some of them, around the origin."""
+    return _arrows_path(tuple(round(probability, 2) for probability in probabilities), reach, tuple(only))
+
+
+@lru_cache(maxsize=1024)
+def _arrows_path(probabilities: tuple[float, ...], reach: float, only: tuple[bool, ...]) -> QPainterPath:
+    drawn = [direction for direction, probability in enumerate(probabilities) if probability >= _LEAST_DRAWN]
+    path = QPainterPath()
+    path.setFillRule(Qt.FillRule.WindingFill)
+    if len(drawn) == 1 and probabilities[drawn[0]] == 1:
+        tip = UNIT_VECTORS[drawn[0]] * reach * 0.68
+        path.addPolygon(arrow_shape(-tip, tip, max(reach * 0.23, 1.3)))
+        return path
+    width = max(reach * (0.17 if len(drawn) <= 4 else 0.1), 1.0)
+    for direction in filter(only.__getitem__, drawn):
+        # The root keeps a uniform policy's arrows long enough to see.
+        heading, length = UNIT_VECTORS[direction], math.sqrt(probabilities[direction])
+        certain = arrow_shape(heading * (-width / 2), heading * reach, width)
+        path.addPolygon(QTransform.fromScale(length, length).map(certain))
+    return path

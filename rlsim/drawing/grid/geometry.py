@@ -7,7 +7,8 @@ from functools import cache
 from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QPolygonF
 
-from rlsim.drawing.primitives.shapes import HORIZONTAL_LEGEND_HEIGHT, LEGEND_WIDTH, inset
+from rlsim.drawing.primitives.margins import HORIZONTAL_LEGEND_HEIGHT, LEGEND_WIDTH
+from rlsim.drawing.primitives.shapes import inset
 from rlsim.drawing.theme import Theme
 from rlsim.worlds.grid.tiles import STEPS, Cell
 

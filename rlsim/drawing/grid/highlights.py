@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QPainter
 from rlsim.core.explanation import TableEntry, TermRole
 from rlsim.drawing.grid.geometry import wedge
 from rlsim.drawing.grid.paint_context import SMALLEST_WITH_ARROWS, GridContext
-from rlsim.drawing.primitives.shapes import box_at, draw_badge, draw_ring, fill_with, inset, stroke_with
+from rlsim.drawing.primitives.shapes import box_at, draw_ring, fill_with, inset, stroke_with
+from rlsim.drawing.primitives.text import draw_badge
 from rlsim.drawing.theme import faded
 from rlsim.runs.view_state import Hideable
 from rlsim.worlds.grid.tiles import parse_cell

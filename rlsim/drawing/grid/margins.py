@@ -7,15 +7,8 @@ from PySide6.QtGui import QPainter
 
 from rlsim.drawing.grid.cells import INFINITY_LABELS
 from rlsim.drawing.grid.paint_context import GridContext
-from rlsim.drawing.primitives.shapes import (
-    HORIZONTAL_LEGEND_HEIGHT,
-    LEGEND_WIDTH,
-    Align,
-    draw_horizontal_legend,
-    draw_legend,
-    draw_text,
-    text_width,
-)
+from rlsim.drawing.primitives.margins import HORIZONTAL_LEGEND_HEIGHT, LEGEND_WIDTH, draw_horizontal_legend, draw_legend
+from rlsim.drawing.primitives.text import RIGHT, draw_text, text_width
 from rlsim.runs.view_state import BoardLayer, Hideable
 from rlsim.worlds.reward_text import reward_label
 
@@ -59,7 +52,7 @@ def _draw_axes(qpainter: QPainter, context: GridContext) -> None:
         y = geometry.box((row, 0)).center().y()
         if visible.top() - 1 <= y <= visible.bottom():
             line = QRectF(visible.left() - 108 * unit, y - 10, 100 * unit, 20)
-            draw_text(qpainter, line, str(row), muted, size, align=Align.AlignRight)
+            draw_text(qpainter, line, str(row), muted, size, align=RIGHT)
 
 
 def _labelled(indices: range, cell_size: float, room: float) -> range:

@@ -6,10 +6,10 @@ from PySide6.QtGui import QPainter
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
 from rlsim.drawing.grid import agent, cells, highlights, margins, raster, tiles
+from rlsim.drawing.grid.cells import arrow_boxes
 from rlsim.drawing.grid.paint_context import GridContext
-from rlsim.drawing.grid.policy_arrows import arrow_boxes
 from rlsim.drawing.painter import BoardPainter
-from rlsim.drawing.primitives.callouts import with_callouts
+from rlsim.drawing.primitives.highlights import with_callouts
 from rlsim.drawing.primitives.shapes import painter_state
 from rlsim.drawing.theme import LIGHT, Theme
 from rlsim.worlds.grid import Grid

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from rlsim.core.arrays import Ints
+from rlsim.drawing.grid.cells import arrow_length, arrows_path
 from rlsim.drawing.grid.geometry import UNIT_VECTORS
 from rlsim.drawing.grid.paint_context import SMALLEST_WITH_ARROWS, GridContext
-from rlsim.drawing.grid.policy_arrows import arrow_length, arrows_path
 from rlsim.drawing.theme import Pixels, text_pixels_on
 
 _LENGTHS = 4  # an arrow in an image has one of so few lengths, so that cells can share their stamps

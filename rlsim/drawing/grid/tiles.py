@@ -7,21 +7,23 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 from rlsim.drawing.grid.geometry import OFFSETS
 from rlsim.drawing.grid.paint_context import SMALLEST_WITH_ARROWS, GridContext
 from rlsim.drawing.primitives.shapes import (
-    LEGIBLE_TEXT,
-    badge_box,
     box_at,
     draw_arrow,
-    draw_badge,
     draw_curved_arrow,
-    draw_first_fitting,
     draw_pin,
     draw_ring,
-    draw_text,
     fill_with,
     inset,
-    number_formats,
     pen,
     stroke_with,
+)
+from rlsim.drawing.primitives.text import (
+    LEGIBLE_TEXT,
+    badge_box,
+    draw_badge,
+    draw_first_fitting,
+    draw_text,
+    number_formats,
     text_width,
 )
 from rlsim.drawing.theme import faded

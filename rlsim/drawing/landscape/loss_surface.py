@@ -8,8 +8,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.landscape.contour_map import loss_colours
-from rlsim.drawing.landscape.loss_grid import LossGrid
+from rlsim.drawing.landscape.contour_map import LossGrid, loss_colours
 from rlsim.drawing.landscape.viewport import Bounds, labelled_ticks
 from rlsim.drawing.primitives.surface3d import OrbitCamera, Surface, SurfaceAxis, SurfaceRenderer
 from rlsim.drawing.theme import Theme
@@ -23,8 +22,8 @@ _STEEP = 8  # when the highest point is this many times above the median, a plai
 class LossSurface:
     def __init__(self, terrain: Landscape, bounds: Bounds, theme: Theme) -> None:
         self._theme, self._bounds = theme, bounds
-        relief = LossGrid.of(LandscapeLoss.of(terrain), bounds, _FACETS, 14)
-        self._low, median, high = map(float, np.quantile(relief.defined if len(relief.defined) else [0], [0, 0.5, 1]))
+        grid = LossGrid.of(LandscapeLoss.of(terrain), bounds, _FACETS, 14)
+        self._low, median, high = map(float, np.quantile(grid.defined if len(grid.defined) else [0], [0, 0.5, 1]))
         steep = high - self._low > _STEEP * (median - self._low) > 0
         self._unit = (median - self._low) / 20 if steep else None
         self._high = high = max(high, self._low + 1e-9 * max(1, abs(self._low)))
@@ -34,7 +33,7 @@ class LossSurface:
             SurfaceAxis(name, *ends, labelled_ticks(*ends, 5))
             for name, ends in zip(terrain.axes, (bounds[:2], bounds[2:]), strict=True)
         )
-        self._surface = Surface(x, y, z, self._lifted(relief.heights), loss_colours(relief.shares, theme, 0.6))
+        self._surface = Surface(x, y, z, self._lifted(grid.heights), loss_colours(grid.shares, theme, 0.6))
 
     def stage(self, camera: OrbitCamera, rect: QRectF) -> SurfaceRenderer:
         return SurfaceRenderer(self._surface, camera, rect, self._theme)
@@ -65,6 +64,6 @@ def camera_of(camera: Mapping[str, float]) -> OrbitCamera:
 
 
 def draw_loss_surface(
-    qpainter: QPainter, solid: LossSurface, camera: OrbitCamera, box: tuple[float, float, float, float]
+    qpainter: QPainter, surface: LossSurface, camera: OrbitCamera, box: tuple[float, float, float, float]
 ) -> None:
-    solid.stage(camera, QRectF(*box)).paint(qpainter)
+    surface.stage(camera, QRectF(*box)).paint(qpainter)

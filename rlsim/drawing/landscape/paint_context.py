@@ -12,7 +12,8 @@ from rlsim.core.arrays import Floats, Ints
 from rlsim.core.progress import Breakpoints, RunLimit
 from rlsim.drawing.board import Board
 from rlsim.drawing.landscape.viewport import Bounds, Viewport
-from rlsim.drawing.primitives.shapes import inset, text_width
+from rlsim.drawing.primitives.shapes import inset
+from rlsim.drawing.primitives.text import text_width
 from rlsim.drawing.theme import Theme
 from rlsim.optimization.landscapes.model import Landscape, RegressionData
 from rlsim.runs.compiled_world import CompiledWorld
@@ -33,7 +34,7 @@ _MAX_LEGEND_ROWS = 4
 class RaceContext:
     course: RaceResult
     step: int
-    leader: RacePath  # the lane being explained
+    selected: RacePath  # the racer being explained
     future: bool  # whether the paths beyond the step may be seen
     motion: float
     predicting: bool  # the step's move has not been made yet
@@ -60,23 +61,23 @@ class RaceContext:
 
     @property
     def batch(self) -> Ints | None:
-        return self.course.batch(self.leader, self.step)
+        return self.course.batch(self.selected, self.step)
 
-    def reached(self, lane: RacePath) -> int:
-        """The last of a lane's steps that is on show."""
-        return min(max(self.step - self.predicting, 0), lane.path.steps)
+    def reached(self, racer: RacePath) -> int:
+        """The last of a racer's steps that is on show."""
+        return min(max(self.step - self.predicting, 0), racer.path.steps)
 
-    def travelled(self, lane: RacePath) -> Floats:
+    def travelled(self, racer: RacePath) -> Floats:
         """Rows of x, y and loss so far. The last is only part of the way there while a step is animated."""
-        end = self.reached(lane) + 1
-        rows = lane.path.places(end=end)
+        end = self.reached(racer) + 1
+        rows = racer.path.places(end=end)
         if 0 < self.step == end - 1:
             rows[-1] += (rows[-2] - rows[-1]) * (1 - self.motion)
         return rows
 
-    def has_diverged(self, lane: RacePath) -> bool:
+    def has_diverged(self, racer: RacePath) -> bool:
         """Whether its divergence is on show, in the past or in a future that may be seen."""
-        return lane.path.diverged and (self.future or self.step - self.predicting > lane.path.steps)
+        return racer.path.diverged and (self.future or self.step - self.predicting > racer.path.steps)
 
 
 @lru_cache(maxsize=2)
@@ -106,11 +107,9 @@ class LandscapeLayout:
             stage.setWidth(0.6 * stage.width())
             plot.setLeft(stage.right() + 8 * unit)
         margins = 42 * unit, 2, -8 * unit, -24 * unit
-        map_frame = Viewport.square(stage.adjusted(*margins), context.landscape.bounds, board.view.camera)
-        data_frame = (
-            Viewport.stretched(plot.adjusted(*margins), _data_bounds(data, board.view.camera)) if data else None
-        )
-        return cls(heading, stage, map_frame, data_frame, legend)
+        map_view = Viewport.square(stage.adjusted(*margins), context.landscape.bounds, board.view.camera)
+        data_view = Viewport.stretched(plot.adjusted(*margins), _data_bounds(data, board.view.camera)) if data else None
+        return cls(heading, stage, map_view, data_view, legend)
 
 
 def _with_legend(room: QRectF, context: RaceContext, unit: float) -> tuple[QRectF, tuple[QRectF, ...]]:
@@ -118,8 +117,8 @@ def _with_legend(room: QRectF, context: RaceContext, unit: float) -> tuple[QRect
 
     Their size depends on the labels alone, so that the map holds still while the losses change.
     """
-    count, line = len(context.course.lanes), LEGEND_LINE * unit
-    width = (LEGEND_TEXT * max(text_width(lane.label, True) for lane in context.course.lanes) + 140) * unit
+    count, line = len(context.race.lanes), LEGEND_LINE * unit
+    width = (LEGEND_TEXT * max(text_width(racer.label, True) for racer in context.race.lanes) + 140) * unit
     squat = 2.6 if context.landscape.data else 1.5
     if (room.width() - width) / squat > room.height() > count * line:
         cells = (QRectF(room.right() - width, room.top() + row * line, width, line) for row in range(count))

@@ -15,9 +15,9 @@ from rlsim.drawing.landscape.regression_plot import draw_regression_legend, draw
 from rlsim.drawing.landscape.viewport import apply_camera
 from rlsim.drawing.painter import BoardPainter
 from rlsim.drawing.primitives.latex import draw_formula
-from rlsim.drawing.primitives.margins import elided
 from rlsim.drawing.primitives.pixmap_cache import draw_cached
-from rlsim.drawing.primitives.shapes import Align, draw_text, painter_state
+from rlsim.drawing.primitives.shapes import painter_state
+from rlsim.drawing.primitives.text import LEFT, draw_text, elided
 from rlsim.drawing.theme import Theme
 from rlsim.optimization.formulas.latex import quick_to_typeset, to_latex
 from rlsim.optimization.formulas.parser import parse_formula
@@ -57,23 +57,23 @@ class LandscapePainter(BoardPainter):
 
 
 def _draw_contours(qpainter: QPainter, context: RaceContext, layout: LandscapeLayout, theme: Theme) -> None:
-    frame = layout.map
-    draw_cached(qpainter, layout.stage, draw_contour_map, context.terrain, frame, theme)
+    viewport = layout.map
+    draw_cached(qpainter, layout.stage, draw_contour_map, context.terrain, viewport, theme)
     with painter_state(qpainter):
-        qpainter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
+        qpainter.setClipRect(viewport.rect, Qt.ClipOperation.IntersectClip)
         if (batch := context.batch) is not None:
             loss = LandscapeLoss.of(context.landscape)
-            draw_batch_contours(qpainter, loss.on(loss.points[batch]), frame, theme)
-        draw_race(qpainter, context, lambda rows: frame.pixels(rows[:, :2]), frame.rect, theme)
+            draw_batch_contours(qpainter, loss.on(loss.points[batch]), viewport, theme)
+        draw_race(qpainter, context, lambda rows: viewport.pixels(rows[:, :2]), viewport.rect, theme)
 
 
 def _draw_surface(
     qpainter: QPainter, context: RaceContext, layout: LandscapeLayout, board: Board, theme: Theme
 ) -> None:
-    solid = loss_surface(context.terrain, apply_camera(context.landscape.bounds, board.view.camera), theme)
+    surface = loss_surface(context.terrain, apply_camera(context.landscape.bounds, board.view.camera), theme)
     camera = camera_of(board.view.camera)
-    draw_cached(qpainter, layout.stage, draw_loss_surface, solid, camera, layout.stage.getRect())
-    draw_race(qpainter, context, partial(solid.project, solid.stage(camera, layout.stage)), layout.stage, theme)
+    draw_cached(qpainter, layout.stage, draw_loss_surface, surface, camera, layout.stage.getRect())
+    draw_race(qpainter, context, partial(surface.project, surface.stage(camera, layout.stage)), layout.stage, theme)
 
 
 def _draw_loss(qpainter: QPainter, terrain: Landscape, box: tuple[float, float, float, float], theme: Theme) -> None:
@@ -88,7 +88,7 @@ def _draw_loss(qpainter: QPainter, terrain: Landscape, box: tuple[float, float, 
     else:
         typed = name + " ".join(terrain.formula.split())
         line = elided(typed, rect.width(), 14 * theme.scale)
-        draw_text(qpainter, rect, line, theme.ink, 14 * theme.scale, align=Align.AlignLeft)
+        draw_text(qpainter, rect, line, theme.ink, 14 * theme.scale, align=LEFT)
 
 
 PAINTER = LandscapePainter()

@@ -1,30 +1,20 @@
-"""The racers: their paths and markers, the arrows of one update, and the legend."""
+"""Draws the optimizers in a race: their paths and markers, the arrows of one update, and the legend."""
 
 import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+import pyqtgraph
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.drawing.landscape.paint_context import LEGEND_TEXT, RaceContext
-from rlsim.drawing.landscape.polylines import draw_polyline
-from rlsim.drawing.primitives.shapes import (
-    Align,
-    arrow_shape,
-    badge_box,
-    box_at,
-    draw_badge,
-    draw_pin,
-    draw_text,
-    inset,
-    pen,
-    regular_polygon,
-    text_width,
-)
+from rlsim.drawing.primitives.pixmap_cache import is_raster
+from rlsim.drawing.primitives.shapes import arrow_shape, box_at, draw_pin, inset, pen, regular_polygon
+from rlsim.drawing.primitives.text import LEFT, badge_box, draw_badge, draw_text, text_width
 from rlsim.drawing.theme import Theme, mixed
 from rlsim.runs.race.paths import RacePath
 
@@ -34,6 +24,8 @@ Projection = Callable[[Floats], Floats]  # from rows of x, y and loss to pixels
 _SHAPES = ((24, 0), (4, 45), (3, -90), (4, 0), (3, 90), (5, -90), (6, 0), (3, 0))
 _DASHES = ((), (4, 2), (0.5, 2), (5, 2, 0.5, 2), (8, 2), (2, 2), (5, 2, 0.5, 2, 0.5, 2))  # on paper
 _ARROW_LENGTH = 96
+_FINEST = 1.5  # pixels; a path's points that are closer together than this are drawn as one
+_MAX_POINTS = 4_000  # of those; with more, the first half as many are drawn, and an even sample of the rest
 
 
 class _UpdateArrow(NamedTuple):
@@ -42,50 +34,52 @@ class _UpdateArrow(NamedTuple):
     colour: QColor
 
 
-def path_pen(lane: RacePath, theme: Theme, width: float) -> QPen:
-    line = pen(theme.series_colour(lane.racer), width * theme.scale)
-    if theme.name == "print" and (dashes := _DASHES[lane.racer % len(_DASHES)]):
+def path_pen(racer: RacePath, theme: Theme, width: float) -> QPen:
+    line = pen(theme.series_colour(racer.racer), width * theme.scale)
+    if theme.name == "print" and (dashes := _DASHES[racer.racer % len(_DASHES)]):
         line.setDashPattern(list(dashes))
     return line
 
 
 def draw_race(qpainter: QPainter, context: RaceContext, project: Projection, room: QRectF, theme: Theme) -> None:
-    """Each path is bold as far as its racer has got, and faint from there on. The leader lies on top."""
-    lanes = sorted(context.course.lanes, key=lambda lane: lane is context.leader)
-    travelled = [project(context.travelled(lane)) for lane in lanes]
-    for lane in lanes if context.future else ():
-        ahead = lane.path.places(max(context.reached(lane) - 1, 0))
-        if context.reached(lane) < lane.path.steps:
-            draw_polyline(qpainter, project(ahead), pen(mixed(theme.panel, theme.series_colour(lane.racer), 0.5), 1))
-    for lane, pixels in zip(lanes, travelled, strict=True):
-        draw_polyline(qpainter, pixels, path_pen(lane, theme, 2))
+    """Each path is bold as far as its racer has got, and faint from there on. The selected lies on top."""
+    lanes = sorted(context.race.lanes, key=lambda racer: racer is context.selected)
+    travelled = [project(context.travelled(racer)) for racer in lanes]
+    for racer in lanes if context.future else ():
+        ahead = racer.path.places(max(context.reached(racer) - 1, 0))
+        if context.reached(racer) < racer.path.steps:
+            draw_polyline(qpainter, project(ahead), pen(mixed(theme.panel, theme.series_colour(racer.racer), 0.5), 1))
+    for racer, pixels in zip(lanes, travelled, strict=True):
+        draw_polyline(qpainter, pixels, path_pen(racer, theme, 2))
     starts = []
-    for pretrained, pixels in {lane.pretrained: pixels for lane, pixels in zip(lanes, travelled, strict=True)}.items():
+    for pretrained, pixels in {
+        racer.pretrained: pixels for racer, pixels in zip(lanes, travelled, strict=True)
+    }.items():
         name = "pre-trained" if pretrained else "random start" if context.landscape.start == "random" else "start"
         starts.append(_draw_start(qpainter, pixels, name, room, theme))
-    for lane, pixels in zip(lanes, travelled, strict=True):
-        draw_marker(qpainter, QPointF(*pixels[-1]), lane, theme)
+    for racer, pixels in zip(lanes, travelled, strict=True):
+        draw_marker(qpainter, QPointF(*pixels[-1]), racer, theme)
     _draw_divergences(qpainter, context, project, room, theme)
     _draw_update(qpainter, context, project, room, starts, theme)
 
 
-def draw_marker(qpainter: QPainter, centre: QPointF, lane: RacePath, theme: Theme) -> None:
+def draw_marker(qpainter: QPainter, centre: QPointF, racer: RacePath, theme: Theme) -> None:
     """A pre-trained racer's is hollow."""
-    corners, turn = _SHAPES[lane.racer % len(_SHAPES)]
-    radius, colour = (5.5 + 8 / corners) * theme.scale, theme.series_colour(lane.racer)
-    qpainter.setPen(pen(colour, 2) if lane.pretrained else pen(theme.panel, 1.2))
-    qpainter.setBrush(theme.panel if lane.pretrained else colour)
+    corners, turn = _SHAPES[racer.racer % len(_SHAPES)]
+    radius, colour = (5.5 + 8 / corners) * theme.scale, theme.series_colour(racer.racer)
+    qpainter.setPen(pen(colour, 2) if racer.pretrained else pen(theme.panel, 1.2))
+    qpainter.setBrush(theme.panel if racer.pretrained else colour)
     qpainter.drawPolygon(regular_polygon(centre, radius, corners, turn))
 
 
 def _draw_update(
     qpainter: QPainter, context: RaceContext, project: Projection, room: QRectF, taken: list[QRectF], theme: Theme
 ) -> None:
-    """From where the leader stood: downhill, its momentum, and its step. All are enlarged, −G and −M alike."""
-    trace, step = context.leader.path.trace, context.step
-    if not 0 < step <= context.leader.path.steps or step >= context.course.steps:
+    """From where the selected stood: downhill, its momentum, and its step. All are enlarged, −G and −M alike."""
+    trace, step = context.selected.path.trace, context.step
+    if not 0 < step <= context.selected.path.steps or step >= context.race.steps:
         return
-    places = context.leader.path.places(step - 1, step + 1)
+    places = context.selected.path.places(step - 1, step + 1)
     tail, tip = project(places)
     # They are level, like the parameters' own plane. Short copies are projected, so that the box's walls bend none.
     level = -np.column_stack([[trace.gradient[step], trace.m[step - 1]], [0, 0]])
@@ -97,23 +91,23 @@ def _draw_update(
     if not context.predicting and (length := math.dist(tail, tip)):
         arrows.append(_UpdateArrow("step", (tip - tail) * max(1, 0.45 * longest / length), theme.updated))
     _draw_arrows(qpainter, tail, [arrow for arrow in arrows if math.hypot(*arrow.along) >= 4], room, taken, theme)
-    draw_marker(qpainter, QPointF(*project(context.travelled(context.leader)[-1:])[0]), context.leader, theme)
+    draw_marker(qpainter, QPointF(*project(context.travelled(context.selected)[-1:])[0]), context.selected, theme)
 
 
 def draw_race_legend(qpainter: QPainter, context: RaceContext, cells: tuple[QRectF, ...], theme: Theme) -> None:
-    """Each lane's marker and name, and its loss at this step."""
+    """Each racer's marker and name, and its loss at this step."""
     unit, size = theme.scale, LEGEND_TEXT * theme.scale
-    for lane, cell in zip(context.course.lanes, cells, strict=False):
-        left, leads = QPointF(cell.left(), cell.center().y()), lane is context.leader
-        qpainter.setPen(path_pen(lane, theme, 2))
+    for racer, cell in zip(context.race.lanes, cells, strict=False):
+        left, is_selected = QPointF(cell.left(), cell.center().y()), racer is context.selected
+        qpainter.setPen(path_pen(racer, theme, 2))
         qpainter.drawLine(left, left + QPointF(22 * unit, 0))
-        draw_marker(qpainter, left + QPointF(11 * unit, 0), lane, theme)
+        draw_marker(qpainter, left + QPointF(11 * unit, 0), racer, theme)
         text = cell.adjusted(28 * unit, 0, 0, 0)
-        draw_text(qpainter, text, lane.label, theme.ink, size, bold=leads, align=Align.AlignLeft)
-        gone = lane.path.diverged and context.step - context.predicting > lane.path.steps
-        loss = "diverged" if gone else "loss " + format_number(float(f"{lane.path.loss[context.reached(lane)]:.3g}"))
-        text.setLeft(text.left() + size * (text_width(lane.label, leads) + 0.7))
-        draw_text(qpainter, text, loss, theme.bad if gone else theme.muted, size, align=Align.AlignLeft)
+        draw_text(qpainter, text, racer.label, theme.ink, size, bold=is_selected, align=LEFT)
+        gone = racer.path.diverged and context.step - context.predicting > racer.path.steps
+        loss = "diverged" if gone else "loss " + format_number(float(f"{racer.path.loss[context.reached(racer)]:.3g}"))
+        text.setLeft(text.left() + size * (text_width(racer.label, is_selected) + 0.7))
+        draw_text(qpainter, text, loss, theme.bad if gone else theme.muted, size, align=LEFT)
 
 
 def _draw_start(qpainter: QPainter, path: Floats, name: str, room: QRectF, theme: Theme) -> QRectF:
@@ -160,15 +154,36 @@ def _draw_divergences(
 ) -> None:
     """Where each such path was last in view."""
     size, taken = 12 * theme.scale, list[QRectF]()
-    for lane in filter(context.has_diverged, context.course.lanes):
-        pixels = project(lane.path.places())
+    for racer in filter(context.has_diverged, context.race.lanes):
+        pixels = project(racer.path.places())
         seen = (np.abs(pixels - (room.center().x(), room.center().y())) < (room.width() / 2, room.height() / 2)).all(1)
         x, y = pixels[np.flatnonzero(seen)[-1] if seen.any() else 0]
-        text = f"{lane.label} {lane.path.outcome}"
+        text = f"{racer.label} {racer.path.outcome}"
         width, edge = size * (text_width(text, True) + 1), inset(room, size)
         x = min(max(x, edge.left() + width / 2), edge.right() - width / 2)
         pill = box_at(QPointF(x, min(max(y + 1.8 * size, edge.top()), edge.bottom())), width, 1.6 * size)
         while any(map(pill.intersects, taken)):
             pill.translate(0, math.copysign(1.7 * size, room.center().y() - y))
         taken.append(pill)
-        draw_badge(qpainter, pill.center(), text, theme.series_colour(lane.racer), size)
+        draw_badge(qpainter, pill.center(), text, theme.series_colour(racer.racer), size)
+
+
+def draw_polyline(qpainter: QPainter, pixels: Floats, pen: QPen) -> None:
+    """A line through many points, as a pyqtgraph curve that paints on whatever device `qpainter` has."""
+    cells = np.floor(pixels / _FINEST).astype(np.int64) @ (1 << 16, 1)  # a number for each small square
+    moves = np.ones(len(pixels), bool)
+    moves[1:-1] = cells[1:-1] != cells[:-2]
+    kept = np.flatnonzero(moves)
+    if len(kept) > _MAX_POINTS:
+        kept = np.append(kept[: _MAX_POINTS // 2], kept[_MAX_POINTS // 2 :][:: -2 * len(kept) // _MAX_POINTS][::-1])
+    pixels, cells, joined = pixels[kept], cells[kept], np.ones(len(kept), bool)
+    # Qt takes seconds to outline a thick line that keeps crossing itself, and no time over its square-ended pieces.
+    in_pieces = is_raster(qpainter) and pen.style() == Qt.PenStyle.SolidLine
+    if in_pieces:
+        pen = QPen(pen.color(), pen.widthF(), c=Qt.PenCapStyle.SquareCap)
+        # An optimizer that jitters round a minimum goes over the same few pieces a thousand times.
+        joined[:] = False
+        joined[np.unique((cells[:-1] << 32) + cells[1:], return_index=True)[1]] = True
+    curve = pyqtgraph.PlotCurveItem(*pixels.T, connect=joined, pen=pen, antialias=True, skipFiniteCheck=True)
+    curve.setSegmentedLineMode("on" if in_pieces else "off")
+    curve.paint(qpainter, None, None)

@@ -6,11 +6,11 @@ from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.drawing.landscape.paint_context import RaceContext
-from rlsim.drawing.landscape.polylines import draw_polyline
-from rlsim.drawing.landscape.race_paths import draw_marker, path_pen
+from rlsim.drawing.landscape.race_paths import draw_marker, draw_polyline, path_pen
 from rlsim.drawing.landscape.viewport import Viewport, draw_axes
 from rlsim.drawing.primitives.pixmap_cache import draw_cached
-from rlsim.drawing.primitives.shapes import Align, draw_text, fill_with, painter_state, stroke_with
+from rlsim.drawing.primitives.shapes import fill_with, painter_state, stroke_with
+from rlsim.drawing.primitives.text import LEFT, draw_text
 from rlsim.drawing.theme import Theme, faded
 from rlsim.optimization.landscapes.model import RegressionData
 from rlsim.optimization.landscapes.regression import predictions
@@ -19,23 +19,23 @@ _MAX_RINGED = 300
 
 
 def draw_regression_plot(
-    qpainter: QPainter, context: RaceContext, data: RegressionData, frame: Viewport, theme: Theme
+    qpainter: QPainter, context: RaceContext, data: RegressionData, viewport: Viewport, theme: Theme
 ) -> None:
-    draw_axes(qpainter, frame, ("input", "target"), theme)
+    draw_axes(qpainter, viewport, ("input", "target"), theme)
     with painter_state(qpainter):
-        qpainter.setClipRect(frame.rect, Qt.ClipOperation.IntersectClip)
-        draw_cached(qpainter, frame.rect, _draw_points, data, frame, theme)
-        inputs = np.linspace(*frame.bounds[:2], 81)
-        for index, lane in enumerate(context.course.lanes):
-            fit = np.column_stack([inputs, predictions(data.model, context.travelled(lane)[-1], inputs)])
-            pixels = frame.pixels(fit)
-            draw_polyline(qpainter, pixels, path_pen(lane, theme, 2))
+        qpainter.setClipRect(viewport.rect, Qt.ClipOperation.IntersectClip)
+        draw_cached(qpainter, viewport.rect, _draw_points, data, viewport, theme)
+        inputs = np.linspace(*viewport.bounds[:2], 81)
+        for index, racer in enumerate(context.race.lanes):
+            fit = np.column_stack([inputs, predictions(data.model, context.travelled(racer)[-1], inputs)])
+            pixels = viewport.pixels(fit)
+            draw_polyline(qpainter, pixels, path_pen(racer, theme, 2))
             # Fits often coincide, so each has its marker at another place along it.
-            if len(seen := pixels[(frame.bounds[2] < fit[:, 1]) & (fit[:, 1] < frame.bounds[3])]):
-                draw_marker(qpainter, QPointF(*seen[(-4 - 5 * index) % len(seen)]), lane, theme)
+            if len(seen := pixels[(viewport.bounds[2] < fit[:, 1]) & (fit[:, 1] < viewport.bounds[3])]):
+                draw_marker(qpainter, QPointF(*seen[(-4 - 5 * index) % len(seen)]), racer, theme)
         if (batch := context.batch) is not None:
             stroke_with(qpainter, theme.source, 2 * theme.scale)
-            _draw_dots(qpainter, frame.pixels(np.array(data.points)[batch[:_MAX_RINGED]]), 7 * theme.scale)
+            _draw_dots(qpainter, viewport.pixels(np.array(data.points)[batch[:_MAX_RINGED]]), 7 * theme.scale)
 
 
 def draw_regression_legend(
@@ -47,15 +47,15 @@ def draw_regression_legend(
         lines.append((f"○ batch of {len(batch)}, ╌ its contours", theme.source))
     for index, (text, colour) in enumerate(reversed(lines)):
         line = QRectF(rect.left(), rect.bottom() - (index + 1) * 17 * theme.scale, rect.width(), 16 * theme.scale)
-        draw_text(qpainter, line, text, colour, 12 * theme.scale, align=Align.AlignLeft)
+        draw_text(qpainter, line, text, colour, 12 * theme.scale, align=LEFT)
 
 
-def _draw_points(qpainter: QPainter, data: RegressionData, frame: Viewport, theme: Theme) -> None:
+def _draw_points(qpainter: QPainter, data: RegressionData, viewport: Viewport, theme: Theme) -> None:
     radius = (3.5 if len(data.points) < 200 else 1.8) * theme.scale
     stroke_with(qpainter, faded(theme.muted, 0.7))
-    _draw_dots(qpainter, frame.pixels(np.reshape(data.pretraining, (-1, 2))), radius)
+    _draw_dots(qpainter, viewport.pixels(np.reshape(data.pretraining, (-1, 2))), radius)
     fill_with(qpainter, faded(theme.ink, 0.8))
-    _draw_dots(qpainter, frame.pixels(data.points), radius)
+    _draw_dots(qpainter, viewport.pixels(data.points), radius)
 
 
 def _draw_dots(qpainter: QPainter, pixels: Floats, radius: float) -> None:

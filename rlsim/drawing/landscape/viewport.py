@@ -12,7 +12,8 @@ from PySide6.QtGui import QPainter
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.drawing.primitives.axis_ticks import multiples, round_step
-from rlsim.drawing.primitives.shapes import Align, box_at, draw_text, stroke_with
+from rlsim.drawing.primitives.shapes import box_at, stroke_with
+from rlsim.drawing.primitives.text import RIGHT, draw_text
 from rlsim.drawing.theme import Theme
 
 Bounds = tuple[float, float, float, float]  # lowest x, highest x, lowest y, highest y
@@ -82,21 +83,21 @@ def labelled_ticks(low: float, high: float, about: float) -> dict[float, str]:
     return {value: format_number(round(value, decimals), max(3, decimals)) for value in multiples(step, low, high)}
 
 
-def draw_axes(qpainter: QPainter, frame: Viewport, titles: tuple[str, str], theme: Theme) -> None:
+def draw_axes(qpainter: QPainter, viewport: Viewport, titles: tuple[str, str], theme: Theme) -> None:
     """An outline, with numbers under it and to its left, and each axis's name in place of its last number."""
-    rect, unit, (left, right, bottom, top) = frame.rect, theme.scale, frame.bounds
+    rect, unit, (left, right, bottom, top) = viewport.rect, theme.scale, viewport.bounds
     stroke_with(qpainter, theme.border)
     qpainter.drawRect(rect.adjusted(-0.5, -0.5, 0.5, 0.5))
     under, beside = rect.bottom() + 12 * unit, rect.left() - 22 * unit
     for value, label in labelled_ticks(left, right, rect.width() / (90 * unit)).items():
-        if (x := frame.pixel((value, top)).x()) < rect.right() - (16 + 9 * len(titles[0])) * unit:
+        if (x := viewport.pixel((value, top)).x()) < rect.right() - (16 + 9 * len(titles[0])) * unit:
             draw_text(qpainter, box_at(QPointF(x, under), 70 * unit, 16), label, theme.muted, 12 * unit)
     for value, label in labelled_ticks(bottom, top, rect.height() / (70 * unit)).items():
-        if (y := frame.pixel((left, value)).y()) > rect.top() + 24 * unit:
+        if (y := viewport.pixel((left, value)).y()) > rect.top() + 24 * unit:
             line = box_at(QPointF(beside, y), 34 * unit, 16)
-            draw_text(qpainter, line, label, theme.muted, 12 * unit, align=Align.AlignRight)
+            draw_text(qpainter, line, label, theme.muted, 12 * unit, align=RIGHT)
     for title, end in zip(
         titles, (QPointF(rect.right(), under), QPointF(beside + 17 * unit, rect.top() + 7 * unit)), strict=True
     ):
         line = QRectF(end.x() - 44 * unit, end.y() - 8, 44 * unit, 16)
-        draw_text(qpainter, line, title, theme.ink, 12 * unit, bold=True, align=Align.AlignRight)
+        draw_text(qpainter, line, title, theme.ink, 12 * unit, bold=True, align=RIGHT)

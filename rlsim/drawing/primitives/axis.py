@@ -11,7 +11,8 @@ from PySide6.QtGui import QPainter
 
 from rlsim.core.explanation import format_number
 from rlsim.drawing.primitives.axis_ticks import multiples, round_step
-from rlsim.drawing.primitives.shapes import Align, draw_text, pen
+from rlsim.drawing.primitives.shapes import pen
+from rlsim.drawing.primitives.text import RIGHT, draw_text
 from rlsim.drawing.theme import Theme
 
 AXIS_WIDTH = 50  # of the numbers on its left, at text scale 1
@@ -50,7 +51,7 @@ class ValueAxis:
     def value_at(self, y: float) -> float:
         return round(self.low + (self.plot.bottom() - y) * self.per_pixel, self.decimals) + 0.0
 
-    def paint(self, qpainter: QPainter, theme: Theme) -> None:
+    def draw(self, qpainter: QPainter, theme: Theme) -> None:
         """Level lines across the plot, with their numbers."""
         plot, unit = self.plot, theme.scale
         for value in multiples(round_step(self.per_pixel * 30 * unit), self.low, self.high):
@@ -58,4 +59,4 @@ class ValueAxis:
             qpainter.setPen(pen(theme.border, 1.8 if value == 0 else 1))
             qpainter.drawLine(QLineF(plot.left(), y, plot.right(), y))
             beside = QRectF(plot.left() - AXIS_WIDTH * unit, y - 10, (AXIS_WIDTH - 8) * unit, 20)
-            draw_text(qpainter, beside, format_number(value), theme.muted, 13 * unit, align=Align.AlignRight)
+            draw_text(qpainter, beside, format_number(value), theme.muted, 13 * unit, align=RIGHT)

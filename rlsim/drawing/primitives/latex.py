@@ -6,6 +6,8 @@ from PySide6.QtCore import QByteArray, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
+from rlsim.drawing.primitives.text import LEFT, RIGHT
+
 _TYPESET_SIZE = 24  # one size is typeset, and then scaled
 
 
@@ -20,21 +22,16 @@ def formula_size(latex: str, size: float, colour: QColor) -> QSizeF:
 
 
 def draw_formula(
-    qpainter: QPainter,
-    rect: QRectF,
-    latex: str,
-    size: float,
-    colour: QColor,
-    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+    qpainter: QPainter, rect: QRectF, latex: str, size: float, colour: QColor, align: Qt.AlignmentFlag = LEFT
 ) -> QRectF:
     """Draws it halfway down `rect`, shrunk if it would not fit, and returns where."""
     natural = formula_size(latex, size, colour)
     fitted = natural.scaled(natural.boundedTo(rect.size()), Qt.AspectRatioMode.KeepAspectRatio)
     target = QRectF(rect.topLeft(), fitted)
     target.moveCenter(rect.center())
-    if align & Qt.AlignmentFlag.AlignLeft:
+    if align & LEFT:
         target.moveLeft(rect.left())
-    elif align & Qt.AlignmentFlag.AlignRight:
+    elif align & RIGHT:
         target.moveRight(rect.right())
     _renderer(latex, colour.name()).render(qpainter, target)
     return target

@@ -1,29 +1,17 @@
 """The small things that every painter draws: text, arrows, rings, the agent and the legend."""
 
 import math
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QLinearGradient, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from shiboken6 import VoidPtr
 
 from rlsim.core.arrays import Floats
-from rlsim.core.explanation import format_number
-from rlsim.drawing.colour_scale import ColourScale
-from rlsim.drawing.theme import Theme, pixel_font, text_colour_on
-
-Align = Qt.AlignmentFlag
-SMALLEST_TEXT = 8  # pixels; anything less is left out rather than drawn unreadable
-LEGIBLE_TEXT = 10  # a number that would be smaller drops digits, or gives way to its arrow and colour
-LEGEND_WIDTH, HORIZONTAL_LEGEND_HEIGHT = 66, 34  # at text scale 1
-
-_noted: ContextVar[list[QRectF] | None] = ContextVar("noted", default=None)
+from rlsim.drawing.theme import Theme
 
 
 @contextmanager
@@ -35,16 +23,6 @@ def painter_state(qpainter: QPainter) -> Iterator[None]:
         yield
     finally:
         qpainter.restore()
-
-
-@contextmanager
-def record_text_boxes() -> Iterator[list[QRectF]]:
-    """A list that gathers the boxes of the text that is drawn within."""
-    token = _noted.set(boxes := list[QRectF]())
-    try:
-        yield boxes
-    finally:
-        _noted.reset(token)
 
 
 def pen(colour: QColor, width: float = 1.0, dashed: bool = False) -> QPen:
@@ -70,80 +48,6 @@ def box_at(centre: QPointF, width: float, height: float) -> QRectF:
 
 def inset(rect: QRectF, margin: float) -> QRectF:
     return rect.adjusted(margin, margin, -margin, -margin)
-
-
-@lru_cache(maxsize=8192)
-def text_width(text: str, bold: bool = False) -> float:
-    """The width of plain text, as a multiple of its size."""
-    return QFontMetricsF(pixel_font(100, bold)).horizontalAdvance(text) / 100
-
-
-def strip_leading_zero(numeral: str) -> str:
-    """−.25 for −0.25, where room is short."""
-    return re.sub(r"^(\D*)0\.", r"\1.", numeral)
-
-
-@lru_cache(maxsize=256)
-def _font(size: int, bold: bool) -> QFont:
-    return pixel_font(size, bold)
-
-
-def draw_text(
-    qpainter: QPainter,
-    rect: QRectF,
-    text: str,
-    colour: QColor,
-    size: float,
-    bold: bool = False,
-    align: Align = Align.AlignHCenter,
-) -> bool:
-    """One line of plain text, shrunk to fit the width of `rect`. False where it would be too small to draw."""
-    fitted = int(min(size + 0.5, rect.width() / max(text_width(text, bold), 0.1)))
-    if fitted < SMALLEST_TEXT:
-        return False
-    qpainter.setFont(_font(fitted, bold))
-    qpainter.setPen(colour)
-    qpainter.drawText(rect, align.value | _ONE_CENTRED_LINE, text)
-    if text and (noted := _noted.get()) is not None:
-        spare = rect.width() - fitted * text_width(text, bold)
-        left = rect.left() + {Align.AlignLeft: 0, Align.AlignRight: spare}.get(align, spare / 2)
-        noted.append(QRectF(left, rect.center().y() - fitted / 2, rect.width() - spare, fitted))
-    return True
-
-
-_ONE_CENTRED_LINE = Align.AlignVCenter.value | Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
-
-
-def draw_first_fitting(
-    qpainter: QPainter, rect: QRectF, spellings: Iterable[str], colour: QColor, size: float, bold: bool = False
-) -> None:
-    """The first of the spellings that fits at a legible size, if any does."""
-    if text := next((each for each in spellings if LEGIBLE_TEXT * text_width(each, bold) <= rect.width()), ""):
-        draw_text(qpainter, rect, text, colour, max(size, LEGIBLE_TEXT), bold)
-
-
-def number_formats(value: float, scale: ColourScale) -> Iterator[str]:
-    """From the fullest to the briefest."""
-    for finer in 0, -1:
-        yield (text := scale.text(value, finer))
-        yield strip_leading_zero(text)
-
-
-def badge_box(centre: QPointF, text: str, size: float) -> QRectF:
-    return box_at(centre, size * max(text_width(text, True) + 0.9, 1.5), size * 1.5)
-
-
-def draw_badge(
-    qpainter: QPainter, centre: QPointF, text: str, colour: QColor, size: float, rim: QColor | None = None
-) -> QRectF:
-    """A few words on a pill of `colour`. Returns the pill."""
-    pill = badge_box(centre, text, size)
-    fill_with(qpainter, colour)
-    if rim:
-        qpainter.setPen(pen(rim, 1.2))
-    qpainter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
-    draw_text(qpainter, pill, text, text_colour_on(colour), size, bold=True)
-    return pill
 
 
 def draw_ring(qpainter: QPainter, rect: QRectF, colour: QColor, width: float, radius: float) -> None:
@@ -226,48 +130,3 @@ def draw_pin(qpainter: QPainter, centre: QPointF, height: float, colour: QColor)
         qpainter.translate(centre)
         qpainter.scale(height, height)
         qpainter.fillPath(pin, colour)
-
-
-def draw_legend(qpainter: QPainter, rect: QRectF, scale: ColourScale, theme: Theme) -> None:
-    """An upright colour bar with its numbers, halfway down a `rect` about `LEGEND_WIDTH` wide."""
-    unit = theme.scale
-    bar = QRectF(rect.left(), 0, 12 * unit, min(200 * unit, rect.height() - 16 * unit))
-    bar.moveTop(rect.center().y() - bar.height() / 2)
-    _draw_shades(qpainter, bar, QLinearGradient(bar.bottomLeft(), bar.topLeft()), scale, theme)
-    left = bar.right() + 6 * unit
-    for share, label in _legend_labels(scale).items():
-        line = QRectF(left, bar.bottom() - share * bar.height() - 10, rect.right() - left, 20)
-        draw_text(qpainter, line, label, theme.muted, 13 * unit, align=Align.AlignLeft)
-
-
-def legend_width(scale: ColourScale, theme: Theme) -> float:
-    """The least in which an upright legend's numbers can be read."""
-    return (18 + 11 * max(map(text_width, _legend_labels(scale).values()))) * theme.scale
-
-
-def draw_horizontal_legend(qpainter: QPainter, rect: QRectF, scale: ColourScale, theme: Theme) -> None:
-    """The same lying down, in the middle of a `rect` about `HORIZONTAL_LEGEND_HEIGHT` high."""
-    unit = theme.scale
-    width = min(200 * unit, rect.width() - 70 * unit)
-    bar = QRectF(rect.center().x() - width / 2, rect.top(), width, 10 * unit)
-    _draw_shades(qpainter, bar, QLinearGradient(bar.topLeft(), bar.topRight()), scale, theme)
-    for share, label in _legend_labels(scale).items():
-        line = box_at(QPointF(bar.left() + share * width, bar.bottom() + 11 * unit), 66 * unit, 20)
-        draw_text(qpainter, line, label, theme.muted, 13 * unit)
-
-
-def _draw_shades(qpainter: QPainter, bar: QRectF, shades: QLinearGradient, scale: ColourScale, theme: Theme) -> None:
-    shares = [stop / 16 if scale.counts else stop / 8 - 1 for stop in range(17)]
-    for stop, pixel in enumerate(theme.value_pixels(shares, scale.counts).tolist()):
-        shades.setColorAt(stop / 16, QColor.fromRgba(pixel))
-    qpainter.setPen(pen(theme.border))
-    qpainter.setBrush(shades)
-    qpainter.drawRoundedRect(bar, 3 * theme.scale, 3 * theme.scale)
-
-
-def _legend_labels(scale: ColourScale) -> dict[float, str]:
-    """By their share of the way up the bar."""
-    if scale.counts:
-        return {0.0: "0", 1.0: scale.text(scale.limit)}
-    above, below = ("≥", "≤") if scale.clipped else ("", "")
-    return {0.0: f"{below}−{format_number(scale.limit)}", 0.5: "0", 1.0: f"{above}+{format_number(scale.limit)}"}

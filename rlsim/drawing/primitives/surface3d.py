@@ -101,9 +101,9 @@ class SurfaceRenderer:
         qpainter.save()
         qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
         qpainter.setFont(self._font)
-        self._paint_walls(qpainter)
-        self._paint_labels(qpainter)
-        self._paint_facets(qpainter)
+        self._draw_walls(qpainter)
+        self._draw_labels(qpainter)
+        self._draw_facets(qpainter)
         qpainter.restore()
 
     def _screen(self, boxed: ArrayLike) -> Floats:
@@ -122,7 +122,7 @@ class SurfaceRenderer:
         corners = corners[~np.isnan(heights.ravel()[corners]).any(1)]
         return np.asarray(corners[np.argsort(-self._points()[corners[:, 0]] @ self._away, kind="stable")])
 
-    def _paint_facets(self, qpainter: QPainter) -> None:
+    def _draw_facets(self, qpainter: QPainter) -> None:
         facets = self._facets()
         corners = self._points()[facets]
         screen = self._screen(corners)
@@ -150,7 +150,7 @@ class SurfaceRenderer:
     def _far_corner(self) -> tuple[float, float]:
         return math.copysign(1, self._away[0]), math.copysign(1, self._away[1])
 
-    def _paint_walls(self, qpainter: QPainter) -> None:
+    def _draw_walls(self, qpainter: QPainter) -> None:
         """The floor and the two far walls, ruled at the ticks."""
         (x, y), surface, theme = self._far_corner(), self.surface, self._theme
         qpainter.setPen(QPen(theme.border, 1))
@@ -162,7 +162,7 @@ class SurfaceRenderer:
         for line in lines:
             qpainter.drawPolyline(polygon_of(self._screen(line)))
 
-    def _paint_labels(self, qpainter: QPainter) -> None:
+    def _draw_labels(self, qpainter: QPainter) -> None:
         """Along the floor's two near edges, and up the left edge of the walls."""
         (x, y), surface = self._far_corner(), self.surface
         qpainter.setPen(self._theme.muted)
@@ -173,16 +173,16 @@ class SurfaceRenderer:
         ):
             start, end = self._screen(edge)
             side = self._screen(outward) - self._centre
-            self._paint_ticks(qpainter, axis, (start, end), side / np.hypot(*side), taken)
-            self._paint_title(qpainter, axis.title, start, end)
+            self._draw_ticks(qpainter, axis, (start, end), side / np.hypot(*side), taken)
+            self._draw_title(qpainter, axis.title, start, end)
         left = min([(-x, y), (x, -y)], key=lambda corner: float(self._right[:2] @ corner))
         bottom, top = self._screen(_boxed(*left, [-1, 1]))
         if bottom[1] - top[1] > 2 * self._line:
             raised = bottom - (0, 0.3 * self._line)  # clear of the label on the floor's corner
-            self._paint_ticks(qpainter, surface.z, (raised, top), np.array([-1.0, 0]), taken)
+            self._draw_ticks(qpainter, surface.z, (raised, top), np.array([-1.0, 0]), taken)
             self._write(qpainter, surface.z.title, top - (0, 1.1 * self._line))
 
-    def _paint_ticks(
+    def _draw_ticks(
         self, qpainter: QPainter, axis: SurfaceAxis, edge: tuple[Floats, Floats], side: Floats, taken: list[QRectF]
     ) -> None:
         """As many of the axis's labels as keep clear of the places `taken`, on one side of its edge."""
@@ -195,7 +195,7 @@ class SurfaceRenderer:
                 self._write(qpainter, label, centre)
                 taken.append(box)
 
-    def _paint_title(self, qpainter: QPainter, title: str, start: Floats, end: Floats) -> None:
+    def _draw_title(self, qpainter: QPainter, title: str, start: Floats, end: Floats) -> None:
         """Parallel to its edge, beyond the ticks. One that is longer than the edge would run into the other title."""
         if qpainter.fontMetrics().horizontalAdvance(title) > math.dist(start, end):
             return

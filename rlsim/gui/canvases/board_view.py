@@ -41,18 +41,18 @@ class BoardView(QWidget):
         entry = self.entry_at(point)
         return entry_tooltip(self.board, entry) if entry else ""
 
-    def paint_board(self, qpainter: QPainter) -> None:
+    def draw_board(self, qpainter: QPainter) -> None:
         self.painter.paint(qpainter, self.area, self.board, self.theme)
 
-    def paint_overlay(self, qpainter: QPainter) -> None:
+    def draw_overlay(self, qpainter: QPainter) -> None:
         """Draw what belongs to editing and never to a figure: handles, a rubber band."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as qpainter:
             qpainter.fillRect(self.rect(), self.theme.panel)
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self.paint_board(qpainter)
-            self.paint_overlay(qpainter)
+            self.draw_board(qpainter)
+            self.draw_overlay(qpainter)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

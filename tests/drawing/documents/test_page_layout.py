@@ -10,7 +10,7 @@ from rlsim.drawing.charts.renderer import chart_figure
 from rlsim.drawing.documents.page_layout import document_pdf, table_blocks, wrap_text
 from rlsim.drawing.documents.worksheet import worksheet_pdf
 from rlsim.drawing.export.figure import svg_bytes
-from rlsim.drawing.primitives.shapes import text_width
+from rlsim.drawing.primitives.text import text_width
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.runs.snapshot import CurveSeries, LearningCurve
 

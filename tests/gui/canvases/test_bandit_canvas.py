@@ -3,7 +3,7 @@ from PySide6.QtCore import QPointF, Qt
 
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.gui.canvases.bandit import EDITOR
-from rlsim.gui.canvases.bandit.handles import drag_handles
+from rlsim.gui.canvases.bandit.canvas import drag_handles
 from rlsim.worlds.bandit import Bandit
 from rlsim.worlds.bandit.model import RandomMeanNormal
 from rlsim.worlds.rewards import Bernoulli

@@ -26,8 +26,8 @@ class GridHarness:
         return self.session.document.subject
 
     def at(self, cell, side=(0, 0)):
-        placing = self.canvas.placing
-        return (placing.box(cell).center() + QPointF(*side[::-1]) * 0.3 * placing.size).toPoint()
+        geometry = self.canvas.grid_geometry
+        return (geometry.box(cell).center() + QPointF(*side[::-1]) * 0.3 * geometry.size).toPoint()
 
     def take(self, tool):
         self.qtbot.mouseClick(self.palette.tools.buttons[tool], Button.LeftButton)
@@ -220,4 +220,4 @@ def test_a_large_grid_zooms_pans_and_takes_a_stroke_when_it_ends(user_of):
     user.drag((60, 58), (60, 62))
     assert user.grid.map[60][57:64] == ".#####."
     user.press(Key.Key_0)
-    assert user.canvas.placing.zoom == 1
+    assert user.canvas.grid_geometry.zoom == 1

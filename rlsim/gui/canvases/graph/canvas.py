@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from rlsim.core.errors import InputError
 from rlsim.drawing.graph.bar_chart import StateBarChart
-from rlsim.drawing.graph.diagram import StateDiagram
+from rlsim.drawing.graph.diagram import StateDiagram, draw_drag_preview
 from rlsim.drawing.graph.diagram_layout import CAMERA_KEYS, GraphElement
-from rlsim.drawing.graph.drag_preview import paint_drag_preview
 from rlsim.drawing.graph.painter import renderer_for
 from rlsim.drawing.graph.state_table import StateTable
 from rlsim.drawing.primitives.shapes import draw_arrow
@@ -147,14 +146,14 @@ class GraphCanvas(Canvas):
         if self._picture is not StateTable:
             super().paintEvent(event)
 
-    def paint_board(self, qpainter: QPainter) -> None:
+    def draw_board(self, qpainter: QPainter) -> None:
         graph = cast(Graph, self.board.subject)
         if self._held and self._picture is StateDiagram and self._held[0] in graph.state_names():
-            paint_drag_preview(qpainter, self.area, self.board, self.theme, self._held[0], complex(*self._held[1]))
+            draw_drag_preview(qpainter, self.area, self.board, self.theme, self._held[0], complex(*self._held[1]))
         else:
-            super().paint_board(qpainter)
+            super().draw_board(qpainter)
 
-    def paint_overlay(self, qpainter: QPainter) -> None:
+    def draw_overlay(self, qpainter: QPainter) -> None:
         if self._picture is not StateDiagram or self.part is None or self._held:
             return
         diagram, accent = self.diagram, self.theme.accent

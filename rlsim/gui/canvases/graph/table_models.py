@@ -146,12 +146,12 @@ class StateTableModel(SortedTableModel):
         self._refresh(len(self._names))
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        seen, theme = self._shown, self.session.theme
-        if seen and index.isValid() and role in (Role.BackgroundRole, Role.ForegroundRole):
+        shown, theme = self._shown, self.session.theme
+        if shown and index.isValid() and role in (Role.BackgroundRole, Role.ForegroundRole):
             state = int(self.order[index.row()])
-            roles = {entry.state: theme.role(part) for entry, part in seen.highlights}
+            roles = {entry.state: theme.role(part) for entry, part in shown.highlights}
             roles |= {mark.entry.state: theme.tone(mark.tone) for mark in self._board.marks}
-            fills = {self.NAME: roles.get(state), self.VALUE: seen.scale.colour(seen.values[state], theme)}
+            fills = {self.NAME: roles.get(state), self.VALUE: shown.scale.colour(shown.values[state], theme)}
             fill = fills.get(index.column())
             return text_colour_on(fill) if fill and role == Role.ForegroundRole else fill
         if role == Role.TextAlignmentRole and index.column() == self.VALUE:

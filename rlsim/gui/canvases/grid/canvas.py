@@ -1,4 +1,4 @@
-"""Editing a grid with the tool in hand, by mouse or by keys."""
+"""The grid's canvas: editing with the current tool, by mouse or keyboard, and each cell's tooltip."""
 
 from dataclasses import dataclass
 
@@ -6,18 +6,18 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
+from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.shapes import draw_arrow, stroke_with
 from rlsim.drawing.theme import faded
-from rlsim.gui.canvases.grid.brushes import BrushStroke, cells_between
-from rlsim.gui.canvases.grid.navigation import Key, Modifier, NavigableGridCanvas
-from rlsim.gui.canvases.grid.selection import CellRange
-from rlsim.gui.canvases.grid.tools import DRIVE, ERASE, POLICY, SELECT, TOOLS, new_brushes
-from rlsim.gui.canvases.grid.tooltips import describe_cell
+from rlsim.gui.canvases.grid.navigation import CellRange, Key, Modifier, NavigableGridCanvas
+from rlsim.gui.canvases.grid.tools import DRIVE, ERASE, POLICY, SELECT, TOOLS, BrushStroke, cells_between, new_brushes
+from rlsim.gui.canvases.visibility import hidden_at
 from rlsim.gui.session.session import Session
-from rlsim.runs.view_state import BoardLayer
+from rlsim.runs.view_state import BoardLayer, Hideable
 from rlsim.worlds.grid import Grid
 from rlsim.worlds.grid.edits import paint_policy
-from rlsim.worlds.grid.tiles import DIRECTIONS, Cell
+from rlsim.worlds.grid.tiles import DIRECTIONS, TO_START, Cell, cell_name
+from rlsim.worlds.reward_text import reward_label
 
 # Above this, solving again for every cell crossed would hold the mouse up, so a stroke is drawn until it is finished.
 _MAX_CELLS_SOLVED_LIVE = 12_000
@@ -52,7 +52,7 @@ class GridCanvas(NavigableGridCanvas):
             self.session.change_view(layer=BoardLayer.POLICY)
 
     def tooltip(self, point: QPointF) -> str:
-        grid, cell = self.board.subject, self.placing.cell_at(point)
+        grid, cell = self.board.subject, self.grid_geometry.cell_at(point)
         about = describe_cell(self.board, cell) if cell and grid is self.subject else []
         return "\n".join(filter(None, [super().tooltip(point), *about]))
 
@@ -60,20 +60,22 @@ class GridCanvas(NavigableGridCanvas):
         if event.button() != Qt.MouseButton.LeftButton:
             super().mousePressEvent(event)
             return
-        cell, adding = self.placing.cell_at(event.position()), bool(event.modifiers() & Modifier.ShiftModifier)
+        cell, adding = self.grid_geometry.cell_at(event.position()), bool(event.modifiers() & Modifier.ShiftModifier)
         if self.tool == DRIVE:
             self.drive_toward(event.position())
         elif cell is None:
             self.select_cells(None)
         else:
-            side = DIRECTIONS[self.placing.direction_at(event.position(), self.grid.moves)]
+            side = DIRECTIONS[self.grid_geometry.direction_at(event.position(), self.grid.moves)]
             first = self.block.anchor if self.tool == SELECT and adding and self.block else cell
             self._drag = _Drag(self.grid, [first, *cells_between(first, cell)], side, adding)
             self._follow_drag(self._drag)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        if self._drag and (crossed := cells_between(self._drag.path[-1], self.placing.nearest_cell(event.position()))):
+        if self._drag and (
+            crossed := cells_between(self._drag.path[-1], self.grid_geometry.nearest_cell(event.position()))
+        ):
             self._drag.path += crossed
             self._follow_drag(self._drag)
 
@@ -94,19 +96,19 @@ class GridCanvas(NavigableGridCanvas):
         else:
             super().keyPressEvent(event)
 
-    def paint_overlay(self, qpainter: QPainter) -> None:
-        super().paint_overlay(qpainter)
+    def draw_overlay(self, qpainter: QPainter) -> None:
+        super().draw_overlay(qpainter)
         if self._linking and self.block:
             self._draw_link(qpainter, self._linking.anchor, self.block.cursor)
         elif self._drag and self._is_deferred and self.brushes[self.tool].links:
             self._draw_link(qpainter, self._drag.path[0], self._drag.path[-1])
         elif self._drag and self._is_deferred:
-            placing = self.placing
+            geometry = self.grid_geometry
             # Without antialiasing, a stroke of thousands of cells is still drawn within a frame.
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-            stroke_with(qpainter, faded(self.theme.accent, 0.8), max(0.8 * placing.size, 2))
+            stroke_with(qpainter, faded(self.theme.accent, 0.8), max(0.8 * geometry.size, 2))
             path = self._drag.path
-            centres = [placing.box(cell).center() for cell in (*path[:: len(path) // 500 + 1], path[-1])]
+            centres = [geometry.box(cell).center() for cell in (*path[:: len(path) // 500 + 1], path[-1])]
             qpainter.drawPolyline(QPolygonF(centres))
 
     @property
@@ -149,9 +151,31 @@ class GridCanvas(NavigableGridCanvas):
                 self.edit(edited, _UNDO_TEXTS[tool])
 
     def _draw_link(self, qpainter: QPainter, origin: Cell, to: Cell) -> None:
-        placing = self.placing
-        draw_arrow(qpainter, placing.box(origin).center(), placing.box(to).center(), self.theme.accent, 5)
+        geometry = self.grid_geometry
+        draw_arrow(qpainter, geometry.box(origin).center(), geometry.box(to).center(), self.theme.accent, 5)
 
     def _drop_stroke(self) -> None:
         self._drag = self._linking = None
         self.update()
+
+
+def describe_cell(board: Board, cell: Cell) -> list[str]:
+    grid = board.subject
+    assert isinstance(grid, Grid)
+    if Hideable.MODEL in hidden_at(board, grid.layout.state_in(cell)):
+        return []
+    tile, name = grid.layout.tile(cell), cell_name(cell)
+    target = "the start" if tile.jump == TO_START else tile.jump
+    lines = {
+        f"{name} is a wall.": tile.wall,
+        "Episodes start here.": tile.start,
+        "Episodes end here.": tile.terminal,
+        f"Wind pushes a move from here {tile.wind} by {tile.wind_strength}.": tile.wind,
+        f"On {tile.jump_on} {name}, the agent jumps to {target}.": tile.jump,
+    }
+    said = [line for line, applies in lines.items() if applies]
+    if tile.reward is not None:
+        paying = "The jump" if tile.jump else "Arriving" if grid.rewards == "on-entry" else "Any action here"
+        said.append(f"{paying} pays {reward_label(tile.reward)}.")
+    moves = (move for move in grid.move_rewards if move.origin == name)
+    return said + [f"The move to {move.to} pays {reward_label(move.reward)}." for move in moves]

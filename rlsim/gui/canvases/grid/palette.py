@@ -7,9 +7,8 @@ from pydantic import Field
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from rlsim.core.model import FrozenModel, Knob
-from rlsim.gui.canvases.grid.brushes import REWARD_TIP, Brush, RewardText, optional_reward
 from rlsim.gui.canvases.grid.canvas import GridCanvas
-from rlsim.gui.canvases.grid.tools import POLICY, SELECT, TOOLS
+from rlsim.gui.canvases.grid.tools import POLICY, REWARD_TIP, SELECT, TOOLS, Brush, RewardText, optional_reward
 from rlsim.gui.widgets import slider
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.collapsible import CollapsibleSection

@@ -10,11 +10,12 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.core.tuples import spliced
-from rlsim.drawing.landscape.loss_grid import LossGrid
+from rlsim.drawing.landscape.contour_map import LossGrid
 from rlsim.drawing.landscape.loss_surface import camera_of
 from rlsim.drawing.landscape.paint_context import HELD_DATA_BOUNDS, LandscapeLayout, RaceContext
 from rlsim.drawing.landscape.viewport import ZOOM_RANGE, Viewport
-from rlsim.drawing.primitives.shapes import box_at, draw_text, stroke_with
+from rlsim.drawing.primitives.shapes import box_at, stroke_with
+from rlsim.drawing.primitives.text import draw_text
 from rlsim.gui.canvases.canvas import NUDGES, ZOOM_PER_NOTCH, ZOOMS, Canvas
 from rlsim.gui.session.session import Session
 from rlsim.optimization.landscapes.edits import with_hill, with_points
@@ -87,24 +88,24 @@ class LandscapeCanvas(Canvas):
         self._zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, frame = Qt.Key(event.key()), self.parts.map
+        key, viewport = Qt.Key(event.key()), self.parts.map
         if key in NUDGES and self._is_surface:
             self._turning(QPointF())(QPointF(*NUDGES[key]) * 16)
         elif key in NUDGES:
-            start = frame.pixel(start_of(self.subject, self.session.options.seed))
-            self._move_start(frame, start + QPointF(*NUDGES[key]) * 4)
+            start = viewport.pixel(start_of(self.subject, self.session.options.seed))
+            self._move_start(viewport, start + QPointF(*NUDGES[key]) * 4)
         elif ZOOMS.get(key):
-            self._zoom(ZOOMS[key], frame.rect.center())
+            self._zoom(ZOOMS[key], viewport.rect.center())
         elif key in ZOOMS:
             self.show_all()
         else:
             super().keyPressEvent(event)
 
     def tooltip(self, point: QPointF) -> str:
-        frame, landscape = self.parts.map, RaceContext.of(self.board).landscape
-        if self._is_surface or not frame.rect.contains(point):
+        viewport, landscape = self.parts.map, RaceContext.of(self.board).landscape
+        if self._is_surface or not viewport.rect.contains(point):
             return ""
-        where = frame.point(point)
+        where = viewport.point(point)
         loss, (by_x, by_y) = LandscapeLoss.of(landscape).at(where)
         place = ", ".join(
             f"{axis} = {format_number(value, 6)}" for axis, value in zip(landscape.axes, where, strict=True)
@@ -112,16 +113,16 @@ class LandscapeCanvas(Canvas):
         slope = "" if math.isnan(loss) else f"\ngradient ({format_number(by_x)}, {format_number(by_y)})"
         return f"{place}\nloss {format_number(loss)}{slope}"
 
-    def paint_overlay(self, qpainter: QPainter) -> None:
+    def draw_overlay(self, qpainter: QPainter) -> None:
         """A handle on each hill and well, and the width of the one last touched."""
         if self._is_surface or not self.subject.hills:
             return
-        frame = self.parts.map
-        qpainter.setClipRect(frame.rect)
+        viewport = self.parts.map
+        qpainter.setClipRect(viewport.rect)
         for index, hill in enumerate(self.subject.hills):
-            centre, colour = frame.pixel((hill.x, hill.y)), self.theme.muted
+            centre, colour = viewport.pixel((hill.x, hill.y)), self.theme.muted
             if index == self.hill:
-                colour, radius = self.theme.accent, min(hill.width * frame.scale[0], self.width())
+                colour, radius = self.theme.accent, min(hill.width * viewport.scale[0], self.width())
                 stroke_with(qpainter, colour, dashed=True)
                 qpainter.drawEllipse(centre, radius, radius)
             stroke_with(qpainter, colour, 1.5)
@@ -133,27 +134,27 @@ class LandscapeCanvas(Canvas):
     def _is_surface(self) -> bool:
         return self.board.view.form == "surface"
 
-    def _press_map(self, frame: Viewport, place: QPointF) -> Drag | None:
-        hit = _nearest(frame, [(hill.x, hill.y) for hill in self.subject.hills], place)
+    def _press_map(self, viewport: Viewport, place: QPointF) -> Drag | None:
+        hit = _nearest(viewport, [(hill.x, hill.y) for hill in self.subject.hills], place)
         if self.tool == "erase":
             if hit is not None:
                 self.change("Erase hill", hills=spliced(self.subject.hills, hit))
             return None
         if hit is not None:
             self._choose_hill(hit)
-            return lambda to: self._shape_hill(hit, "Move hill", **dict(zip("xy", frame.point(to), strict=True)))
+            return lambda to: self._shape_hill(hit, "Move hill", **dict(zip("xy", viewport.point(to), strict=True)))
         if self.tool in ("hill", "well"):
-            return self._raising(frame, place)
-        self._move_start(frame, place)
-        return lambda to: self._move_start(frame, _within(frame, to))
+            return self._raising(viewport, place)
+        self._move_start(viewport, place)
+        return lambda to: self._move_start(viewport, _within(viewport, to))
 
-    def _move_start(self, frame: Viewport, to: QPointF) -> None:
-        self.change("Move start", start=frame.point(to))
+    def _move_start(self, viewport: Viewport, to: QPointF) -> None:
+        self.change("Move start", start=viewport.point(to))
 
-    def _raising(self, frame: Viewport, place: QPointF) -> Drag:
+    def _raising(self, viewport: Viewport, place: QPointF) -> Drag:
         """Adds a hill or well that is tall enough to matter there. The drag sets its width."""
-        (x, y), index, text = frame.point(place), len(self.subject.hills), f"Add {self.tool}"
-        width = _rounded(_NEW_HILL_WIDTH / frame.scale[0])
+        (x, y), index, text = viewport.point(place), len(self.subject.hills), f"Add {self.tool}"
+        width = _rounded(_NEW_HILL_WIDTH / viewport.scale[0])
         around = LossGrid.of(
             LandscapeLoss.of(self.subject), (x - width, x + width, y - width, y + width), 64, 1
         ).defined
@@ -164,7 +165,7 @@ class LandscapeCanvas(Canvas):
 
         def widen(to: QPointF) -> None:
             if (reach := math.hypot(to.x() - place.x(), to.y() - place.y())) > _REACH:
-                self._shape_hill(index, text, width=_rounded(reach / frame.scale[0]))
+                self._shape_hill(index, text, width=_rounded(reach / viewport.scale[0]))
 
         return widen
 
@@ -176,37 +177,37 @@ class LandscapeCanvas(Canvas):
         self.hillChosen.emit()
         self.update()
 
-    def _press_data(self, frame: Viewport, place: QPointF) -> Drag | None:
+    def _press_data(self, viewport: Viewport, place: QPointF) -> Drag | None:
         points = self.subject.data.points if self.subject.data else ()
-        hit = _nearest(frame, points, place)
+        hit = _nearest(viewport, points, place)
         if self.tool == "erase" and hit is not None:
             self.edit(with_points(self.subject, hit), "Erase point")
         if self.tool == "erase" or (hit is None and self.tool != "point"):
             return None
         index, text = (len(points), "Add point") if hit is None else (hit, "Move point")
         # Otherwise the axes would follow the outermost point, and it would slide from under the pointer.
-        self.move_camera(**dict(zip(HELD_DATA_BOUNDS, frame.bounds, strict=True)))
+        self.move_camera(**dict(zip(HELD_DATA_BOUNDS, viewport.bounds, strict=True)))
 
         def put(to: QPointF) -> None:
-            self.edit(with_points(self.subject, index, frame.point(_within(frame, to))), text)
+            self.edit(with_points(self.subject, index, viewport.point(_within(viewport, to))), text)
 
         if hit is None:
             put(place)
         return put
 
-    def _panning(self, frame: Viewport, held: QPointF) -> Drag:
+    def _panning(self, viewport: Viewport, held: QPointF) -> Drag:
         before = self._pan()
-        return lambda to: self._pan_to(before - np.array([to.x() - held.x(), to.y() - held.y()]) / frame.scale)
+        return lambda to: self._pan_to(before - np.array([to.x() - held.x(), to.y() - held.y()]) / viewport.scale)
 
     def _turning(self, held: QPointF) -> Drag:
         camera = camera_of(self.session.view.camera)
         return lambda to: self.move_camera(**camera.dragged(to - held)._asdict())
 
     def _zoom(self, factor: float, about: QPointF) -> None:
-        frame, before = self.parts.map, self.session.view.camera.get("zoom", 1)
+        viewport, before = self.parts.map, self.session.view.camera.get("zoom", 1)
         zoom = min(max(before * factor, ZOOM_RANGE[0]), ZOOM_RANGE[1])
-        offset = QPointF() if self._is_surface else about - frame.rect.center()
-        self._pan_to(self._pan() + np.array([offset.x(), offset.y()]) / frame.scale * (1 - before / zoom), zoom=zoom)
+        offset = QPointF() if self._is_surface else about - viewport.rect.center()
+        self._pan_to(self._pan() + np.array([offset.x(), offset.y()]) / viewport.scale * (1 - before / zoom), zoom=zoom)
 
     def _pan(self) -> Floats:
         return np.array([self.session.view.camera.get(axis, 0) for axis in "xy"], float)
@@ -215,13 +216,13 @@ class LandscapeCanvas(Canvas):
         self.move_camera(x=float(pan[0]), y=float(pan[1]), **more)
 
 
-def _nearest(frame: Viewport, points: Sequence[Point], place: QPointF) -> int | None:
-    distances = np.hypot(*(frame.pixels(np.reshape(points, (-1, 2))) - (place.x(), place.y())).T)
+def _nearest(viewport: Viewport, points: Sequence[Point], place: QPointF) -> int | None:
+    distances = np.hypot(*(viewport.pixels(np.reshape(points, (-1, 2))) - (place.x(), place.y())).T)
     return int(distances.argmin()) if (distances < _REACH).any() else None
 
 
-def _within(frame: Viewport, place: QPointF) -> QPointF:
-    rect = frame.rect
+def _within(viewport: Viewport, place: QPointF) -> QPointF:
+    rect = viewport.rect
     return QPointF(min(max(place.x(), rect.left()), rect.right()), min(max(place.y(), rect.top()), rect.bottom()))
 
 

@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
-from rlsim.drawing.primitives.shapes import badge_box, draw_badge, inset, record_text_boxes, stroke_with
+from rlsim.drawing.primitives.shapes import inset, stroke_with
+from rlsim.drawing.primitives.text import badge_box, draw_badge, record_text_boxes
 from rlsim.drawing.theme import Theme
 
 # Where an entry is drawn, if it is.
