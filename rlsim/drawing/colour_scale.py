@@ -1,6 +1,8 @@
 """How numbers turn into colours and into a few characters."""
 
 import math
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,3 +63,15 @@ def max_finite_abs(values: Floats) -> float:
     """The largest absolute value among the finite ones, or 0."""
     sizes = np.abs(values)
     return float(sizes.max(initial=0.0, where=sizes < np.inf))
+
+
+def strip_leading_zero(numeral: str) -> str:
+    """−.25 for −0.25, where room is short."""
+    return re.sub(r"^(\D*)0\.", r"\1.", numeral)
+
+
+def number_formats(value: float, scale: ColourScale) -> Iterator[str]:
+    """From the fullest to the briefest."""
+    for finer in 0, -1:
+        yield (text := scale.text(value, finer))
+        yield strip_leading_zero(text)

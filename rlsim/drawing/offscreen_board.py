@@ -4,20 +4,19 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rlsim.core.errors import InputError
+from rlsim.core.subject import Capability
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import painter_for
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view_state import BoardLayer, Hideable, ViewState
-from rlsim.worlds.world import WorldSpec
 
 
 def offscreen_board(problem: CompiledWorld, view: ViewState, snapshot: Snapshot | None = None) -> Board:
     """With all the exact values that the view can show."""
-    subject = problem.subject
-    board = Board(subject, snapshot=snapshot, view=view)
-    if not isinstance(subject, WorldSpec):
+    board = Board(problem.subject, snapshot=snapshot, view=view)
+    if not problem.subject.has(Capability.TABLE):
         return board
     with suppress(InputError):  # faults are drawn as in the window, and rewards with no total without exact values
         board = replace(board, mdp=problem.mdp)

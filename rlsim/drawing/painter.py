@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 from rlsim.core.explanation import TableEntry
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
+from rlsim.drawing.primitives.shapes import painter_state
 from rlsim.drawing.theme import LIGHT, Theme
 from rlsim.runs.view_state import BoardLayer
 
@@ -26,9 +27,13 @@ class BoardPainter(ABC):
         """The same, for each of the ways in which it can lay the board out."""
         return (self.aspect(board),)
 
-    @abstractmethod
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         """Draw inside `rect`, which the caller has filled with `theme.panel`, and leave `qpainter` as it was."""
+        with painter_state(qpainter):
+            self._draw(qpainter, rect, board, theme)
+
+    @abstractmethod
+    def _draw(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None: ...
 
     def entry_at(self, point: QPointF, rect: QRectF, board: Board, theme: Theme = LIGHT) -> TableEntry | None:
         """The state or action drawn at `point`. The theme matters because its text size moves things."""

@@ -26,14 +26,8 @@ def segment_board(feedback: RLHFSnapshot, outcomes: Ints, time: float, view: Vie
     mdp = feedback.setup.problem.mdp
     table, pairs = mdp.table, pairs_taken(mdp, outcomes)
     begun = min(int(time) + 1, len(outcomes))
-    columns = (
-        mdp.state_of[pairs],
-        pairs,
-        outcomes,
-        table.reward[outcomes],
-        table.next_state[outcomes],
-        table.ends[outcomes],
-    )
+    results = table.reward[outcomes], table.next_state[outcomes], table.ends[outcomes]
+    columns = mdp.state_of[pairs], pairs, outcomes, *results
     moves = tuple(AgentMove(step, 0, *(column[step].item() for column in columns), False) for step in range(begun))  # type: ignore[call-arg]
     arrows = np.isin(np.arange(mdp.pair_count), pairs).astype(float)
     title = f"{count_phrase(len(outcomes), 'move')}, {'to the end' if table.ends[outcomes[-1]] else 'unfinished'}"

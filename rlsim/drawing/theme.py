@@ -76,17 +76,14 @@ class Theme:
         """`value_colour` for a whole array."""
         # fmin turns NaN into the one index past the shades, where `unknown` is kept.
         shade = np.fmin(np.clip(shares, -1, 1) * _SHADES + (_SHADES + 0.5), 2 * _SHADES + 1).astype(np.intp)
-        return np.asarray((self._count_shades if counts else self._value_shades)[shade])
+        return np.asarray(self._shades[counts][shade])
 
     @cached_property
-    def _value_shades(self) -> Pixels:
-        return self._shades(self.positive)
+    def _shades(self) -> tuple[Pixels, Pixels]:
+        """The lookup tables for values and for counts."""
+        return self._shades_up_to(self.positive), self._shades_up_to(self.count)
 
-    @cached_property
-    def _count_shades(self) -> Pixels:
-        return self._shades(self.count)
-
-    def _shades(self, top: QColor) -> Pixels:
+    def _shades_up_to(self, top: QColor) -> Pixels:
         shares = np.linspace(-1, 1, 2 * _SHADES + 1).tolist()
         # The power lifts small values clear of the colour of 0, so that their sign shows.
         shades = [mixed(self.zero, top if share > 0 else self.negative, abs(share) ** 0.85) for share in shares]
@@ -121,15 +118,8 @@ def faded(colour: QColor, opacity: float) -> QColor:
 
 def mixed(first: QColor, second: QColor, share: float) -> QColor:
     """The colour `share` of the way from `first` to `second`."""
-    return QColor(
-        round(first.red() + (second.red() - first.red()) * share),
-        round(first.green() + (second.green() - first.green()) * share),
-        round(first.blue() + (second.blue() - first.blue()) * share),
-    )
-
-
-def _colours(names: str) -> tuple[QColor, ...]:
-    return tuple(QColor(name) for name in names.split())
+    ends = (first.red(), second.red()), (first.green(), second.green()), (first.blue(), second.blue())
+    return QColor(*[round(start + (end - start) * share) for start, end in ends])
 
 
 LIGHT = Theme(
@@ -156,7 +146,7 @@ LIGHT = Theme(
     zero=QColor("#fafaf9"),
     positive=QColor("#2380bf"),
     count=QColor("#0f766e"),
-    series=_colours("#2158d6 #e0701a #0f9488 #c7338a #7a35ec #8a7400 #475063 #1ba0d7"),
+    series=tuple(map(QColor, ["#2158d6", "#e0701a", "#0f9488", "#c7338a", "#7a35ec", "#8a7400", "#475063", "#1ba0d7"])),
 )
 
 DARK = Theme(
@@ -183,7 +173,7 @@ DARK = Theme(
     zero=QColor("#383b43"),
     positive=QColor("#2f93e0"),
     count=QColor("#14968a"),
-    series=_colours("#6c9bff #ffa057 #35d0c0 #f777bd #c9a3ff #dcc64a #b5bdcf #62cdf5"),
+    series=tuple(map(QColor, ["#6c9bff", "#ffa057", "#35d0c0", "#f777bd", "#c9a3ff", "#dcc64a", "#b5bdcf", "#62cdf5"])),
 )
 
 # On paper the two ends of the scale differ in lightness too, so that they can be explanation apart in greyscale.

@@ -11,11 +11,10 @@ from rlsim.core.explanation import Explanation, TableEntry, TermRole
 from rlsim.drawing.board import Board
 from rlsim.drawing.colour_scale import ColourScale, max_finite_abs
 from rlsim.mdp.policies import greedy_actions, painted_policy
-from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import LearnedTables
 from rlsim.runs.view_state import HIDING_EXACT, BoardLayer, Hideable
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.world import policy_of
 
 
 class Highlight(NamedTuple):
@@ -39,6 +38,10 @@ class VisibleData:
         self._learned = None if self.is_exact else self._tables
         self._needs_exact = self.is_exact or self.layer is BoardLayer.ERROR
         self._predicts = snapshot is not None and snapshot.setup.choice.algorithm.predicts
+        self._evaluates_policy = self._predicts and snapshot is not None and snapshot.reference is not None
+        self._reference = snapshot.reference if snapshot and self._evaluates_policy else board.exact
+        if self.layer is BoardLayer.POLICY:
+            self._reference = board.painted
 
     @cached_property
     def title(self) -> str:
@@ -46,9 +49,8 @@ class VisibleData:
         if self._board.title:
             return self._board.title
         hidden = self._board.view.hidden
-        symbol = ("Q" if self.layer is BoardLayer.Q else "V") + (
-            "π" if self._predicts and self._reference_ready else "*"
-        )
+        mark = "π" if self._evaluates_policy else "*"
+        symbol = ("Q" if self.layer is BoardLayer.Q else "V") + mark
         if self.layer is BoardLayer.POLICY:
             return "Painted policy and its exact values" if self._reference else "Painted policy"
         if self.layer is BoardLayer.VISITS:
@@ -111,9 +113,9 @@ class VisibleData:
     @cached_property
     def arrows(self) -> Floats:
         """Per pair: 1 for each tied best action, a probability for a random policy's, and 0 for no arrow."""
-        mdp, subject = self._mdp, self._board.subject
-        if self.layer is BoardLayer.POLICY and isinstance(subject, WorldSpec):
-            policy, given = painted_policy(mdp, subject.policy)
+        mdp = self._mdp
+        if self.layer is BoardLayer.POLICY:
+            policy, given = painted_policy(mdp, policy_of(self._board.subject))
             return np.asarray(policy * given[mdp.state_of])
         arrows = np.zeros(mdp.pair_count)
         if self._learned:
@@ -121,8 +123,7 @@ class VisibleData:
             if self.pending and not self._predicts:
                 arrows[mdp.pairs(self.pending.state)] = 0
         elif self.is_exact and self._reference:
-            evaluated = self._predicts and self._reference_ready
-            arrows = self._reference.policy if evaluated else self._reference.best.astype(float)
+            arrows = self._reference.policy if self._evaluates_policy else self._reference.best.astype(float)
         return _blanked(arrows, self._pairs_concealed(Hideable.ARROWS, self.is_exact), 0.0)
 
     @cached_property
@@ -145,14 +146,11 @@ class VisibleData:
         if self.layer is BoardLayer.VISITS:
             return ColourScale.covering(self.values, counts=True)
         spanned = [self.values]
-        steady = self._learned and self.layer is not BoardLayer.ERROR and not self._board.view.hidden
-        # Colours deepen toward their final ones, unless those are so far off that all would be blank for long.
-        if (
-            steady
-            and self._reference
-            and max_finite_abs(self._reference.values) <= 30 * max(max_finite_abs(self.values), 1)
-        ):
-            spanned.append(self._reference.values)
+        if self._learned and self._reference and self.layer is not BoardLayer.ERROR and not self._board.view.hidden:
+            # Include the exact values so that the scale holds still, unless that would leave every colour pale.
+            exact = self._reference.values
+            if max_finite_abs(exact) <= 30 * max(max_finite_abs(self.values), 1):
+                spanned.append(exact)
         if (self.layer is not BoardLayer.Q and self._mdp.state_count > 1) or self.q is None:
             return ColourScale.covering(*spanned)
         # One ruinous action, such as stepping off the cliff, must not wash out all the others.
@@ -203,20 +201,8 @@ class VisibleData:
         """Whether `board` shows the same, apart from camera, selection and animation."""
         mine = self._board
         parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title"
-        return all(getattr(mine, part) is getattr(board, part) for part in parts) and all(
-            getattr(mine.view, part) == getattr(board.view, part) for part in ("layer", "hidden", "revealed")
-        )
-
-    @property
-    def _reference_ready(self) -> bool:
-        return self._board.snapshot is not None and self._board.snapshot.reference is not None
-
-    @property
-    def _reference(self) -> Solution | None:
-        if self.layer is BoardLayer.POLICY:
-            return self._board.painted
-        snapshot = self._board.snapshot
-        return snapshot.reference if snapshot and self._predicts and snapshot.reference else self._board.exact
+        same_view = all(getattr(mine.view, key) == getattr(board.view, key) for key in ("layer", "hidden", "revealed"))
+        return same_view and all(getattr(mine, part) is getattr(board, part) for part in parts)
 
     @property
     def _before(self) -> float:
@@ -283,3 +269,7 @@ def visible_data(board: Board) -> VisibleData:
 def clear_visible_cache() -> None:
     """Let go of the last board's table."""
     _latest.clear()
+
+
+def entries_above(numbers: Floats | None, least: float) -> list[tuple[int, float]]:
+    return [] if numbers is None else [(index, each) for index, each in enumerate(numbers.tolist()) if each > least]

@@ -10,9 +10,9 @@ from rlsim.drawing.bandit.slot_machines import draw_machines
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import BoardPainter
 from rlsim.drawing.primitives.axis import AXIS_WIDTH
-from rlsim.drawing.primitives.highlights import with_callouts
 from rlsim.drawing.primitives.margins import draw_margins
-from rlsim.drawing.primitives.shapes import fill_with, inset, painter_state
+from rlsim.drawing.primitives.markers import with_callouts
+from rlsim.drawing.primitives.shapes import fill_with, inset
 from rlsim.drawing.primitives.text import RIGHT, draw_text
 from rlsim.drawing.theme import LIGHT, Theme, mixed
 from rlsim.runs.snapshot import AgentMove
@@ -22,24 +22,15 @@ UNSEEN = "???"
 
 
 class BanditPainter(BoardPainter):
-    layers = (
-        BoardLayer.VALUES,
-        BoardLayer.VISITS,
-        BoardLayer.EXACT,
-        BoardLayer.ERROR,
-        BoardLayer.POLICY,
-    )  # an arm's value is its Q
+    layers = tuple(layer for layer in BoardLayer if layer is not BoardLayer.Q)  # an arm's value is already its Q
 
     def aspect(self, board: Board) -> float:
         return 1.5
 
-    def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
+    def _draw(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         layout = BanditLayout(rect, board, theme)
         machines = layout.machines.adjusted(0, -layout.line, 0, 0)  # with the policy's arrows over them
-        with (
-            painter_state(qpainter),
-            with_callouts(qpainter, rect, board, layout.place_of, 12 * theme.scale, theme, [machines]),
-        ):
+        with with_callouts(qpainter, rect, board, layout.place_of, 12 * theme.scale, theme, [machines]):
             scale = layout.shown.scale if layout.shown and layout.shown.has_values else None
             draw_margins(qpainter, rect, _heading(layout), scale, theme)
             draw_reward_plot(qpainter, layout)

@@ -69,14 +69,12 @@ def _draw_seen(qpainter: QPainter, layout: BanditLayout) -> None:
 
 def _draw_estimate(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     axis, estimate, spread = layout.axis, layout.estimates[arm], layout.uncertainty[arm]
-    ends = (axis.y(estimate - spread), axis.y(estimate + spread)) if spread > 0 and math.isfinite(estimate) else None
+    ends = [axis.y(estimate - spread), axis.y(estimate + spread)] if spread > 0 and math.isfinite(estimate) else []
     radius = min(max(0.1 * layout.width, 2), 6 * layout.theme.scale)
     _draw_error_bar(qpainter, QPointF(layout.arm_x(arm), axis.y(estimate)), ends, radius, layout.theme)
 
 
-def _draw_error_bar(
-    qpainter: QPainter, centre: QPointF, ends: tuple[float, float] | None, radius: float, theme: Theme
-) -> None:
+def _draw_error_bar(qpainter: QPainter, centre: QPointF, ends: list[float], radius: float, theme: Theme) -> None:
     if ends:
         x = centre.x()
         qpainter.setPen(pen(theme.accent if radius > 2 else faded(theme.accent, 0.4), radius / 2.8))
@@ -88,7 +86,7 @@ def _draw_error_bar(
 
 def _draw_key(qpainter: QPainter, layout: BanditLayout) -> None:
     theme = layout.theme
-    words = "estimate ± uncertainty", "recent rewards", *["true mean"] * bool(layout.truth)
+    words = "estimate ± uncertainty", "recent rewards", *(["true mean"] if layout.truth else [])
     widths = [text_width(each) + 3 for each in words]
     room = content_rect(layout.rect, theme)
     size = min(12 * theme.scale, room.width() / sum(widths))
@@ -100,7 +98,7 @@ def _draw_key(qpainter: QPainter, layout: BanditLayout) -> None:
         draw_text(qpainter, line, text, theme.muted, size, align=LEFT)
         signs.append(QPointF(x + 0.7 * size, y))
         x += width * size
-    _draw_error_bar(qpainter, signs[0], (y - 0.6 * size, y + 0.6 * size), 0.33 * size, theme)
+    _draw_error_bar(qpainter, signs[0], [y - 0.6 * size, y + 0.6 * size], 0.33 * size, theme)
     fill_with(qpainter, faded(theme.accent, 0.35))
     qpainter.drawEllipse(signs[1], 0.28 * size, 0.28 * size)
     if layout.truth:

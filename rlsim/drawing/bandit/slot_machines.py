@@ -8,8 +8,9 @@ from PySide6.QtGui import QColor, QPainter
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.bandit.layout import BanditLayout
 from rlsim.drawing.colour_scale import ColourScale
-from rlsim.drawing.primitives.shapes import box_at, draw_agent, draw_arrow, draw_ring, fill_with, inset, pen
-from rlsim.drawing.primitives.text import draw_badge, draw_text, elided, text_width
+from rlsim.drawing.primitives.markers import draw_agent, draw_badge, draw_ring, ringed_entries
+from rlsim.drawing.primitives.shapes import box_at, draw_arrow, fill_with, inset, pen
+from rlsim.drawing.primitives.text import draw_text, elided, text_width
 from rlsim.drawing.theme import text_colour_on
 from rlsim.runs.view_state import BoardLayer
 
@@ -46,9 +47,8 @@ def _draw_machine(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     qpainter.drawRoundedRect(slot, slot.height() / 2, slot.height() / 2)
 
     sign, size = QRectF(window.left(), body.top(), window.width(), 0.39 * height), max(0.23 * height, 9)
-    draw_text(
-        qpainter, sign, elided(layout.arms[arm].name, 1.5 * sign.width(), size), text_colour_on(theme.wall), size, True
-    )
+    name = elided(layout.arms[arm].name, 1.5 * sign.width(), size)
+    draw_text(qpainter, sign, name, text_colour_on(theme.wall), size, bold=True)
     draw_text(qpainter, window, _reading(layout, arm), text_colour_on(fill), max(0.27 * height, 10), bold=True)
     _draw_facts(qpainter, layout, arm)
 
@@ -67,7 +67,7 @@ def _draw_facts(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     under = box_at(QPointF(layout.arm_x(arm), layout.machines.bottom() + 0.7 * layout.line), layout.width - 4, size)
     if layout.pulls is not None:
         pulls = layout.pulls[arm]
-        words = f" pull{'s' * int(pulls != 1)}" if layout.width > 62 * theme.scale else "×"
+        words = "×" if layout.width <= 62 * theme.scale else " pull" if pulls == 1 else " pulls"
         draw_text(qpainter, under, _COUNTS.text(pulls) + words, theme.muted, size)
     under.translate(0, 0.9 * layout.line)
     lead = "true mean " if layout.width > 120 * theme.scale else "μ " if layout.width > 55 * theme.scale else ""
@@ -120,19 +120,15 @@ def _draw_choice(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
 
 
 def _draw_highlights(qpainter: QPainter, layout: BanditLayout) -> None:
-    shown, theme, board = layout.shown, layout.theme, layout.board
-    if shown is None:
+    theme, board = layout.theme, layout.board
+    if layout.shown is None:
         repeated = {fault.action for fault in board.subject.faults()}
         for arm, each in enumerate(layout.arms):
             if each.name in repeated:
                 _point_out(qpainter, layout, TableEntry(0, arm), theme.bad, "same name")
         return
-    for entry in shown.marked:
-        _point_out(qpainter, layout, entry, theme.muted)
-    for entry, role in shown.highlights:
-        _point_out(qpainter, layout, entry, theme.role(role))
-    for mark in board.marks:
-        _point_out(qpainter, layout, mark.entry, theme.tone(mark.tone))
+    for entry, colour in ringed_entries(board, theme, "marked", "formula", "marks"):
+        _point_out(qpainter, layout, entry, colour)
 
 
 def _point_out(qpainter: QPainter, layout: BanditLayout, entry: TableEntry, colour: QColor, text: str = "") -> None:

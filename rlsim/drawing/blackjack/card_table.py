@@ -11,8 +11,9 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from rlsim.core.explanation import format_number
 from rlsim.drawing.board import Board
+from rlsim.drawing.primitives.markers import draw_badge
 from rlsim.drawing.primitives.shapes import box_at, fill_with, inset, painter_state, stroke_with
-from rlsim.drawing.primitives.text import draw_badge, draw_text
+from rlsim.drawing.primitives.text import draw_text
 from rlsim.drawing.theme import LIGHT, Theme, faded, mixed, pixel_font
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import AgentMove, Snapshot
@@ -65,9 +66,8 @@ def _replayed(deal: DealtCards, mdp: MDP, moves: list[AgentMove]) -> HandInPlay:
     for move in moves:
         held = len(deal.dealer), len(deal.player)
         deal.play(mdp.action[move.pair], mdp.detail[move.outcome])
-    return HandInPlay(
-        deal, move.next_state, move.terminated or move.cut, move.reward if move.terminated else None, held
-    )
+    reward = move.reward if move.terminated else None
+    return HandInPlay(deal, move.next_state, move.terminated or move.cut, reward, held)
 
 
 def draw_card_table(qpainter: QPainter, rect: QRectF, play: HandInPlay | None, motion: float, theme: Theme) -> None:
@@ -113,10 +113,8 @@ def _fan(room: QRectF, cards: int) -> list[QRectF]:
     """Cards lie apart while there is room, then overlap, and shrink sooner than cover each other's rank."""
     width = max(1.0, min(ASPECT * room.height(), room.width() / (1 + 0.62 * (cards - 1))))
     step = min(1.1 * width, (room.width() - width) / (cards - 1))
-    return [
-        box_at(room.center() + QPointF((index - (cards - 1) / 2) * step, 0), width, width / ASPECT)
-        for index in range(cards)
-    ]
+    offsets = (QPointF((index - (cards - 1) / 2) * step, 0) for index in range(cards))
+    return [box_at(room.center() + offset, width, width / ASPECT) for offset in offsets]
 
 
 def _draw_cards(qpainter: QPainter, room: QRectF, cards: Sequence[Card], held: int, motion: float) -> None:
@@ -142,38 +140,31 @@ def _draw_result(qpainter: QPainter, line: QRectF, play: HandInPlay | None, size
     verdict = "Win" if play.reward > 0 else "Lose" if play.reward < 0 else "Draw"
     draw_text(qpainter, line.translated(0, -0.7 * size), verdict, theme.ink, size)
     colour = theme.value_colour(math.copysign(1, play.reward)) if play.reward else theme.wall
-    paid = "+" * (play.reward > 0) + format_number(play.reward)
+    paid = ("+" if play.reward > 0 else "") + format_number(play.reward)
     draw_badge(qpainter, line.center() + QPointF(0, 1.2 * size), paid, colour, min(1.4 * size, 0.28 * line.width()))
 
 
 def draw_card(qpainter: QPainter, rect: QRectF, card: Card | None) -> None:
     """None lies face down. The index is large, so that it reads from the back row and under the next card."""
-    qpainter.save()
-    qpainter.translate(rect.topLeft())
-    qpainter.scale(rect.height() / 100, rect.height() / 100)
-    qpainter.setPen(Qt.PenStyle.NoPen)
-    qpainter.setBrush(faded(LIGHT.ink, 0.14))
-    qpainter.drawRoundedRect(_FACE.adjusted(-1.5, 1, 1, 3), 9, 9)
-    qpainter.setPen(QPen(_EDGE, 1))
-    qpainter.setBrush(_PAPER)
-    qpainter.drawRoundedRect(_FACE, 8, 8)
-    if card is None:
-        _draw_back(qpainter)
-    else:
-        ink = _INKS[card.suit % 2]
-        qpainter.setPen(ink)
-        qpainter.setFont(pixel_font(25, bold=True))
-        qpainter.drawText(QRectF(5, 3, 60, 30), Qt.AlignmentFlag.AlignVCenter, card.rank)
-        qpainter.fillPath(_placed(card.suit, 14, 42, 8), ink)
-        qpainter.fillPath(_placed(card.suit, 43, 72, 20), ink)
-    qpainter.restore()
-
-
-def _draw_back(qpainter: QPainter) -> None:
-    qpainter.setPen(Qt.PenStyle.NoPen)
-    qpainter.setBrush(_BACK)
-    qpainter.drawRoundedRect(_FACE.adjusted(5, 5, -5, -5), 4, 4)
-    qpainter.fillPath(_lattice(), faded(_PAPER, 0.28))
+    with painter_state(qpainter):
+        qpainter.translate(rect.topLeft())
+        qpainter.scale(rect.height() / 100, rect.height() / 100)
+        fill_with(qpainter, faded(LIGHT.ink, 0.14))
+        qpainter.drawRoundedRect(_FACE.adjusted(-1.5, 1, 1, 3), 9, 9)
+        qpainter.setPen(QPen(_EDGE, 1))
+        qpainter.setBrush(_PAPER)
+        qpainter.drawRoundedRect(_FACE, 8, 8)
+        if card is None:
+            fill_with(qpainter, _BACK)
+            qpainter.drawRoundedRect(_FACE.adjusted(5, 5, -5, -5), 4, 4)
+            qpainter.fillPath(_lattice(), faded(_PAPER, 0.28))
+        else:
+            ink = _INKS[card.suit % 2]
+            qpainter.setPen(ink)
+            qpainter.setFont(pixel_font(25, bold=True))
+            qpainter.drawText(QRectF(5, 3, 60, 30), Qt.AlignmentFlag.AlignVCenter, card.rank)
+            qpainter.fillPath(_placed(card.suit, 14, 42, 8), ink)
+            qpainter.fillPath(_placed(card.suit, 43, 72, 20), ink)
 
 
 @cache

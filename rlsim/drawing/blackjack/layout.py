@@ -7,10 +7,9 @@ from PySide6.QtCore import QPointF, QRectF
 
 from rlsim.worlds.blackjack.strategy_chart import StrategyChart
 
-# At text scale 1.
-LINE = 20
-ROW_LABELS = 24
-_GAP = 10
+ChartPair = tuple[StrategyChart, StrategyChart]  # the hard hands, then the soft hands
+
+LINE, ROW_LABELS, _GAP = 20, 24, 10  # pixels at text scale 1
 
 _LEAST_ROOM = 15.5  # the width in pixels of a cell that holds a letter
 
@@ -33,11 +32,8 @@ class ChartGeometry(NamedTuple):
     def state_at(self, point: QPointF) -> int | None:
         corner = self.cell(0, 0)
         row, column = (point.y() - corner.top()) // corner.height(), (point.x() - corner.left()) // corner.width()
-        return (
-            int(self.chart.states[int(row), int(column)])
-            if 0 <= row < len(self.chart.hands) and 0 <= column < 10
-            else None
-        )
+        inside = 0 <= row < len(self.chart.hands) and 0 <= column < 10
+        return int(self.chart.states[int(row), int(column)]) if inside else None
 
 
 class BlackjackLayout(NamedTuple):
@@ -45,9 +41,7 @@ class BlackjackLayout(NamedTuple):
     table: QRectF | None
 
 
-def lay_out_charts(
-    rect: QRectF, charts: tuple[StrategyChart, StrategyChart], with_table: bool, unit: float
-) -> BlackjackLayout:
+def lay_out_charts(rect: QRectF, charts: ChartPair, with_table: bool, unit: float) -> BlackjackLayout:
     """Side by side or one above the other, whichever gives roomier cells. `unit` is the text scale.
 
     The table is left out where it would squeeze the letters out of the charts.
@@ -78,9 +72,7 @@ def split_in_two(rect: QRectF) -> tuple[QRectF, QRectF]:
     return top, top.translated(0, top.height())
 
 
-def _side_by_side(
-    rect: QRectF, charts: tuple[StrategyChart, StrategyChart], table: float, unit: float
-) -> BlackjackLayout:
+def _side_by_side(rect: QRectF, charts: ChartPair, table: float, unit: float) -> BlackjackLayout:
     """Equal sums are level. Where hands under 12 lengthen the hard chart, the table fills the corner beside it."""
     (hard, soft), gap, margins = charts, _GAP * unit, 2 * LINE * unit
     natural = int(soft.hands[0].natural)
@@ -93,15 +85,14 @@ def _side_by_side(
     left.grid.translate(0, natural * row)
     right = _panel(soft, QPointF(rect.right() - width, top), width, row, unit)
     if in_corner:
-        place = QRectF(
-            right.grid.bottomLeft() + QPointF(0, LINE * unit + gap), QPointF(rect.right(), left.grid.bottom())
-        )
+        corner = right.grid.bottomLeft() + QPointF(0, LINE * unit + gap)
+        place = QRectF(corner, QPointF(rect.right(), left.grid.bottom()))
     else:
         place = QRectF(QPointF(left.grid.left(), top - strip), QPointF(rect.right(), top - gap / 2))
     return BlackjackLayout((left, right), place if table else None)
 
 
-def _stacked(rect: QRectF, charts: tuple[StrategyChart, StrategyChart], table: float, unit: float) -> BlackjackLayout:
+def _stacked(rect: QRectF, charts: ChartPair, table: float, unit: float) -> BlackjackLayout:
     hard, soft = charts
     rows, margins = len(hard.hands) + len(soft.hands), table + 4 * LINE * unit
     row = max(1.0, min((rect.height() - margins) / rows, rect.width() / 9))
@@ -113,6 +104,5 @@ def _stacked(rect: QRectF, charts: tuple[StrategyChart, StrategyChart], table: f
 
 def _panel(chart: StrategyChart, corner: QPointF, width: float, row: float, unit: float) -> ChartGeometry:
     caption = QRectF(corner.x() + ROW_LABELS * unit, corner.y(), max(10.0, width - ROW_LABELS * unit), LINE * unit)
-    return ChartGeometry(
-        chart, caption, QRectF(caption.left(), caption.bottom(), caption.width(), row * len(chart.hands))
-    )
+    grid = QRectF(caption.left(), caption.bottom(), caption.width(), row * len(chart.hands))
+    return ChartGeometry(chart, caption, grid)

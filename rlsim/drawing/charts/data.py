@@ -58,9 +58,8 @@ def curve_chart(curve: LearningCurve, colours: int) -> ChartData:
                 lines.append(ChartLine(x, y, index % colours, paleness=0.75, width=1))
                 spanned.append(_without_outliers(y))
             y = running_mean(y) if curve.noisy else y
-            lines.append(
-                ChartLine(x, y, index % colours, series.label * (not faded), 0.68 * faded, dashed=index >= colours)
-            )
+            label, paleness = ("", 0.68) if faded else (series.label, 0.0)
+            lines.append(ChartLine(x, y, index % colours, label, paleness, dashed=index >= colours))
             spanned.append(y)
     last = max((float(series.x[-1]) for series in curve.series if len(series.x)), default=0.0)
     levels = _levels(curve.levels, curve.log)
@@ -70,17 +69,11 @@ def curve_chart(curve: LearningCurve, colours: int) -> ChartData:
 
 def comparison_chart(plot: ComparisonPlot) -> ChartData:
     compared, log_x, log_y = plot.compared, plot.log_x, plot.log_y
-    order = list(plot.labels)
-    lines = [
-        ChartLine(
-            to_axis_scale(band.x, log_x),
-            to_axis_scale(band.mean, log_y),
-            order.index(band.label),
-            plot.labels[band.label],
-            band=(to_axis_scale(band.low, log_y), to_axis_scale(band.high, log_y)),
-        )
-        for band in compared.bands
-    ]
+    order, lines = list(plot.labels), []
+    for band in compared.bands:
+        mean, low, high = (to_axis_scale(y, log_y) for y in (band.mean, band.low, band.high))
+        x = to_axis_scale(band.x, log_x)
+        lines.append(ChartLine(x, mean, order.index(band.label), plot.labels[band.label], band=(low, high)))
     levels = _levels({} if compared.optimum is None else {"optimum": compared.optimum}, log_y)
     x_low, x_high = to_axis_scale(np.array(plot.x_range), log_x)
     y_low, y_high = to_axis_scale(np.array(plot.y_range), log_y)
@@ -93,10 +86,8 @@ def comparison_chart(plot: ComparisonPlot) -> ChartData:
 def histogram_chart(edges: Floats, heights: Floats, exact: Floats, summary: str) -> ChartData:
     """Of returns, with an upright line where `exact` holds the value twice."""
     x, y, up = np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), (0.0, 1.1 * float(heights.max()))
-    lines = [
-        ChartLine(x, y, 0, width=1, band=(0 * y, y)),
-        ChartLine(exact, np.array(up)[: len(exact)], _GREY, dashed=True),
-    ]
+    bars = ChartLine(x, y, 0, width=1, band=(0 * y, y))
+    lines = [bars, ChartLine(exact, np.array(up)[: len(exact)], _GREY, dashed=True)]
     return ChartData("Returns of the roll-outs", "return", lines, {}, (x[0], x[-1]), up, whole_x=False, notes=[summary])
 
 
@@ -126,18 +117,14 @@ def running_mean(y: Floats) -> Floats:
 
 
 def _levels(levels: Mapping[str, float], log: bool) -> dict[str, float]:
-    return {
-        f"{label} {format_number(level)}": float(to_axis_scale(np.array([level]), log)[0])
-        for label, level in levels.items()
-    }
+    heights = to_axis_scale(np.array(list(levels.values())), log).tolist()
+    return {f"{name} {format_number(value)}": y for (name, value), y in zip(levels.items(), heights, strict=True)}
 
 
 def _infinities(curve: LearningCurve) -> list[str]:
     y = np.concatenate([np.empty(0), *(series.y for series in curve.series if not series.faded)])
-    return [
-        f"{format_number(each)} at {np.count_nonzero(y == each)} of {len(y)} points"
-        for each in np.unique(y[np.isinf(y)])
-    ]
+    values, counts = np.unique(y[np.isinf(y)], return_counts=True)
+    return [f"{format_number(each)} at {count} of {len(y)} points" for each, count in zip(values, counts, strict=True)]
 
 
 def _thinned(series: CurveSeries, log: bool) -> tuple[Floats, Floats]:

@@ -1,7 +1,8 @@
-"""A plot as a figure. Each line has a marker of its own, so that it can be explanation from the others without colour."""
+"""Draws a line chart as a figure. Each line has its own marker, so that it can be identified without colour."""
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
@@ -43,17 +44,19 @@ def _smoothed(compared: ComparisonResult) -> ComparisonPlot:
     """The rewards of single episodes jump about so much that two curves of them would hide each other."""
     asked = compared.comparison
     window = max(1, asked.length // _SMOOTHED_POINTS) if asked.metric in _JUMPY and not asked.study else 1
-    notes = (f"Each point is the mean of {window:,} {asked.unit}.",) * (window > 1)
-    return comparison_plot(
-        replace(compared, notes=compared.notes + notes), ComparisonSpec(comparison=asked, smoothing=window)
-    )
+    if window > 1:
+        compared = replace(compared, notes=(*compared.notes, f"Each point is the mean of {window:,} {asked.unit}."))
+    return comparison_plot(compared, ComparisonSpec(comparison=asked, smoothing=window))
 
 
-class _PlotArea:
+_LegendRow = list[tuple[str, ChartLine | None]]  # each label with its line, or with None for a level
+
+
+class _PlotArea(NamedTuple):
     """The part of a figure inside the axes."""
 
-    def __init__(self, chart: ChartData, rect: QRectF) -> None:
-        self.chart, self.rect = chart, rect
+    chart: ChartData
+    rect: QRectF
 
     def x(self, values: Floats) -> Floats:
         return self.rect.left() + _pixels(values, *self.chart.x_range, self.rect.width())
@@ -157,16 +160,14 @@ def _draw_marker(qpainter: QPainter, centre: QPointF, line: ChartLine, theme: Th
 
 
 def _stroke_level(qpainter: QPainter, index: int, theme: Theme) -> None:
-    style = Qt.PenStyle.DotLine if index else Qt.PenStyle.DashLine
     stroke = pen(theme.ink, 1.2 * theme.scale)
-    stroke.setStyle(style)
+    stroke.setStyle(Qt.PenStyle.DotLine if index else Qt.PenStyle.DashLine)
     qpainter.setPen(stroke)
 
 
-def _legend_rows(chart: ChartData, width: float) -> list[list[tuple[str, ChartLine | None]]]:
-    """Each label with its line, or with none for a level."""
+def _legend_rows(chart: ChartData, width: float) -> list[_LegendRow]:
     entries = [(line.label, line) for line in chart.lines if line.label]
-    rows: list[list[tuple[str, ChartLine | None]]] = []
+    rows: list[_LegendRow] = []
     for label, line in (*entries, *((label, None) for label in chart.levels)):
         if not rows or sum(_entry_width(each) for each, _ in rows[-1]) + _entry_width(label) > width - 16:
             rows.append([])
@@ -178,9 +179,7 @@ def _entry_width(label: str) -> float:
     return min(_KEY + _TEXT * text_width(label) + 20, _WIDTH - 16)
 
 
-def _draw_legend_row(
-    qpainter: QPainter, rect: QRectF, row: list[tuple[str, ChartLine | None]], chart: ChartData, theme: Theme
-) -> None:
+def _draw_legend_row(qpainter: QPainter, rect: QRectF, row: _LegendRow, chart: ChartData, theme: Theme) -> None:
     unit, y = theme.scale, rect.center().y()
     x = rect.center().x() - sum(_entry_width(label) for label, _ in row) * unit / 2
     for label, line in row:

@@ -9,17 +9,9 @@ import numpy as np
 
 from rlsim.core.errors import InputError
 from rlsim.core.offload import Offload
+from rlsim.drawing.documents import pages
 from rlsim.drawing.documents.offscreen_scene import CancelCheck, offscreen_scene
-from rlsim.drawing.documents.page_layout import (
-    BODY,
-    TEXT_SIZE,
-    PageBlock,
-    document_pdf,
-    figure_block,
-    heading,
-    keep_together,
-    paragraph_blocks,
-)
+from rlsim.drawing.documents.pages import BODY, TEXT_SIZE, PageBlock
 from rlsim.drawing.export.figure import ensure_qapplication
 from rlsim.drawing.primitives.math_text import draw_math_text, math_text_height
 from rlsim.drawing.theme import PRINT
@@ -31,33 +23,33 @@ _PICTURE_HEIGHTS = 280, 660  # two scenes to a page, unless one has boards above
 def handout_pdf(lesson: Lesson, revealed: bool, progress: Callable[[float], None], aside: Offload = call) -> bytes:
     """A scene that cannot be drawn says so in its place, and stops nothing."""
     ensure_qapplication()
-    title = (lesson.title or "Lesson") + ", with the answers" * revealed
+    title = (lesson.title or "Lesson") + (", with the answers" if revealed else "")
 
     def blocks() -> Iterator[PageBlock]:
-        yield from heading(title, 22)
+        yield from pages.heading(title, 22)
         for place, scene in enumerate(lesson.scenes, 1):
             meanwhile = partial(progress, (place - 1) / len(lesson.scenes))
             meanwhile()
-            *others, last = *heading(f"{place}. {scene.title}"), *_scene(scene, revealed, meanwhile, aside)
-            yield from (*keep_together(others), last)
+            *others, last = *pages.heading(f"{place}. {scene.title}"), *_scene(scene, revealed, meanwhile, aside)
+            yield from (*pages.keep_together(others), last)
 
-    return document_pdf(title, blocks())
+    return pages.document_pdf(title, blocks())
 
 
 def _scene(scene: Scene | DamagedScene, revealed: bool, meanwhile: CancelCheck, aside: Offload) -> Iterator[PageBlock]:
     if isinstance(scene, DamagedScene):
-        yield from paragraph_blocks(f"This scene is damaged. {scene.problem}", colour=PRINT.bad)
+        yield from pages.paragraph(f"This scene is damaged. {scene.problem}", colour=PRINT.bad)
         return
     yield from _prose(scene.text)
     try:
-        found = aside(partial(offscreen_scene, scene, len(scene.clicks) * revealed, meanwhile))
+        found = aside(partial(offscreen_scene, scene, len(scene.clicks) if revealed else 0, meanwhile))
         asked, figure = found.asked, aside(partial(found.figure, meanwhile))
-        yield figure_block(figure, float(np.clip(figure.size.height() / 2, *_PICTURE_HEIGHTS)))
+        yield pages.picture(figure, float(np.clip(figure.size.height() / 2, *_PICTURE_HEIGHTS)))
         if SceneControl.CURVE in scene.controls and (curve := found.curve(scene.curve)):
-            yield figure_block(curve, _PICTURE_HEIGHTS[0])
+            yield pages.picture(curve, _PICTURE_HEIGHTS[0])
     except InputError as error:
         asked = None
-        yield from paragraph_blocks(f"This scene cannot be drawn: {error}", colour=PRINT.bad)
+        yield from pages.paragraph(f"This scene cannot be drawn: {error}", colour=PRINT.bad)
     yield from _prose(scene.question or (asked.question if asked else ""), bold=True)
     if asked:
         lettered = [f"({letter})\u00a0{choice}" for letter, choice in zip(ascii_uppercase, asked.choices, strict=False)]
@@ -72,6 +64,5 @@ def _scene(scene: Scene | DamagedScene, revealed: bool, meanwhile: CancelCheck, 
 def _prose(text: str, bold: bool = False) -> Iterator[PageBlock]:
     for paragraph in filter(str.strip, text.splitlines()):
         height = math_text_height(paragraph, BODY.width(), TEXT_SIZE, PRINT.ink, bold)
-        yield PageBlock(
-            height, partial(draw_math_text, text=paragraph, size=TEXT_SIZE, colour=PRINT.ink, bold=bold), before=7
-        )
+        draw = partial(draw_math_text, text=paragraph, size=TEXT_SIZE, colour=PRINT.ink, bold=bold)
+        yield PageBlock(height, draw, before=7)

@@ -7,18 +7,11 @@ from dataclasses import dataclass, replace
 
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit, StopReason
+from rlsim.drawing import rlhf_boards
 from rlsim.drawing.board import Board, BoardMark, MarkTone
 from rlsim.drawing.charts.renderer import chart_figure
 from rlsim.drawing.export.figure import Figure, board_figure
 from rlsim.drawing.offscreen_board import offscreen_board
-from rlsim.drawing.rlhf_boards import (
-    REWARD_CAPTIONS,
-    SEGMENT_CAPTIONS,
-    feedback_of,
-    learned_reward_board,
-    segment_board,
-    true_reward_board,
-)
 from rlsim.drawing.theme import PRINT
 from rlsim.files.formats.lesson_file import subject_of
 from rlsim.lessons.lesson import SavedBoard, Scene
@@ -107,7 +100,7 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
 
 def scene_figure(scene: Scene, revealed: bool, meanwhile: CancelCheck = tuple) -> Figure:
     """What it shows, without its words, as it opens or after its last reveal."""
-    return offscreen_scene(scene, len(scene.clicks) * revealed, meanwhile).figure(meanwhile)
+    return offscreen_scene(scene, len(scene.clicks) if revealed else 0, meanwhile).figure(meanwhile)
 
 
 def saved_board(moment: SavedBoard, view: ViewState) -> Board:
@@ -118,22 +111,24 @@ def poll_marks(asked: PollQuestion, revealed: bool) -> tuple[BoardMark, ...]:
     """The reason, or until then a ring round what is being asked about."""
     if not revealed:
         return (BoardMark(asked.about, "?"),) if asked.about else ()
-    return tuple(
-        BoardMark(entry, text, MarkTone.GOOD if good else MarkTone.BAD) for entry, text, good in asked.pointers
-    )
+    tones = {True: MarkTone.GOOD, False: MarkTone.BAD}
+    return tuple(BoardMark(entry, text, tones[good]) for entry, text, good in asked.pointers)
 
 
 def _feedback_boards(live: Board, page: str) -> dict[str, Board]:
     """What a page of human feedback shows in place of the world, by caption."""
-    feedback = feedback_of(live)
+    feedback = rlhf_boards.feedback_of(live)
     if feedback and page == "Judge":
-        segments = (segment_board(feedback, each, len(each), live.view) for each in feedback.fitted.question.outcomes)
-        return dict(zip(SEGMENT_CAPTIONS, segments, strict=True))
+        segments = (
+            rlhf_boards.segment_board(feedback, each, len(each), live.view)
+            for each in feedback.fitted.question.outcomes
+        )
+        return dict(zip(rlhf_boards.SEGMENT_CAPTIONS, segments, strict=True))
     if feedback and page == "Rewards":
-        learned, true = REWARD_CAPTIONS
-        boards = {learned: learned_reward_board(feedback, live.view)}
+        learned, true = rlhf_boards.REWARD_CAPTIONS
+        boards = {learned: rlhf_boards.learned_reward_board(feedback, live.view)}
         if not live.view.hidden and live.exact:
-            boards[true] = true_reward_board(feedback, live.exact.policy)
+            boards[true] = rlhf_boards.true_reward_board(feedback, live.exact.policy)
         return boards
     return {}
 

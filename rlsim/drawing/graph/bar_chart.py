@@ -13,8 +13,9 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.graph.diagram_layout import PAIR_LAYERS
 from rlsim.drawing.primitives.axis import AXIS_WIDTH, ValueAxis
 from rlsim.drawing.primitives.margins import content_rect, draw_margins
-from rlsim.drawing.primitives.shapes import box_at, draw_agent, inset, painter_state, stroke_with
-from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_badge, draw_text, elided, text_width
+from rlsim.drawing.primitives.markers import draw_agent, draw_badge, ringed_entries
+from rlsim.drawing.primitives.shapes import box_at, inset, painter_state, stroke_with
+from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, elided, text_width
 from rlsim.drawing.theme import Theme, faded, mixed
 from rlsim.drawing.visibility import VisibleData, visible_data
 from rlsim.mdp.table import MDP
@@ -45,17 +46,15 @@ class StateBarChart:
     def draw(self, qpainter: QPainter) -> None:
         mdp = self.board.mdp
         if mdp is None:
-            faults = self.board.subject.faults()
-            draw_margins(
-                qpainter, self.rect, f"Mend it in the table: {faults[0].message}" if faults else "", None, self.theme
-            )
+            heading = next((f"Mend it in the table: {fault.message}" for fault in self.board.subject.faults()), "")
+            draw_margins(qpainter, self.rect, heading, None, self.theme)
             return
         shown = visible_data(self.board)
         draw_margins(qpainter, self.rect, shown.title, shown.scale, self.theme)
         self._draw_values(qpainter, shown)
         self._draw_actions(qpainter, mdp, shown)
         self._draw_names(qpainter, mdp)
-        self._draw_highlights(qpainter, mdp, shown)
+        self._draw_highlights(qpainter, mdp)
 
     def _column(self, state: int, plot: QRectF) -> QRectF:
         return QRectF(plot.left() + state * self.width, plot.top(), self.width, plot.height())
@@ -92,7 +91,8 @@ class StateBarChart:
                 size = largest * math.sqrt(shown.arrows[pair])
                 wrong = shown.losses is not None and shown.losses[pair] > 0
                 qpainter.fillRect(box_at(self._cell(mdp, pair).center(), size, size), theme.bad if wrong else theme.ink)
-        caption = "A dot marks each of the policy's actions" + ", red where it is wrong" * (shown.losses is not None)
+        caption = "A dot marks each of the policy's actions"
+        caption += "" if shown.losses is None else ", red where it is wrong"
         line = QRectF(self.rect.left() + 4, self.below.top() - 26 * theme.scale, self.below.width(), 22 * theme.scale)
         draw_text(qpainter, line, caption, theme.muted, 13 * theme.scale, align=LEFT)
 
@@ -109,13 +109,9 @@ class StateBarChart:
             line = QRectF(plot.left() - room - 8, plot.bottom() - (row + 1) * self.height, room, self.height)
             draw_text(qpainter, line, elided(self.actions[row], room, size), theme.muted, size, align=RIGHT)
 
-    def _draw_highlights(self, qpainter: QPainter, mdp: MDP, shown: VisibleData) -> None:
+    def _draw_highlights(self, qpainter: QPainter, mdp: MDP) -> None:
         board, theme = self.board, self.theme
-        rings = [(entry, theme.muted) for entry in shown.marked]
-        rings += [(TableEntry(board.selected), theme.accent)] if board.selected is not None else []
-        rings += [(entry, theme.role(role)) for entry, role in shown.highlights]
-        rings += [(mark.entry, theme.tone(mark.tone)) for mark in board.marks]
-        for entry, colour in rings:
+        for entry, colour in ringed_entries(board, theme, "marked", "selected", "formula", "marks"):
             qpainter.fillRect(self._column(entry.state, self.above), faded(colour, 0.4))
             if entry.pair is not None:
                 stroke_with(qpainter, colour, 2)

@@ -6,37 +6,19 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from rlsim.core.arrays import Floats
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.drawing.board import Board
+from rlsim.drawing.colour_scale import number_formats
 from rlsim.drawing.graph.diagram_layout import DiagramLayout, EdgeLabel, GraphElement, edge_shapes, label_width
 from rlsim.drawing.graph.edge_routing import point_along, reroute_state
-from rlsim.drawing.primitives.highlights import with_callouts
 from rlsim.drawing.primitives.margins import draw_margins
-from rlsim.drawing.primitives.pixmap_cache import draw_cached
-from rlsim.drawing.primitives.shapes import (
-    box_at,
-    draw_agent,
-    draw_pin,
-    fill_with,
-    inset,
-    painter_state,
-    pen,
-    stroke_with,
-)
-from rlsim.drawing.primitives.text import (
-    LEFT,
-    LEGIBLE_TEXT,
-    RIGHT,
-    draw_badge,
-    draw_first_fitting,
-    draw_text,
-    elided,
-    number_formats,
-    text_width,
-)
+from rlsim.drawing.primitives.markers import draw_agent, draw_badge, draw_pin, with_callouts
+from rlsim.drawing.primitives.pixmap_cache import Box, draw_cached
+from rlsim.drawing.primitives.shapes import box_at, fill_with, inset, painter_state, pen, stroke_with
+from rlsim.drawing.primitives.text import LEFT, LEGIBLE_TEXT, RIGHT, draw_first_fitting, draw_text, elided, text_width
 from rlsim.drawing.theme import Theme, faded, mixed, text_colour_on
+from rlsim.drawing.visibility import entries_above
 from rlsim.runs.snapshot import AgentMove
 from rlsim.worlds.graph.auto_layout import ComplexPoints
 
@@ -66,13 +48,11 @@ class StateDiagram(DiagramLayout):
             if self.shown is None:
                 self._draw_faults(qpainter)
 
-    def ring(
-        self, qpainter: QPainter, part: GraphElement, colour: QColor, gap: float = 0, dashed: bool = False
-    ) -> None:
+    def ring(self, qpainter: QPainter, part: GraphElement, ink: QColor, gap: float = 0, dashed: bool = False) -> None:
         """An outline that follows a part's shape, `gap` outlines away from it."""
         if box := self.box_of(part):
             width = min(max(self.unit * 0.025, 2), 4)
-            stroke_with(qpainter, colour, width, dashed)
+            stroke_with(qpainter, ink, width, dashed)
             self._shape(qpainter, part, inset(box, -width * (0.5 + 1.4 * gap)))
 
     def _shape(self, qpainter: QPainter, part: GraphElement, box: QRectF) -> None:
@@ -94,7 +74,7 @@ class StateDiagram(DiagramLayout):
     def _draw_traces(self, qpainter: QPainter) -> None:
         """A halo that shrinks as a state's eligibility fades."""
         fill_with(qpainter, faded(self.theme.updated, 0.22))
-        for state, trace in _above(self.shown.traces if self.shown else None, 0.01):
+        for state, trace in entries_above(self.shown.traces if self.shown else None, 0.01):
             radius = self.radius * (1.05 + 0.5 * min(trace, 1))
             if box := self.box_of(GraphElement(self.names[state])):
                 qpainter.drawEllipse(box.center(), radius, radius)
@@ -138,9 +118,8 @@ class StateDiagram(DiagramLayout):
         if inside:
             for row, text in enumerate(lines):
                 lift = 0.42 * radius if value else 1.1 * size * ((len(lines) - 1) / 2 - row)
-                draw_text(
-                    qpainter, box_at(centre - QPointF(0, lift), 1.45 * radius, radius), text, ink, size, not value
-                )
+                line = box_at(centre - QPointF(0, lift), 1.45 * radius, radius)
+                draw_text(qpainter, line, text, ink, size, bold=not value)
         elif name in self.terminal:
             value = ["end"]
         line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.75 * radius, radius)
@@ -185,27 +164,23 @@ class StateDiagram(DiagramLayout):
         if shown is None:
             return
         for state, strength in board.flash.items():
-            self._ring_entry(qpainter, TableEntry(state), faded(theme.accent, strength), 2)
+            self.ring(qpainter, self.part_of(TableEntry(state)), faded(theme.accent, strength), 2)
         for entry in shown.marked:
             self.ring(qpainter, self.part_of(entry), theme.muted, 1, dashed=True)
         if board.selected is not None:
-            self._ring_entry(qpainter, TableEntry(board.selected), theme.accent, 2)
+            self.ring(qpainter, self.part_of(TableEntry(board.selected)), theme.accent, 2)
         for index, (entry, role) in enumerate(shown.highlights):
             repeated = any(later.entry == entry for later in shown.highlights[index + 1 :])
-            self._ring_entry(qpainter, entry, theme.role(role), 1.4 if repeated else 0.4)
-        for pair, loss in _above(shown.losses, 0):
+            self.ring(qpainter, self.part_of(entry), theme.role(role), 1.4 if repeated else 0.4)
+        for pair, loss in entries_above(shown.losses, 0):
             route = self.routing.routes[pair]
-            self._badge(
-                qpainter, GraphElement(route.source, route.action), f"costs {format_number(loss, 2)}", theme.bad
-            )
+            part = GraphElement(route.source, route.action)
+            self._badge(qpainter, part, f"costs {format_number(loss, 2)}", theme.bad)
         for mark in board.marks:
-            self._ring_entry(qpainter, mark.entry, theme.tone(mark.tone), 1)
+            self.ring(qpainter, self.part_of(mark.entry), theme.tone(mark.tone), 1)
 
     def _place_of(self, entry: TableEntry) -> QRectF | None:
         return self.box_of(self.part_of(entry)) if self.shown else None
-
-    def _ring_entry(self, qpainter: QPainter, entry: TableEntry, colour: QColor, gap: float) -> None:
-        self.ring(qpainter, self.part_of(entry), colour, gap)
 
     def _badge(self, qpainter: QPainter, part: GraphElement, text: str, colour: QColor) -> None:
         if box := self.box_of(part):
@@ -227,9 +202,8 @@ class StateDiagram(DiagramLayout):
         routes = [route for route in self.routing.routes if route.source == part.state]
         if part.action is None:
             return "!" if routes or part.state in self.graph.terminal else "no way out"
-        probabilities = [
-            each.transition.p for route in routes if route.action == part.action for each in route.branches
-        ]
+        branches = (each for route in routes if route.action == part.action for each in route.branches)
+        probabilities = [branch.transition.p for branch in branches]
         return "p < 0" if min(probabilities) < 0 else f"sums to {format_number(sum(probabilities), 5)}"
 
     def _draw_agent(self, qpainter: QPainter) -> None:
@@ -251,13 +225,8 @@ class StateDiagram(DiagramLayout):
         route, mdp = self.routing.routes[move.pair], self.board.mdp
         row = mdp.detail[move.outcome] if mdp and mdp.detail is not None and move.outcome >= 0 else None
         taken = [branch.path for branch in route.branches if branch.row == row]
-        return np.concatenate(
-            [[self._agent_position(move.state)], route.stem, *taken, [self._agent_position(move.next_state)]]
-        )
-
-
-def _above(numbers: Floats | None, least: float) -> list[tuple[int, float]]:
-    return [] if numbers is None else [(index, each) for index, each in enumerate(numbers.tolist()) if each > least]
+        start, end = self._agent_position(move.state), self._agent_position(move.next_state)
+        return np.concatenate([[start], route.stem, *taken, [end]])
 
 
 def _write(qpainter: QPainter, box: QRectF, label: EdgeLabel, ink: QColor, size: float) -> None:
@@ -276,9 +245,7 @@ def draw_drag_preview(qpainter: QPainter, rect: QRectF, board: Board, theme: The
     diagram.draw_parts(qpainter)
 
 
-def _draw_the_rest(
-    qpainter: QPainter, box: tuple[float, float, float, float], board: Board, theme: Theme, state: str
-) -> None:
+def _draw_the_rest(qpainter: QPainter, box: Box, board: Board, theme: Theme, state: str) -> None:
     diagram = StateDiagram(QRectF(*box), board, theme)
     diagram.states -= {state}
     diagram.pairs = [pair for pair in diagram.pairs if not diagram.routing.routes[pair].touches(state)]

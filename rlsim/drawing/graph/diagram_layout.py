@@ -21,12 +21,7 @@ from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.auto_layout import MAX_DRAWN_ROWS, ComplexPoints
 from rlsim.worlds.reward_text import reward_label
 
-CAMERA_KEYS = (
-    "left",
-    "top",
-    "width",
-    "height",
-)  # the part of the graph in view, in its own units; without them, all of it
+CAMERA_KEYS = "left", "top", "width", "height"  # the view, in the graph's units; without them the whole graph is fitted
 PAIR_LAYERS = BoardLayer.Q, BoardLayer.VISITS, BoardLayer.ERROR  # those that put a number on each action
 
 _LARGEST_UNIT = 220  # pixels between neighbours, when fitting
@@ -84,14 +79,12 @@ class DiagramLayout:
         """Where a part is drawn, if it is."""
         if part.action is None:
             return self.state_box(part.state) if part.state in self.states else None
-        return next(
-            (each.box for each in (*self.action_labels.values(), *self.outcome_labels) if each.part == part), None
-        )
+        labels = *self.action_labels.values(), *self.outcome_labels
+        return next((label.box for label in labels if label.part == part), None)
 
     def part_of(self, entry: TableEntry) -> GraphElement:
-        return GraphElement(
-            self.names[entry.state], None if entry.pair is None else self.routing.routes[entry.pair].action
-        )
+        action = None if entry.pair is None else self.routing.routes[entry.pair].action
+        return GraphElement(self.names[entry.state], action)
 
     def part_at(self, point: QPointF) -> GraphElement | None:
         """What is under the pointer: a label, else a state, else an edge."""
@@ -226,9 +219,8 @@ def _arrow(path: ComplexPoints) -> ArrowShape:
     shaft = path[np.abs(path - tip) > _HEAD]
     back = (shaft[-1] if len(shaft) else path[0]) - tip
     back *= _HEAD / (abs(back) or 1)
-    return ArrowShape(
-        _polygon(np.append(shaft, tip + back)), _polygon(tip + back * np.array([0, 1 + 0.42j, 1 - 0.42j]))
-    )
+    head = tip + back * np.array([0, 1 + 0.42j, 1 - 0.42j])
+    return ArrowShape(_polygon(np.append(shaft, tip + back)), _polygon(head))
 
 
 def _polygon(path: ComplexPoints) -> QPolygonF:

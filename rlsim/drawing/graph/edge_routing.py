@@ -150,9 +150,8 @@ class _EdgeRouter:
         cost += 12 * _crowding(spots, self.states, 0.65) + 5 * _crowding(spots, taken, 0.5)
         for target in targets:
             halfway, length = (spots + target) / 2, np.abs(target - spots)
-            blocked = _crowding(halfway, self.states[self.states != target], _CLEARANCE) + _crowding(
-                halfway, taken, 0.4
-            )
+            others = self.states[self.states != target]
+            blocked = _crowding(halfway, others, _CLEARANCE) + _crowding(halfway, taken, 0.4)
             cost += (0.6 * np.maximum(length, 1.1) + 6 * np.maximum(1.1 - length, 0) + 8 * blocked) / len(targets)
         return complex(spots[cost.argmin()])
 

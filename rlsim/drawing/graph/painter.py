@@ -12,7 +12,6 @@ from rlsim.drawing.graph.diagram import StateDiagram
 from rlsim.drawing.graph.edge_routing import route_edges
 from rlsim.drawing.graph.state_table import StateTable
 from rlsim.drawing.painter import BoardPainter
-from rlsim.drawing.primitives.shapes import painter_state
 from rlsim.drawing.theme import LIGHT, Theme
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.auto_layout import fits_diagram, has_few_states
@@ -36,14 +35,10 @@ class GraphPainter(BoardPainter):
         near, far = route_edges(graph).corners
         return min(max(((far - near).real + 0.5) / ((far - near).imag + 0.2), 0.8), 2.6)
 
-    def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
-        with painter_state(qpainter):
-            qpainter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
-            _picture(rect, board, theme).paint(qpainter)
+    def _draw(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
+        qpainter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
+        renderer_for(cast(Graph, board.subject), board.view.form)(rect, board, theme).draw(qpainter)
 
     def entry_at(self, point: QPointF, rect: QRectF, board: Board, theme: Theme = LIGHT) -> TableEntry | None:
-        return _picture(rect, board, theme).entry_at(point) if board.mdp else None
-
-
-def _picture(rect: QRectF, board: Board, theme: Theme) -> StateDiagram | StateBarChart | StateTable:
-    return renderer_for(cast(Graph, board.subject), board.view.form)(rect, board, theme)
+        renderer = renderer_for(cast(Graph, board.subject), board.view.form)
+        return renderer(rect, board, theme).entry_at(point) if board.mdp else None

@@ -6,8 +6,9 @@ from PySide6.QtGui import QPainter
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.margins import content_rect, draw_margins
-from rlsim.drawing.primitives.shapes import draw_ring, inset
-from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, elided
+from rlsim.drawing.primitives.markers import draw_ring, ringed_entries
+from rlsim.drawing.primitives.shapes import inset
+from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, elided, shortened_list
 from rlsim.drawing.theme import Theme, text_colour_on
 from rlsim.drawing.visibility import VisibleData, visible_data
 from rlsim.mdp.table import MDP
@@ -28,18 +29,14 @@ def table_row(mdp: MDP, shown: VisibleData, state: int) -> tuple[str, str, str]:
         actions = [f"{mdp.action_name(pair)}: {shown.scale.text(shown.q[pair])}" for pair in pairs[: _MAX_ACTIONS + 1]]
     else:
         actions = [_choice(mdp, shown, pair) for pair in pairs if shown.arrows[pair] > 0]
-    listed = ", ".join(actions[:_MAX_ACTIONS]) + ", …" * (len(actions) > _MAX_ACTIONS)
+    listed = shortened_list(actions, _MAX_ACTIONS)
     return mdp.states[state], shown.scale.text(shown.values[state], finer=1), listed if pairs else "(terminal)"
 
 
 def _choice(mdp: MDP, shown: VisibleData, pair: int) -> str:
     share = f" {shown.arrows[pair]:.0%}" if shown.arrows[pair] < 1 else ""
-    cost = (
-        f" (costs {format_number(shown.losses[pair], 2)})"
-        if shown.losses is not None and shown.losses[pair] > 0
-        else ""
-    )
-    return mdp.action_name(pair) + share + cost
+    loss = 0 if shown.losses is None else shown.losses[pair]
+    return mdp.action_name(pair) + share + (f" (costs {format_number(loss, 2)})" if loss > 0 else "")
 
 
 class StateTable:
@@ -63,8 +60,7 @@ class StateTable:
         self._draw_row(qpainter, self.states.start - 1, table_headings(shown), None)
         for state in self.states:
             self._draw_row(qpainter, state, table_row(mdp, shown, state), shown)
-        rings = [(entry, theme.role(role)) for entry, role in shown.highlights]
-        for entry, colour in rings + [(mark.entry, theme.tone(mark.tone)) for mark in board.marks]:
+        for entry, colour in ringed_entries(board, theme, "formula", "marks"):
             if entry.state in self.states:
                 draw_ring(qpainter, self._line(entry.state), colour, 2, 4)
         if others := mdp.state_count - len(self.states):

@@ -9,18 +9,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 
 from rlsim.core.explanation import format_number
+from rlsim.drawing.colour_scale import strip_leading_zero
 from rlsim.drawing.grid.geometry import OFFSETS, UNIT_VECTORS, wedge
 from rlsim.drawing.grid.paint_context import GridContext
+from rlsim.drawing.primitives.markers import draw_badge
 from rlsim.drawing.primitives.shapes import arrow_shape, box_at, fill_with, inset, pen, stroke_with
-from rlsim.drawing.primitives.text import (
-    LEGIBLE_TEXT,
-    SMALLEST_TEXT,
-    draw_badge,
-    draw_first_fitting,
-    draw_text,
-    strip_leading_zero,
-    text_width,
-)
+from rlsim.drawing.primitives.text import LEGIBLE_TEXT, SMALLEST_TEXT, draw_first_fitting, draw_text, text_width
 from rlsim.drawing.theme import faded, mixed, text_colour_on
 
 INFINITY_LABELS = {math.inf: "gains for ever", -math.inf: "loses for ever"}
@@ -73,9 +67,7 @@ def draw_numbers(qpainter: QPainter, context: GridContext) -> None:
     if context.shown is None or context.has_wedges or (context.board.title and not context.shown.has_values):
         return
     values = context.shown.values[context.states].tolist()
-    least = max(
-        11, min(11 * context.theme.scale, 0.3 * context.size)
-    )  # larger text costs decimals before it costs room
+    least = max(11, min(11 * context.theme.scale, 0.3 * context.size))  # larger text drops decimals to fit
     size = max(min(0.19 * context.size, 0.1 * context.size + 14 * context.theme.scale), least)
     cells = list(context.cells(context.walkable))
     texts, size = _fitted(context, [values[index] for index, _, _ in cells], size, 0.84 * context.size, LEGIBLE_TEXT)
@@ -101,9 +93,8 @@ def _draw_q(qpainter: QPainter, context: GridContext) -> None:
     cells = list(context.cells(context.walkable))
     q, size = context.q[context.walkable], max(0.115 * context.size, 9) if four else max(0.09 * context.size, 8)
     texts, size = _fitted(context, q.ravel().tolist(), size, room * context.size, SMALLEST_TEXT)
-    texts = [
-        strip_leading_zero(text) if text.startswith("−") else text for text in texts
-    ]  # or it would touch the arrow
+    # A negative number drops its leading zero, or it would touch the arrow.
+    texts = [strip_leading_zero(text) if text.startswith("−") else text for text in texts]
     if size < SMALLEST_TEXT:
         return
     shifts = [QPointF(offset.x() * out, offset.y() * 0.355) * context.size for offset in OFFSETS]

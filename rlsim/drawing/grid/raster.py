@@ -69,17 +69,15 @@ def _stamp(
             qpainter.fillRect(QRectF(0, size - gap + gap // 2 + edge, size, gap), QColor.fromRgba(page))
         qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
         middle = gap // 2 + (size - gap) / 2
-        qpainter.fillPath(
-            arrows_path(probabilities, reach).translated(QPointF(middle, middle + lift)), QColor.fromRgba(ink)
-        )
+        arrows = arrows_path(probabilities, reach).translated(QPointF(middle, middle + lift))
+        qpainter.fillPath(arrows, QColor.fromRgba(ink))
     return np.frombuffer(image.constBits(), np.uint32).reshape(side, side).copy()
 
 
 def _wedge_of_pixel(side: int, moves: int) -> Ints:
     down, across = np.indices((side, side)) - (side - 1) / 2
-    return np.asarray(
-        np.argmax([across * heading.x() + down * heading.y() for heading in UNIT_VECTORS[:moves]], axis=0)
-    )
+    alignments = [across * heading.x() + down * heading.y() for heading in UNIT_VECTORS[:moves]]
+    return np.asarray(np.argmax(alignments, axis=0))
 
 
 def _tiled(squares: Pixels, shape: tuple[int, int]) -> QImage:

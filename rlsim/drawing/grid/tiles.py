@@ -4,28 +4,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
+from rlsim.drawing.colour_scale import number_formats
 from rlsim.drawing.grid.geometry import OFFSETS
 from rlsim.drawing.grid.paint_context import SMALLEST_WITH_ARROWS, GridContext
-from rlsim.drawing.primitives.shapes import (
-    box_at,
-    draw_arrow,
-    draw_curved_arrow,
-    draw_pin,
-    draw_ring,
-    fill_with,
-    inset,
-    pen,
-    stroke_with,
-)
-from rlsim.drawing.primitives.text import (
-    LEGIBLE_TEXT,
-    badge_box,
-    draw_badge,
-    draw_first_fitting,
-    draw_text,
-    number_formats,
-    text_width,
-)
+from rlsim.drawing.primitives.markers import badge_box, draw_badge, draw_pin, draw_ring
+from rlsim.drawing.primitives.shapes import box_at, draw_arrow, draw_curved_arrow, fill_with, inset, pen, stroke_with
+from rlsim.drawing.primitives.text import LEGIBLE_TEXT, draw_first_fitting, draw_text, text_width
 from rlsim.drawing.theme import faded
 from rlsim.worlds.grid import Tile
 from rlsim.worlds.grid.tiles import DIRECTIONS, FLOOR, TO_START, Cell, cell_named
@@ -200,9 +184,8 @@ def _draw_jump(qpainter: QPainter, context: GridContext, cell: Cell) -> None:
     # It bows out to run along the gap between the cells, and ends above the numbers rather than on them.
     aside *= -1 if aside.y() > 0 else 1
     path = QPainterPath(begin + aside * 0.27)
-    path.cubicTo(
-        begin + aside * 0.58 + along * 0.3, end + aside * 0.58 - along * 0.6, end + aside * 0.29 - along * 0.15
-    )
+    controls = begin + aside * 0.58 + along * 0.3, end + aside * 0.58 - along * 0.6
+    path.cubicTo(*controls, end + aside * 0.29 - along * 0.15)
     width = min(max(0.022 * context.size, 1.3), 3.0)
     draw_curved_arrow(qpainter, path, faded(context.theme.ink, 0.8), width, dashed=True)
     fill_with(qpainter, context.theme.ink)

@@ -1,5 +1,5 @@
 """Loss landscapes and the races on them."""
 
-from rlsim.drawing.landscape.painter import PAINTER
+from rlsim.drawing.landscape.painter import LandscapePainter
 
-__all__ = ["PAINTER"]
+PAINTER = LandscapePainter()

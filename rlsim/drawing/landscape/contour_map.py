@@ -96,9 +96,8 @@ def loss_colours(shares: Floats, theme: Theme, depth: float) -> Pixels:
 def draw_contour_map(qpainter: QPainter, terrain: Landscape, viewport: Viewport, theme: Theme) -> None:
     rect = viewport.rect
     count = round(np.clip(math.sqrt(rect.width() * rect.height()) / 36, 8, 18))
-    grid = LossGrid.of(
-        LandscapeLoss.of(terrain), viewport.bounds, rect.width() * rect.height() / _PIXELS_PER_CELL**2, count
-    )
+    cells = rect.width() * rect.height() / _PIXELS_PER_CELL**2
+    grid = LossGrid.of(LandscapeLoss.of(terrain), viewport.bounds, cells, count)
     with painter_state(qpainter):
         qpainter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
         _draw_shading(qpainter, grid, rect, theme)

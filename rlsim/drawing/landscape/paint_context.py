@@ -32,7 +32,7 @@ _MAX_LEGEND_ROWS = 4
 
 @dataclass(frozen=True, eq=False)
 class RaceContext:
-    course: RaceResult
+    race: RaceResult
     step: int
     selected: RacePath  # the racer being explained
     future: bool  # whether the paths beyond the step may be seen
@@ -46,12 +46,12 @@ class RaceContext:
         assert isinstance(standings, RaceSnapshot)
         racer = min(max(int(board.view.camera.get("racer", 0)), 0), len(standings.setup.choices) - 1)
         future = not board.predicting and Hideable.EXACT not in board.view.hidden
-        course = standings.course
-        return cls(course, standings.step, course.lanes[racer], future, board.motion, board.predicting)
+        race = standings.course
+        return cls(race, standings.step, race.lanes[racer], future, board.motion, board.predicting)
 
     @property
     def landscape(self) -> Landscape:
-        return self.course.landscape
+        return self.race.landscape
 
     @property
     def terrain(self) -> Landscape:
@@ -61,7 +61,7 @@ class RaceContext:
 
     @property
     def batch(self) -> Ints | None:
-        return self.course.batch(self.selected, self.step)
+        return self.race.batch(self.selected, self.step)
 
     def reached(self, racer: RacePath) -> int:
         """The last of a racer's steps that is on show."""
@@ -92,7 +92,7 @@ class LandscapeLayout:
     """The formula on top; under it the map, with the data beside it, and the legend."""
 
     heading: QRectF
-    stage: QRectF  # the map with its axes, or the surface
+    loss_area: QRectF  # the map with its axes, or the surface
     map: Viewport
     data: Viewport | None
     legend: tuple[QRectF, ...]  # for as many lanes as there is room for
@@ -101,15 +101,15 @@ class LandscapeLayout:
     def of(cls, rect: QRectF, board: Board, theme: Theme) -> "LandscapeLayout":
         context, unit, room = RaceContext.of(board), theme.scale, inset(rect, 4)
         heading = QRectF(room.left(), room.top(), room.width(), 36 * unit)
-        stage, legend = _with_legend(QRectF(heading.bottomLeft(), room.bottomRight()), context, unit)
-        plot, data = QRectF(stage), context.landscape.data
+        loss_area, legend = _with_legend(QRectF(heading.bottomLeft(), room.bottomRight()), context, unit)
+        plot, data = QRectF(loss_area), context.landscape.data
         if data:
-            stage.setWidth(0.6 * stage.width())
-            plot.setLeft(stage.right() + 8 * unit)
+            loss_area.setWidth(0.6 * loss_area.width())
+            plot.setLeft(loss_area.right() + 8 * unit)
         margins = 42 * unit, 2, -8 * unit, -24 * unit
-        map_view = Viewport.square(stage.adjusted(*margins), context.landscape.bounds, board.view.camera)
+        map_view = Viewport.square(loss_area.adjusted(*margins), context.landscape.bounds, board.view.camera)
         data_view = Viewport.stretched(plot.adjusted(*margins), _data_bounds(data, board.view.camera)) if data else None
-        return cls(heading, stage, map_view, data_view, legend)
+        return cls(heading, loss_area, map_view, data_view, legend)
 
 
 def _with_legend(room: QRectF, context: RaceContext, unit: float) -> tuple[QRectF, tuple[QRectF, ...]]:

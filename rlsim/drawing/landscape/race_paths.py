@@ -12,9 +12,10 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.drawing.landscape.paint_context import LEGEND_TEXT, RaceContext
+from rlsim.drawing.primitives.markers import badge_box, draw_badge, draw_pin
 from rlsim.drawing.primitives.pixmap_cache import is_raster
-from rlsim.drawing.primitives.shapes import arrow_shape, box_at, draw_pin, inset, pen, regular_polygon
-from rlsim.drawing.primitives.text import LEFT, badge_box, draw_badge, draw_text, text_width
+from rlsim.drawing.primitives.shapes import arrow_shape, box_at, inset, pen, regular_polygon
+from rlsim.drawing.primitives.text import LEFT, draw_text, text_width
 from rlsim.drawing.theme import Theme, mixed
 from rlsim.runs.race.paths import RacePath
 
@@ -52,9 +53,8 @@ def draw_race(qpainter: QPainter, context: RaceContext, project: Projection, roo
     for racer, pixels in zip(lanes, travelled, strict=True):
         draw_polyline(qpainter, pixels, path_pen(racer, theme, 2))
     starts = []
-    for pretrained, pixels in {
-        racer.pretrained: pixels for racer, pixels in zip(lanes, travelled, strict=True)
-    }.items():
+    paths_by_start = {racer.pretrained: pixels for racer, pixels in zip(lanes, travelled, strict=True)}
+    for pretrained, pixels in paths_by_start.items():
         name = "pre-trained" if pretrained else "random start" if context.landscape.start == "random" else "start"
         starts.append(_draw_start(qpainter, pixels, name, room, theme))
     for racer, pixels in zip(lanes, travelled, strict=True):
@@ -131,9 +131,8 @@ def _draw_arrows(
     for arrow in arrows:
         qpainter.setBrush(arrow.colour)
         qpainter.drawPolygon(arrow_shape(QPointF(*tail), QPointF(*(tail + arrow.along)), 4 * theme.scale))
-    taken = taken + [
-        box_at(QPointF(*(tail + share * arrow.along)), 2, 2) for arrow in arrows for share in (0, 0.7, 0.95)
-    ]
+    points = (tail + share * arrow.along for arrow in arrows for share in (0, 0.7, 0.95))
+    taken = taken + [box_at(QPointF(*point), 2, 2) for point in points]
     for name, along, colour in arrows if room.contains(*tail) else ():
         pills = (badge_box(QPointF(*(tail + place)), name, size) for place in _places_by(along, theme.scale))
         if pill := next((each for each in pills if room.contains(each) and not any(map(each.intersects, taken))), None):

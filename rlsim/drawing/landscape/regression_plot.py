@@ -1,5 +1,7 @@
 """The data of a regression, the batch just drawn, and each racer's fit."""
 
+from typing import cast
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -18,9 +20,8 @@ from rlsim.optimization.landscapes.regression import predictions
 _MAX_RINGED = 300
 
 
-def draw_regression_plot(
-    qpainter: QPainter, context: RaceContext, data: RegressionData, viewport: Viewport, theme: Theme
-) -> None:
+def draw_regression_plot(qpainter: QPainter, context: RaceContext, viewport: Viewport, theme: Theme) -> None:
+    data = cast(RegressionData, context.landscape.data)
     draw_axes(qpainter, viewport, ("input", "target"), theme)
     with painter_state(qpainter):
         qpainter.setClipRect(viewport.rect, Qt.ClipOperation.IntersectClip)
@@ -38,11 +39,10 @@ def draw_regression_plot(
             _draw_dots(qpainter, viewport.pixels(np.array(data.points)[batch[:_MAX_RINGED]]), 7 * theme.scale)
 
 
-def draw_regression_legend(
-    qpainter: QPainter, context: RaceContext, data: RegressionData, rect: QRectF, theme: Theme
-) -> None:
+def draw_regression_legend(qpainter: QPainter, context: RaceContext, rect: QRectF, theme: Theme) -> None:
     """What the rings, the dashed contours and the hollow points are."""
-    lines = [("○ pre-training data", theme.muted)] if data.pretraining else []
+    data = context.landscape.data
+    lines = [("○ pre-training data", theme.muted)] if data and data.pretraining else []
     if (batch := context.batch) is not None:
         lines.append((f"○ batch of {len(batch)}, ╌ its contours", theme.source))
     for index, (text, colour) in enumerate(reversed(lines)):

@@ -12,6 +12,7 @@ from PySide6.QtGui import QPainter
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.drawing.primitives.axis_ticks import multiples, round_step
+from rlsim.drawing.primitives.pixmap_cache import Box
 from rlsim.drawing.primitives.shapes import box_at, stroke_with
 from rlsim.drawing.primitives.text import RIGHT, draw_text
 from rlsim.drawing.theme import Theme
@@ -23,14 +24,13 @@ _FAR = 20_000  # pixels; Qt draws slowly or wrongly much beyond
 
 
 class Viewport(NamedTuple):
-    box: tuple[float, float, float, float]  # a rectangle's x, y, width and height; unlike a QRectF, it can key a cache
+    box: Box
     bounds: Bounds
 
     @classmethod
     def stretched(cls, rect: QRectF, bounds: Bounds) -> "Viewport":
-        return cls(
-            (round(rect.x()), round(rect.y()), max(1, round(rect.width())), max(1, round(rect.height()))), bounds
-        )
+        width, height = max(1, round(rect.width())), max(1, round(rect.height()))
+        return cls((round(rect.x()), round(rect.y()), width, height), bounds)
 
     @classmethod
     def square(cls, rect: QRectF, bounds: Bounds, camera: Mapping[str, float]) -> "Viewport":
@@ -96,8 +96,7 @@ def draw_axes(qpainter: QPainter, viewport: Viewport, titles: tuple[str, str], t
         if (y := viewport.pixel((left, value)).y()) > rect.top() + 24 * unit:
             line = box_at(QPointF(beside, y), 34 * unit, 16)
             draw_text(qpainter, line, label, theme.muted, 12 * unit, align=RIGHT)
-    for title, end in zip(
-        titles, (QPointF(rect.right(), under), QPointF(beside + 17 * unit, rect.top() + 7 * unit)), strict=True
-    ):
+    ends = QPointF(rect.right(), under), QPointF(beside + 17 * unit, rect.top() + 7 * unit)
+    for title, end in zip(titles, ends, strict=True):
         line = QRectF(end.x() - 44 * unit, end.y() - 8, 44 * unit, 16)
         draw_text(qpainter, line, title, theme.ink, 12 * unit, bold=True, align=RIGHT)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from rlsim.drawing.primitives.text import LEFT, RIGHT
+from rlsim.drawing.primitives.text import LEFT, RIGHT, Align
 
 _TYPESET_SIZE = 24  # one size is typeset, and then scaled
 
@@ -22,7 +22,7 @@ def formula_size(latex: str, size: float, colour: QColor) -> QSizeF:
 
 
 def draw_formula(
-    qpainter: QPainter, rect: QRectF, latex: str, size: float, colour: QColor, align: Qt.AlignmentFlag = LEFT
+    qpainter: QPainter, rect: QRectF, latex: str, size: float, colour: QColor, align: Align = LEFT
 ) -> QRectF:
     """Draws it halfway down `rect`, shrunk if it would not fit, and returns where."""
     natural = formula_size(latex, size, colour)

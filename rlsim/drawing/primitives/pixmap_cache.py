@@ -9,6 +9,8 @@ from PySide6.QtGui import QImage, QPaintEngine, QPainter
 
 from rlsim.drawing.primitives.shapes import painter_state
 
+Box = tuple[float, float, float, float]  # a rectangle's x, y, width and height; unlike a QRectF, it can key a cache
+
 
 def draw_cached(qpainter: QPainter, rect: QRectF, draw: Callable[..., None], *arguments: Hashable) -> None:
     """`draw(qpainter, *arguments)`, which stays in `rect`. Where the result is pixels, they are kept for next time."""

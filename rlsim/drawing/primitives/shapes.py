@@ -11,7 +11,6 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 from shiboken6 import VoidPtr
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.theme import Theme
 
 
 @contextmanager
@@ -50,10 +49,8 @@ def inset(rect: QRectF, margin: float) -> QRectF:
     return rect.adjusted(margin, margin, -margin, -margin)
 
 
-def draw_ring(qpainter: QPainter, rect: QRectF, colour: QColor, width: float, radius: float) -> None:
-    """A rounded outline that lies just inside `rect`."""
-    stroke_with(qpainter, colour, width)
-    qpainter.drawRoundedRect(inset(rect, width / 2), radius, radius)
+def nearest_in(box: QRectF, point: QPointF) -> QPointF:
+    return QPointF(min(max(point.x(), box.left()), box.right()), min(max(point.y(), box.top()), box.bottom()))
 
 
 def polygon_of(screen: Floats) -> QPolygonF:
@@ -99,34 +96,3 @@ def draw_curved_arrow(
     angle = math.radians(path.angleAtPercent(1))
     along = QPointF(math.cos(angle), -math.sin(angle)) * width
     draw_arrow(qpainter, path.currentPosition() - along * 4, path.currentPosition() + along * 2.5, colour, width * 1.5)
-
-
-def draw_agent(qpainter: QPainter, centre: QPointF, radius: float, theme: Theme) -> None:
-    """A small robot's face on a disc."""
-    with painter_state(qpainter):
-        qpainter.translate(centre)
-        qpainter.scale(radius, radius)
-        qpainter.setPen(pen(theme.panel, 0.15))
-        qpainter.setBrush(theme.ink)
-        qpainter.drawEllipse(QPointF(), 1, 1)
-        if radius < 6:
-            return
-        fill_with(qpainter, theme.panel)
-        qpainter.drawRoundedRect(QRectF(-0.52, -0.26, 1.04, 0.74), 0.26, 0.26)
-        qpainter.drawRect(QRectF(-0.04, -0.5, 0.08, 0.3))
-        qpainter.drawEllipse(QPointF(0, -0.54), 0.11, 0.11)
-        fill_with(qpainter, theme.ink)
-        for side in (-1, 1):
-            qpainter.drawEllipse(QPointF(0.22 * side, 0.1), 0.115, 0.115)
-
-
-def draw_pin(qpainter: QPainter, centre: QPointF, height: float, colour: QColor) -> None:
-    """The map pin that marks a start."""
-    pin = QPainterPath(QPointF(0, 0.5))
-    pin.arcTo(QRectF(-0.34, -0.5, 0.68, 0.68), -30, 240)
-    pin.closeSubpath()
-    pin.addEllipse(QPointF(0, -0.16), 0.13, 0.13)
-    with painter_state(qpainter):
-        qpainter.translate(centre)
-        qpainter.scale(height, height)
-        qpainter.fillPath(pin, colour)

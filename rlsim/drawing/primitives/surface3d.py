@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPolygonF
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.drawing.primitives.shapes import polygon_of
+from rlsim.drawing.primitives.shapes import painter_state, polygon_of
 from rlsim.drawing.theme import Pixels, Theme, faded, mixed
 
 # The surface is fitted into a box that runs from −1 to 1 along x and y, and is this far above and below its centre.
@@ -70,6 +70,7 @@ class SurfaceRenderer:
         self.surface, self._theme, self._font = surface, theme, theme.font(text_size)
         turn, tilt = map(math.radians, camera)
         self._away = np.array([math.sin(turn), math.cos(turn), 0])
+        self._far_corner = math.copysign(1, self._away[0]), math.copysign(1, self._away[1])
         self._right = np.array([math.cos(turn), -math.sin(turn), 0])
         self._up = self._away * math.sin(tilt) + np.array([0, 0, math.cos(tilt)])
         self._line = line = 1.25 * self._font.pixelSize()
@@ -98,13 +99,11 @@ class SurfaceRenderer:
         return None
 
     def paint(self, qpainter: QPainter) -> None:
-        qpainter.save()
-        qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        qpainter.setFont(self._font)
-        self._draw_walls(qpainter)
-        self._draw_labels(qpainter)
-        self._draw_facets(qpainter)
-        qpainter.restore()
+        with painter_state(qpainter):
+            qpainter.setFont(self._font)
+            self._draw_walls(qpainter)
+            self._draw_labels(qpainter)
+            self._draw_facets(qpainter)
 
     def _screen(self, boxed: ArrayLike) -> Floats:
         return np.asarray(self._centre + self._scale * (np.asarray(boxed) @ np.stack([self._right, -self._up], 1)))
@@ -147,12 +146,9 @@ class SurfaceRenderer:
         channels = ((colours[..., None] >> shifts) & 255).mean(1) * brightness[:, None]
         return np.asarray((np.minimum(channels, 255).astype(np.int64) << shifts).sum(1))
 
-    def _far_corner(self) -> tuple[float, float]:
-        return math.copysign(1, self._away[0]), math.copysign(1, self._away[1])
-
     def _draw_walls(self, qpainter: QPainter) -> None:
         """The floor and the two far walls, ruled at the ticks."""
-        (x, y), surface, theme = self._far_corner(), self.surface, self._theme
+        (x, y), surface, theme = self._far_corner, self.surface, self._theme
         qpainter.setPen(QPen(theme.border, 1))
         qpainter.setBrush(mixed(theme.panel, theme.border, 0.25))
         qpainter.drawPolygon(polygon_of(self._screen(_boxed([-1, 1, 1, -1], [-1, -1, 1, 1], -1))))
@@ -164,13 +160,11 @@ class SurfaceRenderer:
 
     def _draw_labels(self, qpainter: QPainter) -> None:
         """Along the floor's two near edges, and up the left edge of the walls."""
-        (x, y), surface = self._far_corner(), self.surface
+        (x, y), surface = self._far_corner, self.surface
         qpainter.setPen(self._theme.muted)
         taken: list[QRectF] = []
-        for axis, edge, outward in (
-            (surface.x, _boxed([-1, 1], -y, -1), (0, -y, 0)),
-            (surface.y, _boxed(-x, [-1, 1], -1), (-x, 0, 0)),
-        ):
+        near_edges = _boxed([-1, 1], -y, -1), _boxed(-x, [-1, 1], -1)
+        for axis, edge, outward in zip((surface.x, surface.y), near_edges, ((0, -y, 0), (-x, 0, 0)), strict=True):
             start, end = self._screen(edge)
             side = self._screen(outward) - self._centre
             self._draw_ticks(qpainter, axis, (start, end), side / np.hypot(*side), taken)
@@ -203,16 +197,14 @@ class SurfaceRenderer:
         angle = (angle + math.pi / 2) % math.pi - math.pi / 2  # never upside down
         middle, across = (start + end) / 2, np.array([-math.sin(angle), math.cos(angle)])
         outward = math.copysign(1, across @ (middle - self._screen(_boxed(0, 0, -1))))
-        qpainter.save()
-        qpainter.translate(*(middle + outward * across * self._line * (1.7 + abs(math.sin(angle)))))
-        qpainter.rotate(math.degrees(angle))
-        self._write(qpainter, title, np.zeros(2))
-        qpainter.restore()
+        with painter_state(qpainter):
+            qpainter.translate(*(middle + outward * across * self._line * (1.7 + abs(math.sin(angle)))))
+            qpainter.rotate(math.degrees(angle))
+            self._write(qpainter, title, np.zeros(2))
 
     def _write(self, qpainter: QPainter, text: str, centre: Floats) -> None:
-        qpainter.drawText(
-            QRectF(centre[0], centre[1], 0, 0), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text
-        )
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+        qpainter.drawText(QRectF(centre[0], centre[1], 0, 0), flags, text)
 
 
 def _boxed(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QVariantAnimation
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.session.session import Session
+from rlsim.runs.view_state import BoardLayer
 
 Key = Qt.Key
 
@@ -18,7 +19,9 @@ Key = Qt.Key
 ARROWS: dict[int, str] = {Key.Key_Up: "up", Key.Key_Right: "right", Key.Key_Down: "down", Key.Key_Left: "left"}
 NUDGES: dict[int, tuple[int, int]] = dict(zip(ARROWS, [(0, -1), (1, 0), (0, 1), (-1, 0)], strict=True))
 ZOOMS: dict[int, float] = {Key.Key_Plus: 1.4, Key.Key_Equal: 1.4, Key.Key_Minus: 1 / 1.4, Key.Key_0: 0, Key.Key_Home: 0}
-ZOOM_PER_NOTCH = 1.25
+ENTER, DELETE = (Key.Key_Return, Key.Key_Enter), (Key.Key_Delete, Key.Key_Backspace)
+
+SELECT, POLICY, DRIVE, ERASE = "select", "policy", "drive", "erase"  # the tools that several kinds of world share
 
 _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
 _LONGEST_MOVE_MS = 260
@@ -30,7 +33,7 @@ _MAX_FLASHED_STATES = 10_000
 class Canvas(BoardView):
     def __init__(self, session: Session) -> None:
         super().__init__(session.board, session.theme)
-        self.session = session
+        self.session, self.tool = session, SELECT
         self._gesture: object = None
         self._flashed: list[int] = []
         self._motion = QVariantAnimation(self, startValue=0.0, endValue=1.0)
@@ -55,6 +58,14 @@ class Canvas(BoardView):
         with self.session.reporting():
             self.edit(self.subject.changed(**keys), text)
 
+    def set_tool(self, tool: str) -> None:
+        self.tool = tool
+        if tool == POLICY:
+            self.session.change_view(layer=BoardLayer.POLICY)
+
+    def clear_policy(self) -> None:
+        self.change("Clear the policy", policy={})
+
     def move_camera(self, **keys: float) -> None:
         self.session.change_view(camera=self.session.view.camera | keys)
 
@@ -75,7 +86,7 @@ class Canvas(BoardView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if action := self._action_for(event.key()):
             self.session.run.drive(action)
-        elif event.key() == Qt.Key.Key_Escape and self.board.selected is not None:
+        elif event.key() == Key.Key_Escape and self.board.selected is not None:
             self.session.select(None)
         else:
             super().keyPressEvent(event)
@@ -86,7 +97,7 @@ class Canvas(BoardView):
         if mdp is None or snapshot is None or snapshot.upcoming is None:
             return None
         offered = mdp.actions_of(snapshot.upcoming)
-        keys = dict(zip(range(Qt.Key.Key_1, Qt.Key.Key_9 + 1), offered, strict=False))
+        keys = dict(zip(range(Key.Key_1, Key.Key_9 + 1), offered, strict=False))
         return (keys | {key: name for key, name in ARROWS.items() if name in offered}).get(key)
 
     def _follow(self) -> None:
@@ -110,6 +121,15 @@ class Canvas(BoardView):
         motion = self._motion.currentValue() if self._motion.state() == running else 1.0
         flash = dict.fromkeys(self._flashed, self._flash.currentValue()) if self._flash.state() == running else {}
         self.show_board(replace(self.board, motion=motion, flash=flash), self.theme)
+
+
+def wheel_zoom(event: QWheelEvent) -> float:
+    return float(1.25 ** (event.angleDelta().y() / 120))
+
+
+def next_action(offered: list[str], painted: object) -> str:
+    """The action after the painted one, wrapping round, or the first if none is painted."""
+    return offered[(offered.index(painted) + 1) % len(offered) if painted in offered else 0]
 
 
 def _steps_between(old: Board, new: Board) -> int:

@@ -5,9 +5,5 @@ from rlsim.gui.canvases.bandit.palette import BanditPalette
 from rlsim.gui.session.editor_spec import EditorSpec
 from rlsim.runs.view_state import Hideable, ViewState
 
-EDITOR = EditorSpec(
-    canvas=BanditCanvas,
-    palette=BanditPalette,
-    algorithms=("epsilon-greedy",),
-    view=ViewState(hidden=frozenset({Hideable.MEANS})),
-)
+_OPENING_VIEW = ViewState(hidden=frozenset({Hideable.MEANS}))
+EDITOR = EditorSpec(canvas=BanditCanvas, palette=BanditPalette, algorithms=("epsilon-greedy",), view=_OPENING_VIEW)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from rlsim.drawing.bandit.layout import BELL_REACH, REACH, BanditLayout
 from rlsim.drawing.primitives.shapes import fill_with, pen
 from rlsim.drawing.theme import faded
-from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.canvases.canvas import ENTER, Canvas, Key
 from rlsim.gui.session.session import Session
 from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.bandit import edits
@@ -18,8 +18,8 @@ from rlsim.worlds.bandit.model import BANDIT_STATE, ArmReward, RandomMeanNormal
 from rlsim.worlds.rewards import Discrete, Normal, Reward, reward_mean
 
 _ONE_DEVIATION = 0.6065  # the height of a bell there, as a share of its peak
-_GRASP = 10  # pixels from a handle
-_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_REACH_IN_PIXELS = 10  # pixels from a handle
+_STEPS = {Key.Key_Left: -1, Key.Key_Right: 1}
 
 
 class DragHandle(NamedTuple):
@@ -125,7 +125,7 @@ class BanditCanvas(Canvas):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := _STEPS.get(Qt.Key(event.key())):
             self.choose((self.arm + step) % max(len(self.subject.arms), 1))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down):
+        elif event.key() in (*ENTER, Key.Key_Down):
             self._use_arm()
         else:
             super().keyPressEvent(event)
@@ -151,9 +151,8 @@ class BanditCanvas(Canvas):
             return
         name = self.subject.arms[self.arm].name
         if self.session.view.layer is BoardLayer.POLICY:
-            self.change(
-                "Paint the policy", policy={} if self.subject.policy == {BANDIT_STATE: name} else {BANDIT_STATE: name}
-            )
+            policy = {BANDIT_STATE: name}
+            self.change("Paint the policy", policy={} if self.subject.policy == policy else policy)
         else:
             self.session.run.drive(name)
 
@@ -162,6 +161,6 @@ def _handle_at(layout: BanditLayout, point: QPointF) -> DragHandle | None:
     """The nearest within reach. The whole of a mean's line serves as its handle."""
     mine = [handle for handle in drag_handles(layout) if abs(layout.arm_x(handle.arm) - point.x()) <= layout.width / 2]
     nearest = min(mine, key=lambda handle: QLineF(handle.at, point).length(), default=None)
-    if nearest and QLineF(nearest.at, point).length() <= _GRASP:
+    if nearest and QLineF(nearest.at, point).length() <= _REACH_IN_PIXELS:
         return nearest
-    return mine[0] if mine and abs(mine[0].at.y() - point.y()) <= _GRASP / 2 else None
+    return mine[0] if mine and abs(mine[0].at.y() - point.y()) <= _REACH_IN_PIXELS / 2 else None

@@ -1,7 +1,6 @@
 """Playing hands, painting a policy on the charts, and turning the surfaces."""
 
 from dataclasses import replace
-from enum import StrEnum
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -10,31 +9,21 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from rlsim.core.explanation import format_number
 from rlsim.core.progress import RunCounts
 from rlsim.drawing.blackjack.card_table import hand_in_play
-from rlsim.drawing.blackjack.chart_cells import mistake_costs
-from rlsim.drawing.blackjack.painter import BlackjackForm, BlackjackRenderer, form_of
+from rlsim.drawing.blackjack.charts import mistake_costs
+from rlsim.drawing.blackjack.painter import STRATEGY, SURFACE, TABLE, BlackjackRenderer, form_of
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.surface3d import OrbitCamera
 from rlsim.drawing.theme import Theme
 from rlsim.drawing.visibility import visible_data
-from rlsim.gui.canvases.canvas import NUDGES, Canvas
+from rlsim.gui.canvases.canvas import ENTER, NUDGES, POLICY, SELECT, Canvas, Key, next_action
 from rlsim.gui.session.session import Session
 from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.blackjack import Blackjack
 from rlsim.worlds.blackjack.strategy_chart import strategy_charts
 
-Key = Qt.Key
-
 _ACTIONS = {Key.Key_S: "stay", Key.Key_H: "hit", Key.Key_D: "double"}
 _ACTIONS |= dict(zip((Key.Key_1, Key.Key_2, Key.Key_3), _ACTIONS.values(), strict=True))
 _TURN_PER_KEY = 20  # as a drag of so many pixels
-
-
-class BlackjackTool(StrEnum):
-    """What a click on a cell does."""
-
-    SELECT = "select"
-    POLICY = "policy"
-    ERASE = "erase"
 
 
 class BlackjackCanvas(Canvas):
@@ -42,7 +31,6 @@ class BlackjackCanvas(Canvas):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.use = BlackjackTool.SELECT
         self._dealt: tuple[str, RunCounts] | None = None  # a hand that the run learns of only with its first move
         self._brush: str | None = None  # the action that a drag paints; None erases
         self._pointer = QPointF()
@@ -66,22 +54,22 @@ class BlackjackCanvas(Canvas):
         if mdp and snapshot and snapshot.upcoming is not None and self.can_deal:
             self._dealt = mdp.states[snapshot.upcoming if state is None else state], snapshot.counts
             self.session.run.pause()
-            self.session.change_view(form=BlackjackForm.TABLE.value)
+            self.session.change_view(form=TABLE)
 
     def play(self, action: str) -> None:
         state = self._state_to_play()
         if self.board.mdp and state is not None and action in self.offered:
-            self.session.change_view(form=BlackjackForm.TABLE.value)
+            self.session.change_view(form=TABLE)
             self.session.run.drive(action, self.board.mdp.states[state] if self.can_deal else None)
 
-    def set_tool(self, use: str) -> None:
-        self.use = BlackjackTool(use)
-        if self.use is not BlackjackTool.SELECT:
+    def set_tool(self, tool: str) -> None:
+        self.tool = tool
+        if tool != SELECT:
             self.show_policy()
 
     def show_policy(self) -> None:
-        form = BlackjackForm.STRATEGY if form_of(self.board) is BlackjackForm.SURFACE else form_of(self.board)
-        self.session.change_view(layer=BoardLayer.POLICY, form=form.value)
+        form = STRATEGY if form_of(self.board) == SURFACE else form_of(self.board)
+        self.session.change_view(layer=BoardLayer.POLICY, form=form)
 
     def show_board(self, board: Board, theme: Theme) -> None:
         snapshot, before = board.snapshot, self.board
@@ -98,7 +86,7 @@ class BlackjackCanvas(Canvas):
     def tooltip(self, point: QPointF) -> str:
         entry, board = self.entry_at(point), self.board
         if entry is None or board.mdp is None:
-            return "Drag to rotate" if form_of(board) is BlackjackForm.SURFACE else ""
+            return "Drag to rotate" if form_of(board) == SURFACE else ""
         lines = [super().tooltip(point), *(mark.text for mark in board.marks if mark.entry.state == entry.state)]
         if cost := mistake_costs(visible_data(board), board.mdp)[entry.state]:
             lines.append(f"Its action is wrong, and loses {format_number(cost)}")
@@ -118,7 +106,7 @@ class BlackjackCanvas(Canvas):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         entry = self.entry_at(event.position())
-        if entry and self.use is BlackjackTool.SELECT:
+        if entry and self.tool == SELECT:
             self.deal(entry.state)
         else:
             self.mousePressEvent(event)
@@ -126,7 +114,7 @@ class BlackjackCanvas(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() != Qt.MouseButton.LeftButton:
             return
-        if form_of(self.board) is BlackjackForm.SURFACE:
+        if form_of(self.board) == SURFACE:
             self._turn(event.position() - self._pointer)
         elif self._painting and self.entry_at(self._pointer):
             self._paint_along(self._pointer, event.position())
@@ -140,18 +128,18 @@ class BlackjackCanvas(Canvas):
             self.play(_ACTIONS[key])
         elif key == Key.Key_N:
             self.deal()
-        elif key in NUDGES and form_of(self.board) is BlackjackForm.SURFACE:
+        elif key in NUDGES and form_of(self.board) == SURFACE:
             self._turn(QPointF(*NUDGES[key]) * _TURN_PER_KEY)
         elif key in NUDGES:
             self._move_selection(*NUDGES[key])
-        elif key in (Key.Key_Return, Key.Key_Enter) and selected is not None:
+        elif key in ENTER and selected is not None:
             (self._start_painting if self._painting else self.deal)(selected)
         else:
             super().keyPressEvent(event)
 
     @property
     def _painting(self) -> bool:
-        return self.use is not BlackjackTool.SELECT and form_of(self.board) is not BlackjackForm.SURFACE
+        return self.tool != SELECT and form_of(self.board) != SURFACE
 
     def _state_to_play(self) -> int | None:
         snapshot = self.board.snapshot
@@ -178,9 +166,8 @@ class BlackjackCanvas(Canvas):
         """The first cell takes its next action, and the rest of a drag the same one."""
         mdp = self.board.mdp
         assert mdp is not None
-        actions, painted = mdp.actions_of(state), self.subject.policy.get(mdp.states[state])
-        following = actions[(actions.index(painted) + 1) % len(actions) if painted in actions else 0]
-        self._brush = following if self.use is BlackjackTool.POLICY else None
+        following = next_action(mdp.actions_of(state), self.subject.policy.get(mdp.states[state]))
+        self._brush = following if self.tool == POLICY else None
         self.show_policy()
         self._paint([state])
 

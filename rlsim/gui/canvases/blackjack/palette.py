@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from rlsim.drawing.visibility import visible_data
-from rlsim.gui.canvases.blackjack.canvas import BlackjackCanvas, BlackjackTool
+from rlsim.gui.canvases.blackjack.canvas import BlackjackCanvas
+from rlsim.gui.canvases.canvas import ERASE, POLICY, SELECT
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.collapsible import CollapsibleSection
@@ -19,14 +20,9 @@ from rlsim.worlds.blackjack.hands import CARD_NAMES
 from rlsim.worlds.blackjack.rules import DEFAULT_DECK
 
 _TOOLS = (
-    Tool(
-        BlackjackTool.SELECT,
-        "Select",
-        "mdi6.cursor-default-outline",
-        "Click a cell to inspect it, or twice to be dealt it.",
-    ),
-    Tool(BlackjackTool.POLICY, "Policy", "mdi6.brush", "Click a cell to change its action. Drag to paint that action."),
-    Tool(BlackjackTool.ERASE, "Erase", "mdi6.eraser", "Take the painted action off a cell, which then acts at random."),
+    Tool(SELECT, "Select", "mdi6.cursor-default-outline", "Click a cell to inspect it, or twice to be dealt it."),
+    Tool(POLICY, "Policy", "mdi6.brush", "Click a cell to change its action. Drag to paint that action."),
+    Tool(ERASE, "Erase", "mdi6.eraser", "Take the painted action off a cell, which then acts at random."),
 )
 _MOVES = {
     "stay": "Take no more cards (S)",
@@ -40,17 +36,12 @@ class BlackjackPalette(QWidget):
         super().__init__()
         self._canvas = canvas
         self.deal = button("Deal", "mdi6.cards-playing-outline", self._deal, "Deal a new hand (N)")
-        self.moves = {
-            action: button(action.title(), "", partial(self._play, action), tip) for action, tip in _MOVES.items()
-        }
+        self.moves = {name: button(name.title(), "", partial(self._play, name), tip) for name, tip in _MOVES.items()}
         self.tools = ToolPalette(_TOOLS)
-        self.cautious = button(
-            "Stay on 20 or 21", "", self._paint_cautious, "Paint the book's policy, for prediction to evaluate."
-        )
+        tip = "Paint the book's policy, for prediction to evaluate."
+        self.cautious = button("Stay on 20 or 21", "", self._paint_cautious, tip)
         self.copy = button("Copy chart", "", self._copy_chart, "Paint the actions that the chart shows now.")
-        self.clear = button(
-            "Clear", "", partial(canvas.change, "Clear the policy", policy={}), "Erase the whole policy."
-        )
+        self.clear = button("Clear", "", canvas.clear_policy, "Erase the whole policy.")
         self.deck = CardWeightsForm(canvas.session)
         stay, hit, double = self.moves.values()
         playing = column(row(heading("Play a hand"), None, self.deal), row(stay, hit, double, spacing=3))
@@ -89,9 +80,8 @@ class BlackjackPalette(QWidget):
             arrows = visible_data(canvas.board).arrows
             policy = first_action_policy(mdp, greedy_actions(mdp, arrows))
             states = [state for state in range(mdp.state_count) if arrows[mdp.pairs(state)].any()]
-            canvas.change(
-                "Copy the chart", policy={mdp.states[each]: named_choice(mdp, policy, each) for each in states}
-            )
+            painted = {mdp.states[state]: named_choice(mdp, policy, state) for state in states}
+            canvas.change("Copy the chart", policy=painted)
             canvas.show_policy()
 
 
@@ -125,6 +115,5 @@ class CardWeightsForm(CollapsibleSection):
             self._put(tuple(slider.value for slider in self.sliders), gesture)
 
     def _put(self, weights: tuple[float, ...], gesture: object) -> None:
-        self._session.document.edit(
-            self._session.subject.changed(card_weights=weights), "Change the card weights", gesture
-        )
+        world = self._session.subject.changed(card_weights=weights)
+        self._session.document.edit(world, "Change the card weights", gesture)

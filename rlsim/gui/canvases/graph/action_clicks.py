@@ -4,6 +4,7 @@ from typing import cast
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import TableEntry
+from rlsim.gui.canvases.canvas import next_action
 from rlsim.gui.session.session import Session
 from rlsim.mdp.table import MDP
 from rlsim.worlds.world import WorldSpec
@@ -18,7 +19,7 @@ def paint_policy(session: Session, entry: TableEntry) -> None:
     policy = dict(world.policy)
     old = policy.pop(state, None)
     if entry.pair is None:
-        policy[state] = offered[(offered.index(old) + 1) % len(offered) if old in offered else 0]
+        policy[state] = next_action(offered, old)
     elif (action := mdp.action_name(entry.pair)) != old:
         policy[state] = action
     session.document.edit(world.changed(policy=policy), "Paint the policy")

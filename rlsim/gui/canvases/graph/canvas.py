@@ -15,23 +15,22 @@ from rlsim.drawing.graph.diagram_layout import CAMERA_KEYS, GraphElement
 from rlsim.drawing.graph.painter import renderer_for
 from rlsim.drawing.graph.state_table import StateTable
 from rlsim.drawing.primitives.shapes import draw_arrow
-from rlsim.gui.canvases.canvas import ZOOM_PER_NOTCH, ZOOMS, Canvas
+from rlsim.gui.canvases.canvas import DELETE, ENTER, POLICY, SELECT, ZOOMS, Canvas, Key, wheel_zoom
 from rlsim.gui.canvases.graph.action_clicks import drive_toward, paint_policy
 from rlsim.gui.canvases.graph.popup_editor import GraphPopupEditor
 from rlsim.gui.canvases.graph.table_views import GraphTablesPanel
 from rlsim.gui.session.session import Session
-from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.graph.model import Point
 
 _SNAP = 20  # states settle on this many lines to a unit, so that rows and columns are easy to keep straight
 _UNITS = 12, 600  # pixels between neighbours, zoomed right out and right in
 
-_ANYWHERE = frozenset({"select", "policy", "drive"})
+_ANYWHERE = frozenset({SELECT, POLICY, "drive"})
 _TOOLS = {
     StateDiagram: _ANYWHERE | {"state", "action", "start", "terminal", "erase"},
     StateBarChart: _ANYWHERE,
-    StateTable: frozenset({"select"}),
+    StateTable: frozenset({SELECT}),
 }
 
 
@@ -40,7 +39,6 @@ class GraphCanvas(Canvas):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.tool = "select"
         self.part: GraphElement | None = None  # what Delete and F2 act on
         self.form, self.tables = GraphPopupEditor(session, self), GraphTablesPanel(session, self)
         self._picture = renderer_for(self.subject, session.view.form)
@@ -60,15 +58,12 @@ class GraphCanvas(Canvas):
     def diagram(self) -> StateDiagram:
         """That of the newest graph, which the board may not have caught up with."""
         current = self.board.subject is self.subject
-        return StateDiagram(
-            self.area, self.board if current else replace(self.board, subject=self.subject, mdp=None), self.theme
-        )
+        board = self.board if current else replace(self.board, subject=self.subject, mdp=None)
+        return StateDiagram(self.area, board, self.theme)
 
     def set_tool(self, tool: str) -> None:
-        self.tool = tool
-        self.setCursor(Qt.CursorShape.ArrowCursor if tool == "select" else Qt.CursorShape.CrossCursor)
-        if tool == "policy":
-            self.session.change_view(layer=BoardLayer.POLICY)
+        super().set_tool(tool)
+        self.setCursor(Qt.CursorShape.ArrowCursor if tool == SELECT else Qt.CursorShape.CrossCursor)
 
     def fit(self) -> None:
         self.session.change_view(camera={})
@@ -86,7 +81,7 @@ class GraphCanvas(Canvas):
             diagram = self.diagram
             self.part, self._pressed, self._held = diagram.part_at(point), point, None
             self._grip = diagram.place(point) - (diagram.routing.places[self.part.state] if self.part else 0)
-        if self.tool == "select":
+        if self.tool == SELECT:
             super().mousePressEvent(event)
         with self.session.reporting():
             self._click(point)
@@ -101,7 +96,7 @@ class GraphCanvas(Canvas):
         self._pointer = point
         if self.part is None:
             self._look(self._grip, point, self.diagram.unit)
-        elif self._on_state and self.tool in ("select", "state"):
+        elif self._on_state and self.tool in (SELECT, "state"):
             self._hold_still()
             self._held = self.part.state, self._snapped(point, self._grip)
         self.update()
@@ -117,7 +112,7 @@ class GraphCanvas(Canvas):
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.tool not in ("select", "action", "state"):
+        if self.tool not in (SELECT, "action", "state"):
             self.mousePressEvent(event)
         elif self._picture is StateDiagram:
             self.part = self.diagram.part_at(event.position())
@@ -125,13 +120,13 @@ class GraphCanvas(Canvas):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self._picture is StateDiagram:
-            self._zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
+            self._zoom(wheel_zoom(event), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         chosen = self.part if self._picture is StateDiagram and self.part and self.diagram.box_of(self.part) else None
-        if chosen and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+        if chosen and event.key() in DELETE:
             self._erase(chosen)
-        elif chosen and event.key() in (Qt.Key.Key_F2, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif chosen and event.key() in (Key.Key_F2, *ENTER):
             self._open_form()
         elif self._picture is StateDiagram and event.key() in ZOOMS:
             self._zoom(ZOOMS[event.key()], self.diagram.area.center())
@@ -157,7 +152,7 @@ class GraphCanvas(Canvas):
         if self._picture is not StateDiagram or self.part is None or self._held:
             return
         diagram, accent = self.diagram, self.theme.accent
-        if self.tool == "select" and (self.part.action is not None or self.board.mdp is None):
+        if self.tool == SELECT and (self.part.action is not None or self.board.mdp is None):
             diagram.ring(qpainter, self.part, accent, 2 if self._on_state else 0.3)
         if self.tool == "action" and self._pointer and (box := diagram.box_of(self.part)):
             draw_arrow(qpainter, box.center(), self._pointer, accent, 3.5)
@@ -255,11 +250,8 @@ class GraphCanvas(Canvas):
             self._held = None
 
     def _choose_picture(self) -> None:
-        subject = self.session.board.subject
-        if (
-            isinstance(subject, Graph)
-            and (picture := renderer_for(subject, self.session.view.form)) is not self._picture
-        ):
+        subject, form = self.session.board.subject, self.session.view.form
+        if isinstance(subject, Graph) and (picture := renderer_for(subject, form)) is not self._picture:
             self._picture, self.part = picture, None
             self.form.hide()
             self.tables.setVisible(picture is StateTable)

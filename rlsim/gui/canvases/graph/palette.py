@@ -2,45 +2,35 @@
 
 from PySide6.QtWidgets import QWidget
 
+from rlsim.gui.canvases.canvas import DRIVE, ERASE, POLICY, SELECT
 from rlsim.gui.canvases.graph.canvas import GraphCanvas
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.labels import heading, note
 from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.widgets.tool_palette import Tool, ToolPalette
 
-TOOLS = {
-    tool.key: tool
-    for tool in (
-        Tool("select", "Select", "mdi6.cursor-default-outline", "Drag a state to move it. Double-click to edit."),
-        Tool("state", "State", "mdi6.plus-circle-outline", "Click to add a state."),
-        Tool(
-            "action",
-            "Action",
-            "mdi6.ray-start-arrow",
-            "Drag from state to state for an action, or from an action to a state for another outcome.",
-        ),
-        Tool("start", "Start", "mdi6.map-marker", "Click the states where an episode may begin."),
-        Tool("terminal", "End", "mdi6.flag-checkered", "Click a state to make it terminal, or ordinary again."),
-        Tool("erase", "Erase", "mdi6.eraser", "Click a state, an action or an outcome to delete it."),
-        Tool("policy", "Policy", "mdi6.arrow-top-right", "Click the action that each state should take."),
-        Tool(
-            "drive",
-            "Drive",
-            "mdi6.gamepad-variant-outline",
-            "Click an action, or the state to head for, and the agent takes it.",
-        ),
-    )
-}
+_ACTION_TIP = "Drag from state to state for an action, or from an action to a state for another outcome."
+_DRIVE_TIP = "Click an action, or the state to head for, and the agent takes it."
+TOOLS = (
+    Tool(SELECT, "Select", "mdi6.cursor-default-outline", "Drag a state to move it. Double-click to edit."),
+    Tool("state", "State", "mdi6.plus-circle-outline", "Click to add a state."),
+    Tool("action", "Action", "mdi6.ray-start-arrow", _ACTION_TIP),
+    Tool("start", "Start", "mdi6.map-marker", "Click the states where an episode may begin."),
+    Tool("terminal", "End", "mdi6.flag-checkered", "Click a state to make it terminal, or ordinary again."),
+    Tool(ERASE, "Erase", "mdi6.eraser", "Click a state, an action or an outcome to delete it."),
+    Tool(POLICY, "Policy", "mdi6.arrow-top-right", "Click the action that each state should take."),
+    Tool(DRIVE, "Drive", "mdi6.gamepad-variant-outline", _DRIVE_TIP),
+)
 
 
 class GraphPalette(QWidget):
     def __init__(self, canvas: GraphCanvas) -> None:
         super().__init__()
         self._canvas = canvas
-        self.tools, self._hint = ToolPalette(list(TOOLS.values())), note()
+        self.tools, self._hint = ToolPalette(TOOLS), note()
         self.fit = button("Fit", "mdi6.fit-to-screen-outline", canvas.fit, "Bring the whole graph into view.")
         self.arrange = button("Arrange", "mdi6.graph-outline", canvas.arrange, "Lay the states out automatically.")
-        self.clear = button("Clear the policy", "mdi6.close", lambda: canvas.change("Clear the policy", policy={}))
+        self.clear = button("Clear the policy", "mdi6.close", canvas.clear_policy)
         self.setLayout(column(heading("Draw"), self.tools, self._hint, self.clear, row(self.fit, self.arrange)))
         self.tools.chosen.connect(canvas.set_tool)
         self.tools.chosen.connect(self._follow)
@@ -58,6 +48,5 @@ class GraphPalette(QWidget):
             self.tools.choose("select")
         self.clear.setVisible(self.tools.current == "policy")
         drawing = "state" in usable or self.tools.current != "select"
-        self._hint.setText(
-            TOOLS[self.tools.current].tip if drawing else "In the table, double-click a cell to edit it."
-        )
+        tip = next(tool.tip for tool in TOOLS if tool.key == self.tools.current)
+        self._hint.setText(tip if drawing else "In the table, double-click a cell to edit it.")

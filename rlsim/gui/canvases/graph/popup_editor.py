@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QGraphicsDropShado
 from rlsim.core.errors import InputError
 from rlsim.drawing.graph.diagram_layout import GraphElement
 from rlsim.files.number_parser import require_number
+from rlsim.gui.canvases.canvas import ENTER, Key
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.labels import ErrorLabel, plain_tooltip
 from rlsim.gui.widgets.slider import LineEdit
@@ -78,8 +79,8 @@ class GraphPopupEditor(QFrame):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter keeps what was typed, and Escape drops it. No key goes on to drive the agent."""
-        entered = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not self.problem.text()
-        if entered or event.key() == Qt.Key.Key_Escape:
+        entered = event.key() in ENTER and not self.problem.text()
+        if entered or event.key() == Key.Key_Escape:
             self._close()
 
     @property
@@ -129,25 +130,19 @@ class GraphPopupEditor(QFrame):
             self._part = self._part._replace(action=typed.strip())
 
     def _set_caption(self, typed: str) -> None:
-        captions = {
-            name: text for name, text in (self._graph.captions | {self._part.state: typed.strip()}).items() if text
-        }
+        captions = self._graph.captions | {self._part.state: typed.strip()}
+        captions = {name: text for name, text in captions.items() if text}
         self._edit(self.caption, "Change a caption", lambda graph: graph.changed(captions=captions))
 
+    def _edit_row(self, field: QWidget, text: str, edit: Callable[[Graph, int], Graph]) -> None:
+        self._edit(field, text, lambda graph: edit(graph, cast(int, self._row)))
+
     def _set_probability(self, typed: str) -> None:
-        row = cast(int, self._row)
-        self._edit(
-            self.probability,
-            "Change a probability",
-            lambda graph: edits.set_probability(graph, row, require_number(typed)),
-        )
+        text = "Change a probability"
+        self._edit_row(self.probability, text, lambda *row: edits.set_probability(*row, require_number(typed)))
 
     def _set_reward(self, typed: str) -> None:
-        row = cast(int, self._row)
-        self._edit(
-            self.reward, "Change a reward", lambda graph: edits.change_row(graph, row, reward=parse_reward(typed))
-        )
+        self._edit_row(self.reward, "Change a reward", lambda *row: edits.change_row(*row, reward=parse_reward(typed)))
 
     def _set_ends(self, ends: bool) -> None:
-        row = cast(int, self._row)
-        self._edit(self.ends, "Change an ending", lambda graph: edits.change_row(graph, row, ends=ends))
+        self._edit_row(self.ends, "Change an ending", lambda *row: edits.change_row(*row, ends=ends))

@@ -6,24 +6,24 @@ from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from rlsim.core.arrays import Ints
 from rlsim.core.errors import InputError
 from rlsim.drawing.graph.state_table import table_headings, table_row
+from rlsim.drawing.primitives.markers import ringed_entries
 from rlsim.drawing.theme import text_colour_on
 from rlsim.drawing.visibility import VisibleData, visible_data
 from rlsim.files.number_parser import require_number
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.labels import plain_tooltip
+from rlsim.gui.widgets.listing_view import ROOT, Index
 from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.reward_text import parse_reward, reward_text
 from rlsim.worlds.rewards import reward_mean
 from rlsim.worlds.unique_names import validate_name
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 
 
 class SortedTableModel(QAbstractTableModel):
@@ -40,10 +40,10 @@ class SortedTableModel(QAbstractTableModel):
         self.order: Ints = np.arange(0)
         self._sorting = -1, Qt.SortOrder.AscendingOrder
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.order)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -149,8 +149,7 @@ class StateTableModel(SortedTableModel):
         shown, theme = self._shown, self.session.theme
         if shown and index.isValid() and role in (Role.BackgroundRole, Role.ForegroundRole):
             state = int(self.order[index.row()])
-            roles = {entry.state: theme.role(part) for entry, part in shown.highlights}
-            roles |= {mark.entry.state: theme.tone(mark.tone) for mark in self._board.marks}
+            roles = {entry.state: ink for entry, ink in ringed_entries(self._board, theme, "formula", "marks")}
             fills = {self.NAME: roles.get(state), self.VALUE: shown.scale.colour(shown.values[state], theme)}
             fill = fills.get(index.column())
             return text_colour_on(fill) if fill and role == Role.ForegroundRole else fill

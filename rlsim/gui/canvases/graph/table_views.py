@@ -26,9 +26,8 @@ class GraphTablesPanel(QSplitter):
         self._session = session
         self.states_model, self.transitions_model = StateTableModel(session, self), TransitionTableModel(session, self)
         self.states = _view(self.states_model, "States", (StateTableModel.NAME, StateTableModel.POLICY))
-        self.transitions = _view(
-            self.transitions_model, "Transitions", (*range(TransitionTableModel.P), TransitionTableModel.REWARD)
-        )
+        stretched = *range(TransitionTableModel.P), TransitionTableModel.REWARD
+        self.transitions = _view(self.transitions_model, "Transitions", stretched)
         self.add = button("", "mdi6.plus", self._add_row, "Add a transition")
         self.remove = button("", "mdi6.minus", self._remove_rows, "Delete the selected transitions")
         self._title = heading("States")

@@ -9,8 +9,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.shapes import draw_arrow, stroke_with
 from rlsim.drawing.theme import faded
-from rlsim.gui.canvases.grid.navigation import CellRange, Key, Modifier, NavigableGridCanvas
-from rlsim.gui.canvases.grid.tools import DRIVE, ERASE, POLICY, SELECT, TOOLS, BrushStroke, cells_between, new_brushes
+from rlsim.gui.canvases.canvas import DELETE, DRIVE, ENTER, ERASE, SELECT, Key
+from rlsim.gui.canvases.grid.navigation import CellRange, Modifier, NavigableGridCanvas
+from rlsim.gui.canvases.grid.tools import DEFAULT_BRUSHES, TOOLS, BrushStroke, cells_between
 from rlsim.gui.canvases.visibility import hidden_at
 from rlsim.gui.session.session import Session
 from rlsim.runs.view_state import BoardLayer, Hideable
@@ -35,8 +36,7 @@ class _Drag:
 class GridCanvas(NavigableGridCanvas):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.tool = SELECT
-        self.brushes = new_brushes()
+        self.brushes = dict(DEFAULT_BRUSHES)
         self._drag: _Drag | None = None
         self._linking: CellRange | None = None  # where a jump or a move that is being made by keys begins
         self.setAccessibleDescription(
@@ -45,11 +45,9 @@ class GridCanvas(NavigableGridCanvas):
         )
 
     def set_tool(self, key: str) -> None:
-        self.tool = key
+        super().set_tool(key)
         self._drop_stroke()
         self.setCursor(Qt.CursorShape.CrossCursor if key in self.brushes else Qt.CursorShape.ArrowCursor)
-        if key == POLICY:
-            self.session.change_view(layer=BoardLayer.POLICY)
 
     def tooltip(self, point: QPointF) -> str:
         grid, cell = self.board.subject, self.grid_geometry.cell_at(point)
@@ -73,9 +71,8 @@ class GridCanvas(NavigableGridCanvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        if self._drag and (
-            crossed := cells_between(self._drag.path[-1], self.grid_geometry.nearest_cell(event.position()))
-        ):
+        cell = self.grid_geometry.nearest_cell(event.position())
+        if self._drag and (crossed := cells_between(self._drag.path[-1], cell)):
             self._drag.path += crossed
             self._follow_drag(self._drag)
 
@@ -89,9 +86,9 @@ class GridCanvas(NavigableGridCanvas):
         key = event.key()
         if key == Key.Key_Escape and (self._drag or self._linking):
             self._drop_stroke()
-        elif self.block and key in (Key.Key_Delete, Key.Key_Backspace):
+        elif self.block and key in DELETE:
             self._use(ERASE, self.grid, BrushStroke(self.block.cells))
-        elif self.block and key in (Key.Key_Return, Key.Key_Enter) and self.tool in self.brushes:
+        elif self.block and key in ENTER and self.tool in self.brushes:
             self._use_on_block(self.block, adding=bool(event.modifiers() & Modifier.ShiftModifier))
         else:
             super().keyPressEvent(event)

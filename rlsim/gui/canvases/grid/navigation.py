@@ -10,12 +10,12 @@ from rlsim.core.arrays import Ints
 from rlsim.drawing.grid.geometry import GridGeometry, direction_of
 from rlsim.drawing.primitives.shapes import fill_with, pen
 from rlsim.drawing.theme import faded
-from rlsim.gui.canvases.canvas import ARROWS, ZOOM_PER_NOTCH, ZOOMS, Canvas
+from rlsim.gui.canvases.canvas import ARROWS, ZOOMS, Canvas, Key, wheel_zoom
 from rlsim.gui.session.session import Session
 from rlsim.worlds.grid import Grid
 from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STEPS, Cell, cell_name
 
-Key, Modifier = Qt.Key, Qt.KeyboardModifier
+Modifier = Qt.KeyboardModifier
 
 
 class CellRange(NamedTuple):
@@ -101,9 +101,7 @@ class NavigableGridCanvas(Canvas):
         self._grabbed = None
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.move_camera(
-            **self.grid_geometry.zoomed(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
-        )
+        self.move_camera(**self.grid_geometry.zoomed(wheel_zoom(event), event.position()))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
@@ -122,7 +120,7 @@ class NavigableGridCanvas(Canvas):
             around = geometry.box(self.block.cursor).center() if self.block else geometry.viewport.center()
             self.move_camera(**geometry.zoomed(ZOOMS[key], around))
         elif key == Key.Key_Escape and self.block:
-            self._deselect()
+            self.select_cells(None)
         else:
             super().keyPressEvent(event)
 
@@ -134,16 +132,12 @@ class NavigableGridCanvas(Canvas):
         geometry = self.grid_geometry
         cursor = geometry.nearest_cell(geometry.visible.topLeft() + QPointF(2, 2))
         if self.block:
-            cursor = geometry.nearest_cell(
-                geometry.box(self.block.cursor).center() + QPointF(*step[::-1]) * geometry.size
-            )
+            centre = geometry.box(self.block.cursor).center()
+            cursor = geometry.nearest_cell(centre + QPointF(*step[::-1]) * geometry.size)
         if not geometry.visible.contains(geometry.box(cursor)):
             self.move_camera(row=cursor[0] + 0.5, column=cursor[1] + 0.5)
         self.select_cells(CellRange(self.block.anchor if extend and self.block else cursor, cursor))
 
     def _keep_block_inside(self) -> None:
         if self.block and not all(map(self.grid.layout.contains, self.block)):
-            self._deselect()
-
-    def _deselect(self) -> None:
-        self.select_cells(None)
+            self.select_cells(None)

@@ -7,8 +7,9 @@ from pydantic import Field
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from rlsim.core.model import FrozenModel, Knob
+from rlsim.gui.canvases.canvas import POLICY, SELECT
 from rlsim.gui.canvases.grid.canvas import GridCanvas
-from rlsim.gui.canvases.grid.tools import POLICY, REWARD_TIP, SELECT, TOOLS, Brush, RewardText, optional_reward
+from rlsim.gui.canvases.grid.tools import REWARD_TIP, TOOLS, Brush, RewardText, optional_reward
 from rlsim.gui.widgets import slider
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.collapsible import CollapsibleSection
@@ -94,12 +95,9 @@ class GridPalette(QWidget):
         super().__init__()
         self._canvas, self._seeds = canvas, count()
         self.tools, self._tip = ToolPalette(TOOLS, columns=4), note()
-        self.settings, self.selected, self.map = (
-            KnobForm(self._set_brush),
-            SelectedCellsForm(canvas),
-            KnobForm(self._set_map),
-        )
-        self.clear_button = button("Clear the arrows", "mdi6.close", self._clear_policy)
+        self.settings, self.map = KnobForm(self._set_brush), KnobForm(self._set_map)
+        self.selected = SelectedCellsForm(canvas)
+        self.clear_button = button("Clear the arrows", "mdi6.close", canvas.clear_policy)
         self.maze_button = button("Generate a maze", "mdi6.dice-5-outline", self._generate_maze, "A new one each time.")
         self.fold = CollapsibleSection("Size, bumps, maze")
         self.fold.contents.addWidget(self.map)
@@ -134,9 +132,6 @@ class GridPalette(QWidget):
 
     def _set_map(self, settings: MapSettings, text: str, gesture: object) -> None:
         self._canvas.edit(settings.apply(self._canvas.grid), text)
-
-    def _clear_policy(self) -> None:
-        self._canvas.change("Clear the policy", policy={})
 
     def _generate_maze(self) -> None:
         with self._canvas.session.reporting():

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from rlsim.core.arrays import Ints
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel, Knob
+from rlsim.gui.canvases.canvas import DRIVE, ERASE, POLICY, SELECT
 from rlsim.gui.widgets.tool_palette import Tool
 from rlsim.worlds.grid import Grid, Tile, edits
 from rlsim.worlds.grid.tiles import DIRECTIONS, FLOOR, MAX_WIND, STEPS, TO_START, WALL, Cell, Side, cell_name
@@ -170,13 +171,10 @@ def cells_between(begin: Cell, end: Cell) -> list[Cell]:
     rows, columns = end[0] - begin[0], end[1] - begin[1]
     steps = abs(rows) + abs(columns)
     downs = [round(step * abs(rows) / steps + 1e-9) for step in range(1, steps + 1)]
-    return [
-        (begin[0] + down * int(np.sign(rows)), begin[1] + (step - down) * int(np.sign(columns)))
-        for step, down in enumerate(downs, start=1)
-    ]
+    south, east = int(np.sign(rows)), int(np.sign(columns))
+    return [(begin[0] + down * south, begin[1] + (step - down) * east) for step, down in enumerate(downs, start=1)]
 
 
-SELECT, DRIVE, POLICY, ERASE = "select", "drive", "policy", "erase"
 TOOLS = (
     Tool(SELECT, "Select", "mdi6.cursor-default-outline", "Click a cell to inspect it. Drag to set many rewards."),
     Tool("wall", "Wall", "mdi6.wall", "Drag to build walls. Begin on a wall to take them down."),
@@ -193,17 +191,15 @@ TOOLS = (
 )
 
 
-def new_brushes() -> dict[str, Brush]:
-    """For each tool that paints, its brush with the usual settings."""
-    return {
-        "wall": WallBrush(),
-        "goal": GoalBrush(),
-        "pit": PitBrush(),
-        "start": StartBrush(),
-        "reward": RewardBrush(),
-        "wind": WindBrush(),
-        "jump": JumpBrush(),
-        "toll": MoveRewardBrush(),
-        POLICY: PolicyBrush(),
-        ERASE: EraserBrush(),
-    }
+DEFAULT_BRUSHES: dict[str, Brush] = {  # by tool; the tools that do not paint have none
+    "wall": WallBrush(),
+    "goal": GoalBrush(),
+    "pit": PitBrush(),
+    "start": StartBrush(),
+    "reward": RewardBrush(),
+    "wind": WindBrush(),
+    "jump": JumpBrush(),
+    "toll": MoveRewardBrush(),
+    POLICY: PolicyBrush(),
+    ERASE: EraserBrush(),
+}

@@ -11,12 +11,12 @@ from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.core.tuples import spliced
 from rlsim.drawing.landscape.contour_map import LossGrid
-from rlsim.drawing.landscape.loss_surface import camera_of
 from rlsim.drawing.landscape.paint_context import HELD_DATA_BOUNDS, LandscapeLayout, RaceContext
+from rlsim.drawing.landscape.painter import camera_of
 from rlsim.drawing.landscape.viewport import ZOOM_RANGE, Viewport
-from rlsim.drawing.primitives.shapes import box_at, stroke_with
+from rlsim.drawing.primitives.shapes import box_at, nearest_in, stroke_with
 from rlsim.drawing.primitives.text import draw_text
-from rlsim.gui.canvases.canvas import NUDGES, ZOOM_PER_NOTCH, ZOOMS, Canvas
+from rlsim.gui.canvases.canvas import NUDGES, ZOOMS, Canvas, wheel_zoom
 from rlsim.gui.session.session import Session
 from rlsim.optimization.landscapes.edits import with_hill, with_points
 from rlsim.optimization.landscapes.loss import LandscapeLoss
@@ -51,9 +51,6 @@ class LandscapeCanvas(Canvas):
         """The hill or well that was last touched."""
         return self._hill if 0 <= self._hill < len(self.subject.hills) else None
 
-    def set_tool(self, tool: str) -> None:
-        self.tool = tool
-
     def show_all(self) -> None:
         self.move_camera(zoom=1, x=0, y=0)
 
@@ -85,7 +82,7 @@ class LandscapeCanvas(Canvas):
             self.session.change_view(camera={key: camera[key] for key in camera if key not in HELD_DATA_BOUNDS})
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoom(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
+        self._zoom(wheel_zoom(event), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, viewport = Qt.Key(event.key()), self.parts.map
@@ -107,9 +104,8 @@ class LandscapeCanvas(Canvas):
             return ""
         where = viewport.point(point)
         loss, (by_x, by_y) = LandscapeLoss.of(landscape).at(where)
-        place = ", ".join(
-            f"{axis} = {format_number(value, 6)}" for axis, value in zip(landscape.axes, where, strict=True)
-        )
+        coordinates = zip(landscape.axes, where, strict=True)
+        place = ", ".join(f"{axis} = {format_number(value, 6)}" for axis, value in coordinates)
         slope = "" if math.isnan(loss) else f"\ngradient ({format_number(by_x)}, {format_number(by_y)})"
         return f"{place}\nloss {format_number(loss)}{slope}"
 
@@ -146,7 +142,7 @@ class LandscapeCanvas(Canvas):
         if self.tool in ("hill", "well"):
             return self._raising(viewport, place)
         self._move_start(viewport, place)
-        return lambda to: self._move_start(viewport, _within(viewport, to))
+        return lambda to: self._move_start(viewport, nearest_in(viewport.rect, to))
 
     def _move_start(self, viewport: Viewport, to: QPointF) -> None:
         self.change("Move start", start=viewport.point(to))
@@ -155,9 +151,8 @@ class LandscapeCanvas(Canvas):
         """Adds a hill or well that is tall enough to matter there. The drag sets its width."""
         (x, y), index, text = viewport.point(place), len(self.subject.hills), f"Add {self.tool}"
         width = _rounded(_NEW_HILL_WIDTH / viewport.scale[0])
-        around = LossGrid.of(
-            LandscapeLoss.of(self.subject), (x - width, x + width, y - width, y + width), 64, 1
-        ).defined
+        bounds = x - width, x + width, y - width, y + width
+        around = LossGrid.of(LandscapeLoss.of(self.subject), bounds, 64, 1).defined
         height = _rounded(1.5 * np.ptp(around) or 1 if len(around) else 1) * (1 if self.tool == "hill" else -1)
         hill = Hill.checked({"x": x, "y": y, "height": height, "width": width})
         self.edit(self.subject.changed(hills=(*self.subject.hills, hill)), text)
@@ -189,7 +184,7 @@ class LandscapeCanvas(Canvas):
         self.move_camera(**dict(zip(HELD_DATA_BOUNDS, viewport.bounds, strict=True)))
 
         def put(to: QPointF) -> None:
-            self.edit(with_points(self.subject, index, viewport.point(_within(viewport, to))), text)
+            self.edit(with_points(self.subject, index, viewport.point(nearest_in(viewport.rect, to))), text)
 
         if hit is None:
             put(place)
@@ -219,11 +214,6 @@ class LandscapeCanvas(Canvas):
 def _nearest(viewport: Viewport, points: Sequence[Point], place: QPointF) -> int | None:
     distances = np.hypot(*(viewport.pixels(np.reshape(points, (-1, 2))) - (place.x(), place.y())).T)
     return int(distances.argmin()) if (distances < _REACH).any() else None
-
-
-def _within(viewport: Viewport, place: QPointF) -> QPointF:
-    rect = viewport.rect
-    return QPointF(min(max(place.x(), rect.left()), rect.right()), min(max(place.y(), rect.top()), rect.bottom()))
 
 
 def _rounded(value: float) -> float:

@@ -75,9 +75,8 @@ class LandscapePalette(QWidget):
         self.points.put_on_one_line()
         self.points.edited.connect(self._generate)
         self.generate = button("New", "mdi6.refresh", self._generate_another, "Generate other points.")
-        self.load = button(
-            "CSV…", "mdi6.folder-open-outline", self._ask_for_points, "Load a table with columns x and y."
-        )
+        tip = "Load a table with columns x and y."
+        self.load = button("CSV…", "mdi6.folder-open-outline", self._ask_for_points, tip)
         tip = "Fit these points first. Then change them, and race from that fit as well as from the start."
         self.pretrain = button("Pre-train on these", "", self._toggle_pretraining, tip)
         return container(column(self.points, row(self.generate, self.load), self.pretrain, spacing=4))
@@ -141,9 +140,8 @@ class LandscapePalette(QWidget):
         if model == (landscape.data.model if landscape.data else ""):
             return
         if model:
-            data = RegressionData.checked(
-                {"model": model, "points": generate_points(model, _DEFAULT_POINTS, self._seed)}
-            )
+            points = generate_points(model, _DEFAULT_POINTS, self._seed)
+            data = RegressionData.checked({"model": model, "points": points})
             self._replace(landscape_for_data(landscape, data), "Change loss")
         else:
             self._replace(Landscape.new().changed(name=landscape.name), "Change loss")
@@ -165,9 +163,8 @@ class LandscapePalette(QWidget):
 
     def _toggle_pretraining(self) -> None:
         data = self._canvas.subject.data
-        self._canvas.change(
-            self.pretrain.text(), data=data.changed(pretraining=() if data.pretraining else data.points)
-        )
+        pretraining = () if data.pretraining else data.points
+        self._canvas.change(self.pretrain.text(), data=data.changed(pretraining=pretraining))
 
     def _replace(self, landscape: Landscape, text: str) -> None:
         """Another loss altogether, which needs learning rates of its own."""

@@ -1,16 +1,19 @@
-"""What fills a chart's cells: values with the action's letter, a band for each action, or the strategy alone."""
+"""The two strategy charts: their labels, what fills their cells, and the same values as 3D surfaces."""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
+from rlsim.core.explanation import format_number
 from rlsim.drawing.blackjack.layout import LINE, ROW_LABELS, ChartGeometry
-from rlsim.drawing.primitives.shapes import inset, painter_state, pen
-from rlsim.drawing.primitives.text import LEFT, LEGIBLE_TEXT, RIGHT, draw_text, strip_leading_zero, text_width
+from rlsim.drawing.colour_scale import strip_leading_zero
+from rlsim.drawing.primitives.shapes import box_at, inset, painter_state, pen
+from rlsim.drawing.primitives.surface3d import OrbitCamera, Surface, SurfaceAxis, SurfaceRenderer
+from rlsim.drawing.primitives.text import LEFT, LEGIBLE_TEXT, RIGHT, draw_text, text_width
 from rlsim.drawing.theme import Theme, mixed, text_colour_on
 from rlsim.drawing.visibility import VisibleData
 from rlsim.mdp.policies import greedy_actions
@@ -21,6 +24,7 @@ from rlsim.worlds.blackjack.strategy_chart import StrategyChart, action_letter, 
 
 _FINE = 0.1  # numbers that all lie within this get a third decimal
 _LEGIBLE = 9  # pixels
+_DEALER = SurfaceAxis("Dealer shows", 0, 9, dict(enumerate(CARD_NAMES)))
 
 
 def draw_caption(qpainter: QPainter, line: QRectF, chart: StrategyChart, theme: Theme) -> None:
@@ -71,9 +75,8 @@ def _cost_text(cost: float) -> str:
 
 
 def costs_fit(cell: QRectF, costs: Floats) -> bool:
-    """Whether all can be read in such a cell. If not, a wrong cell is red and has its action's letter."""
-    widest = text_width(_cost_text(costs.max()))
-    return cell.height() >= LEGIBLE_TEXT and cell.width() >= LEGIBLE_TEXT * widest
+    """Whether every cost is legible in a cell of this size. If not, a wrong cell shows its action's letter in red."""
+    return cell.height() >= LEGIBLE_TEXT and cell.width() >= LEGIBLE_TEXT * text_width(_cost_text(costs.max()))
 
 
 class ChartCellRenderer:
@@ -81,9 +84,8 @@ class ChartCellRenderer:
 
     def __init__(self, qpainter: QPainter, shown: VisibleData, mdp: MDP, theme: Theme) -> None:
         self._qpainter, self._shown, self._mdp, self._theme = qpainter, shown, mdp, theme
-        self._likeliest = (
-            greedy_actions(mdp, shown.arrows) & (shown.arrows > 0) & (shown.layer is not BoardLayer.VISITS)
-        )
+        has_arrow = (shown.arrows > 0) & (shown.layer is not BoardLayer.VISITS)
+        self._likeliest = greedy_actions(mdp, shown.arrows) & has_arrow
         self._costs = mistake_costs(shown, mdp)
         self._letters = [action_letters(mdp, state, self._likeliest) for state in range(mdp.state_count)]
 
@@ -125,9 +127,8 @@ class ChartCellRenderer:
                 if actions_fit_stacked(first, mdp):
                     self._write(part, self._text(numbers[pair], short), fill, size, bool(self._likeliest[pair]))
                 elif self._likeliest[pair]:
-                    self._write(
-                        part, action_letter(mdp.action_name(pair)), fill, min(0.7 * part.height(), 12), bold=True
-                    )
+                    letter = action_letter(mdp.action_name(pair))
+                    self._write(part, letter, fill, min(0.7 * part.height(), 12), bold=True)
 
     def draw_strategy(self, panel: ChartGeometry) -> None:
         """Tied or random actions share their cell by their weights. A wrong cell shows its cost."""
@@ -193,3 +194,51 @@ class ChartCellRenderer:
 
     def _write(self, rect: QRectF, text: str, fill: QColor, size: float, bold: bool = False) -> None:
         draw_text(self._qpainter, rect, text, text_colour_on(fill), size, bold)
+
+
+class ValueSurface:
+    """One chart as a surface. Naturals have no sum of their own to stand on, and are left out."""
+
+    def __init__(
+        self, chart: StrategyChart, shown: VisibleData, camera: OrbitCamera, rect: QRectF, theme: Theme
+    ) -> None:
+        self._chart, self._shown, self._rect, self._theme = chart, shown, rect, theme
+        self._states = chart.states[[not hand.natural for hand in chart.hands]][::-1]
+        totals = range(chart.hands[-1].total, 22)
+        sums = SurfaceAxis("Player's sum", 0, len(totals) - 1, {row: str(total) for row, total in enumerate(totals)})
+        scale, values = shown.scale, shown.values[self._states]
+        if scale.counts:
+            height = SurfaceAxis("", 0, 1, {0: "0", 1: scale.text(scale.limit)})
+        else:
+            ticks = {-1.0: format_number(-scale.limit), 0: "0", 1: f"+{format_number(scale.limit)}"}
+            height = SurfaceAxis("", -1, 1, ticks)
+        surface = Surface(_DEALER, sums, height, scale.shares(values), scale.pixels(values, theme))
+        text_size = min(12.0, max(9.0, min(rect.width() / 30, rect.height() / 22) / theme.scale))
+        under_caption = rect.adjusted(0, LINE * theme.scale / 2, 0, 0)
+        self._renderer = SurfaceRenderer(surface, camera, under_caption, theme, text_size)
+
+    def draw(self, qpainter: QPainter) -> None:
+        rect, theme = self._rect, self._theme
+        line = QRectF(rect.left(), rect.top(), min(rect.width(), 170 * theme.scale), LINE * theme.scale)
+        draw_caption(qpainter, line, self._chart, theme)
+        self._renderer.paint(qpainter)
+        values = self._shown.values[self._states]
+        if np.isnan(values).any():  # a facet needs four values, so until all are known each has a dot
+            qpainter.setPen(pen(theme.ink, 0.8))
+            for row, column in np.argwhere(~np.isnan(values)).tolist():
+                qpainter.setBrush(self._shown.scale.colour(values[row, column], theme))
+                qpainter.drawEllipse(self._point(row, column), 2.5, 2.5)
+
+    def cell_of(self, state: int) -> QRectF | None:
+        """A small square round the state's point."""
+        found = np.argwhere(self._states == state).tolist()
+        return box_at(self._point(*found[0]), 14, 14) if found else None
+
+    def state_at(self, point: QPointF) -> int | None:
+        found = self._renderer.point_at(point)
+        return None if found is None else int(self._states[found])
+
+    def _point(self, row: int, column: int) -> QPointF:
+        """An unknown one lies on the floor."""
+        height = np.nan_to_num(self._renderer.surface.heights[row, column], nan=-1)
+        return QPointF(*self._renderer.project(column, row, height))

@@ -19,7 +19,7 @@ BODY = QRectF(62, 58, 670, 990)
 TEXT_SIZE = 14
 
 _LEADING = 1.38
-_CELL_TEXT, _CELL_PADDING = 11, 6
+_CELL_TEXT, _PADDING = 11, 6
 _LEAST_SCALE = 0.75
 _MAX_CELL_LINES = 40  # a row must fit on a page
 
@@ -29,23 +29,21 @@ class PageBlock:
     """A strip across the page, which is never split."""
 
     height: float
-    paint: Callable[[QPainter, QRectF], object]
+    draw: Callable[[QPainter, QRectF], object]
     before: float = 0  # the space above it, except at the top of a page
     joined: bool = False  # it stays on one page with the next
     header: "PageBlock | None" = None  # repeated above it where it begins a page
 
 
-def paragraph_blocks(
-    text: str, size: int = TEXT_SIZE, bold: bool = False, colour: QColor = PRINT.ink
-) -> list[PageBlock]:
+def paragraph(text: str, size: int = TEXT_SIZE, bold: bool = False, colour: QColor = PRINT.ink) -> list[PageBlock]:
     """A paragraph, line by line."""
     lines = wrap_text(text, BODY.width(), size, bold)
-    paints = (partial(_draw_lines, [line], size, bold, colour) for line in lines)
-    return [PageBlock(size * _LEADING, paint, before=0 if index else 7) for index, paint in enumerate(paints)]
+    draws = (partial(_draw_lines, [line], size, bold, colour) for line in lines)
+    return [PageBlock(size * _LEADING, draw, before=0 if index else 7) for index, draw in enumerate(draws)]
 
 
 def heading(text: str, size: int = 17) -> list[PageBlock]:
-    return [replace(line, before=line.before * 3.4, joined=True) for line in paragraph_blocks(text, size, bold=True)]
+    return [replace(line, before=line.before * 3.4, joined=True) for line in paragraph(text, size, bold=True)]
 
 
 def keep_together(blocks: Iterable[PageBlock]) -> list[PageBlock]:
@@ -53,21 +51,19 @@ def keep_together(blocks: Iterable[PageBlock]) -> list[PageBlock]:
     return [replace(block, joined=True) for block in blocks]
 
 
-def formula_block(latex: str, size: int = 16) -> PageBlock:
+def formula(latex: str, size: int = 16) -> PageBlock:
     height = formula_size(latex, size, PRINT.ink).height()
     return PageBlock(height, partial(draw_formula, latex=latex, size=size, colour=PRINT.ink, align=CENTRE), 10)
 
 
-def figure_block(figure: Figure, tallest: float = 400) -> PageBlock:
+def picture(figure: Figure, tallest: float = 400) -> PageBlock:
     """A large figure is laid out smaller rather than only scaled, so that its small print stays legible."""
     factor = min(1.0, BODY.width() / figure.size.width(), tallest / figure.size.height())
     fitted = replace(figure, size=figure.size * min(1.0, factor / _LEAST_SCALE))
-    return PageBlock(
-        figure.size.height() * factor, lambda qpainter, rect: draw_figure(qpainter, rect, fitted), before=8
-    )
+    return PageBlock(figure.size.height() * factor, partial(draw_figure, figure=fitted), before=8)
 
 
-def table_blocks(columns: Sequence[str], rows: Sequence[Sequence[str]], blanks: Sequence[int] = ()) -> list[PageBlock]:
+def table(columns: Sequence[str], rows: Sequence[Sequence[str]], blanks: Sequence[int] = ()) -> list[PageBlock]:
     """The columns in `blanks` are left wide and the rows tall, to be written in."""
     widths = _column_widths(columns, rows, blanks)
     head = replace(_row(columns, widths, bold=True, least=0), before=10, joined=True)
@@ -79,13 +75,13 @@ def table_blocks(columns: Sequence[str], rows: Sequence[Sequence[str]], blanks: 
 def wrap_text(text: str, width: float, size: float, bold: bool = False) -> list[str]:
     """Broken at spaces, and within a word only if that is longer than a line."""
     lines = []
-    for paragraph in text.splitlines():
+    for part in text.splitlines():
         line = ""
-        for word in filter(None, paragraph.split(" ")):
+        for word in filter(None, part.split(" ")):
             if line and text_width(f"{line} {word}", bold) * size <= width + 0.01:
                 line += f" {word}"
                 continue
-            lines += [line] * bool(line)
+            lines += [line] if line else []
             line = word
             while (fitting := _fitting(line, width / size, bold)) < len(line):
                 lines.append(line[:fitting])
@@ -112,8 +108,8 @@ def _column_widths(columns: Sequence[str], rows: Sequence[Sequence[str]], blanks
     needs = []
     for index, name in enumerate(columns):
         lines = [text_width(line) for row in rows for line in row[index].splitlines()]
-        needs.append(max([text_width(name, True), *lines]) * _CELL_TEXT + 2 * _CELL_PADDING + 2)
-        needs[-1] += BODY.width() * (index in blanks)
+        needs.append(max([text_width(name, True), *lines]) * _CELL_TEXT + 2 * _PADDING + 2)
+        needs[-1] += BODY.width() if index in blanks else 0
     room, widths = BODY.width(), [0.0] * len(needs)
     for place, index in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
         widths[index] = min(needs[index], room / (len(needs) - place))
@@ -122,20 +118,18 @@ def _column_widths(columns: Sequence[str], rows: Sequence[Sequence[str]], blanks
 
 
 def _row(cells: Sequence[str], widths: Sequence[float], bold: bool, least: float) -> PageBlock:
-    texts = [
-        wrap_text(cell, width - 2 * _CELL_PADDING, _CELL_TEXT, bold) for cell, width in zip(cells, widths, strict=True)
-    ]
-    texts = [lines[:_MAX_CELL_LINES] + ["…"] * (len(lines) > _MAX_CELL_LINES) for lines in texts]
+    wrapped = (wrap_text(cell, room - 2 * _PADDING, _CELL_TEXT, bold) for cell, room in zip(cells, widths, strict=True))
+    texts = [[*lines[:_MAX_CELL_LINES], "…"] if len(lines) > _MAX_CELL_LINES else lines for lines in wrapped]
     margins = max(8.0, least - _CELL_TEXT * _LEADING)
 
-    def paint(qpainter: QPainter, rect: QRectF) -> None:
+    def draw(qpainter: QPainter, rect: QRectF) -> None:
         for lines, right, width in zip(texts, accumulate(widths), widths, strict=True):
-            cell = QRectF(rect.left() + right - width + _CELL_PADDING, rect.top() + margins / 2, width, 0)
+            cell = QRectF(rect.left() + right - width + _PADDING, rect.top() + margins / 2, width, 0)
             _draw_lines(lines, _CELL_TEXT, bold, PRINT.ink, qpainter, cell)
         qpainter.setPen(pen(PRINT.ink if bold else PRINT.border, 0.8))
         qpainter.drawLine(QLineF(rect.bottomLeft(), rect.bottomRight()))
 
-    return PageBlock(max([1, *map(len, texts)]) * _CELL_TEXT * _LEADING + margins, paint)
+    return PageBlock(max([1, *map(len, texts)]) * _CELL_TEXT * _LEADING + margins, draw)
 
 
 def _draw_lines(lines: Sequence[str], size: int, bold: bool, colour: QColor, qpainter: QPainter, rect: QRectF) -> None:
@@ -174,7 +168,7 @@ def _height(blocks: Sequence[PageBlock]) -> float:
 def _draw_page(page: list[PageBlock], title: str, number: int, qpainter: QPainter, rect: QRectF, theme: Theme) -> None:
     top = BODY.top() - (page[0].before if page else 0)
     for block in page:
-        block.paint(qpainter, QRectF(BODY.left(), top + block.before, BODY.width(), block.height))
+        block.draw(qpainter, QRectF(BODY.left(), top + block.before, BODY.width(), block.height))
         top += block.before + block.height
     foot = QRectF(BODY.left(), BODY.bottom() + 22, BODY.width(), 16)
     name = elided(" ".join(title.split()), foot.width() - 60, 11)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from rlsim.assignments.assignment import Assignment
 from rlsim.assignments.variants import solve_variants
 from rlsim.drawing.charts.renderer import chart_figure
-from rlsim.drawing.documents.page_layout import document_pdf, table_blocks, wrap_text
+from rlsim.drawing.documents.pages import document_pdf, table, wrap_text
 from rlsim.drawing.documents.worksheet import worksheet_pdf
 from rlsim.drawing.export.figure import svg_bytes
 from rlsim.drawing.primitives.text import text_width
@@ -38,7 +38,7 @@ def test_wrapping_loses_nothing_and_fits():
 
 
 def test_a_long_table_repeats_its_header_on_each_page(printed):
-    pdf = document_pdf("Title", table_blocks(["Heading"], [[f"row {row}"] for row in range(100)]))
+    pdf = document_pdf("Title", table(["Heading"], [[f"row {row}"] for row in range(100)]))
     assert printed.count("Heading") == len(re.findall(rb"/Type /Page\b", pdf)) == 3
     assert [text for text in printed if text.startswith("row")] == [f"row {row}" for row in range(100)]
 
