@@ -1,4 +1,4 @@
-"""How far a run has got, how far it may go, and why it stopped."""
+"""How far a run has got, how far it may go and why it stopped, and the hooks that long jobs take."""
 
 from collections.abc import Callable
 from enum import IntEnum

@@ -1,4 +1,4 @@
-"""A question for a show of hands, as a scene holds it."""
+"""A poll as a scene stores it, and its choices and answer for what is on screen."""
 
 from enum import StrEnum
 from typing import Annotated, Self

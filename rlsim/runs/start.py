@@ -1,4 +1,4 @@
-"""Which algorithms fit a subject, and starting a run of one."""
+"""Which algorithms suit a subject, starting a run of one, and running it to its end."""
 
 from pkgutil import resolve_name
 

@@ -13,7 +13,7 @@ from rlsim.files.atomic_write import write_atomically
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.files.formats.lesson_migration import scene_from_version_1
 from rlsim.files.formats.world_file import subject_from_data
-from rlsim.files.json_text import check_version, json_block, json_object, read_json
+from rlsim.files.json_text import check_version, compact_json, json_block, json_object, read_json
 from rlsim.files.read import declares_format
 from rlsim.lessons.lesson import MAX_SCENES, DamagedScene, Lesson, SavedBoard, Scene
 
@@ -93,7 +93,7 @@ def scene_data(scene: Scene | DamagedScene) -> Any:
 
 def write_lesson(path: str | Path, lesson: Lesson) -> None:
     """Write a lesson with one line for each key of each scene."""
-    members = {key: _json(value) for key, value in lesson.model_dump(exclude={"scenes"}).items()}
+    members = {key: compact_json(value) for key, value in lesson.model_dump(exclude={"scenes"}).items()}
     scenes = json_block([_scene_text(scene_data(scene)) for scene in lesson.scenes], "[]")
     write_atomically(path, json_object(members | {"scenes": scenes}))
 
@@ -107,14 +107,12 @@ def _read(data: Any, place: int) -> Scene | DamagedScene:
 
 def _scene_text(data: Any) -> str:
     if not isinstance(data, dict):
-        return _json(data)
+        return compact_json(data)
     lines = []
     for key, value in data.items():
         listed = key in ("reveals", "pinned") and isinstance(value, list)
-        text = json_block(list(map(_json, value)), "[]").replace("\n", "\n    ") if listed else _json(value)
-        lines.append(f"\n      {_json(key)}: {text}")
+        text = (
+            json_block(list(map(compact_json, value)), "[]").replace("\n", "\n    ") if listed else compact_json(value)
+        )
+        lines.append(f"\n      {compact_json(key)}: {text}")
     return "{" + ",".join(lines) + "\n    }"
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, allow_nan=False)

@@ -1,4 +1,4 @@
-"""The world file: one world or landscape as JSON."""
+"""The world file, which holds one world or landscape as JSON, and the built-in worlds, which are such files."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

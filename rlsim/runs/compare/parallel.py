@@ -15,11 +15,9 @@ from rlsim.core.arrays import Floats, Ints
 from rlsim.runs.compare.running_statistics import RunningStatistics
 from rlsim.runs.compare.seed_block import FailureCounts, SeedBlockRunner, measured_counts
 from rlsim.runs.compare.spec import ComparisonResult, ConfidenceBand, CurveComparison
-from rlsim.runs.compare.validation import check_comparison, competitor_setups, fitting_metrics, metric_optimum
+from rlsim.runs.compare.validation import check_comparison, competitor_setups, metric_optimum
 from rlsim.runs.metrics import METRICS, count_name, metric_title
 from rlsim.runs.setup import RunSetup
-
-__all__ = ["compare", "fitting_metrics"]
 
 _REPORT_SECONDS = 0.04
 
