@@ -1,1 +1,1 @@
-"""What Python users hold: worlds and results that can save and show themselves."""
+"""The Python API: functions such as `solve` and `run`, and results that can show and save themselves."""

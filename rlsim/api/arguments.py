@@ -1,4 +1,4 @@
-"""What `run`, `compare` and `evaluate` take: a policy, experience and a starting table, as files or as data."""
+"""Reading the arguments that `run`, `compare` and `evaluate` share. Each may be a file or Python data."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -41,31 +41,29 @@ def build_setup(world: World, algorithms: Sequence[str], given: RunKeywords) -> 
 
     seed = given.get("seed", 0)
     problem = world.problem(seed)
-    mdp, spelling = problem.mdp, NameMatcher(problem.mdp)
+    mdp, matcher = problem.mdp, NameMatcher(problem.mdp)
     options: dict[str, Any] = {"algorithms": algorithms, "seed": seed}
     options["max_episode_steps"] = given.get("max_episode_steps")
     options["policy"] = resolve_policy(given.get("policy", "uniform"), mdp)
-    options["order"] = _states(given.get("order", ()), spelling)
-    options["starts"] = _states(given.get("starts", ()), spelling)
+    options["order"] = _states(given.get("order", ()), matcher)
+    options["starts"] = _states(given.get("starts", ()), matcher)
     if isinstance(experience := given.get("experience"), str | Path):
         options["experience"] = read_experience(experience, mdp)
     elif experience is not None:
         options["experience"] = experience_from_rows(experience, mdp)
-    if (table := given.get("table")) is not None:
-        options |= dict(
-            read_initial_values(table, mdp) if isinstance(table, str | Path) else initial_values_from_data(table, mdp)
-        )
+    if isinstance(table := given.get("table"), str | Path):
+        options |= dict(read_initial_values(table, mdp))
+    elif table is not None:
+        options |= dict(initial_values_from_data(table, mdp))
     return RunSetup(problem, RunOptions.checked(options))
 
 
 def reject_unused_parameters(choice: AlgorithmChoice, studied: str = "") -> None:
-    """A form leaves out a parameter that does nothing. Typed, it would seem to have made no difference."""
-    varied = {*choice.parameters.model_dump(exclude_defaults=True), studied}
+    """Refuse a parameter that the other settings switch off, since changing it would seem to have no effect."""
+    algorithm, varied = choice.algorithm.name, {*choice.parameters.model_dump(exclude_defaults=True), studied}
     for name, needed in choice.parameters.idle_knobs().items():
         if name in varied:
-            raise InputError(
-                f"{choice.algorithm.name}: {name} does nothing unless {needed}. Add that, or leave it out."
-            )
+            raise InputError(f"{algorithm}: {name} does nothing unless {needed}. Add that, or leave it out.")
 
 
 def is_policy_keyword(policy: PolicyLike) -> bool:
@@ -81,10 +79,8 @@ def load_named_policy(policy: PolicyLike, mdp: MDP) -> PolicyDict:
     if isinstance(policy, str | Path):
         where, named = str(policy), read_policy(policy, mdp)
     elif isinstance(policy, Mapping | Result):
-        where, named = (
-            "",
-            match_policy_names(policy_from_data(policy.policy if isinstance(policy, Result) else policy), mdp),
-        )
+        data = policy.policy if isinstance(policy, Result) else policy
+        where, named = "", match_policy_names(policy_from_data(data), mdp)
     else:
         raise InputError(f"a policy is a path, a result, or actions by state, not {policy!r:.60}.")
     with error_location(where):
@@ -92,5 +88,5 @@ def load_named_policy(policy: PolicyLike, mdp: MDP) -> PolicyDict:
     return named
 
 
-def _states(names: Sequence[str], spelling: NameMatcher) -> list[str]:
-    return [spelling.state(str(name)) for name in ([names] if isinstance(names, str) else names)]
+def _states(names: Sequence[str], matcher: NameMatcher) -> list[str]:
+    return [matcher.state(str(name)) for name in ([names] if isinstance(names, str) else names)]

@@ -26,6 +26,5 @@ def check_agent(
     if not split_agent(text):
         raise InputError(f"{text!r} is no agent of your own. Give the path of a Python file, which ends with .py.")
     with agents_opened([text]):
-        return check_updates(
-            build_setup(load(world), [text], options), against, steps, progress or (lambda share: None)
-        )
+        setup = build_setup(load(world), [text], options)
+        return check_updates(setup, against, steps, progress or (lambda share: None))

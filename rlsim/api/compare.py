@@ -1,6 +1,6 @@
-"""Algorithms compared over many seeds."""
+"""`rlsim.compare`: the learning curves of several algorithms, averaged over many seeds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -9,8 +9,7 @@ import numpy as np
 from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.algorithms.user_agent.open_files import agents_opened
 from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
-from rlsim.api.display.drawable import DrawableReport
-from rlsim.api.display.report import TableData
+from rlsim.api.display.report import PerAlgorithmReport, TableData
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean
 from rlsim.core.explanation import format_number
@@ -31,28 +30,19 @@ MAX_THREADS = 1024
 _POINTS_SHOWN = 10
 
 
-class Curves(DrawableReport, Mapping[str, ConfidenceBand]):
+class Curves(PerAlgorithmReport[ConfidenceBand]):
     """Each algorithm's curve by its text, with the arrays `x`, `mean`, `low` and `high`: a mean and its 95% band."""
 
     def __init__(self, world: World, compared: ComparisonResult, texts: Sequence[str] = ()) -> None:
         """`texts` are the algorithms as they were typed, before the world's defaults were added."""
         self.world, self.compared = world, compared
         self.optimum = compared.optimum  # the best that the metric can be, where there is such a thing
-        self._bands = dict(zip(texts or [band.label for band in compared.bands], compared.bands, strict=True))
-
-    def __getitem__(self, text: str) -> ConfidenceBand:
-        return self._bands[text]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._bands)
-
-    def __len__(self) -> int:
-        return len(self._bands)
+        self._entries = dict(zip(texts or [band.label for band in compared.bands], compared.bands, strict=True))
 
     @property
     def title(self) -> str:
-        asked = self.compared.comparison
-        runs = f"{count_phrase(asked.runs, 'run')} of {count_phrase(asked.length, asked.unit[:-1])}"
+        spec = self.compared.comparison
+        runs = f"{count_phrase(spec.runs, 'run')} of {count_phrase(spec.length, spec.unit[:-1])}"
         return f"{self.world.name}: {self.compared.title}, the mean ± its 95% band over {runs}"
 
     @property
@@ -96,9 +86,9 @@ class Curves(DrawableReport, Mapping[str, ConfidenceBand]):
             for text, band in self.items()
         }
         optimum = None if self.optimum is None else json_number(self.optimum)
-        asked = self.compared.comparison.model_dump(mode="json", exclude_none=True)
-        asked["algorithms"] = list(self) or asked["algorithms"]
-        return asked | {"optimum": optimum, "notes": list(self.compared.notes), "curves": curves}
+        spec = self.compared.comparison.model_dump(mode="json", exclude_none=True)
+        spec["algorithms"] = list(self) or spec["algorithms"]
+        return spec | {"optimum": optimum, "notes": list(self.compared.notes), "curves": curves}
 
 
 def compare(
@@ -136,11 +126,9 @@ def compare(
         if all(length is None for length in lengths.values()):
             lengths[unit_of(setup)] = DEFAULT_LENGTHS[unit_of(setup)]
         suited = [with_defaults(text, setup.problem.mdp) for text in texts]
-        asked = {"algorithms": suited, "runs": runs, "metric": metric, **lengths}
-        comparison = CurveComparison.checked(
-            asked | {"study": study and {"parameter": study[0], "values": list(study[1])}}
-        )
-        for compared in parallel.compare(setup, comparison, threads):
+        spec = {"algorithms": suited, "runs": runs, "metric": metric, **lengths}
+        spec["study"] = study and {"parameter": study[0], "values": list(study[1])}
+        for compared in parallel.compare(setup, CurveComparison.checked(spec), threads):
             if progress:
                 progress(compared.progress)
     return Curves(world, compared, texts)
@@ -149,8 +137,5 @@ def compare(
 def _interval(band: ConfidenceBand, point: int) -> str:
     mean = float(band.mean[point])
     half = float(band.high[point]) - mean
-    return (
-        f"{format_number(mean, 3)} ± {format_number(half, 2)}"
-        if np.isfinite(half) and band.runs > 1
-        else format_number(mean, 3)
-    )
+    band_text = f" ± {format_number(half, 2)}" if np.isfinite(half) and band.runs > 1 else ""
+    return format_number(mean, 3) + band_text

@@ -1,4 +1,4 @@
-"""Is this policy optimal?"""
+"""`rlsim.evaluate`: a policy's exact values, and whether it is optimal."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -21,8 +21,8 @@ from rlsim.mdp.table import MDP
 
 
 class Mistake(NamedTuple):
-    """The `loss` is the cost of taking the action once. For a tied action that loops for ever, it is all the value
-    lost. Where the value and the optimum are the same infinity, it is the average reward lost per step."""
+    """A wrong action. Its `loss` is V* − Q*, or the whole value lost if it ties but loops for ever. Where the value and
+    the optimum are the same infinity, it is the average reward lost per step."""
 
     action: str
     best: list[str]
@@ -30,7 +30,7 @@ class Mistake(NamedTuple):
 
 
 class Evaluation(Report):
-    """A policy's exact values, judged against the optimum. Any tied action is right, and an idle loop is wrong."""
+    """A policy's exact values, compared with the optimum. Any tied action is right, unless it loops for ever."""
 
     def __init__(self, world: World, mdp: MDP, verdict: OptimalityVerdict) -> None:
         self.world = world
@@ -52,7 +52,7 @@ class Evaluation(Report):
 
     @cached_property
     def mistakes(self) -> dict[str, Mistake]:
-        """By the state at fault. States that merely lead to one are not listed."""
+        """The mistakes by state. States that only lead to a mistake are not listed."""
         name = self._mdp.action_name
         return {
             self._mdp.states[state]: Mistake(name(pair), list(map(name, best)), loss)
@@ -75,11 +75,9 @@ class Evaluation(Report):
 
     def table(self) -> TableData:
         """Every state's value, with the mistakes first."""
-        values, mistakes = self.values, self.mistakes
-        rows = [
-            (state, values[state], action, ", ".join(best), loss) for state, (action, best, loss) in mistakes.items()
-        ]
-        others = ((state, value, None, None, None) for state, value in values.items() if state not in mistakes)
+        values, wrong = self.values, self.mistakes
+        rows = [(state, values[state], each.action, ", ".join(each.best), each.loss) for state, each in wrong.items()]
+        others = ((state, value, None, None, None) for state, value in values.items() if state not in wrong)
         return ("state", "value", "mistake", "best", "loss"), chain(rows, others)
 
     def data(self) -> dict[str, Any]:

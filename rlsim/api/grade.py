@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rlsim.api.display.report import TableData
-from rlsim.api.mark import PerFileReport, find_submissions
+from rlsim.api.mark import PerFileReport, mark_each
 from rlsim.assignments.assignment import AnswerKey
 from rlsim.assignments.key_file import ROSTER, read_key, read_roster
 from rlsim.assignments.marking import Grade, VariantMarker, grade_file
@@ -23,16 +23,15 @@ class Grades(PerFileReport[Grade]):
     @property
     def title(self) -> str:
         name = self.key.assignment.title or self.key.world.get("name") or "Homework"
-        return (
-            f"{name}: {count_phrase(len(self), 'file')} marked, {sum(bool(grade.error) for grade in self)} with errors"
-        )
+        errors = sum(bool(grade.error) for grade in self)
+        return f"{name}: {count_phrase(len(self), 'file')} marked, {errors} with errors"
 
     @property
     def notes(self) -> Sequence[str]:
         return [f"Numbers are right to within {self.key.assignment.tolerance:g}.", *self._about_variants()]
 
     def _about_variants(self) -> Iterator[str]:
-        """With no roster a student could hand in a classmate's variant, so those that are shared are pointed out."""
+        """Without a roster a student could hand in a classmate's variant, so shared variants are pointed out."""
         if len(self.key.answers) == 1:
             return
         if self._roster:
@@ -67,16 +66,12 @@ def grade(
     skip: str | Path | None = None,
     progress: ProgressCallback | None = None,
 ) -> Grades:
-    """Mark files, and every file in folders but `skip`, against a `key.json`. One that cannot be read stops nothing."""
+    """Mark files and folders, except `skip`, against a `key.json`. An unreadable file gets a row with its error."""
     read, roster = read_key(key), read_roster(key)
     if tolerance is not None:
         read = read.model_copy(update={"assignment": read.assignment.changed(tolerance=tolerance)})
     markers = {answers.variant: VariantMarker(answers, read.assignment, key) for answers in read.answers}
-    found, grades = find_submissions(files, skip), []
-    for name, file in found:
-        grades.append(grade_file(name, file, markers, roster))
-        if progress:
-            progress(len(grades) / len(found))
+    grades = mark_each(files, skip, lambda name, file: grade_file(name, file, markers, roster), progress)
     return Grades(read, grades, bool(roster))
 
 

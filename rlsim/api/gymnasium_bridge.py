@@ -1,4 +1,4 @@
-"""Between rlsim and Gymnasium, which is imported only when one of these is called."""
+"""Using rlsim's worlds and policies with Gymnasium, which is imported only when one of these functions is called."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -32,12 +32,8 @@ def player(policy: str | Path | NamedPolicy | Result, env: Any, *, seed: int = 0
 
     named = policy.policy if isinstance(policy, Result) else policy
     choices = policy_from_data(named) if isinstance(named, Mapping) else read_policy(named)
-    inner = env.unwrapped
-    names = (
-        EnvNames(inner.mdp.states.__getitem__, inner.mdp.action_names)
-        if isinstance(inner, WorldEnv)
-        else env_names(env)
-    )
+    mdp = env.unwrapped.mdp if isinstance(env.unwrapped, WorldEnv) else None
+    names = EnvNames(mdp.states.__getitem__, mdp.action_names) if mdp else env_names(env)
     random = np.random.default_rng(seed)
 
     def act(observation: Any) -> int:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, cast
 
 from rlsim.api.arguments import RunKeywords, build_setup
-from rlsim.api.display.drawable import qt_import_guard
+from rlsim.api.display.report import qt_import_guard
 from rlsim.api.world import World, WorldLike, load
 from rlsim.assignments.assignment import AnswerKey, Assignment, VariantAnswers
 from rlsim.assignments.key_file import is_key, key_text, read_key
-from rlsim.assignments.submission import blank_answers
+from rlsim.assignments.marking import blank_answers
 from rlsim.assignments.variants import solve_variants
 from rlsim.core.errors import error_location
 from rlsim.core.offload import Offload
@@ -50,7 +50,7 @@ def write_homework(
     assignment: Assignment,
     folder: str | Path,
     progress: ProgressCallback | None = None,
-    aside: Offload = call,
+    offload: Offload = call,
 ) -> AnswerKey:
     with qt_import_guard():
         from rlsim.drawing.documents.worksheet import worksheet_pdf
@@ -60,21 +60,18 @@ def write_homework(
         return AnswerKey(assignment=assignment, world=world.data(), answers=tuple(answers))
 
     def files() -> Iterator[tuple[str, str | bytes]]:
-        aside(world.problem)  # its faults are reported with the name of its file
+        offload(world.problem)  # its faults are reported with the name of its file
         variants = solve_variants(world.subject, assignment)
-        while worked := aside(lambda: next(variants, None)):
-            data, values, q = subject_data(worked.problem.subject), worked.values, worked.q
-            answers.append(VariantAnswers(variant=worked.variant, world=data, values=values, q=q))
-            name = f"variant-{worked.variant:0{len(str(assignment.variants))}}-" if worked.variant else ""
-            parts: dict[str, Mapping[str, Any]] = {
-                "values": values,
-                "q": q,
-                "policy": dict.fromkeys(worked.decision_states),
-            }
-            yield f"students/{name}worksheet.pdf", worksheet_pdf(worked, solved=False)
+        while solution := offload(lambda: next(variants, None)):
+            data, values, q = subject_data(solution.problem.subject), solution.values, solution.q
+            answers.append(VariantAnswers(variant=solution.variant, world=data, values=values, q=q))
+            decisions = solution.decision_states
+            name = f"variant-{solution.variant:0{len(str(assignment.variants))}}-" if solution.variant else ""
+            parts: dict[str, Mapping[str, Any]] = {"values": values, "q": q, "policy": dict.fromkeys(decisions)}
+            yield f"students/{name}worksheet.pdf", worksheet_pdf(solution, solved=False)
             yield f"students/{name}world.json", json_text(data)
-            yield f"students/{name}answers.json", blank_answers(worked.variant, parts)
-            yield f"teacher/{name}key.pdf", worksheet_pdf(worked, solved=True)
+            yield f"students/{name}answers.json", blank_answers(solution.variant, parts)
+            yield f"teacher/{name}key.pdf", worksheet_pdf(solution, solved=True)
             if progress:
                 progress(len(answers) / max(assignment.variants, 1))
         yield KEY_PATH, key_text(key())
@@ -84,7 +81,7 @@ def write_homework(
 
 
 def apply_settings(assignment: Assignment, world: World, settings: Mapping[str, Any]) -> Assignment:
-    """Typed experience, tables and orders are read in the world's own names. An order matters only in place."""
+    """The assignment with these settings changed. Giving an `order` makes sweeps in-place, unless `sweep` is given."""
     typed = {key: settings[key] for key in _TYPED if key in settings}
     options = build_setup(world, ["value-iteration"], cast(RunKeywords, typed)).options
     changes = {field: getattr(options, field) for key in typed for field in _TYPED[key]}

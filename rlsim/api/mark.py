@@ -1,7 +1,8 @@
-"""Many policies judged at once, as when marking homework."""
+"""Marking many files at once: `rlsim.mark` checks policies in one world, and `rlsim.grade` marks against a key."""
 
 import os.path
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ from rlsim.core.paths import expand_home, same_file
 from rlsim.core.progress import ProgressCallback
 from rlsim.files.json_text import json_number
 
+Files = str | Path | Iterable[str | Path]
 Row = TypeVar("Row", bound=NamedTuple)
 
 
@@ -27,7 +29,7 @@ class Mark(NamedTuple):
 
 
 class PerFileReport(Report, Generic[Row]):
-    """A row for each file."""
+    """A report with one row for each file that was marked."""
 
     file_format = "marks"
     _marks: Sequence[Row]
@@ -76,27 +78,21 @@ class Marks(PerFileReport[Mark]):
 
 def mark(
     world: WorldLike,
-    files: str | Path | Iterable[str | Path],
+    files: Files,
     *,
     seed: int = 0,
     skip: str | Path | None = None,
     progress: ProgressCallback | None = None,
 ) -> Marks:
-    """Judge policy files, and every file in folders but `skip`. One that cannot be read stops nothing."""
+    """Evaluate the policies in files and folders, except `skip`. An unreadable file gets a row with its error."""
     world = load(world)
     problem = world.problem(seed)
     with error_location(world.origin):
         best = problem.exact.start_value
-    found = find_submissions(files, skip)
-    marks = []
-    for name, file in found:
-        marks.append(_mark(world, name, file, seed))
-        if progress:
-            progress(len(marks) / len(found))
-    return Marks(world, marks, best)
+    return Marks(world, mark_each(files, skip, partial(_mark, world, seed), progress), best)
 
 
-def _mark(world: World, name: str, file: str | Path, seed: int) -> Mark:
+def _mark(world: World, seed: int, name: str, file: str | Path) -> Mark:
     try:
         judged = evaluate(world, file, seed=seed)
     except InputError as error:
@@ -104,13 +100,15 @@ def _mark(world: World, name: str, file: str | Path, seed: int) -> Mark:
     return Mark(name, judged.optimal, judged.optimal_from_start, judged.start_value, len(judged.mistakes))
 
 
-def find_submissions(files: str | Path | Iterable[str | Path], skip: str | Path | None) -> list[tuple[str, str | Path]]:
-    """Each with its name in the table, which for a lone folder leaves the folder out."""
+def mark_each(
+    files: Files, skip: str | Path | None, mark_one: Callable[[str, str | Path], Row], progress: ProgressCallback | None
+) -> list[Row]:
+    """Call `mark_one` with each file's name and path. If only one folder is given, names leave the folder out."""
     given = [files] if isinstance(files, str | Path) else list(files)
     found: list[tuple[str, str | Path]] = []
     for entry in given:
         if not os.path.isdir(folder := expand_home(entry)):  # noqa: PTH112 - it never raises
-            found += [(str(entry), entry)] * (not same_file(entry, skip))
+            found += [] if same_file(entry, skip) else [(str(entry), entry)]
             continue
         for file in sorted(folder.rglob("*")):
             inside = file.relative_to(folder)
@@ -119,4 +117,9 @@ def find_submissions(files: str | Path | Iterable[str | Path], skip: str | Path 
                 found.append(((inside if len(given) == 1 else file).as_posix(), file))
     if not found:
         raise InputError(f"{', '.join(map(str, given)) or 'files'}: there is nothing to judge. Name a policy file.")
-    return found
+    rows = []
+    for name, file in found:
+        rows.append(mark_one(name, file))
+        if progress:
+            progress(len(rows) / len(found))
+    return rows

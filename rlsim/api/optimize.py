@@ -1,18 +1,17 @@
-"""Race optimizers down a landscape, and keep their paths."""
+"""`rlsim.optimize`: the paths that optimizers take down a loss landscape."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path as FilePath
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from rlsim.api.display.drawable import DrawableReport
-from rlsim.api.display.report import TableData
+from rlsim.api.display.report import PerAlgorithmReport, TableData
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean
 from rlsim.core.progress import Breakpoints, ProgressCallback, RunLimit
-from rlsim.core.subject import Subject
+from rlsim.core.subject import Capability, Subject
 from rlsim.drawing.board import Board
 from rlsim.files.formats.builtin_worlds import builtin_names
 from rlsim.files.formats.world_file import subject_data
@@ -33,7 +32,7 @@ if TYPE_CHECKING:
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 
 
-class Paths(DrawableReport, Mapping[str, DescentPath]):
+class Paths(PerAlgorithmReport[DescentPath]):
     """Each optimizer's path by its `-a` text, with `x`, `y` and `loss` by step; step 0 is the start.
 
     Where the landscape has pre-training, the paths from its best fit follow, as "`-a` text (pre-trained)".
@@ -42,16 +41,8 @@ class Paths(DrawableReport, Mapping[str, DescentPath]):
     def __init__(self, race: RaceRun) -> None:
         self._race, self.landscape = race, race.course.landscape
         texts = race.setup.options.algorithms
-        self._paths = {texts[lane.racer] + " (pre-trained)" * lane.pretrained: lane.path for lane in race.course.lanes}
-
-    def __getitem__(self, text: str) -> DescentPath:
-        return self._paths[text]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
+        suffixes = {False: "", True: " (pre-trained)"}
+        self._entries = {texts[lane.racer] + suffixes[lane.pretrained]: lane.path for lane in race.course.lanes}
 
     @property
     def board(self) -> Board:
@@ -121,17 +112,17 @@ def optimize(
 
 
 def _landscape(given: WorldLike) -> Landscape:
-    subject = _named(given) if isinstance(given, str | FilePath) else load(given).subject
-    if not isinstance(subject, Landscape):
+    subject = _named(given) if isinstance(given, str | Path) else load(given).subject
+    if not subject.has(Capability.LOSS):
         listed = ", ".join(builtin_names("landscape"))
         raise InputError(f"optimizers need a landscape, not a {subject.kind}. Give a formula or one of {listed}.")
-    return subject
+    return cast(Landscape, subject)
 
 
-def _named(name: str | FilePath) -> Subject:
+def _named(name: str | Path) -> Subject:
     if str(name).lower().endswith(_TABLES):
-        return landscape_for_data(Landscape(name=FilePath(name).stem), read_points(name))
-    if isinstance(name, FilePath) or name in builtin_names() or name.lower().endswith(".json"):
+        return landscape_for_data(Landscape(name=Path(name).stem), read_points(name))
+    if isinstance(name, Path) or name in builtin_names() or name.lower().endswith(".json"):
         return load(name).subject
     if re.fullmatch(r"[A-Za-z-]{4,}", name) and not set(name.split("-")) <= {"", *VARIABLES, *CONSTANTS}:
         raise InputError(f"there is no landscape {name!r:.60}. {did_you_mean(name, builtin_names('landscape'))}")

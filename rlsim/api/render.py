@@ -6,19 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from rlsim.api.arguments import PolicyLike, load_named_policy
-from rlsim.api.display.drawable import IMAGE_EXTENSIONS, qt_import_guard
+from rlsim.api.display.report import IMAGE_EXTENSIONS, qt_import_guard
 from rlsim.api.optimize import Paths, optimize
-from rlsim.api.result import Result, solve
+from rlsim.api.result import Result
+from rlsim.api.solve import solve
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.core.paths import extension_of
 from rlsim.core.progress import Breakpoints, ProgressCallback, RunLimit, StopReason
+from rlsim.core.subject import Capability
 from rlsim.files.atomic_write import check_writable, write_atomically
 from rlsim.files.formats.lesson_file import is_lesson, open_lesson
 from rlsim.files.importers.open_subject import FROM_POLICY_NOTE
 from rlsim.files.importers.policy_replay import read_policy_file, snapshot_from_policy_file
 from rlsim.lessons.lesson import DamagedScene, Lesson
-from rlsim.optimization.landscapes.model import Landscape
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.metrics import progress_text
 from rlsim.runs.snapshot import Snapshot
@@ -33,8 +34,7 @@ with qt_import_guard():
     from rlsim.drawing.offscreen_board import blank_board, solved_board
     from rlsim.drawing.painter import painter_for
 
-_NO_PATHS = frozenset({Hideable.EXACT})
-_FEWEST_SWEEPS_FILMED = 8  # fewer are shown backup by backup
+_MIN_SWEEP_FRAMES = 8  # fewer are shown backup by backup
 
 
 def render(
@@ -57,10 +57,11 @@ def render(
     """
     extension, report = checked_extension(path), progress or (lambda share: None)
     if isinstance(source, str | Path) and is_lesson(source):
+        lesson = open_lesson(source)
         with error_location(source):
             if layer or form or policy or extension == ".gif":
                 raise InputError("a scene is drawn as it was saved. Give no layer, form or policy, and no .gif.")
-        data = _lesson(open_lesson(source), str(source), scene, not blank, extension, width, report)
+            data = _lesson(lesson, scene, not blank, extension, width, report)
     elif scene is not None:
         raise InputError("only a lesson has scenes. Name one, or leave the scene out.")
     else:
@@ -73,7 +74,7 @@ def render(
 
 
 def checked_extension(path: str | Path) -> str:
-    """Refuses a path that is sure to fail, before any work is done."""
+    """The extension of the output path. A path that cannot be written is refused now, before any work is done."""
     extension = extension_of(path, (*IMAGE_EXTENSIONS, ".gif"))
     check_writable(path)
     return extension
@@ -84,57 +85,47 @@ def _picture(figure: Figure, extension: str, width: int | None) -> bytes:
 
 
 def _lesson(
-    lesson: Lesson,
-    name: str,
-    scene: int | None,
-    revealed: bool,
-    extension: str,
-    width: int | None,
-    report: ProgressCallback,
+    lesson: Lesson, scene: int | None, revealed: bool, extension: str, width: int | None, report: ProgressCallback
 ) -> bytes:
     from rlsim.drawing.documents.handout import handout_pdf
     from rlsim.drawing.documents.offscreen_scene import scene_figure
 
-    with error_location(name):
-        if scene is None and extension == ".pdf":
-            return handout_pdf(lesson, revealed, report)
-        if scene is None or not 1 <= scene <= len(lesson.scenes):
-            raise InputError(f"choose a scene from 1 to {len(lesson.scenes)}, or none for a .pdf handout of them all.")
-        if isinstance(chosen := lesson.scenes[scene - 1], DamagedScene):
-            raise InputError(chosen.problem)
-        return _picture(scene_figure(chosen, revealed), extension, width)
+    if scene is None and extension == ".pdf":
+        return handout_pdf(lesson, revealed, report)
+    if scene is None or not 1 <= scene <= len(lesson.scenes):
+        raise InputError(f"choose a scene from 1 to {len(lesson.scenes)}, or none for a .pdf handout of them all.")
+    if isinstance(chosen := lesson.scenes[scene - 1], DamagedScene):
+        raise InputError(chosen.problem)
+    return _picture(scene_figure(chosen, revealed), extension, width)
 
 
 def _board(
-    source: Any, unsolved: bool, layer: str | None, form: str | None, policy: PolicyLike | None, seed: int
+    source: Any, blank: bool, layer: str | None, form: str | None, policy: PolicyLike | None, seed: int
 ) -> Board:
     if not isinstance(source, Result | Paths):
         source = load(source)
-        source = optimize(source, seed=seed) if isinstance(source.subject, Landscape) else source
-    world = (
-        World(source.landscape) if isinstance(source, Paths) else source if isinstance(source, World) else source.world
-    )
-    painter = painter_for(world.subject)
+        source = optimize(source, seed=seed) if source.subject.has(Capability.LOSS) else source
+    world = source.world if isinstance(source, Result) else source
+    painter = painter_for(world.landscape if isinstance(world, Paths) else world.subject)
     chosen, form = _chosen("layer", layer, painter.layers), _chosen("form", form, painter.forms)
-    if isinstance(source, Paths):
-        race = source.board.snapshot
+    if isinstance(world, Paths):
+        race = world.board.snapshot
         assert race is not None
-        if unsolved:  # with the exact answer hidden, the paths to come are too
-            return Board(
-                world.subject, snapshot=start_run(race.setup).snapshot(), view=ViewState(form=form, hidden=_NO_PATHS)
-            )
+        if blank:  # hiding the exact answer also hides the paths to come
+            view = ViewState(form=form, hidden=frozenset({Hideable.EXACT}))
+            return Board(world.landscape, snapshot=start_run(race.setup).snapshot(), view=view)
         return solved_board(race.setup.problem, race, form=form)
     snapshot, problem = (source.snapshot, source.problem) if isinstance(source, Result) else (None, world.problem(seed))
-    if isinstance(source, World) and policy is None and not unsolved:
+    if isinstance(source, World) and policy is None and not blank:
         snapshot, policy = _exported(world, problem, chosen)
     if policy is not None:
         snapshot, problem, chosen = None, _painted(world, policy, seed).problem(seed), chosen or BoardLayer.POLICY
     shown = BoardLayer(chosen or BoardLayer.VALUES)
-    return blank_board(problem, shown, form) if unsolved else solved_board(problem, snapshot, shown, form)
+    return blank_board(problem, shown, form) if blank else solved_board(problem, snapshot, shown, form)
 
 
 def _exported(world: World, problem: CompiledWorld, layer: str) -> tuple[Snapshot | None, PolicyLike | None]:
-    """Of a world that came in a policy file: what that had learned, or else its policy."""
+    """For a world that was opened from a policy file: the file's learned tables, or else its policy."""
     file = read_policy_file(world.origin) if world.note == FROM_POLICY_NOTE else None
     if file is None or (file.source.get("algorithm") == "exact" and layer != BoardLayer.POLICY):
         return None, None
@@ -163,15 +154,15 @@ def _chosen(what: str, given: str | None, offered: Sequence[str]) -> str:
 
 
 def _replayed(board: Board, frames: int, report: ProgressCallback) -> Iterator[Figure]:
-    """The board's run from its start. It is the same run, since the seed is the same."""
+    """Frames of the board's run, which is run again from the start with the same seed."""
     if board.snapshot is None or not board.snapshot.counts.steps + board.snapshot.counts.sweeps:
         raise InputError("a GIF shows a run. Give an algorithm and a length, as in -a sarsa --episodes 100.")
     setup, counts = board.snapshot.setup, board.snapshot.counts
-    unit = "sweeps" if counts.sweeps >= _FEWEST_SWEEPS_FILMED else "ticks"
-    run, pace = start_run(setup, measured=False), TimeSlicer(0.05)
+    unit = "sweeps" if counts.sweeps >= _MIN_SWEEP_FRAMES else "ticks"
+    run, slicer = start_run(setup, measured=False), TimeSlicer(0.05)
     shown = frame_counts(1, getattr(counts, unit), frames)
     for frame, count in enumerate(shown):
-        while pace.slice(run, RunLimit(**{unit: count}), Breakpoints()) is StopReason.PAUSED:
+        while slicer.slice(run, RunLimit(**{unit: count}), Breakpoints()) is StopReason.PAUSED:
             report(frame / len(shown))
         report(frame / len(shown))
         snapshot = replace(run.snapshot(), reference=board.snapshot.reference)

@@ -1,4 +1,4 @@
-"""What `solve` and `run` return, and `solve` itself."""
+"""The values and the policy that `solve` and `run` return."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rlsim.api.display.drawable import DrawableReport
 from rlsim.api.display.policy_summary import policy_summary
-from rlsim.api.display.report import TableData
+from rlsim.api.display.report import DrawableReport, TableData
 from rlsim.api.display.state_mapping import StateMapping, policy_view, q_view, values_view
-from rlsim.api.world import World, WorldLike, load
-from rlsim.core.errors import InputError, error_location
+from rlsim.api.world import World
+from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.files.formats.policy_file import policy_text
@@ -61,7 +60,7 @@ class Result(DrawableReport):
 
     @property
     def unvisited(self) -> list[str]:
-        """The states whose action is a guess."""
+        """The states that the run never visited, whose action is therefore a guess."""
         return list(compress(self._answer.mdp.states, ~self._answer.known))
 
     @property
@@ -90,19 +89,17 @@ class Result(DrawableReport):
         if self.snapshot is None:
             return f"{head}: the exact answer"
         setup, counts = self.snapshot.setup, self.snapshot.counts._asdict()
-        lengths = [
-            count_phrase(counts[f"{unit}s"], unit) for unit in ("episode", "step", "sweep") if counts[f"{unit}s"]
-        ]
+        units = [unit for unit in ("episode", "step", "sweep") if counts[f"{unit}s"]]
+        lengths = [count_phrase(counts[f"{unit}s"], unit) for unit in units]
         seed = f", seed {setup.options.seed}" if counts["steps"] and not setup.options.experience else ""
         return f"{head}: {self._algorithm(self.snapshot)} after {' and '.join(lengths) or 'no steps'}{seed}"
 
     @property
     def notes(self) -> Sequence[str]:
-        notes = [
-            f"{'Estimated value' if self.snapshot else 'Value'} of the start: {format_number(self.start_value, 6)}"
-        ]
+        label = "Estimated value" if self.snapshot else "Value"
+        notes = [f"{label} of the start: {format_number(self.start_value, 6)}"]
         if self.snapshot:
-            notes += self._judgement()
+            notes += self._policy_notes()
         if unvisited := int((~self._answer.known).sum()):
             notes.append(f"Not visited: {count_phrase(unvisited, 'state')}.")
         return [*notes, self.snapshot.message] if self.snapshot and self.snapshot.message else notes
@@ -132,21 +129,16 @@ class Result(DrawableReport):
         return dict(json.loads(self.to_json()))
 
     def _algorithm(self, snapshot: "Snapshot") -> str:
-        """The text that repeats the run on this world."""
+        """The algorithm and its parameters, as they must be typed to repeat this run."""
         from rlsim.algorithms.catalogue import world_defaults
 
-        choice = snapshot.setup.choice
-        return choice.spelled_out(
-            world_defaults(choice, None if snapshot.setup.options.experience else self._answer.mdp)
-        )
+        choice, mdp = snapshot.setup.choice, None if snapshot.setup.options.experience else self._answer.mdp
+        return choice.spelled_out(world_defaults(choice, mdp))
 
-    def _judgement(self) -> Iterator[str]:
-        """What the run's policy is really worth, and whether its episodes end."""
-        value = (
-            "none, since its rewards have no total"
-            if np.isnan(self.policy_value)
-            else format_number(self.policy_value, 6)
-        )
+    def _policy_notes(self) -> Iterator[str]:
+        """Notes on the exact value of the run's policy, and on whether its episodes end."""
+        exact = self.policy_value
+        value = "none, since its rewards have no total" if np.isnan(exact) else format_number(exact, 6)
         try:
             optimum = f", where the optimum is {format_number(self.problem.exact.start_value, 6)}"
         except InputError:
@@ -170,11 +162,3 @@ class Result(DrawableReport):
         for name, count, value, known in states:
             for _ in range(max(count, 1)):
                 yield (name, *(next(pairs) if count else [None] * 4), value, known)
-
-
-def solve(world: WorldLike, *, seed: int = 0) -> Result:
-    """The exact optimal values and a policy that earns them. The seed matters only where it draws a bandit's arms."""
-    world = load(world)
-    problem = world.problem(seed)
-    with error_location(world.origin):
-        return Result(world, ResultTables.exact(problem))

@@ -1,4 +1,4 @@
-"""One run of one algorithm."""
+"""`rlsim.run`: one run of one algorithm."""
 
 from os import PathLike, fspath
 from typing import Any, cast
@@ -54,7 +54,7 @@ def run(
         reject_unused_parameters(choice)
         choice = _in_place(choice) if options.get("order") else choice
         setup = build_setup(world, [choice.text], cast(RunKeywords, options))
-        if not setup.options.experience:  # typed steps are an exercise, whose answer should not depend on the world
+        if not setup.options.experience:  # an exercise with typed steps keeps the standard defaults, whatever the world
             typed = choice.spelled_out(choice.parameters.model_dump(exclude_unset=True))
             setup = setup.changed(algorithms=[with_defaults(typed, setup.problem.mdp)])
         snapshot = run_to_end(setup, RunLimit(**length), report)
@@ -62,6 +62,6 @@ def run(
 
 
 def _in_place(choice: AlgorithmChoice) -> AlgorithmChoice:
-    """Unless its sweeps are said to be synchronous, in which their order would change nothing."""
+    """Make sweeps in-place unless `sweep` was given, since the order of a synchronous sweep changes nothing."""
     given = choice.parameters
     return choice.changed(sweep="in-place") if "sweep" in dict(given).keys() - given.model_fields_set else choice

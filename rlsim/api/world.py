@@ -1,4 +1,4 @@
-"""A world as Python users hold it."""
+"""`rlsim.load`, and the `World` that it returns."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from rlsim.api.display.drawable import Drawable
+from rlsim.api.display.report import Drawable
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.subject import Subject
 from rlsim.files.formats.world_file import subject_data, subject_from_data, world_text
@@ -20,14 +20,14 @@ _LONGEST_SHOWN = 300
 
 
 class World(Drawable):
-    """It never changes, and works out its table and its exact answer once. Make one with `load`."""
+    """A world or a landscape, made by `load`. It never changes, so its table and exact answer are computed once."""
 
     file_format = "world"
 
     def __init__(self, subject: Subject, origin: str = "", note: str = "") -> None:
         self.subject = subject
         self.origin = origin  # the name or path that it was loaded by
-        self.note = note  # what was understood, where it came from another format
+        self.note = note  # how it was interpreted, if it was imported from another format
         self._problem = CompiledWorld(subject)
 
     @property
@@ -85,7 +85,7 @@ class World(Drawable):
         }
 
     def figure(self) -> "Figure":
-        """Blank: `solve` gives the picture with the answer."""
+        """The world without values or arrows. The result of `solve` draws those."""
         from rlsim.drawing.export.figure import board_figure
         from rlsim.drawing.offscreen_board import blank_board
 

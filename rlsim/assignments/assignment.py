@@ -1,4 +1,4 @@
-"""What a worksheet asks, and the key that its answers are marked against. Plain data, by name."""
+"""What a worksheet asks, the answer key that marks it, and the key's file with the class roster beside it."""
 
 from typing import Annotated, Any, Literal
 
@@ -13,6 +13,7 @@ MAX_TRANSITIONS = 40
 
 Values = dict[str, float]
 ActionValues = dict[str, dict[str, float]]
+AnswerTable = Values | ActionValues
 
 
 class Assignment(FrozenModel):
@@ -83,18 +84,16 @@ class AnswerKey(FrozenModel):
     answers: tuple[VariantAnswers, ...] = Field(min_length=1, max_length=MAX_VARIANTS)
 
 
-def flatten_table(table: Values | ActionValues) -> dict[tuple[str, ...], float]:
-    """Either kind of table, by state or by state and action."""
+def flatten_table(table: AnswerTable) -> dict[tuple[str, ...], float]:
+    """A table of V or of Q, keyed by `(state,)` or by `(state, action)`."""
     flat: dict[tuple[str, ...], float] = {}
     for state, row in table.items():
         flat |= {(state, action): row[action] for action in row} if isinstance(row, dict) else {(state,): row}
     return flat
 
 
-def wrong_entries(
-    given: Values | ActionValues, right: Values | ActionValues, tolerance: float
-) -> list[tuple[str, ...]]:
+def wrong_entries(given: AnswerTable, right: AnswerTable, tolerance: float) -> list[tuple[str, ...]]:
     """The entries of `right` that are not given, or not within the tolerance."""
     found = flatten_table(given)
-    slack = tolerance * (1 + 1e-9)  # 0.51 − 0.5 is a hair over 0.01
+    slack = tolerance * (1 + 1e-9)  # 0.51 − 0.5 rounds to slightly more than 0.01
     return [key for key, value in flatten_table(right).items() if key not in found or abs(found[key] - value) > slack]

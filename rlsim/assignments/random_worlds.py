@@ -9,8 +9,8 @@ from rlsim.worlds.bandit.model import Arm, Bandit, RandomMeanNormal
 from rlsim.worlds.blackjack import Blackjack
 from rlsim.worlds.graph.model import Graph
 from rlsim.worlds.graph.transitions import Transitions
+from rlsim.worlds.grid.compiler import Grid
 from rlsim.worlds.grid.edits import with_map
-from rlsim.worlds.grid.model import Grid
 from rlsim.worlds.grid.tiles import cell_name
 from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward, reward_mean, reward_sd
 from rlsim.worlds.world import WorldSpec
@@ -21,13 +21,13 @@ _MAX_MOVED = 4
 
 @singledispatch
 def randomize_world(world: WorldSpec, random: Random, kept: Collection[str]) -> WorldSpec:
-    """The states in `kept` stay as they are. The result may have faults, or no answer: the caller tries again."""
+    """A variant in which the states in `kept` are unchanged. It may be unsolvable, so the caller may try again."""
     return world  # so a kind that registers no way of its own has one variant
 
 
 @randomize_world.register
 def _grid(grid: Grid, random: Random, kept: Collection[str]) -> WorldSpec:
-    """A few of the tiles change places with others."""
+    """Swap a few tiles with others, and rescale the rewards."""
     cells, width = list("".join(grid.map)), len(grid.map[0])
     free = [place for place in range(len(cells)) if cell_name(divmod(place, width)) not in kept]
     special = [place for place in free if cells[place] != "."]
@@ -46,7 +46,7 @@ def _grid(grid: Grid, random: Random, kept: Collection[str]) -> WorldSpec:
 
 @randomize_world.register
 def _graph(graph: Graph, random: Random, kept: Collection[str]) -> WorldSpec:
-    """One outcome leads a state further than it did, and one that paid nothing pays or costs a little."""
+    """Rescale the rewards, make one outcome skip a state, and give a small reward to one that had none."""
     rescaled = {reward: _rescaled(reward, random) for reward in dict.fromkeys(graph.transitions.reward)}
     rows = [row._replace(reward=rescaled[row.reward]) for row in graph.transitions]
     if free := [index for index, row in enumerate(rows) if row.source not in kept]:
@@ -61,9 +61,9 @@ def _graph(graph: Graph, random: Random, kept: Collection[str]) -> WorldSpec:
 
 @randomize_world.register
 def _bandit(bandit: Bandit, random: Random, kept: Collection[str]) -> WorldSpec:
-    """The arms change places. Only the best one's mean shows in V, so all are shifted too, to give it more values."""
+    """Shuffle and rescale the arms. All means are also shifted, so that V, the best mean, varies more."""
     arms, shift = random.sample(bandit.arms, len(bandit.arms)), random.randint(0, 40) / 10
-    rewards = [_rescaled(_settled(arm, random), random, shift) for arm in arms]
+    rewards = [_rescaled(_with_drawn_mean(arm, random), random, shift) for arm in arms]
     return bandit.changed(arms=[arm.changed(reward=reward) for arm, reward in zip(bandit.arms, rewards, strict=True)])
 
 
@@ -79,13 +79,13 @@ def _blackjack(game: Blackjack, random: Random, kept: Collection[str]) -> WorldS
 
 
 def with_fixed_means(world: WorldSpec, random: Random) -> WorldSpec:
-    """A worksheet must state each arm's mean, so those that every run would draw afresh are drawn once."""
+    """Draw a testbed's random means once and keep them, since a worksheet must state each arm's mean."""
     if not isinstance(world, Bandit):
         return world
-    return world.changed(arms=[arm.changed(reward=_settled(arm, random)) for arm in world.arms])
+    return world.changed(arms=[arm.changed(reward=_with_drawn_mean(arm, random)) for arm in world.arms])
 
 
-def _settled(arm: Arm, random: Random) -> Reward:
+def _with_drawn_mean(arm: Arm, random: Random) -> Reward:
     if not isinstance(reward := arm.reward, RandomMeanNormal):
         return reward
     return Normal(mean=round(random.gauss(reward_mean(reward.mean), reward_sd(reward.mean)), 1), sd=reward.sd)
@@ -110,5 +110,5 @@ def _rescaled(reward: Reward | None, random: Random, shift: float = 0) -> Reward
 
 
 def round_off_noise(value: float) -> float:
-    """Without the dust that binary arithmetic leaves: 0.3, and not 0.30000000000000004."""
+    """Round away floating-point error, so that 0.30000000000000004 becomes 0.3."""
     return float(f"{value:.12g}")

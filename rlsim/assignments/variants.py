@@ -1,8 +1,9 @@
-"""An assignment on its world, or on seeded variants that stay solvable and have answers of their own."""
+"""Seeded variants of an assignment's world. Each is solvable, and has answers that differ from the others'."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
+from typing import cast
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.world import WorldSpec, policy_of
 
 MAX_STATES = 2_500
 
@@ -25,11 +26,10 @@ AnswerTables = tuple[Values, ActionValues]
 
 
 def solve_variants(subject: Subject, assignment: Assignment) -> Iterator[WorkedSolution]:
-    """Variant n is the same however many follow it."""
-    world = _as_set(subject, assignment)
-    original = solve_assignment(
-        CompiledWorld(with_fixed_means(world, Random(assignment.seed))), assignment, 0, Random(assignment.seed)
-    )
+    """The worked solution of each variant. Variant n does not depend on how many are asked for."""
+    world = _for_students(subject, assignment)
+    fixed = CompiledWorld(with_fixed_means(world, Random(assignment.seed)))
+    original = solve_assignment(fixed, assignment, 0, Random(assignment.seed))
     if not np.isfinite(original.problem.exact.values).all() and assignment.variants:
         raise InputError("some of this world's values are infinite, and a variant's must be finite. Lower its gamma.")
     if not (original.sweeps or original.updates or original.decision_states):
@@ -53,14 +53,15 @@ def solve_variants(subject: Subject, assignment: Assignment) -> Iterator[WorkedS
         yield each
 
 
-def _as_set(subject: Subject, assignment: Assignment) -> WorldSpec:
-    """Without the teacher's painted policy, which may be the answer, unless that is what is evaluated."""
+def _for_students(subject: Subject, assignment: Assignment) -> WorldSpec:
+    """The world to hand out. A painted policy may be the answer, so it is removed unless the sheet evaluates it."""
     states = CompiledWorld(subject).mdp.state_count
-    assert isinstance(subject, WorldSpec)
     if states > MAX_STATES:
         raise InputError(f"a worksheet's world has at most {MAX_STATES:,} states, not {states:,}. Make it smaller.")
     evaluated = assignment.sweeps and assignment.planner == "policy-evaluation"
-    return subject.changed(policy=subject.policy if evaluated else {}, judgements=(), opens_with=None)
+    return cast(WorldSpec, subject).changed(
+        policy=policy_of(subject) if evaluated else {}, judgements=(), opens_with=None
+    )
 
 
 def _candidates(
@@ -72,14 +73,12 @@ def _candidates(
         with suppress(InputError):  # a fault, rewards with no total, or a typed step that cannot happen there
             problem = CompiledWorld(randomize_world(world, random, kept).changed(name=name))
             if _is_as_solvable(problem, original):
-                yield (
-                    tries,
-                    solve_assignment(problem, adapt_to_variant(assignment, original.mdp, problem.mdp), variant, random),
-                )
+                adapted = adapt_to_variant(assignment, original.mdp, problem.mdp)
+                yield tries, solve_assignment(problem, adapted, variant, random)
 
 
 def _is_as_solvable(problem: CompiledWorld, original: CompiledWorld) -> bool:
-    """Its values are finite, and no more of its states are out of reach, or cut off from every end."""
+    """Whether its values are finite, and it has no more unreachable states or dead ends than the original."""
     connected = np.less_equal(_cut_off(problem.mdp), _cut_off(original.mdp)).all()
     return bool(connected and np.isfinite(problem.exact.values).all())
 
@@ -104,7 +103,7 @@ def _best_actions(problem: CompiledWorld) -> frozenset[tuple[str, str]]:
 
 
 def _may_share_policy(each: WorkedSolution, tries: int) -> bool:
-    """Only where other questions tell the variants apart."""
+    """Whether a variant may repeat an earlier optimal policy, which needs other questions to tell them apart."""
     return bool(each.sweeps or each.updates) and (tries >= _TRIES_FOR_A_POLICY or not each.decision_states)
 
 
@@ -112,7 +111,7 @@ def _is_new(each: WorkedSolution, earlier: Sequence[AnswerTables]) -> bool:
     """Whether no table copied from an earlier variant would get full marks on this one, nor the other way round."""
     tolerance, mine = each.assignment.tolerance, (each.values, each.q)
     return all(
-        wrong_entries(own, other, tolerance) and wrong_entries(other, own, tolerance)  # type: ignore[arg-type]
+        wrong_entries(own, other, tolerance) and wrong_entries(other, own, tolerance)
         for theirs in earlier
         for own, other in zip(mine, theirs, strict=True)
         if own

@@ -1,4 +1,4 @@
-"""One world's questions, answered by real runs. The arithmetic is what their updates recorded."""
+"""The answers to one worksheet. They come from real runs, so the working shown is what the updates recorded."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ from rlsim.runs.tabular.typed_experience import experience_steps
 
 MAX_ASKED_WHOLE, SAMPLE_ASKED = 64, 12  # states: of a larger world, only a sample is asked
 _END = "end"  # the next state of an exit or a pull
-_WALK = 250  # steps, from which the transitions are taken
+_WALK_STEPS = 250  # steps, from which the transitions are taken
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +58,10 @@ class WorkedSolution:
     @property
     def q(self) -> ActionValues:
         q: ActionValues = {}
-        for step, told in zip(
-            self.assignment.experience, self.updates.explanations if self.updates else (), strict=True
-        ):
-            assert told.equation is not None
-            q.setdefault(step.state, {})[step.action] = float(told.equation.result.value)
+        explanations = self.updates.explanations if self.updates else ()
+        for step, working in zip(self.assignment.experience, explanations, strict=True):
+            assert working.equation is not None
+            q.setdefault(step.state, {})[step.action] = float(working.equation.result.value)
         return q
 
     @property
@@ -79,13 +78,12 @@ def solve_assignment(problem: CompiledWorld, assignment: Assignment, variant: in
         steps = _drawn_transitions(problem, assignment.transitions, random)
         assignment = assignment.changed(experience=steps, q=assignment.q or _drawn_table(problem, steps, random))
     sweeps = _sweep(problem, assignment, random) if assignment.sweeps else None
-    return WorkedSolution(
-        variant, assignment, problem, sweeps, _update(problem, assignment) if assignment.experience else None
-    )
+    updates = _update(problem, assignment) if assignment.experience else None
+    return WorkedSolution(variant, assignment, problem, sweeps, updates)
 
 
 def adapt_to_variant(assignment: Assignment, original: MDP, mdp: MDP) -> Assignment:
-    """What was typed for one world, on a variant of it. An `InputError` if a typed step can no longer happen."""
+    """Adapt typed steps and tables to a variant. Raises an `InputError` if a typed step cannot happen there."""
     live = {name for name, is_live in zip(mdp.states, mdp.live.tolist(), strict=True) if is_live}
     steps = []
     before, after = (experience_steps(each, assignment.experience)["outcome"].tolist() for each in (original, mdp))
@@ -109,21 +107,21 @@ def _sweep(problem: CompiledWorld, assignment: Assignment, random: Random) -> Wo
     run, order = start_run(RunSetup(problem, options)), sweep_order(problem.mdp, options).tolist()
     places = list(range(len(order)))
     if len(order) > MAX_ASKED_WHOLE:
-        places = _telling_places(RunSetup(problem, options), order, assignment.sweeps, random)
+        places = _sample_places(RunSetup(problem, options), order, assignment.sweeps, random)
     backups, after = [], []
     for sweep in range(assignment.sweeps):
-        told = []
+        working = []
         for place in places:
             run.advance(RunLimit(ticks=sweep * len(order) + place + 1), Breakpoints())
-            told.append(_explained(run.snapshot()))
+            working.append(_explained(run.snapshot()))
         run.advance(RunLimit(sweeps=sweep + 1), Breakpoints())
-        backups.append(told)
+        backups.append(working)
         after.append(run.snapshot())
     return WorkedSweeps([order[place] for place in places], backups, after)
 
 
-def _telling_places(setup: RunSetup, order: list[int], sweeps: int, random: Random) -> list[int]:
-    """A sample in which different answers come first: far from any reward, most states have the same one."""
+def _sample_places(setup: RunSetup, order: list[int], sweeps: int, random: Random) -> list[int]:
+    """Positions in the sweep order to ask about. Distinct values are preferred, since most states share one."""
     tables = run_to_end(setup, RunLimit(sweeps=sweeps)).tables
     assert tables is not None
     shuffled = random.sample(range(len(order)), len(order))
@@ -134,11 +132,11 @@ def _telling_places(setup: RunSetup, order: list[int], sweeps: int, random: Rand
 def _update(problem: CompiledWorld, assignment: Assignment) -> WorkedUpdates:
     text = f"{assignment.learner}:alpha={assignment.alpha!r}"
     options = RunOptions(algorithms=(text,), experience=assignment.experience, q=assignment.q, seed=assignment.seed)
-    run, told = start_run(RunSetup(problem, options), measured=False), []
+    run, working = start_run(RunSetup(problem, options), measured=False), []
     for step in range(len(assignment.experience)):
         run.advance(RunLimit(ticks=step + 1), Breakpoints())
-        told.append(_explained(run.snapshot()))
-    return WorkedUpdates(told, run.snapshot())
+        working.append(_explained(run.snapshot()))
+    return WorkedUpdates(working, run.snapshot())
 
 
 def _explained(snapshot: Snapshot) -> Explanation:
@@ -148,9 +146,9 @@ def _explained(snapshot: Snapshot) -> Explanation:
 
 
 def _drawn_transitions(problem: CompiledWorld, length: int, random: Random) -> list[TypedTransition]:
-    """The end of a wandering agent's first episode that is long enough, so that a reward is likely among them."""
+    """The last steps of a random agent's first long enough episode, which are likely to include a reward."""
     options = RunOptions(algorithms=("q-learning:epsilon=1",), seed=random.getrandbits(32))
-    moves = run_to_end(RunSetup(problem, options), RunLimit(steps=_WALK)).moves
+    moves = run_to_end(RunSetup(problem, options), RunLimit(steps=_WALK_STEPS)).moves
     last = next((move.step for move in moves if move.terminated and move.step >= length - 1), length - 1)
     taken = moves[last + 1 - length : last + 1]
     numbers = dict(zip(dict.fromkeys(move.episode for move in taken), count(1), strict=False))
@@ -169,7 +167,7 @@ def _typed(mdp: MDP, move: AgentMove, episode: int) -> TypedTransition:
 
 
 def _drawn_table(problem: CompiledWorld, steps: Sequence[TypedTransition], random: Random) -> ActionValues:
-    """Round numbers in the states that are visited. From a table of zeros, most updates would be 0 + 0."""
+    """Round starting values of Q for the visited states. With zeros, most updates would be trivial."""
     mdp = problem.mdp
     unit = 0.1 if np.abs(mdp.table.reward).max() < 2 else 1
     names = dict.fromkeys(name for step in steps for name in (step.state, step.next_state))

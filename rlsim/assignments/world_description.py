@@ -7,7 +7,7 @@ from rlsim.mdp.table import MDP
 from rlsim.worlds.bandit.model import Bandit
 from rlsim.worlds.blackjack import Blackjack
 from rlsim.worlds.graph.model import Graph
-from rlsim.worlds.grid.model import Grid
+from rlsim.worlds.grid.compiler import Grid
 from rlsim.worlds.grid.tiles import DIRECTIONS, TO_START, Tile, cell_name
 from rlsim.worlds.reward_text import reward_label
 from rlsim.worlds.rewards import Normal
@@ -19,7 +19,7 @@ _MAX_TRANSITIONS_DRAWN = 60
 
 @singledispatch
 def describe_world(world: WorldSpec) -> list[str]:
-    """A kind that has no words of its own has its table read out."""
+    """The rules, one sentence at a time. A kind of world that registers no description has its table listed."""
     mdp = world.compile()
     if (count := len(mdp.table.reward)) > _MAX_TRANSITIONS_DRAWN:
         return [f"Its {count:,} transitions follow from the world file.", _discount(world)]
@@ -39,37 +39,34 @@ def _outcomes(mdp: MDP, pair: int) -> str:
 
 @describe_world.register
 def _grid(grid: Grid) -> list[str]:
-    said = [
+    rules = [
         f"A state is a cell, named row,column. The actions are {', '.join(DIRECTIONS[: grid.moves])}.",
         "A move into a wall or the edge stays put"
         + ("." if grid.bump_reward is None else f", and pays {reward_label(grid.bump_reward)}."),
         _slipping(grid),
     ]
     where = "ends" if grid.rewards == "on-entry" else "begins"
-    said.append(
-        f"A move pays the reward of the cell where it {where}, or {reward_label(grid.step_reward)} if it has none."
-    )
+    usual = reward_label(grid.step_reward)
+    rules.append(f"A move pays the reward of the cell where it {where}, or {usual} if it has none.")
     if any(tile.terminal for tile in grid.legend.values()):
         exits = "has the one action exit, which pays its reward and ends the episode"
-        said.append(f"A terminal cell {'is worth 0' if grid.rewards == 'on-entry' else exits}.")
+        rules.append(f"A terminal cell {'is worth 0' if grid.rewards == 'on-entry' else exits}.")
     for key, tile in grid.legend.items():
         cells = [cell_name((r, c)) for r, row in enumerate(grid.map) for c, each in enumerate(row) if each == key]
         if cells and (traits := _traits(tile)):
-            more = f" and {len(cells) - _MAX_CELLS_NAMED} more like them" * (len(cells) > _MAX_CELLS_NAMED)
-            said.append(f"At {'; '.join(cells[:_MAX_CELLS_NAMED])}{more}: {', '.join(traits)}.")
-    said += [
-        f"The move from {move.origin} to {move.to} pays {reward_label(move.reward)}." for move in grid.move_rewards
-    ]
-    return [*said, _discount(grid)]
+            more = f" and {len(cells) - _MAX_CELLS_NAMED} more like them" if len(cells) > _MAX_CELLS_NAMED else ""
+            rules.append(f"At {'; '.join(cells[:_MAX_CELLS_NAMED])}{more}: {', '.join(traits)}.")
+    for move in grid.move_rewards:
+        rules.append(f"The move from {move.origin} to {move.to} pays {reward_label(move.reward)}.")
+    return [*rules, _discount(grid)]
 
 
 def _slipping(grid: Grid) -> str:
     if not grid.slip:
         return "Moves never slip."
     others = "the two directions beside it" if grid.slip_to == "sides" else "all the other directions"
-    return (
-        f"A move goes as intended with probability {format_number(1 - grid.slip, 6)}; {others} share the rest equally."
-    )
+    intended = format_number(1 - grid.slip, 6)
+    return f"A move goes as intended with probability {intended}; {others} share the rest equally."
 
 
 def _traits(tile: Tile) -> list[str]:
@@ -85,33 +82,28 @@ def _traits(tile: Tile) -> list[str]:
 
 @describe_world.register
 def _graph(graph: Graph) -> list[str]:
-    said = [
+    rules = [
         "Each edge is an action, with the probability and the reward of each outcome. "
         "A probability that is not shown is 1, and a reward 0."
     ]
-    if len(graph.transitions) > _MAX_TRANSITIONS_DRAWN:
-        said = [
-            f"The world file lists its {len(graph.transitions):,} transitions with their probabilities and rewards."
-        ]
-    ends = [f"The terminal states, worth 0, are {', '.join(graph.terminal)}."] * bool(graph.terminal)
-    return [*said, *ends, _discount(graph)]
+    if (count := len(graph.transitions)) > _MAX_TRANSITIONS_DRAWN:
+        rules = [f"The world file lists its {count:,} transitions with their probabilities and rewards."]
+    ends = [f"The terminal states, worth 0, are {', '.join(graph.terminal)}."] if graph.terminal else []
+    return [*rules, *ends, _discount(graph)]
 
 
 @describe_world.register
 def _bandit(bandit: Bandit) -> list[str]:
-    arms = [f"Arm {arm.name} pays {reward_label(arm.nominal_reward)}." for arm in bandit.arms]
-    normal = ["N(m, s) is normal, with mean m and standard deviation s."] * any(
-        isinstance(arm.nominal_reward, Normal) for arm in bandit.arms
-    )
-    return [
-        "There is one state, bandit. Each pull of an arm is a whole episode, so nothing follows it.",
-        *arms,
-        *normal,
-    ]
+    rules = ["There is one state, bandit. Each pull of an arm is a whole episode, so nothing follows it."]
+    rules += [f"Arm {arm.name} pays {reward_label(arm.nominal_reward)}." for arm in bandit.arms]
+    if any(isinstance(arm.nominal_reward, Normal) for arm in bandit.arms):
+        rules.append("N(m, s) is normal, with mean m and standard deviation s.")
+    return rules
 
 
 @describe_world.register
 def _blackjack(game: Blackjack) -> list[str]:
+    soft_17 = ", and on a soft 17" if game.dealer_hits_soft_17 else ""
     natural = {
         "wins": "A natural wins 1 unless the dealer has one too.",
         "pays-3-to-2": "A natural wins 1.5 unless the dealer has one too.",
@@ -120,7 +112,7 @@ def _blackjack(game: Blackjack) -> list[str]:
     return [
         f"The deck is endless, with the weights {', '.join(map(format_number, game.card_weights))} for ace to ten.",
         f"The actions are {'stay, hit and double' if game.double_down else 'stay and hit'}.",
-        f"The dealer takes cards below {game.dealer_stands_on}{', and on a soft 17' * game.dealer_hits_soft_17}.",
+        f"The dealer takes cards below {game.dealer_stands_on}{soft_17}.",
         "A win pays +1, a draw 0 and a loss −1.",
         natural[game.natural],
         "Double takes one last card, for twice the stake. After a hit, a hand under 12 is hit again."

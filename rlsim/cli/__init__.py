@@ -1,4 +1,4 @@
-"""The `rlsim` command: parse, call, print."""
+"""The `rlsim` command. It parses the arguments, calls the API and prints the result."""
 
 from rlsim.cli.entry import main
 

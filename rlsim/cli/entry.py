@@ -1,4 +1,4 @@
-"""From the arguments to a command or the window, and from any outcome to an exit status."""
+"""The entry point. It runs a command or opens the window, and turns errors into an exit status."""
 
 import argparse
 import multiprocessing

@@ -1,4 +1,4 @@
-"""The one way that rlsim writes a file: whole, or not at all."""
+"""Every file that rlsim saves is written here, to a draft that then replaces the target. So none is half written."""
 
 import errno
 import os
@@ -19,7 +19,7 @@ _RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)  # the pauses between attempts
 
 
 def write_atomically(path: str | Path, data: str | bytes, durable: bool = True) -> None:
-    """Write beside the file, then swap. A failure leaves the old file as it was and raises an `InputError`.
+    """Write a draft, then rename it. A failure leaves the old file as it was and raises an `InputError`.
 
     Text is written as UTF-8. The file keeps its permissions, and a symbolic link keeps pointing at it. Unless it is
     `durable`, nothing waits for the disk, and a power cut may lose it. What `overwrite_guard` protects is refused.
@@ -52,7 +52,7 @@ def write_folder(path: str | Path, files: Iterable[tuple[str, str | bytes]]) -> 
         for name, data in made:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(_encoded(data, name))
-        # A folder that exists is filled and not replaced, because a shell may be standing in it.
+        # A folder that exists is filled and not replaced, because it may be a shell's working directory.
         moves = {part: target / part.name for part in draft.iterdir()} if target.exists() else {draft: target}
         try:
             for source, destination in moves.items():
@@ -79,7 +79,7 @@ def _rename(source: Path, destination: Path) -> None:
 
 
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """Those that a process left when it was killed in the middle of a save."""
+    """Remove old drafts that a process left behind when it was killed during a save."""
     with suppress(OSError):
         for draft in folder.glob(f".rlsim-{'[0-9a-f]' * 12}.tmp"):
             if draft.is_file() and time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
@@ -96,7 +96,7 @@ def _encoded(data: str | bytes, name: str | Path) -> bytes:
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """Where Ctrl+C ends the process at once, as in the commands, make it wait until the draft is gone."""
+    """In the commands Ctrl+C ends the process at once. Delay that until the draft has been renamed or removed."""
     if signal.getsignal(signal.SIGINT) != signal.SIG_DFL or threading.current_thread() != threading.main_thread():
         yield
         return
@@ -112,7 +112,7 @@ def _uninterrupted() -> Iterator[None]:
 
 @contextmanager
 def _drafting(path: str | Path, file_format: str) -> Iterator[tuple[Path, Path]]:
-    """A new empty file, and beside it the real place of `path`."""
+    """Yield a new empty draft and the resolved target, in one folder. The draft is removed afterwards."""
     with _saving(path) as target:
         # A swap needs no permission on the file itself, and would replace even a device.
         if target.exists() and not target.is_file():
@@ -131,7 +131,7 @@ def _drafting(path: str | Path, file_format: str) -> Iterator[tuple[Path, Path]]
 
 @contextmanager
 def _drafting_folder(path: str | Path) -> Iterator[tuple[Path, Path]]:
-    """A new empty folder, and the real place of `path`. The draft is inside that if it exists, or else beside it."""
+    """Yield a new empty draft folder and the resolved target. The draft is inside the target, if that exists."""
     with _saving(path) as target, ExitStack() as cleanup:
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise OSError(errno.EEXIST, "It exists already, and is no empty folder")
@@ -147,7 +147,7 @@ def _drafting_folder(path: str | Path) -> Iterator[tuple[Path, Path]]:
 
 @contextmanager
 def _saving(path: str | Path) -> Iterator[Path]:
-    """The real place of `path`. A failure of the file system becomes an `InputError`."""
+    """Yield the resolved path, and turn any failure of the file system into an `InputError`."""
     with _uninterrupted():
         try:
             yield Path(os.path.realpath(expand_home(path)))

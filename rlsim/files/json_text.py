@@ -1,4 +1,4 @@
-"""Strict JSON in, and JSON that a person can read out."""
+"""Reading JSON strictly, and writing it in a layout that people can read."""
 
 import json
 import math
@@ -44,7 +44,7 @@ def parse_json(text: str) -> dict[str, Any]:
 
 
 def check_version(data: Mapping[str, Any], newest: int) -> None:
-    """Call this first: a newer file has keys that would otherwise be reported as misspelt."""
+    """Refuse a file from a newer rlsim. Call this first, or its new keys would be reported as misspelt."""
     version = data.get("version")
     if isinstance(version, int) and version > newest:
         raise InputError(f"it is of version {version}, and this rlsim reads up to version {newest}. Update rlsim.")
@@ -62,11 +62,8 @@ def json_numbers(values: Sequence[float]) -> list[str]:
 
 
 def json_text(data: Mapping[str, Any], **written: str) -> str:
-    """One key a line, and under a long one, one entry a line. Deeper levels stay on their line.
-
-    The keywords stand in for some values, as JSON text.
-    """
-    return json_object({key: _spread(value) for key, value in data.items()} | written)
+    """JSON with one key a line, and one entry a line under a long key. Keywords give values that are JSON already."""
+    return json_object({key: _laid_out(value) for key, value in data.items()} | written)
 
 
 def json_object(members: Mapping[str, str]) -> str:
@@ -80,7 +77,7 @@ def json_block(entries: list[str], brackets: str = "{}") -> str:
     return f"{brackets[0]}\n    {ENTRY_SEPARATOR.join(entries)}\n  {brackets[1]}" if entries else brackets
 
 
-def _spread(value: Any) -> str:
+def _laid_out(value: Any) -> str:
     if not isinstance(value, dict | list):
         return compact_json(value)
     if len(value) < _WIDTH and len(text := compact_json(value)) < _WIDTH and not _is_picture(value):

@@ -50,7 +50,7 @@ def require_number(text: str) -> float:
 
 
 def require_integer(text: str) -> int:
-    """The same for a whole number, in which a comma can only stand between thousands: 500,000."""
+    """The whole number in a field, or an `InputError`. A comma can only separate thousands, as in 500,000."""
     with suppress(ValueError):  # a seed may have more digits than a float holds
         return int(text.replace(",", "") if _GROUPED.fullmatch(text.strip()) else text)
     if (value := parse_number(text, mark=",")) is None or not value.is_integer():

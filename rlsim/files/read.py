@@ -1,22 +1,22 @@
-"""From a path to bytes and text, within limits."""
+"""Reading files: bytes within a size limit, decoded text, and the result of importing a world."""
 
-import math
 import unicodedata
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from rlsim.core.errors import InputError
 from rlsim.core.paths import expand_home
+from rlsim.core.subject import Subject
 from rlsim.files.overwrite_guard import record_input
 
 MAX_BYTES = 500_000_000
 
-# What editors and spreadsheets write, in order of preference. UTF-16 and UTF-32 are known by their byte order mark.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_SNIFFED_BYTES = 4096
 
 
 def read_bytes(path: str | Path) -> bytes:
-    """A file's contents. Like the rest of this module, it leaves naming the file to `located`."""
+    """A file's contents. Errors in this module do not name the file: callers use `error_location` for that."""
     try:
         file = expand_home(path)
         size = file.stat().st_size
@@ -32,13 +32,11 @@ def read_bytes(path: str | Path) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
-    """Text with `\\n` for every line end."""
-    from charset_normalizer import from_bytes
+    """Text as editors and spreadsheets save it: UTF-8, Windows-1252, or anything with a byte order mark."""
+    from bs4.dammit import UnicodeDammit
 
-    # Mazes and numbers look like noise to a detector of languages, so it may rule out only what does not decode.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-    if match is None or "\0" in (text := str(match)):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError("this is not text that rlsim can read. Save it as CSV or JSON in UTF-8, or as .xlsx.")
     return normalize_text(text)
 
@@ -46,9 +44,6 @@ def decode_text(data: bytes) -> str:
 def normalize_text(text: str) -> str:
     """One kind of line end, and accents joined to their letters, which macOS keeps apart."""
     return unicodedata.normalize("NFC", text.lstrip("\ufeff")).replace("\r\n", "\n").replace("\r", "\n")
-
-
-_SNIFFED_BYTES = 4096
 
 
 def declares_format(path: str | Path, name: str) -> bool:
@@ -60,3 +55,10 @@ def declares_format(path: str | Path, name: str) -> bool:
                 file.seek(max(found.stat().st_size - _SNIFFED_BYTES, 0))
                 return f'"{name}"'.encode() in (head + file.read()).replace(b"\0", b"")
     return False
+
+
+@dataclass(frozen=True, eq=False)
+class ImportResult:
+    subject: Subject
+    note: str = ""  # how the input was interpreted; empty for a world file
+    native: bool = False  # it was a world file, so saving over it loses nothing

@@ -1,4 +1,4 @@
-"""Policies, as one probability per pair, and by name as files hold them."""
+"""Policies: as one probability per pair, by name as files hold them, and with their exact values as a `Solution`."""
 
 from collections.abc import Mapping
 
@@ -34,7 +34,7 @@ def first_action_policy(mdp: MDP, chosen: Flags) -> Floats:
 
 
 def policy_from_names(mdp: MDP, named: NamedPolicy) -> Floats:
-    """A whole policy. Only states that leave no choice may be missing."""
+    """The probabilities of a policy that is given by name. Only states with at most one action may be left out."""
     policy, given = uniform_policy(mdp), mdp.action_counts <= 1
     for name, choice in named.items():
         state = mdp.state_named(name)
@@ -48,7 +48,7 @@ def policy_from_names(mdp: MDP, named: NamedPolicy) -> Floats:
 
 
 def painted_policy(mdp: MDP, named: NamedPolicy) -> tuple[Floats, Flags]:
-    """A policy that is uniform where nothing fitting is painted, and per state whether something is."""
+    """A painted policy, which is uniform where nothing valid is painted, and per state whether it is fully decided."""
     policy, given = uniform_policy(mdp), mdp.action_counts <= 1
     for name, choice in named.items():
         try:
@@ -71,7 +71,7 @@ def _assign(mdp: MDP, policy: Floats, state: int, choice: str | Mapping[str, flo
     pairs = [mdp.pair_named(state, action) for action in probabilities]
     total = sum(probabilities.values())
     if not abs(total - 1) <= SUM_TOLERANCE or min(probabilities.values()) < 0:
-        listed = ", ".join(f"{action} {chance:g}" for action, chance in probabilities.items())
+        listed = ", ".join(f"{action} {p:g}" for action, p in probabilities.items())
         raise InputError(f"state {mdp.states[state]!r}: probabilities must be at least 0 and sum to 1, not: {listed}.")
     policy[mdp.pairs(state)] = 0
-    policy[pairs] = [chance / total for chance in probabilities.values()]
+    policy[pairs] = [p / total for p in probabilities.values()]

@@ -12,7 +12,7 @@ from rlsim.numerics.random_streams import RandomStream, StreamPurpose, random_st
 MAX_ROLLOUTS = 10_000_000
 
 # Actions weighed per call of the kernel, between which Ctrl+C gets through.
-_SLICE = 20_000_000
+_WORK_PER_CALL = 20_000_000
 
 _PLAY = np.dtype([("episode", np.int64), ("step", np.int64), ("discount", float), ("cut", np.int64)])
 
@@ -27,11 +27,8 @@ def rollout_returns(
         states = np.random.default_rng(seed).choice(mdp.state_count, count, p=mdp.start / mdp.start.sum())
     else:
         states = np.full(count, state)
-    returns, play, random = (
-        np.zeros(count),
-        np.array([(0, 0, 1, 0)], _PLAY),
-        random_streams(seed, StreamPurpose.WORLD)[0],
-    )
+    returns, play = np.zeros(count), np.array([(0, 0, 1, 0)], _PLAY)
+    random = random_streams(seed, StreamPurpose.WORLD)[0]
     while play["episode"][0] < count:
         _play(mdp.table, float(mdp.gamma), policy, max_steps, random, play[0], states, returns)
     return returns, int(play["cut"][0])
@@ -49,7 +46,7 @@ def _play(
     returns: Floats,
 ) -> None:
     work = 0
-    while play.episode < len(returns) and work < _SLICE:
+    while play.episode < len(returns) and work < _WORK_PER_CALL:
         state = states[play.episode]
         first, end = int(np.int64(table.first_pair[state])), int(np.int64(table.first_pair[state + 1]))
         terminated = first == end

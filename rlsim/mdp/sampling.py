@@ -1,4 +1,4 @@
-"""Drawing starts, outcomes and rewards from a table."""
+"""Sampling from a table: outcomes, rewards, a testbed's random means, and the returns of whole episodes."""
 
 from dataclasses import replace
 
@@ -13,8 +13,8 @@ from rlsim.numerics.random_streams import RandomStream, StreamPurpose, normal, r
 
 @rule
 def sample_index(probabilities: Floats, first: int, end: int, random: RandomStream) -> int:
-    """One of `first` to `end` − 1, by their chances, of which some may be 0."""
-    while probabilities[at(end - 1)] == 0 and end > first + 1:  # rounding may leave the others' sum a hair under 1
+    """Sample an index from `first` to `end` − 1. Some of the probabilities may be 0."""
+    while probabilities[at(end - 1)] == 0 and end > first + 1:  # rounding may leave the others' sum just under 1
         end -= 1
     return _draw(probabilities, first, end, random)
 
@@ -27,7 +27,7 @@ def sample_outcome(table: Table, pair: int, random: RandomStream) -> int:
 
 @rule
 def _draw(probabilities: Floats, first: int, end: int, random: RandomStream) -> int:
-    """The last takes whatever chance the others leave. A sole choice costs no draw."""
+    """The last index gets whatever probability the others leave. A single choice uses no random number."""
     chosen = first
     if end - first > 1:
         draw, passed = uniform(random), 0.0
@@ -50,13 +50,12 @@ def sample_reward(table: Table, outcome: int, random: RandomStream) -> float:
 def _draw_means(distributions: Table, random: RandomStream, means: Floats) -> None:
     for run in range(means.shape[0]):
         for pair in range(means.shape[1]):
-            means[run, pair] = sample_reward(
-                distributions, sample_outcome(distributions, pair, random[run]), random[run]
-            )
+            outcome = sample_outcome(distributions, pair, random[run])
+            means[run, pair] = sample_reward(distributions, outcome, random[run])
 
 
 def mean_rewards(mdp: MDP, seeds: ArrayLike) -> Floats:
-    """The mean reward of each outcome: a row for each seed, or one row for them all where the seed has no say."""
+    """The mean reward of each outcome: a row for each seed, or one row for them all if the means are fixed."""
     if mdp.unknown_means is None:
         return mdp.table.reward[None]
     outcomes, distributions = mdp.unknown_means
@@ -73,7 +72,7 @@ def arm_values(mdp: MDP, seeds: ArrayLike) -> Floats:
 
 
 def mdp_for_seed(mdp: MDP, seed: int) -> MDP:
-    """The world that this seed plays."""
+    """The MDP with the random means that this seed draws."""
     if mdp.unknown_means is None:
         return mdp
     return replace(mdp, table=mdp.table._replace(reward=mean_rewards(mdp, seed)[0]))

@@ -10,6 +10,8 @@ from rlsim.core.arrays import Ints
 
 
 class StateNames(Protocol):
+    """The names of a table's states, by number."""
+
     def __len__(self) -> int: ...
 
     def __getitem__(self, state: int) -> str: ...

@@ -1,4 +1,7 @@
-"""The finite MDP that every world compiles to: state → its (state, action) pairs → their outcomes."""
+"""The finite MDP that every world compiles to: state → its (state, action) pairs → their outcomes.
+
+States are numbers. Their names are made on demand, so a million states need no million strings.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +20,7 @@ class Table(NamedTuple):
     """Compressed rows, as kernels read them. Make one with `Table.of`, and never write to it.
 
     A terminal state has no pairs. Every pair has outcomes, with probabilities above 0 that sum to 1. An outcome that
-    enters a terminal state `ends`; one that ends without going anywhere (an exit, a pull) names its own state as next.
+    ends the episode without moving, such as an exit or a bandit's pull, has its own state as the next state.
     """
 
     first_pair: NDArray[np.uint32]  # per state, and one more: where its pairs begin
@@ -26,20 +29,11 @@ class Table(NamedTuple):
     next_state: NDArray[np.uint32]
     reward: Floats  # the mean
     spread: Floats  # the standard deviation of a normal reward; a discrete one is several outcomes
-    ends: Flags
+    ends: Flags  # the episode terminates with this outcome
 
     @staticmethod
-    def of(
-        first_pair: ArrayLike,
-        first_outcome: ArrayLike,
-        probability: ArrayLike,
-        next_state: ArrayLike,
-        reward: ArrayLike,
-        spread: ArrayLike,
-        ends: ArrayLike,
-    ) -> "Table":
-        """A table with exactly the array types that the kernels are compiled for."""
-        columns = first_pair, first_outcome, probability, next_state, reward, spread, ends
+    def of(*columns: ArrayLike) -> "Table":
+        """A table from its columns, in the order above, converted to the types that the kernels are compiled for."""
         kinds = np.uint32, np.uint32, float, np.uint32, float, float, bool
         return Table._make(np.require(column, kind, ["C", "W"]) for column, kind in zip(columns, kinds, strict=True))
 
@@ -57,14 +51,14 @@ class MDP:
 
     table: Table
     gamma: float
-    start: Floats  # per state: the chance that an episode begins there, 0 for a terminal one
+    start: Floats  # per state: the probability that an episode begins there
     states: StateNames
     action_names: tuple[str, ...]
     action: Ints  # per pair: its index in `action_names`
     has_state_rewards: bool = False  # the reward is R(s), whatever the action and outcome
     is_map: bool = False  # the states are the cells of a map, so a reward can belong to a place
     detail: Ints | None = None  # per outcome: what the world's canvas must know of it (which slip, which card)
-    features: Callable[[], Floats] | None = None  # a row per state, each number in about [−1, 1], for a network
+    features: Callable[[], Floats] | None = None  # a network's inputs: a row per state, in about [−1, 1]
     unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`
 
     @property

@@ -1,4 +1,4 @@
-"""Which of two behaviours is better. They are held by name, so that they can be saved and outlive edits."""
+"""People's preferences between trajectory segments, for RLHF. States are held by name, so that they survive edits."""
 
 from typing import Annotated, Self
 
@@ -41,7 +41,7 @@ class Judgement(FrozenModel):
 
     @property
     def share(self) -> float:
-        """How much of the vote went to the left, with half of those for equal."""
+        """The share of the votes for the left segment, counting a vote for "equal" as half."""
         return (self.for_left + self.for_equal / 2) / self.hands
 
     @property

@@ -14,7 +14,7 @@ REWARD_FORMS = "3, N(0, 1), Bernoulli(0.3) or 0 (80%), 4 (20%)"
 _LONGEST = 50_000
 _MAX_DESCRIBED = 4
 _NUMBER = r"([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)"
-_CHANCE = rf"{_NUMBER}\({_NUMBER}(%?)\)"
+_OUTCOME = rf"{_NUMBER}\({_NUMBER}(%?)\)"
 
 
 class _RewardField(FrozenModel):
@@ -36,10 +36,10 @@ def reward_text(reward: Reward) -> str:
 
 
 def reward_label(reward: Reward) -> str:
-    """The same in a few characters, to be read: "+3", or the first few values of many."""
+    """A short form for labels, such as "+3". A discrete reward shows only its first few values."""
     parts = _parts(reward, format_number)
-    sign = "+" * (isinstance(reward, int | float) and reward > 0)
-    return sign + ", ".join(parts[:_MAX_DESCRIBED] + ["…"] * (len(parts) > _MAX_DESCRIBED))
+    sign = "+" if isinstance(reward, int | float) and reward > 0 else ""
+    return sign + ", ".join([*parts[:_MAX_DESCRIBED], "…"] if len(parts) > _MAX_DESCRIBED else parts)
 
 
 def _parts(reward: Reward, write: Callable[[float, int], str]) -> list[str]:
@@ -61,12 +61,9 @@ def _data(plain: str) -> Any:
         return {"distribution": "normal", "mean": float(found[1]), "sd": float(found[2])}
     if found := re.fullmatch(rf"(?:b|bernoulli)\({_NUMBER}\)", plain):
         return {"distribution": "bernoulli", "p": float(found[1])}
-    if re.fullmatch(rf"(?:{_CHANCE}[,;]?)+", plain):
-        listed = re.findall(_CHANCE, plain)
-        probabilities = [float(chance) / (100 if percent else 1) for _, chance, percent in listed]
-        return {
-            "distribution": "discrete",
-            "values": [float(each[0]) for each in listed],
-            "probabilities": probabilities,
-        }
+    if re.fullmatch(rf"(?:{_OUTCOME}[,;]?)+", plain):
+        listed = re.findall(_OUTCOME, plain)
+        values = [float(value) for value, _, _ in listed]
+        probabilities = [float(p) / (100 if percent else 1) for _, p, percent in listed]
+        return {"distribution": "discrete", "values": values, "probabilities": probabilities}
     return None

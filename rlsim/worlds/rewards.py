@@ -1,19 +1,12 @@
-"""Rewards, fixed or random. Wherever a world has a reward, it may be any of these."""
+"""Rewards, fixed or random, and their typed forms: `3`, `N(0, 1)`, `Bernoulli(0.3)` or `0 (80%), 4 (20%)`."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import (
-    Discriminator,
-    Field,
-    FiniteFloat,
-    SerializerFunctionWrapHandler,
-    Tag,
-    model_serializer,
-    model_validator,
-)
+from pydantic import Discriminator, Field, FiniteFloat, Tag, model_serializer, model_validator
+from pydantic_core.core_schema import SerializerFunctionWrapHandler
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.explanation import format_number
@@ -36,7 +29,7 @@ class RandomReward(FrozenModel):
 
     @model_serializer(mode="wrap")
     def _always_named(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Files leave defaults out, but could not be read back without this one."""
+        """Always write `distribution`. Files leave defaults out, but cannot be read back without this one."""
         return {"distribution": self.distribution, **dump(self)}
 
 
@@ -72,9 +65,7 @@ class Discrete(RandomReward):
 
     def branches(self) -> list[RewardBranch]:
         total = sum(self.probabilities)
-        return [
-            RewardBranch(chance / total, value) for chance, value in zip(self.probabilities, self.values, strict=True)
-        ]
+        return [RewardBranch(p / total, value) for p, value in zip(self.probabilities, self.values, strict=True)]
 
 
 def distribution_name(reward: Any) -> str:
@@ -104,7 +95,7 @@ def branches(reward: Reward) -> list[RewardBranch]:
 
 
 def all_branches(rewards: Sequence[Reward]) -> tuple[Ints, Floats, Floats, Floats]:
-    """The branches of many rewards, in order, as columns: which reward, then probability, mean and spread."""
+    """The branches of many rewards, in order, as columns: which reward, then probability, mean and SD."""
     if set(map(type, rewards)) <= {int, float}:
         count = len(rewards)
         return np.arange(count), np.ones(count), np.fromiter(rewards, float, count), np.zeros(count)
@@ -126,11 +117,11 @@ def reward_mean(reward: Reward) -> float:
 def reward_sd(reward: Reward) -> float:
     """The reward's standard deviation."""
     centre = reward_mean(reward)
-    return math.hypot(*(math.sqrt(chance) * math.hypot(at - centre, spread) for chance, at, spread in branches(reward)))
+    return math.hypot(*(math.sqrt(p) * math.hypot(at - centre, spread) for p, at, spread in branches(reward)))
 
 
 def probability_fault(probabilities: Sequence[float]) -> str | None:
-    """What keeps these numbers from being the probabilities of everything that can happen."""
+    """Why these numbers are not a probability distribution, or None if they are one."""
     if (least := min(probabilities, default=0)) < 0:
         return f"a probability cannot be negative, as {format_number(least, 6)} is. Make each one between 0 and 1."
     if not abs((total := sum(probabilities)) - 1) <= SUM_TOLERANCE:
@@ -138,10 +129,10 @@ def probability_fault(probabilities: Sequence[float]) -> str | None:
     return None
 
 
-def rebalanced(probabilities: Sequence[float], index: int, chance: float) -> list[float]:
-    """The probabilities with one of them set to `chance`, and the others sharing what is left as they did before."""
+def rebalanced(probabilities: Sequence[float], index: int, probability: float) -> list[float]:
+    """The probabilities with one of them changed, and the others sharing the rest in proportion."""
     weights = [0.0 if place == index else max(each, 0.0) for place, each in enumerate(probabilities)]
     total, others = sum(weights), max(len(weights) - 1, 1)
-    shares = [round((1 - chance) * (weight / total if total else 1 / others), 12) for weight in weights]
-    shares[index] = chance
+    shares = [round((1 - probability) * (weight / total if total else 1 / others), 12) for weight in weights]
+    shares[index] = probability
     return shares

@@ -11,7 +11,7 @@ import pytest
 
 import rlsim
 from rlsim.cli.commands.self_test import CHECKS
-from rlsim.cli.common.progress import EtaPrinter
+from rlsim.cli.common.console import EtaPrinter
 from rlsim.cli.entry import execute
 
 ROOT = Path(__file__).parents[2]

@@ -1,6 +1,5 @@
 """How values and a policy are laid out for people: as the grid, as blackjack's charts, or else as a table."""
 
-from collections.abc import Callable
 from typing import Any
 
 from rlsim.api.display.report import TableData
@@ -12,7 +11,8 @@ MAX_GRID_SHOWN = 30  # rows, and columns
 
 
 def policy_summary(answer: ResultTables) -> TableData | str:
-    return _LAYOUTS.get(answer.subject.kind, _by_state)(answer, answer.subject)
+    layouts = {"grid": _as_grid, "bandit": _by_arm, "blackjack": _as_charts}
+    return layouts.get(answer.subject.kind, _by_state)(answer, answer.subject)
 
 
 def _by_state(answer: ResultTables, _: Any) -> TableData:
@@ -28,14 +28,14 @@ def _by_state(answer: ResultTables, _: Any) -> TableData:
 
 def _by_arm(answer: ResultTables, _: Any) -> TableData:
     names = map(answer.mdp.action_name, range(answer.mdp.pair_count))
-    policy = ["best" if chance == 1 else f"{chance:.1%}" if chance else "" for chance in answer.arrows]
+    policy = ["best" if p == 1 else f"{p:.1%}" if p else "" for p in answer.arrows]
     if answer.q is None:
         return ("arm", "policy"), zip(names, policy, strict=True)
     return ("arm", "value", "policy"), zip(names, answer.q.tolist(), policy, strict=True)
 
 
 def _as_grid(answer: ResultTables, grid: Any) -> TableData:
-    """Each cell has its value above its arrows. Of a large grid, the top left corner is shown."""
+    """Each cell has its value above its arrows. A large grid shows only its top left corner."""
     height, width = len(grid.map), len(grid.map[0])
     columns = range(min(width, MAX_GRID_SHOWN))
     right = [f"… {width - 1}"] if width > MAX_GRID_SHOWN else []
@@ -70,13 +70,6 @@ def _as_charts(answer: ResultTables, blackjack: Any) -> str:
 
 
 def _actions(answer: ResultTables, state: int) -> list[str]:
-    """Every tied best action, or each that a random policy takes, with its chance."""
+    """The state's best actions, or the actions of a stochastic policy with their probabilities."""
     probabilities = {answer.mdp.action_name(pair): answer.arrows[pair] for pair in answer.mdp.pairs(state)}
-    return [name if chance == 1 else f"{name} {chance:.0%}" for name, chance in probabilities.items() if chance > 0]
-
-
-_LAYOUTS: dict[str, Callable[[ResultTables, Any], TableData | str]] = {
-    "grid": _as_grid,
-    "bandit": _by_arm,
-    "blackjack": _as_charts,
-}
+    return [name if p == 1 else f"{name} {p:.0%}" for name, p in probabilities.items() if p > 0]

@@ -1,12 +1,19 @@
-"""What every answer can do: show itself to people, and save itself in the format that an extension names."""
+"""The base classes of results. A result shows itself as text, HTML or a picture, and saves itself to a file.
+
+Qt is imported only when a picture is drawn.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from html import escape
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+from rlsim.core.errors import InputError
 from rlsim.core.paths import extension_of
 from rlsim.files.atomic_write import check_writable, write_atomically
 from rlsim.files.json_text import json_text
@@ -23,7 +30,7 @@ class Savable(ABC):
     @classmethod
     @abstractmethod
     def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
-        """For each extension, what makes the file's contents. A new format is one more entry."""
+        """For each extension, the function that makes the file's contents."""
 
     @classmethod
     def check_path(cls, path: str | Path) -> None:
@@ -50,15 +57,15 @@ class Report(Savable):
 
     @abstractmethod
     def table(self) -> TableData:
-        """Everything, as a CSV file holds it."""
+        """All of the results, as the table that a CSV file holds."""
 
     def summary(self) -> TableData | str:
-        """For people: a table, or text that is laid out already."""
+        """A shorter form for people to read: a table, or text that is already laid out."""
         return self.table()
 
     @abstractmethod
     def data(self) -> dict[str, Any]:
-        """Everything, as strict JSON holds it."""
+        """All of the results, as data for a JSON file."""
 
     def to_json(self) -> str:
         return json_text(self.data())
@@ -88,10 +95,7 @@ def truncate_rows(rows: Iterable[Sequence[CellValue]]) -> tuple[list[list[CellVa
 
 
 def html_table(title: str, table: TableData | str, notes: Sequence[str] = (), picture: str = "") -> str:
-    """For a notebook. Names stay text: they are escaped, and the classes keep MathJax from reading them.
-
-    Under the HTML of a `picture`, the table is folded away.
-    """
+    """A table for a notebook, folded under the `picture` if one is given. MathJax is told to leave its text alone."""
     if isinstance(table, str):
         body = f"<pre>{escape(table)}</pre>"
     else:
@@ -106,3 +110,77 @@ def html_table(title: str, table: TableData | str, notes: Sequence[str] = (), pi
 def _html_row(cells: Sequence[CellValue], tag: str) -> str:
     texts = (escape(cell_text(cell)).replace("\n", "<br>") for cell in cells)
     return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
+
+
+if TYPE_CHECKING:
+    from rlsim.drawing.export.figure import Figure
+
+Entry = TypeVar("Entry")
+
+IMAGE_EXTENSIONS = ".png", ".svg", ".pdf"
+
+_NOTEBOOK_WIDTH = 640
+
+
+@contextmanager
+def qt_import_guard() -> Iterator[None]:
+    """Wrap imports from `rlsim.drawing`, to explain the failure on a server that lacks Qt's system libraries."""
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(
+            f"pictures need a library that is missing ({error}). Install the package that holds it "
+            "(on Debian and Ubuntu, usually libegl1, libxkbcommon0 or libfontconfig1)."
+        ) from None
+
+
+class Drawable(Savable):
+    @abstractmethod
+    def figure(self) -> "Figure":
+        """The picture. Import `rlsim.drawing` inside this method, so that Qt is loaded only when it is needed."""
+
+    def picture(self, extension: str = ".png") -> bytes:
+        """The contents of a `.png`, `.svg` or `.pdf` file of the figure."""
+        with qt_import_guard():
+            from rlsim.drawing.export.figure import FIGURE_FORMATS
+        return FIGURE_FORMATS[extension](self.figure())
+
+    @classmethod
+    def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
+        return {extension: partial(cls.picture, extension=extension) for extension in IMAGE_EXTENSIONS}
+
+    def _repr_png_(self) -> bytes | None:
+        with suppress(InputError):  # the table is shown all the same
+            return self.picture()
+        return None
+
+    def _html(self, title: str, table: TableData | str, notes: Sequence[str]) -> str:
+        """A notebook prefers HTML to a picture, so the picture goes inside it."""
+        png = self._repr_png_()
+        source = f"data:image/png;base64,{b64encode(png or b'').decode()}"
+        image = f'<img src="{source}" width="{_NOTEBOOK_WIDTH}" alt="{escape(title)}">' if png else ""
+        return html_table(title, table, notes, image)
+
+
+class DrawableReport(Drawable, Report):
+    @classmethod
+    def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
+        return super(Drawable, cls).formats() | super().formats()
+
+    def _repr_html_(self) -> str:
+        return self._html(self.title, self.summary(), self.notes)
+
+
+class PerAlgorithmReport(DrawableReport, Mapping[str, Entry]):
+    """A report that is also a dictionary, whose keys are the algorithms as they were typed."""
+
+    _entries: dict[str, Entry]
+
+    def __getitem__(self, text: str) -> Entry:
+        return self._entries[text]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)

@@ -1,6 +1,7 @@
-"""Arrays seen by the names of states. An entry is made when it is asked for, so a million states cost nothing."""
+"""Dictionaries by state name that are backed by arrays. Each entry is made on demand, so large worlds cost nothing."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import compress, islice
 from typing import Any, TypeVar
 
@@ -54,7 +55,7 @@ class StateMapping(Mapping[str, Entry]):
 
 
 class _StateKeyError(KeyError):
-    """Its hint is worked out only if it is printed, since `in` and `get` raise it too."""
+    """A `KeyError` that suggests a state, but only when it is printed, since `in` and `get` raise it too."""
 
     def __init__(self, name: object, mdp: MDP, terminal: bool) -> None:
         super().__init__(name)
@@ -72,7 +73,7 @@ def values_view(mdp: MDP, values: Floats) -> StateMapping[float]:
 
 
 def q_view(mdp: MDP, q: Floats) -> StateMapping[dict[str, float]]:
-    """In its array, an action that a state does not offer is NaN."""
+    """Q by state and action. In its array, an action that a state does not offer is NaN."""
 
     def entry(state: int) -> dict[str, float]:
         return {mdp.action_name(pair): q.item(pair) for pair in mdp.pairs(state)}
@@ -81,10 +82,8 @@ def q_view(mdp: MDP, q: Floats) -> StateMapping[dict[str, float]]:
 
 
 def policy_view(mdp: MDP, policy: Floats) -> StateMapping[str | dict[str, float]]:
-    """Its array holds probabilities."""
-    return StateMapping(
-        mdp, "action", mdp.live, lambda state: named_choice(mdp, policy, state), lambda: _by_action(mdp, policy, 0)
-    )
+    """A policy by state. Its array holds probabilities."""
+    return StateMapping(mdp, "action", mdp.live, partial(named_choice, mdp, policy), lambda: _by_action(mdp, policy, 0))
 
 
 def _by_action(mdp: MDP, per_pair: Floats, absent: float) -> Floats:

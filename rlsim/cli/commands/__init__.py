@@ -1,39 +1,11 @@
-"""Each command is a module: its docstring is its help. It imports the API only to execute, so `--help` is instant."""
+"""The subcommands. Each is a module with `add_arguments` and `execute`, and its docstring is its help.
 
-from argparse import ArgumentParser, Namespace
-from typing import Protocol
+A command imports the API only inside `execute`, so that `--help` is instant.
+"""
 
-from rlsim.cli.commands import (
-    agent,
-    compare,
-    convert,
-    evaluate,
-    homework,
-    list_builtins,
-    optimize,
-    render,
-    run,
-    self_test,
-    solve,
-)
+from importlib import import_module
 
+_NAMES = ("list", "solve", "run", "evaluate", "compare", "optimize", "render", "homework", "convert", "agent", "check")
+_MODULES = {"list": "list_builtins", "check": "self_test"}  # where the module is not named after its command
 
-class Subcommand(Protocol):
-    def add_arguments(self, parser: ArgumentParser) -> None: ...
-
-    def execute(self, arguments: Namespace) -> None: ...
-
-
-COMMANDS: dict[str, Subcommand] = {
-    "list": list_builtins,
-    "solve": solve,
-    "run": run,
-    "evaluate": evaluate,
-    "compare": compare,
-    "optimize": optimize,
-    "render": render,
-    "homework": homework,
-    "convert": convert,
-    "agent": agent,
-    "check": self_test,
-}
+COMMANDS = {name: import_module(f"{__name__}.{_MODULES.get(name, name)}") for name in _NAMES}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import rlsim
 from rlsim.cli.common import options
-from rlsim.cli.common.console import print_err, print_out
+from rlsim.cli.common.console import print_err, print_out, progress
 from rlsim.core.errors import InputError
 
 _NEW = "Write a working agent to start from."
@@ -17,9 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     tasks = parser.add_subparsers(title="tasks", dest="task", metavar="TASK", required=True)
     new = tasks.add_parser("new", help=_NEW, description=_NEW)
     new.add_argument("file", metavar="FILE.py", type=Path)
-    new.set_defaults(do=_new)
     check = tasks.add_parser("check", help=_CHECK, description=_CHECK)
-    check.set_defaults(do=_check)
     add = check.add_argument
     add("file", metavar="FILE.py[:KEY=VALUE,...]")
     add("--against", default="q-learning", metavar="NAME[:KEY=VALUE,...]", help=_AGAINST)
@@ -31,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
-    arguments.do(arguments)
+    (_new if arguments.task == "new" else _check)(arguments)
 
 
 def _new(arguments: Namespace) -> None:
@@ -42,8 +40,6 @@ def _new(arguments: Namespace) -> None:
 
 
 def _check(arguments: Namespace) -> None:
-    from rlsim.cli.common.progress import progress
-
     with progress("Checking") as report:
         given = {key: getattr(arguments, key) for key in ("against", "steps", "seed", "experience")}
         checked = rlsim.check_agent(options.world_from(arguments), arguments.file, progress=report, **given)

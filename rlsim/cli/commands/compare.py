@@ -23,19 +23,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from rlsim.cli.common.output import command_progress, output_report
 
+    given = options.run_keywords(arguments, "runs", "metric", "study", "threads")
     with command_progress("Comparing", arguments, rlsim.Curves) as progress:
         world = options.world_from(arguments)
-        curves = rlsim.compare(
-            world,
-            arguments.algorithms,
-            runs=arguments.runs,
-            metric=arguments.metric,
-            study=arguments.study,
-            threads=arguments.threads,
-            progress=progress,
-            **options.lengths_from(arguments),
-            **options.run_options_from(arguments),
-        )
+        curves = rlsim.compare(world, arguments.algorithms, progress=progress, **given)
     output_report(curves, arguments, world.note)
 
 

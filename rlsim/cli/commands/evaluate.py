@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from rlsim.assignments.key_file import is_key
 
-    (_grade if is_key(arguments.world) else _judge)(arguments)
+    (_grade if is_key(arguments.world) else _evaluate)(arguments)
 
 
 def _grade(arguments: Namespace) -> None:
@@ -33,7 +33,7 @@ def _grade(arguments: Namespace) -> None:
     output_report(grades, arguments)
 
 
-def _judge(arguments: Namespace) -> None:
+def _evaluate(arguments: Namespace) -> None:
     from rlsim.api.display.report import Report
     from rlsim.cli.common.output import command_progress, output_report
 

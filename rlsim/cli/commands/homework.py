@@ -5,15 +5,18 @@ from functools import partial
 from pathlib import Path
 
 from rlsim.cli.common import options
-from rlsim.cli.common.console import print_err, print_out
-from rlsim.cli.common.progress import progress
+from rlsim.cli.common.console import print_err, print_out, progress
+
+_NOT_SETTINGS = ("command", "world", "keys", "output")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("world", metavar="WORLD", help="a built-in name, a file, or a key.json to set its work again")
     options.add_keys(parser, "gamma=0.9")
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="a new folder")
-    add = partial(parser.add_argument, default=SUPPRESS)  # what is not given stays as in the key, or as is usual
+    add = partial(
+        parser.add_argument, default=SUPPRESS
+    )  # an option that is left out keeps its value in the key, or its default
     add("--title", help="such as 'Homework 3'")
     add("--variants", type=options.count, metavar="N", help="worlds with other layouts and rewards (default 0)")
     add("--seed", type=options.count, metavar="N", help="fixes the variants and the drawn transitions (default 0)")
@@ -33,9 +36,7 @@ def execute(arguments: Namespace) -> None:
     from rlsim.api.homework import KEY_PATH, apply_settings, load_assignment, write_homework
     from rlsim.core.phrases import count_phrase
 
-    settings = {
-        key: value for key, value in vars(arguments).items() if key not in ("command", "world", "keys", "output")
-    }
+    settings = {key: value for key, value in vars(arguments).items() if key not in _NOT_SETTINGS}
     world, assignment = load_assignment(arguments.world)
     world = world.changed(**options.keys_from(arguments.keys))
     with progress("Writing") as report:

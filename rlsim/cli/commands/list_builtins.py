@@ -19,19 +19,15 @@ def execute(arguments: Namespace) -> None:
     if arguments.json:
         print_json(json_text(sections))
         return
-    tables = {
-        title: (list(rows[0]), [list(map(_cell, row.values())) for row in rows]) for title, rows in sections.items()
-    }
-    print_out("\n\n".join(format_report(title.capitalize(), table) for title, table in tables.items()))
+    print_out("\n\n".join(format_report(title.capitalize(), _table(rows)) for title, rows in sections.items()))
 
 
 def _subjects() -> dict[str, list[dict[str, Any]]]:
     from rlsim.files.formats.builtin_worlds import builtin_names, builtin_title
     from rlsim.files.formats.world_file import KINDS
 
-    rows = [
-        {"name": name, "kind": kind, "title": builtin_title(name)} for kind in KINDS for name in builtin_names(kind)
-    ]
+    names = [(name, kind) for kind in KINDS for name in builtin_names(kind)]
+    rows = [{"name": name, "kind": kind, "title": builtin_title(name)} for name, kind in names]
     return {
         "worlds": [row for row in rows if row["kind"] != "landscape"],
         "landscapes": [row for row in rows if row["kind"] == "landscape"],
@@ -51,6 +47,10 @@ def _algorithms() -> list[dict[str, Any]]:
         {"name": name, "family": algorithm.family, "parameters": algorithm.parameters().model_dump(mode="json")}
         for name, algorithm in ALGORITHMS.items()
     ]
+
+
+def _table(rows: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
+    return list(rows[0]), [list(map(_cell, row.values())) for row in rows]
 
 
 def _cell(value: Any) -> str:

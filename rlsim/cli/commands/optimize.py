@@ -20,14 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from rlsim.cli.common.output import command_progress, output_report
 
-    keys = options.keys_from(arguments.keys)
+    landscape, keys = arguments.landscape.strip(), options.keys_from(arguments.keys)
     if taken := keys.keys() & {"landscape", "algorithms", "seed", "progress"}:
         raise InputError(f"--set {min(taken)}: a landscape has no such key.")
     keys |= {key: value for key in ("start", "steps") if (value := getattr(arguments, key)) is not None}
     with command_progress("Descending", arguments, rlsim.Paths) as progress:
-        paths = rlsim.optimize(
-            arguments.landscape.strip(), arguments.algorithms, seed=arguments.seed, progress=progress, **keys
-        )
+        paths = rlsim.optimize(landscape, arguments.algorithms, seed=arguments.seed, progress=progress, **keys)
     output_report(paths, arguments)
 
 

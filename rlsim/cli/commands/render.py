@@ -5,8 +5,7 @@ from typing import Any
 
 import rlsim
 from rlsim.cli.common import options
-from rlsim.cli.common.console import print_err
-from rlsim.cli.common.progress import progress
+from rlsim.cli.common.console import print_err, progress
 from rlsim.core.errors import InputError
 
 
@@ -30,35 +29,34 @@ def execute(arguments: Namespace) -> None:
     from rlsim.api.render import checked_extension
 
     checked_extension(arguments.output)
-    looks = {key: getattr(arguments, key) for key in ("blank", "layer", "form", "scene", "width", "frames", "seed")}
+    style = {key: getattr(arguments, key) for key in ("blank", "layer", "form", "scene", "width", "frames", "seed")}
     with progress("Running") as report:
         source = _source(arguments, report)
     with progress("Drawing") as report:
         policy = None if arguments.algorithms else arguments.policy
-        rlsim.render(source, arguments.output, policy=policy, progress=report, **looks)
+        rlsim.render(source, arguments.output, policy=policy, progress=report, **style)
     print_err(f"Saved {arguments.output}")
 
 
 def _source(arguments: Namespace, report: Any) -> Any:
+    from rlsim.core.subject import Capability
     from rlsim.files.formats.lesson_file import is_lesson
 
-    lengths = options.lengths_from(arguments)
-    of_a_run = [key for key in (*lengths, "experience", "table", "order", "starts") if getattr(arguments, key)]
+    run_only = [key for key in (*options.LENGTHS, "experience", "table", "order", "starts") if getattr(arguments, key)]
     if is_lesson(arguments.world):
-        if arguments.algorithms or arguments.keys or of_a_run:
+        if arguments.algorithms or arguments.keys or run_only:
             raise InputError(f"{arguments.world}: a lesson is drawn as it was saved. Give no -a, --set or length.")
         return arguments.world
     world = options.world_from(arguments)
     if world.note:
         print_err(world.note)
-    if world.subject.kind == "landscape":
+    if world.subject.has(Capability.LOSS):
         return rlsim.optimize(world, arguments.algorithms, steps=arguments.steps, seed=arguments.seed, progress=report)
     if len(arguments.algorithms) > 1:
         raise InputError("a run has one algorithm. Give -a once, or use `rlsim compare -o` for a picture of curves.")
     if not arguments.algorithms:
-        if of_a_run:
-            raise InputError(f"--{of_a_run[0]} belongs to a run. Give its algorithm too, as in -a value-iteration.")
+        if run_only:
+            raise InputError(f"--{run_only[0]} belongs to a run. Give its algorithm too, as in -a value-iteration.")
         return world
-    keywords: dict[str, Any] = lengths | dict(options.run_options_from(arguments))
-    keywords["policy"] = arguments.policy or "uniform"
+    keywords = options.run_keywords(arguments) | {"policy": arguments.policy or "uniform"}
     return rlsim.run(world, arguments.algorithms[0], progress=report, **keywords)

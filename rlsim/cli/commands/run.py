@@ -1,7 +1,6 @@
 """One run of one algorithm. A planner with no length runs until it converges."""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 import rlsim
 from rlsim.cli.common import options
@@ -22,6 +21,5 @@ def execute(arguments: Namespace) -> None:
         raise InputError("a run has one algorithm. Give -a once, or use `rlsim compare`.")
     with command_progress("Running", arguments, rlsim.Result) as progress:
         world = options.world_from(arguments)
-        keywords: dict[str, Any] = options.lengths_from(arguments) | dict(options.run_options_from(arguments))
-        result = rlsim.run(world, arguments.algorithms[0], progress=progress, **keywords)
+        result = rlsim.run(world, arguments.algorithms[0], progress=progress, **options.run_keywords(arguments))
     output_report(result, arguments, world.note)

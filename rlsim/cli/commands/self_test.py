@@ -4,6 +4,7 @@ import math
 import platform
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 import rlsim
@@ -89,7 +90,7 @@ def _own_agent() -> None:
 
 
 def _window_libraries() -> None:
-    """In a process of its own, since a broken Qt takes its process with it."""
+    """Import Qt in a child process, since a broken Qt can crash the process that imports it."""
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
@@ -98,8 +99,6 @@ def _window_libraries() -> None:
 
 
 def _import_window() -> None:
-    from importlib import import_module
-
     for module in ("PySide6.QtWidgets", "PySide6.QtSvg", "pyqtgraph", "rlsim.gui.app"):
         import_module(module)
 

@@ -1,4 +1,4 @@
-"""Text for any console. Names from users' files are never read as markup, and cannot send it control codes."""
+"""Printing text and progress on any console. Names from users' files cannot send it markup or control codes."""
 
 import codecs
 import io
@@ -6,6 +6,10 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from time import monotonic
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -14,7 +18,7 @@ _PLAIN = dict(zip("↑→↓←↗↘↙↖−×·─", "^>v<9317-x.-", strict=T
 
 
 def prepare_streams() -> None:
-    codecs.register_error("rlsim-plain", _plainly)
+    codecs.register_error("rlsim-plain", _replace_unencodable)
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # as in a Windows program that has no console
@@ -28,27 +32,65 @@ def printable(text: str) -> str:
 
 
 def print_out(text: str) -> None:
-    """The answer, on standard output."""
+    """Print a result on standard output."""
     print(printable(text), flush=True)
 
 
 def print_err(text: str) -> None:
-    """A remark or an error, on standard error."""
+    """Print a remark or an error on standard error."""
     print(printable(text), file=sys.stderr, flush=True)
 
 
 def print_json(text: str) -> None:
-    """JSON is UTF-8, whatever the console is."""
+    """Print JSON as UTF-8, whatever the console's encoding is."""
     sys.stdout.buffer.write(text.encode(errors="replace"))
     sys.stdout.buffer.flush()
 
 
-def _plainly(error: UnicodeError) -> tuple[str, int]:
+def _replace_unencodable(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
-    return "".join(map(_plain, error.object[error.start : error.end])), error.end
+    return "".join(map(_ascii_for, error.object[error.start : error.end])), error.end
 
 
-def _plain(character: str) -> str:
+def _ascii_for(character: str) -> str:
     greek = unicodedata.name(character, "").partition("GREEK SMALL LETTER ")[2].lower()
     unaccented = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
     return _PLAIN.get(character) or greek or unaccented or "?"
+
+
+_SECONDS_TO_JUDGE = 2
+_SECONDS_WORTH_SAYING = 20
+
+
+@contextmanager
+def progress(label: str) -> Iterator[Callable[[float], None]]:
+    """Show a bar on a terminal, or else an estimate of the time left. Yields a function to call with the share done."""
+    if not sys.stderr.isatty():
+        yield EtaPrinter()
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, redirect_stdout=False, redirect_stderr=False) as bar:
+        console.show_cursor(True)  # Ctrl+C ends the process at once, and would leave the cursor hidden
+        task = bar.add_task(label, total=None)
+        yield lambda share: bar.update(task, completed=share, total=1 if share else None)
+
+
+class EtaPrinter:
+    """Prints the time left, once, if it is long. It starts timing at the first report, after kernels have compiled."""
+
+    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
+        self._clock = clock
+        self._first: tuple[float, float] | None = None
+        self._said = False
+
+    def __call__(self, share: float) -> None:
+        if self._said or not share:
+            return
+        began, first_share = self._first = self._first or (self._clock(), share)
+        if (elapsed := self._clock() - began) > _SECONDS_TO_JUDGE and share > first_share:
+            self._said = True
+            if (left := elapsed * (1 - share) / (share - first_share)) > _SECONDS_WORTH_SAYING:
+                print_err(f"About {timedelta(seconds=round(min(left, 1e13)))} to go. Ctrl+C stops it.")

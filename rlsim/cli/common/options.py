@@ -1,17 +1,13 @@
 """The options that several commands share."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 import rlsim
 from rlsim.core.errors import InputError
 
-if TYPE_CHECKING:
-    from rlsim.api.arguments import RunKeywords
-    from rlsim.api.world import World
+LENGTHS = ("episodes", "steps", "sweeps")
 
 
 def add_world(parser: ArgumentParser) -> None:
@@ -42,7 +38,7 @@ def add_output(parser: ArgumentParser) -> None:
 
 def add_run_options(parser: ArgumentParser) -> None:
     length = parser.add_argument_group("length of a run")
-    for unit in ("episodes", "steps", "sweeps"):
+    for unit in LENGTHS:
         length.add_argument(f"--{unit}", type=count, metavar="N")
     add = parser.add_argument_group("how a run goes").add_argument
     add_seed(parser)
@@ -74,7 +70,7 @@ def numbers(text: str) -> list[float]:
     return [value for value in values if value is not None]
 
 
-def world_from(arguments: Namespace) -> World:
+def world_from(arguments: Namespace) -> "rlsim.World":
     return rlsim.load(arguments.world, **keys_from(arguments.keys))
 
 
@@ -88,14 +84,11 @@ def keys_from(settings: Iterable[str]) -> dict[str, Any]:
     return keys
 
 
-def lengths_from(arguments: Namespace) -> dict[str, Any]:
-    return {"episodes": arguments.episodes, "steps": arguments.steps, "sweeps": arguments.sweeps}
-
-
-def run_options_from(arguments: Namespace) -> RunKeywords:
+def run_keywords(arguments: Namespace, *others: str) -> dict[str, Any]:
+    """The options of `add_run_options`, and any others that are named, as keywords for `run` or `compare`."""
     from rlsim.api.arguments import RunKeywords
 
-    return cast(RunKeywords, {key: getattr(arguments, key) for key in RunKeywords.__annotations__})
+    return {key: getattr(arguments, key) for key in (*LENGTHS, *RunKeywords.__annotations__, *others)}
 
 
 def _value(text: str) -> Any:

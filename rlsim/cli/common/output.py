@@ -1,4 +1,4 @@
-"""An answer as the options ask for it: for people, as JSON, or in a file."""
+"""Writing a command's result as a table for people, as JSON, or to a file."""
 
 import io
 from argparse import Namespace
@@ -11,27 +11,26 @@ from rich.table import Table
 from rich.text import Text
 
 from rlsim.api.display.report import Report, TableData, truncate_rows
-from rlsim.cli.common.console import print_err, print_json, print_out, printable
-from rlsim.cli.common.progress import progress
+from rlsim.cli.common.console import print_err, print_json, print_out, printable, progress
 from rlsim.core.progress import ProgressCallback
 from rlsim.files.tables.writer import CellValue, cell_text
 
 _WIDEST = 10_000  # so that no column is ever squeezed or cut
 
 
-def command_progress(doing: str, arguments: Namespace, kind: type[Report]) -> AbstractContextManager[ProgressCallback]:
-    """Show progress, having made sure that the answer can be saved: an hour's run must not end in a misspelt path."""
+def command_progress(label: str, arguments: Namespace, kind: type[Report]) -> AbstractContextManager[ProgressCallback]:
+    """Show progress. The output path is checked first, so that a long run cannot end in a failed save."""
     if arguments.output:
         kind.check_path(arguments.output)
-    return progress(doing)
+    return progress(label)
 
 
-def output_report(report: Report, arguments: Namespace, understood: str = "") -> None:
-    """`understood` says how a world in another format was read. The file comes first: a closed pipe cannot lose it."""
+def output_report(report: Report, arguments: Namespace, note: str = "") -> None:
+    """Save and print a result, with a `note` on how its world was read. It saves first, in case a pipe closes."""
     if arguments.output:
         report.save(arguments.output)
-    if understood:
-        print_err(understood)
+    if note:
+        print_err(note)
     if arguments.json:
         print_json(report.to_json())
     else:

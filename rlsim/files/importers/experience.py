@@ -21,18 +21,18 @@ _HEADINGS = {"episode": ("ep", "trial", "trajectory")} | {
 
 
 def read_experience(path: str | Path, mdp: MDP | None = None) -> tuple[TypedTransition, ...]:
-    """Given the world, names are matched to its own spelling. The run checks that the steps fit it."""
+    """Read typed steps. If `mdp` is given, names are matched to its spelling. The run checks that the steps fit it."""
     with error_location(path):
         return _transitions(read_delimited(path), mdp, f"{path}, ")
 
 
 def parse_experience(text: str, mdp: MDP | None = None) -> tuple[TypedTransition, ...]:
-    """The same, typed or pasted."""
+    """Read steps that were typed or pasted."""
     return _transitions(to_delimited(text), mdp, "")
 
 
 def experience_from_rows(rows: Iterable[Sequence[Any] | Mapping[str, Any]], mdp: MDP) -> tuple[TypedTransition, ...]:
-    """The same from Python, as rows of episode, state, action, reward and next state, or as dictionaries of those."""
+    """Read steps from Python rows of episode, state, action, reward and next state, or dictionaries of those."""
     cells = ([row.get(name) for name in _HEADINGS] if isinstance(row, Mapping) else row for row in rows)
     with error_location("experience"):
         return parse_experience(csv_text(list(_HEADINGS), cells), mdp)
@@ -45,16 +45,16 @@ def _transitions(sheet: DelimitedText, mdp: MDP | None, where: str) -> tuple[Typ
     table.cells["next_state"] = [cell.strip() or "-" for cell in table.cells["next_state"]]  # after a pull or an exit
     states, actions, targets = map(table.names, ("state", "action", "next_state"))
     if mdp is not None:
-        spelling = NameMatcher(mdp)
-        states, targets = list(map(spelling.state, states)), list(map(spelling.state, targets))
-        actions = list(map(spelling.action, actions))
+        matcher = NameMatcher(mdp)
+        states, targets = list(map(matcher.state, states)), list(map(matcher.state, targets))
+        actions = list(map(matcher.action, actions))
     places = (where + table.place(row) for row in range(len(table)))
     rows = zip(_episodes(table), states, actions, table.numbers("reward").tolist(), targets, places, strict=True)
     return tuple(TypedTransition.checked(dict(zip((*_HEADINGS, "place"), row, strict=True))) for row in rows)
 
 
 def _episodes(table: TableColumns) -> list[str]:
-    """They may have any names. But among numbers a word is a slip, which would cut its episode in two."""
+    """The episode of each row. A word among numbers is refused, since that typo would split an episode in two."""
     names = [normalize("NFKC", name).removesuffix(".0") for name in table.names("episode")]
     words = [row for row, name in enumerate(names) if not name.isdecimal()]
     if 0 < len(words) < len(names):

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from rlsim.core.errors import InputError, did_you_mean
 from rlsim.core.phrases import count_phrase
+from rlsim.core.subject import Subject
 from rlsim.files.formats.builtin_worlds import builtin
-from rlsim.files.importers.import_result import ImportResult
 from rlsim.files.importers.text_grid import frozen_lake
+from rlsim.files.read import ImportResult
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.transitions import MAX_TRANSITIONS
 from rlsim.worlds.world import WorldSpec
@@ -35,7 +36,7 @@ def require_gymnasium() -> None:
 
 
 def import_environment(name: str) -> ImportResult:
-    """Only registered names are made: `gymnasium.make` would import whatever module stands before a colon."""
+    """Import a registered environment. For any other name, `gymnasium.make` could import a module."""
     require_gymnasium()
     import gymnasium
 
@@ -72,7 +73,7 @@ def _class_of(env: Any) -> str:
 
 
 def _rule_outside_table(env: Any) -> str:
-    """What the environment does that its `P` does not say, or nothing."""
+    """Describe something that the environment does but its `P` leaves out. Empty if there is nothing."""
     while env is not env.unwrapped:
         if type(env).__name__ not in _HARMLESS_WRAPPERS:
             return f"the wrapper {type(env).__name__}"
@@ -93,16 +94,16 @@ def _step_outside_table(env: Any) -> str:
         if not isinstance(state, Hashable) or not env.P.get(state):
             return ""  # its observations are not the states of its table, so the two cannot be compared
         action = random.choice(list(env.P[state]))
-        target, reward, terminated, cut, _ = env.step(action)
-        outcomes = [(paid, bool(ends)) for chance, to, paid, ends in env.P[state][action] if chance and to == target]
+        target, reward, terminated, truncated, _ = env.step(action)
+        outcomes = [(paid, bool(ends)) for p, to, paid, ends in env.P[state][action] if p and to == target]
         if not any(isclose(paid, reward, rel_tol=1e-6) and ends == terminated for paid, ends in outcomes):
             return f"a step that it takes (action {action} in state {state} led to {target} and paid {reward:g})"
-        state = None if terminated or cut else target
+        state = None if terminated or truncated else target
     return ""
 
 
-def _lake(env: Any) -> tuple[WorldSpec, str]:
-    """The slip and the rewards come from `P`, since the registry need not list the options that made it."""
+def _lake(env: Any) -> tuple[Subject, str]:
+    """FrozenLake as a grid. The slip and the rewards are read from `P`, since the registry may not list its options."""
     rows = [re.sub("[^SGH]", "F", b"".join(row).decode()) for row in env.desc]
     tiles = "".join(rows).replace("S", "F")
     moves = [outcomes for state, actions in env.P.items() if tiles[state] == "F" for outcomes in actions.values()]
@@ -111,24 +112,22 @@ def _lake(env: Any) -> tuple[WorldSpec, str]:
     return frozen_lake(rows, slip, [rewards.get(tile, 0) for tile in "GHF"]), f"a grid with slip {slip:.3g}"
 
 
-def _cliff(env: Any) -> tuple[WorldSpec, str]:
+def _cliff(env: Any) -> tuple[Subject, str]:
     slip = 2 / 3 if env.is_slippery else 0
-    cliff = builtin("cliff-walking").changed(slip=slip)
-    assert isinstance(cliff, WorldSpec)
-    return cliff, f"a grid with slip {slip:.3g}"
+    return builtin("cliff-walking").changed(slip=slip), f"a grid with slip {slip:.3g}"
 
 
-def _graph(env: Any) -> tuple[WorldSpec, str]:
-    """`terminated` belongs to a transition, not to the state that it reaches: Taxi's states go on from there."""
+def _graph(env: Any) -> tuple[Subject, str]:
+    """Any other environment as a graph. A transition terminates, not a state: Taxi's goal states have actions."""
     try:
         if (count := sum(len(each) for actions in env.P.values() for each in actions.values())) > MAX_TRANSITIONS:
             raise InputError(f"it has {count:,} transitions, and the limit is {MAX_TRANSITIONS:,}.")
         rows = [
             {"from": _state_name(state), "action": str(action), "to": _state_name(target)}
-            | {"p": float(chance), "reward": float(reward), "ends": bool(ends)}
+            | {"p": float(p), "reward": float(reward), "ends": bool(ends)}
             for state, actions in env.P.items()
             for action, outcomes in actions.items()
-            for chance, target, reward, ends in outcomes
+            for p, target, reward, ends in outcomes
         ]
     except InputError:
         raise
@@ -137,7 +136,7 @@ def _graph(env: Any) -> tuple[WorldSpec, str]:
     states = list(map(_state_name, env.P))
     terminal = sorted({str(row["to"]) for row in rows} - {row["from"] for row in rows})
     probabilities = getattr(env, "initial_state_distrib", getattr(env, "isd", ()))
-    start = {str(state): float(chance) for state, chance in enumerate(probabilities) if chance}
+    start = {str(state): float(p) for state, p in enumerate(probabilities) if p}
     graph = Graph.checked({"states": states, "transitions": rows, "terminal": terminal, "start": start or None})
     starts = "its own start distribution" if start else "any state as the start, since it publishes none"
     return graph, f"a graph of {count_phrase(len(states), 'state')}, named by their numbers, with {starts}"
@@ -148,7 +147,7 @@ def _state_name(state: Any) -> str:
 
 
 class _GridConverter(NamedTuple):
-    make: Callable[[Any], tuple[WorldSpec, str]]
+    make: Callable[[Any], tuple[Subject, str]]
     width: Callable[[Any], int]
     actions: tuple[str, ...]
 

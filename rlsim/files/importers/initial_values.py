@@ -1,4 +1,4 @@
-"""Values and action values by name, as a run starts from them: from a policy file, or from a table."""
+"""Reading the values or action values that a run starts from, out of a policy file or a table."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -30,9 +30,10 @@ def read_initial_values(path: str | Path, mdp: MDP) -> InitialValues:
 
 def parse_initial_values(data: bytes | str, mdp: MDP) -> InitialValues:
     sheet = to_delimited(data)
-    return initial_values_from_data(
-        _from_json(parse_json(sheet.text)) if sheet.is_json else parse_value_columns(sheet), mdp
-    )
+    if not sheet.is_json:
+        return initial_values_from_data(parse_value_columns(sheet), mdp)
+    check_version(members := parse_json(sheet.text), VERSION)
+    return initial_values_from_data({key: members[key] for key in InitialValues.model_fields if key in members}, mdp)
 
 
 def initial_values_from_data(data: Mapping[str, Any], mdp: MDP) -> InitialValues:
@@ -40,19 +41,14 @@ def initial_values_from_data(data: Mapping[str, Any], mdp: MDP) -> InitialValues
     tables = InitialValues.checked(data)
     if not (tables.values or tables.q):
         raise InputError('it holds no values. Give "values" or "q", or the columns state,value or state,action,q.')
-    spelling = NameMatcher(mdp)
-    values = spelling.by_state(tables.values)
-    q = {state: spelling.by_action(row) for state, row in spelling.by_state(tables.q).items()}
+    matcher = NameMatcher(mdp)
+    values = matcher.by_state(tables.values)
+    q = {state: matcher.by_action(row) for state, row in matcher.by_state(tables.q).items()}
     for name in values | q:
         state = mdp.state_named(name)
         for action in q.get(name, ()):
             mdp.pair_named(state, action)
     return InitialValues(values=values, q=q)
-
-
-def _from_json(data: dict[str, Any]) -> dict[str, Any]:
-    check_version(data, VERSION)
-    return {key: data[key] for key in InitialValues.model_fields if key in data}
 
 
 def parse_value_columns(sheet: DelimitedText) -> dict[str, Any]:

@@ -1,14 +1,14 @@
 """mdptoolbox's arrays in an .npz file: `P[action, state, next state]` and `R`."""
 
 import io
+from typing import Any
 
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.phrases import count_phrase, list_phrase
-from rlsim.files.importers.import_result import ImportResult
-from rlsim.files.read import MAX_BYTES
+from rlsim.files.read import MAX_BYTES, ImportResult
 from rlsim.files.tables.zip_archives import open_archive
 from rlsim.mdp.table import MDP
 from rlsim.worlds.graph import Graph
@@ -35,12 +35,11 @@ def import_arrays(data: bytes) -> ImportResult:
     terminal = _is_absorbing(state, target, reward) & (start == 0)
     kept = ~terminal[state]
     columns = probabilities[action, state, target][kept].tolist(), reward[kept].tolist(), [False] * int(kept.sum())
+    names: list[Any] = [_names(column[kept]) for column in (state, action, target)]
     keys = {
         "states": _names(np.arange(state_count)),
         "terminal": (ends := _names(np.flatnonzero(terminal))),
-        "transitions": Transitions(
-            _names(state[kept]), _names(action[kept]), _names(target[kept]), *map(tuple, columns)
-        ),
+        "transitions": Transitions(*names, *map(tuple, columns)),
         "start": {str(index): start[index] for index in np.flatnonzero(start)} or None,
     }
     graph = Graph.checked(keys | ({"gamma": arrays["GAMMA"].tolist()} if "GAMMA" in arrays else {}))
@@ -84,7 +83,7 @@ def npz_bytes(arrays: dict[str, np.ndarray]) -> bytes:
 
 
 def _numbers(data: bytes) -> dict[str, Floats]:
-    """The arrays that matter, by their names in capitals."""
+    """The arrays P, R, start and gamma from the archive, keyed by their names in capitals."""
     arrays = {}
     with open_archive(data, 2 * MAX_BYTES) as archive:
         members = {member.upper().removesuffix(".NPY"): member for member in archive.namelist()}
@@ -107,7 +106,7 @@ def _numbers(data: bytes) -> dict[str, Floats]:
 
 
 def _rewards(rewards: Floats, probabilities: Floats) -> Floats:
-    """Any of the three forms, laid out like P."""
+    """R in any of mdptoolbox's three shapes, broadcast to the shape of P."""
     actions, states, _ = probabilities.shape
     if rewards.shape == probabilities.shape:
         return rewards
@@ -120,7 +119,7 @@ def _rewards(rewards: Floats, probabilities: Floats) -> Floats:
 
 
 def _is_absorbing(state: Ints, target: Ints, reward: Floats) -> Flags:
-    """Per state: whether every action stays there and pays nothing, which is how arrays spell "terminal"."""
+    """Per state: whether every action stays there and pays nothing, which is how mdptoolbox marks a terminal state."""
     return np.asarray(np.bincount(state, (target != state) | (reward != 0)) == 0)
 
 

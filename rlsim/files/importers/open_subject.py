@@ -1,6 +1,6 @@
-"""Whatever a user names, drops or pastes, as a world or a landscape. The contents tell the format, not the name.
+"""Opening a name, a file or pasted text as a world or a landscape. The format is told from the contents.
 
-Each reader is imported when it is needed, so that opening a built-in stays quick.
+Each importer is imported when it is needed, so that opening a built-in stays quick.
 """
 
 import os.path
@@ -10,9 +10,8 @@ from typing import Any
 from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.files.formats.world_file import subject_from_data
-from rlsim.files.importers.import_result import ImportResult
 from rlsim.files.json_text import parse_json
-from rlsim.files.read import read_bytes
+from rlsim.files.read import ImportResult, read_bytes
 from rlsim.files.tables.reader import DelimitedText, to_delimited
 from rlsim.files.tables.zip_archives import is_archive, is_npz
 
@@ -23,7 +22,7 @@ FROM_POLICY_NOTE = "Read the world that this policy was made for."
 
 
 def open_subject(name: str | Path) -> ImportResult:
-    """A built-in by its name, `gymnasium:ID`, or a file. A `DescentPath` is always a file."""
+    """A built-in by its name, `gymnasium:ID`, or a file. A `Path` is always a file."""
     if isinstance(name, str) and name in builtin_names():
         return ImportResult(builtin(name), native=True)
     with error_location(name):

@@ -1,4 +1,4 @@
-"""A policy file read back as the moment at which it was exported, to be drawn or played again."""
+"""Reading an exported policy file back, to draw its tables or to repeat its run."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,7 +49,7 @@ class PolicyReplay:
     steered: bool
 
     def differences(self, values: Floats) -> int:
-        """How many of these values are not the file's, by more than another processor's rounding."""
+        """How many of these values differ from the file's by more than rounding on another processor could explain."""
         if values.shape != self.values.shape:
             return len(values)
         rounding = _ROUNDING * np.abs(values[np.isfinite(values)]).max(initial=0)
@@ -57,7 +57,7 @@ class PolicyReplay:
 
 
 def read_policy_file(path: str | Path) -> PolicyFile | None:
-    """Call it on a file that has opened as a world. None where that was no policy file."""
+    """The policy file at a path that has already opened as a world, or None if it is another kind of file."""
     found = read_json(path)
     if "policy" not in found or "kind" in found:
         return None
@@ -66,7 +66,7 @@ def read_policy_file(path: str | Path) -> PolicyFile | None:
 
 
 def read_replay(path: Path) -> PolicyReplay:
-    """Only rlsim's own algorithms are played again: any other name could be that of a student's program."""
+    """How to repeat a file's run. Only built-in algorithms are repeated, since another name could be a program."""
     subject, file = open_subject(path).subject, read_policy_file(path)
     with error_location(path):
         if file is None:
@@ -80,7 +80,7 @@ def read_replay(path: Path) -> PolicyReplay:
 
 
 def snapshot_from_policy_file(file: PolicyFile, problem: CompiledWorld) -> Snapshot:
-    """The file says nothing of visits. Its algorithm is not looked up: that could be a student's own program."""
+    """A snapshot of the file's tables, without visits. The algorithm is not looked up, since it could be a program."""
     mdp = problem.mdp
     policy = policy_from_names(mdp, match_policy_names(policy_from_data(file.policy), mdp))
     values = _values(file, mdp)
@@ -91,9 +91,8 @@ def snapshot_from_policy_file(file: PolicyFile, problem: CompiledWorld) -> Snaps
         tied = np.isin(mdp.state_of, [mdp.state_named(name) for name in file.ties])
         arrows[tied & greedy_actions(mdp, q, 1e-9)] = 1
     tables = LearnedTables(values, known, np.zeros(mdp.state_count, np.int64), policy, arrows, q)
-    return Snapshot(
-        RunSetup(problem, RunOptions(algorithms=("q-learning",))), RunCounts(ticks=1), StopReason.REACHED, tables=tables
-    )
+    setup = RunSetup(problem, RunOptions(algorithms=("q-learning",)))
+    return Snapshot(setup, RunCounts(ticks=1), StopReason.REACHED, tables=tables)
 
 
 def _options(source: _RunProvenance, problem: CompiledWorld) -> RunOptions:

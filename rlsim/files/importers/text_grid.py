@@ -1,4 +1,4 @@
-"""Grids that people draw: homework mazes, FrozenLake maps and spreadsheets. Their symbols tell which it is."""
+"""Importing grids that people draw: homework mazes, FrozenLake maps and spreadsheets. The symbols tell them apart."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain, count
@@ -9,9 +9,9 @@ import numpy as np
 
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
-from rlsim.files.importers.import_result import ImportResult
 from rlsim.files.importers.text_grid_parser import SYMBOLS, TextGrid, TextGridRow, parse_text_grid
 from rlsim.files.number_parser import decimal_mark, parse_number
+from rlsim.files.read import ImportResult
 from rlsim.files.tables.reader import DelimitedText
 from rlsim.worlds.grid import Grid
 
@@ -88,15 +88,14 @@ def _meaning(cell: str, mark: str) -> str | float:
 
 
 def _letters(rewards: list[float]) -> dict[str | float, str]:
-    """A character of the map for each reward. After the alphabet comes a long unbroken run of printable ones."""
+    """A map character for each reward: the alphabet first, and then Unicode's long block of CJK characters."""
     return dict(zip(rewards, chain(ascii_lowercase, map(chr, count(0x4E00))), strict=False))
 
 
 def _refuse_numbered_columns(row: TextGridRow) -> None:
     cells = [cell.strip() for cell in row.cells if cell.strip()]
-    if len(cells) > 2 and any(
-        cells == [format_number(first + index) for index in range(len(cells))] for first in (0, 1)
-    ):
+    numbers = [format_number(index) for index in range(len(cells) + 1)]
+    if len(cells) > 2 and cells in (numbers[:-1], numbers[1:]):
         raise InputError(
             f"line {row.line} could be rewards, or the numbers of the columns. "
             "Remove the numbers of rows and columns; if these are rewards, write one with a plus sign."
@@ -104,7 +103,7 @@ def _refuse_numbered_columns(row: TextGridRow) -> None:
 
 
 def _refuse_ambiguous_symbols(meanings: Meanings) -> None:
-    """A symbol has its usual meaning only where the rest of the map leaves it no other."""
+    """Refuse a map in which a symbol could reasonably have a second meaning."""
     used = set(meanings.values())
     if "F" in used and ("." in used or "G" not in used):
         raise InputError("F could be the finish, or FrozenLake's ice. Write G for the goal, and one symbol for floor.")
@@ -122,7 +121,7 @@ def _refuse_ambiguous_symbols(meanings: Meanings) -> None:
 
 
 def _refuse_numbered_floor(grid: Grid, zero: str | None) -> None:
-    """People write 0, or the step reward, on every cell of floor. `zero` is the map's character for a reward of 0."""
+    """Refuse a map whose floor seems to be written as numbers. `zero` is the map's character for a reward of 0."""
     layout, cells = grid.layout, "".join(grid.map)
     floor, terminals = layout.places[~layout.terminal], layout.places[layout.terminal]
     landed, bumped = layout.landings(floor, grid.moves)
@@ -135,13 +134,13 @@ def _refuse_numbered_floor(grid: Grid, zero: str | None) -> None:
 
 
 def _doubts(drawing: TextGrid) -> list[str]:
-    """What was decided that the author may have meant otherwise."""
+    """Notes on the guesses that were made, which the author may not have intended."""
     rows = [row.cells for row in drawing.rows]
     edges = {"top row": rows[0], "bottom row": rows[-1]}
     edges |= {"first column": [row[0] for row in rows], "last column": [row[-1] for row in rows]}
     empty = [edge for edge, cells in edges.items() if not any(map(str.strip, cells))]
-    doubts = [f"The empty {' and '.join(empty)} count{'s' * (len(empty) == 1)} as floor."] if empty else []
+    doubts = [f"The empty {' and '.join(empty)} count{'s' if len(empty) == 1 else ''} as floor."] if empty else []
     if drawing.titles:
-        lines = ", ".join(map(str, drawing.titles[:5])) + ", …" * (len(drawing.titles) > 5)
+        lines = ", ".join(map(str, drawing.titles[:5])) + (", …" if len(drawing.titles) > 5 else "")
         doubts.append(f"Left out as text: line {lines}.")
     return doubts

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rlsim.core.errors import InputError
 from rlsim.files.number_parser import looks_like_number
 from rlsim.files.tables.reader import SEPARATORS, DelimitedText
-from rlsim.worlds.grid.model import MAX_CELLS
+from rlsim.worlds.grid.compiler import MAX_CELLS
 
 # How people spell each symbol. A cell may also hold a number.
 SPELLINGS = {
@@ -97,11 +97,9 @@ def _refuse_size_line(rows: list[TextGridRow], separator: str) -> None:
 
 def _refuse_doubtful_characters(rows: list[TextGridRow], lines: list[str]) -> None:
     """Where each character is a cell, −5 would be two cells, and a row of spaces would be lost."""
-    for row in rows:
-        if number := _LONG_NUMBER.search("".join(row.cells)):
-            raise InputError(
-                f"line {row.line}: {number[0]} could be one number or two cells. Put commas between cells."
-            )
+    for line, cells in rows:
+        if number := _LONG_NUMBER.search("".join(cells)):
+            raise InputError(f"line {line}: {number[0]} could be one number or two cells. Put commas between cells.")
     for above, below in pairwise(rows):
         if any(len(line) >= len(above.cells) for line in lines[above.line : below.line - 1]):
             raise InputError(f"the blank line under line {above.line} could be floor. Remove it, or write dots on it.")
@@ -122,9 +120,7 @@ def _rows(sheet: DelimitedText, separator: str) -> Iterator[TextGridRow]:
         lines = dedent(sheet.text).split("\n")
         rows = ((line, list(text.rstrip().strip("\"',;\t"))) for line, text in enumerate(lines, 1))
         return (TextGridRow(*row) for row in rows if row[1])
-    return (
-        TextGridRow(line, cells) for line, cells in sheet.rows(separator) if len(cells) > 1 or "".join(cells).strip()
-    )
+    return (TextGridRow(*row) for row in sheet.rows(separator) if len(row[1]) > 1 or "".join(row[1]).strip())
 
 
 def _share_understood(sample: DelimitedText, separator: str) -> float:
@@ -140,14 +136,14 @@ def _is_understood(cell: str) -> bool:
 
 
 def _has_words(row: TextGridRow) -> bool:
-    """Whether it has a word with two letters that no map uses. One such letter is more likely a slip."""
+    """Whether it has a word with two letters that no map uses. One such letter is more likely a typo."""
     text = "".join(row.cells) if len(max(row.cells, key=len)) == 1 else " ".join(row.cells)
     words = set(_WORD.findall(text.lower())).difference(SYMBOLS)
     return any(len(set(word).difference(SYMBOLS)) > 1 for word in words)
 
 
 def _without_titles(rows: list[TextGridRow]) -> TextGrid:
-    """Text above and below the grid goes, with the empty rows that set it apart."""
+    """Remove text above and below the grid, with the empty rows between it and the grid."""
     titles = []
     for _ in ("top", "bottom"):
         first = next(index for index, row in enumerate([*rows, None]) if not row or _is_drawn(row))
@@ -182,7 +178,7 @@ def _equally_long(rows: list[TextGridRow], separator: str) -> list[TextGridRow]:
     width = len(widest.cells)
     if len(rows) * width > MAX_CELLS:
         raise InputError(f"the grid has {len(rows) * width:,} cells, and the limit is {MAX_CELLS:,}.")
-    # Spreadsheets may leave out empty cells at the end of a row. Elsewhere a short row is a slip.
+    # Spreadsheets may leave out empty cells at the end of a row. Elsewhere a short row is a mistake.
     if separator not in ("\t", ";") and (short := [row for row in rows if len(row.cells) < width]):
         hint = " Put quotes round a number with a decimal comma." if separator == "," else ""
         raise InputError(

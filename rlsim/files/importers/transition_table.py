@@ -6,7 +6,7 @@ from unicodedata import normalize
 
 from rlsim.core.errors import InputError
 from rlsim.core.phrases import count_phrase, list_phrase
-from rlsim.files.importers.import_result import ImportResult
+from rlsim.files.read import ImportResult
 from rlsim.files.tables.reader import DelimitedText, TableColumns
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.transitions import Transitions
@@ -24,7 +24,7 @@ _SWITCHES = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", 
 
 
 def is_transition_table(sheet: DelimitedText) -> bool:
-    """Two of its headings are enough, so that a misspelt third is reported as such."""
+    """Whether it has at least two of the headings, so that a misspelt third is reported as a missing column."""
     return len(sheet.named(_HEADINGS) - {"ends"}) >= 2
 
 
@@ -38,14 +38,10 @@ def import_transition_table(sheet: DelimitedText) -> ImportResult:
             "Rename the column that holds the rewards, or add one of zeros."
         )
     sources, actions, targets = (tuple(table.names(column)) for column in ("state", "action", "next_state"))
-    probabilities, rewards = (
-        table.numbers("probability", _default_chance(table)),
-        table.numbers("reward", 0.0, beside="probability"),
-    )
-    transitions = Transitions(
-        sources, actions, targets, tuple(probabilities.tolist()), tuple(rewards.tolist()), _ends(table)
-    )
-    transitions = _in_one_spelling(transitions)
+    # Without a probability column every outcome is certain. If there is one, an empty cell is refused.
+    probabilities = tuple(table.numbers("probability", None if "probability" in table.cells else 1.0).tolist())
+    rewards = tuple(table.numbers("reward", 0.0, beside="probability").tolist())
+    transitions = _in_one_spelling(Transitions(sources, actions, targets, probabilities, rewards, _ends(table)))
     numbered = transitions.numbered
     terminal = numbered.states[numbered.source.max() + 1 :]  # sources are numbered first
     notes = [f"Read as {count_phrase(len(table), 'transition')} between {count_phrase(len(numbered.states), 'state')}."]
@@ -58,11 +54,6 @@ def import_transition_table(sheet: DelimitedText) -> ImportResult:
     return ImportResult(Graph.checked({"transitions": transitions, "terminal": terminal}), " ".join(notes))
 
 
-def _default_chance(table: TableColumns) -> float | None:
-    """A missing column means certainty. In a column that is there, a gap is a slip."""
-    return None if "probability" in table.cells else 1.0
-
-
 def _ends(table: TableColumns) -> tuple[bool, ...]:
     cells = table.cells.get("ends", [""] * len(table))
     switches = {cell: _SWITCHES.get(cell.strip().lower()) for cell in dict.fromkeys(cells)}
@@ -72,7 +63,8 @@ def _ends(table: TableColumns) -> tuple[bool, ...]:
 
 
 def _in_one_spelling(transitions: Transitions) -> Transitions:
-    """`Working` and `working` are one name, spelt as it was first, as are `2` and `2.0`. `a` and `A` stay apart."""
+    """Merge spellings such as `Working` and `working`, or `2` and `2.0`, into the first. Single letters keep their
+    case."""
     states, actions = _respellings(transitions.numbered.states), _respellings(transitions.numbered.actions)
     if not (states or actions):
         return transitions

@@ -1,4 +1,4 @@
-"""Tables as people bring them: CSV with any separator, pasted cells, .xlsx."""
+"""Reading tables: CSV with any separator, pasted cells, and .xlsx workbooks."""
 
 import csv
 import io
@@ -91,13 +91,13 @@ class _HeaderRow(NamedTuple):
 
 @dataclass(frozen=True)
 class DelimitedText:
-    """Text whose separator is still open: a header settles it, or the shape of a grid."""
+    """Text whose separator is not yet known. It is found from a header, or from the shape of a grid."""
 
     text: str
 
     @property
     def is_json(self) -> bool:
-        """Whether it is meant as JSON, be it with a comment above, and so is no table at all."""
+        """Whether the text seems to be JSON and not a table, even with a comment above it."""
         return re.search(r'\A\s*\{|\n *\{\s*"', self.text[:_MAX_SAMPLED]) is not None
 
     def top(self) -> list[str]:
@@ -119,7 +119,7 @@ class DelimitedText:
             raise InputError(f"line {reader.line_num}: {error}. Look for a quote that is never closed.") from None
 
     def named(self, headings: Headings) -> set[str]:
-        """Those of these columns that one line near the top names."""
+        """Which of these columns the header names."""
         return set(self._header(headings).named) - {""}
 
     def columns(self, headings: Headings, optional: Collection[str] = ()) -> TableColumns:
@@ -153,18 +153,13 @@ class DelimitedText:
 
 
 def read_delimited(path: str | Path) -> DelimitedText:
-    """Like the rest of this module, it leaves naming the file to `located`."""
+    """Read a table. Errors in this module do not name the file: callers use `error_location` for that."""
     return to_delimited(read_bytes(path))
 
 
 def to_delimited(data: bytes | str) -> DelimitedText:
-    text = (
-        normalize_text(data)
-        if isinstance(data, str)
-        else workbook_text(data)
-        if is_archive(data)
-        else decode_text(data)
-    )
+    read = workbook_text if isinstance(data, bytes) and is_archive(data) else decode_text
+    text = normalize_text(data) if isinstance(data, str) else read(data)
     text = re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text else text  # copied with its Markdown fence
     return DelimitedText(text[5:] if text.startswith("sep=") else text)  # Excel's hint at the separator
 
@@ -185,7 +180,7 @@ def _cells(rows: Iterator[tuple[int, list[str]]], header: _HeaderRow) -> tuple[l
 
 
 def _fitted(row: list[str], header: _HeaderRow, line: int) -> list[str]:
-    """Empty cells at the end of a row, or of the header, may be there or not."""
+    """Pad or trim a row to the header's width. Only empty cells at its end may be missing or extra."""
     width = len(header.cells)
     needed = max(index for index, name in enumerate(header.named) if name) + 1
     if len(row) < needed or "".join(row[width:]).strip():

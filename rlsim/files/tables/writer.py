@@ -1,4 +1,4 @@
-"""A table's cells as rlsim writes them: in CSV, and for people."""
+"""Writing tables as CSV or LaTeX, and cells as text for people."""
 
 import csv
 import io
@@ -41,7 +41,7 @@ def _written(cell: CellValue) -> CellValue:
 
 
 def unescape_formula(name: str) -> str:
-    """Without the apostrophe that kept it from being a formula."""
+    """Remove the apostrophe that `csv_text` puts before text that a spreadsheet would take for a formula."""
     return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA_STARTS) else name
 
 
@@ -115,7 +115,7 @@ def _wrapped(cell: CellValue) -> list[str]:
 
 
 def _width(text: str) -> float:
-    """A little more than it takes in Computer Modern."""
+    """An upper estimate of the text's width in Computer Modern, in em."""
     return sum(map(_character_width, text))
 
 

@@ -20,13 +20,13 @@ def is_archive(data: bytes) -> bool:
 
 
 @contextmanager
-def open_archive(data: bytes, most_bytes: float) -> Iterator[ZipFile]:
+def open_archive(data: bytes, max_bytes: float) -> Iterator[ZipFile]:
     """The open archive. Whatever goes wrong while it is being read becomes an `InputError`."""
     try:
         with ZipFile(io.BytesIO(data)) as archive:
             # zipfile never unpacks more than the size that a member declares.
-            if (size := sum(member.file_size for member in archive.infolist())) > most_bytes:
-                raise InputError(f"it unpacks to {size / 1e6:,.0f} MB, and the limit is {most_bytes / 1e6:,.0f} MB.")
+            if (size := sum(member.file_size for member in archive.infolist())) > max_bytes:
+                raise InputError(f"it unpacks to {size / 1e6:,.0f} MB, and the limit is {max_bytes / 1e6:,.0f} MB.")
             yield archive
     except InputError:
         raise
@@ -69,9 +69,7 @@ def _filled(data: bytes, results: bool) -> dict[int, dict[int, Any]]:
     for line, row in enumerate(sheet.iter_rows(), 1):
         _check_size(size := size + len(row) + 1)
         # An empty text that a formula gave is a result too.
-        if cells := {
-            at: cell.value for at, cell in enumerate(row) if cell.value is not None or cell.data_type == "str"
-        }:
+        if cells := {at: it.value for at, it in enumerate(row) if it.value is not None or it.data_type == "str"}:
             rows[line] = cells
     return rows
 

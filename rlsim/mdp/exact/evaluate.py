@@ -12,7 +12,7 @@ from rlsim.mdp.solver.equations import equations, policy_equations
 from rlsim.mdp.solver.undiscounted.total_reward import NoTotalError, total_rewards
 from rlsim.mdp.table import MDP, Table
 
-__all__ = ["NoTotalError", "evaluate", "start_value"]
+__all__ = ["NoTotalError", "evaluate", "evaluate_batch", "start_value"]
 
 
 def evaluate(mdp: MDP, policy: Floats) -> Solution:
@@ -29,7 +29,7 @@ def start_value(mdp: MDP, values: Floats) -> float:
 
 
 def evaluate_batch(mdp: MDP, policies: Floats) -> Floats:
-    """A row of values for each row of policies; NaN for one that has no total. Each has its own copy of the world."""
+    """The values of many policies, a row each, solved as disjoint copies of the world. NaN where there is no total."""
     copies = replace(mdp, table=_side_by_side(mdp.table, len(policies))) if len(policies) > 1 else mdp
     try:
         return total_rewards(mdp, policy_equations(copies, policies.ravel())).reshape(len(policies), -1)

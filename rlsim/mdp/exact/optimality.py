@@ -25,9 +25,9 @@ _SMALL_MARGIN, _LARGE_MARGIN = 1e-9, 1e-6
 
 
 class PolicyMistake(NamedTuple):
-    """A state at fault.
+    """A state in which a policy is wrong.
 
-    Its `loss` is V* − Q*, the cost of making the mistake once. For a tied action that never collects, it is all the
+    Its `loss` is V* − Q*, the cost of making the mistake once. For a tied action that loops for ever, it is all the
     value lost. Where the policy's value and the optimum are the same infinity, it is the average reward lost per step.
     """
 
@@ -49,7 +49,7 @@ class OptimalityVerdict:
     mistakes: tuple[PolicyMistake, ...]  # the states at fault, not those that merely lead to them
 
     def from_the_start(self) -> str:
-        """A sentence that sets what the policy earns beside the best, in the measure that can tell them apart."""
+        """A sentence that compares the policy with the optimum: by value, or else by average reward."""
         measure, own, best = "it is worth", self.start_value, self.optimal_start_value
         if own == best and self.average_reward is not None and self.optimal_average_reward is not None:
             measure, own, best = "its average reward per step is", self.average_reward, self.optimal_average_reward
@@ -78,7 +78,7 @@ class _Chain(NamedTuple):
 
 
 def check_optimality(mdp: MDP, policy: Floats, exact: Solution) -> OptimalityVerdict:
-    """Hold a policy against `exact`, which is `solve(mdp)`."""
+    """Compare a policy with `exact`, which is `solve(mdp)`."""
     own, system = evaluate(mdp, policy), policy_equations(mdp, policy)
     chain, endless = _Chain(system, reverse_graph(system)), np.isinf(exact.values)
     wrong = (policy > 0) & ~exact.best
@@ -103,9 +103,8 @@ def check_optimality(mdp: MDP, policy: Floats, exact: Solution) -> OptimalityVer
 
     from_start = not falls_short[mdp.start > 0].any()
     start_values = own.start_value, exact.start_value
-    return OptimalityVerdict(
-        not mistakes, from_start, *start_values, average, best_average, own, tuple(sorted(mistakes))
-    )
+    mistakes.sort()
+    return OptimalityVerdict(not mistakes, from_start, *start_values, average, best_average, own, tuple(mistakes))
 
 
 def _wrong_actions(mdp: MDP, policy: Floats, exact: Solution, wrong: Flags) -> list[PolicyMistake]:
@@ -114,7 +113,7 @@ def _wrong_actions(mdp: MDP, policy: Floats, exact: Solution, wrong: Flags) -> l
 
 
 def _idle_loops(mdp: MDP, chain: _Chain, own: Solution, exact: Solution, erring: Flags) -> list[PolicyMistake]:
-    """The states whose actions all tie, and are at fault all the same because they put the reward off for ever."""
+    """The states whose actions tie for best, but are still wrong because they postpone the reward for ever."""
     finite = np.isfinite(exact.values)
     share = _SMALL_MARGIN if mdp.state_count <= SMALL_WORLD else _LARGE_MARGIN
     losses = np.subtract(exact.values, own.values, out=np.zeros(mdp.state_count), where=finite)

@@ -10,7 +10,7 @@ from rlsim.mdp.exact.solve import NoTotalError, solve
 from rlsim.mdp.table import MDP
 
 # A reward moves values along straight lines, so an action that is best at two points is best between them. γ and slip
-# can bring an action back, and a spell shorter than one of these steps may then be missed.
+# can bring an action back, and an interval shorter than one of these steps may then be missed.
 _STEPS = 32
 _PRECISION = 5e-7
 
@@ -39,7 +39,7 @@ def flip_points(mdp_at: Callable[[float], MDP], low: float, high: float) -> list
         if broken.any() or not np.array_equal(left.infinite, right.infinite):
             crossing = _crossing(mdp, left, right, held, broken)
             if right.at - left.at > precision:
-                guesses += 1  # halving now and then keeps a poor line from creeping
+                guesses += 1  # every fourth guess bisects, in case interpolation converges slowly
                 at = crossing if guesses % 4 else (left.at + right.at) / 2
                 ahead.append(_probe(mdp_at, min(max(at, left.at + 0.4 * precision), right.at - 0.4 * precision)))
                 continue
@@ -55,14 +55,13 @@ def _probe(mdp_at: Callable[[float], MDP], at: float) -> _SolvedPoint:
     try:
         exact = solve(mdp)
     except NoTotalError:
-        return _SolvedPoint(
-            at, np.full(mdp.pair_count, np.nan), np.ones(mdp.pair_count, bool), np.ones(mdp.state_count)
-        )
+        unknown = np.full(mdp.pair_count, np.nan)
+        return _SolvedPoint(at, unknown, np.ones(mdp.pair_count, bool), np.ones(mdp.state_count))
     return _SolvedPoint(at, exact.q, exact.best, np.where(np.isinf(exact.values), exact.values, 0))
 
 
 def _crossing(mdp: MDP, left: _SolvedPoint, right: _SolvedPoint, held: Flags, broken: Flags) -> float:
-    """Where a held action would first be overtaken if values ran straight between the probes; else the middle."""
+    """Interpolate linearly to where a held action is first overtaken. If that is not possible, take the midpoint."""
 
     def lead(probe: _SolvedPoint) -> Floats:
         old, new = (mdp.per_state(np.maximum, np.where(each, probe.q, -np.inf)) for each in (held, right.best))

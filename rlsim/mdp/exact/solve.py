@@ -29,7 +29,7 @@ def solve(mdp: MDP) -> Solution:
 
 
 def solve_epsilon_soft(mdp: MDP, epsilon: float) -> Solution:
-    """The best policy that acts at random with chance ε: what on-policy ε-greedy control is heading for."""
+    """The best policy that acts at random with probability ε: what on-policy ε-greedy control is heading for."""
     if epsilon == 0:
         return solve(mdp)
     system, uniform = equations(mdp), uniform_policy(mdp)
@@ -67,7 +67,7 @@ def _optimal(mdp: MDP, system: Equations) -> _Optimal:
 
 
 def _exploring(system: Equations, at_random: Equations, epsilon: float) -> Equations:
-    """Equations in which each pair passes, with chance ε, to a twin of its state that moves at random.
+    """Equations in which each pair passes, with probability ε, to a twin of its state that moves at random.
 
     Mixing the random move into every pair would take the square of the number of actions.
     """

@@ -14,12 +14,12 @@ from rlsim.numerics.jit import kernel
 # Below this γ, a tied action that put the reward off would lose more than rounding can hide, and so would not tie.
 NEARLY_ONE = 1 - 1e-7
 
-# A run asks about one world at every snapshot.
+# Cached, because a run asks about the same world at every snapshot.
 _GRAPHS: WeakKeyDictionary[MDP, tuple[Equations, ReverseGraph]] = WeakKeyDictionary()
 
 
 def tie_broken_policy(mdp: MDP, tied: Flags, values: Floats) -> Floats:
-    """One tied action in each state, which together earn the values: the first, wherever that does."""
+    """A policy of one tied action per state that really earns the values. It takes the first wherever that works."""
     return _taking(mdp, _earning_choice(mdp, tied, values))
 
 

@@ -100,9 +100,9 @@ def equations(mdp: MDP) -> Equations:
 def policy_equations(mdp: MDP, policy: Floats) -> Equations:
     """The equations of a policy's values: each state's pairs merged into one. A terminal state's only leaks."""
     table = mdp.table
-    chance = table.probability * policy.repeat(table.first_outcome[1:] - table.first_outcome[:-1])
-    system = _summed(mdp, one_pair_each(mdp.state_count), table.first_outcome[table.first_pair], chance)
-    chance[table.ends] = 0
+    probability = table.probability * policy.repeat(table.first_outcome[1:] - table.first_outcome[:-1])
+    system = _summed(mdp, one_pair_each(mdp.state_count), table.first_outcome[table.first_pair], probability)
+    probability[table.ends] = 0
     return system
 
 
@@ -111,9 +111,11 @@ def one_pair_each(count: int) -> NDArray[np.uint32]:
     return np.arange(count + 1, dtype=np.uint32)
 
 
-def _summed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], chance: Floats) -> Equations:
+def _summed(
+    mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], probability: Floats
+) -> Equations:
     reward, leak = np.empty((2, len(first_outcome) - 1))
-    system = Equations(first_pair, first_outcome, chance, mdp.table.next_state, reward, leak, float(mdp.gamma))
+    system = Equations(first_pair, first_outcome, probability, mdp.table.next_state, reward, leak, float(mdp.gamma))
     _sum_rewards_and_leaks(mdp.table, system)
     return system
 
@@ -123,11 +125,11 @@ def _sum_rewards_and_leaks(table: Table, system: Equations) -> None:
     for pair in range(len(system.reward)):
         reward = size = ending = going = 0.0
         for outcome in span(system.first_outcome, pair):
-            chance = system.weight[outcome]
-            reward += chance * table.reward[outcome]
-            size += chance * abs(table.reward[outcome])
-            onward = 0.0 if table.ends[outcome] else chance
-            ending += chance - onward
+            probability = system.weight[outcome]
+            reward += probability * table.reward[outcome]
+            size += probability * abs(table.reward[outcome])
+            onward = 0.0 if table.ends[outcome] else probability
+            ending += probability - onward
             going += onward
         # A fair bet must be worth exactly 0, or repeating it for ever would be worth ±∞.
         system.reward[pair] = reward if abs(reward) > ROUNDING * size else 0.0

@@ -1,4 +1,4 @@
-"""ReverseGraph searches: which states can reach a goal, which surely can, and which can loop for ever."""
+"""Graph searches: which states can reach a goal, which surely can, and which can loop for ever."""
 
 from typing import NamedTuple
 

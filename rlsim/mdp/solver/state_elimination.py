@@ -46,13 +46,7 @@ def _doubled(array: NDArray[Any]) -> NDArray[Any]:
 
 @kernel
 def _eliminate(
-    system: Equations,
-    choice: Ints,
-    reduced: Equations,
-    done: int,
-    row: Floats,
-    later: NDArray[np.uint32],
-    values: Floats,
+    system: Equations, choice: Ints, reduced: Equations, done: int, row: Floats, later: Ints, values: Floats
 ) -> int:
     """Rewrite each state's equation in terms of later states alone, then read the values off from the last one back.
 
@@ -92,9 +86,7 @@ def _eliminate(
 
 
 @rule
-def _add(
-    system: Equations, pair: int, share: float, state: int, row: Floats, later: NDArray[np.uint32], listed: int
-) -> int:
+def _add(system: Equations, pair: int, share: float, state: int, row: Floats, later: Ints, listed: int) -> int:
     for outcome in span(system.first_outcome, pair):
         target, weight = system.next_state[outcome], share * system.weight[outcome]
         if row[target] == 0 and target > state and weight > 0:

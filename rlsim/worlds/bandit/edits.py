@@ -38,7 +38,7 @@ def _with_arm(bandit: Bandit, index: int, **changes: object) -> Bandit:
 
 
 def with_mean(reward: Reward, to: float) -> Reward:
-    """The same shape of reward, moved."""
+    """The same distribution, shifted to another mean."""
     match reward:
         case Normal():
             return reward.changed(mean=to)
@@ -50,10 +50,10 @@ def with_mean(reward: Reward, to: float) -> Reward:
     return to
 
 
-def with_value(reward: Discrete, index: int, value: float, chance: float) -> Discrete:
+def with_value(reward: Discrete, index: int, value: float, probability: float) -> Discrete:
     """With one of its values, and that value's probability, changed."""
     values = spliced(reward.values, index, value)
-    probabilities = rebalanced(reward.probabilities, index, chance if len(values) > 1 else 1.0)
+    probabilities = rebalanced(reward.probabilities, index, probability if len(values) > 1 else 1.0)
     return reward.changed(values=values, probabilities=probabilities)
 
 
@@ -61,8 +61,8 @@ def _as_discrete(reward: Reward) -> Discrete:
     if isinstance(reward, Bernoulli | Discrete):
         probabilities, values, _ = zip(*branches(reward), strict=True)
         return Discrete(values=values, probabilities=probabilities)
-    centre, spread = reward_mean(reward), reward_sd(reward) or 1.0
-    return Discrete(values=(round(centre - spread, 10), round(centre + spread, 10)), probabilities=(0.5, 0.5))
+    centre, sd = reward_mean(reward), reward_sd(reward) or 1.0
+    return Discrete(values=(round(centre - sd, 10), round(centre + sd, 10)), probabilities=(0.5, 0.5))
 
 
 # What an arm's reward can be turned into, keeping as much of it as the new kind allows.

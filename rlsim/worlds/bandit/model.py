@@ -5,15 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import (
-    ConfigDict,
-    Discriminator,
-    Field,
-    ModelWrapValidatorHandler,
-    Tag,
-    ValidationError,
-    model_validator,
-)
+from pydantic import ConfigDict, Discriminator, Field, ModelWrapValidatorHandler, Tag, ValidationError, model_validator
 
 from rlsim.core.model import FrozenModel, first_error_message
 from rlsim.core.subject import SubjectFault
@@ -63,7 +55,7 @@ class Arm(FrozenModel):
 
     @property
     def nominal_reward(self) -> Reward:
-        """Its reward, with a drawn mean at the mean of what it is drawn from."""
+        """The arm's reward. If its mean is drawn at random, the expected value of that mean is used."""
         reward = self.reward
         return Normal(mean=reward_mean(reward.mean), sd=reward.sd) if isinstance(reward, RandomMeanNormal) else reward
 
@@ -81,42 +73,26 @@ class Bandit(WorldSpec):
         return cls(name="New bandit", arms=tuple(Arm(name=name, reward=Normal(mean=at)) for name, at in means.items()))
 
     def faults(self) -> list[SubjectFault]:
-        faults = [
-            SubjectFault(
-                f"state {BANDIT_STATE!r} has {count} arms named {name!r}. Give each arm a name of its own.",
-                BANDIT_STATE,
-                name,
-            )
-            for name, count in Counter(arm.name for arm in self.arms).items()
-            if count > 1
-        ]
+        faults = []
+        for name, count in Counter(arm.name for arm in self.arms).items():
+            if count > 1:
+                problem = f"state {BANDIT_STATE!r} has {count} arms named {name!r}."
+                faults.append(SubjectFault(f"{problem} Give each arm a name of its own.", BANDIT_STATE, name))
         if len(self.arms) < MIN_ARMS:
-            has = "only one arm" if self.arms else "no arms"
-            faults.append(
-                SubjectFault(f"state {BANDIT_STATE!r} has {has}. Give it {MIN_ARMS} to {MAX_ARMS} arms.", BANDIT_STATE)
-            )
+            problem = f"state {BANDIT_STATE!r} has {'only one arm' if self.arms else 'no arms'}."
+            faults.append(SubjectFault(f"{problem} Give it {MIN_ARMS} to {MAX_ARMS} arms.", BANDIT_STATE))
         return faults
 
     def _build(self) -> MDP:
-        table = _one_state([arm.nominal_reward for arm in self.arms])
-        drawn = {
-            pair: arm.reward.mean for pair, arm in enumerate(self.arms) if isinstance(arm.reward, RandomMeanNormal)
-        }
+        table, rewards = _one_state([arm.nominal_reward for arm in self.arms]), [arm.reward for arm in self.arms]
+        drawn = {pair: reward.mean for pair, reward in enumerate(rewards) if isinstance(reward, RandomMeanNormal)}
         unknown = UnknownMeans(table.first_outcome[list(drawn)], _one_state(list(drawn.values()))) if drawn else None
-        names = tuple(arm.name for arm in self.arms)
-        return MDP(
-            table,
-            self.gamma,
-            np.ones(1),
-            StateNameList([BANDIT_STATE]),
-            names,
-            np.arange(len(names)),
-            unknown_means=unknown,
-        )
+        states, actions = StateNameList([BANDIT_STATE]), tuple(arm.name for arm in self.arms)
+        return MDP(table, self.gamma, np.ones(1), states, actions, np.arange(len(actions)), unknown_means=unknown)
 
 
 def _one_state(rewards: Sequence[Reward]) -> Table:
     """The table of a state that has an action for each reward, which pays it and ends the episode."""
-    pair, probability, reward, spread = all_branches(rewards)
+    pair, probability, reward, sd = all_branches(rewards)
     first_outcome = np.r_[0, np.bincount(pair).cumsum()]
-    return Table.of([0, len(rewards)], first_outcome, probability, 0 * pair, reward, spread, np.ones(len(pair)))
+    return Table.of([0, len(rewards)], first_outcome, probability, 0 * pair, reward, sd, np.ones(len(pair)))

@@ -1,15 +1,16 @@
-"""From the rules to the MDP table.
+"""Blackjack as a world file holds it, and its table.
 
-An outcome's `detail` holds the player's hand after it and how the dealer finished. That is enough to tell which card
-was taken, and the rest is left for `rlsim.worlds.blackjack.dealt_cards` to fill in, so that a pair has few outcomes.
+An outcome's `detail` holds the player's hand after it and how the dealer finished. The cards themselves are left for
+`dealt_cards` to fill in, so that a pair has few outcomes.
 """
 
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
+from rlsim.core.subject import SubjectFault
 from rlsim.mdp.state_names import StateNameList
 from rlsim.mdp.table import MDP, Table
 from rlsim.worlds.blackjack.hands import (
@@ -26,6 +27,7 @@ from rlsim.worlds.blackjack.hands import (
     initial_hands,
 )
 from rlsim.worlds.blackjack.rules import HouseRules
+from rlsim.worlds.world import Discount, WorldSpec
 
 ACTIONS = ("stay", "hit", "double")
 STAY, HIT, DOUBLE = range(3)
@@ -36,7 +38,7 @@ FINISH = np.minimum(TOTAL, BUST)  # per hand
 
 
 class DrawProbabilities(NamedTuple):
-    """What the rules make of the deck."""
+    """The probabilities of drawing to each hand, under the house rules."""
 
     card: Floats  # from hand to hand, by one card
     hit: Floats  # from hand to hand, by one card and then as many as it takes to reach 12
@@ -49,7 +51,7 @@ class HandOutcomes(NamedTuple):
     action: Ints
     hand: Ints
     finish: Ints
-    chance: Floats  # a row for each card shown; 0 where the outcome cannot happen against it
+    probability: Floats  # a row for each card shown; 0 where the outcome cannot happen against it
 
 
 def state_names(hand: Hand) -> list[str]:
@@ -65,7 +67,7 @@ def decode_detail(detail: int) -> tuple[Hand, int]:
 def compile_blackjack(rules: HouseRules, gamma: float) -> MDP:
     hands, odds = rules.hands, _odds(rules)
     rows = [_rows(row, _outcomes(hand, rules, odds)) for row, hand in enumerate(hands)]
-    state, action, hand, finish, chance = map(np.concatenate, zip(*rows, strict=True))
+    state, action, hand, finish, probability = map(np.concatenate, zip(*rows, strict=True))
 
     row_of = np.zeros(len(HANDS), int)
     row_of[[INDEX[each] for each in hands]] = range(len(hands))
@@ -77,9 +79,9 @@ def compile_blackjack(rules: HouseRules, gamma: float) -> MDP:
     pairs = first_outcome[:-1]
     first_pair = np.searchsorted(state[pairs], np.arange(10 * len(hands) + 1))
     return MDP(
-        Table.of(first_pair, first_outcome, chance, next_state, reward, np.zeros(len(state)), ends),
+        Table.of(first_pair, first_outcome, probability, next_state, reward, np.zeros(len(state)), ends),
         gamma,
-        start=np.outer(_dealt(rules)[[INDEX[each] for each in hands]], rules.probabilities).ravel(),
+        start=np.outer(_first_decisions(rules)[[INDEX[each] for each in hands]], rules.probabilities).ravel(),
         states=StateNameList([name for each in hands for name in state_names(each)]),
         action_names=ACTIONS if rules.double_down else ACTIONS[:DOUBLE],
         action=action[pairs],
@@ -97,12 +99,11 @@ def _odds(rules: HouseRules) -> DrawProbabilities:
     return DrawProbabilities(card, card @ final_hand_matrix(probabilities, UNDER_12), dealer)
 
 
-def _dealt(rules: HouseRules) -> Floats:
-    """Per hand: the chance that it is the player's first decision."""
+def _first_decisions(rules: HouseRules) -> Floats:
+    """Per hand: the probability that it is the player's first decision."""
     probabilities = rules.probabilities
-    dealt = np.bincount(
-        initial_hands(rules.naturals).ravel(), np.outer(probabilities, probabilities).ravel(), len(HANDS)
-    )
+    two_cards = np.outer(probabilities, probabilities).ravel()
+    dealt = np.bincount(initial_hands(rules.naturals).ravel(), two_cards, len(HANDS))
     return np.asarray(dealt if rules.double_down else dealt @ final_hand_matrix(probabilities, UNDER_12))
 
 
@@ -111,29 +112,28 @@ def _outcomes(hand: Hand, rules: HouseRules, odds: DrawProbabilities) -> HandOut
     totals = [finish for finish in range(BUST + 1) if odds.dealer[:, finish].any()]
     cases = [(STAY, INDEX[hand], finish, 1.0) for finish in ([HAS_NATURAL, HAS_NO_NATURAL] if hand.natural else totals)]
     if not hand.natural:
-        cases += [(HIT, after, UNPLAYED, chance) for after, chance in _possible(odds.hit[INDEX[hand]])]
+        cases += [(HIT, after, UNPLAYED, p) for after, p in _possible(odds.hit[INDEX[hand]])]
     if rules.double_down and not hand.natural:
-        for after, chance in _possible(odds.card[INDEX[hand]]):
-            cases += [(DOUBLE, after, finish, chance) for finish in ([UNPLAYED] if HANDS[after].bust else totals)]
+        for after, probability in _possible(odds.card[INDEX[hand]]):
+            cases += [(DOUBLE, after, finish, probability) for finish in ([UNPLAYED] if HANDS[after].bust else totals)]
     actions, hands, finishes, probabilities = map(np.array, zip(*cases, strict=True))
-    return HandOutcomes(
-        actions, hands, finishes, probabilities * np.where(finishes == UNPLAYED, 1, odds.dealer[:, finishes])
-    )
+    dealer = np.where(finishes == UNPLAYED, 1, odds.dealer[:, finishes])
+    return HandOutcomes(actions, hands, finishes, probabilities * dealer)
 
 
 def _possible(probabilities: Floats) -> list[tuple[int, float]]:
-    return [(hand, chance) for hand, chance in enumerate(probabilities.tolist()) if chance > 0]
+    return [(hand, p) for hand, p in enumerate(probabilities.tolist()) if p > 0]
 
 
 def _rows(row: int, outcomes: HandOutcomes) -> tuple[Ints, Ints, Ints, Ints, Floats]:
     """The outcomes of a hand's ten states, one after another, each with its state."""
-    column, case = np.nonzero(outcomes.chance)
-    action, hand, finish, chance = outcomes
-    return 10 * row + column, action[case], hand[case], finish[case], chance[column, case]
+    column, case = np.nonzero(outcomes.probability)
+    action, hand, finish, probability = outcomes
+    return 10 * row + column, action[case], hand[case], finish[case], probability[column, case]
 
 
 def _winnings(hand: Ints, finish: Ints, rules: HouseRules) -> Floats:
-    """For a stake of 1, once the hand is over."""
+    """The player's winnings for a stake of 1, once the hand is over."""
     total = TOTAL[hand]
     return np.select(
         [total > 21, finish == HAS_NATURAL, finish == HAS_NO_NATURAL, finish == BUST],
@@ -149,3 +149,24 @@ def _features(hands: list[Hand]) -> Floats:
     """
     rows = [(hand.total + hand.natural, 11 if card == 1 else card, hand.soft) for hand in hands for card in CARDS]
     return np.asarray(2 * (rows - np.min(rows, axis=0)) / np.ptp(rows, axis=0) - 1)
+
+
+class Blackjack(HouseRules, WorldSpec):
+    kind: Literal["blackjack"] = "blackjack"
+    gamma: Discount = 1.0
+
+    @classmethod
+    def new(cls) -> Self:
+        return cls(name="Blackjack")
+
+    def faults(self) -> list[SubjectFault]:
+        if any(self.card_weights):
+            return []
+        return [SubjectFault("card_weights: every weight is 0, so no card can be dealt. Raise at least one.")]
+
+    def threshold_policy(self, total: int) -> dict[str, str]:
+        """The policy that hits below this total and otherwise stays. With 20 it is the book's."""
+        return {name: "stay" if hand.total >= total else "hit" for hand in self.hands for name in state_names(hand)}
+
+    def _build(self) -> MDP:
+        return compile_blackjack(self, self.gamma)

@@ -1,7 +1,7 @@
 """Cards to show for a hand that has already been played.
 
-A run knows only states and outcomes. The cards are drawn afterwards, from those that fit and as often as the deck would
-give them, and from a stream of their own: watching never changes a run, and going back shows the same cards again.
+A run knows only states and outcomes. Cards that fit them are sampled afterwards, from a separate random stream, so
+watching never changes a run, and going back shows the same cards again.
 """
 
 from functools import reduce
@@ -45,7 +45,7 @@ class DealtCards:
     def __init__(self, rules: HouseRules, state: int, seed: int, episode: int) -> None:
         self._rules, self._random = rules, np.random.default_rng([seed, episode])
         # An exploring start may need a card that the deck lacks, so such a card is a last resort, not impossible.
-        self._chances = np.where(rules.probabilities > 0, np.maximum(rules.probabilities, 1e-4), 1e-90)
+        self._weights = np.where(rules.probabilities > 0, np.maximum(rules.probabilities, 1e-4), 1e-90)
         self.hand, shown = rules.hand_and_upcard(state)
         self.finish = UNPLAYED
         self.dealer = [self._card(shown - 1)]
@@ -59,23 +59,23 @@ class DealtCards:
             self._draw(self.player, UNDER_12 if action == HIT else _NONE, _ONLY[INDEX[self.hand]])
         if self.finish in (HAS_NATURAL, HAS_NO_NATURAL):
             natural = initial_hands(naturals=True)[self.dealer[0].points - 1] == INDEX[NATURAL]
-            self.dealer.append(self._card(self._pick(self._chances * (natural == (self.finish == HAS_NATURAL)))))
+            self.dealer.append(self._card(self._pick(self._weights * (natural == (self.finish == HAS_NATURAL)))))
         elif self.finish != UNPLAYED:
             self._draw(self.dealer, self._rules.dealer_draws, self.finish == FINISH)
 
     def _deal_player(self) -> None:
         dealt, wanted = initial_hands(self._rules.naturals), _ONLY[INDEX[self.hand]]
         draws = _NONE if self._rules.double_down and wanted[dealt].any() else UNDER_12
-        fitting = np.outer(self._chances, self._chances) * (final_hand_matrix(self._chances, draws) @ wanted)[dealt]
+        fitting = np.outer(self._weights, self._weights) * (final_hand_matrix(self._weights, draws) @ wanted)[dealt]
         self.player += map(self._card, divmod(self._pick(fitting.ravel()), 10))
         if draws[INDEX[hand_of(self.player)]]:
             self._draw(self.player, draws, wanted)
 
     def _draw(self, cards: list[Card], draws: Flags, wanted: Flags) -> None:
         """Add one card, and more while the hand `draws`, such that it comes to rest on a `wanted` hand."""
-        gets_there = final_hand_matrix(self._chances, draws) @ wanted
+        gets_there = final_hand_matrix(self._weights, draws) @ wanted
         while True:
-            cards.append(self._card(self._pick(self._chances * gets_there[NEXT_HAND[INDEX[hand_of(cards)]]])))
+            cards.append(self._card(self._pick(self._weights * gets_there[NEXT_HAND[INDEX[hand_of(cards)]]])))
             if not draws[INDEX[hand_of(cards)]]:
                 return
 

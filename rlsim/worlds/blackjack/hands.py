@@ -1,4 +1,7 @@
-"""Counting cards, and the chances of getting from one hand to another. A card is its points: 1 for an ace, up to 10."""
+"""Blackjack's hands, the probabilities of drawing from one to another, and the house rules.
+
+A card is its number of points: 1 for an ace, up to 10.
+"""
 
 from typing import NamedTuple
 
@@ -52,11 +55,11 @@ def initial_hands(naturals: bool) -> np.typing.NDArray[np.intp]:
 
 
 def hit_matrix(probabilities: Floats) -> Floats:
-    """From each hand, the chance of each hand one card later."""
+    """From each hand, the probability of each hand one card later."""
     return np.asarray(probabilities @ np.eye(len(HANDS))[NEXT_HAND])
 
 
 def final_hand_matrix(probabilities: Floats, draws: Flags) -> Floats:
-    """From each hand, the chance of each hand where it comes to rest if the hands in `draws` take another card."""
+    """From each hand, the probability of each final hand, if the hands in `draws` keep taking cards."""
     step = np.where(draws[:, None], hit_matrix(probabilities), np.eye(len(HANDS)))
     return np.linalg.matrix_power(step, 32)  # no hand lasts for 32 cards

@@ -39,7 +39,7 @@ class HouseRules(FrozenModel):
 
     @property
     def probabilities(self) -> Floats:
-        """Of each card."""
+        """The probability of each card, ace first."""
         weights = np.array(self.card_weights) / max(self.card_weights)  # so that huge weights have a finite sum
         return np.asarray(weights / weights.sum())
 
@@ -55,7 +55,7 @@ class HouseRules(FrozenModel):
 
     @property
     def hands(self) -> list[Hand]:
-        """Those that the player decides on. There is a state for each of them against each card, in this order."""
+        """The hands on which the player decides. There is a state for each of them against each card, in this order."""
         lowest = 4 if self.double_down else 12
         ordinary = [hand for hand in HANDS if (12 if hand.soft else lowest) <= hand.total <= 21 and not hand.natural]
         return [*ordinary, NATURAL] if self.naturals else ordinary

@@ -17,12 +17,12 @@ class StrategyChart(NamedTuple):
 
     @property
     def labels(self) -> list[str]:
-        """Of the rows. BJ, for blackjack, is a natural."""
+        """The label of each row. BJ, for blackjack, is a natural."""
         return ["BJ" if hand.natural else str(hand.total) for hand in self.hands]
 
 
 def strategy_charts(rules: HouseRules) -> tuple[StrategyChart, StrategyChart]:
-    """The hard one and the soft one, with the highest hand on top as in the book."""
+    """The charts of hard hands and of soft hands, with the highest hand on top as in the book."""
     hands = rules.hands
     states = np.arange(10 * len(hands)).reshape(-1, 10)
 
@@ -48,16 +48,15 @@ def letter_legend(mdp: MDP) -> str:
 
 def text_chart(rules: HouseRules, mdp: MDP, chosen: Floats | Flags, values: Floats, known: Flags | None = None) -> str:
     """Both charts as plain text, each with its values beside it. What is not `known` is a dot."""
+
+    def cell(state: int) -> tuple[str, str]:
+        return action_letters(mdp, state, chosen), f"{values[state]:z.2f}"
+
     lines = []
     for chart in strategy_charts(rules):
         lines.append(_line(chart.title, CARD_NAMES, CARD_NAMES))
         for label, states in zip(chart.labels, chart.states, strict=True):
-            cells = [
-                (action_letters(mdp, state, chosen), f"{values[state]:z.2f}")
-                if known is None or known[state]
-                else ("·", "·")
-                for state in states
-            ]
+            cells = [cell(state) if known is None or known[state] else ("·", "·") for state in states]
             lines.append(_line(label, *zip(*cells, strict=True)))
         lines.append("")
     rows = "the player's sum, or BJ for a natural" if rules.naturals else "the player's sum"
@@ -65,6 +64,4 @@ def text_chart(rules: HouseRules, mdp: MDP, chosen: Floats | Flags, values: Floa
 
 
 def _line(label: str, actions: tuple[str, ...], values: tuple[str, ...]) -> str:
-    return (
-        f"{label:>4} " + "".join(f" {each:>2}" for each in actions) + "   " + "".join(f" {each:>5}" for each in values)
-    )
+    return " ".join([f"{label:>4} ", *(f"{each:>2}" for each in actions), "  ", *(f"{each:>5}" for each in values)])

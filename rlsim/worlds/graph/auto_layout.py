@@ -1,4 +1,4 @@
-"""Places for states that have none, such that distances on the page match distances along the transitions."""
+"""Automatic positions for states, so that distances on the page match distances along the transitions."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from rlsim.core.arrays import Flags, Floats
 from rlsim.worlds.graph.model import Graph, Point
 
-# Past these a diagram is a tangle.
+# A larger graph is shown as a table, since its diagram could not be read.
 MAX_DRAWN_STATES, MAX_DRAWN_ROWS = 150, 600
 
 ComplexPoints = NDArray[np.complex128]  # x + iy
 
 _ROUNDS = 120
-_CLOSEST = 1.0
+_MIN_DISTANCE = 1.0
 
 
 def has_few_states(graph: Graph) -> bool:
@@ -50,7 +50,7 @@ def _arranged(
     _relax(places, distances, free)
     _separate(places, free)
     if free.all():
-        places = _lying_down(places, names.index(first))
+        places = _rotated(places, names.index(first))
     found = {name: (round(at.real, 2), round(at.imag, 2)) for name, at in zip(names, places.tolist(), strict=True)}
     return {name: fixed.get(name, found[name]) for name in names}
 
@@ -84,7 +84,7 @@ def _directions(places: ComplexPoints) -> tuple[ComplexPoints, Floats]:
 
 
 def _relax(places: ComplexPoints, distances: Floats, free: Flags) -> None:
-    """Stress majorization: each state moves toward where the others would have it, heeding near ones most."""
+    """Stress majorization: move each state toward its ideal distance from the others, weighting near ones most."""
     weights = np.divide(1, distances**2, out=np.zeros_like(distances), where=distances > 0)
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
     for _ in range(_ROUNDS):
@@ -95,14 +95,14 @@ def _relax(places: ComplexPoints, distances: Floats, free: Flags) -> None:
 def _separate(places: ComplexPoints, free: Flags) -> None:
     for _ in range(_ROUNDS):
         directions, lengths = _directions(places)
-        push = (directions * np.maximum(_CLOSEST - lengths, 0)).sum(axis=1)[free]
+        push = (directions * np.maximum(_MIN_DISTANCE - lengths, 0)).sum(axis=1)[free]
         if np.abs(push).max() < 1e-3:
             return
         places[free] += push / 2
 
 
-def _lying_down(places: ComplexPoints, first: int) -> ComplexPoints:
-    """Turned so that its long side is level, with the first state on the left."""
+def _rotated(places: ComplexPoints, first: int) -> ComplexPoints:
+    """Rotate the layout so that its long side is horizontal, with the first state on the left."""
     centred = places - places.mean()
     level = centred * np.exp(-0.5j * np.angle((centred**2).sum()))
     return np.asarray(-level if level[first].real > 1e-3 else level)

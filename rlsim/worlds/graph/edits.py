@@ -42,7 +42,7 @@ def delete_state(graph: Graph, state: str) -> Graph:
 def toggle_terminal(graph: Graph, state: str) -> Graph:
     """A state that becomes terminal loses its actions, and stops being a start."""
     if state in graph.terminal:
-        return _steady(graph, terminal=tuple(name for name in graph.terminal if name != state))
+        return _keeping_layout(graph, terminal=tuple(name for name in graph.terminal if name != state))
     graph = delete_rows(graph, _rows_with(graph.transitions.source, state))
     return graph.changed(terminal=(*graph.terminal, state), start=_start(graph.start_probabilities(), {state: None}))
 
@@ -59,7 +59,9 @@ def add_action(graph: Graph, source: str, target: str) -> Graph:
     taken = actions_of(graph, source)
     name = next(name for index in range(len(taken) + 1) if (name := f"a{index + 1}") not in taken)
     transitions = _appended(graph, TransitionRow(source, name, target))
-    return _steady(graph, transitions=transitions, terminal=tuple(each for each in graph.terminal if each != source))
+    return _keeping_layout(
+        graph, transitions=transitions, terminal=tuple(each for each in graph.terminal if each != source)
+    )
 
 
 def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
@@ -68,22 +70,22 @@ def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
     policy = dict(graph.policy)
     if (choice := policy.get(source)) is not None:
         policy[source] = (new if choice == old else choice) if isinstance(choice, str) else _renamed(choice, {old: new})
-    return _steady(graph, transitions=transitions, policy=policy)
+    return _keeping_layout(graph, transitions=transitions, policy=policy)
 
 
 def add_outcome(graph: Graph, source: str, action: str, target: str) -> Graph:
     """With one more outcome, in the last row. It takes an equal share, which the others give up in proportion."""
-    graph = _steady(graph, transitions=_appended(graph, TransitionRow(source, action, target, 0.0)))
+    graph = _keeping_layout(graph, transitions=_appended(graph, TransitionRow(source, action, target, 0.0)))
     return set_probability(graph, len(graph.transitions) - 1, 1 / len(rows_of(graph, source, action)))
 
 
-def set_probability(graph: Graph, row: int, chance: float) -> Graph:
+def set_probability(graph: Graph, row: int, probability: float) -> Graph:
     """With this outcome's probability set, and the rest shared among the action's other outcomes."""
-    if not 0 <= chance <= 1:
-        raise InputError(f"a probability is between 0 and 1, not {chance:g}.")
+    if not 0 <= probability <= 1:
+        raise InputError(f"a probability is between 0 and 1, not {probability:g}.")
     siblings = rows_of(graph, *graph.transitions[row][:2])
-    shares = rebalanced([graph.transitions.p[each] for each in siblings], siblings.index(row), chance)
-    return _steady(graph, transitions=graph.transitions.replaced("p", dict(zip(siblings, shares, strict=True))))
+    shares = rebalanced([graph.transitions.p[each] for each in siblings], siblings.index(row), probability)
+    return _keeping_layout(graph, transitions=graph.transitions.replaced("p", dict(zip(siblings, shares, strict=True))))
 
 
 def change_row(graph: Graph, row: int, **changes: Any) -> Graph:
@@ -103,14 +105,14 @@ def add_row(graph: Graph, like: int | None) -> Graph:
 
 def delete_rows(graph: Graph, rows: Collection[int]) -> Graph:
     """Without these outcomes. What is left of an action is scaled up to fill their place."""
-    transitions, doomed = graph.transitions, list(rows)
+    transitions, deleted = graph.transitions, list(rows)
     pair = transitions.numbered.pair
-    left = np.isin(pair, pair[doomed])
-    left[doomed] = False
+    left = np.isin(pair, pair[deleted])
+    left[deleted] = False
     totals = np.bincount(pair, transitions.probabilities * left)[pair]
     siblings = np.flatnonzero(left & (totals != 0)).tolist()
     scaled = {row: round(transitions.p[row] / totals.item(row), 12) for row in siblings}
-    return _steady(graph, transitions=transitions.replaced("p", scaled).without(doomed))
+    return _keeping_layout(graph, transitions=transitions.replaced("p", scaled).without(deleted))
 
 
 def actions_of(graph: Graph, state: str) -> set[str]:
@@ -125,8 +127,8 @@ def _rows_with(column: tuple[str, ...], name: str) -> list[int]:
     return [row for row, each in enumerate(column) if each == name]
 
 
-def _steady(graph: Graph, **changes: Any) -> Graph:
-    """A change after which every state is still there, in its order and in its place."""
+def _keeping_layout(graph: Graph, **changes: Any) -> Graph:
+    """Apply a change, first fixing the order and the position of every state so that none moves."""
     places = state_positions(graph) if fits_diagram(graph) else graph.positions
     return graph.changed(states=tuple(graph.state_names()), positions=places, **changes)
 
@@ -137,7 +139,7 @@ def _appended(graph: Graph, transition: TransitionRow) -> Transitions:
 
 def _with_states(graph: Graph, names: Mapping[str, str | None]) -> Graph:
     """With some states renamed wherever they are mentioned, or forgotten where the new name is None."""
-    graph = _steady(graph)
+    graph = _keeping_layout(graph)
     transitions = graph.transitions
     for field in "source", "target":
         rows = {row: new for old, new in names.items() if new for row in _rows_with(getattr(transitions, field), old)}

@@ -1,4 +1,4 @@
-"""A graph's transitions. Files list them as rows; they are held as columns, so that a million stay light."""
+"""A graph's transitions. Files list them as rows, but they are held as columns, which take far less memory."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -99,10 +99,7 @@ class Transitions:
         column = list(getattr(self, field))
         for row, value in values.items():
             column[row] = value
-        return self._with(
-            tuple(column) if name == field else old
-            for name, old in zip(TransitionRow._fields, self.columns, strict=True)
-        )
+        return self._with(tuple(column) if name == field else getattr(self, name) for name in TransitionRow._fields)
 
     def without(self, rows: Iterable[int]) -> Self:
         kept = [True] * len(self)
@@ -111,7 +108,7 @@ class Transitions:
         return self._with(tuple(compress(column, kept)) for column in self.columns)
 
     def _with(self, columns: Iterable[tuple[Any, ...]]) -> Self:
-        """Numbering the names is most of what a graph costs, and most edits leave them alone."""
+        """A copy with these columns. Numbering the names is slow, so it is reused if the names are unchanged."""
         changed = type(self)(*columns)
         if "numbered" in vars(self) and all(map(is_, self.columns[:3], changed.columns[:3])):
             vars(changed)["numbered"] = self.numbered

@@ -1,4 +1,4 @@
-"""Edits of a grid. Each gives a new grid, or the same one if there was nothing to change."""
+"""Edits of a grid, random mazes included. Each gives a new grid, or the same one if there was nothing to change."""
 
 import string
 from collections.abc import Callable, Iterable, Mapping
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rlsim.core.errors import InputError
-from rlsim.worlds.grid.model import Grid, check_size
+from rlsim.worlds.grid.compiler import Grid, check_size
 from rlsim.worlds.grid.tiles import FLOOR, STANDARD_TILES, Cell, MoveReward, Tile, cell_name, parse_cell
 from rlsim.worlds.rewards import Reward, reward_mean
 
@@ -86,12 +86,12 @@ def _character_for(tile: Tile, current: str, known: dict[str, Tile]) -> str:
         if known[character] == tile:
             return character
     others = filter(str.isalpha, map(chr, range(0xC0, 0xD000)))
-    character = next(each for each in chain(_telling(tile), _SPARE_CHARACTERS, others) if each not in known)
+    character = next(each for each in chain(_readable_characters(tile), _SPARE_CHARACTERS, others) if each not in known)
     known[character] = tile
     return character
 
 
-def _telling(tile: Tile) -> str:
+def _readable_characters(tile: Tile) -> str:
     """Characters that would make the saved map easy to read."""
     if tile.terminal:
         return "T" if tile.reward is None else "+G" if reward_mean(tile.reward) > 0 else "-X"
@@ -143,7 +143,7 @@ def painted_actions(grid: Grid, cell: Cell) -> list[str]:
 
 
 def paint_policy(grid: Grid, actions: Mapping[Cell, Iterable[str]]) -> Grid:
-    """Each cell takes its actions with equal chances. With none, its arrow is taken away."""
+    """Each cell takes its actions with equal probabilities. With none, its arrow is taken away."""
     policy, layout = dict(grid.policy), grid.layout
     for cell, offered in actions.items():
         chosen = list(offered)

@@ -12,7 +12,7 @@ from rlsim.worlds.grid.tiles import DIRECTIONS, STANDARD_TILES, STEPS, Cell, Til
 
 
 class MapLayout:
-    """It also serves as the table's `StateNames`. A *place* is a cell's number, counted row by row."""
+    """A map as arrays, which is also the table's `StateNames`. A *place* is a cell's number, counted row by row."""
 
     def __init__(self, rows: tuple[str, ...], legend: Mapping[str, Tile]) -> None:
         known = {**STANDARD_TILES, **legend}
@@ -26,7 +26,7 @@ class MapLayout:
     def each(
         self, read: Callable[[Tile], object], places: Ints | slice = slice(None), kind: type = bool
     ) -> NDArray[Any]:
-        """Something about the tile at each place."""
+        """An array of `read(tile)` for the tile at each place."""
         return np.array([read(tile) for tile in self.tiles], kind).take(self.tile_index[places], axis=0)
 
     def contains(self, cell: Cell) -> bool:
@@ -132,5 +132,5 @@ class MapLayout:
 
 @lru_cache(maxsize=4)
 def layout_of(rows: tuple[str, ...], legend: tuple[tuple[str, Tile], ...]) -> MapLayout:
-    """Kept beside the model rather than in it, so that moving a slider does not read the map again."""
+    """The layout of a map. It is cached outside the model, so that moving a slider does not read the map again."""
     return MapLayout(rows, dict(legend))

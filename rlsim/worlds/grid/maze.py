@@ -4,8 +4,8 @@ import numpy as np
 
 from rlsim.core.arrays import Flags
 from rlsim.core.errors import InputError
+from rlsim.worlds.grid.compiler import Grid
 from rlsim.worlds.grid.edits import with_map
-from rlsim.worlds.grid.model import Grid
 from rlsim.worlds.grid.tiles import Tile
 
 
@@ -36,6 +36,7 @@ def _passages(height: int, width: int, random: np.random.Generator) -> Flags:
     passages[::2, ::2] = True
     passages.flat[np.add(*minimum_spanning_tree(doors).nonzero()) // 2] = True
     # An even size leaves a last row or column with no rooms. Dead ends keep it from being one long wall.
-    for edge in (passages[-1, :-2:2],) * (height % 2 == 0) + (passages[:-2:2, -1],) * (width % 2 == 0):
-        edge[:] = random.random(len(edge)) < 0.6
+    for edge, size in (passages[-1, :-2:2], height), (passages[:-2:2, -1], width):
+        if size % 2 == 0:
+            edge[:] = random.random(len(edge)) < 0.6
     return passages

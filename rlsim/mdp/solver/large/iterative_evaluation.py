@@ -123,10 +123,8 @@ def _follow(system: Equations, choice: Ints, changed: Ints, chain: Equations, re
         pair = at(choice[state])
         place, unswept = at(chain.first_outcome[state]), 0.0
         for outcome in span(system.first_outcome, pair):
-            chain.weight[place], chain.next_state[place] = (
-                system.gamma * system.weight[outcome],
-                system.next_state[outcome],
-            )
+            chain.weight[place] = system.gamma * system.weight[outcome]
+            chain.next_state[place] = system.next_state[outcome]
             unswept += chain.weight[place] if system.next_state[outcome] >= state else 0.0
             place += at(1)
         for spare in range(place, at(chain.first_outcome[state + at(1)])):

@@ -9,7 +9,7 @@ import numpy as np
 from rlsim.core.arrays import Ints
 from rlsim.mdp.solver.equations import ROUNDING, Equations, span
 from rlsim.mdp.solver.large.iterative_evaluation import PolicyEvaluator
-from rlsim.mdp.solver.policy_improvement import SETTLED, Estimate, SweepResult, improve, improve_states
+from rlsim.mdp.solver.policy_iteration import SETTLED, Estimate, SweepResult, improve, improve_states
 from rlsim.numerics.jit import kernel
 
 # Layers in a wave's band. At slip 0.2 each sweep leaves 0.39 of the error, so this many leave only rounding.

@@ -18,7 +18,7 @@ _SECOND_TRY = 1000
 # Multiplications, as `nested_dissection` counts them. So many take some minutes.
 _MAX_ELIMINATION = 3e10
 
-# Chances of ending that differ by less than this share are equal.
+# Probabilities of ending that differ by less than this share are equal.
 _SAME_LEAK = 1e-9
 
 TOO_LONG = "this world is too large, and its episodes too long, to solve exactly. Lower γ."
@@ -27,9 +27,9 @@ TOO_LONG = "this world is too large, and its episodes too long, to solve exactly
 def solve_without_goal(system: Equations) -> Floats | None:
     """The optimal values if only discounting ends an episode and the states mix quickly. Otherwise None."""
     same_leak = 0 < system.leak.min() >= system.leak.max() * (1 - _SAME_LEAK)
-    return (
-        solve_by_extrapolation(system) if same_leak and (system.first_pair[1:] > system.first_pair[:-1]).all() else None
-    )
+    if same_leak and (system.first_pair[1:] > system.first_pair[:-1]).all():
+        return solve_by_extrapolation(system)
+    return None
 
 
 def solve_large(system: Equations, first_choice: Ints) -> Floats:

@@ -13,7 +13,7 @@ from rlsim.core.arrays import Floats, Ints
 from rlsim.mdp.solver.equations import ROUNDING, Equations
 from rlsim.mdp.solver.large.iterative_evaluation import PolicyEvaluator
 from rlsim.mdp.solver.large.layered_sweeps import spread_from_goal
-from rlsim.mdp.solver.policy_improvement import SETTLED, Estimate, SweepResult, improve
+from rlsim.mdp.solver.policy_iteration import SETTLED, Estimate, SweepResult, improve
 
 # Half of the error that `solve` allows itself.
 _ERROR = 5e-7

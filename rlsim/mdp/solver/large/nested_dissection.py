@@ -24,7 +24,7 @@ _HUB = 10
 _WORK_PER_CALL = 2_000_000
 
 
-class _BreadthFirstSearch(NamedTuple):
+class _Search(NamedTuple):
     first_link: Ints
     neighbour: Ints
     level: Ints  # per state. Every search counts on from the last, so a lower level means not yet seen.
@@ -42,9 +42,8 @@ def nested_dissection(system: Equations) -> tuple[Ints, float]:
     degree = np.diff(links.indptr)
     hubs = degree > _HUB * max(degree.mean(), 1)
     order, level = hubs.argsort(kind="stable"), np.where(hubs, _PLACED, 0)
-    search = _BreadthFirstSearch(
-        links.indptr.astype(np.uint32), links.indices.astype(np.uint32), level, np.empty_like(order)
-    )
+    first_link, neighbour = links.indptr.astype(np.uint32), links.indices.astype(np.uint32)
+    search = _Search(first_link, neighbour, level, np.empty_like(order))
     parts, hub_count = np.zeros((count + 1, 2), np.int64), int(hubs.sum())
     parts[0, 1] = count - hub_count
     waiting, floor, cost = 1, 1, float(hub_count) ** 3
@@ -55,7 +54,7 @@ def nested_dissection(system: Equations) -> tuple[Ints, float]:
 
 @kernel
 def _dissect(
-    search: _BreadthFirstSearch, order: Ints, parts: Ints, waiting: int, floor: int, cost: float
+    search: _Search, order: Ints, parts: Ints, waiting: int, floor: int, cost: float
 ) -> tuple[int, int, float]:
     """Cut the waiting parts, each a range of `order`, and leave what is outside each band waiting in turn."""
     level, queue, work = search.level, search.queue, 0
@@ -84,7 +83,7 @@ def _dissect(
 
 
 @rule
-def _breadth_first(search: _BreadthFirstSearch, root: int, first: int, floor: int) -> int:
+def _breadth_first(search: _Search, root: int, first: int, floor: int) -> int:
     """A breadth-first search, queued from place `first` on. Returns where its queue ends."""
     search.queue[first], search.level[root], end = root, floor, first + 1
     while first < end:
@@ -99,7 +98,7 @@ def _breadth_first(search: _BreadthFirstSearch, root: int, first: int, floor: in
 
 
 @rule
-def _cut(search: _BreadthFirstSearch, first: int, end: int) -> int:
+def _cut(search: _Search, first: int, end: int) -> int:
     """Move the middle level to the end of the queue, for good, and return where it begins."""
     level, queue = search.level, search.queue
     middle, rest = level[queue[(first + end) // 2]], first

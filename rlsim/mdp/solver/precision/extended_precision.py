@@ -35,9 +35,8 @@ _MAX_STATES_TO_CHECK = 2500
 
 def needs_extended_precision(system: Equations, values: Floats, best: Flags) -> bool:
     """Whether some value is the sum of so many ordinary rewards, not one great prize, that floats may mislead."""
-    doubtful = len(values) <= _MAX_STATES_TO_CHECK and np.count_nonzero(best) > np.count_nonzero(
-        np.diff(system.first_pair)
-    )
+    small_world = len(values) <= _MAX_STATES_TO_CHECK
+    doubtful = small_world and np.count_nonzero(best) > np.count_nonzero(np.diff(system.first_pair))
     horizon = _DOUBTFUL_HORIZON if doubtful else _LONG_HORIZON
     if system.leak.min(initial=1) > 1 / horizon:
         return False

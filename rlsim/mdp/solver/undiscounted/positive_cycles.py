@@ -11,7 +11,7 @@ from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.mdp.solver.action_values import action_values
 from rlsim.mdp.solver.equations import ROUNDING, STOP, Equations, merge, one_pair_each, select
 from rlsim.mdp.solver.optimal_values import SMALL_WORLD, optimal_values, optimal_values_from
-from rlsim.mdp.solver.policy_improvement import Estimate, improve
+from rlsim.mdp.solver.policy_iteration import Estimate, improve
 from rlsim.mdp.solver.reachability import ReverseGraph, end_components, first_pairs, search_backwards
 
 # Values that a sweep still raises by this share of their size may be on their way to +∞.
@@ -99,8 +99,7 @@ def _positive_round_trips(
     states = search_backwards(graph, loops, choice)
     place = np.full(len(best), -1)
     place[states] = np.arange(len(states))
-    rest_of_trip = optimal_values(
-        select(system, one_pair_each(len(states)), choice[states], np.where(is_best, -1, place))
-    )
+    trip = select(system, one_pair_each(len(states)), choice[states], np.where(is_best, -1, place))
+    rest_of_trip = optimal_values(trip)
     pays = rest_of_trip[place[best[states]]] > _SURE_GAIN * np.abs(rest_of_trip).max(initial=1)
     return np.asarray(choice[states[pays]])
