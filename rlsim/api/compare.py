@@ -126,7 +126,7 @@ def compare(
         if all(length is None for length in lengths.values()):
             lengths[unit_of(setup)] = DEFAULT_LENGTHS[unit_of(setup)]
         suited = [with_defaults(text, setup.problem.mdp) for text in texts]
-        spec = {"algorithms": suited, "runs": runs, "metric": metric, **lengths}
+        spec: dict[str, Any] = {"algorithms": suited, "runs": runs, "metric": metric, **lengths}
         spec["study"] = study and {"parameter": study[0], "values": list(study[1])}
         for compared in parallel.compare(setup, CurveComparison.checked(spec), threads):
             if progress:

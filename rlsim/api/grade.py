@@ -1,12 +1,12 @@
 """A class's homework, marked against its key."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from rlsim.api.display.report import TableData
-from rlsim.api.mark import PerFileReport, mark_each
+from rlsim.api.mark import Files, PerFileReport, mark_each
 from rlsim.assignments.assignment import AnswerKey
 from rlsim.assignments.key_file import ROSTER, read_key, read_roster
 from rlsim.assignments.marking import Grade, VariantMarker, grade_file
@@ -44,15 +44,7 @@ class Grades(PerFileReport[Grade]):
             yield f"Variants that several files answer: {variants}. A {ROSTER} holds each student to their own."
 
     def summary(self) -> TableData:
-        rows = [
-            (
-                *(grade.file, grade.variant or None, grade.optimal),
-                *(_share(grade.values_right, grade.values_asked), _share(grade.q_right, grade.q_asked)),
-                f"{grade.error} {grade.remarks}".strip(),
-            )
-            for grade in self
-        ]
-        return ("file", "variant", "optimal", "values", "q", "remarks"), rows
+        return ("file", "variant", "optimal", "values", "q", "remarks"), list(map(_summary_row, self))
 
     def data(self) -> dict[str, Any]:
         return {"tolerance": self.key.assignment.tolerance} | super().data()
@@ -60,7 +52,7 @@ class Grades(PerFileReport[Grade]):
 
 def grade(
     key: str | Path,
-    files: str | Path | Iterable[str | Path],
+    files: Files,
     *,
     tolerance: float | None = None,
     skip: str | Path | None = None,
@@ -73,6 +65,11 @@ def grade(
     markers = {answers.variant: VariantMarker(answers, read.assignment, key) for answers in read.answers}
     grades = mark_each(files, skip, lambda name, file: grade_file(name, file, markers, roster), progress)
     return Grades(read, grades, bool(roster))
+
+
+def _summary_row(grade: Grade) -> Sequence[Any]:
+    shares = _share(grade.values_right, grade.values_asked), _share(grade.q_right, grade.q_asked)
+    return grade.file, grade.variant or None, grade.optimal, *shares, f"{grade.error} {grade.remarks}".strip()
 
 
 def _share(right: int | None, asked: int | None) -> str:

@@ -118,8 +118,8 @@ def mark_each(
     if not found:
         raise InputError(f"{', '.join(map(str, given)) or 'files'}: there is nothing to judge. Name a policy file.")
     rows = []
-    for name, file in found:
-        rows.append(mark_one(name, file))
+    for name, path in found:
+        rows.append(mark_one(name, path))
         if progress:
             progress(len(rows) / len(found))
     return rows

@@ -34,58 +34,58 @@ class Result(DrawableReport):
 
     file_format = "policy"
 
-    def __init__(self, world: World, answer: ResultTables, snapshot: "Snapshot | None" = None) -> None:
+    def __init__(self, world: World, tables: ResultTables, snapshot: "Snapshot | None" = None) -> None:
         self.world = world
         self.snapshot = snapshot  # the run's last moment; none for the exact answer
-        self._answer = answer
+        self._tables = tables
 
     @property
     def values(self) -> StateMapping[float]:
-        return values_view(self._answer.mdp, self._answer.values)
+        return values_view(self._tables.mdp, self._tables.values)
 
     @property
     def policy(self) -> StateMapping[str | dict[str, float]]:
         """For each state that has actions: one of them, or several with their probabilities."""
-        return policy_view(self._answer.mdp, self._answer.policy)
+        return policy_view(self._tables.mdp, self._tables.policy)
 
     @property
     def q(self) -> StateMapping[dict[str, float]] | None:
         """None for an algorithm that keeps no action values."""
-        return None if self._answer.q is None else q_view(self._answer.mdp, self._answer.q)
+        return None if self._tables.q is None else q_view(self._tables.mdp, self._tables.q)
 
     @property
     def ties(self) -> list[str]:
         """The states that have several best actions."""
-        return list(compress(self._answer.mdp.states, self._answer.tied))
+        return list(compress(self._tables.mdp.states, self._tables.tied))
 
     @property
     def unvisited(self) -> list[str]:
         """The states that the run never visited, whose action is therefore a guess."""
-        return list(compress(self._answer.mdp.states, ~self._answer.known))
+        return list(compress(self._tables.mdp.states, ~self._tables.known))
 
     @property
     def source(self) -> dict[str, Any]:
         """The algorithm, its parameters, the seed and the length of the run."""
-        return dict(self._answer.source)
+        return dict(self._tables.source)
 
     @property
     def start_value(self) -> float:
         """The mean of `values` over the start. For a run this is its estimate: `policy_value` is the truth."""
-        start = self._answer.mdp.start
+        start = self._tables.mdp.start
         with np.errstate(invalid="ignore", over="ignore"):
-            return float(start[start > 0] @ self._answer.values[start > 0])
+            return float(start[start > 0] @ self._tables.values[start > 0])
 
     @cached_property
     def policy_value(self) -> float:
         """The exact value of the start under `policy`. It may be infinite, and is NaN if the rewards have no total."""
         try:
-            return evaluate(self._answer.mdp, self._answer.policy).start_value
+            return evaluate(self._tables.mdp, self._tables.policy).start_value
         except InputError:
             return np.nan
 
     @property
     def title(self) -> str:
-        head = f"{self.world.name}, γ = {self._answer.mdp.gamma:.10g}"
+        head = f"{self.world.name}, γ = {self._tables.mdp.gamma:.10g}"
         if self.snapshot is None:
             return f"{head}: the exact answer"
         setup, counts = self.snapshot.setup, self.snapshot.counts._asdict()
@@ -100,12 +100,12 @@ class Result(DrawableReport):
         notes = [f"{label} of the start: {format_number(self.start_value, 6)}"]
         if self.snapshot:
             notes += self._policy_notes()
-        if unvisited := int((~self._answer.known).sum()):
+        if unvisited := int((~self._tables.known).sum()):
             notes.append(f"Not visited: {count_phrase(unvisited, 'state')}.")
         return [*notes, self.snapshot.message] if self.snapshot and self.snapshot.message else notes
 
     def summary(self) -> TableData | str:
-        return policy_summary(self._answer)
+        return policy_summary(self._tables)
 
     def table(self) -> TableData:
         """A row for each state and action, and one for each terminal state."""
@@ -123,7 +123,7 @@ class Result(DrawableReport):
         return board_figure(solved_board(self.problem, self.snapshot))
 
     def to_json(self) -> str:
-        return policy_text(self._answer)
+        return policy_text(self._tables)
 
     def data(self) -> dict[str, Any]:
         return dict(json.loads(self.to_json()))
@@ -132,7 +132,7 @@ class Result(DrawableReport):
         """The algorithm and its parameters, as they must be typed to repeat this run."""
         from rlsim.algorithms.catalogue import world_defaults
 
-        choice, mdp = snapshot.setup.choice, None if snapshot.setup.options.experience else self._answer.mdp
+        choice, mdp = snapshot.setup.choice, None if snapshot.setup.options.experience else self._tables.mdp
         return choice.spelled_out(world_defaults(choice, mdp))
 
     def _policy_notes(self) -> Iterator[str]:
@@ -144,21 +144,21 @@ class Result(DrawableReport):
         except InputError:
             optimum = ""
         yield f"Exact value of its policy: {value}{optimum}"
-        mdp = self._answer.mdp
+        mdp = self._tables.mdp
         if mdp.can_end:
             paid_to_end = replace(mdp, gamma=1, table=mdp.table._replace(reward=mdp.table.ends.astype(float)))
-            ending = evaluate(paid_to_end, self._answer.policy).start_value
+            ending = evaluate(paid_to_end, self._tables.policy).start_value
             if ending <= 0:
                 yield "This policy never ends an episode."
             elif ending < 1 - _ROUNDING:
                 yield f"With probability {format_number(1 - ending, 3)}, this policy never ends its episode."
 
     def _rows(self) -> Iterator[Sequence[CellValue]]:
-        answer, mdp = self._answer, self._answer.mdp
+        tables, mdp = self._tables, self._tables.mdp
         actions = map(mdp.action_names.__getitem__, mdp.action.tolist())
-        q = [None] * mdp.pair_count if answer.q is None else answer.q.tolist()
-        pairs = zip(actions, answer.policy.tolist(), (answer.arrows == 1).tolist(), q, strict=True)
-        states = zip(mdp.states, mdp.action_counts.tolist(), answer.values.tolist(), answer.known.tolist(), strict=True)
+        q = [None] * mdp.pair_count if tables.q is None else tables.q.tolist()
+        pairs = zip(actions, tables.policy.tolist(), (tables.arrows == 1).tolist(), q, strict=True)
+        states = zip(mdp.states, mdp.action_counts.tolist(), tables.values.tolist(), tables.known.tolist(), strict=True)
         for name, count, value, known in states:
             for _ in range(max(count, 1)):
                 yield (name, *(next(pairs) if count else [None] * 4), value, known)

@@ -1,28 +1,38 @@
-"""Seeded variants of an assignment's world. Each is solvable, and has answers that differ from the others'."""
+"""Seeded variants of a world, with random layouts and rewards. Each is solvable, with answers of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import singledispatch
 from random import Random
-from typing import cast
+from typing import cast, overload
 
 import numpy as np
 
-from rlsim.assignments.assignment import ActionValues, Assignment, Values, wrong_entries
-from rlsim.assignments.random_worlds import randomize_world, with_fixed_means
-from rlsim.assignments.worked_solution import WorkedSolution, adapt_to_variant, solve_assignment
+from rlsim.assignments.assignment import AnswerTable, Assignment, wrong_entries
+from rlsim.assignments.worked_solution import WorkedSolution, adapt_to_variant, round_off_noise, solve_assignment
 from rlsim.core.arrays import Flags, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.worlds.bandit.model import Arm, Bandit, RandomMeanNormal
+from rlsim.worlds.blackjack import Blackjack
+from rlsim.worlds.graph.model import Graph
+from rlsim.worlds.graph.transitions import Transitions
+from rlsim.worlds.grid.compiler import Grid
+from rlsim.worlds.grid.edits import with_map
+from rlsim.worlds.grid.tiles import cell_name
+from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward, reward_mean, reward_sd
 from rlsim.worlds.world import WorldSpec, policy_of
 
 MAX_STATES = 2_500
 
 _MAX_TRIES = 300
 _TRIES_FOR_A_POLICY = 12  # a bandit of three arms has only three optimal policies to go round
+_FACTORS = 0.5, 1, 1.5, 2, 2.5, 3, 4, 5  # they keep a reward's sign, and its arithmetic easy
+_MAX_MOVED = 4
 
-AnswerTables = tuple[Values, ActionValues]
+AnswerTables = tuple[AnswerTable, ...]
 
 
 def solve_variants(subject: Subject, assignment: Assignment) -> Iterator[WorkedSolution]:
@@ -59,9 +69,8 @@ def _for_students(subject: Subject, assignment: Assignment) -> WorldSpec:
     if states > MAX_STATES:
         raise InputError(f"a worksheet's world has at most {MAX_STATES:,} states, not {states:,}. Make it smaller.")
     evaluated = assignment.sweeps and assignment.planner == "policy-evaluation"
-    return cast(WorldSpec, subject).changed(
-        policy=policy_of(subject) if evaluated else {}, judgements=(), opens_with=None
-    )
+    policy = policy_of(subject) if evaluated else {}
+    return cast(WorldSpec, subject).changed(policy=policy, judgements=(), opens_with=None)
 
 
 def _candidates(
@@ -109,10 +118,101 @@ def _may_share_policy(each: WorkedSolution, tries: int) -> bool:
 
 def _is_new(each: WorkedSolution, earlier: Sequence[AnswerTables]) -> bool:
     """Whether no table copied from an earlier variant would get full marks on this one, nor the other way round."""
-    tolerance, mine = each.assignment.tolerance, (each.values, each.q)
+    tolerance = each.assignment.tolerance
+    mine: AnswerTables = (each.values, each.q)
     return all(
         wrong_entries(own, other, tolerance) and wrong_entries(other, own, tolerance)
         for theirs in earlier
         for own, other in zip(mine, theirs, strict=True)
         if own
     )
+
+
+@singledispatch
+def randomize_world(world: WorldSpec, random: Random, kept: Collection[str]) -> WorldSpec:
+    """A variant in which the states in `kept` are unchanged. It may be unsolvable, so the caller may try again."""
+    return world  # so a kind that registers no way of its own has one variant
+
+
+@randomize_world.register
+def _grid(grid: Grid, random: Random, kept: Collection[str]) -> WorldSpec:
+    """Swap a few tiles with others, and rescale the rewards."""
+    cells, width = list("".join(grid.map)), len(grid.map[0])
+    free = [place for place in range(len(cells)) if cell_name(divmod(place, width)) not in kept]
+    special = [place for place in free if cells[place] != "."]
+    for place in random.sample(special, min(len(special), _MAX_MOVED)):
+        other = random.choice(free)
+        cells[place], cells[other] = cells[other], cells[place]
+    rows = ["".join(cells[first : first + width]) for first in range(0, len(cells), width)]
+    legend = {key: tile.changed(reward=_rescaled(tile.reward, random)) for key, tile in grid.legend.items()}
+    moved = with_map(grid, rows, legend)
+    return moved.changed(
+        step_reward=_rescaled(grid.step_reward, random),
+        bump_reward=_rescaled(grid.bump_reward, random),
+        move_rewards=[move.changed(reward=_rescaled(move.reward, random)) for move in moved.move_rewards],
+    )
+
+
+@randomize_world.register
+def _graph(graph: Graph, random: Random, kept: Collection[str]) -> WorldSpec:
+    """Rescale the rewards, make one outcome skip a state, and give a small reward to one that had none."""
+    rescaled = {reward: _rescaled(reward, random) for reward in dict.fromkeys(graph.transitions.reward)}
+    rows = [row._replace(reward=rescaled[row.reward]) for row in graph.transitions]
+    if free := [index for index, row in enumerate(rows) if row.source not in kept]:
+        led = rows[index := random.choice(free)]
+        further = [row.target for row in rows if row.source == led.target and row.target != led.source]
+        rows[index] = led._replace(target=random.choice(further or [led.source]))
+    if unpaid := [index for index, row in enumerate(rows) if row.reward == 0]:
+        index = random.choice(unpaid)
+        rows[index] = rows[index]._replace(reward=float(random.choice((-3, -2, -1, 1, 2))))
+    return graph.changed(states=graph.state_names(), transitions=Transitions.of(rows))
+
+
+@randomize_world.register
+def _bandit(bandit: Bandit, random: Random, kept: Collection[str]) -> WorldSpec:
+    """Shuffle and rescale the arms. All means are also shifted, so that V, the best mean, varies more."""
+    arms, shift = random.sample(bandit.arms, len(bandit.arms)), random.randint(0, 40) / 10
+    rewards = [_rescaled(_with_drawn_mean(arm, random), random, shift) for arm in arms]
+    return bandit.changed(arms=[arm.changed(reward=reward) for arm, reward in zip(bandit.arms, rewards, strict=True)])
+
+
+@randomize_world.register
+def _blackjack(game: Blackjack, random: Random, kept: Collection[str]) -> WorldSpec:
+    aces, *middle, tens = game.card_weights
+    return game.changed(
+        natural=random.choice(("wins", "pays-3-to-2")) if game.naturals else game.natural,
+        dealer_stands_on=random.randint(15, 19),
+        dealer_hits_soft_17=random.random() < 0.5,
+        card_weights=(aces * random.choice((0.5, 1, 2, 3)), *middle, tens * random.randint(2, 8) / 4),
+    )
+
+
+def with_fixed_means(world: WorldSpec, random: Random) -> WorldSpec:
+    """Draw a testbed's random means once and keep them, since a worksheet must state each arm's mean."""
+    if not isinstance(world, Bandit):
+        return world
+    return world.changed(arms=[arm.changed(reward=_with_drawn_mean(arm, random)) for arm in world.arms])
+
+
+def _with_drawn_mean(arm: Arm, random: Random) -> Reward:
+    if not isinstance(reward := arm.reward, RandomMeanNormal):
+        return reward
+    return Normal(mean=round(random.gauss(reward_mean(reward.mean), reward_sd(reward.mean)), 1), sd=reward.sd)
+
+
+@overload
+def _rescaled(reward: Reward, random: Random, shift: float = 0) -> Reward: ...
+@overload
+def _rescaled(reward: None, random: Random) -> None: ...
+def _rescaled(reward: Reward | None, random: Random, shift: float = 0) -> Reward | None:
+    factor = random.choice(_FACTORS)
+    match reward:
+        case None:
+            return None
+        case Normal():
+            return reward.changed(mean=round_off_noise(reward.mean * factor + shift))
+        case Discrete():
+            return reward.changed(values=[round_off_noise(value * factor + shift) for value in reward.values])
+        case Bernoulli():
+            return Bernoulli(p=random.randint(1, 19) / 20)
+    return round_off_noise(reward * factor + shift)

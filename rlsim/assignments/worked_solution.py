@@ -9,7 +9,6 @@ import numpy as np
 
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.assignments.assignment import MAX_TRANSITIONS, ActionValues, Assignment, Values
-from rlsim.assignments.random_worlds import round_off_noise
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation
 from rlsim.core.progress import Breakpoints, RunLimit
@@ -98,6 +97,11 @@ def adapt_to_variant(assignment: Assignment, original: MDP, mdp: MDP) -> Assignm
         values={name: value for name, value in assignment.values.items() if name in live},
         q={name: row for name, row in assignment.q.items() if name in live},
     )
+
+
+def round_off_noise(value: float) -> float:
+    """Round away floating-point error, so that 0.30000000000000004 becomes 0.3."""
+    return float(f"{value:.12g}")
 
 
 def _sweep(problem: CompiledWorld, assignment: Assignment, random: Random) -> WorkedSweeps:

@@ -12,7 +12,7 @@ Votes = Annotated[int, Field(ge=0, le=MAX_HANDS)]
 
 
 class Segment(FrozenModel):
-    """A few moves. It holds no rewards."""
+    """A trajectory segment: a few moves, without their rewards."""
 
     states: tuple[str, ...] = Field(
         max_length=MAX_SEGMENT_LENGTH + 1, description="Where it began, and where each move led."
@@ -27,7 +27,7 @@ class Segment(FrozenModel):
 
 
 class Judgement(FrozenModel):
-    """One person's verdict is a show of one hand. With no hands, the pair was skipped."""
+    """The votes on which of two segments is better. One person's verdict is one vote. With none, it was skipped."""
 
     left: Segment
     right: Segment

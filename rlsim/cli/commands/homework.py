@@ -14,9 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("world", metavar="WORLD", help="a built-in name, a file, or a key.json to set its work again")
     options.add_keys(parser, "gamma=0.9")
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="a new folder")
-    add = partial(
-        parser.add_argument, default=SUPPRESS
-    )  # an option that is left out keeps its value in the key, or its default
+    add = partial(parser.add_argument, default=SUPPRESS)  # an option left out keeps the key's value, or its default
     add("--title", help="such as 'Homework 3'")
     add("--variants", type=options.count, metavar="N", help="worlds with other layouts and rewards (default 0)")
     add("--seed", type=options.count, metavar="N", help="fixes the variants and the drawn transitions (default 0)")

@@ -58,5 +58,5 @@ def _source(arguments: Namespace, report: Any) -> Any:
         if run_only:
             raise InputError(f"--{run_only[0]} belongs to a run. Give its algorithm too, as in -a value-iteration.")
         return world
-    keywords = options.run_keywords(arguments) | {"policy": arguments.policy or "uniform"}
+    keywords: dict[str, Any] = options.run_keywords(arguments) | {"policy": arguments.policy or "uniform"}
     return rlsim.run(world, arguments.algorithms[0], progress=report, **keywords)

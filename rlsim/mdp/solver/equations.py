@@ -111,11 +111,9 @@ def one_pair_each(count: int) -> NDArray[np.uint32]:
     return np.arange(count + 1, dtype=np.uint32)
 
 
-def _summed(
-    mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], probability: Floats
-) -> Equations:
+def _summed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], weight: Floats) -> Equations:
     reward, leak = np.empty((2, len(first_outcome) - 1))
-    system = Equations(first_pair, first_outcome, probability, mdp.table.next_state, reward, leak, float(mdp.gamma))
+    system = Equations(first_pair, first_outcome, weight, mdp.table.next_state, reward, leak, float(mdp.gamma))
     _sum_rewards_and_leaks(mdp.table, system)
     return system
 

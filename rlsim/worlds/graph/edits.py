@@ -42,7 +42,7 @@ def delete_state(graph: Graph, state: str) -> Graph:
 def toggle_terminal(graph: Graph, state: str) -> Graph:
     """A state that becomes terminal loses its actions, and stops being a start."""
     if state in graph.terminal:
-        return _keeping_layout(graph, terminal=tuple(name for name in graph.terminal if name != state))
+        return _same_layout(graph, terminal=tuple(name for name in graph.terminal if name != state))
     graph = delete_rows(graph, _rows_with(graph.transitions.source, state))
     return graph.changed(terminal=(*graph.terminal, state), start=_start(graph.start_probabilities(), {state: None}))
 
@@ -59,9 +59,7 @@ def add_action(graph: Graph, source: str, target: str) -> Graph:
     taken = actions_of(graph, source)
     name = next(name for index in range(len(taken) + 1) if (name := f"a{index + 1}") not in taken)
     transitions = _appended(graph, TransitionRow(source, name, target))
-    return _keeping_layout(
-        graph, transitions=transitions, terminal=tuple(each for each in graph.terminal if each != source)
-    )
+    return _same_layout(graph, transitions=transitions, terminal=[each for each in graph.terminal if each != source])
 
 
 def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
@@ -70,12 +68,12 @@ def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
     policy = dict(graph.policy)
     if (choice := policy.get(source)) is not None:
         policy[source] = (new if choice == old else choice) if isinstance(choice, str) else _renamed(choice, {old: new})
-    return _keeping_layout(graph, transitions=transitions, policy=policy)
+    return _same_layout(graph, transitions=transitions, policy=policy)
 
 
 def add_outcome(graph: Graph, source: str, action: str, target: str) -> Graph:
     """With one more outcome, in the last row. It takes an equal share, which the others give up in proportion."""
-    graph = _keeping_layout(graph, transitions=_appended(graph, TransitionRow(source, action, target, 0.0)))
+    graph = _same_layout(graph, transitions=_appended(graph, TransitionRow(source, action, target, 0.0)))
     return set_probability(graph, len(graph.transitions) - 1, 1 / len(rows_of(graph, source, action)))
 
 
@@ -85,7 +83,7 @@ def set_probability(graph: Graph, row: int, probability: float) -> Graph:
         raise InputError(f"a probability is between 0 and 1, not {probability:g}.")
     siblings = rows_of(graph, *graph.transitions[row][:2])
     shares = rebalanced([graph.transitions.p[each] for each in siblings], siblings.index(row), probability)
-    return _keeping_layout(graph, transitions=graph.transitions.replaced("p", dict(zip(siblings, shares, strict=True))))
+    return _same_layout(graph, transitions=graph.transitions.replaced("p", dict(zip(siblings, shares, strict=True))))
 
 
 def change_row(graph: Graph, row: int, **changes: Any) -> Graph:
@@ -112,7 +110,7 @@ def delete_rows(graph: Graph, rows: Collection[int]) -> Graph:
     totals = np.bincount(pair, transitions.probabilities * left)[pair]
     siblings = np.flatnonzero(left & (totals != 0)).tolist()
     scaled = {row: round(transitions.p[row] / totals.item(row), 12) for row in siblings}
-    return _keeping_layout(graph, transitions=transitions.replaced("p", scaled).without(deleted))
+    return _same_layout(graph, transitions=transitions.replaced("p", scaled).without(deleted))
 
 
 def actions_of(graph: Graph, state: str) -> set[str]:
@@ -127,7 +125,7 @@ def _rows_with(column: tuple[str, ...], name: str) -> list[int]:
     return [row for row, each in enumerate(column) if each == name]
 
 
-def _keeping_layout(graph: Graph, **changes: Any) -> Graph:
+def _same_layout(graph: Graph, **changes: Any) -> Graph:
     """Apply a change, first fixing the order and the position of every state so that none moves."""
     places = state_positions(graph) if fits_diagram(graph) else graph.positions
     return graph.changed(states=tuple(graph.state_names()), positions=places, **changes)
@@ -139,7 +137,7 @@ def _appended(graph: Graph, transition: TransitionRow) -> Transitions:
 
 def _with_states(graph: Graph, names: Mapping[str, str | None]) -> Graph:
     """With some states renamed wherever they are mentioned, or forgotten where the new name is None."""
-    graph = _keeping_layout(graph)
+    graph = _same_layout(graph)
     transitions = graph.transitions
     for field in "source", "target":
         rows = {row: new for old, new in names.items() if new for row in _rows_with(getattr(transitions, field), old)}
