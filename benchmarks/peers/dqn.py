@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from rlsim.algorithms.dqn.dqn import Parameters
+from rlsim.algorithms.dqn.state import Parameters
 from rlsim.numerics.schedules import parse_schedule
 
 USUAL = Parameters()

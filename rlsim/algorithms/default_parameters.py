@@ -5,15 +5,15 @@ Each function gives only what should differ. `benchmarks/defaults.py` measures t
 
 from typing import Any
 
-from rlsim.algorithms.engine.episode_returns import MAX_STORED_STEPS
+from rlsim.algorithms.engine.parameters import MAX_STORED_STEPS
 from rlsim.algorithms.engine.world_traits import WorldTraits
 
 Defaults = dict[str, Any]
 
 
 def td_control(world: WorldTraits) -> Defaults:
-    """Under a constant α, luck keeps shaking Q by more than the gaps between close actions."""
-    if not world.mdp.can_end:  # no new episode ever takes the agent out of its rut
+    """With a constant α, Q keeps fluctuating by more than the differences between close actions."""
+    if not world.mdp.can_end:  # no new episode ever moves the agent away from a poor loop
         return {"epsilon": 0.2}
     if world.mdp.is_bandit:
         return {"alpha": "average"} if world.random else {}
@@ -21,7 +21,7 @@ def td_control(world: WorldTraits) -> Defaults:
 
 
 def q_learning(world: WorldTraits) -> Defaults:
-    """The highest of many noisy estimates is too high, so they must be quiet."""
+    """The maximum of many noisy estimates is biased upward, so α must be small."""
     if world.many_close_actions:
         return {"alpha": "inverse:0.015:45000", "epsilon": 1}
     return td_control(world) | ({"epsilon": 0.2} if world.close_actions and world.long_episodes else {})
@@ -56,7 +56,7 @@ def sarsa_lambda(world: WorldTraits) -> Defaults:
 
 
 def dyna_q(world: WorldTraits) -> Defaults:
-    """Its model holds only the latest outcome of an action, so Q has to average over many models."""
+    """The model holds only the latest outcome of each action, so Q has to average over many models."""
     if world.many_close_actions:
         return {"alpha": "inverse:0.1:1000", "epsilon": 0.3, "planning_steps": 1}
     return {"alpha": "visits:0.7", "epsilon": 0.3} if world.random_steps else td_control(world)
@@ -70,7 +70,7 @@ def mc_exploring_starts(world: WorldTraits) -> Defaults:
 
 
 def mc_on_policy(world: WorldTraits) -> Defaults:
-    """A plain average never forgets the long episodes of the first policies."""
+    """A sample mean never forgets the long episodes of the first policies."""
     if world.many_close_actions:
         return {"epsilon": "inverse:1:100000"}
     if world.close_actions and world.long_episodes:
@@ -79,8 +79,8 @@ def mc_on_policy(world: WorldTraits) -> Defaults:
 
 
 def mc_off_policy(world: WorldTraits) -> Defaults:
-    """It learns only from the greedy end of an episode. Where steps cost, an untried action at 0 would look best, and
-    lead the greedy policy into a loop that no episode ever corrects."""
+    """It learns only from the greedy end of an episode. Where steps cost, an untried action with Q = 0 would look best,
+    and lead the greedy policy into a loop that no episode corrects. So Q starts low."""
     if world.costly_steps:
         return {"initial": _rounded(-10 * world.mdp.state_count * world.reward_size), "epsilon": 0.3}
     return {} if world.mdp.can_end else _episode_limit(world)
@@ -99,7 +99,7 @@ def reinforce(world: WorldTraits) -> Defaults:
 
 
 def actor_critic(world: WorldTraits) -> Defaults:
-    """One large reward must not settle the policy for good."""
+    """α is scaled so that one large reward cannot make the policy deterministic."""
     if world.close_actions:
         critic = 0.01 if world.many_close_actions else 0.05
         return {"alpha": _step_size(0.6 / world.reward_size), "value_alpha": critic}
@@ -107,7 +107,7 @@ def actor_critic(world: WorldTraits) -> Defaults:
 
 
 def thompson(world: WorldTraits) -> Defaults:
-    """Estimated from the pulls, the noise would be that of the favourite arm, and a wilder arm would be given up."""
+    """Noise estimated from the pulls would be that of the favourite arm, and a noisier arm would be abandoned."""
     return {} if world.wins_or_loses else {"noise": _rounded(world.reward_deviation)}
 
 
@@ -119,7 +119,7 @@ def dqn(world: WorldTraits) -> Defaults:
 
 
 def _episode_limit(world: WorldTraits) -> Defaults:
-    """Long enough to cross the world, and for the discount to leave little beyond."""
+    """A limit long enough to cross the world, and for the discount to make later rewards small."""
     mdp = world.mdp
     crossing, horizon = 4 * mdp.state_count if mdp.can_end else 0, 2 / (1 - mdp.gamma) if mdp.gamma < 1 else 100
     return {} if mdp.is_bandit else {"episode_limit": min(round(max(crossing, horizon)), MAX_STORED_STEPS)}

@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 
 from rlsim.core.errors import InputError, did_you_mean
 
-# What pydantic puts in a place to say which of a key's forms it tried, and its complaints that speak of Python.
+# The parts of an error's location that name a member of a union, and plain words for errors that name Python types.
 _ALTERNATIVES = ("str", "constrained-str", "number")
 _WANTED = {
     "tuple_type": "a list in square brackets",
@@ -28,7 +28,7 @@ class Knob:
     symbol: str = ""
     span: tuple[float, float] | None = None  # of the slider; a typed number may go as far as the field allows
     log: bool = False
-    main: bool = False  # in sight, rather than folded away
+    main: bool = False  # always visible, rather than folded away
     zero: str = ""  # what 0 stands for, if not for itself
 
 
@@ -58,7 +58,7 @@ class FrozenModel(BaseModel):
 
     @classmethod
     def checked(cls, data: Any, where: str = "") -> Self:
-        """The model for some outside data, or an `InputError` that names its first problem and `where` it is."""
+        """Validate outside data. Raises an `InputError` that names the first problem and `where` it is."""
         try:
             return cls.model_validate(data)
         except ValidationError as error:
@@ -66,7 +66,7 @@ class FrozenModel(BaseModel):
 
     @classmethod
     def picked_from(cls, data: Mapping[str, Any], where: str = "") -> Self:
-        """The same, for data that may hold other keys too: a student may well add a name."""
+        """Like `checked`, but ignores unknown keys, such as a name that a student has added."""
         return cls.checked({key: data[key] for key in cls.model_fields if key in data}, where)
 
     def changed(self, /, **changes: Any) -> Self:
@@ -85,12 +85,12 @@ class FrozenModel(BaseModel):
                     yield name, field, mark
 
     def idle_knobs(self) -> Mapping[str, str]:
-        """Those that do nothing while the others are as they are, each with the setting that it needs."""
+        """The knobs that have no effect with the present settings, each with the setting that it needs."""
         return {}
 
 
 def first_error_message(error: ValidationError) -> str:
-    """The place and the cause of a refusal, in a line."""
+    """The location and the cause of a validation error, in one line."""
     problem = max(error.errors(), key=lambda each: each["type"] == "value_error")
     keys = (part for part in problem["loc"] if part not in _ALTERNATIVES)
     place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in keys).lstrip(".")
@@ -121,7 +121,7 @@ def _options(kind: Any) -> dict[str, Any]:
 
 
 def _as_meant(key: str, value: Any, kind: Any, options: dict[str, Any]) -> Any:
-    """An option may be typed in any letter case. pydantic would take true for 1, and `"slip": true` means no 1."""
+    """Accept an option in any letter case, and refuse true or false for a number, which pydantic would accept."""
     if isinstance(value, bool) and kind in (int, float):
         raise ValueError(f"{key}: should be a number, not {str(value).lower()}.")
     return options.get(value.strip().lower(), value) if options and isinstance(value, str) else value

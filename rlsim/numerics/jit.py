@@ -1,4 +1,4 @@
-"""The decorators that turn Python into machine code.
+"""The decorators that turn Python into machine code, and a hint about branches.
 
 Counting references to the arrays inside tuples makes a loop 25 times slower, so it is off. The price is that
 compiled code cannot allocate, assign slices or raise with a message: its caller makes the arrays and validates them.
@@ -9,8 +9,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba import types
 from numba.core.compiler import Compiler
-from numba.extending import register_jitable
+from numba.extending import lower_builtin, register_jitable, type_callable
 
 from rlsim.numerics.kernel_cache import KernelCache, cache_root
 
@@ -38,8 +40,8 @@ def _register(function: Function, **options: Any) -> Function:
 
 
 def unaliased(function: Function) -> Function:
-    """Promises that no array which this kernel writes to shares memory with another of its arguments. What it has just
-    stored then need not be read back."""
+    """Promise that no array which this kernel writes to shares memory with another argument. The compiler can then keep
+    a stored value in a register."""
     vars(function)["compiler_options"] = ["noalias"]
     return function
 
@@ -56,3 +58,19 @@ def kernel(function: Function) -> Function:
     if folder := cache_root():
         compiled._cache = KernelCache(function, folder)
     return cast(Function, compiled)
+
+
+def rarely(condition: bool) -> bool:
+    """Return the condition, and tell the compiler that it seldom holds, so that it optimises the other branch."""
+    return condition
+
+
+def _generate_rarely(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (condition,) = arguments
+    flag = condition.type
+    expect = builder.module.declare_intrinsic("llvm.expect", [flag], ir.FunctionType(flag, [flag, flag]))
+    return builder.call(expect, [condition, flag(False)])
+
+
+type_callable(rarely)(lambda _: lambda condition: types.boolean(types.boolean))
+lower_builtin(rarely, types.boolean)(_generate_rarely)

@@ -1,4 +1,4 @@
-"""One run's share of the arrays of many, inside a kernel and outside."""
+"""Named tuples of arrays with a row per run: taking one run's row, in a kernel or in Python, and listing the arrays."""
 
 import operator
 from collections.abc import Iterator

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rlsim.core.arrays import Floats
-from rlsim.numerics.branch_hints import rarely
-from rlsim.numerics.jit import rule
+from rlsim.numerics.jit import rarely, rule
 
 RandomStream = NDArray[np.uint64]
 
@@ -19,7 +18,7 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 class StreamPurpose(IntEnum):
-    """Each has a stream of its own, so that drawing for one never disturbs another."""
+    """Each purpose has its own stream, so that drawing for one never changes the draws of another."""
 
     WORLD = 1
     AGENT = 2
@@ -29,7 +28,7 @@ class StreamPurpose(IntEnum):
 
 
 def random_streams(seeds: ArrayLike, purpose: StreamPurpose) -> RandomStream:
-    """One stream, a row of one integer, for each seed. `streams(7, purpose)[0]` is a single stream."""
+    """One stream, a row of one integer, for each seed. `random_streams(7, purpose)[0]` is a single stream."""
     column = np.asarray(seeds, np.uint64).reshape(-1, 1)
     return np.asarray(_scramble(_scramble(column + _GOLDEN) + np.uint64(purpose)))
 

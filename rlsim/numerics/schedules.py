@@ -12,8 +12,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from rlsim.core.arrays import Record
-from rlsim.numerics.branch_hints import rarely
-from rlsim.numerics.jit import rule
+from rlsim.numerics.jit import rarely, rule
 
 CONSTANT, LINEAR, DECAY, INVERSE, VISITS = range(5)
 

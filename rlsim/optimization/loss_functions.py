@@ -1,4 +1,4 @@
-"""How wrong a score is for its target. Each gives the loss, and its derivative by the score."""
+"""Loss functions. Each returns the loss of a score against its target, and the loss's derivative by the score."""
 
 import math
 
@@ -12,7 +12,7 @@ def squared_error(score: float, target: float) -> tuple[float, float]:
 
 @rule
 def cross_entropy(score: float, target: float) -> tuple[float, float]:
-    """Of the probability σ(score), written so that nothing overflows."""
+    """The cross-entropy of the probability σ(score), written so that nothing overflows."""
     odds = math.exp(-abs(score))
     probability = (1 if score >= 0 else odds) / (1 + odds)
     return max(score, 0.0) - score * target + math.log1p(odds), probability - target

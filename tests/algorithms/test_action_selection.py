@@ -49,12 +49,12 @@ def test_what_has_no_chance_is_never_drawn_even_if_the_chances_fall_short_of_one
 def test_no_result_depends_on_which_action_is_tried_first():
     def learned(meddling):
         batch = RunBatch(setup("frozen-lake", "q-learning"), np.arange(3), LogSizes())
-        guesses, random = batch.memory.agent.last_greedy, np.random.default_rng(0)
+        guesses, random = batch.run_state.agent.last_greedy, np.random.default_rng(0)
         for steps in range(0, 20_000, 50):
             batch.advance(RunLimit(steps=steps), LoopOptions())
             if meddling:
                 guesses[:] = random.integers(4, size=guesses.shape)
-        return batch.memory.agent.q
+        return batch.run_state.agent.q
 
     assert learned(meddling=False).any()
     assert np.array_equal(learned(meddling=True), learned(meddling=False))

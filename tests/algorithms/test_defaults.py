@@ -11,7 +11,7 @@ from rlsim.core.progress import RunLimit
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.files.formats.lesson_file import open_lesson, subject_of, write_lesson
 from rlsim.files.importers.policy_replay import read_replay
-from rlsim.runs.compare.defaults import default_curves
+from rlsim.runs.compare.defaults import suggested_curves
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.run_to_end import run_to_end
 from rlsim.runs.setup import RunSetup
@@ -67,7 +67,7 @@ def test_a_comparison_runs_what_a_single_run_does():
 
 
 def test_the_books_comparisons_keep_its_settings():
-    contest = default_curves("Maximization bias", builtin("maximization-bias").compile())
+    contest = suggested_curves(builtin("maximization-bias"), builtin("maximization-bias").compile())
     assert [choose(text).parameters.alpha for text in contest.algorithms] == [0.1, 0.1]
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import rlsim
-from rlsim.algorithms.dqn.dqn import Parameters, batch_loss
-from rlsim.algorithms.dqn.state import ROW
+from rlsim.algorithms.dqn.dqn import batch_loss
+from rlsim.algorithms.dqn.state import ROW, Parameters
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.files.formats.builtin_worlds import builtin

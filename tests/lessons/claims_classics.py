@@ -125,7 +125,7 @@ def _(played):
 def _(played):
     terms = played[0].terms
     assert terms["alpha"] == 0.5
-    target = terms["reward"] + terms["gamma"] * terms["future"]
+    target = terms["reward"] + terms["gamma"] * terms["next_value"]
     return terms["result"], terms["old"], target, played[0].reward("0,2", "right")
 
 

@@ -120,16 +120,16 @@ def _(played):
 def _(played):
     terms, asked = played[0].terms, played.staged(-1).asked
     assert (terms["alpha"], terms["reward"], terms["gamma"]) == (0.1, 0, 1)
-    assert terms["future"] == played[0].learned("B")
+    assert terms["next_value"] == played[0].learned("B")
     assert [float(asked.choices[index]) for index in asked.right] == pytest.approx([played[-1].learned("C")])
-    return terms["result"], terms["future"], terms["old"]
+    return terms["result"], terms["next_value"], terms["old"]
 
 
 @check("Sarsa: predict the update")
 def _(played):
     terms = played[0].terms
     assert terms["alpha"] == 0.5
-    return terms["result"], terms["reward"] + terms["gamma"] * terms["future"], terms["old"]
+    return terms["result"], terms["reward"] + terms["gamma"] * terms["next_value"], terms["old"]
 
 
 @check("The step size")

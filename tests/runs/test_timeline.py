@@ -201,7 +201,7 @@ def test_a_short_saved_run_reopens_with_its_past():
     assert Timeline(timeline.setup, SavedRun(counts={"episodes": 7})).counts.episodes == 7
 
 
-@pytest.mark.parametrize("table", [{"agent.q": [1, 2]}, {"agent.now": [1]}, {"nothing": []}, {"agent.random": ["x"]}])
+@pytest.mark.parametrize("table", [{"q": [1, 2]}, {"agent.progress": [1]}, {"nothing": []}, {"agent-random": ["x"]}])
 def test_a_damaged_saved_table_is_refused(table):
     timeline = played(GRID, "q-learning", ticks=30)
     with pytest.raises(InputError, match="does not fit"):
@@ -230,17 +230,17 @@ def test_going_back_restores_what_had_become_zero(name):
     for tick in range(1, 30):
         timeline.advance(RunLimit(ticks=tick))
         timeline.change(timeline.setup)  # which keeps a checkpoint
-        past.append(timeline._run.now.tobytes())
+        past.append(timeline._run.progress.tobytes())
     for tick in range(28, 0, -1):
         timeline.seek(tick)
-        assert timeline._run.now.tobytes() == past[tick - 1]
+        assert timeline._run.progress.tobytes() == past[tick - 1]
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_saved_run_with_vast_numbers_still_has_its_curves():
     timeline = played(GRID, "q-learning", ticks=30)
     saved = timeline.saved()
-    vast = {"agent.q": [1e300] * len(saved.tables["agent.q"])}
+    vast = {"q": [1e300] * len(saved.tables["q"])}
     saved = saved.changed(counts=saved.counts | {"episodes": 2**60 + 1}, tables=saved.tables | vast)
     curves = Timeline(timeline.setup, saved).snapshot().curves
     assert curves["return"].series[0].x[-1] == 2.0**60

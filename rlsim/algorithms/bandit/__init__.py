@@ -1,1 +1,1 @@
-"""Choosing among arms, where an action has no future."""
+"""Multi-armed bandits, where each action is a whole episode."""

@@ -1,25 +1,19 @@
 """The gradient bandit (Sutton and Barto, section 2.8)."""
 
-from rlsim.algorithms.bandit.action_values import needs_a_bandit
+from rlsim.algorithms.bandit.action_values import BanditLearner
+from rlsim.algorithms.engine import AgentState, Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import follow_policy
-from rlsim.algorithms.engine.agent import AgentState
-from rlsim.algorithms.engine.learner import LearnedTable, Learner
-from rlsim.algorithms.engine.parameters import StepSize
-from rlsim.algorithms.engine.update_record import UpdateRecord
+from rlsim.algorithms.engine.learner import LearnedTable
+from rlsim.algorithms.engine.parameters import Baseline, StepSize
 from rlsim.algorithms.policy_gradient.softmax_policy import (
     ActionPreferences,
-    Baseline,
-    actor_equation,
     advantage_equation,
     allocate_preferences,
-    probability_note,
+    explain_actor,
     update_actor,
 )
-from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation
+from rlsim.core.explanation import Term
 from rlsim.core.model import FrozenModel
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every preference H(a) to 0",
@@ -37,37 +31,31 @@ class Parameters(FrozenModel):
 
 
 @rule
-def update(table: Table, agent: AgentState[ActionPreferences], step: Record) -> None:
-    mean_reward, state = agent.values, step.state
+def update(table: Table, agent: AgentState[ActionPreferences], step: Step) -> None:
+    mean_reward, actor, state = agent.values, agent.extra, step.state
     agent.visits[state] += 1
     mean_reward[state] += (step.reward - mean_reward[state]) / agent.visits[state]
-    update_actor(
-        table, agent, agent.own, step, step.reward, mean_reward[state] if agent.settings.baseline else 0.0, 1.0
-    )
+    actor.operands.baseline = baseline = mean_reward[state] if agent.settings.baseline else 0.0
+    update_actor(table, agent, actor, step, 1.0, step.reward - baseline)
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    own = record.agent.own
-    working = advantage_equation(
-        own, "$reward", {"reward": record.reward}, r"\bar{R}" if record.agent.settings.baseline else "0"
-    )
-    equation, note = actor_equation(record, own, discounts=False), probability_note(record, own)
-    return record.explanation(record.move(), 5, equation, working=(working,), sources=(), before=None, note=note)
+    actor = record.agent.extra
+    baseline = Term(r"\bar{R}" if record.agent.settings.baseline else "0", actor.operands.baseline)
+    delta = advantage_equation(record, "$reward", {"reward": record.reward}, baseline)
+    return explain_actor(record, actor, record.move(), 5, is_bandit=True, working=(delta,))
 
 
-GRADIENT_BANDIT = Learner(
+GRADIENT_BANDIT = BanditLearner(
     name="gradient-bandit",
     title="Gradient bandit",
-    family="Bandit",
     summary="Keeps no estimates of the arms: it makes those that pay more than usual more likely.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
-    unit="steps",
     act=follow_policy,
     update=update,
     explain=explain,
     move_line=2,
     learns=LearnedTable.POLICY,
     allocate=allocate_preferences,
-    why_unsupported=needs_a_bandit,
 )

@@ -1,24 +1,26 @@
-"""One row of a DQN batch, worked out."""
+"""The explanation of a DQN update, worked out for the first transition of its batch."""
 
+from rlsim.algorithms.engine import Explanation, UpdateRecord
 from rlsim.algorithms.engine.agent import NONE
-from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Equation, Explanation, Term, TermRole, TextTable, format_number
+from rlsim.core.explanation import Equation, Term, TermRole, TextTable, format_number
 from rlsim.core.phrases import count_phrase
 
 _ROWS_LISTED = 64
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    dqn, settings = record.agent.own, record.agent.settings
-    batch = list(dqn.batch[: dqn.now.drawn])
+    dqn, settings = record.agent.extra, record.agent.settings
+    batch = list(dqn.batch[: dqn.counts.drawn])
     shown = batch[0]
     terms = {"target": Term("y", shown.target), "q": Term(r"Q(S, A; \theta)", shown.q, TermRole.UPDATED)}
-    drawn = f"It draws {len(batch):,} of its {min(dqn.now.stored, len(dqn.stored)):,} stored steps; the first is"
+    drawn = (
+        f"It draws {len(batch):,} of its {min(dqn.counts.stored, len(dqn.replay_buffer)):,} stored steps; the first is"
+    )
     source = (
         f"{drawn} {record.name(shown.state, shown.pair)}." if settings.replay else "It learns from this step alone."
     )
-    loss = f"The batch's mean {'Huber' if settings.loss.huber else 'squared'} loss is {format_number(dqn.now.loss)}."
+    loss = f"The batch's mean {'Huber' if settings.loss.huber else 'squared'} loss is {format_number(dqn.counts.loss)}."
     wait = -int(dqn.training.steps[0]) % int(settings.copy_every)
     copy = f" The next copy to θ⁻ is {count_phrase(wait, 'update')} away." if wait else " Now θ is copied to θ⁻."
     return Explanation(
@@ -31,29 +33,24 @@ def explain(record: UpdateRecord) -> Explanation:
         sources=() if shown.source == NONE else (record.entry(shown.source),),
         marked=tuple(dict.fromkeys(record.entry(each.pair) for each in batch)),
         listing=TextTable(("S, A", "R", "S′", "y", "Q"), tuple(_row(record, each) for each in batch[:_ROWS_LISTED]), 0),
-        note=loss + copy * bool(settings.target_network),
+        note=loss + copy if settings.target_network else loss,
     )
 
 
 def _target(record: UpdateRecord, row: Record) -> Equation:
     settings = record.agent.settings
-    future = r"\max_a Q(S', a; \theta^-)" if settings.target_network else r"\max_a Q(S', a; \theta)"
+    next_value = r"\max_a Q(S', a; \theta^-)" if settings.target_network else r"\max_a Q(S', a; \theta)"
     if settings.target_network and settings.double:
-        future = r"Q(S', \mathrm{argmax}_a Q(S', a; \theta); \theta^-)"
+        next_value = r"Q(S', \mathrm{argmax}_a Q(S', a; \theta); \theta^-)"
     terms = {
         "reward": Term(record.reward.symbol, row.reward),
         "gamma": record.gamma,
-        "future": Term(future, row.future, TermRole.SOURCE),
+        "next_value": Term(next_value, row.next_value, TermRole.SOURCE),
     }
-    return Equation(Term("y", row.target), "$reward + $gamma * $future", terms, assigns=False)
+    return Equation(Term("y", row.target), "$reward + $gamma * $next_value", terms, assigns=False)
 
 
 def _row(record: UpdateRecord, row: Record) -> tuple[str, ...]:
     arrival = "end" if row.next_state == NONE else record.name(row.next_state)
-    return (
-        record.name(row.state, row.pair),
-        format_number(row.reward),
-        arrival,
-        format_number(row.target),
-        format_number(row.q),
-    )
+    reward, target, q = map(format_number, (row.reward, row.target, row.q))
+    return record.name(row.state, row.pair), reward, arrival, target, q

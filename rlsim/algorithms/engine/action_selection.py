@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from rlsim.algorithms.engine.agent import EXPLORING, GREEDY, SAMPLED, AgentState, Own
+from rlsim.algorithms.engine.agent import EXPLORING, GREEDY, SAMPLED, AgentState, Extra
 from rlsim.core.arrays import Flags, Floats
 from rlsim.mdp.sampling import sample_index
 from rlsim.mdp.table import Table
-from rlsim.numerics.branch_hints import rarely
-from rlsim.numerics.jit import at, rule
+from rlsim.numerics.jit import at, rarely, rule
 from rlsim.numerics.random_streams import RandomStream, random_index, uniform
 from rlsim.numerics.schedules import scheduled
 
@@ -29,7 +28,7 @@ def max_value(values: Floats, first: int, end: int) -> float:
 
 @rule
 def argmax(values: Floats, first: int, end: int, random: RandomStream) -> int:
-    """The place of the highest value. Ties are broken at random, and without them nothing is drawn."""
+    """The index of the highest value. Ties are broken at random; without a tie no random number is drawn."""
     best = max_value(values, first, end)
     ties = _count(values, first, end, best)
     skipped = random_index(random, ties) if ties > 1 else 0
@@ -60,11 +59,11 @@ def _second_best(values: Floats, first: int, end: int) -> float:
 
 
 @rule
-def greedy_action(table: Table, agent: AgentState[Own], state: int) -> int:
-    """The action with the highest Q. That is mostly the same as last time, so the last is tried first: the processor
-    goes on with it while the check is still under way."""
+def greedy_action(table: Table, agent: AgentState[Extra], state: int) -> int:
+    """The action with the highest Q. It is usually the same as last time, so that action is tried first, which lets the
+    processor carry on while the comparison is still being made."""
     first, end = pairs_of(table, state)
-    agent.now.choice_kind = GREEDY
+    agent.progress.choice_kind = GREEDY
     chosen = first + int(agent.last_greedy[at(state)])
     if rarely(not agent.q[at(chosen)] > _second_best(agent.q, first, end)):
         chosen = argmax(agent.q, first, end, agent.random)
@@ -73,36 +72,36 @@ def greedy_action(table: Table, agent: AgentState[Own], state: int) -> int:
 
 
 @rule
-def random_action(table: Table, agent: AgentState[Own], state: int) -> int:
+def random_action(table: Table, agent: AgentState[Extra], state: int) -> int:
     first, end = pairs_of(table, state)
-    agent.now.choice_kind = EXPLORING
+    agent.progress.choice_kind = EXPLORING
     return first + random_index(agent.random, end - first)
 
 
 @rule
-def epsilon_greedy(table: Table, agent: AgentState[Own], state: int) -> int:
+def epsilon_greedy(table: Table, agent: AgentState[Extra], state: int) -> int:
     """With probability ε any of the state's actions, the greedy one included."""
-    if uniform(agent.random) < scheduled(agent.settings.epsilon, agent.now.episode):
+    if uniform(agent.random) < scheduled(agent.settings.epsilon, agent.progress.episode):
         return random_action(table, agent, state)
     return greedy_action(table, agent, state)
 
 
 @rule
-def exploring_action(table: Table, agent: AgentState[Own], state: int) -> int:
+def exploring_action(table: Table, agent: AgentState[Extra], state: int) -> int:
     """ε-greedy or softmax in Q(state, ·), as the settings say."""
     if rarely(agent.settings.exploration.softmax):
         first, end = pairs_of(table, state)
-        agent.now.choice_kind = SAMPLED
+        agent.progress.choice_kind = SAMPLED
         set_exploring_probabilities(table, agent, state)
         return first + sample_index(agent.probabilities, 0, end - first, agent.random)
     return epsilon_greedy(table, agent, state)
 
 
 @rule
-def set_exploring_probabilities(table: Table, agent: AgentState[Own], state: int) -> None:
+def set_exploring_probabilities(table: Table, agent: AgentState[Extra], state: int) -> None:
     """Put in `agent.probabilities` the probability with which `exploring_action` picks each of the state's actions."""
     first, end = pairs_of(table, state)
-    settings, episode = agent.settings, agent.now.episode
+    settings, episode = agent.settings, agent.progress.episode
     if settings.exploration.softmax:
         softmax(agent.q[first:end], scheduled(settings.temperature, episode), agent.probabilities)
     else:
@@ -120,7 +119,7 @@ def epsilon_soft(values: Floats, epsilon: float, probabilities: Floats) -> None:
 
 @rule
 def softmax(values: Floats, temperature: float, probabilities: Floats) -> None:
-    """Chances in proportion to exp(value / temperature). At temperature 0 the best actions share them."""
+    """Probabilities in proportion to exp(value / temperature). At temperature 0 the best actions share them."""
     best, total = max_value(values, 0, len(values)), 0.0
     for action in range(len(values)):
         probabilities[action] = 1.0 if values[action] == best else math.exp((values[action] - best) / temperature)
@@ -130,9 +129,9 @@ def softmax(values: Floats, temperature: float, probabilities: Floats) -> None:
 
 
 @rule
-def follow_policy(table: Table, agent: AgentState[Own], state: int) -> int:
+def follow_policy(table: Table, agent: AgentState[Extra], state: int) -> int:
     first, end = pairs_of(table, state)
-    agent.now.choice_kind = SAMPLED
+    agent.progress.choice_kind = SAMPLED
     return sample_index(agent.policy, first, end, agent.random)
 
 

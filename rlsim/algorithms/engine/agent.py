@@ -1,4 +1,4 @@
-"""What a learner's rules read and write, and the update that nearly all of them share."""
+"""What a learner's rules read and write: its tables, the step just taken, and the record of its last update."""
 
 from typing import Generic, NamedTuple, TypeVar
 
@@ -10,10 +10,10 @@ from rlsim.numerics.jit import rule
 from rlsim.numerics.random_streams import RandomStream
 from rlsim.numerics.schedules import scheduled
 
-Own = TypeVar("Own")
+Extra = TypeVar("Extra")
 NONE = -1
 
-# One move of the agent: S, A, R, S′ and, for methods that look ahead, A′.
+# One move of the agent: S, A, R, S′ and, for methods such as Sarsa, A′.
 STEP = record_dtype(
     state=np.uint32,
     pair=np.uint32,
@@ -21,12 +21,13 @@ STEP = record_dtype(
     next_state=np.uint32,
     next_pair=np.int32,
     outcome=np.int32,
-    terminated=bool,  # S′ has no future
-    cut=bool,  # the episode stops here, but S′ has a future all the same
+    terminated=bool,  # S′ is terminal, so its value is 0
+    truncated=bool,  # a time limit stopped the episode here, so S′ still has a value
     choice_kind=np.int8,  # how A was chosen
     time=np.int64,  # within the episode, from 0
     episode=np.int64,
 )
+Step = Record  # one with the fields of STEP
 GREEDY, EXPLORING, SAMPLED, UPPER_BOUND, GIVEN = range(5)
 
 # The operands of the last update. The explanation shows these, and never computes the update again.
@@ -34,78 +35,66 @@ UPDATE = record_dtype(
     tick=np.int64,
     state=np.int64,  # NONE when the update left every table as it was
     pair=np.int64,
-    source=np.int64,  # the pair whose value was `future`, if a single one was
-    future=float,
+    next_value=float,
     target=float,
     alpha=float,
     old=float,
     new=float,
 )
 
-LOOP_STATE = record_dtype(
+PROGRESS = record_dtype(
     ticks=np.int64,
     steps=np.int64,
     episodes=np.int64,
-    cut=np.int64,
-    episode=np.int64,  # the one being learned from, which schedules go by
+    cut=np.int64,  # episodes that were truncated
+    episode=np.int64,  # the episode being learned from, which is the time of a schedule
     time=np.int64,  # of the next move, within its episode
     state=np.int64,  # where the next move starts; NONE before the first is drawn
     pair=np.int64,  # the next move's action if it is already chosen, else NONE
     choice_kind=np.int64,  # how that was chosen
-    due=np.int64,  # updates still to make before the next move
+    updates_due=np.int64,  # updates still to make before the next move
     typed=np.int64,  # rows of typed experience used
-    forgotten=np.int64,  # steps before this one were made in a world with other states
+    first_valid_step=np.int64,  # steps before this one were made in a world with other states
     discount=float,  # γ^time
 )
 
 
-class AgentState(NamedTuple, Generic[Own]):
-    """A table that an algorithm does not learn is empty."""
+class AgentState(NamedTuple, Generic[Extra]):
+    """Everything that a learner knows. A table that the algorithm does not learn is empty."""
 
     q: Floats  # per pair, as are the next two
     policy: Floats
     pair_visits: Ints
     values: Floats  # per state, as are the next two
     visits: Ints
-    last_greedy: Ints  # which of its actions was best when last looked at; only a guess, so no result depends on it
+    last_greedy: Ints  # the action that was best last time; a hint for speed, on which no result depends
     probabilities: Floats  # room for the probabilities of one state's actions
     random: RandomStream
     settings: Record  # the algorithm's parameters, and gamma
-    now: Record
-    last: Record
-    own: Own  # whatever else the algorithm remembers
+    progress: Record
+    last_update: Record
+    extra: Extra  # what `Learner.allocate` made: a model, traces, a network
 
 
 @rule
-def move_q_toward(agent: AgentState[Own], state: int, pair: int, target: float) -> None:
-    """Q(S, A) ← Q(S, A) + α [target − Q(S, A)]"""
-    agent.q[pair] = toward(agent, state, pair, agent.q[pair], target, step_size(agent, agent.pair_visits, pair))
-
-
-@rule
-def move_value_toward(agent: AgentState[Own], state: int, target: float) -> None:
-    """V(S) ← V(S) + α [target − V(S)]"""
-    agent.values[state] = toward(agent, state, NONE, agent.values[state], target, step_size(agent, agent.visits, state))
-
-
-@rule
-def step_size(agent: AgentState[Own], visits: Ints, entry: int) -> float:
-    """Count one more update of an entry, and give the α for it."""
+def step_size(agent: AgentState[Extra], visits: Ints, entry: int) -> float:
+    """Count one more update of a state or pair in `visits`, and return the α that the schedule gives it."""
     visits[entry] += 1
-    return scheduled(agent.settings.alpha, agent.now.episode, visits[entry])
+    return scheduled(agent.settings.alpha, agent.progress.episode, visits[entry])
 
 
 @rule
-def toward(agent: AgentState[Own], state: int, pair: int, old: float, target: float, alpha: float) -> float:
-    """An estimate moved part of the way to its target."""
-    new = old + alpha * (target - old)
-    last = agent.last
-    last.state, last.pair, last.target, last.alpha, last.old, last.new = state, pair, target, alpha, old, new
-    return new
+def record_update(agent: AgentState[Extra], step: Step, old: float, new: float, alpha: float, target: float) -> None:
+    """Keep the operands of an update of the step's state or pair, for the explanation and the check for divergence."""
+    last = agent.last_update
+    last.state, last.pair = step.state, step.pair
+    last.old, last.new, last.alpha, last.target = old, new, alpha, target
 
 
 @rule
-def td_target(agent: AgentState[Own], reward: float, future: float, source: int = NONE) -> float:
-    """R + γ · future"""
-    agent.last.future, agent.last.source = future, source
-    return reward + float(agent.settings.gamma) * future
+def record_td_update(
+    agent: AgentState[Extra], step: Step, old: float, new: float, alpha: float, target: float, next_value: float
+) -> None:
+    """Keep the operands of an update whose target includes an estimate of the next state's value."""
+    record_update(agent, step, old, new, alpha, target)
+    agent.last_update.next_value = next_value

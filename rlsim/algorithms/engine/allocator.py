@@ -1,4 +1,4 @@
-"""Making the arrays that hold all of a run's state. Each has a row per run, and says what an edit does to it."""
+"""Allocation of a run's state. Each array has a row per run, and a kind that says what an edit does to it."""
 
 from enum import Enum, auto
 from typing import Any
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from rlsim.core.arrays import Ints
 from rlsim.mdp.table import MDP
+from rlsim.numerics.nested_arrays import named_arrays
 from rlsim.numerics.random_streams import RandomStream, StreamPurpose, random_streams
 
 
@@ -19,46 +20,57 @@ class ArrayKind(Enum):
     GIVEN = auto()  # comes from the setup, and is shared by all runs
 
 
+Stores = dict[str, tuple[ArrayKind, NDArray[Any]]]
+
+
 class Allocator:
-    """Hands out the arrays of some runs that have not begun."""
+    """Makes the arrays of some runs that have not begun.
+
+    An array that holds something learned has a `name`, under which a lesson saves it. Changing one needs a migration.
+    """
 
     def __init__(self, mdp: MDP, seeds: Ints, longest_episode: int = 0, initial_q: ArrayLike = 0) -> None:
-        self.mdp = mdp
-        self.seeds = seeds
-        self.longest_episode = longest_episode
+        self.mdp, self.seeds, self.longest_episode = mdp, seeds, longest_episode
         self.initial_q = np.asarray(initial_q)
-        self._spans: dict[int, ArrayKind] = {}
+        self._made: dict[int, tuple[ArrayKind, str]] = {}
 
-    def per_state(self, fill: ArrayLike = 0, dtype: DTypeLike = float, each: tuple[int, ...] = ()) -> NDArray[Any]:
-        return self._make(ArrayKind.STATE, (self.mdp.state_count, *each), dtype, fill)
+    def per_state(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
+        return self._make(ArrayKind.STATE, name, (self.mdp.state_count, *shape), dtype, fill)
 
-    def per_pair(self, fill: ArrayLike = 0, dtype: DTypeLike = float, each: tuple[int, ...] = ()) -> NDArray[Any]:
-        return self._make(ArrayKind.PAIR, (self.mdp.pair_count, *each), dtype, fill)
+    def per_pair(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
+        return self._make(ArrayKind.PAIR, name, (self.mdp.pair_count, *shape), dtype, fill)
 
-    def kept(self, *shape: int, dtype: DTypeLike = float) -> NDArray[Any]:
-        return self._make(ArrayKind.KEPT, shape, dtype, 0)
+    def kept(self, name: str, *shape: int, dtype: DTypeLike = float) -> NDArray[Any]:
+        return self._make(ArrayKind.KEPT, name, shape, dtype)
 
     def buffer(self, *shape: int, dtype: DTypeLike = float) -> NDArray[Any]:
-        """With no shape and a structured `dtype`, each run has one record."""
-        return self._make(ArrayKind.BUFFER, shape, dtype, 0)
+        return self._make(ArrayKind.BUFFER, "", shape, dtype)
+
+    def record(self, **fields: DTypeLike) -> NDArray[Any]:
+        """A buffer of one record for each run, for single numbers that a rule changes."""
+        return self.buffer(dtype=record_dtype(**fields))
 
     def given(self, rows: NDArray[Any]) -> NDArray[Any]:
-        return self._marked(ArrayKind.GIVEN, np.ascontiguousarray(rows).view())
+        return self._register(ArrayKind.GIVEN, "", np.ascontiguousarray(rows).view())
 
-    def stream(self, purpose: StreamPurpose) -> RandomStream:
-        return self._marked(ArrayKind.KEPT, random_streams(self.seeds, purpose))
+    def stream(self, name: str, purpose: StreamPurpose) -> RandomStream:
+        return self._register(ArrayKind.KEPT, name, random_streams(self.seeds, purpose))
 
-    def span(self, array: NDArray[Any]) -> ArrayKind:
-        return self._spans[id(array)]
+    def kind(self, array: NDArray[Any]) -> ArrayKind:
+        return self._made[id(array)][0]
 
-    def _make(self, span: ArrayKind, shape: tuple[int, ...], dtype: DTypeLike, fill: ArrayLike) -> NDArray[Any]:
+    def stores(self, nested: Any) -> Stores:
+        """Each array in some named tuples, with its kind. One that has no name is listed under its field's path."""
+        return {self._made[id(array)][1] or path: (self.kind(array), array) for path, array in named_arrays(nested)}
+
+    def _make(self, kind: ArrayKind, name: str, shape: tuple[int, ...], dtype: DTypeLike, fill: ArrayLike = 0) -> Any:
         array = np.zeros((len(self.seeds), *shape), dtype)
         if np.count_nonzero(fill):  # zeros that are never written take no memory
             array[:] = fill
-        return self._marked(span, array)
+        return self._register(kind, name, array)
 
-    def _marked(self, span: ArrayKind, array: NDArray[Any]) -> NDArray[Any]:
-        self._spans[id(array)] = span
+    def _register(self, kind: ArrayKind, name: str, array: NDArray[Any]) -> NDArray[Any]:
+        self._made[id(array)] = kind, name
         return array
 
 

@@ -1,4 +1,4 @@
-"""One step of looking ahead from a state, spelt out: a planner's last backup, or an exact value."""
+"""The Bellman equation of one state with its numbers filled in, for a planner's last backup or an exact value."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -53,10 +53,10 @@ class BellmanEquation:
 
     def general(self, over_actions: str) -> str:
         """The Bellman backup in symbols, in the world's own convention."""
-        future = r"{\color{source} V(s')}"
+        next_value = r"{\color{source} V(s')}"
         if self.mdp.has_state_rewards:
-            return rf"R(s) + \gamma {over_actions} \sum_{{s'}} p(s' \mid s, a) \, {future}"
-        return rf"{over_actions} \sum_{{s', r}} p(s', r \mid s, a) \, [r + \gamma {future}]"
+            return rf"R(s) + \gamma {over_actions} \sum_{{s'}} p(s' \mid s, a) \, {next_value}"
+        return rf"{over_actions} \sum_{{s', r}} p(s', r \mid s, a) \, [r + \gamma {next_value}]"
 
     def maximum(self) -> Equation:
         """V(s) ← the highest of the action values; only the highest few are shown."""
@@ -69,11 +69,11 @@ class BellmanEquation:
         """V(s) ← the action values, weighed by the policy."""
         weighted = [(self.policy[pair], self.q[pair]) for pair in self.followed]
         shown, rest = weighted[:_MAX_TERMS], weighted[_MAX_TERMS:]
-        terms = {f"p{k}": Term(r"\pi", chance) for k, (chance, _) in enumerate(shown)}
+        terms = {f"p{k}": Term(r"\pi", probability) for k, (probability, _) in enumerate(shown)}
         terms |= {f"q{k}": Term("Q", value) for k, (_, value) in enumerate(shown)}
         parts = [f"$p{k} * $q{k}" for k in range(len(shown))]
         if rest:
-            terms["rest"] = Term(r"\ldots", sum(chance * value for chance, value in rest))
+            terms["rest"] = Term(r"\ldots", sum(probability * value for probability, value in rest))
             parts.append("$rest")
         return Equation(self._result(), " + ".join(parts), terms, general=self.general(r"\sum_a \pi(a \mid s)"))
 
@@ -103,7 +103,7 @@ class BellmanEquation:
         if len(pairs) == 1:
             return self._sum(pairs[0])
         parts = [f"{format_number(self.policy[pair])} × ({self._sum(pair)})" for pair in pairs[:_MAX_ACTIONS_SUMMED]]
-        return " + ".join(parts + ["…"] * (len(pairs) > _MAX_ACTIONS_SUMMED))
+        return " + ".join([*parts, "…"] if len(pairs) > _MAX_ACTIONS_SUMMED else parts)
 
     def _result(self) -> Term:
         return Term("V(s)", self.result, TermRole.UPDATED)
@@ -114,13 +114,13 @@ class BellmanEquation:
         table, outcomes, in_state = self.mdp.table, self.mdp.outcomes(pair), self.mdp.has_state_rewards
         gamma, parts = leading(self.mdp.gamma), []
         for outcome in outcomes[:_MAX_TERMS]:
-            chance = table.probability[outcome]
+            probability = table.probability[outcome]
             value = 0.0 if table.ends[outcome] else self.value_of(int(table.next_state[outcome]))
-            future = value if isinstance(value, str) else following(value)
-            inner = future if in_state else f"{leading(table.reward[outcome])} + {gamma} {times} {future}"
-            inner = inner if in_state or chance == 1 else f"[{inner}]"
-            parts.append(inner if chance == 1 else f"{leading(chance)} {times} {inner}")
-        total = " + ".join(parts + ["…"] * (len(outcomes) > _MAX_TERMS))
+            next_value = value if isinstance(value, str) else following(value)
+            inner = next_value if in_state else f"{leading(table.reward[outcome])} + {gamma} {times} {next_value}"
+            inner = inner if in_state or probability == 1 else f"[{inner}]"
+            parts.append(inner if probability == 1 else f"{leading(probability)} {times} {inner}")
+        total = " + ".join([*parts, "…"] if len(outcomes) > _MAX_TERMS else parts)
         if not in_state:
             return total
         return f"{leading(float(table.probability[outcomes] @ table.reward[outcomes]))} + {gamma} {times} [{total}]"
@@ -132,21 +132,21 @@ class BackupRecord(BellmanEquation):
 
     @classmethod
     def of(cls, mdp: MDP, plan: PlannerState) -> "BackupRecord":
-        """The last one that a planner made."""
+        """The planner's last backup."""
 
         def value_of(state: int) -> float:
-            stale = state == plan.last.state or not plan.settings.sweep.in_place
+            stale = state == plan.last_update.state or not plan.settings.sweep.in_place
             return float((plan.previous if stale else plan.values)[state])
 
-        return cls(mdp, int(plan.last.state), plan.q, plan.policy, plan.last.new, value_of, plan)
+        return cls(mdp, int(plan.last_update.state), plan.q, plan.policy, plan.last_update.new, value_of, plan)
 
     @property
     def sweep(self) -> int:
-        """The one that this backup belongs to, from 1."""
-        return int(self.plan.now.sweeps + (self.plan.now.place > 0))
+        """The number of the sweep that this backup belongs to, from 1."""
+        return int(self.plan.progress.sweeps + (self.plan.progress.place > 0))
 
     def explanation(self, sentence: str, line: int, equation: Equation | None, deciding: list[int]) -> Explanation:
-        """With the states that the `deciding` actions lead to pointed out."""
+        """An explanation that points out the states to which the `deciding` actions lead."""
         table = self.mdp.table
         outcomes = (outcome for pair in deciding for outcome in self.mdp.outcomes(pair) if not table.ends[outcome])
         sources = dict.fromkeys(int(table.next_state[outcome]) for outcome in outcomes)
@@ -155,7 +155,7 @@ class BackupRecord(BellmanEquation):
             line,
             equation,
             updated=TableEntry(self.state),
-            before=float(self.plan.last.old),
+            before=float(self.plan.last_update.old),
             sources=tuple(map(TableEntry, sources)),
             listing=self.listing(deciding),
         )

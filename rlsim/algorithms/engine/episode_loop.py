@@ -13,13 +13,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from rlsim.algorithms.engine.action_selection import best_actions_changed
-from rlsim.algorithms.engine.agent import GIVEN, NONE, AgentState
+from rlsim.algorithms.engine.agent import GIVEN, NONE, AgentState, Step
 from rlsim.core.arrays import Flags, Floats, Ints, Record
 from rlsim.core.progress import RunLimit, StopReason
 from rlsim.mdp.sampling import sample_outcome, sample_reward
 from rlsim.mdp.table import Table
-from rlsim.numerics.branch_hints import rarely
-from rlsim.numerics.jit import at, kernel, rule, unaliased
+from rlsim.numerics.jit import at, kernel, rarely, rule, unaliased
 from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.random_streams import RandomStream, uniform
 
@@ -35,29 +34,29 @@ TOO_LARGE = 1e100
 
 
 class EpisodeConfig(NamedTuple):
-    """What is the same for every run."""
+    """How episodes start and end. All the runs of a batch share it."""
 
     starts: Ints
-    start_cumulative: Floats  # their chances, summed; the last is infinite, whatever rounding did
+    start_cumulative: Floats  # their cumulative probabilities; the last is infinite, in case of rounding
     start_guide: Ints  # for each equal part of [0, 1): the first start that a draw in it can fall on
-    script: Record  # typed steps; with none, the world is sampled
+    typed_steps: Record  # if there are none, steps are sampled from the world
     longest_episode: int
 
 
 class RunState(NamedTuple):
-    """All that makes up some runs, a row for each."""
+    """The whole state of some runs. Each array has a row per run."""
 
     agent: AgentState[Any]
     random: RandomStream  # the world's
     reward: Floats  # per outcome: its mean in this run
     gap: Floats  # per pair: V*(s) − Q*(s, a); empty if nothing is measured against it
     moves: Record  # the latest steps, in a ring whose length is a power of two
-    tally: Floats  # the measures of the episode so far
+    totals: Floats  # the measures of the episode so far
     log: Floats  # [bin, measure]: sums over consecutive episodes or steps
 
 
 class LoopOptions(NamedTuple):
-    """How one call is to run."""
+    """What one call of the loop measures, and where it pauses."""
 
     by_step: bool = False  # measure each step, not each episode
     measure: int = 0  # the one that is logged, where the log has one column and not one for each
@@ -70,7 +69,7 @@ EpisodeLoop = Callable[[Table, EpisodeConfig, RunState, RunLimit, LoopOptions, F
 
 
 def episode_loop(
-    act: Act, observe: Observe, update: Update, needs_next_action: bool, spreads: bool, pulls: bool
+    act: Act, observe: Observe, update: Update, needs_next_action: bool, updates_many_states: bool, is_bandit: bool
 ) -> EpisodeLoop:
     """Compile a learner's rules. See `Learner` for what the switches mean."""
 
@@ -78,59 +77,61 @@ def episode_loop(
     @unaliased
     def advance(
         shared: Table,
-        course: EpisodeConfig,
-        memory: RunState,
+        config: EpisodeConfig,
+        run_state: RunState,
         until: RunLimit,
-        orders: LoopOptions,
+        options: LoopOptions,
         were_best: Flags,
         stops: Ints,
     ) -> None:
         for index in range(len(stops)):
-            run = row(memory, index)
-            table, agent, now = _with_rewards(shared, run.reward), run.agent, run.agent.now
-            stop = StopReason.REACHED if abs(agent.last.new) < TOO_LARGE else StopReason.DIVERGED
-            if now.state == NONE:
-                _begin_episode(course, run)
+            run = row(run_state, index)
+            table, agent, progress = _with_rewards(shared, run.reward), run.agent, run.agent.progress
+            stop = StopReason.REACHED if abs(agent.last_update.new) < TOO_LARGE else StopReason.DIVERGED
+            if progress.state == NONE:
+                _begin_episode(config, run)
 
-            while now.ticks < until.ticks and stop == StopReason.REACHED:
-                moving = now.due == 0
+            while progress.ticks < until.ticks and stop == StopReason.REACHED:
+                moving = progress.updates_due == 0
                 if not moving:
-                    step = run.moves[_place(run, now.steps - 1)]
-                elif rarely(now.steps >= until.steps or now.episodes >= until.episodes):
+                    step = run.moves[_ring_index(run, progress.steps - 1)]
+                elif rarely(progress.steps >= until.steps or progress.episodes >= until.episodes):
                     break
-                elif rarely(0 < len(course.script) == now.typed):
+                elif rarely(0 < len(config.typed_steps) == progress.typed):
                     stop = StopReason.EXHAUSTED
                     break
                 else:
-                    now.episode = now.episodes
-                    if rarely(len(course.script) > 0):
-                        step = _typed_step(course, run)
+                    progress.episode = progress.episodes
+                    if rarely(len(config.typed_steps) > 0):
+                        step = _typed_step(config, run)
                     else:
-                        pair = act(table, agent, now.state) if now.pair == NONE else now.pair
-                        step = _sampled_step(table, course, run, pair, pulls)
-                    _go_on(course, run, step, orders, pulls)
-                    now.due = observe(table, agent, step)
-                now.ticks += 1
+                        pair = act(table, agent, progress.state) if progress.pair == NONE else progress.pair
+                        step = _sampled_step(table, config, run, pair, is_bandit)
+                    _count_step(config, run, step, options, is_bandit)
+                    progress.updates_due = observe(table, agent, step)
+                progress.ticks += 1
 
                 if needs_next_action and step.next_pair == NONE and not step.terminated:
-                    if moving and step.choice_kind == GIVEN and not step.cut:  # the person who is driving picks A′
+                    if (
+                        moving and step.choice_kind == GIVEN and not step.truncated
+                    ):  # the person who is driving picks A′
                         stop = StopReason.NEEDS_INPUT
                         break
                     step.next_pair = act(table, agent, step.next_state)
-                    now.pair = NONE if step.cut else step.next_pair
+                    progress.pair = NONE if step.truncated else step.next_pair
 
-                if now.due > 0:
-                    now.due -= 1
+                if progress.updates_due > 0:
+                    progress.updates_due -= 1
                     update(table, agent, step)
-                    agent.last.tick = now.ticks
-                    stop = _after_update(table, agent, orders, were_best, spreads)
+                    agent.last_update.tick = progress.ticks
+                    stop = _after_update(table, agent, options, were_best, updates_many_states)
             stops[index] = stop.value
 
     return advance
 
 
 @rule
-def one_update(table: Table, agent: AgentState[Any], step: Record) -> int:
+def one_update(table: Table, agent: AgentState[Any], step: Step) -> int:
     """The `observe` of a learner that updates once after each step, and stores nothing."""
     return 1
 
@@ -142,84 +143,84 @@ def _with_rewards(table: Table, reward: Floats) -> Table:
 
 
 @rule
-def _place(run: RunState, number: int) -> int:
-    """Where the step with this number, counted from 0, is kept."""
+def _ring_index(run: RunState, number: int) -> int:
+    """The index in the ring `run.moves` of the step with this number, counted from 0."""
     return at(number & (len(run.moves) - 1))
 
 
 @rule
-def _begin_episode(course: EpisodeConfig, run: RunState) -> None:
+def _begin_episode(config: EpisodeConfig, run: RunState) -> None:
     chosen = 0
-    if len(course.starts) > 1:
+    if len(config.starts) > 1:
         draw = uniform(run.random)
-        chosen = course.start_guide[at(draw * len(course.start_guide))]
-        while course.start_cumulative[at(chosen)] <= draw:
+        chosen = config.start_guide[at(draw * len(config.start_guide))]
+        while config.start_cumulative[at(chosen)] <= draw:
             chosen += 1
-    now = run.agent.now
-    now.state, now.pair, now.time, now.discount = course.starts[at(chosen)], NONE, 0, 1.0
+    progress = run.agent.progress
+    progress.state, progress.pair, progress.time, progress.discount = config.starts[at(chosen)], NONE, 0, 1.0
 
 
 @rule
-def _typed_step(course: EpisodeConfig, run: RunState) -> Record:
-    now = run.agent.now
-    run.moves[_place(run, now.steps)] = course.script[now.typed]
-    now.typed += 1
-    step = run.moves[_place(run, now.steps)]
+def _typed_step(config: EpisodeConfig, run: RunState) -> Record:
+    progress = run.agent.progress
+    run.moves[_ring_index(run, progress.steps)] = config.typed_steps[progress.typed]
+    progress.typed += 1
+    step = run.moves[_ring_index(run, progress.steps)]
     step.choice_kind = GIVEN
     return step
 
 
 @rule
-def _sampled_step(table: Table, course: EpisodeConfig, run: RunState, pair: int, pulls: bool) -> Record:
-    now = run.agent.now
+def _sampled_step(table: Table, config: EpisodeConfig, run: RunState, pair: int, is_bandit: bool) -> Record:
+    progress = run.agent.progress
     outcome = sample_outcome(table, pair, run.random)
-    reward, terminated = sample_reward(table, outcome, run.random), pulls or table.ends[at(outcome)]
-    step = run.moves[_place(run, now.steps)]
-    step.state, step.pair, step.reward, step.next_state = now.state, pair, reward, table.next_state[at(outcome)]
-    step.next_pair, step.outcome, step.choice_kind = NONE, outcome, now.choice_kind
-    step.terminated, step.cut = terminated, (now.time + 1 >= course.longest_episode) & (not terminated)
+    reward, terminated = sample_reward(table, outcome, run.random), is_bandit or table.ends[at(outcome)]
+    step = run.moves[_ring_index(run, progress.steps)]
+    step.state, step.pair, step.reward, step.next_state = progress.state, pair, reward, table.next_state[at(outcome)]
+    step.next_pair, step.outcome, step.choice_kind = NONE, outcome, progress.choice_kind
+    step.terminated, step.truncated = terminated, (progress.time + 1 >= config.longest_episode) & (not terminated)
     return step
 
 
 @rule
-def _go_on(course: EpisodeConfig, run: RunState, step: Record, orders: LoopOptions, pulls: bool) -> None:
-    """Count a step, and leave the agent where the next begins."""
-    now, over = run.agent.now, pulls or step.terminated or step.cut
-    step.time, step.episode = now.time, now.episodes
+def _count_step(config: EpisodeConfig, run: RunState, step: Step, options: LoopOptions, is_bandit: bool) -> None:
+    """Count a step, and move the agent to the state where the next step begins."""
+    progress, over = run.agent.progress, is_bandit or step.terminated or step.truncated
+    step.time, step.episode = progress.time, progress.episodes
     if run.log.shape[1] > 0:
-        _measure(run, step, orders, pulls or orders.by_step)
-    now.steps += 1
+        _measure(run, step, options, is_bandit or options.by_step)
+    progress.steps += 1
     if over:
-        now.episodes += 1
-        now.cut += step.cut
-        _begin_episode(course, run)
+        progress.episodes += 1
+        progress.cut += step.truncated
+        _begin_episode(config, run)
     else:
-        now.state, now.pair, now.time = step.next_state, NONE, now.time + 1
+        progress.state, progress.pair, progress.time = step.next_state, NONE, progress.time + 1
 
 
 @rule
-def _measure(run: RunState, step: Record, orders: LoopOptions, each_step: bool) -> None:
-    now, tally = run.agent.now, run.tally
+def _measure(run: RunState, step: Step, options: LoopOptions, each_step: bool) -> None:
+    progress, totals = run.agent.progress, run.totals
     reward, gap = step.reward, run.gap[step.pair] if len(run.gap) > 0 else 0.0
-    if each_step or now.time == 0:
+    if each_step or progress.time == 0:
         total, discounted, length, optimal, regret = reward, reward, 1.0, 1.0 if gap == 0 else 0.0, gap
     else:
-        now.discount *= run.agent.settings.gamma
-        total, discounted = tally[RETURN] + reward, tally[DISCOUNTED] + now.discount * reward
-        length, optimal, regret = tally[LENGTH] + 1, tally[OPTIMAL], tally[REGRET] + gap
-    if each_step or step.terminated or step.cut:
-        _log(run, (total, discounted, length, optimal, regret, 1.0 if step.terminated else 0.0), orders)
+        progress.discount *= run.agent.settings.gamma
+        total, discounted = totals[RETURN] + reward, totals[DISCOUNTED] + progress.discount * reward
+        length, optimal, regret = totals[LENGTH] + 1, totals[OPTIMAL], totals[REGRET] + gap
+    if each_step or step.terminated or step.truncated:
+        _log(run, (total, discounted, length, optimal, regret, 1.0 if step.terminated else 0.0), options)
     else:
-        tally[RETURN], tally[DISCOUNTED], tally[LENGTH] = total, discounted, length
-        tally[OPTIMAL], tally[REGRET] = optimal, regret
+        totals[RETURN], totals[DISCOUNTED], totals[LENGTH] = total, discounted, length
+        totals[OPTIMAL], totals[REGRET] = optimal, regret
 
 
 @rule
-def _log(run: RunState, measures: tuple[float, ...], orders: LoopOptions) -> None:
-    count = run.agent.now.steps if orders.by_step else run.agent.now.episodes
-    sums = run.log[at((count - orders.log_start) >> orders.log_shift)]
+def _log(run: RunState, measures: tuple[float, ...], options: LoopOptions) -> None:
+    count = run.agent.progress.steps if options.by_step else run.agent.progress.episodes
+    sums = run.log[at((count - options.log_start) >> options.log_shift)]
     if len(sums) == 1:
-        sums[0] += measures[orders.measure]
+        sums[0] += measures[options.measure]
     else:
         for column in range(len(MEASURES)):
             sums[column] += measures[column]
@@ -227,16 +228,16 @@ def _log(run: RunState, measures: tuple[float, ...], orders: LoopOptions) -> Non
 
 @rule
 def _after_update(
-    table: Table, agent: AgentState[Any], orders: LoopOptions, were_best: Flags, spreads: bool
+    table: Table, agent: AgentState[Any], options: LoopOptions, were_best: Flags, updates_many_states: bool
 ) -> StopReason:
-    state = agent.last.state
-    if rarely(not abs(agent.last.new) < TOO_LARGE):
+    state = agent.last_update.state
+    if rarely(not abs(agent.last_update.new) < TOO_LARGE):
         return StopReason.DIVERGED
-    if rarely(state == orders.watched):
+    if rarely(state == options.watched):
         return StopReason.BREAKPOINT
     if rarely(len(were_best) > 0 and state != NONE):
         ranking = agent.q if len(agent.q) > 0 else agent.policy
-        first, end = (0, len(table.first_pair) - 1) if spreads else (state, state + 1)
+        first, end = (0, len(table.first_pair) - 1) if updates_many_states else (state, state + 1)
         for each in range(first, end):
             if best_actions_changed(table, ranking, were_best, each, 0.0):
                 return StopReason.BREAKPOINT

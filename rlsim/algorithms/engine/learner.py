@@ -1,12 +1,14 @@
 """An algorithm that learns from experience, in the episode loop."""
 
+import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from rlsim.algorithms.bandit.action_values import needs_a_bandit
 from rlsim.algorithms.engine.agent import AgentState
 from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.engine.episode_loop import Act, EpisodeLoop, Observe, Update, episode_loop, one_update
@@ -24,7 +26,7 @@ class LearnedTable(Enum):
 
 
 class NoExtraState(NamedTuple):
-    """The `own` memory of a learner that needs none."""
+    """The `AgentState.extra` of a learner that needs none."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,20 +39,23 @@ class Learner(WorldAlgorithm):
     explain: Callable[[UpdateRecord], Explanation]
     move_line: int  # the line of pseudocode for a move that brings no update
     learns: LearnedTable = LearnedTable.Q
-    allocate: Callable[[Allocator, Any], Any] = lambda blank, parameters: NoExtraState()  # makes `AgentState.own`
+    allocate: Callable[[Allocator, Any], Any] = lambda allocator, parameters: NoExtraState()  # makes `AgentState.extra`
     needs_next_action: bool = False  # it picks A′ before it updates
     updates_many_states: bool = False  # an update changes many states
+    is_bandit: bool = False  # every step is a whole episode, so the loop is compiled without the rest
     on_policy: bool = False  # it learns the values of its exploring policy
     explores_starts: bool = False
     whole_episodes: bool = False  # it stores each episode, and learns when that is over
     uncertainty: Callable[[AgentState[Any]], Floats] | None = None  # per pair
     traces: Callable[[AgentState[Any]], Floats] | None = None  # per entry of the table that it learns
-    # For one that keeps Q in another form: fills `agent.q` of every run, before that is read.
+    # For a learner that keeps Q in another form, such as a network: fills `agent.q` before it is read.
     refresh: Callable[[Table, AgentState[Any]], None] = lambda table, agents: None
 
     @cached_property
     def loop(self) -> EpisodeLoop:
-        pulls = self.why_unsupported is needs_a_bandit
-        return episode_loop(
-            self.act, self.observe, self.update, self.needs_next_action, self.updates_many_states, pulls
-        )
+        rules = self.act, self.observe, self.update
+        return episode_loop(*rules, self.needs_next_action, self.updates_many_states, self.is_bandit)
+
+    @property
+    def source(self) -> Path:
+        return Path(inspect.getfile(sys.modules[self.update.__module__]))

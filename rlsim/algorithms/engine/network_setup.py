@@ -1,7 +1,6 @@
 """The parameters of a network, and the arrays that they call for."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any, Literal
@@ -15,7 +14,6 @@ from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel, Knob
 from rlsim.optimization.networks.mlp import Network, OptimizerState, Weights
-from rlsim.optimization.optimizers.base import Vector
 from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
 
 MAX_LAYERS, MAX_UNITS, MAX_WEIGHTS, MAX_BATCH = 6, 1_024, 1_000_000, 1_024
@@ -39,12 +37,11 @@ Batch = Annotated[
 
 
 class NetworkParameters(FrozenModel):
-    hidden: Annotated[
-        str,
-        BeforeValidator(_check_hidden),
-        Field(title="Hidden layers", description="Their sizes, such as 32 or 64x64. A change starts a new network."),
-        Knob(),
-    ] = "64x64"
+    hidden: Annotated[str, BeforeValidator(_check_hidden), Knob()] = Field(
+        default="64x64",
+        title="Hidden layers",
+        description="Their sizes, such as 32 or 64x64. A change starts a new network.",
+    )
     optimizer: Annotated[
         Literal[tuple(each.name for each in OPTIMIZERS)],  # type: ignore[valid-type]
         Field(title="Optimizer", description="The rule that moves the weights, as on a loss landscape."),
@@ -55,7 +52,7 @@ class NetworkParameters(FrozenModel):
 
 @dataclass(frozen=True, eq=False)
 class NetworkShape:
-    """Makes a network's arrays, with a row for each of a `Allocator`'s runs."""
+    """The sizes of a network's layers. It allocates the network's arrays, with a row per run."""
 
     features: Floats  # [member, input]; with no columns, the inputs are one-hot
     widths: tuple[int, ...]
@@ -83,33 +80,38 @@ class NetworkShape:
     def rest(self) -> int:
         return self.widths[0] + sum((below + 1) * width for below, width in pairwise(self.widths))
 
-    def network(self, blank: Allocator, rows: int) -> Network:
-        """With room for batches of this many members."""
+    def network(self, allocator: Allocator, rows: int) -> Network:
+        """Allocate the working arrays for batches of this many members."""
         rows = min(rows, len(self.features))
         room = len(self.widths), rows * max(self.widths)
         return Network(
-            widths=blank.given(np.array([self.widths])),
-            features=blank.given(self.features[None].astype(self.real)),
-            members=blank.buffer(rows, dtype=np.int64),
-            row_of=blank.buffer(len(self.features), dtype=np.int64),
-            signals=blank.buffer(*room, dtype=self.real),
-            slopes=blank.buffer(*room, dtype=self.real),
+            widths=allocator.given(np.array([self.widths])),
+            features=allocator.given(self.features[None].astype(self.real)),
+            members=allocator.buffer(rows, dtype=np.int64),
+            row_of=allocator.buffer(len(self.features), dtype=np.int64),
+            activations=allocator.buffer(*room, dtype=self.real),
+            gradients=allocator.buffer(*room, dtype=self.real),
         )
 
-    def zeros(self, make: Callable[..., Vector]) -> Weights:
-        """Made by `Allocator.kept` or `Allocator.buffer`."""
-        return Weights(make(self.inputs, self.widths[0], dtype=self.real), make(self.rest, dtype=self.real))
+    def weights(self, allocator: Allocator, name: str, by_state: bool = False) -> Weights:
+        """Zeros to be saved under this name. With `by_state`, an input's weights follow its state through an edit."""
+        rows = () if by_state else (self.inputs,)
+        make_first = allocator.per_state if by_state else allocator.kept
+        first = make_first(f"{name}-first", *rows, self.widths[0], dtype=self.real)
+        return Weights(first, allocator.kept(f"{name}-rest", self.rest, dtype=self.real))
 
-    def training(self, blank: Allocator, zeros: Callable[[], Weights]) -> OptimizerState:
-        return OptimizerState(self.zeros(blank.buffer), zeros(), zeros(), blank.kept(1, dtype=np.int64))
+    def training(self, allocator: Allocator, by_state: bool = False) -> OptimizerState:
+        m, s = (self.weights(allocator, name, by_state) for name in ("optimizer-m", "optimizer-s"))
+        gradient = Weights(*(allocator.buffer(*part.shape[1:], dtype=self.real) for part in m))
+        return OptimizerState(gradient, m, s, allocator.kept("optimizer-steps", 1, dtype=np.int64))
 
     def randomise(self, weights: Weights, seeds: list[Any], spread: float, output: float = 0.0) -> None:
-        """He's initialisation, with the first layer scaled by `spread`. The last is 0, so that every output starts at
-        `output` and nothing looks learned that is not."""
+        """He initialisation, with the first layer scaled by `spread`. The last layer is 0, so that every output starts
+        at `output`."""
         for run, seed in enumerate(seeds):
             normal = np.random.default_rng(seed).standard_normal
             active = self.features.shape[1] or 1
-            parts = [normal(self.widths[0]) * (not self.one_hot)]  # or every unit would bend at the origin
+            parts = [normal(self.widths[0]) * (not self.one_hot)]  # random biases, or every ReLU would bend at 0
             for below, width in pairwise(self.widths[:-1]):
                 parts += [normal(below * width) * np.sqrt(2 / below), np.zeros(width)]
             parts += [np.zeros(self.widths[-2] * self.widths[-1]), np.full(self.widths[-1], output)]

@@ -18,16 +18,12 @@ from rlsim.core.subject import Capability
 
 
 class PlanningParameters(FrozenModel):
-    sweep: Annotated[
-        Literal["synchronous", "in-place"],
-        Field(title="Sweep", description="Read the last sweep's values, or use each new value at once."),
-        Knob(main=True),
-    ] = "synchronous"
-    theta: Annotated[
-        float,
-        Field(ge=0, title="Threshold", description="Stop when no value changes by this much in a sweep."),
-        Knob("θ", (1e-12, 1), log=True),
-    ] = 1e-10
+    sweep: Annotated[Literal["synchronous", "in-place"], Knob(main=True)] = Field(
+        default="synchronous", title="Sweep", description="Read the last sweep's values, or use each new value at once."
+    )
+    theta: Annotated[float, Knob("θ", (1e-12, 1), log=True)] = Field(
+        default=1e-10, ge=0, title="Threshold", description="Stop when no value changes by this much in a sweep."
+    )
     initial: Initial = 0
     max_sweeps: Annotated[
         int,

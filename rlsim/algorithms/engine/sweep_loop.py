@@ -22,7 +22,7 @@ from rlsim.numerics.nested_arrays import row
 # Action values this close, relative to their size, are tied: the rest is rounding.
 TIE = 1e-9
 
-SWEEP_STATE = record_dtype(
+SWEEP_PROGRESS = record_dtype(
     ticks=np.int64,
     sweeps=np.int64,
     phases=np.int64,
@@ -47,8 +47,8 @@ class PlannerState(NamedTuple):
     policy: Floats
     log: Floats  # [bin, 0]: sums of residuals
     settings: Record
-    now: Record
-    last: Record
+    progress: Record
+    last_update: Record
 
 
 BackUp = Callable[[Table, PlannerState, int], float]
@@ -59,32 +59,35 @@ SweepLoop = Callable[[Table, Ints, PlannerState, RunLimit, LoopOptions, Flags], 
 def sweep_loop(back_up: BackUp, settled: Settled) -> SweepLoop:
     @kernel
     def advance(
-        table: Table, order: Ints, memory: PlannerState, until: RunLimit, orders: LoopOptions, were_best: Flags
+        table: Table, order: Ints, run_state: PlannerState, until: RunLimit, options: LoopOptions, were_best: Flags
     ) -> int:
-        plan = row(memory, 0)
-        now, last = plan.now, plan.last
+        plan = row(run_state, 0)
+        progress, last = plan.progress, plan.last_update
         source = plan.values if plan.settings.sweep.in_place else plan.previous
-        while _standing(plan) == StopReason.REACHED:
-            if now.ticks >= until.ticks or now.sweeps >= until.sweeps or now.phases >= until.phases:
+        while _stop_reason(plan) == StopReason.REACHED:
+            if progress.ticks >= until.ticks or progress.sweeps >= until.sweeps or progress.phases >= until.phases:
                 break
-            if now.place == 0:
+            if progress.place == 0:
                 _begin_sweep(plan)
-            state = order[at(now.place)]
+            state = order[at(progress.place)]
             _look_ahead(table, plan, state, source)
-            now.ticks += 1
-            last.tick, last.state, last.old, last.phase = now.ticks, state, plan.values[state], now.phases
+            progress.ticks += 1
+            last.tick, last.state, last.old, last.phase = progress.ticks, state, plan.values[state], progress.phases
             plan.values[state] = last.new = back_up(table, plan, state)
             plan.visits[state] += 1
-            now.residual, now.largest = max(now.residual, abs(last.new - last.old)), max(now.largest, abs(last.new))
-            now.place += 1
-            if now.place == len(order):
-                _end_sweep(plan, orders)
-                now.converged = settled(plan)
-            if state == orders.watched:
+            progress.residual, progress.largest = (
+                max(progress.residual, abs(last.new - last.old)),
+                max(progress.largest, abs(last.new)),
+            )
+            progress.place += 1
+            if progress.place == len(order):
+                _end_sweep(plan, options)
+                progress.converged = settled(plan)
+            if state == options.watched:
                 return StopReason.BREAKPOINT.value
             if len(were_best) > 0 and best_actions_changed(table, plan.q, were_best, state, TIE):
                 return StopReason.BREAKPOINT.value
-        return _standing(plan).value
+        return _stop_reason(plan).value
 
     return advance
 
@@ -92,7 +95,9 @@ def sweep_loop(back_up: BackUp, settled: Settled) -> SweepLoop:
 @rule
 def has_converged(plan: PlannerState) -> bool:
     """Δ < θ, or Δ is as small as floating point lets it be."""
-    return not plan.now.stale and bool(plan.now.residual < max(plan.settings.theta, 1e-15 * plan.now.largest))
+    return not plan.progress.stale and bool(
+        plan.progress.residual < max(plan.settings.theta, 1e-15 * plan.progress.largest)
+    )
 
 
 @rule
@@ -112,32 +117,32 @@ def _look_ahead(table: Table, plan: PlannerState, state: int, values: Floats) ->
     for pair in range(first, end):
         total = 0.0
         for outcome in range(np.int64(table.first_outcome[pair]), np.int64(table.first_outcome[pair + 1])):
-            future = 0.0 if table.ends[outcome] else values[table.next_state[outcome]]
-            total += table.probability[outcome] * (table.reward[outcome] + plan.settings.gamma * future)
+            next_value = 0.0 if table.ends[outcome] else values[table.next_state[outcome]]
+            total += table.probability[outcome] * (table.reward[outcome] + plan.settings.gamma * next_value)
         plan.q[pair] = total
 
 
 @rule
-def _standing(plan: PlannerState) -> StopReason:
-    if plan.now.converged:
+def _stop_reason(plan: PlannerState) -> StopReason:
+    if plan.progress.converged:
         return StopReason.CONVERGED
-    if not abs(plan.last.new) < TOO_LARGE:
+    if not abs(plan.last_update.new) < TOO_LARGE:
         return StopReason.DIVERGED
-    return StopReason.EXHAUSTED if plan.now.fresh_sweeps >= plan.settings.max_sweeps else StopReason.REACHED
+    return StopReason.EXHAUSTED if plan.progress.fresh_sweeps >= plan.settings.max_sweeps else StopReason.REACHED
 
 
 @rule
 def _begin_sweep(plan: PlannerState) -> None:
-    plan.now.residual, plan.now.largest, plan.now.changes, plan.now.stale = 0.0, 0.0, 0, False
+    plan.progress.residual, plan.progress.largest, plan.progress.changes, plan.progress.stale = 0.0, 0.0, 0, False
     for state in range(len(plan.values)):
         plan.previous[state] = plan.values[state]
 
 
 @rule
-def _end_sweep(plan: PlannerState, orders: LoopOptions) -> None:
-    now = plan.now
-    plan.log[now.sweeps >> orders.log_shift, 0] += now.residual
-    now.place = 0
-    now.sweeps += 1
-    now.fresh_sweeps += 1
-    now.phase_sweeps += 1
+def _end_sweep(plan: PlannerState, options: LoopOptions) -> None:
+    progress = plan.progress
+    plan.log[progress.sweeps >> options.log_shift, 0] += progress.residual
+    progress.place = 0
+    progress.sweeps += 1
+    progress.fresh_sweeps += 1
+    progress.phase_sweeps += 1

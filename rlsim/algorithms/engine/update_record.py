@@ -1,9 +1,9 @@
-"""What a learner's last update was made of, and the phrases and equations that many explanations share."""
+"""The operands of a learner's last update, and the phrases and equations that explanations build from them."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from rlsim.algorithms.engine.agent import EXPLORING, GIVEN, GREEDY, NONE, SAMPLED, UPPER_BOUND, AgentState
+from rlsim.algorithms.engine.agent import EXPLORING, GIVEN, GREEDY, NONE, SAMPLED, UPPER_BOUND, AgentState, Step
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation, Explanation, TableEntry, Term, TermRole, format_number
 from rlsim.mdp.table import MDP
@@ -21,15 +21,15 @@ _CHOICE_PHRASES = {
 class UpdateRecord:
     mdp: MDP
     agent: AgentState[Any]
-    step: Record  # the move that the update followed
+    step: Step  # the move that the update followed
 
     @property
-    def last(self) -> Record:
-        return self.agent.last
+    def update(self) -> Record:
+        return self.agent.last_update
 
     @property
     def updated(self) -> TableEntry:
-        return TableEntry(int(self.last.state), None if self.last.pair == NONE else int(self.last.pair))
+        return TableEntry(int(self.update.state), int(self.update.pair) if len(self.agent.pair_visits) else None)
 
     @property
     def gamma(self) -> Term:
@@ -43,17 +43,25 @@ class UpdateRecord:
         return TableEntry(int(self.mdp.state_of[pair]), int(pair))
 
     def name(self, state: int, pair: int | None = None) -> str:
-        """A state, or a state and an action."""
+        """The name of a state, or of a state and an action."""
         return self.mdp.states[int(state)] + ("" if pair is None else f", {self.mdp.action_name(int(pair))}")
 
     def next_q(self) -> dict[int, float]:
         """Q(S′, ·) by pair, as it stood before the update."""
         pairs = () if self.step.terminated else self.mdp.pairs(int(self.step.next_state))
-        return {pair: self.last.old if pair == self.last.pair else self.agent.q[pair] for pair in pairs}
+        return {pair: self.update.old if pair == self.update.pair else self.agent.q[pair] for pair in pairs}
 
     def best_next(self) -> tuple[TableEntry, ...]:
-        """The actions in S′ whose value the update leaned on."""
-        return tuple(self.entry(pair) for pair, value in self.next_q().items() if value == self.last.future)
+        """The actions in S′ that had the highest value."""
+        return tuple(self.entry(pair) for pair, value in self.next_q().items() if value == self.update.next_value)
+
+    def next_pair(self) -> tuple[TableEntry, ...]:
+        """The entry of S′ and A′, or nothing at the end of an episode."""
+        return () if self.step.next_pair == NONE else (self.entry(self.step.next_pair),)
+
+    def next_state(self) -> tuple[TableEntry, ...]:
+        """The entry of S′, or nothing if it is terminal."""
+        return () if self.step.terminated else (TableEntry(int(self.step.next_state)),)
 
     def move(self) -> str:
         """The step as a sentence."""
@@ -70,7 +78,7 @@ class UpdateRecord:
         """What came of the step, to follow the name of its action."""
         step = self.step
         went = "" if step.terminated and step.next_state == step.state else f", reached {self.name(step.next_state)}"
-        over = ". The episode is cut short here" if step.cut else ""
+        over = ". The episode is cut short here" if step.truncated else ""
         if step.terminated and self.mdp.state_count > 1:
             over = ", which ends the episode"
         return f"{went} and got {format_number(step.reward)}{over}"
@@ -78,22 +86,25 @@ class UpdateRecord:
     def moved(self, symbol: str, target: str, terms: dict[str, Term], alpha: str = r"\alpha") -> Equation:
         """estimate ← estimate + α [target − estimate], where `target` is a template over `terms`."""
         return Equation(
-            Term(symbol, self.last.new, TermRole.UPDATED),
+            Term(symbol, self.update.new, TermRole.UPDATED),
             f"$old + $alpha * [{target} - $old]",
             {
-                "old": Term(symbol, self.last.old, TermRole.UPDATED),
-                "alpha": Term(alpha, self.last.alpha),
+                "old": Term(symbol, self.update.old, TermRole.UPDATED),
+                "alpha": Term(alpha, self.update.alpha),
                 **terms,
             },
         )
 
-    def one_step(self, symbol: str, future: str) -> Equation:
-        """The update toward R + γ · future."""
-        terms = {"reward": self.reward, "gamma": self.gamma, "future": Term(future, self.last.future, TermRole.SOURCE)}
-        return self.moved(symbol, "$reward + $gamma * $future", terms)
+    def one_step(self, symbol: str, next_value: str) -> Equation:
+        """The update toward R + γ times the next value, whose symbol is given."""
+        return self.moved(symbol, "$reward + $gamma * $next_value", self.target_terms(next_value))
+
+    def target_terms(self, symbol: str) -> dict[str, Term]:
+        """The terms of R + γ times the next value, whose symbol is given."""
+        next_value = Term(symbol, self.update.next_value, TermRole.SOURCE)
+        return {"reward": self.reward, "gamma": self.gamma, "next_value": next_value}
 
     def explanation(self, sentence: str, line: int, equation: Equation, **more: Any) -> Explanation:
-        """With the updated entry, and the pair that the target leaned on, filled in."""
-        sources = () if self.last.source == NONE else (self.entry(self.last.source),)
-        usual: dict[str, Any] = {"updated": self.updated, "before": float(self.last.old), "sources": sources}
+        """An explanation with the updated entry and its old value filled in."""
+        usual: dict[str, Any] = {"updated": self.updated, "before": float(self.update.old)}
         return Explanation(sentence, line, equation, **(usual | more))

@@ -11,7 +11,7 @@ _MANY_ACTIONS = 20
 
 
 class WorldTraits:
-    """Each is read off the table without solving it, and is the same for every seed."""
+    """Each property is read from the table without solving it, and is the same for every seed."""
 
     def __init__(self, mdp: MDP) -> None:
         self.mdp = mdp
@@ -43,7 +43,7 @@ class WorldTraits:
 
     @property
     def close_actions(self) -> bool:
-        """Whether luck has a say and only an episode's last step pays. Good and bad actions then differ by little."""
+        """Whether outcomes are random and only an episode's last step pays, so that actions differ little in value."""
         return self.random_steps and self.mdp.can_end and not self.rewards[~self.mdp.table.ends].any()
 
     @property
@@ -52,7 +52,7 @@ class WorldTraits:
 
     @property
     def long_episodes(self) -> bool:
-        """Whether an action, on average, has less than one chance in three of ending the episode."""
+        """Whether an action, on average, has a probability under 1/3 of ending the episode."""
         table = self.mdp.table
         return bool(table.probability[table.ends].sum() < self.mdp.pair_count / 3)
 

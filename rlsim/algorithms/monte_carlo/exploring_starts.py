@@ -1,21 +1,12 @@
 """Monte Carlo control with exploring starts (Sutton and Barto, section 5.3)."""
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Learner, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import greedy_action, random_action
-from rlsim.algorithms.engine.agent import AgentState
-from rlsim.algorithms.engine.episode_returns import (
-    EpisodeLimit,
-    StoredEpisode,
-    Visits,
-    allocate_episode,
-    average_pair_return,
-    explain_return,
-    store_pair,
-)
-from rlsim.algorithms.engine.learner import Learner
-from rlsim.algorithms.engine.parameters import LearningParameters, StepSize
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
+from rlsim.algorithms.engine.agent import record_update, step_size
+from rlsim.algorithms.engine.episode_returns import StoredEpisode, accept_visit, allocate_episode, store_pair, visit_at
+from rlsim.algorithms.engine.parameters import EpisodeLimit, LearningParameters, StepSize, Visits
+from rlsim.algorithms.engine.return_explanation import explain_return
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -36,7 +27,17 @@ class Parameters(LearningParameters):
 
 @rule
 def act(table: Table, agent: AgentState[StoredEpisode], state: int) -> int:
-    return random_action(table, agent, state) if agent.now.time == 0 else greedy_action(table, agent, state)
+    return random_action(table, agent, state) if agent.progress.time == 0 else greedy_action(table, agent, state)
+
+
+@rule
+def update(table: Table, agent: AgentState[StoredEpisode], step: Step) -> None:
+    q, visit = agent.q, visit_at(agent.extra, agent.progress.updates_due, step)
+    visit.g = visit.reward + agent.settings.gamma * visit.next_g
+    if accept_visit(agent, visit, visit.pair):
+        old, alpha = q[visit.pair], step_size(agent, agent.pair_visits, visit.pair)
+        q[visit.pair] += alpha * (visit.g - old)
+        record_update(agent, visit, old, q[visit.pair], alpha, visit.g)
 
 
 MC_EXPLORING_STARTS = Learner(
@@ -49,10 +50,10 @@ MC_EXPLORING_STARTS = Learner(
     pseudocode=PSEUDOCODE,
     act=act,
     observe=store_pair,
-    update=average_pair_return,
+    update=update,
     explain=lambda record: explain_return(record, 6),
     move_line=3,
-    allocate=lambda blank, parameters: allocate_episode(blank, blank.mdp.pair_count),
+    allocate=lambda allocator, parameters: allocate_episode(allocator, allocator.mdp.pair_count),
     explores_starts=True,
     whole_episodes=True,
 )

@@ -1,17 +1,12 @@
 """On-policy Monte Carlo control for ε-soft policies (Sutton and Barto, section 5.4)."""
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Learner, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import exploring_action
-from rlsim.algorithms.engine.episode_returns import (
-    EpisodeLimit,
-    Visits,
-    allocate_episode,
-    average_pair_return,
-    explain_return,
-    store_pair,
-)
-from rlsim.algorithms.engine.learner import Learner
-from rlsim.algorithms.engine.parameters import ExplorationParameters, StepSize
+from rlsim.algorithms.engine.agent import record_update, step_size
+from rlsim.algorithms.engine.episode_returns import StoredEpisode, accept_visit, allocate_episode, store_pair, visit_at
+from rlsim.algorithms.engine.parameters import EpisodeLimit, ExplorationParameters, StepSize, Visits
+from rlsim.algorithms.engine.return_explanation import explain_return
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -30,6 +25,16 @@ class Parameters(ExplorationParameters):
     episode_limit: EpisodeLimit = 0
 
 
+@rule
+def update(table: Table, agent: AgentState[StoredEpisode], step: Step) -> None:
+    q, visit = agent.q, visit_at(agent.extra, agent.progress.updates_due, step)
+    visit.g = visit.reward + agent.settings.gamma * visit.next_g
+    if accept_visit(agent, visit, visit.pair):
+        old, alpha = q[visit.pair], step_size(agent, agent.pair_visits, visit.pair)
+        q[visit.pair] += alpha * (visit.g - old)
+        record_update(agent, visit, old, q[visit.pair], alpha, visit.g)
+
+
 MC_ON_POLICY = Learner(
     name="mc-on-policy",
     title="Monte Carlo, ε-soft",
@@ -40,10 +45,10 @@ MC_ON_POLICY = Learner(
     pseudocode=PSEUDOCODE,
     act=exploring_action,
     observe=store_pair,
-    update=average_pair_return,
+    update=update,
     explain=lambda record: explain_return(record, 6),
     move_line=2,
-    allocate=lambda blank, parameters: allocate_episode(blank, blank.mdp.pair_count),
+    allocate=lambda allocator, parameters: allocate_episode(allocator, allocator.mdp.pair_count),
     on_policy=True,
     whole_episodes=True,
 )

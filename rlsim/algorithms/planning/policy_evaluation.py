@@ -1,9 +1,9 @@
 """Iterative policy evaluation (Sutton and Barto, section 4.1)."""
 
+from rlsim.algorithms.engine import Explanation
 from rlsim.algorithms.engine.bellman_backup import BackupRecord
 from rlsim.algorithms.engine.planner import Planner, PlanningParameters
 from rlsim.algorithms.engine.sweep_loop import expected_value
-from rlsim.core.explanation import Explanation
 
 PSEUDOCODE = (
     "Set every V(s) to its initial value",

@@ -4,15 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
+from rlsim.algorithms.engine import Explanation, Table, rule
 from rlsim.algorithms.engine.action_selection import max_value, pairs_of
 from rlsim.algorithms.engine.bellman_backup import BackupRecord
 from rlsim.algorithms.engine.planner import Planner, PlanningParameters
 from rlsim.algorithms.engine.sweep_loop import TIE, PlannerState, expected_value, has_converged
 from rlsim.algorithms.planning.policy_evaluation import explain as explain_evaluation
-from rlsim.core.explanation import Explanation
 from rlsim.core.model import Knob
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Start with any policy π",
@@ -25,21 +23,18 @@ PSEUDOCODE = (
 
 
 class Parameters(PlanningParameters):
-    evaluation_sweeps: Annotated[
-        int,
-        Field(
-            ge=1,
-            lt=2**62,
-            title="Sweeps per evaluation",
-            description="Improve after this many at the latest: at γ = 1 a policy's values may never settle.",
-        ),
-        Knob("", (1, 10_000), log=True),
-    ] = 1_000
+    evaluation_sweeps: Annotated[int, Knob("", (1, 10_000), log=True)] = Field(
+        default=1_000,
+        ge=1,
+        lt=2**62,
+        title="Sweeps per evaluation",
+        description="Improve after this many at the latest: at γ = 1 a policy's values may never settle.",
+    )
 
 
 @rule
 def back_up(table: Table, plan: PlannerState, state: int) -> float:
-    if plan.now.phases % 2 == 0:
+    if plan.progress.phases % 2 == 0:
         return expected_value(table, plan, state)
     improve(table, plan, state)
     return float(plan.values[state])
@@ -57,26 +52,26 @@ def improve(table: Table, plan: PlannerState, state: int) -> None:
     if beaten:
         for pair in range(first, end):
             plan.policy[pair] = (plan.q[pair] >= good_enough) / ties
-    plan.last.switched = beaten
-    plan.now.changes += beaten
+    plan.last_update.switched = beaten
+    plan.progress.changes += beaten
 
 
 @rule
 def settled(plan: PlannerState) -> bool:
-    now = plan.now
-    improving = now.phases % 2 == 1
+    progress = plan.progress
+    improving = progress.phases % 2 == 1
     if not improving:
-        now.evaluated = has_converged(plan)
-    if improving or now.evaluated or now.phase_sweeps >= plan.settings.evaluation_sweeps:
-        now.phases, now.phase_sweeps = now.phases + 1, 0
-    return bool(improving and now.evaluated and now.changes == 0)
+        progress.evaluated = has_converged(plan)
+    if improving or progress.evaluated or progress.phase_sweeps >= plan.settings.evaluation_sweeps:
+        progress.phases, progress.phase_sweeps = progress.phases + 1, 0
+    return bool(improving and progress.evaluated and progress.changes == 0)
 
 
 def explain(backup: BackupRecord) -> Explanation:
-    if backup.plan.last.phase % 2 == 0:
+    if backup.plan.last_update.phase % 2 == 0:
         return explain_evaluation(backup, line=3)
     actions = " or ".join(map(backup.mdp.action_name, backup.followed))
-    verdict = f"the policy switches to {actions}" if backup.plan.last.switched else f"nothing beats {actions}"
+    verdict = f"the policy switches to {actions}" if backup.plan.last_update.switched else f"nothing beats {actions}"
     return backup.explanation(f"Improving {backup.name}: {verdict}.", 5, None, backup.followed)
 
 

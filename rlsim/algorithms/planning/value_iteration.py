@@ -1,12 +1,10 @@
 """Value iteration (Bellman, 1957; Sutton and Barto, section 4.4)."""
 
+from rlsim.algorithms.engine import Explanation, Table, rule
 from rlsim.algorithms.engine.action_selection import max_value, pairs_of
 from rlsim.algorithms.engine.bellman_backup import BackupRecord
 from rlsim.algorithms.engine.planner import Planner, PlanningParameters
 from rlsim.algorithms.engine.sweep_loop import PlannerState
-from rlsim.core.explanation import Explanation
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every V(s) to its initial value",

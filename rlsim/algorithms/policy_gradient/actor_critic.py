@@ -1,25 +1,19 @@
 """One-step actor–critic (Sutton and Barto, section 13.5)."""
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Explanation, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import follow_policy
-from rlsim.algorithms.engine.agent import AgentState, td_target
-from rlsim.algorithms.engine.learner import LearnedTable, Learner
-from rlsim.algorithms.engine.parameters import LearningParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
+from rlsim.algorithms.engine.learner import LearnedTable
+from rlsim.algorithms.engine.parameters import LearningParameters, ValueStepSize
 from rlsim.algorithms.policy_gradient.softmax_policy import (
     ActionPreferences,
-    ValueStepSize,
-    actor_equation,
     advantage_equation,
     allocate_preferences,
-    probability_note,
+    explain_actor,
     update_actor,
-    update_critic,
+    value_step_size,
 )
-from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation, TableEntry, Term, TermRole
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
+from rlsim.core.explanation import Term
 
 PSEUDOCODE = (
     "Set every preference H(s, a) to 0",
@@ -38,28 +32,19 @@ class Parameters(LearningParameters):
 
 
 @rule
-def update(table: Table, agent: AgentState[ActionPreferences], step: Record) -> None:
-    target = td_target(agent, step.reward, 0.0 if step.terminated else agent.values[step.next_state])
-    expected = update_critic(agent, step.state, target)
-    update_actor(table, agent, agent.own, step, target, expected, agent.settings.gamma**step.time)
+def update(table: Table, agent: AgentState[ActionPreferences], step: Step) -> None:
+    v, actor, gamma = agent.values, agent.extra, agent.settings.gamma
+    next_value = 0.0 if step.terminated else v[step.next_state]
+    delta = step.reward + gamma * next_value - v[step.state]
+    agent.last_update.next_value, actor.operands.baseline = next_value, v[step.state]
+    v[step.state] += value_step_size(agent, step.state) * delta
+    update_actor(table, agent, actor, step, gamma**step.time, delta)
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    own = record.agent.own
-    terms = {
-        "reward": record.reward,
-        "gamma": record.gamma,
-        "future": Term("V(S')", record.last.future, TermRole.SOURCE),
-    }
-    return record.explanation(
-        record.move(),
-        6,
-        actor_equation(record, own),
-        working=(advantage_equation(own, "$reward + $gamma * $future", terms, "V(S)"),),
-        sources=() if record.step.terminated else (TableEntry(int(record.step.next_state)),),
-        before=None,
-        note=probability_note(record, own),
-    )
+    actor, terms = record.agent.extra, record.target_terms("V(S')")
+    delta = advantage_equation(record, "$reward + $gamma * $next_value", terms, Term("V(S)", actor.operands.baseline))
+    return explain_actor(record, actor, record.move(), 6, working=(delta,), sources=record.next_state())
 
 
 ACTOR_CRITIC = Learner(

@@ -3,35 +3,22 @@
 from typing import NamedTuple
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Explanation, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import follow_policy
-from rlsim.algorithms.engine.agent import AgentState
 from rlsim.algorithms.engine.allocator import Allocator
-from rlsim.algorithms.engine.episode_returns import (
-    EpisodeLimit,
-    StoredEpisode,
-    allocate_episode,
-    episode_listing,
-    return_at,
-    store_step,
-)
-from rlsim.algorithms.engine.learner import LearnedTable, Learner
-from rlsim.algorithms.engine.parameters import LearningParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
+from rlsim.algorithms.engine.episode_returns import StoredEpisode, allocate_episode, store_step, visit_at
+from rlsim.algorithms.engine.learner import LearnedTable
+from rlsim.algorithms.engine.parameters import Baseline, EpisodeLimit, LearningParameters, ValueStepSize
+from rlsim.algorithms.engine.return_explanation import episode_listing
 from rlsim.algorithms.policy_gradient.softmax_policy import (
     ActionPreferences,
-    Baseline,
-    ValueStepSize,
-    actor_equation,
     advantage_equation,
     allocate_preferences,
-    probability_note,
+    explain_actor,
     update_actor,
-    update_critic,
+    value_step_size,
 )
-from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation, Term
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
+from rlsim.core.explanation import Term
 
 PSEUDOCODE = (
     "Set every preference H(s, a) to 0",
@@ -56,42 +43,37 @@ class ReinforceState(NamedTuple):
     preferences: ActionPreferences
 
 
-def allocate(blank: Allocator, parameters: Parameters) -> ReinforceState:
-    return ReinforceState(allocate_episode(blank, blank.mdp.state_count), allocate_preferences(blank))
+def allocate(allocator: Allocator, parameters: Parameters) -> ReinforceState:
+    return ReinforceState(allocate_episode(allocator, allocator.mdp.state_count), allocate_preferences(allocator))
 
 
 @rule
-def observe(table: Table, agent: AgentState[ReinforceState], step: Record) -> int:
-    due = store_step(agent.own.episode, step, step.state, agent.now.steps)
-    for time in range(due - 1, -1, -1):
-        return_at(agent.own.episode, time, step, agent.settings.gamma)
-    return due
+def observe(table: Table, agent: AgentState[ReinforceState], step: Step) -> int:
+    updates_due = store_step(agent.extra.episode, step, step.state, agent.progress.steps)
+    for time in range(updates_due - 1, -1, -1):
+        visit = visit_at(agent.extra.episode, time, step)
+        visit.g = visit.reward + agent.settings.gamma * visit.next_g
+    return updates_due
 
 
 @rule
-def update(table: Table, agent: AgentState[ReinforceState], step: Record) -> None:
-    time = step.time - agent.now.due
-    visit = agent.own.episode.visits[time]
-    expected = update_critic(agent, visit.state, visit.total)
-    baseline = expected if agent.settings.baseline else 0.0
-    update_actor(table, agent, agent.own.preferences, visit, visit.total, baseline, agent.settings.gamma**time)
+def update(table: Table, agent: AgentState[ReinforceState], step: Step) -> None:
+    (episode, actor), v, time = agent.extra, agent.values, step.time - agent.progress.updates_due
+    visit = episode.visits[time]
+    actor.operands.baseline = baseline = v[visit.state] if agent.settings.baseline else 0.0
+    v[visit.state] += value_step_size(agent, visit.state) * (visit.g - v[visit.state])
+    update_actor(table, agent, actor, visit, agent.settings.gamma**time, visit.g - baseline)
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    episode, own = record.agent.own
-    time = int(record.step.time - record.agent.now.due)
-    name = record.name(record.last.state, record.last.pair)
-    baseline = "V(S)" if record.agent.settings.baseline else "0"
-    return record.explanation(
-        f"At step {time} of the episode, {name} was followed by the return G.",
-        7,
-        actor_equation(record, own),
-        working=(advantage_equation(own, "$total", {"total": Term("G", record.last.target)}, baseline),),
-        listing=episode_listing(record, episode, time, known_from=0),
-        sources=(),
-        before=None,
-        note=probability_note(record, own),
-    )
+    episode, actor = record.agent.extra
+    time = int(record.step.time - record.agent.progress.updates_due)
+    name = record.name(record.update.state, record.update.pair)
+    baseline = Term("V(S)" if record.agent.settings.baseline else "0", actor.operands.baseline)
+    delta = advantage_equation(record, "$total", {"total": Term("G", episode.visits[time].g)}, baseline)
+    sentence = f"At step {time} of the episode, {name} was followed by the return G."
+    listing = episode_listing(record, episode, time, known_from=0)
+    return explain_actor(record, actor, sentence, 7, working=(delta,), listing=listing)
 
 
 REINFORCE = Learner(

@@ -1,21 +1,12 @@
 """First-visit and every-visit Monte Carlo prediction (Sutton and Barto, section 5.1)."""
 
+from rlsim.algorithms.engine import AgentState, Learner, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import follow_policy
-from rlsim.algorithms.engine.agent import AgentState, move_value_toward
-from rlsim.algorithms.engine.episode_returns import (
-    StoredEpisode,
-    Visits,
-    allocate_episode,
-    explain_return,
-    return_at,
-    store_step,
-    visit_counts,
-)
-from rlsim.algorithms.engine.learner import LearnedTable, Learner
-from rlsim.algorithms.engine.parameters import LearningParameters, StepSize
-from rlsim.core.arrays import Record
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
+from rlsim.algorithms.engine.agent import record_update, step_size
+from rlsim.algorithms.engine.episode_returns import StoredEpisode, accept_visit, allocate_episode, store_step, visit_at
+from rlsim.algorithms.engine.learner import LearnedTable
+from rlsim.algorithms.engine.parameters import LearningParameters, StepSize, Visits
+from rlsim.algorithms.engine.return_explanation import explain_return
 
 PSEUDOCODE = (
     "Set every V(s) to its initial value",
@@ -34,15 +25,18 @@ class Parameters(LearningParameters):
 
 
 @rule
-def observe(table: Table, agent: AgentState[StoredEpisode], step: Record) -> int:
-    return store_step(agent.own, step, step.state, agent.now.steps)
+def observe(table: Table, agent: AgentState[StoredEpisode], step: Step) -> int:
+    return store_step(agent.extra, step, step.state, agent.progress.steps)
 
 
 @rule
-def update(table: Table, agent: AgentState[StoredEpisode], step: Record) -> None:
-    visit = return_at(agent.own, agent.now.due, step, agent.settings.gamma)
-    if visit_counts(agent, visit, visit.state):
-        move_value_toward(agent, visit.state, visit.total)
+def update(table: Table, agent: AgentState[StoredEpisode], step: Step) -> None:
+    v, visit = agent.values, visit_at(agent.extra, agent.progress.updates_due, step)
+    visit.g = visit.reward + agent.settings.gamma * visit.next_g
+    if accept_visit(agent, visit, visit.state):
+        old, alpha = v[visit.state], step_size(agent, agent.visits, visit.state)
+        v[visit.state] += alpha * (visit.g - old)
+        record_update(agent, visit, old, v[visit.state], alpha, visit.g)
 
 
 MC_PREDICTION = Learner(
@@ -60,6 +54,6 @@ MC_PREDICTION = Learner(
     explain=lambda record: explain_return(record, 6),
     move_line=2,
     learns=LearnedTable.VALUES,
-    allocate=lambda blank, parameters: allocate_episode(blank, blank.mdp.state_count),
+    allocate=lambda allocator, parameters: allocate_episode(allocator, allocator.mdp.state_count),
     whole_episodes=True,
 )

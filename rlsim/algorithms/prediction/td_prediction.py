@@ -1,23 +1,19 @@
 """TD(0) and TD(λ) (Sutton, 1988; Sutton and Barto, sections 6.1 and 12.2)."""
 
+from rlsim.algorithms.engine import AgentState, Explanation, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import follow_policy
-from rlsim.algorithms.engine.agent import NONE, AgentState, td_target
+from rlsim.algorithms.engine.agent import record_td_update, step_size
 from rlsim.algorithms.engine.eligibility_traces import (
     EligibilityTraces,
-    Lambda,
-    TraceKind,
     allocate_traces,
+    decay_traces,
     explain_traces,
+    raise_trace,
     traces_of,
-    update_with_traces,
 )
-from rlsim.algorithms.engine.learner import LearnedTable, Learner
-from rlsim.algorithms.engine.parameters import LearningParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
-from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation, TableEntry
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
+from rlsim.algorithms.engine.learner import LearnedTable
+from rlsim.algorithms.engine.parameters import Lambda, LearningParameters, TraceKind
+from rlsim.numerics.schedules import scheduled
 
 PSEUDOCODE = (
     "Set every V(s) to its initial value",
@@ -37,17 +33,24 @@ class Parameters(LearningParameters):
 
 
 @rule
-def update(table: Table, agent: AgentState[EligibilityTraces], step: Record) -> None:
-    future = 0.0 if step.terminated else agent.values[step.next_state]
-    update_with_traces(agent, agent.values, agent.visits, step, NONE, step.state, td_target(agent, step.reward, future))
+def update(table: Table, agent: AgentState[EligibilityTraces], step: Step) -> None:
+    v, traces, settings = agent.values, agent.extra, agent.settings
+    alpha = step_size(agent, agent.visits, step.state)
+    next_value = 0.0 if step.terminated else v[step.next_state]
+    old, target = v[step.state], step.reward + settings.gamma * next_value
+    decay_traces(traces, settings.gamma * settings.lambda_ if step.time > 0 else 0.0)
+    raise_trace(traces, step.state, settings.traces.accumulating)
+    for state in traces.nonzero[: traces.counts.length]:
+        state_alpha = scheduled(settings.alpha, agent.progress.episode, agent.visits[state])
+        v[state] += state_alpha * (target - old) * traces.z[state]
+    record_td_update(agent, step, old, v[step.state], alpha, target, next_value)
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    sources = () if record.step.terminated else (TableEntry(int(record.step.next_state)),)
     if record.agent.settings.lambda_ == 0:
-        return record.explanation(record.move(), 5, record.one_step("V(S)", "V(S')"), sources=sources)
+        return record.explanation(record.move(), 5, record.one_step("V(S)", "V(S')"), sources=record.next_state())
     sharing = explain_traces(record, record.step.state, "V(S)", "V(S')")
-    return record.explanation(record.move(), 6, sources=sources, **sharing)
+    return record.explanation(record.move(), 6, sources=record.next_state(), **sharing)
 
 
 TD_PREDICTION = Learner(
@@ -64,6 +67,6 @@ TD_PREDICTION = Learner(
     explain=explain,
     move_line=4,
     learns=LearnedTable.VALUES,
-    allocate=lambda blank, parameters: allocate_traces(blank, blank.mdp.state_count),
+    allocate=lambda allocator, parameters: allocate_traces(allocator, allocator.mdp.state_count),
     traces=traces_of,
 )

@@ -1,7 +1,7 @@
-"""A reward learned from preferences (Bradley and Terry, 1952; Christiano and others, 2017).
+"""A reward model learned from preferences (Bradley and Terry, 1952; Christiano and others, 2017).
 
-The chance that the left clip is preferred is σ(its return − the right one's). A clip that ends early earns 0 from then
-on, and comparing it with a longer one is all that fixes the reward's offset. So rewards are never centred.
+The left segment is preferred with probability σ(its return − the right segment's return). A segment that ends early
+earns 0 from then on. Only comparing it with a longer one fixes the reward's offset, so rewards are never centred.
 """
 
 from typing import NamedTuple
@@ -26,16 +26,16 @@ from rlsim.optimization.networks.mlp import (
     optimizer_step,
 )
 
-_SPREAD = 0.3  # of the first weights: what has never been judged should be worth about what is usual
+_INITIAL_SCALE = 0.3  # of the first weights; small, so that an unjudged observation gets about the mean reward
 
 
 class PreferenceData(NamedTuple):
-    """Judgements as sums: left return − right return = Σ weight × reward(sight), from `first[j]` to `first[j + 1]`."""
+    """Judgement j's difference in return is Σ weight × reward(observation), from `first[j]` to `first[j + 1]`."""
 
     first: Ints
-    sight: Ints
+    observation: Ints
     weight: Floats  # γᵗ on the left, and −γᵗ on the right
-    share: Floats  # per judgement: of the vote, for the left
+    share: Floats  # per judgement: the share of the votes that went to the left segment
 
 
 class RewardEnsemble(NamedTuple):
@@ -47,56 +47,56 @@ class RewardEnsemble(NamedTuple):
     optimizer: Record
     random: RandomStream
     drawn: Ints  # the batch's judgements
-    rewards: Floats  # per sight
+    rewards: Floats  # per observation
 
 
 @rule
-def _learn_from_batch(member: RewardEnsemble, evidence: PreferenceData) -> None:
+def _learn_from_batch(member: RewardEnsemble, data: PreferenceData) -> None:
     network, rows = member.network, 0
     for judgement in member.drawn:
-        for term in range(evidence.first[judgement], evidence.first[judgement + 1]):
-            rows = add_to_batch(network, rows, evidence.sight[term])
-    rewards, slopes = forward(network, member.weights, rows)
+        for term in range(data.first[judgement], data.first[judgement + 1]):
+            rows = add_to_batch(network, rows, data.observation[term])
+    rewards, gradients = forward(network, member.weights, rows)
     for judgement in member.drawn:
-        first, end, margin = evidence.first[judgement], evidence.first[judgement + 1], 0.0
+        first, end, margin = data.first[judgement], data.first[judgement + 1], 0.0
         for term in range(first, end):
-            margin += evidence.weight[term] * rewards[network.row_of[evidence.sight[term]], 0]
-        slope = cross_entropy(margin, evidence.share[judgement])[1] / len(member.drawn)
+            margin += data.weight[term] * rewards[network.row_of[data.observation[term]], 0]
+        slope = cross_entropy(margin, data.share[judgement])[1] / len(member.drawn)
         for term in range(first, end):
-            slopes[network.row_of[evidence.sight[term]], 0] += slope * evidence.weight[term]
+            gradients[network.row_of[data.observation[term]], 0] += slope * data.weight[term]
     backward(network, member.weights, rows, member.training.gradient)
     optimizer_step(member.weights, member.training, member.optimizer)
 
 
 @kernel
-def _fit(ensemble: RewardEnsemble, evidence: PreferenceData, updates: int) -> None:
+def _fit(ensemble: RewardEnsemble, data: PreferenceData, updates: int) -> None:
     for index in range(len(ensemble.rewards)):
         member = row(ensemble, index)
         for _ in range(updates):
             for place in range(len(member.drawn)):
-                member.drawn[place] = random_index(member.random, len(evidence.share))
-            _learn_from_batch(member, evidence)
-        for sight in range(len(member.rewards)):
-            rewards, _ = forward(member.network, member.weights, add_to_batch(member.network, 0, sight))
-            member.rewards[sight] = rewards[0, 0]
+                member.drawn[place] = random_index(member.random, len(data.share))
+            _learn_from_batch(member, data)
+        for observation in range(len(member.rewards)):
+            rewards, _ = forward(member.network, member.weights, add_to_batch(member.network, 0, observation))
+            member.rewards[observation] = rewards[0, 0]
 
 
 def fit_ensemble(
-    mdp: MDP, shape: NetworkShape, evidence: PreferenceData, optimizer: Record, seeds: Ints, batch: int, updates: int
+    mdp: MDP, shape: NetworkShape, data: PreferenceData, optimizer: Record, seeds: Ints, batch: int, updates: int
 ) -> Floats:
-    """Rewards [member, sight]. Every fit begins afresh, so that taking a judgement back leaves no trace of it."""
-    if len(evidence.share) == 0:
+    """Return the rewards as [member, observation]. Each fit starts afresh, so an undone judgement has no effect."""
+    if len(data.share) == 0:
         return np.zeros((len(seeds), shape.inputs))
-    blank = Allocator(mdp, seeds)
+    allocator = Allocator(mdp, seeds)
     ensemble = RewardEnsemble(
-        network=shape.network(blank, len(np.unique(evidence.sight))),
-        weights=shape.zeros(blank.kept),
-        training=shape.training(blank, lambda: shape.zeros(blank.kept)),
+        network=shape.network(allocator, len(np.unique(data.observation))),
+        weights=shape.weights(allocator, "reward"),
+        training=shape.training(allocator),
         optimizer=optimizer,
-        random=blank.stream(StreamPurpose.BATCHES),
-        drawn=blank.buffer(batch, dtype=np.int64),
-        rewards=blank.kept(shape.inputs),
+        random=allocator.stream("batch-random", StreamPurpose.BATCHES),
+        drawn=allocator.buffer(batch, dtype=np.int64),
+        rewards=allocator.buffer(shape.inputs),
     )
-    shape.randomise(ensemble.weights, seeds.tolist(), _SPREAD)
-    _fit(ensemble, evidence, updates)
+    shape.randomise(ensemble.weights, seeds.tolist(), _INITIAL_SCALE)
+    _fit(ensemble, data, updates)
     return ensemble.rewards

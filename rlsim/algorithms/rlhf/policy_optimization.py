@@ -14,7 +14,7 @@ from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 
 SAFE_DISCOUNT = 0.99
-_OPENNESS = 0.05  # of the reference is uniform, or leaving a painted policy would cost infinitely much
+_UNIFORM_SHARE = 0.05  # is mixed into the reference, or an action that it never takes would cost infinitely much
 _MAX_ROUNDS = 100
 
 
@@ -25,7 +25,7 @@ class OptimizedPolicy(NamedTuple):
 
 
 def with_rewards(mdp: MDP, rewards: Floats) -> MDP:
-    """The same moves, with these sure rewards per outcome."""
+    """The same transitions, with these deterministic rewards per outcome."""
     return replace(mdp, table=mdp.table._replace(reward=rewards, spread=np.zeros(len(rewards))), unknown_means=None)
 
 
@@ -35,16 +35,16 @@ def optimize_policy(mdp: MDP, reference: Floats, kl: float) -> OptimizedPolicy:
     with suppress(NoTotalError):
         solution = solve(mdp)
         if np.isfinite(solution.values).all():
-            solution = _held_near(mdp, reference, kl) if kl else solution
+            solution = _solve_with_kl_penalty(mdp, reference, kl) if kl else solution
         if np.isfinite(solution.values).all():
             return OptimizedPolicy(solution, mdp.gamma, False)
         paying_loop = bool(np.isposinf(solution.values).any())
     return optimize_policy(replace(mdp, gamma=SAFE_DISCOUNT), reference, kl)._replace(paying_loop=paying_loop)
 
 
-def _held_near(mdp: MDP, reference: Floats, kl: float) -> Solution:
+def _solve_with_kl_penalty(mdp: MDP, reference: Floats, kl: float) -> Solution:
     """Policy iteration on reward − β log(π / reference), whose improvement is π ∝ reference · exp(Q / β)."""
-    reference = (1 - _OPENNESS) * reference + _OPENNESS * uniform_policy(mdp)
+    reference = (1 - _UNIFORM_SHARE) * reference + _UNIFORM_SHARE * uniform_policy(mdp)
     policy, outcome_counts = reference, np.diff(mdp.table.first_outcome)
     for _ in range(_MAX_ROUNDS):
         penalty = kl * np.log(policy / reference, where=policy > 0, out=np.zeros(len(policy)))

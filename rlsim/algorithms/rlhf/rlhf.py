@@ -33,57 +33,47 @@ PSEUDOCODE = (
 
 MAX_OUTCOMES = 40_000
 _MEMBERS, _CANDIDATES = 3, 64
-_WANDERING = np.array([0.1, 0.5, 1.0])  # the chances of a random action in the policies that are filmed
-_RUNAWAY = 1e9
-# Disagreement counts up to about this margin. With less, nearly every pair asked is a tie; with no limit, none is.
-_CLEAR_LEAD = 10.0
-# Short clips show that a pit is worse than a few steps, but not by how much. So the model begins by expecting more to
-# be at stake at an end, whose output is multiplied by this. Its sign and size are still learned.
-_STAKE_AT_END = 50.0
+_EPSILONS = np.array([0.1, 0.5, 1.0])  # the probabilities of a random action in the policies that are sampled
+_MAX_REWARD = 1e9
+# The ensemble's disagreement counts up to about this difference in return. A smaller one would ask mostly about ties.
+_CLEAR_MARGIN = 10.0
+# Short segments show that a pit is worse than a few steps, but not by how much. So the model's output for a terminal
+# step is multiplied by this, as a prior that such rewards are large. Their sign and size are still learned.
+_TERMINAL_SCALE = 50.0
 
 
 class Parameters(NetworkParameters):
-    queries: Annotated[
-        int,
-        Field(ge=0, le=MAX_JUDGEMENTS, title="Queries", description="How many pairs the simulated judge answers."),
-        Knob("", (0, 200), main=True),
-    ] = 100
+    queries: Annotated[int, Knob("", (0, 200), main=True)] = Field(
+        default=100, ge=0, le=MAX_JUDGEMENTS, title="Queries", description="How many pairs the simulated judge answers."
+    )
     noise: Annotated[
         float,
         Field(ge=0, le=1e50, title="Judge's noise", description="A lead this large is preferred only 73% of the time."),
         Knob("", (0, 2), main=True),
     ] = 0.0
-    kl: Annotated[
-        float,
-        Field(ge=0, le=1e6, title="KL penalty", description="How firmly the policy is held near the given one."),
-        Knob("β", (0, 5), main=True),
-    ] = 0.0
-    ask: Annotated[
-        Literal["uncertain", "random"],
-        Field(title="Next pair", description="The one that an ensemble of reward models is least sure about, or any."),
-        Knob(),
-    ] = "uncertain"
-    clip: Annotated[
-        int,
-        Field(
-            ge=1,
-            le=MAX_SEGMENT_LENGTH,
-            title="Clip length",
-            description="The most moves in a clip. One may end sooner.",
-        ),
-        Knob("", (1, 30)),
-    ] = 8
-    reward_of: Annotated[
-        Literal["places", "moves"],
-        Field(title="Reward of", description="Where a move leads, or the move itself. In a graph it is always moves."),
-        Knob(),
-    ] = "places"
-    lr: Annotated[
-        float | str,
-        Scheduled(),
-        Field(title="Learning rate", description="How far one update moves the reward model's weights."),
-        Knob("lr", (1e-5, 1), log=True),
-    ] = 0.01
+    kl: Annotated[float, Knob("β", (0, 5), main=True)] = Field(
+        default=0.0, ge=0, le=1e6, title="KL penalty", description="How firmly the policy is held near the given one."
+    )
+    ask: Annotated[Literal["uncertain", "random"], Knob()] = Field(
+        default="uncertain",
+        title="Next pair",
+        description="The one that an ensemble of reward models is least sure about, or any.",
+    )
+    clip: Annotated[int, Knob("", (1, 30))] = Field(
+        default=8,
+        ge=1,
+        le=MAX_SEGMENT_LENGTH,
+        title="Clip length",
+        description="The most moves in a clip. One may end sooner.",
+    )
+    reward_of: Annotated[Literal["places", "moves"], Knob()] = Field(
+        default="places",
+        title="Reward of",
+        description="Where a move leads, or the move itself. In a graph it is always moves.",
+    )
+    lr: Annotated[float | str, Scheduled(), Knob("lr", (1e-5, 1), log=True)] = Field(
+        default=0.01, title="Learning rate", description="How far one update moves the reward model's weights."
+    )
     updates: Annotated[
         int,
         Field(ge=1, le=2_000, title="Updates", description="The optimizer's steps in one fit of the reward model."),
@@ -101,7 +91,7 @@ class PreferenceQuery(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FittedReward:
-    """What follows from some judgements."""
+    """The reward fitted to some judgements, the best policy for it, and the next query."""
 
     rewards: Floats  # per outcome: the ensemble's mean
     places: Ints | None  # per outcome: the state that its reward belongs to, if every one belongs to a state
@@ -112,67 +102,63 @@ class FittedReward:
 
 
 class RewardModel:
-    """It is given a world's moves and judgements of them. The first thing that it does is to forget the rewards."""
+    """Learns a reward from judgements. It keeps the world's transitions, and discards its true rewards."""
 
     def __init__(self, mdp: MDP, parameters: Parameters, starts: Floats, reference: Floats, seed: int) -> None:
         self.mdp = with_rewards(mdp, np.zeros(len(mdp.table.reward)))
         self._parameters, self._reference, self._seed = parameters, reference, seed
         self._starts = (starts + mdp.live / mdp.live.sum()) / 2
-        sights = _sights(self.mdp, parameters.reward_of == "places")
-        self._places = sights if sights.max() < mdp.state_count else None
-        self._sight = np.unique(sights, return_inverse=True)[1]
-        self._stake = np.where(mdp.table.ends & ~mdp.table.ends.all(), _STAKE_AT_END, 1.0)
-        self._shape = NetworkShape.of(np.zeros((self._sight.max() + 1, 0)), parameters.hidden, 1)
+        observations = _observations(self.mdp, parameters.reward_of == "places")
+        self._places = observations if observations.max() < mdp.state_count else None
+        self._observation = np.unique(observations, return_inverse=True)[1]
+        self._scale = np.where(mdp.table.ends & ~mdp.table.ends.all(), _TERMINAL_SCALE, 1.0)
+        self._shape = NetworkShape.of(np.zeros((self._observation.max() + 1, 0)), parameters.hidden, 1)
         self._optimizer = optimizer_settings(parameters.optimizer, lr=parameters.lr)
         self._terms: dict[Judgement, tuple[Ints, Floats] | None] = {}
 
     def fit(self, judgements: Sequence[Judgement]) -> FittedReward:
-        """The same judgements always give the same belief."""
-        given, evidence = self._parameters, self._evidence(judgements)
+        """Fit the ensemble. The same judgements always give the same result."""
+        given, data = self._parameters, self._preference_data(judgements)
         seeds = np.random.default_rng(self._seed).integers(2**62, size=_MEMBERS)
-        members = fit_ensemble(self.mdp, self._shape, evidence, self._optimizer, seeds, given.batch, given.updates)
-        diverged = not np.abs(members).max() < _RUNAWAY
-        members = (np.zeros_like(members) if diverged else members)[:, self._sight] * self._stake
+        members = fit_ensemble(self.mdp, self._shape, data, self._optimizer, seeds, given.batch, given.updates)
+        diverged = not np.abs(members).max() < _MAX_REWARD
+        members = (np.zeros_like(members) if diverged else members)[:, self._observation] * self._scale
         rewards = members.mean(axis=0)
         planned = optimize_policy(with_rewards(self.mdp, rewards), self._reference, given.kl)
-        question = self._question(
-            members, planned.solution.policy, np.random.default_rng([self._seed, len(judgements)])
-        )
-        return FittedReward(rewards, self._places, planned, question, len(evidence.share), diverged)
+        random = np.random.default_rng([self._seed, len(judgements)])
+        question = self._next_query(members, planned.solution.policy, random)
+        return FittedReward(rewards, self._places, planned, question, len(data.share), diverged)
 
-    def _question(self, members: Floats, policy: Floats, random: np.random.Generator) -> PreferenceQuery:
-        """Both clips of a pair begin in one state: half of the time a start, and otherwise anywhere."""
+    def _next_query(self, members: Floats, policy: Floats, random: np.random.Generator) -> PreferenceQuery:
+        """Sample pairs of segments and pick one. A pair begins in one state, which is a start half of the time."""
         mdp, clips = self.mdp, np.empty((_CANDIDATES, 2, self._parameters.clip), np.int64)
-        followers = np.array([policy, self._hurried(members)])[:, None]
-        policies = np.concatenate(followers + _WANDERING[:, None] * (uniform_policy(mdp) - followers))
+        base_policies = np.array([policy, self._policy_with_step_cost(members)])[:, None]
+        policies = np.concatenate(base_policies + _EPSILONS[:, None] * (uniform_policy(mdp) - base_policies))
         starts = random.choice(mdp.state_count, _CANDIDATES, p=self._starts).repeat(2)
-        followed, stream = (
-            random.integers(len(policies), size=len(starts)),
-            random_streams(random.integers(2**62), StreamPurpose.WORLD),
-        )
+        followed = random.integers(len(policies), size=len(starts))
+        stream = random_streams(random.integers(2**62), StreamPurpose.WORLD)
         sample_segments(mdp.table, policies, followed, starts, stream[0], clips.reshape(len(starts), -1))
 
-        seen = np.where(clips == NONE, NONE, self._sight[clips])
-        worth = (seen[:, 0] != seen[:, 1]).any(axis=1).astype(float)  # no one can choose between look-alikes
+        seen = np.where(clips == NONE, NONE, self._observation[clips])
+        usefulness = (seen[:, 0] != seen[:, 1]).any(axis=1).astype(float)  # identical segments cannot be ranked
         if self._parameters.ask == "uncertain":
             margins = segment_returns(clips, members, mdp.gamma) @ [1, -1]
-            worth *= 1 + np.tanh(margins / _CLEAR_LEAD).std(axis=0)
-        left, right = (clip[clip != NONE] for clip in clips[worth.argmax()])
+            usefulness *= 1 + np.tanh(margins / _CLEAR_MARGIN).std(axis=0)
+        left, right = (clip[clip != NONE] for clip in clips[usefulness.argmax()])
         return PreferenceQuery((left, right), (named_segment(mdp, left), named_segment(mdp, right)))
 
-    def _hurried(self, members: Floats) -> Floats:
-        """The policy if a usual step cost what it seems to pay. One that is paid to loiter would never film an ending,
-        and only endings can show that the pay is wrong."""
+    def _policy_with_step_cost(self, members: Floats) -> Floats:
+        """The best policy if a typical step cost as much as the model thinks it pays. A policy that is paid for every
+        step never ends an episode, and only endings can show that this pay is wrong."""
         charge = np.where(self.mdp.table.ends, 0, 2 * max(np.median(members), 0))
-        return optimize_policy(
-            with_rewards(self.mdp, members.mean(axis=0) - charge), self._reference, 0
-        ).solution.policy
+        charged = with_rewards(self.mdp, members.mean(axis=0) - charge)
+        return optimize_policy(charged, self._reference, 0).solution.policy
 
-    def _evidence(self, judgements: Sequence[Judgement]) -> PreferenceData:
+    def _preference_data(self, judgements: Sequence[Judgement]) -> PreferenceData:
         usable = [(terms, each.share) for each in judgements if each.hands and (terms := self._terms_of(each))]
         return PreferenceData(
-            first=np.cumsum([0, *(len(sights) for (sights, _), _ in usable)]),
-            sight=np.concatenate([np.zeros(0, int), *(sights for (sights, _), _ in usable)]),
+            first=np.cumsum([0, *(len(observations) for (observations, _), _ in usable)]),
+            observation=np.concatenate([np.zeros(0, int), *(observations for (observations, _), _ in usable)]),
             weight=np.concatenate([np.zeros(0), *(weights for (_, weights), _ in usable)]),
             share=np.array([share for _, share in usable]),
         )
@@ -185,23 +171,23 @@ class RewardModel:
                 return None
             weights = np.append(self.mdp.gamma ** np.arange(len(left)), -(self.mdp.gamma ** np.arange(len(right))))
             outcomes = np.append(left, right)
-            terms = self._terms[judgement] = self._sight[outcomes], weights * self._stake[outcomes]
+            terms = self._terms[judgement] = self._observation[outcomes], weights * self._scale[outcomes]
         return terms
 
 
-def _sights(mdp: MDP, by_place: bool) -> Ints:
-    """Per outcome: what the reward model is shown of it. A place has its state's number, and a move a higher one.
+def _observations(mdp: MDP, by_place: bool) -> Ints:
+    """What the reward model sees of each outcome: a state's number, or a higher number that stands for a transition.
 
-    On a map that is the place that pays: where the move leads, or in an R(s) world where it begins. Where there is no
-    map, or a move ends without going anywhere, it is the move: state, action and next state.
+    Where states have features, it sees the state that pays: the next state, or in an R(s) world the current one.
+    Otherwise, or if a step ends the episode without moving, it sees the state, the action and the next state.
     """
     table = mdp.table
     pairs, arrival = pairs_taken(mdp, np.arange(len(table.ends))), table.next_state.astype(np.int64)
-    sights = (pairs + 1) * mdp.state_count + arrival
+    observations = (pairs + 1) * mdp.state_count + arrival
     if by_place and mdp.features:
         origin = mdp.state_of[pairs]
-        return origin if mdp.has_state_rewards else np.where(table.ends & (arrival == origin), sights, arrival)
-    return sights
+        return origin if mdp.has_state_rewards else np.where(table.ends & (arrival == origin), observations, arrival)
+    return observations
 
 
 def why_unsupported(mdp: MDP) -> str:
@@ -218,6 +204,7 @@ RLHF = WorldAlgorithm(
     unit="steps",
     step_name="judgement",
     true_scale=False,
+    exactly_repeatable=False,
     takes_policy=True,
     why_unsupported=why_unsupported,
     run="rlsim.runs.rlhf.run:RLHFRun",

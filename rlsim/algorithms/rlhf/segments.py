@@ -1,4 +1,4 @@
-"""Short behaviours, as a row of outcomes padded with NONE, and by name as a judgement holds them."""
+"""Trajectory segments, as rows of outcomes padded with NONE, and by name as a judgement stores them."""
 
 import numpy as np
 
@@ -15,22 +15,26 @@ from rlsim.worlds.judgements import Segment
 
 @kernel
 def sample_segments(
-    table: Table, policies: Floats, followed: Ints, starts: Ints, random: RandomStream, clips: Ints
+    table: Table, policies: Floats, followed: Ints, starts: Ints, random: RandomStream, segments: Ints
 ) -> None:
-    """Fill each row of `clips`, from its start and by the policy that it follows."""
-    for clip in range(len(clips)):
-        state, terminated = starts[clip], False
-        for time in range(clips.shape[1]):
-            clips[clip, time] = NONE
+    """Fill each row of `segments` by following its policy from its start state."""
+    for segment in range(len(segments)):
+        state, terminated = starts[segment], False
+        for time in range(segments.shape[1]):
+            segments[segment, time] = NONE
             if not terminated:
                 first, end = pairs_of(table, state)
-                outcome = sample_outcome(table, sample_index(policies[followed[clip]], first, end, random), random)
-                clips[clip, time], state, terminated = outcome, np.int64(table.next_state[outcome]), table.ends[outcome]
+                outcome = sample_outcome(table, sample_index(policies[followed[segment]], first, end, random), random)
+                segments[segment, time], state, terminated = (
+                    outcome,
+                    np.int64(table.next_state[outcome]),
+                    table.ends[outcome],
+                )
 
 
-def segment_returns(clips: Ints, rewards: Floats, gamma: float) -> Floats:
-    """Discounted, for rewards per outcome along their last axis. Nothing is earned after the end."""
-    return np.asarray((rewards[..., clips] * (clips != NONE)) @ gamma ** np.arange(clips.shape[-1]))
+def segment_returns(segments: Ints, rewards: Floats, gamma: float) -> Floats:
+    """The discounted returns. The last axis of `rewards` is by outcome. Nothing is earned after the episode ends."""
+    return np.asarray((rewards[..., segments] * (segments != NONE)) @ gamma ** np.arange(segments.shape[-1]))
 
 
 def pairs_taken(mdp: MDP, outcomes: Ints) -> Ints:
@@ -43,10 +47,10 @@ def named_segment(mdp: MDP, outcomes: Ints) -> Segment:
     return Segment(states=tuple(mdp.states[int(state)] for state in states), actions=tuple(map(mdp.action_name, pairs)))
 
 
-def outcomes_of(mdp: MDP, clip: Segment) -> Ints:
-    """An `InputError` if the world can no longer produce it."""
-    states, outcomes = [mdp.state_named(name) for name in clip.states], []
-    for state, action, arrival in zip(states, clip.actions, states[1:], strict=False):
+def outcomes_of(mdp: MDP, segment: Segment) -> Ints:
+    """The segment's outcomes. Raises `InputError` if the world can no longer produce it."""
+    states, outcomes = [mdp.state_named(name) for name in segment.states], []
+    for state, action, arrival in zip(states, segment.actions, states[1:], strict=False):
         fitting = [
             each for each in mdp.outcomes(mdp.pair_named(state, action)) if mdp.table.next_state[each] == arrival
         ]

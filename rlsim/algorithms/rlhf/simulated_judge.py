@@ -11,7 +11,7 @@ _TIE = 1e-9
 
 
 def simulated_judgement(mdp: MDP, question: PreferenceQuery, noise: float, random: np.random.Generator) -> Judgement:
-    """It prefers the higher true return: always, or with noise by the chance σ(difference / noise)."""
+    """Prefer the higher true return: always, or if there is noise with probability σ(difference / noise)."""
     left, right = (float(segment_returns(outcomes, mdp.table.reward, mdp.gamma)) for outcomes in question.outcomes)
     lead = left - right + random.logistic(scale=noise)
     tied = abs(lead) <= _TIE * max(abs(left), abs(right))

@@ -1,1 +1,1 @@
-"""Control that learns from each step, by leaning on its own estimates."""
+"""Temporal-difference control, which learns from each step by bootstrapping from its own estimates."""

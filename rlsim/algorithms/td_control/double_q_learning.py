@@ -5,16 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Explanation, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import argmax, exploring_action, pairs_of
-from rlsim.algorithms.engine.agent import NONE, AgentState, step_size, td_target, toward
-from rlsim.algorithms.engine.allocator import Allocator, record_dtype
-from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.agent import NONE, record_td_update, step_size
+from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.engine.parameters import ExplorationParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.core.arrays import Floats, Ints, Record
-from rlsim.core.explanation import Explanation
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
 from rlsim.numerics.random_streams import random_index
 
 PSEUDOCODE = (
@@ -30,48 +26,47 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(ExplorationParameters):
-    pass
-
-
 class DoubleQTables(NamedTuple):
     q: Floats  # [pair, table]
     visits: Ints
-    coin: Record
+    choice: Record  # the `side` of the coin, which picks the table to update, and its `best` next pair
 
 
-def allocate(blank: Allocator, parameters: Parameters) -> DoubleQTables:
+def allocate(allocator: Allocator, parameters: ExplorationParameters) -> DoubleQTables:
     return DoubleQTables(
-        blank.per_pair(blank.initial_q[:, None], each=(2,)),
-        blank.per_pair(dtype=np.int64, each=(2,)),
-        blank.buffer(dtype=record_dtype(side=int)),
+        allocator.per_pair("double-q", 2, fill=allocator.initial_q[:, None]),
+        allocator.per_pair("double-visits", 2, dtype=np.int64),
+        allocator.record(side=int, best=int),
     )
 
 
 @rule
-def update(table: Table, agent: AgentState[DoubleQTables], step: Record) -> None:
-    own, pair = agent.own, step.pair
-    own.coin.side = side = random_index(agent.random, 2)
-    learning, judging = own.q[:, side], own.q[:, 1 - side]
+def update(table: Table, agent: AgentState[DoubleQTables], step: Step) -> None:
+    tables, pair, gamma = agent.extra, step.pair, agent.settings.gamma
+    tables.choice.side = side = random_index(agent.random, 2)
+    q, other_q = tables.q[:, side], tables.q[:, 1 - side]
+    alpha = step_size(agent, tables.visits[:, side], pair)
     first, end = pairs_of(table, step.next_state)
-    best = NONE if step.terminated else argmax(learning, first, end, agent.random)
-    target = td_target(agent, step.reward, 0.0 if step.terminated else judging[best], best)
-    alpha = step_size(agent, own.visits[:, side], pair)
-    learning[pair] = toward(agent, step.state, pair, learning[pair], target, alpha)
-    agent.q[pair] = (learning[pair] + judging[pair]) / 2
+    tables.choice.best = best = NONE if step.terminated else argmax(q, first, end, agent.random)
+    next_value = 0.0 if step.terminated else other_q[best]
+    old, target = q[pair], step.reward + gamma * next_value
+    q[pair] += alpha * (target - old)
+    record_td_update(agent, step, old, q[pair], alpha, target, next_value)
+    agent.q[pair] = (q[pair] + other_q[pair]) / 2
     agent.pair_visits[pair] += 1
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    side = int(record.agent.own.coin.side)
+    side, best = int(record.agent.extra.choice.side), record.agent.extra.choice.best
     learning, judging = f"Q_{side + 1}", f"Q_{2 - side}"
     equation = record.one_step(f"{learning}(S, A)", rf"{judging}(S', \arg\max_a {learning}(S', a))")
-    other = record.agent.own.q[record.last.pair, 1 - side]
+    other = record.agent.extra.q[record.update.pair, 1 - side]
     return record.explanation(
         f"{record.move()} The coin picks Q{'₁₂'[side]}.",
         7,
         equation,
-        before=float(record.last.old + other) / 2,
+        sources=() if best == NONE else (record.entry(best),),
+        before=float(record.update.old + other) / 2,
         note="The canvas shows the mean of the two tables.",
     )
 
@@ -81,7 +76,7 @@ DOUBLE_Q_LEARNING = Learner(
     title="Double Q-learning",
     family="TD control",
     summary="One table picks the next action and another values it, so lucky estimates are not favoured.",
-    parameters=Parameters,
+    parameters=ExplorationParameters,
     defaults=default_parameters.double_q_learning,
     pseudocode=PSEUDOCODE,
     act=exploring_action,

@@ -7,19 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Explanation, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import exploring_action, pairs_of
-from rlsim.algorithms.engine.agent import STEP, AgentState
-from rlsim.algorithms.engine.allocator import Allocator, record_dtype
-from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.agent import STEP
+from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.engine.parameters import ExplorationParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.algorithms.td_control.q_learning import explain as explain_q_learning
 from rlsim.algorithms.td_control.q_learning import update as q_learning_update
 from rlsim.core.arrays import Flags, Ints, Record
-from rlsim.core.explanation import Explanation
 from rlsim.core.model import Knob
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
 from rlsim.numerics.random_streams import random_index
 
 PSEUDOCODE = (
@@ -36,11 +32,9 @@ PSEUDOCODE = (
 
 
 class Parameters(ExplorationParameters):
-    planning_steps: Annotated[
-        int,
-        Field(ge=0, le=100_000, title="Planning steps", description="Updates made from memory after each real one."),
-        Knob("n", (0, 50), main=True),
-    ] = 5
+    planning_steps: Annotated[int, Knob("n", (0, 50), main=True)] = Field(
+        default=5, ge=0, le=100_000, title="Planning steps", description="Updates made from memory after each real one."
+    )
 
 
 class DynaModel(NamedTuple):
@@ -49,53 +43,53 @@ class DynaModel(NamedTuple):
     tried_pairs: Ints  # each state's tried pairs, listed from its first pair's place
     tried_counts: Ints  # per state
     seen_states: Ints
-    now: Record  # how many states are `seen`, and whether the last update was `planned`
+    status: Record  # how many states are `seen`, and whether the last update was `planned`
 
 
-def allocate(blank: Allocator, parameters: Parameters) -> DynaModel:
-    pairs, states = blank.mdp.pair_count, blank.mdp.state_count
+def allocate(allocator: Allocator, parameters: Parameters) -> DynaModel:
+    pairs, states = allocator.mdp.pair_count, allocator.mdp.state_count
     return DynaModel(
-        blank.buffer(pairs, dtype=STEP),
-        blank.buffer(pairs, dtype=bool),
-        blank.buffer(pairs, dtype=np.uint32),
-        blank.buffer(states, dtype=np.uint32),
-        blank.buffer(states, dtype=np.uint32),
-        blank.buffer(dtype=record_dtype(seen=int, real_due=bool, planned=bool)),
+        allocator.buffer(pairs, dtype=STEP),
+        allocator.buffer(pairs, dtype=bool),
+        allocator.buffer(pairs, dtype=np.uint32),
+        allocator.buffer(states, dtype=np.uint32),
+        allocator.buffer(states, dtype=np.uint32),
+        allocator.record(seen=int, real_due=bool, planned=bool),
     )
 
 
 @rule
-def observe(table: Table, agent: AgentState[DynaModel], step: Record) -> int:
-    model = agent.own
+def observe(table: Table, agent: AgentState[DynaModel], step: Step) -> int:
+    model = agent.extra
     model.latest[step.pair] = step
     if not model.tried[step.pair]:
         if model.tried_counts[step.state] == 0:
-            model.seen_states[model.now.seen] = step.state
-            model.now.seen += 1
+            model.seen_states[model.status.seen] = step.state
+            model.status.seen += 1
         model.tried[step.pair] = True
         model.tried_pairs[pairs_of(table, step.state)[0] + model.tried_counts[step.state]] = step.pair
         model.tried_counts[step.state] += 1
-    model.now.real_due = True
+    model.status.real_due = True
     return 1 + int(agent.settings.planning_steps)
 
 
 @rule
-def update(table: Table, agent: AgentState[DynaModel], step: Record) -> None:
-    model, pair = agent.own, step.pair
-    model.now.planned, model.now.real_due = not model.now.real_due, False
-    if model.now.planned:
-        state = model.seen_states[random_index(agent.random, model.now.seen)]
+def update(table: Table, agent: AgentState[DynaModel], step: Step) -> None:
+    model, pair = agent.extra, step.pair
+    model.status.planned, model.status.real_due = not model.status.real_due, False
+    if model.status.planned:
+        state = model.seen_states[random_index(agent.random, model.status.seen)]
         pair = model.tried_pairs[pairs_of(table, state)[0] + random_index(agent.random, model.tried_counts[state])]
     q_learning_update(table, agent, model.latest[pair])
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    model = record.agent.own
-    if not model.now.planned:
+    model = record.agent.extra
+    if not model.status.planned:
         return replace(explain_q_learning(record), line=5)
-    recalled = replace(record, step=model.latest[record.last.pair].copy())
-    recalled.step.cut = False
-    action, state = record.mdp.action_name(record.last.pair), record.name(record.last.state)
+    recalled = replace(record, step=model.latest[record.update.pair].copy())
+    recalled.step.truncated = False
+    action, state = record.mdp.action_name(record.update.pair), record.name(record.update.state)
     sentence = f"Planning, without moving: the agent recalls that in {state} it did {action}{recalled.result()}."
     return replace(explain_q_learning(recalled), sentence=sentence, line=8)
 

@@ -1,15 +1,11 @@
 """Expected Sarsa (Sutton and Barto, section 6.6)."""
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Explanation, Extra, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import exploring_action, pairs_of, set_exploring_probabilities
-from rlsim.algorithms.engine.agent import AgentState, Own, move_q_toward, td_target
-from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.agent import record_td_update, step_size
 from rlsim.algorithms.engine.parameters import ExplorationParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
-from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation, TextTable, format_number
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
+from rlsim.core.explanation import TextTable, format_number
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -23,26 +19,26 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(ExplorationParameters):
-    pass
-
-
 @rule
-def update(table: Table, agent: AgentState[Own], step: Record) -> None:
-    future = 0.0
+def update(table: Table, agent: AgentState[Extra], step: Step) -> None:
+    q, pair, gamma = agent.q, step.pair, agent.settings.gamma
+    alpha = step_size(agent, agent.pair_visits, pair)
+    next_value = 0.0
     if not step.terminated:
         first, end = pairs_of(table, step.next_state)
         set_exploring_probabilities(table, agent, step.next_state)
-        for pair in range(first, end):
-            future += agent.probabilities[pair - first] * agent.q[pair]
-    move_q_toward(agent, step.state, step.pair, td_target(agent, step.reward, future))
+        for next_pair in range(first, end):
+            next_value += agent.probabilities[next_pair - first] * q[next_pair]
+    old, target = q[pair], step.reward + gamma * next_value
+    q[pair] += alpha * (target - old)
+    record_td_update(agent, step, old, q[pair], alpha, target, next_value)
 
 
 def explain(record: UpdateRecord) -> Explanation:
     next_q = record.next_q()
     rows = tuple(
-        (record.mdp.action_name(pair), format_number(chance), format_number(value))
-        for (pair, value), chance in zip(next_q.items(), record.agent.probabilities, strict=False)
+        (record.mdp.action_name(pair), format_number(probability), format_number(value))
+        for (pair, value), probability in zip(next_q.items(), record.agent.probabilities, strict=False)
     )
     return record.explanation(
         record.move(),
@@ -58,7 +54,7 @@ EXPECTED_SARSA = Learner(
     title="Expected Sarsa",
     family="TD control",
     summary="Sarsa with the next action averaged over, which takes its noise out of the update.",
-    parameters=Parameters,
+    parameters=ExplorationParameters,
     defaults=default_parameters.sarsa,
     pseudocode=PSEUDOCODE,
     act=exploring_action,

@@ -1,15 +1,10 @@
 """Q-learning (Watkins, 1989; Sutton and Barto, section 6.5)."""
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Explanation, Extra, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import exploring_action, max_value, pairs_of
-from rlsim.algorithms.engine.agent import AgentState, Own, move_q_toward, td_target
-from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.agent import record_td_update, step_size
 from rlsim.algorithms.engine.parameters import ExplorationParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
-from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -23,15 +18,15 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(ExplorationParameters):
-    pass
-
-
 @rule
-def update(table: Table, agent: AgentState[Own], step: Record) -> None:
+def update(table: Table, agent: AgentState[Extra], step: Step) -> None:
+    q, pair, gamma = agent.q, step.pair, agent.settings.gamma
+    alpha = step_size(agent, agent.pair_visits, pair)
     first, end = pairs_of(table, step.next_state)
-    future = 0.0 if step.terminated else max_value(agent.q, first, end)
-    move_q_toward(agent, step.state, step.pair, td_target(agent, step.reward, future))
+    next_value = 0.0 if step.terminated else max_value(q, first, end)
+    old, target = q[pair], step.reward + gamma * next_value
+    q[pair] += alpha * (target - old)
+    record_td_update(agent, step, old, q[pair], alpha, target, next_value)
 
 
 def explain(record: UpdateRecord) -> Explanation:
@@ -44,7 +39,7 @@ Q_LEARNING = Learner(
     title="Q-learning",
     family="TD control",
     summary="Learns the values of the best policy, whatever it does to explore.",
-    parameters=Parameters,
+    parameters=ExplorationParameters,
     defaults=default_parameters.q_learning,
     pseudocode=PSEUDOCODE,
     act=exploring_action,

@@ -1,15 +1,10 @@
 """Sarsa (Rummery and Niranjan, 1994; Sutton and Barto, section 6.4)."""
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Explanation, Extra, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import exploring_action
-from rlsim.algorithms.engine.agent import AgentState, Own, move_q_toward, td_target
-from rlsim.algorithms.engine.learner import Learner
+from rlsim.algorithms.engine.agent import record_td_update, step_size
 from rlsim.algorithms.engine.parameters import ExplorationParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
-from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -23,18 +18,19 @@ PSEUDOCODE = (
 )
 
 
-class Parameters(ExplorationParameters):
-    pass
-
-
 @rule
-def update(table: Table, agent: AgentState[Own], step: Record) -> None:
-    future = 0.0 if step.terminated else agent.q[step.next_pair]
-    move_q_toward(agent, step.state, step.pair, td_target(agent, step.reward, future, step.next_pair))
+def update(table: Table, agent: AgentState[Extra], step: Step) -> None:
+    q, pair, gamma = agent.q, step.pair, agent.settings.gamma
+    alpha = step_size(agent, agent.pair_visits, pair)
+    next_value = 0.0 if step.terminated else q[step.next_pair]
+    old, target = q[pair], step.reward + gamma * next_value
+    q[pair] += alpha * (target - old)
+    record_td_update(agent, step, old, q[pair], alpha, target, next_value)
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    return record.explanation(record.move() + record.next_action(), 6, record.one_step("Q(S, A)", "Q(S', A')"))
+    equation = record.one_step("Q(S, A)", "Q(S', A')")
+    return record.explanation(record.move() + record.next_action(), 6, equation, sources=record.next_pair())
 
 
 SARSA = Learner(
@@ -42,7 +38,7 @@ SARSA = Learner(
     title="Sarsa",
     family="TD control",
     summary="Learns the values of the policy that it follows, exploration included.",
-    parameters=Parameters,
+    parameters=ExplorationParameters,
     defaults=default_parameters.sarsa,
     pseudocode=PSEUDOCODE,
     act=exploring_action,

@@ -1,24 +1,19 @@
 """Sarsa(λ) (Sutton and Barto, section 12.7)."""
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.engine import AgentState, Explanation, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import exploring_action
-from rlsim.algorithms.engine.agent import AgentState, td_target
+from rlsim.algorithms.engine.agent import record_td_update, step_size
 from rlsim.algorithms.engine.eligibility_traces import (
     EligibilityTraces,
-    Lambda,
-    TraceKind,
     allocate_traces,
+    decay_traces,
     explain_traces,
+    raise_trace,
     traces_of,
-    update_with_traces,
 )
-from rlsim.algorithms.engine.learner import Learner
-from rlsim.algorithms.engine.parameters import ExplorationParameters
-from rlsim.algorithms.engine.update_record import UpdateRecord
-from rlsim.core.arrays import Record
-from rlsim.core.explanation import Explanation
-from rlsim.mdp.table import Table
-from rlsim.numerics.jit import rule
+from rlsim.algorithms.engine.parameters import ExplorationParameters, Lambda, TraceKind
+from rlsim.numerics.schedules import scheduled
 
 PSEUDOCODE = (
     "Set every Q(s, a) to its initial value",
@@ -39,15 +34,22 @@ class Parameters(ExplorationParameters):
 
 
 @rule
-def update(table: Table, agent: AgentState[EligibilityTraces], step: Record) -> None:
-    future = 0.0 if step.terminated else agent.q[step.next_pair]
-    target = td_target(agent, step.reward, future, step.next_pair)
-    update_with_traces(agent, agent.q, agent.pair_visits, step, step.pair, step.pair, target)
+def update(table: Table, agent: AgentState[EligibilityTraces], step: Step) -> None:
+    q, traces, settings = agent.q, agent.extra, agent.settings
+    alpha = step_size(agent, agent.pair_visits, step.pair)
+    next_value = 0.0 if step.terminated else q[step.next_pair]
+    old, target = q[step.pair], step.reward + settings.gamma * next_value
+    decay_traces(traces, settings.gamma * settings.lambda_ if step.time > 0 else 0.0)
+    raise_trace(traces, step.pair, settings.traces.accumulating)
+    for pair in traces.nonzero[: traces.counts.length]:
+        pair_alpha = scheduled(settings.alpha, agent.progress.episode, agent.pair_visits[pair])
+        q[pair] += pair_alpha * (target - old) * traces.z[pair]
+    record_td_update(agent, step, old, q[step.pair], alpha, target, next_value)
 
 
 def explain(record: UpdateRecord) -> Explanation:
     sharing = explain_traces(record, record.step.pair, "Q(S, A)", "Q(S', A')")
-    return record.explanation(record.move() + record.next_action(), 7, **sharing)
+    return record.explanation(record.move() + record.next_action(), 7, sources=record.next_pair(), **sharing)
 
 
 SARSA_LAMBDA = Learner(
@@ -62,7 +64,7 @@ SARSA_LAMBDA = Learner(
     update=update,
     explain=explain,
     move_line=4,
-    allocate=lambda blank, parameters: allocate_traces(blank, blank.mdp.pair_count),
+    allocate=lambda allocator, parameters: allocate_traces(allocator, allocator.mdp.pair_count),
     needs_next_action=True,
     updates_many_states=True,
     on_policy=True,

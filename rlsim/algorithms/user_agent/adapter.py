@@ -1,4 +1,4 @@
-"""One object of a student's class, as the episode loop sees it: it speaks in names, and the loop in numbers."""
+"""Adapts an object of a student's class, which uses states' and actions' names, to the loop, which uses numbers."""
 
 import math
 import random
@@ -27,7 +27,7 @@ class NameLookup:
 
 
 class AgentAdapter:
-    """Its table is `q[state][action]`, or `values[state]` if it has no `act`. A missing entry counts as 0."""
+    """The agent's table is `q[state][action]`, or `values[state]` if it has no `act`. A missing entry counts as 0."""
 
     def __init__(
         self, kind: Any, names: NameLookup, seed: int, acts: bool, gamma: float, init_takes: list[str], keywords: Any
@@ -41,27 +41,27 @@ class AgentAdapter:
             "seed": seed,
         }
         self.agent = kind(**keywords, **{name: offered[name] for name in init_takes})
-        self._keep_luck()
+        self._save_random_state()
 
     def copy(self, copied: dict[int, Any]) -> "AgentAdapter":
-        """`copied` gathers the objects that this makes."""
-        twin = copy(self)
-        twin.agent = deepcopy(self.agent, copied)
-        return twin
+        """A deep copy. The objects that it makes are collected in `copied`."""
+        duplicate = copy(self)
+        duplicate.agent = deepcopy(self.agent, copied)
+        return duplicate
 
     @contextmanager
-    def lucky(self) -> Iterator[None]:
-        """Give it Python's and NumPy's generators as it left them, so that runs that take turns stay apart."""
-        random.setstate(self._luck[0])
-        np.random.set_state(self._luck[1])  # noqa: NPY002
+    def own_random_state(self) -> Iterator[None]:
+        """Restore Python's and NumPy's generators as this agent left them, so that runs do not affect each other."""
+        random.setstate(self._random_state[0])
+        np.random.set_state(self._random_state[1])  # noqa: NPY002
         yield
-        self._keep_luck()
+        self._save_random_state()
 
     def entry(self, state: str, action: str) -> float:
         try:
             return float(self.agent.q.get(state, {}).get(action, 0) if self.acts else self.agent.values.get(state, 0))
         except (AttributeError, TypeError, ValueError):
-            raise self._misshapen() from None
+            raise self._table_error() from None
 
     def read(self, into: Floats) -> None:
         into[:] = 0
@@ -74,9 +74,9 @@ class AgentAdapter:
                 elif self.names.actions[state]:  # a terminal state is worth 0, whatever the table says
                     into[self.names.state_of[state]] = float(held)
         except KeyError as error:
-            raise self._misshapen(f" It has the key {error}, which is no state or action there.") from None
+            raise self._table_error(f" It has the key {error}, which is no state or action there.") from None
         except (AttributeError, TypeError, ValueError):
-            raise self._misshapen() from None
+            raise self._table_error() from None
 
     def write(self, numbers: Floats, given: Flags) -> None:
         try:
@@ -88,12 +88,12 @@ class AgentAdapter:
                 else:
                     self.agent.values[self.names.states[place]] = float(numbers[place])
         except (AttributeError, TypeError):
-            raise self._misshapen() from None
+            raise self._table_error() from None
 
-    def _keep_luck(self) -> None:
-        self._luck = random.getstate(), np.random.get_state()  # noqa: NPY002
+    def _save_random_state(self) -> None:
+        self._random_state = random.getstate(), np.random.get_state()  # noqa: NPY002
 
-    def _misshapen(self, detail: str = "") -> InputError:
+    def _table_error(self, detail: str = "") -> InputError:
         wanted = "self.q, a dict of dicts of numbers: self.q[state][action]"
         if not self.acts:
             wanted = "self.values, a dict of numbers: self.values[state], since it has no act"
@@ -101,22 +101,23 @@ class AgentAdapter:
 
 
 class AgentCallbacks:
-    """A pupil's hooks for one call of the loop. No exception can pass through compiled code, so the first is kept."""
+    """The functions that one call of the loop calls back. Exceptions cannot pass through compiled code, so the first is
+    kept in `failure`."""
 
     def __init__(self, adapter: AgentAdapter, learn_takes: list[str]) -> None:
         self.failure: BaseException | None = None
         self.call: tuple[str, dict[str, Any]] = "", {}  # the latest
         self.old = math.nan  # the entry of the latest update, before it
-        self._pupil, self._names, self._takes = adapter, adapter.names, learn_takes
-        self._hooks = _ACT(self._act), _LEARN(self._learn)
-        self.addresses = np.array([[cast(hook, c_void_p).value for hook in self._hooks]], np.int64)
+        self._adapter, self._names, self._takes = adapter, adapter.names, learn_takes
+        self._callbacks = _ACT(self._act), _LEARN(self._learn)
+        self.addresses = np.array([[cast(hook, c_void_p).value for hook in self._callbacks]], np.int64)
 
     def _act(self, number: float) -> int:
         state = self._names.states[int(number)]
         offered = self._names.pair_of[state]
         try:
             self.call = "act", {"state": state}
-            action = self._pupil.agent.act(state)
+            action = self._adapter.agent.act(state)
             if isinstance(action, str) and action in offered:
                 return offered[action]
             raise InputError(f"act returned {action!r:.60}. Return one of this state's actions: {list(offered)!r:.200}")
@@ -125,11 +126,11 @@ class AgentCallbacks:
             return next(iter(offered.values()))
 
     def _learn(
-        self, pair: float, reward: float, next_state: float, next_pair: float, terminated: float, cut: float
+        self, pair: float, reward: float, next_state: float, next_pair: float, terminated: float, truncated: float
     ) -> float:
         if self.failure:
             return math.nan
-        names, adapter = self._names, self._pupil
+        names, adapter = self._names, self._adapter
         state, action = names.pairs[int(pair)]
         offered = {
             "state": state,
@@ -138,7 +139,7 @@ class AgentCallbacks:
             "next_state": names.states[int(next_state)],
             "next_action": names.pairs[int(next_pair)][1] if next_pair >= 0 else None,
             "done": bool(terminated),
-            "cut": bool(cut),
+            "cut": bool(truncated),
         }
         try:
             self.call = "learn", {name: offered[name] for name in self._takes}

@@ -1,6 +1,6 @@
 """The rules of a student's agent in the episode loop. They are compiled, and call back into Python.
 
-So the agent meets the same world, draws and measures as a built-in one, and pays Python's price only for its own code.
+So the agent meets the same world, draws and measures as a built-in one, and only its own code runs at Python's speed.
 """
 
 from functools import cache
@@ -10,9 +10,9 @@ from numba import types
 from numba.extending import intrinsic
 
 from rlsim.algorithms.engine.action_selection import follow_policy
-from rlsim.algorithms.engine.agent import NONE, SAMPLED, AgentState
+from rlsim.algorithms.engine.agent import SAMPLED, AgentState, Step
 from rlsim.algorithms.engine.episode_loop import EpisodeLoop, episode_loop, one_update
-from rlsim.core.arrays import Ints, Record
+from rlsim.core.arrays import Ints
 from rlsim.mdp.table import Table
 from rlsim.numerics.jit import rule
 
@@ -26,25 +26,26 @@ class CallbackAddresses(NamedTuple):
 @cache
 def callback_loop(acts: bool, needs_next_action: bool) -> EpisodeLoop:
     return episode_loop(
-        act if acts else follow_policy, one_update, update, needs_next_action, spreads=True, pulls=False
+        act if acts else follow_policy, one_update, update, needs_next_action, updates_many_states=True, is_bandit=False
     )
 
 
 @rule
 def act(table: Table, agent: AgentState[CallbackAddresses], state: int) -> int:
-    agent.now.choice_kind = SAMPLED
-    return int(_call(agent.own.addresses[ACT], (float(state),)))
+    agent.progress.choice_kind = SAMPLED
+    return int(_call(agent.extra.addresses[ACT], (float(state),)))
 
 
 @rule
-def update(table: Table, agent: AgentState[CallbackAddresses], step: Record) -> None:
-    """The hook answers with the entry that the step was taken from. A failure answers NaN, which stops the loop."""
-    last, terminated, cut = agent.last, 1.0 * step.terminated, 1.0 * step.cut
-    move = float(step.pair), step.reward, float(step.next_state), float(step.next_pair), terminated, cut
-    last.new = _call(agent.own.addresses[LEARN], move)
-    last.state, last.pair, last.source = step.state, NONE, NONE
+def update(table: Table, agent: AgentState[CallbackAddresses], step: Step) -> None:
+    """Call the agent's `learn`, which returns the step's new table entry. A failure returns NaN, which stops the
+    loop."""
+    last, terminated, truncated = agent.last_update, 1.0 * step.terminated, 1.0 * step.truncated
+    move = float(step.pair), step.reward, float(step.next_state), float(step.next_pair), terminated, truncated
+    last.new = _call(agent.extra.addresses[LEARN], move)
+    last.state, last.pair = step.state, step.pair
     if len(agent.q) > 0:
-        last.pair, agent.q[step.pair] = step.pair, last.new
+        agent.q[step.pair] = last.new
         agent.pair_visits[step.pair] += 1
     else:
         agent.visits[step.state] += 1

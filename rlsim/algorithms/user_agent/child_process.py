@@ -28,18 +28,18 @@ from rlsim.core.progress import RunLimit
 from rlsim.mdp.table import Table
 
 _SLOWER_WITH_IMPORTS = 4
-_FLOOD = 2_000_000  # characters printed during one request
+_MAX_OUTPUT = 2_000_000  # characters printed during one request
 _MAX_PRINTED = 8_000  # of them that are passed on
 
 
 class TooMuchOutput(BaseException):
-    """It is no `Exception`, so that a student's `except Exception` does not swallow it."""
+    """Not a subclass of `Exception`, so that a student's `except Exception` does not catch it."""
 
 
 class CapturedOutput(io.StringIO):
     def write(self, text: str) -> int:
-        if self.tell() + len(text) > _FLOOD:
-            raise TooMuchOutput(f"it printed over {_FLOOD:,} characters in a moment, and was stopped. Print less.")
+        if self.tell() + len(text) > _MAX_OUTPUT:
+            raise TooMuchOutput(f"it printed over {_MAX_OUTPUT:,} characters in a moment, and was stopped. Print less.")
         return super().write(text)
 
     def latest(self) -> str:
@@ -48,11 +48,11 @@ class CapturedOutput(io.StringIO):
 
 
 class AgentServer:
-    """Its public methods are the requests. A `group` is the number of some pupils, one for each run of a cohort."""
+    """Each public method answers one kind of request. A `group` identifies the agents of one batch of runs."""
 
     def __init__(self, reports: int) -> None:
         self._reports = reports
-        self._path, self._source, self._patience = "", b"", 0.0
+        self._path, self._source, self._timeout = "", b"", 0.0
         self._groups: dict[int, list[AgentAdapter]] = {}
         self._world: Arrays = {}
         self._during = ""
@@ -69,8 +69,8 @@ class AgentServer:
             return {"printed": printed.latest(), "error": self._described(error), "fatal": fatal}, {}
         return {"printed": printed.latest()}, changed
 
-    def load(self, arrays: Arrays, path: str, patience: float) -> Arrays:
-        self._path, self._source, self._patience = path, arrays["source"].tobytes(), patience
+    def load(self, arrays: Arrays, path: str, timeout: float) -> Arrays:
+        self._path, self._source, self._timeout = path, arrays["source"].tobytes(), timeout
         # Tracebacks quote the source that runs, whatever has been saved since.
         linecache.cache[path] = 0, None, decode_source(self._source).splitlines(keepends=True), path
         sys.path.append(str(Path(path).parent))
@@ -86,7 +86,7 @@ class AgentServer:
     ) -> Arrays:
         names, code, adapters = NameLookup(actions), compile(self._source, self._path, "exec", dont_inherit=True), []
         for run, seed in enumerate(seeds):
-            with self._watched(_SLOWER_WITH_IMPORTS * self._patience):
+            with self._time_limit(_SLOWER_WITH_IMPORTS * self._timeout):
                 # Each run has a module of its own, so that not even a global variable carries over.
                 module = sys.modules["__agent__"] = ModuleType("__agent__")
                 module.__file__ = self._path
@@ -98,7 +98,7 @@ class AgentServer:
 
     def copy(self, arrays: Arrays, group: int, original: int) -> Arrays:
         copied: dict[int, Any] = {}
-        with self._watched(self._patience):
+        with self._time_limit(self._timeout):
             try:
                 self._groups[group] = [adapter.copy(copied) for adapter in self._groups[original]]
             except TypeError as error:
@@ -107,35 +107,37 @@ class AgentServer:
 
     def read(self, arrays: Arrays, group: int, size: int) -> Arrays:
         tables = np.empty((len(self._groups[group]), size))
-        with self._watched(self._patience):
+        with self._time_limit(self._timeout):
             for adapter, table in zip(self._groups[group], tables, strict=True):
                 adapter.read(table)
         return {"table": tables}
 
     def advance(
-        self, arrays: Arrays, group: int, learn_takes: list[str], until: list[int], orders: list[int]
+        self, arrays: Arrays, group: int, learn_takes: list[str], until: list[int], options: list[int]
     ) -> Arrays:
         world = self._world
         table = Table._make(world[name] for name in Table._fields)
-        course = EpisodeConfig._make(world[name][()] for name in EpisodeConfig._fields)
+        config = EpisodeConfig._make(world[name][()] for name in EpisodeConfig._fields)
         for run, adapter in enumerate(self._groups[group]):
-            turn, loop = AgentCallbacks(adapter, learn_takes), callback_loop(adapter.acts, "next_action" in learn_takes)
-            memory, stops = _memory_of({**world, **arrays}, run, turn), arrays["stops"][run : run + 1]
-            rest = LoopOptions._make(orders), arrays["were_best"], stops
+            callbacks = AgentCallbacks(adapter, learn_takes)
+            loop = callback_loop(adapter.acts, "next_action" in learn_takes)
+            run_state, stops = _run_state_of({**world, **arrays}, run, callbacks), arrays["stops"][run : run + 1]
+            rest = LoopOptions._make(options), arrays["were_best"], stops
             if not loop.signatures:  # type: ignore[attr-defined]
-                loop(table, course, memory, RunLimit(ticks=0), *rest)  # compiling is no part of the time allowed
-            with self._watched(self._patience), adapter.lucky():
-                loop(table, course, memory, RunLimit._make(until), *rest)
-            if turn.failure:
-                listed = ", ".join(f"{name}={value!r:.60}" for name, value in turn.call[1].items())
-                self._during = f"This was {turn.call[0]}({listed}), by step {memory.agent.now['steps'][0]:,}."
-                raise turn.failure
-            if not np.isnan(turn.old):
-                memory.agent.last["old"] = turn.old
+                loop(table, config, run_state, RunLimit(ticks=0), *rest)  # compiling is no part of the time allowed
+            with self._time_limit(self._timeout), adapter.own_random_state():
+                loop(table, config, run_state, RunLimit._make(until), *rest)
+            if callbacks.failure:
+                listed = ", ".join(f"{name}={value!r:.60}" for name, value in callbacks.call[1].items())
+                steps = run_state.agent.progress["steps"][0]
+                self._during = f"This was {callbacks.call[0]}({listed}), by step {steps:,}."
+                raise callbacks.failure
+            if not np.isnan(callbacks.old):
+                run_state.agent.last_update["old"] = callbacks.old
         return arrays
 
     @contextmanager
-    def _watched(self, seconds: float) -> Iterator[None]:
+    def _time_limit(self, seconds: float) -> Iterator[None]:
         """faulthandler's timer needs no GIL, so it ends even a loop inside a C function, and says where it was."""
         faulthandler.dump_traceback_later(seconds, file=self._reports, exit=True)
         try:
@@ -151,15 +153,15 @@ class AgentServer:
         return "\n".join(filter(None, [f"{Path(self._path).name}{place}: {said:.400}", line, self._during]))
 
 
-def _memory_of(arrays: Arrays, run: int, turn: AgentCallbacks) -> RunState:
-    """One run's rows, still as a cohort. An array of one row is shared by all."""
+def _run_state_of(arrays: Arrays, run: int, callbacks: AgentCallbacks) -> RunState:
+    """One run's state, as a batch of one. An array with a single row is shared by all runs."""
 
     def rows(name: str) -> Any:
-        array = arrays[f"memory.{name}"]
+        array = arrays[f"run_state.{name}"]
         return array[run : run + 1] if len(array) > 1 else array
 
     agent: AgentState[CallbackAddresses] = AgentState._make(
-        [*(rows(f"agent.{name}") for name in AgentState._fields[:-1]), CallbackAddresses(turn.addresses)]
+        [*(rows(f"agent.{name}") for name in AgentState._fields[:-1]), CallbackAddresses(callbacks.addresses)]
     )
     return RunState(agent, *map(rows, RunState._fields[1:]))
 

@@ -1,4 +1,4 @@
-"""A student's file as an algorithm like any other."""
+"""A student's file as a `Learner`, so that it runs wherever a built-in algorithm does."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ MAX_PAIRS = 100_000
 @dataclass(frozen=True, kw_only=True, eq=False)
 class UserLearner(Learner):
     program: AgentProcessPool
-    outline: AgentSignature
+    signature: AgentSignature
 
     @property
     def source(self) -> Path:
@@ -30,7 +30,7 @@ class UserLearner(Learner):
 
     @cached_property
     def loop(self) -> EpisodeLoop:
-        return callback_loop(self.outline.acts, self.needs_next_action)
+        return callback_loop(self.signature.acts, self.needs_next_action)
 
 
 def user_learner(name: str, program: AgentProcessPool, forgiving: bool) -> UserLearner:
@@ -50,12 +50,12 @@ def user_learner(name: str, program: AgentProcessPool, forgiving: bool) -> UserL
         explain=_explain,
         move_line=4,
         learns=LearnedTable.Q if found.acts else LearnedTable.VALUES,
-        allocate=lambda blank, parameters: CallbackAddresses(blank.buffer(2, dtype=np.int64)),
+        allocate=lambda allocator, parameters: CallbackAddresses(allocator.buffer(2, dtype=np.int64)),
         needs_next_action="next_action" in found.learn_takes,
         why_unsupported=_why_unsupported,
         run="rlsim.runs.user_agent.run:UserAgentRun",
         program=program,
-        outline=found,
+        signature=found,
     )
 
 
@@ -65,7 +65,7 @@ def _pseudocode(found: AgentSignature) -> tuple[str, ...]:
     return (
         f"agent = Agent({', '.join([*found.init_takes, *found.defaults])})",
         "For each episode, until it is over:",
-        f"  action = {'next_action, or at first ' * ahead}{pick.format('state')}",
+        f"  action = {'next_action, or at first ' if ahead else ''}{pick.format('state')}",
         "  Do it; see reward and next_state",
         f"  next_action = {pick.format('next_state')}" if ahead else "  done = whether the episode has ended",
         f"  agent.learn({', '.join(found.learn_takes)})",
@@ -74,7 +74,7 @@ def _pseudocode(found: AgentSignature) -> tuple[str, ...]:
 
 def _explain(record: UpdateRecord) -> Explanation:
     """What `learn` did to the entry that the step was taken from. How it did so, only its source can say."""
-    step, last = record.step, record.last
+    step, last = record.step, record.update
     symbol = "Q(S, A)" if len(record.agent.q) else "V(S)"
     terms = {"old": Term(symbol, last.old, TermRole.UPDATED), "change": Term(r"\Delta", last.new - last.old)}
     equation = Equation(Term(symbol, last.new, TermRole.UPDATED), "$old + $change", terms)
@@ -83,4 +83,5 @@ def _explain(record: UpdateRecord) -> Explanation:
 
 
 def _why_unsupported(mdp: MDP) -> str:
-    return f"an agent in Python takes at most {MAX_PAIRS:,} pairs of state and action" * (mdp.pair_count > MAX_PAIRS)
+    too_large = mdp.pair_count > MAX_PAIRS
+    return f"an agent in Python takes at most {MAX_PAIRS:,} pairs of state and action" if too_large else ""

@@ -1,6 +1,6 @@
 """Messages between rlsim and an agent's process: a line of JSON, then the bytes of the arrays that it lists.
 
-Only numbers and text cross, so nothing that a student's code made can come to life in the window's process.
+Only numbers and text cross, so nothing that a student's code made can run in the window's process.
 """
 
 import json
@@ -10,14 +10,14 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rlsim.algorithms.engine.agent import LOOP_STATE, STEP, UPDATE
+from rlsim.algorithms.engine.agent import PROGRESS, STEP, UPDATE
 from rlsim.algorithms.engine.allocator import record_dtype
 
 Arrays = Mapping[str, NDArray[Any]]
 
 SETTINGS = record_dtype(gamma=float)
 
-_RECORDS = {STEP: "step", LOOP_STATE: "now", UPDATE: "update", SETTINGS: "settings"}
+_RECORDS = {STEP: "step", PROGRESS: "progress", UPDATE: "update", SETTINGS: "settings"}
 _KINDS = {name: kind for kind, name in _RECORDS.items()}
 
 

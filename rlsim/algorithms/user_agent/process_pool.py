@@ -19,7 +19,7 @@ import numpy as np
 from rlsim.algorithms.user_agent.messages import Arrays, receive, send
 from rlsim.core.errors import InputError
 
-TIMEOUT_SECONDS = 5  # seconds for which a student's code may keep an answer waiting
+TIMEOUT_SECONDS = 5  # for which a student's code may keep an answer waiting
 
 _MAX_PROCESSES = min(os.cpu_count() or 1, 4)
 _numbers = count()
@@ -32,20 +32,20 @@ class AgentProcessPool:
         self.path, self.source, self.on_print = path, source, on_print
         self.processes: list[AgentProcess] = []
         self._lock = Lock()
-        self._stopped = ""  # what a run is told once it is
+        self._stopped = ""  # the error that a run gets after `stop`
 
     def new_group(self) -> "RemoteAgents":
-        """Where it will wait least for other threads, so that those of a comparison get a process each."""
+        """Start a group in the process least used by other threads, so that a comparison's threads get one each."""
         with self._lock:
             if self._stopped:  # a run that was slow to begin would start a process that nothing ends
                 raise InputError(self._stopped)
             self.processes = [process for process in self.processes if not process.ending]
-            if len(self.processes) < _MAX_PROCESSES and all(map(AgentProcess.rivals, self.processes)):
+            if len(self.processes) < _MAX_PROCESSES and all(map(AgentProcess.other_threads, self.processes)):
                 self.processes.append(AgentProcess(self))
-            return RemoteAgents(min(self.processes, key=AgentProcess.rivals))
+            return RemoteAgents(min(self.processes, key=AgentProcess.other_threads))
 
     def stop(self) -> None:
-        """From any thread, and for good. It ends at once whatever is under way."""
+        """End all the processes at once, and start no more. Any thread may call this."""
         with self._lock:
             self._stopped = f"{self.path.name} was stopped, since it was closed or saved anew."
             for process in self.processes:
@@ -53,7 +53,7 @@ class AgentProcessPool:
 
 
 class RemoteAgents:
-    """Stands for some objects of the student's class, which last as long as it does."""
+    """A handle to some objects of the student's class in a child process. They are freed when the handle is."""
 
     def __init__(self, process: "AgentProcess") -> None:
         self.process, self.number, self.thread = process, next(_numbers), get_ident()
@@ -65,9 +65,9 @@ class RemoteAgents:
         return self.process.ask({"request": request, "group": self.number, **message}, arrays, world)
 
     def copy(self) -> "RemoteAgents":
-        twin = RemoteAgents(self.process)
-        twin.size = int(twin.ask("copy", {}, original=self.number)["size"])
-        return twin
+        duplicate = RemoteAgents(self.process)
+        duplicate.size = int(duplicate.ask("copy", {}, original=self.number)["size"])
+        return duplicate
 
 
 class AgentProcess:
@@ -95,15 +95,15 @@ class AgentProcess:
         with self._lock:
             if not self._loaded:
                 self._loaded, source = True, np.frombuffer(self._program.source, np.uint8)
-                load = {"request": "load", "path": str(self._program.path), "patience": TIMEOUT_SECONDS}
+                load = {"request": "load", "path": str(self._program.path), "timeout": TIMEOUT_SECONDS}
                 self._exchange(load, {"source": source})
             if world and world is not self._world:
                 self._exchange({"request": "enter"}, world)
                 self._world = world
             return self._exchange(message, arrays)
 
-    def rivals(self) -> int:
-        """How many of its groups belong to other threads."""
+    def other_threads(self) -> int:
+        """The number of its groups that belong to other threads."""
         return sum(group.thread != get_ident() for reference in self.groups.valuerefs() if (group := reference()))
 
     def end(self, why: str) -> None:
@@ -117,12 +117,11 @@ class AgentProcess:
         if self.ending:
             raise InputError(self.ending)
         try:
-            send(
-                self.child.stdin, message | {"dropped": [self.dropped.pop() for _ in range(len(self.dropped))]}, arrays
-            )
+            dropped = [self.dropped.pop() for _ in range(len(self.dropped))]
+            send(self.child.stdin, message | {"dropped": dropped}, arrays)
             reply, arrays = receive(self.child.stdout)
         except (EOFError, OSError):
-            self.end(self._last_words())
+            self.end(self._crash_message())
             raise InputError(self.ending) from None
         if reply["printed"]:
             self._program.on_print(reply["printed"])
@@ -132,8 +131,8 @@ class AgentProcess:
             raise InputError(reply["error"])
         return arrays
 
-    def _last_words(self) -> str:
-        """What faulthandler wrote as the child ended, as a message."""
+    def _crash_message(self) -> str:
+        """A message made from what faulthandler wrote as the child ended."""
         self._reports.seek(0)
         report, path = self._reports.read().decode(errors="replace"), self._program.path
         if waited := re.search(r"^Timeout \(0:00:0?(\d+)", report, re.MULTILINE):

@@ -1,4 +1,4 @@
-"""What an agent's file says of itself, found by reading it. Nothing here runs it."""
+"""The methods and parameters of an agent's class, found by parsing its file without running it."""
 
 import ast
 from collections.abc import Callable
@@ -15,8 +15,8 @@ from rlsim.core.model import FrozenModel, Knob
 FOR_INIT = "actions", "gamma", "seed"
 FOR_LEARN = "state", "action", "reward", "next_state", "next_action", "done", "cut"
 
-_SHARES = {"alpha": ("Step size", "α"), "epsilon": ("Exploration", "ε"), "lambda": ("Trace decay", "λ")}
-_KNOBS_IN_SIGHT = 3
+_KNOWN_PARAMETERS = {"alpha": ("Step size", "α"), "epsilon": ("Exploration", "ε"), "lambda": ("Trace decay", "λ")}
+_MAIN_KNOBS = 3
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class AgentSignature:
 class _LenientParameters(FrozenModel):
     @model_validator(mode="wrap")
     @classmethod
-    def _drop_misfits(cls, data: Any, validate: Callable[[Any], Self]) -> Self:
+    def _drop_invalid(cls, data: Any, validate: Callable[[Any], Self]) -> Self:
         def fits(key: str) -> bool:
             with suppress(ValidationError):
                 return validate({key: data[key]}) is not None
@@ -60,9 +60,9 @@ def read_signature(source: bytes, where: str) -> AgentSignature:
 
 
 def parameters_of(found: AgentSignature, forgiving: bool) -> type[FrozenModel]:
-    """The model behind its form and its `-a` text. The prefix keeps a student's names clear of a model's own."""
+    """The model behind the agent's form and its `-a` text. A prefix keeps a student's names apart from pydantic's."""
     fields: dict[str, Any] = {
-        f"own_{name}": _field(name.rstrip("_"), default, place < _KNOBS_IN_SIGHT)
+        f"own_{name}": _field(name.rstrip("_"), default, place < _MAIN_KNOBS)
         for place, (name, default) in enumerate(found.defaults.items())
     }
     return create_model("Parameters", __base__=_LenientParameters if forgiving else FrozenModel, **fields)
@@ -115,7 +115,7 @@ def _number(default: ast.expr | None) -> float | None:
 
 
 def _field(name: str, default: float, main: bool) -> tuple[Any, Any]:
-    title, symbol = _SHARES.get(name, (name.replace("_", " ").capitalize(), ""))
+    title, symbol = _KNOWN_PARAMETERS.get(name, (name.replace("_", " ").capitalize(), ""))
     reach = max(10, 5 * abs(default)) if type(default) is int or not 0 < default <= 1 else 1
     span = (0, 1) if symbol else (0 if default > 0 else -reach, reach)
     kind = float if symbol or name == "initial" else type(default)

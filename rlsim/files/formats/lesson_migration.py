@@ -20,6 +20,28 @@ _TAB_IDS = {
     "Rewards": "rewards",
     "World": "world",
 }
+_NETWORKS = {"online": "online", "frozen": "target", "training.m": "optimizer-m", "training.s": "optimizer-s"}
+# Version 1 saved a table under the path of its field in the code. A key that is not listed has kept its name.
+_TABLE_IDS = {
+    "random": "world-random",
+    "agent.random": "agent-random",
+    "agent.q": "q",
+    "agent.policy": "policy",
+    "agent.values": "values",
+    "agent.visits": "visits",
+    "agent.pair_visits": "pair-visits",
+    "agent.own.q": "double-q",
+    "agent.own.visits": "double-visits",
+    "agent.own.weights": "cumulative-weights",
+    "agent.own.h": "preferences",
+    "agent.own.preferences.h": "preferences",
+    "agent.own.total": "reward-sums",
+    "agent.own.rewards.total": "reward-sums",
+    "agent.own.squares": "reward-squares",
+    "agent.own.rewards.squares": "reward-squares",
+    "agent.own.training.steps": "optimizer-steps",
+    **{f"agent.own.{old}.{part}": f"{new}-{part}" for old, new in _NETWORKS.items() for part in ("first", "rest")},
+}
 
 
 def scene_from_version_1(data: Any) -> Any:
@@ -41,6 +63,9 @@ def _board(data: Any) -> Any:
 
 
 def _saved_run(data: Any) -> Any:
+    match data:
+        case {"tables": dict(tables)}:
+            return data | {"tables": {_TABLE_IDS.get(key, key): table for key, table in tables.items()}}
     return data
 
 

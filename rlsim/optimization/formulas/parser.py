@@ -1,4 +1,4 @@
-"""Reads a typed formula in x and y. It is data, never code: Python parses it, and nothing ever runs it but a tape."""
+"""Parses a typed formula in x and y into a tape of arithmetic instructions. The text is never run as code."""
 
 import ast
 import math

@@ -13,12 +13,12 @@ from rlsim.numerics.jit import kernel, rule
 from rlsim.numerics.random_streams import RandomStream, StreamPurpose, normal, random_index, random_streams
 from rlsim.optimization.landscapes.loss import LandscapeLoss, loss_and_gradient
 from rlsim.optimization.landscapes.model import Landscape
-from rlsim.optimization.optimizers.base import learning_rate
+from rlsim.optimization.optimizers.arithmetic import learning_rate
 from rlsim.optimization.optimizers.catalogue import update
 
 # A path has diverged once it is this many times farther out, or its loss the square of it higher, than at the start.
-_RUNAWAY = 1e6
-_TERMS_PER_CALL = 2_000_000  # some tens of milliseconds, so that Ctrl+C is heard
+_DIVERGENCE_FACTOR = 1e6
+_TERMS_PER_CALL = 2_000_000  # some tens of milliseconds, so that Ctrl+C takes effect soon
 
 
 class DescentEnd(IntEnum):
@@ -59,7 +59,7 @@ class _DescentConfig(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class DescentPath:
-    """A path that diverged ends on its last sound step."""
+    """A path that diverged ends on its last step before diverging."""
 
     trace: DescentLog
     ending: DescentEnd
@@ -98,7 +98,7 @@ class DescentPath:
 
 
 def step_streams(seed: int, steps: int) -> RandomStream:
-    """A stream for each step, so that racers meet the same noise and batches, however much each of them draws."""
+    """A stream for each step, so that optimizers meet the same noise and batches, however much each of them draws."""
     return random_streams(
         random_streams(seed, StreamPurpose.BATCHES)[0] + np.arange(steps + 1, dtype=np.uint64), StreamPurpose.BATCHES
     )
@@ -110,11 +110,11 @@ def descend(landscape: Landscape, optimizer: NDArray[np.void], start: Floats, dr
     trace = DescentLog(*np.zeros((4, rows, 2)), *np.zeros((2, rows)))
     trace.theta[0] = start
     batch = min(int(optimizer["batch"][0]) or len(loss.points), len(loss.points))
-    rules, draws = _rules(landscape, start, loss.at(start)[0]), draws.copy()
+    config, draws = _config(landscape, start, loss.at(start)[0]), draws.copy()
     batch_indices(draws, 0, batch, len(loss.points))  # compiled here, since a painter that needs it must not wait
     stride = max(1, _TERMS_PER_CALL // loss.terms)
     for first in range(0, rows, stride):
-        last, ending = _descend(loss, optimizer, batch, rules, draws, trace, first, min(first + stride, rows))
+        last, ending = _descend(loss, optimizer, batch, config, draws, trace, first, min(first + stride, rows))
         if ending != DescentEnd.OUT_OF_STEPS:
             break
     return DescentPath(DescentLog(*(column[: max(last, 0) + 1] for column in trace)), DescentEnd(ending), batch)
@@ -127,10 +127,10 @@ def batch_indices(draws: RandomStream, step: int, batch: int, points: int) -> In
     return order[:batch]
 
 
-def _rules(landscape: Landscape, start: Floats, first_loss: float) -> _DescentConfig:
+def _config(landscape: Landscape, start: Floats, first_loss: float) -> _DescentConfig:
     least = {"gradient": -math.inf, "loss": -math.inf, landscape.stop_on: float(landscape.threshold)}
-    farthest = float(np.abs([1, *start, *landscape.bounds]).max()) * _RUNAWAY
-    highest = max(1.0, abs(first_loss)) * _RUNAWAY**2
+    farthest = float(np.abs([1, *start, *landscape.bounds]).max()) * _DIVERGENCE_FACTOR
+    highest = max(1.0, abs(first_loss)) * _DIVERGENCE_FACTOR**2
     return _DescentConfig(float(landscape.noise), least["gradient"], least["loss"], farthest, highest)
 
 
@@ -139,13 +139,13 @@ def _descend(
     loss: LandscapeLoss,
     settings: Record,
     batch: int,
-    rules: _DescentConfig,
+    config: _DescentConfig,
     draws: RandomStream,
     trace: DescentLog,
     first: int,
     end: int,
 ) -> tuple[int, int]:
-    """Fills rows `first` up to `end`, and returns the last sound one with an `DescentEnd`."""
+    """Fill rows `first` up to `end`, and return the last valid row with a `DescentEnd`."""
     optimizer, theta, gradient, m, s = settings[0], trace.theta, trace.gradient, trace.m, trace.s
     everything = len(loss.points)
     for t in range(first, end):
@@ -156,26 +156,26 @@ def _descend(
             update(optimizer, t, theta[t], gradient[t], m[t], s[t])
         x, y = theta[t, 0], theta[t, 1]
         trace.loss[t], by_x, by_y = loss_and_gradient(loss, x, y, everything)
-        ending = _ending(rules, x, y, trace.loss[t], math.hypot(by_x, by_y))
+        ending = _ending(config, x, y, trace.loss[t], math.hypot(by_x, by_y))
         if ending != DescentEnd.OUT_OF_STEPS:
             return t - 1 if ending >= DescentEnd.DIVERGED else t, ending
         if t + 1 < len(draws):
             noise_x, noise_y = _draw(draws[t + 1], loss.order, batch)
             if batch < everything:
                 _, by_x, by_y = loss_and_gradient(loss, x, y, batch)
-            gradient[t + 1, 0], gradient[t + 1, 1] = by_x + rules.noise * noise_x, by_y + rules.noise * noise_y
+            gradient[t + 1, 0], gradient[t + 1, 1] = by_x + config.noise * noise_x, by_y + config.noise * noise_y
     return end - 1, DescentEnd.OUT_OF_STEPS.value
 
 
 @rule
-def _ending(rules: _DescentConfig, x: float, y: float, value: float, slope: float) -> int:
-    if not abs(x) + abs(y) < rules.most_distance or value > rules.most_loss or math.isinf(value):
+def _ending(config: _DescentConfig, x: float, y: float, value: float, slope: float) -> int:
+    if not abs(x) + abs(y) < config.most_distance or value > config.most_loss or math.isinf(value):
         return DescentEnd.DIVERGED.value
     if math.isnan(value):
         return DescentEnd.UNDEFINED.value
-    if slope <= rules.least_gradient:
+    if slope <= config.least_gradient:
         return DescentEnd.FLAT.value
-    return DescentEnd.LOW.value if value <= rules.least_loss else DescentEnd.OUT_OF_STEPS.value
+    return DescentEnd.LOW.value if value <= config.least_loss else DescentEnd.OUT_OF_STEPS.value
 
 
 @rule

@@ -65,26 +65,20 @@ class Landscape(Subject):
     )
     start: Point | Literal["random"] = Field(default=(1, 1), description="A random one is drawn from the seed.")
     racers: tuple[str, ...] = Field(default=(), description="The optimizers that it opens with, as `-a` takes them.")
-    steps: Annotated[
-        int,
-        Field(ge=0, le=MAX_STEPS, title="Steps", description="No optimizer makes more updates than this."),
-        Knob("", (10, 2000), log=True, main=True),
-    ] = 200
-    noise: Annotated[
-        float,
-        Field(ge=0, title="Gradient noise", description="The deviation of normal noise added to each gradient."),
-        Knob("σ", (0, 5), main=True),
-    ] = 0
-    stop_on: Annotated[
-        Literal["steps", "gradient", "loss"],
-        Field(title="Stop on", description="Stop sooner, once the gradient's norm or the loss is at the threshold."),
-        Knob(),
-    ] = "steps"
-    threshold: Annotated[
-        float,
-        Field(title="Threshold", description="The gradient norm or loss at or below which an optimizer stops."),
-        Knob("", (1e-8, 10), log=True),
-    ] = 1e-3
+    steps: Annotated[int, Knob("", (10, 2000), log=True, main=True)] = Field(
+        default=200, ge=0, le=MAX_STEPS, title="Steps", description="No optimizer makes more updates than this."
+    )
+    noise: Annotated[float, Knob("σ", (0, 5), main=True)] = Field(
+        default=0, ge=0, title="Gradient noise", description="The deviation of normal noise added to each gradient."
+    )
+    stop_on: Annotated[Literal["steps", "gradient", "loss"], Knob()] = Field(
+        default="steps",
+        title="Stop on",
+        description="Stop sooner, once the gradient's norm or the loss is at the threshold.",
+    )
+    threshold: Annotated[float, Knob("", (1e-8, 10), log=True)] = Field(
+        default=1e-3, title="Threshold", description="The gradient norm or loss at or below which an optimizer stops."
+    )
 
     @model_validator(mode="after")
     def _bounds_enclose_something(self) -> Self:

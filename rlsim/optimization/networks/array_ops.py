@@ -9,7 +9,7 @@ from numba.extending import lower_builtin, register_jitable, type_callable
 from numba.np.arrayobj import np_cfarray
 
 from rlsim.numerics.jit import rule, vector_rule
-from rlsim.optimization.optimizers.base import Vector
+from rlsim.optimization.optimizers.arithmetic import Vector
 
 
 def reshape_view(array: Vector, shape: tuple[int, ...]) -> Vector:
@@ -29,7 +29,7 @@ lower_builtin(reshape_view, types.Array, types.BaseTuple)(_generate_view)
 
 @register_jitable(_nrt=True)  # type: ignore[untyped-decorator]
 def matmul(left: Vector, right: Vector, product: Vector) -> None:
-    """By BLAS, which numba calls only where references are counted."""
+    """Multiply by BLAS, which numba can call only where references are counted."""
     np.dot(left, right, product)
 
 
@@ -41,18 +41,18 @@ def sum_rows(matrix: Vector, total: Vector) -> None:
 
 
 @rule
-def relu(signals: Vector) -> None:
-    each, zero = reshape_view(signals, (signals.size,)), signals.dtype.type(0)
+def relu(activations: Vector) -> None:
+    each, zero = reshape_view(activations, (activations.size,)), activations.dtype.type(0)
     for unit in range(len(each)):
         each[unit] = zero if each[unit] < zero else each[unit]
 
 
 @rule
-def relu_backward(slopes: Vector, signals: Vector) -> None:
-    """A unit that put out 0 passes no slope back."""
-    each, signal = reshape_view(slopes, (slopes.size,)), reshape_view(signals, (slopes.size,))
+def relu_backward(gradients: Vector, activations: Vector) -> None:
+    """A unit whose output was 0 passes no gradient back."""
+    each, activation = reshape_view(gradients, (gradients.size,)), reshape_view(activations, (gradients.size,))
     for unit in range(len(each)):
-        each[unit] *= signal[unit] > 0
+        each[unit] *= activation[unit] > 0
 
 
 @rule

@@ -18,26 +18,26 @@ from rlsim.optimization.networks.array_ops import (
     reshape_view,
     sum_rows,
 )
-from rlsim.optimization.optimizers.base import Vector
+from rlsim.optimization.optimizers.arithmetic import Vector
 from rlsim.optimization.optimizers.catalogue import update
 
 
 class Weights(NamedTuple):
-    """Or anything of their shape: a gradient, an optimizer's memory."""
+    """A network's weights, or arrays of the same shape: a gradient, an optimizer's moments."""
 
     first: Vector  # [input, unit], apart from the rest because a one-hot row belongs to its state
     rest: Vector  # the first layer's biases, then each later layer's matrix and biases
 
 
 class Network(NamedTuple):
-    """Its shape, and room for one batch."""
+    """A network's shape, and the working arrays for one batch."""
 
     widths: Ints  # of each hidden layer, then of the output
     features: Vector  # [member, input]; with no columns, the inputs are one-hot
     members: Ints  # the batch's, each once
     row_of: Ints  # per member: its place in `members`, if it is there
-    signals: Vector  # [layer]: what its units put out, row after row
-    slopes: Vector  # the same, of the loss with respect to each unit
+    activations: Vector  # [layer]: its units' outputs, row after row
+    gradients: Vector  # [layer]: the loss's derivative by each of those
 
 
 class OptimizerState(NamedTuple):
@@ -49,7 +49,7 @@ class OptimizerState(NamedTuple):
 
 @rule
 def add_to_batch(network: Network, rows: int, member: int) -> int:
-    """Make sure that a batch of this many rows holds a member, and say how many it then has."""
+    """Add a member to a batch of this many rows unless it is already there, and return the new number of rows."""
     known = network.row_of[member]
     if known < rows and network.members[known] == member:
         return rows
@@ -59,30 +59,30 @@ def add_to_batch(network: Network, rows: int, member: int) -> int:
 
 @vector_rule
 def forward(network: Network, weights: Weights, rows: int) -> tuple[Vector, Vector]:
-    """The batch's outputs [row, output], and zeros like them, to be filled with the loss's slopes for `backward`."""
-    signals, slopes = _layer(network, 0, rows)
-    _first_layer(network, weights, signals)
+    """The batch's outputs [row, output], and zeros of that shape, to hold the loss's gradients for `backward`."""
+    activations, gradients = _layer(network, 0, rows)
+    _first_layer(network, weights, activations)
     for layer in range(1, len(network.widths)):
-        below, (signals, slopes) = signals, _layer(network, layer, rows)
+        below, (activations, gradients) = activations, _layer(network, layer, rows)
         matrix, biases = _parameters(network, weights, layer)
         relu(below)
-        matmul(below, matrix, signals)
+        matmul(below, matrix, activations)
         for row in range(rows):
-            add_scaled(signals[row], biases, 1.0)
-    clear(slopes)
-    return signals, slopes
+            add_scaled(activations[row], biases, 1.0)
+    clear(gradients)
+    return activations, gradients
 
 
 @vector_rule
 def backward(network: Network, weights: Weights, rows: int, gradient: Weights) -> None:
     """The loss's gradient, after `forward` on at least these rows."""
     for layer in range(len(network.widths) - 1, 0, -1):
-        slopes, (below, slopes_below) = _layer(network, layer, rows)[1], _layer(network, layer - 1, rows)
+        gradients, (below, gradients_below) = _layer(network, layer, rows)[1], _layer(network, layer - 1, rows)
         of_matrix, of_biases = _parameters(network, gradient, layer)
-        matmul(below.T, slopes, of_matrix)
-        sum_rows(slopes, of_biases)
-        matmul(slopes, _parameters(network, weights, layer)[0].T, slopes_below)
-        relu_backward(slopes_below, below)
+        matmul(below.T, gradients, of_matrix)
+        sum_rows(gradients, of_biases)
+        matmul(gradients, _parameters(network, weights, layer)[0].T, gradients_below)
+        relu_backward(gradients_below, below)
     _first_gradient(network, _layer(network, 0, rows)[1], gradient)
 
 
@@ -102,26 +102,26 @@ def copy_weights(source: Weights, other: Weights) -> None:
 
 
 @vector_rule
-def _first_layer(network: Network, weights: Weights, signals: Vector) -> None:
-    for row in range(len(signals)):
+def _first_layer(network: Network, weights: Weights, activations: Vector) -> None:
+    for row in range(len(activations)):
         member = network.members[row]
-        copy(weights.rest, signals[row])
+        copy(weights.rest, activations[row])
         if network.features.shape[1] == 0:
-            add_scaled(signals[row], weights.first[member], 1.0)
+            add_scaled(activations[row], weights.first[member], 1.0)
         for feature in range(network.features.shape[1]):
-            add_scaled(signals[row], weights.first[feature], network.features[member, feature])
+            add_scaled(activations[row], weights.first[feature], network.features[member, feature])
 
 
 @vector_rule
-def _first_gradient(network: Network, slopes: Vector, gradient: Weights) -> None:
+def _first_gradient(network: Network, gradients: Vector, gradient: Weights) -> None:
     clear(gradient.first)
-    sum_rows(slopes, gradient.rest[: network.widths[0]])
-    for row in range(len(slopes)):
+    sum_rows(gradients, gradient.rest[: network.widths[0]])
+    for row in range(len(gradients)):
         member = network.members[row]
         if network.features.shape[1] == 0:
-            add_scaled(gradient.first[member], slopes[row], 1.0)
+            add_scaled(gradient.first[member], gradients[row], 1.0)
         for feature in range(network.features.shape[1]):
-            add_scaled(gradient.first[feature], slopes[row], network.features[member, feature])
+            add_scaled(gradient.first[feature], gradients[row], network.features[member, feature])
 
 
 @rule
@@ -131,16 +131,15 @@ def _parameters(network: Network, weights: Weights, layer: int) -> tuple[Vector,
     for earlier in range(1, layer):
         start += (widths[earlier - 1] + 1) * widths[earlier]
     end = start + widths[layer - 1] * widths[layer]
-    return reshape_view(weights.rest[start:end], (widths[layer - 1], widths[layer])), weights.rest[
-        end : end + widths[layer]
-    ]
+    matrix = reshape_view(weights.rest[start:end], (widths[layer - 1], widths[layer]))
+    return matrix, weights.rest[end : end + widths[layer]]
 
 
 @rule
 def _layer(network: Network, layer: int, rows: int) -> tuple[Vector, Vector]:
-    """Its signals and its slopes, each [row, unit]."""
+    """A layer's activations and gradients, each [row, unit]."""
     shape = rows, network.widths[layer]
-    return reshape_view(network.signals[layer], shape), reshape_view(network.slopes[layer], shape)
+    return reshape_view(network.activations[layer], shape), reshape_view(network.gradients[layer], shape)
 
 
 @rule

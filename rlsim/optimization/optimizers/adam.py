@@ -12,24 +12,14 @@ from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation, Term
 from rlsim.core.model import Knob
 from rlsim.numerics.jit import vector_rule
-from rlsim.optimization.optimizers.base import (
-    Eps,
-    Optimizer,
-    OptimizerParameters,
-    Terms,
-    Vector,
-    flush_subnormal,
-    learning_rate,
-    pseudocode,
-)
+from rlsim.optimization.optimizers.arithmetic import Vector, flush_subnormal, learning_rate
+from rlsim.optimization.optimizers.base import Eps, Optimizer, OptimizerParameters, Terms, pseudocode
 
 
 class Parameters(OptimizerParameters):
-    beta1: Annotated[
-        float,
-        Field(ge=0, lt=1, title="Momentum", description="How much of M, the mean gradient, each step keeps."),
-        Knob("β₁", (0, 0.999), main=True),
-    ] = 0.9
+    beta1: Annotated[float, Knob("β₁", (0, 0.999), main=True)] = Field(
+        default=0.9, ge=0, lt=1, title="Momentum", description="How much of M, the mean gradient, each step keeps."
+    )
     beta2: Annotated[
         float,
         Field(ge=0, lt=1, title="Memory", description="How much of S, the mean squared gradient, each step keeps."),

@@ -1,4 +1,4 @@
-"""What the optimizers share: their parameters, and the words that their updates are explained in.
+"""What the optimizers share: their parameters and their description.
 
 Each rule is `name(optimizer, count, theta, gradient, m, s)`. It moves `theta` in place for the `count`-th time,
 counted from 1. The arrays are vectors of one length and one float type; `m` and `s` are the optimizer's memory, and
@@ -7,10 +7,8 @@ start at 0. A rule first casts its coefficients to that type, so that a float32 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from rlsim.core.algorithm import Algorithm, LengthUnit
@@ -18,10 +16,8 @@ from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation, Term
 from rlsim.core.model import FrozenModel, Knob
 from rlsim.core.subject import Capability
-from rlsim.numerics.jit import rule
-from rlsim.numerics.schedules import Scheduled, scheduled
-
-Vector = NDArray[np.floating[Any]]
+from rlsim.numerics.schedules import Scheduled
+from rlsim.optimization.optimizers.arithmetic import Vector
 
 # One coordinate's numbers at one update: the optimizer's parameters, `t`, `g`, and `theta`, `m` and `s` as they
 # were, with `new_theta`, `new_m` and `new_s` as they became.
@@ -48,16 +44,13 @@ Eps = Annotated[
 
 class OptimizerParameters(FrozenModel):
     lr: LearningRate = 0.01
-    batch: Annotated[
-        int,
-        Field(
-            ge=0,
-            lt=2**31,
-            title="Batch size",
-            description="Data points drawn for each gradient; 0 takes them all.",
-        ),
-        Knob("", (0, 64), main=True, zero="all"),
-    ] = 0
+    batch: Annotated[int, Knob("", (0, 64), main=True, zero="all")] = Field(
+        default=0,
+        ge=0,
+        lt=2**31,
+        title="Batch size",
+        description="Data points drawn for each gradient; 0 takes them all.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -73,22 +66,3 @@ class Optimizer(Algorithm):
 def pseudocode(first: str, *update: str) -> tuple[str, ...]:
     """The loop around an update's lines."""
     return (first, "For t = 1, 2, …:", "  Draw a batch; G ← its gradient at θ", *(f"  {line}" for line in update))
-
-
-@rule
-def learning_rate(optimizer: Record, count: int) -> float:
-    return scheduled(optimizer.lr, count - 1)
-
-
-# A kernel that called `np.finfo` itself would import SciPy's linear algebra, 20 MB, whenever it was loaded.
-_LEAST_SINGLE, _LEAST_DOUBLE = (float(limits.tiny / limits.eps) for limits in (np.finfo(np.float32), np.finfo(float)))
-
-
-@rule
-def flush_subnormal(memory: Any, like: Vector) -> Any:
-    """0 in place of a number about to become subnormal, on which a processor is many times slower.
-
-    The memory of a weight that gets no gradient would otherwise decay into that range and stay there.
-    """
-    least = like.dtype.type(_LEAST_SINGLE if like.itemsize == 4 else _LEAST_DOUBLE)
-    return like.dtype.type(0) if abs(memory) < least else memory

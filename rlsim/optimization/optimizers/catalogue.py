@@ -12,7 +12,8 @@ from rlsim.numerics.parameter_record import parameter_record
 from rlsim.numerics.schedules import SCHEDULE
 from rlsim.optimization.optimizers.adagrad import ADAGRAD
 from rlsim.optimization.optimizers.adam import ADAM
-from rlsim.optimization.optimizers.base import Optimizer, OptimizerParameters, Update, Vector
+from rlsim.optimization.optimizers.arithmetic import Vector
+from rlsim.optimization.optimizers.base import Optimizer, OptimizerParameters, Update
 from rlsim.optimization.optimizers.momentum import MOMENTUM
 from rlsim.optimization.optimizers.nesterov import NESTEROV
 from rlsim.optimization.optimizers.rmsprop import RMSPROP

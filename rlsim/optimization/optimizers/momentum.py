@@ -3,16 +3,8 @@
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation
 from rlsim.numerics.jit import vector_rule
-from rlsim.optimization.optimizers.base import (
-    Momentum,
-    Optimizer,
-    OptimizerParameters,
-    Terms,
-    Vector,
-    flush_subnormal,
-    learning_rate,
-    pseudocode,
-)
+from rlsim.optimization.optimizers.arithmetic import Vector, flush_subnormal, learning_rate
+from rlsim.optimization.optimizers.base import Momentum, Optimizer, OptimizerParameters, Terms, pseudocode
 
 
 class Parameters(OptimizerParameters):

@@ -3,7 +3,8 @@
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation
 from rlsim.numerics.jit import vector_rule
-from rlsim.optimization.optimizers.base import Optimizer, OptimizerParameters, Terms, Vector, learning_rate, pseudocode
+from rlsim.optimization.optimizers.arithmetic import Vector, learning_rate
+from rlsim.optimization.optimizers.base import Optimizer, OptimizerParameters, Terms, pseudocode
 
 
 class Parameters(OptimizerParameters):

@@ -6,15 +6,8 @@ Its first two steps are those of the usual momentum. They part at the third.
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation
 from rlsim.numerics.jit import vector_rule
-from rlsim.optimization.optimizers.base import (
-    Momentum,
-    Optimizer,
-    OptimizerParameters,
-    Terms,
-    Vector,
-    learning_rate,
-    pseudocode,
-)
+from rlsim.optimization.optimizers.arithmetic import Vector, learning_rate
+from rlsim.optimization.optimizers.base import Momentum, Optimizer, OptimizerParameters, Terms, pseudocode
 
 
 class Parameters(OptimizerParameters):

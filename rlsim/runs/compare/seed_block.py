@@ -127,7 +127,7 @@ class SeedBlockRunner:
         comparison, kind = self._comparison, METRICS[self._comparison.metric]
         gap = self._gaps(seeds) if kind.exact else LogSizes().gap
         batch = self._batch(self.setup, seeds, LogSizes(bins=min(comparison.length, _CHUNK), measures=1, gap=gap))
-        log, total = batch.memory.log[:, :, 0], np.zeros((len(seeds), 1))
+        log, total = batch.run_state.log[:, :, 0], np.zeros((len(seeds), 1))
         for first in range(0, comparison.length, _CHUNK):
             count = min(first + _CHUNK, comparison.length)
             options = LoopOptions(comparison.unit == "steps", MEASURES.index(comparison.metric), first)
@@ -139,7 +139,7 @@ class SeedBlockRunner:
                 values = total + np.cumsum(values, axis=1)
                 total = values[:, -1:]
             for run in np.flatnonzero(batch.stops == StopReason.DIVERGED):
-                values[run, max(0, batch.memory.agent.now[comparison.unit][run] - first) :] = np.nan
+                values[run, max(0, batch.run_state.agent.progress[comparison.unit][run] - first) :] = np.nan
             yield CurveChunk(first, values, count / comparison.length)
         self._count_failures(batch, failures)
 
@@ -177,7 +177,7 @@ class SeedBlockRunner:
         failures.diverged, failures.cut = int(stop is StopReason.DIVERGED), int(run.counts.cut > 0)
 
     def _advance_to(self, batch: RunBatch, count: int, options: LoopOptions) -> Iterator[CurveChunk]:
-        now, unit = batch.memory.agent.now, self._comparison.unit
+        now, unit = batch.run_state.agent.progress, self._comparison.unit
         ticks, unfinished = int(now["ticks"].max()), True
         while unfinished:
             with self._slicer.timing() as timed:
@@ -198,7 +198,7 @@ class SeedBlockRunner:
     @staticmethod
     def _count_failures(batch: RunBatch, failures: FailureCounts) -> None:
         failures.diverged = int((batch.stops == StopReason.DIVERGED).sum())
-        failures.cut = int((batch.memory.agent.now["cut"] > 0).sum())
+        failures.cut = int((batch.run_state.agent.progress["cut"] > 0).sum())
 
 
 def _progress(done: float) -> CurveChunk:

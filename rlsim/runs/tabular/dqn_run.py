@@ -1,4 +1,4 @@
-"""One run of deep Q-learning: a learner's run, with what a network adds to it."""
+"""One run of deep Q-learning, which adds curves of the loss and of overestimation to a learner's run."""
 
 from contextlib import suppress
 from copy import copy
@@ -17,8 +17,9 @@ from rlsim.runs.tabular.episode_run import EpisodeRun
 
 _STRIDE = 32  # steps between the first points of its own curves
 _LOWEST_LOSS = 1e-12  # a logarithmic axis cannot show 0
-_WEIGHTS, _OPTIMIZER = ("agent.own.online", "agent.own.frozen"), ("agent.own.training",)
-_REPLAY = ("agent.own.stored", "agent.own.now")
+# How the names of the stores begin, for each part that a change can reset.
+_WEIGHTS, _OPTIMIZER = ("online-", "target-", "agent.extra.target_q"), ("optimizer-",)
+_REPLAY = ("agent.extra.replay_buffer", "agent.extra.counts")
 
 
 class DQNRun(EpisodeRun):
@@ -31,58 +32,53 @@ class DQNRun(EpisodeRun):
         if not watch.pause_on_policy_change:
             return self._advance_and_log(until, watch)
         # An update may move any state's Q, so the whole network is read after each.
-        were_best, plain = self._fresh_best(), watch._replace(pause_on_policy_change=False)
+        were_best, plain = self._current_best_actions(), watch._replace(pause_on_policy_change=False)
         while True:
-            tick = int(self.now.ticks)
+            tick = int(self.progress.ticks)
             stop = self._advance_and_log(until._replace(ticks=min(until.ticks, tick + 1)), plain)
-            if stop is not StopReason.REACHED or self.now.ticks == tick:
+            if stop is not StopReason.REACHED or self.progress.ticks == tick:
                 return stop
-            if self._fresh_best() != were_best:
+            if self._current_best_actions() != were_best:
                 self.stop = StopReason.BREAKPOINT
                 return self.stop
 
     def change(self, setup: RunSetup) -> None:
-        """What no longer fits starts afresh: the weights of another network, another optimizer's memory."""
-        old, new = _outline(self.setup), _outline(setup)
+        """Reset what no longer fits: the weights if the network changed, its moments if the optimizer changed."""
+        old, new = _requirements(self.setup), _requirements(setup)
         dropped = tuple(name for part in old if old[part] != new[part] for name in part)
-        donor = copy(self)
-        donor._stores = {name: store for name, store in self._stores.items() if not name.startswith(dropped)}
-        EpisodeRun.change(donor, setup)
-        self._become(donor)
+        carried = copy(self)
+        carried._stores = {name: store for name, store in self._stores.items() if not name.startswith(dropped)}
+        EpisodeRun.change(carried, setup)
+        self._replace_with(carried)
 
     def snapshot(self) -> Snapshot:
         """A network has an answer for every state, visited or not."""
-        self._refresh()
         snapshot = super().snapshot()
         assert snapshot.tables
         tables = replace(snapshot.tables, known=np.ones_like(snapshot.tables.known), pair_known=None)
         return replace(snapshot, tables=tables)
 
-    def saved(self) -> SavedRun:
-        self._refresh()
-        return super().saved()
-
     def curves(self) -> dict[str, LearningCurve]:
-        width = _STRIDE << shift_at(int(self.now.steps) // _STRIDE)
-        loss, excess = (
+        width = _STRIDE << shift_at(int(self.progress.steps) // _STRIDE)
+        loss, overestimate = (
             CurveSeries((np.flatnonzero(counts) + 1.0) * width, sums[counts > 0] / counts[counts > 0])
             for sums, counts in self._log[0].transpose(1, 2, 0)
         )
-        own = {
+        curves = {
             "loss": LearningCurve("Loss", "step", (replace(loss, y=loss.y.clip(min=_LOWEST_LOSS)),), log=True),
             "overestimation": LearningCurve(
-                "Overestimation: max Q − V*", "step", (excess,), {"exact": 0.0}, exact=True
+                "Overestimation: max Q − V*", "step", (overestimate,), {"exact": 0.0}, exact=True
             ),
         }
-        return own | super().curves()
+        return curves | super().curves()
 
     def _advance_and_log(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         while self._measured:
-            count = int(self.now.steps) // _STRIDE
+            count = int(self.progress.steps) // _STRIDE
             shift = shift_at(count)
             mark = ((count >> shift) + 1 << shift) * _STRIDE
             stop = super().advance(until._replace(steps=min(until.steps, mark)), watch)
-            if self.now.steps < mark:
+            if self.progress.steps < mark:
                 return stop
             self._record(count >> shift, _STRIDE << shift)
             if mark == capacity_at(count) * _STRIDE:
@@ -92,21 +88,18 @@ class DQNRun(EpisodeRun):
         return super().advance(until, watch)
 
     def _record(self, place: int, steps: int) -> None:
-        now, (loss, excess) = self._run.agent.own.now, self._log[0, place]
-        loss += now.losses, now.updates
-        now.losses = now.updates = 0
+        counts, (loss, overestimate) = self._run.agent.extra.counts, self._log[0, place]
+        loss += counts.losses, counts.updates
+        counts.losses = counts.updates = 0
         if place % (1 + self.mdp.state_count // (4 * steps)):  # reading a large world must not outweigh the learning
             return
         with suppress(InputError):
             exact = self.setup.problem.exact.values
             self._refresh()
             counted = self.mdp.live & np.isfinite(exact)
-            excess += (self.mdp.per_state(np.maximum, self._run.agent.q) - exact)[counted].sum(), counted.sum()
+            overestimate += (self.mdp.per_state(np.maximum, self._run.agent.q) - exact)[counted].sum(), counted.sum()
 
-    def _refresh(self) -> None:
-        self._learner.refresh(self.mdp.table, self._batch.memory.agent)
-
-    def _fresh_best(self) -> bytes:
+    def _current_best_actions(self) -> bytes:
         self._refresh()
         return self._best_actions().tobytes()
 
@@ -115,12 +108,12 @@ class DQNRun(EpisodeRun):
 
 
 def outgrown(saved: SavedRun, old: RunSetup, new: RunSetup) -> bool:
-    """Whether a saved run holds a network that a change has left without a place."""
-    return "network-log" in saved.tables and _outline(old) != _outline(new)
+    """Whether a saved run holds a network that no longer fits the new setup."""
+    return "network-log" in saved.tables and _requirements(old) != _requirements(new)
 
 
-def _outline(setup: RunSetup) -> dict[tuple[str, ...], object]:
-    """What must stay the same for each part of the memory to be carried through a change."""
+def _requirements(setup: RunSetup) -> dict[tuple[str, ...], object]:
+    """For each group of stores, the settings that must stay the same for it to survive a change."""
     given = setup.choice.parameters.model_dump()
     network = given["hidden"], given["inputs"], setup.problem.mdp.action_names
     return {_WEIGHTS: network, _OPTIMIZER: (network, given["optimizer"]), _REPLAY: given["buffer"]}

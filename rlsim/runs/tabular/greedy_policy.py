@@ -13,7 +13,7 @@ from rlsim.numerics.jit import kernel
 
 
 class GreedyActions(NamedTuple):
-    """Each has a row per run."""
+    """Each array has a row per run."""
 
     values: Floats  # per state: the highest q
     visits: Ints  # per state
@@ -25,7 +25,7 @@ def find_greedy_actions(mdp: MDP, q: Floats, pair_visits: Ints, floor: float = 0
     """Values tie when they differ by rounding: by `TIE` times their size, or times `floor` if that is more."""
     shape = len(q), mdp.state_count
     found = GreedyActions(np.zeros(shape), np.zeros(shape, np.int64), np.empty(q.shape, bool), np.empty(q.shape, bool))
-    _read(mdp.table, q, pair_visits, floor, found)
+    _find(mdp.table, q, pair_visits, floor, found)
     return found
 
 
@@ -37,14 +37,14 @@ def learned_policies(mdp: MDP, found: GreedyActions) -> Floats:
     """
     policies = found.first.astype(float)
     if mdp.gamma == 1 and (rewarding := (found.values > 0) & (found.visits > 0)).any():
-        rivals = found.tied & ~found.first & rewarding[:, mdp.state_of]
-        for run in np.flatnonzero(rivals.any(axis=1)):
-            policies[run] = tie_broken_policy(mdp, found.first[run] | rivals[run], found.values[run])
+        other_ties = found.tied & ~found.first & rewarding[:, mdp.state_of]
+        for run in np.flatnonzero(other_ties.any(axis=1)):
+            policies[run] = tie_broken_policy(mdp, found.first[run] | other_ties[run], found.values[run])
     return policies
 
 
 @kernel
-def _read(table: Table, q: Floats, pair_visits: Ints, floor: float, found: GreedyActions) -> None:
+def _find(table: Table, q: Floats, pair_visits: Ints, floor: float, found: GreedyActions) -> None:
     for run in range(len(q)):
         for state in range(found.values.shape[1]):
             first, end = pairs_of(table, state)

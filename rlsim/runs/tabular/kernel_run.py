@@ -1,4 +1,4 @@
-"""What the runs whose whole state is arrays have in common: checkpoints, edits and saving."""
+"""The base of the runs whose whole state is arrays. It implements their checkpoints, edits and saving."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -13,14 +13,12 @@ from rlsim.core.arrays import Floats, Record
 from rlsim.core.explanation import Explanation
 from rlsim.core.progress import NEVER, Breakpoints, RunCounts, RunLimit, StopReason
 from rlsim.mdp.table import MDP
-from rlsim.numerics.nested_arrays import named_arrays
 from rlsim.runs.binned_log import capacity_at, merge_bins, shift_at
 from rlsim.runs.options import SavedRun
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.tabular.transfer import (
     DetachedTables,
-    Stores,
     TableIndex,
     detach_tables,
     from_saved,
@@ -34,115 +32,118 @@ _SMALL_BUFFER = 2**14  # bytes
 
 
 class KernelRun(ABC):
-    """A subclass makes its arrays in `__init__`. Every change builds a blank run, fills it, and becomes it, so that a
-    refusal half way leaves this one as it was."""
+    """A subclass makes its arrays in `__init__`. Every change builds a new run, fills it, and only then replaces this
+    one, so that an error half way leaves this run as it was."""
 
-    now: Record  # with a field for each of the counts that it keeps
-    last: Record  # the last update, with its `tick`
+    progress: Record  # with a field for each of the counts that it keeps
+    last_update: Record  # with the `tick` that made it
 
-    def __init__(self, setup: RunSetup, blank: Allocator, memory: Any) -> None:
-        self.setup, self.mdp = setup, blank.mdp
+    def __init__(self, setup: RunSetup, allocator: Allocator, run_state: Any) -> None:
+        self.setup, self.mdp = setup, allocator.mdp
         self.stop = StopReason.REACHED
-        self._stores: Stores = {name: (blank.span(array), array) for name, array in named_arrays(memory)}
+        self._stores = allocator.stores(run_state)
         self._kept_explanation: tuple[int, Explanation | None] = (-1, None)
 
     @property
     def counts(self) -> RunCounts:
-        return RunCounts(**{name: int(self.now[name]) for name in RunCounts._fields if name in self.now.dtype.names})
+        return RunCounts(
+            **{name: int(self.progress[name]) for name in RunCounts._fields if name in self.progress.dtype.names}
+        )
 
     @abstractmethod
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason: ...
 
     def checkpoint(self) -> Checkpoint:
         arrays = {
-            name: _used_part(array) if span is ArrayKind.BUFFER else array.copy()
-            for name, (span, array) in self._stores.items()
-            if span is not ArrayKind.GIVEN
+            name: _used_part(array) if kind is ArrayKind.BUFFER else array.copy()
+            for name, (kind, array) in self._stores.items()
+            if kind is not ArrayKind.GIVEN
         }
         return Checkpoint(self.setup, self.counts, arrays)
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        run = self._blank(checkpoint.setup)
+        run = self._new_run(checkpoint.setup)
         for name, array in checkpoint.arrays.items():
             room = run._stores[name][1].view(np.uint8).ravel()
             room[: array.nbytes] = array.view(np.uint8).ravel()
-            # A blank run has drawn its first start, so its buffers are not all zeros. Untouched pages cost no memory.
+            # A new run has drawn its first start, so its buffers are not all zeros. Untouched pages cost no memory.
             if (rest := room[array.nbytes :]).any():
                 rest[:] = 0
-        self._become(run)
+        self._replace_with(run)
 
     def change(self, setup: RunSetup) -> None:
-        run = self._blank(setup)
+        run = self._new_run(setup)
         arrays = {name: array for name, (_, array) in self._stores.items()}
-        if same_layout(self.mdp, run.mdp) and self._same_course(run):
+        if same_layout(self.mdp, run.mdp) and self._can_continue_in(run):
             transfer_tables(arrays, run._stores, None)
             run._kept_explanation = self.counts.ticks, self.explanation()
-            run.last.tick = -1  # its operands are no longer the ones in force
+            run.last_update.tick = -1  # its operands are no longer the ones in force
         else:
             transfer_tables(arrays, run._stores, index_mapping(TableIndex.of(self.mdp), run.mdp))
-            run._take_up(self.counts)
-        run._follow(self)
-        self._become(run)
+            run._resume_counts(self.counts)
+        run._adjust_to_edit(self)
+        self._replace_with(run)
 
     def saved(self) -> SavedRun:
         return to_saved(self.mdp, self._stores, self.counts._asdict())
 
     def resume(self, saved: SavedRun) -> None:
-        run = self._blank(self.setup)
+        run = self._new_run(self.setup)
         from_saved(saved, run.mdp, run._stores)
-        run._take_up(RunCounts(**saved.counts))
-        self._become(run)
+        run._resume_counts(RunCounts(**saved.counts))
+        self._replace_with(run)
 
     def packed(self) -> DetachedTables | None:
-        """Its own arrays, not copies: for a run that is about to be dropped. None if it needs more to carry on."""
+        """The run's learned arrays, not copied, for a run that is about to be dropped. None if they cannot continue
+        it."""
         return detach_tables(self.mdp, self._stores, self.counts)
 
     def unpack(self, packed: DetachedTables) -> None:
-        """Have a run that has not begun carry on from another, with a new episode or sweep."""
+        """Continue from another run's tables, with a new episode or sweep."""
         transfer_tables(packed.tables, self._stores, index_mapping(packed.numbering, self.mdp))
-        self._take_up(packed.counts)
-        self._become(self)
+        self._resume_counts(packed.counts)
+        self._replace_with(self)
 
     def explanation(self) -> Explanation | None:
         tick, kept = self._kept_explanation
-        return kept if tick == self.now.ticks else self._explain()
+        return kept if tick == self.progress.ticks else self._explain()
 
     @abstractmethod
-    def _blank(self, setup: RunSetup) -> Self:
-        """A run like this one that has not begun."""
+    def _new_run(self, setup: RunSetup) -> Self:
+        """A run of the same class that has not begun."""
 
     @abstractmethod
     def _explain(self) -> Explanation | None: ...
 
     @abstractmethod
-    def _same_course(self, other: Self) -> bool:
+    def _can_continue_in(self, other: Self) -> bool:
         """Whether the episode or sweep under way can go on in the other run."""
 
     @abstractmethod
-    def _follow(self, earlier: Self) -> None:
+    def _adjust_to_edit(self, earlier: Self) -> None:
         """Adjust to an edit, once the arrays have been carried over from the run as it was."""
 
     def _advance_logging(
         self, loop: Callable[[RunLimit, int], int], until: RunLimit, unit: str, log: Floats
     ) -> StopReason:
-        """Call `loop(limit, log shift)`, stopping to fold the log each time that its bins are full."""
+        """Call `loop(limit, log shift)`, pausing to merge the log's bins whenever they are full."""
         while True:
-            count = int(self.now[unit])
+            count = int(self.progress[unit])
             full = capacity_at(count) if log.size else NEVER
             self.stop = StopReason(loop(until._replace(**{unit: min(getattr(until, unit), full)}), shift_at(count)))
-            if self.now[unit] < full:
+            if self.progress[unit] < full:
                 return self.stop
             merge_bins(log)
             if self.stop is not StopReason.REACHED:
                 return self.stop
 
-    def _take_up(self, counts: RunCounts) -> None:
-        """Go on counting from here, with tables that came from another layout."""
+    def _resume_counts(self, counts: RunCounts) -> None:
+        """Continue from these counts, with tables that came from a world with other states."""
         for name, count in counts._asdict().items():
-            if name in self.now.dtype.names:
-                self.now[name] = count
+            if name in self.progress.dtype.names:
+                self.progress[name] = count
 
-    def _become(self, run: Self) -> None:
+    def _replace_with(self, run: Self) -> None:
         self.__dict__ = run.__dict__
         self.advance(RunLimit(ticks=0), Breakpoints())
 
@@ -161,7 +162,7 @@ def _used_part(buffer: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def repair_tables(mdp: MDP, values: Floats, policy: Floats) -> None:
-    """After states and actions have come and gone: terminal states are worth 0, and probabilities sum to 1."""
+    """After states or actions have changed, give terminal states the value 0 and make probabilities sum to 1."""
     if len(values):
         values[~mdp.live] = 0
     if len(policy):

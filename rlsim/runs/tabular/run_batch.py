@@ -1,24 +1,26 @@
-"""Any number of runs of one learner, which differ only in their seeds and advance in one call."""
+"""Any number of runs of one learner that differ only in their seeds, and the tables that they have learned."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from rlsim.algorithms.engine.agent import LOOP_STATE, NONE, STEP, UPDATE, AgentState
+from rlsim.algorithms.engine.agent import NONE, PROGRESS, STEP, UPDATE, AgentState
 from rlsim.algorithms.engine.allocator import Allocator, ArrayKind
 from rlsim.algorithms.engine.episode_loop import MEASURES, EpisodeConfig, LoopOptions, RunState
-from rlsim.algorithms.engine.episode_returns import MAX_STORED_STEPS
 from rlsim.algorithms.engine.learner import LearnedTable, Learner
+from rlsim.algorithms.engine.parameters import MAX_STORED_STEPS
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.sampling import mean_rewards
-from rlsim.numerics.nested_arrays import named_arrays
+from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.parameter_record import parameter_record
 from rlsim.numerics.random_streams import StreamPurpose
 from rlsim.runs.initial_conditions import initial_q, initial_values, start_probabilities
 from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import LearnedTables
 from rlsim.runs.tabular.greedy_policy import find_greedy_actions, learned_policies
 from rlsim.runs.tabular.typed_experience import experience_steps
 
@@ -26,7 +28,7 @@ UNWATCHED = np.zeros(0, bool)
 
 
 class LogSizes(NamedTuple):
-    """What the runs keep besides what they learn."""
+    """How much the runs record, besides what they learn."""
 
     moves: int = 1  # a power of two
     bins: int = 0
@@ -35,59 +37,54 @@ class LogSizes(NamedTuple):
 
 
 class RunBatch:
-    def __init__(self, setup: RunSetup, seeds: Ints, recording: LogSizes) -> None:
+    def __init__(self, setup: RunSetup, seeds: Ints, log_sizes: LogSizes) -> None:
         self.setup, self.mdp = setup, setup.problem.mdp
         self.learner = cast(Learner, setup.choice.algorithm)
-        self.course = self._course()
+        self.config = self._config()
         parameters = setup.choice.parameters
         initial = getattr(parameters, "initial", 0.0)
         q = initial_q(self.mdp, setup.options, initial) if self.learner.learns is LearnedTable.Q else np.zeros(0)
-        self.blank = blank = Allocator(self.mdp, seeds, self.course.longest_episode, q)
-        self.memory = RunState(
-            agent=self._agent(blank, initial),
-            random=blank.stream(StreamPurpose.WORLD),
-            reward=blank.given(mean_rewards(self.mdp, seeds)),
-            gap=blank.given(recording.gap),
-            moves=blank.buffer(recording.moves, dtype=STEP),
-            tally=blank.buffer(len(MEASURES)),
-            log=blank.kept(recording.bins, recording.measures),
+        self.allocator = allocator = Allocator(self.mdp, seeds, self.config.longest_episode, q)
+        self.run_state = RunState(
+            agent=self._agent(allocator, initial),
+            random=allocator.stream("world-random", StreamPurpose.WORLD),
+            reward=allocator.given(mean_rewards(self.mdp, seeds)),
+            gap=allocator.given(log_sizes.gap),
+            moves=allocator.buffer(log_sizes.moves, dtype=STEP),
+            totals=allocator.buffer(len(MEASURES)),
+            log=allocator.kept("log", log_sizes.bins, log_sizes.measures),
         )
-        self.memory.agent.now["state"] = NONE
+        self.run_state.agent.progress["state"] = NONE
         self.stops = np.zeros(len(seeds), np.int64)
 
     @property
     def size(self) -> int:
-        """The bytes that more runs would need more of."""
-        return sum(
-            array.nbytes for _, array in named_arrays(self.memory) if self.blank.span(array) is not ArrayKind.GIVEN
-        )
+        """The bytes that the runs take, apart from the arrays that they share."""
+        stores = self.allocator.stores(self.run_state).values()
+        return sum(array.nbytes for kind, array in stores if kind is not ArrayKind.GIVEN)
 
-    def advance(self, until: RunLimit, orders: LoopOptions, were_best: Flags = UNWATCHED) -> None:
-        self.learner.loop(self.mdp.table, self.course, self.memory, until, orders, were_best, self.stops)
+    def advance(self, until: RunLimit, options: LoopOptions, were_best: Flags = UNWATCHED) -> None:
+        self.learner.loop(self.mdp.table, self.config, self.run_state, until, options, were_best, self.stops)
 
     def refresh(self) -> None:
         """Bring Q up to date, where the learner keeps it in another form."""
-        self.learner.refresh(self.mdp.table, self.memory.agent)
+        self.learner.refresh(self.mdp.table, self.run_state.agent)
 
     def values(self) -> Floats:
         """Each run's state values."""
         self.refresh()
-        agent = self.memory.agent
-        return (
-            find_greedy_actions(self.mdp, agent.q, agent.pair_visits).values
-            if self.learner.learns is LearnedTable.Q
-            else agent.values
-        )
+        agent = self.run_state.agent
+        return find_greedy_actions(self.mdp, agent.q, agent.pair_visits).values if len(agent.q[0]) else agent.values
 
     def policies(self) -> Floats:
         """The policy that each run would export."""
         self.refresh()
-        agent = self.memory.agent
+        agent = self.run_state.agent
         if self.learner.learns is LearnedTable.Q:
             return learned_policies(self.mdp, find_greedy_actions(self.mdp, agent.q, agent.pair_visits))
         return np.broadcast_to(agent.policy, (len(self.stops), self.mdp.pair_count))
 
-    def _course(self) -> EpisodeConfig:
+    def _config(self) -> EpisodeConfig:
         options, learner = self.setup.options, self.learner
         own_limit = getattr(self.setup.choice.parameters, "episode_limit", 0) if learner.whole_episodes else 0
         longest = options.max_episode_steps or own_limit or max(10_000, 100 * self.mdp.state_count)
@@ -105,26 +102,64 @@ class RunBatch:
         guide = np.searchsorted(cumulative, np.arange(parts) / parts, side="right")
         return EpisodeConfig(starts, cumulative, guide, typed, max(longest, int(typed["time"].max(initial=0)) + 1))
 
-    def _agent(self, blank: Allocator, initial: float) -> AgentState[Any]:
-        learns, parameters = self.learner.learns, self.setup.choice.parameters
-        keeps_values, keeps_pairs = learns is not LearnedTable.Q, learns is not LearnedTable.VALUES
+    def _agent(self, allocator: Allocator, initial: float) -> AgentState[Any]:
+        learns, parameters, empty = self.learner.learns, self.setup.choice.parameters, allocator.buffer
+        has_q, has_pairs = learns is LearnedTable.Q, learns is not LearnedTable.VALUES
         if learns is LearnedTable.VALUES:
-            policy = blank.given(self.setup.given_policy()[None])
+            policy = allocator.given(self.setup.given_policy()[None])
         else:
-            policy = blank.per_pair(uniform_policy(self.mdp)) if learns is LearnedTable.POLICY else blank.kept(0)
+            policy = empty(0) if has_q else allocator.per_pair("policy", fill=uniform_policy(self.mdp))
+        values = None if has_q else initial_values(self.mdp, self.setup.options, initial)
         return AgentState(
-            q=blank.per_pair(blank.initial_q) if learns is LearnedTable.Q else blank.kept(0),
+            q=allocator.per_pair("q", fill=allocator.initial_q) if has_q else empty(0),
             policy=policy,
-            pair_visits=blank.per_pair(dtype=np.int64) if keeps_pairs else blank.kept(0, dtype=np.int64),
-            values=blank.per_state(initial_values(self.mdp, self.setup.options, initial))
-            if keeps_values
-            else blank.kept(0),
-            visits=blank.per_state(dtype=np.int64) if keeps_values else blank.kept(0, dtype=np.int64),
-            last_greedy=blank.buffer(0 if keeps_values else self.mdp.state_count, dtype=np.int32),
-            probabilities=blank.buffer(int(self.mdp.action_counts.max())),
-            random=blank.stream(StreamPurpose.AGENT),
-            settings=blank.given(parameter_record(parameters, gamma=self.mdp.gamma)),
-            now=blank.buffer(dtype=LOOP_STATE),
-            last=blank.buffer(dtype=UPDATE),
-            own=self.learner.allocate(blank, parameters),
+            pair_visits=allocator.per_pair("pair-visits", dtype=np.int64) if has_pairs else empty(0, dtype=np.int64),
+            values=empty(0) if values is None else allocator.per_state("values", fill=values),
+            visits=empty(0, dtype=np.int64) if has_q else allocator.per_state("visits", dtype=np.int64),
+            last_greedy=allocator.buffer(self.mdp.state_count if has_q else 0, dtype=np.int32),
+            probabilities=allocator.buffer(int(self.mdp.action_counts.max())),
+            random=allocator.stream("agent-random", StreamPurpose.AGENT),
+            settings=allocator.given(parameter_record(parameters, gamma=self.mdp.gamma)),
+            progress=allocator.buffer(dtype=PROGRESS),
+            last_update=allocator.buffer(dtype=UPDATE),
+            extra=self.learner.allocate(allocator, parameters),
         )
+
+
+def learned_tables(batch: RunBatch) -> LearnedTables:
+    """The tables that a snapshot shows, of the batch's first run."""
+    learner, agent = batch.learner, row(batch.run_state.agent, 0)
+    tables = _from_q(batch) if learner.learns is LearnedTable.Q else _from_values(batch)
+    if learner.uncertainty:
+        tables = replace(tables, uncertainty=learner.uncertainty(agent))
+    if learner.traces and (traces := learner.traces(agent)).any():
+        by_state = batch.mdp.per_state(np.maximum, traces) if learner.learns is LearnedTable.Q else traces.copy()
+        tables = replace(tables, traces=by_state)
+    return tables
+
+
+def _from_q(batch: RunBatch) -> LearnedTables:
+    mdp, agent, typed = batch.mdp, batch.run_state.agent, batch.setup.options.q
+    found = find_greedy_actions(mdp, agent.q, agent.pair_visits)
+    known, pair_known = (found.visits[0] > 0) | ~mdp.live, agent.pair_visits[0] > 0
+    for name, actions in typed.items():
+        known[state := mdp.state_named(name)] = True
+        pair_known[[mdp.pair_named(state, action) for action in actions]] = True
+    return LearnedTables(
+        values=found.values[0],
+        known=known,
+        visits=found.visits[0],
+        policy=learned_policies(mdp, found)[0],
+        arrows=found.tied[0].astype(float),
+        q=agent.q[0].copy(),
+        pair_known=pair_known,
+        pair_visits=agent.pair_visits[0].copy(),
+    )
+
+
+def _from_values(batch: RunBatch) -> LearnedTables:
+    mdp, agent = batch.mdp, row(batch.run_state.agent, 0)
+    known, policy = (agent.visits > 0) | ~mdp.live, agent.policy.copy()
+    known[[mdp.state_named(name) for name in batch.setup.options.values]] = True
+    pair_visits = agent.pair_visits.copy() if len(agent.pair_visits) else None
+    return LearnedTables(agent.values.copy(), known, agent.visits.copy(), policy, policy, pair_visits=pair_visits)

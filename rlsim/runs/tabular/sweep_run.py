@@ -8,7 +8,7 @@ from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.engine.bellman_backup import BackupRecord
 from rlsim.algorithms.engine.episode_loop import LoopOptions
 from rlsim.algorithms.engine.planner import Planner, PlanningParameters
-from rlsim.algorithms.engine.sweep_loop import BACKUP, SWEEP_STATE, TIE, PlannerState
+from rlsim.algorithms.engine.sweep_loop import BACKUP, SWEEP_PROGRESS, TIE, PlannerState
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation, format_number
@@ -31,35 +31,35 @@ _AGREES = 1e-6
 
 class SweepRun(KernelRun):
     def __init__(self, setup: RunSetup, measured: bool = True) -> None:
-        """Its one curve costs nothing, so it is kept whether `measured` or not."""
+        """A planner's one curve costs nothing, so it is kept whether the run is `measured` or not."""
         self._planner = cast(Planner, setup.choice.algorithm)
         if setup.options.experience:
             raise InputError(f"{self._planner.name} computes from the model. Choose a learner for typed experience.")
         mdp, parameters = setup.problem.mdp, cast(PlanningParameters, setup.choice.parameters)
-        blank = Allocator(mdp, np.zeros(1, int))
+        allocator = Allocator(mdp, np.zeros(1, int))
         self._order = sweep_order(mdp, setup.options)
-        self._memory = PlannerState(
-            values=blank.per_state(initial_values(mdp, setup.options, parameters.initial)),
-            previous=blank.buffer(mdp.state_count),
-            visits=blank.per_state(dtype=np.int64),
-            q=blank.per_pair(),
-            policy=self._starting_policy(setup, blank),
-            log=blank.kept(BINS, 1),
-            settings=blank.given(parameter_record(parameters, gamma=mdp.gamma)),
-            now=blank.buffer(dtype=SWEEP_STATE),
-            last=blank.buffer(dtype=BACKUP),
+        self._planner_state = PlannerState(
+            values=allocator.per_state("values", fill=initial_values(mdp, setup.options, parameters.initial)),
+            previous=allocator.buffer(mdp.state_count),
+            visits=allocator.per_state("visits", dtype=np.int64),
+            q=allocator.per_pair("q"),
+            policy=self._starting_policy(setup, allocator),
+            log=allocator.kept("log", BINS, 1),
+            settings=allocator.given(parameter_record(parameters, gamma=mdp.gamma)),
+            progress=allocator.buffer(dtype=SWEEP_PROGRESS),
+            last_update=allocator.buffer(dtype=BACKUP),
         )
-        super().__init__(setup, blank, self._memory)
-        self._plan = row(self._memory, 0)
-        self.now, self.last = self._plan.now, self._plan.last
+        super().__init__(setup, allocator, self._planner_state)
+        self._plan = row(self._planner_state, 0)
+        self.progress, self.last_update = self._plan.progress, self._plan.last_update
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         watching = watch.pause_on_policy_change and not self._planner.predicts
         were_best = greedy_actions(self.mdp, self._plan.q, TIE) if watching else UNWATCHED
 
         def loop(limit: RunLimit, log_shift: int) -> int:
-            orders = LoopOptions(log_shift=log_shift, watched=pausing_state(watch))
-            return self._planner.loop(self.mdp.table, self._order, self._memory, limit, orders, were_best)
+            options = LoopOptions(log_shift=log_shift, watched=pausing_state(watch))
+            return self._planner.loop(self.mdp.table, self._order, self._planner_state, limit, options, were_best)
 
         return self._advance_logging(loop, until, "sweeps", self._plan.log)
 
@@ -70,11 +70,11 @@ class SweepRun(KernelRun):
 
     def snapshot(self) -> Snapshot:
         phases = self._planner.phases
-        phase = phases[self.now.phases % len(phases)] if phases else ""
+        phase = phases[self.progress.phases % len(phases)] if phases else ""
         return Snapshot(self.setup, self.counts, self.stop, self._message(), self.explanation(), phase, self._tables())
 
     def curves(self) -> dict[str, LearningCurve]:
-        sweeps, _, means = binned(self._plan.log, int(self.now.sweeps))
+        sweeps, _, means = binned(self._plan.log, int(self.progress.sweeps))
         moved = means[:, 0] > 0  # a log axis has no 0
         return {
             "residual": LearningCurve(
@@ -82,19 +82,23 @@ class SweepRun(KernelRun):
             )
         }
 
-    def _starting_policy(self, setup: RunSetup, blank: Allocator) -> Floats:
+    def _starting_policy(self, setup: RunSetup, allocator: Allocator) -> Floats:
         if self._planner.predicts:
-            return blank.given(setup.given_policy()[None])
-        return blank.per_pair(setup.given_policy()) if self._planner.takes_policy else blank.kept(0)
+            return allocator.given(setup.given_policy()[None])
+        return (
+            allocator.per_pair("policy", fill=setup.given_policy())
+            if self._planner.takes_policy
+            else allocator.buffer(0)
+        )
 
     def _tables(self) -> LearnedTables:
         mdp, plan, planner = self.mdp, self._plan, self._planner
         backed_up = plan.visits > 0
-        if planner.predicts or (planner.takes_policy and not self.now.converged):
+        if planner.predicts or (planner.takes_policy and not self.progress.converged):
             policy = plan.policy.copy()
             arrows = policy if planner.predicts else (policy > 0).astype(float)
         else:
-            tied = find_greedy_actions(mdp, self._memory.q, np.zeros((1, 0), np.int64), floor=1.0).tied[0]
+            tied = find_greedy_actions(mdp, self._planner_state.q, np.zeros((1, 0), np.int64), floor=1.0).tied[0]
             policy, arrows = tie_broken_policy(mdp, tied, plan.values), tied.astype(float)
         known = backed_up | ~mdp.live | bool(self.setup.options.values)
         return LearnedTables(
@@ -102,7 +106,7 @@ class SweepRun(KernelRun):
         )
 
     def _explain(self) -> Explanation | None:
-        fresh = self.last.tick == self.now.ticks > 0 and self.stop is not StopReason.DIVERGED
+        fresh = self.last_update.tick == self.progress.ticks > 0 and self.stop is not StopReason.DIVERGED
         return self._planner.explain(BackupRecord.of(self.mdp, self._plan)) if fresh else None
 
     def _message(self) -> str:
@@ -113,7 +117,7 @@ class SweepRun(KernelRun):
             StopReason.EXHAUSTED: "Gave up, still changing,",
             StopReason.DIVERGED: "Diverged",
         }
-        return f"{how[self.stop]} after {count_phrase(self.now.sweeps, 'sweep')}. {self._difference()}".strip()
+        return f"{how[self.stop]} after {count_phrase(self.progress.sweeps, 'sweep')}. {self._difference()}".strip()
 
     def _difference(self) -> str:
         """At γ = 1 the book's methods can settle on a wrong answer, or on none."""
@@ -128,16 +132,16 @@ class SweepRun(KernelRun):
         found, right = format_number(self._plan.values[worst], 6), format_number(exact[worst], 6)
         return f"This differs from the exact answer: {self.mdp.states[worst]} has {found} here, but is worth {right}."
 
-    def _blank(self, setup: RunSetup) -> Self:
+    def _new_run(self, setup: RunSetup) -> Self:
         return type(self)(setup)
 
-    def _same_course(self, other: Self) -> bool:
+    def _can_continue_in(self, other: Self) -> bool:
         return np.array_equal(self._order, other._order)
 
-    def _take_up(self, counts: RunCounts) -> None:
-        super()._take_up(counts)
+    def _resume_counts(self, counts: RunCounts) -> None:
+        super()._resume_counts(counts)
         repair_tables(self.mdp, self._plan.values, np.zeros(0) if self._planner.predicts else self._plan.policy)
 
-    def _follow(self, earlier: Self) -> None:
-        self.now.converged, self.now.evaluated, self.now.fresh_sweeps = False, False, 0
-        self.now.stale = self.now.place > 0
+    def _adjust_to_edit(self, earlier: Self) -> None:
+        self.progress.converged, self.progress.evaluated, self.progress.fresh_sweeps = False, False, 0
+        self.progress.stale = self.progress.place > 0

@@ -6,26 +6,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlsim.algorithms.engine.allocator import ArrayKind
+from rlsim.algorithms.engine.allocator import ArrayKind, Stores
 from rlsim.core.arrays import Ints
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunCounts
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import SavedRun
 
-Stores = Mapping[str, tuple[ArrayKind, NDArray[Any]]]
 _LEARNED = ArrayKind.STATE, ArrayKind.PAIR, ArrayKind.KEPT
 
 
 class IndexMapping(NamedTuple):
-    """For each state and pair of a world, where it stood in an earlier one, or −1."""
+    """For each state and pair of a world, its index in an earlier world, or −1."""
 
     states: Ints
     pairs: Ints
 
 
 class TableIndex(NamedTuple):
-    """As much of a world as says which state and pair each entry of a table belongs to."""
+    """The part of a world that says which state and pair each entry of a table belongs to."""
 
     keys: Ints
     state_of: Ints
@@ -61,31 +60,31 @@ def index_mapping(old: TableIndex, new: MDP) -> IndexMapping:
 
 
 def transfer_tables(old: Mapping[str, NDArray[Any]], new: Stores, came_from: IndexMapping | None) -> None:
-    """Fill a blank run's arrays from an earlier run's. With no origins the layout is the same, and buffers survive."""
-    for name, (span, array) in new.items():
-        if span is ArrayKind.GIVEN or name not in old:
+    """Fill a new run's arrays from an earlier run's. With no mapping the layout is the same, and buffers survive."""
+    for name, (kind, array) in new.items():
+        if kind is ArrayKind.GIVEN or name not in old:
             continue
-        if came_from and span in (ArrayKind.STATE, ArrayKind.PAIR):
-            places = came_from.states if span is ArrayKind.STATE else came_from.pairs
+        if came_from and kind in (ArrayKind.STATE, ArrayKind.PAIR):
+            places = came_from.states if kind is ArrayKind.STATE else came_from.pairs
             array[:, places >= 0] = old[name][:, places[places >= 0]]
-        elif old[name].shape == array.shape and not (came_from and span is ArrayKind.BUFFER):
+        elif old[name].shape == array.shape and not (came_from and kind is ArrayKind.BUFFER):
             array[...] = old[name]
 
 
 def detach_tables(mdp: MDP, stores: Stores, counts: RunCounts) -> DetachedTables:
     return DetachedTables(
-        counts, TableIndex.of(mdp), {name: array for name, (span, array) in stores.items() if span in _LEARNED}
+        counts, TableIndex.of(mdp), {name: array for name, (kind, array) in stores.items() if kind in _LEARNED}
     )
 
 
 def to_saved(mdp: MDP, stores: Stores, counts: Mapping[str, int]) -> SavedRun:
     states = {name: tuple(mdp.actions_of(state)) for state, name in enumerate(mdp.states)}
-    tables = {name: _listed(array[0]) for name, (span, array) in stores.items() if span in _LEARNED and array.size}
+    tables = {name: _listed(array[0]) for name, (kind, array) in stores.items() if kind in _LEARNED and array.size}
     return SavedRun.checked({"counts": counts, "states": states, "tables": tables})
 
 
 def from_saved(saved: SavedRun, mdp: MDP, stores: Stores) -> None:
-    """Fill a blank run's arrays from a file's tables."""
+    """Fill a new run's arrays from a file's tables."""
     place = {name: index for index, name in enumerate(saved.states)}
     owners = np.repeat(np.arange(len(place)), [len(actions) for actions in saved.states.values()])
     names, actions = np.unique([action for each in saved.states.values() for action in each], return_inverse=True)
@@ -93,8 +92,8 @@ def from_saved(saved: SavedRun, mdp: MDP, stores: Stores) -> None:
     learned, tables = {name: store for name, store in stores.items() if store[0] in _LEARNED}, {}
     for name, listed in saved.tables.items():
         try:
-            span, array = learned[name]
-            shape = (lengths[span], *array.shape[2:]) if span in lengths else array.shape[1:]
+            kind, array = learned[name]
+            shape = (lengths[kind], *array.shape[2:]) if kind in lengths else array.shape[1:]
             tables[name] = np.array(listed, array.dtype).reshape(1, *shape)
         except (KeyError, ValueError, TypeError, OverflowError):
             raise InputError(f"the saved table {name!r} does not fit this algorithm and world.") from None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlsim.algorithms.engine.agent import NONE, STEP
+from rlsim.algorithms.engine.agent import NONE, STEP, Step
 from rlsim.core.arrays import Record
 from rlsim.core.errors import InputError, error_location
 from rlsim.mdp.table import MDP
@@ -29,7 +29,7 @@ def experience_steps(mdp: MDP, rows: Sequence[TypedTransition]) -> Record:
     return steps.view(np.ndarray).view(STEP)
 
 
-def _fill(mdp: MDP, step: Record, row: TypedTransition) -> None:
+def _fill(mdp: MDP, step: Step, row: TypedTransition) -> None:
     table, state = mdp.table, mdp.state_named(row.state)
     pair = mdp.pair_named(state, row.action)
     fitting = _fitting_outcomes(mdp, state, pair, row)
@@ -38,7 +38,7 @@ def _fill(mdp: MDP, step: Record, row: TypedTransition) -> None:
     step.state, step.pair, step.reward, step.outcome, step.next_pair = state, pair, row.reward, outcome, NONE
     step.next_state = table.next_state[outcome] if fitting else mdp.state_named(row.next_state)
     step.terminated = table.ends[outcome] if fitting else not mdp.live[step.next_state]
-    step.cut = not step.terminated
+    step.truncated = not step.terminated
 
 
 def _fitting_outcomes(mdp: MDP, state: int, pair: int, row: TypedTransition) -> list[int]:
@@ -53,7 +53,7 @@ def _fitting_outcomes(mdp: MDP, state: int, pair: int, row: TypedTransition) -> 
     return [outcome for outcome in outcomes if table.next_state[outcome] == next_state]
 
 
-def _join(mdp: MDP, before: Record, step: Record, row: TypedTransition) -> None:
+def _join(mdp: MDP, before: Record, step: Step, row: TypedTransition) -> None:
     if before.terminated:
         raise InputError(f"episode {row.episode!r} ended on the row before. Give this row a new episode number.")
     if before.next_state != step.state:
@@ -62,4 +62,4 @@ def _join(mdp: MDP, before: Record, step: Record, row: TypedTransition) -> None:
             f"episode {row.episode!r} has a gap: the row before reached {reached!r}, but this one starts in "
             f"{row.state!r}. Add the missing step, or begin a new episode."
         )
-    before.cut, before.next_pair, step.time = False, step.pair, before.time + 1
+    before.truncated, before.next_pair, step.time = False, step.pair, before.time + 1

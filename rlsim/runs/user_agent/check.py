@@ -1,4 +1,4 @@
-"""A student's agent held against a built-in algorithm, update by update, on the same transitions."""
+"""Checks a student's agent against a built-in algorithm, update by update, on the same transitions."""
 
 from dataclasses import dataclass, replace
 from typing import cast
@@ -25,7 +25,7 @@ DEFAULT_STEPS, MAX_STEPS = 2_000, 1_000_000
 TOLERANCE = 1e-9  # of the larger of 1 and the number: another order of arithmetic rounds differently
 
 REFERENCES = "q-learning", "sarsa", "expected-sarsa", "mc-on-policy", "td-prediction", "mc-prediction"
-_TELLING_DISCOUNT = 0.9
+_OTHER_DISCOUNT = 0.9
 _LONGEST_EPISODE = 200  # so that a method that waits for an episode's end makes some updates
 
 
@@ -88,16 +88,16 @@ def references_for(agent: Algorithm) -> list[Algorithm]:
 
 
 def check_updates(setup: RunSetup, against: str, steps: int, progress: ProgressCallback) -> AgentCheckResult:
-    """A world whose γ is 1 would hide a forgotten discount, and one whose γ is 0 the whole future. So an agent that
-    agrees there is checked under another γ too."""
+    """Compare the tables after each step. γ = 1 would hide a forgotten discount, and γ = 0 a wrong next value, so an
+    agent that agrees in such a world is checked with another γ too."""
     if 0 < setup.problem.mdp.gamma < 1:
         return _check(setup, against, steps, progress)
     checked = _check(setup, against, steps, lambda share: progress(share / 2))
     if not checked.agrees:
         return checked
-    discounted = setup.changed(CompiledWorld(setup.subject.changed(gamma=_TELLING_DISCOUNT), setup.options.seed))
+    discounted = setup.changed(CompiledWorld(setup.subject.changed(gamma=_OTHER_DISCOUNT), setup.options.seed))
     again = _check(discounted, against, steps, lambda share: progress((1 + share) / 2))
-    return checked if again.agrees else replace(again, other_discount=_TELLING_DISCOUNT)
+    return checked if again.agrees else replace(again, other_discount=_OTHER_DISCOUNT)
 
 
 def _check(setup: RunSetup, against: str, steps: int, progress: ProgressCallback) -> AgentCheckResult:
@@ -111,23 +111,25 @@ def _check(setup: RunSetup, against: str, steps: int, progress: ProgressCallback
     yours = UserAgentBatch(setup, np.array([setup.options.seed]), LogSizes())
     yours.refresh()
     initial = yours.table.copy()
-    script = _transitions(_begun(model, initial, LogSizes(moves=1 << steps.bit_length())), steps)
-    yours.course = yours.course._replace(script=script)
-    theirs, changes, difference = _begun(model, initial, LogSizes()), 0, None
-    for count in range(1, len(script) + 1):
+    typed_steps = _transitions(_reference_batch(model, initial, LogSizes(moves=1 << steps.bit_length())), steps)
+    yours.config = yours.config._replace(typed_steps=typed_steps)
+    theirs, changes, difference = _reference_batch(model, initial, LogSizes()), 0, None
+    for count in range(1, len(typed_steps) + 1):
         before = _table(theirs).copy()
         for batch in yours, theirs:
             batch.advance(RunLimit(steps=count), LoopOptions())
         yours.refresh()
         if _differing(yours.table[0], _table(theirs)).any():
-            difference = _difference(yours.table[0], _table(theirs), _begun(model, initial, LogSizes()), count)
+            difference = _difference(
+                yours.table[0], _table(theirs), _reference_batch(model, initial, LogSizes()), count
+            )
             break
         changes += bool((before != _table(theirs)).any())
-        progress(count / len(script))
+        progress(count / len(typed_steps))
     if not (difference or changes):
         raise InputError(
-            f"no value changed in {len(script):,} steps, so the check shows nothing. Give it more steps, or a world "
-            "whose rewards come sooner, such as cliff-walking."
+            f"no value changed in {len(typed_steps):,} steps, so the check shows nothing. Give it more steps, or a "
+            "world whose rewards come sooner, such as cliff-walking."
         )
     return AgentCheckResult(setup.choice.algorithm.title, model.choice.text, count, changes, difference)
 
@@ -144,20 +146,20 @@ def reference_text(setup: RunSetup, against: str) -> str:
     return choose(against, **own).text
 
 
-def _begun(model: RunSetup, initial: Floats, recording: LogSizes) -> RunBatch:
-    batch = RunBatch(model, np.array([model.options.seed]), recording)
+def _reference_batch(model: RunSetup, initial: Floats, log_sizes: LogSizes) -> RunBatch:
+    batch = RunBatch(model, np.array([model.options.seed]), log_sizes)
     _table(batch)[:] = initial[0]
     return batch
 
 
 def _table(batch: RunBatch) -> Floats:
-    agent = batch.memory.agent
+    agent = batch.run_state.agent
     return cast(Floats, agent.values[0] if batch.learner.predicts else agent.q[0])
 
 
 def _transitions(batch: RunBatch, steps: int) -> Record:
     batch.advance(RunLimit(steps=steps), LoopOptions())
-    return batch.memory.moves[0, : batch.memory.agent.now["steps"][0]]
+    return batch.run_state.moves[0, : batch.run_state.agent.progress["steps"][0]]
 
 
 def _differing(yours: Floats, expected: Floats) -> Flags:
@@ -168,23 +170,19 @@ def _difference(yours: Floats, expected: Floats, replay: RunBatch, count: int) -
     """Replay the built-in's updates at this step, to find the first that the agent got wrong. Failing that, the agent
     changed an entry that the built-in left alone."""
     replay.advance(RunLimit(steps=count - 1), LoopOptions())
-    mdp, run, predicts = replay.mdp, row(replay.memory, 0), replay.learner.predicts
-    record, before, wrong = (
-        UpdateRecord(mdp, run.agent, run.moves[0]),
-        _table(replay).copy(),
-        _differing(yours, expected),
-    )
+    mdp, run, predicts = replay.mdp, row(replay.run_state, 0), replay.learner.predicts
+    record = UpdateRecord(mdp, run.agent, run.moves[0])
+    before, wrong = _table(replay).copy(), _differing(yours, expected)
     place, explanation = int(wrong.argmax()), None
-    while not explanation and (run.agent.now.steps < count or run.agent.now.due > 0):
-        replay.advance(RunLimit(ticks=int(run.agent.now.ticks) + 1), LoopOptions())
-        last = run.agent.last
+    while not explanation and (run.agent.progress.steps < count or run.agent.progress.updates_due > 0):
+        replay.advance(RunLimit(ticks=int(run.agent.progress.ticks) + 1), LoopOptions())
+        last = run.agent.last_update
         updated = int(last.state if predicts else last.pair)
-        made = last.tick == run.agent.now.ticks and last.state != NONE
+        made = last.tick == run.agent.progress.ticks and last.state != NONE
         if made and wrong[updated] and _table(replay)[updated] == expected[updated]:  # the entry's last, of several
             place, explanation = updated, replay.learner.explain(record)
     entry = TableEntry(place) if predicts else record.entry(place)
     name = f"{'V' if predicts else 'Q'}({record.name(entry.state, entry.pair)})"
     move = record.move() + (record.next_action() if replay.learner.needs_next_action else "")
-    return UpdateMismatch(
-        entry, name, move, float(before[place]), float(yours[place]), float(expected[place]), explanation
-    )
+    numbers = float(before[place]), float(yours[place]), float(expected[place])
+    return UpdateMismatch(entry, name, move, *numbers, explanation)

@@ -1,4 +1,4 @@
-"""Runs of a student's agent. Their arrays live here as any learner's do, and visit a child process to advance."""
+"""Runs of a student's agent. Their arrays are kept here like any learner's, and sent to a child process to advance."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +17,6 @@ from rlsim.core.arrays import Flags, Floats
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.numerics.nested_arrays import named_arrays
-from rlsim.runs.options import SavedRun
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
@@ -29,20 +28,20 @@ from rlsim.runs.tabular.transfer import same_layout
 class UserAgentBatch(RunBatch):
     learner: UserLearner
     group: RemoteAgents | None = None  # the student's objects, made when they are first needed
-    failure = ""  # after which they may be half way through an update, and so are never asked again
+    failure = ""  # after one, the objects may be half way through an update, and are never used again
     _stale = True  # whether their tables may differ from ours
 
     @property
     def table(self) -> Floats:
         """What each run has learned, as of the last `refresh`."""
-        return self.memory.agent.q if self.learner.outline.acts else self.memory.agent.values
+        return self.run_state.agent.q if self.learner.signature.acts else self.run_state.agent.values
 
-    def advance(self, until: RunLimit, orders: LoopOptions, were_best: Flags = UNWATCHED) -> None:
-        if until.ticks == 0:  # this only draws the first state, and calls no hook
-            super().advance(until, orders)
+    def advance(self, until: RunLimit, options: LoopOptions, were_best: Flags = UNWATCHED) -> None:
+        if until.ticks == 0:  # this only draws the first state, and does not call the student's code
+            super().advance(until, options)
             return
         arrays = self._arrays(given=False) | {"stops": self.stops, "were_best": were_best}
-        asked = {"learn_takes": self.learner.outline.learn_takes, "until": list(map(int, until)), "orders": orders}
+        asked = {"learn_takes": self.learner.signature.learn_takes, "until": list(map(int, until)), "options": options}
         changed = self._ask("advance", arrays, world=self._world, **asked)
         for name, array in changed.items():
             arrays[name][...] = array
@@ -55,12 +54,12 @@ class UserAgentBatch(RunBatch):
 
     @cached_property
     def _world(self) -> Arrays:
-        course = {name: np.asarray(part) for name, part in self.course._asdict().items()}
-        return self.mdp.table._asdict() | course | self._arrays(given=True)
+        config = {name: np.asarray(part) for name, part in self.config._asdict().items()}
+        return self.mdp.table._asdict() | config | self._arrays(given=True)
 
     def _arrays(self, given: bool) -> dict[str, Any]:
-        named = named_arrays(self.memory, "memory")
-        return {name: array for name, array in named if (self.blank.span(array) is ArrayKind.GIVEN) == given}
+        named = named_arrays(self.run_state, "run_state")
+        return {name: array for name, array in named if (self.allocator.kind(array) is ArrayKind.GIVEN) == given}
 
     def _ask(self, request: str, arrays: Arrays, **message: Any) -> Arrays:
         if self.failure:
@@ -74,9 +73,9 @@ class UserAgentBatch(RunBatch):
 
     def _create(self) -> RemoteAgents:
         """New objects, whose tables are given all that is typed, saved or carried over from before an edit."""
-        mdp, outline, agent, options = self.mdp, self.learner.outline, self.memory.agent, self.setup.options
-        given = (agent.pair_visits if outline.acts else agent.visits) > 0
-        for name, typed in (options.q if outline.acts else options.values).items():
+        mdp, signature, agent, options = self.mdp, self.learner.signature, self.run_state.agent, self.setup.options
+        given = (agent.pair_visits if signature.acts else agent.visits) > 0
+        for name, typed in (options.q if signature.acts else options.values).items():
             state = mdp.state_named(name)
             given[:, [mdp.pair_named(state, action) for action in typed] if isinstance(typed, dict) else state] = True
         group = self.learner.program.new_group()
@@ -84,17 +83,21 @@ class UserAgentBatch(RunBatch):
             "create",
             {"table": self.table, "given": given},
             actions={name: mdp.actions_of(state) for state, name in enumerate(mdp.states)},
-            seeds=self.blank.seeds.tolist(),
+            seeds=self.allocator.seeds.tolist(),
             keywords=keywords_of(self.setup.choice.parameters),
-            acts=outline.acts,
+            acts=signature.acts,
             gamma=mdp.gamma,
-            init_takes=outline.init_takes,
+            init_takes=signature.init_takes,
         )
         return group
 
-    def _agent(self, blank: Allocator, initial: float) -> AgentState[Any]:
+    def _agent(self, allocator: Allocator, initial: float) -> AgentState[Any]:
         """The loop needs only γ, and would be compiled anew for each set of parameters."""
-        return super()._agent(blank, initial)._replace(settings=blank.given(np.array([(self.mdp.gamma,)], SETTINGS)))
+        return (
+            super()
+            ._agent(allocator, initial)
+            ._replace(settings=allocator.given(np.array([(self.mdp.gamma,)], SETTINGS)))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +106,7 @@ class _UserAgentCheckpoint(Checkpoint):
 
 
 class UserAgentRun(EpisodeRun):
-    _cohort_kind = UserAgentBatch
+    _batch_class = UserAgentBatch
     _batch: UserAgentBatch
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
@@ -112,7 +115,6 @@ class UserAgentRun(EpisodeRun):
         return super().advance(until, watch)
 
     def snapshot(self) -> Snapshot:
-        self._refresh()
         snapshot = super().snapshot()
         return replace(snapshot, message=self._batch.failure.partition("\n")[0] or snapshot.message)
 
@@ -137,23 +139,19 @@ class UserAgentRun(EpisodeRun):
         self._refresh()
         super().change(setup)
 
-    def saved(self) -> SavedRun:
-        self._refresh()
-        return super().saved()
-
     def packed(self) -> None:
-        """The student's object may have learned more than its table."""
+        """The student's object may hold more than its table, so the tables alone cannot continue this run."""
 
     def _refresh(self) -> None:
-        """After a failure, what was last seen stays on show."""
+        """After a failure, the last table that was read stays on screen."""
         if not self._batch.failure:
             self._batch.refresh()
 
-    def _follow(self, earlier: Self) -> None:
-        """The very object goes on if all that it was made with still holds. Otherwise a new one takes its table."""
-        super()._follow(earlier)
+    def _adjust_to_edit(self, earlier: Self) -> None:
+        """Keep the student's object if its arguments are unchanged. Otherwise make a new one, and give it the table."""
+        super()._adjust_to_edit(earlier)
         made_alike = self.setup.choice == earlier.setup.choice and self.mdp.gamma == earlier.mdp.gamma
-        if made_alike and same_layout(earlier.mdp, self.mdp) and self._same_course(earlier):
+        if made_alike and same_layout(earlier.mdp, self.mdp) and self._can_continue_in(earlier):
             self._batch.group, self._batch.failure = earlier._batch.group, earlier._batch.failure
         else:
             self._batch.refresh()  # so that a refusal comes while it still changes nothing

@@ -30,7 +30,7 @@ def test_a_file_of_version_1_still_opens_with_its_tables():
     found = offscreen_scene(learned)
     pinned, live = (board.snapshot for board in found.boards)
     assert (pinned.counts.episodes, live.counts.episodes, live.setup.subject.step_reward) == (2, 30, -0.5)
-    assert live.tables.q.tolist() == learned.run.tables["agent.q"]
+    assert live.tables.q.tolist() == learned.run.tables["q"]
     assert offscreen_scene(polled, 1).asked.reason == "Q*: left 5.67, right 7, up 3."
     assert [band.runs for band in offscreen_scene(compared).compared().bands] == [3, 3]
 

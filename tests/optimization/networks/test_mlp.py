@@ -13,9 +13,9 @@ BATCH = [3, 0, 3, 4]
 
 
 def made(features, widths):
-    shape, blank = NetworkShape(features, widths, float), Allocator(builtin("toy-grid").compile(), np.zeros(1, int))
+    shape, allocator = NetworkShape(features, widths, float), Allocator(builtin("toy-grid").compile(), np.zeros(1, int))
     network, weights, gradient = (
-        row(each, 0) for each in (shape.network(blank, 4), *(shape.zeros(blank.kept) for _ in "ab"))
+        row(each, 0) for each in (shape.network(allocator, 4), *(shape.weights(allocator, name) for name in "ab"))
     )
     for part in weights:
         part[:] = np.random.default_rng(0).normal(
@@ -47,8 +47,8 @@ def test_backpropagation_agrees_with_finite_differences(features, widths):
     def loss():
         return np.sin(forward(network, weights, rows)[0]).sum()
 
-    outputs, slopes = forward(network, weights, rows)
-    slopes[:] = np.cos(outputs)
+    outputs, gradients = forward(network, weights, rows)
+    gradients[:] = np.cos(outputs)
     backward(network, weights, rows, gradient)
     for part, found in zip(weights, gradient, strict=True):
         assert found.any()
