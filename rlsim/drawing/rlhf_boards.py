@@ -48,9 +48,9 @@ def true_reward_board(feedback: RLHFSnapshot, best: Floats | None) -> Board:
     return _reward_board(feedback, mdp.table.reward, arrows, "With an optimal policy")
 
 
-def _hiding(board: Board, view: ViewState, *secrets: Hideable) -> ViewState:
-    """The board's own layer, which keeps the secrets of the window's `view` and some more."""
-    return board.view.changed(hidden=view.hidden | set(secrets), revealed=view.revealed)
+def _hiding(board: Board, view: ViewState, *more: Hideable) -> ViewState:
+    """The board's own layer, which keeps the more of the window's `view` and some more."""
+    return board.view.changed(hidden=view.hidden | set(more), revealed=view.revealed)
 
 
 def _reward_board(feedback: RLHFSnapshot, rewards: Floats, arrows: Floats, title: str) -> Board:

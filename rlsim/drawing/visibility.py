@@ -63,10 +63,10 @@ class VisibleData:
             return f"Learned value minus the exact {symbol}" if self._tables else "Nothing is learned yet"
         if self.is_exact:
             return f"Exact answer {symbol}" if self._reference else "No exact answer to show"
-        whose = "Learned" if self._board.snapshot and self._board.snapshot.counts.ticks else "Starting"
+        stage = "Learned" if self._board.snapshot and self._board.snapshot.counts.ticks else "Starting"
         if self.layer is BoardLayer.Q:
-            return f"{whose} Q" if self.q is not None else f"{whose} V (this method keeps no Q)"
-        return f"{whose} V"
+            return f"{stage} Q" if self.q is not None else f"{stage} V (this method keeps no Q)"
+        return f"{stage} V"
 
     @cached_property
     def values(self) -> Floats:
@@ -194,7 +194,7 @@ class VisibleData:
 
     @property
     def pending(self) -> TableEntry | None:
-        """The entry whose update is held back. It shows what it held before."""
+        """The entry stage update is held back. It shows what it held before."""
         return self._explanation.updated if self._explanation and self._board.predicting else None
 
     def fits(self, board: Board) -> bool:
@@ -236,17 +236,17 @@ class VisibleData:
             return None
         return np.subtract(learned, exact, out=np.zeros(len(exact)), where=learned != exact)
 
-    def _concealed(self, secret: Hideable, exact: bool) -> Flags | None:
-        """Per state: whether something that is `secret`, and may come from the `exact` answer, is hidden there."""
+    def _concealed(self, hideable: Hideable, exact: bool) -> Flags | None:
+        """Per state: whether something that is `hideable`, and may come from the `exact` answer, is hidden there."""
         view = self._board.view
-        if secret not in view.hidden and not (exact and view.hidden & HIDING_EXACT):
+        if hideable not in view.hidden and not (exact and view.hidden & HIDING_EXACT):
             return None
         concealed = np.ones(self._mdp.state_count, bool)
         concealed[[state for state in map(self._mdp.states.find, view.revealed) if state is not None]] = False
         return concealed
 
-    def _pairs_concealed(self, secret: Hideable, exact: bool) -> Flags | None:
-        concealed = self._concealed(secret, exact)
+    def _pairs_concealed(self, hideable: Hideable, exact: bool) -> Flags | None:
+        concealed = self._concealed(hideable, exact)
         return None if concealed is None else concealed[self._mdp.state_of]
 
 

@@ -13,7 +13,7 @@ from PySide6.QtCore import QPointF, QRectF
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
-from rlsim.drawing.primitives.axis import AXIS_WIDTH, ValueAxis
+from rlsim.drawing.primitives.axis_ticks import AXIS_WIDTH, ValueAxis
 from rlsim.drawing.primitives.margins import content_rect
 from rlsim.drawing.theme import Theme
 from rlsim.drawing.visibility import VisibleData, visible_data

@@ -1,24 +1,30 @@
-"""A bandit: its machines, the plot of their rewards, and the table of what has been seen."""
+"""Draws a bandit: its heading, the plot of each arm's rewards, and the table of the latest pulls."""
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+import math
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPolygonF
 
 from rlsim.core.explanation import TableEntry, format_number
-from rlsim.drawing.bandit.layout import BanditLayout
-from rlsim.drawing.bandit.reward_plot import draw_reward_plot
+from rlsim.drawing.bandit.layout import BELL_REACH, REACH, TAILS, BanditLayout
 from rlsim.drawing.bandit.slot_machines import draw_machines
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import BoardPainter
-from rlsim.drawing.primitives.axis import AXIS_WIDTH
-from rlsim.drawing.primitives.margins import draw_margins
+from rlsim.drawing.primitives.axis_ticks import AXIS_WIDTH
+from rlsim.drawing.primitives.margins import content_rect, draw_margins
 from rlsim.drawing.primitives.markers import with_callouts
-from rlsim.drawing.primitives.shapes import fill_with, inset
-from rlsim.drawing.primitives.text import RIGHT, draw_text
-from rlsim.drawing.theme import LIGHT, Theme, mixed
+from rlsim.drawing.primitives.shapes import fill_with, inset, pen
+from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, text_width
+from rlsim.drawing.theme import LIGHT, Theme, faded, mixed
 from rlsim.runs.snapshot import AgentMove
 from rlsim.runs.view_state import BoardLayer, Hideable
+from rlsim.worlds.rewards import Reward, RewardBranch, branches
 
 UNSEEN = "???"
+_MAX_DOTS = 120
+_BELL = [(z, math.exp(-z * z / 2)) for z in np.linspace(-TAILS, TAILS, 31).tolist()]
+_GOLDEN = 0.618034  # its multiples spread evenly, and keep each dot in one place from frame to frame
 
 
 class BanditPainter(BoardPainter):
@@ -33,7 +39,8 @@ class BanditPainter(BoardPainter):
         with with_callouts(qpainter, rect, board, layout.place_of, 12 * theme.scale, theme, [machines]):
             scale = layout.shown.scale if layout.shown and layout.shown.has_values else None
             draw_margins(qpainter, rect, _heading(layout), scale, theme)
-            draw_reward_plot(qpainter, layout)
+            if not layout.short:
+                _draw_reward_plot(qpainter, layout)
             draw_machines(qpainter, layout)
             if layout.table_rows:
                 _draw_table(qpainter, layout)
@@ -92,3 +99,85 @@ def _draw_pull(qpainter: QPainter, layout: BanditLayout, line: QRectF, move: Age
     draw_text(qpainter, inset(cell, 2), reward, theme.ink, size, bold=True)
     if not layout.roomy:
         qpainter.fillRect(inset(layout.column(move.pair, line), 1.5), theme.accent)
+
+
+def _draw_reward_plot(qpainter: QPainter, layout: BanditLayout) -> None:
+    layout.axis.draw(qpainter, layout.theme)
+    for arm, reward in enumerate(layout.truth or ()):
+        _draw_truth(qpainter, layout, arm, reward)
+    _draw_seen(qpainter, layout)
+    for arm in np.flatnonzero(~np.isnan(layout.estimates)).tolist():
+        _draw_estimate(qpainter, layout, arm)
+    _draw_key(qpainter, layout)
+
+
+def _draw_truth(qpainter: QPainter, layout: BanditLayout, arm: int, reward: Reward) -> None:
+    theme, x, width, y = (layout.theme, layout.arm_x(arm), layout.width, layout.axis.y(layout.means[arm]))
+    for branch in branches(reward):
+        (_draw_bell if branch.spread else _draw_bar)(qpainter, layout, x, branch)
+    qpainter.setPen(pen(theme.ink, 1.6, dashed=layout.roomy))
+    qpainter.drawLine(QLineF(x - 0.44 * width, y, x + (BELL_REACH if layout.roomy else 0.44) * width, y))
+
+
+def _draw_bell(qpainter: QPainter, layout: BanditLayout, x: float, branch: RewardBranch) -> None:
+    across = BELL_REACH * layout.width
+    bell = [QPointF(x + across * height, layout.axis.y(branch.mean + z * branch.spread)) for z, height in _BELL]
+    fill_with(qpainter, faded(layout.theme.muted, 0.25), pen(layout.theme.muted) if layout.roomy else Qt.PenStyle.NoPen)
+    qpainter.drawPolygon(QPolygonF(bell))
+
+
+def _draw_bar(qpainter: QPainter, layout: BanditLayout, x: float, branch: RewardBranch) -> None:
+    theme, size = layout.theme, 12 * layout.theme.scale
+    bar = QRectF(x, layout.axis.y(branch.mean) - 0.4 * size, branch.probability * REACH * layout.width, 0.8 * size)
+    fill_with(qpainter, mixed(theme.panel, theme.muted, 0.35), pen(theme.muted))
+    qpainter.drawRect(bar)
+    beside = QRectF(bar.right() + 8, bar.top(), x + 0.58 * layout.width - bar.right() - 8, bar.height())
+    if layout.width > 100 * theme.scale:
+        draw_text(qpainter, beside, f"{branch.probability:.0%}", theme.muted, size, align=LEFT)
+
+
+def _draw_seen(qpainter: QPainter, layout: BanditLayout) -> None:
+    axis, radius = layout.axis, min(max(0.03 * layout.width, 1.2), 3.5 * layout.theme.scale)
+    fill_with(qpainter, faded(layout.theme.accent, 0.35))
+    for move in layout.moves[-_MAX_DOTS:]:
+        if axis.low <= move.reward <= axis.high:
+            x = layout.arm_x(move.pair) - layout.width * (0.1 + 0.26 * (move.step * _GOLDEN % 1))
+            qpainter.drawEllipse(QPointF(x, axis.y(move.reward)), radius, radius)
+
+
+def _draw_estimate(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
+    axis, estimate, spread = layout.axis, layout.estimates[arm], layout.uncertainty[arm]
+    ends = [axis.y(estimate - spread), axis.y(estimate + spread)] if spread > 0 and math.isfinite(estimate) else []
+    radius = min(max(0.1 * layout.width, 2), 6 * layout.theme.scale)
+    _draw_error_bar(qpainter, QPointF(layout.arm_x(arm), axis.y(estimate)), ends, radius, layout.theme)
+
+
+def _draw_error_bar(qpainter: QPainter, centre: QPointF, ends: list[float], radius: float, theme: Theme) -> None:
+    if ends:
+        x = centre.x()
+        qpainter.setPen(pen(theme.accent if radius > 2 else faded(theme.accent, 0.4), radius / 2.8))
+        qpainter.drawLines([QLineF(x, ends[0], x, ends[1]), *(QLineF(x - radius, y, x + radius, y) for y in ends)])
+    fill_with(qpainter, theme.accent, pen(theme.panel, radius / 4))
+    qpainter.drawEllipse(centre, radius, radius)
+
+
+def _draw_key(qpainter: QPainter, layout: BanditLayout) -> None:
+    theme = layout.theme
+    words = "estimate ± uncertainty", "recent rewards", *(["true mean"] if layout.truth else [])
+    widths = [text_width(each) + 3 for each in words]
+    room = content_rect(layout.rect, theme)
+    size = min(12 * theme.scale, room.width() / sum(widths))
+    x = min(layout.plot.center().x() - size * sum(widths) / 2, room.right() - size * sum(widths))
+    y = layout.plot.bottom() + 0.95 * layout.line
+    signs = []
+    for text, width in zip(words, widths, strict=True):
+        line = QRectF(x + 1.6 * size, y - size, width * size, 2 * size)
+        draw_text(qpainter, line, text, theme.muted, size, align=LEFT)
+        signs.append(QPointF(x + 0.7 * size, y))
+        x += width * size
+    _draw_error_bar(qpainter, signs[0], [y - 0.6 * size, y + 0.6 * size], 0.33 * size, theme)
+    fill_with(qpainter, faded(theme.accent, 0.35))
+    qpainter.drawEllipse(signs[1], 0.28 * size, 0.28 * size)
+    if layout.truth:
+        qpainter.setPen(pen(theme.ink, 1.6, dashed=True))
+        qpainter.drawLine(signs[2] - QPointF(size, 0), signs[2] + QPointF(0.6 * size, 0))

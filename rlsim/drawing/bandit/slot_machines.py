@@ -19,13 +19,13 @@ _COUNTS = ColourScale(counts=True)
 
 def draw_machines(qpainter: QPainter, layout: BanditLayout) -> None:
     for arm in range(len(layout.arms)):
-        (_draw_machine if layout.roomy else _draw_sliver)(qpainter, layout, arm)
-        _draw_choice(qpainter, layout, arm)
+        (_draw_machine if layout.roomy else _draw_narrow_arm)(qpainter, layout, arm)
+        _draw_policy_arrow(qpainter, layout, arm)
     _draw_highlights(qpainter, layout)
     if layout.moves:
         body = layout.machine_rect(layout.moves[-1].pair)
-        perch = body.topLeft() if layout.roomy else body.center()
-        draw_agent(qpainter, perch, min(max(0.17 * body.height(), 8), 18 * layout.theme.scale), layout.theme)
+        position = body.topLeft() if layout.roomy else body.center()
+        draw_agent(qpainter, position, min(max(0.17 * body.height(), 8), 18 * layout.theme.scale), layout.theme)
 
 
 def _colour(layout: BanditLayout, arm: int) -> QColor:
@@ -49,11 +49,11 @@ def _draw_machine(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     sign, size = QRectF(window.left(), body.top(), window.width(), 0.39 * height), max(0.23 * height, 9)
     name = elided(layout.arms[arm].name, 1.5 * sign.width(), size)
     draw_text(qpainter, sign, name, text_colour_on(theme.wall), size, bold=True)
-    draw_text(qpainter, window, _reading(layout, arm), text_colour_on(fill), max(0.27 * height, 10), bold=True)
-    _draw_facts(qpainter, layout, arm)
+    draw_text(qpainter, window, _machine_text(layout, arm), text_colour_on(fill), max(0.27 * height, 10), bold=True)
+    _draw_pulls_and_mean(qpainter, layout, arm)
 
 
-def _reading(layout: BanditLayout, arm: int) -> str:
+def _machine_text(layout: BanditLayout, arm: int) -> str:
     """The arm's number. A method that keeps none shows how often it picks the arm."""
     shown = layout.shown
     if shown and shown.q is None and shown.layer is BoardLayer.VALUES and 0 < shown.arrows[arm] < 1:
@@ -61,7 +61,7 @@ def _reading(layout: BanditLayout, arm: int) -> str:
     return shown.scale.text(layout.numbers[arm]) if shown else "?"
 
 
-def _draw_facts(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
+def _draw_pulls_and_mean(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     """Under a machine: its pulls, and its true mean, which is bold for the best arm."""
     theme, size = layout.theme, 13 * layout.theme.scale
     under = box_at(QPointF(layout.arm_x(arm), layout.machines.bottom() + 0.7 * layout.line), layout.width - 4, size)
@@ -89,7 +89,7 @@ def _draw_lever(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     qpainter.drawEllipse(knob, 0.07 * body.width(), 0.07 * body.width())
 
 
-def _draw_sliver(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
+def _draw_narrow_arm(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     """Among many arms: a coloured strip, a bar for its share of the pulls, and every so often a name."""
     theme, body, name = layout.theme, layout.machine_rect(arm), layout.arms[arm].name
     qpainter.fillRect(body, _colour(layout, arm))
@@ -103,7 +103,7 @@ def _draw_sliver(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
         draw_text(qpainter, line, elided(name, line.width(), size), theme.muted, size)
 
 
-def _draw_choice(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
+def _draw_policy_arrow(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
     """An arrow over each arm that the policy pulls, with its probability, or with its cost if it is wrong."""
     shown, theme, line = layout.shown, layout.theme, layout.line
     if shown is None or (weight := shown.arrows[arm]) < 0.005:
@@ -125,13 +125,13 @@ def _draw_highlights(qpainter: QPainter, layout: BanditLayout) -> None:
         repeated = {fault.action for fault in board.subject.faults()}
         for arm, each in enumerate(layout.arms):
             if each.name in repeated:
-                _point_out(qpainter, layout, TableEntry(0, arm), theme.bad, "same name")
+                _draw_ring_at(qpainter, layout, TableEntry(0, arm), theme.bad, "same name")
         return
     for entry, colour in ringed_entries(board, theme, "marked", "formula", "marks"):
-        _point_out(qpainter, layout, entry, colour)
+        _draw_ring_at(qpainter, layout, entry, colour)
 
 
-def _point_out(qpainter: QPainter, layout: BanditLayout, entry: TableEntry, colour: QColor, text: str = "") -> None:
+def _draw_ring_at(qpainter: QPainter, layout: BanditLayout, entry: TableEntry, colour: QColor, text: str = "") -> None:
     """A ring round one machine, or for the state itself round them all."""
     box = layout.place_of(entry)
     width = 3 if layout.roomy else 2

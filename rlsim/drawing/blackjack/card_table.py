@@ -151,8 +151,7 @@ def draw_card(qpainter: QPainter, rect: QRectF, card: Card | None) -> None:
         qpainter.scale(rect.height() / 100, rect.height() / 100)
         fill_with(qpainter, faded(LIGHT.ink, 0.14))
         qpainter.drawRoundedRect(_FACE.adjusted(-1.5, 1, 1, 3), 9, 9)
-        qpainter.setPen(QPen(_EDGE, 1))
-        qpainter.setBrush(_PAPER)
+        fill_with(qpainter, _PAPER, QPen(_EDGE, 1))
         qpainter.drawRoundedRect(_FACE, 8, 8)
         if card is None:
             fill_with(qpainter, _BACK)

@@ -71,8 +71,7 @@ class BlackjackRenderer:
     """One board laid out in one rectangle."""
 
     def __init__(self, rect: QRectF, board: Board, mdp: MDP, theme: Theme) -> None:
-        assert isinstance(board.subject, Blackjack)
-        self._form, self._world, self._mdp, self.theme = form_of(board), board.subject, mdp, theme
+        self._form, self._world, self._mdp, self.theme = form_of(board), cast(Blackjack, board.subject), mdp, theme
         if self._form == SURFACE and board.view.layer is BoardLayer.Q:  # a surface has one height for each state
             board = replace(board, view=board.view.changed(layer=BoardLayer.VALUES))
         self.board, self.shown, self._rect = board, visible_data(board), inset(rect, 4)
@@ -98,7 +97,6 @@ class BlackjackRenderer:
 
     @property
     def table(self) -> QRectF | None:
-        """Where the cards lie."""
         return self._layout.table
 
     def place_of(self, entry: TableEntry) -> QRectF | None:

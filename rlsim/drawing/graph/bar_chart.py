@@ -11,7 +11,7 @@ from rlsim.core.arrays import Ints
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
 from rlsim.drawing.graph.diagram_layout import PAIR_LAYERS
-from rlsim.drawing.primitives.axis import AXIS_WIDTH, ValueAxis
+from rlsim.drawing.primitives.axis_ticks import AXIS_WIDTH, ValueAxis
 from rlsim.drawing.primitives.margins import content_rect, draw_margins
 from rlsim.drawing.primitives.markers import draw_agent, draw_badge, ringed_entries
 from rlsim.drawing.primitives.shapes import box_at, inset, painter_state, stroke_with

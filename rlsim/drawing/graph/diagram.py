@@ -3,7 +3,7 @@
 from itertools import chain
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.explanation import TableEntry, format_number
@@ -26,14 +26,13 @@ from rlsim.worlds.graph.auto_layout import ComplexPoints
 class StateDiagram(DiagramLayout):
     def draw(self, qpainter: QPainter) -> None:
         boxes = chain(map(self.state_box, self.states), (label.box for label in self.action_labels.values()))
-        with with_callouts(qpainter, self.area, self.board, self._place_of, self.text_size, self.theme, boxes):
+        with with_callouts(qpainter, self.area, self.board, self.place_of, self.text_size, self.theme, boxes):
             self.draw_parts(qpainter)
         scale = self.shown.scale if self.shown and self.shown.has_values else None
         draw_margins(qpainter, self.rect, self.shown.title if self.shown else self._unfinished(), scale, self.theme)
 
     def draw_parts(self, qpainter: QPainter) -> None:
-        with painter_state(qpainter):
-            qpainter.setClipRect(self.area, Qt.ClipOperation.IntersectClip)
+        with painter_state(qpainter, clip=self.area):
             self._draw_traces(qpainter)
             self._draw_edges(qpainter)
             for state, name in enumerate(self.names):
@@ -99,8 +98,7 @@ class StateDiagram(DiagramLayout):
         theme, box, terminal = self.theme, self.state_box(name), name in self.terminal
         value = self.shown.values[state] if self.shown else np.nan
         fill = theme.wall if terminal else self.shown.scale.colour(value, theme) if self.shown else theme.unknown
-        qpainter.setPen(pen(mixed(fill, theme.ink, 0.25), 1.2))
-        qpainter.setBrush(fill)
+        fill_with(qpainter, fill, pen(mixed(fill, theme.ink, 0.25), 1.2))
         self._shape(qpainter, GraphElement(name), box)
         if terminal:
             stroke_with(qpainter, text_colour_on(fill), max(self.radius / 28, 1))
@@ -143,8 +141,7 @@ class StateDiagram(DiagramLayout):
         fill = edge if self._weight(pair) > 0.5 else theme.panel
         if self.shown and self.q is not None:
             fill = self.shown.scale.colour(self.q[pair], theme)
-        qpainter.setPen(pen(edge, 1 + 1.2 * self._weight(pair)))
-        qpainter.setBrush(fill)
+        fill_with(qpainter, fill, pen(edge, 1 + 1.2 * self._weight(pair)))
         self._shape(qpainter, label.part, box)
         size, ink = self.text_size, text_colour_on(fill)
         if self.shown and self.q is not None and self.labelled:
@@ -178,9 +175,6 @@ class StateDiagram(DiagramLayout):
             self._badge(qpainter, part, f"costs {format_number(loss, 2)}", theme.bad)
         for mark in board.marks:
             self.ring(qpainter, self.part_of(mark.entry), theme.tone(mark.tone), 1)
-
-    def _place_of(self, entry: TableEntry) -> QRectF | None:
-        return self.box_of(self.part_of(entry)) if self.shown else None
 
     def _badge(self, qpainter: QPainter, part: GraphElement, text: str, colour: QColor) -> None:
         if box := self.box_of(part):

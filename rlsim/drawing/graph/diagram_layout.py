@@ -86,6 +86,9 @@ class DiagramLayout:
         action = None if entry.pair is None else self.routing.routes[entry.pair].action
         return GraphElement(self.names[entry.state], action)
 
+    def place_of(self, entry: TableEntry) -> QRectF | None:
+        return self.box_of(self.part_of(entry)) if self.shown else None
+
     def part_at(self, point: QPointF) -> GraphElement | None:
         """What is under the pointer: a label, else a state, else an edge."""
         for label in (*self.outcome_labels, *self.action_labels.values()):
@@ -128,21 +131,16 @@ class DiagramLayout:
     @cached_property
     def action_labels(self) -> dict[int, EdgeLabel]:
         """By pair: the label on each action's hub."""
-        return {
-            pair: self._action_label(route, bool(self.branches[pair]))
-            for pair in self.pairs
-            if (route := self.routing.routes[pair]).source in self.known
-        }
+        routes = self.routing.routes
+        known = (pair for pair in self.pairs if routes[pair].source in self.known)
+        return {pair: self._action_label(routes[pair], bool(self.branches[pair])) for pair in known}
 
     @cached_property
     def outcome_labels(self) -> list[EdgeLabel]:
         """The labels on the branches of actions that have several outcomes."""
-        return [
-            self._outcome_label(route, branch)
-            for pair in self.pairs
-            if len((route := self.routing.routes[pair]).branches) > 1 and self.labelled
-            for branch in self.branches[pair]
-        ]
+        routes = self.routing.routes
+        forks = (pair for pair in self.pairs if len(routes[pair].branches) > 1 and self.labelled)
+        return [self._outcome_label(routes[pair], branch) for pair in forks for branch in self.branches[pair]]
 
     def _fit(self) -> tuple[float, complex]:
         camera, area = self.board.view.camera, self.area

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -33,8 +34,7 @@ class GridContext:
     """Its arrays have one entry for each cell in view, row by row."""
 
     def __init__(self, rect: QRectF, board: Board, theme: Theme) -> None:
-        assert isinstance(board.subject, Grid)
-        self.board, self.grid, self.theme = board, board.subject, theme
+        self.board, self.grid, self.theme = board, cast(Grid, board.subject), theme
         self.layout = self.grid.layout
         self.geometry = GridGeometry(rect, self.layout.shape, board.view.camera, theme)
         self.shown = visible_data(board) if board.mdp else None
@@ -42,6 +42,12 @@ class GridContext:
         count = len(self.geometry.rows) * len(self.geometry.columns)
         self.is_image = count > _MAX_DRAWN_SINGLY and self.size < _LARGEST_IN_AN_IMAGE
         self.has_text = self.size >= SMALLEST_WITH_TEXT and (count <= _MAX_WITH_TEXT or not self.is_image)
+        wants_wedges = board.view.layer is BoardLayer.Q and self.size >= SMALLEST_WITH_WEDGES
+        self.has_wedges = wants_wedges and self.shown is not None and self.shown.q is not None  # one for each action
+        self.has_q_text = self.has_wedges and self.has_text and self.size >= _SMALLEST_WITH_Q_TEXT[self.grid.moves]
+        self.shows_terminal_values = bool(board.title and self.shown and self.shown.has_values)  # instead of rewards
+        # Arrows begin and the agent stands at this offset from a cell's centre, which leaves room for the number.
+        self.hub = QPointF(0, -round(max(0.11 * self.size, 5)) if self.has_text and not self.has_wedges else 0)
 
     @cached_property
     def scale(self) -> ColourScale:
@@ -51,26 +57,6 @@ class GridContext:
             return scale
         beyond = any(abs(self._colouring_reward(tile)) > scale.limit * 1.001 for tile in self.layout.tiles)
         return replace(scale, clipped=scale.clipped or beyond)
-
-    @cached_property
-    def has_wedges(self) -> bool:
-        """Whether each action has its own part of the cell."""
-        wanted = self.board.view.layer is BoardLayer.Q and self.size >= SMALLEST_WITH_WEDGES
-        return wanted and self.shown is not None and self.shown.q is not None
-
-    @cached_property
-    def shows_terminal_values(self) -> bool:
-        """Whether terminal tiles show the board's own number instead of their reward."""
-        return bool(self.board.title and self.shown and self.shown.has_values)
-
-    @cached_property
-    def has_q_text(self) -> bool:
-        return self.has_wedges and self.has_text and self.size >= _SMALLEST_WITH_Q_TEXT[self.grid.moves]
-
-    @cached_property
-    def hub(self) -> QPointF:
-        """Where arrows begin and the agent stands, from a cell's centre. It makes room for the number."""
-        return QPointF(0, -round(max(0.11 * self.size, 5)) if self.has_text and not self.has_wedges else 0)
 
     def legible(self, share: float, most: float) -> float:
         """The size of a sign: a `share` of a cell, or that of small text if that is no more than `most` of one."""
@@ -126,19 +112,17 @@ class GridContext:
             fills[~self.clear_at(np.arange(len(self.layout.state_at))[places])] = self.theme.border.rgba()
         return fills
 
-    def per_direction(self, per_pair: Floats, blank: float) -> Floats:
-        """A row for each cell, with a number for each move."""
-        assert self.board.mdp
+    def per_direction(self, per_pair: Floats | None, blank: float) -> Floats:
+        """Rearrange numbers by pair into a row for each cell and a column for each move."""
         rows = np.full((len(self.places), self.grid.moves), blank)
-        firsts = self.board.mdp.table.first_pair[self.states[self.walkable]]
-        rows[self.walkable] = per_pair[firsts[:, None] + np.arange(self.grid.moves)]
+        if self.board.mdp and per_pair is not None:
+            firsts = self.board.mdp.table.first_pair[self.states[self.walkable]]
+            rows[self.walkable] = per_pair[firsts[:, None] + np.arange(self.grid.moves)]
         return rows
 
     @cached_property
     def arrows(self) -> Floats:
-        if self.shown is None:
-            return np.zeros((len(self.places), self.grid.moves))
-        return self.per_direction(self.shown.arrows, 0.0)
+        return self.per_direction(self.shown.arrows if self.shown else None, 0.0)
 
     @cached_property
     def has_arrow(self) -> Flags:
@@ -152,15 +136,11 @@ class GridContext:
 
     @cached_property
     def losses(self) -> Floats:
-        if self.shown is None or self.shown.losses is None:
-            return np.zeros_like(self.arrows)
-        return self.per_direction(self.shown.losses, 0.0)
+        return self.per_direction(self.shown.losses if self.shown else None, 0.0)
 
     @cached_property
     def q(self) -> Floats:
-        assert self.shown
-        assert self.shown.q is not None
-        return self.per_direction(self.shown.q, np.nan)
+        return self.per_direction(self.shown.q if self.shown else None, np.nan)
 
     @cached_property
     def wedge_fills(self) -> Pixels:

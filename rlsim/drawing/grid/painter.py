@@ -1,5 +1,7 @@
 """Draws a grid: the order of its layers, and the row and column numbers, legend and caption around it."""
 
+from typing import cast
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
@@ -21,8 +23,7 @@ from rlsim.worlds.reward_text import reward_label
 
 class GridPainter(BoardPainter):
     def aspect(self, board: Board) -> float:
-        assert isinstance(board.subject, Grid)
-        height, width = board.subject.layout.shape
+        height, width = cast(Grid, board.subject).layout.shape
         margin = max(height, width) / 14
         return min(max((width + 2 * margin) / (height + margin), 0.6), 3.5)
 

@@ -22,7 +22,7 @@ _MAX_POINTED_OUT = 60  # jumps that get an arrow, and specks that get a dot
 
 def draw_tiles(qpainter: QPainter, context: GridContext) -> None:
     if context.size < SMALLEST_WITH_ARROWS:
-        _draw_specks(qpainter, context)
+        _draw_landmarks(qpainter, context)
         return
     special = context.clear & context.layout.each(lambda tile: not tile.wall and tile != FLOOR, context.places)
     if np.count_nonzero(special) > _MAX_DECORATED:
@@ -32,12 +32,12 @@ def draw_tiles(qpainter: QPainter, context: GridContext) -> None:
         if tile.terminal:
             _draw_terminal(qpainter, context, tile, index, box)
         elif tile.jumps_on_entry:
-            _draw_trapdoor(qpainter, context, tile, box, context.ink(index))
+            _draw_jump_tile(qpainter, context, tile, box, context.ink(index))
         else:
             _draw_corners(qpainter, context, tile, box, context.ink(index))
 
 
-def _draw_specks(qpainter: QPainter, context: GridContext) -> None:
+def _draw_landmarks(qpainter: QPainter, context: GridContext) -> None:
     """A lone goal or start would be lost among a million cells."""
     places = context.layout.landmarks
     if len(places) > _MAX_POINTED_OUT:
@@ -73,10 +73,10 @@ def _draw_reward(qpainter: QPainter, rect: QRectF, reward: Reward, ink: QColor, 
     if LEGIBLE_TEXT * text_width(reward_label(reward), bold=True) <= rect.width():
         draw_first_fitting(qpainter, rect, [reward_label(reward)], ink, size, bold=True)
     else:
-        draw_first_fitting(qpainter, rect, [_briefly(reward)], ink, size)
+        draw_first_fitting(qpainter, rect, [_short_label(reward)], ink, size)
 
 
-def _briefly(reward: Reward) -> str:
+def _short_label(reward: Reward) -> str:
     return reward_label(reward) if isinstance(reward, float) else f"~{reward_label(round(reward_mean(reward), 2))}"
 
 
@@ -91,7 +91,7 @@ def _draw_flag(qpainter: QPainter, centre: QPointF, height: float, ink: QColor) 
             qpainter.fillRect(QRectF(corner.x() + column * square, corner.y() + row * square, square, square), ink)
 
 
-def _draw_trapdoor(qpainter: QPainter, context: GridContext, tile: Tile, box: QRectF, ink: QColor) -> None:
+def _draw_jump_tile(qpainter: QPainter, context: GridContext, tile: Tile, box: QRectF, ink: QColor) -> None:
     size = context.size
     stroke_with(qpainter, faded(ink, 0.6), max(1.0, 0.012 * size), dashed=True)
     qpainter.drawRoundedRect(inset(box, 0.06 * size), 0.03 * size, 0.03 * size)
@@ -127,7 +127,7 @@ def _draw_corners(qpainter: QPainter, context: GridContext, tile: Tile, box: QRe
         _draw_wind(qpainter, QPointF(left, top + 1.2 * mark * tile.start), offset, tile.wind_strength, mark, ink)
     if tile.reward is not None:
         text_size = context.legible(0.11, 0.16)
-        text = _briefly(tile.reward) if context.has_text else ""
+        text = _short_label(tile.reward) if context.has_text else ""
         text_size = text_size if text else 0.3 * size
         half = badge_box(QPointF(), text, text_size).width() / 2
         centre = box.topRight() + QPointF(-half - 0.03 * size, 0.75 * text_size + 0.03 * size)
@@ -198,7 +198,7 @@ def _draw_move_reward(qpainter: QPainter, context: GridContext, origin: Cell, to
     along = (end - begin) / max((end - begin).manhattanLength(), 1)
     # To the right of the way it goes, so that the move back has room too.
     centre = (begin + end) / 2 + QPointF(-along.y(), along.x()) * 0.25 * context.size
-    text = _briefly(reward) if context.has_text else ""
+    text = _short_label(reward) if context.has_text else ""
     reach = size * (1.7 + abs(along.x()) * text_width(text, True) / 2)
     draw_arrow(qpainter, centre, centre + along * reach, context.theme.ink, 0.22 * size)
     draw_badge(qpainter, centre, text, colour, size, context.theme.panel)

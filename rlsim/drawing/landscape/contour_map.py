@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter, QPen
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
-from rlsim.drawing.landscape.viewport import Bounds, Viewport, draw_axes
+from rlsim.drawing.landscape.layout import Bounds, Viewport, draw_axes
 from rlsim.drawing.primitives.shapes import box_at, inset, painter_state, pen
 from rlsim.drawing.primitives.text import draw_text, text_width
 from rlsim.drawing.theme import Pixels, Theme, mixed
@@ -98,8 +98,7 @@ def draw_contour_map(qpainter: QPainter, terrain: Landscape, viewport: Viewport,
     count = round(np.clip(math.sqrt(rect.width() * rect.height()) / 36, 8, 18))
     cells = rect.width() * rect.height() / _PIXELS_PER_CELL**2
     grid = LossGrid.of(LandscapeLoss.of(terrain), viewport.bounds, cells, count)
-    with painter_state(qpainter):
-        qpainter.setClipRect(rect, Qt.ClipOperation.IntersectClip)
+    with painter_state(qpainter, clip=rect):
         _draw_shading(qpainter, grid, rect, theme)
         labelled: list[Floats] = []
         for index, level in enumerate(grid.levels.tolist()):

@@ -11,10 +11,9 @@ from PySide6.QtGui import QPainter
 from rlsim.core.arrays import Floats
 from rlsim.drawing.board import Board
 from rlsim.drawing.landscape.contour_map import LossGrid, draw_batch_contours, draw_contour_map, loss_colours
-from rlsim.drawing.landscape.paint_context import LandscapeLayout, RaceContext
+from rlsim.drawing.landscape.layout import Bounds, LandscapeLayout, RaceContext, apply_camera, labelled_ticks
 from rlsim.drawing.landscape.race_paths import draw_race, draw_race_legend
 from rlsim.drawing.landscape.regression_plot import draw_regression_legend, draw_regression_plot
-from rlsim.drawing.landscape.viewport import Bounds, apply_camera, labelled_ticks
 from rlsim.drawing.painter import BoardPainter
 from rlsim.drawing.primitives.latex import draw_formula
 from rlsim.drawing.primitives.pixmap_cache import Box, draw_cached
@@ -61,8 +60,7 @@ class LandscapePainter(BoardPainter):
 def _draw_contours(qpainter: QPainter, context: RaceContext, layout: LandscapeLayout, theme: Theme) -> None:
     viewport = layout.map
     draw_cached(qpainter, layout.loss_area, draw_contour_map, context.terrain, viewport, theme)
-    with painter_state(qpainter):
-        qpainter.setClipRect(viewport.rect, Qt.ClipOperation.IntersectClip)
+    with painter_state(qpainter, clip=viewport.rect):
         if (batch := context.batch) is not None:
             loss = LandscapeLoss.of(context.landscape)
             draw_batch_contours(qpainter, loss.on(loss.points[batch]), viewport, theme)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
-from rlsim.drawing.landscape.paint_context import LEGEND_TEXT, RaceContext
+from rlsim.drawing.landscape.layout import LEGEND_TEXT, RaceContext
 from rlsim.drawing.primitives.markers import badge_box, draw_badge, draw_pin
 from rlsim.drawing.primitives.pixmap_cache import is_raster
 from rlsim.drawing.primitives.shapes import arrow_shape, box_at, inset, pen, regular_polygon
@@ -44,20 +44,20 @@ def path_pen(racer: RacePath, theme: Theme, width: float) -> QPen:
 
 def draw_race(qpainter: QPainter, context: RaceContext, project: Projection, room: QRectF, theme: Theme) -> None:
     """Each path is bold as far as its racer has got, and faint from there on. The selected lies on top."""
-    lanes = sorted(context.race.lanes, key=lambda racer: racer is context.selected)
-    travelled = [project(context.travelled(racer)) for racer in lanes]
-    for racer in lanes if context.future else ():
+    racers = sorted(context.race.lanes, key=lambda racer: racer is context.selected)
+    travelled = [project(context.travelled(racer)) for racer in racers]
+    for racer in racers if context.future else ():
         ahead = racer.path.places(max(context.reached(racer) - 1, 0))
         if context.reached(racer) < racer.path.steps:
             draw_polyline(qpainter, project(ahead), pen(mixed(theme.panel, theme.series_colour(racer.racer), 0.5), 1))
-    for racer, pixels in zip(lanes, travelled, strict=True):
+    for racer, pixels in zip(racers, travelled, strict=True):
         draw_polyline(qpainter, pixels, path_pen(racer, theme, 2))
     starts = []
-    paths_by_start = {racer.pretrained: pixels for racer, pixels in zip(lanes, travelled, strict=True)}
+    paths_by_start = {racer.pretrained: pixels for racer, pixels in zip(racers, travelled, strict=True)}
     for pretrained, pixels in paths_by_start.items():
         name = "pre-trained" if pretrained else "random start" if context.landscape.start == "random" else "start"
         starts.append(_draw_start(qpainter, pixels, name, room, theme))
-    for racer, pixels in zip(lanes, travelled, strict=True):
+    for racer, pixels in zip(racers, travelled, strict=True):
         draw_marker(qpainter, QPointF(*pixels[-1]), racer, theme)
     _draw_divergences(qpainter, context, project, room, theme)
     _draw_update(qpainter, context, project, room, starts, theme)
@@ -84,10 +84,10 @@ def _draw_update(
     # They are level, like the parameters' own plane. Short copies are projected, so that the box's walls bend none.
     level = -np.column_stack([[trace.gradient[step], trace.m[step - 1]], [0, 0]])
     left, right, _, _ = context.landscape.bounds
-    pulls = project(places[0] + level * (1e-4 * (right - left) / (np.abs(level).max() or 1))) - tail
+    vectors = project(places[0] + level * (1e-4 * (right - left) / (np.abs(level).max() or 1))) - tail
     longest = min(_ARROW_LENGTH * theme.scale, 0.45 * room.height())
-    pulls *= longest / (np.hypot(*pulls.T).max() or 1)
-    arrows = [_UpdateArrow("−G", pulls[0], theme.source), _UpdateArrow("−M", pulls[1], theme.ink)]
+    vectors *= longest / (np.hypot(*vectors.T).max() or 1)
+    arrows = [_UpdateArrow("−G", vectors[0], theme.source), _UpdateArrow("−M", vectors[1], theme.ink)]
     if not context.predicting and (length := math.dist(tail, tip)):
         arrows.append(_UpdateArrow("step", (tip - tail) * max(1, 0.45 * longest / length), theme.updated))
     _draw_arrows(qpainter, tail, [arrow for arrow in arrows if math.hypot(*arrow.along) >= 4], room, taken, theme)

@@ -3,13 +3,12 @@
 from typing import cast
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.landscape.paint_context import RaceContext
+from rlsim.drawing.landscape.layout import RaceContext, Viewport, draw_axes
 from rlsim.drawing.landscape.race_paths import draw_marker, draw_polyline, path_pen
-from rlsim.drawing.landscape.viewport import Viewport, draw_axes
 from rlsim.drawing.primitives.pixmap_cache import draw_cached
 from rlsim.drawing.primitives.shapes import fill_with, painter_state, stroke_with
 from rlsim.drawing.primitives.text import LEFT, draw_text
@@ -23,8 +22,7 @@ _MAX_RINGED = 300
 def draw_regression_plot(qpainter: QPainter, context: RaceContext, viewport: Viewport, theme: Theme) -> None:
     data = cast(RegressionData, context.landscape.data)
     draw_axes(qpainter, viewport, ("input", "target"), theme)
-    with painter_state(qpainter):
-        qpainter.setClipRect(viewport.rect, Qt.ClipOperation.IntersectClip)
+    with painter_state(qpainter, clip=viewport.rect):
         draw_cached(qpainter, viewport.rect, _draw_points, data, viewport, theme)
         inputs = np.linspace(*viewport.bounds[:2], 81)
         for index, racer in enumerate(context.race.lanes):

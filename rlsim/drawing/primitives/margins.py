@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from rlsim.core.explanation import format_number
 from rlsim.drawing.colour_scale import ColourScale
-from rlsim.drawing.primitives.shapes import box_at, pen
+from rlsim.drawing.primitives.shapes import box_at, fill_with, pen
 from rlsim.drawing.primitives.text import LEFT, draw_text, elided, text_width
 from rlsim.drawing.theme import Theme
 
@@ -60,8 +60,7 @@ def _draw_shades(qpainter: QPainter, bar: QRectF, shades: QLinearGradient, scale
     shares = [stop / 16 if scale.counts else stop / 8 - 1 for stop in range(17)]
     for stop, pixel in enumerate(theme.value_pixels(shares, scale.counts).tolist()):
         shades.setColorAt(stop / 16, QColor.fromRgba(pixel))
-    qpainter.setPen(pen(theme.border))
-    qpainter.setBrush(shades)
+    fill_with(qpainter, shades, pen(theme.border))
     qpainter.drawRoundedRect(bar, 3 * theme.scale, 3 * theme.scale)
 
 

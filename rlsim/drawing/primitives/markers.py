@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from rlsim.core.explanation import TableEntry
@@ -19,7 +19,7 @@ EntryLocator = Callable[[TableEntry], QRectF | None]  # gives the box of an entr
 RingKind = Literal["marked", "selected", "formula", "marks"]
 
 _MAX_CALLOUTS = 60
-_MAX_LED = 2  # more lines than this would be a tangle, so then a badge stays by its ring or is left out
+_MAX_LEADER_LINES = 2  # more lines than this would be a tangle, so then a badge stays by its ring or is left out
 _STEP = 2  # pixels between the places that are tried
 
 
@@ -55,10 +55,10 @@ def with_callouts(
     taken += spared
     for mark, box in marks:
         pill = badge_box(QPointF(box.center().x(), box.top()), mark.text, size)
-        room = area if len(marks) <= _MAX_LED else area.intersected(inset(pill.united(box), -size))
+        room = area if len(marks) <= _MAX_LEADER_LINES else area.intersected(inset(pill.united(box), -size))
         if free := _nearest_free(pill, room, taken):
             if not inset(box, -size / 2).intersects(free):
-                _lead(qpainter, box, free, theme.tone(mark.tone), theme)
+                _draw_leader_line(qpainter, box, free, theme.tone(mark.tone), theme)
             taken.append(draw_badge(qpainter, free.center(), mark.text, theme.tone(mark.tone), size, theme.panel))
 
 
@@ -77,7 +77,7 @@ def _nearest_free(pill: QRectF, room: QRectF, taken: list[QRectF]) -> QRectF | N
     return QRectF(QPointF(lefts[column, 0], tops[row, 0]), pill.size())
 
 
-def _lead(qpainter: QPainter, box: QRectF, pill: QRectF, colour: QColor, theme: Theme) -> None:
+def _draw_leader_line(qpainter: QPainter, box: QRectF, pill: QRectF, colour: QColor, theme: Theme) -> None:
     """A line from the badge to its box. From the corner of a cell it runs between the other cells' words."""
     start = nearest_in(box, pill.center())
     if box.left() < start.x() < box.right() and box.width() < pill.width():
@@ -95,9 +95,7 @@ def draw_badge(
 ) -> QRectF:
     """A few words on a pill of `colour`. Returns the pill."""
     pill = badge_box(centre, text, size)
-    fill_with(qpainter, colour)
-    if rim:
-        qpainter.setPen(pen(rim, 1.2))
+    fill_with(qpainter, colour, pen(rim, 1.2) if rim else Qt.PenStyle.NoPen)
     qpainter.drawRoundedRect(pill, pill.height() / 2, pill.height() / 2)
     draw_text(qpainter, pill, text, text_colour_on(colour), size, bold=True)
     return pill
@@ -114,8 +112,7 @@ def draw_agent(qpainter: QPainter, centre: QPointF, radius: float, theme: Theme)
     with painter_state(qpainter):
         qpainter.translate(centre)
         qpainter.scale(radius, radius)
-        qpainter.setPen(pen(theme.panel, 0.15))
-        qpainter.setBrush(theme.ink)
+        fill_with(qpainter, theme.ink, pen(theme.panel, 0.15))
         qpainter.drawEllipse(QPointF(), 1, 1)
         if radius < 6:
             return

@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import QColor, QGradient, QPainter, QPainterPath, QPen, QPolygonF
 from shiboken6 import VoidPtr
 
 from rlsim.core.arrays import Floats
 
 
 @contextmanager
-def painter_state(qpainter: QPainter) -> Iterator[None]:
+def painter_state(qpainter: QPainter, clip: QRectF | None = None) -> Iterator[None]:
     """Antialiased drawing that leaves the painter as it was."""
     qpainter.save()
     qpainter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    if clip is not None:
+        qpainter.setClipRect(clip, Qt.ClipOperation.IntersectClip)
     try:
         yield
     finally:
@@ -29,16 +31,15 @@ def pen(colour: QColor, width: float = 1.0, dashed: bool = False) -> QPen:
     return QPen(colour, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
-def fill_with(qpainter: QPainter, colour: QColor) -> None:
-    """Shapes drawn next are filled, with no outline."""
-    qpainter.setPen(Qt.PenStyle.NoPen)
-    qpainter.setBrush(colour)
+def fill_with(qpainter: QPainter, fill: QColor | QGradient, outline: QPen | Qt.PenStyle = Qt.PenStyle.NoPen) -> None:
+    """Fill the shapes that are drawn next."""
+    qpainter.setPen(outline)
+    qpainter.setBrush(fill)
 
 
 def stroke_with(qpainter: QPainter, colour: QColor, width: float = 1.0, dashed: bool = False) -> None:
     """Shapes drawn next are outlined, with no fill."""
-    qpainter.setPen(pen(colour, width, dashed))
-    qpainter.setBrush(Qt.BrushStyle.NoBrush)
+    fill_with(qpainter, Qt.BrushStyle.NoBrush, pen(colour, width, dashed))
 
 
 def box_at(centre: QPointF, width: float, height: float) -> QRectF:

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPolygonF
 
 from rlsim.core.arrays import Floats, Ints
-from rlsim.drawing.primitives.shapes import painter_state, polygon_of
+from rlsim.drawing.primitives.shapes import fill_with, painter_state, polygon_of
 from rlsim.drawing.theme import Pixels, Theme, faded, mixed
 
 # The surface is fitted into a box that runs from −1 to 1 along x and y, and is this far above and below its centre.
@@ -149,8 +149,7 @@ class SurfaceRenderer:
     def _draw_walls(self, qpainter: QPainter) -> None:
         """The floor and the two far walls, ruled at the ticks."""
         (x, y), surface, theme = self._far_corner, self.surface, self._theme
-        qpainter.setPen(QPen(theme.border, 1))
-        qpainter.setBrush(mixed(theme.panel, theme.border, 0.25))
+        fill_with(qpainter, mixed(theme.panel, theme.border, 0.25), QPen(theme.border, 1))
         qpainter.drawPolygon(polygon_of(self._screen(_boxed([-1, 1, 1, -1], [-1, -1, 1, 1], -1))))
         lines = [_boxed(tick, [-y, y, y], [-1, -1, 1]) for tick in surface.x.place(list(surface.x.ticks))]
         lines += [_boxed([-x, x, x], tick, [-1, -1, 1]) for tick in surface.y.place(list(surface.y.ticks))]

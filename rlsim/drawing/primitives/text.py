@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from functools import lru_cache
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from rlsim.drawing.theme import pixel_font
 
@@ -15,28 +15,24 @@ LEFT, CENTRE, RIGHT = Align.AlignLeft, Align.AlignHCenter, Align.AlignRight
 SMALLEST_TEXT = 8  # pixels; anything less is left out rather than drawn unreadable
 LEGIBLE_TEXT = 10  # a number that would be smaller drops digits, or gives way to its arrow and colour
 _ONE_LINE = Qt.TextFlag.TextSingleLine.value | Qt.TextFlag.TextDontClip.value
-_noted: ContextVar[list[QRectF] | None] = ContextVar("noted", default=None)
+_font = lru_cache(maxsize=256)(pixel_font)
+_recorded_boxes: ContextVar[list[QRectF] | None] = ContextVar("recorded_boxes", default=None)
 
 
 @contextmanager
 def record_text_boxes() -> Iterator[list[QRectF]]:
     """A list that gathers the boxes of the text that is drawn within."""
-    token = _noted.set(boxes := list[QRectF]())
+    token = _recorded_boxes.set(boxes := list[QRectF]())
     try:
         yield boxes
     finally:
-        _noted.reset(token)
+        _recorded_boxes.reset(token)
 
 
 @lru_cache(maxsize=8192)
 def text_width(text: str, bold: bool = False) -> float:
     """The width of plain text, as a multiple of its size."""
     return QFontMetricsF(pixel_font(100, bold)).horizontalAdvance(text) / 100
-
-
-@lru_cache(maxsize=256)
-def _font(size: int, bold: bool) -> QFont:
-    return pixel_font(size, bold)
 
 
 def draw_text(
@@ -49,10 +45,10 @@ def draw_text(
     qpainter.setFont(_font(fitted, bold))
     qpainter.setPen(colour)
     qpainter.drawText(rect, align.value | Align.AlignVCenter.value | _ONE_LINE, text)
-    if text and (noted := _noted.get()) is not None:
+    if text and (boxes_so_far := _recorded_boxes.get()) is not None:
         spare = rect.width() - fitted * text_width(text, bold)
         left = rect.left() + {LEFT: 0, RIGHT: spare}.get(align, spare / 2)
-        noted.append(QRectF(left, rect.center().y() - fitted / 2, rect.width() - spare, fitted))
+        boxes_so_far.append(QRectF(left, rect.center().y() - fitted / 2, rect.width() - spare, fitted))
     return True
 
 

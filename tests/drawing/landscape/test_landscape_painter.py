@@ -11,7 +11,7 @@ from rlsim.core.progress import Breakpoints, RunLimit
 from rlsim.drawing.board import Board
 from rlsim.drawing.landscape import PAINTER
 from rlsim.drawing.landscape.contour_map import LossGrid
-from rlsim.drawing.landscape.paint_context import LandscapeLayout
+from rlsim.drawing.landscape.layout import LandscapeLayout
 from rlsim.drawing.theme import DARK, LIGHT, PRINT
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.optimization.landscapes.loss import LandscapeLoss

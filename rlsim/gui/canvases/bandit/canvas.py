@@ -18,7 +18,7 @@ from rlsim.worlds.bandit.model import BANDIT_STATE, ArmReward, RandomMeanNormal
 from rlsim.worlds.rewards import Discrete, Normal, Reward, reward_mean
 
 _ONE_DEVIATION = 0.6065  # the height of a bell there, as a share of its peak
-_REACH_IN_PIXELS = 10  # pixels from a handle
+_GRAB_DISTANCE = 10  # pixels from a handle
 _STEPS = {Key.Key_Left: -1, Key.Key_Right: 1}
 
 
@@ -139,8 +139,7 @@ class BanditCanvas(Canvas):
         if layout.arms and not layout.short and (layout.truth or self.hasFocus()):
             fill_with(qpainter, faded(theme.accent, 0.06))
             qpainter.drawRoundedRect(layout.column(self.arm, layout.plot), 6, 6)
-        qpainter.setPen(pen(theme.ink, 1.5))
-        qpainter.setBrush(theme.panel)
+        fill_with(qpainter, theme.panel, pen(theme.ink, 1.5))
         for handle in drag_handles(layout):
             if layout.levers or handle.arm == self.arm:
                 qpainter.drawEllipse(handle.at, 4.5, 4.5)
@@ -161,6 +160,6 @@ def _handle_at(layout: BanditLayout, point: QPointF) -> DragHandle | None:
     """The nearest within reach. The whole of a mean's line serves as its handle."""
     mine = [handle for handle in drag_handles(layout) if abs(layout.arm_x(handle.arm) - point.x()) <= layout.width / 2]
     nearest = min(mine, key=lambda handle: QLineF(handle.at, point).length(), default=None)
-    if nearest and QLineF(nearest.at, point).length() <= _REACH_IN_PIXELS:
+    if nearest and QLineF(nearest.at, point).length() <= _GRAB_DISTANCE:
         return nearest
-    return mine[0] if mine and abs(mine[0].at.y() - point.y()) <= _REACH_IN_PIXELS / 2 else None
+    return mine[0] if mine and abs(mine[0].at.y() - point.y()) <= _GRAB_DISTANCE / 2 else None

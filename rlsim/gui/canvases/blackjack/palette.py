@@ -39,7 +39,7 @@ class BlackjackPalette(QWidget):
         self.moves = {name: button(name.title(), "", partial(self._play, name), tip) for name, tip in _MOVES.items()}
         self.tools = ToolPalette(_TOOLS)
         tip = "Paint the book's policy, for prediction to evaluate."
-        self.cautious = button("Stay on 20 or 21", "", self._paint_cautious, tip)
+        self.cautious = button("Stay on 20 or 21", "", self._paint_book_policy, tip)
         self.copy = button("Copy chart", "", self._copy_chart, "Paint the actions that the chart shows now.")
         self.clear = button("Clear", "", canvas.clear_policy, "Erase the whole policy.")
         self.deck = CardWeightsForm(canvas.session)
@@ -48,10 +48,10 @@ class BlackjackPalette(QWidget):
         painting = column(heading("Policy"), self.tools, self.cautious, row(self.copy, self.clear))
         self.setLayout(column(playing, painting, self.deck, spacing=8))
         self.tools.chosen.connect(canvas.set_tool)
-        canvas.handChanged.connect(self._offer)
-        self._offer()
+        canvas.handChanged.connect(self._enable_buttons)
+        self._enable_buttons()
 
-    def _offer(self) -> None:
+    def _enable_buttons(self) -> None:
         canvas, offered = self._canvas, self._canvas.offered
         self.deal.setEnabled(canvas.can_deal and not offered)
         for action, move in self.moves.items():
@@ -66,7 +66,7 @@ class BlackjackPalette(QWidget):
         self._canvas.play(action)
         self._canvas.setFocus()
 
-    def _paint_cautious(self) -> None:
+    def _paint_book_policy(self) -> None:
         canvas, text = self._canvas, "Stay on 20 or 21"
         with canvas.session.document.one_step(text):
             canvas.change(text, policy=canvas.subject.threshold_policy(20))
@@ -95,9 +95,11 @@ class CardWeightsForm(CollapsibleSection):
         titles = "Ace", *CARD_NAMES[1:-1], "10, J, Q, K"
         self.sliders = [NumberSlider(title, (0, 10), tip=tip) for title in titles]
         for card, slider in enumerate(self.sliders):
-            slider.edited.connect(partial(self._weigh, card))
+            slider.edited.connect(partial(self._set_weight, card))
             self.contents.addWidget(slider)
-        self.usual = button("Usual deck", "", partial(self._put, DEFAULT_DECK, None), "Thirteen ranks, each as common.")
+        self.usual = button(
+            "Usual deck", "", partial(self._set_weights, DEFAULT_DECK, None), "Thirteen ranks, each as common."
+        )
         self.contents.addWidget(self.usual)
         session.subjectChanged.connect(self._show_weights)
         self._show_weights()
@@ -107,13 +109,13 @@ class CardWeightsForm(CollapsibleSection):
             for slider, weight in zip(self.sliders, world.card_weights, strict=True):
                 slider.set_value(weight)
 
-    def _weigh(self, card: int, weight: float, gesture: object) -> None:
+    def _set_weight(self, card: int, weight: float, gesture: object) -> None:
         if weight < 0:
             self._show_weights()
             self.sliders[card].problem.say("A weight is 0 or more.")
         else:
-            self._put(tuple(slider.value for slider in self.sliders), gesture)
+            self._set_weights(tuple(slider.value for slider in self.sliders), gesture)
 
-    def _put(self, weights: tuple[float, ...], gesture: object) -> None:
+    def _set_weights(self, weights: tuple[float, ...], gesture: object) -> None:
         world = self._session.subject.changed(card_weights=weights)
         self._session.document.edit(world, "Change the card weights", gesture)

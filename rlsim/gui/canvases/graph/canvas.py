@@ -1,4 +1,4 @@
-"""The live graph: what each tool does with a click or a drag."""
+"""The graph's canvas: what each tool does with a click or a drag, and how the view zooms and pans."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,19 +9,21 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResize
 from PySide6.QtWidgets import QApplication
 
 from rlsim.core.errors import InputError
+from rlsim.core.explanation import TableEntry
 from rlsim.drawing.graph.bar_chart import StateBarChart
 from rlsim.drawing.graph.diagram import StateDiagram, draw_drag_preview
 from rlsim.drawing.graph.diagram_layout import CAMERA_KEYS, GraphElement
 from rlsim.drawing.graph.painter import renderer_for
 from rlsim.drawing.graph.state_table import StateTable
 from rlsim.drawing.primitives.shapes import draw_arrow
-from rlsim.gui.canvases.canvas import DELETE, ENTER, POLICY, SELECT, ZOOMS, Canvas, Key, wheel_zoom
-from rlsim.gui.canvases.graph.action_clicks import drive_toward, paint_policy
+from rlsim.gui.canvases.canvas import DELETE, ENTER, POLICY, SELECT, ZOOMS, Canvas, Key, next_action, wheel_zoom
 from rlsim.gui.canvases.graph.popup_editor import GraphPopupEditor
 from rlsim.gui.canvases.graph.table_views import GraphTablesPanel
 from rlsim.gui.session.session import Session
+from rlsim.mdp.table import MDP
 from rlsim.worlds.graph import Graph, edits
 from rlsim.worlds.graph.model import Point
+from rlsim.worlds.world import WorldSpec
 
 _SNAP = 20  # states settle on this many lines to a unit, so that rows and columns are easy to keep straight
 _UNITS = 12, 600  # pixels between neighbours, zoomed right out and right in
@@ -48,7 +50,7 @@ class GraphCanvas(Canvas):
         self._held: tuple[str, Point] | None = None  # a state that is being dragged, until the board has it there
         self.tables.setVisible(self._picture is StateTable)
         session.boardChanged.connect(self._choose_picture)
-        session.boardChanged.connect(self._put_down)
+        session.boardChanged.connect(self._drop_state)
 
     @property
     def usable_tools(self) -> frozenset[str]:
@@ -95,9 +97,9 @@ class GraphCanvas(Canvas):
             return
         self._pointer = point
         if self.part is None:
-            self._look(self._grip, point, self.diagram.unit)
+            self._move_camera_to(self._grip, point, self.diagram.unit)
         elif self._on_state and self.tool in (SELECT, "state"):
-            self._hold_still()
+            self._freeze_camera()
             self._held = self.part.state, self._snapped(point, self._grip)
         self.update()
 
@@ -108,7 +110,7 @@ class GraphCanvas(Canvas):
                 self._connect(self.part, event.position())
         elif dragged and self._held and self._picture is StateDiagram and self._held[0] in self.subject.state_names():
             self._apply("Move a state", edits.move_state, *self._held)
-        self._put_down()
+        self._drop_state()
         self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -182,18 +184,18 @@ class GraphCanvas(Canvas):
             case "policy" | "drive" if self.board.mdp is None:
                 raise InputError("the graph is unfinished. Mend what is marked in red first.")
             case "policy" if entry:
-                paint_policy(self.session, entry)
+                _paint_policy(self.session, entry)
             case "drive" if entry:
-                drive_toward(self.session, entry)
+                _drive_toward(self.session, entry)
 
     def _add_state(self, point: QPointF) -> GraphElement:
-        self._hold_still()
+        self._freeze_camera()
         self.edit(edits.add_state(self.subject, self._snapped(point)), "Add a state")
         return GraphElement(self.subject.states[-1])
 
     def _connect(self, part: GraphElement, point: QPointF) -> None:
         """A drag that ends on nothing makes a state there."""
-        self._hold_still()
+        self._freeze_camera()
         target = self.diagram.state_at(point) or self._add_state(point).state
         if part.action is None:
             self.edit(edits.add_action(self.subject, part.state, target), "Add an action")
@@ -204,7 +206,7 @@ class GraphCanvas(Canvas):
         self._open_form()
 
     def _erase(self, part: GraphElement) -> None:
-        self._hold_still()
+        self._freeze_camera()
         self.part, self._pressed = None, None
         if part.action is None:
             self._apply("Delete a state", edits.delete_state, part.state)
@@ -229,23 +231,23 @@ class GraphCanvas(Canvas):
         diagram = self.diagram
         self.form.hide()
         if factor:
-            self._look(diagram.place(about), about, min(max(diagram.unit * factor, _UNITS[0]), _UNITS[1]))
+            self._move_camera_to(diagram.place(about), about, min(max(diagram.unit * factor, _UNITS[0]), _UNITS[1]))
         else:
             self.fit()
 
-    def _hold_still(self) -> None:
+    def _freeze_camera(self) -> None:
         """Stop fitting the graph to the canvas, which would move it from under the pointer."""
         if not self.session.view.camera:
-            self._look(0j, self.diagram.point(0j), self.diagram.unit)
+            self._move_camera_to(0j, self.diagram.point(0j), self.diagram.unit)
 
-    def _look(self, place: complex, point: QPointF, unit: float) -> None:
+    def _move_camera_to(self, place: complex, point: QPointF, unit: float) -> None:
         """Move the camera so that `place` is drawn at `point`."""
         area = self.diagram.area
         near = place + complex(area.left() - point.x(), area.top() - point.y()) / unit
         view = near.real, near.imag, area.width() / unit, area.height() / unit
         self.move_camera(**dict(zip(CAMERA_KEYS, view, strict=True)))
 
-    def _put_down(self) -> None:
+    def _drop_state(self) -> None:
         if self._pointer is None and self.board.subject is self.subject:
             self._held = None
 
@@ -256,3 +258,45 @@ class GraphCanvas(Canvas):
             self.form.hide()
             self.tables.setVisible(picture is StateTable)
             self.pictureChanged.emit()
+
+
+def _paint_policy(session: Session, entry: TableEntry) -> None:
+    """An action becomes its state's choice, or stops being it. A click on a state moves on to its next action."""
+    mdp, world = cast(MDP, session.board.mdp), cast(WorldSpec, session.subject)
+    state, offered = mdp.states[entry.state], mdp.actions_of(entry.state)
+    if not offered:
+        return
+    policy = dict(world.policy)
+    old = policy.pop(state, None)
+    if entry.pair is None:
+        policy[state] = next_action(offered, old)
+    elif (action := mdp.action_name(entry.pair)) != old:
+        policy[state] = action
+    session.document.edit(world.changed(policy=policy), "Paint the policy")
+
+
+def _drive_toward(session: Session, entry: TableEntry) -> None:
+    """Take the action that was clicked, or the one most likely to lead to the state that was clicked."""
+    mdp, snapshot = cast(MDP, session.board.mdp), session.board.snapshot
+    if snapshot is None:
+        return
+    pair = entry.pair
+    if pair is None and snapshot.upcoming is not None:
+        pair = _likeliest_way(mdp, snapshot.upcoming, entry.state)
+    if pair is None:
+        raise InputError("choose an algorithm that learns from experience, and then drive its agent.")
+    state = int(mdp.state_of[pair])
+    if snapshot.agent not in (None, state):
+        raise InputError(f"the agent is in state {mdp.states[snapshot.agent]!r}. Click one of that state's actions.")
+    session.run.drive(mdp.action_name(pair), mdp.states[state])
+
+
+def _likeliest_way(mdp: MDP, state: int, target: int) -> int:
+    table = mdp.table
+    probabilities = {
+        pair: sum(table.probability[outcome] for outcome in mdp.outcomes(pair) if table.next_state[outcome] == target)
+        for pair in mdp.pairs(state)
+    }
+    if not any(probabilities.values()):
+        raise InputError(f"no action leads from {mdp.states[state]!r} to {mdp.states[target]!r}. Click an action.")
+    return max(probabilities, key=probabilities.__getitem__)

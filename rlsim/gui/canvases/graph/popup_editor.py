@@ -65,9 +65,8 @@ class GraphPopupEditor(QFrame):
             self.probability.show_text(f"{transition.p:.12g}")
             self.reward.show_text(reward_text(transition.reward))
             self.ends.setChecked(transition.ends)
-            self._lines.setRowVisible(self.probability, len(rows) > 1 or transition.p != 1)
-        else:
-            self._lines.setRowVisible(self.probability, False)
+        has_probability = self._row is not None and (len(rows) > 1 or graph.transitions[self._row].p != 1)
+        self._lines.setRowVisible(self.probability, has_probability)
         self._lines.setRowVisible(self.caption, part.action is None)
         self._lines.setRowVisible(self.reward, self._row is not None)
         self._lines.setRowVisible(self.ends, self._row is not None)

@@ -1,6 +1,7 @@
 """The grid's canvas: editing with the current tool, by mouse or keyboard, and each cell's tooltip."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -157,8 +158,7 @@ class GridCanvas(NavigableGridCanvas):
 
 
 def describe_cell(board: Board, cell: Cell) -> list[str]:
-    grid = board.subject
-    assert isinstance(grid, Grid)
+    grid = cast(Grid, board.subject)
     if Hideable.MODEL in hidden_at(board, grid.layout.state_in(cell)):
         return []
     tile, name = grid.layout.tile(cell), cell_name(cell)

@@ -1,6 +1,6 @@
 """Zooming, panning, selecting cells and driving the agent on a grid. `GridCanvas` adds the editing."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
@@ -55,8 +55,7 @@ class NavigableGridCanvas(Canvas):
 
     @property
     def grid(self) -> Grid:
-        grid: Grid = self.subject
-        return grid
+        return cast(Grid, self.subject)
 
     @property
     def grid_geometry(self) -> GridGeometry:
@@ -110,10 +109,11 @@ class NavigableGridCanvas(Canvas):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, modifiers, snapshot = event.key(), event.modifiers(), self.board.snapshot
+        key, modifiers, mdp, snapshot = event.key(), event.modifiers(), self.board.mdp, self.board.snapshot
+        offered = mdp.actions_of(snapshot.upcoming) if mdp and snapshot and snapshot.upcoming is not None else []
         if key in ARROWS and modifiers & (Modifier.ControlModifier | Modifier.ShiftModifier):
             self._move_cursor(STEPS[ARROWS[key]], extend=bool(modifiers & Modifier.ShiftModifier))
-        elif key in ARROWS and snapshot and snapshot.upcoming is not None and self._at_an_exit(snapshot.upcoming):
+        elif key in ARROWS and EXIT in offered:
             self.session.run.drive(EXIT)
         elif key in ZOOMS:
             geometry = self.grid_geometry
@@ -123,10 +123,6 @@ class NavigableGridCanvas(Canvas):
             self.select_cells(None)
         else:
             super().keyPressEvent(event)
-
-    def _at_an_exit(self, state: int) -> bool:
-        mdp = self.board.mdp
-        return mdp is not None and EXIT in mdp.actions_of(state)
 
     def _move_cursor(self, step: Cell, extend: bool) -> None:
         geometry = self.grid_geometry

@@ -104,12 +104,12 @@ class GridPalette(QWidget):
         self.fold.contents.addWidget(self.maze_button)
         parts = heading("Paint"), self.tools, self._tip, self.settings, self.selected, self.clear_button, self.fold
         self.setLayout(column(*parts, spacing=4))
-        self.tools.chosen.connect(self._take)
+        self.tools.chosen.connect(self._choose_tool)
         for signal in canvas.cellRangeChanged, canvas.session.subjectChanged, canvas.session.viewChanged:
             signal.connect(self._refresh)
-        self._take(self.tools.current)
+        self._choose_tool(self.tools.current)
 
-    def _take(self, key: str) -> None:
+    def _choose_tool(self, key: str) -> None:
         self._canvas.set_tool(key)
         self._tip.setText(_TIPS[key])
         self._tip.setVisible(key != SELECT)

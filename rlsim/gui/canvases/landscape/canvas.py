@@ -11,9 +11,8 @@ from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.core.tuples import spliced
 from rlsim.drawing.landscape.contour_map import LossGrid
-from rlsim.drawing.landscape.paint_context import HELD_DATA_BOUNDS, LandscapeLayout, RaceContext
+from rlsim.drawing.landscape.layout import HELD_DATA_BOUNDS, ZOOM_RANGE, LandscapeLayout, RaceContext, Viewport
 from rlsim.drawing.landscape.painter import camera_of
-from rlsim.drawing.landscape.viewport import ZOOM_RANGE, Viewport
 from rlsim.drawing.primitives.shapes import box_at, nearest_in, stroke_with
 from rlsim.drawing.primitives.text import draw_text
 from rlsim.gui.canvases.canvas import NUDGES, ZOOMS, Canvas, wheel_zoom
@@ -66,7 +65,7 @@ class LandscapeCanvas(Canvas):
             if parts.data and parts.data.rect.contains(place):
                 self._drag = self._press_data(parts.data, place) if left else None
             elif self._is_surface:
-                self._drag = self._turning(place)
+                self._drag = self._rotating(place)
             elif parts.map.rect.contains(place):
                 edits = left and self.tool != "pan"
                 self._drag = self._press_map(parts.map, place) if edits else self._panning(parts.map, place)
@@ -87,7 +86,7 @@ class LandscapeCanvas(Canvas):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, viewport = Qt.Key(event.key()), self.parts.map
         if key in NUDGES and self._is_surface:
-            self._turning(QPointF())(QPointF(*NUDGES[key]) * 16)
+            self._rotating(QPointF())(QPointF(*NUDGES[key]) * 16)
         elif key in NUDGES:
             start = viewport.pixel(start_of(self.subject, self.session.options.seed))
             self._move_start(viewport, start + QPointF(*NUDGES[key]) * 4)
@@ -140,14 +139,14 @@ class LandscapeCanvas(Canvas):
             self._choose_hill(hit)
             return lambda to: self._shape_hill(hit, "Move hill", **dict(zip("xy", viewport.point(to), strict=True)))
         if self.tool in ("hill", "well"):
-            return self._raising(viewport, place)
+            return self._add_hill(viewport, place)
         self._move_start(viewport, place)
         return lambda to: self._move_start(viewport, nearest_in(viewport.rect, to))
 
     def _move_start(self, viewport: Viewport, to: QPointF) -> None:
         self.change("Move start", start=viewport.point(to))
 
-    def _raising(self, viewport: Viewport, place: QPointF) -> Drag:
+    def _add_hill(self, viewport: Viewport, place: QPointF) -> Drag:
         """Adds a hill or well that is tall enough to matter there. The drag sets its width."""
         (x, y), index, text = viewport.point(place), len(self.subject.hills), f"Add {self.tool}"
         width = _rounded(_NEW_HILL_WIDTH / viewport.scale[0])
@@ -194,7 +193,7 @@ class LandscapeCanvas(Canvas):
         before = self._pan()
         return lambda to: self._pan_to(before - np.array([to.x() - held.x(), to.y() - held.y()]) / viewport.scale)
 
-    def _turning(self, held: QPointF) -> Drag:
+    def _rotating(self, held: QPointF) -> Drag:
         camera = camera_of(self.session.view.camera)
         return lambda to: self.move_camera(**camera.dragged(to - held)._asdict())
 

@@ -67,7 +67,7 @@ class LandscapePalette(QWidget):
         self.hill_height = NumberSlider("Height", (0.01, 1000), log=True, tip="Of the hill or well last touched.")
         self.hill_width = NumberSlider("Width", (0.03, 10), log=True, tip="Of the hill or well last touched.")
         self.hill_height.edited.connect(self._set_height)
-        self.hill_width.edited.connect(self._set_width)
+        self.hill_width.edited.connect(lambda width, gesture: self._shape_hill(gesture, width=width))
         return container(column(self.hill_height, self.hill_width))
 
     def _make_data_part(self) -> QWidget:
@@ -126,9 +126,6 @@ class LandscapePalette(QWidget):
     def _set_height(self, size: float, gesture: object) -> None:
         sign = self._canvas.subject.hills[self._canvas.hill].height
         self._shape_hill(gesture, height=size * math.copysign(1, sign))
-
-    def _set_width(self, width: float, gesture: object) -> None:
-        self._shape_hill(gesture, width=width)
 
     def _shape_hill(self, gesture: object, **keys: float) -> None:
         with self._session.reporting():
