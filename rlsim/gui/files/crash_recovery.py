@@ -36,8 +36,7 @@ class RecoveryPlugin(Plugin):
         self.copy = user_folder() / f"{self.prefix}-{os.urandom(6).hex()}.json"
         self._locks: dict[Path, QLockFile] = {}
         self._lock(self.copy)
-        self._writer = BackgroundWorker(self)
-        self._writer.done.connect(self._report)
+        self._writer = BackgroundWorker(self, self._report)
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self.write)
         self._model.changed.connect(self._schedule)

@@ -55,8 +55,7 @@ class ImportPlugin(Plugin):
         self._recent.aboutToShow.connect(self._list_recent)
         menu.insertActions(self.commands["save"], [opening, self._recent.menuAction()])
         self.commands.add("File", "paste", "&Paste a map or table", self.paste, [keys.Paste])
-        self._reader, self._solver = self.session.background(), self.session.background()
-        self._reader.done.connect(self._receive)
+        self._reader, self._solver = self.session.background(self._receive), self.session.background()
         self.window.setAcceptDrops(True)
         self.window.installEventFilter(self)
 

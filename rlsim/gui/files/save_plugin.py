@@ -11,7 +11,7 @@ from rlsim.gui.session.document import FileDocument, FileStamp
 from rlsim.gui.shell.main_window import MainWindow
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import change_settings, read_settings
-from rlsim.gui.widgets.dialogs import ask_save_path, ask_to_save
+from rlsim.gui.widgets.dialogs import ask_save_path
 from rlsim.gui.widgets.progress_dialog import wait_for
 
 Answer = QMessageBox.StandardButton
@@ -71,14 +71,23 @@ class SavePlugin(Plugin):
         return False
 
 
+def ask_to_save(parent: QWidget, title: str) -> int:
+    """Ask about unsaved work. Returns Save, Discard or Cancel."""
+    return _ask(parent, "Unsaved changes", f"Save your changes to {title}?", Answer.Discard, {})
+
+
 def ask_to_replace(parent: QWidget, path: Path) -> int:
     """Ask about a file that changed on disk. Returns Save for another name, Yes to replace it, or Cancel."""
     text = f"Another window or program has changed {path.name}. Saving over it would lose those changes."
+    return _ask(parent, "The file has changed", text, Answer.Yes, {Answer.Save: "Save as…", Answer.Yes: "Replace it"})
+
+
+def _ask(parent: QWidget, title: str, text: str, other: Answer, labels: dict[Answer, str]) -> int:
     box = QMessageBox(parent, text=text, textFormat=Qt.TextFormat.PlainText)
-    box.setWindowTitle("The file has changed")
-    box.setStandardButtons(Answer.Save | Answer.Yes | Answer.Cancel)
-    box.button(Answer.Save).setText("Save as…")
-    box.button(Answer.Yes).setText("Replace it")
+    box.setWindowTitle(title)
+    box.setStandardButtons(Answer.Save | other | Answer.Cancel)
+    for button, label in labels.items():
+        box.button(button).setText(label)
     box.setDefaultButton(Answer.Save)
     answer = box.exec()
     box.deleteLater()

@@ -24,7 +24,6 @@ class LessonDocument(FileDocument):
         self.lesson: Lesson | None = None
         self.place: int | None = None  # the current scene's index; None while something else is on screen
         self.draft: Draft | None = None  # the current scene's edits, until they are put into the lesson
-        self._saved: Lesson | None = None
 
     @property
     def modified(self) -> bool:
@@ -66,10 +65,6 @@ class LessonDocument(FileDocument):
         self.origin, self._saved = origin, None if modified else lesson
         self._put((lesson, None))
         self.fileChanged.emit()
-
-    def mark_saved(self, path: Path | None) -> None:
-        self._saved = self.lesson
-        super().mark_saved(path)
 
     def go_to_scene(self, place: int | None) -> None:
         self._put((self.lesson, place))

@@ -31,8 +31,7 @@ class LessonFilesPlugin(SavePlugin):
     def plug_in(self) -> None:
         self._scenes = self.window.plugin(ScenesPlugin)
         self.model = self._scenes.model
-        self._reader = self.session.background()
-        self._reader.done.connect(self._receive)
+        self._reader = self.session.background(self._receive)
         add = partial(self.commands.add, "Lesson")
         self.commands.menu("Lesson").addSeparator()
         add("new-lesson", "New lesson", lambda: self.switch_to(Lesson()))

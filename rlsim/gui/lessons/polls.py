@@ -40,10 +40,7 @@ class PollChoiceRow(QWidget):
         self.hands = accessible(QLineEdit(placeholderText="0"), f"Hands for {text}")
         self.hands.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,4}"), self))
         self.hands.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        line = row(self.words, self.percent, self.hands)
-        line.setContentsMargins(8, 2, 2, 2)
-        line.setStretch(0, 1)
-        self.setLayout(line)
+        self.setLayout(row(self.words, self.percent, self.hands, stretch=[1], margins=(8, 2, 2, 2)))
 
     @property
     def count(self) -> int:
@@ -126,8 +123,7 @@ class PollsPlugin(Plugin):
         self.panel.hide()
         self._inputs: tuple[object, ...] = ()
         self._steps_left = 0
-        self._worker = self.session.background()
-        self._worker.done.connect(self._receive)
+        self._worker = self.session.background(self._receive)
         add = partial(self.commands.add, "Lesson/Poll")
         add("poll-optimal", "Is this policy optimal?", self.ask_optimal)
         add("poll-action", "Which action is best here?", self.ask_action)

@@ -31,16 +31,11 @@ class SceneControlsPanel(QWidget):
         super().__init__()
         self._session = session
         self._knobs: Collection[str] = ()
-        self.forms = [
-            KnobForm(apply, more="")
-            for apply in (session.document.edit, session.change_parameters, session.merge_options)
-        ]
+        setters = session.document.edit, session.change_parameters, session.merge_options
+        self.forms = [KnobForm(apply, more="") for apply in setters]
         self.pseudocode, self.curve = PseudocodeView(), CurvePanel(session, 0)
         self.curve.setMinimumHeight(200)
-        layout = column(*self.forms, self.pseudocode, self.curve, spacing=4)
-        layout.setStretchFactor(self.pseudocode, 1)
-        layout.setStretchFactor(self.curve, 1)
-        self.setLayout(layout)
+        self.setLayout(column(*self.forms, self.pseudocode, self.curve, spacing=4, stretch=(0, 0, 0, 1, 1)))
         for signal in session.subjectChanged, session.optionsChanged, session.viewChanged:
             signal.connect(self._show_knobs)
         session.boardChanged.connect(self._show_line)
@@ -70,6 +65,8 @@ class SceneControlsPanel(QWidget):
 
     def _show_line(self) -> None:
         if not self.pseudocode.isHidden():
-            explanation = self._session.explanation
-            self.pseudocode.show_algorithm(self._session.choices[self._session.racer].algorithm)
+            session, snapshot = self._session, self._session.composer.focus.snapshot
+            choices = snapshot.setup.choices if snapshot and session.composer.highlighted else session.choices
+            explanation = session.explanation
+            self.pseudocode.show_algorithm(choices[session.racer].algorithm)
             self.pseudocode.point_at(explanation.line if explanation else None)

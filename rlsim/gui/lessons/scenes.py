@@ -46,8 +46,7 @@ class ScenesPlugin(Plugin):
         self.revealed: dict[str, Any] = {}  # the keys of the world that its reveals have set so far
         self._kept = self._editable_state  # the state that the lesson holds, against which edits are found
         self._originals: list[tuple[RunOptions, Scene]] = []  # each edited scene's options and original
-        self._pinned_loader = self.session.background()
-        self._pinned_loader.done.connect(self._pin)
+        self._pinned_loader = self.session.background(self._pin)
         tip = "Put the scene back as it was saved."
         add = partial(self.commands.add, "Lesson")
         add("restore-scene", "Restore the scene", self.restore, ["F8"], "mdi6.backup-restore", tip).setEnabled(False)

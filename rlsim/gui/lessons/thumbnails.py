@@ -25,8 +25,7 @@ class ThumbnailCache(QObject):
         super().__init__(session)
         self._session = session
         self._pictures: dict[int, tuple[Scene, QPixmap | None]] = {}  # by id(scene), so the scene is kept alive here
-        self._worker = session.background()
-        self._worker.done.connect(self._paint)
+        self._worker = session.background(self._paint)
 
     @property
     def busy(self) -> bool:

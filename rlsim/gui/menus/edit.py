@@ -24,6 +24,8 @@ class EditMenuPlugin(Plugin):
         self.follow(self.session.document.undo_stack)
         self.commands.add("Edit", "rename", "Re&name the world…", self._ask_name)
         self.commands.menu("Edit").addSeparator()
+        self.tools_menu = self.commands.menu("Edit/Tools")
+        self.tools_menu.aboutToShow.connect(self._fill_tools_menu)
 
     def follow(self, stack: QUndoStack) -> None:
         """Add an undo stack, such as a lesson's. Undo and Redo use the most recently used stack that can step."""
@@ -59,27 +61,20 @@ class EditMenuPlugin(Plugin):
         document = self.session.document
         document.edit(document.subject.changed(name=" ".join(text.split())), "Rename")
 
-
-class ToolsMenuPlugin(Plugin):
-    """Edit ▸ Tools repeats the palette's tools and buttons, for those who use the menus."""
-
-    def plug_in(self) -> None:
-        self.menu = self.commands.menu("Edit/Tools")
-        self.menu.aboutToShow.connect(self._fill)
-
-    def _fill(self) -> None:
-        self.menu.clear()
+    def _fill_tools_menu(self) -> None:
+        """Repeat the palette's tools and buttons, for those who use the menus."""
+        self.tools_menu.clear()
         if palette := self.window.workspace.world.tools:
             for tools in palette.findChildren(ToolPalette):
                 for tool in tools.buttons.values():
                     self._mirror(tool)
-            self.menu.addSeparator()
+            self.tools_menu.addSeparator()
             for button in palette.findChildren(QPushButton):
                 if is_visible_when_expanded(button, palette):
                     self._mirror(button)
 
     def _mirror(self, button: QAbstractButton) -> None:
-        action = self.menu.addAction(button.text() or button.accessibleName().rstrip("."), button.click)
+        action = self.tools_menu.addAction(button.text() or button.accessibleName().rstrip("."), button.click)
         action.setEnabled(button.isEnabled())
         action.setCheckable(button.isCheckable())
         action.setChecked(button.isChecked())

@@ -15,7 +15,7 @@ from rlsim.gui.session.run_client import RunClient
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.icons import set_icon
-from rlsim.gui.widgets.labels import label, plain_tooltip
+from rlsim.gui.widgets.labels import label, plain_tooltip, with_role
 from rlsim.gui.widgets.layouts import container, row
 from rlsim.gui.widgets.slider import LineEdit, MarkedSlider
 
@@ -30,7 +30,8 @@ class RunMenuPlugin(Plugin):
         run, add = self.session.run, partial(self.commands.add, "Run")
         self._play = add("play", "Play", self.toggle, ["Space"], tip="Play or pause.")
         self._play.setProperty("role", "primary")
-        add("reset", "Reset", self.reset, ["Ctrl+R"], "mdi6.restore", "Forget what was learned and start again.")
+        tip = "Forget what was learned and start again."
+        add("reset", "Reset", self.session.pipeline.reset, ["Ctrl+R"], "mdi6.restore", tip)
         add("back", "Back", run.back, [","], "mdi6.step-backward", "Take back the last update.")
         add("step", "Step", self.step, ["."], "mdi6.step-forward", "Make one update.")
         self._stride = add("stride", "Episode", self.stride, ["Shift+."], "mdi6.skip-next", "Finish this round.")
@@ -54,9 +55,6 @@ class RunMenuPlugin(Plugin):
     def toggle(self) -> None:
         run = self.session.run
         (run.pause if run.playing else run.play)()
-
-    def reset(self) -> None:
-        self.session.pipeline.reset()
 
     def step(self) -> None:
         """Show a result that "predict first" holds back, or else make the next update."""
@@ -114,10 +112,8 @@ class SpeedControl(QWidget):
         super().__init__(toolTip="The speed, in steps a second. At the right end it goes as fast as it can.")
         self._run = run
         self.caption = label("Speed", "note")
-        self.slider = MarkedSlider("Speed", len(SPEEDS) - 1)
-        self.slider.setProperty("role", "short")
-        self.field = LineEdit("Steps a second")
-        self.field.setProperty("role", "number")
+        self.slider = with_role(MarkedSlider("Speed", len(SPEEDS) - 1), "short")
+        self.field = with_role(LineEdit("Steps a second"), "number")
         self.field.digits = 6
         self.setLayout(row(self.caption, self.slider, self.field))
         self.slider.valueChanged.connect(lambda notch: run.set_speed(SPEEDS[notch]))
@@ -148,8 +144,7 @@ class RunToControl(QWidget):
         self._run = run
         self.count = LineEdit("Count to run to")
         self.count.show_text("100")
-        self.unit = combo_box("What to count")
-        self.unit.setSizeAdjustPolicy(self.unit.SizeAdjustPolicy.AdjustToContents)
+        self.unit = combo_box("What to count", fit=True)
         self.go = button("Run to", slot=self._go, tip="Go to this count at full speed, forwards or back.")
         self.setLayout(row(self.go, self.count, self.unit, spacing=4))
         self.count.returnPressed.connect(self._go)

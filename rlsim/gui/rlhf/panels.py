@@ -53,8 +53,7 @@ class _TwoBoardPanel(ThrottledPanel):
             side.caption.setText(caption)
             side.view.setAccessibleName(caption)
             side.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._column = column(row(*self.sides))
-        self._column.setStretch(0, 1)
+        self._column = column(row(*self.sides), stretch=[1])
         self.setLayout(self._column)
 
 

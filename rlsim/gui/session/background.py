@@ -21,13 +21,15 @@ class BackgroundWorker(QObject):
     done = Signal(object)
     _finished = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, on_done: Callable[[Any], object] | None = None) -> None:
         super().__init__(parent)
         self.busy = False
         self._pool = ThreadPoolExecutor(1, "rlsim-background")
         self._waiting: Callable[[], Any] | None = None
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        if on_done:
+            self.done.connect(on_done)
 
     def request(self, job: Callable[[], Any]) -> None:
         self._waiting = job

@@ -49,6 +49,7 @@ class FileDocument(QObject):
     def __init__(self, parent: QObject | None, undo_limit: int = 0) -> None:
         super().__init__(parent)
         self.origin: FileStamp | None = None
+        self._saved: object = None  # the contents as the file has them
         self.undo_stack = QUndoStack(self, undoLimit=undo_limit)
         for signal in self.changed, self.extraKeysChanged, self.fileChanged:
             signal.connect(self.statusChanged)
@@ -76,7 +77,7 @@ class FileDocument(QObject):
         raise NotImplementedError
 
     def mark_saved(self, path: Path | None) -> None:
-        self.origin = FileStamp.of(path) if path else None
+        self.origin, self._saved = FileStamp.of(path) if path else None, self.contents
         self.fileChanged.emit()
 
 
@@ -112,7 +113,7 @@ class Document(FileDocument):
         self.subject = subject
         self._in_scene = False
         self._keys: Mapping[str, Any] = {}
-        self._saved: Subject | None = subject
+        self._saved = subject
         self._saved_keys: Mapping[str, Any] = {}
 
     @property
@@ -165,7 +166,7 @@ class Document(FileDocument):
         self.fileChanged.emit()
 
     def mark_saved(self, path: Path | None) -> None:
-        self._saved, self._saved_keys = self.subject, self._keys
+        self._saved_keys = self._keys
         super().mark_saved(path)
 
     def _put(self, subject: Subject) -> None:

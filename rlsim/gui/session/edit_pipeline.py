@@ -43,8 +43,7 @@ class EditPipeline(QObject):
         self._with_painted = False
         self._is_large = False  # judged by the last analysis that had a table
         self._open_count = 0  # tells apart an analysis of a subject that has since been closed
-        self._background = BackgroundWorker(self)
-        self._background.done.connect(self._receive)
+        self._background = BackgroundWorker(self, self._receive)
         self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
         self._debounce.timeout.connect(self.reanalyse)
 

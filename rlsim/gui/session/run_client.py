@@ -123,7 +123,7 @@ class RunClient(QObject):
         self._started = 0  # the command that began this run; earlier frames belong to another run
         self._acknowledge = QTimer(self, singleShot=True, interval=0)  # fires after the repaints that a frame causes
         self._worker = RunWorker(self)
-        self._acknowledge.timeout.connect(self._drawn)
+        self._acknowledge.timeout.connect(self._worker.drawn)
         self._worker.framed.connect(self._receive)
         self._worker.failed.connect(self._report)
         self._worker.start()
@@ -214,9 +214,6 @@ class RunClient(QObject):
             if self.up_to_date:
                 self._set_playing(frame.playing)
             self.changed.emit()
-
-    def _drawn(self) -> None:
-        self._worker.drawn()
 
     def _report(self, error: Exception) -> None:
         self._set_playing(False)

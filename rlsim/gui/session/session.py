@@ -1,6 +1,6 @@
 """Everything that one window shows, as the one object that its canvases and panels observe."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from operator import call
@@ -198,9 +198,9 @@ class Session(QObject):
         except InputError as error:
             self.tell(str(error))
 
-    def background(self) -> BackgroundWorker:
-        """A thread for slow work, which closes with the session."""
-        return BackgroundWorker(self)
+    def background(self, on_done: Callable[[Any], object] | None = None) -> BackgroundWorker:
+        """A thread for slow work, which closes with the session. `on_done` receives each job's result."""
+        return BackgroundWorker(self, on_done)
 
     def close(self) -> None:
         self.closed = True

@@ -28,10 +28,8 @@ class Banner(QFrame):
         self.text = text
         self.buttons = {title: button(title, slot=slot) for title, slot in choices.items()}
         message = label(text if len(text) <= _MAX_CHARACTERS else f"{text[:_MAX_CHARACTERS]}…", "sentence", wrap=True)
-        line = row(message, *self.buttons.values(), button("", "mdi6.close", dismiss, "Dismiss"))
-        line.setContentsMargins(12, 7, 8, 7)
-        line.setStretch(0, 1)
-        self.setLayout(line)
+        close = button("", "mdi6.close", dismiss, "Dismiss")
+        self.setLayout(row(message, *self.buttons.values(), close, stretch=[1], margins=(12, 7, 8, 7)))
 
 
 class BannerStack(QWidget):

@@ -26,9 +26,7 @@ class HeaderBar(QFrame):
         self.dispensable: list[QWidget] = []  # these are hidden before any button's label is
         self._buttons: list[tuple[QToolButton, int]] = []
         self._name = container(row(self.title, self.edited, None, spacing=8))
-        self._row = row(self._name, self.middle, None, self._trailing, spacing=6)
-        self._row.setContentsMargins(20, 6, 14, 8)
-        self.setLayout(self._row)
+        self.setLayout(row(self._name, self.middle, None, self._trailing, margins=(20, 6, 14, 8)))
         self._fitted_to: object = None
         self._document.statusChanged.connect(self._show_name)
         self._show_name()

@@ -28,7 +28,6 @@ PLUGINS = (
     "rlsim.gui.files.open_save:WorldFilesPlugin",
     "rlsim.gui.files.importing:ImportPlugin",
     "rlsim.gui.menus.edit:EditMenuPlugin",
-    "rlsim.gui.menus.edit:ToolsMenuPlugin",
     "rlsim.gui.menus.run:RunMenuPlugin",
     "rlsim.gui.menus.view:ViewMenuPlugin",
     "rlsim.gui.details.plugin:DetailsPlugin",

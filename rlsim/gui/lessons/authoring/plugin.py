@@ -90,8 +90,7 @@ class AuthoringPlugin(Plugin):
         hint = note("Double-click a scene to open it, or drag it onto another to move it.")
         top = row(*(action_button(self.commands[name]) for name in _SCENE_COMMANDS), rename, hint, spacing=10)
         top.setStretchFactor(hint, 1)
-        self._page = container(margins := row(card(column(top, self.sorter))))
-        margins.setContentsMargins(10, 10, 10, 10)
+        self._page = container(row(card(column(top, self.sorter)), margins=(10, 10, 10, 10)))
         self._page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.window.pages.addWidget(self._page)
 

@@ -110,11 +110,9 @@ class PresentationPlugin(Plugin):
 
     def _lay_out(self) -> None:
         self.band, self.scene_controls = SceneBar(self.session, self.commands), SceneControlsPanel(self.session)
-        self._inside = column(self._polls.panel, self.scene_controls, None, spacing=6)
-        self._inside.setContentsMargins(10, 8, 10, 8)
+        self._inside = column(self._polls.panel, self.scene_controls, None, margins=(10, 8, 10, 8))
         self._card = card(column(scroll_area(self._inside, FittedScrollArea)), margin=2)
-        self._cards = column(self._card, spacing=10)
-        self._cards.setContentsMargins(0, 10, 10, 10)
+        self._cards = column(self._card, spacing=10, margins=(0, 10, 10, 10))
         self.side = container(self._cards)
         self._under_canvas = cast(QSplitter, self.window.regions["details"].parentWidget())
         explanation = self.window.plugin(DetailsPlugin).explanation

@@ -100,8 +100,7 @@ class SceneBar(QFrame):
         top = row(self.title, self.lesson, self.speed, self.transport, self._tools, self._pen, self._pager, spacing=4)
         top.insertSpacing(1, 8)
         top.setStretchFactor(self.lesson, 1)
-        self.setLayout(layout := column(top, self.script, spacing=4))
-        layout.setContentsMargins(20, 6, 14, 6)
+        self.setLayout(column(top, self.script, spacing=4, margins=(20, 6, 14, 6)))
         self._shrinkable = run_buttons[1], run_buttons[0]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
