@@ -17,7 +17,8 @@ from rlsim.runs.view_state import Hideable
 
 def knob_models(session: Session) -> tuple[FrozenModel, ...]:
     """What a scene's sliders can belong to: the world, the algorithm and the seed."""
-    return session.subject, session.choices[session.racer].parameters, SeedOptions(seed=session.shown_options.seed)
+    parameters = session.choices[session.selected_algorithm].parameters
+    return session.subject, parameters, SeedOptions(seed=session.shown_options.seed)
 
 
 def main_knobs(session: Session) -> tuple[str, ...]:
@@ -68,5 +69,5 @@ class SceneControlsPanel(QWidget):
             session, snapshot = self._session, self._session.composer.focus.snapshot
             choices = snapshot.setup.choices if snapshot and session.composer.highlighted else session.choices
             explanation = session.explanation
-            self.pseudocode.show_algorithm(choices[session.racer].algorithm)
+            self.pseudocode.show_algorithm(choices[session.selected_algorithm].algorithm)
             self.pseudocode.point_at(explanation.line if explanation else None)

@@ -23,10 +23,10 @@ _PAGES = {"judge": "Judge", "rewards": "Rewards", "world": "World"}  # titles by
 class RLHFPlugin(Plugin):
     def plug_in(self) -> None:
         session, workspace = self.session, self.window.workspace
-        self.clips = SegmentPairPanel(session, self.judge)
+        self.segments = SegmentPairPanel(session, self.judge)
         self.rewards, self.list = RewardModelPanel(session), JudgementsPanel(session)
         self._pages = QStackedLayout()
-        self._pages.addWidget(self.clips)
+        self._pages.addWidget(self.segments)
         self._pages.addWidget(self.rewards)
         self._overlay = card(self._pages, margin=0)
         self._overlay.setStyleSheet("QFrame[role=card] { border: none; border-radius: 0 }")
@@ -99,7 +99,7 @@ class RLHFPlugin(Plugin):
         if self._active and self._overlay.isHidden() == self._overlay_wanted:
             self._show_page()
         if snapshot and feedback:
-            self.clips.controls.setEnabled(
+            self.segments.controls.setEnabled(
                 at_end or (feedback.setup.subject is self.session.document.subject and not feedback.unheard)
             )
             if feedback.unheard and at_end and self.session.run.settled and not snapshot.stop.final:
@@ -121,8 +121,8 @@ class RLHFPlugin(Plugin):
         self._overlay.setVisible(covered)
         self._raise_overlay()
         self._layers.setVisible(not covered)
-        judging = covered and self._pages.currentWidget() is self.clips
+        judging = covered and self._pages.currentWidget() is self.segments
         for action in self._actions:
             action.setEnabled(judging)
         if judging:
-            self.clips.setFocus()
+            self.segments.setFocus()

@@ -83,7 +83,7 @@ class Session(QObject):
         if snapshot is None:
             return None
         explanations: tuple[Explanation | None, ...] = getattr(snapshot.extra, "explanations", (snapshot.explanation,))
-        return explanations[min(self.racer, len(explanations) - 1)]
+        return explanations[min(self.selected_algorithm, len(explanations) - 1)]
 
     @property
     def board(self) -> Board:
@@ -111,9 +111,11 @@ class Session(QObject):
         return [choose(text) for text in self.shown_options.algorithms]
 
     @property
-    def racer(self) -> int:
+    def selected_algorithm(self) -> int:
         """The index of the algorithm that is being edited and explained. Only a race of optimizers has several."""
         return min(self.view.selected_algorithm, len(self.options.algorithms) - 1)
+
+    racer = selected_algorithm
 
     @property
     def settled(self) -> bool:
@@ -165,8 +167,9 @@ class Session(QObject):
 
     def change_parameters(self, parameters: FrozenModel, text: str, gesture: object) -> None:
         """Replace the selected algorithm's parameters with those from its form."""
-        chosen = AlgorithmChoice(self.choices[self.racer].algorithm, parameters).text
-        self.change_options(text, gesture, algorithms=spliced(self.shown_options.algorithms, self.racer, chosen))
+        index = self.selected_algorithm
+        chosen = AlgorithmChoice(self.choices[index].algorithm, parameters).text
+        self.change_options(text, gesture, algorithms=spliced(self.shown_options.algorithms, index, chosen))
 
     def merge_options(self, options: FrozenModel, text: str, gesture: object) -> None:
         """Apply a form that holds some of the run's options."""

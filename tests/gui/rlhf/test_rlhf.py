@@ -13,7 +13,7 @@ def judging_on(open_window, settle):
     def open_one(name):
         window = open_window(name)
         judging = window.plugin(RLHFPlugin)
-        assert judging.clips.isVisible() == bool(window.session.subject.judgements)
+        assert judging.segments.isVisible() == bool(window.session.subject.judgements)
         window.session.change_options("Choose", algorithms=("rlhf",))
         settle(window.session)
         return judging
