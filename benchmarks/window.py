@@ -153,7 +153,7 @@ def comparisons(user):
     page.comparisons.open(CompareMode.CURVES)
 
     def shows(share):
-        compared, asked = page.centre.plot.shown.compared, page.comparisons.contest.comparison
+        compared, asked = page.centre.plot.shown.compared, page.comparisons.spec.comparison
         ready = compared.comparison == asked and len(compared.bands) == len(asked.algorithms)
         return ready and compared.progress >= share and page.centre.repaint() is None
 

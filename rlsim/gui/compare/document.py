@@ -11,7 +11,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability
 from rlsim.gui.session.document import ReplaceCommand
 from rlsim.gui.session.session import Session
-from rlsim.runs.compare.defaults import as_boards, as_study, default_boards, default_curves, study_parameters
+from rlsim.runs.compare.defaults import as_boards, as_study, study_parameters, suggested_boards, suggested_curves
 from rlsim.runs.compare.spec import DEFAULT_LENGTHS, ComparisonSpec, CurveComparison, Metric
 from rlsim.runs.compare.validation import competitor_setups, fitting_metrics
 from rlsim.runs.metrics import METRICS
@@ -62,10 +62,6 @@ class ComparisonDocument(QObject):
         """The curves or the study on show."""
         return self.spec.comparison if self.spec else None
 
-    @property
-    def contest(self) -> ComparisonSpec | None:
-        return self.spec
-
     def open(self, mode: CompareMode) -> None:
         try:
             self._start(self._chosen.get(mode) or self._default_spec(mode))
@@ -78,7 +74,8 @@ class ComparisonDocument(QObject):
         if spec:
             self._check(spec)
         self._start(spec)
-        self._remember()
+        if self.spec:
+            self._chosen[mode_of(self.spec)] = self.spec
 
     def edit(self, text: str, gesture: object = None, **changes: Any) -> None:
         """One undo step. An `InputError` changes nothing."""
@@ -125,10 +122,10 @@ class ComparisonDocument(QObject):
 
     def _default_spec(self, mode: CompareMode) -> ComparisonSpec:
         """The study and the boards begin with the algorithms of the curves."""
-        name, own = self._session.document.subject.name, self._chosen.get(CompareMode.CURVES)
-        curves = own or default_curves(name, self._session.analysis.mdp)
+        subject, own = self._session.document.subject, self._chosen.get(CompareMode.CURVES)
+        curves = own or suggested_curves(subject, self._session.analysis.mdp)
         if mode is CompareMode.BOARDS:
-            return as_boards(own.algorithms) if own else default_boards(name, curves.algorithms)
+            return as_boards(own.algorithms) if own else suggested_boards(subject, curves.algorithms)
         comparison = curves.comparison and self._fitted(curves.comparison)
         return (
             as_study(comparison) if mode is CompareMode.STUDY and comparison else curves.changed(comparison=comparison)
@@ -144,7 +141,7 @@ class ComparisonDocument(QObject):
     def _put_edit(self, spec: ComparisonSpec) -> None:
         """An undo reopens the page, so that nothing ever changes out of sight."""
         self._put(spec)
-        self._remember()
+        self._chosen[mode_of(spec)] = spec
 
     def _put(self, spec: ComparisonSpec | None, saved: Sequence[SavedRun | None] = ()) -> None:
         session, had_boards = self._session, self.active and self.active.boards
@@ -155,10 +152,6 @@ class ComparisonDocument(QObject):
         if boards or had_boards:
             session.pipeline.set_competitors(boards[1:], saved)
         self.changed.emit()
-
-    def _remember(self) -> None:
-        if self.spec:
-            self._chosen[mode_of(self.spec)] = self.spec
 
     def _forget(self) -> None:
         self._chosen, self.waiting = {}, self.spec is not None

@@ -14,6 +14,12 @@ from rlsim.runs.legend_labels import board_captions
 from rlsim.runs.metrics import progress_text
 from rlsim.runs.snapshot import Snapshot
 
+_ENDINGS = {
+    StopReason.CONVERGED: "converged",
+    StopReason.DIVERGED: "diverged",
+    StopReason.EXHAUSTED: "can go no further",
+}
+
 
 class SideBySideBoards(QObject):
     def __init__(self, session: Session, comparisons: ComparisonDocument, boards: BoardArea) -> None:
@@ -59,10 +65,5 @@ class SideBySideBoards(QObject):
 def _remark(snapshot: Snapshot) -> str:
     if not snapshot.counts.ticks and not snapshot.stop.final:
         return ""
-    ending = {
-        StopReason.CONVERGED: "converged",
-        StopReason.DIVERGED: "diverged",
-        StopReason.EXHAUSTED: "can go no further",
-    }
     cut = f"{snapshot.counts.cut:,} cut short" if snapshot.counts.cut else ""
-    return " · ".join(filter(None, [ending.get(snapshot.stop), progress_text(snapshot), cut]))
+    return " · ".join(filter(None, [_ENDINGS.get(snapshot.stop), progress_text(snapshot), cut]))

@@ -4,14 +4,20 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
+from rlsim.api.display.report import TableData
 from rlsim.core.errors import InputError
+from rlsim.drawing.charts.renderer import chart_data_figure
+from rlsim.drawing.export.figure import Figure, board_figure, figure_image, save_figure
+from rlsim.drawing.offscreen_board import blank_board
 from rlsim.files.atomic_write import check_writable, write_atomically
+from rlsim.files.tables.writer import csv_text, latex_text
+from rlsim.gui.export.screen_export import main_figure, plots, run_frames, tables
 from rlsim.gui.policies.board_policy import setup_on_screen
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.dialogs import ask_save_path
@@ -19,43 +25,34 @@ from rlsim.gui.widgets.progress_dialog import cancellable
 from rlsim.gui.workspace.curve_panel import CurvePanel
 from rlsim.runs.snapshot import Snapshot
 
-if TYPE_CHECKING:
-    from rlsim.api.display.report import TableData
-    from rlsim.drawing.export.figure import Figure
-
 _PICTURES = {".svg": "SVG drawings", ".pdf": "PDF drawings"}
 
 
 class ExportPlugin(Plugin):
-    """The drawing code is imported on first use, so that the window starts faster."""
-
     def plug_in(self) -> None:
         add = partial(self.commands.add, "File/Figures")
-        add("copy-picture", "Copy the picture", lambda: self.copy(self._picture), ["Ctrl+Shift+C"])
-        add("save-picture", "Save the picture…", lambda: self.save(self._picture), ["Ctrl+Shift+E"])
+        picture = partial(main_figure, self.window)
+        add("copy-picture", "Copy the picture", lambda: self.copy(picture), ["Ctrl+Shift+C"])
+        add("save-picture", "Save the picture…", lambda: self.save(picture), ["Ctrl+Shift+E"])
         add("save-blank", "Save the blank figure…", lambda: self.save(self._blank, "blank"))
         add("save-gif", "Save the run as a GIF…", self.ask_gif)
         self.commands.menu("File/Figures").addSeparator()
-        for title, kind, act in (
-            ("Copy a plot", "plots", lambda make, _: self.copy(make)),
-            ("Save a plot", "plots", self.save),
-            ("Save a table", "tables", self.save_table),
+        for title, find, act in (
+            ("Copy a plot", plots, lambda make, _: self.copy(make)),
+            ("Save a plot", plots, self.save),
+            ("Save a table", tables, self.save_table),
         ):
             menu = self.commands.menu(f"File/Figures/{title}")
-            menu.aboutToShow.connect(partial(self._fill_menu, menu, kind, act))
+            menu.aboutToShow.connect(partial(self._fill_menu, menu, find, act))
         for panel in self.window.workspace.curves:
             self._add_context_menu(panel)
 
-    def copy(self, make: Callable[[], "Figure"]) -> None:
-        from rlsim.drawing.export.figure import figure_image
-
+    def copy(self, make: Callable[[], Figure]) -> None:
         with self.session.reporting():
             QGuiApplication.clipboard().setImage(figure_image(make()))
             self.session.tell("Copied the picture.", wrong=False)
 
-    def save(self, make: Callable[[], "Figure"], what: str = "") -> None:
-        from rlsim.drawing.export.figure import save_figure
-
+    def save(self, make: Callable[[], Figure], what: str = "") -> None:
         self.session.run.pause()
         with self.session.reporting():
             figure = make()
@@ -63,9 +60,7 @@ class ExportPlugin(Plugin):
                 save_figure(figure, path)
                 self._saved(f"the figure “{what}”" if what else "the picture", path)
 
-    def save_table(self, make: Callable[[], "TableData"], what: str) -> None:
-        from rlsim.files.tables.writer import csv_text, latex_text
-
+    def save_table(self, make: Callable[[], TableData], what: str) -> None:
         self.session.run.pause()
         with self.session.reporting():
             columns, rows = make()
@@ -78,8 +73,7 @@ class ExportPlugin(Plugin):
                     self._saved(f"the table “{what}”", path)
 
     def ask_gif(self) -> None:
-        from rlsim.drawing.export.gif import gif_bytes
-        from rlsim.gui.export.screen_export import run_frames
+        from rlsim.drawing.export.gif import frame_counts, gif_bytes  # slow to load
 
         self.session.run.pause()
         with self.session.reporting():
@@ -90,7 +84,8 @@ class ExportPlugin(Plugin):
             snapshot = self._run_to_record()  # a pause or a reset may have taken effect meanwhile
             with cancellable(self.window, "Filming the run…") as progress:
                 try:
-                    gif = gif_bytes(run_frames(self.window, snapshot, progress.report), aside=progress.aside)
+                    frames = run_frames(self.window, frame_counts(snapshot.begin + 1, snapshot.end), progress.report)
+                    gif = gif_bytes(frames, aside=progress.aside)
                     progress.report(1)  # Cancel may have been pressed since the last frame
                     progress.aside(partial(write_atomically, path, gif))
                 finally:
@@ -103,24 +98,14 @@ class ExportPlugin(Plugin):
             raise InputError("A GIF shows the run on the canvas, as far as it has got. Press Play first.")
         return snapshot
 
-    def _picture(self) -> "Figure":
-        from rlsim.gui.export.screen_export import main_figure
-
-        return main_figure(self.window)
-
-    def _blank(self) -> "Figure":
-        from rlsim.drawing.export.figure import board_figure
-        from rlsim.drawing.offscreen_board import blank_board
-
+    def _blank(self) -> Figure:
         view = self.session.view
         board = blank_board(setup_on_screen(self.session).problem, view.layer, view.form)
         return board_figure(replace(board, view=board.view.changed(hidden=board.view.hidden | view.hidden)))
 
-    def _fill_menu(self, menu: QMenu, kind: str, act: Callable[..., None]) -> None:
-        from rlsim.gui.export import screen_export
-
+    def _fill_menu(self, menu: QMenu, find: Callable[..., Mapping[str, Any]], act: Callable[..., None]) -> None:
         menu.clear()
-        found: Mapping[str, Any] = getattr(screen_export, kind)(self.window)
+        found = find(self.window)
         for title, make in found.items():
             menu.addAction(
                 title.replace("&", "&&") + ("…" if "Save" in menu.title() else ""), partial(act, make, title)
@@ -129,9 +114,7 @@ class ExportPlugin(Plugin):
             menu.addAction("There is none in sight").setEnabled(False)
 
     def _add_context_menu(self, panel: CurvePanel) -> None:
-        def make() -> "Figure":
-            from rlsim.drawing.charts.renderer import chart_data_figure
-
+        def make() -> Figure:
             if panel.chart is None:
                 raise InputError("This plot is empty. Press Play first.")
             return chart_data_figure(panel.chart)

@@ -3,7 +3,7 @@
 import math
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,7 +18,6 @@ from rlsim.core.errors import InputError
 from rlsim.drawing.board import Board
 from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
 from rlsim.drawing.export.figure import Figure, board_figure
-from rlsim.drawing.export.gif import frame_counts
 from rlsim.drawing.visibility import visible_data
 from rlsim.files.tables.writer import CellValue
 from rlsim.gui.canvases.board_view import BoardView
@@ -27,7 +26,6 @@ from rlsim.gui.policies.board_policy import which_board
 from rlsim.gui.policies.rollout_panel import RolloutPanel
 from rlsim.runs.metrics import progress_text
 from rlsim.runs.race.run import RaceSnapshot
-from rlsim.runs.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from rlsim.gui.shell.main_window import MainWindow
@@ -43,9 +41,9 @@ def main_figure(window: "MainWindow") -> Figure:
     return board_figure(boards, [text.removeprefix("Now: ") for text in captions] if len(frames) > 1 else ())
 
 
-def run_frames(window: "MainWindow", snapshot: Snapshot, report: Callable[[float], None]) -> Iterator[Figure]:
+def run_frames(window: "MainWindow", ticks: Sequence[int], report: Callable[[float], None]) -> Iterator[Figure]:
     """Replay the window's own timeline, so that the frames include edits and moves made by hand."""
-    session, ticks = window.session, frame_counts(snapshot.begin + 1, snapshot.end)
+    session = window.session
     for frame, tick in enumerate(ticks):
         session.run.seek(tick)
         while not session.settled:

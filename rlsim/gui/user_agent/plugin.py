@@ -16,7 +16,7 @@ from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.user_agent.file_watcher import AgentFileWatcher
 from rlsim.gui.user_agent.panel import UserAgentPanel
 from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path
-from rlsim.runs.compare.defaults import default_curves
+from rlsim.runs.compare.defaults import suited_curves
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.user_agent.check import (
     DEFAULT_STEPS,
@@ -88,14 +88,15 @@ class UserAgentPlugin(Plugin):
         self.session.run.pause()
         self._expire()
         self.panel.say("Checking…")
-        self._checked_setup = RunSetup(self.session.pipeline.problem, self.session.options)
-        self._checker.request(partial(_checked, self._checked_setup, self.panel.reference.currentData()))
+        self._checked_setup = setup = RunSetup(self.session.pipeline.problem, self.session.options)
+        arguments = setup, self.panel.reference.currentData(), DEFAULT_STEPS, lambda fraction: None
+        self._checker.request(lambda: (setup, result_or_error(check_updates, *arguments)))
 
     def compare(self) -> None:
         session = self.session
         with session.reporting():
             setup = RunSetup(session.pipeline.problem, session.options)
-            spec = default_curves("", setup.problem.mdp)
+            spec = suited_curves(setup.problem.mdp)
             assert spec.comparison
             comparison = spec.comparison.changed(
                 algorithms=(setup.choice.text, reference_text(setup, self.panel.reference.currentData())),
@@ -173,7 +174,3 @@ class UserAgentPlugin(Plugin):
         self.panel.say(checked.verdict, "good" if checked.agrees else "bad", "\n".join(checked.details))
         if checked.difference and self.session.board.subject is setup.subject:
             self.session.composer.mark([BoardMark(checked.difference.entry, "differs", MarkTone.BAD)])
-
-
-def _checked(setup: RunSetup, against: str) -> tuple[RunSetup, AgentCheckResult | InputError]:
-    return setup, result_or_error(check_updates, setup, against, DEFAULT_STEPS, lambda share: None)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, QTimer
@@ -85,17 +85,16 @@ class FormulaView(QWidget):
 
     def _places(self) -> Iterator[tuple[FormulaLine, QRectF]]:
         last, bottom, open_row = QRectF(), 0.0, False
-        for line in self._wrapped_lines():
+        for line in chain.from_iterable(map(self._wrapped, self.lines)):
             size = self._size_of(line)
             beside = open_row and line.shares_row and last.right() + _GAP + size.width() <= self.width()
             last = QRectF(QPointF(last.right() + _GAP, last.top()) if beside else QPointF(0, bottom), size)
             bottom, open_row = max(bottom, last.bottom()), line.shares_row
             yield line, last
 
-    def _wrapped_lines(self) -> Iterator[FormulaLine]:
-        for line in self.lines:
-            width = formula_size(line.inline, line.size * self._theme.scale, self._theme.ink).width()
-            yield from line.halves() if width * _MAX_SHRINKING > self.width() else (line,)
+    def _wrapped(self, line: FormulaLine) -> tuple[FormulaLine, ...]:
+        width = formula_size(line.inline, line.size * self._theme.scale, self._theme.ink).width()
+        return line.halves() if width * _MAX_SHRINKING > self.width() else (line,)
 
     def _size_of(self, line: FormulaLine) -> QSizeF:
         size = line.size * self._theme.scale

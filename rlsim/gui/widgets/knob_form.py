@@ -1,6 +1,6 @@
 """A form that is generated from a model's knobs, and the editor for each type of field."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
@@ -101,9 +101,8 @@ class NumberEditor(KnobEditor):
 class ScheduleEditor(NumberEditor):
     """A number or a schedule. The user picks a schedule from a menu, and then edits it as text."""
 
-    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+    def __init__(self, field: FieldInfo, knob: Knob, forms: Iterable[str]) -> None:
         super().__init__(field, knob)
-        forms = next(_schedule_marks(field)).forms
         self.number.set_value(field.default if isinstance(field.default, float) else (knob.span or (0, 1))[1] / 10)
         self.menu = QMenu(self)
         for form in ("constant", *forms):
@@ -142,17 +141,13 @@ _SCHEDULES = {
 
 
 def knob_editor(field: FieldInfo, knob: Knob) -> KnobEditor:
-    if any(_schedule_marks(field)):
-        return ScheduleEditor(field, knob)
+    if schedules := [mark for mark in field.metadata if isinstance(mark, Scheduled)]:
+        return ScheduleEditor(field, knob, schedules[0].forms)
     if field.annotation is bool:
         return BoolEditor(field, knob)
     if get_origin(field.annotation) is Literal:
         return ChoiceEditor(field, knob)
     return NumberEditor(field, knob) if knob.span else TextEditor(field, knob)
-
-
-def _schedule_marks(field: FieldInfo) -> Iterator[Scheduled]:
-    return (mark for mark in field.metadata if isinstance(mark, Scheduled))
 
 
 def _types(annotation: Any) -> list[Any]:

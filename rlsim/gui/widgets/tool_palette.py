@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QWidget
 
 from rlsim.gui.widgets.buttons import toggle_button
 from rlsim.gui.widgets.icons import set_icon
@@ -26,12 +26,15 @@ class ToolPalette(QWidget):
     def __init__(self, tools: Sequence[Tool], columns: int = 3) -> None:
         super().__init__()
         self.current = tools[0].key
-        self.buttons = {tool.key: _tool_button(tool) for tool in tools}
+        self.buttons = {tool.key: toggle_button(tool.title, "tool", tool.tip) for tool in tools}
         self._group = QButtonGroup(self)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
         for index, button in enumerate(self.buttons.values()):
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            set_icon(button, tools[index].glyph)
             self._group.addButton(button, index)
             grid.addWidget(button, *divmod(index, columns))
         self.choose(self.current)
@@ -44,11 +47,3 @@ class ToolPalette(QWidget):
         if checked:
             self.current = list(self.buttons)[index]
             self.chosen.emit(self.current)
-
-
-def _tool_button(tool: Tool) -> QToolButton:
-    button = toggle_button(tool.title, "tool", tool.tip)
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-    button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    set_icon(button, tool.glyph)
-    return button

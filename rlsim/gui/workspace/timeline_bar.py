@@ -28,9 +28,9 @@ class TimelineBar(QWidget):
         words.setAlignment(self.progress, Qt.AlignmentFlag.AlignTop)
         top = row(label("Timeline", "note"), self.slider, self.buttons, spacing=10)
         self.setLayout(column(top, words, spacing=0, margins=(6, 0, 0, 0)))
-        self._wanted = 0
+        self._wanted = self._board_index = 0
         self._due = QTimer(self, singleShot=True, interval=_SEEK_MS)
-        self._due.timeout.connect(lambda: session.run.seek(self._wanted))
+        self._due.timeout.connect(lambda: session.run.seek(self._wanted, self._board_index))
         self.slider.valueChanged.connect(self._seek)
         session.boardChanged.connect(self._show_board)
         self._show_board()
@@ -42,7 +42,10 @@ class TimelineBar(QWidget):
             self._due.start()
 
     def _show_board(self) -> None:
-        snapshot, seeking = self._session.composer.focus.snapshot, self._session.run.frame.seeking
+        composer = self._session.composer
+        board = composer.focus
+        snapshot, self._board_index = board.snapshot, 0 if board is composer.board else composer.highlighted
+        seeking = None if self._board_index else self._session.run.frame.seeking  # it counts the first board's ticks
         self.progress.setText(progress_text(snapshot) if snapshot else "")
         self.status.setText(self._status(snapshot, seeking))
         set_role(self.status, "problem" if snapshot and snapshot.stop is StopReason.DIVERGED else "note")

@@ -8,15 +8,18 @@ import pytest
 
 import rlsim
 from rlsim.assignments.key_file import read_key
+from rlsim.core.explanation import format_number
 from rlsim.gui.compare.document import CompareMode
 from rlsim.gui.compare.plugin import ComparePlugin
 from rlsim.gui.details.experience_panel import ExperiencePanel
+from rlsim.gui.details.plugin import DetailsPlugin
 from rlsim.gui.export import screen_export
 from rlsim.gui.export.plugin import ExportPlugin
 from rlsim.gui.files.importing import ImportPlugin
 from rlsim.gui.homework.worksheet_dialog import WorksheetDialog
 from rlsim.gui.policies.plugin import PoliciesPlugin
 from rlsim.runs.compare.spec import ComparisonSpec, Competitor
+from rlsim.runs.metrics import progress_text
 from tests.typesetting import typeset
 
 
@@ -219,3 +222,30 @@ def test_a_handout_has_the_edits_of_the_scene_on_screen(room, monkeypatch, tmp_p
     room.edit(slip=0.25)
     room.window.commands["handout"].trigger()
     assert printed[0].scenes[0].world["slip"] == 0.25
+
+
+def test_side_by_side_the_tabs_and_the_timeline_describe_the_highlighted_board(user_of):
+    user = user_of("cliff-walking")
+    page, details = user.window.plugin(ComparePlugin), user.window.plugin(DetailsPlugin)
+    page.show(ComparisonSpec(boards=[Competitor(algorithm=f"{name}:alpha=0.5") for name in ("sarsa", "q-learning")]))
+    user.wait()
+    user.session.run.run_to("episodes", 20)
+    user.wait()
+    start, timeline = int(user.session.board.mdp.start.argmax()), user.window.workspace.timeline
+    user.session.select(start)
+    snapshots = [board.snapshot for _, board in page.boards]
+    assert snapshots[0].end != snapshots[1].end
+    for row, snapshot in enumerate(snapshots):
+        page.side.list.setCurrentIndex(page.side.competitors.index(row))
+        for panel in details.explanation, details.inspector, details.experience:
+            panel.refresh()
+        assert details.explanation.sentence.text() == snapshot.explanation.sentence
+        assert f"learned V {format_number(snapshot.tables.values[start])} " in details.inspector.summary.text()
+        states = [user.session.board.mdp.states[move.state] for move in snapshot.moves[-50:]]
+        assert [cells[2] for cells in details.experience.table.rows.listing.rows[-50:]] == states
+        assert timeline.progress.text() == progress_text(snapshot)
+        assert timeline.slider.maximum() == snapshot.end
+    for tick in snapshots[1].end - 1, snapshots[1].end:
+        timeline.slider.setValue(tick)
+        user.wait(lambda tick=tick: user.session.settled and user.session.composer.focus.snapshot.counts.ticks == tick)
+    assert user.session.board.snapshot.counts.ticks == snapshots[0].end
