@@ -118,7 +118,8 @@ class CompetitorsPanel(QWidget):
         for title in MODE_TITLES.values():
             self.modes.addTab(title)
         self.competitors = CompetitorListModel(session, comparisons, self)
-        self.list = accessible(QListView(iconSize=QSize(14, 4)), "Algorithms being result")
+        self.list = accessible(QListView(), "Algorithms being result")
+        self.list.setIconSize(QSize(14, 4))
         self.list.setModel(self.competitors)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.adder = button("", "mdi6.plus", tip="Add an algorithm")

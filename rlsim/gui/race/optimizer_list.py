@@ -20,7 +20,8 @@ class OptimizerList(QWidget):
         super().__init__()
         self._session = session
         self.rows = QStandardItemModel(self)
-        self.list = accessible(QListView(iconSize=QSize(14, 4)), "Optimizers")
+        self.list = accessible(QListView(), "Optimizers")
+        self.list.setIconSize(QSize(14, 4))
         self.list.setModel(self.rows)
         self.list.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -36,7 +36,7 @@ class DetailTabs(QWidget):
         return str(self.bar.tabData(self.bar.currentIndex()))
 
     def add(
-        self, title: str, panel: QWidget, needs_states: bool = True, corner: QWidget | None = None, *, tab_id: str = ""
+        self, title: str, panel: QWidget, needs_states: bool = True, corner: QWidget | None = None, *, tab_id: str
     ) -> None:
         """Add a tab. Scenes store its `tab_id`, so that must never change.
 

@@ -216,7 +216,7 @@ def test_the_tables_of_a_monte_carlo_run_compile(user_of, monkeypatch, tmp_path)
 
 def test_a_handout_has_the_edits_of_the_scene_on_screen(room, monkeypatch, tmp_path):
     printed = []
-    monkeypatch.setattr("rlsim.gui.lessons.handouts.ask_save_path", lambda *_: tmp_path / "handout.pdf")
+    monkeypatch.setattr("rlsim.gui.lessons.open_save.ask_save_path", lambda *_: tmp_path / "handout.pdf")
     monkeypatch.setattr("rlsim.drawing.documents.handout.handout_pdf", lambda lesson, *_: printed.append(lesson) or b"")
     room.window.commands["add-scene"].trigger()
     room.edit(slip=0.25)

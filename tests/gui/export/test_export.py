@@ -25,7 +25,7 @@ def saving(tmp_path, monkeypatch):
     (tmp_path / "out").mkdir()
 
     def answer(name):
-        for module in "export.plugin", "lessons.handouts", "homework.plugin":
+        for module in "export.plugin", "lessons.open_save", "homework.plugin":
             monkeypatch.setattr(f"rlsim.gui.{module}.ask_save_path", lambda *_: tmp_path / "out" / name)
         return tmp_path / "out" / name
 
