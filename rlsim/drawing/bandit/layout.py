@@ -57,6 +57,12 @@ class BanditLayout:
         self.truth = true_rewards(board) if truth_is_shown(board.view) else None
         self.means = [reward_mean(reward) for reward in self.truth or ()]
         self.shown = visible_data(board) if board.mdp else None
+        self.numbers = self._per_arm(self.shown.q if self.shown else None)  # what the layer puts on each machine
+        # The plot has the learner's own numbers, whichever layer is on the machines.
+        on_q_layer = replace(board, view=board.view.changed(layer=BoardLayer.Q))
+        learned = VisibleData(on_q_layer, board.mdp) if board.mdp else None
+        self.estimates = self._per_arm(learned.q if learned and not learned.is_exact else None)
+        self.uncertainty = self._per_arm(learned.uncertainty if learned else None)
 
         unit, count = theme.scale, max(len(self.arms), 1)
         area = content_rect(rect, theme).adjusted(AXIS_WIDTH * unit, 0, 0, 0)
@@ -96,27 +102,6 @@ class BanditLayout:
     def arm_at(self, point: QPointF) -> int | None:
         arm = int((point.x() - self.plot.left()) // self.width)
         return arm if 0 <= arm < len(self.arms) and self.rect.top() <= point.y() <= self.table.bottom() else None
-
-    @cached_property
-    def _learned(self) -> VisibleData | None:
-        """The learner's own numbers, whichever layer is on the machines."""
-        if self.board.mdp is None:
-            return None
-        learned = VisibleData(replace(self.board, view=self.board.view.changed(layer=BoardLayer.Q)), self.board.mdp)
-        return None if learned.is_exact else learned
-
-    @cached_property
-    def estimates(self) -> Floats:
-        return self._per_arm(self._learned.q if self._learned else None)
-
-    @cached_property
-    def uncertainty(self) -> Floats:
-        return self._per_arm(self._learned.uncertainty if self._learned else None)
-
-    @cached_property
-    def numbers(self) -> Floats:
-        """What the layer puts on each machine."""
-        return self._per_arm(self.shown.q if self.shown else None)
 
     @cached_property
     def pulls(self) -> Ints | None:

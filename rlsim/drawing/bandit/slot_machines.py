@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.bandit.layout import BanditLayout
 from rlsim.drawing.colour_scale import ColourScale
+from rlsim.drawing.primitives.axis_ticks import label_stride
 from rlsim.drawing.primitives.markers import draw_agent, draw_badge, draw_ring, ringed_entries
 from rlsim.drawing.primitives.shapes import box_at, draw_arrow, fill_with, inset, pen
 from rlsim.drawing.primitives.text import draw_text, elided, text_width
@@ -97,7 +98,7 @@ def _draw_narrow_arm(qpainter: QPainter, layout: BanditLayout, arm: int) -> None
         depth = max(0.6 * layout.line * layout.pulls[arm] / layout.pulls.max(), 1)
         qpainter.fillRect(QRectF(body.left(), body.bottom() + 2, body.width(), depth), theme.count)
     size = 12 * theme.scale
-    stride = next((each for each in (1, 2, 5, 10) if each * layout.width >= 2 * size), 20)
+    stride = label_stride(2 * size / layout.width)
     if (arm + 1) % stride == 0:
         line = box_at(QPointF(body.center().x(), body.bottom() + 1.1 * layout.line), stride * layout.width, size)
         draw_text(qpainter, line, elided(name, line.width(), size), theme.muted, size)

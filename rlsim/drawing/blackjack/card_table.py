@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
+from pathlib import Path
 
+import qtawesome
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QRawFont, QTransform
 
 from rlsim.core.explanation import format_number
 from rlsim.drawing.board import Board
@@ -27,6 +29,7 @@ ASPECT = 0.7
 _FACE = QRectF(0, 0, 100 * ASPECT, 100)
 _PAPER, _EDGE, _BACK = LIGHT.panel, QColor("#b4bbc9"), LIGHT.wall
 _INKS = (LIGHT.ink, LIGHT.bad)
+_SUITS = "\U000f08d1\U000f08d0\U000f08ce\U000f08cf"  # spade, heart, club and diamond in the icon font
 
 
 @dataclass(frozen=True)
@@ -176,30 +179,13 @@ def _lattice() -> QPainterPath:
 
 
 def _placed(suit: int, x: float, y: float, radius: float) -> QPainterPath:
-    return QTransform(radius, 0, 0, radius, x, y).map(_suits()[suit])
+    shape = _suit_shape(suit)
+    box = shape.boundingRect()
+    scale = 2 * radius / box.height()
+    return QTransform(scale, 0, 0, scale, x, y).map(shape.translated(-box.center()))
 
 
 @cache
-def _suits() -> tuple[QPainterPath, ...]:
-    """Spade, heart, club and diamond, each within 1 of the origin."""
-    heart = _mirrored((0, 0.95), (0.3, 0.5, 0.95, 0.1, 0.95, -0.4), (0.95, -1.05, 0.15, -1.1, 0, -0.45))
-    diamond = _mirrored((0, 1), (0.2, 0.65, 0.5, 0.25, 0.78, 0), (0.5, -0.25, 0.2, -0.65, 0, -1))
-    stem = _mirrored((0, -0.2), (0.05, 0.3, 0.05, 0.75, 0.36, 1), (0.2, 1, 0.1, 1, 0, 1))
-    spade = QTransform(0.92, 0, 0, -0.85, 0, -0.2).map(heart)
-    club = QPainterPath()
-    club.setFillRule(Qt.FillRule.WindingFill)
-    for x, y, radius in (0, -0.53, 0.45), (-0.5, 0.2, 0.45), (0.5, 0.2, 0.45), (0, 0, 0.25):
-        club.addEllipse(QPointF(x, y), radius, radius)
-    # Qt flattens curves when it unites paths, so they are united at a size where that cannot be seen.
-    large, small = QTransform.fromScale(200, 200), QTransform.fromScale(1 / 200, 1 / 200)
-    spade, club = (small.map(large.map(top).united(large.map(stem))) for top in (spade, club))
-    return spade, heart, club, diamond
-
-
-def _mirrored(start: tuple[float, float], *curves: tuple[float, float, float, float, float, float]) -> QPainterPath:
-    """A shape from its right half, given as Bézier curves."""
-    path = QPainterPath(QPointF(*start))
-    for curve in curves:
-        path.cubicTo(*curve)
-    path.connectPath(QTransform.fromScale(-1, 1).map(path).toReversed())
-    return path
+def _suit_shape(suit: int) -> QPainterPath:
+    font = QRawFont(str(next(Path(qtawesome.get_fonts_info()[0]).glob("materialdesignicons6-*.ttf"))), 200)
+    return font.pathForGlyph(font.glyphIndexesForString(_SUITS)[suit])

@@ -1,7 +1,6 @@
 """The two strategy charts: their labels, what fills their cells, and the same values as 3D surfaces."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -99,7 +98,7 @@ class ChartCellRenderer:
         both = size >= _LEGIBLE * self._theme.scale
         if not both:
             size, short = self._number_size(first.width(), 0.8 * first.height())
-        for state, cell in self._cells(panel):
+        for state, cell in panel.cells():
             cost, chosen = costs[state], self._letters[state]
             fill = self._theme.bad if cost else QColor.fromRgba(pixels[state])
             self._fill(cell, fill)
@@ -120,7 +119,7 @@ class ChartCellRenderer:
         mdp, first = self._mdp, panel.cell(0, 0)
         numbers, pixels = q.tolist(), self._shown.scale.pixels(q, self._theme).tolist()
         size, short = self._number_size(first.width(), 0.8 * first.height() / len(mdp.action_names))
-        for state, cell in self._cells(panel):
+        for state, cell in panel.cells():
             for pair in mdp.pairs(state):
                 part, fill = action_rect(cell, mdp, pair), QColor.fromRgba(pixels[pair])
                 self._qpainter.fillRect(part, fill)
@@ -137,7 +136,7 @@ class ChartCellRenderer:
         size = min(max(0.45 * height, 11 * theme.scale), 0.8 * height)
         fills = theme.wall, mixed(theme.panel, theme.count, 0.2), theme.count
         costs = self._costs.tolist()
-        for state, cell in self._cells(panel):
+        for state, cell in panel.cells():
             if costs[state]:
                 self._fill(cell, theme.bad)
                 self._write_cost(cell, costs[state], self._letters[state], size)
@@ -165,11 +164,6 @@ class ChartCellRenderer:
         with painter_state(self._qpainter):
             self._qpainter.setPen(pen(self._theme.ink, 2 if panel.grid.width() > 250 else 1.4))
             self._qpainter.drawLines(lines)
-
-    def _cells(self, panel: ChartGeometry) -> Iterator[tuple[int, QRectF]]:
-        for row, states in enumerate(panel.chart.states.tolist()):
-            for column, state in enumerate(states):
-                yield state, panel.cell(row, column)
 
     def _number_size(self, width: float, height: float) -> tuple[float, bool]:
         """One size for all numbers, and whether they must do without a leading 0 to reach it."""

@@ -25,6 +25,9 @@ class ChartGeometry(NamedTuple):
         width, height = self.grid.width() / 10, self.grid.height() / len(self.chart.hands)
         return QRectF(self.grid.left() + column * width, self.grid.top() + row * height, width, height)
 
+    def cells(self) -> list[tuple[int, QRectF]]:
+        return [(int(state), self.cell(*place)) for place, state in np.ndenumerate(self.chart.states)]
+
     def cell_of(self, state: int) -> QRectF | None:
         found = np.argwhere(self.chart.states == state).tolist()
         return self.cell(*found[0]) if found else None

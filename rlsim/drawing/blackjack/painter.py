@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import cast
 
 from PySide6.QtCore import QPointF, QRectF
@@ -19,7 +18,7 @@ from rlsim.drawing.blackjack.charts import (
     draw_labels,
     mistake_costs,
 )
-from rlsim.drawing.blackjack.layout import LINE, BlackjackLayout, ChartGeometry, lay_out_charts, split_in_two
+from rlsim.drawing.blackjack.layout import LINE, ChartGeometry, lay_out_charts, split_in_two
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import BoardPainter
 from rlsim.drawing.primitives.margins import draw_legend, legend_width
@@ -35,8 +34,6 @@ from rlsim.worlds.blackjack import Blackjack
 from rlsim.worlds.blackjack.strategy_chart import letter_legend, strategy_charts
 
 _LEGEND_GAP = 10
-
-
 TABLE, STRATEGY, HEAT_MAP, SURFACE = "table", "strategy", "heat map", "surface"  # a table also has both heat maps
 
 
@@ -80,6 +77,11 @@ class BlackjackRenderer:
         self._has_legend = not self._only_actions and self._form != SURFACE
         legend = _LEGEND_GAP * theme.scale + legend_width(self.shown.scale, theme) if self._has_legend else 0
         self._body = self._rect.adjusted(0, (LINE + 4) * theme.scale, -legend, 0)
+        charts, camera = strategy_charts(self._world), OrbitCamera.of(board.view.camera)
+        self.layout = lay_out_charts(self._body, charts, self._form == TABLE, theme.scale)
+        rooms = zip(charts, split_in_two(self._body), strict=True) if self._form == SURFACE else ()
+        self._surfaces = [ValueSurface(chart, self.shown, camera, room, theme) for chart, room in rooms]
+        self._parts: Sequence[ChartGeometry | ValueSurface] = self._surfaces or self.layout.panels
 
     def draw(self, qpainter: QPainter) -> None:
         board, theme = self.board, self.theme
@@ -91,13 +93,9 @@ class BlackjackRenderer:
                     surface.draw(qpainter)
             else:
                 self._draw_charts(qpainter)
-            if self.table:
-                draw_card_table(qpainter, self.table, hand_in_play(board), board.motion, theme)
+            if self.layout.table:
+                draw_card_table(qpainter, self.layout.table, hand_in_play(board), board.motion, theme)
             _draw_highlights(qpainter, self.place_of, board, self.shown, theme)
-
-    @property
-    def table(self) -> QRectF | None:
-        return self._layout.table
 
     def place_of(self, entry: TableEntry) -> QRectF | None:
         cell = next(filter(None, (part.cell_of(entry.state) for part in self._parts)), None)
@@ -113,22 +111,8 @@ class BlackjackRenderer:
                 return next(hits, TableEntry(state))
         return None
 
-    @property
-    def _parts(self) -> Sequence[ChartGeometry | ValueSurface]:
-        return self._surfaces if self._form == SURFACE else self._layout.panels
-
-    @cached_property
-    def _layout(self) -> BlackjackLayout:
-        return lay_out_charts(self._body, strategy_charts(self._world), self._form == TABLE, self.theme.scale)
-
-    @cached_property
-    def _surfaces(self) -> list[ValueSurface]:
-        camera = OrbitCamera.of(self.board.view.camera)
-        rooms = zip(strategy_charts(self._world), split_in_two(self._body), strict=True)
-        return [ValueSurface(chart, self.shown, camera, room, self.theme) for chart, room in rooms]
-
     def _draw_charts(self, qpainter: QPainter) -> None:
-        cells, panels = ChartCellRenderer(qpainter, self.shown, self._mdp, self.theme), self._layout.panels
+        cells, panels = ChartCellRenderer(qpainter, self.shown, self._mdp, self.theme), self.layout.panels
         for panel in panels:
             draw_labels(qpainter, panel, self.theme)
             if self._only_actions:
@@ -172,12 +156,12 @@ class BlackjackRenderer:
             return []
         costs = mistake_costs(self.shown, self._mdp)
         if wrong := int((costs > 0).sum()):
-            if not costs_fit(self._layout.panels[0].cell(0, 0), costs):
+            if not costs_fit(self.layout.panels[0].cell(0, 0), costs):
                 return [f"{wrong} wrong, in red"]
             endings = ", in red: bets lost in 1,000 such hands", ": loss per 1,000 hands", ": loss ‰"
             return [f"{wrong} wrong{ending}" for ending in endings]
         if self._q is not None:
-            side = "top" if actions_fit_stacked(self._layout.panels[0].cell(0, 0), self._mdp) else "left"
+            side = "top" if actions_fit_stacked(self.layout.panels[0].cell(0, 0), self._mdp) else "left"
             actions = ", ".join(self._mdp.action_names)
             return [f"From the {side} of each cell: {actions}", actions]
         key = letter_legend(self._mdp)

@@ -11,7 +11,7 @@ from rlsim.core.arrays import Ints
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
 from rlsim.drawing.graph.diagram_layout import PAIR_LAYERS
-from rlsim.drawing.primitives.axis_ticks import AXIS_WIDTH, ValueAxis
+from rlsim.drawing.primitives.axis_ticks import AXIS_WIDTH, ValueAxis, label_stride
 from rlsim.drawing.primitives.margins import content_rect, draw_margins
 from rlsim.drawing.primitives.markers import draw_agent, draw_badge, ringed_entries
 from rlsim.drawing.primitives.shapes import box_at, inset, painter_state, stroke_with
@@ -99,12 +99,12 @@ class StateBarChart:
     def _draw_names(self, qpainter: QPainter, mdp: MDP) -> None:
         theme, size, plot = self.theme, 13 * self.theme.scale, self.below
         room = size * min(max(map(text_width, mdp.states)) + 1, 8)
-        for state in range(0, mdp.state_count, _stride(room / self.width)):
+        for state in range(0, mdp.state_count, label_stride(room / self.width)):
             line = box_at(QPointF(self._column(state, plot).center().x(), plot.bottom() + size), room, size)
             draw_text(qpainter, line, elided(mdp.states[state], room, size), theme.muted, size)
         line = box_at(QPointF(plot.center().x(), plot.bottom() + 2.3 * size), plot.width(), size)
         draw_text(qpainter, line, "state", theme.muted, size)
-        stride, room = _stride(1.6 * size / self.height), (AXIS_WIDTH - 8) * theme.scale
+        stride, room = label_stride(1.6 * size / self.height), (AXIS_WIDTH - 8) * theme.scale
         for row in range(stride - 1, len(self.actions), stride):
             line = QRectF(plot.left() - room - 8, plot.bottom() - (row + 1) * self.height, room, self.height)
             draw_text(qpainter, line, elided(self.actions[row], room, size), theme.muted, size, align=RIGHT)
@@ -123,11 +123,6 @@ class StateBarChart:
             move = board.snapshot.moves[-1]
             x = self.above.left() + self.width * (0.5 + move.state + board.motion * (move.next_state - move.state))
             draw_agent(qpainter, QPointF(x, self.above.bottom()), 11 * theme.scale, theme)
-
-
-def _stride(least: float) -> int:
-    """How many places apart labels go."""
-    return next((each for each in (1, 2, 5, 10, 20, 50, 100) if each >= least), _MAX_ROWS)
 
 
 @lru_cache(maxsize=4)

@@ -70,7 +70,7 @@ def _draw_contours(qpainter: QPainter, context: RaceContext, layout: LandscapeLa
 def _draw_surface(qpainter: QPainter, context: RaceContext, rect: QRectF, board: Board, theme: Theme) -> None:
     surface = loss_surface(context.terrain, apply_camera(context.landscape.bounds, board.view.camera), theme)
     camera = camera_of(board.view.camera)
-    draw_cached(qpainter, rect, _draw_loss_surface, surface, camera, rect.getRect())
+    draw_cached(qpainter, rect, surface.paint, camera, rect.getRect())
     draw_race(qpainter, context, partial(surface.project, surface.renderer(camera, rect)), rect, theme)
 
 
@@ -106,6 +106,9 @@ class LossSurface:
     def renderer(self, camera: OrbitCamera, rect: QRectF) -> SurfaceRenderer:
         return SurfaceRenderer(self._surface, camera, rect, self._theme)
 
+    def paint(self, qpainter: QPainter, camera: OrbitCamera, box: Box) -> None:
+        self.renderer(camera, QRectF(*box)).paint(qpainter)
+
     def project(self, renderer: SurfaceRenderer, rows: Floats) -> Floats:
         """Pixels for rows of x, y and loss. A path that leaves the box runs along its walls."""
         left, right, bottom, top = self._bounds
@@ -129,7 +132,3 @@ loss_surface = lru_cache(maxsize=4)(LossSurface)
 def camera_of(camera: Mapping[str, float]) -> OrbitCamera:
     """At first from high enough to see into a valley."""
     return OrbitCamera.of({"elevation": 40, **camera})
-
-
-def _draw_loss_surface(qpainter: QPainter, surface: LossSurface, camera: OrbitCamera, box: Box) -> None:
-    surface.renderer(camera, QRectF(*box)).paint(qpainter)

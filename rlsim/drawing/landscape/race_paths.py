@@ -1,7 +1,7 @@
 """Draws the optimizers in a race: their paths and markers, the arrows of one update, and the legend."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.drawing.landscape.layout import LEGEND_TEXT, RaceContext
-from rlsim.drawing.primitives.markers import badge_box, draw_badge, draw_pin
+from rlsim.drawing.primitives.markers import badge_box, draw_badge, draw_pin, nearest_free
 from rlsim.drawing.primitives.pixmap_cache import is_raster
 from rlsim.drawing.primitives.shapes import arrow_shape, box_at, inset, pen, regular_polygon
 from rlsim.drawing.primitives.text import LEFT, draw_text, text_width
@@ -125,7 +125,7 @@ def _draw_start(qpainter: QPainter, path: Floats, name: str, room: QRectF, theme
 def _draw_arrows(
     qpainter: QPainter, tail: Floats, arrows: list[_UpdateArrow], room: QRectF, taken: list[QRectF], theme: Theme
 ) -> None:
-    """Each name takes the first of its places that is in the room, and clear of the other names and of the heads."""
+    """Each name goes near its arrow's tip, clear of the other names and of the heads."""
     size = 11 * theme.scale
     qpainter.setPen(pen(theme.panel, 1))
     for arrow in arrows:
@@ -134,37 +134,28 @@ def _draw_arrows(
     points = (tail + share * arrow.along for arrow in arrows for share in (0, 0.7, 0.95))
     taken = taken + [box_at(QPointF(*point), 2, 2) for point in points]
     for name, along, colour in arrows if room.contains(*tail) else ():
-        pills = (badge_box(QPointF(*(tail + place)), name, size) for place in _places_by(along, theme.scale))
-        if pill := next((each for each in pills if room.contains(each) and not any(map(each.intersects, taken))), None):
-            taken.append(draw_badge(qpainter, pill.center(), name, colour, size))
-
-
-def _places_by(along: Floats, unit: float) -> Iterator[Floats]:
-    """Beyond an arrow's tip, and then on either side of it."""
-    heading, reach = along / math.hypot(*along), np.array([27, 17]) * unit
-    yield along + heading * reach
-    for share in 0.8, 1.2, 0.4, 0, -0.5:
-        for side in 1, -1:
-            yield share * along + side * np.array([-heading[1], heading[0]]) * reach
+        beyond_tip = tail + along + along / math.hypot(*along) * (2.4 * size, 1.5 * size)
+        _draw_badge_near(qpainter, beyond_tip, name, colour, size, room, taken)
 
 
 def _draw_divergences(
     qpainter: QPainter, context: RaceContext, project: Projection, room: QRectF, theme: Theme
 ) -> None:
-    """Where each such path was last in view."""
+    """A badge where each diverged path was last in view."""
     size, taken = 12 * theme.scale, list[QRectF]()
     for racer in filter(context.has_diverged, context.race.lanes):
         pixels = project(racer.path.places())
         seen = (np.abs(pixels - (room.center().x(), room.center().y())) < (room.width() / 2, room.height() / 2)).all(1)
-        x, y = pixels[np.flatnonzero(seen)[-1] if seen.any() else 0]
-        text = f"{racer.label} {racer.path.outcome}"
-        width, edge = size * (text_width(text, True) + 1), inset(room, size)
-        x = min(max(x, edge.left() + width / 2), edge.right() - width / 2)
-        pill = box_at(QPointF(x, min(max(y + 1.8 * size, edge.top()), edge.bottom())), width, 1.6 * size)
-        while any(map(pill.intersects, taken)):
-            pill.translate(0, math.copysign(1.7 * size, room.center().y() - y))
-        taken.append(pill)
-        draw_badge(qpainter, pill.center(), text, theme.series_colour(racer.racer), size)
+        under = pixels[np.flatnonzero(seen)[-1] if seen.any() else 0] + (0, 1.8 * size)
+        text, colour = f"{racer.label} {racer.path.outcome}", theme.series_colour(racer.racer)
+        _draw_badge_near(qpainter, under, text, colour, size, inset(room, 4), taken)
+
+
+def _draw_badge_near(
+    qpainter: QPainter, pixel: Floats, text: str, colour: QColor, size: float, room: QRectF, taken: list[QRectF]
+) -> None:
+    if pill := nearest_free(badge_box(QPointF(*pixel), text, size), room, taken):
+        taken.append(draw_badge(qpainter, pill.center(), text, colour, size))
 
 
 def draw_polyline(qpainter: QPainter, pixels: Floats, pen: QPen) -> None:

@@ -155,18 +155,19 @@ class JudgementsPanel(ThrottledPanel):
         self.table.show_listing(TextTable(("", "Better", "", "Left", "Right"), rows))
         self._enable_remove()
 
-    def _selected(self) -> ReceivedJudgement | None:
-        return next((self._judgements[index.row()] for index in self.table.selectionModel().selectedRows()), None)
+    def _removable(self) -> Judgement | None:
+        """The selected judgement, unless it is simulated."""
+        selected = (self._judgements[index.row()] for index in self.table.selectionModel().selectedRows())
+        return next((each.judgement for each in selected if not each.simulated), None)
 
     def _enable_remove(self) -> None:
-        selected = self._selected()
-        self.remove.setEnabled(selected is not None and not selected.simulated)
+        self.remove.setEnabled(self._removable() is not None)
 
     def _remove(self) -> None:
-        selected, world = self._selected(), self.session.document.subject
-        if selected and selected.judgement in judgements_of(world):
-            judgements = list(judgements_of(world))
-            judgements.remove(selected.judgement)
+        world = self.session.document.subject
+        judgements = list(judgements_of(world))
+        if (selected := self._removable()) and selected in judgements:
+            judgements.remove(selected)
             self.session.document.edit(world.changed(judgements=judgements), "Remove a judgement")
 
 

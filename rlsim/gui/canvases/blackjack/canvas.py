@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from rlsim.core.explanation import format_number
@@ -54,12 +54,12 @@ class BlackjackCanvas(Canvas):
         if mdp and snapshot and snapshot.upcoming is not None and self.can_deal:
             self._dealt = mdp.states[snapshot.upcoming if state is None else state], snapshot.counts
             self.session.run.pause()
-            self.session.change_view(form=TABLE)
+            self._show_table()
 
     def play(self, action: str) -> None:
         state = self._state_to_play()
         if self.board.mdp and state is not None and action in self.offered:
-            self.session.change_view(form=TABLE)
+            self._show_table()
             self.session.run.drive(action, self.board.mdp.states[state] if self.can_deal else None)
 
     def set_tool(self, tool: str) -> None:
@@ -117,7 +117,9 @@ class BlackjackCanvas(Canvas):
         if form_of(self.board) == SURFACE:
             self._turn(event.position() - self._pointer)
         elif self._painting and self.entry_at(self._pointer):
-            self._paint_along(self._pointer, event.position())
+            line = QLineF(self._pointer, event.position())  # a quick drag skips no cell
+            entries = (self.entry_at(line.pointAt(share)) for share in np.linspace(1, 0, int(line.length() // 4) + 1))
+            self._paint([entry.state for entry in entries if entry])
         self._pointer = event.position()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -141,13 +143,18 @@ class BlackjackCanvas(Canvas):
     def _painting(self) -> bool:
         return self.tool != SELECT and form_of(self.board) != SURFACE
 
+    def _show_table(self) -> None:
+        self.session.change_view(form=TABLE)
+        self.setFocus()
+
     def _state_to_play(self) -> int | None:
         snapshot = self.board.snapshot
         play = hand_in_play(self.board) if snapshot and snapshot.upcoming is not None else None
         return play.state if play and not play.over else None
 
     def _on_table(self, point: QPointF) -> bool:
-        table = BlackjackRenderer(self.area, self.board, self.board.mdp, self.theme).table if self.board.mdp else None
+        mdp = self.board.mdp
+        table = BlackjackRenderer(self.area, self.board, mdp, self.theme).layout.table if mdp else None
         return table is not None and table.contains(point)
 
     def _turn(self, by: QPointF) -> None:
@@ -170,12 +177,6 @@ class BlackjackCanvas(Canvas):
         self._brush = following if self.tool == POLICY else None
         self.show_policy()
         self._paint([state])
-
-    def _paint_along(self, start: QPointF, end: QPointF) -> None:
-        """A quick drag skips no cell."""
-        steps = int((end - start).manhattanLength() // 6) + 1
-        entries = [self.entry_at(start + (end - start) * (step + 1) / steps) for step in range(steps)]
-        self._paint([entry.state for entry in entries if entry])
 
     def _paint(self, states: list[int]) -> None:
         mdp, policy = self.board.mdp, dict(self.subject.policy)

@@ -35,8 +35,8 @@ class BlackjackPalette(QWidget):
     def __init__(self, canvas: BlackjackCanvas) -> None:
         super().__init__()
         self._canvas = canvas
-        self.deal = button("Deal", "mdi6.cards-playing-outline", self._deal, "Deal a new hand (N)")
-        self.moves = {name: button(name.title(), "", partial(self._play, name), tip) for name, tip in _MOVES.items()}
+        self.deal = button("Deal", "mdi6.cards-playing-outline", lambda: canvas.deal(), "Deal a new hand (N)")
+        self.moves = {name: button(name.title(), "", partial(canvas.play, name), tip) for name, tip in _MOVES.items()}
         self.tools = ToolPalette(_TOOLS)
         tip = "Paint the book's policy, for prediction to evaluate."
         self.cautious = button("Stay on 20 or 21", "", self._paint_book_policy, tip)
@@ -57,14 +57,6 @@ class BlackjackPalette(QWidget):
         for action, move in self.moves.items():
             move.setEnabled(action in offered)
         self.moves["double"].setHidden(canvas.board.mdp is None or "double" not in canvas.board.mdp.action_names)
-
-    def _deal(self) -> None:
-        self._canvas.deal()
-        self._canvas.setFocus()
-
-    def _play(self, action: str) -> None:
-        self._canvas.play(action)
-        self._canvas.setFocus()
 
     def _paint_book_policy(self) -> None:
         canvas, text = self._canvas, "Stay on 20 or 21"
@@ -97,9 +89,8 @@ class CardWeightsForm(CollapsibleSection):
         for card, slider in enumerate(self.sliders):
             slider.edited.connect(partial(self._set_weight, card))
             self.contents.addWidget(slider)
-        self.usual = button(
-            "Usual deck", "", partial(self._set_weights, DEFAULT_DECK, None), "Thirteen ranks, each as common."
-        )
+        tip = "Thirteen ranks, each as common."
+        self.usual = button("Usual deck", "", partial(self._set_weights, DEFAULT_DECK, None), tip)
         self.contents.addWidget(self.usual)
         session.subjectChanged.connect(self._show_weights)
         self._show_weights()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from PySide6.QtCore import QPointF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication
 
 from rlsim.core.errors import InputError
@@ -139,15 +139,11 @@ class GraphCanvas(Canvas):
         self.tables.setGeometry(self.rect())
         self.form.hide()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._picture is not StateTable:
-            super().paintEvent(event)
-
     def draw_board(self, qpainter: QPainter) -> None:
         graph = cast(Graph, self.board.subject)
         if self._held and self._picture is StateDiagram and self._held[0] in graph.state_names():
             draw_drag_preview(qpainter, self.area, self.board, self.theme, self._held[0], complex(*self._held[1]))
-        else:
+        elif self._picture is not StateTable:  # the table's widgets cover the canvas
             super().draw_board(qpainter)
 
     def draw_overlay(self, qpainter: QPainter) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame, QGraphicsDropShadowEffect, QWidget
 
-from rlsim.core.errors import InputError
 from rlsim.drawing.graph.diagram_layout import GraphElement
 from rlsim.files.number_parser import require_number
 from rlsim.gui.canvases.canvas import ENTER, Key
@@ -108,15 +107,13 @@ class GraphPopupEditor(QFrame):
             self._close()
 
     def _edit(self, field: QWidget, text: str, edit: Callable[[Graph], Graph]) -> bool:
+        self.problem.say("")
         self._editing = True
-        try:
+        with self.problem.reporting():
             self._session.document.edit(edit(self._graph), text)
-            self.problem.say("")
-        except InputError as error:
-            self.problem.say(str(error))
+        self._editing = False
+        if self.problem.text():
             QTimer.singleShot(0, field, field.setFocus)
-        finally:
-            self._editing = False
         self.adjustSize()
         return not self.problem.text()
 

@@ -1,7 +1,7 @@
 """What the tables of a graph share. They hold an order and no cells, so a million rows cost little."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -35,7 +35,8 @@ class SortedTableModel(QAbstractTableModel):
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.session = session
+        self.session, self._board = session, session.board
+        self._faults: dict[object, str] = {}  # messages, by where they are shown
         self.graph = Graph()
         self.order: Ints = np.arange(0)
         self._sorting = -1, Qt.SortOrder.AscendingOrder
@@ -124,14 +125,9 @@ def natural_ranks(names: Sequence[str]) -> list[int]:
 class StateTableModel(SortedTableModel):
     NAME, VALUE, POLICY, START, TERMINAL = range(5)
     typed_columns, ticked_columns = (NAME,), (START, TERMINAL)
-
-    def __init__(self, session: Session, parent: QObject | None = None) -> None:
-        super().__init__(session, parent)
-        self.titles = "State", "Value", "Policy", "Start", "Terminal"
-        self._board = session.board
-        self._names: list[str] = []
-        self._terminal: set[str] = set()
-        self._faults: dict[str | None, str] = {}
+    titles = "State", "Value", "Policy", "Start", "Terminal"
+    _names: Sequence[str] = ()
+    _terminal: Container[str] = ()
 
     def follow(self) -> None:
         """Catch up with the session's board."""
@@ -199,10 +195,6 @@ class TransitionTableModel(SortedTableModel):
     SOURCE, ACTION, TARGET, P, REWARD, ENDS = range(6)
     titles = "From", "Action", "To", "Probability", "Reward", "Ends"
     typed_columns, ticked_columns = range(ENDS), (ENDS,)
-
-    def __init__(self, session: Session, parent: QObject | None = None) -> None:
-        super().__init__(session, parent)
-        self._faults: dict[tuple[str | None, str | None], str] = {}
 
     def follow(self) -> None:
         """Catch up with the document."""
