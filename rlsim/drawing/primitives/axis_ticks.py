@@ -25,6 +25,11 @@ def round_step(least: float) -> float:
     return next(each * power for each in (1, 2, 5, 10) if each * power >= least)
 
 
+def label_stride(places: float) -> int:
+    """How many places apart labels go, if each is so many places long."""
+    return round(round_step(max(places, 1)))
+
+
 def multiples(step: float, low: float, high: float) -> list[float]:
     """Those in a range, whose ends may be off by a rounding error."""
     return [index * step for index in range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)]

@@ -1,4 +1,4 @@
-"""The words of a board's marks, each on a badge in the nearest place where it covers no other text."""
+"""Rings, badges, the agent and the start's pin. A badge takes the nearest place where it covers no text."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -56,13 +56,14 @@ def with_callouts(
     for mark, box in marks:
         pill = badge_box(QPointF(box.center().x(), box.top()), mark.text, size)
         room = area if len(marks) <= _MAX_LEADER_LINES else area.intersected(inset(pill.united(box), -size))
-        if free := _nearest_free(pill, room, taken):
+        if free := nearest_free(pill, room, taken):
             if not inset(box, -size / 2).intersects(free):
                 _draw_leader_line(qpainter, box, free, theme.tone(mark.tone), theme)
             taken.append(draw_badge(qpainter, free.center(), mark.text, theme.tone(mark.tone), size, theme.panel))
 
 
-def _nearest_free(pill: QRectF, room: QRectF, taken: list[QRectF]) -> QRectF | None:
+def nearest_free(pill: QRectF, room: QRectF, taken: list[QRectF]) -> QRectF | None:
+    """The place in `room` nearest to `pill` where a box of its size meets none of those `taken`."""
     lefts = np.arange(room.left(), room.right() - pill.width(), _STEP)[:, None]
     tops = np.arange(room.top(), room.bottom() - pill.height(), _STEP)[:, None]
     left, top, right, bottom = np.reshape([box.getCoords() for box in taken if box.intersects(room)], (-1, 4)).T

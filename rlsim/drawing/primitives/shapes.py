@@ -1,4 +1,4 @@
-"""The small things that every painter draws: text, arrows, rings, the agent and the legend."""
+"""Pens, boxes, polygons and arrows, which every painter uses."""
 
 import math
 from collections.abc import Iterator

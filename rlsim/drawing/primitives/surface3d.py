@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.drawing.primitives.shapes import fill_with, painter_state, polygon_of
@@ -84,10 +84,6 @@ class SurfaceRenderer:
         """Where points fall on the screen: x and y in pixels, along a new last axis."""
         surface = self.surface
         return self._screen(_boxed(surface.x.place(x), surface.y.place(y), surface.z.place(z)))
-
-    def path(self, x: ArrayLike, y: ArrayLike, z: ArrayLike) -> QPolygonF:
-        """The same, ready for `drawPolyline`."""
-        return polygon_of(self.project(x, y, z))
 
     def point_at(self, point: QPointF) -> tuple[int, int] | None:
         """The row and column of the surface's point that is under the pointer."""

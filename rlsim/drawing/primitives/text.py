@@ -1,4 +1,4 @@
-"""Single lines of plain text, fitted to the room that they have, and badges with text on them."""
+"""Single lines of plain text, fitted to the room that they have."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

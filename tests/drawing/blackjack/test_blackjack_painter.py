@@ -69,7 +69,7 @@ def test_every_pair_is_found_where_it_is_drawn(rect, double_down):
     for pair, state in enumerate(board.mdp.state_of):
         cell = picture.place_of(TableEntry(state, pair))
         assert rect.contains(cell)
-        assert not cell.intersects(picture.table or QRectF())
+        assert not cell.intersects(picture.layout.table or QRectF())
         assert picture.entry_at(cell.center()) == TableEntry(state, pair)
 
 
@@ -166,8 +166,8 @@ def test_an_empty_deck_is_said_in_place():
 def test_a_cramped_board_keeps_its_charts_legible_and_drops_the_table():
     board = board_of(timeline_of())
     roomy, cramped = (BlackjackRenderer(rect, board, board.mdp, LIGHT) for rect in (NARROW, QRectF(0, 0, 460, 215)))
-    assert roomy.table is not None
-    assert cramped.table is None
+    assert roomy.layout.table is not None
+    assert cramped.layout.table is None
     assert cramped.place_of(TableEntry(0)).height() > 11
 
 

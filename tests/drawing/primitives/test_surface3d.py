@@ -43,7 +43,9 @@ def test_from_the_front_x_runs_right_and_y_and_z_run_up():
 @given(st.floats(-720, 720), st.floats(-100, 200))
 def test_the_box_stays_inside_its_rectangle(azimuth, elevation):
     stage = stage_of(np.zeros((2, 2)), OrbitCamera.of({"azimuth": azimuth, "elevation": elevation}))
-    assert RECT.contains(stage.path(*np.meshgrid([0, 1], [0, 1], [-np.inf, np.inf])).boundingRect())
+    assert all(
+        RECT.contains(*at) for at in stage.project(*np.meshgrid([0, 1], [0, 1], [-np.inf, np.inf])).reshape(-1, 2)
+    )
 
 
 @pytest.mark.parametrize("size", [9, 49])

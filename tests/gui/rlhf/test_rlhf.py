@@ -36,7 +36,7 @@ def verdicts(judging):
 
 def test_judgements_by_button_key_and_hands_are_heard_listed_and_undone(judging_on, qtbot, settle):
     judging = judging_on("four-by-three")
-    session, clips = judging.session, judging.clips
+    session, clips = judging.session, judging.segments
     assert clips.isVisible()
     asked = feedback_of(session.board).fitted.question.clips
     clips.buttons["Left is better"].click()
