@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import singledispatch
 from random import Random
-from typing import cast, overload
+from typing import cast
 
 import numpy as np
 
@@ -200,10 +200,6 @@ def _with_drawn_mean(arm: Arm, random: Random) -> Reward:
     return Normal(mean=round(random.gauss(reward_mean(reward.mean), reward_sd(reward.mean)), 1), sd=reward.sd)
 
 
-@overload
-def _rescaled(reward: Reward, random: Random, shift: float = 0) -> Reward: ...
-@overload
-def _rescaled(reward: None, random: Random) -> None: ...
 def _rescaled(reward: Reward | None, random: Random, shift: float = 0) -> Reward | None:
     factor = random.choice(_FACTORS)
     match reward:

@@ -10,7 +10,7 @@ from rlsim.algorithms.engine.agent import NONE
 from rlsim.algorithms.engine.episode_loop import LoopOptions
 from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.core.algorithm import Algorithm
-from rlsim.core.arrays import Flags, Floats, Record
+from rlsim.core.arrays import Flags, Floats
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation, TableEntry, distinguishing_digits, format_number
 from rlsim.core.progress import ProgressCallback, RunLimit
@@ -111,7 +111,9 @@ def _check(setup: RunSetup, against: str, steps: int, progress: ProgressCallback
     yours = UserAgentBatch(setup, np.array([setup.options.seed]), LogSizes())
     yours.refresh()
     initial = yours.table.copy()
-    typed_steps = _transitions(_reference_batch(model, initial, LogSizes(moves=1 << steps.bit_length())), steps)
+    walk = _reference_batch(model, initial, LogSizes(moves=1 << steps.bit_length()))
+    walk.advance(RunLimit(steps=steps), LoopOptions())
+    typed_steps = walk.run_state.moves[0, : walk.run_state.agent.progress["steps"][0]]
     yours.config = yours.config._replace(typed_steps=typed_steps)
     theirs, changes, difference = _reference_batch(model, initial, LogSizes()), 0, None
     for count in range(1, len(typed_steps) + 1):
@@ -155,11 +157,6 @@ def _reference_batch(model: RunSetup, initial: Floats, log_sizes: LogSizes) -> R
 def _table(batch: RunBatch) -> Floats:
     agent = batch.run_state.agent
     return cast(Floats, agent.values[0] if batch.learner.predicts else agent.q[0])
-
-
-def _transitions(batch: RunBatch, steps: int) -> Record:
-    batch.advance(RunLimit(steps=steps), LoopOptions())
-    return batch.run_state.moves[0, : batch.run_state.agent.progress["steps"][0]]
 
 
 def _differing(yours: Floats, expected: Floats) -> Flags:
