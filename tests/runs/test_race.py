@@ -118,7 +118,7 @@ def test_racers_share_batches_and_descend_the_one_that_is_shown():
 def test_a_batch_of_all_or_more_is_the_full_gradient():
     race = race_on(builtin("linear-regression"), "sgd", "sgd:batch=32", "sgd:batch=99", "sgd:batch=31")
     assert [(path.x == paths(race)[0].x).all() for path in paths(race)] == [True, True, True, False]
-    assert race.snapshot().extra.labels[:2] == ("SGD, batch size = all", "SGD, batch size = 32")
+    assert [lane.label for lane in race.course.lanes[:2]] == ["SGD, batch size = all", "SGD, batch size = 32"]
 
 
 def test_a_long_race_is_the_short_one_continued():

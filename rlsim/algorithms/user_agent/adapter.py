@@ -35,11 +35,8 @@ class AgentAdapter:
         self.names, self.acts = names, acts
         random.seed(seed)
         np.random.seed([seed >> 32, seed & 0xFFFFFFFF])  # noqa: NPY002 - this is the generator that students call
-        offered = {
-            "actions": {state: list(each) for state, each in names.actions.items()},
-            "gamma": gamma,
-            "seed": seed,
-        }
+        actions = {state: list(each) for state, each in names.actions.items()}
+        offered = {"actions": actions, "gamma": gamma, "seed": seed}
         self.agent = kind(**keywords, **{name: offered[name] for name in init_takes})
         self._save_random_state()
 

@@ -57,7 +57,7 @@ def open_agents() -> list[UserLearner]:
 
 
 def agent_named(path: str) -> Algorithm:
-    return next((agent for agent in reversed(open_agents()) if agent.name == path), None) or _unopened(path)
+    return next((agent for agent in reversed(_open) if agent.name == path), None) or _unopened(path)
 
 
 def open_agent(path: str, on_print: Callable[[str], object], forgiving: bool = False) -> UserLearner:

@@ -13,9 +13,8 @@ from rlsim.gui.session.playback import Playback
 from rlsim.gui.session.run_client import RunClient
 from rlsim.runs.compare.spec import Competitor
 from rlsim.runs.compiled_world import CompiledWorld
-from rlsim.runs.options import RunOptions
+from rlsim.runs.options import RunOptions, SavedRun
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.timeline.timeline import SavedRun
 
 # These options say how a run begins, so changing one restarts it.
 _INITIAL_CONDITIONS = ("seed", "experience", "values", "q")

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from rlsim.core.progress import NEVER, Breakpoints, RunLimit, StopReason
+from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.timeline.timeline import DetachedTimeline, SavedRun, Timeline
+from rlsim.runs.timeline.timeline import DetachedTimeline, Timeline
 
 Goal = TypeVar("Goal", int, RunLimit)
 

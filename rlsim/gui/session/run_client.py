@@ -13,9 +13,9 @@ from rlsim.core.errors import InputError
 from rlsim.core.offload import Offload
 from rlsim.gui.session.analysis import ExactAnalysis, analyse
 from rlsim.gui.session.playback import Playback
+from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
-from rlsim.runs.timeline.timeline import SavedRun
 
 PlaybackCommand = Callable[[Playback], object]
 

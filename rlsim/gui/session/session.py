@@ -25,9 +25,8 @@ from rlsim.gui.session.document import Document, FileStamp, ReplaceCommand
 from rlsim.gui.session.edit_pipeline import EditPipeline
 from rlsim.gui.session.editor_spec import editor_for
 from rlsim.gui.session.run_client import RunClient
-from rlsim.runs.options import RunOptions
+from rlsim.runs.options import RunOptions, SavedRun
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.timeline.timeline import SavedRun
 from rlsim.runs.view_state import BoardLayer, ViewState
 
 

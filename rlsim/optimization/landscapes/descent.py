@@ -94,14 +94,13 @@ class DescentPath:
         """How it ended, in words."""
         if not math.isfinite(self.loss[0]):
             return "cannot start where the loss is undefined"
-        return _ENDINGS[self.ending].format(step=f"{self.steps}", next=f"{self.steps + 1}")
+        return _ENDINGS[self.ending].format(step=self.steps, next=self.steps + 1)
 
 
 def step_streams(seed: int, steps: int) -> RandomStream:
     """A stream for each step, so that optimizers meet the same noise and batches, however much each of them draws."""
-    return random_streams(
-        random_streams(seed, StreamPurpose.BATCHES)[0] + np.arange(steps + 1, dtype=np.uint64), StreamPurpose.BATCHES
-    )
+    first = random_streams(seed, StreamPurpose.BATCHES)[0]
+    return random_streams(first + np.arange(steps + 1, dtype=np.uint64), StreamPurpose.BATCHES)
 
 
 def descend(landscape: Landscape, optimizer: NDArray[np.void], start: Floats, draws: RandomStream) -> DescentPath:

@@ -3,10 +3,9 @@
 import numpy as np
 
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Equation
 from rlsim.numerics.jit import vector_rule
 from rlsim.optimization.optimizers.arithmetic import Vector, learning_rate
-from rlsim.optimization.optimizers.base import Eps, Optimizer, OptimizerParameters, Terms, pseudocode
+from rlsim.optimization.optimizers.base import Eps, Optimizer, OptimizerParameters, pseudocode
 
 
 class Parameters(OptimizerParameters):
@@ -22,13 +21,6 @@ def adagrad(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: V
         theta[i] -= lr * gradient[i] / (np.sqrt(s[i]) + eps)
 
 
-def equations(terms: Terms) -> tuple[Equation, ...]:
-    return (
-        Equation(terms["new_s"], "$s + $g^2", terms),
-        Equation(terms["new_theta"], "$theta - $lr * $g / (sqrt{$new_s} + $eps)", terms),
-    )
-
-
 ADAGRAD = Optimizer(
     name="adagrad",
     title="AdaGrad",
@@ -37,5 +29,5 @@ ADAGRAD = Optimizer(
     pseudocode=pseudocode("Put θ at the start; S ← 0", "S ← S + G²", "θ ← θ − lr·G / (√S + eps)"),
     parameters=Parameters,
     update=adagrad,
-    equations=equations,
+    formulas={"new_s": "$s + $g^2", "new_theta": "$theta - $lr * $g / (sqrt{$new_s} + $eps)"},
 )

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Equation, Term
+from rlsim.core.explanation import Term
 from rlsim.core.model import Knob
 from rlsim.numerics.jit import vector_rule
 from rlsim.optimization.optimizers.arithmetic import Vector, flush_subnormal, learning_rate
@@ -43,20 +43,12 @@ def adam(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: Vect
         theta[i] -= corrected_lr * mean / (np.sqrt(correct_s * square) + eps)
 
 
-def equations(terms: Terms) -> tuple[Equation, ...]:
+def bias_corrected(terms: Terms) -> Terms:
     count = terms["t"].value
-    terms = {
-        **terms,
+    return {
         "m_hat": Term(r"\hat{M}", terms["new_m"].value / (1 - terms["beta1"].value ** count)),
         "s_hat": Term(r"\hat{S}", terms["new_s"].value / (1 - terms["beta2"].value ** count)),
     }
-    return (
-        Equation(terms["new_m"], "$beta1 * $m + (1 - $beta1) * $g", terms),
-        Equation(terms["new_s"], "$beta2 * $s + (1 - $beta2) * $g^2", terms),
-        Equation(terms["m_hat"], "$new_m / (1 - $beta1^{$t})", terms),
-        Equation(terms["s_hat"], "$new_s / (1 - $beta2^{$t})", terms),
-        Equation(terms["new_theta"], "$theta - $lr * $m_hat / (sqrt{$s_hat} + $eps)", terms),
-    )
 
 
 ADAM = Optimizer(
@@ -73,5 +65,12 @@ ADAM = Optimizer(
     ),
     parameters=Parameters,
     update=adam,
-    equations=equations,
+    formulas={
+        "new_m": "$beta1 * $m + (1 - $beta1) * $g",
+        "new_s": "$beta2 * $s + (1 - $beta2) * $g^2",
+        "m_hat": "$new_m / (1 - $beta1^{$t})",
+        "s_hat": "$new_s / (1 - $beta2^{$t})",
+        "new_theta": "$theta - $lr * $m_hat / (sqrt{$s_hat} + $eps)",
+    },
+    derived_terms=bias_corrected,
 )

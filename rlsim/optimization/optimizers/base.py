@@ -30,11 +30,6 @@ LearningRate = Annotated[
     Field(title="Learning rate", description="How far one update moves the parameters."),
     Knob("lr", (1e-5, 10), log=True, main=True),
 ]
-Momentum = Annotated[
-    float,
-    Field(ge=0, lt=1, title="Momentum", description="How much of the past is carried into this step."),
-    Knob("β", (0, 0.999), main=True),
-]
 Eps = Annotated[
     float,
     Field(ge=1e-30, le=1e30, title="Guard", description="Added outside the root, so that nothing is divided by 0."),
@@ -53,14 +48,25 @@ class OptimizerParameters(FrozenModel):
     )
 
 
+class MomentumParameters(OptimizerParameters):
+    beta: Annotated[float, Knob("β", (0, 0.999), main=True)] = Field(
+        default=0.9, ge=0, lt=1, title="Momentum", description="How much of the past is carried into this step."
+    )
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Optimizer(Algorithm):
     update: Update
-    equations: Callable[[Terms], tuple[Equation, ...]]  # the working, then the update
+    formulas: Mapping[str, str]  # the template of an `Equation` for each term: the working, then the update
+    derived_terms: Callable[[Terms], Terms] = dict  # any further terms that the formulas name
     keeps: str = ""  # which of M and S it uses
     needs: Capability = Capability.LOSS
     family: str = "Optimizers"
     unit: LengthUnit = "steps"
+
+    def equations(self, terms: Terms) -> list[Equation]:
+        terms = {**terms, **self.derived_terms(terms)}
+        return [Equation(terms[name], template, terms) for name, template in self.formulas.items()]
 
 
 def pseudocode(first: str, *update: str) -> tuple[str, ...]:

@@ -1,14 +1,9 @@
 """Nesterov momentum, in the form that needs the gradient only at θ: the step looks one push of M ahead."""
 
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Equation
 from rlsim.numerics.jit import vector_rule
 from rlsim.optimization.optimizers.arithmetic import Vector, flush_subnormal, learning_rate
-from rlsim.optimization.optimizers.base import Momentum, Optimizer, OptimizerParameters, Terms, pseudocode
-
-
-class Parameters(OptimizerParameters):
-    beta: Momentum = 0.9
+from rlsim.optimization.optimizers.base import MomentumParameters, Optimizer, pseudocode
 
 
 @vector_rule
@@ -20,20 +15,13 @@ def nesterov(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: 
         theta[i] -= lr * (gradient[i] + beta * m[i])
 
 
-def equations(terms: Terms) -> tuple[Equation, ...]:
-    return (
-        Equation(terms["new_m"], "$beta * $m + $g", terms),
-        Equation(terms["new_theta"], "$theta - $lr * ($g + $beta * $new_m)", terms),
-    )
-
-
 NESTEROV = Optimizer(
     name="nesterov",
     title="Nesterov",
     summary="Momentum that looks ahead, and so brakes sooner.",
     keeps="M",
     pseudocode=pseudocode("Put θ at the start; M ← 0", "M ← β·M + G", "θ ← θ − lr·(G + β·M)"),
-    parameters=Parameters,
+    parameters=MomentumParameters,
     update=nesterov,
-    equations=equations,
+    formulas={"new_m": "$beta * $m + $g", "new_theta": "$theta - $lr * ($g + $beta * $new_m)"},
 )

@@ -6,11 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Equation
 from rlsim.core.model import Knob
 from rlsim.numerics.jit import vector_rule
 from rlsim.optimization.optimizers.arithmetic import Vector, flush_subnormal, learning_rate
-from rlsim.optimization.optimizers.base import Eps, Optimizer, OptimizerParameters, Terms, pseudocode
+from rlsim.optimization.optimizers.base import Eps, Optimizer, OptimizerParameters, pseudocode
 
 
 class Parameters(OptimizerParameters):
@@ -32,13 +31,6 @@ def rmsprop(optimizer: Record, count: int, theta: Vector, gradient: Vector, m: V
         theta[i] -= lr * gradient[i] / (np.sqrt(s[i]) + eps)
 
 
-def equations(terms: Terms) -> tuple[Equation, ...]:
-    return (
-        Equation(terms["new_s"], "$beta * $s + (1 - $beta) * $g^2", terms),
-        Equation(terms["new_theta"], "$theta - $lr * $g / (sqrt{$new_s} + $eps)", terms),
-    )
-
-
 RMSPROP = Optimizer(
     name="rmsprop",
     title="RMSProp",
@@ -47,5 +39,5 @@ RMSPROP = Optimizer(
     pseudocode=pseudocode("Put θ at the start; S ← 0", "S ← β·S + (1 − β)·G²", "θ ← θ − lr·G / (√S + eps)"),
     parameters=Parameters,
     update=rmsprop,
-    equations=equations,
+    formulas={"new_s": "$beta * $s + (1 - $beta) * $g^2", "new_theta": "$theta - $lr * $g / (sqrt{$new_s} + $eps)"},
 )

@@ -4,14 +4,9 @@ Its first two steps are those of the usual momentum. They part at the third.
 """
 
 from rlsim.core.arrays import Record
-from rlsim.core.explanation import Equation
 from rlsim.numerics.jit import vector_rule
 from rlsim.optimization.optimizers.arithmetic import Vector, learning_rate
-from rlsim.optimization.optimizers.base import Momentum, Optimizer, OptimizerParameters, Terms, pseudocode
-
-
-class Parameters(OptimizerParameters):
-    beta: Momentum = 0.9
+from rlsim.optimization.optimizers.base import MomentumParameters, Optimizer, pseudocode
 
 
 @vector_rule
@@ -23,17 +18,13 @@ def two_gradients(optimizer: Record, count: int, theta: Vector, gradient: Vector
         m[i] = gradient[i]
 
 
-def equations(terms: Terms) -> tuple[Equation, ...]:
-    return (Equation(terms["new_theta"], "$theta - $lr * ($beta * $m + $g)", terms),)
-
-
 TWO_GRADIENTS = Optimizer(
     name="momentum-two-gradients",
     title="Two-gradient momentum",
     summary="Adds a share of the previous gradient, and of no older one.",
     keeps="M",
     pseudocode=pseudocode("Put θ at the start; M ← 0", "θ ← θ − lr·(β·M + G); M ← G"),
-    parameters=Parameters,
+    parameters=MomentumParameters,
     update=two_gradients,
-    equations=equations,
+    formulas={"new_theta": "$theta - $lr * ($beta * $m + $g)"},
 )

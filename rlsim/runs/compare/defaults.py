@@ -1,4 +1,4 @@
-"""What is worth comparing on a world: the textbook's own figure where there is one, and otherwise what suits it."""
+"""What is worth comparing on a world: what its file names, and otherwise what suits its table."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -11,41 +11,14 @@ from rlsim.core.model import Knob
 from rlsim.core.subject import Subject
 from rlsim.mdp.table import MDP
 from rlsim.runs.compare.spec import MAX_BOARDS, ComparisonSpec, Competitor, CurveComparison, ParameterStudy
-from rlsim.runs.options import SavedRun
 from rlsim.worlds.world import opens_with
 
 _MAX_STATES_BY_EPISODE = 2_500  # on a larger world, one untrained episode may take millions of steps
 _STUDIED_VALUES = 10
 
 
-def _curves(*algorithms: str, looks: dict[str, Any] | None = None, **asked: Any) -> ComparisonSpec:
-    return ComparisonSpec(comparison=CurveComparison(algorithms=algorithms, **asked), **looks or {})
-
-
-def default_curves(name: str, mdp: MDP | None) -> ComparisonSpec:
-    """For the world of this name. The figures and examples are those of Sutton and Barto's second edition."""
-    match name:
-        case "Cliff walking":  # example 6.6
-            return _curves("sarsa:alpha=0.5", "q-learning:alpha=0.5", runs=200, episodes=500, looks={"smoothing": 10})
-        case "Windy grid":  # example 6.5
-            return _curves("sarsa:alpha=0.5", "q-learning:alpha=0.5", steps=8000, metric="episodes")
-        case "Dyna maze":  # figure 8.2
-            return _curves(*(f"dyna-q:planning_steps={n}" for n in (0, 5, 50)), episodes=50, metric="length")
-        case "Random walk":  # example 6.2
-            td = [f"td-prediction:alpha={alpha},initial=0.5" for alpha in (0.05, 0.15)]
-            mc = [f"mc-prediction:alpha={alpha},initial=0.5,visits=every" for alpha in (0.02, 0.04)]
-            return _curves(*td, *mc, runs=1000, episodes=100, metric="rms-error")
-        case "Maximization bias":  # example 6.7
-            return _curves("q-learning", "double-q-learning", runs=5000, episodes=300, metric="optimal-action")
-        case "Ten-armed testbed":  # figure 2.2
-            return _curves(*(f"epsilon-greedy:epsilon={each}" for each in (0.1, 0.01, 0)), runs=2000, steps=1000)
-        case "Blackjack":
-            return _curves("mc-exploring-starts", "mc-on-policy", runs=10, episodes=100_000, metric="rms-error")
-        case "Small grid":  # figure 4.1
-            return _curves("policy-evaluation", "policy-evaluation:sweep=in-place", sweeps=100, metric="rms-error")
-        case "Gambler":  # figure 4.3
-            return _curves("value-iteration", "value-iteration:sweep=in-place", sweeps=10, metric="rms-error")
-    return _suited(mdp).with_algorithms(lambda text: with_defaults(text, mdp))
+def _curves(*algorithms: str, smoothing: int = 1, **asked: Any) -> ComparisonSpec:
+    return ComparisonSpec(comparison=CurveComparison(algorithms=algorithms, **asked), smoothing=smoothing)
 
 
 def suggested_curves(subject: Subject, mdp: MDP | None) -> ComparisonSpec:
@@ -80,29 +53,18 @@ def _suited(mdp: MDP | None) -> ComparisonSpec:
     if mdp is None:
         return _curves(*learners, episodes=500)
     if mdp.is_bandit:
-        return _curves("epsilon-greedy", "ucb", "thompson", runs=4000, steps=500, looks={"smoothing": 10})
+        return _curves("epsilon-greedy", "ucb", "thompson", runs=4000, steps=500, smoothing=10)
     if not mdp.can_end or mdp.state_count > _MAX_STATES_BY_EPISODE:
-        return _curves(*learners, runs=50, steps=20_000, looks={"smoothing": 200})
+        return _curves(*learners, runs=50, steps=20_000, smoothing=200)
     if mdp.action_counts.max() == 1:
         return _curves("td-prediction", "mc-prediction", episodes=200, metric="rms-error")
     metric = "discounted-return" if mdp.gamma < 1 else "return"
-    return _curves(*learners, "mc-on-policy", runs=200, episodes=500, metric=metric, looks={"smoothing": 10})
+    return _curves(*learners, "mc-on-policy", runs=200, episodes=500, metric=metric, smoothing=10)
 
 
-def default_boards(name: str, algorithms: Sequence[str]) -> ComparisonSpec:
-    """Two boards: the first and the last of the world's telling `algorithms`, unless it makes a point of its own."""
-    if name.startswith("Toy grid"):
-        variants = [Competitor(algorithm="value-iteration", world=world) for world in ({}, {"step_reward": -2.0})]
-        return ComparisonSpec(boards=tuple(variants))
-    trained = (
-        SavedRun(counts={"episodes": 500}) if name == "Cliff walking" else None
-    )  # the safe route and the short one
-    return as_boards([algorithms[0], algorithms[-1]], trained)
-
-
-def as_boards(algorithms: Sequence[str], saved: SavedRun | None = None) -> ComparisonSpec:
+def as_boards(algorithms: Sequence[str]) -> ComparisonSpec:
     texts = algorithms[:MAX_BOARDS] if len(algorithms) > 1 else [*algorithms] * 2
-    return ComparisonSpec(boards=tuple(Competitor(algorithm=text, saved=saved) for text in texts))
+    return ComparisonSpec(boards=tuple(Competitor(algorithm=text) for text in texts))
 
 
 def as_study(comparison: CurveComparison, parameter: str | None = None) -> ComparisonSpec:
@@ -148,5 +110,5 @@ def _with_most_knobs(algorithms: Sequence[str]) -> tuple[str, ...]:
     """Where they have no parameter in common: those that share one with the best-equipped of them."""
     kept = [max(algorithms, key=lambda text: len(study_parameters([text])))]
     for text in algorithms:
-        kept += [text] * (text not in kept and bool(study_parameters([*kept, text])))
+        kept += [text] if text not in kept and study_parameters([*kept, text]) else []
     return tuple(kept)

@@ -82,8 +82,10 @@ def _work(
                 for block in islice(waiting, 2 * threads - len(running)):
                     running.append((block, pool.submit(_run, block, comparison, cancelled)))
                 if wait([running[0][1]], max(0, report_at - time.perf_counter())).done:
-                    finished += _merge(*running.popleft())
-                    merged = True
+                    block, future = running.popleft()
+                    block.competitor.statistics.merge(future.result())
+                    block.competitor.failures += block.failures
+                    finished, merged = finished + len(block.seeds), True
                 first_curves = not reported and all(competitor.statistics.runs for competitor in competitors)
                 if (first_curves or time.perf_counter() >= report_at) and finished < total:
                     reported |= first_curves
@@ -127,14 +129,6 @@ def _overall(so_far: Floats, values: Floats, comparison: CurveComparison) -> Flo
         return np.asarray(so_far + values.sum(axis=1, keepdims=True) / len(measured_counts(comparison)))
 
 
-def _merge(block: _BlockJob, future: Future[RunningStatistics]) -> int:
-    competitor = block.competitor
-    competitor.statistics.merge(future.result())
-    competitor.failures.diverged += block.failures.diverged
-    competitor.failures.cut += block.failures.cut
-    return len(block.seeds)
-
-
 def _band(label: str, group: list[_CompetitorTotals], comparison: CurveComparison) -> ConfidenceBand | None:
     begun = [competitor for competitor in group if competitor.statistics.runs]
     if not begun:
@@ -143,8 +137,8 @@ def _band(label: str, group: list[_CompetitorTotals], comparison: CurveCompariso
     columns = [(*each.statistics.interval(), 1 - each.statistics.count / each.statistics.runs) for each in begun]
     mean, low, high, left_out = map(np.concatenate, zip(*columns, strict=True))
     runs = sum(each.statistics.runs for each in begun)
-    diverged, cut = sum(each.failures.diverged for each in begun), sum(each.failures.cut for each in begun)
-    return ConfidenceBand(label, x, mean, low, high, left_out, runs, diverged, cut)
+    failures = sum((each.failures for each in begun), FailureCounts())
+    return ConfidenceBand(label, x, mean, low, high, left_out, runs, failures["diverged"], failures["cut"])
 
 
 def _notes(bands: tuple[ConfidenceBand, ...]) -> tuple[str, ...]:

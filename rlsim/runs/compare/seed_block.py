@@ -1,7 +1,7 @@
 """One block of a comparison: a few runs of one algorithm, and a metric of each at every count."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -34,10 +34,7 @@ class CurveChunk(NamedTuple):
     done: float  # the share of the block
 
 
-@dataclass
-class FailureCounts:
-    diverged: int = 0
-    cut: int = 0
+FailureCounts = Counter[str]  # the runs that "diverged", and those that had an episode "cut" short
 
 
 def measured_counts(comparison: CurveComparison) -> Ints:
@@ -107,21 +104,18 @@ class SeedBlockRunner:
         self._batch = batch_class(setup)
         self._slicer = TimeSlicer(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
         self._batched = setup.choice.algorithm.from_experience
-        self.block_size = self._block_size()
+        if self._batched:  # enough runs to spread the cost of a call, and few enough to show results soon
+            memory = RunBatch(setup, np.zeros(1, int), LogSizes()).size
+            self.block_size = max(1, min(-(-comparison.runs // 8), 256, 2**25 // memory, 2**21 // comparison.length))
+        else:
+            start_run(setup, measured=False)
+            self.block_size = 1
 
     def block(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
         """Run these seeds, yielding a chunk every few milliseconds."""
         if not self._batched:
             return self._single_run(int(seeds[0]), failures)
         return self._logged(seeds, failures) if self._comparison.metric in MEASURES else self._sampled(seeds, failures)
-
-    def _block_size(self) -> int:
-        """Enough runs to spread the cost of a call, few enough to show results soon, whatever the thread count."""
-        if not self._batched:
-            start_run(self.setup, measured=False)
-            return 1
-        memory = RunBatch(self.setup, np.zeros(1, int), LogSizes()).size
-        return max(1, min(-(-self._comparison.runs // 8), 256, 2**25 // memory, 2**21 // self._comparison.length))
 
     def _logged(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
         comparison, kind = self._comparison, METRICS[self._comparison.metric]
@@ -174,7 +168,7 @@ class SeedBlockRunner:
         values = np.full((1, len(counts)), np.nan)
         values[0, scored] = scores.all()
         yield CurveChunk(0, values, 1)
-        failures.diverged, failures.cut = int(stop is StopReason.DIVERGED), int(run.counts.cut > 0)
+        failures.update(diverged=int(stop is StopReason.DIVERGED), cut=int(run.counts.cut > 0))
 
     def _advance_to(self, batch: RunBatch, count: int, options: LoopOptions) -> Iterator[CurveChunk]:
         now, unit = batch.run_state.agent.progress, self._comparison.unit
@@ -197,8 +191,8 @@ class SeedBlockRunner:
 
     @staticmethod
     def _count_failures(batch: RunBatch, failures: FailureCounts) -> None:
-        failures.diverged = int((batch.stops == StopReason.DIVERGED).sum())
-        failures.cut = int((batch.run_state.agent.progress["cut"] > 0).sum())
+        failures["diverged"] = int((batch.stops == StopReason.DIVERGED).sum())
+        failures["cut"] = int((batch.run_state.agent.progress["cut"] > 0).sum())
 
 
 def _progress(done: float) -> CurveChunk:

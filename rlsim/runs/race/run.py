@@ -37,10 +37,6 @@ class RaceSnapshot:
     course: RaceResult
     step: int
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(lane.label for lane in self.course.lanes)
-
     @cached_property
     def explanations(self) -> tuple[Explanation | None, ...]:
         """The explanation of each optimizer's latest update."""

@@ -1,7 +1,7 @@
 """The checkpoints that a timeline goes back to, within a fixed amount of memory."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from rlsim.core.subject import Capability
 from rlsim.runs.run import Checkpoint
@@ -12,8 +12,7 @@ _KEPT_NEAR_PLAYHEAD = 8
 _OVERHEAD = 4_000  # of a checkpoint's Python objects
 
 
-@dataclass(frozen=True)
-class _HistoryEntry:
+class _HistoryEntry(NamedTuple):
     checkpoint: Checkpoint
     edit: bool  # the run was changed here, so no replay from further back can reach this or what follows
 

@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,19 +39,11 @@ class _CurveSample:
 
 class ErrorCurveSampler:
     def __init__(self) -> None:
-        self._growth = _GROWTH
         self._samples: list[_CurveSample] = []
         self._soft: tuple[RunSetup | None, Solution | None] = None, None
         self._credit, self._credited = _MAX_CREDIT, time.perf_counter()
 
-    @contextmanager
-    def sampling_sparsely(self) -> Iterator[None]:
-        """Take fewer samples for a while, so that a saved run opens at once. They cost more than most runs do."""
-        self._growth = _SPARSE_GROWTH
-        yield
-        self._growth = _GROWTH
-
-    def next_count(self, setup: RunSetup, counts: RunCounts) -> dict[str, int]:
+    def next_count(self, setup: RunSetup, counts: RunCounts, sparse: bool) -> dict[str, int]:
         """Where to stop for the next sample, as keywords of `RunLimit`. Sampling gets a small share of the time."""
         now = time.perf_counter()
         self._credit = min(self._credit + _SHARE_OF_TIME * (now - self._credited), _MAX_CREDIT)
@@ -60,7 +52,7 @@ class ErrorCurveSampler:
             return {}
         unit = unit_of(setup)
         latest = getattr(self._samples[-1].counts, unit) if self._samples else -1
-        return {unit: max(latest + 1, int(latest * self._growth), getattr(counts, unit))}
+        return {unit: max(latest + 1, int(latest * (_SPARSE_GROWTH if sparse else _GROWTH)), getattr(counts, unit))}
 
     def sample(self, snapshot: Snapshot, watch: Breakpoints, began: float) -> None:
         """Take a sample, and charge the thread's time since `began` to the sampling budget."""
@@ -167,10 +159,9 @@ def _reference_name(setup: RunSetup) -> str:
 
 
 def _reference(setup: RunSetup) -> Solution | None:
-    try:
+    with suppress(InputError):
         return setup.reference()
-    except InputError:
-        return None
+    return None
 
 
 def _evaluates_policy(setup: RunSetup) -> bool:

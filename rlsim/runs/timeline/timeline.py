@@ -6,7 +6,6 @@ Going back is restoring a checkpoint and replaying. Every edit makes a checkpoin
 import math
 import time
 from collections.abc import Mapping
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,8 +22,6 @@ from rlsim.runs.tabular.transfer import DetachedTables
 from rlsim.runs.time_slices import TimeSlicer
 from rlsim.runs.timeline.checkpoints import BUDGET, CheckpointHistory
 from rlsim.runs.timeline.error_curves import ErrorCurveSampler
-
-__all__ = ["DetachedTimeline", "SavedRun", "Timeline"]
 
 _SLICE_SECONDS = 0.0065  # after each, the thread may have to wait for the window to let go of the interpreter
 _CHECKPOINT_SECONDS = 0.015  # of running between checkpoints, which is what Back may have to replay
@@ -44,6 +41,7 @@ class DetachedTimeline(NamedTuple):
 class Timeline:
     _future: Mapping[str, LearningCurve]  # the curves at the end, while the playhead is before it
     _abandoned: Mapping[str, LearningCurve]  # the curves of the last future that an edit replaced
+    _reopening = False  # a saved run takes few samples of its curves, which cost more than most runs do
 
     def __init__(self, setup: RunSetup, saved: SavedRun | DetachedTimeline | None = None, budget: int = BUDGET) -> None:
         self._run, self._budget = start_run(setup), budget
@@ -153,12 +151,14 @@ class Timeline:
 
     def _play_again(self, until: RunLimit, seconds: float) -> StopReason:
         self.advance(until._replace(ticks=min(until.ticks, 1)))  # compiling is no part of the time allowed
-        with self._sampler.sampling_sparsely() if self._sampler else nullcontext():
-            return self.advance(until, seconds)
+        self._reopening = True
+        stop = self.advance(until, seconds)
+        self._reopening = False
+        return stop
 
     def _extend(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         """Run one slice past the end of history, stopping wherever a sample is due."""
-        sample_at = self._sampler.next_count(self.setup, self.counts) if self._sampler else {}
+        sample_at = self._sampler.next_count(self.setup, self.counts, self._reopening) if self._sampler else {}
         sooner = {unit: count for unit, count in sample_at.items() if count < getattr(until, unit)}
         stop = self._slicer.slice(self._run, until._replace(**sooner), watch)
         counts = self.counts

@@ -93,11 +93,8 @@ class UserAgentBatch(RunBatch):
 
     def _agent(self, allocator: Allocator, initial: float) -> AgentState[Any]:
         """The loop needs only γ, and would be compiled anew for each set of parameters."""
-        return (
-            super()
-            ._agent(allocator, initial)
-            ._replace(settings=allocator.given(np.array([(self.mdp.gamma,)], SETTINGS)))
-        )
+        agent = super()._agent(allocator, initial)
+        return agent._replace(settings=allocator.given(np.array([(self.mdp.gamma,)], SETTINGS)))
 
 
 @dataclass(frozen=True, eq=False)
