@@ -153,7 +153,8 @@ class _RewardIndex:
 def compile_grid(grid: Grid) -> MDP:
     layout, payments = grid.layout, _RewardIndex()
     exits = np.flatnonzero(layout.terminal & (grid.rewards == "in-state"))
-    outcomes = _with_exits(_moves(grid, payments), exits, grid, payments)
+    exit_pairs = (exits - np.arange(len(exits))) * grid.moves  # where they go among the pairs of the moves
+    outcomes = _with_exits(_moves(grid, payments), exits, exit_pairs, grid, payments)
     outcomes = _expand_restarts(outcomes, layout.starts)
 
     action_counts = ~layout.terminal * np.uint32(grid.moves)
@@ -174,7 +175,7 @@ def compile_grid(grid: Grid) -> MDP:
         start=start,
         states=layout,
         action_names=DIRECTIONS[: grid.moves] + ((EXIT,) if len(exits) else ()),
-        action=np.insert(action, _nonterminals_before(exits) * grid.moves, grid.moves),
+        action=np.insert(action, exit_pairs, grid.moves),
         has_state_rewards=_pays_in_state(grid, payments),
         is_map=grid.has(Capability.MAP),
         detail=direction,
@@ -244,16 +245,10 @@ def _destination(tile: Tile, layout: MapLayout) -> int:
     return -1 if state is None else state
 
 
-def _nonterminals_before(exits: Ints) -> Ints:
-    """For each exit, how many earlier states have the moves as their actions."""
-    return exits - np.arange(len(exits))
-
-
-def _with_exits(moves: _Outcomes, exits: Ints, grid: Grid, payments: _RewardIndex) -> _Outcomes:
+def _with_exits(moves: _Outcomes, exits: Ints, pairs: Ints, grid: Grid, payments: _RewardIndex) -> _Outcomes:
     """Gives each of these states its one action, which pays the tile's reward and goes nowhere."""
     if not len(exits):
         return moves
-    pairs = _nonterminals_before(exits) * grid.moves
     paid = grid.layout.each(lambda tile: payments.number(tile.reward, 0.0), grid.layout.places[exits], np.int32)
     first = np.insert(np.diff(moves.first), np.append(0, pairs), np.append(0, np.ones_like(pairs)))
     additions: list[Any] = [1.0, exits, paid, NO_DIRECTION]

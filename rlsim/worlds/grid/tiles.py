@@ -46,15 +46,8 @@ def cell_named(name: str) -> Cell:
     return cell
 
 
-def _check_cell(name: str) -> str:
-    return cell_name(cell_named(name))
-
-
-def _check_destination(name: str) -> str:
-    return name if name == TO_START else _check_cell(name)
-
-
-CellName = Annotated[str, AfterValidator(_check_cell)]
+CellName = Annotated[str, AfterValidator(lambda name: cell_name(cell_named(name)))]
+Destination = Annotated[str, AfterValidator(lambda name: name if name == TO_START else cell_name(cell_named(name)))]
 
 
 class Tile(FrozenModel):
@@ -66,7 +59,7 @@ class Tile(FrozenModel):
     start: bool = False
     wind: Side | None = Field(default=None, description="Which way a move that begins here is pushed.")
     wind_strength: int = Field(default=1, ge=1, le=MAX_WIND, description="By how many cells.")
-    jump: Annotated[str, AfterValidator(_check_destination)] | None = Field(
+    jump: Destination | None = Field(
         default=None, description='Where the agent is sent: "row,col" or "start". The jump pays this tile\'s reward.'
     )
     jump_on: Literal["entering", "leaving"] = Field(
