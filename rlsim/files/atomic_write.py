@@ -45,10 +45,12 @@ def check_writable(path: str | Path, file_format: str = "") -> None:
 
 def write_folder(path: str | Path, files: Iterable[tuple[str, str | bytes]]) -> None:
     """Fill a new or empty folder with these files, by their paths inside it. None appears until all are written."""
-    with _drafting_folder(path):
-        pass  # so that a refusal comes before the files are made, which may take minutes
+    with _saving(path) as target:
+        _new_draft_folder(target).rmdir()  # so that a refusal comes before the files are made, which may take minutes
     made = list(files)
-    with _drafting_folder(path) as (draft, target):
+    with _saving(path) as target, ExitStack() as cleanup:
+        draft = _new_draft_folder(target)
+        cleanup.callback(shutil.rmtree, draft, ignore_errors=True)
         for name, data in made:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(_encoded(data, name))
@@ -58,14 +60,11 @@ def write_folder(path: str | Path, files: Iterable[tuple[str, str | bytes]]) -> 
             for source, destination in moves.items():
                 _rename(source, destination)
         except OSError as error:
-            raise _FilesLeftInDraft(
+            cleanup.pop_all()  # the draft holds finished work
+            raise InputError(
                 f"{path}: the files were written, but not all could be moved there ({error.strerror}). "
                 f"Move the rest from {draft}."
             ) from None
-
-
-class _FilesLeftInDraft(InputError):
-    """The draft holds finished work, so it must not be removed."""
 
 
 def _rename(source: Path, destination: Path) -> None:
@@ -129,20 +128,13 @@ def _drafting(path: str | Path, file_format: str) -> Iterator[tuple[Path, Path]]
                 draft.unlink()
 
 
-@contextmanager
-def _drafting_folder(path: str | Path) -> Iterator[tuple[Path, Path]]:
-    """Yield a new empty draft folder and the resolved target. The draft is inside the target, if that exists."""
-    with _saving(path) as target, ExitStack() as cleanup:
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
-            raise OSError(errno.EEXIST, "It exists already, and is no empty folder")
-        draft = (target if target.exists() else target.parent) / f"rlsim-draft-{os.urandom(6).hex()}"
-        draft.mkdir()
-        cleanup.callback(shutil.rmtree, draft, ignore_errors=True)
-        try:
-            yield draft, target
-        except _FilesLeftInDraft:
-            cleanup.pop_all()
-            raise
+def _new_draft_folder(target: Path) -> Path:
+    """An empty folder inside the target if that exists, and otherwise beside it."""
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise OSError(errno.EEXIST, "It exists already, and is no empty folder")
+    draft = (target if target.exists() else target.parent) / f"rlsim-draft-{os.urandom(6).hex()}"
+    draft.mkdir()
+    return draft
 
 
 @contextmanager

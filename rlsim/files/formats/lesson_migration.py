@@ -46,7 +46,8 @@ _TABLE_IDS = {
 
 def scene_from_version_1(data: Any) -> Any:
     sliders = _each(_renamed({"lambda_": "lambda"}))
-    return _with(_reveal(_board(data)), view=_view, sliders=sliders, pinned=_each(_board), reveals=_each(_reveal))
+    pinned = _each(lambda board: _with(board, run=_saved_run))
+    return _with(_reveal(data), run=_saved_run, view=_view, sliders=sliders, pinned=pinned, reveals=_each(_reveal))
 
 
 def _reveal(data: Any) -> Any:
@@ -56,10 +57,6 @@ def _reveal(data: Any) -> Any:
     boards = _each(lambda board: _with(board, saved=_saved_run))
     tab = _renamed(_TAB_IDS)
     return _with(data, panel=tab, page=tab, compare=lambda compare: _with(compare, boards=boards))
-
-
-def _board(data: Any) -> Any:
-    return _with(data, run=_saved_run)
 
 
 def _saved_run(data: Any) -> Any:

@@ -26,15 +26,12 @@ def remove_arm(bandit: Bandit, index: int) -> Bandit:
 def rename_arm(bandit: Bandit, index: int, typed: str) -> Bandit:
     name = validate_name(typed, [arm.name for place, arm in enumerate(bandit.arms) if place != index], "arm")
     painted = bandit.policy.get(BANDIT_STATE) == bandit.arms[index].name
-    return _with_arm(bandit, index, name=name).changed(policy={BANDIT_STATE: name} if painted else bandit.policy)
+    arms = spliced(bandit.arms, index, bandit.arms[index].changed(name=name))
+    return bandit.changed(arms=arms, policy={BANDIT_STATE: name} if painted else bandit.policy)
 
 
 def set_reward(bandit: Bandit, index: int, reward: ArmReward) -> Bandit:
-    return _with_arm(bandit, index, reward=reward)
-
-
-def _with_arm(bandit: Bandit, index: int, **changes: object) -> Bandit:
-    return bandit.changed(arms=spliced(bandit.arms, index, bandit.arms[index].changed(**changes)))
+    return bandit.changed(arms=spliced(bandit.arms, index, bandit.arms[index].changed(reward=reward)))
 
 
 def with_mean(reward: Reward, to: float) -> Reward:

@@ -5,7 +5,7 @@ An outcome's `detail` holds the player's hand after it and how the dealer finish
 """
 
 from functools import partial
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -37,23 +37,6 @@ UNPLAYED, BUST, HAS_NATURAL, HAS_NO_NATURAL, FINISHES = 0, 22, 23, 24, 25
 FINISH = np.minimum(TOTAL, BUST)  # per hand
 
 
-class DrawProbabilities(NamedTuple):
-    """The probabilities of drawing to each hand, under the house rules."""
-
-    card: Floats  # from hand to hand, by one card
-    hit: Floats  # from hand to hand, by one card and then as many as it takes to reach 12
-    dealer: Floats  # per card shown, of each finish
-
-
-class HandOutcomes(NamedTuple):
-    """What can follow one hand."""
-
-    action: Ints
-    hand: Ints
-    finish: Ints
-    probability: Floats  # a row for each card shown; 0 where the outcome cannot happen against it
-
-
 def state_names(hand: Hand) -> list[str]:
     return [f"{hand} vs {card}" for card in CARD_NAMES]
 
@@ -65,9 +48,9 @@ def decode_detail(detail: int) -> tuple[Hand, int]:
 
 
 def compile_blackjack(rules: HouseRules, gamma: float) -> MDP:
-    hands, odds = rules.hands, _odds(rules)
-    rows = [_rows(row, _outcomes(hand, rules, odds)) for row, hand in enumerate(hands)]
-    state, action, hand, finish, probability = map(np.concatenate, zip(*rows, strict=True))
+    hands, chances = rules.hands, _outcome_probabilities(rules)
+    state, action, hand, finish = outcomes = np.nonzero(chances)
+    probability = chances[outcomes]
 
     row_of = np.zeros(len(HANDS), int)
     row_of[[INDEX[each] for each in hands]] = range(len(hands))
@@ -90,13 +73,25 @@ def compile_blackjack(rules: HouseRules, gamma: float) -> MDP:
     )
 
 
-def _odds(rules: HouseRules) -> DrawProbabilities:
-    probabilities = rules.probabilities
-    card, first_two = hit_matrix(probabilities), initial_hands(naturals=True)
-    dealer = probabilities @ final_hand_matrix(probabilities, rules.dealer_draws)[first_two] @ np.eye(FINISHES)[FINISH]
-    dealer[:, HAS_NATURAL] = (first_two == INDEX[NATURAL]) @ probabilities
-    dealer[:, HAS_NO_NATURAL] = (first_two != INDEX[NATURAL]) @ probabilities
-    return DrawProbabilities(card, card @ final_hand_matrix(probabilities, UNDER_12), dealer)
+def _outcome_probabilities(rules: HouseRules) -> Floats:
+    """By state, action, the hand that the action gives the player, and how the dealer then finishes."""
+    cards, first_two = rules.probabilities, initial_hands(naturals=True)
+    # The dealer's finish, by the card shown and the player's last hand. Against a bust hand the dealer does not play.
+    totals = cards @ final_hand_matrix(cards, rules.dealer_draws)[first_two] @ np.eye(FINISHES)[FINISH]
+    unplayed = np.eye(FINISHES)[UNPLAYED]
+    dealer = np.where(TOTAL[:, None] > 21, unplayed, totals[:, None])
+    natural, has_natural = INDEX[NATURAL], first_two == INDEX[NATURAL]
+    dealer[:, natural] = 0
+    dealer[:, natural, HAS_NATURAL], dealer[:, natural, HAS_NO_NATURAL] = has_natural @ cards, ~has_natural @ cards
+
+    one_card = hit_matrix(cards)
+    one_card[natural] = 0  # a natural can only stay
+    stay = np.eye(len(HANDS)), dealer
+    hit = one_card @ final_hand_matrix(cards, UNDER_12), np.broadcast_to(unplayed, dealer.shape)
+    actions = [stay, hit, (one_card, dealer)] if rules.double_down else [stay, hit]
+    rows = [INDEX[hand] for hand in rules.hands]
+    chances = np.stack([draws[rows, None, :, None] * finishes for draws, finishes in actions], axis=2)
+    return chances.reshape(-1, *chances.shape[2:])
 
 
 def _first_decisions(rules: HouseRules) -> Floats:
@@ -105,31 +100,6 @@ def _first_decisions(rules: HouseRules) -> Floats:
     two_cards = np.outer(probabilities, probabilities).ravel()
     dealt = np.bincount(initial_hands(rules.naturals).ravel(), two_cards, len(HANDS))
     return np.asarray(dealt if rules.double_down else dealt @ final_hand_matrix(probabilities, UNDER_12))
-
-
-def _outcomes(hand: Hand, rules: HouseRules, odds: DrawProbabilities) -> HandOutcomes:
-    """Each action gives the player some hand, and then the dealer finishes in some way."""
-    totals = [finish for finish in range(BUST + 1) if odds.dealer[:, finish].any()]
-    cases = [(STAY, INDEX[hand], finish, 1.0) for finish in ([HAS_NATURAL, HAS_NO_NATURAL] if hand.natural else totals)]
-    if not hand.natural:
-        cases += [(HIT, after, UNPLAYED, p) for after, p in _possible(odds.hit[INDEX[hand]])]
-    if rules.double_down and not hand.natural:
-        for after, probability in _possible(odds.card[INDEX[hand]]):
-            cases += [(DOUBLE, after, finish, probability) for finish in ([UNPLAYED] if HANDS[after].bust else totals)]
-    actions, hands, finishes, probabilities = map(np.array, zip(*cases, strict=True))
-    dealer = np.where(finishes == UNPLAYED, 1, odds.dealer[:, finishes])
-    return HandOutcomes(actions, hands, finishes, probabilities * dealer)
-
-
-def _possible(probabilities: Floats) -> list[tuple[int, float]]:
-    return [(hand, p) for hand, p in enumerate(probabilities.tolist()) if p > 0]
-
-
-def _rows(row: int, outcomes: HandOutcomes) -> tuple[Ints, Ints, Ints, Ints, Floats]:
-    """The outcomes of a hand's ten states, one after another, each with its state."""
-    column, case = np.nonzero(outcomes.probability)
-    action, hand, finish, probability = outcomes
-    return 10 * row + column, action[case], hand[case], finish[case], probability[column, case]
 
 
 def _winnings(hand: Ints, finish: Ints, rules: HouseRules) -> Floats:
