@@ -50,9 +50,7 @@ class ExplanationPanel(ThrottledPanel):
         self._ticks = 0
         self.is_followed = True  # the run is moving one update at a time, so the user is reading along
         session.loaded.connect(self._forget_topic)
-        self._loader = session.background()
-        self._loader.done.connect(self._begin_typesetting)
-        self._loader.load_when_idle("ziamath")
+        session.background(lambda _: self._begin_typesetting()).load_when_idle("ziamath")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_listing()
@@ -80,7 +78,7 @@ class ExplanationPanel(ThrottledPanel):
     def _algorithm(self, board: Board) -> Algorithm:
         if board is not self.session.board and board.snapshot:
             return board.snapshot.setup.choice.algorithm
-        return self.session.choices[self.session.racer].algorithm
+        return self.session.choices[self.session.selected_algorithm].algorithm
 
     def _invitation(self, board: Board) -> str:
         title = self._algorithm(board).title

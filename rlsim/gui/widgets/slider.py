@@ -16,14 +16,13 @@ _LONGEST_UNWRAPPED = 16
 
 
 class MarkedSlider(QSlider):
-    """A slider with marks under its groove. The mouse wheel scrolls the panel ancestor it."""
+    """A slider with marks under its groove. The mouse wheel scrolls the panel around it."""
 
     def __init__(self, name: str, notches: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal)
-        self.setAccessibleName(name)
-        self.setMaximum(notches)
+        super().__init__(
+            Qt.Orientation.Horizontal, accessibleName=name, maximum=notches, pageStep=max(1, notches // 10)
+        )
         self.marks: Sequence[float] = ()  # as fractions of its length
-        self.setPageStep(max(1, notches // 10))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -61,8 +60,7 @@ class LineEdit(QLineEdit):
     digits = 8  # its preferred width, in digits
 
     def __init__(self, name: str) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
+        super().__init__(accessibleName=name)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.editingFinished.connect(self._finish)
         self.returnPressed.connect(self._release_focus)
@@ -111,7 +109,7 @@ class LineEdit(QLineEdit):
 
 
 class NumberSlider(QWidget):
-    """The field accepts numbers outside the slider's span. All values from one drag fraction a gesture."""
+    """The field accepts numbers outside the slider's span. All values from one drag share a gesture."""
 
     edited = Signal(object, object)  # the value and the gesture
 

@@ -12,7 +12,7 @@ from rlsim.gui.widgets.dialogs import show_text
 from rlsim.gui.widgets.knob_form import KnobForm
 from rlsim.gui.widgets.labels import heading, label, plain_tooltip
 from rlsim.gui.widgets.layouts import column, container, row
-from rlsim.gui.widgets.python_highlighter import PythonHighlighter
+from rlsim.gui.widgets.python_highlighter import highlight_python
 from rlsim.gui.workspace.option_models import EpisodeOptions, SeedOptions
 from rlsim.gui.workspace.pseudocode_view import PseudocodeView
 
@@ -49,7 +49,7 @@ class AlgorithmPanel(QWidget):
     def show_source(self) -> None:
         source = self._choice.algorithm.source
         page = show_text(self, source.name, source.read_text(encoding="utf-8"))
-        PythonHighlighter(page.document(), self._session.theme)
+        highlight_python(page.document(), self._session.theme)
 
     def _choose(self, index: int) -> None:
         name = self.chooser.itemData(index)
@@ -63,18 +63,18 @@ class AlgorithmPanel(QWidget):
             self._session.change_options("Choose policy", policy=name)
 
     def _follow_racer(self) -> None:
-        if self._session.racer != self._racer:
+        if self._session.selected_algorithm != self._racer:
             self._show_options()
 
     def _show_options(self) -> None:
         session, options = self._session, self._session.shown_options
-        self._racer, racing = session.racer, session.editor.new_racer is not None
+        self._racer, racing = session.selected_algorithm, session.editor.new_racer is not None
         self._choice = session.choices[self._racer]
         algorithm = self._choice.algorithm
         self._heading.setVisible(racing)
         self._copy.setVisible(racing)
         self.chooser.setVisible(not racing)
-        kind = EpisodeOptions if not (algorithm.plans or racing) else SeedOptions
+        kind = SeedOptions if algorithm.plans or racing else EpisodeOptions
         self.options_form.show_model(kind.picked_from(dict(options)))
         self.pseudocode.show_algorithm(algorithm)
         self._policy_row.setVisible(algorithm.takes_policy)
