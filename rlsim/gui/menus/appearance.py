@@ -22,14 +22,12 @@ class AppearancePlugin(Plugin):
         self._scale = settings.text_scale
         group = QActionGroup(self)
         for name, title in _THEMES.items():
-            action = self.commands.add("View/Theme", f"theme-{name}", title, partial(self._choose, name))
-            action.setCheckable(True)
-            action.setChecked(name == self._theme)
-            group.addAction(action)
+            action = self.commands.add_checkable("View/Theme", f"theme-{name}", title, partial(self._choose, name))
+            group.addAction(action).setChecked(name == self._theme)
         self.commands.add("View", "larger-text", "Larger text", partial(self._enlarge, 0.1), ["Ctrl++", "Ctrl+="])
         self.commands.add("View", "smaller-text", "Smaller text", partial(self._enlarge, -0.1), ["Ctrl+-"])
         self.commands.add("View", "usual-text", "Usual text size", lambda: self._enlarge(1 - self._scale), ["Ctrl+0"])
-        self.session.themeChanged.connect(self._restyle)
+        self.session.themeChanged.connect(lambda: apply_theme(self.window, self.session.theme))
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.restore_theme)
         self.restore_theme()
         if not self.window.restoreGeometry(QByteArray.fromHex(settings.geometry.encode())):
@@ -44,7 +42,7 @@ class AppearancePlugin(Plugin):
     def close(self) -> None:
         change_settings(geometry=bytes(self.window.saveGeometry().data()).hex())
 
-    def _choose(self, theme: str) -> None:
+    def _choose(self, theme: str, _: bool) -> None:
         self._theme = theme
         change_settings(theme=theme)
         self.restore_theme()
@@ -53,6 +51,3 @@ class AppearancePlugin(Plugin):
         self._scale = round(min(max(self._scale + by, MIN_TEXT_SCALE), MAX_TEXT_SCALE), 1)
         change_settings(text_scale=self._scale)
         self.restore_theme()
-
-    def _restyle(self) -> None:
-        apply_theme(self.window, self.session.theme)

@@ -62,7 +62,7 @@ class InitialConditionsPlugin(Plugin):
             return (parse_initial_values(text, self._mdp) if has_entries(text) else InitialValues()).model_dump()
 
         snapshot = self.session.board.snapshot
-        learns = self.session.choices[0].algorithm.unit != "sweeps"
+        learns = not self.session.choices[0].algorithm.plans
         by_action = bool(learns and snapshot and snapshot.tables and snapshot.tables.q is not None)
         with self.session.reporting():
             text = table_text(self.session.options, self._mdp, by_action)
@@ -107,7 +107,7 @@ class InitialConditionsPlugin(Plugin):
 
     def _update_buttons(self) -> None:
         options, is_race = self.session.options, not self.session.subject.has(Capability.EPISODES)
-        sweeps = self.session.choices[0].algorithm.unit == "sweeps"
+        sweeps = self.session.choices[0].algorithm.plans
         for name, applies, count in (
             ("experience", not sweeps, len(options.experience)),
             ("table", True, len(options.values) + sum(map(len, options.q.values()))),

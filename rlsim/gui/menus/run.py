@@ -13,7 +13,7 @@ from rlsim.core.progress import NEVER
 from rlsim.files.number_parser import require_integer, require_number
 from rlsim.gui.session.run_client import RunClient
 from rlsim.gui.shell.plugin import Plugin
-from rlsim.gui.widgets.buttons import button, combo_box
+from rlsim.gui.widgets.buttons import button, combo_box, set_items
 from rlsim.gui.widgets.icons import set_icon
 from rlsim.gui.widgets.labels import label, plain_tooltip, with_role
 from rlsim.gui.widgets.layouts import container, row
@@ -150,11 +150,9 @@ class RunToControl(QWidget):
         self.count.returnPressed.connect(self._go)
 
     def offer(self, algorithm: Algorithm) -> None:
-        labels = [f"{algorithm.step_name}s" if unit == "steps" else unit for unit in _UNITS[algorithm.unit]]
-        if self.unit.itemText(0) != labels[0]:
-            self.unit.clear()
-            for text, unit in zip(labels, _UNITS[algorithm.unit], strict=True):
-                self.unit.addItem(text, unit)
+        titles = {unit: f"{algorithm.step_name}s" if unit == "steps" else unit for unit in _UNITS[algorithm.unit]}
+        if self.unit.itemText(0) != titles[algorithm.unit]:
+            set_items(self.unit, titles, algorithm.unit)
 
     def take_focus(self) -> None:
         self.count.setFocus()

@@ -8,15 +8,14 @@ from rlsim.gui.widgets.layouts import column, container
 
 
 class CollapsibleSection(QWidget):
-    def __init__(self, title: str, opened: bool = False) -> None:
+    def __init__(self, title: str) -> None:
         super().__init__()
         self.contents = column()
         self._body = container(self.contents)
         self.toggle = toggle_button(title, "fold")
-        self.toggle.setChecked(opened)
         self.toggle.toggled.connect(self._open)
         self.setLayout(column(self.toggle, self._body, spacing=2))
-        self._open(opened)
+        self._open(False)
 
     def _open(self, opened: bool) -> None:
         set_icon(self.toggle, "mdi6.chevron-down" if opened else "mdi6.chevron-right")

@@ -22,7 +22,7 @@ def accessible(widget: Widget, name: str, tip: str = "") -> Widget:
 
 
 def with_role(widget: Widget, role: str) -> Widget:
-    """Give a new widget the role by which the style sheet finds it."""
+    """Give a widget the role by which the style sheet finds it."""
     widget.setProperty("role", role)
     return widget
 
@@ -44,8 +44,7 @@ class ErrorLabel(QLabel):
     """An error message beside a field. It is hidden while there is none."""
 
     def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.hide()
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, visible=False)
         self.setProperty("role", "problem")
 
     def say(self, message: str) -> None:
@@ -87,8 +86,7 @@ class ElidedLabel(QLabel):
     """One line of plain text. If it is too long, it ends in an ellipsis and its tooltip has the whole text."""
 
     def __init__(self, role: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.setMinimumWidth(1)
+        super().__init__(textFormat=Qt.TextFormat.PlainText, minimumWidth=1)
         self.setProperty("role", role)
 
     def paintEvent(self, event: QPaintEvent) -> None:

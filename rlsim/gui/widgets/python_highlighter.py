@@ -3,7 +3,7 @@
 import keyword
 import re
 
-from PySide6.QtGui import QSyntaxHighlighter, QTextDocument
+from PySide6.QtGui import QTextCharFormat, QTextCursor, QTextDocument
 
 from rlsim.drawing.theme import Theme
 
@@ -13,18 +13,10 @@ _TOKEN = re.compile(
 )
 
 
-class PythonHighlighter(QSyntaxHighlighter):
-    """For a document that does not change."""
-
-    def __init__(self, document: QTextDocument, theme: Theme) -> None:
-        super().__init__(document)
-        colours = {"string": theme.good, "comment": theme.muted, "keyword": theme.accent}
-        self._spans = [
-            (*token.span(), colours[str(token.lastgroup)]) for token in _TOKEN.finditer(document.toPlainText())
-        ]
-
-    def highlightBlock(self, text: str) -> None:
-        offset = self.currentBlock().position()
-        for start, end, colour in self._spans:
-            if start < offset + len(text) and end > offset:
-                self.setFormat(max(start - offset, 0), end - max(start, offset), colour)
+def highlight_python(document: QTextDocument, theme: Theme) -> None:
+    cursor, style = QTextCursor(document), QTextCharFormat()
+    for token in _TOKEN.finditer(document.toPlainText()):
+        style.setForeground({"string": theme.good, "comment": theme.muted}.get(str(token.lastgroup), theme.accent))
+        cursor.setPosition(token.start())
+        cursor.setPosition(token.end(), QTextCursor.MoveMode.KeepAnchor)
+        cursor.mergeCharFormat(style)

@@ -49,7 +49,7 @@ class AutoSplitter(QSplitter):
         self._watched: dict[QScrollArea, tuple[float, Callable[[], bool]]] = {}
         self._due = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._due.timeout.connect(self._make_room)
-        self.splitterMoved.connect(self._keep_as_dragged)
+        self.splitterMoved.connect(lambda: self._default_sizes.clear())
 
     def share(self, *sizes: int) -> None:
         self._default_sizes = list(sizes)
@@ -69,9 +69,6 @@ class AutoSplitter(QSplitter):
     def schedule_fit(self) -> None:
         if not self._due.isActive():
             self._due.start()
-
-    def _keep_as_dragged(self) -> None:
-        self._default_sizes = []
 
     def _make_room(self) -> None:
         for area, (most, when) in self._watched.items():

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from rlsim.gui.widgets.buttons import toggle_button
 from rlsim.gui.widgets.icons import set_icon
@@ -27,23 +28,22 @@ class ToolPalette(QWidget):
         super().__init__()
         self.current = tools[0].key
         self.buttons = {tool.key: toggle_button(tool.title, "tool", tool.tip) for tool in tools}
-        self._group = QButtonGroup(self)
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
-        for index, button in enumerate(self.buttons.values()):
+        for index, (tool, button) in enumerate(zip(tools, self.buttons.values(), strict=True)):
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            set_icon(button, tools[index].glyph)
-            self._group.addButton(button, index)
+            button.setAutoExclusive(True)
+            button.toggled.connect(partial(self._announce, tool.key))
+            set_icon(button, tool.glyph)
             grid.addWidget(button, *divmod(index, columns))
         self.choose(self.current)
-        self._group.idToggled.connect(self._announce)
 
     def choose(self, key: str) -> None:
         self.buttons[key].setChecked(True)
 
-    def _announce(self, index: int, checked: bool) -> None:
+    def _announce(self, key: str, checked: bool) -> None:
         if checked:
-            self.current = list(self.buttons)[index]
-            self.chosen.emit(self.current)
+            self.current = key
+            self.chosen.emit(key)

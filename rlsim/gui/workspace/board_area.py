@@ -119,8 +119,8 @@ class BoardArea(QWidget):
     def pin(self) -> None:
         if len(self.pinned) == MAX_PINNED:
             self._session.tell(f"At most {MAX_PINNED} boards can be pinned. Unpin one first.")
-            return
-        self.add_pinned(self._session.board, self._session.capture())
+        else:
+            self.add_pinned(self._session.board, self._session.capture())
 
     def add_pinned(self, board: Board, captured: SessionState) -> None:
         frame = self._new_frame(replace(board, selected=None, predicting=False))

@@ -117,12 +117,11 @@ class CurveColumn(QWidget):
     """Two curves, one above the other. The second is hidden if there is no second curve, or no room for it."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(minimumHeight=_LEAST_HEIGHT)
         self._session = session
         self.panels = [CurvePanel(session, rank) for rank in range(2)]
         self._cards = [card(column(panel), margin=8) for panel in self.panels]
         self.setLayout(column(*self._cards, spacing=GAP, stretch=(1, 1)))
-        self.setMinimumHeight(_LEAST_HEIGHT)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         session.boardChanged.connect(self._offer_second)
 
