@@ -66,12 +66,8 @@ def reject_unused_parameters(choice: AlgorithmChoice, studied: str = "") -> None
             raise InputError(f"{algorithm}: {name} does nothing unless {needed}. Add that, or leave it out.")
 
 
-def is_policy_keyword(policy: PolicyLike) -> bool:
-    return isinstance(policy, str) and policy in POLICY_KEYWORDS
-
-
 def resolve_policy(policy: PolicyLike, mdp: MDP) -> str | PolicyDict:
-    return str(policy) if is_policy_keyword(policy) else load_named_policy(policy, mdp)
+    return policy if isinstance(policy, str) and policy in POLICY_KEYWORDS else load_named_policy(policy, mdp)
 
 
 def load_named_policy(policy: PolicyLike, mdp: MDP) -> PolicyDict:

@@ -6,9 +6,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rlsim.api.arguments import PolicyLike, is_policy_keyword, resolve_policy
+from rlsim.api.arguments import POLICY_KEYWORDS, PolicyLike, resolve_policy
 from rlsim.api.display.report import Report, TableData
-from rlsim.api.display.state_mapping import StateMapping, q_view, values_view
+from rlsim.api.display.state_mapping import q_view, values_view
 from rlsim.api.result import Result
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, error_location
@@ -41,14 +41,7 @@ class Evaluation(Report):
         self.average_reward = verdict.average_reward  # per step from the start; None unless the reward never stops
         self.optimal_average_reward = verdict.optimal_average_reward
         self._mdp, self._verdict = mdp, verdict
-
-    @property
-    def values(self) -> StateMapping[float]:
-        return values_view(self._mdp, self._verdict.solution.values)
-
-    @property
-    def q(self) -> StateMapping[dict[str, float]]:
-        return q_view(self._mdp, self._verdict.solution.q)
+        self.values, self.q = values_view(mdp, verdict.solution.values), q_view(mdp, verdict.solution.q)
 
     @cached_property
     def mistakes(self) -> dict[str, Mistake]:
@@ -112,4 +105,4 @@ def evaluate(world: WorldLike, policy: PolicyLike, *, seed: int = 0) -> Evaluati
 def _seed_of(policy: PolicyLike) -> Any:
     if isinstance(policy, Result):
         return policy.source.get("seed")
-    return read_seed(policy) if isinstance(policy, str | Path) and not is_policy_keyword(policy) else None
+    return read_seed(policy) if isinstance(policy, str | Path) and policy not in POLICY_KEYWORDS else None

@@ -11,7 +11,7 @@ import numpy as np
 
 from rlsim.api.display.policy_summary import policy_summary
 from rlsim.api.display.report import DrawableReport, TableData
-from rlsim.api.display.state_mapping import StateMapping, policy_view, q_view, values_view
+from rlsim.api.display.state_mapping import policy_view, q_view, values_view
 from rlsim.api.world import World
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
@@ -38,20 +38,10 @@ class Result(DrawableReport):
         self.world = world
         self.snapshot = snapshot  # the run's last moment; none for the exact answer
         self._tables = tables
-
-    @property
-    def values(self) -> StateMapping[float]:
-        return values_view(self._tables.mdp, self._tables.values)
-
-    @property
-    def policy(self) -> StateMapping[str | dict[str, float]]:
-        """For each state that has actions: one of them, or several with their probabilities."""
-        return policy_view(self._tables.mdp, self._tables.policy)
-
-    @property
-    def q(self) -> StateMapping[dict[str, float]] | None:
-        """None for an algorithm that keeps no action values."""
-        return None if self._tables.q is None else q_view(self._tables.mdp, self._tables.q)
+        self.values = values_view(tables.mdp, tables.values)
+        self.policy = policy_view(tables.mdp, tables.policy)  # by state: an action, or several with probabilities
+        self.q = None if tables.q is None else q_view(tables.mdp, tables.q)  # not every algorithm keeps action values
+        self.source = dict(tables.source)  # the algorithm, its parameters, the seed and the length of the run
 
     @property
     def ties(self) -> list[str]:
@@ -62,11 +52,6 @@ class Result(DrawableReport):
     def unvisited(self) -> list[str]:
         """The states that the run never visited, whose action is therefore a guess."""
         return list(compress(self._tables.mdp.states, ~self._tables.known))
-
-    @property
-    def source(self) -> dict[str, Any]:
-        """The algorithm, its parameters, the seed and the length of the run."""
-        return dict(self._tables.source)
 
     @property
     def start_value(self) -> float:

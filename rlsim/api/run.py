@@ -10,9 +10,8 @@ from rlsim.algorithms.user_agent.open_files import agents_opened
 from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
 from rlsim.api.result import Result
 from rlsim.api.world import WorldLike, load
-from rlsim.core.algorithm import AlgorithmChoice
 from rlsim.core.model import FrozenModel
-from rlsim.core.progress import NEVER, ProgressCallback, RunCounts, RunLimit
+from rlsim.core.progress import NEVER, ProgressCallback, RunLimit
 from rlsim.files.formats.result_tables import ResultTables
 from rlsim.runs.run_to_end import run_to_end
 
@@ -44,24 +43,14 @@ def run(
     options = {key: keywords.pop(key) for key in RunKeywords.__annotations__ if key in keywords}
     length = _RunLength.checked({"episodes": episodes, "steps": steps, "sweeps": sweeps}).model_dump(exclude_none=True)
     world = load(world)
-
-    def report(counts: RunCounts) -> None:
-        if progress:
-            progress(max((getattr(counts, unit) / max(1, end) for unit, end in length.items()), default=0))
-
     with agents_opened([text := fspath(algorithm)]):
         choice = choose(text, **keywords)
         reject_unused_parameters(choice)
-        choice = _in_place(choice) if options.get("order") else choice
+        if options.get("order") and "sweep" in dict(choice.parameters).keys() - choice.parameters.model_fields_set:
+            choice = choice.changed(sweep="in-place")  # the order of a synchronous sweep changes nothing
         setup = build_setup(world, [choice.text], cast(RunKeywords, options))
         if not setup.options.experience:  # an exercise with typed steps keeps the standard defaults, whatever the world
             typed = choice.spelled_out(choice.parameters.model_dump(exclude_unset=True))
             setup = setup.changed(algorithms=[with_defaults(typed, setup.problem.mdp)])
-        snapshot = run_to_end(setup, RunLimit(**length), report)
+        snapshot = run_to_end(setup, RunLimit(**length), progress)
     return Result(world, ResultTables.learned(snapshot), snapshot)
-
-
-def _in_place(choice: AlgorithmChoice) -> AlgorithmChoice:
-    """Make sweeps in-place unless `sweep` was given, since the order of a synchronous sweep changes nothing."""
-    given = choice.parameters
-    return choice.changed(sweep="in-place") if "sweep" in dict(given).keys() - given.model_fields_set else choice

@@ -1,6 +1,7 @@
-"""Policies: as one probability per pair, by name as files hold them, and with their exact values as a `Solution`."""
+"""Policies: as one probability per pair, and by name, as files hold them."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 
 import numpy as np
 
@@ -28,18 +29,15 @@ def greedy_actions(mdp: MDP, q: Floats, tolerance: float = 0.0) -> Flags:
 
 def first_action_policy(mdp: MDP, chosen: Flags) -> Floats:
     """The policy that takes each state's first chosen action."""
-    pairs = np.arange(mdp.pair_count)
-    first = mdp.per_state(np.minimum, np.where(chosen, pairs, mdp.pair_count))
-    return np.asarray(pairs == np.repeat(first, mdp.action_counts, axis=-1), float)
+    pairs = np.flatnonzero(chosen)
+    policy = np.zeros(mdp.pair_count)
+    policy[pairs[np.diff(mdp.state_of[pairs], prepend=-1) > 0]] = 1
+    return policy
 
 
 def policy_from_names(mdp: MDP, named: NamedPolicy) -> Floats:
     """The probabilities of a policy that is given by name. Only states with at most one action may be left out."""
-    policy, given = uniform_policy(mdp), mdp.action_counts <= 1
-    for name, choice in named.items():
-        state = mdp.state_named(name)
-        _assign(mdp, policy, state, choice)
-        given[state] = True
+    policy, given = painted_policy(mdp, named, strict=True)
     if not given.all():
         missing = np.flatnonzero(~given)
         others = f" or for {len(missing) - 1} more" if len(missing) > 1 else ""
@@ -47,16 +45,16 @@ def policy_from_names(mdp: MDP, named: NamedPolicy) -> Floats:
     return policy
 
 
-def painted_policy(mdp: MDP, named: NamedPolicy) -> tuple[Floats, Flags]:
-    """A painted policy, which is uniform where nothing valid is painted, and per state whether it is fully decided."""
+def painted_policy(mdp: MDP, named: NamedPolicy, strict: bool = False) -> tuple[Floats, Flags]:
+    """A policy that is uniform where nothing is given, and per state whether it is fully decided.
+
+    Unless `strict`, it ignores what was painted before an edit took the state or the action away.
+    """
     policy, given = uniform_policy(mdp), mdp.action_counts <= 1
     for name, choice in named.items():
-        try:
-            state = mdp.state_named(name)
-            _assign(mdp, policy, state, choice)
-        except InputError:  # painted before an edit took the state or the action away
-            continue
-        given[state] = True
+        with nullcontext() if strict else suppress(InputError):
+            _assign(mdp, policy, state := mdp.state_named(name), choice)
+            given[state] = True
     return policy, given
 
 

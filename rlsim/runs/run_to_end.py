@@ -1,24 +1,24 @@
 """A run from start to end with no history, for the commands and the API."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from rlsim.core.errors import InputError
-from rlsim.core.progress import NEVER, Breakpoints, RunCounts, RunLimit, StopReason
+from rlsim.core.progress import NEVER, Breakpoints, ProgressCallback, RunLimit, StopReason
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.start import start_run
 from rlsim.runs.time_slices import TimeSlicer
 
 
-def run_to_end(setup: RunSetup, until: RunLimit, report: Callable[[RunCounts], None] | None = None) -> Snapshot:
+def run_to_end(setup: RunSetup, until: RunLimit, progress: ProgressCallback | None = None) -> Snapshot:
     """Run with no history. With no limit, a planner runs until it converges and a learner until its typed steps end."""
     run = start_run(setup, measured=False)
     _check_length(setup, until)
     slicer = TimeSlicer(0.05)  # Ctrl+C gets through between slices
     while slicer.slice(run, until, Breakpoints()) is StopReason.PAUSED:
-        if report:
-            report(run.counts)
+        if progress:
+            shares = (getattr(run.counts, unit) / max(1, end) for unit, end in until._asdict().items() if end < NEVER)
+            progress(max(shares, default=0))
     snapshot = run.snapshot()
     return replace(snapshot, message=" ".join([snapshot.message, *_unused_option_notes(setup)]).strip())
 

@@ -1,6 +1,6 @@
 """How values and a policy are laid out for people: as the grid, as blackjack's charts, or else as a table."""
 
-from typing import Any
+from typing import Any, cast
 
 from rlsim.api.display.report import TableData
 from rlsim.core.explanation import format_number
@@ -13,7 +13,9 @@ MAX_GRID_SHOWN = 30  # rows, and columns
 
 def policy_summary(tables: ResultTables) -> TableData | str:
     if tables.subject.kind == "blackjack":
-        return _as_charts(tables, tables.subject)
+        from rlsim.worlds.blackjack.strategy_chart import text_chart
+
+        return text_chart(cast(Any, tables.subject), tables.mdp, tables.arrows, tables.values, tables.known)
     if tables.subject.has(Capability.MAP):
         return _as_grid(tables, tables.subject)
     return _by_arm(tables) if tables.subject.kind == "bandit" else _by_state(tables)
@@ -65,12 +67,6 @@ def _cell(tables: ResultTables, grid: Any, row: int, column: int) -> str:
         below = f"[{format_number(reward) if isinstance(reward, float) else character}]"
     value = tables.values[state]
     return f"{format_number(value, 4 if abs(value) < 10 else 2)}\n{below}"
-
-
-def _as_charts(tables: ResultTables, blackjack: Any) -> str:
-    from rlsim.worlds.blackjack.strategy_chart import text_chart
-
-    return text_chart(blackjack, tables.mdp, tables.arrows, tables.values, tables.known)
 
 
 def _actions(tables: ResultTables, state: int) -> list[str]:

@@ -19,18 +19,24 @@ from rlsim.files.atomic_write import check_writable, write_atomically
 from rlsim.files.json_text import json_text
 from rlsim.files.tables.writer import CellValue, cell_text, csv_text, latex_text
 
+if TYPE_CHECKING:
+    from rlsim.drawing.export.figure import Figure
+
+Entry = TypeVar("Entry")
 TableData = tuple[Sequence[str], Iterable[Sequence[CellValue]]]  # the names of the columns, then the rows
 
 MAX_ROWS_SHOWN = 300
+IMAGE_EXTENSIONS = ".png", ".svg", ".pdf"
+_NOTEBOOK_WIDTH = 640
 
 
-class Savable(ABC):
+class Savable:
     file_format: ClassVar[str] = ""  # which of rlsim's own formats it saves, if any: see `overwrite_guard.format_of`
 
     @classmethod
-    @abstractmethod
     def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
         """For each extension, the function that makes the file's contents."""
+        return {}
 
     @classmethod
     def check_path(cls, path: str | Path) -> None:
@@ -44,7 +50,7 @@ class Savable(ABC):
         write_atomically(path, self.formats()[Path(path).suffix.lower()](self))
 
 
-class Report(Savable):
+class Report(Savable, ABC):
     @property
     @abstractmethod
     def title(self) -> str:
@@ -78,7 +84,7 @@ class Report(Savable):
 
     @classmethod
     def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
-        return {".json": cls.to_json, ".csv": cls.to_csv, ".tex": cls.to_latex}
+        return {".json": cls.to_json, ".csv": cls.to_csv, ".tex": cls.to_latex} | super().formats()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.title}>"
@@ -112,16 +118,6 @@ def _html_row(cells: Sequence[CellValue], tag: str) -> str:
     return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
 
 
-if TYPE_CHECKING:
-    from rlsim.drawing.export.figure import Figure
-
-Entry = TypeVar("Entry")
-
-IMAGE_EXTENSIONS = ".png", ".svg", ".pdf"
-
-_NOTEBOOK_WIDTH = 640
-
-
 @contextmanager
 def qt_import_guard() -> Iterator[None]:
     """Wrap imports from `rlsim.drawing`, to explain the failure on a server that lacks Qt's system libraries."""
@@ -134,7 +130,7 @@ def qt_import_guard() -> Iterator[None]:
         ) from None
 
 
-class Drawable(Savable):
+class Drawable(Savable, ABC):
     @abstractmethod
     def figure(self) -> "Figure":
         """The picture. Import `rlsim.drawing` inside this method, so that Qt is loaded only when it is needed."""
@@ -162,11 +158,7 @@ class Drawable(Savable):
         return html_table(title, table, notes, image)
 
 
-class DrawableReport(Drawable, Report):
-    @classmethod
-    def formats(cls) -> dict[str, Callable[[Self], str | bytes]]:
-        return super(Drawable, cls).formats() | super().formats()
-
+class DrawableReport(Report, Drawable):
     def _repr_html_(self) -> str:
         return self._html(self.title, self.summary(), self.notes)
 
