@@ -1,4 +1,4 @@
-"""Sampling from a table: outcomes, rewards, a testbed's random means, and the returns of whole episodes."""
+"""Sampling from a table: outcomes, rewards, and a testbed's random means."""
 
 from dataclasses import replace
 

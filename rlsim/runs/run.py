@@ -1,4 +1,4 @@
-"""The interface of a run, which a timeline plays and rewinds, and advancing a run in short slices of time."""
+"""The interface of a run, which a timeline plays and rewinds."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Which algorithms suit a subject, starting a run of one, and running it to its end."""
+"""Which algorithms suit a subject, and starting a run of one."""
 
 from pkgutil import resolve_name
 

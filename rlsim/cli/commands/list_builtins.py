@@ -15,15 +15,17 @@ def execute(arguments: Namespace) -> None:
     from rlsim.cli.common.output import format_report
     from rlsim.files.json_text import json_text
 
-    sections = _subjects() | {"lessons": _lessons(), "algorithms": _algorithms()}
+    sections = _sections()
     if arguments.json:
         print_json(json_text(sections))
-        return
-    print_out("\n\n".join(format_report(title.capitalize(), _table(rows)) for title, rows in sections.items()))
+    else:
+        print_out("\n\n".join(format_report(title.capitalize(), _table(rows)) for title, rows in sections.items()))
 
 
-def _subjects() -> dict[str, list[dict[str, Any]]]:
+def _sections() -> dict[str, list[dict[str, Any]]]:
+    from rlsim.algorithms.catalogue import ALGORITHMS
     from rlsim.files.formats.builtin_worlds import builtin_names, builtin_title
+    from rlsim.files.formats.lesson_file import lesson_names, lesson_title
     from rlsim.files.formats.world_file import KINDS
 
     names = [(name, kind) for kind in KINDS for name in builtin_names(kind)]
@@ -31,22 +33,12 @@ def _subjects() -> dict[str, list[dict[str, Any]]]:
     return {
         "worlds": [row for row in rows if row["kind"] != "landscape"],
         "landscapes": [row for row in rows if row["kind"] == "landscape"],
+        "lessons": [{"name": name, "title": lesson_title(name)} for name in lesson_names()],
+        "algorithms": [
+            {"name": name, "family": algorithm.family, "parameters": algorithm.parameters().model_dump(mode="json")}
+            for name, algorithm in ALGORITHMS.items()
+        ],
     }
-
-
-def _lessons() -> list[dict[str, Any]]:
-    from rlsim.files.formats.lesson_file import lesson_names, lesson_title
-
-    return [{"name": name, "title": lesson_title(name)} for name in lesson_names()]
-
-
-def _algorithms() -> list[dict[str, Any]]:
-    from rlsim.algorithms.catalogue import ALGORITHMS
-
-    return [
-        {"name": name, "family": algorithm.family, "parameters": algorithm.parameters().model_dump(mode="json")}
-        for name, algorithm in ALGORITHMS.items()
-    ]
 
 
 def _table(rows: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:

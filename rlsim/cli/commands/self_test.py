@@ -20,22 +20,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> None:
+    from importlib.metadata import distributions
+
     from rlsim.numerics.kernel_cache import cache_root
 
     print_out(f"rlsim {rlsim.__version__}, Python {platform.python_version()}, {platform.platform()}")
-    print_out(", ".join(f"{library} {_version(library)}" for library in _LIBRARIES))
+    versions = {name: next((each.version for each in distributions(name=name)), "not found") for name in _LIBRARIES}
+    print_out(", ".join(map(" ".join, versions.items())))
     print_out(f"Kernel cache: {cache_root() or 'none can be written, so each start compiles afresh'}\n")
     if failed := [name for name, check in CHECKS.items() if not _passes(name, check)]:
         raise InputError(f"failed: {', '.join(failed)}. Install rlsim again, or put this output in a bug report.")
-
-
-def _version(library: str) -> str:
-    from importlib.metadata import PackageNotFoundError, version
-
-    try:
-        return version(library)
-    except PackageNotFoundError:
-        return "not found"
 
 
 def _passes(name: str, check: Callable[[], None]) -> bool:

@@ -5,11 +5,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.arrays import Flags, Floats
+from rlsim.mdp.policies import first_action_policy
 from rlsim.mdp.solver.equations import STOP, ZERO, Equations, equations
 from rlsim.mdp.solver.reachability import ReverseGraph, end_components, first_pairs, reverse_graph, search_backwards
 from rlsim.mdp.table import MDP
-from rlsim.numerics.jit import kernel
 
 # Below this γ, a tied action that put the reward off would lose more than rounding can hide, and so would not tie.
 NEARLY_ONE = 1 - 1e-7
@@ -20,30 +20,17 @@ _GRAPHS: WeakKeyDictionary[MDP, tuple[Equations, ReverseGraph]] = WeakKeyDiction
 
 def tie_broken_policy(mdp: MDP, tied: Flags, values: Floats) -> Floats:
     """A policy of one tied action per state that really earns the values. It takes the first wherever that works."""
-    return _taking(mdp, _earning_choice(mdp, tied, values))
-
-
-def _taking(mdp: MDP, choice: Ints) -> Floats:
-    """The policy that takes each state's chosen pair."""
-    policy = np.zeros(mdp.pair_count)
-    policy[choice[choice != STOP]] = 1
-    return policy
-
-
-def _earning_choice(mdp: MDP, tied: Flags, values: Floats) -> Ints:
-    first = np.empty(mdp.state_count, np.int64)
-    _first_tied(mdp.table.first_pair, tied, first)
+    usual = first_action_policy(mdp, tied)
     if mdp.gamma < NEARLY_ONE or np.count_nonzero(tied) == np.count_nonzero(mdp.live):
-        return first
+        return usual
     if mdp not in _GRAPHS:
         system = equations(replace(mdp, gamma=1))
         _GRAPHS[mdp] = system, reverse_graph(system)
     system, graph = _GRAPHS[mdp]
 
     # Keep the first action where it heads for an end. Elsewhere head for those states, or for another end.
-    usual = _taking(mdp, first) > 0
-    choice = first_pairs(graph, usual & (system.leak > 0))
-    search_backwards(graph, usual, choice, use_unlikely=False)
+    choice = first_pairs(graph, (usual > 0) & (system.leak > 0))
+    search_backwards(graph, usual > 0, choice, use_unlikely=False)
     choice = np.where(choice == STOP, first_pairs(graph, tied & (system.leak > 0)), choice)
     if len(search_backwards(graph, tied, choice)) < graph.live_count:
         # With no end in reach, the values are earned by coming to rest on a free loop where nothing more is due.
@@ -51,12 +38,6 @@ def _earning_choice(mdp: MDP, tied: Flags, values: Floats) -> Ints:
         resting, _ = end_components(system, graph, tied & (system.reward == 0) & idle[graph.owner])
         choice = np.where(choice == STOP, first_pairs(graph, resting), choice)
         search_backwards(graph, tied, choice)
-    return np.where(choice == STOP, first, choice)
-
-
-@kernel
-def _first_tied(first_pair: Ints, tied: Flags, choice: Ints) -> None:
-    for state in range(len(choice)):
-        choice[state] = STOP
-        for pair in range(np.int64(first_pair[state + 1]) - 1, np.int64(first_pair[state]) - 1, -1):
-            choice[state] = pair if tied[pair] else choice[state]
+    usual[(choice != STOP)[graph.owner]] = 0
+    usual[choice[choice != STOP]] = 1
+    return usual
