@@ -10,9 +10,11 @@ from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.drawing.theme import Theme, mixed
 from rlsim.runs.compare.plot_data import LARGEST, ComparisonPlot, Range
+from rlsim.runs.compare.validation import all_predict
 from rlsim.runs.snapshot import CurveSeries, LearningCurve
 
 _MAX_POINTS = 240  # about a plot's width: pyqtgraph's thick lines cost by the point
+_MAX_DOTTED, _BINS = 50, 48
 _GREY = 6  # of the series' colours
 _SMOOTHED_SHARE, _FEWEST_SMOOTHED = 0.12, 8
 
@@ -26,10 +28,17 @@ class ChartLine:
     paleness: float = 0.0
     width: float = 2
     dashed: bool = False
+    dotted: bool = False  # the window marks each of its points
     band: tuple[Floats, Floats] | None = None
 
     def colour(self, theme: Theme) -> QColor:
         return mixed(theme.series_colour(self.series), theme.panel, self.paleness)
+
+    def band_outlines(self) -> list[tuple[Floats, Floats]]:
+        """The x and y of a polygon for each unbroken stretch of the band."""
+        low, high = self.band or (self.x * np.nan,) * 2
+        parts = unbroken(self.x, low, high)
+        return [(np.r_[self.x[part], self.x[part][::-1]], np.r_[low[part], high[part][::-1]]) for part in parts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,23 +78,28 @@ def curve_chart(curve: LearningCurve, colours: int) -> ChartData:
 
 def comparison_chart(plot: ComparisonPlot) -> ChartData:
     compared, log_x, log_y = plot.compared, plot.log_x, plot.log_y
-    order, lines = list(plot.labels), []
-    for band in compared.bands:
-        mean, low, high = (to_axis_scale(y, log_y) for y in (band.mean, band.low, band.high))
-        x = to_axis_scale(band.x, log_x)
-        lines.append(ChartLine(x, mean, order.index(band.label), plot.labels[band.label], band=(low, high)))
-    levels = _levels({} if compared.optimum is None else {"optimum": compared.optimum}, log_y)
     x_low, x_high = to_axis_scale(np.array(plot.x_range), log_x)
     y_low, y_high = to_axis_scale(np.array(plot.y_range), log_y)
+    texts, lines = compared.comparison.algorithms, []
+    for index, band in enumerate(compared.bands):
+        mean, low, high = (to_axis_scale(y, log_y) for y in (band.mean, band.low, band.high))
+        low = np.minimum(np.nan_to_num(low, nan=y_low), mean)  # on a log axis, a band that reaches 0 runs off the foot
+        row = index if len(compared.bands) == len(texts) else texts.index(band.label)  # in the list of algorithms
+        x, dotted = to_axis_scale(band.x, log_x), len(mean) <= (_MAX_DOTTED if compared.comparison.study else 1)
+        lines.append(ChartLine(x, mean, row, plot.labels[band.label], dotted=dotted, band=(low, high)))
+    name = "exact" if all_predict(compared.comparison) else "optimal"
+    levels = _levels({} if compared.optimum is None else {name: compared.optimum}, log_y)
     runs = min((band.runs for band in compared.bands), default=0)
     title = f"{compared.title}: the mean of {runs:,} runs, with its 95% band" if runs > 1 else compared.title
     ranges, whole = ((x_low, x_high), (y_low, y_high)), compared.comparison.study is None
     return ChartData(title, compared.x_label, lines, levels, *ranges, log_x, log_y, whole, compared.notes)
 
 
-def histogram_chart(edges: Floats, heights: Floats, exact: Floats, summary: str) -> ChartData:
-    """Of returns, with an upright line where `exact` holds the value twice."""
-    x, y, up = np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), (0.0, 1.1 * float(heights.max()))
+def histogram_chart(returns: Floats, value: float | None, summary: str) -> ChartData:
+    """A histogram of returns, with an upright line at their exact mean `value`."""
+    exact = np.array([] if value is None else [value, value])
+    heights, edges = np.histogram(returns, _BINS, padded_range([returns, exact]))
+    x, y, up = np.repeat(edges, 2)[1:-1], np.repeat(heights, 2) * 1.0, (0.0, 1.1 * float(heights.max()))
     bars = ChartLine(x, y, 0, width=1, band=(0 * y, y))
     lines = [bars, ChartLine(exact, np.array(up)[: len(exact)], _GREY, dashed=True)]
     return ChartData("Returns of the roll-outs", "return", lines, {}, (x[0], x[-1]), up, whole_x=False, notes=[summary])
@@ -104,6 +118,12 @@ def to_axis_scale(values: Floats, log: bool) -> Floats:
     usable = (np.abs(values) < LARGEST) & ((values > 0) | (not log))
     kept = np.where(usable, values, np.nan)
     return np.asarray(np.log10(kept)) if log else kept
+
+
+def unbroken(*columns: Floats) -> list[slice]:
+    """The stretches in which all the columns are finite."""
+    edges = np.flatnonzero(np.diff(np.isfinite(columns).all(axis=0), prepend=False, append=False))
+    return [slice(first, end) for first, end in edges.reshape(-1, 2)]
 
 
 def running_mean(y: Floats) -> Floats:

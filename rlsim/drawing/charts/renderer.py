@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.charts.data import ChartData, ChartLine, comparison_chart, curve_chart
+from rlsim.drawing.charts.data import ChartData, ChartLine, comparison_chart, curve_chart, unbroken
 from rlsim.drawing.export.figure import Figure, ensure_qapplication
 from rlsim.drawing.primitives.axis_ticks import tick_positions, tick_text
 from rlsim.drawing.primitives.shapes import fill_with, inset, painter_state, pen, regular_polygon, stroke_with
@@ -115,30 +115,21 @@ def _draw_axes(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
 def _draw_data(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
     lines = plot.chart.lines
     for line in lines:
-        if line.band:
-            low, high = line.band
-            fill_with(qpainter, faded(line.colour(theme), 0.18))
-            for part in _unbroken(line.x, low, high):
-                outline = plot.points(line.x[part], low[part]) + plot.points(line.x[part], high[part])[::-1]
-                qpainter.drawPolygon(QPolygonF(outline))
+        fill_with(qpainter, faded(line.colour(theme), 0.18))
+        for outline in line.band_outlines():
+            qpainter.drawPolygon(plot.points(*outline))
     for index, level in enumerate(plot.chart.levels.values()):
         if np.isfinite(level):
             _stroke_level(qpainter, index, theme)
             qpainter.drawPolyline(plot.points(np.array(plot.chart.x_range), np.full(2, level)))
     for line in lines:
         stroke_with(qpainter, line.colour(theme), line.width * 0.9 * theme.scale, line.dashed)
-        for part in _unbroken(line.x, line.y):
+        for part in unbroken(line.x, line.y):
             qpainter.drawPolyline(plot.points(line.x[part], line.y[part]))
     labelled = [line for line in lines if line.label]
     for index, line in enumerate(labelled):
         for point in _marked_points(plot, line, (index + 0.5) / len(labelled)):
             _draw_marker(qpainter, point, line, theme)
-
-
-def _unbroken(*columns: Floats) -> list[slice]:
-    """The stretches in which all the columns are finite."""
-    edges = np.flatnonzero(np.diff(np.isfinite(columns).all(axis=0), prepend=False, append=False))
-    return [slice(first, end) for first, end in edges.reshape(-1, 2)]
 
 
 def _marked_points(plot: _PlotArea, line: ChartLine, offset: float) -> list[QPointF]:

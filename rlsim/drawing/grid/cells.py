@@ -79,12 +79,7 @@ def draw_numbers(qpainter: QPainter, context: GridContext) -> None:
         if values[index] in INFINITY_LABELS and context.size >= 110:
             draw_text(qpainter, inset(line, 6), f"{text} {INFINITY_LABELS[values[index]]}", ink, size)
         else:
-            draw_first_fitting(qpainter, line, _or_whole(context, text, values[index]), ink, size)
-
-
-def _or_whole(context: GridContext, text: str, value: float) -> Iterator[str]:
-    yield text
-    yield context.scale.text(value, _WHOLE)
+            draw_first_fitting(qpainter, line, [text, context.scale.text(values[index], _WHOLE)], ink, size)
 
 
 def _draw_q(qpainter: QPainter, context: GridContext) -> None:

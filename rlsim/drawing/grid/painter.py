@@ -11,7 +11,7 @@ from rlsim.drawing.grid import cells, overlays, raster, tiles
 from rlsim.drawing.grid.cells import INFINITY_LABELS
 from rlsim.drawing.grid.paint_context import GridContext
 from rlsim.drawing.painter import BoardPainter
-from rlsim.drawing.primitives.axis_ticks import round_step
+from rlsim.drawing.primitives.axis_ticks import label_stride
 from rlsim.drawing.primitives.margins import HORIZONTAL_LEGEND_HEIGHT, LEGEND_WIDTH, draw_horizontal_legend, draw_legend
 from rlsim.drawing.primitives.markers import with_callouts
 from rlsim.drawing.primitives.text import RIGHT, draw_text, text_width
@@ -99,7 +99,7 @@ def _draw_axes(qpainter: QPainter, context: GridContext) -> None:
 def _labelled(indices: range, cell_size: float, room: float) -> range:
     """Every one, or every second, fifth, tenth and so on, so that each label has its room."""
     room *= 1 if cell_size >= room else 1.8
-    every = round(round_step(max(room / cell_size, 1)))
+    every = label_stride(room / cell_size)
     return range(-(-indices.start // every) * every, indices.stop, every)
 
 

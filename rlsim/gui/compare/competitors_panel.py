@@ -118,7 +118,7 @@ class CompetitorsPanel(QWidget):
         for title in MODE_TITLES.values():
             self.modes.addTab(title)
         self.competitors = CompetitorListModel(session, comparisons, self)
-        self.list = accessible(QListView(), "Algorithms being result")
+        self.list = accessible(QListView(), "Algorithms being compared")
         self.list.setIconSize(QSize(14, 4))
         self.list.setModel(self.competitors)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

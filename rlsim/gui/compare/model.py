@@ -51,8 +51,7 @@ class ComparisonModel(QObject):
         self._generation = 0  # raised to discard the results of work under way
         self._fade_timer = QTimer(self, singleShot=True, interval=_FADE_MS)
         self._fade_timer.timeout.connect(self._fade)
-        self._runner, self._plotter = session.background(), session.background()
-        self._plotter.done.connect(self._receive_plot)
+        self._runner, self._plotter = session.background(), session.background(self._receive_plot)
         self._result_ready.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         for signal in comparisons.changed, session.document.changed, session.optionsChanged:
             signal.connect(self._follow)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability, Subject
 from rlsim.drawing.board import Board
 from rlsim.files.atomic_write import write_atomically
@@ -14,7 +13,6 @@ from rlsim.gui.compare.document import CompareMode, ComparisonDocument, mode_of
 from rlsim.gui.compare.model import ComparisonModel
 from rlsim.gui.compare.results_panel import ComparisonResultsPanel
 from rlsim.gui.compare.side_by_side import SideBySideBoards
-from rlsim.gui.session.background import result_or_error
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.scene_state import ScenePart
 from rlsim.gui.widgets.dialogs import ask_save_path
@@ -22,8 +20,6 @@ from rlsim.gui.widgets.icons import set_icon
 from rlsim.gui.widgets.layouts import card, column
 from rlsim.runs.compare.plot_data import ComparisonPlot
 from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
-
-_RUN_CONTROLS = "transport", "speed", "run-to"
 
 
 class ComparePlugin(Plugin):
@@ -43,7 +39,6 @@ class ComparePlugin(Plugin):
         self._card.hide()
         self._mode = CompareMode.CURVES
         self._shown: CompareMode | None = None
-        self._hidden_controls: list[QWidget] = []
         tip = "Compare algorithms over many seeds, or side by side."
         switch = self.commands.add_checkable(
             "Compare", "compare", "Compare", self._switch, ["Ctrl+K"], glyph="mdi6.chart-multiple", tip=tip
@@ -56,8 +51,7 @@ class ComparePlugin(Plugin):
         self._stop = add("compare-stop", "Stop", self._stop_or_restart, ["Ctrl+Shift+K"], tip="Stop, or run it again.")
         tip = "Save every point of the curves as CSV."
         self._export = add("compare-export", "Export CSV…", self._ask_export, glyph="mdi6.table-arrow-right", tip=tip)
-        self._writer = session.background()
-        self._writer.done.connect(lambda answer: session.tell(str(answer), isinstance(answer, InputError)))
+        self._writer = session.background(partial(session.tell, wrong=False))
         session.background().load_when_idle("scipy.special")  # for the width of the bands
         self.comparisons.changed.connect(self._show_page)
         for signal in self.results.progressed, self.comparisons.changed, session.loaded, session.viewChanged:
@@ -92,7 +86,7 @@ class ComparePlugin(Plugin):
     def export(self, path: Path) -> None:
         """Write the unsmoothed curves as far as they have got, as `rlsim compare` does."""
         if result := self.results.latest:
-            self._writer.request(partial(result_or_error, _write, path, self.session.document.subject, result))
+            self._writer.request(partial(_write, path, self.session.document.subject, result))
 
     def close(self) -> None:
         self.results.stop()
@@ -126,17 +120,8 @@ class ComparePlugin(Plugin):
             self._inside.addWidget(self.centre)
         workspace.swap(self._card if plotting else None, self.side if spec else None)
         self.window.banners.float_over(self._card if plotting else workspace.boards)
-        self._hide_run_controls(plotting)
-
-    def _hide_run_controls(self, hide: bool) -> None:
-        """Hide the run controls while curves are shown, since they control only a single run."""
-        for widget in self._hidden_controls:
-            widget.show()
-        regions = [self.window.regions[name] for name in _RUN_CONTROLS]
-        self._hidden_controls = [widget for widget in regions if hide and not widget.isHidden()]
-        for widget in self._hidden_controls:
-            widget.hide()
-        if hide:
+        self.window.header.run_controls.setVisible(not plotting)  # they control only a single run
+        if plotting:
             self.session.run.pause()
 
     def _enable(self) -> None:

@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QLabel, QProgressBar, QSizePolicy, QWidget
 
-from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.gui.compare.document import ComparisonDocument
 from rlsim.gui.compare.model import ComparisonModel
@@ -18,7 +17,6 @@ from rlsim.gui.widgets.layouts import column, row, set_horizontal
 from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.runs.compare.plot_data import ComparisonPlot
 from rlsim.runs.compare.spec import ComparisonResult
-from rlsim.runs.compare.validation import all_predict
 from rlsim.runs.metrics import METRICS, metric_title
 
 if TYPE_CHECKING:
@@ -164,18 +162,15 @@ class ComparisonResultsPanel(QWidget):
 
     def _draw_curves(self, shown: ComparisonPlot) -> str:
         """Draw the curves and return their legend."""
-        from rlsim.gui.compare.confidence_plot import ConfidenceBandPlot, band_colours
+        from rlsim.gui.compare.confidence_plot import ConfidenceBandPlot
 
         if self.plot is None:
             self.plot = ConfidenceBandPlot()
             self._middle.insertWidget(0, self.plot, stretch=1)
-        theme, result = self._session.theme, shown.compared
-        self.plot.draw(shown, theme, self._results.outdated, steady=result.progress < 1)
-        labels = [shown.labels[band.label] for band in result.bands]
-        keys = list(map(legend_key, band_colours(shown, theme), labels))
-        if result.optimum is not None:
-            name = "exact" if all_predict(result.comparison) else "optimal"
-            keys.append(legend_key(theme.ink, f"{name} {format_number(result.optimum)}", dashed=True))
+        theme = self._session.theme
+        chart = self.plot.draw(shown, theme, self._results.outdated)
+        keys = [legend_key(line.colour(theme), line.label) for line in chart.lines]
+        keys += [legend_key(theme.ink, level, dashed=True) for level in chart.levels]
         return " &nbsp;&nbsp; ".join(keys)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import QModelIndex, QSize
 from PySide6.QtGui import QIcon, QKeySequence
 
-from rlsim.core.errors import InputError
 from rlsim.files.atomic_write import check_writable, write_atomically
 from rlsim.files.formats.lesson_file import is_lesson, lesson_names, lesson_title, open_lesson
 from rlsim.gui.files.crash_recovery import RecoveryPlugin
@@ -15,7 +14,6 @@ from rlsim.gui.files.save_plugin import SavePlugin, add_recent_file
 from rlsim.gui.lessons.document import LessonDocument
 from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.lessons.thumbnails import ThumbnailCache
-from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.document import FileStamp
 from rlsim.gui.widgets.dialogs import ask_save_path
 from rlsim.gui.widgets.progress_dialog import cancellable
@@ -48,7 +46,7 @@ class LessonFilesPlugin(SavePlugin):
     def open(self, name: str | Path) -> None:
         """Open a built-in lesson by its name, or a file."""
         path = None if name in lesson_names() else Path(name)
-        self._reader.request(lambda: (path and FileStamp.of(path), result_or_error(open_lesson, name)))
+        self._reader.request(lambda: (path and FileStamp.of(path), open_lesson(name)))
 
     def switch_to(self, lesson: Lesson | None, origin: FileStamp | None = None, modified: bool = False) -> bool:
         """Open another lesson at its first scene, unless the user would rather keep unsaved work."""
@@ -88,11 +86,9 @@ class LessonFilesPlugin(SavePlugin):
             self.open(name)
         return taken
 
-    def _receive(self, answer: tuple[FileStamp | None, Lesson | InputError]) -> None:
+    def _receive(self, answer: tuple[FileStamp | None, Lesson]) -> None:
         origin, lesson = answer
-        if isinstance(lesson, InputError):
-            self.session.tell(str(lesson))
-        elif self.switch_to(lesson, origin) and origin:
+        if self.switch_to(lesson, origin) and origin:
             add_recent_file(origin.path)
 
     def _add_to_library(self) -> None:

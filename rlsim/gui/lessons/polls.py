@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from rlsim.core.errors import InputError
-from rlsim.drawing.documents.offscreen_scene import poll_marks
+from rlsim.drawing.documents.poll_questions import PollQuestion, build_question
 from rlsim.drawing.primitives.shapes import fill_with
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.session import Session
@@ -19,7 +19,6 @@ from rlsim.gui.widgets.dialogs import TextDialog
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, heading, label, note, set_role
 from rlsim.gui.widgets.layouts import column, discard, row
 from rlsim.lessons.poll import Poll, PollKind
-from rlsim.lessons.poll_questions import PollQuestion, build_question
 from rlsim.runs.view_state import BoardLayer
 
 _HELP = (
@@ -243,7 +242,7 @@ class PollsPlugin(Plugin):
 
     def _show(self) -> None:
         self.panel.show_asked(self.asked, self.revealed)
-        self.session.composer.mark(poll_marks(self.asked, self.revealed) if self.asked else ())
+        self.session.composer.mark(self.asked.marks(self.revealed) if self.asked else ())
 
 
 def _own_poll(text: str, state: str | None) -> Poll:

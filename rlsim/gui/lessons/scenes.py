@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QUndoStack
 
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, error_location
 from rlsim.drawing.board import Board
 from rlsim.drawing.documents.offscreen_scene import saved_board
 from rlsim.files.formats.lesson_file import scene_data, scene_from_data, subject_of
@@ -118,7 +118,7 @@ class ScenesPlugin(Plugin):
                 document.edit(with_reveals(document.subject, subject_of(self.scene), self.revealed, keys), "Reveal")
                 self.revealed = keys
             for key, value in parts.items():
-                self.restore_part(key, value)
+                self._restore_part(key, value)
         self._kept = self._editable_state
         self._note_edits()
 
@@ -127,7 +127,7 @@ class ScenesPlugin(Plugin):
         self._waiting.append(action)
         self._run_waiting_actions()
 
-    def restore_part(self, key: str, value: Any) -> None:
+    def _restore_part(self, key: str, value: Any) -> None:
         """Put back a part of the screen that a plugin has registered. Call it through `when_ready`."""
         self.parts[key].restore(value)
         if value:
@@ -217,7 +217,7 @@ class ScenesPlugin(Plugin):
         self.window.workspace.curves[0].choose(scene.curve)
         self._restore_parts(scene, with_run=False)
         if scene.pinned:
-            self._pinned_loader.request(lambda: (scene.pinned, result_or_error(_pinned_boards, scene)))
+            self._pinned_loader.request(lambda: (scene.pinned, _pinned_boards(scene)))
         self._begin(scene, self._editable_state)
         self.when_ready(partial(self._finish_loading, scene))
 
@@ -225,7 +225,7 @@ class ScenesPlugin(Plugin):
         for key, part in self.parts.items():
             if part.needs_run == with_run:
                 with self.session.reporting():
-                    self.restore_part(key, getattr(scene, key))
+                    self._restore_part(key, getattr(scene, key))
 
     def _finish_loading(self, scene: Scene) -> None:
         board = self.session.board
@@ -237,11 +237,9 @@ class ScenesPlugin(Plugin):
         if scene.poll:
             self.window.plugin(PollsPlugin).open(scene.poll, show_question=not scene.question)
 
-    def _pin(self, answer: tuple[tuple[SavedBoard, ...], list[Board] | InputError]) -> None:
+    def _pin(self, answer: tuple[tuple[SavedBoard, ...], list[Board]]) -> None:
         saved_boards, found = answer
-        if isinstance(found, InputError):
-            self.session.tell(f"A pinned board cannot be shown: {found}")
-        elif self.scene and self.scene.pinned == saved_boards:
+        if self.scene and self.scene.pinned == saved_boards:
             self.window.workspace.boards.unpin_all()
             for pinned, board in zip(saved_boards, found, strict=True):
                 state = SessionState(board.subject, pinned.options, board.view, pinned.run)
@@ -270,4 +268,5 @@ def _saved_board_data(captured: SessionState) -> dict[str, Any]:
 
 
 def _pinned_boards(scene: Scene) -> list[Board]:
-    return [saved_board(pinned, scene.opening_view) for pinned in scene.pinned]
+    with error_location("A pinned board cannot be shown"):
+        return [saved_board(pinned, scene.opening_view) for pinned in scene.pinned]

@@ -1,6 +1,6 @@
 """The bar across the top: the world's name, the run's controls, and buttons for the other pages."""
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy, QToolButton, QWidget
 
@@ -9,7 +9,7 @@ from rlsim.gui.widgets.buttons import action_button, hide_labels_to_fit
 from rlsim.gui.widgets.labels import ElidedLabel, label
 from rlsim.gui.widgets.layouts import container, measured_width, row
 
-_TITLE_WIDTHS = 130, 210, 300  # the minimum, the default, and the most that buttons hide their labels for
+_TITLE_SHARE, _TITLE_WIDTHS = 0.16, (130, 300)  # of the bar, and its bounds at the default text size
 _TRAILING_RANK = 2
 
 
@@ -26,7 +26,8 @@ class HeaderBar(QFrame):
         self.dispensable: list[QWidget] = []  # these are hidden before any button's label is
         self._buttons: list[tuple[QToolButton, int]] = []
         self._name = container(row(self.title, self.edited, None, spacing=8))
-        self.setLayout(row(self._name, self.middle, None, self._trailing, margins=(20, 6, 14, 8)))
+        self.run_controls = container(self.middle)
+        self.setLayout(row(self._name, self.run_controls, None, self._trailing, margins=(20, 6, 14, 8)))
         self._fitted_to: object = None
         self._document.statusChanged.connect(self._show_name)
         self._show_name()
@@ -48,27 +49,16 @@ class HeaderBar(QFrame):
 
     def _fit(self) -> None:
         labels = [button.text() for button, _ in self._buttons if button.isVisibleTo(self)]
-        parts = self.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-        state = (
-            self.width(),
-            self.fontInfo().pixelSize(),
-            self.title.text(),
-            labels,
-            [*map(QWidget.isHidden, parts)],
-        )
+        state = self.width(), self.fontInfo().pixelSize(), labels
         if state == self._fitted_to:
             return
         self._fitted_to = state
-        least, usual, most = (width * self.fontInfo().pixelSize() // 13 for width in _TITLE_WIDTHS)
-        whole = self.title.sizeHint().width() + self.edited.sizeHint().width() + 10
-        least = min(max(least, whole), most)
-        self._name.setFixedWidth(least)
+        least, most = (width * self.fontInfo().pixelSize() // 13 for width in _TITLE_WIDTHS)
+        self._name.setFixedWidth(min(max(round(self.width() * _TITLE_SHARE), least), most))  # whatever the title is
         by_rank = sorted(self._buttons, key=lambda each: (each[1], len(each[0].text())), reverse=True)
         for widget in self.dispensable:
             widget.show()
         hide_labels_to_fit([button for button, rank in by_rank if rank], self._hide_extras_to_fit)
-        spare = self.width() - measured_width(self)
-        self._name.setFixedWidth(max(min(least + spare, max(usual, whole)), 0))
         for layout in self.findChildren(QLayout):  # now, or one frame would show the buttons half moved
             layout.activate()
 

@@ -17,6 +17,7 @@ QMainWindow, QSplitter::handle { background: $window; }
 QDialog, QMenuBar, [role="header"] { background: $panel; }
 [role="header"] { border-bottom: 1px solid $border; }
 [role="card"] { background: $panel; border: 1px solid $border; border-radius: 8px; }
+[role="rule"] { background: $muted; }
 [role="title"] { font-size: 17u; font-weight: bold; }
 [role="heading"] { color: $muted; font-weight: bold; }
 [role="highlighted"] { color: $accent; font-weight: bold; }

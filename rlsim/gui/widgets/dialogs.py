@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPlainTextEdit, QWidget
 
 from rlsim.core.errors import error_location
 from rlsim.files.tables.reader import read_delimited
@@ -35,18 +35,6 @@ def ask_save_path(
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return chosen
-
-
-def ask_to_save(parent: QWidget, title: str) -> int:
-    """The button chosen: Save, Discard or Cancel."""
-    answers = QMessageBox.StandardButton
-    box = QMessageBox(parent, text=f"Save your changes to {title}?", textFormat=Qt.TextFormat.PlainText)
-    box.setWindowTitle("Unsaved changes")
-    box.setStandardButtons(answers.Save | answers.Discard | answers.Cancel)
-    box.setDefaultButton(answers.Save)
-    answer = box.exec()
-    box.deleteLater()
-    return answer
 
 
 def lay_out_dialog(dialog: QDialog, title: str, *parts: QWidget, leave: str = "Cancel") -> QDialogButtonBox:
