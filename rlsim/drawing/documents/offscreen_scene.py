@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit, StopReason
 from rlsim.drawing import rlhf_boards
-from rlsim.drawing.board import Board, BoardMark, MarkTone
+from rlsim.drawing.board import Board
 from rlsim.drawing.charts.renderer import chart_figure
+from rlsim.drawing.documents.poll_questions import PollQuestion, build_question
 from rlsim.drawing.export.figure import Figure, board_figure
 from rlsim.drawing.offscreen_board import offscreen_board
 from rlsim.drawing.theme import PRINT
 from rlsim.files.formats.lesson_file import subject_of
 from rlsim.lessons.lesson import SavedBoard, Scene
-from rlsim.lessons.poll_questions import PollQuestion, build_question
 from rlsim.runs.compare.parallel import compare
 from rlsim.runs.compare.plot_data import comparison_plot
 from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
@@ -82,12 +82,12 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
     selected = live.mdp.states.find(scene.selected) if live.mdp and scene.selected else None
     live = replace(live, selected=selected, predicting=scene.predicting and not answered)
     asked = build_question(scene.poll, live) if scene.poll else None
-    live = replace(live, marks=poll_marks(asked, answered)) if asked else live
+    live = replace(live, marks=asked.marks(answered)) if asked else live
     if contest and contest.boards:
         timelines = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
         boards = tuple(_board(each.snapshot(), view) for each in timelines)
         return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
-    pages = [scene.page or "Judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
+    pages = [scene.page or "judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
     if pair := _feedback_boards(live, pages[-1]):
         return OffscreenScene(live, tuple(pair.values()), tuple(pair), contest, asked)
     boards = (*(saved_board(pin, view) for pin in scene.pinned), live)
@@ -107,24 +107,16 @@ def saved_board(moment: SavedBoard, view: ViewState) -> Board:
     return _board(_timeline(moment).snapshot(), view)
 
 
-def poll_marks(asked: PollQuestion, revealed: bool) -> tuple[BoardMark, ...]:
-    """The reason, or until then a ring round what is being asked about."""
-    if not revealed:
-        return (BoardMark(asked.about, "?"),) if asked.about else ()
-    tones = {True: MarkTone.GOOD, False: MarkTone.BAD}
-    return tuple(BoardMark(entry, text, tones[good]) for entry, text, good in asked.pointers)
-
-
 def _feedback_boards(live: Board, page: str) -> dict[str, Board]:
     """What a page of human feedback shows in place of the world, by caption."""
     feedback = rlhf_boards.feedback_of(live)
-    if feedback and page == "Judge":
+    if feedback and page == "judge":
         segments = (
             rlhf_boards.segment_board(feedback, each, len(each), live.view)
             for each in feedback.fitted.question.outcomes
         )
         return dict(zip(rlhf_boards.SEGMENT_CAPTIONS, segments, strict=True))
-    if feedback and page == "Rewards":
+    if feedback and page == "rewards":
         learned, true = rlhf_boards.REWARD_CAPTIONS
         boards = {learned: rlhf_boards.learned_reward_board(feedback, live.view)}
         if not live.view.hidden and live.exact:

@@ -1,6 +1,5 @@
 """What the window shows now, as figures and tables. What is hidden on screen is missing from them too."""
 
-import math
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -90,24 +89,15 @@ def _value_table(board: Board) -> TableData:
     mdp, seen = board.mdp, visible_data(board)
     assert mdp is not None
     q = np.full(mdp.pair_count, np.nan) if seen.q is None else seen.q
+    values, numbers = (np.where(np.isnan(each), np.array(None), each) for each in (seen.values, q))
     rows = (
-        (name, None, None, None, _number_or_none(seen.values[state]))
+        (name, None, None, None, values[state])
         if pair is None
-        else (
-            name,
-            mdp.action_name(pair),
-            _number_or_none(q[pair]),
-            float(seen.arrows[pair]),
-            _number_or_none(seen.values[state]),
-        )
+        else (name, mdp.action_name(pair), numbers[pair], float(seen.arrows[pair]), values[state])
         for state, name in enumerate(mdp.states)
         for pair in mdp.pairs(state) or [None]
     )
     return ("state", "action", "q", "arrow", "value"), rows
-
-
-def _number_or_none(number: float) -> float | None:
-    return None if math.isnan(number) else float(number)
 
 
 def _path_table(race: RaceSnapshot) -> TableData:

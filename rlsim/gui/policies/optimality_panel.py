@@ -5,12 +5,10 @@ from functools import partial
 from PySide6.QtCore import QModelIndex, QTimer
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from rlsim.core.errors import InputError
 from rlsim.core.explanation import TableEntry, TextTable, format_number
 from rlsim.drawing.board import BoardMark, MarkTone
 from rlsim.gui.canvases.visibility import may_show_exact
 from rlsim.gui.policies.board_policy import POLICIES, PolicyCheck, check_policy, shown_policy_name
-from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.labels import label, note, set_role
@@ -49,8 +47,7 @@ class OptimalityPanel(QWidget):
         self.buttons = row(self.which, button("Is it optimal?", slot=self.ask), None)
         self._check: PolicyCheck | None = None
         self._checked_at: object = None  # which board it was, and how far its run had got, when the verdict came
-        self._worker = session.background()
-        self._worker.done.connect(self._receive)
+        self._worker = session.background(self._receive)
         self.mistakes.clicked.connect(self._select)
         session.boardChanged.connect(self._expire)
         session.viewChanged.connect(self._show_verdict)
@@ -65,12 +62,10 @@ class OptimalityPanel(QWidget):
             QTimer.singleShot(_RETRY_MS, self, self.ask)
             return
         board = self._session.composer.focus
-        self._worker.request(partial(result_or_error, check_policy, board, self.which.currentText()))
+        self._worker.request(partial(check_policy, board, self.which.currentText()))
 
-    def _receive(self, answer: PolicyCheck | InputError) -> None:
-        if isinstance(answer, InputError):
-            self._session.tell(str(answer))
-        elif answer.board.subject is self._session.composer.focus.subject:
+    def _receive(self, answer: PolicyCheck) -> None:
+        if answer.board.subject is self._session.composer.focus.subject:
             self._check = answer
             self._checked_at = self._moment()
             self._show_verdict()

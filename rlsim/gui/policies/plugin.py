@@ -14,7 +14,6 @@ from rlsim.files.formats.policy_file import policy_text, read_policy
 from rlsim.gui.policies.board_policy import ShownPolicy, shown_policy, table_of, which_board
 from rlsim.gui.policies.optimality_panel import OptimalityPanel
 from rlsim.gui.policies.rollout_panel import RolloutPanel
-from rlsim.gui.session.background import result_or_error
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path
@@ -43,8 +42,7 @@ class PoliciesPlugin(Plugin):
         add("Policy", "export-learned", "Export the learned policy…", partial(self.export, BoardLayer.VALUES))
         self.verdict.buttons.insertWidget(2, button("Import…", slot=self.ask_import))
         self.window.header.add_action(self.commands["export"])
-        self._writer = session.background()
-        self._writer.done.connect(lambda answer: session.tell(str(answer), wrong=isinstance(answer, InputError)))
+        self._writer = session.background(partial(session.tell, wrong=False))
         session.boardChanged.connect(self._enable)
         self.window.scene_state.restored.connect(self._roll_out_for_scene)
 
@@ -80,7 +78,7 @@ class PoliciesPlugin(Plugin):
             name = f"{self.session.document.title} {found.kind} policy.json"
             if path := ask_save_path(self.window, f"Export {found.name}", name, "Policy files"):
                 found = self._shown(layer)  # the pause has taken effect meanwhile
-                self._writer.request(partial(result_or_error, _export, path, found, which_board(self.session)))
+                self._writer.request(partial(_export, path, found, which_board(self.session)))
 
     def _shown(self, layer: BoardLayer | None = None) -> ShownPolicy:
         if not self.window.workspace.boards.isVisible():

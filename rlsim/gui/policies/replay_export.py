@@ -5,13 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from rlsim.core.algorithm import Algorithm
-from rlsim.core.errors import InputError
 from rlsim.files.importers.policy_replay import PolicyReplay, read_replay
 from rlsim.files.read import declares_format
 from rlsim.gui.files.importing import ImportPlugin
 from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.files.save_plugin import add_recent_file
-from rlsim.gui.session.background import result_or_error
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view_state import BoardLayer
@@ -24,21 +22,17 @@ _UNEXPLAINED = "Its run may have been driven by hand, or edited on the way."
 class PolicyReplayPlugin(Plugin):
     def plug_in(self) -> None:
         self._playing: Iterator[None] | None = None
-        self._reader = self.session.background()
-        self._reader.done.connect(self._receive)
+        self._reader = self.session.background(self._receive)
         self.window.plugin(ImportPlugin).openers.append(self._open)
         self.session.boardChanged.connect(self._resume)
         self.session.unloading.connect(self._forget)
 
     def _open(self, path: Path) -> bool:
         if taken := declares_format(path, "rlsim-policy"):
-            self._reader.request(partial(result_or_error, read_replay, path))
+            self._reader.request(partial(read_replay, path))
         return taken
 
-    def _receive(self, replay: PolicyReplay | InputError) -> None:
-        if isinstance(replay, InputError):
-            self.session.tell(str(replay))
-            return
+    def _receive(self, replay: PolicyReplay) -> None:
         if not self.window.plugin(WorldFilesPlugin).may_close():
             return
         # It gets no path, so that Save can never write a world file over the student's.
@@ -81,9 +75,8 @@ class PolicyReplayPlugin(Plugin):
             yield
         while not same and not now().stop.final:
             before = now().counts.ticks
-            run.step(
-                "ticks", differences() if getattr(now().counts, unit) == count else 1
-            )  # a tick changes at most one value
+            # A tick changes at most one value, so it is safe to take as many ticks as there are differences.
+            run.step("ticks", differences() if getattr(now().counts, unit) == count else 1)
             yield
             if getattr(now().counts, unit) > count or now().counts.ticks <= before:
                 break

@@ -7,13 +7,11 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
-from rlsim.drawing.charts.data import ChartData, histogram_chart, padded_range
+from rlsim.drawing.charts.data import ChartData, histogram_chart
 from rlsim.gui.canvases.visibility import may_show_exact
 from rlsim.gui.policies.board_policy import RolloutResult, roll_out_policy
 from rlsim.gui.policies.optimality_panel import policy_chooser
-from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.labels import note
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
     from rlsim.gui.widgets.plot import LivePlot
 
 _COUNTS = 10, 100, 1000, 10_000
-_BINS = 48
 _INVITATION = "Play a policy many times, from the selected state or the start, and see its returns scatter around V."
 
 
@@ -40,8 +37,7 @@ class RolloutPanel(QWidget):
         self.chart: ChartData | None = None  # the same as the plot, for a figure
         self._rolls = 0  # each press draws other episodes
         self._highlighted = 0  # the board that was rolled out
-        self._worker = session.background()
-        self._worker.done.connect(self._receive)
+        self._worker = session.background(self._receive)
         session.boardChanged.connect(self._expire)
         session.viewChanged.connect(self._draw)
         session.themeChanged.connect(self._draw)
@@ -57,12 +53,10 @@ class RolloutPanel(QWidget):
         count, seed = _COUNTS[self.count.currentIndex()], self._session.options.seed ^ self._rolls
         self._rolls += 1
         board, self._highlighted = self._session.composer.focus, self._session.composer.highlighted
-        self._worker.request(partial(result_or_error, roll_out_policy, board, self.which.currentText(), count, seed))
+        self._worker.request(partial(roll_out_policy, board, self.which.currentText(), count, seed))
 
-    def _receive(self, answer: RolloutResult | InputError) -> None:
-        if isinstance(answer, InputError):
-            self._session.tell(str(answer))
-        elif self._is_on_screen(answer):
+    def _receive(self, answer: RolloutResult) -> None:
+        if self._is_on_screen(answer):
             self.result = answer
             self._draw()
 
@@ -86,18 +80,11 @@ class RolloutPanel(QWidget):
         if self.plot is None:
             self.plot = LivePlot("Returns of the roll-outs")
             self._sides.addWidget(self.plot, stretch=3)
-        theme, with_exact = self._session.theme, may_show_exact(self._session.composer.focus, result.board.selected)
-        exact = np.full(2 if with_exact else 0, result.value)
-        x_range = padded_range([result.returns, exact])
-        heights, edges = np.histogram(result.returns, _BINS, x_range)
-        y_range = 0.0, 1.1 * float(heights.max())
-        self.plot.begin(theme)
-        self.plot.bars(edges, heights.astype(float), theme.accent)
-        self.plot.line(exact, np.array(y_range)[: len(exact)], theme.ink, 2, dashed=True)
-        self.plot.end(x_range, y_range, whole_x=False)
-        self.plot.show()
+        with_exact = may_show_exact(self._session.composer.focus, result.board.selected)
         self.summary.setText(_summary(result, with_exact))
-        self.chart = histogram_chart(edges, heights.astype(float), exact, self.summary.text())
+        self.chart = histogram_chart(result.returns, result.value if with_exact else None, self.summary.text())
+        self.plot.show_chart(self.chart, self._session.theme)
+        self.plot.show()
 
 
 def _summary(result: RolloutResult, with_exact: bool) -> str:

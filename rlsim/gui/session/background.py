@@ -9,24 +9,26 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from rlsim.core.errors import InputError
 
+Receiver = Callable[[Any], object]
+
 _IDLE_MS = 600
 
 
 class BackgroundWorker(QObject):
     """Runs one job at a time on its own thread. A job that is still waiting gives way to a newer one.
 
-    A job's exception is raised again on the GUI thread, where the window's hook reports it.
+    A job's `InputError` goes to `tell`. Other exceptions are raised again on the GUI thread, which reports them.
     """
 
     done = Signal(object)
     _finished = Signal(object)
 
-    def __init__(self, parent: QObject, on_done: Callable[[Any], object] | None = None) -> None:
+    def __init__(self, parent: QObject, on_done: Receiver | None = None, tell: Receiver | None = None) -> None:
         super().__init__(parent)
         self.busy = False
         self._pool = ThreadPoolExecutor(1, "rlsim-background")
         self._waiting: Callable[[], Any] | None = None
-        self._closed = False
+        self._closed, self._tell = False, tell
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         if on_done:
             self.done.connect(on_done)
@@ -51,7 +53,9 @@ class BackgroundWorker(QObject):
     def _deliver(self, future: Future[Any]) -> None:
         self.busy = False
         self._start_next()
-        if not self._closed:
+        if self._tell and isinstance(future.exception(), InputError):
+            self._tell(str(future.exception()))
+        elif not self._closed:
             self.done.emit(future.result())
 
 

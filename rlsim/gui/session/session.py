@@ -201,8 +201,8 @@ class Session(QObject):
             self.tell(str(error))
 
     def background(self, on_done: Callable[[Any], object] | None = None) -> BackgroundWorker:
-        """A thread for slow work, which closes with the session. `on_done` receives each job's result."""
-        return BackgroundWorker(self, on_done)
+        """A thread for slow work, which closes with the session. `on_done` gets results, and the banner errors."""
+        return BackgroundWorker(self, on_done, self.tell)
 
     def close(self) -> None:
         self.closed = True
