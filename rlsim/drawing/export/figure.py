@@ -5,17 +5,17 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QFontInfo, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from rlsim.core.errors import InputError
 from rlsim.core.paths import extension_of
 from rlsim.drawing.board import Board
+from rlsim.drawing.fonts import TEXT_FAMILY, load_fonts
 from rlsim.drawing.painter import painter_for
 from rlsim.drawing.primitives.shapes import inset, painter_state
 from rlsim.drawing.primitives.text import draw_text, elided
@@ -45,6 +45,7 @@ def ensure_qapplication() -> None:
     """Qt can measure no text until an application exists. Only Linux needs telling that there may be no display."""
     if QApplication.instance() is None:
         QApplication(["rlsim", *(["-platform", "offscreen"] if sys.platform == "linux" else [])])
+    load_fonts()
 
 
 def board_figure(boards: Board | Sequence[Board], captions: Sequence[str] = ()) -> Figure:
@@ -127,9 +128,9 @@ def svg_bytes(figure: Figure) -> bytes:
     with _SvgPainter(svg) as qpainter:
         qpainter.fillRect(rect, PRINT.panel)
         draw_figure(qpainter, rect, figure)
-    # Qt writes its own alias for the font, which no other program knows.
-    families = f"font-family=\"'{escape(QFontInfo(QFont()).family())}', sans-serif\""
-    text = re.sub(rb'font-family="[^"]*"', lambda _: families.encode(), bytes(buffer.data().data()))
+    # A reader that lacks the font gets one of about the same width.
+    families = f"font-family=\"'{TEXT_FAMILY}', Verdana, sans-serif\""
+    text = re.sub(rb'font-family="[^"]*"', families.encode(), bytes(buffer.data().data()))
     return re.sub(_NOT_XML, b" ", text)
 
 

@@ -7,7 +7,8 @@ from string import Template
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
-from rlsim.drawing.theme import Theme, mixed
+from rlsim.drawing.fonts import FIXED_FAMILY
+from rlsim.drawing.theme import Theme, mixed, pixel_font
 from rlsim.gui.widgets.icons import set_icon
 
 # A length in `u` is in pixels at the default text size, and scales with the text. A length in `px` does not.
@@ -70,7 +71,7 @@ Combo[role="strong"] { font-weight: bold; padding: 5px 0 5px 5px; }
 Combo[role="quiet"] { border-color: transparent; color: $muted; font-weight: bold; padding: 1px 2px; }
 Combo[role="quiet"]:hover, Combo[role="quiet"]:focus { border-color: $border; }
 [role="hands"] { max-width: 66u; }
-QPlainTextEdit { font-family: monospace; }
+QPlainTextEdit { font-family: "$fixed"; }
 
 QSlider:horizontal { min-height: 24u; }
 QSlider[role="short"] { min-width: 80u; max-width: 80u; }
@@ -127,7 +128,9 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
 
     # A corner's radius is ignored unless it is at most half of both sides of a slider's handle.
     radius = min(pixels(12) + 2 * pixels(2), pixels(4) + 2 * pixels(6)) // 2
-    sheet = _SHEET.substitute({name: colour.name() for name, colour in colours.items()}, round=radius)
+    names = {name: colour.name() for name, colour in colours.items()}
+    sheet = _SHEET.substitute(names, round=radius, fixed=FIXED_FAMILY)
+    QApplication.setFont(pixel_font(13))
     QApplication.setPalette(_palette(colours))
     window.setStyleSheet(re.sub(r"(\d+)u\b", lambda length: f"{pixels(int(length[1]))}px", sheet))
     targets: list[QAction | QAbstractButton] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
