@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont
 from rlsim.core.arrays import Flags
 from rlsim.core.explanation import Colours, TermRole
 from rlsim.drawing.board import MarkTone
+from rlsim.drawing.fonts import TEXT_FAMILY, load_fonts
 
 Pixels = NDArray[np.uint32]  # 0xAARRGGBB, as `QImage` and `QColor.fromRgba` take them
 
@@ -51,7 +52,7 @@ class Theme:
         return replace(self, scale=scale)
 
     def font(self, size: float = 14, bold: bool = False) -> QFont:
-        """The application's font, `size` pixels high before `scale`."""
+        """The text font, `size` pixels high before `scale`."""
         return pixel_font(size * self.scale, bold)
 
     def role(self, role: TermRole) -> QColor:
@@ -91,8 +92,9 @@ class Theme:
 
 
 def pixel_font(size: float, bold: bool = False) -> QFont:
-    """The application's font at a size that a shape dictates, whatever the theme's scale."""
-    font = QFont()
+    """The text font at a size that a shape dictates, whatever the theme's scale."""
+    load_fonts()
+    font = QFont(TEXT_FAMILY)
     font.setPixelSize(max(1, round(size)))
     font.setBold(bold)
     return font

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QFont, QFontInfo
 from PySide6.QtWidgets import QPlainTextEdit
 
 from rlsim.algorithms.catalogue import ALGORITHMS
@@ -17,12 +16,6 @@ from tests.gui.legibility import legibility_flaws
 SCREENS = pytest.mark.parametrize("screen", [QSize(1280, 720), QSize(1024, 768)], ids=["1280x720", "1024x768"])
 TITLE_BAR = QSize(0, 20)
 SETTLING_MS = 200  # panels refresh, and then take the room that they need
-
-
-@pytest.fixture(autouse=True)
-def _wide_font(qapp):
-    if QFontInfo(QFont()).family() != "DejaVu Sans":
-        pytest.skip("the sizes are those of DejaVu Sans, which is wider than other systems' fonts")
 
 
 def look(room, qtbot, smallest):
