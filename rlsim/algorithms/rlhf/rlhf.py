@@ -25,10 +25,10 @@ from rlsim.worlds.judgements import MAX_JUDGEMENTS, MAX_SEGMENT_LENGTH, Judgemen
 
 PSEUDOCODE = (
     "For each query:",
-    "  Film pairs of clips; pick one to ask",
-    "  A judge says which clip is better",
-    "  Fit a reward to all the judgements so far",
-    "  π ← the best policy for that reward",
+    "  Sample two trajectories to compare",
+    "  A judge says which is better",
+    "  Fit the reward model r (Bradley–Terry)",
+    "  π ← argmax E[Σ r − β log(π / π_{ref})]",
 )
 
 MAX_OUTCOMES = 40_000
@@ -52,7 +52,7 @@ class Parameters(NetworkParameters):
         Knob("", (0, 2), main=True),
     ] = 0.0
     kl: Annotated[float, Knob("β", (0, 5), main=True)] = Field(
-        default=0.0, ge=0, le=1e6, title="KL penalty", description="How firmly the policy is held near the given one."
+        default=0.0, ge=0, le=1e6, title="KL penalty", description="How firmly π is held near the reference policy."
     )
     ask: Annotated[Literal["uncertain", "random"], Knob()] = Field(
         default="uncertain",
@@ -63,8 +63,8 @@ class Parameters(NetworkParameters):
         default=8,
         ge=1,
         le=MAX_SEGMENT_LENGTH,
-        title="Clip length",
-        description="The most moves in a clip. One may end sooner.",
+        title="Trajectory length",
+        description="The most moves in a trajectory to judge. One may end sooner.",
     )
     reward_of: Annotated[Literal["places", "moves"], Knob()] = Field(
         default="places",
@@ -198,7 +198,7 @@ RLHF = WorldAlgorithm(
     name="rlhf",
     title="Human feedback",
     family="With a network",
-    summary="Never sees a reward: learns one from judgements of which behaviour is better, and optimises that.",
+    summary="Never sees a reward: fits a reward model to preferences between trajectories, and optimises that.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
     unit="steps",

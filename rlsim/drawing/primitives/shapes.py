@@ -39,7 +39,8 @@ def fill_with(qpainter: QPainter, fill: QColor | QGradient, outline: QPen | Qt.P
 
 def stroke_with(qpainter: QPainter, colour: QColor, width: float = 1.0, dashed: bool = False) -> None:
     """Shapes drawn next are outlined, with no fill."""
-    fill_with(qpainter, Qt.BrushStyle.NoBrush, pen(colour, width, dashed))
+    qpainter.setPen(pen(colour, width, dashed))
+    qpainter.setBrush(Qt.BrushStyle.NoBrush)
 
 
 def box_at(centre: QPointF, width: float, height: float) -> QRectF:

@@ -66,7 +66,7 @@ class RewardModelPanel(_TwoBoardPanel):
         if feedback := feedback_of(board):
             learned.view.show_board(learned_reward_board(feedback, board.view), theme)
             true.view.show_board(true_reward_board(feedback, board.exact.policy if board.exact else None), theme)
-            true.setVisible(may_show_exact(board) and bool(feedback.setup.problem.mdp.table.reward.any()))
+            true.setVisible(may_show_exact(board) and feedback.has_true_reward)
 
 
 class SegmentPairPanel(_TwoBoardPanel):
@@ -75,7 +75,7 @@ class SegmentPairPanel(_TwoBoardPanel):
     def __init__(self, session: Session, judge: Callable[..., bool]) -> None:
         super().__init__(session, *SEGMENT_CAPTIONS)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName("Two clips to judge")
+        self.setAccessibleName("Two trajectories to judge")
         self._judge = judge
         self._feedback: RLHFSnapshot | None = None
         self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0)
@@ -152,7 +152,7 @@ class JudgementsPanel(ThrottledPanel):
         feedback = feedback_of(self.session.board)
         self._judgements = feedback.heard[::-1] if feedback else ()
         rows = tuple(_row(len(self._judgements) - age, *each) for age, each in enumerate(self._judgements))
-        self.table.show_listing(TextTable(("", "Better", "", "Left", "Right"), rows))
+        self.table.show_listing(TextTable(("", "Preferred", "", *SEGMENT_CAPTIONS), rows))
         self._enable_remove()
 
     def _removable(self) -> Judgement | None:

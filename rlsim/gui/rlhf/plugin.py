@@ -17,7 +17,7 @@ from rlsim.gui.widgets.labels import label
 from rlsim.gui.widgets.layouts import card, column, container, row
 from rlsim.worlds.world import judgements_of
 
-_PAGES = {"judge": "Judge", "rewards": "Rewards", "world": "World"}  # titles by the ids that scenes save
+_PAGES = {"judge": "Judge", "rewards": "Reward model", "world": "World"}  # titles by the ids that scenes save
 
 
 class RLHFPlugin(Plugin):

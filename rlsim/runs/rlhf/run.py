@@ -26,7 +26,7 @@ from rlsim.runs.rlhf.snapshot import (
     learned_tables,
     message,
     policy_returns,
-    returns_curve,
+    return_curves,
 )
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.setup import RunSetup
@@ -60,7 +60,7 @@ class RLHFRun:
         return stop
 
     def drive(self, action: str, state: str | None) -> None:
-        raise InputError("this agent learns from judgements, not from moves. Judge a pair of clips instead.")
+        raise InputError("this agent learns from judgements, not from moves. Judge a pair of trajectories instead.")
 
     def change(self, setup: RunSetup) -> None:
         """Forget any judgement that was removed from the world, and the curve from that judgement on."""
@@ -80,7 +80,7 @@ class RLHFRun:
         return Snapshot(self.setup, self.counts, stop, message(feedback, stop), explanation, "", tables, extra=feedback)
 
     def curves(self) -> dict[str, LearningCurve]:
-        return {"earnings": returns_curve(self.setup, self._returns)}
+        return return_curves(self.setup, self._returns)
 
     def checkpoint(self) -> Checkpoint:
         return _RLHFCheckpoint(self.setup, self.counts, {"earnings": self._returns}, self._received)

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple, cast
@@ -10,7 +11,7 @@ import numpy as np
 
 from rlsim.algorithms.rlhf.rlhf import FittedReward, Parameters
 from rlsim.algorithms.rlhf.segments import outcomes_of, segment_returns
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Equation, Explanation, TableEntry, Term, TermRole, format_number
 from rlsim.core.progress import StopReason
@@ -36,6 +37,10 @@ class RLHFSnapshot:
     fitted: FittedReward
     unheard: int  # how many of the people's judgements are still to be received
 
+    @property
+    def has_true_reward(self) -> bool:
+        return bool(self.setup.problem.mdp.table.reward.any())
+
 
 def learned_tables(feedback: RLHFSnapshot) -> LearnedTables:
     """Values and Q are of the learned reward. A state's visits are the times that judged segments passed through it."""
@@ -59,50 +64,65 @@ def policy_returns(setup: RunSetup, fitted: FittedReward) -> tuple[float, float]
     return true, value_at_start(setup, solution.values)
 
 
-def returns_curve(setup: RunSetup, returns: Floats) -> LearningCurve:
-    has_truth = bool(setup.problem.mdp.table.reward.any())
+def return_curves(setup: RunSetup, returns: Floats) -> dict[str, LearningCurve]:
+    """The policy's two returns, each on its own axis, because the reward model's scale is arbitrary."""
     true, learned = (
-        CurveSeries(np.flatnonzero(~np.isnan(column)).astype(float), column[~np.isnan(column)], label)
-        for column, label in zip(returns.T, ("true", "learned"), strict=True)
+        CurveSeries(np.flatnonzero(~np.isnan(column)).astype(float), column[~np.isnan(column)]) for column in returns.T
     )
-    if has_truth:
-        return LearningCurve("The policy's return", "judgement", (true, learned), exact=True)
-    return LearningCurve("The policy's learned return", "judgement", (learned,))
+    curves = {"earnings": LearningCurve("Return by the reward model", "judgement", (learned,))}
+    if setup.problem.mdp.table.reward.any():
+        levels = {}
+        with suppress(InputError):
+            levels["optimal"] = value_at_start(setup, setup.problem.exact.values)
+        curves["policy-value"] = LearningCurve("True return", "judgement", (true,), levels, exact=True)
+    return curves
 
 
 def explain(feedback: RLHFSnapshot) -> Explanation | None:
-    """How the reward that has just been fitted scores the last pair."""
-    if not feedback.heard or feedback.fitted.diverged:
+    """What the reward model predicts of the pair that is waiting to be judged."""
+    if feedback.fitted.diverged:
         return None
-    mdp, (judgement, simulated) = feedback.setup.problem.mdp, feedback.heard[-1]
-    if not judgement.hands:
-        return Explanation("The last pair was skipped, so the reward stays as it was.", 2)
-    try:
-        segments = outcomes_of(mdp, judgement.left), outcomes_of(mdp, judgement.right)
-    except InputError as error:
-        return Explanation(f"The last judgement is set aside: {error}", 2)
-    left, right = (float(segment_returns(each, feedback.fitted.rewards, mdp.gamma)) for each in segments)
-    loss, probability = cross_entropy(left - right, judgement.share)[0], cross_entropy(left - right, 0.0)[1]
+    mdp, question = feedback.setup.problem.mdp, feedback.fitted.question
+    left, right = _returns(feedback, question.outcomes)
     terms = {
         "left": Term(r"\hat G_\mathrm{left}", left, TermRole.SOURCE),
         "right": Term(r"\hat G_\mathrm{right}", right, TermRole.SOURCE),
     }
-    who = "The simulated judge said" if simulated else "The show of hands was" if judgement.hands > 1 else "Judged"
+    states = dict.fromkeys(name for segment in question.clips for name in segment.states)
     return Explanation(
-        f"{who}: {judgement.verdict}. The reward is fitted again, and its returns Ĝ score that pair.",
-        line=3,
+        f"Pair {len(feedback.heard) + 1:,}, to judge now: Bradley–Terry on the reward model's returns Ĝ predicts",
+        line=2,
         equation=Equation(
-            Term(r"P(\mathrm{left})", probability, TermRole.UPDATED),
-            "1 / (1 + $e^{$right - $left})",
-            terms | {"e": Term("e", math.e)},
+            Term(r"P(\mathrm{left} \succ \mathrm{right})", cross_entropy(left - right, 0.0)[1], TermRole.UPDATED),
+            "1 / (1 + exp($right - $left))",
+            terms,
             assigns=False,
         ),
-        marked=tuple(
-            TableEntry(mdp.state_named(name)) for name in dict.fromkeys(judgement.left.states + judgement.right.states)
-        ),
-        note=f"The left clip's share of the vote was {format_number(judgement.share)}, "
-        f"so this pair's loss is {format_number(loss)}.",
+        marked=tuple(TableEntry(mdp.state_named(name)) for name in states),
+        note=_last_judgement(feedback),
     )
+
+
+def _returns(feedback: RLHFSnapshot, segments: Iterable[Ints]) -> list[float]:
+    gamma = feedback.setup.problem.mdp.gamma
+    return [float(segment_returns(each, feedback.fitted.rewards, gamma)) for each in segments]
+
+
+def _last_judgement(feedback: RLHFSnapshot) -> str:
+    """A sentence on how well the reward model fits the pair before."""
+    if not feedback.heard:
+        return "With no judgements yet, the reward model is 0 everywhere."
+    mdp, (judgement, simulated) = feedback.setup.problem.mdp, feedback.heard[-1]
+    pair = f"Pair {len(feedback.heard):,}"
+    if not judgement.hands:
+        return f"{pair} was skipped, so the reward model stayed as it was."
+    try:
+        left, right = _returns(feedback, [outcomes_of(mdp, each) for each in (judgement.left, judgement.right)])
+    except InputError as error:
+        return f"{pair} is set aside: {error}"
+    loss = format_number(round(cross_entropy(left - right, judgement.share)[0], 3))
+    by = " by the simulated judge" if simulated else ""
+    return f"{pair} was judged “{judgement.verdict}”{by}. Refitted, the model's loss on it is {loss}."
 
 
 def message(feedback: RLHFSnapshot, stop: StopReason) -> str:
@@ -112,10 +132,10 @@ def message(feedback: RLHFSnapshot, stop: StopReason) -> str:
     if simulated := sum(each.simulated for each in heard):
         sentences.append(f"{simulated:,} of {len(heard):,} judgements {'is' if simulated == 1 else 'are'} simulated.")
     if aside := sum(each.judgement.hands > 0 for each in heard) - fitted.used:
-        sentences.append(f"Set aside, since this world cannot produce the clips: {aside:,}.")
+        sentences.append(f"Set aside, since this world cannot produce their trajectories: {aside:,}.")
     if fitted.plan.gamma != feedback.setup.problem.mdp.gamma:
         why = "has a loop that pays" if fitted.plan.paying_loop else "has no finite total"
-        sentences.append(f"At γ = 1 the learned reward {why}, so the agent plans at γ = {fitted.plan.gamma}.")
+        sentences.append(f"At γ = 1 the reward model {why}, so the agent plans at γ = {fitted.plan.gamma}.")
     if stop is StopReason.NEEDS_INPUT:
         sentences.append("This world has no true reward to simulate a judge by, so only people can judge.")
     return " ".join(sentences)
