@@ -43,6 +43,7 @@ class Board:
     motion: float = 1.0  # how far the agent has got through its last move, from 0 to 1
     flash: Mapping[int, float] = field(default_factory=dict)  # states whose arrows just changed, fading from 1 to 0
     title: str = ""  # what the tables hold if not values, such as a learned reward; terminal states then have one too
+    colour_limit: float | None = None  # where the colour scale ends, if not at the largest number shown
 
     @property
     def selected_name(self) -> str | None:

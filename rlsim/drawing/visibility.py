@@ -145,6 +145,8 @@ class VisibleData:
     def scale(self) -> ColourScale:
         if self.layer is BoardLayer.VISITS:
             return ColourScale.covering(self.values, counts=True)
+        if limit := self._board.colour_limit:
+            return ColourScale(limit, clipped=max_finite_abs(self.values) > limit * 1.001)
         spanned = [self.values]
         if self._learned and self._reference and self.layer is not BoardLayer.ERROR and not self._board.view.hidden:
             # Include the exact values so that the scale holds still, unless that would leave every colour pale.
@@ -200,7 +202,7 @@ class VisibleData:
     def fits(self, board: Board) -> bool:
         """Whether `board` shows the same, apart from camera, selection and animation."""
         mine = self._board
-        parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title"
+        parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title", "colour_limit"
         same_view = all(getattr(mine.view, key) == getattr(board.view, key) for key in ("layer", "hidden", "revealed"))
         return same_view and all(getattr(mine, part) is getattr(board, part) for part in parts)
 

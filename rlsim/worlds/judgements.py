@@ -22,7 +22,7 @@ class Segment(FrozenModel):
     @model_validator(mode="after")
     def _check_lengths(self) -> Self:
         if len(self.states) != len(self.actions) + 1:
-            raise ValueError("a clip needs one more state than actions: its start, and where each action led.")
+            raise ValueError("a trajectory needs one more state than actions: its start, and where each action led.")
         return self
 
 

@@ -106,9 +106,17 @@ def test_too_few_judgements_give_a_reward_that_the_agent_exploits(seed):
         assert each.share == (left > right)
     timeline = Timeline(setup(example, "rlhf:queries=0", seed=seed))
     timeline.advance(RunLimit())
-    true, learned = (series.y[-1] for series in timeline.snapshot().curves["earnings"].series)
+    true, learned = (timeline.snapshot().curves[key].series[0].y[-1] for key in ("policy-value", "earnings"))
     assert true == pytest.approx(-0.04 / (1 - 0.95))  # it wanders for ever
     assert learned > 0  # while the learned reward says that this pays
+
+
+def test_the_arithmetic_is_of_the_pair_that_waits_to_be_judged():
+    snapshot = ran("reward-hacking", "rlhf", steps=5)
+    fitted, equation = snapshot.extra.fitted, snapshot.explanation.equation
+    left, right = (sum(0.95**t * fitted.rewards[o] for t, o in enumerate(each)) for each in fitted.question.outcomes)
+    assert [equation.terms[side].value for side in ("left", "right")] == pytest.approx([left, right])
+    assert equation.result.value == pytest.approx(np.exp(left) / (np.exp(left) + np.exp(right)))
 
 
 def test_more_judgements_end_the_exploit():
@@ -202,7 +210,7 @@ def test_a_diverging_reward_model_stops_and_says_so():
 
 
 def test_a_clip_that_does_not_add_up_is_refused():
-    with pytest.raises(InputError, match=r"judgements\[0\]\.left: a clip needs one more state"):
+    with pytest.raises(InputError, match=r"judgements\[0\]\.left: a trajectory needs one more state"):
         choice({"left": {"states": ["S"], "actions": ["a"]}})
 
 

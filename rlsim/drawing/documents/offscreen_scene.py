@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit, StopReason
-from rlsim.drawing import rlhf_boards
 from rlsim.drawing.board import Board
 from rlsim.drawing.charts.renderer import chart_figure
 from rlsim.drawing.documents.poll_questions import PollQuestion, build_question
 from rlsim.drawing.export.figure import Figure, board_figure
 from rlsim.drawing.offscreen_board import offscreen_board
+from rlsim.drawing.rlhf_boards import page_boards
 from rlsim.drawing.theme import PRINT
 from rlsim.files.formats.lesson_file import subject_of
 from rlsim.lessons.lesson import SavedBoard, Scene
@@ -88,7 +88,7 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
         boards = tuple(_board(each.snapshot(), view) for each in timelines)
         return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
     pages = [scene.page or "judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
-    if pair := _feedback_boards(live, pages[-1]):
+    if pair := page_boards(live, pages[-1]):
         return OffscreenScene(live, tuple(pair.values()), tuple(pair), contest, asked)
     boards = (*(saved_board(pin, view) for pin in scene.pinned), live)
     captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
@@ -105,24 +105,6 @@ def scene_figure(scene: Scene, revealed: bool, meanwhile: CancelCheck = tuple) -
 
 def saved_board(moment: SavedBoard, view: ViewState) -> Board:
     return _board(_timeline(moment).snapshot(), view)
-
-
-def _feedback_boards(live: Board, page: str) -> dict[str, Board]:
-    """What a page of human feedback shows in place of the world, by caption."""
-    feedback = rlhf_boards.feedback_of(live)
-    if feedback and page == "judge":
-        segments = (
-            rlhf_boards.segment_board(feedback, each, len(each), live.view)
-            for each in feedback.fitted.question.outcomes
-        )
-        return dict(zip(rlhf_boards.SEGMENT_CAPTIONS, segments, strict=True))
-    if feedback and page == "rewards":
-        learned, true = rlhf_boards.REWARD_CAPTIONS
-        boards = {learned: rlhf_boards.learned_reward_board(feedback, live.view)}
-        if not live.view.hidden and live.exact:
-            boards[true] = rlhf_boards.true_reward_board(feedback, live.exact.policy)
-        return boards
-    return {}
 
 
 def _reaches(timeline: Timeline, until: RunLimit, meanwhile: CancelCheck) -> bool:

@@ -11,8 +11,8 @@ def scene(lesson, title):
 
 def test_human_feedback_is_drawn_on_the_page_that_the_scene_turns_to(qapp):
     judging = scene("markov-decision-processes", "Learning from human feedback")
-    assert offscreen_scene(judging).captions == ("Left", "Right")
-    assert offscreen_scene(judging, 1).captions == ("Learned reward", "Hidden true reward")
+    assert offscreen_scene(judging).captions == ("Left trajectory", "Right trajectory")
+    assert offscreen_scene(judging, 1).captions == ("Reward model", "True reward")
 
 
 def test_the_exploit_is_in_sight_when_it_is_revealed(qapp):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from rlsim.drawing.rlhf_boards import feedback_of, segment_board
+from rlsim.drawing.rlhf_boards import feedback_of, paid_loop, segment_board
 from rlsim.drawing.visibility import visible_data
 from rlsim.gui.rlhf.plugin import RLHFPlugin
 from rlsim.runs.view_state import Hideable
@@ -74,9 +74,20 @@ def test_the_learned_reward_is_beside_the_true_one_unless_that_is_hidden(judging
     named = judging.session.board.mdp.state_named
     assert true[[named("0,1"), named("2,2"), named("2,4")]] == pytest.approx([-0.04, -1, 1])
     assert learned[named("0,1")] > 0 > learned[named("2,2")]
+    board = judging.rewards.sides[0].view.board
+    exploited = [mark.entry.state for mark in board.marks]
+    assert exploited
+    assert visible_data(board).scale.shares(learned[exploited]).max() > 0.2  # not washed out by the pit
     judging.session.change_view(hidden={Hideable.EXACT})
     judging.rewards.refresh()
     assert [side.isVisible() for side in judging.rewards.sides] == [True, False]
+
+
+def test_no_loop_is_marked_once_the_agent_walks_to_the_goal(judging_on, settle):
+    session = judging_on("reward-hacking").session
+    session.run.step("ticks", 60)
+    settle(session)
+    assert paid_loop(feedback_of(session.board)) == []
 
 
 @pytest.mark.parametrize("name", ["cliff-walking", "football", "blackjack", "three-armed-bandit"])
