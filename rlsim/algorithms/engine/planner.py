@@ -32,6 +32,15 @@ class PlanningParameters(FrozenModel):
     ] = 100_000
 
 
+def look_ahead_text(settings: PlanningParameters) -> str:
+    """The sum over an action's outcomes, as pseudocode. A synchronous sweep reads the last sweep's values."""
+    return f"Σ_{{s′,r}} p(s′, r | s, a) [r + γ {'V' if settings.sweep == 'in-place' else 'V_{k}'}(s′)]"
+
+
+def new_value_text(settings: PlanningParameters) -> str:
+    return "V(s)" if settings.sweep == "in-place" else "V_{k+1}(s)"
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Planner(WorldAlgorithm):
     run: str = "rlsim.runs.tabular.sweep_run:SweepRun"

@@ -9,13 +9,15 @@ from rlsim.algorithms.engine.parameters import EpisodeLimit, LearningParameters,
 from rlsim.algorithms.engine.return_explanation import explain_return
 
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value",
+    "Q(s, a) ← $initial for all s, a",
     "For each episode:",
-    "  Start in any state, with any action",
-    "  Act greedily in Q to the end",
-    "  For each step, from last to first:",
+    "  Choose S_{0} and A_{0} at random",
+    "  Generate a trajectory, greedy in Q",
+    "  G ← 0; for each step, last to first:",
     "    G ← R + γ G",
-    "    If this visit counts, move Q(S, A) toward G",
+    lambda settings: (
+        f"    {'On a first visit: ' if settings.visits == 'first' else ''}Q(S, A) ← Q(S, A) + α [G − Q(S, A)]"
+    ),
 )
 
 
@@ -48,6 +50,7 @@ MC_EXPLORING_STARTS = Learner(
     parameters=Parameters,
     defaults=default_parameters.mc_exploring_starts,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state action ... end",
     act=act,
     observe=store_pair,
     update=update,

@@ -19,15 +19,16 @@ from rlsim.core.arrays import Floats, Record
 from rlsim.core.explanation import Term, TermRole, format_number
 from rlsim.numerics.schedules import VISITS
 
+AVERAGES = "average", "visits:1"
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value; C ← 0",
+    "Q(s, a) ← $initial; C(s, a) ← 0",
     "For each episode:",
-    "  Act to the end by the exploring policy b",
-    "  G ← 0 and W ← 1",
-    "  For each step, from last to first:",
-    "    G ← R + γ G, and add W to C(S, A)",
-    "    Move Q(S, A) toward G, by W / C",
-    "    If A is not greedy, leave this episode",
+    "  Generate a trajectory with the behaviour policy b, $exploration",
+    "  G ← 0; W ← 1",
+    "  For each step, last to first:",
+    lambda settings: f"    G ← R + γ G; C(S, A) ← {'' if settings.alpha in AVERAGES else '(1 − α) '}C(S, A) + W",
+    "    Q(S, A) ← Q(S, A) + W/C(S, A) [G − Q(S, A)]",
+    "    If A is not greedy, end this episode",
     "    W ← W π(A | S) / b(A | S)",
 )
 
@@ -107,10 +108,11 @@ MC_OFF_POLICY = Learner(
     name="mc-off-policy",
     title="Monte Carlo, off-policy",
     family="Monte Carlo control",
-    summary="Learns the greedy policy's values from an exploring one, by weighing each return.",
+    summary="Learns the greedy policy's values from an exploring one, by weighted importance sampling.",
     parameters=Parameters,
     defaults=default_parameters.mc_off_policy,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state action ... end",
     act=exploring_action,
     observe=observe,
     update=update,

@@ -9,13 +9,15 @@ from rlsim.algorithms.engine.parameters import EpisodeLimit, ExplorationParamete
 from rlsim.algorithms.engine.return_explanation import explain_return
 
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value",
+    "Q(s, a) ← $initial for all s, a",
     "For each episode:",
-    "  Act to the end, exploring, from Q",
+    "  Generate a trajectory, $exploration in Q",
     "  G ← 0",
-    "  For each step, from last to first:",
+    "  For each step, last to first:",
     "    G ← R + γ G",
-    "    If this visit counts, move Q(S, A) toward G",
+    lambda settings: (
+        f"    {'On a first visit: ' if settings.visits == 'first' else ''}Q(S, A) ← Q(S, A) + α [G − Q(S, A)]"
+    ),
 )
 
 
@@ -43,6 +45,7 @@ MC_ON_POLICY = Learner(
     parameters=Parameters,
     defaults=default_parameters.mc_on_policy,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state action ... end",
     act=exploring_action,
     observe=store_pair,
     update=update,

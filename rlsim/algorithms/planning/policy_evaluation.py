@@ -2,15 +2,15 @@
 
 from rlsim.algorithms.engine import Explanation
 from rlsim.algorithms.engine.bellman_backup import BackupRecord
-from rlsim.algorithms.engine.planner import Planner, PlanningParameters
+from rlsim.algorithms.engine.planner import Planner, PlanningParameters, look_ahead_text, new_value_text
 from rlsim.algorithms.engine.sweep_loop import expected_value
 
 PSEUDOCODE = (
-    "Set every V(s) to its initial value",
-    "Sweep, until no value changes by θ:",
+    "V_{0}(s) ← $initial for all s",
+    "For k = 0, 1, …, until no value changes by θ:",
     "  For each state s:",
-    "    Sum over each action's outcomes",
-    "    V(s) ← those sums, weighed by the policy",
+    lambda settings: f"    Q(s, a) ← {look_ahead_text(settings)}",
+    lambda settings: f"    {new_value_text(settings)} ← Σ_{{a}} π(a | s) Q(s, a)",
 )
 
 
@@ -29,6 +29,7 @@ POLICY_EVALUATION = Planner(
     summary="Computes a given policy's values from the model, sweep after sweep.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
+    backup="state:s actions:π states:s′",
     predicts=True,
     takes_policy=True,
     back_up=expected_value,

@@ -7,18 +7,18 @@ from pydantic import Field
 from rlsim.algorithms.engine import Explanation, Table, rule
 from rlsim.algorithms.engine.action_selection import max_value, pairs_of
 from rlsim.algorithms.engine.bellman_backup import BackupRecord
-from rlsim.algorithms.engine.planner import Planner, PlanningParameters
+from rlsim.algorithms.engine.planner import Planner, PlanningParameters, look_ahead_text, new_value_text
 from rlsim.algorithms.engine.sweep_loop import TIE, PlannerState, expected_value, has_converged
 from rlsim.algorithms.planning.policy_evaluation import explain as explain_evaluation
 from rlsim.core.model import Knob
 
 PSEUDOCODE = (
-    "Start with any policy π",
-    "Until π no longer changes:",
-    "  Evaluate: sweep until the values settle",
-    "    V(s) ← the value of following π from s",
+    "V_{0}(s) ← $initial; π ← a policy",
+    "Until π is stable:",
+    "  Evaluate: sweep until no value changes by θ",
+    lambda settings: f"    {new_value_text(settings)} ← Σ_{{a}} π(a | s) {look_ahead_text(settings)}",
     "  Improve: for each state s",
-    "    π(s) ← the best actions, if they beat it",
+    "    π(s) ← argmax_{a} Σ_{s′,r} p(s′, r | s, a) [r + γ V(s′)]",
 )
 
 
@@ -81,6 +81,7 @@ POLICY_ITERATION = Planner(
     summary="Evaluates a policy, makes it greedy in its own values, and repeats until it stays the same.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
+    backup="state:s actions:π states:s′",
     phases=("Evaluate", "Improve"),
     takes_policy=True,
     back_up=back_up,

@@ -3,16 +3,16 @@
 from rlsim.algorithms.engine import Explanation, Table, rule
 from rlsim.algorithms.engine.action_selection import max_value, pairs_of
 from rlsim.algorithms.engine.bellman_backup import BackupRecord
-from rlsim.algorithms.engine.planner import Planner, PlanningParameters
+from rlsim.algorithms.engine.planner import Planner, PlanningParameters, look_ahead_text, new_value_text
 from rlsim.algorithms.engine.sweep_loop import PlannerState
 
 PSEUDOCODE = (
-    "Set every V(s) to its initial value",
-    "Sweep, until no value changes by θ:",
+    "V_{0}(s) ← $initial for all s",
+    "For k = 0, 1, …, until no value changes by θ:",
     "  For each state s:",
-    "    Sum over each action's outcomes",
-    "    V(s) ← the best of those sums",
-    "Take a best action in each state",
+    lambda settings: f"    Q(s, a) ← {look_ahead_text(settings)}",
+    lambda settings: f"    {new_value_text(settings)} ← max_{{a}} Q(s, a)",
+    "π(s) ← argmax_{a} Q(s, a)",
 )
 
 
@@ -37,6 +37,7 @@ VALUE_ITERATION = Planner(
     summary="Gives each state the value of its best action, sweep after sweep.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
+    backup="state:s max states:s′",
     back_up=back_up,
     explain=explain,
 )

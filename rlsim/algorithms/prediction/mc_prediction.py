@@ -9,13 +9,13 @@ from rlsim.algorithms.engine.parameters import LearningParameters, StepSize, Vis
 from rlsim.algorithms.engine.return_explanation import explain_return
 
 PSEUDOCODE = (
-    "Set every V(s) to its initial value",
+    "V(s) ← $initial for all s",
     "For each episode:",
-    "  Follow the policy to the end",
+    "  Generate a trajectory with π",
     "  G ← 0",
-    "  For each step, from last to first:",
+    "  For each step, last to first:",
     "    G ← R + γ G",
-    "    If this visit counts, move V(S) toward G",
+    lambda settings: f"    {'On a first visit: ' if settings.visits == 'first' else ''}V(S) ← V(S) + α [G − V(S)]",
 )
 
 
@@ -46,6 +46,7 @@ MC_PREDICTION = Learner(
     summary="Learns a policy's values as the mean of the returns that followed each state.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
+    backup="state:S action state action ... end",
     predicts=True,
     takes_policy=True,
     act=follow_policy,

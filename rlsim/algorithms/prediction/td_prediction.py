@@ -16,15 +16,19 @@ from rlsim.algorithms.engine.parameters import Lambda, LearningParameters, Trace
 from rlsim.numerics.schedules import scheduled
 
 PSEUDOCODE = (
-    "Set every V(s) to its initial value",
+    "V(s) ← $initial for all s",
     "For each episode:",
-    "  Put the agent in a start state S",
+    lambda settings: "  S ← a start state; z ← 0" if settings.lambda_ else "  S ← a start state",
     "  Until S is terminal:",
-    "    Draw A from the policy; see R and S′",
-    "    Move V(S) toward R + γ V(S′)",
-    "    If λ > 0, move earlier states by their traces",
+    "    Take A ~ π(· | S); observe R and S′",
+    lambda settings: "    δ ← R + γ V(S′) − V(S)" if settings.lambda_ else "    V(S) ← V(S) + α [R + γ V(S′) − V(S)]",
+    lambda settings: (
+        f"    z ← γλ z; z(S) ← {'1' if settings.traces == 'replacing' else 'z(S) + 1'}" if settings.lambda_ else ""
+    ),
+    lambda settings: "    V(s) ← V(s) + α δ z(s) for all s" if settings.lambda_ else "",
     "    S ← S′",
 )
+LAMBDA_BACKUP = "state action state = 1−λ | state (action state)*2 = (1−λ)λ | state action state ... end = λᵀ⁻¹"
 
 
 class Parameters(LearningParameters):
@@ -50,16 +54,17 @@ def explain(record: UpdateRecord) -> Explanation:
     if record.agent.settings.lambda_ == 0:
         return record.explanation(record.move(), 5, record.one_step("V(S)", "V(S')"), sources=record.next_state())
     sharing = explain_traces(record, record.step.state, "V(S)", "V(S')")
-    return record.explanation(record.move(), 6, sources=record.next_state(), **sharing)
+    return record.explanation(record.move(), 7, sources=record.next_state(), **sharing)
 
 
 TD_PREDICTION = Learner(
     name="td-prediction",
     title="TD prediction",
     family="Prediction",
-    summary="Learns a policy's values after every step, from its own estimate of the next state.",
+    summary="Learns a policy's values after every step, by bootstrapping from its estimate of the next state.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
+    backup=lambda settings: LAMBDA_BACKUP if settings.lambda_ else "state:S action:A state:R,S′",
     predicts=True,
     takes_policy=True,
     act=follow_policy,

@@ -14,14 +14,15 @@ from rlsim.core.arrays import Floats, Ints, Record
 from rlsim.numerics.random_streams import random_index
 
 PSEUDOCODE = (
-    "Set two tables, Q₁ and Q₂, to their initial value",
+    "Q_{1}(s, a), Q_{2}(s, a) ← $initial",
     "For each episode:",
-    "  Put the agent in a start state S",
+    "  S ← a start state",
     "  Until S is terminal:",
-    "    Pick A, exploring, from their mean",
-    "    Do A; see R and S′",
-    "    Toss a coin for the table to update",
-    "    It picks the best A′; the other values it",
+    "    Choose A, $exploration in (Q_{1} + Q_{2}) / 2",
+    "    Take A; observe R and S′",
+    "    i, j ← 1, 2 or 2, 1, at random",
+    "    A* ← argmax_{a} Q_{i}(S′, a)",
+    "    Q_{i}(S, A) ← Q_{i}(S, A) + α [R + γ Q_{j}(S′, A*) − Q_{i}(S, A)]",
     "    S ← S′",
 )
 
@@ -63,7 +64,7 @@ def explain(record: UpdateRecord) -> Explanation:
     other = record.agent.extra.q[record.update.pair, 1 - side]
     return record.explanation(
         f"{record.move()} The coin picks Q{'₁₂'[side]}.",
-        7,
+        8,
         equation,
         sources=() if best == NONE else (record.entry(best),),
         before=float(record.update.old + other) / 2,
@@ -79,6 +80,7 @@ DOUBLE_Q_LEARNING = Learner(
     parameters=ExplorationParameters,
     defaults=default_parameters.double_q_learning,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state:R,S′ max:A*",
     act=exploring_action,
     update=update,
     explain=explain,

@@ -19,21 +19,21 @@ from rlsim.core.model import Knob
 from rlsim.numerics.random_streams import random_index
 
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value",
+    "Q(s, a) ← $initial for all s, a",
     "For each step of each episode:",
-    "  Pick A, exploring, from Q(S, ·)",
-    "  Do A; see R and S′",
-    "  Remember that S and A led to R and S′",
-    "  Move Q(S, A) toward R + γ max Q(S′, ·)",
-    "  For each planning step:",
-    "    Recall a state, and an action tried in it",
-    "    Make the same update from memory",
+    "  Choose A, $exploration in Q(S, ·)",
+    "  Take A; observe R and S′",
+    "  Model(S, A) ← R, S′",
+    "  Q(S, A) ← Q(S, A) + α [R + γ max_{a} Q(S′, a) − Q(S, A)]",
+    "  Repeat $planning_steps times:",
+    "    S, A ← a random pair already tried",
+    "    R, S′ ← Model(S, A); update Q as above",
 )
 
 
 class Parameters(ExplorationParameters):
     planning_steps: Annotated[int, Knob("n", (0, 50), main=True)] = Field(
-        default=5, ge=0, le=100_000, title="Planning steps", description="Updates made from memory after each real one."
+        default=5, ge=0, le=100_000, title="Planning steps", description="Updates from the model after each real one."
     )
 
 
@@ -90,7 +90,7 @@ def explain(record: UpdateRecord) -> Explanation:
     recalled = replace(record, step=model.latest[record.update.pair].copy())
     recalled.step.truncated = False
     action, state = record.mdp.action_name(record.update.pair), record.name(record.update.state)
-    sentence = f"Planning, without moving: the agent recalls that in {state} it did {action}{recalled.result()}."
+    sentence = f"Planning, without moving: the model says that in {state} the agent took {action}{recalled.result()}."
     return replace(explain_q_learning(recalled), sentence=sentence, line=8)
 
 
@@ -98,10 +98,11 @@ DYNA_Q = Learner(
     name="dyna-q",
     title="Dyna-Q",
     family="TD control",
-    summary="Q-learning that remembers where each action last led, and practises on that memory between steps.",
+    summary="Q-learning that learns a model of the world, and plans with that model between steps.",
     parameters=Parameters,
     defaults=default_parameters.dyna_q,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state:R,S′ max",
     act=exploring_action,
     observe=observe,
     update=update,

@@ -8,13 +8,13 @@ from rlsim.algorithms.engine.parameters import ExplorationParameters
 from rlsim.core.explanation import TextTable, format_number
 
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value",
+    "Q(s, a) ← $initial for all s, a",
     "For each episode:",
-    "  Put the agent in a start state S",
+    "  S ← a start state",
     "  Until S is terminal:",
-    "    Draw A from the exploring policy π",
-    "    Do A; see R and S′",
-    "    Move Q(S, A) toward R + γ Σ π Q(S′, ·)",
+    "    Choose A by π, $exploration in Q",
+    "    Take A; observe R and S′",
+    "    Q(S, A) ← Q(S, A) + α [R + γ Σ_{a} π(a | S′) Q(S′, a) − Q(S, A)]",
     "    S ← S′",
 )
 
@@ -57,6 +57,7 @@ EXPECTED_SARSA = Learner(
     parameters=ExplorationParameters,
     defaults=default_parameters.sarsa,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state:R,S′ actions:π",
     act=exploring_action,
     update=update,
     explain=explain,

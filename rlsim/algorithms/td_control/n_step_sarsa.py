@@ -15,14 +15,14 @@ from rlsim.core.explanation import Equation, Term, TermRole
 from rlsim.core.model import Knob
 
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value",
+    "Q(s, a) ← $initial for all s, a",
     "For each episode:",
-    "  Start in S, and pick A from Q(S, ·)",
-    "  Until every step has been learned from:",
-    "    Do A; see R and S′; pick A′",
-    "    τ ← the step made n steps ago",
-    "    G ← the rewards since τ, then Q(S′, A′)",
-    "    Move the Q of step τ toward G",
+    "  S ← a start state; A $exploration",
+    "  For t = 0, 1, …, until τ = T − 1:",
+    "    Take A; observe R, S′; A′ $exploration",
+    "    τ ← t − n + 1; wait if τ < 0",
+    "    G ← R_{τ+1} + … + γ^{n−1} R_{τ+n} + γ^{n} Q(S′, A′)",
+    "    Q(S_{τ}, A_{τ}) ← Q(S_{τ}, A_{τ}) + α [G − Q(S_{τ}, A_{τ})]",
 )
 
 MAX_STEPS = 512
@@ -94,10 +94,11 @@ N_STEP_SARSA = Learner(
     name="n-step-sarsa",
     title="n-step Sarsa",
     family="TD control",
-    summary="Waits for n real rewards before it leans on an estimate: between Sarsa and Monte Carlo.",
+    summary="Waits for n real rewards before it bootstraps from an estimate: between Sarsa and Monte Carlo.",
     parameters=Parameters,
     defaults=default_parameters.n_step_sarsa,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A (state action)*$n",
     act=exploring_action,
     observe=observe,
     update=update,

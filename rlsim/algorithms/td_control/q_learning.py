@@ -7,13 +7,13 @@ from rlsim.algorithms.engine.agent import record_td_update, step_size
 from rlsim.algorithms.engine.parameters import ExplorationParameters
 
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value",
+    "Q(s, a) ← $initial for all s, a",
     "For each episode:",
-    "  Put the agent in a start state S",
+    "  S ← a start state",
     "  Until S is terminal:",
-    "    Pick A, exploring, from Q(S, ·)",
-    "    Do A; see R and S′",
-    "    Move Q(S, A) toward R + γ max Q(S′, ·)",
+    "    Choose A, $exploration in Q(S, ·)",
+    "    Take A; observe R and S′",
+    "    Q(S, A) ← Q(S, A) + α [R + γ max_{a} Q(S′, a) − Q(S, A)]",
     "    S ← S′",
 )
 
@@ -42,6 +42,7 @@ Q_LEARNING = Learner(
     parameters=ExplorationParameters,
     defaults=default_parameters.q_learning,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state:R,S′ max",
     act=exploring_action,
     update=update,
     explain=explain,

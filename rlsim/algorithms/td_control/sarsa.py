@@ -7,14 +7,14 @@ from rlsim.algorithms.engine.agent import record_td_update, step_size
 from rlsim.algorithms.engine.parameters import ExplorationParameters
 
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value",
+    "Q(s, a) ← $initial for all s, a",
     "For each episode:",
-    "  Start in S, and pick A from Q(S, ·)",
+    "  S ← a start state; A $exploration",
     "  Until S is terminal:",
-    "    Do A; see R and S′",
-    "    Pick A′, exploring, from Q(S′, ·)",
-    "    Move Q(S, A) toward R + γ Q(S′, A′)",
-    "    S ← S′ and A ← A′",
+    "    Take A; observe R and S′",
+    "    Choose A′, $exploration in Q(S′, ·)",
+    "    Q(S, A) ← Q(S, A) + α [R + γ Q(S′, A′) − Q(S, A)]",
+    "    S ← S′; A ← A′",
 )
 
 
@@ -41,6 +41,7 @@ SARSA = Learner(
     parameters=ExplorationParameters,
     defaults=default_parameters.sarsa,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state:R,S′ action:A′",
     act=exploring_action,
     update=update,
     explain=explain,

@@ -16,16 +16,17 @@ from rlsim.algorithms.engine.parameters import ExplorationParameters, Lambda, Tr
 from rlsim.numerics.schedules import scheduled
 
 PSEUDOCODE = (
-    "Set every Q(s, a) to its initial value",
+    "Q(s, a) ← $initial for all s, a",
     "For each episode:",
-    "  Clear the traces z; start in S; pick A",
+    "  z ← 0; S ← a start state; A $exploration",
     "  Until S is terminal:",
-    "    Do A; see R and S′; pick A′",
+    "    Take A; observe R, S′; A′ $exploration",
     "    δ ← R + γ Q(S′, A′) − Q(S, A)",
-    "    Fade every z by γλ; raise z(S, A)",
-    "    Add α δ z to every Q",
-    "    S ← S′ and A ← A′",
+    lambda settings: f"    z ← γλ z; z(S, A) ← {'1' if settings.traces == 'replacing' else 'z(S, A) + 1'}",
+    "    Q(s, a) ← Q(s, a) + α δ z(s, a) for all s, a",
+    "    S ← S′; A ← A′",
 )
+BACKUP = "action state action = 1−λ | action (state action)*2 = (1−λ)λ | action state action ... end = λᵀ⁻¹"
 
 
 class Parameters(ExplorationParameters):
@@ -56,10 +57,11 @@ SARSA_LAMBDA = Learner(
     name="sarsa-lambda",
     title="Sarsa(λ)",
     family="TD control",
-    summary="Shares each error with the steps that led up to it, by fading traces.",
+    summary="Shares each TD error with the steps that led up to it, by eligibility traces.",
     parameters=Parameters,
     defaults=default_parameters.sarsa_lambda,
     pseudocode=PSEUDOCODE,
+    backup=BACKUP,
     act=exploring_action,
     update=update,
     explain=explain,

@@ -41,6 +41,7 @@ class AlgorithmPanel(QWidget):
         self.chooser.activated.connect(self._choose)
         self.policy.activated.connect(self._choose_policy)
         session.optionsChanged.connect(self._show_options)
+        session.themeChanged.connect(self._show_options)
         session.viewChanged.connect(self._follow_racer)
         session.pipeline.analysed.connect(self._show_choice)
         session.boardChanged.connect(self._show_line)
@@ -76,7 +77,7 @@ class AlgorithmPanel(QWidget):
         self.chooser.setVisible(not racing)
         kind = SeedOptions if algorithm.plans or racing else EpisodeOptions
         self.options_form.show_model(kind.picked_from(dict(options)))
-        self.pseudocode.show_algorithm(algorithm)
+        self.pseudocode.show_algorithm(self._choice, session.theme)
         self._policy_row.setVisible(algorithm.takes_policy)
         name = options.policy if isinstance(options.policy, str) else ""
         set_items(self.policy, _POLICIES if name else _POLICIES | {"": "From a file"}, name)
