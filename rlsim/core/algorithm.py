@@ -1,15 +1,20 @@
 """What every algorithm says about itself, and one algorithm with its parameters chosen."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 from typing import Any, Literal
 
+from rlsim.core.backup_diagram import BackupTree, parse_backup
+from rlsim.core.explanation import format_number
 from rlsim.core.model import FrozenModel
 from rlsim.core.subject import Capability
 
 LengthUnit = Literal["episodes", "steps", "sweeps"]
+# Text that follows the settings: `$name` stands for a parameter's value, and a function is given the parameters.
+SettingsText = str | Callable[[Any], str]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -21,7 +26,8 @@ class Algorithm:
     family: str
     summary: str
     parameters: type[FrozenModel]
-    pseudocode: tuple[str, ...]  # two leading spaces for each level
+    pseudocode: tuple[SettingsText, ...]  # two leading spaces for each level; an empty line is not shown
+    backup: SettingsText = ""  # its backup diagram, as `rlsim.core.backup_diagram` describes
     needs: Capability = Capability.EPISODES  # what a subject must have for it to run
     from_experience: bool = False  # it learns from steps in the episode loop, for as long as it is run
     unit: LengthUnit = "episodes"  # what a run's length is counted in
@@ -60,6 +66,21 @@ class AlgorithmChoice:
         values = self.parameters.model_dump(exclude_none=True)
         return self.spelled_out(values.keys() - self.parameters.idle_knobs().keys())
 
+    @property
+    def pseudocode(self) -> tuple[str, ...]:
+        """The lines for these settings. One that does not apply is empty, so that the others keep their numbers."""
+        return tuple(map(self._filled, self.algorithm.pseudocode))
+
+    @property
+    def backup(self) -> tuple[BackupTree, ...]:
+        return parse_backup(self._filled(self.algorithm.backup))
+
+    def _filled(self, text: SettingsText) -> str:
+        template = Template(text if isinstance(text, str) else text(self.parameters))
+        return template.safe_substitute(
+            {name: _in_words(value) for name, value in self.parameters if f"${name}" in template.template}
+        )
+
     def spelled_out(self, keys: Iterable[str]) -> str:
         """The `text`, listing these parameters even where they have their default values."""
         shown = {*keys, *self.parameters.model_dump(exclude_defaults=True)}
@@ -69,3 +90,7 @@ class AlgorithmChoice:
 
     def changed(self, **parameters: Any) -> "AlgorithmChoice":
         return AlgorithmChoice(self.algorithm, self.parameters.changed(**parameters))
+
+
+def _in_words(value: object) -> str:
+    return format_number(value, 6) if isinstance(value, float) else str(value).replace("epsilon", "ε")

@@ -92,7 +92,7 @@ def test_the_explained_arithmetic_gives_the_recorded_results(optimizer):
         assert eval(python, {"sqrt": math.sqrt}, values) == pytest.approx(equation.result.value, rel=1e-12)
     assert explanation.equation.result.value == paths(race)[0].x[5]
     assert explanation.working[-1].result.value == paths(race)[0].y[5]
-    assert explanation.listing.columns == ("θ", "G", *optimizer.keeps)
+    assert explanation.listing.columns == ("θ", "∇L", *optimizer.keeps)
     assert "on 4 of the 32 points, with noise" in explanation.sentence
 
 

@@ -16,7 +16,7 @@ from rlsim.algorithms.dqn.batches import (
     refresh,
     store_transition,
 )
-from rlsim.algorithms.dqn.explanation import explain
+from rlsim.algorithms.dqn.explanation import explain, next_value_text
 from rlsim.algorithms.dqn.state import DQNState, Parameters, allocate, why_unsupported
 from rlsim.algorithms.engine import AgentState, Learner, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import greedy_action, pairs_of, random_action
@@ -28,14 +28,15 @@ from rlsim.optimization.networks.mlp import backward, optimizer_step
 from rlsim.optimization.optimizers.arithmetic import Vector
 
 PSEUDOCODE = (
-    "Draw the weights θ at random; θ⁻ ← θ",
+    lambda settings: "θ ← random; θ^{−} ← θ" if settings.target_network else "θ ← random weights",
     "For each step of each episode:",
-    "  Pick A, ε-greedy in Q(S, ·; θ)",
-    "  Do A; store S, A, R and S′",
-    "  Draw a batch of stored steps",
-    "  For each: y ← R + γ max Q(S′, ·; θ⁻)",
-    "  Move θ down the loss of y − Q(S, A; θ)",
-    "  Every C updates: θ⁻ ← θ",
+    "  Choose A, ε-greedy in Q(S, ·; θ)",
+    "  Take A; observe R and S′",
+    lambda settings: "  Store the transition; sample $batch from the replay buffer" if settings.replay else "",
+    lambda settings: f"  y ← R + γ {next_value_text(settings)}",
+    lambda settings: f"  L ← mean {'Huber(y − Q(S, A; θ))' if settings.loss == 'huber' else '½ (y − Q(S, A; θ))²'}",
+    lambda settings: "  θ ← θ − lr ∇L" if settings.optimizer == "sgd" else "  θ ← $optimizer(θ, ∇L)",
+    lambda settings: "  Every $copy_every updates: θ^{−} ← θ" if settings.target_network else "",
 )
 
 
@@ -112,6 +113,7 @@ DQN = Learner(
     parameters=Parameters,
     defaults=default_parameters.dqn,
     pseudocode=PSEUDOCODE,
+    backup="action:S,A state:R,S′ max",
     act=act,
     observe=observe,
     update=update,

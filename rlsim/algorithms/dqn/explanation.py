@@ -1,5 +1,6 @@
 """The explanation of a DQN update, worked out for the first transition of its batch."""
 
+from rlsim.algorithms.dqn.state import Parameters
 from rlsim.algorithms.engine import Explanation, UpdateRecord
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.core.arrays import Record
@@ -9,14 +10,20 @@ from rlsim.core.phrases import count_phrase
 _ROWS_LISTED = 64
 
 
+def next_value_text(settings: Parameters) -> str:
+    """The value of S′ in the target, as pseudocode."""
+    if not settings.target_network:
+        return "max_{a} Q(S′, a; θ)"
+    return "Q(S′, argmax_{a} Q(S′, a; θ); θ^{−})" if settings.double else "max_{a} Q(S′, a; θ^{−})"
+
+
 def explain(record: UpdateRecord) -> Explanation:
     dqn, settings = record.agent.extra, record.agent.settings
     batch = list(dqn.batch[: dqn.counts.drawn])
     shown = batch[0]
     terms = {"target": Term("y", shown.target), "q": Term(r"Q(S, A; \theta)", shown.q, TermRole.UPDATED)}
-    drawn = (
-        f"It draws {len(batch):,} of its {min(dqn.counts.stored, len(dqn.replay_buffer)):,} stored steps; the first is"
-    )
+    stored = min(dqn.counts.stored, len(dqn.replay_buffer))
+    drawn = f"It samples {len(batch):,} of its {stored:,} stored transitions; the first is"
     source = (
         f"{drawn} {record.name(shown.state, shown.pair)}." if settings.replay else "It learns from this step alone."
     )
@@ -25,7 +32,7 @@ def explain(record: UpdateRecord) -> Explanation:
     copy = f" The next copy to θ⁻ is {count_phrase(wait, 'update')} away." if wait else " Now θ is copied to θ⁻."
     return Explanation(
         f"{record.move()} {source}",
-        line=7 if settings.target_network and not wait else 6,
+        line=8 if settings.target_network and not wait else 7,
         equation=Equation(Term(r"\delta", shown.error), "$target - $q", terms, assigns=False),
         working=(_target(record, shown),),
         updated=record.updated,

@@ -16,13 +16,13 @@ from rlsim.algorithms.policy_gradient.softmax_policy import (
 from rlsim.core.explanation import Term
 
 PSEUDOCODE = (
-    "Set every preference H(s, a) to 0",
+    "H(s, a) ← 0; π is softmax(H)",
     "For each step t of each episode:",
-    "  Draw A from π = softmax(H(S, ·))",
-    "  Do A; see R and S′",
+    "  Choose A ~ π(· | S)",
+    "  Take A; observe R and S′",
     "  δ ← R + γ V(S′) − V(S)",
-    "  Critic: move V(S) by β δ",
-    "  Actor: move H(S, ·) by α γᵗ δ ∇ ln π(A | S)",
+    "  Critic: V(S) ← V(S) + β δ",
+    "  Actor: H ← H + α γ^{t} δ ∇ ln π(A | S)",
     "  S ← S′",
 )
 
@@ -55,6 +55,7 @@ ACTOR_CRITIC = Learner(
     parameters=Parameters,
     defaults=default_parameters.actor_critic,
     pseudocode=PSEUDOCODE,
+    backup="state:S policy state:R,S′",
     act=follow_policy,
     update=update,
     explain=explain,

@@ -21,14 +21,14 @@ from rlsim.algorithms.policy_gradient.softmax_policy import (
 from rlsim.core.explanation import Term
 
 PSEUDOCODE = (
-    "Set every preference H(s, a) to 0",
+    "H(s, a) ← 0; π is softmax(H)",
     "For each episode:",
-    "  Act to the end by π = softmax(H)",
-    "  For each step t, from first to last:",
+    "  Generate a trajectory with π",
+    "  For each step t, first to last:",
     "    G ← the return from t",
-    "    δ ← G − V(S), or G with no baseline",
-    "    Move V(S) toward G",
-    "    Move H(S, ·) by α γᵗ δ ∇ ln π(A | S)",
+    lambda settings: "    δ ← G − V(S), the baseline" if settings.baseline else "    δ ← G",
+    lambda settings: "    V(S) ← V(S) + β δ" if settings.baseline else "",
+    "    H ← H + α γ^{t} δ ∇ ln π(A | S)",
 )
 
 
@@ -84,6 +84,7 @@ REINFORCE = Learner(
     parameters=Parameters,
     defaults=default_parameters.reinforce,
     pseudocode=PSEUDOCODE,
+    backup="state:S policy state action ... end",
     act=follow_policy,
     observe=observe,
     update=update,

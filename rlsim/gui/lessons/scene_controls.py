@@ -69,5 +69,5 @@ class SceneControlsPanel(QWidget):
             session, snapshot = self._session, self._session.composer.focus.snapshot
             choices = snapshot.setup.choices if snapshot and session.composer.highlighted else session.choices
             explanation = session.explanation
-            self.pseudocode.show_algorithm(choices[session.selected_algorithm].algorithm)
+            self.pseudocode.show_algorithm(choices[session.selected_algorithm], session.theme)
             self.pseudocode.point_at(explanation.line if explanation else None)

@@ -71,4 +71,4 @@ class Optimizer(Algorithm):
 
 def pseudocode(first: str, *update: str) -> tuple[str, ...]:
     """The loop around an update's lines."""
-    return (first, "For t = 1, 2, …:", "  Draw a batch; G ← its gradient at θ", *(f"  {line}" for line in update))
+    return (first, "For t = 1, 2, …:", "  Draw a batch; find its gradient ∇L at θ", *(f"  {line}" for line in update))

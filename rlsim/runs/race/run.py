@@ -122,7 +122,7 @@ def _explain(landscape: Landscape, lane: RacePath, choice: AlgorithmChoice, step
     batch = f" on {path.batch} of the {points} points" if path.batch < points else ""
     noise = ", with noise" if landscape.noise else ""
     return Explanation(
-        f"{lane.label}, step {step}: G is the gradient at {_pair(path.trace, step - 1)}{batch}{noise}.",
+        f"{lane.label}, step {step}: ∇L is the gradient at {_pair(path.trace, step - 1)}{batch}{noise}.",
         last_line,
         equation,
         (*working, second),
@@ -141,7 +141,7 @@ def _terms(trace: DescentLog, choice: AlgorithmChoice, step: int, axes: tuple[st
     given = dict(choice.parameters) | {"lr": float(trace.lr[step])}  # which may follow a schedule
     terms = {name: Term(_SYMBOLS.get(name, rf"\mathrm{{{name}}}"), value) for name, value in given.items()}
     terms["t"] = Term("t", step)
-    terms["g"] = Term("G", float(trace.gradient[step, axis]), TermRole.SOURCE)
+    terms["g"] = Term(r"\nabla L", float(trace.gradient[step, axis]), TermRole.SOURCE)
     for name, symbol, role in (("theta", axes[axis], TermRole.UPDATED), ("m", "M", None), ("s", "S", None)):
         before, after = getattr(trace, name)[step - 1 : step + 1, axis].tolist()
         terms[name], terms[f"new_{name}"] = Term(symbol, before, role), Term(symbol, after, role)
@@ -149,6 +149,6 @@ def _terms(trace: DescentLog, choice: AlgorithmChoice, step: int, axes: tuple[st
 
 
 def _listing(trace: DescentLog, step: int, axes: tuple[str, str], keeps: str) -> TextTable:
-    columns = {"G": trace.gradient} | {name: {"M": trace.m, "S": trace.s}[name] for name in keeps}
+    columns = {"∇L": trace.gradient} | {name: {"M": trace.m, "S": trace.s}[name] for name in keeps}
     rows = [(axis, *(format_number(column[step, i]) for column in columns.values())) for i, axis in enumerate(axes)]
     return TextTable(("θ", *columns), tuple(rows), current=0)

@@ -35,9 +35,11 @@ def test_a_step_is_explained_and_predict_first_holds_its_result_back(open_window
     assert "Q*(4, right) = 7" in panel.footnote.text()
     assert window.session.board.snapshot.counts.steps == 2
     current = [
-        line.text() for line in window.workspace.algorithm.pseudocode.lines if "current" in line.property("role")
+        line.accessibleName()
+        for line in window.workspace.algorithm.pseudocode.lines
+        if "current" in line.property("role")
     ]
-    assert [text.split()[:3] for text in current] == [["Move", "Q(S,", "A)"]]
+    assert current == ["Q(S, A) ← Q(S, A) + α [R + γ max_{a} Q(S′, a) − Q(S, A)]"]
 
 
 def test_driving_piles_up_rows_and_spells_out_the_return(open_window, settle, qtbot):
