@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rlsim.api.arguments import POLICY_KEYWORDS, PolicyLike, resolve_policy
 from rlsim.api.display.report import Report, TableData
-from rlsim.api.display.state_mapping import q_view, values_view
+from rlsim.api.display.state_mapping import QMapping, ValueMapping
 from rlsim.api.result import Result
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, error_location
@@ -41,7 +41,7 @@ class Evaluation(Report):
         self.average_reward = verdict.average_reward  # per step from the start; None unless the reward never stops
         self.optimal_average_reward = verdict.optimal_average_reward
         self._mdp, self._verdict = mdp, verdict
-        self.values, self.q = values_view(mdp, verdict.solution.values), q_view(mdp, verdict.solution.q)
+        self.values, self.q = ValueMapping(mdp, verdict.solution.values), QMapping(mdp, verdict.solution.q)
 
     @cached_property
     def mistakes(self) -> dict[str, Mistake]:
@@ -81,7 +81,7 @@ class Evaluation(Report):
             "start_value": json_number(self.start_value),
             "optimal_start_value": json_number(self.optimal_start_value),
             **(averages if self.average_reward is not None else {}),
-            "values": dict(zip(self._mdp.states, map(json_number, self.values.array.tolist()), strict=True)),
+            "values": dict(zip(self.values, map(json_number, self.values.array.tolist()), strict=True)),
             "mistakes": {
                 state: mistake._asdict() | {"loss": json_number(mistake.loss)}
                 for state, mistake in self.mistakes.items()

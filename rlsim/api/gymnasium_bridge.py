@@ -33,7 +33,7 @@ def player(policy: str | Path | NamedPolicy | Result, env: Any, *, seed: int = 0
     named = policy.policy if isinstance(policy, Result) else policy
     choices = policy_from_data(named) if isinstance(named, Mapping) else read_policy(named)
     mdp = env.unwrapped.mdp if isinstance(env.unwrapped, WorldEnv) else None
-    names = EnvNames(mdp.states.__getitem__, mdp.action_names) if mdp else env_names(env)
+    names = EnvNames(mdp.numbering.states.__getitem__, mdp.numbering.actions) if mdp else env_names(env)
     random = np.random.default_rng(seed)
 
     def act(observation: Any) -> int:

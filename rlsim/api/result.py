@@ -11,7 +11,7 @@ import numpy as np
 
 from rlsim.api.display.policy_summary import policy_summary
 from rlsim.api.display.report import DrawableReport, TableData
-from rlsim.api.display.state_mapping import policy_view, q_view, values_view
+from rlsim.api.display.state_mapping import PolicyMapping, QMapping, ValueMapping
 from rlsim.api.world import World
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
@@ -38,9 +38,9 @@ class Result(DrawableReport):
         self.world = world
         self.snapshot = snapshot  # the run's last moment; none for the exact answer
         self._tables = tables
-        self.values = values_view(tables.mdp, tables.values)
-        self.policy = policy_view(tables.mdp, tables.policy)  # by state: an action, or several with probabilities
-        self.q = None if tables.q is None else q_view(tables.mdp, tables.q)  # not every algorithm keeps action values
+        self.values = ValueMapping(tables.mdp, tables.values)
+        self.policy = PolicyMapping(tables.mdp, tables.policy)  # by state: an action, or several with probabilities
+        self.q = None if tables.q is None else QMapping(tables.mdp, tables.q)  # not every algorithm keeps action values
         self.source = dict(tables.source)  # the algorithm, its parameters, the seed and the length of the run
 
     @property

@@ -37,12 +37,12 @@ class World(Drawable):
     @property
     def states(self) -> list[str]:
         """Every state's name, in the order of the rows of all arrays."""
-        return list(self.problem().mdp.states)
+        return list(self.problem().mdp.numbering.states)
 
     @property
     def actions(self) -> list[str]:
         """Every action's name, in the order of the columns of all arrays. A state may offer only some."""
-        return list(self.problem().mdp.action_names)
+        return list(self.problem().mdp.numbering.actions)
 
     @property
     def gamma(self) -> float:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from math import prod
 from typing import TypeVar
 
 from rlsim.core.errors import InputError
@@ -18,26 +19,51 @@ ARROWS |= {"up-right": "↗", "down-right": "↘", "down-left": "↙", "up-left"
 _SYNONYMS = {arrow: direction for direction, arrow in ARROWS.items()}
 _SYNONYMS |= {"north": "up", "east": "right", "south": "down", "west": "left", "stick": "stay", "stand": "stay"}
 
+_NUMBER = re.compile(r"\s*(\d{1,18})(\.0*)?\s*")
+
 
 class NameMatcher:
-    """A name that matches none of the world's, or several, comes back as it is, for the caller to refuse."""
+    """A name that matches none of the world's, or several, comes back as it is, for the caller to refuse.
+
+    Where the world's own names are not numbers, a number counts `world.states` or `world.actions`.
+    """
 
     def __init__(self, mdp: MDP) -> None:
         self._mdp = mdp
         self._actions = _by_key(mdp.action_names) | {name: name for name in mdp.action_names}
 
     def state(self, name: str) -> str:
-        return name if self._mdp.states.find(name) is not None else self._states.get(_key(name), name)
+        if self._mdp.states.find(name) is not None:
+            return name
+        return self._numbered_state(name) or self._states.get(_key(name), name)
 
     def action(self, name: str) -> str:
+        if (found := _NUMBER.fullmatch(name)) and (numbered := self._mdp.numbering.action(int(found[1]))):
+            self._mdp.numbering.require_certain()
+            return numbered
         spellings = name, _key(name), _key(_SYNONYMS.get(name.lower(), name))
         return next((self._actions[each] for each in spellings if each in self._actions), name)
 
     def by_state(self, named: Mapping[str, Entry]) -> dict[str, Entry]:
-        return _rekeyed(named, self.state, "state")
+        """Cells that have a number but are no states, such as Gymnasium's cliff, are dropped."""
+        entries, numbering = _rekeyed(named, self.state, "state"), self._mdp.numbering
+        if len(numbering.states) == self._mdp.state_count:
+            return entries
+        return {name: entry for name, entry in entries.items() if not numbering.is_vacant(name)}
 
     def by_action(self, named: Mapping[str, Entry]) -> dict[str, Entry]:
         return _rekeyed(named, self.action, "action")
+
+    def _numbered_state(self, name: str) -> str | None:
+        if not (found := _NUMBER.fullmatch(name)):
+            return None
+        number, numbering = int(found[1]), self._mdp.numbering
+        if numbering.cells and len(numbering.states) <= number < prod(numbering.cells.shape):
+            raise InputError(
+                f"there is no state number {number}, since this map's {len(numbering.states)} states leave out walls "
+                "and cliffs. To count every cell, as Gymnasium does, add --set number_every_cell=true."
+            )
+        return numbering.state(number)
 
     @cached_property
     def _states(self) -> dict[str, str]:

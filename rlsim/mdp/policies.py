@@ -64,6 +64,11 @@ def named_choice(mdp: MDP, policy: Floats, state: int) -> str | dict[str, float]
     return next(iter(probabilities)) if len(probabilities) == 1 else probabilities
 
 
+def named_policy(mdp: MDP, policy: Floats) -> dict[str, str | dict[str, float]]:
+    """What the policy does in each state that has actions."""
+    return {mdp.states[state]: named_choice(mdp, policy, state) for state in np.flatnonzero(mdp.live).tolist()}
+
+
 def _assign(mdp: MDP, policy: Floats, state: int, choice: str | Mapping[str, float]) -> None:
     probabilities = {choice: 1.0} if isinstance(choice, str) else choice
     pairs = [mdp.pair_named(state, action) for action in probabilities]

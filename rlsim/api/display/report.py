@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from html import escape
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
@@ -20,6 +21,8 @@ from rlsim.files.json_text import json_text
 from rlsim.files.tables.writer import CellValue, cell_text, csv_text, latex_text
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from rlsim.drawing.export.figure import Figure
 
 Entry = TypeVar("Entry")
@@ -73,6 +76,11 @@ class Report(Savable, ABC):
     def data(self) -> dict[str, Any]:
         """All of the results, as data for a JSON file."""
 
+    def to_frame(self) -> "DataFrame":
+        """The table that a CSV file holds, as a pandas DataFrame."""
+        columns, rows = self.table()
+        return data_frame(columns, list(rows))
+
     def to_json(self) -> str:
         return json_text(self.data())
 
@@ -91,6 +99,14 @@ class Report(Savable, ABC):
 
     def _repr_html_(self) -> str:
         return html_table(self.title, self.summary(), self.notes)
+
+
+def data_frame(columns: Sequence[str], rows: Any) -> "DataFrame":
+    if find_spec("pandas") is None:
+        raise InputError("this needs pandas, which is not installed. Run: pip install pandas")
+    from pandas import DataFrame
+
+    return DataFrame(rows, columns=list(columns))
 
 
 def truncate_rows(rows: Iterable[Sequence[CellValue]]) -> tuple[list[list[CellValue]], list[str]]:

@@ -52,7 +52,7 @@ def import_environment(name: str) -> ImportResult:
         env: Any = made.unwrapped
         if not hasattr(env, "P"):
             raise InputError("it publishes no transition table `P`. Try FrozenLake-v1, CliffWalking-v1 or Taxi-v4.")
-        world, form = _GRIDS[_class_of(env)].make(env) if _class_of(env) in _GRIDS else _graph(env)
+        world, form = _grid(env) if _class_of(env) in _GRIDS else _graph(env)
         if rule := _rule_outside_table(made):
             raise InputError(f"its transition table `P` leaves out {rule}, so rlsim would solve a different problem.")
     note = f"Read from Gymnasium as {form}. Its time limit is no part of the world, and it sets no discount."
@@ -100,6 +100,12 @@ def _step_outside_table(env: Any) -> str:
             return f"a step that it takes (action {action} in state {state} led to {target} and paid {reward:g})"
         state = None if terminated or truncated else target
     return ""
+
+
+def _grid(env: Any) -> tuple[Subject, str]:
+    converter = _GRIDS[_class_of(env)]
+    grid, form = converter.make(env)
+    return grid.changed(actions=converter.actions, number_every_cell=True), form
 
 
 def _lake(env: Any) -> tuple[Subject, str]:

@@ -54,25 +54,26 @@ def toolbox_arrays(mdp: MDP) -> dict[str, np.ndarray]:
     mdptoolbox wants every action in every state. So a terminal state loops for nothing, and an action that a state
     lacks repeats its first one. Where an episode can end outside a terminal state, one more state is added: "end".
     """
-    table = mdp.table
+    table, numbering = mdp.table, mdp.numbering
     leaves = table.ends & mdp.live[table.next_state]
-    states = [*mdp.states, "end"] if leaves.any() else list(mdp.states)
-    shape = len(mdp.action_names), len(states), len(states)
+    states = [*numbering.states, "end"] if leaves.any() else list(numbering.states)
+    shape = len(numbering.actions), len(states), len(states)
     if (size := shape[0] * shape[1] * shape[2]) > MAX_ENTRIES:
         raise InputError(f"P would have {size:,} entries, and the limit is {MAX_ENTRIES:,}. Save it as .json.")
     pair = np.repeat(np.arange(mdp.pair_count), np.diff(table.first_outcome))
+    rows, columns = numbering.rows, numbering.columns[mdp.action]
     probabilities, rewards = np.zeros(shape), np.zeros((len(states), shape[0]))
-    place = mdp.action[pair], mdp.state_of[pair], np.where(leaves, len(states) - 1, table.next_state)
+    place = columns[pair], rows[mdp.state_of[pair]], np.where(leaves, len(states) - 1, rows[table.next_state])
     np.add.at(probabilities, place, table.probability)
     np.add.at(rewards, (place[1], place[0]), table.probability * table.reward)
+    first, start = np.full(len(states), -1), np.zeros(len(states))
+    first[rows[mdp.live]], start[rows] = columns[table.first_pair[:-1][mdp.live]], mdp.start
     action, state = np.nonzero(~probabilities.any(axis=2))
-    live = np.append(mdp.live, False)[state]
-    first = mdp.action[table.first_pair[state[live]]]
-    probabilities[action[live], state[live]] = probabilities[first, state[live]]
-    rewards[state[live], action[live]] = rewards[state[live], first]
+    live = first[state] >= 0
+    probabilities[action[live], state[live]] = probabilities[first[state[live]], state[live]]
+    rewards[state[live], action[live]] = rewards[state[live], first[state[live]]]
     probabilities[action[~live], state[~live], state[~live]] = 1
-    start = np.pad(mdp.start, (0, len(states) - mdp.state_count))
-    about = {"start": start, "gamma": mdp.gamma, "states": states, "actions": mdp.action_names}
+    about = {"start": start, "gamma": mdp.gamma, "states": states, "actions": numbering.actions}
     return {"P": probabilities, "R": rewards} | {name: np.array(value) for name, value in about.items()}
 
 
