@@ -4,7 +4,7 @@ States are numbers. Their names are made on demand, so a million states need no 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError, did_you_mean
+from rlsim.mdp.numbering import Numbering, NumberOrder
 from rlsim.mdp.state_names import StateNames
 
 
@@ -60,6 +61,7 @@ class MDP:
     detail: Ints | None = None  # per outcome: what the world's canvas must know of it (which slip, which card)
     features: Callable[[], Floats] | None = None  # a network's inputs: a row per state, in about [−1, 1]
     unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`
+    order: NumberOrder = field(default_factory=NumberOrder)  # of users' arrays, where it is not the table's
 
     @property
     def state_count(self) -> int:
@@ -68,6 +70,10 @@ class MDP:
     @property
     def pair_count(self) -> int:
         return len(self.table.first_outcome) - 1
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        return Numbering(self.states, self.action_names, self.order)
 
     @cached_property
     def action_counts(self) -> Ints:

@@ -7,7 +7,7 @@ import re
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
@@ -15,6 +15,7 @@ from rlsim.core.model import Knob
 from rlsim.core.subject import Capability, SubjectFault
 from rlsim.mdp.table import MDP, Table
 from rlsim.worlds.grid.layout import MapLayout, layout_of
+from rlsim.worlds.grid.numbering import directions_in_order, number_order
 from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STANDARD_TILES, STEPS, TO_START, MoveReward, Tile, cell_name
 from rlsim.worlds.rewards import Reward, RewardBranch, branches
 from rlsim.worlds.world import WorldSpec
@@ -56,6 +57,12 @@ class Grid(WorldSpec):
         default=None, title="Bump reward", description="What a move into a wall or the edge pays instead."
     )
     move_rewards: tuple[MoveReward, ...] = Field(default=(), description="What particular moves pay instead.")
+    actions: Annotated[tuple[str, ...], BeforeValidator(directions_in_order)] = Field(
+        default=(), description="The order in which arrays number the moves. By default: up, right, down, left."
+    )
+    number_every_cell: bool | None = Field(
+        default=None, description="Whether arrays have a row for every cell, walls and cliffs included."
+    )
 
     @classmethod
     def new(cls) -> Self:
@@ -179,6 +186,7 @@ def compile_grid(grid: Grid) -> MDP:
         has_state_rewards=_pays_in_state(grid, payments),
         is_map=grid.has(Capability.MAP),
         detail=direction,
+        order=number_order(grid),
         features=layout.features,
     )
 
