@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QModelIndex, QSignalBlocker, QSize, Qt
-from PySide6.QtWidgets import QListView, QMenu, QWidget
+from PySide6.QtWidgets import QListView, QWidget
 
 from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.core.algorithm import Algorithm, AlgorithmChoice
@@ -11,13 +11,14 @@ from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
 from rlsim.files.number_parser import require_number
 from rlsim.gui.compare.competitor_list import CompetitorListModel
-from rlsim.gui.compare.document import CompareMode, ComparisonDocument, is_planner, mode_of
+from rlsim.gui.compare.document import CompareMode, ComparisonDocument, mode_of
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box, set_items, tab_bar
 from rlsim.gui.widgets.knob_form import KnobForm
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, heading, label, note
 from rlsim.gui.widgets.layouts import card, column, container, row, scroll_area
 from rlsim.gui.widgets.slider import LineEdit, NumberSlider
+from rlsim.gui.workspace.algorithm_chooser import AlgorithmChooser, AlgorithmPopup, offered_algorithms
 from rlsim.gui.workspace.option_models import EpisodeOptions, PredictionOptions
 from rlsim.mdp.table import MDP
 from rlsim.runs.compare.defaults import as_study, study_of, study_parameters
@@ -122,18 +123,16 @@ class CompetitorsPanel(QWidget):
         self.list.setIconSize(QSize(14, 4))
         self.list.setModel(self.competitors)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.adder = button("", "mdi6.plus", tip="Add an algorithm")
-        self.additions = QMenu(self)
-        self.adder.setMenu(self.additions)
+        self.adder = button("", "mdi6.plus", self._offer_additions, "Add an algorithm")
+        self.copier = button("", "mdi6.content-copy", lambda: self._add(self._choice.text), "Copy the highlighted one")
         self.remover = button("", "mdi6.minus", self._remove, "Remove the highlighted algorithm")
-        self.chooser = combo_box("The highlighted algorithm", role="strong")
+        self.chooser = AlgorithmChooser(session, "The highlighted algorithm")
         self.form = KnobForm(self._set_parameters, more="More parameters", wide=True)
         self.variant = KnobForm(self._set_variant, more="More of its world", wide=True)
         self.lengths, self.study = RunLengthForm(comparisons), StudyForm(comparisons)
         self.options = KnobForm(session.merge_options, more="Seed, longest episode", wide=True)
         self._lay_out()
         self.modes.currentChanged.connect(lambda index: comparisons.open(CompareMode(index)))
-        self.additions.aboutToShow.connect(self._offer_additions)
         self.chooser.activated.connect(self._choose)
         self.list.selectionModel().currentChanged.connect(self._highlight)
         for signal in comparisons.changed, session.optionsChanged, session.pipeline.analysed, session.themeChanged:
@@ -144,7 +143,7 @@ class CompetitorsPanel(QWidget):
         self._first_note = note("The first board is the world itself, so its sliders are on the left.")
         self._world = container(column(heading("This board's world"), self._first_note, self.variant))
         self._runs = container(column(self.study, self.lengths))
-        listed = column(row(heading("Algorithms"), None, self.adder, self.remover), self.list, spacing=2)
+        listed = column(row(heading("Algorithms"), None, self.adder, self.copier, self.remover), self.list, spacing=2)
         shared = column(heading("For all of them"), self._runs, self.options)
         parameters = column(self.chooser, self.form)
         parts = column(listed, parameters, self._world, shared, None, spacing=14, margins=(11, 4, 10, 8))
@@ -167,6 +166,7 @@ class CompetitorsPanel(QWidget):
         self._session.composer.highlight(self.row)
         self.list.setFixedHeight(sum(map(self.list.sizeHintForRow, range(len(competitors.rows)))) + 4)
         self.adder.setEnabled(competitors.can_add)
+        self.copier.setEnabled(competitors.can_add)
         self.remover.setEnabled(competitors.can_remove)
         self._runs.setVisible(spec.comparison is not None)
         if spec.comparison:
@@ -179,8 +179,7 @@ class CompetitorsPanel(QWidget):
 
     def _show_choice(self, studied: str) -> None:
         choice, session = self._choice, self._session
-        titles = {each.name: each.title for each in (*session.analysis.fitting, choice.algorithm)}
-        set_items(self.chooser, titles, choice.algorithm.name)
+        self.chooser.show_algorithm(choice.algorithm)
         varied = [key for key, _ in choice.parameters if key.rstrip("_") == studied]
         self.form.show_model(choice.parameters, without=[*session.editor.unused(session.document.subject), *varied])
 
@@ -205,19 +204,11 @@ class CompetitorsPanel(QWidget):
             self._show()
 
     def _offer_additions(self) -> None:
-        choice = self._choice
-        self.additions.clear()
-        self.additions.addAction("A copy of the highlighted one", partial(self._add, choice.text))
-        family = ""
-        for algorithm in self._session.analysis.fitting:
-            if is_planner(algorithm.name) == is_planner(choice.text):
-                if family != algorithm.family:
-                    family = algorithm.family
-                    self.additions.addSeparator()
-                text = _with_shared_parameters(choice, algorithm, self._session.analysis.mdp)
-                self.additions.addAction(algorithm.title, partial(self._add, text))
+        choice, mdp = self._choice, self._session.analysis.mdp
+        alike = [each for each in offered_algorithms(self._session) if each.plans == choice.algorithm.plans]
+        AlgorithmPopup(self.adder, alike, lambda algorithm: self._add(_with_shared_parameters(choice, algorithm, mdp)))
 
-    def _add(self, text: str, *_: object) -> None:
+    def _add(self, text: str) -> None:
         with self._session.reporting():
             self.competitors.add(text, self.row)
             self.list.setCurrentIndex(self.competitors.index(len(self.competitors.rows) - 1))

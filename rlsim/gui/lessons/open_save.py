@@ -17,6 +17,7 @@ from rlsim.gui.lessons.thumbnails import ThumbnailCache
 from rlsim.gui.session.document import FileStamp
 from rlsim.gui.widgets.dialogs import ask_save_path
 from rlsim.gui.widgets.progress_dialog import cancellable
+from rlsim.gui.workspace.library_tree import LibraryEntry
 from rlsim.lessons.lesson import Lesson, Scene
 
 _COVER_SIZE = QSize(44, 28)
@@ -93,11 +94,11 @@ class LessonFilesPlugin(SavePlugin):
 
     def _add_to_library(self) -> None:
         library = self.window.workspace.library
-        entries = [(lesson_title(name), partial(self.open, name)) for name in lesson_names()]
+        entries = [LibraryEntry(lesson_title(name), partial(self.open, name), name) for name in lesson_names()]
         self.shelf = library.add_shelf("Lessons", entries, first=True)
-        for title, opener in entries:
+        for entry in entries:
             for menu in "File/Library/Lessons", "Lesson/Open a lesson":
-                self.commands.menu(menu).addAction(title, opener)
+                self.commands.menu(menu).addAction(entry.title, entry.open)
         self.commands.add("Help", "tour", lesson_title("tour"), partial(self.open, "tour"))
         self._covers: list[Scene] = []
         self.thumbnails = ThumbnailCache(self.session)

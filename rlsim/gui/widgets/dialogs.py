@@ -1,5 +1,6 @@
 """File dialogs, the question about unsaved changes, and dialogs that show or take text."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -13,10 +14,33 @@ from rlsim.gui.widgets.labels import ErrorLabel, accessible, note
 from rlsim.gui.widgets.layouts import column
 
 
+class LastFolder:
+    """Where the user last chose a file, which is where the next dialog opens. The window keeps it between starts."""
+
+    path = Path()
+
+    @classmethod
+    def remember(cls, name: str) -> Path | None:
+        """Take a dialog's answer, which is empty if it was cancelled."""
+        if not name:
+            return None
+        cls.path = Path(name).absolute().parent
+        return Path(name)
+
+    @classmethod
+    def within(cls, name: Path | str = "") -> str:
+        """Where a dialog should open, with a suggested name. A folder that has gone gives way to the current one."""
+        return str((cls.path if os.path.isdir(cls.path) else Path()) / name)  # noqa: PTH112 - it raises no error
+
+
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    return LastFolder.remember(QFileDialog.getExistingDirectory(parent, title, LastFolder.within()))
+
+
 def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
     """`kinds` is a filter such as "Tables (*.csv)"."""
-    name, _ = QFileDialog.getOpenFileName(parent, title, "", f"{kinds};;All files (*)")
-    return Path(name) if name else None
+    name, _ = QFileDialog.getOpenFileName(parent, title, LastFolder.within(), f"{kinds};;All files (*)")
+    return LastFolder.remember(name)
 
 
 def ask_save_path(
@@ -26,13 +50,16 @@ def ask_save_path(
 
     `others` maps more extensions to the names of their file types.
     """
-    path = suggested if isinstance(suggested, Path) else Path(re.sub(r"[^\w.]+", "-", suggested.lower()).lstrip("-."))
+    if isinstance(suggested, Path):
+        path = suggested.absolute()
+    else:
+        path = Path(re.sub(r"[^\w.]+", "-", suggested.lower()).lstrip("-."))
     filters = {f"{name} (*{suffix})": suffix for suffix, name in {path.suffix: kind, **(others or {})}.items()}
-    dialog = QFileDialog(parent, title, str(path), ";;".join(filters))
+    dialog = QFileDialog(parent, title, LastFolder.within(path), ";;".join(filters))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters.get(chosen, path.suffix)))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(path.suffix)
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    chosen = LastFolder.remember(dialog.selectedFiles()[0] if dialog.exec() else "")
     dialog.deleteLater()
     return chosen
 

@@ -90,6 +90,8 @@ class SceneBar(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.title, self.counter, self.script = ElidedLabel("title"), label(role="note"), SceneTextView(session)
         self.lesson, self._lesson_name = ElidedLabel("note"), ""
+        self._titles = [""]
+        self.counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tools = row(action_button(commands["all-panels"]), spacing=2)  # for editing
         self._tools, self.speed = container(self.tools), SpeedControl(session.run)
         self.speed.caption.hide()
@@ -111,7 +113,11 @@ class SceneBar(QFrame):
         self.lesson.setText(self._lesson_name)
         if measured_width(self) > self.width():
             self.lesson.clear()
-        hide_labels_to_fit(self._shrinkable, lambda: measured_width(self) <= self.width())
+        longest = max(map(self.title.fontMetrics().horizontalAdvance, self._titles))  # so that no title moves a button
+        room = self.width() - longest + self.title.fontMetrics().horizontalAdvance(self.title.text())
+        count = str(len(self._titles))
+        self.counter.setFixedWidth(self.counter.fontMetrics().horizontalAdvance(" / ".join([count, count])) + 2)
+        hide_labels_to_fit(self._shrinkable, lambda: measured_width(self) <= room)
 
     def icon_button(self, command: str) -> QToolButton:
         button = action_button(self._commands[command])
@@ -122,6 +128,7 @@ class SceneBar(QFrame):
     def show_lesson(self, model: LessonDocument, clicks: int, presenting: bool) -> None:
         scene, lesson = model.current, f"{model.title} (edited)" if model.modified else model.title
         self.title.setText(scene.title if scene else self._session.document.title if presenting else lesson)
+        self._titles = [each.title for each in model.scenes] or [""]
         self._lesson_name = lesson if scene and not presenting else ""
         self.counter.setText(f"{'–' if model.place is None else model.place + 1} / {len(model.scenes)}")
         self.script.show_scene(scene, clicks)
