@@ -36,6 +36,7 @@ class Subject(FrozenModel):
     version: Literal[1] = 1
     kind: str
     name: str = ""
+    topic: str = ""  # its group in the library, if it is built in
 
     @classmethod
     def new(cls) -> Self:

@@ -11,6 +11,19 @@ from rlsim.files.formats.world_file import subject_from_data
 
 _FOLDER = RESOURCES / "worlds"
 
+# The order of a course. A world's file names its topic, and topics that are not listed here come last.
+_TOPICS = (
+    "Bandits",
+    "MDPs and planning",
+    "Monte Carlo",
+    "TD learning",
+    "Learning and planning",
+    "Function approximation",
+    "Policy gradient",
+    "Human feedback",
+    "Optimization",
+)
+
 
 def builtin_names(kind: str | None = None) -> list[str]:
     """The names in alphabetical order, of one kind or of all."""
@@ -23,10 +36,24 @@ def builtin_title(name: str) -> str:
     return str(_data(name).get("name", name))
 
 
+def builtin_topics() -> dict[str, list[str]]:
+    """The names under each topic, in the order of their titles."""
+    topics: dict[str, list[str]] = {topic: [] for topic in _TOPICS}
+    for name in sorted(builtin_names(), key=builtin_title):
+        topics.setdefault(_data(name).get("topic", "More worlds"), []).append(name)
+    return {topic: names for topic, names in topics.items() if names}
+
+
+def builtin_keywords(name: str) -> str:
+    """What a search finds it by: its name, and the words at the top of its file, such as its kind."""
+    words = (value for key, value in _data(name).items() if isinstance(value, str) and key != "format")
+    return " ".join([name, *words])
+
+
 def builtin(name: str) -> Subject:
     if name not in builtin_names():
         raise InputError(f"there is no built-in world {name!r:.60}. {did_you_mean(name, builtin_names())}")
-    return subject_from_data(_data(name), name)
+    return subject_from_data(_data(name) | {"topic": ""}, name)  # a copy that the user saves is in no library
 
 
 @cache

@@ -5,18 +5,11 @@ from functools import partial
 from PySide6.QtGui import QKeySequence
 
 from rlsim.core.subject import Subject
-from rlsim.files.formats.builtin_worlds import builtin, builtin_names, builtin_title
+from rlsim.files.formats.builtin_worlds import builtin, builtin_keywords, builtin_title, builtin_topics
 from rlsim.files.formats.world_file import KINDS, subject_class
 from rlsim.gui.files.save_plugin import SavePlugin
 from rlsim.gui.session.document import FileStamp
-
-_SHELVES = {
-    "grid": "Gridworlds",
-    "bandit": "Bandits",
-    "blackjack": "Blackjack",
-    "graph": "State graphs",
-    "landscape": "Loss landscapes",
-}
+from rlsim.gui.workspace.library_tree import LibraryEntry
 
 
 class WorldFilesPlugin(SavePlugin):
@@ -26,7 +19,10 @@ class WorldFilesPlugin(SavePlugin):
         self.model, keys = self.session.document, QKeySequence.StandardKey
         for kind in KINDS:
             self.commands.add("File/New", f"new-{kind}", kind.capitalize(), partial(self.new, kind))
-            self._add_to_library(kind)
+        for topic, names in builtin_topics().items():
+            self._add_to_library(topic, names)
+        search = self.window.workspace.search_library
+        self.commands.add("File", "search-library", "Search the library", search, [keys.Find])
         self.commands["new-grid"].setShortcut(keys.New)
         self.commands.add("File", "save", "&Save", self.save, [keys.Save])
         self.commands.add("File", "save-as", "Save &as…", self.save_as, ["Ctrl+Shift+S"])
@@ -50,12 +46,14 @@ class WorldFilesPlugin(SavePlugin):
             self.session.load(subject, origin=origin, modified=modified)
         return True
 
-    def _add_to_library(self, kind: str) -> None:
-        shelf = _SHELVES.get(kind, kind.capitalize())
-        entries = [(builtin_title(name), partial(self.open_builtin, name)) for name in builtin_names(kind)]
-        self.window.workspace.library.add_shelf(shelf, entries)
-        for title, opener in entries:
-            self.commands.menu(f"File/Library/{shelf}").addAction(title, opener)
+    def _add_to_library(self, topic: str, names: list[str]) -> None:
+        entries = [
+            LibraryEntry(builtin_title(name), partial(self.open_builtin, name), builtin_keywords(name))
+            for name in names
+        ]
+        self.window.workspace.library.add_shelf(topic, entries)
+        for entry in entries:
+            self.commands.menu(f"File/Library/{topic}").addAction(entry.title, entry.open)
 
     def _show_title(self) -> None:
         document = self.session.document

@@ -1,6 +1,7 @@
 """The light or dark theme, the text size and the window size, which are remembered between launches."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication
@@ -9,6 +10,7 @@ from rlsim.drawing.theme import DARK, LIGHT
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import MAX_TEXT_SCALE, MIN_TEXT_SCALE, change_settings, read_settings
 from rlsim.gui.shell.style_sheet import apply_theme
+from rlsim.gui.widgets.dialogs import LastFolder
 
 _THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 _DEFAULT_SIZE = QSize(1600, 900)
@@ -20,6 +22,7 @@ class AppearancePlugin(Plugin):
         settings = read_settings()
         self._theme: str = settings.theme
         self._scale = settings.text_scale
+        LastFolder.path = Path(settings.folder)
         group = QActionGroup(self)
         for name, title in _THEMES.items():
             action = self.commands.add_checkable("View/Theme", f"theme-{name}", title, partial(self._choose, name))
@@ -40,7 +43,7 @@ class AppearancePlugin(Plugin):
         self.session.set_theme((DARK if dark else LIGHT).scaled(self._scale))
 
     def close(self) -> None:
-        change_settings(geometry=bytes(self.window.saveGeometry().data()).hex())
+        change_settings(geometry=bytes(self.window.saveGeometry().data()).hex(), folder=str(LastFolder.path))
 
     def _choose(self, theme: str, _: bool) -> None:
         self._theme = theme

@@ -31,10 +31,14 @@ class EditorSpec:
     speed: Callable[[Any], float] = lambda subject: DEFAULT_SPEED  # steps a second that suit a subject
     unused: Callable[[Any], Collection[str]] = lambda subject: ()  # algorithms' parameters that do nothing on it
 
+    def usual_algorithms(self, subject: Subject) -> tuple[str, ...]:
+        """The algorithms that a subject opens with: those that its file suggests, or else those of its kind."""
+        return suggested_algorithms(subject) or (
+            self.algorithms(subject) if callable(self.algorithms) else self.algorithms
+        )
+
     def options_for(self, subject: Subject) -> RunOptions:
-        """The options that a subject opens with: the algorithms that its file suggests, or else those of its kind."""
-        usual = self.algorithms(subject) if callable(self.algorithms) else self.algorithms
-        texts = suggested_algorithms(subject) or usual
+        texts = self.usual_algorithms(subject)
         with suppress(InputError):  # a world with faults has no table
             mdp = table_of(subject)
             texts = tuple(with_defaults(text, mdp) for text in texts)

@@ -27,6 +27,7 @@ class WindowSettings(FrozenModel):
     theme: Literal["system", "light", "dark"] = "system"
     text_scale: float = Field(default=1.0, ge=MIN_TEXT_SCALE, le=MAX_TEXT_SCALE)
     recent: tuple[str, ...] = ()
+    folder: str = ""  # where file dialogs open
     geometry: str = Field(default="", pattern="^[0-9a-f]*$")
 
 

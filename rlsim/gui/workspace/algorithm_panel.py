@@ -1,18 +1,17 @@
 """The panel in which the user chooses the algorithm and sets its parameters."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from rlsim.algorithms.catalogue import with_defaults
-from rlsim.core.algorithm import Algorithm
 from rlsim.gui.race.optimizer_list import OptimizerList
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box, set_items
 from rlsim.gui.widgets.dialogs import show_text
 from rlsim.gui.widgets.knob_form import KnobForm
-from rlsim.gui.widgets.labels import heading, label, plain_tooltip
+from rlsim.gui.widgets.labels import heading, label
 from rlsim.gui.widgets.layouts import column, container, row
 from rlsim.gui.widgets.python_highlighter import highlight_python
+from rlsim.gui.workspace.algorithm_chooser import AlgorithmChooser
 from rlsim.gui.workspace.option_models import EpisodeOptions, SeedOptions
 from rlsim.gui.workspace.pseudocode_view import PseudocodeView
 
@@ -23,7 +22,7 @@ class AlgorithmPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.chooser = combo_box("Algorithm", role="strong")
+        self.chooser = AlgorithmChooser(session, "Algorithm")
         self.policy = combo_box("Policy", "The policy to evaluate, or to start from.")
         self.racers = OptimizerList(session)
         self.form = KnobForm(session.change_parameters, more="More parameters, seed", wide=True)
@@ -37,7 +36,6 @@ class AlgorithmPanel(QWidget):
         source = button("", "mdi6.code-tags", self.show_source, "Show this algorithm's source")
         top = row(self._heading, self.chooser, None, self._copy, source, spacing=2, stretch=(0, 100))
         self.setLayout(column(top, self.racers, self._policy_row, self.form, self.pseudocode, stretch=(0, 0, 0, 0, 1)))
-        self._offered: tuple[Algorithm, ...] = ()
         self.chooser.activated.connect(self._choose)
         self.policy.activated.connect(self._choose_policy)
         session.optionsChanged.connect(self._show_options)
@@ -85,20 +83,7 @@ class AlgorithmPanel(QWidget):
 
     def _show_choice(self) -> None:
         self.form.show_model(self._choice.parameters, without=self._session.editor.unused(self._session.subject))
-        current = self._choice.algorithm
-        fitting = self._session.analysis.fitting
-        offered = fitting if current in fitting else (current, *fitting)
-        if offered != self._offered:
-            self._offered = offered
-            self.chooser.clear()
-            for before, algorithm in zip((offered[0], *offered), offered, strict=False):
-                if before.family != algorithm.family:
-                    self.chooser.insertSeparator(self.chooser.count())
-                self.chooser.addItem(algorithm.title, algorithm.name)
-                tip = plain_tooltip(f"{algorithm.family}. {algorithm.summary}")
-                self.chooser.setItemData(self.chooser.count() - 1, tip, Qt.ItemDataRole.ToolTipRole)
-        self.chooser.setCurrentIndex(self.chooser.findData(current.name))
-        self.chooser.setToolTip(plain_tooltip(current.summary))
+        self.chooser.show_algorithm(self._choice.algorithm)
 
     def _show_line(self) -> None:
         run, explanation = self._session.run, self._session.explanation

@@ -5,10 +5,9 @@ from functools import partial
 
 from PySide6.QtCore import Qt, SignalInstance
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from rlsim.gui.session.session import Session
-from rlsim.gui.widgets.labels import heading
 from rlsim.gui.widgets.layouts import card, column, container, row, scroll_area
 from rlsim.gui.widgets.splitter import GAP, AutoSplitter
 from rlsim.gui.workspace.algorithm_panel import AlgorithmPanel
@@ -31,7 +30,7 @@ class Workspace(QWidget):
         self._session = session
         self.boards = BoardArea(session)
         self.world = WorldPanel(session, self.boards)
-        self.library = LibraryTree()
+        self.library = LibraryTree("the library")
         self.layers, self.timeline, self.tabs = LayerBar(session), TimelineBar(session), DetailTabs(session)
         self.algorithm = AlgorithmPanel(session)
         curves = CurveColumn(session)
@@ -39,7 +38,7 @@ class Workspace(QWidget):
         padded = partial(column, spacing=10, margins=(9, 8, 8, 4))
         self.regions: dict[str, QWidget] = {
             "world": self.world,
-            "library": container(column(heading("Library"), self.library)),
+            "library": container(column(self.library.search, self.library)),
             "layers": self.layers,
             "timeline": self.timeline,
             "details": card(column(self.tabs), margin=10),
@@ -64,6 +63,12 @@ class Workspace(QWidget):
         self.boards.left.connect(self._centre.schedule_fit)
         self._right.grow_to_fit(regions["algorithm"], _MAX_ALGORITHM)
         self.algorithm.pseudocode.changed.connect(self._right.reset_sizes)
+
+    def search_library(self) -> None:
+        self.library.search.setFocus()
+        self.library.search.selectAll()
+        for area in self.regions["left"].findChildren(QScrollArea, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            area.ensureWidgetVisible(self.regions["library"])
 
     def make_room_for(self, panel: ThrottledPanel, when: Callable[[], bool], until: SignalInstance) -> None:
         """Let a tab take height from the canvas, so that it does not have to scroll."""

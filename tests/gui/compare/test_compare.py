@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QApplication
 
 import rlsim
 from rlsim.core.errors import InputError
@@ -95,10 +96,11 @@ def test_the_list_is_a_sound_model_whose_edits_can_be_undone(open_page, finish, 
     page = open_page(curves())
     side, undo = page.side, page.session.document.undo_stack
     qtmodeltester.check(side.competitors)
-    side.additions.aboutToShow.emit()
-    offered = {action.text(): action for action in side.additions.actions()}
+    side.adder.click()
+    tree = QApplication.activePopupWidget().tree
+    offered = {item.text(): item.index() for item in tree.found}
     assert not {"Value iteration", "Adam", "Thompson sampling"} & offered.keys()
-    offered["Expected Sarsa"].trigger()
+    tree.clicked.emit(offered["Expected Sarsa"])
     assert page.capture().algorithms == (*PAIR, "expected-sarsa:alpha=0.5")
     assert not side.competitors.setData(side.competitors.index(0), "sarsa:alfa=1")
     assert "alpha" in page.window.banners.text("told")

@@ -8,7 +8,7 @@ from sympy import sympify
 
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.charts.data import curve_chart
-from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+from rlsim.files.formats.builtin_worlds import builtin, builtin_names, builtin_title
 from rlsim.gui.canvases.visibility import entry_tooltip
 from rlsim.gui.details.plugin import DetailsPlugin
 from rlsim.gui.workspace.curve_panel import visible_curves
@@ -151,7 +151,8 @@ def test_a_long_name_is_whole_in_the_header_of_a_small_screen(open_window, qtbot
     window = open_window("football")
     window.resize(1024, 768)
     title = window.header.title
-    qtbot.waitUntil(lambda: window.header.width() == 1024 and title.width() >= title.sizeHint().width())
+    qtbot.waitUntil(lambda: window.header.width() == 1024 and title.height() >= title.heightForWidth(title.width()))
+    assert title.text() == window.session.subject.name
 
 
 def test_the_sliders_go_back_in_time_with_the_canvas(open_window, settle):
@@ -227,10 +228,10 @@ def test_every_kind_opens_from_the_library_and_fits_a_small_screen(open_window, 
     window = open_window()
     library = window.workspace.library
     qtmodeltester.check(library.shelves)
-    _lessons, *shelves = map(library.shelves.item, range(6))
-    assert sum(shelf.rowCount() for shelf in shelves) == len(builtin_names())
-    for shelf, kind in zip(shelves, ["grid", "bandit", "blackjack", "graph", "landscape"], strict=True):
-        library.clicked.emit(shelf.child(0).index())
+    items = {item.text(): item for item in library.found if item.parent().text() != "Lessons"}
+    assert sorted(items) == sorted(map(builtin_title, builtin_names()))
+    for kind in "grid", "bandit", "blackjack", "graph", "landscape":
+        library.clicked.emit(items[builtin_title(builtin_names(kind)[0])].index())
         settle(window.session)
         assert window.workspace.boards.canvas.board.subject.kind == kind
         assert window.minimumSizeHint().width() <= 1024
