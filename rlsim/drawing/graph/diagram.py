@@ -1,6 +1,6 @@
-"""Draws a graph as states joined by labelled arrows, at rest or while one state is dragged."""
+"""Draws a graph as states joined by labelled arrows, at rest or while a state or a label is dragged."""
 
-from itertools import chain
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -10,26 +10,30 @@ from rlsim.core.explanation import TableEntry, format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.drawing.board import Board
 from rlsim.drawing.colour_scale import number_formats
-from rlsim.drawing.graph.diagram_layout import DiagramLayout, EdgeLabel, GraphElement, edge_shapes, label_width
-from rlsim.drawing.graph.edge_routing import point_along, reroute_state
+from rlsim.drawing.graph.diagram_layout import DiagramLayout, EdgeLabel, GraphElement, edge_shapes
+from rlsim.drawing.graph.edge_routing import point_along, route_edges
+from rlsim.drawing.graph.label_text import PIN_WIDTH
 from rlsim.drawing.primitives.margins import draw_margins
-from rlsim.drawing.primitives.markers import draw_agent, draw_badge, draw_pin, with_callouts
+from rlsim.drawing.primitives.markers import badge_box, draw_agent, draw_badge, draw_pin, nearest_free, with_callouts
 from rlsim.drawing.primitives.pixmap_cache import Box, draw_cached
 from rlsim.drawing.primitives.shapes import box_at, fill_with, inset, painter_state, pen, stroke_with
-from rlsim.drawing.primitives.text import LEFT, LEGIBLE_TEXT, RIGHT, draw_first_fitting, draw_text, elided, text_width
+from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_first_fitting, draw_text
 from rlsim.drawing.theme import Theme, faded, mixed, text_colour_on
 from rlsim.drawing.visibility import entries_above
 from rlsim.runs.snapshot import AgentMove
+from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.auto_layout import ComplexPoints
 
 
 class StateDiagram(DiagramLayout):
     def draw(self, qpainter: QPainter) -> None:
-        boxes = chain(map(self.state_box, self.states), (label.box for label in self.action_labels.values()))
-        with with_callouts(qpainter, self.area, self.board, self.place_of, self.text_size, self.theme, boxes):
+        with with_callouts(qpainter, self.area, self.board, self.place_of, self._badge_size, self.theme, self._taken):
             self.draw_parts(qpainter)
         scale = self.shown.scale if self.shown and self.shown.has_values else None
-        draw_margins(qpainter, self.rect, self.shown.title if self.shown else self._unfinished(), scale, self.theme)
+        heading = self.shown.title if self.shown else self._unfinished()
+        draw_margins(
+            qpainter, self.rect, heading if self.labelled else f"{heading} · zoom in for the labels", scale, self.theme
+        )
 
     def draw_parts(self, qpainter: QPainter) -> None:
         with painter_state(qpainter, clip=self.area):
@@ -50,9 +54,20 @@ class StateDiagram(DiagramLayout):
     def ring(self, qpainter: QPainter, part: GraphElement, ink: QColor, gap: float = 0, dashed: bool = False) -> None:
         """An outline that follows a part's shape, `gap` outlines away from it."""
         if box := self.box_of(part):
-            width = min(max(self.unit * 0.025, 2), 4)
+            width = min(max(self.text_size * 0.15, 2), 4)
             stroke_with(qpainter, ink, width, dashed)
             self._shape(qpainter, part, inset(box, -width * (0.5 + 1.4 * gap)))
+
+    @cached_property
+    def _taken(self) -> list[QRectF]:
+        """The boxes that a badge must keep off."""
+        labels = *self.action_labels.values(), *self.outcome_labels
+        notes = (self.box_around(note.centre, note.size) for note in self.routing.notes.values())
+        return [*map(self.state_box, self.states), *(label.box for label in labels), *notes]
+
+    @property
+    def _badge_size(self) -> float:
+        return min(max(0.85 * self.text_size, 10), 16 * self.theme.scale)
 
     def _shape(self, qpainter: QPainter, part: GraphElement, box: QRectF) -> None:
         if part.action is not None:
@@ -68,7 +83,7 @@ class StateDiagram(DiagramLayout):
     def _ink(self, pair: int) -> QColor:
         if self.shown and self.shown.losses is not None and self.shown.losses[pair] > 0:
             return self.theme.bad
-        return mixed(mixed(self.theme.muted, self.theme.panel, 0.3), self.theme.ink, self._weight(pair) ** 0.5)
+        return mixed(mixed(self.theme.muted, self.theme.panel, 0.12), self.theme.ink, self._weight(pair) ** 0.5)
 
     def _draw_traces(self, qpainter: QPainter) -> None:
         """A halo that shrinks as a state's eligibility fades."""
@@ -80,12 +95,12 @@ class StateDiagram(DiagramLayout):
 
     def _draw_edges(self, qpainter: QPainter) -> None:
         """Those of the policy go on top, and are thicker unless the graph is so small that they would blot it."""
-        thin = min(max(self.unit * 0.01, 1), 1.8)
+        thin = min(max(self.text_size * 0.095, 1), 2.2)
         with painter_state(qpainter):
             qpainter.translate(self.point(0j))
             qpainter.scale(self.unit, self.unit)
             for pair in sorted(self.action_labels, key=self._weight):
-                colour, (stem, arrows) = self._ink(pair), edge_shapes(self.routing.routes[pair])
+                colour, (stem, arrows) = self._ink(pair), edge_shapes(self.routing.routes[pair], 0.8 * self.style.em)
                 qpainter.setPen(pen(colour, thin * (1 + 1.3 * self._weight(pair) * self.labelled) / self.unit))
                 qpainter.drawPolyline(stem)
                 for branch in self.branches[pair]:
@@ -107,34 +122,23 @@ class StateDiagram(DiagramLayout):
         self._draw_words(qpainter, name, spellings, text_colour_on(fill))
 
     def _draw_words(self, qpainter: QPainter, name: str, value: list[str], ink: QColor) -> None:
-        """A spelling of a state's value, with its name over it where that fits, and otherwise beside the state."""
-        radius, centre, scale = self.radius, self.state_box(name).center(), self.theme.scale
-        wanted = max(radius * min((0.4 if value else 0.55) * scale, 0.6), LEGIBLE_TEXT * self.labelled)
-        lines = [name] if value or text_width(name, True) * wanted <= 1.45 * radius else name.rsplit(" ", 1)
-        size = min(wanted, 1.45 * radius / max(0.1, *(text_width(line, not value) for line in lines)))
-        inside = size >= max(LEGIBLE_TEXT, min(0.34 * radius, 12 * scale))
-        if inside:
-            for row, text in enumerate(lines):
-                lift = 0.42 * radius if value else 1.1 * size * ((len(lines) - 1) / 2 - row)
-                line = box_at(centre - QPointF(0, lift), 1.45 * radius, radius)
-                draw_text(qpainter, line, text, ink, size, bold=not value)
-        elif name in self.terminal:
+        """A spelling of a state's value, with its name over it where that fits."""
+        radius, centre, size = self.radius, self.state_box(name).center(), self.text_size
+        lines = self.routing.names.get(name, []) if self.labelled else []
+        for row, text in enumerate(lines):
+            lift = 0.55 * size if value else 1.1 * size * ((len(lines) - 1) / 2 - row)
+            draw_text(qpainter, box_at(centre - QPointF(0, lift), 1.75 * radius, size), text, ink, size)
+        if name in self.terminal and not lines:
             value = ["end"]
-        line = box_at(centre + QPointF(0, 0.2 * radius * inside), 1.75 * radius, radius)
-        draw_first_fitting(qpainter, line, value, ink, radius * min(0.52 * scale, 0.75), bold=True)
-        caption = self.graph.captions.get(name, "") if name in self.known else ""
-        self._draw_beside(qpainter, name, " · ".join(filter(None, ["" if inside else name, caption])))
-
-    def _draw_beside(self, qpainter: QPainter, name: str, words: str) -> None:
-        """The start's pin and then some words, over or under a state, whichever is clearer."""
-        centre, size, gap = self.state_box(name).center(), self.text_size, self.radius
-        outward = QPointF(0, -1 if name in self.routing.busy_below else 1)
-        if self.graph.start_probabilities().get(name, 0) > 0:
-            draw_pin(qpainter, centre + outward * 1.45 * gap, 0.55 * self.radius, self.theme.muted)
-            gap *= 1.75
-        if words and self.unit >= 30:
-            line = box_at(centre + outward * (gap + 0.9 * size), self.unit, size)
-            draw_text(qpainter, line, elided(words, 1.25 * self.unit, size), self.theme.muted, size)
+        line = box_at(centre + QPointF(0, 0.65 * size if lines else 0), 1.7 * radius, radius)
+        draw_first_fitting(qpainter, line, value, ink, (1.15 if lines else 1.35) * size, bold=True)
+        if note := self.routing.notes.get(name):
+            box = self.box_around(note.centre, note.size)
+            if self.graph.start_probabilities().get(name, 0) > 0:
+                draw_pin(qpainter, QPointF(box.left() + 0.7 * size, box.center().y()), 1.3 * size, self.theme.muted)
+                box.setLeft(box.left() + PIN_WIDTH * size)
+            words = " · ".join(filter(None, [note.name, note.caption if name in self.known else ""]))
+            draw_text(qpainter, box, words, self.theme.ink if note.name else self.theme.muted, size)
 
     def _draw_action_label(self, qpainter: QPainter, pair: int, label: EdgeLabel) -> None:
         theme, edge, box = self.theme, self._ink(pair), label.box
@@ -145,7 +149,7 @@ class StateDiagram(DiagramLayout):
         self._shape(qpainter, label.part, box)
         size, ink = self.text_size, text_colour_on(fill)
         if self.shown and self.q is not None and self.labelled:
-            line = box.translated(0, 0.55 * size * bool(label.text))
+            line = box.translated(0, 0.55 * size)
             draw_text(qpainter, line, self.shown.scale.text(self.q[pair]), ink, 1.05 * size, bold=True)
             box = box.translated(0, -0.58 * size)
         _write(qpainter, box, label, ink, size)
@@ -153,7 +157,7 @@ class StateDiagram(DiagramLayout):
     def _draw_outcome_label(self, qpainter: QPainter, label: EdgeLabel) -> None:
         fill_with(qpainter, self.theme.panel)
         self._shape(qpainter, label.part, label.box)
-        _write(qpainter, label.box, label, self.theme.ink, self.outcome_text_size)
+        _write(qpainter, label.box, label, self.theme.ink, self.text_size)
 
     def _draw_highlights(self, qpainter: QPainter) -> None:
         """Rings and badges, from the faintest to the most pressing."""
@@ -178,8 +182,10 @@ class StateDiagram(DiagramLayout):
 
     def _badge(self, qpainter: QPainter, part: GraphElement, text: str, colour: QColor) -> None:
         if box := self.box_of(part):
-            size = self.text_size
-            draw_badge(qpainter, QPointF(box.center().x(), box.top() - 0.8 * size), text, colour, size)
+            size = self._badge_size
+            over = badge_box(QPointF(box.center().x(), box.top() - 0.9 * size), text, size)
+            free = nearest_free(over, self.area.intersected(inset(over, -4 * size)), self._taken) or over
+            self._taken.append(draw_badge(qpainter, free.center(), text, colour, size))
 
     def _draw_faults(self, qpainter: QPainter) -> None:
         for fault in self.graph.faults():
@@ -208,11 +214,11 @@ class StateDiagram(DiagramLayout):
         state = move.next_state if move else snapshot.upcoming
         if state is not None and self.names[state] in self.states:
             place = point_along(self._path_of(move), motion) if move and motion < 1 else self._agent_position(state)
-            draw_agent(qpainter, self.point(place), max(0.42 * self.radius, 4), self.theme)
+            draw_agent(qpainter, self.point(place), max(0.36 * self.radius, 4), self.theme)
 
     def _agent_position(self, state: int) -> complex:
         """On a state's shoulder, clear of its numbers."""
-        return self.routing.places[self.names[state]] + 0.22 - 0.22j
+        return self.routing.places[self.names[state]] + self.routing.radius * (0.92 - 0.92j)
 
     def _path_of(self, move: AgentMove) -> ComplexPoints:
         """The edges that a move went along."""
@@ -225,22 +231,34 @@ class StateDiagram(DiagramLayout):
 
 def _write(qpainter: QPainter, box: QRectF, label: EdgeLabel, ink: QColor, size: float) -> None:
     """A label's text and then its reward in bold, centred together."""
-    line = box_at(box.center(), size * label_width(label.text, label.reward) + 1, box.height())
-    draw_text(qpainter, line, label.text, ink, size, align=LEFT)
-    draw_text(qpainter, line, label.reward, ink, size, bold=True, align=RIGHT)
+    size = int(size)  # rounded up, a long text would run into its reward
+    line = box_at(box.center(), size * label.words.width + 1, box.height())
+    draw_text(qpainter, line, label.words.text, ink, size, align=LEFT)
+    draw_text(qpainter, line, label.words.reward, ink, size, bold=True, align=RIGHT)
 
 
-def draw_drag_preview(qpainter: QPainter, rect: QRectF, board: Board, theme: Theme, state: str, to: complex) -> None:
-    draw_cached(qpainter, rect, _draw_the_rest, rect.getRect(), board, theme, state)
+def draw_drag_preview(
+    qpainter: QPainter, rect: QRectF, board: Board, theme: Theme, part: GraphElement, moved: Graph
+) -> None:
+    """The board's diagram with one part where `moved` has it. Only that part's edges are routed and drawn afresh."""
+    draw_cached(qpainter, rect, _draw_the_rest, rect.getRect(), board, theme, part)
     diagram = StateDiagram(rect, board, theme)
-    diagram.routing = reroute_state(diagram.routing, diagram.graph.terminal, state, to)
-    diagram.states = {state}
-    diagram.pairs = [pair for pair in diagram.pairs if diagram.routing.routes[pair].touches(state)]
+    diagram.states, diagram.pairs = _moving_with(diagram, part)
+    kept = tuple(route for pair, route in enumerate(diagram.routing.routes) if pair not in diagram.pairs)
+    diagram.routing = route_edges(moved, diagram.style, kept)
     diagram.draw_parts(qpainter)
 
 
-def _draw_the_rest(qpainter: QPainter, box: Box, board: Board, theme: Theme, state: str) -> None:
+def _draw_the_rest(qpainter: QPainter, box: Box, board: Board, theme: Theme, part: GraphElement) -> None:
     diagram = StateDiagram(QRectF(*box), board, theme)
-    diagram.states -= {state}
-    diagram.pairs = [pair for pair in diagram.pairs if not diagram.routing.routes[pair].touches(state)]
+    states, pairs = _moving_with(diagram, part)
+    diagram.states, diagram.pairs = diagram.states - states, [pair for pair in diagram.pairs if pair not in pairs]
     diagram.draw(qpainter)
+
+
+def _moving_with(diagram: StateDiagram, part: GraphElement) -> tuple[set[str], list[int]]:
+    """The states and the pairs that a drag of `part` moves."""
+    routes = enumerate(diagram.routing.routes)
+    if part.action is None:
+        return {part.state}, [pair for pair, route in routes if route.touches(part.state)]
+    return set(), [pair for pair, route in routes if (route.source, route.action) == part[:2]]

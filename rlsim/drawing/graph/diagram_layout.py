@@ -1,5 +1,7 @@
 """A diagram laid out on the page: where its states, edges and labels go, and what the labels may say."""
 
+import math
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from itertools import compress
 from typing import NamedTuple, cast
@@ -10,24 +12,25 @@ from PySide6.QtGui import QPolygonF
 
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.board import Board
-from rlsim.drawing.graph.edge_routing import RADIUS, ActionRoute, OutcomeEdge, route_edges
+from rlsim.drawing.graph import label_text
+from rlsim.drawing.graph.edge_routing import ActionRoute, OutcomeEdge, route_edges
+from rlsim.drawing.graph.fitting import MAX_STRETCH, fitted_style
+from rlsim.drawing.graph.label_text import DiagramStyle, LabelText
+from rlsim.drawing.graph.obstacles import corners_of
 from rlsim.drawing.primitives.margins import content_rect
 from rlsim.drawing.primitives.shapes import box_at, polygon_of
-from rlsim.drawing.primitives.text import LEGIBLE_TEXT, text_width
+from rlsim.drawing.primitives.text import SMALLEST_TEXT
 from rlsim.drawing.theme import Theme
 from rlsim.drawing.visibility import visible_data
 from rlsim.runs.view_state import BoardLayer, Hideable
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.auto_layout import MAX_DRAWN_ROWS, ComplexPoints
-from rlsim.worlds.reward_text import reward_label
 
-CAMERA_KEYS = "left", "top", "width", "height"  # the view, in the graph's units; without them the whole graph is fitted
 PAIR_LAYERS = BoardLayer.Q, BoardLayer.VISITS, BoardLayer.ERROR  # those that put a number on each action
 
-_LARGEST_UNIT = 220  # pixels between neighbours, when fitting
-_SMALLEST_LABELLED = 48
-_LONGEST_LABEL = 22
-_HEAD = 0.105
+_VIEW_KEYS = "left", "top", "width", "height"  # of a camera, in the graph's units
+_HELD = "held-width"  # marks a camera that only keeps the diagram still while it is edited, on a canvas this wide
+_WANTED_TEXT, _LARGEST_TEXT = 15, 22  # pixels, before the theme's scale
 
 
 class GraphElement(NamedTuple):
@@ -41,29 +44,42 @@ class GraphElement(NamedTuple):
 class EdgeLabel(NamedTuple):
     part: GraphElement
     box: QRectF
-    text: str
-    reward: str
+    words: LabelText
 
 
 class DiagramLayout:
     def __init__(self, rect: QRectF, board: Board, theme: Theme) -> None:
         self.rect, self.board, self.theme = rect, board, theme
         self.graph = cast(Graph, board.subject)
-        self.routing = route_edges(self.graph)
-        self.names = list(self.routing.places)
-        self.states, self.pairs = set(self.names), list(range(len(self.routing.routes)))  # those to draw
         self.shown = visible_data(board) if board.mdp else None
         self.q = self.shown.q if self.shown and self.shown.layer in PAIR_LAYERS else None
+        self.area = content_rect(rect, theme)
+        self._camera = self._usable(board.view.camera)
+        self.is_panned = bool(self._camera) and _HELD not in self._camera
+        self.style = self._style()
+        self.routing = route_edges(self.graph, self.style)
+        self.names = list(self.routing.places)
+        self.states, self.pairs = set(self.names), list(range(len(self.routing.routes)))  # those to draw
         # Of a hidden model, it is not known whether a state is terminal until the agent has been there.
         self.known = set(compress(self.names, self.shown.model) if self.shown else self.names)
         self.terminal = self.known.intersection(self.graph.terminal)
-        self.area = content_rect(rect, theme)
         self.unit, self._origin = self._fit()
-        self.radius = RADIUS * self.unit
-        self.text_size = max(min(min(self.unit * 0.105, 17) * theme.scale, self.unit * 0.15), LEGIBLE_TEXT)
-        self.outcome_text_size = max(0.9 * self.text_size, LEGIBLE_TEXT)
-        self.labelled = self.unit >= _SMALLEST_LABELLED
-        self.cramped = self.text_size > 0.115 * self.unit  # an action's label has room for its name or its number
+        self.radius, self.text_size = self.routing.radius * self.unit, self.style.em * self.unit
+        self.labelled = self.text_size >= SMALLEST_TEXT
+
+    def camera_with(self, place: complex, point: QPointF, unit: float) -> dict[str, float]:
+        """The camera that draws `place` at `point`, with `unit` pixels to each of the graph's units."""
+        near = place + complex(self.area.left() - point.x(), self.area.top() - point.y()) / unit
+        view = near.real, near.imag, self.area.width() / unit, self.area.height() / unit
+        return dict(zip(_VIEW_KEYS, view, strict=True), em=self.style.em, stretch=self.style.stretch)
+
+    def held_camera(self) -> dict[str, float]:
+        """One that keeps this view while the diagram fits in it. On a canvas of another width it has no effect."""
+        return self.camera_with(0j, self.point(0j), self.unit) | {_HELD: self.rect.width()}
+
+    def position(self, place: complex) -> tuple[float, float]:
+        """A place as a graph's file holds it."""
+        return place.real / self.style.stretch, place.imag
 
     def point(self, place: complex) -> QPointF:
         at = self._origin + place * self.unit
@@ -74,6 +90,10 @@ class DiagramLayout:
 
     def state_box(self, name: str) -> QRectF:
         return box_at(self.point(self.routing.places[name]), 2 * self.radius, 2 * self.radius)
+
+    def box_around(self, place: complex, size: complex) -> QRectF:
+        """`size` is in the graph's units."""
+        return box_at(self.point(place), size.real * self.unit, size.imag * self.unit)
 
     def box_of(self, part: GraphElement) -> QRectF | None:
         """Where a part is drawn, if it is."""
@@ -142,42 +162,53 @@ class DiagramLayout:
         forks = (pair for pair in self.pairs if len(routes[pair].branches) > 1 and self.labelled)
         return [self._outcome_label(routes[pair], branch) for pair in forks for branch in self.branches[pair]]
 
+    def _usable(self, camera: Mapping[str, float]) -> Mapping[str, float]:
+        whole = all(key in camera for key in _VIEW_KEYS) and min(camera["width"], camera["height"]) > 0
+        return camera if whole and camera.get(_HELD, self.rect.width()) == self.rect.width() else {}
+
+    def _style(self) -> DiagramStyle:
+        secretive = bool(self.board.view.hidden & {Hideable.MODEL, Hideable.MEANS})
+        style = DiagramStyle(numbers=self.q is not None, secretive=secretive)
+        if camera := self._camera:
+            em, stretch = np.clip(
+                [camera.get("em", style.em), camera.get("stretch", 1)], [0.01, 1], [1000, MAX_STRETCH]
+            ).tolist()
+            return style._replace(em=em, stretch=stretch)
+        room = complex(self.area.width(), self.area.height())
+        return fitted_style(self.graph, style, room, _WANTED_TEXT * self.theme.scale)
+
     def _fit(self) -> tuple[float, complex]:
-        camera, area = self.board.view.camera, self.area
-        near, far = self.routing.corners
-        size, largest = far - near, _LARGEST_UNIT * self.theme.scale
-        if all(key in camera for key in CAMERA_KEYS) and min(camera["width"], camera["height"]) > 0:
-            near, size = complex(camera["left"], camera["top"]), complex(camera["width"], camera["height"])
-            largest = 10 * _LARGEST_UNIT
-        unit = min(area.width() / size.real, area.height() / size.imag, largest)
-        return unit, complex(area.center().x(), area.center().y()) - (near + size / 2) * unit
+        camera, area, (near, far) = self._camera, self.area, self.routing.corners
+        largest = math.inf if camera else _LARGEST_TEXT * self.theme.scale / self.style.em
+        if camera:
+            corner = complex(camera["left"], camera["top"])
+            view = [corner, corner + complex(camera["width"], camera["height"])]
+            near, far = corners_of(np.array(view if self.is_panned else [*view, near, far]))
+        unit = min(area.width() / (far - near).real, area.height() / (far - near).imag, largest)
+        return unit, complex(area.center().x(), area.center().y()) - (near + far) / 2 * unit
 
     def _action_label(self, route: ActionRoute, travelled: bool) -> EdgeLabel:
-        part, centre, size = GraphElement(route.source, route.action), self.point(route.hub), self.text_size
+        part, rows = GraphElement(route.source, route.action), route.transitions
         if not self.labelled:
-            return EdgeLabel(part, box_at(centre, 0.2 * self.unit, 0.2 * self.unit), "", "")
-        if self.q is not None and self.cramped:
-            return EdgeLabel(part, box_at(centre, 4.1 * size, 1.55 * size), "", "")
-        text, reward = _short(route.action), ""
-        if len(route.branches) == 1 and travelled:
-            p = route.branches[0].transition.p
-            text += "" if p == 1 else f" (p {format_number(p)})"
-            reward = self._reward(route.branches[0])
-        width = max(label_width(text, reward), 0 if self.q is None else 3.2) + 0.9
-        return EdgeLabel(part, box_at(centre, size * width, size * (1.55 if self.q is None else 2.6)), text, reward)
+            return EdgeLabel(part, self.box_around(route.hub, self.style.em * (1.2 + 1.2j)), LabelText(""))
+        words = LabelText(label_text.shortened(route.action))
+        if travelled:
+            words = label_text.action_text(rows, self.style, self._hides_reward(route.branches[0]))
+        return EdgeLabel(
+            part, self.box_around(route.hub, self.style.em * label_text.action_size(words, self.style)), words
+        )
 
     def _outcome_label(self, route: ActionRoute, branch: OutcomeEdge) -> EdgeLabel:
-        text = "?" if self.hides(Hideable.MODEL, route.source) else format_number(branch.transition.p)
-        reward, size = self._reward(branch), self.outcome_text_size
-        box = box_at(self.point(branch.middle), size * (label_width(text, reward) + 0.4), size * 1.25)
-        return EdgeLabel(GraphElement(route.source, route.action, branch.row), box, text, reward)
+        probability = "?" if self.hides(Hideable.MODEL, route.source) else format_number(branch.transition.p)
+        shared = label_text.shares_reward(route.transitions, self.style)
+        reward = "" if shared else label_text.reward_words(branch.transition, self._hides_reward(branch))
+        words = label_text.outcome_text(probability, reward)
+        box = self.box_around(branch.middle, self.style.em * label_text.outcome_size(words))
+        return EdgeLabel(GraphElement(route.source, route.action, branch.row), box, words)
 
-    def _reward(self, branch: OutcomeEdge) -> str:
-        source, _, _, _, reward, ends = branch.transition
-        fixed = isinstance(reward, int | float)
-        hidden = self.hides(Hideable.MEANS, source) or (self.hides(Hideable.MODEL, source) and not fixed)
-        text = "?" if hidden else "" if reward == 0 else _short(reward_label(reward))
-        return f"{text} ends".strip() if ends else text
+    def _hides_reward(self, branch: OutcomeEdge) -> bool:
+        source, fixed = branch.transition.source, isinstance(branch.transition.reward, int | float)
+        return self.hides(Hideable.MEANS, source) or (self.hides(Hideable.MODEL, source) and not fixed)
 
     @cached_property
     def _travelled(self) -> set[int]:
@@ -192,32 +223,23 @@ class DiagramLayout:
         return rows
 
 
-def label_width(text: str, reward: str) -> float:
-    """As a multiple of the text's size."""
-    return text_width(text) + (0.4 + text_width(reward, True) if reward else 0)
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…"
-
-
 class ArrowShape(NamedTuple):
     shaft: QPolygonF
     head: QPolygonF
 
 
 @lru_cache(maxsize=4 * MAX_DRAWN_ROWS)
-def edge_shapes(route: ActionRoute) -> tuple[QPolygonF, dict[int, ArrowShape]]:
-    """Its stem, and each row's arrow."""
-    return _polygon(route.stem), {branch.row: _arrow(branch.path) for branch in route.branches}
+def edge_shapes(route: ActionRoute, head: float) -> tuple[QPolygonF, dict[int, ArrowShape]]:
+    """Its stem, and each row's arrow, whose head is `head` long."""
+    return _polygon(route.stem), {branch.row: _arrow(branch.path, head) for branch in route.branches}
 
 
-def _arrow(path: ComplexPoints) -> ArrowShape:
+def _arrow(path: ComplexPoints, length: float) -> ArrowShape:
     tip = path[-1]
-    shaft = path[np.abs(path - tip) > _HEAD]
+    shaft = path[np.abs(path - tip) > length]
     back = (shaft[-1] if len(shaft) else path[0]) - tip
-    back *= _HEAD / (abs(back) or 1)
-    head = tip + back * np.array([0, 1 + 0.42j, 1 - 0.42j])
+    back *= length / (abs(back) or 1)
+    head = tip + back * np.array([0, 1 + 0.4j, 1 - 0.4j])
     return ArrowShape(_polygon(np.append(shaft, tip + back)), _polygon(head))
 
 

@@ -10,6 +10,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.graph.bar_chart import StateBarChart
 from rlsim.drawing.graph.diagram import StateDiagram
 from rlsim.drawing.graph.edge_routing import route_edges
+from rlsim.drawing.graph.label_text import DiagramStyle
 from rlsim.drawing.graph.state_table import StateTable
 from rlsim.drawing.painter import BoardPainter
 from rlsim.drawing.theme import LIGHT, Theme
@@ -32,7 +33,7 @@ class GraphPainter(BoardPainter):
         graph = cast(Graph, board.subject)
         if renderer_for(graph, board.view.form) is not StateDiagram:
             return super().aspect(board)
-        near, far = route_edges(graph).corners
+        near, far = route_edges(graph, DiagramStyle()).corners
         return min(max(((far - near).real + 0.5) / ((far - near).imag + 0.2), 0.8), 2.6)
 
     def _draw(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:

@@ -1,5 +1,6 @@
 """Edits of a graph. Each returns a new graph, which may have faults, or refuses with an `InputError`."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
@@ -9,7 +10,6 @@ from rlsim.core.errors import InputError
 from rlsim.worlds.graph.auto_layout import MAX_DRAWN_STATES, fits_diagram, state_positions
 from rlsim.worlds.graph.model import Graph, Point
 from rlsim.worlds.graph.transitions import TransitionRow, Transitions
-from rlsim.worlds.rewards import rebalanced
 from rlsim.worlds.unique_names import unused_name, validate_name
 
 T = TypeVar("T")
@@ -26,6 +26,15 @@ def add_state(graph: Graph, at: Point) -> Graph:
 
 def move_state(graph: Graph, state: str, to: Point) -> Graph:
     return graph.changed(positions=state_positions(graph) | {state: to})
+
+
+def move_label(graph: Graph, source: str, action: str, row: int | None, offset: Point) -> Graph:
+    """With an action's label, or that of the outcome in `row`, drawn at an offset from halfway along its edge."""
+    index = 0 if row is None else 1 + rows_of(graph, source, action).index(row)
+    of_state = graph.label_offsets.get(source, {})
+    offsets = dict(enumerate(of_state.get(action, ()))) | {index: offset}
+    moved = of_state | {action: tuple(map(offsets.get, range(max(offsets) + 1)))}
+    return _same_layout(graph, label_offsets=graph.label_offsets | {source: moved})
 
 
 def rename_state(graph: Graph, old: str, typed: str) -> Graph:
@@ -68,22 +77,36 @@ def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
     policy = dict(graph.policy)
     if (choice := policy.get(source)) is not None:
         policy[source] = (new if choice == old else choice) if isinstance(choice, str) else _renamed(choice, {old: new})
-    return _same_layout(graph, transitions=transitions, policy=policy)
+    offsets = _with_actions(graph, {(source, old): new})
+    return _same_layout(graph, transitions=transitions, policy=policy, label_offsets=offsets)
 
 
-def add_outcome(graph: Graph, source: str, action: str, target: str) -> Graph:
-    """With one more outcome, in the last row. It takes an equal share, which the others give up in proportion."""
+def add_outcome(graph: Graph, source: str, action: str, target: str, typed: Collection[int] = ()) -> Graph:
+    """With one more outcome, in the last row. It takes an equal share of what the `typed` rows leave."""
     graph = _same_layout(graph, transitions=_appended(graph, TransitionRow(source, action, target, 0.0)))
-    return set_probability(graph, len(graph.transitions) - 1, 1 / len(rows_of(graph, source, action)))
+    siblings = rows_of(graph, source, action)
+    share = _left_by(graph, siblings, typed) / len(set(siblings).difference(typed))
+    return set_probability(graph, siblings[-1], round(share, 12), typed)
 
 
-def set_probability(graph: Graph, row: int, probability: float) -> Graph:
-    """With this outcome's probability set, and the rest shared among the action's other outcomes."""
+def set_probability(graph: Graph, row: int, probability: float, typed: Collection[int] = ()) -> Graph:
+    """With this outcome's probability set. The `typed` rows keep theirs, and the action's others share the rest."""
     if not 0 <= probability <= 1:
         raise InputError(f"a probability is between 0 and 1, not {probability:g}.")
-    siblings = rows_of(graph, *graph.transitions[row][:2])
-    shares = rebalanced([graph.transitions.p[each] for each in siblings], siblings.index(row), probability)
-    return _same_layout(graph, transitions=graph.transitions.replaced("p", dict(zip(siblings, shares, strict=True))))
+    graph = _same_layout(graph, transitions=graph.transitions.replaced("p", {row: probability}))
+    shares = _shares_of_the_rest(graph, rows_of(graph, *graph.transitions[row][:2]), {row, *typed})
+    return graph.changed(transitions=graph.transitions.replaced("p", shares))
+
+
+def _left_by(graph: Graph, siblings: Collection[int], typed: Collection[int]) -> float:
+    return max(1 - sum(graph.transitions.p[row] for row in siblings if row in typed), 0)
+
+
+def _shares_of_the_rest(graph: Graph, siblings: Collection[int], typed: Collection[int]) -> dict[int, float]:
+    """By row: what the typed rows leave, shared among the other rows in proportion to what they have."""
+    weights = {row: max(graph.transitions.p[row], 0) for row in siblings if row not in typed}
+    total, left = sum(weights.values()), _left_by(graph, siblings, typed)
+    return {row: round(left * (each / total if total else 1 / len(weights)), 12) for row, each in weights.items()}
 
 
 def change_row(graph: Graph, row: int, **changes: Any) -> Graph:
@@ -101,16 +124,19 @@ def add_row(graph: Graph, like: int | None) -> Graph:
     return add_action(graph, state, state)
 
 
-def delete_rows(graph: Graph, rows: Collection[int]) -> Graph:
-    """Without these outcomes. What is left of an action is scaled up to fill their place."""
+def delete_rows(graph: Graph, rows: Collection[int], typed: Collection[int] = ()) -> Graph:
+    """Without these outcomes. What is left of an action is scaled up to fill their place, but for `typed` rows."""
     transitions, deleted = graph.transitions, list(rows)
     pair = transitions.numbered.pair
     left = np.isin(pair, pair[deleted])
     left[deleted] = False
-    totals = np.bincount(pair, transitions.probabilities * left)[pair]
-    siblings = np.flatnonzero(left & (totals != 0)).tolist()
-    scaled = {row: round(transitions.p[row] / totals.item(row), 12) for row in siblings}
-    return _same_layout(graph, transitions=transitions.replaced("p", scaled).without(deleted))
+    by_action = defaultdict[tuple[str, str], list[int]](list)
+    for row in np.flatnonzero(left).tolist():
+        by_action[transitions[row][:2]].append(row)
+    shares = (_shares_of_the_rest(graph, each, typed if len(each) > 1 else ()) for each in by_action.values())
+    scaled = transitions.replaced("p", {row: p for each in shares for row, p in each.items()})
+    offsets = _with_actions(graph, {(transitions.source[row], transitions.action[row]): None for row in deleted})
+    return _same_layout(graph, transitions=scaled.without(deleted), label_offsets=offsets)
 
 
 def actions_of(graph: Graph, state: str) -> set[str]:
@@ -146,8 +172,17 @@ def _with_states(graph: Graph, names: Mapping[str, str | None]) -> Graph:
         transitions=transitions,
         start=_start(graph.start_probabilities(), names),
         **{key: tuple(_renamed(dict.fromkeys(getattr(graph, key)), names)) for key in ("states", "terminal")},
-        **{key: _renamed(getattr(graph, key), names) for key in ("positions", "captions", "policy")},
+        **{key: _renamed(getattr(graph, key), names) for key in ("positions", "captions", "label_offsets", "policy")},
     )
+
+
+def _with_actions(graph: Graph, names: Mapping[tuple[str, str], str | None]) -> dict[str, Any]:
+    """The label offsets with some actions renamed, or forgotten where the new name is None."""
+    renamed = {
+        state: _renamed(actions, {action: names.get((state, action), action) for action in actions})
+        for state, actions in graph.label_offsets.items()
+    }
+    return {state: actions for state, actions in renamed.items() if actions}
 
 
 def _renamed(by_name: Mapping[str, T], names: Mapping[str, str | None]) -> dict[str, T]:

@@ -41,6 +41,10 @@ class Graph(WorldSpec):
         default={}, description="Where states are drawn: x to the right and y down, with neighbours about 1 apart."
     )
     captions: dict[str, str] = Field(default={}, description="A few words to draw beside a state.")
+    label_offsets: dict[str, dict[str, tuple[Point | None, ...]]] = Field(
+        default={},
+        description="Labels that were dragged, by state and action: the action's, and then each of its outcomes'.",
+    )
 
     @classmethod
     def new(cls) -> Self:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QResizeEvent, QWheelEvent
@@ -12,7 +12,8 @@ from rlsim.core.errors import InputError
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.graph.bar_chart import StateBarChart
 from rlsim.drawing.graph.diagram import StateDiagram, draw_drag_preview
-from rlsim.drawing.graph.diagram_layout import CAMERA_KEYS, GraphElement
+from rlsim.drawing.graph.diagram_layout import GraphElement
+from rlsim.drawing.graph.edge_routing import label_anchor
 from rlsim.drawing.graph.painter import renderer_for
 from rlsim.drawing.graph.state_table import StateTable
 from rlsim.drawing.primitives.shapes import draw_arrow
@@ -36,6 +37,12 @@ _TOOLS = {
 }
 
 
+class _Drag(NamedTuple):
+    part: GraphElement
+    before: Graph
+    after: Graph
+
+
 class GraphCanvas(Canvas):
     pictureChanged = Signal()  # between diagram, chart and tables
 
@@ -46,8 +53,8 @@ class GraphCanvas(Canvas):
         self._picture = renderer_for(self.subject, session.view.form)
         self._pressed: QPointF | None = None
         self._pointer: QPointF | None = None  # once a press has become a drag
-        self._grip = 0j  # the place that was pressed, from the centre of its part's state if it has one
-        self._held: tuple[str, Point] | None = None  # a state that is being dragged, until the board has it there
+        self._grip = 0j  # the place that was pressed, from the centre of its part if it has one
+        self._held: _Drag | None = None  # until the board has caught up with it
         self.tables.setVisible(self._picture is StateTable)
         session.boardChanged.connect(self._choose_picture)
         session.boardChanged.connect(self._drop_state)
@@ -71,7 +78,7 @@ class GraphCanvas(Canvas):
         self.session.change_view(camera={})
 
     def arrange(self) -> None:
-        self.change("Arrange the states", positions={})
+        self.change("Arrange the states", positions={}, label_offsets={})
         self.fit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -82,7 +89,8 @@ class GraphCanvas(Canvas):
         if self._picture is StateDiagram:
             diagram = self.diagram
             self.part, self._pressed, self._held = diagram.part_at(point), point, None
-            self._grip = diagram.place(point) - (diagram.routing.places[self.part.state] if self.part else 0)
+            box = diagram.box_of(self.part) if self.part else None
+            self._grip = diagram.place(point) - (diagram.place(box.center()) if box else 0)
         if self.tool == SELECT:
             super().mousePressEvent(event)
         with self.session.reporting():
@@ -98,9 +106,10 @@ class GraphCanvas(Canvas):
         self._pointer = point
         if self.part is None:
             self._move_camera_to(self._grip, point, self.diagram.unit)
-        elif self._on_state and self.tool in (SELECT, "state"):
+        elif self.tool in (SELECT, "state") and self.diagram.box_of(self.part):
             self._freeze_camera()
-            self._held = self.part.state, self._snapped(point, self._grip)
+            with self.session.reporting():
+                self._held = _Drag(self.part, self.subject, self._moved(self.part, point))
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -108,8 +117,8 @@ class GraphCanvas(Canvas):
         if dragged and self.tool == "action" and self.part and self._picture is StateDiagram:
             with self.session.reporting():
                 self._connect(self.part, event.position())
-        elif dragged and self._held and self._picture is StateDiagram and self._held[0] in self.subject.state_names():
-            self._apply("Move a state", edits.move_state, *self._held)
+        elif dragged and self._held and self._held.before is self.subject:
+            self.edit(self._held.after, "Move a state" if self._on_state else "Move a label")
         self._drop_state()
         self.update()
 
@@ -140,9 +149,8 @@ class GraphCanvas(Canvas):
         self.form.hide()
 
     def draw_board(self, qpainter: QPainter) -> None:
-        graph = cast(Graph, self.board.subject)
-        if self._held and self._picture is StateDiagram and self._held[0] in graph.state_names():
-            draw_drag_preview(qpainter, self.area, self.board, self.theme, self._held[0], complex(*self._held[1]))
+        if self._held and self._picture is StateDiagram and self._held.before is self.board.subject:
+            draw_drag_preview(qpainter, self.area, self.board, self.theme, self._held.part, self._held.after)
         elif self._picture is not StateTable:  # the table's widgets cover the canvas
             super().draw_board(qpainter)
 
@@ -197,7 +205,8 @@ class GraphCanvas(Canvas):
             self.edit(edits.add_action(self.subject, part.state, target), "Add an action")
             self.part = GraphElement(part.state, self.subject.transitions.action[-1])
         else:
-            self.edit(edits.add_outcome(self.subject, part.state, part.action, target), "Add an outcome")
+            added = edits.add_outcome(self.subject, part.state, part.action, target, self.form.typed_rows())
+            self.edit(added, "Add an outcome")
             self.part = GraphElement(part.state, part.action, len(self.subject.transitions) - 1)
         self._open_form()
 
@@ -209,7 +218,7 @@ class GraphCanvas(Canvas):
         elif part.row is None:
             self._apply("Delete an action", edits.delete_rows, edits.rows_of(self.subject, part.state, part.action))
         else:
-            self._apply("Delete an outcome", edits.delete_rows, [part.row])
+            self._apply("Delete an outcome", edits.delete_rows, [part.row], self.form.typed_rows())
 
     def _apply(self, text: str, edit: Callable[..., Graph], *arguments: object) -> None:
         with self.session.reporting():
@@ -219,9 +228,19 @@ class GraphCanvas(Canvas):
         if self._picture is StateDiagram and self.part and (box := self.diagram.box_of(self.part)):
             self.form.open(self.part, box)
 
+    def _moved(self, part: GraphElement, point: QPointF) -> Graph:
+        """The graph with a state or a label dragged to `point`."""
+        graph, diagram = self.subject, self.diagram
+        if part.action is None:
+            return edits.move_state(graph, part.state, self._snapped(point, self._grip))
+        rows = edits.rows_of(graph, part.state, part.action) if part.row is None else [part.row]
+        anchor = label_anchor(diagram.routing.places, [graph.transitions[row] for row in rows])
+        return edits.move_label(graph, part.state, part.action, part.row, self._snapped(point, self._grip + anchor))
+
     def _snapped(self, point: QPointF, grip: complex = 0j) -> Point:
-        place = (self.diagram.place(point) - grip) * _SNAP
-        return round(place.real) / _SNAP, round(place.imag) / _SNAP
+        diagram = self.diagram
+        x, y = diagram.position(diagram.place(point) - grip)
+        return round(x * _SNAP) / _SNAP, round(y * _SNAP) / _SNAP
 
     def _zoom(self, factor: float, about: QPointF) -> None:
         diagram = self.diagram
@@ -233,15 +252,11 @@ class GraphCanvas(Canvas):
 
     def _freeze_camera(self) -> None:
         """Stop fitting the graph to the canvas, which would move it from under the pointer."""
-        if not self.session.view.camera:
-            self._move_camera_to(0j, self.diagram.point(0j), self.diagram.unit)
+        if self._held is None and not (diagram := self.diagram).is_panned:
+            self.session.change_view(camera=diagram.held_camera())
 
     def _move_camera_to(self, place: complex, point: QPointF, unit: float) -> None:
-        """Move the camera so that `place` is drawn at `point`."""
-        area = self.diagram.area
-        near = place + complex(area.left() - point.x(), area.top() - point.y()) / unit
-        view = near.real, near.imag, area.width() / unit, area.height() / unit
-        self.move_camera(**dict(zip(CAMERA_KEYS, view, strict=True)))
+        self.session.change_view(camera=self.diagram.camera_with(place, point, unit))
 
     def _drop_state(self) -> None:
         if self._pointer is None and self.board.subject is self.subject:

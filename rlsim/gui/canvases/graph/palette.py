@@ -12,7 +12,7 @@ from rlsim.gui.widgets.tool_palette import Tool, ToolPalette
 _ACTION_TIP = "Drag from state to state for an action, or from an action to a state for another outcome."
 _DRIVE_TIP = "Click an action, or the state to head for, and the agent takes it."
 TOOLS = (
-    Tool(SELECT, "Select", "mdi6.cursor-default-outline", "Drag a state to move it. Double-click to edit."),
+    Tool(SELECT, "Select", "mdi6.cursor-default-outline", "Drag a state or a label to move it. Double-click to edit."),
     Tool("state", "State", "mdi6.plus-circle-outline", "Click to add a state."),
     Tool("action", "Action", "mdi6.ray-start-arrow", _ACTION_TIP),
     Tool("start", "Start", "mdi6.map-marker", "Click the states where an episode may begin."),
@@ -29,7 +29,9 @@ class GraphPalette(QWidget):
         self._canvas = canvas
         self.tools, self._hint = ToolPalette(TOOLS), note()
         self.fit = button("Fit", "mdi6.fit-to-screen-outline", canvas.fit, "Bring the whole graph into view.")
-        self.arrange = button("Arrange", "mdi6.graph-outline", canvas.arrange, "Lay the states out automatically.")
+        self.arrange = button(
+            "Arrange", "mdi6.graph-outline", canvas.arrange, "Lay the states and labels out automatically."
+        )
         self.clear = button("Clear the policy", "mdi6.close", canvas.clear_policy)
         self.setLayout(column(heading("Draw"), self.tools, self._hint, self.clear, row(self.fit, self.arrange)))
         self.tools.chosen.connect(canvas.set_tool)

@@ -33,12 +33,15 @@ class GraphPopupEditor(QFrame):
         self._session, self._canvas, self._part = session, parent, GraphElement("")
         self._row: int | None = None
         self._editing = False
+        self._typed: set[tuple[object, ...]] = set()  # the state, action, next state and probability of each typed row
         self.name, self.caption = LineEdit("Name"), LineEdit("Caption")
         self.probability, self.reward = LineEdit("Probability"), LineEdit("Reward")
         self.ends, self.problem = QCheckBox("Ends the episode"), ErrorLabel()
         self.ends.setToolTip(plain_tooltip(_ENDS_TIP))
         self.reward.setToolTip(plain_tooltip(f"For example {REWARD_FORMS}"))
-        self.probability.setToolTip(plain_tooltip("The action's other outcomes share what is left."))
+        self.probability.setToolTip(
+            plain_tooltip("Probabilities that you have typed are kept. The others share what is left.")
+        )
         self._lines = QFormLayout(self)
         for field in self.name, self.caption, self.probability, self.reward:
             self._lines.addRow(field.accessibleName(), field)
@@ -75,6 +78,10 @@ class GraphPopupEditor(QFrame):
         first.setFocus()
         first.selectAll()
 
+    def typed_rows(self) -> list[int]:
+        """The outcomes whose probabilities were typed here, which no other edit may change."""
+        return [row for row, transition in enumerate(self._graph.transitions) if transition[:4] in self._typed]
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter keeps what was typed, and Escape drops it. No key goes on to drive the agent."""
         entered = event.key() in ENTER and not self.problem.text()
@@ -110,7 +117,10 @@ class GraphPopupEditor(QFrame):
         self.problem.say("")
         self._editing = True
         with self.problem.reporting():
-            self._session.document.edit(edit(self._graph), text)
+            edited, typed = edit(self._graph), self.typed_rows()
+            typed += [cast(int, self._row)] if field is self.probability else []
+            self._typed.update(edited.transitions[row][:4] for row in typed)  # under their new names, too
+            self._session.document.edit(edited, text)
         self._editing = False
         if self.problem.text():
             QTimer.singleShot(0, field, field.setFocus)
@@ -134,11 +144,14 @@ class GraphPopupEditor(QFrame):
         self._edit(field, text, lambda graph: edit(graph, cast(int, self._row)))
 
     def _set_probability(self, typed: str) -> None:
-        text = "Change a probability"
-        self._edit_row(self.probability, text, lambda *row: edits.set_probability(*row, require_number(typed)))
+        def edit(graph: Graph, row: int) -> Graph:
+            return edits.set_probability(graph, row, require_number(typed), self.typed_rows())
+
+        self._edit_row(self.probability, "Change a probability", edit)
 
     def _set_reward(self, typed: str) -> None:
-        self._edit_row(self.reward, "Change a reward", lambda *row: edits.change_row(*row, reward=parse_reward(typed)))
+        text = "Change a reward"
+        self._edit_row(self.reward, text, lambda graph, row: edits.change_row(graph, row, reward=parse_reward(typed)))
 
     def _set_ends(self, ends: bool) -> None:
-        self._edit_row(self.ends, "Change an ending", lambda *row: edits.change_row(*row, ends=ends))
+        self._edit_row(self.ends, "Change an ending", lambda graph, row: edits.change_row(graph, row, ends=ends))
