@@ -21,7 +21,8 @@ from rlsim.mdp.exact.optimality import check_optimality
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
 
-_HARMLESS_KEYS = {"policy", "name", "positions", "judgements", "opens_with"}  # they do not change a world's table
+# These keys do not change a world's table.
+_HARMLESS_KEYS = {"policy", "name", "positions", "label_offsets", "judgements", "opens_with"}
 _VARIANT = re.compile(r"(?<![a-z])variant[\s_-]*(\d{1,9})", re.IGNORECASE)
 _PROBABILITY_HEADINGS = {"policy": ("probability", *POLICY_HEADINGS["probability"])}
 

@@ -11,7 +11,8 @@ from rlsim.drawing.bandit.layout import BanditLayout
 from rlsim.drawing.board import Board, BoardMark, MarkTone
 from rlsim.drawing.graph.bar_chart import StateBarChart
 from rlsim.drawing.graph.diagram import StateDiagram
-from rlsim.drawing.graph.edge_routing import RADIUS, route_edges
+from rlsim.drawing.graph.edge_routing import route_edges
+from rlsim.drawing.graph.label_text import DiagramStyle
 from rlsim.drawing.painter import painter_for
 from rlsim.drawing.theme import DARK, LIGHT
 from rlsim.files.formats.builtin_worlds import builtin
@@ -100,8 +101,9 @@ def test_every_label_is_clear_of_the_others_and_can_be_clicked(name, layer, rect
 
 def test_an_edge_goes_round_a_state_in_its_way():
     graph = edits.add_action(chain(2).changed(positions={"s0": (0, 0), "s1": (1, 0), "s2": (2, 0)}), "s0", "s2")
-    route = next(route for route in route_edges(graph).routes if route.action == "a1")
-    assert np.abs(np.r_[route.stem, route.branches[0].path] - 1).min() > RADIUS
+    routing = route_edges(graph, DiagramStyle())
+    route = next(route for route in routing.routes if route.action == "a1")
+    assert np.abs(np.r_[route.stem, route.branches[0].path] - 1).min() > routing.radius
 
 
 def test_faults_are_marked_in_place():

@@ -1,7 +1,9 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+import rlsim
 from rlsim.drawing.graph.diagram_layout import GraphElement
+from rlsim.files.formats.world_file import write_world
 from rlsim.gui.canvases.graph import EDITOR
 from rlsim.runs.view_state import BoardLayer
 from rlsim.worlds.graph import Graph
@@ -83,12 +85,52 @@ def test_a_graph_is_drawn_and_its_answer_follows(desk_for):
 
 def test_a_dragged_state_follows_the_pointer_in_one_undo_step(desk_for):
     desk = desk_for("football")
-    before, other, end = desk.graph, desk.at(["1"]), desk.at(["3"]) + QPoint(30, 150)
+    before, other, end = desk.graph, desk.at(["1"]), desk.at(["3"]) + QPoint(30, 90)
     desk.drag("select", ["3"], end)
     assert (desk.at(["3"]) - end).manhattanLength() < 8
     assert desk.at(["1"]) == other
     desk.session.document.undo_stack.undo()
     assert desk.graph is before
+
+
+def test_a_dragged_label_stays_where_it_is_dropped_and_is_saved(desk_for, tmp_path):
+    desk = desk_for(Graph.new())
+    for part in ["A", "walk"], ["A", "jump", 1]:
+        end = desk.at(part) + QPoint(-10, 60)
+        desk.drag("select", part, end)
+        assert (desk.at(part) - end).manhattanLength() < 16
+    assert desk.session.document.undo_stack.count() == 2
+    write_world(tmp_path / "world.json", desk.graph)
+    assert rlsim.load(tmp_path / "world.json").subject.label_offsets == desk.graph.label_offsets
+    place = desk.at(["A", "walk"])
+    desk.type(desk.open("A", "walk").name, "hike")
+    assert desk.at(["A", "hike"]) == place
+    desk.palette.arrange.click()
+    assert not desk.graph.label_offsets
+
+
+def test_typed_probabilities_are_kept_and_the_others_share_the_rest(desk_for):
+    desk = desk_for(Graph.new())
+    desk.type(desk.open("A", "jump", 1).probability, "0.4")
+    desk.type(desk.open("A", "jump").name, "leap")
+    desk.drag("action", ["A", "leap"], ["B"])
+    assert desk.graph.transitions.p == (1, 0.4, 0.3, 1, 0.3)
+    desk.type(desk.canvas.form.probability, "0.4")
+    assert desk.graph.transitions.p == (1, 0.4, 0.2, 1, 0.4)
+    desk.type(desk.open("A", "leap", 2).probability, "0.5")
+    assert desk.graph.transitions.p == (1, 0.4, 0.5, 1, 0.4)
+    assert "sum to 1.3" in desk.graph.faults()[0].message
+
+
+def test_an_edited_diagram_stays_in_view_and_fills_a_canvas_of_another_shape(desk_for):
+    desk = desk_for(Graph.new())
+    desk.drag("select", ["B"], QPoint(20, 510))
+    diagram = desk.canvas.diagram
+    assert diagram.area.contains(diagram.state_box("B"))
+    desk.canvas.resize(700, 700)
+    unit = desk.canvas.diagram.unit
+    desk.palette.fit.click()
+    assert desk.canvas.diagram.unit == unit
 
 
 def test_dragging_the_background_pans_and_fit_undoes_it(desk_for):
