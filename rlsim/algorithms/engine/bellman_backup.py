@@ -51,9 +51,13 @@ class BellmanEquation:
         """The actions that the policy takes here."""
         return [pair for pair in self.pairs if self.policy[pair] > 0]
 
+    def symbol(self, new: bool) -> str:
+        """The LaTeX for the values that are written, or for those that are read."""
+        return "V"
+
     def general(self, over_actions: str) -> str:
         """The Bellman backup in symbols, in the world's own convention."""
-        next_value = r"{\color{source} V(s')}"
+        next_value = rf"{{\color{{source}} {self.symbol(new=False)}(s')}}"
         if self.mdp.has_state_rewards:
             return rf"R(s) + \gamma {over_actions} \sum_{{s'}} p(s' \mid s, a) \, {next_value}"
         return rf"{over_actions} \sum_{{s', r}} p(s', r \mid s, a) \, [r + \gamma {next_value}]"
@@ -106,7 +110,7 @@ class BellmanEquation:
         return " + ".join([*parts, "…"] if len(pairs) > _MAX_ACTIONS_SUMMED else parts)
 
     def _result(self) -> Term:
-        return Term("V(s)", self.result, TermRole.UPDATED)
+        return Term(f"{self.symbol(new=True)}(s)", self.result, TermRole.UPDATED)
 
     def _sum(
         self, pair: int, leading: Writer = format_number, following: Writer = format_factor, times: str = "×"
@@ -129,6 +133,7 @@ class BellmanEquation:
 @dataclass(frozen=True)
 class BackupRecord(BellmanEquation):
     plan: PlannerState
+    is_latest: bool = True  # false for an earlier backup of the sweep that has just ended
 
     @classmethod
     def of(cls, mdp: MDP, plan: PlannerState) -> "BackupRecord":
@@ -144,6 +149,9 @@ class BackupRecord(BellmanEquation):
     def sweep(self) -> int:
         """The number of the sweep that this backup belongs to, from 1."""
         return int(self.plan.progress.sweeps + (self.plan.progress.place > 0))
+
+    def symbol(self, new: bool) -> str:
+        return "V" if self.plan.settings.sweep.in_place else f"V_{{{self.sweep if new else self.sweep - 1}}}"
 
     def explanation(self, sentence: str, line: int, equation: Equation | None, deciding: list[int]) -> Explanation:
         """An explanation that points out the states to which the `deciding` actions lead."""

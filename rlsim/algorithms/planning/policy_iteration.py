@@ -60,7 +60,9 @@ def improve(table: Table, plan: PlannerState, state: int) -> None:
 def settled(plan: PlannerState) -> bool:
     progress = plan.progress
     improving = progress.phases % 2 == 1
-    if not improving:
+    if improving:
+        progress.improvements += progress.changes > 0
+    else:
         progress.evaluated = has_converged(plan)
     if improving or progress.evaluated or progress.phase_sweeps >= plan.settings.evaluation_sweeps:
         progress.phases, progress.phase_sweeps = progress.phases + 1, 0
@@ -72,6 +74,7 @@ def explain(backup: BackupRecord) -> Explanation:
         return explain_evaluation(backup, line=3)
     actions = " or ".join(map(backup.mdp.action_name, backup.followed))
     verdict = f"the policy switches to {actions}" if backup.plan.last_update.switched else f"nothing beats {actions}"
+    verdict = verdict if backup.is_latest else f"the greedy policy takes {actions}"
     return backup.explanation(f"Improving {backup.name}: {verdict}.", 5, None, backup.followed)
 
 

@@ -36,9 +36,9 @@ def explain_exact_value(board: Board) -> Explanation | None:
 def _sentence(mdp: MDP, state: int, pairs: list[int], optimal: bool) -> str:
     name, action = mdp.states[state], mdp.action_name(pairs[0])
     if optimal:
-        return f"The canvas shows the exact values. That of {name} comes from a best action, {action}:"
+        return f"This is the exact answer, solved from the model. V*({name}) is the value of its best action, {action}:"
     does = f"its action, {action}" if len(pairs) == 1 else f"its {len(pairs)} actions"
-    return f"The canvas shows the policy's exact values. That of {name} comes from {does}:"
+    return f"These are the policy's exact values, solved from the model. Vπ({name}) comes from {does}:"
 
 
 def revealed_equation(board: Board) -> str:

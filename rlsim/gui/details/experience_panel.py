@@ -31,7 +31,7 @@ class ExperiencePanel(ThrottledPanel):
         self.many = combo_box("Take an action")
         self.many.setPlaceholderText("Take an action")
         self.many.textActivated.connect(session.run.drive)
-        self.prompt.setToolTip("The arrow keys drive too, and so do the actions' numbers.")
+        self.prompt.setToolTip("The arrow keys choose an action too, and so do the keys 1 to 9.")
         self._offered: list[str] = []
         self._row = row(spacing=3)
         driving = row(self.prompt, self._row, self.many, stretch=[1])
@@ -52,10 +52,10 @@ class ExperiencePanel(ThrottledPanel):
         self.total.setText(_return_text(mdp, moves, times[-1]) if mdp and moves else "")
         state = snapshot.upcoming if snapshot else None
         if mdp is None or state is None:
-            self.prompt.setText("This algorithm plans from the model and makes no moves. Choose a learner to drive.")
+            self.prompt.setText("This algorithm plans from the model and makes no moves. Choose a learner.")
             self._offer([])
         else:
-            self.prompt.setText("Pull an arm:" if mdp.is_bandit else f"Drive from {mdp.states[state]}:")
+            self.prompt.setText("Pull an arm:" if mdp.is_bandit else f"Choose the action in {mdp.states[state]}:")
             self._offer(mdp.actions_of(state))
 
     def _arrange(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.explanation import Equation, Explanation, TextTable, distinguishing_digits, format_number
 from rlsim.drawing.board import Board
+from rlsim.drawing.visibility import visible_data
 from rlsim.gui.canvases.visibility import hidden_at, may_show_exact, may_show_value
 from rlsim.gui.details.bellman_equation import explain_exact_value
 from rlsim.gui.session.session import Session
@@ -82,7 +83,13 @@ class ExplanationPanel(ThrottledPanel):
 
     def _invitation(self, board: Board) -> str:
         title = self._algorithm(board).title
-        return f"Press Play to watch {title}, or Step to see one update worked out here." if board.snapshot else ""
+        if board.snapshot is None:
+            return ""
+        if board.sweep and board.sweep.is_outdated:
+            return "The world has changed since the last backup. Step works out the next one here."
+        if board.mdp and board.exact and not board.snapshot.counts.ticks and visible_data(board).is_exact:
+            return f"{title} has not begun. Play or Step starts it from scratch, and shows its own values instead."
+        return f"Press Play to watch {title}, or Step to see one update worked out here."
 
     def _note_progress(self, board: Board) -> None:
         if board.snapshot and (topic := board.snapshot.setup.choice.algorithm) is not self._topic:

@@ -35,7 +35,8 @@ class DetailsPlugin(Plugin):
         session.selectionChanged.connect(self._follow_selection)
         session.run.driven.connect(self._follow_driving)
         session.loaded.connect(self._begin_again)
-        self.commands["step"].triggered.connect(self._leave_inspector)
+        for command in "step", "stride":
+            self.commands[command].triggered.connect(self._leave_inspector)
 
     def _set_breakpoints(self, _: bool) -> None:
         wanted = [action.isChecked() for action in self._breaks]
@@ -45,8 +46,14 @@ class DetailsPlugin(Plugin):
     def _follow_selection(self) -> None:
         if self.session.board.selected is None:
             self._leave_inspector()
-        elif self._tabs.current is self.explanation:
+        elif self._tabs.current is self.explanation and not self._explains_sweep():
             self._tabs.show_panel(self.inspector)
+
+    def _explains_sweep(self) -> bool:
+        """Whether "This update" is showing the selected state's backup."""
+        board = self.session.board
+        update = board.explanation if board.sweep else None
+        return bool(update and update.updated and update.updated.state == board.selected)
 
     def _leave_inspector(self) -> None:
         if self._tabs.current is self.inspector:

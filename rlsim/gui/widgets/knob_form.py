@@ -1,6 +1,6 @@
 """A form that is generated from a model's knobs, and the editor for each type of field."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
@@ -9,13 +9,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.core.explanation import format_number
 from rlsim.core.model import FrozenModel, Knob
 from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.collapsible import CollapsibleSection
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, label, plain_tooltip
 from rlsim.gui.widgets.layouts import column, discard, row, set_horizontal
+from rlsim.gui.widgets.schedule_fields import SCHEDULE_KINDS, ScheduleFields, ScheduleKind
 from rlsim.gui.widgets.slider import LineEdit, NumberSlider
-from rlsim.numerics.schedules import Scheduled
+from rlsim.numerics.schedules import Scheduled, schedule_of
 
 
 class KnobEditor(QWidget):
@@ -32,6 +34,9 @@ class KnobEditor(QWidget):
 
     def put_on_one_line(self) -> None:
         """Put the title and the control side by side, for a wide column."""
+
+    def show_present(self, value: float | None) -> None:
+        """Show the value that a parameter which changes during a run has now."""
 
 
 class BoolEditor(KnobEditor):
@@ -50,7 +55,7 @@ class ChoiceEditor(KnobEditor):
         super().__init__(field, knob)
         self._values = get_args(field.annotation)
         self.box, names = combo_box(self.title), map(str, self._values)
-        self.box.addItems([ALGORITHMS[name].title if name in ALGORITHMS else name.replace("-", " ") for name in names])
+        self.box.addItems([_choice_title(name) for name in names])
         self.box.activated.connect(lambda index: self.edited.emit(self._values[index], None))
         self._parts = column(label(self.title, wrap=True), self.box, spacing=2)
         self.setLayout(column(self._parts, self.problem, spacing=2))
@@ -99,55 +104,55 @@ class NumberEditor(KnobEditor):
 
 
 class ScheduleEditor(NumberEditor):
-    """A number or a schedule. The user picks a schedule from a menu, and then edits it as text."""
+    """A number or a schedule. The user picks a schedule from a menu, and then edits its numbers."""
 
-    def __init__(self, field: FieldInfo, knob: Knob, forms: Iterable[str]) -> None:
+    def __init__(self, field: FieldInfo, knob: Knob, mark: Scheduled) -> None:
         super().__init__(field, knob)
         self.number.set_value(field.default if isinstance(field.default, float) else (knob.span or (0, 1))[1] / 10)
+        self._symbol, self._name = knob.symbol, ""
         self.menu = QMenu(self)
-        for form in ("constant", *forms):
-            self.menu.addAction(_SCHEDULES[form.partition(":")[0]][0], partial(self._pick, form))
+        for form in ("constant", *mark.forms):
+            kind = SCHEDULE_KINDS[form.partition(":")[0]]
+            self.menu.addAction(kind.menu_item, partial(self._pick, kind))
         chooser = button("", "mdi6.chart-bell-curve-cumulative", tip=f"Schedule for {self.title}")
         chooser.setMenu(self.menu)
         self.number.name.addWidget(chooser)
-        self.text, self._form = LineEdit(f"{self.title}, schedule"), label("", "small", wrap=True)
-        self.text.typed.connect(lambda text: self.edited.emit(text, None))
-        self.lines.addWidget(self.text)
-        self.lines.addWidget(self._form)
+        self.schedule = ScheduleFields(self.title, mark.clock, self.problem)
+        self.schedule.edited.connect(lambda text: self.edited.emit(text, None))
+        self.lines.addWidget(self.schedule)
 
     def set_value(self, value: float | str) -> None:
-        name = value.partition(":")[0] if isinstance(value, str) else ""
-        super().set_value({"average": "1/n", "": value}.get(name, name))
-        self.text.show_text(str(value))
-        if ":" in str(value):
-            self._form.setText(_SCHEDULES[name][2].format(*str(value).split(":")[1:]))
-        for widget in self.text, self._form:
-            widget.setVisible(":" in str(value))
+        self._name = value.partition(":")[0] if isinstance(value, str) else ""
+        super().set_value({"average": "1/n", "visits": "1/nᵖ", "": value}.get(self._name, self._name))
+        self.schedule.show_schedule(value)
 
-    def _pick(self, form: str) -> None:
-        start = self.number.value
-        self.edited.emit(_SCHEDULES[form.partition(":")[0]][1].format(start=start, end=start / 10), None)
+    def show_present(self, value: float | None) -> None:
+        """A step size by visits keeps its line between updates, so that the panel does not jump."""
+        by_visits = self._name in ("average", "visits") and self._symbol == "α"
+        if value is not None and self._name and not by_visits:
+            self.number.move_handle(value)
+        number = "–" if value is None else format_number(value)
+        when = "In the last update," if by_visits else "Now"
+        self.schedule.show_present(f"{when} {self._symbol} = {number}" if by_visits or value is not None else "")
 
-
-# For each schedule: its menu item, its initial text, and a description of the numbers in that text.
-_SCHEDULES = {
-    "constant": ("Constant", "{start:g}", ""),
-    "average": ("Sample average, 1/n", "average", ""),
-    "visits": ("Shrink with each visit, 1/nᵖ", "visits:0.7", "1/nᵖ at the nth update, with p = {}"),
-    "linear": ("Fall in a straight line", "linear:{start:g}:{end:g}:500", "From {} to {} by time {}"),
-    "decay": ("Decay by a factor", "decay:{start:g}:{end:g}:0.99", "From {} down to {}, × {} each time"),
-    "inverse": ("Shrink as 1/time", "inverse:{start:g}:100", "From {}, and half that at time {}"),
-}
+    def _pick(self, kind: ScheduleKind) -> None:
+        self.edited.emit(kind.initial_text.format(start=self.number.value, end=self.number.value / 10), None)
 
 
 def knob_editor(field: FieldInfo, knob: Knob) -> KnobEditor:
-    if schedules := [mark for mark in field.metadata if isinstance(mark, Scheduled)]:
-        return ScheduleEditor(field, knob, schedules[0].forms)
+    if mark := schedule_of(field):
+        return ScheduleEditor(field, knob, mark)
     if field.annotation is bool:
         return BoolEditor(field, knob)
     if get_origin(field.annotation) is Literal:
         return ChoiceEditor(field, knob)
     return NumberEditor(field, knob) if knob.span else TextEditor(field, knob)
+
+
+def _choice_title(name: str) -> str:
+    if name == "epsilon-greedy":
+        return "ε-greedy"
+    return ALGORITHMS[name].title if name in ALGORITHMS else name.replace("-", " ")
 
 
 def _types(annotation: Any) -> list[Any]:
@@ -178,6 +183,10 @@ class KnobForm(QWidget):
             control.set_value(getattr(model, name))
             control.problem.say("")
             control.setVisible(name not in (*without, *model.idle_knobs()))
+
+    def show_present(self, values: Mapping[str, float]) -> None:
+        for name, control in self.controls.items():
+            control.show_present(values.get(name))
 
     def set_wide(self, wide: bool) -> None:
         """Put each control on one line, or on two. This takes effect at the next `show_model`."""

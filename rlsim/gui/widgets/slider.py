@@ -145,6 +145,9 @@ class NumberSlider(QWidget):
         """Show a value without emitting `edited`."""
         self.value = value
         self.show_word(f"{value:.{15 if self._whole else 6}g}".replace("-", "−"))
+        self.move_handle(value)
+
+    def move_handle(self, value: float) -> None:
         if not self.slider.isSliderDown():
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(self._fraction(value) * self.slider.maximum()))

@@ -31,7 +31,8 @@ class AlgorithmPanel(QWidget):
         self.form.fold.contents.addWidget(container(column(self.options_form, self.extras)))
         self.pseudocode = PseudocodeView()
         self._heading = heading("Optimizers in the race")
-        self._policy_row = container(row(label("Policy"), self.policy, spacing=10, stretch=(8, 11)))
+        self._policy_title = label("Policy")
+        self._policy_row = container(row(self._policy_title, self.policy, spacing=10, stretch=(8, 11)))
         self._copy = button("", "mdi6.plus", self.racers.copy, "Race a copy of the highlighted optimizer")
         source = button("", "mdi6.code-tags", self.show_source, "Show this algorithm's source")
         top = row(self._heading, self.chooser, None, self._copy, source, spacing=2, stretch=(0, 100))
@@ -76,6 +77,7 @@ class AlgorithmPanel(QWidget):
         kind = SeedOptions if algorithm.plans or racing else EpisodeOptions
         self.options_form.show_model(kind.picked_from(dict(options)))
         self.pseudocode.show_algorithm(self._choice, session.theme)
+        self._policy_title.setText(algorithm.policy_title)
         self._policy_row.setVisible(algorithm.takes_policy)
         name = options.policy if isinstance(options.policy, str) else ""
         set_items(self.policy, _POLICIES if name else _POLICIES | {"": "From a file"}, name)
@@ -87,4 +89,5 @@ class AlgorithmPanel(QWidget):
 
     def _show_line(self) -> None:
         run, explanation = self._session.run, self._session.explanation
+        self.form.show_present(self._session.present_values)
         self.pseudocode.point_at(explanation.line if explanation and (run.frame.paced or not run.playing) else None)

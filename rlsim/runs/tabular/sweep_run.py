@@ -1,5 +1,6 @@
 """One run of a planner."""
 
+from dataclasses import replace
 from typing import Self, cast
 
 import numpy as np
@@ -25,8 +26,10 @@ from rlsim.runs.snapshot import CurveSeries, LearnedTables, LearningCurve, Snaps
 from rlsim.runs.tabular.greedy_policy import find_greedy_actions
 from rlsim.runs.tabular.kernel_run import KernelRun, pausing_state, repair_tables
 from rlsim.runs.tabular.run_batch import UNWATCHED
+from rlsim.runs.tabular.sweep_snapshot import SweepSnapshot
 
 _AGREES = 1e-6
+_OUTDATED = "These values are out of date. Play or Sweep updates them."
 
 
 class SweepRun(KernelRun):
@@ -65,13 +68,17 @@ class SweepRun(KernelRun):
 
     def drive(self, action: str, state: str | None) -> None:
         raise InputError(
-            f"{self._planner.title} has no agent to drive. Choose an algorithm that learns from experience."
+            f"{self._planner.title} has no agent to move. Choose an algorithm that learns from experience."
         )
 
     def snapshot(self) -> Snapshot:
         phases = self._planner.phases
         phase = phases[self.progress.phases % len(phases)] if phases else ""
-        return Snapshot(self.setup, self.counts, self.stop, self._message(), self.explanation(), phase, self._tables())
+        sweep = SweepSnapshot(self._planner, self.mdp, self._order, PlannerState(*(each.copy() for each in self._plan)))
+        message = _OUTDATED if sweep.is_outdated else self._message()
+        explanation = None if sweep.is_outdated else self.explanation()
+        tables = self._tables(sweep)
+        return Snapshot(self.setup, self.counts, self.stop, message, explanation, phase, tables, extra=sweep)
 
     def curves(self) -> dict[str, LearningCurve]:
         sweeps, _, means = binned(self._plan.log, int(self.progress.sweeps))
@@ -91,19 +98,19 @@ class SweepRun(KernelRun):
             else allocator.buffer(0)
         )
 
-    def _tables(self) -> LearnedTables:
-        mdp, plan, planner = self.mdp, self._plan, self._planner
+    def _tables(self, sweep: SweepSnapshot) -> LearnedTables:
+        mdp, plan, planner = self.mdp, sweep.plan, self._planner
         backed_up = plan.visits > 0
         if planner.predicts or (planner.takes_policy and not self.progress.converged):
-            policy = plan.policy.copy()
+            policy = plan.policy
             arrows = policy if planner.predicts else (policy > 0).astype(float)
         else:
             tied = find_greedy_actions(mdp, self._planner_state.q, np.zeros((1, 0), np.int64), floor=1.0).tied[0]
             policy, arrows = tie_broken_policy(mdp, tied, plan.values), tied.astype(float)
-        known = backed_up | ~mdp.live | bool(self.setup.options.values)
-        return LearnedTables(
-            plan.values.copy(), known, plan.visits.copy(), policy, arrows, plan.q.copy(), backed_up[mdp.state_of]
-        )
+            arrows *= backed_up[mdp.state_of]
+        known, q_known = np.ones(mdp.state_count, bool), backed_up[mdp.state_of]
+        tables = LearnedTables(plan.values, known, plan.visits, policy, arrows, plan.q, q_known)
+        return replace(tables, title=sweep.title, is_outdated=sweep.is_outdated)
 
     def _explain(self) -> Explanation | None:
         fresh = self.last_update.tick == self.progress.ticks > 0 and self.stop is not StopReason.DIVERGED
@@ -117,7 +124,9 @@ class SweepRun(KernelRun):
             StopReason.EXHAUSTED: "Gave up, still changing,",
             StopReason.DIVERGED: "Diverged",
         }
-        return f"{how[self.stop]} after {count_phrase(self.progress.sweeps, 'sweep')}. {self._difference()}".strip()
+        improved = f"It made {count_phrase(self.progress.improvements, 'policy improvement')}."
+        ending = f"{how[self.stop]} after {count_phrase(self.progress.sweeps, 'sweep')}."
+        return " ".join(filter(None, [ending, improved if self._planner.phases else "", self._difference()]))
 
     def _difference(self) -> str:
         """At γ = 1 the book's methods can settle on a wrong answer, or on none."""
@@ -140,8 +149,16 @@ class SweepRun(KernelRun):
 
     def _resume_counts(self, counts: RunCounts) -> None:
         super()._resume_counts(counts)
+        self.progress.improvements = counts.phases // 2
         repair_tables(self.mdp, self._plan.values, np.zeros(0) if self._planner.predicts else self._plan.policy)
 
     def _adjust_to_edit(self, earlier: Self) -> None:
         self.progress.converged, self.progress.evaluated, self.progress.fresh_sweeps = False, False, 0
         self.progress.stale = self.progress.place > 0
+        self.progress.improvements = earlier.progress.improvements
+        self.progress.edited_at = earlier.progress.edited_at if self._has_same_answer(earlier) else self.progress.ticks
+
+    def _has_same_answer(self, other: Self) -> bool:
+        same_policy = not self._planner.predicts or np.array_equal(self._plan.policy, other._plan.policy)
+        same_table = all(map(np.array_equal, self.mdp.table, other.mdp.table))
+        return same_policy and same_table and self.mdp.gamma == other.mdp.gamma

@@ -1,0 +1,28 @@
+"""Where Sutton and Barto's second edition has each built-in world."""
+
+TEXTBOOK_EXAMPLES = {
+    "ten-armed-testbed": "Section 2.3",
+    "drifting-testbed": "Exercise 2.5",
+    "recycling-robot": "Example 3.3",
+    "cart-pole": "Example 3.4",
+    "jump-grid": "Example 3.5",
+    "small-grid": "Example 4.1",
+    "car-rental": "Example 4.2",
+    "gambler": "Example 4.3",
+    "blackjack": "Example 5.1",
+    "infinite-variance": "Example 5.5",
+    "racetrack": "Exercise 5.12",
+    "random-walk": "Example 6.2",
+    "windy-grid": "Example 6.5",
+    "cliff-walking": "Example 6.6",
+    "maximization-bias": "Example 6.7",
+    "random-walk-19": "Example 7.1",
+    "dyna-maze": "Example 8.1",
+    "blocking-maze": "Example 8.2",
+    "shortcut-maze": "Example 8.3",
+    "random-walk-1000": "Example 9.1",
+    "mountain-car": "Example 10.1",
+    "access-control": "Example 10.2",
+    "baird": "Figure 11.1",
+    "short-corridor": "Example 13.1",
+}
