@@ -52,7 +52,9 @@ def student() -> None:
     save(window, "update.png")
     choose(window, *["Run/Episode"] * 90, "View/Show/Error", "View/Exact answer beside", "Policy/Is it optimal?")
     save(window, "error.png")
-    choose(window, "View/Exact answer beside", "File/Library/TD learning/Cliff walking", "Compare/Compare")
+    choose(
+        window, "View/Exact answer beside", "File/Library/TD learning/Cliff walking (Example\xa06.6)", "Compare/Compare"
+    )
     save(window, "compare.png", after_milliseconds=15_000)  # the runs may have to be compiled first
     window.close()
 

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from rlsim.core.backup_diagram import BackupTree, parse_backup
 from rlsim.core.explanation import format_number
 from rlsim.core.model import FrozenModel
+from rlsim.core.progress import RunCounts
 from rlsim.core.subject import Capability
 
 LengthUnit = Literal["episodes", "steps", "sweeps"]
@@ -36,7 +37,10 @@ class Algorithm:
     phases: tuple[str, ...] = ()  # parts that can be run one at a time, such as Evaluate and Improve
     predicts: bool = False  # it finds the values of a given policy, not a best policy
     takes_policy: bool = False  # it uses the given policy, to evaluate or to start from
+    policy_title: str = "Policy"  # what the given policy is to it, such as a reference policy
     exactly_repeatable: bool = True  # the same seed gives the same numbers on every processor
+    # The present values of parameters that it changes itself, from its parameters, scheduled values and counts.
+    annealed: Callable[[Any, dict[str, float], RunCounts], dict[str, float]] = lambda settings, values, counts: {}
     shortest_slice: float = 0  # in seconds, for an algorithm whose every call to `advance` has a fixed cost
 
     @property

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
-from rlsim.core.explanation import TableEntry
+from rlsim.core.explanation import Explanation, TableEntry
 from rlsim.core.subject import Subject
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import LearnedTables, Snapshot
+from rlsim.runs.tabular.sweep_snapshot import SweepSnapshot
 from rlsim.runs.view_state import ViewState
 
 
@@ -48,6 +50,19 @@ class Board:
     @property
     def selected_name(self) -> str | None:
         return None if self.mdp is None or self.selected is None else self.mdp.states[self.selected]
+
+    @property
+    def sweep(self) -> SweepSnapshot | None:
+        return self.snapshot.extra if self.snapshot and isinstance(self.snapshot.extra, SweepSnapshot) else None
+
+    @cached_property
+    def explanation(self) -> Explanation | None:
+        """That of the last update. After a whole sweep, it is that of the selected state's backup."""
+        if self.snapshot is None or (last := self.snapshot.explanation) is None:
+            return None
+        if self.sweep is None or self.selected is None or self.predicting or last.updated == TableEntry(self.selected):
+            return last
+        return self.sweep.explain(self.selected) or last
 
     @property
     def learned(self) -> LearnedTables | None:

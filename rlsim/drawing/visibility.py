@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
-from rlsim.core.explanation import Explanation, TableEntry, TermRole
+from rlsim.core.explanation import TableEntry, TermRole
 from rlsim.drawing.board import Board
 from rlsim.drawing.colour_scale import ColourScale, max_finite_abs
 from rlsim.mdp.policies import greedy_actions, painted_policy
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import LearnedTables
-from rlsim.runs.view_state import HIDING_EXACT, BoardLayer, Hideable
+from rlsim.runs.view_state import HIDING_EXACT, BoardLayer, Hideable, SweepBeside
 from rlsim.worlds.world import policy_of
 
 
@@ -29,9 +29,9 @@ class VisibleData:
         self._board, self._mdp = board, mdp
         self.layer = board.view.layer
         snapshot = board.snapshot
-        given = snapshot and (snapshot.setup.options.values or snapshot.setup.options.q)
+        given = snapshot and (snapshot.setup.options.values or snapshot.setup.options.q or not board.view.answer_first)
         self._tables = snapshot.tables if snapshot and (snapshot.counts.ticks > 0 or given) else None
-        self._explanation: Explanation | None = snapshot.explanation if snapshot else None
+        self._explanation = board.explanation
         self.has_tables = self._tables is not None  # learned ones, or a starting table
         before_any_run = self._tables is None and self.layer in (BoardLayer.VALUES, BoardLayer.Q)
         self.is_exact = before_any_run or self.layer in (BoardLayer.EXACT, BoardLayer.POLICY)
@@ -63,6 +63,8 @@ class VisibleData:
             return f"Learned value minus the exact {symbol}" if self._tables else "Nothing is learned yet"
         if self.is_exact:
             return f"Exact answer {symbol}" if self._reference else "No exact answer to show"
+        if self._tables and self._tables.title and self.layer is BoardLayer.VALUES:
+            return self._tables.title
         stage = "Learned" if self._board.snapshot and self._board.snapshot.counts.ticks else "Starting"
         if self.layer is BoardLayer.Q:
             return f"{stage} Q" if self.q is not None else f"{stage} V (this method keeps no Q)"
@@ -184,6 +186,12 @@ class VisibleData:
         if self._explanation is None or self._learned is None:
             return ()
         sources = [Highlight(entry, TermRole.SOURCE) for entry in self._explanation.sources]
+        if (sweep := self._board.sweep) and self._explanation.updated:
+            # A cell is outlined only on a board that shows the number that the backup read from it.
+            elsewhere = sweep.read_from_previous(self._explanation.updated.state)
+            if self._board.view.sweep_beside is not SweepBeside.PREVIOUS:
+                elsewhere &= sweep.plan.previous != sweep.plan.values
+            sources = [each for each in sources if not elsewhere[each.entry.state]]
         if Hideable.ARROWS in self._board.view.hidden:  # the source of a maximum is the best action
             sources = [Highlight(TableEntry(entry.state), role) for entry, role in sources]
         updated = self._explanation.updated
@@ -196,14 +204,16 @@ class VisibleData:
 
     @property
     def pending(self) -> TableEntry | None:
-        """The entry stage update is held back. It shows what it held before."""
+        """The entry whose update is held back. It shows what it held before."""
         return self._explanation.updated if self._explanation and self._board.predicting else None
 
     def fits(self, board: Board) -> bool:
         """Whether `board` shows the same, apart from camera, selection and animation."""
         mine = self._board
         parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title", "colour_limit"
-        same_view = all(getattr(mine.view, key) == getattr(board.view, key) for key in ("layer", "hidden", "revealed"))
+        keys = "layer", "hidden", "revealed", "answer_first", "sweep_beside"
+        same_view = all(getattr(mine.view, key) == getattr(board.view, key) for key in keys)
+        same_view &= board.sweep is None or mine.selected == board.selected
         return same_view and all(getattr(mine, part) is getattr(board, part) for part in parts)
 
     @property

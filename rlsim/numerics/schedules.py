@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BeforeValidator
+from pydantic.fields import FieldInfo
 
 from rlsim.core.arrays import Record
 from rlsim.numerics.jit import rarely, rule
@@ -50,6 +51,8 @@ class Scheduled:
 
     most: float = math.inf
     by_visits: bool = False
+    clock: str = "episodes"  # what its time is counted in
+    restarts: bool = False  # its time does not follow the run's counts, so it has no present value to show
 
     @property
     def forms(self) -> list[str]:
@@ -73,6 +76,11 @@ class Scheduled:
             bounds = f"between 0 and {self.most:g}" if math.isfinite(self.most) else "finite and at least 0"
             raise ValueError(f"should be {bounds}, not {given!r:.60}.")
         return value
+
+
+def schedule_of(field: FieldInfo) -> Scheduled | None:
+    """The field's mark, if it takes a schedule."""
+    return next((mark for mark in field.metadata if isinstance(mark, Scheduled)), None)
 
 
 @rule

@@ -117,7 +117,9 @@ def _levels(setup: RunSetup) -> dict[str, float]:
 
 
 def progress_text(snapshot: Snapshot) -> str:
-    counts = snapshot.counts
+    counts, improvements = snapshot.counts, getattr(snapshot.extra, "improvements", None)
+    if improvements is not None:
+        return f"{count_phrase(counts.sweeps, 'sweep')} · {count_phrase(improvements, 'improvement')}"
     return {
         "episodes": f"{count_phrase(counts.episodes, 'episode')} · {count_phrase(counts.steps, 'step')}",
         "sweeps": f"{count_phrase(counts.sweeps, 'sweep')} · {count_phrase(counts.ticks, 'backup')}",

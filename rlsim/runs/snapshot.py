@@ -25,6 +25,8 @@ class LearnedTables:
     pair_visits: Ints | None = None
     uncertainty: Floats | None = None  # the standard error, bonus or posterior deviation of each q
     traces: Floats | None = None  # per state
+    title: str = ""  # what the values are called, if not "Learned V"
+    is_outdated: bool = False  # a planner computed them before the world was edited
 
 
 class AgentMove(NamedTuple):

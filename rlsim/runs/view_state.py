@@ -30,8 +30,18 @@ HIDING_MODEL = frozenset({Hideable.MODEL, Hideable.MEANS})
 HIDING_EXACT = HIDING_MODEL | {Hideable.EXACT}  # the exact answer gives the model and the true means away
 
 
+class SweepBeside(StrEnum):
+    """What stands beside a planner's values."""
+
+    NOTHING = "nothing"
+    PREVIOUS = "previous"  # the values that the sweep began with
+    GREEDY = "greedy"  # the policy that is greedy in them
+
+
 class ViewState(FrozenModel):
     layer: BoardLayer = BoardLayer.VALUES
+    answer_first: bool = True  # until a run begins, show the exact answer in place of its initial values
+    sweep_beside: SweepBeside = SweepBeside.NOTHING
     form: str = ""  # one of the painter's forms, such as "surface"; empty for its usual one
     hidden: frozenset[Hideable] = frozenset()
     revealed: tuple[str, ...] = ()  # states where nothing is hidden, in the order that they were revealed

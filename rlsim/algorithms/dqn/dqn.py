@@ -22,6 +22,7 @@ from rlsim.algorithms.engine import AgentState, Learner, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import greedy_action, pairs_of, random_action
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.core.arrays import Record
+from rlsim.core.progress import RunCounts
 from rlsim.numerics.random_streams import uniform
 from rlsim.numerics.schedules import scheduled
 from rlsim.optimization.networks.mlp import backward, optimizer_step
@@ -105,6 +106,13 @@ def batch_loss(dqn: DQNState, batch: Record, outputs: Vector, huber: bool, gradi
     return total / len(batch)
 
 
+def annealed(settings: Parameters, values: dict[str, float], counts: RunCounts) -> dict[str, float]:
+    """The ε that `act` uses now."""
+    epsilon = values["epsilon"] if isinstance(settings.epsilon, str) else settings.epsilon
+    left = max(1 - counts.steps / max(settings.anneal, 1), 0)
+    return {"epsilon": epsilon + (1 - epsilon) * left} if settings.anneal else {}
+
+
 DQN = Learner(
     name="dqn",
     title="Deep Q-learning",
@@ -122,6 +130,7 @@ DQN = Learner(
     allocate=allocate,
     why_unsupported=why_unsupported,
     refresh=refresh,
+    annealed=annealed,
     exactly_repeatable=False,
     run="rlsim.runs.tabular.dqn_run:DQNRun",
 )

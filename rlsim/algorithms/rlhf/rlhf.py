@@ -71,7 +71,7 @@ class Parameters(NetworkParameters):
         title="Reward of",
         description="Where a move leads, or the move itself. In a graph it is always moves.",
     )
-    lr: Annotated[float | str, Scheduled(), Knob("lr", (1e-5, 1), log=True)] = Field(
+    lr: Annotated[float | str, Scheduled(clock="updates", restarts=True), Knob("lr", (1e-5, 1), log=True)] = Field(
         default=0.01, title="Learning rate", description="How far one update moves the reward model's weights."
     )
     updates: Annotated[
@@ -206,6 +206,7 @@ RLHF = WorldAlgorithm(
     true_scale=False,
     exactly_repeatable=False,
     takes_policy=True,
+    policy_title="Reference policy",
     why_unsupported=why_unsupported,
     run="rlsim.runs.rlhf.run:RLHFRun",
 )

@@ -26,12 +26,14 @@ def _sections() -> dict[str, list[dict[str, Any]]]:
     from rlsim.algorithms.catalogue import ALGORITHMS
     from rlsim.files.formats.builtin_worlds import builtin_names, builtin_title
     from rlsim.files.formats.lesson_file import lesson_names, lesson_title
+    from rlsim.files.formats.textbook_examples import TEXTBOOK_EXAMPLES
     from rlsim.files.formats.world_file import KINDS
 
     names = [(name, kind) for kind in KINDS for name in builtin_names(kind)]
     rows = [{"name": name, "kind": kind, "title": builtin_title(name)} for name, kind in names]
+    worlds = (row for row in rows if row["kind"] != "landscape")
     return {
-        "worlds": [row for row in rows if row["kind"] != "landscape"],
+        "worlds": [row | {"textbook": TEXTBOOK_EXAMPLES.get(row["name"], "")} for row in worlds],
         "landscapes": [row for row in rows if row["kind"] == "landscape"],
         "lessons": [{"name": name, "title": lesson_title(name)} for name in lesson_names()],
         "algorithms": [

@@ -127,7 +127,7 @@ def _caption(context: GridContext) -> list[str]:
     if Hideable.MODEL in hidden:
         parts.append("only visited cells are shown")
     elif context.grid.bump_reward is not None:
-        parts.append(f"bumping pays {reward_label(context.grid.bump_reward)}")
+        parts.append(f"hitting a wall pays {reward_label(context.grid.bump_reward)}")
     if Hideable.MODEL not in hidden and any(tile.wind for tile in context.layout.tiles):
         parts.append("a chevron is one cell of wind")
     if shown.traces is not None and shown.traces.any():

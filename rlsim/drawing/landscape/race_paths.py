@@ -75,7 +75,7 @@ def draw_marker(qpainter: QPainter, centre: QPointF, racer: RacePath, theme: The
 def _draw_update(
     qpainter: QPainter, context: RaceContext, project: Projection, room: QRectF, taken: list[QRectF], theme: Theme
 ) -> None:
-    """From where the selected stood: downhill, its momentum, and its step. All are enlarged, −G and −M alike."""
+    """From where the selected stood: downhill, its momentum, and its step. All are enlarged, −∇L and −M alike."""
     trace, step = context.selected.path.trace, context.step
     if not 0 < step <= context.selected.path.steps or step >= context.race.steps:
         return
@@ -87,7 +87,7 @@ def _draw_update(
     vectors = project(places[0] + level * (1e-4 * (right - left) / (np.abs(level).max() or 1))) - tail
     longest = min(_ARROW_LENGTH * theme.scale, 0.45 * room.height())
     vectors *= longest / (np.hypot(*vectors.T).max() or 1)
-    arrows = [_UpdateArrow("−G", vectors[0], theme.source), _UpdateArrow("−M", vectors[1], theme.ink)]
+    arrows = [_UpdateArrow("−∇L", vectors[0], theme.source), _UpdateArrow("−M", vectors[1], theme.ink)]
     if not context.predicting and (length := math.dist(tail, tip)):
         arrows.append(_UpdateArrow("step", (tip - tail) * max(1, 0.45 * longest / length), theme.updated))
     _draw_arrows(qpainter, tail, [arrow for arrow in arrows if math.hypot(*arrow.along) >= 4], room, taken, theme)

@@ -7,6 +7,7 @@ from typing import Any
 from rlsim.core.errors import InputError, did_you_mean
 from rlsim.core.paths import RESOURCES
 from rlsim.core.subject import Subject
+from rlsim.files.formats.textbook_examples import TEXTBOOK_EXAMPLES
 from rlsim.files.formats.world_file import subject_from_data
 
 _FOLDER = RESOURCES / "worlds"
@@ -36,6 +37,12 @@ def builtin_title(name: str) -> str:
     return str(_data(name).get("name", name))
 
 
+def library_title(name: str) -> str:
+    """The title with its place in the textbook, such as "Cliff walking (Example 6.6)"."""
+    example = TEXTBOOK_EXAMPLES.get(name, "").replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{builtin_title(name)} ({example})" if example else builtin_title(name)
+
+
 def builtin_topics() -> dict[str, list[str]]:
     """The names under each topic, in the order of their titles."""
     topics: dict[str, list[str]] = {topic: [] for topic in _TOPICS}
@@ -47,7 +54,7 @@ def builtin_topics() -> dict[str, list[str]]:
 def builtin_keywords(name: str) -> str:
     """What a search finds it by: its name, and the words at the top of its file, such as its kind."""
     words = (value for key, value in _data(name).items() if isinstance(value, str) and key != "format")
-    return " ".join([name, *words])
+    return " ".join([name, *words, TEXTBOOK_EXAMPLES.get(name, "")])
 
 
 def builtin(name: str) -> Subject:

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import BoardPainter, painter_for
-from rlsim.drawing.theme import Theme
+from rlsim.drawing.primitives.markers import draw_badge
+from rlsim.drawing.theme import Theme, faded
+from rlsim.drawing.visibility import visible_data
 from rlsim.gui.canvases.visibility import entry_tooltip
 from rlsim.gui.widgets.labels import plain_tooltip
 
@@ -52,6 +54,10 @@ class BoardView(QWidget):
             qpainter.fillRect(self.rect(), self.theme.panel)
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self.draw_board(qpainter)
+            if (tables := self.board.learned) and tables.is_outdated and not visible_data(self.board).is_exact:
+                qpainter.fillRect(self.rect(), faded(self.theme.panel, 0.5))
+                size = 13 * self.theme.scale
+                draw_badge(qpainter, QPointF(self.area.center().x(), size), "Out of date", self.theme.bad, size)
             self.draw_overlay(qpainter)
 
     def event(self, event: QEvent) -> bool:

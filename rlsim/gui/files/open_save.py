@@ -5,7 +5,14 @@ from functools import partial
 from PySide6.QtGui import QKeySequence
 
 from rlsim.core.subject import Subject
-from rlsim.files.formats.builtin_worlds import builtin, builtin_keywords, builtin_title, builtin_topics
+from rlsim.files.formats.builtin_worlds import (
+    builtin,
+    builtin_keywords,
+    builtin_names,
+    builtin_title,
+    builtin_topics,
+    library_title,
+)
 from rlsim.files.formats.world_file import KINDS, subject_class
 from rlsim.gui.files.save_plugin import SavePlugin
 from rlsim.gui.session.document import FileStamp
@@ -48,7 +55,7 @@ class WorldFilesPlugin(SavePlugin):
 
     def _add_to_library(self, topic: str, names: list[str]) -> None:
         entries = [
-            LibraryEntry(builtin_title(name), partial(self.open_builtin, name), builtin_keywords(name))
+            LibraryEntry(library_title(name), partial(self.open_builtin, name), builtin_keywords(name))
             for name in names
         ]
         self.window.workspace.library.add_shelf(topic, entries)
@@ -58,4 +65,5 @@ class WorldFilesPlugin(SavePlugin):
     def _show_title(self) -> None:
         document = self.session.document
         self.window.setWindowTitle(f"{document.title.replace('[*]', '')}[*] – rlsim")
-        self.window.workspace.library.point_at("" if document.path else document.subject.name)
+        listed = (library_title(name) for name in builtin_names() if builtin_title(name) == document.subject.name)
+        self.window.workspace.library.point_at("" if document.path else next(listed, ""))

@@ -65,6 +65,8 @@ class SceneControlsPanel(QWidget):
                 form.show_model(model, without=keys.keys() - offered)
 
     def _show_line(self) -> None:
+        if self.forms[1].isVisible():
+            self.forms[1].show_present(self._session.present_values)
         if not self.pseudocode.isHidden():
             session, snapshot = self._session, self._session.composer.focus.snapshot
             choices = snapshot.setup.choices if snapshot and session.composer.highlighted else session.choices

@@ -16,7 +16,7 @@ from rlsim.gui.shell.settings import user_folder
 from rlsim.gui.widgets.dialogs import show_text
 
 _LARGEST_LOG = 1_000_000  # bytes
-_CANVAS_KEYS = ("Arrow keys", "Drive the agent"), ("1 to 9", "Take the agent's nth action"), ("Esc", "Select nothing")
+_CANVAS_KEYS = ("Arrow keys", "Move the agent"), ("1 to 9", "Take the agent's nth action"), ("Esc", "Select nothing")
 
 
 class HelpMenuPlugin(Plugin):

@@ -9,7 +9,7 @@ from rlsim.gui.details.bellman_equation import revealed_equation
 from rlsim.gui.shell.banners import BELLMAN_TOPIC
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.buttons import action_button
-from rlsim.gui.workspace.layer_bar import LAYER_TITLES
+from rlsim.gui.workspace.layer_bar import LAYER_TITLES, show_layer
 from rlsim.runs.view_state import Hideable
 
 _HIDEABLE_TITLES = {
@@ -26,7 +26,7 @@ class ViewMenuPlugin(Plugin):
         commands, workspace, boards = self.commands, self.window.workspace, self.window.workspace.boards
         commands.menu("View").addSeparator()
         for number, (layer, title) in enumerate(LAYER_TITLES.items(), 1):
-            show = partial(self.session.change_view, layer=layer)
+            show = partial(show_layer, self.session, layer)
             commands.add("View/Show", f"layer-{layer}", title, show, [f"Ctrl+{number}"])
         for part, title in _HIDEABLE_TITLES.items():
             commands.add_checkable("View/Hide", f"hide-{part}", title, partial(self._hide, part))

@@ -26,6 +26,7 @@ from rlsim.gui.session.edit_pipeline import EditPipeline
 from rlsim.gui.session.editor_spec import editor_for
 from rlsim.gui.session.run_client import RunClient
 from rlsim.runs.options import RunOptions, SavedRun
+from rlsim.runs.present_values import present_values
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.view_state import BoardLayer, ViewState
 
@@ -78,11 +79,17 @@ class Session(QObject):
     @property
     def explanation(self) -> Explanation | None:
         """The explanation of the last update. Where optimizers race, it is the selected one's."""
-        snapshot = self.composer.focus.snapshot
-        if snapshot is None:
+        board = self.composer.focus
+        if (snapshot := board.snapshot) is None:
             return None
-        explanations: tuple[Explanation | None, ...] = getattr(snapshot.extra, "explanations", (snapshot.explanation,))
+        explanations: tuple[Explanation | None, ...] = getattr(snapshot.extra, "explanations", (board.explanation,))
         return explanations[min(self.selected_algorithm, len(explanations) - 1)]
+
+    @property
+    def present_values(self) -> dict[str, float]:
+        """The values that the selected algorithm's scheduled parameters have now."""
+        snapshot, index = self.board.snapshot, self.selected_algorithm
+        return present_values(snapshot, index) if snapshot and index < len(snapshot.setup.choices) else {}
 
     @property
     def board(self) -> Board:

@@ -30,6 +30,7 @@ PLUGINS = (
     "rlsim.gui.menus.edit:EditMenuPlugin",
     "rlsim.gui.menus.run:RunMenuPlugin",
     "rlsim.gui.menus.view:ViewMenuPlugin",
+    "rlsim.gui.menus.sweeps:SweepViewPlugin",
     "rlsim.gui.details.plugin:DetailsPlugin",
     "rlsim.gui.rlhf.plugin:RLHFPlugin",
     "rlsim.gui.menus.initial_conditions:InitialConditionsPlugin",

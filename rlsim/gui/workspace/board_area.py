@@ -10,6 +10,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rlsim.drawing.board import Board
+from rlsim.drawing.sweep_boards import sweep_board, sweep_captions
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.session.session import Session, SessionState
 from rlsim.gui.widgets.buttons import button
@@ -17,7 +18,7 @@ from rlsim.gui.widgets.labels import ElidedLabel
 from rlsim.gui.widgets.layouts import column, discard, row, set_horizontal
 from rlsim.lessons.lesson import MAX_PINNED
 from rlsim.runs.metrics import progress_text
-from rlsim.runs.view_state import BoardLayer
+from rlsim.runs.view_state import BoardLayer, SweepBeside
 
 _LONG_REMARK = "converged · 1,000 episodes · 100,000 steps"  # fixed, so the layout does not move as counts grow
 _GAP = 5  # on each side of where two boards meet
@@ -68,6 +69,8 @@ class BoardArea(QWidget):
         self.canvas = session.editor.canvas(session)
         self.live = CaptionedBoard(self.canvas, self)
         self.exact: CaptionedBoard | None = None
+        self.sweep: CaptionedBoard | None = None  # beside a planner: the last sweep, or the greedy policy
+        self._sweep_beside = SweepBeside.NOTHING
         self.pinned: list[CaptionedBoard] = []
         self.competitors: list[CaptionedBoard] = []
         self._wants_exact = False
@@ -81,7 +84,8 @@ class BoardArea(QWidget):
     @property
     def frames(self) -> list[CaptionedBoard]:
         """All visible boards, in order."""
-        return [*self.pinned, self.live, *self.competitors, *filter(None, [self.exact])]
+        pair = [self.sweep, self.live] if self._sweep_beside is SweepBeside.PREVIOUS else [self.live, self.sweep]
+        return [*self.pinned, *filter(None, pair), *self.competitors, *filter(None, [self.exact])]
 
     def show_exact_beside(self, wanted: bool) -> None:
         self._wants_exact = wanted
@@ -164,6 +168,7 @@ class BoardArea(QWidget):
 
     def _follow(self) -> None:
         board, theme = self._session.board, self._session.theme
+        self._follow_sweeps(None if self.competitors or self.pinned else sweep_board(board))
         for frame in self.pinned:
             if frame.view.board.view is not board.view or frame.view.theme is not theme:
                 frame.view.show_board(replace(frame.view.board, view=board.view), theme)
@@ -172,8 +177,25 @@ class BoardArea(QWidget):
         named = len({_algorithms(frame.view.board) for frame in self.pinned} | {_algorithms(board)}) > 1
         for frame in self.pinned:
             frame.caption.setText(_caption(frame.view.board, named))
-        if (self.pinned or self.exact) and not self.competitors:
+        if self.sweep:
+            for frame, caption in zip((self.live, self.sweep), sweep_captions(board), strict=True):
+                frame.caption.setText(caption)
+        elif (self.pinned or self.exact) and not self.competitors:
             self.live.caption.setText(f"Now: {_caption(board, named)}")
+
+    def _follow_sweeps(self, board: Board | None) -> None:
+        """A slow edit leaves the live board without a run for a moment, in which the layout must not move."""
+        live = self._session.board
+        if self.sweep and live.snapshot is None and live.view.sweep_beside is self._sweep_beside:
+            board = replace(live, selected=None)
+        beside = board.view.sweep_beside if board else SweepBeside.NOTHING
+        if beside is not self._sweep_beside:
+            if self.sweep:
+                discard(self.sweep)
+            self._sweep_beside, self.sweep = beside, self._new_frame(board) if board else None
+            self._arrange()
+        elif self.sweep and board:
+            self.sweep.view.show_board(board, self._session.theme)
 
     def _arrange(self) -> None:
         if not shiboken6.isValid(self.live):  # the window may lay itself out halfway through a load

@@ -29,7 +29,7 @@ _PLACEHOLDERS = {
     None: "No curve yet.",
     "return": "Play draws the reward that each episode earns.",
     "discounted-return": "Play draws each episode's rewards, with the later ones discounted.",
-    "rms-error": "Play draws how far the learned values still are from the exact ones.",
+    "rms-error": "Play draws how far the values still are from the exact ones.",
     "residual": "Play draws how much each sweep still changes the values.",
 }
 

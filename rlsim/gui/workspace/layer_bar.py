@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from rlsim.drawing.painter import painter_for
+from rlsim.drawing.visibility import visible_data
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import tab_bar
 from rlsim.gui.widgets.layouts import row, wrap_row
@@ -22,6 +23,14 @@ LAYER_TITLES = {
 }
 
 
+def show_layer(session: Session, layer: BoardLayer) -> None:
+    """Before a run, choosing Values asks for the algorithm's own initial values."""
+    snapshot, answer_first = session.board.snapshot, session.view.answer_first
+    if snapshot and not snapshot.counts.ticks and layer in (BoardLayer.VALUES, BoardLayer.EXACT):
+        answer_first = layer is BoardLayer.EXACT
+    session.change_view(layer=layer, answer_first=answer_first)
+
+
 class LayerBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -30,18 +39,29 @@ class LayerBar(QWidget):
         self._row = row(self.layers, None, self.forms, spacing=2)
         self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.layers.currentChanged.connect(lambda index: session.change_view(layer=self._painter.layers[index]))
+        self.layers.currentChanged.connect(lambda index: show_layer(session, self._painter.layers[index]))
         self.forms.currentChanged.connect(lambda index: session.change_view(form=self._painter.forms[index]))
         session.viewChanged.connect(self._show_view)
+        session.boardChanged.connect(self._follow_run)
         self._show_view()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wrap_row(self._row, self.width())
 
+    def _follow_run(self) -> None:
+        if self._layer_in_sight() is not self._layer:
+            self._show_view()
+
+    def _layer_in_sight(self) -> BoardLayer:
+        """Until a run begins, the exact answer stands in for its values. The tabs then say so."""
+        board, layer = self._session.board, self._session.view.layer
+        stands_in = layer is BoardLayer.VALUES and board.mdp and board.exact and visible_data(board).is_exact
+        return BoardLayer.EXACT if stands_in and BoardLayer.EXACT in painter_for(board.subject).layers else layer
+
     def _show_view(self) -> None:
-        view = self._session.view
+        view, self._layer = self._session.view, self._layer_in_sight()
         self._painter = painter = painter_for(self._session.board.subject)
-        _fill(self.layers, [LAYER_TITLES[layer] for layer in painter.layers], LAYER_TITLES[view.layer])
+        _fill(self.layers, [LAYER_TITLES[layer] for layer in painter.layers], LAYER_TITLES[self._layer])
         forms = {form: form.replace("-", " ").capitalize() for form in painter.forms}
         _fill(self.forms, list(forms.values()), forms.get(view.form, ""))
         wrap_row(self._row, self.width())

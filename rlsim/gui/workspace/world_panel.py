@@ -15,7 +15,7 @@ from rlsim.gui.canvases.visibility import may_show_best
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.knob_form import KnobForm, NumberEditor
 from rlsim.gui.widgets.labels import accessible, heading, label, plain_tooltip
-from rlsim.gui.widgets.layouts import column, row
+from rlsim.gui.widgets.layouts import column
 from rlsim.gui.workspace.board_area import BoardArea
 from rlsim.mdp.exact.policy_flips import flip_points
 from rlsim.mdp.table import MDP
@@ -35,8 +35,12 @@ class WorldPanel(QWidget):
         self.form = KnobForm(session.document.edit)
         self.flips: dict[str, list[float]] = {}
         self._heading = heading("World")
-        self._key = accessible(label("╷ policy changes", "small"), "Key to the sliders' marks", _FLIPS_TIP)
-        self._column = column(row(self._heading, None, self._key), self.form, None)
+        self._key = accessible(
+            label("╷ optimal policy changes here", "small", wrap=True),
+            "Key to the sliders' marks",
+            _FLIPS_TIP,
+        )
+        self._column = column(self._heading, self.form, self._key, None)
         self.setLayout(self._column)
         self._finder = session.background(self._receive_flips)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)

@@ -26,7 +26,7 @@ Update = Callable[[Record, int, Vector, Vector, Vector, Vector], None]
 
 LearningRate = Annotated[
     float | str,
-    Scheduled(),
+    Scheduled(clock="updates"),
     Field(title="Learning rate", description="How far one update moves the parameters."),
     Knob("lr", (1e-5, 10), log=True, main=True),
 ]

@@ -56,7 +56,7 @@ class EpisodeRun(KernelRun):
 
     def drive(self, action: str, state: str | None) -> None:
         if self.setup.options.experience:
-            raise InputError("this run replays typed experience. Clear that to drive the agent yourself.")
+            raise InputError("this run replays typed experience. Clear that to move the agent yourself.")
         start = (
             self.mdp.state_named(state) if state is not None and self.progress.time == 0 else int(self.progress.state)
         )

@@ -54,7 +54,7 @@ class Grid(WorldSpec):
         description="Whether a move pays the reward of the tile where it ends, or of the tile where it begins.",
     )
     bump_reward: Reward | None = Field(
-        default=None, title="Bump reward", description="What a move into a wall or the edge pays instead."
+        default=None, title="Reward for hitting a wall", description="What a move into a wall or the edge pays instead."
     )
     move_rewards: tuple[MoveReward, ...] = Field(default=(), description="What particular moves pay instead.")
     actions: Annotated[tuple[str, ...], BeforeValidator(directions_in_order)] = Field(

@@ -80,7 +80,7 @@ def test_undefined_points_are_blank():
 
 def test_a_figure_is_vector_and_says_it_all_in_words():
     text = svg(at_step(optimize("ravine", ["momentum:lr=0.02", "sgd:lr=9"]), 20))
-    assert all(f">{words}<" in text for words in ("Momentum", "SGD diverged at step 4", "−G", "−M", "step", "start"))
+    assert all(f">{words}<" in text for words in ("Momentum", "SGD diverged at step 4", "−∇L", "−M", "step", "start"))
     assert text.count("<image") == 1  # the shading
 
 

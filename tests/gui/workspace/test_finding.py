@@ -23,7 +23,7 @@ def test_the_library_is_searched_by_title_kind_and_topic_and_enter_opens_the_bes
         ("td learning", "Windy grid", "Beale"),
     ):
         library.search.setText(typed)
-        assert wanted in titles(library)
+        assert wanted in [title.partition(" (Example")[0] for title in titles(library)]
         assert unwanted not in titles(library)
     library.search.setText("(.*zzz")
     qtbot.keyClick(library.search, Key.Key_Return)

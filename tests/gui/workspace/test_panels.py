@@ -8,7 +8,7 @@ from sympy import sympify
 
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.charts.data import curve_chart
-from rlsim.files.formats.builtin_worlds import builtin, builtin_names, builtin_title
+from rlsim.files.formats.builtin_worlds import builtin, builtin_names, library_title
 from rlsim.gui.canvases.visibility import entry_tooltip
 from rlsim.gui.details.plugin import DetailsPlugin
 from rlsim.gui.workspace.curve_panel import visible_curves
@@ -229,9 +229,9 @@ def test_every_kind_opens_from_the_library_and_fits_a_small_screen(open_window, 
     library = window.workspace.library
     qtmodeltester.check(library.shelves)
     items = {item.text(): item for item in library.found if item.parent().text() != "Lessons"}
-    assert sorted(items) == sorted(map(builtin_title, builtin_names()))
+    assert sorted(items) == sorted(map(library_title, builtin_names()))
     for kind in "grid", "bandit", "blackjack", "graph", "landscape":
-        library.clicked.emit(items[builtin_title(builtin_names(kind)[0])].index())
+        library.clicked.emit(items[library_title(builtin_names(kind)[0])].index())
         settle(window.session)
         assert window.workspace.boards.canvas.board.subject.kind == kind
         assert window.minimumSizeHint().width() <= 1024

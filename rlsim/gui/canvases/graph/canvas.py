@@ -295,7 +295,7 @@ def _drive_toward(session: Session, entry: TableEntry) -> None:
     if pair is None and snapshot.upcoming is not None:
         pair = _likeliest_way(mdp, snapshot.upcoming, entry.state)
     if pair is None:
-        raise InputError("choose an algorithm that learns from experience, and then drive its agent.")
+        raise InputError("choose an algorithm that learns from experience, and then choose its actions.")
     state = int(mdp.state_of[pair])
     if snapshot.agent not in (None, state):
         raise InputError(f"the agent is in state {mdp.states[snapshot.agent]!r}. Click one of that state's actions.")

@@ -19,7 +19,7 @@ TOOLS = (
     Tool("terminal", "End", "mdi6.flag-checkered", "Click a state to make it terminal, or ordinary again."),
     Tool(ERASE, "Erase", "mdi6.eraser", "Click a state, an action or an outcome to delete it."),
     Tool(POLICY, "Policy", "mdi6.arrow-top-right", "Click the action that each state should take."),
-    Tool(DRIVE, "Drive", "mdi6.gamepad-variant-outline", _DRIVE_TIP),
+    Tool(DRIVE, "Act", "mdi6.gamepad-variant-outline", _DRIVE_TIP),
 )
 
 

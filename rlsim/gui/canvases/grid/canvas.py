@@ -41,7 +41,7 @@ class GridCanvas(NavigableGridCanvas):
         self._drag: _Drag | None = None
         self._linking: CellRange | None = None  # where a jump or a move that is being made by keys begins
         self.setAccessibleDescription(
-            "Arrow keys drive the agent. Control and an arrow moves the selection, Shift extends it, "
+            "Arrow keys move the agent. Control and an arrow moves the selection, Shift extends it, "
             "Enter uses the tool on it and Delete erases it. Plus, minus and 0 zoom."
         )
 

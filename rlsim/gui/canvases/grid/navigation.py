@@ -74,7 +74,7 @@ class NavigableGridCanvas(Canvas):
     def drive_toward(self, point: QPointF) -> None:
         snapshot, mdp, grid = self.board.snapshot, self.board.mdp, self.board.subject
         if mdp is None or snapshot is None or snapshot.upcoming is None or not isinstance(grid, Grid):
-            self.session.tell("This algorithm has no agent to drive. Choose one that learns from experience.")
+            self.session.tell("This algorithm has no agent to move. Choose one that learns from experience.")
             return
         offset = point - self.grid_geometry.box(grid.layout.cell_of(snapshot.upcoming)).center()
         leaving = grid.layout.terminal[snapshot.upcoming]

@@ -36,7 +36,7 @@ class MapSettings(FrozenModel):
     rows: Annotated[int, Knob(main=True)] = Field(default=1, ge=1, title="Rows")
     columns: Annotated[int, Knob(main=True)] = Field(default=1, ge=1, title="Columns")
     bump: RewardText = Field(
-        default="", title="A bump pays", description=f"Empty for the same as any other move. {REWARD_TIP}"
+        default="", title="Hitting a wall pays", description=f"Empty for the same as any other move. {REWARD_TIP}"
     )
     step: RewardText = Field(default="0", title="A step pays", description=REWARD_TIP)
 
@@ -99,7 +99,7 @@ class GridPalette(QWidget):
         self.selected = SelectedCellsForm(canvas)
         self.clear_button = button("Clear the arrows", "mdi6.close", canvas.clear_policy)
         self.maze_button = button("Generate a maze", "mdi6.dice-5-outline", self._generate_maze, "A new one each time.")
-        self.fold = CollapsibleSection("Size, bumps, maze")
+        self.fold = CollapsibleSection("Size, rewards, maze")
         self.fold.contents.addWidget(self.map)
         self.fold.contents.addWidget(self.maze_button)
         parts = heading("Paint"), self.tools, self._tip, self.settings, self.selected, self.clear_button, self.fold

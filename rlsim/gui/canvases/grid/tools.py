@@ -184,9 +184,11 @@ TOOLS = (
     Tool("reward", "Reward", "mdi6.cash-plus", "A cell that pays, and lets the episode go on."),
     Tool("wind", "Wind", "mdi6.weather-windy", "Pushes every move that begins in the cell."),
     Tool("jump", "Jump", "mdi6.debug-step-over", "Drag from a cell, or from the selected ones, to where it leads."),
-    Tool("toll", "Toll", "mdi6.ray-start-arrow", "Drag from a cell to the next to give that one move a reward."),
+    Tool("toll", "R(s,s′)", "mdi6.ray-start-arrow", "A reward for one move: drag from a cell to its neighbour."),
     Tool(POLICY, "Policy", "mdi6.arrow-top-right", "Drag along a route, or click a cell's side. Shift adds a tie."),
-    Tool(DRIVE, "Drive", "mdi6.gamepad-variant-outline", "Click beside the agent to move it, or use the arrow keys."),
+    Tool(
+        DRIVE, "Act", "mdi6.gamepad-variant-outline", "Choose the actions: click beside the agent, or use arrow keys."
+    ),
     Tool(ERASE, "Erase", "mdi6.eraser", "Back to plain floor."),
 )
 
