@@ -1,13 +1,16 @@
 """Reading files: bytes within a size limit, decoded text, and the result of importing a world."""
 
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rlsim.core.errors import InputError
 from rlsim.core.paths import expand_home
 from rlsim.core.subject import Subject
+from rlsim.files.importers.reading import FileParts
 from rlsim.files.overwrite_guard import record_input
 
 MAX_BYTES = 500_000_000
@@ -62,3 +65,5 @@ class ImportResult:
     subject: Subject
     note: str = ""  # how the input was interpreted; empty for a world file
     native: bool = False  # it was a world file, so saving over it loses nothing
+    parts: FileParts | None = None  # the symbols of a map, or the columns of a table
+    describe: Callable[[Any], str] | None = None  # gives the note anew, for the subject with some keys changed

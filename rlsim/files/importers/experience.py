@@ -15,10 +15,6 @@ from rlsim.runs.options import TypedTransition
 
 MAX_STEPS = 1_000_000
 
-_HEADINGS = {"episode": ("ep", "trial", "trajectory")} | {
-    name: STEP_HEADINGS[name] for name in ("state", "action", "reward", "next_state")
-}
-
 
 def read_experience(path: str | Path, mdp: MDP | None = None) -> tuple[TypedTransition, ...]:
     """Read typed steps. If `mdp` is given, names are matched to its spelling. The run checks that the steps fit it."""
@@ -33,15 +29,15 @@ def parse_experience(text: str, mdp: MDP | None = None) -> tuple[TypedTransition
 
 def experience_from_rows(rows: Iterable[Sequence[Any] | Mapping[str, Any]], mdp: MDP) -> tuple[TypedTransition, ...]:
     """Read steps from Python rows of episode, state, action, reward and next state, or dictionaries of those."""
-    cells = ([row.get(name) for name in _HEADINGS] if isinstance(row, Mapping) else row for row in rows)
+    cells = ([row.get(name) for name in STEP_HEADINGS] if isinstance(row, Mapping) else row for row in rows)
     with error_location("experience"):
-        return parse_experience(csv_text(list(_HEADINGS), cells), mdp)
+        return parse_experience(csv_text(list(STEP_HEADINGS), cells), mdp)
 
 
 def _transitions(sheet: DelimitedText, mdp: MDP | None, where: str) -> tuple[TypedTransition, ...]:
     if sheet.text.count("\n") > MAX_STEPS:
         raise InputError(f"it has over {MAX_STEPS:,} lines, which is the limit for experience.")
-    table = sheet.columns(_HEADINGS)
+    table = sheet.columns(STEP_HEADINGS)
     table.cells["next_state"] = [cell.strip() or "-" for cell in table.cells["next_state"]]  # after a pull or an exit
     states, actions, targets = map(table.names, ("state", "action", "next_state"))
     if mdp is not None:
@@ -50,7 +46,7 @@ def _transitions(sheet: DelimitedText, mdp: MDP | None, where: str) -> tuple[Typ
         actions = list(map(matcher.action, actions))
     places = (where + table.place(row) for row in range(len(table)))
     rows = zip(_episodes(table), states, actions, table.numbers("reward").tolist(), targets, places, strict=True)
-    return tuple(TypedTransition.checked(dict(zip((*_HEADINGS, "place"), row, strict=True))) for row in rows)
+    return tuple(TypedTransition.checked(dict(zip((*STEP_HEADINGS, "place"), row, strict=True))) for row in rows)
 
 
 def _episodes(table: TableColumns) -> list[str]:

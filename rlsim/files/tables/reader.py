@@ -25,7 +25,8 @@ SEPARATORS = "\t;|,"  # a comma comes last, since it may be a decimal one or par
 
 _MAX_TITLE_LINES = 60
 _MAX_SAMPLED = 2_000  # characters of a line
-_NOT_A_WORD = re.compile(r"\(.{0,40}\)|[\s_.-]")
+_NOT_A_WORD = re.compile(r"\(.{0,40}\)|[\s_.#-]")
+_COMMENTS = ("# ", "// ")
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,18 @@ class TableColumns:
         return value
 
 
-class _HeaderRow(NamedTuple):
+class Header(NamedTuple):
+    """The line that names a table's columns, or that could."""
+
     separator: str
-    line: int
+    line: int  # the rows begin under it
     cells: list[str]
     named: list[str]  # for each cell, the column that it names, if any
+    fits: bool = False  # the next row has as many cells
+
+    @property
+    def names(self) -> set[str]:
+        return set(self.named) - {""}
 
 
 @dataclass(frozen=True)
@@ -120,15 +128,18 @@ class DelimitedText:
 
     def named(self, headings: Headings) -> set[str]:
         """Which of these columns the header names."""
-        return set(self._header(headings).named) - {""}
+        return self.header(headings).names
 
     def columns(self, headings: Headings, optional: Collection[str] = ()) -> TableColumns:
         """The table under the first line that names these columns, in any order. Other columns are left out."""
-        header = self._header(headings)
-        named = header.named
-        if missing := [name for name in headings if name not in named and name not in optional]:
+        header = self.header(headings)
+        if missing := [name for name in headings if name not in header.named and name not in optional]:
             raise InputError(f"there is no column {missing[0]!r}. Name the columns in a line: {','.join(headings)}")
-        if twice := [name for name in headings if named.count(name) > 1]:
+        return self.columns_under(header)
+
+    def columns_under(self, header: Header) -> TableColumns:
+        named = header.named
+        if twice := [name for name in named if name and named.count(name) > 1]:
             raise InputError(f"line {header.line}: two columns are the {twice[0]}. Remove or rename one.")
         if self.text.count("\n") > MAX_ROWS + header.line:
             raise InputError(f"the table has over {MAX_ROWS:,} rows, which is the limit.")
@@ -137,19 +148,33 @@ class DelimitedText:
         if not lines:
             raise InputError("there are no rows under the names of the columns. Add some.")
         others = [cell.strip() for cell, name in zip(header.cells, named, strict=True) if cell.strip() and not name]
-        columns = {name: cells[named.index(name) :: len(named)] for name in headings if name in named}
+        columns = {name: cells[named.index(name) :: len(named)] for name in named if name}
         return TableColumns(columns, lines, others)
 
-    def _header(self, headings: Headings) -> _HeaderRow:
-        """The line, and the separator, that name the most columns."""
+    def header(self, headings: Headings) -> Header:
+        """The line, and the separator, that name the most columns. If none names two, the first row of a table."""
         known = {_word(word): name for name, others in headings.items() for word in (name, *others)}
-        candidates = (
-            _HeaderRow(separator, line, cells, [known.get(_word(cell), "") for cell in cells])
-            for line, text in enumerate(self.top(), 1)
-            for separator in SEPARATORS + " "
-            for _, cells in DelimitedText(text).rows(separator)
-        )
-        return max(candidates, key=lambda each: len(set(each.named) - {""}), default=_HeaderRow(",", 0, [], []))
+        lines = [(line, text) for line, text in enumerate(self.top(), 1) if text.strip(SEPARATORS + " ")]
+        candidates = []
+        for separator in SEPARATORS + " ":
+            rows = [
+                (line, text.startswith(_COMMENTS), cells)
+                for line, text in lines
+                for _, cells in DelimitedText(text.removeprefix("# ")).rows(separator)
+                if cells
+            ]
+            for index, (line, is_comment, cells) in enumerate(rows):
+                below = next((cells for _, skipped, cells in rows[index + 1 :] if not skipped), [])
+                named = [known.get(_word(cell), "") for cell in cells]
+                if (fits := len(below) == len(cells) > 1) or not is_comment:
+                    candidates.append(Header(separator, line, cells, named, fits))
+        return max(candidates, key=_header_rank, default=Header(",", 0, [], []))
+
+
+def _header_rank(header: Header) -> tuple[bool, bool, int, bool]:
+    """A comment may mention columns too, but the rows under it do not have its number of cells."""
+    count = len(header.names) if len(header.names) > 1 else 0
+    return count > 0, header.fits, count, header.separator != " " and len(header.cells) > 2
 
 
 def read_delimited(path: str | Path) -> DelimitedText:
@@ -164,14 +189,15 @@ def to_delimited(data: bytes | str) -> DelimitedText:
     return DelimitedText(text[5:] if text.startswith("sep=") else text)  # Excel's hint at the separator
 
 
-def _cells(rows: Iterator[tuple[int, list[str]]], header: _HeaderRow) -> tuple[list[str], list[int]]:
+def _cells(rows: Iterator[tuple[int, list[str]]], header: Header) -> tuple[list[str], list[int]]:
     """The cells under the header in one flat list, which spares the garbage collector a million small ones."""
     cells: list[str] = []
     lines = []
     headings, width = header.cells, len(header.cells)
     for line, row in rows:
-        if len(row) != width or not row[0] or row == headings:
-            if row == headings or not "".join(row).strip() or (row[0].startswith("#") and len(row) < width):
+        if len(row) != width or not row[0] or row[0][0] in "#/" or row == headings:
+            is_comment = row and (f"{row[0]} ".startswith(_COMMENTS) or (row[0][:1] == "#" and len(row) < width))
+            if row == headings or not "".join(row).strip() or is_comment:
                 continue
             row = _fitted(row, header, line)
         cells += row
@@ -179,7 +205,7 @@ def _cells(rows: Iterator[tuple[int, list[str]]], header: _HeaderRow) -> tuple[l
     return cells, lines
 
 
-def _fitted(row: list[str], header: _HeaderRow, line: int) -> list[str]:
+def _fitted(row: list[str], header: Header, line: int) -> list[str]:
     """Pad or trim a row to the header's width. Only empty cells at its end may be missing or extra."""
     width = len(header.cells)
     needed = max(index for index, name in enumerate(header.named) if name) + 1

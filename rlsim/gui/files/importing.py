@@ -6,43 +6,22 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt
 from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.core.paths import expand_home
-from rlsim.drawing.board import Board
-from rlsim.drawing.theme import Theme
 from rlsim.files.formats.builtin_worlds import builtin_names
 from rlsim.files.importers.open_subject import ImportResult, open_subject, open_text
-from rlsim.gui.canvases.board_view import BoardView
+from rlsim.files.importers.reading import NO_READING, OpenQuestion
+from rlsim.gui.files.import_preview import ImportPreviewDialog, Reader
 from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.files.save_plugin import add_recent_file
-from rlsim.gui.session.analysis import ExactAnalysis, analyse
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.document import FileStamp
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import read_settings
-from rlsim.gui.widgets.dialogs import ask_open_path, lay_out_dialog
-from rlsim.gui.widgets.labels import ErrorLabel, label
-from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.gui.widgets.dialogs import ask_open_path
 
 _FILE_FILTER = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz)"
-
-
-class ImportPreviewDialog(QDialog):
-    def __init__(self, opened: ImportResult, theme: Theme, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.note = label(opened.note, wrap=True)
-        self.picture = BoardView(Board(opened.subject), theme)
-        self._error = ErrorLabel()
-        buttons = lay_out_dialog(self, "Is this what you meant?", self.note, self.picture, self._error)
-        buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
-        self.resize(680, 520)
-
-    def show_analysis(self, analysis: ExactAnalysis) -> None:
-        if analysis.problem.subject is self.picture.board.subject:
-            self.picture.show_board(Board(analysis.problem.subject, analysis.mdp, analysis.exact), self.picture.theme)
-            self._error.say(analysis.trouble)
 
 
 class ImportPlugin(Plugin):
@@ -55,7 +34,8 @@ class ImportPlugin(Plugin):
         self._recent.aboutToShow.connect(self._list_recent)
         menu.insertActions(self.commands["save"], [opening, self._recent.menuAction()])
         self.commands.add("File", "paste", "&Paste a map or table", self.paste, [keys.Paste])
-        self._reader, self._solver = self.session.background(self._receive), self.session.background()
+        self._reader = self.session.background(self._receive)
+        self._workers = self.session.background(), self.session.background()  # for a preview to read and to solve
         self.window.setAcceptDrops(True)
         self.window.installEventFilter(self)
 
@@ -67,7 +47,7 @@ class ImportPlugin(Plugin):
         """Open a file or a built-in world. A large one takes seconds, so it is read in the background."""
         path = None if name in builtin_names() else expand_home(name)
         if not (path and any(opener(path) for opener in self.openers)):
-            self._reader.request(lambda: (path and FileStamp.of(path), result_or_error(open_subject, name)))
+            self._read(partial(open_subject, name), path)
 
     def paste(self) -> None:
         self.take(QGuiApplication.clipboard().mimeData())
@@ -77,7 +57,7 @@ class ImportPlugin(Plugin):
         if files:
             self.open(Path(files[0]))
         elif data and (text := data.text()):
-            self._reader.request(lambda: (None, result_or_error(open_text, text)))
+            self._read(partial(open_text, text), None)
         else:
             self.session.tell("There is nothing to paste. Copy a map, or some cells of a spreadsheet, first.")
 
@@ -90,18 +70,19 @@ class ImportPlugin(Plugin):
             self.take(event.mimeData())
         return True
 
-    def _receive(self, answer: tuple[FileStamp | None, ImportResult | InputError]) -> None:
-        origin, opened = answer
-        if isinstance(opened, InputError):
-            self.session.tell(str(opened))
-        elif opened.native:
+    def _read(self, read: Reader, path: Path | None) -> None:
+        self._reader.request(lambda: (read, path and FileStamp.of(path), result_or_error(read, NO_READING)))
+
+    def _receive(self, answer: tuple[Reader, FileStamp | None, ImportResult | InputError]) -> None:
+        read, origin, opened = answer
+        if isinstance(opened, ImportResult) and opened.native:
             self._accept(opened, origin)
-        else:
-            preview = ImportPreviewDialog(opened, self.session.theme, self.window)
-            preview.accepted.connect(partial(self._accept, opened, origin))
-            self._solver.done.connect(preview.show_analysis)
-            self._solver.request(partial(analyse, CompiledWorld(opened.subject)))
+        elif isinstance(opened, ImportResult | OpenQuestion):
+            preview = ImportPreviewDialog(opened, read, self._workers, self.session.theme, self.window)
+            preview.chosen.connect(lambda result: self._accept(result, origin))
             preview.open()
+        else:
+            self.session.tell(str(opened))
 
     def _accept(self, opened: ImportResult, origin: FileStamp | None) -> None:
         # An import gets no path, so that Save can never write a world file over the user's own.

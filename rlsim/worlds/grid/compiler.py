@@ -16,6 +16,7 @@ from rlsim.core.subject import Capability, SubjectFault
 from rlsim.mdp.table import MDP, Table
 from rlsim.worlds.grid.layout import MapLayout, layout_of
 from rlsim.worlds.grid.numbering import directions_in_order, number_order
+from rlsim.worlds.grid.thin_walls import CHARACTERS
 from rlsim.worlds.grid.tiles import DIRECTIONS, EXIT, STANDARD_TILES, STEPS, TO_START, MoveReward, Tile, cell_name
 from rlsim.worlds.rewards import Reward, RewardBranch, branches
 from rlsim.worlds.world import WorldSpec
@@ -36,6 +37,9 @@ class Grid(WorldSpec):
     kind: Literal["grid"] = "grid"
     map: tuple[str, ...] = Field(description="The rows from the top: . is floor, # a wall and S a start.")
     legend: dict[str, Tile] = Field(default={}, description="What the map's other characters stand for.")
+    thin_walls: tuple[str, ...] = Field(
+        default=(), description="Rows like the map's: | is a wall on a cell's right, _ one below it, J both and . none."
+    )
     step_reward: Annotated[Reward, Knob("", (-2, 1), main=True)] = Field(
         default=0.0, title="Step reward", description="What a move pays where no tile has a reward of its own."
     )
@@ -99,9 +103,19 @@ class Grid(WorldSpec):
             raise ValueError(f"map: {stranger[0]!r} at {cell} is not in the legend. Add it there, or use . # or S.")
         return self
 
+    @model_validator(mode="after")
+    def _check_thin_walls(self) -> Self:
+        height, width = len(self.map), len(self.map[0])
+        if self.thin_walls and (len(self.thin_walls), set(map(len, self.thin_walls))) != (height, {width}):
+            raise ValueError(f"thin_walls: give it the map's size, {height} rows of {width} characters, or no rows.")
+        if stranger := re.search(f"[^{CHARACTERS}]", "".join(self.thin_walls)):
+            cell = cell_name(divmod(stranger.start(), width))
+            raise ValueError(f"thin_walls: {stranger[0]!r} at {cell} is unknown. Write | _ J or a dot.")
+        return self
+
     @property
     def layout(self) -> MapLayout:
-        return layout_of(self.map, tuple(self.legend.items()))
+        return layout_of(self.map, tuple(self.legend.items()), self.thin_walls)
 
     def faults(self) -> list[SubjectFault]:
         layout = self.layout

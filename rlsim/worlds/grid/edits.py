@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from rlsim.core.errors import InputError
 from rlsim.worlds.grid.compiler import Grid, check_size
-from rlsim.worlds.grid.tiles import FLOOR, STANDARD_TILES, Cell, MoveReward, Tile, cell_name, parse_cell
+from rlsim.worlds.grid.thin_walls import side_of, wall_bits, wall_rows
+from rlsim.worlds.grid.tiles import DIRECTIONS, FLOOR, STANDARD_TILES, Cell, MoveReward, Tile, cell_name, parse_cell
 from rlsim.worlds.rewards import Reward, reward_mean
 
 TileEdit = Callable[[Tile], Tile]
@@ -77,7 +78,11 @@ def with_map(grid: Grid, rows: Iterable[str], tiles: Mapping[str, Tile]) -> Grid
 
     moves = tuple(move for move in grid.move_rewards if tile_at(move.origin).is_walkable and tile_at(move.to).is_state)
     policy = {name: choice for name, choice in grid.policy.items() if tile_at(name).is_walkable}
-    return grid.model_copy(update={"map": drawn, "legend": legend, "move_rewards": moves, "policy": policy})
+    thin_walls, shape = grid.thin_walls, (len(drawn), len(drawn[0]))
+    if thin_walls and shape != grid.layout.shape:
+        thin_walls = wall_rows(wall_bits(thin_walls, shape))
+    keys = {"map": drawn, "legend": legend, "thin_walls": thin_walls, "move_rewards": moves, "policy": policy}
+    return grid.model_copy(update=keys)
 
 
 def _character_for(tile: Tile, current: str, known: dict[str, Tile]) -> str:
@@ -100,8 +105,26 @@ def _readable_characters(tile: Tile) -> str:
     return {"up": "^", "right": ">", "down": "v", "left": "<", None: "$"}[tile.wind]
 
 
+def thin_wall_sides(grid: Grid, cell: Cell) -> list[str]:
+    """The sides of a cell on which there is a thin wall."""
+    held = {side: side_of(np.array(cell), side) for side in DIRECTIONS[:4]}
+    return [side for side, (index, bit) in held.items() if grid.layout.thin_walls[index] & bit]
+
+
+def set_thin_walls(grid: Grid, cells: ArrayLike, sides: Mapping[str, bool]) -> Grid:
+    """Builds (True) or removes (False) the thin wall on each of these sides of the cells."""
+    bits = grid.layout.thin_walls.copy()
+    for side, built in sides.items():
+        index, bit = side_of(np.asarray(cells, np.intp).reshape(-1, 2), side)
+        bits[index] = bits[index] | bit if built else bits[index] & ~np.uint8(bit)
+    rows = wall_rows(bits)
+    return grid if rows == grid.thin_walls else grid.model_copy(update={"thin_walls": rows})
+
+
 def erase(grid: Grid, cells: ArrayLike) -> Grid:
-    """Back to plain floor, with no rewarded move out of it."""
+    """Back to plain floor, with no thin wall round it and no rewarded move out of it."""
+    if grid.thin_walls:
+        grid = set_thin_walls(grid, cells, dict.fromkeys(DIRECTIONS[:4], False))
     grid, erased = paint(grid, cells, replace_with(FLOOR)), np.asarray(cells).reshape(-1, 2)
     moves = tuple(move for move in grid.move_rewards if not (erased == parse_cell(move.origin)).all(axis=1).any())
     return grid if moves == grid.move_rewards else grid.model_copy(update={"move_rewards": moves})

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.worlds.grid.thin_walls import BELOW, RIGHT, wall_bits
 from rlsim.worlds.grid.tiles import DIRECTIONS, STANDARD_TILES, STEPS, Cell, Tile, cell_name, parse_cell
 
 
 class MapLayout:
     """A map as arrays, which is also the table's `StateNames`. A *place* is a cell's number, counted row by row."""
 
-    def __init__(self, rows: tuple[str, ...], legend: Mapping[str, Tile]) -> None:
+    def __init__(self, rows: tuple[str, ...], legend: Mapping[str, Tile], thin_walls: tuple[str, ...] = ()) -> None:
         known = {**STANDARD_TILES, **legend}
         codes = np.frombuffer("".join(rows).encode("utf-32-le"), np.uint32)
         index_of = np.zeros(max(map(ord, known)) + 1, np.min_scalar_type(len(known)))
@@ -22,6 +23,7 @@ class MapLayout:
         self.shape = len(rows), len(rows[0])
         self.tiles = tuple(known.values())
         self.tile_index: Ints = index_of.take(codes)  # per place
+        self._thin_rows = thin_walls
 
     def each(
         self, read: Callable[[Tile], object], places: Ints | slice = slice(None), kind: type = bool
@@ -76,6 +78,11 @@ class MapLayout:
         """The places of terminal and start tiles."""
         return np.flatnonzero(self.each(lambda tile: tile.terminal or tile.start))
 
+    @cached_property
+    def thin_walls(self) -> Ints:
+        """Per row and column: the bits `RIGHT` and `BELOW`."""
+        return wall_bits(self._thin_rows, self.shape)
+
     def landings(self, places: Ints, moves: int) -> tuple[Ints, Flags]:
         """For each place and direction: where move and wind lead before any jump, and whether the move bumped."""
         height, width = self.shape
@@ -86,6 +93,9 @@ class MapLayout:
         in_fence = places + 2 * (places // width) + (width + 3)
         bumped = fenced.take(in_fence[:, None] + (steps[:, 0] * (width + 2) + steps[:, 1]))
         landed = places[:, None] + ~bumped * (steps[:, 0] * width + steps[:, 1])
+        if self._thin_rows:
+            bumped |= self._crosses_thin_wall(places[:, None], landed)
+            landed = np.where(bumped, places[:, None], landed)
         if (windy := self.each(lambda tile: tile.wind is not None, places)).any():
             landed[windy] = self._blown(places[windy], steps, walls)
         return landed, bumped
@@ -102,9 +112,23 @@ class MapLayout:
         gusts = ((wind * (strength > gust))[:, None] for gust in range(strength.max()))
         rows, columns = np.divmod(places[:, None], width)
         for push in (steps, *gusts):
-            free = ~walls.take(clipped(rows + push[..., 0], columns + push[..., 1]))
+            pushed = clipped(rows + push[..., 0], columns + push[..., 1])
+            free = ~walls.take(pushed) & ~self._crosses_thin_wall(clipped(rows, columns), pushed)
             rows, columns = rows + free * push[..., 0], columns + free * push[..., 1]
         return clipped(rows, columns)
+
+    def _crosses_thin_wall(self, origins: Ints, targets: Ints) -> Flags:
+        """Whether a step to a neighbouring place is blocked. A diagonal one is, if both ways round the corner are."""
+        (row, column), (to_row, to_column) = np.divmod(origins, self.shape[1]), np.divmod(targets, self.shape[1])
+        bits = self.thin_walls
+
+        def across(in_row: Ints) -> Flags:
+            return np.asarray((column != to_column) & (bits[in_row, np.minimum(column, to_column)] & RIGHT > 0))
+
+        def along(in_column: Ints) -> Flags:
+            return np.asarray((row != to_row) & (bits[np.minimum(row, to_row), in_column] & BELOW > 0))
+
+        return (across(row) | along(to_column)) & (along(column) | across(to_row))
 
     def features(self) -> Floats:
         """Per state: its row and column, each from −1 to 1."""
@@ -131,6 +155,6 @@ class MapLayout:
 
 
 @lru_cache(maxsize=4)
-def layout_of(rows: tuple[str, ...], legend: tuple[tuple[str, Tile], ...]) -> MapLayout:
+def layout_of(rows: tuple[str, ...], legend: tuple[tuple[str, Tile], ...], thin_walls: tuple[str, ...]) -> MapLayout:
     """The layout of a map. It is cached outside the model, so that moving a slider does not read the map again."""
-    return MapLayout(rows, dict(legend))
+    return MapLayout(rows, dict(legend), thin_walls)

@@ -19,7 +19,7 @@ def generate_maze(grid: Grid, seed: int) -> Grid:
         raise InputError("a maze needs at least 3 rows or 3 columns. Make the grid larger.")
     drawn = np.where(_passages(height, width, np.random.default_rng(seed)), b".", b"#")
     drawn[0, 0], drawn[(height - 1) // 2 * 2, (width - 1) // 2 * 2] = b"S", b"+"
-    blank = grid.model_copy(update={"policy": {}, "move_rewards": ()})
+    blank = grid.model_copy(update={"policy": {}, "move_rewards": (), "thin_walls": ()})
     return with_map(blank, (row.tobytes().decode() for row in drawn), {"+": Tile(reward=1, terminal=True)})
 
 

@@ -147,10 +147,10 @@ REFUSED = {
     "it is empty": b" \n",
     "line 1, cell 3: '1,234' could mean 1.234 or 1234": b"S;.;1,234",
     "line 2: '1.000' could mean 1 or 1000": b"state;action;next_state;probability;reward\na;go;b;1,0;1.000",
-    "line 1, cell 1: 'pit' is unknown": b"pit,,5\nS,#,.",
-    "line 2, cell 2: 'Q' is unknown": b"S.*.\n.Q.G",
+    "does not know 'pit'": b"pit,,5\nS,#,.",
+    "does not know 'Q'": b"S.*.\n.Q.G",
     "line 2 has 3 cells, and line 1 has 4": b"S.*.\n..G",
-    "both numbers and G": b"S,G,5",
+    "it has numbers, but none for 'G'": b"S,G,5",
     "numbers of the columns": b",0,1,2\n0,S,.,5",
     "line 2 has 6 cells": b"state,action,next_state,probability,reward\na,go,b,0,8,1",
     "line 3: the reward should be a finite number, not 'nan'": b"s,a,s',r\na,go,b,1\nb,go,a,nan",
@@ -198,7 +198,7 @@ def test_a_policy_file_opens_as_its_world_but_is_not_saved_over():
 
 @pytest.mark.parametrize("cell", ["#DIV/0!", "about 5", "NaN"])
 def test_a_row_of_floor_with_one_bad_cell_is_no_title(cell):
-    with pytest.raises(InputError, match="line 1, cell 3"):
+    with pytest.raises(InputError, match=f"does not know {cell!r}"):
         open_text(f",,{cell}\nS,#,-5")
 
 
@@ -208,36 +208,6 @@ def test_a_state_written_in_two_ways_is_not_taken_for_a_terminal_one(reached, le
     assert graph.terminal == ("end",)
 
 
-THIN_WALLS = [
-    (SAMPLES / "thin-walls.txt").read_text(),
-    "+--+--+\n|S |  |\n+  +--+\n|  |G |\n+--+--+",
-    "+-+-+\n|S  |\n+-+ +\n|G  |\n+-+-+",
-    "+--+--+\n|S |  |\n|  |  |\n+--+--+\n|  |G |\n|  |  |\n+--+--+",
-    "| S | . |\n|---|   |\n| G | . |",
-    "|S  |G|\n|     |",
-    " _ _\n|S  |\n|_|G|",
-    "┌───┐\n│S│G│\n└───┘",
-]
-AMBIGUOUS = dict.fromkeys(THIN_WALLS, "thin walls") | {
-    "######\n#S.#F#\n#....#\n######": "F could be the finish",
-    "S.F\n.#G": "F could be the finish",
-    "S#\nF#": "F could be the finish",
-    "S..\n.#H": "H could be home",
-    "S.#\n..X": "# and X could both be walls",
-    "#####\n#S .#\n#####": "two symbols for floor",
-    "4,6\n######\n#S.#F#\n#....#\n######": "size of the grid",
-    "S.-5": "-5 could be one number or two cells",
-    "S#G\n   \n###": "blank line under line 1 could be floor",
-    "2;3\n;;5\nS;#;-5": "size of the grid",
-}
-
-
-@pytest.mark.parametrize("text", AMBIGUOUS)
-def test_a_drawing_that_could_mean_two_things_is_refused_with_the_cause(text):
-    with pytest.raises(InputError, match=AMBIGUOUS[text]):
-        open_text(text)
-
-
 NUMBERED_FLOOR = ["0,0,1\n0,S,0\n-1,0,0", "0,0,1\n0,,0\nS,0,-1", "-1,-1,9\n-1,S,-1\n-1,-1,-1", "S 0 1", "0 S 1"]
 
 
@@ -245,7 +215,7 @@ NUMBERED_FLOOR = ["0,0,1\n0,S,0\n-1,0,0", "0,0,1\n0,,0\nS,0,-1", "-1,-1,9\n-1,S,
     "text", [*NUMBERED_FLOOR, "0 0 1\nS 0 0", "0,0,0,1\n0,,0,-1\nS,0,0,0", "-1 -1 -1 10\nS -1 # -1"]
 )
 def test_floor_written_as_numbers_is_refused_rather_than_read_as_terminals(text):
-    with pytest.raises(InputError, match="even 0, ends the episode"):
+    with pytest.raises(InputError, match="or stand for floor"):
         open_text(text)
 
 

@@ -12,12 +12,12 @@ from rlsim.drawing.primitives.shapes import draw_arrow, stroke_with
 from rlsim.drawing.theme import faded
 from rlsim.gui.canvases.canvas import DELETE, DRIVE, ENTER, ERASE, SELECT, Key
 from rlsim.gui.canvases.grid.navigation import CellRange, Modifier, NavigableGridCanvas
-from rlsim.gui.canvases.grid.tools import DEFAULT_BRUSHES, TOOLS, BrushStroke, cells_between
+from rlsim.gui.canvases.grid.tools import DEFAULT_BRUSHES, TOOLS, Brush, BrushStroke, cells_between
 from rlsim.gui.canvases.visibility import hidden_at
 from rlsim.gui.session.session import Session
 from rlsim.runs.view_state import BoardLayer, Hideable
 from rlsim.worlds.grid import Grid
-from rlsim.worlds.grid.edits import paint_policy
+from rlsim.worlds.grid.edits import paint_policy, thin_wall_sides
 from rlsim.worlds.grid.tiles import DIRECTIONS, TO_START, Cell, cell_name
 from rlsim.worlds.reward_text import reward_label
 
@@ -65,7 +65,8 @@ class GridCanvas(NavigableGridCanvas):
         elif cell is None:
             self.select_cells(None)
         else:
-            side = DIRECTIONS[self.grid_geometry.direction_at(event.position(), self.grid.moves)]
+            sides = self.brushes.get(self.tool, Brush()).side_count(self.grid)
+            side = DIRECTIONS[self.grid_geometry.direction_at(event.position(), sides)]
             first = self.block.anchor if self.tool == SELECT and adding and self.block else cell
             self._drag = _Drag(self.grid, [first, *cells_between(first, cell)], side, adding)
             self._follow_drag(self._drag)
@@ -171,6 +172,8 @@ def describe_cell(board: Board, cell: Cell) -> list[str]:
         f"On {tile.jump_on} {name}, the agent jumps to {target}.": tile.jump,
     }
     said = [line for line, applies in lines.items() if applies]
+    if grid.thin_walls and (sides := thin_wall_sides(grid, cell)):
+        said.append(f"A thin wall blocks the way {' and '.join(sides)}.")
     if tile.reward is not None:
         paying = "The jump" if tile.jump else "Arriving" if grid.rewards == "on-entry" else "Any action here"
         said.append(f"{paying} pays {reward_label(tile.reward)}.")

@@ -56,6 +56,10 @@ class Brush(FrozenModel):
         """The grid after the whole stroke so far, given the grid before it."""
         raise NotImplementedError
 
+    def side_count(self, grid: Grid) -> int:
+        """Into how many parts a cell is divided, to find the `side` that was pressed."""
+        return grid.moves
+
 
 def _toggle(grid: Grid, stroke: BrushStroke, paint: edits.TileEdit, unpaint: edits.TileEdit) -> Grid:
     """A stroke that begins on what it would paint takes that away instead."""
@@ -70,8 +74,25 @@ def _toggle_keys(grid: Grid, stroke: BrushStroke, **keys: Any) -> Grid:
 
 
 class WallBrush(Brush):
+    thin: Annotated[bool, Knob(main=True)] = Field(
+        default=False, title="Thin, between cells", description="Click near a cell's side, or drag along it."
+    )
+
+    def side_count(self, grid: Grid) -> int:
+        return 4
+
     def apply(self, grid: Grid, stroke: BrushStroke) -> Grid:
-        return _toggle(grid, stroke, edits.replace_with(WALL), edits.replace_with(FLOOR))
+        if not self.thin:
+            return _toggle(grid, stroke, edits.replace_with(WALL), edits.replace_with(FLOOR))
+        walled = edits.thin_wall_sides(grid, stroke.first)
+        if stroke.side is None:  # each press of the key gives the next of: right, below, both and none
+            right, below = "right" in walled, "down" in walled
+            return edits.set_thin_walls(grid, stroke.cells, {"right": not right, "down": right != below})
+        # The wall stays on the line where it began, even if the mouse strays across it.
+        (row, column), (last_row, last_column) = stroke.first, stroke.last
+        end = (row, last_column) if stroke.side in ("up", "down") else (last_row, column)
+        cells = [stroke.first, *cells_between(stroke.first, end)]
+        return edits.set_thin_walls(grid, cells, {stroke.side: stroke.side not in walled})
 
 
 class GoalBrush(Brush):

@@ -1,0 +1,221 @@
+"""Maps and tables that need an answer from the user, and the options that give it."""
+
+import pickle
+import re
+import shlex
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rlsim
+from rlsim.cli.entry import execute
+from rlsim.core.errors import InputError
+from rlsim.files.importers.open_subject import open_text
+from rlsim.files.importers.reading import OpenQuestion, Reading
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+THIN = (SAMPLES / "thin-walls.txt").read_text()
+
+
+def read(text, **reading):
+    return open_text(text, Reading(**reading)).subject
+
+
+@pytest.mark.parametrize(
+    ("name", "keywords", "state", "value"),
+    [
+        ("thin-walls.txt", {}, "0,0", -3.439),
+        ("sized-finish.txt", {"symbols": {"F": "goal"}}, "1,1", -4.0951),
+        ("percent-walls.txt", {"symbols": {"%": "wall", "P": "start", ".": "goal"}}, "1,1", -2.71),
+        ("numbered.txt", {"symbols": {0: "floor", 1: "wall", 2: "start", 3: "goal"}}, "0,0", -3.439),
+        ("sampled-steps.csv", {"estimate": True}, "1", 11.25),
+    ],
+)
+def test_each_sample_gives_its_value(name, keywords, state, value):
+    world = rlsim.load(SAMPLES / name, **keywords)
+    assert rlsim.solve(world).values[state] == pytest.approx(value)
+    assert pickle.loads(pickle.dumps(world)).note == world.note
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("sized-finish.txt", "4.0951"),
+        ("percent-walls.txt", "2.71"),
+        ("numbered.txt", "3.439"),
+        ("sampled-steps.csv", "11.25"),
+    ],
+)
+def test_the_options_that_a_refusal_prints_open_the_file(name, value, capsys):
+    command = ["solve", str(SAMPLES / name)]
+    assert execute(command) == 2
+    options = re.search(r"--(symbol|estimate).*?(?=\.?$)", capsys.readouterr().err.strip())[0]
+    assert execute([*command, *shlex.split(options)]) == 0
+    assert value in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("S.F\n.#G", "F"),
+        ("S#\nF#", "F"),
+        ("S..\n.#H", "H"),
+        ("S.#\nG.X", "X"),
+        ("S..\n..X", "X"),
+        ("#####\n#S .#\n#####", "."),
+        ("S--\n-#G", "-"),
+        ("#####B#\n##### #\n      #\nA######", "A B"),
+        ("0110\n0000\n1101", "0 1"),
+        ("oxpo\nxeoo", "o p e x"),
+        ("S   #\n#   G", "space"),
+        ("S . #\n.   G", "space"),
+    ],
+)
+def test_a_symbol_that_could_mean_two_things_is_asked_for(text, asked):
+    with pytest.raises(OpenQuestion) as refusal:
+        open_text(text)
+    assert {symbol for symbol, meaning in refusal.value.parts.symbols.items() if meaning is None} == set(asked.split())
+    assert all(f"{symbol}=" in str(refusal.value) for symbol in asked.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "symbols", "rows"),
+    [
+        ("S   #\n#   G", {"space": "floor"}, "S...#/#...G"),
+        ("S   #\n#   G", {"space": "gap"}, "S.#/#.G"),
+        ("S  #\n#  G", {}, "S..#/#..G"),
+        ("S # \n  G ", {" ": "floor"}, "S.#./..G."),
+        ("S#  \n G  ", {}, "S#../.G.."),
+        ("S#\n #  G\n", {}, "S#.../.#..G"),
+        ("S#G\n   \n###", {}, "S#G/.../###"),
+        (" S#\n  G", {}, ".S#/..G"),
+        ("  #####  \n  #S G#  \n  #####  ", {}, "#####/#S.G#/#####"),
+        ("S.#  \n..G  ", {}, "S.#/..G"),
+        ('["S  ", " W ", " G "]', {}, "S../.#./.G."),
+        (" O  O  O\n S  .  F", {"O": "wall", "F": "goal"}, "###/S.G"),
+        ("0.0,5.0\n0.0,-1.0", {"0": "floor"}, ".b/.a"),
+        ("2,3\nS.#\n..G", {}, "S.#/..G"),
+        ("My maze\n2 3\nS.#\n..G", {}, "S.#/..G"),
+        ("3\n2\nS.#\n..G", {}, "S.#/..G"),
+        ("2 3\n2 0 1\n0 0 3", {"0": "floor", "1": "wall", "2": "start", "3": "goal"}, "S.#/..G"),
+        ("# from S to G\nS . # .\n. . G .", {}, "S.#./..G."),
+    ],
+)
+def test_cells(text, symbols, rows):
+    assert "/".join(read(text, symbols=symbols).map) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("3,3\nS.#\n..G", "gives the size as 3 by 3, but the map has 2 rows of 3"),
+        ("2;3;\n;;5\nS;#;-5", "rewards, or the size"),
+        ("S.-5", "one number or two cells"),
+        ("S.G\n   \n###", "line 2 is blank"),
+        (" _ _\n|S  |\n|_|G|", "rows cannot be told apart"),
+        ("+--+--+\n|S    |\n+--+  +\n|  |  |\n+--+-g+", "line 5: 'g' lies on a line"),
+        ("Dear class,\nthe homework is late.", "no world file"),
+    ],
+)
+def test_a_refusal_names_the_cause(text, cause):
+    with pytest.raises(InputError, match=cause):
+        open_text(text)
+
+
+def test_a_cliff_and_a_pit_in_a_maze():
+    grid = read("...T\nSCCG", symbols={"C": "cliff", "T": -10})
+    q = rlsim.solve(grid.changed(gamma=1)).q
+    assert (q["1,0"]["right"], q["0,2"]["right"]) == (-113, -10)
+
+
+def two_lines_high(text):
+    return re.sub(r"(?m)^\|.*\n", lambda row: row[0] + re.sub("[SG]", " ", row[0]), text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        two_lines_high(THIN),
+        THIN.replace("-", "─").replace("|", "│").replace("+", "┼"),
+        "Maze 3\n\n" + re.sub("(?m)^", "    ", THIN),
+        "+-+-+-+\n|S  | |\n+-+ + +\n|   | |\n+ +-+ +\n|G  | |\n+-+-+-+",
+        "┌─────┬──┐\n│S    │  │\n├──╴  │  │\n│     │  │\n│  ╶──┤  │\n│G    │  │\n└─────┴──┘",
+    ],
+)
+def test_other_ways_to_draw_thin_walls(text):
+    assert read(text) == read(THIN)
+    assert read(text).thin_walls == ("_|.", ".J.", ".|.")
+
+
+def test_with_every_wall_drawn_the_lines_are_borders():
+    text = "+--+--+\n|S |  |\n+--+--+\n|  |G |\n+--+--+\n"
+    assert read(text) == read(two_lines_high(text)) == read("S.\n.G")
+
+
+def test_the_note_describes_the_world_after_its_keys_are_changed():
+    assert "each move pays −1, G ends the episode, and nothing slips" in rlsim.load(SAMPLES / "maze.txt").note
+    changed = rlsim.load(SAMPLES / "maze.txt", slip=0.2).changed(step_reward=-2).note
+    assert "each move pays −2, G ends the episode with −1, and moves slip with probability 0.2" in changed
+    assert "nothing slips" in rlsim.load(SAMPLES / "lake.txt", slip=0).note
+    assert "starts in broken" in rlsim.load(SAMPLES / "machine.csv", start="broken").note
+
+
+MACHINE = (SAMPLES / "machine.csv").read_text()
+ROWS = MACHINE.partition("\n")[2]
+NAMES = ["state", "action", "next_state", "probability", "reward"]
+
+
+@pytest.mark.parametrize("top", ["", "Zustand,Aktion,Folge,Chance,Lohn\n", "Meine Maschine\nZ,A,F,W,L\n"])
+def test_columns_are_named_in_order_with_or_without_headings(top):
+    assert read(top + ROWS, columns=NAMES) == read(MACHINE)
+
+
+def test_unknown_headings_are_asked_for_and_not_taken_for_a_title():
+    with pytest.raises(OpenQuestion, match="--columns state,action,next_state,probability,reward"):
+        open_text("Zustand,Aktion,Folge,Anteil,Lohn\n0,0,1,1,5\n1,0,0,1,2")
+
+
+def test_a_column_is_skipped_from_the_command_line(tmp_path, capsys):
+    (file := tmp_path / "table.csv").write_text(re.sub("(?m)^(?=.)", "7,", ROWS))
+    assert execute(["solve", str(file), "--columns", ",".join(["-", *NAMES])]) == 0
+    assert "5.4237" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("comment", ["# state, action, next state, p, reward, done and so on", "# from state to state"])
+def test_a_comment_is_no_header(comment):
+    assert read(f"{comment}\n{MACHINE}# that, is, all, there, is\n") == read(MACHINE)
+
+
+steps = st.tuples(st.sampled_from("ABC"), st.sampled_from("xy"), st.integers(-3, 3), st.sampled_from("ABCD"))
+
+
+@given(st.lists(steps, min_size=1))
+def test_the_estimate_is_the_counts_and_the_mean_rewards(log):
+    graph = read("# s a r sp\n" + "\n".join(" ".join(map(str, step)) for step in log), estimate=True)
+    tries = Counter(step[:2] for step in log)
+    assert len(graph.transitions) == len({(s, a, to) for s, a, _, to in log})
+    for row in graph.transitions:
+        rewards = [r for s, a, r, to in log if (s, a, to) == row[:3]]
+        assert (row.p, row.reward) == pytest.approx((len(rewards) / tries[row[:2]], sum(rewards) / len(rewards)))
+
+
+def test_logged_episodes_give_the_start():
+    assert rlsim.load(SAMPLES / "football-episodes.csv", estimate=True).subject.start == {"3": 1}
+
+
+@pytest.mark.parametrize(
+    ("world", "keywords", "cause"),
+    [
+        ("toy-grid", {"estimate": True}, "no drawn map or table"),
+        (SAMPLES / "machine.csv", {"estimate": True}, "has probabilities"),
+        (SAMPLES / "machine.csv", {"columns": NAMES[:3]}, "has 5 columns, not 3"),
+        (SAMPLES / "machine.csv", {"columns": ["stat"]}, "Did you mean 'state'"),
+        (SAMPLES / "maze.txt", {"symbols": {"*": "lava"}}, "cannot mean 'lava'"),
+    ],
+)
+def test_an_answer_that_does_not_fit_is_refused(world, keywords, cause):
+    with pytest.raises(InputError, match=cause):
+        rlsim.load(world, **keywords)
