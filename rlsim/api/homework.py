@@ -37,12 +37,12 @@ def homework(
     return write_homework(world, apply_settings(assignment, world, settings), folder, progress)
 
 
-def load_assignment(source: WorldLike) -> tuple[World, Assignment]:
+def load_assignment(source: WorldLike, **reading: Any) -> tuple[World, Assignment]:
     if not (isinstance(source, str | Path) and is_key(source)):
-        return load(source), Assignment()
+        return load(source, **reading), Assignment()
     key = read_key(source)
     with error_location(source):
-        return load(key.world), key.assignment
+        return load(key.world, **reading), key.assignment
 
 
 def write_homework(

@@ -1,6 +1,6 @@
 """`rlsim.load`, and the `World` that it returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,6 +11,7 @@ from rlsim.core.errors import InputError, error_location
 from rlsim.core.subject import Subject
 from rlsim.files.formats.world_file import subject_data, subject_from_data, world_text
 from rlsim.files.importers.open_subject import open_subject
+from rlsim.files.importers.reading import Reading
 from rlsim.runs.compiled_world import CompiledWorld
 
 if TYPE_CHECKING:
@@ -24,11 +25,16 @@ class World(Drawable):
 
     file_format = "world"
 
-    def __init__(self, subject: Subject, origin: str = "", note: str = "") -> None:
+    def __init__(self, subject: Subject, origin: str = "", note: str | Callable[[Any], str] = "") -> None:
         self.subject = subject
         self.origin = origin  # the name or path that it was loaded by
-        self.note = note  # how it was interpreted, if it was imported from another format
+        self._note = note  # a text, or what writes one about the subject
         self._problem = CompiledWorld(subject)
+
+    @property
+    def note(self) -> str:
+        """How it was interpreted, if it was imported from another format. This allows for keys that were changed."""
+        return self._note(self.subject) if callable(self._note) else self._note
 
     @property
     def name(self) -> str:
@@ -51,7 +57,7 @@ class World(Drawable):
     def changed(self, /, **keys: Any) -> "World":
         """A copy with other values for some keys of its file, as in `changed(gamma=0.5)`."""
         with error_location(self.origin):
-            return World(self.subject.changed(**keys), self.origin, self.note) if keys else self
+            return World(self.subject.changed(**keys), self.origin, self._note) if keys else self
 
     def problem(self, seed: int = 0) -> CompiledWorld:
         """The compiled world. Its faults are raised here, with the name of its file."""
@@ -103,11 +109,26 @@ class World(Drawable):
 WorldLike = World | Subject | str | Path | dict[str, Any]
 
 
-def load(world: WorldLike, /, **keys: Any) -> World:
-    """A built-in name, a file, `"gymnasium:ID"`, or a world file's data. Keywords change its keys: `gamma=0.9`."""
+def load(
+    world: WorldLike,
+    /,
+    *,
+    symbols: Mapping[Any, str | float] | None = None,
+    columns: Sequence[str] | None = None,
+    estimate: bool = False,
+    **keys: Any,
+) -> World:
+    """A built-in name, a file, `"gymnasium:ID"`, or a world file's data. Keywords change its keys: `gamma=0.9`.
+
+    `symbols` says what a drawn map's symbols mean, as in `{"F": "goal"}`. `columns` names a table's columns in order,
+    and `estimate` says that its rows are logged steps.
+    """
+    reading = Reading.checked({"symbols": symbols or {}, "columns": columns or (), "estimate": estimate})
     if isinstance(world, str | Path):
-        opened = open_subject(world)
-        world = World(opened.subject, str(world), opened.note)
+        opened = open_subject(world, reading)
+        world = World(opened.subject, str(world), opened.describe or opened.note)
+    elif reading.is_given:
+        raise InputError("symbols, columns and estimate say how to read a map or a table. Give its path.")
     elif isinstance(world, dict | Subject):
         world = World(subject_from_data(world) if isinstance(world, dict) else world)
     elif not isinstance(world, World):

@@ -56,6 +56,8 @@ def _grid(grid: Grid) -> list[str]:
         if cells and (traits := _traits(tile)):
             more = f" and {len(cells) - _MAX_CELLS_NAMED} more like them" if len(cells) > _MAX_CELLS_NAMED else ""
             rules.append(f"At {'; '.join(cells[:_MAX_CELLS_NAMED])}{more}: {', '.join(traits)}.")
+    if grid.thin_walls:
+        rules.append("A thick line between two cells is a wall too.")
     for move in grid.move_rewards:
         rules.append(f"The move from {move.origin} to {move.to} pays {reward_label(move.reward)}.")
     return [*rules, _discount(grid)]

@@ -17,8 +17,8 @@ from rlsim.cli.common.console import prepare_streams, print_err
 from rlsim.core.errors import InputError
 from rlsim.files.overwrite_guard import protecting_inputs
 
-# "-1,2" and "-x^2" are values. argparse takes them for options, unless they hold a space.
-_NEGATIVE = re.compile(r"-([xy(\d.]|\w+[(*/^+])")
+# "-1,2", "-x^2" and "-=floor" are values. argparse takes them for options, unless they hold a space.
+_NEGATIVE = re.compile(r"-([xy(\d.,=]|\w+[(*/^+])")
 
 
 class _ArgumentParser(argparse.ArgumentParser):

@@ -21,6 +21,10 @@ class InputError(ValueError):
         """A word that it quotes may be of any length, and must not push the rest out of sight."""
         super().__init__(_ENDLESS_WORD.sub(lambda word: f"{word[0][:60]}…{word[0][-40:]}", message))
 
+    def located(self, where: str | Path) -> "InputError":
+        """The same error, with a place before its message."""
+        return InputError(f"{where}: {self}")
+
 
 @contextmanager
 def error_location(where: str | Path) -> Iterator[None]:
@@ -28,7 +32,7 @@ def error_location(where: str | Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{where}: {error}" if where else str(error)) from None
+        raise (error.located(where) if where else error) from None
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("file", metavar="FILE.py[:KEY=VALUE,...]")
     add("--against", default="q-learning", metavar="NAME[:KEY=VALUE,...]", help=_AGAINST)
     add("--world", default="four-by-three", help="a built-in name, a file, or gymnasium:ID (default four-by-three)")
-    options.add_keys(check, "gamma=0.9")
+    options.add_world_options(check)
     add("--steps", type=options.count, default=2000, metavar="N", help="how many transitions (default 2,000)")
     add("--experience", metavar="FILE", help="feed them these rows of episode,state,action,reward,next_state")
     options.add_seed(check)

@@ -7,12 +7,12 @@ from pathlib import Path
 from rlsim.cli.common import options
 from rlsim.cli.common.console import print_err, print_out, progress
 
-_NOT_SETTINGS = ("command", "world", "keys", "output")
+_NOT_SETTINGS = ("command", "world", "keys", "symbols", "columns", "estimate", "output")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("world", metavar="WORLD", help="a built-in name, a file, or a key.json to set its work again")
-    options.add_keys(parser, "gamma=0.9")
+    options.add_world_options(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="a new folder")
     add = partial(parser.add_argument, default=SUPPRESS)  # an option left out keeps the key's value, or its default
     add("--title", help="such as 'Homework 3'")
@@ -35,7 +35,7 @@ def execute(arguments: Namespace) -> None:
     from rlsim.core.phrases import count_phrase
 
     settings = {key: value for key, value in vars(arguments).items() if key not in _NOT_SETTINGS}
-    world, assignment = load_assignment(arguments.world)
+    world, assignment = load_assignment(arguments.world, **options.reading_from(arguments))
     world = world.changed(**options.keys_from(arguments.keys))
     with progress("Writing") as report:
         key = write_homework(world, apply_settings(assignment, world, settings), arguments.output, report)

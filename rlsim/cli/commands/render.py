@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--scene", type=options.count, metavar="K", help="one scene of a lesson, from 1")
     add("--width", type=options.count, metavar="N", help="of a .png or .gif, in pixels")
     add("--frames", type=options.count, default=60, metavar="N", help="the most in a .gif (default 60)")
-    options.add_keys(parser, "gamma=0.9")
+    options.add_world_options(parser)
     options.add_algorithms(parser, "draw a run of this, rather than the exact answer", required=False)
     options.add_run_options(parser)
     parser.set_defaults(policy=None)

@@ -12,7 +12,17 @@ LENGTHS = ("episodes", "steps", "sweeps")
 
 def add_world(parser: ArgumentParser) -> None:
     parser.add_argument("world", metavar="WORLD", help="a built-in name, a file, or gymnasium:ID")
+    add_world_options(parser)
+
+
+def add_world_options(parser: ArgumentParser) -> None:
     add_keys(parser, "gamma=0.9")
+    add = parser.add_argument_group("reading a drawn map or a table").add_argument
+    meanings = "floor, wall, start, goal, hole, cliff or a terminal reward; may be repeated"
+    add("--symbol", dest="symbols", action="append", default=[], metavar="CHAR=MEANING", help=meanings)
+    columns = "in order: state, action, next_state, probability, reward, ends, episode, or - to skip one"
+    add("--columns", default=(), metavar="NAME,...", help=columns)
+    add("--estimate", action="store_true", help="the rows are logged steps, from which to estimate the world")
 
 
 def add_keys(parser: ArgumentParser, example: str) -> None:
@@ -71,7 +81,15 @@ def numbers(text: str) -> list[float]:
 
 
 def world_from(arguments: Namespace) -> "rlsim.World":
-    return rlsim.load(arguments.world, **keys_from(arguments.keys))
+    return rlsim.load(arguments.world, **reading_from(arguments)).changed(**keys_from(arguments.keys))
+
+
+def reading_from(arguments: Namespace) -> dict[str, Any]:
+    """The keywords of `load` that say how to read a map or a table."""
+    if unnamed := [setting for setting in arguments.symbols if "=" not in setting]:
+        raise InputError(f"--symbol {unnamed[0]}: there is no meaning. Write it as CHAR=MEANING, as in F=goal.")
+    symbols = dict(setting.rsplit("=", 1) for setting in arguments.symbols)
+    return {"symbols": symbols, "columns": arguments.columns, "estimate": arguments.estimate}
 
 
 def keys_from(settings: Iterable[str]) -> dict[str, Any]:

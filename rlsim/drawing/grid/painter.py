@@ -10,6 +10,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.grid import cells, overlays, raster, tiles
 from rlsim.drawing.grid.cells import INFINITY_LABELS
 from rlsim.drawing.grid.paint_context import GridContext
+from rlsim.drawing.grid.thin_walls import draw_thin_walls
 from rlsim.drawing.painter import BoardPainter
 from rlsim.drawing.primitives.axis_ticks import label_stride
 from rlsim.drawing.primitives.margins import HORIZONTAL_LEGEND_HEIGHT, LEGEND_WIDTH, draw_horizontal_legend, draw_legend
@@ -61,6 +62,7 @@ def _draw_cells(qpainter: QPainter, context: GridContext) -> None:
     (raster.draw_image if context.is_image else cells.draw_fills)(qpainter, context)
     overlays.draw_glows(qpainter, context)
     overlays.draw_trail(qpainter, context)
+    draw_thin_walls(qpainter, context)
     tiles.draw_tiles(qpainter, context)
     if not context.is_image:
         cells.draw_arrows(qpainter, context)

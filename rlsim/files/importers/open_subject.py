@@ -10,6 +10,7 @@ from typing import Any
 from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.files.formats.world_file import subject_from_data
+from rlsim.files.importers.reading import NO_READING, Reading
 from rlsim.files.json_text import parse_json
 from rlsim.files.read import ImportResult, read_bytes
 from rlsim.files.tables.reader import DelimitedText, to_delimited
@@ -21,8 +22,15 @@ GYMNASIUM_PREFIX = "gymnasium:"
 FROM_POLICY_NOTE = "Read the world that this policy was made for."
 
 
-def open_subject(name: str | Path) -> ImportResult:
+def open_subject(name: str | Path, reading: Reading = NO_READING) -> ImportResult:
     """A built-in by its name, `gymnasium:ID`, or a file. A `Path` is always a file."""
+    opened = _open_named(name, reading)
+    if reading.is_given and opened.parts is None:
+        raise InputError(f"{name}: this is no drawn map or table, so leave out --symbol, --columns and --estimate.")
+    return opened
+
+
+def _open_named(name: str | Path, reading: Reading) -> ImportResult:
     if isinstance(name, str) and name in builtin_names():
         return ImportResult(builtin(name), native=True)
     with error_location(name):
@@ -32,26 +40,26 @@ def open_subject(name: str | Path) -> ImportResult:
             return import_environment(name.removeprefix(GYMNASIUM_PREFIX))
         if str(name) == Path(name).stem and not os.path.exists(name):  # noqa: PTH110 - it never raises
             raise InputError(f"there is no such built-in or file. {did_you_mean(str(name), builtin_names())}")
-        return open_bytes(read_bytes(name))
+        return open_bytes(read_bytes(name), reading)
 
 
-def open_bytes(data: bytes) -> ImportResult:
+def open_bytes(data: bytes, reading: Reading = NO_READING) -> ImportResult:
     if not is_archive(data):
-        return _open_sheet(to_delimited(data))
+        return _open_sheet(to_delimited(data), reading)
     if is_npz(data):
         from rlsim.files.importers.mdptoolbox import import_arrays
 
         return import_arrays(data)
     with error_location("the sheet that was showing when it was saved"):
-        return _open_sheet(to_delimited(data))
+        return _open_sheet(to_delimited(data), reading)
 
 
-def open_text(text: str) -> ImportResult:
+def open_text(text: str, reading: Reading = NO_READING) -> ImportResult:
     """Pasted text: a world file, cells of a spreadsheet, a map or a table."""
-    return _open_sheet(to_delimited(text))
+    return _open_sheet(to_delimited(text), reading)
 
 
-def _open_sheet(sheet: DelimitedText) -> ImportResult:
+def _open_sheet(sheet: DelimitedText, reading: Reading) -> ImportResult:
     if not sheet.text.strip():
         raise InputError("it is empty.")
     if sheet.is_json:
@@ -59,7 +67,10 @@ def _open_sheet(sheet: DelimitedText) -> ImportResult:
     from rlsim.files.importers.text_grid import import_text_grid
     from rlsim.files.importers.transition_table import import_transition_table, is_transition_table
 
-    return import_transition_table(sheet) if is_transition_table(sheet) else import_text_grid(sheet)
+    if reading.symbols and (reading.columns or reading.estimate):
+        raise InputError("--symbol is for a map, and --columns and --estimate are for a table. Give only one kind.")
+    is_table = not reading.symbols and (reading.is_given or is_transition_table(sheet))
+    return (import_transition_table if is_table else import_text_grid)(sheet, reading)
 
 
 def _open_json(data: dict[str, Any]) -> ImportResult:

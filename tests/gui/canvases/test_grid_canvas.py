@@ -221,3 +221,19 @@ def test_a_large_grid_zooms_pans_and_takes_a_stroke_when_it_ends(user_of):
     assert user.grid.map[60][57:64] == ".#####."
     user.press(Key.Key_0)
     assert user.canvas.grid_geometry.zoom == 1
+
+
+def test_thin_walls_are_painted_along_a_side_and_taken_down_again(user_of):
+    user = user_of(Grid(map=("S.G", "...", "..."), legend={"G": Tile(terminal=True)}, step_reward=-1, gamma=1))
+    user.take("wall")
+    user.canvas.brushes["wall"] = user.canvas.brushes["wall"].changed(thin=True)
+    user.drag((0, 0), (0, 1), (1, 1), side=(0, 1))  # the mouse strays over the line
+    assert (user.grid.thin_walls, user.value("0,0")) == (("|..", "|..", "..."), pytest.approx(-6))
+    assert "thin wall blocks the way left" in user.canvas.tooltip(QPointF(user.at((1, 1))))
+    box = user.canvas.grid_geometry.box((0, 0))
+    on_the_line = QPointF(box.right() + 1, box.center().y()).toPoint()
+    assert user.canvas.grab().toImage().pixelColor(on_the_line) == user.canvas.theme.ink
+    user.drag((1, 1), side=(0, -1))
+    assert user.grid.thin_walls == ("|..", "...", "...")
+    user.session.document.undo_stack.undo()
+    assert user.grid.thin_walls == ("|..", "|..", "...")
