@@ -1,0 +1,30 @@
+"""A world from a Python function."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from rlsim.api.world import World
+from rlsim.worlds.function.definition import Definition, Outcome, Start
+from rlsim.worlds.function.model import UserWorld
+
+
+def from_function(
+    transitions: Callable[..., Iterable[Outcome]],
+    actions: Iterable[Any] | Callable[..., Iterable[Any]],
+    start: Start | Callable[..., Start],
+    gamma: float = 0.9,
+    *,
+    states: Iterable[Any] | Callable[..., Iterable[Any]] = (),
+    axes: Sequence[str] = (),
+    name: str = "",
+) -> World:
+    """The world in which `transitions(state, action)` yields (probability, next state, reward, terminated).
+
+    `actions` is a list, or a function of the state. `start` is a state, or a dict of probabilities. The states are
+    found by a search from the start, and `states` lists any more. `axes` names the numbers that make up a state. The
+    keyword defaults of `transitions` are the world's keys, which `World.changed` takes.
+    """
+    model = UserWorld.defined_by(Definition(transitions, actions, start, states, gamma, axes), "FunctionWorld")
+    world = World(model.checked({"name": name}))
+    world.problem()  # mistakes are raised here, and the function is called before its variables can change
+    return world
