@@ -3,6 +3,7 @@ from .api.compare import Curves as Curves
 from .api.compare import compare as compare
 from .api.evaluate import Evaluation as Evaluation
 from .api.evaluate import evaluate as evaluate
+from .api.from_function import from_function as from_function
 from .api.grade import Grades as Grades
 from .api.grade import grade as grade
 from .api.gymnasium_bridge import environment as environment
@@ -19,5 +20,6 @@ from .api.solve import solve as solve
 from .api.world import World as World
 from .api.world import load as load
 from .core.errors import InputError as InputError
+from .worlds.function.keys import Slider as Slider
 
 __version__: str

@@ -1,6 +1,6 @@
 """Pictures of worlds, policy files, runs and lessons, with no display."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,8 @@ def render(
     layer: str | None = None,
     form: str | None = None,
     policy: PolicyLike | None = None,
+    at: Mapping[str, float] | None = None,
+    trajectories: int = 0,
     scene: int | None = None,
     width: int | None = None,
     frames: int = DEFAULT_FRAMES,
@@ -54,18 +56,19 @@ def render(
     """Draw a world, a policy file, a lesson, or what `solve`, `run` or `optimize` gave, as `path`'s extension says.
 
     It is drawn solved unless `blank`. A `.gif` plays a run again, and a lesson with no `scene` is a `.pdf` handout.
+    `at` holds some axes of the states at these values. `trajectories` draws so many episodes on a grid or a track.
     """
     extension, report = checked_extension(path), progress or (lambda share: None)
     if isinstance(source, str | Path) and is_lesson(source):
         lesson = open_lesson(source)
         with error_location(source):
-            if layer or form or policy or extension == ".gif":
-                raise InputError("a scene is drawn as it was saved. Give no layer, form or policy, and no .gif.")
+            if layer or form or policy or at or trajectories or extension == ".gif":
+                raise InputError("a scene is drawn as it was saved. Give no options for its view, and no .gif.")
             data = _lesson(lesson, scene, not blank, extension, width, report)
     elif scene is not None:
         raise InputError("only a lesson has scenes. Name one, or leave the scene out.")
     else:
-        board = _board(source, blank, layer, form, policy, seed)
+        board = _viewed(_board(source, blank, layer, form, policy, seed), at or {}, trajectories)
         if extension == ".gif":
             data = gif_bytes(_replayed(board, frames, report), width)
         else:
@@ -122,6 +125,21 @@ def _board(
         snapshot, problem, chosen = None, _painted(world, policy, seed).problem(seed), chosen or BoardLayer.POLICY
     shown = BoardLayer(chosen or BoardLayer.VALUES)
     return blank_board(problem, shown, form) if blank else solved_board(problem, snapshot, shown, form)
+
+
+def _viewed(board: Board, at: Mapping[str, float], trajectories: int) -> Board:
+    painter, coordinates = painter_for(board.subject), board.mdp.coordinates if board.mdp else None
+    axes = dict(zip(coordinates.axes, coordinates.lattice.values, strict=True)) if coordinates else {}
+    _chosen("form", board.view.form, painter.forms_for(board))
+    if trajectories and not painter.draws_trajectories:
+        raise InputError("trajectories: they are drawn only on a grid or a racetrack.")
+    view = board.view.changed(camera=board.view.camera | dict(at), trajectories=trajectories)
+    for axis in at:
+        if axis not in axes:
+            raise InputError(f"at: this world has no axis {axis!r:.60}. {did_you_mean(axis, axes)}")
+        if view.camera[axis] not in (values := axes[axis]):
+            raise InputError(f"at: no state has {axis} = {at[axis]}. It runs from {values[0]:g} to {values[-1]:g}.")
+    return replace(board, view=view)
 
 
 def _exported(world: World, problem: CompiledWorld, layer: str) -> tuple[Snapshot | None, PolicyLike | None]:

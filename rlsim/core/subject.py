@@ -31,6 +31,7 @@ class Subject(FrozenModel):
     """A world or a landscape. Validation checks only its shape, so a half-drawn one can be saved and reopened."""
 
     capabilities: ClassVar[Capability] = Capability(0)
+    is_saved_as_rows: ClassVar[bool] = False  # its file lists every outcome, and so can be very large
 
     format: Literal["rlsim-world"] = "rlsim-world"
     version: Literal[1] = 1
@@ -42,6 +43,15 @@ class Subject(FrozenModel):
     def new(cls) -> Self:
         """The subject that File ▸ New creates."""
         return cls.checked({})
+
+    @property
+    def drawn_as(self) -> str:
+        """The name of the packages that hold its painter and its editor."""
+        return self.kind
+
+    def as_saved(self) -> "Subject":
+        """What a file holds in its place, which is never code."""
+        return self
 
     def has(self, needed: Capability) -> bool:
         """Whether it has all of these capabilities."""

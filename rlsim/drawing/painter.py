@@ -17,7 +17,12 @@ from rlsim.runs.view_state import BoardLayer
 class BoardPainter(ABC):
     layers: tuple[BoardLayer, ...] = tuple(BoardLayer)  # those that it can draw, in the order of their tabs
     forms: tuple[str, ...] = ()  # what `ViewState.form` may be, the usual one first; empty where there is only one
+    draws_trajectories = False  # whether it follows `ViewState.trajectories`
     export_form = ""  # the form for a figure in which nothing is being played, if that is not the usual one
+
+    def forms_for(self, board: Board) -> tuple[str, ...]:
+        """Those of `forms` that suit this board."""
+        return self.forms
 
     def aspect(self, board: Board) -> float:
         """The width over the height of a picture that this board fills well."""
@@ -41,6 +46,6 @@ class BoardPainter(ABC):
 
 
 def painter_for(subject: Subject) -> BoardPainter:
-    """The `PAINTER` of the module that is named after the subject's kind."""
-    painter: BoardPainter = resolve_name(f"rlsim.drawing.{subject.kind}:PAINTER")
+    """The `PAINTER` of the module that the subject is `drawn_as`."""
+    painter: BoardPainter = resolve_name(f"rlsim.drawing.{subject.drawn_as}:PAINTER")
     return painter

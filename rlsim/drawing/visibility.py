@@ -82,6 +82,12 @@ class VisibleData:
         return _blanked(values, self._concealed(Hideable.VALUES, self._needs_exact), np.nan)
 
     @cached_property
+    def target(self) -> Floats | None:
+        """Per state: the exact value that the learned one should tend to, where both may be shown together."""
+        is_wanted = self._learned and self.layer in (BoardLayer.VALUES, BoardLayer.Q) and not self._board.view.hidden
+        return self._reference.values if is_wanted and self._reference else None
+
+    @cached_property
     def has_values(self) -> bool:
         return not np.isnan(self.values[self._mdp.live]).all()
 

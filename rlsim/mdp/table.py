@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError, did_you_mean
+from rlsim.mdp.coordinates import Coordinates
 from rlsim.mdp.numbering import Numbering, NumberOrder
 from rlsim.mdp.state_names import StateNames
 
@@ -62,6 +63,7 @@ class MDP:
     features: Callable[[], Floats] | None = None  # a network's inputs: a row per state, in about [−1, 1]
     unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`
     order: NumberOrder = field(default_factory=NumberOrder)  # of users' arrays, where it is not the table's
+    coordinates: Coordinates | None = None  # where the states are numbers, or tuples of numbers
 
     @property
     def state_count(self) -> int:

@@ -27,6 +27,7 @@ class LearnedTables:
     traces: Floats | None = None  # per state
     title: str = ""  # what the values are called, if not "Learned V"
     is_outdated: bool = False  # a planner computed them before the world was edited
+    policy_history: Ints | None = None  # per pair; see `rlsim.runs.policy_history`
 
 
 class AgentMove(NamedTuple):

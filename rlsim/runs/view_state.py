@@ -46,4 +46,5 @@ class ViewState(FrozenModel):
     hidden: frozenset[Hideable] = frozenset()
     revealed: tuple[str, ...] = ()  # states where nothing is hidden, in the order that they were revealed
     camera: dict[str, float] = {}  # noqa: RUF012 - zoom, pan or rotation, under names that the painter chooses
+    trajectories: int = Field(default=0, ge=0, le=100)  # how many episodes of the policy to draw on a map
     selected_algorithm: int = Field(default=0, ge=0)  # which one is in focus, where several run at once

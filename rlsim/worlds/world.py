@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from typing import Annotated, ClassVar, cast
+from typing import Annotated, ClassVar, Literal, cast
 
 from pydantic import AfterValidator, Field, JsonValue
 
@@ -32,6 +32,10 @@ class OpensWith(FrozenModel):
     algorithm: Annotated[str, AfterValidator(_names_no_file)] | None = Field(
         default=None, description="One of rlsim's own algorithms, as `-a` takes it."
     )
+    policy: Literal["uniform", "optimal", "painted"] | None = Field(
+        default=None, description="What prediction evaluates, and where policy iteration starts."
+    )
+    speed: float | None = Field(default=None, ge=1, le=100_000, description="The steps a second that Play takes.")
     curves: dict[str, JsonValue] | None = Field(
         default=None, description="The learning curves to compare, written as under `compare` in a lesson's scene."
     )

@@ -113,7 +113,7 @@ def test_faults_are_marked_in_place():
 
 
 def test_the_gambler_is_a_chart_of_stakes_against_capital():
-    board = board_of("gambler")
+    board = board_of(builtin("gambler").as_graph().changed(axes=()))
     chart, mdp = StateBarChart(RECT, board, LIGHT), board.mdp
     image = draw(board)[0]
     x = chart.below.left() + 64.5 * chart.width

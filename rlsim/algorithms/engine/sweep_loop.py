@@ -47,6 +47,7 @@ class PlannerState(NamedTuple):
     visits: Ints
     q: Floats  # per pair, as its state's last backup found it
     policy: Floats
+    policy_history: Ints  # per pair, or empty: bit k is set if the policy took it before improvement k
     log: Floats  # [bin, 0]: sums of residuals
     settings: Record
     progress: Record
@@ -148,3 +149,14 @@ def _end_sweep(plan: PlannerState, options: LoopOptions) -> None:
     progress.sweeps += 1
     progress.fresh_sweeps += 1
     progress.phase_sweeps += 1
+
+
+@rule
+def record_policy(table: Table, plan: PlannerState, state: int) -> None:
+    """Note the state's actions before they are improved, so that each policy can be drawn afterwards."""
+    number = plan.progress.phases // 2
+    if len(plan.policy_history) and number < 63:
+        first, end = pairs_of(table, state)
+        for pair in range(first, end):
+            if plan.policy[pair] > 0:
+                plan.policy_history[pair] |= 1 << number

@@ -8,7 +8,7 @@ from rlsim.algorithms.engine import Explanation, Table, rule
 from rlsim.algorithms.engine.action_selection import max_value, pairs_of
 from rlsim.algorithms.engine.bellman_backup import BackupRecord
 from rlsim.algorithms.engine.planner import Planner, PlanningParameters, look_ahead_text, new_value_text
-from rlsim.algorithms.engine.sweep_loop import TIE, PlannerState, expected_value, has_converged
+from rlsim.algorithms.engine.sweep_loop import TIE, PlannerState, expected_value, has_converged, record_policy
 from rlsim.algorithms.planning.policy_evaluation import explain as explain_evaluation
 from rlsim.core.model import Knob
 
@@ -36,6 +36,7 @@ class Parameters(PlanningParameters):
 def back_up(table: Table, plan: PlannerState, state: int) -> float:
     if plan.progress.phases % 2 == 0:
         return expected_value(table, plan, state)
+    record_policy(table, plan, state)
     improve(table, plan, state)
     return float(plan.values[state])
 

@@ -16,6 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--blank", action="store_true", help="leave out the values and arrows, or a lesson's reveals")
     add("--layer", help="values (default), q, visits, exact, error or policy")
     add("--form", help="such as surface, strategy or table, where the world has several")
+    add("--at", action="append", default=[], metavar="AXIS=VALUE", help="hold an axis of the states; may be repeated")
+    add("--trajectories", type=options.count, default=0, metavar="N", help="draw N episodes on a grid or a track")
     add("--scene", type=options.count, metavar="K", help="one scene of a lesson, from 1")
     add("--width", type=options.count, metavar="N", help="of a .png or .gif, in pixels")
     add("--frames", type=options.count, default=60, metavar="N", help="the most in a .gif (default 60)")
@@ -30,6 +32,8 @@ def execute(arguments: Namespace) -> None:
 
     checked_extension(arguments.output)
     style = {key: getattr(arguments, key) for key in ("blank", "layer", "form", "scene", "width", "frames", "seed")}
+    style["at"] = {axis.strip(): value for axis, _, value in (each.rpartition("=") for each in arguments.at)}
+    style["trajectories"] = arguments.trajectories
     with progress("Running") as report:
         source = _source(arguments, report)
     with progress("Drawing") as report:

@@ -7,11 +7,12 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
-from rlsim.core.explanation import format_number
 from rlsim.drawing.blackjack.layout import LINE, ROW_LABELS, ChartGeometry
 from rlsim.drawing.colour_scale import strip_leading_zero
-from rlsim.drawing.primitives.shapes import box_at, inset, painter_state, pen
-from rlsim.drawing.primitives.surface3d import OrbitCamera, Surface, SurfaceAxis, SurfaceRenderer
+from rlsim.drawing.primitives.plane import PlaneAxis
+from rlsim.drawing.primitives.shapes import inset, painter_state, pen
+from rlsim.drawing.primitives.surface3d import OrbitCamera
+from rlsim.drawing.primitives.surface_plot import SurfacePlot
 from rlsim.drawing.primitives.text import LEFT, LEGIBLE_TEXT, RIGHT, draw_text, text_width
 from rlsim.drawing.theme import Theme, mixed, text_colour_on
 from rlsim.drawing.visibility import VisibleData
@@ -23,7 +24,7 @@ from rlsim.worlds.blackjack.strategy_chart import StrategyChart, action_letter, 
 
 _FINE = 0.1  # numbers that all lie within this get a third decimal
 _LEGIBLE = 9  # pixels
-_DEALER = SurfaceAxis("Dealer shows", 0, 9, dict(enumerate(CARD_NAMES)))
+_DEALER = PlaneAxis("Dealer shows", np.arange(10.0), CARD_NAMES)
 
 
 def draw_caption(qpainter: QPainter, line: QRectF, chart: StrategyChart, theme: Theme) -> None:
@@ -196,43 +197,24 @@ class ValueSurface:
     def __init__(
         self, chart: StrategyChart, shown: VisibleData, camera: OrbitCamera, rect: QRectF, theme: Theme
     ) -> None:
-        self._chart, self._shown, self._rect, self._theme = chart, shown, rect, theme
+        self._chart, self._rect, self._theme = chart, rect, theme
         self._states = chart.states[[not hand.natural for hand in chart.hands]][::-1]
-        totals = range(chart.hands[-1].total, 22)
-        sums = SurfaceAxis("Player's sum", 0, len(totals) - 1, {row: str(total) for row, total in enumerate(totals)})
+        sums = PlaneAxis("Player's sum", np.arange(chart.hands[-1].total, 22.0))
         scale, values = shown.scale, shown.values[self._states]
-        if scale.counts:
-            height = SurfaceAxis("", 0, 1, {0: "0", 1: scale.text(scale.limit)})
-        else:
-            ticks = {-1.0: format_number(-scale.limit), 0: "0", 1: f"+{format_number(scale.limit)}"}
-            height = SurfaceAxis("", -1, 1, ticks)
-        surface = Surface(_DEALER, sums, height, scale.shares(values), scale.pixels(values, theme))
-        text_size = min(12.0, max(9.0, min(rect.width() / 30, rect.height() / 22) / theme.scale))
+        span = 0 if scale.counts else -scale.limit, scale.limit
         under_caption = rect.adjusted(0, LINE * theme.scale / 2, 0, 0)
-        self._renderer = SurfaceRenderer(surface, camera, under_caption, theme, text_size)
+        self._plot = SurfacePlot(under_caption, _DEALER, sums, values, scale, camera, theme, span)
 
     def draw(self, qpainter: QPainter) -> None:
         rect, theme = self._rect, self._theme
         line = QRectF(rect.left(), rect.top(), min(rect.width(), 170 * theme.scale), LINE * theme.scale)
         draw_caption(qpainter, line, self._chart, theme)
-        self._renderer.paint(qpainter)
-        values = self._shown.values[self._states]
-        if np.isnan(values).any():  # a facet needs four values, so until all are known each has a dot
-            qpainter.setPen(pen(theme.ink, 0.8))
-            for row, column in np.argwhere(~np.isnan(values)).tolist():
-                qpainter.setBrush(self._shown.scale.colour(values[row, column], theme))
-                qpainter.drawEllipse(self._point(row, column), 2.5, 2.5)
+        self._plot.draw(qpainter)
 
     def cell_of(self, state: int) -> QRectF | None:
-        """A small square round the state's point."""
         found = np.argwhere(self._states == state).tolist()
-        return box_at(self._point(*found[0]), 14, 14) if found else None
+        return self._plot.cell(*found[0]) if found else None
 
     def state_at(self, point: QPointF) -> int | None:
-        found = self._renderer.point_at(point)
+        found = self._plot.cell_at(point)
         return None if found is None else int(self._states[found])
-
-    def _point(self, row: int, column: int) -> QPointF:
-        """An unknown one lies on the floor."""
-        height = np.nan_to_num(self._renderer.surface.heights[row, column], nan=-1)
-        return QPointF(*self._renderer.project(column, row, height))

@@ -2,6 +2,7 @@
 
 from typing import cast
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
@@ -17,12 +18,15 @@ from rlsim.drawing.primitives.margins import HORIZONTAL_LEGEND_HEIGHT, LEGEND_WI
 from rlsim.drawing.primitives.markers import with_callouts
 from rlsim.drawing.primitives.text import RIGHT, draw_text, text_width
 from rlsim.drawing.theme import LIGHT, Theme
+from rlsim.drawing.trajectories import draw_trajectories, sampled_trajectories
 from rlsim.runs.view_state import BoardLayer, Hideable
 from rlsim.worlds.grid import Grid
 from rlsim.worlds.reward_text import reward_label
 
 
 class GridPainter(BoardPainter):
+    draws_trajectories = True
+
     def aspect(self, board: Board) -> float:
         height, width = cast(Grid, board.subject).layout.shape
         margin = max(height, width) / 14
@@ -42,6 +46,7 @@ class GridPainter(BoardPainter):
             qpainter.setClipRect(area, Qt.ClipOperation.IntersectClip)
             _draw_cells(qpainter, context)
             tiles.draw_links(qpainter, context)
+            _draw_trajectories(qpainter, context)
             overlays.draw_highlights(qpainter, context)
             if context.has_text:
                 cells.draw_costs(qpainter, context)
@@ -68,6 +73,14 @@ def _draw_cells(qpainter: QPainter, context: GridContext) -> None:
         cells.draw_arrows(qpainter, context)
     if context.has_text:
         cells.draw_numbers(qpainter, context)
+
+
+def _draw_trajectories(qpainter: QPainter, context: GridContext) -> None:
+    episodes = []
+    for states in sampled_trajectories(context.board, context.board.view.trajectories):
+        boxes = (context.geometry.box(context.layout.cell_of(state)) for state in states)
+        episodes.append([np.array([box.center().toTuple() for box in boxes])])
+    draw_trajectories(qpainter, episodes, context.size, context.theme)
 
 
 def _draw_legend(qpainter: QPainter, context: GridContext) -> None:

@@ -15,9 +15,10 @@ from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel
 from rlsim.files.formats.result_tables import ResultTables
 from rlsim.files.formats.world_file import world_text
+from rlsim.files.formats.world_hash import WorldHash
 from rlsim.files.json_text import check_version, json_block, json_numbers, json_object, parse_json
 from rlsim.files.name_matcher import NameMatcher
-from rlsim.files.read import read_bytes
+from rlsim.files.read import declares_format, read_bytes
 from rlsim.files.tables.reader import DelimitedText, read_delimited, to_delimited
 from rlsim.mdp.policies import NamedPolicy
 from rlsim.mdp.table import MDP
@@ -39,6 +40,7 @@ class PolicyFile(FrozenModel):
     format: Literal["rlsim-policy"] = "rlsim-policy"
     version: Literal[1] = 1
     world: dict[str, Any] | None = Field(default=None, description="The world, as its own file holds it.")
+    world_hash: WorldHash | None = Field(default=None, description="In the place of a world with too many rows.")
     source: dict[str, Any] = Field(default={}, description="The algorithm, its parameters, the seed and the length.")
     policy: dict[str, str | dict[str, float] | tuple[str, ...] | None] = Field(
         description="For each state that has actions: an action, actions with probabilities, or equally likely ones."
@@ -55,8 +57,9 @@ def policy_text(answer: ResultTables, with_values: bool = True) -> str:
     names = list(map(_quoted, mdp.states))
     keys = [name + ": " for name in names]
     live_keys = list(compress(keys, mdp.live))
-    world = world_text(answer.subject.model_copy(update={"opens_with": None})).rstrip().replace("\n", "\n  ")
-    members = {"format": '"rlsim-policy"', "version": str(VERSION), "world": world, "source": _quoted(answer.source)}
+    members = (
+        {"format": '"rlsim-policy"', "version": str(VERSION)} | _world(answer) | {"source": _quoted(answer.source)}
+    )
     members["policy"] = json_block(list(map(add, live_keys, _choices(mdp, answer.policy))))
     if with_values:
         members["values"] = json_block(list(map(add, keys, json_numbers(answer.values.tolist()))))
@@ -78,6 +81,12 @@ def read_seed(path: str | Path) -> Any:
     sheet = read_delimited(path)
     source = parse_json(sheet.text).get("source") if sheet.is_json else None
     return source.get("seed") if isinstance(source, dict) else None
+
+
+def is_for_another_world(path: str | Path, mdp: MDP) -> bool:
+    """Whether a policy file holds the hash of a world other than this one."""
+    stored = parse_json(read_delimited(path).text).get("world_hash") if declares_format(path, "world_hash") else None
+    return stored is not None and not WorldHash.checked(stored, "world_hash").matches(mdp)
 
 
 def parse_policy(data: bytes | str, mdp: MDP | None = None) -> PolicyDict:
@@ -110,6 +119,12 @@ def match_policy_names(policy: NamedPolicy, mdp: MDP) -> PolicyDict:
 def _name(key: Any) -> str:
     """In Python a state may be a number, or a cell as a tuple."""
     return ",".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def _world(answer: ResultTables) -> dict[str, str]:
+    if stored := WorldHash.in_place_of(answer.subject, answer.mdp):
+        return {"world_hash": _quoted(stored.model_dump())}
+    return {"world": world_text(answer.subject.model_copy(update={"opens_with": None})).rstrip().replace("\n", "\n  ")}
 
 
 def _from_json(data: dict[str, Any]) -> PolicyDict:

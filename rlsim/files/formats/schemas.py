@@ -12,13 +12,15 @@ from rlsim.files.atomic_write import write_atomically
 from rlsim.files.formats.policy_file import PolicyFile
 from rlsim.files.formats.world_file import KINDS, subject_class
 from rlsim.lessons.lesson import Lesson
+from rlsim.worlds.recipes.model import RECIPES, recipe_class
 
 FOLDER = RESOURCES / "schemas"
 
 
 def schemas() -> dict[str, dict[str, Any]]:
     """Each schema, made from its model, by file name."""
-    world = TypeAdapter(reduce(or_, map(subject_class, KINDS))).json_schema() | {"title": "World", "required": ["kind"]}
+    models = [*(subject_class(kind) for kind in KINDS if kind != "recipe"), *map(recipe_class, RECIPES)]
+    world = TypeAdapter(reduce(or_, models)).json_schema() | {"title": "World", "required": ["kind"]}
     made = {"world": world, "policy": PolicyFile.model_json_schema(), "lesson": Lesson.model_json_schema()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}

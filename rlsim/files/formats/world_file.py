@@ -23,6 +23,7 @@ KINDS = {
     "bandit": "rlsim.worlds.bandit:Bandit",
     "blackjack": "rlsim.worlds.blackjack:Blackjack",
     "graph": "rlsim.worlds.graph:Graph",
+    "recipe": "rlsim.worlds.recipes:Recipe",
     "landscape": "rlsim.optimization.landscapes.model:Landscape",
 }
 
@@ -43,12 +44,14 @@ def subject_from_data(data: Mapping[str, Any], where: str = "") -> Subject:
 
 def subject_data(subject: Subject) -> dict[str, Any]:
     """Plain data for a file. Defaults are written out, to show the conventions, but empty keys are left out."""
+    subject = subject.as_saved()
     fields = type(subject).model_fields
     unused = {name for name, field in fields.items() if field.default in ("", (), {}) and not getattr(subject, name)}
     return subject.model_dump(mode="json", exclude_none=True, exclude=unused)
 
 
 def world_text(subject: Subject) -> str:
+    subject = subject.as_saved()
     if (transitions := getattr(subject, "transitions", None)) is None:
         return json_text(subject_data(subject))
     rest = subject_data(subject.changed(transitions=[]))

@@ -13,6 +13,7 @@ from rlsim.core.errors import InputError, did_you_mean
 from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Subject
 from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.files.importers.gymnasium_coordinates import coordinate_keys
 from rlsim.files.importers.text_grid import frozen_lake
 from rlsim.files.read import ImportResult
 from rlsim.worlds.graph import Graph
@@ -56,7 +57,9 @@ def import_environment(name: str) -> ImportResult:
         if rule := _rule_outside_table(made):
             raise InputError(f"its transition table `P` leaves out {rule}, so rlsim would solve a different problem.")
     note = f"Read from Gymnasium as {form}. Its time limit is no part of the world, and it sets no discount."
-    return ImportResult(world.changed(name=name, gamma=WorldSpec.model_fields["gamma"].default), note)
+    return ImportResult(
+        world.changed(name=name, gamma=WorldSpec.model_fields["gamma"].default, **coordinate_keys(env)), note
+    )
 
 
 def env_names(env: Any) -> EnvNames:

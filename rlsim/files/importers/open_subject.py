@@ -10,6 +10,7 @@ from typing import Any
 from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.files.formats.world_file import subject_from_data
+from rlsim.files.formats.world_hash import WorldHash
 from rlsim.files.importers.reading import NO_READING, Reading
 from rlsim.files.json_text import parse_json
 from rlsim.files.read import ImportResult, read_bytes
@@ -23,7 +24,7 @@ FROM_POLICY_NOTE = "Read the world that this policy was made for."
 
 
 def open_subject(name: str | Path, reading: Reading = NO_READING) -> ImportResult:
-    """A built-in by its name, `gymnasium:ID`, or a file. A `Path` is always a file."""
+    """A built-in by its name, `gymnasium:ID`, or a file. A `Path` is always a file. A `.py` file is run."""
     opened = _open_named(name, reading)
     if reading.is_given and opened.parts is None:
         raise InputError(f"{name}: this is no drawn map or table, so leave out --symbol, --columns and --estimate.")
@@ -38,6 +39,10 @@ def _open_named(name: str | Path, reading: Reading) -> ImportResult:
             from rlsim.files.importers.gymnasium_worlds import import_environment
 
             return import_environment(name.removeprefix(GYMNASIUM_PREFIX))
+        if Path(name).suffix.lower() == ".py":
+            from rlsim.files.importers.python_world import import_python_world
+
+            return import_python_world(name)
         if str(name) == Path(name).stem and not os.path.exists(name):  # noqa: PTH110 - it never raises
             raise InputError(f"there is no such built-in or file. {did_you_mean(str(name), builtin_names())}")
         return open_bytes(read_bytes(name), reading)
@@ -76,6 +81,8 @@ def _open_sheet(sheet: DelimitedText, reading: Reading) -> ImportResult:
 def _open_json(data: dict[str, Any]) -> ImportResult:
     if "kind" in data or "policy" not in data:
         return ImportResult(subject_from_data(data), native=True)
+    if "world_hash" in data:
+        raise InputError(WorldHash.checked(data["world_hash"], "world_hash").request)
     if not isinstance(data.get("world"), dict):
         raise InputError("this is a policy with no world in it. Open its world first, then evaluate the policy there.")
     return ImportResult(subject_from_data(data["world"], "world"), FROM_POLICY_NOTE)

@@ -25,7 +25,8 @@ class WorldFilesPlugin(SavePlugin):
     def plug_in(self) -> None:
         self.model, keys = self.session.document, QKeySequence.StandardKey
         for kind in KINDS:
-            self.commands.add("File/New", f"new-{kind}", kind.capitalize(), partial(self.new, kind))
+            title = "Racetrack" if kind == "recipe" else kind.capitalize()
+            self.commands.add("File/New", f"new-{kind}", title, partial(self.new, kind))
         for topic, names in builtin_topics().items():
             self._add_to_library(topic, names)
         search = self.window.workspace.search_library

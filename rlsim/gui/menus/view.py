@@ -12,6 +12,7 @@ from rlsim.gui.widgets.buttons import action_button
 from rlsim.gui.workspace.layer_bar import LAYER_TITLES, show_layer
 from rlsim.runs.view_state import Hideable
 
+_TRAJECTORIES = 5
 _HIDEABLE_TITLES = {
     Hideable.VALUES: "Values",
     Hideable.ARROWS: "Best actions",
@@ -34,6 +35,7 @@ class ViewMenuPlugin(Plugin):
         beside = toggle("beside", "Exact answer beside", boards.show_exact_beside, ["Ctrl+B"], "mdi6.compare", tip)
         tip = "Pin this moment as a board beside the live one."
         pin = commands.add("View", "pin", "Pin this moment", boards.pin, ["Ctrl+P"], "mdi6.pin-outline", tip)
+        toggle("trajectories", "Trajectories", self._show_trajectories, ["Ctrl+T"], "", "Draw episodes of the policy.")
         commands.add("View", "unpin", "Unpin all", boards.unpin_all)
         for action in beside, pin:
             button = action_button(action)
@@ -46,12 +48,17 @@ class ViewMenuPlugin(Plugin):
         parts = self.session.view.hidden
         self.session.change_view(hidden=parts | {part} if hidden else parts - {part})
 
+    def _show_trajectories(self, shown: bool) -> None:
+        self.session.change_view(trajectories=(self.session.view.trajectories or _TRAJECTORIES) if shown else 0)
+
     def _show_view(self) -> None:
         layers = self.window.workspace.boards.canvas.painter.layers
         for layer in LAYER_TITLES:
             self.commands[f"layer-{layer}"].setEnabled(layer in layers)
         for part in Hideable:
             self.commands[f"hide-{part}"].setChecked(part in self.session.view.hidden)
+        self.commands["trajectories"].setChecked(self.session.view.trajectories > 0)
+        self.commands["trajectories"].setEnabled(self.window.workspace.boards.canvas.painter.draws_trajectories)
         self.commands["beside"].setVisible("exact" in layers)
 
 

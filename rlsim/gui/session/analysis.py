@@ -35,6 +35,8 @@ def analyse(problem: CompiledWorld, with_painted: bool = False) -> ExactAnalysis
         exact = problem.exact
     except InputError as error:
         trouble = str(error)
+    if mdp and mdp.coordinates:
+        mdp.coordinates.lattice  # noqa: B018 - worked out here, or else the window would wait for it
     if mdp and with_painted:
         with suppress(InputError):  # a policy whose rewards have no total is drawn without values
             painted = evaluate(mdp, problem.policy("painted"))

@@ -15,7 +15,7 @@ from rlsim.gui.session.run_client import DEFAULT_SPEED
 from rlsim.runs.options import RunOptions
 from rlsim.runs.start import suggested_algorithms
 from rlsim.runs.view_state import ViewState
-from rlsim.worlds.world import table_of
+from rlsim.worlds.world import opens_with, table_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +28,7 @@ class EditorSpec:
     view: ViewState = field(default_factory=ViewState)
     head_start: int = 0  # ticks that a new run takes at once, so that it opens with something to see
     reruns_on_edit: bool = False  # an edit repeats the run from the start, instead of continuing it
-    speed: Callable[[Any], float] = lambda subject: DEFAULT_SPEED  # steps a second that suit a subject
+    speed: Callable[[Any], float] = lambda subject: opens_with(subject).speed or DEFAULT_SPEED  # steps a second
     unused: Callable[[Any], Collection[str]] = lambda subject: ()  # algorithms' parameters that do nothing on it
 
     def usual_algorithms(self, subject: Subject) -> tuple[str, ...]:
@@ -42,10 +42,10 @@ class EditorSpec:
         with suppress(InputError):  # a world with faults has no table
             mdp = table_of(subject)
             texts = tuple(with_defaults(text, mdp) for text in texts)
-        return RunOptions(algorithms=texts)
+        return RunOptions(algorithms=texts, policy=opens_with(subject).policy or "uniform")
 
 
 def editor_for(subject: Subject) -> EditorSpec:
-    """The `EDITOR` of the module that is named after the subject's kind."""
-    editor: EditorSpec = resolve_name(f"rlsim.gui.canvases.{subject.kind}:EDITOR")
+    """The `EDITOR` of the module that the subject is `drawn_as`."""
+    editor: EditorSpec = resolve_name(f"rlsim.gui.canvases.{subject.drawn_as}:EDITOR")
     return editor

@@ -27,6 +27,7 @@ PLUGINS = (
     "rlsim.gui.menus.appearance:AppearancePlugin",
     "rlsim.gui.files.open_save:WorldFilesPlugin",
     "rlsim.gui.files.importing:ImportPlugin",
+    "rlsim.gui.files.python_world:PythonWorldPlugin",
     "rlsim.gui.menus.edit:EditMenuPlugin",
     "rlsim.gui.menus.run:RunMenuPlugin",
     "rlsim.gui.menus.view:ViewMenuPlugin",

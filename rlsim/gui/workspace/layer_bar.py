@@ -40,7 +40,7 @@ class LayerBar(QWidget):
         self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.layers.currentChanged.connect(lambda index: show_layer(session, self._painter.layers[index]))
-        self.forms.currentChanged.connect(lambda index: session.change_view(form=self._painter.forms[index]))
+        self.forms.currentChanged.connect(lambda index: session.change_view(form=self._forms[index]))
         session.viewChanged.connect(self._show_view)
         session.boardChanged.connect(self._follow_run)
         self._show_view()
@@ -49,7 +49,8 @@ class LayerBar(QWidget):
         wrap_row(self._row, self.width())
 
     def _follow_run(self) -> None:
-        if self._layer_in_sight() is not self._layer:
+        board = self._session.board
+        if self._layer_in_sight() is not self._layer or painter_for(board.subject).forms_for(board) != self._forms:
             self._show_view()
 
     def _layer_in_sight(self) -> BoardLayer:
@@ -62,7 +63,8 @@ class LayerBar(QWidget):
         view, self._layer = self._session.view, self._layer_in_sight()
         self._painter = painter = painter_for(self._session.board.subject)
         _fill(self.layers, [LAYER_TITLES[layer] for layer in painter.layers], LAYER_TITLES[self._layer])
-        forms = {form: form.replace("-", " ").capitalize() for form in painter.forms}
+        self._forms = painter.forms_for(self._session.board)
+        forms = {form: form.replace("-", " ").capitalize() for form in self._forms}
         _fill(self.forms, list(forms.values()), forms.get(view.form, ""))
         wrap_row(self._row, self.width())
 

@@ -47,6 +47,11 @@ class SweepRun(KernelRun):
             visits=allocator.per_state("visits", dtype=np.int64),
             q=allocator.per_pair("q"),
             policy=self._starting_policy(setup, allocator),
+            policy_history=(
+                allocator.per_pair("policy_history", dtype=np.int64)
+                if self._planner.phases and mdp.coordinates
+                else allocator.buffer(0, dtype=np.int64)
+            ),
             log=allocator.kept("log", BINS, 1),
             settings=allocator.given(parameter_record(parameters, gamma=mdp.gamma)),
             progress=allocator.buffer(dtype=SWEEP_PROGRESS),
@@ -110,7 +115,8 @@ class SweepRun(KernelRun):
             arrows *= backed_up[mdp.state_of]
         known, q_known = np.ones(mdp.state_count, bool), backed_up[mdp.state_of]
         tables = LearnedTables(plan.values, known, plan.visits, policy, arrows, plan.q, q_known)
-        return replace(tables, title=sweep.title, is_outdated=sweep.is_outdated)
+        history = plan.policy_history if plan.policy_history.size else None
+        return replace(tables, title=sweep.title, is_outdated=sweep.is_outdated, policy_history=history)
 
     def _explain(self) -> Explanation | None:
         fresh = self.last_update.tick == self.progress.ticks > 0 and self.stop is not StopReason.DIVERGED

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field
 
 from rlsim.core.errors import did_you_mean
 from rlsim.core.subject import SubjectFault
+from rlsim.mdp.coordinates import MAX_AXES, Coordinates
 from rlsim.mdp.policies import SUM_TOLERANCE
 from rlsim.mdp.state_names import StateNameList
 from rlsim.mdp.table import MDP, Table
@@ -28,10 +29,13 @@ class Graph(WorldSpec):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
+    is_saved_as_rows = True
+
     kind: Literal["graph"] = "graph"
     states: tuple[Name, ...] = Field(
         default=(), description="The order of the states. Those not listed follow as the transitions name them."
     )
+    actions: tuple[Name, ...] = Field(default=(), description="The order of the actions, in the same way.")
     start: Name | dict[str, float] | None = Field(
         default=None, description="A state, or states with probabilities. By default, all non-terminal ones equally."
     )
@@ -45,6 +49,13 @@ class Graph(WorldSpec):
         default={},
         description="Labels that were dragged, by state and action: the action's, and then each of its outcomes'.",
     )
+    axes: tuple[str, ...] = Field(
+        default=(), max_length=MAX_AXES, description="What each number means in a state's name, such as 10,3."
+    )
+    coordinates: dict[str, tuple[float, ...]] = Field(
+        default={}, description="A number for each of the axes, for the states whose names do not give them."
+    )
+    action_labels: dict[str, str] = Field(default={}, description="What a policy map writes for an action's name.")
 
     @classmethod
     def new(cls) -> Self:
@@ -57,6 +68,10 @@ class Graph(WorldSpec):
         positions: dict[str, Point] = {"A": (0, 0), "B": (1, 1), "goal": (2, 0)}
         transitions = Transitions.of(rows)
         return cls(name="New graph", start="A", terminal=("goal",), transitions=transitions, positions=positions)
+
+    @property
+    def drawn_as(self) -> str:
+        return "coordinates" if self.axes else self.kind
 
     def state_names(self) -> list[str]:
         """Every state, in the table's order."""
@@ -160,7 +175,10 @@ def compile_graph(graph: Graph) -> MDP:
     terminated = np.fromiter(transitions.ends, bool, len(transitions))[row] | (action_counts == 0)[next_state]
     probability = probability / np.bincount(pair, probability)[pair]
     table = Table.of(first_pair, first_outcome, probability, next_state, reward[kept], sd[kept], terminated)
-    action = numbered.action[numbered.first_row[pair_order]]
+    actions = {name: number for number, name in enumerate(dict.fromkeys(chain(graph.actions, numbered.actions)))}
+    action = np.array([actions[name] for name in numbered.actions])[numbered.action[numbered.first_row[pair_order]]]
+    coordinates = Coordinates(graph.axes, names, graph.coordinates) if graph.axes else None
     given = graph.start_probabilities()
     start = np.array([given.get(name, 0) for name in names] if given else action_counts > 0, float)
-    return MDP(table, graph.gamma, start / start.sum(), names, tuple(numbered.actions), action, detail=row)
+    start /= start.sum()
+    return MDP(table, graph.gamma, start, names, tuple(actions), action, detail=row, coordinates=coordinates)

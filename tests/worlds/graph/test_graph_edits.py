@@ -98,7 +98,7 @@ def test_moving_one_state_leaves_the_others_where_the_layout_put_them():
 
 def test_the_gambler_is_too_dense_for_a_diagram():
     assert fits_diagram(builtin("football"))
-    assert not fits_diagram(builtin("gambler"))
+    assert not fits_diagram(builtin("gambler").as_graph())
 
 
 @pytest.mark.parametrize("change", [{"reward": 7.0}, {"target": "goal"}, {"action": "run"}])

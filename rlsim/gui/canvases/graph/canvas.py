@@ -188,9 +188,9 @@ class GraphCanvas(Canvas):
             case "policy" | "drive" if self.board.mdp is None:
                 raise InputError("the graph is unfinished. Mend what is marked in red first.")
             case "policy" if entry:
-                _paint_policy(self.session, entry)
+                paint_policy(self.session, entry)
             case "drive" if entry:
-                _drive_toward(self.session, entry)
+                drive_toward(self.session, entry)
 
     def _add_state(self, point: QPointF) -> GraphElement:
         self._freeze_camera()
@@ -271,7 +271,7 @@ class GraphCanvas(Canvas):
             self.pictureChanged.emit()
 
 
-def _paint_policy(session: Session, entry: TableEntry) -> None:
+def paint_policy(session: Session, entry: TableEntry) -> None:
     """An action becomes its state's choice, or stops being it. A click on a state moves on to its next action."""
     mdp, world = cast(MDP, session.board.mdp), cast(WorldSpec, session.subject)
     state, offered = mdp.states[entry.state], mdp.actions_of(entry.state)
@@ -286,7 +286,7 @@ def _paint_policy(session: Session, entry: TableEntry) -> None:
     session.document.edit(world.changed(policy=policy), "Paint the policy")
 
 
-def _drive_toward(session: Session, entry: TableEntry) -> None:
+def drive_toward(session: Session, entry: TableEntry) -> None:
     """Take the action that was clicked, or the one most likely to lead to the state that was clicked."""
     mdp, snapshot = cast(MDP, session.board.mdp), session.board.snapshot
     if snapshot is None:
