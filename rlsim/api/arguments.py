@@ -1,25 +1,31 @@
 """Reading the arguments that `run`, `compare` and `evaluate` share. Each may be a file or Python data."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from rlsim.api.result import Result
+from numpy.typing import ArrayLike
+
+from rlsim.api.display.state_mapping import PolicyMapping
+from rlsim.api.python_values import array_policy, is_array, python_experience, python_policy, python_table, state_names
+from rlsim.api.result import HorizonResult, Result
 from rlsim.api.world import World
 from rlsim.core.algorithm import AlgorithmChoice
+from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
-from rlsim.files.formats.policy_file import PolicyDict, match_policy_names, policy_from_data, read_policy
-from rlsim.files.importers.experience import experience_from_rows, read_experience
-from rlsim.files.importers.initial_values import initial_values_from_data, read_initial_values
-from rlsim.files.name_matcher import NameMatcher
-from rlsim.mdp.policies import NamedPolicy, policy_from_names
+from rlsim.files.formats.policy_file import PolicyDict, read_policy
+from rlsim.files.importers.experience import read_experience
+from rlsim.files.importers.initial_values import read_initial_values
+from rlsim.mdp.exact.finite_horizon import PolicyByStepsLeft
+from rlsim.mdp.policies import policy_from_names
 from rlsim.mdp.table import MDP
+from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
 
 if TYPE_CHECKING:
     from rlsim.runs.setup import RunSetup
 
-PolicyLike = str | Path | NamedPolicy | Result  # a string is one of `POLICY_KEYWORDS`, or a path
+PolicyLike = str | Path | Mapping[Any, Any] | Result | ArrayLike  # a string is one of `POLICY_KEYWORDS`, or a path
 
 POLICY_KEYWORDS = ("uniform", "optimal", "painted")
 
@@ -31,9 +37,9 @@ class RunKeywords(TypedDict, total=False):
     max_episode_steps: int | None
     policy: PolicyLike  # what prediction evaluates, and where policy iteration starts
     experience: str | Path | Iterable[Sequence[Any] | Mapping[str, Any]] | None  # with a CSV file's columns
-    table: str | Path | Mapping[str, Any] | None  # starting values, as {"values": ...} or {"q": ...}
-    order: Sequence[str]  # the states that a sweep takes first
-    starts: Sequence[str]  # the states in which episodes begin
+    table: str | Path | Mapping[Any, Any] | Result | ArrayLike | None  # starting values, such as {"q": ...}
+    order: Iterable[Hashable]  # the states that a sweep takes first
+    starts: Iterable[Hashable]  # the states in which episodes begin
 
 
 def build_setup(world: World, algorithms: Sequence[str], given: RunKeywords) -> "RunSetup":
@@ -41,20 +47,21 @@ def build_setup(world: World, algorithms: Sequence[str], given: RunKeywords) -> 
 
     seed = given.get("seed", 0)
     problem = world.problem(seed)
-    mdp, matcher = problem.mdp, NameMatcher(problem.mdp)
+    mdp = problem.mdp
     options: dict[str, Any] = {"algorithms": algorithms, "seed": seed}
     options["max_episode_steps"] = given.get("max_episode_steps")
     options["policy"] = resolve_policy(given.get("policy", "uniform"), mdp)
-    options["order"] = _states(given.get("order", ()), matcher)
-    options["starts"] = _states(given.get("starts", ()), matcher)
+    for key, place in ("order", "sweep order"), ("starts", "start states"):
+        with error_location(place):
+            options[key] = state_names(given.get(key), mdp)
     if isinstance(experience := given.get("experience"), str | Path):
         options["experience"] = read_experience(experience, mdp)
     elif experience is not None:
-        options["experience"] = experience_from_rows(experience, mdp)
+        options["experience"] = python_experience(experience, mdp)
     if isinstance(table := given.get("table"), str | Path):
         options |= dict(read_initial_values(table, mdp))
     elif table is not None:
-        options |= dict(initial_values_from_data(table, mdp))
+        options |= dict(python_table(table, mdp))
     return RunSetup(problem, RunOptions.checked(options))
 
 
@@ -72,17 +79,23 @@ def resolve_policy(policy: PolicyLike, mdp: MDP) -> str | PolicyDict:
 
 def load_named_policy(policy: PolicyLike, mdp: MDP) -> PolicyDict:
     """A whole policy in the world's own names. A file's problems are reported with its name."""
-    if isinstance(policy, str | Path):
-        where, named = str(policy), read_policy(policy, mdp)
-    elif isinstance(policy, Mapping | Result):
-        data = policy.policy if isinstance(policy, Result) else policy
-        where, named = "", match_policy_names(policy_from_data(data), mdp)
-    else:
-        raise InputError(f"a policy is a path, a result, or actions by state, not {policy!r:.60}.")
-    with error_location(where):
+    named = read_policy(policy, mdp) if isinstance(policy, str | Path) else python_policy(policy, mdp)
+    with error_location(policy if isinstance(policy, str | Path) else ""):
         policy_from_names(mdp, named)
     return named
 
 
-def _states(names: Sequence[str], matcher: NameMatcher) -> list[str]:
-    return [matcher.state(str(name)) for name in ([names] if isinstance(names, str) else names)]
+def policy_probabilities(policy: PolicyLike, problem: CompiledWorld) -> Floats:
+    """Per pair. An array or a result of this very world is read without names, which is far quicker on a large one."""
+    own = policy.policy if isinstance(policy, Result) else policy
+    if isinstance(own, PolicyMapping) and own.mdp is problem.mdp:
+        return own.numbers
+    return array_policy(own, problem.mdp) if is_array(own) else problem.policy(resolve_policy(own, problem.mdp))
+
+
+def policy_by_steps_left(policy: PolicyLike, problem: CompiledWorld) -> PolicyByStepsLeft:
+    """Only the answer for a finite horizon depends on the steps left. With more than its own, it acts as with those."""
+    if isinstance(timed := policy, HorizonResult):
+        return lambda steps: policy_probabilities(timed.steps_left(min(steps, timed.horizon)), problem)
+    fixed = policy_probabilities(policy, problem)
+    return lambda steps: fixed

@@ -1,21 +1,24 @@
 """`rlsim.evaluate`: a policy's exact values, and whether it is optimal."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rlsim.api.arguments import POLICY_KEYWORDS, PolicyLike, resolve_policy
+from rlsim.api.arguments import POLICY_KEYWORDS, PolicyLike, policy_by_steps_left, policy_probabilities
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import Report, TableData
 from rlsim.api.display.state_mapping import QMapping, ValueMapping
-from rlsim.api.result import Result
+from rlsim.api.result import Result, world_title
+from rlsim.api.solve import solve
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.files.formats.policy_file import read_seed
 from rlsim.files.json_text import json_number
+from rlsim.mdp.exact.finite_horizon import check_within_horizon, checked_horizon
 from rlsim.mdp.exact.optimality import OptimalityVerdict, check_optimality
 from rlsim.mdp.table import MDP
 
@@ -40,6 +43,7 @@ class Evaluation(Report):
         self.optimal_start_value = verdict.optimal_start_value
         self.average_reward = verdict.average_reward  # per step from the start; None unless the reward never stops
         self.optimal_average_reward = verdict.optimal_average_reward
+        self.horizon = verdict.solution.steps_left
         self._mdp, self._verdict = mdp, verdict
         self.values, self.q = ValueMapping(mdp, verdict.solution.values), QMapping(mdp, verdict.solution.q)
 
@@ -55,7 +59,7 @@ class Evaluation(Report):
     @property
     def title(self) -> str:
         verdict = "not optimal" if not self.optimal_from_start else "optimal from the start, but not in every state"
-        return f"{self.world.name}, γ = {self._mdp.gamma:.10g}: the policy is {'optimal' if self.optimal else verdict}"
+        return f"{world_title(self.world, self.horizon)}: the policy is {'optimal' if self.optimal else verdict}"
 
     @property
     def notes(self) -> Sequence[str]:
@@ -76,6 +80,7 @@ class Evaluation(Report):
     def data(self) -> dict[str, Any]:
         averages = {"average_reward": self.average_reward, "optimal_average_reward": self.optimal_average_reward}
         return {
+            **({} if self.horizon is None else {"horizon": self.horizon}),
             "optimal": self.optimal,
             "optimal_from_start": self.optimal_from_start,
             "start_value": json_number(self.start_value),
@@ -89,17 +94,25 @@ class Evaluation(Report):
         }
 
 
-def evaluate(world: WorldLike, policy: PolicyLike, *, seed: int = 0) -> Evaluation:
-    """Judge a policy: a file, a result, actions by state, `"uniform"`, `"optimal"`, or the world's `"painted"` one."""
+@checked_call
+def evaluate(world: WorldLike, policy: PolicyLike, *, horizon: int | None = None, seed: int = 0) -> Evaluation:
+    """Judge a policy: a file, a result, an array, actions by state, `"uniform"`, `"optimal"` or `"painted"`.
+
+    With a `horizon`, that many steps are left, and the optimum is the best that can be done in them.
+    """
     world = load(world)
-    problem = world.problem(seed)
-    with error_location(world.origin):
-        exact = problem.exact
-    probabilities = problem.policy(resolve_policy(policy, problem.mdp))
+    problem, mdp = world.problem(seed), world.table(seed)
+    if horizon is None:
+        with error_location(world.origin):
+            judge = partial(check_optimality, mdp, exact=problem.exact)
+        judge = partial(judge, policy_probabilities(policy, problem))
+    else:
+        timed = solve(world, horizon=horizon, seed=seed) if isinstance(policy, str) and policy == "optimal" else policy
+        judge = partial(check_within_horizon, mdp, policy_by_steps_left(timed, problem), checked_horizon(mdp, horizon))
     with error_location(policy if isinstance(policy, str | Path) else ""):
-        if problem.mdp.unknown_means and (own := _seed_of(policy)) not in (None, seed):
+        if mdp.unknown_means and (own := _seed_of(policy)) not in (None, seed):
             raise InputError(f"it was made for the arms that seed {own!r:.30} draws, not seed {seed}. Give that seed.")
-        return Evaluation(world, problem.mdp, check_optimality(problem.mdp, probabilities, exact))
+        return Evaluation(world, mdp, judge())
 
 
 def _seed_of(policy: PolicyLike) -> Any:

@@ -1,38 +1,51 @@
 """Using rlsim's worlds and policies with Gymnasium, which is imported only when one of these functions is called."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rlsim.api.arguments import PolicyLike
+from rlsim.api.checked_call import checked_call
+from rlsim.api.python_values import python_policy
 from rlsim.api.result import Result
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean
-from rlsim.files.formats.policy_file import policy_from_data, read_policy
+from rlsim.files.formats.policy_file import read_policy
 from rlsim.files.importers.gymnasium_worlds import EnvNames, env_names, require_gymnasium
-from rlsim.mdp.policies import NamedPolicy
+from rlsim.files.importers.python_worlds import is_environment
+from rlsim.mdp.policies import painted_policy
 
 if TYPE_CHECKING:
     from rlsim.api.gymnasium_env import WorldEnv
 
 
+@checked_call
 def environment(world: WorldLike, *, seed: int = 0) -> "WorldEnv":
     """Any world as a `gymnasium.Env`. The seed draws a testbed's arms; `reset(seed=...)` seeds the episodes."""
     require_gymnasium()
     from rlsim.api.gymnasium_env import WorldEnv
 
-    return WorldEnv(load(world).problem(seed).mdp)
+    return WorldEnv(load(world).table(seed))
 
 
-def player(policy: str | Path | NamedPolicy | Result, env: Any, *, seed: int = 0) -> Callable[[Any], int]:
+@checked_call
+def player(policy: PolicyLike, env: Any, *, seed: int = 0) -> Callable[[Any], int]:
     """A policy as a function from `env`'s observation to its action. The seed draws a random policy's actions."""
     require_gymnasium()
     from rlsim.api.gymnasium_env import WorldEnv
 
-    named = policy.policy if isinstance(policy, Result) else policy
-    choices = policy_from_data(named) if isinstance(named, Mapping) else read_policy(named)
+    if not is_environment(env):
+        raise InputError(f"env: should be a Gymnasium environment, not {env!r:.60}.")
     mdp = env.unwrapped.mdp if isinstance(env.unwrapped, WorldEnv) else None
+    if isinstance(policy, Result):
+        choices = dict(policy.policy)
+    elif isinstance(policy, str | Path):
+        choices = read_policy(policy)
+    else:
+        own = mdp or load(env.unwrapped).problem().mdp
+        painted_policy(own, choices := python_policy(policy, own), strict=True)  # it may leave states out
     names = EnvNames(mdp.numbering.states.__getitem__, mdp.numbering.actions) if mdp else env_names(env)
     random = np.random.default_rng(seed)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from rlsim.api.display.policy_summary import policy_summary
 from rlsim.api.display.report import DrawableReport, TableData
 from rlsim.api.display.state_mapping import PolicyMapping, QMapping, ValueMapping
 from rlsim.api.world import World
+from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
@@ -20,10 +22,12 @@ from rlsim.files.formats.policy_file import policy_text
 from rlsim.files.formats.result_tables import ResultTables
 from rlsim.files.tables.writer import CellValue
 from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.finite_horizon import FiniteHorizon
 from rlsim.runs.compiled_world import CompiledWorld
 
 if TYPE_CHECKING:
     from rlsim.drawing.export.figure import Figure
+    from rlsim.runs.history import History
     from rlsim.runs.snapshot import Snapshot
 
 _ROUNDING = 1e-6  # of an exact value in a large world
@@ -34,14 +38,27 @@ class Result(DrawableReport):
 
     file_format = "policy"
 
-    def __init__(self, world: World, tables: ResultTables, snapshot: "Snapshot | None" = None) -> None:
+    def __init__(
+        self, world: World, tables: ResultTables, snapshot: "Snapshot | None" = None, history: "History | None" = None
+    ) -> None:
         self.world = world
         self.snapshot = snapshot  # the run's last moment; none for the exact answer
-        self._tables = tables
+        self._tables, self._recorded = tables, history
         self.values = ValueMapping(tables.mdp, tables.values)
         self.policy = PolicyMapping(tables.mdp, tables.policy)  # by state: an action, or several with probabilities
         self.q = None if tables.q is None else QMapping(tables.mdp, tables.q)  # not every algorithm keeps action values
         self.source = dict(tables.source)  # the algorithm, its parameters, the seed and the length of the run
+
+    @property
+    def history(self) -> dict[str, Floats]:
+        """A learner's `return` and `length` in each finished episode, or a planner's `residual` in each sweep."""
+        return self._history().curves if self.snapshot else {}
+
+    @property
+    def policies(self) -> list[PolicyMapping]:
+        """The policies that policy iteration went through, the first included. Other algorithms have none."""
+        has_phases = self.snapshot and self.snapshot.setup.choice.algorithm.phases
+        return [PolicyMapping(self._tables.mdp, each) for each in self._history().policies] if has_phases else []
 
     @property
     def ties(self) -> list[str]:
@@ -70,7 +87,7 @@ class Result(DrawableReport):
 
     @property
     def title(self) -> str:
-        head = f"{self.world.name}, γ = {self._tables.mdp.gamma:.10g}"
+        head = world_title(self.world, self.source.get("horizon"))
         if self.snapshot is None:
             return f"{head}: the exact answer"
         setup, counts = self.snapshot.setup, self.snapshot.counts._asdict()
@@ -113,6 +130,14 @@ class Result(DrawableReport):
     def data(self) -> dict[str, Any]:
         return dict(json.loads(self.to_json()))
 
+    def _history(self) -> "History":
+        """Unless it was recorded, the run is repeated with the same seed. So a run that is not asked pays nothing."""
+        from rlsim.runs.run_to_end import repeat_for_history
+
+        assert self.snapshot
+        self._recorded = self._recorded or repeat_for_history(self.snapshot)
+        return self._recorded
+
     def _algorithm(self, snapshot: "Snapshot") -> str:
         """The algorithm and its parameters, as they must be typed to repeat this run."""
         from rlsim.algorithms.catalogue import world_defaults
@@ -147,3 +172,33 @@ class Result(DrawableReport):
         for name, count, value, known in states:
             for _ in range(max(count, 1)):
                 yield (name, *(next(pairs) if count else [None] * 4), value, known)
+
+
+class HorizonResult(Result):
+    """The exact answer with `horizon` steps left. Its policy says what to do now, and changes as they run out."""
+
+    def __init__(self, world: World, problem: CompiledWorld, answers: FiniteHorizon, horizon: int) -> None:
+        self.horizon, self.solution, self._answers = horizon, answers.solution(horizon), answers
+        super().__init__(world, ResultTables.exact(problem, self.solution))
+
+    def steps_left(self, steps: int) -> "HorizonResult":
+        """The answer with this many steps left, from 0 to the horizon that was solved."""
+        if isinstance(steps, bool) or not isinstance(steps, Integral) or not 0 <= steps <= self._answers.horizon:
+            raise InputError(f"the steps left should be from 0 to {self._answers.horizon:,}, not {steps!r:.60}.")
+        return HorizonResult(self.world, self.problem, self._answers, int(steps))
+
+    @cached_property
+    def policy_value(self) -> float:
+        """The value of the start when each step follows the policy for the steps then left."""
+        return self.start_value
+
+    def figure(self) -> "Figure":
+        from rlsim.drawing.export.figure import board_figure
+        from rlsim.drawing.offscreen_board import horizon_board
+
+        return board_figure(horizon_board(self.problem, self.solution))
+
+
+def world_title(world: World, horizon: int | None) -> str:
+    steps = "" if horizon is None else f", {count_phrase(horizon, 'step')} left"
+    return f"{world.name}, γ = {world.gamma:.10g}{steps}"

@@ -1,19 +1,21 @@
 """`rlsim.run`: one run of one algorithm."""
 
-from os import PathLike, fspath
 from typing import Any, cast
 
 from pydantic import Field
 
 from rlsim.algorithms.catalogue import choose, with_defaults
-from rlsim.algorithms.user_agent.open_files import agents_opened
+from rlsim.algorithms.user_agent.open_files import AlgorithmLike, agents_opened
 from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
+from rlsim.api.checked_call import checked_call
 from rlsim.api.result import Result
 from rlsim.api.world import WorldLike, load
 from rlsim.core.model import FrozenModel
 from rlsim.core.progress import NEVER, ProgressCallback, RunLimit
+from rlsim.core.subject import Capability
 from rlsim.files.formats.result_tables import ResultTables
-from rlsim.runs.run_to_end import run_to_end
+from rlsim.runs.run_to_end import run_to_end, run_with_history
+from rlsim.runs.setup import RunSetup
 
 
 class _RunLength(FrozenModel):
@@ -22,9 +24,10 @@ class _RunLength(FrozenModel):
     sweeps: int | None = Field(ge=0, lt=NEVER)
 
 
+@checked_call
 def run(
     world: WorldLike,
-    algorithm: str | PathLike[str],
+    algorithm: AlgorithmLike,
     *,
     episodes: int | None = None,
     steps: int | None = None,
@@ -34,8 +37,8 @@ def run(
 ) -> Result:
     """Run an algorithm such as `"sarsa"` or `"sarsa:alpha=0.5"` until it reaches the first length that is given.
 
-    With no length, a planner runs until it converges and typed experience until it is used up. The path of a
-    Python file runs that file, as an agent of your own.
+    With no length, a planner runs until it converges and typed experience until it is used up. An agent of your
+    own is given as its class, or as the path of its Python file.
 
     The other keywords are `seed`, `max_episode_steps`, `policy`, `experience`, `table`, `order` and `starts`, and the
     algorithm's parameters: `alpha=0.5`, `lambda_=0.9`. Those left out take defaults that suit the world.
@@ -43,14 +46,24 @@ def run(
     options = {key: keywords.pop(key) for key in RunKeywords.__annotations__ if key in keywords}
     length = _RunLength.checked({"episodes": episodes, "steps": steps, "sweeps": sweeps}).model_dump(exclude_none=True)
     world = load(world)
-    with agents_opened([text := fspath(algorithm)]):
+    with agents_opened([algorithm]) as (text,):
         choice = choose(text, **keywords)
         reject_unused_parameters(choice)
-        if options.get("order") and "sweep" in dict(choice.parameters).keys() - choice.parameters.model_fields_set:
-            choice = choice.changed(sweep="in-place")  # the order of a synchronous sweep changes nothing
         setup = build_setup(world, [choice.text], cast(RunKeywords, options))
+        if setup.options.order and "sweep" in dict(choice.parameters).keys() - choice.parameters.model_fields_set:
+            choice = choice.changed(sweep="in-place")  # the order of a synchronous sweep changes nothing
+            setup = setup.changed(algorithms=[choice.text])
         if not setup.options.experience:  # an exercise with typed steps keeps the standard defaults, whatever the world
             typed = choice.spelled_out(choice.parameters.model_dump(exclude_unset=True))
             setup = setup.changed(algorithms=[with_defaults(typed, setup.problem.mdp)])
-        snapshot = run_to_end(setup, RunLimit(**length), progress)
-    return Result(world, ResultTables.learned(snapshot), snapshot)
+        if _repeats_quickly(setup):
+            snapshot, history = run_to_end(setup, RunLimit(**length), progress), None
+        else:
+            snapshot, history = run_with_history(setup, RunLimit(**length), progress)
+    return Result(world, ResultTables.learned(snapshot), snapshot, history)
+
+
+def _repeats_quickly(setup: RunSetup) -> bool:
+    """Whether its history can wait until it is asked for. Any other run is slow enough to record it for nothing."""
+    algorithm = setup.choice.algorithm
+    return algorithm.exactly_repeatable and not algorithm.shortest_slice and setup.subject.has(Capability.TABLE)

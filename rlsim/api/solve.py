@@ -1,14 +1,22 @@
 """`rlsim.solve`: the exact answer of a world."""
 
-from rlsim.api.result import Result
+from rlsim.api.checked_call import checked_call
+from rlsim.api.result import HorizonResult, Result
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import error_location
 from rlsim.files.formats.result_tables import ResultTables
+from rlsim.mdp.exact.finite_horizon import FiniteHorizon
 
 
-def solve(world: WorldLike, *, seed: int = 0) -> Result:
-    """The exact optimal values and a policy that earns them. The seed matters only where it draws a bandit's arms."""
+@checked_call
+def solve(world: WorldLike, *, horizon: int | None = None, seed: int = 0) -> Result:
+    """The exact optimal values and a policy that earns them. The seed matters only where it draws a bandit's arms.
+
+    With a `horizon`, that many steps are left, and `steps_left(k)` of the result gives the answer with k left.
+    """
     world = load(world)
     problem = world.problem(seed)
+    if horizon is not None:
+        return HorizonResult(world, problem, FiniteHorizon(world.table(seed), horizon), int(horizon))
     with error_location(world.origin):
         return Result(world, ResultTables.exact(problem))

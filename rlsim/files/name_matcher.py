@@ -46,6 +46,8 @@ class NameMatcher:
 
     def by_state(self, named: Mapping[str, Entry]) -> dict[str, Entry]:
         """Cells that have a number but are no states, such as Gymnasium's cliff, are dropped."""
+        if self._counts_from_one(named):
+            raise InputError("this world has no state '1' by name, and numbers count its states from 0, not from 1.")
         entries, numbering = _rekeyed(named, self.state, "state"), self._mdp.numbering
         if len(numbering.states) == self._mdp.state_count:
             return entries
@@ -53,6 +55,11 @@ class NameMatcher:
 
     def by_action(self, named: Mapping[str, Entry]) -> dict[str, Entry]:
         return _rekeyed(named, self.action, "action")
+
+    def _counts_from_one(self, named: Mapping[str, object]) -> bool:
+        """Whether the keys are 1 to n, where they would be read as numbers and so all be off by one."""
+        in_a_row = len(named) > 2 and all(str(number + 1) in named for number in range(len(named)))
+        return in_a_row and bool(self._mdp.live[0]) and self._mdp.numbering.state(0) is not None
 
     def _numbered_state(self, name: str) -> str | None:
         if not (found := _NUMBER.fullmatch(name)):

@@ -1,9 +1,12 @@
-"""A run from start to end with no history, for the commands and the API."""
+"""A run from start to end with no timeline, for the commands and the API."""
 
 from dataclasses import replace
+from typing import cast
 
 from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER, Breakpoints, ProgressCallback, RunLimit, StopReason
+from rlsim.runs.history import History, Recorder, recorder_for
+from rlsim.runs.run import Run
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.start import start_run
@@ -11,16 +14,32 @@ from rlsim.runs.time_slices import TimeSlicer
 
 
 def run_to_end(setup: RunSetup, until: RunLimit, progress: ProgressCallback | None = None) -> Snapshot:
-    """Run with no history. With no limit, a planner runs until it converges and a learner until its typed steps end."""
-    run = start_run(setup, measured=False)
-    _check_length(setup, until)
+    """With no limit, a planner runs until it converges and a learner until its typed steps end."""
+    return _finish(Recorder(start_run(setup, measured=False)), until, progress)
+
+
+def run_with_history(
+    setup: RunSetup, until: RunLimit, progress: ProgressCallback | None = None
+) -> tuple[Snapshot, History]:
+    recorder = recorder_for(start_run(setup, measured=False))
+    return _finish(recorder, until, progress), recorder.history()
+
+
+def repeat_for_history(snapshot: Snapshot) -> History:
+    """The history of a finished run, which is run again with the same seed."""
+    return run_with_history(snapshot.setup, RunLimit(ticks=snapshot.counts.ticks))[1]
+
+
+def _finish(recorder: Recorder, until: RunLimit, progress: ProgressCallback | None) -> Snapshot:
+    run: Run = recorder.run
+    _check_length(run.setup, until)
     slicer = TimeSlicer(0.05)  # Ctrl+C gets through between slices
-    while slicer.slice(run, until, Breakpoints()) is StopReason.PAUSED:
+    while slicer.slice(cast(Run, recorder), until, Breakpoints()) is StopReason.PAUSED:
         if progress:
             shares = (getattr(run.counts, unit) / max(1, end) for unit, end in until._asdict().items() if end < NEVER)
             progress(max(shares, default=0))
     snapshot = run.snapshot()
-    return replace(snapshot, message=" ".join([snapshot.message, *_unused_option_notes(setup)]).strip())
+    return replace(snapshot, message=" ".join([snapshot.message, *_unused_option_notes(run.setup)]).strip())
 
 
 def _unused_option_notes(setup: RunSetup) -> list[str]:

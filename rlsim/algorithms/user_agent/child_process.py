@@ -7,6 +7,7 @@ import faulthandler
 import io
 import linecache
 import os
+import pickle
 import sys
 import traceback
 from collections.abc import Iterator
@@ -52,7 +53,7 @@ class AgentServer:
 
     def __init__(self, reports: int) -> None:
         self._reports = reports
-        self._path, self._source, self._timeout = "", b"", 0.0
+        self._path, self._source, self._pickled, self._timeout = "", b"", b"", 0.0
         self._groups: dict[int, list[AgentAdapter]] = {}
         self._world: Arrays = {}
         self._during = ""
@@ -73,7 +74,8 @@ class AgentServer:
         self._path, self._source, self._timeout = path, arrays["source"].tobytes(), timeout
         # Tracebacks quote the source that runs, whatever has been saved since.
         linecache.cache[path] = 0, None, decode_source(self._source).splitlines(keepends=True), path
-        sys.path.append(str(Path(path).parent))
+        self._pickled = arrays["pickled"].tobytes()
+        sys.path.append(str(Path.cwd() if self._pickled else Path(path).parent))
         return {}
 
     def enter(self, arrays: Arrays) -> Arrays:
@@ -84,14 +86,16 @@ class AgentServer:
     def create(
         self, arrays: Arrays, group: int, actions: dict[str, list[str]], seeds: list[int], **recipe: Any
     ) -> Arrays:
-        names, code, adapters = NameLookup(actions), compile(self._source, self._path, "exec", dont_inherit=True), []
+        names, adapters = NameLookup(actions), []
+        code = compile(b"" if self._pickled else self._source, self._path, "exec", dont_inherit=True)
         for run, seed in enumerate(seeds):
             with self._time_limit(_SLOWER_WITH_IMPORTS * self._timeout):
                 # Each run has a module of its own, so that not even a global variable carries over.
                 module = sys.modules["__agent__"] = ModuleType("__agent__")
                 module.__file__ = self._path
                 exec(code, vars(module))
-                adapters.append(AgentAdapter(module.Agent, names, seed=seed, **recipe))
+                kind = pickle.loads(self._pickled) if self._pickled else module.Agent
+                adapters.append(AgentAdapter(kind, names, seed=seed, **recipe))
                 adapters[-1].write(arrays["table"][run], arrays["given"][run])
         self._groups[group] = adapters
         return {}

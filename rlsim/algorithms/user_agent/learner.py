@@ -11,7 +11,7 @@ from rlsim.algorithms.engine.learner import LearnedTable, Learner
 from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.algorithms.user_agent.callback_loop import CallbackAddresses, act, callback_loop, update
 from rlsim.algorithms.user_agent.process_pool import AgentProcessPool
-from rlsim.algorithms.user_agent.signature import AgentSignature, parameters_of, read_signature
+from rlsim.algorithms.user_agent.signature import AgentSignature, parameters_of
 from rlsim.core.explanation import Equation, Explanation, Term, TermRole
 from rlsim.mdp.table import MDP
 
@@ -33,11 +33,12 @@ class UserLearner(Learner):
         return callback_loop(self.signature.acts, self.needs_next_action)
 
 
-def user_learner(name: str, program: AgentProcessPool, forgiving: bool) -> UserLearner:
-    found = read_signature(program.source, program.path.name)
+def user_learner(
+    name: str, title: str, program: AgentProcessPool, found: AgentSignature, forgiving: bool
+) -> UserLearner:
     return UserLearner(
         name=name,
-        title=program.path.name,
+        title=title,
         family=FAMILY,
         summary=found.summary,
         parameters=parameters_of(found, forgiving),

@@ -1,6 +1,6 @@
 """Messages between rlsim and an agent's process: a line of JSON, then the bytes of the arrays that it lists.
 
-Only numbers and text cross, so nothing that a student's code made can run in the window's process.
+Only numbers and text come back, so nothing that a student's code made can run in the window's process.
 """
 
 import json

@@ -28,8 +28,9 @@ _numbers = count()
 class AgentProcessPool:
     """A file as it was when it was opened, and the processes that run it. They start when they are first needed."""
 
-    def __init__(self, path: Path, source: bytes, on_print: Callable[[str], object]) -> None:
-        self.path, self.source, self.on_print = path, source, on_print
+    def __init__(self, path: Path, source: bytes, on_print: Callable[[str], object], pickled: bytes = b"") -> None:
+        """If the agent is a `pickled` class, the source is only quoted in messages."""
+        self.path, self.source, self.on_print, self.pickled = path, source, on_print, pickled
         self.processes: list[AgentProcess] = []
         self._lock = Lock()
         self._stopped = ""  # the error that a run gets after `stop`
@@ -96,7 +97,7 @@ class AgentProcess:
             if not self._loaded:
                 self._loaded, source = True, np.frombuffer(self._program.source, np.uint8)
                 load = {"request": "load", "path": str(self._program.path), "timeout": TIMEOUT_SECONDS}
-                self._exchange(load, {"source": source})
+                self._exchange(load, {"source": source, "pickled": np.frombuffer(self._program.pickled, np.uint8)})
             if world and world is not self._world:
                 self._exchange({"request": "enter"}, world)
                 self._world = world

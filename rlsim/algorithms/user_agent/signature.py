@@ -1,10 +1,11 @@
-"""The methods and parameters of an agent's class, found by parsing its file without running it."""
+"""The methods and parameters of an agent's class, which are read from a file without running it."""
 
 import ast
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self, TypeGuard
 
 from pydantic import Field, ValidationError, create_model, model_validator
 
@@ -17,6 +18,7 @@ FOR_LEARN = "state", "action", "reward", "next_state", "next_action", "done", "c
 
 _KNOWN_PARAMETERS = {"alpha": ("Step size", "α"), "epsilon": ("Exploration", "ε"), "lambda": ("Trace decay", "λ")}
 _MAIN_KNOBS = 3
+_REQUIRED = inspect.Parameter.empty  # in place of an argument's default
 
 
 @dataclass(frozen=True)
@@ -40,22 +42,45 @@ class _LenientParameters(FrozenModel):
         return validate({key: data[key] for key in filter(fits, data)})
 
 
+class _Method(NamedTuple):
+    place: str  # for messages
+    defaults: dict[str, object]  # of each argument but `self`, or `_REQUIRED`
+
+
 def read_signature(source: bytes, where: str) -> AgentSignature:
     module = _parse(source, where)
     agent = _definitions(module, ast.ClassDef).get("Agent")
     if agent is None:
         raise InputError(f"{where}: there is no `class Agent`. `rlsim agent new FILE` writes one to start from.")
-    methods = _definitions(agent, ast.FunctionDef)
+    methods = {
+        name: _Method(f"{where}, line {method.lineno}", _arguments(method))
+        for name, method in _definitions(agent, ast.FunctionDef).items()
+    }
+    summary = ast.get_docstring(agent) or ast.get_docstring(module)
+    return _signature(methods, summary, f"{where}, line {agent.lineno}: Agent")
+
+
+def class_signature(agent: type) -> AgentSignature:
+    """The signature of a class that exists already, as in a notebook. It may inherit its methods."""
+    methods = {}
+    for name, method in inspect.getmembers(agent, inspect.isfunction):
+        arguments = list(inspect.signature(method).parameters.values())[1:]
+        named = (each for each in arguments if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD))
+        methods[name] = _Method(agent.__name__, {each.name: each.default for each in named})
+    return _signature(methods, agent.__doc__, agent.__name__)
+
+
+def _signature(methods: dict[str, _Method], summary: str | None, where: str) -> AgentSignature:
     for name in "__init__", "learn":
         if name not in methods:
-            raise InputError(f"{where}, line {agent.lineno}: Agent has no method {name}. Define it in this class.")
-    defaults = {name: _number(default) for name, default in _arguments(methods["__init__"]).items()}
+            raise InputError(f"{where} has no method {name}. Define it in this class.")
+    defaults = methods["__init__"].defaults.items()
     return AgentSignature(
-        (ast.get_docstring(agent) or ast.get_docstring(module) or "An agent of your own.").partition("\n")[0],
+        (summary or "An agent of your own.").strip().partition("\n")[0],
         "act" in methods,
-        _taken(methods["__init__"], FOR_INIT, where),
-        _taken(methods["learn"], FOR_LEARN, where),
-        {name: value for name, value in defaults.items() if value is not None and name not in FOR_INIT},
+        _taken("__init__", methods["__init__"], FOR_INIT),
+        _taken("learn", methods["learn"], FOR_LEARN),
+        {name: value for name, value in defaults if _is_parameter(value) and name not in FOR_INIT},
     )
 
 
@@ -87,37 +112,40 @@ def _definitions(parent: ast.Module | ast.ClassDef, kind: type[ast.ClassDef | as
     return {node.name: node for node in parent.body if isinstance(node, kind)}
 
 
-def _arguments(method: ast.FunctionDef) -> dict[str, ast.expr | None]:
-    """All but `self`, each with its default."""
+def _arguments(method: ast.FunctionDef) -> dict[str, object]:
     listed = method.args
     defaults = [None] * (len(listed.args) - len(listed.defaults)) + listed.defaults + listed.kw_defaults
-    return dict(list(zip((each.arg for each in listed.args + listed.kwonlyargs), defaults, strict=False))[1:])
+    arguments = list(zip(listed.args + listed.kwonlyargs, defaults, strict=False))[1:]
+    return {argument.arg: _REQUIRED if default is None else _number(default) for argument, default in arguments}
 
 
-def _taken(method: ast.FunctionDef, offered: tuple[str, ...], where: str) -> tuple[str, ...]:
-    arguments = _arguments(method)
-    for name, default in arguments.items():
-        if default is None and name not in offered:
+def _taken(name: str, method: _Method, offered: tuple[str, ...]) -> tuple[str, ...]:
+    for argument, default in method.defaults.items():
+        if default is _REQUIRED and argument not in offered:
             raise InputError(
-                f"{where}, line {method.lineno}: {method.name} asks for {name!r}, but arguments are passed by name, "
-                f"and there is none of that name. {did_you_mean(name, offered)}"
+                f"{method.place}: {name} asks for {argument!r}, but arguments are passed by name, "
+                f"and there is none of that name. {did_you_mean(argument, offered)}"
             )
-    return tuple(name for name in arguments if name in offered)
+    return tuple(argument for argument in method.defaults if argument in offered)
 
 
-def _number(default: ast.expr | None) -> float | None:
+def _number(default: ast.expr) -> float | None:
     match default:
-        case ast.Constant(int(value) | float(value)) if abs(value) < 1e9:
+        case ast.Constant(int(value) | float(value)):
             return value
         case ast.UnaryOp(ast.USub(), operand) if (size := _number(operand)) is not None:
             return -size
     return None
 
 
+def _is_parameter(default: object) -> TypeGuard[float]:
+    return isinstance(default, int | float) and abs(default) < 1e9
+
+
 def _field(name: str, default: float, main: bool) -> tuple[Any, Any]:
     title, symbol = _KNOWN_PARAMETERS.get(name, (name.replace("_", " ").capitalize(), ""))
     reach = max(10, 5 * abs(default)) if type(default) is int or not 0 < default <= 1 else 1
     span = (0, 1) if symbol else (0 if default > 0 else -reach, reach)
-    kind = float if symbol or name == "initial" else type(default)
+    kind = float if symbol or name == "initial" or isinstance(default, float) else type(default)
     described = Field(default, alias=name, title=title, description=f"Passed to your agent as {name}.")
     return Annotated[kind, Knob(symbol, span, main=main)], described

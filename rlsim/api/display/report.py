@@ -11,6 +11,7 @@ from functools import partial
 from html import escape
 from importlib.util import find_spec
 from itertools import islice
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -44,6 +45,8 @@ class Savable:
     @classmethod
     def check_path(cls, path: str | Path) -> None:
         """Refuse a path that `save` is sure to fail on."""
+        if not isinstance(path, str | PathLike):
+            raise InputError(f"path: should be a path, not {path!r:.60}.")
         extension_of(path, cls.formats())
         check_writable(path, cls.file_format)
 

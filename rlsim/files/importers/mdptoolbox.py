@@ -1,6 +1,7 @@
-"""mdptoolbox's arrays in an .npz file: `P[action, state, next state]` and `R`."""
+"""mdptoolbox's arrays, in Python or in an .npz file: `P[action, state, next state]` and `R`."""
 
 import io
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,23 +19,56 @@ MAX_ENTRIES = 50_000_000  # of P, which then takes 400 MB
 
 
 def import_arrays(data: bytes) -> ImportResult:
-    arrays = _numbers(data)
-    probabilities = arrays["P"]
-    if probabilities.ndim != 3 or probabilities.shape[1] != probabilities.shape[2] or not probabilities.size:
-        raise InputError(f"P has the shape {probabilities.shape}, and should have (actions, states, states).")
-    if (count := np.count_nonzero(probabilities)) > MAX_TRANSITIONS:
+    return _imported(_numbers(data))
+
+
+def import_python_arrays(given: Mapping[str, Any]) -> ImportResult:
+    """`P` and `R`, and perhaps `start` and `gamma`. As in mdptoolbox, either may be a sparse matrix for each action."""
+    if "R" not in given:
+        raise InputError("there is no array R. Give the pair (P, R).")
+    return _imported({key.upper(): _as_array(key, given[key]) for key in ("P", "R", "start", "gamma") if key in given})
+
+
+def _as_array(name: str, value: Any) -> Any:
+    """A dense array, or a sparse one of three dimensions if it is made of sparse matrices."""
+    from scipy.sparse import coo_array, issparse, vstack
+
+    try:
+        if np.iterable(value) and not issparse(value) and len(value) and all(map(issparse, value)):
+            array = coo_array(vstack(list(value)), dtype=float).reshape((len(value), *value[0].shape))
+            numbers = array.data
+        else:
+            array = numbers = np.asarray(value.toarray() if issparse(value) else value, float)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} should be an array of numbers, not {value!r:.60}.") from None
+    if not np.isfinite(numbers).all():
+        raise InputError(f"{name} holds NaN or an infinity. Use finite numbers.")
+    return array
+
+
+def _imported(arrays: Mapping[str, Any]) -> ImportResult:
+    shape = arrays["P"].shape
+    if len(shape) != 3 or shape[1] != shape[2] or 0 in shape:
+        turn = " Give P.transpose(1, 0, 2)." if len(shape) == 3 and shape[0] == shape[2] > 0 else ""
+        raise InputError(f"P has the shape {shape}, and should have (actions, states, states).{turn}")
+    action_count, state_count, _ = shape
+    if (
+        count := np.count_nonzero(arrays["P"] if isinstance(arrays["P"], np.ndarray) else arrays["P"].data)
+    ) > MAX_TRANSITIONS:
         raise InputError(f"P holds {count:,} transitions, and the limit is {MAX_TRANSITIONS:,}.")
-    if len(empty := np.argwhere(~probabilities.any(axis=2))):
+    places = arrays["P"].nonzero()
+    action, state, target = np.array(places, np.int64)[:, np.lexsort((places[2], places[0], places[1]))]
+    outcomes = np.bincount(action * state_count + state, minlength=action_count * state_count)
+    if len(empty := np.argwhere(outcomes.reshape(shape[:2]) == 0)):
         raise InputError(f"P[{empty[0, 0]}, {empty[0, 1]}] is all zeros. Make each row of P sum to 1.")
-    action_count, state_count, _ = probabilities.shape
-    state, action, target = np.nonzero(probabilities.transpose(1, 0, 2))
-    reward = _rewards(arrays["R"], probabilities)[action, state, target]
+    probability = _entries(arrays["P"], action, state, target)
+    reward = _entries(_rewards(arrays["R"], shape), action, state, target)
     start = arrays.get("START", np.zeros(state_count))
     if start.shape != (state_count,):
         raise InputError(f"start has the shape {start.shape}, and should have ({state_count},).")
     terminal = _is_absorbing(state, target, reward) & (start == 0)
     kept = ~terminal[state]
-    columns = probabilities[action, state, target][kept].tolist(), reward[kept].tolist(), [False] * int(kept.sum())
+    columns = probability[kept].tolist(), reward[kept].tolist(), [False] * int(kept.sum())
     names: list[Any] = [_names(column[kept]) for column in (state, action, target)]
     keys = {
         "states": _names(np.arange(state_count)),
@@ -106,17 +140,23 @@ def _numbers(data: bytes) -> dict[str, Floats]:
     return arrays
 
 
-def _rewards(rewards: Floats, probabilities: Floats) -> Floats:
+def _entries(array: Any, action: Ints, state: Ints, target: Ints) -> Floats:
+    if isinstance(array, np.ndarray):
+        return np.asarray(array[action, state, target])
+    return np.asarray(array.reshape((-1, array.shape[2])).tocsr()[action * array.shape[1] + state, target])
+
+
+def _rewards(rewards: Any, shape: tuple[int, ...]) -> Any:
     """R in any of mdptoolbox's three shapes, broadcast to the shape of P."""
-    actions, states, _ = probabilities.shape
-    if rewards.shape == probabilities.shape:
+    actions, states, _ = shape
+    if rewards.shape == shape:
         return rewards
     if rewards.shape not in ((states, actions), (states,), (states, 1)):
         raise InputError(
             f"R has the shape {rewards.shape}, and should have (states, actions) = {states, actions}, "
-            f"(states,) = ({states},) or (actions, states, states) = {probabilities.shape}."
+            f"(states,) = ({states},) or (actions, states, states) = {shape}."
         )
-    return np.broadcast_to(rewards.reshape(states, -1).T[:, :, None], probabilities.shape)
+    return np.broadcast_to(rewards.reshape(states, -1).T[:, :, None], shape)
 
 
 def _is_absorbing(state: Ints, target: Ints, reward: Floats) -> Flags:
