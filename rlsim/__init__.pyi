@@ -3,6 +3,7 @@ from .api.compare import Curves as Curves
 from .api.compare import compare as compare
 from .api.evaluate import Evaluation as Evaluation
 from .api.evaluate import evaluate as evaluate
+from .api.flip_points import flip_points as flip_points
 from .api.from_function import from_function as from_function
 from .api.grade import Grades as Grades
 from .api.grade import grade as grade
@@ -15,6 +16,8 @@ from .api.optimize import Paths as Paths
 from .api.optimize import optimize as optimize
 from .api.render import render as render
 from .api.result import Result as Result
+from .api.rollout import Rollout as Rollout
+from .api.rollout import rollout as rollout
 from .api.run import run as run
 from .api.solve import solve as solve
 from .api.world import World as World

@@ -1,14 +1,14 @@
 """`rlsim.compare`: the learning curves of several algorithms, averaged over many seeds."""
 
-from collections.abc import Sequence
-from os import PathLike, fspath
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from rlsim.algorithms.catalogue import choose, with_defaults
-from rlsim.algorithms.user_agent.open_files import agents_opened
+from rlsim.algorithms.user_agent.open_files import CLASS_PREFIX, AlgorithmLike, agents_opened
 from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import PerAlgorithmReport, TableData
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean
@@ -49,7 +49,11 @@ class Curves(PerAlgorithmReport[ConfidenceBand]):
     def notes(self) -> Sequence[str]:
         name = "given policy's exact mean" if all_predict(self.compared.comparison) else "optimum"
         optimum = [] if self.optimum is None else [f"The {name} is {format_number(self.optimum, 6)}."]
-        defaults = [f"{text} ran as {band.label}." for text, band in self.items() if band.label != text]
+        defaults = [
+            f"{text} ran as {band.label}."
+            for text, band in self.items()
+            if band.label.removeprefix(CLASS_PREFIX) != text
+        ]
         return [*optimum, *defaults, *self.compared.notes]
 
     def table(self) -> TableData:
@@ -91,9 +95,10 @@ class Curves(PerAlgorithmReport[ConfidenceBand]):
         return spec | {"optimum": optimum, "notes": list(self.compared.notes), "curves": curves}
 
 
+@checked_call
 def compare(
     world: WorldLike,
-    algorithms: str | Sequence[str | PathLike[str]],
+    algorithms: AlgorithmLike | Iterable[AlgorithmLike],
     *,
     runs: int = 100,
     episodes: int | None = None,
@@ -116,22 +121,32 @@ def compare(
         raise InputError("experience: each run of a comparison samples its own. Replay typed steps with `run`.")
     if threads is not None and not 1 <= threads <= MAX_THREADS:
         raise InputError(f"threads: should be from 1 to {MAX_THREADS}, not {threads}.")
-    texts = [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(fspath(each) for each in algorithms))
+    listed = algorithms if isinstance(algorithms, Iterable) and not isinstance(algorithms, str) else [algorithms]
+    studied = _study(study)
     lengths = {"episodes": episodes, "steps": steps, "sweeps": sweeps}
     world = load(world)
-    with agents_opened(texts):
+    with agents_opened(listed) as texts:
         for text in texts:
-            reject_unused_parameters(choose(text), study[0] if study else "")
+            reject_unused_parameters(choose(text), studied["parameter"] if studied else "")
         setup = build_setup(world, texts[:1], options)
         if all(length is None for length in lengths.values()):
             lengths[unit_of(setup)] = DEFAULT_LENGTHS[unit_of(setup)]
         suited = [with_defaults(text, setup.problem.mdp) for text in texts]
         spec: dict[str, Any] = {"algorithms": suited, "runs": runs, "metric": metric, **lengths}
-        spec["study"] = study and {"parameter": study[0], "values": list(study[1])}
+        spec["study"] = studied
         for compared in parallel.compare(setup, CurveComparison.checked(spec), threads):
             if progress:
                 progress(compared.progress)
-    return Curves(world, compared, texts)
+    return Curves(world, compared, [text.removeprefix(CLASS_PREFIX) for text in texts])
+
+
+def _study(study: object) -> dict[str, Any] | None:
+    match next(iter(study.items())) if isinstance(study, Mapping) and len(study) == 1 else study:
+        case None:
+            return None
+        case (str(parameter), Iterable() as values) if not isinstance(values, str):
+            return {"parameter": parameter, "values": list(values)}
+    raise InputError(f'study: should be a parameter and its values, as in ("alpha", [0.1, 0.5]), not {study!r:.60}.')
 
 
 def _interval(band: ConfidenceBand, point: int) -> str:

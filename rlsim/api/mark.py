@@ -8,8 +8,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from rlsim.api.display.report import Report, TableData
 from rlsim.api.evaluate import evaluate
+from rlsim.api.solve import solve
 from rlsim.api.world import World, WorldLike, load
-from rlsim.core.errors import InputError, error_location
+from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
 from rlsim.core.paths import expand_home, same_file
 from rlsim.core.progress import ProgressCallback
@@ -80,21 +81,20 @@ def mark(
     world: WorldLike,
     files: Files,
     *,
+    horizon: int | None = None,
     seed: int = 0,
     skip: str | Path | None = None,
     progress: ProgressCallback | None = None,
 ) -> Marks:
     """Evaluate the policies in files and folders, except `skip`. An unreadable file gets a row with its error."""
     world = load(world)
-    problem = world.problem(seed)
-    with error_location(world.origin):
-        best = problem.exact.start_value
-    return Marks(world, mark_each(files, skip, partial(_mark, world, seed), progress), best)
+    best = solve(world, horizon=horizon, seed=seed).start_value
+    return Marks(world, mark_each(files, skip, partial(_mark, world, horizon, seed), progress), best)
 
 
-def _mark(world: World, seed: int, name: str, file: str | Path) -> Mark:
+def _mark(world: World, horizon: int | None, seed: int, name: str, file: str | Path) -> Mark:
     try:
-        judged = evaluate(world, file, seed=seed)
+        judged = evaluate(world, file, horizon=horizon, seed=seed)
     except InputError as error:
         return Mark(name, error=str(error).removeprefix(f"{file}: "))
     return Mark(name, judged.optimal, judged.optimal_from_start, judged.start_value, len(judged.mistakes))

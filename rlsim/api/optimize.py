@@ -1,12 +1,13 @@
 """`rlsim.optimize`: the paths that optimizers take down a loss landscape."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import PerAlgorithmReport, TableData
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean
@@ -84,6 +85,7 @@ class Paths(PerAlgorithmReport[DescentPath]):
         return {"landscape": subject_data(self.landscape), "seed": self._race.setup.options.seed, "paths": paths}
 
 
+@checked_call
 def optimize(
     landscape: WorldLike,
     algorithms: str | Sequence[str] = (),
@@ -102,7 +104,8 @@ def optimize(
     given = {"start": start, "steps": steps}
     subject = _landscape(landscape).changed(**keys | {key: value for key, value in given.items() if value is not None})
     subject = subject.with_start_in_view()
-    texts = [algorithms] if isinstance(algorithms, str) else list(algorithms) or default_racers(subject)
+    is_list = isinstance(algorithms, Iterable) and not isinstance(algorithms, str)
+    texts = (list(algorithms) or default_racers(subject)) if is_list else [algorithms]
     race = RaceRun(RunSetup(CompiledWorld(subject), RunOptions.checked({"algorithms": texts, "seed": seed})), progress)
     if not np.isfinite(race.course.lanes[0].path.loss[0]):
         x, y = race.course.start

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from rlsim.api.arguments import PolicyLike, load_named_policy
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import IMAGE_EXTENSIONS, qt_import_guard
 from rlsim.api.optimize import Paths, optimize
-from rlsim.api.result import Result
+from rlsim.api.result import HorizonResult, Result
 from rlsim.api.solve import solve
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean, error_location
@@ -31,12 +32,13 @@ with qt_import_guard():
     from rlsim.drawing.board import Board
     from rlsim.drawing.export.figure import FIGURE_FORMATS, Figure, board_figure, png_bytes
     from rlsim.drawing.export.gif import DEFAULT_FRAMES, frame_counts, gif_bytes
-    from rlsim.drawing.offscreen_board import blank_board, solved_board
+    from rlsim.drawing.offscreen_board import blank_board, horizon_board, solved_board
     from rlsim.drawing.painter import painter_for
 
 _MIN_SWEEP_FRAMES = 8  # fewer are shown backup by backup
 
 
+@checked_call
 def render(
     source: WorldLike | Result | Paths,
     path: str | Path,
@@ -62,7 +64,7 @@ def render(
     if isinstance(source, str | Path) and is_lesson(source):
         lesson = open_lesson(source)
         with error_location(source):
-            if layer or form or policy or at or trajectories or extension == ".gif":
+            if layer or form or policy is not None or at or trajectories or extension == ".gif":
                 raise InputError("a scene is drawn as it was saved. Give no options for its view, and no .gif.")
             data = _lesson(lesson, scene, not blank, extension, width, report)
     elif scene is not None:
@@ -124,6 +126,8 @@ def _board(
     if policy is not None:
         snapshot, problem, chosen = None, _painted(world, policy, seed).problem(seed), chosen or BoardLayer.POLICY
     shown = BoardLayer(chosen or BoardLayer.VALUES)
+    if isinstance(source, HorizonResult) and policy is None and not blank:
+        return horizon_board(problem, source.solution, shown, form)
     return blank_board(problem, shown, form) if blank else solved_board(problem, snapshot, shown, form)
 
 
@@ -145,7 +149,8 @@ def _viewed(board: Board, at: Mapping[str, float], trajectories: int) -> Board:
 def _exported(world: World, problem: CompiledWorld, layer: str) -> tuple[Snapshot | None, PolicyLike | None]:
     """For a world that was opened from a policy file: the file's learned tables, or else its policy."""
     file = read_policy_file(world.origin) if world.note == FROM_POLICY_NOTE else None
-    if file is None or (file.source.get("algorithm") == "exact" and layer != BoardLayer.POLICY):
+    is_optimum = file and file.source.get("algorithm") == "exact" and "horizon" not in file.source
+    if file is None or (is_optimum and layer != BoardLayer.POLICY):
         return None, None
     if layer == BoardLayer.VISITS:
         raise InputError(f"{world.origin}: a policy file holds no visits. Choose another layer.")
@@ -156,11 +161,12 @@ def _exported(world: World, problem: CompiledWorld, layer: str) -> tuple[Snapsho
 
 
 def _painted(world: World, policy: PolicyLike, seed: int) -> World:
-    if policy == "painted":
+    keyword = policy if isinstance(policy, str) else ""
+    if keyword == "painted":
         return world
-    if policy == "uniform":
+    if keyword == "uniform":
         return world.changed(policy={})
-    named = load_named_policy(solve(world, seed=seed) if policy == "optimal" else policy, world.problem(seed).mdp)
+    named = load_named_policy(solve(world, seed=seed) if keyword == "optimal" else policy, world.problem(seed).mdp)
     return world.changed(policy=named)
 
 

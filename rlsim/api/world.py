@@ -6,12 +6,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import Drawable
 from rlsim.core.errors import InputError, error_location
-from rlsim.core.subject import Subject
-from rlsim.files.formats.world_file import subject_data, subject_from_data, world_text
-from rlsim.files.importers.open_subject import open_subject
+from rlsim.core.names import name_of
+from rlsim.core.subject import Capability, Subject
+from rlsim.files.formats.world_file import subject_data, world_text
+from rlsim.files.importers.open_subject import open_subject, open_text
+from rlsim.files.importers.python_worlds import frame_text, is_frame, open_object
 from rlsim.files.importers.reading import Reading
+from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
 
 if TYPE_CHECKING:
@@ -56,6 +60,8 @@ class World(Drawable):
 
     def changed(self, /, **keys: Any) -> "World":
         """A copy with other values for some keys of its file, as in `changed(gamma=0.5)`."""
+        if (start := keys.get("start")) is not None and self.subject.has(Capability.TABLE):
+            keys["start"] = {name_of(key): start[key] for key in start} if isinstance(start, dict) else name_of(start)
         with error_location(self.origin):
             return World(self.subject.changed(**keys), self.origin, self._note) if keys else self
 
@@ -68,11 +74,15 @@ class World(Drawable):
             problem.mdp  # noqa: B018 - compiles it
         return problem
 
+    def table(self, seed: int = 0) -> MDP:
+        """The compiled table, for what needs the probability of every outcome."""
+        return self.problem(seed).mdp
+
     def arrays(self, seed: int = 0) -> dict[str, np.ndarray]:
         """`P[action, state, next state]` and `R[state, action]` as mdptoolbox takes them, and what they stand for."""
         from rlsim.files.importers.mdptoolbox import toolbox_arrays
 
-        mdp = self.problem(seed).mdp
+        mdp = self.table(seed)
         with error_location(self.origin):
             return toolbox_arrays(mdp)
 
@@ -106,9 +116,10 @@ class World(Drawable):
         return self._html(self.name, (("key", "value"), rows), [self.note] if self.note else [])
 
 
-WorldLike = World | Subject | str | Path | dict[str, Any]
+WorldLike = World | Subject | str | Path | dict[Any, Any] | Any  # see `load` for the other objects
 
 
+@checked_call
 def load(
     world: WorldLike,
     /,
@@ -118,7 +129,10 @@ def load(
     estimate: bool = False,
     **keys: Any,
 ) -> World:
-    """A built-in name, a file, `"gymnasium:ID"`, or a world file's data. Keywords change its keys: `gamma=0.9`.
+    """A world from a built-in name, a file or `"gymnasium:ID"`. Keywords change its keys: `gamma=0.9`.
+
+    It also takes a Gymnasium environment or its `P`, a pair of arrays `(P, R)` as mdptoolbox has them, a DataFrame of
+    transitions, and a world file's data.
 
     `symbols` says what a drawn map's symbols mean, as in `{"F": "goal"}`. `columns` names a table's columns in order,
     and `estimate` says that its rows are logged steps.
@@ -127,12 +141,16 @@ def load(
     if isinstance(world, str | Path):
         opened = open_subject(world, reading)
         world = World(opened.subject, str(world), opened.describe or opened.note)
+    elif is_frame(world):
+        opened = open_text(frame_text(world, headings=not reading.columns), reading)
+        world = World(opened.subject, "", opened.describe or opened.note)
     elif reading.is_given:
         raise InputError("symbols, columns and estimate say how to read a map or a table. Give its path.")
-    elif isinstance(world, dict | Subject):
-        world = World(subject_from_data(world) if isinstance(world, dict) else world)
+    elif isinstance(world, Subject):
+        world = World(world)
     elif not isinstance(world, World):
-        raise InputError(f"a world is a name, a path or what `load` returns, not {world!r:.60}.")
+        opened = open_object(world)
+        world = World(opened.subject, "", opened.note)
     return world.changed(**keys)
 
 

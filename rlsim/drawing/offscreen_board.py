@@ -8,6 +8,7 @@ from rlsim.core.subject import Capability
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import painter_for
 from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view_state import BoardLayer, Hideable, ViewState
@@ -34,6 +35,14 @@ def solved_board(
     """The exact answer, or where a run ended, with nothing pointing at its last update."""
     view = ViewState(layer=layer, form=form or painter_for(problem.subject).export_form)
     return offscreen_board(problem, view, snapshot and replace(snapshot, explanation=None))
+
+
+def horizon_board(
+    problem: CompiledWorld, answer: Solution, layer: BoardLayer = BoardLayer.VALUES, form: str = ""
+) -> Board:
+    """The exact answer for a finite horizon."""
+    view = ViewState(layer=layer, form=form or painter_for(problem.subject).export_form)
+    return Board(problem.subject, problem.mdp, answer, view=view)
 
 
 def blank_board(problem: CompiledWorld, layer: BoardLayer = BoardLayer.VALUES, form: str = "") -> Board:

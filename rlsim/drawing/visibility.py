@@ -8,8 +8,10 @@ import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
 from rlsim.core.explanation import TableEntry, TermRole
+from rlsim.core.phrases import count_phrase
 from rlsim.drawing.board import Board
 from rlsim.drawing.colour_scale import ColourScale, max_finite_abs
+from rlsim.drawing.horizon import within_horizon
 from rlsim.mdp.policies import greedy_actions, painted_policy
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import LearnedTables
@@ -42,6 +44,12 @@ class VisibleData:
         self._reference = snapshot.reference if snapshot and self._evaluates_policy else board.exact
         if self.layer is BoardLayer.POLICY:
             self._reference = board.painted
+        follows = self._evaluates_policy or self.layer is BoardLayer.POLICY
+        if self.is_exact and (self._reference or not follows):
+            followed = self._reference if follows else None
+            self._reference = within_horizon(mdp, followed, board.view.steps_left) or self._reference
+        # The exact values on the board, if they are for a finite horizon.
+        self.within_horizon = self._reference if self._reference and self._reference.steps_left is not None else None
 
     @cached_property
     def title(self) -> str:
@@ -51,8 +59,10 @@ class VisibleData:
         hidden = self._board.view.hidden
         mark = "π" if self._evaluates_policy else "*"
         symbol = ("Q" if self.layer is BoardLayer.Q else "V") + mark
+        steps = self.within_horizon.steps_left if self.within_horizon else None
+        horizon = "" if steps is None else f" with {count_phrase(steps, 'step')} left"
         if self.layer is BoardLayer.POLICY:
-            return "Painted policy and its exact values" if self._reference else "Painted policy"
+            return f"Painted policy and its exact values{horizon}" if self._reference else "Painted policy"
         if self.layer is BoardLayer.VISITS:
             return "Updates so far" if self._tables else "No updates yet"
         if self._needs_exact and hidden & HIDING_EXACT:
@@ -62,7 +72,7 @@ class VisibleData:
         if self.layer is BoardLayer.ERROR:
             return f"Learned value minus the exact {symbol}" if self._tables else "Nothing is learned yet"
         if self.is_exact:
-            return f"Exact answer {symbol}" if self._reference else "No exact answer to show"
+            return f"Exact answer {symbol}{horizon}" if self._reference else "No exact answer to show"
         if self._tables and self._tables.title and self.layer is BoardLayer.VALUES:
             return self._tables.title
         stage = "Learned" if self._board.snapshot and self._board.snapshot.counts.ticks else "Starting"
@@ -217,7 +227,7 @@ class VisibleData:
         """Whether `board` shows the same, apart from camera, selection and animation."""
         mine = self._board
         parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title", "colour_limit"
-        keys = "layer", "hidden", "revealed", "answer_first", "sweep_beside"
+        keys = "layer", "hidden", "revealed", "answer_first", "sweep_beside", "steps_left"
         same_view = all(getattr(mine.view, key) == getattr(board.view, key) for key in keys)
         same_view &= board.sweep is None or mine.selected == board.selected
         return same_view and all(getattr(mine, part) is getattr(board, part) for part in parts)

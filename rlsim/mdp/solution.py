@@ -19,6 +19,8 @@ class Solution:
     start_value: float
     average_rewards: Floats | None = None  # per state, from `solve` if some value is infinite: the best reward per step
     tiny_losses: Floats | None = None  # per pair: V − Q where that is too small to show in them, and otherwise 0
+    steps_left: int | None = None  # with a finite horizon, and then:
+    next_values: Floats | None = None  # per state: the values with one step fewer, from which q was found
 
     def losses(self, mdp: MDP) -> Floats:
         """Per pair: V − Q, the cost of taking it once. That is 0 if it is best, or if V and Q are the same infinity."""

@@ -21,6 +21,10 @@ class RunSetup:
         self._problem = problem
         self._predicted: Solution | None = None
 
+    def __reduce__(self) -> tuple[type["RunSetup"], tuple[CompiledWorld, RunOptions]]:
+        """Pickle the algorithms as their texts, since they hold compiled code."""
+        return RunSetup, (self._problem, self.options)
+
     @property
     def problem(self) -> CompiledWorld:
         self._problem = self._problem.with_seed(self.options.seed)

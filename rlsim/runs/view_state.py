@@ -45,6 +45,7 @@ class ViewState(FrozenModel):
     form: str = ""  # one of the painter's forms, such as "surface"; empty for its usual one
     hidden: frozenset[Hideable] = frozenset()
     revealed: tuple[str, ...] = ()  # states where nothing is hidden, in the order that they were revealed
+    steps_left: int | None = Field(default=None, ge=1)  # exact values are shown for this finite horizon
     camera: dict[str, float] = {}  # noqa: RUF012 - zoom, pan or rotation, under names that the painter chooses
     trajectories: int = Field(default=0, ge=0, le=100)  # how many episodes of the policy to draw on a map
     selected_algorithm: int = Field(default=0, ge=0)  # which one is in focus, where several run at once

@@ -14,7 +14,7 @@ def test_views_by_name_and_as_arrays():
     world = rlsim.load("football")
     exact = rlsim.solve(world)
     assert exact.q["4"] == pytest.approx({"left": 5.67, "right": 7, "up": 3})
-    assert (exact.policy["3"], len(exact.policy), "6" in exact.policy, 3 in exact.values) == ("right", 4, False, False)
+    assert (exact.policy["3"], len(exact.policy), "6" in exact.policy, 3 in exact.values) == ("right", 4, False, True)
     assert np.asarray(exact.values) == pytest.approx([0, 5.103, 5.67, 6.3, 7, 0, 0])
     assert np.isnan(exact.q.array[world.states.index("3"), world.actions.index("up")])
     exact.values.array[:] = 0

@@ -16,3 +16,13 @@ class WorldAlgorithm(Algorithm):
     run: str  # its `Run` class as `module:Name`, imported when a run starts, since runs are a layer above
     why_unsupported: Callable[[MDP], str] = lambda mdp: ""  # why it cannot run on a world
     defaults: Callable[[WorldTraits], dict[str, Any]] = lambda world: {}  # the parameters that a world calls for
+
+    def __reduce__(self) -> tuple[Callable[[str], Algorithm], tuple[str]]:
+        """Pickle it by name, since it holds compiled code."""
+        return _algorithm_named, (self.name,)
+
+
+def _algorithm_named(name: str) -> Algorithm:
+    from rlsim.algorithms.catalogue import choose
+
+    return choose(name).algorithm

@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_world(parser)
     parser.add_argument("policies", nargs="+", metavar="POLICY", help="a file, a folder, uniform, optimal or painted")
     parser.add_argument("--tolerance", type=float, metavar="T", help="for tables, where WORLD is a homework's key.json")
+    options.add_horizon(parser)
     options.add_seed(parser)
     options.add_output(parser)
 
@@ -27,6 +28,8 @@ def _grade(arguments: Namespace) -> None:
 
     if arguments.keys:
         raise InputError("--set: homework is marked against the worlds in its key, which cannot be changed.")
+    if arguments.horizon is not None:
+        raise InputError("--horizon: homework is marked against the answers in its key, which have no horizon.")
     with command_progress("Marking", arguments, rlsim.Grades) as progress:
         given = {"tolerance": arguments.tolerance, "skip": arguments.output, "progress": progress}
         grades = rlsim.grade(arguments.world, arguments.policies, **given)
@@ -46,7 +49,9 @@ def _evaluate(arguments: Namespace) -> None:
     with command_progress("Judging", arguments, rlsim.Marks if marking else rlsim.Evaluation) as progress:
         world = options.world_from(arguments)
         if marking:
-            report = rlsim.mark(world, policies, seed=arguments.seed, skip=output, progress=progress)
+            report = rlsim.mark(
+                world, policies, horizon=arguments.horizon, seed=arguments.seed, skip=output, progress=progress
+            )
         else:
-            report = rlsim.evaluate(world, policies[0], seed=arguments.seed)
+            report = rlsim.evaluate(world, policies[0], horizon=arguments.horizon, seed=arguments.seed)
     output_report(report, arguments, world.note)

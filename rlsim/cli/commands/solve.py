@@ -8,6 +8,7 @@ from rlsim.cli.common import options
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_world(parser)
+    options.add_horizon(parser)
     options.add_seed(parser)
     options.add_output(parser)
 
@@ -17,5 +18,5 @@ def execute(arguments: Namespace) -> None:
 
     with command_progress("Solving", arguments, rlsim.Result):
         world = options.world_from(arguments)
-        result = rlsim.solve(world, seed=arguments.seed)
+        result = rlsim.solve(world, horizon=arguments.horizon, seed=arguments.seed)
     output_report(result, arguments, world.note)

@@ -41,6 +41,10 @@ def add_seed(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=count, default=0, metavar="N", help="fixes all that is random (default 0)")
 
 
+def add_horizon(parser: ArgumentParser) -> None:
+    parser.add_argument("--horizon", type=count, metavar="H", help="only this many steps are left (default: no limit)")
+
+
 def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON instead")
     parser.add_argument("-o", "--output", metavar="FILE", help="write a file; its extension picks the format")

@@ -28,8 +28,8 @@ class ResultTables:
     q: Floats | None
 
     @staticmethod
-    def exact(problem: CompiledWorld) -> "ResultTables":
-        exact = problem.exact
+    def exact(problem: CompiledWorld, within_horizon: Solution | None = None) -> "ResultTables":
+        exact = within_horizon or problem.exact
         return replace(ResultTables.given(problem, "exact", exact.policy, exact), arrows=exact.best.astype(float))
 
     @staticmethod
@@ -37,6 +37,8 @@ class ResultTables:
         """A policy that no run learned, with its exact values if it has any."""
         mdp = problem.mdp
         source = {"algorithm": name} | ({"seed": problem.seed} if mdp.unknown_means else {})
+        if solution and solution.steps_left is not None:
+            source["horizon"] = solution.steps_left
         values, q = (solution.values, solution.q) if solution else (np.full(mdp.state_count, np.nan), None)
         return ResultTables(problem.subject, mdp, source, values, np.ones(mdp.state_count, bool), policy, policy, q)
 

@@ -2,14 +2,21 @@
 
 import re
 import warnings
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import closing, suppress
+from copy import copy
+from dataclasses import replace
 from importlib.util import find_spec
+from itertools import chain
 from math import isclose
+from operator import itemgetter
 from random import Random
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rlsim.core.errors import InputError, did_you_mean
+from rlsim.core.names import name_of
 from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Subject
 from rlsim.files.formats.builtin_worlds import builtin
@@ -17,11 +24,13 @@ from rlsim.files.importers.gymnasium_coordinates import coordinate_keys
 from rlsim.files.importers.text_grid import frozen_lake
 from rlsim.files.read import ImportResult
 from rlsim.worlds.graph import Graph
-from rlsim.worlds.graph.transitions import MAX_TRANSITIONS
+from rlsim.worlds.graph.transitions import MAX_TRANSITIONS, Transitions
 from rlsim.worlds.world import WorldSpec
 
-_HARMLESS_WRAPPERS = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
+_HARMLESS_WRAPPERS: tuple[str, ...] = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
+_HARMLESS_WRAPPERS += ("RecordVideo", "RenderCollection", "HumanRendering")
 _TRIAL_STEPS = 2_000
+_GAMMA = WorldSpec.model_fields["gamma"].default
 
 
 class EnvNames(NamedTuple):
@@ -50,22 +59,34 @@ def import_environment(name: str) -> ImportResult:
     except (gymnasium.error.Error, ImportError) as error:
         raise InputError(f"Gymnasium cannot make it: {error}") from None
     with closing(made):
-        env: Any = made.unwrapped
-        if not hasattr(env, "P"):
-            raise InputError("it publishes no transition table `P`. Try FrozenLake-v1, CliffWalking-v1 or Taxi-v4.")
-        world, form = _grid(env) if _class_of(env) in _GRIDS else _graph(env)
-        if rule := _rule_outside_table(made):
-            raise InputError(f"its transition table `P` leaves out {rule}, so rlsim would solve a different problem.")
-    note = f"Read from Gymnasium as {form}. Its time limit is no part of the world, and it sets no discount."
-    return ImportResult(
-        world.changed(name=name, gamma=WorldSpec.model_fields["gamma"].default, **coordinate_keys(env)), note
-    )
+        opened = import_made(made)
+    return replace(opened, subject=opened.subject.changed(name=name))
+
+
+def import_made(made: Any) -> ImportResult:
+    """Import an environment as it was made, with its options. It is left as it is: trial steps are taken in a copy."""
+    env = getattr(made, "unwrapped", made)
+    if not hasattr(env, "P"):
+        raise InputError("it publishes no transition table `P`. Try FrozenLake-v1, CliffWalking-v1 or Taxi-v4.")
+    start = getattr(env, "initial_state_distrib", getattr(env, "isd", ()))
+    world, form = _grid(env) if _class_of(env) in _GRIDS else _graph(env.P, start)
+    if rule := _rule_outside_table(made):
+        raise InputError(f"its transition table `P` leaves out {rule}, so rlsim would solve a different problem.")
+    note = f"Read from Gymnasium as {form}. Gymnasium has no discount, and its time limit is no part of the world."
+    name = getattr(getattr(env, "spec", None), "id", type(env).__name__)
+    return ImportResult(world.changed(name=name, gamma=_GAMMA, **coordinate_keys(env)), note)
+
+
+def import_transition_dict(transitions: Any) -> ImportResult:
+    """Import an environment's `P` alone."""
+    graph, form = _graph(transitions, ())
+    return ImportResult(graph, f"Read as {form}.")
 
 
 def env_names(env: Any) -> EnvNames:
     env = env.unwrapped
     if _class_of(env) not in _GRIDS:
-        return EnvNames(_state_name, [str(action) for action in range(env.action_space.n)])
+        return EnvNames(name_of, [str(action) for action in range(env.action_space.n)])
     grid = _GRIDS[_class_of(env)]
     return EnvNames(lambda state: "{},{}".format(*divmod(int(state), grid.width(env))), grid.actions)
 
@@ -77,26 +98,28 @@ def _class_of(env: Any) -> str:
 
 def _rule_outside_table(env: Any) -> str:
     """Describe something that the environment does but its `P` leaves out. Empty if there is nothing."""
-    while env is not env.unwrapped:
+    while env is not getattr(env, "unwrapped", env):
         if type(env).__name__ not in _HARMLESS_WRAPPERS:
             return f"the wrapper {type(env).__name__}"
         env = env.env
     if getattr(env, "fickle_passenger", False) and getattr(env, "fickle_probability", 1) > 0:
         return "the fickle passenger's change of destination"
     with suppress(NotImplementedError):  # an environment may be nothing but its table
-        return _step_outside_table(env)
+        trial = copy(env)
+        vars(trial)["render_mode"] = None
+        return _step_outside_table(trial)
     return ""
 
 
 def _step_outside_table(env: Any) -> str:
     """Take random steps, and describe the first whose outcome `P` does not list."""
-    random, state = Random(0), None
+    random, state, table = Random(0), None, dict(_in_order(env.P))
     for step in range(_TRIAL_STEPS):
         if state is None:
             state, _ = env.reset(seed=step) or (None, None)
-        if not isinstance(state, Hashable) or not env.P.get(state):
+        if not isinstance(state, Hashable) or not (actions := table.get(state)):
             return ""  # its observations are not the states of its table, so the two cannot be compared
-        action = random.choice(list(env.P[state]))
+        action, _ = random.choice(_in_order(actions))
         target, reward, terminated, truncated, _ = env.step(action)
         outcomes = [(paid, bool(ends)) for p, to, paid, ends in env.P[state][action] if p and to == target]
         if not any(isclose(paid, reward, rel_tol=1e-6) and ends == terminated for paid, ends in outcomes):
@@ -107,56 +130,64 @@ def _step_outside_table(env: Any) -> str:
 
 def _grid(env: Any) -> tuple[Subject, str]:
     converter = _GRIDS[_class_of(env)]
-    grid, form = converter.make(env)
-    return grid.changed(actions=converter.actions, number_every_cell=True), form
+    return converter.make(env).changed(actions=converter.actions, number_every_cell=True), "a grid"
 
 
-def _lake(env: Any) -> tuple[Subject, str]:
+def _lake(env: Any) -> Subject:
     """FrozenLake as a grid. The slip and the rewards are read from `P`, since the registry may not list its options."""
     rows = [re.sub("[^SGH]", "F", b"".join(row).decode()) for row in env.desc]
     tiles = "".join(rows).replace("S", "F")
     moves = [outcomes for state, actions in env.P.items() if tiles[state] == "F" for outcomes in actions.values()]
     slip = 1 - moves[0][1][0] if len(moves[0]) == 3 else 0  # the intended move stands between the two slips
     rewards = {tiles[target]: reward for outcomes in moves for _, target, reward, _ in outcomes}
-    return frozen_lake(rows, slip, [rewards.get(tile, 0) for tile in "GHF"]), f"a grid with slip {slip:.3g}"
+    return frozen_lake(rows, slip, [rewards.get(tile, 0) for tile in "GHF"])
 
 
-def _cliff(env: Any) -> tuple[Subject, str]:
+def _cliff(env: Any) -> Subject:
     slip = 2 / 3 if env.is_slippery else 0
-    return builtin("cliff-walking").changed(slip=slip), f"a grid with slip {slip:.3g}"
+    return builtin("cliff-walking").changed(slip=slip)
 
 
-def _graph(env: Any) -> tuple[Subject, str]:
-    """Any other environment as a graph. A transition terminates, not a state: Taxi's goal states have actions."""
+def _graph(table: Any, start_probabilities: Any) -> tuple[Subject, str]:
+    """Any other `P` as a graph. A transition terminates, not a state: Taxi's goal states have actions."""
     try:
-        if (count := sum(len(each) for actions in env.P.values() for each in actions.values())) > MAX_TRANSITIONS:
+        pairs = [(state, *pair) for state, actions in _in_order(table) for pair in _in_order(actions)]
+        if (count := sum(len(outcomes) for _, _, outcomes in pairs)) > MAX_TRANSITIONS:
             raise InputError(f"it has {count:,} transitions, and the limit is {MAX_TRANSITIONS:,}.")
-        rows = [
-            {"from": _state_name(state), "action": str(action), "to": _state_name(target)}
-            | {"p": float(p), "reward": float(reward), "ends": bool(ends)}
-            for state, actions in env.P.items()
-            for action, outcomes in actions.items()
-            for p, target, reward, ends in outcomes
-        ]
+        rows = ((state, action, *outcome) for state, action, outcomes in pairs for outcome in outcomes)
+        sources, actions, p, targets, rewards, ends = zip(*rows, strict=True)
+        numbers = np.array([p, rewards], float)
+        states = dict(
+            _in_order({state: name_of(state) for state in chain(dict(_in_order(table)), dict.fromkeys(targets))})
+        )
+        action_names = dict(_in_order({action: name_of(action) for action in dict.fromkeys(actions)}))
+        columns = map(states.get, sources), map(action_names.get, actions), map(states.get, targets)
+        transitions = Transitions(*map(tuple, (*columns, *numbers.tolist(), map(bool, ends))))
     except InputError:
         raise
     except (AttributeError, TypeError, ValueError):
-        raise InputError("its `P[state][action]` should list (probability, next state, reward, terminated).") from None
-    states = list(map(_state_name, env.P))
-    terminal = sorted({str(row["to"]) for row in rows} - {row["from"] for row in rows})
-    probabilities = getattr(env, "initial_state_distrib", getattr(env, "isd", ()))
-    start = {str(state): float(p) for state, p in enumerate(probabilities) if p}
-    graph = Graph.checked({"states": states, "transitions": rows, "terminal": terminal, "start": start or None})
+        raise InputError("`P[state][action]` should list (probability, next state, reward, terminated).") from None
+    for row in np.flatnonzero(~np.isfinite(numbers).all(axis=0))[:1]:
+        raise InputError(f"P[{sources[row]!r}][{actions[row]!r}] holds NaN or an infinity. Use finite numbers.")
+    acting = set(transitions.source)
+    start = {str(state): float(p) for state, p in enumerate(start_probabilities) if p}
+    keys = {"states": list(states.values()), "transitions": transitions, "start": start or None}
+    terminal = [name for name in states.values() if name not in acting]
+    graph = Graph.checked(keys | {"terminal": terminal, "actions": list(action_names.values())})
     starts = "its own start distribution" if start else "any state as the start, since it publishes none"
-    return graph, f"a graph of {count_phrase(len(states), 'state')}, named by their numbers, with {starts}"
+    return graph, f"a graph of {count_phrase(len(states), 'state')}, named as in `P`, with {starts}"
 
 
-def _state_name(state: Any) -> str:
-    return ",".join(map(str, state)) if isinstance(state, tuple) else str(state)
+def _in_order(table: Any) -> list[tuple[Any, Any]]:
+    """The entries of a dictionary or a list. If the keys are numbers they are sorted, as arrays will count them."""
+    entries = list(table.items() if isinstance(table, Mapping) else enumerate(table))
+    return (
+        sorted(entries, key=itemgetter(0)) if all(isinstance(key, int | np.integer) for key, _ in entries) else entries
+    )
 
 
 class _GridConverter(NamedTuple):
-    make: Callable[[Any], tuple[Subject, str]]
+    make: Callable[[Any], Subject]
     width: Callable[[Any], int]
     actions: tuple[str, ...]
 

@@ -37,10 +37,12 @@ def may_show_best(board: Board) -> bool:
 
 def reference_solution(board: Board) -> tuple[Solution | None, str]:
     """What the canvas's numbers are or should tend to, and the mark after its V and Q."""
+    finite = visible_data(board).within_horizon if board.mdp and board.view.steps_left else None
     if board.view.layer is BoardLayer.POLICY:
-        return board.painted, "π"
-    snapshot = board.snapshot
-    return (snapshot.reference, snapshot.reference_name[1:]) if snapshot else (board.exact, "*")
+        return finite or board.painted, "π"
+    if snapshot := board.snapshot:
+        return finite or snapshot.reference, snapshot.reference_name[1:]
+    return finite or board.exact, "*"
 
 
 def is_unexplored(board: Board, state: int) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from rlsim.algorithms.engine.bellman_backup import BellmanEquation
 from rlsim.core.explanation import Explanation, format_number
+from rlsim.core.phrases import count_phrase
 from rlsim.drawing.board import Board
 from rlsim.drawing.visibility import visible_data
 from rlsim.gui.canvases.visibility import may_show_exact, reference_solution
@@ -21,16 +22,21 @@ def explain_exact_value(board: Board) -> Explanation | None:
     state = int(mdp.start.argmax()) if selected is None else selected
     if not mdp.live[state]:
         return None
-    backup = BellmanEquation(mdp, state, exact.q, exact.policy, exact.values[state], exact.values.__getitem__)
+    next_values = exact.values if exact.next_values is None else exact.next_values
+    backup = BellmanEquation(mdp, state, exact.q, exact.policy, exact.values[state], next_values.__getitem__)
     optimal, pairs = mark == "*", backup.followed
     whole = backup.maximum() if optimal else backup.expectation()
     equation = (backup.spelt_out(whole, pairs[0]) if len(pairs) == 1 else None) or whole
     return Explanation(
-        _sentence(mdp, state, pairs, optimal),
+        _horizon_sentence(exact.steps_left) + _sentence(mdp, state, pairs, optimal),
         0,
         replace(equation, assigns=False),
         listing=backup.listing(pairs) if equation is whole and selected is not None else None,
     )
+
+
+def _horizon_sentence(steps: int | None) -> str:
+    return "" if steps is None else f"With {count_phrase(steps, 'step')} left, the next state has {steps - 1:,} left. "
 
 
 def _sentence(mdp: MDP, state: int, pairs: list[int], optimal: bool) -> str:
@@ -50,8 +56,11 @@ def revealed_equation(board: Board) -> str:
     if not mdp.live[state] or np.isnan(value := seen.values[state]):
         return ""
 
+    fewer_left = seen.within_horizon.next_values if seen.within_horizon else None
+    next_values = seen.values if fewer_left is None else fewer_left
+
     def value_of(next_state: int) -> float | str:
-        return f"V({mdp.states[next_state]})" if np.isnan(seen.values[next_state]) else float(seen.values[next_state])
+        return f"V({mdp.states[next_state]})" if np.isnan(seen.values[next_state]) else float(next_values[next_state])
 
     backup = BellmanEquation(mdp, state, np.zeros(0), seen.arrows, value, value_of)
     tied = seen.arrows[backup.followed].sum() > 1.5  # several best actions, of which any one will do

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
+from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Capability
 from rlsim.drawing.board import Board
 from rlsim.drawing.visibility import VisibleData, visible_data
 from rlsim.files.formats.result_tables import ResultTables
 from rlsim.gui.session.session import Session
 from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.finite_horizon import FiniteHorizon, PolicyByStepsLeft, check_within_horizon
 from rlsim.mdp.exact.optimality import OptimalityVerdict, check_optimality
 from rlsim.mdp.policies import painted_policy, uniform_policy
 from rlsim.mdp.rollout import rollout_returns
@@ -71,18 +75,38 @@ def learned_name(snapshot: Snapshot) -> str:
 def check_policy(board: Board, which: str) -> PolicyCheck:
     mdp = table_of(board)
     unpainted = int((~painted_policy(mdp, policy_of(board.subject))[1]).sum()) if which == "My policy" else 0
+    if steps := _steps_left(board):
+        return PolicyCheck(board, check_within_horizon(mdp, _by_steps_left(board, mdp, which), steps), unpainted)
     return PolicyCheck(board, check_optimality(mdp, POLICIES[which](board, mdp), exact_of(board)), unpainted)
 
 
 def roll_out_policy(board: Board, which: str, count: int, seed: int) -> RolloutResult:
     mdp = table_of(board)
-    policy = POLICIES[which](board, mdp)
-    exact = evaluate(mdp, policy)
+    if steps := _steps_left(board):
+        policy_with = _by_steps_left(board, mdp, which)
+        policy = np.array([policy_with(left) for left in range(steps, 0, -1)])
+        exact = FiniteHorizon(mdp, steps, policy_with).solution(steps)
+    else:
+        exact = evaluate(mdp, policy := POLICIES[which](board, mdp))
     value = exact.start_value if board.selected is None else float(exact.values[board.selected])
     learned = which == "Learned policy" and board.snapshot
     name = learned_name(learned) if learned else which if which == "My policy" else f"the {which.lower()}"
-    returns, truncated = rollout_returns(mdp, policy, board.selected, count, seed, _LONGEST_ROLLOUT)
-    return RolloutResult(board, name, returns, truncated, value)
+    returns, truncated = rollout_returns(mdp, policy, board.selected, count, seed, steps or _LONGEST_ROLLOUT)
+    within = f" within {count_phrase(steps, 'step')}" if steps else ""
+    return RolloutResult(board, name + within, returns, 0 if steps else truncated, value)
+
+
+def _steps_left(board: Board) -> int | None:
+    """The finite horizon that the board shows, if it shows one. Policies are then judged within it."""
+    finite = visible_data(board).within_horizon
+    return finite.steps_left if finite else None
+
+
+def _by_steps_left(board: Board, mdp: MDP, which: str) -> PolicyByStepsLeft:
+    if which == "Optimal policy":
+        return FiniteHorizon(mdp, _steps_left(board) or 0).policy
+    fixed = POLICIES[which](board, mdp)
+    return lambda steps: fixed
 
 
 def _predicts(board: Board) -> bool:
@@ -127,18 +151,22 @@ def shown_policy(session: Session, board: Board) -> ShownPolicy:
     mdp, problem = table_of(board), setup_on_screen(session).problem
     seen, snapshot, hidden = visible_data(board), board.snapshot, board.view.hidden
     exact_hidden = seen.is_exact and bool(hidden & HIDING_EXACT)
+    finite = seen.within_horizon
     with_values = Hideable.VALUES not in hidden and not exact_hidden
     if seen.layer is BoardLayer.POLICY and board.subject.has(Capability.POLICY):
         policy, painted = painted_policy(mdp, policy_of(board.subject))
         known = painted | (mdp.action_counts < 2)
-        answer = replace(ResultTables.given(problem, "painted", policy, board.painted), known=known)
+        answer = replace(ResultTables.given(problem, "painted", policy, finite or board.painted), known=known)
         name = "My policy" if known.all() else "My policy (random where nothing is painted)"
         return ShownPolicy(answer, with_values and board.painted is not None, name, "my")
     if exact_hidden or Hideable.ARROWS in hidden:
         raise InputError("This policy is hidden (View ▸ Hide). Show it, or choose the My policy layer for your own.")
     if seen.is_exact and snapshot and snapshot.reference and snapshot.setup.choice.algorithm.predicts:
-        answer = ResultTables.given(problem, "evaluated", snapshot.reference.policy, snapshot.reference)
+        answer = ResultTables.given(problem, "evaluated", snapshot.reference.policy, finite or snapshot.reference)
         return ShownPolicy(answer, with_values, "the policy being evaluated", "evaluated")
+    if finite:
+        name = f"the exact optimal policy with {count_phrase(finite.steps_left or 0, 'step')} left"
+        return ShownPolicy(ResultTables.exact(problem, finite), with_values, name, "exact")
     if seen.is_exact:
         exact_of(board)
         return ShownPolicy(ResultTables.exact(problem), with_values, "the exact optimal policy", "exact")

@@ -17,6 +17,7 @@ from rlsim.gui.widgets.knob_form import KnobForm, NumberEditor
 from rlsim.gui.widgets.labels import accessible, heading, label, plain_tooltip
 from rlsim.gui.widgets.layouts import column
 from rlsim.gui.workspace.board_area import BoardArea
+from rlsim.gui.workspace.horizon_control import HorizonControl
 from rlsim.mdp.exact.policy_flips import flip_points
 from rlsim.mdp.table import MDP
 from rlsim.worlds.world import table_of
@@ -33,6 +34,7 @@ class WorldPanel(QWidget):
         self._session, self._boards = session, boards
         self.tools: QWidget | None = None
         self.form = KnobForm(session.document.edit)
+        self.horizon = HorizonControl(session)
         self.flips: dict[str, list[float]] = {}
         self._heading = heading("World")
         self._key = accessible(
@@ -40,7 +42,7 @@ class WorldPanel(QWidget):
             "Key to the sliders' marks",
             _FLIPS_TIP,
         )
-        self._column = column(self._heading, self.form, self._key, None)
+        self._column = column(self._heading, self.form, self._key, self.horizon, None)
         self.setLayout(self._column)
         self._finder = session.background(self._receive_flips)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)

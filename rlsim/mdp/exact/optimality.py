@@ -10,6 +10,7 @@ import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
 from rlsim.core.explanation import format_number
+from rlsim.core.phrases import count_phrase
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.tie_breaking import NEARLY_ONE
 from rlsim.mdp.solution import Solution
@@ -53,10 +54,12 @@ class OptimalityVerdict:
         measure, own, best = "it is worth", self.start_value, self.optimal_start_value
         if own == best and self.average_reward is not None and self.optimal_average_reward is not None:
             measure, own, best = "its average reward per step is", self.average_reward, self.optimal_average_reward
+        steps = self.solution.steps_left
+        lead = "From the start" if steps is None else f"From the start, with {count_phrase(steps, 'step')} left,"
         if self.optimal_from_start:
-            return f"From the start {measure} {format_number(own)}."
+            return f"{lead} {measure} {format_number(own)}."
         the_best = "slightly higher" if format_number(own) == format_number(best) else format_number(best)
-        return f"From the start {measure} {format_number(own)}, where the best is {the_best}."
+        return f"{lead} {measure} {format_number(own)}, where the best is {the_best}."
 
 
 class _Chain(NamedTuple):
@@ -96,7 +99,7 @@ def check_optimality(mdp: MDP, policy: Floats, exact: Solution) -> OptimalityVer
         lower = endless & ((averages < best_averages - margin) | (own.values < exact.values))
         losses = np.where(own.values == exact.values, best_averages - averages, np.inf)
         blamed = _lowering_the_average(mdp, chain, wrong, lower, best_averages, _states_of(mdp, mistakes))
-        mistakes += _listed(mdp, blamed, policy, exact.best, losses)
+        mistakes += list_mistakes(mdp, blamed, policy, exact.best, losses)
         falls_short |= lower & chain.reaching(_states_of(mdp, mistakes))
         if endless_start:
             average, best_average = float(mdp.start @ averages), float(mdp.start @ best_averages)
@@ -109,7 +112,7 @@ def check_optimality(mdp: MDP, policy: Floats, exact: Solution) -> OptimalityVer
 
 def _wrong_actions(mdp: MDP, policy: Floats, exact: Solution, wrong: Flags) -> list[PolicyMistake]:
     costs = np.multiply(policy, exact.losses(mdp), out=np.zeros(mdp.pair_count), where=wrong)
-    return _listed(mdp, wrong, costs, exact.best, mdp.per_state(np.add, costs))
+    return list_mistakes(mdp, wrong, costs, exact.best, mdp.per_state(np.add, costs))
 
 
 def _idle_loops(mdp: MDP, chain: _Chain, own: Solution, exact: Solution, erring: Flags) -> list[PolicyMistake]:
@@ -122,7 +125,7 @@ def _idle_loops(mdp: MDP, chain: _Chain, own: Solution, exact: Solution, erring:
     looping = chain.recurrent(short & ~erring) & _any_pair(mdp, differs)
     # A loss that nothing else explains comes from a loop at a γ just below 1, which counts as ending.
     at_fault = looping | ~chain.reaching(erring | looping)
-    return _listed(mdp, differs & at_fault[mdp.state_of], own.policy, exact.policy > 0, losses)
+    return list_mistakes(mdp, differs & at_fault[mdp.state_of], own.policy, exact.policy > 0, losses)
 
 
 def _lowering_the_average(
@@ -136,7 +139,7 @@ def _lowering_the_average(
     return np.asarray(blamed | (wrong & unexplained[mdp.state_of]))
 
 
-def _listed(mdp: MDP, blamed: Flags, blame: Floats, right: Flags, losses: Floats) -> list[PolicyMistake]:
+def list_mistakes(mdp: MDP, blamed: Flags, blame: Floats, right: Flags, losses: Floats) -> list[PolicyMistake]:
     """A mistake for each state with a blamed pair, which names the one with the most blame."""
     mistakes = []
     for state in _any_pair(mdp, blamed).nonzero()[0].tolist():

@@ -87,6 +87,10 @@ class EpisodeRun(KernelRun):
             upcoming=upcoming,
         )
 
+    def steps_since(self, count: int) -> Record:
+        """The steps after the first `count`. Only the latest few hundred are kept."""
+        return self._batch.run_state.moves[0].take(np.arange(count, self.progress.steps) % _MOVES_KEPT)
+
     def curves(self) -> dict[str, LearningCurve]:
         return logged_curves(self.setup, self._run.log, self._logged, self._by_step, len(self._run.gap) > 0)
 
