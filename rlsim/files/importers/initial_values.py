@@ -9,10 +9,18 @@ from pydantic import Field
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel
 from rlsim.files.formats.policy_file import VERSION
+from rlsim.files.importers.saved_tables import (
+    SavedNumbers,
+    cell_rows,
+    is_keyed_table,
+    keyed_table,
+    number_table,
+)
 from rlsim.files.json_text import check_version, parse_json
 from rlsim.files.name_matcher import NameMatcher
 from rlsim.files.read import read_bytes
 from rlsim.files.tables.reader import DelimitedText, TableColumns, to_delimited
+from rlsim.mdp.arrays import tables_from_array
 from rlsim.mdp.table import MDP
 
 HEADINGS = {"state": ("s", "cell"), "action": ("a", "move"), "value": ("v", "values"), "q": ("q_value",)}
@@ -31,9 +39,24 @@ def read_initial_values(path: str | Path, mdp: MDP) -> InitialValues:
 def parse_initial_values(data: bytes | str, mdp: MDP) -> InitialValues:
     sheet = to_delimited(data)
     if not sheet.is_json:
-        return initial_values_from_data(parse_value_columns(sheet), mdp)
+        named = sheet.header(HEADINGS).named
+        if "value" in named or named.count("q") == 1 or {"state", "action"} <= set(named):  # Q(up), Q(down) are two
+            return initial_values_from_data(parse_value_columns(sheet), mdp)
+        return _from_numbers(number_table(cell_rows(sheet), mdp), mdp)
     check_version(members := parse_json(sheet.text), VERSION)
-    return initial_values_from_data({key: members[key] for key in InitialValues.model_fields if key in members}, mdp)
+    tables = {key: members[key] for key in InitialValues.model_fields if key in members}
+    if not tables and "policy" not in members and is_keyed_table(members):
+        return _from_numbers(keyed_table(members, mdp), mdp)
+    return initial_values_from_data(tables, mdp)
+
+
+def _from_numbers(numbers: SavedNumbers, mdp: MDP) -> InitialValues:
+    ((kind, table),) = tables_from_array(mdp, numbers.array).items()
+    if kind == "q" and not numbers.names_actions:
+        mdp.numbering.require_certain()
+    for state in numbers.missing:
+        del table[state]
+    return initial_values_from_data({kind: table}, mdp)
 
 
 def initial_values_from_data(data: Mapping[str, Any], mdp: MDP) -> InitialValues:
@@ -43,7 +66,8 @@ def initial_values_from_data(data: Mapping[str, Any], mdp: MDP) -> InitialValues
         raise InputError('it holds no values. Give "values" or "q", or the columns state,value or state,action,q.')
     matcher = NameMatcher(mdp)
     values = matcher.by_state(tables.values)
-    q = {state: matcher.by_action(row) for state, row in matcher.by_state(tables.q).items()}
+    rows = matcher.by_state(tables.q)  # a whole table has rows for terminal states too, which have no actions
+    q = {state: matcher.by_action(row) for state, row in rows.items() if mdp.live[mdp.state_named(state)]}
     for name in values | q:
         state = mdp.state_named(name)
         for action in q.get(name, ()):

@@ -1,4 +1,4 @@
-"""Reading tables: CSV with any separator, pasted cells, and .xlsx workbooks."""
+"""Reading tables: CSV with any separator, pasted cells, .xlsx workbooks and .npy arrays."""
 
 import csv
 import io
@@ -15,6 +15,7 @@ from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.files.number_parser import decimal_mark, parse_number
 from rlsim.files.read import decode_text, normalize_text, read_bytes
+from rlsim.files.tables.npy_arrays import is_npy, npy_text
 from rlsim.files.tables.writer import unescape_formula
 from rlsim.files.tables.zip_archives import is_archive, workbook_text
 
@@ -183,8 +184,10 @@ def read_delimited(path: str | Path) -> DelimitedText:
 
 
 def to_delimited(data: bytes | str) -> DelimitedText:
-    read = workbook_text if isinstance(data, bytes) and is_archive(data) else decode_text
-    text = normalize_text(data) if isinstance(data, str) else read(data)
+    if isinstance(data, str):
+        text = normalize_text(data)
+    else:
+        text = (workbook_text if is_archive(data) else npy_text if is_npy(data) else decode_text)(data)
     text = re.sub(r"(?m)^```\w*[ \t]*$", "", text) if "```" in text else text  # copied with its Markdown fence
     return DelimitedText(text[5:] if text.startswith("sep=") else text)  # Excel's hint at the separator
 

@@ -21,7 +21,7 @@ from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import read_settings
 from rlsim.gui.widgets.dialogs import ask_open_path
 
-_FILE_FILTER = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz)"
+_FILE_FILTER = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz *.npy)"
 
 
 class ImportPlugin(Plugin):
