@@ -20,6 +20,7 @@ _SYNONYMS = {arrow: direction for direction, arrow in ARROWS.items()}
 _SYNONYMS |= {"north": "up", "east": "right", "south": "down", "west": "left", "stick": "stay", "stand": "stay"}
 
 _NUMBER = re.compile(r"\s*(\d{1,18})(\.0*)?\s*")
+_GYMNASIUM_HAND = re.compile(r"[(\[]?(\d\d?), *(\d\d?), *(0|1|False|True)[)\]]?")  # sum, card shown and usable ace
 
 
 class NameMatcher:
@@ -35,7 +36,7 @@ class NameMatcher:
     def state(self, name: str) -> str:
         if self._mdp.states.find(name) is not None:
             return name
-        return self._numbered_state(name) or self._states.get(_key(name), name)
+        return self._numbered_state(name) or self._hand(name) or self._states.get(_key(name), name)
 
     def action(self, name: str) -> str:
         if (found := _NUMBER.fullmatch(name)) and (numbered := self._mdp.numbering.action(int(found[1]))):
@@ -48,6 +49,8 @@ class NameMatcher:
         """Cells that have a number but are no states, such as Gymnasium's cliff, are dropped."""
         if self._counts_from_one(named):
             raise InputError("this world has no state '1' by name, and numbers count its states from 0, not from 1.")
+        if self._is_blackjack:  # Gymnasium also asks about hands under 12, and lists those that are bust
+            named = {name: entry for name, entry in named.items() if not self._is_unplayed(self._hand(name))}
         entries, numbering = _rekeyed(named, self.state, "state"), self._mdp.numbering
         if len(numbering.states) == self._mdp.state_count:
             return entries
@@ -71,6 +74,20 @@ class NameMatcher:
                 "and cliffs. To count every cell, as Gymnasium does, add --set number_every_cell=true."
             )
         return numbering.state(number)
+
+    def _hand(self, name: str) -> str | None:
+        """Our name for a state of Gymnasium's blackjack: `(14, 10, 0)` is `hard 14 vs 10`."""
+        if not (self._is_blackjack and (found := _GYMNASIUM_HAND.fullmatch(name.strip()))):
+            return None
+        total, card, ace = found.groups()
+        return f"{'soft' if ace in ('1', 'True') else 'hard'} {total} vs {'A' if card in ('1', '11') else card}"
+
+    def _is_unplayed(self, hand: str | None) -> bool:
+        return hand is not None and self._mdp.states.find(hand) is None
+
+    @cached_property
+    def _is_blackjack(self) -> bool:
+        return self._mdp.states.find("soft 12 vs A") is not None
 
     @cached_property
     def _states(self) -> dict[str, str]:

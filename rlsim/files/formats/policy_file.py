@@ -16,9 +16,12 @@ from rlsim.core.model import FrozenModel
 from rlsim.files.formats.result_tables import ResultTables
 from rlsim.files.formats.world_file import world_text
 from rlsim.files.formats.world_hash import WorldHash
+from rlsim.files.importers.blackjack_chart import chart_policy
+from rlsim.files.importers.saved_policies import NO_POLICY, policy_from_numbers, policy_from_text
+from rlsim.files.importers.saved_tables import is_keyed_table, keyed_table
 from rlsim.files.json_text import check_version, json_block, json_numbers, json_object, parse_json
 from rlsim.files.name_matcher import NameMatcher
-from rlsim.files.read import declares_format, read_bytes
+from rlsim.files.read import read_bytes
 from rlsim.files.tables.reader import DelimitedText, read_delimited, to_delimited
 from rlsim.mdp.policies import NamedPolicy
 from rlsim.mdp.table import MDP
@@ -83,16 +86,23 @@ def read_seed(path: str | Path) -> Any:
     return source.get("seed") if isinstance(source, dict) else None
 
 
-def is_for_another_world(path: str | Path, mdp: MDP) -> bool:
-    """Whether a policy file holds the hash of a world other than this one."""
-    stored = parse_json(read_delimited(path).text).get("world_hash") if declares_format(path, "world_hash") else None
-    return stored is not None and not WorldHash.checked(stored, "world_hash").matches(mdp)
-
-
 def parse_policy(data: bytes | str, mdp: MDP | None = None) -> PolicyDict:
+    """Forms that give numbers or a drawing in the place of names can be read only with their world."""
     sheet = to_delimited(data)
-    policy = _from_json(parse_json(sheet.text)) if sheet.is_json else _from_table(sheet)
-    return policy if mdp is None else match_policy_names(policy, mdp)
+    if mdp is None:
+        return _from_json(parse_json(sheet.text)) if sheet.is_json else _from_table(sheet)
+    return match_policy_names(_any_policy(sheet, mdp), mdp)
+
+
+def _any_policy(sheet: DelimitedText, mdp: MDP) -> NamedPolicy:
+    if sheet.is_json:
+        members = parse_json(sheet.text)
+        if isinstance(listed := members.get("policy"), list):
+            return policy_from_text(DelimitedText(json.dumps(listed, ensure_ascii=False)), mdp)
+        return policy_from_numbers(keyed_table(members, mdp), mdp) if is_keyed_table(members) else _from_json(members)
+    if (chart := chart_policy(sheet, mdp)) is not None:
+        return chart
+    return _from_table(sheet) if {"state", "action"} <= sheet.named(HEADINGS) else policy_from_text(sheet, mdp)
 
 
 def policy_from_data(data: Any) -> PolicyDict:
@@ -130,14 +140,14 @@ def _world(answer: ResultTables) -> dict[str, str]:
 def _from_json(data: dict[str, Any]) -> PolicyDict:
     """The policy in a JSON file. Other keys are ignored, since a student may add a name."""
     check_version(data, VERSION)
-    if "policy" not in data:
+    if "policy" not in data and not data.keys().isdisjoint(("format", "kind", "values", "q")):
         raise InputError('the key "policy" is missing. Write it as {"policy": {"STATE": "ACTION"}}.')
-    return policy_from_data(data["policy"])
+    return policy_from_data(data.get("policy", data))
 
 
 def _from_table(sheet: DelimitedText) -> PolicyDict:
     if len(sheet.named(HEADINGS)) < 2:
-        raise InputError('this is no policy. Write {"policy": {"STATE": "ACTION"}}, or a table headed state,action.')
+        raise InputError(NO_POLICY)
     table = sheet.columns(HEADINGS, ["probability"]).rows_with("action")
     probabilities: dict[str, dict[str, float]] = {}
     rows = zip(table.names("state"), table.names("action"), table.numbers("probability", 1.0).tolist(), strict=True)

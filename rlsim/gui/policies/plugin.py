@@ -55,7 +55,7 @@ class PoliciesPlugin(Plugin):
         self.rollouts.roll()
 
     def ask_import(self) -> None:
-        if path := ask_open_path(self.window, "Import a policy", "Policies (*.json *.csv *.txt *.xlsx)"):
+        if path := ask_open_path(self.window, "Import a policy", "Policies (*.json *.csv *.txt *.xlsx *.npy)"):
             self.import_policy(path)
 
     def import_policy(self, path: Path) -> None:

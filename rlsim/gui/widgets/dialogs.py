@@ -110,6 +110,6 @@ class TextDialog(QDialog):
             super().accept()
 
     def _load(self) -> None:
-        if path := ask_open_path(self, self.windowTitle(), "Tables (*.csv *.tsv *.txt *.xlsx *.json)"):
+        if path := ask_open_path(self, self.windowTitle(), "Tables (*.csv *.tsv *.txt *.xlsx *.json *.npy)"):
             with self.problem.reporting(), error_location(path):
                 self.editor.setPlainText(read_delimited(path).text)
