@@ -24,6 +24,7 @@ from rlsim.drawing.visibility import visible_data
 from rlsim.mdp.coordinates import action_amounts
 from rlsim.mdp.table import MDP
 from rlsim.runs.policy_history import earlier_policies
+from rlsim.runs.tabular.sweep_snapshot import subscripted
 from rlsim.runs.view_state import BoardLayer, Hideable
 
 MAPS, HEAT_MAP, POLICY_MAP, SURFACE, LINE, POLICIES = "maps", "heat map", "policy map", "surface", "line", "policies"
@@ -31,7 +32,6 @@ MAPS, HEAT_MAP, POLICY_MAP, SURFACE, LINE, POLICIES = "maps", "heat map", "polic
 _MAX_PANELS = 12
 _MAX_SOURCES, _MAX_FLASHED = 24, 200
 _KEY_HEIGHT = 20
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 class CoordinatesPicture:
@@ -98,8 +98,6 @@ class CoordinatesPicture:
     def _heading(self) -> str:
         shown = self.shown
         parts = [shown.title, self.section.caption]
-        if self.form == POLICIES:
-            parts[0] = "Each policy so far"
         if self.form == POLICIES or self._by_action:
             parts += [f"→ {self.section.x.title}", f"↕ {self.section.y.title}"]
         if self.form == LINE:
@@ -128,10 +126,10 @@ class CoordinatesPicture:
         del policies[1 : max(len(policies) + 2 - _MAX_PANELS, 1)]
         *rooms, last = self._rooms(len(policies) + 1)
         maps = [
-            self._policy(room, f"π{number}".translate(_SUBSCRIPTS), weights, bare=True)
+            self._policy(room, subscripted("π", number), weights, bare=True)
             for room, (number, weights) in zip(rooms, policies, strict=True)
         ]
-        return [*maps, self._surface(last, self.shown.title)]
+        return [*maps, self._surface(last, "V")]
 
     def _action_panels(self) -> list[BoardPanel]:
         mdp, shown, panels = self.mdp, self.shown, list[BoardPanel]()

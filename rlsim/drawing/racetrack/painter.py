@@ -75,7 +75,7 @@ class TrackPicture:
         shown = visible_data(board) if board.mdp else None
         draw_margins(qpainter, self.rect, shown.title if shown else "", self._scale if shown else None, theme)
         road = np.where(self.tiles == OFF_TRACK, mixed(theme.panel, theme.wall, 0.55).rgba(), theme.zero.rgba())
-        coloured = road.copy()
+        coloured = np.where(self.tiles == OFF_TRACK, road, theme.unknown.rgba())  # no car reaches some cells
         if shown:
             states = self._cell_states
             coloured[states >= 0] = self._scale.pixels(self._cell_numbers[states >= 0], theme)

@@ -11,7 +11,6 @@ import pytest
 
 import rlsim
 from rlsim.files.formats import world_hash
-from rlsim.files.formats.policy_file import is_for_another_world
 from rlsim.worlds.function import python_file, search
 
 RIVER = Path(__file__).parents[2] / "files" / "samples" / "river.py"
@@ -160,7 +159,7 @@ def test_a_policy_file_holds_the_hash_of_a_large_world(tmp_path, monkeypatch):
     with pytest.raises(rlsim.InputError, match="world, 'river', was too large"):
         rlsim.load(policy)
     assert rlsim.evaluate(world, policy).optimal
-    assert not is_for_another_world(policy, rlsim.load(world.data()).problem().mdp)
-    assert is_for_another_world(policy, world.changed(progress=0.351).problem().mdp)
+    assert "another world" not in " ".join(rlsim.evaluate(world.data(), policy).notes)
+    assert "another world" in " ".join(rlsim.evaluate(world.changed(progress=0.351), policy).notes)
     rlsim.solve("gambler").save(policy)
     assert rlsim.load(policy).subject.kind == "recipe"
