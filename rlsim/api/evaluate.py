@@ -16,7 +16,7 @@ from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
-from rlsim.files.formats.policy_file import read_seed
+from rlsim.files.formats.policy_file import is_for_another_world, read_seed
 from rlsim.files.json_text import json_number
 from rlsim.mdp.exact.finite_horizon import check_within_horizon, checked_horizon
 from rlsim.mdp.exact.optimality import OptimalityVerdict, check_optimality
@@ -35,8 +35,8 @@ class Mistake(NamedTuple):
 class Evaluation(Report):
     """A policy's exact values, compared with the optimum. Any tied action is right, unless it loops for ever."""
 
-    def __init__(self, world: World, mdp: MDP, verdict: OptimalityVerdict) -> None:
-        self.world = world
+    def __init__(self, world: World, mdp: MDP, verdict: OptimalityVerdict, is_foreign: bool = False) -> None:
+        self.world, self._is_foreign = world, is_foreign
         self.optimal = verdict.optimal  # in every state
         self.optimal_from_start = verdict.optimal_from_start
         self.start_value = verdict.start_value
@@ -68,6 +68,8 @@ class Evaluation(Report):
         if self.average_reward is not None and self.optimal_average_reward is not None:
             own, best = format_number(self.average_reward, 6), format_number(self.optimal_average_reward, 6)
             notes.append(f"Average reward per step: {own}, where the optimum is {best}.")
+        if self._is_foreign:
+            notes.append("The policy was made for another world: the hash in its file is not this world's.")
         return [*notes, f"{count_phrase(len(self.mistakes), 'mistake')}."]
 
     def table(self) -> TableData:
@@ -112,7 +114,9 @@ def evaluate(world: WorldLike, policy: PolicyLike, *, horizon: int | None = None
     with error_location(policy if isinstance(policy, str | Path) else ""):
         if mdp.unknown_means and (own := _seed_of(policy)) not in (None, seed):
             raise InputError(f"it was made for the arms that seed {own!r:.30} draws, not seed {seed}. Give that seed.")
-        return Evaluation(world, mdp, judge())
+        is_file = isinstance(policy, str | Path) and policy not in POLICY_KEYWORDS
+        is_foreign = is_file and is_for_another_world(str(policy), mdp)
+        return Evaluation(world, mdp, judge(), is_foreign)
 
 
 def _seed_of(policy: PolicyLike) -> Any:
