@@ -56,6 +56,7 @@ PROGRESS = record_dtype(
     typed=np.int64,  # rows of typed experience used
     first_valid_step=np.int64,  # steps before this one were made in a world with other states
     discount=float,  # γ^time
+    observed=np.int64,  # observations of a continuous world that have been put in the ring
 )
 
 
@@ -69,6 +70,8 @@ class AgentState(NamedTuple, Generic[Extra]):
     visits: Ints
     last_greedy: Ints  # the action that was best last time; a hint for speed, on which no result depends
     probabilities: Floats  # room for the probabilities of one state's actions
+    behaviour: Floats  # per pair: the policy that acts while `policy` is evaluated off-policy, and otherwise empty
+    observations: Floats  # [state, axis], for a learner that reads them; a continuous world's are a ring
     random: RandomStream
     settings: Record  # the algorithm's parameters, and gamma
     progress: Record
@@ -81,6 +84,14 @@ def step_size(agent: AgentState[Extra], visits: Ints, entry: int) -> float:
     """Count one more update of a state or pair in `visits`, and return the α that the schedule gives it."""
     visits[entry] += 1
     return scheduled(agent.settings.alpha, agent.progress.episode, visits[entry])
+
+
+@rule
+def importance_ratio(agent: AgentState[Extra], pair: int) -> float:
+    """ρ = π(A|S) / b(A|S), which is 1 on-policy. It is 0 for an action that was given, and that b never takes."""
+    if len(agent.behaviour) == 0:
+        return 1.0
+    return float(agent.policy[pair] / agent.behaviour[pair]) if agent.behaviour[pair] > 0 else 0.0
 
 
 @rule

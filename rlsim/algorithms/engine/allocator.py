@@ -10,6 +10,7 @@ from rlsim.core.arrays import Ints
 from rlsim.mdp.table import MDP
 from rlsim.numerics.nested_arrays import named_arrays
 from rlsim.numerics.random_streams import RandomStream, StreamPurpose, random_streams
+from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 
 
 class ArrayKind(Enum):
@@ -29,7 +30,17 @@ class Allocator:
     An array that holds something learned has a `name`, under which a lesson saves it. Changing one needs a migration.
     """
 
-    def __init__(self, mdp: MDP, seeds: Ints, longest_episode: int = 0, initial_q: ArrayLike = 0) -> None:
+    def __init__(
+        self,
+        mdp: MDP,
+        seeds: Ints,
+        longest_episode: int = 0,
+        initial_q: ArrayLike = 0,
+        simulator: Simulator | None = None,
+    ) -> None:
+        """With the `simulator` of a continuous world, `mdp` is only the layout of its ring of observations."""
+        self.simulator = simulator
+        self.dynamics: Dynamics = simulator or mdp
         self.mdp, self.seeds, self.longest_episode = mdp, seeds, longest_episode
         self.initial_q = np.asarray(initial_q)
         self._made: dict[int, tuple[ArrayKind, str]] = {}
@@ -40,8 +51,8 @@ class Allocator:
     def per_pair(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
         return self._make(ArrayKind.PAIR, name, (self.mdp.pair_count, *shape), dtype, fill)
 
-    def kept(self, name: str, *shape: int, dtype: DTypeLike = float) -> NDArray[Any]:
-        return self._make(ArrayKind.KEPT, name, shape, dtype)
+    def kept(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
+        return self._make(ArrayKind.KEPT, name, shape, dtype, fill)
 
     def buffer(self, *shape: int, dtype: DTypeLike = float) -> NDArray[Any]:
         return self._make(ArrayKind.BUFFER, "", shape, dtype)
@@ -63,7 +74,11 @@ class Allocator:
         """Each array in some named tuples, with its kind. One that has no name is listed under its field's path."""
         return {self._made[id(array)][1] or path: (self.kind(array), array) for path, array in named_arrays(nested)}
 
-    def _make(self, kind: ArrayKind, name: str, shape: tuple[int, ...], dtype: DTypeLike, fill: ArrayLike = 0) -> Any:
+    def _make(
+        self, kind: ArrayKind, name: str, shape: tuple[int, ...], dtype: DTypeLike, fill: ArrayLike = 0
+    ) -> NDArray[Any]:
+        if self.simulator and kind in (ArrayKind.STATE, ArrayKind.PAIR):  # an entry lasts only as long as its row
+            kind, name = ArrayKind.BUFFER, ""
         array = np.zeros((len(self.seeds), *shape), dtype)
         if np.count_nonzero(fill):  # zeros that are never written take no memory
             array[:] = fill

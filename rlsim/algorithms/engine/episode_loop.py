@@ -14,13 +14,13 @@ from typing import Any, NamedTuple
 
 from rlsim.algorithms.engine.action_selection import best_actions_changed
 from rlsim.algorithms.engine.agent import GIVEN, NONE, AgentState, Step
+from rlsim.algorithms.engine.world_steps import TABLES, EpisodeConfig, Outcome, WorldRules
 from rlsim.core.arrays import Flags, Floats, Ints, Record
 from rlsim.core.progress import RunLimit, StopReason
-from rlsim.mdp.sampling import sample_outcome, sample_reward
 from rlsim.mdp.table import Table
 from rlsim.numerics.jit import at, kernel, rarely, rule, unaliased
 from rlsim.numerics.nested_arrays import row
-from rlsim.numerics.random_streams import RandomStream, uniform
+from rlsim.numerics.random_streams import RandomStream
 
 Act = Callable[[Table, AgentState[Any], int], int]
 Observe = Callable[[Table, AgentState[Any], Record], int]
@@ -33,16 +33,6 @@ RETURN, DISCOUNTED, LENGTH, OPTIMAL, REGRET, EPISODES = range(len(MEASURES))
 TOO_LARGE = 1e100
 
 
-class EpisodeConfig(NamedTuple):
-    """How episodes start and end. All the runs of a batch share it."""
-
-    starts: Ints
-    start_cumulative: Floats  # their cumulative probabilities; the last is infinite, in case of rounding
-    start_guide: Ints  # for each equal part of [0, 1): the first start that a draw in it can fall on
-    typed_steps: Record  # if there are none, steps are sampled from the world
-    longest_episode: int
-
-
 class RunState(NamedTuple):
     """The whole state of some runs. Each array has a row per run."""
 
@@ -53,6 +43,7 @@ class RunState(NamedTuple):
     moves: Record  # the latest steps, in a ring whose length is a power of two
     totals: Floats  # the measures of the episode so far
     log: Floats  # [bin, measure]: sums over consecutive episodes or steps
+    outside: Record  # one record for an environment that Python steps between ticks, and otherwise none
 
 
 class LoopOptions(NamedTuple):
@@ -69,9 +60,16 @@ EpisodeLoop = Callable[[Table, EpisodeConfig, RunState, RunLimit, LoopOptions, F
 
 
 def episode_loop(
-    act: Act, observe: Observe, update: Update, needs_next_action: bool, updates_many_states: bool, is_bandit: bool
+    act: Act,
+    observe: Observe,
+    update: Update,
+    needs_next_action: bool,
+    updates_many_states: bool,
+    is_bandit: bool,
+    world: WorldRules = TABLES,
 ) -> EpisodeLoop:
     """Compile a learner's rules. See `Learner` for what the switches mean."""
+    start_of, outcome_of = world
 
     @kernel
     @unaliased
@@ -88,8 +86,9 @@ def episode_loop(
             run = row(run_state, index)
             table, agent, progress = _with_rewards(shared, run.reward), run.agent, run.agent.progress
             stop = StopReason.REACHED if abs(agent.last_update.new) < TOO_LARGE else StopReason.DIVERGED
+            is_outside = len(run.outside) > 0
             if progress.state == NONE:
-                _begin_episode(config, run)
+                _begin_episode(progress, _outside_start(run) if is_outside else start_of(config, agent, run.random))
 
             while progress.ticks < until.ticks and stop == StopReason.REACHED:
                 moving = progress.updates_due == 0
@@ -106,8 +105,17 @@ def episode_loop(
                         step = _typed_step(config, run)
                     else:
                         pair = act(table, agent, progress.state) if progress.pair == NONE else progress.pair
-                        step = _sampled_step(table, config, run, pair, is_bandit)
-                    _count_step(config, run, step, options, is_bandit)
+                        if not rarely(is_outside):
+                            outcome = outcome_of(table, config, agent, run.random, pair)
+                            step = _new_step(config, run, pair, outcome, is_bandit)
+                        elif run.outside[0].answered:
+                            step = _outside_step(config, run, pair)
+                        else:
+                            progress.pair, stop = pair, StopReason.NEEDS_INPUT
+                            break
+                    if _count_step(run, step, options, is_bandit):
+                        start = _outside_start(run) if rarely(is_outside) else start_of(config, agent, run.random)
+                        _begin_episode(progress, start)
                     progress.updates_due = observe(table, agent, step)
                 progress.ticks += 1
 
@@ -149,15 +157,13 @@ def _ring_index(run: RunState, number: int) -> int:
 
 
 @rule
-def _begin_episode(config: EpisodeConfig, run: RunState) -> None:
-    chosen = 0
-    if len(config.starts) > 1:
-        draw = uniform(run.random)
-        chosen = config.start_guide[at(draw * len(config.start_guide))]
-        while config.start_cumulative[at(chosen)] <= draw:
-            chosen += 1
-    progress = run.agent.progress
-    progress.state, progress.pair, progress.time, progress.discount = config.starts[at(chosen)], NONE, 0, 1.0
+def _begin_episode(progress: Record, start: int) -> None:
+    progress.state, progress.pair, progress.time, progress.discount = start, NONE, 0, 1.0
+
+
+@rule
+def _outside_start(run: RunState) -> int:
+    return int(run.outside[0].start)
 
 
 @rule
@@ -171,20 +177,27 @@ def _typed_step(config: EpisodeConfig, run: RunState) -> Record:
 
 
 @rule
-def _sampled_step(table: Table, config: EpisodeConfig, run: RunState, pair: int, is_bandit: bool) -> Record:
-    progress = run.agent.progress
-    outcome = sample_outcome(table, pair, run.random)
-    reward, terminated = sample_reward(table, outcome, run.random), is_bandit or table.ends[at(outcome)]
-    step = run.moves[_ring_index(run, progress.steps)]
-    step.state, step.pair, step.reward, step.next_state = progress.state, pair, reward, table.next_state[at(outcome)]
+def _new_step(config: EpisodeConfig, run: RunState, pair: int, result: Outcome, is_bandit: bool) -> Record:
+    progress, (outcome, reward, next_state, ends) = run.agent.progress, result
+    step, terminated = run.moves[_ring_index(run, progress.steps)], is_bandit or ends
+    step.state, step.pair, step.reward, step.next_state = progress.state, pair, reward, next_state
     step.next_pair, step.outcome, step.choice_kind = NONE, outcome, progress.choice_kind
     step.terminated, step.truncated = terminated, (progress.time + 1 >= config.longest_episode) & (not terminated)
     return step
 
 
 @rule
-def _count_step(config: EpisodeConfig, run: RunState, step: Step, options: LoopOptions, is_bandit: bool) -> None:
-    """Count a step, and move the agent to the state where the next step begins."""
+def _outside_step(config: EpisodeConfig, run: RunState, pair: int) -> Record:
+    answer = run.outside[0]
+    answer.answered = False
+    step = _new_step(config, run, pair, (NONE, answer.reward, answer.next_state, answer.terminated), False)
+    step.truncated |= answer.truncated and not answer.terminated
+    return step
+
+
+@rule
+def _count_step(run: RunState, step: Step, options: LoopOptions, is_bandit: bool) -> bool:
+    """Count a step, and return whether its episode is over. If it is not, the agent moves on to the next state."""
     progress, over = run.agent.progress, is_bandit or step.terminated or step.truncated
     step.time, step.episode = progress.time, progress.episodes
     if run.log.shape[1] > 0:
@@ -193,9 +206,9 @@ def _count_step(config: EpisodeConfig, run: RunState, step: Step, options: LoopO
     if over:
         progress.episodes += 1
         progress.cut += step.truncated
-        _begin_episode(config, run)
     else:
         progress.state, progress.pair, progress.time = step.next_state, NONE, progress.time + 1
+    return bool(over)
 
 
 @rule

@@ -14,8 +14,10 @@ from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.engine.episode_loop import Act, EpisodeLoop, Observe, Update, episode_loop, one_update
 from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
+from rlsim.algorithms.engine.world_steps import ANY_WORLD, TABLES
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Explanation
+from rlsim.core.subject import Capability
 from rlsim.mdp.table import Table
 
 
@@ -46,6 +48,8 @@ class Learner(WorldAlgorithm):
     on_policy: bool = False  # it learns the values of its exploring policy
     explores_starts: bool = False
     whole_episodes: bool = False  # it stores each episode, and learns when that is over
+    # From its parameters: how many of the latest steps it refers back to, which a continuous world's ring must hold.
+    memory: Callable[[Any], int] = lambda parameters: 1
     uncertainty: Callable[[AgentState[Any]], Floats] | None = None  # per pair
     traces: Callable[[AgentState[Any]], Floats] | None = None  # per entry of the table that it learns
     # For a learner that keeps Q in another form, such as a network: fills `agent.q` before it is read.
@@ -54,7 +58,8 @@ class Learner(WorldAlgorithm):
     @cached_property
     def loop(self) -> EpisodeLoop:
         rules = self.act, self.observe, self.update
-        return episode_loop(*rules, self.needs_next_action, self.updates_many_states, self.is_bandit)
+        world = TABLES if Capability.TABLE in self.needs else ANY_WORLD
+        return episode_loop(*rules, self.needs_next_action, self.updates_many_states, self.is_bandit, world)
 
     @property
     def source(self) -> Path:

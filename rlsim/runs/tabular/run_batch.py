@@ -7,22 +7,27 @@ import numpy as np
 
 from rlsim.algorithms.engine.agent import NONE, PROGRESS, STEP, UPDATE, AgentState
 from rlsim.algorithms.engine.allocator import Allocator, ArrayKind
-from rlsim.algorithms.engine.episode_loop import MEASURES, EpisodeConfig, LoopOptions, RunState
+from rlsim.algorithms.engine.approximator import Approximator
+from rlsim.algorithms.engine.episode_loop import MEASURES, LoopOptions, RunState
 from rlsim.algorithms.engine.learner import LearnedTable, Learner
 from rlsim.algorithms.engine.parameters import MAX_STORED_STEPS
+from rlsim.algorithms.engine.world_steps import OUTSIDE, EpisodeConfig, new_row
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
+from rlsim.core.model import FrozenModel
 from rlsim.core.progress import RunLimit
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.sampling import mean_rewards
 from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.parameter_record import parameter_record
 from rlsim.numerics.random_streams import StreamPurpose
+from rlsim.runs.continuous.ring import MAX_RING_STEPS, refuse_options_by_state, ring_layout
 from rlsim.runs.initial_conditions import initial_q, initial_values, start_probabilities
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import LearnedTables
 from rlsim.runs.tabular.greedy_policy import find_greedy_actions, learned_policies
 from rlsim.runs.tabular.typed_experience import experience_steps
+from rlsim.worlds.continuous.simulator import Simulator
 
 UNWATCHED = np.zeros(0, bool)
 
@@ -37,14 +42,22 @@ class LogSizes(NamedTuple):
 
 
 class RunBatch:
+    outside_records = 0  # 1 where Python steps the environment between ticks
+
     def __init__(self, setup: RunSetup, seeds: Ints, log_sizes: LogSizes) -> None:
-        self.setup, self.mdp = setup, setup.problem.mdp
+        self.setup, self.simulator = setup, setup.problem.simulator
         self.learner = cast(Learner, setup.choice.algorithm)
-        self.config = self._config()
+        if self.simulator:
+            refuse_options_by_state(setup.options)
+            self.config = self._continuous_config(self.simulator)
+            self.mdp = ring_layout(self.simulator, max(log_sizes.moves, self._memory()))
+        else:
+            self.mdp = setup.problem.mdp
+            self.config = self._config()
         parameters = setup.choice.parameters
         initial = getattr(parameters, "initial", 0.0)
         q = initial_q(self.mdp, setup.options, initial) if self.learner.learns is LearnedTable.Q else np.zeros(0)
-        self.allocator = allocator = Allocator(self.mdp, seeds, self.config.longest_episode, q)
+        self.allocator = allocator = Allocator(self.mdp, seeds, self.config.longest_episode, q, self.simulator)
         self.run_state = RunState(
             agent=self._agent(allocator, initial),
             random=allocator.stream("world-random", StreamPurpose.WORLD),
@@ -53,6 +66,7 @@ class RunBatch:
             moves=allocator.buffer(log_sizes.moves, dtype=STEP),
             totals=allocator.buffer(len(MEASURES)),
             log=allocator.kept("log", log_sizes.bins, log_sizes.measures),
+            outside=allocator.buffer(self.outside_records, dtype=OUTSIDE),
         )
         self.run_state.agent.progress["state"] = NONE
         self.stops = np.zeros(len(seeds), np.int64)
@@ -70,6 +84,17 @@ class RunBatch:
         """Bring Q up to date, where the learner keeps it in another form."""
         self.learner.refresh(self.mdp.table, self.run_state.agent)
 
+    def store_observation(self, run: int, observation: Floats) -> int:
+        """Put an outside environment's observation in a run's ring, and return the state that stands for it."""
+        agent = self.run_state.agent
+        state = new_row(row(agent.progress, run), agent.observations[run])
+        agent.observations[run, state] = observation
+        return state
+
+    def function(self) -> Approximator | None:
+        """What the first run has learned, if that is a function of the state and not a table."""
+        return None
+
     def values(self) -> Floats:
         """Each run's state values."""
         self.refresh()
@@ -84,16 +109,28 @@ class RunBatch:
             return learned_policies(self.mdp, find_greedy_actions(self.mdp, agent.q, agent.pair_visits))
         return np.broadcast_to(agent.policy, (len(self.stops), self.mdp.pair_count))
 
-    def _config(self) -> EpisodeConfig:
+    def _memory(self) -> int:
+        """How many of the latest steps the learner refers back to."""
+        whole = self.learner.whole_episodes
+        return self.config.longest_episode // 2 + 1 if whole else self.learner.memory(self.setup.choice.parameters)
+
+    def _longest_episode(self, usual: int) -> int:
         options, learner = self.setup.options, self.learner
         own_limit = getattr(self.setup.choice.parameters, "episode_limit", 0) if learner.whole_episodes else 0
-        longest = options.max_episode_steps or own_limit or max(10_000, 100 * self.mdp.state_count)
-        if learner.whole_episodes and longest > MAX_STORED_STEPS:
-            if options.max_episode_steps:
-                raise InputError(
-                    f"{learner.name} stores each episode, so cut them at {MAX_STORED_STEPS:,} steps or fewer."
-                )
-            longest = MAX_STORED_STEPS
+        longest = options.max_episode_steps or own_limit or usual
+        most = MAX_RING_STEPS if self.simulator else MAX_STORED_STEPS
+        if learner.whole_episodes and options.max_episode_steps and longest > most:
+            raise InputError(f"{learner.name} stores each episode, so cut them at {most:,} steps or fewer.")
+        return min(longest, most) if learner.whole_episodes else longest
+
+    def _continuous_config(self, simulator: Simulator) -> EpisodeConfig:
+        no_starts, longest = np.zeros(0, np.int64), self._longest_episode(simulator.time_limit)
+        typed = np.zeros(0, STEP)
+        return EpisodeConfig(no_starts, np.zeros(0), no_starts, typed, longest, simulator.system, simulator.physics)
+
+    def _config(self) -> EpisodeConfig:
+        options, learner = self.setup.options, self.learner
+        longest = self._longest_episode(max(10_000, 100 * self.mdp.state_count))
         typed = experience_steps(self.mdp, options.experience)
         probabilities = start_probabilities(self.mdp, options, anywhere=learner.explores_starts)
         starts = np.flatnonzero(probabilities)
@@ -106,10 +143,11 @@ class RunBatch:
         learns, parameters, empty = self.learner.learns, self.setup.choice.parameters, allocator.buffer
         has_q, has_pairs = learns is LearnedTable.Q, learns is not LearnedTable.VALUES
         if learns is LearnedTable.VALUES:
-            policy = allocator.given(self.setup.given_policy()[None])
+            policy = allocator.given((uniform_policy(self.mdp) if self.simulator else self.setup.given_policy())[None])
         else:
             policy = empty(0) if has_q else allocator.per_pair("policy", fill=uniform_policy(self.mdp))
         values = None if has_q else initial_values(self.mdp, self.setup.options, initial)
+        behaviour = self.setup.behaviour_policy()
         return AgentState(
             q=allocator.per_pair("q", fill=allocator.initial_q) if has_q else empty(0),
             policy=policy,
@@ -118,12 +156,24 @@ class RunBatch:
             visits=empty(0, dtype=np.int64) if has_q else allocator.per_state("visits", dtype=np.int64),
             last_greedy=allocator.buffer(self.mdp.state_count if has_q else 0, dtype=np.int32),
             probabilities=allocator.buffer(int(self.mdp.action_counts.max())),
+            behaviour=empty(0) if behaviour is None else allocator.given(behaviour[None]),
+            observations=self._observations(allocator),
             random=allocator.stream("agent-random", StreamPurpose.AGENT),
-            settings=allocator.given(parameter_record(parameters, gamma=self.mdp.gamma)),
+            settings=allocator.given(parameter_record(self.settings, gamma=self.mdp.gamma)),
             progress=allocator.buffer(dtype=PROGRESS),
             last_update=allocator.buffer(dtype=UPDATE),
             extra=self.learner.allocate(allocator, parameters),
         )
+
+    @property
+    def settings(self) -> FrozenModel:
+        """The parameters that the rules read."""
+        return self.setup.choice.parameters
+
+    def _observations(self, allocator: Allocator) -> Floats:
+        if self.simulator:
+            return allocator.buffer(self.mdp.state_count, len(self.simulator.axes))
+        return allocator.buffer(0, 0)
 
 
 def learned_tables(batch: RunBatch) -> LearnedTables:

@@ -1,0 +1,21 @@
+"""What a learner has learned, where that is a function of the state and not a table."""
+
+from typing import Any, Protocol
+
+from rlsim.core.arrays import Floats
+
+
+class Approximator(Protocol):
+    """It owns its arrays, so it can cross threads and be kept. `points` has a row for each observation."""
+
+    def values(self, points: Floats) -> Floats:
+        """The estimated value of each point."""
+
+    def action_values(self, points: Floats) -> Floats | None:
+        """[point, action], or None if it estimates no action values."""
+
+    def probabilities(self, points: Floats) -> Floats:
+        """[point, action]: the policy that it exports. A greedy one takes the first of its best actions."""
+
+    def data(self) -> dict[str, Any]:
+        """The keys that a policy file holds it under."""

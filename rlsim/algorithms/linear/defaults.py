@@ -1,0 +1,86 @@
+"""The features and step sizes that a world calls for, where a linear method is not given any."""
+
+from typing import Any
+
+from rlsim.algorithms.engine.world_traits import WorldTraits
+from rlsim.algorithms.features.feature_map import FeatureMap
+from rlsim.mdp.typed_features import typed_by_action
+from rlsim.worlds.continuous.simulator import Dynamics, Simulator
+
+Defaults = dict[str, Any]
+
+_MANY_STATES = 500  # along one axis
+_TABULAR_ALPHA = 0.1
+# The most tiles along an axis that keep a tiling to a few thousand, by the number of axes.
+_TILES = {3: 8, 4: 6, 5: 4, 6: 3, 7: 2, 8: 2}
+_MAX_AXES_TILED = 12
+
+
+def finite_control(world: WorldTraits) -> Defaults:
+    return {"features": "world"} if world.mdp.typed_features else {}
+
+
+def finite_prediction(world: WorldTraits) -> Defaults:
+    mdp = world.mdp
+    if mdp.typed_features and not typed_by_action(mdp):
+        return {"features": "world"}
+    is_long_line = mdp.coordinates and len(mdp.coordinates.axes) == 1 and mdp.state_count >= _MANY_STATES
+    return {"features": "groups"} if is_long_line else {}
+
+
+def continuous_features(world: Simulator) -> Defaults:
+    axes = len(world.axes)
+    if axes > _MAX_AXES_TILED:
+        return {"features": "raw"}
+    return {"features": "tiles"} | ({"tiles": _TILES.get(axes, 1)} if axes > 3 else {})
+
+
+def continuous_control(world: Simulator) -> Defaults:
+    """Where every step costs, weights that start at 0 are optimistic, and that is exploration enough."""
+    return continuous_features(world) | ({"epsilon": 0} if world.costly_steps else {})
+
+
+def continuous_traces(world: Simulator) -> Defaults:
+    return continuous_control(world) | {"lambda": 0.9}
+
+
+def scaled(share: float, features: FeatureMap) -> float:
+    """The α with which an update moves an estimate by about this share of its error (Sutton and Barto, section 9.6)."""
+    return float(f"{share / features.squared_length:.3g}")
+
+
+def control_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float:
+    return scaled(0.5 if features.name == "tiles" and isinstance(world, Simulator) else _TABULAR_ALPHA, features)
+
+
+def prediction_alpha(parameters: Any, features: FeatureMap, world: Dynamics, share: float = 0.1) -> float | str:
+    """A weight that many states share is updated many times in each episode, so α must fall for it to settle."""
+    if parameters.updating == "expected":
+        return scaled(5 * share, features)
+    alpha = scaled(share, features)
+    return alpha if features.name == "one-hot" else f"inverse:{alpha:g}:50"
+
+
+def monte_carlo_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float | str:
+    """The returns of one episode are much alike, so together they must not move a shared weight far."""
+    is_noisy = features.name != "one-hot" and parameters.updating == "sampled"
+    return prediction_alpha(parameters, features, world, 0.01 if is_noisy else _TABULAR_ALPHA)
+
+
+def emphatic_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float | str:
+    """The emphasis multiplies α, and grows to 1 / (1 − γ), or to the length of an episode."""
+    return prediction_alpha(parameters, features, world, 0.1 * max(1 - world.gamma, 0.02))
+
+
+def few_features(world: Simulator) -> Defaults:
+    """For a method whose cost is the square of their number."""
+    return {"features": "fourier"} if len(world.axes) <= 4 else {"features": "raw"}
+
+
+def second_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float | str:
+    return prediction_alpha(parameters, features, world)
+
+
+def average_reward_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float:
+    """With no discount to damp it, the noise in the values is large beside the differences between actions."""
+    return scaled(0.01, features)

@@ -1,0 +1,5 @@
+"""Drawing continuous worlds."""
+
+from rlsim.drawing.continuous.phase_plot import PhasePlot
+
+PAINTER = PhasePlot()

@@ -1,0 +1,6 @@
+"""Continuous worlds in the window."""
+
+from rlsim.gui.canvases.canvas import Canvas
+from rlsim.gui.session.editor_spec import EditorSpec
+
+EDITOR = EditorSpec(canvas=Canvas, algorithms=("semi-gradient-sarsa",))

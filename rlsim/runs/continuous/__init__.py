@@ -1,0 +1,1 @@
+"""Runs in continuous worlds: their ring of observations, and judging a policy by playing it."""

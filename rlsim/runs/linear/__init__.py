@@ -1,0 +1,1 @@
+"""Runs of the linear methods, from sampled steps or in expectation."""

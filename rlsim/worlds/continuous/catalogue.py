@@ -1,0 +1,50 @@
+"""Every continuous system, and the rules and kernels that step whichever one a number picks."""
+
+from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.numerics.dispatch import one_of
+from rlsim.numerics.jit import kernel
+from rlsim.numerics.random_streams import RandomStream
+from rlsim.worlds.continuous.cart_pole import CART_POLE
+from rlsim.worlds.continuous.mountain_car import MOUNTAIN_CAR
+from rlsim.worlds.continuous.puddle_world import PUDDLE_WORLD
+
+SYSTEMS = {
+    "mountain-car": MOUNTAIN_CAR,
+    "cart-pole": CART_POLE,
+    "puddle-world": PUDDLE_WORLD,
+}
+
+_reset = one_of(*(system.reset for system in SYSTEMS.values()))
+_step = one_of(*(system.step for system in SYSTEMS.values()))
+
+
+# These two are kernels and not rules, so that they are compiled once and not again with each learner.
+@kernel
+def reset_system(system: int, physics: Floats, random: RandomStream, state: Floats) -> None:
+    _reset(system, (physics, random, state))
+
+
+@kernel
+def step_system(
+    system: int, physics: Floats, random: RandomStream, state: Floats, action: int, next_state: Floats
+) -> tuple[float, bool]:
+    reward, terminated = _step(system, (physics, random, state, action, next_state))
+    return reward, terminated
+
+
+@kernel
+def step_each(
+    system: int,
+    physics: Floats,
+    random: RandomStream,
+    states: Floats,
+    actions: Ints,
+    next_states: Floats,
+    rewards: Floats,
+    terminated: Flags,
+) -> None:
+    """Take one step from each row of `states`."""
+    for index in range(len(states)):
+        rewards[index], terminated[index] = step_system(
+            system, physics, random, states[index], actions[index], next_states[index]
+        )

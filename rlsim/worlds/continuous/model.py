@@ -1,0 +1,84 @@
+"""What every continuous world has. Each system adds its physics as keys, and two rules."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, Literal, NamedTuple, Self, cast
+
+import numpy as np
+from pydantic import Field
+
+from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError, did_you_mean, error_location
+from rlsim.core.subject import Capability, Subject
+from rlsim.numerics.random_streams import RandomStream
+from rlsim.worlds.continuous.simulator import Simulator
+from rlsim.worlds.world import Discount, OpensWith
+
+
+class ContinuousWorld(Subject):
+    capabilities: ClassVar[Capability] = Capability.EPISODES | Capability.OBSERVATIONS
+    action_names: ClassVar[tuple[str, ...]]
+    time_limit: ClassVar[int] = 10_000
+    costly_steps: ClassVar[bool] = True
+
+    kind: Literal["continuous"] = "continuous"
+    system: str
+    gamma: Discount = 1.0
+    opens_with: OpensWith | None = Field(default=None, description="Its default algorithm and comparisons.")
+
+    @classmethod
+    def checked(cls, data: Any, where: str = "") -> Self:
+        """An instance of the subclass for the system that the data names."""
+        from rlsim.worlds.continuous.catalogue import SYSTEMS
+
+        if cls is not ContinuousWorld or not isinstance(data, Mapping):
+            return super().checked(data, where)
+        with error_location(where):
+            if "system" not in data:
+                raise InputError(f'the key "system" is missing. Add it, as one of {", ".join(SYSTEMS)}.')
+            if (name := str(data["system"]).strip().lower()) not in SYSTEMS:
+                raise InputError(f"system: there is no system {name!r:.60}. {did_you_mean(name, SYSTEMS)}")
+            return cast(Self, SYSTEMS[name].world.checked(data))
+
+    @classmethod
+    def new(cls) -> Self:
+        return cls.checked({"system": "puddle-world"})
+
+    @abstractmethod
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """Each axis by name, with the range that an agent's features cover."""
+
+    def observed_ranges(self) -> list[tuple[float, float]]:
+        """For each axis, the range that no observation leaves."""
+        return list(self.ranges().values())
+
+    @abstractmethod
+    def physics(self) -> Sequence[float]:
+        """Its keys, in the order in which its rules read them."""
+
+    def simulator(self) -> Simulator:
+        from rlsim.worlds.continuous.catalogue import SYSTEMS
+
+        if faults := self.faults():
+            raise InputError(faults[0].message)
+        low, high = np.array(list(zip(*self.ranges().values(), strict=True)), float)
+        return Simulator(
+            gamma=self.gamma,
+            axes=tuple(self.ranges()),
+            low=low,
+            high=high,
+            action_names=self.action_names,
+            time_limit=self.time_limit,
+            costly_steps=self.costly_steps,
+            system=list(SYSTEMS).index(self.system),
+            physics=np.array(self.physics(), float),
+        )
+
+
+class System(NamedTuple):
+    """`reset(physics, random, state)` writes a start state. `step(physics, random, state, action, next_state)` writes
+    the next state, and returns the reward and whether the episode has terminated."""
+
+    world: type[ContinuousWorld]
+    reset: Callable[[Floats, RandomStream, Floats], None]
+    step: Callable[[Floats, RandomStream, Floats, int, Floats], tuple[float, bool]]

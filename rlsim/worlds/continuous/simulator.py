@@ -1,0 +1,31 @@
+"""What a continuous world compiles to, in the place of a table."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from rlsim.core.arrays import Floats
+from rlsim.mdp.table import MDP
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Simulator:
+    """An observation has one number for each axis, and every state offers every action."""
+
+    can_end: ClassVar[bool] = True
+    is_bandit: ClassVar[bool] = False
+
+    gamma: float
+    axes: tuple[str, ...]
+    low: Floats  # per axis, as is `high`: the range that features cover
+    high: Floats
+    action_names: tuple[str, ...]
+    time_limit: int  # episodes are cut after this many steps, unless a run says otherwise
+    costly_steps: bool = False  # every step costs, so values that start at 0 are optimistic
+    system: int = -1  # its place in `SYSTEMS`, or −1 if it is stepped from Python
+    physics: Floats = field(default_factory=lambda: np.zeros(0))  # the numbers that its system's rules read
+
+
+# Either has `gamma`, `action_names`, `can_end` and `is_bandit`.
+Dynamics = MDP | Simulator
