@@ -1,5 +1,6 @@
 """Every algorithm, and the text that chooses one."""
 
+import re
 from typing import Any
 
 from rlsim.algorithms.bandit.epsilon_greedy import EPSILON_GREEDY
@@ -9,6 +10,16 @@ from rlsim.algorithms.bandit.ucb import UCB
 from rlsim.algorithms.dqn.dqn import DQN
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
 from rlsim.algorithms.engine.world_traits import WorldTraits
+from rlsim.algorithms.linear.differential_sarsa import DIFFERENTIAL_SARSA
+from rlsim.algorithms.linear.emphatic_td import EMPHATIC_TD
+from rlsim.algorithms.linear.gradient_mc import GRADIENT_MC
+from rlsim.algorithms.linear.lstd import LSTD
+from rlsim.algorithms.linear.semi_gradient_q_learning import SEMI_GRADIENT_Q_LEARNING
+from rlsim.algorithms.linear.semi_gradient_sarsa import SEMI_GRADIENT_SARSA
+from rlsim.algorithms.linear.semi_gradient_td import SEMI_GRADIENT_TD
+from rlsim.algorithms.linear.tdc import TDC
+from rlsim.algorithms.linear.true_online_sarsa import TRUE_ONLINE_SARSA
+from rlsim.algorithms.linear.true_online_td import TRUE_ONLINE_TD
 from rlsim.algorithms.monte_carlo.exploring_starts import MC_EXPLORING_STARTS
 from rlsim.algorithms.monte_carlo.off_policy import MC_OFF_POLICY
 from rlsim.algorithms.monte_carlo.on_policy import MC_ON_POLICY
@@ -30,8 +41,8 @@ from rlsim.algorithms.td_control.sarsa_lambda import SARSA_LAMBDA
 from rlsim.algorithms.user_agent.open_files import agent_named, split_agent
 from rlsim.core.algorithm import Algorithm, AlgorithmChoice
 from rlsim.core.errors import InputError, did_you_mean
-from rlsim.mdp.table import MDP
 from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
+from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 
 ALGORITHMS: dict[str, Algorithm] = {
     algorithm.name: algorithm
@@ -55,6 +66,16 @@ ALGORITHMS: dict[str, Algorithm] = {
         UCB,
         THOMPSON,
         GRADIENT_BANDIT,
+        GRADIENT_MC,
+        SEMI_GRADIENT_TD,
+        TRUE_ONLINE_TD,
+        LSTD,
+        TDC,
+        EMPHATIC_TD,
+        SEMI_GRADIENT_SARSA,
+        TRUE_ONLINE_SARSA,
+        SEMI_GRADIENT_Q_LEARNING,
+        DIFFERENTIAL_SARSA,
         REINFORCE,
         ACTOR_CRITIC,
         DQN,
@@ -62,6 +83,8 @@ ALGORITHMS: dict[str, Algorithm] = {
         *OPTIMIZERS,
     )
 }
+
+_BETWEEN_PARAMETERS = re.compile(r",(?!\s*[-−+.\d])")  # a comma before a number continues a list: weights=1,1,10
 
 
 def choose(text: str, /, **more: Any) -> AlgorithmChoice:
@@ -75,7 +98,7 @@ def choose(text: str, /, **more: Any) -> AlgorithmChoice:
     if algorithm is None:
         raise InputError(f"there is no algorithm {name!r}. {did_you_mean(name, ALGORITHMS)}")
     given: dict[str, Any] = {}
-    for item in filter(str.strip, listed.split(",")):
+    for item in filter(str.strip, _BETWEEN_PARAMETERS.split(listed)):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not equals or key in given:
             problem = f"{key} is given twice" if equals else f"{item.strip()!r} has no value"
@@ -85,22 +108,28 @@ def choose(text: str, /, **more: Any) -> AlgorithmChoice:
     return AlgorithmChoice(algorithm, algorithm.parameters.checked(given, algorithm.name))
 
 
-def world_defaults(choice: AlgorithmChoice, mdp: MDP | None) -> dict[str, Any]:
-    """The parameters whose defaults on this world are not the standard ones. A world with faults has no table."""
+def world_defaults(choice: AlgorithmChoice, world: Dynamics | None) -> dict[str, Any]:
+    """The parameters whose defaults on this world are not the standard ones. A world with faults is None."""
     algorithm = choice.algorithm
-    if mdp is None or not mdp.pair_count or not isinstance(algorithm, WorldAlgorithm) or algorithm.why_unsupported(mdp):
+    if world is None or not isinstance(algorithm, WorldAlgorithm):
         return {}
-    idle = choice.parameters.idle_knobs()
-    return {key: value for key, value in algorithm.defaults(WorldTraits(mdp)).items() if key not in idle}
+    if isinstance(world, Simulator):
+        defaults = algorithm.continuous_defaults(world)
+    else:
+        fits = world.pair_count and not algorithm.why_unsupported(world)
+        defaults = algorithm.defaults(WorldTraits(world)) if fits else {}
+    given = choice.parameters.model_dump(exclude_unset=True)
+    idle = choice.parameters.changed(**defaults | given).idle_knobs()
+    return {key: value for key, value in defaults.items() if key not in idle}
 
 
-def with_defaults(text: str, mdp: MDP | None) -> str:
+def with_defaults(text: str, world: Dynamics | None) -> str:
     """The text with this world's defaults for the parameters that it leaves out.
 
     Call it where a user picks an algorithm. From then on they are ordinary parameters, which no edit changes.
     """
     choice = choose(text)
-    defaults, given = world_defaults(choice, mdp), choice.parameters.model_dump(exclude_unset=True)
+    defaults, given = world_defaults(choice, world), choice.parameters.model_dump(exclude_unset=True)
     return choice.changed(**defaults | given).spelled_out(defaults) if defaults else text
 
 

@@ -38,6 +38,7 @@ class Algorithm:
     predicts: bool = False  # it finds the values of a given policy, not a best policy
     takes_policy: bool = False  # it uses the given policy, to evaluate or to start from
     policy_title: str = "Policy"  # what the given policy is to it, such as a reference policy
+    takes_behaviour: bool = False  # it can evaluate that policy while another one acts
     exactly_repeatable: bool = True  # the same seed gives the same numbers on every processor
     # The present values of parameters that it changes itself, from its parameters, scheduled values and counts.
     annealed: Callable[[Any, dict[str, float], RunCounts], dict[str, float]] = lambda settings, values, counts: {}
@@ -47,6 +48,10 @@ class Algorithm:
     def plans(self) -> bool:
         """Whether it sweeps over a world's table, without acting in the world."""
         return self.unit == "sweeps"
+
+    def with_settings(self, parameters: Any) -> "Algorithm":
+        """The algorithm as these parameters make it. Some turn one that samples into one that sweeps."""
+        return self
 
     @property
     def source(self) -> Path:
@@ -58,6 +63,9 @@ class Algorithm:
 class AlgorithmChoice:
     algorithm: Algorithm
     parameters: FrozenModel
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "algorithm", self.algorithm.with_settings(self.parameters))
 
     @property
     def text(self) -> str:

@@ -3,7 +3,7 @@
 States are numbers. Their names are made on demand, so a million states need no million strings.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,9 @@ from rlsim.core.errors import InputError, did_you_mean
 from rlsim.mdp.coordinates import Coordinates
 from rlsim.mdp.numbering import Numbering, NumberOrder
 from rlsim.mdp.state_names import StateNames
+
+# One state's features: a list, or a list for each of its actions, by name or in order.
+TypedFeatures = Sequence[float] | Sequence[Sequence[float]] | Mapping[str, Sequence[float]]
 
 
 class Table(NamedTuple):
@@ -61,6 +64,7 @@ class MDP:
     is_map: bool = False  # the states are the cells of a map, so a reward can belong to a place
     detail: Ints | None = None  # per outcome: what the world's canvas must know of it (which slip, which card)
     features: Callable[[], Floats] | None = None  # a network's inputs: a row per state, in about [−1, 1]
+    typed_features: Mapping[str, TypedFeatures] = field(default_factory=dict)  # see `rlsim.mdp.typed_features`
     unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`
     order: NumberOrder = field(default_factory=NumberOrder)  # of users' arrays, where it is not the table's
     coordinates: Coordinates | None = None  # where the states are numbers, or tuples of numbers

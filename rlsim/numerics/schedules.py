@@ -51,6 +51,7 @@ class Scheduled:
 
     most: float = math.inf
     by_visits: bool = False
+    automatic: bool = False  # it may be `auto`, which its algorithm replaces before a run
     clock: str = "episodes"  # what its time is counted in
     restarts: bool = False  # its time does not follow the run's counts, so it has no present value to show
 
@@ -58,13 +59,16 @@ class Scheduled:
     def forms(self) -> list[str]:
         """What can be typed, besides a number."""
         by_time = [form for name, form in FORMS.items() if name != "visits"]
-        return ["average", FORMS["visits"], *by_time] if self.by_visits else by_time
+        forms = ["average", FORMS["visits"], *by_time] if self.by_visits else by_time
+        return ["auto", *forms] if self.automatic else forms
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Callable[[Any], Any]) -> Any:
         return handler(Annotated[source, BeforeValidator(self._check)])
 
     def _check(self, given: Any) -> float | str:
         text = str(given).strip().lower()
+        if self.automatic and text == "auto":
+            return text
         try:
             value = text if ":" in text or text == "average" else float(text)
             form, start, end, _ = parse_schedule(value)

@@ -1,6 +1,8 @@
 """A world with its table and exact answer, each worked out once, by whichever thread asks first."""
 
+from functools import cached_property
 from threading import Lock
+from typing import cast
 
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
@@ -10,7 +12,9 @@ from rlsim.mdp.policies import NamedPolicy, painted_policy, policy_from_names, u
 from rlsim.mdp.sampling import mdp_for_seed
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
-from rlsim.worlds.world import policy_of, table_of
+from rlsim.worlds.continuous import ContinuousWorld
+from rlsim.worlds.continuous.simulator import Dynamics, Simulator
+from rlsim.worlds.world import behaviour_of, policy_of, table_of
 
 
 class CompiledWorld:
@@ -30,10 +34,25 @@ class CompiledWorld:
         """The table, with this seed's means where the world draws them. An `InputError` names a world's faults."""
         with self._compiling:
             if self._mdp is None:
+                if self.subject.has(Capability.OBSERVATIONS):
+                    raise InputError(
+                        "its states are continuous, so it has no table and no exact answer. "
+                        "Learn it with `run`, as with semi-gradient-sarsa."
+                    )
                 if (table := table_of(self.subject)) is None:
                     raise InputError(f"a {self.subject.kind} has no states or actions. Use `optimize` on it.")
                 self._mdp = mdp_for_seed(table, self.seed)
             return self._mdp
+
+    @cached_property
+    def simulator(self) -> Simulator | None:
+        """What steps a continuous world, which has no table."""
+        return cast(ContinuousWorld, self.subject).simulator() if self.subject.has(Capability.OBSERVATIONS) else None
+
+    @property
+    def dynamics(self) -> Dynamics:
+        """Its simulator or its table, whichever it has."""
+        return self.simulator or self.mdp
 
     @property
     def exact(self) -> Solution:
@@ -49,10 +68,14 @@ class CompiledWorld:
         return self._exact
 
     def policy(self, given: str | NamedPolicy) -> Floats:
-        """The "uniform", "optimal" or "painted" policy, or one that is given by names."""
+        """The "uniform", "optimal" or "painted" policy, the "world"'s behaviour policy, or one by names."""
         if not isinstance(given, str):
             with error_location("policy"):
                 return policy_from_names(self.mdp, given)
+        if given == "world":
+            if not (own := behaviour_of(self.subject)):
+                raise InputError('this world has no behaviour policy. Add one to its file, under "behaviour".')
+            return painted_policy(self.mdp, own)[0]
         if given == "painted":
             return painted_policy(self.mdp, policy_of(self.subject))[0]
         return self.exact.policy if given == "optimal" else uniform_policy(self.mdp)

@@ -86,11 +86,13 @@ def value_at_start(setup: RunSetup, values: Floats) -> float:
 
 def logged_curves(setup: RunSetup, log: Floats, count: int, by_step: bool, judged: bool) -> dict[str, LearningCurve]:
     """A learner's curves from its log, the most informative first. `judged` includes those that need V*."""
-    mdp = setup.problem.mdp
+    mdp = setup.problem.dynamics
     if mdp.is_bandit or by_step:
         names = ["return", "regret", "optimal-action"]
     else:
         returns = ["discounted-return", "return"] if mdp.gamma < 1 else ["return"]
+        if setup.problem.simulator:  # it has no exact value to set beside the discounted return
+            returns.reverse()
         names = [*returns, "length", "optimal-action", "regret"]
     x, sums, means = binned(log, count)
     x_label = count_name(setup, "steps" if by_step else "episodes")
@@ -110,7 +112,7 @@ def logged_curves(setup: RunSetup, log: Floats, count: int, by_step: bool, judge
 def _levels(setup: RunSetup) -> dict[str, float]:
     """The exact expected return that the run should approach, by its label on a plot."""
     algorithm = setup.choice.algorithm
-    if not getattr(algorithm, "explores_starts", False):
+    if not getattr(algorithm, "explores_starts", False) and setup.behaviour_policy() is None:
         with suppress(InputError):
             return {"exact" if algorithm.predicts else "optimal": value_at_start(setup, setup.reference().values)}
     return {}

@@ -35,6 +35,9 @@ class RunOptions(FrozenModel):
     policy: Literal["uniform", "optimal", "painted"] | dict[str, str | dict[str, float]] = Field(
         default="uniform", description="What prediction evaluates, and where policy iteration starts."
     )
+    behaviour: Literal["uniform", "optimal", "painted", "world"] | dict[str, str | dict[str, float]] | None = Field(
+        default=None, description="What acts while `policy` is evaluated off-policy. By default `policy` itself acts."
+    )
     experience: tuple[TypedTransition, ...] = Field(default=(), description="Replayed instead of sampling.")
     values: dict[str, float] = Field(default={}, description="Starting values, by state.")
     q: dict[str, dict[str, float]] = Field(default={}, description="Starting action values, by state and action.")

@@ -21,10 +21,12 @@ def present_values(snapshot: Snapshot, index: int = 0) -> dict[str, float]:
     equation = snapshot.explanation.equation if snapshot.explanation else None
     used = [term.value for term in equation.terms.values() if term.symbol == r"\alpha"] if equation else []
     for name, field, _ in choice.parameters.knobs():
-        if (mark := schedule_of(field)) and isinstance(text := getattr(choice.parameters, name), str):
-            schedule: Any = ParsedSchedule(*parse_schedule(text))
+        if (mark := schedule_of(field)) and isinstance(getattr(choice.parameters, name), str):
+            schedule: Any = ParsedSchedule(*parse_schedule(getattr(snapshot.settings or choice.parameters, name)))
             if schedule.form != VISITS and not mark.restarts:
-                found[name] = scheduled(schedule, counts.episodes if mark.clock == "episodes" else counts.steps)
+                found[name] = scheduled(
+                    schedule, counts.sweeps or (counts.episodes if mark.clock == "episodes" else counts.steps)
+                )
             elif name == "alpha" and used:
                 found[name] = used[0]
     return found | choice.algorithm.annealed(choice.parameters, found, counts)

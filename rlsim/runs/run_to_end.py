@@ -47,6 +47,7 @@ def _unused_option_notes(setup: RunSetup) -> list[str]:
     algorithm, options = setup.choice.algorithm, setup.options
     unused = {
         "a given policy": options.policy != "uniform" and not algorithm.takes_policy,
+        "a behaviour policy": options.behaviour and not algorithm.takes_behaviour,
         "a sweep order": options.order and not algorithm.plans,
         "start states": options.starts and (algorithm.plans or options.experience),
     }

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.arrays import Floats
+from rlsim.core.errors import InputError, error_location
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
@@ -36,6 +39,19 @@ class RunSetup:
     def given_policy(self) -> Floats:
         """The policy that prediction evaluates, and that policy iteration starts from."""
         return self.problem.policy(self.options.policy)
+
+    def behaviour_policy(self) -> Floats | None:
+        """The policy that acts while the given one is evaluated off-policy. None if the run is on-policy."""
+        if self.options.behaviour is None or not self.choice.algorithm.takes_behaviour:
+            return None
+        with error_location("behaviour"):
+            behaviour, mdp = self.problem.policy(self.options.behaviour), self.problem.mdp
+            for pair in np.flatnonzero((behaviour == 0) & (self.given_policy() > 0))[:1]:
+                raise InputError(
+                    f"it never takes {mdp.action_name(pair)!r} in state {mdp.states[mdp.state_of[pair]]!r}, as the "
+                    "policy does. It must sometimes take every action that the policy may take."
+                )
+        return behaviour
 
     def reference(self) -> Solution:
         """The values that the algorithm should converge to: V^π for prediction, and otherwise V*."""

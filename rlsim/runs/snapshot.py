@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rlsim.algorithms.engine.approximator import Approximator
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.explanation import Explanation
+from rlsim.core.model import FrozenModel
 from rlsim.core.progress import RunCounts, StopReason
 from rlsim.mdp.solution import Solution
 from rlsim.runs.setup import RunSetup
@@ -34,7 +36,7 @@ class AgentMove(NamedTuple):
     step: int  # counted from 0, as is the episode
     episode: int
     state: int
-    pair: int
+    pair: int  # in a continuous world, the action's number
     outcome: int  # −1 for a typed transition that the world could not produce
     reward: float
     next_state: int
@@ -73,6 +75,9 @@ class Snapshot:
     moves: tuple[AgentMove, ...] = ()  # the latest few hundred, oldest first
     agent: int | None = None  # the state that the next move starts from; None between episodes
     upcoming: int | None = None  # the same, but between episodes the next start, which is already drawn
+    settings: FrozenModel | None = None  # the parameters in force, where the run has settled some that were `auto`
+    function: Approximator | None = None  # what was learned, where it is a function of the state and not a table
+    observations: Floats | None = None  # in a continuous world: the points that `moves`, `agent` and `upcoming` number
     extra: object = None  # what only one kind of run has: a race's paths, a pair of segments to judge
 
     # A timeline adds these.

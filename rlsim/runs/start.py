@@ -1,6 +1,7 @@
 """Which algorithms suit a subject, and starting a run of one."""
 
 from pkgutil import resolve_name
+from typing import cast
 
 from rlsim.algorithms.catalogue import ALGORITHMS, choose_built_in
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
@@ -11,14 +12,16 @@ from rlsim.core.subject import Capability, Subject
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.run import Run
 from rlsim.runs.setup import RunSetup
+from rlsim.runs.tabular.run_batch import RunBatch
 from rlsim.worlds.world import judgements_of, opens_with
 
 _NEEDS = {
     Capability.EPISODES: "a world with states and actions",
-    Capability.TABLE: "a world with states and actions, and a table of its transitions",
+    Capability.TABLE: "finitely many states, and a table of their transitions",
     Capability.EXACT_ANSWER: "a world with an exact answer",
     Capability.POLICY: "a world on which a policy can be painted",
     Capability.MAP: "a map",
+    Capability.OBSERVATIONS: "a continuous world",
     Capability.LOSS: "a loss landscape",
 }
 
@@ -60,6 +63,12 @@ def start_run(setup: RunSetup, measured: bool = True) -> Run:
     from rlsim.runs.race.run import RaceRun
 
     return RaceRun(setup)
+
+
+def batch_class(setup: RunSetup) -> type[RunBatch]:
+    """The class that holds many runs of a learner."""
+    run = resolve_name(cast(WorldAlgorithm, setup.choice.algorithm).run)
+    return getattr(run, "batch_class", RunBatch)
 
 
 def _why_unsupported(algorithm: Algorithm, problem: CompiledWorld) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, cast
 
 from pydantic import AfterValidator, Field, JsonValue
@@ -18,6 +19,7 @@ Discount = Annotated[
     Field(ge=0, le=1, title="Discount", description="How much a reward counts when it comes one step later."),
     Knob("γ", (0, 1), main=True),
 ]
+_FeatureList = Annotated[tuple[Annotated[float, Field(ge=-1e50, le=1e50)], ...], Field(min_length=1)]
 
 
 def _names_no_file(text: str) -> str:
@@ -36,6 +38,9 @@ class OpensWith(FrozenModel):
         default=None, description="What prediction evaluates, and where policy iteration starts."
     )
     speed: float | None = Field(default=None, ge=1, le=100_000, description="The steps a second that Play takes.")
+    behaviour: Literal["uniform", "optimal", "painted", "world"] | None = Field(
+        default=None, description="What acts while that policy is evaluated off-policy."
+    )
     curves: dict[str, JsonValue] | None = Field(
         default=None, description="The learning curves to compare, written as under `compare` in a lesson's scene."
     )
@@ -55,6 +60,15 @@ class WorldSpec(Subject):
     policy: dict[str, str | dict[str, float]] = Field(
         default={}, description="The policy painted on this world, by state. It has no effect on the table."
     )
+    behaviour: dict[str, str | dict[str, float]] = Field(
+        default={}, description="A policy that can act while another is evaluated: `--behaviour world`."
+    )
+    features: dict[
+        str,
+        _FeatureList
+        | Annotated[tuple[_FeatureList, ...], Field(min_length=1)]
+        | Annotated[dict[str, _FeatureList], Field(min_length=1)],
+    ] = Field(default={}, description="For `features=world`: each state's list, or a list for each of its actions.")
     judgements: tuple[Judgement, ...] = Field(
         default=(), max_length=MAX_JUDGEMENTS, description="What people said of pairs of segments, for rlhf."
     )
@@ -65,7 +79,8 @@ class WorldSpec(Subject):
         if faults := self.faults():
             others = f" It has {count_phrase(len(faults) - 1, 'more fault')}." if len(faults) > 1 else ""
             raise InputError(faults[0].message + others)
-        return self._build()
+        mdp = self._build()
+        return replace(mdp, typed_features=self.features) if self.features else mdp
 
     @abstractmethod
     def _build(self) -> MDP:
@@ -82,9 +97,14 @@ def policy_of(subject: Subject) -> dict[str, str | dict[str, float]]:
     return cast(WorldSpec, subject).policy if subject.has(Capability.POLICY) else {}
 
 
+def behaviour_of(subject: Subject) -> dict[str, str | dict[str, float]]:
+    """The behaviour policy in a subject's file, by state. It is empty without `Capability.POLICY`."""
+    return cast(WorldSpec, subject).behaviour if subject.has(Capability.POLICY) else {}
+
+
 def judgements_of(subject: Subject) -> tuple[Judgement, ...]:
-    """The preferences that people have given on a subject. It has none without `Capability.EPISODES`."""
-    return cast(WorldSpec, subject).judgements if subject.has(Capability.EPISODES) else ()
+    """The preferences that people have given on a subject. It has none without `Capability.TABLE`."""
+    return cast(WorldSpec, subject).judgements if subject.has(Capability.TABLE) else ()
 
 
 def opens_with(subject: Subject) -> OpensWith:

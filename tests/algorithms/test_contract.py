@@ -9,6 +9,7 @@ import pytest
 from rlsim.algorithms.catalogue import ALGORITHMS, choose
 from rlsim.algorithms.engine.learner import Learner
 from rlsim.algorithms.engine.planner import Planner
+from rlsim.algorithms.linear.learner import LinearLearner
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.files.formats.builtin_worlds import builtin
@@ -18,8 +19,12 @@ from rlsim.runs.start import fitting_algorithms, start_run
 from rlsim.runs.timeline.timeline import Timeline
 from tests.running import fingerprint, ran, setup
 
-# A network's update is no step on one entry, so tests/algorithms/deep holds dqn to a contract of its own.
-TABULAR = {name: each for name, each in ALGORITHMS.items() if isinstance(each, Learner | Planner) and name != "dqn"}
+# An update of weights is no step on one entry, so dqn and the linear methods are held to contracts of their own.
+TABULAR = {
+    name: each
+    for name, each in ALGORITHMS.items()
+    if isinstance(each, Learner | Planner) and not isinstance(each, LinearLearner) and name != "dqn"
+}
 every_algorithm = pytest.mark.parametrize("name", TABULAR)
 TICKS = 1500
 

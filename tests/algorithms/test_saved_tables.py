@@ -11,8 +11,8 @@ from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.core.progress import RunLimit
 from rlsim.files.formats.lesson_file import lesson_from_data
 from rlsim.numerics.nested_arrays import named_arrays
-from rlsim.runs.start import start_run
-from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
+from rlsim.runs.start import batch_class, start_run
+from rlsim.runs.tabular.run_batch import LogSizes
 from rlsim.runs.timeline.timeline import Timeline
 from tests.running import setup
 
@@ -49,5 +49,6 @@ def test_the_same_run_today_saves_the_same_numbers_under_the_migrated_names(name
 
 @pytest.mark.parametrize("name", [name for name, each in ALGORITHMS.items() if each.from_experience])
 def test_no_two_arrays_of_a_learner_share_a_name(name):
-    batch = RunBatch(setup("ten-armed-testbed", name), np.arange(1), LogSizes())
+    chosen = setup("ten-armed-testbed", name)
+    batch = batch_class(chosen)(chosen, np.arange(1), LogSizes())
     assert len(batch.allocator.stores(batch.run_state)) == len(list(named_arrays(batch.run_state)))

@@ -14,7 +14,8 @@ from rlsim.numerics import jit
 from rlsim.numerics.fingerprint import fingerprint
 from rlsim.numerics.jit import kernel
 from rlsim.numerics.nested_arrays import named_arrays
-from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
+from rlsim.runs.start import batch_class
+from rlsim.runs.tabular.run_batch import LogSizes
 from tests.running import ran, setup
 
 
@@ -97,7 +98,8 @@ def test_kernels_run_from_a_damaged_cache_and_where_none_can_be_written(tmp_path
 
 @pytest.mark.parametrize("name", [name for name, each in ALGORITHMS.items() if isinstance(each, Learner)])
 def test_no_array_that_the_episode_loop_writes_to_overlaps_another(name):
-    batch = RunBatch(setup("ten-armed-testbed", name), np.arange(2), LogSizes(4, 4, 1))
+    chosen = setup("ten-armed-testbed", name)
+    batch = batch_class(chosen)(chosen, np.arange(2), LogSizes(4, 4, 1))
     arrays = [array for _, array in named_arrays(batch.run_state)]
     written = [array for array in arrays if array.size and batch.allocator.kind(array) is not ArrayKind.GIVEN]
     for array in written:

@@ -136,6 +136,14 @@ def follow_policy(table: Table, agent: AgentState[Extra], state: int) -> int:
 
 
 @rule
+def follow_behaviour(table: Table, agent: AgentState[Extra], state: int) -> int:
+    """Draw from the behaviour policy if there is one, and otherwise from the policy that is evaluated."""
+    first, end = pairs_of(table, state)
+    agent.progress.choice_kind = SAMPLED
+    return sample_index(agent.behaviour if len(agent.behaviour) > 0 else agent.policy, first, end, agent.random)
+
+
+@rule
 def best_actions_changed(table: Table, values: Floats, were_best: Flags, state: int, tolerance: float) -> bool:
     first, end = pairs_of(table, state)
     changed = False

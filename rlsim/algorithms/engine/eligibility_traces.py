@@ -45,7 +45,7 @@ def decay_traces(traces: EligibilityTraces, factor: float) -> None:
     kept = 0
     for entry in traces.nonzero[: traces.counts.length]:
         traces.z[entry] *= factor
-        if traces.z[entry] < NEGLIGIBLE:
+        if abs(traces.z[entry]) < NEGLIGIBLE:
             traces.z[entry] = 0
         else:
             traces.nonzero[kept] = entry

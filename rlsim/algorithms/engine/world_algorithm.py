@@ -8,6 +8,7 @@ from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.subject import Capability
 from rlsim.mdp.table import MDP
+from rlsim.worlds.continuous.simulator import Simulator
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -16,6 +17,7 @@ class WorldAlgorithm(Algorithm):
     run: str  # its `Run` class as `module:Name`, imported when a run starts, since runs are a layer above
     why_unsupported: Callable[[MDP], str] = lambda mdp: ""  # why it cannot run on a world
     defaults: Callable[[WorldTraits], dict[str, Any]] = lambda world: {}  # the parameters that a world calls for
+    continuous_defaults: Callable[[Simulator], dict[str, Any]] = lambda world: {}
 
     def __reduce__(self) -> tuple[Callable[[str], Algorithm], tuple[str]]:
         """Pickle it by name, since it holds compiled code."""

@@ -20,7 +20,8 @@ from typing import Any
 import numpy as np
 
 from rlsim.algorithms.engine.agent import AgentState
-from rlsim.algorithms.engine.episode_loop import EpisodeConfig, LoopOptions, RunState
+from rlsim.algorithms.engine.episode_loop import LoopOptions, RunState
+from rlsim.algorithms.engine.world_steps import EpisodeConfig
 from rlsim.algorithms.user_agent.adapter import AgentAdapter, AgentCallbacks, NameLookup
 from rlsim.algorithms.user_agent.callback_loop import CallbackAddresses, callback_loop
 from rlsim.algorithms.user_agent.messages import Arrays, receive, send

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from rlsim.algorithms.engine.agent import PROGRESS, STEP, UPDATE
 from rlsim.algorithms.engine.allocator import record_dtype
+from rlsim.algorithms.engine.world_steps import OUTSIDE
 
 Arrays = Mapping[str, NDArray[Any]]
 
 SETTINGS = record_dtype(gamma=float)
 
-_RECORDS = {STEP: "step", PROGRESS: "progress", UPDATE: "update", SETTINGS: "settings"}
+_RECORDS = {STEP: "step", PROGRESS: "progress", UPDATE: "update", SETTINGS: "settings", OUTSIDE: "outside"}
 _KINDS = {name: kind for kind, name in _RECORDS.items()}
 
 

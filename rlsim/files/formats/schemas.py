@@ -12,6 +12,7 @@ from rlsim.files.atomic_write import write_atomically
 from rlsim.files.formats.policy_file import PolicyFile
 from rlsim.files.formats.world_file import KINDS, subject_class
 from rlsim.lessons.lesson import Lesson
+from rlsim.worlds.continuous.catalogue import SYSTEMS
 from rlsim.worlds.recipes.model import RECIPES, recipe_class
 
 FOLDER = RESOURCES / "schemas"
@@ -19,7 +20,8 @@ FOLDER = RESOURCES / "schemas"
 
 def schemas() -> dict[str, dict[str, Any]]:
     """Each schema, made from its model, by file name."""
-    models = [*(subject_class(kind) for kind in KINDS if kind != "recipe"), *map(recipe_class, RECIPES)]
+    variants = {"recipe": map(recipe_class, RECIPES), "continuous": (system.world for system in SYSTEMS.values())}
+    models = [model for kind in KINDS for model in variants.get(kind, [subject_class(kind)])]
     world = TypeAdapter(reduce(or_, models)).json_schema() | {"title": "World", "required": ["kind"]}
     made = {"world": world, "policy": PolicyFile.model_json_schema(), "lesson": Lesson.model_json_schema()}
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

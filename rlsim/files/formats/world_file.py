@@ -24,6 +24,7 @@ KINDS = {
     "blackjack": "rlsim.worlds.blackjack:Blackjack",
     "graph": "rlsim.worlds.graph:Graph",
     "recipe": "rlsim.worlds.recipes:Recipe",
+    "continuous": "rlsim.worlds.continuous:ContinuousWorld",
     "landscape": "rlsim.optimization.landscapes.model:Landscape",
 }
 

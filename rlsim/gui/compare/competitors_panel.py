@@ -20,10 +20,10 @@ from rlsim.gui.widgets.layouts import card, column, container, row, scroll_area
 from rlsim.gui.widgets.slider import LineEdit, NumberSlider
 from rlsim.gui.workspace.algorithm_chooser import AlgorithmChooser, AlgorithmPopup, offered_algorithms
 from rlsim.gui.workspace.option_models import EpisodeOptions, PredictionOptions
-from rlsim.mdp.table import MDP
 from rlsim.runs.compare.defaults import as_study, study_of, study_parameters
 from rlsim.runs.compare.spec import CurveComparison
 from rlsim.runs.legend_labels import knob_titles
+from rlsim.worlds.continuous.simulator import Dynamics
 
 MODE_TITLES = {CompareMode.CURVES: "Curves", CompareMode.STUDY: "Study", CompareMode.BOARDS: "Side by side"}
 _MAX_VALUES = 200
@@ -204,7 +204,7 @@ class CompetitorsPanel(QWidget):
             self._show()
 
     def _offer_additions(self) -> None:
-        choice, mdp = self._choice, self._session.analysis.mdp
+        choice, mdp = self._choice, self._session.analysis.dynamics
         alike = [each for each in offered_algorithms(self._session) if each.plans == choice.algorithm.plans]
         AlgorithmPopup(self.adder, alike, lambda algorithm: self._add(_with_shared_parameters(choice, algorithm, mdp)))
 
@@ -220,7 +220,7 @@ class CompetitorsPanel(QWidget):
     def _choose(self, index: int) -> None:
         algorithm = choose(self.chooser.itemData(index)).algorithm
         with self._session.reporting():
-            text = _with_shared_parameters(self._choice, algorithm, self._session.analysis.mdp)
+            text = _with_shared_parameters(self._choice, algorithm, self._session.analysis.dynamics)
             self.competitors.change(self.row, "Choose algorithm", algorithm=text)
         self._show()
 
@@ -236,7 +236,7 @@ class CompetitorsPanel(QWidget):
         self.competitors.change(self.row, text, gesture, world=others | differing)
 
 
-def _with_shared_parameters(choice: AlgorithmChoice, algorithm: Algorithm, mdp: MDP | None) -> str:
+def _with_shared_parameters(choice: AlgorithmChoice, algorithm: Algorithm, mdp: Dynamics | None) -> str:
     """The text for `algorithm`, keeping the parameters that the user set on `choice` if the two are of one family."""
     usual = choose(with_defaults(choice.algorithm.name, mdp)).parameters.model_dump()
     chosen = choice.parameters.model_dump() if algorithm.family == choice.algorithm.family else {}

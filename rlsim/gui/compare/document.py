@@ -92,7 +92,7 @@ class ComparisonDocument(QObject):
     def metrics(self, comparison: CurveComparison) -> list[Metric]:
         """The metrics that fit the world and the algorithms, and that reveal nothing hidden."""
         analysis, hiding = self._session.analysis, bool(self._session.view.hidden)
-        if analysis.mdp is None:
+        if analysis.dynamics is None:
             return [comparison.metric]
         setup = RunSetup(analysis.problem, RunOptions(algorithms=comparison.algorithms, seed=analysis.problem.seed))
         return [name for name in fitting_metrics(setup, comparison) if not (hiding and METRICS[name].exact)]
@@ -123,7 +123,7 @@ class ComparisonDocument(QObject):
     def _default_spec(self, mode: CompareMode) -> ComparisonSpec:
         """The study and the boards begin with the algorithms of the curves."""
         subject, own = self._session.document.subject, self._chosen.get(CompareMode.CURVES)
-        curves = own or suggested_curves(subject, self._session.analysis.mdp)
+        curves = own or suggested_curves(subject, self._session.analysis.dynamics)
         if mode is CompareMode.BOARDS:
             return as_boards(own.algorithms) if own else suggested_boards(subject, curves.algorithms)
         comparison = curves.comparison and self._fitted(curves.comparison)

@@ -11,6 +11,7 @@ from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.start import fitting_algorithms
+from rlsim.worlds.continuous.simulator import Dynamics
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,11 @@ class ExactAnalysis:
     exact: Solution | None = None
     painted: Solution | None = None  # the values of the policy that the user painted
     trouble: str = ""  # the subject's faults, or why it has no exact answer
+
+    @property
+    def dynamics(self) -> Dynamics | None:
+        """The table or the simulator of a world that has no faults."""
+        return self.mdp or (self.problem.simulator if self.fitting else None)
 
 
 def analyse(problem: CompiledWorld, with_painted: bool = False) -> ExactAnalysis:

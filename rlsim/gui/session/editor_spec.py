@@ -12,10 +12,11 @@ from rlsim.algorithms.catalogue import with_defaults
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.gui.session.run_client import DEFAULT_SPEED
+from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
 from rlsim.runs.start import suggested_algorithms
 from rlsim.runs.view_state import ViewState
-from rlsim.worlds.world import opens_with, table_of
+from rlsim.worlds.world import opens_with
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,9 +41,10 @@ class EditorSpec:
     def options_for(self, subject: Subject) -> RunOptions:
         texts = self.usual_algorithms(subject)
         with suppress(InputError):  # a world with faults has no table
-            mdp = table_of(subject)
-            texts = tuple(with_defaults(text, mdp) for text in texts)
-        return RunOptions(algorithms=texts, policy=opens_with(subject).policy or "uniform")
+            world = CompiledWorld(subject).dynamics
+            texts = tuple(with_defaults(text, world) for text in texts)
+        suggested = opens_with(subject)
+        return RunOptions(algorithms=texts, policy=suggested.policy or "uniform", behaviour=suggested.behaviour)
 
 
 def editor_for(subject: Subject) -> EditorSpec:

@@ -20,6 +20,7 @@ class ScheduleKind(NamedTuple):
 
 SCHEDULE_KINDS = {
     "constant": ScheduleKind("Constant", "{start:g}"),
+    "auto": ScheduleKind("Automatic", "auto"),
     "average": ScheduleKind("Sample average, 1/n", "average"),
     "visits": ScheduleKind("Shrink with each visit, 1/nᵖ", "visits:0.7", ("Power p in 1/nᵖ",)),
     "linear": ScheduleKind("Fall in a straight line", "linear:{start:g}:{end:g}:500", ("From", "To", "Over ({})")),

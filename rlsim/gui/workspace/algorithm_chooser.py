@@ -69,7 +69,7 @@ class AlgorithmChooser(Combo):
     def show_algorithm(self, current: Algorithm) -> None:
         """Offer what fits the world now, and `current` even if that does not."""
         fitting = offered_algorithms(self._session)
-        self._offered = fitting if current in fitting else [current, *fitting]
+        self._offered = fitting if current.name in (each.name for each in fitting) else [current, *fitting]
         set_items(self, {each.name: each.title for each in self._offered}, current.name)
         self.setToolTip(plain_tooltip(current.summary))
 

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from rlsim.algorithms.catalogue import with_defaults
+from rlsim.core.subject import Capability
 from rlsim.gui.race.optimizer_list import OptimizerList
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box, set_items
@@ -14,8 +15,10 @@ from rlsim.gui.widgets.python_highlighter import highlight_python
 from rlsim.gui.workspace.algorithm_chooser import AlgorithmChooser
 from rlsim.gui.workspace.option_models import EpisodeOptions, SeedOptions
 from rlsim.gui.workspace.pseudocode_view import PseudocodeView
+from rlsim.worlds.world import behaviour_of
 
 _POLICIES = {"uniform": "Random", "optimal": "Optimal", "painted": "My policy"}
+_BEHAVIOURS = {"same": "The same (on-policy)", **_POLICIES, "world": "The world's own"}
 
 
 class AlgorithmPanel(QWidget):
@@ -24,6 +27,7 @@ class AlgorithmPanel(QWidget):
         self._session = session
         self.chooser = AlgorithmChooser(session, "Algorithm")
         self.policy = combo_box("Policy", "The policy to evaluate, or to start from.")
+        self.behaviour = combo_box("Behaviour", "The policy that acts. Any other than the one evaluated is off-policy.")
         self.racers = OptimizerList(session)
         self.form = KnobForm(session.change_parameters, more="More parameters, seed", wide=True)
         self.options_form = KnobForm(session.merge_options, more="")
@@ -33,12 +37,15 @@ class AlgorithmPanel(QWidget):
         self._heading = heading("Optimizers in the race")
         self._policy_title = label("Policy")
         self._policy_row = container(row(self._policy_title, self.policy, spacing=10, stretch=(8, 11)))
+        self._behaviour_row = container(row(label("Behaviour"), self.behaviour, spacing=10, stretch=(8, 11)))
         self._copy = button("", "mdi6.plus", self.racers.copy, "Race a copy of the highlighted optimizer")
         source = button("", "mdi6.code-tags", self.show_source, "Show this algorithm's source")
         top = row(self._heading, self.chooser, None, self._copy, source, spacing=2, stretch=(0, 100))
-        self.setLayout(column(top, self.racers, self._policy_row, self.form, self.pseudocode, stretch=(0, 0, 0, 0, 1)))
+        above = top, self.racers, self._policy_row, self._behaviour_row, self.form
+        self.setLayout(column(*above, self.pseudocode, stretch=(0, 0, 0, 0, 0, 1)))
         self.chooser.activated.connect(self._choose)
         self.policy.activated.connect(self._choose_policy)
+        self.behaviour.activated.connect(self._choose_behaviour)
         session.optionsChanged.connect(self._show_options)
         session.themeChanged.connect(self._show_options)
         session.viewChanged.connect(self._follow_racer)
@@ -55,12 +62,16 @@ class AlgorithmPanel(QWidget):
         name = self.chooser.itemData(index)
         if name != self._choice.algorithm.name:
             with self._session.reporting():
-                text = with_defaults(name, self._session.analysis.mdp)
+                text = with_defaults(name, self._session.analysis.dynamics)
                 self._session.change_options("Choose algorithm", algorithms=(text,))
 
     def _choose_policy(self, index: int) -> None:
         if name := self.policy.itemData(index):
             self._session.change_options("Choose policy", policy=name)
+
+    def _choose_behaviour(self, index: int) -> None:
+        if name := self.behaviour.itemData(index):
+            self._session.change_options("Choose behaviour", behaviour=None if name == "same" else name)
 
     def _follow_racer(self) -> None:
         if self._session.selected_algorithm != self._racer:
@@ -78,9 +89,14 @@ class AlgorithmPanel(QWidget):
         self.options_form.show_model(kind.picked_from(dict(options)))
         self.pseudocode.show_algorithm(self._choice, session.theme)
         self._policy_title.setText(algorithm.policy_title)
-        self._policy_row.setVisible(algorithm.takes_policy)
+        has_policies = session.subject.has(Capability.POLICY)
+        self._policy_row.setVisible(algorithm.takes_policy and has_policies)
+        self._behaviour_row.setVisible(algorithm.takes_behaviour and has_policies)
         name = options.policy if isinstance(options.policy, str) else ""
         set_items(self.policy, _POLICIES if name else _POLICIES | {"": "From a file"}, name)
+        name = "" if isinstance(options.behaviour, dict) else options.behaviour or "same"
+        offered = {key: text for key, text in _BEHAVIOURS.items() if key != "world" or behaviour_of(session.subject)}
+        set_items(self.behaviour, offered if name else offered | {"": "From a file"}, name)
         self._show_choice()
 
     def _show_choice(self) -> None:

@@ -9,8 +9,8 @@ from rlsim.algorithms.catalogue import choose, choose_built_in, with_defaults
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import Knob
 from rlsim.core.subject import Subject
-from rlsim.mdp.table import MDP
 from rlsim.runs.compare.spec import MAX_BOARDS, ComparisonSpec, Competitor, CurveComparison, ParameterStudy
+from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 from rlsim.worlds.world import opens_with
 
 _MAX_STATES_BY_EPISODE = 2_500  # on a larger world, one untrained episode may take millions of steps
@@ -21,7 +21,7 @@ def _curves(*algorithms: str, smoothing: int = 1, **asked: Any) -> ComparisonSpe
     return ComparisonSpec(comparison=CurveComparison(algorithms=algorithms, **asked), smoothing=smoothing)
 
 
-def suggested_curves(subject: Subject, mdp: MDP | None) -> ComparisonSpec:
+def suggested_curves(subject: Subject, mdp: Dynamics | None) -> ComparisonSpec:
     """The learning curves that the world's file names, or else some that suit its table."""
     return _from_file(subject, "curves") or suited_curves(mdp)
 
@@ -31,7 +31,7 @@ def suggested_boards(subject: Subject, algorithms: Sequence[str]) -> ComparisonS
     return _from_file(subject, "boards") or as_boards([algorithms[0], algorithms[-1]])
 
 
-def suited_curves(mdp: MDP | None) -> ComparisonSpec:
+def suited_curves(mdp: Dynamics | None) -> ComparisonSpec:
     """A comparison that suits a table, with the default parameters for it. A world with faults has no table."""
     return _suited(mdp).with_algorithms(lambda text: with_defaults(text, mdp))
 
@@ -48,10 +48,12 @@ def _from_file(subject: Subject, key: Literal["curves", "boards"]) -> Comparison
     return spec
 
 
-def _suited(mdp: MDP | None) -> ComparisonSpec:
+def _suited(mdp: Dynamics | None) -> ComparisonSpec:
     learners = "sarsa", "q-learning"
     if mdp is None:
         return _curves(*learners, episodes=500)
+    if isinstance(mdp, Simulator):
+        return _curves("semi-gradient-sarsa:lambda=0", "semi-gradient-sarsa", runs=20, episodes=300, smoothing=10)
     if mdp.is_bandit:
         return _curves("epsilon-greedy", "ucb", "thompson", runs=4000, steps=500, smoothing=10)
     if not mdp.can_end or mdp.state_count > _MAX_STATES_BY_EPISODE:

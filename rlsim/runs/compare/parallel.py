@@ -63,7 +63,7 @@ def compare(
             found = (_band(text, group, comparison) for text, group in zip(comparison.algorithms, table, strict=True))
             bands = tuple(band for band in found if band)
         seconds_left = (time.perf_counter() - began) * (1 - progress) / max(progress, 1e-12)
-        title = metric_title(comparison.metric, comparison.unit == "steps" or setup.problem.mdp.is_bandit)
+        title = metric_title(comparison.metric, comparison.unit == "steps" or setup.problem.dynamics.is_bandit)
         x_label = comparison.study.parameter if comparison.study else count_name(groups[0][0], comparison.unit)
         yield ComparisonResult(comparison, bands, title, x_label, best, progress, seconds_left, _notes(bands))
 

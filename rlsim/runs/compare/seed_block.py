@@ -15,10 +15,9 @@ from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.spec import CurveComparison
 from rlsim.runs.metrics import METRICS, action_gaps, rms_error, with_own_starts
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.start import start_run
+from rlsim.runs.start import batch_class, start_run
 from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
 from rlsim.runs.time_slices import TimeSlicer
-from rlsim.runs.user_agent.run import batch_class
 
 _MAX_SAMPLED_COUNTS = 200
 _CHUNK = 2_048  # counts logged at a time, so that a block's log stays small
@@ -100,12 +99,12 @@ class SeedBlockRunner:
     """Runs blocks of seeds for one algorithm in a comparison. It may be used from several threads at once."""
 
     def __init__(self, setup: RunSetup, comparison: CurveComparison) -> None:
-        self.setup, self._comparison, self._mdp = setup, comparison, setup.problem.mdp
+        self.setup, self._comparison = setup, comparison
         self._batch = batch_class(setup)
         self._slicer = TimeSlicer(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
         self._batched = setup.choice.algorithm.from_experience
         if self._batched:  # enough runs to spread the cost of a call, and few enough to show results soon
-            memory = RunBatch(setup, np.zeros(1, int), LogSizes()).size
+            memory = self._batch(setup, np.zeros(1, int), LogSizes()).size
             self.block_size = max(1, min(-(-comparison.runs // 8), 256, 2**25 // memory, 2**21 // comparison.length))
         else:
             start_run(setup, measured=False)
@@ -183,7 +182,8 @@ class SeedBlockRunner:
 
     def _arms(self, seeds: Ints) -> Floats | None:
         """Each run's true action values, on a bandit that draws them from the seed."""
-        return None if self._mdp.unknown_means is None else arm_values(self._mdp, seeds)
+        mdp = self.setup.problem.mdp
+        return None if mdp.unknown_means is None else arm_values(mdp, seeds)
 
     def _gaps(self, seeds: Ints) -> Floats:
         arms = self._arms(seeds)

@@ -10,6 +10,7 @@ from rlsim.algorithms.catalogue import choose
 from rlsim.algorithms.engine.episode_loop import MEASURES
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
+from rlsim.core.subject import Capability
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.spec import CurveComparison, Metric
@@ -55,6 +56,8 @@ def all_predict(comparison: CurveComparison) -> bool:
 def metric_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float | None:
     """The metric's expected value under an optimal policy, or under the given one if all the algorithms predict."""
     setup = setups[0]
+    if not setup.subject.has(Capability.EXACT_ANSWER) or setup.behaviour_policy() is not None:
+        return None
     mdp, metric, predicts = setup.problem.mdp, comparison.metric, all_predict(comparison)
     if metric == "optimal-action":
         return None if predicts else 1.0
@@ -83,13 +86,15 @@ def _earned_from_start(setups: list[RunSetup], comparison: CurveComparison) -> b
 
 
 def _why_unsupported(metric: str, algorithm: Algorithm, setup: RunSetup, comparison: CurveComparison) -> str:
+    if METRICS[metric].exact and not setup.subject.has(Capability.EXACT_ANSWER):
+        return "this world has no exact answer"
     if metric in MEASURES and not algorithm.from_experience:
         return f"{algorithm.name} earns no rewards of its own"
     if metric == "rms-error" and not algorithm.true_scale:
         return f"{algorithm.name} learns a reward on a scale of its own"
     if metric == "policy-value" and algorithm.predicts:
         return f"{algorithm.name} learns no policy"
-    if metric in ("length", "episodes", "discounted-return") and setup.problem.mdp.is_bandit:
+    if metric in ("length", "episodes", "discounted-return") and setup.problem.dynamics.is_bandit:
         return "every episode of a bandit is one pull"
     if metric in ("length", "discounted-return") and comparison.unit == "steps":
         return "it is measured of whole episodes, and the length is given in steps"

@@ -12,7 +12,8 @@ from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.runs.binned_log import BINS, capacity_at, merge_bins, shift_at
 from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
+from rlsim.runs.snapshot import CurveSeries, LearningCurve
+from rlsim.runs.tabular.approximate_run import ApproximateRun
 from rlsim.runs.tabular.episode_run import EpisodeRun
 
 _STRIDE = 32  # steps between the first points of its own curves
@@ -22,25 +23,11 @@ _WEIGHTS, _OPTIMIZER = ("online-", "target-", "agent.extra.target_q"), ("optimiz
 _REPLAY = ("agent.extra.replay_buffer", "agent.extra.counts")
 
 
-class DQNRun(EpisodeRun):
+class DQNRun(ApproximateRun):
     def __init__(self, setup: RunSetup, measured: bool = True) -> None:
         self._log = np.zeros((1, BINS, 2, 2))  # [bin]: the sum and the count of losses, and of overestimates
         super().__init__(setup, measured)
         self._stores = {**self._stores, "network-log": (ArrayKind.KEPT, self._log)}
-
-    def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
-        if not watch.pause_on_policy_change:
-            return self._advance_and_log(until, watch)
-        # An update may move any state's Q, so the whole network is read after each.
-        were_best, plain = self._current_best_actions(), watch._replace(pause_on_policy_change=False)
-        while True:
-            tick = int(self.progress.ticks)
-            stop = self._advance_and_log(until._replace(ticks=min(until.ticks, tick + 1)), plain)
-            if stop is not StopReason.REACHED or self.progress.ticks == tick:
-                return stop
-            if self._current_best_actions() != were_best:
-                self.stop = StopReason.BREAKPOINT
-                return self.stop
 
     def change(self, setup: RunSetup) -> None:
         """Reset what no longer fits: the weights if the network changed, its moments if the optimizer changed."""
@@ -50,13 +37,6 @@ class DQNRun(EpisodeRun):
         carried._stores = {name: store for name, store in self._stores.items() if not name.startswith(dropped)}
         EpisodeRun.change(carried, setup)
         self._replace_with(carried)
-
-    def snapshot(self) -> Snapshot:
-        """A network has an answer for every state, visited or not."""
-        snapshot = super().snapshot()
-        assert snapshot.tables
-        tables = replace(snapshot.tables, known=np.ones_like(snapshot.tables.known), pair_known=None)
-        return replace(snapshot, tables=tables)
 
     def curves(self) -> dict[str, LearningCurve]:
         width = _STRIDE << shift_at(int(self.progress.steps) // _STRIDE)
@@ -72,12 +52,12 @@ class DQNRun(EpisodeRun):
         }
         return curves | super().curves()
 
-    def _advance_and_log(self, until: RunLimit, watch: Breakpoints) -> StopReason:
+    def _advance_unwatched(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         while self._measured:
             count = int(self.progress.steps) // _STRIDE
             shift = shift_at(count)
             mark = ((count >> shift) + 1 << shift) * _STRIDE
-            stop = super().advance(until._replace(steps=min(until.steps, mark)), watch)
+            stop = super()._advance_unwatched(until._replace(steps=min(until.steps, mark)), watch)
             if self.progress.steps < mark:
                 return stop
             self._record(count >> shift, _STRIDE << shift)
@@ -85,7 +65,7 @@ class DQNRun(EpisodeRun):
                 merge_bins(self._log[0])
             if stop is not StopReason.REACHED:
                 return stop
-        return super().advance(until, watch)
+        return super()._advance_unwatched(until, watch)
 
     def _record(self, place: int, steps: int) -> None:
         counts, (loss, overestimate) = self._run.agent.extra.counts, self._log[0, place]
@@ -99,12 +79,8 @@ class DQNRun(EpisodeRun):
             counted = self.mdp.live & np.isfinite(exact)
             overestimate += (self.mdp.per_state(np.maximum, self._run.agent.q) - exact)[counted].sum(), counted.sum()
 
-    def _current_best_actions(self) -> bytes:
-        self._refresh()
-        return self._best_actions().tobytes()
-
-    def _message(self) -> str:
-        return super()._message().replace("The values", "The network").replace("step size", "learning rate")
+    def _divergence(self) -> str:
+        return f"The network diverged at step {self.progress.steps:,}. Try a smaller learning rate, or smaller rewards."
 
 
 def outgrown(saved: SavedRun, old: RunSetup, new: RunSetup) -> bool:

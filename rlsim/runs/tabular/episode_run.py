@@ -16,6 +16,7 @@ from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
 from rlsim.mdp.policies import greedy_actions
 from rlsim.numerics.nested_arrays import row
 from rlsim.runs.binned_log import BINS, capacity_at, merge_bins, shift_at
+from rlsim.runs.continuous.ring import ObservationNames, with_observations
 from rlsim.runs.metrics import action_gaps, logged_curves
 from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
@@ -28,19 +29,21 @@ _MOVE_FIELDS = "episode", "state", "pair", "outcome", "reward", "next_state", "t
 
 
 class EpisodeRun(KernelRun):
-    _batch_class = RunBatch
+    batch_class = RunBatch
 
     def __init__(self, setup: RunSetup, measured: bool = True) -> None:
         """A run that is not `measured` keeps no curves, and so never needs the exact answer."""
         self._measured = measured
         gap = action_gaps(setup.problem) if measured else np.zeros((1, 0))
         log_sizes = LogSizes(_MOVES_KEPT, BINS, len(MEASURES) * measured, gap)
-        self._batch = batch = self._batch_class(setup, np.array([setup.options.seed]), log_sizes)
+        self._batch = batch = self.batch_class(setup, np.array([setup.options.seed]), log_sizes)
         super().__init__(setup, batch.allocator, batch.run_state)
         self._learner, self._run = batch.learner, row(batch.run_state, 0)
         self.progress, self.last_update = self._run.agent.progress, self._run.agent.last_update
         # Where episodes never end, a curve by episode would get a point only at each time limit.
         self._by_step = not self.mdp.can_end
+        if isinstance(self.mdp.states, ObservationNames):
+            self.mdp.states.ring = self._run.agent.observations
         self.advance(RunLimit(ticks=0), Breakpoints())
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
@@ -75,17 +78,20 @@ class EpisodeRun(KernelRun):
         upcoming = (
             int(typed_steps["state"][progress.typed]) if progress.typed < len(typed_steps) else int(progress.state)
         )
-        return Snapshot(
+        snapshot = Snapshot(
             self.setup,
             self.counts,
             self.stop,
             self._message(),
             self.explanation(),
-            tables=learned_tables(self._batch),
+            tables=None if self._batch.simulator else learned_tables(self._batch),
+            settings=self._batch.settings,
+            function=self._batch.function(),
             moves=self._moves(),
             agent=upcoming if progress.time > 0 else None,
             upcoming=upcoming,
         )
+        return with_observations(snapshot, self._run.agent) if self._batch.simulator else snapshot
 
     def steps_since(self, count: int) -> Record:
         """The steps after the first `count`. Only the latest few hundred are kept."""
@@ -135,7 +141,7 @@ class EpisodeRun(KernelRun):
     def _message(self) -> str:
         progress, said = self.progress, []
         if self.stop is StopReason.DIVERGED:
-            said.append(f"The values diverged at step {progress.steps:,}. Try a smaller step size, or smaller rewards.")
+            said.append(self._divergence())
         if self.stop is StopReason.EXHAUSTED:
             said.append("The typed experience is used up.")
         if progress.cut and self._by_step and not self.setup.options.experience:
@@ -147,6 +153,9 @@ class EpisodeRun(KernelRun):
         if progress.cut and self._learner.whole_episodes:
             said.append("The returns of a cut episode leave out all that would have followed.")
         return " ".join(said)
+
+    def _divergence(self) -> str:
+        return f"The values diverged at step {self.progress.steps:,}. Try a smaller step size, or smaller rewards."
 
     def _new_run(self, setup: RunSetup) -> Self:
         return type(self)(setup, self._measured)
@@ -168,7 +177,7 @@ class EpisodeRun(KernelRun):
         progress, before = self.progress, earlier.setup.options.experience
         if self.setup.options.experience[: len(before)] == before:
             progress.typed = earlier.progress.typed
-        if self.mdp is not earlier.mdp:
+        if self.mdp is not earlier.mdp and not self._batch.simulator:
             self._batch.run_state.moves["outcome"][:] = self._kept_outcomes(earlier)
         if progress.time == 0 and progress.pair == NONE and not self._starts_alike(earlier):
             progress.state = NONE
@@ -187,7 +196,8 @@ class EpisodeRun(KernelRun):
         return self._batch.run_state.moves["outcome"] if alike else NONE
 
     def _starts_alike(self, earlier: Self) -> bool:
-        return np.array_equal(self._batch.config.starts, earlier._batch.config.starts)
+        mine, theirs = self._batch.config, earlier._batch.config
+        return np.array_equal(mine.starts, theirs.starts) and np.array_equal(mine.physics, theirs.physics)
 
     def _cut_episode(self, earlier: Self) -> None:
         count = self._logged

@@ -78,7 +78,8 @@ def detach_tables(mdp: MDP, stores: Stores, counts: RunCounts) -> DetachedTables
 
 
 def to_saved(mdp: MDP, stores: Stores, counts: Mapping[str, int]) -> SavedRun:
-    states = {name: tuple(mdp.actions_of(state)) for state, name in enumerate(mdp.states)}
+    by_state = any(kind in (ArrayKind.STATE, ArrayKind.PAIR) for kind, _ in stores.values())
+    states = {name: tuple(mdp.actions_of(state)) for state, name in enumerate(mdp.states)} if by_state else {}
     tables = {name: _listed(array[0]) for name, (kind, array) in stores.items() if kind in _LEARNED and array.size}
     return SavedRun.checked({"counts": counts, "states": states, "tables": tables})
 
@@ -97,7 +98,7 @@ def from_saved(saved: SavedRun, mdp: MDP, stores: Stores) -> None:
             tables[name] = np.array(listed, array.dtype).reshape(1, *shape)
         except (KeyError, ValueError, TypeError, OverflowError):
             raise InputError(f"the saved table {name!r} does not fit this algorithm and world.") from None
-    states = np.array([place.get(name, -1) for name in mdp.states])
+    states = np.array([place.get(name, -1) for name in mdp.states] if place else [-1] * mdp.state_count)
     transfer_tables(tables, stores, _with_pairs(mdp, states, owners, tuple(names), actions))
 
 

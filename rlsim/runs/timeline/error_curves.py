@@ -116,7 +116,7 @@ class ErrorCurveSampler:
 def unit_of(setup: RunSetup) -> LengthUnit:
     """The unit on the x axis of a run's curves."""
     unit = setup.choice.algorithm.unit
-    return "steps" if unit == "episodes" and not setup.problem.mdp.can_end else unit
+    return "steps" if unit == "episodes" and not setup.problem.dynamics.can_end else unit
 
 
 def _exact_curves(

@@ -103,7 +103,7 @@ class _UserAgentCheckpoint(Checkpoint):
 
 
 class UserAgentRun(EpisodeRun):
-    _batch_class = UserAgentBatch
+    batch_class = UserAgentBatch
     _batch: UserAgentBatch
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
@@ -152,7 +152,3 @@ class UserAgentRun(EpisodeRun):
             self._batch.group, self._batch.failure = earlier._batch.group, earlier._batch.failure
         else:
             self._batch.refresh()  # so that a refusal comes while it still changes nothing
-
-
-def batch_class(setup: RunSetup) -> type[RunBatch]:
-    return UserAgentBatch if isinstance(setup.choice.algorithm, UserLearner) else RunBatch

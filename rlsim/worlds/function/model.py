@@ -99,7 +99,7 @@ class FunctionWorld(WorldSpec):
 
     def compile(self) -> MDP:
         """Its faults are found by building it."""
-        return self._build()
+        return replace(self._build(), typed_features=self.features)
 
     def as_graph(self) -> Graph:
         """The same world as rows, which no longer has the function's keys."""

@@ -14,6 +14,8 @@ from rlsim.worlds.unique_names import unused_name, validate_name
 
 T = TypeVar("T")
 
+_BY_ACTION = "policy", "behaviour", "features"  # the keys that go by state, and then perhaps by action
+
 
 def add_state(graph: Graph, at: Point) -> Graph:
     """With one more state, which comes last."""
@@ -74,11 +76,14 @@ def add_action(graph: Graph, source: str, target: str) -> Graph:
 def rename_action(graph: Graph, source: str, old: str, typed: str) -> Graph:
     new = validate_name(typed, actions_of(graph, source) - {old}, f"action of state {source!r}")
     transitions = graph.transitions.replaced("action", dict.fromkeys(rows_of(graph, source, old), new))
-    policy = dict(graph.policy)
-    if (choice := policy.get(source)) is not None:
-        policy[source] = (new if choice == old else choice) if isinstance(choice, str) else _renamed(choice, {old: new})
+    by_state = {key: dict(getattr(graph, key)) for key in _BY_ACTION}
+    for entries in by_state.values():
+        if (entry := entries.get(source)) == old:
+            entries[source] = new
+        elif isinstance(entry, Mapping):
+            entries[source] = _renamed(entry, {old: new})
     offsets = _with_actions(graph, {(source, old): new})
-    return _same_layout(graph, transitions=transitions, policy=policy, label_offsets=offsets)
+    return _same_layout(graph, transitions=transitions, label_offsets=offsets, **by_state)
 
 
 def add_outcome(graph: Graph, source: str, action: str, target: str, typed: Collection[int] = ()) -> Graph:
@@ -172,7 +177,9 @@ def _with_states(graph: Graph, names: Mapping[str, str | None]) -> Graph:
         transitions=transitions,
         start=_start(graph.start_probabilities(), names),
         **{key: tuple(_renamed(dict.fromkeys(getattr(graph, key)), names)) for key in ("states", "terminal")},
-        **{key: _renamed(getattr(graph, key), names) for key in ("positions", "captions", "label_offsets", "policy")},
+        **{
+            key: _renamed(getattr(graph, key), names) for key in ("positions", "captions", "label_offsets", *_BY_ACTION)
+        },
     )
 
 

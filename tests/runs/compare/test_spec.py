@@ -55,7 +55,7 @@ def test_labels_say_only_what_tells_algorithms_apart():
 @pytest.mark.parametrize("name", [name for name in builtin_names() if name not in builtin_names("landscape")])
 def test_every_built_in_world_opens_with_a_comparison_and_a_study_that_fit_it(name):
     setup = setup_of(name)
-    curves = suggested_curves(setup.subject, setup.problem.mdp).comparison
+    curves = suggested_curves(setup.subject, setup.problem.dynamics).comparison
     assert len(curves.algorithms) >= 2
     for asked in curves, as_study(curves).comparison:
         check_comparison(competitor_setups(setup, asked), asked)
