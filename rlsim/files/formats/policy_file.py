@@ -21,7 +21,7 @@ from rlsim.files.importers.saved_policies import NO_POLICY, policy_from_numbers,
 from rlsim.files.importers.saved_tables import is_keyed_table, keyed_table
 from rlsim.files.json_text import check_version, json_block, json_numbers, json_object, parse_json
 from rlsim.files.name_matcher import NameMatcher
-from rlsim.files.read import read_bytes
+from rlsim.files.read import declares_format, read_bytes
 from rlsim.files.tables.reader import DelimitedText, read_delimited, to_delimited
 from rlsim.mdp.policies import NamedPolicy
 from rlsim.mdp.table import MDP
@@ -84,6 +84,12 @@ def read_seed(path: str | Path) -> Any:
     sheet = read_delimited(path)
     source = parse_json(sheet.text).get("source") if sheet.is_json else None
     return source.get("seed") if isinstance(source, dict) else None
+
+
+def is_for_another_world(path: str | Path, mdp: MDP) -> bool:
+    """Whether a policy file holds the hash of a world other than this one."""
+    stored = parse_json(read_delimited(path).text).get("world_hash") if declares_format(path, "world_hash") else None
+    return stored is not None and not WorldHash.checked(stored, "world_hash").matches(mdp)
 
 
 def parse_policy(data: bytes | str, mdp: MDP | None = None) -> PolicyDict:
