@@ -34,7 +34,6 @@ def doubts(
 
     used = set(meanings.values())
     rewards = [meaning for meaning in used if isinstance(meaning, float)]
-    yield assumed(None), "rlsim does not know {}."
     if "floor" in used or "goal" not in used:
         yield assumed("ice"), "{} could be the finish, or FrozenLake's ice."
     if "goal" not in used:

@@ -36,9 +36,11 @@ def policy_from_text(sheet: DelimitedText, mdp: MDP) -> NamedPolicy:
     rows = cell_rows(sheet)
     if (pairs := _pairs(rows, mdp)) is not None:
         return pairs
-    if mdp.numbering.cells and (arrows := _arrow_grid(sheet, rows, mdp)):
+    last = [cell for row in rows[-20:] for cell in row[-10:]]
+    share_of_numbers = sum(map(looks_like_number, last)) / max(len(last), 1)  # a drawing may show some rewards
+    if share_of_numbers < 0.75 and mdp.numbering.cells and (arrows := _arrow_grid(sheet, rows, mdp)):
         return arrows
-    if rows and any(map(looks_like_number, rows[-1])):
+    if share_of_numbers >= 0.3:
         return policy_from_numbers(number_table(rows, mdp), mdp)
     if len(actions := [cell.strip() for row in rows for cell in row]) == len(mdp.numbering.states):
         return {state: _SIGNS.get(action, action) for state, action in zip(mdp.numbering.states, actions, strict=True)}
@@ -73,7 +75,7 @@ def _arrow_grid(sheet: DelimitedText, listed: list[list[str]], mdp: MDP) -> Name
         words = {cells[places[state]] for state in choosing}
         readings = ({word: _moves(word, language, mdp) for word in words} for language in (_SIGNS, *MOVE_WORDS))
         moves = max(readings, key=lambda reading: sum(map(bool, reading.values())))
-        if not any(moves.values()):
+        if 2 * sum(bool(moves[cells[places[state]]]) for state in choosing) <= len(choosing):
             continue
         policy = {}
         for state in choosing:

@@ -72,8 +72,11 @@ def cell_rows(sheet: DelimitedText) -> list[list[str]]:
 
 def number_table(rows: list[list[str]], mdp: MDP) -> SavedNumbers:
     """A table of numbers, whose columns may have headings and whose rows may begin with their states."""
-    if not (rows and rows[0]):
+    if not (rows and all(rows)):
         raise InputError("it is empty.")
+    first = next((index for index, row in enumerate(rows) if looks_like_number(row[-1])), 0)
+    above = [row for row in rows[:first] if _named_columns(row, mdp)] or rows[:first]
+    rows = above[-1:] + rows[first:]  # without titles, or a line of units under the headings
     header = rows[0] if len(rows) > 1 and _is_header(rows[0], len(rows) - 1, mdp) else []
     body, width = rows[1:] if header else rows, len(rows[0])
     if uneven := [row for row in body if len(row) != width]:

@@ -40,7 +40,9 @@ def import_text_grid(sheet: DelimitedText, reading: Reading = NO_READING) -> Imp
     listed = meanings | {SPACE: GAP} if drawing.separator in (" ", EVERY_SECOND) else meanings
     if drawing.separator == EVERY_SECOND and SPACE not in reading.symbols:
         raise _spacing_question(drawing, meanings)
-    if groups := [group for group in doubts(meanings, counts, given) if group[0]]:
+    unknown = [symbol for symbol, meaning in meanings.items() if meaning is None]
+    groups = [(unknown, f"{_place(drawing, unknown[0])}: rlsim does not know {{}}.")] if unknown else []
+    if groups := groups + [group for group in doubts(meanings, counts, given) if group[0]]:
         raise question(groups, listed, counts)
     kind, grid = _build(drawing, {cell: meanings[cell.strip() or SPACE] or 0.0 for cell in cells})
     numbers = [symbol for symbol, meaning in meanings.items() if isinstance(meaning, float)]
@@ -75,13 +77,17 @@ def _meanings(
         try:
             number = None if symbol in given else parse_number(symbol, mark)
         except InputError as error:
-            line, cells = next(row for row in drawing.rows if symbol in map(str.strip, row.cells))
-            column = [cell.strip() for cell in cells].index(symbol) + 1
-            raise InputError(f"line {line}, cell {column}: {error}") from None
+            raise error.located(_place(drawing, symbol)) from None
         if symbol in given or (number is not None and number in by_number):
             named[symbol] = given[symbol] if symbol in given else by_number[number]
         meanings[symbol] = named.get(symbol, USUAL.get(symbol.lower(), number))
     return meanings, named
+
+
+def _place(drawing: TextGrid, symbol: str) -> str:
+    """Where a symbol first occurs."""
+    line, cells = next(row for row in drawing.rows if symbol in map(str.strip, row.cells))
+    return f"line {line}, cell {list(map(str.strip, cells)).index(symbol) + 1}"
 
 
 def _spacing_question(drawing: TextGrid, meanings: Mapping[str, Meaning | None]) -> OpenQuestion:

@@ -21,7 +21,7 @@ EVERY_SECOND = "  "  # and this: every second character is, and may be blank
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _QUOTED = re.compile(r"""["']([^"'\n]*)["']""")
-_SIZE = re.compile(r"(?m)^[ \t]*(\d{1,7})(?:(?:[ \t]*[,;x×\n][ \t]*|[ \t]+)(\d{1,7}))?[ \t,;]*$")
+_SIZE = re.compile(r'(?m)^[ \t"]*(\d{1,7})(?:(?:[ \t"]*[,;x×\n][ \t"]*|[ \t]+)(\d{1,7}))?[ \t",;]*$')
 _NO_GRID = (
     "this is no world file, grid or table of transitions. Draw a grid with S, G, # and dots, "
     "or begin a table with the line: state,action,next_state,probability,reward"
@@ -55,7 +55,8 @@ class GridParser:
     def parse(self, text: str) -> TextGrid:
         """A line of one or two whole numbers above the grid is its size, if they match it."""
         size = _SIZE.search(text, 0, 2_000)
-        if not size or not all(map(self._has_words, filter(str.strip, text[: size.start()].split("\n")))):
+        above = [line for line in text[: size.start() if size else 0].split("\n") if line.strip(SEPARATORS + " ")]
+        if not size or not all(map(self._has_words, above)):
             return self._parse(text)
         line, stated = text.count("\n", 0, size.start()) + 1, [int(number) for number in size.groups() if number]
         try:

@@ -13,7 +13,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.phrases import count_phrase, list_phrase
 from rlsim.files.importers.map_symbols import USUAL
 from rlsim.files.importers.reading import NO_READING, SKIP, FileParts, OpenQuestion, Reading
-from rlsim.files.number_parser import looks_like_number
+from rlsim.files.number_parser import looks_like_number, parse_number
 from rlsim.files.read import ImportResult
 from rlsim.files.tables.reader import DelimitedText, Header, TableColumns
 from rlsim.worlds.graph import Graph
@@ -33,7 +33,8 @@ _HEADINGS = STEP_HEADINGS | {"probability": ("p", "prob", "chance"), "ends": ("d
 _NEEDED = ("state", "action", "next_state")
 _END = "end"  # the next state of a logged step that has none
 _NO_DIFFERENCE = re.compile(r"(?<=,) +|\.0?$")
-_SWITCHES = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "no", "0", "0.0", ""), False)
+_AS_SAVETXT_WRITES = re.compile(r"-?\d(\.\d+)?[eE][+-]\d\d")
+_SWITCHES: dict[object, bool] = {"true": True, "yes": True, 1: True, "false": False, "no": False, 0: False, "": False}
 
 
 def is_transition_table(sheet: DelimitedText) -> bool:
@@ -136,7 +137,7 @@ def _check_columns(header: Header, parts: FileParts, reading: Reading) -> None:
 
 
 def _transitions(table: TableColumns, logged: bool) -> Transitions:
-    if logged:
+    if logged and {"episode", "ends"} & table.cells.keys():
         table.cells["next_state"] = [cell.strip() or _END for cell in table.cells["next_state"]]
     sources, actions, targets = (tuple(table.names(column)) for column in _NEEDED)
     # Without a probability column every outcome is certain. If there is one, an empty cell is refused.
@@ -166,7 +167,9 @@ def _first_states(table: TableColumns, steps: Transitions) -> dict[str, float] |
 
 def _ends(table: TableColumns) -> tuple[bool, ...]:
     cells = table.cells.get("ends", [""] * len(table))
-    switches = {cell: _SWITCHES.get(cell.strip().lower()) for cell in dict.fromkeys(cells)}
+    switches = {
+        cell: _SWITCHES.get(cell.strip().lower(), _SWITCHES.get(parse_number(cell))) for cell in dict.fromkeys(cells)
+    }
     if unknown := [cell for cell, switch in switches.items() if switch is None]:
         raise InputError(f"{table.place(cells.index(unknown[0]))}: write true or false, not {unknown[0]!r:.60}.")
     return tuple(map(bool, map(switches.get, cells)))
@@ -188,5 +191,7 @@ def _in_one_spelling(transitions: Transitions) -> Transitions:
 
 def _respellings(names: list[str]) -> dict[str, str]:
     first: dict[str, str] = {}
-    keys = (_NO_DIFFERENCE.sub("", normalize("NFKC", name).casefold()) if len(name) > 1 else name for name in names)
-    return {name: first[key] for name, key in zip(names, keys, strict=True) if first.setdefault(key, name) != name}
+    plain = [f"{float(name):.15g}" if _AS_SAVETXT_WRITES.fullmatch(name) else name for name in names]
+    keys = (_NO_DIFFERENCE.sub("", normalize("NFKC", name).casefold()) if len(name) > 1 else name for name in plain)
+    spellings = map(first.setdefault, keys, plain)
+    return {name: spelling for name, spelling in zip(names, spellings, strict=True) if spelling != name}

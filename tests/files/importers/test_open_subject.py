@@ -148,7 +148,7 @@ REFUSED = {
     "line 1, cell 3: '1,234' could mean 1.234 or 1234": b"S;.;1,234",
     "line 2: '1.000' could mean 1 or 1000": b"state;action;next_state;probability;reward\na;go;b;1,0;1.000",
     "does not know 'pit'": b"pit,,5\nS,#,.",
-    "does not know 'Q'": b"S.*.\n.Q.G",
+    "line 2, cell 2: rlsim does not know 'Q'": b"S.*.\n.Q.G",
     "line 2 has 3 cells, and line 1 has 4": b"S.*.\n..G",
     "it has numbers, but none for 'G'": b"S,G,5",
     "numbers of the columns": b",0,1,2\n0,S,.,5",

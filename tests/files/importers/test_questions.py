@@ -219,3 +219,10 @@ def test_logged_episodes_give_the_start():
 def test_an_answer_that_does_not_fit_is_refused(world, keywords, cause):
     with pytest.raises(InputError, match=cause):
         rlsim.load(world, **keywords)
+
+
+def test_a_log_that_savetxt_wrote_has_whole_numbers_for_names():
+    rows = [(1, 0, 0.5, 2, 0), (2, 0, 1, 3, 1)]
+    text = "\n".join(" ".join(f"{number:.18e}" for number in row) for row in rows)
+    graph = read(text, columns=["state", "action", "reward", "next_state", "ends"], estimate=True)
+    assert list(graph.transitions) == [("1", "0", "2", 1, 0.5, False), ("2", "0", "3", 1, 1, True)]

@@ -148,3 +148,11 @@ def test_the_states_of_gymnasiums_blackjack(tmp_path):
     for choice in (lambda hits: int(hits)), (lambda hits: [-0.5, 0.1 if hits else -1]):
         (file := tmp_path / "policy.json").write_text(json.dumps({str(each): choice(each[0] < 20) for each in states}))
         assert rlsim.evaluate("blackjack", file).start_value == pytest.approx(book)
+
+
+def test_numbers_as_wide_as_the_map_are_no_arrows():
+    world = rlsim.load({"kind": "grid", "map": ["." * 100] * 2})
+    policy = parse_policy(
+        saved(np.savetxt, np.tile([1, 3, 2, 0.5], (200, 1)), fmt="%.18e", delimiter="  "), world.problem().mdp
+    )
+    assert set(policy.values()) == {"right"}
