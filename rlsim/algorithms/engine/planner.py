@@ -27,7 +27,7 @@ class PlanningParameters(FrozenModel):
     initial: Initial = 0
     max_sweeps: Annotated[
         int,
-        Field(ge=1, lt=2**62, title="Most sweeps", description="Give up here: at γ = 1 values may never settle."),
+        Field(ge=1, lt=2**62, title="Sweep limit", description="Give up here: at γ = 1 values may never settle."),
         Knob("", (10, 1_000_000), log=True),
     ] = 100_000
 

@@ -96,7 +96,7 @@ def _times(moves: Sequence[AgentMove]) -> list[int | None]:
 
 def _move_row(mdp: MDP, move: AgentMove, time: int | None) -> tuple[str, ...]:
     goes_nowhere = move.terminated and mdp.live[move.next_state]
-    ending = " (end)" if move.terminated else " (cut)" if move.cut else ""
+    ending = " (end)" if move.terminated else " (truncated)" if move.cut else ""
     return (
         f"{move.episode + 1:,}",
         "…" if time is None else str(time),

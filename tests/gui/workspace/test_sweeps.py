@@ -68,6 +68,13 @@ def test_figure_4_1(plan):
     assert main_figure(window)
 
 
+def test_beside_the_greedy_policy_value_iteration_draws_no_older_arrows(plan):
+    window = plan("value-iteration", sweeps=1)
+    assert visible_data(window.session.board).arrows.any()
+    window.commands["sweeps-greedy"].trigger()
+    assert [visible_data(frame.view.board).arrows.any() for frame in window.workspace.boards.frames] == [False, True]
+
+
 @pytest.mark.parametrize("sweep", ["synchronous", "in-place"])
 def test_each_state_of_a_finished_sweep_is_explained_from_the_outlined_numbers(plan, sweep):
     window = plan(f"policy-evaluation:sweep={sweep}", sweeps=3)
