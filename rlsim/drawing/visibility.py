@@ -136,6 +136,9 @@ class VisibleData:
             policy, given = painted_policy(mdp, policy_of(self._board.subject))
             return np.asarray(policy * given[mdp.state_of])
         arrows = np.zeros(mdp.pair_count)
+        sweep = self._board.sweep if self._board.view.sweep_beside is SweepBeside.GREEDY else None
+        if self._learned and sweep and self.layer is BoardLayer.VALUES and not sweep.planner.takes_policy:
+            return arrows  # its own arrows are a sweep behind those of the greedy policy beside it
         if self._learned:
             arrows = self._learned.arrows * (self._learned.known | self._predicts)[mdp.state_of]
             if self.pending and not self._predicts:

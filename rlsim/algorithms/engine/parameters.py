@@ -61,7 +61,7 @@ Baseline = Annotated[
 ValueStepSize = Annotated[
     float | str,
     Scheduled(most=1, by_visits=True),
-    Field(title="Critic's step", description="How fast the state values, which judge the actions, are learned."),
+    Field(title="Step for V", description="How fast the state values, which judge the actions, are learned."),
     Knob("β", (0.001, 1), log=True, main=True),
 ]
 

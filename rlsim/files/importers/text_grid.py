@@ -153,7 +153,7 @@ def _describe(kind: str, ends: Mapping[str, str], remarks: list[str], grid: Grid
     if rewards := [reward_label(tile.reward or 0.0) for tile in numbered]:
         rules.append(f"a cell with a reward of its own ({list_phrase(rewards)}) ends the episode")
     if grid.bump_reward is not None:
-        rules.append(f"a bump pays {reward_label(grid.bump_reward)}")
+        rules.append(f"hitting a wall pays {reward_label(grid.bump_reward)}")
     if grid.rewards == "in-state":
         rules.append("a cell's reward is paid on leaving it")
     slipping = f"moves slip with probability {format_number(grid.slip, 3)}" if grid.slip else "nothing slips"

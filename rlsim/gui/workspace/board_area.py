@@ -14,7 +14,7 @@ from rlsim.drawing.sweep_boards import sweep_board, sweep_captions
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.session.session import Session, SessionState
 from rlsim.gui.widgets.buttons import button
-from rlsim.gui.widgets.labels import ElidedLabel
+from rlsim.gui.widgets.labels import ElidedLabel, set_role
 from rlsim.gui.widgets.layouts import column, discard, row, set_horizontal
 from rlsim.lessons.lesson import MAX_PINNED
 from rlsim.runs.metrics import progress_text
@@ -180,6 +180,7 @@ class BoardArea(QWidget):
         if self.sweep:
             for frame, caption in zip((self.live, self.sweep), sweep_captions(board), strict=True):
                 frame.caption.setText(caption)
+                set_role(frame.caption, "title")
         elif (self.pinned or self.exact) and not self.competitors:
             self.live.caption.setText(f"Now: {_caption(board, named)}")
 
@@ -192,6 +193,7 @@ class BoardArea(QWidget):
         if beside is not self._sweep_beside:
             if self.sweep:
                 discard(self.sweep)
+                set_role(self.live.caption, "heading")
             self._sweep_beside, self.sweep = beside, self._new_frame(board) if board else None
             self._arrange()
         elif self.sweep and board:

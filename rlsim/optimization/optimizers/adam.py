@@ -22,7 +22,7 @@ class Parameters(OptimizerParameters):
     )
     beta2: Annotated[
         float,
-        Field(ge=0, lt=1, title="Memory", description="How much of S, the mean squared gradient, each step keeps."),
+        Field(ge=0, lt=1, title="Decay rate", description="How much of S, the mean squared gradient, each step keeps."),
         Knob("β₂", (0, 0.999)),
     ] = 0.999
     eps: Eps = 1e-8

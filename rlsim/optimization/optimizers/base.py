@@ -32,7 +32,12 @@ LearningRate = Annotated[
 ]
 Eps = Annotated[
     float,
-    Field(ge=1e-30, le=1e30, title="Guard", description="Added outside the root, so that nothing is divided by 0."),
+    Field(
+        ge=1e-30,
+        le=1e30,
+        title="Small constant",
+        description="Added outside the root, so that nothing is divided by 0.",
+    ),
     Knob("eps", (1e-12, 1), log=True),
 ]
 

@@ -15,7 +15,7 @@ from rlsim.optimization.optimizers.base import Eps, Optimizer, OptimizerParamete
 class Parameters(OptimizerParameters):
     beta: Annotated[
         float,
-        Field(ge=0, lt=1, title="Memory", description="How much of S, the mean squared gradient, each step keeps."),
+        Field(ge=0, lt=1, title="Decay rate", description="How much of S, the mean squared gradient, each step keeps."),
         Knob("β", (0, 0.999), main=True),
     ] = 0.9
     eps: Eps = 1e-8

@@ -20,7 +20,7 @@ TOOLS = (
         SELECT, "Select", "mdi6.cursor-default-outline", "Click a state to see its values. Drag a surface to turn it."
     ),
     Tool(POLICY, "Policy", "mdi6.arrow-top-right", "Drag to paint an action. The right button erases."),
-    Tool(DRIVE, "Drive", "mdi6.gamepad-variant-outline", "Click the state to head for, or press an action's number."),
+    Tool(DRIVE, "Act", "mdi6.gamepad-variant-outline", "Click the state to head for, or press an action's number."),
 )
 
 _AXIS_COUNTS = dict.fromkeys([MAPS, HEAT_MAP, POLICY_MAP, SURFACE, POLICIES], 2) | {LINE: 1}
