@@ -65,8 +65,8 @@ class LinePanel:
         axis, points = self._axis, self.plane.centres(0, np.arange(len(values)))
         points[:, 1] = axis.plot.bottom() - (values.clip(axis.low, axis.high) - axis.low) / axis.per_pixel
         stroke_with(qpainter, colour, 2 if len(values) <= 200 else 1, dashed)  # a long, wide line is slow to draw
-        for stretch in np.ma.clump_unmasked(np.ma.masked_invalid(points[:, 1])):
-            qpainter.drawPolyline(polygon_of(points[stretch]))
+        for first, end in np.flatnonzero(np.diff(np.r_[False, ~np.isnan(values), False])).reshape(-1, 2).tolist():
+            qpainter.drawPolyline(polygon_of(points[first:end]))
 
 
 class ActionsPanel:

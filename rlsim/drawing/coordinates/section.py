@@ -1,11 +1,12 @@
 """The states that are in view: those along one or two axes, with every further axis held at one value."""
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
-from rlsim.core.arrays import Floats, Ints
+from rlsim.core.arrays import Ints
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.plane import PlaneAxis
@@ -33,7 +34,7 @@ def can_be_mapped(coordinates: Coordinates | None) -> bool:
     if coordinates is None:
         return False
     sizes = sorted(map(len, coordinates.lattice.values))
-    return 0 < np.prod(sizes[-2:], dtype=float) <= _MAX_CELLS
+    return 0 < math.prod(sizes[-2:]) <= _MAX_CELLS
 
 
 class Section:
@@ -73,7 +74,7 @@ class Section:
         states[self._cells(np.flatnonzero(inside))] = np.flatnonzero(inside)
         return states
 
-    def of(self, per_state: Floats, blank: float = np.nan) -> Floats:
+    def of(self, per_state: np.ndarray, blank: float = np.nan) -> np.ndarray:
         """A number for each cell."""
         return np.where(self.states >= 0, per_state[self.states], blank)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Flags, Floats, Ints
@@ -162,13 +162,13 @@ def _draw_frontiers(
 
 def _label_regions(qpainter: QPainter, plane: Plane, regions: Mapping[int, tuple[Flags, str, QColor]]) -> None:
     """One label for each region of cells, on its own colour, as near its middle as the other labels allow."""
-    size, taken = 11 * plane.theme.scale, list[QRectF]()
+    size, room, taken = 11 * plane.theme.scale, inset(plane.area, -3), list[QRectF]()
     for cells, text, fill in regions.values():
-        centres = plane.centres(*np.nonzero(cells))
-        nearest = np.argsort(np.abs(centres - np.median(centres, 0)).sum(1))
-        for centre in centres[nearest[:: math.ceil(len(nearest) / 24)]].tolist():
-            box = box_at(QPointF(*centre), size * (text_width(text, True) + 0.2), size)
-            if inset(plane.area, -3).contains(box) and not any(map(box.intersects, taken)):
+        places = np.argwhere(cells)
+        nearest = np.abs(places - np.sort(places, 0)[len(places) // 2]).sum(1).argsort()
+        for place in places[nearest[:: math.ceil(len(nearest) / 24)]].tolist():
+            box = box_at(plane.cell(*place).center(), size * (text_width(text, True) + 0.2), size)
+            if room.contains(box) and not any(map(box.intersects, taken)):
                 fill_with(qpainter, fill, Qt.PenStyle.NoPen)
                 qpainter.drawRoundedRect(box, 3, 3)
                 draw_text(qpainter, box, text, text_colour_on(fill), size, bold=True)

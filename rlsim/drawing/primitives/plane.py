@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,13 +36,7 @@ class PlaneAxis(NamedTuple):
 
     def ticks(self, most: float) -> dict[float, str]:
         """No more than about `most` labels, by their places."""
-        count, gaps = len(self.values), np.abs(np.diff(self.values))
-        if self.labels or count <= max(most, 1) or not np.allclose(gaps, gaps[0]):
-            cells = range(0, count, math.ceil(count / max(most, 1)))
-            return {cell: self.labels[cell] if self.labels else format_number(self.values[cell], 6) for cell in cells}
-        low, high = self.values.min(), self.values.max()
-        marked = multiples(round_step(max((high - low) / max(most, 2), gaps[0])), low, high)
-        return {float(self.place(value)): format_number(value, 6) for value in marked}
+        return _ticks(tuple(self.values.tolist()), tuple(self.labels), most)
 
     @property
     def label_width(self) -> float:
@@ -114,3 +109,15 @@ class Plane:
             draw_text(qpainter, line, label, muted, size)
         line = box_at(QPointF(area.center().x(), area.bottom() + 2.2 * size), area.width() + 3 * size, size)
         draw_text(qpainter, line, self.x.title, muted, size)
+
+
+@lru_cache(maxsize=64)
+def _ticks(values: tuple[float, ...], labels: tuple[str, ...], most: float) -> dict[float, str]:
+    """At round numbers where the values are evenly spaced, and otherwise at every so many cells."""
+    count, gaps = len(values), np.diff(values)
+    if labels or count <= max(most, 1) or not np.allclose(gaps, gaps[0]):
+        cells = range(0, count, math.ceil(count / max(most, 1)))
+        return {cell: labels[cell] if labels else format_number(values[cell], 6) for cell in cells}
+    low, high, gap = min(values), max(values), float(gaps[0])
+    marked = multiples(round_step(max((high - low) / max(most, 2), abs(gap))), low, high)
+    return {(value - values[0]) / gap: format_number(value, 6) for value in marked}

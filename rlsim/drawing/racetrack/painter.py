@@ -121,7 +121,7 @@ class TrackPicture:
         if shown.layer is not BoardLayer.VISITS:
             return np.asarray(shown.values[self._cell_states])
         edges = [np.arange(side + 1) - 0.5 for side in self.tiles.shape]
-        return np.asarray(np.histogram2d(*self._cars[:, :2].T, edges, weights=shown.values)[0])
+        return np.asarray(np.histogramdd(self._cars[:, :2], edges, weights=shown.values)[0])
 
     @cached_property
     def _scale(self) -> ColourScale:
@@ -156,7 +156,7 @@ class TrackPicture:
         """A car that has left the track is back on the starting line with no speed, which begins a new stretch."""
         cars = self._cars[states]
         points = self.planes[1].centres(len(self.tiles) - 1 - cars[:, 0], cars[:, 1])
-        is_still = ~cars[:, 2:].any(axis=1)
+        is_still = cars[:, 2] + cars[:, 3] == 0
         return np.split(points, 1 + np.flatnonzero(is_still[1:] & (cars[1:] != cars[:-1]).any(axis=1)))
 
     def _draw_car(self, qpainter: QPainter) -> None:

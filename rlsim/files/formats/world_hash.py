@@ -39,5 +39,5 @@ def _digest(mdp: MDP) -> str:
     """Numbers count to single precision, since reading a world's rows rounds its probabilities afresh."""
     digest = sha256(repr((list(mdp.states), mdp.action_names)).encode())
     for column in np.array([mdp.gamma]), mdp.start, mdp.action, *mdp.table:
-        digest.update((column + 0.0).astype("<f4") if column.dtype == float else column.astype("<u4"))
+        digest.update((column + 0).astype("<f4" if column.dtype == float else "<u4").data)  # + 0 makes −0 into 0
     return digest.hexdigest()

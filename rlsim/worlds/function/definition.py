@@ -57,4 +57,5 @@ class Definition:
                     f"a world in Python defines `{name}`, and this file does not. Add it, as in `{example}`."
                 )
         given = {field.name: variables[field.name] for field in fields(cls) if field.name in variables}
-        return cls(**given | {"patience": patience})
+        given["patience"] = patience
+        return cls(**given)

@@ -99,7 +99,8 @@ class Search:
             self.first_pair.append(len(self.action))
 
     def _add_pair(self, state: int, action: Hashable) -> None:
-        outcomes = outcome = None
+        outcomes: Any = None
+        outcome: Any = None
         try:
             outcomes = outcome = self.transitions(self.states[state], action)
             for count, outcome in enumerate(outcomes):

@@ -12,6 +12,7 @@ from rlsim.drawing.coordinates.section import Section
 from rlsim.drawing.racetrack.painter import TrackPicture
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.gui.files.importing import ImportPlugin
+from rlsim.gui.lessons.scenes import ScenesPlugin
 
 RIVER = Path(__file__).parents[2] / "files" / "samples" / "river.py"
 
@@ -98,3 +99,17 @@ def test_the_chooser_holds_a_further_axis(open_window):
     board = window.session.board
     assert Section(board, board.mdp, 2).caption == "speed up = 0, speed right = 2"
     assert box.currentText() == "2"
+
+
+def test_a_scene_holds_the_rows_and_not_the_code(river, settle):
+    window, path = river
+    window.session.run.step(count=20)
+    settle(window.session)
+    learned = window.session.board.learned.q
+    window.plugin(ScenesPlugin).add()
+    path.unlink()
+    window.session.load(builtin("toy-grid"))
+    window.plugin(ScenesPlugin).go_to_scene(0)
+    settle(window.session)
+    assert (window.session.subject.kind, window.workspace.boards.canvas.form) == ("graph", "line")
+    assert window.session.board.learned.q.tolist() == learned.tolist()
