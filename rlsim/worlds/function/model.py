@@ -69,7 +69,8 @@ class FunctionWorld(WorldSpec):
             if key in cls.model_fields or key.startswith("_") or hasattr(cls, key) or key == "tables":
                 raise InputError(f"transitions: rlsim has its own use for the name {key!r}. Rename that parameter.")
         gamma = Graph.checked({"gamma": keys["gamma"][1] if "gamma" in keys else definition.gamma}).gamma
-        model = create_model(title, __base__=cls, **keys | fields | {"gamma": (Discount, gamma)})
+        fields["gamma"] = Discount, gamma
+        model = create_model(title, __base__=cls, **keys | fields)
         defaults = {key: default for key, (_, default) in keys.items()}
         model.tables = TableCache(definition, defaults, keeps_default=cls is UserWorld)
         return model
