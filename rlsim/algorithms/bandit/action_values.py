@@ -1,6 +1,6 @@
 """What the bandit methods share: their description, the sums of each arm's rewards, and the explanation of a pull."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from rlsim.algorithms.engine import AgentState, Explanation, Learner, Step, UpdateRecord, rule
 from rlsim.algorithms.engine.agent import GIVEN
 from rlsim.algorithms.engine.allocator import Allocator
-from rlsim.core.algorithm import LengthUnit
+from rlsim.core.algorithm import LengthUnit, SettingsText
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import Term, TermRole, TextTable, format_number
 from rlsim.mdp.table import MDP
@@ -37,6 +37,7 @@ class BanditLearner(Learner):
     why_unsupported: Callable[[MDP], str] = needs_a_bandit
     allocate: Callable[[Allocator, Any], Any] = allocate_reward_sums
     is_bandit: bool = True
+    backup: SettingsText = "action:a end:R"
 
 
 @rule
@@ -53,11 +54,23 @@ def standard_error(agent: AgentState[RewardSums]) -> Floats:
     return np.asarray(np.sqrt(scatter / (pulls - 1) / pulls))
 
 
-def explain_pull(record: UpdateRecord, line: int, score: str = "") -> Explanation:
-    """Explain a pull. `score` names the numbers that ranked the arms, which `act` left in `agent.probabilities`."""
-    listing, arms = None, record.mdp.pairs(int(record.step.state))
-    if score and record.step.choice_kind != GIVEN:
-        rows = tuple((record.mdp.action_name(arm), format_number(record.agent.probabilities[arm])) for arm in arms)
-        listing = TextTable(("Arm", score), rows, int(record.step.pair))
-    equation = record.moved("Q(A)", "$reward", {"reward": Term("R", record.step.reward, TermRole.SOURCE)})
-    return record.explanation(record.move(), line, equation, listing=listing)
+def pull_sentence(record: UpdateRecord) -> str:
+    """The equations call the arm that was pulled a, since the book's A could be an arm's name."""
+    return f"{record.move()} Below, a is arm {record.mdp.action_name(int(record.step.pair))}."
+
+
+def arm_listing(record: UpdateRecord, columns: Mapping[str, Iterable[object]]) -> TextTable | None:
+    """The numbers that ranked the arms, with a row for each. None if the user chose the arm."""
+    if record.step.choice_kind == GIVEN:
+        return None
+    cells = (
+        [format_number(each, 2) if isinstance(each, float) else str(each) for each in column]
+        for column in columns.values()
+    )
+    rows = tuple(zip(record.mdp.actions_of(int(record.step.state)), *cells, strict=True))
+    return TextTable(("Arm", *columns), rows, int(record.step.pair))
+
+
+def explain_pull(record: UpdateRecord, line: int, **more: Any) -> Explanation:
+    equation = record.moved("Q(a)", "$reward", {"reward": Term("R", record.step.reward, TermRole.SOURCE)})
+    return record.explanation(pull_sentence(record), line, equation, **more)

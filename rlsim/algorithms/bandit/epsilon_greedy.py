@@ -7,12 +7,12 @@ from rlsim.algorithms.engine.agent import record_update, step_size
 from rlsim.algorithms.engine.parameters import Epsilon, LearningParameters, StepSize
 
 PSEUDOCODE = (
-    "Set every Q(a) to its initial value",
+    "Q(a) ← $initial for all arms a",
     "For each pull:",
-    "  With chance ε pick any arm A",
-    "  Otherwise pick the arm with the best Q",
-    "  Pull A; see R",
-    "  Move Q(A) toward R",
+    "  With probability ε: a ← any arm",
+    "  Otherwise: a ← argmax_{b} Q(b)",
+    "  Pull a; observe R",
+    "  Q(a) ← Q(a) + α [R − Q(a)]",
 )
 
 

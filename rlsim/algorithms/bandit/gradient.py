@@ -1,6 +1,6 @@
 """The gradient bandit (Sutton and Barto, section 2.8)."""
 
-from rlsim.algorithms.bandit.action_values import BanditLearner
+from rlsim.algorithms.bandit.action_values import BanditLearner, pull_sentence
 from rlsim.algorithms.engine import AgentState, Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import follow_policy
 from rlsim.algorithms.engine.learner import LearnedTable
@@ -16,12 +16,13 @@ from rlsim.core.explanation import Term
 from rlsim.core.model import FrozenModel
 
 PSEUDOCODE = (
-    "Set every preference H(a) to 0",
+    "H(a) ← 0 for all arms a",
     "For each pull:",
-    "  Draw A from π = softmax(H); see R",
-    "  Average R into the mean reward",
-    "  δ ← R − the mean reward",
-    "  Move H(A) by δ, and the others against it",
+    "  Pull a ~ π = softmax(H); observe R",
+    lambda settings: "  Average R into the baseline" if settings.baseline else "",
+    lambda settings: "  δ ← R − baseline" if settings.baseline else "  δ ← R",
+    "  H(a) ← H(a) + α δ [1 − π(a)]",
+    "  H(b) ← H(b) − α δ π(b) for b ≠ a",
 )
 
 
@@ -43,7 +44,7 @@ def explain(record: UpdateRecord) -> Explanation:
     actor = record.agent.extra
     baseline = Term(r"\bar{R}" if record.agent.settings.baseline else "0", actor.operands.baseline)
     delta = advantage_equation(record, "$reward", {"reward": record.reward}, baseline)
-    return explain_actor(record, actor, record.move(), 5, is_bandit=True, working=(delta,))
+    return explain_actor(record, actor, pull_sentence(record), 5, is_bandit=True, working=(delta,))
 
 
 GRADIENT_BANDIT = BanditLearner(
@@ -52,6 +53,7 @@ GRADIENT_BANDIT = BanditLearner(
     summary="Keeps no estimates of the arms: it makes those that pay more than usual more likely.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
+    backup="state policy end:R",
     act=follow_policy,
     update=update,
     explain=explain,

@@ -16,24 +16,27 @@ from rlsim.algorithms.bandit.action_values import (
     RewardSums,
     add_reward,
     allocate_reward_sums,
-    explain_pull,
+    arm_listing,
+    pull_sentence,
 )
-from rlsim.algorithms.engine import AgentState, Step, Table, rule
+from rlsim.algorithms.engine import AgentState, Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import argmax
 from rlsim.algorithms.engine.agent import SAMPLED, record_update
 from rlsim.algorithms.engine.allocator import Allocator, record_dtype
+from rlsim.algorithms.engine.beliefs import Beliefs, BetaPosterior, NormalPosterior, Posterior
 from rlsim.algorithms.engine.world_traits import WorldTraits
-from rlsim.core.arrays import Floats, Record
+from rlsim.core.arrays import Record
+from rlsim.core.explanation import Equation, Term, TermRole
 from rlsim.core.model import FrozenModel, Knob
 from rlsim.numerics.random_streams import beta, normal
 
 PSEUDOCODE = (
-    "Give each arm a prior belief about its mean",
+    "Give each arm's mean θ a prior",
     "For each pull:",
-    "  Draw one possible mean from each belief",
-    "  Pick the arm A with the highest draw",
-    "  Pull A; see R",
-    "  Average R into Q(A), which narrows its belief",
+    "  Draw θ(b) from each posterior",
+    "  a ← argmax_{b} θ(b)",
+    "  Pull a; observe R",
+    "  posterior(θ) ∝ p(R | θ) posterior(θ)",
 )
 
 
@@ -119,13 +122,67 @@ def update(table: Table, agent: AgentState[Posteriors], step: Step) -> None:
     record_update(agent, step, old, agent.q[arm], alpha, step.reward)
 
 
-def deviations(agent: AgentState[Posteriors]) -> Floats:
+def posteriors(agent: AgentState[Posteriors]) -> tuple[Posterior, ...]:
     arms = range(len(agent.q))
     if agent.extra.arms.bernoulli:
-        wins, losses = np.transpose([beta_posterior(agent, arm) for arm in arms])
-        return np.asarray(np.sqrt(wins * losses / (wins + losses + 1)) / (wins + losses))
+        return tuple(BetaPosterior(*beta_posterior(agent, arm)) for arm in arms)
     prior = normal_prior(agent)
-    return np.array([normal_posterior(agent, arm, prior)[1] for arm in arms])
+    return tuple(NormalPosterior(*normal_posterior(agent, arm, prior)) for arm in arms)
+
+
+def before_last_pull(agent: AgentState[Posteriors]) -> AgentState[Posteriors]:
+    """A copy of the agent with the last reward taken out of its counts and sums."""
+    pulled = (np.arange(len(agent.q)) == agent.last_update.pair) & (agent.pair_visits > 0)
+    reward, sums = agent.last_update.target * pulled, agent.extra.rewards
+    earlier = agent.extra._replace(rewards=RewardSums(sums.total - reward, sums.squares - reward**2))
+    return agent._replace(pair_visits=agent.pair_visits - pulled, extra=earlier)
+
+
+def beliefs(agent: AgentState[Posteriors]) -> Beliefs:
+    draws = agent.probabilities.tolist() if agent.progress.choice_kind == SAMPLED else []
+    return Beliefs(posteriors(agent), posteriors(before_last_pull(agent)), tuple(draws))
+
+
+def explain(record: UpdateRecord) -> Explanation:
+    agent, arm = record.agent, int(record.step.pair)
+    earlier, after = posteriors(before_last_pull(agent)), posteriors(agent)[arm]
+    equation, working = _beta_update(agent, arm) if agent.extra.arms.bernoulli else _normal_update(agent, arm)
+    listing = arm_listing(record, {"Posterior": earlier, "Draw": agent.probabilities})
+    note = f"Its posterior goes from {earlier[arm]} to {after}."
+    sentence = pull_sentence(record)
+    return record.explanation(sentence, 5, equation, before=None, working=(working,), listing=listing, note=note)
+
+
+def _beta_update(agent: AgentState[Posteriors], arm: int) -> list[Equation]:
+    """The updates of α and β, with the one that changes first."""
+    before, after = beta_posterior(before_last_pull(agent), arm), beta_posterior(agent, arm)
+    won = Term("R", after[0] - before[0], TermRole.SOURCE)
+    updates = [
+        Equation(Term(name, new, TermRole.UPDATED), template, {"count": Term(name, old, TermRole.UPDATED), "won": won})
+        for name, template, old, new in zip(
+            (r"\alpha(a)", r"\beta(a)"), ("$count + $won", "$count + 1 - $won"), before, after, strict=True
+        )
+    ]
+    return updates if won.value else updates[::-1]
+
+
+def _normal_update(agent: AgentState[Posteriors], arm: int) -> list[Equation]:
+    """The posterior's mean and standard deviation. The prior counts as n₀ pulls."""
+    prior = normal_prior(agent)
+    mean, deviation = normal_posterior(agent, arm, prior)
+    terms = {
+        "imagined": Term("n_0", agent.settings.prior),
+        "centre": Term(r"\mu_0", prior[0]),
+        "noise": Term(r"\sigma", math.sqrt(prior[1])),
+        "total": Term(r"\Sigma R", agent.extra.rewards.total[arm], TermRole.SOURCE),
+        "pulls": Term("N(a)", agent.pair_visits[arm]),
+    }
+    return [
+        Equation(
+            Term(r"\mu(a)", mean, TermRole.UPDATED), "($imagined * $centre + $total) / ($imagined + $pulls)", terms
+        ),
+        Equation(Term(r"\mathrm{sd}(a)", deviation), "$noise / sqrt{$imagined + $pulls}", terms),
+    ]
 
 
 THOMPSON = BanditLearner(
@@ -137,8 +194,9 @@ THOMPSON = BanditLearner(
     pseudocode=PSEUDOCODE,
     act=act,
     update=update,
-    explain=lambda record: explain_pull(record, 5, score="Drawn mean"),
+    explain=explain,
     move_line=4,
     allocate=allocate,
-    uncertainty=deviations,
+    uncertainty=lambda agent: np.array([each.deviation for each in posteriors(agent)]),
+    beliefs=beliefs,
 )

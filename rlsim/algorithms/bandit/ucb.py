@@ -6,21 +6,23 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from rlsim.algorithms.bandit.action_values import BanditLearner, RewardSums, add_reward, explain_pull
-from rlsim.algorithms.engine import AgentState, Step, Table, rule
+from rlsim.algorithms.bandit.action_values import BanditLearner, RewardSums, add_reward, arm_listing, explain_pull
+from rlsim.algorithms.engine import AgentState, Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import argmax
 from rlsim.algorithms.engine.agent import UPPER_BOUND, record_update, step_size
+from rlsim.algorithms.engine.beliefs import Beliefs
 from rlsim.algorithms.engine.parameters import LearningParameters, StepSize
 from rlsim.core.arrays import Floats
+from rlsim.core.explanation import Equation, Term
 from rlsim.core.model import Knob
 
 PSEUDOCODE = (
-    "Set every Q(a) to its initial value",
-    "For each pull t:",
-    "  An arm never pulled goes first",
-    "  Otherwise pick the best Q(a) + c √(ln t / N(a))",
-    "  Pull A; see R",
-    "  Move Q(A) toward R",
+    "Q(a) ← $initial for all arms a",
+    "For each pull t = 1, 2, …:",
+    "  bonus(b) ← c √(ln t / N(b))",
+    "  a ← argmax_{b} [Q(b) + bonus(b)]",
+    "  Pull a; observe R; N(a) ← N(a) + 1",
+    "  Q(a) ← Q(a) + α [R − Q(a)]",
 )
 
 
@@ -58,6 +60,17 @@ def bonuses(agent: AgentState[RewardSums]) -> Floats:
     return np.array([bonus(agent.settings.c, math.log(agent.progress.steps + 1), pulls) for pulls in agent.pair_visits])
 
 
+def explain(record: UpdateRecord) -> Explanation:
+    """The bounds that chose the arm, as `act` left them, and then the update."""
+    agent, arm = record.agent, int(record.step.pair)
+    q, bounds = np.where(np.arange(len(agent.q)) == arm, record.update.old, agent.q), agent.probabilities
+    listing = arm_listing(record, {"Q": q, "Bonus": bounds - q, "Sum": bounds})
+    c, log_time, pulls = agent.settings.c, math.log(max(agent.progress.steps, 1)), agent.pair_visits[arm] - 1
+    terms = {"c": Term("c", c), "time": Term(r"\ln t", log_time), "pulls": Term("N(a)", pulls)}
+    working = Equation(Term(r"\mathrm{bonus}", bonus(c, log_time, pulls)), "$c * sqrt{$time / $pulls}", terms)
+    return explain_pull(record, 5, listing=listing, working=(working,) if listing and pulls > 0 else ())
+
+
 UCB = BanditLearner(
     name="ucb",
     title="Upper confidence bound",
@@ -66,7 +79,8 @@ UCB = BanditLearner(
     pseudocode=PSEUDOCODE,
     act=act,
     update=update,
-    explain=lambda record: explain_pull(record, 5, score="Q + bonus"),
+    explain=explain,
     move_line=4,
     uncertainty=bonuses,
+    beliefs=lambda agent: Beliefs(bonuses=tuple(bonuses(agent).tolist())),
 )

@@ -10,6 +10,7 @@ from typing import cast
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
+from rlsim.algorithms.engine.beliefs import Beliefs
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
@@ -29,6 +30,7 @@ ROOMY = 36  # the narrowest column with words in it
 _WIDEST = 230
 _LEAST_LINES = 11  # of text; a shorter board has no room for the plot and the table
 _LINES_FOR_BOTH = 16  # on a shorter one, the table gives its room to the true distributions
+_LINES_WITH_BELIEFS = 24  # the same, for posteriors and bonuses
 
 # The true means are the model, the values and the exact answer all in one, so hiding any of those hides them.
 HIDING_TRUTH = frozenset(Hideable) - {Hideable.ARROWS}
@@ -49,6 +51,17 @@ def true_rewards(board: Board) -> list[Reward]:
     ]
 
 
+def _visible_beliefs(board: Board) -> Beliefs | None:
+    """Without what the last pull did, if that is not being explained, and as before it, if it is held back."""
+    snapshot, view = board.snapshot, board.view
+    beliefs = snapshot.tables.beliefs if board.mdp and snapshot and snapshot.tables else None
+    if not (snapshot and beliefs) or (Hideable.VALUES in view.hidden and BANDIT_STATE not in view.revealed):
+        return None
+    if not (snapshot.explanation and snapshot.moves):
+        return replace(beliefs, before=(), draws=())
+    return replace(beliefs, posteriors=beliefs.before, before=()) if board.predicting else beliefs
+
+
 class BanditLayout:
     def __init__(self, rect: QRectF, board: Board, theme: Theme) -> None:
         self.rect, self.board, self.theme = rect, board, theme
@@ -64,6 +77,8 @@ class BanditLayout:
         self.estimates = self._per_arm(learned.q if learned and not learned.is_exact else None)
         self.uncertainty = self._per_arm(learned.uncertainty if learned else None)
 
+        self.beliefs = _visible_beliefs(board)
+
         unit, count = theme.scale, max(len(self.arms), 1)
         area = content_rect(rect, theme).adjusted(AXIS_WIDTH * unit, 0, 0, 0)
         self.width = max(min(area.width() / count, _WIDEST * unit), 0.1)
@@ -75,12 +90,13 @@ class BanditLayout:
         room = max(area.height() - 3.2 * self.line, 26 * unit) if self.short else 0.19 * area.height()
         tall = min(0.95 * self.width, room, 130 * unit) if self.roomy else 26 * unit
         self.machines = QRectF(left, area.top() + self.line, across, tall)
-        crowded = self.truth is not None and area.height() < _LINES_FOR_BOTH * self.line
-        share = 0.22 if self.truth else 0.29
+        least = _LINES_WITH_BELIEFS if self.beliefs else _LINES_FOR_BOTH if self.truth else 0
+        crowded = area.height() < least * self.line
+        share = 0.2 if self.truth or self.beliefs else 0.25
         self.table_rows = 0 if self.short or crowded else min(max(int(share * area.height() / self.line), 2), 10)
         rows = self.table_rows * self.line
         self.table = QRectF(left, area.bottom() - rows, across, rows)
-        top = self.machines.bottom() + 2.5 * self.line
+        top = self.machines.bottom() + (3.4 if self.truth and self.beliefs and self.levers else 2.5) * self.line
         self.plot = QRectF(left, top, across, max(self.table.top() - (2.4 if rows else 1.4) * self.line - top, 1))
 
     def column(self, arm: int, band: QRectF) -> QRectF:
@@ -111,6 +127,12 @@ class BanditLayout:
             return np.bincount([move.pair for move in self.moves], minlength=len(self.arms))
         return snapshot.tables.pair_visits if snapshot.tables else None
 
+    @property
+    def bounds(self) -> Floats:
+        """Each estimate plus its bonus. That of an arm never pulled is infinite."""
+        bonuses = np.array(self.beliefs.bonuses if self.beliefs else ())
+        return np.where(np.isinf(bonuses), bonuses, self.estimates + bonuses) if len(bonuses) else bonuses
+
     @cached_property
     def axis(self) -> ValueAxis:
         """It spans only what is drawn, so that it gives nothing hidden away. A drag holds it still by the camera."""
@@ -122,7 +144,10 @@ class BanditLayout:
         else:
             outcomes = [branch for reward in self.truth for branch in branches(reward)]
             spanned = [each.mean + side * TAILS * each.spread for each in outcomes for side in (-1, 1)]
-        return ValueAxis.covering(self.plot, np.r_[spanned, self.estimates])
+        if (beliefs := self.beliefs) and beliefs.posteriors:  # they are of means, which stray less than rewards do
+            ends = [end for each in beliefs.posteriors + beliefs.before for end in each.span]
+            return ValueAxis.covering(self.plot, [*ends, *beliefs.draws, *(spanned if self.truth else ())])
+        return ValueAxis.covering(self.plot, np.r_[spanned, self.estimates, self.bounds])
 
     def _per_arm(self, numbers: Floats | None) -> Floats:
         return np.full(len(self.arms), np.nan) if numbers is None else numbers

@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
 from rlsim.core.explanation import TableEntry, format_number
+from rlsim.drawing.bandit.beliefs import draw_bonuses, draw_diamond, draw_posteriors, shade
 from rlsim.drawing.bandit.layout import BELL_REACH, REACH, TAILS, BanditLayout
 from rlsim.drawing.bandit.slot_machines import draw_machines
 from rlsim.drawing.board import Board
@@ -14,7 +15,7 @@ from rlsim.drawing.painter import BoardPainter
 from rlsim.drawing.primitives.axis_ticks import AXIS_WIDTH
 from rlsim.drawing.primitives.margins import content_rect, draw_margins
 from rlsim.drawing.primitives.markers import with_callouts
-from rlsim.drawing.primitives.shapes import fill_with, inset, pen
+from rlsim.drawing.primitives.shapes import box_at, fill_with, inset, pen, stroke_with
 from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, text_width
 from rlsim.drawing.theme import LIGHT, Theme, faded, mixed
 from rlsim.runs.snapshot import AgentMove
@@ -102,12 +103,21 @@ def _draw_pull(qpainter: QPainter, layout: BanditLayout, line: QRectF, move: Age
 
 
 def _draw_reward_plot(qpainter: QPainter, layout: BanditLayout) -> None:
-    layout.axis.draw(qpainter, layout.theme)
+    theme, beliefs, plot = layout.theme, layout.beliefs, layout.plot
+    layout.axis.draw(qpainter, theme)
+    title = QRectF(
+        plot.left() - AXIS_WIDTH * theme.scale, plot.top() - 1.4 * layout.line, AXIS_WIDTH * theme.scale, layout.line
+    )
+    draw_text(qpainter, title, "reward", theme.muted, 12 * theme.scale, bold=True, align=LEFT)
     for arm, reward in enumerate(layout.truth or ()):
         _draw_truth(qpainter, layout, arm, reward)
-    _draw_seen(qpainter, layout)
-    for arm in np.flatnonzero(~np.isnan(layout.estimates)).tolist():
-        _draw_estimate(qpainter, layout, arm)
+    if beliefs and beliefs.posteriors:
+        draw_posteriors(qpainter, layout, beliefs)
+    else:
+        draw_bonuses(qpainter, layout)
+        _draw_seen(qpainter, layout)
+        for arm in np.flatnonzero(~np.isnan(layout.estimates)).tolist():
+            _draw_estimate(qpainter, layout, arm)
     _draw_key(qpainter, layout)
 
 
@@ -146,7 +156,7 @@ def _draw_seen(qpainter: QPainter, layout: BanditLayout) -> None:
 
 
 def _draw_estimate(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
-    axis, estimate, spread = layout.axis, layout.estimates[arm], layout.uncertainty[arm]
+    axis, estimate, spread = layout.axis, layout.estimates[arm], 0 if layout.beliefs else layout.uncertainty[arm]
     ends = [axis.y(estimate - spread), axis.y(estimate + spread)] if spread > 0 and math.isfinite(estimate) else []
     radius = min(max(0.1 * layout.width, 2), 6 * layout.theme.scale)
     _draw_error_bar(qpainter, QPointF(layout.arm_x(arm), axis.y(estimate)), ends, radius, layout.theme)
@@ -161,23 +171,46 @@ def _draw_error_bar(qpainter: QPainter, centre: QPointF, ends: list[float], radi
     qpainter.drawEllipse(centre, radius, radius)
 
 
+def _key(layout: BanditLayout) -> dict[str, str]:
+    """The words for each sign in the plot."""
+    beliefs, truth = layout.beliefs, {"dashes": "true mean"} if layout.truth else {}
+    if beliefs and beliefs.posteriors:
+        before = {"outline": "before this pull"} if beliefs.before else {}
+        draws = {"diamond": "draws: the highest won"} if beliefs.draws else {}
+        return {"area": "posterior of the mean"} | before | draws | truth
+    estimate = {"dot": "estimate Q", "area": "bonus"} if beliefs else {"bar": "estimate ± standard error"}
+    return estimate | {"speck": "recent rewards"} | truth
+
+
 def _draw_key(qpainter: QPainter, layout: BanditLayout) -> None:
-    theme = layout.theme
-    words = "estimate ± uncertainty", "recent rewards", *(["true mean"] if layout.truth else [])
-    widths = [text_width(each) + 3 for each in words]
-    room = content_rect(layout.rect, theme)
+    theme, key, room = layout.theme, _key(layout), content_rect(layout.rect, layout.theme)
+    widths = [text_width(each) + 3 for each in key.values()]
     size = min(12 * theme.scale, room.width() / sum(widths))
     x = min(layout.plot.center().x() - size * sum(widths) / 2, room.right() - size * sum(widths))
     y = layout.plot.bottom() + 0.95 * layout.line
-    signs = []
-    for text, width in zip(words, widths, strict=True):
+    for (sign, text), width in zip(key.items(), widths, strict=True):
         line = QRectF(x + 1.6 * size, y - size, width * size, 2 * size)
         draw_text(qpainter, line, text, theme.muted, size, align=LEFT)
-        signs.append(QPointF(x + 0.7 * size, y))
+        _draw_sign(qpainter, sign, box_at(QPointF(x + 0.7 * size, y), size, size), theme)
         x += width * size
-    _draw_error_bar(qpainter, signs[0], [y - 0.6 * size, y + 0.6 * size], 0.33 * size, theme)
-    fill_with(qpainter, faded(theme.accent, 0.35))
-    qpainter.drawEllipse(signs[1], 0.28 * size, 0.28 * size)
-    if layout.truth:
-        qpainter.setPen(pen(theme.ink, 1.6, dashed=True))
-        qpainter.drawLine(signs[2] - QPointF(size, 0), signs[2] + QPointF(0.6 * size, 0))
+
+
+def _draw_sign(qpainter: QPainter, sign: str, box: QRectF, theme: Theme) -> None:
+    centre, size = box.center(), box.width()
+    match sign:
+        case "dot" | "bar":
+            _draw_error_bar(qpainter, centre, [box.top(), box.bottom()] if sign == "bar" else [], 0.33 * size, theme)
+        case "speck":
+            fill_with(qpainter, faded(theme.accent, 0.35))
+            qpainter.drawEllipse(centre, 0.28 * size, 0.28 * size)
+        case "area":
+            shade(qpainter, theme.accent)
+            qpainter.drawRect(box)
+        case "outline":
+            stroke_with(qpainter, theme.ink, 1.2, dashed=True)
+            qpainter.drawEllipse(box)
+        case "diamond":
+            draw_diamond(qpainter, centre, size / 2, theme, won=True)
+        case "dashes":
+            qpainter.setPen(pen(theme.ink, 1.6, dashed=True))
+            qpainter.drawLine(centre - QPointF(size, 0), centre + QPointF(0.6 * size, 0))

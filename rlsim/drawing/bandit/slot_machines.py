@@ -6,6 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.explanation import TableEntry, format_number
+from rlsim.drawing.bandit.beliefs import belief_text
 from rlsim.drawing.bandit.layout import BanditLayout
 from rlsim.drawing.colour_scale import ColourScale
 from rlsim.drawing.primitives.axis_ticks import label_stride
@@ -63,7 +64,7 @@ def _machine_text(layout: BanditLayout, arm: int) -> str:
 
 
 def _draw_pulls_and_mean(qpainter: QPainter, layout: BanditLayout, arm: int) -> None:
-    """Under a machine: its pulls, and its true mean, which is bold for the best arm."""
+    """Under a machine: its pulls, its true mean, which is bold for the best arm, and the belief about it."""
     theme, size = layout.theme, 13 * layout.theme.scale
     under = box_at(QPointF(layout.arm_x(arm), layout.machines.bottom() + 0.7 * layout.line), layout.width - 4, size)
     if layout.pulls is not None:
@@ -71,6 +72,17 @@ def _draw_pulls_and_mean(qpainter: QPainter, layout: BanditLayout, arm: int) -> 
         words = "×" if layout.width <= 62 * theme.scale else " pull" if pulls == 1 else " pulls"
         draw_text(qpainter, under, _COUNTS.text(pulls) + words, theme.muted, size)
     under.translate(0, 0.9 * layout.line)
+    if layout.beliefs:
+        if layout.levers:
+            draw_text(
+                qpainter,
+                under.translated(0, 0.9 * layout.line if layout.truth else 0),
+                belief_text(layout.beliefs, arm),
+                theme.accent,
+                size,
+            )
+        if not layout.truth:
+            return
     lead = "true mean " if layout.width > 120 * theme.scale else "μ " if layout.width > 55 * theme.scale else ""
     if layout.means:
         best = layout.means[arm] == max(layout.means)
