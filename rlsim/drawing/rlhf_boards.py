@@ -73,7 +73,7 @@ def paid_loop(feedback: RLHFSnapshot) -> list[int]:
     onward, origin = fitted.plan.solution.policy[pairs] * table.probability * ~table.ends, mdp.state_of[pairs]
     now, later = mdp.start, np.zeros(mdp.state_count)
     for step in range(_FOLLOWED_STEPS):
-        now = np.bincount(table.next_state, now[origin] * onward, mdp.state_count)
+        now = np.bincount(table.next_state, now[origin] * onward, mdp.state_count).astype(float)
         later += now * (step >= _FOLLOWED_STEPS / 2) / (_FOLLOWED_STEPS / 2)
     pays = (later[origin] * onward) @ fitted.rewards > 0
     return [int(state) for state in np.flatnonzero(later > _LINGERING)] if pays else []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rlsim.algorithms.engine.approximator import Approximator
+from rlsim.algorithms.engine.beliefs import Beliefs
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.explanation import Explanation
 from rlsim.core.model import FrozenModel
@@ -27,6 +28,7 @@ class LearnedTables:
     pair_visits: Ints | None = None
     uncertainty: Floats | None = None  # the standard error, bonus or posterior deviation of each q
     traces: Floats | None = None  # per state
+    beliefs: Beliefs | None = None  # a bandit method's posteriors or bonuses
     title: str = ""  # what the values are called, if not "Learned V"
     is_outdated: bool = False  # a planner computed them before the world was edited
     policy_history: Ints | None = None  # per pair; see `rlsim.runs.policy_history`

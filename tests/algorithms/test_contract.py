@@ -149,6 +149,8 @@ def check_against_table(name, explanation, before, after):
     old = explanation.equation.terms.get("old")
     if pair is None:
         assert (explanation.before, result) == (before.values[state], after.tables.values[state])
+    elif name == "thompson":  # its equation is of the posterior
+        assert result in after.tables.beliefs.posteriors[pair]
     elif name == "double-q-learning":  # the canvas shows the mean of two tables
         assert (result - old.value) / 2 == pytest.approx(after.tables.q[pair] - before.q[pair], abs=1e-12)
     elif after.tables.q is not None:

@@ -52,10 +52,10 @@ def has_colour(image, colour):
     return (np.frombuffer(image.constBits(), np.uint32) == colour.rgba()).any()
 
 
-def board_of(world, ticks=0, seed=0, **view):
+def board_of(world, ticks=0, seed=0, algorithm="q-learning", **view):
     problem, snapshot = CompiledWorld(builtin(world) if isinstance(world, str) else world, seed), None
     if ticks:
-        timeline = Timeline(RunSetup(problem, RunOptions(algorithms=("q-learning",), seed=seed)))
+        timeline = Timeline(RunSetup(problem, RunOptions(algorithms=(algorithm,), seed=seed)))
         timeline.advance(RunLimit(ticks=ticks), None)
         snapshot = timeline.snapshot()
     return Board(problem.subject, problem.mdp, problem.exact, snapshot, view=ViewState(**view))
@@ -172,3 +172,52 @@ def test_the_testbed_shows_the_means_of_its_own_seed():
     means = [BanditLayout(RECT, board, LIGHT).means for board in boards]
     assert means == [pytest.approx(board.exact.q) for board in boards]
     assert means[0] != means[1]
+
+
+def coins():
+    return Bandit.checked({"arms": [{"name": n, "reward": {"distribution": "bernoulli", "p": 0.6}} for n in "ABC"]})
+
+
+def test_thompson_sampling_shows_each_posterior_and_the_one_before():
+    board = board_of(coins(), 20, algorithm="thompson", hidden={"means"})
+
+    def named(moves):
+        paid = [[move.reward for move in moves if move.pair == arm] for arm in range(3)]
+        return [f"Beta({1 + each.count(1)}, {1 + each.count(0)})" for each in paid]
+
+    for shown, moves in (board, board.snapshot.moves), (replace(board, predicting=True), board.snapshot.moves[:-1]):
+        assert [word for word in draw(shown)[1] if word.startswith("Beta")] == named(moves)
+    assert np.argmax(board.snapshot.tables.beliefs.draws) == board.snapshot.moves[-1].pair
+    assert not any("Beta" in word for word in draw(replace(board, view=ViewState(hidden={"values"})))[1])
+
+
+@pytest.mark.parametrize("world", [coins(), "three-armed-bandit"], ids=["beta", "normal"])
+def test_a_posterior_is_a_density_and_before_is_the_last_moment(world):
+    earlier, now = (board_of(world, ticks, algorithm="thompson").snapshot.tables.beliefs for ticks in (29, 30))
+    assert np.array(now.before) == pytest.approx(np.array(earlier.posteriors))
+    for posterior in now.posteriors:
+        means = np.linspace(*posterior.span, 2001)
+        weights = posterior.density(means) * (means[1] - means[0])
+        assert (weights.sum(), weights @ means) == pytest.approx((1, posterior.mean), abs=0.01)
+
+
+def test_ucb_shows_each_bonus_and_marks_the_arm_that_it_pulls_next():
+    board, after = (board_of("three-armed-bandit", ticks, algorithm="ucb", hidden={"means"}) for ticks in (12, 13))
+    layout = BanditLayout(RECT, board, LIGHT)
+    assert layout.bounds - layout.estimates == pytest.approx(2 * np.sqrt(np.log(13) / layout.pulls))
+    assert f"{round(layout.bounds[after.snapshot.moves[-1].pair], 2):g} next" in draw(board)[1]
+
+
+@pytest.mark.parametrize("algorithm", ["ucb", "thompson"])
+@pytest.mark.parametrize("world", ["ten-armed-testbed", many_arms(), coins()], ids=range(3))
+def test_beliefs_are_drawn_from_the_first_pull_at_any_size(algorithm, world):
+    first, later = (board_of(world, ticks, algorithm=algorithm) for ticks in (1, 200))
+    assert draw(first)[0] != draw(later, DARK)[0]
+    assert draw(replace(first, predicting=True), LIGHT.scaled(2), QRectF(0, 0, 300, 500))[0].width() == 300
+
+
+@pytest.mark.parametrize("size", [(720, 340), (700, 460), (800, 450), (900, 480), (1000, 520), (1100, 600), (500, 760)])
+def test_doubling_down_keeps_blackjacks_numbers(size):
+    for double_down, cells in (False, 210), (True, 290):
+        words = draw(board_of(builtin("blackjack").changed(double_down=double_down)), rect=QRectF(0, 0, *size))[1]
+        assert sum("." in word for word in words) >= 0.95 * cells

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from rlsim.algorithms.engine.agent import AgentState
 from rlsim.algorithms.engine.allocator import Allocator
+from rlsim.algorithms.engine.beliefs import Beliefs
 from rlsim.algorithms.engine.episode_loop import Act, EpisodeLoop, Observe, Update, episode_loop, one_update
 from rlsim.algorithms.engine.update_record import UpdateRecord
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
@@ -51,6 +52,7 @@ class Learner(WorldAlgorithm):
     # From its parameters: how many of the latest steps it refers back to, which a continuous world's ring must hold.
     memory: Callable[[Any], int] = lambda parameters: 1
     uncertainty: Callable[[AgentState[Any]], Floats] | None = None  # per pair
+    beliefs: Callable[[AgentState[Any]], Beliefs] | None = None
     traces: Callable[[AgentState[Any]], Floats] | None = None  # per entry of the table that it learns
     # For a learner that keeps Q in another form, such as a network: fills `agent.q` before it is read.
     refresh: Callable[[Table, AgentState[Any]], None] = lambda table, agents: None

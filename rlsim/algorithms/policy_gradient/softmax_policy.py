@@ -53,7 +53,7 @@ def explain_actor(
     record: UpdateRecord, actor: ActionPreferences, sentence: str, line: int, is_bandit: bool = False, **more: Any
 ) -> Explanation:
     """Explain the last `update_actor`. A bandit's equation has no state and no discount."""
-    symbol, probability = ("H(A)", r"\pi(A)") if is_bandit else ("H(S, A)", r"\pi(A \mid S)")
+    symbol, probability = ("H(a)", r"\pi(a)") if is_bandit else ("H(S, A)", r"\pi(A \mid S)")
     terms = {
         "old": Term(symbol, record.update.old, TermRole.UPDATED),
         "alpha": Term(r"\alpha", record.update.alpha),

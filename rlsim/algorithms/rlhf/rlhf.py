@@ -201,6 +201,7 @@ RLHF = WorldAlgorithm(
     summary="Never sees a reward: fits a reward model to preferences between trajectories, and optimises that.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
+    backup="state:s actions:π states:s′",
     unit="steps",
     step_name="judgement",
     true_scale=False,

@@ -99,6 +99,10 @@ class ChartCellRenderer:
         both = size >= _LEGIBLE * self._theme.scale
         if not both:
             size, short = self._number_size(first.width(), 0.8 * first.height())
+        letter = 0.9 * min(size, first.width() / 3.5)  # the width that one takes beside a number
+        beside = self._number_size(first.width() - letter + 3, 0.85 * first.height())
+        least = _LEGIBLE * self._theme.scale
+        lettered = self._corners_of_regions(panel) if size >= least else None  # the other cells show their numbers
         for state, cell in panel.cells():
             cost, chosen = costs[state], self._letters[state]
             fill = self._theme.bad if cost else QColor.fromRgba(pixels[state])
@@ -109,7 +113,12 @@ class ChartCellRenderer:
                 self._write(cell.translated(0, 0.56 * size), text, fill, size)
             elif cost:
                 self._write_cost(cell, cost, chosen, alone)
-            elif text and size >= _LEGIBLE and (numbers_first or not chosen):
+            elif text and chosen and beside[0] >= least:
+                self._write(
+                    QRectF(cell.left() + 1, cell.top(), letter + 1, cell.height()), chosen, fill, beside[0], True
+                )
+                self._write(cell.adjusted(letter, 0, 0, 0), self._text(values[state], beside[1]), fill, beside[0])
+            elif text and size >= _LEGIBLE and (numbers_first or not chosen or (lettered and state not in lettered)):
                 self._write(cell, text, fill, size)
             else:
                 self._write(cell, chosen, fill, alone, bold=True)
@@ -151,6 +160,12 @@ class ChartCellRenderer:
                 self._qpainter.fillRect(part, fill)
                 self._write(part, action_letter(mdp.action_name(pair)), fill, size, bold=True)
                 part.moveLeft(part.right())
+
+    def _corners_of_regions(self, panel: ChartGeometry) -> set[int]:
+        """The states whose action differs from those above and to the left. Every region has one."""
+        chosen = np.pad(np.array(self._letters)[panel.chart.states], (1, 0))
+        is_corner = (chosen[1:, 1:] != chosen[:-1, 1:]) & (chosen[1:, 1:] != chosen[1:, :-1])
+        return set(panel.chart.states[is_corner].tolist())
 
     def _draw_frontier(self, panel: ChartGeometry) -> None:
         """A line wherever the action changes from one cell to the next: the staircase of the book's figure."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import TableEntry, distinguishing_digits, format_number
+from rlsim.core.explanation import TableEntry, TermRole, distinguishing_digits, format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.drawing.board import Board, BoardMark, MarkTone
 from rlsim.lessons.poll import MAX_CHOICES, Poll, PollKind
@@ -84,14 +84,17 @@ def _what_value(poll: Poll, board: Board) -> PollQuestion:
     if not (explanation and explanation.equation and explanation.updated):
         raise InputError("No value is being updated. Step to an update.")
     equation = explanation.equation
-    after, before = equation.result.value, explanation.before or 0.0
+    in_formula = (term.value for term in equation.terms.values() if term.role is TermRole.UPDATED)
+    known = next(in_formula, None) if explanation.before is None else explanation.before
+    after, before = equation.result.value, known or 0.0
     change = (after - before if np.isfinite(after - before) else 0) or 0.1 * max(abs(before), 1)
     # Wrong choices: no change, the opposite change, and twice or half of it by turns, so order gives no hint.
     turn = 2 if board.snapshot and board.snapshot.counts.ticks % 2 else 0.5
     values = sorted({after, before, before - change, before + turn * change})
     digits = distinguishing_digits(values, range(3, 12)) or 12
     choices, result = tuple(format_number(value, digits) for value in values), format_number(after, digits)
-    pointer = BoardMark(explanation.updated, f"{format_number(before, digits)} → {result}", MarkTone.GOOD)
+    words = result if known is None else f"{format_number(before, digits)} → {result}"
+    pointer = BoardMark(explanation.updated, words, MarkTone.GOOD)
     reason = f"{equation.arithmetic()} = {result}"
     return PollQuestion("What is this value after the update?", choices, (values.index(after),), reason, (pointer,))
 

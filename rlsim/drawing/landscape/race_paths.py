@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.drawing.landscape.layout import LEGEND_TEXT, RaceContext
+from rlsim.drawing.primitives.axis_ticks import round_step
 from rlsim.drawing.primitives.markers import badge_box, draw_badge, draw_pin, nearest_free
 from rlsim.drawing.primitives.pixmap_cache import is_raster
 from rlsim.drawing.primitives.shapes import arrow_shape, box_at, inset, pen, regular_polygon
@@ -89,7 +90,9 @@ def _draw_update(
     vectors *= longest / (np.hypot(*vectors.T).max() or 1)
     arrows = [_UpdateArrow("−∇L", vectors[0], theme.source), _UpdateArrow("−M", vectors[1], theme.ink)]
     if not context.predicting and (length := math.dist(tail, tip)):
-        arrows.append(_UpdateArrow("step", (tip - tail) * max(1, 0.45 * longest / length), theme.updated))
+        times = round_step(max(0.3 * longest / length, 1))
+        name = "step" if times == 1 else f"step, drawn {times:,.0f}× as long" if times < 1e9 else "step (nearly 0)"
+        arrows.append(_UpdateArrow(name, (tip - tail) * times, theme.updated))
     _draw_arrows(qpainter, tail, [arrow for arrow in arrows if math.hypot(*arrow.along) >= 4], room, taken, theme)
     draw_marker(qpainter, QPointF(*project(context.travelled(context.selected)[-1:])[0]), context.selected, theme)
 

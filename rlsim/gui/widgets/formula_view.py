@@ -1,5 +1,6 @@
 """A widget that shows typeset formulas in a column, or side by side where short ones fit."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
@@ -14,7 +15,9 @@ from rlsim.drawing.theme import LIGHT, Theme
 
 _SLICE_SECONDS = 0.005
 _GAP = 18
-_MAX_SHRINKING = 0.72  # a line that would have to be smaller than this is broken in two
+_NARROWEST = 120  # pixels; a view that has not been laid out yet is no wider
+_INDENT = r"\quad "
+_MAX_SHRINKING = 0.88  # a line that would have to be smaller than this is broken in two
 _MAX_SPREAD = 1.45  # the most by which spare height spreads the lines apart
 
 
@@ -29,13 +32,16 @@ class FormulaLine(NamedTuple):
         return r"\textstyle " + self.latex.replace(r"\sum_", r"\,{\sum}_")
 
     def halves(self) -> tuple["FormulaLine", ...]:
-        """Split the line at the middle one of the plus signs outside all brackets, if there are any."""
-        depths = accumulate((letter in "([{") - (letter in ")]}") for letter in self.latex)
-        signs = [at for at, depth in enumerate(depths) if depth == 0 and self.latex[at] == "+"]
-        if not signs:
+        """Split the line near its middle, before a plus sign or a sum that is in few brackets, if it has one."""
+        text = self.latex
+        braces = list(accumulate((letter == "{") - (letter == "}") for letter in text))
+        brackets = list(accumulate((letter in "([") - (letter in ")]") for letter in text))
+        signs = (found.start() for found in re.finditer(r"\+|\\sum", text))
+        places = [at for at in signs if braces[at] == 0 and at > len(_INDENT) and r"\left(" not in text]
+        if not places:
             return (self,)
-        at, size = signs[len(signs) // 2], 0.85 * self.size
-        return FormulaLine(self.latex[:at], size), FormulaLine(rf"\qquad {self.latex[at:]}", size)
+        at = min(places, key=lambda at: brackets[at] + 3 * abs(at / len(text) - 0.5))
+        return FormulaLine(text[:at], self.size), FormulaLine(_INDENT + text[at:], self.size)
 
 
 class FormulaView(QWidget):
@@ -94,7 +100,8 @@ class FormulaView(QWidget):
 
     def _wrapped(self, line: FormulaLine) -> tuple[FormulaLine, ...]:
         width = formula_size(line.inline, line.size * self._theme.scale, self._theme.ink).width()
-        return line.halves() if width * _MAX_SHRINKING > self.width() else (line,)
+        halves = line.halves() if width * _MAX_SHRINKING > self.width() > _NARROWEST else (line,)
+        return halves if len(halves) == 1 else tuple(chain.from_iterable(map(self._wrapped, halves)))
 
     def _size_of(self, line: FormulaLine) -> QSizeF:
         size = line.size * self._theme.scale

@@ -182,6 +182,8 @@ def learned_tables(batch: RunBatch) -> LearnedTables:
     tables = _from_q(batch) if learner.learns is LearnedTable.Q else _from_values(batch)
     if learner.uncertainty:
         tables = replace(tables, uncertainty=learner.uncertainty(agent))
+    if learner.beliefs:
+        tables = replace(tables, beliefs=learner.beliefs(agent))
     if learner.traces and (traces := learner.traces(agent)).any():
         by_state = batch.mdp.per_state(np.maximum, traces) if learner.learns is LearnedTable.Q else traces.copy()
         tables = replace(tables, traces=by_state)

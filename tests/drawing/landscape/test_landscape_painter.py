@@ -9,9 +9,10 @@ from PySide6.QtSvg import QSvgGenerator
 from rlsim.api.optimize import optimize
 from rlsim.core.progress import Breakpoints, RunLimit
 from rlsim.drawing.board import Board
-from rlsim.drawing.landscape import PAINTER
+from rlsim.drawing.landscape import PAINTER, race_paths
 from rlsim.drawing.landscape.contour_map import LossGrid
-from rlsim.drawing.landscape.layout import LandscapeLayout
+from rlsim.drawing.landscape.layout import LandscapeLayout, RaceContext
+from rlsim.drawing.painter import painter_for
 from rlsim.drawing.theme import DARK, LIGHT, PRINT
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.optimization.landscapes.loss import LandscapeLoss
@@ -80,7 +81,7 @@ def test_undefined_points_are_blank():
 
 def test_a_figure_is_vector_and_says_it_all_in_words():
     text = svg(at_step(optimize("ravine", ["momentum:lr=0.02", "sgd:lr=9"]), 20))
-    assert all(f">{words}<" in text for words in ("Momentum", "SGD diverged at step 4", "−∇L", "−M", "step", "start"))
+    assert all(f">{words}<" in text for words in ("Momentum", "SGD diverged at step 4", "−∇L", "−M", "start"))
     assert text.count("<image") == 1  # the shading
 
 
@@ -137,3 +138,18 @@ def test_an_update_has_its_arrows_in_every_form(form):
     assert arrows() == [False, False]
     race.advance(RunLimit(ticks=3), Breakpoints())
     assert arrows() == [True, True]
+
+
+def test_an_enlarged_step_says_by_how_much(monkeypatch):
+    drawn = []
+    monkeypatch.setattr(race_paths, "_draw_arrows", lambda qpainter, tail, arrows, *rest: drawn.extend(arrows))
+    board = optimize("x^2 + y^2", "sgd:lr=0.0001", steps=5).board
+    board = replace(board, snapshot=replace(board.snapshot, extra=replace(board.snapshot.extra, step=2)))
+    image = QImage(800, 500, QImage.Format.Format_RGB32)
+    with QPainter(image) as qpainter:
+        painter_for(board.subject).paint(qpainter, QRectF(image.rect()), board, LIGHT)
+    places = RaceContext.of(board).selected.path.places(1, 3)[:, :2]
+    tail, tip = LandscapeLayout.of(QRectF(image.rect()), board, LIGHT).map.pixels(places)
+    times = np.hypot(*drawn[-1].along) / np.hypot(*(tip - tail))
+    assert times > 100
+    assert drawn[-1].name == f"step, drawn {times:,.0f}× as long"
