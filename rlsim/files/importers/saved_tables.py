@@ -132,7 +132,8 @@ def _named_columns(header: Sequence[str], mdp: MDP) -> list[int]:
     words = [re.sub(r"(?i)^q[_ (]+|\)$", "", cell.strip()) for cell in header]
     matcher, actions = NameMatcher(mdp), mdp.numbering.actions
     own = [word if looks_like_number(word) else matcher.action(word) for word in words]
-    for names in own, *([moves.get(plain_word(word)) for word in words] for moves in MOVE_WORDS):
+    translated = [[moves.get(plain_word(word), "") for word in words] for moves in MOVE_WORDS]
+    for names in [own, *translated]:
         if set(actions) <= set(names):  # the last of two is the action, where s heads the states and means south
             return [len(names) - 1 - names[::-1].index(action) for action in actions]
     return []
