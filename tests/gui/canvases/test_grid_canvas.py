@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QCheckBox
 
 from rlsim.gui.canvases.grid import GridCanvas, GridPalette
 from rlsim.runs.view_state import BoardLayer
@@ -226,7 +227,7 @@ def test_a_large_grid_zooms_pans_and_takes_a_stroke_when_it_ends(user_of):
 def test_thin_walls_are_painted_along_a_side_and_taken_down_again(user_of):
     user = user_of(Grid(map=("S.G", "...", "..."), legend={"G": Tile(terminal=True)}, step_reward=-1, gamma=1))
     user.take("wall")
-    user.canvas.brushes["wall"] = user.canvas.brushes["wall"].changed(thin=True)
+    user.palette.settings.findChild(QCheckBox).click()
     user.drag((0, 0), (0, 1), (1, 1), side=(0, 1))  # the mouse strays over the line
     assert (user.grid.thin_walls, user.value("0,0")) == (("|..", "|..", "..."), pytest.approx(-6))
     assert "thin wall blocks the way left" in user.canvas.tooltip(QPointF(user.at((1, 1))))
