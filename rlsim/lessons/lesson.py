@@ -59,7 +59,7 @@ class Reveal(FrozenModel):
     show: tuple[Hideable, ...] = Field(default=(), description="No longer hidden anywhere.")
     state: str | None = Field(default=None, description="A state where nothing is hidden any more.")
     layer: BoardLayer | None = None
-    changes: dict[str, Any] = Field(default={}, alias="set", description="Keys of the world to change.")
+    changes: dict[str, Any] = Field(default={}, alias="set", description="World keys or parameters to change.")
     run_to: dict[Literal["ticks", "steps", "episodes", "sweeps", "phases"], Count] = Field(default={}, max_length=1)
     panel: Title = Field(default="", description="The id of the tab under the canvas to turn to.")
     page: Title = Field(default="", description="The id of the page of human feedback to turn to.")

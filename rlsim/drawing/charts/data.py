@@ -1,17 +1,20 @@
 """What a plot holds, ready to draw. The window's live plots and the figures both draw these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtGui import QColor
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
+from rlsim.core.phrases import count_phrase
 from rlsim.drawing.theme import Theme, mixed
 from rlsim.runs.compare.plot_data import LARGEST, ComparisonPlot, Range
 from rlsim.runs.compare.validation import all_predict
-from rlsim.runs.snapshot import CurveSeries, LearningCurve
+from rlsim.runs.legend_labels import conditions
+from rlsim.runs.metrics import METRICS
+from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
 
 _MAX_POINTS = 240  # about a plot's width: pyqtgraph's thick lines cost by the point
 _MAX_DOTTED, _BINS = 50, 48
@@ -55,10 +58,15 @@ class ChartData:
     log_y: bool = False
     whole_x: bool = True  # it counts episodes or steps
     notes: Sequence[str] = ()
+    y_label: str = ""  # if not the title
+    conditions: Sequence[str] = ()  # the parameters and the smoothing, which a figure states under its legend
 
 
-def curve_chart(curve: LearningCurve, colours: int) -> ChartData:
-    """Series take the first `colours` of the theme in turn. A noisy one is drawn faint, under its running mean."""
+def curve_chart(curve: LearningCurve, colours: int, snapshot: Snapshot | None = None) -> ChartData:
+    """Series take the first `colours` of the theme in turn. A noisy one is drawn faint, under its running mean.
+
+    The `snapshot` that the curve is from gives the parameters to state.
+    """
     lines, spanned = [], []
     for faded in True, False:
         for index, series in enumerate(each for each in curve.series if each.faded == faded):
@@ -73,7 +81,11 @@ def curve_chart(curve: LearningCurve, colours: int) -> ChartData:
     last = max((float(series.x[-1]) for series in curve.series if len(series.x)), default=0.0)
     levels = _levels(curve.levels, curve.log)
     ranges = (0.0, max(last, 5.0)), padded_range([*spanned, np.array(list(levels.values()))])
-    return ChartData(curve.title, curve.x_label, lines, levels, *ranges, log_y=curve.log, notes=_infinities(curve))
+    stated = [*(conditions(snapshot.setup) if snapshot else ()), _curve_smoothing(curve)]
+    if snapshot and snapshot.steered:
+        stated.append("The run was edited or driven on the way. These are its last settings.")
+    chart = ChartData(curve.title, curve.x_label, lines, levels, *ranges, log_y=curve.log, notes=_infinities(curve))
+    return replace(chart, conditions=stated)
 
 
 def comparison_chart(plot: ComparisonPlot) -> ChartData:
@@ -92,7 +104,8 @@ def comparison_chart(plot: ComparisonPlot) -> ChartData:
     runs = min((band.runs for band in compared.bands), default=0)
     title = f"{compared.title}: the mean of {runs:,} runs, with its 95% band" if runs > 1 else compared.title
     ranges, whole = ((x_low, x_high), (y_low, y_high)), compared.comparison.study is None
-    return ChartData(title, compared.x_label, lines, levels, *ranges, log_x, log_y, whole, compared.notes)
+    chart = ChartData(title, compared.x_label, lines, levels, *ranges, log_x, log_y, whole, compared.notes)
+    return replace(chart, y_label=compared.title, conditions=[*compared.conditions, _comparison_smoothing(plot)])
 
 
 def histogram_chart(returns: Floats, value: float | None, summary: str) -> ChartData:
@@ -102,7 +115,8 @@ def histogram_chart(returns: Floats, value: float | None, summary: str) -> Chart
     x, y, up = np.repeat(edges, 2)[1:-1], np.repeat(heights, 2) * 1.0, (0.0, 1.1 * float(heights.max()))
     bars = ChartLine(x, y, 0, width=1, band=(0 * y, y))
     lines = [bars, ChartLine(exact, np.array(up)[: len(exact)], _GREY, dashed=True)]
-    return ChartData("Returns of the roll-outs", "return", lines, {}, (x[0], x[-1]), up, whole_x=False, notes=[summary])
+    chart = ChartData("Returns of the roll-outs", "return", lines, {}, (x[0], x[-1]), up, whole_x=False)
+    return replace(chart, notes=[summary], y_label="episodes")
 
 
 def padded_range(arrays: Sequence[Floats], margin: float = 0.06) -> Range:
@@ -128,12 +142,36 @@ def unbroken(*columns: Floats) -> list[slice]:
 
 def running_mean(y: Floats) -> Floats:
     """Of each point and those just before it, leaving out what is not finite."""
-    window, finite = np.ones(max(_FEWEST_SMOOTHED, round(len(y) * _SMOOTHED_SHARE))), np.isfinite(y)
+    window, finite = np.ones(_window(len(y))), np.isfinite(y)
     if not len(y):
         return y
     counts = np.convolve(finite, window)[: len(y)]
     totals = np.convolve(np.where(finite, y, 0), window)[: len(y)]
     return np.asarray(np.divide(totals, counts, out=np.full(len(y), np.nan), where=counts > 0))
+
+
+def _window(points: int) -> int:
+    return max(_FEWEST_SMOOTHED, round(points * _SMOOTHED_SHARE))
+
+
+def _curve_smoothing(curve: LearningCurve) -> str:
+    x = max((series.x for series in curve.series if not series.faded), key=len, default=np.empty(0))
+    points = min(len(x), _MAX_POINTS)
+    spacing = float(np.ptp(x)) / (len(x) - 1) * len(x) / points if points > 1 else 1
+    if curve.noisy:
+        window = count_phrase(round(_window(points) * spacing), curve.x_label)
+        return f"One run. The bold line is the mean of the last {window}."
+    binned = f"Each point is the mean over about {count_phrase(round(spacing), curve.x_label)}."
+    return binned if len(x) > _MAX_POINTS and round(spacing) > 1 else "Not smoothed."
+
+
+def _comparison_smoothing(plot: ComparisonPlot) -> str:
+    comparison = plot.compared.comparison
+    if comparison.study:
+        summary = "the total after" if METRICS[comparison.metric].cumulative else "the mean over"
+        return f"Each point is {summary} {comparison.length:,} {comparison.unit}."
+    smoothed = f"Each point is the mean of {count_phrase(plot.smoothing, plot.compared.x_label)}."
+    return smoothed if plot.smoothing > 1 else "Not smoothed."
 
 
 def _levels(levels: Mapping[str, float], log: bool) -> dict[str, float]:

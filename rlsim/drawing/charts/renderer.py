@@ -1,6 +1,6 @@
 """Draws a line chart as a figure. Each line has its own marker, so that it can be identified without colour."""
 
-from dataclasses import replace
+import textwrap
 from functools import partial
 from typing import NamedTuple
 
@@ -9,34 +9,31 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
-from rlsim.drawing.charts.data import ChartData, ChartLine, comparison_chart, curve_chart, unbroken
+from rlsim.drawing.charts.data import ChartData, ChartLine, comparison_chart, unbroken
 from rlsim.drawing.export.figure import Figure, ensure_qapplication
 from rlsim.drawing.primitives.axis_ticks import tick_positions, tick_text
 from rlsim.drawing.primitives.shapes import fill_with, inset, painter_state, pen, regular_polygon, stroke_with
 from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, elided, text_width
-from rlsim.drawing.theme import PRINT, Theme, faded
+from rlsim.drawing.theme import Theme, faded
 from rlsim.runs.compare.plot_data import ComparisonPlot, comparison_plot
 from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
-from rlsim.runs.snapshot import LearningCurve
 
 _WIDTH, _HEIGHT = 800, 460  # without the legend and the notes
 _ROW, _KEY, _TEXT = 22, 44, 14  # the legend's line, the sample before each label, and the size of its words
 _MARKERS_PER_LINE = 7
+_NOTE_LETTERS = 115  # on one line
 _MARKERS = ((24, 0, 4.4), (4, 45, 5.6), (3, -90, 6.2), (4, 0, 5.8), (3, 90, 6.2))  # corners, first angle and radius
 _JUMPY, _SMOOTHED_POINTS = ("return", "discounted-return", "length"), 50
 _FARTHEST = 1e4  # pixels off the plot; a PDF reader may refuse a point that is much further
 
 
-def chart_figure(data: LearningCurve | ComparisonResult | ComparisonPlot, colours: int = len(PRINT.series)) -> Figure:
-    """A run's curve, whose series take `colours` colours in turn, or a comparison."""
-    if isinstance(data, ComparisonResult):
-        data = _smoothed(data)
-    return chart_data_figure(curve_chart(data, colours) if isinstance(data, LearningCurve) else comparison_chart(data))
+def chart_figure(data: ComparisonResult | ComparisonPlot) -> Figure:
+    return chart_data_figure(comparison_chart(_smoothed(data) if isinstance(data, ComparisonResult) else data))
 
 
 def chart_data_figure(chart: ChartData) -> Figure:
     ensure_qapplication()
-    below = len(_legend_rows(chart, _WIDTH)) + len(chart.notes)
+    below = len(_legend_rows(chart, _WIDTH)) + len(_small_print(chart))
     return Figure(QSizeF(_WIDTH, _HEIGHT + _ROW * below), partial(_draw_chart, chart), chart.title)
 
 
@@ -44,8 +41,6 @@ def _smoothed(compared: ComparisonResult) -> ComparisonPlot:
     """The rewards of single episodes jump about so much that two curves of them would hide each other."""
     asked = compared.comparison
     window = max(1, asked.length // _SMOOTHED_POINTS) if asked.metric in _JUMPY and not asked.study else 1
-    if window > 1:
-        compared = replace(compared, notes=(*compared.notes, f"Each point is the mean of {window:,} {asked.unit}."))
     return comparison_plot(compared, ComparisonSpec(comparison=asked, smoothing=window))
 
 
@@ -76,8 +71,8 @@ def _pixels(values: Floats, low: float, high: float, length: float) -> Floats:
 def _draw_chart(chart: ChartData, qpainter: QPainter, rect: QRectF, theme: Theme) -> None:
     unit = theme.scale
     rows = _legend_rows(chart, rect.width() / unit)
-    below = (len(rows) + len(chart.notes)) * _ROW + 8
-    plot = _PlotArea(chart, rect.adjusted(66 * unit, 40 * unit, -26 * unit, -(below + 50) * unit))
+    below = (len(rows) + len(_small_print(chart))) * _ROW + 8
+    plot = _PlotArea(chart, rect.adjusted(84 * unit, 40 * unit, -26 * unit, -(below + 50) * unit))
     with painter_state(qpainter):
         heading = QRectF(rect.left() + 8, rect.top() + 6 * unit, rect.width() - 16, 26 * unit)
         draw_text(qpainter, heading, chart.title, theme.ink, 16 * unit, bold=True)
@@ -86,11 +81,16 @@ def _draw_chart(chart: ChartData, qpainter: QPainter, rect: QRectF, theme: Theme
         for row in rows:
             _draw_legend_row(qpainter, line, row, chart, theme)
             line.translate(0, line.height())
-        for note in chart.notes:
+        for note in _small_print(chart):
             draw_text(qpainter, line, elided(note, line.width(), 9 * unit), theme.muted, 12 * unit)
             line.translate(0, line.height())
         qpainter.setClipRect(inset(plot.rect, -1), Qt.ClipOperation.IntersectClip)
         _draw_data(qpainter, plot, theme)
+
+
+def _small_print(chart: ChartData) -> list[str]:
+    """The conditions and the notes, a line at a time."""
+    return [line for text in (*chart.conditions, *chart.notes) for line in textwrap.wrap(text, _NOTE_LETTERS)]
 
 
 def _draw_axes(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
@@ -108,6 +108,11 @@ def _draw_axes(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
         qpainter.drawLine(QLineF(x, rect.bottom(), x, rect.bottom() + 4 * unit))
     under = QRectF(rect.left(), rect.bottom() + 26 * unit, rect.width(), 20 * unit)
     draw_text(qpainter, under, chart.x_label, theme.muted, _TEXT * unit)
+    with painter_state(qpainter):
+        qpainter.translate(rect.left() - 80 * unit, rect.bottom())
+        qpainter.rotate(-90)
+        beside = QRectF(0, 0, rect.height(), 20 * unit)
+        draw_text(qpainter, beside, chart.y_label or chart.title, theme.muted, _TEXT * unit)
     qpainter.setPen(pen(theme.muted))
     qpainter.drawLine(rect.bottomLeft(), rect.bottomRight())
 

@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
@@ -19,6 +19,7 @@ from rlsim.drawing.fonts import TEXT_FAMILY, load_fonts
 from rlsim.drawing.painter import painter_for
 from rlsim.drawing.primitives.shapes import inset, painter_state
 from rlsim.drawing.primitives.text import draw_text, elided
+from rlsim.drawing.shared_scale import shared_limits
 from rlsim.drawing.theme import PRINT, Theme
 from rlsim.files.atomic_write import write_atomically
 
@@ -49,9 +50,10 @@ def ensure_qapplication() -> None:
 
 
 def board_figure(boards: Board | Sequence[Board], captions: Sequence[str] = ()) -> Figure:
-    """One board, or several in rows, each under its caption."""
+    """One board, or several in rows, each under its caption. They share a colour scale."""
     ensure_qapplication()
     each = [boards] if isinstance(boards, Board) else list(boards)
+    each = [replace(board, colour_limit=limit) for board, limit in zip(each, shared_limits(each), strict=True)]
     aspect = painter_for(each[0].subject).aspect(each[0])
     # The boards of a group are a little smaller than one alone, and go in rows that suit a slide.
     width = math.sqrt(_BOARD_AREA * aspect * (1 if len(each) == 1 else 0.7))

@@ -48,7 +48,8 @@ def draw_arrows(qpainter: QPainter, context: GridContext) -> None:
     reach = arrow_length(context)
     for index, _, box in context.cells(context.has_arrow):
         hub = box.center() + context.hub
-        qpainter.fillPath(arrows_path(context.arrows[index].tolist(), reach).translated(hub), context.ink(index))
+        ink = context.theme.ink if context.on_route[index] else context.ink(index)
+        qpainter.fillPath(arrows_path(context.arrows[index].tolist(), reach).translated(hub), ink)
         if context.costs[index] > 0:
             _draw_wrong_arrows(qpainter, context, index, hub)
 
@@ -73,13 +74,28 @@ def draw_numbers(qpainter: QPainter, context: GridContext) -> None:
     texts, size = _fitted(context, [values[index] for index, _, _ in cells], size, 0.84 * context.size, LEGIBLE_TEXT)
     snapshot = context.board.snapshot
     hubs_in_use = context.has_arrow.any() or context.shown.pending or (snapshot and snapshot.moves)
+    crossed = _crossed_below(context)
     for (index, _, box), text in zip(cells, texts, strict=True):
         ink = context.theme.muted if math.isnan(values[index]) else context.ink(index)
         line = box.translated(0, 0.3 * context.size) if hubs_in_use else box
+        if index in crossed:  # the number lies on the route, and takes its colour behind it
+            ink, width = context.theme.panel, min(size * (text_width(text) + 0.5), context.size)
+            fill_with(qpainter, context.theme.ink)
+            qpainter.drawRoundedRect(box_at(line.center(), width, 1.15 * size), 0.3 * size, 0.3 * size)
         if values[index] in INFINITY_LABELS and context.size >= 110:
             draw_text(qpainter, inset(line, 6), f"{text} {INFINITY_LABELS[values[index]]}", ink, size)
         else:
             draw_first_fitting(qpainter, line, [text, context.scale.text(values[index], _WHOLE)], ink, size)
+
+
+def _crossed_below(context: GridContext) -> set[int]:
+    """The cells, by their index in view, whose number the greedy route runs through."""
+    states = []
+    for move in context.route.moves:
+        (top, column), (bottom, other) = sorted(map(context.layout.cell_of, (move.state, move.next_state)))
+        if abs(column - other) < bottom - top + 1 and not context.layout.tile(context.layout.cell_of(move.state)).jump:
+            states += [context.layout.state_in((row, column)) for row in range(top, bottom)]
+    return set(np.flatnonzero(np.isin(context.states, [each for each in states if each is not None])).tolist())
 
 
 def _draw_q(qpainter: QPainter, context: GridContext) -> None:

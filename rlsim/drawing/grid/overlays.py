@@ -1,4 +1,4 @@
-"""What is drawn over a grid's cells: rings, eligibility traces, and the agent with its trail and its slips."""
+"""What is drawn over a grid's cells: rings, traces, the greedy route, and the agent with its trail and slips."""
 
 import math
 from itertools import pairwise, takewhile
@@ -11,7 +11,7 @@ from rlsim.core.explanation import TableEntry, TermRole
 from rlsim.drawing.grid.geometry import UNIT_VECTORS, wedge
 from rlsim.drawing.grid.paint_context import SMALLEST_WITH_ARROWS, GridContext
 from rlsim.drawing.primitives.markers import draw_agent, draw_badge, draw_ring
-from rlsim.drawing.primitives.shapes import box_at, draw_curved_arrow, fill_with, inset, stroke_with
+from rlsim.drawing.primitives.shapes import box_at, draw_arrow, draw_curved_arrow, fill_with, inset, stroke_with
 from rlsim.drawing.theme import faded
 from rlsim.runs.snapshot import AgentMove
 from rlsim.runs.view_state import Hideable
@@ -102,11 +102,34 @@ def _outline(
             qpainter.drawRoundedRect(box, context.geometry.rounding, context.geometry.rounding)
 
 
+def draw_route(qpainter: QPainter, context: GridContext) -> None:
+    """One bold line from the start. It stops short of a cell that ends the episode, or that sends the agent away."""
+    path, size = QPainterPath(), context.size
+    width = min(max(0.13 * size, 2.5), 0.04 * size + 3 * context.theme.scale)
+    heads: list[tuple[QPointF, QPointF]] = []
+    for move in context.route.moves:
+        begin, landing, end = _waypoints(context, move)
+        stops = landing != end or context.layout.terminal[move.next_state]
+        landing = context.hub_of(context.layout.cell_of(move.next_state)) if landing == end else landing
+        if (move.state == move.next_state and not stops) or begin == landing:  # a bump, an exit, or a jump
+            continue
+        along = (landing - begin) / max(abs((landing - begin).x()), abs((landing - begin).y())) * size
+        if path.currentPosition() != begin:
+            path.moveTo(begin)
+        path.lineTo(landing - along * 0.6 if stops else landing)
+        heads += [(landing - along * 0.75, landing - along * 0.3)] if stops else []
+    for colour, thickness in (faded(context.theme.panel, 0.9), width + 3), (context.theme.ink, width):
+        stroke_with(qpainter, colour, thickness)
+        qpainter.drawPath(path)
+    for tail, tip in heads:
+        draw_arrow(qpainter, tail, tip, context.theme.ink, width)
+
+
 def draw_trail(qpainter: QPainter, context: GridContext) -> None:
     """The episode's latest moves, fading with age."""
     moves = _moves(context)[::-1][:_LONGEST_TRAIL]
     for age, move in enumerate(takewhile(lambda each: each.episode == moves[0].episode, moves)):
-        begin, landing, _ = _route(context, move)
+        begin, landing, _ = _waypoints(context, move)
         if age == 0:
             landing = begin + (landing - begin) * _EASING.valueForProgress(context.board.motion)
         colour = faded(context.theme.ink, 0.24 * (1 - age / _LONGEST_TRAIL))
@@ -132,7 +155,8 @@ def draw_moving_agent(qpainter: QPainter, context: GridContext) -> None:
 
 
 def _moves(context: GridContext) -> tuple[AgentMove, ...]:
-    return context.board.snapshot.moves if context.board.snapshot and context.board.mdp else ()
+    board = context.board
+    return board.snapshot.moves if board.snapshot and board.mdp and not board.still else ()
 
 
 def _direction(context: GridContext, move: AgentMove) -> int:
@@ -149,7 +173,7 @@ def _standing(context: GridContext, state: int) -> QPointF:
     return context.hub_of(cell)
 
 
-def _route(context: GridContext, move: AgentMove) -> tuple[QPointF, QPointF, QPointF]:
+def _waypoints(context: GridContext, move: AgentMove) -> tuple[QPointF, QPointF, QPointF]:
     """Where the move began, where it landed and where it ended, which is elsewhere if it fell through a trapdoor."""
     layout, direction = context.layout, _direction(context, move)
     begin, end = _standing(context, move.state), _standing(context, move.next_state)
@@ -163,7 +187,7 @@ def _route(context: GridContext, move: AgentMove) -> tuple[QPointF, QPointF, QPo
 
 
 def _position(context: GridContext, move: AgentMove, progress: float) -> QPointF:
-    route, direction = _route(context, move), _direction(context, move)
+    route, direction = _waypoints(context, move), _direction(context, move)
     legs = [(begin, end) for begin, end in pairwise(route) if begin != end]
     if not legs:  # a bump: toward the wall, and back
         nudge = QPointF() if direction == NO_DIRECTION else UNIT_VECTORS[direction] * 0.22 * context.size

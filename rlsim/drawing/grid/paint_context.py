@@ -14,6 +14,7 @@ from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
 from rlsim.drawing.colour_scale import ColourScale
 from rlsim.drawing.grid.geometry import GridGeometry
+from rlsim.drawing.grid.route import GreedyRoute, greedy_route
 from rlsim.drawing.theme import Pixels, Theme, text_colour_on
 from rlsim.drawing.visibility import visible_data
 from rlsim.runs.view_state import BoardLayer, Hideable
@@ -28,6 +29,8 @@ _SMALLEST_WITH_Q_TEXT = {4: 52, 8: 70}  # by the number of moves
 _LARGEST_IN_AN_IMAGE = 88
 _MAX_DRAWN_SINGLY = 200  # more cells than this are drawn as one image
 _MAX_WITH_TEXT = 700
+_SHORTEST_ROUTE = 8  # moves; a shorter one is plain from the arrows
+_MAX_WITH_ROUTE = 10_000  # states
 
 
 class GridContext:
@@ -55,7 +58,8 @@ class GridContext:
         scale = self.shown.scale if self.shown else ColourScale()
         if Hideable.MODEL in self.board.view.hidden or self.shows_terminal_values:
             return scale
-        beyond = any(abs(self._colouring_reward(tile)) > scale.limit * 1.001 for tile in self.layout.tiles)
+        rewards = (self._colouring_reward(tile) for tile in self.layout.tiles if not self.is_hazard(tile))
+        beyond = any(abs(reward) > scale.limit * 1.001 for reward in rewards)
         return replace(scale, clipped=scale.clipped or beyond)
 
     def legible(self, share: float, most: float) -> float:
@@ -130,6 +134,21 @@ class GridContext:
         return np.asarray(self.arrows.any(axis=1))
 
     @cached_property
+    def route(self) -> GreedyRoute:
+        """None is drawn across Q's numbers, on a map too fine to follow, or where it would give the model away."""
+        view, mdp = self.board.view, self.board.mdp
+        if not (self.shown and mdp) or self.has_wedges or view.layer in (BoardLayer.VISITS, BoardLayer.ERROR):
+            return GreedyRoute()
+        if mdp.state_count > _MAX_WITH_ROUTE or Hideable.MODEL in view.hidden:
+            return GreedyRoute()
+        route = greedy_route(mdp, self.shown.arrows)
+        return route if len(route.moves) >= _SHORTEST_ROUTE else GreedyRoute()
+
+    @cached_property
+    def on_route(self) -> Flags:
+        return np.isin(self.states, [move.state for move in self.route.moves])
+
+    @cached_property
     def costs(self) -> Floats:
         """What the cell's worst arrow loses."""
         return np.asarray(self.losses.max(axis=1))
@@ -157,6 +176,12 @@ class GridContext:
         """The colour of what is written across a cell."""
         return self.theme.ink if self.has_wedges and self.walkable[index] else text_colour_on(int(self.fills[index]))
 
+    def is_hazard(self, tile: Tile) -> bool:
+        """Whether it is a cliff, or a pit in a world where nothing pays, so that all the values are low too."""
+        costly = self._colouring_reward(tile) < min(reward_mean(self.grid.step_reward), 0)
+        pays = any(each.reward is not None and reward_mean(each.reward) > 0 for each in self.layout.tiles)
+        return costly and not self._has_value(tile) and (tile.jumps_on_entry or not pays)
+
     def _has_value(self, tile: Tile) -> bool:
         return tile.is_state and (not tile.terminal or self.grid.rewards == "in-state" or self.shows_terminal_values)
 
@@ -165,6 +190,8 @@ class GridContext:
             return self.theme.wall.rgba()
         if tile.is_walkable:
             return self.theme.unknown.rgba()
+        if self.is_hazard(tile):
+            return self.theme.hazard.rgba()
         return int(self.scale.pixels(self._colouring_reward(tile), self.theme))
 
     def _colouring_reward(self, tile: Tile) -> float:

@@ -52,6 +52,7 @@ class SideBySideBoards(QObject):
         bare = Board(composer.board.subject, view=composer.view)
         for frame, board in zip(frames[1:], chain(composer.competitors, repeat(bare)), strict=False):
             frame.view.show_board(board, self._session.theme)
+        self._boards.share_scale()
         for index, (frame, (caption, board)) in enumerate(zip(frames, self.captioned, strict=True)):
             set_role(frame.caption, "highlighted" if index == composer.highlighted else "heading")
             if frame.caption.text() != caption:

@@ -41,6 +41,8 @@ class LessonFilesPlugin(SavePlugin):
         add("handout", "Save a handout…", partial(self.save_handout, revealed=False))
         add("handout-answers", "Save a handout with the answers…", partial(self.save_handout, revealed=True))
         self.window.plugin(ImportPlugin).openers.append(self._open_if_lesson)
+        self._problems: list[str] = []
+        self.model.changed.connect(self._report_damage)
         self.model.changed.connect(self._enable)
         self._enable()
 
@@ -62,9 +64,6 @@ class LessonFilesPlugin(SavePlugin):
         self.model.replace(lesson, origin, modified)
         self.window.pages.setCurrentWidget(self.window.workspace)
         self.model.go_to_scene(self.model.neighbour(1))
-        problems = lesson.problems if lesson else []
-        kept = f"{len(problems)} of its scenes cannot be shown. They stay in the file when it is saved."
-        self.window.banners.post("damaged", " ".join([kept, *problems]) if problems else "")
         return True
 
     def save_handout(self, revealed: bool) -> None:
@@ -76,7 +75,8 @@ class LessonFilesPlugin(SavePlugin):
         if lesson and (path := ask_save_path(self.window, "Save the handout", name, "PDF files")):
             with self.session.reporting(), cancellable(self.window, "Drawing the scenes…") as waiting:
                 check_writable(path)
-                handout = handout_pdf(lesson, revealed, waiting.report, waiting.aside)
+                titled = lesson.model_copy(update={"title": self.model.title})  # which may be the file's name
+                handout = handout_pdf(titled, revealed, waiting.report, waiting.aside)
                 waiting.report(1)  # Cancel may have been pressed during the last scene
                 waiting.aside(partial(write_atomically, path, handout))
                 self.session.tell(f"Saved {path}.", wrong=False)
@@ -117,6 +117,14 @@ class LessonFilesPlugin(SavePlugin):
         for place, scene in enumerate(self._covers):
             if picture := self.thumbnails.of(scene):
                 self.shelf.child(place).setIcon(QIcon(picture))
+
+    def _report_damage(self) -> None:
+        """The notice follows the lesson, so it leaves when the last damaged scene is deleted."""
+        problems = self.model.lesson.problems if self.model.lesson else []
+        if problems != self._problems:
+            self._problems = problems
+            kept = f"{len(problems)} of its scenes cannot be shown. They stay in the file when it is saved."
+            self.window.banners.post("damaged", " ".join([kept, *problems]) if problems else "")
 
     def _enable(self) -> None:
         """While a scene is on screen, the Save shortcut saves the lesson instead of the world."""

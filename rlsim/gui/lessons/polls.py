@@ -16,14 +16,16 @@ from rlsim.gui.session.session import Session
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import TextDialog
-from rlsim.gui.widgets.labels import ErrorLabel, accessible, heading, label, note, set_role
+from rlsim.gui.widgets.labels import ErrorLabel, accessible, heading, label, set_role
 from rlsim.gui.widgets.layouts import column, discard, row
+from rlsim.gui.widgets.math_label import MathLabel
 from rlsim.lessons.poll import Poll, PollKind
 from rlsim.runs.view_state import BoardLayer
 
 _HELP = (
     "The question, and then one choice a line. Put a * before each choice that is right. A last line that begins "
-    "with “Because” is the reason. If a state is selected, the answer is drawn on it."
+    "with “Because” is the reason. If a state is selected, the answer is drawn on it. Write formulas "
+    "between dollar signs."
 )
 _MAX_STEPS_TO_AN_UPDATE = 2000
 
@@ -35,7 +37,7 @@ class PollChoiceRow(QWidget):
         super().__init__()
         self._session, self.text = session, text
         self.share, self.right = 0.0, False
-        self.words, self.percent = label(text, wrap=True), label(role="note")
+        self.words, self.percent = MathLabel(text), label(role="note")
         self.hands = accessible(QLineEdit(placeholderText="0"), f"Hands for {text}")
         self.hands.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,4}"), self))
         self.hands.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -69,7 +71,7 @@ class PollPanel(QWidget):
         super().__init__(accessibleName="Poll")
         self._session = session
         self.choices: list[PollChoiceRow] = []
-        self.question, self.reason, self.problem = label(wrap=True), note(), ErrorLabel()
+        self.question, self.reason, self.problem = MathLabel(), MathLabel(role="note"), ErrorLabel()
         self.reveal = button("Reveal", slot=reveal)
         self._right: tuple[int, ...] = ()
         self._show_question = True

@@ -11,6 +11,7 @@ from rlsim.files.formats.lesson_file import scene_data, scene_from_data, subject
 from rlsim.files.formats.world_file import subject_data
 from rlsim.gui.session.edit_pipeline import can_continue
 from rlsim.lessons.lesson import Scene
+from rlsim.lessons.reveal_keys import with_reveals
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
 from rlsim.runs.setup import RunSetup
@@ -29,11 +30,12 @@ def edited_scene(scene: Scene, kept: EditableState, now: EditableState, revealed
     """The scene with the changes from `kept` to `now`. Raises an `InputError` if it could not be opened again."""
     changes: dict[str, Any] = {}
     original = subject_of(scene)
-    if (subject := with_reveals(now.subject, original, revealed, {})) != original:
+    subject, options = with_reveals((now.subject, now.options), (original, scene.options), revealed, {})
+    if subject != original:
         changes |= {"world": subject_data(subject), "changes": {}}
     if now.options != kept.options:
         own_agent = any(text.partition(":")[0] not in ALGORITHMS for text in now.options.algorithms)
-        changes["options"] = now.options.changed(algorithms=scene.options.algorithms) if own_agent else now.options
+        changes["options"] = options.changed(algorithms=scene.options.algorithms) if own_agent else options
     if changes and scene.run:
         old = RunSetup(CompiledWorld(original), scene.options)
         new = RunSetup(CompiledWorld(subject), changes.get("options", scene.options))
@@ -42,13 +44,3 @@ def edited_scene(scene: Scene, kept: EditableState, now: EditableState, revealed
                 changes["run"] = None
     changes |= {key: new for key, new in now.parts.items() if getattr(scene, key) and new and new != kept.parts[key]}
     return scene_from_data(scene_data(scene.changed(**changes))) if changes else scene
-
-
-def with_reveals(subject: Subject, original: Subject, made: Mapping[str, Any], wanted: Mapping[str, Any]) -> Subject:
-    """Replace the keys that reveals have set (`made`) with those `wanted`. A key that was edited since is kept."""
-    shown = original.changed(**made) if made else original
-    names = {field.alias: name for name, field in type(original).model_fields.items()}
-    gone = (names.get(key, key) for key in made.keys() - wanted.keys())
-    changes = {name: getattr(original, name) for name in gone if getattr(subject, name) == getattr(shown, name)}
-    changes |= {key: value for key, value in wanted.items() if key not in made or made[key] != value}
-    return subject.changed(**changes) if changes else subject

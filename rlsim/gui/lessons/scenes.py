@@ -20,13 +20,14 @@ from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.lessons.document import LessonDocument
 from rlsim.gui.lessons.polls import PollsPlugin
 from rlsim.gui.lessons.scene_controls import main_knobs
-from rlsim.gui.lessons.scene_edits import EditableState, edited_scene, with_reveals
+from rlsim.gui.lessons.scene_edits import EditableState, edited_scene
 from rlsim.gui.menus.edit import EditMenuPlugin
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.session import SessionState
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.scene_state import ScenePart
 from rlsim.lessons.lesson import MAX_SCENES, SavedBoard, Scene
+from rlsim.lessons.reveal_keys import with_reveals
 from rlsim.runs.options import RunOptions
 
 # What a scene says and offers. A scene that differs only in these keys need not be loaded again.
@@ -43,7 +44,7 @@ class ScenesPlugin(Plugin):
         self.scene: Scene | None = None
         self._loading = False
         self._waiting: list[Callable[[], object]] = []
-        self.revealed: dict[str, Any] = {}  # the keys of the world that its reveals have set so far
+        self.revealed: dict[str, Any] = {}  # the world's keys and the parameters that its reveals have set so far
         self._kept = self._editable_state  # the state that the lesson holds, against which edits are found
         self._originals: list[tuple[RunOptions, Scene]] = []  # each edited scene's options and original
         self._pinned_loader = self.session.background(self._pin)
@@ -110,12 +111,16 @@ class ScenesPlugin(Plugin):
                 self._begin(self.model.current or scene, state)
 
     def reveal(self, keys: dict[str, Any], parts: dict[str, Any]) -> None:
-        """Make these the world's revealed keys, and restore some registered parts. Neither counts as an edit."""
+        """Make these the revealed keys, and restore some registered parts. Neither counts as an edit."""
         self._keep_edits()
         with self.session.reporting():
             if self.scene and keys != self.revealed:
-                document = self.session.document
-                document.edit(with_reveals(document.subject, subject_of(self.scene), self.revealed, keys), "Reveal")
+                session, original = self.session, (subject_of(self.scene), self.scene.options)
+                now = session.document.subject, session.options
+                subject, options = with_reveals(now, original, self.revealed, keys)
+                session.document.edit(subject, "Reveal")
+                if options is not now[1]:
+                    session.change_options("Reveal", algorithms=options.algorithms)
                 self.revealed = keys
             for key, value in parts.items():
                 self._restore_part(key, value)

@@ -33,9 +33,10 @@ class Banner(QFrame):
 
 
 class BannerStack(QWidget):
-    """Shows one message for each topic. `Session.tell` lasts until the next edit, and a fault until it is fixed.
+    """One message for each topic. `Session.tell` lasts until the user's next move, and a fault until it is fixed.
 
-    The user needs the whole canvas to fix a world's faults, so those float over `fault_host` instead.
+    The user needs the whole canvas to fix a world's faults, so those float over `fault_host` instead. A presentation
+    is never covered: its messages go in `strip`, under the page, and those from before wait until it is over.
     """
 
     claimed = Signal(QWidget, int)  # the host widget, and the height at its bottom that it should leave empty
@@ -44,12 +45,16 @@ class BannerStack(QWidget):
         super().__init__(host)
         self.shown: dict[str, Banner] = {}
         self._session, self._host, self._default_host, self._fault_host = session, host, host, fault_host
-        self._trouble = ""
+        self.strip = QWidget(visible=False)
+        self._trouble, self._presenting = "", False
+        self._seen = session.view.layer, session.view.hidden
         self._stack = column(spacing=4)
         self.setLayout(self._stack)
         self._expiry = QTimer(self, singleShot=True, interval=_NOTICE_MS)
-        for signal in self._expiry.timeout, session.document.changed, session.optionsChanged:
-            signal.connect(self._clear_told)
+        moves = session.document.changed, session.optionsChanged, session.selectionChanged, session.run.commanded
+        for signal in self._expiry.timeout, *moves:
+            signal.connect(self.clear_told)
+        session.viewChanged.connect(self._follow_view)
         session.told.connect(self._tell)
         session.pipeline.analysed.connect(self._show_trouble)
         self.float_over(host)
@@ -67,15 +72,26 @@ class BannerStack(QWidget):
             self.shown[topic] = Banner(text, wrong, choices or {}, partial(self.post, topic, ""))
             self._stack.addWidget(self.shown[topic])
             self.shown[topic].show()
-        self._place()
+        self.float_over(self._default_host)
+
+    def set_presenting(self, presenting: bool) -> None:
+        self._presenting = presenting
+        self.clear_told()
+        for topic, banner in self.shown.items():
+            banner.setVisible(not presenting or topic in (BELLMAN_TOPIC, "trouble"))
+        self.float_over(self._default_host)
 
     def float_over(self, host: QWidget) -> None:
         self._default_host, analysis = host, self._session.analysis
+        if self._presenting and self._in_sight - {BELLMAN_TOPIC}:
+            host = self.strip
+        elif analysis.trouble and not analysis.fitting and self._fault_host.isVisible():
+            host = self._fault_host
         self._host.removeEventFilter(self)
-        has_faults = analysis.trouble and not analysis.fitting
-        self._host = self._fault_host if has_faults and self._fault_host.isVisible() else host
-        self.setParent(self._host)
-        self._host.installEventFilter(self)
+        self._host = host
+        self.setParent(host)
+        host.installEventFilter(self)
+        self.strip.setVisible(host is self.strip)
         self._place()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -83,11 +99,17 @@ class BannerStack(QWidget):
             self._place()
         return False
 
+    @property
+    def _in_sight(self) -> set[str]:
+        return {topic for topic, banner in self.shown.items() if not banner.isHidden()}
+
     def _place(self) -> None:
-        self.setVisible(bool(self.shown))
-        if self.shown:
+        self.setVisible(bool(self._in_sight))
+        if self._in_sight:
             width = min(self._host.width() - 8, round(_MAX_WIDTH * self._session.theme.scale))
             height = self.heightForWidth(width)
+            if self._host is self.strip:
+                self.strip.setFixedHeight(height + 4)
             self.setGeometry((self._host.width() - width) // 2, self._host.height() - height - 2, width, height)
             self.raise_()
         self.claimed.emit(self._host, self.height() + 2 if BELLMAN_TOPIC in self.shown else 0)
@@ -96,11 +118,15 @@ class BannerStack(QWidget):
         self.post("told", text, wrong)
         (self._expiry.stop if wrong else self._expiry.start)()
 
-    def _clear_told(self) -> None:
+    def clear_told(self) -> None:
         self.post("told", "")
+
+    def _follow_view(self) -> None:
+        seen, self._seen = self._seen, (self._session.view.layer, self._session.view.hidden)
+        if seen != self._seen:
+            self.clear_told()
 
     def _show_trouble(self) -> None:
         if (trouble := self._session.analysis.trouble) != self._trouble:
             self._trouble = trouble
             self.post("trouble", trouble[:1].upper() + trouble[1:])
-            self.float_over(self._default_host)

@@ -6,7 +6,9 @@ from PySide6.QtCore import QEvent, QModelIndex
 from PySide6.QtWidgets import QSizePolicy
 
 from rlsim.algorithms.catalogue import choose
+from rlsim.drawing.painter import painter_for
 from rlsim.files.formats.lesson_file import subject_of
+from rlsim.gui.lessons.authoring.click_form import ClickChoices
 from rlsim.gui.lessons.authoring.scene_dialog import SceneDialog
 from rlsim.gui.lessons.authoring.scene_sorter import SceneSorter
 from rlsim.gui.lessons.presenting.plugin import PresentationPlugin
@@ -16,6 +18,7 @@ from rlsim.gui.widgets.buttons import action_button, button
 from rlsim.gui.widgets.dialogs import TextDialog
 from rlsim.gui.widgets.labels import note
 from rlsim.gui.widgets.layouts import card, column, container, row
+from rlsim.gui.workspace.layer_bar import LAYER_TITLES
 from rlsim.gui.workspace.option_models import SeedOptions
 from rlsim.lessons.lesson import DamagedScene, Scene
 
@@ -41,7 +44,21 @@ class AuthoringPlugin(Plugin):
             return
         models = subject_of(scene), choose(scene.options.algorithms[0]).parameters, SeedOptions()
         knobs = {field.alias or name: field.title or name for model in models for name, field, _ in model.knobs()}
-        SceneDialog(self.window, scene, knobs, lambda edited: self._model.put(place, edited, "Edit scene")).open()
+        apply = partial(self._model.put, place, text="Edit scene")
+        SceneDialog(self.window, scene, knobs, self._click_choices(scene), apply).open()
+
+    def _click_choices(self, scene: Scene) -> ClickChoices:
+        subject, choice, bar = subject_of(scene), choose(scene.options.algorithms[0]), self.window.workspace.tabs.bar
+        knobs = (each for model in (subject, choice.parameters) for each in model.knobs() if each[2].span)
+        units = [choice.algorithm.unit, *([] if choice.algorithm.plans else ["steps"])]
+        units += ["phases"] if choice.algorithm.phases else []
+        return ClickChoices(
+            numbers={field.alias or name: f"{field.title} {knob.symbol}".strip() for name, field, knob in knobs},
+            units={unit: unit for unit in units} | {"ticks": "presses of Step"},
+            layers={layer: LAYER_TITLES[layer] for layer in painter_for(subject).layers},
+            hidden={part: self.commands[f"hide-{part}"].text() for part in sorted(scene.opening_view.hidden)},
+            tabs={bar.tabData(index): bar.tabText(index) for index in range(bar.count())},
+        )
 
     def delete(self) -> None:
         if (place := self._place) is not None:
@@ -72,7 +89,7 @@ class AuthoringPlugin(Plugin):
         add("add-scene", "Add scene", self._scenes.add, ["Ctrl+M"], "mdi6.plus-box-outline", tip)
         tip = "Make the scene what is on screen now. Its words stay."
         add("update-scene", "Update scene", self._scenes.update, ["Ctrl+Shift+M"], "mdi6.camera-outline", tip)
-        add("edit-scene", "Edit scene…", self.edit, ["F4"], "mdi6.pencil-outline", "Its words, reveals and controls.")
+        add("edit-scene", "Edit scene…", self.edit, ["F4"], "mdi6.pencil-outline", "Its words, clicks and controls.")
         add("scene-earlier", "Move earlier", partial(self.move, -1), ["Ctrl+Shift+PgUp"], "mdi6.arrow-left")
         add("scene-later", "Move later", partial(self.move, 1), ["Ctrl+Shift+PgDown"], "mdi6.arrow-right")
         add("delete-scene", "Delete scene", self.delete, glyph="mdi6.delete-outline")

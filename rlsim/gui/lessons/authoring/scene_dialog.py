@@ -1,9 +1,8 @@
 """Editing what a scene says, what it offers and what each click reveals."""
 
 from collections.abc import Callable, Mapping
+from typing import cast
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -12,15 +11,20 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QLineEdit,
     QPlainTextEdit,
-    QTableView,
+    QTabWidget,
     QWidget,
 )
 
+from rlsim.core.errors import error_location
+from rlsim.files.formats.lesson_file import subject_of
+from rlsim.gui.lessons.authoring.click_form import ClickChoices, ClickForm
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import lay_out_dialog
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, note
-from rlsim.gui.widgets.layouts import column, container, row
+from rlsim.gui.widgets.layouts import container, row, scroll_area
 from rlsim.lessons.lesson import Reveal, Scene, SceneControl
+from rlsim.lessons.reveal_keys import with_reveals
+from rlsim.worlds.world import table_of
 
 _HELP = "Write formulas between dollar signs, as in $\\gamma^t r_t$. The last click also shows all that is hidden."
 _COLUMNS = 3
@@ -41,64 +45,89 @@ _CONTROLS = {
 class SceneDialog(QDialog):
     """Edits one scene. `knobs` holds the title of each slider that it could offer, by key."""
 
-    def __init__(self, parent: QWidget, scene: Scene, knobs: Mapping[str, str], apply: Callable[[Scene], None]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        scene: Scene,
+        knobs: Mapping[str, str],
+        choices: ClickChoices,
+        apply: Callable[[Scene], None],
+    ) -> None:
         super().__init__(parent)
-        self._scene, self._apply = scene, apply
+        self._scene, self._choices, self._apply = scene, choices, apply
         self.title, self.question = QLineEdit(scene.title), QLineEdit(scene.question)
         self.text = QPlainTextEdit(scene.text, tabChangesFocus=True)
-        self.text.setMaximumHeight(90)
+        self.text.setFixedHeight(64)
         self.controls = {each: _check_box(_CONTROLS[each], each in scene.controls) for each in SceneControl}
         self.knobs = {key: _check_box(title, key in scene.sliders) for key, title in knobs.items()}
-        self.reveals, self.problem = QStandardItemModel(0, 2, self), ErrorLabel()
-        self.reveals.setHorizontalHeaderLabels(["State to reveal", "What the click says"])
+        self.tabs, self.problem = accessible(QTabWidget(movable=True, documentMode=True), "Clicks"), ErrorLabel()
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().tabMoved.connect(self._number_tabs)
+        add = button("Add a click", slot=lambda: self._insert(Reveal()), tip="It comes after the one that is open.")
+        remove = button("Remove", slot=self._remove, tip="Remove the click that is open. Drag a tab to move its click.")
+        for each in add, remove:
+            each.setAutoDefault(False)
+        self.tabs.setCornerWidget(container(row(add, remove)))
         for reveal in scene.reveals or (Reveal(),):
-            self._append(reveal)
-        self._table = accessible(QTableView(), "Clicks")
-        self._table.setTabKeyNavigation(False)
-        self._table.setModel(self.reveals)
-        self._table.horizontalHeader().setStretchLastSection(True)
-        self._table.resizeColumnToContents(0)
-        add, remove = button("Add a click", slot=lambda: self._append(Reveal())), button("Remove", slot=self._remove)
+            self._insert(reveal)
+        self.tabs.setCurrentIndex(0)
         form = QFormLayout()
         form.addRow("&Title", self.title)
         form.addRow("Te&xt", self.text)
         form.addRow("&Question", self.question)
-        form.addRow("Reveals", column(self._table, row(add, remove, None)))
+        form.addRow("Clicks", self.tabs)
         form.addRow("Under F5", _grid_of(list(self.controls.values())))
         form.addRow("Sliders", _grid_of(list(self.knobs.values())))
-        buttons = lay_out_dialog(self, "Edit the scene", container(form), note(_HELP), self.problem)
+        buttons = lay_out_dialog(self, "Edit the scene", scroll_area(form), note(_HELP), self.problem)
         buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-        self.resize(760, 620)
+        self.resize(800, min(700, parent.screen().availableSize().height() - 40))
+
+    @property
+    def clicks(self) -> list[ClickForm]:
+        return [cast(ClickForm, self.tabs.widget(place)) for place in range(self.tabs.count())]
 
     def accept(self) -> None:
-        self._table.setCurrentIndex(self.reveals.index(-1, -1))  # commits a cell that is still being edited
         with self.problem.reporting():
-            reveals = [self._reveal(place) for place in range(self.reveals.rowCount())]
-            self._apply(
-                self._scene.changed(
-                    title=self.title.text().strip(),
-                    text=self.text.toPlainText().strip(),
-                    question=self.question.text().strip(),
-                    controls=[each for each, box in self.controls.items() if box.isChecked()],
-                    sliders=[key for key, box in self.knobs.items() if box.isChecked()],
-                    reveals=[] if reveals == [Reveal()] else reveals,
-                )
+            edited = self._scene.changed(
+                title=self.title.text().strip(),
+                text=self.text.toPlainText().strip(),
+                question=self.question.text().strip(),
+                controls=[each for each, box in self.controls.items() if box.isChecked()],
+                sliders=[key for key, box in self.knobs.items() if box.isChecked()],
+                reveals=self._reveals(),
             )
+            self._apply(edited)
             super().accept()
 
-    def _append(self, reveal: Reveal) -> None:
-        """Add a row. It stores the whole reveal, which may have more keys than the two columns show."""
-        state, text = QStandardItem(reveal.state or ""), QStandardItem(reveal.text)
-        state.setData(reveal.model_dump_json(), Qt.ItemDataRole.UserRole)
-        self.reveals.appendRow([state, text])
+    def _reveals(self) -> list[Reveal]:
+        """The clicks, each tried on the scene. The first that is wrong is opened, and raises an `InputError`."""
+        reveals, setting = [], (subject_of(self._scene), self._scene.options)
+        for place, form in enumerate(self.clicks):
+            self.tabs.setCurrentIndex(place)
+            with error_location(f"Click {place + 1}"):
+                reveals.append(reveal := form.reveal())
+                setting = with_reveals(setting, setting, {}, reveal.changes)
+                if reveal.state and not setting[0].faults() and (mdp := table_of(setting[0])):
+                    mdp.state_named(reveal.state)
+        return [] if reveals == [Reveal()] else reveals
+
+    def _insert(self, reveal: Reveal) -> None:
+        place = self.tabs.insertTab(self.tabs.currentIndex() + 1, ClickForm(reveal, self._choices), "")
+        self.tabs.setCurrentIndex(place)
+        self._number_tabs()
 
     def _remove(self) -> None:
-        self.reveals.removeRow(self._table.currentIndex().row())
+        """The only click is emptied instead, which leaves the scene with none."""
+        form = self.clicks[self.tabs.currentIndex()]
+        if self.tabs.count() == 1:
+            self._insert(Reveal())
+        self.tabs.removeTab(self.tabs.indexOf(form))
+        form.deleteLater()
+        self._number_tabs()
 
-    def _reveal(self, place: int) -> Reveal:
-        state, text = self.reveals.item(place, 0), self.reveals.item(place, 1)
-        reveal = Reveal.model_validate_json(state.data(Qt.ItemDataRole.UserRole))
-        return reveal.changed(state=state.text().strip() or None, text=text.text().strip())
+    def _number_tabs(self) -> None:
+        for place in range(self.tabs.count()):
+            self.tabs.setTabText(place, f"Click {place + 1}")
 
 
 def _check_box(title: str, checked: bool) -> QCheckBox:

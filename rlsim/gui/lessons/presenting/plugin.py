@@ -65,6 +65,7 @@ class PresentationPlugin(Plugin):
         for signal in *documents, *pages, self._navigation.clicked, self._polls.toggled:
             signal.connect(lambda: self._layout_timer.start())
         self._model.changed.connect(self._choose_panels)
+        self._polls.toggled.connect(self.window.banners.clear_told)
         self.session.loaded.connect(self.ink.erase)
         self.session.themeChanged.connect(self._follow_theme)
         self._choose_panels()
@@ -77,6 +78,7 @@ class PresentationPlugin(Plugin):
         self.commands["present"].setChecked(wanted)
         self._take_pen(False)
         self.ink.erase()
+        self.window.banners.set_presenting(wanted)
         if wanted:
             self._normal_scale, self._normal_state = self.session.theme.scale, self.window.windowState()
             self.window.pages.setCurrentWidget(self.window.workspace)
@@ -122,6 +124,7 @@ class PresentationPlugin(Plugin):
         page.removeWidget(self.window.pages)
         page.addWidget(self.band)
         page.addLayout(row(self.window.pages, self.side, spacing=0), stretch=1)
+        page.addWidget(self.window.banners.strip)
 
     def _room_for_update(self) -> int:
         """The height that a long update may take from the sliders. It takes none from a poll or a scene."""
