@@ -63,6 +63,7 @@ def render(
     extension, report = checked_extension(path), progress or (lambda share: None)
     if isinstance(source, str | Path) and is_lesson(source):
         lesson = open_lesson(source)
+        lesson = lesson.model_copy(update={"title": lesson.title or Path(source).stem})
         with error_location(source):
             if layer or form or policy is not None or at or trajectories or extension == ".gif":
                 raise InputError("a scene is drawn as it was saved. Give no options for its view, and no .gif.")
@@ -190,4 +191,4 @@ def _replayed(board: Board, frames: int, report: ProgressCallback) -> Iterator[F
             report(frame / len(shown))
         report(frame / len(shown))
         snapshot = replace(run.snapshot(), reference=board.snapshot.reference)
-        yield board_figure(replace(board, snapshot=snapshot), [progress_text(snapshot)])
+        yield board_figure(replace(board, snapshot=snapshot, still=False), [progress_text(snapshot)])

@@ -45,6 +45,7 @@ class Board:
     motion: float = 1.0  # how far the agent has got through its last move, from 0 to 1
     flash: Mapping[int, float] = field(default_factory=dict)  # states whose arrows just changed, fading from 1 to 0
     title: str = ""  # what the tables hold if not values, such as a learned reward; terminal states then have one too
+    still: bool = False  # a picture of the result: it leaves out the agent and the last update's outlines
     colour_limit: float | None = None  # where the colour scale ends, if not at the largest number shown
 
     @property

@@ -34,7 +34,7 @@ def solved_board(
 ) -> Board:
     """The exact answer, or where a run ended, with nothing pointing at its last update."""
     view = ViewState(layer=layer, form=form or painter_for(problem.subject).export_form)
-    return offscreen_board(problem, view, snapshot and replace(snapshot, explanation=None))
+    return replace(offscreen_board(problem, view, snapshot and replace(snapshot, explanation=None)), still=True)
 
 
 def horizon_board(

@@ -40,6 +40,7 @@ class Theme:
     bad_soft: QColor  # behind an error
     flash: QColor  # behind an arrow that an edit has just changed
     wall: QColor
+    hazard: QColor  # a cliff or a pit, which must not be mistaken for a low value
     unknown: QColor  # a state with no value to show
     negative: QColor
     zero: QColor
@@ -143,6 +144,7 @@ LIGHT = Theme(
     bad_soft=QColor("#fdebee"),
     flash=QColor("#ffd21f"),
     wall=QColor("#475063"),
+    hazard=QColor("#6d1633"),
     unknown=QColor("#e6e8ed"),
     negative=QColor("#dd6b24"),
     zero=QColor("#fafaf9"),
@@ -170,6 +172,7 @@ DARK = Theme(
     bad_soft=QColor("#3d1d26"),
     flash=QColor("#e0b100"),
     wall=QColor("#78839b"),
+    hazard=QColor("#86193f"),
     unknown=QColor("#272d3a"),
     negative=QColor("#f5842c"),
     zero=QColor("#383b43"),

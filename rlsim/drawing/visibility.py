@@ -164,10 +164,11 @@ class VisibleData:
 
     @cached_property
     def scale(self) -> ColourScale:
+        if limit := self._board.colour_limit:
+            drawn = self.q if self.layer is BoardLayer.Q and self.q is not None else self.values
+            return ColourScale(limit, self.layer is BoardLayer.VISITS, max_finite_abs(drawn) > limit * 1.001)
         if self.layer is BoardLayer.VISITS:
             return ColourScale.covering(self.values, counts=True)
-        if limit := self._board.colour_limit:
-            return ColourScale(limit, clipped=max_finite_abs(self.values) > limit * 1.001)
         spanned = [self.values]
         if self._learned and self._reference and self.layer is not BoardLayer.ERROR and not self._board.view.hidden:
             # Include the exact values so that the scale holds still, unless that would leave every colour pale.
@@ -202,7 +203,7 @@ class VisibleData:
     @cached_property
     def highlights(self) -> tuple[Highlight, ...]:
         """The entries in the formula, with the updated one last so that it is drawn on top."""
-        if self._explanation is None or self._learned is None:
+        if self._explanation is None or self._learned is None or self._board.still:
             return ()
         sources = [Highlight(entry, TermRole.SOURCE) for entry in self._explanation.sources]
         if (sweep := self._board.sweep) and self._explanation.updated:
@@ -219,7 +220,7 @@ class VisibleData:
     @property
     def marked(self) -> tuple[TableEntry, ...]:
         """Others that the explanation points out: first visits, a sampled batch."""
-        return self._explanation.marked if self._explanation and self._learned else ()
+        return self._explanation.marked if self._explanation and self._learned and not self._board.still else ()
 
     @property
     def pending(self) -> TableEntry | None:
@@ -229,7 +230,7 @@ class VisibleData:
     def fits(self, board: Board) -> bool:
         """Whether `board` shows the same, apart from camera, selection and animation."""
         mine = self._board
-        parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title", "colour_limit"
+        parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title", "colour_limit", "still"
         keys = "layer", "hidden", "revealed", "answer_first", "sweep_beside", "steps_left"
         same_view = all(getattr(mine.view, key) == getattr(board.view, key) for key in keys)
         same_view &= board.sweep is None or mine.selected == board.selected

@@ -7,6 +7,7 @@ from rlsim.core.algorithm import AlgorithmChoice
 from rlsim.core.model import FrozenModel
 from rlsim.core.subject import Subject
 from rlsim.runs.compare.spec import Competitor
+from rlsim.runs.setup import RunSetup
 
 
 def knob_titles(kind: type[FrozenModel]) -> dict[str, str]:
@@ -28,6 +29,29 @@ def board_captions(boards: Sequence[Competitor], subject: Subject) -> list[str]:
         values = [f"{field.title} {_text(board.world.get(name, getattr(subject, name)))}" for name, field in varied]
         captions.append(" · ".join([*values, label]))
     return captions
+
+
+def conditions(setup: RunSetup, texts: Sequence[str] = (), studied: str = "") -> tuple[str, ...]:
+    """What a figure must state to be repeatable: a line for the world and the seed, and one for each algorithm.
+
+    `texts` are the algorithms, if not the setup's own. A `studied` parameter is on an axis, and so is left out.
+    """
+    world = [*_settings(setup.subject, studied), f"seed {setup.options.seed}"]
+    lines = [f"{setup.subject.name or setup.subject.kind.capitalize()}: {', '.join(world)}"]
+    for choice in map(choose, texts) if texts else setup.choices:
+        settings = ", ".join(_settings(choice.parameters, studied))
+        lines.append(f"{choice.algorithm.title}: {settings}" if settings else choice.algorithm.title)
+    return tuple(dict.fromkeys(lines))
+
+
+def _settings(model: FrozenModel, without: str) -> list[str]:
+    """The main knobs, and any other that has an effect and is not at its default."""
+    return [
+        f"{knob.symbol or str(field.title).lower()} = {_text(value, knob.zero)}"
+        for name, field, knob in model.knobs()
+        if (value := getattr(model, name)) is not None and (knob.main or value != field.default)
+        if (field.alias or name) != without and name not in model.idle_knobs()
+    ]
 
 
 def _label(choice: AlgorithmChoice, namesakes: list[AlgorithmChoice]) -> str:

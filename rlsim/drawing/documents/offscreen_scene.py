@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit, StopReason
 from rlsim.drawing.board import Board
-from rlsim.drawing.charts.renderer import chart_figure
+from rlsim.drawing.charts.data import curve_chart
+from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
 from rlsim.drawing.documents.poll_questions import PollQuestion, build_question
 from rlsim.drawing.export.figure import Figure, board_figure
 from rlsim.drawing.offscreen_board import offscreen_board
@@ -17,6 +18,7 @@ from rlsim.drawing.sweep_boards import with_sweep_board
 from rlsim.drawing.theme import PRINT
 from rlsim.files.formats.lesson_file import subject_of
 from rlsim.lessons.lesson import SavedBoard, Scene
+from rlsim.lessons.reveal_keys import with_reveals
 from rlsim.runs.compare.parallel import compare
 from rlsim.runs.compare.plot_data import comparison_plot
 from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
@@ -65,7 +67,8 @@ class OffscreenScene:
             return None
         curve = snapshot.curves.get(key) or next(iter(snapshot.curves.values()))
         racing = isinstance(snapshot.extra, RaceSnapshot)  # a racer keeps its colour when it is also pre-trained
-        return chart_figure(curve, len(snapshot.setup.choices) if racing else len(PRINT.series))
+        colours = len(snapshot.setup.choices) if racing else len(PRINT.series)
+        return chart_data_figure(curve_chart(curve, colours, snapshot))
 
 
 def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tuple) -> OffscreenScene:
@@ -74,8 +77,9 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
     for count, reveal in enumerate(scene.clicks[:clicks], 1):
         view, contest = reveal.seen(view, last=count == len(scene.clicks)), reveal.contest or contest
         if reveal.changes:
-            setup = timeline.setup
-            timeline.change(setup.changed(CompiledWorld(setup.subject.changed(**reveal.changes), setup.options.seed)))
+            setting = timeline.setup.subject, timeline.setup.options
+            subject, options = with_reveals(setting, setting, {}, reveal.changes)
+            timeline.change(RunSetup(CompiledWorld(subject, options.seed), options))
         if reveal.run_to and not _reaches(timeline, RunLimit(**reveal.run_to), meanwhile):
             raise InputError(f"a reveal of {scene.title!r} runs for over {_MAX_SECONDS} seconds. Shorten its run_to.")
     answered = clicks >= len(scene.clicks)
@@ -86,12 +90,12 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
     live = replace(live, marks=asked.marks(answered)) if asked else live
     if contest and contest.boards:
         timelines = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
-        boards = tuple(_board(each.snapshot(), view) for each in timelines)
+        boards = tuple(replace(_board(each.snapshot(), view), still=True) for each in timelines)
         return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
     pages = [scene.page or "judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
     if pair := page_boards(live, pages[-1]):
         return OffscreenScene(live, tuple(pair.values()), tuple(pair), contest, asked)
-    boards = (*(saved_board(pin, view) for pin in scene.pinned), live)
+    boards = (*(replace(saved_board(pin, view), still=True) for pin in scene.pinned), live)
     captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
     if not scene.pinned and (sweeps := with_sweep_board(live)):
         boards, captions = sweeps

@@ -104,9 +104,8 @@ def _own(poll: Poll, board: Board) -> PollQuestion:
     state = board.mdp.states.find(poll.state) if board.mdp and poll.state else None
     about = None if state is None else TableEntry(state)
     answer = " or ".join(poll.choices[index] for index in poll.right)
-    pointers = (
-        (BoardMark(about, textwrap.shorten(answer, _MAX_LETTERS, placeholder="…"), MarkTone.GOOD),) if about else ()
-    )
+    words = "✓" if "$" in answer else textwrap.shorten(answer, _MAX_LETTERS, placeholder="…")  # a mark is not typeset
+    pointers = (BoardMark(about, words, MarkTone.GOOD),) if about else ()
     return PollQuestion(poll.question, poll.choices, poll.right, poll.reason, pointers, about)
 
 

@@ -69,6 +69,8 @@ def _draw_cells(qpainter: QPainter, context: GridContext) -> None:
     overlays.draw_trail(qpainter, context)
     draw_thin_walls(qpainter, context)
     tiles.draw_tiles(qpainter, context)
+    if context.route.moves:
+        overlays.draw_route(qpainter, context)
     if not context.is_image:
         cells.draw_arrows(qpainter, context)
     if context.has_text:
@@ -135,6 +137,9 @@ def _caption(context: GridContext) -> list[str]:
         return []
     parts = [shown.title]
     parts += [f"{reward_label(value)} {INFINITY_LABELS[value]}" for value in shown.infinities]
+    if context.route.moves:
+        whose = "the policy’s" if shown.layer is BoardLayer.POLICY else "the greedy"
+        parts.append(f"line: {whose} route" + (", which loops" if context.route.loops else ""))
     if shown.layer is BoardLayer.ERROR and shown.losses is not None and shown.has_values:
         parts.append("red: a wrong arrow and what it costs")
     if shown.layer is BoardLayer.POLICY and (context.walkable & ~context.has_arrow).any():

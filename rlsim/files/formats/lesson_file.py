@@ -16,6 +16,7 @@ from rlsim.files.formats.world_file import subject_from_data
 from rlsim.files.json_text import check_version, compact_json, json_block, json_object, read_json
 from rlsim.files.read import declares_format
 from rlsim.lessons.lesson import MAX_SCENES, DamagedScene, Lesson, SavedBoard, Scene
+from rlsim.lessons.reveal_keys import with_reveals
 
 FORMAT = "rlsim-lesson"
 VERSION = 2
@@ -64,11 +65,12 @@ def lesson_from_data(data: Mapping[str, Any], where: str = "") -> Lesson:
 def scene_from_data(data: Any) -> Scene:
     """The scene, after checking that its worlds can be made and that its algorithms are rlsim's own."""
     scene = Scene.checked(data).with_algorithms(lambda text: choose_built_in(text, "lesson").text)
-    for board in (*scene.pinned, scene):
-        subject = subject_of(board)
+    for board in scene.pinned:
+        subject_of(board)
+    setting = subject_of(scene), scene.options
     for reveal in scene.reveals:
         with error_location("reveals: set"):
-            subject = subject.changed(**reveal.changes) if reveal.changes else subject
+            setting = with_reveals(setting, setting, {}, reveal.changes) if reveal.changes else setting
     return scene
 
 

@@ -1,5 +1,7 @@
 """A widget that shows one board: all there is to a pinned board, and the base of every canvas."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QPointF, QRectF
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
@@ -18,6 +20,7 @@ class BoardView(QWidget):
     def __init__(self, board: Board, theme: Theme) -> None:
         super().__init__()
         self.board, self.theme = board, theme
+        self._colour_limit: float | None = None
         self.setAccessibleName(f"The {board.subject.kind}")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(120, 120)
@@ -35,6 +38,16 @@ class BoardView(QWidget):
         self.board, self.theme = board, theme
         self.update()
 
+    @property
+    def drawn_board(self) -> Board:
+        """The board on the colour scale that it shares with those beside it."""
+        return replace(self.board, colour_limit=self._colour_limit) if self._colour_limit else self.board
+
+    def share_scale(self, limit: float | None) -> None:
+        if limit != self._colour_limit:
+            self._colour_limit = limit
+            self.update()
+
     def entry_at(self, point: QPointF) -> TableEntry | None:
         return self.painter.entry_at(point, self.area, self.board, self.theme)
 
@@ -44,7 +57,7 @@ class BoardView(QWidget):
         return entry_tooltip(self.board, entry) if entry else ""
 
     def draw_board(self, qpainter: QPainter) -> None:
-        self.painter.paint(qpainter, self.area, self.board, self.theme)
+        self.painter.paint(qpainter, self.area, self.drawn_board, self.theme)
 
     def draw_overlay(self, qpainter: QPainter) -> None:
         """Draw what belongs to editing and never to a figure: handles, a rubber band."""

@@ -30,12 +30,16 @@ if TYPE_CHECKING:
     from rlsim.gui.shell.main_window import MainWindow
 
 
-def main_figure(window: "MainWindow") -> Figure:
-    """What fills the middle of the window: the comparison's plot, or else all the boards."""
+def main_figure(window: "MainWindow", still: bool = True) -> Figure:
+    """What fills the middle of the window: the comparison's plot, or else all the boards.
+
+    A `still` leaves out the agent and the last update's outlines, unless the class is to predict that update.
+    """
     if plotted := window.plugin(ComparePlugin).plotted:
         return chart_figure(plotted)
     frames = window.workspace.boards.frames
-    boards = [replace(frame.view.board, selected=None, motion=1.0, flash={}) for frame in frames]
+    still = still and not window.session.board.predicting
+    boards = [replace(frame.view.board, selected=None, motion=1.0, flash={}, still=still) for frame in frames]
     captions = [" · ".join(filter(None, [each.caption.text(), each.remark.text()])) for each in frames]
     return board_figure(boards, [text.removeprefix("Now: ") for text in captions] if len(frames) > 1 else ())
 
@@ -50,7 +54,7 @@ def run_frames(window: "MainWindow", ticks: Sequence[int], report: Callable[[flo
             report(frame / len(ticks))
         board = replace(session.board, selected=None, predicting=False)
         alone = len(window.workspace.boards.frames) == 1 and board.snapshot
-        yield board_figure(board, [progress_text(alone)]) if alone else main_figure(window)
+        yield board_figure(board, [progress_text(alone)]) if alone else main_figure(window, still=False)
 
 
 def plots(window: "MainWindow") -> dict[str, Callable[[], Figure]]:

@@ -111,6 +111,7 @@ class RunClient(QObject):
     changed = Signal()  # there is a new frame
     stateChanged = Signal()  # `playing` or `speed` has changed
     refused = Signal(str)
+    commanded = Signal()  # the run was told to move
     driven = Signal()  # the user chose the agent's action
 
     def __init__(self, parent: QObject | None = None, aside: Offload = call) -> None:
@@ -195,6 +196,8 @@ class RunClient(QObject):
         """Have the worker call `command`. `playing` is the state that will result, which is shown at once."""
         self._sent += 1
         self._worker.send(self._sent, command)
+        if playing is not None and command is not Playback.pause:
+            self.commanded.emit()
         if playing is not None:
             self._set_playing(playing)
 

@@ -33,7 +33,7 @@ class AlgorithmPopup(QFrame):
     """Opens under `anchor`. Typing narrows the list, the arrow keys move through it, and Enter or a click chooses."""
 
     def __init__(self, anchor: QWidget, algorithms: Sequence[Algorithm], choose: Callable[[Algorithm], object]) -> None:
-        super().__init__(anchor, Qt.WindowType.Popup)
+        super().__init__(anchor.window(), Qt.WindowType.Popup)  # a style sheet skips a combo box's own frames
         self.setProperty("role", "popup")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._choose = choose
@@ -60,7 +60,9 @@ class AlgorithmChooser(Combo):
     """A combo box whose items' data are the algorithms' names."""
 
     def __init__(self, session: Session, name: str) -> None:
-        super().__init__(minimumContentsLength=4, accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
+        super().__init__(minimumContentsLength=4)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(Combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setProperty("role", "strong")
         self._session = session

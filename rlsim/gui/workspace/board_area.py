@@ -10,6 +10,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rlsim.drawing.board import Board
+from rlsim.drawing.shared_scale import shared_limits
 from rlsim.drawing.sweep_boards import sweep_board, sweep_captions
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.session.session import Session, SessionState
@@ -113,6 +114,12 @@ class BoardArea(QWidget):
         for frame in self.frames:
             frame.put_remark(beside)
 
+    def share_scale(self) -> None:
+        """Put all the boards on one colour scale. Call it after giving them new boards."""
+        boards = [self._session.board if frame is self.live else frame.view.board for frame in self.frames]
+        for frame, limit in zip(self.frames, shared_limits(boards), strict=True):
+            frame.view.share_scale(limit)
+
     def reserve_banner_space(self, host: QWidget, foot: int) -> None:
         """Leave room at the bottom for a banner, if this area is its host."""
         foot = min(foot, self.height() // 3) if host is self else 0
@@ -183,6 +190,8 @@ class BoardArea(QWidget):
                 set_role(frame.caption, "title")
         elif (self.pinned or self.exact) and not self.competitors:
             self.live.caption.setText(f"Now: {_caption(board, named)}")
+        if not self.competitors:  # their boards are still to come
+            self.share_scale()
 
     def _follow_sweeps(self, board: Board | None) -> None:
         """A slow edit leaves the live board without a run for a moment, in which the layout must not move."""

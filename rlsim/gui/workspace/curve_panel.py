@@ -101,7 +101,7 @@ class CurvePanel(ThrottledPanel):
             self._column.insertWidget(1, self.plot, stretch=1)
         curve, theme = curve or LearningCurve("", "", ()), self.session.theme
         colours = len(self.session.options.algorithms) if self.session.editor.new_racer else len(theme.series)
-        chart = curve_chart(curve, colours)
+        chart = curve_chart(curve, colours, self._snapshot)
         self.chart = chart if chart.lines else None
         self.plot.show_chart(chart, theme)
         placeholder = _PLACEHOLDERS.get(self.chooser.currentData(), "Play draws this curve.")

@@ -16,6 +16,7 @@ from rlsim.runs.compare.running_statistics import RunningStatistics
 from rlsim.runs.compare.seed_block import FailureCounts, SeedBlockRunner, measured_counts
 from rlsim.runs.compare.spec import ComparisonResult, ConfidenceBand, CurveComparison
 from rlsim.runs.compare.validation import check_comparison, competitor_setups, metric_optimum
+from rlsim.runs.legend_labels import conditions
 from rlsim.runs.metrics import METRICS, count_name, metric_title
 from rlsim.runs.setup import RunSetup
 
@@ -58,6 +59,7 @@ def compare(
     competitors = [competitor for group in table for competitor in group]
     best, began = metric_optimum([group[0] for group in groups], comparison), time.perf_counter()
     bands: tuple[ConfidenceBand, ...] = ()
+    stated = conditions(setup, comparison.algorithms, comparison.study.parameter if comparison.study else "")
     for progress, merged in _work(competitors, comparison, setup.options.seed, threads or os.cpu_count() or 1):
         if merged:
             found = (_band(text, group, comparison) for text, group in zip(comparison.algorithms, table, strict=True))
@@ -65,7 +67,7 @@ def compare(
         seconds_left = (time.perf_counter() - began) * (1 - progress) / max(progress, 1e-12)
         title = metric_title(comparison.metric, comparison.unit == "steps" or setup.problem.dynamics.is_bandit)
         x_label = comparison.study.parameter if comparison.study else count_name(groups[0][0], comparison.unit)
-        yield ComparisonResult(comparison, bands, title, x_label, best, progress, seconds_left, _notes(bands))
+        yield ComparisonResult(comparison, bands, title, x_label, best, progress, seconds_left, _notes(bands), stated)
 
 
 def _work(

@@ -28,6 +28,7 @@ class ComparisonPlot:
     y_range: Range
     log_x: bool
     log_y: bool
+    smoothing: int = 1  # how many of the result's points each one drawn is the mean of
 
 
 def comparison_plot(
@@ -47,7 +48,8 @@ def comparison_plot(
     if (spec.log_y and any((band.mean <= 0).any() for band in bands)) or (spec.log_x and xs.min() <= 0):
         notes.append("A log axis has no place for 0 or less, so those points are left out.")
     x_range = _padded(_extent([xs], spec.log_x), spec.log_x, _MARGIN if comparison.study else 0)
-    return ComparisonPlot(replace(shown, notes=tuple(notes)), labels, x_range, y_range, spec.log_x, spec.log_y)
+    window = max(window, *(round(len(band.x) / points) for band in compared.bands), 1)
+    return ComparisonPlot(replace(shown, notes=tuple(notes)), labels, x_range, y_range, spec.log_x, spec.log_y, window)
 
 
 def _x_label(compared: ComparisonResult) -> str:

@@ -80,6 +80,7 @@ class ComparisonResult:
     progress: float  # 1 when done
     seconds_left: float
     notes: tuple[str, ...]  # divergence, truncation and infinite values, in words
+    conditions: tuple[str, ...] = ()  # the world's and the algorithms' parameters, in words
 
 
 MAX_BOARDS = 4

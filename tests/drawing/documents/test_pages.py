@@ -6,7 +6,8 @@ from PySide6.QtGui import QPainter
 
 from rlsim.assignments.assignment import Assignment
 from rlsim.assignments.variants import solve_variants
-from rlsim.drawing.charts.renderer import chart_figure
+from rlsim.drawing.charts.data import curve_chart
+from rlsim.drawing.charts.renderer import chart_data_figure
 from rlsim.drawing.documents.pages import document_pdf, table, wrap_text
 from rlsim.drawing.documents.worksheet import worksheet_pdf
 from rlsim.drawing.export.figure import svg_bytes
@@ -54,6 +55,7 @@ def test_only_the_key_has_the_arithmetic(printed):
 
 def test_a_chart_says_in_words_what_it_cannot_draw():
     series = CurveSeries(np.arange(4.0), np.array([-np.inf, 1e308, 2, 3]), "mine")
-    svg = svg_bytes(chart_figure(LearningCurve("Value", "episode", (series,), {"optimal": 4}))).decode()
+    curve = LearningCurve("Value", "episode", (series,), {"optimal": 4})
+    svg = svg_bytes(chart_data_figure(curve_chart(curve, 8))).decode()
     assert all(words in svg for words in ("−∞ at 1 of 4 points", "optimal 4", "mine"))
     assert not re.search(r"\b(nan|inf)\b", svg)

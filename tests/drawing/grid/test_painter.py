@@ -58,7 +58,7 @@ def test_each_action_has_its_number_where_a_click_finds_it(picture, board_of, mo
 def test_whole_exact_values_have_no_decimals_and_a_wide_grid_keeps_them_on_a_small_screen(picture, board_of):
     drawn = picture(board_of("cliff-walking"), size=(480, 380))
     assert (drawn.texts((3, 0)), drawn.texts((3, 1))) == (["−13"], ["−100"])
-    assert "≤−15" in drawn.texts()
+    assert "−15" in drawn.texts()
 
 
 def test_a_number_too_long_for_its_place_loses_decimals_but_is_still_there(picture, board_of):

@@ -90,7 +90,7 @@ def test_scenes_are_renamed_moved_deleted_and_edited_and_each_is_undone(room):
     room.do("edit-scene")
     dialog = room.window.findChild(SceneDialog)
     dialog.question.setText("Why $x^2$?")
-    dialog.reveals.item(0, 1).setText("Because.")
+    dialog.clicks[0].text.setText("Because.")
     dialog.controls[SceneControl.LAYERS].setChecked(False)
     dialog.accept()
     edited = room.model.current
