@@ -1,19 +1,14 @@
-"""The key file, which a teacher keeps, and the roster beside it."""
+"""The key file, which a teacher keeps."""
 
 from pathlib import Path
 
-from rlsim.assignments.assignment import AnswerKey
+from rlsim.assignments.assignment import AnswerKey, Entry, VariantAnswers
 from rlsim.core.errors import InputError, error_location
-from rlsim.core.paths import expand_home
 from rlsim.files.json_text import check_version, json_text, read_json
 from rlsim.files.read import declares_format
-from rlsim.files.tables.reader import read_delimited
 
 FORMAT = "rlsim-key"
-VERSION = 1
-ROSTER = "roster.csv"
-
-_HEADINGS = {"student": ("name", "id", "file", "login"), "variant": ("version",)}
+VERSION = 2
 
 
 def is_key(path: str | Path) -> bool:
@@ -26,22 +21,26 @@ def read_key(path: str | Path) -> AnswerKey:
         if data.get("format") != FORMAT:
             raise InputError("this is no key. Choose the key.json that was made with the worksheets.")
         check_version(data, VERSION)
-        return AnswerKey.checked(data)
+        key = AnswerKey.checked(data | {"version": VERSION})
+        if data.get("version", 1) == VERSION:
+            return key
+        assignment = key.assignment.changed(questions=("values", "q", "policy"))
+        return key.changed(assignment=assignment, answers=list(map(_with_entries, key.answers)))
 
 
 def key_text(key: AnswerKey) -> str:
-    return json_text(key.model_dump(mode="json"))
+    answers = [answers.model_dump(mode="json", exclude_defaults=True) for answers in key.answers]
+    tables = [{"values": each.values, "q": each.q} for each in key.answers]
+    whole = [{"variant": each["variant"]} | table | each for table, each in zip(tables, answers, strict=True)]
+    return json_text(key.model_dump(mode="json", exclude={"answers"}) | {"answers": whole})
 
 
-def read_roster(key_path: str | Path) -> dict[str, int]:
-    """Each student's variant, if there is a roster beside the key."""
-    path = expand_home(key_path).with_name(ROSTER)
-    if not path.exists():
-        return {}
-    roster: dict[str, int] = {}
-    with error_location(path):
-        table = read_delimited(path).columns(_HEADINGS)
-        for row, (student, variant) in enumerate(zip(table.names("student"), table.numbers("variant"), strict=True)):
-            if not variant.is_integer() or roster.setdefault(student, int(variant)) != variant:
-                raise InputError(f"{table.place(row)}: give {student!r:.60} one variant, as a whole number.")
-    return roster
+def _with_entries(answers: VariantAnswers) -> VariantAnswers:
+    """A key of version 1 holds only the numbers, with no working."""
+    values = [Entry(path=(state,), label=f"V({state})", answer=value) for state, value in answers.values.items()]
+    q = [
+        Entry(path=(state, action), label=f"Q({state}, {action})", answer=value)
+        for state, row in answers.q.items()
+        for action, value in row.items()
+    ]
+    return answers.changed(entries={name: entries for name, entries in {"values": values, "q": q}.items() if entries})

@@ -1,89 +1,238 @@
-"""Seeded variants of a world, with random layouts and rewards. Each is solvable, with answers of its own."""
+"""Seeded variants of an assignment. Each is solvable, has answers of its own, and is about as hard as the others."""
 
-from collections.abc import Collection, Iterator, Sequence
+from bisect import insort
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import singledispatch
+from dataclasses import dataclass
+from itertools import islice
+from operator import itemgetter
 from random import Random
-from typing import cast
+from statistics import median_low
+from typing import NamedTuple
 
 import numpy as np
 
-from rlsim.assignments.assignment import AnswerTable, Assignment, wrong_entries
-from rlsim.assignments.worked_solution import WorkedSolution, adapt_to_variant, round_off_noise, solve_assignment
+from rlsim.algorithms.engine.agent import NONE
+from rlsim.assignments.assignment import MAX_TRANSITIONS, Assignment, QuestionName, matches
+from rlsim.assignments.questions.bellman import lookahead
+from rlsim.assignments.questions.catalogue import QUESTIONS, set_question, with_questions
+from rlsim.assignments.questions.policies import close_calls, decision_states
+from rlsim.assignments.questions.question import Question, QuestionContext, round_off_noise
+from rlsim.assignments.random_worlds import randomize_world, with_fixed_means
 from rlsim.core.arrays import Flags, Ints
 from rlsim.core.errors import InputError
-from rlsim.core.subject import Subject
+from rlsim.core.subject import Capability, Subject
+from rlsim.mdp.policies import greedy_actions
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
-from rlsim.worlds.bandit.model import Arm, Bandit, RandomMeanNormal
-from rlsim.worlds.blackjack import Blackjack
-from rlsim.worlds.graph.model import Graph
-from rlsim.worlds.graph.transitions import Transitions
-from rlsim.worlds.grid.compiler import Grid
-from rlsim.worlds.grid.edits import with_map
-from rlsim.worlds.grid.tiles import cell_name
-from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, Reward, reward_mean, reward_sd
-from rlsim.worlds.world import WorldSpec, policy_of
+from rlsim.runs.tabular.typed_experience import experience_steps
+from rlsim.worlds.world import policy_of
 
 MAX_STATES = 2_500
 
 _MAX_TRIES = 300
-_TRIES_FOR_A_POLICY = 12  # a bandit of three arms has only three optimal policies to go round
-_FACTORS = 0.5, 1, 1.5, 2, 2.5, 3, 4, 5  # they keep a reward's sign, and its arithmetic easy
-_MAX_MOVED = 4
+_TRIES_FOR_NO_FLAW = 25  # after these, the candidate with the least flaws is taken
+_MAX_DRAWN = 60  # candidates for which all the questions are drawn
+_SAMPLED = 9  # candidates that show what is usual for a world
+_MAX_SWEEPS_COUNTED = 60
+_EFFORT_FACTOR = 1.5
 
-AnswerTables = tuple[AnswerTable, ...]
+
+@dataclass(frozen=True, eq=False)
+class Worksheet:
+    variant: int  # 0 where there are no variants
+    assignment: Assignment  # as it is on this world: typed transitions pay this variant's rewards
+    problem: CompiledWorld
+    questions: Mapping[QuestionName, Question]
+
+    @property
+    def uses_world(self) -> bool:
+        return any(QUESTIONS[name].needs for name in self.questions)
 
 
-def solve_variants(subject: Subject, assignment: Assignment) -> Iterator[WorkedSolution]:
-    """The worked solution of each variant. Variant n does not depend on how many are asked for."""
-    world = _for_students(subject, assignment)
-    fixed = CompiledWorld(with_fixed_means(world, Random(assignment.seed)))
-    original = solve_assignment(fixed, assignment, 0, Random(assignment.seed))
-    if not np.isfinite(original.problem.exact.values).all() and assignment.variants:
-        raise InputError("some of this world's values are infinite, and a variant's must be finite. Lower its gamma.")
-    if not (original.sweeps or original.updates or original.decision_states):
-        raise InputError("there is nothing to ask: no state offers a choice. Give some sweeps or transitions.")
+class _Difficulty(NamedTuple):
+    sizes: dict[QuestionName, int]  # the number of entries in each question
+    close_calls: int  # states whose best action cannot be settled by hand
+    effort: int  # the sweeps that value iteration takes to find the optimal policy
+    guessable: dict[QuestionName, float]
+
+
+def solve_variants(subject: Subject, assignment: Assignment) -> Iterator[Worksheet]:
+    """Each variant with its worked answers. Variant n does not depend on how many are asked for."""
+    assignment = with_questions(assignment, subject)
+    if len(assignment.experience) > MAX_TRANSITIONS:
+        raise InputError(f"a worksheet has at most {MAX_TRANSITIONS} transitions, not {len(assignment.experience):,}.")
+    subject, random = _for_students(subject, assignment), Random(assignment.seed)
+    original = _worksheet(CompiledWorld(with_fixed_means(subject, random)), assignment, 0, random, {})
     if not assignment.variants:
         yield original
-    policies: set[frozenset[tuple[str, str]]] = set()
-    earlier: list[AnswerTables] = []
+        return
+    if original.uses_world and not np.isfinite(original.problem.exact.values).all():
+        raise InputError("some of this world's values are infinite, and a variant's must be finite. Lower its gamma.")
+    sample = []
+    for candidate in islice(_candidates(subject, original, 0), _SAMPLED):
+        with suppress(InputError):
+            sample.append(_worksheet(*candidate, {}))
+    usual, earlier = _usual(list(map(_difficulty, sample or [original]))), list[Worksheet]()
     for variant in range(1, assignment.variants + 1):
-        for tries, each in _candidates(world, original.problem, assignment, variant):
-            policy = _best_actions(each.problem)
-            if (policy not in policies or _may_share_policy(each, tries)) and _is_new(each, earlier):
-                break
-        else:
+        if not (sheet := _fairest(_candidates(subject, original, variant), usual, earlier)):
             raise InputError(
                 f"this world gave only {variant - 1} solvable variants with different answers, not "
                 f"{assignment.variants}. Ask for fewer, type fewer transitions, or give it more states and rewards."
             )
-        policies.add(policy)
-        earlier.append((each.values, each.q))
-        yield each
+        earlier.append(sheet)
+        yield sheet
 
 
-def _for_students(subject: Subject, assignment: Assignment) -> WorldSpec:
+def _for_students(subject: Subject, assignment: Assignment) -> Subject:
     """The world to hand out. A painted policy may be the answer, so it is removed unless the sheet evaluates it."""
-    states = CompiledWorld(subject).mdp.state_count
-    if states > MAX_STATES:
+    for name in assignment.questions or ():
+        if not subject.has(QUESTIONS[name].needs):
+            raise InputError(f"the question {name} needs a world with an exact answer, which a {subject.kind} is not.")
+    if not subject.has(Capability.TABLE):
+        return subject
+    if (states := CompiledWorld(subject).mdp.state_count) > MAX_STATES:
         raise InputError(f"a worksheet's world has at most {MAX_STATES:,} states, not {states:,}. Make it smaller.")
-    evaluated = assignment.sweeps and assignment.planner == "policy-evaluation"
-    policy = policy_of(subject) if evaluated else {}
-    return cast(WorldSpec, subject).changed(policy=policy, judgements=(), opens_with=None)
+    evaluated = (
+        "values" in (assignment.questions or ()) and assignment.sweeps and assignment.planner == "policy-evaluation"
+    )
+    return subject.changed(policy=policy_of(subject) if evaluated else {}, judgements=(), opens_with=None)
 
 
-def _candidates(
-    world: WorldSpec, original: CompiledWorld, assignment: Assignment, variant: int
-) -> Iterator[tuple[int, WorkedSolution]]:
+def _worksheet(
+    problem: CompiledWorld, assignment: Assignment, variant: int, random: Random, sizes: Mapping[QuestionName, int]
+) -> Worksheet:
+    left_out = {
+        "values": lambda: not assignment.sweeps,
+        "q": lambda: not (assignment.transitions or assignment.experience),
+        "policy": lambda: not decision_states(problem.mdp),
+    }
+    names = [name for name in assignment.questions or () if not left_out.get(name, bool)()]
+    if not names:
+        raise InputError("there is nothing to ask. Choose other questions, or give some sweeps or transitions.")
+    questions = {
+        name: set_question(name, QuestionContext(problem, assignment, random, sizes.get(name))) for name in names
+    }
+    return Worksheet(variant, assignment, problem, questions)
+
+
+_Candidate = tuple[CompiledWorld, Assignment, int, Random]
+
+
+def _candidates(subject: Subject, original: Worksheet, variant: int) -> Iterator[_Candidate]:
+    assignment, name = original.assignment, f"{subject.name or 'World'}, variant {variant}"
     kept = {name for step in assignment.experience for name in (step.state, step.next_state)}
-    random, name = Random(f"{assignment.seed}/{variant}"), f"{world.name or 'World'}, variant {variant}"
-    for tries in range(_MAX_TRIES):
+    random = Random(f"{assignment.seed}/{variant}")
+    for _ in range(_MAX_TRIES):
         with suppress(InputError):  # a fault, rewards with no total, or a typed step that cannot happen there
-            problem = CompiledWorld(randomize_world(world, random, kept).changed(name=name))
-            if _is_as_solvable(problem, original):
-                adapted = adapt_to_variant(assignment, original.mdp, problem.mdp)
-                yield tries, solve_assignment(problem, adapted, variant, random)
+            problem = CompiledWorld(randomize_world(subject, random, kept).changed(name=name))
+            if not original.uses_world:
+                yield problem, assignment, variant, random
+            elif _is_as_solvable(problem, original.problem):
+                yield problem, _adapted(assignment, original.problem.mdp, problem.mdp), variant, random
+
+
+def _fairest(candidates: Iterator[_Candidate], usual: _Difficulty, earlier: Sequence[Worksheet]) -> Worksheet | None:
+    """The best candidate that has the usual total of marks, and whose answers cannot be copied from an earlier one."""
+    for problem, assignment, variant, random in islice(_best_first(candidates, usual, earlier), _MAX_DRAWN):
+        with suppress(InputError):
+            sheet = _worksheet(problem, assignment, variant, random, usual.sizes)
+            # A small world has few policies or returns to go round, so those may repeat where other answers differ.
+            copied = _copyable(sheet.questions, earlier, assignment.tolerance)
+            sizes = {name: len(question.entries) for name, question in sheet.questions.items()}
+            if sizes == usual.sizes and not copied & {"values", "q"} and copied != set(sizes):
+                return sheet
+    return None
+
+
+def _best_first(
+    candidates: Iterator[_Candidate], usual: _Difficulty, earlier: Sequence[Worksheet]
+) -> Iterator[_Candidate]:
+    """A candidate with no flaw comes at once. The others wait, the longest if a best action is too close to call."""
+    waiting: list[tuple[tuple[int, ...], _Candidate]] = []
+    useless: list[Subject] = []  # a small world comes up with the same few again and again
+    for tries, candidate in enumerate(candidates, 1):
+        with suppress(InputError):
+            if (subject := candidate[0].subject) in useless:
+                continue
+            if (flaws := _flaws(candidate, usual, earlier)) is None:
+                useless.append(subject)
+            else:
+                insort(waiting, (flaws, candidate), key=itemgetter(0))
+        while waiting and (not any(least := waiting[0][0]) or tries >= _TRIES_FOR_NO_FLAW * (5 if least[0] else 1)):
+            yield waiting.pop(0)[1]
+    yield from map(itemgetter(1), waiting)
+
+
+def _flaws(candidate: _Candidate, usual: _Difficulty, earlier: Sequence[Worksheet]) -> tuple[int, ...] | None:
+    """What is amiss in the questions that the world alone decides, the worst first. None if it cannot be used."""
+    problem, assignment, _, random = candidate
+    close, effort = _policy_difficulty(problem, assignment) if "policy" in usual.sizes else (0, 0)
+    is_uneven = not usual.effort / _EFFORT_FACTOR - 1 <= effort <= usual.effort * _EFFORT_FACTOR + 1
+    questions = {
+        name: set_question(name, QuestionContext(problem, assignment, random, size))
+        for name, size in usual.sizes.items()
+        if QUESTIONS[name].draws == 1
+    }
+    copied = _copyable(questions, earlier, assignment.tolerance)
+    if "values" in copied or any(len(each.entries) != usual.sizes[name] for name, each in questions.items()):
+        return None
+    shares = ((each.guessable_share(assignment.tolerance), usual.guessable[name]) for name, each in questions.items())
+    return max(0, close - usual.close_calls), is_uneven, sum(own > max(most, 0.5) for own, most in shares), len(copied)
+
+
+def _difficulty(sheet: Worksheet) -> _Difficulty:
+    close, effort = _policy_difficulty(sheet.problem, sheet.assignment) if "policy" in sheet.questions else (0, 0)
+    sizes = {name: len(question.entries) for name, question in sheet.questions.items()}
+    guessable = {name: each.guessable_share(sheet.assignment.tolerance) for name, each in sheet.questions.items()}
+    return _Difficulty(sizes, close, effort, guessable)
+
+
+def _usual(sample: Sequence[_Difficulty]) -> _Difficulty:
+    return _Difficulty(
+        {name: median_low(each.sizes[name] for each in sample) for name in sample[0].sizes},
+        min(each.close_calls for each in sample),
+        median_low(each.effort for each in sample),
+        {name: sorted(each.guessable[name] for each in sample)[len(sample) // 3] for name in sample[0].sizes},
+    )
+
+
+def _policy_difficulty(problem: CompiledWorld, assignment: Assignment) -> tuple[int, int]:
+    mdp, exact, sweeps = problem.mdp, problem.exact, 1
+    q = lookahead(mdp, np.zeros(mdp.state_count))
+    while sweeps < _MAX_SWEEPS_COUNTED and (greedy_actions(mdp, q, 1e-9) & ~exact.best).any():
+        q, sweeps = lookahead(mdp, mdp.per_state(np.maximum, q)), sweeps + 1
+    return int(close_calls(mdp, exact, assignment.tolerance).sum()), sweeps
+
+
+def _copyable(
+    questions: Mapping[QuestionName, Question], earlier: Sequence[Worksheet], tolerance: float
+) -> set[QuestionName]:
+    """The questions in which an earlier variant's answers would get full marks, with 0 for any that they lack."""
+
+    def is_same(own: Question, other: Question) -> bool:
+        theirs = {entry.path: entry.answer for entry in other.entries}
+        return all(matches(theirs.get(entry.path, 0.0), entry.answer, tolerance) for entry in own.entries)
+
+    return {name for name, own in questions.items() if any(is_same(own, each.questions[name]) for each in earlier)}
+
+
+def _adapted(assignment: Assignment, original: MDP, mdp: MDP) -> Assignment:
+    """Adapt typed steps and tables to a variant. Raises an `InputError` if a typed step cannot happen there."""
+    live = {name for name, is_live in zip(mdp.states, mdp.live.tolist(), strict=True) if is_live}
+    steps = []
+    before, after = (experience_steps(each, assignment.experience)["outcome"].tolist() for each in (original, mdp))
+    for step, old, new in zip(assignment.experience, before, after, strict=True):
+        if new == NONE != old:
+            raise InputError(f"{step.action!r} in {step.state!r} no longer leads to {step.next_state!r}.")
+        change = 0 if old == NONE else mdp.table.reward[new] - original.table.reward[old]
+        steps.append(step.changed(reward=round_off_noise(step.reward + change)))
+    return assignment.changed(
+        experience=steps,
+        order=[name for name in assignment.order if name in live],
+        values={name: value for name, value in assignment.values.items() if name in live},
+        q={name: row for name, row in assignment.q.items() if name in live},
+    )
 
 
 def _is_as_solvable(problem: CompiledWorld, original: CompiledWorld) -> bool:
@@ -104,111 +253,3 @@ def _unreached(reached: Flags, tails: Ints, heads: Ints) -> int:
     while len(fresh := heads[reached[tails] & ~reached[heads]]):
         reached[fresh] = True
     return int((~reached).sum())
-
-
-def _best_actions(problem: CompiledWorld) -> frozenset[tuple[str, str]]:
-    mdp, best = problem.mdp, np.flatnonzero(problem.exact.best).tolist()
-    return frozenset((mdp.states[mdp.state_of[pair]], mdp.action_name(pair)) for pair in best)
-
-
-def _may_share_policy(each: WorkedSolution, tries: int) -> bool:
-    """Whether a variant may repeat an earlier optimal policy, which needs other questions to tell them apart."""
-    return bool(each.sweeps or each.updates) and (tries >= _TRIES_FOR_A_POLICY or not each.decision_states)
-
-
-def _is_new(each: WorkedSolution, earlier: Sequence[AnswerTables]) -> bool:
-    """Whether no table copied from an earlier variant would get full marks on this one, nor the other way round."""
-    tolerance = each.assignment.tolerance
-    mine: AnswerTables = (each.values, each.q)
-    return all(
-        wrong_entries(own, other, tolerance) and wrong_entries(other, own, tolerance)
-        for theirs in earlier
-        for own, other in zip(mine, theirs, strict=True)
-        if own
-    )
-
-
-@singledispatch
-def randomize_world(world: WorldSpec, random: Random, kept: Collection[str]) -> WorldSpec:
-    """A variant in which the states in `kept` are unchanged. It may be unsolvable, so the caller may try again."""
-    return world  # so a kind that registers no way of its own has one variant
-
-
-@randomize_world.register
-def _grid(grid: Grid, random: Random, kept: Collection[str]) -> WorldSpec:
-    """Swap a few tiles with others, and rescale the rewards."""
-    cells, width = list("".join(grid.map)), len(grid.map[0])
-    free = [place for place in range(len(cells)) if cell_name(divmod(place, width)) not in kept]
-    special = [place for place in free if cells[place] != "."]
-    for place in random.sample(special, min(len(special), _MAX_MOVED)):
-        other = random.choice(free)
-        cells[place], cells[other] = cells[other], cells[place]
-    rows = ["".join(cells[first : first + width]) for first in range(0, len(cells), width)]
-    legend = {key: tile.changed(reward=_rescaled(tile.reward, random)) for key, tile in grid.legend.items()}
-    moved = with_map(grid, rows, legend)
-    return moved.changed(
-        step_reward=_rescaled(grid.step_reward, random),
-        bump_reward=_rescaled(grid.bump_reward, random),
-        move_rewards=[move.changed(reward=_rescaled(move.reward, random)) for move in moved.move_rewards],
-    )
-
-
-@randomize_world.register
-def _graph(graph: Graph, random: Random, kept: Collection[str]) -> WorldSpec:
-    """Rescale the rewards, make one outcome skip a state, and give a small reward to one that had none."""
-    rescaled = {reward: _rescaled(reward, random) for reward in dict.fromkeys(graph.transitions.reward)}
-    rows = [row._replace(reward=rescaled[row.reward]) for row in graph.transitions]
-    if free := [index for index, row in enumerate(rows) if row.source not in kept]:
-        led = rows[index := random.choice(free)]
-        further = [row.target for row in rows if row.source == led.target and row.target != led.source]
-        rows[index] = led._replace(target=random.choice(further or [led.source]))
-    if unpaid := [index for index, row in enumerate(rows) if row.reward == 0]:
-        index = random.choice(unpaid)
-        rows[index] = rows[index]._replace(reward=float(random.choice((-3, -2, -1, 1, 2))))
-    return graph.changed(states=graph.state_names(), transitions=Transitions.of(rows))
-
-
-@randomize_world.register
-def _bandit(bandit: Bandit, random: Random, kept: Collection[str]) -> WorldSpec:
-    """Shuffle and rescale the arms. All means are also shifted, so that V, the best mean, varies more."""
-    arms, shift = random.sample(bandit.arms, len(bandit.arms)), random.randint(0, 40) / 10
-    rewards = [_rescaled(_with_drawn_mean(arm, random), random, shift) for arm in arms]
-    return bandit.changed(arms=[arm.changed(reward=reward) for arm, reward in zip(bandit.arms, rewards, strict=True)])
-
-
-@randomize_world.register
-def _blackjack(game: Blackjack, random: Random, kept: Collection[str]) -> WorldSpec:
-    aces, *middle, tens = game.card_weights
-    return game.changed(
-        natural=random.choice(("wins", "pays-3-to-2")) if game.naturals else game.natural,
-        dealer_stands_on=random.randint(15, 19),
-        dealer_hits_soft_17=random.random() < 0.5,
-        card_weights=(aces * random.choice((0.5, 1, 2, 3)), *middle, tens * random.randint(2, 8) / 4),
-    )
-
-
-def with_fixed_means(world: WorldSpec, random: Random) -> WorldSpec:
-    """Draw a testbed's random means once and keep them, since a worksheet must state each arm's mean."""
-    if not isinstance(world, Bandit):
-        return world
-    return world.changed(arms=[arm.changed(reward=_with_drawn_mean(arm, random)) for arm in world.arms])
-
-
-def _with_drawn_mean(arm: Arm, random: Random) -> Reward:
-    if not isinstance(reward := arm.reward, RandomMeanNormal):
-        return reward
-    return Normal(mean=round(random.gauss(reward_mean(reward.mean), reward_sd(reward.mean)), 1), sd=reward.sd)
-
-
-def _rescaled(reward: Reward | None, random: Random, shift: float = 0) -> Reward | None:
-    factor = random.choice(_FACTORS)
-    match reward:
-        case None:
-            return None
-        case Normal():
-            return reward.changed(mean=round_off_noise(reward.mean * factor + shift))
-        case Discrete():
-            return reward.changed(values=[round_off_noise(value * factor + shift) for value in reward.values])
-        case Bernoulli():
-            return Bernoulli(p=random.randint(1, 19) / 20)
-    return round_off_noise(reward * factor + shift)

@@ -9,6 +9,7 @@ from rlsim.assignments.variants import solve_variants
 from rlsim.assignments.world_description import describe_world
 from rlsim.core.errors import InputError
 from rlsim.worlds.world import WorldSpec
+from tests.assignments.sheets import answers
 from tests.running import graph
 
 
@@ -27,6 +28,6 @@ def test_its_rules_are_its_table_read_out():
 
 def test_it_is_worked_but_not_varied():
     [worked] = solve_variants(Coin(), Assignment(sweeps=1))
-    assert worked.values == {"a": -0.25}
+    assert answers(worked, "values") == {"a": -0.25}
     with pytest.raises(InputError, match="only 1 solvable"):
         list(solve_variants(Coin(), Assignment(variants=2, transitions=0)))

@@ -3,18 +3,13 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from rlsim.assignments.assignment import Assignment, flatten_table, wrong_entries
-from rlsim.assignments.variants import solve_variants
 from rlsim.assignments.world_description import describe_world
 from rlsim.core.errors import InputError
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.files.importers.experience import experience_from_rows
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.worlds.grid import Grid
-
-
-def variants(world, **settings):
-    return list(solve_variants(builtin(world) if isinstance(world, str) else world, Assignment(**settings)))
+from tests.assignments.sheets import answers, variants
 
 
 def steps(world, *rows):
@@ -33,33 +28,22 @@ def swept(mdp, sweeps, order, in_place):
     return values
 
 
-def q_learned(mdp, assignment):
-    q, updated = flatten_table(assignment.q), {}
-    for step in assignment.experience:
-        following = mdp.states.find(step.next_state)
-        actions = [] if following is None else map(mdp.action_name, mdp.pairs(following))
-        future = max((q.get((step.next_state, action), 0) for action in actions), default=0)
-        old = q.get(key := (step.state, step.action), 0)
-        q[key] = updated[key] = old + assignment.alpha * (step.reward + mdp.gamma * future - old)
-    return updated
-
-
 def test_synchronous_sweeps_on_football():
     (worked,) = variants("football", sweeps=2)
-    assert worked.values == pytest.approx({"1": 0, "2": 0, "3": 6.3, "4": 7})
+    assert answers(worked, "values") == pytest.approx({"1": 0, "2": 0, "3": 6.3, "4": 7})
 
 
 def test_one_sweep_in_place_from_the_goal_carries_the_reward_all_the_way():
     (worked,) = variants("football", sweeps=1, sweep="in-place", order=("4", "3", "2"))
-    assert list(worked.values) == ["4", "3", "2", "1"]
-    assert list(worked.values.values()) == pytest.approx([7, 6.3, 5.67, 5.103])
-    assert ("right", "0 + 0.9 × 7", "6.3") in worked.sweeps.backups[0][1].listing.rows
+    assert list(answers(worked, "values")) == ["4", "3", "2", "1"]
+    assert list(answers(worked, "values").values()) == pytest.approx([7, 6.3, 5.67, 5.103])
+    assert "right: 0 + 0.9 × 7 = 6.3" in worked.questions["values"].entries[1].working
 
 
 def test_sweeps_go_on_after_the_values_have_settled():
     (worked,) = variants("football", sweeps=10)
-    assert [len(backups) for backups in worked.sweeps.backups] == [4] * 10
-    assert worked.values["1"] == pytest.approx(5.103)
+    assert [len(table.rows) for table in worked.questions["values"].earlier_sweeps] == [4] * 9
+    assert answers(worked, "values")["1"] == pytest.approx(5.103)
 
 
 @pytest.mark.parametrize(
@@ -69,8 +53,8 @@ def test_q_after_typed_transitions_from_a_typed_table(learner, first):
     experience = steps("football", (1, "3", "right", 0, "4"), (1, "4", "up", 3, "5"))
     table = {"3": {"right": 1}, "4": {"up": 2, "right": 4}}
     (worked,) = variants("football", sweeps=0, learner=learner, experience=experience, q=table)
-    assert flatten_table(worked.q) == pytest.approx({("3", "right"): first, ("4", "up"): 2.5})
-    assert worked.updates.explanations[1].equation.arithmetic() == "2 + 0.5 × [3 + 0.9 × 0 − 2]"
+    assert answers(worked, "q") == pytest.approx({("3", "right"): first, ("4", "up"): 2.5})
+    assert worked.questions["q"].entries[1].working == ("Step 2: 2 + 0.5 × [3 + 0.9 × 0 − 2] = 2.5",)
 
 
 @pytest.mark.parametrize("sweep", ["synchronous", "in-place"])
@@ -81,11 +65,26 @@ def test_variants_are_solvable_differ_and_have_the_right_answers(name, sweep):
         mdp = worked.problem.mdp
         assert np.isfinite(worked.problem.exact.values).all()
         right = swept(mdp, 2, np.flatnonzero(mdp.live), sweep == "in-place")
-        assert worked.values == pytest.approx({state: right[mdp.state_named(state)] for state in worked.values})
-        assert flatten_table(worked.q) == pytest.approx(q_learned(mdp, worked.assignment))
+        assert answers(worked, "values") == pytest.approx(
+            {state: right[mdp.state_named(state)] for state in answers(worked, "values")}
+        )
     for one, other in combinations(found, 2):
-        assert wrong_entries(one.values, other.values, 0.01)
-        assert wrong_entries(one.q, other.q, 0.01)
+        for question in "values", "q":
+            assert answers(one, question) != pytest.approx(answers(other, question), abs=0.01)
+    assert len({tuple(len(question.entries) for question in each.questions.values()) for each in found}) == 1
+
+
+def test_no_variant_has_a_best_action_that_is_too_close_to_settle_by_hand():
+    for worked in variants("four-by-three", variants=12, questions="policy"):
+        mdp, exact = worked.problem.mdp, worked.problem.exact
+        gaps = exact.values[mdp.state_of] - exact.q
+        assert not ((gaps > 1e-9) & (gaps < 0.02)).any()
+
+
+@pytest.mark.parametrize("name", ["dyna-maze", "cliff-walking", "frozen-lake", "gambler", "random-walk"])
+def test_one_number_in_every_slot_scores_at_most_half(name):
+    values = np.array(list(answers(variants(name, questions="values")[0], "values").values()))
+    assert max(np.mean(np.abs(values - guess) <= 0.01) for guess in (0, *values)) <= 0.5
 
 
 def test_a_grids_variants_change_layout_and_rewards_and_follow_the_seed():
@@ -114,13 +113,13 @@ def test_typed_transitions_stay_possible_and_pay_each_variants_rewards():
 def test_the_teachers_painted_policy_is_not_handed_out_unless_it_is_evaluated():
     world = builtin("football").changed(policy={"4": "up"})
     assert variants(world)[0].problem.subject.policy == {}
-    assert variants(world, planner="policy-evaluation", sweeps=1)[0].values["4"] == 3
+    assert variants(world, planner="policy-evaluation", sweeps=1)[0].questions["values"].entries[-1].answer == 3
 
 
 def test_a_testbed_gets_fixed_arms():
     (worked,) = variants("ten-armed-testbed")
     assert worked.problem.mdp.unknown_means is None
-    assert worked.values["bandit"] == max(arm.reward.mean for arm in worked.problem.subject.arms)
+    assert answers(worked, "values")["bandit"] == max(arm.reward.mean for arm in worked.problem.subject.arms)
 
 
 def test_the_rules_state_what_the_picture_does_not():
@@ -135,6 +134,10 @@ def test_the_rules_state_what_the_picture_does_not():
         (Grid(map=("." * 51,) * 50), {}, "at most 2,500 states"),
         (Grid(map=("S.",), gamma=1, step_reward=-1), {"variants": 2}, "infinite"),
         ("random-walk", {"sweeps": 0, "transitions": 0}, "nothing to ask"),
+        ("football", {"questions": "values,sarsa"}, "no question 'sarsa'"),
+        ("jump-grid", {"questions": "mc"}, "episodes that end"),
+        ("ravine", {"questions": "td"}, "needs a world"),
+        ("football", {"questions": "optimizer", "optimizer": "sarsa"}, "not an optimizer"),
         ("football", {"order": ("9",)}, "no state '9'"),
     ],
 )

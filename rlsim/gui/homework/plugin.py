@@ -1,63 +1,44 @@
-"""The commands that make and mark homework, and the dialog that shows the marks."""
+"""The commands that make, check and mark homework."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QInputDialog
 
+import rlsim
+from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.api.display.report import Report
-from rlsim.core.explanation import TextTable
 from rlsim.core.subject import Capability
-from rlsim.files.tables.writer import cell_text
+from rlsim.gui.homework.marks_dialog import MarksDialog
 from rlsim.gui.policies.board_policy import setup_on_screen
 from rlsim.gui.shell.plugin import Plugin
-from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path, lay_out_dialog
-from rlsim.gui.widgets.labels import ErrorLabel, label, note
-from rlsim.gui.widgets.listing_view import ListingView
+from rlsim.gui.widgets.dialogs import ask_folder, ask_open_path
 from rlsim.gui.widgets.progress_dialog import cancellable
+from rlsim.runs.user_agent.check import REFERENCES
 
+Marks = TypeVar("Marks", bound=Report)
 
-class MarksDialog(QDialog):
-    def __init__(self, parent: QWidget, marks: Report) -> None:
-        super().__init__(parent)
-        self._marks = marks
-        self.table, self.problem, self.status = ListingView("Marks"), ErrorLabel(), note(marks.notes[0])
-        columns, rows = marks.table()
-        headings = [column.replace("_", " ") for column in columns]
-        cells = [list(map(cell_text, row)) for row in rows]
-        # Errors and remarks are long, so they share one column at the end.
-        worded = [index for index, column in enumerate(columns) if column in ("error", "remarks")]
-        brief = [index for index in range(len(columns)) if index not in worded]
-        lines = ((*(row[i] for i in brief), " ".join(row[i] for i in worded).strip()) for row in cells)
-        self.table.show_listing(TextTable((*(headings[i] for i in brief), "remarks"), tuple(lines)))
-        parts = label(marks.title, "title", wrap=True), self.table, self.status, self.problem
-        buttons = lay_out_dialog(self, "Marks", *parts, leave="Close")
-        buttons.addButton("Save as CSV…", QDialogButtonBox.ButtonRole.ActionRole).clicked.connect(self.save)
-        self.resize(min(1240, parent.width() - 40), min(620, parent.height() - 40))
-
-    def save(self) -> None:
-        if path := ask_save_path(self, "Save the marks", "marks.csv", "CSV tables", {".tex": "LaTeX tables"}):
-            with self.problem.reporting():
-                self._marks.save(path)
-                self.problem.say("")
-                self.status.setText(f"Saved {path}.")
+_CONSENT = (
+    "Every Python file in this folder will be run, and can do all that you can.\n"
+    "To go on, choose the algorithm that they should agree with."
+)
 
 
 class HomeworkPlugin(Plugin):
     """The code that makes and marks homework is imported on first use, so that the window starts faster."""
 
     def plug_in(self) -> None:
-        add = self.commands.add
+        add = partial(self.commands.add, "File/Homework")
+        self._worksheet = add("worksheet", "Make a worksheet and its key…", self.ask_worksheet)
+        add("check-answers", "Check my answer file…", self.ask_answers)
+        add("mark-homework", "Mark a folder against a key…", partial(self.ask_submissions, zipped=False))
+        add("mark-zip", "Mark a zip archive against a key…", partial(self.ask_submissions, zipped=True))
         self._needing_a_world = [
-            add("File/Homework", "worksheet", "Make a worksheet and its key…", self.ask_worksheet),
-            add(
-                "File/Homework",
-                "mark-policies",
-                "Mark policies for this world…",
-                lambda: self._ask_folder_and_mark(None),
-            ),
+            add("mark-policies", "Mark policies for this world…", self.ask_policies),
+            add("mark-agents", "Run and check a folder of agents…", self.ask_agents),
         ]
-        add("File/Homework", "mark-homework", "Mark against a key…", self.ask_submissions)
         self.session.loaded.connect(self._enable)
         self._enable()
 
@@ -69,26 +50,48 @@ class HomeworkPlugin(Plugin):
         self.session.loaded.connect(dialog.reject)
         dialog.show()
 
-    def ask_submissions(self) -> None:
+    def ask_answers(self) -> None:
+        if file := ask_open_path(self.window, "Choose your answer file", "Answers (*.xlsx *.json *.csv *.txt)"):
+            with self.session.reporting():
+                MarksDialog(self.window, rlsim.check_answers(file), "Your answer file").show()
+
+    def ask_submissions(self, zipped: bool) -> None:
         if key := ask_open_path(self.window, "Choose the homework’s key.json", "Keys (*.json)"):
-            self._ask_folder_and_mark(key)
+            ask = partial(ask_open_path, kinds="Zip archives (*.zip)") if zipped else ask_folder
+            if submissions := ask(self.window, "Choose the submissions"):
+                self.mark(submissions, key)
 
-    def mark(self, folder: Path, key: Path | None = None) -> None:
+    def ask_policies(self) -> None:
+        if folder := ask_folder(self.window, "Choose the folder of policies"):
+            self.mark(folder)
+
+    def ask_agents(self) -> None:
+        if folder := ask_folder(self.window, "Choose the folder of agents"):
+            names = {ALGORITHMS[name].title: name for name in REFERENCES}
+            title, agreed = QInputDialog.getItem(self.window, "Run these agents?", _CONSENT, list(names), 0, False)
+            setup = setup_on_screen(self.session)
+            check = partial(rlsim.check_agents, setup.subject, folder, seed=setup.options.seed)
+            if agreed and (marks := self._wait_for(partial(check, names[title]))):
+                MarksDialog(self.window, marks).show()
+
+    def mark(self, submissions: Path, key: Path | None = None) -> None:
         """With no key, the files are policies for the world on screen."""
-        from rlsim.api.grade import grade
-        from rlsim.api.mark import mark
+        if key is None:
+            setup = setup_on_screen(self.session)
+            if marks := self._wait_for(partial(rlsim.mark, setup.subject, submissions, seed=setup.options.seed)):
+                MarksDialog(self.window, marks).show()
+        elif grades := self._wait_for(partial(rlsim.grade, key, submissions)):
+            MarksDialog(self.window, grades, feedback=grades.save_feedback).show()
 
+    def _wait_for(self, marking: Callable[..., Marks]) -> Marks | None:
+        """The marks, or None after Cancel or an error."""
         self.session.run.pause()
-        setup = setup_on_screen(self.session)
-        marking = partial(grade, key, folder) if key else partial(mark, setup.subject, folder, seed=setup.options.seed)
         with self.session.reporting(), cancellable(self.window, "Marking…") as waiting:
-            marks = waiting.aside(lambda: marking(progress=waiting.report))
-            MarksDialog(self.window, marks).show()
-
-    def _ask_folder_and_mark(self, key: Path | None) -> None:
-        if name := QFileDialog.getExistingDirectory(self.window, "Choose the folder of submissions"):
-            self.mark(Path(name), key)
+            return waiting.aside(lambda: marking(progress=waiting.report))
+        return None
 
     def _enable(self) -> None:
+        subject = self.session.document.subject
+        self._worksheet.setEnabled(subject.has(Capability.EXACT_ANSWER) or subject.has(Capability.LOSS))
         for action in self._needing_a_world:
-            action.setEnabled(self.session.document.subject.has(Capability.EXACT_ANSWER))
+            action.setEnabled(subject.has(Capability.EXACT_ANSWER))

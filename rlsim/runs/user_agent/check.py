@@ -19,6 +19,7 @@ from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.start import check_fit
 from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
+from rlsim.runs.user_agent.act_check import act_fault
 from rlsim.runs.user_agent.run import UserAgentBatch
 
 DEFAULT_STEPS, MAX_STEPS = 2_000, 1_000_000
@@ -27,6 +28,10 @@ TOLERANCE = 1e-9  # of the larger of 1 and the number: another order of arithmet
 REFERENCES = "q-learning", "sarsa", "expected-sarsa", "mc-on-policy", "td-prediction", "mc-prediction"
 _OTHER_DISCOUNT = 0.9
 _LONGEST_EPISODE = 200  # so that a method that waits for an episode's end makes some updates
+
+
+class InconclusiveCheck(InputError):
+    """The agent ran, but nothing happened that could tell a right one from a wrong one."""
 
 
 @dataclass(frozen=True)
@@ -50,10 +55,11 @@ class AgentCheckResult:
     changes: int  # the steps after which the tables agreed, and were not what they had been
     difference: UpdateMismatch | None
     other_discount: float | None = None  # under which the difference showed, if not under the world's own
+    act_fault: str | None = None  # what is wrong with `act`: empty if nothing is, and None if it was not checked
 
     @property
     def agrees(self) -> bool:
-        return self.difference is None
+        return self.difference is None and not self.act_fault
 
     @property
     def verdict(self) -> str:
@@ -61,6 +67,8 @@ class AgentCheckResult:
             where = f"at step {self.steps:,}, in {self.difference.name}"
             when = f", if γ is {self.other_discount}" if self.other_discount else ""
             return f"{self.agent} first differs from {self.reference} {where}{when}."
+        if self.act_fault:
+            return f"{self.agent} learns as {self.reference} does, but its act {self.act_fault}"
         steps = f"{self.steps:,} steps, {self.changes:,} of which changed the table"
         return f"{self.agent} agrees with {self.reference} after each of {steps}."
 
@@ -68,7 +76,7 @@ class AgentCheckResult:
     def details(self) -> list[str]:
         """The step, and both numbers, to as many digits as tell them apart."""
         if not (found := self.difference):
-            return []
+            return ["Its act favours the best actions, as it should."] if self.act_fault == "" else []
         digits = distinguishing_digits((found.yours, found.expected), range(6, 17)) or 17
         equation = found.explanation.equation if found.explanation else None
         working = f" = {equation.arithmetic(6)}" if equation else ", as before"
@@ -76,6 +84,7 @@ class AgentCheckResult:
             found.move,
             f"{self.agent}: {format_number(found.yours, digits)}, from {format_number(found.before, digits)}",
             f"{self.reference}: {format_number(found.expected, digits)}{working}",
+            *([f"Also, its act {self.act_fault}"] if self.act_fault else []),
         ]
 
     def __str__(self) -> str:
@@ -85,6 +94,32 @@ class AgentCheckResult:
 def references_for(agent: Algorithm) -> list[Algorithm]:
     """The built-in algorithms that keep the same kind of table."""
     return [ALGORITHMS[name] for name in REFERENCES if ALGORITHMS[name].predicts == agent.predicts]
+
+
+def check_settings(against: str, steps: int) -> None:
+    if not 1 <= steps <= MAX_STEPS:
+        raise InputError(f"steps: should be from 1 to {MAX_STEPS:,}, not {steps}.")
+    if (name := choose(against).algorithm.name) not in REFERENCES:
+        raise InputError(f"an agent cannot be checked against {name}. Choose from {', '.join(REFERENCES)}.")
+
+
+def check_against(
+    setup: RunSetup, against: str, steps: int, progress: ProgressCallback, act: bool = True
+) -> AgentCheckResult:
+    """Check the agent's `learn`, and then its `act` if it has one. Where ε is set to 0 by name, it need not explore."""
+    check_settings(against, steps)
+    checked = check_updates(setup, against, steps, progress)
+    if not act or setup.choice.algorithm.predicts:
+        return checked
+    typed = (choice.parameters.model_dump(exclude_unset=True) for choice in (setup.choice, choose(against)))
+    may_be_greedy = any(parameters.get("epsilon") == 0 for parameters in typed)
+    return replace(checked, act_fault=act_fault(_with_short_episodes(setup), may_be_greedy))
+
+
+def _with_short_episodes(setup: RunSetup) -> RunSetup:
+    setup = setup.changed(max_episode_steps=setup.options.max_episode_steps or _LONGEST_EPISODE)
+    check_fit(setup)  # of the new setup, which looks the agent up afresh and may find it closed
+    return setup
 
 
 def check_updates(setup: RunSetup, against: str, steps: int, progress: ProgressCallback) -> AgentCheckResult:
@@ -103,10 +138,7 @@ def check_updates(setup: RunSetup, against: str, steps: int, progress: ProgressC
 def _check(setup: RunSetup, against: str, steps: int, progress: ProgressCallback) -> AgentCheckResult:
     """The built-in chooses the actions, starts from the agent's own table, and takes those of its parameters that have
     the same names."""
-    if not 1 <= steps <= MAX_STEPS:
-        raise InputError(f"steps: should be from 1 to {MAX_STEPS:,}, not {steps}.")
-    setup = setup.changed(max_episode_steps=setup.options.max_episode_steps or _LONGEST_EPISODE)
-    check_fit(setup)  # of the new setup, which looks the agent up afresh and may find it closed
+    setup = _with_short_episodes(setup)
     model = setup.changed(algorithms=(reference_text(setup, against),))
     yours = UserAgentBatch(setup, np.array([setup.options.seed]), LogSizes())
     yours.refresh()
@@ -129,7 +161,7 @@ def _check(setup: RunSetup, against: str, steps: int, progress: ProgressCallback
         changes += bool((before != _table(theirs)).any())
         progress(count / len(typed_steps))
     if not (difference or changes):
-        raise InputError(
+        raise InconclusiveCheck(
             f"no value changed in {len(typed_steps):,} steps, so the check shows nothing. Give it more steps, or a "
             "world whose rewards come sooner, such as cliff-walking."
         )
