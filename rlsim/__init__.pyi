@@ -1,4 +1,7 @@
+from .api.check_agent import AgentMarks as AgentMarks
 from .api.check_agent import check_agent as check_agent
+from .api.check_agent import check_agents as check_agents
+from .api.check_answers import check_answers as check_answers
 from .api.compare import Curves as Curves
 from .api.compare import compare as compare
 from .api.evaluate import Evaluation as Evaluation

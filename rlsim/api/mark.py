@@ -1,8 +1,6 @@
 """Marking many files at once: `rlsim.mark` checks policies in one world, and `rlsim.grade` marks against a key."""
 
-import os.path
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -10,13 +8,14 @@ from rlsim.api.display.report import Report, TableData
 from rlsim.api.evaluate import evaluate
 from rlsim.api.solve import solve
 from rlsim.api.world import World, WorldLike, load
+from rlsim.assignments.marking.downloads import find_files
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
-from rlsim.core.paths import expand_home, same_file
 from rlsim.core.progress import ProgressCallback
 from rlsim.files.json_text import json_number
 
 Files = str | Path | Iterable[str | Path]
+Item = TypeVar("Item")
 Row = TypeVar("Row", bound=NamedTuple)
 
 
@@ -48,10 +47,9 @@ class PerFileReport(Report, Generic[Row]):
         return self._marks[0]._fields, self._marks
 
     def data(self) -> dict[str, Any]:
-        rows = [mark._asdict() for mark in self]
-        for row in rows:
-            row["start_value"] = None if row["start_value"] is None else json_number(row["start_value"])
-        return {"marks": rows}
+        columns, rows = self.table()
+        cells = ([json_number(cell) if isinstance(cell, float) else cell for cell in row] for row in rows)
+        return {"marks": [dict(zip(columns, row, strict=True)) for row in cells]}
 
 
 class Marks(PerFileReport[Mark]):
@@ -89,7 +87,8 @@ def mark(
     """Evaluate the policies in files and folders, except `skip`. An unreadable file gets a row with its error."""
     world = load(world)
     best = solve(world, horizon=horizon, seed=seed).start_value
-    return Marks(world, mark_each(files, skip, partial(_mark, world, horizon, seed), progress), best)
+    found = with_progress(find_files(listed(files), [skip], unzip=False), progress)
+    return Marks(world, [_mark(world, horizon, seed, file.name, file.path or "") for file in found], best)
 
 
 def _mark(world: World, horizon: int | None, seed: int, name: str, file: str | Path) -> Mark:
@@ -100,26 +99,12 @@ def _mark(world: World, horizon: int | None, seed: int, name: str, file: str | P
     return Mark(name, judged.optimal, judged.optimal_from_start, judged.start_value, len(judged.mistakes))
 
 
-def mark_each(
-    files: Files, skip: str | Path | None, mark_one: Callable[[str, str | Path], Row], progress: ProgressCallback | None
-) -> list[Row]:
-    """Call `mark_one` with each file's name and path. If only one folder is given, names leave the folder out."""
-    given = [files] if isinstance(files, str | Path) else list(files)
-    found: list[tuple[str, str | Path]] = []
-    for entry in given:
-        if not os.path.isdir(folder := expand_home(entry)):  # noqa: PTH112 - it never raises
-            found += [] if same_file(entry, skip) else [(str(entry), entry)]
-            continue
-        for file in sorted(folder.rglob("*")):
-            inside = file.relative_to(folder)
-            hidden = any(part.startswith((".", "__MACOSX")) for part in inside.parts)
-            if not (hidden or file.is_dir() or same_file(file, skip)):
-                found.append(((inside if len(given) == 1 else file).as_posix(), file))
-    if not found:
-        raise InputError(f"{', '.join(map(str, given)) or 'files'}: there is nothing to judge. Name a policy file.")
-    rows = []
-    for name, path in found:
-        rows.append(mark_one(name, path))
+def listed(files: Files) -> list[str | Path]:
+    return [files] if isinstance(files, str | Path) else list(files)
+
+
+def with_progress(items: Sequence[Item], progress: ProgressCallback | None) -> Iterator[Item]:
+    for done, item in enumerate(items, 1):
+        yield item
         if progress:
-            progress(len(rows) / len(found))
-    return rows
+            progress(done / len(items))

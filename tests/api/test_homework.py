@@ -8,6 +8,8 @@ import rlsim
 from rlsim.assignments.key_file import read_key
 from rlsim.cli.entry import execute
 
+FOR_STUDENTS = "answers.json", "answers.xlsx", "questions.json", "worksheet.pdf", "world.json"
+
 
 @pytest.fixture(scope="module")
 def homework(tmp_path_factory, qapp):
@@ -44,7 +46,9 @@ def graded(key, inbox, files, **options):
 
 def test_the_students_folder_holds_no_answer(homework):
     names = sorted(path.name for path in (homework / "students").glob("variant-2-*"))
-    assert names == ["variant-2-answers.json", "variant-2-worksheet.pdf", "variant-2-world.json"]
+    assert names == [f"variant-2-{name}" for name in FOR_STUDENTS]
+    asked = json.loads((homework / "students/variant-2-questions.json").read_text("utf-8"))["slots"]
+    assert {key for slots in asked.values() for slot in slots for key in slot} == {"path", "label", "actions"}
     blank = json.loads((homework / "students/variant-2-answers.json").read_text("utf-8"))
     assert (blank["variant"], set(blank["values"].values()), set(blank["policy"].values())) == (2, {None}, {None})
     assert (homework / "teacher/variant-2-key.pdf").read_bytes().startswith(b"%PDF")
@@ -107,9 +111,9 @@ def test_accents_tell_students_apart_however_a_file_name_stores_them(key, inbox,
 
 def test_with_no_roster_a_variant_that_is_handed_in_twice_is_pointed_out(key, inbox):
     graded(key, inbox, {"ann.json": right_answers(key, 1), "bo.json": right_answers(key, 2)})
-    assert "several files" not in rlsim.grade(key, inbox).notes[-1]
+    assert "several files" not in " ".join(rlsim.grade(key, inbox).notes)
     graded(key, inbox, {"cy.json": right_answers(key, 2)})
-    assert "several files answer: 2." in rlsim.grade(key, inbox).notes[-1]
+    assert "several files answer: 2." in " ".join(rlsim.grade(key, inbox).notes)
 
 
 def test_tables_are_read_with_the_variant_in_their_name(key, inbox):

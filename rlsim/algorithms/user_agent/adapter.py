@@ -106,10 +106,10 @@ class AgentCallbacks:
         self.call: tuple[str, dict[str, Any]] = "", {}  # the latest
         self.old = math.nan  # the entry of the latest update, before it
         self._adapter, self._names, self._takes = adapter, adapter.names, learn_takes
-        self._callbacks = _ACT(self._act), _LEARN(self._learn)
+        self._callbacks = _ACT(self.act), _LEARN(self._learn)
         self.addresses = np.array([[cast(hook, c_void_p).value for hook in self._callbacks]], np.int64)
 
-    def _act(self, number: float) -> int:
+    def act(self, number: float) -> int:
         state = self._names.states[int(number)]
         offered = self._names.pair_of[state]
         try:

@@ -117,6 +117,21 @@ class AgentServer:
                 adapter.read(table)
         return {"table": tables}
 
+    def poll(self, arrays: Arrays, group: int) -> Arrays:
+        """What `act` returns in some states, while the `given` entries of its table are replaced."""
+        [adapter], kept = self._groups[group], np.empty_like(arrays["table"])
+        callbacks, pairs = AgentCallbacks(adapter, []), []
+        with self._time_limit(self._timeout), adapter.own_random_state():
+            adapter.read(kept)
+            adapter.write(arrays["table"], arrays["given"])
+            for state in arrays["states"].tolist():
+                pairs.append(callbacks.act(state))
+                if callbacks.failure:
+                    self._during = f"This was act(state={callbacks.call[1]['state']!r:.60})."
+                    raise callbacks.failure
+            adapter.write(kept, arrays["given"])
+        return {"pairs": np.array(pairs)}
+
     def advance(
         self, arrays: Arrays, group: int, learn_takes: list[str], until: list[int], options: list[int]
     ) -> Arrays:

@@ -66,7 +66,7 @@ def open_agents() -> list[UserLearner]:
 
 
 def agent_named(path: str) -> Algorithm:
-    return next((agent for agent in reversed(_open) if agent.name == path), None) or _unopened(path)
+    return next((agent for agent in reversed(open_agents()) if agent.name == path), None) or _unopened(path)
 
 
 def open_agent(path: str, on_print: Callable[[str], object], forgiving: bool = False) -> UserLearner:
@@ -103,16 +103,18 @@ def close_agent(agent: UserLearner) -> None:
 
 
 @contextmanager
-def agents_opened(algorithms: Iterable[AlgorithmLike]) -> Iterator[list[str]]:
+def agents_opened(
+    algorithms: Iterable[AlgorithmLike], on_print: Callable[[str], object] | None = None
+) -> Iterator[list[str]]:
     """For one call, open the files and classes that its own arguments name, and yield each algorithm's text once.
 
-    What they print goes to standard error.
+    What they print goes to `on_print`, or else to standard error.
     """
     classes: dict[str, type] = {}
     texts = list(dict.fromkeys(_text(algorithm, classes) for algorithm in algorithms))
     with ExitStack() as closing:
         for name in dict.fromkeys(parts[0] for parts in map(split_agent, texts) if parts):
-            write = sys.stderr.write
+            write = on_print or sys.stderr.write
             agent = open_class(name, classes[name], write) if name in classes else open_agent(name, write)
             closing.callback(agent.program.stop)
             closing.callback(close_agent, agent)

@@ -1,5 +1,6 @@
-"""Write a template for an agent of your own, or check one against a built-in algorithm."""
+"""Write a template for an agent of your own, or check agents against a built-in algorithm."""
 
+import os.path
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from rlsim.cli.common.console import print_err, print_out, progress
 from rlsim.core.errors import InputError
 
 _NEW = "Write a working agent to start from."
-_CHECK = "Feed your agent and a built-in algorithm the same transitions, and stop where their tables first differ."
+_CHECK = "Run an agent, or every agent in a folder. Check its learn against a built-in algorithm, and check its act."
 _AGAINST = "q-learning (default), sarsa, expected-sarsa, mc-on-policy, td-prediction or mc-prediction"
 
 
@@ -19,13 +20,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     new.add_argument("file", metavar="FILE.py", type=Path)
     check = tasks.add_parser("check", help=_CHECK, description=_CHECK)
     add = check.add_argument
-    add("file", metavar="FILE.py[:KEY=VALUE,...]")
+    add("file", metavar="FILE.py[:KEY=VALUE,...]", help="or a folder, all of whose Python files are run")
     add("--against", default="q-learning", metavar="NAME[:KEY=VALUE,...]", help=_AGAINST)
     add("--world", default="four-by-three", help="a built-in name, a file, or gymnasium:ID (default four-by-three)")
     options.add_world_options(check)
     add("--steps", type=options.count, default=2000, metavar="N", help="how many transitions (default 2,000)")
     add("--experience", metavar="FILE", help="feed them these rows of episode,state,action,reward,next_state")
+    add("--no-act", dest="act", action="store_false", help="check only learn")
+    add("--roster", metavar="FILE", help="a table of the class, to name each file's student and show who is absent")
     options.add_seed(check)
+    options.add_output(check)
 
 
 def execute(arguments: Namespace) -> None:
@@ -40,8 +44,19 @@ def _new(arguments: Namespace) -> None:
 
 
 def _check(arguments: Namespace) -> None:
+    given = {key: getattr(arguments, key) for key in ("against", "steps", "act", "seed", "experience")}
+    is_folder = os.path.isdir(os.path.expanduser(arguments.file))  # noqa: PTH111, PTH112 - they never raise
+    if is_folder or arguments.json or arguments.output or arguments.roster:
+        from rlsim.cli.common.output import command_progress, output_report
+
+        with command_progress("Checking", arguments, rlsim.AgentMarks) as report:
+            given |= {"roster": arguments.roster, "progress": report}
+            marks = rlsim.check_agents(options.world_from(arguments), arguments.file, **given)
+        output_report(marks, arguments)
+        if not is_folder and (failed := [mark for mark in marks if mark.file and mark.status != "agrees"]):
+            raise InputError(failed[0].remarks)
+        return
     with progress("Checking") as report:
-        given = {key: getattr(arguments, key) for key in ("against", "steps", "seed", "experience")}
         checked = rlsim.check_agent(options.world_from(arguments), arguments.file, progress=report, **given)
     if not checked.agrees:
         raise InputError(str(checked))

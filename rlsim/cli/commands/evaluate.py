@@ -5,13 +5,18 @@ from argparse import ArgumentParser, Namespace
 
 import rlsim
 from rlsim.cli.common import options
+from rlsim.cli.common.console import print_err
 from rlsim.core.errors import InputError
+from rlsim.core.phrases import count_phrase
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_world(parser)
     parser.add_argument("policies", nargs="+", metavar="POLICY", help="a file, a folder, uniform, optimal or painted")
-    parser.add_argument("--tolerance", type=float, metavar="T", help="for tables, where WORLD is a homework's key.json")
+    add = parser.add_argument_group("where WORLD is a homework's key.json, and POLICY may be a zip").add_argument
+    add("--tolerance", type=float, metavar="T", help="how far a right number may be from the key's")
+    add("--roster", metavar="FILE", help="a table of the class (default: the roster.csv beside the key)")
+    add("--feedback", metavar="FOLDER", help="write a page for each student into this new folder")
     options.add_horizon(parser)
     options.add_seed(parser)
     options.add_output(parser)
@@ -32,7 +37,9 @@ def _grade(arguments: Namespace) -> None:
         raise InputError("--horizon: homework is marked against the answers in its key, which have no horizon.")
     with command_progress("Marking", arguments, rlsim.Grades) as progress:
         given = {"tolerance": arguments.tolerance, "skip": arguments.output, "progress": progress}
-        grades = rlsim.grade(arguments.world, arguments.policies, **given)
+        grades = rlsim.grade(arguments.world, arguments.policies, roster=arguments.roster, **given)
+    if arguments.feedback:
+        print_err(f"Saved {count_phrase(grades.save_feedback(arguments.feedback), 'page')} in {arguments.feedback}")
     output_report(grades, arguments)
 
 
@@ -40,8 +47,9 @@ def _evaluate(arguments: Namespace) -> None:
     from rlsim.api.display.report import Report
     from rlsim.cli.common.output import command_progress, output_report
 
-    if arguments.tolerance is not None:
-        raise InputError("--tolerance is for tables. To mark those, give a homework's key.json in place of the world.")
+    for option in "tolerance", "roster", "feedback":
+        if getattr(arguments, option) is not None:
+            raise InputError(f"--{option} is for homework. To mark that, give its key.json in place of the world.")
     policies, output = arguments.policies, arguments.output or ""
     # A CSV has the same columns however many students handed in.
     marking = len(policies) > 1 or os.path.isdir(policies[0]) or output.lower().endswith(".csv")  # noqa: PTH112

@@ -7,6 +7,7 @@ from pathlib import Path
 from rlsim.cli.common import options
 from rlsim.cli.common.console import print_err, print_out, progress
 
+_QUESTIONS = "any of values, q, policy (these three by default), td, mc, policy-iteration, return, optimizer, linear"
 _NOT_SETTINGS = ("command", "world", "keys", "symbols", "columns", "estimate", "output")
 
 
@@ -15,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_world_options(parser)
     parser.add_argument("-o", "--output", required=True, metavar="FOLDER", help="a new folder")
     add = partial(parser.add_argument, default=SUPPRESS)  # an option left out keeps the key's value, or its default
+    add("--questions", metavar="NAME,...", help=_QUESTIONS)
     add("--title", help="such as 'Homework 3'")
     add("--variants", type=options.count, metavar="N", help="worlds with other layouts and rewards (default 0)")
     add("--seed", type=options.count, metavar="N", help="fixes the variants and the drawn transitions (default 0)")
@@ -23,10 +25,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--order", nargs="+", metavar="STATE", help="the states that a sweep takes first, in this order")
     add("--planner", choices=("value-iteration", "policy-evaluation"), help="the second takes the painted policy")
     add("--transitions", type=options.count, metavar="N", help="ask for Q after N drawn ones (default 4; or 0)")
-    add("--experience", metavar="FILE", help="ask for Q after these rows of episode,state,action,reward,next_state")
+    add("--experience", metavar="FILE", help="ask about these rows of episode,state,action,reward,next_state")
     add("--table", metavar="FILE", help="start from these values: a policy file, state,value or state,action,q")
     add("--learner", choices=("q-learning", "sarsa"), help="q-learning by default")
     add("--alpha", type=float, metavar="A", help="the step size (default 0.5)")
+    add("--episodes", type=options.count, metavar="N", help="how many are drawn for td and mc (default 3)")
+    add("--optimizer", metavar="NAME[:KEY=VALUE,...]", help="momentum by default")
+    add("--optimizer-steps", type=options.count, metavar="N", help="how many steps it takes (default 3)")
     add("--tolerance", type=float, metavar="T", help="how far a right number may be from the key's (default 0.01)")
 
 

@@ -13,7 +13,9 @@ from rlsim.gui.widgets.layouts import column, row, scroll_area
 from rlsim.runs.user_agent.check import references_for
 
 _LINES_KEPT = 1000
-_INVITATION = "Check feeds both the same transitions, and stops at the first update where they differ."
+_INVITATION = (
+    "Check feeds both the same transitions, and stops at the first update where they differ. It tests act too."
+)
 
 
 class UserAgentPanel(QWidget):

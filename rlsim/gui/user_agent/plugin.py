@@ -22,7 +22,7 @@ from rlsim.runs.user_agent.check import (
     DEFAULT_STEPS,
     REFERENCES,
     AgentCheckResult,
-    check_updates,
+    check_against,
     reference_text,
     references_for,
 )
@@ -90,7 +90,7 @@ class UserAgentPlugin(Plugin):
         self.panel.say("Checking…")
         self._checked_setup = setup = RunSetup(self.session.pipeline.problem, self.session.options)
         arguments = setup, self.panel.reference.currentData(), DEFAULT_STEPS, lambda fraction: None
-        self._checker.request(lambda: (setup, result_or_error(check_updates, *arguments)))
+        self._checker.request(lambda: (setup, result_or_error(check_against, *arguments)))
 
     def compare(self) -> None:
         session = self.session

@@ -116,8 +116,8 @@ def _explain(landscape: Landscape, lane: RacePath, choice: AlgorithmChoice, step
         return None
     if step > path.steps:
         return Explanation(f"{lane.label} {path.outcome}.", last_line)
-    *working, equation = optimizer.equations(_terms(path.trace, choice, step, landscape.axes, 0))
-    *_, second = optimizer.equations(_terms(path.trace, choice, step, landscape.axes, 1))
+    *working, equation = optimizer.equations(update_terms(path.trace, choice, step, landscape.axes, 0))
+    *_, second = optimizer.equations(update_terms(path.trace, choice, step, landscape.axes, 1))
     points = len(landscape.data.points) if landscape.data else 0
     batch = f" on {path.batch} of the {points} points" if path.batch < points else ""
     noise = ", with noise" if landscape.noise else ""
@@ -137,7 +137,8 @@ def _pair(trace: DescentLog, step: int) -> str:
     return f"({format_number(trace.theta[step, 0])}, {format_number(trace.theta[step, 1])})"
 
 
-def _terms(trace: DescentLog, choice: AlgorithmChoice, step: int, axes: tuple[str, str], axis: int) -> Terms:
+def update_terms(trace: DescentLog, choice: AlgorithmChoice, step: int, axes: tuple[str, str], axis: int) -> Terms:
+    """The numbers that one step used and made, for one of the two parameters."""
     given = dict(choice.parameters) | {"lr": float(trace.lr[step])}  # which may follow a schedule
     terms = {name: Term(_SYMBOLS.get(name, rf"\mathrm{{{name}}}"), value) for name, value in given.items()}
     terms["t"] = Term("t", step)

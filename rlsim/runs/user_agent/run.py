@@ -13,7 +13,7 @@ from rlsim.algorithms.user_agent.learner import UserLearner
 from rlsim.algorithms.user_agent.messages import SETTINGS, Arrays
 from rlsim.algorithms.user_agent.process_pool import RemoteAgents
 from rlsim.algorithms.user_agent.signature import keywords_of
-from rlsim.core.arrays import Flags, Floats
+from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.numerics.nested_arrays import named_arrays
@@ -51,6 +51,10 @@ class UserAgentBatch(RunBatch):
         if self._stale:
             self.table[...] = self._ask("read", {}, size=self.table.shape[1])["table"]
             self._stale = False
+
+    def poll(self, states: Ints, table: Floats, given: Flags) -> Ints:
+        """The pairs that `act` chooses in these states, while the `given` entries of its table are those of `table`."""
+        return self._ask("poll", {"states": states, "table": table, "given": given})["pairs"]
 
     @cached_property
     def _world(self) -> Arrays:

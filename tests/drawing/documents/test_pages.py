@@ -50,7 +50,24 @@ def test_only_the_key_has_the_arithmetic(printed):
     assert "<b>$x$</b>: Football (reconstructed)" in printed
     assert not [text for text in printed if "6.3" in text or "×" in text]
     worksheet_pdf(worked, solved=True)
-    assert {"right: 0 + 0.9 × 7 = 6.3", "max(0, 6.3) = 6.3", "5.103"} <= set(printed)
+    assert {"right: 0 + 0.9 × 7 = 6.3", "The highest is 6.3", "V(3)"} <= set(printed)
+
+
+def test_the_sheet_names_the_answer_file_and_the_sweep_to_hand_in(printed):
+    (worked,) = solve_variants(builtin("football"), Assignment(variants=1))
+    worksheet_pdf(worked, solved=False)
+    assert "variant-1-answers.xlsx" in " ".join(printed)
+    assert "Sweep 2: hand in" in printed
+
+
+@pytest.mark.parametrize("tolerance", [0.01, 0.0001, 1e-7])
+def test_the_printed_key_passes_its_own_tolerance(printed, tolerance):
+    assignment = Assignment(questions="values,td,optimizer", optimizer="adam", sweeps=4, tolerance=tolerance)
+    (worked,) = solve_variants(builtin("four-by-three").changed(gamma=0.93), assignment)
+    worksheet_pdf(worked, solved=True)
+    numbers = np.array([float(text.replace("−", "-")) for text in printed if re.fullmatch(r"−?[\d.]+", text)])
+    for question in worked.questions.values():
+        assert all(np.abs(numbers - entry.answer).min() <= tolerance / 10 for entry in question.entries)
 
 
 def test_a_chart_says_in_words_what_it_cannot_draw():

@@ -13,7 +13,8 @@ from rlsim.assignments.key_file import read_key
 from rlsim.drawing.theme import DARK
 from rlsim.files.formats.lesson_file import open_lesson
 from rlsim.gui.files.importing import ImportPlugin
-from rlsim.gui.homework.plugin import HomeworkPlugin, MarksDialog
+from rlsim.gui.homework.marks_dialog import MarksDialog
+from rlsim.gui.homework.plugin import HomeworkPlugin
 from rlsim.gui.homework.worksheet_dialog import WorksheetDialog
 from rlsim.gui.lessons.open_save import LessonFilesPlugin
 from tests.gui.classroom import scene
@@ -25,7 +26,7 @@ def saving(tmp_path, monkeypatch):
     (tmp_path / "out").mkdir()
 
     def answer(name):
-        for module in "export.plugin", "lessons.open_save", "homework.plugin":
+        for module in "export.plugin", "lessons.open_save", "homework.marks_dialog":
             monkeypatch.setattr(f"rlsim.gui.{module}.ask_save_path", lambda *_: tmp_path / "out" / name)
         return tmp_path / "out" / name
 
