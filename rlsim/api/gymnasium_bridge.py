@@ -16,6 +16,7 @@ from rlsim.files.formats.policy_file import read_policy
 from rlsim.files.importers.gymnasium_worlds import EnvNames, env_names, require_gymnasium
 from rlsim.files.importers.python_worlds import is_environment
 from rlsim.mdp.policies import painted_policy
+from rlsim.worlds.outside.spaces import values_of
 
 if TYPE_CHECKING:
     from rlsim.api.gymnasium_env import WorldEnv
@@ -31,25 +32,27 @@ def environment(world: WorldLike, *, seed: int = 0) -> "WorldEnv":
 
 
 @checked_call
-def player(policy: PolicyLike, env: Any, *, seed: int = 0) -> Callable[[Any], int]:
+def player(policy: PolicyLike, env: Any, *, seed: int = 0) -> Callable[[Any], Any]:
     """A policy as a function from `env`'s observation to its action. The seed draws a random policy's actions."""
     require_gymnasium()
     from rlsim.api.gymnasium_env import WorldEnv
 
     if not is_environment(env):
         raise InputError(f"env: should be a Gymnasium environment, not {env!r:.60}.")
-    mdp = env.unwrapped.mdp if isinstance(env.unwrapped, WorldEnv) else None
+    inner = getattr(env, "unwrapped", env)
+    mdp = inner.mdp if isinstance(inner, WorldEnv) else None
     if isinstance(policy, Result):
         choices = dict(policy.policy)
     elif isinstance(policy, str | Path):
         choices = read_policy(policy)
     else:
-        own = mdp or load(env.unwrapped).problem().mdp
+        own = mdp or load(env).problem().mdp
         painted_policy(own, choices := python_policy(policy, own), strict=True)  # it may leave states out
-    names = EnvNames(mdp.numbering.states.__getitem__, mdp.numbering.actions) if mdp else env_names(env)
+    names = EnvNames(mdp.numbering.states.__getitem__, mdp.numbering.actions) if mdp else env_names(env, choices)
+    actions = dict(zip(names.actions, values_of(env.action_space, "action_space"), strict=True))
     random = np.random.default_rng(seed)
 
-    def act(observation: Any) -> int:
+    def act(observation: Any) -> Any:
         if (state := names.state(observation)) not in choices:
             raise InputError(f"the policy has no action for state {state!r}. Was it made for this environment?")
         if not isinstance(action := choices[state], str):
@@ -57,6 +60,6 @@ def player(policy: PolicyLike, env: Any, *, seed: int = 0) -> Callable[[Any], in
             action = list(action)[random.choice(len(probabilities), p=probabilities / probabilities.sum())]
         if action not in names.actions:
             raise InputError(f"the environment has no action {action!r}. {did_you_mean(action, names.actions)}")
-        return names.actions.index(action)
+        return actions[action]
 
     return act

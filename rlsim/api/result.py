@@ -80,6 +80,7 @@ class Result(DrawableReport):
     @cached_property
     def policy_value(self) -> float:
         """The exact value of the start under `policy`. It may be infinite, and is NaN if the rewards have no total."""
+        self._tables.mdp.require_outcomes()
         try:
             return evaluate(self._tables.mdp, self._tables.policy).start_value
         except InputError:
@@ -147,6 +148,9 @@ class Result(DrawableReport):
 
     def _policy_notes(self) -> Iterator[str]:
         """Notes on the exact value of the run's policy, and on whether its episodes end."""
+        if self._tables.mdp.why_no_table:
+            yield "This world has no exact answer. To judge the policy, play it with rlsim.rollout."
+            return
         exact = self.policy_value
         value = "none, since its rewards have no total" if np.isnan(exact) else format_number(exact, 6)
         try:

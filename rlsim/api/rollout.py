@@ -19,6 +19,8 @@ from rlsim.core.model import FrozenModel
 from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import NEVER
 from rlsim.mdp.rollout import MOVE, TableRollout
+from rlsim.runs.outside.rollout import OutsideRollout
+from rlsim.worlds.outside.model import environment_of
 
 MAX_STEPS_LISTED = 10_000_000
 _MAX_POLICY_ENTRIES = 50_000_000  # of a policy that depends on the steps left
@@ -35,7 +37,7 @@ class Step(NamedTuple):
 class Rollout(Report):
     """Episodes of a policy. `returns`, `discounted_returns`, `lengths` and `truncated` have an entry for each."""
 
-    def __init__(self, world: World, source: TableRollout) -> None:
+    def __init__(self, world: World, source: TableRollout | OutsideRollout) -> None:
         self.world, self._source = world, source
         self.returns, self.discounted_returns, self.lengths, self.truncated = source.play()
 
@@ -105,6 +107,8 @@ def rollout(
         if horizon * mdp.pair_count > _MAX_POLICY_ENTRIES:
             raise InputError(f"a policy for each of {horizon:,} steps is too large here. Roll out its `.policy`.")
     policies = np.array([policy_with(left) for left in range(1, horizon + 1)])[::-1]
+    if environment := environment_of(world.subject):
+        return Rollout(world, OutsideRollout(environment, mdp, policies[0], length.episodes, int(seed), longest))
     return Rollout(world, TableRollout(mdp, policies, None, length.episodes, int(seed), longest))
 
 

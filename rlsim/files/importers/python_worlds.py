@@ -1,6 +1,7 @@
 """Worlds that are given as Python objects: an environment, its `P`, arrays of `(P, R)`, or a DataFrame."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from rlsim.core.errors import InputError
@@ -37,6 +38,8 @@ def open_object(value: Any) -> ImportResult:
 
     if is_environment(value):
         return gymnasium_worlds.import_made(value)
+    if callable(value):
+        return gymnasium_worlds.import_made(_made_by(value), value)
     if isinstance(value, tuple | list) and len(value) == 2 and not isinstance(value[0], Mapping):
         return mdptoolbox.import_python_arrays({"P": value[0], "R": value[1]})
     if isinstance(value, Mapping) and "P" in value:
@@ -49,6 +52,21 @@ def open_object(value: Any) -> ImportResult:
         "a world is a name, a path, a Gymnasium environment or its `P`, a pair of arrays (P, R), a DataFrame, "
         f"or what `load` returns, not {value!r:.60}."
     )
+
+
+def _made_by(make: Callable[[], Any]) -> Any:
+    try:
+        inspect.signature(make).bind()
+    except (TypeError, ValueError):
+        made = None
+    else:
+        made = make()
+    if not is_environment(made):
+        raise InputError(
+            f"{make!r:.60} should make an environment when called with no arguments. "
+            "For a function that lists transitions, use rlsim.from_function."
+        )
+    return made
 
 
 def _is_transition_dict(data: Mapping[Any, Any]) -> bool:

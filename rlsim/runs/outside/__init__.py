@@ -1,0 +1,1 @@
+"""Runs and roll-outs on an environment that Python steps."""

@@ -1,0 +1,1 @@
+"""Other people's environments, which can only be reset and stepped."""
