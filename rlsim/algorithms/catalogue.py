@@ -116,7 +116,7 @@ def world_defaults(choice: AlgorithmChoice, world: Dynamics | None) -> dict[str,
     if isinstance(world, Simulator):
         defaults = algorithm.continuous_defaults(world)
     else:
-        fits = world.pair_count and not algorithm.why_unsupported(world)
+        fits = world.pair_count and not world.why_no_table and not algorithm.why_unsupported(world)
         defaults = algorithm.defaults(WorldTraits(world)) if fits else {}
     given = choice.parameters.model_dump(exclude_unset=True)
     idle = choice.parameters.changed(**defaults | given).idle_knobs()

@@ -17,6 +17,7 @@ from rlsim.files.importers.python_worlds import frame_text, is_frame, open_objec
 from rlsim.files.importers.reading import Reading
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.worlds.outside.model import environment_of
 
 if TYPE_CHECKING:
     from rlsim.drawing.export.figure import Figure
@@ -32,6 +33,7 @@ class World(Drawable):
     def __init__(self, subject: Subject, origin: str = "", note: str | Callable[[Any], str] = "") -> None:
         self.subject = subject
         self.origin = origin  # the name or path that it was loaded by
+        self.name = subject.name or Path(origin).name or subject.kind
         self._note = note  # a text, or what writes one about the subject
         self._problem = CompiledWorld(subject)
 
@@ -39,10 +41,6 @@ class World(Drawable):
     def note(self) -> str:
         """How it was interpreted, if it was imported from another format. This allows for keys that were changed."""
         return self._note(self.subject) if callable(self._note) else self._note
-
-    @property
-    def name(self) -> str:
-        return self.subject.name or Path(self.origin).name or self.subject.kind
 
     @property
     def states(self) -> list[str]:
@@ -76,7 +74,10 @@ class World(Drawable):
 
     def table(self, seed: int = 0) -> MDP:
         """The compiled table, for what needs the probability of every outcome."""
-        return self.problem(seed).mdp
+        mdp = self.problem(seed).mdp
+        with error_location(self.origin):
+            mdp.require_outcomes()
+        return mdp
 
     def arrays(self, seed: int = 0) -> dict[str, np.ndarray]:
         """`P[action, state, next state]` and `R[state, action]` as mdptoolbox takes them, and what they stand for."""
@@ -111,7 +112,7 @@ class World(Drawable):
         return f"<World: {self.name}, a {self.subject.kind}>"
 
     def _repr_html_(self) -> str:
-        data = self.data()
+        data = {"gamma": self.gamma} if environment_of(self.subject) else self.data()
         rows = [(key, _shortened(data[key])) for key in data if key not in ("format", "version", "name")]
         return self._html(self.name, (("key", "value"), rows), [self.note] if self.note else [])
 

@@ -11,6 +11,7 @@ class Capability(Flag):
     """Something that a subject has, and that an algorithm or a view may need. Combine several with `|`."""
 
     EPISODES = auto()  # states, actions and rewards, so an agent can act in it
+    STATES = auto()  # finitely many states, each with a name, so a learner can keep a table
     TABLE = auto()  # finitely many states, with every outcome's probability known
     EXACT_ANSWER = auto()  # optimal values that a solver can find
     POLICY = auto()  # a policy that the user paints, which is saved with it

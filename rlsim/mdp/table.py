@@ -66,6 +66,7 @@ class MDP:
     features: Callable[[], Floats] | None = None  # a network's inputs: a row per state, in about [−1, 1]
     typed_features: Mapping[str, TypedFeatures] = field(default_factory=dict)  # see `rlsim.mdp.typed_features`
     unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`
+    why_no_table: str = ""  # if set, the table only lays out the pairs, and its outcomes are placeholders
     order: NumberOrder = field(default_factory=NumberOrder)  # of users' arrays, where it is not the table's
     coordinates: Coordinates | None = None  # where the states are numbers, or tuples of numbers
 
@@ -103,7 +104,15 @@ class MDP:
     @cached_property
     def is_bandit(self) -> bool:
         """Whether there is one choice to make, with nothing after it."""
-        return int(self.live.sum()) == 1 and bool(self.table.ends.all())
+        return int(self.live.sum()) == 1 and bool(self.table.ends.all()) and not self.why_no_table
+
+    def require_outcomes(self) -> None:
+        """Refuse to work anything out from outcomes that are only placeholders."""
+        if self.why_no_table:
+            raise InputError(
+                f"there is no exact answer, since {self.why_no_table}. "
+                "Learn it with `run` or `compare`, and judge a policy by its returns in `rlsim.rollout`."
+            )
 
     def pairs(self, state: int) -> range:
         return range(self.table.first_pair[state], self.table.first_pair[state + 1])

@@ -18,6 +18,7 @@ from rlsim.worlds.world import judgements_of, opens_with
 _NEEDS = {
     Capability.EPISODES: "a world with states and actions",
     Capability.TABLE: "finitely many states, and a table of their transitions",
+    Capability.STATES: "finitely many states",
     Capability.EXACT_ANSWER: "a world with an exact answer",
     Capability.POLICY: "a world on which a policy can be painted",
     Capability.MAP: "a map",
@@ -74,6 +75,6 @@ def batch_class(setup: RunSetup) -> type[RunBatch]:
 def _why_unsupported(algorithm: Algorithm, problem: CompiledWorld) -> str:
     if missing := algorithm.needs & ~problem.subject.capabilities:
         return f"it needs {next(phrase for capability, phrase in _NEEDS.items() if capability in missing)}"
-    if isinstance(algorithm, WorldAlgorithm) and problem.subject.has(Capability.TABLE):
+    if isinstance(algorithm, WorldAlgorithm) and problem.subject.has(Capability.STATES):
         return algorithm.why_unsupported(problem.mdp)
     return ""

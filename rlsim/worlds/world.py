@@ -53,7 +53,7 @@ class WorldSpec(Subject):
     """The description of a world. Each kind of world adds its own keys, `faults` and `_build`."""
 
     capabilities: ClassVar[Capability] = (
-        Capability.EPISODES | Capability.TABLE | Capability.EXACT_ANSWER | Capability.POLICY
+        Capability.EPISODES | Capability.STATES | Capability.TABLE | Capability.EXACT_ANSWER | Capability.POLICY
     )
 
     gamma: Discount = 0.9
@@ -88,8 +88,8 @@ class WorldSpec(Subject):
 
 
 def table_of(subject: Subject) -> MDP | None:
-    """The compiled table of a subject that has `Capability.TABLE`. An `InputError` names its faults."""
-    return cast(WorldSpec, subject).compile() if subject.has(Capability.TABLE) else None
+    """The compiled table of a subject that has `Capability.STATES`. An `InputError` names its faults."""
+    return cast(WorldSpec, subject).compile() if subject.has(Capability.STATES) else None
 
 
 def policy_of(subject: Subject) -> dict[str, str | dict[str, float]]:

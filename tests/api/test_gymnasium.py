@@ -96,7 +96,7 @@ def test_a_name_never_imports_a_module(tmp_path, monkeypatch):
 
 def test_an_environment_without_a_table_is_refused():
     with pytest.raises(rlsim.InputError, match="no transition table"):
-        rlsim.load("gymnasium:CartPole-v1")
+        rlsim.load("gymnasium:Pendulum-v1")
 
 
 @pytest.mark.filterwarnings("ignore:.*render modes")

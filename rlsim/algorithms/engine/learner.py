@@ -35,6 +35,7 @@ class NoExtraState(NamedTuple):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Learner(WorldAlgorithm):
     run: str = "rlsim.runs.tabular.episode_run:EpisodeRun"
+    needs: Capability = Capability.EPISODES | Capability.STATES
     from_experience: bool = True
     act: Act
     observe: Observe = one_update
@@ -60,7 +61,7 @@ class Learner(WorldAlgorithm):
     @cached_property
     def loop(self) -> EpisodeLoop:
         rules = self.act, self.observe, self.update
-        world = TABLES if Capability.TABLE in self.needs else ANY_WORLD
+        world = TABLES if Capability.STATES in self.needs else ANY_WORLD
         return episode_loop(*rules, self.needs_next_action, self.updates_many_states, self.is_bandit, world)
 
     @property

@@ -7,6 +7,7 @@ from rlsim.algorithms.engine.agent import record_update, step_size
 from rlsim.algorithms.engine.episode_returns import StoredEpisode, accept_visit, allocate_episode, store_pair, visit_at
 from rlsim.algorithms.engine.parameters import EpisodeLimit, LearningParameters, StepSize, Visits
 from rlsim.algorithms.engine.return_explanation import explain_return
+from rlsim.core.subject import Capability
 
 PSEUDOCODE = (
     "Q(s, a) ← $initial for all s, a",
@@ -57,6 +58,7 @@ MC_EXPLORING_STARTS = Learner(
     explain=lambda record: explain_return(record, 6),
     move_line=3,
     allocate=lambda allocator, parameters: allocate_episode(allocator, allocator.mdp.pair_count),
+    needs=Learner.needs | Capability.TABLE,  # it must be able to begin in any state
     explores_starts=True,
     whole_episodes=True,
 )

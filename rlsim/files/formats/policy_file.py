@@ -138,6 +138,8 @@ def _name(key: Any) -> str:
 
 
 def _world(answer: ResultTables) -> dict[str, str]:
+    if answer.mdp.why_no_table:  # the world is an environment in Python
+        return {}
     if stored := WorldHash.in_place_of(answer.subject, answer.mdp):
         return {"world_hash": _quoted(stored.model_dump())}
     return {"world": world_text(answer.subject.model_copy(update={"opens_with": None})).rstrip().replace("\n", "\n  ")}

@@ -1,11 +1,12 @@
-"""Gymnasium's environments that publish a transition table `P`, as worlds. Gymnasium itself is optional."""
+"""Gymnasium's environments as worlds: by their table `P`, or else to be stepped. Gymnasium itself is optional."""
 
 import re
 import warnings
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from itertools import chain
 from math import isclose
@@ -25,6 +26,9 @@ from rlsim.files.importers.text_grid import frozen_lake
 from rlsim.files.read import ImportResult
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.transitions import MAX_TRANSITIONS, Transitions
+from rlsim.worlds.outside.environment import OutsideEnvironment
+from rlsim.worlds.outside.model import outside_world
+from rlsim.worlds.outside.spaces import hashable, values_of
 from rlsim.worlds.world import WorldSpec
 
 _HARMLESS_WRAPPERS: tuple[str, ...] = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
@@ -54,27 +58,48 @@ def import_environment(name: str) -> ImportResult:
         versions = [known for known, spec in gymnasium.registry.items() if spec.name.lower() == name.lower()]
         raise InputError(f"Gymnasium has no such environment. {did_you_mean(name, versions or gymnasium.registry)}")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            made = gymnasium.make(gymnasium.registry[name])
+        made = _make(name)
     except (gymnasium.error.Error, ImportError) as error:
         raise InputError(f"Gymnasium cannot make it: {error}") from None
-    with closing(made):
-        opened = import_made(made)
+    if hasattr(made.unwrapped, "P") and (rule := _rule_outside_table(made)):
+        raise InputError(
+            f"its transition table `P` leaves out {rule}, so rlsim would solve a different problem. "
+            "To learn on it step by step, give the environment itself to rlsim.run."
+        )
+    opened = _with_table(made) if hasattr(made.unwrapped, "P") else import_made(made, partial(_make, name))
     return replace(opened, subject=opened.subject.changed(name=name))
 
 
-def import_made(made: Any) -> ImportResult:
-    """Import an environment as it was made, with its options. It is left as it is: trial steps are taken in a copy."""
+def _make(name: str) -> Any:
+    import gymnasium
+
+    with warnings.catch_warnings(action="ignore"):
+        return gymnasium.make(gymnasium.registry[name])
+
+
+def import_made(made: Any, make: Callable[[], Any] | None = None) -> ImportResult:
+    """Import an environment as it was made, with its options. Without a whole table, it can only be stepped."""
+    why = "the environment publishes no transition table `P`"
+    if isinstance(getattr(getattr(made, "unwrapped", made), "P", None), Mapping | list):
+        if not (rule := _rule_outside_table(made)):
+            return _with_table(made)
+        why = f"the environment's transition table `P` leaves out {rule}"
+    world = outside_world(environment := OutsideEnvironment(make, made), _title(made), why)
+    seeds = "" if environment.takes_seed else " Its reset takes no seed, so runs may not repeat."
+    return ImportResult(world, f"It is stepped as it is, and has no exact answer, since {why}.{seeds}")
+
+
+def _with_table(made: Any) -> ImportResult:
     env = getattr(made, "unwrapped", made)
-    if not hasattr(env, "P"):
-        raise InputError("it publishes no transition table `P`. Try FrozenLake-v1, CliffWalking-v1 or Taxi-v4.")
     start = getattr(env, "initial_state_distrib", getattr(env, "isd", ()))
     world, form = _grid(env) if _class_of(env) in _GRIDS else _graph(env.P, start)
-    if rule := _rule_outside_table(made):
-        raise InputError(f"its transition table `P` leaves out {rule}, so rlsim would solve a different problem.")
     note = f"Read from Gymnasium as {form}. Gymnasium has no discount, and its time limit is no part of the world."
-    name = getattr(getattr(env, "spec", None), "id", type(env).__name__)
-    return ImportResult(world.changed(name=name, gamma=_GAMMA, **coordinate_keys(env)), note)
+    return ImportResult(world.changed(name=_title(made), gamma=_GAMMA, **coordinate_keys(env)), note)
+
+
+def _title(made: Any) -> str:
+    env = getattr(made, "unwrapped", made)
+    return str(getattr(getattr(env, "spec", None), "id", type(env).__name__))
 
 
 def import_transition_dict(transitions: Any) -> ImportResult:
@@ -83,10 +108,12 @@ def import_transition_dict(transitions: Any) -> ImportResult:
     return ImportResult(graph, f"Read as {form}.")
 
 
-def env_names(env: Any) -> EnvNames:
-    env = env.unwrapped
-    if _class_of(env) not in _GRIDS:
-        return EnvNames(name_of, [str(action) for action in range(env.action_space.n)])
+def env_names(env: Any, states: Collection[str] = ()) -> EnvNames:
+    """A wrapped grid is stepped and so numbered, not drawn. The `states` of a policy show which it was made for."""
+    made, env = env, getattr(env, "unwrapped", env)
+    if _class_of(env) not in _GRIDS or "0" in states:
+        actions = values_of(made.action_space, "action_space")
+        return EnvNames(lambda observation: name_of(hashable(observation)), list(map(name_of, actions)))
     grid = _GRIDS[_class_of(env)]
     return EnvNames(lambda state: "{},{}".format(*divmod(int(state), grid.width(env))), grid.actions)
 
@@ -112,7 +139,7 @@ def _rule_outside_table(env: Any) -> str:
 
 
 def _step_outside_table(env: Any) -> str:
-    """Take random steps, and describe the first whose outcome `P` does not list."""
+    """Take random steps in a copy of the environment, and describe the first whose outcome `P` does not list."""
     random, state, table = Random(0), None, dict(_in_order(env.P))
     for step in range(_TRIAL_STEPS):
         if state is None:
@@ -152,23 +179,27 @@ def _graph(table: Any, start_probabilities: Any) -> tuple[Subject, str]:
     """Any other `P` as a graph. A transition terminates, not a state: Taxi's goal states have actions."""
     try:
         pairs = [(state, *pair) for state, actions in _in_order(table) for pair in _in_order(actions)]
-        if (count := sum(len(outcomes) for _, _, outcomes in pairs)) > MAX_TRANSITIONS:
+        sources, actions, lists = zip(*pairs, strict=True)
+        if (count := sum(counts := list(map(len, lists)))) > MAX_TRANSITIONS:
             raise InputError(f"it has {count:,} transitions, and the limit is {MAX_TRANSITIONS:,}.")
-        rows = ((state, action, *outcome) for state, action, outcomes in pairs for outcome in outcomes)
-        sources, actions, p, targets, rewards, ends = zip(*rows, strict=True)
+        outcomes, pair = list(chain.from_iterable(lists)), np.repeat(np.arange(len(pairs)), counts).tolist()
+        if set(map(len, outcomes)) != {4}:
+            raise ValueError
+        p, targets, rewards, ends = (list(map(itemgetter(column), outcomes)) for column in range(4))
         numbers = np.array([p, rewards], float)
-        states = dict(
-            _in_order({state: name_of(state) for state in chain(dict(_in_order(table)), dict.fromkeys(targets))})
-        )
-        action_names = dict(_in_order({action: name_of(action) for action in dict.fromkeys(actions)}))
-        columns = map(states.get, sources), map(action_names.get, actions), map(states.get, targets)
+        states = _named(chain(dict(_in_order(table)), targets))
+        action_names = _named(actions)
+        by_pair = ([names[key] for key in keys] for names, keys in ((states, sources), (action_names, actions)))
+        columns = *(map(names.__getitem__, pair) for names in by_pair), map(states.get, targets)
         transitions = Transitions(*map(tuple, (*columns, *numbers.tolist(), map(bool, ends))))
     except InputError:
         raise
     except (AttributeError, TypeError, ValueError):
         raise InputError("`P[state][action]` should list (probability, next state, reward, terminated).") from None
     for row in np.flatnonzero(~np.isfinite(numbers).all(axis=0))[:1]:
-        raise InputError(f"P[{sources[row]!r}][{actions[row]!r}] holds NaN or an infinity. Use finite numbers.")
+        raise InputError(
+            f"P[{sources[pair[row]]!r}][{actions[pair[row]]!r}] holds NaN or an infinity. Use finite numbers."
+        )
     acting = set(transitions.source)
     start = {str(state): float(p) for state, p in enumerate(start_probabilities) if p}
     keys = {"states": list(states.values()), "transitions": transitions, "start": start or None}
@@ -176,6 +207,10 @@ def _graph(table: Any, start_probabilities: Any) -> tuple[Subject, str]:
     graph = Graph.checked(keys | {"terminal": terminal, "actions": list(action_names.values())})
     starts = "its own start distribution" if start else "any state as the start, since it publishes none"
     return graph, f"a graph of {count_phrase(len(states), 'state')}, named as in `P`, with {starts}"
+
+
+def _named(values: Iterable[Hashable]) -> dict[Hashable, str]:
+    return dict(_in_order({value: name_of(value) for value in dict.fromkeys(values)}))
 
 
 def _in_order(table: Any) -> list[tuple[Any, Any]]:

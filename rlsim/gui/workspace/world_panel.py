@@ -89,7 +89,8 @@ class WorldPanel(QWidget):
 
     def _mark_flips(self) -> None:
         session = self._session
-        flips = self.flips if may_show_best(session.board) and session.subject is session.document.subject else {}
+        applies = session.subject is session.document.subject and session.view.steps_left is None
+        flips = self.flips if applies and may_show_best(session.board) else {}
         self._key.setVisible(any(flips.values()))
         for key, control in self.form.controls.items():
             if isinstance(control, NumberEditor):

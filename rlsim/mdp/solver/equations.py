@@ -112,6 +112,7 @@ def one_pair_each(count: int) -> NDArray[np.uint32]:
 
 
 def _summed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], weight: Floats) -> Equations:
+    mdp.require_outcomes()
     reward, leak = np.empty((2, len(first_outcome) - 1))
     system = Equations(first_pair, first_outcome, weight, mdp.table.next_state, reward, leak, float(mdp.gamma))
     _sum_rewards_and_leaks(mdp.table, system)

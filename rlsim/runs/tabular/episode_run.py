@@ -37,6 +37,7 @@ class EpisodeRun(KernelRun):
         gap = action_gaps(setup.problem) if measured else np.zeros((1, 0))
         log_sizes = LogSizes(_MOVES_KEPT, BINS, len(MEASURES) * measured, gap)
         self._batch = batch = self.batch_class(setup, np.array([setup.options.seed]), log_sizes)
+        batch.is_alone = True
         super().__init__(setup, batch.allocator, batch.run_state)
         self._learner, self._run = batch.learner, row(batch.run_state, 0)
         self.progress, self.last_update = self._run.agent.progress, self._run.agent.last_update

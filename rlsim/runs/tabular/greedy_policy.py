@@ -36,7 +36,7 @@ def learned_policies(mdp: MDP, found: GreedyActions) -> Floats:
     one that collects it. Only those ties are broken with the model's help; any other would flatter the learner.
     """
     policies = found.first.astype(float)
-    if mdp.gamma == 1 and (rewarding := (found.values > 0) & (found.visits > 0)).any():
+    if mdp.gamma == 1 and not mdp.why_no_table and (rewarding := (found.values > 0) & (found.visits > 0)).any():
         other_ties = found.tied & ~found.first & rewarding[:, mdp.state_of]
         for run in np.flatnonzero(other_ties.any(axis=1)):
             policies[run] = tie_broken_policy(mdp, found.first[run] | other_ties[run], found.values[run])

@@ -1,6 +1,7 @@
 """Any number of runs of one learner that differ only in their seeds, and the tables that they have learned."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -23,11 +24,13 @@ from rlsim.numerics.parameter_record import parameter_record
 from rlsim.numerics.random_streams import StreamPurpose
 from rlsim.runs.continuous.ring import MAX_RING_STEPS, refuse_options_by_state, ring_layout
 from rlsim.runs.initial_conditions import initial_q, initial_values, start_probabilities
+from rlsim.runs.outside.stepping import OutsideStepper, refuse_options_that_set_the_state
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import LearnedTables
 from rlsim.runs.tabular.greedy_policy import find_greedy_actions, learned_policies
 from rlsim.runs.tabular.typed_experience import experience_steps
 from rlsim.worlds.continuous.simulator import Simulator
+from rlsim.worlds.outside.model import environment_of
 
 UNWATCHED = np.zeros(0, bool)
 
@@ -42,11 +45,14 @@ class LogSizes(NamedTuple):
 
 
 class RunBatch:
-    outside_records = 0  # 1 where Python steps the environment between ticks
+    is_alone = False  # no other run steps the user's environment, so this one need not copy it
 
     def __init__(self, setup: RunSetup, seeds: Ints, log_sizes: LogSizes) -> None:
         self.setup, self.simulator = setup, setup.problem.simulator
         self.learner = cast(Learner, setup.choice.algorithm)
+        self._environment = environment_of(setup.subject)
+        if self._environment:
+            refuse_options_that_set_the_state(setup.options)
         if self.simulator:
             refuse_options_by_state(setup.options)
             self.config = self._continuous_config(self.simulator)
@@ -66,7 +72,7 @@ class RunBatch:
             moves=allocator.buffer(log_sizes.moves, dtype=STEP),
             totals=allocator.buffer(len(MEASURES)),
             log=allocator.kept("log", log_sizes.bins, log_sizes.measures),
-            outside=allocator.buffer(self.outside_records, dtype=OUTSIDE),
+            outside=allocator.buffer(1 if self._environment else 0, dtype=OUTSIDE),
         )
         self.run_state.agent.progress["state"] = NONE
         self.stops = np.zeros(len(seeds), np.int64)
@@ -78,7 +84,10 @@ class RunBatch:
         return sum(array.nbytes for kind, array in stores if kind is not ArrayKind.GIVEN)
 
     def advance(self, until: RunLimit, options: LoopOptions, were_best: Flags = UNWATCHED) -> None:
-        self.learner.loop(self.mdp.table, self.config, self.run_state, until, options, were_best, self.stops)
+        stepper = self._stepper
+        self._run_loop(until, options, were_best)
+        while stepper and stepper.answer(self.stops):
+            self._run_loop(until, options, were_best)
 
     def refresh(self) -> None:
         """Bring Q up to date, where the learner keeps it in another form."""
@@ -108,6 +117,16 @@ class RunBatch:
         if self.learner.learns is LearnedTable.Q:
             return learned_policies(self.mdp, find_greedy_actions(self.mdp, agent.q, agent.pair_visits))
         return np.broadcast_to(agent.policy, (len(self.stops), self.mdp.pair_count))
+
+    def _run_loop(self, until: RunLimit, options: LoopOptions, were_best: Flags) -> None:
+        self.learner.loop(self.mdp.table, self.config, self.run_state, until, options, were_best, self.stops)
+
+    @cached_property
+    def _stepper(self) -> OutsideStepper | None:
+        if not (own := self._environment):
+            return None
+        environments = [own] if self.is_alone else [own.another() for _ in self.stops]
+        return OutsideStepper(environments, self.allocator.seeds, self.run_state, self.config.longest_episode)
 
     def _memory(self) -> int:
         """How many of the latest steps the learner refers back to."""

@@ -21,7 +21,7 @@ from rlsim.runs.run import Checkpoint
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.tabular.episode_run import EpisodeRun
-from rlsim.runs.tabular.run_batch import UNWATCHED, RunBatch
+from rlsim.runs.tabular.run_batch import RunBatch
 from rlsim.runs.tabular.transfer import same_layout
 
 
@@ -36,9 +36,9 @@ class UserAgentBatch(RunBatch):
         """What each run has learned, as of the last `refresh`."""
         return self.run_state.agent.q if self.learner.signature.acts else self.run_state.agent.values
 
-    def advance(self, until: RunLimit, options: LoopOptions, were_best: Flags = UNWATCHED) -> None:
+    def _run_loop(self, until: RunLimit, options: LoopOptions, were_best: Flags) -> None:
         if until.ticks == 0:  # this only draws the first state, and does not call the student's code
-            super().advance(until, options)
+            super()._run_loop(until, options, were_best)
             return
         arrays = self._arrays(given=False) | {"stops": self.stops, "were_best": were_best}
         asked = {"learn_takes": self.learner.signature.learn_takes, "until": list(map(int, until)), "options": options}
