@@ -62,7 +62,7 @@ class CoordinatesPicture:
                 draw_action_key(qpainter, line, self._styles, theme)
             for panel in self.panels[-2:] if self.form == POLICIES else self.panels:
                 draw_rings(qpainter, board, panel.place_of, theme)
-            agent = board.snapshot.agent if board.snapshot else None
+            agent = board.snapshot.agent if board.snapshot and not board.still else None
             if agent is not None and (cell := self.place_of(TableEntry(agent))):
                 radius = min(max(0.25 * min(cell.width(), cell.height()), 7), 14 * theme.scale)
                 draw_agent(qpainter, cell.topRight(), radius, theme)

@@ -162,7 +162,7 @@ class TrackPicture:
     def _draw_car(self, qpainter: QPainter) -> None:
         """The arrow reaches as far as the car would go in one step."""
         snapshot, plane, theme = self.board.snapshot, self.planes[0], self.theme
-        if snapshot is None or snapshot.agent is None:
+        if snapshot is None or snapshot.agent is None or self.board.still:
             return
         row, column, up, right = self._cars[snapshot.agent].tolist()
         behind = 1 - self.board.motion

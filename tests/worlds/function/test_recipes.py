@@ -1,11 +1,13 @@
 """The built-in textbook worlds, against figures that were computed independently."""
 
 import pickle
+from random import Random
 
 import numpy as np
 import pytest
 
 import rlsim
+from rlsim.assignments.random_worlds import randomize_world
 
 
 def values(world, *states, **keys):
@@ -118,3 +120,10 @@ def test_a_recipe_is_saved_and_pickled_as_its_name_and_keys(tmp_path):
     world.save(tmp_path / "mine.json")
     assert (tmp_path / "mine.json").stat().st_size < 1000
     assert rlsim.load(tmp_path / "mine.json").subject == world.subject == pickle.loads(pickle.dumps(world)).subject
+
+
+def test_a_small_recipe_has_homework_variants():
+    robot = rlsim.load("recycling-robot")
+    variant = randomize_world(robot.subject, Random(0), ())
+    assert rlsim.load(variant).states == robot.states
+    assert rlsim.solve(variant).start_value != rlsim.solve(robot).start_value
