@@ -6,9 +6,11 @@ from random import Random
 
 from rlsim.assignments.questions.question import round_off_noise
 from rlsim.core.subject import Subject
+from rlsim.files.formats.world_hash import MAX_STORED_OUTCOMES
 from rlsim.optimization.landscapes.model import Landscape
 from rlsim.worlds.bandit.model import Arm, Bandit, RandomMeanNormal
 from rlsim.worlds.blackjack import Blackjack
+from rlsim.worlds.function.model import FunctionWorld
 from rlsim.worlds.graph.model import Graph
 from rlsim.worlds.graph.transitions import Transitions
 from rlsim.worlds.grid.compiler import Grid
@@ -59,6 +61,13 @@ def _graph(graph: Graph, random: Random, kept: Collection[str]) -> WorldSpec:
         index = random.choice(unpaid)
         rows[index] = rows[index]._replace(reward=float(random.choice((-3, -2, -1, 1, 2))))
     return graph.changed(states=graph.state_names(), transitions=Transitions.of(rows))
+
+
+@randomize_world.register
+def _function(world: FunctionWorld, random: Random, kept: Collection[str]) -> Subject:
+    """As the graph of its rows, unless those are too many to hand out."""
+    is_small = len(world.compile().table.reward) <= MAX_STORED_OUTCOMES
+    return randomize_world(world.as_graph(), random, kept) if is_small else world
 
 
 @randomize_world.register
