@@ -131,9 +131,11 @@ class ScheduleEditor(NumberEditor):
         by_visits = self._name in ("average", "visits") and self._symbol == "α"
         if value is not None and self._name and not by_visits:
             self.number.move_handle(value)
-        number = "–" if value is None else format_number(value)
-        when = "In the last update," if by_visits else "Now"
-        self.schedule.show_present(f"{when} {self._symbol} = {number}" if by_visits or value is not None else "")
+        if value is None:
+            self.schedule.show_present("n counts the updates of each estimate" if by_visits else "")
+        else:
+            when = "In the last update," if by_visits else "Now"
+            self.schedule.show_present(f"{when} {self._symbol} = {format_number(value)}")
 
     def _pick(self, kind: ScheduleKind) -> None:
         self.edited.emit(kind.initial_text.format(start=self.number.value, end=self.number.value / 10), None)

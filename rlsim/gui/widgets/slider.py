@@ -19,9 +19,10 @@ class MarkedSlider(QSlider):
     """A slider with marks under its groove. The mouse wheel scrolls the panel around it."""
 
     def __init__(self, name: str, notches: int) -> None:
-        super().__init__(
-            Qt.Orientation.Horizontal, accessibleName=name, maximum=notches, pageStep=max(1, notches // 10)
-        )
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setMaximum(notches)
+        self.setPageStep(max(1, notches // 10))
         self.marks: Sequence[float] = ()  # as fractions of its length
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
@@ -60,7 +61,8 @@ class LineEdit(QLineEdit):
     digits = 8  # its preferred width, in digits
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name)
+        super().__init__()
+        self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.editingFinished.connect(self._finish)
         self.returnPressed.connect(self._release_focus)

@@ -86,7 +86,8 @@ def _line_label(line: str, scale: float) -> QLabel:
     text = re.sub(r"_\{(.*?)\}", r"<sub>\1</sub>", html.escape(_with_unbroken_terms(line.strip())))
     text = re.sub(r"\^\{(.*?)\}", r"<sup>\1</sup>", text)
     text = f'<p style="margin-left: {margin}px; text-indent: -{hanging}px">{text}</p>'
-    made = QLabel(text, textFormat=Qt.TextFormat.RichText, wordWrap=True, indent=0, accessibleName=line.strip())
+    made = QLabel(text, textFormat=Qt.TextFormat.RichText, wordWrap=True, indent=0)
+    made.setAccessibleName(line.strip())
     made.setMinimumWidth(1)  # or a long term would make all the lines scroll sideways
     return with_role(made, "line")
 
