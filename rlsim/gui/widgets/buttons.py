@@ -44,14 +44,18 @@ def hide_labels_to_fit(buttons: Sequence[QToolButton], fits: Callable[[], bool])
 
 def action_checkbox(action: QAction) -> QCheckBox:
     """A check box that stays in step with a menu item."""
-    made = QCheckBox(action.text(), checked=action.isChecked(), toolTip=action.toolTip())
+    made = QCheckBox(action.text())
+    made.setChecked(action.isChecked())
+    made.setToolTip(action.toolTip())
     made.clicked.connect(action.trigger)
     action.toggled.connect(made.setChecked)
     return made
 
 
 def toggle_button(text: str, role: str, tip: str = "") -> QToolButton:
-    made = accessible(QToolButton(text=text, checkable=True, toolButtonStyle=_TEXT_AND_ICON), text, tip)
+    made = accessible(QToolButton(toolButtonStyle=_TEXT_AND_ICON), text, tip)
+    made.setText(text)
+    made.setCheckable(True)
     return with_role(made, role)
 
 

@@ -44,7 +44,8 @@ class ErrorLabel(QLabel):
     """An error message beside a field. It is hidden while there is none."""
 
     def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, visible=False)
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.hide()
         self.setProperty("role", "problem")
 
     def say(self, message: str) -> None:
@@ -86,7 +87,8 @@ class ElidedLabel(QLabel):
     """One line of plain text. If it is too long, it ends in an ellipsis and its tooltip has the whole text."""
 
     def __init__(self, role: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, minimumWidth=1)
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
         self.setProperty("role", role)
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -87,7 +87,9 @@ class FittedScrollArea(QScrollArea):
 
 def scroll_area(layout: QLayout, kind: type[QScrollArea] = QScrollArea) -> QScrollArea:
     """Wrap a layout in a frameless, transparent scroll area."""
-    made = kind(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus, frameShape=QFrame.Shape.NoFrame)
+    made = kind(widgetResizable=True)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.setFrameShape(QFrame.Shape.NoFrame)
     inside = container(layout)
     made.setWidget(inside)
     inside.setAutoFillBackground(False)

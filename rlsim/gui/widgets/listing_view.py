@@ -42,7 +42,9 @@ class ListingModel(QAbstractTableModel):
 class ListingView(QTableView):
     def __init__(self, name: str, whole: bool = False) -> None:
         """With `whole`, the view is as tall as all its rows, and the area around it does the scrolling."""
-        super().__init__(showGrid=False, accessibleName=name, tabKeyNavigation=False)
+        super().__init__(showGrid=False)
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
         self._whole = whole
         self.rows = ListingModel(self)
         self._widths: list[int] = []

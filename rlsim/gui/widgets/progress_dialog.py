@@ -26,7 +26,8 @@ class ProgressDialog(QProgressDialog):
     """Work that paints stays on the GUI thread and calls `report` often. Other work goes through `aside`."""
 
     def __init__(self, parent: QWidget, doing: str) -> None:
-        super().__init__(doing, "Cancel", 0, 0, parent, autoReset=False, autoClose=False, minimumWidth=340)
+        super().__init__(doing, "Cancel", 0, 0, parent, autoReset=False, autoClose=False)
+        self.setMinimumWidth(340)
         self.setBar(QProgressBar(maximum=0, textVisible=False))
         self.setWindowTitle("rlsim")
         self.setWindowModality(Qt.WindowModality.ApplicationModal)

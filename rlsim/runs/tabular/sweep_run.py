@@ -79,7 +79,9 @@ class SweepRun(KernelRun):
     def snapshot(self) -> Snapshot:
         phases = self._planner.phases
         phase = phases[self.progress.phases % len(phases)] if phases else ""
-        sweep = SweepSnapshot(self._planner, self.mdp, self._order, PlannerState(*(each.copy() for each in self._plan)))
+        sweep = SweepSnapshot(
+            self._planner, self.mdp, self._order, PlannerState._make(each.copy() for each in self._plan)
+        )
         message = _OUTDATED if sweep.is_outdated else self._message()
         explanation = None if sweep.is_outdated else self.explanation()
         tables = self._tables(sweep)
@@ -166,5 +168,6 @@ class SweepRun(KernelRun):
 
     def _has_same_answer(self, other: Self) -> bool:
         same_policy = not self._planner.predicts or np.array_equal(self._plan.policy, other._plan.policy)
-        same_table = all(map(np.array_equal, self.mdp.table, other.mdp.table))
+        keys = self.mdp.table._fields
+        same_table = all(np.array_equal(getattr(self.mdp.table, key), getattr(other.mdp.table, key)) for key in keys)
         return same_policy and same_table and self.mdp.gamma == other.mdp.gamma
