@@ -8,6 +8,12 @@ from rlsim.core.arrays import Floats
 class Approximator(Protocol):
     """It owns its arrays, so it can cross threads and be kept. `points` has a row for each observation."""
 
+    @property
+    def axes(self) -> tuple[str, ...]: ...
+
+    @property
+    def action_names(self) -> tuple[str, ...]: ...
+
     def values(self, points: Floats) -> Floats:
         """The estimated value of each point."""
 

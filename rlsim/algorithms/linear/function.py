@@ -20,6 +20,10 @@ class LinearFunction:
     weights: Floats  # one for each feature, with a row for each action if it estimates action values
     action_names: tuple[str, ...]
 
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return self.features.space.axes
+
     def values(self, points: Floats) -> Floats:
         outputs = self._outputs(points)
         return outputs if outputs.ndim == 1 else outputs.max(axis=1)

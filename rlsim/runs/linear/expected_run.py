@@ -25,7 +25,7 @@ from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import LearnedTables, LearningCurve, Snapshot
 from rlsim.runs.tabular.kernel_run import KernelRun
 
-MAX_SWEEPS = 1_000_000  # of a run that is given no length
+MAX_SWEEPS = 100_000  # of a run that is given no length
 
 _SETTLED = 1e-12  # a change this small beside the weights is rounding
 _ROWS_LISTED = 64
@@ -58,7 +58,7 @@ class ExpectedRun(KernelRun):
             allocator.kept("second-weights", len(self._update.b) - count),
             allocator.buffer(count),
             allocator.buffer(count),
-            allocator.buffer(dtype=record_dtype(ticks=int, sweeps=int)),
+            allocator.buffer(dtype=record_dtype(ticks=int, sweeps=int, residual=float)),
             allocator.record(tick=int, alpha=float, settled=bool),
         )
         super().__init__(setup, allocator, state)
@@ -82,6 +82,7 @@ class ExpectedRun(KernelRun):
             state.weights[:], state.second[:] = both[:count], both[count:]
             state.before[:], state.direction[:] = before[:count], direction[:count]
             self.progress.ticks = self.progress.sweeps = self.last_update.tick = sweeps
+            self.progress.residual = np.abs(state.weights - state.before).max()
             self.last_update.alpha, self.last_update.settled = rates[0], settled
         if not size < TOO_LARGE:
             self.stop = StopReason.DIVERGED

@@ -8,7 +8,7 @@ from pydantic import Field
 from rlsim.core.arrays import Floats
 from rlsim.core.model import Knob
 from rlsim.numerics.jit import rule
-from rlsim.numerics.random_streams import RandomStream, uniform
+from rlsim.numerics.random_streams import RandomStream
 from rlsim.worlds.continuous.model import ContinuousWorld, System
 from rlsim.worlds.world import Discount
 
@@ -17,6 +17,7 @@ SECONDS_PER_STEP = 0.02
 
 class CartPole(ContinuousWorld):
     action_names: ClassVar[tuple[str, ...]] = "left", "right"
+    random_axes: ClassVar[int] = 4
     time_limit: ClassVar[int] = 500
     costly_steps: ClassVar[bool] = False
 
@@ -63,9 +64,10 @@ class CartPole(ContinuousWorld):
 
 
 @rule
-def reset(physics: Floats, random: RandomStream, state: Floats) -> None:
+def start(physics: Floats, state: Floats) -> bool:
     for axis in range(len(state)):
-        state[axis] = -0.05 + 0.1 * uniform(random)
+        state[axis] = -0.05 + 0.1 * state[axis]
+    return True
 
 
 @rule
@@ -85,4 +87,4 @@ def step(physics: Floats, random: RandomStream, state: Floats, action: int, next
     return 1.0, abs(next_state[0]) > max_position or abs(next_state[2]) > max_angle
 
 
-CART_POLE = System(CartPole, reset, step)
+CART_POLE = System(CartPole, start, step)

@@ -3,7 +3,7 @@
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.numerics.dispatch import one_of
 from rlsim.numerics.jit import kernel
-from rlsim.numerics.random_streams import RandomStream
+from rlsim.numerics.random_streams import RandomStream, uniform
 from rlsim.worlds.continuous.cart_pole import CART_POLE
 from rlsim.worlds.continuous.mountain_car import MOUNTAIN_CAR
 from rlsim.worlds.continuous.puddle_world import PUDDLE_WORLD
@@ -14,14 +14,18 @@ SYSTEMS = {
     "puddle-world": PUDDLE_WORLD,
 }
 
-_reset = one_of(*(system.reset for system in SYSTEMS.values()))
+_start = one_of(*(system.start for system in SYSTEMS.values()))
 _step = one_of(*(system.step for system in SYSTEMS.values()))
 
 
 # These two are kernels and not rules, so that they are compiled once and not again with each learner.
 @kernel
 def reset_system(system: int, physics: Floats, random: RandomStream, state: Floats) -> None:
-    _reset(system, (physics, random, state))
+    accepted = False
+    while not accepted:
+        for axis in range(len(state)):
+            state[axis] = uniform(random)
+        accepted = _start(system, (physics, state))
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar, Literal, NamedTuple, Self, cast
 
 import numpy as np
@@ -16,9 +17,10 @@ from rlsim.worlds.world import Discount, OpensWith
 
 
 class ContinuousWorld(Subject):
-    capabilities: ClassVar[Capability] = Capability.EPISODES | Capability.OBSERVATIONS
+    capabilities: ClassVar[Capability] = Capability.EPISODES | Capability.OBSERVATIONS | Capability.SIMULATOR
     action_names: ClassVar[tuple[str, ...]]
     time_limit: ClassVar[int] = 10_000
+    random_axes: ClassVar[int]  # how many of the first axes are drawn at the start of an episode
     costly_steps: ClassVar[bool] = True
 
     kind: Literal["continuous"] = "continuous"
@@ -62,6 +64,7 @@ class ContinuousWorld(Subject):
         if faults := self.faults():
             raise InputError(faults[0].message)
         low, high = np.array(list(zip(*self.ranges().values(), strict=True)), float)
+        physics = np.array(self.physics(), float)
         return Simulator(
             gamma=self.gamma,
             axes=tuple(self.ranges()),
@@ -71,14 +74,23 @@ class ContinuousWorld(Subject):
             time_limit=self.time_limit,
             costly_steps=self.costly_steps,
             system=list(SYSTEMS).index(self.system),
-            physics=np.array(self.physics(), float),
+            physics=physics,
+            draw_start=partial(self._draw_start, SYSTEMS[self.system], physics),
         )
+
+    def _draw_start(self, system: "System", physics: Floats, random: np.random.Generator) -> Floats:
+        state = np.zeros(len(self.ranges()))
+        while True:
+            state[: self.random_axes] = random.random(self.random_axes)
+            if system.start(physics, state):
+                return state
 
 
 class System(NamedTuple):
-    """`reset(physics, random, state)` writes a start state. `step(physics, random, state, action, next_state)` writes
-    the next state, and returns the reward and whether the episode has terminated."""
+    """`start(physics, state)` turns uniform draws from [0, 1) into a start state, or returns False to draw again.
+    `step(physics, random, state, action, next_state)` writes the next state, and returns the reward and whether the
+    episode has terminated."""
 
     world: type[ContinuousWorld]
-    reset: Callable[[Floats, RandomStream, Floats], None]
+    start: Callable[[Floats, Floats], bool]
     step: Callable[[Floats, RandomStream, Floats, int, Floats], tuple[float, bool]]

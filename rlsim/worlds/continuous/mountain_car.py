@@ -8,14 +8,16 @@ from pydantic import Field
 from rlsim.core.arrays import Floats
 from rlsim.core.model import Knob
 from rlsim.numerics.jit import rule
-from rlsim.numerics.random_streams import RandomStream, uniform
+from rlsim.numerics.random_streams import RandomStream
 from rlsim.worlds.continuous.model import ContinuousWorld, System
 
 LEFT_WALL, RIGHT_WALL = -1.2, 0.6
+FIRST_START, LAST_START = -0.6, -0.4
 
 
 class MountainCar(ContinuousWorld):
     action_names: ClassVar[tuple[str, ...]] = "left", "coast", "right"
+    random_axes: ClassVar[int] = 1
 
     system: Literal["mountain-car"] = "mountain-car"
     force: Annotated[float, Knob("", (0.0002, 0.004), main=True)] = Field(
@@ -25,7 +27,7 @@ class MountainCar(ContinuousWorld):
         default=0.0025, ge=0, le=1, title="Gravity", description="What the steepest slope takes from the velocity."
     )
     goal: Annotated[float, Knob("", (-0.3, RIGHT_WALL))] = Field(
-        default=0.5, gt=-0.4, le=RIGHT_WALL, title="Goal", description="The position of the flag."
+        default=0.5, gt=LAST_START, le=RIGHT_WALL, title="Goal", description="The position of the flag."
     )
     max_speed: Annotated[float, Knob("", (0.02, 0.15))] = Field(
         default=0.07, ge=1e-6, le=1, title="Top speed", description="The velocity is clipped to this, either way."
@@ -39,8 +41,9 @@ class MountainCar(ContinuousWorld):
 
 
 @rule
-def reset(physics: Floats, random: RandomStream, state: Floats) -> None:
-    state[0], state[1] = -0.6 + 0.2 * uniform(random), 0.0
+def start(physics: Floats, state: Floats) -> bool:
+    state[0], state[1] = FIRST_START + (LAST_START - FIRST_START) * state[0], 0.0
+    return True
 
 
 @rule
@@ -56,4 +59,4 @@ def step(physics: Floats, random: RandomStream, state: Floats, action: int, next
     return -1.0, position >= goal and velocity >= 0
 
 
-MOUNTAIN_CAR = System(MountainCar, reset, step)
+MOUNTAIN_CAR = System(MountainCar, start, step)

@@ -8,7 +8,7 @@ from pydantic import Field
 from rlsim.core.arrays import Floats
 from rlsim.core.model import FrozenModel, Knob
 from rlsim.numerics.jit import rule
-from rlsim.numerics.random_streams import RandomStream, normal, uniform
+from rlsim.numerics.random_streams import RandomStream, normal
 from rlsim.worlds.continuous.model import ContinuousWorld, System
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -28,6 +28,7 @@ class Puddle(FrozenModel):
 
 class PuddleWorld(ContinuousWorld):
     action_names: ClassVar[tuple[str, ...]] = "up", "right", "down", "left"
+    random_axes: ClassVar[int] = 2
 
     system: Literal["puddle-world"] = "puddle-world"
     puddle_cost: Annotated[float, Knob("", (0, 1000), main=True)] = Field(
@@ -56,11 +57,10 @@ class PuddleWorld(ContinuousWorld):
 
 
 @rule
-def reset(physics: Floats, random: RandomStream, state: Floats) -> None:
+def start(physics: Floats, state: Floats) -> bool:
     """Anywhere but in the goal."""
-    goal_line, state[0], state[1] = physics[3], 1.0, 1.0
-    while state[0] + state[1] >= goal_line:
-        state[0], state[1] = uniform(random), uniform(random)
+    goal_line = physics[3]
+    return bool(state[0] + state[1] < goal_line)
 
 
 @rule
@@ -86,4 +86,4 @@ def depth(physics: Floats, x: float, y: float) -> float:
     return deepest
 
 
-PUDDLE_WORLD = System(PuddleWorld, reset, step)
+PUDDLE_WORLD = System(PuddleWorld, start, step)

@@ -1,5 +1,6 @@
 """What a continuous world compiles to, in the place of a table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -22,6 +23,7 @@ class Simulator:
     high: Floats
     action_names: tuple[str, ...]
     time_limit: int  # episodes are cut after this many steps, unless a run says otherwise
+    draw_start: Callable[[np.random.Generator], Floats]  # for Python; a run draws its own starts
     costly_steps: bool = False  # every step costs, so values that start at 0 are optimistic
     system: int = -1  # its place in `SYSTEMS`, or −1 if it is stepped from Python
     physics: Floats = field(default_factory=lambda: np.zeros(0))  # the numbers that its system's rules read
