@@ -36,6 +36,7 @@ class RunKeywords(TypedDict, total=False):
     seed: int
     max_episode_steps: int | None
     policy: PolicyLike  # what prediction evaluates, and where policy iteration starts
+    behaviour: PolicyLike | None  # what acts while that is evaluated off-policy; it may also be "world"
     experience: str | Path | Iterable[Sequence[Any] | Mapping[str, Any]] | None  # with a CSV file's columns
     table: str | Path | Mapping[Any, Any] | Result | ArrayLike | None  # starting values, such as {"q": ...}
     order: Iterable[Hashable]  # the states that a sweep takes first
@@ -47,9 +48,16 @@ def build_setup(world: World, algorithms: Sequence[str], given: RunKeywords) -> 
 
     seed = given.get("seed", 0)
     problem = world.problem(seed)
-    mdp = problem.mdp
     options: dict[str, Any] = {"algorithms": algorithms, "seed": seed}
     options["max_episode_steps"] = given.get("max_episode_steps")
+    if problem.simulator:
+        _refuse_by_state(given)
+        return RunSetup(problem, RunOptions.checked(options))
+    mdp = problem.mdp
+    if (behaviour := given.get("behaviour")) is not None:
+        with error_location("behaviour"):
+            is_own = isinstance(behaviour, str) and behaviour == "world"
+            options["behaviour"] = behaviour if is_own else resolve_policy(behaviour, mdp)
     options["policy"] = resolve_policy(given.get("policy", "uniform"), mdp)
     for key, place in ("order", "sweep order"), ("starts", "start states"):
         with error_location(place):
@@ -63,6 +71,15 @@ def build_setup(world: World, algorithms: Sequence[str], given: RunKeywords) -> 
     elif table is not None:
         options |= dict(python_table(table, mdp))
     return RunSetup(problem, RunOptions.checked(options))
+
+
+def _refuse_by_state(given: RunKeywords) -> None:
+    from rlsim.runs.continuous.ring import no_named_states
+
+    for key, value in given.items():
+        is_default = value is None or (isinstance(value, str | tuple | list) and value in ("uniform", (), []))
+        if key not in ("seed", "max_episode_steps") and not is_default:
+            raise no_named_states(key)
 
 
 def reject_unused_parameters(choice: AlgorithmChoice, studied: str = "") -> None:

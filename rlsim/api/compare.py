@@ -126,12 +126,12 @@ def compare(
     lengths = {"episodes": episodes, "steps": steps, "sweeps": sweeps}
     world = load(world)
     with agents_opened(listed) as texts:
-        for text in texts:
-            reject_unused_parameters(choose(text), studied["parameter"] if studied else "")
         setup = build_setup(world, texts[:1], options)
         if all(length is None for length in lengths.values()):
             lengths[unit_of(setup)] = DEFAULT_LENGTHS[unit_of(setup)]
-        suited = [with_defaults(text, setup.problem.mdp) for text in texts]
+        suited = [with_defaults(text, setup.problem.dynamics) for text in texts]
+        for text in suited:
+            reject_unused_parameters(choose(text), studied["parameter"] if studied else "")
         spec: dict[str, Any] = {"algorithms": suited, "runs": runs, "metric": metric, **lengths}
         spec["study"] = studied
         for compared in parallel.compare(setup, CurveComparison.checked(spec), threads):

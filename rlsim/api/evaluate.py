@@ -11,11 +11,13 @@ from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import Report, TableData
 from rlsim.api.display.state_mapping import QMapping, ValueMapping
 from rlsim.api.result import Result, world_title
+from rlsim.api.rollout import Rollout, rollout
 from rlsim.api.solve import solve
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
+from rlsim.core.subject import Capability
 from rlsim.files.formats.policy_file import is_for_another_world, read_seed
 from rlsim.files.json_text import json_number
 from rlsim.mdp.exact.finite_horizon import check_within_horizon, checked_horizon
@@ -96,6 +98,29 @@ class Evaluation(Report):
         }
 
 
+class PlayedEvaluation(Evaluation):
+    """A continuous world has no exact values, so a policy is judged by playing it. `rollout` has the episodes."""
+
+    def __init__(self, played: Rollout) -> None:
+        self.world, self.rollout = played.world, played
+        self.start_value = float(played.discounted_returns.mean())
+        self.mean_return = float(played.returns.mean())
+
+    @property
+    def title(self) -> str:
+        return self.rollout.title
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return [*self.rollout.notes, "Its states are continuous, so these are sampled returns and not exact values."]
+
+    def table(self) -> TableData:
+        return self.rollout.summary()
+
+    def data(self) -> dict[str, Any]:
+        return {"start_value": self.start_value, "mean_return": self.mean_return} | self.rollout.data()
+
+
 @checked_call
 def evaluate(world: WorldLike, policy: PolicyLike, *, horizon: int | None = None, seed: int = 0) -> Evaluation:
     """Judge a policy: a file, a result, an array, actions by state, `"uniform"`, `"optimal"` or `"painted"`.
@@ -103,6 +128,8 @@ def evaluate(world: WorldLike, policy: PolicyLike, *, horizon: int | None = None
     With a `horizon`, that many steps are left, and the optimum is the best that can be done in them.
     """
     world = load(world)
+    if world.subject.has(Capability.OBSERVATIONS):
+        return PlayedEvaluation(rollout(world, policy, seed=seed, max_episode_steps=horizon))
     problem, mdp = world.problem(seed), world.table(seed)
     if horizon is None:
         with error_location(world.origin):

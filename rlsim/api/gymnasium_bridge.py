@@ -2,43 +2,54 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from rlsim.api.arguments import PolicyLike
 from rlsim.api.checked_call import checked_call
+from rlsim.api.continuous_policies import continuous_player
 from rlsim.api.python_values import python_policy
 from rlsim.api.result import Result
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean
+from rlsim.core.subject import Capability
 from rlsim.files.formats.policy_file import read_policy
 from rlsim.files.importers.gymnasium_worlds import EnvNames, env_names, require_gymnasium
 from rlsim.files.importers.python_worlds import is_environment
 from rlsim.mdp.policies import painted_policy
+from rlsim.worlds.continuous import ContinuousWorld
 from rlsim.worlds.outside.spaces import values_of
 
 if TYPE_CHECKING:
-    from rlsim.api.gymnasium_env import WorldEnv
+    import gymnasium
 
 
 @checked_call
-def environment(world: WorldLike, *, seed: int = 0) -> "WorldEnv":
+def environment(world: WorldLike, *, seed: int = 0) -> "gymnasium.Env[Any, Any]":
     """Any world as a `gymnasium.Env`. The seed draws a testbed's arms; `reset(seed=...)` seeds the episodes."""
     require_gymnasium()
+    from rlsim.api.continuous_env import ContinuousEnv
     from rlsim.api.gymnasium_env import WorldEnv
 
-    return WorldEnv(load(world).table(seed))
+    world = load(world)
+    if world.subject.has(Capability.SIMULATOR):
+        return ContinuousEnv(cast(ContinuousWorld, world.subject))
+    return WorldEnv(world.table(seed))
 
 
 @checked_call
 def player(policy: PolicyLike, env: Any, *, seed: int = 0) -> Callable[[Any], Any]:
     """A policy as a function from `env`'s observation to its action. The seed draws a random policy's actions."""
     require_gymnasium()
+    from gymnasium.spaces import Box
+
     from rlsim.api.gymnasium_env import WorldEnv
 
     if not is_environment(env):
         raise InputError(f"env: should be a Gymnasium environment, not {env!r:.60}.")
+    if isinstance(getattr(env, "observation_space", None), Box):
+        return continuous_player(policy, env, seed)
     inner = getattr(env, "unwrapped", env)
     mdp = inner.mdp if isinstance(inner, WorldEnv) else None
     if isinstance(policy, Result):

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from rlsim.runs.history import History
     from rlsim.runs.snapshot import Snapshot
 
+_MAX_WEIGHTS_SHOWN = 24
 _ROUNDING = 1e-6  # of an exact value in a large world
 
 
@@ -59,6 +60,11 @@ class Result(DrawableReport):
         """The policies that policy iteration went through, the first included. Other algorithms have none."""
         has_phases = self.snapshot and self.snapshot.setup.choice.algorithm.phases
         return [PolicyMapping(self._tables.mdp, each) for each in self._history().policies] if has_phases else []
+
+    @property
+    def weights(self) -> Floats | None:
+        """A linear method's: one for each feature, in a row for each action where each action has its own."""
+        return getattr(self.snapshot and self.snapshot.function, "weights", None)
 
     @property
     def ties(self) -> list[str]:
@@ -103,6 +109,8 @@ class Result(DrawableReport):
         notes = [f"{label} of the start: {format_number(self.start_value, 6)}"]
         if self.snapshot:
             notes += self._policy_notes()
+        if self.weights is not None and self.weights.size <= _MAX_WEIGHTS_SHOWN:
+            notes.append(f"Weights: {', '.join(format_number(weight, 6) for weight in self.weights.ravel().tolist())}")
         if unvisited := int((~self._tables.known).sum()):
             notes.append(f"Not visited: {count_phrase(unvisited, 'state')}.")
         return [*notes, self.snapshot.message] if self.snapshot and self.snapshot.message else notes
@@ -143,7 +151,7 @@ class Result(DrawableReport):
         """The algorithm and its parameters, as they must be typed to repeat this run."""
         from rlsim.algorithms.catalogue import world_defaults
 
-        choice, mdp = snapshot.setup.choice, None if snapshot.setup.options.experience else self._tables.mdp
+        choice, mdp = snapshot.setup.choice, None if snapshot.setup.options.experience else self.problem.dynamics
         return choice.spelled_out(world_defaults(choice, mdp))
 
     def _policy_notes(self) -> Iterator[str]:

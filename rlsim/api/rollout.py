@@ -10,15 +10,17 @@ from pydantic import Field
 
 from rlsim.api.arguments import PolicyLike, policy_by_steps_left
 from rlsim.api.checked_call import checked_call
+from rlsim.api.continuous_policies import continuous_policy
 from rlsim.api.display.report import Report, TableData
 from rlsim.api.result import HorizonResult
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import format_number
 from rlsim.core.model import FrozenModel
-from rlsim.core.phrases import count_phrase
+from rlsim.core.names import name_of
+from rlsim.core.phrases import count_phrase, interval_phrase
 from rlsim.core.progress import NEVER
 from rlsim.mdp.rollout import MOVE, TableRollout
+from rlsim.runs.continuous.rollouts import SimulatorRollout
 from rlsim.runs.outside.rollout import OutsideRollout
 from rlsim.worlds.outside.model import environment_of
 
@@ -27,17 +29,17 @@ _MAX_POLICY_ENTRIES = 50_000_000  # of a policy that depends on the steps left
 
 
 class Step(NamedTuple):
-    state: str
+    state: Any  # its name, or in a continuous world a tuple of numbers
     action: str
     reward: float
-    next_state: str
+    next_state: Any
     terminated: bool
 
 
 class Rollout(Report):
     """Episodes of a policy. `returns`, `discounted_returns`, `lengths` and `truncated` have an entry for each."""
 
-    def __init__(self, world: World, source: TableRollout | OutsideRollout) -> None:
+    def __init__(self, world: World, source: TableRollout | OutsideRollout | SimulatorRollout) -> None:
         self.world, self._source = world, source
         self.returns, self.discounted_returns, self.lengths, self.truncated = source.play()
 
@@ -63,24 +65,30 @@ class Rollout(Report):
 
     def table(self) -> TableData:
         """A row for each step, which `run` takes back as `experience`."""
-        rows = ((episode, *step) for episode, steps in enumerate(self.trajectories, 1) for step in steps)
+        rows = ((episode, *map(_cell, step)) for episode, steps in enumerate(self.trajectories, 1) for step in steps)
         return ("episode", *Step._fields), rows
 
     def summary(self) -> TableData:
         measures = {"return": self.returns, "discounted return": self.discounted_returns, "length": self.lengths}
-        return ("measure", "mean ± 95% interval"), [(name, _interval(each)) for name, each in measures.items()]
+        return ("measure", "mean ± 95% interval"), [(name, interval_phrase(each)) for name, each in measures.items()]
 
     def data(self) -> dict[str, Any]:
         return {key: getattr(self, key).tolist() for key in ("returns", "discounted_returns", "lengths", "truncated")}
 
     def _steps(self, total: int) -> list[Step]:
         """The episodes are played again, so that their steps take no memory unless they are asked for."""
+        if isinstance(self._source, SimulatorRollout):
+            return list(map(Step._make, self._source.listed()))
         mdp = self._source.mdp
         self._source.play(moves := np.zeros(total, MOVE))
         numbers, places = np.unique([mdp.state_of[moves["pair"]], moves["next_state"]], return_inverse=True)
         states, next_states = np.array([mdp.states[state] for state in numbers.tolist()], object)[places].tolist()
         actions = np.array(mdp.action_names, object)[mdp.action[moves["pair"]]].tolist()
         return list(map(Step, states, actions, moves["reward"].tolist(), next_states, moves["terminated"].tolist()))
+
+
+def _cell(value: Any) -> Any:
+    return name_of(value) if isinstance(value, tuple) else value
 
 
 class _Length(FrozenModel):
@@ -99,6 +107,10 @@ def rollout(
     length = _Length.checked({"episodes": episodes, "max_episode_steps": max_episode_steps})
     world = load(world)
     problem = world.problem(seed)
+    if simulator := problem.simulator:
+        acting = continuous_policy(policy, len(simulator.axes), simulator.action_names)
+        longest = length.max_episode_steps or simulator.time_limit
+        return Rollout(world, SimulatorRollout(simulator, acting, length.episodes, int(seed), longest))
     mdp, policy_with = problem.mdp, policy_by_steps_left(policy, problem)
     longest, horizon = length.max_episode_steps or max(10_000, 100 * mdp.state_count), 1
     if isinstance(policy, HorizonResult):
@@ -110,8 +122,3 @@ def rollout(
     if environment := environment_of(world.subject):
         return Rollout(world, OutsideRollout(environment, mdp, policies[0], length.episodes, int(seed), longest))
     return Rollout(world, TableRollout(mdp, policies, None, length.episodes, int(seed), longest))
-
-
-def _interval(numbers: Any) -> str:
-    half = 1.96 * numbers.std(ddof=1) / len(numbers) ** 0.5 if len(numbers) > 1 else None
-    return format_number(float(numbers.mean()), 4) + ("" if half is None else f" ± {format_number(half, 2)}")

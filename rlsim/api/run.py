@@ -8,6 +8,7 @@ from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.algorithms.user_agent.open_files import AlgorithmLike, agents_opened
 from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
 from rlsim.api.checked_call import checked_call
+from rlsim.api.continuous_result import ContinuousResult
 from rlsim.api.result import Result
 from rlsim.api.world import WorldLike, load
 from rlsim.core.model import FrozenModel
@@ -40,30 +41,34 @@ def run(
     With no length, a planner runs until it converges and typed experience until it is used up. An agent of your
     own is given as its class, or as the path of its Python file.
 
-    The other keywords are `seed`, `max_episode_steps`, `policy`, `experience`, `table`, `order` and `starts`, and the
-    algorithm's parameters: `alpha=0.5`, `lambda_=0.9`. Those left out take defaults that suit the world.
+    The other keywords are `seed`, `max_episode_steps`, `policy`, `behaviour`, `experience`, `table`, `order` and
+    `starts`, and the algorithm's parameters: `alpha=0.5`, `lambda_=0.9`.
+    Those left out take defaults that suit the world.
     """
     options = {key: keywords.pop(key) for key in RunKeywords.__annotations__ if key in keywords}
     length = _RunLength.checked({"episodes": episodes, "steps": steps, "sweeps": sweeps}).model_dump(exclude_none=True)
     world = load(world)
     with agents_opened([algorithm]) as (text,):
         choice = choose(text, **keywords)
-        reject_unused_parameters(choice)
         setup = build_setup(world, [choice.text], cast(RunKeywords, options))
         if setup.options.order and "sweep" in dict(choice.parameters).keys() - choice.parameters.model_fields_set:
             choice = choice.changed(sweep="in-place")  # the order of a synchronous sweep changes nothing
             setup = setup.changed(algorithms=[choice.text])
         if not setup.options.experience:  # an exercise with typed steps keeps the standard defaults, whatever the world
             typed = choice.spelled_out(choice.parameters.model_dump(exclude_unset=True))
-            setup = setup.changed(algorithms=[with_defaults(typed, setup.problem.mdp)])
+            setup = setup.changed(algorithms=[with_defaults(typed, setup.problem.dynamics)])
+        reject_unused_parameters(setup.choice)
         if _repeats_quickly(setup):
             snapshot, history = run_to_end(setup, RunLimit(**length), progress), None
         else:
             snapshot, history = run_with_history(setup, RunLimit(**length), progress)
+    if setup.problem.simulator:
+        return ContinuousResult(world, snapshot, history)
     return Result(world, ResultTables.learned(snapshot), snapshot, history)
 
 
 def _repeats_quickly(setup: RunSetup) -> bool:
     """Whether its history can wait until it is asked for. Any other run is slow enough to record it for nothing."""
     algorithm = setup.choice.algorithm
-    return algorithm.exactly_repeatable and not algorithm.shortest_slice and setup.subject.has(Capability.TABLE)
+    is_own_world = setup.subject.has(Capability.TABLE) or setup.subject.has(Capability.SIMULATOR)
+    return algorithm.exactly_repeatable and not algorithm.shortest_slice and is_own_world

@@ -50,11 +50,12 @@ class World(Drawable):
     @property
     def actions(self) -> list[str]:
         """Every action's name, in the order of the columns of all arrays. A state may offer only some."""
-        return list(self.problem().mdp.numbering.actions)
+        problem = self.problem()
+        return list(problem.simulator.action_names if problem.simulator else problem.mdp.numbering.actions)
 
     @property
     def gamma(self) -> float:
-        return self.problem().mdp.gamma
+        return self.problem().dynamics.gamma
 
     def changed(self, /, **keys: Any) -> "World":
         """A copy with other values for some keys of its file, as in `changed(gamma=0.5)`."""
@@ -69,15 +70,15 @@ class World(Drawable):
             raise InputError(f"seed: should be a whole number, at least 0 and under 2^63, not {seed!r:.60}.")
         with error_location(self.origin):
             problem = self._problem = self._problem.with_seed(int(seed))
-            problem.mdp  # noqa: B018 - compiles it
+            problem.dynamics  # noqa: B018 - compiles it
         return problem
 
     def table(self, seed: int = 0) -> MDP:
         """The compiled table, for what needs the probability of every outcome."""
-        mdp = self.problem(seed).mdp
+        problem = self.problem(seed)
         with error_location(self.origin):
-            mdp.require_outcomes()
-        return mdp
+            problem.mdp.require_outcomes()
+        return problem.mdp
 
     def arrays(self, seed: int = 0) -> dict[str, np.ndarray]:
         """`P[action, state, next state]` and `R[state, action]` as mdptoolbox takes them, and what they stand for."""

@@ -2,11 +2,20 @@
 
 from collections.abc import Sequence
 
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import format_number
+
 _MAX_LISTED = 5
 
 
 def count_phrase(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def interval_phrase(samples: Floats) -> str:
+    """Their mean, with its 95% interval if there are several."""
+    half = 1.96 * samples.std(ddof=1) / len(samples) ** 0.5 if len(samples) > 1 else None
+    return format_number(float(samples.mean()), 4) + ("" if half is None else f" ± {format_number(half, 2)}")
 
 
 def list_phrase(names: Sequence[str]) -> str:

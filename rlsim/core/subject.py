@@ -16,7 +16,8 @@ class Capability(Flag):
     EXACT_ANSWER = auto()  # optimal values that a solver can find
     POLICY = auto()  # a policy that the user paints, which is saved with it
     MAP = auto()  # states that are the cells of a map
-    OBSERVATIONS = auto()  # states that are points in a continuous space, stepped by a simulator
+    OBSERVATIONS = auto()  # states that are points in a continuous space
+    SIMULATOR = auto()  # physics of its own, which step those states
     LOSS = auto()  # a function for optimizers to minimize
 
 

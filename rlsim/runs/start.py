@@ -23,6 +23,7 @@ _NEEDS = {
     Capability.POLICY: "a world on which a policy can be painted",
     Capability.MAP: "a map",
     Capability.OBSERVATIONS: "a continuous world",
+    Capability.SIMULATOR: "one of rlsim's own continuous worlds",
     Capability.LOSS: "a loss landscape",
 }
 

@@ -58,6 +58,7 @@ def add_run_options(parser: ArgumentParser) -> None:
     add_seed(parser)
     add("--max-episode-steps", type=count, metavar="N", help="cut episodes (default 100 per state, at least 10,000)")
     add("--policy", default="uniform", help="to evaluate or start from: a file, uniform (default), optimal or painted")
+    add("--behaviour", help="what acts while --policy is evaluated off-policy: any of those, or world for its own")
     add("--experience", metavar="FILE", help="replay these rows of episode,state,action,reward,next_state")
     add("--table", metavar="FILE", help="start from these values: a policy file, state,value or state,action,q")
     add("--order", nargs="+", default=(), metavar="STATE", help="the states that a sweep takes first, in this order")

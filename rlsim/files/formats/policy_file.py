@@ -52,6 +52,9 @@ class PolicyFile(FrozenModel):
     q: dict[str, dict[str, Value]] = Field(default={}, description="For each state, the value of each action.")
     ties: tuple[str, ...] = Field(default=(), description="The states that have several best actions.")
     unvisited: tuple[str, ...] = Field(default=(), description="The states whose action is a guess.")
+    actions: tuple[str, ...] = Field(default=(), description="Of a linear method: the order of the rows of weights.")
+    features: dict[str, Any] = Field(default={}, description="Of a linear method: their kind and its parameters.")
+    weights: tuple[Any, ...] = Field(default=(), description="Of a linear method: what the values are made of.")
 
 
 def policy_text(answer: ResultTables, with_values: bool = True) -> str:
@@ -70,6 +73,8 @@ def policy_text(answer: ResultTables, with_values: bool = True) -> str:
         members["q"] = json_block(list(map(add, live_keys, _by_action(mdp, answer.q, np.arange(mdp.pair_count)))))
     members["ties"] = f"[{', '.join(compress(names, answer.tied))}]"
     members["unvisited"] = f"[{', '.join(compress(names, ~answer.known))}]"
+    if with_values and answer.function:
+        members |= {key: _quoted(value) for key, value in answer.function.data().items()}
     return json_object(members)
 
 
@@ -148,6 +153,8 @@ def _world(answer: ResultTables) -> dict[str, str]:
 def _from_json(data: dict[str, Any]) -> PolicyDict:
     """The policy in a JSON file. Other keys are ignored, since a student may add a name."""
     check_version(data, VERSION)
+    if isinstance(data.get("policy"), str) and "weights" in data:
+        raise InputError("this policy is for a continuous world, and has no action for any named state.")
     if "policy" not in data and not data.keys().isdisjoint(("format", "kind", "values", "q")):
         raise InputError('the key "policy" is missing. Write it as {"policy": {"STATE": "ACTION"}}.')
     return policy_from_data(data.get("policy", data))

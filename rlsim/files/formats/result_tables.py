@@ -13,6 +13,7 @@ from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
 
 if TYPE_CHECKING:  # solving a world should not have to import every algorithm
+    from rlsim.algorithms.engine.approximator import Approximator
     from rlsim.runs.snapshot import Snapshot
 
 
@@ -26,6 +27,7 @@ class ResultTables:
     policy: Floats  # per pair, as are the rest
     arrows: Floats  # 1 for every tied best action, or a random policy's probabilities
     q: Floats | None
+    function: "Approximator | None" = None  # the features and weights that the tables were read from
 
     @staticmethod
     def exact(problem: CompiledWorld, within_horizon: Solution | None = None) -> "ResultTables":
@@ -49,7 +51,15 @@ class ResultTables:
         subject, mdp = snapshot.setup.subject, snapshot.setup.problem.mdp
         known = tables.known | ~mdp.live
         return ResultTables(
-            subject, mdp, _policy_source(snapshot), tables.values, known, tables.policy, tables.arrows, tables.q
+            subject,
+            mdp,
+            policy_source(snapshot),
+            tables.values,
+            known,
+            tables.policy,
+            tables.arrows,
+            tables.q,
+            snapshot.function,
         )
 
     @property
@@ -58,7 +68,7 @@ class ResultTables:
         return (self.mdp.per_state(np.add, self.arrows == 1) > 1) & self.known
 
 
-def _policy_source(snapshot: "Snapshot") -> dict[str, Any]:
+def policy_source(snapshot: "Snapshot") -> dict[str, Any]:
     """Where a learned policy came from, as a policy file records it."""
     choice, counts = snapshot.setup.choice, snapshot.counts
     parameters = choice.parameters.model_dump(mode="json")

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from rlsim.core.paths import RESOURCES
 from rlsim.files.atomic_write import write_atomically
+from rlsim.files.formats.function_policy_file import FunctionPolicyFile
 from rlsim.files.formats.policy_file import PolicyFile
 from rlsim.files.formats.world_file import KINDS, subject_class
 from rlsim.lessons.lesson import Lesson
@@ -23,7 +24,11 @@ def schemas() -> dict[str, dict[str, Any]]:
     variants = {"recipe": map(recipe_class, RECIPES), "continuous": (system.world for system in SYSTEMS.values())}
     models = [model for kind in KINDS for model in variants.get(kind, [subject_class(kind)])]
     world = TypeAdapter(reduce(or_, models)).json_schema() | {"title": "World", "required": ["kind"]}
-    made = {"world": world, "policy": PolicyFile.model_json_schema(), "lesson": Lesson.model_json_schema()}
+    made = {
+        "world": world,
+        "policy": TypeAdapter(PolicyFile | FunctionPolicyFile).json_schema() | {"title": "Policy"},
+        "lesson": Lesson.model_json_schema(),
+    }
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return {f"{name}.schema.json": dialect | schema for name, schema in made.items()}
 

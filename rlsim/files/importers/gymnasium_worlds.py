@@ -33,6 +33,7 @@ from rlsim.worlds.world import WorldSpec
 
 _HARMLESS_WRAPPERS: tuple[str, ...] = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
 _HARMLESS_WRAPPERS += ("RecordVideo", "RenderCollection", "HumanRendering")
+_CONTINUOUS = {"MountainCar-v0": "mountain-car", "CartPole-v1": "cart-pole"}
 _TRIAL_STEPS = 2_000
 _GAMMA = WorldSpec.model_fields["gamma"].default
 
@@ -51,6 +52,9 @@ def require_gymnasium() -> None:
 
 def import_environment(name: str) -> ImportResult:
     """Import a registered environment. For any other name, `gymnasium.make` could import a module."""
+    if name in _CONTINUOUS:
+        note = f"Opened as {_CONTINUOUS[name]}, which steps exactly as it does. Its time limit is no part of the world."
+        return ImportResult(builtin(_CONTINUOUS[name]).changed(name=name), note)
     require_gymnasium()
     import gymnasium
 

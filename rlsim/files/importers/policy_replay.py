@@ -59,7 +59,7 @@ class PolicyReplay:
 def read_policy_file(path: str | Path) -> PolicyFile | None:
     """The policy file at a path that has already opened as a world, or None if it is another kind of file."""
     found = read_json(path)
-    if "policy" not in found or "kind" in found:
+    if "policy" not in found or "kind" in found or isinstance(found["policy"], str):
         return None
     with error_location(path):
         return PolicyFile.picked_from(found)
@@ -70,7 +70,7 @@ def read_replay(path: Path) -> PolicyReplay:
     subject, file = open_subject(path).subject, read_policy_file(path)
     with error_location(path):
         if file is None:
-            raise InputError('the key "policy" is missing. Export the policy again.')
+            raise InputError('it has no table of actions under "policy". Export a finite world\'s policy again.')
         problem, source = CompiledWorld(subject), _RunProvenance.picked_from(file.source, "source")
         world = subject.changed(policy=match_policy_names(policy_from_data(file.policy), problem.mdp))
         unit, count = ("steps", source.steps) if source.sweeps is None else ("sweeps", source.sweeps)

@@ -9,9 +9,11 @@ import numpy as np
 
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
+from rlsim.core.subject import Capability
 from rlsim.files.atomic_write import write_atomically
+from rlsim.files.formats.function_policy_file import function_policy_text
 from rlsim.files.formats.policy_file import policy_text, read_policy
-from rlsim.gui.policies.board_policy import ShownPolicy, shown_policy, table_of, which_board
+from rlsim.gui.policies.board_policy import ShownPolicy, learned_name, shown_policy, table_of, which_board
 from rlsim.gui.policies.optimality_panel import OptimalityPanel
 from rlsim.gui.policies.rollout_panel import RolloutPanel
 from rlsim.gui.shell.plugin import Plugin
@@ -20,6 +22,7 @@ from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path
 from rlsim.gui.widgets.progress_dialog import wait_for
 from rlsim.mdp.policies import named_choice, policy_from_names
 from rlsim.mdp.table import MDP
+from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view_state import BoardLayer
 
 
@@ -74,11 +77,25 @@ class PoliciesPlugin(Plugin):
         """Export the policy that the canvas shows, or that it would show on another layer."""
         self.session.run.pause()
         with self.session.reporting():
+            if self.session.subject.has(Capability.OBSERVATIONS):
+                self._export_function()
+                return
             found = self._shown(layer)
             name = f"{self.session.document.title} {found.kind} policy.json"
             if path := ask_save_path(self.window, f"Export {found.name}", name, "Policy files"):
                 found = self._shown(layer)  # the pause has taken effect meanwhile
                 self._writer.request(partial(_export, path, found, which_board(self.session)))
+
+    def _export_function(self) -> None:
+        """A continuous world's policy is the function that its run has learned."""
+        if path := ask_save_path(
+            self.window, "Export the policy", f"{self.session.document.title} policy.json", "Policy files"
+        ):
+            board = self.session.composer.focus  # the pause has taken effect meanwhile
+            if board.predicting:
+                raise InputError("Predict first is holding back this update’s result. Press Step to show it.")
+            if board.snapshot:
+                self._writer.request(partial(_export_function, path, board.snapshot, which_board(self.session)))
 
     def _shown(self, layer: BoardLayer | None = None) -> ShownPolicy:
         if not self.window.workspace.boards.isVisible():
@@ -104,7 +121,10 @@ class PoliciesPlugin(Plugin):
     def _enable(self) -> None:
         for action in self._needing_states:
             action.setEnabled(self.session.composer.focus.mdp is not None)
-        self.commands["export-learned"].setEnabled(bool(self.session.composer.focus.learned))
+        board = self.session.composer.focus
+        has_function = bool(board.snapshot and board.snapshot.function and board.snapshot.counts.ticks)
+        self.commands["export"].setEnabled(board.mdp is not None or has_function)
+        self.commands["export-learned"].setEnabled(bool(board.learned) or has_function)
 
 
 def _read(path: Path, mdp: MDP) -> object:
@@ -117,6 +137,11 @@ def _read(path: Path, mdp: MDP) -> object:
 def _choices(mdp: MDP, policy: Floats) -> object:
     choosing = np.flatnonzero(mdp.action_counts > 1).tolist()
     return {mdp.states[state]: named_choice(mdp, policy, state) for state in choosing}
+
+
+def _export_function(path: Path, snapshot: Snapshot, where: str) -> str:
+    write_atomically(path, function_policy_text(snapshot))
+    return f"Exported {learned_name(snapshot)}{where} to {path}."
 
 
 def _export(path: Path, found: ShownPolicy, where: str) -> str:
