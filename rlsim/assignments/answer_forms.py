@@ -8,6 +8,7 @@ from rlsim.assignments.assignment import Assignment, QuestionList, QuestionName,
 from rlsim.assignments.variants import Worksheet
 from rlsim.files.json_text import json_text
 
+SHEET_TITLE = "Answers"
 COLUMNS = "question", "asked", "answer"
 
 
@@ -40,7 +41,7 @@ def blank_workbook(sheet: Worksheet) -> bytes:
 
     book = Workbook()
     page, titles = book.active, _titles(sheet)
-    page.title = "Answers"
+    page.title = SHEET_TITLE
     page.append([*COLUMNS, "Fill in the shaded cells, and change nothing else."])
     if sheet.variant:
         page.append(["variant", "variant", sheet.variant])

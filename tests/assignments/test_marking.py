@@ -90,6 +90,7 @@ def test_one_slip_costs_one_entry(mark, right, slip):
         ('<p>{&quot;values&quot;: {"0,1": 0.8,<br>"0,2": 1, "0,0": -0.19}}</p>', 0),
         ("state,value\n0,1,0.8\n0,2,1\n0,0,-0,19\n", 0),
         ("question,asked,answer\nvalues,V(0,1),0,8\nvalues,v(0, 2),1\nvalues,V(0,0),-.19\n", 0),
+        ("question;asked;answer\nValues.;V(0,1);0,8\n;V(0,2);1\n;V(0,0);-0,19\n", 0),
         ('{"values": {"0,1": ?, "0,2": 1, "0,0": -0.19}}', 1),
         ('{"values": {"0,1": , "0,2": 1, "0,0": -0.19}}', 1),
         ('{"values": {"0,1": 0.8+0.1, "0,2": 1, "0,0": -0.19}}', 1),
@@ -129,6 +130,8 @@ def filled_workbook(week, right, slip):
         for key in next(slot["path"] for slot in slots[question.value] if slot["label"] == label.value):
             value = value[key]
         answer.value = slip.get(label.value, value)
+    book.active = book.create_sheet("Rough work")
+    book.active["A1"] = 1
     book.save(data := io.BytesIO())
     return data.getvalue()
 

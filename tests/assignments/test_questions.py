@@ -109,11 +109,17 @@ def test_momentum_on_a_landscape_by_hand():
 
 
 @each_world
-def test_the_linear_update_by_plain_loops(world):
+def test_the_linear_update_is_that_of_plain_loops_and_of_semi_gradient_td(world):
     (sheet,) = variants(world, questions="linear")
     question = sheet.questions["linear"]
     features = {state: np.array(list(map(number, row))) for state, *row in question.givens[0].rows}
     weights = np.array(list(map(number, re.search(r"start at (.*?)\. ", question.text)[1].split(", "))))
+    mdp = sheet.problem.mdp
+    every = {name: list(features.get(name, np.zeros(3))) for name in np.array(list(mdp.states))[mdp.live].tolist()}
+    learner = f"semi-gradient-td:features=world,alpha=0.5,weights={' '.join(map(str, weights))}"
+    learned = run(world.changed(features=every), learner, question).values
+    for state, x in features.items():
+        assert x @ list(answers(sheet, "linear").values()) == pytest.approx(learned[state])
     for _, state, _, reward, reached in printed_steps(question):
         next_value = weights @ features[reached] if reached in features else 0
         weights = weights + 0.5 * (reward + world.gamma * next_value - weights @ features[state]) * features[state]

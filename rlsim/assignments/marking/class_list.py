@@ -46,7 +46,8 @@ def _by_name(files: Sequence[HandedIn]) -> list[StudentFiles]:
     """With no roster, a course site says whose a file is. Any other file stands alone, under its own name."""
     rows: dict[object, StudentFiles] = {}
     for file in files:
-        alone = {file.name: PurePosixPath(file.name).with_suffix("").as_posix() if file.name.strip("./") else file.name}
+        path = PurePosixPath(file.name)
+        alone = {file.name: path.stem if path.is_absolute() else file.name.removesuffix(path.suffix)}
         for key, name in ({each: each.name for each in file.submitters} or alone).items():
             rows.setdefault(key, StudentFiles(name)).files.append(file)
     return list(rows.values())

@@ -104,6 +104,8 @@ def _read(file: HandedIn, assigned: int | None, markers: Mapping[int, VariantMar
     submission = read_submission(file.read())
     named = submission.variant if submission.variant is not None else parse_variant_number(file.name)
     variant = next(iter(markers)) if len(markers) == 1 else assigned or named
+    if variant is None and submission.drawing:
+        raise InputError("it is not the form that came with the worksheet, and names no variant.")
     if variant is None:
         raise InputError(f'it names no variant. Add "variant": N to it or variant-N to its name, or use {ROSTER}.')
     if variant not in markers:

@@ -41,6 +41,12 @@ class AnswerReader:
         """The questions for which the file holds anything."""
         parts = self._parts(submission)
         typed = {name: list(self._typed(name, parts.get(name), submission.labelled)) for name in self.questions.slots}
+        for title in submission.labelled.keys() - typed.keys():  # a question whose name was changed or deleted
+            for label, value in submission.labelled[title].items():
+                fitting = [name for name in typed if _plain(label) in self._by_label[name]]
+                name = fitting[0] if len(fitting) == 1 else next(iter(typed))
+                slot = self._by_label[name][_plain(label)] if len(fitting) == 1 else f"{title} {label}".strip()
+                typed[name].append((slot, value))
         mark = decimal_mark(value for found in typed.values() for _, value in found if isinstance(value, str))
         readings: dict[QuestionName, QuestionReading] = {}
         for name, found in typed.items():

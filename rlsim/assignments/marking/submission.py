@@ -1,13 +1,14 @@
 """What a student's file holds, whatever its form. Nothing here knows the questions."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
-from rlsim.assignments.answer_forms import COLUMNS
+from rlsim.assignments.answer_forms import COLUMNS, SHEET_TITLE
 from rlsim.assignments.assignment import QUESTION_NAMES
 from rlsim.assignments.marking.lenient_json import parse_typed_json
 from rlsim.core.errors import InputError
@@ -15,6 +16,7 @@ from rlsim.files.formats.policy_file import VERSION
 from rlsim.files.json_text import check_version
 from rlsim.files.number_parser import looks_like_number
 from rlsim.files.tables.reader import SEPARATORS, DelimitedText, to_delimited
+from rlsim.files.tables.zip_archives import is_archive, workbook_text
 
 _VARIANT = re.compile(r"(?<![a-z])variant[\s_-]*(\d{1,9})", re.IGNORECASE)
 _OTHER_NAMES = {"v": "values", "value": "values", "q-values": "q", "pi": "policy", "returns": "return"}
@@ -42,7 +44,9 @@ class Submission:
 def read_submission(data: bytes) -> Submission:
     if data.startswith(b"%PDF"):
         raise InputError("this is a PDF, which rlsim does not read. Hand in the answer file, as .xlsx or .json.")
-    text = to_delimited(data).text
+    text = to_delimited(workbook_text(data, SHEET_TITLE) if is_archive(data) else data).text
+    if not text.strip():
+        raise InputError("it is empty.")
     if re.match(r"\s*<(!doctype|html|p\b|div\b)", text, re.IGNORECASE):  # pasted into a course site's text box
         from bs4 import BeautifulSoup
 
@@ -62,7 +66,7 @@ def without_variant(text: str) -> str:
 
 
 def _question_name(key: str) -> str:
-    name = re.sub(r"[\s_]+", "-", key.strip().lower())
+    name = re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", key).strip(" .:").lower())
     return _OTHER_NAMES.get(name, name)
 
 
@@ -98,11 +102,12 @@ def _kind_of(table: Mapping[str, Any]) -> str:
 def _from_table(sheet: DelimitedText) -> Submission:
     if not (header := _header(sheet)):
         return Submission(drawing=sheet.text)
-    found = Submission()
+    found, name = Submission(), ""
     for row in _rows(sheet, *header):
         state, action = row.get("state", ""), row.get("action", "")
         if "answer" in row:
-            if (name := _question_name(row.get("question", ""))) == "variant":
+            name = _question_name(row.get("question", "")) or name  # an empty cell repeats the one above
+            if name == "variant":
                 found.variant = _variant(row["answer"])
             elif row.get("asked"):
                 found.labelled.setdefault(name, {})[row["asked"]] = row["answer"]

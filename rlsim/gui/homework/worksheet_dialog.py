@@ -33,6 +33,7 @@ class WorksheetDialog(QDialog):
         self.questions = {name: QCheckBox(kind.title) for name, kind in QUESTIONS.items()}
         grid = QGridLayout(boxes := QWidget())
         grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(20)
         for place, (name, box) in enumerate(self.questions.items()):
             box.setChecked(name in (self.assignment.questions or ()))
             box.setEnabled(subject.has(QUESTIONS[name].needs))
