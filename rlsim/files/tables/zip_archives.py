@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +14,8 @@ from rlsim.core.errors import InputError
 
 MAX_WORKBOOK_BYTES = 100_000_000
 MAX_WORKBOOK_CELLS = 5_000_000
+
+_FORMULA = re.compile(rb"[<:]f[ >]")
 
 
 def is_archive(data: bytes) -> bool:
@@ -41,11 +44,13 @@ def is_npz(data: bytes) -> bool:
         return any(name.endswith(".npy") for name in archive.namelist())
 
 
-def workbook_text(data: bytes) -> str:
-    """The sheet that was showing when the workbook was saved, as if its filled cells had been copied and pasted."""
-    with open_archive(data, MAX_WORKBOOK_BYTES), warnings.catch_warnings(action="ignore"):  # about styles, unread here
-        rows = _filled(data, results=True)
-        for line, cells in _filled(data, results=False).items():
+def workbook_text(data: bytes, title: str = "") -> str:
+    """The sheet with this title, or else the one that was showing, as if its cells had been copied and pasted."""
+    # The warnings are about styles, which are not read here.
+    with open_archive(data, MAX_WORKBOOK_BYTES) as archive, warnings.catch_warnings(action="ignore"):
+        rows = _filled(data, title, results=True)
+        has_formulas = any(_FORMULA.search(archive.read(name)) for name in archive.namelist() if "sheet" in name)
+        for line, cells in _filled(data, title, results=False).items() if has_formulas else ():
             if any(str(value).startswith("=") and column not in rows.get(line, ()) for column, value in cells.items()):
                 raise InputError(f"row {line} has a formula with no result. Open and save it in a spreadsheet.")
     if not rows:
@@ -59,11 +64,12 @@ def workbook_text(data: bytes) -> str:
     return text.getvalue()
 
 
-def _filled(data: bytes, results: bool) -> dict[int, dict[int, Any]]:
+def _filled(data: bytes, title: str, results: bool) -> dict[int, dict[int, Any]]:
     """The values by row and column. A formula gives its result, or else its own text."""
     from openpyxl import load_workbook
 
-    sheet = load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False).active
+    book = load_workbook(io.BytesIO(data), read_only=True, data_only=results, keep_links=False)
+    sheet = book[title] if title in book.sheetnames else book.active
     sheet.reset_dimensions()  # some programs declare a wrong size
     rows, size = {}, 0
     for line, row in enumerate(sheet.iter_rows(), 1):
