@@ -15,9 +15,11 @@ Answer = TypeVar("Answer")
 # What an argument must be, by its name. Worlds, policies, algorithms and lengths are checked where they are read.
 _KINDS: dict[str, tuple[Any, str]] = {
     "progress": (Callable, "a function that takes the share done"),
-    **dict.fromkeys(("path", "folder", "skip"), (str | PathLike, "a path")),
+    **dict.fromkeys(("path", "folder", "skip", "roster"), (str | PathLike, "a path")),
+    "key": (str | PathLike, "a name or a path"),
+    "agent": (str | PathLike | type, "a Python file or a class"),
     **dict.fromkeys(("seed", "threads", "scene", "width", "frames", "horizon"), (Integral, "a whole number")),
-    **dict.fromkeys(("low", "high", "tolerance"), (Real, "a number")),
+    **dict.fromkeys(("low", "high", "tolerance", "steps"), (Real, "a number")),
     **dict.fromkeys(("layer", "form", "against"), (str, "a name")),
 }
 

@@ -66,6 +66,8 @@ def _by_state(mdp: MDP, given: ArrayLike) -> Floats:
     layouts: list[tuple[tuple[int, ...], Ints]] = [((states,), numbering.rows)]
     if cells:
         layouts += [((cells.shape[0] * cells.shape[1],), cells.places), (cells.shape, cells.places)]
+    if array.shape[:1] == (states + 1,) and mdp.live[mdp.table.next_state[mdp.table.ends]].any():
+        layouts += [((states + 1,), numbering.rows)]  # `world.arrays()` has one more state here, for the end
     for shape, rows in layouts:
         if array.shape in (shape, (*shape, actions)):
             return array.reshape(-1, *array.shape[len(shape) :])[rows]

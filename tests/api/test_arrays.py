@@ -116,6 +116,7 @@ def test_what_is_given_out_is_taken_back(name):
     exact = rlsim.solve(world)
     for policy in exact.q, exact.q.array, exact.policy.array, exact.policy.array.argmax(axis=1), exact.to_frame():
         assert rlsim.evaluate(world, policy).optimal
+    assert rlsim.evaluate(world, rlsim.solve(world.arrays()).q.array).optimal
     for table in exact, exact.q, exact.q.array, {"q": exact.q.array}, exact.to_frame():
         np.testing.assert_allclose(rlsim.run(world, "sarsa", steps=0, table=table).q.array, exact.q.array)
     for table in exact.values, exact.values.array, exact.values.to_frame():
@@ -207,6 +208,7 @@ class Greedy(Base):
     exec(source, cell)
     result = pickle.loads(pickle.dumps(rlsim.run("cliff-walking", cell["Greedy"], episodes=100, alpha=1)))
     assert (result.policy_value, result.history["return"][-1]) == (-13, -13)
+    assert rlsim.check_agent("cliff-walking", cell["Greedy"], steps=50, act=False).agrees
     assert list(rlsim.compare("cliff-walking", [cell["Greedy"], "sarsa"], runs=1, episodes=2)) == ["Greedy", "sarsa"]
 
 
@@ -231,6 +233,9 @@ CALLS = {
     rlsim.flip_points: {"world": "toy-grid", "key": "gamma", "low": 0.5, "high": 0.6},
     rlsim.optimize: {"landscape": "ravine", "algorithms": "sgd", "start": (1, 1), "steps": 1, "seed": 0},
     rlsim.render: {"source": "toy-grid", "path": "no/such.png", "layer": None, "width": None},
+    rlsim.mark: {"world": "toy-grid", "files": "no-such.json", "skip": None, "horizon": None},
+    rlsim.grade: {"key": "no-such.json", "files": "no-such.csv", "roster": None},
+    rlsim.check_agent: {"world": "toy-grid", "agent": "no-such.py", "against": "sarsa", "steps": 1},
     rlsim.player: {"policy": {"0,0": "up"}, "env": gymnasium.make("FrozenLake-v1")},
 }
 NONSENSE = [
@@ -252,6 +257,8 @@ def test_every_bad_argument_raises_input_error(function):
         for nonsense in NONSENSE:
             if name == "progress" and callable(nonsense):
                 continue
+            if function is rlsim.mark and name in ("files", "skip") and isinstance(nonsense, str | dict | pd.DataFrame):
+                continue  # a file that is missing gets a row of its own
             first, *rest = (given := CALLS[function] | {name: nonsense})
             with pytest.raises(rlsim.InputError):
                 print(name, nonsense, function(given[first], **{key: given[key] for key in rest}))

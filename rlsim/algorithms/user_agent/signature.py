@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple, Self, TypeGuard
 
-from pydantic import Field, ValidationError, create_model, model_validator
+from pydantic import ConfigDict, Field, ValidationError, create_model, model_validator
 
 from rlsim.core.errors import InputError, did_you_mean
 from rlsim.core.model import FrozenModel, Knob
@@ -30,7 +30,24 @@ class AgentSignature:
     defaults: dict[str, float]  # the parameters: those of `__init__` that default to a number or a switch
 
 
-class _LenientParameters(FrozenModel):
+class UncheckedParameters(FrozenModel):
+    """The parameters of a file that has not been read."""
+
+    model_config = ConfigDict(extra="allow")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_as_typed(cls, data: Any) -> Any:
+        return data
+
+
+class _AgentParameters(FrozenModel):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle only the values, since each agent's model is made when it is opened."""
+        return UncheckedParameters.checked, (self.model_dump(),)
+
+
+class _LenientParameters(_AgentParameters):
     @model_validator(mode="wrap")
     @classmethod
     def _drop_invalid(cls, data: Any, validate: Callable[[Any], Self]) -> Self:
@@ -90,7 +107,7 @@ def parameters_of(found: AgentSignature, forgiving: bool) -> type[FrozenModel]:
         f"own_{name}": _field(name.rstrip("_"), default, place < _MAIN_KNOBS)
         for place, (name, default) in enumerate(found.defaults.items())
     }
-    return create_model("Parameters", __base__=_LenientParameters if forgiving else FrozenModel, **fields)
+    return create_model("Parameters", __base__=_LenientParameters if forgiving else _AgentParameters, **fields)
 
 
 def keywords_of(parameters: FrozenModel) -> dict[str, float]:

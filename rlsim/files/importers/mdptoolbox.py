@@ -31,14 +31,16 @@ def import_python_arrays(given: Mapping[str, Any]) -> ImportResult:
 
 def _as_array(name: str, value: Any) -> Any:
     """A dense array, or a sparse one of three dimensions if it is made of sparse matrices."""
-    from scipy.sparse import coo_array, issparse, vstack
+    import scipy.sparse
 
+    sparse: Any = scipy.sparse  # its stubs know only two dimensions
     try:
-        if np.iterable(value) and not issparse(value) and len(value) and all(map(issparse, value)):
-            array = coo_array(vstack(list(value)), dtype=float).reshape((len(value), *value[0].shape))
+        parts = list(value) if np.iterable(value) and not sparse.issparse(value) else []
+        if parts and all(map(sparse.issparse, parts)):
+            array = sparse.coo_array(sparse.vstack(parts), dtype=float).reshape((len(parts), *parts[0].shape))
             numbers = array.data
         else:
-            array = numbers = np.asarray(value.toarray() if issparse(value) else value, float)
+            array = numbers = np.asarray(value.toarray() if sparse.issparse(value) else value, float)
     except (TypeError, ValueError):
         raise InputError(f"{name} should be an array of numbers, not {value!r:.60}.") from None
     if not np.isfinite(numbers).all():
