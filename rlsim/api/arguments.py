@@ -12,7 +12,7 @@ from rlsim.api.result import HorizonResult, Result
 from rlsim.api.world import World
 from rlsim.core.algorithm import AlgorithmChoice
 from rlsim.core.arrays import Floats
-from rlsim.core.errors import InputError, error_location
+from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.files.formats.policy_file import PolicyDict, read_policy
 from rlsim.files.importers.experience import read_experience
 from rlsim.files.importers.initial_values import read_initial_values
@@ -46,6 +46,8 @@ class RunKeywords(TypedDict, total=False):
 def build_setup(world: World, algorithms: Sequence[str], given: RunKeywords) -> "RunSetup":
     from rlsim.runs.setup import RunSetup
 
+    for unknown in sorted(given.keys() - RunKeywords.__annotations__):
+        raise InputError(f"there is no option {unknown!r}. {did_you_mean(unknown, RunKeywords.__annotations__)}")
     seed = given.get("seed", 0)
     problem = world.problem(seed)
     options: dict[str, Any] = {"algorithms": algorithms, "seed": seed}

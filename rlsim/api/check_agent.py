@@ -10,6 +10,7 @@ from typing import NamedTuple, Unpack
 from rlsim.algorithms.catalogue import choose
 from rlsim.algorithms.user_agent.open_files import agents_opened, split_agent
 from rlsim.api.arguments import RunKeywords, build_setup
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import TableData
 from rlsim.api.mark import Files, PerFileReport, listed, with_progress
 from rlsim.api.world import WorldLike, load
@@ -59,9 +60,10 @@ class AgentMarks(PerFileReport[AgentMark]):
         return ("student", "status", "learn", "act", "remarks"), rows
 
 
+@checked_call
 def check_agent(
     world: WorldLike,
-    agent: str | PathLike[str],
+    agent: str | PathLike[str] | type,
     against: str = "q-learning",
     *,
     steps: int = DEFAULT_STEPS,
@@ -69,19 +71,19 @@ def check_agent(
     progress: ProgressCallback | None = None,
     **options: Unpack[RunKeywords],
 ) -> AgentCheckResult:
-    """Feed an agent's file and a built-in algorithm the same transitions, up to the first step after which their
+    """Feed your agent and a built-in algorithm the same transitions, up to the first step after which their
     tables differ. Unless `act` is false, also check that it favours its best actions and explores.
 
     The answer has `agrees`, `difference` and `act_fault`, and prints as a report.
     """
-    text = fspath(agent)
-    if not split_agent(text):
-        raise InputError(f"{text!r} is no agent of your own. Give the path of a Python file, which ends with .py.")
-    with agents_opened([text]):
+    with agents_opened([agent]) as (text,):
+        if not split_agent(text):
+            raise InputError(f"{text!r} is no agent of your own. Give the path of a Python file, which ends with .py.")
         setup = build_setup(load(world), [text], options)
         return check_against(setup, against, steps, progress or (lambda share: None), act)
 
 
+@checked_call
 def check_agents(
     world: WorldLike,
     files: Files,

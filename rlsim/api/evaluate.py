@@ -133,8 +133,8 @@ def evaluate(world: WorldLike, policy: PolicyLike, *, horizon: int | None = None
     problem, mdp = world.problem(seed), world.table(seed)
     if horizon is None:
         with error_location(world.origin):
-            judge = partial(check_optimality, mdp, exact=problem.exact)
-        judge = partial(judge, policy_probabilities(policy, problem))
+            exact = problem.exact
+        judge = partial(check_optimality, mdp, policy_probabilities(policy, problem), exact)
     else:
         timed = solve(world, horizon=horizon, seed=seed) if isinstance(policy, str) and policy == "optimal" else policy
         judge = partial(check_within_horizon, mdp, policy_by_steps_left(timed, problem), checked_horizon(mdp, horizon))

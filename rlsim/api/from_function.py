@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from rlsim.api.checked_call import checked_call
 from rlsim.api.world import World
 from rlsim.worlds.function.definition import Definition, Outcome, Start
 from rlsim.worlds.function.model import UserWorld
 
 
+@checked_call
 def from_function(
     transitions: Callable[..., Iterable[Outcome]],
     actions: Iterable[Any] | Callable[..., Iterable[Any]],

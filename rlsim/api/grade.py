@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import TableData
 from rlsim.api.mark import Files, PerFileReport, listed, with_progress
 from rlsim.assignments.assignment import QUESTION_NAMES, AnswerKey, QuestionName
@@ -109,6 +110,7 @@ class Grades(PerFileReport[Grade]):
             yield f"Variants that several files answer: {variants}. A {ROSTER} holds each student to their own."
 
 
+@checked_call
 def grade(
     key: str | Path,
     files: Files,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from rlsim.api.arguments import RunKeywords, build_setup
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import qt_import_guard
 from rlsim.api.world import World, WorldLike, load
 from rlsim.assignments.answer_forms import blank_json, blank_workbook, file_name, nested, question_list
@@ -26,6 +27,7 @@ KEY_PATH = "teacher/key.json"
 _TYPED = {"experience": ["experience"], "table": ["values", "q"], "order": ["order"]}
 
 
+@checked_call
 def homework(
     world: WorldLike, folder: str | Path, *, progress: ProgressCallback | None = None, **settings: Any
 ) -> AnswerKey:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import Report, TableData
 from rlsim.api.evaluate import evaluate
 from rlsim.api.solve import solve
@@ -75,6 +76,7 @@ class Marks(PerFileReport[Mark]):
         return {"optimal_start_value": json_number(self.optimal_start_value)} | super().data()
 
 
+@checked_call
 def mark(
     world: WorldLike,
     files: Files,
@@ -100,7 +102,10 @@ def _mark(world: World, horizon: int | None, seed: int, name: str, file: str | P
 
 
 def listed(files: Files) -> list[str | Path]:
-    return [files] if isinstance(files, str | Path) else list(files)
+    paths = list(files) if isinstance(files, Iterable) and not isinstance(files, str) else [files]
+    if not all(isinstance(path, str | Path) for path in paths):
+        raise InputError(f"files: should be a path or a list of paths, not {files!r:.60}.")
+    return paths
 
 
 def with_progress(items: Sequence[Item], progress: ProgressCallback | None) -> Iterator[Item]:

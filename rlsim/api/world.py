@@ -110,7 +110,7 @@ class World(Drawable):
         return board_figure(blank_board(self._problem))
 
     def __repr__(self) -> str:
-        return f"<World: {self.name}, a {self.subject.kind}>"
+        return f"<World: {self.name}, {'an' if self.subject.kind[0] in 'aeiou' else 'a'} {self.subject.kind}>"
 
     def _repr_html_(self) -> str:
         data = {"gamma": self.gamma} if environment_of(self.subject) else self.data()

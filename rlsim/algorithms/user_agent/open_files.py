@@ -16,16 +16,12 @@ from itertools import chain, count
 from os import PathLike, fspath
 from pathlib import Path, PureWindowsPath
 from pickle import PicklingError
-from typing import Any
-
-from pydantic import ConfigDict, model_validator
 
 from rlsim.algorithms.user_agent.learner import FAMILY, UserLearner, user_learner
 from rlsim.algorithms.user_agent.process_pool import AgentProcessPool
-from rlsim.algorithms.user_agent.signature import class_signature, read_signature
+from rlsim.algorithms.user_agent.signature import UncheckedParameters, class_signature, read_signature
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
-from rlsim.core.model import FrozenModel
 from rlsim.core.paths import expand_home
 
 MAX_BYTES = 1_000_000
@@ -37,17 +33,6 @@ AlgorithmLike = str | PathLike[str] | type
 _FILE = re.compile(r"\s*(.*?\.py|class \w+)\s*(?::(.*))?", re.IGNORECASE | re.DOTALL)
 
 _open: list[UserLearner] = []
-
-
-class UncheckedParameters(FrozenModel):
-    """The parameters of a file that has not been read."""
-
-    model_config = ConfigDict(extra="allow")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _read_as_typed(cls, data: Any) -> Any:
-        return data
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

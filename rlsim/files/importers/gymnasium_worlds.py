@@ -194,7 +194,7 @@ def _graph(table: Any, start_probabilities: Any) -> tuple[Subject, str]:
         states = _named(chain(dict(_in_order(table)), targets))
         action_names = _named(actions)
         by_pair = ([names[key] for key in keys] for names, keys in ((states, sources), (action_names, actions)))
-        columns = *(map(names.__getitem__, pair) for names in by_pair), map(states.get, targets)
+        columns: Any = (*(map(names.__getitem__, pair) for names in by_pair), map(states.get, targets))
         transitions = Transitions(*map(tuple, (*columns, *numbers.tolist(), map(bool, ends))))
     except InputError:
         raise

@@ -20,6 +20,7 @@ from rlsim.gui.session.document import FileStamp
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.settings import read_settings
 from rlsim.gui.widgets.dialogs import ask_open_path
+from rlsim.worlds.outside.model import environment_of
 
 _FILE_FILTER = "Worlds, maps and tables (*.json *.txt *.csv *.tsv *.xlsx *.npz *.npy)"
 
@@ -75,7 +76,9 @@ class ImportPlugin(Plugin):
 
     def _receive(self, answer: tuple[Reader, FileStamp | None, ImportResult | InputError]) -> None:
         read, origin, opened = answer
-        if isinstance(opened, ImportResult) and opened.native:
+        if isinstance(opened, ImportResult) and environment_of(opened.subject):
+            self.session.tell("This environment has only reset and step, so it cannot be drawn. Use `rlsim run` on it.")
+        elif isinstance(opened, ImportResult) and opened.native:
             self._accept(opened, origin)
         elif isinstance(opened, ImportResult | OpenQuestion):
             preview = ImportPreviewDialog(opened, read, self._workers, self.session.theme, self.window)
