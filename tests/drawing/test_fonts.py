@@ -21,6 +21,7 @@ print(sorted(family for family in QFontDatabase.families() if "Deja" in family))
 def test_the_text_font_has_every_sign_in_the_source_and_the_lessons(qapp, name):
     files = [*Path(rlsim.__file__).parent.rglob("*.py"), *RESOURCES.rglob("*.json")]
     used = {sign for file in files for sign in file.read_text(encoding="utf-8") if sign.isprintable()}
+    used -= set("上下左右")  # the names of directions in other people's files, which are read and never shown
     font = QRawFont(str(RESOURCES / "fonts" / name), 12)
     assert {"γ", "→", "−"} <= used
     assert sorted(sign for sign in used if not font.supportsCharacter(ord(sign))) == []
