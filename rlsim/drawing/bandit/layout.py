@@ -57,7 +57,7 @@ def _visible_beliefs(board: Board) -> Beliefs | None:
     beliefs = snapshot.tables.beliefs if board.mdp and snapshot and snapshot.tables else None
     if not (snapshot and beliefs) or (Hideable.VALUES in view.hidden and BANDIT_STATE not in view.revealed):
         return None
-    if not (snapshot.explanation and snapshot.moves):
+    if board.still or not (snapshot.explanation and snapshot.moves):
         return replace(beliefs, before=(), draws=())
     return replace(beliefs, posteriors=beliefs.before, before=()) if board.predicting else beliefs
 

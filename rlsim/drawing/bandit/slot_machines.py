@@ -24,7 +24,7 @@ def draw_machines(qpainter: QPainter, layout: BanditLayout) -> None:
         (_draw_machine if layout.roomy else _draw_narrow_arm)(qpainter, layout, arm)
         _draw_policy_arrow(qpainter, layout, arm)
     _draw_highlights(qpainter, layout)
-    if layout.moves:
+    if layout.moves and not layout.board.still:
         body = layout.machine_rect(layout.moves[-1].pair)
         position = body.topLeft() if layout.roomy else body.center()
         draw_agent(qpainter, position, min(max(0.17 * body.height(), 8), 18 * layout.theme.scale), layout.theme)

@@ -31,9 +31,8 @@ class StateDiagram(DiagramLayout):
             self.draw_parts(qpainter)
         scale = self.shown.scale if self.shown and self.shown.has_values else None
         heading = self.shown.title if self.shown else self._unfinished()
-        draw_margins(
-            qpainter, self.rect, heading if self.labelled else f"{heading} · zoom in for the labels", scale, self.theme
-        )
+        heading += "" if self.labelled else " · zoom in for the labels"
+        draw_margins(qpainter, self.rect, heading, scale, self.theme, self.legend_below)
 
     def draw_parts(self, qpainter: QPainter) -> None:
         with painter_state(qpainter, clip=self.area):
@@ -208,7 +207,7 @@ class StateDiagram(DiagramLayout):
 
     def _draw_agent(self, qpainter: QPainter) -> None:
         snapshot, motion = self.board.snapshot, self.board.motion
-        if snapshot is None or self.shown is None:
+        if snapshot is None or self.shown is None or self.board.still:
             return
         move = snapshot.moves[-1] if snapshot.moves else None
         state = move.next_state if move else snapshot.upcoming

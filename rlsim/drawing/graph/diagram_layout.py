@@ -53,7 +53,8 @@ class DiagramLayout:
         self.graph = cast(Graph, board.subject)
         self.shown = visible_data(board) if board.mdp else None
         self.q = self.shown.q if self.shown and self.shown.layer in PAIR_LAYERS else None
-        self.area = content_rect(rect, theme)
+        self.legend_below = rect.width() < 1.6 * rect.height()  # where width is what the diagram is short of
+        self.area = content_rect(rect, theme, self.legend_below)
         self._camera = self._usable(board.view.camera)
         self.is_panned = bool(self._camera) and _HELD not in self._camera
         self.style = self._style()
@@ -175,7 +176,7 @@ class DiagramLayout:
             ).tolist()
             return style._replace(em=em, stretch=stretch)
         room = complex(self.area.width(), self.area.height())
-        return fitted_style(self.graph, style, room, _WANTED_TEXT * self.theme.scale)
+        return fitted_style(self.graph, style, room, _WANTED_TEXT * self.theme.scale**0.5)
 
     def _fit(self) -> tuple[float, complex]:
         camera, area, (near, far) = self._camera, self.area, self.routing.corners

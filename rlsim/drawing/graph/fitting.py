@@ -12,6 +12,7 @@ from rlsim.worlds.graph.auto_layout import state_positions
 
 MAX_STRETCH = 2.5
 _EM_RANGE = 0.055, 0.115  # as shares of a typical edge
+_LEAST_TEXT, _CROWDED_EM = 11.5, 0.18  # sooner than have fewer pixels, text takes up to this share
 
 
 def fitted_style(graph: Graph, style: DiagramStyle, room: complex, text_size: float) -> DiagramStyle:
@@ -27,6 +28,7 @@ def fitted_style(graph: Graph, style: DiagramStyle, room: complex, text_size: fl
         stretch = min(max(int(4 * spare / span.real) / 4, 1), MAX_STRETCH) if span.real else 1
         unit = min(room.real / (span.real * stretch + margin.real), room.imag / (span + margin).imag)
         em = min(max(text_size / unit, _EM_RANGE[0] * edge), _EM_RANGE[1] * edge * stretch**0.15)
+        em = max(em, min(_LEAST_TEXT / unit, _CROWDED_EM * edge))
         return style._replace(em=round(1.1 ** round(math.log(em, 1.1)), 4), stretch=stretch)
 
     guess = leaving(0.8 * edge * (1 + 1j))

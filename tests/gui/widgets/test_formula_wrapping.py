@@ -12,5 +12,5 @@ def test_a_long_bellman_equation_wraps_and_stays_large(qtbot):
     view.show_lines([FormulaLine(rule, 21), FormulaLine(numbers, 21)], LIGHT)
     qtbot.waitUntil(lambda: len(view.lines) == 2)
     pieces = [line for line, _ in view._places()]
-    assert "".join(line.latex.removeprefix(r"\quad ") for line in pieces) == rule + numbers
+    assert "".join(line.latex.removeprefix(r"\qquad ") for line in pieces) == rule + numbers
     assert all(line.size == 21 and formula_size(line.inline, 21, LIGHT.ink).width() < 280 / 0.85 for line in pieces)
