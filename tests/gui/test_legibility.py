@@ -189,6 +189,18 @@ def test_library_titles_wrap(room, qtbot):
     )
 
 
+def test_presenting_makes_an_edited_diagram_larger(room, qtbot, monkeypatch):
+    room.window.resize(1280, 720)
+    room.session.load(builtin("student"))
+    room.settle()
+    canvas = room.window.workspace.boards.canvas
+    room.session.change_view(camera=canvas.diagram.held_camera())
+    before = canvas.diagram.text_size
+    present(room, QSize(1280, 720), monkeypatch)
+    assert look(room, qtbot, smallest=16) == []
+    assert canvas.diagram.text_size > 1.2 * before
+
+
 def test_a_long_formula_is_broken_outside_its_brackets():
     first, second = FormulaLine("1 = 2[3 + 4 + 5] + 6[7 + 8 + 9]", 20).halves()
     assert (first.latex, second.latex) == ("1 = 2[3 + 4 + 5] ", r"\qquad + 6[7 + 8 + 9]")

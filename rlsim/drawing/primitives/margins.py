@@ -13,18 +13,23 @@ LEGEND_WIDTH, HORIZONTAL_LEGEND_HEIGHT = 66, 34  # at text scale 1
 _HEADING_HEIGHT = 26
 
 
-def content_rect(rect: QRectF, theme: Theme) -> QRectF:
-    inside = rect.adjusted(4, _HEADING_HEIGHT * theme.scale, -LEGEND_WIDTH * theme.scale, -4)
+def content_rect(rect: QRectF, theme: Theme, legend_below: bool = False) -> QRectF:
+    right, bottom = (4, HORIZONTAL_LEGEND_HEIGHT * theme.scale) if legend_below else (LEGEND_WIDTH * theme.scale, 4)
+    inside = rect.adjusted(4, _HEADING_HEIGHT * theme.scale, -right, -bottom)
     inside.setSize(inside.size().expandedTo(QSizeF(1, 1)))
     return inside
 
 
-def draw_margins(qpainter: QPainter, rect: QRectF, heading: str, scale: ColourScale | None, theme: Theme) -> None:
+def draw_margins(
+    qpainter: QPainter, rect: QRectF, heading: str, scale: ColourScale | None, theme: Theme, legend_below: bool = False
+) -> None:
     line = QRectF(rect.left() + 4, rect.top(), rect.width() - 8, _HEADING_HEIGHT * theme.scale)
     size = (13 if 13 * theme.scale * text_width(heading) <= line.width() else 11) * theme.scale
     draw_text(qpainter, line, elided(heading, line.width(), size), theme.muted, size, align=LEFT)
-    if scale:
-        inside = content_rect(rect, theme)
+    inside = content_rect(rect, theme, legend_below)
+    if scale and legend_below:
+        draw_horizontal_legend(qpainter, QRectF(inside.bottomLeft(), rect.bottomRight()), scale, theme)
+    elif scale:
         draw_legend(qpainter, QRectF(inside.topRight(), rect.bottomRight()).adjusted(6, 0, -2, 0), scale, theme)
 
 

@@ -16,8 +16,9 @@ from rlsim.drawing.theme import LIGHT, Theme
 _SLICE_SECONDS = 0.005
 _GAP = 18
 _NARROWEST = 120  # pixels; a view that has not been laid out yet is no wider
-_INDENT = r"\quad "
-_MAX_SHRINKING = 0.88  # a line that would have to be smaller than this is broken in two
+_INDENT = r"\qquad "
+_SHRINKING = 0.72, 0.88  # a line that would have to shrink further is broken in two; large type may shrink more
+_READABLE = 18.5  # pixels
 _MAX_SPREAD = 1.45  # the most by which spare height spreads the lines apart
 
 
@@ -32,12 +33,12 @@ class FormulaLine(NamedTuple):
         return r"\textstyle " + self.latex.replace(r"\sum_", r"\,{\sum}_")
 
     def halves(self) -> tuple["FormulaLine", ...]:
-        """Split the line near its middle, before a plus sign or a sum that is in few brackets, if it has one."""
+        """Split the line near its middle, before a plus sign, a sum or a factor, in no parentheses and few brackets."""
         text = self.latex
-        braces = list(accumulate((letter == "{") - (letter == "}") for letter in text))
-        brackets = list(accumulate((letter in "([") - (letter in ")]") for letter in text))
-        signs = (found.start() for found in re.finditer(r"\+|\\sum", text))
-        places = [at for at in signs if braces[at] == 0 and at > len(_INDENT) and r"\left(" not in text]
+        groups = list(accumulate((letter in "({") - (letter in ")}") for letter in text))
+        brackets = list(accumulate((letter == "[") - (letter == "]") for letter in text))
+        signs = (found.start() for found in re.finditer(r"\+|\\sum|\\, \[", text))
+        places = [at for at in signs if groups[at] == 0 and at > len(_INDENT)]
         if not places:
             return (self,)
         at = min(places, key=lambda at: brackets[at] + 3 * abs(at / len(text) - 0.5))
@@ -100,7 +101,8 @@ class FormulaView(QWidget):
 
     def _wrapped(self, line: FormulaLine) -> tuple[FormulaLine, ...]:
         width = formula_size(line.inline, line.size * self._theme.scale, self._theme.ink).width()
-        halves = line.halves() if width * _MAX_SHRINKING > self.width() > _NARROWEST else (line,)
+        least = min(max(_READABLE / (line.size * self._theme.scale), _SHRINKING[0]), _SHRINKING[1])
+        halves = line.halves() if width * least > self.width() > _NARROWEST else (line,)
         return halves if len(halves) == 1 else tuple(chain.from_iterable(map(self._wrapped, halves)))
 
     def _size_of(self, line: FormulaLine) -> QSizeF:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
+from rlsim.drawing.painter import painter_for
 from rlsim.drawing.theme import Theme
 from rlsim.gui.compare.plugin import ComparePlugin
 from rlsim.gui.details.plugin import DetailsPlugin
@@ -27,6 +28,7 @@ _PROJECTOR_SIZE = QSize(1280, 720)
 _PROJECTOR_SCALE = 1.5  # the text scale on a screen of that size; on others it is in proportion
 _SIDE_WIDTH, _WIDTH_FOR_ALL_COLUMNS = 240, 1400
 _HEIGHT_FOR_ALL_PANELS, _WIDTH_FOR_SIDE_DETAILS = 790, 1200  # in pixels at the default text size
+_WIDE_PICTURE = 1.5  # a world that is this many times wider than high takes width from the side
 _MAX_UPDATE_SHARE = 0.85  # as a share of the side's height
 _WIDER_SIDES = {SceneControl.CURVE: 290, SceneControl.PSEUDOCODE: 330, SceneControl.DETAILS_BESIDE: 440}
 
@@ -201,7 +203,10 @@ class PresentationPlugin(Plugin):
         on_workspace = self.window.pages.currentWidget() is self.window.workspace
         self.side.setVisible(on_workspace and (beside or not self._card.isHidden()))
         width = max((_WIDER_SIDES.get(control, _SIDE_WIDTH) for control in controls), default=_SIDE_WIDTH)
-        self.side.setFixedWidth(min(round(width * self.session.theme.scale), self.window.screen().size().width() // 2))
+        board = self.session.board
+        is_wide = board.mdp and not self._model.current and painter_for(board.subject).aspect(board) > _WIDE_PICTURE
+        most = self.window.screen().size().width() * (0.43 if is_wide else 0.5)
+        self.side.setFixedWidth(round(min(width * self.session.theme.scale, most)))
 
     def _follow_theme(self) -> None:
         """Enlarge each new theme while presenting, so that the keys for larger and smaller text still work."""
