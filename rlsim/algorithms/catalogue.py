@@ -119,6 +119,7 @@ def world_defaults(choice: AlgorithmChoice, world: Dynamics | None) -> dict[str,
         fits = world.pair_count and not world.why_no_table and not algorithm.why_unsupported(world)
         defaults = algorithm.defaults(WorldTraits(world)) if fits else {}
     given = choice.parameters.model_dump(exclude_unset=True)
+    defaults = algorithm.defaults_beside(given, defaults, world)
     idle = choice.parameters.changed(**defaults | given).idle_knobs()
     return {key: value for key, value in defaults.items() if key not in idle}
 

@@ -1,7 +1,9 @@
-"""Choosing among rules while a kernel runs, so that one compiled kernel serves all of them."""
+"""Choosing among rules: by a number while a kernel runs, or by the class of an argument as it is compiled."""
 
 from collections.abc import Callable
 from typing import Any
+
+from numba.extending import overload
 
 from rlsim.numerics.jit import rule
 
@@ -12,3 +14,15 @@ def one_of(first: Callable[..., Any], *others: Callable[..., Any]) -> Callable[.
         return rule(lambda number, arguments: first(*arguments))
     rest = one_of(*others)
     return rule(lambda number, arguments: first(*arguments) if number == 0 else rest(number - 1, arguments))
+
+
+def by_class(rules: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
+    """A rule that calls the one for the class of its first argument, a named tuple. Only that one is compiled."""
+    cases = tuple(rules.items())  # the fingerprint of a kernel looks into tuples
+
+    def dispatch(first: Any, *others: Any) -> Any:
+        return dict(cases)[type(first)](first, *others)
+
+    options = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+    overload(dispatch, jit_options=options, strict=False)(lambda first, *others: rules[first.instance_class])
+    return dispatch

@@ -19,7 +19,7 @@ from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
 MAX_LAYERS, MAX_UNITS, MAX_WEIGHTS, MAX_BATCH = 6, 1_024, 1_000_000, 1_024
 
 
-def _check_hidden(given: Any) -> str:
+def check_hidden(given: Any) -> str:
     text = re.sub(r"\s*[x×]\s*", "x", str(given).strip().lower())
     if not re.fullmatch(r"[0-9]{1,18}(x[0-9]{1,18})*", text):
         raise ValueError(f"should be the hidden layers' sizes, such as 32 or 64x64, not {given!r:.60}.")
@@ -34,19 +34,20 @@ Batch = Annotated[
     Field(ge=1, le=MAX_BATCH, title="Batch size", description="How many examples each gradient is the mean of."),
     Knob("B", (1, 128)),
 ]
+OptimizerName = Annotated[
+    Literal[tuple(each.name for each in OPTIMIZERS)],  # type: ignore[valid-type]
+    Field(title="Optimizer", description="The rule that moves the weights, as on a loss landscape."),
+    Knob(),
+]
 
 
 class NetworkParameters(FrozenModel):
-    hidden: Annotated[str, BeforeValidator(_check_hidden), Knob()] = Field(
+    hidden: Annotated[str, BeforeValidator(check_hidden), Knob()] = Field(
         default="64x64",
         title="Hidden layers",
         description="Their sizes, such as 32 or 64x64. A change starts a new network.",
     )
-    optimizer: Annotated[
-        Literal[tuple(each.name for each in OPTIMIZERS)],  # type: ignore[valid-type]
-        Field(title="Optimizer", description="The rule that moves the weights, as on a loss landscape."),
-        Knob(),
-    ] = "adam"
+    optimizer: OptimizerName = "adam"
     batch: Batch = 32
 
 
@@ -84,9 +85,12 @@ class NetworkShape:
         """Allocate the working arrays for batches of this many members."""
         rows = min(rows, len(self.features))
         room = len(self.widths), rows * max(self.widths)
+        features = np.ones((self.inputs, 1)) if self.one_hot else self.features
+        inputs = np.indices(features.shape, np.uint32)[0 if self.one_hot else 1]
         return Network(
             widths=allocator.given(np.array([self.widths])),
-            features=allocator.given(self.features[None].astype(self.real)),
+            features=allocator.given(features[None].astype(self.real)),
+            inputs=allocator.given(inputs[None]),
             members=allocator.buffer(rows, dtype=np.int64),
             row_of=allocator.buffer(len(self.features), dtype=np.int64),
             activations=allocator.buffer(*room, dtype=self.real),

@@ -10,6 +10,7 @@ from rlsim.algorithms.features.kind import EncodedState, FeatureKind, Sizes
 from rlsim.algorithms.features.one_hot import ONE_HOT
 from rlsim.algorithms.features.polynomial import POLYNOMIAL
 from rlsim.algorithms.features.raw import RAW
+from rlsim.algorithms.features.scaled import SCALED
 from rlsim.algorithms.features.tiles import TILES
 from rlsim.algorithms.features.world import WORLD
 from rlsim.core.arrays import Floats, Ints
@@ -20,6 +21,7 @@ from rlsim.numerics.jit import kernel
 FEATURES: dict[str, FeatureKind] = {
     "one-hot": ONE_HOT,
     "raw": RAW,
+    "scaled": SCALED,
     "groups": GROUPS,
     "tiles": TILES,
     "polynomial": POLYNOMIAL,

@@ -1,7 +1,8 @@
 """A small multilayer network with ReLU units, and its gradient by backpropagation.
 
 Its inputs are the members of a finite set, such as a world's states, so a batch is a list of their numbers. One that
-comes up twice takes one row, and a one-hot input picks a row of the first weights instead of multiplying them.
+comes up twice takes one row. A member lists only the inputs that are not 0, so a one-hot input picks one row of the
+first weights.
 """
 
 from typing import NamedTuple
@@ -33,7 +34,8 @@ class Network(NamedTuple):
     """A network's shape, and the working arrays for one batch."""
 
     widths: Ints  # of each hidden layer, then of the output
-    features: Vector  # [member, input]; with no columns, the inputs are one-hot
+    features: Vector  # [member, k]: the values of its inputs, apart from those that are always 0
+    inputs: Ints  # [member, k]: which inputs those are
     members: Ints  # the batch's, each once
     row_of: Ints  # per member: its place in `members`, if it is there
     activations: Vector  # [layer]: its units' outputs, row after row
@@ -106,10 +108,8 @@ def _first_layer(network: Network, weights: Weights, activations: Vector) -> Non
     for row in range(len(activations)):
         member = network.members[row]
         copy(weights.rest, activations[row])
-        if network.features.shape[1] == 0:
-            add_scaled(activations[row], weights.first[member], 1.0)
-        for feature in range(network.features.shape[1]):
-            add_scaled(activations[row], weights.first[feature], network.features[member, feature])
+        for k in range(network.features.shape[1]):
+            add_scaled(activations[row], weights.first[network.inputs[member, k]], network.features[member, k])
 
 
 @vector_rule
@@ -118,10 +118,8 @@ def _first_gradient(network: Network, gradients: Vector, gradient: Weights) -> N
     sum_rows(gradients, gradient.rest[: network.widths[0]])
     for row in range(len(gradients)):
         member = network.members[row]
-        if network.features.shape[1] == 0:
-            add_scaled(gradient.first[member], gradients[row], 1.0)
-        for feature in range(network.features.shape[1]):
-            add_scaled(gradient.first[feature], gradients[row], network.features[member, feature])
+        for k in range(network.features.shape[1]):
+            add_scaled(gradient.first[network.inputs[member, k]], gradients[row], network.features[member, k])
 
 
 @rule
