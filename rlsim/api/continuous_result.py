@@ -17,10 +17,11 @@ from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase, interval_phrase
 from rlsim.core.progress import StopReason
+from rlsim.core.subject import Capability
 from rlsim.files.formats.function_policy_file import function_policy_data, function_policy_text
 from rlsim.files.formats.result_tables import policy_source
 from rlsim.mdp.rollout import Episodes
-from rlsim.runs.continuous.rollouts import SimulatorRollout, draw_actions
+from rlsim.runs.continuous.rollouts import continuous_rollout, draw_actions
 from rlsim.runs.snapshot import Snapshot
 from rlsim.worlds.continuous.simulator import Simulator
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 JUDGED_EPISODES = 100
 
+_JUDGED_IN_PYTHON = 20  # where each step is a call to an outside environment
 _POINTS_LISTED, _POINTS_SHOWN = 2_601, 25
 
 
@@ -73,7 +75,7 @@ class ContinuousResult(Result):
 
     @cached_property
     def policy_value(self) -> float:
-        """There is no exact value, so this is the mean discounted return of 100 episodes. `rollout` plays more."""
+        """There is no exact value, so this is the mean discounted return of some episodes. `rollout` plays more."""
         return float(self._played.discounted_returns.mean())
 
     @property
@@ -83,7 +85,7 @@ class ContinuousResult(Result):
         played, cut = self._played, int(self._played.truncated.sum())
         notes = [
             f"Estimated value of the start: {format_number(self.start_value, 6)}",
-            f"Mean return of its policy in {JUDGED_EPISODES} more episodes: {interval_phrase(played.returns)} (95%)",
+            f"Mean return in {len(played.returns)} episodes of its policy: {interval_phrase(played.returns)} (95%)",
         ]
         if self._simulator.gamma < 1:
             notes.append(f"Mean discounted return: {interval_phrase(played.discounted_returns)}")
@@ -106,9 +108,9 @@ class ContinuousResult(Result):
 
     @cached_property
     def _played(self) -> Episodes:
-        options, simulator = self.snapshot.setup.options, self._simulator
-        longest = options.max_episode_steps or simulator.time_limit
-        return SimulatorRollout(simulator, self.function.probabilities, JUDGED_EPISODES, options.seed, longest).play()
+        options, policy = self.snapshot.setup.options, self.function.probabilities
+        count = JUDGED_EPISODES if self.world.subject.has(Capability.SIMULATOR) else _JUDGED_IN_PYTHON
+        return continuous_rollout(self.problem, policy, count, options.seed, options.max_episode_steps).play()
 
     def _row(self, observation: ArrayLike) -> Floats:
         return observation_row(observation, len(self._simulator.axes))
@@ -116,7 +118,7 @@ class ContinuousResult(Result):
     def _on_a_grid(self, most: int) -> TableData:
         """The middles of equal cells, as many along each axis as keep them to about `most`."""
         simulator, function = self._simulator, self.function
-        side = max(1, round(most ** (1 / len(simulator.axes))))
+        side = max(1, int(1e-9 + most ** (1 / len(simulator.axes))))
         shares = np.array(list(product((np.arange(side) + 0.5) / side, repeat=len(simulator.axes))))
         points = (simulator.low + shares * (simulator.high - simulator.low)).round(12) + 0.0
         predicts = self.snapshot.setup.choice.algorithm.predicts

@@ -9,9 +9,10 @@ from pydantic import BeforeValidator, Field
 from rlsim.algorithms.engine.parameters import Epsilon, ExplorationParameters, Lambda, TraceKind
 from rlsim.algorithms.features.catalogue import FeatureParameters
 from rlsim.algorithms.features.feature_map import FeatureMap
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Flags, Floats
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
+from rlsim.mdp.typed_features import feature_rows, typed_by_action, typed_count
 from rlsim.numerics.schedules import Scheduled
 
 MAX_STEPS = 512
@@ -49,10 +50,22 @@ class WeightParameters(FeatureParameters):
     )
 
     def first_weights(self, features: FeatureMap) -> Floats:
+        """A list for the world's own features also serves others, which then start from the nearest values. So
+        features can be switched off and on with nothing else changed."""
         numbers, count = np.array(self.weights.split(), float), features.weight_count
-        if len(numbers) not in (1, count):
-            raise InputError(f"weights: {len(numbers):,} are given, and these features have {count:,}. Give 1, or all.")
-        return np.broadcast_to(numbers, count)
+        if len(numbers) in (1, count):
+            return np.broadcast_to(numbers, count)
+        mdp = features.space.mdp
+        has_own = mdp and mdp.typed_features and len(features.shape) == 1 and not typed_by_action(mdp)
+        if mdp and has_own and len(numbers) == typed_count(mdp):
+            return _nearest_weights(features, feature_rows(mdp) @ numbers, mdp.live)
+        raise InputError(f"weights: {len(numbers):,} are given, and these features have {count:,}. Give 1, or all.")
+
+
+def _nearest_weights(features: FeatureMap, values: Floats, live: Flags) -> Floats:
+    from scipy.sparse.linalg import lsqr
+
+    return np.asarray(lsqr(features.matrix[live], values[live], atol=1e-14, btol=1e-14)[0])
 
 
 class Updating(WeightParameters):

@@ -12,6 +12,7 @@ from rlsim.algorithms.features.kind import StateSpace
 from rlsim.algorithms.linear.function import LinearFunction
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel
+from rlsim.core.subject import Capability
 from rlsim.files.formats.policy_file import VERSION
 from rlsim.files.formats.result_tables import policy_source
 from rlsim.files.formats.world_file import subject_data
@@ -50,10 +51,11 @@ class FunctionPolicyFile(FrozenModel):
 def function_policy_data(snapshot: Snapshot) -> dict[str, Any]:
     assert snapshot.function
     subject = snapshot.setup.subject
-    world = {key: value for key, value in subject_data(subject).items() if key != "opens_with"}
-    head = {"format": "rlsim-policy", "version": VERSION, "world": world, "source": policy_source(snapshot)}
+    head: dict[str, Any] = {"format": "rlsim-policy", "version": VERSION}
+    if subject.has(Capability.SIMULATOR):  # any other is code
+        head["world"] = subject_data(subject.changed(opens_with=None))
     policy = "uniform" if snapshot.setup.choice.algorithm.predicts else "greedy"
-    return head | {"policy": policy} | snapshot.function.data()
+    return head | {"source": policy_source(snapshot), "policy": policy} | snapshot.function.data()
 
 
 def function_policy_text(snapshot: Snapshot) -> str:

@@ -2,15 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.mdp.rollout import Episodes
 from rlsim.numerics.random_streams import StreamPurpose, random_streams
+from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.worlds.continuous.catalogue import step_each
 from rlsim.worlds.continuous.simulator import Simulator
+from rlsim.worlds.outside.environment import OutsideEnvironment
+from rlsim.worlds.outside.model import environment_of
 
 ContinuousPolicy = Callable[[Floats], Floats]  # from observations [row, axis] to probabilities [row, action]
 
@@ -69,6 +73,39 @@ class SimulatorRollout:
                 episodes, states = episodes[~terminated], next_states[~terminated]
                 if not len(episodes):
                     break
+
+
+@dataclass(frozen=True, eq=False)
+class BoxRollout(SimulatorRollout):
+    """In an outside environment, one episode at a time. It keeps its steps, since that need not repeat itself."""
+
+    environment: OutsideEnvironment
+
+    def _steps(self) -> Iterator[_Steps]:
+        return iter(self._kept)
+
+    @cached_property
+    def _kept(self) -> list[_Steps]:
+        kept, random = [], np.random.default_rng([self.seed, StreamPurpose.AGENT])
+        for episode in range(self.count):
+            state = self.environment.reset(None if episode else self.seed)
+            for time in range(self.max_steps):
+                [action] = draw_actions(self.policy(state[None]), random).tolist()
+                next_state, reward, terminated, truncated = self.environment.step(action)
+                step = episode, state, action, reward, next_state, terminated
+                kept.append(_Steps(time, *(np.array([part]) for part in step)))
+                if terminated or truncated:
+                    break
+                state = next_state
+        return kept
+
+
+def continuous_rollout(
+    problem: CompiledWorld, policy: ContinuousPolicy, count: int, seed: int, max_steps: int | None
+) -> SimulatorRollout:
+    simulator, environment = cast(Simulator, problem.simulator), environment_of(problem.subject)
+    asked = simulator, policy, count, seed, max_steps or simulator.time_limit
+    return BoxRollout(*asked, environment) if environment else SimulatorRollout(*asked)
 
 
 def draw_actions(probabilities: Floats, random: np.random.Generator) -> Ints:

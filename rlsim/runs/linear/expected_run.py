@@ -1,7 +1,7 @@
 """One run of a linear prediction method in expectation: each sweep makes the mean of its updates."""
 
+import math
 from copy import copy
-from functools import cached_property
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -17,17 +17,17 @@ from rlsim.core.explanation import Equation, Explanation, Term, TermRole, TextTa
 from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import NEVER, Breakpoints, RunLimit, StopReason
 from rlsim.numerics.nested_arrays import row
-from rlsim.numerics.parameter_record import parameter_record
-from rlsim.numerics.schedules import scheduled
+from rlsim.numerics.schedules import parse_schedule, scheduled
 from rlsim.runs.linear.weights import carry_weights, divergence_advice, refuse_starting_table, without_weights
 from rlsim.runs.metrics import with_own_starts
+from rlsim.runs.present_values import ParsedSchedule
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import LearnedTables, LearningCurve, Snapshot
 from rlsim.runs.tabular.kernel_run import KernelRun
 
 MAX_SWEEPS = 100_000  # of a run that is given no length
 
-_SETTLED = 1e-12  # a change this small beside the weights is rounding
+_SETTLED, _TINY = 1e-13, 1e-100  # a mean update this small beside its terms is rounding, and this small is nothing
 _ROWS_LISTED = 64
 
 
@@ -50,8 +50,10 @@ class ExpectedRun(KernelRun):
         self._update = method.expected(
             PredictionProblem(with_own_starts(setup), features, self._policy, acting), parameters
         )
+        self._size_of_a = np.linalg.norm(self._update.a)
         self._parameters = method.settled(parameters, features, mdp)
-        self._settings = row(parameter_record(self._parameters), 0)
+        step_sizes = (getattr(self._parameters, name, 1.0) for name in ("alpha", "beta"))  # LSTD takes the whole step
+        self._alpha, self._beta = (ParsedSchedule(*parse_schedule(each)) for each in step_sizes)
         allocator, count = Allocator(mdp, np.zeros(1, int)), features.count
         state = _SweepState(
             allocator.kept("weights", count, fill=parameters.first_weights(features)),  # type: ignore[attr-defined]
@@ -70,14 +72,17 @@ class ExpectedRun(KernelRun):
         sweeps = first = int(self.progress.sweeps)
         last = min(until.ticks, MAX_SWEEPS if until.sweeps == NEVER else until.sweeps)
         both, settled = np.concatenate([state.weights, state.second]), bool(self.last_update.settled)
-        rates, size = np.empty(len(both)), np.abs(both).max()
+        rates, size, scales = np.empty(len(both)), math.sqrt(both @ both), (self._size_of_a, np.linalg.norm(b))
         with np.errstate(over="ignore", invalid="ignore"):
             while sweeps < last and size < TOO_LARGE and not settled:
-                rates[:count], rates[count:] = self._step_size("alpha", sweeps), self._step_size("beta", sweeps)
+                rates[:count], rates[count:] = scheduled(self._alpha, sweeps), scheduled(self._beta, sweeps)
                 before, direction = both, b - a @ both
                 both, sweeps = before + rates * direction, sweeps + 1
-                size = np.abs(both).max()
-                settled = bool(np.abs(direction).max() <= _SETTLED * max(np.abs(b).max(), self._scale * size))
+                size = math.sqrt(both @ both)
+                settled = (
+                    size < TOO_LARGE
+                    and math.sqrt(direction @ direction) < _SETTLED * (scales[0] * size + scales[1]) + _TINY
+                )
         if sweeps > first:
             state.weights[:], state.second[:] = both[:count], both[count:]
             state.before[:], state.direction[:] = before[:count], direction[:count]
@@ -112,14 +117,6 @@ class ExpectedRun(KernelRun):
 
     def curves(self) -> dict[str, LearningCurve]:
         return {}
-
-    @cached_property
-    def _scale(self) -> float:
-        return float(np.abs(self._update.a).max())
-
-    def _step_size(self, name: str, sweep: int) -> float:
-        """A method with no step size, such as LSTD, takes the whole step."""
-        return scheduled(self._settings[name], sweep) if name in self._settings.dtype.names else 1.0
 
     def _message(self) -> str:
         sweeps = int(self.progress.sweeps)

@@ -30,8 +30,10 @@ every_run = pytest.mark.parametrize(
 def small(world, text, gamma=0.9, **more):
     chosen = choose(text, **{"features": "tiles", "tiles": 2, "tilings": 3, "weights": 0.2} | more)
     subject = builtin(world).changed(gamma=gamma)
-    off_policy = {"behaviour": "uniform", "policy": "optimal"} if world == "four-by-three" else {}
-    return setup(subject, chosen.text, max_episode_steps=25, **off_policy)
+    if world != "four-by-three":
+        return setup(subject, chosen.text, max_episode_steps=25)
+    leaning = subject.changed(policy={"2,0": {"up": 0.6, "right": 0.4}})  # and elsewhere uniform
+    return setup(leaning, chosen.text, max_episode_steps=25, policy="painted", behaviour="uniform")
 
 
 def moment(snapshot):

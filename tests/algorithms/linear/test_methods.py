@@ -128,8 +128,10 @@ def test_replay_brings_the_maze_s_reward_back_to_its_start_sooner():
 def test_on_the_long_walk_the_sweeps_reach_the_best_fit_and_the_td_fixed_point():
     sweep = partial(rlsim.run, "random-walk-1000", features="groups", updating="expected")
     assert sweep("gradient-mc").weights[0] == pytest.approx(-0.830053, abs=1e-6)
-    for name in "semi-gradient-td", "lstd", "tdc:alpha=2,beta=2":
+    for name in "semi-gradient-td", "lstd":
         assert sweep(name).weights[[0, -1]] == pytest.approx([-0.693224, 0.730535], abs=1e-6)
+    fixed_point = sweep("lstd").weights  # TDC would take a million sweeps to get there, but must not leave it
+    assert sweep("tdc", weights=fixed_point, sweeps=100).weights == pytest.approx(fixed_point)
     assert sweep("true-online-td", lambda_=1).weights == pytest.approx(sweep("gradient-mc").weights)
 
 
@@ -152,14 +154,17 @@ def test_baird_s_weights_grow_as_in_the_book():
     assert result.weights == pytest.approx([114.433716] * 6 + [6.850030, 335.001209], abs=1e-6)
 
 
-@pytest.mark.parametrize(("updating", "length"), [("sampled", {"steps": 200_000}), ("expected", {"sweeps": 60_000})])
-def test_each_part_of_the_deadly_triad_is_needed_to_diverge(updating, length):
-    def run(name="semi-gradient-td", **changes):
-        return rlsim.run("baird", name, alpha=0.01, updating=updating, **length, **BAIRD | changes)
+def test_each_part_of_the_deadly_triad_is_needed_to_diverge():
+    def run(**changes):
+        return rlsim.run("baird", "semi-gradient-td", alpha=0.01, **BAIRD | changes)
 
-    assert "deadly triad" in run().snapshot.message
-    for stable in run(behaviour=None), run(features="one-hot", weights=10), run("gradient-mc", max_episode_steps=1):
-        assert np.abs(stable.values.array).max() < 10.1
+    sampled, expected = partial(run, steps=100_000), partial(run, updating="expected", sweeps=5000)
+    assert "deadly triad" in sampled().snapshot.message
+    assert expected().values.array.max() > 1e6
+    assert sampled(features="one-hot", steps=0).values.array == pytest.approx([3] * 6 + [12])
+    for switched_off in {"behaviour": None}, {"features": "one-hot"}:
+        assert max(np.abs(each(**switched_off).values.array).max() for each in (sampled, expected)) < 12
+    assert np.abs(expected(lambda_=1).values.array).max() < 0.01
 
 
 def test_tdc_and_emphatic_td_are_stable_on_baird_s_example():

@@ -150,3 +150,48 @@ def test_a_damaged_policy_file_is_refused(learned, change, message):
 def test_what_does_not_fit_is_refused_with_the_cause(learned, call, message):
     with pytest.raises(InputError, match=re.escape(message)):
         call(learned)
+
+
+class Recorded(gymnasium.Wrapper):
+    """Keeps each step as (observation, action, reward, next observation, terminated)."""
+
+    def reset(self, **keywords):
+        self.steps = getattr(self, "steps", [])
+        self.last, info = self.env.reset(**keywords)
+        return self.last, info
+
+    def step(self, action):
+        answer = self.env.step(action)
+        self.steps.append((self.last, action, answer[1], answer[0], answer[2]))
+        self.last = answer[0]
+        return answer
+
+
+def test_on_an_outside_environment_it_learns_from_the_very_steps_that_were_taken():
+    env = Recorded(gymnasium.make("CartPole-v1", max_episode_steps=15))
+    result = rlsim.run(env, "semi-gradient-q-learning", features="raw", alpha=0.01, epsilon=0.5, steps=1500)
+    weights = np.zeros((2, 5))
+    for state, action, reward, next_state, terminated in env.steps:
+        x, next_x = np.append(state, 1), np.append(next_state, 1)
+        target = reward + (0 if terminated else 0.99 * (weights @ next_x).max())
+        weights[action] += 0.01 * (target - weights[action] @ x) * x
+    assert len(env.steps) == 1500
+    assert 0 < result.source["cut"] < result.source["episodes"]
+    assert result.weights == pytest.approx(weights)
+
+
+def test_an_outside_environment_s_features_cover_its_box_or_else_the_given_bounds(tmp_path):
+    env = gymnasium.make("CartPole-v1")
+    world = rlsim.load(env)
+    assert world.subject.bounds[0] == pytest.approx((-4.8, 4.8))
+    assert 1 < world.subject.bounds[1][1] < 10
+    assert "Set `bounds`" in world.note
+    result = rlsim.run(world.changed(bounds=[[-1, 2]] * 4), "semi-gradient-sarsa", episodes=5)
+    result.save(file := tmp_path / "policy.json")
+    assert json.loads(file.read_text())["features"]["high"] == [2] * 4
+    played = rlsim.rollout(env, file, episodes=3)
+    assert played.returns.tolist() == list(map(len, played.trajectories))
+    assert all(int(step.action) == result.act(step.state) for steps in played.trajectories for step in steps)
+    [band] = rlsim.compare(env, "semi-gradient-sarsa", runs=2, episodes=4).values()
+    singles = [rlsim.run(env, "semi-gradient-sarsa", episodes=4, seed=seed).history["return"] for seed in (0, 1)]
+    assert band.mean == pytest.approx(np.mean(singles, axis=0))
