@@ -108,6 +108,21 @@ def dqn(name, steps=50_000):
     return ours, theirs
 
 
+def mountain_car(runs, steps):
+    from benchmarks.peers.mountain_car import sarsa
+
+    text, world = "semi-gradient-sarsa:lambda=0,alpha=0.0625", rlsim.load("mountain-car")
+    finished, theirs = fastest([sarsa(steps, runs)])
+    if runs == 1:
+        result, ours = compiled_and_timed(partial(rlsim.run, world, text, steps=steps))
+        np.testing.assert_allclose(result.source["episodes"], finished, rtol=0.1)
+    else:
+        work = partial(rlsim.compare, world, text, runs=runs, steps=steps, metric="episodes", threads=2)
+        curves, ours = compiled_and_timed(work)
+        assert_same_mean(curves[text].mean[-1], finished)
+    return ours, theirs
+
+
 # What, the peer, the target ratio, the cores, and the work.
 ROWS = (
     ("Q-learning on the cliff, 5 million steps", "JAX", 4, 2, one_run, "cliff-walking"),
@@ -121,6 +136,8 @@ ROWS = (
     ("Exact answer, slippery 1000×1000 grid", "QuantEcon", 5, 2, exact, slippery, 1000, (20, 50), ["zero"]),
     ("Exact answer, random MDP, 100,000 states", "QuantEcon", 2, 2, exact, worlds.random_mdp, 100_000, (5, 10, 20)),
     ("Exact answer, 300×300 random rewards", "QuantEcon", 2, 2, exact, worlds.random_rewards, 300, (20, 50, 100)),
+    ("Mountain car, Sarsa, 8 tilings, a million steps", "JAX", 8, 2, mountain_car, 1, 1_000_000),
+    ("Mountain car, Sarsa, 100 seeds × 70,000 steps", "JAX", 2, 2, mountain_car, 100, 70_000),
     ("DQN on the cliff, 64×64, batch 32, 50,000 steps", "JAX", 2, 1, dqn, "cliff-walking"),
 )
 

@@ -20,7 +20,7 @@ from rlsim.core.names import name_of
 from rlsim.core.phrases import count_phrase, interval_phrase
 from rlsim.core.progress import NEVER
 from rlsim.mdp.rollout import MOVE, TableRollout
-from rlsim.runs.continuous.rollouts import SimulatorRollout
+from rlsim.runs.continuous.rollouts import SimulatorRollout, continuous_rollout
 from rlsim.runs.outside.rollout import OutsideRollout
 from rlsim.worlds.outside.model import environment_of
 
@@ -109,8 +109,7 @@ def rollout(
     problem = world.problem(seed)
     if simulator := problem.simulator:
         acting = continuous_policy(policy, len(simulator.axes), simulator.action_names)
-        longest = length.max_episode_steps or simulator.time_limit
-        return Rollout(world, SimulatorRollout(simulator, acting, length.episodes, int(seed), longest))
+        return Rollout(world, continuous_rollout(problem, acting, length.episodes, int(seed), length.max_episode_steps))
     mdp, policy_with = problem.mdp, policy_by_steps_left(policy, problem)
     longest, horizon = length.max_episode_steps or max(10_000, 100 * mdp.state_count), 1
     if isinstance(policy, HorizonResult):

@@ -71,4 +71,4 @@ def _repeats_quickly(setup: RunSetup) -> bool:
     """Whether its history can wait until it is asked for. Any other run is slow enough to record it for nothing."""
     algorithm = setup.choice.algorithm
     is_own_world = setup.subject.has(Capability.TABLE) or setup.subject.has(Capability.SIMULATOR)
-    return algorithm.exactly_repeatable and not algorithm.shortest_slice and is_own_world
+    return (algorithm.exactly_repeatable or algorithm.plans) and not algorithm.shortest_slice and is_own_world

@@ -26,6 +26,7 @@ from rlsim.files.importers.text_grid import frozen_lake
 from rlsim.files.read import ImportResult
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.graph.transitions import MAX_TRANSITIONS, Transitions
+from rlsim.worlds.outside.box_model import box_world
 from rlsim.worlds.outside.environment import OutsideEnvironment
 from rlsim.worlds.outside.model import outside_world
 from rlsim.worlds.outside.spaces import hashable, values_of
@@ -88,9 +89,14 @@ def import_made(made: Any, make: Callable[[], Any] | None = None) -> ImportResul
         if not (rule := _rule_outside_table(made)):
             return _with_table(made)
         why = f"the environment's transition table `P` leaves out {rule}"
-    world = outside_world(environment := OutsideEnvironment(make, made), _title(made), why)
+    environment = OutsideEnvironment(make, made)
+    world, guess = (
+        box_world(environment, _title(made))
+        if environment.axes
+        else (outside_world(environment, _title(made), why), "")
+    )
     seeds = "" if environment.takes_seed else " Its reset takes no seed, so runs may not repeat."
-    return ImportResult(world, f"It is stepped as it is, and has no exact answer, since {why}.{seeds}")
+    return ImportResult(world, f"It is stepped as it is, and has no exact answer, since {why}.{seeds}{guess}")
 
 
 def _with_table(made: Any) -> ImportResult:

@@ -12,7 +12,7 @@ from rlsim.algorithms.engine.approximator import Approximator
 from rlsim.algorithms.engine.episode_loop import MEASURES, LoopOptions, RunState
 from rlsim.algorithms.engine.learner import LearnedTable, Learner
 from rlsim.algorithms.engine.parameters import MAX_STORED_STEPS
-from rlsim.algorithms.engine.world_steps import OUTSIDE, EpisodeConfig, new_row
+from rlsim.algorithms.engine.world_steps import OUTSIDE, EpisodeConfig
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
@@ -92,13 +92,6 @@ class RunBatch:
     def refresh(self) -> None:
         """Bring Q up to date, where the learner keeps it in another form."""
         self.learner.refresh(self.mdp.table, self.run_state.agent)
-
-    def store_observation(self, run: int, observation: Floats) -> int:
-        """Put an outside environment's observation in a run's ring, and return the state that stands for it."""
-        agent = self.run_state.agent
-        state = new_row(row(agent.progress, run), agent.observations[run])
-        agent.observations[run, state] = observation
-        return state
 
     def function(self) -> Approximator | None:
         """What the first run has learned, if that is a function of the state and not a table."""

@@ -7,8 +7,12 @@ from math import isfinite
 from pickle import PicklingError, loads
 from typing import Any
 
+import numpy as np
+
 from rlsim.core.errors import InputError
-from rlsim.worlds.outside.spaces import hashable, values_of
+from rlsim.worlds.outside.spaces import box_axes, hashable, values_of
+
+State = Any  # a number, or an array where observations are continuous
 
 
 class OutsideEnvironment:
@@ -17,7 +21,9 @@ class OutsideEnvironment:
     def __init__(self, make: Callable[[], Any] | None, env: Any) -> None:
         """Without a function to `make` more of them, runs side by side get deep copies."""
         self.env, self._make = env, make
-        self.observations = values_of(getattr(env, "observation_space", None), "observation_space")
+        space = getattr(env, "observation_space", None)
+        self.axes = box_axes(space)  # 0 unless its observations are continuous, and so are their own states
+        self.observations = [] if self.axes else values_of(space, "observation_space")
         self.actions = values_of(getattr(env, "action_space", None), "action_space")
         self._numbers = {observation: number for number, observation in enumerate(self.observations)}
         parameters = inspect.signature(getattr(env, "unwrapped", env).reset).parameters.values()
@@ -36,13 +42,13 @@ class OutsideEnvironment:
             ) from None
         return other
 
-    def reset(self, seed: int | None = None) -> int:
+    def reset(self, seed: int | None = None) -> State:
         """The state in which an episode begins."""
         answer = self.env.reset(seed=seed) if seed is not None and self.takes_seed else self.env.reset()
         has_info = isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], Mapping)
         return self.state_of(answer[0] if has_info else answer)
 
-    def step(self, action: int) -> tuple[int, float, bool, bool]:
+    def step(self, action: int) -> tuple[State, float, bool, bool]:
         """The next state, the reward, and whether the episode has terminated or been truncated."""
         match answer := self.env.step(self.actions[action]):
             case (observation, reward, terminated, truncated, _):
@@ -58,10 +64,12 @@ class OutsideEnvironment:
             raise InputError(f"step({self.actions[action]}) gave the reward {reward!r:.60}. Give a finite number.")
         return self.state_of(observation), float(reward), bool(terminated), bool(truncated and not terminated)
 
-    def state_of(self, observation: Any) -> int:
+    def state_of(self, observation: Any) -> State:
         try:
+            if self.axes:
+                return np.asarray_chkfinite(np.array(observation, float)).reshape(self.axes)
             return self._numbers[hashable(observation)]
-        except (KeyError, TypeError):
+        except (KeyError, TypeError, ValueError):
             raise InputError(
                 f"the observation {observation!r:.60} is not in its observation_space, {self.env.observation_space}."
             ) from None

@@ -15,6 +15,8 @@ from rlsim.worlds.world import WorldSpec
 
 MAX_PAIRS = 10_000_000
 STARTS_SAMPLED = 100
+NO_PICTURE = "an environment with only reset and step has no picture. Use `run` or `compare` on it."
+CODE_ONLY = "an environment with only reset and step is code, which no file holds. Save a result of it."
 
 
 class OutsideWorld(WorldSpec):
@@ -27,10 +29,10 @@ class OutsideWorld(WorldSpec):
 
     @property
     def drawn_as(self) -> str:
-        raise InputError("an environment with only reset and step has no picture. Use `run` or `compare` on it.")
+        raise InputError(NO_PICTURE)
 
     def as_saved(self) -> Subject:
-        raise InputError("an environment with only reset and step is code, which no file holds. Save a result of it.")
+        raise InputError(CODE_ONLY)
 
     def _build(self) -> MDP:
         """A layout that gives every state every action. Its outcomes are placeholders."""

@@ -10,6 +10,7 @@ import numpy as np
 from rlsim.core.errors import InputError
 
 MAX_VALUES = 1_000_000
+MAX_AXES = 1_000
 
 
 def values_of(space: Any, what: str) -> list[Hashable]:
@@ -18,6 +19,15 @@ def values_of(space: Any, what: str) -> list[Hashable]:
     if (count := prod(map(len, axes))) > MAX_VALUES:
         raise InputError(f"its {what} has {count:,} values, and the limit is {MAX_VALUES:,}.")
     return list(axes[0]) if _is_one_number(space) else list(product(*axes))
+
+
+def box_axes(space: Any) -> int:
+    """How many numbers are in a `Box`, or 0 for any other space."""
+    if not (hasattr(space, "low") and hasattr(space, "high")):
+        return 0
+    if (axes := int(np.size(space.low))) > MAX_AXES:
+        raise InputError(f"its observations have {axes:,} numbers each, and the limit is {MAX_AXES:,}.")
+    return axes
 
 
 def hashable(observation: Any) -> Hashable:
@@ -43,5 +53,5 @@ def _axes(space: Any, what: str) -> list[range]:
         return [axis for part in space.spaces for axis in _axes(part, what)]
     raise InputError(
         f"it publishes no transition table `P`, so its {what} should be Discrete, MultiDiscrete or a Tuple of those, "
-        f"not {space!r:.60}."
+        f"{'or a Box, ' if what == 'observation_space' else ''}not {space!r:.60}."
     )
