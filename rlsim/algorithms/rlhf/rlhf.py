@@ -11,11 +11,12 @@ from rlsim.algorithms.engine.agent import NONE
 from rlsim.algorithms.engine.network_setup import NetworkParameters, NetworkShape
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
 from rlsim.algorithms.rlhf.bradley_terry import PreferenceData, fit_ensemble
-from rlsim.algorithms.rlhf.policy_optimization import OptimizedPolicy, optimize_policy, with_rewards
+from rlsim.algorithms.rlhf.policy_optimization import OptimizedPolicy, optimize_policy, softened
 from rlsim.algorithms.rlhf.segments import named_segment, outcomes_of, pairs_taken, sample_segments, segment_returns
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
+from rlsim.mdp.exact.soft import with_rewards
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.table import MDP
 from rlsim.numerics.random_streams import StreamPurpose, random_streams
@@ -106,7 +107,7 @@ class RewardModel:
 
     def __init__(self, mdp: MDP, parameters: Parameters, starts: Floats, reference: Floats, seed: int) -> None:
         self.mdp = with_rewards(mdp, np.zeros(len(mdp.table.reward)))
-        self._parameters, self._reference, self._seed = parameters, reference, seed
+        self._parameters, self._reference, self._seed = parameters, softened(mdp, reference), seed
         self._starts = (starts + mdp.live / mdp.live.sum()) / 2
         observations = _observations(self.mdp, parameters.reward_of == "places")
         self._places = observations if observations.max() < mdp.state_count else None

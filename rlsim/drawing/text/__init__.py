@@ -1,0 +1,5 @@
+"""Pictures of text worlds."""
+
+from rlsim.drawing.text.painter import TextPainter
+
+PAINTER = TextPainter()
