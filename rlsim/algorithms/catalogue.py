@@ -25,6 +25,7 @@ from rlsim.algorithms.monte_carlo.off_policy import MC_OFF_POLICY
 from rlsim.algorithms.monte_carlo.on_policy import MC_ON_POLICY
 from rlsim.algorithms.planning.policy_evaluation import POLICY_EVALUATION
 from rlsim.algorithms.planning.policy_iteration import POLICY_ITERATION
+from rlsim.algorithms.planning.soft_value_iteration import SOFT_VALUE_ITERATION
 from rlsim.algorithms.planning.value_iteration import VALUE_ITERATION
 from rlsim.algorithms.policy_gradient.actor_critic import ACTOR_CRITIC
 from rlsim.algorithms.policy_gradient.reinforce import REINFORCE
@@ -50,6 +51,7 @@ ALGORITHMS: dict[str, Algorithm] = {
         POLICY_EVALUATION,
         POLICY_ITERATION,
         VALUE_ITERATION,
+        SOFT_VALUE_ITERATION,
         MC_PREDICTION,
         TD_PREDICTION,
         MC_EXPLORING_STARTS,

@@ -38,6 +38,7 @@ class Algorithm:
     predicts: bool = False  # it finds the values of a given policy, not a best policy
     takes_policy: bool = False  # it uses the given policy, to evaluate or to start from
     policy_title: str = "Policy"  # what the given policy is to it, such as a reference policy
+    regularized: bool = False  # it maximises reward − β·log(π / reference), where β is its parameter `kl`
     takes_behaviour: bool = False  # it can evaluate that policy while another one acts
     exactly_repeatable: bool = True  # the same seed gives the same numbers on every processor
     # The present values of parameters that it changes itself, from its parameters, scheduled values and counts.

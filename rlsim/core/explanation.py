@@ -31,7 +31,8 @@ class Term:
 class Equation:
     """`result = template`, where the template is arithmetic on `$terms`.
 
-    It may hold numbers, + - * / ^, ( ) and [ ], `max(a, b)`, `exp(a)` and `sqrt{a}`; write a long exponent as `^{a}`.
+    It may hold numbers, + - * / ^, ( ) and [ ], `max(a, b)`, `exp(a)`, `log(a)` and `sqrt{a}`.
+    Write a long exponent as `^{a}`.
     """
 
     result: Term
@@ -70,7 +71,7 @@ class Equation:
         return self._fill(self.template.translate(str.maketrans("*-{}", "×−()")).replace("sqrt", "√"), plain)
 
     def _latex(self, show: Callable[[Term, bool], str], times: str) -> str:
-        template = re.sub(r"(?<![$\w])(max|exp|sqrt)\b", r"\\\1", self.template.replace(" * ", times))
+        template = re.sub(r"(?<![$\w])(max|exp|log|sqrt)\b", r"\\\1", self.template.replace(" * ", times))
         return self._fill(template, show)
 
     def _fill(self, template: str, show: Callable[[Term, bool], str]) -> str:

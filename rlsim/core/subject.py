@@ -18,6 +18,7 @@ class Capability(Flag):
     MAP = auto()  # states that are the cells of a map
     OBSERVATIONS = auto()  # states that are points in a continuous space
     SIMULATOR = auto()  # physics of its own, which step those states
+    TEXT = auto()  # episodes that are responses to prompts, and a pre-trained reference policy
     LOSS = auto()  # a function for optimizers to minimize
 
 

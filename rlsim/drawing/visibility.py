@@ -40,7 +40,8 @@ class VisibleData:
         self._learned = None if self.is_exact else self._tables
         self._needs_exact = self.is_exact or self.layer is BoardLayer.ERROR
         self._predicts = snapshot is not None and snapshot.setup.choice.algorithm.predicts
-        self._evaluates_policy = self._predicts and snapshot is not None and snapshot.reference is not None
+        self._is_soft = snapshot is not None and snapshot.setup.kl > 0  # its exact answer is that of reward − β·KL
+        self._evaluates_policy = bool((self._predicts or self._is_soft) and snapshot and snapshot.reference)
         self._reference = snapshot.reference if snapshot and self._evaluates_policy else board.exact
         if self.layer is BoardLayer.POLICY:
             self._reference = board.painted
@@ -57,8 +58,8 @@ class VisibleData:
         if self._board.title:
             return self._board.title
         hidden = self._board.view.hidden
-        mark = "π" if self._evaluates_policy else "*"
-        symbol = ("Q" if self.layer is BoardLayer.Q else "V") + mark
+        letter = "Q" if self.layer is BoardLayer.Q else "V"
+        symbol = (f"soft {letter}*" if self._is_soft else f"{letter}π") if self._evaluates_policy else f"{letter}*"
         steps = self.within_horizon.steps_left if self.within_horizon else None
         horizon = "" if steps is None else f" with {count_phrase(steps, 'step')} left"
         if self.layer is BoardLayer.POLICY:

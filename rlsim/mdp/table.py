@@ -15,6 +15,7 @@ from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError, did_you_mean
 from rlsim.mdp.coordinates import Coordinates
 from rlsim.mdp.numbering import Numbering, NumberOrder
+from rlsim.mdp.responses import Responses
 from rlsim.mdp.state_names import StateNames
 
 # One state's features: a list, or a list for each of its actions, by name or in order.
@@ -69,6 +70,8 @@ class MDP:
     why_no_table: str = ""  # if set, the table only lays out the pairs, and its outcomes are placeholders
     order: NumberOrder = field(default_factory=NumberOrder)  # of users' arrays, where it is not the table's
     coordinates: Coordinates | None = None  # where the states are numbers, or tuples of numbers
+    reference: Floats | None = None  # per pair: the world's own reference policy, such as a pre-trained model
+    responses: Responses | None = None  # in a text world: every episode that it can have
 
     @property
     def state_count(self) -> int:

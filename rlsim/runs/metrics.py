@@ -12,7 +12,7 @@ from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Capability
-from rlsim.mdp.exact.evaluate import start_value
+from rlsim.mdp.exact.evaluate import evaluate, start_value
 from rlsim.mdp.table import MDP
 from rlsim.runs.binned_log import binned
 from rlsim.runs.compiled_world import CompiledWorld
@@ -114,6 +114,10 @@ def _levels(setup: RunSetup) -> dict[str, float]:
     algorithm = setup.choice.algorithm
     if not getattr(algorithm, "explores_starts", False) and setup.behaviour_policy() is None:
         with suppress(InputError):
+            if setup.kl:  # returns leave the penalty out
+                return {
+                    "soft optimum": value_at_start(setup, evaluate(setup.problem.mdp, setup.reference().policy).values)
+                }
             return {"exact" if algorithm.predicts else "optimal": value_at_start(setup, setup.reference().values)}
     return {}
 

@@ -8,6 +8,7 @@ from rlsim.algorithms.catalogue import choose
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
 from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.soft import soft_optimum
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
@@ -40,6 +41,16 @@ class RunSetup:
         """The policy that prediction evaluates, and that policy iteration starts from."""
         return self.problem.policy(self.options.policy)
 
+    def reference_policy(self) -> Floats:
+        """The policy that a KL penalty measures from: the world's own, and otherwise the given one."""
+        own = self.problem.mdp.reference
+        return self.given_policy() if own is None else own
+
+    @property
+    def kl(self) -> float:
+        """The β of an algorithm that maximises reward − β·KL, and otherwise 0."""
+        return float(dict(self.choice.parameters)["kl"]) if self.choice.algorithm.regularized else 0.0
+
     def behaviour_policy(self) -> Floats | None:
         """The policy that acts while the given one is evaluated off-policy. None if the run is on-policy."""
         if self.options.behaviour is None or not self.choice.algorithm.takes_behaviour:
@@ -54,7 +65,10 @@ class RunSetup:
         return behaviour
 
     def reference(self) -> Solution:
-        """The values that the algorithm should converge to: V^π for prediction, and otherwise V*."""
+        """The values that the algorithm should converge to: V^π for prediction, else V* or its soft form."""
+        if self.kl:
+            self._predicted = self._predicted or soft_optimum(self.problem.mdp, self.reference_policy(), self.kl)
+            return self._predicted
         if not self.choice.algorithm.predicts:
             return self.problem.exact
         if self._predicted is None:

@@ -24,6 +24,7 @@ _NEEDS = {
     Capability.MAP: "a map",
     Capability.OBSERVATIONS: "a continuous world",
     Capability.SIMULATOR: "one of rlsim's own continuous worlds",
+    Capability.TEXT: "a text world",
     Capability.LOSS: "a loss landscape",
 }
 

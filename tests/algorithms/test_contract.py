@@ -120,7 +120,13 @@ def worked_out(equation):
     text = re.sub(r" \\times 10\^\{(-?\d+)\}", r"e\1", text)
     for old, new in {r"\times": "*", "\\": "", "^": "**"}.items():
         text = text.replace(old, new)
-    names = {"__builtins__": {}, "max": lambda *values: max(values), "sqrt": math.sqrt}
+    names = {
+        "__builtins__": {},
+        "max": lambda *values: max(values),
+        "sqrt": math.sqrt,
+        "exp": math.exp,
+        "log": math.log,
+    }
     return eval(text.translate(str.maketrans("[]{}", "()()")), names)
 
 

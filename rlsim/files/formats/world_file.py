@@ -25,6 +25,7 @@ KINDS = {
     "graph": "rlsim.worlds.graph:Graph",
     "recipe": "rlsim.worlds.recipes:Recipe",
     "continuous": "rlsim.worlds.continuous:ContinuousWorld",
+    "text": "rlsim.worlds.text:TextWorld",
     "landscape": "rlsim.optimization.landscapes.model:Landscape",
 }
 

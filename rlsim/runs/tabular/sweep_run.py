@@ -15,6 +15,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.explanation import Explanation, format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
+from rlsim.mdp.exact.soft import soft_policy
 from rlsim.mdp.exact.tie_breaking import tie_broken_policy
 from rlsim.mdp.policies import greedy_actions
 from rlsim.numerics.nested_arrays import row
@@ -99,6 +100,8 @@ class SweepRun(KernelRun):
     def _starting_policy(self, setup: RunSetup, allocator: Allocator) -> Floats:
         if self._planner.predicts:
             return allocator.given(setup.given_policy()[None])
+        if self._planner.regularized:
+            return allocator.given(setup.reference_policy()[None])
         return (
             allocator.per_pair("policy", fill=setup.given_policy())
             if self._planner.takes_policy
@@ -108,7 +111,10 @@ class SweepRun(KernelRun):
     def _tables(self, sweep: SweepSnapshot) -> LearnedTables:
         mdp, plan, planner = self.mdp, sweep.plan, self._planner
         backed_up = plan.visits > 0
-        if planner.predicts or (planner.takes_policy and not self.progress.converged):
+        if planner.regularized:
+            policy = soft_policy(mdp, plan.q, plan.policy, self.setup.kl)
+            arrows = policy * backed_up[mdp.state_of]
+        elif planner.predicts or (planner.takes_policy and not self.progress.converged):
             policy = plan.policy
             arrows = policy if planner.predicts else (policy > 0).astype(float)
         else:
@@ -158,7 +164,8 @@ class SweepRun(KernelRun):
     def _resume_counts(self, counts: RunCounts) -> None:
         super()._resume_counts(counts)
         self.progress.improvements = counts.phases // 2
-        repair_tables(self.mdp, self._plan.values, np.zeros(0) if self._planner.predicts else self._plan.policy)
+        is_given = self._planner.predicts or self._planner.regularized
+        repair_tables(self.mdp, self._plan.values, np.zeros(0) if is_given else self._plan.policy)
 
     def _adjust_to_edit(self, earlier: Self) -> None:
         self.progress.converged, self.progress.evaluated, self.progress.fresh_sweeps = False, False, 0
@@ -167,7 +174,8 @@ class SweepRun(KernelRun):
         self.progress.edited_at = earlier.progress.edited_at if self._has_same_answer(earlier) else self.progress.ticks
 
     def _has_same_answer(self, other: Self) -> bool:
-        same_policy = not self._planner.predicts or np.array_equal(self._plan.policy, other._plan.policy)
+        is_given = self._planner.predicts or self._planner.regularized
+        same_policy = not is_given or np.array_equal(self._plan.policy, other._plan.policy)
         keys = self.mdp.table._fields
         same_table = all(np.array_equal(getattr(self.mdp.table, key), getattr(other.mdp.table, key)) for key in keys)
-        return same_policy and same_table and self.mdp.gamma == other.mdp.gamma
+        return same_policy and same_table and (self.mdp.gamma, self.setup.kl) == (other.mdp.gamma, other.setup.kl)

@@ -13,6 +13,7 @@ from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunCounts
 from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.soft import penalized
 from rlsim.mdp.exact.solve import solve_epsilon_soft
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.state_names import StateNames
@@ -131,7 +132,8 @@ def _exact_curves(
     if _evaluates_policy(setup):
         values = _series(setup, samples, lambda sample: sample.policy_value)
         levels = {"optimal": value_at_start(setup, reference.values)}
-        curves["policy-value"] = LearningCurve(METRICS["policy-value"].title, x_label, (values,), levels, exact=True)
+        title = "Exact reward − β·KL of the policy" if setup.kl else METRICS["policy-value"].title
+        curves["policy-value"] = LearningCurve(title, x_label, (values,), levels, exact=True)
     return curves
 
 
@@ -155,7 +157,7 @@ def _series(
 
 
 def _reference_name(setup: RunSetup) -> str:
-    return "Vπ" if setup.choice.algorithm.predicts else "V*"
+    return "Vπ" if setup.choice.algorithm.predicts else "soft V*" if setup.kl else "V*"
 
 
 def _reference(setup: RunSetup) -> Solution | None:
@@ -170,6 +172,9 @@ def _evaluates_policy(setup: RunSetup) -> bool:
 
 def _policy_value(setup: RunSetup, tables: LearnedTables) -> float:
     try:
+        if setup.kl:
+            worth = penalized(setup.problem.mdp, tables.policy, setup.reference_policy(), setup.kl)
+            return value_at_start(setup, worth.values)
         return value_at_start(setup, evaluate(setup.problem.mdp, tables.policy).values)
     except InputError:
         return math.nan
