@@ -17,6 +17,12 @@ SOFTMAX = """\
 
 """
 DECAY = {"epsilon=0.1": "epsilon=1.0", LEARN: f"        self.epsilon *= 0.999 if done else 1\n{LEARN}"}
+UPDATE = "(target - self.q[state][action])"
+OWN_POLICY = {
+    "self.gamma = gamma": "self.gamma, self.policy = gamma, {}",
+    "best = max(self.q[state].values())": "return self.policy.get(state, self.actions[state][0])",
+    UPDATE: f"{UPDATE}; self.policy[state] = max(self.q[state], key=self.q[state].get)",
+}
 BACKWARDS = {TEST: TEST.replace("<", ">")}
 
 
@@ -25,12 +31,13 @@ BACKWARDS = {TEST: TEST.replace("<", ">")}
     [
         ({ACT: SOFTMAX}, ""),
         (DECAY, ""),
+        (OWN_POLICY, ""),
         ({"best = max(": "best = min("}, "favours the worst"),
         (BACKWARDS, "wrong way round"),
         (BACKWARDS | DECAY, "wrong way round"),
         ({TEST: "False"}, "never explores"),
     ],
-    ids=["softmax", "decay", "min", "backwards", "backwards decay", "greedy"],
+    ids=["softmax", "decay", "own policy", "min", "backwards", "backwards decay", "greedy"],
 )
 def test_act_must_favour_the_best_and_explore(tmp_path, changes, fault):
     checked = rlsim.check_agent("four-by-three", written(tmp_path / "a.py", changes), steps=50)

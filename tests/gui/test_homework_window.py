@@ -40,6 +40,15 @@ def test_questions_are_ticked_answered_checked_and_marked(open_window, tmp_path,
     assert [path.name for path in (tmp_path / "pages").iterdir()] == ["mine-feedback.html"]
 
 
+def test_a_landscape_offers_only_the_optimizer_question(open_window, tmp_path):
+    window = open_window("ravine")
+    window.commands["worksheet"].trigger()
+    dialog = window.findChild(WorksheetDialog)
+    assert [name for name, box in dialog.questions.items() if box.isEnabled()] == ["optimizer"]
+    dialog.write(tmp_path / "week")
+    assert list(read_key(tmp_path / "week/teacher/key.json").answers[0].entries) == ["optimizer"]
+
+
 def test_a_folder_of_agents_runs_only_after_consent(open_window, tmp_path, monkeypatch):
     window, trace = open_window("cliff-walking"), tmp_path / "it ran"
     written(tmp_path / "a.py", {"import random": f"import random; open({str(trace)!r}, 'w'); 1 / 0"})

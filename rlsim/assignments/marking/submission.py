@@ -84,7 +84,7 @@ def _from_object(data: dict[str, Any]) -> Submission:
     variant = _variant(named.pop("variant", None))
     if variant is None and isinstance(world, dict):
         variant = parse_variant_number(str(world.get("name")))
-    parts = {name: value for name, value in named.items() if name in QUESTION_NAMES}
+    parts: dict[str, Any] = {name: value for name, value in named.items() if name in QUESTION_NAMES}
     if not parts and (table := {key: value for key, value in data.items() if _question_name(key) != "variant"}):
         parts = {_kind_of(table): table}
     algorithm = source.get("algorithm") if isinstance(source, dict) else None

@@ -73,14 +73,15 @@ def optimizer_question(context: QuestionContext) -> Question:
     x, y = map(given_number, path.trace.theta[0])
     knobs = [(knob.symbol, parameters[name]) for name, _, knob in choice.parameters.knobs() if name != "batch"]
     settings = ", ".join(f"{symbol}\u00a0=\u00a0{v if isinstance(v, str) else given_number(v)}" for symbol, v in knobs)
-    rule = [line.strip() for line in (optimizer.pseudocode[0], "∇L ← the gradient at θ", *optimizer.pseudocode[3:])]
+    first, _, _, *update = (line.strip().replace("^{t}", "ᵗ") for line in choice.pseudocode)
+    rule = first, "\n".join(["∇L ← the gradient at θ", *update])
     return Question(
         f"{optimizer.title}: {count_phrase(steps, 'step')}",
         f"Minimize this loss from θ\u00a0=\u00a0(x,\u00a0y)\u00a0=\u00a0({x},\u00a0{y}), with {settings}. "
         "Hand in both parameters after each step: x1 is x after step 1.",
         number_entries("{}", _places(path), working, mistakes),
         [f"L(x, y) = {to_latex(parse_formula(landscape.formula).tree)}"],
-        [text_table(("At first", "Then at each step t = 1, 2, …"), [(rule[0], "\n".join(rule[1:]))])],
+        [text_table(("At first", "Then at each step t = 1, 2, …"), [rule])],
     )
 
 

@@ -79,7 +79,8 @@ def policy_iteration_question(context: QuestionContext) -> Question:
     undiscounted = lookahead(mdp, own.values, gamma=1)
     mistakes = context.discount_mistake(lambda: by_state(mdp.per_state(np.add, own.policy * undiscounted)))
     mistakes["the best action in place of the policy's"] = by_state(greedy.values)
-    working = {("values", mdp.states[s]): action_sums(context, [pair_of[s]], own.values, own.q) for s in evaluated}
+    backups = (action_sums(context, [pair_of[state]], own.values, own.q) for state in evaluated)
+    working = dict(zip(by_state(own.values), backups, strict=True))
     entries = number_entries("V({1})", by_state(own.values), working, mistakes)
     right, wrong = own.best | (greedy.losses(mdp) < tolerance), {NO_UPDATE: own.policy > 0}
     if mdp.gamma < 1:

@@ -40,14 +40,15 @@ class Question:
         return max(guesses.values()) / len(self.entries)
 
     def weaknesses(self, tolerance: float) -> int:
-        """The entries that are right with no work, and the usual mistakes that would cost nothing."""
+        """The entries that are right with no work or repeat another, and the usual mistakes that would cost nothing."""
         free = sum(
             any(matches(lazy, entry.answer, tolerance) for lazy in (0.0, entry.mistakes.get(NO_UPDATE, 0.0)))
             for entry in self.entries
         )
         mistakes = [(name, given, entry.answer) for entry in self.entries for name, given in entry.mistakes.items()]
         caught = {name for name, given, right in mistakes if not matches(given, right, 2 * tolerance)}
-        return free + len({name for name, *_ in mistakes} - caught)
+        numbers = [entry.answer for entry in self.entries if not entry.actions]
+        return free + len(numbers) - len(set(numbers)) + len({name for name, *_ in mistakes} - caught)
 
 
 @dataclass(frozen=True, eq=False)

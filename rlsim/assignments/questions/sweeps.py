@@ -121,7 +121,7 @@ def _working(
     context: QuestionContext, asked: Iterable[int], order: list[int], before: Floats, after: Floats
 ) -> dict[tuple[str, ...], list[str]]:
     """The backups of one sweep."""
-    mdp, assignment, working = context.mdp, context.assignment, {}
+    mdp, assignment, working = context.mdp, context.assignment, dict[tuple[str, ...], list[str]]()
     policy = context.problem.policy("painted") if assignment.planner == "policy-evaluation" else None
     for state in asked:
         read, done = before.copy(), order[: order.index(state)] if assignment.sweep == "in-place" else []
@@ -132,7 +132,7 @@ def _working(
             combined = "The highest" if policy is None else "Their mean under π"
             lines.append(f"{combined} is {context.number(after[state])}")
         working[mdp.states[state],] = lines
-    return dict(working)
+    return working
 
 
 def _start(assignment: Assignment) -> str:

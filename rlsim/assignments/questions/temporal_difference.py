@@ -51,7 +51,7 @@ def q_question(context: QuestionContext) -> Question:
         )
 
     # An episode that is cut short has no next row to show A′, so there it is the greedy action.
-    taken = [
+    taken: list[list[Path]] = [
         [(after.state, after.action)] if after else sorted(offered(step), key=lambda pair: -start.get(pair, 0))[:1]
         for episode in episodes
         for step, after in zip_longest(episode, episode[1:])
@@ -63,7 +63,7 @@ def q_question(context: QuestionContext) -> Question:
     }
     other, confusion = _OTHER_LEARNER[assignment.learner]
     answers, working = _learn(context, start, updates[assignment.learner])
-    mistakes = {confusion: _learn(context, start, updates[other])[0]}
+    mistakes: dict[str, Numbers] = {confusion: _learn(context, start, updates[other])[0]}
     mistakes |= _usual_mistakes(context, start, updates[assignment.learner])
     next_actions = [pairs[0][1] if pairs else "–" for pairs in taken] if assignment.learner == "sarsa" else []
     begins = "Q starts as in the first table, and at 0 elsewhere." if table else "Q starts at 0 everywhere."

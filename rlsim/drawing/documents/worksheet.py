@@ -109,7 +109,7 @@ def _solution(sheet: Worksheet, name: QuestionName, question: Question) -> Itera
 
 def _rows(entries: Sequence[Entry], tolerance: float) -> list[tuple[str, str, str]]:
     def shown(answer: float | tuple[str, ...]) -> str:
-        return shortened_list(answer, _MAX_TIES) if isinstance(answer, tuple) else printed_number(answer, tolerance)
+        return shortened_list([*answer], _MAX_TIES) if isinstance(answer, tuple) else printed_number(answer, tolerance)
 
     return [(entry.label, "\n".join(entry.working), shown(entry.answer)) for entry in entries]
 

@@ -15,7 +15,7 @@ from rlsim.runs.setup import RunSetup
 from rlsim.runs.tabular.run_batch import LogSizes
 from rlsim.runs.user_agent.run import UserAgentBatch
 
-_CALLS, _STATES = 2_000, 40
+_CALLS, _STATES, _ROUNDS = 2_400, 40, 12
 _WIDE_GAP, _NARROW_GAP = 100.0, 0.001  # between planted values: softmax is greedy at one, and explores at the other
 _CHUNK, _FIRST_JUDGED, _LAST_JUDGED = 2_000, 20_000, 200_000  # steps of learning, during which an ε may decay
 _MOST_RANDOM = 0.6
@@ -92,13 +92,15 @@ def _fault(polls: _Polls, epsilon: float | None, may_be_greedy: bool) -> str | N
 
 
 def _planted(batch: UserAgentBatch, random: np.random.Generator, gap: float) -> _Choices:
-    """Its choices while some states' values are replaced by 0, −gap, −2 × gap and so on, in a random order."""
+    """Its choices while some states' values are replaced by 0, −gap, −2 × gap and so on.
+
+    The values move round the actions, so an agent that takes no notice of them does no better or worse than chance.
+    """
     mdp = batch.mdp
-    states = random.permutation(np.flatnonzero(mdp.action_counts > 1))[:_STATES]
-    q = np.zeros(mdp.pair_count)
-    for state in states:
-        q[mdp.pairs(state)] = -gap * random.permutation(mdp.action_counts[state])
-    return _choices(batch, q, random.choice(states, _CALLS), plant=True)
+    states = np.resize(random.permutation(np.flatnonzero(mdp.action_counts > 1))[:_STATES], _CALLS // _ROUNDS)
+    ranks, counts = np.arange(mdp.pair_count), mdp.action_counts[mdp.state_of]
+    tables = (-gap * ((ranks + turn * np.maximum(1, counts // _ROUNDS)) % counts) for turn in range(_ROUNDS))
+    return _choices(*np.mean([_shares(batch, q, states, plant=True) for q in tables], axis=0))
 
 
 def _on_own_table(batch: UserAgentBatch, random: np.random.Generator) -> list[_Choices]:
@@ -106,13 +108,17 @@ def _on_own_table(batch: UserAgentBatch, random: np.random.Generator) -> list[_C
     batch.refresh()
     q, mdp = batch.table[0], batch.mdp
     states = np.flatnonzero(mdp.per_state(np.maximum, q) - mdp.per_state(np.minimum, q) > 1e-6)
-    return [_choices(batch, q, random.choice(states, _CALLS), plant=False)] if len(states) else []
+    return [_choices(*_shares(batch, q, random.choice(states, _CALLS), plant=False))] if len(states) else []
 
 
-def _choices(batch: UserAgentBatch, q: Floats, states: Ints, plant: bool) -> _Choices:
+def _shares(batch: UserAgentBatch, q: Floats, states: Ints, plant: bool) -> list[float]:
+    """The shares of its choices that are best and that are worst, and the same for choices made at random."""
     mdp = batch.mdp
     chosen = batch.poll(states, q, np.isin(mdp.state_of, states) & plant)
-    best, worst = greedy_actions(mdp, q, 1e-9), greedy_actions(mdp, -q, 1e-9)
-    by_chance = [(mdp.per_state(np.add, each)[states] / mdp.action_counts[states]).mean() for each in (best, worst)]
-    share = float(best[chosen].mean())
-    return _Choices(share, (1 - share) / (1 - by_chance[0]), bool(worst[chosen].mean() > by_chance[1] + _NOISE))
+    extremes = greedy_actions(mdp, q, 1e-9), greedy_actions(mdp, -q, 1e-9)
+    by_chance = [mdp.per_state(np.add, each)[states] / mdp.action_counts[states] for each in extremes]
+    return [float(each.mean()) for each in (*(each[chosen] for each in extremes), *by_chance)]
+
+
+def _choices(best: float, worst: float, best_by_chance: float, worst_by_chance: float) -> _Choices:
+    return _Choices(best, (1 - best) / (1 - best_by_chance), worst > worst_by_chance + 2 * _NOISE)
