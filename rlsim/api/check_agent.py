@@ -126,7 +126,7 @@ def check_agents(
             remarks=several + ("" if checked.agrees else str(checked)),
         )
 
-    jobs = [(row, file) for row in sort_by_student(found, students) for file in row.files or [None]]
+    jobs = [(row, file) for row in sort_by_student(found, students) for file in [*row.files] or (None,)]
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_AT_ONCE), "rlsim-agents")
     try:
         futures = [pool.submit(mark, *job) for job in jobs]

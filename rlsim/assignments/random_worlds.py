@@ -51,7 +51,7 @@ def _grid(grid: Grid, random: Random, kept: Collection[str]) -> WorldSpec:
 @randomize_world.register
 def _graph(graph: Graph, random: Random, kept: Collection[str]) -> WorldSpec:
     """Rescale the rewards, make one outcome skip a state, and give a small reward to one that had none."""
-    rescaled = {reward: _rescaled(reward, random) for reward in dict.fromkeys(graph.transitions.reward)}
+    rescaled = {reward: _rescaled(reward, random) or 0.0 for reward in dict.fromkeys(graph.transitions.reward)}
     rows = [row._replace(reward=rescaled[row.reward]) for row in graph.transitions]
     if free := [index for index, row in enumerate(rows) if row.source not in kept]:
         led = rows[index := random.choice(free)]
