@@ -32,6 +32,9 @@ from rlsim.algorithms.policy_gradient.reinforce import REINFORCE
 from rlsim.algorithms.prediction.mc_prediction import MC_PREDICTION
 from rlsim.algorithms.prediction.td_prediction import TD_PREDICTION
 from rlsim.algorithms.rlhf.rlhf import RLHF
+from rlsim.algorithms.search.mcts import MCTS
+from rlsim.algorithms.search.prioritized_sweeping import PRIORITIZED_SWEEPING
+from rlsim.algorithms.search.rtdp import RTDP
 from rlsim.algorithms.td_control.double_q_learning import DOUBLE_Q_LEARNING
 from rlsim.algorithms.td_control.dyna_q import DYNA_Q
 from rlsim.algorithms.td_control.expected_sarsa import EXPECTED_SARSA
@@ -64,6 +67,9 @@ ALGORITHMS: dict[str, Algorithm] = {
         N_STEP_SARSA,
         SARSA_LAMBDA,
         DYNA_Q,
+        PRIORITIZED_SWEEPING,
+        RTDP,
+        MCTS,
         EPSILON_GREEDY,
         UCB,
         THOMPSON,

@@ -1,5 +1,6 @@
 """A world with its table and exact answer, each worked out once, by whichever thread asks first."""
 
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 from typing import cast
@@ -12,6 +13,7 @@ from rlsim.mdp.policies import NamedPolicy, painted_policy, policy_from_names, u
 from rlsim.mdp.sampling import mdp_for_seed
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
+from rlsim.worlds.changes import stage_of
 from rlsim.worlds.continuous import ContinuousWorld
 from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 from rlsim.worlds.world import behaviour_of, policy_of, table_of
@@ -24,6 +26,7 @@ class CompiledWorld:
         self._mdp: MDP | None = None
         self._exact: Solution | InputError | None = None
         self._compiling, self._solving = Lock(), Lock()
+        self._stages: dict[int, CompiledWorld] = {}
 
     def __reduce__(self) -> tuple[type["CompiledWorld"], tuple[Subject, int]]:
         """Pickle without the locks, since users' scripts pass worlds to other processes."""
@@ -79,6 +82,18 @@ class CompiledWorld:
         if given == "painted":
             return painted_policy(self.mdp, policy_of(self.subject))[0]
         return self.exact.policy if given == "optimal" else uniform_policy(self.mdp)
+
+    def stage(self, number: int) -> "CompiledWorld":
+        """The world with its first few timed changes made. It is the same object each time."""
+        if number and number not in self._stages:
+            self._stages.setdefault(number, CompiledWorld(stage_of(self.subject, number), self.seed))
+        return self._stages[number] if number else self
+
+    def drifted(self, walk: Floats) -> "CompiledWorld":
+        """A bandit with its arms' means moved this far."""
+        moved, table = CompiledWorld(self.subject, self.seed), self.mdp.table
+        moved._mdp = replace(self.mdp, table=table._replace(reward=table.reward + walk))
+        return moved
 
     def with_seed(self, seed: int) -> "CompiledWorld":
         """The same world for another seed. That is this very object, unless the seed draws the world's means."""

@@ -46,11 +46,12 @@ class EpisodeRecorder(Recorder):
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         while True:
             before = self.counts.steps
-            stop = super().advance(until._replace(steps=min(until.steps, before + _STEPS_AT_ONCE)), watch)
-            self._unread.append(steps := self.run.steps_since(before))
+            end = min(before + _STEPS_AT_ONCE, self.run.setup.at_step(before + 1).next_change)  # which drops the steps
+            stop = super().advance(until._replace(steps=min(until.steps, end)), watch)
+            self._unread.append(self.run.steps_since(before))
             if len(self._unread) == _PARTS_AT_ONCE:
                 self._sum_steps()
-            if stop is not StopReason.REACHED or len(steps) < _STEPS_AT_ONCE:
+            if stop is not StopReason.REACHED or self.counts.steps < end:
                 return stop
 
     def history(self) -> History:

@@ -36,7 +36,11 @@ METRICS = {
     "optimal-action": MetricInfo("Share of optimal actions", exact=True),
     "regret": MetricInfo("Total regret", cumulative=True, exact=True),
     "episodes": MetricInfo("Episodes finished", cumulative=True),
+    "cumulative-reward": MetricInfo("Cumulative reward", cumulative=True),
+    "updates-to-optimal": MetricInfo("Updates until the policy is optimal", cumulative=True, exact=True),
 }
+# The metrics that the episode loop logs itself, each with the measure that it is made from.
+LOGGED = {name: column for column, name in enumerate(MEASURES)} | {"cumulative-reward": MEASURES.index("return")}
 
 
 def metric_title(metric: str, by_step: bool) -> str:

@@ -48,6 +48,7 @@ def _unused_option_notes(setup: RunSetup) -> list[str]:
     unused = {
         "a given policy": options.policy != "uniform" and not algorithm.takes_policy,
         "a behaviour policy": options.behaviour and not algorithm.takes_behaviour,
+        "the world's changes or drift": setup.varies and not algorithm.from_experience,
         "a sweep order": options.order and not algorithm.plans,
         "start states": options.starts and (algorithm.plans or options.experience),
     }

@@ -1,5 +1,6 @@
 """Everything that determines a run: its world, algorithm and options."""
 
+from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -7,32 +8,66 @@ import numpy as np
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
+from rlsim.core.progress import NEVER
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.soft import soft_optimum
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
+from rlsim.worlds.changes import changes_of
 
 
 class RunSetup:
-    """Creating a setup checks the algorithms' names and parameters. Starting a run checks them against the world."""
+    """Creating a setup checks the algorithms' names and parameters. Starting a run checks them against the world.
 
-    def __init__(self, problem: CompiledWorld, options: RunOptions) -> None:
-        self.options = options
+    Where a world changes or drifts during a run, `subject` is the world as its file has it, and `problem` the world
+    that is in force.
+    """
+
+    def __init__(self, problem: CompiledWorld, options: RunOptions, stage: int = 0, walk: Floats | None = None) -> None:
+        """`stage` counts the timed changes that have been made, and `walk` is how far a bandit's means have drifted."""
+        self.options, self.stage, self._walk = options, stage, walk
+        self._in_force: CompiledWorld | None = None
         self.choices = tuple(choose(text) for text in options.algorithms)
         self.choice = self.choices[0]
         self.subject = problem.subject
         self._problem = problem
         self._predicted: Solution | None = None
 
-    def __reduce__(self) -> tuple[type["RunSetup"], tuple[CompiledWorld, RunOptions]]:
+    def __reduce__(self) -> tuple[type["RunSetup"], tuple[Any, ...]]:
         """Pickle the algorithms as their texts, since they hold compiled code."""
-        return RunSetup, (self._problem, self.options)
+        return RunSetup, (self._problem, self.options, self.stage, self._walk)
 
     @property
     def problem(self) -> CompiledWorld:
-        self._problem = self._problem.with_seed(self.options.seed)
-        return self._problem
+        if self._in_force is None:
+            self._problem = self._problem.with_seed(self.options.seed)
+            staged = self._problem.stage(self.stage).with_seed(self.options.seed)
+            self._in_force = staged if self._walk is None else staged.drifted(self._walk)
+        return self._in_force
+
+    @property
+    def drift(self) -> float:
+        """The standard deviation of each step of a bandit's means."""
+        return getattr(self.problem.subject, "drift", 0.0)
+
+    @property
+    def varies(self) -> bool:
+        """Whether the world changes or drifts during a run."""
+        return bool(changes_of(self.subject) or self.drift)
+
+    @property
+    def next_change(self) -> int:
+        """How many steps a run has made when its world next changes."""
+        return next((change.at_step for change in changes_of(self.subject)[self.stage :]), NEVER)
+
+    def at_step(self, step: int) -> "RunSetup":
+        """The setup in which a run makes this step, counted from 1. Nothing has drifted in it."""
+        stage = bisect_left(changes_of(self.subject), step, key=lambda change: change.at_step)
+        return self if stage == self.stage and self._walk is None else RunSetup(self._problem, self.options, stage)
+
+    def drifted(self, walk: Floats) -> "RunSetup":
+        return RunSetup(self._problem, self.options, self.stage, walk)
 
     def changed(self, problem: CompiledWorld | None = None, **options: Any) -> "RunSetup":
         return RunSetup(problem or self._problem, self.options.changed(**options))

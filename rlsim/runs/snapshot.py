@@ -59,7 +59,7 @@ class LearningCurve:
     title: str
     x_label: str
     series: tuple[CurveSeries, ...]
-    levels: Mapping[str, float] = field(default_factory=dict)  # exact answers to draw as lines, by label
+    levels: Mapping[str, float | CurveSeries] = field(default_factory=dict)  # exact answers, which may move, by label
     noisy: bool = False  # it is drawn with a running mean
     log: bool = False
     exact: bool = False  # it is measured against the exact answer, and so gives that away

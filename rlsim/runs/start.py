@@ -59,7 +59,7 @@ def check_fit(setup: RunSetup) -> None:
 
 def start_run(setup: RunSetup, measured: bool = True) -> Run:
     """A run at its first tick. One that is not `measured` may leave out its curves."""
-    check_fit(setup)
+    check_fit(setup := setup.at_step(0))
     if isinstance(algorithm := setup.choice.algorithm, WorldAlgorithm):
         run: Run = resolve_name(algorithm.run)(setup, measured)
         return run

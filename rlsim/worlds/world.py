@@ -12,6 +12,7 @@ from rlsim.core.model import FrozenModel, Knob
 from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Capability, Subject
 from rlsim.mdp.table import MDP
+from rlsim.worlds.changes import TimedChanges, stage_of
 from rlsim.worlds.judgements import MAX_JUDGEMENTS, Judgement
 
 Discount = Annotated[
@@ -72,6 +73,7 @@ class WorldSpec(Subject):
     judgements: tuple[Judgement, ...] = Field(
         default=(), max_length=MAX_JUDGEMENTS, description="What people said of pairs of segments, for rlhf."
     )
+    changes: TimedChanges = Field(default=(), description="Keys that change during a run, each at some step.")
     opens_with: OpensWith | None = Field(default=None, description="Its default algorithm and comparisons.")
 
     def compile(self) -> MDP:
@@ -79,6 +81,9 @@ class WorldSpec(Subject):
         if faults := self.faults():
             others = f" It has {count_phrase(len(faults) - 1, 'more fault')}." if len(faults) > 1 else ""
             raise InputError(faults[0].message + others)
+        for stage, change in enumerate(self.changes, 1):
+            for fault in stage_of(self, stage).faults():
+                raise InputError(f"{change.title}: {fault.message}")
         mdp = self._build()
         return replace(mdp, typed_features=self.features) if self.features else mdp
 

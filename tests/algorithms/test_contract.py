@@ -82,7 +82,8 @@ def test_a_saved_run_reopens_with_its_tables(name):
 
 # A parameter that only matters together with another is tried with that one.
 WITH = {"temperature": {"exploration": "softmax"}, "traces": {"lambda": 0.9}, "initial": {"alpha": 0.1}}
-OTHER = {"theta": 0.01, "max_sweeps": 3, "evaluation_sweeps": 1, "initial": 0.7, "prior": 30, "lambda": 0.5}
+OTHER = {"theta": 0.1, "max_sweeps": 3, "evaluation_sweeps": 1, "initial": 0.7, "prior": 30, "lambda": 0.5}
+OTHER |= {"kappa": 0.01, "depth": 2}
 
 
 def another(key, field, value):
@@ -103,7 +104,8 @@ def test_each_parameter_matters_and_is_offered(name, attribute):
     parameters = TABULAR[name].parameters
     field = parameters.model_fields[attribute]
     key = field.alias or attribute
-    usual = choose(name, **({} if isinstance(TABULAR[name], Planner) else WITH.get(key, {})))
+    others = {each.alias or other for other, each in parameters.model_fields.items()}
+    usual = choose(name, **{other: value for other, value in WITH.get(key, {}).items() if other in others})
     other = usual.changed(**{key: another(key, field, getattr(usual.parameters, attribute))})
     assert choose(other.text) == other
     assert fingerprint(ran(home(name), usual.text, ticks=TICKS)) != fingerprint(

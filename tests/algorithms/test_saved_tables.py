@@ -20,6 +20,11 @@ FROZEN = gzip.decompress(Path(__file__).with_name("every-algorithm-v1.json.gz").
 SCENES = {scene["title"]: scene for scene in json.loads(FROZEN)["scenes"]}
 
 
+def _without_model(tables):
+    """Format 1 did not save Dyna's model."""
+    return {key: table for key, table in tables.items() if not key.startswith("model-")}
+
+
 def opened(name):
     [scene] = lesson_from_data(json.loads(FROZEN) | {"scenes": [SCENES[name]]}).scenes
     return scene.run, setup(scene.world, *scene.options.algorithms, max_episode_steps=10)
@@ -30,7 +35,7 @@ def test_every_table_of_a_format_1_lesson_is_restored(name):
     saved, run_setup = opened(name)
     run = start_run(run_setup)
     run.resume(saved)
-    restored = run.saved().tables
+    restored = _without_model(run.saved().tables)
     assert len(restored) == len(SCENES[name]["run"]["tables"])
     assert restored.keys() == saved.tables.keys()
     # Resuming draws a start state, and a network's Q is computed afresh.
@@ -43,7 +48,7 @@ def test_the_same_run_today_saves_the_same_numbers_under_the_migrated_names(name
     saved, run_setup = opened(name)
     timeline = Timeline(run_setup)
     timeline.advance(RunLimit(ticks=40))
-    for key, table in timeline.saved().tables.items():
+    for key, table in _without_model(timeline.saved().tables).items():
         assert np.allclose(np.array(table, float), np.array(saved.tables[key], float), 1e-12, 0, equal_nan=True), key
 
 

@@ -16,6 +16,7 @@ from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 class ArrayKind(Enum):
     STATE = auto()  # an entry per state, which follows its state into an edited world
     PAIR = auto()  # the same, per pair
+    STATE_PER_PAIR = auto()  # the same, and each entry is the number of a state, or −1 once that state is gone
     KEPT = auto()  # plain numbers that do not depend on the world's layout
     BUFFER = auto()  # refers to states or pairs by number, so is cleared when those change
     GIVEN = auto()  # comes from the setup, and is shared by all runs
@@ -50,6 +51,9 @@ class Allocator:
 
     def per_pair(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
         return self._make(ArrayKind.PAIR, name, (self.mdp.pair_count, *shape), dtype, fill)
+
+    def state_per_pair(self, name: str) -> NDArray[Any]:
+        return self._make(ArrayKind.STATE_PER_PAIR, name, (self.mdp.pair_count,), np.int32)
 
     def kept(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
         return self._make(ArrayKind.KEPT, name, shape, dtype, fill)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from rlsim.algorithms.engine.action_selection import best_actions_changed
 from rlsim.algorithms.engine.agent import GIVEN, NONE, AgentState, Step
+from rlsim.algorithms.engine.changing_world import drift_means, end_episode_for_change
 from rlsim.algorithms.engine.world_steps import TABLES, EpisodeConfig, Outcome, WorldRules
 from rlsim.core.arrays import Flags, Floats, Ints, Record
 from rlsim.core.progress import RunLimit, StopReason
@@ -44,6 +45,7 @@ class RunState(NamedTuple):
     totals: Floats  # the measures of the episode so far
     log: Floats  # [bin, measure]: sums over consecutive episodes or steps
     outside: Record  # one record for an environment that Python steps between ticks, and otherwise none
+    walk: Floats  # per pair: how far a bandit's means have drifted; empty if they do not drift
 
 
 class LoopOptions(NamedTuple):
@@ -86,7 +88,7 @@ def episode_loop(
             run = row(run_state, index)
             table, agent, progress = _with_rewards(shared, run.reward), run.agent, run.agent.progress
             stop = StopReason.REACHED if abs(agent.last_update.new) < TOO_LARGE else StopReason.DIVERGED
-            is_outside = len(run.outside) > 0
+            is_outside, varies = len(run.outside) > 0, config.drift > 0 or config.last_step > 0
             if progress.state == NONE:
                 _begin_episode(progress, _outside_start(run) if is_outside else start_of(config, agent, run.random))
 
@@ -108,6 +110,8 @@ def episode_loop(
                         if not rarely(is_outside):
                             outcome = outcome_of(table, config, agent, run.random, pair)
                             step = _new_step(config, run, pair, outcome, is_bandit)
+                            if rarely(varies):
+                                _vary(config, run, step)
                         elif run.outside[0].answered:
                             step = _outside_step(config, run, pair)
                         else:
@@ -184,6 +188,14 @@ def _new_step(config: EpisodeConfig, run: RunState, pair: int, result: Outcome, 
     step.next_pair, step.outcome, step.choice_kind = NONE, outcome, progress.choice_kind
     step.terminated, step.truncated = terminated, (progress.time + 1 >= config.longest_episode) & (not terminated)
     return step
+
+
+@rule
+def _vary(config: EpisodeConfig, run: RunState, step: Step) -> None:
+    if config.drift > 0:
+        drift_means(step, run.reward, run.walk, run.gap, config.drift, run.random)
+    if run.agent.progress.steps + 1 == config.last_step:
+        end_episode_for_change(step, run.agent.progress)
 
 
 @rule

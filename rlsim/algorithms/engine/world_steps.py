@@ -34,6 +34,8 @@ class EpisodeConfig(NamedTuple):
     longest_episode: int
     system: int = NONE  # a continuous world's, as are its physics
     physics: Floats = np.zeros(0)
+    drift: float = 0.0  # the standard deviation of each step of a bandit's means
+    last_step: int = 0  # after this many, a timed change renumbers the states, and so ends the episode; 0 for never
 
 
 @rule

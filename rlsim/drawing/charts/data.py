@@ -33,6 +33,7 @@ class ChartLine:
     dashed: bool = False
     dotted: bool = False  # the window marks each of its points
     band: tuple[Floats, Floats] | None = None
+    is_level: bool = False  # an exact answer that moves, which a figure draws without markers
 
     def colour(self, theme: Theme) -> QColor:
         return mixed(theme.series_colour(self.series), theme.panel, self.paleness)
@@ -79,7 +80,12 @@ def curve_chart(curve: LearningCurve, colours: int, snapshot: Snapshot | None = 
             lines.append(ChartLine(x, y, index % colours, label, paleness, dashed=index >= colours))
             spanned.append(y)
     last = max((float(series.x[-1]) for series in curve.series if len(series.x)), default=0.0)
-    levels = _levels(curve.levels, curve.log)
+    levels = _levels(
+        {name: each for name, each in curve.levels.items() if not isinstance(each, CurveSeries)}, curve.log
+    )
+    moving = [replace(each, label=name) for name, each in curve.levels.items() if isinstance(each, CurveSeries)]
+    lines += _moving_levels(moving, False, curve.log)
+    spanned += [to_axis_scale(each.y, curve.log) for each in moving]
     ranges = (0.0, max(last, 5.0)), padded_range([*spanned, np.array(list(levels.values()))])
     stated = [*(conditions(snapshot.setup) if snapshot else ()), _curve_smoothing(curve)]
     if snapshot and snapshot.steered:
@@ -99,6 +105,7 @@ def comparison_chart(plot: ComparisonPlot) -> ChartData:
         row = index if len(compared.bands) == len(texts) else texts.index(band.label)  # in the list of algorithms
         x, dotted = to_axis_scale(band.x, log_x), len(mean) <= (_MAX_DOTTED if compared.comparison.study else 1)
         lines.append(ChartLine(x, mean, row, plot.labels[band.label], dotted=dotted, band=(low, high)))
+    lines += _moving_levels(compared.optima, log_x, log_y)
     name = "exact" if all_predict(compared.comparison) else "optimal"
     levels = _levels({} if compared.optimum is None else {name: compared.optimum}, log_y)
     runs = min((band.runs for band in compared.bands), default=0)
@@ -177,6 +184,23 @@ def _comparison_smoothing(plot: ComparisonPlot) -> str:
 def _levels(levels: Mapping[str, float], log: bool) -> dict[str, float]:
     heights = to_axis_scale(np.array(list(levels.values())), log).tolist()
     return {f"{name} {format_number(value)}": y for (name, value), y in zip(levels.items(), heights, strict=True)}
+
+
+def _moving_levels(levels: Sequence[CurveSeries], log_x: bool, log_y: bool) -> list[ChartLine]:
+    """Exact answers that move, as dashed grey lines. Each is paler than the last."""
+    return [
+        ChartLine(
+            to_axis_scale(level.x, log_x),
+            to_axis_scale(level.y, log_y),
+            _GREY,
+            level.label,
+            pale,
+            1.3,
+            True,
+            is_level=True,
+        )
+        for level, pale in zip(levels, np.linspace(0, 0.55, len(levels)).tolist(), strict=True)
+    ]
 
 
 def _infinities(curve: LearningCurve) -> list[str]:

@@ -131,7 +131,7 @@ def _draw_data(qpainter: QPainter, plot: _PlotArea, theme: Theme) -> None:
         stroke_with(qpainter, line.colour(theme), line.width * 0.9 * theme.scale, line.dashed)
         for part in unbroken(line.x, line.y):
             qpainter.drawPolyline(plot.points(line.x[part], line.y[part]))
-    labelled = [line for line in lines if line.label]
+    labelled = [line for line in lines if line.label and not line.is_level]
     for index, line in enumerate(labelled):
         for point in _marked_points(plot, line, (index + 0.5) / len(labelled)):
             _draw_marker(qpainter, point, line, theme)
@@ -185,7 +185,7 @@ def _draw_legend_row(qpainter: QPainter, rect: QRectF, row: _LegendRow, chart: C
         else:
             _stroke_level(qpainter, list(chart.levels).index(label), theme)
         qpainter.drawLine(sample)
-        if line:
+        if line and not line.is_level:
             _draw_marker(qpainter, sample.center(), line, theme)
         words = QRectF(x + _KEY * unit, rect.top(), (_entry_width(label) - _KEY) * unit, rect.height())
         draw_text(qpainter, words, label, theme.ink, _TEXT * unit, align=LEFT)

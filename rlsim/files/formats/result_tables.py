@@ -48,7 +48,7 @@ class ResultTables:
     def learned(snapshot: "Snapshot") -> "ResultTables":
         if (tables := snapshot.tables) is None:
             raise InputError("this run has no policy to export.")
-        subject, mdp = snapshot.setup.subject, snapshot.setup.problem.mdp
+        subject, mdp = snapshot.setup.problem.subject, snapshot.setup.problem.mdp
         known = tables.known | ~mdp.live
         return ResultTables(
             subject,

@@ -12,9 +12,11 @@ from threading import Event
 import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
+from rlsim.runs.compare.changing_world import ChangingWorldRunner, moving_optima, needs_single_runs
 from rlsim.runs.compare.running_statistics import RunningStatistics
 from rlsim.runs.compare.seed_block import FailureCounts, SeedBlockRunner, measured_counts
 from rlsim.runs.compare.spec import ComparisonResult, ConfidenceBand, CurveComparison
+from rlsim.runs.compare.updates_to_optimal import UpdatesRunner
 from rlsim.runs.compare.validation import check_comparison, competitor_setups, metric_optimum
 from rlsim.runs.legend_labels import conditions
 from rlsim.runs.metrics import METRICS, count_name, metric_title
@@ -53,11 +55,12 @@ def compare(
     points = 1 if comparison.study else len(measured_counts(comparison))
     runs = 1 if comparison.sweeps else comparison.runs  # a planner has no randomness to average
     table = [
-        [_CompetitorTotals(SeedBlockRunner(each, comparison), runs, RunningStatistics(points)) for each in group]
+        [_CompetitorTotals(_runner(each, comparison), runs, RunningStatistics(points)) for each in group]
         for group in groups
     ]
     competitors = [competitor for group in table for competitor in group]
     best, began = metric_optimum([group[0] for group in groups], comparison), time.perf_counter()
+    optima = moving_optima([group[0] for group in groups], comparison)
     bands: tuple[ConfidenceBand, ...] = ()
     stated = conditions(setup, comparison.algorithms, comparison.study.parameter if comparison.study else "")
     for progress, merged in _work(competitors, comparison, setup.options.seed, threads or os.cpu_count() or 1):
@@ -67,7 +70,15 @@ def compare(
         seconds_left = (time.perf_counter() - began) * (1 - progress) / max(progress, 1e-12)
         title = metric_title(comparison.metric, comparison.unit == "steps" or setup.problem.dynamics.is_bandit)
         x_label = comparison.study.parameter if comparison.study else count_name(groups[0][0], comparison.unit)
-        yield ComparisonResult(comparison, bands, title, x_label, best, progress, seconds_left, _notes(bands), stated)
+        yield ComparisonResult(
+            comparison, bands, title, x_label, best, progress, seconds_left, _notes(bands), stated, optima
+        )
+
+
+def _runner(setup: RunSetup, comparison: CurveComparison) -> SeedBlockRunner:
+    if comparison.metric == "updates-to-optimal":
+        return UpdatesRunner(setup, comparison)
+    return (ChangingWorldRunner if needs_single_runs(setup, comparison) else SeedBlockRunner)(setup, comparison)
 
 
 def _work(
@@ -140,7 +151,9 @@ def _band(label: str, group: list[_CompetitorTotals], comparison: CurveCompariso
     mean, low, high, left_out = map(np.concatenate, zip(*columns, strict=True))
     runs = sum(each.statistics.runs for each in begun)
     failures = sum((each.failures for each in begun), FailureCounts())
-    return ConfidenceBand(label, x, mean, low, high, left_out, runs, failures["diverged"], failures["cut"])
+    return ConfidenceBand(
+        label, x, mean, low, high, left_out, runs, failures["diverged"], failures["cut"], failures["unfinished"]
+    )
 
 
 def _notes(bands: tuple[ConfidenceBand, ...]) -> tuple[str, ...]:
@@ -153,6 +166,9 @@ def _notes(bands: tuple[ConfidenceBand, ...]) -> tuple[str, ...]:
         elif band.left_out.any():
             shares = f"up to {band.left_out.max():.0%} of runs ({band.left_out[-1]:.0%} at the end)"
             notes.append(f"{band.label}: {shares} have no finite value; the mean is that of the others.")
+        if band.unfinished:
+            never = f"{band.unfinished:,} of {band.runs:,} runs never had an optimal policy"
+            notes.append(f"{band.label}: {never}, so the true mean is higher.")
         if band.cut:
             notes.append(f"{band.label}: {band.cut:,} of {band.runs:,} runs had episodes cut short.")
     return tuple(notes)

@@ -40,6 +40,7 @@ def comparison_plot(
     window = 1 if comparison.study else spec.smoothing
     bands = tuple(_thinned(band, window, points, spec.log_x and not comparison.study) for band in compared.bands)
     shown = replace(compared, bands=bands, optimum=compared.optimum if exact else None, x_label=_x_label(compared))
+    shown = replace(shown, optima=compared.optima if exact else ())
     xs = np.array(comparison.study.values if comparison.study else (1 if spec.log_x else 0, comparison.length), float)
     y_range, clipped = _y_range(shown, spec)
     notes = [_reworded(note, labels) for note in compared.notes]
@@ -90,7 +91,7 @@ def _means(values: Floats, first: Ints, last: Ints) -> Floats:
 def _y_range(shown: ComparisonResult, spec: ComparisonSpec) -> tuple[Range, bool]:
     """The range, and whether early points were left out of it."""
     comparison, log = shown.comparison, spec.log_y
-    level = np.array([] if shown.optimum is None else [shown.optimum])
+    level = np.concatenate([[] if shown.optimum is None else [shown.optimum], *(each.y for each in shown.optima)])
     floor = np.array([] if comparison.metric in _SIGNED or comparison.study else [0])
     later = [band.x > (-np.inf if comparison.study else comparison.length * _EARLY_SHARE) for band in shown.bands]
     low, high = _extent([level, floor, *(band.mean for band in shown.bands)], log)

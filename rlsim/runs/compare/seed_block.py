@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlsim.algorithms.engine.episode_loop import MEASURES, LoopOptions
+from rlsim.algorithms.engine.episode_loop import LoopOptions
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.mdp.exact.evaluate import evaluate_batch, start_value
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.spec import CurveComparison
-from rlsim.runs.metrics import METRICS, action_gaps, rms_error, with_own_starts
+from rlsim.runs.metrics import LOGGED, METRICS, action_gaps, rms_error, with_own_starts
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.start import batch_class, start_run
 from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
@@ -38,7 +38,7 @@ FailureCounts = Counter[str]  # the runs that "diverged", and those that had an 
 
 def measured_counts(comparison: CurveComparison) -> Ints:
     """The counts at which the metric is taken: all of them, or up to 200 if it needs the learned tables."""
-    if comparison.metric in MEASURES or comparison.length <= _MAX_SAMPLED_COUNTS:
+    if comparison.metric in LOGGED or comparison.length <= _MAX_SAMPLED_COUNTS:
         return np.arange(1, comparison.length + 1)
     return np.unique(np.linspace(1, comparison.length, _MAX_SAMPLED_COUNTS).round().astype(int))
 
@@ -114,7 +114,7 @@ class SeedBlockRunner:
         """Run these seeds, yielding a chunk every few milliseconds."""
         if not self._batched:
             return self._single_run(int(seeds[0]), failures)
-        return self._logged(seeds, failures) if self._comparison.metric in MEASURES else self._sampled(seeds, failures)
+        return self._logged(seeds, failures) if self._comparison.metric in LOGGED else self._sampled(seeds, failures)
 
     def _logged(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
         comparison, kind = self._comparison, METRICS[self._comparison.metric]
@@ -123,7 +123,7 @@ class SeedBlockRunner:
         log, total = batch.run_state.log[:, :, 0], np.zeros((len(seeds), 1))
         for first in range(0, comparison.length, _CHUNK):
             count = min(first + _CHUNK, comparison.length)
-            options = LoopOptions(comparison.unit == "steps", MEASURES.index(comparison.metric), first)
+            options = LoopOptions(comparison.unit == "steps", LOGGED[comparison.metric], first)
             if first:
                 log[:] = 0
             yield from self._advance_to(batch, count, options)

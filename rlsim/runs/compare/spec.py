@@ -13,9 +13,19 @@ from rlsim.core.model import FrozenModel
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import CurveSeries
 
 Metric = Literal[
-    "return", "discounted-return", "length", "rms-error", "policy-value", "optimal-action", "regret", "episodes"
+    "return",
+    "discounted-return",
+    "length",
+    "rms-error",
+    "policy-value",
+    "optimal-action",
+    "regret",
+    "episodes",
+    "cumulative-reward",
+    "updates-to-optimal",
 ]
 
 MAX_POINTS = 10_000_000
@@ -68,6 +78,7 @@ class ConfidenceBand:
     runs: int
     diverged: int
     cut: int  # runs with a truncated episode
+    unfinished: int = 0  # runs whose policy was never optimal, where the metric waits for that
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +92,7 @@ class ComparisonResult:
     seconds_left: float
     notes: tuple[str, ...]  # divergence, truncation and infinite values, in words
     conditions: tuple[str, ...] = ()  # the world's and the algorithms' parameters, in words
+    optima: tuple[CurveSeries, ...] = ()  # in place of `optimum`, where that moves during a run
 
 
 MAX_BOARDS = 4

@@ -7,14 +7,13 @@ from typing import get_args
 import numpy as np
 
 from rlsim.algorithms.catalogue import choose
-from rlsim.algorithms.engine.episode_loop import MEASURES
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.spec import CurveComparison, Metric
-from rlsim.runs.metrics import METRICS, value_at_start
+from rlsim.runs.metrics import LOGGED, METRICS, value_at_start
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.start import check_fit
 
@@ -54,6 +53,12 @@ def all_predict(comparison: CurveComparison) -> bool:
 
 
 def metric_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float | None:
+    """The `stage_optimum`, if that holds for the whole of a run."""
+    moves = setups[0].varies and setups[0].choice.algorithm.from_experience and comparison.metric != "optimal-action"
+    return None if moves else stage_optimum(setups, comparison)
+
+
+def stage_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float | None:
     """The metric's expected value under an optimal policy, or under the given one if all the algorithms predict."""
     setup = setups[0]
     if not setup.subject.has(Capability.EXACT_ANSWER) or setup.behaviour_policy() is not None:
@@ -88,12 +93,14 @@ def _earned_from_start(setups: list[RunSetup], comparison: CurveComparison) -> b
 def _why_unsupported(metric: str, algorithm: Algorithm, setup: RunSetup, comparison: CurveComparison) -> str:
     if METRICS[metric].exact and not setup.subject.has(Capability.EXACT_ANSWER):
         return "this world has no exact answer"
-    if metric in MEASURES and not algorithm.from_experience:
+    if metric in LOGGED and not algorithm.from_experience:
         return f"{algorithm.name} earns no rewards of its own"
     if metric == "rms-error" and not algorithm.true_scale:
         return f"{algorithm.name} learns a reward on a scale of its own"
-    if metric == "policy-value" and algorithm.predicts:
+    if metric in ("policy-value", "updates-to-optimal") and algorithm.predicts:
         return f"{algorithm.name} learns no policy"
+    if metric == "updates-to-optimal" and (setup.varies or not algorithm.from_experience):
+        return "it needs a learner, and a world that does not change"
     if metric in ("length", "episodes", "discounted-return") and setup.problem.dynamics.is_bandit:
         return "every episode of a bandit is one pull"
     if metric in ("length", "discounted-return") and comparison.unit == "steps":

@@ -1,5 +1,7 @@
 """One run of a learner."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -8,8 +10,8 @@ from rlsim.algorithms.engine.agent import GIVEN, NONE
 from rlsim.algorithms.engine.episode_loop import MEASURES, LoopOptions
 from rlsim.algorithms.engine.learner import LearnedTable
 from rlsim.algorithms.engine.update_record import UpdateRecord
-from rlsim.core.arrays import Flags, Record
-from rlsim.core.errors import InputError
+from rlsim.core.arrays import Flags, Floats, Record
+from rlsim.core.errors import InputError, error_location
 from rlsim.core.explanation import Explanation
 from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
@@ -23,6 +25,7 @@ from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import AgentMove, LearningCurve, Snapshot
 from rlsim.runs.tabular.kernel_run import KernelRun, pausing_state, repair_tables
 from rlsim.runs.tabular.run_batch import UNWATCHED, LogSizes, RunBatch, learned_tables
+from rlsim.worlds.changes import changes_of
 
 _MOVES_KEPT = 256
 _MOVE_FIELDS = "episode", "state", "pair", "outcome", "reward", "next_state", "terminated", "truncated"
@@ -48,6 +51,44 @@ class EpisodeRun(KernelRun):
         self.advance(RunLimit(ticks=0), Breakpoints())
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
+        return self._through_changes(until, partial(self._advance_in_stage, watch=watch))
+
+    def advance_into(self, sums: Floats, until: RunLimit, options: LoopOptions) -> StopReason:
+        """Advance, and add one measure to `sums` in place of the run's own curves."""
+
+        def in_stage(limit: RunLimit) -> StopReason:
+            self._run.log[:] = 0
+            self._batch.advance(limit, options)
+            sums[:] += self._run.log[:, options.measure]
+            self.stop = StopReason(self._batch.stops[0])
+            return self.stop
+
+        return self._through_changes(until, in_stage)
+
+    def change(self, setup: RunSetup) -> None:
+        """An edited world goes on with the timed changes that the run has passed."""
+        super().change(setup if setup.stage else setup.at_step(self.counts.steps))
+
+    def _through_changes(self, until: RunLimit, advance: Callable[[RunLimit], StopReason]) -> StopReason:
+        """A timed change is an edit, made just before the next move. So where the run pauses makes no difference."""
+        while (step := self.setup.next_change) < until.steps:
+            stop, now = advance(until._replace(steps=step)), self.counts
+            if (
+                stop is not StopReason.REACHED
+                or now.ticks >= until.ticks
+                or now.steps >= until.steps
+                or now.episodes >= until.episodes
+            ):
+                return stop
+            self._make_due_changes()
+        return advance(until)
+
+    def _make_due_changes(self) -> None:
+        if (due := self.setup.at_step(self.counts.steps + 1)).stage > self.setup.stage:
+            with error_location(changes_of(due.subject)[due.stage - 1].title):
+                self.change(due)
+
+    def _advance_in_stage(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         unit = "steps" if self._by_step else "episodes"
         were_best = self._best_actions() if watch.pause_on_policy_change else UNWATCHED
 
@@ -61,6 +102,7 @@ class EpisodeRun(KernelRun):
     def drive(self, action: str, state: str | None) -> None:
         if self.setup.options.experience:
             raise InputError("this run replays typed experience. Clear that to move the agent yourself.")
+        self._make_due_changes()
         start = (
             self.mdp.state_named(state) if state is not None and self.progress.time == 0 else int(self.progress.state)
         )
@@ -80,7 +122,7 @@ class EpisodeRun(KernelRun):
             int(typed_steps["state"][progress.typed]) if progress.typed < len(typed_steps) else int(progress.state)
         )
         snapshot = Snapshot(
-            self.setup,
+            self.setup.drifted(self._run.walk.copy()) if len(self._run.walk) else self.setup,
             self.counts,
             self.stop,
             self._message(),
@@ -145,6 +187,8 @@ class EpisodeRun(KernelRun):
             said.append(self._divergence())
         if self.stop is StopReason.EXHAUSTED:
             said.append("The typed experience is used up.")
+        for change in changes_of(self.setup.subject)[: self.setup.stage][-1:]:
+            said.append(f"The world changed after step {change.at_step:,}.")
         if progress.cut and self._by_step and not self.setup.options.experience:
             longest = count_phrase(self._batch.config.longest_episode, "step")
             said.append(f"This world has no end, so episodes are cut at {longest}.")

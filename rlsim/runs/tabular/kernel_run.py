@@ -88,7 +88,7 @@ class KernelRun(ABC):
         return to_saved(self.mdp, self._stores, self.counts._asdict())
 
     def resume(self, saved: SavedRun) -> None:
-        run = self._new_run(self.setup)
+        run = self._new_run(self.setup.at_step(saved.counts.get("steps", 0)))
         from_saved(saved, run.mdp, run._stores)
         run._resume_counts(RunCounts(**saved.counts))
         self._replace_with(run)

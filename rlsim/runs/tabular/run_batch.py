@@ -16,7 +16,7 @@ from rlsim.algorithms.engine.world_steps import OUTSIDE, EpisodeConfig
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
-from rlsim.core.progress import RunLimit
+from rlsim.core.progress import NEVER, RunLimit
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.sampling import mean_rewards
 from rlsim.numerics.nested_arrays import row
@@ -28,6 +28,7 @@ from rlsim.runs.outside.stepping import OutsideStepper, refuse_options_that_set_
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import LearnedTables
 from rlsim.runs.tabular.greedy_policy import find_greedy_actions, learned_policies
+from rlsim.runs.tabular.transfer import same_layout
 from rlsim.runs.tabular.typed_experience import experience_steps
 from rlsim.worlds.continuous.simulator import Simulator
 from rlsim.worlds.outside.model import environment_of
@@ -68,11 +69,12 @@ class RunBatch:
             agent=self._agent(allocator, initial),
             random=allocator.stream("world-random", StreamPurpose.WORLD),
             reward=allocator.given(mean_rewards(self.mdp, seeds)),
-            gap=allocator.given(log_sizes.gap),
+            gap=allocator.buffer(log_sizes.gap.shape[1]) if setup.drift else allocator.given(log_sizes.gap),
             moves=allocator.buffer(log_sizes.moves, dtype=STEP),
             totals=allocator.buffer(len(MEASURES)),
             log=allocator.kept("log", log_sizes.bins, log_sizes.measures),
             outside=allocator.buffer(1 if self._environment else 0, dtype=OUTSIDE),
+            walk=allocator.per_pair("walk") if setup.drift else allocator.buffer(0),
         )
         self.run_state.agent.progress["state"] = NONE
         self.stops = np.zeros(len(seeds), np.int64)
@@ -149,7 +151,13 @@ class RunBatch:
         cumulative = np.append(np.cumsum(probabilities[starts])[:-1], np.inf)
         parts = 1 << (len(starts).bit_length() + 3 * (len(starts) < 1000))
         guide = np.searchsorted(cumulative, np.arange(parts) / parts, side="right")
-        return EpisodeConfig(starts, cumulative, guide, typed, max(longest, int(typed["time"].max(initial=0)) + 1))
+        longest, drift = max(longest, int(typed["time"].max(initial=0)) + 1), float(self.setup.drift)
+        return EpisodeConfig(starts, cumulative, guide, typed, longest, drift=drift, last_step=self._last_step())
+
+    def _last_step(self) -> int:
+        """An episode goes on through a timed change, unless that change adds or removes states or actions."""
+        step = self.setup.next_change
+        return 0 if step == NEVER or same_layout(self.mdp, self.setup.at_step(step + 1).problem.mdp) else step
 
     def _agent(self, allocator: Allocator, initial: float) -> AgentState[Any]:
         learns, parameters, empty = self.learner.learns, self.setup.choice.parameters, allocator.buffer

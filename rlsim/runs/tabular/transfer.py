@@ -13,7 +13,8 @@ from rlsim.core.progress import RunCounts
 from rlsim.mdp.table import MDP
 from rlsim.runs.options import SavedRun
 
-_LEARNED = ArrayKind.STATE, ArrayKind.PAIR, ArrayKind.KEPT
+_BY_PLACE = ArrayKind.STATE, ArrayKind.PAIR, ArrayKind.STATE_PER_PAIR
+_LEARNED = *_BY_PLACE, ArrayKind.KEPT
 
 
 class IndexMapping(NamedTuple):
@@ -64,9 +65,11 @@ def transfer_tables(old: Mapping[str, NDArray[Any]], new: Stores, came_from: Ind
     for name, (kind, array) in new.items():
         if kind is ArrayKind.GIVEN or name not in old:
             continue
-        if came_from and kind in (ArrayKind.STATE, ArrayKind.PAIR):
+        if came_from and kind in _BY_PLACE:
             places = came_from.states if kind is ArrayKind.STATE else came_from.pairs
             array[:, places >= 0] = old[name][:, places[places >= 0]]
+            if kind is ArrayKind.STATE_PER_PAIR:
+                array[...] = np.where(array < 0, -1, _places(array, came_from.states))
         elif old[name].shape == array.shape and not (came_from and kind is ArrayKind.BUFFER):
             array[...] = old[name]
 
@@ -78,7 +81,7 @@ def detach_tables(mdp: MDP, stores: Stores, counts: RunCounts) -> DetachedTables
 
 
 def to_saved(mdp: MDP, stores: Stores, counts: Mapping[str, int]) -> SavedRun:
-    by_state = any(kind in (ArrayKind.STATE, ArrayKind.PAIR) for kind, _ in stores.values())
+    by_state = any(kind in _BY_PLACE for kind, _ in stores.values())
     states = {name: tuple(mdp.actions_of(state)) for state, name in enumerate(mdp.states)} if by_state else {}
     tables = {name: _listed(array[0]) for name, (kind, array) in stores.items() if kind in _LEARNED and array.size}
     return SavedRun.checked({"counts": counts, "states": states, "tables": tables})
@@ -89,7 +92,7 @@ def from_saved(saved: SavedRun, mdp: MDP, stores: Stores) -> None:
     place = {name: index for index, name in enumerate(saved.states)}
     owners = np.repeat(np.arange(len(place)), [len(actions) for actions in saved.states.values()])
     names, actions = np.unique([action for each in saved.states.values() for action in each], return_inverse=True)
-    lengths = {ArrayKind.STATE: len(place), ArrayKind.PAIR: len(owners)}
+    lengths = {ArrayKind.STATE: len(place), ArrayKind.PAIR: len(owners), ArrayKind.STATE_PER_PAIR: len(owners)}
     learned, tables = {name: store for name, store in stores.items() if store[0] in _LEARNED}, {}
     for name, listed in saved.tables.items():
         try:

@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 
 from rlsim.core.algorithm import LengthUnit
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
-from rlsim.core.progress import Breakpoints, RunCounts
+from rlsim.core.progress import NEVER, Breakpoints, RunCounts
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.soft import penalized
 from rlsim.mdp.exact.solve import solve_epsilon_soft
@@ -34,6 +35,8 @@ class _CurveSample:
     error: float
     soft_error: float
     policy_value: float
+    optimum: float  # the exact value of the start, in the world as it then was
+    soft_optimum: float
     names: StateNames
     values: Floats | dict[int, float]
 
@@ -49,11 +52,14 @@ class ErrorCurveSampler:
         now = time.perf_counter()
         self._credit = min(self._credit + _SHARE_OF_TIME * (now - self._credited), _MAX_CREDIT)
         self._credited = now
+        step = setup.at_step(self._samples[-1].counts.steps + 1 if self._samples else 0).next_change
+        change = {"steps": step} if step < NEVER and setup.choice.algorithm.from_experience else {}  # the level jumps
         if self._credit <= 0:
-            return {}
+            return change
         unit = unit_of(setup)
         latest = getattr(self._samples[-1].counts, unit) if self._samples else -1
-        return {unit: max(latest + 1, int(latest * (_SPARSE_GROWTH if sparse else _GROWTH)), getattr(counts, unit))}
+        count = max(latest + 1, int(latest * (_SPARSE_GROWTH if sparse else _GROWTH)), getattr(counts, unit))
+        return change | {unit: min(count, change.get(unit, NEVER))}
 
     def sample(self, snapshot: Snapshot, watch: Breakpoints, began: float) -> None:
         """Take a sample, and charge the thread's time since `began` to the sampling budget."""
@@ -78,6 +84,8 @@ class ErrorCurveSampler:
         if soft and (first := next(iter(curves.values()))).levels:
             levels = {**first.levels, "best ε-soft": value_at_start(setup, soft.values)}
             curves[next(iter(curves))] = replace(first, levels=levels)
+        if setup.varies:
+            curves = {key: _with_moving_levels(curve, setup, samples) for key, curve in curves.items()}
         if 0 <= watch.state < setup.problem.mdp.state_count:
             curves["watched"] = _watched_curve(setup, samples, watch.state, reference)
         return replace(snapshot, curves=curves, reference=reference, reference_name=name, soft_reference=soft)
@@ -98,7 +106,12 @@ class ErrorCurveSampler:
         policy_value = _policy_value(setup, tables) if with_policy and _evaluates_policy(setup) else math.nan
         watched = {watch.state: float(tables.values[watch.state])} if 0 <= watch.state < mdp.state_count else {}
         values = tables.values if mdp.state_count <= _MAX_STATES_REMEMBERED else watched
-        return _CurveSample(snapshot.counts, error, soft_error, policy_value, mdp.states, values)
+        optima = (
+            value_at_start(setup, each.values) if each and setup.varies else math.nan for each in (reference, soft)
+        )
+        return _CurveSample(
+            snapshot.counts, error, soft_error, policy_value, next(optima), next(optima), mdp.states, values
+        )
 
     def _soft_reference(self, setup: RunSetup) -> Solution | None:
         """The best ε-soft policy, for on-policy control with a constant ε on a world that is not too large."""
@@ -135,6 +148,16 @@ def _exact_curves(
         title = "Exact reward − β·KL of the policy" if setup.kl else METRICS["policy-value"].title
         curves["policy-value"] = LearningCurve(title, x_label, (values,), levels, exact=True)
     return curves
+
+
+def _with_moving_levels(curve: LearningCurve, setup: RunSetup, samples: list[_CurveSample]) -> LearningCurve:
+    """The value of the start as it was at each sample. After a timed change it holds from the sample before."""
+    optimum, soft = (_series(setup, samples, attrgetter(name)) for name in ("optimum", "soft_optimum"))
+    levels = dict(curve.levels)
+    for label, past in ("optimal", optimum), ("exact", optimum), ("best ε-soft", soft):
+        if label in levels and len(set(past.y)) > 1 and curve.x_label == count_name(setup, unit_of(setup)):
+            levels[label] = past if setup.drift else CurveSeries(np.repeat(past.x, 2)[1:-1], np.repeat(past.y[1:], 2))
+    return replace(curve, levels=levels)
 
 
 def _watched_curve(

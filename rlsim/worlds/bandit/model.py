@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import ConfigDict, Discriminator, Field, ModelWrapValidatorHandler, Tag, ValidationError, model_validator
 
-from rlsim.core.model import FrozenModel, first_error_message
+from rlsim.core.model import FrozenModel, Knob, first_error_message
 from rlsim.core.subject import SubjectFault
 from rlsim.mdp.state_names import StateNameList
 from rlsim.mdp.table import MDP, Table, UnknownMeans
-from rlsim.worlds.rewards import Normal, RandomReward, Reward, all_branches, reward_mean
+from rlsim.worlds.rewards import Normal, RandomReward, Reward, all_branches, branches, reward_mean
 from rlsim.worlds.world import WorldSpec
 
 BANDIT_STATE = "bandit"
@@ -66,6 +66,13 @@ class Bandit(WorldSpec):
     kind: Literal["bandit"] = "bandit"
     gamma: float = Field(default=0.9, ge=0, le=1, description="It has no effect, since every pull ends its episode.")
     arms: tuple[Arm, ...] = Field(default=(), max_length=MAX_ARMS)
+    drift: Annotated[float, Knob("", (0, 0.1))] = Field(
+        default=0.0,
+        ge=0,
+        le=1e50,
+        title="Drift",
+        description="At each pull, every arm's mean takes a normal step with this standard deviation.",
+    )
 
     @classmethod
     def new(cls) -> Self:
@@ -81,6 +88,10 @@ class Bandit(WorldSpec):
         if len(self.arms) < MIN_ARMS:
             problem = f"state {BANDIT_STATE!r} has {'only one arm' if self.arms else 'no arms'}."
             faults.append(SubjectFault(f"{problem} Give it {MIN_ARMS} to {MAX_ARMS} arms.", BANDIT_STATE))
+        for arm in self.arms if self.drift else ():
+            if len(branches(arm.nominal_reward)) > 1:
+                problem = f"arm {arm.name!r} has several fixed rewards, which cannot drift."
+                faults.append(SubjectFault(f"{problem} Make it normal, or set the drift to 0.", BANDIT_STATE, arm.name))
         return faults
 
     def _build(self) -> MDP:

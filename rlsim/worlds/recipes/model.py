@@ -15,6 +15,7 @@ RECIPES = (
     "access-control",
     "car-rental",
     "easy21",
+    "fine-maze",
     "gambler",
     "racetrack",
     "random-walk-19",
