@@ -33,6 +33,12 @@ class CompetitorListModel(QAbstractListModel):
         return self._comparisons.spec is not None and bool(self._comparisons.spec.boards)
 
     @property
+    def _has_own_colour(self) -> bool:
+        """In a family, an algorithm has several curves."""
+        comparison = self._comparisons.comparison
+        return comparison is not None and comparison.family is None
+
+    @property
     def can_add(self) -> bool:
         return len(self.rows) < (MAX_BOARDS if self.on_boards else MAX_CURVES)
 
@@ -55,7 +61,7 @@ class CompetitorListModel(QAbstractListModel):
             roles.SizeHintRole: QSize(1, round(_ROW_HEIGHT * self._session.theme.scale)),
             roles.EditRole: self.rows[row].algorithm,
             roles.ToolTipRole: plain_tooltip(f"{self.rows[row].algorithm}\nDouble-click to edit this text."),
-            roles.DecorationRole: None if self.on_boards else self._session.theme.series_colour(row),
+            roles.DecorationRole: self._session.theme.series_colour(row) if self._has_own_colour else None,
         }
         return answers.get(role)
 

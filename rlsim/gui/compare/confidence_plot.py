@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QFrame, QLabel
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
-from rlsim.drawing.charts.data import ChartData, ChartLine, comparison_chart
+from rlsim.drawing.charts.data import ChartData, ChartLine, comparison_chart, to_axis_scale
 from rlsim.drawing.theme import Theme
 from rlsim.gui.widgets.labels import legend_key, with_role
 from rlsim.gui.widgets.plot import LivePlot
@@ -42,7 +42,8 @@ class ConfidenceBandPlot(LivePlot):
         self._lines: Sequence[ChartLine] = ()
         self._colours: list[QColor] = []
         self._point: int | None = None
-        self._xs: Floats = np.zeros(0)  # the points of the longest band, as drawn
+        self._xs: Floats = np.zeros(0)  # the points of all the bands, as drawn
+        self._counts: Floats = np.zeros(0)  # the same in their own units
         self.view.viewport().installEventFilter(self)
 
     def draw(self, shown: ComparisonPlot, theme: Theme, outdated: bool) -> ChartData:
@@ -51,7 +52,8 @@ class ConfidenceBandPlot(LivePlot):
         steady = shown.compared.progress < 1 and _fills_well(chart.y_range, self.y_range)
         self.y_range = self.y_range if steady else chart.y_range
         self.shown, self._lines, self._colours = shown, chart.lines, [line.colour(theme) for line in chart.lines]
-        self._xs = max((line.x for line in chart.lines), key=len)
+        self._counts = np.unique(np.concatenate([band.x for band in shown.compared.bands]))
+        self._xs = to_axis_scale(self._counts, chart.log_x)
         lines = [replace(line, paleness=0.7) for line in chart.lines] if outdated else chart.lines
         self.show_chart(replace(chart, lines=lines, y_range=self.y_range), theme)
         self.read(self._point)
@@ -62,9 +64,9 @@ class ConfidenceBandPlot(LivePlot):
         shown, self._point = self.shown, None
         if shown and point is not None:
             self._point = point = min(max(point, 0), len(self._xs) - 1)
-            self.readout.setText(_readout(shown, self._colours, point))
-            means = np.array([line.y[point] for line in self._lines if point < len(line.x)])
-            height = np.nan_to_num(means, nan=self.y_range[0]).clip(*self.y_range).mean()
+            self.readout.setText(_readout(shown, self._colours, float(self._counts[point])))
+            means = np.concatenate([line.y[line.x == self._xs[point]] for line in self._lines])
+            height = np.nan_to_num(means if len(means) else [0], nan=self.y_range[0]).clip(*self.y_range).mean()
             self._place(float(np.nan_to_num(self._xs[point])), float(height))
         for widget in self._rule, self.readout:
             widget.setVisible(self._point is not None)
@@ -108,16 +110,15 @@ def _fills_well(wanted: Range, shown: Range) -> bool:
     return inside and wanted[1] - wanted[0] >= _STEADY * (shown[1] - shown[0])
 
 
-def _readout(shown: ComparisonPlot, colours: list[QColor], point: int) -> str:
-    bands = [(band, colour) for band, colour in zip(shown.compared.bands, colours, strict=True) if point < len(band.x)]
+def _readout(shown: ComparisonPlot, colours: list[QColor], x: float) -> str:
     rows = [
         f"<tr><td>{legend_key(colour, shown.labels[band.label])}&nbsp;&nbsp;</td>"
         f"<td align=right><b>{format_number(float(band.mean[point]))}</b></td>"
         f"<td>&nbsp;{_interval_text(band, point)}</td></tr>"
-        for band, colour in bands
+        for band, colour in zip(shown.compared.bands, colours, strict=False)
+        for point in np.flatnonzero(band.x == x)[:1].tolist()
     ]
-    x = float(bands[0][0].x[point])
-    where = format_number(x, 4) if shown.compared.comparison.study else f"{x:,.0f}"
+    where = format_number(x, 4) if shown.compared.comparison.studies else f"{x:,.0f}"
     return f"<b>{html.escape(shown.compared.x_label)} {where}</b><table>{''.join(rows)}</table>"
 
 

@@ -167,5 +167,7 @@ class ComparisonModel(QObject):
 def _is_complete(result: ComparisonResult) -> bool:
     """Whether every algorithm has a curve, and in a study a result for every value."""
     comparison = result.comparison
-    points = len(comparison.study.values) if comparison.study else 1
-    return sum(len(band.x) >= points for band in result.bands) == len(comparison.algorithms)
+    points = [len(comparison.studies[curve.row].values) if comparison.studies else 1 for curve in comparison.curves]
+    return len(result.bands) == len(points) and all(
+        len(band.x) >= wanted for band, wanted in zip(result.bands, points, strict=True)
+    )

@@ -1,7 +1,7 @@
 """The centre of the Compare page: the metric, the plot with its legend and notes, and the progress."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction, QResizeEvent
@@ -16,8 +16,9 @@ from rlsim.gui.widgets.labels import ElidedLabel, accessible, label, legend_key,
 from rlsim.gui.widgets.layouts import column, row, set_horizontal
 from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.runs.compare.plot_data import ComparisonPlot
+from rlsim.runs.compare.points import score_phrase
 from rlsim.runs.compare.spec import ComparisonResult
-from rlsim.runs.metrics import METRICS, metric_title
+from rlsim.runs.metrics import LOGGED, metric_title
 
 if TYPE_CHECKING:
     from rlsim.gui.compare.confidence_plot import ConfidenceBandPlot
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 _SWITCHES = {
     "log_x": ("Log x", "Space the horizontal axis by ratios."),
     "log_y": ("Log y", "Space the vertical axis by ratios."),
-    "whole_range": ("Whole range", "Keep in sight early points that flatten the rest."),
+    "whole_range": ("Whole range", "Keep in sight the points that flatten the rest."),
 }
 _SPANS = ("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1)
 _NOTCHES = 1000
@@ -115,7 +116,10 @@ class ComparisonResultsPanel(QWidget):
             self._comparisons.edit("Change smoothing", gesture, smoothing=window)
 
     def _switch(self, key: str, *_: object) -> None:
-        self._comparisons.edit(f"Switch {_SWITCHES[key][0].lower()}", **{key: self.switches[key].isChecked()})
+        changes: dict[str, Any] = {key: self.switches[key].isChecked()}
+        if key == "log_x" and (asked := self._comparisons.comparison) and not (asked.studies or asked.metric in LOGGED):
+            changes["comparison"] = asked.changed(by_ratio=changes[key])
+        self._comparisons.edit(f"Switch {_SWITCHES[key][0].lower()}", **changes)
 
     def _show_spec(self) -> None:
         spec, mdp = self._comparisons.spec, self._session.analysis.mdp
@@ -126,7 +130,7 @@ class ComparisonResultsPanel(QWidget):
         titles: dict[str, str] = {name: metric_title(name, by_step) for name in metrics}
         set_items(self.chooser, titles, comparison.metric)
         self.smoothing.set_value(spec.smoothing)
-        self.smoothing.setVisible(not comparison.study)
+        self.smoothing.setVisible(not comparison.studies)
         for key, switch in self.switches.items():
             switch.setChecked(getattr(spec, key))
 
@@ -169,14 +173,12 @@ class ComparisonResultsPanel(QWidget):
             self._middle.insertWidget(0, self.plot, stretch=1)
         theme = self._session.theme
         chart = self.plot.draw(shown, theme, self._results.outdated)
-        keys = [legend_key(line.colour(theme), line.label) for line in chart.lines]
+        keys = [legend_key(line.colour(theme), line.label, line.dashed) for line in chart.lines]
         keys += [legend_key(theme.ink, level, dashed=True) for level in chart.levels]
         return " &nbsp;&nbsp; ".join(keys)
 
 
 def _x_label(shown: ComparisonPlot) -> str:
     comparison = shown.compared.comparison
-    if not comparison.study:
-        return shown.compared.x_label
-    summary = "the total after" if METRICS[comparison.metric].cumulative else "the mean over"
-    return f"{shown.compared.x_label} (each point is {summary} {comparison.length:,} {comparison.unit})"
+    score = f" (each point is {score_phrase(comparison)})" if comparison.studies else ""
+    return shown.compared.x_label + score

@@ -1,20 +1,44 @@
 """What is worth comparing on a world: what its file names, and otherwise what suits its table."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from rlsim.algorithms.catalogue import choose, choose_built_in, with_defaults
 from rlsim.core.errors import InputError, error_location
-from rlsim.core.model import Knob
+from rlsim.core.model import FrozenModel
 from rlsim.core.subject import Subject
-from rlsim.runs.compare.spec import MAX_BOARDS, ComparisonSpec, Competitor, CurveComparison, ParameterStudy
+from rlsim.runs.compare.spec import (
+    MAX_BOARDS,
+    MAX_SMOOTHING,
+    ComparisonSpec,
+    Competitor,
+    CurveComparison,
+    ParameterStudy,
+)
+from rlsim.runs.compare.variants import WORLD, world_key
 from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 from rlsim.worlds.world import opens_with
 
 _MAX_STATES_BY_EPISODE = 2_500  # on a larger world, one untrained episode may take millions of steps
-_STUDIED_VALUES = 10
+_STUDIED_VALUES, _FAMILY_VALUES = 10, 3
+_JUMPY, _SMOOTHED_POINTS = ("return", "discounted-return", "length"), 50
+
+
+class KeyRange(NamedTuple):
+    """The slider of something that can be varied."""
+
+    span: tuple[float, float]
+    log: bool = False
+    whole: bool = False
+    main: bool = False
+
+
+def usual_smoothing(comparison: CurveComparison) -> int:
+    """The rewards of single episodes jump about so much that two curves of them would hide each other."""
+    jumpy = comparison.metric in _JUMPY and not comparison.studies
+    return min(max(1, comparison.length // _SMOOTHED_POINTS), MAX_SMOOTHING) if jumpy else 1
 
 
 def _curves(*algorithms: str, smoothing: int = 1, **asked: Any) -> ComparisonSpec:
@@ -69,48 +93,63 @@ def as_boards(algorithms: Sequence[str]) -> ComparisonSpec:
     return ComparisonSpec(boards=tuple(Competitor(algorithm=text) for text in texts))
 
 
-def as_study(comparison: CurveComparison, parameter: str | None = None) -> ComparisonSpec:
-    """The same algorithms over a parameter: by default, one in which they differ. It takes fewer runs of each value."""
-    knobs = study_parameters(comparison.algorithms)
-    if not knobs:
-        return as_study(comparison.changed(algorithms=_with_most_knobs(comparison.algorithms)))
-    given = [choose(text).parameters.model_dump() for text in comparison.algorithms]
-    key = parameter or max(knobs, key=lambda key: (len({each[key] for each in given}) > 1, knobs[key].main))
-    low, high = knobs[key].span or (0, 1)
-    study = study_of(comparison.algorithms, key, max(low, high / 100) if knobs[key].log else low, high, _STUDIED_VALUES)
-    if parameter:
-        return ComparisonSpec(comparison=comparison.changed(study=study), log_x=knobs[key].log)
+def as_study(comparison: CurveComparison, subject: Subject | None = None) -> ComparisonSpec:
+    """The same algorithms over a parameter: if possible, one in which they differ. It takes fewer runs of each value.
+
+    If they have no parameter in common, each varies its own.
+    """
+    texts, runs = comparison.algorithms, max(comparison.runs // 5, min(comparison.runs, 10))
+    if not (knobs := variable_keys(texts)):
+        own = [first_study([text], subject) for text in texts]
+        return ComparisonSpec(comparison=comparison.changed(own_studies=own, family=None, runs=runs))
+    given = [choose(text).parameters.model_dump() for text in texts]
+    key = max(knobs, key=lambda key: (len({each[key] for each in given}) > 1, knobs[key].main))
+    study = usual_study(key, knobs[key])
     # Those that differ only in the parameter would all give the same curve.
-    distinct = {choose(text, **{key: study.values[0]}).text: text for text in comparison.algorithms}
-    runs = max(comparison.runs // 5, min(comparison.runs, 10))
-    asked = comparison.changed(study=study, algorithms=tuple(distinct.values()), runs=runs)
+    distinct = {choose(text, **{key: study.values[0]}).text: text for text in texts}
+    asked = comparison.changed(study=study, algorithms=tuple(distinct.values()), family=None, runs=runs)
     return ComparisonSpec(comparison=asked, log_x=knobs[key].log)
 
 
-def study_parameters(algorithms: Sequence[str]) -> dict[str, Knob]:
-    """The numeric parameters that all these algorithms have, and use."""
-    each = [
-        {field.alias or name: knob for name, field, knob in own.knobs() if knob.span and name not in own.idle_knobs()}
-        for own in (choose(text).parameters for text in algorithms)
-    ]
-    return {key: knob for key, knob in each[0].items() if all(key in others for others in each)}
+def variable_keys(algorithms: Sequence[str], subject: Subject | None = None) -> dict[str, KeyRange]:
+    """The numeric parameters that all these algorithms have and use, and then the world's numeric keys."""
+    each = [_numeric_keys(choose(text).parameters) for text in algorithms]
+    keys = {key: knob for key, knob in each[0].items() if all(key in others for others in each)}
+    for key, knob in _numeric_keys(subject).items() if subject else ():
+        keys[key if world_key(key, algorithms) else WORLD + key] = knob
+    return keys
 
 
-def study_of(algorithms: Sequence[str], parameter: str, low: float, high: float, count: int) -> ParameterStudy:
-    """Values spaced as on the parameter's own slider."""
-    knobs = choose(algorithms[0]).parameters.knobs()
-    field, knob = next((field, knob) for name, field, knob in knobs if (field.alias or name) == parameter)
-    by_ratio, whole = knob.log and min(low, high) > 0, field.annotation is int
+def first_study(algorithms: Sequence[str], subject: Subject | None) -> ParameterStudy:
+    """A study of a main parameter that the algorithms share, or else of a key of the world."""
+    if not (keys := variable_keys(algorithms) or variable_keys(algorithms, subject)):
+        raise InputError("There is no number to vary, in the algorithm or in the world.")
+    key = max(keys, key=lambda key: (keys[key].main, key != "alpha"))  # nearly all have α
+    return usual_study(key, keys[key])
+
+
+def usual_study(
+    key: str, knob: KeyRange | None, span: tuple[float, float] | None = None, count: int = _STUDIED_VALUES
+) -> ParameterStudy:
+    """Values spaced as on the key's own slider. By default they span all of it."""
+    knob = knob or KeyRange((0, 1))
+    low, high = span or (max(knob.span[0], knob.span[1] / 100) if knob.log else knob.span[0], knob.span[1])
+    by_ratio = knob.log and min(low, high) > 0
     spaced = np.geomspace(low, high, count) if by_ratio else np.linspace(low, high, count)
     digits = 2 if by_ratio and (high / low) ** (1 / count) > 1.2 else 6  # round numbers, where they stay apart
     inner = [float(f"{value:.{digits}g}") for value in spaced[1:-1]]
-    values = {float(round(value) if whole else value) for value in (low, *inner, high)}
-    return ParameterStudy(parameter=parameter, values=tuple(sorted(values)))
+    values = {float(round(value) if knob.whole else value) for value in (low, *inner, high)}
+    return ParameterStudy(parameter=key, values=tuple(sorted(values)))
 
 
-def _with_most_knobs(algorithms: Sequence[str]) -> tuple[str, ...]:
-    """Where they have no parameter in common: those that share one with the best-equipped of them."""
-    kept = [max(algorithms, key=lambda text: len(study_parameters([text])))]
-    for text in algorithms:
-        kept += [text] if text not in kept and study_parameters([*kept, text]) else []
-    return tuple(kept)
+def usual_family(key: str, knob: KeyRange | None) -> ParameterStudy:
+    """A few values, each of which gets a curve. A key with no slider, such as the seed, counts from 0."""
+    return usual_study(key, knob or KeyRange((0, _FAMILY_VALUES - 1), whole=True), count=_FAMILY_VALUES)
+
+
+def _numeric_keys(model: FrozenModel) -> dict[str, KeyRange]:
+    return {
+        field.alias or name: KeyRange(knob.span, knob.log, field.annotation is int, knob.main)
+        for name, field, knob in model.knobs()
+        if knob.span and name not in model.idle_knobs()
+    }

@@ -1,6 +1,7 @@
 """The mean and spread of many runs at each point, in memory that does not grow with the runs."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,6 +16,15 @@ class RunningStatistics:
         self.mean = np.zeros(points)
         self.scatter = np.zeros(points)  # the sum of squared distances from the mean
         self.others = np.zeros(points)  # the sum of the rest: ±∞ if they agree, else NaN
+
+    @classmethod
+    def joined(cls, parts: Sequence["RunningStatistics"]) -> "RunningStatistics":
+        """The points of all the parts, one after another."""
+        whole = cls(0)
+        for name in "count", "mean", "scatter", "others":
+            setattr(whole, name, np.concatenate([getattr(part, name) for part in parts]))
+        whole.runs = sum(part.runs for part in parts)
+        return whole
 
     def set(self, first: int, values: Floats) -> None:
         """Set the statistics of the points from `first` on, given the values [run, point] of all the runs."""
