@@ -1,6 +1,6 @@
 """Short names for the things being compared, which say only what tells them apart."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.algorithm import AlgorithmChoice
@@ -31,12 +31,12 @@ def board_captions(boards: Sequence[Competitor], subject: Subject) -> list[str]:
     return captions
 
 
-def conditions(setup: RunSetup, texts: Sequence[str] = (), studied: str = "") -> tuple[str, ...]:
+def conditions(setup: RunSetup, texts: Sequence[str] = (), studied: Collection[str] = ()) -> tuple[str, ...]:
     """What a figure must state to be repeatable: a line for the world and the seed, and one for each algorithm.
 
-    `texts` are the algorithms, if not the setup's own. A `studied` parameter is on an axis, and so is left out.
+    `texts` are the algorithms, if not the setup's own. A `studied` key has many values, and so is left out.
     """
-    world = [*_settings(setup.subject, studied), f"seed {setup.options.seed}"]
+    world = [*_settings(setup.subject, studied), *([] if "seed" in studied else [f"seed {setup.options.seed}"])]
     lines = [f"{setup.subject.name or setup.subject.kind.capitalize()}: {', '.join(world)}"]
     for choice in map(choose, texts) if texts else setup.choices:
         settings = ", ".join(_settings(choice.parameters, studied))
@@ -44,13 +44,13 @@ def conditions(setup: RunSetup, texts: Sequence[str] = (), studied: str = "") ->
     return tuple(dict.fromkeys(lines))
 
 
-def _settings(model: FrozenModel, without: str) -> list[str]:
+def _settings(model: FrozenModel, without: Collection[str]) -> list[str]:
     """The main knobs, and any other that has an effect and is not at its default."""
     return [
         f"{knob.symbol or str(field.title).lower()} = {_text(value, knob.zero)}"
         for name, field, knob in model.knobs()
         if (value := getattr(model, name)) is not None and (knob.main or value != field.default)
-        if (field.alias or name) != without and name not in model.idle_knobs()
+        if (field.alias or name) not in without and name not in model.idle_knobs()
     ]
 
 

@@ -38,9 +38,12 @@ METRICS = {
     "episodes": MetricInfo("Episodes finished", cumulative=True),
     "cumulative-reward": MetricInfo("Cumulative reward", cumulative=True),
     "updates-to-optimal": MetricInfo("Updates until the policy is optimal", cumulative=True, exact=True),
+    "start-value": MetricInfo("Estimated value of the start"),
+    "start-error": MetricInfo("Squared error at the start", exact=True),
 }
 # The metrics that the episode loop logs itself, each with the measure that it is made from.
 LOGGED = {name: column for column, name in enumerate(MEASURES)} | {"cumulative-reward": MEASURES.index("return")}
+VALUE_METRICS = "rms-error", "start-value", "start-error"  # measured of the learned state values
 
 
 def metric_title(metric: str, by_step: bool) -> str:

@@ -9,11 +9,11 @@ from PySide6.QtGui import QColor
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
-from rlsim.drawing.theme import Theme, mixed
+from rlsim.drawing.theme import PRINT, Theme, mixed
 from rlsim.runs.compare.plot_data import LARGEST, ComparisonPlot, Range
+from rlsim.runs.compare.points import score_phrase
 from rlsim.runs.compare.validation import all_predict
 from rlsim.runs.legend_labels import conditions
-from rlsim.runs.metrics import METRICS
 from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
 
 _MAX_POINTS = 240  # about a plot's width: pyqtgraph's thick lines cost by the point
@@ -98,19 +98,21 @@ def comparison_chart(plot: ComparisonPlot) -> ChartData:
     compared, log_x, log_y = plot.compared, plot.log_x, plot.log_y
     x_low, x_high = to_axis_scale(np.array(plot.x_range), log_x)
     y_low, y_high = to_axis_scale(np.array(plot.y_range), log_y)
-    texts, lines = compared.comparison.algorithms, []
+    comparison, lines = compared.comparison, []
+    labels = [curve.label for curve in comparison.curves]
     for index, band in enumerate(compared.bands):
         mean, low, high = (to_axis_scale(y, log_y) for y in (band.mean, band.low, band.high))
         low = np.minimum(np.nan_to_num(low, nan=y_low), mean)  # on a log axis, a band that reaches 0 runs off the foot
-        row = index if len(compared.bands) == len(texts) else texts.index(band.label)  # in the list of algorithms
-        x, dotted = to_axis_scale(band.x, log_x), len(mean) <= (_MAX_DOTTED if compared.comparison.study else 1)
-        lines.append(ChartLine(x, mean, row, plot.labels[band.label], dotted=dotted, band=(low, high)))
+        row = index if len(compared.bands) == len(labels) else labels.index(band.label)  # in the list of curves
+        x, dotted = to_axis_scale(band.x, log_x), len(mean) <= (_MAX_DOTTED if comparison.studies else 1)
+        dashed = row >= len(PRINT.series)  # the colours have run out
+        lines.append(ChartLine(x, mean, row, plot.labels[band.label], dashed=dashed, dotted=dotted, band=(low, high)))
+    name = "exact" if all_predict(comparison) else "optimal"
     lines += _moving_levels(compared.optima, log_x, log_y)
-    name = "exact" if all_predict(compared.comparison) else "optimal"
     levels = _levels({} if compared.optimum is None else {name: compared.optimum}, log_y)
-    runs = min((band.runs for band in compared.bands), default=0)
+    runs = min((band.runs // (len(band.x) if comparison.studies else 1) for band in compared.bands), default=0)
     title = f"{compared.title}: the mean of {runs:,} runs, with its 95% band" if runs > 1 else compared.title
-    ranges, whole = ((x_low, x_high), (y_low, y_high)), compared.comparison.study is None
+    ranges, whole = ((x_low, x_high), (y_low, y_high)), not comparison.studies
     chart = ChartData(title, compared.x_label, lines, levels, *ranges, log_x, log_y, whole, compared.notes)
     return replace(chart, y_label=compared.title, conditions=[*compared.conditions, _comparison_smoothing(plot)])
 
@@ -174,9 +176,8 @@ def _curve_smoothing(curve: LearningCurve) -> str:
 
 def _comparison_smoothing(plot: ComparisonPlot) -> str:
     comparison = plot.compared.comparison
-    if comparison.study:
-        summary = "the total after" if METRICS[comparison.metric].cumulative else "the mean over"
-        return f"Each point is {summary} {comparison.length:,} {comparison.unit}."
+    if comparison.studies:
+        return f"Each point is {score_phrase(comparison)}."
     smoothed = f"Each point is the mean of {count_phrase(plot.smoothing, plot.compared.x_label)}."
     return smoothed if plot.smoothing > 1 else "Not smoothed."
 

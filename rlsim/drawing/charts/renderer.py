@@ -15,33 +15,24 @@ from rlsim.drawing.primitives.axis_ticks import tick_positions, tick_text
 from rlsim.drawing.primitives.shapes import fill_with, inset, painter_state, pen, regular_polygon, stroke_with
 from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, elided, text_width
 from rlsim.drawing.theme import Theme, faded
-from rlsim.runs.compare.plot_data import ComparisonPlot, comparison_plot
-from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec
+from rlsim.runs.compare.plot_data import ComparisonPlot
 
 _WIDTH, _HEIGHT = 800, 460  # without the legend and the notes
 _ROW, _KEY, _TEXT = 22, 44, 14  # the legend's line, the sample before each label, and the size of its words
 _MARKERS_PER_LINE = 7
 _NOTE_LETTERS = 115  # on one line
 _MARKERS = ((24, 0, 4.4), (4, 45, 5.6), (3, -90, 6.2), (4, 0, 5.8), (3, 90, 6.2))  # corners, first angle and radius
-_JUMPY, _SMOOTHED_POINTS = ("return", "discounted-return", "length"), 50
 _FARTHEST = 1e4  # pixels off the plot; a PDF reader may refuse a point that is much further
 
 
-def chart_figure(data: ComparisonResult | ComparisonPlot) -> Figure:
-    return chart_data_figure(comparison_chart(_smoothed(data) if isinstance(data, ComparisonResult) else data))
+def chart_figure(plot: ComparisonPlot) -> Figure:
+    return chart_data_figure(comparison_chart(plot))
 
 
 def chart_data_figure(chart: ChartData) -> Figure:
     ensure_qapplication()
     below = len(_legend_rows(chart, _WIDTH)) + len(_small_print(chart))
     return Figure(QSizeF(_WIDTH, _HEIGHT + _ROW * below), partial(_draw_chart, chart), chart.title)
-
-
-def _smoothed(compared: ComparisonResult) -> ComparisonPlot:
-    """The rewards of single episodes jump about so much that two curves of them would hide each other."""
-    asked = compared.comparison
-    window = max(1, asked.length // _SMOOTHED_POINTS) if asked.metric in _JUMPY and not asked.study else 1
-    return comparison_plot(compared, ComparisonSpec(comparison=asked, smoothing=window))
 
 
 _LegendRow = list[tuple[str, ChartLine | None]]  # each label with its line, or with None for a level

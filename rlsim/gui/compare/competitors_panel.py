@@ -9,24 +9,22 @@ from rlsim.algorithms.catalogue import choose, with_defaults
 from rlsim.core.algorithm import Algorithm, AlgorithmChoice
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
-from rlsim.files.number_parser import require_number
 from rlsim.gui.compare.competitor_list import CompetitorListModel
 from rlsim.gui.compare.document import CompareMode, ComparisonDocument, mode_of
+from rlsim.gui.compare.study_form import FamilyForm, StudyForm
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box, set_items, tab_bar
 from rlsim.gui.widgets.knob_form import KnobForm
-from rlsim.gui.widgets.labels import ErrorLabel, accessible, heading, label, note
+from rlsim.gui.widgets.labels import accessible, heading, label, note
 from rlsim.gui.widgets.layouts import card, column, container, row, scroll_area
-from rlsim.gui.widgets.slider import LineEdit, NumberSlider
+from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.gui.workspace.algorithm_chooser import AlgorithmChooser, AlgorithmPopup, offered_algorithms
 from rlsim.gui.workspace.option_models import EpisodeOptions, PredictionOptions
-from rlsim.runs.compare.defaults import as_study, study_of, study_parameters
 from rlsim.runs.compare.spec import CurveComparison
 from rlsim.runs.legend_labels import knob_titles
 from rlsim.worlds.continuous.simulator import Dynamics
 
 MODE_TITLES = {CompareMode.CURVES: "Curves", CompareMode.STUDY: "Study", CompareMode.BOARDS: "Side by side"}
-_MAX_VALUES = 200
 
 
 class RunLengthForm(QWidget):
@@ -64,52 +62,6 @@ class RunLengthForm(QWidget):
             self._comparisons.edit_comparison("Change length", **{current.unit: None} | {unit: current.length})
 
 
-class StudyForm(QWidget):
-    def __init__(self, comparisons: ComparisonDocument) -> None:
-        super().__init__()
-        self._comparisons = comparisons
-        self.parameter = combo_box("Parameter to study", "Those that all the algorithms have.")
-        self.fields = LineEdit("Lowest value"), LineEdit("Highest value"), LineEdit("Number of values")
-        self.problem = ErrorLabel()
-        low, high, count = self.fields
-        count.digits = 5
-        top = row(label("Vary"), self.parameter, stretch=(0, 1))
-        span = row(label("from"), low, label("to"), high, label("in"), count, label("values"), spacing=4)
-        self.setLayout(column(top, span, self.problem))
-        self.parameter.activated.connect(self._choose)
-        for field in self.fields:
-            field.typed.connect(self._set_span)
-
-    def show_comparison(self, comparison: CurveComparison) -> None:
-        self.setVisible(comparison.study is not None)
-        if study := comparison.study:
-            titles = knob_titles(choose(comparison.algorithms[0]).algorithm.parameters)
-            shared = study_parameters(comparison.algorithms)
-            set_items(self.parameter, {key: titles[key] for key in shared}, study.parameter)
-            span = min(study.values), max(study.values), len(study.values)
-            for field, value in zip(self.fields, span, strict=True):
-                field.show_text(f"{value:g}")
-            self.problem.say("")
-
-    def _choose(self, index: int) -> None:
-        if current := self._comparisons.comparison:
-            with self.problem.reporting():
-                study = as_study(current, self.parameter.itemData(index))
-                self._comparisons.edit("Choose parameter", comparison=study.comparison, log_x=study.log_x)
-
-    def _set_span(self, _: str) -> None:
-        with self.problem.reporting():
-            low, high, count = (require_number(field.text()) for field in self.fields)
-            if not (count.is_integer() and 2 <= count <= _MAX_VALUES):
-                raise InputError(f"A study takes from 2 to {_MAX_VALUES} values.")
-            if not 0 < high - low < float("inf"):
-                raise InputError("The range must go from a lower number to a higher one.")
-            if (current := self._comparisons.comparison) and current.study:
-                study = study_of(current.algorithms, current.study.parameter, low, high, int(count))
-                self._comparisons.edit_comparison("Change the range", study=study)
-                self.problem.say("")
-
-
 class CompetitorsPanel(QWidget):
     def __init__(self, session: Session, comparisons: ComparisonDocument) -> None:
         super().__init__()
@@ -129,7 +81,8 @@ class CompetitorsPanel(QWidget):
         self.chooser = AlgorithmChooser(session, "The highlighted algorithm")
         self.form = KnobForm(self._set_parameters, more="More parameters", wide=True)
         self.variant = KnobForm(self._set_variant, more="More of its world", wide=True)
-        self.lengths, self.study = RunLengthForm(comparisons), StudyForm(comparisons)
+        self.lengths = RunLengthForm(comparisons)
+        self.study, self.family = StudyForm(session, comparisons), FamilyForm(session, comparisons)
         self.options = KnobForm(session.merge_options, more="Seed, longest episode", wide=True)
         self._lay_out()
         self.modes.currentChanged.connect(lambda index: comparisons.open(CompareMode(index)))
@@ -142,7 +95,7 @@ class CompetitorsPanel(QWidget):
     def _lay_out(self) -> None:
         self._first_note = note("The first board is the world itself, so its sliders are on the left.")
         self._world = container(column(heading("This board's world"), self._first_note, self.variant))
-        self._runs = container(column(self.study, self.lengths))
+        self._runs = container(column(self.study, self.family, self.lengths))
         listed = column(row(heading("Algorithms"), None, self.adder, self.copier, self.remover), self.list, spacing=2)
         shared = column(heading("For all of them"), self._runs, self.options)
         parameters = column(self.chooser, self.form)
@@ -171,16 +124,16 @@ class CompetitorsPanel(QWidget):
         self._runs.setVisible(spec.comparison is not None)
         if spec.comparison:
             self.lengths.show_comparison(spec.comparison)
-            self.study.show_comparison(spec.comparison)
-        study = spec.comparison.study if spec.comparison else None
-        self._show_choice(study.parameter if study else "")
+            self.study.show_comparison(spec.comparison, self.row)
+            self.family.show_comparison(spec.comparison)
+        self._show_choice(spec.comparison.varied_by(self.row) if spec.comparison else [])
         self._show_variant()
         self._show_options()
 
-    def _show_choice(self, studied: str) -> None:
+    def _show_choice(self, studied: list[str]) -> None:
         choice, session = self._choice, self._session
         self.chooser.show_algorithm(choice.algorithm)
-        varied = [key for key, _ in choice.parameters if key.rstrip("_") == studied]
+        varied = [key for key, _ in choice.parameters if key.rstrip("_") in studied]
         self.form.show_model(choice.parameters, without=[*session.editor.unused(session.document.subject), *varied])
 
     def _show_variant(self) -> None:

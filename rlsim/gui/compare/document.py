@@ -8,12 +8,20 @@ from PySide6.QtCore import QObject, Signal
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.errors import InputError
-from rlsim.core.subject import Capability
+from rlsim.core.subject import Capability, Subject
 from rlsim.gui.session.document import ReplaceCommand
 from rlsim.gui.session.session import Session
-from rlsim.runs.compare.defaults import as_boards, as_study, study_parameters, suggested_boards, suggested_curves
-from rlsim.runs.compare.spec import DEFAULT_LENGTHS, ComparisonSpec, CurveComparison, Metric
-from rlsim.runs.compare.validation import competitor_setups, fitting_metrics
+from rlsim.runs.compare.defaults import (
+    as_boards,
+    as_study,
+    first_study,
+    suggested_boards,
+    suggested_curves,
+    variable_keys,
+)
+from rlsim.runs.compare.spec import DEFAULT_LENGTHS, ComparisonSpec, CurveComparison, Metric, ParameterStudy
+from rlsim.runs.compare.validation import fitting_metrics
+from rlsim.runs.compare.variants import POLICY, SEED, WORLD, competitor_setups
 from rlsim.runs.metrics import METRICS
 from rlsim.runs.options import RunOptions, SavedRun
 from rlsim.runs.setup import RunSetup
@@ -28,12 +36,27 @@ class CompareMode(IntEnum):
 def mode_of(spec: ComparisonSpec) -> CompareMode:
     if spec.comparison is None:
         return CompareMode.BOARDS
-    return CompareMode.STUDY if spec.comparison.study else CompareMode.CURVES
+    return CompareMode.STUDY if spec.comparison.studies else CompareMode.CURVES
 
 
 def is_planner(text: str) -> bool:
     """Planners are counted in sweeps and learners are not, so the two cannot be compared."""
     return choose(text).algorithm.plans
+
+
+def _following(comparison: CurveComparison, texts: Sequence[str]) -> list[ParameterStudy]:
+    """The studies of a new list of algorithms. Each keeps its own if it stays in its place, or else a namesake's."""
+    if len(texts) == len(comparison.algorithms):
+        return list(comparison.own_studies)
+    pairs = list(zip(comparison.algorithms, comparison.own_studies, strict=True))
+    known = {choose(text).algorithm.name: study for text, study in pairs} | dict(pairs)
+    return [known.get(text) or known.get(choose(text).algorithm.name, pairs[0][1]) for text in texts]
+
+
+def _can_vary(key: str, algorithms: Sequence[str], subject: Subject) -> bool:
+    """A key that has no slider, such as the seed, suits any algorithm."""
+    keys = variable_keys(algorithms, subject)
+    return key == SEED or key.startswith((POLICY, WORLD)) or key in keys
 
 
 class ComparisonDocument(QObject):
@@ -87,7 +110,11 @@ class ComparisonDocument(QObject):
     def edit_comparison(self, text: str, gesture: object = None, **changes: Any) -> None:
         """Edit the curves or the study. The unit, the metric and the studied parameter change if they no longer fit."""
         if self.comparison:
-            self.edit(text, gesture, comparison=self._fitted(self.comparison.changed(**changes)))
+            if self.comparison.own_studies and "algorithms" in changes:
+                changes["own_studies"] = _following(self.comparison, changes["algorithms"])
+            edited = self._fitted(self.comparison.changed(**changes))
+            axis = {} if edited.metric == self.comparison.metric else {"y_range": None}
+            self.edit(text, gesture, comparison=edited, **axis)
 
     def metrics(self, comparison: CurveComparison) -> list[Metric]:
         """The metrics that fit the world and the algorithms, and that reveal nothing hidden."""
@@ -103,11 +130,18 @@ class ComparisonDocument(QObject):
             comparison = comparison.changed(**{comparison.unit: None, unit: DEFAULT_LENGTHS[unit]})
         if (metrics := self.metrics(comparison)) and comparison.metric not in metrics:
             comparison = comparison.changed(metric=metrics[0])
-        if comparison.study and comparison.study.parameter not in (shared := study_parameters(comparison.algorithms)):
-            if not shared:
-                raise InputError("A study needs a parameter that all its algorithms have. Remove one of them first.")
-            comparison = as_study(comparison, next(iter(shared))).comparison or comparison
-        return comparison
+        texts, subject, family = comparison.algorithms, self._session.document.subject, comparison.family
+        if family and not _can_vary(family.parameter, texts, subject):
+            comparison = comparison.changed(family=None)
+        if comparison.study and _can_vary(comparison.study.parameter, texts, subject):
+            return comparison
+        if comparison.study and variable_keys(texts):
+            return comparison.changed(study=first_study(texts, subject), family=None)
+        own = [
+            study if _can_vary(study.parameter, [text], subject) else first_study([text], subject)
+            for study, text in zip(comparison.studies, texts, strict=False)
+        ]
+        return comparison.changed(study=None, own_studies=own) if own else comparison
 
     def _check(self, spec: ComparisonSpec) -> None:
         if not self._session.document.subject.has(Capability.EPISODES):
@@ -127,9 +161,9 @@ class ComparisonDocument(QObject):
         if mode is CompareMode.BOARDS:
             return as_boards(own.algorithms) if own else suggested_boards(subject, curves.algorithms)
         comparison = curves.comparison and self._fitted(curves.comparison)
-        return (
-            as_study(comparison) if mode is CompareMode.STUDY and comparison else curves.changed(comparison=comparison)
-        )
+        if mode is CompareMode.STUDY and comparison:
+            return as_study(comparison, subject)
+        return curves.changed(comparison=comparison)
 
     def _start(self, spec: ComparisonSpec | None) -> None:
         """Show a comparison. Side-by-side boards restart, and run to their saved positions."""

@@ -15,10 +15,11 @@ from rlsim.core.subject import Capability
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.binned_log import BINS
-from rlsim.runs.compare.seed_block import CurveChunk, ExactMetrics, FailureCounts, SeedBlockRunner, measured_counts
+from rlsim.runs.compare.points import measured_counts
+from rlsim.runs.compare.seed_block import CurveChunk, ExactMetrics, FailureCounts, SeedBlockRunner
 from rlsim.runs.compare.spec import CurveComparison
 from rlsim.runs.compare.validation import all_predict, stage_optimum
-from rlsim.runs.metrics import LOGGED, METRICS, value_at_start
+from rlsim.runs.metrics import LOGGED, VALUE_METRICS, value_at_start
 from rlsim.runs.run import Run
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries
@@ -39,23 +40,22 @@ def needs_single_runs(setup: RunSetup, comparison: CurveComparison) -> bool:
 class _ChunkLogger:
     """Advances a run as a `TimeSlicer` asks, and sums its measures for one chunk of counts."""
 
-    def __init__(self, run: EpisodeRun, options: LoopOptions) -> None:
-        self._run, self._options, self.sums = run, options, np.zeros(BINS)
+    def __init__(self, run: EpisodeRun, options: LoopOptions, sums: Floats) -> None:
+        self._run, self._options, self._sums = run, options, sums
 
     @property
     def counts(self) -> RunCounts:
         return self._run.counts
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
-        return self._run.advance_into(self.sums, until, self._options)
+        return self._run.advance_into(self._sums, until, self._options)
 
 
 class ChangingWorldRunner(SeedBlockRunner):
     """Runs one seed at a time, just as the window and `run` do, so that all three meet a change alike."""
 
-    def __init__(self, setup: RunSetup, comparison: CurveComparison) -> None:
-        super().__init__(setup, comparison)
-        self.block_size = 1
+    def block_size(self, begun: int) -> int:
+        return 1
 
     def block(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
         is_logged = self._comparison.metric in LOGGED
@@ -64,17 +64,12 @@ class ChangingWorldRunner(SeedBlockRunner):
         failures.update(diverged=int(run.stop is StopReason.DIVERGED), cut=int(run.counts.cut > 0))
 
     def _logged_run(self, run: EpisodeRun) -> Iterator[CurveChunk]:
-        comparison, total = self._comparison, 0.0
-        for first in range(0, comparison.length, BINS):
-            count = min(first + BINS, comparison.length)
-            logger = _ChunkLogger(run, LoopOptions(comparison.unit == "steps", LOGGED[comparison.metric], first))
-            yield from self._reach(cast(Run, logger), count)
-            values = logger.sums[: count - first]
-            if METRICS[comparison.metric].cumulative:
-                values = total + np.cumsum(values)
-                total = values[-1]
-            values[max(0, getattr(run.counts, comparison.unit) - first) :] = np.nan  # where it has diverged
-            yield CurveChunk(first, values[None], count / comparison.length)
+        sums, unit = np.zeros(BINS), self._comparison.unit
+
+        def advance_to(count: int, options: LoopOptions) -> Iterator[CurveChunk]:
+            return self._reach(cast(Run, _ChunkLogger(run, options, sums)), count)
+
+        return self._log_in_chunks(sums[None], advance_to, lambda: np.array([getattr(run.counts, unit)]))
 
     def _sampled_run(self, run: EpisodeRun) -> Iterator[CurveChunk]:
         """Each point is judged in the world as it is at that point."""
@@ -87,8 +82,8 @@ class ChangingWorldRunner(SeedBlockRunner):
             assert snapshot.tables
             if (setup := snapshot.setup) not in judges:
                 judges[setup] = ExactMetrics(setup, setup.problem.mdp.table.reward[None] if setup.drift else None)
-            if self._comparison.metric == "rms-error":
-                judges[setup].add_errors(snapshot.tables.values[None])
+            if self._comparison.metric in VALUE_METRICS:
+                judges[setup].add_values(self._comparison.metric, snapshot.tables.values[None])
             else:
                 yield from (self._progress(run) for _ in judges[setup].add_policies(snapshot.tables.policy[None]))
         scores = np.concatenate([*(judge.all() for judge in judges.values()), np.full(len(counts), np.nan)])
@@ -106,7 +101,7 @@ def moving_optima(setups: list[RunSetup], comparison: CurveComparison) -> tuple[
     """The optimum as a line, where it is not one number. There are none if it is unknown in any stage of the world."""
     setup, length = setups[0], float(comparison.length)
     is_total = comparison.metric == "cumulative-reward"
-    has_line = (setup.varies or is_total) and setup.choice.algorithm.from_experience and not comparison.study
+    has_line = (setup.varies or is_total) and setup.choice.algorithm.from_experience and not comparison.studies
     if not has_line or not setup.subject.has(Capability.EXACT_ANSWER) or comparison.metric == "optimal-action":
         return ()
     name, steps = (

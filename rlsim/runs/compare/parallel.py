@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from threading import Event
 
@@ -13,16 +13,19 @@ import numpy as np
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.runs.compare.changing_world import ChangingWorldRunner, moving_optima, needs_single_runs
+from rlsim.runs.compare.labels import axis_title, comparison_conditions, curve_labels
+from rlsim.runs.compare.points import measured_counts, scored_at_end
 from rlsim.runs.compare.running_statistics import RunningStatistics
-from rlsim.runs.compare.seed_block import FailureCounts, SeedBlockRunner, measured_counts
-from rlsim.runs.compare.spec import ComparisonResult, ConfidenceBand, CurveComparison
+from rlsim.runs.compare.seed_block import FailureCounts, SeedBlockRunner
+from rlsim.runs.compare.spec import ComparedCurve, ComparisonResult, ConfidenceBand, CurveComparison
 from rlsim.runs.compare.updates_to_optimal import UpdatesRunner
-from rlsim.runs.compare.validation import check_comparison, competitor_setups, metric_optimum
-from rlsim.runs.legend_labels import conditions
-from rlsim.runs.metrics import METRICS, count_name, metric_title
+from rlsim.runs.compare.validation import check_comparison, shared_optimum, study_optima
+from rlsim.runs.compare.variants import competitor_setups
+from rlsim.runs.metrics import count_name, metric_title
 from rlsim.runs.setup import RunSetup
 
 _REPORT_SECONDS = 0.04
+_MAX_NOTED_CURVES = 3  # the failures of more are summed up together
 
 
 @dataclass
@@ -52,27 +55,21 @@ def compare(
     """
     groups = competitor_setups(setup, comparison)
     check_comparison(groups, comparison)
-    points = 1 if comparison.study else len(measured_counts(comparison))
+    points = 1 if comparison.studies else len(measured_counts(comparison))
     runs = 1 if comparison.sweeps else comparison.runs  # a planner has no randomness to average
     table = [
         [_CompetitorTotals(_runner(each, comparison), runs, RunningStatistics(points)) for each in group]
         for group in groups
     ]
     competitors = [competitor for group in table for competitor in group]
-    best, began = metric_optimum([group[0] for group in groups], comparison), time.perf_counter()
-    optima = moving_optima([group[0] for group in groups], comparison)
-    bands: tuple[ConfidenceBand, ...] = ()
-    stated = conditions(setup, comparison.algorithms, comparison.study.parameter if comparison.study else "")
-    for progress, merged in _work(competitors, comparison, setup.options.seed, threads or os.cpu_count() or 1):
+    result, began = _before_any_run(setup, groups, comparison), time.perf_counter()
+    for progress, merged in _work(competitors, comparison, threads or os.cpu_count() or 1):
         if merged:
-            found = (_band(text, group, comparison) for text, group in zip(comparison.algorithms, table, strict=True))
+            found = (_band(curve, group, comparison) for curve, group in zip(comparison.curves, table, strict=True))
             bands = tuple(band for band in found if band)
+            result = replace(result, bands=bands, notes=_notes(bands, comparison))
         seconds_left = (time.perf_counter() - began) * (1 - progress) / max(progress, 1e-12)
-        title = metric_title(comparison.metric, comparison.unit == "steps" or setup.problem.dynamics.is_bandit)
-        x_label = comparison.study.parameter if comparison.study else count_name(groups[0][0], comparison.unit)
-        yield ComparisonResult(
-            comparison, bands, title, x_label, best, progress, seconds_left, _notes(bands), stated, optima
-        )
+        yield replace(result, progress=progress, seconds_left=seconds_left)
 
 
 def _runner(setup: RunSetup, comparison: CurveComparison) -> SeedBlockRunner:
@@ -81,11 +78,32 @@ def _runner(setup: RunSetup, comparison: CurveComparison) -> SeedBlockRunner:
     return (ChangingWorldRunner if needs_single_runs(setup, comparison) else SeedBlockRunner)(setup, comparison)
 
 
+def _before_any_run(setup: RunSetup, groups: list[list[RunSetup]], comparison: CurveComparison) -> ComparisonResult:
+    setups = [each for group in groups for each in group]
+    best, is_one_world = shared_optimum(setups, comparison), all(each.subject is setup.subject for each in setups)
+    optima = moving_optima(setups, comparison) if is_one_world else ()
+    return ComparisonResult(
+        comparison,
+        bands=(),
+        title=metric_title(comparison.metric, comparison.unit == "steps" or setup.problem.dynamics.is_bandit),
+        x_label=", ".join(dict.fromkeys(study.parameter for study in comparison.studies))
+        or count_name(groups[0][0], comparison.unit),
+        optimum=best,
+        progress=0,
+        seconds_left=0,
+        notes=(),
+        conditions=comparison_conditions(setup, comparison),
+        optima=optima or (study_optima(groups, comparison) if best is None else ()),
+        labels=curve_labels(comparison, setup.subject),
+        axis_title=axis_title(comparison, setup.subject),
+    )
+
+
 def _work(
-    competitors: list[_CompetitorTotals], comparison: CurveComparison, seed: int, threads: int
+    competitors: list[_CompetitorTotals], comparison: CurveComparison, threads: int
 ) -> Iterator[tuple[float, bool]]:
     """Run the blocks, merging them in a fixed order. Yields the progress, and whether any were merged since last."""
-    waiting, cancelled = _blocks(competitors, seed), Event()
+    waiting, cancelled = _blocks(competitors), Event()
     running: deque[tuple[_BlockJob, Future[RunningStatistics]]] = deque()
     total, finished, merged = sum(competitor.runs for competitor in competitors), 0, False
     report_at, reported = time.perf_counter() + _REPORT_SECONDS, False
@@ -110,13 +128,14 @@ def _work(
     yield 1.0, True
 
 
-def _blocks(competitors: list[_CompetitorTotals], seed: int) -> Iterator[_BlockJob]:
+def _blocks(competitors: list[_CompetitorTotals]) -> Iterator[_BlockJob]:
     """The blocks, each for the competitor with the fewest runs begun, so that all the curves improve together."""
     begun = [0] * len(competitors)
     while (first := min(begun)) < competitors[0].runs:
         index = begun.index(first)
         competitor = competitors[index]
-        begun[index] = min(first + competitor.runner.block_size, competitor.runs)
+        begun[index] = min(first + competitor.runner.block_size(first), competitor.runs)
+        seed = competitor.runner.setup.options.seed
         yield _BlockJob(competitor, np.arange(first, begun[index], dtype=np.uint64) + np.uint64(seed))
 
 
@@ -125,7 +144,7 @@ def _run(block: _BlockJob, comparison: CurveComparison, cancelled: Event) -> Run
     chunks = block.competitor.runner.block(block.seeds, block.failures)
     while not cancelled.is_set() and (chunk := next(chunks, None)):
         block.done = chunk.done
-        if chunk.values.size and comparison.study:
+        if chunk.values.size and comparison.studies:
             overall = _overall(overall, chunk.values, comparison)
             statistics = RunningStatistics(1)
             statistics.set(0, overall)
@@ -135,40 +154,39 @@ def _run(block: _BlockJob, comparison: CurveComparison, cancelled: Event) -> Run
 
 
 def _overall(so_far: Floats, values: Floats, comparison: CurveComparison) -> Floats:
-    """One number for each run: its mean over all its points, or its last if they are running totals."""
-    if METRICS[comparison.metric].cumulative:
+    """One number for each run: its mean over all its points, or its last."""
+    if scored_at_end(comparison):
         return values[:, -1:]
     with np.errstate(invalid="ignore"):
         return np.asarray(so_far + values.sum(axis=1, keepdims=True) / len(measured_counts(comparison)))
 
 
-def _band(label: str, group: list[_CompetitorTotals], comparison: CurveComparison) -> ConfidenceBand | None:
+def _band(curve: ComparedCurve, group: list[_CompetitorTotals], comparison: CurveComparison) -> ConfidenceBand | None:
     begun = [competitor for competitor in group if competitor.statistics.runs]
     if not begun:
         return None
-    x = np.array(comparison.study.values[: len(begun)] if comparison.study else measured_counts(comparison), float)
-    columns = [(*each.statistics.interval(), 1 - each.statistics.count / each.statistics.runs) for each in begun]
-    mean, low, high, left_out = map(np.concatenate, zip(*columns, strict=True))
-    runs = sum(each.statistics.runs for each in begun)
+    x = comparison.studies[curve.row].values[: len(begun)] if comparison.studies else measured_counts(comparison)
+    statistics = RunningStatistics.joined([each.statistics for each in begun])
+    left_out = 1 - statistics.count / np.array([each.statistics.runs for each in begun])
     failures = sum((each.failures for each in begun), FailureCounts())
-    return ConfidenceBand(
-        label, x, mean, low, high, left_out, runs, failures["diverged"], failures["cut"], failures["unfinished"]
-    )
+    counts = statistics.runs, failures["diverged"], failures["cut"], failures["unfinished"]
+    return ConfidenceBand(curve.label, np.array(x, float), *statistics.interval(), left_out, *counts)
 
 
-def _notes(bands: tuple[ConfidenceBand, ...]) -> tuple[str, ...]:
-    notes = []
+def _notes(bands: tuple[ConfidenceBand, ...], comparison: CurveComparison) -> tuple[str, ...]:
+    fate = "are left out" if comparison.studies else "count only until they did"
+    notes = _failure_notes(bands, [band.diverged for band in bands], f"diverged, and {fate}")
     for band in bands:
-        if band.diverged:
-            notes.append(
-                f"{band.label}: {band.diverged:,} of {band.runs:,} runs diverged, and count only until they did."
-            )
-        elif band.left_out.any():
+        if band.left_out.any() and not band.diverged:
             shares = f"up to {band.left_out.max():.0%} of runs ({band.left_out[-1]:.0%} at the end)"
             notes.append(f"{band.label}: {shares} have no finite value; the mean is that of the others.")
-        if band.unfinished:
-            never = f"{band.unfinished:,} of {band.runs:,} runs never had an optimal policy"
-            notes.append(f"{band.label}: {never}, so the true mean is higher.")
-        if band.cut:
-            notes.append(f"{band.label}: {band.cut:,} of {band.runs:,} runs had episodes cut short.")
-    return tuple(notes)
+    never = "never had an optimal policy, so the true mean is higher"
+    notes += _failure_notes(bands, [band.unfinished for band in bands], never)
+    return (*notes, *_failure_notes(bands, [band.cut for band in bands], "had episodes cut short"))
+
+
+def _failure_notes(bands: tuple[ConfidenceBand, ...], counts: list[int], what: str) -> list[str]:
+    failed = [(band, count) for band, count in zip(bands, counts, strict=True) if count]
+    if len(failed) > _MAX_NOTED_CURVES:
+        return [f"{sum(counts):,} of {sum(band.runs for band in bands):,} runs {what}."]
+    return [f"{band.label}: {count:,} of {band.runs:,} runs {what}." for band, count in failed]

@@ -5,16 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rlsim.algorithms.catalogue import choose
 from rlsim.core.arrays import Floats, Ints
+from rlsim.core.phrases import count_phrase
+from rlsim.runs.compare.points import bin_size
 from rlsim.runs.compare.spec import ComparisonResult, ComparisonSpec, ConfidenceBand
-from rlsim.runs.legend_labels import algorithm_labels, knob_titles
+from rlsim.runs.legend_labels import algorithm_labels
 
 Range = tuple[float, float]
 
 LARGEST = 1e300  # beyond this, a range's own width would overflow
 _EXTREME_AT_FIRST = "return", "discounted-return", "length"  # an untrained agent's episodes can be of any length
-_SIGNED = "return", "discounted-return", "policy-value"  # the axis of any other metric begins at 0
+_SIGNED = "return", "discounted-return", "policy-value", "start-value"  # the axis of any other metric begins at 0
 _EARLY_SHARE = 0.1
 _FLATTENING = 4  # how many times wider than the rest early points must make the range, to be left out of it
 _MARGIN = 0.04
@@ -36,27 +37,36 @@ def comparison_plot(
 ) -> ComparisonPlot:
     """The result, ready to draw as `spec` says. Without `exact`, the optimum is left out."""
     comparison = compared.comparison
-    labels = dict(zip(comparison.algorithms, algorithm_labels(comparison.algorithms), strict=True))
-    window = 1 if comparison.study else spec.smoothing
-    bands = tuple(_thinned(band, window, points, spec.log_x and not comparison.study) for band in compared.bands)
-    shown = replace(compared, bands=bands, optimum=compared.optimum if exact else None, x_label=_x_label(compared))
-    shown = replace(shown, optima=compared.optima if exact else ())
-    xs = np.array(comparison.study.values if comparison.study else (1 if spec.log_x else 0, comparison.length), float)
+    labels = compared.labels or dict(zip(comparison.algorithms, algorithm_labels(comparison.algorithms), strict=True))
+    is_study, size = bool(comparison.studies), bin_size(comparison)
+    window = 1 if is_study else -(-spec.smoothing // size)
+    bands = tuple(_thinned(band, window, points, spec.log_x and not is_study) for band in compared.bands)
+    shown = replace(compared, bands=bands, x_label=compared.axis_title or compared.x_label)
+    shown = shown if exact else replace(shown, optimum=None, optima=())
+    studied = [value for study in comparison.studies for value in study.values]
+    xs = np.array(studied or (1 if spec.log_x else 0, comparison.length), float)
     y_range, clipped = _y_range(shown, spec)
-    notes = [_reworded(note, labels) for note in compared.notes]
+    notes = [*_size_notes(spec), *(_reworded(note, labels) for note in compared.notes)]
     if clipped:
-        notes.append("The first points lie off the plot, so that the rest can be told apart.")
+        notes.append(
+            f"{'Some' if is_study else 'The first'} points lie off the plot, so that the rest can be told apart."
+        )
     if (spec.log_y and any((band.mean <= 0).any() for band in bands)) or (spec.log_x and xs.min() <= 0):
         notes.append("A log axis has no place for 0 or less, so those points are left out.")
-    x_range = _padded(_extent([xs], spec.log_x), spec.log_x, _MARGIN if comparison.study else 0)
-    window = max(window, *(round(len(band.x) / points) for band in compared.bands), 1)
+    x_range = _padded(_extent([xs], spec.log_x), spec.log_x, _MARGIN if is_study else 0)
+    window = max(window, *(round(len(band.x) / points) for band in compared.bands), 1) * size
     return ComparisonPlot(replace(shown, notes=tuple(notes)), labels, x_range, y_range, spec.log_x, spec.log_y, window)
 
 
-def _x_label(compared: ComparisonResult) -> str:
-    comparison = compared.comparison
-    titles = knob_titles(choose(comparison.algorithms[0]).algorithm.parameters) if comparison.study else {}
-    return titles.get(compared.x_label, compared.x_label)
+def _size_notes(spec: ComparisonSpec) -> list[str]:
+    """What a comparison lacks of the experiment that it repeats."""
+    asked, book = spec.comparison, spec.book
+    if not (asked and book) or (asked.runs >= book.runs and asked.length >= book.length):
+        return []
+    here, there = (
+        f"{count_phrase(size.runs, 'run')} of {count_phrase(size.length, asked.unit[:-1])}" for size in (asked, book)
+    )
+    return [f"This is {here}. The book has {there}."]
 
 
 def _reworded(note: str, labels: Mapping[str, str]) -> str:
@@ -89,15 +99,18 @@ def _means(values: Floats, first: Ints, last: Ints) -> Floats:
 
 
 def _y_range(shown: ComparisonResult, spec: ComparisonSpec) -> tuple[Range, bool]:
-    """The range, and whether early points were left out of it."""
+    """The range, and whether points were left out of it unasked."""
     comparison, log = shown.comparison, spec.log_y
+    if spec.y_range and not spec.whole_range and (spec.y_range[0] > 0 or not log):
+        return spec.y_range, False
     level = np.concatenate([[] if shown.optimum is None else [shown.optimum], *(each.y for each in shown.optima)])
-    floor = np.array([] if comparison.metric in _SIGNED or comparison.study else [0])
-    later = [band.x > (-np.inf if comparison.study else comparison.length * _EARLY_SHARE) for band in shown.bands]
+    floor = np.array([] if comparison.metric in _SIGNED or comparison.studies else [0])
+    later = [band.x > (-np.inf if comparison.studies else comparison.length * _EARLY_SHARE) for band in shown.bands]
     low, high = _extent([level, floor, *(band.mean for band in shown.bands)], log)
     clipped = False
-    if comparison.metric in _EXTREME_AT_FIRST and not (spec.whole_range or log):
-        bottom, top = _extent([level, *(band.mean[each] for band, each in zip(shown.bands, later, strict=True))], log)
+    if (comparison.metric in _EXTREME_AT_FIRST or comparison.studies) and not (spec.whole_range or log):
+        usual = [band.mean[each] for band, each in zip(shown.bands, later, strict=True)]
+        bottom, top = _extent([level, *(map(_middle_half, usual) if comparison.studies else usual)], log)
         room = max(top - bottom, abs(bottom) / 2, abs(top) / 2)
         if clipped := 0 < _FLATTENING * room < high - low:
             low, high = max(low, bottom - room), min(high, top + room)
@@ -106,6 +119,12 @@ def _y_range(shown: ComparisonResult, spec: ComparisonSpec) -> tuple[Range, bool
     bottom, top = _extent([np.array([low, high]), *ends], log)
     spare = (high - low) / 2 or np.inf
     return _padded((low if log else max(bottom, low - spare), min(top, high + spare)), log, _MARGIN), clipped
+
+
+def _middle_half(values: Floats) -> Floats:
+    """A step size that is too large can make a score huge, so a study's axis does not follow its extremes."""
+    ordered = np.sort(values[np.isfinite(values)])
+    return ordered[len(ordered) // 4 : len(ordered) - len(ordered) // 4]
 
 
 def _extent(arrays: list[Floats], log: bool) -> Range:

@@ -1,7 +1,8 @@
 """One block of a comparison: a few runs of one algorithm, and a metric of each at every count."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -12,15 +13,15 @@ from rlsim.core.arrays import Floats, Ints
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.mdp.exact.evaluate import evaluate_batch, start_value
 from rlsim.mdp.sampling import arm_values
+from rlsim.runs.compare.points import bin_size, measured_counts
 from rlsim.runs.compare.spec import CurveComparison
-from rlsim.runs.metrics import LOGGED, METRICS, action_gaps, rms_error, with_own_starts
+from rlsim.runs.metrics import LOGGED, METRICS, VALUE_METRICS, action_gaps, rms_error, with_own_starts
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.start import batch_class, start_run
 from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
 from rlsim.runs.time_slices import TimeSlicer
 
-_MAX_SAMPLED_COUNTS = 200
-_CHUNK = 2_048  # counts logged at a time, so that a block's log stays small
+_CHUNK = 2_048  # points logged at a time, so that a block's log stays small
 _SLICE_SECONDS = 0.015
 _OUTCOMES_AT_ONCE, _FEWEST_TOGETHER = 8_192, 16  # evaluating policies in a batch pays only on a small world
 
@@ -34,13 +35,6 @@ class CurveChunk(NamedTuple):
 
 
 FailureCounts = Counter[str]  # the runs that "diverged", and those that had an episode "cut" short
-
-
-def measured_counts(comparison: CurveComparison) -> Ints:
-    """The counts at which the metric is taken: all of them, or up to 200 if it needs the learned tables."""
-    if comparison.metric in LOGGED or comparison.length <= _MAX_SAMPLED_COUNTS:
-        return np.arange(1, comparison.length + 1)
-    return np.unique(np.linspace(1, comparison.length, _MAX_SAMPLED_COUNTS).round().astype(int))
 
 
 class ExactMetrics:
@@ -57,14 +51,15 @@ class ExactMetrics:
         self._waiting: dict[bytes, Floats] = {}
         self._start_values: dict[bytes, float] = {}
 
-    def add_errors(self, values: Floats) -> None:
-        """The RMS error of each run's state values."""
-        setup, arms = self._setup, self._arms
-        if arms is None:
-            exact = setup.reference().values
-        else:
-            exact = (arms @ setup.given_policy() if setup.choice.algorithm.predicts else arms.max(axis=1))[:, None]
-        self._results.append(rms_error(self._mdp, values, exact))
+    def add_values(self, metric: str, values: Floats) -> None:
+        """One of the `VALUE_METRICS` of each run's state values."""
+        if metric == "rms-error":
+            self._results.append(rms_error(self._mdp, values, self._exact_values()))
+            return
+        starts = np.flatnonzero(self._mdp.start)
+        with np.errstate(over="ignore", invalid="ignore"):  # a diverged estimate's error is infinite
+            found = values if metric == "start-value" else (values - self._exact_values()) ** 2
+            self._results.append(found[:, starts] @ self._mdp.start[starts])
 
     def add_policies(self, policies: Floats) -> Iterator[None]:
         """The value at the start of each run's policy; NaN where there is no total. It yields between evaluations."""
@@ -86,6 +81,12 @@ class ExactMetrics:
         self._evaluate()
         return np.concatenate([*self._results, [self._start_values[key] for key in self._added]])
 
+    def _exact_values(self) -> Floats:
+        setup, arms = self._setup, self._arms
+        if arms is None:
+            return setup.reference().values
+        return (arms @ setup.given_policy() if setup.choice.algorithm.predicts else arms.max(axis=1))[:, None]
+
     def _evaluate(self) -> None:
         if self._waiting:
             rows = evaluate_batch(self._mdp, np.array(list(self._waiting.values())))
@@ -103,12 +104,20 @@ class SeedBlockRunner:
         self._batch = batch_class(setup)
         self._slicer = TimeSlicer(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
         self._batched = setup.choice.algorithm.from_experience
-        if self._batched:  # enough runs to spread the cost of a call, and few enough to show results soon
-            memory = self._batch(setup, np.zeros(1, int), LogSizes()).size
-            self.block_size = max(1, min(-(-comparison.runs // 8), 256, 2**25 // memory, 2**21 // comparison.length))
-        else:
+        if not self._batched:
             start_run(setup, measured=False)
-            self.block_size = 1
+
+    def block_size(self, begun: int) -> int:
+        """How many runs to take next: enough to spread the cost of a call, and few enough to show results soon."""
+        runs = self._comparison.runs
+        # A study has many points to begin before it has a curve, and they keep all the cores busy.
+        wanted = (3 * begun or -(-runs // 32)) if self._comparison.studies else -(-runs // 8)
+        return min(wanted, self._largest_block) if wanted > 1 and self._batched else 1
+
+    @cached_property
+    def _largest_block(self) -> int:
+        memory = self._batch(self.setup, np.zeros(1, int), LogSizes()).size
+        return max(1, min(256, 2**25 // memory, 2**21 // self._comparison.length))
 
     def block(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
         """Run these seeds, yielding a chunk every few milliseconds."""
@@ -117,32 +126,43 @@ class SeedBlockRunner:
         return self._logged(seeds, failures) if self._comparison.metric in LOGGED else self._sampled(seeds, failures)
 
     def _logged(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
-        comparison, kind = self._comparison, METRICS[self._comparison.metric]
-        gap = self._gaps(seeds) if kind.exact else LogSizes().gap
-        batch = self._batch(self.setup, seeds, LogSizes(bins=min(comparison.length, _CHUNK), measures=1, gap=gap))
-        log, total = batch.run_state.log[:, :, 0], np.zeros((len(seeds), 1))
-        for first in range(0, comparison.length, _CHUNK):
-            count = min(first + _CHUNK, comparison.length)
-            options = LoopOptions(comparison.unit == "steps", LOGGED[comparison.metric], first)
+        comparison = self._comparison
+        gap = self._gaps(seeds) if METRICS[comparison.metric].exact else LogSizes().gap
+        bins = min(-(-comparison.length // bin_size(comparison)), _CHUNK)
+        batch = self._batch(self.setup, seeds, LogSizes(bins=bins, measures=1, gap=gap))
+        reached = batch.run_state.agent.progress[comparison.unit]
+        yield from self._log_in_chunks(batch.run_state.log[:, :, 0], partial(self._advance_to, batch), lambda: reached)
+        self._count_failures(batch, failures)
+
+    def _log_in_chunks(
+        self, log: Floats, advance_to: Callable[[int, LoopOptions], Iterator[CurveChunk]], reached: Callable[[], Ints]
+    ) -> Iterator[CurveChunk]:
+        """Fill the log [run, bin] again and again. `reached` gives each run's count, which is short if it diverged."""
+        comparison, total = self._comparison, np.zeros((len(log), 1))
+        counts, size = measured_counts(comparison), bin_size(comparison)
+        for first in range(0, len(counts), log.shape[1]):
+            ends = counts[first : first + log.shape[1]]
             if first:
                 log[:] = 0
-            yield from self._advance_to(batch, count, options)
-            values = log[:, : count - first]
-            if kind.cumulative:
+            by_step, shift = comparison.unit == "steps", size.bit_length() - 1
+            yield from advance_to(int(ends[-1]), LoopOptions(by_step, LOGGED[comparison.metric], first * size, shift))
+            values = log[:, : len(ends)]
+            if METRICS[comparison.metric].cumulative:
                 values = total + np.cumsum(values, axis=1)
                 total = values[:, -1:]
-            for run in np.flatnonzero(batch.stops == StopReason.DIVERGED):
-                values[run, max(0, batch.run_state.agent.progress[comparison.unit][run] - first) :] = np.nan
-            yield CurveChunk(first, values, count / comparison.length)
-        self._count_failures(batch, failures)
+            elif size > 1:
+                values = values / np.diff(ends, prepend=first * size)
+            for run in np.flatnonzero(reached() < ends[-1]):
+                values[run, ends > reached()[run]] = np.nan
+            yield CurveChunk(first, values, ends[-1] / comparison.length)
 
     def _sampled(self, seeds: Ints, failures: FailureCounts) -> Iterator[CurveChunk]:
         batch, counts = self._batch(self.setup, seeds, LogSizes()), measured_counts(self._comparison)
         scores, diverged = ExactMetrics(self.setup, self._arms(seeds)), []
         for count in counts:
             yield from self._advance_to(batch, int(count), LoopOptions())
-            if self._comparison.metric == "rms-error":
-                scores.add_errors(batch.values())
+            if self._comparison.metric in VALUE_METRICS:
+                scores.add_values(self._comparison.metric, batch.values())
             else:
                 yield from (_progress(count / counts[-1]) for _ in scores.add_policies(batch.policies()))
             diverged.append(batch.stops == StopReason.DIVERGED)
@@ -158,8 +178,8 @@ class SeedBlockRunner:
             while (stop := self._slicer.slice(run, until, Breakpoints())) is StopReason.PAUSED:
                 yield _progress(getattr(run.counts, self._comparison.unit) / counts[-1])
             if stop is not StopReason.DIVERGED and (tables := run.snapshot().tables):
-                if self._comparison.metric == "rms-error":
-                    scores.add_errors(tables.values[None])
+                if self._comparison.metric in VALUE_METRICS:
+                    scores.add_values(self._comparison.metric, tables.values[None])
                 else:
                     yield from (_progress(count / counts[-1]) for _ in scores.add_policies(tables.policy[None]))
                 scored.append(point)

@@ -6,7 +6,8 @@ import numpy as np
 
 from rlsim.algorithms.engine.episode_loop import LoopOptions
 from rlsim.core.arrays import Ints
-from rlsim.runs.compare.seed_block import CurveChunk, ExactMetrics, FailureCounts, SeedBlockRunner, measured_counts
+from rlsim.runs.compare.points import measured_counts
+from rlsim.runs.compare.seed_block import CurveChunk, ExactMetrics, FailureCounts, SeedBlockRunner
 from rlsim.runs.metrics import value_at_start
 from rlsim.runs.tabular.run_batch import LogSizes
 

@@ -13,19 +13,13 @@ from rlsim.core.subject import Capability
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.spec import CurveComparison, Metric
-from rlsim.runs.metrics import LOGGED, METRICS, value_at_start
+from rlsim.runs.metrics import LOGGED, METRICS, VALUE_METRICS, value_at_start
 from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import CurveSeries
 from rlsim.runs.start import check_fit
 
 _MAX_SEEDS_FOR_OPTIMUM = 20_000
-
-
-def competitor_setups(setup: RunSetup, comparison: CurveComparison) -> list[list[RunSetup]]:
-    """For each algorithm its setup, or in a study one for each value of the parameter."""
-    texts = [[text] for text in comparison.algorithms]
-    if study := comparison.study:
-        texts = [[choose(text, **{study.parameter: value}).text for value in study.values] for [text] in texts]
-    return [[setup.changed(algorithms=(text,), experience=()) for text in group] for group in texts]
+_WITH_VALUE_AS_OPTIMUM = "return", "discounted-return", "policy-value", "start-value"
 
 
 def check_comparison(groups: list[list[RunSetup]], comparison: CurveComparison) -> None:
@@ -39,7 +33,7 @@ def check_comparison(groups: list[list[RunSetup]], comparison: CurveComparison) 
             others = ", ".join(fitting_metrics(setup, comparison))
             raise InputError(f"{comparison.metric} does not fit: {reason}. Choose from {others}.")
         if METRICS[comparison.metric].exact and comparison.metric != "policy-value":
-            _ = setup.reference() if comparison.metric == "rms-error" else setup.problem.exact
+            _ = setup.reference() if comparison.metric in VALUE_METRICS else setup.problem.exact
 
 
 def fitting_metrics(setup: RunSetup, comparison: CurveComparison) -> list[Metric]:
@@ -61,12 +55,14 @@ def metric_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float
 def stage_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float | None:
     """The metric's expected value under an optimal policy, or under the given one if all the algorithms predict."""
     setup = setups[0]
-    if not setup.subject.has(Capability.EXACT_ANSWER) or setup.behaviour_policy() is not None:
+    if not setup.subject.has(Capability.EXACT_ANSWER):
         return None
     mdp, metric, predicts = setup.problem.mdp, comparison.metric, all_predict(comparison)
+    if setup.behaviour_policy() is not None and metric != "start-value":
+        return None
     if metric == "optimal-action":
         return None if predicts else 1.0
-    if metric != "policy-value" and not _earned_from_start(setups, comparison):
+    if metric not in ("policy-value", "start-value") and not _earned_from_start(setups, comparison):
         return None
     if mdp.unknown_means is not None:
         count = min(comparison.runs, _MAX_SEEDS_FOR_OPTIMUM)
@@ -82,6 +78,22 @@ def stage_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float 
     return best if np.isfinite(best) else None
 
 
+def study_optima(groups: list[list[RunSetup]], comparison: CurveComparison) -> tuple[CurveSeries, ...]:
+    """The optimum at each value of a study that changes it, such as one of γ."""
+    if not comparison.study or comparison.metric not in _WITH_VALUE_AS_OPTIMUM:
+        return ()
+    best = np.array([shared_optimum(list(setups), comparison) for setups in zip(*groups, strict=True)], float)
+    line = CurveSeries(np.array(comparison.study.values), best, "exact" if all_predict(comparison) else "optimal")
+    return (line,) if np.isfinite(best).any() else ()
+
+
+def shared_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float | None:
+    """The optimum, if it is the same for all these setups. They may differ in their worlds and their policies."""
+    distinct = {(id(setup.subject), str(setup.options.policy)): setup for setup in setups}
+    first, *others = (metric_optimum([setup, *setups], comparison) for setup in distinct.values())
+    return first if all(other == first for other in others) else None
+
+
 def _earned_from_start(setups: list[RunSetup], comparison: CurveComparison) -> bool:
     """Whether the metric is the return of whole episodes that begin where the world's do."""
     if comparison.metric not in ("return", "discounted-return"):
@@ -95,7 +107,9 @@ def _why_unsupported(metric: str, algorithm: Algorithm, setup: RunSetup, compari
         return "this world has no exact answer"
     if metric in LOGGED and not algorithm.from_experience:
         return f"{algorithm.name} earns no rewards of its own"
-    if metric == "rms-error" and not algorithm.true_scale:
+    if metric == "start-value" and not setup.subject.has(Capability.STATES):
+        return "this world has no table of values"
+    if metric in VALUE_METRICS and not algorithm.true_scale:
         return f"{algorithm.name} learns a reward on a scale of its own"
     if metric in ("policy-value", "updates-to-optimal") and algorithm.predicts:
         return f"{algorithm.name} learns no policy"

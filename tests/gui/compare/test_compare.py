@@ -110,7 +110,8 @@ def test_the_list_is_a_sound_model_whose_edits_can_be_undone(open_page, finish, 
 
     assert side.competitors.setData(side.competitors.index(0), "value-iteration")
     chooser = finish(page).centre.chooser
-    assert [chooser.itemData(index) for index in range(chooser.count())] == ["rms-error", "policy-value"]
+    assert [chooser.itemData(index) for index in range(2)] == ["rms-error", "policy-value"]
+    assert chooser.findData("return") == -1
     assert page.plotted.compared.bands[0].mean[-1] == 0
 
     page.show(None)

@@ -8,9 +8,17 @@ from rlsim.core.errors import InputError
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.files.formats.world_file import subject_data, subject_from_data
 from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
-from rlsim.runs.compare.defaults import as_study, study_of, suggested_boards, suggested_curves, suited_curves
+from rlsim.runs.compare.defaults import (
+    as_study,
+    suggested_boards,
+    suggested_curves,
+    suited_curves,
+    usual_study,
+    variable_keys,
+)
 from rlsim.runs.compare.spec import ComparisonSpec, Competitor, CurveComparison
-from rlsim.runs.compare.validation import check_comparison, competitor_setups
+from rlsim.runs.compare.validation import check_comparison
+from rlsim.runs.compare.variants import competitor_setups
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.legend_labels import algorithm_labels, board_captions
 from rlsim.runs.options import RunOptions
@@ -57,7 +65,7 @@ def test_every_built_in_world_opens_with_a_comparison_and_a_study_that_fit_it(na
     setup = setup_of(name)
     curves = suggested_curves(setup.subject, setup.problem.dynamics).comparison
     assert len(curves.algorithms) >= 2
-    for asked in curves, as_study(curves).comparison:
+    for asked in curves, curves if curves.studies else as_study(curves, setup.subject).comparison:
         check_comparison(competitor_setups(setup, asked), asked)
 
 
@@ -92,6 +100,9 @@ def test_a_study_varies_the_parameter_that_the_curves_differ_in():
 
 
 def test_a_study_spaces_its_values_as_the_slider_does():
+    def study_of(texts, key, low, high, count):
+        return usual_study(key, variable_keys(texts)[key], (low, high), count)
+
     assert study_of(["sarsa"], "alpha", 0.01, 1, 3).values == (0.01, 0.1, 1)
     assert study_of(["sarsa"], "epsilon", 0, 0.3, 4).values == (0, 0.1, 0.2, 0.3)
     assert study_of(["n-step-sarsa"], "n", 1, 3, 9).values == (1, 2, 3)
