@@ -10,7 +10,7 @@ from rlsim.numerics.jit import at, rule
 def places(sizes: Sizes, space: StateSpace) -> Floats:
     """Each state's place among those that have actions."""
     assert space.mdp
-    return np.maximum(np.cumsum(space.mdp.live, dtype=float) - 1, 0)[:, None]
+    return np.asarray(np.cumsum(space.mdp.live) - 1, float).clip(0)[:, None]
 
 
 @rule

@@ -18,18 +18,21 @@ def shifts(sizes: Sizes, space: StateSpace) -> Floats:
 
 @rule
 def active(tiles: int, shifts: Floats, state: EncodedState, indices: Ints, values: Floats) -> int:
-    for tiling in range(len(shifts)):
-        tile = tiling
-        for axis in range(len(state.unit)):
-            tile = tile * (tiles + 1) + int(state.unit[axis] * tiles + shifts[tiling, axis])
-        indices[tiling], values[tiling] = tile, 1.0
-    return len(shifts)
+    """`shifts` has a row for each axis, so that the inner loop, over the tilings, can use the vector units."""
+    tilings = shifts.shape[1]
+    for tiling in range(tilings):
+        indices[tiling], values[tiling] = tiling, 1.0
+    for axis in range(len(state.unit)):
+        position, shift = state.unit[axis] * tiles, shifts[axis]
+        for tiling in range(tilings):
+            indices[tiling] = indices[tiling] * np.uint32(tiles + 1) + np.uint32(np.int32(position + shift[tiling]))
+    return int(tilings)
 
 
 TILES = FeatureKind(
     active=active,
     count=lambda sizes, space: sizes["tilings"] * (sizes["tiles"] + 1) ** len(space.axes),
     width=lambda sizes, space: sizes["tilings"],
-    numbers=shifts,
+    numbers=lambda sizes, space: shifts(sizes, space).T,
     keys=("tilings", "tiles"),
 )

@@ -50,7 +50,10 @@ def scaled(share: float, features: FeatureMap) -> float:
 
 
 def control_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float:
-    return scaled(0.5 if features.name == "tiles" and isinstance(world, Simulator) else _TABULAR_ALPHA, features)
+    """Replay learns from each step several times, so each update must be smaller."""
+    if features.name == "tiles" and isinstance(world, Simulator):
+        return scaled(0.5 / (1 + getattr(parameters, "replay", 0)), features)
+    return scaled(_TABULAR_ALPHA, features)
 
 
 def prediction_alpha(parameters: Any, features: FeatureMap, world: Dynamics, share: float = 0.1) -> float | str:

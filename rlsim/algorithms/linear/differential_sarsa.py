@@ -56,7 +56,7 @@ def update(table: Table, agent: LinearAgent[Floats], step: Step) -> None:
     agent.extra.operands.average = average[0]
     average[0] += scheduled(agent.settings.beta, progress.episode) * (target - old)
     add(w, alpha * (target - old), x)
-    record(agent, step, x, old, alpha, target, next_value)
+    record(agent, step, old, alpha, target, next_value)
 
 
 def explain(update: UpdateRecord) -> Explanation:

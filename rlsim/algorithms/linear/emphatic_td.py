@@ -54,7 +54,7 @@ def update(table: Table, agent: LinearAgent[NoExtraState], step: Step) -> None:
     mark(z, kept.emphasis, x, False)
     scale(z, kept.rho)
     add_traces(w, alpha * (target - old), z)
-    record(agent, step, x, old, alpha, target, next_value)
+    record(agent, step, old, alpha, target, next_value)
 
 
 def expected(problem: PredictionProblem, parameters: Parameters) -> ExpectedUpdate:

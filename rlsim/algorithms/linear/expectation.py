@@ -86,8 +86,8 @@ class PredictionProblem:
         if factor * self.mdp.gamma == 0:
             return right
         try:
-            factors = splu((eye_array(self.mdp.state_count) - factor * self.discounted).tocsc())
-            total = factors.solve(right, "T" if backward else "N")
+            onward = self.discounted.T if backward else self.discounted
+            total = splu((eye_array(self.mdp.state_count) - factor * onward).tocsc()).solve(right)
         except RuntimeError:
             total = np.full_like(right, np.inf)
         if not np.abs(total).max() <= 1e12 * np.abs(right).max():

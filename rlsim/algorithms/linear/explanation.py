@@ -136,9 +136,10 @@ class LinearRecord:
         terms = {name: Term(_SYMBOLS[name] % (shown + 1), vector[shown]) for name, vector in vectors.items()}
         terms |= self.terms | more | {"w": Term(symbol, before[shown], TermRole.UPDATED)}
         equation = Equation(Term(symbol, after[shown], TermRole.UPDATED), f"$w + {template}", terms)
-        old, new = (format_number(value, 4) for value in (record.update.old, record.update.new))
+        old, new = (format_number(value, 4) for value in (record.update.old, after @ self.x))
         estimate = "q̂(S, A)" if self._is_control else "v̂(S)"
-        note = f"This changes {count_phrase(np.count_nonzero(change), 'weight')}, and {estimate} from {old} to {new}."
+        changed = count_phrase(int(np.count_nonzero(change)), "weight")
+        note = f"This changes {changed}, and {estimate} from {old} to {new}." if change.any() else "No weight changes."
         listing = _listing(listed, {"x": self.x, **vectors}, before, change)
         working = (*self._estimate_as_sum(before), *working)
         if record.agent.progress.observed:  # a continuous world has no table for an entry to be in

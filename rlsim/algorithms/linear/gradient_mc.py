@@ -54,7 +54,7 @@ def update(table: Table, agent: LinearAgent[Record], step: Step) -> None:
     so_far.rho *= importance_ratio(agent, visit.pair)
     old = dot(w, x)
     add(w, alpha * so_far.rho * (so_far.g - old), x)
-    record(agent, visit, x, old, alpha, so_far.g, next_g)
+    record(agent, visit, old, alpha, so_far.g, next_g)
 
 
 def expected(problem: PredictionProblem, parameters: PredictionParameters) -> ExpectedUpdate:

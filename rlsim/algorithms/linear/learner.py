@@ -1,7 +1,7 @@
 """What a linear method says about itself."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -88,14 +88,16 @@ class LinearPrediction(LinearLearner):
     @cached_property
     def in_expectation(self) -> "ExpectedPrediction":
         shared = {field.name: getattr(self, field.name) for field in fields(WorldAlgorithm)}
-        own = {"run": "rlsim.runs.linear.expected_run:ExpectedRun", "needs": Capability.EPISODES | Capability.TABLE}
-        own |= {
-            "pseudocode": EXPECTED_PSEUDOCODE,
-            "backup": "state:s actions:π states:s′",
-            "unit": "sweeps",
-            "from_experience": False,
-        }
-        return ExpectedPrediction(**shared | own | {"exactly_repeatable": False}, sampled=self)
+        return replace(
+            ExpectedPrediction(**shared, sampled=self),
+            run="rlsim.runs.linear.expected_run:ExpectedRun",
+            needs=Capability.EPISODES | Capability.TABLE,
+            pseudocode=EXPECTED_PSEUDOCODE,
+            backup="state:s actions:π states:s′",
+            unit="sweeps",
+            from_experience=False,
+            exactly_repeatable=False,
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -82,7 +82,7 @@ def update(table: Table, agent: LinearAgent[Inverse], step: Step) -> None:
         gain[i] /= denominator
         w[i] += (target - old) * gain[i]
         _add_row(inverse[i], -gain[i], v)
-    record(agent, step, x, old, 1.0, target, next_value)
+    record(agent, step, old, 1.0, target, next_value)
 
 
 @rule

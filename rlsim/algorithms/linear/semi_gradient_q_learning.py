@@ -90,7 +90,7 @@ def update(table: Table, agent: LinearAgent[StoredSteps], latest: Step) -> None:
     x = pair_features(agent, step.state, step.pair)
     old, target = dot(w, x), step.reward + agent.settings.gamma * next_value
     add(w, alpha * (target - old), x)
-    record(agent, step, x, old, alpha, target, next_value)
+    record(agent, step, old, alpha, target, next_value)
 
 
 def explain(update: UpdateRecord) -> Explanation:

@@ -54,7 +54,7 @@ def update(table: Table, agent: LinearAgent[WaitingSteps], latest: Step) -> None
     else:
         mark(z, 1.0, x, settings.traces.replacing)
         add_traces(w, alpha * (target - old), z)
-    record(agent, step, x, old, alpha, target, next_value)
+    record(agent, step, old, alpha, target, next_value)
 
 
 def explain(update: UpdateRecord) -> Explanation:

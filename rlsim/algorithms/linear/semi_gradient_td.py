@@ -50,7 +50,7 @@ def update(table: Table, agent: LinearAgent[WaitingSteps], latest: Step) -> None
         scale(z, rho)
         add_traces(w, alpha * (target - old), z)
     agent.extra.operands.rho = rho
-    record(agent, step, x, old, alpha, target, next_value)
+    record(agent, step, old, alpha, target, next_value)
 
 
 def expected(problem: PredictionProblem, parameters: Parameters) -> ExpectedUpdate:

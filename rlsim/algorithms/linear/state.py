@@ -2,13 +2,15 @@
 
 from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from rlsim.algorithms.engine import AgentState, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import exploring_action, pairs_of
 from rlsim.algorithms.engine.agent import record_td_update
 from rlsim.algorithms.engine.eligibility_traces import EligibilityTraces
 from rlsim.algorithms.features.vectors import Features, FeatureVector, dot, pair_features, state_features
 from rlsim.core.arrays import Floats, Record
-from rlsim.numerics.jit import at
+from rlsim.numerics.jit import at, rarely
 from rlsim.numerics.schedules import scheduled
 
 Own = TypeVar("Own")
@@ -54,8 +56,12 @@ def next_state_features(agent: LinearAgent[Any], step: Step) -> FeatureVector:
 def set_action_values(table: Table, agent: LinearAgent[Any], state: int) -> tuple[int, int]:
     """Put q̂(state, ·, w) in `agent.q`, and return the range of its pairs."""
     first, end = pairs_of(table, state)
+    features, x = agent.extra.features, pair_features(agent, state, first)
     for pair in range(first, end):
-        agent.q[at(pair)] = dot(agent.extra.w, pair_features(agent, state, pair))
+        if rarely(features.layout.by_action):
+            x = pair_features(agent, state, pair)
+        offset = int(np.int64(features.offsets[at(pair)]))
+        agent.q[at(pair)] = dot(agent.extra.w, FeatureVector(x.indices, x.values, offset))
     return first, end
 
 
@@ -67,12 +73,11 @@ def explore(table: Table, agent: LinearAgent[Any], state: int) -> int:
 
 
 @rule
-def record(
-    agent: LinearAgent[Any], step: Step, x: FeatureVector, old: float, alpha: float, target: float, next_value: float
-) -> None:
-    """Count a visit, and keep the operands of the update that has just been made to the estimate wᵀx."""
+def record(agent: LinearAgent[Any], step: Step, old: float, alpha: float, target: float, next_value: float) -> None:
+    """Count a visit, and keep the operands of an update. Working out the new estimate would slow every step, so the
+    error stands in its place, as the number that is watched for divergence."""
     if len(agent.pair_visits) > 0:
         agent.pair_visits[at(step.pair)] += 1
     else:
         agent.visits[at(step.state)] += 1
-    record_td_update(agent, step, old, dot(agent.extra.w, x), alpha, target, next_value)
+    record_td_update(agent, step, old, target - old, alpha, target, next_value)

@@ -58,7 +58,7 @@ def update(table: Table, agent: LinearAgent[Floats], step: Step) -> None:
     add(w, -alpha * rho * gamma * mean_error, next_x)
     add(v, beta * rho * (target - old - mean_error), x)
     agent.extra.operands.rho, agent.extra.operands.mean_error = rho, mean_error
-    record(agent, step, x, old, alpha, target, next_value)
+    record(agent, step, old, alpha, target, next_value)
 
 
 def expected(problem: PredictionProblem, parameters: Parameters) -> ExpectedUpdate:

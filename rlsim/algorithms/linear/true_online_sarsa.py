@@ -46,7 +46,7 @@ def update(table: Table, agent: LinearAgent[NoExtraState], step: Step) -> None:
     add_traces(w, alpha * (target - old + drift), z)
     add(w, -alpha * drift, x)
     kept.drift, kept.value_before = drift, next_value
-    record(agent, step, x, old, alpha, target, next_value)
+    record(agent, step, old, alpha, target, next_value)
 
 
 def explain(update: UpdateRecord) -> Explanation:

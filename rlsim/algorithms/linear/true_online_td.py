@@ -49,7 +49,7 @@ def update(table: Table, agent: LinearAgent[NoExtraState], step: Step) -> None:
     add_traces(w, alpha * (target - old + drift), z)
     add(w, -alpha * rho * drift, x)
     kept.rho, kept.drift, kept.value_before = rho, drift, next_value
-    record(agent, step, x, old, alpha, target, next_value)
+    record(agent, step, old, alpha, target, next_value)
 
 
 def expected(problem: PredictionProblem, parameters: Parameters) -> ExpectedUpdate:
