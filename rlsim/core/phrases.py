@@ -1,8 +1,10 @@
 """Counts and lists in sentences."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from rlsim.core.arrays import Floats
+from numpy.typing import NDArray
+
 from rlsim.core.explanation import format_number
 
 _MAX_LISTED = 5
@@ -12,7 +14,7 @@ def count_phrase(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def interval_phrase(samples: Floats) -> str:
+def interval_phrase(samples: NDArray[Any]) -> str:
     """Their mean, with its 95% interval if there are several."""
     half = 1.96 * samples.std(ddof=1) / len(samples) ** 0.5 if len(samples) > 1 else None
     return format_number(float(samples.mean()), 4) + ("" if half is None else f" ± {format_number(half, 2)}")

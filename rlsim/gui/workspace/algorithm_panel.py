@@ -94,9 +94,9 @@ class AlgorithmPanel(QWidget):
         self._behaviour_row.setVisible(algorithm.takes_behaviour and has_policies)
         name = options.policy if isinstance(options.policy, str) else ""
         set_items(self.policy, _POLICIES if name else _POLICIES | {"": "From a file"}, name)
-        name = "" if isinstance(options.behaviour, dict) else options.behaviour or "same"
+        acting = "" if isinstance(options.behaviour, dict) else options.behaviour or "same"
         offered = {key: text for key, text in _BEHAVIOURS.items() if key != "world" or behaviour_of(session.subject)}
-        set_items(self.behaviour, offered if name else offered | {"": "From a file"}, name)
+        set_items(self.behaviour, offered if acting else offered | {"": "From a file"}, acting)
         self._show_choice()
 
     def _show_choice(self) -> None:
