@@ -17,12 +17,13 @@ from rlsim.algorithms.dqn.batches import (
     store_transition,
 )
 from rlsim.algorithms.dqn.explanation import explain, next_value_text
-from rlsim.algorithms.dqn.state import DQNState, Parameters, allocate, why_unsupported
+from rlsim.algorithms.dqn.state import DQNState, Parameters, allocate, continuous_defaults, why_unsupported
 from rlsim.algorithms.engine import AgentState, Learner, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import greedy_action, pairs_of, random_action
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.core.arrays import Record
 from rlsim.core.progress import RunCounts
+from rlsim.core.subject import Capability
 from rlsim.numerics.random_streams import uniform
 from rlsim.numerics.schedules import scheduled
 from rlsim.optimization.networks.mlp import backward, optimizer_step
@@ -49,13 +50,13 @@ def act(table: Table, agent: AgentState[DQNState], state: int) -> int:
         epsilon += (1 - epsilon) * (1 - progress.steps / settings.anneal)
     if uniform(agent.random) < epsilon:
         return random_action(table, agent, state)
-    evaluate(table, agent.extra, agent.extra.online, state, agent.q)
+    evaluate(table, agent, state)
     return greedy_action(table, agent, state)
 
 
 @rule
 def observe(table: Table, agent: AgentState[DQNState], step: Step) -> int:
-    store_transition(agent.extra, step)
+    store_transition(agent, step)
     agent.pair_visits[step.pair] += 1
     return 1
 
@@ -63,7 +64,7 @@ def observe(table: Table, agent: AgentState[DQNState], step: Step) -> int:
 @rule
 def update(table: Table, agent: AgentState[DQNState], step: Step) -> None:
     dqn, settings = agent.extra, agent.settings
-    batch = dqn.batch[: draw_batch(agent)]
+    batch = dqn.batch[: draw_batch(table, agent)]
     outputs, gradients, rows = forward_batch(table, agent, batch)
     for each in batch:
         each.source, each.next_value = best_next_action(table, agent, outputs, each.next_state)
@@ -120,6 +121,8 @@ DQN = Learner(
     summary="Q-learning with a network in place of the table, steadied by a replay buffer and a target network.",
     parameters=Parameters,
     defaults=default_parameters.dqn,
+    continuous_defaults=continuous_defaults,
+    needs=Capability.EPISODES,
     pseudocode=PSEUDOCODE,
     backup="action:S,A state:R,S′ max",
     act=act,
@@ -128,6 +131,7 @@ DQN = Learner(
     explain=explain,
     move_line=3,
     allocate=allocate,
+    memory=lambda parameters: parameters.batch,
     why_unsupported=why_unsupported,
     refresh=refresh,
     annealed=annealed,

@@ -3,29 +3,61 @@
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 
+from rlsim.algorithms.dqn.function import QNetwork
+from rlsim.algorithms.dqn.inputs import StateInputs, observation_inputs, state_inputs
+from rlsim.algorithms.dqn.state import Parameters
 from rlsim.algorithms.engine.allocator import ArrayKind
+from rlsim.algorithms.engine.network_view import Gauge, NetworkView
+from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.core.errors import InputError
+from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.numerics.nested_arrays import row
+from rlsim.optimization.networks.layers import layers_of
 from rlsim.runs.binned_log import BINS, capacity_at, merge_bins, shift_at
 from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.snapshot import CurveSeries, LearningCurve
+from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
 from rlsim.runs.tabular.approximate_run import ApproximateRun
 from rlsim.runs.tabular.episode_run import EpisodeRun
+from rlsim.runs.tabular.run_batch import RunBatch
 
 _STRIDE = 32  # steps between the first points of its own curves
 _LOWEST_LOSS = 1e-12  # a logarithmic axis cannot show 0
 # How the names of the stores begin, for each part that a change can reset.
 _WEIGHTS, _OPTIMIZER = ("online-", "target-", "agent.extra.target_q"), ("optimizer-",)
-_REPLAY = ("agent.extra.replay_buffer", "agent.extra.counts")
+_REPLAY = ("agent.extra.replay_", "agent.extra.counts")
+
+
+class DQNBatch(RunBatch):
+    @cached_property
+    def inputs(self) -> FeatureMap | StateInputs:
+        kind = cast(Parameters, self.settings).inputs
+        return observation_inputs(self.simulator, kind) if self.simulator else state_inputs(self.mdp, kind)
+
+    def refresh(self) -> None:
+        if not self.simulator:
+            super().refresh()
+
+    def function(self) -> QNetwork:
+        dqn = self.run_state.agent.extra
+        layers = layers_of(row(dqn.online, 0), dqn.network.widths[0].tolist())
+        return QNetwork(
+            self.inputs, layers, self.mdp.action_names, self.simulator.axes if self.simulator else ("state",)
+        )
 
 
 class DQNRun(ApproximateRun):
+    batch_class = DQNBatch
+    _batch: DQNBatch
+
     def __init__(self, setup: RunSetup, measured: bool = True) -> None:
-        self._log = np.zeros((1, BINS, 2, 2))  # [bin]: the sum and the count of losses, and of overestimates
+        self._log = np.zeros((1, BINS, 2, 2))  # [bin]: the sum and the count of losses, and of estimates
         super().__init__(setup, measured)
         self._stores = {**self._stores, "network-log": (ArrayKind.KEPT, self._log)}
 
@@ -38,19 +70,38 @@ class DQNRun(ApproximateRun):
         EpisodeRun.change(carried, setup)
         self._replace_with(carried)
 
+    def snapshot(self) -> Snapshot:
+        snapshot, dqn, inputs = super().snapshot(), self._run.agent.extra, self._batch.inputs
+        drawn = dqn.batch[: dqn.counts.drawn]
+        if isinstance(inputs, FeatureMap):
+            names, batch = inputs.space.axes, dqn.replay_points[drawn["place"], 0].astype(float)
+        else:
+            names, batch = inputs.names or inputs.states, np.array(drawn["state"])
+        layers = cast(QNetwork, snapshot.function).layers
+        return replace(snapshot, networks=(NetworkView("q", layers, inputs.at, names, batch, self._gauges()),))
+
     def curves(self) -> dict[str, LearningCurve]:
         width = _STRIDE << shift_at(int(self.progress.steps) // _STRIDE)
-        loss, overestimate = (
+        loss, estimate = (
             CurveSeries((np.flatnonzero(counts) + 1.0) * width, sums[counts > 0] / counts[counts > 0])
             for sums, counts in self._log[0].transpose(1, 2, 0)
         )
-        curves = {
-            "loss": LearningCurve("Loss", "step", (replace(loss, y=loss.y.clip(min=_LOWEST_LOSS)),), log=True),
-            "overestimation": LearningCurve(
-                "Overestimation: max Q − V*", "step", (overestimate,), {"exact": 0.0}, exact=True
-            ),
-        }
-        return curves | super().curves()
+        curves = {"loss": LearningCurve("Loss", "step", (replace(loss, y=loss.y.clip(min=_LOWEST_LOSS)),), log=True)}
+        if self._batch.simulator:
+            return super().curves() | curves | {"mean-q": LearningCurve("Mean Q of its batches", "step", (estimate,))}
+        excess = LearningCurve("Overestimation: max Q − V*", "step", (estimate,), {"exact": 0.0}, exact=True)
+        return curves | {"overestimation": excess} | super().curves()
+
+    def _gauges(self) -> tuple[Gauge, Gauge]:
+        dqn, settings = self._run.agent.extra, cast(Parameters, self._batch.settings)
+        held, since = min(int(dqn.counts.stored), settings.buffer), int(dqn.training.steps[0]) % settings.copy_every
+        replay = Gauge("Replay buffer", f"{held:,} of {count_phrase(settings.buffer, 'step')}", held / settings.buffer)
+        wait = f"next copy in {count_phrase(settings.copy_every - since, 'update')}"
+        target = Gauge("Target network", wait, since / settings.copy_every)
+        return (
+            replay if settings.replay else Gauge(replay.title, "off: only the last step"),
+            target if settings.target_network else Gauge(target.title, "off: the targets move"),
+        )
 
     def _advance_unwatched(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         while self._measured:
@@ -68,16 +119,19 @@ class DQNRun(ApproximateRun):
         return super()._advance_unwatched(until, watch)
 
     def _record(self, place: int, steps: int) -> None:
-        counts, (loss, overestimate) = self._run.agent.extra.counts, self._log[0, place]
+        counts, (loss, estimate) = self._run.agent.extra.counts, self._log[0, place]
         loss += counts.losses, counts.updates
-        counts.losses = counts.updates = 0
-        if place % (1 + self.mdp.state_count // (4 * steps)):  # reading a large world must not outweigh the learning
+        if self._batch.simulator:
+            estimate += counts.values, counts.updates
+        counts.losses = counts.values = counts.updates = 0
+        # Reading a large world must not outweigh the learning.
+        if self._batch.simulator or place % (1 + self.mdp.state_count // (4 * steps)):
             return
         with suppress(InputError):
             exact = self.setup.problem.exact.values
             self._refresh()
             counted = self.mdp.live & np.isfinite(exact)
-            overestimate += (self.mdp.per_state(np.maximum, self._run.agent.q) - exact)[counted].sum(), counted.sum()
+            estimate += (self.mdp.per_state(np.maximum, self._run.agent.q) - exact)[counted].sum(), counted.sum()
 
     def _divergence(self) -> str:
         return f"The network diverged at step {self.progress.steps:,}. Try a smaller learning rate, or smaller rewards."
@@ -91,5 +145,5 @@ def outgrown(saved: SavedRun, old: RunSetup, new: RunSetup) -> bool:
 def _requirements(setup: RunSetup) -> dict[tuple[str, ...], object]:
     """For each group of stores, the settings that must stay the same for it to survive a change."""
     given = setup.choice.parameters.model_dump()
-    network = given["hidden"], given["inputs"], setup.problem.mdp.action_names
+    network = given["hidden"], given["inputs"], setup.problem.dynamics.action_names
     return {_WEIGHTS: network, _OPTIMIZER: (network, given["optimizer"]), _REPLAY: given["buffer"]}
