@@ -5,9 +5,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 
 _MAX_LISTED = 5
+_MAX_AXES_NAMED = 6
 
 
 def count_phrase(count: int, noun: str) -> str:
@@ -24,3 +26,8 @@ def list_phrase(names: Sequence[str]) -> str:
     """The first few names, and how many more there are."""
     more = f" and {len(names) - _MAX_LISTED:,} more" if len(names) > _MAX_LISTED else ""
     return ", ".join(f"{name:.40}" for name in names[:_MAX_LISTED]) + more
+
+
+def point_text(point: Floats) -> str:
+    more = ", …" if len(point) > _MAX_AXES_NAMED else ""
+    return f"({', '.join(map(format_number, point[:_MAX_AXES_NAMED].tolist()))}{more})"

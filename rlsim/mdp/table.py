@@ -65,6 +65,7 @@ class MDP:
     is_map: bool = False  # the states are the cells of a map, so a reward can belong to a place
     detail: Ints | None = None  # per outcome: what the world's canvas must know of it (which slip, which card)
     features: Callable[[], Floats] | None = None  # a network's inputs: a row per state, in about [−1, 1]
+    feature_names: tuple[str, ...] = ()
     typed_features: Mapping[str, TypedFeatures] = field(default_factory=dict)  # see `rlsim.mdp.typed_features`
     unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`
     why_no_table: str = ""  # if set, the table only lays out the pairs, and its outcomes are placeholders

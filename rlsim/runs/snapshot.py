@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from rlsim.algorithms.engine.approximator import Approximator
 from rlsim.algorithms.engine.beliefs import Beliefs
+from rlsim.algorithms.engine.network_view import NetworkView
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.explanation import Explanation
 from rlsim.core.model import FrozenModel
@@ -79,6 +80,7 @@ class Snapshot:
     upcoming: int | None = None  # the same, but between episodes the next start, which is already drawn
     settings: FrozenModel | None = None  # the parameters in force, where the run has settled some that were `auto`
     function: Approximator | None = None  # what was learned, where it is a function of the state and not a table
+    networks: tuple[NetworkView, ...] = ()  # to be drawn
     observations: Floats | None = None  # in a continuous world: the points that `moves`, `agent` and `upcoming` number
     extra: object = None  # what only one kind of run has: a race's paths, a pair of segments to judge
 

@@ -38,8 +38,7 @@ def _points_of(mdp: MDP) -> tuple[tuple[str, ...], Floats]:
     if mdp.coordinates and np.isfinite(mdp.coordinates.points[mdp.live]).all():
         return mdp.coordinates.axes, mdp.coordinates.points
     if mdp.features:
-        points = np.asarray(mdp.features(), float)
-        return tuple(f"input {axis + 1}" for axis in range(points.shape[1])), points
+        return mdp.feature_names, np.asarray(mdp.features(), float)
     return ("state",), np.cumsum(mdp.live, dtype=float)[:, None]
 
 

@@ -9,15 +9,13 @@ import numpy as np
 from rlsim.algorithms.engine.agent import AgentState
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import format_number
+from rlsim.core.phrases import point_text
 from rlsim.mdp.table import MDP, Table
 from rlsim.runs.options import RunOptions
 from rlsim.runs.snapshot import Snapshot
 from rlsim.worlds.continuous.simulator import Simulator
 
 MAX_RING_STEPS = 250_000
-
-_MAX_AXES_NAMED = 6
 
 
 class ObservationNames:
@@ -39,11 +37,6 @@ class ObservationNames:
 
     def find(self, name: str) -> None:
         return None
-
-
-def point_text(point: Floats) -> str:
-    more = ", …" if len(point) > _MAX_AXES_NAMED else ""
-    return f"({', '.join(map(format_number, point[:_MAX_AXES_NAMED].tolist()))}{more})"
 
 
 def ring_layout(simulator: Simulator, steps: int) -> MDP:

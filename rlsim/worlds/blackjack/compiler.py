@@ -70,6 +70,7 @@ def compile_blackjack(rules: HouseRules, gamma: float) -> MDP:
         action=action[pairs],
         detail=hand * FINISHES + finish,
         features=partial(_features, hands),
+        feature_names=("sum", "dealer", "usable ace"),
     )
 
 

@@ -202,6 +202,7 @@ def compile_grid(grid: Grid) -> MDP:
         detail=direction,
         order=number_order(grid),
         features=layout.features,
+        feature_names=("row", "column"),
     )
 
 
