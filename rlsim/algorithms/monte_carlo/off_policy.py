@@ -15,18 +15,17 @@ from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.engine.episode_returns import StoredEpisode, allocate_episode, store_step, visit_at
 from rlsim.algorithms.engine.parameters import EpisodeLimit, ExplorationParameters, StepSize
 from rlsim.algorithms.engine.return_explanation import backward_step_phrase, episode_listing, return_equation
+from rlsim.algorithms.monte_carlo.weighted_mean import add_weight, weight_pseudocode
 from rlsim.core.arrays import Floats, Record
 from rlsim.core.explanation import Term, TermRole, format_number
-from rlsim.numerics.schedules import VISITS
 
-AVERAGES = "average", "visits:1"
 PSEUDOCODE = (
     "Q(s, a) ← $initial; C(s, a) ← 0",
     "For each episode:",
     "  Generate a trajectory with the behaviour policy b, $exploration",
     "  G ← 0; W ← 1",
     "  For each step, last to first:",
-    lambda settings: f"    G ← R + γ G; C(S, A) ← {'' if settings.alpha in AVERAGES else '(1 − α) '}C(S, A) + W",
+    lambda settings: f"    G ← R + γ G; {weight_pseudocode('C(S, A)', settings)}",
     "    Q(S, A) ← Q(S, A) + W/C(S, A) [G − Q(S, A)]",
     "    If A is not greedy, end this episode",
     "    W ← W π(A | S) / b(A | S)",
@@ -58,7 +57,7 @@ def allocate(allocator: Allocator, parameters: Parameters) -> ImportanceSampling
 @rule
 def observe(table: Table, agent: AgentState[ImportanceSamplingState], step: Step) -> int:
     extra = agent.extra
-    set_exploring_probabilities(table, agent, step.state)
+    set_exploring_probabilities(table, agent, step.state, has_chosen=True)
     extra.behaviour[step.time] = agent.probabilities[step.pair - pairs_of(table, step.state)[0]]
     extra.walk.next_weight = 1.0
     return store_step(extra.episode, step, step.pair, agent.progress.steps)
@@ -72,11 +71,8 @@ def update(table: Table, agent: AgentState[ImportanceSamplingState], step: Step)
     visit.g = visit.reward + agent.settings.gamma * visit.next_g
     q, pair = agent.q, visit.pair
 
-    # Averaging keeps every earlier weight; a constant step size lets them fade.
-    alpha = step_size(agent, agent.pair_visits, pair)
-    averaging = agent.settings.alpha.form == VISITS and agent.settings.alpha.pace == 1
-    weights[pair] = (1.0 if averaging else 1 - alpha) * weights[pair] + walk.weight
-    old, share = q[pair], walk.weight / weights[pair]
+    old, alpha = q[pair], step_size(agent, agent.pair_visits, pair)
+    share = add_weight(agent, weights, pair, walk.weight, alpha)
     q[pair] += share * (visit.g - old)
     record_update(agent, visit, old, q[pair], share, visit.g)
 

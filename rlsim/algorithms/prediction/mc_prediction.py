@@ -7,6 +7,13 @@ from rlsim.algorithms.engine.episode_returns import StoredEpisode, accept_visit,
 from rlsim.algorithms.engine.learner import LearnedTable
 from rlsim.algorithms.engine.parameters import LearningParameters, StepSize, Visits
 from rlsim.algorithms.engine.return_explanation import explain_return
+from rlsim.algorithms.prediction.batch_updating import (
+    Updating,
+    add_returns,
+    allocate_returns,
+    batch_pseudocode,
+    with_batch_form,
+)
 
 PSEUDOCODE = (
     "V(s) ← $initial for all s",
@@ -22,6 +29,7 @@ PSEUDOCODE = (
 class Parameters(LearningParameters):
     alpha: StepSize = "average"
     visits: Visits = "first"
+    updating: Updating = "online"
 
 
 @rule
@@ -39,7 +47,7 @@ def update(table: Table, agent: AgentState[StoredEpisode], step: Step) -> None:
         record_update(agent, visit, old, v[visit.state], alpha, visit.g)
 
 
-MC_PREDICTION = Learner(
+_ONLINE = Learner(
     name="mc-prediction",
     title="Monte Carlo prediction",
     family="Prediction",
@@ -57,4 +65,10 @@ MC_PREDICTION = Learner(
     learns=LearnedTable.VALUES,
     allocate=lambda allocator, parameters: allocate_episode(allocator, allocator.mdp.state_count),
     whole_episodes=True,
+)
+MC_PREDICTION = with_batch_form(
+    _ONLINE,
+    pseudocode=batch_pseudocode("$visits-visit returns G", "G − V(s)"),
+    observe=add_returns,
+    allocate=allocate_returns,
 )

@@ -13,6 +13,13 @@ from rlsim.algorithms.engine.eligibility_traces import (
 )
 from rlsim.algorithms.engine.learner import LearnedTable
 from rlsim.algorithms.engine.parameters import Lambda, LearningParameters, TraceKind
+from rlsim.algorithms.prediction.batch_updating import (
+    Updating,
+    add_step,
+    allocate_transitions,
+    batch_pseudocode,
+    with_batch_form,
+)
 from rlsim.numerics.schedules import scheduled
 
 PSEUDOCODE = (
@@ -28,12 +35,17 @@ PSEUDOCODE = (
     lambda settings: "    V(s) ← V(s) + α δ z(s) for all s" if settings.lambda_ else "",
     "    S ← S′",
 )
+_BACKUP = "state:S action:A state:R,S′"
 LAMBDA_BACKUP = "state action state = 1−λ | state (action state)*2 = (1−λ)λ | state action state ... end = λᵀ⁻¹"
 
 
 class Parameters(LearningParameters):
     lambda_: Lambda = 0
     traces: TraceKind = "accumulating"
+    updating: Updating = "online"
+
+    def idle_knobs(self) -> dict[str, str]:
+        return dict.fromkeys(("lambda", "lambda_", "traces"), "updating=online") if self.updating == "batch" else {}
 
 
 @rule
@@ -57,14 +69,14 @@ def explain(record: UpdateRecord) -> Explanation:
     return record.explanation(record.move(), 7, sources=record.next_state(), **sharing)
 
 
-TD_PREDICTION = Learner(
+_ONLINE = Learner(
     name="td-prediction",
     title="TD prediction",
     family="Prediction",
     summary="Learns a policy's values after every step, by bootstrapping from its estimate of the next state.",
     parameters=Parameters,
     pseudocode=PSEUDOCODE,
-    backup=lambda settings: LAMBDA_BACKUP if settings.lambda_ else "state:S action:A state:R,S′",
+    backup=lambda settings: LAMBDA_BACKUP if settings.lambda_ else _BACKUP,
     predicts=True,
     takes_policy=True,
     act=follow_policy,
@@ -74,4 +86,11 @@ TD_PREDICTION = Learner(
     learns=LearnedTable.VALUES,
     allocate=lambda allocator, parameters: allocate_traces(allocator, allocator.mdp.state_count),
     traces=traces_of,
+)
+TD_PREDICTION = with_batch_form(
+    _ONLINE,
+    pseudocode=batch_pseudocode("steps (S, R, S′)", "R + γ V(S′) − V(s)"),
+    backup=_BACKUP,
+    observe=add_step,
+    allocate=allocate_transitions,
 )
