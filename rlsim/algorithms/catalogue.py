@@ -29,7 +29,10 @@ from rlsim.algorithms.planning.soft_value_iteration import SOFT_VALUE_ITERATION
 from rlsim.algorithms.planning.value_iteration import VALUE_ITERATION
 from rlsim.algorithms.policy_gradient.actor_critic import ACTOR_CRITIC
 from rlsim.algorithms.policy_gradient.reinforce import REINFORCE
+from rlsim.algorithms.prediction.lambda_return import LAMBDA_RETURN
+from rlsim.algorithms.prediction.mc_off_policy_prediction import MC_OFF_POLICY_PREDICTION
 from rlsim.algorithms.prediction.mc_prediction import MC_PREDICTION
+from rlsim.algorithms.prediction.n_step_td import N_STEP_TD
 from rlsim.algorithms.prediction.td_prediction import TD_PREDICTION
 from rlsim.algorithms.rlhf.rlhf import RLHF
 from rlsim.algorithms.search.mcts import MCTS
@@ -42,6 +45,7 @@ from rlsim.algorithms.td_control.n_step_sarsa import N_STEP_SARSA
 from rlsim.algorithms.td_control.q_learning import Q_LEARNING
 from rlsim.algorithms.td_control.sarsa import SARSA
 from rlsim.algorithms.td_control.sarsa_lambda import SARSA_LAMBDA
+from rlsim.algorithms.td_control.tree_backup import TREE_BACKUP
 from rlsim.algorithms.user_agent.open_files import agent_named, split_agent
 from rlsim.core.algorithm import Algorithm, AlgorithmChoice
 from rlsim.core.errors import InputError, did_you_mean
@@ -56,7 +60,10 @@ ALGORITHMS: dict[str, Algorithm] = {
         VALUE_ITERATION,
         SOFT_VALUE_ITERATION,
         MC_PREDICTION,
+        MC_OFF_POLICY_PREDICTION,
         TD_PREDICTION,
+        N_STEP_TD,
+        LAMBDA_RETURN,
         MC_EXPLORING_STARTS,
         MC_ON_POLICY,
         MC_OFF_POLICY,
@@ -65,6 +72,7 @@ ALGORITHMS: dict[str, Algorithm] = {
         Q_LEARNING,
         DOUBLE_Q_LEARNING,
         N_STEP_SARSA,
+        TREE_BACKUP,
         SARSA_LAMBDA,
         DYNA_Q,
         PRIORITIZED_SWEEPING,

@@ -49,6 +49,11 @@ def n_step_sarsa(world: WorldTraits) -> Defaults:
     return {"alpha": "inverse:0.1:1000", "epsilon": 0.2} if world.random_steps else td_control(world)
 
 
+def tree_backup(world: WorldTraits) -> Defaults:
+    """It has the bias of Q-learning's maximum, and the noise of a longer return."""
+    return q_learning(world) if world.many_close_actions else n_step_sarsa(world)
+
+
 def sarsa_lambda(world: WorldTraits) -> Defaults:
     if world.many_close_actions:
         return sarsa(world) | {"lambda": 0.5}

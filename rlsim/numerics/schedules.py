@@ -15,7 +15,7 @@ from pydantic.fields import FieldInfo
 from rlsim.core.arrays import Record
 from rlsim.numerics.jit import rarely, rule
 
-CONSTANT, LINEAR, DECAY, INVERSE, VISITS = range(5)
+CONSTANT, LINEAR, DECAY, INVERSE, VISITS, INVERSE_VISITS = range(6)
 
 # How each schedule is typed. Time is episodes for a learner and steps for an optimizer.
 FORMS = {
@@ -23,6 +23,7 @@ FORMS = {
     "decay": "decay:START:END:FACTOR",  # times FACTOR each time, down to END
     "inverse": "inverse:START:TIME",  # START·TIME / (TIME + t): half at TIME
     "visits": "visits:POWER",  # 1 / n^POWER at an entry's nth update; `average` is visits:1
+    "inverse-visits": "inverse-visits:START:N0",  # START·N0 / (N0 + N), after N visits
 }
 
 SCHEDULE = np.dtype([("form", np.int64), ("start", float), ("end", float), ("pace", float)], align=True)
@@ -40,6 +41,8 @@ def parse_schedule(value: float | str) -> tuple[int, float, float, float]:
             return DECAY, start, end, factor
         case "inverse", [start, time] if 0 < time < math.inf:
             return INVERSE, start, 0, time
+        case "inverse-visits", [start, visits] if 0 < visits < math.inf:
+            return INVERSE_VISITS, start, 0, visits
         case "visits", [power] if 0 < power <= 1:
             return VISITS, 1, 0, power
     raise ValueError(value)
@@ -50,7 +53,8 @@ class Scheduled:
     """Marks a parameter that takes a schedule, all of whose values lie between 0 and `most`."""
 
     most: float = math.inf
-    by_visits: bool = False
+    by_visits: bool = False  # it may follow the number of an entry's updates
+    by_state_visits: bool = False  # it may follow the number of visits to the agent's state
     automatic: bool = False  # it may be `auto`, which its algorithm replaces before a run
     clock: str = "episodes"  # what its time is counted in
     restarts: bool = False  # its time does not follow the run's counts, so it has no present value to show
@@ -58,8 +62,11 @@ class Scheduled:
     @property
     def forms(self) -> list[str]:
         """What can be typed, besides a number."""
-        by_time = [form for name, form in FORMS.items() if name != "visits"]
-        forms = ["average", FORMS["visits"], *by_time] if self.by_visits else by_time
+        forms = [form for name, form in FORMS.items() if "visits" not in name]
+        if self.by_visits or self.by_state_visits:
+            forms.append(FORMS["inverse-visits"])
+        if self.by_visits:
+            forms = ["average", FORMS["visits"], *forms]
         return ["auto", *forms] if self.automatic else forms
 
     def __get_pydantic_core_schema__(self, source: Any, handler: Callable[[Any], Any]) -> Any:
@@ -71,15 +78,21 @@ class Scheduled:
             return text
         try:
             value = text if ":" in text or text == "average" else float(text)
-            form, start, end, _ = parse_schedule(value)
+            _, start, end, _ = parse_schedule(value)
+            is_offered = isinstance(value, float) or text.split(":")[0] in (form.split(":")[0] for form in self.forms)
         except ValueError:
-            form = -1
-        if form < 0 or (form == VISITS and not self.by_visits):
+            is_offered = False
+        if not is_offered:
             raise ValueError(f"should be a number or one of {', '.join(self.forms)}, not {given!r:.60}.")
         if not all(0 <= each <= self.most and math.isfinite(each) for each in (start, end)):
             bounds = f"between 0 and {self.most:g}" if math.isfinite(self.most) else "finite and at least 0"
             raise ValueError(f"should be {bounds}, not {given!r:.60}.")
         return value
+
+
+def follows_visits(value: float | str) -> bool:
+    """Whether a parameter's value differs from one state or pair to another, by how often each was visited."""
+    return parse_schedule(value)[0] in (VISITS, INVERSE_VISITS)
 
 
 def schedule_of(field: FieldInfo) -> Scheduled | None:
@@ -89,7 +102,7 @@ def schedule_of(field: FieldInfo) -> Scheduled | None:
 
 @rule
 def scheduled(schedule: Record, time: int, visits: int = 1) -> float:
-    """The value at a time counted from 0, for an entry's `visits`-th update."""
+    """The value at a time counted from 0, for an entry's `visits`-th update or visit."""
     if schedule.form == CONSTANT:
         return float(schedule.start)
     if rarely(schedule.form != VISITS or schedule.pace != 1):
@@ -106,4 +119,6 @@ def _changing(schedule: Record, time: int, visits: int) -> float:
         return max(start * math.pow(pace, time), end)
     if schedule.form == INVERSE:
         return start * pace / (pace + time)
+    if schedule.form == INVERSE_VISITS:
+        return start * pace / (pace + visits - 1)
     return math.pow(visits, -pace)

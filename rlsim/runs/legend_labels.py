@@ -1,5 +1,6 @@
 """Short names for the things being compared, which say only what tells them apart."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from rlsim.algorithms.catalogue import choose
@@ -68,4 +69,4 @@ def _text(value: object, zero: str = "") -> str:
         return zero
     if isinstance(value, bool):
         return "on" if value else "off"
-    return f"{value:g}".replace("-", "−") if isinstance(value, float | int) else str(value).replace("visits:", "1/n^")
+    return f"{value:g}".replace("-", "−") if isinstance(value, float | int) else re.sub("^visits:", "1/n^", str(value))

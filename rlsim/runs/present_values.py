@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from rlsim.numerics.schedules import VISITS, parse_schedule, schedule_of, scheduled
+from rlsim.numerics.schedules import follows_visits, parse_schedule, schedule_of, scheduled
 from rlsim.runs.snapshot import Snapshot
 
 
@@ -22,8 +22,10 @@ def present_values(snapshot: Snapshot, index: int = 0) -> dict[str, float]:
     used = [term.value for term in equation.terms.values() if term.symbol == r"\alpha"] if equation else []
     for name, field, _ in choice.parameters.knobs():
         if (mark := schedule_of(field)) and isinstance(getattr(choice.parameters, name), str):
-            schedule: Any = ParsedSchedule(*parse_schedule(getattr(snapshot.settings or choice.parameters, name)))
-            if schedule.form != VISITS and not mark.restarts:
+            schedule: Any = ParsedSchedule(
+                *parse_schedule(text := getattr(snapshot.settings or choice.parameters, name))
+            )
+            if not follows_visits(text) and not mark.restarts:
                 found[name] = scheduled(
                     schedule, counts.sweeps or (counts.episodes if mark.clock == "episodes" else counts.steps)
                 )

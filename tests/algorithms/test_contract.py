@@ -108,9 +108,10 @@ def test_each_parameter_matters_and_is_offered(name, attribute):
     usual = choose(name, **{other: value for other, value in WITH.get(key, {}).items() if other in others})
     other = usual.changed(**{key: another(key, field, getattr(usual.parameters, attribute))})
     assert choose(other.text) == other
-    assert fingerprint(ran(home(name), usual.text, ticks=TICKS)) != fingerprint(
-        ran(home(name), other.text, ticks=TICKS)
-    )
+    is_off_policy = TABULAR[name].takes_behaviour and key in ("sampling", "initial")
+    options = {"policy": "optimal", "behaviour": "uniform"} if is_off_policy else {}
+    first, second = (fingerprint(ran(home(name), each.text, ticks=TICKS, **options)) for each in (usual, other))
+    assert first != second
     assert attribute in [knob for knob, _, _ in parameters.knobs()]
     assert field.title
     assert field.description

@@ -10,7 +10,7 @@ from rlsim.mdp.sampling import sample_index
 from rlsim.mdp.table import Table
 from rlsim.numerics.jit import at, rarely, rule
 from rlsim.numerics.random_streams import RandomStream, random_index, uniform
-from rlsim.numerics.schedules import scheduled
+from rlsim.numerics.schedules import CONSTANT, INVERSE_VISITS, scheduled
 
 
 @rule
@@ -79,9 +79,21 @@ def random_action(table: Table, agent: AgentState[Extra], state: int) -> int:
 
 
 @rule
+def epsilon_in(agent: AgentState[Extra], state: int, has_chosen: bool) -> float:
+    """ε for the next choice in a state, or for the one just made. By visits, `agent.visits` counts those choices."""
+    schedule = agent.settings.epsilon
+    if schedule.form == CONSTANT:
+        return float(schedule.start)
+    visit = agent.visits[at(state)] + (not has_chosen) if schedule.form == INVERSE_VISITS else 1
+    return scheduled(schedule, agent.progress.episode, max(visit, 1))
+
+
+@rule
 def epsilon_greedy(table: Table, agent: AgentState[Extra], state: int) -> int:
     """With probability ε any of the state's actions, the greedy one included."""
-    if uniform(agent.random) < scheduled(agent.settings.epsilon, agent.progress.episode):
+    if rarely(agent.settings.epsilon.form == INVERSE_VISITS):
+        agent.visits[at(state)] += 1
+    if uniform(agent.random) < epsilon_in(agent, state, True):
         return random_action(table, agent, state)
     return greedy_action(table, agent, state)
 
@@ -98,14 +110,14 @@ def exploring_action(table: Table, agent: AgentState[Extra], state: int) -> int:
 
 
 @rule
-def set_exploring_probabilities(table: Table, agent: AgentState[Extra], state: int) -> None:
+def set_exploring_probabilities(table: Table, agent: AgentState[Extra], state: int, has_chosen: bool = False) -> None:
     """Put in `agent.probabilities` the probability with which `exploring_action` picks each of the state's actions."""
     first, end = pairs_of(table, state)
     settings, episode = agent.settings, agent.progress.episode
     if settings.exploration.softmax:
         softmax(agent.q[first:end], scheduled(settings.temperature, episode), agent.probabilities)
     else:
-        epsilon_soft(agent.q[first:end], scheduled(settings.epsilon, episode), agent.probabilities)
+        epsilon_soft(agent.q[first:end], epsilon_in(agent, state, has_chosen), agent.probabilities)
 
 
 @rule

@@ -18,6 +18,7 @@ class ArrayKind(Enum):
     PAIR = auto()  # the same, per pair
     STATE_PER_PAIR = auto()  # the same, and each entry is the number of a state, or −1 once that state is gone
     KEPT = auto()  # plain numbers that do not depend on the world's layout
+    NUMBERED = auto()  # learned, and refers to states by number, so is saved, but is cleared when those change
     BUFFER = auto()  # refers to states or pairs by number, so is cleared when those change
     GIVEN = auto()  # comes from the setup, and is shared by all runs
 
@@ -57,6 +58,9 @@ class Allocator:
 
     def kept(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
         return self._make(ArrayKind.KEPT, name, shape, dtype, fill)
+
+    def numbered(self, name: str, *shape: int, dtype: DTypeLike = float) -> NDArray[Any]:
+        return self._make(ArrayKind.NUMBERED, name, shape, dtype)
 
     def buffer(self, *shape: int, dtype: DTypeLike = float) -> NDArray[Any]:
         return self._make(ArrayKind.BUFFER, "", shape, dtype)

@@ -24,9 +24,9 @@ class StoredEpisode(NamedTuple):
 
 
 def allocate_episode(allocator: Allocator, entries: int) -> StoredEpisode:
-    """Allocate an episode, for a method whose table has this many states or pairs."""
+    """Allocate an episode, for a method whose table has this many states or pairs. With none, it is empty."""
     return StoredEpisode(
-        allocator.buffer(allocator.longest_episode, dtype=VISIT),
+        allocator.buffer(allocator.longest_episode if entries else 0, dtype=VISIT),
         allocator.buffer(entries, dtype=np.int64),
         allocator.buffer(entries, _RECENT_RETURNS if entries <= _MAX_ENTRIES_WITH_RETURNS else 1),
         allocator.buffer(entries, dtype=np.int64),

@@ -50,8 +50,10 @@ class Learner(WorldAlgorithm):
     on_policy: bool = False  # it learns the values of its exploring policy
     explores_starts: bool = False
     whole_episodes: bool = False  # it stores each episode, and learns when that is over
+    bootstraps_when_cut: bool = False  # though it stores episodes, it completes a cut one with an estimate
     # From its parameters: how many of the latest steps it refers back to, which a continuous world's ring must hold.
     memory: Callable[[Any], int] = lambda parameters: 1
+    caveat: Callable[[AgentState[Any]], str] = lambda agent: ""  # what a user must know about what it has learned
     uncertainty: Callable[[AgentState[Any]], Floats] | None = None  # per pair
     beliefs: Callable[[AgentState[Any]], Beliefs] | None = None
     traces: Callable[[AgentState[Any]], Floats] | None = None  # per entry of the table that it learns

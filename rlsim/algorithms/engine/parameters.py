@@ -15,12 +15,13 @@ StepSize = Annotated[
     Field(title="Step size", description="How far an estimate moves toward its target. `average` is 1/n."),
     Knob("α", (0.001, 1), log=True, main=True),
 ]
-Epsilon = Annotated[
+_Exploration = Annotated[
     float | str,
-    Scheduled(most=1),
     Field(title="Exploration", description="The chance of picking any action at random instead of a best one."),
     Knob("ε", (0, 1), main=True),
 ]
+Epsilon = Annotated[_Exploration, Scheduled(most=1)]
+TabularEpsilon = Annotated[_Exploration, Scheduled(most=1, by_state_visits=True)]
 Initial = Annotated[
     float,
     Field(ge=-1e50, le=1e50, title="Initial value", description="What estimates start at. A high one is optimistic."),
@@ -72,7 +73,7 @@ class LearningParameters(FrozenModel):
 
 
 class ExplorationParameters(LearningParameters):
-    epsilon: Epsilon = 0.1
+    epsilon: TabularEpsilon = 0.1
     exploration: Annotated[Literal["epsilon-greedy", "softmax"], Knob()] = Field(
         default="epsilon-greedy",
         title="Explore by",

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from rlsim.algorithms.engine import Explanation, UpdateRecord
+from rlsim.algorithms.engine.waiting_steps import discounted_sum, steps_used
 from rlsim.algorithms.features.vectors import pair_features, state_features
-from rlsim.algorithms.linear.parameters import MAX_STEPS
 from rlsim.core.arrays import Floats, Ints, Record
 from rlsim.core.explanation import Equation, TableEntry, Term, TermRole, TextTable, format_number
 from rlsim.core.phrases import count_phrase
@@ -88,8 +88,8 @@ class LinearRecord:
 
     def n_step_error(self) -> tuple[str, tuple[Equation, ...]]:
         """For a method that keeps `WaitingSteps`: a sentence on the step that was learned from, and the working."""
-        record, (steps, learned) = self.record, self.record.agent.extra.own
-        rewards = [steps[time % MAX_STEPS].reward for time in range(learned.until - 1, record.step.time + 1)]
+        record = self.record
+        rewards = [step.reward for step in steps_used(record.agent.extra.own, record.step)]
         if record.agent.settings.n == 1:
             return "", (self.error(),)
         name = record.name(record.update.state, record.update.pair if self._is_control else None)
@@ -98,8 +98,7 @@ class LinearRecord:
         if len(rewards) > _MAX_SPELT_OUT:
             return sentence, (self.error("$g", g=g),)
         terms = {f"r{k}": Term(f"R_{k + 1}", reward) for k, reward in enumerate(rewards)}
-        factors = ["", "$gamma * ", *(f"$gamma^{k} * " for k in range(2, len(terms) + 1))]
-        total = " + ".join(f"{factor}${name}" for factor, name in zip(factors, [*terms, "next_value"], strict=True))
+        total = discounted_sum([*terms, "next_value"])
         return sentence, (Equation(g, total, self.terms | terms, assigns=False), self.error("$g", g=g))
 
     def true_online(self, sentence: str, line: int, sources: tuple[TableEntry, ...]) -> Explanation:

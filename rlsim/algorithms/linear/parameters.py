@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from rlsim.algorithms.engine.parameters import Epsilon, ExplorationParameters, Lambda, TraceKind
+from rlsim.algorithms.engine.waiting_steps import Steps
 from rlsim.algorithms.features.catalogue import FeatureParameters
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.core.arrays import Flags, Floats
@@ -15,7 +16,6 @@ from rlsim.core.model import Knob
 from rlsim.mdp.typed_features import feature_rows, typed_by_action, typed_count
 from rlsim.numerics.schedules import Scheduled
 
-MAX_STEPS = 512
 MAX_FIRST_WEIGHT = 1e50
 
 
@@ -36,11 +36,6 @@ LinearStepSize = Annotated[
     Scheduled(automatic=True),
     Field(title="Step size", description="It is never divided by the number of tilings. `auto` suits the features."),
     Knob("α", (0.0001, 1), log=True, main=True),
-]
-Steps = Annotated[
-    int,
-    Field(ge=1, le=MAX_STEPS, title="Steps", description="How many real rewards come before the estimate."),
-    Knob("n", (1, 32)),
 ]
 
 
@@ -94,7 +89,7 @@ class MultiStep(FeatureParameters):
     """n-step returns, or else traces."""
 
     lambda_: Lambda = 0
-    n: Steps = 1
+    n: Annotated[Steps, Knob("n", (1, 32))] = 1
     traces: TraceKind = "accumulating"
 
     @property

@@ -2,11 +2,12 @@
 
 from rlsim.algorithms.engine import Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.parameters import TraceKind
+from rlsim.algorithms.engine.waiting_steps import WaitingSteps, allocate_steps, take_oldest
 from rlsim.algorithms.features.vectors import add, dot, pair_features
 from rlsim.algorithms.linear import defaults
 from rlsim.algorithms.linear.explanation import LinearRecord
 from rlsim.algorithms.linear.learner import LinearControl
-from rlsim.algorithms.linear.n_steps import WaitingSteps, allocate_steps, n_step_return, take_oldest, wait_for_n_steps
+from rlsim.algorithms.linear.n_steps import n_step_return, wait_for_n_steps
 from rlsim.algorithms.linear.parameters import (
     ControlParameters,
     MultiStep,
@@ -43,7 +44,7 @@ class Parameters(MultiStep, ControlParameters):
 @rule
 def update(table: Table, agent: LinearAgent[WaitingSteps], latest: Step) -> None:
     w, z, settings, alpha = agent.extra.w, agent.extra.traces, agent.settings, step_size(agent)
-    step, next_value = take_oldest(agent), next_pair_value(agent, latest)
+    step, next_value = take_oldest(agent.extra.own), next_pair_value(agent, latest)
     target, _ = n_step_return(agent, step, latest, next_value)
     x = pair_features(agent, step.state, step.pair)
     old = dot(w, x)

@@ -1,11 +1,12 @@
 """Semi-gradient TD: TD(0), n-step TD and TD(λ) (Sutton and Barto, sections 9.3, 9.4, 11.1 and 12.2)."""
 
 from rlsim.algorithms.engine import Explanation, Step, Table, UpdateRecord, rule
+from rlsim.algorithms.engine.waiting_steps import WaitingSteps, allocate_steps, take_oldest
 from rlsim.algorithms.features.vectors import add, dot, state_features
 from rlsim.algorithms.linear.expectation import ExpectedUpdate, PredictionProblem
 from rlsim.algorithms.linear.explanation import LinearRecord
 from rlsim.algorithms.linear.learner import LinearPrediction
-from rlsim.algorithms.linear.n_steps import WaitingSteps, allocate_steps, n_step_return, take_oldest, wait_for_n_steps
+from rlsim.algorithms.linear.n_steps import n_step_return, wait_for_n_steps
 from rlsim.algorithms.linear.parameters import (
     MultiStep,
     PredictionParameters,
@@ -37,7 +38,7 @@ class Parameters(MultiStep, PredictionParameters):
 @rule
 def update(table: Table, agent: LinearAgent[WaitingSteps], latest: Step) -> None:
     w, z, settings, alpha = agent.extra.w, agent.extra.traces, agent.settings, step_size(agent)
-    step, next_value = take_oldest(agent), next_state_value(agent, latest)
+    step, next_value = take_oldest(agent.extra.own), next_state_value(agent, latest)
     target, rho = n_step_return(agent, step, latest, next_value)
     x = state_features(agent, step.state)
     old = dot(w, x)

@@ -123,12 +123,14 @@ class ScheduleEditor(NumberEditor):
 
     def set_value(self, value: float | str) -> None:
         self._name = value.partition(":")[0] if isinstance(value, str) else ""
-        super().set_value({"average": "1/n", "visits": "1/nᵖ", "": value}.get(self._name, self._name))
+        super().set_value(
+            {"average": "1/n", "visits": "1/nᵖ", "inverse-visits": "by visits", "": value}.get(self._name, self._name)
+        )
         self.schedule.show_schedule(value)
 
     def show_present(self, value: float | None) -> None:
         """A step size by visits keeps its line between updates, so that the panel does not jump."""
-        by_visits = self._name in ("average", "visits") and self._symbol == "α"
+        by_visits = self._name in ("average", "visits", "inverse-visits") and self._symbol == "α"
         if value is not None and self._name and not by_visits:
             self.number.move_handle(value)
         if value is None:

@@ -26,6 +26,9 @@ SCHEDULE_KINDS = {
     "linear": ScheduleKind("Fall in a straight line", "linear:{start:g}:{end:g}:500", ("From", "To", "Over ({})")),
     "decay": ScheduleKind("Decay by a factor", "decay:{start:g}:{end:g}:0.99", ("From", "Down to", "Factor")),
     "inverse": ScheduleKind("Shrink as 1/time", "inverse:{start:g}:100", ("From", "Half at ({})")),
+    "inverse-visits": ScheduleKind(
+        "Shrink with visits, N₀/(N₀ + N)", "inverse-visits:1:100", ("From", "Half at (visits)")
+    ),
 }
 _MOST_FIELDS = max(len(kind.fields) for kind in SCHEDULE_KINDS.values())
 

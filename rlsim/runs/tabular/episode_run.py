@@ -195,9 +195,9 @@ class EpisodeRun(KernelRun):
         elif progress.cut:
             verb = "was" if progress.cut == 1 else "were"
             said.append(f"{progress.cut:,} of {progress.episodes:,} episodes {verb} cut short.")
-        if progress.cut and self._learner.whole_episodes:
+        if progress.cut and self._learner.whole_episodes and not self._learner.bootstraps_when_cut:
             said.append("The returns of a cut episode leave out all that would have followed.")
-        return " ".join(said)
+        return " ".join(filter(None, [*said, self._learner.caveat(self._run.agent)]))
 
     def _divergence(self) -> str:
         return f"The values diverged at step {self.progress.steps:,}. Try a smaller step size, or smaller rewards."

@@ -22,6 +22,7 @@ from rlsim.mdp.sampling import mean_rewards
 from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.parameter_record import parameter_record
 from rlsim.numerics.random_streams import StreamPurpose
+from rlsim.numerics.schedules import follows_visits
 from rlsim.runs.continuous.ring import MAX_RING_STEPS, refuse_options_by_state, ring_layout
 from rlsim.runs.initial_conditions import initial_q, initial_values, start_probabilities
 from rlsim.runs.outside.stepping import OutsideStepper, refuse_options_that_set_the_state
@@ -168,12 +169,13 @@ class RunBatch:
             policy = empty(0) if has_q else allocator.per_pair("policy", fill=uniform_policy(self.mdp))
         values = None if has_q else initial_values(self.mdp, self.setup.options, initial)
         behaviour = self.setup.behaviour_policy()
+        counts_visits = not has_q or follows_visits(getattr(parameters, "epsilon", 0))
         return AgentState(
             q=allocator.per_pair("q", fill=allocator.initial_q) if has_q else empty(0),
             policy=policy,
             pair_visits=allocator.per_pair("pair-visits", dtype=np.int64) if has_pairs else empty(0, dtype=np.int64),
             values=empty(0) if values is None else allocator.per_state("values", fill=values),
-            visits=empty(0, dtype=np.int64) if has_q else allocator.per_state("visits", dtype=np.int64),
+            visits=allocator.per_state("visits", dtype=np.int64) if counts_visits else empty(0, dtype=np.int64),
             last_greedy=allocator.buffer(self.mdp.state_count if has_q else 0, dtype=np.int32),
             probabilities=allocator.buffer(int(self.mdp.action_counts.max())),
             behaviour=empty(0) if behaviour is None else allocator.given(behaviour[None]),

@@ -14,7 +14,7 @@ from rlsim.mdp.table import MDP
 from rlsim.runs.options import SavedRun
 
 _BY_PLACE = ArrayKind.STATE, ArrayKind.PAIR, ArrayKind.STATE_PER_PAIR
-_LEARNED = *_BY_PLACE, ArrayKind.KEPT
+_LEARNED = *_BY_PLACE, ArrayKind.KEPT, ArrayKind.NUMBERED
 
 
 class IndexMapping(NamedTuple):
@@ -62,8 +62,9 @@ def index_mapping(old: TableIndex, new: MDP) -> IndexMapping:
 
 def transfer_tables(old: Mapping[str, NDArray[Any]], new: Stores, came_from: IndexMapping | None) -> None:
     """Fill a new run's arrays from an earlier run's. With no mapping the layout is the same, and buffers survive."""
+    renumbered = came_from and not np.array_equal(came_from.states, np.arange(len(came_from.states)))
     for name, (kind, array) in new.items():
-        if kind is ArrayKind.GIVEN or name not in old:
+        if kind is ArrayKind.GIVEN or name not in old or (renumbered and kind is ArrayKind.NUMBERED):
             continue
         if came_from and kind in _BY_PLACE:
             places = came_from.states if kind is ArrayKind.STATE else came_from.pairs
