@@ -75,7 +75,7 @@ def test_typed_features_follow_a_renamed_state_and_action():
         ("cart-pole", "semi-gradient-sarsa:features=fourier,degree=10000000", "more than 10^15 weights"),
         ("cart-pole", "semi-gradient-td:features=fourier,degree=20", "194,481 features active at once"),
         ("cart-pole", "lstd:features=tiles", "at most 2,000. These are 52,488"),
-        ("cart-pole", "semi-gradient-sarsa:features=one-hot", "Choose from raw, groups, tiles"),
+        ("cart-pole", "semi-gradient-sarsa:features=one-hot", "one-hot needs a world with finitely many states"),
         ("toy-grid", "tdc:features=world", "no features of its own"),
         ("short-corridor", "tdc:features=world", "typed for each action"),
         ("baird", "tdc:features=world,weights=1,2,3", "3 are given, and these features have 8"),
