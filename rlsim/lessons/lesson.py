@@ -1,8 +1,8 @@
 """A lesson is a list of scenes, and a scene is everything on screen. Both are plain data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import StrEnum
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
@@ -75,6 +75,7 @@ class Reveal(FrozenModel):
 
 class Scene(SavedBoard):
     title: Title = ""
+    chapter: Title = Field(default="", description="Scenes with the same chapter are listed together.")
     text: Prose = ""
     question: Prose = ""
     view: ViewState = Field(default_factory=ViewState)
@@ -130,11 +131,20 @@ class DamagedScene(FrozenModel):
 
     data: Any
     problem: str
+    chapter: ClassVar[str] = ""
 
     @property
     def title(self) -> str:
         title = self.data.get("title") if isinstance(self.data, dict) else None
         return title[:200] if isinstance(title, str) else "Damaged scene"
+
+
+def chapters(scenes: Sequence[Scene | DamagedScene]) -> dict[str, list[int]]:
+    """The places of each chapter's scenes, in the order in which the chapters begin. Those in none are under ""."""
+    places: dict[str, list[int]] = {}
+    for place, scene in enumerate(scenes):
+        places.setdefault(scene.chapter, []).append(place)
+    return places
 
 
 class Lesson(FrozenModel):

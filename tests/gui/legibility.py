@@ -1,9 +1,9 @@
 """What a reader of the window could not read: text that is cut short, tiny or overprinted, and panels that scroll."""
 
-from itertools import combinations
 from typing import NamedTuple
 from unittest.mock import patch
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetrics, QFontMetricsF, QPainter, QPolygonF
 from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea, QTabBar, QWidget
@@ -23,7 +23,7 @@ def legibility_flaws(window, smallest):
         *(f"{_name(area)} scrolls" for area in _in_sight(window, QScrollArea) if area.verticalScrollBar().maximum()),
         *(f"“{text}” is cut short" for text in (*elided, *_squeezed(window), *_over_the_edge(painted))),
         *(f"“{each.text}” is {each.size} pixels high" for each in painted if each.size < smallest),
-        *(f"“{one.text}” and “{other.text}” overlap" for one, other in combinations(painted, 2) if _meet(one, other)),
+        *(f"“{one.text}” and “{other.text}” overlap" for one, other in _overlapping(painted)),
     ]
 
 
@@ -74,8 +74,12 @@ def _over_the_edge(painted):
             yield each.text
 
 
-def _meet(one, other):
-    return one.widget is other.widget and one.ink.intersects(other.ink)
+def _overlapping(painted):
+    """Only texts whose boxes meet are tested letter by letter."""
+    left, top, right, bottom = np.array([each.ink.boundingRect().getCoords() for each in painted]).reshape(-1, 4).T
+    reach = (left[:, None] <= right) & (top[:, None] <= bottom)
+    pairs = ((painted[one], painted[other]) for one, other in np.argwhere(np.triu(reach & reach.T, 1)))
+    return [(one, other) for one, other in pairs if one.widget is other.widget and one.ink.intersects(other.ink)]
 
 
 def _in_sight(window, kind):

@@ -3,12 +3,12 @@
 from types import SimpleNamespace
 
 import pytest
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QPlainTextEdit
 
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.files.formats.builtin_worlds import builtin
-from rlsim.files.formats.lesson_file import lesson_names
+from rlsim.files.formats.lesson_file import lesson_names, open_lesson
 from rlsim.gui.widgets.formula_view import FormulaLine
 from rlsim.runs.options import RunOptions
 from tests.gui.legibility import legibility_flaws
@@ -21,11 +21,34 @@ SETTLING_MS = 200  # panels refresh, and then take the room that they need
 def look(room, qtbot, smallest):
     room.settle()
     qtbot.waitUntil(lambda: room.comparing.results.settled, timeout=120_000)
-    for _ in range(10):  # on a busy machine the layout may take longer
-        qtbot.wait(SETTLING_MS)
+    for _ in range(4):  # on a busy machine the layout may take longer
+        come_to_rest(room.window, qtbot)
         if not (found := legibility_flaws(room.window, smallest)):
             break
+        qtbot.wait(SETTLING_MS)
     return found
+
+
+def come_to_rest(window, qtbot):
+    """Fire the timers that hold back a refresh or a new layout, rather than wait for them."""
+    for _ in range(20):
+        qtbot.wait(1)
+        timers = window.findChildren(QTimer)
+        if not (due := [each for each in timers if each.isSingleShot() and 0 <= each.remainingTime() <= SETTLING_MS]):
+            return
+        first = min(due, key=QTimer.remainingTime)
+        first.stop()
+        first.metaObject().invokeMethod(first, "timeout")
+
+
+def with_few_runs(scene):
+    """The words and the layout of a comparison are the same with two runs."""
+
+    def fewer(part):
+        asked = part.contest and part.contest.comparison
+        return part.contest.changed(comparison=asked.changed(runs=min(asked.runs, 2))) if asked else part.contest
+
+    return scene.changed(contest=fewer(scene), reveals=[each.changed(contest=fewer(each)) for each in scene.reveals])
 
 
 def present(room, screen, monkeypatch):
@@ -54,7 +77,9 @@ def test_the_check_finds_each_kind_of_flaw(room, qtbot):
 @SCREENS
 @pytest.mark.parametrize("lesson", lesson_names())
 def test_every_scene_can_be_read_in_a_hall(room, qtbot, monkeypatch, lesson, screen):
-    room.open(lesson)
+    whole = open_lesson(lesson)
+    room.lessons.switch_to(whole.changed(scenes=list(map(with_few_runs, whole.scenes))))
+    room.settle()
     present(room, screen, monkeypatch)
     found, smallest = {}, 11 if screen.width() > 1024 else 10  # type in a hall is in proportion to the screen
     for place, title in enumerate(room.titles):

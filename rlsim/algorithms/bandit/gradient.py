@@ -1,10 +1,14 @@
 """The gradient bandit (Sutton and Barto, section 2.8)."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from rlsim.algorithms.bandit.action_values import BanditLearner, pull_sentence
 from rlsim.algorithms.engine import AgentState, Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import follow_policy
 from rlsim.algorithms.engine.learner import LearnedTable
-from rlsim.algorithms.engine.parameters import Baseline, StepSize
+from rlsim.algorithms.engine.parameters import Baseline
 from rlsim.algorithms.policy_gradient.softmax_policy import (
     ActionPreferences,
     advantage_equation,
@@ -13,7 +17,8 @@ from rlsim.algorithms.policy_gradient.softmax_policy import (
     update_actor,
 )
 from rlsim.core.explanation import Term
-from rlsim.core.model import FrozenModel
+from rlsim.core.model import FrozenModel, Knob
+from rlsim.numerics.schedules import Scheduled
 
 PSEUDOCODE = (
     "H(a) ← 0 for all arms a",
@@ -27,7 +32,9 @@ PSEUDOCODE = (
 
 
 class Parameters(FrozenModel):
-    alpha: StepSize = 0.1
+    alpha: Annotated[float | str, Scheduled(by_visits=True), Knob("α", (0.01, 4), log=True, main=True)] = Field(
+        default=0.1, title="Step size", description="How far the preferences move. It may be above 1."
+    )
     baseline: Baseline = True
 
 

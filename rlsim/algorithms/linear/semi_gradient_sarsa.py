@@ -1,7 +1,10 @@
 """Semi-gradient Sarsa: one-step, n-step and Sarsa(λ) (Sutton and Barto, sections 10.1, 10.2 and 12.7)."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from rlsim.algorithms.engine import Explanation, Step, Table, UpdateRecord, rule
-from rlsim.algorithms.engine.parameters import TraceKind
 from rlsim.algorithms.engine.waiting_steps import WaitingSteps, allocate_steps, take_oldest
 from rlsim.algorithms.features.vectors import add, dot, pair_features
 from rlsim.algorithms.linear import defaults
@@ -18,10 +21,15 @@ from rlsim.algorithms.linear.state import (
     record,
     step_size,
 )
-from rlsim.algorithms.linear.traces import add_traces, fade, mark
+from rlsim.algorithms.linear.traces import add_traces, clear, fade, mark
 from rlsim.algorithms.td_control.sarsa_lambda import BACKUP as LAMBDA_BACKUP
+from rlsim.core.model import Knob
 
-_TRACES = {"accumulating": "γλ z + x(S, A)", "replacing": "max(γλ z, x(S, A))"}
+_TRACES = {
+    "accumulating": "γλ z + x(S, A)",
+    "replacing": "max(γλ z, x(S, A))",
+    "clearing": "max(γλ z, x(S, A)); 0 for other a",
+}
 PSEUDOCODE = (
     "q̂(s, a) = w·x(s, a)",
     "For each step:",
@@ -38,7 +46,11 @@ PSEUDOCODE = (
 
 
 class Parameters(MultiStep, ControlParameters):
-    traces: TraceKind = "replacing"
+    traces: Annotated[Literal["accumulating", "replacing", "clearing"], Knob()] = Field(
+        default="replacing",
+        title="Traces",
+        description="Another visit adds 1 to a trace, or sets it to 1. Clearing also sets the other actions' to 0.",
+    )
 
 
 @rule
@@ -46,14 +58,17 @@ def update(table: Table, agent: LinearAgent[WaitingSteps], latest: Step) -> None
     w, z, settings, alpha = agent.extra.w, agent.extra.traces, agent.settings, step_size(agent)
     step, next_value = take_oldest(agent.extra.own), next_pair_value(agent, latest)
     target, _ = n_step_return(agent, step, latest, next_value)
-    x = pair_features(agent, step.state, step.pair)
-    old = dot(w, x)
     lambda_ = settings.lambda_ if settings.n == 1 else 0.0
     fade(z, step, settings.gamma * lambda_)
+    if settings.traces.clearing:
+        for pair in range(table.first_pair[step.state], table.first_pair[step.state + 1]):
+            clear(z, pair_features(agent, step.state, pair))
+    x = pair_features(agent, step.state, step.pair)
+    old = dot(w, x)
     if lambda_ == 0:
         add(w, alpha * (target - old), x)
     else:
-        mark(z, 1.0, x, settings.traces.replacing)
+        mark(z, 1.0, x, not settings.traces.accumulating)
         add_traces(w, alpha * (target - old), z)
     record(agent, step, old, alpha, target, next_value)
 

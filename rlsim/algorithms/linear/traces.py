@@ -29,6 +29,14 @@ def mark(traces: EligibilityTraces, amount: float, x: FeatureVector, replacing: 
 
 
 @rule
+def clear(traces: EligibilityTraces, x: FeatureVector) -> None:
+    """z ← 0 for the features that are active in x."""
+    for index in x.indices:
+        entry = at(x.offset + index)
+        traces.z[entry] = _NOT_QUITE_ZERO if traces.z[entry] != 0 else 0.0
+
+
+@rule
 def scale(traces: EligibilityTraces, rho: float) -> None:
     """z ← ρ z."""
     if rho != 1:

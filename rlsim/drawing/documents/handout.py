@@ -30,6 +30,8 @@ def handout_pdf(lesson: Lesson, revealed: bool, progress: Callable[[float], None
         for place, scene in enumerate(lesson.scenes, 1):
             meanwhile = partial(progress, (place - 1) / len(lesson.scenes))
             meanwhile()
+            begins = scene.chapter and (place == 1 or scene.chapter != lesson.scenes[place - 2].chapter)
+            yield from pages.heading(scene.chapter, 20) if begins else ()
             *others, last = *pages.heading(f"{place}. {scene.title}"), *_scene(scene, revealed, meanwhile, aside)
             yield from (*pages.keep_together(others), last)
 

@@ -14,7 +14,7 @@ from rlsim.worlds.grid.tiles import STEPS, Cell
 
 _LARGEST_ZOOMED_CELL = 240
 _SMALLEST_CRISP_CELL = 12  # from here up a cell is a whole number of pixels
-_SMALLEST_FRAMED = 180  # at text scale 1, as are the margins
+_SMALLEST_FRAMED, _SMALLEST_WITH_LEGEND = 180, 70  # at text scale 1, as are the margins
 
 # Each direction as a step on the screen, and as a step of length 1.
 OFFSETS = tuple(QPointF(column, row) for row, column in STEPS.values())
@@ -25,12 +25,15 @@ class GridGeometry:
     def __init__(self, rect: QRectF, shape: tuple[int, int], camera: Mapping[str, float], theme: Theme) -> None:
         self.rect, self.shape = rect, shape
         unit = theme.scale
-        self.framed = min(rect.width(), rect.height()) >= _SMALLEST_FRAMED * unit  # a thumbnail is only the cells
-        left = 14 + 9 * len(str(shape[0] - 1))
-        beside = rect.marginsRemoved(QMarginsF(left, 24, LEGEND_WIDTH + 14, 28) * unit)
-        above = rect.marginsRemoved(QMarginsF(left, 24, 8, HORIZONTAL_LEGEND_HEIGHT + 32) * unit)
+        short, long = sorted((rect.width() / unit, rect.height() / unit))
+        self.framed = short >= _SMALLEST_FRAMED  # a smaller one has no row numbers and no caption
+        self.has_legend = long >= _SMALLEST_FRAMED and short >= _SMALLEST_WITH_LEGEND  # a thumbnail is only the cells
+        left, top, self.caption_height = (14 + 9 * len(str(shape[0] - 1)), 24, 28) if self.framed else (1, 1, 1)
+        beside = rect.marginsRemoved(QMarginsF(left, top, LEGEND_WIDTH + 14, self.caption_height) * unit)
+        foot = HORIZONTAL_LEGEND_HEIGHT + self.caption_height + 4
+        above = rect.marginsRemoved(QMarginsF(left, top, 8, foot) * unit)
         self.legend_is_flat = _fitting_size(above, shape) > _fitting_size(beside, shape)
-        self.viewport = (above if self.legend_is_flat else beside) if self.framed else inset(rect, 1)
+        self.viewport = (above if self.legend_is_flat else beside) if self.has_legend else inset(rect, 1)
 
         self._fit = _fitting_size(self.viewport, shape)
         self.zoom = self._allowed(camera.get("zoom", 1.0))

@@ -41,8 +41,8 @@ class GridPainter(BoardPainter):
             if context.geometry.framed:
                 _draw_axes(qpainter, context)
                 _draw_caption(qpainter, context)
-                if context.shown and context.shown.has_values:
-                    _draw_legend(qpainter, context)
+            if context.geometry.has_legend and context.shown and context.shown.has_values:
+                _draw_legend(qpainter, context)
             qpainter.setClipRect(area, Qt.ClipOperation.IntersectClip)
             _draw_cells(qpainter, context)
             tiles.draw_links(qpainter, context)
@@ -88,7 +88,7 @@ def _draw_trajectories(qpainter: QPainter, context: GridContext) -> None:
 def _draw_legend(qpainter: QPainter, context: GridContext) -> None:
     geometry, unit = context.geometry, context.theme.scale
     if geometry.legend_is_flat:
-        top, room = geometry.visible.bottom() + 32 * unit, geometry.viewport
+        top, room = geometry.visible.bottom() + (geometry.caption_height + 4) * unit, geometry.viewport
         rect = QRectF(room.left(), top, room.width(), HORIZONTAL_LEGEND_HEIGHT * unit)
         draw_horizontal_legend(qpainter, rect, context.scale, context.theme)
     else:

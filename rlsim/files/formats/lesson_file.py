@@ -22,7 +22,7 @@ FORMAT = "rlsim-lesson"
 VERSION = 2
 
 _FOLDER = RESOURCES / "lessons"
-_WORDS = "title", "text", "question"
+_WORDS = "title", "chapter", "text", "question"
 
 
 def lesson_names() -> list[str]:

@@ -11,6 +11,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
 from rlsim.gui.compare.competitor_list import CompetitorListModel
 from rlsim.gui.compare.document import CompareMode, ComparisonDocument, mode_of
+from rlsim.gui.compare.sliders import runs_slider
 from rlsim.gui.compare.study_form import FamilyForm, StudyForm
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box, set_items, tab_bar
@@ -31,14 +32,13 @@ class RunLengthForm(QWidget):
     def __init__(self, comparisons: ComparisonDocument) -> None:
         super().__init__()
         self._comparisons = comparisons
-        self.runs = NumberSlider("Runs", (1, 10_000), True, True, "How many seeds each mean is taken over.")
+        self.runs = runs_slider(comparisons)
         self.length = NumberSlider("Length", (10, 100_000), True, True, "How long each run is.")
         self.unit = combo_box("What the length counts")
         for slider in self.runs, self.length:
             slider.put_on_one_line()
         units = row(label("Counted in"), self.unit, stretch=(9, 11))
         self.setLayout(column(self.runs, self.length, units, spacing=4))
-        self.runs.edited.connect(self._set_runs)
         self.length.edited.connect(self._set_length)
         self.unit.textActivated.connect(self._set_unit)
 
@@ -48,10 +48,6 @@ class RunLengthForm(QWidget):
         self.length.set_value(comparison.length)
         units = ["sweeps"] if comparison.sweeps else ["episodes", "steps"]
         set_items(self.unit, {unit: unit for unit in units}, comparison.unit)
-
-    def _set_runs(self, runs: int, gesture: object) -> None:
-        with self.runs.problem.reporting():
-            self._comparisons.edit_comparison("Change runs", gesture, runs=runs)
 
     def _set_length(self, length: int, gesture: object) -> None:
         with self.length.problem.reporting():

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.model import FrozenModel
+from rlsim.gui.compare.document import ComparisonDocument
+from rlsim.gui.compare.sliders import ComparisonSliders
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.knob_form import KnobForm
 from rlsim.gui.widgets.layouts import column
@@ -28,16 +30,18 @@ def main_knobs(session: Session) -> tuple[str, ...]:
 
 
 class SceneControlsPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, comparisons: ComparisonDocument) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._comparisons = session, comparisons
         self._knobs: Collection[str] = ()
         setters = session.document.edit, session.change_parameters, session.merge_options
         self.forms = [KnobForm(apply, more="") for apply in setters]
         self.pseudocode, self.curve = PseudocodeView(), CurvePanel(session, 0)
         self.curve.setMinimumHeight(200)
-        self.setLayout(column(*self.forms, self.pseudocode, self.curve, spacing=4, stretch=(0, 0, 0, 1, 1)))
-        for signal in session.subjectChanged, session.optionsChanged, session.viewChanged:
+        self.compared = ComparisonSliders(comparisons)
+        self._parts = *self.forms[:2], self.compared, self.forms[2], self.pseudocode, self.curve
+        self.setLayout(column(*self._parts, spacing=4, stretch=(0, 0, 0, 0, 1, 1)))
+        for signal in session.subjectChanged, session.optionsChanged, session.viewChanged, comparisons.changed:
             signal.connect(self._show_knobs)
         session.boardChanged.connect(self._show_line)
 
@@ -52,13 +56,18 @@ class SceneControlsPanel(QWidget):
             self.curve.choose(curve)
         self._show_knobs()
         self._show_line()
-        return not all(part.isHidden() for part in (*self.forms, self.pseudocode, self.curve))
+        return not all(part.isHidden() for part in self._parts)
 
     def _show_knobs(self) -> None:
+        self.compared.offer(self._knobs)
+        comparison = self._comparisons.comparison
+        knobs = set(self._knobs) - set(comparison.varied if comparison else ())
         for form, model in zip(self.forms, knob_models(self._session), strict=True):
             keys = {name: field.alias or name for name, field, _ in model.knobs()}
             model_hidden = form is self.forms[0] and Hideable.MODEL in self._session.view.hidden
-            wanted = {name for name, key in keys.items() if key in self._knobs}
+            wanted = {name for name, key in keys.items() if key in knobs}
+            if form is self.forms[1] and self._comparisons.spec:  # the algorithms on show are the comparison's
+                wanted = set()
             offered = wanted & {"gamma"} if model_hidden else wanted  # the other sliders would give the model away
             form.setVisible(bool(offered))
             if offered:

@@ -31,7 +31,7 @@ from rlsim.lessons.reveal_keys import with_reveals
 from rlsim.runs.options import RunOptions
 
 # What a scene says and offers. A scene that differs only in these keys need not be loaded again.
-_SCRIPT_KEYS = {"title", "text", "question", "controls", "sliders", "reveals"}
+_SCRIPT_KEYS = {"title", "chapter", "text", "question", "controls", "sliders", "reveals"}
 
 
 class ScenesPlugin(Plugin):
@@ -92,7 +92,8 @@ class ScenesPlugin(Plugin):
             if len(self.model.scenes) == MAX_SCENES:
                 raise InputError(f"A lesson holds at most {MAX_SCENES} scenes. Begin another.")
             title = self.session.document.title[:200]
-            scene, state = self._capture({"title": title, "sliders": main_knobs(self.session)})
+            chapter = self.model.current.chapter if self.model.current else ""
+            scene, state = self._capture({"title": title, "chapter": chapter, "sliders": main_knobs(self.session)})
             scenes = self.model.scenes
             self._keep_edits()
             self.scene = scene

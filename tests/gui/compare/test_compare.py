@@ -264,3 +264,43 @@ def test_four_bandits_fit_a_small_screen(open_page, finish):
 def test_the_form_offers_only_parameters_that_matter(open_page):
     controls = open_page(curves()).window.findChild(CompetitorsPanel).form.controls
     assert (controls["epsilon"].isVisible(), controls["temperature"].isVisible()) == (True, False)
+
+
+def pick(box, key):
+    box.setCurrentIndex(box.findData(key))
+    box.activated.emit(box.currentIndex())
+
+
+def test_a_study_of_the_world_has_a_curve_for_each_value_of_a_parameter(open_page, finish, qtbot):
+    page = open_page(curves("sarsa:alpha=0.5", runs=3, episodes=5, metric="discounted-return"), "four-by-three")
+    page.side.modes.setCurrentIndex(CompareMode.STUDY)
+    pick(page.side.study.parameter, "gamma")
+    pick(page.side.family.parameter, "epsilon")
+    type_in(qtbot, page.side.family.values, "0.1, 7")
+    assert "epsilon" in page.side.family.problem.text()
+    type_in(qtbot, page.side.family.values, "0.1, 0.5")
+    shown = finish(page).plotted
+    assert list(shown.labels.values()) == ["ε = 0.1", "ε = 0.5"]
+    assert page.centre.x_label.text().startswith("Discount γ")
+    assert "optimal" in page.centre.legend.text()
+    assert not page.side.form.controls["epsilon"].isVisible()
+    pick(page.side.study.parameter, "epsilon")
+    assert page.capture().comparison.family is None
+
+
+def test_each_algorithm_keeps_its_own_study_as_the_list_changes(open_page, finish, qtbot):
+    def varied():
+        return [study.parameter for study in page.capture().comparison.own_studies]
+
+    page = open_page(curves("epsilon-greedy", "ucb", "thompson", runs=3, episodes=5), "three-armed-bandit")
+    page.side.modes.setCurrentIndex(CompareMode.STUDY)
+    assert varied()[:2] == ["epsilon", "c"]
+    page.side.list.setCurrentIndex(page.side.competitors.index(1))
+    pick(page.side.study.parameter, "initial")
+    page.side.list.setCurrentIndex(page.side.competitors.index(2))
+    page.side.study.own.click()
+    assert page.side.study.own.isChecked()  # the others lack Thompson sampling's parameter
+    page.side.remover.click()
+    assert varied() == ["epsilon", "initial"]
+    qtbot.keyClick(finish(page).centre.plot, Qt.Key.Key_Home)
+    assert page.centre.plot.readout.text().count("<tr>") == 1

@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QSizePolicy
 from rlsim.algorithms.catalogue import choose
 from rlsim.drawing.painter import painter_for
 from rlsim.files.formats.lesson_file import subject_of
+from rlsim.gui.compare.sliders import RUNS
 from rlsim.gui.lessons.authoring.click_form import ClickChoices
 from rlsim.gui.lessons.authoring.scene_dialog import SceneDialog
 from rlsim.gui.lessons.authoring.scene_sorter import SceneSorter
+from rlsim.gui.lessons.contents import ChapterList
 from rlsim.gui.lessons.presenting.plugin import PresentationPlugin
 from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.shell.plugin import Plugin
@@ -30,6 +32,7 @@ class AuthoringPlugin(Plugin):
         self._scenes = self.window.plugin(ScenesPlugin)
         self._model = self._scenes.model
         self.sorter = SceneSorter(self._model, self.session)
+        self.chapters = ChapterList(self._model, self.sorter)
         self.sorter.doubleClicked.connect(self._open)
         self.sorter.activated.connect(self._open)
         self._add_commands()
@@ -42,8 +45,10 @@ class AuthoringPlugin(Plugin):
     def edit(self) -> None:
         if (place := self._place) is None or not isinstance(scene := self._model.scenes[place], Scene):
             return
-        models = subject_of(scene), choose(scene.options.algorithms[0]).parameters, SeedOptions()
+        models = subject_of(scene), *(choose(text).parameters for text in scene.algorithms), SeedOptions()
         knobs = {field.alias or name: field.title or name for model in models for name, field, _ in model.knobs()}
+        if any(each.contest and each.contest.comparison for each in (scene, *scene.reveals)):
+            knobs[RUNS] = "Runs"
         apply = partial(self._model.put, place, text="Edit scene")
         SceneDialog(self.window, scene, knobs, self._click_choices(scene), apply).open()
 
@@ -72,6 +77,7 @@ class AuthoringPlugin(Plugin):
     def show_all(self, wanted: bool) -> None:
         self.window.pages.setCurrentWidget(self._page if wanted else self.window.workspace)
         if wanted:
+            self.chapters.setCurrentRow(0)
             self.sorter.setCurrentIndex(self.sorter.scenes.index(self._model.place or 0))
             self.sorter.setFocus()
 
@@ -107,7 +113,9 @@ class AuthoringPlugin(Plugin):
         hint = note("Double-click a scene to open it, or drag it onto another to move it.")
         top = row(*(action_button(self.commands[name]) for name in _SCENE_COMMANDS), rename, hint, spacing=10)
         top.setStretchFactor(hint, 1)
-        self._page = container(row(card(column(top, self.sorter)), margins=(10, 10, 10, 10)))
+        self._page = container(
+            row(card(column(top, row(self.chapters, self.sorter, stretch=(1, 4)))), margins=(10, 10, 10, 10))
+        )
         self._page.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.window.pages.addWidget(self._page)
 

@@ -56,6 +56,7 @@ class SceneDialog(QDialog):
         super().__init__(parent)
         self._scene, self._choices, self._apply = scene, choices, apply
         self.title, self.question = QLineEdit(scene.title), QLineEdit(scene.question)
+        self.chapter = QLineEdit(scene.chapter, placeholderText="None")
         self.text = QPlainTextEdit(scene.text, tabChangesFocus=True)
         self.text.setFixedHeight(64)
         self.controls = {each: _check_box(_CONTROLS[each], each in scene.controls) for each in SceneControl}
@@ -73,6 +74,7 @@ class SceneDialog(QDialog):
         self.tabs.setCurrentIndex(0)
         form = QFormLayout()
         form.addRow("&Title", self.title)
+        form.addRow("C&hapter", self.chapter)
         form.addRow("Te&xt", self.text)
         form.addRow("&Question", self.question)
         form.addRow("Clicks", self.tabs)
@@ -90,6 +92,7 @@ class SceneDialog(QDialog):
         with self.problem.reporting():
             edited = self._scene.changed(
                 title=self.title.text().strip(),
+                chapter=self.chapter.text().strip(),
                 text=self.text.toPlainText().strip(),
                 question=self.question.text().strip(),
                 controls=[each for each, box in self.controls.items() if box.isChecked()],

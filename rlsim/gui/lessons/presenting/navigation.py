@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 
+from rlsim.gui.lessons.contents import ContentsMenu
 from rlsim.gui.lessons.polls import PollsPlugin
 from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.menus.view import RevealPlugin
@@ -37,6 +38,8 @@ class SceneNavigationPlugin(Plugin):
         add("next", "Next", self.forward, ["PgDown"], "mdi6.chevron-right", "Reveal, or go on to the next scene.")
         add("previous-scene", "Previous scene", partial(self._turn, -1), ["Ctrl+PgUp"])
         add("next-scene", "Next scene", partial(self._turn, 1), ["Ctrl+PgDown"])
+        self.contents = ContentsMenu(self._scenes.model, self._scenes.go_to_scene, self.window)
+        self.commands.menu("Lesson").addMenu(self.contents)
         self._scenes.opened.connect(self._begin)
         self._polls.answered.connect(self._finish)
         for signal in self._scenes.model.changed, self.session.boardChanged, self._polls.toggled:
@@ -75,6 +78,7 @@ class SceneNavigationPlugin(Plugin):
         board, has_scenes = self.session.board, bool(self._scenes.model.scenes)
         self.commands.enable(has_scenes or board.view.hidden or board.predicting or self._polls.poll, "next")
         self.commands.enable(has_scenes, "previous", "previous-scene", "next-scene")
+        self.contents.setEnabled(has_scenes)
 
     def _begin(self) -> None:
         self.count, self._undo_reveals = 0, []

@@ -113,7 +113,8 @@ class PresentationPlugin(Plugin):
         toggle("all-panels", "All panels", lambda _: self._update_layout(), [], "mdi6.view-dashboard-outline", tip)
 
     def _lay_out(self) -> None:
-        self.band, self.scene_controls = SceneBar(self.session, self.commands), SceneControlsPanel(self.session)
+        self.band = SceneBar(self.session, self.commands, self._navigation.contents)
+        self.scene_controls = SceneControlsPanel(self.session, self._comparisons)
         self._inside = column(self._polls.panel, self.scene_controls, None, margins=(10, 8, 10, 8))
         self._card = card(column(scroll_area(self._inside, FittedScrollArea)), margin=2)
         self._cards = column(self._card, spacing=10, margins=(0, 10, 10, 10))
@@ -158,8 +159,8 @@ class PresentationPlugin(Plugin):
             return {SceneControl.DETAILS_BESIDE} & (self._scene_controls_only or set()) if wide else set(), ()
         controls, sliders = (scene.controls, scene.sliders) if scene else (DEFAULT_CONTROLS, main_knobs(self.session))
         if comparing and comparing.comparison:  # the other controls apply to a single run
-            return set(controls) & {SceneControl.PALETTE, SceneControl.ALGORITHM}, ()
-        poll, sliders = self._polls.poll, () if comparing else sliders
+            return set(controls) & {SceneControl.PALETTE, SceneControl.ALGORITHM}, sliders if scene else ()
+        poll, sliders = self._polls.poll, () if comparing and not scene else sliders
         if not (poll and sliders and SceneControl.DETAILS_BESIDE in controls):
             return set(controls), sliders
         # A poll leaves room for the update or for the sliders, whichever it is about.

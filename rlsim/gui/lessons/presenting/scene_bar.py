@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QToolButton, QWidget
 
 from rlsim.drawing.primitives.math_text import draw_math_text, math_text_height
 from rlsim.gui.lessons.document import LessonDocument
@@ -12,7 +12,7 @@ from rlsim.gui.menus.run import SpeedControl
 from rlsim.gui.session.session import Session
 from rlsim.gui.shell.commands import CommandRegistry
 from rlsim.gui.widgets.buttons import action_button, hide_labels_to_fit
-from rlsim.gui.widgets.labels import ElidedLabel, label
+from rlsim.gui.widgets.labels import ElidedLabel, accessible, with_role
 from rlsim.gui.widgets.layouts import column, container, measured_width, row
 from rlsim.lessons.lesson import Scene
 
@@ -82,16 +82,23 @@ class SceneTextView(QWidget):
         return max(sum(height(*each) for each in self._paragraphs(clicks)) for clicks in range(len(scene.clicks) + 1))
 
 
+def _counter(contents: QMenu) -> QToolButton:
+    """The scene's number, which opens the menu of all the scenes."""
+    made = accessible(with_role(QToolButton(), "note"), "Go to scene", "Go to another scene.")
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    made.clicked.connect(lambda: contents.popup(made.mapToGlobal(made.rect().bottomLeft())))
+    return made
+
+
 class SceneBar(QFrame):
-    def __init__(self, session: Session, commands: CommandRegistry) -> None:
+    def __init__(self, session: Session, commands: CommandRegistry, contents: QMenu) -> None:
         super().__init__()
         self._session, self._commands = session, commands
         self.setProperty("role", "header")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.title, self.counter, self.script = ElidedLabel("title"), label(role="note"), SceneTextView(session)
+        self.title, self.counter, self.script = ElidedLabel("title"), _counter(contents), SceneTextView(session)
         self.lesson, self._lesson_name = ElidedLabel("note"), ""
         self._titles = [""]
-        self.counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.tools = row(action_button(commands["all-panels"]), spacing=2)  # for editing
         self._tools, self.speed = container(self.tools), SpeedControl(session.run)
         self.speed.caption.hide()
@@ -116,7 +123,9 @@ class SceneBar(QFrame):
         longest = max(map(self.title.fontMetrics().horizontalAdvance, self._titles))  # so that no title moves a button
         room = self.width() - longest + self.title.fontMetrics().horizontalAdvance(self.title.text())
         count = str(len(self._titles))
-        self.counter.setFixedWidth(self.counter.fontMetrics().horizontalAdvance(" / ".join([count, count])) + 2)
+        advance = self.counter.fontMetrics().horizontalAdvance
+        padding = self.counter.sizeHint().width() - advance(self.counter.text())
+        self.counter.setFixedWidth(advance(f"{count} / {count}") + padding)
         hide_labels_to_fit(self._shrinkable, lambda: measured_width(self) <= room)
 
     def icon_button(self, command: str) -> QToolButton:
@@ -129,7 +138,7 @@ class SceneBar(QFrame):
         scene, lesson = model.current, f"{model.title} (edited)" if model.modified else model.title
         self.title.setText(scene.title if scene else self._session.document.title if presenting else lesson)
         self._titles = [each.title for each in model.scenes] or [""]
-        self._lesson_name = lesson if scene and not presenting else ""
+        self._lesson_name = " · ".join(filter(None, [lesson, scene.chapter])) if scene and not presenting else ""
         self.counter.setText(f"{'–' if model.place is None else model.place + 1} / {len(model.scenes)}")
         self.script.show_scene(scene, clicks)
         self._tools.setVisible(not presenting)
