@@ -26,6 +26,7 @@ from rlsim.runs.metrics import progress_text
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.start import start_run
 from rlsim.runs.time_slices import TimeSlicer
+from rlsim.runs.timeline.timeline import Timeline
 from rlsim.runs.view_state import BoardLayer, Hideable, ViewState
 
 with qt_import_guard():
@@ -33,7 +34,8 @@ with qt_import_guard():
     from rlsim.drawing.export.figure import FIGURE_FORMATS, Figure, board_figure, png_bytes
     from rlsim.drawing.export.gif import DEFAULT_FRAMES, frame_counts, gif_bytes
     from rlsim.drawing.offscreen_board import blank_board, horizon_board, solved_board
-    from rlsim.drawing.painter import painter_for
+    from rlsim.drawing.painter import WORLD, painter_for
+    from rlsim.drawing.run_forms import run_forms
 
 _MIN_SWEEP_FRAMES = 8  # fewer are shown backup by backup
 
@@ -113,7 +115,10 @@ def _board(
         source = optimize(source, seed=seed) if source.subject.has(Capability.LOSS) else source
     world = source.world if isinstance(source, Result) else source
     painter = painter_for(world.landscape if isinstance(world, Paths) else world.subject)
-    chosen, form = _chosen("layer", layer, painter.layers), _chosen("form", form, painter.forms)
+    chosen, form = (
+        _chosen("layer", layer, painter.layers),
+        _chosen("form", form, (*painter.forms, WORLD, *(each.name for each in run_forms()))),
+    )
     if isinstance(world, Paths):
         race = world.board.snapshot
         assert race is not None
@@ -126,16 +131,25 @@ def _board(
         snapshot, policy = _exported(world, problem, chosen)
     if policy is not None:
         snapshot, problem, chosen = None, _painted(world, policy, seed).problem(seed), chosen or BoardLayer.POLICY
+    if snapshot and any(each.needs_curves for each in run_forms() if each.name == form):
+        snapshot = _with_curves(snapshot)
     shown = BoardLayer(chosen or BoardLayer.VALUES)
     if isinstance(source, HorizonResult) and policy is None and not blank:
         return horizon_board(problem, source.solution, shown, form)
     return blank_board(problem, shown, form) if blank else solved_board(problem, snapshot, shown, form)
 
 
+def _with_curves(snapshot: Snapshot) -> Snapshot:
+    """The run is played again on a timeline, which samples its curves."""
+    timeline = Timeline(snapshot.setup)
+    timeline.advance(RunLimit(ticks=snapshot.counts.ticks))
+    return replace(snapshot, curves=timeline.snapshot().curves)
+
+
 def _viewed(board: Board, at: Mapping[str, float], trajectories: int) -> Board:
     painter, coordinates = painter_for(board.subject), board.mdp.coordinates if board.mdp else None
     axes = dict(zip(coordinates.axes, coordinates.lattice.values, strict=True)) if coordinates else {}
-    _chosen("form", board.view.form, painter.forms_for(board))
+    _chosen("form", board.view.form, painter.offered_forms(board))
     if trajectories and not painter.draws_trajectories:
         raise InputError("trajectories: they are drawn only on a grid or a racetrack.")
     view = board.view.changed(camera=board.view.camera | dict(at), trajectories=trajectories)

@@ -21,11 +21,14 @@ from rlsim.core.phrases import count_phrase
 from rlsim.files.formats.policy_file import policy_text
 from rlsim.files.formats.result_tables import ResultTables
 from rlsim.files.tables.writer import CellValue
+from rlsim.mdp.exact.differential import average_reward, differential_solution
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.finite_horizon import FiniteHorizon
+from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
 
 if TYPE_CHECKING:
+    from rlsim.api.linear_fit import Fit
     from rlsim.drawing.export.figure import Figure
     from rlsim.runs.history import History
     from rlsim.runs.snapshot import Snapshot
@@ -65,6 +68,21 @@ class Result(DrawableReport):
     def weights(self) -> Floats | None:
         """A linear method's: one for each feature, in a row for each action where each action has its own."""
         return getattr(self.snapshot and self.snapshot.function, "weights", None)
+
+    @cached_property
+    def fit(self) -> "Fit":
+        """For prediction: the true values, μ, the value error, the best fit and the TD fixed point."""
+        from rlsim.api.linear_fit import Fit
+        from rlsim.runs.linear.fit import feature_fit
+
+        if self.snapshot is None or not self.snapshot.setup.choice.algorithm.predicts:
+            raise InputError("only a run of a prediction method has a fit. Try semi-gradient-td.")
+        return Fit(self._tables.mdp, feature_fit(self.snapshot.setup), self._tables.values)
+
+    @property
+    def differential_values(self) -> ValueMapping | None:
+        """Those of the exact answer, where γ is 1 and nothing ends. Their mean under μ is 0."""
+        return self._differential and ValueMapping(self._tables.mdp, self._differential.values)
 
     @property
     def ties(self) -> list[str]:
@@ -107,8 +125,10 @@ class Result(DrawableReport):
     def notes(self) -> Sequence[str]:
         label = "Estimated value" if self.snapshot else "Value"
         notes = [f"{label} of the start: {format_number(self.start_value, 6)}"]
+        if self._differential and (averages := self._differential.average_rewards) is not None:
+            notes.append(f"Best average reward: {format_number(averages.max(), 6)}. The table has differential values.")
         if self.snapshot:
-            notes += self._policy_notes()
+            notes += [*self._policy_notes(), *self._fit_notes(self.snapshot)]
         if self.weights is not None and self.weights.size <= _MAX_WEIGHTS_SHOWN:
             notes.append(f"Weights: {', '.join(format_number(weight, 6) for weight in self.weights.ravel().tolist())}")
         if unvisited := int((~self._tables.known).sum()):
@@ -116,7 +136,9 @@ class Result(DrawableReport):
         return [*notes, self.snapshot.message] if self.snapshot and self.snapshot.message else notes
 
     def summary(self) -> TableData | str:
-        return policy_summary(self._tables)
+        if self._differential is None:
+            return policy_summary(self._tables)
+        return policy_summary(replace(self._tables, values=self._differential.values, q=self._differential.q))
 
     def table(self) -> TableData:
         """A row for each state and action, and one for each terminal state."""
@@ -139,6 +161,21 @@ class Result(DrawableReport):
     def data(self) -> dict[str, Any]:
         return dict(json.loads(self.to_json()))
 
+    @property
+    def _differential(self) -> Solution | None:
+        is_optimum = self.source["algorithm"] == "exact" and "horizon" not in self.source
+        return differential_solution(self._tables.mdp, self.problem.exact) if is_optimum else None
+
+    def _fit_notes(self, snapshot: "Snapshot") -> Iterator[str]:
+        from rlsim.runs.linear.curves import value_error_levels
+        from rlsim.runs.linear.fit import live_fit
+
+        if fit := live_fit(snapshot.setup):
+            levels = "".join(f"; {name} {format_number(error, 6)}" for name, error in value_error_levels(fit).items())
+            yield f"Value error √VE: {format_number(self.fit.value_error, 6)}{levels}"
+            if fit.is_quick:
+                yield f"Projected Bellman error √PBE: {format_number(self.fit.projected_bellman_error, 6)}"
+
     def _history(self) -> "History":
         """Unless it was recorded, the run is repeated with the same seed. So a run that is not asked pays nothing."""
         from rlsim.runs.run_to_end import repeat_for_history
@@ -156,8 +193,15 @@ class Result(DrawableReport):
 
     def _policy_notes(self) -> Iterator[str]:
         """Notes on the exact value of the run's policy, and on whether its episodes end."""
+        from rlsim.runs.metrics import seeks_average
+
         if self._tables.mdp.why_no_table:
             yield "This world has no exact answer. To judge the policy, play it with rlsim.rollout."
+            return
+        if self.snapshot and seeks_average(self.snapshot.setup):
+            policies = self._tables.policy, self.problem.exact.policy
+            own, best = (format_number(average_reward(self._tables.mdp, each), 6) for each in policies)
+            yield f"Exact average reward of its policy: {own}, where the best is {best}"
             return
         exact = self.policy_value
         value = "none, since its rewards have no total" if np.isnan(exact) else format_number(exact, 6)

@@ -34,6 +34,7 @@ class Algorithm:
     unit: LengthUnit = "episodes"  # what a run's length is counted in
     step_name: str = "step"  # what one of its steps is called on an axis
     true_scale: bool = True  # its values are in the units of the world's rewards, so they have an error
+    differential: bool = False  # its values are relative to the average reward, and have no discount
     phases: tuple[str, ...] = ()  # parts that can be run one at a time, such as Evaluate and Improve
     predicts: bool = False  # it finds the values of a given policy, not a best policy
     takes_policy: bool = False  # it uses the given policy, to evaluate or to start from

@@ -10,8 +10,11 @@ from rlsim.core.explanation import TableEntry
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.shapes import painter_state
+from rlsim.drawing.run_forms import run_forms, shown_run_form
 from rlsim.drawing.theme import LIGHT, Theme
 from rlsim.runs.view_state import BoardLayer
+
+WORLD = "world"  # the name of a painter's only form, once a learner adds others
 
 
 class BoardPainter(ABC):
@@ -19,6 +22,14 @@ class BoardPainter(ABC):
     forms: tuple[str, ...] = ()  # what `ViewState.form` may be, the usual one first; empty where there is only one
     draws_trajectories = False  # whether it follows `ViewState.trajectories`
     export_form = ""  # the form for a figure in which nothing is being played, if that is not the usual one
+    values_form = ""  # the form that shows the states' values alone, if that is not the usual one
+
+    def offered_forms(self, board: Board) -> tuple[str, ...]:
+        """Its own forms that suit this board, and those of the board's learner. The one that it opens with is first."""
+        own, fitting = self.forms_for(board), [form for form in run_forms() if form.fits(board)]
+        names = dict.fromkeys(form.name for form in fitting if form.leads(board))
+        names |= dict.fromkeys(own or ((WORLD,) if fitting else ()))
+        return tuple(names | dict.fromkeys(form.name for form in fitting))
 
     def forms_for(self, board: Board) -> tuple[str, ...]:
         """Those of `forms` that suit this board."""
@@ -35,7 +46,8 @@ class BoardPainter(ABC):
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         """Draw inside `rect`, which the caller has filled with `theme.panel`, and leave `qpainter` as it was."""
         with painter_state(qpainter):
-            self._draw(qpainter, rect, board, theme)
+            form = shown_run_form(board)
+            (form.draw if form else self._draw)(qpainter, rect, board, theme)
 
     @abstractmethod
     def _draw(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None: ...

@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
-from rlsim.core.explanation import TableEntry, TermRole
+from rlsim.core.explanation import TableEntry, TermRole, format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.drawing.board import Board
 from rlsim.drawing.colour_scale import ColourScale, max_finite_abs
 from rlsim.drawing.horizon import within_horizon
+from rlsim.mdp.exact.differential import differential_solution
 from rlsim.mdp.policies import greedy_actions, painted_policy
+from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import LearnedTables
 from rlsim.runs.view_state import HIDING_EXACT, BoardLayer, Hideable, SweepBeside
@@ -43,6 +45,9 @@ class VisibleData:
         self._is_soft = snapshot is not None and snapshot.setup.kl > 0  # its exact answer is that of reward − β·KL
         self._evaluates_policy = bool((self._predicts or self._is_soft) and snapshot and snapshot.reference)
         self._reference = snapshot.reference if snapshot and self._evaluates_policy else board.exact
+        differential = self._differential_reference()
+        self.is_differential = differential is not None  # the values shown are relative to the average reward
+        self._reference = differential or self._reference
         if self.layer is BoardLayer.POLICY:
             self._reference = board.painted
         follows = self._evaluates_policy or self.layer is BoardLayer.POLICY
@@ -70,6 +75,8 @@ class VisibleData:
             return "The exact answer is hidden"
         if Hideable.VALUES in hidden:
             return "Values are hidden"
+        if self.is_differential and self._reference and (self._tables or self.is_exact):
+            return self._differential_title(self._reference)
         if self.layer is BoardLayer.ERROR:
             return f"Learned value minus the exact {symbol}" if self._tables else "Nothing is learned yet"
         if self.is_exact:
@@ -236,6 +243,28 @@ class VisibleData:
         same_view = all(getattr(mine.view, key) == getattr(board.view, key) for key in keys)
         same_view &= board.sweep is None or mine.selected == board.selected
         return same_view and all(getattr(mine, part) is getattr(board, part) for part in parts)
+
+    def _differential_reference(self) -> Solution | None:
+        """Where totals are infinite, unless the run estimates those. Learned ones are right only up to a constant."""
+        board, tables = self._board, self._learned
+        if board.exact is None or self.layer is BoardLayer.POLICY or board.view.steps_left is not None:
+            return None
+        if board.snapshot and not board.snapshot.setup.choice.algorithm.differential:
+            return None
+        exact = differential_solution(self._mdp, board.exact)
+        if exact is None or tables is None or not tables.visits.any():
+            return exact
+        shift = np.average(tables.values - exact.values, weights=tables.visits)
+        return replace(exact, values=exact.values + shift, q=exact.q + shift)
+
+    def _differential_title(self, exact: Solution) -> str:
+        if self.layer is BoardLayer.ERROR:
+            return "Learned differential value minus the exact one, less their mean difference"
+        if not self.is_exact or exact.average_rewards is None:
+            return "Learned differential values"
+        return (
+            f"Exact differential values, for the best average reward of {format_number(exact.average_rewards.max(), 4)}"
+        )
 
     @property
     def _before(self) -> float:

@@ -32,6 +32,9 @@ METRICS = {
     "discounted-return": MetricInfo("Discounted return"),
     "length": MetricInfo("Episode length"),
     "rms-error": MetricInfo("RMS error against the exact values", exact=True),
+    "value-error": MetricInfo("Value error √VE", exact=True),
+    "projected-bellman-error": MetricInfo("Projected Bellman error √PBE", exact=True),
+    "weight-norm": MetricInfo("Length of the weight vector"),
     "policy-value": MetricInfo("Exact value of the learned policy", exact=True),
     "optimal-action": MetricInfo("Share of optimal actions", exact=True),
     "regret": MetricInfo("Total regret", cumulative=True, exact=True),
@@ -43,7 +46,13 @@ METRICS = {
 }
 # The metrics that the episode loop logs itself, each with the measure that it is made from.
 LOGGED = {name: column for column, name in enumerate(MEASURES)} | {"cumulative-reward": MEASURES.index("return")}
-VALUE_METRICS = "rms-error", "start-value", "start-error"  # measured of the learned state values
+VALUE_METRICS = (
+    "rms-error",
+    "value-error",
+    "projected-bellman-error",
+    "start-value",
+    "start-error",
+)  # measured of the learned state values
 
 
 def metric_title(metric: str, by_step: bool) -> str:
@@ -89,6 +98,12 @@ def with_own_starts(setup: RunSetup) -> MDP:
 def value_at_start(setup: RunSetup, values: Floats) -> float:
     """The mean of the values over this run's start states."""
     return start_value(with_own_starts(setup), values)
+
+
+def seeks_average(setup: RunSetup) -> bool:
+    """Whether the run's policy is judged by its average reward, since its totals are infinite."""
+    world = setup.problem.dynamics
+    return setup.choice.algorithm.differential and world.gamma == 1 and not world.can_end
 
 
 def logged_curves(setup: RunSetup, log: Floats, count: int, by_step: bool, judged: bool) -> dict[str, LearningCurve]:

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, cast
 
@@ -105,6 +106,11 @@ def policy_of(subject: Subject) -> dict[str, str | dict[str, float]]:
 def behaviour_of(subject: Subject) -> dict[str, str | dict[str, float]]:
     """The behaviour policy in a subject's file, by state. It is empty without `Capability.POLICY`."""
     return cast(WorldSpec, subject).behaviour if subject.has(Capability.POLICY) else {}
+
+
+def features_of(subject: Subject) -> Mapping[str, object]:
+    """The features in a subject's file, by state. It has none without `Capability.TABLE`."""
+    return cast(WorldSpec, subject).features if subject.has(Capability.TABLE) else {}
 
 
 def judgements_of(subject: Subject) -> tuple[Judgement, ...]:

@@ -89,4 +89,5 @@ DIFFERENTIAL_SARSA = LinearControl(
     automatic_alpha=defaults.average_reward_alpha,
     needs_next_action=True,
     true_scale=False,
+    differential=True,
 )

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--output", required=True, metavar="FILE", help=".png, .svg, .pdf or .gif; a whole lesson is a .pdf")
     add("--blank", action="store_true", help="leave out the values and arrows, or a lesson's reveals")
     add("--layer", help="values (default), q, visits, exact, error or policy")
-    add("--form", help="such as surface, strategy or table, where the world has several")
+    add("--form", help="such as surface, strategy or table; for a linear run, fit, features or weights")
     add("--at", action="append", default=[], metavar="AXIS=VALUE", help="hold an axis of the states; may be repeated")
     add("--trajectories", type=options.count, default=0, metavar="N", help="draw N episodes on a grid or a track")
     add("--scene", type=options.count, metavar="K", help="one scene of a lesson, from 1")

@@ -43,7 +43,7 @@ def form_of(board: Board) -> str:
 
 class BlackjackPainter(BoardPainter):
     forms = TABLE, STRATEGY, HEAT_MAP, SURFACE
-    export_form = HEAT_MAP
+    export_form = values_form = HEAT_MAP
 
     def aspect(self, board: Board) -> float:
         if form_of(board) == SURFACE:

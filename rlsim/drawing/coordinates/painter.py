@@ -25,6 +25,7 @@ _graph_of = lru_cache(maxsize=2)(graph_of)
 
 class CoordinatesPainter(BoardPainter):
     forms: tuple[str, ...] = MAPS, POLICIES, HEAT_MAP, POLICY_MAP, SURFACE, LINE, PICTURE, TABLE
+    values_form = HEAT_MAP
 
     def forms_for(self, board: Board) -> tuple[str, ...]:
         """Once policy iteration has begun, its policies come first."""

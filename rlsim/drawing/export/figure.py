@@ -19,6 +19,7 @@ from rlsim.drawing.fonts import TEXT_FAMILY, load_fonts
 from rlsim.drawing.painter import painter_for
 from rlsim.drawing.primitives.shapes import inset, painter_state
 from rlsim.drawing.primitives.text import draw_text, elided
+from rlsim.drawing.run_forms import shown_run_form
 from rlsim.drawing.shared_scale import shared_limits
 from rlsim.drawing.theme import PRINT, Theme
 from rlsim.files.atomic_write import write_atomically
@@ -54,7 +55,8 @@ def board_figure(boards: Board | Sequence[Board], captions: Sequence[str] = ()) 
     ensure_qapplication()
     each = [boards] if isinstance(boards, Board) else list(boards)
     each = [replace(board, colour_limit=limit) for board, limit in zip(each, shared_limits(each), strict=True)]
-    aspect = painter_for(each[0].subject).aspect(each[0])
+    form = shown_run_form(each[0])
+    aspect = form.aspect if form else painter_for(each[0].subject).aspect(each[0])
     # The boards of a group are a little smaller than one alone, and go in rows that suit a slide.
     width = math.sqrt(_BOARD_AREA * aspect * (1 if len(each) == 1 else 0.7))
     shapes = [columns for columns in range(1, len(each) + 1) if len(each) % columns == 0 or len(each) > 4]

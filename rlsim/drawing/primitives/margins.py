@@ -20,6 +20,11 @@ def content_rect(rect: QRectF, theme: Theme, legend_below: bool = False) -> QRec
     return inside
 
 
+def below_heading(rect: QRectF, theme: Theme) -> QRectF:
+    """The same, for a picture with no legend."""
+    return content_rect(rect.adjusted(0, 0, (LEGEND_WIDTH - 4) * theme.scale, 0), theme)
+
+
 def draw_margins(
     qpainter: QPainter, rect: QRectF, heading: str, scale: ColourScale | None, theme: Theme, legend_below: bool = False
 ) -> None:

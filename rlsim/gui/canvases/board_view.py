@@ -10,6 +10,7 @@ from rlsim.core.explanation import TableEntry
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import BoardPainter, painter_for
 from rlsim.drawing.primitives.markers import draw_badge
+from rlsim.drawing.run_forms import shown_run_form
 from rlsim.drawing.theme import Theme, faded
 from rlsim.drawing.visibility import visible_data
 from rlsim.gui.canvases.visibility import entry_tooltip
@@ -49,7 +50,7 @@ class BoardView(QWidget):
             self.update()
 
     def entry_at(self, point: QPointF) -> TableEntry | None:
-        return self.painter.entry_at(point, self.area, self.board, self.theme)
+        return (shown_run_form(self.board) or self.painter).entry_at(point, self.area, self.board, self.theme)
 
     def tooltip(self, point: QPointF) -> str:
         """Plain text about what is at `point`."""
@@ -71,10 +72,12 @@ class BoardView(QWidget):
                 qpainter.fillRect(self.rect(), faded(self.theme.panel, 0.5))
                 size = 13 * self.theme.scale
                 draw_badge(qpainter, QPointF(self.area.center().x(), size), "Out of date", self.theme.bad, size)
-            self.draw_overlay(qpainter)
+            if not shown_run_form(self.board):
+                self.draw_overlay(qpainter)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            QToolTip.showText(event.globalPos(), plain_tooltip(self.tooltip(QPointF(event.pos()))), self)
+            tooltip = BoardView.tooltip if shown_run_form(self.board) else type(self).tooltip
+            QToolTip.showText(event.globalPos(), plain_tooltip(tooltip(self, QPointF(event.pos()))), self)
             return True
         return super().event(event)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
 from rlsim.core.subject import Subject
 from rlsim.drawing.board import Board
+from rlsim.drawing.run_forms import shown_run_form
 from rlsim.gui.canvases.board_view import BoardView
 from rlsim.gui.session.session import Session
 from rlsim.runs.view_state import BoardLayer
@@ -71,6 +72,10 @@ class Canvas(BoardView):
 
     def event(self, event: QEvent) -> bool:
         kind = event.type()
+        if isinstance(event, QMouseEvent | QWheelEvent) and shown_run_form(self.board):  # the world is out of sight
+            if isinstance(event, QMouseEvent) and kind in _PRESSES:
+                self.pick(event)
+            return True
         if kind in _PRESSES:
             self._gesture = object()
         handled = super().event(event)
@@ -79,6 +84,10 @@ class Canvas(BoardView):
         return handled
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.pick(event)
+
+    def pick(self, event: QMouseEvent) -> None:
+        """Select the state that is clicked. That is all that a click does in a form of the learner's."""
         if event.button() == Qt.MouseButton.LeftButton:
             entry = self.entry_at(event.position())
             self.session.select(entry.state if entry else None)

@@ -3,6 +3,7 @@
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.board import Board
 from rlsim.drawing.visibility import visible_data
+from rlsim.mdp.exact.differential import differential_solution
 from rlsim.mdp.solution import Solution
 from rlsim.runs.snapshot import LearnedTables
 from rlsim.runs.view_state import HIDING_EXACT, BoardLayer, Hideable
@@ -40,6 +41,8 @@ def reference_solution(board: Board) -> tuple[Solution | None, str]:
     finite = visible_data(board).within_horizon if board.mdp and board.view.steps_left else None
     if board.view.layer is BoardLayer.POLICY:
         return finite or board.painted, "π"
+    if board.mdp and board.exact and visible_data(board).is_differential:
+        return differential_solution(board.mdp, board.exact), "*"
     if snapshot := board.snapshot:
         return finite or snapshot.reference, snapshot.reference_name[1:]
     return finite or board.exact, "*"

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from rlsim.algorithms.engine.bellman_backup import BellmanEquation
-from rlsim.core.explanation import Explanation, format_number
+from rlsim.core.explanation import Equation, Explanation, Term, TermRole, format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.drawing.board import Board
 from rlsim.drawing.visibility import visible_data
 from rlsim.gui.canvases.visibility import may_show_exact, reference_solution
+from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.view_state import BoardLayer
 
@@ -22,6 +23,8 @@ def explain_exact_value(board: Board) -> Explanation | None:
     state = int(mdp.start.argmax()) if selected is None else selected
     if not mdp.live[state]:
         return None
+    if visible_data(board).is_differential:
+        return _explain_differential(mdp, state, exact)
     next_values = exact.values if exact.next_values is None else exact.next_values
     backup = BellmanEquation(mdp, state, exact.q, exact.policy, exact.values[state], next_values.__getitem__)
     optimal, pairs = mark == "*", backup.followed
@@ -33,6 +36,22 @@ def explain_exact_value(board: Board) -> Explanation | None:
         replace(equation, assigns=False),
         listing=backup.listing(pairs) if equation is whole and selected is not None else None,
     )
+
+
+def _explain_differential(mdp: MDP, state: int, exact: Solution) -> Explanation:
+    assert exact.average_rewards is not None
+    pair = max(mdp.pairs(state), key=exact.q.__getitem__)
+    outcomes, table = mdp.outcomes(pair), mdp.table
+    terms = {
+        "reward": Term(r"E[R]", table.probability[outcomes] @ table.reward[outcomes]),
+        "average": Term(r"r(\pi)", exact.average_rewards[state]),
+        "next": Term(
+            "E[V(S')]", table.probability[outcomes] @ exact.values[table.next_state[outcomes]], TermRole.SOURCE
+        ),
+    }
+    equation = Equation(Term("V(s)", exact.values[state], TermRole.UPDATED), "$reward - $average + $next", terms, False)
+    said = "The rewards never stop, so a value sums how far each is above the average reward r(π)."
+    return Explanation(f"{said} In {mdp.states[state]} the best action is {mdp.action_name(pair)}:", 0, equation)
 
 
 def _horizon_sentence(steps: int | None) -> str:
@@ -53,7 +72,7 @@ def revealed_equation(board: Board) -> str:
     state = mdp.states.find(view.revealed[-1]) if mdp and view.hidden and view.revealed else None
     if mdp is None or state is None or view.layer is BoardLayer.Q or not (seen := visible_data(board)).is_exact:
         return ""
-    if not mdp.live[state] or np.isnan(value := seen.values[state]):
+    if not mdp.live[state] or np.isnan(value := seen.values[state]) or seen.is_differential:
         return ""
 
     fewer_left = seen.within_horizon.next_values if seen.within_horizon else None

@@ -179,6 +179,8 @@ def _exact_text(board: Board, explanation: Explanation) -> str:
     entry, mdp, snapshot = explanation.updated, board.mdp, board.snapshot
     if not (entry and mdp and snapshot and snapshot.reference and may_show_value(board, entry.state)):
         return ""
+    if snapshot.setup.choice.algorithm.differential:  # its values are right only up to a constant
+        return ""
     name, state, soft = snapshot.reference_name, mdp.states[entry.state], snapshot.soft_reference
     if mdp.is_bandit and entry.pair is not None and may_show_exact(board):
         return f"The true mean of {mdp.action_name(entry.pair)} is {format_number(snapshot.reference.q[entry.pair])}."

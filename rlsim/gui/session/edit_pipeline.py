@@ -87,6 +87,11 @@ class EditPipeline(QObject):
             self._setups = []
             self._run.start(())
 
+    def restart(self) -> None:
+        """Start the run afresh, with every edit so far and any change of options that follows at once."""
+        self._setups = []
+        self.reanalyse()
+
     def reanalyse(self) -> None:
         """Solve the subject in the background, and find which algorithms can run on it."""
         self._debounce.stop()

@@ -35,6 +35,7 @@ PLUGINS = (
     "rlsim.gui.details.plugin:DetailsPlugin",
     "rlsim.gui.rlhf.plugin:RLHFPlugin",
     "rlsim.gui.menus.initial_conditions:InitialConditionsPlugin",
+    "rlsim.gui.linear.plugin:LinearPlugin",
     "rlsim.gui.compare.plugin:ComparePlugin",
     "rlsim.gui.policies.plugin:PoliciesPlugin",
     "rlsim.gui.user_agent.plugin:UserAgentPlugin",

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPlainText
 from rlsim.core.errors import error_location
 from rlsim.files.tables.reader import read_delimited
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, note
-from rlsim.gui.widgets.layouts import column
+from rlsim.gui.widgets.layouts import column, container
 
 
 class LastFolder:
@@ -95,11 +95,18 @@ class TextDialog(QDialog):
         self.editor = accessible(QPlainTextEdit(plainText=text, tabChangesFocus=True), title)
         self.editor.moveCursor(self.editor.textCursor().MoveOperation.End)
         self.problem = ErrorLabel()
-        self._buttons = lay_out_dialog(self, title, note(help_text), self.editor, self.problem)
+        self._controls = column()
+        self._buttons = lay_out_dialog(
+            self, title, note(help_text), container(self._controls), self.editor, self.problem
+        )
         applying = self._buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole)
         applying.setShortcut("Ctrl+Return")  # Return alone begins a new line
         applying.setToolTip("Ctrl+Enter")
         self.resize(480, 380)
+
+    def add_control(self, control: QWidget) -> None:
+        """Put it above the text."""
+        self._controls.addWidget(control)
 
     def offer_file(self) -> None:
         self._buttons.addButton("Load a file…", QDialogButtonBox.ButtonRole.ResetRole).clicked.connect(self._load)

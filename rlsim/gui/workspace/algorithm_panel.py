@@ -33,6 +33,7 @@ class AlgorithmPanel(QWidget):
         self.options_form = KnobForm(session.merge_options, more="")
         self.extras = column()  # for other plugins to fill; it collapses with the seed
         self.form.fold.contents.addWidget(container(column(self.options_form, self.extras)))
+        self.above_parameters = column()  # for other plugins too, and always in sight
         self.pseudocode = PseudocodeView()
         self._heading = heading("Optimizers in the race")
         self._policy_title = label("Policy")
@@ -41,8 +42,8 @@ class AlgorithmPanel(QWidget):
         self._copy = button("", "mdi6.plus", self.racers.copy, "Race a copy of the highlighted optimizer")
         source = button("", "mdi6.code-tags", self.show_source, "Show this algorithm's source")
         top = row(self._heading, self.chooser, None, self._copy, source, spacing=2, stretch=(0, 100))
-        above = top, self.racers, self._policy_row, self._behaviour_row, self.form
-        self.setLayout(column(*above, self.pseudocode, stretch=(0, 0, 0, 0, 0, 1)))
+        above = top, self.racers, self._policy_row, self._behaviour_row, self.above_parameters, self.form
+        self.setLayout(column(*above, self.pseudocode, stretch=(*[0] * len(above), 1)))
         self.chooser.activated.connect(self._choose)
         self.policy.activated.connect(self._choose_policy)
         self.behaviour.activated.connect(self._choose_behaviour)

@@ -23,13 +23,14 @@ if TYPE_CHECKING:
     from rlsim.gui.widgets.plot import LivePlot
 
 _LEAST_HEIGHT = 128  # of a curve with its title and legend
-_OF_VALUES = "watched", "residual", "policy-value"
+_OF_VALUES = "watched", "residual", "weights", "policy-value"
 _OF_BEST_ACTIONS = "optimal-action", "regret"
 _PLACEHOLDERS = {
     None: "No curve yet.",
     "return": "Play draws the reward that each episode earns.",
     "discounted-return": "Play draws each episode's rewards, with the later ones discounted.",
     "rms-error": "Play draws how far the values still are from the exact ones.",
+    "value-error": "Play draws the error of the values, weighted by how often each state is visited.",
     "residual": "Play draws how much each sweep still changes the values.",
 }
 

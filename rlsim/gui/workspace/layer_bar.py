@@ -50,7 +50,7 @@ class LayerBar(QWidget):
 
     def _follow_run(self) -> None:
         board = self._session.board
-        if self._layer_in_sight() is not self._layer or painter_for(board.subject).forms_for(board) != self._forms:
+        if self._layer_in_sight() is not self._layer or painter_for(board.subject).offered_forms(board) != self._forms:
             self._show_view()
 
     def _layer_in_sight(self) -> BoardLayer:
@@ -63,7 +63,7 @@ class LayerBar(QWidget):
         view, self._layer = self._session.view, self._layer_in_sight()
         self._painter = painter = painter_for(self._session.board.subject)
         _fill(self.layers, [LAYER_TITLES[layer] for layer in painter.layers], LAYER_TITLES[self._layer])
-        self._forms = painter.forms_for(self._session.board)
+        self._forms = painter.offered_forms(self._session.board)
         forms = {form: form.replace("-", " ").capitalize() for form in self._forms}
         _fill(self.forms, list(forms.values()), forms.get(view.form, ""))
         wrap_row(self._row, self.width())

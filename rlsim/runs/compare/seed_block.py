@@ -15,6 +15,8 @@ from rlsim.mdp.exact.evaluate import evaluate_batch, start_value
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.points import bin_size, measured_counts
 from rlsim.runs.compare.spec import CurveComparison
+from rlsim.runs.linear.curves import linear_function
+from rlsim.runs.linear.fit import feature_fit
 from rlsim.runs.metrics import LOGGED, METRICS, VALUE_METRICS, action_gaps, rms_error, with_own_starts
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.start import batch_class, start_run
@@ -56,10 +58,18 @@ class ExactMetrics:
         if metric == "rms-error":
             self._results.append(rms_error(self._mdp, values, self._exact_values()))
             return
+        if metric in ("value-error", "projected-bellman-error"):
+            fit = feature_fit(self._setup)
+            self._results.append((fit.value_error if metric == "value-error" else fit.projected_bellman_error)(values))
+            return
         starts = np.flatnonzero(self._mdp.start)
         with np.errstate(over="ignore", invalid="ignore"):  # a diverged estimate's error is infinite
             found = values if metric == "start-value" else (values - self._exact_values()) ** 2
             self._results.append(found[:, starts] @ self._mdp.start[starts])
+
+    def add_weights(self, weights: Floats) -> None:
+        """The length of each run's vector of weights."""
+        self._results.append(np.linalg.norm(weights, axis=1))
 
     def add_policies(self, policies: Floats) -> Iterator[None]:
         """The value at the start of each run's policy; NaN where there is no total. It yields between evaluations."""
@@ -163,6 +173,8 @@ class SeedBlockRunner:
             yield from self._advance_to(batch, int(count), LoopOptions())
             if self._comparison.metric in VALUE_METRICS:
                 scores.add_values(self._comparison.metric, batch.values())
+            elif self._comparison.metric == "weight-norm":
+                scores.add_weights(batch.run_state.agent.extra.w)
             else:
                 yield from (_progress(count / counts[-1]) for _ in scores.add_policies(batch.policies()))
             diverged.append(batch.stops == StopReason.DIVERGED)
@@ -180,6 +192,8 @@ class SeedBlockRunner:
             if stop is not StopReason.DIVERGED and (tables := run.snapshot().tables):
                 if self._comparison.metric in VALUE_METRICS:
                     scores.add_values(self._comparison.metric, tables.values[None])
+                elif self._comparison.metric == "weight-norm" and (function := linear_function(run.snapshot())):
+                    scores.add_weights(function.weights.reshape(1, -1))
                 else:
                     yield from (_progress(count / counts[-1]) for _ in scores.add_policies(tables.policy[None]))
                 scored.append(point)

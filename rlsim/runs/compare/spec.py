@@ -28,6 +28,9 @@ Metric = Literal[
     "updates-to-optimal",
     "start-value",
     "start-error",
+    "value-error",
+    "projected-bellman-error",
+    "weight-norm",
 ]
 
 MAX_POINTS = 10_000_000

@@ -13,6 +13,7 @@ from rlsim.core.subject import Capability
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.spec import CurveComparison, Metric
+from rlsim.runs.linear.fit import linear_learner
 from rlsim.runs.metrics import LOGGED, METRICS, VALUE_METRICS, value_at_start
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries
@@ -107,6 +108,12 @@ def _why_unsupported(metric: str, algorithm: Algorithm, setup: RunSetup, compari
         return "this world has no exact answer"
     if metric in LOGGED and not algorithm.from_experience:
         return f"{algorithm.name} earns no rewards of its own"
+    if metric in ("value-error", "projected-bellman-error") and not algorithm.predicts:
+        return f"{algorithm.name} does not evaluate one fixed policy"
+    if metric in ("projected-bellman-error", "weight-norm") and not linear_learner(algorithm):
+        return f"{algorithm.name} is not a linear method"
+    if metric == "weight-norm" and not setup.subject.has(Capability.TABLE):
+        return "it is measured only on a finite world"
     if metric == "start-value" and not setup.subject.has(Capability.STATES):
         return "this world has no table of values"
     if metric in VALUE_METRICS and not algorithm.true_scale:

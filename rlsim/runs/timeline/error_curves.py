@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -13,12 +14,14 @@ from rlsim.core.algorithm import LengthUnit
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER, Breakpoints, RunCounts
+from rlsim.mdp.exact.differential import average_reward
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.soft import penalized
 from rlsim.mdp.exact.solve import solve_epsilon_soft
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.state_names import StateNames
-from rlsim.runs.metrics import METRICS, count_name, rms_error, value_at_start
+from rlsim.runs.linear.curves import LinearSample, linear_curves, linear_sample
+from rlsim.runs.metrics import METRICS, count_name, rms_error, seeks_average, value_at_start, with_own_starts
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearnedTables, LearningCurve, Snapshot
 
@@ -39,6 +42,7 @@ class _CurveSample:
     soft_optimum: float
     names: StateNames
     values: Floats | dict[int, float]
+    linear: LinearSample
 
 
 class ErrorCurveSampler:
@@ -80,7 +84,10 @@ class ErrorCurveSampler:
         curves = dict(list(snapshot.curves.items())[: 3 if setup.problem.mdp.is_bandit else 1])
         if reference:
             curves |= _exact_curves(setup, samples, reference, bool(soft))
-        curves |= snapshot.curves
+        linear = _linear_curves(setup, samples)
+        curves = (
+            linear | curves | snapshot.curves if setup.choice.algorithm.predicts else curves | snapshot.curves | linear
+        )
         if soft and (first := next(iter(curves.values()))).levels:
             levels = {**first.levels, "best ε-soft": value_at_start(setup, soft.values)}
             curves[next(iter(curves))] = replace(first, levels=levels)
@@ -109,9 +116,8 @@ class ErrorCurveSampler:
         optima = (
             value_at_start(setup, each.values) if each and setup.varies else math.nan for each in (reference, soft)
         )
-        return _CurveSample(
-            snapshot.counts, error, soft_error, policy_value, next(optima), next(optima), mdp.states, values
-        )
+        measured = error, soft_error, policy_value, next(optima), next(optima)
+        return _CurveSample(snapshot.counts, *measured, mdp.states, values, linear_sample(snapshot))
 
     def _soft_reference(self, setup: RunSetup) -> Solution | None:
         """The best ε-soft policy, for on-policy control with a constant ε on a world that is not too large."""
@@ -142,7 +148,11 @@ def _exact_curves(
         if soft:
             errors.append(_series(setup, samples, lambda sample: sample.soft_error, "best ε-soft"))
         curves["rms-error"] = LearningCurve(f"RMS error against exact {name}", x_label, tuple(errors), exact=True)
-    if _evaluates_policy(setup):
+    if _evaluates_policy(setup) and seeks_average(setup) and reference.average_rewards is not None:
+        averages, best = _series(setup, samples, lambda sample: sample.policy_value), reference.average_rewards
+        title, levels = "Exact average reward of the learned policy", {"optimal": value_at_start(setup, best)}
+        curves["policy-value"] = LearningCurve(title, x_label, (averages,), levels, exact=True)
+    elif _evaluates_policy(setup):
         values = _series(setup, samples, lambda sample: sample.policy_value)
         levels = {"optimal": value_at_start(setup, reference.values)}
         title = "Exact reward − β·KL of the policy" if setup.kl else METRICS["policy-value"].title
@@ -160,6 +170,11 @@ def _with_moving_levels(curve: LearningCurve, setup: RunSetup, samples: list[_Cu
     return replace(curve, levels=levels)
 
 
+def _linear_curves(setup: RunSetup, samples: list[_CurveSample]) -> dict[str, LearningCurve]:
+    x_label = count_name(setup, unit_of(setup))
+    return linear_curves(setup, [each.linear for each in samples], x_label, partial(_series_of, setup, samples))
+
+
 def _watched_curve(
     setup: RunSetup, samples: list[_CurveSample], state: int, reference: Solution | None
 ) -> LearningCurve:
@@ -172,8 +187,12 @@ def _watched_curve(
 def _series(
     setup: RunSetup, samples: list[_CurveSample], measure: Callable[[_CurveSample], float], label: str = ""
 ) -> CurveSeries:
+    return _series_of(setup, samples, np.array([measure(sample) for sample in samples], float), label)
+
+
+def _series_of(setup: RunSetup, samples: list[_CurveSample], y: Floats, label: str) -> CurveSeries:
     unit = unit_of(setup)
-    x, y = np.array([(getattr(sample.counts, unit), measure(sample)) for sample in samples], float).T
+    x = np.array([getattr(sample.counts, unit) for sample in samples], float)
     if len(x) > 1 and x[-1] == x[-2]:  # the present is part of the way through an episode or sweep
         x[-1] += 0.5
     return CurveSeries(x[~np.isnan(y)], y[~np.isnan(y)], label)
@@ -194,6 +213,8 @@ def _evaluates_policy(setup: RunSetup) -> bool:
 
 
 def _policy_value(setup: RunSetup, tables: LearnedTables) -> float:
+    if seeks_average(setup):
+        return average_reward(with_own_starts(setup), tables.policy)
     try:
         if setup.kl:
             worth = penalized(setup.problem.mdp, tables.policy, setup.reference_policy(), setup.kl)
