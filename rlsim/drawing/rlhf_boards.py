@@ -9,30 +9,38 @@ from rlsim.core.arrays import Floats, Ints
 from rlsim.core.explanation import TableEntry
 from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import RunCounts, StopReason
+from rlsim.core.subject import Capability
 from rlsim.drawing.board import Board, BoardMark, MarkTone
 from rlsim.drawing.colour_scale import ColourScale
 from rlsim.mdp.table import MDP
-from rlsim.runs.rlhf.snapshot import RLHFSnapshot
+from rlsim.runs.rlhf.snapshot import Feedback, RLHFSnapshot
 from rlsim.runs.snapshot import AgentMove, LearnedTables, Snapshot
 from rlsim.runs.view_state import BoardLayer, Hideable, ViewState
 
-SEGMENT_CAPTIONS, REWARD_CAPTIONS = ("Left trajectory", "Right trajectory"), ("Reward model", "True reward")
+SEGMENT_CAPTIONS, RESPONSE_CAPTIONS = ("Left trajectory", "Right trajectory"), ("Left response", "Right response")
+REWARD_CAPTIONS = "Reward model", "True reward"
 
 _FOLLOWED_STEPS = 200
 _LINGERING = 0.1  # the share of its later steps that an agent must spend in a state for that to be marked
 
 
-def feedback_of(board: Board) -> RLHFSnapshot | None:
-    return board.snapshot.extra if board.snapshot and isinstance(board.snapshot.extra, RLHFSnapshot) else None
+def feedback_of(board: Board) -> Feedback | None:
+    return board.snapshot.extra if board.snapshot and isinstance(board.snapshot.extra, Feedback) else None
+
+
+def pair_captions(feedback: Feedback) -> tuple[str, str]:
+    return RESPONSE_CAPTIONS if feedback.setup.subject.has(Capability.TEXT) else SEGMENT_CAPTIONS
 
 
 def page_boards(board: Board, page: str) -> dict[str, Board]:
-    """What the page "judge" or "rewards" shows in place of the world, by caption."""
+    """What the page "corpus", "judge" or "rewards" shows in place of the world, by caption."""
     feedback = feedback_of(board)
     if feedback and page == "judge":
-        segments = (segment_board(feedback, each, len(each), board.view) for each in feedback.fitted.question.outcomes)
-        return dict(zip(SEGMENT_CAPTIONS, segments, strict=True))
-    if feedback and page == "rewards":
+        segments = (segment_board(feedback, each, len(each), board.view) for each in feedback.question.outcomes)
+        return dict(zip(pair_captions(feedback), segments, strict=True))
+    if feedback and board.subject.has(Capability.TEXT):
+        return {"": replace(board, view=board.view.changed(form=page))} if page in ("corpus", "rewards") else {}
+    if isinstance(feedback, RLHFSnapshot) and page == "rewards":
         boards = [learned_reward_board(feedback, board.view)]
         if board.exact and not board.view.hidden and feedback.has_true_reward:
             boards.append(true_reward_board(feedback, board.exact.policy))
@@ -40,18 +48,19 @@ def page_boards(board: Board, page: str) -> dict[str, Board]:
     return {}
 
 
-def segment_board(feedback: RLHFSnapshot, outcomes: Ints, time: float, view: ViewState) -> Board:
+def segment_board(feedback: Feedback, outcomes: Ints, time: float, view: ViewState) -> Board:
     """`time` counts moves. Arrows show the trajectory's actions, and no value gives a hint of which is better."""
     mdp = feedback.setup.problem.mdp
     table, pairs = mdp.table, pairs_taken(mdp, outcomes)
-    begun = min(int(time) + 1, len(outcomes))
+    begun = len(outcomes) if mdp.responses else min(int(time) + 1, len(outcomes))  # a response is read whole
     results = table.reward[outcomes], table.next_state[outcomes], table.ends[outcomes]
     columns = mdp.state_of[pairs], pairs, outcomes, *results
     moves = tuple(AgentMove(step, 0, *(column[step].item() for column in columns), False) for step in range(begun))  # type: ignore[call-arg]
     arrows = np.isin(np.arange(mdp.pair_count), pairs).astype(float)
     title = f"{count_phrase(len(outcomes), 'move')}, {'to the end' if table.ends[outcomes[-1]] else 'unfinished'}"
     board = _board(feedback, np.zeros(mdp.state_count), None, arrows, title, moves)
-    return replace(board, view=_hiding(board, view, Hideable.VALUES, Hideable.MEANS), motion=min(time - begun + 1, 1.0))
+    view = _hiding(board, view, Hideable.VALUES, Hideable.MEANS).changed(form="card" if mdp.responses else "")
+    return replace(board, view=view, motion=min(time - begun + 1, 1.0))
 
 
 def learned_reward_board(feedback: RLHFSnapshot, view: ViewState) -> Board:
@@ -114,7 +123,7 @@ def _mean_by(mdp: MDP, groups: Ints, rewards: Floats, count: int) -> Floats:
 
 
 def _board(
-    feedback: RLHFSnapshot,
+    feedback: Feedback,
     values: Floats,
     q: Floats | None,
     arrows: Floats,

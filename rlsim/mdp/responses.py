@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.errors import InputError
+
+if TYPE_CHECKING:
+    from rlsim.mdp.table import MDP
 
 NO_PAIR = -1
 
@@ -54,6 +59,10 @@ class Responses:
         """Its words, without the prompt's."""
         return " ".join(self.vocabulary[word] for word in self.words[response][self.is_word[response]])
 
+    def whole_text(self, response: int) -> str:
+        """Its prompt's words and its own."""
+        return f"{self.prompts[self.prompt[response]]} {self.text(response)}".rstrip()
+
     def path(self, response: int) -> Ints:
         return np.asarray(self.paths[response][self.paths[response] != NO_PAIR])
 
@@ -66,6 +75,11 @@ class Responses:
         """Per response: the sum over its moves."""
         return np.asarray(np.append(per_pair, 0.0)[self.paths].sum(axis=1))
 
+    def through_pairs(self, per_response: Floats) -> Floats:
+        """Per pair: the sum over the responses that take it."""
+        spread = np.repeat(per_response, self.paths.shape[1])
+        return np.bincount(self.paths.ravel() + 1, spread, len(self.word_of) + 1)[1:].astype(float)
+
     def probabilities(self, policy: Floats) -> Floats:
         """Per response: π(response | its prompt)."""
         return np.asarray(np.append(policy, 1.0)[self.paths].prod(axis=1))
@@ -75,3 +89,9 @@ class Responses:
         per_pair = np.zeros(len(self.word_of))
         per_pair[self.last_pair] = per_response
         return per_pair
+
+
+def responses_of(mdp: "MDP") -> Responses:
+    if mdp.responses is None:
+        raise InputError("this needs a text world, such as film-reviews.")
+    return mdp.responses

@@ -1,8 +1,8 @@
 """Reinforcement learning from human feedback (Christiano and others, 2017): ask, fit a reward, optimise it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -10,9 +10,11 @@ from pydantic import Field
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.algorithms.engine.network_setup import NetworkParameters, NetworkShape
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
+from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.algorithms.rlhf.bradley_terry import PreferenceData, fit_ensemble
 from rlsim.algorithms.rlhf.policy_optimization import OptimizedPolicy, optimize_policy, softened
-from rlsim.algorithms.rlhf.segments import named_segment, outcomes_of, pairs_taken, sample_segments, segment_returns
+from rlsim.algorithms.rlhf.segments import PreferenceQuery, outcomes_of, pairs_taken, sample_segments, segment_returns
+from rlsim.algorithms.rlhf.simulated_judge import Noise, Queries
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
@@ -22,14 +24,18 @@ from rlsim.mdp.table import MDP
 from rlsim.numerics.random_streams import StreamPurpose, random_streams
 from rlsim.numerics.schedules import Scheduled
 from rlsim.optimization.optimizers.catalogue import optimizer_settings
-from rlsim.worlds.judgements import MAX_JUDGEMENTS, MAX_SEGMENT_LENGTH, Judgement, Segment
+from rlsim.worlds.judgements import MAX_SEGMENT_LENGTH, Judgement
 
 PSEUDOCODE = (
     "For each query:",
-    "  Sample two trajectories to compare",
+    lambda settings: f"  Sample two {'responses' if settings.reads_words else 'trajectories'} to compare",
     "  A judge says which is better",
     "  Fit the reward model r (Bradley–Terry)",
-    "  π ← argmax E[Σ r − β log(π / π_{ref})]",
+    lambda settings: (
+        "  π ← argmax E[Σ r − β log(π / π_{ref})]"
+        if settings.tuner == "exact"
+        else f"Tune π by {settings.tuner.upper()} on r − β log(π / π_{{ref}})"
+    ),
 )
 
 MAX_OUTCOMES = 40_000
@@ -44,16 +50,16 @@ _TERMINAL_SCALE = 50.0
 
 
 class Parameters(NetworkParameters):
-    queries: Annotated[int, Knob("", (0, 200), main=True)] = Field(
-        default=100, ge=0, le=MAX_JUDGEMENTS, title="Queries", description="How many pairs the simulated judge answers."
-    )
-    noise: Annotated[
-        float,
-        Field(ge=0, le=1e50, title="Judge's noise", description="A lead this large is preferred only 73% of the time."),
-        Knob("", (0, 2), main=True),
-    ] = 0.0
-    kl: Annotated[float, Knob("β", (0, 5), main=True)] = Field(
+    queries: Queries = 100
+    noise: Noise = 0.0
+    kl: Annotated[float, Knob("β", (0.01, 10), log=True, main=True)] = Field(
         default=0.0, ge=0, le=1e6, title="KL penalty", description="How firmly π is held near the reference policy."
+    )
+    tuner: Annotated[Literal["exact", "ppo", "grpo"], Knob(main=True)] = Field(
+        default="exact", title="Tuner", description="What optimises the learned reward. Exact is soft value iteration."
+    )
+    tuning_steps: Annotated[int, Knob("", (1_000, 1_000_000), log=True)] = Field(
+        default=300_000, ge=1, le=10_000_000, title="Tuning steps", description="How many steps PPO or GRPO takes."
     )
     ask: Annotated[Literal["uncertain", "random"], Knob()] = Field(
         default="uncertain",
@@ -67,10 +73,10 @@ class Parameters(NetworkParameters):
         title="Trajectory length",
         description="The most moves in a trajectory to judge. One may end sooner.",
     )
-    reward_of: Annotated[Literal["places", "moves"], Knob()] = Field(
+    reward_of: Annotated[Literal["places", "moves", "words", "distinct-words"], Knob()] = Field(
         default="places",
         title="Reward of",
-        description="Where a move leads, or the move itself. In a graph it is always moves.",
+        description="Where a move leads, or the move itself. In text: each word, or distinct words and repeats.",
     )
     lr: Annotated[float | str, Scheduled(clock="updates", restarts=True), Knob("lr", (1e-5, 1), log=True)] = Field(
         default=0.01, title="Learning rate", description="How far one update moves the reward model's weights."
@@ -81,13 +87,15 @@ class Parameters(NetworkParameters):
         Knob("", (10, 1_000), log=True),
     ] = 100
 
+    def idle_knobs(self) -> Mapping[str, str]:
+        idle = {"tuning_steps": "tuner=ppo or grpo"} if self.tuner == "exact" else {}
+        if self.reads_words:
+            idle |= dict.fromkeys(("ask", "clip", "lr", "updates", *NetworkParameters.model_fields), "reward_of=places")
+        return idle
 
-class PreferenceQuery(NamedTuple):
-    outcomes: tuple[Ints, Ints]
-    clips: tuple[Segment, Segment]
-
-    def judged(self, **hands: int) -> Judgement:
-        return Judgement.checked({"left": self.clips[0], "right": self.clips[1], **hands})
+    @property
+    def reads_words(self) -> bool:
+        return self.reward_of in ("words", "distinct-words")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +114,10 @@ class RewardModel:
     """Learns a reward from judgements. It keeps the world's transitions, and discards its true rewards."""
 
     def __init__(self, mdp: MDP, parameters: Parameters, starts: Floats, reference: Floats, seed: int) -> None:
+        if parameters.reads_words:
+            raise InputError("reward_of: only a text world has words. Choose places or moves.")
         self.mdp = with_rewards(mdp, np.zeros(len(mdp.table.reward)))
-        self._parameters, self._reference, self._seed = parameters, softened(mdp, reference), seed
+        self._parameters, self.reference, self._seed = parameters, softened(mdp, reference), seed
         self._starts = (starts + mdp.live / mdp.live.sum()) / 2
         observations = _observations(self.mdp, parameters.reward_of == "places")
         self._places = observations if observations.max() < mdp.state_count else None
@@ -125,7 +135,7 @@ class RewardModel:
         diverged = not np.abs(members).max() < _MAX_REWARD
         members = (np.zeros_like(members) if diverged else members)[:, self._observation] * self._scale
         rewards = members.mean(axis=0)
-        planned = optimize_policy(with_rewards(self.mdp, rewards), self._reference, given.kl)
+        planned = optimize_policy(with_rewards(self.mdp, rewards), self.reference, given.kl)
         random = np.random.default_rng([self._seed, len(judgements)])
         question = self._next_query(members, planned.solution.policy, random)
         return FittedReward(rewards, self._places, planned, question, len(data.share), diverged)
@@ -146,14 +156,14 @@ class RewardModel:
             margins = segment_returns(clips, members, mdp.gamma) @ [1, -1]
             usefulness *= 1 + np.tanh(margins / _CLEAR_MARGIN).std(axis=0)
         left, right = (clip[clip != NONE] for clip in clips[usefulness.argmax()])
-        return PreferenceQuery((left, right), (named_segment(mdp, left), named_segment(mdp, right)))
+        return PreferenceQuery.of(mdp, left, right)
 
     def _policy_with_step_cost(self, members: Floats) -> Floats:
         """The best policy if a typical step cost as much as the model thinks it pays. A policy that is paid for every
         step never ends an episode, and only endings can show that this pay is wrong."""
         charge = np.where(self.mdp.table.ends, 0, 2 * max(np.median(members), 0))
         charged = with_rewards(self.mdp, members.mean(axis=0) - charge)
-        return optimize_policy(charged, self._reference, 0).solution.policy
+        return optimize_policy(charged, self.reference, 0).solution.policy
 
     def _preference_data(self, judgements: Sequence[Judgement]) -> PreferenceData:
         usable = [(terms, each.share) for each in judgements if each.hands and (terms := self._terms_of(each))]
@@ -192,7 +202,13 @@ def _observations(mdp: MDP, by_place: bool) -> Ints:
 
 
 def why_unsupported(mdp: MDP) -> str:
-    return f"its limit is {MAX_OUTCOMES:,} outcomes of actions" if len(mdp.table.ends) > MAX_OUTCOMES else ""
+    is_too_large = len(mdp.table.ends) > MAX_OUTCOMES and mdp.responses is None
+    return f"its limit is {MAX_OUTCOMES:,} outcomes of actions" if is_too_large else ""
+
+
+def defaults(world: WorldTraits) -> dict[str, Any]:
+    """With noise 1 the Bradley–Terry model is true of the judge, so the learned reward has the scores' units."""
+    return {"queries": 300, "noise": 1, "kl": 0.5, "reward_of": "words"} if world.mdp.responses else {}
 
 
 RLHF = WorldAlgorithm(
@@ -208,6 +224,8 @@ RLHF = WorldAlgorithm(
     true_scale=False,
     exactly_repeatable=False,
     takes_policy=True,
+    regularized=True,
+    defaults=defaults,
     policy_title="Reference policy",
     why_unsupported=why_unsupported,
     run="rlsim.runs.rlhf.run:RLHFRun",

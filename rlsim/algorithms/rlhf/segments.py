@@ -1,5 +1,7 @@
 """Trajectory segments, as rows of outcomes padded with NONE, and by name as a judgement stores them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rlsim.algorithms.engine.action_selection import pairs_of
@@ -10,7 +12,21 @@ from rlsim.mdp.sampling import sample_index, sample_outcome
 from rlsim.mdp.table import MDP, Table
 from rlsim.numerics.jit import kernel
 from rlsim.numerics.random_streams import RandomStream
-from rlsim.worlds.judgements import Segment
+from rlsim.worlds.judgements import Judgement, Segment
+
+
+class PreferenceQuery(NamedTuple):
+    """Two segments to judge."""
+
+    outcomes: tuple[Ints, Ints]
+    clips: tuple[Segment, Segment]
+
+    @staticmethod
+    def of(mdp: MDP, left: Ints, right: Ints) -> "PreferenceQuery":
+        return PreferenceQuery((left, right), (named_segment(mdp, left), named_segment(mdp, right)))
+
+    def judged(self, **hands: int) -> Judgement:
+        return Judgement.checked({"left": self.clips[0], "right": self.clips[1], **hands})
 
 
 @kernel

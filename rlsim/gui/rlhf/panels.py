@@ -8,16 +8,9 @@ from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QSizePolicy, QSpinBox
 
 from rlsim.core.explanation import TextTable
-from rlsim.drawing.rlhf_boards import (
-    REWARD_CAPTIONS,
-    SEGMENT_CAPTIONS,
-    feedback_of,
-    learned_reward_board,
-    segment_board,
-    true_reward_board,
-)
+from rlsim.core.subject import Capability
+from rlsim.drawing.rlhf_boards import SEGMENT_CAPTIONS, feedback_of, page_boards, pair_captions, segment_board
 from rlsim.gui.canvases.board_view import BoardView
-from rlsim.gui.canvases.visibility import may_show_exact
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.labels import label
@@ -25,7 +18,7 @@ from rlsim.gui.widgets.layouts import column, container, row
 from rlsim.gui.widgets.listing_view import ListingView
 from rlsim.gui.workspace.board_area import CaptionedBoard
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
-from rlsim.runs.rlhf.snapshot import ReceivedJudgement, RLHFSnapshot
+from rlsim.runs.rlhf.snapshot import Feedback, ReceivedJudgement
 from rlsim.worlds.judgements import MAX_HANDS, Judgement
 from rlsim.worlds.world import judgements_of
 
@@ -57,16 +50,19 @@ class _TwoBoardPanel(ThrottledPanel):
         self.setLayout(self._column)
 
 
-class RewardModelPanel(_TwoBoardPanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, *REWARD_CAPTIONS)
+class StagePanel(_TwoBoardPanel):
+    """The one or two boards of a page that is only looked at."""
+
+    def __init__(self, session: Session, page: str, *captions: str) -> None:
+        super().__init__(session, *captions)
+        self._page = page
 
     def refresh(self) -> None:
-        board, theme, (learned, true) = self.session.board, self.session.theme, self.sides
-        if feedback := feedback_of(board):
-            learned.view.show_board(learned_reward_board(feedback, board.view), theme)
-            true.view.show_board(true_reward_board(feedback, board.exact.policy if board.exact else None), theme)
-            true.setVisible(may_show_exact(board) and feedback.has_true_reward)
+        if boards := list(page_boards(self.session.board, self._page).items()):
+            for side, (caption, board) in zip(self.sides, boards, strict=False):
+                side.caption.setVisible(bool(caption))
+                side.view.show_board(board, self.session.theme)
+            self.sides[-1].setVisible(len(boards) == len(self.sides))
 
 
 class SegmentPairPanel(_TwoBoardPanel):
@@ -77,7 +73,7 @@ class SegmentPairPanel(_TwoBoardPanel):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Two trajectories to judge")
         self._judge = judge
-        self._feedback: RLHFSnapshot | None = None
+        self._feedback: Feedback | None = None
         self._animation = QVariantAnimation(self, startValue=0.0, endValue=1.0)
         self._animation.setLoopCount(-1)
         self._animation.valueChanged.connect(self._draw)
@@ -101,13 +97,17 @@ class SegmentPairPanel(_TwoBoardPanel):
         earlier, self._feedback = self._feedback, feedback_of(self.session.board)
         if self._feedback is None:
             return
-        question = self._feedback.fitted.question
-        if not earlier or earlier.fitted.question.clips != question.clips:
+        question = self._feedback.question
+        for side, caption in zip(self.sides, pair_captions(self._feedback), strict=True):
+            side.caption.setText(caption)
+            side.view.setAccessibleName(caption)
+        if not earlier or earlier.question.clips != question.clips:
             moves = max(map(len, question.outcomes)) + _PAUSE_IN_MOVES
             self._animation.stop()
             self._animation.setEndValue(float(moves))
             self._animation.setDuration(moves * _MOVE_MS)
-        self._animation.start()
+        if not self._feedback.setup.subject.has(Capability.TEXT):
+            self._animation.start()
         self._draw()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -131,8 +131,10 @@ class SegmentPairPanel(_TwoBoardPanel):
 
     def _draw(self) -> None:
         if self._feedback:
-            for side, outcomes in zip(self.sides, self._feedback.fitted.question.outcomes, strict=True):
-                board = segment_board(self._feedback, outcomes, self._animation.currentValue(), self.session.view)
+            for side, outcomes in zip(self.sides, self._feedback.question.outcomes, strict=True):
+                board = segment_board(
+                    self._feedback, outcomes, self._animation.currentValue() or 0.0, self.session.view
+                )
                 side.view.show_board(board, self.session.theme)
 
 
@@ -150,9 +152,11 @@ class JudgementsPanel(ThrottledPanel):
 
     def refresh(self) -> None:
         feedback = feedback_of(self.session.board)
-        self._judgements = feedback.heard[::-1] if feedback else ()
-        rows = tuple(_row(len(self._judgements) - age, *each) for age, each in enumerate(self._judgements))
-        self.table.show_listing(TextTable(("", "Preferred", "", *SEGMENT_CAPTIONS), rows))
+        listed = dict(reversed(feedback.listed().items())) if feedback else {}
+        self._judgements = tuple(listed.values())
+        rows = tuple(_row(*each, self.session.board.subject.has(Capability.TEXT)) for each in listed.items())
+        captions = pair_captions(feedback) if feedback else SEGMENT_CAPTIONS
+        self.table.show_listing(TextTable(("", "Preferred", "", *captions), rows))
         self._enable_remove()
 
     def _removable(self) -> Judgement | None:
@@ -171,7 +175,10 @@ class JudgementsPanel(ThrottledPanel):
             self.session.document.edit(world.changed(judgements=judgements), "Remove a judgement")
 
 
-def _row(number: int, judgement: Judgement, simulated: bool) -> tuple[str, ...]:
-    pair = judgement.left, judgement.right
-    segments = (f"{each.states[0]}: {' '.join(each.actions)} → {each.states[-1]}" for each in pair)
-    return str(number), judgement.verdict, "simulated" if simulated else "", *segments
+def _row(place: int, received: ReceivedJudgement, is_text: bool) -> tuple[str, ...]:
+    judgement, simulated = received
+    segments = (
+        each.states[-1] if is_text else f"{each.states[0]}: {' '.join(each.actions)} → {each.states[-1]}"
+        for each in (judgement.left, judgement.right)
+    )
+    return str(place + 1), judgement.verdict, "simulated" if simulated else "", *segments

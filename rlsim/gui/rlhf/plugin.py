@@ -6,10 +6,12 @@ from typing import cast
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QBoxLayout, QStackedLayout, QWidget
 
+from rlsim.algorithms.rlhf.dpo import DPO
 from rlsim.algorithms.rlhf.rlhf import RLHF
-from rlsim.drawing.rlhf_boards import feedback_of
+from rlsim.core.subject import Capability
+from rlsim.drawing.rlhf_boards import REWARD_CAPTIONS, feedback_of
 from rlsim.gui.details.plugin import DetailsPlugin
-from rlsim.gui.rlhf.panels import VERDICTS, JudgementsPanel, RewardModelPanel, SegmentPairPanel
+from rlsim.gui.rlhf.panels import VERDICTS, JudgementsPanel, SegmentPairPanel, StagePanel
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.scene_state import ScenePart
 from rlsim.gui.widgets.buttons import tab_bar
@@ -17,15 +19,17 @@ from rlsim.gui.widgets.labels import label
 from rlsim.gui.widgets.layouts import card, column, container, row
 from rlsim.worlds.world import judgements_of
 
-_PAGES = {"judge": "Judge", "rewards": "Reward model", "world": "World"}  # titles by the ids that scenes save
+# Titles, by the ids that scenes save. Only a text world has the first.
+_PAGES = {"corpus": "Pre-train", "judge": "Judge", "rewards": "Reward model", "world": "World"}
 
 
 class RLHFPlugin(Plugin):
     def plug_in(self) -> None:
         session, workspace = self.session, self.window.workspace
         self.segments = SegmentPairPanel(session, self.judge)
-        self.rewards, self.list = RewardModelPanel(session), JudgementsPanel(session)
+        self.rewards, self.list = StagePanel(session, "rewards", *REWARD_CAPTIONS), JudgementsPanel(session)
         self._pages = QStackedLayout()
+        self._pages.addWidget(StagePanel(session, "corpus", "Pre-training"))
         self._pages.addWidget(self.segments)
         self._pages.addWidget(self.rewards)
         self._overlay = card(self._pages, margin=0)
@@ -38,6 +42,7 @@ class RLHFPlugin(Plugin):
         self.bar = tab_bar("What human feedback shows")
         for title in _PAGES.values():
             self.bar.addTab(title)
+        self._turn_to("judge")
         self.hint = label("Play asks a simulated judge", "note")
         self._top = container(row(self.bar, None, self.hint))
         canvas_column = cast(QBoxLayout, cast(QWidget, workspace.boards.parent()).layout())
@@ -61,7 +66,7 @@ class RLHFPlugin(Plugin):
         feedback, world = feedback_of(self.session.board), self.session.document.subject
         if feedback and feedback.setup.subject is world and not feedback.unheard:
             with self.session.reporting():
-                judgement = feedback.fitted.question.judged(**hands)
+                judgement = feedback.question.judged(**hands)
                 judged = world.changed(judgements=(*judgements_of(world), judgement))
                 self.session.document.edit(judged, f"Judge: {judgement.verdict}")
                 return True
@@ -78,13 +83,18 @@ class RLHFPlugin(Plugin):
         return list(_PAGES)[self.bar.currentIndex()] if self.bar.isVisibleTo(self.window) else ""
 
     def _turn_to(self, page_id: str) -> None:
-        if page_id in _PAGES:
+        if page_id in _PAGES and self.bar.isTabVisible(list(_PAGES).index(page_id)):
             self.bar.setCurrentIndex(list(_PAGES).index(page_id))
 
     def _follow_algorithm(self) -> None:
         choice = self.session.choices[0]
-        active = choice.algorithm is RLHF
-        self.hint.setVisible(active and dict(choice.parameters)["queries"] > 0)
+        active, is_text = choice.algorithm in (RLHF, DPO), self.session.subject.has(Capability.TEXT)
+        self.hint.setVisible(choice.algorithm is RLHF and dict(choice.parameters)["queries"] > 0)
+        self.bar.setTabVisible(0, is_text)
+        titles = _PAGES | ({"world": "Tune"} if is_text else {})
+        titles |= {"rewards": "Implicit reward"} if choice.algorithm is DPO else {}
+        for index, title in enumerate(titles.values()):
+            self.bar.setTabText(index, f"{index + 1}  {title}" if is_text else title)
         if active != self._active:
             self._active = active
             self._top.setVisible(active)

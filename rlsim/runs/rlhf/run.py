@@ -1,148 +1,127 @@
-"""One run of RLHF. Each tick receives one judgement: the next from a person, or else one from the simulated judge.
+"""One run of RLHF: judgements, a tick each, and then the tuning of the policy on the reward that fits them.
 
-All that the run has learned follows from the judgements received, so those are its whole state.
+An exact tuner needs no ticks, so its policy follows every judgement. PPO and GRPO begin when the judging is over.
 """
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
-import numpy as np
-from pydantic import Field
-
-from rlsim.algorithms.rlhf.rlhf import FittedReward, Parameters, RewardModel
-from rlsim.algorithms.rlhf.simulated_judge import simulated_judgement
-from rlsim.core.arrays import Floats
+from rlsim.algorithms.rlhf.rlhf import Parameters
 from rlsim.core.errors import InputError
-from rlsim.core.model import FrozenModel
 from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
-from rlsim.numerics.random_streams import StreamPurpose
-from rlsim.runs.initial_conditions import start_probabilities
+from rlsim.core.subject import Capability
 from rlsim.runs.options import SavedRun
-from rlsim.runs.rlhf.snapshot import (
-    ReceivedJudgement,
-    RLHFSnapshot,
-    explain,
-    learned_tables,
-    message,
-    policy_returns,
-    return_curves,
-)
+from rlsim.runs.rlhf.segment_judging import SegmentJudging
+from rlsim.runs.rlhf.text_judging import TextJudging
+from rlsim.runs.rlhf.tuning import ROUNDS, Tuning, TuningCheckpoint
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import LearningCurve, Snapshot
-from rlsim.worlds.judgements import MAX_JUDGEMENTS, Judgement
-from rlsim.worlds.world import judgements_of
+
+_TUNING_LINE = 4  # of the pseudocode
 
 
 @dataclass(frozen=True, eq=False)
-class _RLHFCheckpoint(Checkpoint):
-    heard: tuple[ReceivedJudgement, ...]
+class _StagesCheckpoint(Checkpoint):
+    judging: Checkpoint
+    tuning: TuningCheckpoint | None
 
 
 class RLHFRun:
     def __init__(self, setup: RunSetup, measured: bool = True) -> None:
+        refuse_experience(setup)
+        self._judging = (TextJudging if setup.subject.has(Capability.TEXT) else SegmentJudging)(setup, measured)
+        self._tuning: Tuning | None = None
         self._measured = measured
-        self._load(setup, (), np.zeros((0, 2)))
+
+    @property
+    def setup(self) -> RunSetup:
+        return self._judging.setup
 
     @property
     def counts(self) -> RunCounts:
-        return RunCounts(ticks=len(self._received), steps=len(self._received))
+        """Steps are judgements. The rounds of tuning are further ticks."""
+        counts = self._judging.counts
+        return counts._replace(ticks=counts.ticks + self._tuning.rounds) if self._tuning else counts
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
-        """A length in episodes counts judgements too."""
-        limit = min(until.ticks, until.steps, until.episodes)
-        while (stop := self._stop()) is StopReason.REACHED and len(self._received) < limit:
-            before = self._fitted
-            self._refit((*self._received, self._next()), self._returns)
-            if self._is_breakpoint(before, watch):
-                return StopReason.BREAKPOINT
-        return stop
+        if self._judging.advance(until, watch) is StopReason.BREAKPOINT:
+            return StopReason.BREAKPOINT
+        while self._is_tuning and self.counts.ticks < until.ticks:
+            self._tuning = self._tuning or Tuning.begun(self.setup, self._judging.learned_world(), self._measured)
+            self._tuning.advance()
+        return self._stop
 
     def drive(self, action: str, state: str | None) -> None:
-        raise InputError("this agent learns from judgements, not from moves. Judge a pair of trajectories instead.")
+        raise not_driven()
 
     def change(self, setup: RunSetup) -> None:
-        """Forget any judgement that was removed from the world, and the curve from that judgement on."""
-        left = Counter(judgements_of(setup.subject))
-        heard, unchanged = [], len(self._received)
-        for place, each in enumerate(self._received):
-            left[each.judgement] -= not each.simulated
-            if each.simulated or left[each.judgement] >= 0:
-                heard.append(each)
-            else:
-                unchanged = min(unchanged, place)
-        self._load(setup, tuple(heard), self._returns[: unchanged + 1])
+        """Tuning begins again from the reference policy, since its reward or its penalty may have changed."""
+        refuse_experience(setup)
+        self._judging.change(setup)
+        self._tuning = None
 
     def snapshot(self) -> Snapshot:
-        feedback = RLHFSnapshot(self.setup, self._received, self._fitted, len(self._pending))
-        stop, explanation, tables = self._stop(), explain(feedback), learned_tables(feedback)
-        return Snapshot(self.setup, self.counts, stop, message(feedback, stop), explanation, "", tables, extra=feedback)
+        given = self._parameters
+        if given.tuner == "exact":
+            return self._judging.snapshot()
+        if self._tuning is None:
+            snapshot = self._judging.snapshot(self._judging.learned_world().reference)
+            note = f"The policy is not tuned yet: {given.tuner} begins when all the queries are answered."
+        else:
+            tuner = self._tuning.run.snapshot()
+            snapshot = self._judging.snapshot(tuner.tables.policy if tuner.tables else None)
+            explanation = tuner.explanation and replace(tuner.explanation, line=_TUNING_LINE)
+            snapshot = replace(snapshot, explanation=explanation)
+            note = f"{given.tuner} has tuned the policy for {tuner.counts.steps:,} steps. {tuner.message}"
+        return replace(snapshot, counts=self.counts, stop=self._stop, message=f"{snapshot.message} {note}".strip())
 
     def curves(self) -> dict[str, LearningCurve]:
-        return return_curves(self.setup, self._returns)
+        if self._parameters.tuner == "exact":
+            return self._judging.curves()
+        return self._tuning.curves() if self._tuning else {}
 
     def checkpoint(self) -> Checkpoint:
-        return _RLHFCheckpoint(self.setup, self.counts, {"earnings": self._returns}, self._received)
+        judging, tuning = self._judging.checkpoint(), self._tuning.checkpoint() if self._tuning else None
+        arrays = {**(tuning.run.arrays if tuning else {}), **judging.arrays}
+        return _StagesCheckpoint(self.setup, self.counts, arrays, judging, tuning)
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        self._load(checkpoint.setup, cast(_RLHFCheckpoint, checkpoint).heard, checkpoint.arrays["earnings"])
+        stages = cast(_StagesCheckpoint, checkpoint)
+        self._judging.restore(stages.judging)
+        self._tuning = Tuning.restored(self.setup, stages.tuning, self._measured) if stages.tuning else None
 
     def saved(self) -> SavedRun:
-        returns = np.where(np.isfinite(self._returns), self._returns.astype(object), np.array(None)).tolist()
-        tables = _SavedJudgements.checked({"heard": self._received, "earnings": returns})
-        data = tables.model_dump(mode="json", exclude_defaults=True)
-        return SavedRun.checked({"counts": self.counts._asdict(), "tables": data})
+        return self._judging.saved().changed(counts=self.counts._asdict())
 
     def resume(self, saved: SavedRun) -> None:
-        tables = _SavedJudgements.checked(saved.tables, "the saved run")
-        self._refit(tuple(map(ReceivedJudgement._make, tables.heard)), np.array(tables.earnings, float).reshape(-1, 2))
-        self.change(self.setup)
+        """Tuning is not saved, but done again."""
+        self._judging.resume(saved)
+        self._tuning = None
+        self.advance(RunLimit(ticks=saved.counts.get("ticks", 0), steps=self.counts.steps), Breakpoints())
 
-    def _load(self, setup: RunSetup, heard: tuple[ReceivedJudgement, ...], returns: Floats) -> None:
-        mdp, parameters = setup.problem.mdp, cast(Parameters, setup.choice.parameters)
-        if setup.options.experience:
-            raise InputError("rlhf learns from judgements, not from typed experience. Clear that first.")
-        starts = start_probabilities(mdp, setup.options)
-        self._reward_model = RewardModel(mdp, parameters, starts, setup.given_policy(), setup.options.seed)
-        self.setup, self._parameters = setup, parameters
-        self._refit(heard, returns)
+    @property
+    def _parameters(self) -> Parameters:
+        return cast(Parameters, self.setup.choice.parameters)
 
-    def _refit(self, heard: tuple[ReceivedJudgement, ...], returns: Floats) -> None:
-        """Fit the reward to these judgements. `returns` has a row for each count of them, as far as it is known."""
-        self._received, self._fitted = heard, self._reward_model.fit([each.judgement for each in heard])
-        by_people = Counter(each.judgement for each in heard if not each.simulated)
-        self._pending = list((Counter(judgements_of(self.setup.subject)) - by_people).elements())
-        self._simulated_count = len(heard) - by_people.total()
-        self._returns = np.full((len(heard) + 1, 2), np.nan)
-        self._returns[: len(returns)] = returns[: len(heard) + 1]
-        if self._measured:
-            self._returns[-1] = policy_returns(self.setup, self._fitted)
+    @property
+    def _is_tuning(self) -> bool:
+        is_judged = self._judging.stop in (StopReason.EXHAUSTED, StopReason.NEEDS_INPUT) and self.counts.steps > 0
+        is_unfinished = self._tuning is None or (self._tuning.rounds < ROUNDS and not self._tuning.has_diverged)
+        return self._parameters.tuner != "exact" and is_judged and is_unfinished
 
-    def _next(self) -> ReceivedJudgement:
-        if self._pending:
-            return ReceivedJudgement(self._pending[0], simulated=False)
-        random = np.random.default_rng([self.setup.options.seed, len(self._received), StreamPurpose.JUDGE])
-        question, noise = self._fitted.question, self._parameters.noise
-        return ReceivedJudgement(simulated_judgement(self.setup.problem.mdp, question, noise, random), simulated=True)
-
+    @property
     def _stop(self) -> StopReason:
-        if self._fitted.diverged:
+        if self._tuning and self._tuning.has_diverged:
             return StopReason.DIVERGED
-        if self._pending:
-            return StopReason.REACHED
-        if not self.setup.problem.mdp.table.reward.any():  # there is nothing to simulate a judge by
-            return StopReason.NEEDS_INPUT
-        return StopReason.REACHED if self._simulated_count < self._parameters.queries else StopReason.EXHAUSTED
-
-    def _is_breakpoint(self, before: FittedReward, watch: Breakpoints) -> bool:
-        """Every fit updates every state."""
-        changed = not np.array_equal(before.plan.solution.best, self._fitted.plan.solution.best)
-        return (watch.pause_on_policy_change and changed) or (watch.pause_on_update and watch.state >= 0)
+        return StopReason.REACHED if self._is_tuning else self._judging.stop
 
 
-class _SavedJudgements(FrozenModel):
-    """The tables of a saved run. Lesson files hold these keys."""
+def refuse_experience(setup: RunSetup) -> None:
+    if setup.options.experience:
+        name = setup.choice.algorithm.name
+        raise InputError(f"{name} learns from judgements, not from typed experience. Clear that first.")
 
-    heard: list[tuple[Judgement, bool]] = Field(max_length=2 * MAX_JUDGEMENTS)
-    earnings: list[tuple[float | None, float | None]]  # None where it is not finite
+
+def not_driven() -> InputError:
+    return InputError("this agent learns from judgements, not from moves. Judge a pair of trajectories instead.")

@@ -1,6 +1,7 @@
 """The tables, curves and messages of an RLHF run. The true reward is used here only for comparison."""
 
 import math
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from rlsim.algorithms.rlhf.rlhf import FittedReward, Parameters
-from rlsim.algorithms.rlhf.segments import outcomes_of, segment_returns
+from rlsim.algorithms.rlhf.segments import PreferenceQuery, outcomes_of, segment_returns
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import Equation, Explanation, TableEntry, Term, TermRole, format_number
@@ -29,17 +30,46 @@ class ReceivedJudgement(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class RLHFSnapshot:
-    """RLHF's `Snapshot.extra`."""
+class Feedback(ABC):
+    """The `Snapshot.extra` of a run that learns from judgements."""
 
     setup: RunSetup
-    heard: tuple[ReceivedJudgement, ...]
-    fitted: FittedReward
     unheard: int  # how many of the people's judgements are still to be received
+
+    @property
+    @abstractmethod
+    def question(self) -> PreferenceQuery:
+        """The next pair to judge."""
+
+    @abstractmethod
+    def listed(self) -> dict[int, ReceivedJudgement]:
+        """The judgements received, by their places from 0. Of very many simulated ones, it has only the latest."""
 
     @property
     def has_true_reward(self) -> bool:
         return bool(self.setup.problem.mdp.table.reward.any())
+
+
+@dataclass(frozen=True, eq=False)
+class RLHFSnapshot(Feedback):
+    """Feedback on trajectory segments."""
+
+    heard: tuple[ReceivedJudgement, ...]
+    fitted: FittedReward
+
+    @property
+    def question(self) -> PreferenceQuery:
+        return self.fitted.question
+
+    def listed(self) -> dict[int, ReceivedJudgement]:
+        return dict(enumerate(self.heard))
+
+
+def preference_equation(left: Term, right: Term) -> Equation:
+    """The Bradley–Terry model's probability that the left one is preferred."""
+    probability = cross_entropy(left.value - right.value, 0.0)[1]
+    result = Term(r"P(\mathrm{left} \succ \mathrm{right})", probability, TermRole.UPDATED)
+    return Equation(result, "1 / (1 + exp($right - $left))", {"left": left, "right": right}, assigns=False)
 
 
 def learned_tables(feedback: RLHFSnapshot) -> LearnedTables:
@@ -50,8 +80,8 @@ def learned_tables(feedback: RLHFSnapshot) -> LearnedTables:
     for name, count in Counter(name for segment in segments for name in segment.states).items():
         if (state := mdp.states.find(name)) is not None:
             visits[state] = count
-    penalised = cast(Parameters, feedback.setup.choice.parameters).kl > 0
-    arrows = solution.policy if penalised else solution.best.astype(float)
+    given = cast(Parameters, feedback.setup.choice.parameters)
+    arrows = solution.policy if given.kl or given.tuner != "exact" else solution.best.astype(float)
     known = ~mdp.live | (feedback.fitted.used > 0)
     return LearnedTables(solution.values, known, visits, solution.policy, arrows, solution.q, known[mdp.state_of])
 
@@ -84,19 +114,12 @@ def explain(feedback: RLHFSnapshot) -> Explanation | None:
         return None
     mdp, question = feedback.setup.problem.mdp, feedback.fitted.question
     left, right = _returns(feedback, question.outcomes)
-    terms = {
-        "left": Term(r"\hat G_\mathrm{left}", left, TermRole.SOURCE),
-        "right": Term(r"\hat G_\mathrm{right}", right, TermRole.SOURCE),
-    }
     states = dict.fromkeys(name for segment in question.clips for name in segment.states)
     return Explanation(
         f"Pair {len(feedback.heard) + 1:,}, to judge now: Bradley–Terry on the reward model's returns Ĝ predicts",
         line=2,
-        equation=Equation(
-            Term(r"P(\mathrm{left} \succ \mathrm{right})", cross_entropy(left - right, 0.0)[1], TermRole.UPDATED),
-            "1 / (1 + exp($right - $left))",
-            terms,
-            assigns=False,
+        equation=preference_equation(
+            Term(r"\hat G_\mathrm{left}", left, TermRole.SOURCE), Term(r"\hat G_\mathrm{right}", right, TermRole.SOURCE)
         ),
         marked=tuple(TableEntry(mdp.state_named(name)) for name in states),
         note=_last_judgement(feedback),

@@ -40,7 +40,7 @@ def compile_text(
         first_pair.append(len(actions))
 
     action, shares = np.array(actions), np.array(list(asked.values())) / len(prompts)
-    responses = Responses(tuple(asked), vocabulary, action, np.array(paths), np.array(path_prompts))
+    responses = Responses(tuple(names[: len(asked)]), vocabulary, action, np.array(paths), np.array(path_prompts))
     word_scores = np.array([scores.get(word, 0.0) for word in vocabulary])
     earned = (word_scores[responses.words] * responses.is_new).sum(axis=1) - repeat_penalty * responses.repeats
     ones, ends = np.ones(len(action)), responses.on_last_pairs(np.ones(len(earned)))

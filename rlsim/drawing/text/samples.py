@@ -1,0 +1,99 @@
+"""Responses sampled before and after tuning, and one response on a card to be judged."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from rlsim.core.arrays import Floats
+from rlsim.drawing.primitives.shapes import fill_with, inset, pen
+from rlsim.drawing.primitives.text import CENTRE, LEGIBLE_TEXT, RIGHT, text_width
+from rlsim.drawing.text.context import TextContext, side_by_side, signed, take_bottom, take_right, take_top
+from rlsim.mdp.exact.frontier import kl_and_reward, response_shares, true_rewards
+
+SAMPLE = "sample"  # the camera's key for the number of the sample
+_ROW, _MAX_ROWS = 27, 16
+_KEY = "Blue words are liked, orange ones disliked, and repeats are struck out."
+
+
+def draw_samples(qpainter: QPainter, rect: QRectF, context: TextContext) -> None:
+    rect, unit = QRectF(rect), context.unit
+    if footnote := _writing(context) or (_KEY if context.shows_taste else ""):
+        context.write(qpainter, take_bottom(rect, 22 * unit), footnote, context.theme.muted, 12)
+    sides = side_by_side(rect, 0.5, 24 * unit)
+    rows = int(np.clip((rect.height() - 50 * unit) // (_ROW * unit), 1, _MAX_ROWS))
+    policies = context.reference, context.policy
+    samples = [[] if policy is None else sample_responses(context, policy, rows) for policy in policies]
+    size = context.fitting_size([*samples[0], *samples[1]], sides[0].width() - 44 * unit, 19)
+    for side, title, policy, sample in zip(
+        sides, ("Before tuning", context.policy_name), policies, samples, strict=True
+    ):
+        draw_column(qpainter, side, context, title, policy, sample, size)
+
+
+def sample_responses(context: TextContext, policy: Floats, count: int) -> list[int]:
+    """A systematic sample: evenly spaced quantiles from one random offset, so that a few rows are a fair picture."""
+    rewards = true_rewards(context.mdp) if context.shows_taste else np.zeros(len(context.responses))
+    order = np.lexsort((context.responses.prompt, -rewards))
+    offset = np.random.default_rng(abs(int(context.board.view.camera.get(SAMPLE, 0)))).random()
+    edges = response_shares(context.mdp, policy)[order].cumsum()
+    drawn = np.searchsorted(edges, (np.arange(count) + offset) / count * edges[-1], "right")
+    return list(order[drawn.clip(0, len(order) - 1)].tolist())
+
+
+def draw_column(
+    qpainter: QPainter,
+    rect: QRectF,
+    context: TextContext,
+    title: str,
+    policy: Floats | None,
+    sample: list[int],
+    size: float,
+) -> None:
+    rect, theme, unit = QRectF(rect), context.theme, context.unit
+    context.write(qpainter, take_top(rect, 24 * unit), title, theme.ink, 15, bold=True)
+    if policy is None:
+        context.write(qpainter, rect, "Hidden", theme.muted, 15, align=CENTRE)
+        return
+    kl, reward = kl_and_reward(context.mdp, policy)
+    facts = [f"mean reward {signed(reward, 2)}"] if context.shows_taste else []
+    facts.append("the pre-trained model" if policy is context.reference else f"KL {kl:.2f}")
+    context.write(qpainter, take_top(rect, 22 * unit), " · ".join(facts), theme.muted)
+    qpainter.setPen(pen(theme.border))
+    qpainter.drawLine(QLineF(rect.topLeft(), rect.topRight()))
+    height, rewards = min((rect.height() - 4) / len(sample), 2.6 * size), true_rewards(context.mdp)
+    take_top(rect, 4)
+    for response in sample:
+        line = take_top(rect, height)
+        if context.shows_taste:
+            number = take_right(line, 44 * unit)
+            context.write(qpainter, number, signed(rewards[response]), theme.ink, min(size / unit, 15), True, RIGHT)
+        context.draw_response(qpainter, line, response, size)
+
+
+def _writing(context: TextContext) -> str:
+    """The response that an agent is in the middle of, or has just ended."""
+    snapshot, mdp = context.board.snapshot, context.mdp
+    if not snapshot or not snapshot.moves or context.board.still:
+        return ""
+    move = snapshot.moves[-1]
+    earned = f", and earned {signed(move.reward)}" if move.terminated else ""
+    return f"The agent {'wrote' if move.terminated else 'is writing'} “{mdp.states[move.next_state]}”{earned}."
+
+
+def draw_card(qpainter: QPainter, rect: QRectF, context: TextContext) -> None:
+    """The response that the board's moves spell out, with no hint of its worth."""
+    theme, unit, snapshot = context.theme, context.unit, context.board.snapshot
+    if not snapshot or not snapshot.moves:
+        return
+    prompt, whole = (context.mdp.states[state] for state in (snapshot.moves[0].state, snapshot.moves[-1].next_state))
+    words = whole.removeprefix(prompt).split() or ["(nothing)"]
+    card = inset(rect, 6 * unit)
+    fill_with(qpainter, theme.window, pen(theme.border))
+    qpainter.drawRoundedRect(card, 12 * unit, 12 * unit)
+    inside = inset(card, 14 * unit)
+    context.write(qpainter, take_top(inside, 30 * unit), f"{prompt} …", theme.muted, 20, align=CENTRE)
+    by_area = np.sqrt(max(inside.width() * inside.height(), 0) / (2.4 * text_width(" ".join(words), True)))
+    size = min(32 * unit, inside.width() / max(text_width(word, True) for word in words), by_area)
+    qpainter.setFont(theme.font(max(size, LEGIBLE_TEXT) / unit, bold=True))
+    qpainter.setPen(theme.ink)
+    qpainter.drawText(inside, Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value, " ".join(words))

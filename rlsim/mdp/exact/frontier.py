@@ -1,0 +1,68 @@
+"""Reward against KL divergence in a text world, exactly: for one policy, and for the optimum at every β."""
+
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from rlsim.core.arrays import Floats
+from rlsim.mdp.responses import responses_of
+from rlsim.mdp.table import MDP
+
+_BETAS = np.geomspace(50, 0.001, 80)  # as multiples of the range of the rewards
+
+
+class Frontier(NamedTuple):
+    """The optima of some reward − β·KL, from the reference policy down to a β of almost 0."""
+
+    beta: Floats
+    kl: Floats
+    reward: Floats  # the mean of the reward that was optimised
+    true_reward: Floats
+
+
+def true_rewards(mdp: MDP) -> Floats:
+    """Per response."""
+    return responses_of(mdp).totals(mdp.table.reward)
+
+
+def response_shares(mdp: MDP, policy: Floats | None = None) -> Floats:
+    """Per response: the probability that an episode is this one, under a policy or else the reference."""
+    responses = responses_of(mdp)
+    policy = cast(Floats, mdp.reference) if policy is None else policy
+    return np.asarray(responses.probabilities(policy) * mdp.start[responses.prompt])
+
+
+def kl_and_reward(mdp: MDP, policy: Floats) -> tuple[float, float]:
+    """A policy's KL divergence from the reference, and its mean true reward."""
+    shares = response_shares(mdp, policy)
+    return _divergence(shares, response_shares(mdp)), float(shares @ true_rewards(mdp))
+
+
+def optimal_shares(mdp: MDP, rewards: Floats, betas: Floats) -> Floats:
+    """[β, response]. For each prompt, the optimum's probabilities are proportional to reference · exp(reward / β)."""
+    prompts, reference = responses_of(mdp).prompt, response_shares(mdp)
+    best = np.full(prompts.max() + 1, -np.inf)
+    np.maximum.at(best, prompts, rewards)
+    weights = reference * np.exp((rewards - best[prompts]) / np.maximum(betas, 1e-12)[:, None])
+    return np.array([row / np.bincount(prompts, row)[prompts] for row in weights]) * mdp.start[prompts]
+
+
+def frontier(mdp: MDP, rewards: Floats, betas: Floats | None = None) -> Frontier:
+    """With the true rewards, no policy earns more at the same KL."""
+    betas = np.append(np.inf, _BETAS * (np.ptp(rewards) or 1)) if betas is None else betas
+    shares, reference = optimal_shares(mdp, rewards, betas), response_shares(mdp)
+    kl = np.array([_divergence(row, reference) for row in shares])
+    return Frontier(betas, kl, shares @ rewards, shares @ true_rewards(mdp))
+
+
+def aligned(mdp: MDP, rewards: Floats) -> Floats:
+    """Preferences fix a reward only up to a constant for each prompt. This picks the constants at which the reference
+    policy earns what it truly does, so that the two rewards can share an axis."""
+    prompts = responses_of(mdp).prompt
+    offsets = np.bincount(prompts, response_shares(mdp) * (true_rewards(mdp) - rewards))
+    return np.asarray(rewards + offsets[prompts] / mdp.start[prompts])
+
+
+def _divergence(shares: Floats, reference: Floats) -> float:
+    ratios = np.log(shares / reference, where=shares > 0, out=np.zeros(len(shares)))
+    return max(float(shares @ ratios), 0.0)
