@@ -8,6 +8,8 @@ from .api.evaluate import Evaluation as Evaluation
 from .api.evaluate import evaluate as evaluate
 from .api.flip_points import flip_points as flip_points
 from .api.from_function import from_function as from_function
+from .api.frontier import Frontiers as Frontiers
+from .api.frontier import frontier as frontier
 from .api.grade import Grades as Grades
 from .api.grade import grade as grade
 from .api.gymnasium_bridge import environment as environment

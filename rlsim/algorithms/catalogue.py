@@ -34,6 +34,7 @@ from rlsim.algorithms.prediction.mc_off_policy_prediction import MC_OFF_POLICY_P
 from rlsim.algorithms.prediction.mc_prediction import MC_PREDICTION
 from rlsim.algorithms.prediction.n_step_td import N_STEP_TD
 from rlsim.algorithms.prediction.td_prediction import TD_PREDICTION
+from rlsim.algorithms.rlhf.dpo import DPO
 from rlsim.algorithms.rlhf.rlhf import RLHF
 from rlsim.algorithms.search.mcts import MCTS
 from rlsim.algorithms.search.prioritized_sweeping import PRIORITIZED_SWEEPING
@@ -94,6 +95,7 @@ ALGORITHMS: dict[str, Algorithm] = {
         DIFFERENTIAL_SARSA,
         REINFORCE,
         ACTOR_CRITIC,
+        DPO,
         DQN,
         RLHF,
         *OPTIMIZERS,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
@@ -24,6 +25,7 @@ from rlsim.files.tables.writer import CellValue
 from rlsim.mdp.exact.differential import average_reward, differential_solution
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.finite_horizon import FiniteHorizon
+from rlsim.mdp.exact.soft import kl_divergence
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
 
@@ -211,6 +213,14 @@ class Result(DrawableReport):
             optimum = ""
         yield f"Exact value of its policy: {value}{optimum}"
         mdp = self._tables.mdp
+        if self.snapshot and (setup := self.snapshot.setup).kl:
+            with suppress(InputError):
+                kl = kl_divergence(mdp, self._tables.policy, setup.reference_policy())
+                worth, best = (
+                    format_number(each, 6) for each in (exact - setup.kl * kl, setup.reference().start_value)
+                )
+                yield f"KL from the reference policy: {format_number(kl, 6)}"
+                yield f"Value − β·KL: {worth}, where the optimum is {best}"
         if mdp.can_end:
             paid_to_end = replace(mdp, gamma=1, table=mdp.table._replace(reward=mdp.table.ends.astype(float)))
             ending = evaluate(paid_to_end, self._tables.policy).start_value

@@ -10,6 +10,7 @@ from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_paramete
 from rlsim.api.checked_call import checked_call
 from rlsim.api.continuous_result import ContinuousResult
 from rlsim.api.result import Result
+from rlsim.api.text_result import TextResult
 from rlsim.api.world import WorldLike, load
 from rlsim.core.model import FrozenModel
 from rlsim.core.progress import NEVER, ProgressCallback, RunLimit
@@ -64,7 +65,8 @@ def run(
             snapshot, history = run_with_history(setup, RunLimit(**length), progress)
     if setup.problem.simulator:
         return ContinuousResult(world, snapshot, history)
-    return Result(world, ResultTables.learned(snapshot), snapshot, history)
+    kind = TextResult if world.subject.has(Capability.TEXT) else Result
+    return kind(world, ResultTables.learned(snapshot), snapshot, history)
 
 
 def _repeats_quickly(setup: RunSetup) -> bool:

@@ -2,8 +2,10 @@
 
 from rlsim.api.checked_call import checked_call
 from rlsim.api.result import HorizonResult, Result
+from rlsim.api.text_result import TextResult
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import error_location
+from rlsim.core.subject import Capability
 from rlsim.files.formats.result_tables import ResultTables
 from rlsim.mdp.exact.finite_horizon import FiniteHorizon
 
@@ -19,4 +21,4 @@ def solve(world: WorldLike, *, horizon: int | None = None, seed: int = 0) -> Res
     if horizon is not None:
         return HorizonResult(world, problem, FiniteHorizon(world.table(seed), horizon), int(horizon))
     with error_location(world.origin):
-        return Result(world, ResultTables.exact(problem))
+        return (TextResult if world.subject.has(Capability.TEXT) else Result)(world, ResultTables.exact(problem))

@@ -20,10 +20,11 @@ from rlsim.worlds.world import behaviour_of, policy_of, table_of
 
 
 class CompiledWorld:
-    def __init__(self, subject: Subject, seed: int = 0) -> None:
+    def __init__(self, subject: Subject, seed: int = 0, mdp: MDP | None = None) -> None:
+        """An `mdp` stands in for the subject's own table, as one that pays a learned reward does."""
         self.subject = subject
         self.seed = seed
-        self._mdp: MDP | None = None
+        self._mdp = mdp
         self._exact: Solution | InputError | None = None
         self._compiling, self._solving = Lock(), Lock()
         self._stages: dict[int, CompiledWorld] = {}

@@ -55,6 +55,14 @@ VALUE_METRICS = (
 )  # measured of the learned state values
 
 
+KL_PATH = "reward-by-kl"
+
+
+def kl_path_curve(kl: Floats, reward: Floats) -> LearningCurve:
+    """Where a text world's policy has been, in the plane of KL divergence and true reward."""
+    return LearningCurve("True reward against KL", "KL from the reference", (CurveSeries(kl, reward),), exact=True)
+
+
 def metric_title(metric: str, by_step: bool) -> str:
     return "Reward" if metric == "return" and by_step else METRICS[metric].title
 

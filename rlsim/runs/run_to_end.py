@@ -5,6 +5,7 @@ from typing import cast
 
 from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER, Breakpoints, ProgressCallback, RunLimit, StopReason
+from rlsim.core.subject import Capability
 from rlsim.runs.history import History, Recorder, recorder_for
 from rlsim.runs.run import Run
 from rlsim.runs.setup import RunSetup
@@ -45,8 +46,9 @@ def _finish(recorder: Recorder, until: RunLimit, progress: ProgressCallback | No
 def _unused_option_notes(setup: RunSetup) -> list[str]:
     """A sentence for each option that was given and means nothing to this algorithm."""
     algorithm, options = setup.choice.algorithm, setup.options
+    has_reference = algorithm.regularized and setup.subject.has(Capability.TEXT)
     unused = {
-        "a given policy": options.policy != "uniform" and not algorithm.takes_policy,
+        "a given policy": options.policy != "uniform" and (has_reference or not algorithm.takes_policy),
         "a behaviour policy": options.behaviour and not algorithm.takes_behaviour,
         "the world's changes or drift": setup.varies and not algorithm.from_experience,
         "a sweep order": options.order and not algorithm.plans,

@@ -11,6 +11,7 @@ _NAMES = (
     "run",
     "evaluate",
     "compare",
+    "frontier",
     "optimize",
     "render",
     "homework",

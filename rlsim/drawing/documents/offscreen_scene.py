@@ -94,7 +94,7 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
         return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
     pages = [scene.page or "judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
     if pair := page_boards(live, pages[-1]):
-        return OffscreenScene(live, tuple(pair.values()), tuple(pair), contest, asked)
+        return OffscreenScene(live, tuple(pair.values()), tuple(filter(None, pair)), contest, asked)
     boards = (*(replace(saved_board(pin, view), still=True) for pin in scene.pinned), live)
     captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
     if not scene.pinned and (sweeps := with_sweep_board(live)):

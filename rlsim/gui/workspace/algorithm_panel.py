@@ -91,7 +91,8 @@ class AlgorithmPanel(QWidget):
         self.pseudocode.show_algorithm(self._choice, session.theme)
         self._policy_title.setText(algorithm.policy_title)
         has_policies = session.subject.has(Capability.POLICY)
-        self._policy_row.setVisible(algorithm.takes_policy and has_policies)
+        has_reference = algorithm.regularized and session.subject.has(Capability.TEXT)
+        self._policy_row.setVisible(algorithm.takes_policy and has_policies and not has_reference)
         self._behaviour_row.setVisible(algorithm.takes_behaviour and has_policies)
         name = options.policy if isinstance(options.policy, str) else ""
         set_items(self.policy, _POLICIES if name else _POLICIES | {"": "From a file"}, name)

@@ -16,12 +16,22 @@ from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER, Breakpoints, RunCounts
 from rlsim.mdp.exact.differential import average_reward
 from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.exact.frontier import kl_and_reward
 from rlsim.mdp.exact.soft import penalized
 from rlsim.mdp.exact.solve import solve_epsilon_soft
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.state_names import StateNames
 from rlsim.runs.linear.curves import LinearSample, linear_curves, linear_sample
-from rlsim.runs.metrics import METRICS, count_name, rms_error, seeks_average, value_at_start, with_own_starts
+from rlsim.runs.metrics import (
+    KL_PATH,
+    METRICS,
+    count_name,
+    kl_path_curve,
+    rms_error,
+    seeks_average,
+    value_at_start,
+    with_own_starts,
+)
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearnedTables, LearningCurve, Snapshot
 
@@ -43,6 +53,7 @@ class _CurveSample:
     names: StateNames
     values: Floats | dict[int, float]
     linear: LinearSample
+    kl_and_reward: tuple[float, float] | None  # on a text world
 
 
 class ErrorCurveSampler:
@@ -88,6 +99,7 @@ class ErrorCurveSampler:
         curves = (
             linear | curves | snapshot.curves if setup.choice.algorithm.predicts else curves | snapshot.curves | linear
         )
+        curves |= {key: curve for key, curve in _text_curves(setup, samples).items() if key not in curves}
         if soft and (first := next(iter(curves.values()))).levels:
             levels = {**first.levels, "best ε-soft": value_at_start(setup, soft.values)}
             curves[next(iter(curves))] = replace(first, levels=levels)
@@ -116,8 +128,9 @@ class ErrorCurveSampler:
         optima = (
             value_at_start(setup, each.values) if each and setup.varies else math.nan for each in (reference, soft)
         )
+        place = kl_and_reward(mdp, tables.policy) if mdp.responses else None
         measured = error, soft_error, policy_value, next(optima), next(optima)
-        return _CurveSample(snapshot.counts, *measured, mdp.states, values, linear_sample(snapshot))
+        return _CurveSample(snapshot.counts, *measured, mdp.states, values, linear_sample(snapshot), place)
 
     def _soft_reference(self, setup: RunSetup) -> Solution | None:
         """The best ε-soft policy, for on-policy control with a constant ε on a world that is not too large."""
@@ -175,6 +188,14 @@ def _linear_curves(setup: RunSetup, samples: list[_CurveSample]) -> dict[str, Le
     return linear_curves(setup, [each.linear for each in samples], x_label, partial(_series_of, setup, samples))
 
 
+def _text_curves(setup: RunSetup, samples: list[_CurveSample]) -> dict[str, LearningCurve]:
+    if not (places := [sample.kl_and_reward for sample in samples if sample.kl_and_reward]):
+        return {}
+    rewards = _series(setup, samples, lambda sample: sample.kl_and_reward[1] if sample.kl_and_reward else math.nan)
+    curve = LearningCurve("True reward of the policy", count_name(setup, unit_of(setup)), (rewards,), exact=True)
+    return ({"true-reward": curve} if setup.kl else {}) | {KL_PATH: kl_path_curve(*np.transpose(places))}
+
+
 def _watched_curve(
     setup: RunSetup, samples: list[_CurveSample], state: int, reference: Solution | None
 ) -> LearningCurve:
@@ -199,7 +220,7 @@ def _series_of(setup: RunSetup, samples: list[_CurveSample], y: Floats, label: s
 
 
 def _reference_name(setup: RunSetup) -> str:
-    return "Vπ" if setup.choice.algorithm.predicts else "soft V*" if setup.kl else "V*"
+    return "Vπ" if setup.choice.algorithm.predicts else "V* (soft)" if setup.kl else "V*"
 
 
 def _reference(setup: RunSetup) -> Solution | None:

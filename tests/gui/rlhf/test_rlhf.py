@@ -69,7 +69,7 @@ def test_judgements_by_button_key_and_hands_are_heard_listed_and_undone(judging_
 def test_the_learned_reward_is_beside_the_true_one_unless_that_is_hidden(judging_on):
     judging = judging_on("reward-hacking")
     assert judging.session.board.snapshot.counts.steps == 3
-    judging.bar.setCurrentIndex(1)
+    judging.bar.setCurrentIndex(2)
     learned, true = (visible_data(side.view.board).values for side in judging.rewards.sides)
     named = judging.session.board.mdp.state_named
     assert true[[named("0,1"), named("2,2"), named("2,4")]] == pytest.approx([-0.04, -1, 1])
@@ -99,7 +99,7 @@ def test_each_kind_plays_its_clips_and_shows_no_values(judging_on, name):
     assert [move.outcome for move in board.snapshot.moves] == left.tolist()
     assert np.isnan(visible_data(board).values).all()
     pictures = []
-    for page in range(3):
+    for page in range(1, 4):
         judging.bar.setCurrentIndex(page)
         pictures.append(judging.window.workspace.boards.grab().toImage())
     assert pictures[0] != pictures[1] != pictures[2]
