@@ -3,6 +3,7 @@
 A world's *stage* k is the world with its first k changes made. Stage 0 is the world as it begins.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
@@ -48,6 +49,11 @@ TimedChanges = Annotated[
 def changes_of(subject: Subject) -> tuple[TimedChange, ...]:
     """A subject's timed changes, in order. A landscape has none."""
     return getattr(subject, "changes", ())
+
+
+def stage_at(subject: Subject, step: int) -> int:
+    """The stage in which a run makes this step, counted from 1."""
+    return bisect_left(changes_of(subject), step, key=lambda change: change.at_step)
 
 
 def stage_of(world: AnySubject, stage: int) -> AnySubject:

@@ -2,13 +2,20 @@
 
 import math
 
-from rlsim.algorithms.default_parameters import Defaults, _rounded, dyna_q
+import numpy as np
+
+from rlsim.algorithms.default_parameters import Defaults, _rounded, td_control
 from rlsim.algorithms.engine.world_traits import WorldTraits
+
+MAX_OUTCOMES = 32  # of one action, in prioritized sweeping's model
 
 
 def prioritized_sweeping(world: WorldTraits) -> Defaults:
-    """Where an action always turns out alike, the model is exact, and an update can go all the way."""
-    return dyna_q(world) | ({} if world.random else {"alpha": 1})
+    """An update can go all the way, since the model is exact, or else takes the mean of an action's outcomes."""
+    if not world.random:
+        return td_control(world) | {"alpha": 1}
+    outcomes = int(np.diff(world.mdp.table.first_outcome).max().clip(2, MAX_OUTCOMES))
+    return {"alpha": 1, "epsilon": 1 if world.many_close_actions else 0.3, "outcomes": outcomes}
 
 
 def rtdp(world: WorldTraits) -> Defaults:
@@ -20,9 +27,11 @@ def rtdp(world: WorldTraits) -> Defaults:
 
 
 def mcts(world: WorldTraits) -> Defaults:
-    """A roll-out is cut where the discount has made the rest small, and c is about as large as returns differ."""
+    """A larger world needs more simulations and longer roll-outs, and c should be about as large as returns differ."""
     mdp = world.mdp
     depth = min(100, math.ceil(3 / (1 - mdp.gamma))) if mdp.gamma < 1 else 100
+    depth = depth if world.shortest_path else min(depth, max(10, mdp.state_count))
     running = abs(world.rewards[~mdp.table.ends])
     spread = max(world.reward_size, float(running.mean()) * depth / 3 if len(running) else 0)
-    return {"c": _rounded(spread, digits=1), "depth": depth}
+    simulations = int(_rounded(min(max(30 * mdp.state_count, 100), 2000), digits=1))
+    return {"simulations": simulations, "c": _rounded(1.5 * spread, digits=1), "depth": depth}

@@ -15,9 +15,11 @@ from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.explanation import TableEntry, Term, format_number
 
+Entry = int | tuple[int, int]  # a pair; or a pair and one of its outcomes, in a model that keeps several
+
 
 class LearnedModel(NamedTuple):
-    """Each array has an entry per pair."""
+    """Each array is indexed by an `Entry`."""
 
     reward: Floats
     next_state: Ints  # NONE if an edit has removed that state
@@ -26,34 +28,37 @@ class LearnedModel(NamedTuple):
     last_value: Floats  # what the next state was worth when it was last read, which is all that is left if it is gone
 
 
-def allocate_model(allocator: Allocator) -> LearnedModel:
+def allocate_model(allocator: Allocator, *outcomes: int) -> LearnedModel:
     return LearnedModel(
-        allocator.per_pair("model-reward"),
-        allocator.state_per_pair("model-next-state"),
-        allocator.per_pair("model-terminated", dtype=bool),
-        allocator.per_pair("model-last-tried", dtype=np.int64),
-        allocator.per_pair("model-last-value"),
+        allocator.per_pair("model-reward", *outcomes),
+        allocator.state_per_pair("model-next-state", *outcomes),
+        allocator.per_pair("model-terminated", *outcomes, dtype=bool),
+        allocator.per_pair("model-last-tried", *outcomes, dtype=np.int64),
+        allocator.per_pair("model-last-value", *outcomes),
     )
 
 
 @rule
-def remember(agent: AgentState[Any], model: LearnedModel, step: Step) -> None:
+def remember(agent: AgentState[Any], model: LearnedModel, entry: Entry, step: Step) -> None:
     """Model(S, A) ← R, S′."""
-    pair = step.pair
-    model.reward[pair], model.next_state[pair], model.terminated[pair] = step.reward, step.next_state, step.terminated
-    model.last_tried[pair] = agent.progress.steps
+    model.reward[entry], model.next_state[entry], model.terminated[entry] = (
+        step.reward,
+        step.next_state,
+        step.terminated,
+    )
+    model.last_tried[entry] = agent.progress.steps
 
 
 @rule
-def predicted_value(table: Table, agent: AgentState[Any], model: LearnedModel, pair: int) -> float:
+def predicted_value(table: Table, agent: AgentState[Any], model: LearnedModel, entry: Entry) -> float:
     """max Q(S′, ·), for the S′ that the model predicts."""
-    if model.terminated[pair]:
+    if model.terminated[entry]:
         return 0.0
-    if model.next_state[pair] != NONE:
-        first, end = pairs_of(table, model.next_state[pair])
+    if model.next_state[entry] != NONE:
+        first, end = pairs_of(table, model.next_state[entry])
         if end > first:
-            model.last_value[pair] = max_value(agent.q, first, end)
-    return float(model.last_value[pair])
+            model.last_value[entry] = max_value(agent.q, first, end)
+    return float(model.last_value[entry])
 
 
 @rule
@@ -66,27 +71,23 @@ def record_planned(
     last.alpha, last.target, last.next_value = alpha, target, next_value
 
 
-def prediction(record: UpdateRecord, model: LearnedModel) -> str:
+def prediction(record: UpdateRecord, model: LearnedModel, entry: Entry) -> str:
     """What the model says of the updated pair, to follow "the model says"."""
-    pair, next_state = record.update.pair, model.next_state[record.update.pair]
-    action, pays = record.mdp.action_name(pair), f"pays {format_number(model.reward[pair])}"
-    began = f"that {action} in {record.name(record.update.state)}"
-    if model.terminated[pair]:
-        return f"{began} {pays} and ends the episode"
-    return f"{began} {pays} and leads to {'a state that is gone' if next_state == NONE else record.name(next_state)}"
+    action, next_state = record.mdp.action_name(record.update.pair), int(model.next_state[entry])
+    began = f"that {action} in {record.name(record.update.state)} pays {format_number(float(model.reward[entry]))}"
+    if model.terminated[entry]:
+        return f"{began} and ends the episode"
+    return f"{began} and leads to {'a state that is gone' if next_state == NONE else record.name(next_state)}"
 
 
-def predicted_terms(record: UpdateRecord, model: LearnedModel) -> dict[str, Term]:
+def predicted_terms(record: UpdateRecord, reward: float) -> dict[str, Term]:
     """The terms of R + γ max Q(S′, ·), with the model's R."""
-    reward = Term(record.reward.symbol, model.reward[record.update.pair])
-    return record.target_terms(r"\max_a Q(S', a)") | {"reward": reward}
+    return record.target_terms(r"\max_a Q(S', a)") | {"reward": Term(record.reward.symbol, reward)}
 
 
-def predicted_sources(record: UpdateRecord, model: LearnedModel) -> tuple[TableEntry, ...]:
+def predicted_sources(record: UpdateRecord, model: LearnedModel, entry: Entry) -> tuple[TableEntry, ...]:
     """The actions that had the highest value in the predicted next state."""
-    last, q = record.update, record.agent.q
-    is_gone = model.terminated[last.pair] or model.next_state[last.pair] == NONE
-    pairs = () if is_gone else record.mdp.pairs(model.next_state[last.pair])
-    return tuple(
-        record.entry(pair) for pair in pairs if (last.old if pair == last.pair else q[pair]) == last.next_value
-    )
+    last, q, next_state = record.update, record.agent.q, int(model.next_state[entry])
+    pairs = () if model.terminated[entry] or next_state == NONE else record.mdp.pairs(next_state)
+    best = (pair for pair in pairs if (last.old if pair == last.pair else q[pair]) == model.last_value[entry])
+    return tuple(map(record.entry, best))

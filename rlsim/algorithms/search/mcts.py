@@ -24,14 +24,14 @@ from rlsim.numerics.jit import at
 from rlsim.numerics.random_streams import random_index
 
 PSEUDOCODE = (
-    "For each step of each episode:",
+    "Before each move:",
     "  The tree ← S alone",
     "  Repeat $simulations times:",
-    "    Select: go down the tree,",
-    "      by the highest Q(s, a) + c √(ln N(s) / N(s, a))",
+    "    Select, from the root,",
+    "      by Q(s, a) + c √(ln N(s) / N(s, a))",
     "    Expand: add the first new state",
-    "    Roll out: act at random, up to $depth steps",
-    "    Back up each s, a on the path, with its return G:",
+    "    Roll out ≤ $depth random steps",
+    "    Back up the path's returns G:",
     "      N(s, a) ← N(s, a) + 1",
     "      Q(s, a) ← Q(s, a) + [G − Q(s, a)] / N(s, a)",
     "  Take the action with the highest Q(S, ·)",

@@ -1,6 +1,6 @@
 """Prioritized sweeping (Moore and Atkeson, 1993; Peng and Williams, 1993; Sutton and Barto, section 8.4)."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -8,37 +8,44 @@ from pydantic import Field
 
 from rlsim.algorithms.engine import AgentState, Explanation, Learner, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import exploring_action
-from rlsim.algorithms.engine.agent import NONE, step_size
+from rlsim.algorithms.engine.agent import step_size
 from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.engine.parameters import ExplorationParameters
 from rlsim.algorithms.search import defaults
+from rlsim.algorithms.search.counted_model import (
+    CountedModel,
+    allocate_counted_model,
+    count_step,
+    expectation,
+    link_all,
+    linked_pair,
+    predecessors,
+)
 from rlsim.algorithms.search.learned_model import (
-    LearnedModel,
-    allocate_model,
     predicted_sources,
     predicted_terms,
-    predicted_value,
     prediction,
     record_planned,
-    remember,
 )
 from rlsim.algorithms.search.priority_queue import PriorityQueue, allocate_queue, pop, push, rebuild
 from rlsim.core.arrays import Ints, Record
 from rlsim.core.model import Knob
-from rlsim.numerics.jit import at, rarely
+from rlsim.numerics.jit import rarely
 
 PSEUDOCODE = (
     "Q(s, a) ← $initial for all s, a",
     "For each step of each episode:",
     "  Choose A, $exploration in Q(S, ·)",
     "  Take A; observe R and S′",
-    "  Model(S, A) ← R, S′",
+    lambda settings: "  Model(S, A) ← R, S′" if settings.outcomes == 1 else "  Count R, S′ in Model(S, A)",
     "  P ← |R + γ max_{a} Q(S′, a) − Q(S, A)|",
     "  If P > θ, queue S, A with priority P",
     "  Up to $planning_steps times, while there is a queue:",
-    "    S, A ← its first; R, S′ ← Model(S, A)",
+    lambda settings: (
+        "    S, A ← its first; " + ("R, S′ ← Model(S, A)" if settings.outcomes == 1 else "average over R, S′")
+    ),
     "    Q(S, A) ← Q(S, A) + α [R + γ max_{a} Q(S′, a) − Q(S, A)]",
-    "    Queue each pair that leads to S, if its P > θ",
+    "    Queue pairs into S with P > θ",
 )
 
 
@@ -49,119 +56,92 @@ class Parameters(ExplorationParameters):
     theta: Annotated[float, Knob("θ", (1e-8, 1), log=True)] = Field(
         default=1e-4, ge=0, title="Threshold", description="A pair joins the queue only if its error is above this."
     )
+    outcomes: Annotated[int, Knob("", (1, 16))] = Field(
+        default=1,
+        ge=1,
+        le=defaults.MAX_OUTCOMES,
+        title="Outcomes kept",
+        description="With 1, the model keeps each action's latest outcome. With more, it counts them.",
+    )
 
 
 class SweepingState(NamedTuple):
-    model: LearnedModel
+    model: CountedModel
     queue: PriorityQueue
     state_of: Ints  # per pair
-    # The pairs that the model says lead to a state, as a linked list. A link is a pair plus 1, and 0 ends the list.
-    first_predecessor: Ints  # per state
-    next_predecessor: Ints  # per pair
     queued_at: Ints  # per pair: the tick at which its priority last rose
-    status: Record  # whether the lists are `linked`, the tick of the last move, and the last update's `priority`
+    status: Record  # whether the model is `linked`, the tick of the last move, and more operands of the last update
 
 
 def allocate(allocator: Allocator, parameters: Parameters) -> SweepingState:
-    mdp = allocator.mdp
     return SweepingState(
-        allocate_model(allocator),
+        allocate_counted_model(allocator, parameters.outcomes),
         allocate_queue(allocator),
-        allocator.given(mdp.state_of[None]),
-        allocator.buffer(mdp.state_count, dtype=np.int32),
-        allocator.buffer(mdp.pair_count, dtype=np.int32),
-        allocator.buffer(mdp.pair_count, dtype=np.int64),
-        allocator.record(linked=bool, moved_at=int, priority=float),
+        allocator.given(allocator.mdp.state_of[None]),
+        allocator.buffer(allocator.mdp.pair_count, dtype=np.int64),
+        allocator.record(linked=bool, moved_at=int, priority=float, reward=float),
     )
 
 
 @rule
 def observe(table: Table, agent: AgentState[SweepingState], step: Step) -> int:
-    sweeping = agent.extra
-    if rarely(not sweeping.status.linked):  # an edit that renumbers the states empties the lists and the heap
-        _link_model(sweeping)
-    before = _successor(sweeping.model, step.pair)
-    remember(agent, sweeping.model, step)
-    _relink(sweeping, step.pair, before)
-    sweeping.status.moved_at = agent.progress.ticks + 1
-    _queue_if_wrong(table, agent, np.int64(step.pair), sweeping.status.moved_at)
-    return int(agent.settings.planning_steps) if sweeping.queue.status.length > 0 else 0
+    model, queue, status = agent.extra.model, agent.extra.queue, agent.extra.status
+    if rarely(not status.linked):  # an edit that renumbers the states empties the model's lists and the heap
+        link_all(model)
+        rebuild(queue)
+        status.linked = True
+    count_step(agent, model, step)
+    status.moved_at = agent.progress.ticks + 1
+    _queue_if_wrong(table, agent, int(np.int64(step.pair)), status.moved_at)
+    return int(agent.settings.planning_steps) if queue.status.length > 0 else 0
 
 
 @rule
 def update(table: Table, agent: AgentState[SweepingState], step: Step) -> None:
-    q, sweeping = agent.q, agent.extra
-    pair, sweeping.status.priority = pop(sweeping.queue)
-    state, alpha = sweeping.state_of[pair], step_size(agent, agent.pair_visits, pair)
-    next_value = predicted_value(table, agent, sweeping.model, pair)
-    old, target = q[pair], sweeping.model.reward[pair] + agent.settings.gamma * next_value
+    q, model, queue, status = agent.q, agent.extra.model, agent.extra.queue, agent.extra.status
+    pair, status.priority = pop(queue)
+    state, alpha = agent.extra.state_of[pair], step_size(agent, agent.pair_visits, pair)
+    status.reward, next_value = expectation(table, agent, model, pair)
+    old, target = q[pair], status.reward + agent.settings.gamma * next_value
     q[pair] += alpha * (target - old)
     record_planned(agent, state, pair, old, alpha, target, next_value)
 
-    link = sweeping.first_predecessor[state]
+    link = model.first_link[state]
     while link > 0:
-        _queue_if_wrong(table, agent, link - 1, agent.progress.ticks)
-        link = sweeping.next_predecessor[at(link - 1)]
-    if sweeping.queue.status.length == 0:
+        _queue_if_wrong(table, agent, linked_pair(model, link), agent.progress.ticks)
+        link = model.next_link[link]
+    if queue.status.length == 0:
         agent.progress.updates_due = 0
 
 
 @rule
 def _queue_if_wrong(table: Table, agent: AgentState[SweepingState], pair: int, tick: int) -> None:
-    model, settings = agent.extra.model, agent.settings
-    priority = abs(model.reward[pair] + settings.gamma * predicted_value(table, agent, model, pair) - agent.q[pair])
-    if priority > settings.theta and push(agent.extra.queue, pair, priority):
+    reward, next_value = expectation(table, agent, agent.extra.model, pair)
+    priority = abs(reward + agent.settings.gamma * next_value - agent.q[pair])
+    if priority > agent.settings.theta and push(agent.extra.queue, pair, priority):
         agent.extra.queued_at[pair] = tick
 
 
-@rule
-def _successor(model: LearnedModel, pair: int) -> int:
-    """The state whose value the pair's depends on, if there is one."""
-    return NONE if model.last_tried[pair] == 0 or model.terminated[pair] else int(model.next_state[pair])
-
-
-@rule
-def _relink(sweeping: SweepingState, pair: int, before: int) -> None:
-    """Move a pair from the list of the state that it led to `before` to that of the state that it leads to now."""
-    firsts, nexts, now = sweeping.first_predecessor, sweeping.next_predecessor, _successor(sweeping.model, pair)
-    if now == before:
-        return
-    if before != NONE:
-        link = firsts[before]
-        if link == pair + 1:
-            firsts[before] = nexts[pair]
-        else:
-            while nexts[link - 1] != pair + 1:
-                link = nexts[link - 1]
-            nexts[link - 1] = nexts[pair]
-    if now != NONE:
-        nexts[pair], firsts[now] = firsts[now], pair + 1
-
-
-@rule
-def _link_model(sweeping: SweepingState) -> None:
-    for pair in range(len(sweeping.state_of)):
-        _relink(sweeping, pair, NONE)
-    rebuild(sweeping.queue)
-    sweeping.status.linked = True
-
-
 def explain(record: UpdateRecord) -> Explanation:
-    sweeping, model, tick = record.agent.extra, record.agent.extra.model, record.update.tick
-    sentence = f"First in the queue: the model says {prediction(record, model)}."
-    if sweeping.status.moved_at == tick:
-        sentence = f"{record.move()} {sentence}"
-    queued = [pair for pair in _predecessors(sweeping, record.update.state) if sweeping.queued_at[pair] == tick]
-    equation = record.moved("Q(S, A)", "$reward + $gamma * $next_value", predicted_terms(record, model))
-    sources, marked = predicted_sources(record, model), tuple(map(record.entry, queued))
-    return record.explanation(sentence, 9, equation, sources=sources, marked=marked)
-
-
-def _predecessors(sweeping: SweepingState, state: int) -> Iterator[int]:
-    link = sweeping.first_predecessor[state]
-    while link > 0:
-        yield int(link - 1)
-        link = sweeping.next_predecessor[link - 1]
+    sweeping, model, last = record.agent.extra, record.agent.extra.model, record.update
+    entries = [(last.pair, int(place)) for place in np.flatnonzero(model.counts[last.pair])]
+    terms = predicted_terms(record, sweeping.status.reward)
+    if len(entries) == 1:
+        sentence = f"First in the queue: the model says {prediction(record, model.outcomes, entries[0])}."
+    else:
+        tries = f"{len(entries)} outcomes in {model.counts[last.pair].sum():,} tries"
+        sentence = f"First in the queue is {record.name(last.state, last.pair)}. The model takes the mean of {tries}."
+        terms |= {
+            key: replace(terms[key], symbol=rf"\mathbb{{E}}[{terms[key].symbol}]") for key in ("reward", "next_value")
+        }
+    queued = (pair for pair in predecessors(model, last.state) if sweeping.queued_at[pair] == last.tick)
+    return record.explanation(
+        f"{record.move()} {sentence}" if sweeping.status.moved_at == last.tick else sentence,
+        9,
+        record.moved("Q(S, A)", "$reward + $gamma * $next_value", terms),
+        sources=tuple(each for entry in entries for each in predicted_sources(record, model.outcomes, entry)),
+        marked=tuple(map(record.entry, queued)),
+    )
 
 
 PRIORITIZED_SWEEPING = Learner(
@@ -172,7 +152,7 @@ PRIORITIZED_SWEEPING = Learner(
     parameters=Parameters,
     defaults=defaults.prioritized_sweeping,
     pseudocode=PSEUDOCODE,
-    backup="action:S,A state:R,S′ max",
+    backup=lambda settings: "action:S,A state:R,S′ max" if settings.outcomes == 1 else "action:S,A states:R,S′ max",
     run="rlsim.runs.search.runs:QueueRun",
     act=exploring_action,
     observe=observe,

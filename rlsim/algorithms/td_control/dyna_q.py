@@ -87,7 +87,7 @@ def observe(table: Table, agent: AgentState[DynaState], step: Step) -> int:
         _list_model(table, dyna)
     if dyna.model.last_tried[step.pair] == 0:
         _list_as_tried(table, dyna, step.state, step.pair)
-    remember(agent, dyna.model, step)
+    remember(agent, dyna.model, step.pair, step)
     dyna.status.real_due = True
     return 1 + int(agent.settings.planning_steps)
 
@@ -139,19 +139,19 @@ def _list_model(table: Table, dyna: DynaState) -> None:
 
 
 def explain(record: UpdateRecord) -> Explanation:
-    agent, model = record.agent, record.agent.extra.model
-    target, terms = "$reward + $gamma * $next_value", predicted_terms(record, model)
+    agent, model, pair = record.agent, record.agent.extra.model, record.update.pair
+    target, terms = "$reward + $gamma * $next_value", predicted_terms(record, model.reward[pair])
     sentence, line = record.move(), 5
     if agent.extra.status.planned:
-        sentence, line = f"Planning, without moving: the model says {prediction(record, model)}.", 10
+        sentence, line = f"Planning, without moving: the model says {prediction(record, model, pair)}.", 10
     if agent.extra.status.planned and agent.settings.kappa:
-        tried = int(model.last_tried[record.update.pair])
+        tried = int(model.last_tried[pair])
         tau = int(agent.progress.steps) - tried
         sentence += f" It was last tried {count_phrase(tau, 'step')} ago." if tried else " It has never been tried."
         target = "$reward + $kappa * sqrt{$tau} + $gamma * $next_value"
         terms |= {"kappa": Term(r"\kappa", agent.settings.kappa), "tau": Term(r"\tau", tau)}
     equation = record.moved("Q(S, A)", target, terms)
-    return record.explanation(sentence, line, equation, sources=predicted_sources(record, model))
+    return record.explanation(sentence, line, equation, sources=predicted_sources(record, model, pair))
 
 
 DYNA_Q = Learner(

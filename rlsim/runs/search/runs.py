@@ -1,5 +1,6 @@
 """The runs of prioritized sweeping, real-time dynamic programming and Monte Carlo tree search."""
 
+from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from rlsim.algorithms.search.tree import SearchPhase, path_to
 from rlsim.core.explanation import Explanation
 from rlsim.core.progress import StopReason
 from rlsim.runs.search.snapshots import QueueEntry, QueueSnapshot, TreeSnapshot
+from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.tabular.episode_run import EpisodeRun
 from rlsim.runs.tabular.run_batch import RunBatch
@@ -20,6 +22,20 @@ _QUEUE_SHOWN = 30
 
 
 class QueueRun(EpisodeRun):
+    def change(self, setup: RunSetup) -> None:
+        """A model with room for another number of outcomes starts empty, and so does its queue."""
+        carried = copy(self)
+        if dict(setup.choice.parameters)["outcomes"] != self._run.agent.settings.outcomes:
+            forgotten = "model-", "priority", "agent.extra."
+            carried._stores = {name: store for name, store in self._stores.items() if not name.startswith(forgotten)}
+        EpisodeRun.change(carried, setup)
+        self._replace_with(carried)
+
+    def _adjust_to_edit(self, earlier: Self) -> None:
+        super()._adjust_to_edit(earlier)
+        if self._run.agent.extra.queue.status.length == 0:
+            self.progress.updates_due = 0
+
     def snapshot(self) -> Snapshot:
         snapshot, agent, tick = super().snapshot(), self._run.agent, self.progress.ticks
         sweeping, priority = agent.extra, agent.extra.queue.priority

@@ -1,0 +1,1 @@
+"""Setting up the timed changes of a world."""

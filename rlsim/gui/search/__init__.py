@@ -1,0 +1,1 @@
+"""The queue or the search tree beside the live board."""
