@@ -26,6 +26,7 @@ KNOWN = {
     "mc-off-policy": ("frozen-lake", "frozen-lake-8x8", "gambler"),
     "reinforce": ("frozen-lake-8x8", "gambler"),
     "dyna-q": ("gambler",),
+    "prioritized-sweeping": ("gambler",),
     "dqn": ("gambler",),
 }
 
@@ -46,6 +47,8 @@ def pairs():
     for name in (name for kind in KINDS if kind != "landscape" for name in builtin_names(kind)):
         problem = rlsim.load(name).problem(0)
         for algorithm in fitting_algorithms(problem):
+            if algorithm.name == "mcts":  # it keeps no policy, so benchmarks/search.py judges it by its returns
+                continue
             if isinstance(algorithm, Learner) and not algorithm.predicts and problem.mdp.action_counts.max() > 1:
                 yield name, algorithm
 

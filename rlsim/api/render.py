@@ -33,9 +33,10 @@ with qt_import_guard():
     from rlsim.drawing.board import Board
     from rlsim.drawing.export.figure import FIGURE_FORMATS, Figure, board_figure, png_bytes
     from rlsim.drawing.export.gif import DEFAULT_FRAMES, frame_counts, gif_bytes
-    from rlsim.drawing.offscreen_board import blank_board, horizon_board, solved_board
+    from rlsim.drawing.offscreen_board import blank_board, horizon_board, offscreen_board, solved_board
     from rlsim.drawing.painter import WORLD, painter_for
     from rlsim.drawing.run_forms import run_forms
+    from rlsim.drawing.search.boards import with_search_board
 
 _MIN_SWEEP_FRAMES = 8  # fewer are shown backup by backup
 
@@ -77,7 +78,7 @@ def render(
         if extension == ".gif":
             data = gif_bytes(_replayed(board, frames, report), width)
         else:
-            data = _picture(board_figure(board), extension, width)
+            data = _picture(board_figure(*with_search_board(board)), extension, width)
     write_atomically(path, data)
 
 
@@ -204,5 +205,9 @@ def _replayed(board: Board, frames: int, report: ProgressCallback) -> Iterator[F
         while slicer.slice(run, RunLimit(**{unit: count}), Breakpoints()) is StopReason.PAUSED:
             report(frame / len(shown))
         report(frame / len(shown))
-        snapshot = replace(run.snapshot(), reference=board.snapshot.reference)
-        yield board_figure(replace(board, snapshot=snapshot, still=False), [progress_text(snapshot)])
+        snapshot = run.snapshot()
+        if snapshot.setup.problem is setup.problem:
+            now = replace(board, snapshot=replace(snapshot, reference=board.snapshot.reference), still=False)
+        else:  # the world changes on the way
+            now = offscreen_board(snapshot.setup.problem, board.view, snapshot)
+        yield board_figure(*with_search_board(now, progress_text(snapshot)))

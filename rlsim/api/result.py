@@ -154,8 +154,9 @@ class Result(DrawableReport):
     def figure(self) -> "Figure":
         from rlsim.drawing.export.figure import board_figure
         from rlsim.drawing.offscreen_board import solved_board
+        from rlsim.drawing.search.boards import with_search_board
 
-        return board_figure(solved_board(self.problem, self.snapshot))
+        return board_figure(*with_search_board(solved_board(self.problem, self.snapshot)))
 
     def to_json(self) -> str:
         return policy_text(self._tables)

@@ -49,6 +49,11 @@ class Board:
     colour_limit: float | None = None  # where the colour scale ends, if not at the largest number shown
 
     @property
+    def whole_subject(self) -> Subject:
+        """The subject as its file has it. `subject` differs once the run has passed a timed change."""
+        return self.snapshot.setup.subject if self.snapshot and self.snapshot.setup.stage else self.subject
+
+    @property
     def selected_name(self) -> str | None:
         return None if self.mdp is None or self.selected is None else self.mdp.states[self.selected]
 

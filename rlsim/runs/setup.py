@@ -1,6 +1,5 @@
 """Everything that determines a run: its world, algorithm and options."""
 
-from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from rlsim.mdp.exact.soft import soft_optimum
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
-from rlsim.worlds.changes import changes_of
+from rlsim.worlds.changes import changes_of, stage_at
 
 
 class RunSetup:
@@ -63,7 +62,7 @@ class RunSetup:
 
     def at_step(self, step: int) -> "RunSetup":
         """The setup in which a run makes this step, counted from 1. Nothing has drifted in it."""
-        stage = bisect_left(changes_of(self.subject), step, key=lambda change: change.at_step)
+        stage = stage_at(self.subject, step)
         return self if stage == self.stage and self._walk is None else RunSetup(self._problem, self.options, stage)
 
     def drifted(self, walk: Floats) -> "RunSetup":

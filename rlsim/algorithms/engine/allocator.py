@@ -53,8 +53,8 @@ class Allocator:
     def per_pair(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
         return self._make(ArrayKind.PAIR, name, (self.mdp.pair_count, *shape), dtype, fill)
 
-    def state_per_pair(self, name: str) -> NDArray[Any]:
-        return self._make(ArrayKind.STATE_PER_PAIR, name, (self.mdp.pair_count,), np.int32)
+    def state_per_pair(self, name: str, *shape: int) -> NDArray[Any]:
+        return self._make(ArrayKind.STATE_PER_PAIR, name, (self.mdp.pair_count, *shape), np.int32)
 
     def kept(self, name: str, *shape: int, fill: ArrayLike = 0, dtype: DTypeLike = float) -> NDArray[Any]:
         return self._make(ArrayKind.KEPT, name, shape, dtype, fill)

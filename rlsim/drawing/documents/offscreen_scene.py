@@ -14,6 +14,7 @@ from rlsim.drawing.documents.poll_questions import PollQuestion, build_question
 from rlsim.drawing.export.figure import Figure, board_figure
 from rlsim.drawing.offscreen_board import offscreen_board
 from rlsim.drawing.rlhf_boards import page_boards
+from rlsim.drawing.search.boards import search_board
 from rlsim.drawing.sweep_boards import with_sweep_board
 from rlsim.drawing.theme import PRINT
 from rlsim.files.formats.lesson_file import subject_of
@@ -99,6 +100,8 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
     captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
     if not scene.pinned and (sweeps := with_sweep_board(live)):
         boards, captions = sweeps
+    if search := search_board(live):
+        boards, captions = (*boards, search), (*captions, search.title)
     if scene.exact_beside:
         boards += (replace(live, view=view.changed(layer=BoardLayer.EXACT), marks=()),)
         captions += ("Exact",)

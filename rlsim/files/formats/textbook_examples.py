@@ -20,6 +20,7 @@ TEXTBOOK_EXAMPLES = {
     "dyna-maze": "Example 8.1",
     "blocking-maze": "Example 8.2",
     "shortcut-maze": "Example 8.3",
+    "fine-maze": "Example 8.4",
     "random-walk-1000": "Example 9.1",
     "mountain-car": "Example 10.1",
     "access-control": "Example 10.2",

@@ -77,7 +77,7 @@ def tables(window: "MainWindow") -> dict[str, Callable[[], TableData]]:
         from rlsim.api.compare import Curves
         from rlsim.api.world import World
 
-        return {"The comparison": Curves(World(board.subject), comparing.results.latest).table}
+        return {"The comparison": Curves(World(board.whole_subject), comparing.results.latest).table}
     if board.mdp:
         found[visible_data(board).title + which_board(window.session)] = partial(_value_table, board)
     if board.snapshot and isinstance(board.snapshot.extra, RaceSnapshot):

@@ -248,7 +248,7 @@ class ScenesPlugin(Plugin):
         if self.scene and self.scene.pinned == saved_boards:
             self.window.workspace.boards.unpin_all()
             for pinned, board in zip(saved_boards, found, strict=True):
-                state = SessionState(board.subject, pinned.options, board.view, pinned.run)
+                state = SessionState(board.whole_subject, pinned.options, board.view, pinned.run)
                 self.window.workspace.boards.add_pinned(board, state)
 
     def _run_waiting_actions(self) -> None:

@@ -143,7 +143,7 @@ def which_board(session: Session) -> str:
     """A phrase such as " on board 2", for messages where another board or world could be meant."""
     composer = session.composer
     board = f" on board {composer.highlighted + 1}" if composer.competitors else ""
-    return board + ("" if session.subject is session.document.subject else " in the world before the later edits")
+    return board + ("" if session.whole_subject is session.document.subject else " in the world before the later edits")
 
 
 def shown_policy(session: Session, board: Board) -> ShownPolicy:

@@ -65,7 +65,7 @@ class BoardComposer(QObject):
         self._wait_for_run.stop()
 
     def expect_edit(self) -> None:
-        if self.board.subject is not self._pipeline.problem.subject and not self._wait_for_run.isActive():
+        if self.board.whole_subject is not self._pipeline.problem.subject and not self._wait_for_run.isActive():
             self._wait_for_run.start()
 
     def show(self, view: ViewState) -> None:

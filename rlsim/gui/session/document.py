@@ -111,6 +111,7 @@ class Document(FileDocument):
     def __init__(self, subject: Subject, parent: QObject | None = None) -> None:
         super().__init__(parent, _MAX_UNDO_STEPS)
         self.subject = subject
+        self.completed: Callable[[Subject], Subject] = lambda edited: edited  # the whole, from an edit of a part of it
         self._in_scene = False
         self._keys: Mapping[str, Any] = {}
         self._saved = subject
@@ -140,7 +141,7 @@ class Document(FileDocument):
 
     def edit(self, subject: Subject, text: str, gesture: object = None) -> None:
         """Make an undo step called `text`, or extend the last step if that had the same `gesture`."""
-        if subject is not self.subject:
+        if (subject := self.completed(subject)) is not self.subject:
             ReplaceCommand(text, self._put, self.subject, subject, gesture).push_onto(self.undo_stack)
 
     @contextmanager

@@ -1,7 +1,7 @@
 """Everything that one window shows, as the one object that its canvases and panels observe."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from operator import call
 from typing import Any, NamedTuple
@@ -29,6 +29,7 @@ from rlsim.runs.options import RunOptions, SavedRun
 from rlsim.runs.present_values import present_values
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.view_state import BoardLayer, ViewState
+from rlsim.worlds.changes import stage_at, with_stage
 
 
 class SessionState(NamedTuple):
@@ -68,6 +69,9 @@ class Session(QObject):
         self.composer = BoardComposer(self.run, self.pipeline, self)
         self.composer.changed.connect(self.boardChanged)
         self._past: RunSetup | None = None  # the setup on screen, while the timeline is rewound past an edit
+        self._steps = 0  # on the board, which say how many of the world's timed changes have been made
+        self.composer.changed.connect(self._follow_stage)
+        self.document.completed = self._with_all_stages
         self.document.changed.connect(self._follow_edit)
         self.run.changed.connect(self._follow_timeline)
         self.run.driven.connect(self._leave_past)
@@ -105,8 +109,23 @@ class Session(QObject):
 
     @property
     def subject(self) -> Subject:
-        """The subject that forms show and edits start from. After a rewind past an edit, it is the earlier one."""
+        """The subject that forms show and edits start from: `whole_subject`, with the timed changes made so far."""
+        if self.stage:
+            with suppress(InputError):
+                return (
+                    self._past.at_step(self._steps).problem if self._past else self.pipeline.problem.stage(self.stage)
+                ).subject
+        return self.whole_subject
+
+    @property
+    def whole_subject(self) -> Subject:
+        """The subject as a file would hold it. After a rewind past an edit, it is the earlier one."""
         return self._past.subject if self._past else self.document.subject
+
+    @property
+    def stage(self) -> int:
+        """How many of the world's timed changes the run on the board has passed."""
+        return stage_at(self.whole_subject, self._steps)
 
     @property
     def shown_options(self) -> RunOptions:
@@ -145,7 +164,7 @@ class Session(QObject):
         if (speed := editor.speed(subject)) != self._default_speed:  # otherwise the user's own speed stays
             self._default_speed = speed
             self.run.set_speed(speed)
-        self.editor, self.options, self._past = editor, options, None
+        self.editor, self.options, self._past, self._steps = editor, options, None, 0
         self.pipeline.open(subject, options, saved, editor)
         self.composer.open(view or editor.view)
         self.pipeline.evaluate_painted(self.view.layer is BoardLayer.POLICY)
@@ -230,6 +249,20 @@ class Session(QObject):
             earlier = then is not None and then.counts.ticks < then.end
             same = then is None or (then.setup.subject is self.document.subject and then.setup.options is self.options)
             self._set_past(then.setup if then and earlier and not same else None)
+
+    def _follow_stage(self) -> None:
+        if snapshot := self.board.snapshot:
+            stage, self._steps = self.stage, snapshot.counts.steps if snapshot.setup.stage else 0
+            if stage != self.stage:
+                self.subjectChanged.emit()
+
+    def _with_all_stages(self, edited: Subject) -> Subject:
+        """An edit of the world as it is after a timed change goes into that change. Such a world lists no changes."""
+        if not self.stage or "changes" in edited.model_fields_set or type(edited) is not type(self.whole_subject):
+            return edited
+        if edited is self.subject:
+            return self.whole_subject
+        return with_stage(self.whole_subject, self.stage, edited, sliders_last=True)
 
     def _set_past(self, past: RunSetup | None) -> None:
         if past is not self._past:

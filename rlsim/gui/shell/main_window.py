@@ -32,6 +32,8 @@ PLUGINS = (
     "rlsim.gui.menus.run:RunMenuPlugin",
     "rlsim.gui.menus.view:ViewMenuPlugin",
     "rlsim.gui.menus.sweeps:SweepViewPlugin",
+    "rlsim.gui.changes.plugin:ChangesPlugin",
+    "rlsim.gui.search.plugin:SearchPlugin",
     "rlsim.gui.details.plugin:DetailsPlugin",
     "rlsim.gui.rlhf.plugin:RLHFPlugin",
     "rlsim.gui.menus.initial_conditions:InitialConditionsPlugin",

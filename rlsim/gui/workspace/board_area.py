@@ -72,6 +72,7 @@ class BoardArea(QWidget):
         self.exact: CaptionedBoard | None = None
         self.sweep: CaptionedBoard | None = None  # beside a planner: the last sweep, or the greedy policy
         self._sweep_beside = SweepBeside.NOTHING
+        self.companion: CaptionedBoard | None = None  # what goes on inside the algorithm, such as its search tree
         self.pinned: list[CaptionedBoard] = []
         self.competitors: list[CaptionedBoard] = []
         self._wants_exact = False
@@ -86,7 +87,7 @@ class BoardArea(QWidget):
     def frames(self) -> list[CaptionedBoard]:
         """All visible boards, in order."""
         pair = [self.sweep, self.live] if self._sweep_beside is SweepBeside.PREVIOUS else [self.live, self.sweep]
-        return [*self.pinned, *filter(None, pair), *self.competitors, *filter(None, [self.exact])]
+        return [*self.pinned, *filter(None, [*pair, self.companion]), *self.competitors, *filter(None, [self.exact])]
 
     def show_exact_beside(self, wanted: bool) -> None:
         self._wants_exact = wanted
@@ -97,6 +98,14 @@ class BoardArea(QWidget):
             self.exact = self._new_frame(self._session.board)
             self.exact.caption.setText("Exact")
         self._arrange()
+
+    def set_companion(self, board: Board | None) -> CaptionedBoard | None:
+        """Make a frame beside the live board, or remove it. The caller sets its caption and keeps it up to date."""
+        if self.companion:
+            discard(self.companion)
+        self.companion = self._new_frame(board) if board else None
+        self._arrange()
+        return self.companion
 
     def set_competitor_count(self, count: int) -> None:
         """Make frames for the boards that step with the live one. The caller sets their boards and captions."""
@@ -188,7 +197,7 @@ class BoardArea(QWidget):
             for frame, caption in zip((self.live, self.sweep), sweep_captions(board), strict=True):
                 frame.caption.setText(caption)
                 set_role(frame.caption, "title")
-        elif (self.pinned or self.exact) and not self.competitors:
+        elif (self.pinned or self.exact or self.companion) and not self.competitors:
             self.live.caption.setText(f"Now: {_caption(board, named)}")
         if not self.competitors:  # their boards are still to come
             self.share_scale()

@@ -63,7 +63,7 @@ class TimelineBar(QWidget):
             return "" if self._session.settled or self._session.analysis.trouble else "Working it out…"
         if seeking:
             return f"Replaying to that moment: {min(snapshot.counts.ticks / seeking, 1):.0%}"
-        if snapshot.counts.ticks < snapshot.end and self._session.board.subject is not self._session.document.subject:
+        if snapshot.counts.ticks < snapshot.end and snapshot.setup.subject is not self._session.document.subject:
             return "This is the world as it was at that moment."
         # A planner that has settled may say how it differs from the exact answer.
         if snapshot.stop is StopReason.CONVERGED and not may_show_exact(self._session.composer.focus):

@@ -54,6 +54,10 @@ class WorldPanel(QWidget):
         boards.canvasChanged.connect(self._show_palette)
         self._show_palette()
 
+    def add_section(self, section: QWidget) -> None:
+        """Put a widget under the subject's form."""
+        self._column.insertWidget(self._column.indexOf(self.horizon), section)
+
     def _drop_palette(self) -> None:
         if self.tools:
             shiboken6.delete(self.tools)

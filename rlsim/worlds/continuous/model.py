@@ -12,6 +12,7 @@ from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.core.subject import Capability, Subject
 from rlsim.numerics.random_streams import RandomStream
+from rlsim.worlds.changes import TimedChanges
 from rlsim.worlds.continuous.simulator import Simulator
 from rlsim.worlds.world import Discount, OpensWith
 
@@ -26,6 +27,7 @@ class ContinuousWorld(Subject):
     kind: Literal["continuous"] = "continuous"
     system: str
     gamma: Discount = 1.0
+    changes: TimedChanges = Field(default=(), description="Keys that change during a run, each at some step.")
     opens_with: OpensWith | None = Field(default=None, description="Its default algorithm and comparisons.")
 
     @classmethod
