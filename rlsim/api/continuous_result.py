@@ -15,7 +15,8 @@ from rlsim.api.world import World
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
-from rlsim.core.phrases import count_phrase, interval_phrase
+from rlsim.core.number_phrases import interval_phrase
+from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import StopReason
 from rlsim.core.subject import Capability
 from rlsim.files.formats.function_policy_file import function_policy_data, function_policy_text

@@ -17,7 +17,8 @@ from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
 from rlsim.core.names import name_of
-from rlsim.core.phrases import count_phrase, interval_phrase
+from rlsim.core.number_phrases import interval_phrase
+from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import NEVER
 from rlsim.mdp.rollout import MOVE, TableRollout
 from rlsim.runs.continuous.rollouts import SimulatorRollout, continuous_rollout

@@ -50,9 +50,7 @@ def test_each_kind_of_world_is_laid_out_for_people(command):
 
 def test_list(command):
     listed = json.loads(command("list --json").out)
-    assert {"name": "football", "kind": "graph"}.items() <= next(
-        w for w in listed["worlds"] if w["kind"] == "graph"
-    ).items()
+    assert {world["name"]: world["kind"] for world in listed["worlds"]}["football"] == "graph"
     assert "planning_steps=" in command("list").out
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from rlsim.algorithms.engine.agent import AgentState
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
-from rlsim.core.phrases import point_text
+from rlsim.core.number_phrases import point_text
 from rlsim.mdp.table import MDP, Table
 from rlsim.runs.options import RunOptions
 from rlsim.runs.snapshot import Snapshot

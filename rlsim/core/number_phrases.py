@@ -1,0 +1,21 @@
+"""Means and points in sentences."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import format_number
+
+_MAX_AXES_NAMED = 6
+
+
+def interval_phrase(samples: NDArray[Any]) -> str:
+    """Their mean, with its 95% interval if there are several."""
+    half = 1.96 * samples.std(ddof=1) / len(samples) ** 0.5 if len(samples) > 1 else None
+    return format_number(float(samples.mean()), 4) + ("" if half is None else f" ± {format_number(half, 2)}")
+
+
+def point_text(point: Floats) -> str:
+    more = ", …" if len(point) > _MAX_AXES_NAMED else ""
+    return f"({', '.join(map(format_number, point[:_MAX_AXES_NAMED].tolist()))}{more})"
