@@ -8,7 +8,8 @@ from rlsim.algorithms.engine import Explanation, UpdateRecord
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation, Term, TermRole, TextTable, format_number
-from rlsim.core.phrases import count_phrase, point_text
+from rlsim.core.number_phrases import point_text
+from rlsim.core.phrases import count_phrase
 
 _ROWS_LISTED = 64
 
