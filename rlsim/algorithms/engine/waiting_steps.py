@@ -72,7 +72,7 @@ def discounted_sum(names: Sequence[str]) -> str:
 
 def taught_sentence(record: UpdateRecord, count: int) -> str:
     """The latest move, and the estimate that it has completed the return of."""
-    waited = f"{count} steps of reward now teach" if count > 1 else "Its one reward now teaches"
+    waited = f"The last {count} rewards now teach" if count > 1 else "Its one reward now teaches"
     table = "V" if record.updated.pair is None else "Q"
     return f"{record.move()} {waited} {table}({record.name(record.updated.state, record.updated.pair)})."
 

@@ -45,7 +45,7 @@ def batch_pseudocode(kept: str, error: str) -> tuple[str, ...]:
         "  Generate a trajectory with π",
         f"  Add the {kept} to the batch",
         "  Until V stops changing:",
-        f"    Δ(s) ← Σ [{error}], over s's n samples",
+        f"    Δ(s) ← Σ [{error}] over n samples",
         "    V(s) ← V(s) + min(α, 1/n) Δ(s) for all s",
     )
 

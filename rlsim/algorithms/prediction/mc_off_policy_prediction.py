@@ -129,7 +129,7 @@ def _weight_equation(record: UpdateRecord, visit: Record) -> Equation:
 
 MC_OFF_POLICY_PREDICTION = Learner(
     name="mc-off-policy-prediction",
-    title="Monte Carlo prediction, off-policy",
+    title="Off-policy MC prediction",
     family="Prediction",
     summary="Learns one policy's values from the episodes of another, by weighting each return by how likely it was.",
     parameters=Parameters,

@@ -35,7 +35,7 @@ PSEUDOCODE = (
     "    τ ← t − n + 1; wait if τ < 0",
     "    G ← R + γ Σ_{a} π(a | S′) Q(S′, a)",
     "    For k = t, …, τ + 1:",
-    "      G ← R_{k} + γ Σ_{a≠A} π(a | S_{k}) Q(S_{k}, a) + γ π(A_{k} | S_{k}) G",
+    "      G ← R_{k} + γ [π(A_{k} | S_{k}) G + Σ_{a≠A} π(a | S_{k}) Q(S_{k}, a)]",
     "    Q(S_{τ}, A_{τ}) ← Q(S_{τ}, A_{τ}) + α [G − Q(S_{τ}, A_{τ})]",
 )
 
@@ -101,8 +101,8 @@ def explain(record: UpdateRecord) -> Explanation:
         working=(_top_of_tree(record, used, target),),
         sources=tuple(map(record.entry, record.mdp.pairs(int(used[1].state)))) if below else record.best_next(),
         marked=tuple(record.entry(step.pair) for step in used[2:]),
-        listing=TextTable(("k", "S, A", "π(A | S)", "Σ π Q of the others", "G"), rows) if rows else None,
-        note="" if stray is None else f"{record.name(stray.state, stray.pair)} is not greedy, so the tree ends there.",
+        listing=TextTable(("k", "S, A", "π(A)", "Σ π Q", "G"), rows) if rows else None,
+        note="" if stray is None else f"The tree ends at {record.name(stray.state, stray.pair)}, which is not greedy.",
     )
 
 
