@@ -28,6 +28,7 @@ from rlsim.mdp.exact.finite_horizon import FiniteHorizon
 from rlsim.mdp.exact.soft import kl_divergence
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.shaping_effect import shaping_effect
 
 if TYPE_CHECKING:
     from rlsim.api.linear_fit import Fit
@@ -131,6 +132,8 @@ class Result(DrawableReport):
             notes.append(f"Best average reward: {format_number(averages.max(), 6)}. The table has differential values.")
         if self.snapshot:
             notes += [*self._policy_notes(), *self._fit_notes(self.snapshot)]
+        elif self.problem.mdp.unshaped and self._tables.source.get("horizon") is None:
+            notes.append(shaping_effect(self.problem))
         if self.weights is not None and self.weights.size <= _MAX_WEIGHTS_SHOWN:
             notes.append(f"Weights: {', '.join(format_number(weight, 6) for weight in self.weights.ravel().tolist())}")
         if unvisited := int((~self._tables.known).sum()):

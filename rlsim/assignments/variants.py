@@ -91,7 +91,9 @@ def _for_students(subject: Subject, assignment: Assignment) -> Subject:
             raise InputError(f"the question {name} needs a world with an exact answer, which a {subject.kind} is not.")
     if not subject.has(Capability.TABLE):
         return subject
-    if (states := CompiledWorld(subject).mdp.state_count) > MAX_STATES:
+    if (mdp := CompiledWorld(subject).mdp).unshaped:
+        raise InputError("a worksheet cannot state a world's reward shaping. Set shaping to none.")
+    if (states := mdp.state_count) > MAX_STATES:
         raise InputError(f"a worksheet's world has at most {MAX_STATES:,} states, not {states:,}. Make it smaller.")
     evaluated = (
         "values" in (assignment.questions or ()) and assignment.sweeps and assignment.planner == "policy-evaluation"

@@ -68,6 +68,7 @@ class MDP:
     feature_names: tuple[str, ...] = ()
     typed_features: Mapping[str, TypedFeatures] = field(default_factory=dict)  # see `rlsim.mdp.typed_features`
     unknown_means: UnknownMeans | None = None  # see `rlsim.mdp.sampling.mdp_for_seed`
+    unshaped: "MDP | None" = None  # if its rewards are shaped: the world as it was before
     why_no_table: str = ""  # if set, the table only lays out the pairs, and its outcomes are placeholders
     order: NumberOrder = field(default_factory=NumberOrder)  # of users' arrays, where it is not the table's
     coordinates: Coordinates | None = None  # where the states are numbers, or tuples of numbers

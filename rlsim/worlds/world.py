@@ -8,18 +8,24 @@ from typing import Annotated, ClassVar, Literal, cast
 
 from pydantic import AfterValidator, Field, JsonValue
 
-from rlsim.core.errors import InputError
+from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel, Knob
 from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Capability, Subject
 from rlsim.mdp.table import MDP
 from rlsim.worlds.changes import TimedChanges, stage_of
 from rlsim.worlds.judgements import MAX_JUDGEMENTS, Judgement
+from rlsim.worlds.shaping import MAX_POTENTIAL, Shaping, ShapingText, shaped
 
 Discount = Annotated[
     float,
     Field(ge=0, le=1, title="Discount", description="How much a reward counts when it comes one step later."),
     Knob("γ", (0, 1), main=True),
+]
+ShapingKey = Annotated[
+    str,
+    ShapingText(),
+    Field(title="Reward shaping", description="Extra rewards for progress, as in potential:distance:1."),
 ]
 _FeatureList = Annotated[tuple[Annotated[float, Field(ge=-1e50, le=1e50)], ...], Field(min_length=1)]
 
@@ -71,6 +77,10 @@ class WorldSpec(Subject):
         | Annotated[tuple[_FeatureList, ...], Field(min_length=1)]
         | Annotated[dict[str, _FeatureList], Field(min_length=1)],
     ] = Field(default={}, description="For `features=world`: each state's list, or a list for each of its actions.")
+    shaping: Annotated[ShapingKey, Knob()] = ""
+    potentials: dict[str, Annotated[float, Field(ge=-MAX_POTENTIAL, le=MAX_POTENTIAL)]] = Field(
+        default={}, description="For `shaping=potential:world`: each state's Φ. A state that is left out has 0."
+    )
     judgements: tuple[Judgement, ...] = Field(
         default=(), max_length=MAX_JUDGEMENTS, description="What people said of pairs of segments, for rlhf."
     )
@@ -85,8 +95,13 @@ class WorldSpec(Subject):
         for stage, change in enumerate(self.changes, 1):
             for fault in stage_of(self, stage).faults():
                 raise InputError(f"{change.title}: {fault.message}")
-        mdp = self._build()
-        return replace(mdp, typed_features=self.features) if self.features else mdp
+        return self._completed(self._build())
+
+    def _completed(self, mdp: MDP) -> MDP:
+        """The table with what every kind of world may add: typed features, and shaping."""
+        mdp = replace(mdp, typed_features=self.features) if self.features else mdp
+        with error_location("shaping"):
+            return shaped(mdp, Shaping.parse(self.shaping), self.potentials) if self.shaping else mdp
 
     @abstractmethod
     def _build(self) -> MDP:

@@ -69,7 +69,8 @@ def _replayed(deal: DealtCards, mdp: MDP, moves: list[AgentMove]) -> HandInPlay:
     for move in moves:
         held = len(deal.dealer), len(deal.player)
         deal.play(mdp.action[move.pair], mdp.detail[move.outcome])
-    reward = move.reward if move.terminated else None
+    paid = float(mdp.unshaped.table.reward[move.outcome]) if mdp.unshaped else move.reward
+    reward = paid if move.terminated else None
     return HandInPlay(deal, move.next_state, move.terminated or move.cut, reward, held)
 
 

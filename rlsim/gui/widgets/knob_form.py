@@ -16,8 +16,10 @@ from rlsim.gui.widgets.collapsible import CollapsibleSection
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, label, plain_tooltip
 from rlsim.gui.widgets.layouts import column, discard, row, set_horizontal
 from rlsim.gui.widgets.schedule_fields import SCHEDULE_KINDS, ScheduleFields, ScheduleKind
+from rlsim.gui.widgets.shaping_fields import ShapingFields
 from rlsim.gui.widgets.slider import LineEdit, NumberSlider
 from rlsim.numerics.schedules import Scheduled, schedule_of
+from rlsim.worlds.shaping import ShapingText
 
 
 class KnobEditor(QWidget):
@@ -143,9 +145,22 @@ class ScheduleEditor(NumberEditor):
         self.edited.emit(kind.initial_text.format(start=self.number.value, end=self.number.value / 10), None)
 
 
+class ShapingEditor(KnobEditor):
+    def __init__(self, field: FieldInfo, knob: Knob) -> None:
+        super().__init__(field, knob)
+        self.fields = ShapingFields()
+        self.fields.edited.connect(self.edited)
+        self.setLayout(column(label(self.title, wrap=True), self.fields, self.problem, spacing=2))
+
+    def set_value(self, value: str) -> None:
+        self.fields.show_shaping(value)
+
+
 def knob_editor(field: FieldInfo, knob: Knob) -> KnobEditor:
     if mark := schedule_of(field):
         return ScheduleEditor(field, knob, mark)
+    if ShapingText() in field.metadata:
+        return ShapingEditor(field, knob)
     if field.annotation is bool:
         return BoolEditor(field, knob)
     if get_origin(field.annotation) is Literal:

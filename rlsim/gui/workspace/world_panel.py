@@ -13,13 +13,14 @@ from rlsim.core.explanation import format_number
 from rlsim.core.subject import Capability, Subject
 from rlsim.gui.canvases.visibility import may_show_best
 from rlsim.gui.session.session import Session
-from rlsim.gui.widgets.knob_form import KnobForm, NumberEditor
+from rlsim.gui.widgets.knob_form import KnobForm, NumberEditor, ShapingEditor
 from rlsim.gui.widgets.labels import accessible, heading, label, plain_tooltip
 from rlsim.gui.widgets.layouts import column
 from rlsim.gui.workspace.board_area import BoardArea
 from rlsim.gui.workspace.horizon_control import HorizonControl
 from rlsim.mdp.exact.policy_flips import flip_points
 from rlsim.mdp.table import MDP
+from rlsim.runs.shaping_effect import shaping_effect
 from rlsim.worlds.world import table_of
 
 MAX_FLIP_STATES = 50
@@ -42,12 +43,15 @@ class WorldPanel(QWidget):
             "Key to the sliders' marks",
             _FLIPS_TIP,
         )
+        self._shaping_effect = ""
         self._column = column(self._heading, self.form, self._key, self.horizon, None)
         self.setLayout(self._column)
         self._finder = session.background(self._receive_flips)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._find_flips)
         session.pipeline.analysed.connect(self._rest.start)
+        self._shaping_judge = session.background(self._show_shaping_effect)
+        session.pipeline.analysed.connect(self._judge_shaping)
         session.subjectChanged.connect(self._show_subject)
         session.viewChanged.connect(self._mark_flips)
         session.unloading.connect(self._drop_palette)
@@ -74,9 +78,22 @@ class WorldPanel(QWidget):
     def _show_subject(self) -> None:
         subject = self._session.subject
         self.form.show_model(subject)
-        self._heading.setText("World" if subject.has(Capability.EPISODES) else subject.kind.capitalize())
+        world = "World, shaped" if getattr(subject, "shaping", "") else "World"
+        self._heading.setText(world if subject.has(Capability.EPISODES) else subject.kind.capitalize())
         self._heading.setVisible(bool(self.form.controls))
         self._mark_flips()
+
+    def _judge_shaping(self) -> None:
+        analysis = self._session.analysis
+        if analysis.mdp and analysis.mdp.unshaped:
+            self._shaping_judge.request(lambda: (analysis, shaping_effect(analysis.problem)))
+        else:
+            self._show_shaping_effect((analysis, ""))
+
+    def _show_shaping_effect(self, answer: tuple[object, str]) -> None:
+        if answer[0] is self._session.analysis:
+            self._shaping_effect = answer[1]
+            self._mark_flips()
 
     def _find_flips(self) -> None:
         analysis = self._session.analysis
@@ -95,6 +112,9 @@ class WorldPanel(QWidget):
         session = self._session
         applies = session.subject is session.document.subject and session.view.steps_left is None
         flips = self.flips if applies and may_show_best(session.board) else {}
+        if isinstance(shaping := self.form.controls.get("shaping"), ShapingEditor):
+            shaping.fields.effect.setText(self._shaping_effect)
+            shaping.fields.effect.setVisible(applies and may_show_best(session.board) and bool(self._shaping_effect))
         self._key.setVisible(any(flips.values()))
         for key, control in self.form.controls.items():
             if isinstance(control, NumberEditor):

@@ -12,7 +12,7 @@ from rlsim.core.subject import SubjectFault
 from rlsim.mdp.state_names import StateNameList
 from rlsim.mdp.table import MDP, Table, UnknownMeans
 from rlsim.worlds.rewards import Normal, RandomReward, Reward, all_branches, branches, reward_mean
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.world import ShapingKey, WorldSpec
 
 BANDIT_STATE = "bandit"
 MIN_ARMS, MAX_ARMS = 2, 100
@@ -65,6 +65,7 @@ class Bandit(WorldSpec):
 
     kind: Literal["bandit"] = "bandit"
     gamma: float = Field(default=0.9, ge=0, le=1, description="It has no effect, since every pull ends its episode.")
+    shaping: ShapingKey = ""  # with one state it could only shift every reward alike, so it has no control
     arms: tuple[Arm, ...] = Field(default=(), max_length=MAX_ARMS)
     drift: Annotated[float, Knob("", (0, 0.1))] = Field(
         default=0.0,

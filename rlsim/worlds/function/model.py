@@ -93,19 +93,19 @@ class FunctionWorld(WorldSpec):
 
     def faults(self) -> list[SubjectFault]:
         try:
-            self.compile()
+            self._build()
         except InputError as error:
             return [SubjectFault(str(error))]
         return []
 
     def compile(self) -> MDP:
         """Its faults are found by building it."""
-        return replace(self._build(), typed_features=self.features)
+        return self._completed(self._build())
 
     def as_graph(self) -> Graph:
         """The same world as rows, which no longer has the function's keys."""
         shared = self.model_fields_set & WorldSpec.model_fields.keys() - {"kind"}
-        return graph_of(self.compile(), **{key: getattr(self, key) for key in shared})
+        return graph_of(self._build(), **{key: getattr(self, key) for key in shared})
 
     def _build(self) -> MDP:
         mdp = self.tables.table(self.key_values)

@@ -178,7 +178,8 @@ def _with_states(graph: Graph, names: Mapping[str, str | None]) -> Graph:
         start=_start(graph.start_probabilities(), names),
         **{key: tuple(_renamed(dict.fromkeys(getattr(graph, key)), names)) for key in ("states", "terminal")},
         **{
-            key: _renamed(getattr(graph, key), names) for key in ("positions", "captions", "label_offsets", *_BY_ACTION)
+            key: _renamed(getattr(graph, key), names)
+            for key in ("positions", "captions", "label_offsets", "potentials", *_BY_ACTION)
         },
     )
 

@@ -82,7 +82,8 @@ def with_map(grid: Grid, rows: Iterable[str], tiles: Mapping[str, Tile]) -> Grid
     if thin_walls and shape != grid.layout.shape:
         thin_walls = wall_rows(wall_bits(thin_walls, shape))
     keys = {"map": drawn, "legend": legend, "thin_walls": thin_walls, "move_rewards": moves, "policy": policy}
-    return grid.model_copy(update=keys)
+    potentials = {name: value for name, value in grid.potentials.items() if tile_at(name).is_state}
+    return grid.model_copy(update=keys | {"potentials": potentials} if grid.potentials else keys)
 
 
 def _character_for(tile: Tile, current: str, known: dict[str, Tile]) -> str:

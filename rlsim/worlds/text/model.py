@@ -10,7 +10,7 @@ from rlsim.core.subject import Capability, SubjectFault
 from rlsim.mdp.table import MDP
 from rlsim.worlds.text.bigrams import END, Bigrams, count_bigrams, tree_sizes
 from rlsim.worlds.text.compiler import compile_text
-from rlsim.worlds.world import WorldSpec
+from rlsim.worlds.world import ShapingKey, WorldSpec
 
 MAX_STATES, MAX_WORDS, MAX_SENTENCES, MAX_PROMPTS = 50_000, 30, 2_000, 100
 
@@ -25,6 +25,7 @@ class TextWorld(WorldSpec):
 
     kind: Literal["text"] = "text"
     gamma: float = Field(default=1.0, description="It is always 1, since a response is judged as a whole.")
+    shaping: ShapingKey = ""  # it has no control, since a response is judged as a whole
     corpus: tuple[Sentence, ...] = Field(
         default=(), max_length=MAX_SENTENCES, description="The sentences that the reference policy is counted from."
     )
