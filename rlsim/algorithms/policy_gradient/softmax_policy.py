@@ -1,4 +1,4 @@
-"""A softmax policy over preferences H(s, a), and the gradient step that every policy-gradient method takes."""
+"""A softmax policy over a table of preferences H(s, a), and its gradient step."""
 
 from typing import Any, NamedTuple
 
@@ -6,27 +6,20 @@ from rlsim.algorithms.engine import AgentState, Explanation, Extra, Step, Table,
 from rlsim.algorithms.engine.action_selection import pairs_of, softmax
 from rlsim.algorithms.engine.agent import record_update, step_size
 from rlsim.algorithms.engine.allocator import Allocator
+from rlsim.algorithms.engine.learner import NoExtraState
 from rlsim.core.arrays import Floats, Record
 from rlsim.core.explanation import Equation, Term, TermRole, format_number
-from rlsim.numerics.schedules import scheduled
 
 
 class ActionPreferences(NamedTuple):
     h: Floats  # per pair
     operands: Record  # of the last update, for its explanation
+    own: Any  # whatever else the method keeps
 
 
-def allocate_preferences(allocator: Allocator, parameters: object = None) -> ActionPreferences:
-    return ActionPreferences(
-        allocator.per_pair("preferences"), allocator.record(probability=float, weight=float, baseline=float)
-    )
-
-
-@rule
-def value_step_size(agent: AgentState[Extra], state: int) -> float:
-    """Count one more update of V(state), and return the β that the schedule gives it."""
-    agent.visits[state] += 1
-    return scheduled(agent.settings.value_alpha, agent.progress.episode, agent.visits[state])
+def allocate_preferences(allocator: Allocator, parameters: object = None, own: Any = None) -> ActionPreferences:
+    operands = allocator.record(probability=float, weight=float, baseline=float)
+    return ActionPreferences(allocator.per_pair("preferences"), operands, own or NoExtraState())
 
 
 @rule

@@ -1,0 +1,62 @@
+"""The clipped objective (Schulman and others, 2017), which PPO and GRPO both climb."""
+
+import math
+
+from rlsim.algorithms.engine import Table, rule
+from rlsim.algorithms.policy_gradient.estimators import descend, forward, reader_of
+from rlsim.algorithms.policy_gradient.model import (
+    ModelAgent,
+    add_entropy_gradient,
+    add_log_gradient,
+    set_policy,
+    softmax_of,
+)
+from rlsim.algorithms.policy_gradient.rollout import Rollout, record_sample
+from rlsim.core.arrays import Ints, Record
+from rlsim.numerics.jit import at
+
+
+@rule
+def ratio_of(sample: Record) -> float:
+    """r = π(A | S) / π_old(A | S). It is 1 for an action that was given, and that the policy never takes."""
+    return float(sample.probability / sample.old_probability) if sample.old_probability > 0 else 1.0
+
+
+@rule
+def clipped(ratio: float, clip_range: float) -> float:
+    return min(max(ratio, 1 - clip_range), 1 + clip_range) if clip_range > 0 else ratio
+
+
+@rule
+def objective(ratio: float, advantage: float, clip_range: float) -> float:
+    return min(ratio * advantage, clipped(ratio, clip_range) * advantage)
+
+
+@rule
+def improve_policy(table: Table, agent: ModelAgent[Rollout], batch: Ints, states: Ints, kl_in_loss: float) -> None:
+    """One step of the optimizer up the batch's mean objective.
+
+    From each sample's objective, `kl_in_loss` times ref/π − ln(ref/π) − 1 is taken, which is an estimate of the KL.
+    """
+    model, settings, samples = agent.extra, agent.settings, agent.extra.own.samples
+    reader, policy = reader_of(table, agent), softmax_of(table, agent)
+    preferences, gradients = forward(model.actor, reader, states)
+    shown, furthest, total = 0, 0.0, 0.0
+    for row in range(len(batch)):
+        sample = samples[batch[row]]
+        set_policy(policy, states[row], preferences[row])
+        sample.probability = agent.policy[at(sample.pair)]
+        ratio = ratio_of(sample)
+        gain = objective(ratio, sample.advantage, settings.clip_range)
+        # The derivative by ln π(A | S). Where the clipped term is the smaller, the objective is flat.
+        slope = gain * (gain == ratio * sample.advantage) * (sample.old_probability > 0)
+        if kl_in_loss > 0 and sample.probability > 0:
+            slope += kl_in_loss * (math.exp(model.log_reference[at(sample.pair)]) / sample.probability - 1)
+        add_log_gradient(policy, sample, -slope / len(batch), gradients[row])  # the loss is −objective
+        if settings.entropy > 0:
+            add_entropy_gradient(policy, sample.state, -settings.entropy / len(batch), gradients[row])
+        total += gain + sample.probability  # it is finite unless the weights have diverged
+        if abs(ratio - 1) > furthest:
+            shown, furthest = row, abs(ratio - 1)
+    descend(model.actor, reader, states)
+    record_sample(model.own, agent.last_update, batch[shown], total)

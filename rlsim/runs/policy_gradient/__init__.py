@@ -1,0 +1,1 @@
+"""Runs of policy gradients: on tables, on features, or with networks."""

@@ -1,0 +1,51 @@
+"""The exact value of a policy that is a single number, as on the short corridor (Sutton and Barto, example 13.1)."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from rlsim.core.arrays import Floats
+from rlsim.core.explanation import format_number
+from rlsim.mdp.exact.evaluate import evaluate_batch, start_value
+from rlsim.mdp.table import MDP
+from rlsim.runs.metrics import with_own_starts
+from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import CurveSeries, LearningCurve
+
+_CHANCES = np.linspace(0, 1, 501)
+_SPANNED = (_CHANCES > 0.039) & (_CHANCES < 0.961)  # nearer to 0 or 1, the value may be as low as −∞
+
+
+def value_curve(setup: RunSetup, policy: Floats) -> LearningCurve:
+    """The value of the start against the chance of the second action, with the learner's `policy` as a point."""
+    mdp, values = _all_values(setup)
+    chance = policy[mdp.action == 1][:1]
+    value = _values_at(mdp, chance) if np.isfinite(chance).all() else chance
+    series = [CurveSeries(_CHANCES, values, "exact")]
+    if np.isfinite(values).any():
+        best = int(np.nanargmax(values))
+        series = [CurveSeries(_CHANCES, values, f"exact: best {_point_text(_CHANCES[best], values[best])}")]
+    series.append(CurveSeries(chance, value, f"learner: {_point_text(chance[0], value[0])}", dotted=True))
+    shown = np.append(values[_SPANNED | (values > values[_SPANNED].max())], value)
+    shown = shown[np.isfinite(shown)]
+    low, high = (float(shown.min()), float(shown.max())) if len(shown) else (0.0, 0.0)
+    room = 0.08 * (high - low) or 1.0
+    name, ranges = mdp.action_names[1], ((0.0, 1.0), (low - room, high + room))
+    title = f"Value against the chance of {name}"
+    return LearningCurve(title, f"the probability of {name}", tuple(series), exact=True, ranges=ranges)
+
+
+@lru_cache(maxsize=4)
+def _all_values(setup: RunSetup) -> tuple[MDP, Floats]:
+    mdp = with_own_starts(setup)
+    return mdp, _values_at(mdp, _CHANCES)
+
+
+def _values_at(mdp: MDP, chances: Floats) -> Floats:
+    policies = np.where(mdp.action == 1, chances[:, None], 1 - chances[:, None])
+    values = np.array([start_value(mdp, each) for each in evaluate_batch(mdp, policies)])
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _point_text(chance: float, value: float) -> str:
+    return f"{format_number(value, 1 if abs(value) >= 10 else 2)} at {format_number(chance, 2)}"
