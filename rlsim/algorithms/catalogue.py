@@ -28,6 +28,8 @@ from rlsim.algorithms.planning.policy_iteration import POLICY_ITERATION
 from rlsim.algorithms.planning.soft_value_iteration import SOFT_VALUE_ITERATION
 from rlsim.algorithms.planning.value_iteration import VALUE_ITERATION
 from rlsim.algorithms.policy_gradient.actor_critic import ACTOR_CRITIC
+from rlsim.algorithms.policy_gradient.grpo import GRPO
+from rlsim.algorithms.policy_gradient.ppo import PPO
 from rlsim.algorithms.policy_gradient.reinforce import REINFORCE
 from rlsim.algorithms.prediction.lambda_return import LAMBDA_RETURN
 from rlsim.algorithms.prediction.mc_off_policy_prediction import MC_OFF_POLICY_PREDICTION
@@ -95,6 +97,8 @@ ALGORITHMS: dict[str, Algorithm] = {
         DIFFERENTIAL_SARSA,
         REINFORCE,
         ACTOR_CRITIC,
+        PPO,
+        GRPO,
         DPO,
         DQN,
         RLHF,

@@ -31,7 +31,7 @@ class Term:
 class Equation:
     """`result = template`, where the template is arithmetic on `$terms`.
 
-    It may hold numbers, + - * / ^, ( ) and [ ], `max(a, b)`, `exp(a)`, `log(a)` and `sqrt{a}`.
+    It may hold numbers, + - * / ^, ( ) and [ ], `max(a, b)`, `min(a, b)`, `exp(a)`, `log(a)` and `sqrt{a}`.
     Write a long exponent as `^{a}`.
     """
 
@@ -71,7 +71,7 @@ class Equation:
         return self._fill(self.template.translate(str.maketrans("*-{}", "×−()")).replace("sqrt", "√"), plain)
 
     def _latex(self, show: Callable[[Term, bool], str], times: str) -> str:
-        template = re.sub(r"(?<![$\w])(max|exp|log|sqrt)\b", r"\\\1", self.template.replace(" * ", times))
+        template = re.sub(r"(?<![$\w])(max|min|exp|log|sqrt)\b", r"\\\1", self.template.replace(" * ", times))
         return self._fill(template, show)
 
     def _fill(self, template: str, show: Callable[[Term, bool], str]) -> str:
@@ -99,6 +99,21 @@ class TextTable:
     current: int | None = None
 
 
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Sketch:
+    """A small plot beside the formula: a function, with this update's point on it."""
+
+    x_label: str
+    y_label: str
+    line: tuple[Point, ...]
+    point: Point
+    faint: tuple[Point, ...] = ()  # a second line, to compare it with
+    ticks: tuple[float, ...] = ()  # the places along x that matter
+
+
 @dataclass(frozen=True)
 class Explanation:
     """One update. Its sentence, working and listing never state the result, which "predict first" hides."""
@@ -112,6 +127,7 @@ class Explanation:
     sources: tuple[TableEntry, ...] = ()
     marked: tuple[TableEntry, ...] = ()  # other entries to highlight: first visits, a sampled batch
     listing: TextTable | None = None
+    sketch: Sketch | None = None  # it shows the result
     note: str = ""  # an aside, which may give the result away
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from numba.extending import overload
 
-from rlsim.numerics.jit import rule
+from rlsim.numerics.jit import RULE_OPTIONS, rule
 
 
 def one_of(first: Callable[..., Any], *others: Callable[..., Any]) -> Callable[..., Any]:
@@ -23,6 +23,6 @@ def by_class(rules: dict[type, Callable[..., Any]]) -> Callable[..., Any]:
     def dispatch(first: Any, *others: Any) -> Any:
         return dict(cases)[type(first)](first, *others)
 
-    options = {"_nrt": False, "error_model": "numpy", "forceinline": True}
+    options = RULE_OPTIONS | {"forceinline": True}
     overload(dispatch, jit_options=options, strict=False)(lambda first, *others: rules[first.instance_class])
     return dispatch

@@ -53,6 +53,7 @@ class CurveSeries:
     y: Floats  # may hold infinities, which a plot says in words
     label: str = ""
     faded: bool = False  # it belongs to a future that was undone by rewinding
+    dotted: bool = False  # each of its points is marked
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ class LearningCurve:
     noisy: bool = False  # it is drawn with a running mean
     log: bool = False
     exact: bool = False  # it is measured against the exact answer, and so gives that away
+    ranges: tuple[tuple[float, float], tuple[float, float]] | None = None  # of x and y, where x is not a run's length
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,8 @@ from rlsim.algorithms.catalogue import ALGORITHMS, choose
 from rlsim.algorithms.engine.learner import Learner
 from rlsim.algorithms.engine.planner import Planner
 from rlsim.algorithms.linear.learner import LinearLearner
+from rlsim.algorithms.policy_gradient.learner import ClippedLearner
+from rlsim.algorithms.policy_gradient.parameters import PolicyParameters
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.files.formats.builtin_worlds import builtin
@@ -19,11 +21,11 @@ from rlsim.runs.start import fitting_algorithms, start_run
 from rlsim.runs.timeline.timeline import Timeline
 from tests.running import fingerprint, ran, setup
 
-# An update of weights is no step on one entry, so dqn and the linear methods are held to contracts of their own.
+# An update of weights is no step on one entry, so the methods that keep weights have contracts of their own.
 TABULAR = {
     name: each
     for name, each in ALGORITHMS.items()
-    if isinstance(each, Learner | Planner) and not isinstance(each, LinearLearner) and name != "dqn"
+    if isinstance(each, Learner | Planner) and not isinstance(each, LinearLearner | ClippedLearner) and name != "dqn"
 }
 every_algorithm = pytest.mark.parametrize("name", TABULAR)
 TICKS = 1500
@@ -98,7 +100,13 @@ def another(key, field, value):
 
 
 @pytest.mark.parametrize(
-    ("name", "attribute"), [(name, key) for name, each in TABULAR.items() for key in each.parameters.model_fields]
+    ("name", "attribute"),
+    [
+        (name, key)
+        for name, each in TABULAR.items()
+        for key in each.parameters.model_fields
+        if key not in PolicyParameters.model_fields
+    ],
 )
 def test_each_parameter_matters_and_is_offered(name, attribute):
     parameters = TABULAR[name].parameters

@@ -68,6 +68,9 @@ def curve_chart(curve: LearningCurve, colours: int, snapshot: Snapshot | None = 
 
     The `snapshot` that the curve is from gives the parameters to state.
     """
+    if curve.ranges:
+        plain = [ChartLine(each.x, each.y, i, each.label, dotted=each.dotted) for i, each in enumerate(curve.series)]
+        return ChartData(curve.title, curve.x_label, plain, {}, *curve.ranges, whole_x=False)
     lines, spanned = [], []
     for faded in True, False:
         for index, series in enumerate(each for each in curve.series if each.faded == faded):

@@ -1,15 +1,20 @@
 """The policy file of a continuous world, which holds features and weights in the place of a table."""
 
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from pydantic import Field
 
+from rlsim.algorithms.engine.approximator import Approximator
+from rlsim.algorithms.engine.learner import LearnedTable, Learner
 from rlsim.algorithms.features.catalogue import FeatureParameters
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.features.kind import StateSpace
 from rlsim.algorithms.linear.function import LinearFunction
+from rlsim.algorithms.policy_gradient.function import Estimate, SoftmaxFunction
+from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel
 from rlsim.core.subject import Capability
@@ -17,6 +22,7 @@ from rlsim.files.formats.policy_file import VERSION
 from rlsim.files.formats.result_tables import policy_source
 from rlsim.files.formats.world_file import subject_data
 from rlsim.files.json_text import check_version, json_text, read_json
+from rlsim.optimization.networks.layers import Layer
 from rlsim.runs.snapshot import Snapshot
 
 
@@ -33,19 +39,39 @@ class FeatureRecipe(FrozenModel):
     high: tuple[float, ...] = Field(min_length=1)
 
 
-class FunctionPolicyFile(FrozenModel):
-    """A policy for a continuous world. The value of an action is its row of weights times the features."""
+Numbers = tuple[float | None, ...]  # null only where a run diverged
+
+
+class LayerNumbers(FrozenModel):
+    """A layer's outputs are its inputs times `weights`, plus `biases`. Every layer but the last then takes a ReLU."""
+
+    weights: tuple[Numbers, ...] = Field(description="A row for each input, with a number for each unit.")
+    biases: Numbers
+
+
+class EstimateNumbers(FrozenModel):
+    """A function of the features: linear, or a network."""
+
+    weights: tuple[Numbers, ...] | Numbers = Field(
+        default=(),
+        description="A row for each action, or one list for state values. They are null only where a run diverged.",
+    )
+    network: tuple[LayerNumbers, ...] = Field(default=(), description="In the place of `weights`: its layers.")
+
+
+class FunctionPolicyFile(EstimateNumbers):
+    """A policy for a continuous world. Each action has an output: of its row of weights, or of the network."""
 
     format: Literal["rlsim-policy"] = "rlsim-policy"
     version: Literal[1] = 1
     world: dict[str, Any] | None = Field(default=None, description="The world, as its own file holds it.")
     source: dict[str, Any] = Field(default={}, description="The algorithm, its parameters, the seed and the length.")
-    policy: Literal["greedy", "uniform"] = Field(description="The first best action, or what prediction evaluated.")
+    policy: Literal["greedy", "softmax", "uniform"] = Field(
+        description="The first action with the highest output; a softmax of the outputs; or what prediction evaluated."
+    )
     actions: tuple[str, ...] = Field(min_length=1, description="In the order of their numbers.")
     features: FeatureRecipe
-    weights: tuple[tuple[float | None, ...], ...] | tuple[float | None, ...] = Field(
-        description="A row for each action, or one list for state values. They are null only where a run diverged."
-    )
+    critic: EstimateNumbers | None = Field(default=None, description="Of a softmax policy: its state values.")
 
 
 def function_policy_data(snapshot: Snapshot) -> dict[str, Any]:
@@ -54,7 +80,8 @@ def function_policy_data(snapshot: Snapshot) -> dict[str, Any]:
     head: dict[str, Any] = {"format": "rlsim-policy", "version": VERSION}
     if subject.has(Capability.SIMULATOR):  # any other is code
         head["world"] = subject_data(subject.changed(opens_with=None))
-    policy = "uniform" if snapshot.setup.choice.algorithm.predicts else "greedy"
+    algorithm = cast(Learner, snapshot.setup.choice.algorithm)
+    policy = "uniform" if algorithm.predicts else "softmax" if algorithm.learns is LearnedTable.POLICY else "greedy"
     return head | {"source": policy_source(snapshot), "policy": policy} | snapshot.function.data()
 
 
@@ -62,27 +89,50 @@ def function_policy_text(snapshot: Snapshot) -> str:
     return json_text(function_policy_data(snapshot))
 
 
-def read_function(path: str | Path) -> LinearFunction:
+def read_function(path: str | Path) -> Approximator:
     data = read_json(path)
     with error_location(path):
         return function_from_data(data)
 
 
-def function_from_data(data: dict[str, Any]) -> LinearFunction:
+def function_from_data(data: dict[str, Any]) -> Approximator:
     check_version(data, VERSION)
     if not isinstance(data.get("policy"), str):
         raise InputError("it holds no policy for a continuous world, which would have features and weights.")
     file = FunctionPolicyFile.picked_from(data)
+    actions = 0 if file.policy == "uniform" else len(file.actions)
     with error_location("features"):
-        features = _feature_map(file.features, len(file.actions) if file.policy == "greedy" else 0)
-    lengths = {len(row) if isinstance(row, tuple) else 0 for row in file.weights}
-    weights = np.array(file.weights if len(lengths) == 1 else (), float)
-    if weights.shape != features.shape:
-        rows = f"{features.shape[0]} rows of " if len(features.shape) > 1 else ""
-        raise InputError(f"weights: these features and actions call for {rows}{features.count:,} numbers.")
-    if not np.isfinite(weights).all():
-        raise InputError("weights: some are null, because the run had diverged. Learn again with a smaller step size.")
-    return LinearFunction(features, weights, file.actions)
+        features = _feature_map(file.features, 0 if file.network else actions)
+    if file.policy != "softmax":
+        return LinearFunction(features, _numbers(file.weights, features.shape, "weights"), file.actions)
+    actor = _estimate(file, features.count, actions)
+    with error_location("critic"):
+        return SoftmaxFunction(features, actor, file.critic and _estimate(file.critic, features.count, 0), file.actions)
+
+
+def _estimate(listed: EstimateNumbers, inputs: int, actions: int) -> Estimate:
+    """With no `actions`, it has one output."""
+    if not listed.network:
+        return _numbers(listed.weights, (actions, inputs) if actions else (inputs,), "weights")
+    widths = [inputs, *(len(layer.biases) for layer in listed.network[:-1]), actions or 1]
+    return tuple(
+        Layer(
+            _numbers(layer.weights, (below, width), f"network[{place}].weights"),
+            _numbers(layer.biases, (width,), f"network[{place}].biases"),
+        )
+        for place, (layer, (below, width)) in enumerate(zip(listed.network, pairwise(widths), strict=True))
+    )
+
+
+def _numbers(listed: tuple[Any, ...], shape: tuple[int, ...], key: str) -> Floats:
+    lengths = {len(row) if isinstance(row, tuple) else 0 for row in listed}
+    numbers = np.array(listed if len(lengths) == 1 else (), float)
+    if numbers.shape != shape:
+        rows = f"{shape[0]} rows of " if len(shape) > 1 else ""
+        raise InputError(f"{key}: these features and actions call for {rows}{shape[-1]:,} numbers.")
+    if not np.isfinite(numbers).all():
+        raise InputError(f"{key}: some are null, because the run had diverged. Learn again with a smaller step size.")
+    return numbers
 
 
 def _feature_map(recipe: FeatureRecipe, actions: int) -> FeatureMap:

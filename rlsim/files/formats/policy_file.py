@@ -55,6 +55,8 @@ class PolicyFile(FrozenModel):
     actions: tuple[str, ...] = Field(default=(), description="Of a linear method: the order of the rows of weights.")
     features: dict[str, Any] = Field(default={}, description="Of a linear method: their kind and its parameters.")
     weights: tuple[Any, ...] = Field(default=(), description="Of a linear method: what the values are made of.")
+    network: tuple[Any, ...] = Field(default=(), description="In the place of `weights`: a network's layers.")
+    critic: dict[str, Any] = Field(default={}, description="Of a policy gradient: the weights of its state values.")
 
 
 def policy_text(answer: ResultTables, with_values: bool = True) -> str:
@@ -153,7 +155,7 @@ def _world(answer: ResultTables) -> dict[str, str]:
 def _from_json(data: dict[str, Any]) -> PolicyDict:
     """The policy in a JSON file. Other keys are ignored, since a student may add a name."""
     check_version(data, VERSION)
-    if isinstance(data.get("policy"), str) and "weights" in data:
+    if isinstance(data.get("policy"), str) and "features" in data:
         raise InputError("this policy is for a continuous world, and has no action for any named state.")
     if "policy" not in data and not data.keys().isdisjoint(("format", "kind", "values", "q")):
         raise InputError('the key "policy" is missing. Write it as {"policy": {"STATE": "ACTION"}}.')

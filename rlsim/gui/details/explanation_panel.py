@@ -5,7 +5,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
 from rlsim.core.algorithm import Algorithm
-from rlsim.core.explanation import Equation, Explanation, TextTable, distinguishing_digits, format_number
+from rlsim.core.explanation import Equation, Explanation, Sketch, TextTable, distinguishing_digits, format_number
 from rlsim.drawing.board import Board
 from rlsim.drawing.visibility import visible_data
 from rlsim.gui.canvases.visibility import hidden_at, may_show_exact, may_show_value
@@ -15,6 +15,7 @@ from rlsim.gui.widgets.formula_view import FormulaLine, FormulaView
 from rlsim.gui.widgets.labels import label, note
 from rlsim.gui.widgets.layouts import row, scroll_area
 from rlsim.gui.widgets.listing_view import ListingView
+from rlsim.gui.widgets.sketch_view import SketchView
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
 from rlsim.runs.view_state import Hideable
 
@@ -37,12 +38,14 @@ class ExplanationPanel(ThrottledPanel):
         self.formulas, self.working = FormulaView(), FormulaView()
         self.footnote = note()
         self.listing = ListingView("The numbers behind this update")
+        self.sketch = SketchView()
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setVerticalSpacing(2)
         self._grid.setColumnStretch(0, 1)
         for line, stretch in enumerate((0, 100, 100, 0, 1)):
             self._grid.setRowStretch(line, stretch)
+        self._grid.addWidget(self.sketch, 0, 2, 5, 1)
         self._placed: tuple[int, int, int, int] | None = None
         self._put_listing(_UNDER)
         self.setLayout(row(scroll_area(self._grid)))
@@ -74,7 +77,8 @@ class ExplanationPanel(ThrottledPanel):
         else:
             lines = self._lines(update, with_numbers=not self.too_fast_to_read)
             listing = None if self.too_fast_to_read else update.listing
-            self._show(update.sentence, lines, self._footnote(board, update), listing)
+            sketch = None if board.predicting or self.too_fast_to_read else update.sketch
+            self._show(update.sentence, lines, self._footnote(board, update), listing, sketch)
 
     def _algorithm(self, board: Board) -> Algorithm:
         if board is not self.session.board and board.snapshot:
@@ -105,8 +109,16 @@ class ExplanationPanel(ThrottledPanel):
         self._can_typeset = True
         self._ask()
 
-    def _show(self, sentence: str, lines: list[FormulaLine], footnote: str, listing: TextTable | None = None) -> None:
+    def _show(
+        self,
+        sentence: str,
+        lines: list[FormulaLine],
+        footnote: str,
+        listing: TextTable | None = None,
+        sketch: Sketch | None = None,
+    ) -> None:
         self.sentence.setText(sentence)
+        self.sketch.show_sketch(sketch, self.session.theme)
         first = 1 if listing and _is_short(listing) else 2  # the other lines continue under a short listing
         self.formulas.show_lines(lines[:first], self.session.theme)
         self.working.show_lines(lines[first:], self.session.theme)
