@@ -91,6 +91,15 @@ def test_recipes_and_continuous_worlds_change_too():
     assert ran(car, "semi-gradient-sarsa:features=tiles", steps=60).setup.problem.subject.gamma == 0.5
 
 
+def test_a_function_is_saved_with_its_changes_as_rows(tmp_path):
+    def transitions(state, action, pay=1.0):
+        yield 1, state + 1, pay, state == 2
+
+    changes = [{"at_step": 3, "set": {"pay": 5}}, {"at_step": 6, "set": {"pay": 1}}]
+    rlsim.from_function(transitions, actions=[0], start=0).changed(changes=changes).save(tmp_path / "saved.json")
+    assert rlsim.run(tmp_path / "saved.json", "q-learning", episodes=3).history["return"].tolist() == [3, 15, 3]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

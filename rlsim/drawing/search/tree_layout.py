@@ -7,7 +7,7 @@ import numpy as np
 
 from rlsim.runs.search.snapshots import TreeSnapshot
 
-_MOST_NODES = 250
+_MOST_NODES = 150
 
 
 class Span(NamedTuple):
