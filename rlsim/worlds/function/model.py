@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, create_model
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.subject import SubjectFault
 from rlsim.mdp.table import MDP
+from rlsim.worlds.changes import stage_of, with_stage
 from rlsim.worlds.function.compiler import compile_function
 from rlsim.worlds.function.definition import Definition
 from rlsim.worlds.function.keys import key_fields
@@ -104,8 +105,12 @@ class FunctionWorld(WorldSpec):
 
     def as_graph(self) -> Graph:
         """The same world as rows, which no longer has the function's keys."""
-        shared = self.model_fields_set & WorldSpec.model_fields.keys() - {"kind"}
-        return graph_of(self._build(), **{key: getattr(self, key) for key in shared})
+        shared = self.model_fields_set & WorldSpec.model_fields.keys() - {"kind", "changes"}
+        graph = graph_of(self._build(), **{key: getattr(self, key) for key in shared})
+        for stage, change in enumerate(self.changes, 1):  # a change of the function's keys becomes one of the rows
+            graph = graph.changed(changes=(*graph.changes, change.changed(set={})))
+            graph = with_stage(graph, stage, stage_of(self, stage).as_graph())
+        return graph
 
     def _build(self) -> MDP:
         mdp = self.tables.table(self.key_values)
