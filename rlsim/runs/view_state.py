@@ -16,6 +16,16 @@ class BoardLayer(StrEnum):
     POLICY = "policy"  # the painted one
 
 
+LAYER_TITLES = {
+    BoardLayer.VALUES: "Values",
+    BoardLayer.Q: "Q-values",
+    BoardLayer.VISITS: "Visits",
+    BoardLayer.EXACT: "Exact answer",
+    BoardLayer.ERROR: "Error",
+    BoardLayer.POLICY: "My policy",
+}
+
+
 class Hideable(StrEnum):
     """What a teacher can hide. No colour, tooltip or plot may then give it away."""
 

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit
+from rlsim.drawing.hiding import visible_curves
 from rlsim.drawing.linear.spread import spread_of
 from rlsim.drawing.run_forms import shown_run_form
 from rlsim.drawing.visibility import visible_data
@@ -14,7 +15,6 @@ from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.files.importers.typed_features import features_text, parse_features
 from rlsim.gui.linear.plugin import LinearPlugin
 from rlsim.gui.widgets.dialogs import TextDialog
-from rlsim.gui.workspace.curve_panel import visible_curves
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit, StopReason
 from rlsim.drawing.board import Board
-from rlsim.drawing.charts.data import curve_chart
+from rlsim.drawing.charts.data import ChartData, curve_chart
 from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
 from rlsim.drawing.documents.poll_questions import PollQuestion, build_question
 from rlsim.drawing.export.figure import Figure, board_figure
@@ -28,7 +28,7 @@ from rlsim.runs.legend_labels import board_captions
 from rlsim.runs.metrics import progress_text
 from rlsim.runs.race.run import RaceSnapshot
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.snapshot import Snapshot
+from rlsim.runs.snapshot import LearningCurve, Snapshot
 from rlsim.runs.timeline.timeline import Timeline
 from rlsim.runs.view_state import BoardLayer, ViewState
 
@@ -66,46 +66,83 @@ class OffscreenScene:
         snapshot = self.live.snapshot
         if self.contest or self.live.view.hidden or not (snapshot and snapshot.curves):
             return None
-        curve = snapshot.curves.get(key) or next(iter(snapshot.curves.values()))
-        racing = isinstance(snapshot.extra, RaceSnapshot)  # a racer keeps its colour when it is also pre-trained
-        colours = len(snapshot.setup.choices) if racing else len(PRINT.series)
-        return chart_data_figure(curve_chart(curve, colours, snapshot))
+        return chart_data_figure(run_chart(snapshot.curves.get(key) or next(iter(snapshot.curves.values())), snapshot))
 
 
-def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tuple) -> OffscreenScene:
-    """The scene after some of its reveals."""
-    timeline, view, contest = _timeline(scene), scene.opening_view, scene.contest
-    for count, reveal in enumerate(scene.clicks[:clicks], 1):
-        view, contest = reveal.seen(view, last=count == len(scene.clicks)), reveal.contest or contest
+def run_chart(curve: LearningCurve, snapshot: Snapshot) -> ChartData:
+    racing = isinstance(snapshot.extra, RaceSnapshot)  # a racer keeps its colour when it is also pre-trained
+    return curve_chart(curve, len(snapshot.setup.choices) if racing else len(PRINT.series), snapshot)
+
+
+class SceneRun:
+    """A scene's runs and its view, as its reveals leave them. Its timelines may be moved to other moments."""
+
+    def __init__(self, scene: Scene, timeline: Timeline | None = None) -> None:
+        """A `timeline` takes the place of the scene's own world and run."""
+        self.scene, self.timeline, self.clicks = scene, timeline or _timeline(scene), 0
+        self.view, self.contest = scene.opening_view, scene.contest
+        self._pinned = [_timeline(pin).snapshot() for pin in scene.pinned]
+        self._competitors: list[Timeline] = []
+
+    @property
+    def answered(self) -> bool:
+        return self.clicks >= len(self.scene.clicks)
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        """Those of the boards that stand side by side, or else the scene's own."""
+        if self.contest and not self._competitors:
+            self._competitors = [Timeline(each.setup(self.timeline.setup), each.saved) for each in self.contest.boards]
+        return self._competitors or [self.timeline]
+
+    def reveal(self, meanwhile: CancelCheck = tuple) -> None:
+        """Make the next reveal."""
+        reveal, timeline = self.scene.clicks[self.clicks], self.timeline
+        self.clicks += 1
+        self.view, self.contest = reveal.seen(self.view, last=self.answered), reveal.contest or self.contest
+        if reveal.contest or reveal.changes:
+            self._competitors = []
         if reveal.changes:
             setting = timeline.setup.subject, timeline.setup.options
             subject, options = with_reveals(setting, setting, {}, reveal.changes)
             timeline.change(RunSetup(CompiledWorld(subject, options.seed), options))
-        if reveal.run_to and not _reaches(timeline, RunLimit(**reveal.run_to), meanwhile):
-            raise InputError(f"a reveal of {scene.title!r} runs for over {_MAX_SECONDS} seconds. Shorten its run_to.")
-    answered = clicks >= len(scene.clicks)
-    live = _board(timeline.snapshot(), view)
-    selected = live.mdp.states.find(scene.selected) if live.mdp and scene.selected else None
-    live = replace(live, selected=selected, predicting=scene.predicting and not answered)
-    asked = build_question(scene.poll, live) if scene.poll else None
-    live = replace(live, marks=asked.marks(answered)) if asked else live
-    if contest and contest.boards:
-        timelines = [Timeline(board.setup(timeline.setup), board.saved) for board in contest.boards]
-        boards = tuple(replace(_board(each.snapshot(), view), still=True) for each in timelines)
-        return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
-    pages = [scene.page or "judge", *(reveal.page for reveal in scene.clicks[:clicks] if reveal.page)]
-    if pair := page_boards(live, pages[-1]):
-        return OffscreenScene(live, tuple(pair.values()), tuple(filter(None, pair)), contest, asked)
-    boards = (*(replace(saved_board(pin, view), still=True) for pin in scene.pinned), live)
-    captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
-    if not scene.pinned and (sweeps := with_sweep_board(live)):
-        boards, captions = sweeps
-    if search := search_board(live):
-        boards, captions = (*boards, search), (*captions, search.title)
-    if scene.exact_beside:
-        boards += (replace(live, view=view.changed(layer=BoardLayer.EXACT), marks=()),)
-        captions += ("Exact",)
-    return OffscreenScene(live, boards, captions if len(boards) > 1 else (), contest, asked)
+        for each in dict.fromkeys([timeline, *self.timelines]) if reveal.run_to else ():
+            if not _reaches(each, RunLimit(**reveal.run_to), meanwhile):
+                title = self.scene.title
+                raise InputError(f"a reveal of {title!r} runs for over {_MAX_SECONDS} seconds. Shorten its run_to.")
+
+    def shown(self, view: ViewState | None = None, asking: bool = True) -> OffscreenScene:
+        """What is in sight now. Unless it is `asking`, there is no poll and no result is held back."""
+        scene, view, contest = self.scene, view or self.view, self.contest
+        live = _board(self.timeline.snapshot(), view)
+        selected = live.mdp.states.find(scene.selected) if live.mdp and scene.selected else None
+        live = replace(live, selected=selected, predicting=asking and scene.predicting and not self.answered)
+        asked = build_question(scene.poll, live) if scene.poll and asking else None
+        live = replace(live, marks=asked.marks(self.answered)) if asked else live
+        if contest and contest.boards:
+            boards = tuple(replace(_board(each.snapshot(), view), still=True) for each in self.timelines)
+            return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
+        pages = [scene.page or "judge", *(reveal.page for reveal in scene.clicks[: self.clicks] if reveal.page)]
+        if pair := page_boards(live, pages[-1]):
+            return OffscreenScene(live, tuple(pair.values()), tuple(filter(None, pair)), contest, asked)
+        boards = (*(replace(_board(pin, view), still=True) for pin in self._pinned), live)
+        captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
+        if not scene.pinned and (sweeps := with_sweep_board(live)):
+            boards, captions = sweeps
+        if search := search_board(live):
+            boards, captions = (*boards, search), (*captions, search.title)
+        if scene.exact_beside:
+            boards += (replace(live, view=view.changed(layer=BoardLayer.EXACT), marks=()),)
+            captions += ("Exact",)
+        return OffscreenScene(live, boards, captions if len(boards) > 1 else (), contest, asked)
+
+
+def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tuple) -> OffscreenScene:
+    """The scene after some of its reveals."""
+    run = SceneRun(scene)
+    for _ in scene.clicks[:clicks]:
+        run.reveal(meanwhile)
+    return run.shown()
 
 
 def scene_figure(scene: Scene, revealed: bool, meanwhile: CancelCheck = tuple) -> Figure:

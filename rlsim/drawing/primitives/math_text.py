@@ -12,8 +12,8 @@ from rlsim.drawing.primitives.shapes import painter_state
 from rlsim.drawing.theme import pixel_font
 
 # A formula hugs its dollar signs and no digit follows it, so "$5 or $10" is text.
-_FORMULA = r"(?<!\\)\$(?P<latex>[^$\s](?:[^$\n]{0,200}[^$\s\\])?)\$(?!\d)"
-_TOKEN = re.compile(rf"{_FORMULA}|(?P<gap>[^\S\n\u00a0]+)|(?P<end>\n)|[^ \t\n$]{{1,12}}|\$")
+FORMULA = r"(?<!\\)\$(?P<latex>[^$\s](?:[^$\n]{0,200}[^$\s\\])?)\$(?!\d)"
+_TOKEN = re.compile(rf"{FORMULA}|(?P<gap>[^\S\n\u00a0]+)|(?P<end>\n)|[^ \t\n$]{{1,12}}|\$")
 _LEADING = 1.3
 _FORMULA_SIZE = 1.12  # the formulas' face is smaller than the text's at the same size
 

@@ -1,25 +1,21 @@
 """The moves so far as (s, a, r, s′) rows, the episode's discounted return term by term, and buttons to drive by."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton
 
-from rlsim.core.explanation import TextTable, format_factor, format_number
+from rlsim.drawing.experience import moves_listing, return_text
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.labels import label, note
 from rlsim.gui.widgets.layouts import column, discard, row, scroll_area, set_horizontal
 from rlsim.gui.widgets.listing_view import ListingView
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
-from rlsim.mdp.table import MDP
-from rlsim.runs.snapshot import AgentMove
 
-_MAX_BUTTONS, _MAX_TERMS, _MAX_ROWS = 4, 12, 200
+_MAX_BUTTONS = 4
 _RETURN_ROOM = 240  # at text scale 1
 _LEAST_LINES = 5
-_COLUMNS = "Ep.", "t", "s", "a", "r", "s′", "γᵗ r"
 
 
 class ExperiencePanel(ThrottledPanel):
@@ -45,11 +41,9 @@ class ExperiencePanel(ThrottledPanel):
         board = self.session.composer.focus
         mdp, snapshot = board.mdp, board.snapshot
         moves = snapshot.moves if snapshot else ()
-        times = _times(moves)
-        rows = tuple(map(partial(_move_row, mdp), moves[-_MAX_ROWS:], times[-_MAX_ROWS:])) if mdp else ()
-        self.table.show_listing(TextTable(_COLUMNS, rows, len(rows) - 1 if rows else None))
+        self.table.show_listing(moves_listing(mdp, moves))
         self._arrange()
-        self.total.setText(_return_text(mdp, moves, times[-1]) if mdp and moves else "")
+        self.total.setText(return_text(mdp, moves) if mdp and moves else "")
         state = snapshot.upcoming if snapshot else None
         if mdp is None or state is None:
             self.prompt.setText("This algorithm plans from the model and makes no moves. Choose a learner.")
@@ -81,47 +75,3 @@ class ExperiencePanel(ThrottledPanel):
             self.many.clear()
             self.many.addItems(actions)
         self.many.setCurrentIndex(-1)
-
-
-def _times(moves: Sequence[AgentMove]) -> list[int | None]:
-    """Each move's t within its episode. None where the episode began before the first move that is still kept."""
-    times: list[int | None] = []
-    began = 0 if moves and moves[0].step == 0 else None
-    for move in moves:
-        times.append(None if began is None else move.step - began)
-        if move.episode != moves[min(len(times), len(moves) - 1)].episode:
-            began = move.step + 1
-    return times
-
-
-def _move_row(mdp: MDP, move: AgentMove, time: int | None) -> tuple[str, ...]:
-    goes_nowhere = move.terminated and mdp.live[move.next_state]
-    ending = " (end)" if move.terminated else " (truncated)" if move.cut else ""
-    return (
-        f"{move.episode + 1:,}",
-        "…" if time is None else str(time),
-        mdp.states[move.state],
-        mdp.action_name(move.pair),
-        format_number(move.reward),
-        "end" if goes_nowhere else mdp.states[move.next_state] + ending,
-        "…" if time is None else format_number(mdp.gamma**time * move.reward),
-    )
-
-
-def _return_text(mdp: MDP, moves: Sequence[AgentMove], last_time: int | None) -> str:
-    if last_time is None:
-        return "This episode is too long for its return to be spelt out."
-    rewards = [move.reward for move in moves[-last_time - 1 :]]
-    terms = [_term(mdp.gamma, time, reward) for time, reward in enumerate(rewards)]
-    if len(terms) > _MAX_TERMS:
-        terms[_MAX_TERMS - 3 : -2] = ["…"]
-    total = sum(mdp.gamma**time * reward for time, reward in enumerate(rewards))
-    working = f"{' + '.join(terms)} = " if len(terms) > 1 else ""
-    return f"Return{'' if moves[-1].terminated else ' so far'}: G = {working}{format_number(total)}"
-
-
-def _term(gamma: float, time: int, reward: float) -> str:
-    if time == 0:
-        return format_number(reward)
-    power = str(time).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) if time > 1 else ""
-    return f"{format_number(gamma)}{power}×{format_factor(reward)}"

@@ -5,11 +5,11 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
 from rlsim.core.algorithm import Algorithm
-from rlsim.core.explanation import Equation, Explanation, Sketch, TextTable, distinguishing_digits, format_number
+from rlsim.core.explanation import Equation, Explanation, Sketch, TextTable, format_number
+from rlsim.drawing.bellman_equation import explain_exact_value
 from rlsim.drawing.board import Board
+from rlsim.drawing.update_text import arithmetic_line, may_show_numbers, update_footnote, working_lines
 from rlsim.drawing.visibility import visible_data
-from rlsim.gui.canvases.visibility import hidden_at, may_show_exact, may_show_value
-from rlsim.gui.details.bellman_equation import explain_exact_value
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.formula_view import FormulaLine, FormulaView
 from rlsim.gui.widgets.labels import label, note
@@ -17,14 +17,11 @@ from rlsim.gui.widgets.layouts import row, scroll_area
 from rlsim.gui.widgets.listing_view import ListingView
 from rlsim.gui.widgets.sketch_view import SketchView
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
-from rlsim.runs.view_state import Hideable
 
 _MAIN_SIZE, _WORKING_SIZE = 21, 16
-_MAX_WORKING = 12
 _RULE_ROOM, _FORMULA_ROOM = 190, 280  # the width needed beside a listing by the rule alone, and by all formulas
 # The listing's row, column and spans, in a grid whose rows are sentence, formulas, working, footnote and what is left.
 _IN_THE_CORNER, _BESIDE, _UNDER = (0, 1, 2, 1), (1, 1, 4, 1), (4, 0, 1, 2)
-_DIGITS = range(3, 7)
 
 
 class ExplanationPanel(ThrottledPanel):
@@ -72,7 +69,7 @@ class ExplanationPanel(ThrottledPanel):
                 self._show(exact.sentence, lines, "" if update else self._invitation(board), exact.listing)
         elif update is None:
             self._show(self._algorithm(board).summary, [], self._invitation(board))
-        elif not _may_show_numbers(board, update):
+        elif not may_show_numbers(board, update):
             self._show("The numbers of this update are hidden.", self._lines(update, with_numbers=False), "")
         else:
             lines = self._lines(update, with_numbers=not self.too_fast_to_read)
@@ -152,16 +149,9 @@ class ExplanationPanel(ThrottledPanel):
         if not with_numbers:
             return lines
         predicting = self.session.board.predicting
-        if equation:
-            lines.append(
-                FormulaLine(equation.numbers(colours, _digits(explanation), hide_result=predicting), _MAIN_SIZE)
-            )
-        for step in explanation.working[:_MAX_WORKING]:
-            result, _, arithmetic = step.numbers(colours).partition(" = ")
-            if predicting and equation and step.result.value == equation.result.value:
-                result = "?"
-            lines.append(FormulaLine(f"{step.result.symbol} = {arithmetic} = {result}", _WORKING_SIZE, shares_row=True))
-        return lines
+        numbers = [FormulaLine(arithmetic_line(explanation, colours, predicting), _MAIN_SIZE)] if equation else []
+        working = working_lines(explanation, colours, predicting)
+        return [*lines, *numbers, *(FormulaLine(text, _WORKING_SIZE, shares_row=True) for text in working)]
 
     def _footnote(self, board: Board, explanation: Explanation) -> str:
         equation = explanation.equation
@@ -169,49 +159,13 @@ class ExplanationPanel(ThrottledPanel):
             return "What is the result? Step shows it."
         if self.too_fast_to_read:
             return _plain(equation) if equation else ""
-        if equation is None and explanation.updated is None and not explanation.note and board.mdp:
-            return "This step changes no estimate."
-        left_out = len(explanation.working) - _MAX_WORKING
-        more = f"{left_out:,} more lines of working are not shown." if left_out > 0 else ""
-        return "  ".join(filter(None, [more, _exact_text(board, explanation), explanation.note]))
+        return update_footnote(board, explanation)
 
 
 def _is_short(listing: TextTable) -> bool:
     return len(listing.rows) <= 2
 
 
-def _may_show_numbers(board: Board, explanation: Explanation) -> bool:
-    """A planner's update reveals the model and the best action. A learner's reveals only values."""
-    plans = board.snapshot is not None and board.snapshot.setup.choice.algorithm.plans
-    secrets = hidden_at(board, explanation.updated.state if explanation.updated else None)
-    return secrets <= {Hideable.EXACT} if plans else Hideable.VALUES not in secrets
-
-
-def _exact_text(board: Board, explanation: Explanation) -> str:
-    entry, mdp, snapshot = explanation.updated, board.mdp, board.snapshot
-    if not (entry and mdp and snapshot and snapshot.reference and may_show_value(board, entry.state)):
-        return ""
-    if snapshot.setup.choice.algorithm.differential:  # its values are right only up to a constant
-        return ""
-    name, state, soft = snapshot.reference_name, mdp.states[entry.state], snapshot.soft_reference
-    if mdp.is_bandit and entry.pair is not None and may_show_exact(board):
-        return f"The true mean of {mdp.action_name(entry.pair)} is {format_number(snapshot.reference.q[entry.pair])}."
-    learns_q = snapshot.tables is not None and snapshot.tables.q is not None
-    if entry.pair is None or not learns_q or not may_show_exact(board, entry.state):
-        return f"Exact answer: {name}({state}) = {format_number(snapshot.reference.values[entry.state])}."
-    exact = f"Q{name[1:]}({state}, {mdp.action_name(entry.pair)}) = {format_number(snapshot.reference.q[entry.pair])}"
-    also = f", or {format_number(soft.q[entry.pair])} for the best ε-soft policy" if soft else ""
-    return f"Exact answer: {exact}{also}."
-
-
 def _plain(equation: Equation) -> str:
     """The equation as plain text, which is much quicker to draw than a typeset line."""
     return f"{format_number(equation.result.value)} = {equation.arithmetic()}"
-
-
-def _digits(explanation: Explanation) -> int:
-    """Enough digits to show that a small step size still changes the estimate."""
-    before, equation = explanation.before, explanation.equation
-    if before is None or equation is None:
-        return _DIGITS[0]
-    return distinguishing_digits((before, equation.result.value), _DIGITS) or _DIGITS[0]

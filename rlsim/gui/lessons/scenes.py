@@ -93,7 +93,7 @@ class ScenesPlugin(Plugin):
                 raise InputError(f"A lesson holds at most {MAX_SCENES} scenes. Begin another.")
             title = self.session.document.title[:200]
             chapter = self.model.current.chapter if self.model.current else ""
-            scene, state = self._capture({"title": title, "chapter": chapter, "sliders": main_knobs(self.session)})
+            scene, state = self.capture({"title": title, "chapter": chapter, "sliders": main_knobs(self.session)})
             scenes = self.model.scenes
             self._keep_edits()
             self.scene = scene
@@ -105,7 +105,7 @@ class ScenesPlugin(Plugin):
     def update(self) -> None:
         if (old := self.model.current) and (place := self.model.place) is not None:
             with self.session.reporting():
-                scene, state = self._capture(_script_of(old))
+                scene, state = self.capture(_script_of(old))
                 self._keep_edits()
                 self.scene = scene
                 self.model.put(place, scene, "Update scene")
@@ -139,7 +139,7 @@ class ScenesPlugin(Plugin):
         if value:
             self._waiting.append(partial(self.window.scene_state.restored.emit, key))
 
-    def _capture(self, script: dict[str, Any]) -> tuple[Scene, EditableState]:
+    def capture(self, script: dict[str, Any]) -> tuple[Scene, EditableState]:
         """The screen as a scene. After a rewind, the screen may be from before the latest edits."""
         session, workspace, board = self.session, self.window.workspace, self.session.board
         captured = session.capture()

@@ -5,12 +5,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 
-from rlsim.gui.details.bellman_equation import revealed_equation
+from rlsim.drawing.bellman_equation import revealed_equation
 from rlsim.gui.shell.banners import BELLMAN_TOPIC
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.buttons import action_button
-from rlsim.gui.workspace.layer_bar import LAYER_TITLES, show_layer
-from rlsim.runs.view_state import Hideable
+from rlsim.gui.workspace.layer_bar import show_layer
+from rlsim.runs.view_state import LAYER_TITLES, Hideable
 
 _TRAJECTORIES = 5
 _HIDEABLE_TITLES = {

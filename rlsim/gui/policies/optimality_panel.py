@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from rlsim.core.explanation import TableEntry, TextTable, format_number
 from rlsim.drawing.board import BoardMark, MarkTone
-from rlsim.gui.canvases.visibility import may_show_exact
+from rlsim.drawing.hiding import may_show_exact
 from rlsim.gui.policies.board_policy import POLICIES, PolicyCheck, check_policy, shown_policy_name
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import button, combo_box

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from rlsim.core.explanation import format_number
 from rlsim.drawing.charts.data import ChartData, histogram_chart
-from rlsim.gui.canvases.visibility import may_show_exact
+from rlsim.drawing.hiding import may_show_exact
 from rlsim.gui.policies.board_policy import RolloutResult, roll_out_policy
 from rlsim.gui.policies.optimality_panel import policy_chooser
 from rlsim.gui.session.session import Session

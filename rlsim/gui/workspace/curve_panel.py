@@ -7,9 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from rlsim.drawing.board import Board
 from rlsim.drawing.charts.data import ChartData, curve_chart
-from rlsim.gui.canvases.visibility import may_show_learned, may_show_value
+from rlsim.drawing.hiding import visible_curves
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import combo_box, set_items
 from rlsim.gui.widgets.labels import legend_key, nowrap_html
@@ -17,14 +16,11 @@ from rlsim.gui.widgets.layouts import card, column
 from rlsim.gui.widgets.splitter import GAP
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
 from rlsim.runs.snapshot import LearningCurve, Snapshot
-from rlsim.runs.view_state import HIDING_EXACT, Hideable
 
 if TYPE_CHECKING:
     from rlsim.gui.widgets.plot import LivePlot
 
 _LEAST_HEIGHT = 128  # of a curve with its title and legend
-_OF_VALUES = "watched", "residual", "weights", "policy-value"
-_OF_BEST_ACTIONS = "optimal-action", "regret"
 _PLACEHOLDERS = {
     None: "No curve yet.",
     "return": "Play draws the reward that each episode earns.",
@@ -33,16 +29,6 @@ _PLACEHOLDERS = {
     "value-error": "Play draws the error of the values, weighted by how often each state is visited.",
     "residual": "Play draws how much each sweep still changes the values.",
 }
-
-
-def visible_curves(board: Board) -> dict[str, LearningCurve]:
-    """The snapshot's curves, except those that would reveal something hidden."""
-    curves = dict(board.snapshot.curves) if board.snapshot else {}
-    revealing = {key for key, curve in curves.items() if curve.exact and board.view.hidden & HIDING_EXACT}
-    revealing.update(() if may_show_learned(board) else _OF_VALUES)
-    revealing.update(_OF_BEST_ACTIONS if Hideable.ARROWS in board.view.hidden else ())
-    shown = {key: curve for key, curve in curves.items() if key not in revealing}
-    return shown if may_show_value(board) else {key: replace(curve, levels={}) for key, curve in shown.items()}
 
 
 class CurvePanel(ThrottledPanel):

@@ -11,16 +11,7 @@ from rlsim.drawing.visibility import visible_data
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import tab_bar
 from rlsim.gui.widgets.layouts import row, wrap_row
-from rlsim.runs.view_state import BoardLayer
-
-LAYER_TITLES = {
-    BoardLayer.VALUES: "Values",
-    BoardLayer.Q: "Q-values",
-    BoardLayer.VISITS: "Visits",
-    BoardLayer.EXACT: "Exact answer",
-    BoardLayer.ERROR: "Error",
-    BoardLayer.POLICY: "My policy",
-}
+from rlsim.runs.view_state import LAYER_TITLES, BoardLayer
 
 
 def show_layer(session: Session, layer: BoardLayer) -> None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.progress import StopReason
-from rlsim.gui.canvases.visibility import may_show_exact
+from rlsim.drawing.hiding import may_show_exact
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.labels import ElidedLabel, label, note, set_role
 from rlsim.gui.widgets.layouts import column, row

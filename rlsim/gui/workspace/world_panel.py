@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
 from rlsim.core.subject import Capability, Subject
-from rlsim.gui.canvases.visibility import may_show_best
+from rlsim.drawing.hiding import may_show_best
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.knob_form import KnobForm, NumberEditor, ShapingEditor
 from rlsim.gui.widgets.labels import accessible, heading, label, plain_tooltip

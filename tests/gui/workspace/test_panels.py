@@ -8,10 +8,10 @@ from sympy import sympify
 
 from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.charts.data import curve_chart
+from rlsim.drawing.hiding import visible_curves
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names, library_title
 from rlsim.gui.canvases.visibility import entry_tooltip
 from rlsim.gui.details.plugin import DetailsPlugin
-from rlsim.gui.workspace.curve_panel import visible_curves
 from rlsim.runs.snapshot import CurveSeries, LearningCurve
 
 

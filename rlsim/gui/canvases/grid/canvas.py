@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
 from rlsim.drawing.board import Board
+from rlsim.drawing.hiding import hidden_at
 from rlsim.drawing.primitives.shapes import draw_arrow, stroke_with
 from rlsim.drawing.theme import faded
 from rlsim.gui.canvases.canvas import DELETE, DRIVE, ENTER, ERASE, SELECT, Key
 from rlsim.gui.canvases.grid.navigation import CellRange, Modifier, NavigableGridCanvas
 from rlsim.gui.canvases.grid.tools import DEFAULT_BRUSHES, TOOLS, Brush, BrushStroke, cells_between
-from rlsim.gui.canvases.visibility import hidden_at
 from rlsim.gui.session.session import Session
 from rlsim.runs.view_state import BoardLayer, Hideable
 from rlsim.worlds.grid import Grid

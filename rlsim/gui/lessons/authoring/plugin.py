@@ -20,9 +20,9 @@ from rlsim.gui.widgets.buttons import action_button, button
 from rlsim.gui.widgets.dialogs import TextDialog
 from rlsim.gui.widgets.labels import note
 from rlsim.gui.widgets.layouts import card, column, container, row
-from rlsim.gui.workspace.layer_bar import LAYER_TITLES
 from rlsim.gui.workspace.option_models import SeedOptions
 from rlsim.lessons.lesson import DamagedScene, Scene
+from rlsim.runs.view_state import LAYER_TITLES
 
 _SCENE_COMMANDS = "edit-scene", "scene-earlier", "scene-later", "delete-scene"
 
