@@ -95,7 +95,7 @@ def steps_to_goal(mdp: MDP) -> Floats:
     used = reaches | ~table.ends
     backwards = np.where(reaches, goal, table.next_state)[used].astype(np.int32), _sources(mdp)[used]
     graph = csr_array((np.ones(used.sum()), backwards), shape=(goal + 1, goal + 1))
-    steps = dijkstra(graph, indices=goal, unweighted=True)[:goal]
+    steps = dijkstra(graph, indices=[goal], unweighted=True, min_only=True)[:goal]
     arrivals = table.next_state[reaches]
     steps[arrivals[~mdp.live[arrivals]]] = 0
     return np.where(np.isfinite(steps), steps, steps[np.isfinite(steps)].max() + 1)

@@ -230,7 +230,7 @@ def _in_batches(online: BatchCapable) -> BatchCapable:
 def with_batch_form(online: Learner, **differences: Any) -> BatchCapable:
     """The learner, with a second form that updates in batches and has these `differences` too."""
     forms: dict[str, BatchCapable] = {}
-    shared = {"update": update, "explain": explain, "caveat": caveat, "move_line": 2, "traces": None}
+    shared: dict[str, Any] = {"update": update, "explain": explain, "caveat": caveat, "move_line": 2, "traces": None}
     forms["online"] = BatchCapable(**vars(online), forms=forms)
     forms["batch"] = BatchCapable(**vars(online) | shared | differences, forms=forms)
     return forms["online"]
