@@ -27,6 +27,7 @@ KNOWN = {
     "reinforce": ("frozen-lake-8x8", "gambler"),
     "dyna-q": ("gambler",),
     "prioritized-sweeping": ("gambler",),
+    "tree-backup": ("gambler",),
     "dqn": ("gambler",),
 }
 

@@ -51,7 +51,11 @@ def n_step_sarsa(world: WorldTraits) -> Defaults:
 
 def tree_backup(world: WorldTraits) -> Defaults:
     """It has the bias of Q-learning's maximum, and the noise of a longer return."""
-    return q_learning(world) if world.many_close_actions else n_step_sarsa(world)
+    if world.many_close_actions:
+        return q_learning(world)
+    if world.close_actions and not world.long_episodes:
+        return {"alpha": "average", "epsilon": 0.3}
+    return n_step_sarsa(world)
 
 
 def sarsa_lambda(world: WorldTraits) -> Defaults:

@@ -60,7 +60,7 @@ def test_every_schedule_in_the_menu_is_valid(form):
     for action in form.controls["alpha"].menu.actions():
         action.trigger()
     names = [str(model.alpha).partition(":")[0] for model, _ in form.edits]
-    assert names == ["0.1", "average", "visits", "linear", "decay", "inverse"]
+    assert names == ["0.1", "average", "visits", "linear", "decay", "inverse", "inverse-visits"]
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
