@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QPushButton
 
+from rlsim.drawing.bandit.layout import true_rewards
 from rlsim.drawing.export.figure import board_figure, svg_bytes
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.gui.changes.dialog import ChangeDialog
@@ -76,6 +77,15 @@ def test_a_change_is_set_up_edited_in_place_and_removed(open_window, settle):
     session.run.seek(0)
     settle(session)
     assert (session.document.subject, session.subject.map) == (whole, first.map)
+
+
+def test_the_true_means_on_the_board_follow_the_drift(open_session, settle):
+    session = open_session("drifting-testbed")
+    session.run.run_to("steps", 500)
+    settle(session)
+    means = [reward.mean for reward in true_rewards(session.board)]
+    assert means == pytest.approx(session.board.exact.q)
+    assert len(set(means)) == 10
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ class TreeLayout:
         least = min(column, width / len(leaves))
         widths = least + (width - least * len(leaves)) * leaves / leaves.sum()
         lefts = np.cumsum(widths) - widths
-        waiting = [(edge, 0, Span(*at, 0)) for edge, *at in zip(self.root_edges, lefts, widths, strict=True)]
+        waiting = [(edge, 0, Span(x, room, 0)) for edge, x, room in zip(self.root_edges, lefts, widths, strict=True)]
         while waiting:
             edge, owner, span = waiting.pop()
             self.edges[edge], self.owner[edge] = span, owner
