@@ -41,13 +41,18 @@ def truth_is_shown(view: ViewState) -> bool:
 
 
 def true_rewards(board: Board) -> list[Reward]:
-    """Each arm's reward, with the mean that this run drew where it draws one."""
-    arms, table = cast(Bandit, board.subject).arms, board.mdp.table if board.mdp else None
+    """Each arm's reward, with the mean that this run drew, or that it has drifted to."""
+    bandit, table = cast(Bandit, board.subject), board.mdp.table if board.mdp else None
+    if table and bandit.drift:
+        return [
+            Normal(mean=mean, sd=sd) if sd else mean
+            for mean, sd in zip(table.reward.tolist(), table.spread.tolist(), strict=True)
+        ]
     return [
         Normal(mean=table.reward[table.first_outcome[pair]], sd=arm.reward.sd)
         if table and isinstance(arm.reward, RandomMeanNormal)
         else arm.nominal_reward
-        for pair, arm in enumerate(arms)
+        for pair, arm in enumerate(bandit.arms)
     ]
 
 
