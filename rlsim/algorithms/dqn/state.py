@@ -137,5 +137,6 @@ def why_unsupported(mdp: MDP) -> str:
 
 
 def continuous_defaults(world: Simulator) -> dict[str, Any]:
-    buffer = min(Parameters.model_fields["buffer"].default, MAX_STORED_NUMBERS // len(world.axes))
-    return {"inputs": "features", "buffer": buffer}
+    """A buffer that still holds the early failures keeps a network that has learned from forgetting why."""
+    buffer = min(100_000, MAX_STORED_NUMBERS // len(world.axes))
+    return {"inputs": "features", "buffer": buffer, "lr": "linear:0.001:0.00001:100000"}

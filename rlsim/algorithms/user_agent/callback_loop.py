@@ -12,6 +12,7 @@ from numba.extending import intrinsic
 from rlsim.algorithms.engine.action_selection import follow_policy
 from rlsim.algorithms.engine.agent import SAMPLED, AgentState, Step
 from rlsim.algorithms.engine.episode_loop import EpisodeLoop, episode_loop, one_update
+from rlsim.algorithms.engine.world_steps import ANY_WORLD
 from rlsim.core.arrays import Ints
 from rlsim.mdp.table import Table
 from rlsim.numerics.jit import rule
@@ -25,9 +26,8 @@ class CallbackAddresses(NamedTuple):
 
 @cache
 def callback_loop(acts: bool, needs_next_action: bool) -> EpisodeLoop:
-    return episode_loop(
-        act if acts else follow_policy, one_update, update, needs_next_action, updates_many_states=True, is_bandit=False
-    )
+    rules = act if acts else follow_policy, one_update, update
+    return episode_loop(*rules, needs_next_action, updates_many_states=True, is_bandit=False, world=ANY_WORLD)
 
 
 @rule

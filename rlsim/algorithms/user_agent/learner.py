@@ -3,17 +3,21 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from rlsim.algorithms.engine.episode_loop import EpisodeLoop
 from rlsim.algorithms.engine.learner import LearnedTable, Learner
 from rlsim.algorithms.engine.update_record import UpdateRecord
+from rlsim.algorithms.linear.defaults import continuous_features
 from rlsim.algorithms.user_agent.callback_loop import CallbackAddresses, act, callback_loop, update
 from rlsim.algorithms.user_agent.process_pool import AgentProcessPool
-from rlsim.algorithms.user_agent.signature import AgentSignature, parameters_of
+from rlsim.algorithms.user_agent.signature import FOR_CONTINUOUS, AgentSignature, parameters_of
 from rlsim.core.explanation import Equation, Explanation, Term, TermRole
+from rlsim.core.subject import Capability
 from rlsim.mdp.table import MDP
+from rlsim.worlds.continuous.simulator import Simulator
 
 FAMILY = "Your own"
 MAX_PAIRS = 100_000
@@ -36,6 +40,7 @@ class UserLearner(Learner):
 def user_learner(
     name: str, title: str, program: AgentProcessPool, found: AgentSignature, forgiving: bool
 ) -> UserLearner:
+    needs, why_unfit = _needs(found)
     return UserLearner(
         name=name,
         title=title,
@@ -45,6 +50,9 @@ def user_learner(
         pseudocode=_pseudocode(found),
         predicts=not found.acts,
         takes_policy=not found.acts,
+        needs=needs,
+        why_unfit=why_unfit,
+        continuous_defaults=lambda world: _features_for(world, found),
         shortest_slice=0.025,
         act=act,
         update=update,
@@ -58,6 +66,24 @@ def user_learner(
         program=program,
         signature=found,
     )
+
+
+def _needs(found: AgentSignature) -> tuple[Capability, str]:
+    """What a world must have for this agent, and what to say of one that has not."""
+    if asked := [name for name in found.init_takes if name in FOR_CONTINUOUS]:
+        return Capability.OBSERVATIONS, f"it asks for {asked[0]}, so it needs a continuous world, such as mountain-car"
+    if found.estimates:
+        return Capability.EPISODES, ""
+    method = "action_values" if found.acts else "value"
+    return Capability.STATES, (
+        f"its table needs finitely many states. For a continuous world, it needs a method {method}(self, state): "
+        "`rlsim agent new FILE --linear` writes such an agent"
+    )
+
+
+def _features_for(world: Simulator, found: AgentSignature) -> dict[str, Any]:
+    suited = continuous_features(world) if "features" in found.init_takes else {}
+    return {key: value for key, value in suited.items() if key not in found.defaults}
 
 
 def _pseudocode(found: AgentSignature) -> tuple[str, ...]:
@@ -80,6 +106,8 @@ def _explain(record: UpdateRecord) -> Explanation:
     terms = {"old": Term(symbol, last.old, TermRole.UPDATED), "change": Term(r"\Delta", last.new - last.old)}
     equation = Equation(Term(symbol, last.new, TermRole.UPDATED), "$old + $change", terms)
     took = f"In {record.name(step.state)} the agent took {record.mdp.action_name(int(step.pair))}{record.result()}."
+    if len(record.agent.observations):  # a continuous world has no entry to mark
+        return Explanation(f"{took} Your learn then changed this estimate by Δ.", 5, equation)
     return record.explanation(f"{took} Your learn then changed this entry by Δ.", 5, equation)
 
 

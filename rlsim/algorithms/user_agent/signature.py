@@ -9,11 +9,13 @@ from typing import Annotated, Any, NamedTuple, Self, TypeGuard
 
 from pydantic import ConfigDict, Field, ValidationError, create_model, model_validator
 
+from rlsim.algorithms.features.catalogue import FeatureParameters
 from rlsim.core.errors import InputError, did_you_mean
 from rlsim.core.model import FrozenModel, Knob
 
 # What the methods may ask for, by name.
 FOR_INIT = "actions", "gamma", "seed"
+FOR_CONTINUOUS = "features", "bounds"  # for `__init__` too, unless it gives them defaults of its own
 FOR_LEARN = "state", "action", "reward", "next_state", "next_action", "done", "cut"
 
 _KNOWN_PARAMETERS = {"alpha": ("Step size", "α"), "epsilon": ("Exploration", "ε"), "lambda": ("Trace decay", "λ")}
@@ -28,6 +30,7 @@ class AgentSignature:
     init_takes: tuple[str, ...]
     learn_takes: tuple[str, ...]
     defaults: dict[str, float]  # the parameters: those of `__init__` that default to a number or a switch
+    estimates: bool  # it has `action_values`, or with no `act` it has `value`, as a continuous world calls for
 
 
 class UncheckedParameters(FrozenModel):
@@ -92,27 +95,39 @@ def _signature(methods: dict[str, _Method], summary: str | None, where: str) -> 
         if name not in methods:
             raise InputError(f"{where} has no method {name}. Define it in this class.")
     defaults = methods["__init__"].defaults.items()
+    continuous = tuple(name for name, default in defaults if name in FOR_CONTINUOUS and default is _REQUIRED)
+    reader = "action_values" if "act" in methods else "value"
+    if continuous and reader not in methods:
+        raise InputError(f"{where} asks for {continuous[0]}, so it needs a method {reader}(self, state). Define it.")
     return AgentSignature(
         (summary or "An agent of your own.").strip().partition("\n")[0],
         "act" in methods,
-        _taken("__init__", methods["__init__"], FOR_INIT),
+        _taken("__init__", methods["__init__"], FOR_INIT + continuous),
         _taken("learn", methods["learn"], FOR_LEARN),
         {name: value for name, value in defaults if _is_parameter(value) and name not in FOR_INIT},
+        reader in methods,
     )
 
 
 def parameters_of(found: AgentSignature, forgiving: bool) -> type[FrozenModel]:
     """The model behind the agent's form and its `-a` text. A prefix keeps a student's names apart from pydantic's."""
+    shared = FeatureParameters.model_fields if "features" in found.init_takes else {}
     fields: dict[str, Any] = {
         f"own_{name}": _field(name.rstrip("_"), default, place < _MAIN_KNOBS)
         for place, (name, default) in enumerate(found.defaults.items())
+        if name not in shared
     }
-    return create_model("Parameters", __base__=_LenientParameters if forgiving else _AgentParameters, **fields)
+    for name, field in shared.items():  # an agent that asks for `tilings` is told how many its features have
+        usual = found.defaults.get(name, "tiles" if name == "features" else field.default)
+        fields[name] = Annotated[field.annotation, field], usual
+    base = _LenientParameters if forgiving else _AgentParameters
+    return create_model("Parameters", __base__=(base, FeatureParameters) if shared else base, **fields)
 
 
-def keywords_of(parameters: FrozenModel) -> dict[str, float]:
+def keywords_of(parameters: FrozenModel, found: AgentSignature) -> dict[str, float]:
     """The parameters under the names that `__init__` gives them."""
-    return {name.removeprefix("own_"): value for name, value in parameters}
+    given = {name.removeprefix("own_"): value for name, value in parameters}
+    return {name: given[name] for name in found.defaults}
 
 
 def _parse(source: bytes, where: str) -> ast.Module:

@@ -14,6 +14,7 @@ from rlsim.mdp.policies import greedy_actions
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.tabular.run_batch import LogSizes
 from rlsim.runs.user_agent.run import UserAgentBatch
+from rlsim.worlds.continuous.simulator import Simulator
 
 _CALLS, _STATES, _ROUNDS = 2_400, 40, 12
 _WIDE_GAP, _NARROW_GAP = 100.0, 0.001  # between planted values: softmax is greedy at one, and explores at the other
@@ -44,6 +45,9 @@ class _Polls:
         while self._steps < steps:  # a little at a time, as each request has a time limit
             self._steps += _CHUNK
             self._batch.advance(RunLimit(steps=self._steps), LoopOptions())
+        if self._batch.simulator:  # nothing can be planted in a function
+            self.own += _on_own_function(self._batch, self._batch.simulator, self._random)
+            return
         self.own += _on_own_table(self._batch, self._random)
         self.wide.append(_planted(self._batch, self._random, _WIDE_GAP))
         self.narrow.append(_planted(self._batch, self._random, _NARROW_GAP))
@@ -51,7 +55,8 @@ class _Polls:
 
 def act_fault(setup: RunSetup, may_be_greedy: bool) -> str:
     """What is wrong with `act`, as the end of a sentence that begins with its name. Empty if nothing is."""
-    if not (setup.problem.mdp.action_counts > 1).any():
+    world = setup.problem.simulator
+    if (len(world.action_names) if world else setup.problem.mdp.action_counts.max()) < 2:
         return ""
     polls, epsilon = _Polls(setup), setup.choice.parameters.model_dump().get("epsilon")
     for steps in 0, _CHUNK, _FIRST_JUDGED:
@@ -73,6 +78,8 @@ def _fault(polls: _Polls, epsilon: float | None, may_be_greedy: bool) -> str | N
         as_declared = epsilon is not None and epsilon < 1 - 2 * _NOISE and abs(choices.randomness - epsilon) < _NOISE
         return choices.randomness < _MOST_RANDOM or as_declared
 
+    if not (polls.own or polls.wide):
+        return "could not be judged, since its action values were the same for every action."
     # An agent may keep a policy of its own that only `learn` changes, and so take no notice of planted values.
     reads_table = not polls.own or any(is_greedy_enough(each) or each.favours_worst for each in polls.wide)
     first, *_, last = polls.wide if reads_table else [polls.own[0], *polls.own]
@@ -109,6 +116,20 @@ def _on_own_table(batch: UserAgentBatch, random: np.random.Generator) -> list[_C
     q, mdp = batch.table[0], batch.mdp
     states = np.flatnonzero(mdp.per_state(np.maximum, q) - mdp.per_state(np.minimum, q) > 1e-6)
     return [_choices(*_shares(batch, q, random.choice(states, _CALLS), plant=False))] if len(states) else []
+
+
+def _on_own_function(batch: UserAgentBatch, world: Simulator, random: np.random.Generator) -> list[_Choices]:
+    """The same in a continuous world, at random states."""
+    points = random.uniform(world.low, world.high, (_CALLS, len(world.axes)))
+    parts = (batch.choices_at(part) for part in np.array_split(points, _ROUNDS))
+    q, chosen = map(np.concatenate, zip(*parts, strict=True))
+    with np.errstate(invalid="ignore"):
+        differ = np.ptp(q, axis=1) > 1e-6
+    if differ.sum() < _CALLS / _ROUNDS:
+        return []
+    q, rows = q[differ], np.arange(differ.sum())
+    extremes = q >= q.max(axis=1, keepdims=True) - 1e-9, q <= q.min(axis=1, keepdims=True) + 1e-9
+    return [_choices(*(each[rows, chosen[differ]].mean() for each in extremes), *(each.mean() for each in extremes))]
 
 
 def _shares(batch: UserAgentBatch, q: Floats, states: Ints, plant: bool) -> list[float]:

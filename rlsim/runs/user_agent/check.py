@@ -1,99 +1,64 @@
 """Checks a student's agent against a built-in algorithm, update by update, on the same transitions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
-from rlsim.algorithms.catalogue import ALGORITHMS, choose
+from rlsim.algorithms.catalogue import ALGORITHMS, choose, with_defaults
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.algorithms.engine.episode_loop import LoopOptions
 from rlsim.algorithms.engine.update_record import UpdateRecord
+from rlsim.algorithms.linear.defaults import continuous_features
 from rlsim.core.algorithm import Algorithm
-from rlsim.core.arrays import Flags, Floats
+from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
-from rlsim.core.explanation import Explanation, TableEntry, distinguishing_digits, format_number
+from rlsim.core.explanation import TableEntry
 from rlsim.core.progress import ProgressCallback, RunLimit
+from rlsim.core.subject import Capability, Subject
 from rlsim.numerics.nested_arrays import row
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.start import check_fit
 from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
 from rlsim.runs.user_agent.act_check import act_fault
+from rlsim.runs.user_agent.function_check import check_function
 from rlsim.runs.user_agent.run import UserAgentBatch
+from rlsim.runs.user_agent.verdict import AgentCheckResult, InconclusiveCheck, UpdateMismatch, differing
 
 DEFAULT_STEPS, MAX_STEPS = 2_000, 1_000_000
-TOLERANCE = 1e-9  # of the larger of 1 and the number: another order of arithmetic rounds differently
 
-REFERENCES = "q-learning", "sarsa", "expected-sarsa", "mc-on-policy", "td-prediction", "mc-prediction"
+TABULAR = "q-learning", "sarsa", "expected-sarsa", "mc-on-policy", "td-prediction", "mc-prediction"
+LINEAR = (
+    "semi-gradient-q-learning",
+    "semi-gradient-sarsa",
+    "true-online-sarsa",
+    "semi-gradient-td",
+    "true-online-td",
+    "gradient-mc",
+)
+REFERENCES = TABULAR + LINEAR
+# A tabular method's name stands for its linear twin in a continuous world.
+_TWINS = {
+    "q-learning": "semi-gradient-q-learning",
+    "sarsa": "semi-gradient-sarsa",
+    "td-prediction": "semi-gradient-td",
+    "mc-prediction": "gradient-mc",
+}
 _OTHER_DISCOUNT = 0.9
 _LONGEST_EPISODE = 200  # so that a method that waits for an episode's end makes some updates
+_LONGEST_FROM_ANYWHERE = 50  # in a continuous world of rlsim's own, so that some start near an end
 
 
-class InconclusiveCheck(InputError):
-    """The agent ran, but nothing happened that could tell a right one from a wrong one."""
+def references_for(agent: Algorithm, subject: Subject) -> list[Algorithm]:
+    """The built-in algorithms that learn the same kind of estimates as the agent does here."""
+    names = LINEAR if subject.has(Capability.OBSERVATIONS) else TABULAR
+    return [ALGORITHMS[name] for name in names if ALGORITHMS[name].predicts == agent.predicts]
 
 
-@dataclass(frozen=True)
-class UpdateMismatch:
-    entry: TableEntry
-    name: str  # of the entry: "Q(2,0, up)"
-    move: str  # the transition, in words
-    before: float
-    yours: float
-    expected: float
-    explanation: Explanation | None  # of the built-in's update of this entry, if it made one
-
-
-@dataclass(frozen=True)
-class AgentCheckResult:
-    """The outcome of a check. `difference` is None if the tables were the same after every step."""
-
-    agent: str
-    reference: str  # as `-a` takes it
-    steps: int
-    changes: int  # the steps after which the tables agreed, and were not what they had been
-    difference: UpdateMismatch | None
-    other_discount: float | None = None  # under which the difference showed, if not under the world's own
-    act_fault: str | None = None  # what is wrong with `act`: empty if nothing is, and None if it was not checked
-
-    @property
-    def agrees(self) -> bool:
-        return self.difference is None and not self.act_fault
-
-    @property
-    def verdict(self) -> str:
-        if self.difference:
-            where = f"at step {self.steps:,}, in {self.difference.name}"
-            when = f", if γ is {self.other_discount}" if self.other_discount else ""
-            return f"{self.agent} first differs from {self.reference} {where}{when}."
-        if self.act_fault:
-            return f"{self.agent} learns as {self.reference} does, but its act {self.act_fault}"
-        steps = f"{self.steps:,} steps, {self.changes:,} of which changed the table"
-        return f"{self.agent} agrees with {self.reference} after each of {steps}."
-
-    @property
-    def details(self) -> list[str]:
-        """The step, and both numbers, to as many digits as tell them apart."""
-        if not (found := self.difference):
-            return ["Its act favours the best actions, as it should."] if self.act_fault == "" else []
-        digits = distinguishing_digits((found.yours, found.expected), range(6, 17)) or 17
-        equation = found.explanation.equation if found.explanation else None
-        working = f" = {equation.arithmetic(6)}" if equation else ", as before"
-        return [
-            found.move,
-            f"{self.agent}: {format_number(found.yours, digits)}, from {format_number(found.before, digits)}",
-            f"{self.reference}: {format_number(found.expected, digits)}{working}",
-            *([f"Also, its act {self.act_fault}"] if self.act_fault else []),
-        ]
-
-    def __str__(self) -> str:
-        return "\n".join([self.verdict, *self.details])
-
-
-def references_for(agent: Algorithm) -> list[Algorithm]:
-    """The built-in algorithms that keep the same kind of table."""
-    return [ALGORITHMS[name] for name in REFERENCES if ALGORITHMS[name].predicts == agent.predicts]
+def usual_world(against: str) -> str:
+    """The world to check on, where none is named."""
+    return "mountain-car" if against.partition(":")[0].strip().lower() in LINEAR else "four-by-three"
 
 
 def check_settings(against: str, steps: int) -> None:
@@ -108,16 +73,20 @@ def check_against(
 ) -> AgentCheckResult:
     """Check the agent's `learn`, and then its `act` if it has one. Where ε is set to 0 by name, it need not explore."""
     check_settings(against, steps)
+    if setup.problem.simulator:
+        setup = setup.changed(algorithms=(with_defaults(setup.options.algorithms[0], setup.problem.simulator),))
     checked = check_updates(setup, against, steps, progress)
     if not act or setup.choice.algorithm.predicts:
         return checked
     typed = (choice.parameters.model_dump(exclude_unset=True) for choice in (setup.choice, choose(against)))
     may_be_greedy = any(parameters.get("epsilon") == 0 for parameters in typed)
+    if world := setup.problem.simulator:  # where every step costs, estimates that start at 0 are exploration enough
+        may_be_greedy |= world.costly_steps and setup.choice.parameters.model_dump().get("epsilon", 0) == 0
     return replace(checked, act_fault=act_fault(_with_short_episodes(setup), may_be_greedy))
 
 
-def _with_short_episodes(setup: RunSetup) -> RunSetup:
-    setup = setup.changed(max_episode_steps=setup.options.max_episode_steps or _LONGEST_EPISODE)
+def _with_short_episodes(setup: RunSetup, longest: int = _LONGEST_EPISODE) -> RunSetup:
+    setup = setup.changed(max_episode_steps=setup.options.max_episode_steps or longest)
     check_fit(setup)  # of the new setup, which looks the agent up afresh and may find it closed
     return setup
 
@@ -125,7 +94,7 @@ def _with_short_episodes(setup: RunSetup) -> RunSetup:
 def check_updates(setup: RunSetup, against: str, steps: int, progress: ProgressCallback) -> AgentCheckResult:
     """Compare the tables after each step. γ = 1 would hide a forgotten discount, and γ = 0 a wrong next value, so an
     agent that agrees in such a world is checked with another γ too."""
-    if 0 < setup.problem.mdp.gamma < 1:
+    if 0 < setup.problem.dynamics.gamma < 1:
         return _check(setup, against, steps, progress)
     checked = _check(setup, against, steps, lambda share: progress(share / 2))
     if not checked.agrees:
@@ -138,8 +107,12 @@ def check_updates(setup: RunSetup, against: str, steps: int, progress: ProgressC
 def _check(setup: RunSetup, against: str, steps: int, progress: ProgressCallback) -> AgentCheckResult:
     """The built-in chooses the actions, starts from the agent's own table, and takes those of its parameters that have
     the same names."""
-    setup = _with_short_episodes(setup)
+    setup = _with_short_episodes(
+        setup, _LONGEST_FROM_ANYWHERE if setup.subject.has(Capability.SIMULATOR) else _LONGEST_EPISODE
+    )
     model = setup.changed(algorithms=(reference_text(setup, against),))
+    if setup.problem.simulator:
+        return check_function(setup, model, steps, progress)
     yours = UserAgentBatch(setup, np.array([setup.options.seed]), LogSizes())
     yours.refresh()
     initial = yours.table.copy()
@@ -153,7 +126,7 @@ def _check(setup: RunSetup, against: str, steps: int, progress: ProgressCallback
         for batch in yours, theirs:
             batch.advance(RunLimit(steps=count), LoopOptions())
         yours.refresh()
-        if _differing(yours.table[0], _table(theirs)).any():
+        if differing(yours.table[0], _table(theirs)).any():
             difference = _difference(
                 yours.table[0], _table(theirs), _reference_batch(model, initial, LogSizes()), count
             )
@@ -170,14 +143,17 @@ def _check(setup: RunSetup, against: str, steps: int, progress: ProgressCallback
 
 def reference_text(setup: RunSetup, against: str) -> str:
     """The built-in's text. A parameter that `against` gives comes before the agent's."""
+    world, (name, colon, listed) = setup.problem.simulator, against.partition(":")
+    against = _TWINS.get(name.strip().lower(), name) + colon + listed if world else against
     agent, asked = setup.choice.algorithm, choose(against)
-    if asked.algorithm not in (fitting := references_for(agent)):
+    if asked.algorithm not in (fitting := references_for(agent, setup.subject)):
         keeps = "has no act, and so learns state values" if agent.predicts else "learns action values"
+        keeps += " in a continuous world" if world else " in a table"
         raise InputError(f"{agent.title} {keeps}. Check it against {', '.join(each.name for each in fitting)}.")
     typed = asked.parameters.model_dump(exclude_unset=True)
     shared = asked.parameters.model_dump().keys() - typed.keys()
-    own = {key: value for key, value in setup.choice.parameters.model_dump().items() if key in shared}
-    return choose(against, **own).text
+    own = (continuous_features(world) if world else {}) | setup.choice.parameters.model_dump()
+    return choose(against, **{key: value for key, value in own.items() if key in shared}).text
 
 
 def _reference_batch(model: RunSetup, initial: Floats, log_sizes: LogSizes) -> RunBatch:
@@ -191,17 +167,13 @@ def _table(batch: RunBatch) -> Floats:
     return cast(Floats, agent.values[0] if batch.learner.predicts else agent.q[0])
 
 
-def _differing(yours: Floats, expected: Floats) -> Flags:
-    return ~(np.abs(yours - expected) <= TOLERANCE * np.maximum(1, np.abs(expected)))
-
-
 def _difference(yours: Floats, expected: Floats, replay: RunBatch, count: int) -> UpdateMismatch:
     """Replay the built-in's updates at this step, to find the first that the agent got wrong. Failing that, the agent
     changed an entry that the built-in left alone."""
     replay.advance(RunLimit(steps=count - 1), LoopOptions())
     mdp, run, predicts = replay.mdp, row(replay.run_state, 0), replay.learner.predicts
     record = UpdateRecord(mdp, run.agent, run.moves[0])
-    before, wrong = _table(replay).copy(), _differing(yours, expected)
+    before, wrong = _table(replay).copy(), differing(yours, expected)
     place, explanation = int(wrong.argmax()), None
     while not explanation and (run.agent.progress.steps < count or run.agent.progress.updates_due > 0):
         replay.advance(RunLimit(ticks=int(run.agent.progress.ticks) + 1), LoopOptions())
