@@ -20,13 +20,8 @@ from rlsim.assignments.marking.roster import Roster
 from rlsim.core.errors import InputError
 from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import ProgressCallback
-from rlsim.runs.user_agent.check import (
-    DEFAULT_STEPS,
-    AgentCheckResult,
-    InconclusiveCheck,
-    check_against,
-    check_settings,
-)
+from rlsim.runs.user_agent.check import DEFAULT_STEPS, check_against, check_settings
+from rlsim.runs.user_agent.verdict import AgentCheckResult, InconclusiveCheck
 
 _MAX_AT_ONCE = 4
 

@@ -30,6 +30,7 @@ class Algorithm:
     pseudocode: tuple[SettingsText, ...]  # two leading spaces for each level; an empty line is not shown
     backup: SettingsText = ""  # its backup diagram, as `rlsim.core.backup_diagram` describes
     needs: Capability = Capability.EPISODES  # what a subject must have for it to run
+    why_unfit: str = ""  # what to say of a subject that lacks it, if more than that
     from_experience: bool = False  # it learns from steps in the episode loop, for as long as it is run
     unit: LengthUnit = "episodes"  # what a run's length is counted in
     step_name: str = "step"  # what one of its steps is called on an axis

@@ -16,6 +16,8 @@ _RUN_FORMS = (
     "rlsim.drawing.linear.differential:LINES",
     "rlsim.drawing.linear.features:FEATURES",
     "rlsim.drawing.linear.weights:WEIGHTS",
+    "rlsim.drawing.network.forms:NETWORK",
+    "rlsim.drawing.network.forms:CRITIC",
 )
 
 

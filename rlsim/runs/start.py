@@ -76,7 +76,8 @@ def batch_class(setup: RunSetup) -> type[RunBatch]:
 
 def _why_unsupported(algorithm: Algorithm, problem: CompiledWorld) -> str:
     if missing := algorithm.needs & ~problem.subject.capabilities:
-        return f"it needs {next(phrase for capability, phrase in _NEEDS.items() if capability in missing)}"
+        lacking = next(phrase for capability, phrase in _NEEDS.items() if capability in missing)
+        return algorithm.why_unfit or f"it needs {lacking}"
     if isinstance(algorithm, WorldAlgorithm) and problem.subject.has(Capability.STATES):
         return algorithm.why_unsupported(problem.mdp)
     return ""

@@ -57,6 +57,12 @@ class FeatureMap:
         starts = np.arange(len(points) + 1, dtype=np.int32) * self.width
         return csr_array((values.ravel(), indices.ravel().view(np.int32), starts), (len(points), self.count))
 
+    def vector(self, point: Floats) -> Floats:
+        """x of one point of a continuous world, with its zeros."""
+        indices, values = np.zeros((1, self.width), np.uint32), np.zeros((1, self.width))
+        _activate_each(self.kind, self.size, self.numbers, self.scaling, point[None], point.copy(), indices, values)
+        return np.asarray(np.bincount(indices[0], values[0], self.count), float)
+
     @cached_property
     def matrix(self) -> "csr_array":
         """X, the features of a finite world: a row for each state, or for each pair if they are `by_action`."""

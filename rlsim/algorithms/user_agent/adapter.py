@@ -2,6 +2,7 @@
 
 import math
 import random
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy, deepcopy
@@ -26,19 +27,36 @@ class NameLookup:
             self.pair_of[state][action] = pair
 
 
-class AgentAdapter:
-    """The agent's table is `q[state][action]`, or `values[state]` if it has no `act`. A missing entry counts as 0."""
+class AgentAdapter(ABC):
+    """An object of the student's class, made with those of the `offered` arguments that it asks for."""
 
     def __init__(
-        self, kind: Any, names: NameLookup, seed: int, acts: bool, gamma: float, init_takes: list[str], keywords: Any
+        self, kind: Any, offered: dict[str, Any], seed: int, acts: bool, gamma: float, init_takes: Any, keywords: Any
     ) -> None:
-        self.names, self.acts = names, acts
+        self.acts = acts
         random.seed(seed)
         np.random.seed([seed >> 32, seed & 0xFFFFFFFF])  # noqa: NPY002 - this is the generator that students call
-        actions = {state: list(each) for state, each in names.actions.items()}
-        offered = {"actions": actions, "gamma": gamma, "seed": seed}
+        offered |= {"gamma": gamma, "seed": seed}
         self.agent = kind(**keywords, **{name: offered[name] for name in init_takes})
         self._save_random_state()
+
+    @abstractmethod
+    def state(self, number: int) -> Any: ...
+
+    @abstractmethod
+    def move(self, pair: int) -> tuple[Any, Any]:
+        """The state and the action."""
+
+    @abstractmethod
+    def pair(self, number: int, action: Any) -> int:
+        """The pair of this state and what `act` returned there, which may be no action."""
+
+    @abstractmethod
+    def first_pair(self, number: int) -> int: ...
+
+    @abstractmethod
+    def entry(self, state: Any, action: Any) -> float:
+        """Its estimate for the action, or for the state if it has no `act`."""
 
     def copy(self, copied: dict[int, Any]) -> "AgentAdapter":
         """A deep copy. The objects that it makes are collected in `copied`."""
@@ -53,6 +71,32 @@ class AgentAdapter:
         np.random.set_state(self._random_state[1])  # noqa: NPY002
         yield
         self._save_random_state()
+
+    def _save_random_state(self) -> None:
+        self._random_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+
+
+class TableAdapter(AgentAdapter):
+    """The agent's table is `q[state][action]`, or `values[state]` if it has no `act`. A missing entry counts as 0."""
+
+    def __init__(self, kind: Any, names: NameLookup, **recipe: Any) -> None:
+        self.names = names
+        super().__init__(kind, {"actions": {state: list(each) for state, each in names.actions.items()}}, **recipe)
+
+    def state(self, number: int) -> str:
+        return self.names.states[number]
+
+    def move(self, pair: int) -> tuple[str, str]:
+        return self.names.pairs[pair]
+
+    def pair(self, number: int, action: Any) -> int:
+        offered = self.names.pair_of[self.state(number)]
+        if isinstance(action, str) and action in offered:
+            return offered[action]
+        raise InputError(f"act returned {action!r:.60}. Return one of this state's actions: {list(offered)!r:.200}")
+
+    def first_pair(self, number: int) -> int:
+        return next(iter(self.names.pair_of[self.state(number)].values()))
 
     def entry(self, state: str, action: str) -> float:
         try:
@@ -87,9 +131,6 @@ class AgentAdapter:
         except (AttributeError, TypeError):
             raise self._table_error() from None
 
-    def _save_random_state(self) -> None:
-        self._random_state = random.getstate(), np.random.get_state()  # noqa: NPY002
-
     def _table_error(self, detail: str = "") -> InputError:
         wanted = "self.q, a dict of dicts of numbers: self.q[state][action]"
         if not self.acts:
@@ -105,36 +146,32 @@ class AgentCallbacks:
         self.failure: BaseException | None = None
         self.call: tuple[str, dict[str, Any]] = "", {}  # the latest
         self.old = math.nan  # the entry of the latest update, before it
-        self._adapter, self._names, self._takes = adapter, adapter.names, learn_takes
-        self._callbacks = _ACT(self.act), _LEARN(self._learn)
+        self._adapter, self._takes = adapter, learn_takes
+        self._callbacks = _ACT(self.act), _LEARN(self.learn)
         self.addresses = np.array([[cast(hook, c_void_p).value for hook in self._callbacks]], np.int64)
 
     def act(self, number: float) -> int:
-        state = self._names.states[int(number)]
-        offered = self._names.pair_of[state]
+        adapter, state = self._adapter, self._adapter.state(int(number))
         try:
             self.call = "act", {"state": state}
-            action = self._adapter.agent.act(state)
-            if isinstance(action, str) and action in offered:
-                return offered[action]
-            raise InputError(f"act returned {action!r:.60}. Return one of this state's actions: {list(offered)!r:.200}")
+            return adapter.pair(int(number), adapter.agent.act(state))
         except BaseException as error:
             self.failure = error
-            return next(iter(offered.values()))
+            return adapter.first_pair(int(number))
 
-    def _learn(
+    def learn(
         self, pair: float, reward: float, next_state: float, next_pair: float, terminated: float, truncated: float
     ) -> float:
         if self.failure:
             return math.nan
-        names, adapter = self._names, self._adapter
-        state, action = names.pairs[int(pair)]
+        adapter = self._adapter
+        state, action = adapter.move(int(pair))
         offered = {
             "state": state,
             "action": action,
             "reward": reward,
-            "next_state": names.states[int(next_state)],
-            "next_action": names.pairs[int(next_pair)][1] if next_pair >= 0 else None,
+            "next_state": adapter.state(int(next_state)),
+            "next_action": adapter.move(int(next_pair))[1] if next_pair >= 0 else None,
             "done": bool(terminated),
             "cut": bool(truncated),
         }
@@ -142,7 +179,7 @@ class AgentCallbacks:
             self.call = "learn", {name: offered[name] for name in self._takes}
             self.old = adapter.entry(state, action)
             adapter.agent.learn(**self.call[1])
-            return adapter.entry(state, action)
+            return adapter.entry(*adapter.move(int(pair)))
         except BaseException as error:
             self.failure = error
             return math.nan

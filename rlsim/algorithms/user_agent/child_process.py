@@ -10,7 +10,7 @@ import os
 import pickle
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.util import decode_source
 from pathlib import Path
@@ -22,8 +22,9 @@ import numpy as np
 from rlsim.algorithms.engine.agent import AgentState
 from rlsim.algorithms.engine.episode_loop import LoopOptions, RunState
 from rlsim.algorithms.engine.world_steps import EpisodeConfig
-from rlsim.algorithms.user_agent.adapter import AgentAdapter, AgentCallbacks, NameLookup
+from rlsim.algorithms.user_agent.adapter import AgentAdapter, AgentCallbacks, NameLookup, TableAdapter
 from rlsim.algorithms.user_agent.callback_loop import CallbackAddresses, callback_loop
+from rlsim.algorithms.user_agent.function_adapter import FeatureFunction, FunctionAdapter
 from rlsim.algorithms.user_agent.messages import Arrays, receive, send
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit
@@ -55,7 +56,7 @@ class AgentServer:
     def __init__(self, reports: int) -> None:
         self._reports = reports
         self._path, self._source, self._pickled, self._timeout = "", b"", b"", 0.0
-        self._groups: dict[int, list[AgentAdapter]] = {}
+        self._groups: dict[int, list[Any]] = {}  # adapters, of the kind that the world calls for
         self._world: Arrays = {}
         self._during = ""
 
@@ -87,18 +88,26 @@ class AgentServer:
     def create(
         self, arrays: Arrays, group: int, actions: dict[str, list[str]], seeds: list[int], **recipe: Any
     ) -> Arrays:
-        names, adapters = NameLookup(actions), []
-        code = compile(b"" if self._pickled else self._source, self._path, "exec", dont_inherit=True)
-        for run, seed in enumerate(seeds):
-            with self._time_limit(_SLOWER_WITH_IMPORTS * self._timeout):
-                # Each run has a module of its own, so that not even a global variable carries over.
-                module = sys.modules["__agent__"] = ModuleType("__agent__")
-                module.__file__ = self._path
-                exec(code, vars(module))
-                kind = pickle.loads(self._pickled) if self._pickled else module.Agent
-                adapters.append(AgentAdapter(kind, names, seed=seed, **recipe))
-                adapters[-1].write(arrays["table"][run], arrays["given"][run])
-        self._groups[group] = adapters
+        names = NameLookup(actions)
+
+        def make(kind: Any, run: int) -> AgentAdapter:
+            adapter = TableAdapter(kind, names, seed=seeds[run], **recipe)
+            adapter.write(arrays["table"][run], arrays["given"][run])
+            return adapter
+
+        self._groups[group] = [self._made(make, run) for run in range(len(seeds))]
+        return {}
+
+    def create_continuous(self, arrays: Arrays, group: int, seeds: list[int], chosen: Any, **recipe: Any) -> Arrays:
+        features = FeatureFunction(recipe["bounds"], chosen) if chosen else None
+
+        def make(kind: Any, run: int) -> AgentAdapter:
+            adapter = FunctionAdapter(kind, features=features, seed=seeds[run], **recipe)
+            if arrays["weights"].any() and (weights := adapter.weights()).size:
+                weights.flat = arrays["weights"]
+            return adapter
+
+        self._groups[group] = [self._made(make, run) for run in range(len(seeds))]
         return {}
 
     def copy(self, arrays: Arrays, group: int, original: int) -> Arrays:
@@ -117,20 +126,44 @@ class AgentServer:
                 adapter.read(table)
         return {"table": tables}
 
+    def weights(self, arrays: Arrays, group: int) -> Arrays:
+        return {"weights": np.array(self._groups[group][0].weights(), float)}
+
+    def estimate(self, arrays: Arrays, group: int) -> Arrays:
+        """Asking leaves the generators as they were, so that drawing a run does not change it."""
+        with self._time_limit(self._timeout):
+            return {"estimates": np.array(list(map(self._groups[group][0].estimates, arrays["points"])))}
+
     def poll(self, arrays: Arrays, group: int) -> Arrays:
         """What `act` returns in some states, while the `given` entries of its table are replaced."""
         [adapter], kept = self._groups[group], np.empty_like(arrays["table"])
-        callbacks, pairs = AgentCallbacks(adapter, []), []
         with self._time_limit(self._timeout), adapter.own_random_state():
             adapter.read(kept)
             adapter.write(arrays["table"], arrays["given"])
-            for state in arrays["states"].tolist():
-                pairs.append(callbacks.act(state))
-                if callbacks.failure:
-                    self._during = f"This was act(state={callbacks.call[1]['state']!r:.60})."
-                    raise callbacks.failure
+            pairs = self._acts(adapter, arrays["states"].tolist())
             adapter.write(kept, arrays["given"])
         return {"pairs": np.array(pairs)}
+
+    def poll_continuous(self, arrays: Arrays, group: int) -> Arrays:
+        [adapter] = self._groups[group]
+        adapter.observations = arrays["points"]
+        with self._time_limit(self._timeout), adapter.own_random_state():
+            return {"pairs": np.array(self._acts(adapter, range(len(arrays["points"]))))}
+
+    def teach(self, arrays: Arrays, group: int, learn_takes: list[str]) -> Arrays:
+        """Call `learn` with each move, and then read the estimates at its points, of which S and S′ are the first."""
+        [adapter], estimates = self._groups[group], []
+        callbacks, looks_ahead = AgentCallbacks(adapter, learn_takes), "next_action" in learn_takes and adapter.acts
+        with self._time_limit(self._timeout), adapter.own_random_state():
+            for move, points in zip(arrays["moves"].tolist(), arrays["points"], strict=True):
+                (action, reward, next_action, done, cut), adapter.observations = move, points
+                next_pair = adapter.first_pair(1) + next_action if next_action >= 0 else -1
+                if looks_ahead and next_pair < 0 and not done:
+                    [next_pair] = self._acts(adapter, [1])
+                callbacks.learn(action, reward, 1, next_pair, done, cut)
+                self._raise_failure(callbacks)
+                estimates.append(list(map(adapter.estimates, points.copy())))
+        return {"estimates": np.array(estimates)}
 
     def advance(
         self, arrays: Arrays, group: int, learn_takes: list[str], until: list[int], options: list[int]
@@ -142,19 +175,37 @@ class AgentServer:
             callbacks = AgentCallbacks(adapter, learn_takes)
             loop = callback_loop(adapter.acts, "next_action" in learn_takes)
             run_state, stops = _run_state_of({**world, **arrays}, run, callbacks), arrays["stops"][run : run + 1]
+            adapter.observations = run_state.agent.observations[0]
             rest = LoopOptions._make(options), arrays["were_best"], stops
             if not loop.signatures:  # type: ignore[attr-defined]
                 loop(table, config, run_state, RunLimit(ticks=0), *rest)  # compiling is no part of the time allowed
             with self._time_limit(self._timeout), adapter.own_random_state():
                 loop(table, config, run_state, RunLimit._make(until), *rest)
-            if callbacks.failure:
-                listed = ", ".join(f"{name}={value!r:.60}" for name, value in callbacks.call[1].items())
-                steps = run_state.agent.progress["steps"][0]
-                self._during = f"This was {callbacks.call[0]}({listed}), by step {steps:,}."
-                raise callbacks.failure
+            self._raise_failure(callbacks, f", by step {run_state.agent.progress['steps'][0]:,}")
             if not np.isnan(callbacks.old):
                 run_state.agent.last_update["old"] = callbacks.old
         return arrays
+
+    def _made(self, make: Callable[[Any, int], AgentAdapter], run: int) -> AgentAdapter:
+        """Each run has a module of its own, so that not even a global variable carries over."""
+        with self._time_limit(_SLOWER_WITH_IMPORTS * self._timeout):
+            module = sys.modules["__agent__"] = ModuleType("__agent__")
+            module.__file__ = self._path
+            exec(compile(b"" if self._pickled else self._source, self._path, "exec", dont_inherit=True), vars(module))
+            return make(pickle.loads(self._pickled) if self._pickled else module.Agent, run)
+
+    def _acts(self, adapter: AgentAdapter, states: Iterable[int]) -> list[int]:
+        callbacks, pairs = AgentCallbacks(adapter, []), []
+        for state in states:
+            pairs.append(callbacks.act(state))
+            self._raise_failure(callbacks)
+        return pairs
+
+    def _raise_failure(self, callbacks: AgentCallbacks, when: str = "") -> None:
+        if callbacks.failure:
+            listed = ", ".join(f"{name}={value!r:.60}" for name, value in callbacks.call[1].items())
+            self._during = f"This was {callbacks.call[0]}({listed}){when}."
+            raise callbacks.failure
 
     @contextmanager
     def _time_limit(self, seconds: float) -> Iterator[None]:

@@ -11,18 +11,20 @@ from rlsim.core.errors import InputError
 
 _NEW = "Write a working agent to start from."
 _CHECK = "Run an agent, or every agent in a folder. Check its learn against a built-in algorithm, and check its act."
-_AGAINST = "q-learning (default), sarsa, expected-sarsa, mc-on-policy, td-prediction or mc-prediction"
+_WORLD = "a built-in name, a file, or gymnasium:ID (default four-by-three, or mountain-car against a linear method)"
+_AGAINST = "q-learning (default), sarsa, expected-sarsa, mc-on-policy, td-prediction, mc-prediction or a linear method"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     tasks = parser.add_subparsers(title="tasks", dest="task", metavar="TASK", required=True)
     new = tasks.add_parser("new", help=_NEW, description=_NEW)
     new.add_argument("file", metavar="FILE.py", type=Path)
+    new.add_argument("--linear", action="store_true", help="a linear agent for continuous worlds, not a table")
     check = tasks.add_parser("check", help=_CHECK, description=_CHECK)
     add = check.add_argument
     add("file", metavar="FILE.py[:KEY=VALUE,...]", help="or a folder, all of whose Python files are run")
     add("--against", default="q-learning", metavar="NAME[:KEY=VALUE,...]", help=_AGAINST)
-    add("--world", default="four-by-three", help="a built-in name, a file, or gymnasium:ID (default four-by-three)")
+    add("--world", help=_WORLD)
     options.add_world_options(check)
     add("--steps", type=options.count, default=2000, metavar="N", help="how many transitions (default 2,000)")
     add("--experience", metavar="FILE", help="feed them these rows of episode,state,action,reward,next_state")
@@ -39,11 +41,15 @@ def execute(arguments: Namespace) -> None:
 def _new(arguments: Namespace) -> None:
     from rlsim.files.formats.agent_template import write_template
 
-    write_template(arguments.file)
-    print_err(f"Saved {arguments.file}. Try: rlsim run cliff-walking -a {arguments.file} --episodes 500")
+    write_template(arguments.file, arguments.linear)
+    world = "mountain-car" if arguments.linear else "cliff-walking"
+    print_err(f"Saved {arguments.file}. Try: rlsim run {world} -a {arguments.file} --episodes 500")
 
 
 def _check(arguments: Namespace) -> None:
+    from rlsim.runs.user_agent.check import usual_world
+
+    arguments.world = arguments.world or usual_world(arguments.against)
     given = {key: getattr(arguments, key) for key in ("against", "steps", "act", "seed", "experience")}
     is_folder = os.path.isdir(os.path.expanduser(arguments.file))  # noqa: PTH111, PTH112 - they never raise
     if is_folder or arguments.json or arguments.output or arguments.roster:

@@ -7,6 +7,7 @@ from typing import Any, Literal, cast
 import numpy as np
 from pydantic import Field
 
+from rlsim.algorithms.dqn.function import QNetwork
 from rlsim.algorithms.engine.approximator import Approximator
 from rlsim.algorithms.engine.learner import LearnedTable, Learner
 from rlsim.algorithms.features.catalogue import FeatureParameters
@@ -27,7 +28,7 @@ from rlsim.runs.snapshot import Snapshot
 
 
 class FeatureRecipe(FrozenModel):
-    """Each axis is scaled from `low` and `high` to [0, 1] and clipped, unless the features are `raw`."""
+    """Each axis is scaled from `low` and `high` to [0, 1] and clipped, except for `raw` and `scaled` features."""
 
     kind: str
     groups: int | None = None
@@ -103,6 +104,9 @@ def function_from_data(data: dict[str, Any]) -> Approximator:
     actions = 0 if file.policy == "uniform" else len(file.actions)
     with error_location("features"):
         features = _feature_map(file.features, 0 if file.network else actions)
+    if file.policy == "greedy" and file.network:
+        layers = cast(tuple[Layer, ...], _estimate(file, features.count, actions))
+        return QNetwork(features, layers, file.actions, features.space.axes)
     if file.policy != "softmax":
         return LinearFunction(features, _numbers(file.weights, features.shape, "weights"), file.actions)
     actor = _estimate(file, features.count, actions)

@@ -16,7 +16,7 @@ from rlsim.gui.policies.board_policy import setup_on_screen
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.dialogs import ask_folder, ask_open_path
 from rlsim.gui.widgets.progress_dialog import cancellable
-from rlsim.runs.user_agent.check import REFERENCES
+from rlsim.runs.user_agent.check import LINEAR, TABULAR
 
 Marks = TypeVar("Marks", bound=Report)
 
@@ -67,9 +67,9 @@ class HomeworkPlugin(Plugin):
 
     def ask_agents(self) -> None:
         if folder := ask_folder(self.window, "Choose the folder of agents"):
-            names = {ALGORITHMS[name].title: name for name in REFERENCES}
-            title, agreed = QInputDialog.getItem(self.window, "Run these agents?", _CONSENT, list(names), 0, False)
             setup = setup_on_screen(self.session)
+            names = {ALGORITHMS[name].title: name for name in (LINEAR if setup.problem.simulator else TABULAR)}
+            title, agreed = QInputDialog.getItem(self.window, "Run these agents?", _CONSENT, list(names), 0, False)
             check = partial(rlsim.check_agents, setup.subject, folder, seed=setup.options.seed)
             if agreed and (marks := self._wait_for(partial(check, names[title]))):
                 MarksDialog(self.window, marks).show()

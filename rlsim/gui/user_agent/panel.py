@@ -10,7 +10,6 @@ from rlsim.core.algorithm import Algorithm
 from rlsim.gui.widgets.buttons import button, combo_box, set_items
 from rlsim.gui.widgets.labels import accessible, label, note, set_role
 from rlsim.gui.widgets.layouts import column, row, scroll_area
-from rlsim.runs.user_agent.check import references_for
 
 _LINES_KEPT = 1000
 _INVITATION = (
@@ -35,13 +34,13 @@ class UserAgentPanel(QWidget):
         sides = row(result, self.output, spacing=14, stretch=(3, 2))
         self.setLayout(column(row(self.run, *self._for_running, None), sides))
 
-    def show_agent(self, agent: Algorithm, running: bool) -> None:
+    def show_agent(self, agent: Algorithm, running: bool, references: list[Algorithm]) -> None:
         """Offer Check and Compare for a running agent, and otherwise only Run."""
         self.run.setText(f"Run {agent.title} here".replace("&", "&&"))
         self.run.setVisible(not running)
         for widget in self._for_running:
             widget.setVisible(running)
-        if self.reference.findData((references := references_for(agent))[0].name) < 0:
+        if self.reference.findData(references[0].name) < 0:
             set_items(self.reference, {each.name: each.title for each in references}, references[0].name)
 
     def say(self, answer: str = "", role: str = "", detail: str = "") -> None:

@@ -21,11 +21,11 @@ from rlsim.runs.setup import RunSetup
 from rlsim.runs.user_agent.check import (
     DEFAULT_STEPS,
     REFERENCES,
-    AgentCheckResult,
     check_against,
     reference_text,
     references_for,
 )
+from rlsim.runs.user_agent.verdict import AgentCheckResult
 
 _MAX_RUNS_SUGGESTED = 20
 
@@ -55,16 +55,16 @@ class UserAgentPlugin(Plugin):
         self.files.reloaded.connect(self._follow_file)
         self.files.printed.connect(self.panel.show_printed)
         session.unloading.connect(self.files.forget_all)
-        session.optionsChanged.connect(self._update_commands)
         self._comparing.comparisons.changed.connect(self._update_commands)
         for signal in session.document.changed, session.optionsChanged:
             signal.connect(self._expire)
+            signal.connect(self._update_commands)
         self._update_commands()
 
     def ask_new(self) -> None:
         if path := ask_save_path(self.window, "New agent", "my_agent.py", "Python files"):
             with self.session.reporting():
-                write_template(path)
+                write_template(path, linear=self.session.document.subject.has(Capability.OBSERVATIONS))
                 self.open(path)
                 self.session.tell(f"Edit {path} in any editor. Each time you save it, it starts afresh here.", False)
 
@@ -96,12 +96,14 @@ class UserAgentPlugin(Plugin):
         session = self.session
         with session.reporting():
             setup = RunSetup(session.pipeline.problem, session.options)
-            spec = suited_curves(setup.problem.mdp)
+            spec = suited_curves(setup.problem.dynamics)
             assert spec.comparison
             comparison = spec.comparison.changed(
                 algorithms=(setup.choice.text, reference_text(setup, self.panel.reference.currentData())),
                 runs=min(spec.comparison.runs, _MAX_RUNS_SUGGESTED),
-                metric="rms-error" if setup.choice.algorithm.predicts else spec.comparison.metric,
+                metric="rms-error"
+                if setup.choice.algorithm.predicts and not setup.problem.simulator
+                else spec.comparison.metric,
             )
             self._comparing.show(spec.changed(comparison=comparison))
 
@@ -139,17 +141,20 @@ class UserAgentPlugin(Plugin):
             session.run.play()
 
     def _update_commands(self) -> None:
-        algorithm, has_states = self.session.choices[0].algorithm, self.session.document.subject.has(Capability.TABLE)
+        algorithm, subject = self.session.choices[0].algorithm, self.session.document.subject
+        has_states = subject.has(Capability.TABLE) or subject.has(Capability.SIMULATOR)
         if running := isinstance(algorithm, UserLearner):
             self.latest = algorithm
         for action in self._openers:
             action.setEnabled(has_states)
         for name in REFERENCES:
-            self.commands[f"check-{name}"].setEnabled(running and ALGORITHMS[name] in references_for(algorithm))
+            self.commands[f"check-{name}"].setEnabled(
+                running and ALGORITHMS[name] in references_for(algorithm, subject)
+            )
         self.commands["agent-compare"].setEnabled(running)
         self._tabs.set_tab_visible(self.panel, has_states and self.latest is not None)
         if self.latest:
-            self.panel.show_agent(self.latest, running)
+            self.panel.show_agent(self.latest, running, references_for(self.latest, subject))
         self._ask_consent()
 
     def _ask_consent(self) -> None:
@@ -172,5 +177,5 @@ class UserAgentPlugin(Plugin):
             self.panel.say("The check could not finish.", "bad", str(checked))
             return
         self.panel.say(checked.verdict, "good" if checked.agrees else "bad", "\n".join(checked.details))
-        if checked.difference and self.session.board.subject is setup.subject:
+        if checked.difference and checked.difference.entry and self.session.board.subject is setup.subject:
             self.session.composer.mark([BoardMark(checked.difference.entry, "differs", MarkTone.BAD)])

@@ -1,12 +1,13 @@
 """Any number of runs of a policy gradient whose preferences come from weights."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from rlsim.algorithms.engine.agent import AgentState
 from rlsim.algorithms.engine.allocator import Allocator
+from rlsim.algorithms.engine.network_view import NetworkView
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.policy_gradient.allocation import ModelAllocator
 from rlsim.algorithms.policy_gradient.function import Estimate, SoftmaxFunction, outputs_of
@@ -80,6 +81,18 @@ class PolicyBatch(PreferenceBatch):
         reference = self.run_state.agent.extra.log_reference[0]
         like = np.argmax(mdp.action == np.arange(2)[:, None], axis=1)[mdp.action]  # the first pair with each action
         return not (rows != rows[like]).nnz and np.array_equal(reference, reference[like])
+
+    def networks(self) -> tuple[NetworkView, ...]:
+        """Those of the first run, to be drawn."""
+        if not self.settings.has_network:
+            return ()
+        model, features = self.run_state.agent.extra, self.features
+        names = {"one-hot": self.mdp.states, "scaled": features.space.axes, "raw": features.space.axes}
+        inputs = features.at if self.simulator else self._inputs.__getitem__, names.get(features.name, ())
+        actor = NetworkView("policy", cast(Any, self._estimate(model.actor, 0)), *inputs)
+        if not self.learner.has_critic:
+            return (actor,)
+        return actor, NetworkView("value", cast(Any, self._estimate(model.critic, 0)), *inputs)
 
     def _preferences(self, run: int) -> Floats:
         """Per pair."""

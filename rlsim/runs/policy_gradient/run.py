@@ -39,6 +39,9 @@ class PolicyRun(ApproximateRun):
         ApproximateRun.change(carried, setup)
         self._replace_with(carried)
 
+    def snapshot(self) -> Snapshot:
+        return replace(super().snapshot(), networks=self._batch.networks())
+
     def curves(self) -> dict[str, LearningCurve]:
         if not (self._measured and self._batch.has_one_chance):
             return super().curves()

@@ -1,5 +1,6 @@
 """Runs of a student's agent. Their arrays are kept here like any learner's, and sent to a child process to advance."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, cast
@@ -9,6 +10,7 @@ import numpy as np
 from rlsim.algorithms.engine.agent import AgentState
 from rlsim.algorithms.engine.allocator import Allocator, ArrayKind
 from rlsim.algorithms.engine.episode_loop import LoopOptions
+from rlsim.algorithms.linear.function import LinearFunction
 from rlsim.algorithms.user_agent.learner import UserLearner
 from rlsim.algorithms.user_agent.messages import SETTINGS, Arrays
 from rlsim.algorithms.user_agent.process_pool import RemoteAgents
@@ -17,12 +19,14 @@ from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.numerics.nested_arrays import named_arrays
+from rlsim.runs.linear.weights import without_weights
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.tabular.episode_run import EpisodeRun
 from rlsim.runs.tabular.run_batch import RunBatch
 from rlsim.runs.tabular.transfer import same_layout
+from rlsim.runs.user_agent.function import CELLS_DRAWN, CELLS_EXPORTED, AgentFunction, estimates
 
 
 class UserAgentBatch(RunBatch):
@@ -30,6 +34,11 @@ class UserAgentBatch(RunBatch):
     group: RemoteAgents | None = None  # the student's objects, made when they are first needed
     failure = ""  # after one, the objects may be half way through an update, and are never used again
     _stale = True  # whether their tables may differ from ours
+
+    @cached_property
+    def estimator(self) -> AgentFunction | None:
+        """In a continuous world, it takes the place of the table."""
+        return self.simulator and AgentFunction(self.learner, self.setup.choice.parameters, self.simulator)
 
     @property
     def table(self) -> Floats:
@@ -48,9 +57,24 @@ class UserAgentBatch(RunBatch):
         self._stale = True
 
     def refresh(self) -> None:
-        if self._stale:
+        if self._stale and self.estimator:
+            self.estimator.read(self._ask)
+        elif self._stale:
             self.table[...] = self._ask("read", {}, size=self.table.shape[1])["table"]
-            self._stale = False
+        self._stale = False
+
+    def function(self) -> LinearFunction | None:
+        return self.estimator and self.estimator.function()
+
+    def choices_at(self, points: Floats) -> tuple[Floats, Ints]:
+        """In a continuous world: its action values at these points, and the action that `act` chooses at each."""
+        q = estimates(self._ask, points)
+        return q, self._ask("poll_continuous", {"points": points})["pairs"] % q.shape[1]
+
+    def teach(self, moves: Floats, points: Floats) -> Floats:
+        """In a continuous world: its estimates [move, point, action] after it has learned from each move."""
+        arrays = {"moves": moves, "points": points}
+        return self._ask("teach", arrays, learn_takes=self.learner.signature.learn_takes)["estimates"]
 
     def poll(self, states: Ints, table: Floats, given: Flags) -> Ints:
         """The pairs that `act` chooses in these states, while the `given` entries of its table are those of `table`."""
@@ -78,21 +102,23 @@ class UserAgentBatch(RunBatch):
     def _create(self) -> RemoteAgents:
         """New objects, whose tables are given all that is typed, saved or carried over from before an edit."""
         mdp, signature, agent, options = self.mdp, self.learner.signature, self.run_state.agent, self.setup.options
+        recipe: dict[str, Any] = {
+            "seeds": self.allocator.seeds.tolist(),
+            "keywords": keywords_of(self.setup.choice.parameters, signature),
+            "acts": signature.acts,
+            "gamma": mdp.gamma,
+            "init_takes": signature.init_takes,
+        }
+        group = self.learner.program.new_group()
+        if self.estimator:
+            group.ask("create_continuous", {"weights": self.estimator.weights}, **self.estimator.recipe(), **recipe)
+            return group
         given = (agent.pair_visits if signature.acts else agent.visits) > 0
         for name, typed in (options.q if signature.acts else options.values).items():
             state = mdp.state_named(name)
             given[:, [mdp.pair_named(state, action) for action in typed] if isinstance(typed, dict) else state] = True
-        group = self.learner.program.new_group()
-        group.ask(
-            "create",
-            {"table": self.table, "given": given},
-            actions={name: mdp.actions_of(state) for state, name in enumerate(mdp.states)},
-            seeds=self.allocator.seeds.tolist(),
-            keywords=keywords_of(self.setup.choice.parameters),
-            acts=signature.acts,
-            gamma=mdp.gamma,
-            init_takes=signature.init_takes,
-        )
+        actions = {name: mdp.actions_of(state) for state, name in enumerate(mdp.states)}
+        group.ask("create", {"table": self.table, "given": given}, actions=actions, **recipe)
         return group
 
     def _agent(self, allocator: Allocator, initial: float) -> AgentState[Any]:
@@ -110,6 +136,12 @@ class UserAgentRun(EpisodeRun):
     batch_class = UserAgentBatch
     _batch: UserAgentBatch
 
+    def __init__(self, setup: RunSetup, measured: bool = True) -> None:
+        super().__init__(setup, measured)
+        if estimator := self._batch.estimator:
+            estimator.cells = CELLS_DRAWN if measured else CELLS_EXPORTED
+            self._stores = {**self._stores, "weights": (ArrayKind.KEPT, estimator.weights)}
+
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         if watch.pause_on_policy_change:
             self._batch.refresh()
@@ -117,7 +149,8 @@ class UserAgentRun(EpisodeRun):
 
     def snapshot(self) -> Snapshot:
         snapshot = super().snapshot()
-        return replace(snapshot, message=self._batch.failure.partition("\n")[0] or snapshot.message)
+        message = f"{snapshot.message} {self._batch.estimator.caveat if self._batch.estimator else ''}".strip()
+        return replace(snapshot, message=self._batch.failure.partition("\n")[0] or message)
 
     def checkpoint(self) -> Checkpoint:
         self._refresh()
@@ -138,7 +171,10 @@ class UserAgentRun(EpisodeRun):
 
     def change(self, setup: RunSetup) -> None:
         self._refresh()
-        super().change(setup)
+        carried = copy(self)
+        carried._stores = without_weights(self._stores, self.setup, setup)
+        EpisodeRun.change(carried, setup)
+        self._replace_with(carried)
 
     def packed(self) -> None:
         """The student's object may hold more than its table, so the tables alone cannot continue this run."""
@@ -152,6 +188,8 @@ class UserAgentRun(EpisodeRun):
         """Keep the student's object if its arguments are unchanged. Otherwise make a new one, and give it the table."""
         super()._adjust_to_edit(earlier)
         made_alike = self.setup.choice == earlier.setup.choice and self.mdp.gamma == earlier.mdp.gamma
+        if (mine := self._batch.estimator) and (theirs := earlier._batch.estimator):
+            made_alike &= mine.recipe() == theirs.recipe()
         if made_alike and same_layout(earlier.mdp, self.mdp) and self._can_continue_in(earlier):
             self._batch.group, self._batch.failure = earlier._batch.group, earlier._batch.failure
         else:
