@@ -1,5 +1,1 @@
-"""Drawing continuous worlds."""
-
-from rlsim.drawing.continuous.phase_plot import PhasePlot
-
-PAINTER = PhasePlot()
+"""Drawing continuous worlds. Each system has a module with its `PAINTER`."""

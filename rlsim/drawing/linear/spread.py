@@ -7,10 +7,10 @@ import numpy as np
 
 from rlsim.algorithms.linear.function import LinearFunction
 from rlsim.core.arrays import Floats
+from rlsim.core.number_phrases import point_text
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import WORLD
 from rlsim.mdp.table import MDP
-from rlsim.runs.continuous.ring import point_text
 from rlsim.runs.snapshot import LearnedTables, Snapshot
 from rlsim.runs.view_state import BoardLayer, Hideable
 
@@ -69,7 +69,8 @@ def _on_table(snapshot: Snapshot, function: LinearFunction, mdp: MDP, selected: 
 def _on_points(snapshot: Snapshot, function: LinearFunction, picked: tuple[float, ...]) -> Spread:
     assert snapshot.observations is not None
     move = snapshot.moves[-1] if snapshot.moves else None
-    point = np.array(picked) if picked else snapshot.observations[move.state if move else -1]
+    updated = snapshot.observations[-1] if snapshot.updated_observation is None else snapshot.updated_observation
+    point = np.array(picked) if picked else updated
     x = function.features.at(point[None]).toarray()[0]
     changes = LinearFunction(function.features, x / (x @ x or 1), function.action_names)
     shown = _showing(snapshot, function=changes, observations=point[None], upcoming=0)

@@ -87,7 +87,7 @@ class LinearPlugin(Plugin):
     def _switch(self) -> None:
         session, wanted = self.session, Triad(*(switch.isChecked() for switch in self.switches))
         with session.reporting():
-            options = with_triad(self._problem, session.shown_options, wanted)
+            options = with_triad(session.shown_options, wanted)
             session.pipeline.restart()
             session.change_options("Switch the triad", algorithms=options.algorithms, behaviour=options.behaviour)
         self._show_options()

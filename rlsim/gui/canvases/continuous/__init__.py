@@ -1,6 +1,1 @@
-"""Continuous worlds in the window."""
-
-from rlsim.gui.canvases.canvas import Canvas
-from rlsim.gui.session.editor_spec import EditorSpec
-
-EDITOR = EditorSpec(canvas=Canvas, algorithms=("semi-gradient-sarsa",))
+"""Continuous worlds in the window. Each system has a module with its `EDITOR`."""

@@ -1,0 +1,44 @@
+"""What `solve` returns for a continuous world with two axes."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+import numpy as np
+
+from rlsim.api.continuous_result import ContinuousResult
+from rlsim.api.result import world_title
+from rlsim.api.world import World
+from rlsim.core.explanation import format_number
+from rlsim.files.formats.function_policy_file import function_data
+from rlsim.files.json_text import json_text
+from rlsim.worlds.continuous.simulator import Simulator
+
+
+class ReferenceResult(ContinuousResult):
+    """Value iteration on a fine grid. It is near the optimum but not exact, and is used as a run's result is."""
+
+    def __init__(self, world: World, seed: int) -> None:
+        self.world, self.snapshot = world, None  # type: ignore[assignment]
+        self._reference = world.problem(seed).reference_answer()
+        self.source = {"algorithm": "reference", "points": self._reference.side, "seed": seed}
+        self.function, self._random = self._reference.function, np.random.default_rng(seed)
+        self._simulator = cast(Simulator, self.problem.simulator)
+
+    @property
+    def start_value(self) -> float:
+        return self._reference.start_value
+
+    @property
+    def title(self) -> str:
+        return f"{world_title(self.world, None)}: a reference answer, not an exact one"
+
+    @property
+    def notes(self) -> Sequence[str]:
+        found = f"It comes from {self._reference.description}."
+        return [found, f"Its value of the start: {format_number(self.start_value, 4)}", *self._played_notes()]
+
+    def to_json(self) -> str:
+        return json_text(self.data())
+
+    def data(self) -> dict[str, Any]:
+        return function_data(self.world.subject, self.source, "greedy", self.function)
