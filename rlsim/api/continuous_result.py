@@ -1,6 +1,6 @@
 """What `run` returns on a continuous world: a function of the observation, where a finite world has tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from typing import TYPE_CHECKING, Any, cast
@@ -83,15 +83,7 @@ class ContinuousResult(Result):
     def notes(self) -> Sequence[str]:
         if self.snapshot.stop is StopReason.DIVERGED:
             return [self.snapshot.message]
-        played, cut = self._played, int(self._played.truncated.sum())
-        notes = [
-            f"Estimated value of the start: {format_number(self.start_value, 6)}",
-            f"Mean return in {len(played.returns)} episodes of its policy: {interval_phrase(played.returns)} (95%)",
-        ]
-        if self._simulator.gamma < 1:
-            notes.append(f"Mean discounted return: {interval_phrase(played.discounted_returns)}")
-        if cut:
-            notes.append(f"{cut} of those lasted until the limit of {count_phrase(int(played.lengths.max()), 'step')}.")
+        notes = [f"Estimated value of the start: {format_number(self.start_value, 6)}", *self._played_notes()]
         return [*notes, f"While it learned: {self.snapshot.message}"] if self.snapshot.message else notes
 
     def summary(self) -> TableData:
@@ -109,9 +101,17 @@ class ContinuousResult(Result):
 
     @cached_property
     def _played(self) -> Episodes:
-        options, policy = self.snapshot.setup.options, self.function.probabilities
+        longest = self.snapshot.setup.options.max_episode_steps if self.snapshot else None
         count = JUDGED_EPISODES if self.world.subject.has(Capability.SIMULATOR) else _JUDGED_IN_PYTHON
-        return continuous_rollout(self.problem, policy, count, options.seed, options.max_episode_steps).play()
+        return continuous_rollout(self.problem, self.function.probabilities, count, self.source["seed"], longest).play()
+
+    def _played_notes(self) -> Iterator[str]:
+        played = self._played
+        yield f"Mean return in {len(played.returns)} episodes of its policy: {interval_phrase(played.returns)} (95%)"
+        if self._simulator.gamma < 1:
+            yield f"Mean discounted return: {interval_phrase(played.discounted_returns)}"
+        if cut := int(played.truncated.sum()):
+            yield f"{cut} of those lasted until the limit of {count_phrase(int(played.lengths.max()), 'step')}."
 
     def _row(self, observation: ArrayLike) -> Floats:
         return observation_row(observation, len(self._simulator.axes))
@@ -122,7 +122,7 @@ class ContinuousResult(Result):
         side = max(1, int(1e-9 + most ** (1 / len(simulator.axes))))
         shares = np.array(list(product((np.arange(side) + 0.5) / side, repeat=len(simulator.axes))))
         points = (simulator.low + shares * (simulator.high - simulator.low)).round(12) + 0.0
-        predicts = self.snapshot.setup.choice.algorithm.predicts
+        predicts = self.snapshot and self.snapshot.setup.choice.algorithm.predicts
         actions = (simulator.action_names[action] for action in function.probabilities(points).argmax(axis=1))
         rows = zip(points.tolist(), actions, function.values(points).tolist(), strict=True)
         cells = ((*point, "random" if predicts else action, value) for point, action, value in rows)

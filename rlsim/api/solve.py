@@ -1,6 +1,7 @@
 """`rlsim.solve`: the exact answer of a world."""
 
 from rlsim.api.checked_call import checked_call
+from rlsim.api.reference_result import ReferenceResult
 from rlsim.api.result import HorizonResult, Result
 from rlsim.api.text_result import TextResult
 from rlsim.api.world import WorldLike, load
@@ -15,10 +16,13 @@ def solve(world: WorldLike, *, horizon: int | None = None, seed: int = 0) -> Res
     """The exact optimal values and a policy that earns them. The seed matters only where it draws a bandit's arms.
 
     With a `horizon`, that many steps are left, and `steps_left(k)` of the result gives the answer with k left.
+    A continuous world with two axes has a reference answer in its place, which is close but not exact.
     """
     world = load(world)
     problem = world.problem(seed)
     if horizon is not None:
         return HorizonResult(world, problem, FiniteHorizon(world.table(seed), horizon), int(horizon))
     with error_location(world.origin):
+        if problem.simulator:
+            return ReferenceResult(world, seed)
         return (TextResult if world.subject.has(Capability.TEXT) else Result)(world, ResultTables.exact(problem))

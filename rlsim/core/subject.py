@@ -19,6 +19,7 @@ class Capability(Flag):
     OBSERVATIONS = auto()  # states that are points in a continuous space
     SIMULATOR = auto()  # physics of its own, which step those states
     TEXT = auto()  # episodes that are responses to prompts, and a pre-trained reference policy
+    REFERENCE = auto()  # so few axes that value iteration on a grid comes close to the optimum
     LOSS = auto()  # a function for optimizers to minimize
 
 

@@ -9,6 +9,7 @@ from rlsim.core.explanation import Explanation, TableEntry
 from rlsim.core.subject import Subject
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
+from rlsim.runs.continuous.reference import Reference
 from rlsim.runs.snapshot import LearnedTables, Snapshot
 from rlsim.runs.tabular.sweep_snapshot import SweepSnapshot
 from rlsim.runs.view_state import ViewState
@@ -52,6 +53,8 @@ class Board:
     def whole_subject(self) -> Subject:
         """The subject as its file has it. `subject` differs once the run has passed a timed change."""
         return self.snapshot.setup.subject if self.snapshot and self.snapshot.setup.stage else self.subject
+
+    reference: Reference | None = None  # what a continuous world has in the place of `exact`
 
     @property
     def selected_name(self) -> str | None:

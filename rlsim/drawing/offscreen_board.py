@@ -18,6 +18,8 @@ def offscreen_board(problem: CompiledWorld, view: ViewState, snapshot: Snapshot 
     """With all the exact values that the view can show."""
     board = Board(problem.subject, snapshot=snapshot, view=view)
     if not problem.subject.has(Capability.TABLE):
+        with suppress(InputError):
+            return replace(board, reference=problem.reference_answer())
         return board
     with suppress(InputError):  # faults are drawn as in the window, and rewards with no total without exact values
         board = replace(board, mdp=problem.mdp)

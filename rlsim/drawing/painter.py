@@ -12,6 +12,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.shapes import painter_state
 from rlsim.drawing.run_forms import run_forms, shown_run_form
 from rlsim.drawing.theme import LIGHT, Theme
+from rlsim.drawing.visibility import visible_data
 from rlsim.runs.view_state import BoardLayer
 
 WORLD = "world"  # the name of a painter's only form, once a learner adds others
@@ -23,6 +24,7 @@ class BoardPainter(ABC):
     draws_trajectories = False  # whether it follows `ViewState.trajectories`
     export_form = ""  # the form for a figure in which nothing is being played, if that is not the usual one
     values_form = ""  # the form that shows the states' values alone, if that is not the usual one
+    exact_title = "Exact answer"  # of that layer's tab
 
     def offered_forms(self, board: Board) -> tuple[str, ...]:
         """Its own forms that suit this board, and those of the board's learner. The one that it opens with is first."""
@@ -42,6 +44,14 @@ class BoardPainter(ABC):
     def aspects(self, board: Board) -> tuple[float, ...]:
         """The same, for each of the ways in which it can lay the board out."""
         return (self.aspect(board),)
+
+    def shows_answer(self, board: Board) -> bool:
+        """Whether the numbers on the board are the answer, and not a run's."""
+        return bool(board.mdp and board.exact and visible_data(board).is_exact)
+
+    def colour_limit(self, board: Board) -> float | None:
+        """Where the board's own colour scale ends. None if it shows no values."""
+        return shown.scale.limit if board.mdp and (shown := visible_data(board)).has_values else None
 
     def paint(self, qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) -> None:
         """Draw inside `rect`, which the caller has filled with `theme.panel`, and leave `qpainter` as it was."""

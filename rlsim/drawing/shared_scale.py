@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from rlsim.core.subject import Capability
 from rlsim.drawing.board import Board
-from rlsim.drawing.visibility import visible_data
+from rlsim.drawing.painter import painter_for
 from rlsim.runs.view_state import BoardLayer
 
 
@@ -12,13 +13,13 @@ def shared_limits(boards: Sequence[Board]) -> list[float | None]:
     quantities = [_quantity(board) for board in boards]
     widest: dict[str, float] = {}
     for board, quantity in zip(boards, quantities, strict=True):
-        if quantity and quantities.count(quantity) > 1 and (shown := visible_data(board)).has_values:
-            widest[quantity] = max(widest.get(quantity, 0), shown.scale.limit)
+        if quantity and quantities.count(quantity) > 1 and (limit := painter_for(board.subject).colour_limit(board)):
+            widest[quantity] = max(widest.get(quantity, 0), limit)
     return [widest.get(quantity, board.colour_limit) for board, quantity in zip(boards, quantities, strict=True)]
 
 
 def _quantity(board: Board) -> str:
     """Empty for a board that keeps its own scale."""
-    if board.mdp is None or board.colour_limit:
+    if board.colour_limit or not (board.mdp or board.subject.has(Capability.OBSERVATIONS)):
         return ""
     return board.view.layer if board.view.layer in (BoardLayer.VISITS, BoardLayer.ERROR) else "values"

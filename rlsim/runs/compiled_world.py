@@ -13,6 +13,7 @@ from rlsim.mdp.policies import NamedPolicy, painted_policy, policy_from_names, u
 from rlsim.mdp.sampling import mdp_for_seed
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
+from rlsim.runs.continuous.reference import COARSE, FINE, Reference, iterate_on_grid
 from rlsim.worlds.changes import stage_of
 from rlsim.worlds.continuous import ContinuousWorld
 from rlsim.worlds.continuous.simulator import Dynamics, Simulator
@@ -27,6 +28,7 @@ class CompiledWorld:
         self._mdp = mdp
         self._exact: Solution | InputError | None = None
         self._compiling, self._solving = Lock(), Lock()
+        self._references: dict[int, Reference] = {}  # by their points along an axis
         self._stages: dict[int, CompiledWorld] = {}
 
     def __reduce__(self) -> tuple[type["CompiledWorld"], tuple[Subject, int]]:
@@ -70,6 +72,23 @@ class CompiledWorld:
         if isinstance(self._exact, InputError):
             raise InputError(str(self._exact))
         return self._exact
+
+    def reference_answer(self, side: int = FINE) -> Reference:
+        """A continuous world's stand-in for the exact answer, or an `InputError` if it has none."""
+        if not self.subject.has(Capability.REFERENCE):
+            raise InputError(
+                "it has no exact answer, and only a continuous world with two axes has a reference answer. "
+                "Learn it with `run`, and judge a policy by its returns in `rlsim.rollout`."
+            )
+        if side not in self._references:
+            coarser = self.reference_answer(COARSE) if side > COARSE else None
+            self._references[side] = iterate_on_grid(cast(ContinuousWorld, self.subject), side, coarser)
+        return self._references[side]
+
+    @property
+    def reference_so_far(self) -> Reference | None:
+        """The finest that has been worked out. It never waits."""
+        return self._references.get(FINE) or self._references.get(COARSE)
 
     def policy(self, given: str | NamedPolicy) -> Floats:
         """The "uniform", "optimal" or "painted" policy, the "world"'s behaviour policy, or one by names."""

@@ -16,6 +16,7 @@ from rlsim.mdp.exact.evaluate import evaluate, start_value
 from rlsim.mdp.table import MDP
 from rlsim.runs.binned_log import binned
 from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.continuous.reference import FINE
 from rlsim.runs.initial_conditions import start_probabilities
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
@@ -142,6 +143,9 @@ def logged_curves(setup: RunSetup, log: Floats, count: int, by_step: bool, judge
 def _levels(setup: RunSetup) -> dict[str, float]:
     """The exact expected return that the run should approach, by its label on a plot."""
     algorithm = setup.choice.algorithm
+    if setup.subject.has(Capability.REFERENCE):
+        found = setup.problem.reference_so_far if setup.problem.dynamics.gamma == 1 and not algorithm.predicts else None
+        return {"reference": round(found.start_value, 1)} if found and found.is_settled and found.side == FINE else {}
     if not getattr(algorithm, "explores_starts", False) and setup.behaviour_policy() is None:
         with suppress(InputError):
             if setup.kl:  # returns leave the penalty out

@@ -84,6 +84,7 @@ class Snapshot:
     function: Approximator | None = None  # what was learned, where it is a function of the state and not a table
     networks: tuple[NetworkView, ...] = ()  # to be drawn
     observations: Floats | None = None  # in a continuous world: the points that `moves`, `agent` and `upcoming` number
+    updated_observation: Floats | None = None  # and the point whose estimate the last update was aimed at
     extra: object = None  # what only one kind of run has: a race's paths, a pair of segments to judge
 
     # A timeline adds these.

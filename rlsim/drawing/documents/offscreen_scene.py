@@ -13,6 +13,7 @@ from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
 from rlsim.drawing.documents.poll_questions import PollQuestion, build_question
 from rlsim.drawing.export.figure import Figure, board_figure
 from rlsim.drawing.offscreen_board import offscreen_board
+from rlsim.drawing.painter import painter_for
 from rlsim.drawing.rlhf_boards import page_boards
 from rlsim.drawing.search.boards import search_board
 from rlsim.drawing.sweep_boards import with_sweep_board
@@ -133,7 +134,7 @@ class SceneRun:
             boards, captions = (*boards, search), (*captions, search.title)
         if scene.exact_beside:
             boards += (replace(live, view=view.changed(layer=BoardLayer.EXACT), marks=()),)
-            captions += ("Exact",)
+            captions += (painter_for(live.subject).exact_title.removesuffix(" answer"),)
         return OffscreenScene(live, boards, captions if len(boards) > 1 else (), contest, asked)
 
 

@@ -18,7 +18,7 @@ from rlsim.algorithms.policy_gradient.function import Estimate, SoftmaxFunction
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel
-from rlsim.core.subject import Capability
+from rlsim.core.subject import Capability, Subject
 from rlsim.files.formats.policy_file import VERSION
 from rlsim.files.formats.result_tables import policy_source
 from rlsim.files.formats.world_file import subject_data
@@ -77,13 +77,16 @@ class FunctionPolicyFile(EstimateNumbers):
 
 def function_policy_data(snapshot: Snapshot) -> dict[str, Any]:
     assert snapshot.function
-    subject = snapshot.setup.subject
+    algorithm = cast(Learner, snapshot.setup.choice.algorithm)
+    policy = "uniform" if algorithm.predicts else "softmax" if algorithm.learns is LearnedTable.POLICY else "greedy"
+    return function_data(snapshot.setup.subject, policy_source(snapshot), policy, snapshot.function)
+
+
+def function_data(subject: Subject, source: dict[str, Any], policy: str, function: Approximator) -> dict[str, Any]:
     head: dict[str, Any] = {"format": "rlsim-policy", "version": VERSION}
     if subject.has(Capability.SIMULATOR):  # any other is code
         head["world"] = subject_data(subject.changed(opens_with=None))
-    algorithm = cast(Learner, snapshot.setup.choice.algorithm)
-    policy = "uniform" if algorithm.predicts else "softmax" if algorithm.learns is LearnedTable.POLICY else "greedy"
-    return head | {"source": policy_source(snapshot), "policy": policy} | snapshot.function.data()
+    return head | {"source": source, "policy": policy} | function.data()
 
 
 def function_policy_text(snapshot: Snapshot) -> str:

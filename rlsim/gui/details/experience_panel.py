@@ -12,6 +12,7 @@ from rlsim.gui.widgets.labels import label, note
 from rlsim.gui.widgets.layouts import column, discard, row, scroll_area, set_horizontal
 from rlsim.gui.widgets.listing_view import ListingView
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
+from rlsim.runs.continuous.ring import observed_layout
 
 _MAX_BUTTONS = 4
 _RETURN_ROOM = 240  # at text scale 1
@@ -39,7 +40,8 @@ class ExperiencePanel(ThrottledPanel):
 
     def refresh(self) -> None:
         board = self.session.composer.focus
-        mdp, snapshot = board.mdp, board.snapshot
+        snapshot = board.snapshot
+        mdp = board.mdp or (observed_layout(snapshot) if snapshot else None)
         moves = snapshot.moves if snapshot else ()
         self.table.show_listing(moves_listing(mdp, moves))
         self._arrange()

@@ -26,7 +26,7 @@ class DetailsPlugin(Plugin):
         corner = action_checkbox(predict)
         self._tabs.add("This update", self.explanation, needs_states=False, corner=corner, tab_id="this-update")
         self._tabs.add("State", self.inspector, corner=self._pause_when, tab_id="state")
-        self._tabs.add("Experience", self.experience, tab_id="experience")
+        self._tabs.add("Experience", self.experience, tab_id="experience", continuous=True)
         workspace, began = self.window.workspace, self.explanation.began
         workspace.make_room_for(self.explanation, lambda: self.explanation.is_followed, until=began)
         for panel in self.inspector, self.experience:  # these open on a click, so the canvas must not move

@@ -10,6 +10,7 @@ from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.continuous.reference import COARSE
 from rlsim.runs.start import fitting_algorithms
 from rlsim.worlds.continuous.simulator import Dynamics
 
@@ -34,6 +35,8 @@ def analyse(problem: CompiledWorld, with_painted: bool = False) -> ExactAnalysis
     if not problem.subject.has(Capability.TABLE):
         if faults := problem.subject.faults():
             return ExactAnalysis(problem, trouble=faults[0].message)
+        if problem.subject.has(Capability.REFERENCE):
+            problem.reference_answer(COARSE)  # the pipeline refines it later
         return ExactAnalysis(problem, tuple(fitting_algorithms(problem)))
     mdp, exact, painted, trouble = None, None, None, ""
     try:

@@ -138,9 +138,8 @@ class BoardComposer(QObject):
         if subject is not self.board.subject:
             marks, self._competitor_marks = (), {}
         predicting = snapshot is not None and self._holds_back(snapshot)
-        self._put(
-            Board(subject, mdp, analysis.exact, snapshot, analysis.painted, self.view, selected, marks, predicting)
-        )
+        board = Board(subject, mdp, analysis.exact, snapshot, analysis.painted, self.view, selected, marks, predicting)
+        self._put(replace(board, reference=analysis.problem.reference_so_far))
 
     def _find_selected(self, mdp: MDP | None) -> int | None:
         return mdp.states.find(self._selected) if mdp and self._selected is not None else None
@@ -157,7 +156,10 @@ class BoardComposer(QObject):
             self.competitors = []
         elif board.snapshot is self._run.snapshot:  # otherwise an edit is pending, and the old competitors stay
             pairs = zip(frame.analyses[1:], frame.snapshots[1:], strict=True)
-            competitors = [Board(each.problem.subject, each.mdp, each.exact, snapshot) for each, snapshot in pairs]
+            competitors = [
+                Board(each.problem.subject, each.mdp, each.exact, snapshot, reference=each.problem.reference_so_far)
+                for each, snapshot in pairs
+            ]
             if any(new.mdp is not old.mdp for new, old in zip(competitors, self.competitors, strict=False)):
                 self._competitor_marks = {}
             self.competitors = competitors

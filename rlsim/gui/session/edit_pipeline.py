@@ -21,6 +21,7 @@ _INITIAL_CONDITIONS = ("seed", "experience", "values", "q")
 
 # A larger world is solved only when a drag pauses. Answers from halfway would arrive too late, and fill memory.
 _MAX_STATES_FOLLOWED, _DEBOUNCE_MS = 100_000, 300
+_REFINE_MS = 120
 
 
 class EditPipeline(QObject):
@@ -45,6 +46,9 @@ class EditPipeline(QObject):
         self._background = BackgroundWorker(self, self._receive)
         self._debounce = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
         self._debounce.timeout.connect(self.reanalyse)
+        self._refiner = BackgroundWorker(self, self._show_refined)  # of a coarse reference answer, once a drag rests
+        self._rest = QTimer(self, singleShot=True, interval=_REFINE_MS)
+        self._rest.timeout.connect(self._refine)
 
     @property
     def busy(self) -> bool:
@@ -114,6 +118,16 @@ class EditPipeline(QObject):
         if analysis.problem is self.problem or not self._is_large:
             self.analysis = analysis
             self._update_run()
+            self.analysed.emit()
+            if analysis.problem.reference_so_far:
+                self._rest.start()
+
+    def _refine(self) -> None:
+        if (problem := self.analysis.problem) is self.problem and problem.reference_so_far:
+            self._refiner.request(problem.reference_answer)
+
+    def _show_refined(self, reference: object) -> None:
+        if reference is self.analysis.problem.reference_so_far:
             self.analysed.emit()
 
     def _update_run(self, competitors_changed: bool = False) -> None:

@@ -96,7 +96,7 @@ class BoardArea(QWidget):
         self.exact = None
         if wanted and BoardLayer.EXACT in self.canvas.painter.layers:
             self.exact = self._new_frame(self._session.board)
-            self.exact.caption.setText("Exact")
+            self.exact.caption.setText(self.canvas.painter.exact_title.removesuffix(" answer"))
         self._arrange()
 
     def set_companion(self, board: Board | None) -> CaptionedBoard | None:

@@ -18,7 +18,7 @@ class DetailTabs(QWidget):
         self._panels.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._panels.setContentsMargins(8, 0, 0, 0)
         self._top = row(self.bar, None, spacing=0)
-        self._needing_states: list[QWidget] = []
+        self._needing_states: dict[QWidget, bool] = {}  # and whether continuous ones will do
         self._withdrawn: set[QWidget] = set()
         self._corners: dict[QWidget, QWidget] = {}
         self.strip = container(self._top)  # the tabs and the corner
@@ -36,14 +36,22 @@ class DetailTabs(QWidget):
         return str(self.bar.tabData(self.bar.currentIndex()))
 
     def add(
-        self, title: str, panel: QWidget, needs_states: bool = True, corner: QWidget | None = None, *, tab_id: str
+        self,
+        title: str,
+        panel: QWidget,
+        needs_states: bool = True,
+        corner: QWidget | None = None,
+        *,
+        tab_id: str,
+        continuous: bool = False,
     ) -> None:
         """Add a tab. Scenes store its `tab_id`, so that must never change.
 
-        A tab that needs states is hidden on a landscape. The `corner` widget shows beside the tabs while it is open.
+        A tab that needs states is hidden on a landscape, and on a continuous world unless it is for `continuous` ones
+        too. The `corner` widget shows beside the tabs while it is open.
         """
         if needs_states:
-            self._needing_states.append(panel)
+            self._needing_states[panel] = continuous
         if corner:
             self._corners[panel] = corner
             self._top.addWidget(corner, alignment=Qt.AlignmentFlag.AlignRight)
@@ -85,6 +93,7 @@ class DetailTabs(QWidget):
         wrap_row(self._top, self.width())
 
     def _update_visibility(self) -> None:
-        has_states = self._session.document.subject.has(Capability.TABLE)
-        for panel in self._needing_states:
+        subject = self._session.document.subject
+        for panel, continuous in self._needing_states.items():
+            has_states = subject.has(Capability.TABLE) or (continuous and subject.has(Capability.OBSERVATIONS))
             self.set_tab_visible(panel, has_states and panel not in self._withdrawn)

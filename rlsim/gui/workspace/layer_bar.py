@@ -7,7 +7,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
 from rlsim.drawing.painter import painter_for
-from rlsim.drawing.visibility import visible_data
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.buttons import tab_bar
 from rlsim.gui.widgets.layouts import row, wrap_row
@@ -47,13 +46,14 @@ class LayerBar(QWidget):
     def _layer_in_sight(self) -> BoardLayer:
         """Until a run begins, the exact answer stands in for its values. The tabs then say so."""
         board, layer = self._session.board, self._session.view.layer
-        stands_in = layer is BoardLayer.VALUES and board.mdp and board.exact and visible_data(board).is_exact
+        stands_in = layer is BoardLayer.VALUES and painter_for(board.subject).shows_answer(board)
         return BoardLayer.EXACT if stands_in and BoardLayer.EXACT in painter_for(board.subject).layers else layer
 
     def _show_view(self) -> None:
         view, self._layer = self._session.view, self._layer_in_sight()
         self._painter = painter = painter_for(self._session.board.subject)
-        _fill(self.layers, [LAYER_TITLES[layer] for layer in painter.layers], LAYER_TITLES[self._layer])
+        titles = LAYER_TITLES | {BoardLayer.EXACT: painter.exact_title}
+        _fill(self.layers, [titles[layer] for layer in painter.layers], titles[self._layer])
         self._forms = painter.offered_forms(self._session.board)
         forms = {form: form.replace("-", " ").capitalize() for form in self._forms}
         _fill(self.forms, list(forms.values()), forms.get(view.form, ""))

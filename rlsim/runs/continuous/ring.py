@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -47,6 +47,15 @@ def ring_layout(simulator: Simulator, steps: int) -> MDP:
     return MDP(table, simulator.gamma, np.zeros(0), ObservationNames(rows), simulator.action_names, action)
 
 
+def observed_layout(snapshot: Snapshot) -> MDP | None:
+    """Names for the states and actions of a continuous world's snapshot. Its moves' pairs are those of state 0."""
+    if snapshot.observations is None or (simulator := snapshot.setup.problem.simulator) is None:
+        return None
+    layout = ring_layout(simulator, len(snapshot.observations))
+    cast(ObservationNames, layout.states).ring = snapshot.observations
+    return layout
+
+
 def refuse_options_by_state(options: RunOptions) -> None:
     """A continuous world's states have no names for an option to use."""
     for name in "policy", "behaviour", "experience", "values", "q", "order", "starts":
@@ -74,4 +83,6 @@ def with_observations(snapshot: Snapshot, agent: AgentState[Any]) -> Snapshot:
     now = place(upcoming)
     observations = ring.take(np.arange(first, first + now + 1), axis=0, mode="wrap")
     agent_at = None if snapshot.agent is None else now
+    updated = ring[agent.last_update.state].copy() if agent.last_update.tick > 0 <= agent.last_update.state else None
+    snapshot = replace(snapshot, updated_observation=updated)
     return replace(snapshot, moves=moves, observations=observations, agent=agent_at, upcoming=now)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from rlsim.core.arrays import Floats
 from rlsim.core.model import Knob
+from rlsim.core.subject import SubjectFault
 from rlsim.numerics.jit import rule
 from rlsim.numerics.random_streams import RandomStream
 from rlsim.worlds.continuous.model import ContinuousWorld, System
@@ -20,6 +21,7 @@ class CartPole(ContinuousWorld):
     random_axes: ClassVar[int] = 4
     time_limit: ClassVar[int] = 500
     costly_steps: ClassVar[bool] = False
+    usual_axes: ClassVar[tuple[int, int]] = 2, 3
 
     system: Literal["cart-pole"] = "cart-pole"
     gamma: Discount = 0.99
@@ -44,6 +46,14 @@ class CartPole(ContinuousWorld):
     max_angle: Annotated[float, Knob("", (3, 60))] = Field(
         default=12.0, ge=3, le=90, title="Angle limit", description="An episode ends at this lean, in degrees."
     )
+    start: Annotated[float, Knob("", (-2, 2))] = Field(
+        default=0.0, ge=-1000, le=1000, title="Start", description="An episode starts within 0.05 of this position."
+    )
+
+    def faults(self) -> list[SubjectFault]:
+        if abs(self.start) < self.max_position:
+            return []
+        return [SubjectFault("The cart starts beyond the track's limit. Move the start, or widen the track.")]
 
     @property
     def max_radians(self) -> float:
@@ -60,13 +70,14 @@ class CartPole(ContinuousWorld):
 
     def physics(self) -> tuple[float, ...]:
         masses, limits = (self.pole_mass, self.pole_mass + self.cart_mass), (self.max_position, self.max_radians)
-        return self.force, self.gravity, self.pole_length / 2, *masses, *limits
+        return self.force, self.gravity, self.pole_length / 2, *masses, *limits, self.start
 
 
 @rule
 def start(physics: Floats, state: Floats) -> bool:
     for axis in range(len(state)):
         state[axis] = -0.05 + 0.1 * state[axis]
+    state[0] += physics[7]
     return True
 
 

@@ -23,6 +23,7 @@ class ContinuousWorld(Subject):
     time_limit: ClassVar[int] = 10_000
     random_axes: ClassVar[int]  # how many of the first axes are drawn at the start of an episode
     costly_steps: ClassVar[bool] = True
+    usual_axes: ClassVar[tuple[int, int]] = 0, 1  # across and up, on a map of its states
 
     kind: Literal["continuous"] = "continuous"
     system: str
@@ -47,6 +48,14 @@ class ContinuousWorld(Subject):
     @classmethod
     def new(cls) -> Self:
         return cls.checked({"system": "puddle-world"})
+
+    @property
+    def drawn_as(self) -> str:
+        return f"continuous.{self.system.replace('-', '_')}"
+
+    def without_noise(self) -> tuple[Self, float]:
+        """The same world with certain steps, and the deviation of the noise that this one adds to each axis."""
+        return self, 0.0
 
     @abstractmethod
     def ranges(self) -> dict[str, tuple[float, float]]:

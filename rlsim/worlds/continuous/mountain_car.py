@@ -7,16 +7,18 @@ from pydantic import Field
 
 from rlsim.core.arrays import Floats
 from rlsim.core.model import Knob
+from rlsim.core.subject import Capability
 from rlsim.numerics.jit import rule
 from rlsim.numerics.random_streams import RandomStream
 from rlsim.worlds.continuous.model import ContinuousWorld, System
 
 LEFT_WALL, RIGHT_WALL = -1.2, 0.6
-FIRST_START, LAST_START = -0.6, -0.4
+START_SPREAD = 0.1  # an episode starts at rest, within this distance of `start`
 
 
 class MountainCar(ContinuousWorld):
     action_names: ClassVar[tuple[str, ...]] = "left", "coast", "right"
+    capabilities: ClassVar[Capability] = ContinuousWorld.capabilities | Capability.REFERENCE
     random_axes: ClassVar[int] = 1
 
     system: Literal["mountain-car"] = "mountain-car"
@@ -27,7 +29,10 @@ class MountainCar(ContinuousWorld):
         default=0.0025, ge=0, le=1, title="Gravity", description="What the steepest slope takes from the velocity."
     )
     goal: Annotated[float, Knob("", (-0.3, RIGHT_WALL))] = Field(
-        default=0.5, gt=LAST_START, le=RIGHT_WALL, title="Goal", description="The position of the flag."
+        default=0.5, gt=-0.4, le=RIGHT_WALL, title="Goal", description="The position of the flag."
+    )
+    start: Annotated[float, Knob("", (-1.1, 0.5))] = Field(
+        default=-0.5, ge=-1.1, le=0.5, title="Start", description="An episode starts within 0.1 of this position."
     )
     max_speed: Annotated[float, Knob("", (0.02, 0.15))] = Field(
         default=0.07, ge=1e-6, le=1, title="Top speed", description="The velocity is clipped to this, either way."
@@ -37,12 +42,13 @@ class MountainCar(ContinuousWorld):
         return {"position": (LEFT_WALL, RIGHT_WALL), "velocity": (-self.max_speed, self.max_speed)}
 
     def physics(self) -> tuple[float, ...]:
-        return self.force, self.gravity, self.goal, self.max_speed
+        return self.force, self.gravity, self.goal, self.max_speed, self.start - START_SPREAD, self.start + START_SPREAD
 
 
 @rule
 def start(physics: Floats, state: Floats) -> bool:
-    state[0], state[1] = FIRST_START + (LAST_START - FIRST_START) * state[0], 0.0
+    first, last = physics[4], physics[5]
+    state[0], state[1] = first + (last - first) * state[0], 0.0
     return True
 
 

@@ -1,12 +1,13 @@
 """Puddle world (Sutton, 1996). The way across the unit square to its top right corner should go round the puddles."""
 
 import math
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field
 
 from rlsim.core.arrays import Floats
 from rlsim.core.model import FrozenModel, Knob
+from rlsim.core.subject import Capability, SubjectFault
 from rlsim.numerics.jit import rule
 from rlsim.numerics.random_streams import RandomStream, normal
 from rlsim.worlds.continuous.model import ContinuousWorld, System
@@ -15,7 +16,9 @@ UP, RIGHT, DOWN, LEFT = range(4)
 MAX_PUDDLES = 100
 
 _Coordinate = Annotated[float, Field(ge=-1, le=2)]
-_FIRST_PUDDLE, _PUDDLE_SIZE = 4, 5  # in the physics
+_Inside = Annotated[float, Field(ge=0, le=1)]
+_LEAST_OUTSIDE = 0.01  # from the goal to the furthest corner
+_FIRST_PUDDLE, _PUDDLE_SIZE = 6, 5  # in the physics
 
 
 class Puddle(FrozenModel):
@@ -28,6 +31,7 @@ class Puddle(FrozenModel):
 
 class PuddleWorld(ContinuousWorld):
     action_names: ClassVar[tuple[str, ...]] = "up", "right", "down", "left"
+    capabilities: ClassVar[Capability] = ContinuousWorld.capabilities | Capability.REFERENCE
     random_axes: ClassVar[int] = 2
 
     system: Literal["puddle-world"] = "puddle-world"
@@ -41,8 +45,9 @@ class PuddleWorld(ContinuousWorld):
         default=0.05, gt=0, le=1, title="Move", description="How far an action goes."
     )
     goal_size: Annotated[float, Knob("", (0.02, 0.5))] = Field(
-        default=0.1, gt=0, le=1, title="Goal size", description="The side of the triangle in the top right corner."
+        default=0.1, gt=0, le=1, title="Goal size", description="The goal reaches this far from its middle."
     )
+    goal: tuple[_Inside, _Inside] = Field(default=(1, 1), description="The middle of the goal, which is a diamond.")
     puddles: tuple[Puddle, ...] = Field(
         default=(Puddle(start=(0.1, 0.75), end=(0.45, 0.75)), Puddle(start=(0.45, 0.4), end=(0.45, 0.8))),
         max_length=MAX_PUDDLES,
@@ -51,26 +56,39 @@ class PuddleWorld(ContinuousWorld):
     def ranges(self) -> dict[str, tuple[float, float]]:
         return {"x": (0, 1), "y": (0, 1)}
 
+    def faults(self) -> list[SubjectFault]:
+        if sum(max(middle, 1 - middle) for middle in self.goal) >= self.goal_size + _LEAST_OUTSIDE:
+            return []
+        return [SubjectFault("The goal covers the square, so there is nowhere to start. Make it smaller.")]
+
+    def without_noise(self) -> tuple[Self, float]:
+        return self.changed(noise=0), self.noise
+
     def physics(self) -> tuple[float, ...]:
         puddles = (number for puddle in self.puddles for number in (*puddle.start, *puddle.end, puddle.radius))
-        return self.move, self.noise, self.puddle_cost, 2 - self.goal_size, *puddles
+        return self.move, self.noise, self.puddle_cost, self.goal_size, *self.goal, *puddles
 
 
 @rule
 def start(physics: Floats, state: Floats) -> bool:
     """Anywhere but in the goal."""
-    goal_line = physics[3]
-    return bool(state[0] + state[1] < goal_line)
+    return not is_in_goal(physics, state[0], state[1])
 
 
 @rule
 def step(physics: Floats, random: RandomStream, state: Floats, action: int, next_state: Floats) -> tuple[float, bool]:
-    move, noise, puddle_cost, goal_line = physics[0], physics[1], physics[2], physics[3]
+    move, noise, puddle_cost = physics[0], physics[1], physics[2]
     x = state[0] + (move if action == RIGHT else -move if action == LEFT else 0.0) + noise * normal(random)
     y = state[1] + (move if action == UP else -move if action == DOWN else 0.0) + noise * normal(random)
     x, y = min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0)
     next_state[0], next_state[1] = x, y
-    return -1.0 - puddle_cost * depth(physics, x, y), x + y >= goal_line
+    return -1.0 - puddle_cost * depth(physics, x, y), is_in_goal(physics, x, y)
+
+
+@rule
+def is_in_goal(physics: Floats, x: float, y: float) -> bool:
+    size, middle_x, middle_y = physics[3], physics[4], physics[5]
+    return bool(abs(x - middle_x) + abs(y - middle_y) <= size)
 
 
 @rule

@@ -135,7 +135,7 @@ def test_a_damaged_policy_file_is_refused(learned, change, message):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda result: rlsim.solve("mountain-car"), "no table and no exact answer"),
+        (lambda result: rlsim.solve("cart-pole"), "no exact answer"),
         (lambda result: rlsim.run("cart-pole", "sarsa", steps=1), "semi-gradient-sarsa"),
         (lambda result: rlsim.run("cart-pole", "tdc", steps=1, starts=["A"]), "starts: this goes by named states"),
         (lambda result: rlsim.run("cart-pole", "tdc", sweeps=1, updating="expected"), "finitely many states"),
