@@ -49,7 +49,7 @@ from rlsim.algorithms.td_control.q_learning import Q_LEARNING
 from rlsim.algorithms.td_control.sarsa import SARSA
 from rlsim.algorithms.td_control.sarsa_lambda import SARSA_LAMBDA
 from rlsim.algorithms.td_control.tree_backup import TREE_BACKUP
-from rlsim.algorithms.user_agent.open_files import agent_named, split_agent
+from rlsim.algorithms.user_agent.trusted_files import agent_named, split_agent
 from rlsim.core.algorithm import Algorithm, AlgorithmChoice
 from rlsim.core.errors import InputError, did_you_mean
 from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
@@ -112,7 +112,7 @@ _BETWEEN_PARAMETERS = re.compile(r",(?!\s*[-−+.\d])")  # a comma before a numb
 def choose(text: str, /, **more: Any) -> AlgorithmChoice:
     """The algorithm and parameters of `name:key=value,key=value`, with `more` parameters on top.
 
-    The name may be the path of a student's file. That is not read here: see `rlsim.algorithms.user_agent.open_files`.
+    The name may be the path of a student's file. It is not read here: see `rlsim.algorithms.user_agent.trusted_files`.
     """
     own = split_agent(text)
     name, listed = own or (part.strip() for part in text.partition(":")[::2])

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from rlsim.algorithms.catalogue import choose
-from rlsim.algorithms.user_agent.open_files import agents_opened, split_agent
+from rlsim.algorithms.user_agent.trusted_files import agents_opened, split_agent
 from rlsim.api.arguments import RunKeywords, build_setup
 from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import TableData

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from rlsim.algorithms.catalogue import choose, with_defaults
-from rlsim.algorithms.user_agent.open_files import CLASS_PREFIX, AlgorithmLike, agents_opened
+from rlsim.algorithms.user_agent.trusted_files import CLASS_PREFIX, AlgorithmLike, agents_opened
 from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
 from rlsim.api.checked_call import checked_call
 from rlsim.api.display.report import PerAlgorithmReport, TableData

@@ -20,7 +20,7 @@ from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import StopReason
 from rlsim.core.subject import Capability
 from rlsim.files.formats.function_policy_file import function_policy_data, function_policy_text
-from rlsim.files.formats.result_tables import policy_source
+from rlsim.files.formats.values_and_policy import policy_source
 from rlsim.mdp.rollout import Episodes
 from rlsim.runs.continuous.rollouts import continuous_rollout, draw_actions
 from rlsim.runs.snapshot import Snapshot

@@ -20,7 +20,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
 from rlsim.core.phrases import count_phrase
 from rlsim.files.formats.policy_file import policy_text
-from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.files.tables.writer import CellValue
 from rlsim.mdp.exact.differential import average_reward, differential_solution
 from rlsim.mdp.exact.evaluate import evaluate

@@ -5,7 +5,7 @@ from typing import Any, cast
 from pydantic import Field
 
 from rlsim.algorithms.catalogue import choose, with_defaults
-from rlsim.algorithms.user_agent.open_files import AlgorithmLike, agents_opened
+from rlsim.algorithms.user_agent.trusted_files import AlgorithmLike, agents_opened
 from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
 from rlsim.api.checked_call import checked_call
 from rlsim.api.continuous_result import ContinuousResult
@@ -15,7 +15,7 @@ from rlsim.api.world import WorldLike, load
 from rlsim.core.model import FrozenModel
 from rlsim.core.progress import NEVER, ProgressCallback, RunLimit
 from rlsim.core.subject import Capability
-from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.runs.run_to_end import run_to_end, run_with_history
 from rlsim.runs.setup import RunSetup
 

@@ -7,7 +7,7 @@ from rlsim.api.text_result import TextResult
 from rlsim.api.world import WorldLike, load
 from rlsim.core.errors import error_location
 from rlsim.core.subject import Capability
-from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.mdp.exact.finite_horizon import FiniteHorizon
 
 

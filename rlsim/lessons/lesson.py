@@ -52,7 +52,7 @@ class SavedBoard(FrozenModel):
         return self.changed(options=self.options.changed(algorithms=tuple(map(rewrite, self.options.algorithms))))
 
 
-class Reveal(FrozenModel):
+class ClickerStep(FrozenModel):
     """What one press of the clicker does. A scene's last also shows all that is hidden, and the answer to its poll."""
 
     text: Prose = ""
@@ -92,7 +92,7 @@ class Scene(SavedBoard):
     controls: tuple[SceneControl, ...] = DEFAULT_CONTROLS
     sliders: tuple[Title, ...] = Field(default=(), max_length=20, description="Keys and parameters offered as sliders.")
     poll: Poll | None = None
-    reveals: tuple[Reveal, ...] = Field(default=(), max_length=200)
+    reveals: tuple[ClickerStep, ...] = Field(default=(), max_length=200)
 
     @property
     def algorithms(self) -> list[str]:
@@ -115,10 +115,10 @@ class Scene(SavedBoard):
         return self.view.changed(hidden=self.view.hidden | self.poll.secrets) if self.poll else self.view
 
     @property
-    def clicks(self) -> tuple[Reveal, ...]:
+    def clicks(self) -> tuple[ClickerStep, ...]:
         """The scene's reveals. There is at least one if the scene hides anything."""
         holds_back = self.view.hidden or self.poll or self.predicting
-        return self.reveals or ((Reveal(),) if holds_back else ())
+        return self.reveals or ((ClickerStep(),) if holds_back else ())
 
     @property
     def answer(self) -> str:

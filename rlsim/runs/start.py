@@ -5,7 +5,7 @@ from typing import cast
 
 from rlsim.algorithms.catalogue import ALGORITHMS, choose_built_in
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
-from rlsim.algorithms.user_agent.open_files import UnopenedAgent, open_agents
+from rlsim.algorithms.user_agent.trusted_files import UnopenedAgent, open_agents
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.subject import Capability, Subject

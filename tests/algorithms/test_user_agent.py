@@ -5,7 +5,7 @@ import pytest
 import rlsim
 from rlsim.algorithms.catalogue import choose
 from rlsim.algorithms.user_agent import process_pool
-from rlsim.algorithms.user_agent.open_files import agents_opened, close_agent, open_agent, split_agent
+from rlsim.algorithms.user_agent.trusted_files import agents_opened, close_agent, open_agent, split_agent
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit
 from rlsim.files.formats.builtin_worlds import builtin

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rlsim
-from rlsim.algorithms.user_agent.open_files import agents_opened
+from rlsim.algorithms.user_agent.trusted_files import agents_opened
 from rlsim.core.errors import InputError
 from rlsim.core.paths import RESOURCES
 from rlsim.core.progress import RunLimit

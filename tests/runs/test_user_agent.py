@@ -5,7 +5,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from rlsim.algorithms.user_agent.open_files import agents_opened
+from rlsim.algorithms.user_agent.trusted_files import agents_opened
 from rlsim.cli.entry import execute
 from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit

@@ -5,7 +5,7 @@ from typing import Any, cast
 from rlsim.api.display.report import TableData
 from rlsim.core.explanation import format_number
 from rlsim.core.subject import Capability
-from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.files.name_matcher import ARROWS
 
 MAX_GRID_SHOWN = 30  # rows, and columns

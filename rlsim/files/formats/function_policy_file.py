@@ -20,7 +20,7 @@ from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel
 from rlsim.core.subject import Capability, Subject
 from rlsim.files.formats.policy_file import VERSION
-from rlsim.files.formats.result_tables import policy_source
+from rlsim.files.formats.values_and_policy import policy_source
 from rlsim.files.formats.world_file import subject_data
 from rlsim.files.json_text import check_version, json_text, read_json
 from rlsim.optimization.networks.layers import Layer

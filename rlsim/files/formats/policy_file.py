@@ -13,7 +13,7 @@ from pydantic import ConfigDict, Field
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel
-from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.files.formats.world_file import world_text
 from rlsim.files.formats.world_hash import WorldHash
 from rlsim.files.importers.blackjack_chart import chart_policy

@@ -13,7 +13,7 @@ from rlsim.drawing.primitives.markers import draw_badge
 from rlsim.drawing.run_forms import shown_run_form
 from rlsim.drawing.theme import Theme, faded
 from rlsim.drawing.visibility import visible_data
-from rlsim.gui.canvases.visibility import entry_tooltip
+from rlsim.gui.canvases.state_tooltip import entry_tooltip
 from rlsim.gui.widgets.labels import plain_tooltip
 
 

@@ -13,7 +13,7 @@ from rlsim.gui.widgets.dialogs import lay_out_dialog
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, label
 from rlsim.gui.widgets.layouts import column, container, row, scroll_area
 from rlsim.gui.workspace.board_area import BoardArea
-from rlsim.gui.workspace.world_panel import WorldPanel
+from rlsim.gui.workspace.world_editor_panel import WorldEditorPanel
 from rlsim.worlds.changes import changes_of, stage_of, with_stage
 
 _LAST_STEP = 2**31 - 1  # as far as a spin box goes
@@ -30,7 +30,7 @@ class ChangeDialog(QDialog):
         self._world, self._stage, self._apply = world, stage, apply
         self.session = Session(staged, theme, self)
         self.boards = BoardArea(self.session)
-        self.panel, self.error = WorldPanel(self.session, self.boards), ErrorLabel()
+        self.panel, self.error = WorldEditorPanel(self.session, self.boards), ErrorLabel()
         self.panel.horizon.setMaximumHeight(0)  # a view of the exact answer, and no part of the world
         self.step = accessible(QSpinBox(minimum=1, maximum=_LAST_STEP), "Steps before the change")
         self.step.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)

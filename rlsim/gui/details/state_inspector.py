@@ -5,7 +5,7 @@ from itertools import compress
 from rlsim.core.explanation import TextTable, format_number
 from rlsim.drawing.board import Board
 from rlsim.drawing.hiding import hidden_at, may_show_exact, may_show_learned, may_show_value, reference_solution
-from rlsim.gui.canvases.visibility import is_unexplored
+from rlsim.gui.canvases.state_tooltip import is_unexplored
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.labels import label
 from rlsim.gui.widgets.layouts import column, scroll_area

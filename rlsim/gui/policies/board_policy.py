@@ -12,7 +12,7 @@ from rlsim.core.phrases import count_phrase
 from rlsim.core.subject import Capability
 from rlsim.drawing.board import Board
 from rlsim.drawing.visibility import VisibleData, visible_data
-from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.gui.session.session import Session
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.finite_horizon import FiniteHorizon, PolicyByStepsLeft, check_within_horizon

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from rlsim.algorithms.user_agent.learner import UserLearner
-from rlsim.algorithms.user_agent.open_files import close_agent, open_agent
+from rlsim.algorithms.user_agent.trusted_files import close_agent, open_agent
 from rlsim.core.errors import InputError
 
 _POLL_MS = 250  # a watcher would lose a file that an editor saves by replacing it

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rlsim.algorithms.catalogue import ALGORITHMS, choose
 from rlsim.algorithms.user_agent.learner import UserLearner
-from rlsim.algorithms.user_agent.open_files import UnopenedAgent
+from rlsim.algorithms.user_agent.trusted_files import UnopenedAgent
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability
 from rlsim.drawing.board import BoardMark, MarkTone

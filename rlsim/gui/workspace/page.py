@@ -18,7 +18,7 @@ from rlsim.gui.workspace.layer_bar import LayerBar
 from rlsim.gui.workspace.library_tree import LibraryTree
 from rlsim.gui.workspace.throttled_panel import ThrottledPanel
 from rlsim.gui.workspace.timeline_bar import TimelineBar
-from rlsim.gui.workspace.world_panel import WorldPanel
+from rlsim.gui.workspace.world_editor_panel import WorldEditorPanel
 
 _MAX_DETAILS, _MAX_ALGORITHM = 0.55, 0.8  # as shares of the height
 _UNLIMITED = 2**24 - 1  # Qt's largest size
@@ -29,7 +29,7 @@ class Workspace(QWidget):
         super().__init__()
         self._session = session
         self.boards = BoardArea(session)
-        self.world = WorldPanel(session, self.boards)
+        self.world = WorldEditorPanel(session, self.boards)
         self.library = LibraryTree("the library")
         self.layers, self.timeline, self.tabs = LayerBar(session), TimelineBar(session), DetailTabs(session)
         self.algorithm = AlgorithmPanel(session)

@@ -8,7 +8,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.progress import RunLimit
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.files.formats.policy_file import PolicyFile, parse_policy, policy_text, read_policy
-from rlsim.files.formats.result_tables import ResultTables
+from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.files.importers.experience import parse_experience
 from rlsim.files.importers.initial_values import parse_initial_values
 from rlsim.files.importers.policy_replay import read_replay

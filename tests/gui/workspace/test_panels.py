@@ -10,7 +10,7 @@ from rlsim.core.explanation import TableEntry, format_number
 from rlsim.drawing.charts.data import curve_chart
 from rlsim.drawing.hiding import visible_curves
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names, library_title
-from rlsim.gui.canvases.visibility import entry_tooltip
+from rlsim.gui.canvases.state_tooltip import entry_tooltip
 from rlsim.gui.details.plugin import DetailsPlugin
 from rlsim.runs.snapshot import CurveSeries, LearningCurve
 

@@ -1,11 +1,11 @@
 from rlsim.gui.workspace.algorithm_panel import AlgorithmPanel
-from rlsim.gui.workspace.world_panel import WorldPanel
+from rlsim.gui.workspace.world_editor_panel import WorldEditorPanel
 from tests.gui.conftest import PATIENCE_MS
 
 
 def test_shaping_is_chosen_judged_and_undone(open_window, settle, qtbot):
     window = open_window("dyna-maze")
-    panel = window.findChild(WorldPanel)
+    panel = window.findChild(WorldEditorPanel)
     panel.form.fold.toggle.click()
     fields = panel.form.controls["shaping"].fields
     for index, text, verdict in (1, "potential:auto:1", "unchanged"), (2, "bonus:auto:1", "worth 0,"):

@@ -10,7 +10,7 @@ from rlsim.files.number_parser import require_number
 from rlsim.gui.widgets.buttons import combo_box, set_items
 from rlsim.gui.widgets.labels import accessible, label
 from rlsim.gui.widgets.layouts import row
-from rlsim.lessons.lesson import Reveal
+from rlsim.lessons.lesson import ClickerStep
 
 _CHANGES_SHOWN = 2
 
@@ -28,7 +28,7 @@ class ClickChoices(NamedTuple):
 class ClickForm(QWidget):
     """Whatever the form has no field for, such as a comparison or a new map, stays as the reveal had it."""
 
-    def __init__(self, reveal: Reveal, choices: ClickChoices) -> None:
+    def __init__(self, reveal: ClickerStep, choices: ClickChoices) -> None:
         super().__init__()
         self._reveal = reveal
         self.text = QLineEdit(reveal.text, placeholderText="Replaces the scene’s text")
@@ -57,7 +57,7 @@ class ClickForm(QWidget):
         form.addRow("Turns to", row(self.layer, self.tab, stretch=(1, 1)))
         form.addRow("Uncovers", row(self.shows, label("and all of state"), self.state, stretch=(1, 0, 1)))
 
-    def reveal(self) -> Reveal:
+    def reveal(self) -> ClickerStep:
         """The click as it is filled in. An `InputError` names the field that is wrong."""
         changes = {key: value for key, value in self._reveal.changes.items() if key not in self._keys}
         for key, value in self.changes:

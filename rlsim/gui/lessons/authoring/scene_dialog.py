@@ -22,7 +22,7 @@ from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import lay_out_dialog
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, note
 from rlsim.gui.widgets.layouts import container, row, scroll_area
-from rlsim.lessons.lesson import Reveal, Scene, SceneControl
+from rlsim.lessons.lesson import ClickerStep, Scene, SceneControl
 from rlsim.lessons.reveal_keys import with_reveals
 from rlsim.worlds.world import table_of
 
@@ -64,12 +64,14 @@ class SceneDialog(QDialog):
         self.tabs, self.problem = accessible(QTabWidget(movable=True, documentMode=True), "Clicks"), ErrorLabel()
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.tabBar().tabMoved.connect(self._number_tabs)
-        add = button("Add a click", slot=lambda: self._insert(Reveal()), tip="It comes after the one that is open.")
+        add = button(
+            "Add a click", slot=lambda: self._insert(ClickerStep()), tip="It comes after the one that is open."
+        )
         remove = button("Remove", slot=self._remove, tip="Remove the click that is open. Drag a tab to move its click.")
         for each in add, remove:
             each.setAutoDefault(False)
         self.tabs.setCornerWidget(container(row(add, remove)))
-        for reveal in scene.reveals or (Reveal(),):
+        for reveal in scene.reveals or (ClickerStep(),):
             self._insert(reveal)
         self.tabs.setCurrentIndex(0)
         form = QFormLayout()
@@ -102,7 +104,7 @@ class SceneDialog(QDialog):
             self._apply(edited)
             super().accept()
 
-    def _reveals(self) -> list[Reveal]:
+    def _reveals(self) -> list[ClickerStep]:
         """The clicks, each tried on the scene. The first that is wrong is opened, and raises an `InputError`."""
         reveals, setting = [], (subject_of(self._scene), self._scene.options)
         for place, form in enumerate(self.clicks):
@@ -112,9 +114,9 @@ class SceneDialog(QDialog):
                 setting = with_reveals(setting, setting, {}, reveal.changes)
                 if reveal.state and not setting[0].faults() and (mdp := table_of(setting[0])):
                     mdp.state_named(reveal.state)
-        return [] if reveals == [Reveal()] else reveals
+        return [] if reveals == [ClickerStep()] else reveals
 
-    def _insert(self, reveal: Reveal) -> None:
+    def _insert(self, reveal: ClickerStep) -> None:
         place = self.tabs.insertTab(self.tabs.currentIndex() + 1, ClickForm(reveal, self._choices), "")
         self.tabs.setCurrentIndex(place)
         self._number_tabs()
@@ -123,7 +125,7 @@ class SceneDialog(QDialog):
         """The only click is emptied instead, which leaves the scene with none."""
         form = self.clicks[self.tabs.currentIndex()]
         if self.tabs.count() == 1:
-            self._insert(Reveal())
+            self._insert(ClickerStep())
         self.tabs.removeTab(self.tabs.indexOf(form))
         form.deleteLater()
         self._number_tabs()

@@ -11,7 +11,7 @@ from rlsim.gui.lessons.polls import PollsPlugin
 from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.menus.view import RevealPlugin
 from rlsim.gui.shell.plugin import Plugin
-from rlsim.lessons.lesson import Reveal
+from rlsim.lessons.lesson import ClickerStep
 from rlsim.runs.view_state import ViewState
 
 
@@ -47,7 +47,7 @@ class SceneNavigationPlugin(Plugin):
         self._enable()
 
     @property
-    def remaining(self) -> tuple[Reveal, ...]:
+    def remaining(self) -> tuple[ClickerStep, ...]:
         return self._scenes.scene.clicks[self.count :] if self._scenes.scene else ()
 
     def forward(self) -> None:
@@ -90,7 +90,7 @@ class SceneNavigationPlugin(Plugin):
             while self.remaining:
                 self.forward()
 
-    def _reveal(self, reveal: Reveal, last: bool) -> None:
+    def _reveal(self, reveal: ClickerStep, last: bool) -> None:
         session, board = self.session, self.session.board
         keys = ("panel", "page", "contest") if reveal.contest else ("panel", "page")
         parts = {key: self._scenes.parts[key].capture() for key in keys}
@@ -105,7 +105,7 @@ class SceneNavigationPlugin(Plugin):
             session.composer.reveal()
             self._polls.reveal()
 
-    def _take_back(self, reveal: Reveal, before: _StateBeforeReveal) -> None:
+    def _take_back(self, reveal: ClickerStep, before: _StateBeforeReveal) -> None:
         self._show(before.view, before.revealed, before.parts)
         if reveal.run_to:
             self.session.run.seek(before.tick)
