@@ -41,9 +41,13 @@ class ModelAllocator:
         )
 
     def _indexed_features(self) -> Features:
-        """One-hot features are renumbered, so that x(s) picks the entry s of a table, and x(s, a) that of the pair."""
+        """One-hot features are renumbered, so that x(s) picks the entry s of a table, and x(s, a) that of the pair.
+
+        That can take an offset below 0, so indices and offsets are signed.
+        """
         allocator, mdp = self._allocator, self._allocator.mdp
         features = allocate_features(allocator, self._features)
+        features = features._replace(indices=allocator.buffer(*features.indices.shape[1:], dtype=np.int64))
         if not self._is_one_hot:
             return features._replace(offsets=allocator.given(features.offsets.astype(np.int64)))
         places = np.arange(mdp.state_count, dtype=float)[None, :, None]

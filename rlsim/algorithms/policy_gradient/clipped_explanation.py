@@ -61,7 +61,7 @@ def explain_estimates(record: UpdateRecord, line: int) -> Explanation:
         f"The rollout of {count_phrase(len(samples), 'step')} is over, and each step gets an advantage. That of the "
         f"first, {record.name(samples[0].state, samples[0].pair)}, has {count_phrase(length, 'term')}."
     )
-    mean, deviation = _numbers([counts.mean, counts.deviation])
+    mean, deviation = _numbers([counts.centre, counts.deviation])
     note = f"The advantages are then normalized, by their mean {mean} and deviation {deviation}."
     return in_place(
         record,
@@ -82,7 +82,7 @@ def explain_group(record: UpdateRecord, line: int) -> Explanation:
     steps = [samples[first:end] for first, end in zip([0, *ends], ends, strict=False)]
     has_penalty, shown = bool(responses.penalty.any()), responses[best]
     total = Term(f"G_{{{best + 1}}}", shown.reward - shown.penalty, TermRole.SOURCE)
-    terms = {"total": total, "mean": Term(r"\bar{G}", counts.mean), "deviation": Term(r"\sigma", counts.deviation)}
+    terms = {"total": total, "mean": Term(r"\bar{G}", counts.centre), "deviation": Term(r"\sigma", counts.deviation)}
     result = Term(f"{_ADVANTAGE}_{{{best + 1}}}", shown.advantage, TermRole.UPDATED)
     parts = {"reward": Term("R", shown.reward), "penalty": Term(r"\beta \log(\pi / \pi_{ref})", shown.penalty)}
     columns = {"return": responses.reward} | ({"KL penalty": responses.penalty} if has_penalty else {})

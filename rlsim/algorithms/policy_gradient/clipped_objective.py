@@ -14,6 +14,7 @@ from rlsim.algorithms.policy_gradient.model import (
 from rlsim.algorithms.policy_gradient.rollout import Rollout, record_sample
 from rlsim.core.arrays import Ints, Record
 from rlsim.numerics.jit import at
+from rlsim.numerics.schedules import scheduled
 
 
 @rule
@@ -41,6 +42,7 @@ def improve_policy(table: Table, agent: ModelAgent[Rollout], batch: Ints, states
     model, settings, samples = agent.extra, agent.settings, agent.extra.own.samples
     reader, policy = reader_of(table, agent), softmax_of(table, agent)
     preferences, gradients = forward(model.actor, reader, states)
+    entropy_weight = scheduled(settings.entropy, agent.progress.steps)
     shown, furthest, total = 0, 0.0, 0.0
     for row in range(len(batch)):
         sample = samples[batch[row]]
@@ -53,8 +55,8 @@ def improve_policy(table: Table, agent: ModelAgent[Rollout], batch: Ints, states
         if kl_in_loss > 0 and sample.probability > 0:
             slope += kl_in_loss * (math.exp(model.log_reference[at(sample.pair)]) / sample.probability - 1)
         add_log_gradient(policy, sample, -slope / len(batch), gradients[row])  # the loss is −objective
-        if settings.entropy > 0:
-            add_entropy_gradient(policy, sample.state, -settings.entropy / len(batch), gradients[row])
+        if entropy_weight > 0:
+            add_entropy_gradient(policy, sample.state, -entropy_weight / len(batch), gradients[row])
         total += gain + sample.probability  # it is finite unless the weights have diverged
         if abs(ratio - 1) > furthest:
             shown, furthest = row, abs(ratio - 1)

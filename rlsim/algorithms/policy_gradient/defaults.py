@@ -1,6 +1,11 @@
-"""The step sizes that `auto` stands for, and the other parameters that a world calls for."""
+"""What `auto` stands for, and the other parameters that a world calls for.
+
+`benchmarks/policy_quality.py` measures the result.
+"""
 
 from typing import Any
+
+import numpy as np
 
 from rlsim.algorithms import default_parameters
 from rlsim.algorithms.engine.world_traits import WorldTraits
@@ -9,57 +14,83 @@ from rlsim.algorithms.linear.defaults import Defaults
 from rlsim.mdp.table import MDP
 from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 
+_LONG_ROLLOUTS = {"rollout": 512, "batch": 128}
+_SETTLING_STEPS, _EXPLORING_STEPS = 250_000, 150_000
+_RESPONSE_LENGTH = 5  # in steps, roughly
+
 
 def reinforce_steps(parameters: Any, features: FeatureMap, world: Dynamics) -> Defaults:
+    """A return is far larger than a reward, and an episode's steps all push the same weights the same way."""
     if parameters.is_table:
         return _tabular_steps(default_parameters.reinforce, world)
-    return _steps(parameters, features, world, 0.02, 0.02)
+    return _steps(parameters, features, world, 0.002 if parameters.baseline else 0.0002, 0.02)
 
 
 def actor_critic_steps(parameters: Any, features: FeatureMap, world: Dynamics) -> Defaults:
     if parameters.is_table:
         return _tabular_steps(default_parameters.actor_critic, world)
-    return _steps(parameters, features, world, 0.1, 0.1)
+    return _steps(parameters, features, world, 0.05, 0.2)
 
 
-def ppo_rates(parameters: Any, features: FeatureMap, world: Dynamics) -> Defaults:
-    if parameters.has_network:
-        return {"lr": 0.001, "value_lr": 0.001}
-    return {"lr": 0.01, "value_lr": _rounded(0.02 * _return_size(world))}
+def clipped_rates(parameters: Any, features: FeatureMap, world: Dynamics) -> Defaults:
+    """Normalized advantages stay as large at the optimum as anywhere, so the rate must fall for the policy to settle.
+
+    Under a KL penalty, the optimum's preferences differ from the reference's by rewards over β. Where that is small,
+    so must the steps be. Where it is large, the best response may be a rare one, and an entropy bonus helps to find it.
+    """
+    reach = _reward_spread(world) / parameters.kl if parameters.kl else np.inf
+    length = 1 if parameters.is_table else features.squared_length**0.5
+    rate, value_rate = (
+        (0.001, 0.002) if parameters.has_network else (0.02 / length, 0.02 * _reward_size(world) / length)
+    )
+    rate *= min(max(reach / 3, 0.001), 1)
+    batch = min(parameters.batch, getattr(parameters, "rollout", 0) or parameters.group * _RESPONSE_LENGTH)
+    updates = _SETTLING_STEPS * parameters.epochs // batch
+    bonus = min(reach / 10, 0.8) if parameters.kl and reach > 1 and getattr(parameters, "normalize", True) else 0
+    return {
+        "lr": f"linear:{rate:.1g}:{rate / 40:.1g}:{updates}",
+        "value_lr": _rounded(value_rate),
+        "entropy": f"linear:{bonus:.1g}:0:{_EXPLORING_STEPS}" if bonus else 0.0,
+    }
 
 
-def grpo_rates(parameters: Any, features: FeatureMap, world: Dynamics) -> Defaults:
-    return {"lr": ppo_rates(parameters, features, world)["lr"]}
+def ppo(world: WorldTraits) -> Defaults:
+    """A tree of responses has many states, and each is seldom visited."""
+    return _LONG_ROLLOUTS if world.mdp.responses else {}
 
 
 def ppo_continuous(world: Simulator) -> Defaults:
-    return {"rollout": 512, "batch": 128}
+    return _LONG_ROLLOUTS
 
 
 def _tabular_steps(defaults: Any, world: Dynamics) -> Defaults:
-    own = defaults(WorldTraits(world)) if isinstance(world, MDP) and not world.why_no_table else {}
+    own = defaults(WorldTraits(world)) if _has_table(world) else {}
     return {key: own.get(key, 0.1) for key in ("alpha", "value_alpha")}
 
 
 def _steps(parameters: Any, features: FeatureMap, world: Dynamics, actor: float, critic: float) -> Defaults:
-    length = 100 if parameters.has_network else features.squared_length
-    return {"alpha": _rounded(actor / length / _return_size(world)), "value_alpha": _rounded(critic / length)}
+    """The step sizes with which an update moves a preference or a value by about these shares of its error."""
+    widest = max(map(int, parameters.hidden.split("x"))) if parameters.has_network else 0
+    length = 4 * widest or features.squared_length
+    return {
+        "alpha": min(_rounded(actor / length / _reward_size(world)), 1),
+        "value_alpha": min(_rounded(critic / length), 1),
+    }
 
 
-def _return_size(world: Dynamics) -> float:
-    """Roughly how large a return is."""
-    if isinstance(world, Simulator) or world.why_no_table:
-        return 10.0
-    return WorldTraits(world).reward_size
+def _has_table(world: Dynamics) -> bool:
+    return isinstance(world, MDP) and not world.why_no_table
+
+
+def _reward_size(world: Any) -> float:
+    return WorldTraits(world).reward_size if _has_table(world) else 1.0
+
+
+def _reward_spread(world: Any) -> float:
+    """Of the rewards that are not 0. In a tree of responses, those are the responses' own."""
+    rewards = WorldTraits(world).rewards if _has_table(world) else np.zeros(0)
+    return float(rewards[rewards != 0].std() or np.abs(rewards).max()) if rewards.any() else 1.0
 
 
 def _rounded(value: float) -> float:
     return float(f"{value:.1g}")
-
-
-def ppo(world: WorldTraits) -> Defaults:
-    return {}
-
-
-def grpo(world: WorldTraits) -> Defaults:
-    return {}

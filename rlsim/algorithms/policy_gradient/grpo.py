@@ -9,6 +9,7 @@ from pydantic import Field
 
 from rlsim.algorithms.engine import Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.allocator import Allocator
+from rlsim.algorithms.engine.network_setup import Batch
 from rlsim.algorithms.engine.parameters import MAX_STORED_STEPS, EpisodeLimit
 from rlsim.algorithms.policy_gradient import defaults
 from rlsim.algorithms.policy_gradient.clipped_explanation import batch_lines, explain_batch, explain_group
@@ -55,6 +56,7 @@ class Parameters(ClippedParameters):
         title="KL goes in",
         description="In the reward, it has PPO's optimum. In the loss, as in GRPO's paper, it settles elsewhere.",
     )
+    batch: Batch = 128
     episode_limit: EpisodeLimit = 1_000
 
     def idle_knobs(self) -> dict[str, str]:
@@ -108,11 +110,11 @@ def compare_responses(agent: ModelAgent[Rollout]) -> None:
     measure_advantages(responses, counts)
     first = 0
     for response in responses:
-        response.advantage = (response.advantage - counts.mean) / counts.deviation
+        response.advantage = (response.advantage - counts.centre) / counts.deviation
         for time in range(first, response.end):
             samples[time].advantage = response.advantage
         first = response.end
-    record_sample(agent.extra.own, agent.last_update, 0, counts.mean)
+    record_sample(agent.extra.own, agent.last_update, 0, counts.centre)
 
 
 @rule
@@ -136,8 +138,7 @@ GRPO = ClippedLearner(
     summary="PPO with no critic: it samples a group of episodes from one start, and favours those that beat the rest.",
     parameters=Parameters,
     needs=Capability.EPISODES | Capability.STATES | Capability.TABLE,
-    defaults=defaults.grpo,
-    automatic=defaults.grpo_rates,
+    automatic=defaults.clipped_rates,
     has_critic=False,
     pseudocode=PSEUDOCODE,
     backup="state:S policy state action ... end",

@@ -93,10 +93,8 @@ class ClippedParameters(PolicyParameters):
         default=4, ge=1, le=1_000, title="Epochs", description="How many times each stored step is learned from."
     )
     batch: Batch = 32
-    entropy: Annotated[float, Knob("", (0, 0.2))] = Field(
-        default=0.0,
-        ge=0,
-        le=1e9,
+    entropy: Annotated[float | str, Scheduled(most=1e9, automatic=True, clock="steps"), Knob("c", (0, 1))] = Field(
+        default="auto",
         title="Entropy bonus",
         description="The weight of the policy's entropy in the objective. It keeps the agent exploring.",
     )

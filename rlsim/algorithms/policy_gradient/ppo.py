@@ -98,9 +98,9 @@ def estimate_advantages(table: Table, agent: ModelAgent[Rollout]) -> None:
         each.advantage = advantage = each.delta + settings.gamma * settings.lambda_ * later
     measure_advantages(estimates, counts)
     if not settings.normalize:
-        counts.mean, counts.deviation = 0.0, 1.0
+        counts.centre, counts.deviation = 0.0, 1.0
     for time in range(len(samples)):
-        samples[time].advantage = (estimates[time].advantage - counts.mean) / counts.deviation
+        samples[time].advantage = (estimates[time].advantage - counts.centre) / counts.deviation
     record_sample(agent.extra.own, agent.last_update, 0, advantage)
 
 
@@ -157,7 +157,7 @@ PPO = ClippedLearner(
     parameters=Parameters,
     defaults=defaults.ppo,
     continuous_defaults=defaults.ppo_continuous,
-    automatic=defaults.ppo_rates,
+    automatic=defaults.clipped_rates,
     usual_hidden="64x64",
     pseudocode=PSEUDOCODE,
     backup="state:S policy state action ... state",

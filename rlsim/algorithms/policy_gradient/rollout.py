@@ -42,11 +42,11 @@ def allocate_rollout(allocator: Allocator, samples: int, details: int, detail: n
         rounds=int,  # rollouts that have been closed
         stored=int,  # samples so far
         responses=int,  # episodes so far, in a group
-        size=int,  # the samples being learned from
+        length=int,  # the samples being learned from
         batches=int,  # in each epoch
         updates=int,  # made on those. The first finds their advantages, and each of the others is a batch
         shown=int,  # the sample that the last update is explained by
-        mean=float,  # what the advantages were normalised with, as is `deviation`
+        centre=float,  # what the advantages were normalised with, as is `deviation`
         deviation=float,
         value_loss=float,
     )
@@ -71,9 +71,9 @@ def store_sample(table: Table, agent: ModelAgent[Rollout], step: Step) -> None:
 def begin_learning(rollout: Rollout, settings: Record) -> int:
     """Close the rollout, and return how many updates are due."""
     counts = rollout.counts
-    counts.size, counts.stored, counts.responses, counts.updates = counts.stored, 0, 0, 0
-    counts.rounds, counts.batches = counts.rounds + 1, (counts.size - 1) // settings.batch + 1
-    for number in range(counts.size):
+    counts.length, counts.stored, counts.responses, counts.updates = counts.stored, 0, 0, 0
+    counts.rounds, counts.batches = counts.rounds + 1, (counts.length - 1) // settings.batch + 1
+    for number in range(counts.length):
         rollout.order[number] = number
     return int(1 + settings.epochs * counts.batches)
 
@@ -82,7 +82,7 @@ def begin_learning(rollout: Rollout, settings: Record) -> int:
 def batch_bounds(counts: Record, update: int) -> tuple[int, int]:
     """Where this update's batch begins and ends in `order`. An epoch's batches are as equal as they can be."""
     place = (update - 1) % counts.batches
-    return place * counts.size // counts.batches, (place + 1) * counts.size // counts.batches
+    return place * counts.length // counts.batches, (place + 1) * counts.length // counts.batches
 
 
 @rule
@@ -90,7 +90,7 @@ def next_batch(rollout: Rollout, states: Ints, random: RandomStream) -> tuple[In
     """The numbers of its samples, and their states. Each epoch begins with a shuffle."""
     order, (first, end) = rollout.order, batch_bounds(rollout.counts, rollout.counts.updates)
     if first == 0:
-        for last in range(rollout.counts.size - 1, 0, -1):
+        for last in range(rollout.counts.length - 1, 0, -1):
             other = random_index(random, last + 1)
             order[at(last)], order[at(other)] = order[at(other)], order[at(last)]
     for row in range(end - first):
@@ -112,7 +112,7 @@ def measure_advantages(details: Record, counts: Record) -> None:
     total, squares = 0.0, 0.0
     for each in details:
         total += each.advantage
-    counts.mean = mean = total / len(details)
+    counts.centre = mean = total / len(details)
     for each in details:
         squares += (each.advantage - mean) ** 2
     deviation = math.sqrt(squares / len(details))
