@@ -123,6 +123,16 @@ def mountain_car(runs, steps):
     return ours, theirs
 
 
+def ppo(steps=153_600):
+    from benchmarks.peers.ppo import learner
+
+    text = "ppo:hidden=64x64,rollout=512,epochs=4,batch=128"
+    result, ours = compiled_and_timed(partial(rlsim.run, rlsim.load("cart-pole"), text, steps=steps), 2)
+    lengths, theirs = fastest([learner(steps)], 2)
+    assert min(result.history["length"][-40:].mean(), lengths[-40:].mean()) > 300
+    return ours, theirs
+
+
 # What, the peer, the target ratio, the cores, and the work.
 ROWS = (
     ("Q-learning on the cliff, 5 million steps", "JAX", 4, 2, one_run, "cliff-walking"),
@@ -139,6 +149,7 @@ ROWS = (
     ("Mountain car, Sarsa, 8 tilings, a million steps", "JAX", 8, 2, mountain_car, 1, 1_000_000),
     ("Mountain car, Sarsa, 100 seeds × 70,000 steps", "JAX", 2, 2, mountain_car, 100, 70_000),
     ("DQN on the cliff, 64×64, batch 32, 50,000 steps", "JAX", 2, 1, dqn, "cliff-walking"),
+    ("PPO on cart-pole, 64×64, 300 rollouts of 512 steps", "JAX", 2, 1, ppo),
 )
 
 if __name__ == "__main__":

@@ -8,7 +8,6 @@ from rlsim.core.arrays import Floats, Record
 from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
 from rlsim.runs.run import Run
 
-_STEPS_AT_ONCE = 256  # as many as a run keeps
 _PARTS_AT_ONCE = 64
 
 
@@ -46,7 +45,8 @@ class EpisodeRecorder(Recorder):
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         while True:
             before = self.counts.steps
-            end = min(before + _STEPS_AT_ONCE, self.run.setup.at_step(before + 1).next_change)  # which drops the steps
+            change = self.run.setup.at_step(before + 1).next_change  # which drops the steps
+            end = min(before + self.run.moves_kept, change)
             stop = super().advance(until._replace(steps=min(until.steps, end)), watch)
             self._unread.append(self.run.steps_since(before))
             if len(self._unread) == _PARTS_AT_ONCE:

@@ -134,6 +134,7 @@ def worked_out(equation):
     names = {
         "__builtins__": {},
         "max": lambda *values: max(values),
+        "min": min,
         "sqrt": math.sqrt,
         "exp": math.exp,
         "log": math.log,

@@ -26,6 +26,7 @@ class PreferenceRun(EpisodeRun):
 
 class PolicyRun(ApproximateRun):
     batch_class = PolicyBatch
+    moves_kept = 2_048
     _batch: PolicyBatch
 
     def change(self, setup: RunSetup) -> None:

@@ -27,18 +27,19 @@ from rlsim.runs.tabular.kernel_run import KernelRun, pausing_state, repair_table
 from rlsim.runs.tabular.run_batch import UNWATCHED, LogSizes, RunBatch, learned_tables
 from rlsim.worlds.changes import changes_of
 
-_MOVES_KEPT = 256
+_MOVES_SHOWN = 256
 _MOVE_FIELDS = "episode", "state", "pair", "outcome", "reward", "next_state", "terminated", "truncated"
 
 
 class EpisodeRun(KernelRun):
     batch_class = RunBatch
+    moves_kept = _MOVES_SHOWN  # a power of two; a run whose history is recorded must pause this often
 
     def __init__(self, setup: RunSetup, measured: bool = True) -> None:
         """A run that is not `measured` keeps no curves, and so never needs the exact answer."""
         self._measured = measured
         gap = action_gaps(setup.problem) if measured else np.zeros((1, 0))
-        log_sizes = LogSizes(_MOVES_KEPT, BINS, len(MEASURES) * measured, gap)
+        log_sizes = LogSizes(self.moves_kept, BINS, len(MEASURES) * measured, gap)
         self._batch = batch = self.batch_class(setup, np.array([setup.options.seed]), log_sizes)
         batch.is_alone = True
         super().__init__(setup, batch.allocator, batch.run_state)
@@ -138,7 +139,7 @@ class EpisodeRun(KernelRun):
 
     def steps_since(self, count: int) -> Record:
         """The steps after the first `count`. Only the latest few hundred are kept."""
-        return self._batch.run_state.moves[0].take(np.arange(count, self.progress.steps) % _MOVES_KEPT)
+        return self._batch.run_state.moves[0].take(np.arange(count, self.progress.steps) % self.moves_kept)
 
     def curves(self) -> dict[str, LearningCurve]:
         return logged_curves(self.setup, self._run.log, self._logged, self._by_step, len(self._run.gap) > 0)
@@ -155,11 +156,13 @@ class EpisodeRun(KernelRun):
         self._batch.refresh()
 
     def _step(self, back: int) -> Record:
-        return self._run.moves[(self.progress.steps - back) % _MOVES_KEPT]
+        return self._run.moves[(self.progress.steps - back) % self.moves_kept]
 
     def _moves(self) -> tuple[AgentMove, ...]:
-        numbers = np.arange(max(self.progress.first_valid_step, self.progress.steps - _MOVES_KEPT), self.progress.steps)
-        steps = self._batch.run_state.moves[0, numbers % _MOVES_KEPT]
+        numbers = np.arange(
+            max(self.progress.first_valid_step, self.progress.steps - _MOVES_SHOWN), self.progress.steps
+        )
+        steps = self._batch.run_state.moves[0, numbers % self.moves_kept]
         return tuple(map(AgentMove, numbers.tolist(), *(steps[field].tolist() for field in _MOVE_FIELDS)))
 
     def _best_actions(self) -> Flags:
