@@ -3,22 +3,31 @@
     python packaging/launch.py [ARGUMENTS]           the window, or any rlsim command
     python packaging/launch.py --test [ARGUMENTS]    the tests
 
-The first call makes an environment in `.venv` and installs into it; later calls go straight on. On Linux it also looks
-for the system libraries that Qt needs, and offers to install those that are missing. `--yes`, placed first, accepts.
+The first call makes an environment in `.venv`, installs into it, and compiles the algorithms. Later calls go
+straight on. On Linux it also looks for the system libraries that Qt needs, and offers to install those that are
+missing. `--yes`, placed first, accepts.
 """
 
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+WEB_PAGE = "A lesson saved as a web page needs only a browser: ask your lecturer for one, or see docs/web-page.md."
+
+# The oldest glibc for which both PySide6 and numba have wheels.
+OLDEST_GLIBC = {"linux-x86_64": (2, 28), "linux-aarch64": (2, 39)}
 
 QT_LIBRARIES = ["lib/libQt6Gui.so.6", "plugins/platforms/libqxcb.so"]
 
@@ -36,12 +45,38 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"rlsim needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     accepted = take("--yes", arguments)
     testing = take("--test", arguments)
-    install(".[test]" if testing else ".", accepted)
+    if reason := why_no_wheels(sysconfig.get_platform(), platform.machine(), platform.libc_ver()[1]):
+        sys.exit(f"rlsim cannot be installed here: {reason}.\n{WEB_PAGE}")
+    is_new = install(".[test]" if testing else ".", accepted)
     if sys.platform == "linux" and not (ENVIRONMENT / "libraries-found").exists():
         offer_qt_libraries(accepted)
     if testing:
         return subprocess.call([PYTHON, "-m", "pytest", "--numprocesses=auto", *arguments], cwd=ROOT)
+    if is_new and os.environ.get("RLSIM_WARM") != "0":
+        compile_algorithms()
     return subprocess.call([PYTHON, "-m", "rlsim", *arguments])
+
+
+def why_no_wheels(system: str, machine: str, glibc: str) -> str:
+    """Why the libraries cannot be installed, or "" if they can. `system` is the one that Python was built for."""
+    if system.startswith("macosx") and machine != "arm64":
+        return "numba has no build for Intel Macs. On a Mac with Apple silicon, use a Python that is built for it"
+    if system == "win32":
+        return "numba and Qt have no build for a 32-bit Python. On 64-bit Windows, use a 64-bit Python"
+    if system.startswith("linux"):
+        if not (glibc and system in OLDEST_GLIBC):
+            return "on Linux, Qt for Python is built only for x86-64 and arm64, with glibc"
+        if tuple(map(int, glibc.split(".")[:2])) < OLDEST_GLIBC[system]:
+            oldest = ".".join(map(str, OLDEST_GLIBC[system]))
+            return f"on {machine}, Qt for Python needs glibc {oldest} or later, and this system has {glibc}"
+    return ""
+
+
+def compile_algorithms() -> None:
+    """If this fails or is skipped, each algorithm is compiled when it is first used."""
+    print("Compiling the algorithms. This takes some minutes, once. Ctrl+C leaves it for later.", file=sys.stderr)
+    with suppress(KeyboardInterrupt):
+        subprocess.call([PYTHON, "-m", "rlsim", "check", "--compile"], stdout=sys.stderr)
 
 
 def take(flag: str, arguments: list[str]) -> bool:
@@ -49,19 +84,23 @@ def take(flag: str, arguments: list[str]) -> bool:
     return arguments[:1] == [flag] and bool(arguments.pop(0))
 
 
-def install(requirement: str, accepted: bool) -> None:
-    """Install the checkout, unless this very list of dependencies is installed already."""
+def install(requirement: str, accepted: bool) -> bool:
+    """Install the checkout and return True, unless this very list of dependencies is installed already."""
     wanted = (ROOT / "pyproject.toml").read_bytes() + f"{requirement} {ROOT}".encode()
     stamp = ENVIRONMENT / f"installed-{hashlib.sha256(wanted).hexdigest()[:16]}"
     if stamp.exists() and PYTHON.exists():
-        return
+        return False
     print(f"Setting up {ENVIRONMENT}. This takes a minute or two, once.", file=sys.stderr)
     if not PYTHON.exists() or subprocess.run([PYTHON, "-c", "import pip"], capture_output=True).returncode:
         make_environment(accepted)
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", requirement]
-    if subprocess.call(pip, cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The libraries could not be installed: see pip's message above.")
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--only-binary=:all:"]
+    if subprocess.call([*pip, "--editable", requirement], cwd=ROOT, stdout=sys.stderr):
+        sys.exit(
+            "The libraries could not be installed: see pip's message above. If it finds no matching distribution, "
+            f"that library has no build for this system or this version of Python.\n{WEB_PAGE}"
+        )
     stamp.touch()
+    return True
 
 
 def make_environment(accepted: bool) -> None:

@@ -1,10 +1,15 @@
-"""The self-contained app: `pyinstaller packaging/rlsim.spec` builds it in dist/, for the system that it runs on."""
+"""The self-contained app: `pyinstaller packaging/rlsim.spec` builds it in dist/, for the system that it runs on.
 
+Compiling all its kernels takes some minutes. For a trial, end the command with `-- q-learning sarsa` to ship only those.
+"""
+
+import os
 import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import mkdtemp
 
 from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
@@ -41,10 +46,24 @@ def icon():
     return str(path)
 
 
+def kernels():
+    """The folder of compiled kernels. start.py chooses the processor that they are for, here as in the app."""
+    cache = Path(mkdtemp(dir=workpath))  # an earlier build's kernels may be out of date
+    environment = os.environ | {"RLSIM_CACHE": str(cache), "PYTHONPATH": str(ROOT)}
+    subprocess.run([sys.executable, HERE / "start.py", "check", "--compile", *sys.argv[1:]], env=environment, check=True)
+    return str(cache / "kernels/*.nbc")
+
+
 def own_modules():
-    """All of them, since kinds of world, painters and features are imported by name."""
+    """All of them, since kinds of world, recipes, runs, painters and the window's plugins are imported by name."""
     paths = (path.relative_to(ROOT).with_suffix("") for path in (ROOT / "rlsim").rglob("*.py"))
     return [".".join(path.parts).removesuffix(".__init__") for path in paths]
+
+
+def own_files():
+    """What lies among the modules, such as the stub that lists the public names."""
+    paths = (path for path in (ROOT / "rlsim").rglob("*.*") if path.suffix not in (".py", ".pyc"))
+    return [(str(path), str(path.parent.relative_to(ROOT))) for path in paths]
 
 
 def trimmed(entries):
@@ -70,7 +89,9 @@ analysis = Analysis(
     hiddenimports=[*own_modules(), *FOR_AGENTS, "ziamath"],
     excludes=UNUSED_MODULES,
     datas=[
-        (str(ROOT / "resources"), "rlsim/resources"),
+        *own_files(),
+        (kernels(), "rlsim/kernels"),
+        (str(ROOT / "resources"), "rlsim/resources"),  # with the fonts
         (str(ROOT / "docs"), "rlsim/docs"),
         (str(ROOT / "README.md"), "rlsim"),
         *(data for name in ("ziamath", "ziafont", "latex2mathml") for data in collect_data_files(name)),
@@ -94,7 +115,10 @@ executables = [
     for name, console in programs.items()
 ]
 folder = COLLECT(*executables, binaries, datas, name="rlsim")
-BUNDLE(folder, name="rlsim.app", icon=picture, bundle_identifier="rlsim")  # does nothing except on macOS
+# The Finder offers rlsim for these files, and leaves them with the program that opens them now.
+opens = {"CFBundleTypeName": "World or lesson", "CFBundleTypeRole": "Editor", "LSHandlerRank": "Alternate"}
+about = {"CFBundleDocumentTypes": [opens | {"LSItemContentTypes": ["public.json"]}]}
+BUNDLE(folder, name="rlsim.app", icon=picture, bundle_identifier="rlsim", info_plist=about)  # only on macOS
 if LINUX:
     for extra in picture, HERE / "rlsim.desktop":
         shutil.copy(extra, folder.name)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import pickle
+import re
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,9 +17,13 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
+from rlsim.core.compiling import announce_compiled, announce_compiling
 from rlsim.numerics.fingerprint import fingerprint
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+# The packaged app holds its kernels here, compiled already. Other installations have no such folder.
+SHIPPED = Path(__file__).parent.parent / "kernels"
 
 # Each is asked to put a missing kernel in the cache, given its function and signature, before this process compiles it.
 COMPILERS: list[Callable[[Callable[..., Any], Any], None]] = []
@@ -46,22 +51,31 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # numba's own cache imports the whole compiler here, which takes a third of a second
         path = self._path(signature, context.codegen())
-        payload = _read_checked(path)
-        for compile_elsewhere in () if payload else COMPILERS:
-            compile_elsewhere(self._function, signature)
-            payload = _read_checked(path)
+        payload = _read_checked(SHIPPED / path.name) or _read_checked(path) or self._ask_for(signature, path)
         return CompileResult._rebuild(context, *pickle.loads(payload)) if payload else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        announce_compiled()
         if not compiled.library.has_dynamic_globals:  # such code holds addresses that are valid only in this process
             payload = dumps(compiled._reduce())
             with suppress(OSError):  # a half-written file fails its checksum, so this need not be atomic
                 self._path(signature, compiled.codegen).write_bytes(hashlib.sha256(payload).digest() + payload)
 
+    def _ask_for(self, signature: Any, path: Path) -> bytes | None:
+        announce_compiling(self._function.__module__)
+        for compile_elsewhere in COMPILERS:
+            compile_elsewhere(self._function, signature)
+            if payload := _read_checked(path):
+                announce_compiled()
+                return payload
+        return None
+
     def _path(self, signature: Any, codegen: Any) -> Path:
         arguments = getattr(signature, "args", signature)
         name = self._function.__name__.strip("<>")
-        return self._folder / f"{name}-{fingerprint(self._function, arguments, codegen.magic_tuple())}.nbc"
+        system, *processor = codegen.magic_tuple()
+        target = re.sub(r"(?<=darwin)[\d.]+", "", system), *processor  # a Mac's kernels outlast its system's version
+        return self._folder / f"{name}-{fingerprint(self._function, arguments, target)}.nbc"
 
 
 def _read_checked(path: Path) -> bytes | None:

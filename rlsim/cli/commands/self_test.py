@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 import rlsim
-from rlsim.cli.common.console import print_out
+from rlsim.cli.common.console import print_out, progress
 from rlsim.core.errors import InputError
 
 _LIBRARIES = ("numpy", "numba", "scipy", "pydantic", "PySide6-Essentials", "pyqtgraph", "gymnasium")
@@ -16,10 +16,26 @@ _SECONDS_FOR_QT = 60
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    """It has none."""
+    parser.add_argument(
+        "--compile",
+        nargs="*",
+        metavar="ALGORITHM",
+        help="instead, compile these algorithms now, or everything if none is named, so that no first use has to wait",
+    )
 
 
 def execute(arguments: Namespace) -> None:
+    if arguments.compile is None:
+        _report()
+        return
+    from rlsim.api.precompile import compile_ahead
+
+    with progress("Compiling") as report:
+        folder = compile_ahead(arguments.compile, report)
+    print_out(f"Compiled {', '.join(arguments.compile) or 'everything'} into {folder}.")
+
+
+def _report() -> None:
     from importlib.metadata import distributions
 
     from rlsim.numerics.kernel_cache import cache_root

@@ -4,9 +4,6 @@ numba's compiler is Python. In the window's own process it would hold the GIL fo
 """
 
 import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -15,6 +12,7 @@ from typing import Any
 
 from numba.core.serialize import dumps
 
+from rlsim.core.children import follow_parent
 from rlsim.numerics.jit import kernel
 
 _IDLE_SECONDS = 10  # the child process then ends, to free its memory
@@ -46,16 +44,8 @@ def start_child(work: Callable[[Any], None], argument: object) -> multiprocessin
 
 
 def _as_child(work: Callable[[Any], None], argument: object) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C in a terminal is for the window, which may ask to save
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    follow_parent()
     work(argument)
-
-
-def _end_with_parent() -> None:
-    """A daemon process ends with a parent that exits, but not with one that is killed."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)
 
 
 def _serve(pipe: Connection) -> None:

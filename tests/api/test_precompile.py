@@ -1,0 +1,40 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from rlsim.api.precompile import compile_jobs
+from rlsim.core.errors import InputError
+
+# Uses the folder that it is given as the packaged app uses its own, and prints what it has to wait for.
+SCRIPT = """
+import pathlib, sys, rlsim
+from rlsim.core.compiling import WATCHERS
+from rlsim.numerics import kernel_cache
+
+kernel_cache.SHIPPED = pathlib.Path(sys.argv[1])
+WATCHERS.append(lambda title: print(title or "ready"))
+rlsim.solve("four-by-three")
+rlsim.run("windy-grid", "q-learning", episodes=5)
+print("then")
+rlsim.run("windy-grid", "value-iteration")
+"""
+
+
+def test_what_is_compiled_ahead_needs_no_compiler_and_anything_else_is_announced(tmp_path):
+    def python(cache, *arguments):
+        environment = os.environ | {"RLSIM_CACHE": str(tmp_path / cache)}
+        return subprocess.check_output([sys.executable, *arguments], env=environment, text=True)
+
+    python("ahead", "-m", "rlsim", "check", "--compile", "q-learning")
+    said = python("empty", "-c", SCRIPT, tmp_path / "ahead/kernels")
+    assert said.splitlines() == ["then", "the algorithm", "ready"]
+    compiled = {path.name.partition("-")[0] for path in (tmp_path / "ahead/kernels").iterdir()}
+    assert "_eliminate" in compiled
+    assert not compiled & {"warm", "guess_values", "_find_layers", "_bicgstab_step", "_dissect"}  # for large worlds
+
+
+def test_a_misspelt_algorithm_is_refused_before_anything_is_compiled():
+    with pytest.raises(InputError, match="q-learning"):
+        compile_jobs(["q-lerning"])
