@@ -13,7 +13,8 @@ from typing import NoReturn
 
 from rlsim import __version__
 from rlsim.cli.commands import COMMANDS
-from rlsim.cli.common.console import prepare_streams, print_err
+from rlsim.cli.common.console import prepare_streams, print_err, say_compiling
+from rlsim.core.compiling import WATCHERS
 from rlsim.core.errors import InputError
 from rlsim.files.overwrite_guard import protecting_inputs
 
@@ -31,6 +32,7 @@ def main() -> int:
     # Python's own handler would wait for a compiled kernel to return. Files are swapped in whole, so none is damaged.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     prepare_streams()
+    WATCHERS.append(say_compiling)
     try:
         return execute(sys.argv[1:])
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -11,11 +11,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rlsim.core.compiling import WATCHERS
 from rlsim.core.errors import InputError
 from rlsim.core.paths import RESOURCES
 
 if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
+    from rlsim.gui.files.system_open import FileOpeningApplication
 
 FIRST_WORLD = "four-by-three"
 _COLLECT_MS = 1000
@@ -35,6 +36,7 @@ def launch(target: str | None) -> int:
     _tune_malloc()
     application = _start_qt()
     from rlsim.files.formats.builtin_worlds import builtin, builtin_names
+    from rlsim.gui.compilation.notice import CompilingNotice
     from rlsim.gui.compilation.on_demand import ChildCompiler
     from rlsim.gui.compilation.warm_up import warm_up_in_child
     from rlsim.gui.files.importing import ImportPlugin
@@ -43,9 +45,11 @@ def launch(target: str | None) -> int:
     from rlsim.numerics.kernel_cache import COMPILERS
 
     COMPILERS.append(ChildCompiler())
+    WATCHERS.append(CompilingNotice(application, lambda text: window.banners.post("compiling", text, False)).watch)
     window = MainWindow(builtin(target if target in builtin_names() else FIRST_WORLD))
     sys.excepthook = window.plugin(HelpMenuPlugin).report
     signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+    application.open_file = window.plugin(ImportPlugin).open
     window.show()
     if target and target not in builtin_names():
         window.plugin(ImportPlugin).open(target)
@@ -93,10 +97,11 @@ def _tune_malloc() -> None:
             ctypes.CDLL(None).mallopt(setting, value)
 
 
-def _start_qt() -> "QApplication":
+def _start_qt() -> "FileOpeningApplication":
     from PySide6.QtCore import QtMsgType, qInstallMessageHandler
     from PySide6.QtGui import QIcon
-    from PySide6.QtWidgets import QApplication
+
+    from rlsim.gui.files.system_open import FileOpeningApplication
 
     def exit_on_fatal_error(kind: QtMsgType, context: object, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt aborts when this handler returns, so it cannot raise
@@ -104,7 +109,7 @@ def _start_qt() -> "QApplication":
             os._exit(2)
 
     qInstallMessageHandler(exit_on_fatal_error)
-    application = QApplication(["rlsim"])
+    application = FileOpeningApplication(["rlsim"])
     qInstallMessageHandler(None)
     application.setApplicationName("rlsim")
     application.setStyle("Fusion")

@@ -9,7 +9,14 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import cache
 from time import monotonic
+from typing import TYPE_CHECKING
+
+from rlsim.core.compiling import waiting_message
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -58,6 +65,21 @@ def _ascii_for(character: str) -> str:
     return _PLAIN.get(character) or greek or unaccented or "?"
 
 
+@cache
+def _terminal() -> "Console":
+    """What is printed through this goes above any progress bar."""
+    from rich.console import Console
+
+    return Console(stderr=True)
+
+
+@cache
+def say_compiling(title: str) -> None:
+    """One of `WATCHERS` in `rlsim.core.compiling`. It says each thing once, and only on a terminal."""
+    if title and sys.stderr.isatty():
+        _terminal().print(waiting_message(title), style="dim")
+
+
 _SECONDS_TO_JUDGE = 2
 _SECONDS_WORTH_SAYING = 20
 
@@ -68,10 +90,9 @@ def progress(label: str) -> Iterator[Callable[[float], None]]:
     if not sys.stderr.isatty():
         yield EtaPrinter()
         return
-    from rich.console import Console
     from rich.progress import Progress
 
-    console = Console(stderr=True)
+    console = _terminal()
     with Progress(console=console, transient=True, redirect_stdout=False, redirect_stderr=False) as bar:
         console.show_cursor(True)  # Ctrl+C ends the process at once, and would leave the cursor hidden
         task = bar.add_task(label, total=None)

@@ -26,6 +26,7 @@ from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.session import SessionState
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.scene_state import ScenePart
+from rlsim.gui.widgets.keys import with_own_keys
 from rlsim.lessons.lesson import MAX_SCENES, SavedBoard, Scene
 from rlsim.lessons.reveal_keys import with_reveals
 from rlsim.runs.options import RunOptions
@@ -100,7 +101,9 @@ class ScenesPlugin(Plugin):
             self.model.add(scene, scenes)
             self._begin(scene, state)
             if self.model.draft:
-                self.session.tell("The scene also keeps your later edits. F8 leaves them out.", wrong=False)
+                self.session.tell(
+                    with_own_keys("The scene also keeps your later edits. F8 leaves them out."), wrong=False
+                )
 
     def update(self) -> None:
         if (old := self.model.current) and (place := self.model.place) is not None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
 
 from rlsim.core.paths import RESOURCES
 from rlsim.gui.widgets.dialogs import lay_out_dialog
+from rlsim.gui.widgets.keys import with_own_keys
 from rlsim.gui.widgets.labels import accessible
 
 _CONTENTS = QUrl.fromLocalFile(RESOURCES.parent / "README.md")
@@ -38,7 +39,7 @@ class ManualBrowser(QTextBrowser):
             return picture
         text = re.sub(r"(?s)\A.*#(?=# Manual\s)", "", data.data().decode())  # of the README, only the contents
         folder = QUrl(url).resolved(QUrl(".")).toString()  # or Qt looks for these pictures beside the next page too
-        html = MarkdownIt("js-default").render(text).replace('<img src="', f'<img src="{folder}')
+        html = MarkdownIt("js-default").render(with_own_keys(text)).replace('<img src="', f'<img src="{folder}')
         return f"<style>{_STYLE}</style>" + re.sub(r"(?<=<h\d>)[^<]*", _with_anchor, html)
 
 

@@ -6,6 +6,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from rlsim.gui.widgets.icons import set_icon
+from rlsim.gui.widgets.keys import own_keys
 from rlsim.gui.widgets.labels import plain_tooltip
 
 Slot = Callable[[], object]
@@ -56,8 +57,9 @@ class CommandRegistry:
         return action
 
     def adopt(self, menu: str, name: str, action: QAction, keys: Keys = (), glyph: str = "", tip: str = "") -> QAction:
-        sequences = [[QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key) for key in keys]
-        unique = {sequence.toString(): sequence for some in sequences for sequence in some}
+        unique = {sequence.toString(): sequence for key in keys for sequence in _sequences(key)}
+        # On a Mac, Qt would otherwise move any item that begins with a word such as "Exit" to the application's menu.
+        action.setMenuRole(QAction.MenuRole.QuitRole if name == "quit" else QAction.MenuRole.NoRole)
         action.setShortcuts(list(unique.values()))
         if glyph:
             set_icon(action, glyph)
@@ -69,3 +71,7 @@ class CommandRegistry:
         self._window.addAction(action)  # so that its keys work while the menu bar is hidden
         self.actions[name] = action
         return action
+
+
+def _sequences(key: str | QKeySequence.StandardKey) -> list[QKeySequence]:
+    return [QKeySequence(each) for each in own_keys(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QPlainText
 
 from rlsim.core.errors import error_location
 from rlsim.files.tables.reader import read_delimited
+from rlsim.gui.widgets.keys import with_own_keys
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, note
 from rlsim.gui.widgets.layouts import column, container
 
@@ -101,7 +102,7 @@ class TextDialog(QDialog):
         )
         applying = self._buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole)
         applying.setShortcut("Ctrl+Return")  # Return alone begins a new line
-        applying.setToolTip("Ctrl+Enter")
+        applying.setToolTip(with_own_keys("Ctrl+Enter"))
         self.resize(480, 380)
 
     def add_control(self, control: QWidget) -> None:

@@ -15,6 +15,7 @@ from rlsim.gui.canvases.canvas import DELETE, DRIVE, ENTER, ERASE, SELECT, Key
 from rlsim.gui.canvases.grid.navigation import CellRange, Modifier, NavigableGridCanvas
 from rlsim.gui.canvases.grid.tools import DEFAULT_BRUSHES, TOOLS, Brush, BrushStroke, cells_between
 from rlsim.gui.session.session import Session
+from rlsim.gui.widgets.keys import with_own_keys
 from rlsim.runs.view_state import BoardLayer, Hideable
 from rlsim.worlds.grid import Grid
 from rlsim.worlds.grid.edits import paint_policy, thin_wall_sides
@@ -135,7 +136,9 @@ class GridCanvas(NavigableGridCanvas):
             self._use(self.tool, self.grid, BrushStroke(block.cells, adding=adding))
         elif self._linking is None:
             self._linking = block
-            self.session.tell("Now choose where it leads with Ctrl and the arrow keys, and press Enter.", wrong=False)
+            self.session.tell(
+                with_own_keys("Now press Ctrl+arrows to choose where it leads, and then Enter."), wrong=False
+            )
         else:
             self._use(self.tool, self.grid, BrushStroke(np.vstack([self._linking.cells, block.cursor])))
             self._drop_stroke()

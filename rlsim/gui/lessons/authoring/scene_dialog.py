@@ -20,6 +20,7 @@ from rlsim.files.formats.lesson_file import subject_of
 from rlsim.gui.lessons.authoring.click_form import ClickChoices, ClickForm
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import lay_out_dialog
+from rlsim.gui.widgets.keys import with_own_keys
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, note
 from rlsim.gui.widgets.layouts import container, row, scroll_area
 from rlsim.lessons.lesson import ClickerStep, Scene, SceneControl
@@ -80,7 +81,7 @@ class SceneDialog(QDialog):
         form.addRow("Te&xt", self.text)
         form.addRow("&Question", self.question)
         form.addRow("Clicks", self.tabs)
-        form.addRow("Under F5", _grid_of(list(self.controls.values())))
+        form.addRow(with_own_keys("Under F5"), _grid_of(list(self.controls.values())))
         form.addRow("Sliders", _grid_of(list(self.knobs.values())))
         buttons = lay_out_dialog(self, "Edit the scene", scroll_area(form), note(_HELP), self.problem)
         buttons.addButton("Apply", QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)

@@ -12,6 +12,7 @@ from rlsim.gui.menus.run import SpeedControl
 from rlsim.gui.session.session import Session
 from rlsim.gui.shell.commands import CommandRegistry
 from rlsim.gui.widgets.buttons import action_button, hide_labels_to_fit
+from rlsim.gui.widgets.keys import with_own_keys
 from rlsim.gui.widgets.labels import ElidedLabel, accessible, with_role
 from rlsim.gui.widgets.layouts import column, container, measured_width, row
 from rlsim.lessons.lesson import Scene
@@ -63,7 +64,7 @@ class SceneTextView(QWidget):
         theme, texts = self._session.theme, [reveal.text for reveal in scene.clicks[:clicks] if reveal.text]
         question = scene.question, theme.accent, True
         paragraphs = [question, (texts[-1], theme.ink, False)] if texts else [(scene.text, theme.ink, False), question]
-        return [paragraph for paragraph in paragraphs if paragraph[0]]
+        return [(with_own_keys(text, function_keys=False), colour, bold) for text, colour, bold in paragraphs if text]
 
     def _fit(self) -> None:
         if self._scene is None or not self.isVisible():
