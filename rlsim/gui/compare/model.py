@@ -17,7 +17,7 @@ from rlsim.runs.metrics import METRICS
 from rlsim.runs.options import RunOptions
 from rlsim.runs.setup import RunSetup
 
-_FADE_MS = 400
+_FADE_MS = 150
 _HIDDEN = "This metric is measured against the exact answer, which View > Hide is keeping secret."
 
 
