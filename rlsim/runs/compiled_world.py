@@ -5,9 +5,12 @@ from functools import cached_property
 from threading import Lock
 from typing import cast
 
+import numpy as np
+
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.subject import Capability, Subject
+from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.solve import solve
 from rlsim.mdp.policies import NamedPolicy, painted_policy, policy_from_names, uniform_policy
 from rlsim.mdp.sampling import mdp_for_seed
@@ -29,6 +32,8 @@ class CompiledWorld:
         self._exact: Solution | InputError | None = None
         self._compiling, self._solving = Lock(), Lock()
         self._references: dict[int, Reference] = {}  # by their points along an axis
+        self._evaluated: tuple[Floats, Solution] | None = None
+        self._evaluating = Lock()
         self._stages: dict[int, CompiledWorld] = {}
 
     def __reduce__(self) -> tuple[type["CompiledWorld"], tuple[Subject, int]]:
@@ -89,6 +94,13 @@ class CompiledWorld:
     def reference_so_far(self) -> Reference | None:
         """The finest that has been worked out. It never waits."""
         return self._references.get(FINE) or self._references.get(COARSE)
+
+    def evaluated(self, policy: Floats) -> Solution:
+        """A policy's exact values. The latest are kept, since all the points of a study ask for the same."""
+        with self._evaluating:
+            if self._evaluated is None or not np.array_equal(self._evaluated[0], policy):
+                self._evaluated = policy, evaluate(self.mdp, policy)
+            return self._evaluated[1]
 
     def policy(self, given: str | NamedPolicy) -> Floats:
         """The "uniform", "optimal" or "painted" policy, the "world"'s behaviour policy, or one by names."""

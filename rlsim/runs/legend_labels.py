@@ -16,10 +16,12 @@ def knob_titles(kind: type[FrozenModel]) -> dict[str, str]:
     return {field.alias or name: f"{field.title} {knob.symbol}".strip() for name, field, knob in kind.knobs()}
 
 
-def algorithm_labels(texts: Sequence[str]) -> list[str]:
-    """Each algorithm's title, with the parameters in which it differs from others of its name."""
+def algorithm_labels(texts: Sequence[str], studied: Collection[str] = ()) -> list[str]:
+    """Each algorithm's title, with the parameters in which it differs from others of its name, unless `studied`."""
     choices = [choose(text) for text in texts]
-    return [_label(choice, [each for each in choices if each.algorithm is choice.algorithm]) for choice in choices]
+    return [
+        _label(choice, [each for each in choices if each.algorithm is choice.algorithm], studied) for choice in choices
+    ]
 
 
 def board_captions(boards: Sequence[Competitor], subject: Subject) -> list[str]:
@@ -55,11 +57,11 @@ def _settings(model: FrozenModel, without: Collection[str]) -> list[str]:
     ]
 
 
-def _label(choice: AlgorithmChoice, namesakes: list[AlgorithmChoice]) -> str:
+def _label(choice: AlgorithmChoice, namesakes: list[AlgorithmChoice], without: Collection[str]) -> str:
     differing = [
         f"{knob.symbol or str(field.title).lower()} = {_text(getattr(choice.parameters, name), knob.zero)}"
         for name, field, knob in choice.parameters.knobs()
-        if len({getattr(each.parameters, name) for each in namesakes}) > 1
+        if len({getattr(each.parameters, name) for each in namesakes}) > 1 and (field.alias or name) not in without
     ]
     return ", ".join([choice.algorithm.title, *differing])
 

@@ -8,7 +8,6 @@ from rlsim.algorithms.catalogue import choose
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.progress import NEVER
-from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.soft import soft_optimum
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
@@ -106,5 +105,5 @@ class RunSetup:
         if not self.choice.algorithm.predicts:
             return self.problem.exact
         if self._predicted is None:
-            self._predicted = evaluate(self.problem.mdp, self.given_policy())
+            self._predicted = self.problem.evaluated(self.given_policy())
         return self._predicted

@@ -7,13 +7,17 @@ import re
 from fractions import Fraction
 from functools import cache
 
+import numpy as np
+
+from rlsim.algorithms.catalogue import choose
 from rlsim.drawing.documents.offscreen_scene import offscreen_scene
 from rlsim.mdp.exact.optimality import check_optimality
 
 CHECKS = {}
+LATE = 100  # the last pulls or episodes, over which a mean is taken
 
 # Digits that claim nothing: citations, a name, subscripts and squares.
-_NOTATION = re.compile(r"(Figures?|Example) \d\.\d( and \d\.\d)?|TD\(0\)|F\d|_\d|_\{t-1\}|\^2")
+_NOTATION = re.compile(r"(Figures?|Example) \d+\.\d+( and \d\.\d)?|TD\(0\)|F\d|_\d|_\{t-1\}|\^2")
 _NUMBER = re.compile(r"−?\d+(?:,\d{3})*(?:\.\d+|/\d+)?%?")
 
 
@@ -31,6 +35,15 @@ def rounds_to(value, printed):
     rounded = "." in digits or isinstance(value, About)
     error = abs(value * (100 if printed.endswith("%") else 1) - float(Fraction(digits)))
     return error <= (0.5 * 10 ** -len(digits.partition(".")[2]) if rounded else 0) + 1e-7
+
+
+def late(curve):
+    return curve[-LATE:].mean()
+
+
+def parameters_of(comparison, key):
+    """One parameter of each algorithm."""
+    return [choose(text).parameters.model_dump()[key] for text in comparison.algorithms]
 
 
 class About(float):
@@ -97,6 +110,10 @@ class Seen:
     def paths(self):
         return [lane.path for lane in self.snapshot.extra.course.lanes]
 
+    @property
+    def weights(self):
+        return self.snapshot.function.weights
+
     def curve(self, key):
         return self.snapshot.curves[key].series[0].y
 
@@ -110,6 +127,7 @@ class Played:
     def __init__(self, scene):
         self.scene = scene
         self.staged = cache(lambda clicks: offscreen_scene(scene, clicks % (len(scene.clicks) + 1)))
+        self.compared = cache(lambda clicks: self.staged(clicks).compared())
 
     def __getitem__(self, clicks):
         return Seen(self.staged(clicks).live)
@@ -119,5 +137,10 @@ class Played:
 
     def means(self, clicks=-1):
         """The comparison that was asked for, and each of its mean curves."""
-        compared = self.staged(clicks).compared()
+        compared = self.compared(clicks)
         return compared.comparison, *(band.mean for band in compared.bands)
+
+    def lowest(self):
+        """The last comparison, which is a family of studies, and each curve's lowest score by its own value."""
+        asked, *scores = self.means()
+        return asked, dict(zip(asked.family.values, map(np.nanmin, scores), strict=True))

@@ -6,7 +6,7 @@ import pytest
 
 from rlsim.core.paths import RESOURCES
 from rlsim.files.formats.lesson_file import lesson_names, open_lesson, scene_data
-from tests.lessons import claims_classics, claims_mdp, claims_sequential  # noqa: F401 - they fill CHECKS
+from tests.lessons import claims_book_features, claims_book_tables, claims_mdp, claims_sequential, claims_tour  # noqa: F401 - they fill CHECKS
 from tests.lessons.claims import CHECKS, Played, numbers_in, rounds_to
 
 SCENES = [scene for name in lesson_names() for scene in open_lesson(name).scenes]
@@ -40,5 +40,5 @@ def test_a_wrong_or_unchecked_number_fails(old, new):
 @pytest.mark.parametrize("name", lesson_names())
 def test_a_shipped_file_is_small_and_is_written_back_whole(name):
     text = (RESOURCES / "lessons" / f"{name}.json").read_text("utf-8")
-    assert len(text) < 30_000
+    assert len(text) < 2_000 * len(json.loads(text)["scenes"])
     assert [scene_data(scene) for scene in open_lesson(name).scenes] == json.loads(text)["scenes"]

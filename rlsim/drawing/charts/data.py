@@ -106,6 +106,8 @@ def comparison_chart(plot: ComparisonPlot) -> ChartData:
     for index, band in enumerate(compared.bands):
         mean, low, high = (to_axis_scale(y, log_y) for y in (band.mean, band.low, band.high))
         low = np.minimum(np.nan_to_num(low, nan=y_low), mean)  # on a log axis, a band that reaches 0 runs off the foot
+        # A band that is taller than the plot, round a mean that lies off it, would only hide the other curves.
+        low[(high - low > y_high - y_low) & ((mean < y_low) | (mean > y_high))] = np.nan
         row = index if len(compared.bands) == len(labels) else labels.index(band.label)  # in the list of curves
         x, dotted = to_axis_scale(band.x, log_x), len(mean) <= (_MAX_DOTTED if comparison.studies else 1)
         dashed = row >= len(PRINT.series)  # the colours have run out

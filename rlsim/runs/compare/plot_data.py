@@ -118,6 +118,7 @@ def _y_range(shown: ComparisonResult, spec: ComparisonSpec) -> tuple[Range, bool
     ends = [end[each] for band, each in zip(shown.bands, later, strict=True) for end in (band.low, band.high)]
     bottom, top = _extent([np.array([low, high]), *ends], log)
     spare = (high - low) / 2 or np.inf
+    bottom = max(bottom, 0) if len(floor) and low == 0 else bottom
     return _padded((low if log else max(bottom, low - spare), min(top, high + spare)), log, _MARGIN), clipped
 
 
