@@ -57,5 +57,8 @@ def test_every_form_is_rendered(name, tmp_path):
     for form, words in {"world": "Learned V", "maps": "tied", "surface": "Learned", "features": "8 of"}.items():
         rlsim.render(result, path, form=form)
         assert words in path.read_text(encoding="utf-8")
+    result.save(saved := tmp_path / "policy.json")
+    rlsim.render(saved, path)
+    assert "Learned V" in path.read_text(encoding="utf-8")
     rlsim.render(name, path, blank=True)
     assert "Reference" not in path.read_text(encoding="utf-8")

@@ -21,7 +21,7 @@ from rlsim.worlds.continuous import ContinuousWorld
 
 Range = tuple[float, float]
 
-_SIDE, _FEWEST = 73, 25  # points along an axis
+_SIDE, _SURFACE_SIDE, _FEWEST = 73, 36, 25  # points along an axis
 _FEATURES_AT_ONCE = 150_000  # with many features active, fewer points keep a frame short
 
 
@@ -147,6 +147,8 @@ class VisibleFunction:
 
     @property
     def _side(self) -> int:
+        if self._board.view.form == SURFACE and not self._board.still:
+            return _SURFACE_SIDE
         if self.is_reference and self._reference:
             return self._reference.side
         width = getattr(getattr(self.function, "features", None), "width", 1)

@@ -66,7 +66,7 @@ def _panels(rect: QRectF, board: Board, theme: Theme) -> tuple[LinePlot, PolicyP
         if shown.target is not None:
             lines.append(PlotLine("", section.of(shown.target)[row], faded(colour, 0.7), 1.3, dashed=True))
         lines.append(PlotLine(f"{section.y.title} {format_number(value)}", section.of(shown.values)[row], colour))
-    map_height = min(20 * len(section.y.values), 0.25 * body.height() / theme.scale)
+    map_height = min(22 * len(section.y.values), 0.34 * body.height() / theme.scale)
     plot = LinePlot(body, section.x, lines, theme, below=map_height + 66)
     styles = action_styles(mdp.action_names, theme)
     policy, above = PolicyPanel(body, "Policy", section, theme, False, mdp, shown.arrows, styles), plot.plane.area

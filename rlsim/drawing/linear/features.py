@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.algorithms.linear.function import LinearFunction
@@ -16,7 +16,7 @@ from rlsim.drawing.painter import painter_for
 from rlsim.drawing.primitives.line_plot import LinePlot, PlotLine
 from rlsim.drawing.primitives.margins import below_heading, draw_margins
 from rlsim.drawing.primitives.plane import PlaneAxis
-from rlsim.drawing.primitives.shapes import box_at, fill_with, polygon_of
+from rlsim.drawing.primitives.shapes import box_at
 from rlsim.drawing.primitives.text import draw_first_fitting
 from rlsim.drawing.run_forms import RunForm
 from rlsim.drawing.theme import Theme, faded
@@ -24,7 +24,7 @@ from rlsim.runs.linear.curves import linear_function
 from rlsim.runs.view_state import BoardLayer, Hideable
 
 _WORLD_SHARE = 0.58
-_MAX_BARS = 400  # where there are more weights, a bar stands for the largest of several
+_MAX_BARS = 256  # where there are more weights, a bar stands for the largest of several
 
 
 class FeaturesForm(RunForm):
@@ -107,11 +107,8 @@ def _draw_bar_row(
     half = max(plane.cell_width * (0.38 if plane.cell_width > 5 else 0.5), least / 2)
     tops = base - heights[columns].clip(axis.low, axis.high) / axis.per_pixel
     tops = np.where(np.abs(tops - base) < least, base - least, tops)
-    outline = plane.centres(0, columns[:, None]) + half * np.array([[-1, 0], [-1, 0], [1, 0], [1, 0]])
-    outline[:, :, 1], outline[:, 1:3, 1] = base, tops[:, None]
-    if len(columns):
-        fill_with(qpainter, colour)
-        qpainter.drawPolygon(polygon_of(outline), Qt.FillRule.WindingFill)
+    for middle, top in zip(plane.centres(0, columns)[:, 0].tolist(), tops.tolist(), strict=True):
+        qpainter.fillRect(QRectF(middle - half, min(top, base), 2 * half, abs(top - base)), colour)
 
 
 FEATURES = FeaturesForm()

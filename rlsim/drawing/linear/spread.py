@@ -67,9 +67,10 @@ def _on_table(snapshot: Snapshot, function: LinearFunction, mdp: MDP, selected: 
 
 @lru_cache(maxsize=4)
 def _on_points(snapshot: Snapshot, function: LinearFunction, picked: tuple[float, ...]) -> Spread:
-    assert snapshot.observations is not None
+    space = function.features.space  # a policy file has no agent, so the middle stands in
+    now = (space.low + space.high) / 2 if snapshot.observations is None else snapshot.observations[-1]
     move = snapshot.moves[-1] if snapshot.moves else None
-    updated = snapshot.observations[-1] if snapshot.updated_observation is None else snapshot.updated_observation
+    updated = now if snapshot.updated_observation is None else snapshot.updated_observation
     point = np.array(picked) if picked else updated
     x = function.features.at(point[None]).toarray()[0]
     changes = LinearFunction(function.features, x / (x @ x or 1), function.action_names)
