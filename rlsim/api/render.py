@@ -14,15 +14,18 @@ from rlsim.api.solve import solve
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.core.paths import extension_of
-from rlsim.core.progress import Breakpoints, ProgressCallback, RunLimit, StopReason
+from rlsim.core.progress import Breakpoints, ProgressCallback, RunCounts, RunLimit, StopReason
 from rlsim.core.subject import Capability
 from rlsim.files.atomic_write import check_writable, write_atomically
+from rlsim.files.formats.function_policy_file import read_function
 from rlsim.files.formats.lesson_file import is_lesson, open_lesson
 from rlsim.files.importers.open_subject import FROM_POLICY_NOTE
 from rlsim.files.importers.policy_replay import read_policy_file, snapshot_from_policy_file
 from rlsim.lessons.lesson import DamagedScene, Lesson
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.metrics import progress_text
+from rlsim.runs.options import RunOptions
+from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.start import start_run
 from rlsim.runs.time_slices import TimeSlicer
@@ -164,6 +167,14 @@ def _viewed(board: Board, at: Mapping[str, float], trajectories: int) -> Board:
 
 def _exported(world: World, problem: CompiledWorld, layer: str) -> tuple[Snapshot | None, PolicyLike | None]:
     """For a world that was opened from a policy file: the file's learned tables, or else its policy."""
+    if problem.simulator and world.note == FROM_POLICY_NOTE:
+        setup, function = (
+            RunSetup(problem, RunOptions(algorithms=("semi-gradient-sarsa",))),
+            read_function(world.origin),
+        )
+        if (len(function.axes), function.action_names) != (len(problem.simulator.axes), problem.simulator.action_names):
+            raise InputError(f"{world.origin}: its policy is not for the axes and actions of its world.")
+        return Snapshot(setup, RunCounts(ticks=1), StopReason.REACHED, function=function), None
     file = read_policy_file(world.origin) if world.note == FROM_POLICY_NOTE else None
     is_optimum = file and file.source.get("algorithm") == "exact" and "horizon" not in file.source
     if file is None or (is_optimum and layer != BoardLayer.POLICY):

@@ -163,7 +163,7 @@ class SurfaceRenderer:
             start, end = self._screen(edge)
             side = self._screen(outward) - self._centre
             self._draw_ticks(qpainter, axis, (start, end), side / np.hypot(*side), taken)
-            self._draw_title(qpainter, axis.title, start, end)
+            self._draw_title(qpainter, axis, start, end)
         left = min([(-x, y), (x, -y)], key=lambda corner: float(self._right[:2] @ corner))
         bottom, top = self._screen(_boxed(*left, [-1, 1]))
         if bottom[1] - top[1] > 2 * self._line:
@@ -184,16 +184,18 @@ class SurfaceRenderer:
                 self._write(qpainter, label, centre)
                 taken.append(box)
 
-    def _draw_title(self, qpainter: QPainter, title: str, start: Floats, end: Floats) -> None:
+    def _draw_title(self, qpainter: QPainter, axis: SurfaceAxis, start: Floats, end: Floats) -> None:
         """Parallel to its edge, beyond the ticks. One that is longer than the edge would run into the other title."""
-        if qpainter.fontMetrics().horizontalAdvance(title) > math.dist(start, end):
+        title, width_of = axis.title, qpainter.fontMetrics().horizontalAdvance
+        if width_of(title) > math.dist(start, end):
             return
         angle = math.atan2(*(end - start)[::-1])
         angle = (angle + math.pi / 2) % math.pi - math.pi / 2  # never upside down
         middle, across = (start + end) / 2, np.array([-math.sin(angle), math.cos(angle)])
         outward = math.copysign(1, across @ (middle - self._screen(_boxed(0, 0, -1))))
         with painter_state(qpainter):
-            qpainter.translate(*(middle + outward * across * self._line * (1.7 + abs(math.sin(angle)))))
+            widest = max(self._line, *(1.2 * width_of(label) - self._line for label in ("", *axis.ticks.values())))
+            qpainter.translate(*(middle + outward * across * (1.7 * self._line + widest * abs(math.sin(angle)))))
             qpainter.rotate(math.degrees(angle))
             self._write(qpainter, title, np.zeros(2))
 
