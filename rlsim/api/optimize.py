@@ -28,6 +28,7 @@ from rlsim.runs.race.run import RaceRun
 from rlsim.runs.setup import RunSetup
 
 if TYPE_CHECKING:
+    from rlsim.api.web_page import WebPage
     from rlsim.drawing.export.figure import Figure
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -70,6 +71,12 @@ class Paths(PerAlgorithmReport[DescentPath]):
     def summary(self) -> TableData:
         rows = [(text, path.steps, path.x[-1], path.y[-1], path.loss[-1]) for text, path in self.items()]
         return ("algorithm", "steps", "x", "y", "loss"), rows
+
+    def player(self) -> "WebPage":
+        """A recording to step and scrub through, in Jupyter or Colab. It can also be saved as `.html`."""
+        from rlsim.api.render import page_of
+
+        return page_of(self)
 
     def figure(self) -> "Figure":
         from rlsim.drawing.export.figure import board_figure

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rlsim.api.arguments import PolicyLike, load_named_policy
 from rlsim.api.checked_call import checked_call
@@ -41,6 +41,9 @@ with qt_import_guard():
     from rlsim.drawing.run_forms import run_forms
     from rlsim.drawing.search.boards import with_search_board
 
+if TYPE_CHECKING:
+    from rlsim.api.web_page import WebPage
+
 _MIN_SWEEP_FRAMES = 8  # fewer are shown backup by backup
 
 
@@ -64,6 +67,7 @@ def render(
     """Draw a world, a policy file, a lesson, or what `solve`, `run` or `optimize` gave, as `path`'s extension says.
 
     It is drawn solved unless `blank`. A `.gif` plays a run again, and a lesson with no `scene` is a `.pdf` handout.
+    A `.html` is a web page that plays a recording. With `blank`, a lesson's answers are left out of it.
     `at` holds some axes of the states at these values. `trajectories` draws so many episodes on a grid or a track.
     """
     extension, report = checked_extension(path), progress or (lambda share: None)
@@ -76,6 +80,8 @@ def render(
             data = _lesson(lesson, scene, not blank, extension, width, report)
     elif scene is not None:
         raise InputError("only a lesson has scenes. Name one, or leave the scene out.")
+    elif extension == ".html":
+        data = page_of(source, blank, layer, form, policy, at, trajectories, seed, report).html.encode()
     else:
         board = _viewed(_board(source, blank, layer, form, policy, seed), at or {}, trajectories)
         if extension == ".gif":
@@ -85,9 +91,31 @@ def render(
     write_atomically(path, data)
 
 
+def page_of(
+    source: WorldLike | Result | Paths,
+    blank: bool = False,
+    layer: str | None = None,
+    form: str | None = None,
+    policy: PolicyLike | None = None,
+    at: Mapping[str, float] | None = None,
+    trajectories: int = 0,
+    seed: int = 0,
+    progress: ProgressCallback = lambda share: None,
+) -> "WebPage":
+    """A blank figure, a finite horizon and a policy file's tables have no run behind them, and are one picture."""
+    from rlsim.api.web_page import web_page
+
+    source = source if isinstance(source, Result | Paths) else load(source)
+    board = _viewed(_board(source, blank, layer, form, policy, seed), at or {}, trajectories)
+    is_from_file = isinstance(source, World) and source.note == FROM_POLICY_NOTE and board.snapshot
+    plays = not (blank or is_from_file or isinstance(source, HorizonResult))
+    seed = source.problem.seed if isinstance(source, Result) else seed
+    return web_page(board, source.name if isinstance(source, World) else source.title, plays, seed, progress)
+
+
 def checked_extension(path: str | Path) -> str:
     """The extension of the output path. A path that cannot be written is refused now, before any work is done."""
-    extension = extension_of(path, (*IMAGE_EXTENSIONS, ".gif"))
+    extension = extension_of(path, (*IMAGE_EXTENSIONS, ".gif", ".html"))
     check_writable(path)
     return extension
 
@@ -101,13 +129,18 @@ def _lesson(
 ) -> bytes:
     from rlsim.drawing.documents.handout import handout_pdf
     from rlsim.drawing.documents.offscreen_scene import scene_figure
+    from rlsim.drawing.web.page import lesson_page
 
+    if scene is None and extension == ".html":
+        return lesson_page(lesson, revealed, report).encode()
     if scene is None and extension == ".pdf":
         return handout_pdf(lesson, revealed, report)
     if scene is None or not 1 <= scene <= len(lesson.scenes):
-        raise InputError(f"choose a scene from 1 to {len(lesson.scenes)}, or none for a .pdf handout of them all.")
+        raise InputError(f"choose a scene from 1 to {len(lesson.scenes)}, or none for a .pdf or .html of them all.")
     if isinstance(chosen := lesson.scenes[scene - 1], DamagedScene):
         raise InputError(chosen.problem)
+    if extension == ".html":
+        return lesson_page(lesson.model_copy(update={"scenes": (chosen,)}), revealed, report).encode()
     return _picture(scene_figure(chosen, revealed), extension, width)
 
 

@@ -32,6 +32,7 @@ from rlsim.runs.shaping_effect import shaping_effect
 
 if TYPE_CHECKING:
     from rlsim.api.linear_fit import Fit
+    from rlsim.api.web_page import WebPage
     from rlsim.drawing.export.figure import Figure
     from rlsim.runs.history import History
     from rlsim.runs.snapshot import Snapshot
@@ -153,6 +154,12 @@ class Result(DrawableReport):
     def problem(self) -> CompiledWorld:
         """The compiled world, with the seed that drew a bandit's arms."""
         return self.snapshot.setup.problem if self.snapshot else self.world.problem(self.source.get("seed", 0))
+
+    def player(self) -> "WebPage":
+        """A recording to step and scrub through, in Jupyter or Colab. It can also be saved as `.html`."""
+        from rlsim.api.render import page_of
+
+        return page_of(self)
 
     def figure(self) -> "Figure":
         from rlsim.drawing.export.figure import board_figure

@@ -1,4 +1,4 @@
-"""A picture of a world, a policy file, a run or a lesson. It needs no display."""
+"""A picture or a web page of a world, a policy file, a run or a lesson. It needs no display."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -12,8 +12,8 @@ from rlsim.core.errors import InputError
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("world", metavar="SOURCE", help="a world, a landscape, a policy file or a lesson: a built-in name or a file")
-    add("-o", "--output", required=True, metavar="FILE", help=".png, .svg, .pdf or .gif; a whole lesson is a .pdf")
-    add("--blank", action="store_true", help="leave out the values and arrows, or a lesson's reveals")
+    add("-o", "--output", required=True, metavar="FILE", help=".png, .svg, .pdf, .gif or a .html web page")
+    add("--blank", action="store_true", help="leave out the values and arrows, or a lesson's answers")
     add("--layer", help="values (default), q, visits, exact, error or policy")
     add("--form", help="such as surface, strategy or table; for a linear run, fit, features or weights")
     add("--at", action="append", default=[], metavar="AXIS=VALUE", help="hold an axis of the states; may be repeated")

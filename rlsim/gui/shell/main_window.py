@@ -52,6 +52,7 @@ PLUGINS = (
     "rlsim.gui.lessons.presenting.plugin:PresentationPlugin",
     "rlsim.gui.lessons.authoring.plugin:AuthoringPlugin",
     "rlsim.gui.lessons.open_save:LessonFilesPlugin",
+    "rlsim.gui.export.web_pages:WebPagePlugin",
     "rlsim.gui.lessons.open_save:LessonRecoveryPlugin",
     "rlsim.gui.menus.help:HelpMenuPlugin",
 )
