@@ -7,14 +7,18 @@ from contextlib import suppress
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
+from typing import cast
 
 import rlsim
 from rlsim.algorithms.catalogue import ALGORITHMS, choose_built_in, with_defaults
 from rlsim.core.children import follow_parent
 from rlsim.core.errors import InputError
 from rlsim.core.progress import ProgressCallback, RunLimit
+from rlsim.core.subject import Capability
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.numerics.kernel_cache import cache_root
+from rlsim.optimization.landscapes.loss import LandscapeLoss
+from rlsim.optimization.landscapes.model import Landscape
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.continuous.reference import COARSE
 from rlsim.runs.options import RunOptions
@@ -24,8 +28,8 @@ from rlsim.runs.timeline.timeline import Timeline
 
 Job = Callable[[], None]
 
-_FIRST = "q-learning", "value-iteration", "sarsa", "sgd"
-_WORLDS = "four-by-three", "three-armed-bandit", "mountain-car", "film-reviews", "ravine", "linear-regression"
+_FIRST = "sgd", "q-learning", "value-iteration", "sarsa"
+_WORLDS = "four-by-three", "three-armed-bandit", "mountain-car", "film-reviews"
 _FORMS = "", ":updating=batch", ":updating=expected"  # the settings that choose another kernel
 _MOST_PROCESSES = 8  # each holds a compiler of its own in memory
 
@@ -65,6 +69,9 @@ def _problem(world: str) -> CompiledWorld:
 
 def _step(name: str) -> None:
     """Take a few steps with each form of an algorithm, on each kind of world that it fits."""
+    if ALGORITHMS[name].needs & Capability.LOSS:
+        rlsim.optimize("ravine", name, steps=3)
+        LandscapeLoss.of(cast(Landscape, builtin("ravine"))).at((0, 0))  # which painting a landscape needs
     for problem in map(_problem, _WORLDS):
         for form in _FORMS if ALGORITHMS[name] in fitting_algorithms(problem) else ():
             with suppress(InputError):  # it has no such form, or not on this world

@@ -17,6 +17,7 @@ kernel_cache.SHIPPED = pathlib.Path(sys.argv[1])
 WATCHERS.append(lambda title: print(title or "ready"))
 rlsim.solve("four-by-three")
 rlsim.run("windy-grid", "q-learning", episodes=5)
+rlsim.optimize("beale", "sgd")
 print("then")
 rlsim.run("windy-grid", "value-iteration")
 """
@@ -27,11 +28,11 @@ def test_what_is_compiled_ahead_needs_no_compiler_and_anything_else_is_announced
         environment = os.environ | {"RLSIM_CACHE": str(tmp_path / cache)}
         return subprocess.check_output([sys.executable, *arguments], env=environment, text=True)
 
-    python("ahead", "-m", "rlsim", "check", "--compile", "q-learning")
+    python("ahead", "-m", "rlsim", "check", "--compile", "q-learning", "adam")
     said = python("empty", "-c", SCRIPT, tmp_path / "ahead/kernels")
     assert said.splitlines() == ["then", "the algorithm", "ready"]
     compiled = {path.name.partition("-")[0] for path in (tmp_path / "ahead/kernels").iterdir()}
-    assert "_eliminate" in compiled
+    assert {"_eliminate", "_fill"} <= compiled
     assert not compiled & {"warm", "guess_values", "_find_layers", "_bicgstab_step", "_dissect"}  # for large worlds
 
 
