@@ -64,7 +64,7 @@ def test_each_sample_gives_its_values_and_says_what_was_understood(name, said, r
     ],
 )
 def test_encodings_line_ends_and_titles_change_nothing(name, resave):
-    assert open_bytes(resave((SAMPLES / name).read_text())).subject == open_subject(SAMPLES / name).subject
+    assert open_bytes(resave((SAMPLES / name).read_text("utf-8"))).subject == open_subject(SAMPLES / name).subject
 
 
 @pytest.mark.parametrize(

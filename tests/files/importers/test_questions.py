@@ -17,7 +17,7 @@ from rlsim.files.importers.open_subject import open_text
 from rlsim.files.importers.reading import OpenQuestion, Reading
 
 SAMPLES = Path(__file__).parents[1] / "samples"
-THIN = (SAMPLES / "thin-walls.txt").read_text()
+THIN = (SAMPLES / "thin-walls.txt").read_text("utf-8")
 
 
 def read(text, **reading):
@@ -163,7 +163,7 @@ def test_the_note_describes_the_world_after_its_keys_are_changed():
     assert "starts in broken" in rlsim.load(SAMPLES / "machine.csv", start="broken").note
 
 
-MACHINE = (SAMPLES / "machine.csv").read_text()
+MACHINE = (SAMPLES / "machine.csv").read_text("utf-8")
 ROWS = MACHINE.partition("\n")[2]
 NAMES = ["state", "action", "next_state", "probability", "reward"]
 

@@ -27,7 +27,7 @@ def choose(box, text):
 
 
 def test_guessed_symbols_are_pointed_out_and_can_be_changed(paste, qtbot):
-    preview, document = paste((SAMPLES / "percent-walls.txt").read_text())
+    preview, document = paste((SAMPLES / "percent-walls.txt").read_text("utf-8"))
     qtbot.waitUntil(preview.open_button.isEnabled)
     boxes = preview.form.boxes
     listed = {symbol: box.currentText() for symbol, box in boxes.items()}
@@ -45,7 +45,7 @@ def test_guessed_symbols_are_pointed_out_and_can_be_changed(paste, qtbot):
 
 
 def test_a_table_of_bare_numbers_gets_its_columns_named(paste, qtbot):
-    preview, document = paste((SAMPLES / "sampled-steps.csv").read_text().partition("\n")[2])
+    preview, document = paste((SAMPLES / "sampled-steps.csv").read_text("utf-8").partition("\n")[2])
     preview.form.as_table.click()
     qtbot.waitUntil(lambda: list(preview.form.boxes) == [0, 1, 2, 3])
     assert not preview.open_button.isEnabled()
