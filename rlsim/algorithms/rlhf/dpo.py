@@ -13,7 +13,7 @@ from rlsim.algorithms.engine.network_setup import OptimizerName
 from rlsim.algorithms.engine.world_algorithm import WorldAlgorithm
 from rlsim.algorithms.rlhf.response_pairs import JudgedPairs, preference_loss
 from rlsim.algorithms.rlhf.simulated_judge import MAX_QUERIES, Noise, Queries
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, Ints
 from rlsim.core.model import FrozenModel, Knob
 from rlsim.core.subject import Capability
 from rlsim.mdp.responses import responses_of
@@ -28,9 +28,9 @@ PSEUDOCODE = (
     "  Move π's weights down ∇L",
 )
 
-# The prior's standard deviation for each kind of weight, in units of reward. Most responses are judged only a few
-# times, so a weight that belongs to a single choice is held much closer to 0 than one that a word has everywhere.
-_DEVIATIONS = {"word": 2.0, "word at a position": 0.5, "word in a state": 0.17}
+# The scale of each kind of weight's Cauchy prior, in units of reward. Most responses are judged only a few times, so
+# a weight that few of them use is held near 0, unless the evidence for it is strong.
+_SCALES = {"word": 3.0, "word at a position": 0.05, "word in a state": 0.16, "word after another": 0.1}
 
 
 class Parameters(FrozenModel):
@@ -51,22 +51,34 @@ class Parameters(FrozenModel):
     )
 
 
+def _weight_keys(mdp: MDP) -> list[Ints]:
+    """For each kind of weight, [row, pair]: a number that is the same wherever the same weight is used."""
+    responses, words = responses_of(mdp), len(mdp.action_names)
+    places = np.arange(responses.paths.shape[1])
+    response, position = np.zeros((2, mdp.pair_count + 1), int)  # the last entries take the paths' padding
+    response[responses.paths], position[responses.paths] = np.arange(len(responses))[:, None], places
+    response, position = response[:-1], position[:-1]
+    word = 2 * mdp.action + (responses.is_word & ~responses.is_new)[response, position]  # a repeat counts as another
+    is_earlier = responses.is_new[response] & (places < position[:, None])
+    # The filler is the same for all of a state's actions, and so has no effect on the policy.
+    with_earlier = np.where(is_earlier, 2 * words * responses.words[response] + word[:, None], -1).T
+    single = word, len(places) * word + position, np.arange(mdp.pair_count)
+    return [*(keys[None] for keys in single), with_earlier]
+
+
 class DirectPolicy:
-    """π(word | state) ∝ reference · exp(the sum of three weights / β). Two of them are shared between states, as a
-    language model's are: the word's, which differs if it is a repeat, and the word's at this position."""
+    """π(word | state) ∝ reference · exp(a sum of weights / β). Most are shared between states, as a language model's
+    are: the word's own, its weight at this position, and one after each earlier word."""
 
     def __init__(self, mdp: MDP, reference: Floats, kl: float) -> None:
         self._mdp, self._responses, self._kl = mdp, responses_of(mdp), kl
         self._log_reference = np.log(reference)
-        paths = self._responses.paths
-        is_repeat, position = np.zeros((2, mdp.pair_count + 1), int)
-        is_repeat[paths], position[paths] = self._responses.is_word & ~self._responses.is_new, np.arange(paths.shape[1])
-        kinds = 2 * mdp.action + is_repeat[:-1], paths.shape[1] * mdp.action + position[:-1], np.arange(mdp.pair_count)
-        numbers = np.array([np.unique(kind, return_inverse=True)[1] for kind in kinds])
-        sizes = numbers.max(axis=1) + 1
-        self.active = numbers + (sizes.cumsum() - sizes)[:, None]  # [kind, pair]: the numbers of its weights
-        self._precision = np.repeat(list(_DEVIATIONS.values()), sizes) ** -2.0
-        self.size = len(self._precision)
+        kinds = [np.unique(keys, return_inverse=True)[1].reshape(keys.shape) for keys in _weight_keys(mdp)]
+        sizes = np.array([numbers.max() + 1 for numbers in kinds])
+        # [row, pair]: the numbers of the pair's weights
+        self.active = np.vstack([numbers + first for numbers, first in zip(kinds, sizes.cumsum() - sizes, strict=True)])
+        self._scales = np.repeat(list(_SCALES.values()), sizes)
+        self.size = len(self._scales)
 
     def log_policy(self, weights: Floats) -> Floats:
         """Per pair."""
@@ -85,8 +97,9 @@ class DirectPolicy:
         by_pair = self._responses.through_pairs(by_response)
         by_logit = by_pair - np.exp(log_policy) * mdp.per_state(np.add, by_pair)[mdp.state_of]
         gradient = np.bincount(self.active.ravel(), np.tile(by_logit, len(self.active)), self.size)
-        decay, count = self._precision * weights / judged, len(batch.share)
-        return loss / count + decay @ weights / 2, gradient / count + decay
+        spread, count = self._scales**2 + weights**2, len(batch.share)
+        prior, decay = np.log(spread / self._scales**2).sum(), 2 * weights / spread
+        return loss / count + prior / judged, gradient / count + decay / judged
 
 
 DPO = WorldAlgorithm(

@@ -84,7 +84,7 @@ class TextContext:
         for place, word in enumerate(words):
             box = QRectF(x, rect.center().y() - 0.72 * size, size * (text_width(word) + _WORD_GAP), 1.44 * size)
             if box.right() > rect.right() + 1:
-                draw_text(qpainter, QRectF(box.topLeft(), box.size().transposed()), "…", theme.muted, size, align=LEFT)
+                draw_text(qpainter, QRectF(x, box.top(), 1.2 * size, box.height()), "…", theme.muted, size)
                 return
             is_repeat = self.shows_taste and place > 0 and not responses.is_new[response, place - 1]
             if self.shows_taste and place and not is_repeat and (score := self.world.scores.get(word)):

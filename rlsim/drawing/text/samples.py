@@ -12,6 +12,7 @@ from rlsim.mdp.exact.frontier import kl_and_reward, response_shares, true_reward
 
 SAMPLE = "sample"  # the camera's key for the number of the sample
 _ROW, _MAX_ROWS = 27, 16
+_BOTH_WIDTH = 480  # the least at which there is room for the responses before tuning
 _KEY = "Blue words are liked, orange ones disliked, and repeats are struck out."
 
 
@@ -19,14 +20,12 @@ def draw_samples(qpainter: QPainter, rect: QRectF, context: TextContext) -> None
     rect, unit = QRectF(rect), context.unit
     if footnote := _writing(context) or (_KEY if context.shows_taste else ""):
         context.write(qpainter, take_bottom(rect, 22 * unit), footnote, context.theme.muted, 12)
-    sides = side_by_side(rect, 0.5, 24 * unit)
-    rows = int(np.clip((rect.height() - 50 * unit) // (_ROW * unit), 1, _MAX_ROWS))
-    policies = context.reference, context.policy
-    samples = [[] if policy is None else sample_responses(context, policy, rows) for policy in policies]
-    size = context.fitting_size([*samples[0], *samples[1]], sides[0].width() - 44 * unit, 19)
-    for side, title, policy, sample in zip(
-        sides, ("Before tuning", context.policy_name), policies, samples, strict=True
-    ):
+    columns = [("Before tuning", context.reference), (context.policy_name, context.policy)]
+    sides = side_by_side(rect, 0.5, 24 * unit) if rect.width() >= _BOTH_WIDTH * unit else (rect,)
+    rows, columns = int(np.clip((rect.height() - 50 * unit) // (_ROW * unit), 1, _MAX_ROWS)), columns[-len(sides) :]
+    samples = [[] if policy is None else sample_responses(context, policy, rows) for _, policy in columns]
+    size = context.fitting_size([each for sample in samples for each in sample], sides[0].width() - 44 * unit, 19)
+    for side, (title, policy), sample in zip(sides, columns, samples, strict=True):
         draw_column(qpainter, side, context, title, policy, sample, size)
 
 
