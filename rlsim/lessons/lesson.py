@@ -87,7 +87,7 @@ class Scene(SavedBoard):
         default=None, alias="compare", description="A comparison or side-by-side boards, shown instead."
     )
     panel: Title = Field(default="", description="The id of the tab under the canvas, such as this-update or state.")
-    page: Title = Field(default="", description="The page of human feedback: judge, rewards or world.")
+    page: Title = Field(default="", description="The page of human feedback: corpus, judge, rewards or world.")
     curve: Title = Field(default="", description="The metric of the first plot, such as rms-error.")
     controls: tuple[SceneControl, ...] = DEFAULT_CONTROLS
     sliders: tuple[Title, ...] = Field(default=(), max_length=20, description="Keys and parameters offered as sliders.")

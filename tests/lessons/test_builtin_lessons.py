@@ -6,7 +6,14 @@ import pytest
 
 from rlsim.core.paths import RESOURCES
 from rlsim.files.formats.lesson_file import lesson_names, open_lesson, scene_data
-from tests.lessons import claims_book_features, claims_book_tables, claims_mdp, claims_sequential, claims_tour  # noqa: F401 - they fill CHECKS
+from tests.lessons import (  # noqa: F401 - they fill CHECKS
+    claims_book_features,
+    claims_book_tables,
+    claims_mdp,
+    claims_sequential,
+    claims_text,
+    claims_tour,
+)
 from tests.lessons.claims import CHECKS, Played, numbers_in, rounds_to
 
 SCENES = [scene for name in lesson_names() for scene in open_lesson(name).scenes]
