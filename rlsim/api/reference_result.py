@@ -1,6 +1,7 @@
 """What `solve` returns for a continuous world with two axes."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -11,7 +12,10 @@ from rlsim.api.world import World
 from rlsim.core.explanation import format_number
 from rlsim.files.formats.function_policy_file import function_data
 from rlsim.files.json_text import json_text
+from rlsim.runs.continuous.rollouts import continuous_rollout
 from rlsim.worlds.continuous.simulator import Simulator
+
+_EPISODES = 4_000  # on mountain car, their mean is within half a step
 
 
 class ReferenceResult(ContinuousResult):
@@ -24,9 +28,13 @@ class ReferenceResult(ContinuousResult):
         self.function, self._random = self._reference.function, np.random.default_rng(seed)
         self._simulator = cast(Simulator, self.problem.simulator)
 
-    @property
+    @cached_property
     def start_value(self) -> float:
-        return self._reference.start_value
+        """What its policy earns. The grid's own estimate is too low, because interpolation blurs the motion."""
+        if not self._reference.is_settled:  # its episodes may never end
+            return self._reference.start_value
+        episodes = continuous_rollout(self.problem, self.function.probabilities, _EPISODES, self.source["seed"], None)
+        return float(episodes.play().discounted_returns.mean())
 
     @property
     def title(self) -> str:
@@ -35,7 +43,7 @@ class ReferenceResult(ContinuousResult):
     @property
     def notes(self) -> Sequence[str]:
         found = f"It comes from {self._reference.description}."
-        return [found, f"Its value of the start: {format_number(self.start_value, 4)}", *self._played_notes()]
+        return [found, f"Its value of the start: {format_number(self.start_value, 3)}", *self._played_notes()]
 
     def to_json(self) -> str:
         return json_text(self.data())
