@@ -1,5 +1,6 @@
 """Adapts a student's agent for a continuous world, whose states are arrays and whose actions are numbers."""
 
+from functools import lru_cache
 from numbers import Integral
 from typing import Any, Self
 
@@ -19,13 +20,15 @@ class FeatureFunction:
     def __init__(self, bounds: list[list[float]], chosen: dict[str, Any]) -> None:
         low, high = np.array(bounds, float).T
         self._map = FeatureMap(FeatureParameters.checked(chosen), StateSpace(("",) * len(low), low, high))
+        # One step asks for the same two states several times.
+        self._vector = lru_cache(4)(lambda numbers: self._map.vector(np.array(numbers)))
         self(low)  # compiling is no part of the time that the agent is allowed
 
     def __call__(self, state: Any) -> Floats:
-        point = np.array(state, float)
+        point = np.asarray(state, float)
         if point.shape != self._map.space.low.shape:
             raise InputError(f"features takes one state of {len(self._map.space.low)} numbers, not {state!r:.60}.")
-        return self._map.vector(point)
+        return self._vector(tuple(point.tolist())).copy()
 
     def __len__(self) -> int:
         return self._map.count

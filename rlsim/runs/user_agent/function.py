@@ -19,7 +19,7 @@ from rlsim.worlds.continuous.simulator import Simulator
 
 CELLS_DRAWN, CELLS_EXPORTED = 1_024, 65_536
 
-_AT_ONCE = 256  # states in one request, which has a time limit
+_AT_ONCE = 2_048  # states in one request, which has a time limit
 _PROBES = 8
 
 Ask = Callable[..., Arrays]
