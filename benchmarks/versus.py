@@ -96,15 +96,24 @@ def slippery(side):
 
 
 def dqn(name, steps=50_000):
-    from benchmarks.peers.dqn import learner
+    from benchmarks.peers.dqn import on_table
 
     world = rlsim.load(name)
     result, ours = compiled_and_timed(partial(rlsim.run, world, "dqn", steps=steps), 1)
-    chosen, theirs = fastest([learner(world.problem().mdp, steps, lookup) for lookup in (False, True)], 1)
+    chosen, theirs = fastest([on_table(world.problem().mdp, steps, lookup) for lookup in (False, True)], 1)
     by_name = dict(zip(world.states, chosen, strict=True))
     for policy in result.policy, {state: world.actions[by_name[state]] for state in result.policy}:
         verdict = rlsim.evaluate(world, policy)
         assert verdict.start_value >= verdict.optimal_start_value - 0.35 * abs(verdict.optimal_start_value)
+    return ours, theirs
+
+
+def cart_pole_dqn(steps=50_000):
+    from benchmarks.peers.dqn import on_cart_pole
+
+    result, ours = compiled_and_timed(partial(rlsim.run, "cart-pole", "dqn", steps=steps), 1)
+    finished, theirs = fastest([on_cart_pole(result.snapshot.settings, steps)], 1)
+    assert max(finished, result.source["episodes"]) < steps / 40  # a random policy lasts about 22 steps
     return ours, theirs
 
 
@@ -150,6 +159,7 @@ ROWS = (
     ("Mountain car, Sarsa, 100 seeds × 70,000 steps", "JAX", 2, 2, mountain_car, 100, 70_000),
     ("DQN on the cliff, 64×64, batch 32, 50,000 steps", "JAX", 2, 1, dqn, "cliff-walking"),
     ("PPO on cart-pole, 64×64, 300 rollouts of 512 steps", "JAX", 2, 1, ppo),
+    ("DQN on cart-pole, 64×64, batch 32, 50,000 steps", "JAX", 2, 1, cart_pole_dqn),
 )
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ import json
 import re
 from types import SimpleNamespace
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -181,3 +182,69 @@ def test_a_diverging_network_stops_says_so_and_can_be_rewound(lr, tmp_path):
 def test_what_cannot_be_built_is_refused(text, message):
     with pytest.raises(InputError, match=re.escape(message)):
         start_run(setup("football", text))
+
+
+def test_on_cart_pole_each_target_is_that_of_the_stored_step_and_the_frozen_network():
+    run = start_run(setup("cart-pole", "dqn:inputs=features,copy_every=50,double=false,buffer=150,lr=0.01"))
+    run.advance(RunLimit(ticks=200), Breakpoints())
+    frozen, env, ends = run.snapshot().function, gymnasium.make("CartPole-v1").unwrapped, 0
+    for tick in range(201, 220):
+        online = run.snapshot().function
+        run.advance(RunLimit(ticks=tick), Breakpoints())
+        for state, row in zip(run.snapshot().networks[0].batch, run._run.agent.extra.batch, strict=True):
+            env.reset()
+            env.state, action = state, int(row.pair) % 2
+            arrival, reward, ended, *_ = env.step(action)
+            assert row.target == pytest.approx(reward + 0.99 * frozen.values(arrival[None])[0] * (not ended), abs=1e-3)
+            assert row.q == pytest.approx(online.action_values(state[None])[0, action], abs=1e-3)
+            ends += ended
+    assert ends
+
+
+def test_a_continuous_run_goes_back_and_survives_an_edit():
+    timeline = Timeline(setup("mountain-car", "dqn:inputs=features,hidden=8"))
+    timeline.advance(RunLimit(steps=300))
+    then = timeline.snapshot()
+    timeline.advance(RunLimit(steps=900))
+    timeline.seek(300)
+    assert (timeline.snapshot().function.data(), timeline.snapshot().explanation) == (
+        then.function.data(),
+        then.explanation,
+    )
+    timeline.change(setup(builtin("mountain-car").changed(force=0.002), "dqn:inputs=features,hidden=8"))
+    assert timeline.snapshot().function.data() == then.function.data()
+    assert timeline.snapshot().networks[0].gauges[0].text == "300 of 50,000 steps"
+    assert len(timeline.snapshot().curves["mean-q"].series[0].y) == 9
+
+
+def test_it_balances_the_pole_and_its_file_plays_in_gymnasium(tmp_path):
+    rlsim.run("cart-pole", "dqn:hidden=32x32,anneal=2000", steps=8000).save(tmp_path / "pole.json")
+    assert rlsim.rollout(gymnasium.make("CartPole-v1"), tmp_path / "pole.json", episodes=5).returns.mean() > 100
+
+
+def test_episodes_grow_far_sooner_with_replay():
+    texts = [f"dqn:hidden=32x32,anneal=2000,copy_every=100,replay={replay}" for replay in ("true", "false")]
+    curves = rlsim.compare("cart-pole", texts, runs=4, episodes=70)
+    with_replay, without = (curves[text].mean[-20:].mean() for text in texts)
+    assert with_replay > 3 * without
+
+
+def test_without_a_target_network_shared_weights_feed_their_own_targets():
+    def highest(frozen):
+        return max(rlsim.run("four-by-three", "dqn:inputs=features", steps=4000, target_network=frozen).values.values())
+
+    assert highest(True) < 2 < 100 < highest(False)
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "inputs"),
+    [("baird", "7", [0, 0, 0, 0, 0, 0, 1, 2]), ("car-rental", "20,5", [1, -0.5]), ("four-by-three", "2,0", [1, -1])],
+)
+def test_the_inputs_are_a_worlds_features_or_else_its_coordinates_and_the_file_holds_the_network(name, state, inputs):
+    result = rlsim.run(name, "dqn:inputs=features,hidden=4", steps=50)
+    file = json.loads(result.to_json())
+    assert file["features"]["inputs"][file["features"]["states"].index(state)] == pytest.approx(inputs)
+    first, last = file["network"]
+    outputs = np.maximum(np.dot(inputs, first["weights"]) + first["biases"], 0) @ last["weights"] + last["biases"]
+    listed = file["q"][state]
+    assert [outputs[file["actions"].index(action)] for action in listed] == pytest.approx([*listed.values()], abs=1e-5)
