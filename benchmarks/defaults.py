@@ -10,6 +10,7 @@ import numpy as np
 
 import rlsim
 from rlsim.algorithms.engine.learner import Learner
+from rlsim.core.subject import Capability
 from rlsim.files.formats.builtin_worlds import builtin_names
 from rlsim.files.formats.world_file import KINDS
 from rlsim.runs.start import fitting_algorithms
@@ -47,6 +48,8 @@ def pairs():
     """Each control method with each world that offers it and has a choice to make."""
     for name in (name for kind in KINDS if kind != "landscape" for name in builtin_names(kind)):
         problem = rlsim.load(name).problem(0)
+        if not problem.subject.has(Capability.EXACT_ANSWER):
+            continue
         for algorithm in fitting_algorithms(problem):
             if algorithm.name == "mcts":  # it keeps no policy, so benchmarks/search.py judges it by its returns
                 continue

@@ -152,7 +152,7 @@ def load(
         world = World(world)
     elif not isinstance(world, World):
         opened = open_object(world)
-        world = World(opened.subject, "", opened.note)
+        world = World(opened.subject, "", opened.describe or opened.note)
     return world.changed(**keys)
 
 

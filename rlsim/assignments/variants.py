@@ -150,7 +150,8 @@ def _fairest(candidates: Iterator[_Candidate], usual: _Difficulty, earlier: Sequ
 def _best_first(
     candidates: Iterator[_Candidate], usual: _Difficulty, earlier: Sequence[Worksheet]
 ) -> Iterator[_Candidate]:
-    """A candidate with no flaw comes at once. The others wait, the longest if a best action is too close to call."""
+    """A candidate with no flaw comes at once. The others wait, the longest if a best action is too close to call, or
+    if one action is best everywhere."""
     waiting: list[tuple[tuple[int, ...], _Candidate]] = []
     useless: list[Subject] = []  # a small world comes up with the same few again and again
     for tries, candidate in enumerate(candidates, 1):
@@ -179,8 +180,10 @@ def _flaws(candidate: _Candidate, usual: _Difficulty, earlier: Sequence[Workshee
     copied = _copyable(questions, earlier, assignment.tolerance)
     if "values" in copied or any(len(each.entries) != usual.sizes[name] for name, each in questions.items()):
         return None
-    shares = ((each.guessable_share(assignment.tolerance), usual.guessable[name]) for name, each in questions.items())
-    return max(0, close - usual.close_calls), is_uneven, sum(own > max(most, 0.5) for own, most in shares), len(copied)
+    shares = {name: each.guessable_share(assignment.tolerance) for name, each in questions.items()}
+    guessable = sum(share > max(usual.guessable[name], 0.5) for name, share in shares.items())
+    is_free = shares.get("policy") == 1 and usual.sizes["policy"] > 1
+    return max(0, close - usual.close_calls) + is_free, is_uneven, guessable, len(copied)
 
 
 def _difficulty(sheet: Worksheet) -> _Difficulty:

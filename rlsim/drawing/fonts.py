@@ -1,4 +1,8 @@
-"""The two fonts that ship with rlsim, so that the window and figures look alike on every system."""
+"""The two fonts that ship with rlsim, so that the window and figures look alike on every system.
+
+The text font is DejaVu Sans with every accent anchored by coordinates. Qt misplaces one that is anchored by a point of
+its outline, as the hat of v̂ was. It has a name of its own, or Qt would prefer the system's copy.
+"""
 
 from functools import cache
 
@@ -6,7 +10,7 @@ from PySide6.QtGui import QFontDatabase
 
 from rlsim.core.paths import RESOURCES
 
-TEXT_FAMILY, FIXED_FAMILY = "DejaVu Sans", "DejaVu Sans Mono"
+TEXT_FAMILY, FIXED_FAMILY = "rlsim Sans", "DejaVu Sans Mono"
 
 
 @cache

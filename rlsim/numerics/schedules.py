@@ -6,7 +6,7 @@ A parameter holds a plain number, which is constant, or a schedule's text such a
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import BeforeValidator
@@ -27,6 +27,15 @@ FORMS = {
 }
 
 SCHEDULE = np.dtype([("form", np.int64), ("start", float), ("end", float), ("pace", float)], align=True)
+
+
+class ParsedSchedule(NamedTuple):
+    """The fields of the record that a kernel reads."""
+
+    form: int
+    start: float
+    end: float
+    pace: float
 
 
 def parse_schedule(value: float | str) -> tuple[int, float, float, float]:
@@ -93,6 +102,12 @@ class Scheduled:
 def follows_visits(value: float | str) -> bool:
     """Whether a parameter's value differs from one state or pair to another, by how often each was visited."""
     return parse_schedule(value)[0] in (VISITS, INVERSE_VISITS)
+
+
+def value_at(value: float | str, time: int, visits: int = 1) -> float:
+    """`scheduled`, for a parameter as it is typed."""
+    record: Any = ParsedSchedule(*parse_schedule(value))
+    return scheduled(record, time, visits)
 
 
 def schedule_of(field: FieldInfo) -> Scheduled | None:

@@ -47,7 +47,12 @@ class RunOptions(FrozenModel):
 
 class SavedRun(FrozenModel):
     counts: dict[
-        Literal["ticks", "steps", "episodes", "sweeps", "phases", "cut"], Annotated[int, Field(ge=0, lt=2**61)]
+        Literal["ticks", "steps", "episodes", "sweeps", "phases", "cut", "improvements"],
+        Annotated[int, Field(ge=0, lt=2**61)],
     ] = Field(description="With no tables, the run is played until it reaches the first of these.")
     states: dict[str, tuple[str, ...]] = Field(default={}, description="Each state's actions, in the tables' order.")
     tables: dict[str, list[Any]] = Field(default={}, description="An entry per state or per pair, or plain numbers.")
+
+    def agrees_with(self, file: "SavedRun") -> bool:
+        """Whether it has the file's tables, and every count that the file gives."""
+        return (self.states, self.tables) == (file.states, file.tables) and self.counts.items() >= file.counts.items()

@@ -173,3 +173,14 @@ def test_giving_up_leaves_nothing(tmp_path, qapp):
     with pytest.raises(KeyboardInterrupt):
         rlsim.homework("toy-grid", tmp_path / "week", variants=3, progress=give_up)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_mazes_marks_tell_a_repeated_action_from_its_policy(tmp_path):
+    rlsim.homework("dyna-maze", tmp_path / "week", questions=["policy"])
+    (inbox := tmp_path / "inbox").mkdir()
+    best = dict(rlsim.solve("dyna-maze").policy)
+    for name, policy in ("best", best), ("lazy", dict.fromkeys(best, "right")):
+        (inbox / f"{name}.json").write_text(json.dumps({"policy": policy}))
+    right, lazy = rlsim.grade(tmp_path / "week/teacher/key.json", inbox)
+    assert (right.score, right.out_of, lazy.policy_asked) == (12, 12, 46)
+    assert lazy.score <= 4 < 30 <= lazy.policy_right

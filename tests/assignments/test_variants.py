@@ -144,3 +144,9 @@ def test_the_rules_state_what_the_picture_does_not():
 def test_refusals(world, settings, message):
     with pytest.raises(InputError, match=message):
         variants(world, **settings)
+
+
+@pytest.mark.parametrize(("world", "most"), [("dyna-maze", 0.5), ("football", 0.75)])
+def test_one_repeated_action_does_not_pass_the_policy_question(world, most):
+    for sheet in variants(world, variants=8, questions="policy"):
+        assert sheet.questions["policy"].guessable_share(sheet.assignment.tolerance) <= most

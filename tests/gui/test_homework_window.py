@@ -58,3 +58,14 @@ def test_a_folder_of_agents_runs_only_after_consent(open_window, tmp_path, monke
         window.commands["mark-agents"].trigger()
         assert trace.exists() == agreed
     assert window.findChild(MarksDialog).table.rows.listing.rows[0][:2] == ("a", "cannot run")
+
+
+def test_the_next_dialog_opens_in_the_folder_that_was_last_chosen(open_window, tmp_path, monkeypatch):
+    window, opened_at = open_window("toy-grid"), []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "week"), ""))
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda _, title, at, kinds: opened_at.append(at) or ("", ""))
+    monkeypatch.setattr(WorksheetDialog, "write", lambda *_: None)
+    window.commands["worksheet"].trigger()
+    window.findChild(WorksheetDialog).accept()
+    window.commands["mark-homework"].trigger()
+    assert opened_at == [str(tmp_path)]

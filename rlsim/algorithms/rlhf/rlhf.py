@@ -18,11 +18,12 @@ from rlsim.algorithms.rlhf.simulated_judge import Noise, Queries
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.model import Knob
+from rlsim.core.progress import RunCounts
 from rlsim.mdp.exact.soft import with_rewards
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.table import MDP
 from rlsim.numerics.random_streams import StreamPurpose, random_streams
-from rlsim.numerics.schedules import Scheduled
+from rlsim.numerics.schedules import Scheduled, value_at
 from rlsim.optimization.optimizers.catalogue import optimizer_settings
 from rlsim.worlds.judgements import MAX_SEGMENT_LENGTH, Judgement
 
@@ -211,6 +212,13 @@ def defaults(world: WorldTraits) -> dict[str, Any]:
     return {"queries": 300, "noise": 1, "kl": 0.5, "reward_of": "words"} if world.mdp.responses else {}
 
 
+def annealed(settings: Parameters, values: dict[str, float], counts: RunCounts) -> dict[str, float]:
+    """The learning rate begins its schedule anew in each fit, so this is where the last fit left it."""
+    if not isinstance(settings.lr, str) or settings.reads_words:
+        return {}
+    return {"lr": value_at(settings.lr, settings.updates - 1 if counts.steps else 0)}
+
+
 RLHF = WorldAlgorithm(
     name="rlhf",
     title="Human feedback",
@@ -226,6 +234,7 @@ RLHF = WorldAlgorithm(
     takes_policy=True,
     regularized=True,
     defaults=defaults,
+    annealed=annealed,
     policy_title="Reference policy",
     why_unsupported=why_unsupported,
     run="rlsim.runs.rlhf.run:RLHFRun",

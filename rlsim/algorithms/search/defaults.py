@@ -34,4 +34,6 @@ def mcts(world: WorldTraits) -> Defaults:
     running = abs(world.rewards[~mdp.table.ends])
     spread = max(world.reward_size, float(running.mean()) * depth / 3 if len(running) else 0)
     simulations = int(_rounded(min(max(30 * mdp.state_count, 100), 2000), digits=1))
+    if world.shortest_path and mdp.state_count > 30:  # few random roll-outs reach a goal that is far away
+        simulations = 10_000
     return {"simulations": simulations, "c": _rounded(1.5 * spread, digits=1), "depth": depth}

@@ -39,7 +39,7 @@ PSEUDOCODE = (
 
 
 class Parameters(FrozenModel):
-    simulations: Annotated[int, Knob("", (1, 2000), log=True, main=True)] = Field(
+    simulations: Annotated[int, Knob("", (1, 10_000), log=True, main=True)] = Field(
         default=100, ge=1, le=100_000, title="Simulations", description="How many are run before each move."
     )
     c: Annotated[float, Knob("c", (0.01, 100), log=True, main=True)] = Field(

@@ -7,6 +7,7 @@ from rlsim.core.explanation import format_number
 from rlsim.core.subject import Capability
 from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.files.name_matcher import ARROWS
+from rlsim.worlds.grid.thin_walls import BELOW, RIGHT, wall_bits
 
 MAX_GRID_SHOWN = 30  # rows, and columns
 
@@ -45,12 +46,21 @@ def _as_grid(tables: ResultTables, grid: Any) -> TableData:
     height, width = len(grid.map), len(grid.map[0])
     columns = range(min(width, MAX_GRID_SHOWN))
     right = [f"… {width - 1}"] if width > MAX_GRID_SHOWN else []
+    walls = wall_bits(grid.thin_walls, (min(height, MAX_GRID_SHOWN), len(columns)))
     rows = [
-        [str(row), *(_cell(tables, grid, row, column) for column in columns), *"…" * len(right)]
+        [str(row), *(_walled(_cell(tables, grid, row, at), walls[row, at]) for at in columns), *"…" * len(right)]
         for row in range(min(height, MAX_GRID_SHOWN))
     ]
     below = [[f"… {height - 1}", *"…" * (len(columns) + len(right))]] if height > MAX_GRID_SHOWN else []
     return ["", *map(str, columns), *right], rows + below
+
+
+def _walled(cell: str, walls: int) -> str:
+    """A cell's two lines, with the thin walls on its right and below it."""
+    lines = cell.split("\n")
+    width = max(map(len, lines))
+    lines = [f"{line:>{width}} │" for line in lines] if walls & RIGHT else lines
+    return "\n".join([*lines, "─" * max(4, *map(len, lines))] if walls & BELOW else lines)
 
 
 def _cell(tables: ResultTables, grid: Any, row: int, column: int) -> str:

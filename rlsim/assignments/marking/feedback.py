@@ -53,7 +53,7 @@ def _page(work: MarkedWork, title: str, tolerance: float) -> str:
     if grade.error:
         parts.append(_paragraph(f"Not all of your file could be marked: {grade.error}", "mistake"))
     for number, (name, question) in enumerate(work.questions.items(), 1):
-        share = f"{question.right} of {len(question.entries)}"
+        share = f"{question.score} of {len(question.scored)}"
         parts += [f"<h2>{number}. {QUESTIONS[name].title} <span>{share}</span></h2>", *_question(question, tolerance)]
     head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{heading}</title>'
     return "\n".join(['<!doctype html>\n<html lang="en">', head, f"<style>{_STYLE}</style>", *parts, "</html>\n"])

@@ -132,7 +132,7 @@ def _marked(grade: Grade, read: Sequence[_ReadFile], remarks: list[str]) -> Mark
         each for each in read if any(r.answers and sources.get(n) is not each for n, r in each.readings.items())
     ]
     for each in replaced:
-        score = sum(question.right for question in each.marker.mark(each.readings).values())
+        score = sum(question.score for question in each.marker.mark(each.readings).values())
         remarks.insert(0, f"Handed in more than once, and the latest counts. {each.file.name} alone scores {score}.")
     remarks += ["Handed in late."] if any(each.file.late for each in used) else []
     remarks += dict.fromkeys(remark for each in used for remark in each.remarks)
@@ -146,7 +146,7 @@ def _marked(grade: Grade, read: Sequence[_ReadFile], remarks: list[str]) -> Mark
     grade = grade._replace(
         file="; ".join(each.file.name for each in used),
         variant=marker.variant,
-        score=sum(question.right for question in questions.values()),
+        score=sum(question.score for question in questions.values()),
         out_of=marker.out_of,
         status="double" if replaced else "marked",
         error=" ".join(_unknown(lost)),

@@ -1,6 +1,6 @@
 """Marking the answers to one variant."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,8 @@ from rlsim.assignments.answer_forms import question_list
 from rlsim.assignments.assignment import Answer, Assignment, Entry, QuestionName, VariantAnswers, matches
 from rlsim.assignments.marking.reading import AnswerReader, QuestionReading
 from rlsim.assignments.questions.policies import decision_states, policy_question
-from rlsim.assignments.questions.question import QuestionContext
+from rlsim.assignments.questions.question import Path as EntryPath
+from rlsim.assignments.questions.question import QuestionContext, scored_entries
 from rlsim.core.errors import InputError, error_location
 from rlsim.files.formats.world_file import subject_data, subject_from_data
 from rlsim.mdp.exact.optimality import check_optimality
@@ -36,6 +37,11 @@ class MarkedQuestion:
     entries: Sequence[MarkedEntry]
     answered: bool
     columns: Mapping[str, Any]  # what an optimal policy adds to the marks
+    scored: Set[EntryPath]  # the entries that carry a mark
+
+    @property
+    def score(self) -> int:
+        return sum(each.right for each in self.entries if each.entry.path in self.scored)
 
     @property
     def right(self) -> int:
@@ -64,9 +70,13 @@ class VariantMarker:
                 entries["policy"] = policy_question(QuestionContext(world, self._assignment, Random())).entries
         return {name: entries[name] for name in names if entries.get(name)}
 
+    @cached_property
+    def _scored(self) -> dict[QuestionName, set[EntryPath]]:
+        return {name: {entry.path for entry in scored_entries(entries)} for name, entries in self.asked.items()}
+
     @property
     def out_of(self) -> int:
-        return sum(map(len, self.asked.values()))
+        return sum(map(len, self._scored.values()))
 
     @cached_property
     def reader(self) -> AnswerReader:
@@ -79,7 +89,8 @@ class VariantMarker:
             each = [self._mark_entry(entry, reading) for entry in entries]
             answered = bool(reading.answers or reading.unreadable)
             is_policy = name == "policy" and answered
-            marked[name] = self._judge_policy(each, reading) if is_policy else MarkedQuestion(each, answered, {})
+            each, columns = self._judge_policy(each, reading) if is_policy else (each, {})
+            marked[name] = MarkedQuestion(each, answered, columns, self._scored[name])
         return marked
 
     def is_altered(self, theirs: Any) -> bool:
@@ -102,7 +113,9 @@ class VariantMarker:
             mistakes.append("the wrong sign")
         return MarkedEntry(entry, given, False, ", or ".join(mistakes[:2]))
 
-    def _judge_policy(self, entries: list[MarkedEntry], reading: QuestionReading) -> MarkedQuestion:
+    def _judge_policy(
+        self, entries: list[MarkedEntry], reading: QuestionReading
+    ) -> tuple[list[MarkedEntry], dict[str, Any]]:
         """Judge the policy as a whole. A state with no answer counts as one mistake, and leaves it with no value."""
         mdp, exact = self._world.mdp, self._world.exact
         missing = [each.entry.path[0] for each in entries if each.entry.path not in reading.weights]
@@ -118,4 +131,4 @@ class VariantMarker:
         columns: dict[str, Any] = {"optimal": not at_fault, "mistakes": len(at_fault)}
         if not missing:
             columns |= {"optimal_from_start": judged.optimal_from_start, "start_value": judged.start_value}
-        return MarkedQuestion(entries, True, columns)
+        return entries, columns

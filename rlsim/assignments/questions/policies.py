@@ -7,6 +7,7 @@ import numpy as np
 from rlsim.assignments.assignment import Entry
 from rlsim.assignments.questions.bellman import action_sums, lookahead
 from rlsim.assignments.questions.question import (
+    MAX_SCORED_CHOICES,
     NO_DISCOUNT,
     NO_UPDATE,
     Question,
@@ -48,10 +49,11 @@ def policy_question(context: QuestionContext) -> Question:
             highest = sorted(mdp.pairs(state), key=lambda pair: -exact.q[pair])[:4]
             working = [", ".join(f"Q*({mdp.action_name(pair)}) = {context.number(exact.q[pair])}" for pair in highest)]
         entries.append(_choice(mdp, (), "action({})", state, right, working, {}))
+    scored = f" The marks are for {MAX_SCORED_CHOICES} of the states, which are not named."
     return Question(
         "An optimal policy",
         "Give a best action for each state that offers a choice. Where several tie, or their values are closer than "
-        "the tolerance, any of them will do.",
+        "the tolerance, any of them will do." + (scored if len(entries) > MAX_SCORED_CHOICES else ""),
         entries,
     )
 

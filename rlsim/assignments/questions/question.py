@@ -17,6 +17,8 @@ from rlsim.runs.snapshot import Snapshot
 NO_DISCOUNT = "a forgotten discount"
 NO_UPDATE = "no update at all"
 
+MAX_SCORED_CHOICES = 12
+
 Path = tuple[str, ...]
 Numbers = Mapping[Path, float]
 
@@ -35,9 +37,9 @@ class Question:
     def guessable_share(self, tolerance: float) -> float:
         """The most that one answer scores, if it is written in every slot."""
         guesses: Counter[object] = Counter()
-        for entry in self.entries:
+        for entry in (scored := scored_entries(self.entries)):
             guesses.update(entry.answer if isinstance(entry.answer, tuple) else [round(entry.answer / tolerance / 2)])
-        return max(guesses.values()) / len(self.entries)
+        return max(guesses.values()) / len(scored)
 
     def weaknesses(self, tolerance: float) -> int:
         """The entries that are right with no work or repeat another, and the usual mistakes that would cost nothing."""
@@ -81,6 +83,22 @@ class QuestionContext:
     def discount_mistake(self, work: Callable[[], Numbers]) -> dict[str, Numbers]:
         """What `work` gives, as the result of a forgotten discount. With γ = 1 there is none to forget."""
         return {NO_DISCOUNT: work()} if self.mdp.gamma < 1 else {}
+
+
+def scored_entries(entries: Sequence[Entry]) -> Sequence[Entry]:
+    """Those that carry a mark. In a large world one action is best in most states, so of many choices only some
+    count, and they are picked to have different answers."""
+    left = [(entry, entry.answer) for entry in entries if isinstance(entry.answer, tuple)]
+    if len(left) < len(entries) or len(left) <= MAX_SCORED_CHOICES:
+        return entries
+    Random(0).shuffle(left)
+    picked, times = [], Counter[str]()
+    for _ in range(MAX_SCORED_CHOICES):
+        commonness = [(max(times[action] for action in best), len(best)) for _, best in left]
+        entry, best = left.pop(commonness.index(min(commonness)))
+        picked.append(entry)
+        times.update(best)
+    return picked
 
 
 def number_entries(

@@ -184,7 +184,7 @@ def _draw_highlights(qpainter: QPainter, place: EntryLocator, board: Board, show
         if cell := place(TableEntry(state)):
             radius = 4 * min(trace, 1) ** 0.5
             qpainter.drawEllipse(cell.topLeft() + QPointF(6, 6), radius, radius)
-    agent = board.snapshot.agent if board.snapshot else None
+    agent = board.snapshot.agent if board.snapshot and not board.still else None
     if agent is not None:
         ring(TableEntry(agent), theme.ink, 1.5)
     for entry, colour in ringed_entries(board, theme, "marked", "marks"):

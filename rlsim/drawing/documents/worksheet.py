@@ -7,7 +7,7 @@ from typing import cast
 from rlsim.assignments.answer_forms import file_name
 from rlsim.assignments.assignment import Entry, QuestionName
 from rlsim.assignments.questions.policies import MAX_WORKED
-from rlsim.assignments.questions.question import Question, given_number, printed_number
+from rlsim.assignments.questions.question import Question, given_number, printed_number, scored_entries
 from rlsim.assignments.variants import Worksheet
 from rlsim.assignments.world_description import describe_world
 from rlsim.core.explanation import TextTable
@@ -40,7 +40,7 @@ def _blocks(sheet: Worksheet, solved: bool, title: str) -> Iterator[PageBlock]:
     if not solved:
         yield from pages.paragraph("Name: " + "_" * 44, colour=PRINT.muted)
         yield from pages.paragraph(_how_to_hand_in(sheet))
-    marks = count_phrase(sum(len(question.entries) for question in sheet.questions.values()), "mark")
+    marks = count_phrase(sum(len(scored_entries(question.entries)) for question in sheet.questions.values()), "mark")
     tolerance = given_number(sheet.assignment.tolerance)
     yield from pages.paragraph(
         f"There are {marks}, one for each answer. A number is right if it is within {tolerance}."

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 from rlsim.core.errors import InputError
 from rlsim.core.paths import extension_of
 from rlsim.drawing.board import Board
-from rlsim.drawing.fonts import TEXT_FAMILY, load_fonts
+from rlsim.drawing.fonts import load_fonts
 from rlsim.drawing.painter import painter_for
 from rlsim.drawing.primitives.shapes import inset, painter_state
 from rlsim.drawing.primitives.text import draw_text, elided
@@ -133,7 +133,7 @@ def svg_bytes(figure: Figure) -> bytes:
         qpainter.fillRect(rect, PRINT.panel)
         draw_figure(qpainter, rect, figure)
     # A reader that lacks the font gets one of about the same width.
-    families = f"font-family=\"'{TEXT_FAMILY}', Verdana, sans-serif\""
+    families = "font-family=\"'DejaVu Sans', Verdana, sans-serif\""
     text = re.sub(rb'font-family="[^"]*"', families.encode(), bytes(buffer.data().data()))
     return re.sub(_NOT_XML, b" ", text)
 

@@ -119,7 +119,7 @@ class StateBarChart:
         for mark in board.marks[:1]:  # more would cover one another
             top = QPointF(self._column(mark.entry.state, self.above).center().x(), self.above.top())
             draw_badge(qpainter, top, mark.text or "!", theme.tone(mark.tone), 12 * theme.scale)
-        if board.snapshot and board.snapshot.moves:
+        if board.snapshot and board.snapshot.moves and not board.still:
             move = board.snapshot.moves[-1]
             x = self.above.left() + self.width * (0.5 + move.state + board.motion * (move.next_state - move.state))
             draw_agent(qpainter, QPointF(x, self.above.bottom()), 11 * theme.scale, theme)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -74,14 +75,20 @@ def _imported(arrays: Mapping[str, Any]) -> ImportResult:
     names: list[Any] = [_names(column[kept]) for column in (state, action, target)]
     keys = {
         "states": _names(np.arange(state_count)),
-        "terminal": (ends := _names(np.flatnonzero(terminal))),
+        "terminal": _names(np.flatnonzero(terminal)),
         "transitions": Transitions(*names, *map(tuple, columns)),
         "start": {str(index): start[index] for index in np.flatnonzero(start)} or None,
     }
     graph = Graph.checked(keys | ({"gamma": arrays["GAMMA"].tolist()} if "GAMMA" in arrays else {}))
-    note = f"Read as mdptoolbox arrays: {count_phrase(state_count, 'state')} and {count_phrase(action_count, 'action')}"
-    note += f", named by their numbers, with R of shape {arrays['R'].shape}."
-    return ImportResult(graph, note + (f" Terminal, never left and paying 0: {list_phrase(ends)}." if ends else ""))
+    describe = partial(_describe, arrays["R"].shape)
+    return ImportResult(graph, describe(graph), describe=describe)
+
+
+def _describe(reward_shape: tuple[int, ...], graph: Graph) -> str:
+    """The note of an import, for the graph as it is now."""
+    states, actions = count_phrase(len(graph.states), "state"), count_phrase(len({*graph.transitions.action}), "action")
+    note = f"Read as mdptoolbox arrays: {states} and {actions}, named by their numbers, with R of shape {reward_shape}."
+    return note + (f" Terminal, never left and paying 0: {list_phrase(graph.terminal)}." if graph.terminal else "")
 
 
 def toolbox_arrays(mdp: MDP) -> dict[str, np.ndarray]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
+from rlsim.core.phrases import list_phrase
 from rlsim.files.name_matcher import NameMatcher
 from rlsim.files.number_parser import decimal_mark, looks_like_number, parse_number
 from rlsim.files.tables.reader import SEPARATORS, DelimitedText
@@ -91,6 +92,8 @@ def number_table(rows: list[list[str]], mdp: MDP) -> SavedNumbers:
     else:
         has_labels = width in (2, action_count + 1) and (is_index or bool(header) or not looks_like_number(labels[0]))
     array = _numbers([[row[index] for index in named] if named else row[has_labels:] for row in body])
+    if header and not named and array.shape[1] == action_count > 1:
+        _require_numbered(header[has_labels:], mdp)
     if has_labels and not (is_index and mdp.numbering.state(0)):
         return _in_state_order(labels, array, bool(named), mdp)
     is_list = array.shape[1] == 1 or len(array) == 1 < mdp.state_count
@@ -137,6 +140,17 @@ def _named_columns(header: Sequence[str], mdp: MDP) -> list[int]:
         if set(actions) <= set(names):  # the last of two is the action, where s heads the states and means south
             return [len(names) - 1 - names[::-1].index(action) for action in actions]
     return []
+
+
+def _require_numbered(headings: Sequence[str], mdp: MDP) -> None:
+    """Headings such as a0, a1 and a2 only count the columns. Any others could be the actions in another order."""
+    numbers = [re.sub(r"^\D+|\D+$", "", heading) for heading in headings]
+    if not any(numbers == [str(first + index) for index in range(len(numbers))] for first in (0, 1)):
+        found, actions = list_phrase([f"{each.strip()!r:.60}" for each in headings]), list_phrase(mdp.numbering.actions)
+        raise InputError(
+            f"the headings {found} do not say which column is which action. Rename them {actions}, in any order. "
+            "If the columns are in that order already, you can number them from 0 instead."
+        )
 
 
 def _numbers(rows: list[list[str]]) -> Floats:

@@ -30,6 +30,9 @@ _CHARACTERS = {"floor": ".", "ice": ".", "wall": "#", "start": "S", "goal": "G",
 
 def import_text_grid(sheet: DelimitedText, reading: Reading = NO_READING) -> ImportResult:
     drawing = GridParser(reading.symbols).parse(sheet.text)
+    trailing = drawing.trailing_separators
+    if trailing and reading.symbols.get(SPACE) == GAP:
+        drawing = drawing._replace(rows=[row._replace(cells=row.cells[:-trailing]) for row in drawing.rows])
     cells = Counter(chain.from_iterable(row.cells for row in drawing.rows))
     if len(cells) > _MAX_SYMBOLS:
         raise InputError(f"the grid has over {_MAX_SYMBOLS:,} different cells, which is the limit.")
@@ -40,6 +43,10 @@ def import_text_grid(sheet: DelimitedText, reading: Reading = NO_READING) -> Imp
     listed = meanings | {SPACE: GAP} if drawing.separator in (" ", EVERY_SECOND) else meanings
     if drawing.separator == EVERY_SECOND and SPACE not in reading.symbols:
         raise _spacing_question(drawing, meanings)
+    if trailing and SPACE not in reading.symbols:
+        raise _trailing_question(drawing, meanings)
+    if trailing and reading.symbols[SPACE] == GAP:
+        listed = meanings | {SPACE: GAP}
     unknown = [symbol for symbol, meaning in meanings.items() if meaning is None]
     groups = [(unknown, f"{_place(drawing, unknown[0])}: rlsim does not know {{}}.")] if unknown else []
     if groups := groups + [group for group in doubts(meanings, counts, given) if group[0]]:
@@ -94,6 +101,13 @@ def _spacing_question(drawing: TextGrid, meanings: Mapping[str, Meaning | None])
     width = drawing.shape[1]
     cause = f"its spaces could all be floor, in rows of {2 * width - 1} cells, or partly gaps, in rows of {width}."
     advice = f"Add --symbol {SPACE}=floor for the first, or --symbol {SPACE}={GAP} for the second."
+    return OpenQuestion(cause, FileParts({**meanings, SPACE: None}), advice, Reading(symbols={SPACE: GAP}))
+
+
+def _trailing_question(drawing: TextGrid, meanings: Mapping[str, Meaning | None]) -> OpenQuestion:
+    width = drawing.shape[1]
+    cause = f"every row ends in a separator, so it could have {width} cells, or {width - drawing.trailing_separators}."
+    advice = f"Add --symbol {SPACE}=floor if floor follows, or --symbol {SPACE}={GAP} if nothing does."
     return OpenQuestion(cause, FileParts({**meanings, SPACE: None}), advice, Reading(symbols={SPACE: GAP}))
 
 

@@ -44,6 +44,14 @@ class TextGrid(NamedTuple):
     def shape(self) -> tuple[int, int]:
         return len(self.rows), len(self.rows[0].cells)
 
+    @property
+    def trailing_separators(self) -> int:
+        """The empty columns at the right of a table, unless its size says that they are cells."""
+        if self.size_line or self.separator not in (",", ";", "\t"):
+            return 0
+        columns = enumerate(reversed(range(self.shape[1])))
+        return next((count for count, at in columns if any(row.cells[at].strip() for row in self.rows)), 0)
+
 
 class GridParser:
     """Finds the cells. The symbols that the user has named help to tell cells from words."""

@@ -132,7 +132,7 @@ class ScheduleEditor(NumberEditor):
 
     def show_present(self, value: float | None) -> None:
         """A step size by visits keeps its line between updates, so that the panel does not jump."""
-        by_visits = self._name in ("average", "visits", "inverse-visits") and self._symbol == "α"
+        by_visits = self._name in ("average", "visits", "inverse-visits") and self._symbol in ("α", "β")
         if value is not None and self._name and not by_visits:
             self.number.move_handle(value)
         if value is None:

@@ -9,7 +9,7 @@ from rlsim.mdp.exact.evaluate import NoTotalError, start_value
 from rlsim.mdp.exact.tie_breaking import tie_broken_policy
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.solution import Solution
-from rlsim.mdp.solver.action_values import action_values
+from rlsim.mdp.solver.action_values import action_values, clear_noise
 from rlsim.mdp.solver.equations import ROUNDING, Equations, equations, policy_equations
 from rlsim.mdp.solver.precision.distant_rewards import break_distant_ties, step_baseline
 from rlsim.mdp.solver.precision.extended_precision import needs_extended_precision, refine_solution
@@ -22,8 +22,9 @@ __all__ = ["NoTotalError", "solve", "solve_epsilon_soft"]
 
 def solve(mdp: MDP) -> Solution:
     """V*, Q* and an optimal policy, to 1e-6 · max(1, |V|). Raises `NoTotalError` where no total exists."""
-    found = _optimal(mdp, equations(mdp))
+    found = _optimal(mdp, system := equations(mdp))
     policy = tie_broken_policy(mdp, found.best, found.values)
+    clear_noise(system, policy, found.values, found.q)
     start = start_value(mdp, found.values)
     return Solution(found.values, found.q, found.best, policy, start, found.average_rewards, found.tiny_losses)
 
@@ -38,6 +39,7 @@ def solve_epsilon_soft(mdp: MDP, epsilon: float) -> Solution:
     q, greedy = action_values(system, values)
     best = found.best[: mdp.pair_count] if epsilon < 1 else greedy  # at ε = 1 the choice changes nothing
     policy = epsilon * uniform + (1 - epsilon) * tie_broken_policy(mdp, best, values)
+    clear_noise(system, policy, values, q)
     return Solution(values, q, best, policy, start_value(mdp, values))
 
 

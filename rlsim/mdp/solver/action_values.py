@@ -8,6 +8,7 @@ from rlsim.numerics.jit import at, kernel, rule
 
 # Actions tie when their values differ by less than this share of the terms that were summed to get them.
 TIE = 1e-12
+MAX_NOISE = 1e-9  # a larger value is never taken for 0, however large its terms
 
 
 def action_values(system: Equations, values: Floats, tolerance: float = TIE) -> tuple[Floats, Flags]:
@@ -47,3 +48,18 @@ def _size(system: Equations, pair: int, values: Floats) -> float:
     for outcome in span(system.first_outcome, pair):
         total += system.weight[outcome] * abs(values[system.next_state[outcome]]) if system.weight[outcome] else 0.0
     return float(min(abs(system.reward[pair]) + system.gamma * total, 1e308))
+
+
+@kernel
+def clear_noise(system: Equations, policy: Floats, values: Floats, q: Floats) -> None:
+    """Write 0 for each value that is only the rounding left when its terms cancel. Truly tiny values stay."""
+    for state in range(len(values)):
+        total, is_small = 0.0, abs(values[state]) < MAX_NOISE
+        for pair in span(system.first_pair, state):
+            if is_small or abs(q[pair]) < MAX_NOISE:
+                size = _size(system, pair, values)
+                total += policy[pair] * size
+                if abs(q[pair]) < min(TIE * size, MAX_NOISE):
+                    q[pair] = 0.0
+        if is_small and abs(values[state]) < TIE * total:
+            values[state] = 0.0

@@ -17,10 +17,9 @@ from rlsim.core.explanation import Equation, Explanation, Term, TermRole, TextTa
 from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import NEVER, Breakpoints, RunLimit, StopReason
 from rlsim.numerics.nested_arrays import row
-from rlsim.numerics.schedules import parse_schedule, scheduled
+from rlsim.numerics.schedules import ParsedSchedule, parse_schedule, scheduled
 from rlsim.runs.linear.weights import carry_weights, divergence_advice, refuse_starting_table, without_weights
 from rlsim.runs.metrics import with_own_starts
-from rlsim.runs.present_values import ParsedSchedule
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import LearnedTables, LearningCurve, Snapshot
 from rlsim.runs.tabular.kernel_run import KernelRun

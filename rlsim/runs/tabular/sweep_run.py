@@ -22,6 +22,7 @@ from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.parameter_record import parameter_record
 from rlsim.runs.binned_log import BINS, binned
 from rlsim.runs.initial_conditions import initial_values, sweep_order
+from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearnedTables, LearningCurve, Snapshot
 from rlsim.runs.tabular.greedy_policy import find_greedy_actions
@@ -97,6 +98,14 @@ class SweepRun(KernelRun):
             )
         }
 
+    def saved(self) -> SavedRun:
+        saved, improvements = super().saved(), int(self.progress.improvements)
+        return saved.changed(counts=saved.counts | {"improvements": improvements}) if self._planner.phases else saved
+
+    def resume(self, saved: SavedRun) -> None:
+        super().resume(saved)
+        self.progress.improvements = saved.counts.get("improvements", self.progress.improvements)
+
     def _starting_policy(self, setup: RunSetup, allocator: Allocator) -> Floats:
         if self._planner.predicts:
             return allocator.given(setup.given_policy()[None])
@@ -163,7 +172,10 @@ class SweepRun(KernelRun):
 
     def _resume_counts(self, counts: RunCounts) -> None:
         super()._resume_counts(counts)
-        self.progress.improvements = counts.phases // 2
+        # Unless the count was kept, each improvement is taken to have changed the policy, but a stable one's last.
+        best = self.mdp.per_state(np.maximum, self._plan.q)
+        is_stable = counts.phases % 2 == 0 and np.allclose(best[self.mdp.live], self._plan.values[self.mdp.live])
+        self.progress.improvements = max(0, counts.phases // 2 - is_stable)
         is_given = self._planner.predicts or self._planner.regularized
         repair_tables(self.mdp, self._plan.values, np.zeros(0) if is_given else self._plan.policy)
 

@@ -138,14 +138,14 @@ class Timeline:
 
     def _reopen(self, saved: SavedRun) -> None:
         if not saved.tables:
-            limits = {unit: count for unit, count in saved.counts.items() if unit != "cut"}
+            limits = {unit: count for unit, count in saved.counts.items() if unit in RunLimit._fields}
             if limits and self._play_again(RunLimit(**limits), _UNSAVED_SECONDS) is StopReason.PAUSED:
                 raise InputError("this run is saved without its tables, and is too long to play again.")
             return
         ticks = saved.counts.get("ticks", 0)
         if ticks <= _MAX_TICKS_REPLAYED:
             self._play_again(RunLimit(ticks=ticks), _REPLAY_SECONDS)
-        if isinstance(self._run, ResumableRun) and self.saved() != saved:
+        if isinstance(self._run, ResumableRun) and not self.saved().agrees_with(saved):
             self._run.resume(saved)
             self._begin()
 

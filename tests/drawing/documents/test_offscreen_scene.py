@@ -3,6 +3,7 @@
 from rlsim.drawing.documents.offscreen_scene import offscreen_scene
 from rlsim.drawing.visibility import visible_data
 from rlsim.files.formats.lesson_file import open_lesson
+from rlsim.lessons.lesson import Scene
 
 
 def scene(lesson, title):
@@ -25,3 +26,12 @@ def test_a_curve_is_drawn_only_once_nothing_is_hidden(qapp):
     bandit = scene("markov-decision-processes", "A three-armed bandit")
     assert offscreen_scene(bandit).curve("regret") is None
     assert offscreen_scene(bandit, 1).curve("regret").title == "Total regret"
+
+
+def test_a_scene_that_opens_on_a_planner_starts_from_its_initial_values(qapp):
+    def shown(algorithm):
+        opened = Scene.checked({"title": "T", "world": "toy-grid", "options": {"algorithms": [algorithm]}})
+        return visible_data(offscreen_scene(opened).boards[0])
+
+    assert (shown("value-iteration").is_exact, shown("sarsa").is_exact) == (False, True)
+    assert not shown("value-iteration").values.any()

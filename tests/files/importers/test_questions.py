@@ -226,3 +226,28 @@ def test_a_log_that_savetxt_wrote_has_whole_numbers_for_names():
     text = "\n".join(" ".join(f"{number:.18e}" for number in row) for row in rows)
     graph = read(text, columns=["state", "action", "reward", "next_state", "ends"], estimate=True)
     assert list(graph.transitions) == [("1", "0", "2", 1, 0.5, False), ("2", "0", "3", 1, 1, True)]
+
+
+@pytest.mark.parametrize("text", [",,5,\nS,#,-5,", ";;5;\nS;#;-5", "\t\t5\t\nS\t#\t-5\t\n"])
+def test_a_separator_that_ends_every_row_is_asked_about(text):
+    with pytest.raises(OpenQuestion, match=r"could have 4 cells, or 3\. Add --symbol space=floor"):
+        read(text)
+    assert read(text, symbols={"space": "gap"}).map == ("..b", "S#a")
+    assert read(text, symbols={"space": "floor"}).map == ("..b.", "S#a.")
+
+
+def test_the_text_of_a_solution_shows_thin_walls():
+    world = rlsim.load({"format": "rlsim-world", "version": 1, "kind": "grid", "map": ["S.", ".."]})
+    rows = list(rlsim.solve(world.changed(thin_walls=["|.", ".."])).summary()[1])
+    assert [[cell.count("│") for cell in row[1:]] for row in rows] == [[2, 0], [0, 0]]
+    rows = list(rlsim.solve(world.changed(thin_walls=["._", ".."])).summary()[1])
+    assert [[cell.endswith("─") for cell in row[1:]] for row in rows] == [[False, True], [False, False]]
+
+
+def test_the_note_on_arrays_describes_the_world_after_its_keys_are_set():
+    arrays = [[[0, 1], [0, 1]]], [[1], [0]]
+    assert rlsim.load(arrays).note.endswith("Terminal, never left and paying 0: 1.")
+    loops = [{"from": state, "action": action, "to": "0"} for state in "01" for action in "01"]
+    note = rlsim.load(arrays, terminal=[], transitions=loops).note
+    assert "2 states and 2 actions" in note
+    assert "Terminal" not in note

@@ -37,7 +37,7 @@ NUMBERED_Q = {
     "savetxt with a header": saved(np.savetxt, Q, delimiter=",", header="my table"),
     "pandas": table(",0,1,2,3", Q, range(16)),
     "pandas with no index": table("0,1,2,3", Q),
-    "unknown headings": table("Tila,Vasen,Alas,Oikea,Ylös", Q, range(16)),
+    "counted headings": table("Tila,a0,a1,a2,a3", Q, range(16)),
     "nested list": json.dumps(Q.tolist()),
     "printed": str(Q),
     "dict of lists": json.dumps(dict(enumerate(Q.tolist()))),
@@ -156,3 +156,10 @@ def test_numbers_as_wide_as_the_map_are_no_arrows():
         saved(np.savetxt, np.tile([1, 3, 2, 0.5], (200, 1)), fmt="%.18e", delimiter="  "), world.problem().mdp
     )
     assert set(policy.values()) == {"right"}
+
+
+@pytest.mark.parametrize("read", [parse_policy, parse_initial_values])
+@pytest.mark.parametrize("header", ["Tila,Vasen,Alas,Oikea,Ylös", "state,left,down,rihgt,up", "s,a3,a2,a1,a0"])
+def test_headings_that_are_not_understood_are_asked_about(read, header):
+    with pytest.raises(InputError, match="which column is which action"):
+        read(table(header, Q, range(16)), rlsim.load("frozen-lake", actions="left,down,right,up").problem().mdp)

@@ -8,6 +8,7 @@ from rlsim.mdp.sampling import mdp_for_seed, mean_rewards
 from rlsim.worlds.bandit import Bandit, edits
 from rlsim.worlds.bandit.model import RandomMeanNormal
 from rlsim.worlds.rewards import Bernoulli, Discrete, Normal, branches, distribution_name, reward_mean
+from tests.running import ran
 
 LOTTERY = Discrete(values=(0, 4), probabilities=(0.8, 0.2))
 
@@ -86,3 +87,8 @@ def test_a_reward_can_be_moved_and_converted(reward):
     for kind, convert in edits.CONVERSIONS.items():
         assert isinstance(convert(moved), kind)
         assert kind is RandomMeanNormal or reward_mean(convert(moved)) == pytest.approx(0.25)
+
+
+def test_the_bernoulli_bandit_gives_thompson_sampling_beta_posteriors():
+    explanation = ran("bernoulli-bandit", "thompson", steps=5).explanation
+    assert r"\beta(a)" in [each.result.symbol for each in (*explanation.working, explanation.equation)]

@@ -163,3 +163,14 @@ def test_a_policy_file_holds_the_hash_of_a_large_world(tmp_path, monkeypatch):
     assert "another world" in " ".join(rlsim.evaluate(world.changed(progress=0.351), policy).notes)
     rlsim.solve("gambler").save(policy)
     assert rlsim.load(policy).subject.kind == "recipe"
+
+
+def test_a_function_that_hangs_is_stopped():
+    def hang(state, action):
+        while True:
+            pass
+
+    with pytest.raises(rlsim.InputError, match=r"state '0', action 'go'.*ran for too long"):
+        rlsim.from_function(hang, ["go"], 0, patience=0.1)
+    with pytest.raises(rlsim.InputError, match="patience"):
+        rlsim.from_function(hang, ["go"], 0, patience=0)
