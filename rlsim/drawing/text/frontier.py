@@ -22,7 +22,7 @@ from rlsim.runs.metrics import KL_PATH
 from rlsim.runs.rlhf.paths import MethodPath
 from rlsim.runs.view_state import HIDING_EXACT, Hideable
 
-_LIST_WIDTH = 620  # the least width of a picture that has the list of responses
+_LIST_WIDTH = 480  # the least width of a picture that has the list of responses
 _PATH_COLOURS = 2, 3, 4, 5, 7  # of the theme's series: not the blue and the orange of the two rewards
 _MAX_LISTED = 8
 

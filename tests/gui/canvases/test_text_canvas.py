@@ -17,6 +17,7 @@ from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.gui.rlhf.plugin import RLHFPlugin
 from rlsim.mdp.exact.frontier import response_shares
 from rlsim.runs.view_state import Hideable, ViewState
+from tests.gui.classroom import scene
 from tests.gui.conftest import PATIENCE_MS
 from tests.running import ran
 
@@ -121,3 +122,10 @@ def test_a_hidden_taste_shows_in_no_picture(form):
     pictures = [figure_image(board_figure(each), 500) for each in (*hidden, *boards)]
     assert pictures[0] == pictures[1]
     assert pictures[2] != pictures[3] or form == "tree"  # which never shows the scores
+
+
+def test_a_scene_opens_on_the_page_of_pre_training(room):
+    room.open(scene(), scene(world="film-reviews", algorithm="rlhf", page="corpus"))
+    room.press(Qt.Key.Key_PageDown)
+    bar = room.window.plugin(RLHFPlugin).bar
+    assert "Pre-train" in bar.tabText(bar.currentIndex())
