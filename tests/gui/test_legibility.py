@@ -42,13 +42,20 @@ def come_to_rest(window, qtbot):
 
 
 def with_few_runs(scene):
-    """The words and the layout of a comparison are the same with two runs."""
+    """A small comparison has the same legend and layout: two short runs, and only the ends of a study."""
 
-    def fewer(part):
-        asked = part.contest and part.contest.comparison
-        return part.contest.changed(comparison=asked.changed(runs=min(asked.runs, 2))) if asked else part.contest
+    def ends(study):
+        return study and study.changed(values=(study.values[0], study.values[-1]))
 
-    return scene.changed(contest=fewer(scene), reveals=[each.changed(contest=fewer(each)) for each in scene.reveals])
+    def smaller(spec):
+        if not (asked := spec and spec.comparison):
+            return spec
+        studies = {"study": ends(asked.study), "own_studies": list(map(ends, asked.own_studies))}
+        size = {"runs": min(asked.runs, 2), asked.unit: min(asked.length, 100)}
+        return spec.changed(comparison=asked.changed(**studies, **size))
+
+    reveals = [each.changed(contest=smaller(each.contest)) for each in scene.reveals]
+    return scene.changed(contest=smaller(scene.contest), reveals=reveals)
 
 
 def present(room, screen, monkeypatch):

@@ -21,6 +21,7 @@ Paragraph = tuple[str, QColor, bool]  # the text, its colour, and whether it is 
 
 _SIZE, _MIN_SIZE, _GAP = 14.5, 9, 4
 _MAX_SHARE_OF_WINDOW = 0.26
+_OVERHANG = 2  # the ink of a last letter such as y reaches past its advance
 
 
 class SceneTextView(QWidget):
@@ -100,6 +101,7 @@ class SceneBar(QFrame):
         self.title, self.counter, self.script = ElidedLabel("title"), _counter(contents), SceneTextView(session)
         self.lesson, self._lesson_name = ElidedLabel("note"), ""
         self._titles = [""]
+        self.title.setContentsMargins(0, 0, _OVERHANG, 0)
         self.tools = row(action_button(commands["all-panels"]), spacing=2)  # for editing
         self._tools, self.speed = container(self.tools), SpeedControl(session.run)
         self.speed.caption.hide()
