@@ -8,7 +8,6 @@ import numpy as np
 from rlsim.algorithms.engine import Explanation, UpdateRecord
 from rlsim.algorithms.policy_gradient.clipped_objective import clipped, objective, ratio_of
 from rlsim.algorithms.policy_gradient.rollout import batch_bounds
-from rlsim.algorithms.policy_gradient.stepwise_explanation import in_place
 from rlsim.core.algorithm import SettingsText
 from rlsim.core.arrays import Record
 from rlsim.core.explanation import Equation, Sketch, TableEntry, Term, TermRole, TextTable, format_number
@@ -24,7 +23,8 @@ def batch_lines() -> tuple[SettingsText, ...]:
     def gain(settings: Any) -> str:
         term = "min(r Â, clip(r, 1 ± ε) Â)" if settings.clip_range else "r Â"
         penalty = " − β KL" if settings.kl and getattr(settings, "penalty", "") == "loss" else ""
-        return f"    L ← {term}{penalty}{' + c entropy' if settings.entropy else ''}"
+        has_bonus = settings.kl if settings.entropy == "auto" else settings.entropy
+        return f"    L ← {term}{penalty}{' + c H(π)' if has_bonus else ''}"
 
     return (
         "  For $epochs epochs, in batches of $batch:",
@@ -58,12 +58,12 @@ def explain_estimates(record: UpdateRecord, line: int) -> Explanation:
         for time in listed
     )
     sentence = (
-        f"The rollout of {count_phrase(len(samples), 'step')} is over, and each step gets an advantage. That of the "
-        f"first, {record.name(samples[0].state, samples[0].pair)}, has {count_phrase(length, 'term')}."
+        f"The rollout of {count_phrase(len(samples), 'step')} is over. "
+        f"The advantage of its first step has {count_phrase(length, 'term')}."
     )
     mean, deviation = _numbers([counts.centre, counts.deviation])
     note = f"The advantages are then normalized, by their mean {mean} and deviation {deviation}."
-    return in_place(
+    return _about_sample(
         record,
         sentence,
         line,
@@ -80,7 +80,7 @@ def explain_group(record: UpdateRecord, line: int) -> Explanation:
     samples, _, responses, counts = record.agent.extra.own
     ends, best = responses.end.tolist(), int(np.argmax(responses.advantage))
     steps = [samples[first:end] for first, end in zip([0, *ends], ends, strict=False)]
-    has_penalty, shown = bool(responses.penalty.any()), responses[best]
+    has_penalty, shown = bool(responses.penalty.round(12).any()), responses[best]
     total = Term(f"G_{{{best + 1}}}", shown.reward - shown.penalty, TermRole.SOURCE)
     terms = {"total": total, "mean": Term(r"\bar{G}", counts.centre), "deviation": Term(r"\sigma", counts.deviation)}
     result = Term(f"{_ADVANTAGE}_{{{best + 1}}}", shown.advantage, TermRole.UPDATED)
@@ -89,7 +89,7 @@ def explain_group(record: UpdateRecord, line: int) -> Explanation:
     numbers = np.array([*columns.values(), responses.advantage]).T.tolist()
     rows = tuple((str(i + 1), _actions(record, steps[i]), *_numbers(row)) for i, row in enumerate(numbers))
     is_level = not responses.advantage.round(9).any()
-    return in_place(
+    return _about_sample(
         record,
         f"The group has {len(ends)} episodes from {record.name(samples[0].state)}. Number {best + 1} did best.",
         line,
@@ -123,8 +123,8 @@ def explain_batch(record: UpdateRecord, line: int, more: str = "") -> Explanatio
         f"Epoch {epoch + 1} of {agent.settings.epochs}, batch {place + 1} of {counts.batches}. Of its "
         f"{count_phrase(len(batch), 'sample')}, {record.name(sample.state, sample.pair)} has the ratio furthest from 1."
     )
-    share = f" {stopped} of {len(batch)} are clipped." if clip_range else ""
-    return in_place(
+    share = f" Clipped: {stopped} of {len(batch)}." if clip_range else ""
+    return _about_sample(
         record,
         sentence,
         line,
@@ -134,6 +134,12 @@ def explain_batch(record: UpdateRecord, line: int, more: str = "") -> Explanatio
         marked=_entries(samples[batch[:_ROWS_LISTED]]),
         note=f"{_verdict(sample, clip_range)}{share}{more}",
     )
+
+
+def _about_sample(record: UpdateRecord, sentence: str, line: int, equation: Equation, **more: Any) -> Explanation:
+    """No entry of a table is the result, so the sample is pointed at as a source. A continuous world has no entries."""
+    places = {"marked": ()} if record.agent.progress.observed else {"sources": (record.updated,)}
+    return Explanation(sentence, line, equation, **more | places)
 
 
 def _objective_sketch(ratio: float, advantage: float, clip_range: float) -> Sketch:
@@ -180,7 +186,7 @@ def _actions(record: UpdateRecord, steps: Record) -> str:
 
 
 def _numbers(values: Iterable[float]) -> list[str]:
-    return [format_number(value) for value in values]
+    return [format_number(round(value, 12)) for value in values]
 
 
 def _entries(samples: Record) -> tuple[TableEntry, ...]:

@@ -20,10 +20,12 @@ _RESPONSE_LENGTH = 5  # in steps, roughly
 
 
 def reinforce_steps(parameters: Any, features: FeatureMap, world: Dynamics) -> Defaults:
-    """A return is far larger than a reward, and an episode's steps all push the same weights the same way."""
+    """Where rewards add up, a return is far larger than a reward, and an episode's steps all push the same way."""
     if parameters.is_table:
         return _tabular_steps(default_parameters.reinforce, world)
-    return _steps(parameters, features, world, 0.002 if parameters.baseline else 0.0002, 0.02)
+    adds_up = not (isinstance(world, MDP) and _has_table(world) and world.can_end) or WorldTraits(world).shortest_path
+    share = 0.002 if adds_up else 0.05
+    return _steps(parameters, features, world, share if parameters.baseline else share / 10, 0.02)
 
 
 def actor_critic_steps(parameters: Any, features: FeatureMap, world: Dynamics) -> Defaults:

@@ -48,7 +48,7 @@ PSEUDOCODE = (
 
 
 class Parameters(ClippedParameters):
-    group: Annotated[int, Knob("", (2, 64), main=True)] = Field(
+    group: Annotated[int, Knob("", (2, 64))] = Field(
         default=8, ge=2, le=1_024, title="Group", description="How many episodes, or responses, share a start."
     )
     penalty: Annotated[Literal["reward", "loss"], Knob()] = Field(

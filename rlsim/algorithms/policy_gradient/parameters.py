@@ -79,10 +79,10 @@ class ClippedParameters(PolicyParameters):
     clip_range: Annotated[float, Knob("ε", (0, 1), main=True, zero="off")] = Field(
         default=0.2,
         ge=0,
-        title="Clip range",
+        title="Clip",
         description="A ratio beyond 1 ± ε earns nothing more. 0 turns clipping off.",
     )
-    kl: Annotated[float, Knob("β", (0, 4))] = Field(
+    kl: Annotated[float, Knob("β", (0, 4), main=True)] = Field(
         default=0.0,
         ge=0,
         le=1e9,

@@ -38,13 +38,6 @@ def explain_step(record: UpdateRecord, sentence: str, line: int, **more: Any) ->
     return _explain(record.agent.extra, record, sentence, line, more)
 
 
-def in_place(record: UpdateRecord, sentence: str, line: int, equation: Equation, **more: Any) -> Explanation:
-    """An explanation that points at its state and action, unless the world is continuous and has no table of them."""
-    if record.agent.progress.observed:
-        return Explanation(sentence, line, equation, **more | {"sources": (), "marked": ()})
-    return record.explanation(sentence, line, equation, before=None, **more)
-
-
 @singledispatch
 def _explain(model: Any, record: UpdateRecord, sentence: str, line: int, more: dict[str, Any]) -> Explanation:
     update, agent = record.update, record.agent
@@ -61,7 +54,9 @@ def _explain(model: Any, record: UpdateRecord, sentence: str, line: int, more: d
     before, after = format_number(model.operands.probability, 4), format_number(asked.policy[update.pair], 4)
     note = f"{others} The chance of {record.mdp.action_name(update.pair)} goes from {before} to {after}."
     shown = {"listing": listing} | more | {"working": (*more["working"], *working), "note": note}
-    return in_place(record, sentence, line, equation, **shown)
+    if agent.progress.observed:  # a continuous world has no table for an entry to be in
+        return Explanation(sentence, line, equation, **shown | {"sources": ()})
+    return record.explanation(sentence, line, equation, before=None, **shown)
 
 
 @_explain.register
