@@ -14,6 +14,7 @@ from rlsim.lessons.lesson import Scene
 from rlsim.lessons.reveal_keys import with_reveals
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
+from rlsim.runs.policy_gradient.run import policy_outgrown
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.tabular.dqn_run import outgrown
 
@@ -40,7 +41,7 @@ def edited_scene(scene: Scene, kept: EditableState, now: EditableState, revealed
         old = RunSetup(CompiledWorld(original), scene.options)
         new = RunSetup(CompiledWorld(subject), changes.get("options", scene.options))
         with suppress(InputError):  # a half-drawn world keeps its run until it is mended
-            if not can_continue(old, new) or outgrown(scene.run, old, new):
+            if not can_continue(old, new) or outgrown(scene.run, old, new) or policy_outgrown(scene.run, old, new):
                 changes["run"] = None
     changes |= {key: new for key, new in now.parts.items() if getattr(scene, key) and new and new != kept.parts[key]}
     return scene_from_data(scene_data(scene.changed(**changes))) if changes else scene

@@ -57,6 +57,7 @@ class LivePlot(QWidget):
         self.lines: list[Any] = []
         self._fills: list[QGraphicsPathItem] = []
         self._dots = pyqtgraph.ScatterPlotItem(size=8, pen=None)
+        self._dots.setZValue(1)
         self.view.addItem(self._dots)
         self._theme: Theme | None = None
 

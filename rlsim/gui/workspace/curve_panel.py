@@ -76,6 +76,8 @@ class CurvePanel(ThrottledPanel):
     def _is_empty(self) -> bool:
         if self._snapshot is None or self.curve is None:
             return True
+        if self.curve.ranges:  # it does not wait for a run to begin
+            return False
         return self._snapshot.end == self._snapshot.begin or not any(series.x.any() for series in self.curve.series)
 
     def _draw(self, curve: LearningCurve | None) -> None:

@@ -9,6 +9,7 @@ from rlsim.algorithms.policy_gradient.rollout import Rollout
 from rlsim.core.explanation import Explanation
 from rlsim.core.progress import NEVER, Breakpoints, RunCounts, RunLimit, StopReason
 from rlsim.runs.linear.weights import same_features
+from rlsim.runs.options import SavedRun
 from rlsim.runs.policy_gradient.batch import PolicyBatch, PreferenceBatch
 from rlsim.runs.policy_gradient.value_curve import value_curve
 from rlsim.runs.setup import RunSetup
@@ -105,6 +106,11 @@ class RolloutRun(PolicyRun):
     def _resume_counts(self, counts: RunCounts) -> None:
         super()._resume_counts(counts)
         self._rollout.counts.rounds = (counts.phases + 1) // 2
+
+
+def policy_outgrown(saved: SavedRun, old: RunSetup, new: RunSetup) -> bool:
+    """Whether a saved run holds a policy's weights that no longer fit the new setup."""
+    return any(name.startswith(_WEIGHTS) for name in saved.tables) and not same_weights(old, new)
 
 
 def same_weights(old: RunSetup, new: RunSetup) -> bool:
