@@ -144,7 +144,7 @@ def test_an_action_that_the_reference_never_takes_is_never_taken_nor_learned():
 
 def test_a_table_follows_its_states_through_an_edit_and_other_features_start_afresh():
     timeline, grid = Timeline(setup("four-by-three", "ppo")), builtin("four-by-three")
-    timeline.advance(RunLimit(steps=1000))
+    timeline.advance(RunLimit(steps=10_000))
 
     def at_start():
         now = timeline.snapshot()
@@ -152,7 +152,7 @@ def test_a_table_follows_its_states_through_an_edit_and_other_features_start_afr
         return now.tables.policy[mdp.pairs(int(mdp.start.argmax()))].tolist()
 
     learned = at_start()
-    assert learned != pytest.approx([0.25] * 4, abs=0.01)
+    assert max(learned) > 0.3
     timeline.change(setup(grid.changed(map=[line.replace("#", ".") for line in grid.map]), "ppo:rollout=32"))
     assert at_start() == learned
     timeline.change(setup(grid, "ppo:hidden=8"))
