@@ -43,10 +43,10 @@ def _explain_differential(mdp: MDP, state: int, exact: Solution) -> Explanation:
     pair = max(mdp.pairs(state), key=exact.q.__getitem__)
     outcomes, table = mdp.outcomes(pair), mdp.table
     terms = {
-        "reward": Term(r"E[R]", table.probability[outcomes] @ table.reward[outcomes]),
+        "reward": Term(r"E[R]", float(table.probability[outcomes] @ table.reward[outcomes])),
         "average": Term(r"r(\pi)", exact.average_rewards[state]),
         "next": Term(
-            "E[V(S')]", table.probability[outcomes] @ exact.values[table.next_state[outcomes]], TermRole.SOURCE
+            "E[V(S')]", float(table.probability[outcomes] @ exact.values[table.next_state[outcomes]]), TermRole.SOURCE
         ),
     }
     equation = Equation(Term("V(s)", exact.values[state], TermRole.UPDATED), "$reward - $average + $next", terms, False)

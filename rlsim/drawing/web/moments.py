@@ -1,16 +1,18 @@
 """Which moments of a run a page records: single updates where the reader begins, and longer strides between."""
 
+import time
 from collections.abc import Iterator, Sequence
 
 from rlsim.core.progress import RunLimit, StopReason
+from rlsim.core.subject import Capability
 from rlsim.drawing.documents.offscreen_scene import CancelCheck
 from rlsim.drawing.export.gif import frame_counts
 from rlsim.runs.timeline.timeline import Timeline
 
 _SLICE_SECONDS = 0.05
 _AHEAD = {"episodes": 300, "steps": 1000, "sweeps": 200}  # how far past a scene's own moment its run is recorded
-_STEPS_AHEAD = 50_000
-_SECONDS_AHEAD = 0.5  # a slow learner is recorded less far
+_STEPS_AHEAD, _STEPS_PER_PAIR = 50_000, 50
+_SECONDS_AHEAD = 0.5  # of the processor's time: a slow learner is recorded less far
 
 
 def advance(timeline: Timeline, until: RunLimit, meanwhile: CancelCheck) -> None:
@@ -26,12 +28,25 @@ def seek(timelines: Sequence[Timeline], ticks: Sequence[int], meanwhile: CancelC
 
 def run_ahead(timelines: Sequence[Timeline]) -> None:
     """Run on to where the recording ends. Boards that stand side by side end at the first one's count."""
-    unit, counts = timelines[0].setup.choice.algorithm.unit, timelines[0].counts
-    until = RunLimit(**{"steps": counts.steps + _STEPS_AHEAD} | {unit: getattr(counts, unit) + _AHEAD[unit]})
-    for timeline in timelines:
-        timeline.advance(until._replace(ticks=timeline.counts.ticks + 1))  # compiling is no part of the time allowed
-        timeline.advance(until, _SECONDS_AHEAD)
-        until = RunLimit(**{unit: getattr(timelines[0].counts, unit)})
+    first, counts = timelines[0], timelines[0].counts
+    unit = first.setup.choice.algorithm.unit
+    _run_briefly(
+        first, RunLimit(**{"steps": counts.steps + _STEPS_AHEAD} | {unit: getattr(counts, unit) + _AHEAD[unit]})
+    )
+    if unit == "episodes" and first.setup.subject.has(Capability.TABLE):  # blackjack's short episodes teach little
+        steps = min(_STEPS_PER_PAIR * first.setup.problem.mdp.pair_count, _STEPS_AHEAD)
+        _run_briefly(first, RunLimit(steps=counts.steps + steps))
+    for timeline in timelines[1:]:
+        _run_briefly(timeline, RunLimit(**{unit: getattr(first.counts, unit)}))
+
+
+def _run_briefly(timeline: Timeline, until: RunLimit) -> None:
+    timeline.advance(until._replace(ticks=timeline.counts.ticks + 1))  # compiling is no part of the time allowed
+    deadline = time.thread_time() + _SECONDS_AHEAD
+    latest = time.monotonic() + 10 * _SECONDS_AHEAD  # a student's agent takes its time in another process
+    while timeline.advance(until, _SLICE_SECONDS) is StopReason.PAUSED:
+        if time.thread_time() > deadline or time.monotonic() > latest:
+            return
 
 
 def walk(timelines: Sequence[Timeline], ends: Sequence[int], frames: int, meanwhile: CancelCheck) -> Iterator[None]:

@@ -37,6 +37,7 @@ from rlsim.worlds.world import policy_of
 Data = dict[str, Any]
 
 _FRAMES = 10, 100  # the fewest and the most moments of a stage, if its run is that long
+_DEAREST_FRAME = 1_000_000  # a frame that takes more letters counts as this many, or too few would be left
 _CURVE_SIZE = QSizeF(420, 290)
 _MOVES = {SceneControl.TRANSPORT, SceneControl.TIMELINE}
 _DETAILS = {SceneControl.DETAILS, SceneControl.DETAILS_BESIDE}
@@ -87,10 +88,11 @@ class SceneRecorder:
         self._tabs = self._offered_tabs(shown.live)
         own = self._frame(run, asking=True)
         stages = len(self._scene.clicks) + 1 if self._answers else 1
-        count = min(max(self._budget // stages // (self._store.cost - before), _FRAMES[0]), _FRAMES[1])
+        cost = min(self._store.cost - before, _DEAREST_FRAME)
+        count = min(max(self._budget // stages // cost, _FRAMES[0]), _FRAMES[1])
         counts = run.timelines[0].counts
         past, future, last = self._moments(count)
-        sliders = self._aside(lambda: list(self._offered_sliders(shown.live)))
+        sliders = self._aside(lambda: list(self._offered_sliders(shown.live, cost == _DEAREST_FRAME)))
         recorded = (self._slider(each, counts if each.of_world or counts.ticks else last) for each in sliders)
         return {
             "text": markup.prose(text),
@@ -115,9 +117,9 @@ class SceneRecorder:
         tabs = {title: each for title, each in tabs.items() if each is view or each != view}
         return tabs | {_form_title(form): view.changed(form=form) for form in forms if form != own_form}
 
-    def _offered_sliders(self, board: Board) -> Iterator[PageSlider]:
+    def _offered_sliders(self, board: Board, is_dear: bool) -> Iterator[PageSlider]:
         revealed = {key for reveal in self._scene.reveals for key in reveal.changes} if self._withholds else set()
-        sliders = () if board.predicting else page_sliders(self._run, board)
+        sliders = () if board.predicting else page_sliders(self._run, board, is_dear)
         return (slider for slider in sliders if slider.key not in revealed)
 
     @property

@@ -24,7 +24,7 @@ from rlsim.runs.timeline.timeline import Timeline
 from rlsim.runs.view_state import Hideable
 
 _SEED, _RUNS = "seed", "runs"
-_VALUES, _COMPARED_VALUES = 11, 5
+_VALUES, _FEW_VALUES = 11, 5
 _MAX_FLIP_STATES, _MAX_FLIPS = 50, 16
 _COMPARED_WORK = {"episodes": 100_000, "steps": 2_000_000, "sweeps": 100_000}  # for each value of a slider
 
@@ -38,10 +38,10 @@ class PageSlider(NamedTuple):
     of_world: bool = False
 
 
-def page_sliders(run: SceneRun, board: Board) -> Iterator[PageSlider]:
-    """The scene's sliders, as they stand after the reveals so far."""
+def page_sliders(run: SceneRun, board: Board, is_dear: bool) -> Iterator[PageSlider]:
+    """The scene's sliders after the reveals so far. They have fewer values if a frame `is_dear` to record."""
     setup, contest = run.timeline.setup, run.contest
-    count = _COMPARED_VALUES if contest else _VALUES
+    count = _FEW_VALUES if contest or is_dear else _VALUES
     parameters = [choose(text).parameters for text in (contest or setup.options).algorithms]
     for key in run.scene.sliders:
         if key == _SEED:
