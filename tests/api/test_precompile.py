@@ -11,6 +11,7 @@ from rlsim.core.errors import InputError
 SCRIPT = """
 import pathlib, sys, rlsim
 from rlsim.core.compiling import WATCHERS
+from rlsim.mdp.solver.large import iterative_evaluation, layered_sweeps
 from rlsim.numerics import kernel_cache
 
 kernel_cache.SHIPPED = pathlib.Path(sys.argv[1])
@@ -20,6 +21,7 @@ rlsim.run("windy-grid", "q-learning", episodes=5)
 rlsim.optimize("beale", "sgd")
 print("then")
 rlsim.run("windy-grid", "value-iteration")
+assert not (layered_sweeps.guess_values.signatures or iterative_evaluation._follow.signatures)  # for large worlds
 """
 
 
@@ -32,8 +34,8 @@ def test_what_is_compiled_ahead_needs_no_compiler_and_anything_else_is_announced
     said = python("empty", "-c", SCRIPT, tmp_path / "ahead/kernels")
     assert said.splitlines() == ["then", "the algorithm", "ready"]
     compiled = {path.name.partition("-")[0] for path in (tmp_path / "ahead/kernels").iterdir()}
-    assert {"_eliminate", "_fill"} <= compiled
-    assert not compiled & {"warm", "guess_values", "_find_layers", "_bicgstab_step", "_dissect"}  # for large worlds
+    assert "_fill" in compiled  # which only painting needs
+    assert "warm" not in compiled  # the stamp for when everything is
 
 
 def test_a_misspelt_algorithm_is_refused_before_anything_is_compiled():
