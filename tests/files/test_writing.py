@@ -42,6 +42,7 @@ def test_a_save_removes_old_drafts_beside_it_and_nothing_else(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {*kept, ".rlsim-ba9876543210.tmp", "world.json"}
 
 
+@posix
 def test_saving_keeps_permissions_and_links(tmp_path):
     (file := tmp_path / "real").write_text("old")
     file.chmod(0o640)
