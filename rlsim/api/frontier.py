@@ -29,7 +29,7 @@ USUAL_ALGORITHMS = "rlhf", "ppo:kl=0.5", "grpo:kl=0.5", "dpo"
 _LISTED_BETAS = 4, 2, 1, 0.5, 0.25, 0.1, 0.03
 
 
-class _Length(FrozenModel):
+class _StepCount(FrozenModel):
     steps: int = Field(ge=1, lt=NEVER)
 
 
@@ -103,7 +103,7 @@ def frontier(
 
     Those that learn from experience take `steps` steps, and the others run to their end.
     """
-    world, steps = load(world), _Length.checked({"steps": steps}).steps
+    world, steps = load(world), _StepCount.checked({"steps": steps}).steps
     texts = [algorithms] if isinstance(algorithms, str) else list(algorithms)
     if not world.subject.has(Capability.TEXT):
         raise InputError("reward against KL is drawn for text worlds, such as film-reviews.")

@@ -86,7 +86,7 @@ class Result(DrawableReport):
     @property
     def differential_values(self) -> ValueMapping | None:
         """Those of the exact answer, where γ is 1 and nothing ends. Their mean under μ is 0."""
-        return self._differential and ValueMapping(self._tables.mdp, self._differential.values)
+        return ValueMapping(self._tables.mdp, self._differential.values) if self._differential else None
 
     @property
     def ties(self) -> list[str]:

@@ -66,8 +66,9 @@ class TextResult(Result):
             each for each in np.argsort(-shares, kind="stable")[:_MAX_RESPONSES].tolist() if shares[each] > 5e-5
         ]
         name = responses_of(mdp).whole_text
-        rows = [(name(each), *(round(float(column[each]), 4) for column in columns.values())) for each in likeliest]
-        return ("likeliest responses", *columns), rows
+        return ("likeliest responses", *columns), [
+            [name(each), *(round(float(column[each]), 4) for column in columns.values())] for each in likeliest
+        ]
 
     @property
     def _learned(self) -> Floats | None:

@@ -2,10 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from string import Template
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from rlsim.core.backup_diagram import BackupTree, parse_backup
 from rlsim.core.explanation import format_number
@@ -16,6 +16,7 @@ from rlsim.core.subject import Capability
 LengthUnit = Literal["episodes", "steps", "sweeps"]
 # Text that follows the settings: `$name` stands for a parameter's value, and a function is given the parameters.
 SettingsText = str | Callable[[Any], str]
+Kind = TypeVar("Kind", bound="Algorithm")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -55,6 +56,11 @@ class Algorithm:
     def with_settings(self, parameters: Any) -> "Algorithm":
         """The algorithm as these parameters make it. Some turn one that samples into one that sweeps."""
         return self
+
+    def recast(self, kind: type[Kind], **changes: Any) -> Kind:
+        """An algorithm of another class, with these changes to the fields that the two have in common."""
+        shared = {field.name: getattr(self, field.name) for field in fields(kind) if hasattr(self, field.name)}
+        return kind(**shared | changes)
 
     @property
     def source(self) -> Path:

@@ -43,6 +43,14 @@ def feature_rows(mdp: MDP) -> Floats:
     return rows
 
 
+def partial_vectors(typed: TypedFeatures, actions: list[str]) -> list[_Vector]:
+    """One for each action of a state that may be half edited. An action that has none gets an empty one."""
+    if isinstance(typed, Mapping):
+        return [typed.get(action, ()) for action in actions]
+    vectors = _vectors(typed) if _is_by_action(typed) else _vectors(typed) * len(actions)
+    return (vectors + [()] * len(actions))[: len(actions)]
+
+
 def _is_by_action(typed: TypedFeatures) -> bool:
     return isinstance(typed, Mapping) or isinstance(typed[0], Sequence)
 

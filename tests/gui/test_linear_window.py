@@ -33,6 +33,7 @@ def test_without_any_one_part_of_the_triad_baird_does_not_diverge(open_window, a
     session, switches = window.session, window.plugin(LinearPlugin).switches
     assert all(switch.isVisible() and switch.isChecked() for switch in switches)
     assert advance(session, ticks=3000).tables.values.max() > 1000
+    opening = session.choices[0].parameters
     for switch in switches:
         for bounded in True, False:
             switch.click()
@@ -41,6 +42,17 @@ def test_without_any_one_part_of_the_triad_baird_does_not_diverge(open_window, a
             assert session.board.snapshot.tables.values.tolist() == [3] * 6 + [12]
             largest = np.abs(advance(session, ticks=3000).tables.values).max()
             assert largest <= 12 if bounded else largest > 1000
+        assert session.choices[0].parameters == opening
+
+
+def test_a_switch_of_the_triad_leaves_the_other_parts_settings(open_window):
+    window = open_window("baird")
+    session, (approximation, _, off_policy) = window.session, window.plugin(LinearPlugin).switches
+    session.change_options("Sweep", algorithms=(session.choices[0].changed(updating="expected", n=2).text,))
+    chosen = session.choices[0].parameters
+    approximation.click()
+    off_policy.click()
+    assert session.choices[0].parameters == chosen.changed(features="one-hot")
 
 
 def test_the_walk_opens_on_its_fit_and_hides_it_when_asked(open_window, advance, qtbot):

@@ -32,7 +32,7 @@ class QNetwork:
             return np.concatenate([layer_outputs(self.layers, x)[-1] for x in parts])
 
     def probabilities(self, points: Floats) -> Floats:
-        return np.eye(len(self.action_names))[self.action_values(points).argmax(axis=1)]
+        return np.asarray(np.eye(len(self.action_names))[self.action_values(points).argmax(axis=1)])
 
     def data(self) -> dict[str, Any]:
         network = layers_data(self.layers)

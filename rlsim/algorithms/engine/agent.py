@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from rlsim.algorithms.engine.allocator import record_dtype
-from rlsim.core.arrays import Floats, Ints, Record
+from rlsim.core.arrays import Floats, Index, Ints, Record
 from rlsim.numerics.jit import rule
 from rlsim.numerics.random_streams import RandomStream
 from rlsim.numerics.schedules import scheduled
@@ -80,7 +80,7 @@ class AgentState(NamedTuple, Generic[Extra]):
 
 
 @rule
-def step_size(agent: AgentState[Extra], visits: Ints, entry: int) -> float:
+def step_size(agent: AgentState[Extra], visits: Ints, entry: Index) -> float:
     """Count one more update of a state or pair in `visits`, and return the α that the schedule gives it."""
     visits[entry] += 1
     return scheduled(agent.settings.alpha, agent.progress.episode, visits[entry])

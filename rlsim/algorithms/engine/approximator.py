@@ -1,11 +1,12 @@
 """What a learner has learned, where that is a function of the state and not a table."""
 
+from collections.abc import Hashable
 from typing import Any, Protocol
 
 from rlsim.core.arrays import Floats
 
 
-class Approximator(Protocol):
+class Approximator(Hashable, Protocol):
     """It owns its arrays, so it can cross threads and be kept. `points` has a row for each observation."""
 
     @property

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -29,13 +29,18 @@ def check_hidden(given: Any) -> str:
     return text
 
 
+if TYPE_CHECKING:
+    _OptimizerNames = str
+else:
+    _OptimizerNames = Literal[*(each.name for each in OPTIMIZERS)]
+
 Batch = Annotated[
     int,
     Field(ge=1, le=MAX_BATCH, title="Batch size", description="How many examples each gradient is the mean of."),
     Knob("B", (1, 128)),
 ]
 OptimizerName = Annotated[
-    Literal[tuple(each.name for each in OPTIMIZERS)],  # type: ignore[valid-type]
+    _OptimizerNames,
     Field(title="Optimizer", description="The rule that moves the weights, as on a loss landscape."),
     Knob(),
 ]

@@ -9,7 +9,7 @@ from rlsim.algorithms.engine.allocator import Allocator, record_dtype
 from rlsim.algorithms.features.catalogue import activate
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.features.kind import EncodedState
-from rlsim.core.arrays import Floats, Ints, Record
+from rlsim.core.arrays import Floats, Ints, Reals, Record
 from rlsim.numerics.jit import at, rule
 
 _LAYOUT = record_dtype(kind=int, kind_size=int, by_action=bool, ring_mask=int)
@@ -97,7 +97,7 @@ def _vector(agent: AgentState[Any], row: int, state: int, offset: int) -> Featur
 
 
 @rule
-def dot(weights: Floats, x: FeatureVector) -> float:
+def dot(weights: Reals, x: FeatureVector) -> float:
     """wᵀx."""
     total = 0.0
     for active in range(len(x.indices)):

@@ -1,7 +1,7 @@
 """What a linear method says about itself."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -87,9 +87,9 @@ class LinearPrediction(LinearLearner):
 
     @cached_property
     def in_expectation(self) -> "ExpectedPrediction":
-        shared = {field.name: getattr(self, field.name) for field in fields(WorldAlgorithm)}
-        return replace(
-            ExpectedPrediction(**shared, sampled=self),
+        return self.recast(
+            ExpectedPrediction,
+            sampled=self,
             run="rlsim.runs.linear.expected_run:ExpectedRun",
             needs=Capability.EPISODES | Capability.TABLE,
             pseudocode=EXPECTED_PSEUDOCODE,

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from rlsim.algorithms.engine.parameters import Epsilon, ExplorationParameters, Lambda, TraceKind
+from rlsim.algorithms.engine.parameters import Epsilon, ExplorationParameters, Lambda
 from rlsim.algorithms.engine.waiting_steps import Steps
 from rlsim.algorithms.features.catalogue import FeatureParameters
 from rlsim.algorithms.features.feature_map import FeatureMap
@@ -86,11 +86,10 @@ class ControlParameters(WeightParameters):
 
 
 class MultiStep(FeatureParameters):
-    """n-step returns, or else traces."""
+    """n-step returns, or else traces. Each method adds `traces`, with the kinds that it offers."""
 
     lambda_: Lambda = 0
     n: Annotated[Steps, Knob("n", (1, 32))] = 1
-    traces: TraceKind = "accumulating"
 
     @property
     def has_traces(self) -> bool:

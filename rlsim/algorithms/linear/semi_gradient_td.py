@@ -1,6 +1,7 @@
 """Semi-gradient TD: TD(0), n-step TD and TD(λ) (Sutton and Barto, sections 9.3, 9.4, 11.1 and 12.2)."""
 
 from rlsim.algorithms.engine import Explanation, Step, Table, UpdateRecord, rule
+from rlsim.algorithms.engine.parameters import TraceKind
 from rlsim.algorithms.engine.waiting_steps import WaitingSteps, allocate_steps, take_oldest
 from rlsim.algorithms.features.vectors import add, dot, state_features
 from rlsim.algorithms.linear.expectation import ExpectedUpdate, PredictionProblem
@@ -32,7 +33,7 @@ PSEUDOCODE = (
 
 
 class Parameters(MultiStep, PredictionParameters):
-    pass
+    traces: TraceKind = "accumulating"
 
 
 @rule

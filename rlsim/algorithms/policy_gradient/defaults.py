@@ -3,6 +3,7 @@
 `benchmarks/policy_quality.py` measures the result.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,8 @@ def reinforce_steps(parameters: Any, features: FeatureMap, world: Dynamics) -> D
     """Where rewards add up, a return is far larger than a reward, and an episode's steps all push the same way."""
     if parameters.is_table:
         return _tabular_steps(default_parameters.reinforce, world)
-    adds_up = not (isinstance(world, MDP) and _has_table(world) and world.can_end) or WorldTraits(world).shortest_path
+    traits = _table_traits(world)
+    adds_up = not (traits and traits.mdp.can_end) or traits.shortest_path
     share = 0.002 if adds_up else 0.05
     return _steps(parameters, features, world, share if parameters.baseline else share / 10, 0.02)
 
@@ -65,8 +67,8 @@ def ppo_continuous(world: Simulator) -> Defaults:
     return _LONG_ROLLOUTS
 
 
-def _tabular_steps(defaults: Any, world: Dynamics) -> Defaults:
-    own = defaults(WorldTraits(world)) if _has_table(world) else {}
+def _tabular_steps(defaults: Callable[[WorldTraits], Defaults], world: Dynamics) -> Defaults:
+    own = defaults(traits) if (traits := _table_traits(world)) else {}
     return {key: own.get(key, 0.1) for key in ("alpha", "value_alpha")}
 
 
@@ -80,17 +82,17 @@ def _steps(parameters: Any, features: FeatureMap, world: Dynamics, actor: float,
     }
 
 
-def _has_table(world: Dynamics) -> bool:
-    return isinstance(world, MDP) and not world.why_no_table
+def _table_traits(world: Dynamics) -> WorldTraits | None:
+    return WorldTraits(world) if isinstance(world, MDP) and not world.why_no_table else None
 
 
-def _reward_size(world: Any) -> float:
-    return WorldTraits(world).reward_size if _has_table(world) else 1.0
+def _reward_size(world: Dynamics) -> float:
+    return traits.reward_size if (traits := _table_traits(world)) else 1.0
 
 
-def _reward_spread(world: Any) -> float:
+def _reward_spread(world: Dynamics) -> float:
     """Of the rewards that are not 0. In a tree of responses, those are the responses' own."""
-    rewards = WorldTraits(world).rewards if _has_table(world) else np.zeros(0)
+    rewards = traits.rewards if (traits := _table_traits(world)) else np.zeros(0)
     return float(rewards[rewards != 0].std() or np.abs(rewards).max()) if rewards.any() else 1.0
 
 

@@ -1,5 +1,6 @@
 """A plain gradient step of the policy in words: on a table, on the weights of features, or in a network."""
 
+from dataclasses import replace
 from functools import singledispatch
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from rlsim.algorithms.engine import Explanation, UpdateRecord
 from rlsim.algorithms.features.vectors import pair_features
-from rlsim.algorithms.policy_gradient.estimators import LinearActor, NetworkEstimator
+from rlsim.algorithms.policy_gradient.estimators import Estimator, NetworkEstimator
 from rlsim.algorithms.policy_gradient.model import evaluate_policy
 from rlsim.algorithms.policy_gradient.parameters import PolicyParameters
 from rlsim.algorithms.policy_gradient.softmax_policy import ActionPreferences, explain_actor
@@ -53,9 +54,9 @@ def _explain(model: Any, record: UpdateRecord, sentence: str, line: int, more: d
         evaluate_policy(record.mdp.table, asked, int(update.state))
     before, after = format_number(model.operands.probability, 4), format_number(asked.policy[update.pair], 4)
     note = f"{others} The chance of {record.mdp.action_name(update.pair)} goes from {before} to {after}."
-    shown = {"listing": listing} | more | {"working": (*more["working"], *working), "note": note}
+    shown: dict[str, Any] = {"listing": listing} | more | {"working": (*more["working"], *working), "note": note}
     if agent.progress.observed:  # a continuous world has no table for an entry to be in
-        return Explanation(sentence, line, equation, **shown | {"sources": ()})
+        return replace(Explanation(sentence, line, equation, **shown), sources=())
     return record.explanation(sentence, line, equation, before=None, **shown)
 
 
@@ -65,7 +66,7 @@ def _(tables: ActionPreferences, record: UpdateRecord, sentence: str, line: int,
 
 
 @singledispatch
-def _one_weight(actor: LinearActor, record: UpdateRecord, terms: dict[str, Term]) -> _Worked:
+def _one_weight(actor: Estimator, record: UpdateRecord, terms: dict[str, Term]) -> _Worked:
     """∇ ln π(A | S) = x(S, A) − Σ π(b | S) x(S, b). The weight that it moves most is worked out."""
     agent, state, after = record.agent, int(record.update.state), actor.weights.first
     pairs = record.mdp.pairs(state)
@@ -92,7 +93,7 @@ def _one_weight(actor: LinearActor, record: UpdateRecord, terms: dict[str, Term]
     columns = np.array([x[taken], gradient, before, change]).T
     rows = tuple((str(touched[k] + 1), *map(format_number, columns[k].tolist())) for k in listed)
     listing = TextTable(("i", "x(S, A)", "∇ ln π", "θ", "change"), rows, 0)
-    return equation, working, listing, f"This changes {count_phrase(np.count_nonzero(change), 'weight')}."
+    return equation, working, listing, f"This changes {count_phrase(int(np.count_nonzero(change)), 'weight')}."
 
 
 @_one_weight.register

@@ -7,7 +7,7 @@ values of the maximum-likelihood model, whatever α is.
 Samples that lead to the same next state are kept as a count and a sum, so a pass takes no longer as the batch grows.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
@@ -230,7 +230,7 @@ def _in_batches(online: BatchCapable) -> BatchCapable:
 def with_batch_form(online: Learner, **differences: Any) -> BatchCapable:
     """The learner, with a second form that updates in batches and has these `differences` too."""
     forms: dict[str, BatchCapable] = {}
-    shared: dict[str, Any] = {"update": update, "explain": explain, "caveat": caveat, "move_line": 2, "traces": None}
-    forms["online"] = BatchCapable(**vars(online), forms=forms)
-    forms["batch"] = BatchCapable(**vars(online) | shared | differences, forms=forms)
+    forms["online"] = online.recast(BatchCapable, forms=forms)
+    batch = replace(forms["online"], update=update, explain=explain, caveat=caveat, move_line=2, traces=None)
+    forms["batch"] = replace(batch, **differences)
     return forms["online"]

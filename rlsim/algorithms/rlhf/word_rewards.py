@@ -33,7 +33,7 @@ class WordRewardModel:
         by_move = by_response[:, None] * self._counted
         gradient = np.bincount(self.responses.words.ravel(), by_move.ravel(), len(weights))
         gradient[-1] = by_response @ self.responses.repeats if self.counts_repeats else 0
-        return loss + weights @ weights / (2 * PRIOR_DEVIATION**2), gradient + weights / PRIOR_DEVIATION**2
+        return loss + float(weights @ weights) / (2 * PRIOR_DEVIATION**2), gradient + weights / PRIOR_DEVIATION**2
 
     def fit(self, pairs: JudgedPairs) -> Floats:
         """The most probable weights. The loss is convex, so they depend on the pairs alone."""

@@ -12,10 +12,10 @@ from rlsim.algorithms.engine import AgentState, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import max_value, pairs_of
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.algorithms.engine.allocator import Allocator
-from rlsim.core.arrays import Flags, Floats, Ints
+from rlsim.core.arrays import Flags, Floats, Index, Ints
 from rlsim.core.explanation import TableEntry, Term, format_number
 
-Entry = int | tuple[int, int]  # a pair; or a pair and one of its outcomes, in a model that keeps several
+Entry = Index | tuple[int, int]  # a pair; or a pair and one of its outcomes, in a model that keeps several
 
 
 class LearnedModel(NamedTuple):
@@ -63,7 +63,7 @@ def predicted_value(table: Table, agent: AgentState[Any], model: LearnedModel, e
 
 @rule
 def record_planned(
-    agent: AgentState[Any], state: int, pair: int, old: float, alpha: float, target: float, next_value: float
+    agent: AgentState[Any], state: Index, pair: Index, old: float, alpha: float, target: float, next_value: float
 ) -> None:
     """Keep the operands of an update of a pair that need not be the one just taken."""
     last = agent.last_update

@@ -48,22 +48,22 @@ class Parameters(ExplorationParameters):
     n: StepCount = 4
 
 
-class Tree(NamedTuple):
+class BackupLevels(NamedTuple):
     waiting: WaitingSteps
     levels: Record  # of the last update, by the number of steps after τ
 
 
-def allocate(allocator: Allocator, parameters: Parameters) -> Tree:
-    return Tree(allocate_steps(allocator), allocator.buffer(MAX_STEPS, dtype=_LEVEL))
+def allocate(allocator: Allocator, parameters: Parameters) -> BackupLevels:
+    return BackupLevels(allocate_steps(allocator), allocator.buffer(MAX_STEPS, dtype=_LEVEL))
 
 
 @rule
-def observe(table: Table, agent: AgentState[Tree], step: Step) -> int:
+def observe(table: Table, agent: AgentState[BackupLevels], step: Step) -> int:
     return add_step(agent.extra.waiting, step, agent.settings.n)
 
 
 @rule
-def update(table: Table, agent: AgentState[Tree], latest: Step) -> None:
+def update(table: Table, agent: AgentState[BackupLevels], latest: Step) -> None:
     (waiting, levels), q, pi, gamma = agent.extra, agent.q, agent.probabilities, agent.settings.gamma
     step, next_value = take_oldest(waiting), 0.0
     if not latest.terminated:

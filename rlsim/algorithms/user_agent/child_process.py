@@ -104,7 +104,7 @@ class AgentServer:
         def make(kind: Any, run: int) -> AgentAdapter:
             adapter = FunctionAdapter(kind, features=features, seed=seeds[run], **recipe)
             if arrays["weights"].any() and (weights := adapter.weights()).size:
-                weights.flat = arrays["weights"]
+                weights.flat[:] = arrays["weights"]
             return adapter
 
         self._groups[group] = [self._made(make, run) for run in range(len(seeds))]

@@ -76,5 +76,5 @@ class FunctionAdapter(AgentAdapter):
     def weights(self) -> Floats:
         """`self.w`, if it holds a weight for each feature, with a row for each action. Otherwise it is empty."""
         w, count = getattr(self.agent, "w", None), len(self._features) if self._features else 0
-        fits = isinstance(w, np.ndarray) and w.dtype.kind == "f"
-        return w if fits and w.shape == ((self._actions, count) if self.acts else (count,)) else np.zeros(0)  # type: ignore[return-value,union-attr]
+        shape = (self._actions, count) if self.acts else (count,)
+        return w if isinstance(w, np.ndarray) and w.dtype.kind == "f" and w.shape == shape else np.zeros(0)

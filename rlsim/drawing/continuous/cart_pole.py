@@ -7,7 +7,7 @@ from typing import cast
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from rlsim.drawing.continuous.painter import ContinuousPainter, Scene
+from rlsim.drawing.continuous.painter import ContinuousPainter, PhysicalView
 from rlsim.drawing.continuous.props import draw_push
 from rlsim.drawing.primitives.markers import draw_pin
 from rlsim.drawing.primitives.shapes import box_at, fill_with, pen, stroke_with
@@ -20,7 +20,7 @@ _HALF_WIDTH = 2.9  # metres in sight on each side, or a whole multiple, so that 
 _POLE_HEIGHT = 1.6  # the same, above the cart
 
 
-class Track(Scene):
+class Track(PhysicalView):
     """The pole is drawn longer than the track's scale would have it, so that its lean can be seen."""
 
     @cached_property

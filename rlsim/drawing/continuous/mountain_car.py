@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.drawing.board import Board
-from rlsim.drawing.continuous.painter import ContinuousPainter, Scene
+from rlsim.drawing.continuous.painter import ContinuousPainter, PhysicalView
 from rlsim.drawing.continuous.props import draw_flag, draw_push
 from rlsim.drawing.continuous.state_map import StateMap
 from rlsim.drawing.primitives.markers import draw_pin
@@ -22,7 +22,7 @@ from rlsim.worlds.continuous.mountain_car import LEFT_WALL, RIGHT_WALL, START_SP
 _MARGIN = 0.1  # of ground beyond each wall
 
 
-class Valley(Scene):
+class Valley(PhysicalView):
     """The ground's height is sin(3x), whose slope is the cosine in the physics."""
 
     @cached_property

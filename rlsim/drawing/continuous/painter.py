@@ -25,7 +25,7 @@ from rlsim.runs.view_state import BoardLayer, Hideable
 _KEY_HEIGHT = 20
 
 
-class Scene(ABC):
+class PhysicalView(ABC):
     """The world as it would look, in a rectangle of its own."""
 
     def __init__(self, rect: QRectF, shown: VisibleFunction, theme: Theme) -> None:
@@ -40,7 +40,7 @@ class ContinuousPainter(BoardPainter):
     forms = WORLD, MAPS, SURFACE
     values_form = HEAT_MAP
     exact_title = "Reference"
-    scene: Callable[[QRectF, VisibleFunction, Theme], Scene] | None = None  # none where the state space is the world
+    scene: Callable[[QRectF, VisibleFunction, Theme], PhysicalView] | None = None  # none if the map shows the world
     stretch = 1.5  # of a map's longer side
 
     def aspect(self, board: Board) -> float:
@@ -72,7 +72,7 @@ class ContinuousPicture:
         self._body = (below_heading if self.form == SURFACE else content_rect)(rect, theme)
 
     @cached_property
-    def scene(self) -> Scene | None:
+    def scene(self) -> PhysicalView | None:
         make = self._painter.scene if self.form == WORLD else None
         return make(self._halves()[0], self.shown, self._theme) if make else None
 

@@ -58,7 +58,7 @@ class StateMap:
         half = 0.26 * min(area.width() / counts[0], area.height() / counts[1])
         ways = [_DIRECTIONS.get(name, QPointF()) * half for name in names]
         shapes = [arrow_shape(-way, way, half / 3.2) for way in ways]
-        from_middle = [arrow_shape(QPointF(), 1.4 * way, half / 4) for way in ways]
+        from_middle = [arrow_shape(QPointF(), way * 1.4, half / 4) for way in ways]
         fills, centres = self.shown.scale.pixels(field.values[np.ix_(rows, columns)], theme), self.plane.centres
         places, best = centres(rows[:, None], columns).tolist(), field.best[np.ix_(rows, columns)]
         ties = (best.sum(axis=-1) > 1).tolist()

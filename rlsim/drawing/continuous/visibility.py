@@ -50,13 +50,14 @@ class VisibleFunction:
         self.is_reference = layer is BoardLayer.EXACT or (layer is BoardLayer.VALUES and self._learned is None)
         self.is_error = layer is BoardLayer.ERROR
         self._reference = None if board.view.hidden & HIDING_EXACT else board.reference
-        self.function = (self._reference and self._reference.function) if self.is_reference else self._learned
+        reference_function = self._reference.function if self._reference else None
+        self.function = reference_function if self.is_reference else self._learned
         self.shows_values = self.function is not None and Hideable.VALUES not in board.view.hidden
         self.shows_values &= not self.is_error or (self._reference is not None and not self._predicts)
         self.shows_actions = self.function is not None and Hideable.ARROWS not in board.view.hidden
-        chosen = [board.view.camera.get(key) for key in (ACROSS, UP)]
-        is_pair = len(set(chosen) & set(range(len(self.ranges)))) == 2
-        self.axes = cast(tuple[int, int], tuple(map(int, chosen)) if is_pair else self.world.usual_axes)  # type: ignore[arg-type]
+        across, up = (board.view.camera.get(key, -1) for key in (ACROSS, UP))
+        is_pair = len({across, up} & set(range(len(self.ranges)))) == 2
+        self.axes = (int(across), int(up)) if is_pair else self.world.usual_axes
 
     @property
     def title(self) -> str:

@@ -74,7 +74,8 @@ def _draw_vectors(qpainter: QPainter, rect: QRectF, board: Board, theme: Theme) 
         return
     weights = function.weights[spread.action] if by_action else function.weights
     whose = f" of {function.action_names[spread.action]}" if by_action else ""
-    draw_margins(qpainter, lower, f"w: the weights{whose}  ·  w·x = {format_number(weights @ spread.x)}", None, theme)
+    estimate = format_number(float(weights @ spread.x))
+    draw_margins(qpainter, lower, f"w: the weights{whose}  ·  w·x = {estimate}", None, theme)
     _draw_bars(qpainter, below_heading(lower, theme), weights, active, first, theme, "feature")
 
 
@@ -83,7 +84,7 @@ def _draw_bars(
 ) -> None:
     """Those of the active features stand out, in the colour of what is updated."""
     each = math.ceil(len(numbers) / _MAX_BARS)
-    x = PlaneAxis(title, np.arange(first, first + len(numbers), each, float))
+    x = PlaneAxis(title, np.arange(first, first + len(numbers), each, dtype=float))
     plot = LinePlot(rect, x, [PlotLine("", numbers, theme.ink)], theme, below=38 if title else 22)
     plot.axis.draw(qpainter, theme)
     plot.plane.draw_x_axis(qpainter)

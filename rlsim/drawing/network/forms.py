@@ -13,7 +13,7 @@ from rlsim.core.explanation import TableEntry
 from rlsim.core.subject import Capability
 from rlsim.drawing.board import Board
 from rlsim.drawing.colour_scale import ColourScale
-from rlsim.drawing.continuous.painter import Scene
+from rlsim.drawing.continuous.painter import PhysicalView
 from rlsim.drawing.continuous.visibility import VisibleFunction
 from rlsim.drawing.network.activity import Activity
 from rlsim.drawing.network.diagram import Diagram
@@ -85,7 +85,7 @@ class NetworkForm(RunForm):
 NETWORK, CRITIC = NetworkForm("network", ("q", "policy")), NetworkForm("critic", ("value",))
 
 
-def _scene_of(board: Board) -> Callable[[QRectF, VisibleFunction, Theme], Scene] | None:
+def _scene_of(board: Board) -> Callable[[QRectF, VisibleFunction, Theme], PhysicalView] | None:
     """What draws the moving car or cart."""
     return getattr(painter_for(board.subject), "scene", None) if board.subject.has(Capability.SIMULATOR) else None
 

@@ -17,7 +17,7 @@ from rlsim.worlds.continuous.simulator import Simulator
 _SPREAD = 96  # states from all over the world, by which units are ranked
 
 
-class StateMap(NamedTuple):
+class StateSlice(NamedTuple):
     """States are numbers in a finite world, and rows of observations in a continuous one."""
 
     x: PlaneAxis
@@ -41,7 +41,7 @@ class StateMap(NamedTuple):
         return np.concatenate([numbers, np.full_like(numbers[:1], np.nan)])[self.cells]
 
 
-def state_map(board: Board, side: int) -> StateMap:
+def state_map(board: Board, side: int) -> StateSlice:
     """It has at most `side` cells each way."""
     assert board.snapshot
     snapshot, problem = board.snapshot, board.snapshot.setup.problem
@@ -53,7 +53,7 @@ def state_map(board: Board, side: int) -> StateMap:
     return _finite(problem.mdp, now, side, board.subject.has(Capability.MAP))
 
 
-def _continuous(world: Simulator, present: Floats, side: int) -> StateMap:
+def _continuous(world: Simulator, present: Floats, side: int) -> StateSlice:
     """Its last two axes, which on cart-pole are the pole's."""
     across, up = max(len(world.axes) - 2, 0), len(world.axes) - 1
     middles = world.low + (np.arange(side)[:, None] + 0.5) / side * (world.high - world.low)
@@ -63,10 +63,10 @@ def _continuous(world: Simulator, present: Floats, side: int) -> StateMap:
     spread = np.random.default_rng(0).uniform(world.low, world.high, (_SPREAD, len(present)))
     cells = np.arange(side * side).reshape(side, side)
     listed = states.reshape(side * side, -1)
-    return StateMap(x, y, cells, listed, spread, present[None], point_text(present), (up, across))
+    return StateSlice(x, y, cells, listed, spread, present[None], point_text(present), (up, across))
 
 
-def _finite(mdp: MDP, present: int, side: int, is_map: bool) -> StateMap:
+def _finite(mdp: MDP, present: int, side: int, is_map: bool) -> StateSlice:
     titles, ranks = _lattice(mdp, is_map)
     sizes = ranks[:, :2].max(axis=0) + 1
     shape = np.minimum(sizes, side if sizes.min() > 1 else side * side)
@@ -80,7 +80,9 @@ def _finite(mdp: MDP, present: int, side: int, is_map: bool) -> StateMap:
     y, x = (PlaneAxis(title, np.arange(float(size)), ("",) * size) for title, size in zip(titles, shape, strict=True))
     live = np.flatnonzero(mdp.live)
     spread = live[:: -(-len(live) // _SPREAD)]
-    return StateMap(x, y, cells, states, spread, np.array([present]), mdp.states[present], places=places.astype(float))
+    return StateSlice(
+        x, y, cells, states, spread, np.array([present]), mdp.states[present], places=places.astype(float)
+    )
 
 
 @lru_cache(maxsize=4)

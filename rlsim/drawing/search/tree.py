@@ -15,7 +15,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.markers import badge_box, draw_badge
 from rlsim.drawing.primitives.shapes import box_at, draw_arrow, fill_with, pen, stroke_with
 from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_first_fitting, draw_text, elided
-from rlsim.drawing.search.tree_layout import TreeLayout
+from rlsim.drawing.search.tree_layout import SearchTreeLayout
 from rlsim.drawing.theme import Theme, faded, text_colour_on
 from rlsim.runs.search.snapshots import TreeSnapshot
 from rlsim.runs.view_state import Hideable
@@ -40,7 +40,7 @@ class TreePicture:
         self._root = int(tree.nodes[0]["state"]) if len(tree.nodes) else board.snapshot.upcoming or 0
         self._pairs, unit = self._mdp.pairs(self._root), theme.scale
         self._hidden = frozenset() if self._mdp.states[self._root] in board.view.revealed else board.view.hidden
-        self._layout = TreeLayout(tree, len(self._pairs), rect.width(), _COLUMN * unit)
+        self._layout = SearchTreeLayout(tree, len(self._pairs), rect.width(), _COLUMN * unit)
         self._root_at = QPointF(rect.center().x(), rect.top() + 42 * unit)
         self._cards_top = rect.top() + 68 * unit
         self._cards_bottom = self._cards_top + (4 * _LINE + 6) * unit

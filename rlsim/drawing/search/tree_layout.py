@@ -20,7 +20,7 @@ class Span(NamedTuple):
         return self.left + self.width / 2
 
 
-class TreeLayout:
+class SearchTreeLayout:
     """Of a large tree it keeps the present path, and the most visited nodes and root actions."""
 
     def __init__(self, tree: TreeSnapshot, actions: int, width: float, column: float) -> None:

@@ -56,6 +56,7 @@ class FrontierPlot:
         self._paths = [_Path(*each, colour) for each, colour in zip(paths.items(), colours, strict=True)]
 
         has_list = methods is None and rect.width() >= _LIST_WIDTH * context.unit and context.policy is not None
+        self._list: QRectF | None
         self._area, self._list = side_by_side(rect, 0.6, 16 * context.unit) if has_list else (QRectF(rect), None)
         under_legend = QRectF(self._area)
         draw_keys(None, under_legend, self._keys(), context)

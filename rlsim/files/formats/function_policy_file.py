@@ -114,7 +114,8 @@ def function_from_data(data: dict[str, Any]) -> Approximator:
         return LinearFunction(features, _numbers(file.weights, features.shape, "weights"), file.actions)
     actor = _estimate(file, features.count, actions)
     with error_location("critic"):
-        return SoftmaxFunction(features, actor, file.critic and _estimate(file.critic, features.count, 0), file.actions)
+        critic = _estimate(file.critic, features.count, 0) if file.critic else None
+        return SoftmaxFunction(features, actor, critic, file.actions)
 
 
 def _estimate(listed: EstimateNumbers, inputs: int, actions: int) -> Estimate:

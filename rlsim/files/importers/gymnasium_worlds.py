@@ -200,8 +200,9 @@ def _graph(table: Any, start_probabilities: Any) -> tuple[Subject, str]:
         states = _named(chain(dict(_in_order(table)), targets))
         action_names = _named(actions)
         by_pair = ([names[key] for key in keys] for names, keys in ((states, sources), (action_names, actions)))
-        columns: Any = (*(map(names.__getitem__, pair) for names in by_pair), map(states.get, targets))
-        transitions = Transitions(*map(tuple, (*columns, *numbers.tolist(), map(bool, ends))))
+        source, action = (tuple(map(names.__getitem__, pair)) for names in by_pair)
+        target, (chance, reward) = tuple(map(states.__getitem__, targets)), numbers.tolist()
+        transitions = Transitions(source, action, target, tuple(chance), tuple(reward), tuple(map(bool, ends)))
     except InputError:
         raise
     except (AttributeError, TypeError, ValueError):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rlsim.core.errors import InputError, error_location
 from rlsim.mdp.table import MDP
-from rlsim.mdp.typed_features import feature_rows, typed_by_action
+from rlsim.mdp.typed_features import feature_rows, partial_vectors, typed_by_action
 
 TypedTable = dict[str, list[float] | dict[str, list[float]]]
 
@@ -18,14 +18,9 @@ def features_text(mdp: MDP, by_action: bool) -> str:
         raise InputError(f"this world would need over {MAX_TYPED_LINES:,} lines. Choose groups or tiles for it.")
     lines = []
     for state, name in enumerate(mdp.states):
-        actions, typed = mdp.actions_of(state), mdp.typed_features.get(name, ())
-        if not typed or isinstance(typed, dict):
-            vectors = [dict(typed).get(action, ()) for action in actions]  # type: ignore[arg-type]
-        else:
-            vectors = list(typed) if isinstance(typed[0], tuple | list) else [typed] * len(actions)  # type: ignore[assignment, index]
-        for action, vector in list(zip(actions, vectors + [()] * len(actions), strict=False))[
-            : None if by_action else 1
-        ]:
+        actions = mdp.actions_of(state)
+        vectors = partial_vectors(mdp.typed_features.get(name) or {}, actions)
+        for action, vector in zip(actions if by_action else actions[:1], vectors, strict=False):
             numbers = " ".join(repr(float(number)).removesuffix(".0") for number in vector)
             lines.append(f"{name}, {action}: {numbers}" if by_action else f"{name}: {numbers}")
     return "\n".join(lines)

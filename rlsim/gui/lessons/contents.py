@@ -40,7 +40,10 @@ class ChapterList(QListWidget):
     """Narrows a view of the scenes to one chapter. It is hidden while the lesson has no chapters."""
 
     def __init__(self, lesson: LessonDocument, scenes: QListView) -> None:
-        super().__init__(accessibleName="Chapters", wordWrap=True, spacing=3)
+        super().__init__()
+        self.setAccessibleName("Chapters")
+        self.setWordWrap(True)
+        self.setSpacing(3)
         self._lesson, self._scenes = lesson, scenes
         self._chapters: list[str] = []
         self.currentRowChanged.connect(self._narrow)

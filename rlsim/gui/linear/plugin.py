@@ -16,7 +16,7 @@ from rlsim.mdp.table import MDP
 from rlsim.mdp.typed_features import typed_count
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.linear.fit import linear_learner
-from rlsim.runs.linear.triad import Triad, triad_of, with_triad
+from rlsim.runs.linear.triad import Triad, triad_of, with_part
 from rlsim.runs.setup import RunSetup
 
 _TYPING = (
@@ -39,8 +39,8 @@ class LinearPlugin(Plugin):
         self.triad = container(row(label("Deadly triad"), column(*self.switches, spacing=0), stretch=(8, 11)))
         panel.above_parameters.addWidget(self.triad)
         panel.extras.addWidget(self._typing)
-        for switch in self.switches:
-            switch.clicked.connect(self._switch)
+        for part, switch in zip(Triad._fields, self.switches, strict=True):
+            switch.clicked.connect(partial(self._switch, part, switch))
         self.session.optionsChanged.connect(self._show_options)
         self.session.subjectChanged.connect(self._show_options)
         self._show_options()
@@ -50,7 +50,8 @@ class LinearPlugin(Plugin):
             mdp = self._problem.mdp
             text = features_text(mdp, by_action := is_typed_by_action(mdp))
             dialog = TextDialog(self.window, "The world's features", _TYPING, text, self._take_features)
-            each_action = QCheckBox("A line for each state and action", checked=by_action)
+            each_action = QCheckBox("A line for each state and action")
+            each_action.setChecked(by_action)
             each_action.toggled.connect(partial(self._lay_out_lines, dialog, mdp))
             dialog.add_control(each_action)
             self.session.loaded.connect(dialog.reject)
@@ -84,10 +85,10 @@ class LinearPlugin(Plugin):
             session.pipeline.restart()
         stack.endMacro()
 
-    def _switch(self) -> None:
-        session, wanted = self.session, Triad(*(switch.isChecked() for switch in self.switches))
+    def _switch(self, part: str, switch: QCheckBox) -> None:
+        session = self.session
         with session.reporting():
-            options = with_triad(session.shown_options, wanted)
+            options = with_part(session.shown_options, part, switch.isChecked())
             session.pipeline.restart()
             session.change_options("Switch the triad", algorithms=options.algorithms, behaviour=options.behaviour)
         self._show_options()

@@ -44,7 +44,8 @@ def optimal_shares(mdp: MDP, rewards: Floats, betas: Floats) -> Floats:
     best = np.full(prompts.max() + 1, -np.inf)
     np.maximum.at(best, prompts, rewards)
     weights = reference * np.exp((rewards - best[prompts]) / np.maximum(betas, 1e-12)[:, None])
-    return np.array([row / np.bincount(prompts, row)[prompts] for row in weights]) * mdp.start[prompts]
+    starts = mdp.start[prompts]
+    return np.array([row / np.bincount(prompts, row)[prompts] * starts for row in weights])
 
 
 def frontier(mdp: MDP, rewards: Floats, betas: Floats | None = None) -> Frontier:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, Index
 from rlsim.core.errors import InputError
 from rlsim.mdp.exact.evaluate import NoTotalError, evaluate, start_value
 from rlsim.mdp.exact.solve import solve
@@ -27,7 +27,7 @@ _LARGEST_EPISODE = 1e9  # in steps: values that only so long an episode could ea
 
 
 @rule
-def soft_maximum(q: Floats, reference: Floats, first: int, end: int, kl: float) -> float:
+def soft_maximum(q: Floats, reference: Floats, first: Index, end: Index, kl: float) -> float:
     """β log Σ reference · exp(Q / β) over one state's pairs. It runs from their maximum at β = 0 to their mean."""
     top = -math.inf
     for pair in range(first, end):

@@ -13,7 +13,7 @@ from rlsim.algorithms.features.catalogue import FeatureParameters
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.features.kind import StateSpace
 from rlsim.algorithms.linear.function import LinearFunction
-from rlsim.core.arrays import Floats, Ints
+from rlsim.core.arrays import Floats, Ints, Reals
 from rlsim.numerics.jit import at, kernel
 from rlsim.numerics.random_streams import StreamPurpose, random_streams
 from rlsim.worlds.continuous import ContinuousWorld
@@ -52,14 +52,14 @@ def iterate_on_grid(world: ContinuousWorld, side: int, coarser: Reference | None
     for _ in range(_BACKUPS_PER_CELL // (corners[0].size * _SWEEPS_AT_ONCE)):
         if is_settled := _sweep(side, rewards, corners, shares, values, q) <= _TOLERANCE * np.abs(values).max():
             break
-    features = FeatureMap(FeatureParameters(features="groups", groups=side), StateSpace.of(simulator), q.shape[1])
+    features = FeatureMap(FeatureParameters(features="groups", groups=side), StateSpace.of(simulator), len(q.T))
     function = LinearFunction(features, q.T.round(6), simulator.action_names)
     random = np.random.default_rng(0)
     starts = np.array([simulator.draw_start(random) for _ in range(_STARTS_PER_POINT * side)])
     return Reference(function, side, float(function.values(starts).mean()), bool(is_settled))
 
 
-def _outcomes(world: ContinuousWorld, points: Floats, side: int) -> tuple[Floats, Ints, Floats]:
+def _outcomes(world: ContinuousWorld, points: Floats, side: int) -> tuple[Floats, Ints, Reals]:
     """The mean reward of each point and action. For each outcome: the grid point below and to the left of where it
     lands, how far past that it lands along each axis, and its probability times γ, or 0 if it ends the episode."""
     steady, spread = world.without_noise()
@@ -87,7 +87,7 @@ def _step_all(simulator: Simulator, points: Floats, action: int) -> tuple[Floats
 
 
 @kernel
-def _sweep(side: int, rewards: Floats, corners: Ints, shares: Floats, values: Floats, q: Floats) -> float:
+def _sweep(side: int, rewards: Floats, corners: Ints, shares: Reals, values: Floats, q: Floats) -> float:
     """Sweep in place from each corner in turn, and return the largest change."""
     largest = 0.0
     for order in range(_SWEEPS_AT_ONCE):

@@ -15,7 +15,7 @@ from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.linear.expectation import PredictionProblem
 from rlsim.algorithms.linear.learner import LinearLearner
 from rlsim.core.algorithm import Algorithm
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, Reals
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability
 from rlsim.mdp.exact.visitation import state_distribution
@@ -116,7 +116,7 @@ class FeatureFit:
             raise InputError("this world has too many states and features to project onto. Choose fewer features.")
         return self._problem
 
-    def _estimate(self, coordinates: Floats) -> LinearEstimate:
+    def _estimate(self, coordinates: Reals) -> LinearEstimate:
         values = self._solvable.x @ coordinates
         return LinearEstimate(self._solvable.to_weights @ coordinates, values, float(self.value_error(values)))
 

@@ -8,6 +8,13 @@ from rlsim.runs.setup import RunSetup
 from rlsim.worlds.world import behaviour_of, features_of
 
 _METHOD = "semi-gradient-td"
+_SETTINGS: dict[tuple[str, bool], dict[str, Any]] = {
+    ("approximation", True): {"features": "world"},
+    ("approximation", False): {"features": "one-hot"},
+    ("bootstrapping", True): {"lambda": 0, "updating": "sampled"},
+    # λ = 1 has the Monte Carlo target. Its off-policy samples may have an infinite variance, so it sweeps instead.
+    ("bootstrapping", False): {"lambda": 1, "n": 1, "updating": "expected"},
+}
 
 
 class Triad(NamedTuple):
@@ -25,12 +32,8 @@ def triad_of(setup: RunSetup) -> Triad | None:
     return Triad(settings.features != "one-hot", bootstraps, setup.options.behaviour is not None)
 
 
-def with_triad(options: RunOptions, triad: Triad) -> RunOptions:
-    """The options with just these parts on.
-
-    λ = 1 has the Monte Carlo target. Its off-policy samples may have an infinite variance, so it sweeps in expectation.
-    """
-    changes: dict[str, Any] = {"features": "world" if triad.approximation else "one-hot"}
-    changes |= {"lambda": 0} if triad.bootstrapping else {"lambda": 1, "n": 1, "updating": "expected"}
-    text = choose(options.algorithms[0], **changes).text
-    return options.changed(algorithms=(text,), behaviour="world" if triad.off_policy else None)
+def with_part(options: RunOptions, part: str, is_on: bool) -> RunOptions:
+    """The options with one field of the `Triad` switched, and the settings of the other two as they were."""
+    if part == "off_policy":
+        return options.changed(behaviour="world" if is_on else None)
+    return options.changed(algorithms=(choose(options.algorithms[0], **_SETTINGS[part, is_on]).text,))

@@ -23,7 +23,8 @@ class OutsideRollout:
         random, actions = np.random.default_rng([seed, StreamPurpose.AGENT]), len(mdp.action_names)
         cumulative = cache(lambda state: policy[mdp.pairs(state)].cumsum().tolist())
         for episode in range(count):
-            state, rewards = environment.reset(None if episode else seed), []
+            state = environment.reset(None if episode else seed)
+            rewards: list[float] = []
             terminated = truncated = False
             while not (terminated or truncated) and len(rewards) < max_steps:
                 action = bisect(cumulative(state), random.random() * cumulative(state)[-1])

@@ -1,7 +1,7 @@
 """Any number of runs of a policy gradient whose preferences come from weights."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.engine.network_view import NetworkView
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.policy_gradient.allocation import ModelAllocator
+from rlsim.algorithms.policy_gradient.estimators import NetworkEstimator
 from rlsim.algorithms.policy_gradient.function import Estimate, SoftmaxFunction, outputs_of
 from rlsim.algorithms.policy_gradient.learner import PolicyLearner
 from rlsim.algorithms.policy_gradient.parameters import PolicyParameters
@@ -17,7 +18,7 @@ from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
 from rlsim.mdp.policies import uniform_policy
 from rlsim.numerics.nested_arrays import row
-from rlsim.optimization.networks.layers import layers_of
+from rlsim.optimization.networks.layers import Layer, layers_of
 from rlsim.runs.tabular.run_batch import RunBatch
 
 if TYPE_CHECKING:
@@ -87,12 +88,13 @@ class PolicyBatch(PreferenceBatch):
         if not self.settings.has_network:
             return ()
         model, features = self.run_state.agent.extra, self.features
-        names = {"one-hot": self.mdp.states, "scaled": features.space.axes, "raw": features.space.axes}
-        inputs = features.at if self.simulator else self._inputs.__getitem__, names.get(features.name, ())
-        actor = NetworkView("policy", cast(Any, self._estimate(model.actor, 0)), *inputs)
+        axes = features.space.axes if features.name in ("scaled", "raw") else ()
+        names = self.mdp.states if features.name == "one-hot" else axes
+        inputs = features.at if self.simulator else self._inputs.__getitem__, names
+        actor = NetworkView("policy", _layers(model.actor, 0), *inputs)
         if not self.learner.has_critic:
             return (actor,)
-        return actor, NetworkView("value", cast(Any, self._estimate(model.critic, 0)), *inputs)
+        return actor, NetworkView("value", _layers(model.critic, 0), *inputs)
 
     def _preferences(self, run: int) -> Floats:
         """Per pair."""
@@ -107,7 +109,7 @@ class PolicyBatch(PreferenceBatch):
     def _values(self, run: int) -> Floats:
         values = outputs_of(self._estimate(self.run_state.agent.extra.critic, run), self._inputs)[:, 0]
         if self.features.by_action:
-            return self.mdp.per_state(np.add, values) / np.sqrt(self.mdp.action_counts.clip(min=1))
+            values = self.mdp.per_state(np.add, values) / np.sqrt(self.mdp.action_counts.clip(min=1))
         return values
 
     @cached_property
@@ -119,10 +121,7 @@ class PolicyBatch(PreferenceBatch):
 
     def _estimate(self, estimator: Any, run: int) -> Estimate:
         """A copy of one run's weights."""
-        weights = row(estimator.weights, run)
-        if self.settings.has_network:
-            return layers_of(weights, estimator.network.widths[0].tolist())
-        return np.array(weights.first)
+        return _layers(estimator, run) if self.settings.has_network else np.array(row(estimator.weights, run).first)
 
     def _agent(self, allocator: Allocator, initial: float) -> AgentState[Any]:
         setup, learner = self.setup, self.learner
@@ -137,3 +136,7 @@ class PolicyBatch(PreferenceBatch):
     def _observations(self, allocator: Allocator) -> Floats:
         points = self.features.space.points
         return super()._observations(allocator) if points is None else allocator.given(points[None])
+
+
+def _layers(estimator: NetworkEstimator, run: int) -> tuple[Layer, ...]:
+    return layers_of(row(estimator.weights, run), estimator.network.widths[0].tolist())

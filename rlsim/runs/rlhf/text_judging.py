@@ -34,6 +34,9 @@ class _TextCheckpoint(Checkpoint):
 
 
 class TextJudging:
+    _log: PairLog
+    _pending: list[Judgement]
+
     def __init__(self, setup: RunSetup, measured: bool = True) -> None:
         self._load(setup, 0, {})
 

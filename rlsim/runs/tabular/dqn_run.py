@@ -73,10 +73,8 @@ class DQNRun(ApproximateRun):
     def snapshot(self) -> Snapshot:
         snapshot, dqn, inputs = super().snapshot(), self._run.agent.extra, self._batch.inputs
         drawn = dqn.batch[: dqn.counts.drawn]
-        if isinstance(inputs, FeatureMap):
-            names, batch = inputs.space.axes, dqn.replay_points[drawn["place"], 0].astype(float)
-        else:
-            names, batch = inputs.names or inputs.states, np.array(drawn["state"])
+        names = inputs.space.axes if isinstance(inputs, FeatureMap) else inputs.names or inputs.states
+        batch = dqn.replay_points[drawn["place"], 0].astype(float) if self._batch.simulator else drawn["state"].copy()
         layers = cast(QNetwork, snapshot.function).layers
         return replace(snapshot, networks=(NetworkView("q", layers, inputs.at, names, batch, self._gauges()),))
 

@@ -90,7 +90,7 @@ class KernelRun(ABC):
     def resume(self, saved: SavedRun) -> None:
         run = self._new_run(self.setup.at_step(saved.counts.get("steps", 0)))
         from_saved(saved, run.mdp, run._stores)
-        run._resume_counts(RunCounts._make(saved.counts.get(name, 0) for name in RunCounts._fields))
+        run._resume_counts(RunCounts(**{name: n for name, n in saved.counts.items() if name in RunCounts._fields}))
         self._replace_with(run)
 
     def packed(self) -> DetachedTables | None:

@@ -96,9 +96,8 @@ class ErrorCurveSampler:
         if reference:
             curves |= _exact_curves(setup, samples, reference, bool(soft))
         linear = _linear_curves(setup, samples)
-        curves = (
-            linear | curves | snapshot.curves if setup.choice.algorithm.predicts else curves | snapshot.curves | linear
-        )
+        curves |= snapshot.curves
+        curves = linear | curves if setup.choice.algorithm.predicts else curves | linear
         curves |= {key: curve for key, curve in _text_curves(setup, samples).items() if key not in curves}
         if soft and (first := next(iter(curves.values()))).levels:
             levels = {**first.levels, "best ε-soft": value_at_start(setup, soft.values)}

@@ -98,9 +98,9 @@ def check_function(setup: RunSetup, model: RunSetup, steps: int, progress: Progr
             break
     if not changes:
         raise InconclusiveCheck(f"no estimate changed in {count:,} steps, so the check shows nothing. Give it more.")
-    notes = () if endings else ("No episode reached its end, so what the agent does when done is true went unchecked.",)
-    notes += ("Both then diverged. Try a smaller step size.",) if count < steps else ()
-    return AgentCheckResult(*names, count, int(changes), None, learned="estimates", notes=notes)
+    notes = [] if endings else ["No episode reached its end, so what the agent does when done is true went unchecked."]
+    notes += ["Both then diverged. Try a smaller step size."] if count < steps else []
+    return AgentCheckResult(*names, count, int(changes), None, learned="estimates", notes=tuple(notes))
 
 
 def _difference(step: _Step, yours: Floats, replay: _Walk, count: int, model: RunSetup) -> UpdateMismatch:

@@ -38,7 +38,7 @@ class UserAgentBatch(RunBatch):
     @cached_property
     def estimator(self) -> AgentFunction | None:
         """In a continuous world, it takes the place of the table."""
-        return self.simulator and AgentFunction(self.learner, self.setup.choice.parameters, self.simulator)
+        return AgentFunction(self.learner, self.setup.choice.parameters, self.simulator) if self.simulator else None
 
     @property
     def table(self) -> Floats:
@@ -64,7 +64,7 @@ class UserAgentBatch(RunBatch):
         self._stale = False
 
     def function(self) -> LinearFunction | None:
-        return self.estimator and self.estimator.function()
+        return self.estimator.function() if self.estimator else None
 
     def choices_at(self, points: Floats) -> tuple[Floats, Ints]:
         """In a continuous world: its action values at these points, and the action that `act` chooses at each."""

@@ -21,7 +21,8 @@ def compile_text(
     names = [_root_name(prompt, list(asked), bigrams, max_words) for prompt in asked]
     # Per state: its last word, its prompt's number, and the pairs that led to it.
     nodes = [(prompt.split()[-1], index, tuple[int, ...]()) for index, prompt in enumerate(asked)]
-    first_pair, actions, arrivals, reference = [0], [], [], []
+    actions: list[int] = []
+    first_pair, arrivals, reference = [0], [], []
     paths, path_prompts = [], []
     for state, (last_word, prompt, path) in enumerate(nodes):  # the list grows as it is read
         followers = bigrams[last_word] if len(path) < max_words else Counter()

@@ -37,7 +37,7 @@ def river(open_window, qtbot, settle, tmp_path):
 def test_a_python_file_has_sliders_and_reloads_when_it_is_saved(river, qtbot, settle):
     (window, path), session = river, river[0].session
     controls = window.workspace.world.form.controls
-    assert list(controls) == ["gamma", "length", "progress"]
+    assert list(controls) == ["gamma", "shaping", "length", "progress"]
     controls["progress"].edited.emit(0.5, None)
     path.write_text(path.read_text().replace("length=6", "length=12"))
     qtbot.waitUntil(lambda: session.subject.length == 12)

@@ -79,7 +79,7 @@ class ContinuousCanvas(Canvas):
         """A key that is held down repeats its action."""
         names = self.subject.action_names
         keys = dict(zip(range(Key.Key_1, Key.Key_9), names, strict=False)) | {Key.Key_Down: "coast"}
-        action = (keys | {key: name for key, name in ARROWS.items() if name in names}).get(event.key())
+        action = (keys | {key: name for key, name in ARROWS.items() if name in names}).get(event.key(), "")
         if action in names and self.board.snapshot:
             self.session.run.drive(action)
         else:

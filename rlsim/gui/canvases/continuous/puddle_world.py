@@ -46,7 +46,8 @@ class PuddleCanvas(ContinuousCanvas):
         square, puddle = self.picture.maps[0], self.subject.puddles[index]
 
         def moved(to: QPointF) -> dict[str, Any]:
-            ends, shift = np.array([puddle.start, puddle.end]), np.subtract(*map(square.coordinates, (to, point)))
+            ends = np.array([puddle.start, puddle.end])
+            shift = np.subtract(square.coordinates(to), square.coordinates(point))
             start, end = (ends + shift.clip(-ends.max(axis=0), 1 - ends.min(axis=0))).round(2).clip(-1, 2).tolist()
             return self._with(index, puddle, start=start, end=end)
 

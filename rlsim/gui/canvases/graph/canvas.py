@@ -37,7 +37,7 @@ _TOOLS = {
 }
 
 
-class _Drag(NamedTuple):
+class _HeldPart(NamedTuple):
     part: GraphElement
     before: Graph
     after: Graph
@@ -54,7 +54,7 @@ class GraphCanvas(Canvas):
         self._pressed: QPointF | None = None
         self._pointer: QPointF | None = None  # once a press has become a drag
         self._grip = 0j  # the place that was pressed, from the centre of its part if it has one
-        self._held: _Drag | None = None  # until the board has caught up with it
+        self._held: _HeldPart | None = None  # until the board has caught up with it
         self.tables.setVisible(self._picture is StateTable)
         session.boardChanged.connect(self._choose_picture)
         session.boardChanged.connect(self._drop_state)
@@ -109,7 +109,7 @@ class GraphCanvas(Canvas):
         elif self.tool in (SELECT, "state") and self.diagram.box_of(self.part):
             self._freeze_camera()
             with self.session.reporting():
-                self._held = _Drag(self.part, self.subject, self._moved(self.part, point))
+                self._held = _HeldPart(self.part, self.subject, self._moved(self.part, point))
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
