@@ -1,4 +1,4 @@
-"""Makes the pictures in docs/pictures/ by following the two tutorials: `python packaging/screenshots.py`."""
+"""Makes docs/pictures/: the two tutorials' screens and the README's gallery. Run `python packaging/screenshots.py`."""
 
 import os
 from pathlib import Path
@@ -6,12 +6,21 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageQt
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.shell.main_window import MainWindow
 
 PICTURES = Path(__file__).parent.parent / "docs/pictures"
+GALLERY = (  # the picture's name, its world, algorithm and form, and how far the run goes
+    ("bandit", "bernoulli-bandit", "thompson", "", "steps", 60),
+    ("car-rental", "car-rental", "policy-iteration:sweep=in-place,theta=0.001", "policies", "sweeps", 1000),
+    ("search-tree", "four-by-three", "mcts:simulations=30", "", "ticks", 119),
+    ("mountain-car", "mountain-car", "semi-gradient-sarsa:features=tiles", "", "episodes", 300),
+    ("network", "cart-pole", "dqn:inputs=features,hidden=32x32,lr=0.001,anneal=2000", "network", "steps", 10_000),
+    ("frontier", "film-reviews", "rlhf:queries=300,noise=1,kl=0.5,reward_of=words", "frontier", "steps", 300),
+)
 
 
 def wait(window: MainWindow, milliseconds: int) -> None:
@@ -39,9 +48,9 @@ def open_window(world: str) -> MainWindow:
     return window
 
 
-def save(window: MainWindow, name: str, after_milliseconds: int = 3000) -> None:
+def save(window: MainWindow, name: str, after_milliseconds: int = 3000, part: QWidget | None = None) -> None:
     wait(window, after_milliseconds)
-    picture = ImageQt.fromqpixmap(window.grab()).convert("RGB")
+    picture = ImageQt.fromqpixmap((part or window).grab()).convert("RGB")
     picture.quantize(method=Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE).save(PICTURES / name, optimize=True)
 
 
@@ -68,9 +77,27 @@ def lecturer() -> None:
     window.close()
 
 
+def gallery() -> None:
+    window = open_window("four-by-three")
+    window.resize(1280, 800)
+    session = window.session
+    for name, world, algorithm, form, unit, count in GALLERY:
+        session.load(builtin(world))
+        session.change_options("Choose", algorithms=(algorithm,))
+        wait(window, 500)
+        session.run.run_to(unit, count)
+        wait(window, 500)
+        assert session.board.snapshot, f"{algorithm} did not run on {world}."
+        window.plugin(ScenesPlugin).parts["page"].restore("world")  # RLHF opens on the pair to be judged
+        session.change_view(form=form)
+        save(window, f"{name}.png", part=window.workspace.boards)
+    window.close()
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as home:
         os.environ.update(QT_QPA_PLATFORM="offscreen", RLSIM_HOME=home)
         application = QApplication(["rlsim", "-style", "Fusion"])
         student()
         lecturer()
+        gallery()

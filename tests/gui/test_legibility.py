@@ -212,6 +212,9 @@ def test_library_titles_wrap(room, qtbot):
     room.window.resize(1024, 748)
     library = room.window.workspace.library
     shelf = library.selectedIndexes()[0].parent()
+    assert not library.isExpanded(shelf)
+    assert library.indexAt(library.viewport().rect().topLeft()).data() == "Lessons"
+    library.expand(shelf)
     rows = {
         shelf.model().index(row, 0, shelf).data(): shelf.model().index(row, 0, shelf)
         for row in range(library.shelves.rowCount(shelf))

@@ -166,7 +166,7 @@ class BlackjackRenderer:
             return [f"From the {side} of each cell: {actions}", actions]
         key = letter_legend(self._mdp)
         longer = f"{key}, BJ a natural" if self._world.naturals else key
-        return [f"{longer}, grey not yet visited" if self.shown.has_unknowns else longer, longer, key]
+        return [f"{longer}, blank not yet visited" if self.shown.has_unknowns else longer, longer, key]
 
 
 def _draw_highlights(qpainter: QPainter, place: EntryLocator, board: Board, shown: VisibleData, theme: Theme) -> None:

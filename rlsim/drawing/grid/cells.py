@@ -136,9 +136,10 @@ def _fitted(
 
 
 def draw_costs(qpainter: QPainter, context: GridContext) -> None:
-    """What each wrong arrow loses against the best action."""
+    """What each wrong arrow loses against the best action. A cell whose mark has a badge gets no second one."""
     size = context.legible(0.09, 0.15)
-    for index, _, box in context.cells(context.costs > 0):
+    marked = np.isin(context.states, [mark.entry.state for mark in context.board.marks if mark.text])
+    for index, _, box in context.cells((context.costs > 0) & ~marked):
         cost = float(context.costs[index])
         text = "<0.001" if cost < 0.001 else format_number(float(f"{cost:.2g}" if cost >= 0.01 else f"{cost:.1g}"))
         text = f"costs {text}" if size * (text_width(f"costs {text}", True) + 1.2) <= context.size else text

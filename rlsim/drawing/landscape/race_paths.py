@@ -91,7 +91,7 @@ def _draw_update(
     arrows = [_UpdateArrow("−∇L", vectors[0], theme.source), _UpdateArrow("−M", vectors[1], theme.ink)]
     if not context.predicting and (length := math.dist(tail, tip)):
         times = round_step(max(0.3 * longest / length, 1))
-        name = "step" if times == 1 else f"step, drawn {times:,.0f}× as long" if times < 1e9 else "step (nearly 0)"
+        name = "step" if times == 1 else f"step × {times:,.0f}" if times < 1e9 else "step (nearly 0)"
         arrows.append(_UpdateArrow(name, (tip - tail) * times, theme.updated))
     _draw_arrows(qpainter, tail, [arrow for arrow in arrows if math.hypot(*arrow.along) >= 4], room, taken, theme)
     draw_marker(qpainter, QPointF(*project(context.travelled(context.selected)[-1:])[0]), context.selected, theme)

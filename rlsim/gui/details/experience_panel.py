@@ -51,7 +51,8 @@ class ExperiencePanel(ThrottledPanel):
             self.prompt.setText("This algorithm plans from the model and makes no moves. Choose a learner.")
             self._offer([])
         else:
-            self.prompt.setText("Pull an arm:" if mdp.is_bandit else f"Choose the action in {mdp.states[state]}:")
+            ask = "Start again" if moves and (moves[-1].terminated or moves[-1].cut) else "Choose the action"
+            self.prompt.setText("Pull an arm:" if mdp.is_bandit else f"{ask} in {mdp.states[state]}:")
             self._offer(mdp.actions_of(state))
 
     def _arrange(self) -> None:

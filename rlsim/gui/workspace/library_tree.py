@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QObject, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QFont, QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -98,11 +98,13 @@ class LibraryTree(QTreeView):
         return sorted(items, key=lambda item: (item.parent().row(), item.row()))
 
     def point_at(self, title: str) -> None:
-        """Highlight the entry with this title, if there is one."""
+        """Highlight the entry with this title, if there is one. A new window keeps its shelves folded, as contents."""
         self._pointed = title
         index = next((item.index() for item in self.found if item.text() == title), None)
         if index is None:
             self.clearSelection()
+        elif self.itemsExpandable() and not self.window().isVisible():
+            self.selectionModel().select(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         elif index not in self.selectedIndexes():
             if self.itemsExpandable() and not self.search.text():
                 self.collapseAll()

@@ -152,4 +152,4 @@ def test_an_enlarged_step_says_by_how_much(monkeypatch):
     tail, tip = LandscapeLayout.of(QRectF(image.rect()), board, LIGHT).map.pixels(places)
     times = np.hypot(*drawn[-1].along) / np.hypot(*(tip - tail))
     assert times > 100
-    assert drawn[-1].name == f"step, drawn {times:,.0f}× as long"
+    assert drawn[-1].name == f"step × {times:,.0f}"
