@@ -77,7 +77,10 @@ def test_typed_experience_and_a_starting_table(files):
     assert snapshot.explanation.equation.arithmetic() == "0 + 0.4"
 
 
-@pytest.mark.parametrize("metric", get_args(Metric))
+PREDICTION_OR_LINEAR = ("value-error", "projected-bellman-error", "weight-norm")  # Q-learning has none of these
+
+
+@pytest.mark.parametrize("metric", [each for each in get_args(Metric) if each not in PREDICTION_OR_LINEAR])
 def test_every_metric_matches_the_built_in_where_there_is_no_choice(files, metric):
     world = graph(("a", "go", "a", 1, 0.5), ("a", "go", "b", 2, 0.5), ("b", "go", "end", 3), terminal=["end"])
     length = {"steps" if metric == "episodes" else "episodes": 12}
