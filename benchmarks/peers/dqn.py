@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from rlsim.algorithms.dqn.state import Parameters
+from rlsim.algorithms.dqn.state import DQNParameters
 from rlsim.numerics.schedules import parse_schedule
 
 
@@ -50,7 +50,7 @@ def on_table(mdp, steps, lookup):
         return next_states[taken][None].astype(jnp.float32), rewards[taken], ends[taken]
 
     world = World(states, 1, len(mdp.action_names), mdp.gamma, 10_000, lambda draws: start, move, first_layer)
-    train, every_state = _learner(world, Parameters(), steps), jnp.arange(states, dtype=jnp.float32)[:, None]
+    train, every_state = _learner(world, DQNParameters(), steps), jnp.arange(states, dtype=jnp.float32)[:, None]
     return lambda: np.asarray(_q(world, train(jax.random.key(0))[0], every_state).argmax(axis=1))
 
 

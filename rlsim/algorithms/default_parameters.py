@@ -7,6 +7,7 @@ from typing import Any
 
 from rlsim.algorithms.engine.parameters import MAX_STORED_STEPS
 from rlsim.algorithms.engine.world_traits import WorldTraits
+from rlsim.core.rounding import significant
 
 Defaults = dict[str, Any]
 
@@ -139,4 +140,4 @@ def _step_size(value: float) -> float:
 
 
 def _rounded(value: float, digits: int = 2) -> float:
-    return float(f"{min(max(value, -1e50), 1e50):.{digits}g}")
+    return significant(min(max(value, -1e50), 1e50), digits)

@@ -5,6 +5,7 @@ from functools import singledispatch
 from random import Random
 
 from rlsim.assignments.questions.question import round_off_noise
+from rlsim.core.rounding import significant
 from rlsim.core.subject import Subject
 from rlsim.files.formats.world_hash import MAX_STORED_OUTCOMES
 from rlsim.optimization.landscapes.model import Landscape
@@ -95,7 +96,7 @@ def _landscape(landscape: Landscape, random: Random, kept: Collection[str]) -> S
     left, right, bottom, top = landscape.bounds
     spans = (left, right), (bottom, top)
     return landscape.changed(
-        start=[float(f"{low + (high - low) * random.uniform(0.15, 0.85):.2g}") for low, high in spans]
+        start=[significant(low + (high - low) * random.uniform(0.15, 0.85), 2) for low, high in spans]
     )
 
 

@@ -1,4 +1,4 @@
-"""Short names for the array types in use."""
+"""Short names for the array types in use, and arrays as plain lists."""
 
 from typing import Any
 
@@ -14,3 +14,8 @@ Index = int | np.integer[Any]
 
 # One element of a structured array. Kernels read and write its fields as attributes.
 Record = Any
+
+
+def finite_lists(numbers: Reals) -> list[Any]:
+    """Nested lists that JSON can hold, with None for each number that is not finite."""
+    return list(np.where(np.isfinite(numbers), numbers.astype(object), np.array(None)).tolist())

@@ -8,7 +8,7 @@ import pytest
 
 import rlsim
 from rlsim.algorithms.dqn.dqn import batch_loss
-from rlsim.algorithms.dqn.state import ROW, Parameters
+from rlsim.algorithms.dqn.state import ROW, DQNParameters
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.files.formats.builtin_worlds import builtin
@@ -95,12 +95,12 @@ OTHER = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("key", Parameters.model_fields)
+@pytest.mark.parametrize("key", DQNParameters.model_fields)
 def test_each_parameter_matters_and_is_offered(key):
     usual = {"anneal": 300, "copy_every": 50}
     first, second = (rlsim.run("cliff-walking", "dqn", steps=600, **usual | more) for more in ({}, {key: OTHER[key]}))
     assert dict(first.values) != dict(second.values)
-    assert key in [name for name, _, _ in Parameters.knobs()]
+    assert key in [name for name, _, _ in DQNParameters.knobs()]
 
 
 def test_slicing_watching_and_going_back_change_nothing():

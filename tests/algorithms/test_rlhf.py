@@ -3,7 +3,7 @@ import pytest
 
 import rlsim
 from rlsim.algorithms.rlhf.policy_optimization import optimize_policy
-from rlsim.algorithms.rlhf.rlhf import Parameters, PreferenceQuery
+from rlsim.algorithms.rlhf.rlhf import PreferenceQuery, RLHFParameters
 from rlsim.algorithms.rlhf.segments import outcomes_of, segment_returns
 from rlsim.algorithms.rlhf.simulated_judge import simulated_judgement
 from rlsim.core.errors import InputError
@@ -157,11 +157,11 @@ OTHER = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("key", [key for key in Parameters.model_fields if key not in ("tuner", "tuning_steps")])
+@pytest.mark.parametrize("key", [key for key in RLHFParameters.model_fields if key not in ("tuner", "tuning_steps")])
 def test_each_parameter_matters_and_is_offered(key):
     first, second = (rlsim.run("four-by-three", "rlhf", **{"queries": 6} | more) for more in ({}, {key: OTHER[key]}))
     assert dict(first.values) != dict(second.values)
-    assert key in [name for name, _, _ in Parameters.knobs()]
+    assert key in [name for name, _, _ in RLHFParameters.knobs()]
 
 
 def test_going_back_undoing_and_reopening_give_the_same_moment(tmp_path):

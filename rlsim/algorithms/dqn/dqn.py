@@ -17,7 +17,7 @@ from rlsim.algorithms.dqn.batches import (
     store_transition,
 )
 from rlsim.algorithms.dqn.explanation import explain, next_value_text
-from rlsim.algorithms.dqn.state import DQNState, Parameters, allocate, continuous_defaults, why_unsupported
+from rlsim.algorithms.dqn.state import DQNParameters, DQNState, allocate, continuous_defaults, why_unsupported
 from rlsim.algorithms.engine import AgentState, Learner, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import greedy_action, pairs_of, random_action
 from rlsim.algorithms.engine.agent import NONE
@@ -107,7 +107,7 @@ def batch_loss(dqn: DQNState, batch: Record, outputs: Vector, huber: bool, gradi
     return total / len(batch)
 
 
-def annealed(settings: Parameters, values: dict[str, float], counts: RunCounts) -> dict[str, float]:
+def annealed(settings: DQNParameters, values: dict[str, float], counts: RunCounts) -> dict[str, float]:
     """The ε that `act` uses now."""
     epsilon = values["epsilon"] if isinstance(settings.epsilon, str) else settings.epsilon
     left = max(1 - counts.steps / max(settings.anneal, 1), 0)
@@ -119,7 +119,7 @@ DQN = Learner(
     title="Deep Q-learning",
     family="With a network",
     summary="Q-learning with a network in place of the table, steadied by a replay buffer and a target network.",
-    parameters=Parameters,
+    parameters=DQNParameters,
     defaults=default_parameters.dqn,
     continuous_defaults=continuous_defaults,
     needs=Capability.EPISODES,

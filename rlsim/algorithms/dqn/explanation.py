@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rlsim.algorithms.dqn.batches import is_continuous
-from rlsim.algorithms.dqn.state import Parameters
+from rlsim.algorithms.dqn.state import DQNParameters
 from rlsim.algorithms.engine import Explanation, UpdateRecord
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.core.arrays import Record
@@ -14,7 +14,7 @@ from rlsim.core.phrases import count_phrase
 _ROWS_LISTED = 64
 
 
-def next_value_text(settings: Parameters) -> str:
+def next_value_text(settings: DQNParameters) -> str:
     """The value of S′ in the target, as pseudocode."""
     if not settings.target_network:
         return "max_{a} Q(S′, a; θ)"

@@ -38,7 +38,7 @@ ROW = record_dtype(
 )
 
 
-class Parameters(NetworkParameters):
+class DQNParameters(NetworkParameters):
     # At a constant rate, Q keeps fluctuating by more than the differences between actions.
     lr: LearningRate = "linear:0.0005:0.00002:50000"
     epsilon: Epsilon = 0.1
@@ -97,7 +97,7 @@ class DQNState(NamedTuple):
     )
 
 
-def allocate(allocator: Allocator, settings: Parameters) -> DQNState:
+def allocate(allocator: Allocator, settings: DQNParameters) -> DQNState:
     mdp = allocator.mdp
     if np.any(allocator.initial_q != settings.initial):
         raise InputError("a network cannot start from a table. Clear the starting table, or choose a tabular method.")

@@ -4,6 +4,7 @@ from typing import Any
 
 from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.algorithms.features.feature_map import FeatureMap
+from rlsim.core.rounding import significant
 from rlsim.mdp.typed_features import typed_by_action
 from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 
@@ -46,7 +47,7 @@ def continuous_traces(world: Simulator) -> Defaults:
 
 def scaled(share: float, features: FeatureMap) -> float:
     """The α with which an update moves an estimate by about this share of its error (Sutton and Barto, section 9.6)."""
-    return float(f"{share / features.squared_length:.3g}")
+    return significant(share / features.squared_length, 3)
 
 
 def control_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlsim.algorithms.features.feature_map import FeatureMap
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, finite_lists
 
 _ACTIVE_AT_ONCE = 1_000_000
 
@@ -38,7 +38,7 @@ class LinearFunction:
         return np.asarray(q.argmax(axis=1)[:, None] == np.arange(actions), float)
 
     def data(self) -> dict[str, Any]:
-        weights = np.where(np.isfinite(self.weights), self.weights, None).tolist()  # type: ignore[call-overload]
+        weights = finite_lists(self.weights)
         return {"actions": list(self.action_names), "features": self.features.data(), "weights": weights}
 
     def _outputs(self, points: Floats) -> Floats:

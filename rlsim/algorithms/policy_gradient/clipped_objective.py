@@ -11,7 +11,7 @@ from rlsim.algorithms.policy_gradient.model import (
     set_policy,
     softmax_of,
 )
-from rlsim.algorithms.policy_gradient.rollout import Rollout, record_sample
+from rlsim.algorithms.policy_gradient.rollout import RolloutBuffer, record_sample
 from rlsim.core.arrays import Ints, Record
 from rlsim.numerics.jit import at
 from rlsim.numerics.schedules import scheduled
@@ -34,7 +34,9 @@ def objective(ratio: float, advantage: float, clip_range: float) -> float:
 
 
 @rule
-def improve_policy(table: Table, agent: ModelAgent[Rollout], batch: Ints, states: Ints, kl_in_loss: float) -> None:
+def improve_policy(
+    table: Table, agent: ModelAgent[RolloutBuffer], batch: Ints, states: Ints, kl_in_loss: float
+) -> None:
     """One step of the optimizer up the batch's mean objective.
 
     From each sample's objective, `kl_in_loss` times ref/π − ln(ref/π) − 1 is taken, which is an estimate of the KL.

@@ -12,6 +12,7 @@ from rlsim.algorithms import default_parameters
 from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.linear.defaults import Defaults
+from rlsim.core.rounding import significant
 from rlsim.mdp.table import MDP
 from rlsim.worlds.continuous.simulator import Dynamics, Simulator
 
@@ -53,7 +54,7 @@ def clipped_rates(parameters: Any, features: FeatureMap, world: Dynamics) -> Def
     bonus = min(reach / 10, 0.8) if parameters.kl and reach > 1 and getattr(parameters, "normalize", True) else 0
     return {
         "lr": f"linear:{rate:.1g}:{rate / 40:.1g}:{updates}",
-        "value_lr": _rounded(value_rate),
+        "value_lr": significant(value_rate, 1),
         "entropy": f"linear:{bonus:.1g}:0:{_EXPLORING_STEPS}" if bonus else 0.0,
     }
 
@@ -77,8 +78,8 @@ def _steps(parameters: Any, features: FeatureMap, world: Dynamics, actor: float,
     widest = max(map(int, parameters.hidden.split("x"))) if parameters.has_network else 0
     length = 4 * widest or features.squared_length
     return {
-        "alpha": min(_rounded(actor / length / _reward_size(world)), 1),
-        "value_alpha": min(_rounded(critic / length), 1),
+        "alpha": min(significant(actor / length / _reward_size(world), 1), 1),
+        "value_alpha": min(significant(critic / length, 1), 1),
     }
 
 
@@ -94,7 +95,3 @@ def _reward_spread(world: Dynamics) -> float:
     """Of the rewards that are not 0. In a tree of responses, those are the responses' own."""
     rewards = traits.rewards if (traits := _table_traits(world)) else np.zeros(0)
     return float(rewards[rewards != 0].std() or np.abs(rewards).max()) if rewards.any() else 1.0
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.1g}")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rlsim.algorithms.features.feature_map import FeatureMap
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, finite_lists
 from rlsim.optimization.networks.layers import Layer, layer_outputs, layers_data
 
 if TYPE_CHECKING:
@@ -71,4 +71,4 @@ def outputs_of(estimate: Estimate, x: "csr_array") -> Floats:
 def _data(estimate: Estimate) -> dict[str, Any]:
     if isinstance(estimate, tuple):
         return {"network": layers_data(estimate)}
-    return {"weights": np.where(np.isfinite(estimate), estimate, None).tolist()}  # type: ignore[call-overload]
+    return {"weights": finite_lists(estimate)}

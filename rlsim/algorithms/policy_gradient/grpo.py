@@ -19,7 +19,7 @@ from rlsim.algorithms.policy_gradient.model import ModelAgent
 from rlsim.algorithms.policy_gradient.parameters import ClippedParameters
 from rlsim.algorithms.policy_gradient.rollout import (
     RESPONSE,
-    Rollout,
+    RolloutBuffer,
     allocate_rollout,
     begin_learning,
     kl_penalty,
@@ -63,7 +63,7 @@ class Parameters(ClippedParameters):
         return super().idle_knobs() | ({} if self.kl else {"penalty": "kl is above 0"})
 
 
-def allocate(allocator: Allocator, settings: Any) -> Rollout:
+def allocate(allocator: Allocator, settings: Any) -> RolloutBuffer:
     if (steps := settings.group * allocator.longest_episode) > MAX_STORED_STEPS:
         raise InputError(
             f"a group of {settings.group:,} episodes of up to {allocator.longest_episode:,} steps is over the limit of "
@@ -73,7 +73,7 @@ def allocate(allocator: Allocator, settings: Any) -> Rollout:
 
 
 @rule
-def observe(table: Table, agent: ModelAgent[Rollout], step: Step) -> int:
+def observe(table: Table, agent: ModelAgent[RolloutBuffer], step: Step) -> int:
     samples, _, responses, counts = agent.extra.own
     store_sample(table, agent, step)
     if step.terminated or step.truncated:
@@ -86,7 +86,7 @@ def observe(table: Table, agent: ModelAgent[Rollout], step: Step) -> int:
 
 
 @rule
-def update(table: Table, agent: ModelAgent[Rollout], step: Step) -> None:
+def update(table: Table, agent: ModelAgent[RolloutBuffer], step: Step) -> None:
     if agent.extra.own.counts.updates == 0:
         compare_responses(agent)
     else:
@@ -95,7 +95,7 @@ def update(table: Table, agent: ModelAgent[Rollout], step: Step) -> None:
 
 
 @rule
-def compare_responses(agent: ModelAgent[Rollout]) -> None:
+def compare_responses(agent: ModelAgent[RolloutBuffer]) -> None:
     """Give every step of a response the same advantage: how far its return is above the group's, in deviations."""
     (samples, _, responses, counts), gamma, first = agent.extra.own, agent.settings.gamma, 0
     kl = agent.settings.kl if agent.settings.penalty.reward else 0.0
@@ -128,7 +128,7 @@ def explain(record: UpdateRecord) -> Explanation:
     return explain_group(record, 4) if record.agent.extra.own.counts.updates == 1 else explain_batch(record, 7)
 
 
-def move_note(agent: ModelAgent[Rollout]) -> str:
+def move_note(agent: ModelAgent[RolloutBuffer]) -> str:
     return f"Episodes finished in this group: {agent.extra.own.counts.responses:,} of {agent.settings.group:,}."
 
 

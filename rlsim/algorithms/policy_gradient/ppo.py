@@ -18,7 +18,7 @@ from rlsim.algorithms.policy_gradient.model import ModelAgent
 from rlsim.algorithms.policy_gradient.parameters import RATE, ClippedParameters
 from rlsim.algorithms.policy_gradient.rollout import (
     ESTIMATE,
-    Rollout,
+    RolloutBuffer,
     allocate_rollout,
     begin_learning,
     kl_penalty,
@@ -67,7 +67,7 @@ class Parameters(ClippedParameters):
 
 
 @rule
-def observe(table: Table, agent: ModelAgent[Rollout], step: Step) -> int:
+def observe(table: Table, agent: ModelAgent[RolloutBuffer], step: Step) -> int:
     store_sample(table, agent, step)
     agent.visits[step.state] += 1
     rollout = agent.extra.own
@@ -75,7 +75,7 @@ def observe(table: Table, agent: ModelAgent[Rollout], step: Step) -> int:
 
 
 @rule
-def update(table: Table, agent: ModelAgent[Rollout], step: Step) -> None:
+def update(table: Table, agent: ModelAgent[RolloutBuffer], step: Step) -> None:
     if agent.extra.own.counts.updates == 0:
         estimate_advantages(table, agent)
     else:
@@ -85,7 +85,7 @@ def update(table: Table, agent: ModelAgent[Rollout], step: Step) -> None:
 
 
 @rule
-def estimate_advantages(table: Table, agent: ModelAgent[Rollout]) -> None:
+def estimate_advantages(table: Table, agent: ModelAgent[RolloutBuffer]) -> None:
     """GAE, from the rollout's last step back to its first."""
     (samples, _, estimates, counts), settings = agent.extra.own, agent.settings
     evaluate_rollout(agent.extra.critic, reader_of(table, agent), agent.extra.own, agent.extra.states)
@@ -105,7 +105,7 @@ def estimate_advantages(table: Table, agent: ModelAgent[Rollout]) -> None:
 
 
 @rule
-def evaluate_rollout(critic: Estimator, reader: StateReader, rollout: Rollout, room: Ints) -> None:
+def evaluate_rollout(critic: Estimator, reader: StateReader, rollout: RolloutBuffer, room: Ints) -> None:
     """Find V(S) and V(S′) for every step, a batch at a time. Most often S′ is the next step's S."""
     samples, estimates = rollout.samples, rollout.details
     for first in range(0, len(samples), len(room)):
@@ -126,7 +126,7 @@ def evaluate_rollout(critic: Estimator, reader: StateReader, rollout: Rollout, r
 
 
 @rule
-def improve_critic(critic: Estimator, reader: StateReader, rollout: Rollout, batch: Ints, states: Ints) -> None:
+def improve_critic(critic: Estimator, reader: StateReader, rollout: RolloutBuffer, batch: Ints, states: Ints) -> None:
     """One step of the optimizer down the mean of ½ (V(S) − target)², where the target is the old V(S) + Â."""
     (values, gradients), loss = forward(critic, reader, states), 0.0
     for row in range(len(batch)):
@@ -145,7 +145,7 @@ def explain(record: UpdateRecord) -> Explanation:
     return explain_batch(record, 7, f" The critic's loss is {format_number(counts.value_loss)}.")
 
 
-def move_note(agent: ModelAgent[Rollout]) -> str:
+def move_note(agent: ModelAgent[RolloutBuffer]) -> str:
     stored, length = agent.extra.own.counts.stored, agent.settings.rollout
     return f"This is step {stored:,} of a rollout of {length:,}. The policy holds still until that is over."
 

@@ -30,14 +30,14 @@ RESPONSE = record_dtype(end=int, reward=float, penalty=float, advantage=float)
 ESTIMATE = record_dtype(value=float, next_value=float, penalty=float, delta=float, advantage=float)
 
 
-class Rollout(NamedTuple):
+class RolloutBuffer(NamedTuple):
     samples: Record
     order: Ints  # the samples' numbers, shuffled for each epoch
     details: Record  # a `RESPONSE` for each episode of a group, or an `ESTIMATE` for each sample
     counts: Record
 
 
-def allocate_rollout(allocator: Allocator, samples: int, details: int, detail: np.dtype[Any]) -> Rollout:
+def allocate_rollout(allocator: Allocator, samples: int, details: int, detail: np.dtype[Any]) -> RolloutBuffer:
     counts = allocator.record(
         rounds=int,  # rollouts that have been closed
         stored=int,  # samples so far
@@ -51,11 +51,13 @@ def allocate_rollout(allocator: Allocator, samples: int, details: int, detail: n
         value_loss=float,
     )
     order = allocator.buffer(samples, dtype=np.uint32)
-    return Rollout(allocator.buffer(samples, dtype=SAMPLE), order, allocator.buffer(details, dtype=detail), counts)
+    return RolloutBuffer(
+        allocator.buffer(samples, dtype=SAMPLE), order, allocator.buffer(details, dtype=detail), counts
+    )
 
 
 @rule
-def store_sample(table: Table, agent: ModelAgent[Rollout], step: Step) -> None:
+def store_sample(table: Table, agent: ModelAgent[RolloutBuffer], step: Step) -> None:
     rollout = agent.extra.own
     if rarely(step.choice_kind == GIVEN):  # the policy was not asked
         evaluate_policy(table, agent, int(np.int64(step.state)))
@@ -68,7 +70,7 @@ def store_sample(table: Table, agent: ModelAgent[Rollout], step: Step) -> None:
 
 
 @rule
-def begin_learning(rollout: Rollout, settings: Record) -> int:
+def begin_learning(rollout: RolloutBuffer, settings: Record) -> int:
     """Close the rollout, and return how many updates are due."""
     counts = rollout.counts
     counts.length, counts.stored, counts.responses, counts.updates = counts.stored, 0, 0, 0
@@ -86,7 +88,7 @@ def batch_bounds(counts: Record, update: int) -> tuple[int, int]:
 
 
 @rule
-def next_batch(rollout: Rollout, states: Ints, random: RandomStream) -> tuple[Ints, Ints]:
+def next_batch(rollout: RolloutBuffer, states: Ints, random: RandomStream) -> tuple[Ints, Ints]:
     """The numbers of its samples, and their states. Each epoch begins with a shuffle."""
     order, (first, end) = rollout.order, batch_bounds(rollout.counts, rollout.counts.updates)
     if first == 0:
@@ -120,7 +122,7 @@ def measure_advantages(details: Record, counts: Record) -> None:
 
 
 @rule
-def record_sample(rollout: Rollout, last_update: Record, number: int, result: float) -> None:
+def record_sample(rollout: RolloutBuffer, last_update: Record, number: int, result: float) -> None:
     """Count an update, and keep the sample that its explanation shows. A `result` that is too large has diverged."""
     counts, sample = rollout.counts, rollout.samples[number]
     counts.updates, counts.shown = counts.updates + 1, number

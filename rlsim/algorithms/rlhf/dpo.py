@@ -33,7 +33,7 @@ PSEUDOCODE = (
 _SCALES = {"word": 3.0, "word at a position": 0.05, "word in a state": 0.16, "word after another": 0.1}
 
 
-class Parameters(FrozenModel):
+class DPOParameters(FrozenModel):
     kl: Annotated[float, Knob("β", (0.01, 10), log=True, main=True)] = Field(
         default=0.5, ge=1e-6, le=1e6, title="KL penalty", description="How firmly π is held near the reference policy."
     )
@@ -107,7 +107,7 @@ DPO = WorldAlgorithm(
     title="DPO",
     family="Policy gradient",
     summary="Direct preference optimization: tunes a text policy on judged pairs, with no reward model.",
-    parameters=Parameters,
+    parameters=DPOParameters,
     pseudocode=PSEUDOCODE,
     backup="state:x policy state action ... end",
     needs=Capability.EPISODES | Capability.TABLE | Capability.TEXT,

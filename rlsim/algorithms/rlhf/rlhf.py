@@ -50,7 +50,7 @@ _CLEAR_MARGIN = 10.0
 _TERMINAL_SCALE = 50.0
 
 
-class Parameters(NetworkParameters):
+class RLHFParameters(NetworkParameters):
     queries: Queries = 100
     noise: Noise = 0.0
     kl: Annotated[float, Knob("β", (0.01, 10), log=True, main=True)] = Field(
@@ -114,7 +114,7 @@ class FittedReward:
 class RewardModel:
     """Learns a reward from judgements. It keeps the world's transitions, and discards its true rewards."""
 
-    def __init__(self, mdp: MDP, parameters: Parameters, starts: Floats, reference: Floats, seed: int) -> None:
+    def __init__(self, mdp: MDP, parameters: RLHFParameters, starts: Floats, reference: Floats, seed: int) -> None:
         if parameters.reads_words:
             raise InputError("reward_of: only a text world has words. Choose places or moves.")
         self.mdp = with_rewards(mdp, np.zeros(len(mdp.table.reward)))
@@ -212,7 +212,7 @@ def defaults(world: WorldTraits) -> dict[str, Any]:
     return {"queries": 300, "noise": 1, "kl": 0.5, "reward_of": "words"} if world.mdp.responses else {}
 
 
-def annealed(settings: Parameters, values: dict[str, float], counts: RunCounts) -> dict[str, float]:
+def annealed(settings: RLHFParameters, values: dict[str, float], counts: RunCounts) -> dict[str, float]:
     """The learning rate begins its schedule anew in each fit, so this is where the last fit left it."""
     if not isinstance(settings.lr, str) or settings.reads_words:
         return {}
@@ -224,7 +224,7 @@ RLHF = WorldAlgorithm(
     title="Human feedback",
     family="With a network",
     summary="Never sees a reward: fits a reward model to preferences between trajectories, and optimises that.",
-    parameters=Parameters,
+    parameters=RLHFParameters,
     pseudocode=PSEUDOCODE,
     backup="state:s actions:π states:s′",
     unit="steps",

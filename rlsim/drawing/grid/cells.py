@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 
 from rlsim.core.explanation import format_number
+from rlsim.core.rounding import significant
 from rlsim.drawing.colour_scale import strip_leading_zero
 from rlsim.drawing.grid.geometry import OFFSETS, UNIT_VECTORS, wedge
 from rlsim.drawing.grid.paint_context import GridContext
@@ -141,7 +142,7 @@ def draw_costs(qpainter: QPainter, context: GridContext) -> None:
     marked = np.isin(context.states, [mark.entry.state for mark in context.board.marks if mark.text])
     for index, _, box in context.cells((context.costs > 0) & ~marked):
         cost = float(context.costs[index])
-        text = "<0.001" if cost < 0.001 else format_number(float(f"{cost:.2g}" if cost >= 0.01 else f"{cost:.1g}"))
+        text = "<0.001" if cost < 0.001 else format_number(significant(cost, 2 if cost >= 0.01 else 1))
         text = f"costs {text}" if size * (text_width(f"costs {text}", True) + 1.2) <= context.size else text
         draw_badge(qpainter, QPointF(box.center().x(), box.top() + 0.6 * size), text, context.theme.bad, size)
 

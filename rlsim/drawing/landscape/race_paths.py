@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
+from rlsim.core.rounding import significant
 from rlsim.drawing.landscape.layout import LEGEND_TEXT, RaceContext
 from rlsim.drawing.primitives.axis_ticks import round_step
 from rlsim.drawing.primitives.markers import badge_box, draw_badge, draw_pin, nearest_free
@@ -108,7 +109,7 @@ def draw_race_legend(qpainter: QPainter, context: RaceContext, cells: tuple[QRec
         text = cell.adjusted(28 * unit, 0, 0, 0)
         draw_text(qpainter, text, racer.label, theme.ink, size, bold=is_selected, align=LEFT)
         gone = racer.path.diverged and context.step - context.predicting > racer.path.steps
-        loss = "diverged" if gone else "loss " + format_number(float(f"{racer.path.loss[context.reached(racer)]:.3g}"))
+        loss = "diverged" if gone else "loss " + format_number(significant(racer.path.loss[context.reached(racer)], 3))
         text.setLeft(text.left() + size * (text_width(racer.label, is_selected) + 0.7))
         draw_text(qpainter, text, loss, theme.bad if gone else theme.muted, size, align=LEFT)
 

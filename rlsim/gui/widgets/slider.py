@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QStyle, QStyleOptionSlider, QWidget
 
+from rlsim.core.rounding import significant
 from rlsim.files.number_parser import require_integer, require_number
 from rlsim.gui.widgets.labels import ErrorLabel, label, plain_tooltip, with_role
 from rlsim.gui.widgets.layouts import column, row
@@ -173,7 +174,7 @@ class NumberSlider(QWidget):
     def _slide(self, notch: int) -> None:
         (low, high), fraction = self._span, notch / self.slider.maximum()
         value = (
-            float(f"{low * (high / low) ** fraction:.2g}") if self._log else round(low + fraction * (high - low), 10)
+            significant(low * (high / low) ** fraction, 2) if self._log else round(low + fraction * (high - low), 10)
         )
         self.value = round(value) if self._whole else value + 0.0
         self.field.show_text(f"{self.value:g}".replace("-", "−"))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlsim.core.arrays import Floats
+from rlsim.core.rounding import significant
 from rlsim.optimization.networks.mlp import Weights
 
 
@@ -41,4 +42,4 @@ def layers_data(layers: Sequence[Layer]) -> list[dict[str, Any]]:
 
 
 def _listed(numbers: Floats) -> list[float | None]:
-    return [float(f"{number:.9g}") if abs(number) < np.inf else None for number in numbers.tolist()]
+    return [significant(number, 9) if abs(number) < np.inf else None for number in numbers.tolist()]

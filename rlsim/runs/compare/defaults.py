@@ -8,6 +8,7 @@ import numpy as np
 from rlsim.algorithms.catalogue import choose, choose_built_in, with_defaults
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.model import FrozenModel
+from rlsim.core.rounding import significant
 from rlsim.core.subject import Subject
 from rlsim.runs.compare.spec import (
     MAX_BOARDS,
@@ -137,7 +138,7 @@ def usual_study(
     by_ratio = knob.log and min(low, high) > 0
     spaced = np.geomspace(low, high, count) if by_ratio else np.linspace(low, high, count)
     digits = 2 if by_ratio and (high / low) ** (1 / count) > 1.2 else 6  # round numbers, where they stay apart
-    inner = [float(f"{value:.{digits}g}") for value in spaced[1:-1]]
+    inner = [significant(value, digits) for value in spaced[1:-1]]
     values = {float(round(value) if knob.whole else value) for value in (low, *inner, high)}
     return ParameterStudy(parameter=key, values=tuple(sorted(values)))
 

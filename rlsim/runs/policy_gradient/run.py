@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self, cast
 
 from rlsim.algorithms.engine.allocator import ArrayKind
-from rlsim.algorithms.policy_gradient.rollout import Rollout
+from rlsim.algorithms.policy_gradient.rollout import RolloutBuffer
 from rlsim.core.explanation import Explanation
 from rlsim.core.progress import NEVER, Breakpoints, RunCounts, RunLimit, StopReason
 from rlsim.runs.linear.weights import same_features
@@ -94,8 +94,8 @@ class RolloutRun(PolicyRun):
         return replace(super().snapshot(), phase=self._learner.phases[self.counts.phases % 2])
 
     @property
-    def _rollout(self) -> Rollout:
-        return cast(Rollout, self._run.agent.extra.own)
+    def _rollout(self) -> RolloutBuffer:
+        return cast(RolloutBuffer, self._run.agent.extra.own)
 
     def _fewest_ticks_left(self) -> int:
         """In this phase. Each step of PPO's rollout takes one, and each episode of GRPO's group takes at least one."""

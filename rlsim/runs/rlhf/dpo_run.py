@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from rlsim.algorithms.rlhf.dpo import DirectPolicy, Parameters
+from rlsim.algorithms.rlhf.dpo import DirectPolicy, DPOParameters
 from rlsim.algorithms.rlhf.response_pairs import JudgedPairs, preference_loss, simulated_pairs
 from rlsim.core.arrays import Floats, Record
 from rlsim.core.errors import InputError
@@ -119,7 +119,11 @@ class DPORun:
 
     def _load(self, setup: RunSetup) -> None:
         refuse_experience(setup)
-        mdp, given, people = setup.problem.mdp, cast(Parameters, setup.choice.parameters), judgements_of(setup.subject)
+        mdp, given, people = (
+            setup.problem.mdp,
+            cast(DPOParameters, setup.choice.parameters),
+            judgements_of(setup.subject),
+        )
         self._optimizer = optimizer_settings(given.optimizer, lr=given.lr)
         simulated = given.queries if mdp.table.reward.any() else 0
         stream = simulated_pairs(mdp, simulated + len(people) + 1, given.noise, setup.options.seed)

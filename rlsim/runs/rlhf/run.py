@@ -6,7 +6,7 @@ An exact tuner needs no ticks, so its policy follows every judgement. PPO and GR
 from dataclasses import dataclass, replace
 from typing import cast
 
-from rlsim.algorithms.rlhf.rlhf import Parameters
+from rlsim.algorithms.rlhf.rlhf import RLHFParameters
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
 from rlsim.core.subject import Capability
@@ -101,8 +101,8 @@ class RLHFRun:
         self.advance(RunLimit(ticks=saved.counts.get("ticks", 0), steps=self.counts.steps), Breakpoints())
 
     @property
-    def _parameters(self) -> Parameters:
-        return cast(Parameters, self.setup.choice.parameters)
+    def _parameters(self) -> RLHFParameters:
+        return cast(RLHFParameters, self.setup.choice.parameters)
 
     @property
     def _is_tuning(self) -> bool:

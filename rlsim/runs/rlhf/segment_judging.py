@@ -11,9 +11,9 @@ from typing import cast
 import numpy as np
 from pydantic import Field
 
-from rlsim.algorithms.rlhf.rlhf import FittedReward, Parameters, RewardModel
+from rlsim.algorithms.rlhf.rlhf import FittedReward, RewardModel, RLHFParameters
 from rlsim.algorithms.rlhf.simulated_judge import MAX_QUERIES, simulated_judgement
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, finite_lists
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
 from rlsim.core.progress import Breakpoints, RunCounts, RunLimit, StopReason
@@ -101,7 +101,7 @@ class SegmentJudging:
         self._load(checkpoint.setup, cast(_RLHFCheckpoint, checkpoint).heard, checkpoint.arrays["earnings"])
 
     def saved(self) -> SavedRun:
-        returns = np.where(np.isfinite(self._returns), self._returns.astype(object), np.array(None)).tolist()
+        returns = finite_lists(self._returns)
         tables = _SavedJudgements.checked({"heard": self._received, "earnings": returns})
         data = tables.model_dump(mode="json", exclude_defaults=True)
         return SavedRun.checked({"counts": self.counts._asdict(), "tables": data})
@@ -112,7 +112,7 @@ class SegmentJudging:
         self.change(self.setup)
 
     def _load(self, setup: RunSetup, heard: tuple[ReceivedJudgement, ...], returns: Floats) -> None:
-        mdp, parameters = setup.problem.mdp, cast(Parameters, setup.choice.parameters)
+        mdp, parameters = setup.problem.mdp, cast(RLHFParameters, setup.choice.parameters)
         starts = start_probabilities(mdp, setup.options)
         self._reward_model = RewardModel(mdp, parameters, starts, setup.given_policy(), setup.options.seed)
         self.setup, self._parameters = setup, parameters

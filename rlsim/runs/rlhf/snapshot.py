@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from rlsim.algorithms.rlhf.rlhf import FittedReward, Parameters
+from rlsim.algorithms.rlhf.rlhf import FittedReward, RLHFParameters
 from rlsim.algorithms.rlhf.segments import PreferenceQuery, outcomes_of, segment_returns
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
@@ -80,7 +80,7 @@ def learned_tables(feedback: RLHFSnapshot) -> LearnedTables:
     for name, count in Counter(name for segment in segments for name in segment.states).items():
         if (state := mdp.states.find(name)) is not None:
             visits[state] = count
-    given = cast(Parameters, feedback.setup.choice.parameters)
+    given = cast(RLHFParameters, feedback.setup.choice.parameters)
     arrows = solution.policy if given.kl or given.tuner != "exact" else solution.best.astype(float)
     known = ~mdp.live | (feedback.fitted.used > 0)
     return LearnedTables(solution.values, known, visits, solution.policy, arrows, solution.q, known[mdp.state_of])

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from rlsim.algorithms.rlhf.response_pairs import simulated_pairs
-from rlsim.algorithms.rlhf.rlhf import Parameters
+from rlsim.algorithms.rlhf.rlhf import RLHFParameters
 from rlsim.algorithms.rlhf.simulated_judge import MAX_QUERIES
 from rlsim.algorithms.rlhf.word_rewards import WordRewardModel
 from rlsim.core.arrays import Floats
@@ -110,7 +110,7 @@ class TextJudging:
         return max(self._parameters.queries - self._log.simulated_count, 0) if has_judge else 0
 
     def _load(self, setup: RunSetup, count: int, people: Mapping[int, Judgement]) -> None:
-        mdp, parameters = setup.problem.mdp, cast(Parameters, setup.choice.parameters)
+        mdp, parameters = setup.problem.mdp, cast(RLHFParameters, setup.choice.parameters)
         if parameters.reward_of == "moves":
             raise InputError("reward_of: on a text world the reward model reads words. Choose words or distinct-words.")
         self._pending = list((Counter(judgements_of(setup.subject)) - Counter(people.values())).elements())

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self, cast
 import numpy as np
 
 from rlsim.algorithms.catalogue import with_defaults
-from rlsim.algorithms.rlhf.rlhf import Parameters
+from rlsim.algorithms.rlhf.rlhf import RLHFParameters
 from rlsim.core.errors import InputError
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.mdp.exact.evaluate import evaluate
@@ -38,7 +38,7 @@ class Tuning:
     @classmethod
     def begun(cls, outer: RunSetup, learned: MDP, measured: bool) -> Self:
         given, problem = (
-            cast(Parameters, outer.choice.parameters),
+            cast(RLHFParameters, outer.choice.parameters),
             CompiledWorld(outer.subject, outer.options.seed, learned),
         )
         text = with_defaults(f"{given.tuner}:kl={given.kl}", learned)
@@ -56,7 +56,7 @@ class Tuning:
     def advance(self) -> None:
         """One round. The early ones are short, since that is when the policy moves most."""
         self.rounds += 1
-        steps = cast(Parameters, self._outer.choice.parameters).tuning_steps * (self.rounds / ROUNDS) ** 2
+        steps = cast(RLHFParameters, self._outer.choice.parameters).tuning_steps * (self.rounds / ROUNDS) ** 2
         self.has_diverged = self.run.advance(RunLimit(steps=math.ceil(steps)), Breakpoints()) is StopReason.DIVERGED
         self._measure()
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from rlsim.algorithms.dqn.function import QNetwork
 from rlsim.algorithms.dqn.inputs import StateInputs, observation_inputs, state_inputs
-from rlsim.algorithms.dqn.state import Parameters
+from rlsim.algorithms.dqn.state import DQNParameters
 from rlsim.algorithms.engine.allocator import ArrayKind
 from rlsim.algorithms.engine.network_view import Gauge, NetworkView
 from rlsim.algorithms.features.feature_map import FeatureMap
@@ -37,7 +37,7 @@ _REPLAY = ("agent.extra.replay_", "agent.extra.counts")
 class DQNBatch(RunBatch):
     @cached_property
     def inputs(self) -> FeatureMap | StateInputs:
-        kind = cast(Parameters, self.settings).inputs
+        kind = cast(DQNParameters, self.settings).inputs
         return observation_inputs(self.simulator, kind) if self.simulator else state_inputs(self.mdp, kind)
 
     def refresh(self) -> None:
@@ -91,7 +91,7 @@ class DQNRun(ApproximateRun):
         return curves | {"overestimation": excess} | super().curves()
 
     def _gauges(self) -> tuple[Gauge, Gauge]:
-        dqn, settings = self._run.agent.extra, cast(Parameters, self._batch.settings)
+        dqn, settings = self._run.agent.extra, cast(DQNParameters, self._batch.settings)
         held, since = min(int(dqn.counts.stored), settings.buffer), int(dqn.training.steps[0]) % settings.copy_every
         replay = Gauge("Replay buffer", f"{held:,} of {count_phrase(settings.buffer, 'step')}", held / settings.buffer)
         wait = f"next copy in {count_phrase(settings.copy_every - since, 'update')}"

@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
+from rlsim.core.rounding import significant
 from rlsim.core.tuples import spliced
 from rlsim.drawing.landscape.contour_map import LossGrid
 from rlsim.drawing.landscape.layout import HELD_DATA_BOUNDS, ZOOM_RANGE, LandscapeLayout, RaceContext, Viewport
@@ -149,17 +150,17 @@ class LandscapeCanvas(Canvas):
     def _add_hill(self, viewport: Viewport, place: QPointF) -> Drag:
         """Adds a hill or well that is tall enough to matter there. The drag sets its width."""
         (x, y), index, text = viewport.point(place), len(self.subject.hills), f"Add {self.tool}"
-        width = _rounded(_NEW_HILL_WIDTH / viewport.scale[0])
+        width = significant(_NEW_HILL_WIDTH / viewport.scale[0], 2)
         bounds = x - width, x + width, y - width, y + width
         around = LossGrid.of(LandscapeLoss.of(self.subject), bounds, 64, 1).defined
-        height = _rounded(1.5 * np.ptp(around) or 1 if len(around) else 1) * (1 if self.tool == "hill" else -1)
+        height = significant(1.5 * np.ptp(around) or 1 if len(around) else 1, 2) * (1 if self.tool == "hill" else -1)
         hill = Hill.checked({"x": x, "y": y, "height": height, "width": width})
         self.edit(self.subject.changed(hills=(*self.subject.hills, hill)), text)
         self._choose_hill(index)
 
         def widen(to: QPointF) -> None:
             if (reach := math.hypot(to.x() - place.x(), to.y() - place.y())) > _REACH:
-                self._shape_hill(index, text, width=_rounded(reach / viewport.scale[0]))
+                self._shape_hill(index, text, width=significant(reach / viewport.scale[0], 2))
 
         return widen
 
@@ -213,7 +214,3 @@ class LandscapeCanvas(Canvas):
 def _nearest(viewport: Viewport, points: Sequence[Point], place: QPointF) -> int | None:
     distances = np.hypot(*(viewport.pixels(np.reshape(points, (-1, 2))) - (place.x(), place.y())).T)
     return int(distances.argmin()) if (distances < _REACH).any() else None
-
-
-def _rounded(value: float) -> float:
-    return float(f"{value:.2g}")

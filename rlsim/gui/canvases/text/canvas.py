@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from rlsim.core.errors import InputError
+from rlsim.core.rounding import significant
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.markers import draw_badge
 from rlsim.drawing.text.painter import FRONTIER, METHODS, frontier_plot, methods_of
@@ -63,7 +64,7 @@ class TextCanvas(Canvas):
             and (beta := frontier_plot(self.area, board, self.theme).beta_at(point))
         ):
             with self.session.reporting():
-                parameters = choice.parameters.changed(kl=float(f"{beta:.2g}"))
+                parameters = choice.parameters.changed(kl=significant(beta, 2))
                 self.session.change_parameters(parameters, "Change KL penalty", self._gesture)
 
     def _check_wanted(self, methods: UsualMethods) -> None:
