@@ -8,6 +8,7 @@ from rlsim.files.formats.world_file import subject_data, subject_from_data
 from rlsim.files.importers.open_subject import open_subject
 from rlsim.gui.lessons.open_save import LessonFilesPlugin
 from rlsim.runs.compiled_world import CompiledWorld
+from rlsim.runs.setup import RunSetup
 from rlsim.worlds.world import WorldSpec
 
 
@@ -38,6 +39,8 @@ def _check_exact(board, seed):
     """Against a copy of the world that has been through its file's form, so that nothing cached is shared."""
     fresh = CompiledWorld(subject_from_data(subject_data(board.subject)), seed)
     try:
+        if board.snapshot and (setup := board.snapshot.setup).varies:  # the board shows the world that is in force
+            fresh = RunSetup(fresh, setup.options, setup.stage, setup._walk).problem
         exact = fresh.exact
     except InputError:
         assert board.exact is None
