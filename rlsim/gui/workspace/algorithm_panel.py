@@ -18,7 +18,7 @@ from rlsim.gui.workspace.pseudocode_view import PseudocodeView
 from rlsim.worlds.world import behaviour_of
 
 _POLICIES = {"uniform": "Random", "optimal": "Optimal", "painted": "My policy"}
-_BEHAVIOURS = {"same": "The same (on-policy)", **_POLICIES, "world": "The world's own"}
+_BEHAVIOURS = {"same": "On-policy", **_POLICIES, "world": "The world's own"}
 
 
 class AlgorithmPanel(QWidget):

@@ -1,6 +1,6 @@
 """The switch and the slider that show the exact answer with only so many steps left."""
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability
@@ -9,7 +9,7 @@ from rlsim.drawing.painter import painter_for
 from rlsim.drawing.visibility import visible_data
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.labels import accessible, label
-from rlsim.gui.widgets.layouts import column, row
+from rlsim.gui.widgets.layouts import column, container, row
 from rlsim.gui.widgets.slider import NumberSlider
 from rlsim.runs.view_state import BoardLayer
 
@@ -18,19 +18,21 @@ _FIRST_STEPS = 10
 
 
 class HorizonControl(QWidget):
-    def __init__(self, session: Session) -> None:
+    """It holds the slider. The switch goes in `switch_place`, so it can be folded away while the slider is in use."""
+
+    def __init__(self, session: Session, switch_place: QLayout) -> None:
         super().__init__()
         self._session = session
         self.switch = accessible(QCheckBox(), "Finite horizon", _TIP)
         self.slider = NumberSlider("Steps left", (1, MAX_STEPS_SHOWN), True, True)
         self.slider.set_value(_FIRST_STEPS)
-        self.setLayout(
-            column(row(label("Finite horizon", wrap=True), self.switch, stretch=[1]), self.slider, spacing=2)
-        )
+        self.switch_row = container(row(label("Finite horizon", wrap=True), self.switch, stretch=[1]))
+        self.setLayout(column(self.slider))
         self.switch.clicked.connect(self._switch)
         self.slider.edited.connect(self._slide)
         session.composer.changed.connect(self._refresh)
         session.viewChanged.connect(self._refresh)
+        switch_place.addWidget(self.switch_row)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -38,7 +40,8 @@ class HorizonControl(QWidget):
         steps, longest = board.view.steps_left, longest_horizon(board.mdp) if board.mdp else None
         has_answer = board.subject.has(Capability.TABLE) and BoardLayer.EXACT in painter_for(board.subject).layers
         if not has_answer or longest is not None:  # while a world is being solved, the control stays as it is
-            self.setVisible(bool(has_answer and longest))
+            for part in (self, self.switch_row):
+                part.setVisible(bool(has_answer and longest))
         self.switch.setChecked(steps is not None)
         self.slider.setVisible(steps is not None)
         if steps is not None and (shown := min(steps, longest or steps)) != self.slider.value:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 import shiboken6
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
@@ -15,7 +15,7 @@ from rlsim.drawing.hiding import may_show_best
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.knob_form import KnobForm, NumberEditor, ShapingEditor
 from rlsim.gui.widgets.labels import accessible, heading, label, plain_tooltip
-from rlsim.gui.widgets.layouts import column
+from rlsim.gui.widgets.layouts import column, row
 from rlsim.gui.workspace.board_area import BoardArea
 from rlsim.gui.workspace.horizon_control import HorizonControl
 from rlsim.mdp.exact.policy_flips import flip_points
@@ -35,16 +35,17 @@ class WorldEditorPanel(QWidget):
         self._session, self._boards = session, boards
         self.tools: QWidget | None = None
         self.form = KnobForm(session.document.edit)
-        self.horizon = HorizonControl(session)
+        self.horizon = HorizonControl(session, self.form.fold.contents)
         self.flips: dict[str, list[float]] = {}
         self._heading = heading("World")
         self._key = accessible(
-            label("╷ optimal policy changes here", "small", wrap=True),
+            label("╷ optimal policy changes", "small", wrap=True),
             "Key to the sliders' marks",
             _FLIPS_TIP,
         )
         self._shaping_effect = ""
-        self._column = column(self._heading, self.form, self._key, self.horizon, None)
+        self._key.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._column = column(row(self._heading, self._key, stretch=[0, 1]), self.form, self.horizon, None)
         self.setLayout(self._column)
         self._finder = session.background(self._receive_flips)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -78,6 +79,7 @@ class WorldEditorPanel(QWidget):
     def _show_subject(self) -> None:
         subject = self._session.subject
         self.form.show_model(subject)
+        self.form.fold.setVisible(subject.has(Capability.TABLE) or not all(knob.main for *_, knob in subject.knobs()))
         world = "World, shaped" if getattr(subject, "shaping", "") else "World"
         self._heading.setText(world if subject.has(Capability.EPISODES) else subject.kind.capitalize())
         self._heading.setVisible(bool(self.form.controls))

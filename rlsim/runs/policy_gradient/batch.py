@@ -19,12 +19,11 @@ from rlsim.core.errors import InputError
 from rlsim.mdp.policies import uniform_policy
 from rlsim.numerics.nested_arrays import row
 from rlsim.optimization.networks.layers import Layer, layers_of
+from rlsim.runs.policy_gradient.value_curve import has_one_chance
 from rlsim.runs.tabular.run_batch import RunBatch
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-_MAX_PAIRS_PLOTTED = 200
 
 
 class PreferenceBatch(RunBatch):
@@ -72,16 +71,7 @@ class PolicyBatch(PreferenceBatch):
 
     @cached_property
     def has_one_chance(self) -> bool:
-        """Whether the policy is a single number: all states have the same two actions, and look alike to it."""
-        mdp, features = self.mdp, self.features
-        if self.simulator or mdp.why_no_table or mdp.unknown_means or mdp.pair_count > _MAX_PAIRS_PLOTTED:
-            return False
-        if len(mdp.action_names) != 2 or (mdp.action_counts[mdp.live] != 2).any() or self.setup.kl:
-            return False
-        rows = features.matrix[np.arange(mdp.pair_count) if features.by_action else mdp.state_of]
-        reference = self.run_state.agent.extra.log_reference[0]
-        like = np.argmax(mdp.action == np.arange(2)[:, None], axis=1)[mdp.action]  # the first pair with each action
-        return not (rows != rows[like]).nnz and np.array_equal(reference, reference[like])
+        return has_one_chance(self.setup)
 
     def networks(self) -> tuple[NetworkView, ...]:
         """Those of the first run, to be drawn."""

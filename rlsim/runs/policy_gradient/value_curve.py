@@ -4,16 +4,43 @@ from functools import lru_cache
 
 import numpy as np
 
+from rlsim.algorithms.policy_gradient.learner import PolicyLearner
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.mdp.exact.evaluate import evaluate_batch, start_value
+from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.table import MDP
 from rlsim.runs.metrics import with_own_starts
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearningCurve
 
+_MAX_PAIRS_PLOTTED = 200
 _CHANCES = np.linspace(0, 1, 501)
 _SPANNED = (_CHANCES > 0.039) & (_CHANCES < 0.961)  # nearer to 0 or 1, the value may be as low as −∞
+
+
+def has_one_chance(setup: RunSetup) -> bool:
+    """Whether the policy is a single number: all states have the same two actions, and look alike to the learner."""
+    learner = setup.choice.algorithm
+    if not isinstance(learner, PolicyLearner) or setup.problem.simulator:
+        return False
+    mdp = setup.problem.mdp
+    if mdp.why_no_table or mdp.unknown_means or mdp.pair_count > _MAX_PAIRS_PLOTTED:
+        return False
+    if len(mdp.action_names) != 2 or (mdp.action_counts[mdp.live] != 2).any() or setup.kl:
+        return False
+    features = learner.features(setup.choice.parameters, setup.problem.dynamics)
+    rows = features.matrix[np.arange(mdp.pair_count) if features.by_action else mdp.state_of]
+    reference = setup.reference_policy() if learner.takes_policy else uniform_policy(mdp)
+    like = np.argmax(mdp.action == np.arange(2)[:, None], axis=1)[mdp.action]  # the first pair with each action
+    return not (rows != rows[like]).nnz and np.array_equal(reference, reference[like])
+
+
+def best_one_chance_policy(setup: RunSetup) -> Floats:
+    """The policy at the top of the curve."""
+    mdp, values = _all_values(setup)
+    chance = _CHANCES[np.nan_to_num(values, nan=-np.inf).argmax()]
+    return np.where(mdp.action == 1, chance, 1 - chance)
 
 
 def value_curve(setup: RunSetup, policy: Floats) -> LearningCurve:

@@ -115,6 +115,12 @@ def test_the_corridor_shows_the_exact_curve_with_the_learner_on_it():
     assert "value-by-chance" not in start_run(setup("short-corridor", "ppo")).curves()
 
 
+@pytest.mark.parametrize(("other", "best"), [("reinforce:baseline=false", -6 - 4 * 2**0.5), ("q-learning", -3)])
+def test_a_comparison_s_optimum_is_the_best_that_the_features_allow(other, best):
+    curves = rlsim.compare("short-corridor", ["reinforce", other], runs=1, episodes=1)
+    assert curves.optimum == pytest.approx(best, abs=1e-4)
+
+
 def test_the_baseline_learns_the_corridor_sooner_as_in_figure_13_2():
     plain = f"reinforce:baseline=false,alpha={2**-13},{LEFT}"
     with_baseline = f"reinforce:alpha={2**-9},value_alpha={2**-6},{LEFT}"

@@ -29,4 +29,6 @@ def test_the_slider_shows_checks_and_exports_the_answer_with_steps_left(open_win
 
 @pytest.mark.parametrize("name", ["ten-armed-testbed", "ravine"])
 def test_it_is_offered_only_where_steps_follow_one_another(open_window, name):
-    assert not open_window(name).findChild(HorizonControl).isVisible()
+    control = open_window(name).findChild(HorizonControl)
+    assert control.isHidden()
+    assert control.switch_row.isHidden()
