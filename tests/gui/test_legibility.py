@@ -103,7 +103,7 @@ def test_every_scene_can_be_read_in_a_hall(room, qtbot, monkeypatch, lesson, scr
 def test_every_algorithm_s_pseudocode_and_update_are_in_sight(room, qtbot, screen):
     room.window.resize(screen - TITLE_BAR)
     found, left = {}, set(ALGORITHMS)
-    for world in map(builtin, ("four-by-three", "three-armed-bandit", "ravine")):
+    for world in map(builtin, ("four-by-three", "three-armed-bandit", "ravine", "film-reviews")):
         room.session.load(world)
         room.settle()
         for name in [each.name for each in room.session.analysis.fitting if each.name in left]:

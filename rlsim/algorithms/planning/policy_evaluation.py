@@ -19,7 +19,7 @@ class Parameters(PlanningParameters):
 
 
 def explain(backup: BackupRecord, line: int = 4) -> Explanation:
-    sentence = f"Sweep {backup.sweep} looks one step ahead from {backup.name}, under the policy's actions."
+    sentence = f"Sweep {backup.sweep} looks one step ahead from {backup.name}, under the policy."
     return backup.explanation(sentence, line, backup.expectation(), backup.followed)
 
 

@@ -40,7 +40,7 @@ def back_up(table: Table, plan: PlannerState, state: int) -> float:
 
 
 def explain(backup: BackupRecord) -> Explanation:
-    sentence = f"Sweep {backup.sweep} looks one step ahead from {backup.name}, and takes a soft maximum."
+    sentence = f"Sweep {backup.sweep} takes a soft maximum, one step on from {backup.name}."
     return backup.explanation(sentence, 4, _equation(backup), backup.followed)
 
 

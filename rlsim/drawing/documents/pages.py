@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from rlsim.drawing.export.figure import Figure, draw_figure, pdf_bytes
 from rlsim.drawing.primitives.latex import draw_formula, formula_size
 from rlsim.drawing.primitives.shapes import pen
-from rlsim.drawing.primitives.text import CENTRE, LEFT, RIGHT, draw_text, elided, text_width
+from rlsim.drawing.primitives.text import CENTRE, LEFT, RIGHT, draw_text, elided, text_width, wrap_text
 from rlsim.drawing.theme import PRINT, Theme
 
 PAGE = QSizeF(794, 1123)
@@ -72,35 +72,11 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[str]], blanks: Sequenc
     return [head, *keep_together(body[:-1]), *body[-1:]] if is_short else [head, *body]
 
 
-def wrap_text(text: str, width: float, size: float, bold: bool = False) -> list[str]:
-    """Broken at spaces, and within a word only if that is longer than a line."""
-    lines = []
-    for part in text.splitlines():
-        line = ""
-        for word in filter(None, part.split(" ")):
-            if line and text_width(f"{line} {word}", bold) * size <= width + 0.01:
-                line += f" {word}"
-                continue
-            lines += [line] if line else []
-            line = word
-            while (fitting := _fitting(line, width / size, bold)) < len(line):
-                lines.append(line[:fitting])
-                line = line[fitting:]
-        lines.append(line)
-    return lines
-
-
 def document_pdf(title: str, blocks: Iterable[PageBlock]) -> bytes:
     """A PDF. The blocks are taken one page at a time, so whatever makes them can report progress, or give up."""
     numbered = zip(count(1), _pages(blocks), strict=False)
     pages = (Figure(PAGE, partial(_draw_page, page, title, number), title) for number, page in numbered)
     return pdf_bytes(next(pages), pages)
-
-
-def _fitting(word: str, room: float, bold: bool) -> int:
-    if text_width(word, bold) <= room + 0.001:
-        return len(word)
-    return max(1, sum(used <= room for used in accumulate(text_width(letter, bold) for letter in word[:400])))
 
 
 def _column_widths(columns: Sequence[str], rows: Sequence[Sequence[str]], blanks: Sequence[int]) -> list[float]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
+from itertools import accumulate
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
@@ -62,6 +63,30 @@ def draw_first_fitting(
 
 def elided(text: str, width: float, size: float) -> str:
     return QFontMetricsF(pixel_font(size)).elidedText(text, Qt.TextElideMode.ElideRight, width)
+
+
+def wrap_text(text: str, width: float, size: float, bold: bool = False) -> list[str]:
+    """Broken at spaces, and within a word only if that is longer than a line."""
+    lines = []
+    for part in text.splitlines():
+        line = ""
+        for word in filter(None, part.split(" ")):
+            if line and text_width(f"{line} {word}", bold) * size <= width + 0.01:
+                line += f" {word}"
+                continue
+            lines += [line] if line else []
+            line = word
+            while (fitting := _fitting(line, width / size, bold)) < len(line):
+                lines.append(line[:fitting])
+                line = line[fitting:]
+        lines.append(line)
+    return lines
+
+
+def _fitting(word: str, room: float, bold: bool) -> int:
+    if text_width(word, bold) <= room + 0.001:
+        return len(word)
+    return max(1, sum(used <= room for used in accumulate(text_width(letter, bold) for letter in word[:400])))
 
 
 def shortened_list(items: list[str], most: int) -> str:

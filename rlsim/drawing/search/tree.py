@@ -14,7 +14,7 @@ from rlsim.core.phrases import count_phrase
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.markers import badge_box, draw_badge
 from rlsim.drawing.primitives.shapes import box_at, draw_arrow, fill_with, pen, stroke_with
-from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_first_fitting, draw_text, elided
+from rlsim.drawing.primitives.text import LEFT, LEGIBLE_TEXT, RIGHT, draw_first_fitting, draw_text, elided, text_width
 from rlsim.drawing.search.tree_layout import SearchTreeLayout
 from rlsim.drawing.theme import Theme, faded, text_colour_on
 from rlsim.runs.search.snapshots import TreeSnapshot
@@ -26,6 +26,8 @@ _PHASE_NAMES = {
     SearchPhase.ROLL_OUT: "Roll-out",
     SearchPhase.BACKUP: "Backup",
 }
+_SHORT_NAMES = {SearchPhase.SELECTION: "Select", SearchPhase.EXPANSION: "Expand"}
+_NARROW_PHASE = 72  # with less room than this for each phase, the short names are used
 _TEXT, _LINE = 12, 16
 _COLUMN, _WIDEST_CARD = 72, 92  # for one of the root's actions
 _TALLEST_LEVEL, _ROLL_OUT_ROOM = 52, 46
@@ -62,7 +64,8 @@ class TreePicture:
 
     def _draw_phases(self, qpainter: QPainter) -> None:
         theme, width = self._theme, self._rect.width() / len(_PHASE_NAMES)
-        for place, (phase, name) in enumerate(_PHASE_NAMES.items()):
+        names = _PHASE_NAMES | _SHORT_NAMES if width < _NARROW_PHASE * theme.scale else _PHASE_NAMES
+        for place, (phase, name) in enumerate(names.items()):
             pill = QRectF(self._rect.left() + place * width + 2, self._rect.top(), width - 4, 22 * theme.scale)
             now = phase is self._tree.phase
             fill_with(qpainter, self._colour if now else faded(theme.muted, 0.12))
@@ -75,8 +78,10 @@ class TreePicture:
         name = elided(self._mdp.states[self._root], self._rect.width() / 4, size)
         pill = draw_badge(qpainter, self._root_at, name, theme.panel, size, rim=theme.ink)
         left = QRectF(self._rect.left(), pill.top(), pill.left() - self._rect.left() - 8, pill.height())
-        count = f"Simulation {tree.simulation:,} of {tree.simulations:,}" if len(tree.nodes) else "Step to search"
-        draw_text(qpainter, left, count, theme.muted, size, align=LEFT)
+        count = f"{tree.simulation:,} of {tree.simulations:,}"
+        if LEGIBLE_TEXT * text_width(f"Simulation {count}") <= left.width():
+            count = f"Simulation {count}"
+        draw_text(qpainter, left, count if len(tree.nodes) else "Step to search", theme.muted, size, align=LEFT)
         if left_out := len(self._pairs) - len(self._layout.root_edges):
             right = left.translated(self._rect.right() - left.right(), 0)
             draw_text(qpainter, right, f"and {count_phrase(left_out, 'more action')}", theme.muted, size, align=RIGHT)

@@ -1,17 +1,18 @@
 """Responses sampled before and after tuning, and one response on a card to be judged."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.drawing.primitives.shapes import fill_with, inset, pen
-from rlsim.drawing.primitives.text import CENTRE, LEGIBLE_TEXT, RIGHT, text_width
+from rlsim.drawing.primitives.text import CENTRE, LEGIBLE_TEXT, RIGHT, draw_text, text_width, wrap_text
 from rlsim.drawing.text.context import TextContext, side_by_side, signed, take_bottom, take_right, take_top
 from rlsim.mdp.exact.frontier import kl_and_reward, response_shares, true_rewards
 
 SAMPLE = "sample"  # the camera's key for the number of the sample
 _ROW, _MAX_ROWS = 27, 16
+_CARD_LEADING = 1.2
 _BOTH_WIDTH = 480  # the least at which there is room for the responses before tuning
 _KEY = "Blue words are liked, orange ones disliked, and repeats are struck out."
 
@@ -93,6 +94,8 @@ def draw_card(qpainter: QPainter, rect: QRectF, context: TextContext) -> None:
     context.write(qpainter, take_top(inside, 30 * unit), f"{prompt} …", theme.muted, 20, align=CENTRE)
     by_area = np.sqrt(max(inside.width() * inside.height(), 0) / (2.4 * text_width(" ".join(words), True)))
     size = min(32 * unit, inside.width() / max(text_width(word, True) for word in words), by_area)
-    qpainter.setFont(theme.font(max(size, LEGIBLE_TEXT) / unit, bold=True))
-    qpainter.setPen(theme.ink)
-    qpainter.drawText(inside, Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value, " ".join(words))
+    size = max(int(size), LEGIBLE_TEXT)
+    lines = wrap_text(" ".join(words), inside.width(), size, bold=True) if inside.width() >= size else []
+    take_top(inside, max(inside.height() - len(lines) * _CARD_LEADING * size, 0) / 2)
+    for line in lines:
+        draw_text(qpainter, take_top(inside, _CARD_LEADING * size), line, theme.ink, size, bold=True)

@@ -20,7 +20,7 @@ from rlsim.gui.workspace.throttled_panel import ThrottledPanel
 from rlsim.gui.workspace.timeline_bar import TimelineBar
 from rlsim.gui.workspace.world_editor_panel import WorldEditorPanel
 
-_MAX_DETAILS, _MAX_ALGORITHM = 0.55, 0.8  # as shares of the height
+_MAX_DETAILS, _MAX_ALGORITHM = 0.58, 0.8  # as shares of the height
 _UNLIMITED = 2**24 - 1  # Qt's largest size
 
 

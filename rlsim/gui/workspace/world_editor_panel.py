@@ -39,7 +39,7 @@ class WorldEditorPanel(QWidget):
         self.flips: dict[str, list[float]] = {}
         self._heading = heading("World")
         self._key = accessible(
-            label("╷ optimal policy changes", "small", wrap=True),
+            label("╷ best policy flips", "small", wrap=True),
             "Key to the sliders' marks",
             _FLIPS_TIP,
         )

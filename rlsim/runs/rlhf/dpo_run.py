@@ -74,7 +74,7 @@ class DPORun:
             notes = [f"The weights diverged at update {self._ticks:,}. Go back, and try a smaller learning rate."]
         elif judged := len(pairs.share):
             loss = format_number(preference_loss(feedback.rewards, pairs)[0] / judged, 4)
-            note = f"The mean loss on the judged pairs is {loss}. With π = π_ref it is log 2 = 0.6931."
+            note = f"The mean loss on the judged pairs is {loss}. The reference policy's is log 2 = 0.6931."
         else:
             notes.append("There are no judgements to learn from. Judge some pairs, or raise the queries.")
         explanation = feedback.explanation(3, self._working(log_policy), note)

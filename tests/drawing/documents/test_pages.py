@@ -8,10 +8,10 @@ from rlsim.assignments.assignment import Assignment
 from rlsim.assignments.variants import solve_variants
 from rlsim.drawing.charts.data import curve_chart
 from rlsim.drawing.charts.renderer import chart_data_figure
-from rlsim.drawing.documents.pages import document_pdf, table, wrap_text
+from rlsim.drawing.documents.pages import document_pdf, table
 from rlsim.drawing.documents.worksheet import worksheet_pdf
 from rlsim.drawing.export.figure import svg_bytes
-from rlsim.drawing.primitives.text import text_width
+from rlsim.drawing.primitives.text import text_width, wrap_text
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.runs.snapshot import CurveSeries, LearningCurve
 
