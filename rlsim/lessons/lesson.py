@@ -7,7 +7,6 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.core.model import FrozenModel
 from rlsim.lessons.poll import Poll
 from rlsim.runs.compare.spec import ComparisonSpec
@@ -112,13 +111,8 @@ class Scene(SavedBoard):
 
     @property
     def opening_view(self) -> ViewState:
-        """The view that the scene opens with, which also hides whatever would answer its poll.
-
-        A planner is there to be watched from V₀, so the exact answer does not stand in for its values.
-        """
-        algorithm = ALGORITHMS.get(self.options.algorithms[0].partition(":")[0].strip().lower())
-        view = self.view.changed(answer_first=False) if algorithm and algorithm.plans else self.view
-        return view.changed(hidden=view.hidden | self.poll.secrets) if self.poll else view
+        """The view that the scene opens with, which also hides whatever would answer its poll."""
+        return self.view.changed(hidden=self.view.hidden | self.poll.secrets) if self.poll else self.view
 
     @property
     def clicks(self) -> tuple[ClickerStep, ...]:

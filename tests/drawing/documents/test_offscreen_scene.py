@@ -28,10 +28,11 @@ def test_a_curve_is_drawn_only_once_nothing_is_hidden(qapp):
     assert offscreen_scene(bandit, 1).curve("regret").title == "Total regret"
 
 
-def test_a_scene_that_opens_on_a_planner_starts_from_its_initial_values(qapp):
-    def shown(algorithm):
-        opened = Scene.checked({"title": "T", "world": "toy-grid", "options": {"algorithms": [algorithm]}})
+def test_a_scene_on_a_planner_opens_with_the_view_that_it_was_saved_with(qapp):
+    def shown(**view):
+        options = {"algorithms": ["value-iteration"]}
+        opened = Scene.checked({"title": "T", "world": "toy-grid", "options": options, "view": view})
         return visible_data(offscreen_scene(opened).boards[0])
 
-    assert (shown("value-iteration").is_exact, shown("sarsa").is_exact) == (False, True)
-    assert not shown("value-iteration").values.any()
+    assert (shown(answer_first=False).is_exact, shown().is_exact) == (False, True)
+    assert not shown(answer_first=False).values.any()

@@ -132,7 +132,7 @@ def test_whatever_is_wrong_in_a_scene_is_reported_or_harmless(data):
 def test_the_list_names_the_lessons(capsys):
     execute(["list", "--json"])
     assert [row["name"] for row in json.loads(capsys.readouterr().out)["lessons"]] == lesson_names()
-    assert len(lesson_names()) == 4
+    assert len(lesson_names()) == 5
 
 
 def test_a_long_name_does_not_crowd_the_fix_out_of_its_message():
