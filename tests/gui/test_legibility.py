@@ -21,6 +21,8 @@ SETTLING_MS = 200  # panels refresh, and then take the room that they need
 def look(room, qtbot, smallest):
     room.settle()
     qtbot.waitUntil(lambda: room.comparing.results.settled, timeout=120_000)
+    canvas = room.window.workspace.boards.canvas
+    qtbot.waitUntil(lambda: not (canvas.isVisible() and getattr(canvas, "is_tracing", False)), timeout=120_000)
     for _ in range(4):  # on a busy machine the layout may take longer
         come_to_rest(room.window, qtbot)
         if not (found := legibility_flaws(room.window, smallest)):
