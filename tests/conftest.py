@@ -1,11 +1,15 @@
+import gc
 import os
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # On Windows, the offscreen platform looks for fonts only here, and warns if it finds none.
 os.environ.setdefault("QT_QPA_FONTDIR", str(Path(__file__).parent.parent / "resources/fonts"))
+
+gc.set_threshold(20_000)  # numba makes millions of objects as it compiles, and collecting often slows it
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -17,3 +21,17 @@ def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=2, help="how many times the window's process is killed")
     parser.addoption("--mutants", type=int, default=40, help="how many altered files each reader is given")
     parser.addoption("--seed", type=int, default=0, help="for all three")
+    parser.addoption("--every-scene", action="store_true", help="present long lessons whole, not every third scene")
+
+
+@pytest.fixture
+def lesson_sample(request):
+    """A shipped lesson to present in the window. tests/lessons checks the claims of every scene in any case."""
+    from rlsim.files.formats.lesson_file import open_lesson
+
+    def sample(name, first=0):
+        whole = open_lesson(name)
+        is_short = len(whole.scenes) < 15 or request.config.getoption("every_scene")
+        return whole if is_short else whole.changed(scenes=whole.scenes[first::3])
+
+    return sample

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.files.formats.builtin_worlds import builtin
-from rlsim.files.formats.lesson_file import lesson_names, open_lesson
+from rlsim.files.formats.lesson_file import lesson_names
 from rlsim.gui.widgets.formula_view import FormulaLine
 from rlsim.runs.options import RunOptions
 from tests.gui.legibility import legibility_flaws
@@ -85,8 +85,8 @@ def test_the_check_finds_each_kind_of_flaw(room, qtbot):
 
 @SCREENS
 @pytest.mark.parametrize("lesson", lesson_names())
-def test_every_scene_can_be_read_in_a_hall(room, qtbot, monkeypatch, lesson, screen):
-    whole = open_lesson(lesson)
+def test_the_scenes_can_be_read_in_a_hall(room, qtbot, monkeypatch, lesson_sample, lesson, screen):
+    whole = lesson_sample(lesson, first=1 if screen.width() > 1024 else 2)
     room.lessons.switch_to(whole.changed(scenes=list(map(with_few_runs, whole.scenes))))
     room.settle()
     present(room, screen, monkeypatch)

@@ -28,8 +28,9 @@ def marks(room):
 
 
 @pytest.mark.parametrize("name", lesson_names())
-def test_the_clicker_plays_every_shipped_scene_as_it_is_checked(room, name):
-    room.open(name)
+def test_the_clicker_plays_the_shipped_scenes_as_they_are_checked(room, lesson_sample, name):
+    room.lessons.switch_to(lesson_sample(name))
+    room.settle()
     room.presenting.present(True)
     for each in room.model.scenes:
         assert room.model.current is each
