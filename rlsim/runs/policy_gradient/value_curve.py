@@ -40,7 +40,7 @@ def best_one_chance_policy(setup: RunSetup) -> Floats:
     """The policy at the top of the curve."""
     mdp, values = _all_values(setup)
     chance = _CHANCES[np.nan_to_num(values, nan=-np.inf).argmax()]
-    return np.where(mdp.action == 1, chance, 1 - chance)
+    return np.asarray(np.where(mdp.action == 1, chance, 1 - chance))
 
 
 def value_curve(setup: RunSetup, policy: Floats) -> LearningCurve:
