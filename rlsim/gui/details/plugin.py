@@ -28,7 +28,7 @@ class DetailsPlugin(Plugin):
         self._tabs.add("State", self.inspector, corner=self._pause_when, tab_id="state")
         self._tabs.add("Experience", self.experience, tab_id="experience", continuous=True)
         workspace, began = self.window.workspace, self.explanation.began
-        workspace.make_room_for(self.explanation, lambda: self.explanation.is_followed, until=began)
+        workspace.make_room_for(self.explanation, self._is_being_read, until=began)
         for panel in self.inspector, self.experience:  # these open on a click, so the canvas must not move
             workspace.make_room_for(panel, lambda: not workspace.boards.underMouse(), until=began)
         self._has_driven = False
@@ -42,6 +42,10 @@ class DetailsPlugin(Plugin):
         wanted = [action.isChecked() for action in self._breaks]
         self.session.composer.set_breakpoints(*wanted)
         set_role(self._pause_when, "bad" if any(wanted) else "")
+
+    def _is_being_read(self) -> bool:
+        """In a hall's large type, an update is read wherever the run stops, and not only after a single step."""
+        return self.explanation.is_followed or (self.session.theme.scale > 1 and not self.session.run.playing)
 
     def _follow_selection(self) -> None:
         if self.session.board.selected is None:
