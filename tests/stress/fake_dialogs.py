@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QMessageBox
 
 SAMPLES = Path(__file__).parent.parent / "files" / "samples"
 Answer = QMessageBox.StandardButton
@@ -43,6 +43,7 @@ def random_dialog_answers(random, folder, discarded):
 
     stand_ins = (
         (QMessageBox, "exec", question),
+        (QInputDialog, "getItem", lambda *_: ("", False)),  # it never agrees to run a folder of agents
         (QFileDialog, "exec", lambda dialog: answering(False, True, True, True)),
         (QFileDialog, "selectedFiles", selected),
         (QFileDialog, "getOpenFileName", old_file),
