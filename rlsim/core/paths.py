@@ -1,6 +1,7 @@
 """Paths that users type, and the folder of the files that ship with rlsim."""
 
 import os
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,12 @@ def same_file(one: str | Path | None, other: str | Path | None) -> bool:
     with suppress(OSError, ValueError):  # a built-in or a formula is no file
         return bool(one and other and expand_home(one).samefile(expand_home(other)))
     return False
+
+
+def cause_of(error: OSError) -> str:
+    """Why a file could not be used. Windows denies access to a file for as long as a program such as Excel shows it."""
+    may_be_open = sys.platform == "win32" and isinstance(error, PermissionError)
+    return f"{error.strerror}; if another program has it open, close it there" if may_be_open else f"{error.strerror}"
 
 
 def extension_of(path: str | Path, offered: Collection[str]) -> str:

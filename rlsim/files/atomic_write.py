@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rlsim.core.errors import InputError
-from rlsim.core.paths import expand_home
+from rlsim.core.paths import cause_of, expand_home
 from rlsim.files.overwrite_guard import check_replaceable, format_of
 
 _ABANDONED_SECONDS = 24 * 3600  # a draft this old is no other program's save in progress, whatever its clock says
@@ -39,8 +39,9 @@ def write_atomically(path: str | Path, data: str | bytes, durable: bool = True) 
 
 def check_writable(path: str | Path, file_format: str = "") -> None:
     """Raise now what `write_atomically` would raise later, as far as that can be known."""
-    with _drafting(path, file_format):
-        pass
+    with _drafting(path, file_format) as (_, target):
+        if target.exists():
+            target.open("ab").close()  # which Windows refuses while Excel has the file open
 
 
 def write_folder(path: str | Path, files: Iterable[tuple[str, str | bytes]]) -> None:
@@ -117,7 +118,7 @@ def _drafting(path: str | Path, file_format: str) -> Iterator[tuple[Path, Path]]
         if target.exists() and not target.is_file():
             raise OSError(errno.EINVAL, "It is a folder or a device")
         if target.exists() and not os.access(target, os.W_OK):
-            raise OSError(errno.EACCES, "The file is read-only")
+            raise OSError(errno.EROFS, "The file is read-only")
         check_replaceable(path, file_format)
         draft = target.parent / f".rlsim-{os.urandom(6).hex()}.tmp"
         try:
@@ -145,4 +146,4 @@ def _saving(path: str | Path) -> Iterator[Path]:
             yield Path(os.path.realpath(expand_home(path)))
         except OSError as error:
             fix = "Nothing there was changed; mend that, or save somewhere else."
-            raise InputError(f"{path}: not saved ({error.strerror}). {fix}") from None
+            raise InputError(f"{path}: not saved ({cause_of(error)}). {fix}") from None

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from rlsim.core.errors import InputError
-from rlsim.core.paths import expand_home
+from rlsim.core.paths import cause_of, expand_home
 from rlsim.core.subject import Subject
 from rlsim.files.importers.reading import FileParts
 from rlsim.files.overwrite_guard import record_input
@@ -29,7 +29,7 @@ def read_bytes(path: str | Path) -> bytes:
             raise InputError(f"the file holds {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES / 1e6:,.0f} MB.")
         data = file.read_bytes()
     except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror}). Check the name and the folder.") from None
+        raise InputError(f"cannot be read ({cause_of(error)}). Check the name and the folder.") from None
     record_input(file, data)
     return data
 

@@ -30,7 +30,7 @@ def command(capsys, tmp_path, monkeypatch):
 
 
 def rows_of(name):
-    return list(csv.DictReader(Path(name).read_text().splitlines()))
+    return list(csv.DictReader(Path(name).read_text("utf-8-sig").splitlines()))
 
 
 def started(*arguments, **variables):
@@ -79,6 +79,15 @@ def test_marking_a_folder_goes_on_past_a_bad_file(command):
     )
     assert (bo["optimal"], "line 1" in bo["error"], cy["optimal"]) == ("", True, "true")
     assert json.loads(command("evaluate football in/=ann.json --json").out)["mistakes"]["4"]["best"] == ["right"]
+
+
+def test_a_wildcard_works_where_the_shell_does_not_expand_it(command):
+    for name in "bo.json", "b[o].json", "cy.txt":
+        Path(name).write_text(STUDENT)
+    command("evaluate football *.json -o all.csv")
+    command("evaluate football b[o].json -o one.csv")
+    assert [row["file"] for row in rows_of("all.csv")] == ["b[o].json", "bo.json"]
+    assert [row["file"] for row in rows_of("one.csv")] == ["b[o].json"]
 
 
 def test_compare_and_its_study(command):
@@ -182,14 +191,18 @@ def test_help_imports_nothing_heavy():
     assert not [name for name in (b"numpy", b"pydantic", b"rich") if name in imports]
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-def test_a_closed_pipe_and_ctrl_c_end_quietly():
-    with started("-m", "rlsim", "solve", "toy-grid") as piped, started("-m", "rlsim", "check") as checking:
+def test_a_closed_pipe_ends_quietly():
+    with started("-m", "rlsim", "solve", "toy-grid") as piped:
         piped.stdout.close()
+        assert (piped.stderr.read(), piped.wait()) == (b"", 0)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_ctrl_c_ends_quietly():
+    with started("-m", "rlsim", "check") as checking:
         checking.stdout.readline()
         checking.send_signal(signal.SIGINT)
         assert (checking.wait(), checking.stderr.read()) == (-signal.SIGINT, b"")
-        assert (piped.wait(), piped.stderr.read()) == (0, b"")
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

@@ -9,7 +9,7 @@ import pytest
 
 import rlsim
 from rlsim.core.errors import InputError
-from rlsim.files.atomic_write import write_atomically
+from rlsim.files.atomic_write import check_writable, write_atomically
 from rlsim.files.formats.schemas import FOLDER, schemas
 from rlsim.files.tables.reader import to_delimited
 from rlsim.files.tables.writer import csv_text
@@ -31,7 +31,20 @@ def test_a_full_disk_or_a_read_only_folder_keeps_the_old_file(call, code, tmp_pa
     assert list(tmp_path.iterdir()) == [file]
 
 
-@posix
+@pytest.mark.skipif(os.name != "nt", reason="only Windows locks a file that is open")
+def test_a_file_that_is_open_in_excel_is_refused_before_any_work(tmp_path):
+    import _winapi
+
+    (file := tmp_path / "curves.csv").write_text("old")
+    others_may_only_read = 1
+    handle = _winapi.CreateFile(str(file), _winapi.GENERIC_WRITE, others_may_only_read, 0, _winapi.OPEN_EXISTING, 0, 0)
+    for attempt in check_writable, lambda path: write_atomically(path, "new"):
+        with pytest.raises(InputError, match="if another program has it open"):
+            attempt(file)
+    _winapi.CloseHandle(handle)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"curves.csv": "old"}
+
+
 def test_a_save_removes_old_drafts_beside_it_and_nothing_else(tmp_path):
     old, kept = [".rlsim-0123456789ab.tmp"], [".rlsim-notes.tmp", "draft.tmp"]
     for name in old + kept:

@@ -2,6 +2,7 @@
 
 import os.path
 from argparse import ArgumentParser, Namespace
+from glob import glob
 
 import rlsim
 from rlsim.cli.common import options
@@ -25,7 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> None:
     from rlsim.assignments.key_file import is_key
 
+    arguments.policies = [name for pattern in arguments.policies for name in _matching(pattern)]
     (_grade if is_key(arguments.world) else _evaluate)(arguments)
+
+
+def _matching(pattern: str) -> list[str]:
+    """The files that a wildcard such as `*.json` stands for. Windows' shells leave that to the program."""
+    return [pattern] if os.path.exists(pattern) else sorted(glob(pattern)) or [pattern]  # noqa: PTH110, PTH207
 
 
 def _grade(arguments: Namespace) -> None:

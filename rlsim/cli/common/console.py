@@ -1,6 +1,7 @@
 """Printing text and progress on any console. Names from users' files cannot send it markup or control codes."""
 
 import codecs
+import errno
 import io
 import os
 import re
@@ -40,18 +41,32 @@ def printable(text: str) -> str:
 
 def print_out(text: str) -> None:
     """Print a result on standard output."""
-    print(printable(text), flush=True)
+    with _noticing_a_closed_pipe():
+        print(printable(text), flush=True)
 
 
 def print_err(text: str) -> None:
     """Print a remark or an error on standard error."""
-    print(printable(text), file=sys.stderr, flush=True)
+    with _noticing_a_closed_pipe():
+        print(printable(text), file=sys.stderr, flush=True)
 
 
 def print_json(text: str) -> None:
     """Print JSON as UTF-8, whatever the console's encoding is."""
-    sys.stdout.buffer.write(text.encode(errors="replace"))
-    sys.stdout.buffer.flush()
+    with _noticing_a_closed_pipe():
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.flush()
+
+
+@contextmanager
+def _noticing_a_closed_pipe() -> Iterator[None]:
+    """Windows reports a pipe whose reader has gone as an invalid argument. Raise what other systems raise."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError from error
+        raise
 
 
 def _replace_unencodable(error: UnicodeError) -> tuple[str, int]:

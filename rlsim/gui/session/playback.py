@@ -13,6 +13,7 @@ from rlsim.runs.timeline.timeline import DetachedTimeline, Timeline
 
 Goal = TypeVar("Goal", int, RunLimit)
 
+# Times come from `perf_counter`. Before Python 3.13, `monotonic` moves in steps of 16 ms on Windows.
 SLICE_SECONDS = 0.012
 _PACED_SECONDS = 1 / 60  # between batches of steps at a limited speed
 
@@ -88,7 +89,7 @@ class Playback:
         self.breakpoints = breakpoints
 
     def set_speed(self, ticks_a_second: float) -> None:
-        self._speed, self._next_step_at = ticks_a_second, time.monotonic()
+        self._speed, self._next_step_at = ticks_a_second, time.perf_counter()
 
     def pause(self) -> None:
         self._target = None
@@ -96,7 +97,7 @@ class Playback:
     def play(self, from_start: bool = False) -> None:
         rewinding = self._for_each_timeline(0) if from_start else ()
         self._target = _PlaybackTarget(self._for_each_timeline(RunLimit()), rewinding, playing=True, paced=True)
-        self._next_step_at = time.monotonic()
+        self._next_step_at = time.perf_counter()
 
     def step(self, unit: str, count: int = 1) -> None:
         """Advance by `count` of a `unit`, which is a field of `RunLimit` such as "episodes"."""
@@ -125,7 +126,7 @@ class Playback:
         """How long until there is work to do, or None if there is none before the next command."""
         if self._target is None or self._parked:
             return None
-        return max(self._next_step_at - time.monotonic(), 0) if self.paced else 0
+        return max(self._next_step_at - time.perf_counter(), 0) if self.paced else 0
 
     def work(self) -> None:
         """Move toward the target for one time slice, if a step is due."""
@@ -147,7 +148,7 @@ class Playback:
         if paced:
             ticks = max(1, round(self._speed * _PACED_SECONDS))
             until = self._ahead("ticks", ticks)
-            self._next_step_at = max(self._next_step_at + ticks / self._speed, time.monotonic())
+            self._next_step_at = max(self._next_step_at + ticks / self._speed, time.perf_counter())
         stops = {run.advance(goal, seconds, self.breakpoints) for run, goal in zip(self.timelines, until, strict=True)}
         if stops & {StopReason.BREAKPOINT, StopReason.NEEDS_INPUT}:
             return False

@@ -93,10 +93,10 @@ class RunWorker(QThread):
 
     def _send_frame(self) -> None:
         playback = self._playback
-        too_soon = playback.idle_seconds() == 0 and time.monotonic() < self._next_frame_at
+        too_soon = playback.idle_seconds() == 0 and time.perf_counter() < self._next_frame_at
         if not playback.moved or self._in_flight or too_soon:
             return
-        playback.moved, began, spent = False, time.monotonic(), time.thread_time()
+        playback.moved, began, spent = False, time.perf_counter(), time.thread_time()
         snapshots = tuple(timeline.snapshot(playback.breakpoints) for timeline in playback.timelines)
         analyses = tuple(analyse(snapshot.setup.problem) for snapshot in snapshots)
         self._next_frame_at = began + max(_FULL_SPEED_FRAME_SECONDS, (time.thread_time() - spent) / _SHARE_FOR_FRAMES)

@@ -56,11 +56,11 @@ class ThrottledPanel(QWidget):
 
     def _ask(self) -> None:
         if self.isVisible():
-            waited = 1000 * (time.monotonic() - self._refreshed)
+            waited = 1000 * (time.perf_counter() - self._refreshed)
             interval = self.throttle_ms if self.too_fast_to_read else _LEAST_MS
             self._due.start(round(max(interval - waited, _CANVAS_FIRST_MS)))
 
     def _catch_up(self) -> None:
-        self._refreshed = time.monotonic()
+        self._refreshed = time.perf_counter()
         self.refresh()
         self.refreshed.emit()
