@@ -4,7 +4,6 @@ import hashlib
 import os
 import pickle
 import re
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -35,7 +34,8 @@ def cache_root() -> Path | None:
     root = Path(os.environ.get("RLSIM_CACHE") or user_cache_path("rlsim", appauthor=False)) / "kernels"
     try:
         root.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=root).close()
+        (probe := root / f"probe-{os.getpid()}").touch()
+        probe.unlink()
     except OSError:
         return None
     return root
@@ -48,9 +48,15 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
         self._function, self._folder = function, folder
 
+    def holds(self, signature: Any, context: Any) -> bool:
+        path = self._path(signature, context.codegen())
+        return (SHIPPED / path.name).exists() or path.exists()
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)  # numba's own cache imports the whole compiler here, which takes a third of a second
         path = self._path(signature, context.codegen())
+        with suppress(OSError):
+            os.utime(path)  # by this date, a build of the packaged app knows which kernels are still in use
         payload = _read_checked(SHIPPED / path.name) or _read_checked(path) or self._ask_for(signature, path)
         return CompileResult._rebuild(context, *pickle.loads(payload)) if payload else None
 
