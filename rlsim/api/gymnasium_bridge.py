@@ -18,6 +18,7 @@ from rlsim.files.formats.policy_file import read_policy
 from rlsim.files.importers.gymnasium_worlds import EnvNames, env_names, require_gymnasium
 from rlsim.files.importers.python_worlds import is_environment
 from rlsim.mdp.policies import painted_policy
+from rlsim.worlds.changes import changes_of, varies
 from rlsim.worlds.continuous import ContinuousWorld
 from rlsim.worlds.outside.spaces import values_of
 
@@ -32,7 +33,9 @@ def environment(world: WorldLike, *, seed: int = 0) -> "gymnasium.Env[Any, Any]"
     from rlsim.api.continuous_env import ContinuousEnv
     from rlsim.api.gymnasium_env import WorldEnv
 
-    world = load(world)
+    if varies((world := load(world)).subject):
+        fixed = "changes=[]" if changes_of(world.subject) else "drift=0"
+        raise InputError(f"an environment does not change or drift as this world does. Give world.changed({fixed}).")
     if world.subject.has(Capability.SIMULATOR):
         return ContinuousEnv(cast(ContinuousWorld, world.subject))
     return WorldEnv(world.table(seed))

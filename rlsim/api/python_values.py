@@ -1,6 +1,5 @@
 """Policies, tables and experience that are given as Python values: dictionaries, arrays, results and DataFrames."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -33,7 +32,7 @@ def is_array(value: Any) -> bool:
 def array_policy(array: Any, mdp: MDP) -> Floats:
     with error_location("policy"):
         policy = policy_from_array(mdp, array)
-    _warn_of_two_orders(mdp)
+        mdp.numbering.require_certain()
     return policy
 
 
@@ -122,7 +121,7 @@ def _choice(choice: Any, mdp: MDP) -> Any:
 
 def _array_table(array: Any, mdp: MDP) -> dict[str, Any]:
     if "q" in (tables := tables_from_array(mdp, array)):
-        _warn_of_two_orders(mdp)
+        mdp.numbering.require_certain()
     return tables
 
 
@@ -151,9 +150,3 @@ def _named_step(row: Any) -> Any:
 def _named_cell(cell: Any) -> Any:
     """Numbers stay numbers, since a reward of −1 as text would be taken for a formula."""
     return cell.item() if isinstance(cell, np.generic) else cell if isinstance(cell, int | float) else name_of(cell)
-
-
-def _warn_of_two_orders(mdp: MDP) -> None:
-    """An array is not refused, as a file of numbers is, since rlsim's own arrays must be taken back."""
-    if mdp.numbering.doubt:
-        warnings.warn(f"The array was read in rlsim's order, but {mdp.numbering.doubt}", stacklevel=2)

@@ -29,6 +29,7 @@ from rlsim.mdp.exact.soft import kl_divergence
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.shaping_effect import shaping_effect
+from rlsim.worlds.changes import stage_name
 
 if TYPE_CHECKING:
     from rlsim.api.linear_fit import Fit
@@ -116,7 +117,7 @@ class Result(DrawableReport):
 
     @property
     def title(self) -> str:
-        head = world_title(self.world, self.source.get("horizon"))
+        head = world_title(self.world, self.source.get("horizon"), self.snapshot.setup.stage if self.snapshot else 0)
         if self.snapshot is None:
             return f"{head}: the exact answer"
         setup, counts = self.snapshot.setup, self.snapshot.counts._asdict()
@@ -276,6 +277,6 @@ class HorizonResult(Result):
         return board_figure(horizon_board(self.problem, self.solution))
 
 
-def world_title(world: World, horizon: int | None) -> str:
-    steps = "" if horizon is None else f", {count_phrase(horizon, 'step')} left"
-    return f"{world.name}, γ = {world.gamma:.10g}{steps}"
+def world_title(world: World, horizon: int | None, stage: int = 0) -> str:
+    steps = "" if horizon is None else f"{count_phrase(horizon, 'step')} left"
+    return ", ".join(filter(None, [world.name, f"γ = {world.gamma:.10g}", stage_name(world.subject, stage), steps]))

@@ -58,6 +58,11 @@ class Subject(FrozenModel):
         """What a file holds in its place, which is never code."""
         return self
 
+    @property
+    def saving_note(self) -> str:
+        """What to tell a user who saves it, if the file can do less than it does."""
+        return ""
+
     def has(self, needed: Capability) -> bool:
         """Whether it has all of these capabilities."""
         return needed in self.capabilities

@@ -12,7 +12,7 @@ from rlsim.mdp.exact.soft import soft_optimum
 from rlsim.mdp.solution import Solution
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
-from rlsim.worlds.changes import changes_of, stage_at
+from rlsim.worlds.changes import changes_of, stage_at, varies
 
 
 class RunSetup:
@@ -52,7 +52,7 @@ class RunSetup:
     @property
     def varies(self) -> bool:
         """Whether the world changes or drifts during a run."""
-        return bool(changes_of(self.subject) or self.drift)
+        return varies(self.subject)
 
     @property
     def next_change(self) -> int:

@@ -13,6 +13,7 @@ from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.run import Run
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.tabular.run_batch import RunBatch
+from rlsim.worlds.changes import varies
 from rlsim.worlds.world import judgements_of, opens_with
 
 _NEEDS = {
@@ -31,7 +32,7 @@ _NEEDS = {
 
 def suggested_algorithms(subject: Subject) -> tuple[str, ...]:
     """The algorithm that a world's file asks to open with, if any. A world that holds judgements opens with RLHF."""
-    if judgements_of(subject):
+    if judgements_of(subject) and not varies(subject):
         return ("rlhf",)
     if not (text := opens_with(subject).algorithm):
         return ()
@@ -78,6 +79,8 @@ def _why_unsupported(algorithm: Algorithm, problem: CompiledWorld) -> str:
     if missing := algorithm.needs & ~problem.subject.capabilities:
         lacking = next(phrase for capability, phrase in _NEEDS.items() if capability in missing)
         return algorithm.why_unfit or f"it needs {lacking}"
+    if varies(problem.subject) and not (algorithm.from_experience or algorithm.plans):
+        return "it needs a world that does not change or drift during a run"
     if isinstance(algorithm, WorldAlgorithm) and problem.subject.has(Capability.STATES):
         return algorithm.why_unsupported(problem.mdp)
     return ""

@@ -17,6 +17,7 @@ from rlsim.core.subject import Subject
 AnySubject = TypeVar("AnySubject", bound=Subject)
 
 MAX_CHANGES = 100
+PLANS_FOR_THE_START = "A planner takes no steps, so it plans for the world as it begins."
 # These say what a world is, or are notes on it. They hold for a whole run.
 _LASTING = frozenset(
     {*Subject.model_fields, "recipe", "system", "changes", "opens_with", "policy", "behaviour", "judgements"}
@@ -49,6 +50,18 @@ TimedChanges = Annotated[
 def changes_of(subject: Subject) -> tuple[TimedChange, ...]:
     """A subject's timed changes, in order. A landscape has none."""
     return getattr(subject, "changes", ())
+
+
+def varies(subject: Subject) -> bool:
+    """Whether it changes or drifts during a run."""
+    return bool(changes_of(subject) or getattr(subject, "drift", 0.0))
+
+
+def stage_name(subject: Subject, stage: int = 0) -> str:
+    """A phrase such as "before the change at step 1,000". It is empty for a world with no changes."""
+    if not (changes := changes_of(subject)):
+        return ""
+    return f"after {changes[stage - 1].title}" if stage else f"before {changes[0].title}"
 
 
 def stage_at(subject: Subject, step: int) -> int:

@@ -66,8 +66,13 @@ def test_numbers_on_the_built_in_lake_say_how_to_choose(tmp_path):
     with pytest.raises(rlsim.InputError, match="--set actions=left,down,right,up"):
         rlsim.evaluate("frozen-lake", file)
     assert rlsim.evaluate(rlsim.load("frozen-lake", actions="left,down,right,up"), file).optimal
-    with pytest.warns(UserWarning, match="gymnasium:FrozenLake-v1"):
-        assert rlsim.evaluate("frozen-lake", rlsim.solve("frozen-lake").q.array).optimal
+    with pytest.raises(rlsim.InputError, match="gymnasium:FrozenLake-v1"):
+        rlsim.evaluate("frozen-lake", best)
+    with pytest.raises(rlsim.InputError, match="gymnasium:FrozenLake-v1"):
+        rlsim.run("frozen-lake", "q-learning", steps=1, table=np.zeros((16, 4)))
+    exact = rlsim.solve("frozen-lake")
+    assert rlsim.evaluate("frozen-lake", exact.q).optimal
+    assert rlsim.evaluate(rlsim.load("frozen-lake", actions="up,right,down,left"), exact.q.array).optimal
     with pytest.raises(rlsim.InputError, match="number_every_cell"):
         rlsim.run("cliff-walking", "q-learning", experience=[(1, 35, 2, -1, 47)])
 

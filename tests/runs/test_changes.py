@@ -157,3 +157,20 @@ def test_a_snapshot_has_the_means_as_they_have_drifted():
     assert timeline.snapshot().reference.q.tolist() == then.reference.q.tolist()
     with pytest.raises(InputError, match="cannot drift"):
         ran(builtin("three-armed-bandit").changed(drift=0.1), "epsilon-greedy", steps=1)
+
+
+def test_a_result_says_which_stage_of_the_world_it_is_for():
+    before = "before the change at step 300"
+    assert before in rlsim.solve(CHANGING).title
+    assert before in rlsim.evaluate(CHANGING, "uniform").title
+    assert before in rlsim.run(CHANGING, "value-iteration").title
+    assert "after the change at step 700" in rlsim.run(CHANGING, "q-learning", steps=800).title
+    assert "as it begins" in rlsim.compare(CHANGING, "value-iteration", sweeps=3, metric="rms-error").notes[-1]
+
+
+@pytest.mark.parametrize("varying", [CHANGING, "drifting-testbed"])
+def test_what_takes_steps_but_cannot_follow_the_changes_is_refused(varying):
+    with pytest.raises(InputError, match="does not change or drift"):
+        rlsim.run(varying, "rlhf")
+    with pytest.raises(InputError, match="does not change or drift"):
+        rlsim.environment(varying)

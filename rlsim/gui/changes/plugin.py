@@ -10,7 +10,7 @@ from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.labels import heading, note
 from rlsim.gui.widgets.layouts import column, container, discard, row
-from rlsim.worlds.changes import TimedChange, changes_of
+from rlsim.worlds.changes import PLANS_FOR_THE_START, TimedChange, changes_of
 
 _USUAL_GAP = 1000  # steps, from the last change to a new one
 
@@ -22,15 +22,15 @@ class ChangesPlugin(Plugin):
         self.listed: QWidget | None = None
         self._shown: object = None
         self.session.subjectChanged.connect(self._list_changes)
-        self.session.loaded.connect(self._list_changes)
+        self.session.optionsChanged.connect(self._list_changes)  # which also follows every load
         self._list_changes()
 
     def _list_changes(self) -> None:
         world, stage = self.session.whole_subject, self.session.stage
         can_change = world.has(Capability.TABLE) or world.has(Capability.OBSERVATIONS)
         self._add.setEnabled(can_change)
-        changes = changes_of(world)
-        if (shown := ([(each.at_step, *each.set) for each in changes], stage)) == self._shown:
+        changes, plans = changes_of(world), self.session.choices[0].algorithm.plans
+        if (shown := ([(each.at_step, *each.set) for each in changes], stage, plans)) == self._shown:
             return
         self._shown = shown
         if self.listed:
@@ -44,6 +44,7 @@ class ChangesPlugin(Plugin):
                 if stage
                 else []
             )
+            now += [note(PLANS_FOR_THE_START)] if plans else []
             self.listed = container(column(top, *rows, *now, spacing=4))
             self.window.workspace.world.add_section(self.listed)
 

@@ -1,6 +1,7 @@
 """New, open and save for worlds, and the library of built-in ones."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QKeySequence
 
@@ -53,6 +54,11 @@ class WorldFilesPlugin(SavePlugin):
         if modified or not self._just_saved(origin):
             self.session.load(subject, origin=origin, modified=modified)
         return True
+
+    def _write(self, path: Path) -> bool:
+        if (saved := super()._write(path)) and (note := self.session.document.subject.saving_note):
+            self.session.tell(note, wrong=False)
+        return saved
 
     def _add_to_library(self, topic: str, names: list[str]) -> None:
         entries = [

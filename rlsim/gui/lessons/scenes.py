@@ -100,6 +100,8 @@ class ScenesPlugin(Plugin):
             self.scene = scene
             self.model.add(scene, scenes)
             self._begin(scene, state)
+            if note := state.subject.saving_note:
+                self.session.tell(note, wrong=False)
             if self.model.draft:
                 self.session.tell(
                     with_own_keys("The scene also keeps your later edits. F8 leaves them out."), wrong=False

@@ -23,6 +23,7 @@ from rlsim.runs.compare.validation import check_comparison, shared_optimum, stud
 from rlsim.runs.compare.variants import competitor_setups
 from rlsim.runs.metrics import count_name, metric_title
 from rlsim.runs.setup import RunSetup
+from rlsim.worlds.changes import PLANS_FOR_THE_START
 
 _REPORT_SECONDS = 0.04
 _MAX_NOTED_CURVES = 3  # the failures of more are summed up together
@@ -63,11 +64,12 @@ def compare(
     ]
     competitors = [competitor for group in table for competitor in group]
     result, began = _before_any_run(setup, groups, comparison), time.perf_counter()
+    stage_notes = [PLANS_FOR_THE_START] if comparison.unit == "sweeps" and setup.varies else []
     for progress, merged in _work(competitors, comparison, threads or os.cpu_count() or 1):
         if merged:
             found = (_band(curve, group, comparison) for curve, group in zip(comparison.curves, table, strict=True))
             bands = tuple(band for band in found if band)
-            result = replace(result, bands=bands, notes=_notes(bands, comparison))
+            result = replace(result, bands=bands, notes=(*stage_notes, *_notes(bands, comparison)))
         seconds_left = (time.perf_counter() - began) * (1 - progress) / max(progress, 1e-12)
         yield replace(result, progress=progress, seconds_left=seconds_left)
 

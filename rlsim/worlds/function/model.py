@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, create_model
 
 from rlsim.core.errors import InputError, error_location
+from rlsim.core.phrases import list_phrase
 from rlsim.core.subject import SubjectFault
 from rlsim.mdp.table import MDP
 from rlsim.worlds.changes import stage_of, with_stage
@@ -140,7 +141,18 @@ class UserWorld(FunctionWorld):
     kind: Literal["function"] = "function"
 
     def as_saved(self) -> Graph:
-        return self.as_graph()
+        """Its name records the keys that were moved, since its rows do not show them."""
+        defaults = self.tables.defaults | {"gamma": self.gamma}
+        moved = ", ".join(f"{key} = {value}" for key, value in self.key_values.items() if value != defaults[key])
+        return self.as_graph().changed(name=f"{self.name} ({moved})".strip()) if moved else self.as_graph()
+
+    @property
+    def saving_note(self) -> str:
+        if keys := [key for key in self.tables.defaults if key != "gamma"]:
+            return (
+                f"A file holds this world's table, not its code. For its sliders ({list_phrase(keys)}), open the code."
+            )
+        return ""
 
     def __reduce__(self) -> tuple[Callable[..., Graph], tuple[Graph]]:
         """A function may not be there to unpickle, so it is pickled as rows too."""

@@ -115,7 +115,9 @@ def test_cells(text, symbols, rows):
         ("2;3;\n;;5\nS;#;-5", "rewards, or the size"),
         ("S.-5", "one number or two cells"),
         ("S.G\n   \n###", "line 2 is blank"),
-        (" _ _\n|S  |\n|_|G|", "rows cannot be told apart"),
+        ("|S    |\n|_|_|G|", "rows cannot be told apart"),
+        (" _ _\n| S |\n|_|G|", "line 2: 'S' lies on a line"),
+        (" ____\n|S |G|\n|_|__|", "even rows and columns"),
         ("+--+--+\n|S    |\n+--+  +\n|  |  |\n+--+-g+", "line 5: 'g' lies on a line"),
         ("Dear class,\nthe homework is late.", "no world file"),
     ],
@@ -142,6 +144,9 @@ def two_lines_high(text):
         THIN.replace("-", "─").replace("|", "│").replace("+", "┼"),
         "Maze 3\n\n" + re.sub("(?m)^", "    ", THIN),
         "+-+-+-+\n|S  | |\n+-+ + +\n|   | |\n+ +-+ +\n|G  | |\n+-+-+-+",
+        " __ __ __\n|S_   |  |\n|   __|  |\n|G_ __|__|",
+        ".___________.\n|S__.   |   |\n|   .___|   |\n|G______|___|",
+        " __ __ __\n|S    |  |\n|__   |  |\n|     |  |\n|   __|  |\n|G    |  |\n|__ __|__|",
         "┌─────┬──┐\n│S    │  │\n├──╴  │  │\n│     │  │\n│  ╶──┤  │\n│G    │  │\n└─────┴──┘",
     ],
 )
@@ -150,9 +155,16 @@ def test_other_ways_to_draw_thin_walls(text):
     assert read(text).thin_walls == ("_|.", ".J.", ".|.")
 
 
+@pytest.mark.parametrize("top", [" _ _ _", "_______", "_ _____"])
+def test_a_maze_of_underscores_with_no_bar_inside(top):
+    grid = read(f"{top}\n|S _ _|\n|_ _  |\n|G _ _|")
+    assert (grid.map, grid.thin_walls) == (("S..", "...", "G.."), (".__", "__.", "..."))
+
+
 def test_with_every_wall_drawn_the_lines_are_borders():
     text = "+--+--+\n|S |  |\n+--+--+\n|  |G |\n+--+--+\n"
     assert read(text) == read(two_lines_high(text)) == read("S.\n.G")
+    assert read(text) == read(" ___ ___\n| S |   |\n|___|___|\n|   | G |\n|___|___|")
 
 
 def test_the_note_describes_the_world_after_its_keys_are_changed():

@@ -113,3 +113,15 @@ def test_a_scene_holds_the_rows_and_not_the_code(river, settle):
     settle(window.session)
     assert (window.session.subject.kind, window.workspace.boards.canvas.form) == ("graph", "line")
     assert window.session.board.learned.q.tolist() == learned.tolist()
+
+
+def test_saving_records_the_keys_that_were_moved_and_says_where_the_sliders_are(river, tmp_path):
+    window, _ = river
+    window.session.document.edit(window.session.subject.changed(length=8, gamma=0.5), "Slide")
+    window.session.document.mark_saved(saved := tmp_path / "river.json")
+    said = []
+    window.session.told.connect(lambda text, _: said.append(text))
+    window.commands["save"].trigger()
+    world = rlsim.load(saved)
+    assert (world.name, len(world.states), world.gamma) == ("river (length = 8)", 8, 0.5)
+    assert "length, progress" in said[-1]
