@@ -4,7 +4,8 @@ import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
 from rlsim.mdp.solver.equations import Equations, backup, span
-from rlsim.numerics.jit import at, kernel, rule
+from rlsim.numerics.interpreting import lazy_kernel
+from rlsim.numerics.jit import at, rule
 
 # Actions tie when their values differ by less than this share of the terms that were summed to get them.
 TIE = 1e-12
@@ -18,7 +19,7 @@ def action_values(system: Equations, values: Floats, tolerance: float = TIE) -> 
     return q, best
 
 
-@kernel
+@lazy_kernel
 def _action_values(system: Equations, values: Floats, tolerance: float, least: float, q: Floats, best: Flags) -> None:
     for state in range(len(values)):
         top, leader = -np.inf, at(0)
@@ -50,7 +51,7 @@ def _size(system: Equations, pair: int, values: Floats) -> float:
     return float(min(abs(system.reward[pair]) + system.gamma * total, 1e308))
 
 
-@kernel
+@lazy_kernel
 def clear_noise(system: Equations, policy: Floats, values: Floats, q: Floats) -> None:
     """Write 0 for each value that is only the rounding left when its terms cancel. Truly tiny values stay."""
     for state in range(len(values)):

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.mdp.table import MDP, Table
-from rlsim.numerics.jit import at, kernel, rule
+from rlsim.numerics.interpreting import lazy_kernel
+from rlsim.numerics.jit import at, rule
 
 # Two sums that differ by less than this share of their terms differ only by rounding.
 ROUNDING = 2e-14
@@ -119,7 +120,7 @@ def _summed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.
     return system
 
 
-@kernel
+@lazy_kernel
 def _sum_rewards_and_leaks(table: Table, system: Equations) -> None:
     for pair in range(len(system.reward)):
         reward = size = ending = going = 0.0
@@ -170,7 +171,7 @@ def merge(system: Equations, pairs: Ints, stops: Ints, group: Ints, fold: bool =
     return select(system, first_pair, rows, renamed, fold), rows, renamed
 
 
-@kernel
+@lazy_kernel
 def _count_outcomes(first_outcome: NDArray[np.uint32], pairs: Ints) -> int:
     count = 0
     for pair in pairs:
@@ -179,7 +180,7 @@ def _count_outcomes(first_outcome: NDArray[np.uint32], pairs: Ints) -> int:
     return count
 
 
-@kernel
+@lazy_kernel
 def _select(old: Equations, pairs: Ints, renamed: Ints, fold: bool, new: Equations) -> None:
     end = new.first_outcome[0] = 0
     for state in range(len(new.first_pair) - 1):

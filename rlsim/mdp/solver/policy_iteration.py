@@ -12,7 +12,8 @@ from rlsim.mdp.solver.action_values import TIE
 from rlsim.mdp.solver.equations import ROUNDING, STOP, Equations, backup, select, span
 from rlsim.mdp.solver.reachability import ReverseGraph, first_pairs, search_backwards
 from rlsim.mdp.solver.state_elimination import eliminate
-from rlsim.numerics.jit import at, kernel, rule
+from rlsim.numerics.interpreting import lazy_kernel
+from rlsim.numerics.jit import at, rule
 
 # Pairs of sweeps between two evaluations of a large world. They cost far less than an evaluation, and often spare one.
 _LARGE_WORLD_SWEEPS = 8
@@ -50,7 +51,7 @@ def first_policy(system: Equations, graph: ReverseGraph) -> tuple[Ints, Ints]:
     return order, choice
 
 
-@kernel
+@lazy_kernel
 def _choose_most_promising(system: Equations, choice: Ints) -> None:
     """Choose the pairs that would pay the most if they could be repeated until the episode ended."""
     top = -np.inf
@@ -72,7 +73,7 @@ def reordered(system: Equations, order: Ints, choice: Ints, fold: bool = True) -
     return select(system, first_pair, pairs[: first_pair[-1]], renamed, fold), new_choice
 
 
-@kernel
+@lazy_kernel
 def _renumber(
     system: Equations, order: Ints, choice: Ints, renamed: Ints, first_pair: Ints, pairs: Ints, new_choice: Ints
 ) -> None:
@@ -126,7 +127,7 @@ def improve_states(system: Equations, estimate: Estimate, margin: float, states:
     return SweepResult(switches, change, share, lead)
 
 
-@kernel
+@lazy_kernel
 def improve(system: Equations, estimate: Estimate, margin: float, backwards: bool) -> SweepResult:
     """One sweep, in which a state keeps its choice unless another wins by a margin: a share of the value's size."""
     count = len(estimate.choice)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from rlsim.core.arrays import Flags, Ints
 from rlsim.mdp.solver.equations import STOP, Equations, length, span
-from rlsim.numerics.jit import at, kernel, rule
+from rlsim.numerics.interpreting import lazy_kernel
+from rlsim.numerics.jit import at, rule
 
 
 class ReverseGraph(NamedTuple):
@@ -29,7 +30,7 @@ def reverse_graph(system: Equations) -> ReverseGraph:
     return graph._replace(first_entry=first_entry[:-1])
 
 
-@kernel
+@lazy_kernel
 def _reverse(system: Equations, graph: ReverseGraph) -> None:
     """A counting sort. Counts are kept two places up, so that filling leaves each state's start in its own place."""
     first = graph.first_entry
@@ -65,7 +66,7 @@ def search_backwards(graph: ReverseGraph, usable: Flags, choice: Ints, use_unlik
     return order[: _approach(graph, usable, choice, use_unlikely, order)]
 
 
-@kernel
+@lazy_kernel
 def _approach(graph: ReverseGraph, usable: Flags, choice: Ints, use_unlikely: bool, order: Ints) -> int:
     """A breadth-first search by likely entries. Whenever it runs dry, a second one goes on to the next unlikely one."""
     found = done = behind = tried = 0
@@ -134,7 +135,7 @@ def _moves(system: Equations, pair: int, state: int) -> bool:
     return moves
 
 
-@kernel
+@lazy_kernel
 def _prune(system: Equations, graph: ReverseGraph, kept: Flags, arrives: Flags, ways_out: Ints, stuck: Ints) -> None:
     """Drop every pair that may enter another state from which no kept pair moves or arrives, until none is left."""
     count = 0
@@ -159,7 +160,7 @@ def _prune(system: Equations, graph: ReverseGraph, kept: Flags, arrives: Flags, 
                     count += 1
 
 
-@kernel
+@lazy_kernel
 def _label_components(graph: ReverseGraph, kept: Flags, label: Ints, scratch: Ints) -> None:
     """Tarjan's strongly connected components, with `path` in place of recursion."""
     rank, low, cursor, path, unlabelled = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
@@ -189,7 +190,7 @@ def _label_components(graph: ReverseGraph, kept: Flags, label: Ints, scratch: In
             cursor[state] += 1
 
 
-@kernel
+@lazy_kernel
 def _drop_crossings(graph: ReverseGraph, kept: Flags, label: Ints) -> bool:
     dropped = False
     for state in range(len(label)):

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from rlsim.core.arrays import Floats, Ints
 from rlsim.mdp.solver.equations import Equations, backup, length, one_pair_each, select, span
-from rlsim.numerics.jit import at, kernel, rule
+from rlsim.numerics.interpreting import lazy_kernel
+from rlsim.numerics.jit import at, rule
 
 # Multiplications per call of the kernel, between which Ctrl+C gets through.
 _WORK_PER_CALL = 50_000_000
@@ -44,7 +45,7 @@ def _doubled(array: NDArray[Any]) -> NDArray[Any]:
     return longer
 
 
-@kernel
+@lazy_kernel
 def _eliminate(
     system: Equations, choice: Ints, reduced: Equations, done: int, row: Floats, later: Ints, values: Floats
 ) -> int:

@@ -12,7 +12,7 @@ from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.mdp.solver.action_values import TIE, action_values
 from rlsim.mdp.solver.equations import ROUNDING, Equations, restrict, span
 from rlsim.mdp.solver.optimal_values import optimal_values
-from rlsim.numerics.jit import kernel
+from rlsim.numerics.interpreting import lazy_kernel
 
 # A state is distant if its value differs from its baseline by less than this share of their size.
 _DISTANT = 1e-3
@@ -66,14 +66,14 @@ def _distant_equations(
     return restrict(system._replace(reward=shaped), kept), kept, float(noise)
 
 
-@kernel
+@lazy_kernel
 def _best_rewards(system: Equations, best: Flags, rewards: Floats) -> None:
     for state in range(len(rewards)):
         for pair in span(system.first_pair, state):
             rewards[state] = system.reward[pair] if best[pair] else rewards[state]
 
 
-@kernel
+@lazy_kernel
 def _has_doubtful_tie(
     system: Equations, values: Floats, tied: Flags, baseline: Floats, floor: float, near: float
 ) -> bool:
