@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from pydantic import Field
 
-from rlsim.algorithms.catalogue import choose, with_defaults
+from rlsim.algorithms.catalogue import choose, with_defaults, world_defaults
 from rlsim.algorithms.user_agent.trusted_files import AlgorithmLike, agents_opened
 from rlsim.api.arguments import RunKeywords, build_setup, reject_unused_parameters
 from rlsim.api.checked_call import checked_call
@@ -12,6 +12,7 @@ from rlsim.api.continuous_result import ContinuousResult
 from rlsim.api.result import Result
 from rlsim.api.text_result import TextResult
 from rlsim.api.world import WorldLike, load
+from rlsim.core.algorithm import AlgorithmChoice
 from rlsim.core.model import FrozenModel
 from rlsim.core.progress import NEVER, ProgressCallback, RunLimit
 from rlsim.core.subject import Capability
@@ -55,9 +56,7 @@ def run(
         if setup.options.order and "sweep" in dict(choice.parameters).keys() - choice.parameters.model_fields_set:
             choice = choice.changed(sweep="in-place")  # the order of a synchronous sweep changes nothing
             setup = setup.changed(algorithms=[choice.text])
-        if not setup.options.experience:  # an exercise with typed steps keeps the standard defaults, whatever the world
-            typed = choice.spelled_out(choice.parameters.model_dump(exclude_unset=True))
-            setup = setup.changed(algorithms=[with_defaults(typed, setup.problem.dynamics)])
+        setup = setup.changed(algorithms=[_suited(choice, setup)])
         reject_unused_parameters(setup.choice)
         if _repeats_quickly(setup):
             snapshot, history = run_to_end(setup, RunLimit(**length), progress), None
@@ -67,6 +66,15 @@ def run(
         return ContinuousResult(world, snapshot, history)
     kind = TextResult if world.subject.has(Capability.TEXT) else Result
     return kind(world, ResultTables.learned(snapshot), snapshot, history)
+
+
+def _suited(choice: AlgorithmChoice, setup: RunSetup) -> str:
+    """With the world's defaults. An exercise with typed steps takes only the features that the world states."""
+    given, world = choice.parameters.model_dump(exclude_unset=True), setup.problem.dynamics
+    if not setup.options.experience:
+        return with_defaults(choice.spelled_out(given), world)
+    has_own = "features" not in given and world_defaults(choice, world).get("features") == "world"
+    return (choice.changed(features="world") if has_own else choice).text
 
 
 def _repeats_quickly(setup: RunSetup) -> bool:

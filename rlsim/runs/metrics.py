@@ -33,6 +33,7 @@ METRICS = {
     "discounted-return": MetricInfo("Discounted return"),
     "length": MetricInfo("Episode length"),
     "rms-error": MetricInfo("RMS error against the exact values", exact=True),
+    "q-error": MetricInfo("Mean squared error of Q", exact=True),
     "value-error": MetricInfo("Value error √VE", exact=True),
     "projected-bellman-error": MetricInfo("Projected Bellman error √PBE", exact=True),
     "weight-norm": MetricInfo("Length of the weight vector"),
@@ -88,14 +89,16 @@ def action_gaps(problem: CompiledWorld) -> Floats:
 
 
 def rms_error(mdp: MDP, values: Floats, exact: Floats) -> Floats:
-    """The RMS error along the last axis, over the non-terminal states.
+    """The RMS error along the last axis, over the non-terminal states."""
+    return np.asarray(np.sqrt(mean_squared_error(values[..., mdp.live], exact[..., mdp.live])))
 
-    States with an infinite exact value are left out, unless there are no others.
-    """
-    counted = mdp.live & np.isfinite(exact).reshape(-1, mdp.state_count)[0]
-    counted = counted if counted.any() else mdp.live
+
+def mean_squared_error(estimates: Floats, exact: Floats) -> Floats:
+    """Along the last axis. Entries with an infinite exact value are left out, unless there are no others."""
+    finite = np.isfinite(np.atleast_2d(exact)[0])
+    counted = finite if finite.any() else ~finite
     with np.errstate(over="ignore"):  # a diverged estimate's error is infinite
-        return np.asarray(np.sqrt(np.mean((values[..., counted] - exact[..., counted]) ** 2, axis=-1)))
+        return np.asarray(np.mean((estimates[..., counted] - exact[..., counted]) ** 2, axis=-1))
 
 
 def with_own_starts(setup: RunSetup) -> MDP:

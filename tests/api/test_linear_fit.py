@@ -94,3 +94,13 @@ def test_each_form_of_a_linear_run_is_rendered(form, tmp_path):
     assert words in (tmp_path / "a.svg").read_text(encoding="utf-8")
     with pytest.raises(rlsim.InputError, match="no form"):
         rlsim.render("baird", tmp_path / "b.svg", form=form)
+
+
+def test_typed_experience_updates_the_weights_of_the_worlds_own_features():
+    rows = [{"from": "A", "action": "go", "to": "B"}, {"from": "B", "action": "go", "to": "B"}]
+    world = {"kind": "graph", "gamma": 0.5, "start": "A", "transitions": rows, "features": {"A": [1, 2], "B": [0, 1]}}
+    exercise = {"alpha": 0.1, "weights": 1, "experience": [(1, "A", "go", 4, "B")]}
+    own = rlsim.run(world, "semi-gradient-q-learning", **exercise)
+    assert own.weights.ravel() == pytest.approx([1.15, 1.3])  # δ = 4 + 0.5 × 1 − 3
+    chosen = rlsim.run(world, "semi-gradient-q-learning", features="one-hot", **exercise)
+    assert chosen.weights.ravel() == pytest.approx([1.35, 1])

@@ -80,7 +80,7 @@ def test_csv_has_full_precision_and_no_formulas_and_reads_back():
 
 def test_the_shipped_schemas_are_current():
     shipped = {name: json.loads((FOLDER / name).read_bytes()) for name in schemas()}
-    assert shipped == json.loads(json.dumps(schemas())), "run: python -m rlsim.files.schemas"
+    assert shipped == json.loads(json.dumps(schemas())), "run: python -m rlsim.files.formats.schemas"
 
 
 # These files were written by version 1, and must never be written again.

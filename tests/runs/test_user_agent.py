@@ -5,6 +5,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
+import rlsim
 from rlsim.algorithms.user_agent.trusted_files import agents_opened
 from rlsim.cli.entry import execute
 from rlsim.core.errors import InputError
@@ -68,6 +69,40 @@ def test_its_table_outlives_edits_and_saving(files):
     timeline.change(first.changed(CompiledWorld(builtin("four-by-three").changed(map=["...+", "...-", "S..."]))))
     assert q(timeline.snapshot(), "0,2", "right") == learned > 0
     assert q(Timeline(timeline.setup, timeline.saved()).snapshot(), "0,2", "right") == learned
+
+
+COUNTER = """
+class Agent:
+    def __init__(self, actions):
+        self.values, self.steps, self.cuts = dict.fromkeys(actions, 0), 0, []
+
+    def learn(self, cut):
+        self.steps += 1
+        self.cuts += [self.steps] if cut else []
+        self.values.update({"0,0": self.steps, "0,1": sum(self.cuts), "1,1": len(self.values), "1,0": -1})
+"""
+
+
+def test_one_object_lives_through_timed_changes_and_hears_of_each_cut(tmp_path):
+    changes = [
+        {"at_step": 10, "set": {"map": ["S..", "#.."]}},
+        {"at_step": 15, "set": {"slip": 0.1}},
+        {"at_step": 20, "set": {"map": ["S..", "..#"]}},
+    ]
+    world = rlsim.load({"kind": "grid", "map": ["S..", ".##"], "changes": changes}).subject
+    with agents_opened([path := written(tmp_path / "counter.py", source=COUNTER)]):
+        timeline = Timeline(setup(world, path))
+        timeline.advance(RunLimit(steps=30))
+        learned = values(timeline.snapshot())
+        assert [learned[state] for state in ("0,0", "0,1", "1,1")] == [30, 10 + 20, 6]
+        timeline.seek(5)
+        timeline.advance(RunLimit(steps=30))
+        assert values(timeline.snapshot()) == learned
+
+
+def test_a_timed_change_of_a_states_actions_makes_a_new_object(files):
+    world = builtin("four-by-three").changed(changes=[{"at_step": 50, "set": {"moves": 8}}])
+    assert q(ran(world, files["q"], steps=500), "2,0", "down-left") < 0
 
 
 def test_typed_experience_and_a_starting_table(files):

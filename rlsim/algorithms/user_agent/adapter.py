@@ -13,13 +13,15 @@ import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
 from rlsim.core.errors import InputError
+from rlsim.core.progress import NEVER
 
 _ACT, _LEARN = CFUNCTYPE(c_double, c_double), CFUNCTYPE(c_double, *[c_double] * 6)
 
 
 class NameLookup:
-    def __init__(self, actions: Mapping[str, list[str]]) -> None:
-        self.actions, self.states = actions, list(actions)
+    def __init__(self, actions: Mapping[str, list[str]], offered: Mapping[str, list[str]]) -> None:
+        """`actions` is the world as it is now. The agent was `offered` those states, and any of its other stages."""
+        self.actions, self.offered, self.states = actions, offered, list(actions)
         self.pairs = [(state, action) for state in actions for action in actions[state]]
         self.state_of = {name: state for state, name in enumerate(self.states)}
         self.pair_of: dict[str, dict[str, int]] = {state: {} for state in actions}
@@ -81,7 +83,7 @@ class TableAdapter(AgentAdapter):
 
     def __init__(self, kind: Any, names: NameLookup, **recipe: Any) -> None:
         self.names = names
-        super().__init__(kind, {"actions": {state: list(each) for state, each in names.actions.items()}}, **recipe)
+        super().__init__(kind, {"actions": {state: list(each) for state, each in names.offered.items()}}, **recipe)
 
     def state(self, number: int) -> str:
         return self.names.states[number]
@@ -108,11 +110,13 @@ class TableAdapter(AgentAdapter):
         into[:] = 0
         try:
             for state, held in (self.agent.q if self.acts else self.agent.values).items():
+                if not self.names.actions.get(state) and self.names.offered[state]:
+                    continue  # it has actions only in another stage of the world
                 if self.acts:
-                    places = self.names.pair_of[state]
+                    places = self.names.pair_of.get(state, {})
                     for action, value in held.items():
                         into[places[action]] = float(value)
-                elif self.names.actions[state]:  # a terminal state is worth 0, whatever the table says
+                elif self.names.actions.get(state):  # a terminal state is worth 0, whatever the table says
                     into[self.names.state_of[state]] = float(held)
         except KeyError as error:
             raise self._table_error(f" It has the key {error}, which is no state or action there.") from None
@@ -142,11 +146,12 @@ class AgentCallbacks:
     """The functions that one call of the loop calls back. Exceptions cannot pass through compiled code, so the first is
     kept in `failure`."""
 
-    def __init__(self, adapter: AgentAdapter, learn_takes: list[str]) -> None:
+    def __init__(self, adapter: AgentAdapter, learn_takes: list[str], last_step: int = NEVER) -> None:
+        """A change of the world will cut the episode short at `last_step`, which counts these calls of `learn`."""
         self.failure: BaseException | None = None
         self.call: tuple[str, dict[str, Any]] = "", {}  # the latest
         self.old = math.nan  # the entry of the latest update, before it
-        self._adapter, self._takes = adapter, learn_takes
+        self._adapter, self._takes, self._steps_left = adapter, learn_takes, last_step
         self._callbacks = _ACT(self.act), _LEARN(self.learn)
         self.addresses = np.array([[cast(hook, c_void_p).value for hook in self._callbacks]], np.int64)
 
@@ -165,6 +170,7 @@ class AgentCallbacks:
         if self.failure:
             return math.nan
         adapter = self._adapter
+        self._steps_left -= 1
         state, action = adapter.move(int(pair))
         offered = {
             "state": state,
@@ -173,7 +179,7 @@ class AgentCallbacks:
             "next_state": adapter.state(int(next_state)),
             "next_action": adapter.move(int(next_pair))[1] if next_pair >= 0 else None,
             "done": bool(terminated),
-            "cut": bool(truncated),
+            "cut": bool(truncated or (not terminated and self._steps_left == 0)),
         }
         try:
             self.call = "learn", {name: offered[name] for name in self._takes}

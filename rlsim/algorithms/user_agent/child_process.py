@@ -12,6 +12,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
@@ -85,10 +86,8 @@ class AgentServer:
         self._world = arrays
         return {}
 
-    def create(
-        self, arrays: Arrays, group: int, actions: dict[str, list[str]], seeds: list[int], **recipe: Any
-    ) -> Arrays:
-        names = NameLookup(actions)
+    def create(self, arrays: Arrays, group: int, actions: Any, offered: Any, seeds: list[int], **recipe: Any) -> Arrays:
+        names = NameLookup(actions, offered)
 
         def make(kind: Any, run: int) -> AgentAdapter:
             adapter = TableAdapter(kind, names, seed=seeds[run], **recipe)
@@ -118,6 +117,13 @@ class AgentServer:
             except TypeError as error:
                 raise InputError(f"going back needs a copy of the agent, and Python makes none: {error}.") from None
         return {"size": np.array(sum(map(sys.getsizeof, copied.values())))}
+
+    def renumber(self, arrays: Arrays, group: int, original: int, actions: Any, offered: Any) -> Arrays:
+        """The very same agents, in another stage of their world."""
+        names, self._groups[group] = NameLookup(actions, offered), list(map(copy, self._groups[original]))
+        for adapter in self._groups[group]:
+            adapter.names = names
+        return {}
 
     def read(self, arrays: Arrays, group: int, size: int) -> Arrays:
         tables = np.empty((len(self._groups[group]), size))
@@ -166,13 +172,13 @@ class AgentServer:
         return {"estimates": np.array(estimates)}
 
     def advance(
-        self, arrays: Arrays, group: int, learn_takes: list[str], until: list[int], options: list[int]
+        self, arrays: Arrays, group: int, learn_takes: list[str], until: list[int], options: list[int], cut_at: int
     ) -> Arrays:
         world = self._world
         table = Table._make(world[name] for name in Table._fields)
         config = EpisodeConfig._make(world[name][()] for name in EpisodeConfig._fields)
         for run, adapter in enumerate(self._groups[group]):
-            callbacks = AgentCallbacks(adapter, learn_takes)
+            callbacks = AgentCallbacks(adapter, learn_takes, cut_at - arrays["run_state.agent.progress"]["steps"][run])
             loop = callback_loop(adapter.acts, "next_action" in learn_takes)
             run_state, stops = _run_state_of({**world, **arrays}, run, callbacks), arrays["stops"][run : run + 1]
             adapter.observations = run_state.agent.observations[0]

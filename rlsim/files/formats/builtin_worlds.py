@@ -1,4 +1,4 @@
-"""The built-in worlds and landscapes, which are ordinary world files."""
+"""The built-in worlds and landscapes, which are ordinary world files. A recipe needs none."""
 
 import json
 from functools import cache
@@ -9,6 +9,7 @@ from rlsim.core.paths import RESOURCES
 from rlsim.core.subject import Subject
 from rlsim.files.formats.textbook_examples import TEXTBOOK_EXAMPLES
 from rlsim.files.formats.world_file import subject_from_data
+from rlsim.worlds.recipe_catalogue import RECIPES
 
 _FOLDER = RESOURCES / "worlds"
 
@@ -28,7 +29,7 @@ _TOPICS = (
 
 def builtin_names(kind: str | None = None) -> list[str]:
     """The names in alphabetical order, of one kind or of all."""
-    names = sorted(path.stem for path in _FOLDER.glob("*.json"))
+    names = sorted({*RECIPES, *(path.stem for path in _FOLDER.glob("*.json"))})
     return [name for name in names if kind is None or _data(name)["kind"] == kind]
 
 
@@ -65,4 +66,6 @@ def builtin(name: str) -> Subject:
 
 @cache
 def _data(name: str) -> Any:
-    return json.loads((_FOLDER / f"{name}.json").read_bytes())
+    if (file := _FOLDER / f"{name}.json").exists():
+        return json.loads(file.read_bytes())
+    return {"kind": "recipe", "recipe": name, "name": name.replace("-", " ").capitalize()}

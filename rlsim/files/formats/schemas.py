@@ -14,7 +14,8 @@ from rlsim.files.formats.policy_file import PolicyFile
 from rlsim.files.formats.world_file import KINDS, subject_class
 from rlsim.lessons.lesson import Lesson
 from rlsim.worlds.continuous.catalogue import SYSTEMS
-from rlsim.worlds.recipes.model import RECIPES, recipe_class
+from rlsim.worlds.recipe_catalogue import RECIPES
+from rlsim.worlds.recipes.model import recipe_class
 
 FOLDER = RESOURCES / "schemas"
 

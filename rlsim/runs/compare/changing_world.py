@@ -19,7 +19,7 @@ from rlsim.runs.compare.points import measured_counts
 from rlsim.runs.compare.seed_block import CurveChunk, ExactMetrics, FailureCounts, SeedBlockRunner
 from rlsim.runs.compare.spec import CurveComparison
 from rlsim.runs.compare.validation import all_predict, stage_optimum
-from rlsim.runs.metrics import LOGGED, VALUE_METRICS, value_at_start
+from rlsim.runs.metrics import LOGGED, value_at_start
 from rlsim.runs.run import Run
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries
@@ -79,13 +79,9 @@ class ChangingWorldRunner(SeedBlockRunner):
             if run.stop is StopReason.DIVERGED:
                 break
             snapshot = run.snapshot()
-            assert snapshot.tables
             if (setup := snapshot.setup) not in judges:
                 judges[setup] = ExactMetrics(setup, setup.problem.mdp.table.reward[None] if setup.drift else None)
-            if self._comparison.metric in VALUE_METRICS:
-                judges[setup].add_values(self._comparison.metric, snapshot.tables.values[None])
-            else:
-                yield from (self._progress(run) for _ in judges[setup].add_policies(snapshot.tables.policy[None]))
+            yield from (self._progress(run) for _ in judges[setup].add_snapshot(self._comparison.metric, snapshot))
         scores = np.concatenate([*(judge.all() for judge in judges.values()), np.full(len(counts), np.nan)])
         yield CurveChunk(0, scores[None, : len(counts)], 1)
 

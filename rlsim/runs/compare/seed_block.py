@@ -17,8 +17,17 @@ from rlsim.runs.compare.points import bin_size, measured_counts
 from rlsim.runs.compare.spec import CurveComparison
 from rlsim.runs.linear.curves import linear_function
 from rlsim.runs.linear.fit import feature_fit
-from rlsim.runs.metrics import LOGGED, METRICS, VALUE_METRICS, action_gaps, rms_error, with_own_starts
+from rlsim.runs.metrics import (
+    LOGGED,
+    METRICS,
+    VALUE_METRICS,
+    action_gaps,
+    mean_squared_error,
+    rms_error,
+    with_own_starts,
+)
 from rlsim.runs.setup import RunSetup
+from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.start import batch_class, start_run
 from rlsim.runs.tabular.run_batch import LogSizes, RunBatch
 from rlsim.runs.time_slices import TimeSlicer
@@ -53,6 +62,20 @@ class ExactMetrics:
         self._waiting: dict[bytes, Floats] = {}
         self._start_values: dict[bytes, float] = {}
 
+    def add_snapshot(self, metric: str, snapshot: Snapshot) -> Iterator[None]:
+        """The metric of one run, at one moment. It yields between evaluations."""
+        tables = snapshot.tables
+        assert tables
+        if metric in VALUE_METRICS:
+            self.add_values(metric, tables.values[None])
+        elif metric == "q-error":
+            assert tables.q is not None
+            self.add_action_values(tables.q[None])
+        elif metric == "weight-norm" and (function := linear_function(snapshot)):
+            self.add_weights(function.weights.reshape(1, -1))
+        else:
+            yield from self.add_policies(tables.policy[None])
+
     def add_values(self, metric: str, values: Floats) -> None:
         """One of the `VALUE_METRICS` of each run's state values."""
         if metric == "rms-error":
@@ -66,6 +89,10 @@ class ExactMetrics:
         with np.errstate(over="ignore", invalid="ignore"):  # a diverged estimate's error is infinite
             found = values if metric == "start-value" else (values - self._exact_values()) ** 2
             self._results.append(found[:, starts] @ self._mdp.start[starts])
+
+    def add_action_values(self, q: Floats) -> None:
+        """The mean squared error of each run's Q."""
+        self._results.append(mean_squared_error(q, self._setup.reference().q if self._arms is None else self._arms))
 
     def add_weights(self, weights: Floats) -> None:
         """The length of each run's vector of weights."""
@@ -173,6 +200,9 @@ class SeedBlockRunner:
             yield from self._advance_to(batch, int(count), LoopOptions())
             if self._comparison.metric in VALUE_METRICS:
                 scores.add_values(self._comparison.metric, batch.values())
+            elif self._comparison.metric == "q-error":
+                batch.refresh()
+                scores.add_action_values(batch.run_state.agent.q)
             elif self._comparison.metric == "weight-norm":
                 scores.add_weights(batch.run_state.agent.extra.w)
             else:
@@ -189,13 +219,9 @@ class SeedBlockRunner:
             until = RunLimit(**{self._comparison.unit: int(count)})
             while (stop := self._slicer.slice(run, until, Breakpoints())) is StopReason.PAUSED:
                 yield _progress(getattr(run.counts, self._comparison.unit) / counts[-1])
-            if stop is not StopReason.DIVERGED and (tables := run.snapshot().tables):
-                if self._comparison.metric in VALUE_METRICS:
-                    scores.add_values(self._comparison.metric, tables.values[None])
-                elif self._comparison.metric == "weight-norm" and (function := linear_function(run.snapshot())):
-                    scores.add_weights(function.weights.reshape(1, -1))
-                else:
-                    yield from (_progress(count / counts[-1]) for _ in scores.add_policies(tables.policy[None]))
+            if stop is not StopReason.DIVERGED and (snapshot := run.snapshot()).tables:
+                for _ in scores.add_snapshot(self._comparison.metric, snapshot):
+                    yield _progress(count / counts[-1])
                 scored.append(point)
             yield _progress(count / counts[-1])
         values = np.full((1, len(counts)), np.nan)

@@ -20,6 +20,7 @@ Metric = Literal[
     "discounted-return",
     "length",
     "rms-error",
+    "q-error",
     "policy-value",
     "optimal-action",
     "regret",

@@ -7,6 +7,7 @@ from typing import get_args
 import numpy as np
 
 from rlsim.algorithms.catalogue import choose
+from rlsim.algorithms.engine.learner import LearnedTable
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability
@@ -121,6 +122,8 @@ def _why_unsupported(metric: str, algorithm: Algorithm, setup: RunSetup, compari
         return "this world has no table of values"
     if metric in VALUE_METRICS and not algorithm.true_scale:
         return f"{algorithm.name} learns a reward on a scale of its own"
+    if metric == "q-error" and not (getattr(algorithm, "learns", None) is LearnedTable.Q and algorithm.true_scale):
+        return f"{algorithm.name} does not learn Q from experience"
     if metric in ("policy-value", "updates-to-optimal") and algorithm.predicts:
         return f"{algorithm.name} learns no policy"
     if metric == "updates-to-optimal" and (setup.varies or not algorithm.from_experience):

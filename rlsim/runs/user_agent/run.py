@@ -17,7 +17,8 @@ from rlsim.algorithms.user_agent.process_pool import RemoteAgents
 from rlsim.algorithms.user_agent.signature import keywords_of
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.errors import InputError
-from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.core.progress import NEVER, Breakpoints, RunLimit, StopReason
+from rlsim.mdp.table import MDP
 from rlsim.numerics.nested_arrays import named_arrays
 from rlsim.runs.linear.weights import without_weights
 from rlsim.runs.run import Checkpoint
@@ -27,11 +28,15 @@ from rlsim.runs.tabular.episode_run import EpisodeRun
 from rlsim.runs.tabular.run_batch import RunBatch
 from rlsim.runs.tabular.transfer import same_layout
 from rlsim.runs.user_agent.function import CELLS_DRAWN, CELLS_EXPORTED, AgentFunction, estimates
+from rlsim.worlds.changes import changes_of
+
+Actions = dict[str, list[str]]  # by state
 
 
 class UserAgentBatch(RunBatch):
     learner: UserLearner
     group: RemoteAgents | None = None  # the student's objects, made when they are first needed
+    offered: Actions | None = None  # what they were given as `actions`
     failure = ""  # after one, the objects may be half way through an update, and are never used again
     _stale = True  # whether their tables may differ from ours
 
@@ -51,7 +56,7 @@ class UserAgentBatch(RunBatch):
             return
         arrays = self._arrays(given=False) | {"stops": self.stops, "were_best": were_best}
         asked = {"learn_takes": self.learner.signature.learn_takes, "until": list(map(int, until)), "options": options}
-        changed = self._ask("advance", arrays, world=self._world, **asked)
+        changed = self._ask("advance", arrays, world=self._world, cut_at=self._cut_at, **asked)
         for name, array in changed.items():
             arrays[name][...] = array
         self._stale = True
@@ -79,6 +84,33 @@ class UserAgentBatch(RunBatch):
     def poll(self, states: Ints, table: Floats, given: Flags) -> Ints:
         """The pairs that `act` chooses in these states, while the `given` entries of its table are those of `table`."""
         return self._ask("poll", {"states": states, "table": table, "given": given})["pairs"]
+
+    def adopt(self, earlier: "UserAgentBatch") -> None:
+        """Go on with the objects of another stage of this world, whose states are numbered differently."""
+        assert earlier.group
+        self.group, self.offered = RemoteAgents(earlier.group.process), earlier.offered
+        self._ask("renumber", {}, original=earlier.group.number, actions=_actions_of(self.mdp), offered=self.offered)
+
+    @cached_property
+    def actions_in_all_stages(self) -> Actions:
+        """The states of every stage of the world, so that one object can live through its timed changes.
+
+        If a change gives a state other actions, no one dict is true throughout, and these are the present stage's.
+        """
+        merged: Actions = {}
+        for step in 0, *(change.at_step + 1 for change in changes_of(self.setup.subject)):
+            for state, actions in _actions_of(self.setup.at_step(step).problem.mdp).items():
+                merged[state] = merged.get(state) or actions
+                if actions and actions != merged[state]:
+                    return _actions_of(self.mdp)
+        return merged
+
+    @cached_property
+    def _cut_at(self) -> int:
+        """The step after which a timed change will renumber the states, and so cut the episode short."""
+        step = self.setup.next_change
+        is_cut = step < NEVER and not self.estimator
+        return step if is_cut and not same_layout(self.mdp, self.setup.at_step(step + 1).problem.mdp) else NEVER
 
     @cached_property
     def _world(self) -> Arrays:
@@ -117,8 +149,9 @@ class UserAgentBatch(RunBatch):
         for name, typed in (options.q if signature.acts else options.values).items():
             state = mdp.state_named(name)
             given[:, [mdp.pair_named(state, action) for action in typed] if isinstance(typed, dict) else state] = True
-        actions = {name: mdp.actions_of(state) for state, name in enumerate(mdp.states)}
-        group.ask("create", {"table": self.table, "given": given}, actions=actions, **recipe)
+        self.offered = self.actions_in_all_stages
+        names = {"actions": _actions_of(mdp), "offered": self.offered}
+        group.ask("create", {"table": self.table, "given": given}, **names, **recipe)
         return group
 
     def _agent(self, allocator: Allocator, initial: float) -> AgentState[Any]:
@@ -127,9 +160,14 @@ class UserAgentBatch(RunBatch):
         return agent._replace(settings=allocator.given(np.array([(self.mdp.gamma,)], SETTINGS)))
 
 
+def _actions_of(mdp: MDP) -> Actions:
+    return {name: mdp.actions_of(state) for state, name in enumerate(mdp.states)}
+
+
 @dataclass(frozen=True, eq=False)
 class _UserAgentCheckpoint(Checkpoint):
     kept: RemoteAgents | str  # a copy of the student's object, or why there is none
+    offered: Actions | None
 
 
 class UserAgentRun(EpisodeRun):
@@ -159,15 +197,16 @@ class UserAgentRun(EpisodeRun):
         except InputError as error:  # this run can still go on, though not come back here
             kept = str(error)
         size = 0 if isinstance(kept, str) else kept.size
-        return _UserAgentCheckpoint(self.setup, self.counts, super().checkpoint().arrays, kept, elsewhere=size)
+        arrays = super().checkpoint().arrays
+        return _UserAgentCheckpoint(self.setup, self.counts, arrays, kept, self._batch.offered, elsewhere=size)
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        kept = cast(_UserAgentCheckpoint, checkpoint).kept
-        if isinstance(kept, str):
-            raise InputError(kept)
-        group = kept.copy()
+        assert isinstance(checkpoint, _UserAgentCheckpoint)
+        if isinstance(checkpoint.kept, str):
+            raise InputError(checkpoint.kept)
+        group = checkpoint.kept.copy()
         super().restore(checkpoint)
-        self._batch.group = group
+        self._batch.group, self._batch.offered = group, checkpoint.offered
 
     def change(self, setup: RunSetup) -> None:
         self._refresh()
@@ -190,7 +229,11 @@ class UserAgentRun(EpisodeRun):
         made_alike = self.setup.choice == earlier.setup.choice and self.mdp.gamma == earlier.mdp.gamma
         if (mine := self._batch.estimator) and (theirs := earlier._batch.estimator):
             made_alike &= mine.recipe() == theirs.recipe()
+        batch, before = self._batch, earlier._batch
+        is_next_stage = self.setup.stage > earlier.setup.stage and not batch.estimator and not before.failure
         if made_alike and same_layout(earlier.mdp, self.mdp) and self._can_continue_in(earlier):
-            self._batch.group, self._batch.failure = earlier._batch.group, earlier._batch.failure
+            batch.group, batch.offered, batch.failure = before.group, before.offered, before.failure
+        elif made_alike and is_next_stage and before.offered == batch.actions_in_all_stages:
+            batch.adopt(before)
         else:
-            self._batch.refresh()  # so that a refusal comes while it still changes nothing
+            batch.refresh()  # so that a refusal comes while it still changes nothing

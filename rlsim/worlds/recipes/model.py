@@ -9,19 +9,7 @@ from typing import Any, Literal, Self, cast
 from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.worlds.function.definition import Definition
 from rlsim.worlds.function.model import FunctionWorld
-
-# Each is in the module of the same name, beside this one.
-RECIPES = (
-    "access-control",
-    "car-rental",
-    "easy21",
-    "fine-maze",
-    "gambler",
-    "racetrack",
-    "random-walk-19",
-    "random-walk-1000",
-    "recycling-robot",
-)
+from rlsim.worlds.recipe_catalogue import RECIPES
 
 
 class Recipe(FunctionWorld):

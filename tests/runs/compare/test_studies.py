@@ -140,3 +140,36 @@ def test_the_command_takes_each_kind_of_study(capsys):
 
     assert curves("--study alpha=0.1,1 --study gamma=0.5,1") == {"sarsa:gamma=0.5": [0.1, 1], "sarsa:gamma=1": [0.1, 1]}
     assert curves("-a dyna-q --study-each alpha=1/2 --study-each planning_steps=3") == {"sarsa": [0.5], "dyna-q": [3]}
+
+
+@pytest.mark.parametrize(
+    ("world", "algorithm"),
+    [
+        ("easy21", "sarsa-lambda:alpha=average,epsilon=inverse-visits:1:100"),
+        ("four-by-three", "semi-gradient-sarsa:features=groups,groups=2"),
+        ("ten-armed-testbed", "epsilon-greedy"),
+    ],
+)
+def test_q_error_is_the_mean_squared_error_over_all_states_and_actions(world, algorithm):
+    def error(seed):
+        learned = rlsim.run(world, algorithm, episodes=50, seed=seed)
+        return np.nanmean((learned.q.array - rlsim.solve(world, seed=seed).q.array) ** 2)
+
+    [band] = rlsim.compare(world, algorithm, runs=16, episodes=50, metric="q-error").values()
+    assert band.mean[-1] == pytest.approx(np.mean([error(seed) for seed in range(16)]))
+
+
+def test_a_changing_world_measures_q_and_weights_as_they_are_after_the_change():
+    world = rlsim.load("four-by-three", changes=[{"at_step": 20, "set": {"step_reward": -1}}])
+    learned, exact = rlsim.run(world, "semi-gradient-sarsa", steps=99), rlsim.solve(rlsim.load(world, step_reward=-1))
+    for metric, expected in (
+        ("q-error", np.nanmean((learned.q.array - exact.q.array) ** 2)),
+        ("weight-norm", np.linalg.norm(learned.weights)),
+    ):
+        [band] = rlsim.compare(world, "semi-gradient-sarsa", runs=1, steps=99, metric=metric).values()
+        assert band.mean[-1] == pytest.approx(expected)
+
+
+def test_q_error_is_refused_where_no_q_is_learned():
+    with pytest.raises(InputError, match="td-prediction does not learn Q"):
+        rlsim.compare("random-walk", "td-prediction", episodes=5, metric="q-error")

@@ -8,6 +8,7 @@ import pytest
 
 import rlsim
 from rlsim.assignments.random_worlds import randomize_world
+from rlsim.files.formats import builtin_worlds
 
 
 def values(world, *states, **keys):
@@ -127,3 +128,11 @@ def test_a_small_recipe_has_homework_variants():
     variant = randomize_world(robot.subject, Random(0), ())
     assert rlsim.load(variant).states == robot.states
     assert rlsim.solve(variant).start_value != rlsim.solve(robot).start_value
+
+
+def test_a_recipe_with_no_world_file_is_a_built_in_world(monkeypatch, tmp_path):
+    monkeypatch.setattr(builtin_worlds, "_FOLDER", tmp_path)
+    monkeypatch.setattr(builtin_worlds, "_data", builtin_worlds._data.__wrapped__)
+    assert "recycling-robot" in builtin_worlds.builtin_topics()["More worlds"]
+    assert builtin_worlds.library_title("fine-maze").startswith("Fine maze")
+    assert values("gambler", "50") == pytest.approx([0.4])
