@@ -64,9 +64,12 @@ def start_run(setup: RunSetup, measured: bool = True) -> Run:
     if isinstance(algorithm := setup.choice.algorithm, WorldAlgorithm):
         run: Run = resolve_name(algorithm.run)(setup, measured)
         return run
+    from rlsim.optimization.landscapes.loss import LandscapeLoss
     from rlsim.runs.race.run import RaceRun
 
-    return RaceRun(setup)
+    race = RaceRun(setup)
+    LandscapeLoss.of(race.course.landscape).at((0, 0))  # painting needs this kernel, and must not wait for the compiler
+    return race
 
 
 def batch_class(setup: RunSetup) -> type[RunBatch]:
