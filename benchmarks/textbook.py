@@ -26,7 +26,7 @@ def main() -> None:
     print("| Scene | First curves (target 200 ms) | Complete (target 3 s) | Processor time |\n|---|---|---|---|")
     for scene in open_lesson("sutton-and-barto").scenes:
         assert isinstance(scene, Scene)
-        for comparison in filter(None, (reveal.contest and reveal.contest.comparison for reveal in scene.reveals)):
+        for comparison in filter(None, (reveal.compare and reveal.compare.comparison for reveal in scene.reveals)):
             setup = RunSetup(CompiledWorld(subject_of(scene)), scene.options)
             timed(setup, comparison.changed(runs=1, **{comparison.unit: 1}))  # loads the kernels, and solves the world
             first, whole, used = timed(setup, comparison)

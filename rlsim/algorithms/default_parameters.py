@@ -92,7 +92,7 @@ def mc_off_policy(world: WorldTraits) -> Defaults:
     """It learns only from the greedy end of an episode. Where steps cost, an untried action with Q = 0 would look best,
     and lead the greedy policy into a loop that no episode corrects. So Q starts low."""
     if world.costly_steps:
-        return {"initial": _rounded(-10 * world.mdp.state_count * world.reward_size), "epsilon": 0.3}
+        return {"initial": rounded(-10 * world.mdp.state_count * world.reward_size), "epsilon": 0.3}
     return {} if world.mdp.can_end else _episode_limit(world)
 
 
@@ -118,7 +118,7 @@ def actor_critic(world: WorldTraits) -> Defaults:
 
 def thompson(world: WorldTraits) -> Defaults:
     """Noise estimated from the pulls would be that of the favourite arm, and a noisier arm would be abandoned."""
-    return {} if world.wins_or_loses else {"noise": _rounded(world.reward_deviation)}
+    return {} if world.wins_or_loses else {"noise": rounded(world.reward_deviation)}
 
 
 def dqn(world: WorldTraits) -> Defaults:
@@ -136,8 +136,9 @@ def _episode_limit(world: WorldTraits) -> Defaults:
 
 
 def _step_size(value: float) -> float:
-    return min(_rounded(value, digits=1), 1.0)
+    return min(rounded(value, digits=1), 1.0)
 
 
-def _rounded(value: float, digits: int = 2) -> float:
+def rounded(value: float, digits: int = 2) -> float:
+    """A short number, within the limits of a parameter."""
     return significant(min(max(value, -1e50), 1e50), digits)

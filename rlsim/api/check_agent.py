@@ -19,7 +19,7 @@ from rlsim.assignments.marking.downloads import HandedIn, find_files
 from rlsim.assignments.marking.roster import Roster
 from rlsim.core.errors import InputError
 from rlsim.core.phrases import count_phrase
-from rlsim.core.progress import ProgressCallback
+from rlsim.core.progress import ProgressCallback, no_progress
 from rlsim.runs.user_agent.check import DEFAULT_STEPS, check_against, check_settings
 from rlsim.runs.user_agent.verdict import AgentCheckResult, InconclusiveCheck
 
@@ -75,7 +75,7 @@ def check_agent(
         if not split_agent(text):
             raise InputError(f"{text!r} is no agent of your own. Give the path of a Python file, which ends with .py.")
         setup = build_setup(load(world), [text], options)
-        return check_against(setup, against, steps, progress or (lambda share: None), act)
+        return check_against(setup, against, steps, progress or no_progress, act)
 
 
 @checked_call
@@ -108,7 +108,7 @@ def check_agents(
         text = fspath(file.path or "")
         try:
             with agents_opened([text], on_print=lambda printed: None):
-                checked = check_against(build_setup(world, [text], options), against, steps, lambda share: None, act)
+                checked = check_against(build_setup(world, [text], options), against, steps, no_progress, act)
         except InputError as error:
             status = "inconclusive" if isinstance(error, InconclusiveCheck) else "cannot run"
             return blank._replace(status=status, remarks=str(error))

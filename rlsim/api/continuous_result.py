@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import product
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -69,10 +68,8 @@ class ContinuousResult(Result):
     @property
     def start_value(self) -> float:
         """Its estimate, as the mean over some starts."""
-        random = np.random.default_rng(0)
-        starts = np.array([self._simulator.draw_start(random) for _ in range(JUDGED_EPISODES)])
         with np.errstate(invalid="ignore", over="ignore"):
-            return float(self.function.values(starts).mean())
+            return float(self.function.values(self._simulator.sample_starts(JUDGED_EPISODES)).mean())
 
     @cached_property
     def policy_value(self) -> float:
@@ -120,8 +117,7 @@ class ContinuousResult(Result):
         """The middles of equal cells, as many along each axis as keep them to about `most`."""
         simulator, function = self._simulator, self.function
         side = max(1, int(1e-9 + most ** (1 / len(simulator.axes))))
-        shares = np.array(list(product((np.arange(side) + 0.5) / side, repeat=len(simulator.axes))))
-        points = (simulator.low + shares * (simulator.high - simulator.low)).round(12) + 0.0
+        points = simulator.cell_middles(side).round(12) + 0.0
         predicts = self.snapshot and self.snapshot.setup.choice.algorithm.predicts
         actions = (simulator.action_names[action] for action in function.probabilities(points).argmax(axis=1))
         rows = zip(points.tolist(), actions, function.values(points).tolist(), strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from rlsim.api.arguments import POLICY_KEYWORDS, PolicyLike, policy_by_steps_left, policy_probabilities
 from rlsim.api.checked_call import checked_call
@@ -141,12 +141,15 @@ def evaluate(world: WorldLike, policy: PolicyLike, *, horizon: int | None = None
     with error_location(policy if isinstance(policy, str | Path) else ""):
         if mdp.unknown_means and (own := _seed_of(policy)) not in (None, seed):
             raise InputError(f"it was made for the arms that seed {own!r:.30} draws, not seed {seed}. Give that seed.")
-        is_file = isinstance(policy, str | Path) and policy not in POLICY_KEYWORDS
-        is_foreign = is_file and is_for_another_world(str(policy), mdp)
+        is_foreign = _is_file(policy) and is_for_another_world(str(policy), mdp)
         return Evaluation(world, mdp, judge(), is_foreign)
 
 
 def _seed_of(policy: PolicyLike) -> Any:
     if isinstance(policy, Result):
         return policy.source.get("seed")
-    return read_seed(policy) if isinstance(policy, str | Path) and policy not in POLICY_KEYWORDS else None
+    return read_seed(policy) if _is_file(policy) else None
+
+
+def _is_file(policy: PolicyLike) -> TypeGuard[str | Path]:
+    return isinstance(policy, str | Path) and policy not in POLICY_KEYWORDS

@@ -14,7 +14,7 @@ from rlsim.api.display.report import PerAlgorithmReport, TableData
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
-from rlsim.core.progress import NEVER, ProgressCallback
+from rlsim.core.progress import NEVER, ProgressCallback, no_progress
 from rlsim.core.subject import Capability
 from rlsim.files.tables.writer import CellValue
 from rlsim.mdp.exact import frontier as exact
@@ -114,6 +114,6 @@ def frontier(
     setups = [build_setup(world, [with_defaults(text, world.problem(seed).mdp)], {"seed": seed}) for text in texts]
     for setup in setups:
         reject_unused_parameters(setup.choice)
-    report = progress or (lambda share: None)
+    report = progress or no_progress
     traced = [trace(setup, steps, partial(report, done / len(setups))) for done, setup in enumerate(setups)]
     return Frontiers(world, dict(zip(texts, traced, strict=True)))

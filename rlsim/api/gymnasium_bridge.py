@@ -16,7 +16,7 @@ from rlsim.core.errors import InputError, did_you_mean
 from rlsim.core.subject import Capability
 from rlsim.files.formats.policy_file import read_policy
 from rlsim.files.importers.gymnasium_worlds import EnvNames, env_names, require_gymnasium
-from rlsim.files.importers.python_worlds import is_environment
+from rlsim.files.importers.python_objects import is_environment
 from rlsim.mdp.policies import painted_policy
 from rlsim.worlds.changes import changes_of, varies
 from rlsim.worlds.continuous import ContinuousWorld

@@ -41,10 +41,10 @@ class Paths(PerAlgorithmReport[DescentPath]):
     """
 
     def __init__(self, race: RaceRun) -> None:
-        self._race, self.landscape = race, race.course.landscape
+        self._race, self.landscape = race, race.result.landscape
         texts = race.setup.options.algorithms
         suffixes = {False: "", True: " (pre-trained)"}
-        self._entries = {texts[lane.racer] + suffixes[lane.pretrained]: lane.path for lane in race.course.lanes}
+        self._entries = {texts[lane.racer] + suffixes[lane.pretrained]: lane.path for lane in race.result.lanes}
 
     @property
     def board(self) -> Board:
@@ -53,7 +53,7 @@ class Paths(PerAlgorithmReport[DescentPath]):
 
     @property
     def title(self) -> str:
-        x, y = self._race.course.start
+        x, y = self._race.result.start
         return f"{self.landscape.name or self.landscape.formula} from ({x:g}, {y:g})"
 
     @property
@@ -114,8 +114,8 @@ def optimize(
     is_list = isinstance(algorithms, Iterable) and not isinstance(algorithms, str)
     texts = (list(algorithms) or default_racers(subject)) if is_list else [algorithms]
     race = RaceRun(RunSetup(CompiledWorld(subject), RunOptions.checked({"algorithms": texts, "seed": seed})), progress)
-    if not np.isfinite(race.course.lanes[0].path.loss[0]):
-        x, y = race.course.start
+    if not np.isfinite(race.result.lanes[0].path.loss[0]):
+        x, y = race.result.start
         raise InputError(f"start: the loss is undefined at ({x:g}, {y:g}). Start somewhere else.")
     race.advance(RunLimit(), Breakpoints())
     return Paths(race)

@@ -14,7 +14,7 @@ from rlsim.core.names import name_of
 from rlsim.files.formats.policy_file import PolicyDict, match_policy_names, parse_policy, policy_from_data
 from rlsim.files.importers.experience import experience_from_rows, parse_experience
 from rlsim.files.importers.initial_values import InitialValues, initial_values_from_data, parse_initial_values
-from rlsim.files.importers.python_worlds import frame_text, is_frame
+from rlsim.files.importers.python_objects import frame_text, is_frame
 from rlsim.files.name_matcher import NameMatcher
 from rlsim.mdp.arrays import policy_from_array, tables_from_array
 from rlsim.mdp.policies import named_policy

@@ -14,7 +14,7 @@ from rlsim.api.solve import solve
 from rlsim.api.world import World, WorldLike, load
 from rlsim.core.errors import InputError, did_you_mean, error_location
 from rlsim.core.paths import extension_of
-from rlsim.core.progress import Breakpoints, ProgressCallback, RunCounts, RunLimit, StopReason
+from rlsim.core.progress import Breakpoints, ProgressCallback, RunCounts, RunLimit, StopReason, no_progress
 from rlsim.core.subject import Capability
 from rlsim.files.atomic_write import check_writable, write_atomically
 from rlsim.files.formats.function_policy_file import read_function
@@ -70,7 +70,7 @@ def render(
     A `.html` is a web page that plays a recording. With `blank`, a lesson's answers are left out of it.
     `at` holds some axes of the states at these values. `trajectories` draws so many episodes on a grid or a track.
     """
-    extension, report = checked_extension(path), progress or (lambda share: None)
+    extension, report = checked_extension(path), progress or no_progress
     if isinstance(source, str | Path) and is_lesson(source):
         lesson = open_lesson(source)
         lesson = lesson.model_copy(update={"title": lesson.title or Path(source).stem})
@@ -100,7 +100,7 @@ def page_of(
     at: Mapping[str, float] | None = None,
     trajectories: int = 0,
     seed: int = 0,
-    progress: ProgressCallback = lambda share: None,
+    progress: ProgressCallback = no_progress,
 ) -> "WebPage":
     """A blank figure, a finite horizon and a policy file's tables have no run behind them, and are one picture."""
     from rlsim.api.web_page import web_page

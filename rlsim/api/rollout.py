@@ -112,7 +112,7 @@ def rollout(
         acting = continuous_policy(policy, len(simulator.axes), simulator.action_names)
         return Rollout(world, continuous_rollout(problem, acting, length.episodes, int(seed), length.max_episode_steps))
     mdp, policy_with = problem.mdp, policy_by_steps_left(policy, problem)
-    longest, horizon = length.max_episode_steps or max(10_000, 100 * mdp.state_count), 1
+    longest, horizon = length.max_episode_steps or mdp.time_limit, 1
     if isinstance(policy, HorizonResult):
         horizon = max(1, policy.horizon)
         longest = length.max_episode_steps or horizon

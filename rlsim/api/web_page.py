@@ -58,7 +58,7 @@ def web_page(board: Board, title: str, plays: bool, seed: int, progress: Progres
     if board.snapshot:
         advance(timeline, RunLimit(ticks=board.snapshot.counts.ticks), lambda: progress(0))
     is_quick = board.snapshot is None and (board.mdp is None or board.mdp.state_count <= _MAX_SLIDER_STATES)
-    keys = [field.alias or name for name, field, knob in board.subject.knobs() if knob.main and knob.span]
+    keys = board.subject.main_slider_keys()
     scene = Scene(
         world=board.subject.kind,  # the timeline stands in for it
         options=timeline.setup.options,

@@ -13,7 +13,7 @@ from rlsim.core.names import name_of
 from rlsim.core.subject import Capability, Subject
 from rlsim.files.formats.world_file import subject_data, world_text
 from rlsim.files.importers.open_subject import open_subject, open_text
-from rlsim.files.importers.python_worlds import frame_text, is_frame, open_object
+from rlsim.files.importers.python_objects import frame_text, is_frame, open_object
 from rlsim.files.importers.reading import Reading
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld

@@ -248,7 +248,7 @@ def _is_as_solvable(problem: CompiledWorld, original: CompiledWorld) -> bool:
 
 def _cut_off(mdp: MDP) -> tuple[int, int]:
     table = mdp.table
-    source = np.repeat(mdp.state_of, np.diff(table.first_outcome))
+    source = np.repeat(mdp.state_of, mdp.outcome_counts)
     ending = ~mdp.live
     ending[source[table.ends]] = True
     return _unreached(mdp.start > 0, source, table.next_state), _unreached(ending, table.next_state, source)

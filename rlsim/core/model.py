@@ -52,8 +52,7 @@ class FrozenModel(BaseModel):
         fields = _fields_by_key(cls)
         for key in data:
             if key not in fields:
-                keys = [field.alias or name for name, field in cls.model_fields.items()]
-                raise ValueError(f"unknown key {key!r}. {did_you_mean(str(key), keys)}")
+                raise ValueError(f"unknown key {key!r}. {did_you_mean(str(key), cls.names_by_key())}")
         return {key: _as_meant(key, value, *fields[key]) for key, value in data.items()}
 
     @classmethod
@@ -71,10 +70,19 @@ class FrozenModel(BaseModel):
 
     def changed(self, /, **changes: Any) -> Self:
         """A validated copy with some keys changed."""
-        fields = type(self).model_fields
-        names = {field.alias: name for name, field in fields.items() if field.alias}
+        names = self.names_by_key()
         current = {name: getattr(self, name) for name in self.model_fields_set}
         return self.checked(current | {names.get(key, key): value for key, value in changes.items()})
+
+    @classmethod
+    def names_by_key(cls) -> dict[str, str]:
+        """Each field's attribute name, by the key that files and commands use: "lambda" gives "lambda_"."""
+        return {field.alias or name: name for name, field in cls.model_fields.items()}
+
+    @classmethod
+    def main_slider_keys(cls) -> list[str]:
+        """The keys of the sliders that are always visible."""
+        return [field.alias or name for name, field, knob in cls.knobs() if knob.main and knob.span]
 
     @classmethod
     def knobs(cls) -> Iterator[tuple[str, FieldInfo, Knob]]:

@@ -6,6 +6,15 @@ from typing import NamedTuple
 
 NEVER = 2**62
 ProgressCallback = Callable[[float], None]  # is told the share of some work that is done
+CancelCheck = Callable[[], object]  # is called often during a long job, which it can end by raising
+
+
+def no_progress(share: float) -> None:
+    """The `ProgressCallback` of a job that nobody watches."""
+
+
+def never_cancelled() -> None:
+    """The `CancelCheck` of a job that always runs to its end."""
 
 
 class RunCounts(NamedTuple):
@@ -31,6 +40,10 @@ class Breakpoints(NamedTuple):
     state: int = -1  # the selected state, whose value over time is kept
     pause_on_update: bool = False  # pause when that state is updated
     pause_on_policy_change: bool = False
+
+    @property
+    def watches_a_state(self) -> bool:
+        return self.pause_on_update and self.state >= 0
 
 
 class StopReason(IntEnum):

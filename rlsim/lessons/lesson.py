@@ -63,7 +63,7 @@ class ClickerStep(FrozenModel):
     run_to: dict[Literal["ticks", "steps", "episodes", "sweeps", "phases"], Count] = Field(default={}, max_length=1)
     panel: Title = Field(default="", description="The id of the tab under the canvas to turn to.")
     page: Title = Field(default="", description="The id of the page of human feedback to turn to.")
-    contest: ComparisonSpec | None = Field(default=None, alias="compare", description="A comparison to turn to.")
+    compare: ComparisonSpec | None = Field(default=None, description="A comparison to turn to.")
 
     def seen(self, view: ViewState, last: bool) -> ViewState:
         """The view after this reveal."""
@@ -83,8 +83,8 @@ class Scene(SavedBoard):
     predicting: bool = Field(default=False, description="The last update's result is held back.")
     pinned: tuple[SavedBoard, ...] = Field(default=(), max_length=MAX_PINNED)
     exact_beside: bool = False
-    contest: ComparisonSpec | None = Field(
-        default=None, alias="compare", description="A comparison or side-by-side boards, shown instead."
+    compare: ComparisonSpec | None = Field(
+        default=None, description="A comparison or side-by-side boards, shown instead."
     )
     panel: Title = Field(default="", description="The id of the tab under the canvas, such as this-update or state.")
     page: Title = Field(default="", description="The page of human feedback: corpus, judge, rewards or world.")
@@ -97,7 +97,7 @@ class Scene(SavedBoard):
     @property
     def algorithms(self) -> list[str]:
         """The text of every algorithm that the scene can run."""
-        comparisons = filter(None, [self.contest, *(reveal.contest for reveal in self.reveals)])
+        comparisons = filter(None, [self.compare, *(reveal.compare for reveal in self.reveals)])
         of_boards = [text for board in (self, *self.pinned) for text in board.options.algorithms]
         return of_boards + [text for comparison in comparisons for text in comparison.algorithms]
 
@@ -106,8 +106,8 @@ class Scene(SavedBoard):
             return spec and spec.with_algorithms(rewrite)
 
         pinned = [pin.with_algorithms(rewrite) for pin in self.pinned]
-        reveals = [reveal.changed(contest=rewritten(reveal.contest)) for reveal in self.reveals]
-        return super().with_algorithms(rewrite).changed(pinned=pinned, reveals=reveals, contest=rewritten(self.contest))
+        reveals = [reveal.changed(compare=rewritten(reveal.compare)) for reveal in self.reveals]
+        return super().with_algorithms(rewrite).changed(pinned=pinned, reveals=reveals, compare=rewritten(self.compare))
 
     @property
     def opening_view(self) -> ViewState:

@@ -20,7 +20,7 @@ def with_reveals(now: Setting, original: Setting, made: Keys, wanted: Keys) -> S
     `original` is how the scene opens. If the user has chosen another algorithm since, that keeps its parameters.
     """
     (subject, options), first = now, choose(original[1].algorithms[0])
-    parameters = _field_names(first.parameters).keys() - _field_names(subject).keys()
+    parameters = first.parameters.names_by_key().keys() - subject.names_by_key().keys()
     world_keys = ({key: keys[key] for key in keys if key not in parameters} for keys in (made, wanted))
     subject = _replaced(subject, original[0], *world_keys)
     choice = choose(options.algorithms[0])
@@ -32,13 +32,8 @@ def with_reveals(now: Setting, original: Setting, made: Keys, wanted: Keys) -> S
     return subject, options
 
 
-def _field_names(model: FrozenModel) -> dict[str, str]:
-    """Each field's name, by the key that a file gives it."""
-    return {field.alias or name: name for name, field in type(model).model_fields.items()}
-
-
 def _replaced(model: Model, original: Model, made: Keys, wanted: Keys) -> Model:
-    shown, names = original.changed(**made) if made else original, _field_names(original)
+    shown, names = original.changed(**made) if made else original, original.names_by_key()
     gone = (names.get(key, key) for key in made.keys() - wanted.keys())
     changes = {name: getattr(original, name) for name in gone if getattr(model, name) == getattr(shown, name)}
     changes |= {key: value for key, value in wanted.items() if key not in made or made[key] != value}

@@ -102,6 +102,21 @@ class MDP:
         """Per pair: its state."""
         return np.repeat(np.arange(self.state_count, dtype=np.int32), self.action_counts)
 
+    @property
+    def outcome_counts(self) -> Ints:
+        """Per pair: how many outcomes it has."""
+        return np.diff(self.table.first_outcome)
+
+    @property
+    def pair_of(self) -> Ints:
+        """Per outcome: its pair. It is as long as the table, so it is not kept."""
+        return np.arange(self.pair_count).repeat(self.outcome_counts)
+
+    @property
+    def time_limit(self) -> int:
+        """Episodes are cut after this many steps, unless a run says otherwise."""
+        return max(10_000, 100 * self.state_count)
+
     @cached_property
     def can_end(self) -> bool:
         return bool(self.table.ends.any())

@@ -131,4 +131,4 @@ def _potential(mdp: MDP, name: str, potentials: Mapping[str, float]) -> Floats:
 
 def _sources(mdp: MDP) -> Ints:
     """Per outcome: the state that it leaves."""
-    return mdp.state_of.repeat(np.diff(mdp.table.first_outcome))
+    return mdp.state_of.repeat(mdp.outcome_counts)

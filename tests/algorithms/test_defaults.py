@@ -67,8 +67,8 @@ def test_a_comparison_runs_what_a_single_run_does():
 
 
 def test_the_books_comparisons_keep_its_settings():
-    contest = suggested_curves(builtin("maximization-bias"), builtin("maximization-bias").compile())
-    assert [choose(text).parameters.alpha for text in contest.algorithms] == [0.1, 0.1]
+    spec = suggested_curves(builtin("maximization-bias"), builtin("maximization-bias").compile())
+    assert [choose(text).parameters.alpha for text in spec.algorithms] == [0.1, 0.1]
 
 
 def test_a_run_reports_what_its_policy_is_worth():

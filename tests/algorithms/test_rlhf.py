@@ -56,7 +56,7 @@ def test_a_hundred_judgements_give_a_good_policy():
     assert (snapshot.counts.steps, snapshot.stop) == (100, StopReason.EXHAUSTED)
     assert "100 of 100 judgements are simulated" in snapshot.message
     assert true_share(snapshot) >= 0.9
-    lengths = {len(clip.actions) for each, _ in snapshot.extra.heard for clip in (each.left, each.right)}
+    lengths = {len(clip.actions) for each, _ in snapshot.extra.received for clip in (each.left, each.right)}
     assert max(lengths) == 8 > min(lengths)
 
 
@@ -70,7 +70,7 @@ def test_the_true_reward_reaches_the_learner_only_through_judgements():
     taught = ran("four-by-three", "rlhf:queries=15")
     legend = {"+": {"reward": -7, "terminal": True}, "-": {"reward": 3, "terminal": True}}
     opposite = builtin("four-by-three").changed(legend=legend, step_reward=0.5)
-    told = ran(opposite.changed(judgements=[each.judgement for each in taught.extra.heard]), "rlhf:queries=0")
+    told = ran(opposite.changed(judgements=[each.judgement for each in taught.extra.received]), "rlhf:queries=0")
     assert fingerprint(told) == fingerprint(taught) != fingerprint(ran(opposite, "rlhf:queries=15"))
     assert told.extra.fitted.question.clips == taught.extra.fitted.question.clips
 

@@ -56,8 +56,8 @@ def with_few_runs(scene):
         size = {"runs": min(asked.runs, 2), asked.unit: min(asked.length, 100)}
         return spec.changed(comparison=asked.changed(**studies, **size))
 
-    reveals = [each.changed(contest=smaller(each.contest)) for each in scene.reveals]
-    return scene.changed(contest=smaller(scene.contest), reveals=reveals)
+    reveals = [each.changed(compare=smaller(each.compare)) for each in scene.reveals]
+    return scene.changed(compare=smaller(scene.compare), reveals=reveals)
 
 
 def present(room, screen, monkeypatch):

@@ -108,7 +108,7 @@ class Seen:
 
     @property
     def paths(self):
-        return [lane.path for lane in self.snapshot.extra.course.lanes]
+        return [lane.path for lane in self.snapshot.extra.result.lanes]
 
     @property
     def weights(self):

@@ -17,7 +17,7 @@ def _(played):
     end = played[-1]
     scratch, pretrained = (path.loss[end.counts.steps] for path in end.paths)
     assert end.world.start == "random"
-    assert end.snapshot.extra.course.lanes[1].pretrained
+    assert end.snapshot.extra.result.lanes[1].pretrained
     return len(end.world.data.points), end.parameters.batch, end.counts.steps, pretrained, scratch
 
 
@@ -34,8 +34,8 @@ def _(played):
 @check("Momentum, RMSProp and Adam")
 def _(played):
     end = played[-1]
-    course = end.snapshot.extra.course
-    assert len({tuple(course.batch(lane, 5)) for lane in course.lanes}) == 1
+    result = end.snapshot.extra.result
+    assert len({tuple(result.batch(lane, 5)) for lane in result.lanes}) == 1
     sgd, momentum, rmsprop, adam = (
         path.x.max() - best_fit(end.world.data.model, end.world.data.points)[0] for path in end.paths
     )
@@ -70,7 +70,7 @@ def _(played):
 @check("Learning from human feedback")
 def _(played):
     assert played[0].parameters.queries == 0
-    assert not played[-1].snapshot.extra.heard
+    assert not played[-1].snapshot.extra.received
     return ()
 
 
@@ -85,7 +85,7 @@ def _(played):
     assert few.path()[-1] not in (pit, goal)
     assert few.learned(START) > 0 > few.verdict.start_value
     assert many.path()[-1] == goal
-    return len(few.snapshot.extra.heard), sum(heard.simulated for heard in many.snapshot.extra.heard)
+    return len(few.snapshot.extra.received), sum(received.simulated for received in many.snapshot.extra.received)
 
 
 @check("The agent gathers its own data")

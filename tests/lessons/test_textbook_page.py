@@ -48,7 +48,7 @@ def test_each_command_asks_for_its_scene_s_comparison(monkeypatch, tmp_path):
         if not requests:
             assert f"render sutton-and-barto --scene {place} " in lines
             continue
-        wanted = [reveal.contest.comparison for reveal in scene.reveals if reveal.contest]
+        wanted = [reveal.compare.comparison for reveal in scene.reveals if reveal.compare]
         for (setup, asked), own in zip(requests, wanted, strict=True):
             assert asked.changed(algorithms=own.algorithms, by_ratio=own.by_ratio) == own
             expected = runs(setup.changed(**dict(scene.options)), own)

@@ -27,7 +27,7 @@ def race_on(landscape, *algorithms, seed=0, steps=10**9):
 
 
 def paths(race):
-    return [lane.path for lane in race.course.lanes]
+    return [lane.path for lane in race.result.lanes]
 
 
 def test_a_race_steps_and_rewinds():
@@ -106,11 +106,11 @@ def test_noise_has_its_deviation_is_shared_and_follows_the_seed():
 
 def test_racers_share_batches_and_descend_the_one_that_is_shown():
     landscape = builtin("logistic-regression")
-    course, loss = race_on(landscape, "sgd:batch=3", "adam:batch=3", "adam:batch=9").course, LandscapeLoss.of(landscape)
+    result, loss = race_on(landscape, "sgd:batch=3", "adam:batch=3", "adam:batch=9").result, LandscapeLoss.of(landscape)
     for step in (1, 2, 77):
-        batches = [course.batch(lane, step) for lane in course.lanes]
+        batches = [result.batch(lane, step) for lane in result.lanes]
         assert batches[0].tolist() == batches[1].tolist() == batches[2][:3].tolist()
-        for lane, batch in zip(course.lanes, batches, strict=True):
+        for lane, batch in zip(result.lanes, batches, strict=True):
             gradient = loss.on(loss.points[batch]).at(lane.path.trace.theta[step - 1])[1]
             assert lane.path.trace.gradient[step] == pytest.approx(gradient)
 
@@ -118,7 +118,7 @@ def test_racers_share_batches_and_descend_the_one_that_is_shown():
 def test_a_batch_of_all_or_more_is_the_full_gradient():
     race = race_on(builtin("linear-regression"), "sgd", "sgd:batch=32", "sgd:batch=99", "sgd:batch=31")
     assert [(path.x == paths(race)[0].x).all() for path in paths(race)] == [True, True, True, False]
-    assert [lane.label for lane in race.course.lanes[:2]] == ["SGD, batch size = all", "SGD, batch size = 32"]
+    assert [lane.label for lane in race.result.lanes[:2]] == ["SGD, batch size = all", "SGD, batch size = 32"]
 
 
 def test_a_long_race_is_the_short_one_continued():

@@ -175,10 +175,10 @@ def _show(path):
         timeline = Timeline(setup, scene.run)
         timeline.advance(RunLimit(ticks=timeline.counts.ticks + 30), seconds=0.05)
         timeline.snapshot()
-        for contest in scene.contest, *(reveal.contest for reveal in scene.reveals):
-            if contest and contest.comparison:
+        for spec in scene.compare, *(reveal.compare for reveal in scene.reveals):
+            if spec and spec.comparison:
                 with suppress(InputError):
-                    next(compare(setup, contest.comparison))
+                    next(compare(setup, spec.comparison))
 
 
 def _mark(key, submission):

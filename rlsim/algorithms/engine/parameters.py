@@ -59,12 +59,6 @@ Baseline = Annotated[
     Field(title="Baseline", description="Judge a result against what is usual there, which lowers the noise."),
     Knob(main=True),
 ]
-ValueStepSize = Annotated[
-    float | str,
-    Scheduled(most=1, by_visits=True),
-    Field(title="Step for V", description="How fast the state values, which judge the actions, are learned."),
-    Knob("β", (0.001, 1), log=True, main=True),
-]
 
 
 class LearningParameters(FrozenModel):

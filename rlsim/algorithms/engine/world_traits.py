@@ -78,6 +78,6 @@ class WorldTraits:
         """The standard deviation of the reward: of the most variable action, or of all together if that is more."""
         table, starts = self.mdp.table, self.mdp.table.first_outcome[:-1]
         means = np.add.reduceat(table.probability * self.rewards, starts)
-        errors = self.rewards - np.repeat(means, np.diff(table.first_outcome))
+        errors = self.rewards - np.repeat(means, self.mdp.outcome_counts)
         variances = np.add.reduceat(table.probability * (errors**2 + table.spread**2), starts)
         return float(np.sqrt(max(variances.max(), variances.mean() + means.var())))

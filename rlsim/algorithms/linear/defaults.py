@@ -2,13 +2,12 @@
 
 from typing import Any
 
+from rlsim.algorithms.default_parameters import Defaults
 from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.core.rounding import significant
 from rlsim.mdp.typed_features import typed_by_action
 from rlsim.worlds.continuous.simulator import Dynamics, Simulator
-
-Defaults = dict[str, Any]
 
 _MANY_STATES = 500  # along one axis
 _TABULAR_ALPHA = 0.1
@@ -79,10 +78,6 @@ def emphatic_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> fl
 def few_features(world: Simulator) -> Defaults:
     """For a method whose cost is the square of their number."""
     return {"features": "fourier"} if len(world.axes) <= 4 else {"features": "raw"}
-
-
-def second_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float | str:
-    return prediction_alpha(parameters, features, world)
 
 
 def average_reward_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float:

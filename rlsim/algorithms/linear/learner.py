@@ -46,7 +46,7 @@ class LinearLearner(Learner):
 
     def settled(self, parameters: FrozenModel, features: FeatureMap, world: Dynamics) -> FrozenModel:
         """The parameters with step sizes in the place of `auto`."""
-        automatic = {"alpha": self.automatic_alpha, "beta": usual.second_alpha}
+        automatic = {"alpha": self.automatic_alpha, "beta": usual.prediction_alpha}
         unsettled = (key for key in automatic if getattr(parameters, key, None) == "auto")
         return parameters.changed(**{key: automatic[key](parameters, features, world) for key in unsettled})
 

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from rlsim.algorithms import default_parameters
+from rlsim.algorithms.default_parameters import Defaults
 from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.algorithms.features.feature_map import FeatureMap
-from rlsim.algorithms.linear.defaults import Defaults
 from rlsim.core.rounding import significant
 from rlsim.mdp.table import MDP
 from rlsim.worlds.continuous.simulator import Dynamics, Simulator

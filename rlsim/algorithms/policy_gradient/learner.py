@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
 
+from rlsim.algorithms.default_parameters import Defaults
 from rlsim.algorithms.engine.action_selection import follow_policy
 from rlsim.algorithms.engine.agent import AgentState
 from rlsim.algorithms.engine.allocator import Allocator
@@ -12,7 +13,7 @@ from rlsim.algorithms.engine.episode_loop import Act
 from rlsim.algorithms.engine.learner import LearnedTable, Learner, NoExtraState
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.features.kind import StateSpace
-from rlsim.algorithms.linear.defaults import Defaults, continuous_features
+from rlsim.algorithms.linear.defaults import continuous_features
 from rlsim.algorithms.policy_gradient.model import draw_action
 from rlsim.algorithms.policy_gradient.parameters import NO_NETWORK, PolicyParameters
 from rlsim.algorithms.policy_gradient.softmax_policy import allocate_preferences

@@ -52,10 +52,10 @@ def explain_actor(
         "alpha": Term(r"\alpha", record.update.alpha),
         "weight": Term(r"\gamma^t", actor.operands.weight),
         "advantage": Term(r"\delta", record.update.target, TermRole.SOURCE),
-        "chance": Term(probability, actor.operands.probability),
+        "probability": Term(probability, actor.operands.probability),
     }
-    template = f"$old + $alpha * {'' if is_bandit else '$weight * '}$advantage * [1 - $chance]"
+    template = f"$old + $alpha * {'' if is_bandit else '$weight * '}$advantage * [1 - $probability]"
     equation = Equation(Term(symbol, record.update.new, TermRole.UPDATED), template, terms)
     before, after = format_number(actor.operands.probability), format_number(record.agent.policy[record.update.pair])
-    note = f"The chance of {record.mdp.action_name(record.update.pair)} goes from {before} to {after}."
+    note = f"The probability of {record.mdp.action_name(record.update.pair)} goes from {before} to {after}."
     return record.explanation(sentence, line, equation, before=None, note=note, **more)

@@ -46,14 +46,14 @@ def _explain(model: Any, record: UpdateRecord, sentence: str, line: int, more: d
         "alpha": Term(r"\alpha", update.alpha),
         "weight": Term(r"\gamma^t", model.operands.weight),
         "advantage": Term(r"\delta", update.target, TermRole.SOURCE),
-        "chance": Term(r"\pi(A \mid S)", model.operands.probability),
+        "probability": Term(r"\pi(A \mid S)", model.operands.probability),
     }
     equation, working, listing, others = _one_weight(model.actor, record, terms)
     asked = agent._replace(probabilities=agent.probabilities.copy(), policy=np.empty_like(agent.policy))
     with np.errstate(all="ignore"):
         evaluate_policy(record.mdp.table, asked, int(update.state))
     before, after = format_number(model.operands.probability, 4), format_number(asked.policy[update.pair], 4)
-    note = f"{others} The chance of {record.mdp.action_name(update.pair)} goes from {before} to {after}."
+    note = f"{others} The probability of {record.mdp.action_name(update.pair)} goes from {before} to {after}."
     shown: dict[str, Any] = {"listing": listing} | more | {"working": (*more["working"], *working), "note": note}
     if agent.progress.observed:  # a continuous world has no table for an entry to be in
         return replace(Explanation(sentence, line, equation, **shown), sources=())
@@ -61,7 +61,9 @@ def _explain(model: Any, record: UpdateRecord, sentence: str, line: int, more: d
 
 
 @_explain.register
-def _(tables: ActionPreferences, record: UpdateRecord, sentence: str, line: int, more: dict[str, Any]) -> Explanation:
+def _explain_table(
+    tables: ActionPreferences, record: UpdateRecord, sentence: str, line: int, more: dict[str, Any]
+) -> Explanation:
     return explain_actor(record, tables, sentence, line, **more)
 
 
@@ -73,8 +75,8 @@ def _one_weight(actor: Estimator, record: UpdateRecord, terms: dict[str, Term]) 
     entries = [_entries(record, pair) for pair in pairs]
     touched = np.array(sorted(set().union(*entries)) or [0])
     x = np.array([[each.get(i, 0.0) for i in touched.tolist()] for each in entries])
-    chances, taken = agent.probabilities[: len(pairs)], int(record.update.pair) - pairs[0]
-    gradient = x[taken] - chances @ x
+    probabilities, taken = agent.probabilities[: len(pairs)], int(record.update.pair) - pairs[0]
+    gradient = x[taken] - probabilities @ x
     change = terms["alpha"].value * terms["weight"].value * terms["advantage"].value * gradient
     before = np.where(np.abs(after[touched] - change) > 1e-12 * np.abs(change), after[touched] - change, 0.0)
     listed = np.lexsort((-x[taken], -np.abs(gradient).round(12)))[:_ROWS_LISTED]
@@ -87,7 +89,7 @@ def _one_weight(actor: Estimator, record: UpdateRecord, terms: dict[str, Term]) 
     parts = {"x": Term(f"x_{{{number}}}(S, A)", x[taken, k])}
     used = np.flatnonzero(x[:, k]).tolist()
     for b in used:
-        parts |= {f"p{b}": Term(r"\pi(b \mid S)", chances[b]), f"x{b}": Term(f"x_{{{number}}}(S, b)", x[b, k])}
+        parts |= {f"p{b}": Term(r"\pi(b \mid S)", probabilities[b]), f"x{b}": Term(f"x_{{{number}}}(S, b)", x[b, k])}
     template = " - ".join(["$x", *(f"$p{b} * $x{b}" for b in used)])
     working = (Equation(slope, template, parts, assigns=False),) if len(used) <= _MAX_SPELT_OUT else ()
     columns = np.array([x[taken], gradient, before, change]).T
@@ -97,14 +99,14 @@ def _one_weight(actor: Estimator, record: UpdateRecord, terms: dict[str, Term]) 
 
 
 @_one_weight.register
-def _(actor: NetworkEstimator, record: UpdateRecord, terms: dict[str, Term]) -> _Worked:
+def _one_bias(actor: NetworkEstimator, record: UpdateRecord, terms: dict[str, Term]) -> _Worked:
     """The bias of the action's own output unit, which is where backpropagation begins."""
     biases = actor.weights.rest[-len(record.mdp.action_names) :]
     after = float(biases[record.mdp.action[record.update.pair]])
-    change = terms["alpha"].value * terms["weight"].value * terms["advantage"].value * (1 - terms["chance"].value)
+    change = terms["alpha"].value * terms["weight"].value * terms["advantage"].value * (1 - terms["probability"].value)
     old = Term("b_A", after - change if abs(after - change) > 1e-6 * abs(change) else 0.0, TermRole.UPDATED)
     result = Term("b_A", old.value + change, TermRole.UPDATED)
-    equation = Equation(result, "$old + $alpha * $weight * $advantage * [1 - $chance]", terms | {"old": old})
+    equation = Equation(result, "$old + $alpha * $weight * $advantage * [1 - $probability]", terms | {"old": old})
     others = count_phrase(actor.weights.first.size + actor.weights.rest.size - 1, "other weight")
     return equation, (), None, f"This is the bias of the action's output. Backpropagation goes on to {others}."
 

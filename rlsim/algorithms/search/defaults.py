@@ -2,9 +2,7 @@
 
 import math
 
-import numpy as np
-
-from rlsim.algorithms.default_parameters import Defaults, _rounded, td_control
+from rlsim.algorithms.default_parameters import Defaults, rounded, td_control
 from rlsim.algorithms.engine.world_traits import WorldTraits
 
 MAX_OUTCOMES = 32  # of one action, in prioritized sweeping's model
@@ -14,7 +12,7 @@ def prioritized_sweeping(world: WorldTraits) -> Defaults:
     """An update can go all the way, since the model is exact, or else takes the mean of an action's outcomes."""
     if not world.random:
         return td_control(world) | {"alpha": 1}
-    outcomes = int(np.diff(world.mdp.table.first_outcome).max().clip(2, MAX_OUTCOMES))
+    outcomes = int(world.mdp.outcome_counts.max().clip(2, MAX_OUTCOMES))
     return {"alpha": 1, "epsilon": 1 if world.many_close_actions else 0.3, "outcomes": outcomes}
 
 
@@ -23,7 +21,7 @@ def rtdp(world: WorldTraits) -> Defaults:
     mdp = world.mdp
     last, running = (max(0.0, float(world.rewards[ends].max(initial=0))) for ends in (mdp.table.ends, ~mdp.table.ends))
     bound = max(last, running / (1 - mdp.gamma)) if mdp.gamma < 1 else last + running * mdp.state_count
-    return {"initial": _rounded(bound * 1.05) if _rounded(bound) < bound else _rounded(bound)} if bound > 0 else {}
+    return {"initial": rounded(bound * 1.05) if rounded(bound) < bound else rounded(bound)} if bound > 0 else {}
 
 
 def mcts(world: WorldTraits) -> Defaults:
@@ -33,7 +31,7 @@ def mcts(world: WorldTraits) -> Defaults:
     depth = depth if world.shortest_path else min(depth, max(10, mdp.state_count))
     running = abs(world.rewards[~mdp.table.ends])
     spread = max(world.reward_size, float(running.mean()) * depth / 3 if len(running) else 0)
-    simulations = int(_rounded(min(max(30 * mdp.state_count, 100), 2000), digits=1))
+    simulations = int(rounded(min(max(30 * mdp.state_count, 100), 2000), digits=1))
     if world.shortest_path and mdp.state_count > 30:  # few random roll-outs reach a goal that is far away
         simulations = 10_000
-    return {"simulations": simulations, "c": _rounded(1.5 * spread, digits=1), "depth": depth}
+    return {"simulations": simulations, "c": rounded(1.5 * spread, digits=1), "depth": depth}

@@ -12,8 +12,7 @@ from rlsim.assignments.answer_forms import question_list
 from rlsim.assignments.assignment import Answer, Assignment, Entry, QuestionName, VariantAnswers, matches
 from rlsim.assignments.marking.reading import AnswerReader, QuestionReading
 from rlsim.assignments.questions.policies import decision_states, policy_question
-from rlsim.assignments.questions.question import Path as EntryPath
-from rlsim.assignments.questions.question import QuestionContext, scored_entries
+from rlsim.assignments.questions.question import EntryPath, QuestionContext, scored_entries
 from rlsim.core.errors import InputError, error_location
 from rlsim.files.formats.world_file import subject_data, subject_from_data
 from rlsim.mdp.exact.optimality import check_optimality

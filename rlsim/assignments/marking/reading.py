@@ -10,13 +10,12 @@ from typing import Any
 
 from rlsim.assignments.assignment import Answer, QuestionList, QuestionName, Slot
 from rlsim.assignments.marking.submission import Submission
+from rlsim.assignments.questions.question import EntryPath
 from rlsim.core.errors import InputError
 from rlsim.files.formats.policy_file import parse_policy
 from rlsim.files.name_matcher import NameMatcher
 from rlsim.files.number_parser import decimal_mark, parse_number
 from rlsim.runs.compiled_world import CompiledWorld
-
-Path = tuple[str, ...]
 
 _BLANKS = {"", "null", "none"}
 _DIRECTIONS = {"up": "un^", "right": "re>", "down": "dsv", "left": "lw<"}
@@ -26,9 +25,9 @@ _MAX_DEPTH = 3
 
 @dataclass
 class QuestionReading:
-    answers: dict[Path, Answer] = field(default_factory=dict)
-    weights: dict[Path, dict[str, float]] = field(default_factory=dict)  # the probability of each chosen action
-    unreadable: dict[Path, str] = field(default_factory=dict)  # as they were typed
+    answers: dict[EntryPath, Answer] = field(default_factory=dict)
+    weights: dict[EntryPath, dict[str, float]] = field(default_factory=dict)  # the probability of each chosen action
+    unreadable: dict[EntryPath, str] = field(default_factory=dict)  # as they were typed
     unknown: list[str] = field(default_factory=list)  # names that are none of the world's
 
 
@@ -89,7 +88,7 @@ class AnswerReader:
         else:
             yield from self._walk(name, (), part)
 
-    def _walk(self, name: QuestionName, keys: Path, value: Any) -> Iterator[tuple[Slot | str, Any]]:
+    def _walk(self, name: QuestionName, keys: EntryPath, value: Any) -> Iterator[tuple[Slot | str, Any]]:
         if keys and (slot := self._slot(name, keys)):
             yield slot, value
         elif isinstance(value, dict) and len(keys) < _MAX_DEPTH:
@@ -98,7 +97,7 @@ class AnswerReader:
         elif not (keys and self._is_in_world(keys)):  # a whole table may be handed in, of which only some is asked
             yield ", ".join(keys) or f"{value!r:.30}", value
 
-    def _slot(self, name: QuestionName, keys: Path) -> Slot | None:
+    def _slot(self, name: QuestionName, keys: EntryPath) -> Slot | None:
         slots = self._by_path[name]
         if slot := slots.get(keys) or (len(keys) == 1 and self._by_label[name].get(_plain(keys[0]))):
             return slot
@@ -108,7 +107,7 @@ class AnswerReader:
             return slots.get((keys[0].strip().lower(), *self._in_world(keys[1:])))
         return slots.get(self._in_world(keys))
 
-    def _in_world(self, keys: Path) -> Path:
+    def _in_world(self, keys: EntryPath) -> EntryPath:
         """A state, or a state and an action, in the world's own spelling."""
         mdp = self._world.mdp
         if len(keys) == 1 and mdp.states.find(self._state(keys[0])) is None:  # perhaps Python's ((2, 0), 'up')
@@ -117,7 +116,7 @@ class AnswerReader:
             return keys
         return mdp.states[state], *(self._action(key, mdp.actions_of(state)) for key in keys[1:])
 
-    def _is_in_world(self, keys: Path) -> bool:
+    def _is_in_world(self, keys: EntryPath) -> bool:
         with suppress(InputError):  # a landscape has no states
             name, *actions = self._in_world(keys)
             state = self._world.mdp.state_named(name)

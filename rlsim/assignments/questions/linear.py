@@ -1,6 +1,7 @@
 """The weights of a linear value function after a few updates by semi-gradient TD(0)."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from rlsim.assignments.questions.episodes import GivenStep, given_transitions, live_states, steps_table
 from rlsim.assignments.questions.question import (
     NO_UPDATE,
+    EntryPath,
     Numbers,
-    Path,
     Question,
     QuestionContext,
     given_number,
@@ -20,7 +21,7 @@ from rlsim.core.arrays import Floats
 from rlsim.core.phrases import count_phrase
 
 _STEPS = 2
-_WEIGHTS: tuple[Path, ...] = ("w1",), ("w2",), ("w3",)
+_WEIGHTS: tuple[EntryPath, ...] = ("w1",), ("w2",), ("w3",)
 _FEATURE_VALUES = -1, 0, 0.5, 1, 1, 2
 
 
@@ -31,12 +32,11 @@ def linear_question(context: QuestionContext) -> Question:
         state: np.array(random.choices(_FEATURE_VALUES, k=len(_WEIGHTS)), float) for state in live_states(episodes)
     }
     start = np.array([context.round_number() for _ in _WEIGHTS])
-    answers, working = _learn(context, start, features, steps, gamma)
-    mistakes = context.discount_mistake(lambda: _learn(context, start, features, steps, 1)[0]) | {
-        "the gradient of the target taken too": _learn(context, start, features, steps, gamma, lambda x, y: x - y)[0],
-        "the error not multiplied by the features": _learn(context, start, features, steps, gamma, lambda x, _: x**0)[
-            0
-        ],
+    learn = partial(_learn, context, start, features, steps)
+    answers, working = learn(gamma)
+    mistakes = context.discount_mistake(lambda: learn(1)[0]) | {
+        "the gradient of the target taken too": learn(gamma, lambda x, y: x - y)[0],
+        "the error not multiplied by the features": learn(gamma, lambda x, _: x**0)[0],
         NO_UPDATE: dict(zip(_WEIGHTS, start.tolist(), strict=True)),
     }
     rows = ((state, *map(given_number, vector)) for state, vector in features.items())
@@ -58,9 +58,9 @@ def _learn(
     steps: Sequence[GivenStep],
     gamma: float,
     direction: Callable[[Floats, Floats], Floats] = lambda x, discounted_next_x: x,
-) -> tuple[Numbers, dict[Path, list[str]]]:
+) -> tuple[Numbers, dict[EntryPath, list[str]]]:
     alpha, number, factor = context.assignment.alpha, context.number, context.factor
-    working: dict[Path, list[str]] = {path: [] for path in _WEIGHTS}
+    working: dict[EntryPath, list[str]] = {path: [] for path in _WEIGHTS}
     for count, step in enumerate(steps, 1):
         x = features[step.state]
         next_x = np.zeros_like(x) if step.terminated else features[step.next_state]

@@ -6,8 +6,8 @@ import numpy as np
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.assignments.questions.question import (
+    EntryPath,
     Numbers,
-    Path,
     Question,
     QuestionContext,
     given_number,
@@ -49,7 +49,7 @@ def optimizer_question(context: QuestionContext) -> Question:
         raise InputError(
             f"{choice.text} {path.outcome}. Give it a smaller learning rate, as in {optimizer.name}:lr=0.01."
         )
-    working: dict[Path, list[str]] = {}
+    working: dict[EntryPath, list[str]] = {}
     for step in range(1, steps + 1):
         for axis, name in enumerate("xy"):
             equations = optimizer.equations(update_terms(path.trace, choice, step, ("x", "y"), axis))

@@ -9,6 +9,7 @@ from random import Random
 from rlsim.assignments.assignment import Assignment, Entry, matches
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import TextTable, format_factor, format_number
+from rlsim.core.rounding import significant
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.snapshot import Snapshot
@@ -19,8 +20,8 @@ NO_UPDATE = "no update at all"
 
 MAX_SCORED_CHOICES = 12
 
-Path = tuple[str, ...]
-Numbers = Mapping[Path, float]
+EntryPath = tuple[str, ...]  # the keys that lead to an answer in the JSON form, such as a state and an action
+Numbers = Mapping[EntryPath, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +103,7 @@ def scored_entries(entries: Sequence[Entry]) -> Sequence[Entry]:
 
 
 def number_entries(
-    label: str, answers: Numbers, working: Mapping[Path, Sequence[str]], mistakes: Mapping[str, Numbers]
+    label: str, answers: Numbers, working: Mapping[EntryPath, Sequence[str]], mistakes: Mapping[str, Numbers]
 ) -> list[Entry]:
     """An entry for each answer. `label` is a pattern such as "V({})", which is filled in with its path."""
     if not all(abs(value) < 1e100 for value in answers.values()):
@@ -141,4 +142,4 @@ def text_table(columns: Iterable[str], rows: Iterable[Iterable[str]]) -> TextTab
 
 def round_off_noise(value: float) -> float:
     """Round away floating-point error, so that 0.30000000000000004 becomes 0.3."""
-    return float(f"{value:.12g}")
+    return significant(value, 12)

@@ -7,8 +7,8 @@ from statistics import fmean
 from rlsim.assignments.questions.episodes import Episode, given_episodes, steps_table
 from rlsim.assignments.questions.question import (
     NO_DISCOUNT,
+    EntryPath,
     Numbers,
-    Path,
     Question,
     QuestionContext,
     given_number,
@@ -53,7 +53,7 @@ def return_question(context: QuestionContext) -> Question:
 def monte_carlo_question(context: QuestionContext) -> Question:
     episodes, gamma = given_episodes(context, context.assignment.episodes, _LONGEST_EPISODE, True), context.mdp.gamma
     answers = _mean_returns(episodes, gamma)
-    working: dict[Path, list[str]] = {path: [] for path in answers}
+    working: dict[EntryPath, list[str]] = {path: [] for path in answers}
     for number, episode in enumerate(episodes, 1):
         for time in _first_visits(episode):
             working[episode[time].state,].append(f"Episode {number}: {_sum(context, episode[time:], gamma)}")
@@ -85,8 +85,8 @@ def _first_visits(episode: Episode) -> list[int]:
     return [time for time, state in enumerate(states) if states.index(state) == time]
 
 
-def _counted(episodes: Sequence[Episode], gamma: float, every_visit: bool = False) -> dict[Path, list[float]]:
-    counted: dict[Path, list[float]] = {}
+def _counted(episodes: Sequence[Episode], gamma: float, every_visit: bool = False) -> dict[EntryPath, list[float]]:
+    counted: dict[EntryPath, list[float]] = {}
     for episode in episodes:
         returns = _returns(episode, gamma)
         for time in range(len(episode)) if every_visit else _first_visits(episode):

@@ -15,8 +15,8 @@ from rlsim.assignments.questions.episodes import (
 )
 from rlsim.assignments.questions.question import (
     NO_UPDATE,
+    EntryPath,
     Numbers,
-    Path,
     Question,
     QuestionContext,
     given_number,
@@ -27,7 +27,7 @@ from rlsim.core.explanation import TextTable
 from rlsim.core.phrases import count_phrase
 
 # For each step: the entry that it updates, and the entries whose highest value is the value of what follows.
-Updates = Sequence[tuple[GivenStep, Path, Sequence[Path]]]
+Updates = Sequence[tuple[GivenStep, EntryPath, Sequence[EntryPath]]]
 
 _LONGEST_EPISODE = 4
 _ACTIONS_GIVEN, _MAX_COLUMNS = 4, 8
@@ -45,13 +45,13 @@ def q_question(context: QuestionContext) -> Question:
     start: Numbers = {(state, action): value for state, row in table.items() for action, value in row.items()}
     steps = list(chain(*episodes))
 
-    def offered(step: GivenStep) -> list[Path]:
+    def offered(step: GivenStep) -> list[EntryPath]:
         return (
             [] if step.terminated else [(step.next_state, a) for a in mdp.actions_of(mdp.state_named(step.next_state))]
         )
 
     # An episode that is cut short has no next row to show A′, so there it is the greedy action.
-    taken: list[list[Path]] = [
+    taken: list[list[EntryPath]] = [
         [(after.state, after.action)] if after else sorted(offered(step), key=lambda pair: -start.get(pair, 0))[:1]
         for episode in episodes
         for step, after in zip_longest(episode, episode[1:])
@@ -101,11 +101,11 @@ def _learn(
     updates: Updates,
     gamma: float | None = None,
     error: Callable[[float, float], float] = lambda target, old: target - old,
-) -> tuple[dict[Path, float], dict[Path, list[str]]]:
+) -> tuple[dict[EntryPath, float], dict[EntryPath, list[str]]]:
     """The entries that the steps change, and the arithmetic of each one's updates."""
     alpha, gamma = context.assignment.alpha, context.mdp.gamma if gamma is None else gamma
     number, factor = context.number, context.factor
-    table, working = dict(start), dict[Path, list[str]]()
+    table, working = dict(start), dict[EntryPath, list[str]]()
     for count, (step, entry, following) in enumerate(updates, 1):
         old, next_value = table.get(entry, 0), max((table.get(each, 0) for each in following), default=0)
         table[entry] = old + alpha * error(step.reward + gamma * next_value, old)
@@ -116,10 +116,9 @@ def _learn(
 
 
 def _usual_mistakes(context: QuestionContext, start: Numbers, updates: Updates) -> dict[str, Numbers]:
+    unsubtracted, _ = _learn(context, start, updates, error=lambda target, _: target)
     return context.discount_mistake(lambda: _learn(context, start, updates, gamma=1)[0]) | {
-        "the old value not subtracted from the target": _learn(context, start, updates, error=lambda target, _: target)[
-            0
-        ],
+        "the old value not subtracted from the target": unsubtracted,
         NO_UPDATE: {entry: start.get(entry, 0) for _, entry, _ in updates},
     }
 

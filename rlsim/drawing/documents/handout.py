@@ -9,8 +9,9 @@ import numpy as np
 
 from rlsim.core.errors import InputError
 from rlsim.core.offload import Offload
+from rlsim.core.progress import CancelCheck
 from rlsim.drawing.documents import pages
-from rlsim.drawing.documents.offscreen_scene import CancelCheck, offscreen_scene
+from rlsim.drawing.documents.offscreen_scene import offscreen_scene
 from rlsim.drawing.documents.pages import BODY, TEXT_SIZE, PageBlock
 from rlsim.drawing.export.figure import ensure_qapplication
 from rlsim.drawing.primitives.math_text import draw_math_text, math_text_height

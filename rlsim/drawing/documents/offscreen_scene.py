@@ -1,12 +1,11 @@
 """A scene with no window: its boards before or after its reveals, for handouts, pictures and thumbnails."""
 
 import time
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 from rlsim.core.errors import InputError
-from rlsim.core.progress import RunLimit, StopReason
+from rlsim.core.progress import CancelCheck, RunLimit, StopReason, never_cancelled
 from rlsim.drawing.board import Board
 from rlsim.drawing.charts.data import ChartData, curve_chart
 from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
@@ -33,8 +32,6 @@ from rlsim.runs.snapshot import LearningCurve, Snapshot
 from rlsim.runs.timeline.timeline import Timeline
 from rlsim.runs.view_state import BoardLayer, ViewState
 
-CancelCheck = Callable[[], object]  # called often during a long run, which it can end by raising
-
 _MAX_SECONDS = 60  # for a reveal's run
 _SLICE_SECONDS = 0.05
 
@@ -44,28 +41,28 @@ class OffscreenScene:
     live: Board
     boards: tuple[Board, ...]  # all that are in sight, in order
     captions: tuple[str, ...]  # one for each, where there are several
-    contest: ComparisonSpec | None
+    compare: ComparisonSpec | None
     asked: PollQuestion | None
 
-    def compared(self, meanwhile: CancelCheck = tuple) -> ComparisonResult | None:
+    def compared(self, meanwhile: CancelCheck = never_cancelled) -> ComparisonResult | None:
         """Its comparison, run to the end."""
-        if not (self.contest and self.contest.comparison and self.live.snapshot):
+        if not (self.compare and self.compare.comparison and self.live.snapshot):
             return None
-        results = compare(self.live.snapshot.setup, self.contest.comparison)
+        results = compare(self.live.snapshot.setup, self.compare.comparison)
         with closing(results):
             while (latest := next(results)).progress < 1:
                 meanwhile()
         return latest
 
-    def figure(self, meanwhile: CancelCheck = tuple) -> Figure:
-        if self.contest and (compared := self.compared(meanwhile)):
-            return chart_figure(comparison_plot(compared, self.contest, exact=not self.live.view.hidden))
+    def figure(self, meanwhile: CancelCheck = never_cancelled) -> Figure:
+        if self.compare and (compared := self.compared(meanwhile)):
+            return chart_figure(comparison_plot(compared, self.compare, exact=not self.live.view.hidden))
         return board_figure(self.boards, self.captions)
 
     def curve(self, key: str) -> Figure | None:
         """The live run's curve of that key, or else its first. None while it could give something hidden away."""
         snapshot = self.live.snapshot
-        if self.contest or self.live.view.hidden or not (snapshot and snapshot.curves):
+        if self.compare or self.live.view.hidden or not (snapshot and snapshot.curves):
             return None
         return chart_data_figure(run_chart(snapshot.curves.get(key) or next(iter(snapshot.curves.values())), snapshot))
 
@@ -81,7 +78,7 @@ class SceneRun:
     def __init__(self, scene: Scene, timeline: Timeline | None = None) -> None:
         """A `timeline` takes the place of the scene's own world and run."""
         self.scene, self.timeline, self.clicks = scene, timeline or _timeline(scene), 0
-        self.view, self.contest = scene.opening_view, scene.contest
+        self.view, self.compare = scene.opening_view, scene.compare
         self._pinned = [_timeline(pin).snapshot() for pin in scene.pinned]
         self._competitors: list[Timeline] = []
 
@@ -92,16 +89,16 @@ class SceneRun:
     @property
     def timelines(self) -> list[Timeline]:
         """Those of the boards that stand side by side, or else the scene's own."""
-        if self.contest and not self._competitors:
-            self._competitors = [Timeline(each.setup(self.timeline.setup), each.saved) for each in self.contest.boards]
+        if self.compare and not self._competitors:
+            self._competitors = [Timeline(each.setup(self.timeline.setup), each.saved) for each in self.compare.boards]
         return self._competitors or [self.timeline]
 
-    def reveal(self, meanwhile: CancelCheck = tuple) -> None:
+    def reveal(self, meanwhile: CancelCheck = never_cancelled) -> None:
         """Make the next reveal."""
         reveal, timeline = self.scene.clicks[self.clicks], self.timeline
         self.clicks += 1
-        self.view, self.contest = reveal.seen(self.view, last=self.answered), reveal.contest or self.contest
-        if reveal.contest or reveal.changes:
+        self.view, self.compare = reveal.seen(self.view, last=self.answered), reveal.compare or self.compare
+        if reveal.compare or reveal.changes:
             self._competitors = []
         if reveal.changes:
             setting = timeline.setup.subject, timeline.setup.options
@@ -114,18 +111,18 @@ class SceneRun:
 
     def shown(self, view: ViewState | None = None, asking: bool = True) -> OffscreenScene:
         """What is in sight now. Unless it is `asking`, there is no poll and no result is held back."""
-        scene, view, contest = self.scene, view or self.view, self.contest
+        scene, view, spec = self.scene, view or self.view, self.compare
         live = _board(self.timeline.snapshot(), view)
         selected = live.mdp.states.find(scene.selected) if live.mdp and scene.selected else None
         live = replace(live, selected=selected, predicting=asking and scene.predicting and not self.answered)
         asked = build_question(scene.poll, live) if scene.poll and asking else None
         live = replace(live, marks=asked.marks(self.answered)) if asked else live
-        if contest and contest.boards:
+        if spec and spec.boards:
             boards = tuple(replace(_board(each.snapshot(), view), still=True) for each in self.timelines)
-            return OffscreenScene(live, boards, tuple(board_captions(contest.boards, live.subject)), contest, asked)
+            return OffscreenScene(live, boards, tuple(board_captions(spec.boards, live.subject)), spec, asked)
         pages = [scene.page or "judge", *(reveal.page for reveal in scene.clicks[: self.clicks] if reveal.page)]
         if pair := page_boards(live, pages[-1]):
-            return OffscreenScene(live, tuple(pair.values()), tuple(filter(None, pair)), contest, asked)
+            return OffscreenScene(live, tuple(pair.values()), tuple(filter(None, pair)), spec, asked)
         boards = (*(replace(_board(pin, view), still=True) for pin in self._pinned), live)
         captions = tuple(progress_text(board.snapshot) for board in boards if board.snapshot)
         if not scene.pinned and (sweeps := with_sweep_board(live)):
@@ -135,10 +132,10 @@ class SceneRun:
         if scene.exact_beside:
             boards += (replace(live, view=view.changed(layer=BoardLayer.EXACT), marks=()),)
             captions += (painter_for(live.subject).exact_title.removesuffix(" answer"),)
-        return OffscreenScene(live, boards, captions if len(boards) > 1 else (), contest, asked)
+        return OffscreenScene(live, boards, captions if len(boards) > 1 else (), spec, asked)
 
 
-def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tuple) -> OffscreenScene:
+def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = never_cancelled) -> OffscreenScene:
     """The scene after some of its reveals."""
     run = SceneRun(scene)
     for _ in scene.clicks[:clicks]:
@@ -146,7 +143,7 @@ def offscreen_scene(scene: Scene, clicks: int = 0, meanwhile: CancelCheck = tupl
     return run.shown()
 
 
-def scene_figure(scene: Scene, revealed: bool, meanwhile: CancelCheck = tuple) -> Figure:
+def scene_figure(scene: Scene, revealed: bool, meanwhile: CancelCheck = never_cancelled) -> Figure:
     """What it shows, without its words, as it opens or after its last reveal."""
     return offscreen_scene(scene, len(scene.clicks) if revealed else 0, meanwhile).figure(meanwhile)
 

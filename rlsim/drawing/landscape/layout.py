@@ -132,9 +132,9 @@ class RaceContext:
         """A board with no run shows the landscape's own race, finished."""
         standings = board.snapshot.extra if board.snapshot else _own_race(board.subject)
         assert isinstance(standings, RaceSnapshot)
-        racer = min(max(int(board.view.camera.get("racer", 0)), 0), len(standings.setup.choices) - 1)
+        racer = min(board.view.selected_algorithm, len(standings.setup.choices) - 1)
         future = not board.predicting and Hideable.EXACT not in board.view.hidden
-        race = standings.course
+        race = standings.result
         return cls(race, standings.step, race.lanes[racer], future, board.motion, board.predicting)
 
     @property

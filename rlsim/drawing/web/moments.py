@@ -3,9 +3,8 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from rlsim.core.progress import RunLimit, StopReason
+from rlsim.core.progress import CancelCheck, RunLimit, StopReason
 from rlsim.core.subject import Capability
-from rlsim.drawing.documents.offscreen_scene import CancelCheck
 from rlsim.drawing.export.gif import frame_counts
 from rlsim.runs.timeline.timeline import Timeline
 

@@ -14,9 +14,9 @@ from PySide6.QtGui import QColor
 
 from rlsim.core.offload import Offload
 from rlsim.core.paths import RESOURCES
-from rlsim.core.progress import ProgressCallback
+from rlsim.core.progress import CancelCheck, ProgressCallback
 from rlsim.drawing.board import Board
-from rlsim.drawing.documents.offscreen_scene import CancelCheck, SceneRun
+from rlsim.drawing.documents.offscreen_scene import SceneRun
 from rlsim.drawing.export.figure import ensure_qapplication
 from rlsim.drawing.theme import LIGHT
 from rlsim.drawing.web.fonts import font_faces

@@ -16,10 +16,10 @@ from PySide6.QtCore import QSizeF
 from rlsim.core.errors import InputError
 from rlsim.core.explanation import format_number
 from rlsim.core.offload import Offload
-from rlsim.core.progress import RunCounts
+from rlsim.core.progress import CancelCheck, RunCounts
 from rlsim.drawing.board import Board
 from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
-from rlsim.drawing.documents.offscreen_scene import CancelCheck, OffscreenScene, SceneRun, run_chart
+from rlsim.drawing.documents.offscreen_scene import OffscreenScene, SceneRun, run_chart
 from rlsim.drawing.documents.poll_questions import PollQuestion
 from rlsim.drawing.hiding import visible_curves
 from rlsim.drawing.painter import painter_for
@@ -124,7 +124,7 @@ class SceneRecorder:
 
     @property
     def _is_plot(self) -> bool:
-        return bool(self._run.contest and self._run.contest.comparison)
+        return bool(self._run.compare and self._run.compare.comparison)
 
     def _moments(self, count: int) -> tuple[list[Data], list[Data], RunCounts]:
         """The frames before and after the stage's own moment, and the counts at the last. The runs are put back."""
@@ -179,24 +179,24 @@ class SceneRecorder:
         if self._is_plot:
             return {"tabs": [[["", self._plot(own)]]]}
         frame: Data = {"tabs": [each and self._boards(each) for each in shown]}
-        board = own.boards[0] if own.contest else own.live
+        board = own.boards[0] if own.compare else own.live
         if snapshot := board.snapshot:
             frame |= {"progress": progress_text(snapshot), "tick": snapshot.counts.ticks}
             frame |= {"message": snapshot.message if not board.view.hidden else ""}
-        return frame if own.contest else frame | self._panels(board)
+        return frame if own.compare else frame | self._panels(board)
 
     def _boards(self, shown: OffscreenScene) -> list[tuple[str, int]]:
         return list(zip(shown.captions or ("",), self._store.add_boards(shown.boards), strict=True))
 
     def _plot(self, shown: OffscreenScene) -> int:
         """A reveal that only adds words does not run the comparison again."""
-        assert shown.contest
+        assert shown.compare
         assert shown.live.snapshot
         setup = shown.live.snapshot.setup
-        key = "".join(each.model_dump_json() for each in (shown.contest, setup.subject, setup.options))
+        key = "".join(each.model_dump_json() for each in (shown.compare, setup.subject, setup.options))
         if key not in self._comparisons:
             self._comparisons[key] = self._aside(partial(shown.compared, self._meanwhile))
-        plot = comparison_plot(self._comparisons[key], shown.contest, exact=not shown.live.view.hidden)
+        plot = comparison_plot(self._comparisons[key], shown.compare, exact=not shown.live.view.hidden)
         return self._store.add(chart_figure(plot))
 
     def _panels(self, board: Board) -> Data:

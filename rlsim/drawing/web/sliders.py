@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel
-from rlsim.core.progress import RunCounts, RunLimit
+from rlsim.core.progress import CancelCheck, RunCounts, RunLimit
 from rlsim.drawing.board import Board
-from rlsim.drawing.documents.offscreen_scene import CancelCheck, SceneRun
+from rlsim.drawing.documents.offscreen_scene import SceneRun
 from rlsim.drawing.hiding import may_show_best
 from rlsim.drawing.web.moments import advance
 from rlsim.lessons.lesson import Scene
@@ -40,20 +40,20 @@ class PageSlider(NamedTuple):
 
 def page_sliders(run: SceneRun, board: Board, is_dear: bool) -> Iterator[PageSlider]:
     """The scene's sliders after the reveals so far. They have fewer values if a frame `is_dear` to record."""
-    setup, contest = run.timeline.setup, run.contest
-    count = _FEW_VALUES if contest or is_dear else _VALUES
-    parameters = [choose(text).parameters for text in (contest or setup.options).algorithms]
+    setup, spec = run.timeline.setup, run.compare
+    count = _FEW_VALUES if spec or is_dear else _VALUES
+    parameters = [choose(text).parameters for text in (spec or setup.options).algorithms]
     for key in run.scene.sliders:
         if key == _SEED:
             yield PageSlider(key, "Seed", setup.options.seed, [(setup.options.seed + n) for n in range(1, count)], [])
-        elif key == _RUNS and contest and contest.comparison:
-            runs = contest.comparison.runs
+        elif key == _RUNS and spec and spec.comparison:
+            runs = spec.comparison.runs
             yield PageSlider(key, "Runs", runs, [each for each in (1, 3, 10, 30, 100) if each < runs], [])
-        elif contest and contest.comparison and key in contest.comparison.varied:
+        elif spec and spec.comparison and key in spec.comparison.varied:
             continue
         elif slider := _slider(setup.subject, key, count):
             if key == "gamma" or Hideable.MODEL not in run.view.hidden:  # the others would give the model away
-                yield _with_flips(slider, board) if not contest else slider._replace(of_world=True)
+                yield _with_flips(slider, board) if not spec else slider._replace(of_world=True)
         elif slider := next(filter(None, (_slider(each, key, count) for each in parameters)), None):
             yield slider
 
@@ -92,7 +92,7 @@ def _with_flips(slider: PageSlider, board: Board) -> PageSlider:
 
 def varied(run: SceneRun, slider: PageSlider, value: float, counts: RunCounts, meanwhile: CancelCheck) -> SceneRun:
     """The scene with one value changed, and run from the start to the same counts."""
-    setup, contest, key = run.timeline.setup, run.contest, slider.key
+    setup, spec, key = run.timeline.setup, run.compare, slider.key
 
     def with_value(text: str) -> str:
         """Algorithms that had the same value move together."""
@@ -103,12 +103,12 @@ def varied(run: SceneRun, slider: PageSlider, value: float, counts: RunCounts, m
         setup = RunSetup(CompiledWorld(setup.subject.changed(**{key: value}), setup.options.seed), setup.options)
     elif key == _SEED:
         setup = setup.changed(seed=value)
-    elif contest:
-        contest = contest.with_algorithms(with_value)
+    elif spec:
+        spec = spec.with_algorithms(with_value)
     else:
         setup = setup.changed(algorithms=tuple(map(with_value, setup.options.algorithms)))
-    contest = contest and _from_the_start(contest, int(value) if key == _RUNS else None)
-    other = SceneRun(_without_reveals(run).model_copy(update={"contest": contest}), Timeline(setup))
+    spec = spec and _from_the_start(spec, int(value) if key == _RUNS else None)
+    other = SceneRun(_without_reveals(run).model_copy(update={"compare": spec}), Timeline(setup))
     for timeline in other.timelines:
         advance(timeline, _same_length(timeline, counts), meanwhile)
     return other
@@ -120,13 +120,13 @@ def _without_reveals(run: SceneRun) -> Scene:
     return run.scene.model_copy(update={"view": run.view, "page": page, "poll": None, "reveals": ()})
 
 
-def _from_the_start(contest: ComparisonSpec, runs: int | None) -> ComparisonSpec:
+def _from_the_start(spec: ComparisonSpec, runs: int | None) -> ComparisonSpec:
     """Boards lose their saved runs. A long comparison takes fewer runs, as its plot then says."""
-    if not (comparison := contest.comparison):
-        return contest.changed(boards=[board.changed(saved=None) for board in contest.boards])
+    if not (comparison := spec.comparison):
+        return spec.changed(boards=[board.changed(saved=None) for board in spec.boards])
     points = len(comparison.curves) * max((len(study.values) for study in comparison.studies), default=1)
     affordable = max(_COMPARED_WORK[comparison.unit] // (comparison.length * points), comparison.runs // 10, 1)
-    return contest.changed(comparison=comparison.changed(runs=runs or min(comparison.runs, affordable)))
+    return spec.changed(comparison=comparison.changed(runs=runs or min(comparison.runs, affordable)))
 
 
 def _same_length(timeline: Timeline, counts: RunCounts) -> RunLimit:

@@ -32,8 +32,15 @@ from rlsim.worlds.outside.model import outside_world
 from rlsim.worlds.outside.spaces import hashable, values_of
 from rlsim.worlds.world import WorldSpec
 
-_HARMLESS_WRAPPERS: tuple[str, ...] = ("TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics")
-_HARMLESS_WRAPPERS += ("RecordVideo", "RenderCollection", "HumanRendering")
+_HARMLESS_WRAPPERS = (
+    "TimeLimit",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "HumanRendering",
+)
 _CONTINUOUS = {"MountainCar-v0": "mountain-car", "CartPole-v1": "cart-pole"}
 _TRIAL_STEPS = 2_000
 _GAMMA = WorldSpec.model_fields["gamma"].default
@@ -201,8 +208,8 @@ def _graph(table: Any, start_probabilities: Any) -> tuple[Subject, str]:
         action_names = _named(actions)
         by_pair = ([names[key] for key in keys] for names, keys in ((states, sources), (action_names, actions)))
         source, action = (tuple(map(names.__getitem__, pair)) for names in by_pair)
-        target, (chance, reward) = tuple(map(states.__getitem__, targets)), numbers.tolist()
-        transitions = Transitions(source, action, target, tuple(chance), tuple(reward), tuple(map(bool, ends)))
+        target, (probability, reward) = tuple(map(states.__getitem__, targets)), numbers.tolist()
+        transitions = Transitions(source, action, target, tuple(probability), tuple(reward), tuple(map(bool, ends)))
     except InputError:
         raise
     except (AttributeError, TypeError, ValueError):

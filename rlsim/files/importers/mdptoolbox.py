@@ -103,7 +103,7 @@ def toolbox_arrays(mdp: MDP) -> dict[str, np.ndarray]:
     shape = len(numbering.actions), len(states), len(states)
     if (size := shape[0] * shape[1] * shape[2]) > MAX_ENTRIES:
         raise InputError(f"P would have {size:,} entries, and the limit is {MAX_ENTRIES:,}. Save it as .json.")
-    pair = np.repeat(np.arange(mdp.pair_count), np.diff(table.first_outcome))
+    pair = mdp.pair_of
     rows, columns = numbering.rows, numbering.columns[mdp.action]
     probabilities, rewards = np.zeros(shape), np.zeros((len(states), shape[0]))
     place = columns[pair], rows[mdp.state_of[pair]], np.where(leaves, len(states) - 1, rows[table.next_state])

@@ -101,13 +101,17 @@ def _spacing_question(drawing: TextGrid, meanings: Mapping[str, Meaning | None])
     width = drawing.shape[1]
     cause = f"its spaces could all be floor, in rows of {2 * width - 1} cells, or partly gaps, in rows of {width}."
     advice = f"Add --symbol {SPACE}=floor for the first, or --symbol {SPACE}={GAP} for the second."
-    return OpenQuestion(cause, FileParts({**meanings, SPACE: None}), advice, Reading(symbols={SPACE: GAP}))
+    return _about_spaces(cause, advice, meanings)
 
 
 def _trailing_question(drawing: TextGrid, meanings: Mapping[str, Meaning | None]) -> OpenQuestion:
     width = drawing.shape[1]
     cause = f"every row ends in a separator, so it could have {width} cells, or {width - drawing.trailing_separators}."
     advice = f"Add --symbol {SPACE}=floor if floor follows, or --symbol {SPACE}={GAP} if nothing does."
+    return _about_spaces(cause, advice, meanings)
+
+
+def _about_spaces(cause: str, advice: str, meanings: Mapping[str, Meaning | None]) -> OpenQuestion:
     return OpenQuestion(cause, FileParts({**meanings, SPACE: None}), advice, Reading(symbols={SPACE: GAP}))
 
 

@@ -57,7 +57,7 @@ class ComparePlugin(Plugin):
         for signal in self.results.progressed, self.comparisons.changed, session.loaded, session.viewChanged:
             signal.connect(self._enable)
         part = ScenePart(self.capture, self.show, editable=lambda: self.comparisons.spec)
-        self.window.scene_state.register("contest", part)
+        self.window.scene_state.register("compare", part)
         self._enable()
 
     @property

@@ -107,7 +107,7 @@ def _value_table(board: Board) -> TableData:
 def _path_table(race: RaceSnapshot) -> TableData:
     rows = (
         (lane.label, step, x, y, loss)
-        for lane in race.course.lanes
+        for lane in race.result.lanes
         for step, (x, y, loss) in enumerate(lane.path.places().tolist())
         if step <= race.step
     )

@@ -25,8 +25,7 @@ def knob_models(session: Session) -> tuple[FrozenModel, ...]:
 
 def main_knobs(session: Session) -> tuple[str, ...]:
     """The keys of the sliders that a new scene offers."""
-    knobs = (knob for model in knob_models(session) for knob in model.knobs())
-    return tuple(field.alias or name for name, field, knob in knobs if knob.main and knob.span)
+    return tuple(key for model in knob_models(session) for key in model.main_slider_keys())
 
 
 class SceneControlsPanel(QWidget):

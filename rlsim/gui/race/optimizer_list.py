@@ -38,7 +38,7 @@ class OptimizerList(QWidget):
 
     def _show_racers(self) -> None:
         session = self._session
-        shown = session.options.algorithms, session.racer, session.analysis.fitting, session.theme
+        shown = session.options.algorithms, session.selected_algorithm, session.analysis.fitting, session.theme
         self.setVisible(session.editor.new_racer is not None)
         if self.isHidden() or shown == self._shown:
             return
@@ -57,15 +57,15 @@ class OptimizerList(QWidget):
                 item.setIcon(_swatch(session.theme.series_colour(index)))
                 item.setText(labels[index])
             self.rows.appendRow(item)
-        self.list.setCurrentIndex(self.rows.index(session.racer, 0))
+        self.list.setCurrentIndex(self.rows.index(session.selected_algorithm, 0))
         self.list.setFixedHeight(self.rows.rowCount() * height + 2)
 
     def _highlight(self, index: QModelIndex) -> None:
-        if 0 <= index.row() < len(self._session.options.algorithms) and index.row() != self._session.racer:
+        if 0 <= index.row() < len(self._session.options.algorithms) and index.row() != self._session.selected_algorithm:
             self._select(index.row())
 
     def _select(self, racer: int) -> None:
-        self._session.change_view(selected_algorithm=racer, camera=self._session.view.camera | {"racer": racer})
+        self._session.change_view(selected_algorithm=racer)
 
     def _toggle(self, item: QStandardItem) -> None:
         session, racing = self._session, self._session.options.algorithms
@@ -79,7 +79,7 @@ class OptimizerList(QWidget):
             session.tell("A race needs at least one optimizer. Tick another first.")
 
     def copy(self) -> None:
-        self._add(self._session.options.algorithms[self._session.racer])
+        self._add(self._session.options.algorithms[self._session.selected_algorithm])
 
     def _add(self, text: str) -> None:
         racing = self._session.options.algorithms

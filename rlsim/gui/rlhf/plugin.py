@@ -64,7 +64,7 @@ class RLHFPlugin(Plugin):
     def judge(self, **hands: int) -> bool:
         """Judge the pair on screen. Returns False, and does nothing, while the run has yet to take the last one."""
         feedback, world = feedback_of(self.session.board), self.session.document.subject
-        if feedback and feedback.setup.subject is world and not feedback.unheard:
+        if feedback and feedback.setup.subject is world and not feedback.pending_count:
             with self.session.reporting():
                 judgement = feedback.question.judged(**hands)
                 judged = world.changed(judgements=(*judgements_of(world), judgement))
@@ -110,10 +110,10 @@ class RLHFPlugin(Plugin):
             self._show_page()
         if snapshot and feedback:
             self.segments.controls.setEnabled(
-                at_end or (feedback.setup.subject is self.session.document.subject and not feedback.unheard)
+                at_end or (feedback.setup.subject is self.session.document.subject and not feedback.pending_count)
             )
-            if feedback.unheard and at_end and self.session.run.settled and not snapshot.stop.final:
-                self.session.run.step("ticks", feedback.unheard)
+            if feedback.pending_count and at_end and self.session.run.settled and not snapshot.stop.final:
+                self.session.run.step("ticks", feedback.pending_count)
 
     @property
     def _overlay_wanted(self) -> bool:

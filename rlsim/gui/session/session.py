@@ -140,8 +140,6 @@ class Session(QObject):
         """The index of the algorithm that is being edited and explained. Only a race of optimizers has several."""
         return min(self.view.selected_algorithm, len(self.options.algorithms) - 1)
 
-    racer = selected_algorithm
-
     @property
     def settled(self) -> bool:
         """Whether the board shows the result of everything asked so far."""

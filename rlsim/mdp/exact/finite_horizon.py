@@ -91,7 +91,7 @@ def check_within_horizon(mdp: MDP, policy: PolicyByStepsLeft, horizon: int) -> O
         loss = mdp.per_state(np.add, cost)
         worse = (loss > losses)[mdp.state_of]
         costs, best, losses = np.where(worse, cost, costs), np.where(worse, now.best, best), np.maximum(loss, losses)
-        onward = np.repeat(taken > 0, np.diff(table.first_outcome)) & ~table.ends
+        onward = np.repeat(taken > 0, mdp.outcome_counts) & ~table.ends
         reached = np.bincount(table.next_state[onward], minlength=mdp.state_count) > 0
     mistakes = tuple(list_mistakes(mdp, costs > 0, costs, best, losses))
     verdicts = not short.any(), not short[mdp.start > 0].any()

@@ -118,4 +118,4 @@ def with_rewards(mdp: MDP, rewards: Floats) -> MDP:
 def _log_ratios(mdp: MDP, policy: Floats, reference: Floats) -> Floats:
     """Per outcome. An action that the reference never takes counts as one that it all but never takes."""
     ratios = np.log(policy / np.maximum(reference, 1e-300), where=policy > 0, out=np.zeros(len(policy)))
-    return np.repeat(ratios, np.diff(mdp.table.first_outcome))
+    return np.repeat(ratios, mdp.outcome_counts)

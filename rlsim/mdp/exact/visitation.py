@@ -18,7 +18,7 @@ def policy_chain(mdp: MDP, policy: Floats) -> tuple["csr_array", Floats]:
     from scipy.sparse import csr_array
 
     table, count = mdp.table, mdp.state_count
-    pairs = np.repeat(np.arange(mdp.pair_count), np.diff(table.first_outcome))
+    pairs = mdp.pair_of
     states, probabilities = mdp.state_of[pairs], policy[pairs] * table.probability
     goes_on = ~table.ends & (probabilities > 0)
     moves = probabilities[goes_on], (states[goes_on], table.next_state[goes_on])

@@ -13,7 +13,7 @@ _MAX_REPEATED = 3  # a legend with more curves of one algorithm leaves out its n
 def key_title(key: str, algorithms: tuple[str, ...], subject: Subject, short: bool = False) -> str:
     """A varied key in words, such as "Step size α". A `short` one is only the symbol, where it has one."""
     if key.startswith(POLICY):
-        return f"Chance of {key.removeprefix(POLICY)}"
+        return f"Probability of {key.removeprefix(POLICY)}"
     if key == SEED:
         return key if short else "Seed"
     of_world = world_key(key, algorithms)

@@ -16,7 +16,7 @@ from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.spec import CurveComparison, Metric
 from rlsim.runs.linear.fit import linear_learner
 from rlsim.runs.metrics import LOGGED, METRICS, VALUE_METRICS, value_at_start
-from rlsim.runs.policy_gradient.value_curve import best_one_chance_policy, has_one_chance
+from rlsim.runs.policy_gradient.value_curve import best_one_probability_policy, has_one_probability
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries
 from rlsim.runs.start import check_fit
@@ -73,8 +73,8 @@ def stage_optimum(setups: list[RunSetup], comparison: CurveComparison) -> float 
         return float((arms @ setup.given_policy() if predicts else arms.max(axis=1)).mean())
     try:
         exact = setup.reference() if predicts else setup.problem.exact
-        if all(map(has_one_chance, setups)):  # no learner can tell the states apart, so this is the best in reach
-            exact = evaluate(mdp, best_one_chance_policy(setup))
+        if all(map(has_one_probability, setups)):  # no learner can tell the states apart, so this is the best in reach
+            exact = evaluate(mdp, best_one_probability_policy(setup))
         if metric == "return" and mdp.gamma < 1:
             exact = evaluate(replace(mdp, gamma=1), exact.policy)
     except InputError:

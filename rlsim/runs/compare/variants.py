@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from rlsim.algorithms.catalogue import choose
 from rlsim.core.errors import InputError, did_you_mean, error_location
-from rlsim.core.model import FrozenModel
 from rlsim.core.subject import Subject
 from rlsim.mdp.table import MDP
 from rlsim.runs.compare.spec import CurveComparison
@@ -16,13 +15,9 @@ POLICY = "policy."  # before an action, whose chance under the given policy is v
 SEED = "seed"
 
 
-def model_keys(model: FrozenModel) -> list[str]:
-    return [field.alias or name for name, field in type(model).model_fields.items()]
-
-
 def world_key(key: str, algorithms: Sequence[str]) -> str:
     """The world's own name for a varied key. It is empty if the key belongs to something else."""
-    is_parameter = any(key.rstrip("_") in model_keys(choose(text).parameters) for text in algorithms)
+    is_parameter = any(key.rstrip("_") in choose(text).parameters.names_by_key() for text in algorithms)
     return "" if is_parameter or key == SEED or key.startswith(POLICY) else key.removeprefix(WORLD)
 
 
@@ -55,7 +50,9 @@ class _Variants:
             if key == SEED:
                 setup = setup.changed(seed=value)
             elif key.startswith(POLICY):
-                setup = setup.changed(policy=_policy_with_chance(setup.problem.mdp, key.removeprefix(POLICY), value))
+                setup = setup.changed(
+                    policy=_policy_with_probability(setup.problem.mdp, key.removeprefix(POLICY), value)
+                )
             elif not self._world_keys[key]:
                 setup = setup.changed(algorithms=(choose(setup.options.algorithms[0], **{key: value}).text,))
         return setup
@@ -69,22 +66,22 @@ class _Variants:
 
 
 def _check_world_key(key: str, subject: Subject, algorithms: Sequence[str]) -> None:
-    if key not in model_keys(subject):
-        parameters = [each for text in algorithms for each in model_keys(choose(text).parameters)]
+    if key not in subject.names_by_key():
+        parameters = [each for text in algorithms for each in choose(text).parameters.names_by_key()]
         hint = did_you_mean(key, dict.fromkeys([*parameters, *(name for name, _, _ in subject.knobs()), SEED]))
         kinds = "neither a parameter of these algorithms nor" if algorithms else "not"
         raise InputError(f"{key!r:.60} is {kinds} a key of the world. {hint}")
 
 
-def _policy_with_chance(mdp: MDP, action: str, chance: float) -> dict[str, dict[str, float]]:
+def _policy_with_probability(mdp: MDP, action: str, probability: float) -> dict[str, dict[str, float]]:
     """The policy that takes the action with this chance wherever there is a choice. The others share the rest."""
     if action not in mdp.action_names:
         raise InputError(f"{POLICY}{action:.60}: there is no such action. {did_you_mean(action, mdp.action_names)}")
-    if not 0 <= chance <= 1:
-        raise InputError(f"{POLICY}{action}: a chance should be from 0 to 1, not {chance:g}.")
+    if not 0 <= probability <= 1:
+        raise InputError(f"{POLICY}{action}: a probability should be from 0 to 1, not {probability:g}.")
     policy = {}
     for state in mdp.live.nonzero()[0].tolist():
         names = [mdp.action_name(pair) for pair in mdp.pairs(state)]
-        own = {action: chance} if action in names and len(names) > 1 else {}
+        own = {action: probability} if action in names and len(names) > 1 else {}
         policy[mdp.states[state]] = dict.fromkeys(names, (1 - sum(own.values())) / (len(names) - len(own))) | own
     return policy

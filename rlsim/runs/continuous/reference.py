@@ -44,8 +44,7 @@ class Reference:
 def iterate_on_grid(world: ContinuousWorld, side: int, coarser: Reference | None = None) -> Reference:
     """It starts from the values of a `coarser` one."""
     simulator = world.simulator()
-    middles = np.stack(np.meshgrid(*[(np.arange(side) + 0.5) / side] * 2, indexing="ij"), -1).reshape(-1, 2)
-    points = simulator.low + middles * (simulator.high - simulator.low)
+    points = simulator.cell_middles(side)
     rewards, corners, shares = _outcomes(world, points, side)
     values, q = coarser.function.values(points) if coarser else np.zeros(len(points)), np.empty(rewards.shape)
     is_settled = False
@@ -54,8 +53,7 @@ def iterate_on_grid(world: ContinuousWorld, side: int, coarser: Reference | None
             break
     features = FeatureMap(FeatureParameters(features="groups", groups=side), StateSpace.of(simulator), len(q.T))
     function = LinearFunction(features, q.T.round(6), simulator.action_names)
-    random = np.random.default_rng(0)
-    starts = np.array([simulator.draw_start(random) for _ in range(_STARTS_PER_POINT * side)])
+    starts = simulator.sample_starts(_STARTS_PER_POINT * side)
     return Reference(function, side, float(function.values(starts).mean()), bool(is_settled))
 
 

@@ -83,6 +83,7 @@ def with_observations(snapshot: Snapshot, agent: AgentState[Any]) -> Snapshot:
     now = place(upcoming)
     observations = ring.take(np.arange(first, first + now + 1), axis=0, mode="wrap")
     agent_at = None if snapshot.agent is None else now
-    updated = ring[agent.last_update.state].copy() if agent.last_update.tick > 0 <= agent.last_update.state else None
+    last = agent.last_update
+    updated = ring[last.state].copy() if last.tick > 0 and last.state >= 0 else None
     snapshot = replace(snapshot, updated_observation=updated)
     return replace(snapshot, moves=moves, observations=observations, agent=agent_at, upcoming=now)

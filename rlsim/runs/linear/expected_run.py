@@ -1,7 +1,6 @@
 """One run of a linear prediction method in expectation: each sweep makes the mean of its updates."""
 
 import math
-from copy import copy
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -18,7 +17,12 @@ from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import NEVER, Breakpoints, RunLimit, StopReason
 from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.schedules import ParsedSchedule, parse_schedule, scheduled
-from rlsim.runs.linear.weights import carry_weights, divergence_advice, refuse_starting_table, without_weights
+from rlsim.runs.linear.weights import (
+    carry_weights,
+    divergence_advice,
+    outdated_weights,
+    refuse_starting_table,
+)
 from rlsim.runs.metrics import with_own_starts
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import LearnedTables, LearningCurve, Snapshot
@@ -99,11 +103,8 @@ class ExpectedRun(KernelRun):
     def drive(self, action: str, state: str | None) -> None:
         raise InputError("expected updates take no steps, so there is no agent to drive.")
 
-    def change(self, setup: RunSetup) -> None:
-        carried = copy(self)
-        carried._stores = without_weights(self._stores, self.setup, setup)
-        KernelRun.change(carried, setup)
-        self._replace_with(carried)
+    def _outdated_stores(self, setup: RunSetup) -> tuple[str, ...]:
+        return outdated_weights(self.setup, setup)
 
     def snapshot(self) -> Snapshot:
         mdp, weights = self.mdp, self._state.weights.copy()

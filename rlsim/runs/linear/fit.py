@@ -11,6 +11,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import numpy as np
 
+from rlsim.algorithms.features.catalogue import FeatureParameters
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.linear.expectation import PredictionProblem
 from rlsim.algorithms.linear.learner import LinearLearner
@@ -137,7 +138,7 @@ def feature_fit(setup: RunSetup) -> FeatureFit:
     if setup not in _by_setup:
         parameters, policy, behaviour = setup.choice.parameters, setup.given_policy(), setup.behaviour_policy()
         behaviour = policy if behaviour is None else behaviour
-        settings = parameters.model_dump(include={"features", "groups", "tilings", "tiles", "degree", "lambda_", "n"})
+        settings = parameters.model_dump(include={*FeatureParameters.model_fields, "lambda_", "n"})
         key = setup.problem.mdp, setup.options.starts, policy.tobytes(), behaviour.tobytes(), repr(settings)
         _by_setup[setup] = _by_problem[key] = _by_problem.get(key) or _fitted(setup, policy, behaviour)
     return _by_setup[setup]

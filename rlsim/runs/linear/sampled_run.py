@@ -1,20 +1,24 @@
 """Runs of a linear method that learns from experience."""
 
-from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from rlsim.algorithms.engine.agent import AgentState
-from rlsim.algorithms.engine.allocator import Allocator, ArrayKind
+from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.linear.function import LinearFunction
 from rlsim.algorithms.linear.learner import LinearLearner
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.core.model import FrozenModel
-from rlsim.runs.linear.weights import carry_weights, divergence_advice, refuse_starting_table, without_weights
+from rlsim.runs.linear.weights import (
+    carry_weights,
+    divergence_advice,
+    outdated_weights,
+    refuse_starting_table,
+)
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.tabular.approximate_run import ApproximateRun
 from rlsim.runs.tabular.run_batch import RunBatch
@@ -63,12 +67,8 @@ class LinearRun(ApproximateRun):
     batch_class = LinearBatch
     _batch: LinearBatch
 
-    def change(self, setup: RunSetup) -> None:
-        """Other features, or other first weights, start the weights afresh."""
-        carried = copy(self)
-        carried._stores = without_weights(self._stores, self.setup, setup)
-        ApproximateRun.change(carried, setup)
-        self._replace_with(carried)
+    def _outdated_stores(self, setup: RunSetup) -> tuple[str, ...]:
+        return outdated_weights(self.setup, setup)
 
     @property
     def _generalises(self) -> bool:
@@ -85,9 +85,7 @@ class LinearRun(ApproximateRun):
 
     def _can_continue_in(self, other: Self) -> bool:
         """Traces and stored steps go on only with the same weights, and in buffers of the same size."""
-        buffers = {name: array.shape for name, (kind, array) in self._stores.items() if kind is ArrayKind.BUFFER}
-        fit = all(other._stores[name][1].shape == shape for name, shape in buffers.items())
-        return fit and "weights" in self._stores and super()._can_continue_in(other)
+        return self._buffers_fit(other) and "weights" in self._stores and super()._can_continue_in(other)
 
     def _adjust_to_edit(self, earlier: Self) -> None:
         super()._adjust_to_edit(earlier)

@@ -4,12 +4,12 @@ import numpy as np
 
 from rlsim.algorithms.engine.allocator import Stores
 from rlsim.algorithms.features.feature_map import FeatureMap
+from rlsim.algorithms.linear.parameters import WeightParameters
 from rlsim.core.errors import InputError
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.tabular.transfer import TableIndex, index_mapping
 
 _WEIGHTS = "weights", "second-weights", "inverse"
-_DEFINING = "features", "groups", "tilings", "tiles", "degree", "weights"
 
 
 def refuse_starting_table(setup: RunSetup) -> None:
@@ -20,12 +20,12 @@ def refuse_starting_table(setup: RunSetup) -> None:
 def same_features(old: RunSetup, new: RunSetup) -> bool:
     """Whether weights that were learned under one setup mean the same under the other, and began the same."""
     before, after = old.choice.parameters, new.choice.parameters
-    return all(getattr(before, key, None) == getattr(after, key, None) for key in _DEFINING)
+    return all(getattr(before, key, None) == getattr(after, key, None) for key in WeightParameters.model_fields)
 
 
-def without_weights(stores: Stores, old: RunSetup, new: RunSetup) -> Stores:
-    """The stores that survive a change of setup."""
-    return stores if same_features(old, new) else {name: stores[name] for name in stores if name not in _WEIGHTS}
+def outdated_weights(old: RunSetup, new: RunSetup) -> tuple[str, ...]:
+    """The names of the stores that start afresh, as they do with other features or other first weights."""
+    return () if same_features(old, new) else _WEIGHTS
 
 
 def carry_weights(old: Stores, old_features: FeatureMap, new: Stores, new_features: FeatureMap) -> None:

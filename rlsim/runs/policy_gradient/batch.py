@@ -19,7 +19,7 @@ from rlsim.core.errors import InputError
 from rlsim.mdp.policies import uniform_policy
 from rlsim.numerics.nested_arrays import row
 from rlsim.optimization.networks.layers import Layer, layers_of
-from rlsim.runs.policy_gradient.value_curve import has_one_chance
+from rlsim.runs.policy_gradient.value_curve import has_one_probability
 from rlsim.runs.tabular.run_batch import RunBatch
 
 if TYPE_CHECKING:
@@ -70,8 +70,8 @@ class PolicyBatch(PreferenceBatch):
         return SoftmaxFunction(self.features, shaped, critic, self.mdp.action_names)
 
     @cached_property
-    def has_one_chance(self) -> bool:
-        return has_one_chance(self.setup)
+    def has_one_probability(self) -> bool:
+        return has_one_probability(self.setup)
 
     def networks(self) -> tuple[NetworkView, ...]:
         """Those of the first run, to be drawn."""

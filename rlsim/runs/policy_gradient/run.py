@@ -1,10 +1,8 @@
 """One run of a policy gradient."""
 
-from copy import copy
 from dataclasses import replace
 from typing import Self, cast
 
-from rlsim.algorithms.engine.allocator import ArrayKind
 from rlsim.algorithms.policy_gradient.rollout import RolloutBuffer
 from rlsim.core.explanation import Explanation
 from rlsim.core.progress import NEVER, Breakpoints, RunCounts, RunLimit, StopReason
@@ -30,22 +28,18 @@ class PolicyRun(ApproximateRun):
     moves_kept = 2_048
     _batch: PolicyBatch
 
-    def change(self, setup: RunSetup) -> None:
+    def _outdated_stores(self, setup: RunSetup) -> tuple[str, ...]:
         """Other features or layers start the weights afresh, and another optimizer starts its own memory."""
-        old, new = self.setup.choice.parameters, setup.choice.parameters
-        dropped = _OPTIMIZERS if getattr(old, "optimizer", "") != getattr(new, "optimizer", "") else ()
         if not same_weights(self.setup, setup):
-            dropped = _WEIGHTS
-        carried = copy(self)
-        carried._stores = {name: store for name, store in self._stores.items() if not name.startswith(dropped)}
-        ApproximateRun.change(carried, setup)
-        self._replace_with(carried)
+            return _WEIGHTS
+        old, new = (getattr(each.choice.parameters, "optimizer", "") for each in (self.setup, setup))
+        return () if old == new else _OPTIMIZERS
 
     def snapshot(self) -> Snapshot:
         return replace(super().snapshot(), networks=self._batch.networks())
 
     def curves(self) -> dict[str, LearningCurve]:
-        if not (self._measured and self._batch.has_one_chance):
+        if not (self._measured and self._batch.has_one_probability):
             return super().curves()
         self._refresh()
         return {"value-by-chance": value_curve(self.setup, self._run.agent.policy)} | super().curves()
@@ -65,9 +59,7 @@ class PolicyRun(ApproximateRun):
 
     def _can_continue_in(self, other: Self) -> bool:
         """Stored steps are learned from only with the same weights, and in buffers of the same size."""
-        buffers = {name: array.shape for name, (kind, array) in self._stores.items() if kind is ArrayKind.BUFFER}
-        fit = all(name in other._stores and other._stores[name][1].shape == shape for name, shape in buffers.items())
-        return fit and same_weights(self.setup, other.setup) and super()._can_continue_in(other)
+        return self._buffers_fit(other) and same_weights(self.setup, other.setup) and super()._can_continue_in(other)
 
     def _adjust_to_edit(self, earlier: Self) -> None:
         super()._adjust_to_edit(earlier)

@@ -15,11 +15,11 @@ from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearningCurve
 
 _MAX_PAIRS_PLOTTED = 200
-_CHANCES = np.linspace(0, 1, 501)
-_SPANNED = (_CHANCES > 0.039) & (_CHANCES < 0.961)  # nearer to 0 or 1, the value may be as low as −∞
+_PROBABILITIES = np.linspace(0, 1, 501)
+_SPANNED = (_PROBABILITIES > 0.039) & (_PROBABILITIES < 0.961)  # nearer to 0 or 1, the value may be as low as −∞
 
 
-def has_one_chance(setup: RunSetup) -> bool:
+def has_one_probability(setup: RunSetup) -> bool:
     """Whether the policy is a single number: all states have the same two actions, and look alike to the learner."""
     learner = setup.choice.algorithm
     if not isinstance(learner, PolicyLearner) or setup.problem.simulator:
@@ -36,43 +36,43 @@ def has_one_chance(setup: RunSetup) -> bool:
     return not (rows != rows[like]).nnz and np.array_equal(reference, reference[like])
 
 
-def best_one_chance_policy(setup: RunSetup) -> Floats:
+def best_one_probability_policy(setup: RunSetup) -> Floats:
     """The policy at the top of the curve."""
     mdp, values = _all_values(setup)
-    chance = _CHANCES[np.nan_to_num(values, nan=-np.inf).argmax()]
-    return np.asarray(np.where(mdp.action == 1, chance, 1 - chance))
+    probability = _PROBABILITIES[np.nan_to_num(values, nan=-np.inf).argmax()]
+    return np.asarray(np.where(mdp.action == 1, probability, 1 - probability))
 
 
 def value_curve(setup: RunSetup, policy: Floats) -> LearningCurve:
-    """The value of the start against the chance of the second action, with the learner's `policy` as a point."""
+    """The value of the start against the probability of the second action, with the learner's `policy` as a point."""
     mdp, values = _all_values(setup)
-    chance = policy[mdp.action == 1][:1]
-    value = _values_at(mdp, chance) if np.isfinite(chance).all() else chance
-    series = [CurveSeries(_CHANCES, values, "exact")]
+    probability = policy[mdp.action == 1][:1]
+    value = _values_at(mdp, probability) if np.isfinite(probability).all() else probability
+    series = [CurveSeries(_PROBABILITIES, values, "exact")]
     if np.isfinite(values).any():
         best = int(np.nanargmax(values))
-        series = [CurveSeries(_CHANCES, values, f"exact: best {_point_text(_CHANCES[best], values[best])}")]
-    series.append(CurveSeries(chance, value, f"learner: {_point_text(chance[0], value[0])}", dotted=True))
+        series = [CurveSeries(_PROBABILITIES, values, f"exact: best {_point_text(_PROBABILITIES[best], values[best])}")]
+    series.append(CurveSeries(probability, value, f"learner: {_point_text(probability[0], value[0])}", dotted=True))
     shown = np.append(values[_SPANNED | (values > values[_SPANNED].max())], value)
     shown = shown[np.isfinite(shown)]
     low, high = (float(shown.min()), float(shown.max())) if len(shown) else (0.0, 0.0)
     room = 0.08 * (high - low) or 1.0
     name, ranges = mdp.action_names[1], ((0.0, 1.0), (low - room, high + room))
-    title = f"Value against the chance of {name}"
+    title = f"Value against the probability of {name}"
     return LearningCurve(title, f"the probability of {name}", tuple(series), exact=True, ranges=ranges)
 
 
 @lru_cache(maxsize=4)
 def _all_values(setup: RunSetup) -> tuple[MDP, Floats]:
     mdp = with_own_starts(setup)
-    return mdp, _values_at(mdp, _CHANCES)
+    return mdp, _values_at(mdp, _PROBABILITIES)
 
 
-def _values_at(mdp: MDP, chances: Floats) -> Floats:
-    policies = np.where(mdp.action == 1, chances[:, None], 1 - chances[:, None])
+def _values_at(mdp: MDP, probabilities: Floats) -> Floats:
+    policies = np.where(mdp.action == 1, probabilities[:, None], 1 - probabilities[:, None])
     values = np.array([start_value(mdp, each) for each in evaluate_batch(mdp, policies)])
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def _point_text(chance: float, value: float) -> str:
-    return f"{format_number(value, 1 if abs(value) >= 10 else 2)} at {format_number(chance, 2)}"
+def _point_text(probability: float, value: float) -> str:
+    return f"{format_number(value, 1 if abs(value) >= 10 else 2)} at {format_number(probability, 2)}"

@@ -34,14 +34,14 @@ class RaceSnapshot:
     """A race's `Snapshot.extra`. The paths never change, so snapshots share them."""
 
     setup: RunSetup
-    course: RaceResult
+    result: RaceResult
     step: int
 
     @cached_property
     def explanations(self) -> tuple[Explanation | None, ...]:
         """The explanation of each optimizer's latest update."""
-        lanes = zip(self.course.lanes, self.setup.choices, strict=False)
-        return tuple(_explain(self.course.landscape, lane, choice, self.step) for lane, choice in lanes)
+        lanes = zip(self.result.lanes, self.setup.choices, strict=False)
+        return tuple(_explain(self.result.landscape, lane, choice, self.step) for lane, choice in lanes)
 
     def has_stopped(self, lane: RacePath) -> bool:
         """Whether a path has diverged or met a stopping rule by this step."""
@@ -50,14 +50,14 @@ class RaceSnapshot:
 
 class RaceRun:
     def __init__(self, setup: RunSetup, progress: ProgressCallback | None = None) -> None:
-        self.setup, self.course, self._step = setup, run_race(setup, progress), 0
+        self.setup, self.result, self._step = setup, run_race(setup, progress), 0
 
     @property
     def counts(self) -> RunCounts:
         return RunCounts(ticks=self._step, steps=self._step)
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
-        self._step = max(self._step, min(until.ticks, until.steps, self.course.steps))
+        self._step = max(self._step, min(until.ticks, until.steps, self.result.steps))
         return self._stop()
 
     def drive(self, action: str, state: str | None) -> None:
@@ -65,21 +65,21 @@ class RaceRun:
 
     def change(self, setup: RunSetup) -> None:
         """Redraw the paths from their start, and stay at the same step."""
-        self.course, self.setup = run_race(setup), setup
+        self.result, self.setup = run_race(setup), setup
 
     def snapshot(self) -> Snapshot:
-        race = RaceSnapshot(self.setup, self.course, self._step)
-        stopped = [lane for lane in self.course.lanes if race.has_stopped(lane)]
+        race = RaceSnapshot(self.setup, self.result, self._step)
+        stopped = [lane for lane in self.result.lanes if race.has_stopped(lane)]
         message = " ".join(f"{lane.label} {lane.path.outcome}." for lane in stopped)
         return Snapshot(self.setup, self.counts, self._stop(), message, race.explanations[0], extra=race)
 
     def curves(self) -> dict[str, LearningCurve]:
-        losses = [_worth_plotting(lane.path) for lane in self.course.lanes]
+        losses = [_worth_plotting(lane.path) for lane in self.result.lanes]
         lowest, highest = min(map(np.min, losses)), max(map(np.max, losses))
         log = bool(lowest >= 0 and highest > _WORTH_A_LOG_AXIS * lowest)
         floor = _LOWEST_PLOTTED * min(1.0, highest) if log else -np.inf
         series = []
-        for loss, lane in zip(losses, self.course.lanes, strict=True):
+        for loss, lane in zip(losses, self.result.lanes, strict=True):
             so_far = np.maximum(loss[: self._step + 1], floor)
             series.append(CurveSeries(np.arange(len(so_far), dtype=float), so_far, lane.label))
         return {"loss": LearningCurve("Loss", "step", tuple(series), log=log)}
@@ -93,9 +93,9 @@ class RaceRun:
         self._step = checkpoint.counts.steps
 
     def _stop(self) -> StopReason:
-        if self._step < self.course.steps:
+        if self._step < self.result.steps:
             return StopReason.REACHED
-        paths = [lane.path for lane in self.course.lanes]
+        paths = [lane.path for lane in self.result.lanes]
         if all(path.diverged for path in paths):
             return StopReason.DIVERGED
         out_of_steps = any(path.ending == DescentEnd.OUT_OF_STEPS for path in paths)

@@ -49,7 +49,7 @@ class DPORun:
             _, gradient = self._policy.loss(weights, self._next_batch(), len(self._log.pairs.share))
             self._ticks, self._fresh = self._ticks + 1, self._fresh + 1
             _descend(self._optimizer, self._fresh, weights, gradient, m, s)
-            if watch.pause_on_policy_change or (watch.pause_on_update and watch.state >= 0):
+            if watch.pause_on_policy_change or watch.watches_a_state:
                 return StopReason.BREAKPOINT
         return self._stop
 

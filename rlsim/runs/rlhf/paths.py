@@ -1,13 +1,12 @@
 """The path that a method's policy takes through the plane of KL divergence and true reward, on a text world."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from rlsim.algorithms.catalogue import with_defaults
 from rlsim.core.arrays import Floats
-from rlsim.core.progress import Breakpoints, RunLimit, StopReason
+from rlsim.core.progress import Breakpoints, CancelCheck, RunLimit, StopReason, never_cancelled
 from rlsim.core.subject import Subject
 from rlsim.mdp.exact.frontier import kl_and_reward
 from rlsim.runs.compiled_world import CompiledWorld
@@ -30,9 +29,9 @@ class MethodPath(NamedTuple):
 
 
 def trace(
-    setup: RunSetup, steps: int = USUAL_STEPS, meanwhile: Callable[[], object] = tuple
+    setup: RunSetup, steps: int = USUAL_STEPS, meanwhile: CancelCheck = never_cancelled
 ) -> tuple[MethodPath, Snapshot]:
-    """Run a learner for so many steps, and any other method to its end. `meanwhile` can end it by raising."""
+    """Run a learner for so many steps, and any other method to its end."""
     run, points, ticks = start_run(setup), [], 0
     until = RunLimit(steps=steps) if setup.choice.algorithm.from_experience else RunLimit()
     while (stop := run.advance(until._replace(ticks=ticks), Breakpoints())) is not StopReason.DIVERGED:
@@ -73,7 +72,7 @@ class UsualMethods(NamedTuple):
     def is_traced(self) -> bool:
         return self in _traced
 
-    def paths(self, meanwhile: Callable[[], object] = tuple) -> dict[str, MethodPath]:
+    def paths(self, meanwhile: CancelCheck = never_cancelled) -> dict[str, MethodPath]:
         if (paths := _traced.get(self)) is None:
             problem, paths = CompiledWorld(TextWorld.model_validate_json(self.world), self.seed), {}
             for title, text in self.algorithms:

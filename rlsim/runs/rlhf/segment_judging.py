@@ -41,7 +41,7 @@ from rlsim.worlds.world import judgements_of
 
 @dataclass(frozen=True, eq=False)
 class _RLHFCheckpoint(Checkpoint):
-    heard: tuple[ReceivedJudgement, ...]
+    received: tuple[ReceivedJudgement, ...]
 
 
 class SegmentJudging:
@@ -66,14 +66,14 @@ class SegmentJudging:
     def change(self, setup: RunSetup) -> None:
         """Forget any judgement that was removed from the world, and the curve from that judgement on."""
         left = Counter(judgements_of(setup.subject))
-        heard, unchanged = [], len(self._received)
+        received, unchanged = [], len(self._received)
         for place, each in enumerate(self._received):
             left[each.judgement] -= not each.simulated
             if each.simulated or left[each.judgement] >= 0:
-                heard.append(each)
+                received.append(each)
             else:
                 unchanged = min(unchanged, place)
-        self._load(setup, tuple(heard), self._returns[: unchanged + 1])
+        self._load(setup, tuple(received), self._returns[: unchanged + 1])
 
     def learned_world(self) -> MDP:
         learned = with_rewards(self._reward_model.mdp, self._fitted.rewards)
@@ -98,7 +98,7 @@ class SegmentJudging:
         return _RLHFCheckpoint(self.setup, self.counts, {"earnings": self._returns}, self._received)
 
     def restore(self, checkpoint: Checkpoint) -> None:
-        self._load(checkpoint.setup, cast(_RLHFCheckpoint, checkpoint).heard, checkpoint.arrays["earnings"])
+        self._load(checkpoint.setup, cast(_RLHFCheckpoint, checkpoint).received, checkpoint.arrays["earnings"])
 
     def saved(self) -> SavedRun:
         returns = finite_lists(self._returns)
@@ -111,21 +111,21 @@ class SegmentJudging:
         self._refit(tuple(map(ReceivedJudgement._make, tables.heard)), np.array(tables.earnings, float).reshape(-1, 2))
         self.change(self.setup)
 
-    def _load(self, setup: RunSetup, heard: tuple[ReceivedJudgement, ...], returns: Floats) -> None:
+    def _load(self, setup: RunSetup, received: tuple[ReceivedJudgement, ...], returns: Floats) -> None:
         mdp, parameters = setup.problem.mdp, cast(RLHFParameters, setup.choice.parameters)
         starts = start_probabilities(mdp, setup.options)
         self._reward_model = RewardModel(mdp, parameters, starts, setup.given_policy(), setup.options.seed)
         self.setup, self._parameters = setup, parameters
-        self._refit(heard, returns)
+        self._refit(received, returns)
 
-    def _refit(self, heard: tuple[ReceivedJudgement, ...], returns: Floats) -> None:
+    def _refit(self, received: tuple[ReceivedJudgement, ...], returns: Floats) -> None:
         """Fit the reward to these judgements. `returns` has a row for each count of them, as far as it is known."""
-        self._received, self._fitted = heard, self._reward_model.fit([each.judgement for each in heard])
-        by_people = Counter(each.judgement for each in heard if not each.simulated)
+        self._received, self._fitted = received, self._reward_model.fit([each.judgement for each in received])
+        by_people = Counter(each.judgement for each in received if not each.simulated)
         self._pending = list((Counter(judgements_of(self.setup.subject)) - by_people).elements())
-        self._simulated_count = len(heard) - by_people.total()
-        self._returns = np.full((len(heard) + 1, 2), np.nan)
-        self._returns[: len(returns)] = returns[: len(heard) + 1]
+        self._simulated_count = len(received) - by_people.total()
+        self._returns = np.full((len(received) + 1, 2), np.nan)
+        self._returns[: len(returns)] = returns[: len(received) + 1]
         if self._measured:
             self._returns[-1] = policy_returns(self.setup, self._fitted)
 
@@ -149,7 +149,7 @@ class SegmentJudging:
     def _is_breakpoint(self, before: FittedReward, watch: Breakpoints) -> bool:
         """Every fit updates every state."""
         changed = not np.array_equal(before.plan.solution.best, self._fitted.plan.solution.best)
-        return (watch.pause_on_policy_change and changed) or (watch.pause_on_update and watch.state >= 0)
+        return (watch.pause_on_policy_change and changed) or watch.watches_a_state
 
 
 class _SavedJudgements(FrozenModel):

@@ -34,7 +34,7 @@ class Feedback(ABC):
     """The `Snapshot.extra` of a run that learns from judgements."""
 
     setup: RunSetup
-    unheard: int  # how many of the people's judgements are still to be received
+    pending_count: int  # how many of the people's judgements are still to be received
 
     @property
     @abstractmethod
@@ -54,7 +54,7 @@ class Feedback(ABC):
 class RLHFSnapshot(Feedback):
     """Feedback on trajectory segments."""
 
-    heard: tuple[ReceivedJudgement, ...]
+    received: tuple[ReceivedJudgement, ...]
     fitted: FittedReward
 
     @property
@@ -62,7 +62,7 @@ class RLHFSnapshot(Feedback):
         return self.fitted.question
 
     def listed(self) -> dict[int, ReceivedJudgement]:
-        return dict(enumerate(self.heard))
+        return dict(enumerate(self.received))
 
 
 def preference_equation(left: Term, right: Term) -> Equation:
@@ -75,7 +75,7 @@ def preference_equation(left: Term, right: Term) -> Equation:
 def learned_tables(feedback: RLHFSnapshot) -> LearnedTables:
     """Values and Q are of the learned reward. A state's visits are the times that judged segments passed through it."""
     mdp, solution = feedback.setup.problem.mdp, feedback.fitted.plan.solution
-    segments = (segment for each, _ in feedback.heard if each.hands for segment in (each.left, each.right))
+    segments = (segment for each, _ in feedback.received if each.hands for segment in (each.left, each.right))
     visits = np.zeros(mdp.state_count, int)
     for name, count in Counter(name for segment in segments for name in segment.states).items():
         if (state := mdp.states.find(name)) is not None:
@@ -116,7 +116,7 @@ def explain(feedback: RLHFSnapshot) -> Explanation | None:
     left, right = _returns(feedback, question.outcomes)
     states = dict.fromkeys(name for segment in question.clips for name in segment.states)
     return Explanation(
-        f"Pair {len(feedback.heard) + 1:,}, to judge now: Bradley–Terry on the reward model's returns Ĝ predicts",
+        f"Pair {len(feedback.received) + 1:,}, to judge now: Bradley–Terry on the reward model's returns Ĝ predicts",
         line=2,
         equation=preference_equation(
             Term(r"\hat G_\mathrm{left}", left, TermRole.SOURCE), Term(r"\hat G_\mathrm{right}", right, TermRole.SOURCE)
@@ -133,10 +133,10 @@ def _returns(feedback: RLHFSnapshot, segments: Iterable[Ints]) -> list[float]:
 
 def _last_judgement(feedback: RLHFSnapshot) -> str:
     """A sentence on how well the reward model fits the pair before."""
-    if not feedback.heard:
+    if not feedback.received:
         return "With no judgements yet, the reward model is 0 everywhere."
-    mdp, (judgement, simulated) = feedback.setup.problem.mdp, feedback.heard[-1]
-    pair = f"Pair {len(feedback.heard):,}"
+    mdp, (judgement, simulated) = feedback.setup.problem.mdp, feedback.received[-1]
+    pair = f"Pair {len(feedback.received):,}"
     if not judgement.hands:
         return f"{pair} was skipped, so the reward model stayed as it was."
     try:
@@ -149,12 +149,14 @@ def _last_judgement(feedback: RLHFSnapshot) -> str:
 
 
 def message(feedback: RLHFSnapshot, stop: StopReason) -> str:
-    heard, fitted, sentences = feedback.heard, feedback.fitted, []
+    received, fitted, sentences = feedback.received, feedback.fitted, []
     if fitted.diverged:
-        return f"The reward model diverged at judgement {len(heard):,}. Go back, and try a smaller learning rate."
-    if simulated := sum(each.simulated for each in heard):
-        sentences.append(f"{simulated:,} of {len(heard):,} judgements {'is' if simulated == 1 else 'are'} simulated.")
-    if aside := sum(each.judgement.hands > 0 for each in heard) - fitted.used:
+        return f"The reward model diverged at judgement {len(received):,}. Go back, and try a smaller learning rate."
+    if simulated := sum(each.simulated for each in received):
+        sentences.append(
+            f"{simulated:,} of {len(received):,} judgements {'is' if simulated == 1 else 'are'} simulated."
+        )
+    if aside := sum(each.judgement.hands > 0 for each in received) - fitted.used:
         sentences.append(f"Set aside, since this world cannot produce their trajectories: {aside:,}.")
     if fitted.plan.gamma != feedback.setup.problem.mdp.gamma:
         why = "has a loop that pays" if fitted.plan.paying_loop else "has no finite total"

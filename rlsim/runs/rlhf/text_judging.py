@@ -52,13 +52,13 @@ class TextJudging:
 
     def advance(self, until: RunLimit, watch: Breakpoints) -> StopReason:
         """People's judgements come first. Each judgement changes every state's value and the policy."""
-        pauses = watch.pause_on_policy_change or (watch.pause_on_update and watch.state >= 0)
+        pauses = watch.pause_on_policy_change or watch.watches_a_state
         log, limit = self._log, min(until.ticks, until.steps, until.episodes)
         taken = min(limit - log.count, len(self._pending) + self._simulated_left, 1 if pauses else limit)
         if taken <= 0:
             return self.stop
-        heard, self._pending = self._pending[:taken], self._pending[taken:]
-        self._log = replace(log, count=log.count + taken, people={**log.people, **dict(enumerate(heard, log.count))})
+        received, self._pending = self._pending[:taken], self._pending[taken:]
+        self._log = replace(log, count=log.count + taken, people={**log.people, **dict(enumerate(received, log.count))})
         return StopReason.BREAKPOINT if pauses else self.stop
 
     def change(self, setup: RunSetup) -> None:

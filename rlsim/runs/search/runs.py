@@ -1,6 +1,5 @@
 """The runs of prioritized sweeping, real-time dynamic programming and Monte Carlo tree search."""
 
-from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
@@ -22,14 +21,10 @@ _QUEUE_SHOWN = 30
 
 
 class QueueRun(EpisodeRun):
-    def change(self, setup: RunSetup) -> None:
+    def _outdated_stores(self, setup: RunSetup) -> tuple[str, ...]:
         """A model with room for another number of outcomes starts empty, and so does its queue."""
-        carried = copy(self)
-        if dict(setup.choice.parameters)["outcomes"] != self._run.agent.settings.outcomes:
-            forgotten = "model-", "priority", "agent.extra."
-            carried._stores = {name: store for name, store in self._stores.items() if not name.startswith(forgotten)}
-        EpisodeRun.change(carried, setup)
-        self._replace_with(carried)
+        has_same_room = dict(setup.choice.parameters)["outcomes"] == self._run.agent.settings.outcomes
+        return () if has_same_room else ("model-", "priority", "agent.extra.")
 
     def _adjust_to_edit(self, earlier: Self) -> None:
         super()._adjust_to_edit(earlier)

@@ -1,7 +1,6 @@
 """One run of deep Q-learning, which adds curves of the loss and of overestimation to a learner's run."""
 
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import cast
@@ -24,7 +23,6 @@ from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
 from rlsim.runs.tabular.approximate_run import ApproximateRun
-from rlsim.runs.tabular.episode_run import EpisodeRun
 from rlsim.runs.tabular.run_batch import RunBatch
 
 _STRIDE = 32  # steps between the first points of its own curves
@@ -61,14 +59,10 @@ class DQNRun(ApproximateRun):
         super().__init__(setup, measured)
         self._stores = {**self._stores, "network-log": (ArrayKind.KEPT, self._log)}
 
-    def change(self, setup: RunSetup) -> None:
-        """Reset what no longer fits: the weights if the network changed, its moments if the optimizer changed."""
+    def _outdated_stores(self, setup: RunSetup) -> tuple[str, ...]:
+        """The weights if the network changed, and its moments if the optimizer changed."""
         old, new = _requirements(self.setup), _requirements(setup)
-        dropped = tuple(name for part in old if old[part] != new[part] for name in part)
-        carried = copy(self)
-        carried._stores = {name: store for name, store in self._stores.items() if not name.startswith(dropped)}
-        EpisodeRun.change(carried, setup)
-        self._replace_with(carried)
+        return tuple(name for part in old if old[part] != new[part] for name in part)
 
     def snapshot(self) -> Snapshot:
         snapshot, dqn, inputs = super().snapshot(), self._run.agent.extra, self._batch.inputs

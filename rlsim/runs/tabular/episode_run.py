@@ -178,9 +178,8 @@ class EpisodeRun(KernelRun):
             return learner.explain(record)
         if not self._awaits_action:
             return Explanation(record.move(), learner.move_line)
-        if (
-            self.last_update.tick == progress.ticks - 1 and record.step.time > 0
-        ):  # the action just given completed that update
+        if self.last_update.tick == progress.ticks - 1 and record.step.time > 0:
+            # The action just given completed that update.
             return learner.explain(UpdateRecord(self.mdp, self._run.agent, self._step(2)))
         return Explanation(f"{record.move()} The update waits for the next action.", learner.move_line)
 
@@ -210,8 +209,8 @@ class EpisodeRun(KernelRun):
 
     def _can_continue_in(self, other: Self) -> bool:
         mine, theirs = self._batch.config, other._batch.config
-        same_script = self.setup.options.experience == other.setup.options.experience
-        return same_script and mine.longest_episode == theirs.longest_episode
+        same_experience = self.setup.options.experience == other.setup.options.experience
+        return same_experience and mine.longest_episode == theirs.longest_episode
 
     def _resume_counts(self, counts: RunCounts) -> None:
         super()._resume_counts(counts)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -72,16 +73,17 @@ class KernelRun(ABC):
         self._replace_with(run)
 
     def change(self, setup: RunSetup) -> None:
-        run = self._new_run(setup)
-        arrays = {name: array for name, (_, array) in self._stores.items()}
-        if same_layout(self.mdp, run.mdp) and self._can_continue_in(run):
+        run, earlier, outdated = self._new_run(setup), copy(self), self._outdated_stores(setup)
+        earlier._stores = {name: store for name, store in self._stores.items() if not name.startswith(outdated)}
+        arrays = {name: array for name, (_, array) in earlier._stores.items()}
+        if same_layout(self.mdp, run.mdp) and earlier._can_continue_in(run):
             transfer_tables(arrays, run._stores, None)
             run._kept_explanation = self.counts.ticks, self.explanation()
             run.last_update.tick = -1  # its operands are no longer the ones in force
         else:
             transfer_tables(arrays, run._stores, index_mapping(TableIndex.of(self.mdp), run.mdp))
             run._resume_counts(self.counts)
-        run._adjust_to_edit(self)
+        run._adjust_to_edit(earlier)
         self._replace_with(run)
 
     def saved(self) -> SavedRun:
@@ -123,6 +125,15 @@ class KernelRun(ABC):
     def _adjust_to_edit(self, earlier: Self) -> None:
         """Adjust to an edit, once the arrays have been carried over from the run as it was."""
 
+    def _outdated_stores(self, setup: RunSetup) -> tuple[str, ...]:
+        """How the names begin of the stores that mean nothing under this setup, and so start afresh."""
+        return ()
+
+    def _buffers_fit(self, other: Self) -> bool:
+        """Whether the other run has each of this one's buffers, in the same shape."""
+        buffers = {name: array.shape for name, (kind, array) in self._stores.items() if kind is ArrayKind.BUFFER}
+        return all(name in other._stores and other._stores[name][1].shape == shape for name, shape in buffers.items())
+
     def _advance_logging(
         self, loop: Callable[[RunLimit, int], int], until: RunLimit, unit: str, log: Floats
     ) -> StopReason:
@@ -150,7 +161,7 @@ class KernelRun(ABC):
 
 def pausing_state(watch: Breakpoints) -> int:
     """The state whose update stops a kernel, as `LoopOptions` takes it."""
-    return watch.state if watch.pause_on_update and watch.state >= 0 else LoopOptions().watched
+    return watch.state if watch.watches_a_state else LoopOptions().watched
 
 
 def _used_part(buffer: NDArray[Any]) -> NDArray[np.uint8]:

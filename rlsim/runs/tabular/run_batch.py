@@ -145,7 +145,7 @@ class RunBatch:
 
     def _config(self) -> EpisodeConfig:
         options, learner = self.setup.options, self.learner
-        longest = self._longest_episode(max(10_000, 100 * self.mdp.state_count))
+        longest = self._longest_episode(self.mdp.time_limit)
         typed = experience_steps(self.mdp, options.experience)
         probabilities = start_probabilities(self.mdp, options, anywhere=learner.explores_starts)
         starts = np.flatnonzero(probabilities)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -84,9 +83,7 @@ class AgentFunction:
     @cached_property
     def _middles(self) -> Floats:
         """In the order in which the groups are numbered."""
-        side, world = self._grid.size, self._world
-        shares = np.array(list(product((np.arange(side) + 0.5) / side, repeat=len(world.axes))))
-        return np.asarray(world.low + shares * (world.high - world.low))
+        return self._world.cell_middles(self._grid.size)
 
 
 def estimates(ask: Ask, points: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """Runs of a student's agent. Their arrays are kept here like any learner's, and sent to a child process to advance."""
 
-from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, cast
@@ -20,7 +19,7 @@ from rlsim.core.errors import InputError
 from rlsim.core.progress import NEVER, Breakpoints, RunLimit, StopReason
 from rlsim.mdp.table import MDP
 from rlsim.numerics.nested_arrays import named_arrays
-from rlsim.runs.linear.weights import without_weights
+from rlsim.runs.linear.weights import outdated_weights
 from rlsim.runs.run import Checkpoint
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import Snapshot
@@ -210,10 +209,10 @@ class UserAgentRun(EpisodeRun):
 
     def change(self, setup: RunSetup) -> None:
         self._refresh()
-        carried = copy(self)
-        carried._stores = without_weights(self._stores, self.setup, setup)
-        EpisodeRun.change(carried, setup)
-        self._replace_with(carried)
+        super().change(setup)
+
+    def _outdated_stores(self, setup: RunSetup) -> tuple[str, ...]:
+        return outdated_weights(self.setup, setup)
 
     def packed(self) -> None:
         """The student's object may hold more than its table, so the tables alone cannot continue this run."""

@@ -48,9 +48,9 @@ def decode_detail(detail: int) -> tuple[Hand, int]:
 
 
 def compile_blackjack(rules: HouseRules, gamma: float) -> MDP:
-    hands, chances = rules.hands, _outcome_probabilities(rules)
-    state, action, hand, finish = outcomes = np.nonzero(chances)
-    probability = chances[outcomes]
+    hands, probabilities = rules.hands, _outcome_probabilities(rules)
+    state, action, hand, finish = outcomes = np.nonzero(probabilities)
+    probability = probabilities[outcomes]
 
     row_of = np.zeros(len(HANDS), int)
     row_of[[INDEX[each] for each in hands]] = range(len(hands))
@@ -91,8 +91,8 @@ def _outcome_probabilities(rules: HouseRules) -> Floats:
     hit = one_card @ final_hand_matrix(cards, UNDER_12), np.broadcast_to(unplayed, dealer.shape)
     actions = [stay, hit, (one_card, dealer)] if rules.double_down else [stay, hit]
     rows = [INDEX[hand] for hand in rules.hands]
-    chances = np.stack([draws[rows, None, :, None] * finishes for draws, finishes in actions], axis=2)
-    return chances.reshape(-1, *chances.shape[2:])
+    probabilities = np.stack([draws[rows, None, :, None] * finishes for draws, finishes in actions], axis=2)
+    return probabilities.reshape(-1, *probabilities.shape[2:])
 
 
 def _first_decisions(rules: HouseRules) -> Floats:

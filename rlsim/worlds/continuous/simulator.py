@@ -28,6 +28,16 @@ class Simulator:
     system: int = -1  # its place in `SYSTEMS`, or −1 if it is stepped from Python
     physics: Floats = field(default_factory=lambda: np.zeros(0))  # the numbers that its system's rules read
 
+    def cell_middles(self, side: int) -> Floats:
+        """[cell, axis]: the middles of equal cells, `side` of them along each axis. The last axis changes fastest."""
+        cells = np.arange(side ** len(self.axes))[:, None] // side ** np.arange(len(self.axes))[::-1] % side
+        return np.asarray(self.low + (cells + 0.5) / side * (self.high - self.low))
 
-# Either has `gamma`, `action_names`, `can_end` and `is_bandit`.
+    def sample_starts(self, count: int) -> Floats:
+        """[start, axis]: the same sample each time, over which an estimate of the start is averaged."""
+        random = np.random.default_rng(0)
+        return np.array([self.draw_start(random) for _ in range(count)])
+
+
+# Either has `gamma`, `action_names`, `time_limit`, `can_end` and `is_bandit`.
 Dynamics = MDP | Simulator

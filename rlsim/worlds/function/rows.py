@@ -13,7 +13,7 @@ from rlsim.worlds.graph.transitions import Transitions
 def graph_of(mdp: MDP, **keys: Any) -> Graph:
     """The graph that compiles to this table, whose rewards are not random. It also has these keys."""
     table, names = mdp.table, np.array(list(mdp.states), object)
-    pair = np.arange(mdp.pair_count).repeat(np.diff(table.first_outcome))
+    pair = mdp.pair_of
     columns = (
         names[mdp.state_of[pair]],
         np.array(mdp.action_names, object)[mdp.action[pair]],

@@ -65,10 +65,10 @@ class Search:
             self._expand_all(offered)
 
     def _number_start(self, start: Any) -> dict[int, float]:
-        chances = dict(start) if isinstance(start, Mapping) else {_hashable(start): 1.0}
-        if fault := probability_fault([float(chance) for chance in chances.values()]):
+        probabilities = dict(start) if isinstance(start, Mapping) else {_hashable(start): 1.0}
+        if fault := probability_fault([float(probability) for probability in probabilities.values()]):
             raise InputError(fault)
-        return {self._number(state): float(chance) for state, chance in chances.items() if chance}
+        return {self._number(state): float(probability) for state, probability in probabilities.items() if probability}
 
     def _number(self, state: Any, goes_on: bool = True) -> int:
         """The state's number. If an episode `goes_on` from it, it joins the queue of those to expand."""

@@ -23,9 +23,9 @@ def transitions(
     free, reward = (free - 1, priority) if action == "accept" else (free, 0)
     busy = servers - free
     for freed in range(busy + 1):
-        chance = comb(busy, freed) * p**freed * (1 - p) ** (busy - freed)
+        probability = comb(busy, freed) * p**freed * (1 - p) ** (busy - freed)
         for next_priority in PRIORITIES:
-            yield chance / len(PRIORITIES), (free + freed, next_priority), reward, False
+            yield probability / len(PRIORITIES), (free + freed, next_priority), reward, False
 
 
 def actions(state: tuple[int, int]) -> list[str]:

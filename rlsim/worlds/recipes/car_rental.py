@@ -40,10 +40,10 @@ def transitions(
     first, second = min(cars[0] - moved, MAX_CARS), min(cars[1] + moved, MAX_CARS)
     paid_moves = max(moved - free_moves, 0) if moved > 0 else -moved
     cost = move_cost * paid_moves + parking_cost * ((first > FREE_PARKING) + (second > FREE_PARKING))
-    first_chances, first_rented = day(first, first_requests, first_returns)
-    second_chances, second_rented = day(second, second_requests, second_returns)
-    chances, rented = first_chances[:, None] * second_chances, first_rented[:, None] + second_rented
-    yield chances.ravel(), NEXT_STATES, price * rented.ravel() - cost, False
+    first_probabilities, first_rented = day(first, first_requests, first_returns)
+    second_probabilities, second_rented = day(second, second_requests, second_returns)
+    probabilities, rented = first_probabilities[:, None] * second_probabilities, first_rented[:, None] + second_rented
+    yield probabilities.ravel(), NEXT_STATES, price * rented.ravel() - cost, False
 
 
 def actions(cars: tuple[int, int]) -> range:
@@ -54,10 +54,10 @@ def actions(cars: tuple[int, int]) -> range:
 def day(cars: int, requests: float, returns: float) -> tuple[Floats, Floats]:
     """For each number of cars that a lot may end the day with: its probability, and the mean rentals on such a day."""
     joint = np.zeros((cars + 1, MAX_CARS + 1))  # by cars rented, and by cars in the evening
-    for rented, chance in enumerate(poisson(requests, cars)):
-        joint[rented, cars - rented :] = chance * poisson(returns, MAX_CARS - cars + rented)
-    chances = joint.sum(axis=0)
-    return chances, np.arange(cars + 1) @ joint / np.where(chances > 0, chances, 1)
+    for rented, probability in enumerate(poisson(requests, cars)):
+        joint[rented, cars - rented :] = probability * poisson(returns, MAX_CARS - cars + rented)
+    probabilities = joint.sum(axis=0)
+    return probabilities, np.arange(cars + 1) @ joint / np.where(probabilities > 0, probabilities, 1)
 
 
 @lru_cache(maxsize=128)

@@ -27,11 +27,11 @@ def transitions(
 ) -> Iterator[Outcome]:
     dealer, player = state
     if action == "hit":
-        for chance, total in draws(player, p_add):
-            yield (chance, (dealer, total), 0, False) if total in TOTALS else (chance, state, -1, True)
+        for probability, total in draws(player, p_add):
+            yield (probability, (dealer, total), 0, False) if total in TOTALS else (probability, state, -1, True)
     else:
-        for total, chance in dealer_totals(p_add, dealer_sticks_on)[dealer].items():
-            yield chance, state, np.sign(player - total), True
+        for total, probability in dealer_totals(p_add, dealer_sticks_on)[dealer].items():
+            yield probability, state, np.sign(player - total), True
 
 
 def draws(total: int, p_add: float) -> Iterator[tuple[float, int]]:
@@ -47,8 +47,8 @@ def dealer_totals(p_add: float, sticks_on: int) -> dict[int, dict[int, float]]:
     step = np.zeros((len(TOTALS) + 1, len(TOTALS) + 1))
     drawing, final = list(range(1, sticks_on)), [0, *range(sticks_on, TOTALS.stop)]
     for total in drawing:
-        for chance, next_total in draws(total, p_add):
-            step[total, next_total if next_total in TOTALS else 0] += chance
+        for probability, next_total in draws(total, p_add):
+            step[total, next_total if next_total in TOTALS else 0] += probability
     # A total can go down and come back, so these are the absorption probabilities of a Markov chain.
     ends = np.linalg.solve(np.eye(len(drawing)) - step[np.ix_(drawing, drawing)], step[np.ix_(drawing, final)])
     return {card: dict(zip(final, ends[card - 1].clip(0).tolist(), strict=True)) for card in CARDS}

@@ -67,13 +67,13 @@ def transitions(
     noise: Annotated[float, Slider("Noise", 0, 1, "The chance that the speeds stay as they are.")] = 0.1,
 ) -> Iterator[Outcome]:
     row, column, up, right = car
-    for chance, speeds in (1 - noise, (up + action[0], right + action[1])), (noise, (up, right)):
+    for probability, speeds in (1 - noise, (up + action[0], right + action[1])), (noise, (up, right)):
         tile, moved = drive(track, row, column, *speeds)
         if tile == OFF_TRACK:
             for restart, share in start(track).items():
-                yield chance * share, restart, -1, False
+                yield probability * share, restart, -1, False
         else:
-            yield chance, moved, -1, tile == FINISH
+            yield probability, moved, -1, tile == FINISH
 
 
 def actions(car: Car) -> list[tuple[int, int]]:

@@ -17,12 +17,12 @@ def transitions(
     size: Annotated[int, Slider("States", 1, 2000, "The walk starts in the middle.")] = 1000,
     jump: Annotated[int, Slider("Longest jump", 1, 200, "A jump past either end finishes the walk there.")] = 100,
 ) -> Iterator[Outcome]:
-    chance = 1 / (2 * jump)
-    yield chance * max(jump - state + 1, 0), "left end", -1, True
+    probability = 1 / (2 * jump)
+    yield probability * max(jump - state + 1, 0), "left end", -1, True
     for landing in range(max(state - jump, 1), min(state + jump, size) + 1):
         if landing != state:
-            yield chance, landing, 0, False
-    yield chance * max(state + jump - size, 0), "right end", 1, True
+            yield probability, landing, 0, False
+    yield probability * max(state + jump - size, 0), "right end", 1, True
 
 
 def start(size: int) -> int:

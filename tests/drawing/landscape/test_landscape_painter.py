@@ -67,6 +67,11 @@ def test_contours_lie_on_their_levels_and_close():
     assert np.diff(np.sqrt(relief.levels[:7])) == pytest.approx(0.22, abs=0.08)
 
 
+def test_the_optimizer_that_a_saved_view_selects_is_the_one_that_the_picture_explains():
+    board = optimize("ravine", ["sgd", "momentum", "adam"], steps=6).board
+    assert RaceContext.of(replace(board, view=board.view.changed(selected_algorithm=2))).selected.label == "Adam"
+
+
 def test_each_racer_is_drawn_where_it_stands():
     paths = optimize("ravine", steps=6)
     for index, path in enumerate(paths.values()):

@@ -29,7 +29,7 @@ class LandscapeHarness:
 
     @property
     def paths(self):
-        return [lane.path for lane in self.session.board.snapshot.extra.course.lanes]
+        return [lane.path for lane in self.session.board.snapshot.extra.result.lanes]
 
     def drag(self, tool, frame, *points):
         self.palette.tools.choose(tool)

@@ -44,9 +44,9 @@ def finish(qtbot):
 
 @pytest.fixture
 def open_page(open_window, finish):
-    def open_one(contest, world="cliff-walking"):
+    def open_one(spec, world="cliff-walking"):
         page = open_window(world).plugin(ComparePlugin)
-        page.show(contest)
+        page.show(spec)
         return finish(page)
 
     return open_one
@@ -210,10 +210,10 @@ def test_boards_step_together_and_come_back_as_they_were(open_page, finish):
     learned = [each.tables.q for each in snapshots(finish(page))]
     assert np.array_equal(learned[1], rlsim.run("cliff-walking", PAIR[1], episodes=30).snapshot.tables.q)
 
-    captured, contest = page.session.capture(), ComparisonSpec.model_validate_json(page.capture().model_dump_json())
+    captured, spec = page.session.capture(), ComparisonSpec.model_validate_json(page.capture().model_dump_json())
     page.session.load(builtin("toy-grid"))
     finish(page).session.load(*captured)
-    page.show(contest)
+    page.show(spec)
     assert np.array_equal([each.tables.q for each in snapshots(finish(page))], learned)
     page.show(None)
     assert (finish(page).boards, len(page.session.run.frame.snapshots)) == ([], 1)

@@ -143,7 +143,7 @@ def test_a_handout_of_the_open_lesson(open_window, saving):
 @pytest.mark.parametrize(
     "endless",
     [
-        {"contest": {"comparison": {"algorithms": ["sarsa"], "runs": 10**9, "episodes": 100}}},
+        {"compare": {"comparison": {"algorithms": ["sarsa"], "runs": 10**9, "episodes": 100}}},
         {"reveals": [{"run_to": {"episodes": 10**15}}]},
     ],
 )

@@ -74,7 +74,7 @@ def test_judgements_are_saved_with_their_scene(room, reopen):
     room.do("judge-left", "judge-right", "update-scene")
     values = room.board.snapshot.tables.values
     reopen()
-    assert [heard.judgement.verdict for heard in room.board.snapshot.extra.heard] == [
+    assert [received.judgement.verdict for received in room.board.snapshot.extra.received] == [
         each.verdict for each in room.board.subject.judgements
     ]
     assert room.board.snapshot.counts.steps == 2

@@ -39,11 +39,11 @@ def test_the_clicker_plays_the_shipped_scenes_as_they_are_checked(room, lesson_s
         assert room.words.endswith(each.reveals[-1].text)
         assert not room.window.banners.text("told")
         expected = offscreen_scene(each, len(each.clicks))
-        if expected.contest and expected.contest.boards:
+        if expected.compare and expected.compare.boards:
             counts = [board.snapshot.counts for _, board in room.comparing.boards]
             assert counts == [board.snapshot.counts for board in expected.boards]
-        elif expected.contest:
-            assert room.comparing.comparisons.spec == expected.contest
+        elif expected.compare:
+            assert room.comparing.comparisons.spec == expected.compare
         else:
             assert (room.board.subject, room.board.view) == (expected.live.subject, expected.live.view)
             assert room.board.snapshot.counts == expected.live.snapshot.counts

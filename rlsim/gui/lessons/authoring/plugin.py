@@ -47,7 +47,7 @@ class AuthoringPlugin(Plugin):
             return
         models = subject_of(scene), *(choose(text).parameters for text in scene.algorithms), SeedOptions()
         knobs = {field.alias or name: field.title or name for model in models for name, field, _ in model.knobs()}
-        if any(each and each.comparison for each in (scene.contest, *(reveal.contest for reveal in scene.reveals))):
+        if any(each and each.comparison for each in (scene.compare, *(reveal.compare for reveal in scene.reveals))):
             knobs[RUNS] = "Runs"
         apply = partial(self._model.put, place, text="Edit scene")
         SceneDialog(self.window, scene, knobs, self._click_choices(scene), apply).open()

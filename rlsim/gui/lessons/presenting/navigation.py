@@ -92,7 +92,7 @@ class SceneNavigationPlugin(Plugin):
 
     def _reveal(self, reveal: ClickerStep, last: bool) -> None:
         session, board = self.session, self.session.board
-        keys = ("panel", "page", "contest") if reveal.contest else ("panel", "page")
+        keys = ("panel", "page", "compare") if reveal.compare else ("panel", "page")
         parts = {key: self._scenes.parts[key].capture() for key in keys}
         tick = board.snapshot.counts.ticks if board.snapshot else 0
         before = _StateBeforeReveal(session.view, self._scenes.revealed, tick, board.predicting, parts)
