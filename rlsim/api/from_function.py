@@ -21,6 +21,7 @@ def from_function(
     *,
     states: Iterable[Any] | Callable[..., Iterable[Any]] = (),
     axes: Sequence[str] = (),
+    features: Callable[..., Any] | None = None,
     name: str = "",
     patience: float | None = PATIENCE,
 ) -> World:
@@ -30,11 +31,13 @@ def from_function(
     found by a search from the start, and `states` lists any more. `axes` names the numbers that make up a state. The
     keyword defaults of `transitions` are the world's keys, which `World.changed` takes. A call that gives no
     answer for `patience` seconds is stopped. Give None to wait for ever, as in a debugger.
+
+    `features(state)` or `features(state, action)` returns the list of numbers that linear methods learn with.
     """
     if patience is not None and not 0 < patience <= TIMEOUT_MAX:
         raise InputError(f"patience: should be a positive number of seconds, or None, not {patience!r}.")
     model = UserWorld.defined_by(
-        Definition(transitions, actions, start, states, gamma, axes, patience), "FunctionWorld"
+        Definition(transitions, actions, start, states, gamma, axes, patience, features), "FunctionWorld"
     )
     world = World(model.checked({"name": name}))
     world.problem()  # mistakes are raised here, and the function is called before its variables can change

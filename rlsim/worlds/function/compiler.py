@@ -17,6 +17,7 @@ from rlsim.mdp.table import MDP, Table
 from rlsim.worlds.function.definition import Definition
 from rlsim.worlds.function.messages import line_of_outcome, located
 from rlsim.worlds.function.search import Search
+from rlsim.worlds.function.state_features import listed_features
 from rlsim.worlds.rewards import probability_fault
 
 _ROUNDING = 1e-15
@@ -50,6 +51,7 @@ def compile_function(definition: Definition, keys: Mapping[str, Any]) -> MDP:
     )
     names = StateNameList(_distinct([search.names[state] for state in order.tolist()], "states"))
     action_names, action = _action_order(search, np.asarray(search.action)[pairs], table.first_pair)
+    features = listed_features(definition.features, keys, search, definition.patience) if definition.features else {}
     return MDP(
         table,
         definition.gamma,
@@ -59,6 +61,7 @@ def compile_function(definition: Definition, keys: Mapping[str, Any]) -> MDP:
         action,
         detail=np.arange(len(ends), dtype=np.int32),
         coordinates=Coordinates(axes, names) if axes else None,
+        typed_features=features,
     )
 
 

@@ -33,6 +33,7 @@ class Definition:
     gamma: float = 0.9
     axes: Sequence[str] = ()  # what each number of a state means
     patience: float | None = None  # the seconds that one call may take
+    features: Callable[..., Any] | None = None  # of a state, or of a state and an action
 
     def __post_init__(self) -> None:
         if not callable(self.transitions):
@@ -45,6 +46,8 @@ class Definition:
                 raise InputError(f"{name}: should be a list, or a function that returns one, not {given!r:.60}.")
             if isinstance(given, Iterable):  # a list may be changed later, and an iterator can be read only once
                 object.__setattr__(self, name, tuple(islice(given, MAX_STATES + 1)))
+        if self.features is not None and not callable(self.features):
+            raise InputError(f"features: should be a function that returns a list, not {self.features!r:.60}.")
         if not isinstance(self.axes, list | tuple) or not all(isinstance(axis, str) for axis in self.axes):
             raise InputError(f"axes: should be a list with a name for each number of a state, not {self.axes!r:.60}.")
 

@@ -32,4 +32,5 @@ def graph_of(mdp: MDP, **keys: Any) -> Graph:
         "terminal": tuple(names[~mdp.live]),
         "transitions": Transitions(*(tuple(column.tolist()) for column in columns)),
     }
-    return Graph.checked(own | keys)
+    features = {"features": mdp.typed_features} if mdp.typed_features else {}
+    return Graph.checked(own | features | keys)

@@ -174,3 +174,37 @@ def test_a_function_that_hangs_is_stopped():
         rlsim.from_function(hang, ["go"], 0, patience=0.1)
     with pytest.raises(rlsim.InputError, match="patience"):
         rlsim.from_function(hang, ["go"], 0, patience=0)
+
+
+def featured(features):
+    return rlsim.from_function(walk, lambda state: [1, -1] if state else [1], 0, 1, features=features)
+
+
+def test_a_function_gives_each_state_its_features_and_takes_the_worlds_keys():
+    world = featured(lambda state, cost: [1, cost * state]).changed(cost=2)
+    learned = rlsim.run(world, "semi-gradient-td", alpha=0.1, experience=[(1, "3", "1", -2, "4")])
+    assert learned.weights == pytest.approx([-0.2, -1.2])
+
+
+def test_features_of_a_state_and_an_action_share_their_weights_and_are_saved(tmp_path):
+    world = featured(lambda state, action: np.array([1, state + action, action > 0]))
+    world.save(tmp_path / "walk.json")
+    for each in world, tmp_path / "walk.json":
+        learned = rlsim.run(each, "semi-gradient-q-learning", alpha=0.1, experience=[(1, "3", "-1", -1, "2")])
+        assert learned.weights == pytest.approx([-0.1, -0.2, 0])
+
+
+@pytest.mark.parametrize(
+    ("features", "message"),
+    [
+        ([1, 2], "features: should be a function"),
+        (lambda state: [1 / (state - 2)], r"features of state '2', line \d+ of .*ZeroDivisionError"),
+        (lambda state, action: {"bias": 1}, "state '0', action '1', line .* a list of numbers"),
+        (lambda state: [1] * (state + 1), "it gave 2 numbers, and the first list had 1"),
+        (lambda state: [np.nan], "NaN"),
+        (lambda state: np.ones(5_000_001), "limit of 5,000,000 numbers"),
+    ],
+)
+def test_wrong_features_are_refused_with_their_place(features, message):
+    with pytest.raises(rlsim.InputError, match=message):
+        featured(features)
