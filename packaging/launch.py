@@ -3,8 +3,8 @@
     python packaging/launch.py [ARGUMENTS]           the window, or any rlsim command
     python packaging/launch.py --test [ARGUMENTS]    the tests
 
-The first call makes an environment in `.venv`, installs into it, and compiles the algorithms. Later calls go
-straight on. On Linux it also looks for the system libraries that Qt needs, and offers to install those that are
+The first call makes an environment in `.venv`, installs into it, and compiles the most used algorithms. Later calls
+go straight on. On Linux it also looks for the system libraries that Qt needs, and offers to install those that are
 missing. `--yes`, placed first, accepts.
 """
 
@@ -28,6 +28,9 @@ WEB_PAGE = "A lesson saved as a web page needs only a browser: ask your lecturer
 
 # The oldest glibc for which both PySide6 and numba have wheels.
 OLDEST_GLIBC = {"linux-x86_64": (2, 28), "linux-aarch64": (2, 39)}
+
+# What the tour and a first lecture need. The slowest to compile come early, so that no core is left idle at the end.
+MOST_USED = ["sgd", "rlhf", "dqn", "q-learning", "sarsa", "value-iteration", "policy-iteration"]
 
 QT_LIBRARIES = ["lib/libQt6Gui.so.6", "plugins/platforms/libqxcb.so"]
 
@@ -73,10 +76,10 @@ def why_no_wheels(system: str, machine: str, glibc: str) -> str:
 
 
 def compile_algorithms() -> None:
-    """If this fails or is skipped, each algorithm is compiled when it is first used."""
-    print("Compiling the algorithms. This takes some minutes, once. Ctrl+C leaves it for later.", file=sys.stderr)
+    """The window compiles the rest in the background, and these too if this fails or is skipped."""
+    print("Compiling the most used algorithms. This takes up to a minute, once. Ctrl+C skips it.", file=sys.stderr)
     with suppress(KeyboardInterrupt):
-        subprocess.call([PYTHON, "-m", "rlsim", "check", "--compile"], stdout=sys.stderr)
+        subprocess.call([PYTHON, "-m", "rlsim", "check", "--compile", *MOST_USED], stdout=sys.stderr)
 
 
 def take(flag: str, arguments: list[str]) -> bool:

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import mkdtemp
 
 from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
@@ -19,6 +18,7 @@ from PySide6.QtGui import QImageReader
 HERE = Path(SPECPATH)
 ROOT = HERE.parent
 LINUX = sys.platform == "linux"
+LONG_AGO = 1e9  # in seconds since 1970
 
 # What students' agents are likely to import, whether or not rlsim does.
 FOR_AGENTS = ["bisect", "csv", "fractions", "heapq", "numpy.random", "pprint", "statistics"]
@@ -47,11 +47,16 @@ def icon():
 
 
 def kernels():
-    """The folder of compiled kernels. start.py chooses the processor that they are for, here as in the app."""
-    cache = Path(mkdtemp(dir=workpath))  # an earlier build's kernels may be out of date
+    """The files of the compiled kernels. start.py chooses the processor that they are for, here as in the app.
+
+    An earlier build's kernels are used again. The cache dates each file that it reads, so the others are left out.
+    """
+    cache = Path(workpath, "cache")
+    for file in cache.glob("kernels/*.nbc"):
+        os.utime(file, (LONG_AGO, LONG_AGO))
     environment = os.environ | {"RLSIM_CACHE": str(cache), "PYTHONPATH": str(ROOT)}
     subprocess.run([sys.executable, HERE / "start.py", "check", "--compile", *sys.argv[1:]], env=environment, check=True)
-    return str(cache / "kernels/*.nbc")
+    return [str(file) for file in sorted(cache.glob("kernels/*.nbc")) if file.stat().st_mtime > LONG_AGO]
 
 
 def own_modules():
@@ -90,7 +95,7 @@ analysis = Analysis(
     excludes=UNUSED_MODULES,
     datas=[
         *own_files(),
-        (kernels(), "rlsim/kernels"),
+        *((file, "rlsim/kernels") for file in kernels()),
         (str(ROOT / "resources"), "rlsim/resources"),  # with the fonts
         (str(ROOT / "docs"), "rlsim/docs"),
         (str(ROOT / "README.md"), "rlsim"),

@@ -23,4 +23,5 @@ if __name__ == "__main__":
     if "NUMBA_CPU_NAME" not in os.environ and (processor := common_processor()):
         # Windows drops a variable that is empty, and numba would then add all of this processor's features.
         os.environ.update(NUMBA_CPU_NAME=processor, NUMBA_CPU_FEATURES="+neon" if processor == "apple-m1" else "+avx2")
+        os.environ["RLSIM_WARM"] = "0"  # the window has nothing to compile ahead
     runpy.run_module(sys.argv[2] if sys.argv[1:2] == ["-m"] else "rlsim", run_name="__main__", alter_sys=True)

@@ -22,6 +22,7 @@ def pytest_addoption(parser):
     parser.addoption("--mutants", type=int, default=40, help="how many altered files each reader is given")
     parser.addoption("--seed", type=int, default=0, help="for all three")
     parser.addoption("--every-scene", action="store_true", help="present long lessons whole, not every third scene")
+    parser.addoption("--every-kernel", action="store_true", help="check that compiling ahead leaves no kernel out")
 
 
 @pytest.fixture

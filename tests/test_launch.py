@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from rlsim.algorithms.catalogue import ALGORITHMS
+
 ROOT = Path(__file__).parent.parent
 
 
@@ -53,4 +55,7 @@ def test_a_system_without_wheels_is_refused_at_once(monkeypatch, system, machine
     else:
         main([])
         main(["--test"])
-        assert calls == [["rlsim", "check", "--compile"], ["rlsim"], ["pytest", "--numprocesses=auto"]]
+        compiling, *others = calls
+        assert others == [["rlsim"], ["pytest", "--numprocesses=auto"]]
+        assert compiling[:3] == ["rlsim", "check", "--compile"]
+        assert {"q-learning", "dqn", "rlhf"} <= set(compiling[3:]) < set(ALGORITHMS)

@@ -5,20 +5,22 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import suppress
 from functools import cache, partial
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
-from typing import cast
+from tempfile import TemporaryDirectory
+from typing import get_args
 
 import rlsim
 from rlsim.algorithms.catalogue import ALGORITHMS, choose_built_in, with_defaults
+from rlsim.core.algorithm import Algorithm
 from rlsim.core.children import follow_parent
 from rlsim.core.errors import InputError
 from rlsim.core.progress import ProgressCallback, RunLimit
 from rlsim.core.subject import Capability
 from rlsim.files.formats.builtin_worlds import builtin
+from rlsim.numerics.interpreting import ALWAYS_COMPILE
 from rlsim.numerics.kernel_cache import cache_root
-from rlsim.optimization.landscapes.loss import LandscapeLoss
-from rlsim.optimization.landscapes.model import Landscape
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.continuous.reference import COARSE
 from rlsim.runs.options import RunOptions
@@ -29,16 +31,29 @@ from rlsim.runs.timeline.timeline import Timeline
 Job = Callable[[], None]
 
 _FIRST = "sgd", "q-learning", "value-iteration", "sarsa"
-_WORLDS = "four-by-three", "three-armed-bandit", "mountain-car", "film-reviews"
-_FORMS = "", ":updating=batch", ":updating=expected"  # the settings that choose another kernel
+_WORLDS = "four-by-three", "three-armed-bandit", "mountain-car", "film-reviews", "ravine"
+_HIDDEN_LAYERS = "none", "8"
+_AGENT = """
+class Agent:
+    def __init__(self, actions):
+        self.{table}
+    def learn(self, state{more}):
+        pass
+"""
+_ACT = """
+    def act(self, state):
+        return "up"
+"""
 _MOST_PROCESSES = 8  # each holds a compiler of its own in memory
 
 
 def compile_jobs(names: Sequence[str] = ()) -> list[Job]:
     """The jobs for these algorithms and the exact solver, or with no names for everything, the most used first."""
     chosen = [choose_built_in(name, "list to compile").algorithm.name for name in names]
-    runs = [partial(_step, name) for name in chosen or dict.fromkeys([*_FIRST, *ALGORITHMS])]
-    return [_solve_small, *runs, *(() if names else (_solve_others, _compare, _use_continuous, _judge))]
+    first = [_solve_small, *(partial(_step, name) for name in chosen or _FIRST)]
+    others = (partial(_step, name) for name in ALGORITHMS if name not in _FIRST)
+    rest = () if names else (_compare, _solve_others, *others, _use_continuous, _step_own_agents)
+    return [partial(_always_compiling, job) for job in (*first, *rest)]
 
 
 def compile_ahead(names: Sequence[str], report: ProgressCallback) -> Path:
@@ -62,23 +77,50 @@ def compiled_stamp() -> Path | None:
     return root / f"warm-{rlsim.__version__}-{newest_source}" if (root := cache_root()) else None
 
 
+def _always_compiling(job: Job) -> None:
+    """Python would otherwise run the solver's kernels itself, since the job is so small."""
+    ALWAYS_COMPILE.set()
+    job()
+
+
 @cache
 def _problem(world: str) -> CompiledWorld:
     return CompiledWorld(builtin(world))
 
 
+def forms(algorithm: Algorithm) -> list[str]:
+    """Its name, alone and with each setting that could choose another kernel: an option from a list, or a network."""
+    settings = [
+        f":{field.alias or key}={value}"
+        for key, field in algorithm.parameters.model_fields.items()
+        for value in (_HIDDEN_LAYERS if key == "hidden" else get_args(field.annotation))
+        if isinstance(value, str)
+    ]
+    return [algorithm.name + setting for setting in ("", *settings)]
+
+
 def _step(name: str) -> None:
     """Take a few steps with each form of an algorithm, on each kind of world that it fits."""
-    if ALGORITHMS[name].needs & Capability.LOSS:
-        rlsim.optimize("ravine", name, steps=3)
-        LandscapeLoss.of(cast(Landscape, builtin("ravine"))).at((0, 0))  # which painting a landscape needs
     for problem in map(_problem, _WORLDS):
-        for form in _FORMS if ALGORITHMS[name] in fitting_algorithms(problem) else ():
-            with suppress(InputError):  # it has no such form, or not on this world
-                text = with_defaults(name + form, problem.dynamics)
+        for form in forms(ALGORITHMS[name]) if ALGORITHMS[name] in fitting_algorithms(problem) else ():
+            with suppress(InputError):  # that form does not suit this world
+                text = with_defaults(form, None if problem.subject.has(Capability.LOSS) else problem.dynamics)
                 timeline = Timeline(RunSetup(problem, RunOptions(algorithms=(text,))))
                 timeline.advance(RunLimit(ticks=3))
                 timeline.snapshot()
+
+
+def _step_own_agents() -> None:
+    """A student's agent has a loop for each of two choices: whether it acts, and whether it asks for A′."""
+    q, values = (
+        "q = {state: dict.fromkeys(actions[state], 0.0) for state in actions}",
+        "values = dict.fromkeys(actions, 0.0)",
+    )
+    with TemporaryDirectory() as folder:
+        for number, ((table, act), more) in enumerate(product([(q, _ACT), (values, "")], ["", ", next_action"])):
+            file = Path(folder, f"agent{number}.py")
+            file.write_text(_AGENT.format(table=table, more=more) + act)
+            rlsim.run("four-by-three", file, steps=3)
 
 
 def _solve_small() -> None:
@@ -104,7 +146,3 @@ def _compare() -> None:
 
 def _use_continuous() -> None:
     _problem("mountain-car").reference_answer(COARSE)
-
-
-def _judge() -> None:
-    rlsim.run("four-by-three", "rlhf")

@@ -1,10 +1,12 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from rlsim.api.precompile import compile_jobs
+from rlsim.algorithms.catalogue import ALGORITHMS
+from rlsim.api.precompile import compile_jobs, forms
 from rlsim.core.errors import InputError
 
 # Uses the folder that it is given as the packaged app uses its own, and prints what it has to wait for.
@@ -35,7 +37,21 @@ def test_what_is_compiled_ahead_needs_no_compiler_and_anything_else_is_announced
     assert said.splitlines() == ["then", "the algorithm", "ready"]
     compiled = {path.name.partition("-")[0] for path in (tmp_path / "ahead/kernels").iterdir()}
     assert "_fill" in compiled  # which only painting needs
+    assert "_eliminate" in compiled  # which Python could run itself on so small a world
     assert "warm" not in compiled  # the stamp for when everything is
+
+
+def test_nothing_that_is_shipped_needs_a_kernel_that_compiling_ahead_leaves_out(request):
+    if not request.config.getoption("every_kernel"):
+        pytest.skip("it takes minutes, so it needs --every-kernel")
+    assert subprocess.check_output([sys.executable, Path(__file__).with_name("every_kernel.py")], text=True) == ""
+
+
+@pytest.mark.parametrize(
+    "form", ["sarsa", "reinforce:hidden=8", "ppo:hidden=none", "td-prediction:updating=batch", "lstd:updating=expected"]
+)
+def test_the_forms_of_an_algorithm_include_those_with_a_kernel_of_their_own(form):
+    assert form in forms(ALGORITHMS[form.partition(":")[0]])
 
 
 def test_a_misspelt_algorithm_is_refused_before_anything_is_compiled():
