@@ -68,7 +68,7 @@ def start_run(setup: RunSetup, measured: bool = True) -> Run:
     from rlsim.runs.race.run import RaceRun
 
     race = RaceRun(setup)
-    LandscapeLoss.of(race.course.landscape).at((0, 0))  # painting needs this kernel, and must not wait for the compiler
+    LandscapeLoss.of(race.result.landscape).at((0, 0))  # painting needs this kernel, and must not wait for the compiler
     return race
 
 
