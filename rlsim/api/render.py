@@ -17,10 +17,11 @@ from rlsim.core.paths import extension_of
 from rlsim.core.progress import Breakpoints, ProgressCallback, RunCounts, RunLimit, StopReason, no_progress
 from rlsim.core.subject import Capability
 from rlsim.files.atomic_write import check_writable, write_atomically
-from rlsim.files.formats.function_policy_file import read_function
+from rlsim.files.formats.function_policy_file import function_for
 from rlsim.files.formats.lesson_file import is_lesson, open_lesson
 from rlsim.files.importers.open_subject import FROM_POLICY_NOTE
 from rlsim.files.importers.policy_replay import read_policy_file, snapshot_from_policy_file
+from rlsim.files.json_text import read_json
 from rlsim.lessons.lesson import DamagedScene, Lesson
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.metrics import progress_text
@@ -201,12 +202,9 @@ def _viewed(board: Board, at: Mapping[str, float], trajectories: int) -> Board:
 def _exported(world: World, problem: CompiledWorld, layer: str) -> tuple[Snapshot | None, PolicyLike | None]:
     """For a world that was opened from a policy file: the file's learned tables, or else its policy."""
     if problem.simulator and world.note == FROM_POLICY_NOTE:
-        setup, function = (
-            RunSetup(problem, RunOptions(algorithms=("semi-gradient-sarsa",))),
-            read_function(world.origin),
-        )
-        if (len(function.axes), function.action_names) != (len(problem.simulator.axes), problem.simulator.action_names):
-            raise InputError(f"{world.origin}: its policy is not for the axes and actions of its world.")
+        setup, data = RunSetup(problem, RunOptions(algorithms=("semi-gradient-sarsa",))), read_json(world.origin)
+        with error_location(world.origin):
+            function = function_for(data, problem.simulator)
         return Snapshot(setup, RunCounts(ticks=1), StopReason.REACHED, function=function), None
     file = read_policy_file(world.origin) if world.note == FROM_POLICY_NOTE else None
     is_optimum = file and file.source.get("algorithm") == "exact" and "horizon" not in file.source

@@ -25,6 +25,7 @@ from rlsim.files.formats.world_file import subject_data
 from rlsim.files.json_text import check_version, json_text, read_json
 from rlsim.optimization.networks.layers import Layer
 from rlsim.runs.snapshot import Snapshot
+from rlsim.worlds.continuous.simulator import Simulator
 
 
 class FeatureRecipe(FrozenModel):
@@ -79,7 +80,7 @@ def function_policy_data(snapshot: Snapshot) -> dict[str, Any]:
     assert snapshot.function
     algorithm = cast(Learner, snapshot.setup.choice.algorithm)
     policy = "uniform" if algorithm.predicts else "softmax" if algorithm.learns is LearnedTable.POLICY else "greedy"
-    return function_data(snapshot.setup.subject, policy_source(snapshot), policy, snapshot.function)
+    return function_data(snapshot.setup.problem.subject, policy_source(snapshot), policy, snapshot.function)
 
 
 def function_data(subject: Subject, source: dict[str, Any], policy: str, function: Approximator) -> dict[str, Any]:
@@ -116,6 +117,14 @@ def function_from_data(data: dict[str, Any]) -> Approximator:
     with error_location("critic"):
         critic = _estimate(file.critic, features.count, 0) if file.critic else None
         return SoftmaxFunction(features, actor, critic, file.actions)
+
+
+def function_for(data: dict[str, Any], simulator: Simulator) -> Approximator:
+    """The function in a policy file's data, which must fit the world."""
+    function = function_from_data(data)
+    if (len(function.axes), function.action_names) != (len(simulator.axes), simulator.action_names):
+        raise InputError("its policy is not for the axes and actions of its world.")
+    return function
 
 
 def _estimate(listed: EstimateNumbers, inputs: int, actions: int) -> Estimate:

@@ -7,7 +7,9 @@ import numpy as np
 
 from rlsim.core.arrays import Flags, Floats
 from rlsim.core.errors import InputError
-from rlsim.core.subject import Subject
+from rlsim.core.subject import Capability, Subject
+from rlsim.files.formats.world_file import subject_data
+from rlsim.files.formats.world_hash import WorldHash
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
@@ -83,6 +85,15 @@ def policy_source(snapshot: "Snapshot") -> dict[str, Any]:
         source["cut"] = counts.cut
     if snapshot.steered:
         source["steered"] = True
+    if snapshot.setup.stage and _is_stored(snapshot.setup.problem):
+        source["first_world"] = subject_data(snapshot.setup.subject)
     if snapshot.message:
         source["note"] = snapshot.message
     return source
+
+
+def _is_stored(problem: CompiledWorld) -> bool:
+    """Whether a policy file holds the world itself. It has a hash of a large one, and nothing of an outside one."""
+    if problem.subject.has(Capability.TABLE):
+        return WorldHash.in_place_of(problem.subject, problem.mdp) is None
+    return problem.subject.has(Capability.SIMULATOR)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from rlsim.core.algorithm import Algorithm
+from rlsim.core.subject import Capability
 from rlsim.files.importers.policy_replay import PolicyReplay, read_replay
 from rlsim.files.read import declares_format
 from rlsim.gui.files.importing import ImportPlugin
@@ -44,12 +45,14 @@ class PolicyReplayPlugin(Plugin):
             return
         if replay.seed != self.session.options.seed:  # a bandit's arms depend on the seed
             self.session.put_options(self.session.options.changed(seed=replay.seed))
-        self.session.change_view(layer=BoardLayer.POLICY)
-        self.session.tell(f"{replay.path.name}: this is its world, with its policy as My policy.", wrong=False)
+        if is_painted := replay.world.has(Capability.POLICY):
+            self.session.change_view(layer=BoardLayer.POLICY)
+        mine = ", with its policy as My policy" if is_painted else ""
+        self.session.tell(f"{replay.path.name}: this is its world{mine}.", wrong=False)
 
     def _resume(self) -> None:
         snapshot = self.session.board.snapshot
-        if self._playing and snapshot and snapshot.tables and self.session.run.settled:
+        if self._playing and snapshot and (snapshot.tables or snapshot.function) and self.session.run.settled:
             next(self._playing, None)
 
     def _play(self, replay: PolicyReplay) -> Iterator[None]:
@@ -61,8 +64,7 @@ class PolicyReplayPlugin(Plugin):
             return run.snapshot
 
         def differences() -> int:
-            tables = now().tables
-            return replay.differences(tables.values) if tables else len(replay.values)
+            return replay.differences(now())
 
         run.run_to(unit, count)
         yield
@@ -95,7 +97,8 @@ class PolicyReplayPlugin(Plugin):
             why = _STEERED if replay.steered else _NETWORK if explained else _UNEXPLAINED
             found, wrong = f"other values than the file holds. {why}", not explained
         run = f"{algorithm.title} with its seed, {replay.seed}, gives"
-        self.session.tell(f"{replay.path.name}: {run} {found} Its policy is My policy.", wrong)
+        mine = " Its policy is My policy." if replay.world.has(Capability.POLICY) else ""
+        self.session.tell(f"{replay.path.name}: {run} {found}{mine}", wrong)
 
     def _forget(self) -> None:
         self._playing = None

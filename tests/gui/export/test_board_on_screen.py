@@ -165,6 +165,25 @@ def test_a_file_from_the_middle_of_a_sweep_or_of_a_steps_updates_is_not_accused(
     assert ("other values" in said, wrong) == (True, True)
 
 
+@pytest.mark.parametrize(
+    ("world", "algorithm", "changes"),
+    [
+        ("blocking-maze", "q-learning", None),
+        ("mountain-car", "semi-gradient-sarsa", None),
+        ("mountain-car", "semi-gradient-sarsa", [{"at_step": 100, "set": {"gamma": 0.9}}]),
+    ],
+)
+def test_a_file_from_a_changing_or_continuous_world_is_played_again(user_of, world, algorithm, changes):
+    world = rlsim.load(world, **{"changes": changes} if changes else {})
+    user, data = user_of("football"), rlsim.run(world, algorithm, steps=3000).data()
+    assert "changes" not in data["world"]
+    said, wrong = user.open(data)
+    assert ("gives the values that the file holds" in said, wrong) == (True, False)
+    data["source"]["seed"] = 1
+    said, wrong = user.open(data)
+    assert ("other values" in said, wrong) == (True, True)
+
+
 def test_a_network_from_another_processor_is_not_accused(user_of):
     user, data = user_of("football"), rlsim.run("four-by-three", "dqn", steps=600).data()
     for apart, expected in (3e-7, "gives the values that the file holds"), (0.1, "proves nothing"):
