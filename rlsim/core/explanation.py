@@ -17,6 +17,8 @@ class TermRole(StrEnum):
 
 Colours = Mapping[TermRole, str]
 
+_INDEX = re.compile(r"_\{(\d+)\}")
+
 
 @dataclass(frozen=True)
 class Term:
@@ -48,6 +50,12 @@ class Equation:
             right = right.replace(rf"\color{{{role}}}", rf"\color{{{colours[role]}}}" if role in colours else "")
         sign = r"\leftarrow" if self.assigns else "="
         return f"{_coloured(self.result.symbol, self.result, colours)} {sign} {right}"
+
+    def symbols_for_any_index(self, colours: Colours) -> str:
+        """The same with i for the number of a sweep or a weight, so that it holds still from update to update."""
+        latex = self.symbols(colours)
+        first = min(map(int, _INDEX.findall(latex)), default=0)
+        return _INDEX.sub(lambda found: f"_{{i+{ahead}}}" if (ahead := int(found[1]) - first) else "_{i}", latex)
 
     def numbers(self, colours: Colours, digits: int = 3, hide_result: bool = False) -> str:
         """The same with this update's numbers, as LaTeX."""

@@ -237,7 +237,8 @@ class VisibleData:
 
     def fits(self, board: Board) -> bool:
         """Whether `board` shows the same, apart from camera, selection and animation."""
-        mine = self._board
+        if (mine := self._board) is board:
+            return True
         parts = "subject", "mdp", "exact", "snapshot", "painted", "predicting", "title", "colour_limit", "still"
         keys = "layer", "hidden", "revealed", "answer_first", "sweep_beside", "steps_left"
         same_view = all(getattr(mine.view, key) == getattr(board.view, key) for key in keys)

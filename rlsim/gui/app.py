@@ -28,6 +28,8 @@ _WITHOUT_WINDOW = "Commands such as `rlsim solve toy-grid` need no window."
 def launch(target: str | None) -> int:
     """Open the window on a file or a built-in, and return the exit status. An `InputError` says why it cannot open."""
     check_display()
+    # NumPy reads this as it loads. The window has threads of its own, and those of BLAS would spin on their cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()  # the collector could otherwise free a widget on a worker's thread; see `_collect_garbage`
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QApplication

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -82,13 +83,25 @@ class Responses:
 
     def probabilities(self, policy: Floats) -> Floats:
         """Per response: π(response | its prompt)."""
-        return np.asarray(np.append(policy, 1.0)[self.paths].prod(axis=1))
+        reached = np.array(policy, float)  # per pair: the probability of the words up to and including its own
+        for pairs, before in self._later_moves:
+            reached[pairs] *= reached[before]
+        return reached[self.last_pair]
 
     def on_last_pairs(self, per_response: Floats) -> Floats:
         """Per pair: the number of the response that it completes, and otherwise 0."""
         per_pair = np.zeros(len(self.word_of))
         per_pair[self.last_pair] = per_response
         return per_pair
+
+    @cached_property
+    def _later_moves(self) -> list[tuple[Ints, Ints]]:
+        """For the second move, the third and so on: the pairs that can be that move, and the pair before each."""
+        moves = []
+        for earlier, later in pairwise(self.paths.T):
+            pairs, responses = np.unique(later, return_index=True)
+            moves.append((pairs[pairs != NO_PAIR], earlier[responses[pairs != NO_PAIR]]))
+        return moves
 
 
 def responses_of(mdp: "MDP") -> Responses:

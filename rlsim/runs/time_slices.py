@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.runs.run import Run
 
+_FASTEST_GROWTH = 16  # from one slice to the next
+
 
 @dataclass
 class TimeSlice:
@@ -19,16 +21,16 @@ class TimeSlicer:
     """Estimates how many ticks fit in a slice of time, from the slices so far."""
 
     def __init__(self, seconds: float) -> None:
-        self._ticks = 16
-        self._seconds = seconds
+        self.seconds = seconds  # it may be changed between slices
+        self._ticks_a_second = 16 / seconds
 
     @contextmanager
     def timing(self) -> Iterator[TimeSlice]:
-        began, timed = time.perf_counter(), TimeSlice(self._ticks)
+        began, timed = time.perf_counter(), TimeSlice(max(1, int(self._ticks_a_second * self.seconds)))
         yield timed
-        ratio = self._seconds / max(time.perf_counter() - began, 1e-9)
-        if timed.whole or ratio < 1:
-            self._ticks = max(1, int(timed.ticks * min(ratio, 16)))
+        took = time.perf_counter() - began
+        if timed.whole or took > self.seconds:
+            self._ticks_a_second = timed.ticks / max(took, self.seconds / _FASTEST_GROWTH)
 
     def slice(self, run: Run, until: RunLimit, watch: Breakpoints) -> StopReason:
         """Advance by one slice at most. `StopReason.PAUSED` says that there is more to do."""

@@ -27,3 +27,9 @@ def test_a_result_can_be_held_back():
 )
 def test_numbers_for_people(value, text):
     assert format_number(value) == text
+
+
+@pytest.mark.parametrize("sweep", [0, 9])
+def test_a_rule_for_any_index_is_the_same_in_every_sweep(sweep):
+    equation = Equation(Term(f"V_{{{sweep + 1}}}", 1), "$old", {"old": Term(f"V_{{{sweep}}}", 1)})
+    assert equation.symbols_for_any_index({}) == r"V_{i+1} \leftarrow V_{i}"

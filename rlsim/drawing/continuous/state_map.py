@@ -14,7 +14,7 @@ from rlsim.drawing.continuous.visibility import VisibleFunction
 from rlsim.drawing.primitives.maps import ActionStyle, draw_policy_map
 from rlsim.drawing.primitives.plane import Plane
 from rlsim.drawing.primitives.shapes import arrow_shape, fill_with, painter_state, pen, polygon_of, stroke_with
-from rlsim.drawing.theme import Theme, faded, text_colour_on
+from rlsim.drawing.theme import Theme, faded, text_pixels_on
 
 _DIRECTIONS = {"left": QPointF(-1, 0), "right": QPointF(1, 0), "up": QPointF(0, -1), "down": QPointF(0, 1)}
 _ARROW_SPACING, _MAX_ARROWS = 25, 18  # in pixels at text scale 1; along an axis
@@ -62,13 +62,15 @@ class StateMap:
         fills, centres = self.shown.scale.pixels(field.values[np.ix_(rows, columns)], theme), self.plane.centres
         places, best = centres(rows[:, None], columns).tolist(), field.best[np.ix_(rows, columns)]
         ties = (best.sum(axis=-1) > 1).tolist()
-        for row, column, action in np.argwhere(best).tolist():
-            fill_with(qpainter, faded(text_colour_on(int(fills[row, column])), 0.62))
-            shape, centre = (from_middle if ties[row][column] else shapes)[action], QPointF(*places[row][column])
-            if shape.isEmpty():
-                qpainter.drawEllipse(centre, half / 3, half / 3)
-            else:
-                qpainter.drawPolygon(shape.translated(centre))
+        inks = text_pixels_on(fills)
+        for ink in np.unique(inks).tolist():
+            fill_with(qpainter, faded(QColor.fromRgba(ink), 0.62))
+            for row, column, action in np.argwhere(best & (inks == ink)[..., None]).tolist():
+                shape, centre = (from_middle if ties[row][column] else shapes)[action], QPointF(*places[row][column])
+                if shape.isEmpty():
+                    qpainter.drawEllipse(centre, half / 3, half / 3)
+                else:
+                    qpainter.drawPolygon(shape.translated(centre))
 
     def draw_tiles(self, qpainter: QPainter, features: FeatureMap, point: Floats) -> None:
         """Those that hold the point. The more of them lie over a place, the more an update at the point moves it."""

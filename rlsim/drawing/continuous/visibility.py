@@ -22,7 +22,8 @@ from rlsim.worlds.continuous import ContinuousWorld
 Range = tuple[float, float]
 
 _SIDE, _SURFACE_SIDE, _FEWEST = 73, 36, 25  # points along an axis
-_FEATURES_AT_ONCE = 150_000  # with many features active, fewer points keep a frame short
+# With many features active, or a large network, fewer points keep a frame short.
+_FEATURES_AT_ONCE, _WEIGHTS_AT_ONCE = 150_000, 15_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +154,9 @@ class VisibleFunction:
         if self.is_reference and self._reference:
             return self._reference.side
         width = getattr(getattr(self.function, "features", None), "width", 1)
-        return max(_FEWEST, min(_SIDE, int((_FEATURES_AT_ONCE / width) ** 0.5)))
+        weights = sum(layer.weights.size for layer in getattr(self.function, "layers", ())[1:])
+        points = min(_FEATURES_AT_ONCE / width, _WEIGHTS_AT_ONCE / max(weights, 1))
+        return max(_FEWEST, min(_SIDE, int(points**0.5)))
 
     def _field_of(self, function: Approximator | None) -> Field:
         return _sampled(function, self._side, self.axes, tuple(self.ranges.values()), self._origin)

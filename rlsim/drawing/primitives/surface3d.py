@@ -73,6 +73,7 @@ class SurfaceRenderer:
         self._far_corner = math.copysign(1, self._away[0]), math.copysign(1, self._away[1])
         self._right = np.array([math.cos(turn), -math.sin(turn), 0])
         self._up = self._away * math.sin(tilt) + np.array([0, 0, math.cos(tilt)])
+        self._projection = np.stack([self._right, -self._up], 1)
         self._line = line = 1.25 * self._font.pixelSize()
         room = rect.adjusted(2.4 * line, line, -1.4 * line, -1.6 * line)
         tall = math.sqrt(2) * math.sin(tilt) + _HALF_HEIGHT * math.cos(tilt)
@@ -102,7 +103,7 @@ class SurfaceRenderer:
             self._draw_facets(qpainter)
 
     def _screen(self, boxed: ArrayLike) -> Floats:
-        return np.asarray(self._centre + self._scale * (np.asarray(boxed) @ np.stack([self._right, -self._up], 1)))
+        return np.asarray(self._centre + self._scale * (np.asarray(boxed) @ self._projection))
 
     def _points(self) -> Floats:
         rows, columns = self.surface.heights.shape
@@ -206,4 +207,6 @@ class SurfaceRenderer:
 
 def _boxed(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Floats:
     """Points of the box, from coordinates that each run from −1 to 1."""
-    return np.stack(np.broadcast_arrays(x, y, np.clip(z, -1, 1) * _HALF_HEIGHT), -1)
+    points = np.empty((*np.broadcast(x, y, z).shape, 3))
+    points[..., 0], points[..., 1], points[..., 2] = x, y, np.minimum(np.maximum(z, -1), 1) * _HALF_HEIGHT
+    return points

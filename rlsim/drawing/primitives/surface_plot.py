@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, Ints
 from rlsim.core.explanation import format_number
 from rlsim.drawing.colour_scale import ColourScale
 from rlsim.drawing.primitives.axis_ticks import multiples, round_step
@@ -47,20 +47,24 @@ class SurfacePlot:
         self.renderer.paint(qpainter)
         known = np.argwhere(~np.isnan(self._values))
         if len(known) <= _MAX_DOTS and (len(known) < self._values.size or 1 in self._values.shape):
-            for row, column in known.tolist():
-                colour = self._scale.colour(self._values[row, column], self._theme)
-                fill_with(qpainter, colour, pen(self._theme.ink, 0.8))
-                qpainter.drawEllipse(self.cell(row, column).center(), 2.5, 2.5)
+            pixels, rim = self._scale.pixels(self._values[*known.T], self._theme), pen(self._theme.ink, 0.8)
+            for centre, pixel in zip(self._centres(*known.T).tolist(), pixels.tolist(), strict=True):
+                fill_with(qpainter, QColor.fromRgba(pixel), rim)
+                qpainter.drawEllipse(QPointF(*centre), 2.5, 2.5)
 
     def cell(self, row: int, column: int) -> QRectF:
-        """A small square round a point. An unknown one lies on the floor."""
-        axis = self.renderer.surface.z
-        height = np.nan_to_num(self._values[row, column].clip(axis.low, axis.high), nan=axis.low)
-        return box_at(QPointF(*self.renderer.project(column, row, height)), 14, 14)
+        """A small square round a point."""
+        return box_at(QPointF(*self._centres(row, column)), 14, 14)
 
     def cell_at(self, point: QPointF) -> tuple[int, int] | None:
         found = self.renderer.point_at(point)
         return found and (int(self._kept[0][found[0]]), int(self._kept[1][found[1]]))
+
+    def _centres(self, row: int | Ints, column: int | Ints) -> Floats:
+        """Where points fall on the screen. An unknown one lies on the floor."""
+        axis = self.renderer.surface.z
+        height = np.nan_to_num(self._values[row, column].clip(axis.low, axis.high), nan=axis.low)
+        return self.renderer.project(column, row, height)
 
 
 def _height_axis(values: Floats, span: Sequence[float]) -> SurfaceAxis:

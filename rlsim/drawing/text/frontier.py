@@ -34,8 +34,8 @@ class _Path(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def _frontier(mdp: MDP, rewards: bytes) -> Frontier:
-    return frontier(mdp, np.frombuffer(rewards))
+def _frontier(mdp: MDP, learned: bytes | None = None) -> Frontier:
+    return frontier(mdp, true_rewards(mdp) if learned is None else np.frombuffer(learned))
 
 
 class FrontierPlot:
@@ -44,7 +44,7 @@ class FrontierPlot:
     def __init__(self, rect: QRectF, context: TextContext, methods: Mapping[str, MethodPath] | None = None) -> None:
         self._context, mdp, feedback, hidden = context, context.mdp, context.feedback, context.board.view.hidden
         self._shows_truth = not hidden & HIDING_EXACT
-        self._exact = _frontier(mdp, true_rewards(mdp).tobytes())
+        self._exact = _frontier(mdp)
         self._rewards: Floats | None = None  # the learned ones
         if feedback and feedback.rewards.any() and Hideable.VALUES not in hidden:
             self._rewards = aligned(mdp, feedback.rewards) if context.shows_taste else feedback.rewards
@@ -144,7 +144,8 @@ class FrontierPlot:
         context, theme, unit = self._context, self._context.theme, self._context.unit
         context.write(qpainter, take_top(rect, 24 * unit), "Likeliest responses", theme.ink, 15, bold=True)
         shares, rows = response_shares(context.mdp, policy), int(min(rect.height() // (46 * unit), _MAX_LISTED))
-        likeliest = [each for each in np.argsort(-shares, kind="stable")[:rows].tolist() if shares[each] > 5e-4]
+        likely = np.flatnonzero(shares > 5e-4)
+        likeliest = likely[np.argsort(-shares[likely], kind="stable")[:rows]].tolist()
         size = context.fitting_size(likeliest, rect.width(), 16)
         for response in likeliest:
             take_top(rect, 4 * unit)

@@ -1,14 +1,18 @@
 """Responses sampled before and after tuning, and one response on a card to be judged."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
 
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, Ints
 from rlsim.drawing.primitives.shapes import fill_with, inset, pen
 from rlsim.drawing.primitives.text import CENTRE, LEGIBLE_TEXT, RIGHT, draw_text, text_width, wrap_text
 from rlsim.drawing.text.context import TextContext, side_by_side, signed, take_bottom, take_right, take_top
 from rlsim.mdp.exact.frontier import kl_and_reward, response_shares, true_rewards
+from rlsim.mdp.responses import responses_of
+from rlsim.mdp.table import MDP
 
 SAMPLE = "sample"  # the camera's key for the number of the sample
 _ROW, _MAX_ROWS = 27, 16
@@ -32,12 +36,18 @@ def draw_samples(qpainter: QPainter, rect: QRectF, context: TextContext) -> None
 
 def sample_responses(context: TextContext, policy: Floats, count: int) -> list[int]:
     """A systematic sample: evenly spaced quantiles from one random offset, so that a few rows are a fair picture."""
-    rewards = true_rewards(context.mdp) if context.shows_taste else np.zeros(len(context.responses))
-    order = np.lexsort((context.responses.prompt, -rewards))
+    order = _best_first(context.mdp, context.shows_taste)
     offset = np.random.default_rng(abs(int(context.board.view.camera.get(SAMPLE, 0)))).random()
     edges = response_shares(context.mdp, policy)[order].cumsum()
     drawn = np.searchsorted(edges, (np.arange(count) + offset) / count * edges[-1], "right")
     return list(order[drawn.clip(0, len(order) - 1)].tolist())
+
+
+@lru_cache(maxsize=4)
+def _best_first(mdp: MDP, shows_taste: bool) -> Ints:
+    """The responses by reward, unless that is hidden, and then by prompt."""
+    prompts = responses_of(mdp).prompt
+    return np.lexsort((prompts, -true_rewards(mdp) * shows_taste))
 
 
 def draw_column(

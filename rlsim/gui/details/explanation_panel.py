@@ -145,7 +145,8 @@ class ExplanationPanel(ThrottledPanel):
 
     def _lines(self, explanation: Explanation, with_numbers: bool) -> list[FormulaLine]:
         colours, equation = self.session.theme.role_colours, explanation.equation
-        lines = [FormulaLine(equation.symbols(colours), _MAIN_SIZE)] if equation else []
+        spell = Equation.symbols_for_any_index if self.too_fast_to_read else Equation.symbols
+        lines = [FormulaLine(spell(equation, colours), _MAIN_SIZE)] if equation else []
         if not with_numbers:
             return lines
         predicting = self.session.board.predicting

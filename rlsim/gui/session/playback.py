@@ -14,7 +14,7 @@ from rlsim.runs.timeline.timeline import DetachedTimeline, Timeline
 Goal = TypeVar("Goal", int, RunLimit)
 
 # Times come from `perf_counter`. Before Python 3.13, `monotonic` moves in steps of 16 ms on Windows.
-SLICE_SECONDS = 0.012
+SLICE_SECONDS = 0.014
 _PACED_SECONDS = 1 / 60  # between batches of steps at a limited speed
 
 

@@ -1,5 +1,6 @@
 """Reward against KL divergence in a text world, exactly: for one policy, and for the optimum at every β."""
 
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from rlsim.mdp.responses import responses_of
 from rlsim.mdp.table import MDP
 
 _BETAS = np.geomspace(50, 0.001, 80)  # as multiples of the range of the rewards
+_WORLDS_KEPT = 4
 
 
 class Frontier(NamedTuple):
@@ -20,16 +22,15 @@ class Frontier(NamedTuple):
     true_reward: Floats
 
 
+@lru_cache(maxsize=_WORLDS_KEPT)
 def true_rewards(mdp: MDP) -> Floats:
-    """Per response."""
+    """Per response. Never write to them."""
     return responses_of(mdp).totals(mdp.table.reward)
 
 
 def response_shares(mdp: MDP, policy: Floats | None = None) -> Floats:
     """Per response: the probability that an episode is this one, under a policy or else the reference."""
-    responses = responses_of(mdp)
-    policy = cast(Floats, mdp.reference) if policy is None else policy
-    return np.asarray(responses.probabilities(policy) * mdp.start[responses.prompt])
+    return _reference_shares(mdp) if policy is None or policy is mdp.reference else _shares(mdp, policy)
 
 
 def kl_and_reward(mdp: MDP, policy: Floats) -> tuple[float, float]:
@@ -64,6 +65,16 @@ def aligned(mdp: MDP, rewards: Floats) -> Floats:
     return np.asarray(rewards + offsets[prompts] / mdp.start[prompts])
 
 
+@lru_cache(maxsize=_WORLDS_KEPT)
+def _reference_shares(mdp: MDP) -> Floats:
+    return _shares(mdp, cast(Floats, mdp.reference))
+
+
+def _shares(mdp: MDP, policy: Floats) -> Floats:
+    responses = responses_of(mdp)
+    return np.asarray(responses.probabilities(policy) * mdp.start[responses.prompt])
+
+
 def _divergence(shares: Floats, reference: Floats) -> float:
-    ratios = np.log(shares / reference, where=shares > 0, out=np.zeros(len(shares)))
+    ratios = np.log(np.where(shares > 0, shares / reference, 1))
     return max(float(shares @ ratios), 0.0)

@@ -31,7 +31,8 @@ def layer_outputs(layers: Sequence[Layer], inputs: Any) -> list[Floats]:
     """Each layer's outputs [row, unit], for a dense or sparse matrix of inputs. All but the last are ReLU units."""
     outputs = []
     for layer in layers:
-        inputs = inputs @ layer.weights + layer.biases
+        inputs = inputs @ layer.weights
+        inputs += layer.biases
         outputs.append(inputs if layer is layers[-1] else np.maximum(inputs, 0, out=inputs))
     return outputs
 

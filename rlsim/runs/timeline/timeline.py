@@ -23,7 +23,7 @@ from rlsim.runs.time_slices import TimeSlicer
 from rlsim.runs.timeline.checkpoints import BUDGET, CheckpointHistory
 from rlsim.runs.timeline.error_curves import ErrorCurveSampler
 
-_SLICE_SECONDS = 0.0065  # after each, the thread may have to wait for the window to let go of the interpreter
+_SHORTEST_SLICE, _LONGEST_SLICE = 0.002, 0.015  # seconds
 _CHECKPOINT_SECONDS = 0.015  # of running between checkpoints, which is what Back may have to replay
 _REPLAY_SECONDS = 0.1  # allowed for playing a saved run again, which brings back its whole past
 _UNSAVED_SECONDS = 5.0  # the same, where there are no tables to fall back on
@@ -45,7 +45,7 @@ class Timeline:
 
     def __init__(self, setup: RunSetup, saved: SavedRun | DetachedTimeline | None = None, budget: int = BUDGET) -> None:
         self._run, self._budget = start_run(setup), budget
-        self._slicer = TimeSlicer(max(_SLICE_SECONDS, setup.choice.algorithm.shortest_slice))
+        self._slicer = TimeSlicer(_LONGEST_SLICE)
         self._begin()
         if isinstance(saved, DetachedTimeline):
             self._attach(saved)
@@ -64,12 +64,15 @@ class Timeline:
         self, until: RunLimit, seconds: float | None = None, watch: Breakpoints = _NO_BREAKPOINTS
     ) -> StopReason:
         """Run until a limit, another reason to stop, or the end of the seconds. In the past, this replays history."""
-        deadline = time.perf_counter() + (math.inf if seconds is None else seconds)
+        seconds = math.inf if seconds is None else seconds
+        deadline, shortest = time.perf_counter() + seconds, self.setup.choice.algorithm.shortest_slice
         while True:
             began = time.perf_counter()
+            # Slices are as few as can be: after each, the thread may wait for the window to let go of the interpreter.
+            self._slicer.seconds = max(min(deadline - began, _LONGEST_SLICE), shortest, _SHORTEST_SLICE)
             stop = self._replay(until, watch) if self.counts.ticks < self.end else self._extend(until, watch)
             self._checkpoint_if_due(time.perf_counter() - began)
-            if stop is not StopReason.PAUSED or time.perf_counter() >= deadline:
+            if stop is not StopReason.PAUSED or time.perf_counter() + _SHORTEST_SLICE >= deadline:
                 return stop
 
     def seek(self, tick: int, seconds: float | None = None) -> bool:
