@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import eye_array
+from scipy.sparse.linalg import spsolve
 
 from benchmarks import worlds as large
 from benchmarks.peers.planning import problem
@@ -11,7 +13,9 @@ from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.solve import solve, solve_epsilon_soft
 from rlsim.mdp.exact.tie_breaking import tie_broken_policy
+from rlsim.mdp.exact.visitation import policy_chain
 from rlsim.mdp.policies import first_action_policy, uniform_policy
+from rlsim.mdp.solver.large import method_choice
 from tests.mdp.tables import actions, four_by_three, frozen_lake, gambler, graph, grid
 
 
@@ -116,6 +120,16 @@ def test_a_large_lakes_policy_earns_its_value(holes, slip):
     exact = solve(mdp)
     assert evaluate(mdp, exact.policy).values == pytest.approx(exact.values, abs=1e-6)
     assert mdp.per_state(np.maximum, exact.q) == pytest.approx(exact.values, abs=1e-10)
+
+
+@pytest.mark.parametrize("slip", [0.45, 0.6, 2 / 3])
+def test_wide_ice_is_solved_by_sweeps_alone_and_agrees_with_a_linear_solver(slip, monkeypatch):
+    monkeypatch.delattr(method_choice, "nested_dissection")
+    mdp = large.grid(large.field(160), 1, -1, slip).compile()
+    exact = solve(mdp)
+    moves, rewards = policy_chain(mdp, exact.policy)
+    assert exact.values == pytest.approx(spsolve(eye_array(mdp.state_count) - moves, rewards), rel=2e-9)
+    assert mdp.per_state(np.maximum, exact.q) == pytest.approx(exact.values, rel=1e-12)
 
 
 def test_the_best_soft_policy_matches_value_iteration():

@@ -4,6 +4,8 @@ A *wave* sweeps a band of layers again and again, and moves it out by one layer 
 would work on far states while the near ones, on which they depend, are still wrong.
 """
 
+import math
+
 import numpy as np
 
 from rlsim.core.arrays import Ints
@@ -12,8 +14,15 @@ from rlsim.mdp.solver.large.iterative_evaluation import PolicyEvaluator
 from rlsim.mdp.solver.policy_iteration import SETTLED, Estimate, SweepResult, improve, improve_states
 from rlsim.numerics.jit import kernel
 
-# Layers in a wave's band. At slip 0.2 each sweep leaves 0.39 of the error, so this many leave only rounding.
+# Layers in the first wave's band. At slip 0.2 each sweep leaves 0.39 of the error, so this many leave only rounding.
 _DEPTH = 36
+
+# The fewest and the most layers in a later wave's band.
+_LEAST_DEPTH, _GREATEST_DEPTH = 12, 576
+
+# A wave carries errors along, so the first one understates the depth that a wide world needs. The depth is doubled
+# where it comes to this many when multiplied by the number of layers.
+_WIDE = 80_000
 
 # Outcomes backed up per call of a kernel, between which Ctrl+C gets through.
 _WORK_PER_CALL = 20_000_000
@@ -25,10 +34,7 @@ _MANY_SWITCHES = 1e-3
 _OVERESTIMATED = 0.3
 
 # More waves follow if the first leaves changes below this share, for as long as each shrinks them by this factor.
-_PROMISING, _SHRINKAGE = 1e-3, 30
-
-# Once the policy is stable, changes below this share are left to policy evaluation.
-_NEARLY_SETTLED = 1e-9
+_PROMISING, _SHRINKAGE = 3e-3, 30
 
 # A rough evaluation shrinks the residual by this factor, in at most so many iterations.
 _ROUGH_FACTOR, _ROUGH_ITERATIONS = 0.1, 100
@@ -38,10 +44,10 @@ def spread_from_goal(system: Equations, estimate: Estimate, chain: PolicyEvaluat
     """Send waves for as long as each does much good. Most worlds with a goal need one, and nothing after it."""
     values, choice, floor = estimate
     layers, first_choice = find_layers(system, choice), choice.astype(np.int32)
-    hoped, few = _PROMISING, _MANY_SWITCHES * system.state_count
+    few = _MANY_SWITCHES * system.state_count
 
-    def wave() -> SweepResult:
-        send_wave(system, estimate, layers)
+    def wave(depth: int = _DEPTH) -> SweepResult:
+        send_wave(system, estimate, layers, depth)
         return improve(system, estimate, ROUNDING, False)
 
     def was_too_high(progress: SweepResult) -> bool:
@@ -62,8 +68,13 @@ def spread_from_goal(system: Equations, estimate: Estimate, chain: PolicyEvaluat
     if was_too_high(progress):  # lower the values further, the farther they are from the goal
         values -= 2 * floor * np.arange(len(layers) - 1).repeat(np.diff(layers))
         progress = wave()
-    while (progress.switches >= few or progress.share > _NEARLY_SETTLED) and SETTLED < progress.share < hoped:
-        hoped, progress = progress.share / _SHRINKAGE, wave()
+    depth, before, hoped, width = _DEPTH, 1.0, _PROMISING, len(layers) / _WIDE
+    while SETTLED < progress.share < hoped:
+        # On ice one deep wave does far more than several shallow ones, so aim to leave only rounding.
+        needed = depth * math.log(ROUNDING / progress.share) / math.log(progress.share / before)
+        depth = min(max(math.ceil(needed * (1 + needed * width)), _LEAST_DEPTH), _GREATEST_DEPTH)
+        before, hoped, width = progress.share, progress.share / _SHRINKAGE, 0
+        progress = wave(depth)
     return progress
 
 
@@ -101,8 +112,8 @@ def _find_layers(system: Equations, choice: Ints, bounds: Ints) -> int:
     return layers + 1
 
 
-def send_wave(system: Equations, estimate: Estimate, layers: Ints) -> None:
-    head, depth = 1, min(_DEPTH, len(layers))
+def send_wave(system: Equations, estimate: Estimate, layers: Ints, depth: int) -> None:
+    head, depth = 1, min(depth, len(layers))
     while head < len(layers) + depth:
         head = _advance(system, estimate, layers, depth, head)
 

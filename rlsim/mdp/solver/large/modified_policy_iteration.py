@@ -111,6 +111,8 @@ def _within_error(system: Equations, chain: PolicyEvaluator, estimate: Estimate,
     if SETTLED * max(sizes.max(), floor) <= budget.error * sizes.min() * system.leak.min():
         return True
     allowed, residuals = budget.error * sizes, SETTLED * np.maximum(sizes, floor)
+    if (_bound_from_costs(system, estimate, residuals) <= allowed).all():
+        return True
     # Treat the residuals as rewards. Any values that a sweep would not raise bound their sum, so aim at double.
     total = np.zeros(len(values))
     chain.follow(choice)
@@ -121,3 +123,14 @@ def _within_error(system: Equations, chain: PolicyEvaluator, estimate: Estimate,
         if (chain.backed_up(total) - total <= residuals).all():
             return bool((total <= allowed).all())
     return False
+
+
+def _bound_from_costs(system: Equations, estimate: Estimate, residuals: Floats) -> Floats | float:
+    """A bound on the sum of the residuals, if each step has a cost: a value then limits how many steps are left.
+
+    Taking a `prize` off the end of every episode lowers all values by that much, and makes the last step cost too.
+    """
+    reward, leak = system.reward[estimate.choice], system.leak[estimate.choice]
+    prize = 1 + (reward[leak > 0] / leak[leak > 0]).max(initial=0)
+    costs = prize * leak - reward - residuals
+    return (residuals / costs).max() * (prize - estimate.values) if costs.min() > 0 else np.inf
