@@ -54,8 +54,8 @@ def use_algorithm(name):
 def use_lesson(name):
     for scene in open_lesson(name).scenes:
         shown = offscreen_scene(scene, len(scene.clicks))
-        if shown.contest and shown.contest.comparison:
-            shown = replace(shown, contest=shown.contest.changed(comparison=shown.contest.comparison.changed(runs=2)))
+        if shown.compare and shown.compare.comparison:
+            shown = replace(shown, compare=shown.compare.changed(comparison=shown.compare.comparison.changed(runs=2)))
         figure_image(shown.figure(), 200)
 
 
