@@ -180,8 +180,8 @@ def test_a_download_gives_one_row_for_each_student(week, right, tmp_path, names)
     (tmp_path / "all.zip").write_bytes(zipped(files | clutter))
     (tmp_path / "class.csv").write_text(ROSTER, "utf-8")
     zipfile.ZipFile(tmp_path / "all.zip").extractall(tmp_path / "unpacked")
-    for source in "all.zip", "unpacked":
-        grades = rlsim.grade(week / "teacher/key.json", tmp_path / source, roster=tmp_path / "class.csv")
+    for source in tmp_path / "all.zip", tmp_path / "unpacked", [tmp_path / "unpacked" / name for name in names]:
+        grades = rlsim.grade(week / "teacher/key.json", source, roster=tmp_path / "class.csv")
         assert [grade.student for grade in grades] == [line.split(",")[0] for line in ROSTER.splitlines()[1:]]
         full = grades[0].out_of
         assert [(grade.status, grade.score) for grade in grades] == [*[("marked", full)] * 3, ("absent", 0)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from pathlib import PurePath
 
 from rlsim.assignments.marking.downloads import HandedIn
 from rlsim.assignments.marking.roster import Roster, names_of
@@ -46,7 +46,7 @@ def _by_name(files: Sequence[HandedIn]) -> list[StudentFiles]:
     """With no roster, a course site says whose a file is. Any other file stands alone, under its own name."""
     rows: dict[object, StudentFiles] = {}
     for file in files:
-        path = PurePosixPath(file.name)
+        path = PurePath(file.name)
         alone = {file.name: path.stem if path.is_absolute() else file.name.removesuffix(path.suffix)}
         for key, name in ({each: each.name for each in file.submitters} or alone).items():
             rows.setdefault(key, StudentFiles(name)).files.append(file)

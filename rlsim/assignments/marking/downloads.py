@@ -38,7 +38,7 @@ class Submitter:
 
 @dataclass(frozen=True)
 class HandedIn:
-    name: str  # its path, within the folder or archive if only one was given
+    name: str  # its path, within the folder or archive if only one was given; with / on every system
     read: Callable[[], bytes]
     modified: float = 0
     submitters: tuple[Submitter, ...] = ()
@@ -63,7 +63,7 @@ def find_files(
         paths = sorted(path for path in folder.rglob("*") if not path.is_dir()) if is_folder else [entry]
         for path in paths:
             inside = Path(path).relative_to(folder).as_posix() if is_folder else Path(path).name
-            name = str(entry) if not is_folder else inside if len(given) == 1 else Path(path).as_posix()
+            name = inside if is_folder and len(given) == 1 else str(path).replace(os.sep, "/")
             is_junk = is_clutter(inside) and (is_folder or len(given) > 1)  # as when a shell expands a wildcard
             if is_junk or any(same_file(path, other) for other in skipped):
                 continue
