@@ -11,7 +11,7 @@ from rlsim.mdp.exact.soft import penalized, soft_optimum
 from rlsim.worlds.text import TextWorld
 
 KL = 0.5
-METHODS = {"dpo": {}, "ppo": {"steps": 300_000}, "grpo": {"steps": 300_000}}
+METHODS = {"dpo": {}, "ppo": {"steps": 300_000}, "grpo": {"steps": 300_000}, "grpo:penalty=loss": {"steps": 300_000}}
 SEEDS = range(300, 320)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, TypeGuard
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeGuard
 
 from rlsim.api.arguments import POLICY_KEYWORDS, PolicyLike, policy_by_steps_left, policy_probabilities
 from rlsim.api.checked_call import checked_call
@@ -23,6 +23,8 @@ from rlsim.files.json_text import json_number
 from rlsim.mdp.exact.finite_horizon import check_within_horizon, checked_horizon
 from rlsim.mdp.exact.optimality import OptimalityVerdict, check_optimality
 from rlsim.mdp.table import MDP
+
+SAMPLED_NOTE = "Its states are continuous, so these are sampled returns and not exact values."
 
 
 class Mistake(NamedTuple):
@@ -106,13 +108,20 @@ class PlayedEvaluation(Evaluation):
         self.start_value = float(played.discounted_returns.mean())
         self.mean_return = float(played.returns.mean())
 
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            if name.startswith("optimal") or name in ("values", "q", "mistakes", "average_reward"):
+                raise InputError(f"a continuous world has no exact answer, so no {name}. Use start_value.")
+            raise AttributeError(f"an evaluation has no attribute {name!r}")
+
     @property
     def title(self) -> str:
         return self.rollout.title
 
     @property
     def notes(self) -> Sequence[str]:
-        return [*self.rollout.notes, "Its states are continuous, so these are sampled returns and not exact values."]
+        return [*self.rollout.notes, SAMPLED_NOTE]
 
     def table(self) -> TableData:
         return self.rollout.summary()

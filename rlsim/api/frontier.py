@@ -1,6 +1,6 @@
 """`rlsim.frontier`: reward against KL on a text world, for the exact optimum and for each method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -104,11 +104,11 @@ def frontier(
     Those that learn from experience take `steps` steps, and the others run to their end.
     """
     world, steps = load(world), _StepCount.checked({"steps": steps}).steps
-    texts = [algorithms] if isinstance(algorithms, str) else list(algorithms)
+    texts = list(algorithms) if isinstance(algorithms, Iterable) and not isinstance(algorithms, str) else [algorithms]
     if not world.subject.has(Capability.TEXT):
         raise InputError("reward against KL is drawn for text worlds, such as film-reviews.")
-    if not texts:
-        raise InputError("give at least one algorithm.")
+    if not texts or not all(isinstance(text, str) for text in texts):
+        raise InputError(f"algorithms: give at least one algorithm by name, such as 'dpo', not {algorithms!r:.60}.")
     for text in texts:
         choose_built_in(text, "plot of reward against KL")
     setups = [build_setup(world, [with_defaults(text, world.problem(seed).mdp)], {"seed": seed}) for text in texts]

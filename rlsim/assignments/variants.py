@@ -14,7 +14,6 @@ import numpy as np
 
 from rlsim.algorithms.engine.agent import NONE
 from rlsim.assignments.assignment import MAX_TRANSITIONS, Assignment, QuestionName, matches
-from rlsim.assignments.questions.bellman import lookahead
 from rlsim.assignments.questions.catalogue import QUESTIONS, set_question, with_questions
 from rlsim.assignments.questions.policies import close_calls, decision_states
 from rlsim.assignments.questions.question import Question, QuestionContext, round_off_noise
@@ -22,6 +21,7 @@ from rlsim.assignments.random_worlds import randomize_world, with_fixed_means
 from rlsim.core.arrays import Flags, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability, Subject
+from rlsim.mdp.look_ahead import look_ahead
 from rlsim.mdp.policies import greedy_actions
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
@@ -88,7 +88,7 @@ def _for_students(subject: Subject, assignment: Assignment) -> Subject:
     """The world to hand out. A painted policy may be the answer, so it is removed unless the sheet evaluates it."""
     for name in assignment.questions or ():
         if not subject.has(QUESTIONS[name].needs):
-            raise InputError(f"the question {name} needs a world with an exact answer, which a {subject.kind} is not.")
+            raise InputError(f"the question {name} needs a world with an exact answer, which this one lacks.")
     if not subject.has(Capability.TABLE):
         return subject
     if (mdp := CompiledWorld(subject).mdp).unshaped:
@@ -204,9 +204,9 @@ def _usual(sample: Sequence[_Difficulty]) -> _Difficulty:
 
 def _policy_difficulty(problem: CompiledWorld, assignment: Assignment) -> tuple[int, int]:
     mdp, exact, sweeps = problem.mdp, problem.exact, 1
-    q = lookahead(mdp, np.zeros(mdp.state_count))
+    q = look_ahead(mdp, np.zeros(mdp.state_count))
     while sweeps < _MAX_SWEEPS_COUNTED and (greedy_actions(mdp, q, 1e-9) & ~exact.best).any():
-        q, sweeps = lookahead(mdp, mdp.per_state(np.maximum, q)), sweeps + 1
+        q, sweeps = look_ahead(mdp, mdp.per_state(np.maximum, q)), sweeps + 1
     return int(close_calls(mdp, exact, assignment.tolerance).sum()), sweeps
 
 

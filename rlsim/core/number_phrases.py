@@ -1,4 +1,4 @@
-"""Means and points in sentences."""
+"""Means, points, indices and powers as plain text."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 
 _MAX_AXES_NAMED = 6
+_SUBSCRIPTS, _SUPERSCRIPTS = (str.maketrans("0123456789", digits) for digits in ("₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def interval_phrase(samples: NDArray[Any]) -> str:
@@ -19,3 +20,12 @@ def interval_phrase(samples: NDArray[Any]) -> str:
 def point_text(point: Floats) -> str:
     more = ", …" if len(point) > _MAX_AXES_NAMED else ""
     return f"({', '.join(map(format_number, point[:_MAX_AXES_NAMED].tolist()))}{more})"
+
+
+def subscripted(symbol: str, index: int) -> str:
+    return symbol + str(index).translate(_SUBSCRIPTS)
+
+
+def raised(base: str, power: int) -> str:
+    """A power of 1 is left out."""
+    return base if power == 1 else base + str(power).translate(_SUPERSCRIPTS)

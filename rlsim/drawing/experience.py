@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from rlsim.core.explanation import TextTable, format_factor, format_number
+from rlsim.core.number_phrases import raised
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import AgentMove
 
@@ -58,5 +59,4 @@ def return_text(mdp: MDP, moves: Sequence[AgentMove]) -> str:
 def _term(gamma: float, time: int, reward: float) -> str:
     if time == 0:
         return format_number(reward)
-    power = str(time).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")) if time > 1 else ""
-    return f"{format_number(gamma)}{power}×{format_factor(reward)}"
+    return f"{raised(format_number(gamma), time)}×{format_factor(reward)}"

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from rlsim.algorithms.engine.sweep_loop import TIE
-from rlsim.core.arrays import Floats
+from rlsim.core.number_phrases import subscripted
 from rlsim.drawing.board import Board
 from rlsim.drawing.visibility import visible_data
+from rlsim.mdp.look_ahead import look_ahead
 from rlsim.mdp.policies import greedy_actions
-from rlsim.mdp.table import MDP
-from rlsim.runs.tabular.sweep_snapshot import subscripted
 from rlsim.runs.view_state import BoardLayer, SweepBeside
 
 
@@ -23,7 +22,7 @@ def sweep_board(board: Board) -> Board | None:
         return None
     tables, explanation, title = replace(snapshot.tables, q=None), None, ""
     if beside is SweepBeside.GREEDY:
-        best = greedy_actions(board.mdp, _look_ahead(board.mdp, tables.values), TIE)
+        best = greedy_actions(board.mdp, look_ahead(board.mdp, tables.values), TIE)
         tables = replace(tables, values=np.full_like(tables.values, np.nan), arrows=best.astype(float))
         title = f"Greedy policy for {subscripted('V', sweep.k)}"
     else:
@@ -55,10 +54,3 @@ def with_sweep_board(board: Board) -> tuple[tuple[Board, ...], tuple[str, ...]] 
         return None
     direction = -1 if board.view.sweep_beside is SweepBeside.PREVIOUS else 1
     return (board, other)[::direction], sweep_captions(board)[::direction]
-
-
-def _look_ahead(mdp: MDP, values: Floats) -> Floats:
-    """Per pair: Σ p(s′, r | s, a) [r + γ V(s′)]."""
-    table = mdp.table
-    targets = table.reward + mdp.gamma * np.where(table.ends, 0.0, values[table.next_state])
-    return np.add.reduceat(table.probability * targets, table.first_outcome[:-1])

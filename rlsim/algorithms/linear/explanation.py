@@ -127,7 +127,7 @@ class LinearRecord:
         `template` is the change to one weight, in the shared terms, those in `more`, and entries of the `vectors`.
         """
         record, after = self.record, self.record.agent.extra.w
-        before = np.where(np.abs(after - change) > 1e-12 * np.abs(change), after - change, 0.0)
+        before = weights_before(after, change)
         moved = np.flatnonzero(np.any([self.x, *vectors.values()], axis=0))
         listed = moved[np.lexsort((-np.abs(change[moved]), -np.abs(self.x[moved])))][:_ROWS_LISTED]
         shown = int(listed[0]) if len(listed) else 0
@@ -165,6 +165,11 @@ class LinearRecord:
         terms = {f"w{i}": Term(f"w_{{{i + 1}}}", weights[i]) for i in active}
         terms |= {f"x{i}": Term(f"x_{{{i + 1}}}", self.x[i]) for i in active}
         return (Equation(self.estimate, " + ".join(f"$w{i} * $x{i}" for i in active), terms, assigns=False),)
+
+
+def weights_before(after: Floats, change: Floats) -> Floats:
+    """The weights as they were before a change. One that was 0 comes back as 0, and not as a rounding error."""
+    return np.where(np.abs(after - change) > 1e-12 * np.abs(change), after - change, 0.0)
 
 
 def _listing(listed: Ints, vectors: Mapping[str, Floats], before: Floats, change: Floats) -> TextTable:

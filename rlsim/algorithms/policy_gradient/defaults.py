@@ -1,6 +1,6 @@
 """What `auto` stands for, and the other parameters that a world calls for.
 
-`benchmarks/policy_quality.py` measures the result.
+`benchmarks/continuous_quality.py` and `benchmarks/text_quality.py` measure the result.
 """
 
 from collections.abc import Callable

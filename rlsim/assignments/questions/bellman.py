@@ -2,21 +2,11 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from rlsim.assignments.questions.question import QuestionContext
 from rlsim.core.arrays import Floats
-from rlsim.mdp.table import MDP
 
 _MAX_SUMS = 8  # for one state; of more actions, the best half as many are shown
 _MAX_TERMS = 6
-
-
-def lookahead(mdp: MDP, values: Floats, gamma: float | None = None) -> Floats:
-    """Per pair: the expected reward plus the discounted value of the next state."""
-    table, gamma = mdp.table, mdp.gamma if gamma is None else gamma
-    next_values = np.where(table.ends, 0, values[table.next_state]) if gamma else 0
-    return np.add.reduceat(table.probability * (table.reward + gamma * next_values), table.first_outcome[:-1])
 
 
 def action_sums(context: QuestionContext, pairs: Iterable[int], values: Floats, q: Floats) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rlsim.assignments.assignment import Entry
-from rlsim.assignments.questions.bellman import action_sums, lookahead
+from rlsim.assignments.questions.bellman import action_sums
 from rlsim.assignments.questions.question import (
     MAX_SCORED_CHOICES,
     NO_DISCOUNT,
@@ -18,6 +18,7 @@ from rlsim.assignments.questions.question import (
 from rlsim.core.arrays import Flags, Floats
 from rlsim.core.errors import InputError
 from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.look_ahead import look_ahead
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 
@@ -78,7 +79,7 @@ def policy_iteration_question(context: QuestionContext) -> Question:
     def by_state(per_state: Floats) -> dict[tuple[str, ...], float]:
         return {("values", mdp.states[state]): float(per_state[state]) for state in evaluated}
 
-    undiscounted = lookahead(mdp, own.values, gamma=1)
+    undiscounted = look_ahead(mdp, own.values, gamma=1)
     mistakes = context.discount_mistake(lambda: by_state(mdp.per_state(np.add, own.policy * undiscounted)))
     mistakes["the best action in place of the policy's"] = by_state(greedy.values)
     backups = (action_sums(context, [pair_of[state]], own.values, own.q) for state in evaluated)

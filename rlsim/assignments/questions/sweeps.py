@@ -7,7 +7,7 @@ import numpy as np
 
 from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.assignments.assignment import Assignment
-from rlsim.assignments.questions.bellman import action_sums, lookahead
+from rlsim.assignments.questions.bellman import action_sums
 from rlsim.assignments.questions.question import (
     Numbers,
     Question,
@@ -19,6 +19,7 @@ from rlsim.assignments.questions.question import (
 from rlsim.core.arrays import Floats
 from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import Breakpoints, RunLimit
+from rlsim.mdp.look_ahead import look_ahead
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.initial_conditions import initial_values, sweep_order
 from rlsim.runs.options import RunOptions
@@ -126,7 +127,7 @@ def _working(
     for state in asked:
         read, done = before.copy(), order[: order.index(state)] if assignment.sweep == "in-place" else []
         read[done] = after[done]
-        q, pairs = lookahead(mdp, read), [pair for pair in mdp.pairs(state) if policy is None or policy[pair]]
+        q, pairs = look_ahead(mdp, read), [pair for pair in mdp.pairs(state) if policy is None or policy[pair]]
         lines = action_sums(context, pairs, read, q)
         if len(pairs) > 1:
             combined = "The highest" if policy is None else "Their mean under π"

@@ -10,6 +10,7 @@ from rlsim.core.arrays import Flags, Floats
 from rlsim.core.explanation import TableEntry
 from rlsim.drawing.coordinates.section import Section
 from rlsim.drawing.primitives.axis_ticks import AXIS_WIDTH, ValueAxis
+from rlsim.drawing.primitives.line_plot import line_points, unbroken_stretches
 from rlsim.drawing.primitives.plane import Plane, PlaneAxis
 from rlsim.drawing.primitives.shapes import box_at, fill_with, pen, polygon_of, stroke_with
 from rlsim.drawing.theme import Theme, mixed
@@ -62,11 +63,9 @@ class LinePanel:
 
     def _draw_line(self, qpainter: QPainter, values: Floats, colour: QColor, dashed: bool = False) -> None:
         """It is broken wherever a value is unknown."""
-        axis, points = self._axis, self.plane.centres(0, np.arange(len(values)))
-        points[:, 1] = axis.plot.bottom() - (values.clip(axis.low, axis.high) - axis.low) / axis.per_pixel
         stroke_with(qpainter, colour, 2 if len(values) <= 200 else 1, dashed)  # a long, wide line is slow to draw
-        for first, end in np.flatnonzero(np.diff(np.r_[False, ~np.isnan(values), False])).reshape(-1, 2).tolist():
-            qpainter.drawPolyline(polygon_of(points[first:end]))
+        for stretch in unbroken_stretches(line_points(self.plane, self._axis, values)):
+            qpainter.drawPolyline(polygon_of(stretch))
 
 
 class ActionsPanel:

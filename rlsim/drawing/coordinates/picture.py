@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import TableEntry
+from rlsim.core.number_phrases import subscripted
 from rlsim.drawing.board import Board
 from rlsim.drawing.coordinates.line import ActionsPanel, LinePanel
 from rlsim.drawing.coordinates.panels import BoardPanel, HeatPanel, PolicyPanel, SurfacePanel
@@ -24,7 +25,6 @@ from rlsim.drawing.visibility import visible_data
 from rlsim.mdp.coordinates import action_amounts
 from rlsim.mdp.table import MDP
 from rlsim.runs.policy_history import earlier_policies
-from rlsim.runs.tabular.sweep_snapshot import subscripted
 from rlsim.runs.view_state import BoardLayer, Hideable
 
 MAPS, HEAT_MAP, POLICY_MAP, SURFACE, LINE, POLICIES = "maps", "heat map", "policy map", "surface", "line", "policies"

@@ -84,6 +84,10 @@ class ValueAxis:
         """Where a number lies. One that is off the axis lies at its end."""
         return self.plot.bottom() - (min(max(value, self.low), self.high) - self.low) / self.per_pixel
 
+    def ys(self, values: Floats) -> Floats:
+        """The same for an array."""
+        return np.asarray(self.plot.bottom() - (values.clip(self.low, self.high) - self.low) / self.per_pixel)
+
     def value_at(self, y: float) -> float:
         return round(self.low + (self.plot.bottom() - y) * self.per_pixel, self.decimals) + 0.0
 

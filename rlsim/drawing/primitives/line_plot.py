@@ -48,12 +48,10 @@ class LinePlot:
         return QPointF(self.plane.cell(0, column).center().x(), self.axis.y(value))
 
     def _draw_line(self, qpainter: QPainter, line: PlotLine) -> None:
-        axis, known = self.axis, ~np.isnan(line.values)
-        points = self.plane.centres(0, np.arange(len(known)))
-        points[:, 1] = axis.plot.bottom() - (line.values.clip(axis.low, axis.high) - axis.low) / axis.per_pixel
+        points, known = line_points(self.plane, self.axis, line.values), ~np.isnan(line.values)
         stroke_with(qpainter, line.colour, line.width * self._theme.scale, line.dashed)
-        for first, end in np.flatnonzero(np.diff(np.r_[False, known, False])).reshape(-1, 2).tolist():
-            qpainter.drawPolyline(polygon_of(_corners(points[first:end])))
+        for stretch in unbroken_stretches(points):
+            qpainter.drawPolyline(polygon_of(_corners(stretch)))
         if self.plane.cell_width >= _LEAST_DOTTED and not line.dashed:
             fill_with(qpainter, line.colour)
             radius = (1.5 + line.width) * self._theme.scale
@@ -79,6 +77,17 @@ class LinePlot:
                 qpainter.drawLine(QLineF(x + 3 * unit, words.center().y(), words.left() - 6 * unit, words.center().y()))
                 draw_text(qpainter, words & self._rect, line.name, self._theme.ink, _KEY_TEXT * unit, align=LEFT)
                 x = words.right()
+
+
+def line_points(plane: Plane, axis: ValueAxis, values: Floats) -> Floats:
+    """Where a value for each cell of a row falls on the screen."""
+    return np.column_stack([plane.centres(0, np.arange(len(values)))[:, 0], axis.ys(values)])
+
+
+def unbroken_stretches(points: Floats) -> list[Floats]:
+    """The runs of points between those whose height is NaN."""
+    ends = np.flatnonzero(np.diff(np.r_[False, ~np.isnan(points[:, 1]), False])).reshape(-1, 2)
+    return [points[first:end] for first, end in ends.tolist()]
 
 
 def _key_width(line: PlotLine) -> float:

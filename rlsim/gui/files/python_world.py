@@ -12,15 +12,13 @@ from rlsim.gui.files.importing import ImportPlugin
 from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.files.save_plugin import add_recent_file
 from rlsim.gui.session.background import result_or_error
-from rlsim.gui.session.document import FileStamp
+from rlsim.gui.session.document import FILE_POLL_MS, FileStamp
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.dialogs import ask_open_path
 from rlsim.worlds.function.model import UserWorld
 from rlsim.worlds.function.python_file import with_edits_of
 
-_POLL_MS = 250  # a watcher would lose a file that an editor saves by replacing it
-
-Reading = tuple[FileStamp, UserWorld | InputError]
+_Loaded = tuple[FileStamp, UserWorld | InputError]
 
 
 class PythonWorldPlugin(Plugin):
@@ -29,7 +27,7 @@ class PythonWorldPlugin(Plugin):
     def plug_in(self) -> None:
         self._read: FileStamp | None = None  # the open world's file, as it was when it was last run
         self._opener, self._reloader = self.session.background(self._show), self.session.background(self._replace)
-        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll = QTimer(self, interval=FILE_POLL_MS)
         self._poll.timeout.connect(self._reload_if_saved)
         self.session.unloading.connect(self.close)
         self.window.plugin(ImportPlugin).openers.append(self.open)
@@ -50,8 +48,8 @@ class PythonWorldPlugin(Plugin):
         self._poll.stop()
         self.window.banners.post("reload", "")
 
-    def _show(self, reading: Reading) -> None:
-        read, world = reading
+    def _show(self, loaded: _Loaded) -> None:
+        read, world = loaded
         if isinstance(world, InputError):
             self.session.tell(str(world))
         elif self.window.plugin(WorldFilesPlugin).switch_to(world):  # with no path, so Save cannot replace the code
@@ -67,8 +65,8 @@ class PythonWorldPlugin(Plugin):
             job = partial(result_or_error, _world_in, read.path, old)
             self._reloader.request(lambda: (read, job()))
 
-    def _replace(self, reading: Reading) -> None:
-        (read, world), document = reading, self.session.document
+    def _replace(self, loaded: _Loaded) -> None:
+        (read, world), document = loaded, self.session.document
         if read is not self._read or not isinstance(document.subject, UserWorld):
             return
         self.window.banners.post(

@@ -16,6 +16,10 @@ Writer = Callable[[Path], None]
 
 _MAX_UNDO_STEPS = 500
 
+FILE_POLL_MS = (
+    250  # between looks at a `FileStamp`; Qt's watcher would lose a file that an editor saves by replacing it
+)
+
 
 class FileStamp(NamedTuple):
     """A file's path, with its modification time and size when this window last read or wrote it."""

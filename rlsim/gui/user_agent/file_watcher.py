@@ -8,8 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from rlsim.algorithms.user_agent.learner import UserLearner
 from rlsim.algorithms.user_agent.trusted_files import close_agent, open_agent
 from rlsim.core.errors import InputError
-
-_POLL_MS = 250  # a watcher would lose a file that an editor saves by replacing it
+from rlsim.gui.session.document import FILE_POLL_MS, FileStamp
 
 
 class AgentFileWatcher(QObject):
@@ -19,18 +18,18 @@ class AgentFileWatcher(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.agents: dict[str, UserLearner] = {}
-        self._stamps: dict[str, object] = {}
+        self._stamps: dict[str, FileStamp] = {}
         self._retired: list[UserLearner] = []
         self._prints: deque[str] = deque(maxlen=8)  # appended to from any thread; only the latest are kept
-        self._poll = QTimer(self, interval=_POLL_MS)
+        self._poll = QTimer(self, interval=FILE_POLL_MS)
         self._poll.timeout.connect(self._poll_files)
         # A replaced agent is stopped after a delay, by which time the run has released it unless it is stuck.
-        self._stop_timer = QTimer(self, singleShot=True, interval=2 * _POLL_MS)
+        self._stop_timer = QTimer(self, singleShot=True, interval=2 * FILE_POLL_MS)
         self._stop_timer.timeout.connect(self._end_processes)
 
     def open(self, path: str) -> UserLearner:
         """Run a file, which the user must have chosen. An `InputError` leaves any earlier version open."""
-        self._stamps[path] = _stamp(Path(path))
+        self._stamps[path] = FileStamp.of(Path(path))
         agent = open_agent(path, self._prints.append, forgiving=True)
         self._forget(path)
         self.agents[path] = agent
@@ -60,17 +59,8 @@ class AgentFileWatcher(QObject):
         if self._prints:
             self.printed.emit("".join(self._prints.popleft() for _ in range(len(self._prints))))
         for path in list(self.agents):
-            if _stamp(Path(path)) not in (None, self._stamps[path]):
+            if self._stamps[path].changed_elsewhere:
                 try:
                     self.reloaded.emit(self.open(path))
                 except InputError as error:
                     self.reloaded.emit(error)
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    """The modification time and size, or None while an editor is replacing the file."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size

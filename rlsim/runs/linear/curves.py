@@ -9,11 +9,11 @@ import numpy as np
 from rlsim.algorithms.linear.function import LinearFunction
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError
+from rlsim.core.number_phrases import subscripted
 from rlsim.runs.linear.fit import FeatureFit, live_fit
 from rlsim.runs.metrics import METRICS
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries, LearningCurve, Snapshot
-from rlsim.runs.tabular.sweep_snapshot import subscripted
 
 _MAX_WEIGHTS_KEPT = 2_500
 _MAX_ALL_DRAWN, _LARGEST_DRAWN = 12, 8

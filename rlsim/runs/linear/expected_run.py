@@ -149,4 +149,4 @@ class ExpectedRun(KernelRun):
 
     def _adjust_to_edit(self, earlier: Self) -> None:
         self.last_update.settled = False
-        carry_weights(earlier._stores, earlier._features, self._stores, self._features)
+        carry_weights(earlier._stores, earlier._features, self._stores, self._features, self.setup)

@@ -90,4 +90,4 @@ class LinearRun(ApproximateRun):
     def _adjust_to_edit(self, earlier: Self) -> None:
         super()._adjust_to_edit(earlier)
         self._batch.run_state.agent.extra.features.slots["key"] = 0
-        carry_weights(earlier._stores, earlier._batch.features, self._stores, self._batch.features)
+        carry_weights(earlier._stores, earlier._batch.features, self._stores, self._batch.features, self.setup)

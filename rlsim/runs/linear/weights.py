@@ -1,5 +1,7 @@
 """What becomes of a linear method's weights when its run is changed, and what to say when they diverge."""
 
+from typing import cast
+
 import numpy as np
 
 from rlsim.algorithms.engine.allocator import Stores
@@ -7,9 +9,10 @@ from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.linear.parameters import WeightParameters
 from rlsim.core.errors import InputError
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.tabular.transfer import TableIndex, index_mapping
+from rlsim.runs.tabular.transfer import TableIndex, index_mapping, same_layout
 
-_WEIGHTS = "weights", "second-weights", "inverse"
+_BESIDE_WEIGHTS = "second-weights", "inverse"  # TDC's v, and LSTD's A⁻¹
+_WEIGHTS = "weights", *_BESIDE_WEIGHTS
 
 
 def refuse_starting_table(setup: RunSetup) -> None:
@@ -24,11 +27,19 @@ def same_features(old: RunSetup, new: RunSetup) -> bool:
 
 
 def outdated_weights(old: RunSetup, new: RunSetup) -> tuple[str, ...]:
-    """The names of the stores that start afresh, as they do with other features or other first weights."""
-    return () if same_features(old, new) else _WEIGHTS
+    """The names of the stores that start afresh. All do with other features, or with other first weights.
+
+    An edit that adds or removes states renumbers one-hot features. Only the weights themselves can follow that.
+    """
+    if not same_features(old, new):
+        return _WEIGHTS
+    is_one_hot = getattr(new.choice.parameters, "features", "") == "one-hot"
+    return _BESIDE_WEIGHTS if is_one_hot and not same_layout(old.problem.mdp, new.problem.mdp) else ()
 
 
-def carry_weights(old: Stores, old_features: FeatureMap, new: Stores, new_features: FeatureMap) -> None:
+def carry_weights(
+    old: Stores, old_features: FeatureMap, new: Stores, new_features: FeatureMap, setup: RunSetup
+) -> None:
     """One-hot weights follow their states and actions into an edited world, as a table's entries do."""
     before, after = old_features.space.mdp, new_features.space.mdp
     if "weights" not in old or new_features.name != "one-hot" or not (before and after) or before is after:
@@ -44,8 +55,7 @@ def carry_weights(old: Stores, old_features: FeatureMap, new: Stores, new_featur
             for features, mdp, each in ((old_features, before, pairs[kept]), (new_features, after, kept))
         )
     weights = new["weights"][1]
-    if old["weights"][1].shape == weights.shape:  # they were copied by position, where a new state has none
-        weights[:] = 0
+    weights[:] = cast(WeightParameters, setup.choice.parameters).first_weights(new_features)  # for the new states
     weights[:, targets.astype(int)] = old["weights"][1][:, sources.astype(int)]
 
 

@@ -148,14 +148,16 @@ def _last_judgement(feedback: RLHFSnapshot) -> str:
     return f"{pair} was judged “{judgement.verdict}”{by}. Refitted, the model's loss on it is {loss}."
 
 
+def simulated_note(simulated: int, judgements: int) -> str:
+    return f"{simulated:,} of {judgements:,} judgements {'is' if simulated == 1 else 'are'} simulated."
+
+
 def message(feedback: RLHFSnapshot, stop: StopReason) -> str:
     received, fitted, sentences = feedback.received, feedback.fitted, []
     if fitted.diverged:
         return f"The reward model diverged at judgement {len(received):,}. Go back, and try a smaller learning rate."
     if simulated := sum(each.simulated for each in received):
-        sentences.append(
-            f"{simulated:,} of {len(received):,} judgements {'is' if simulated == 1 else 'are'} simulated."
-        )
+        sentences.append(simulated_note(simulated, len(received)))
     if aside := sum(each.judgement.hands > 0 for each in received) - fitted.used:
         sentences.append(f"Set aside, since this world cannot produce their trajectories: {aside:,}.")
     if fitted.plan.gamma != feedback.setup.problem.mdp.gamma:

@@ -14,7 +14,7 @@ from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.soft import with_rewards
 from rlsim.mdp.responses import responses_of
 from rlsim.mdp.table import MDP
-from rlsim.runs.rlhf.snapshot import Feedback, ReceivedJudgement, preference_equation
+from rlsim.runs.rlhf.snapshot import Feedback, ReceivedJudgement, preference_equation, simulated_note
 from rlsim.runs.snapshot import LearnedTables
 from rlsim.worlds.judgements import Judgement
 
@@ -59,7 +59,7 @@ class PairLog:
     def notes(self) -> list[str]:
         notes, simulated = [], self.simulated_count
         if simulated:
-            notes.append(f"{simulated:,} of {self.count:,} judgements {'is' if simulated == 1 else 'are'} simulated.")
+            notes.append(simulated_note(simulated, self.count))
         if aside := simulated + sum(each.hands > 0 for each in self.people.values()) - len(self.pairs.share):
             notes.append(f"Set aside, since this world cannot give their responses: {aside:,}.")
         if not self.mdp.table.reward.any():

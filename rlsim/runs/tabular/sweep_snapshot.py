@@ -9,14 +9,9 @@ from rlsim.algorithms.engine.planner import Planner
 from rlsim.algorithms.engine.sweep_loop import PlannerState
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.core.explanation import Explanation
+from rlsim.core.number_phrases import subscripted
 from rlsim.core.phrases import count_phrase
 from rlsim.mdp.table import MDP
-
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-
-
-def subscripted(symbol: str, index: int) -> str:
-    return symbol + str(index).translate(_SUBSCRIPTS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -112,6 +112,25 @@ def test_one_hot_weights_follow_their_states_into_an_edited_world():
         assert q(timeline.snapshot(), state, action) == q(before, state, action) != 0
 
 
+def _with_its_wall_moved(algorithm):
+    """The same number of states, of which 1,1 is new. Those between it and 0,0 get other numbers."""
+    grid = builtin("four-by-three")
+    run = start_run(setup(grid, algorithm))
+    run.advance(RunLimit(episodes=200), Breakpoints())
+    run.change(setup(grid.changed(map=["#..+", "...-", "S..."]), algorithm))
+    return run
+
+
+def test_a_new_state_starts_at_the_first_weights_when_a_wall_is_moved():
+    assert q(_with_its_wall_moved("semi-gradient-q-learning:weights=5").snapshot(), "1,1", "up") == 5
+
+
+def test_lstd_does_not_apply_one_states_statistics_to_another_when_a_wall_is_moved():
+    run = _with_its_wall_moved("lstd:epsilon=0.5")
+    assert run.checkpoint().arrays["inverse"][0] == pytest.approx(np.eye(9) / 0.5)
+    assert np.count_nonzero(run.snapshot().function.weights) == 8
+
+
 def test_divergence_stops_the_run_and_can_be_rewound():
     timeline = Timeline(setup("mountain-car", "semi-gradient-q-learning:features=tiles,alpha=1"))
     assert timeline.advance(RunLimit(episodes=100)) is StopReason.DIVERGED

@@ -103,6 +103,18 @@ def test_a_learned_policy_plays_in_gymnasium_from_its_result_and_from_its_file(l
     assert learned.history["length"].sum() == learned.source["steps"]
 
 
+def test_policy_files_are_marked_by_playing_them(tmp_path):
+    learned = rlsim.run("cart-pole", "semi-gradient-sarsa", episodes=2)
+    learned.save(tmp_path / "ann.json")
+    (tmp_path / "bob.json").write_text("{}")
+    marks = rlsim.mark("cart-pole", tmp_path)
+    assert marks[0][1:] == (None, None, learned.policy_value, None, "")
+    assert marks.notes[1] == f"bob.json: {marks[1].error}"
+    assert marks.data()["optimal_start_value"] is None
+    with pytest.raises(rlsim.InputError, match="no exact answer, so no mistakes"):
+        _ = rlsim.evaluate("cart-pole", learned).mistakes
+
+
 def test_a_roll_out_lists_the_steps_that_it_summed():
     played = rlsim.rollout("cart-pole", "uniform", episodes=20, seed=4, max_episode_steps=20)
     assert 0 < played.truncated.sum() < 20
