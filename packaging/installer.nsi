@@ -9,6 +9,7 @@ Name rlsim
 OutFile ..\dist\rlsim-setup.exe
 RequestExecutionLevel user
 ManifestDPIAware true
+BrandingText "rlsim ${VERSION}"
 ; There is no page to choose the folder, since uninstalling must not meet files that are not rlsim's.
 InstallDir $LOCALAPPDATA\Programs\rlsim
 
@@ -16,6 +17,8 @@ InstallDir $LOCALAPPDATA\Programs\rlsim
 !define FILE_TYPE Software\Classes\rlsim.file
 !define OPEN_WITH Software\Classes\.json\OpenWithProgids
 
+!define MUI_ICON ..\dist\rlsim.ico
+!define MUI_UNICON ..\dist\rlsim.ico
 !define MUI_FINISHPAGE_RUN $INSTDIR\rlsim.exe
 !define MUI_WELCOMEPAGE_TEXT "This installs rlsim ${VERSION} for you alone, so it needs no administrator."
 !insertmacro MUI_PAGE_WELCOME
@@ -60,6 +63,8 @@ Section
   WriteRegStr HKCU ${LISTING} DisplayVersion ${VERSION}
   WriteRegStr HKCU ${LISTING} DisplayIcon $INSTDIR\rlsim.exe
   WriteRegStr HKCU ${LISTING} UninstallString '"$INSTDIR\uninstall.exe"'
+  SectionGetSize 0 $0
+  WriteRegDWORD HKCU ${LISTING} EstimatedSize $0
   WriteRegDWORD HKCU ${LISTING} NoModify 1
   WriteRegDWORD HKCU ${LISTING} NoRepair 1
 SectionEnd
@@ -70,9 +75,12 @@ Section Uninstall
   Delete $INSTDIR\uninstall.exe
   RMDir $INSTDIR
   RMDir /r $LOCALAPPDATA\rlsim\Cache
+  RMDir $LOCALAPPDATA\rlsim  ; only if it is empty
   Delete $SMPROGRAMS\rlsim.lnk
   DeleteRegKey HKCU ${FILE_TYPE}
   DeleteRegValue HKCU ${OPEN_WITH} rlsim.file
+  DeleteRegKey /ifempty HKCU ${OPEN_WITH}
+  DeleteRegKey /ifempty HKCU Software\Classes\.json
   DeleteRegKey HKCU ${LISTING}
   !insertmacro TellExplorer
 SectionEnd

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from PIL import Image
 from PyInstaller.depend.bindepend import get_imports
 from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 from PySide6.QtCore import QSize
@@ -124,6 +125,8 @@ folder = COLLECT(*executables, binaries, datas, name="rlsim")
 opens = {"CFBundleTypeName": "World or lesson", "CFBundleTypeRole": "Editor", "LSHandlerRank": "Alternate"}
 about = {"CFBundleDocumentTypes": [opens | {"LSItemContentTypes": ["public.json"]}]}
 BUNDLE(folder, name="rlsim.app", icon=picture, bundle_identifier="rlsim", info_plist=about)  # only on macOS
+if sys.platform == "win32":
+    Image.open(picture).save(Path(DISTPATH, "rlsim.ico"))  # for the installer
 if LINUX:
     for extra in picture, HERE / "rlsim.desktop":
         shutil.copy(extra, folder.name)

@@ -1,5 +1,6 @@
 """What the packaged app runs. Like Python it takes `-m MODULE`, which is how rlsim starts a student's agent."""
 
+import builtins
 import os
 import platform
 import runpy
@@ -19,6 +20,8 @@ def common_processor() -> str | None:
 
 
 if __name__ == "__main__":
+    # PyInstaller has imported Qt already, whose hook would read the source of each module that a command imports.
+    builtins.__import__ = vars(builtins).get("__orig_import__", __import__)
     # A kernel's name in the cache depends on these, so any other processor finds none, and compiles its own.
     if "NUMBA_CPU_NAME" not in os.environ and (processor := common_processor()):
         # Windows drops a variable that is empty, and numba would then add all of this processor's features.
