@@ -18,6 +18,10 @@ from rlsim.cli.commands import COMMANDS
 from rlsim.cli.entry import execute
 from rlsim.core.synonyms import SYNONYMS
 from rlsim.files.importers.open_subject import open_text
+from rlsim.lessons.lesson import ClickerStep, Scene
+from rlsim.runs.compare.spec import ComparisonSpec
+from rlsim.runs.view_state import ViewState
+from rlsim.worlds.world import OpensWith
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^ *```(python|console|json)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
@@ -72,6 +76,28 @@ def test_the_source_files_that_a_page_names_exist(page):
 def test_the_contents_list_every_page():
     contents = (ROOT / "README.md").read_text("utf-8").partition("## Manual")[2]
     assert [page for page in MANUAL[1:] if f"({page.relative_to(ROOT).as_posix()})" not in contents] == []
+
+
+def test_the_architecture_names_every_folder_of_the_source():
+    rows = re.findall(r"^\| `([a-z]+)` \|.*\|(.*)\|$", (ROOT / "docs/architecture.md").read_text("utf-8"), re.MULTILINE)
+    named = {package: set(re.findall(r"`(\w+)`", folders)) for package, folders in rows}
+    packages = (path.parent for path in ROOT.glob("rlsim/*/__init__.py"))
+    assert named == {each.name: {path.parent.name for path in each.glob("*/__init__.py")} for each in packages}
+
+
+@pytest.mark.parametrize(
+    ("page", "model"),
+    [
+        ("lesson-file", Scene),
+        ("lesson-file", ClickerStep),
+        ("lesson-file", ViewState),
+        ("lesson-file", ComparisonSpec),
+        ("files", OpensWith),
+    ],
+)
+def test_a_file_format_is_described_key_by_key(page, model):
+    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
+    assert [key for key in model.names_by_key() if f"`{key}`" not in text] == []
 
 
 def test_the_glossary_has_the_terms_that_error_messages_know():
