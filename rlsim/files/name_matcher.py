@@ -15,6 +15,10 @@ Entry = TypeVar("Entry")
 ARROWS = {"up": "↑", "right": "→", "down": "↓", "left": "←"}
 ARROWS |= {"up-right": "↗", "down-right": "↘", "down-left": "↙", "up-left": "↖"}
 
+# The direction of each character that people type for an arrow.
+MOVE_SIGNS = {arrow: direction for direction, arrow in ARROWS.items()}
+MOVE_SIGNS |= dict(zip("^>v<⬆➡⬇⬅▲▶▼◀", ["up", "right", "down", "left"] * 3, strict=True))
+
 # What books and courses call the same actions.
 _SYNONYMS = {arrow: direction for direction, arrow in ARROWS.items()}
 _SYNONYMS |= {"north": "up", "east": "right", "south": "down", "west": "left", "stick": "stay", "stand": "stay"}

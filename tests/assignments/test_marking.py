@@ -103,7 +103,10 @@ def test_numbers_as_students_type_them(mark, text, lost):
     assert (grade.values_right, grade.error) == (3 - lost, "")
 
 
-@pytest.mark.parametrize("spelling", ["URDL", "nesw", "↑→↓←", "^>v<", ["North", "EAST ", "down.", "Left"]])
+@pytest.mark.parametrize(
+    "spelling",
+    ["URDL", "nesw", "↑→↓←", "^>v<", [f"{arrow}\ufe0f" for arrow in "⬆➡⬇⬅"], ["North", "EAST ", "down.", "Left"]],
+)
 def test_actions_as_students_type_them(mark, right, spelling):
     names = dict(zip(("up", "right", "down", "left"), spelling, strict=True))
     policy = {tuple(map(int, state.split(","))): names[action] for state, action in right["policy"].items()}

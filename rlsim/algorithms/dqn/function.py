@@ -7,10 +7,8 @@ import numpy as np
 
 from rlsim.algorithms.dqn.inputs import StateInputs
 from rlsim.algorithms.features.feature_map import FeatureMap
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, row_batches
 from rlsim.optimization.networks.layers import Layer, layer_outputs, layers_data
-
-_NUMBERS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +24,8 @@ class QNetwork:
         return np.asarray(self.action_values(points).max(axis=1))
 
     def action_values(self, points: Floats) -> Floats:
-        chunk = max(1, _NUMBERS_AT_ONCE // max(len(self.axes), *(len(each.biases) for each in self.layers)))
-        parts = (self.features.at(points[first : first + chunk]) for first in range(0, len(points), chunk))
+        width = max(len(self.axes), *(len(each.biases) for each in self.layers))
+        parts = map(self.features.at, row_batches(points, width))
         with np.errstate(invalid="ignore", over="ignore"):
             return np.concatenate([layer_outputs(self.layers, x)[-1] for x in parts])
 

@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 
 from rlsim.algorithms.features.feature_map import FeatureMap
-from rlsim.core.arrays import Floats, finite_lists
-
-_ACTIVE_AT_ONCE = 1_000_000
+from rlsim.core.arrays import Floats, finite_lists, row_batches
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +40,7 @@ class LinearFunction:
         return {"actions": list(self.action_names), "features": self.features.data(), "weights": weights}
 
     def _outputs(self, points: Floats) -> Floats:
-        chunk = max(1, _ACTIVE_AT_ONCE // self.features.width)
-        parts = (self.features.at(points[first : first + chunk]) for first in range(0, len(points), chunk))
+        parts = map(self.features.at, row_batches(points, self.features.width))
         return np.concatenate([x @ self._columns for x in parts])
 
     @cached_property

@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from rlsim.algorithms.features.feature_map import FeatureMap
-from rlsim.core.arrays import Floats, finite_lists
+from rlsim.core.arrays import Floats, finite_lists, row_batches
 from rlsim.optimization.networks.layers import Layer, layer_outputs, layers_data
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-_NUMBERS_AT_ONCE = 1_000_000
 
 Estimate = Floats | tuple[Layer, ...]  # the weights of features, with a row for each output; or a network
 
@@ -47,18 +45,15 @@ class SoftmaxFunction:
         return None
 
     def probabilities(self, points: Floats) -> Floats:
-        preferences = self._at(self.actor, points)
-        with np.errstate(invalid="ignore"):
-            shares = np.exp(preferences - preferences.max(axis=1, keepdims=True))
-        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+        return row_softmax(self._at(self.actor, points))
 
     def data(self) -> dict[str, Any]:
         head = {"actions": list(self.action_names), "features": self.features.data()}
         return head | _data(self.actor) | ({} if self.critic is None else {"critic": _data(self.critic)})
 
     def _at(self, estimate: Estimate, points: Floats) -> Floats:
-        chunk = max(1, _NUMBERS_AT_ONCE // max(self.features.width, *(len(each.biases) for each in self.layers), 1))
-        parts = (self.features.at(points[first : first + chunk]) for first in range(0, len(points), chunk))
+        width = max([self.features.width, *(len(each.biases) for each in self.layers)])
+        parts = map(self.features.at, row_batches(points, width))
         return np.concatenate([outputs_of(estimate, x) for x in parts])
 
 
@@ -66,6 +61,12 @@ def outputs_of(estimate: Estimate, x: "csr_array") -> Floats:
     """[row, output], for features with a row for each state."""
     with np.errstate(invalid="ignore", over="ignore"):
         return layer_outputs(estimate, x)[-1] if isinstance(estimate, tuple) else x @ np.atleast_2d(estimate).T
+
+
+def row_softmax(preferences: Floats) -> Floats:
+    with np.errstate(invalid="ignore"):
+        shares = np.exp(preferences - preferences.max(axis=1, keepdims=True))
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
 
 def _data(estimate: Estimate) -> dict[str, Any]:

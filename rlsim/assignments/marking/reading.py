@@ -13,13 +13,12 @@ from rlsim.assignments.marking.submission import Submission
 from rlsim.assignments.questions.question import EntryPath
 from rlsim.core.errors import InputError
 from rlsim.files.formats.policy_file import parse_policy
-from rlsim.files.name_matcher import NameMatcher
+from rlsim.files.name_matcher import MOVE_SIGNS, NameMatcher
 from rlsim.files.number_parser import decimal_mark, parse_number
 from rlsim.runs.compiled_world import CompiledWorld
 
 _BLANKS = {"", "null", "none"}
-_DIRECTIONS = {"up": "un^", "right": "re>", "down": "dsv", "left": "lw<"}
-_INITIALS = {letter: direction for direction, letters in _DIRECTIONS.items() for letter in letters}
+_INITIALS = MOVE_SIGNS | dict(zip("urdlnesw", ["up", "right", "down", "left"] * 2, strict=True))
 _MAX_DEPTH = 3
 
 
@@ -132,7 +131,7 @@ class AnswerReader:
         """The action that a name, a compass point or an initial stands for. Failing that, the text itself."""
         if text in offered:
             return text
-        text = text.strip(" .'\"")
+        text = text.strip(" .'\"\ufe0f")  # the last follows an arrow that is an emoji
         with suppress(InputError):
             if (named := self._matcher.action(text)) in offered:
                 return named

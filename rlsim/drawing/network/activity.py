@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlsim.algorithms.engine.network_view import NetworkView
+from rlsim.algorithms.policy_gradient.function import row_softmax
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.explanation import format_number
 from rlsim.drawing.board import Board
@@ -55,8 +56,7 @@ class Activity:
         if self.view.role == "value" or (problem.simulator and self.view.role == "q"):
             return outputs
         if problem.simulator or tables is None:
-            shares = np.exp(outputs - outputs.max(axis=1, keepdims=True))
-            return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+            return row_softmax(outputs)
         results, mdp = np.full_like(outputs, np.nan), problem.mdp
         states = np.concatenate([self.map.present, self.map.spread, self.map.states])
         counts = mdp.action_counts[states].astype(int)

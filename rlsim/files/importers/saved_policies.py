@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rlsim.core.errors import InputError
 from rlsim.files.importers.saved_tables import MOVE_WORDS, SavedNumbers, cell_rows, number_table, plain_word
-from rlsim.files.name_matcher import ARROWS, NameMatcher
+from rlsim.files.name_matcher import MOVE_SIGNS, NameMatcher
 from rlsim.files.number_parser import looks_like_number
 from rlsim.files.tables.reader import SEPARATORS, DelimitedText
 from rlsim.mdp.arrays import policy_from_array
@@ -15,11 +15,6 @@ NO_POLICY = (
     'this is no policy. Write {"STATE": "ACTION"}, a table headed state,action, '
     "an action for each state, or a Q-table with a column for each action."
 )
-
-_SIGNS = {arrow: move for move, arrow in ARROWS.items()}
-_SIGNS |= {
-    sign: move for move, signs in {"up": "^⬆▲", "right": ">➡▶", "down": "v⬇▼", "left": "<⬅◀"}.items() for sign in signs
-}
 
 
 def policy_from_numbers(numbers: SavedNumbers, mdp: MDP) -> NamedPolicy:
@@ -43,8 +38,10 @@ def policy_from_text(sheet: DelimitedText, mdp: MDP) -> NamedPolicy:
     if share_of_numbers >= 0.3:
         return policy_from_numbers(number_table(rows, mdp), mdp)
     if len(actions := [cell.strip() for row in rows for cell in row]) == len(mdp.numbering.states):
-        return {state: _SIGNS.get(action, action) for state, action in zip(mdp.numbering.states, actions, strict=True)}
-    if mdp.numbering.cells and any(sign in sheet.text for sign in _SIGNS if not sign.isalpha()):
+        return {
+            state: MOVE_SIGNS.get(action, action) for state, action in zip(mdp.numbering.states, actions, strict=True)
+        }
+    if mdp.numbering.cells and any(sign in sheet.text for sign in MOVE_SIGNS if not sign.isalpha()):
         raise InputError("a grid of arrows needs the map's {} rows of {} cells.".format(*mdp.numbering.cells.shape))
     raise InputError(NO_POLICY)
 
@@ -73,7 +70,7 @@ def _arrow_grid(sheet: DelimitedText, listed: list[list[str]], mdp: MDP) -> Name
         if len(cells) != height * width and len(cells := [cell for row in rows for cell in row]) != height * width:
             continue
         words = {cells[places[state]] for state in choosing}
-        readings = ({word: _moves(word, language, mdp) for word in words} for language in (_SIGNS, *MOVE_WORDS))
+        readings = ({word: _moves(word, language, mdp) for word in words} for language in (MOVE_SIGNS, *MOVE_WORDS))
         moves = max(readings, key=lambda reading: sum(map(bool, reading.values())))
         if 2 * sum(bool(moves[cells[places[state]]]) for state in choosing) <= len(choosing):
             continue
