@@ -17,7 +17,7 @@ from rlsim.core.subject import Capability
 from rlsim.files.formats.policy_file import read_policy
 from rlsim.files.importers.gymnasium_worlds import EnvNames, env_names, require_gymnasium
 from rlsim.files.importers.python_objects import is_environment
-from rlsim.mdp.policies import painted_policy
+from rlsim.mdp.policies import policy_from_names
 from rlsim.worlds.changes import changes_of, varies
 from rlsim.worlds.continuous import ContinuousWorld
 from rlsim.worlds.outside.spaces import values_of
@@ -61,7 +61,7 @@ def player(policy: PolicyLike, env: Any, *, seed: int = 0) -> Callable[[Any], An
         choices = read_policy(policy)
     else:
         own = mdp or load(env).problem().mdp
-        painted_policy(own, choices := python_policy(policy, own), strict=True)  # it may leave states out
+        policy_from_names(own, choices := python_policy(policy, own), partial=True)
     names = EnvNames(mdp.numbering.states.__getitem__, mdp.numbering.actions) if mdp else env_names(env, choices)
     actions = dict(zip(names.actions, values_of(env.action_space, "action_space"), strict=True))
     random = np.random.default_rng(seed)

@@ -21,6 +21,9 @@ class StateNames(Protocol):
     def find(self, name: str) -> int | None:
         """The state with exactly this name."""
 
+    def find_all(self, names: Sequence[str]) -> Ints:
+        """The same for many names, with −1 for None."""
+
     @property
     def keys(self) -> Ints:
         """A number for each state that stays the same when the world is edited. Never saved."""
@@ -43,6 +46,9 @@ class StateNameList:
 
     def find(self, name: str) -> int | None:
         return self._states.get(name)
+
+    def find_all(self, names: Sequence[str]) -> Ints:
+        return np.array([self._states.get(name, -1) for name in names], np.intp)
 
     @cached_property
     def keys(self) -> Ints:

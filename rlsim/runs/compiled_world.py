@@ -110,9 +110,9 @@ class CompiledWorld:
         if given == "world":
             if not (own := behaviour_of(self.subject)):
                 raise InputError('this world has no behaviour policy. Add one to its file, under "behaviour".')
-            return painted_policy(self.mdp, own)[0]
+            return painted_policy(self.mdp, own)[0].copy()
         if given == "painted":
-            return painted_policy(self.mdp, policy_of(self.subject))[0]
+            return painted_policy(self.mdp, policy_of(self.subject))[0].copy()
         return self.exact.policy if given == "optimal" else uniform_policy(self.mdp)
 
     def stage(self, number: int) -> "CompiledWorld":

@@ -7,12 +7,15 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from rlsim.drawing.board import Board
+from rlsim.drawing.graph import edge_routing
 from rlsim.drawing.graph.diagram import StateDiagram
+from rlsim.drawing.graph.label_text import DiagramStyle
 from rlsim.drawing.primitives.text import record_text_boxes
 from rlsim.drawing.theme import LIGHT
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.view_state import ViewState
 from rlsim.worlds.graph import Graph
+from rlsim.worlds.graph.auto_layout import state_positions
 from rlsim.worlds.graph.transitions import TransitionRow, Transitions
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -69,3 +72,19 @@ def test_nothing_overlaps_or_leaves_the_canvas(graph, size, view):
     with record_text_boxes() as written, QPainter(image) as qpainter:
         diagram.draw(qpainter)
     assert not any(one.intersects(other) for one, other in combinations(written, 2))
+
+
+@settings(max_examples=8, deadline=None, derandomize=True)
+@given(graphs(), POINTS)
+def test_a_diagram_is_the_same_whatever_was_drawn_before(graph, place):
+    def paths(each):
+        edge_routing._routing.cache_clear()
+        routes = edge_routing.route_edges(each, DiagramStyle()).routes
+        return [(branch.row, branch.transition, branch.path.tolist()) for route in routes for branch in route.branches]
+
+    positions = state_positions(graph)
+    paths(graph.changed(positions=positions))
+    edited = graph.changed(positions=positions | {list(positions)[-1]: place})
+    recalled = paths(edited)
+    edge_routing._earlier_routes.cache_clear()
+    assert recalled == paths(edited)

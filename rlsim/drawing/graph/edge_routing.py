@@ -5,9 +5,9 @@ An action with one outcome is a single arrow through its label. One with several
 passes through a label of its own.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import defaultdict, deque
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,10 +17,10 @@ from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.drawing.graph import label_text
 from rlsim.drawing.graph.label_text import LINE_HEIGHT, PIN_WIDTH, DiagramStyle
-from rlsim.drawing.graph.obstacles import Obstacles, corners_of
+from rlsim.drawing.graph.obstacles import Corners, Obstacles, corners_of
 from rlsim.drawing.primitives.text import text_width
 from rlsim.worlds.graph import Graph
-from rlsim.worlds.graph.auto_layout import ComplexPoints, state_positions
+from rlsim.worlds.graph.auto_layout import MAX_DRAWN_ROWS, ComplexPoints, state_positions
 from rlsim.worlds.graph.model import Point
 from rlsim.worlds.graph.transitions import TransitionRow, Transitions
 
@@ -142,7 +142,7 @@ class _EdgeRouter:
             for key in waiting:
                 if key in routes:
                     self._lift(routes[key])
-                routes[key] = self._route(self._actions[key])
+                routes[key] = self._route_or_recall(self._actions[key])
         ordered = sorted(routes.values(), key=lambda route: (self._slot[route.source], route.branches[0].row))
         paths = [path for route in ordered for path in (route.stem, *(branch.path for branch in route.branches))]
         near, far = corners_of(np.concatenate([self._obstacles.corners(), *paths]))
@@ -187,6 +187,26 @@ class _EdgeRouter:
         reach = size / 2 + (1.3 * self._radius + 0.2 * self._em) * (1 + 1j)
         lengths = 1 / np.maximum(np.abs(_COMPASS.real) / reach.real, np.abs(_COMPASS.imag) / reach.imag)
         return np.asarray((np.add.outer(self._em * np.array(gaps), lengths) * _COMPASS).ravel())
+
+    def _route_or_recall(self, rows: OutcomeRows) -> ActionRoute:
+        """An edit leaves most actions with the same surroundings as before, and so with the same route."""
+        earlier = _earlier_routes(self._givens([transition for _, transition in rows]))
+        for route, region, contents in earlier:
+            if self._obstacles.contents(region) == contents:
+                return self._put(_with_rows(route, rows))
+        self._obstacles.region_looked_at()
+        self._lift(route := self._route(rows))
+        region = self._obstacles.region_looked_at()
+        earlier.appendleft((route, region, self._obstacles.contents(region)))
+        return self._put(route)
+
+    def _givens(self, rows: list[TransitionRow]) -> Hashable:
+        """All that an action's route depends on, apart from the boxes and edges near it."""
+        names = rows[0].source, *(row.target for row in rows)
+        states = tuple((name, self._places[name], name in self._drawing.terminal) for name in names)
+        dragged = tuple(self._dragged.get((rows[0].source, rows[0].action, index)) for index in range(len(names)))
+        lane = self._lane(rows[0]) if len(rows) == 1 else 0
+        return tuple(rows), states, dragged, lane, self._style, self._radius, self._obstacles.frame
 
     def _route(self, rows: OutcomeRows) -> ActionRoute:
         (row, first), transitions = rows[0], [transition for _, transition in rows]
@@ -291,6 +311,11 @@ class _EdgeRouter:
             self._obstacles.put(self._label_slot(branch.row) + 1, branch.middle, size)
         return route
 
+    def _put(self, route: ActionRoute) -> ActionRoute:
+        for path in route.stem, *(branch.path for branch in route.branches):
+            self._obstacles.trace(path)
+        return self._restore(route)
+
     def _lift(self, route: ActionRoute) -> None:
         self._obstacles.remove(self._label_slot(route.branches[0].row))
         self._obstacles.trace(route.stem, -1)
@@ -305,6 +330,18 @@ class _EdgeRouter:
         last = int(np.flatnonzero(distance > self._radius).max(initial=0))
         share = (distance[last] - self._radius) / (distance[last] - distance[last + 1])
         return np.append(path[: last + 1], path[last] + share * (path[last + 1] - path[last]))
+
+
+@lru_cache(maxsize=2 * MAX_DRAWN_ROWS)
+def _earlier_routes(givens: Hashable) -> deque[tuple[ActionRoute, Corners, bytes]]:
+    """The latest routes of one action, each with the region that it was chosen from and what that held."""
+    return deque(maxlen=3)
+
+
+def _with_rows(route: ActionRoute, rows: OutcomeRows) -> ActionRoute:
+    """The same paths, for rows that an edit may have renumbered."""
+    branches = (OutcomeEdge(*row, each.path, each.middle) for row, each in zip(rows, route.branches, strict=True))
+    return replace(route, branches=tuple(branches))
 
 
 def _curves(start: complex, spots: ComplexPoints, end: complex, radius: float) -> ComplexPoints:

@@ -10,10 +10,13 @@ import numpy as np
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.worlds.graph.auto_layout import ComplexPoints
 
+Corners = tuple[complex, complex]  # the top left and the bottom right
+
 _GAP = 0.25  # between boxes, as a multiple of the text's size
 _CELLS = 512  # along each side of the grid that records the edges; it wraps round
 _SHORTLIST = 60
 _UNDER_LABEL = (np.linspace(-1, 1, 7)[:, None] + 1j * np.linspace(-0.9, 0.9, 3)).ravel()
+_BETWEEN = np.linspace(0, 1, 4, endpoint=False)  # the places along each piece of an edge that are recorded
 _THROUGH_STATE, _THROUGH_LABEL, _ALONG_EDGE, _OVER_EDGE = 40, 10, 1.4, 1.8
 _TALLER, _WIDER = 0.6, 0.25  # the cost of sticking out beyond the states; most screens have more width to spare
 
@@ -29,6 +32,25 @@ class Obstacles:
         self._ink = np.zeros(_CELLS**2, np.int16)
         near, far = corners_of(states)
         self._middle, self._reach = (near + far) / 2, (far - near) / 2 + radius * (1 + 1j)
+        self._looked_at: list[complex] = []  # corners of the regions on which costs have depended
+
+    @property
+    def frame(self) -> tuple[complex, complex]:
+        """The middle of the box round the states, and half of its size."""
+        return self._middle, self._reach
+
+    def region_looked_at(self) -> Corners:
+        """A box round all that any cost has depended on since the last call."""
+        points, self._looked_at = self._looked_at, []
+        return corners_of(np.array(points))
+
+    def contents(self, region: Corners) -> bytes:
+        """The boxes and edges in a region. Costs within it are the same wherever these are."""
+        slots = self._overlapping(*region)
+        (top, bottom), (left, right) = (self._line(part) for part in (np.imag(region), np.real(region)))
+        rows, columns = np.arange(top, bottom + 1)[:_CELLS] % _CELLS, np.arange(left, right + 1)[:_CELLS] % _CELLS
+        ink = np.packbits(self._ink[rows[:, None] * _CELLS + columns] > 0)
+        return b"".join(each.tobytes() for each in (self._centres[slots], self._halves[slots], ink))
 
     def put(self, slot: int, centre: complex, size: complex) -> None:
         self._centres[slot], self._halves[slot] = centre, size / 2
@@ -38,7 +60,7 @@ class Obstacles:
 
     def trace(self, path: ComplexPoints, times: int = 1) -> None:
         """Record an edge, or with `times` −1 forget it."""
-        between = path[:-1, None] + np.diff(path)[:, None] * np.linspace(0, 1, 4, endpoint=False)
+        between = path[:-1, None] + np.diff(path)[:, None] * _BETWEEN
         self._ink[self._cells(between)] += times
 
     def place(
@@ -100,15 +122,22 @@ class Obstacles:
     def _near(self, points: ComplexPoints, half: complex = 0j) -> Ints:
         """The slots of the boxes that come within `half` of the box round some points."""
         near, far = corners_of(points)
-        reach = self._halves + self._margin * (1 + 1j) + half + (far - near) / 2
+        self._looked_at += near - half, far + half
+        return self._overlapping(near - half, far + half)
+
+    def _overlapping(self, near: complex, far: complex) -> Ints:
+        reach = self._halves + self._margin * (1 + 1j) + (far - near) / 2
         return np.flatnonzero(_within(self._centres - (near + far) / 2, reach))
 
     def _cells(self, points: ComplexPoints) -> Ints:
-        column, row = (np.rint(part / (0.7 * self._em)).astype(int) % _CELLS for part in (points.real, points.imag))
-        return np.asarray(row * _CELLS + column)
+        return np.asarray(self._line(points.imag) % _CELLS * _CELLS + self._line(points.real) % _CELLS)
+
+    def _line(self, places: Floats) -> Ints:
+        """The rows or the columns of the grid that records the edges, before it wraps round."""
+        return np.asarray(np.rint(places / (0.7 * self._em)).astype(int))
 
 
-def corners_of(points: ComplexPoints) -> tuple[complex, complex]:
+def corners_of(points: ComplexPoints) -> Corners:
     """The top left and bottom right of the box round some points."""
     if not points.size:
         return 0j, 0j

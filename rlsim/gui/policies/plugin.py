@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from rlsim.core.arrays import Floats
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.subject import Capability
@@ -20,7 +18,7 @@ from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.widgets.buttons import button
 from rlsim.gui.widgets.dialogs import ask_open_path, ask_save_path
 from rlsim.gui.widgets.progress_dialog import wait_for
-from rlsim.mdp.policies import named_choice, policy_from_names
+from rlsim.mdp.policies import named_policy, policy_from_names
 from rlsim.mdp.table import MDP
 from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.view_state import BoardLayer
@@ -135,8 +133,7 @@ def _read(path: Path, mdp: MDP) -> object:
 
 
 def _choices(mdp: MDP, policy: Floats) -> object:
-    choosing = np.flatnonzero(mdp.action_counts > 1).tolist()
-    return {mdp.states[state]: named_choice(mdp, policy, state) for state in choosing}
+    return named_policy(mdp, policy, mdp.action_counts > 1)
 
 
 def _export_function(path: Path, snapshot: Snapshot, where: str) -> str:

@@ -7,12 +7,14 @@ from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability
 from rlsim.mdp.exact.evaluate import evaluate
+from rlsim.mdp.policies import painted_policy
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.continuous.reference import COARSE
 from rlsim.runs.start import fitting_algorithms
 from rlsim.worlds.continuous.simulator import Dynamics
+from rlsim.worlds.world import policy_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,8 @@ def analyse(problem: CompiledWorld, with_painted: bool = False) -> ExactAnalysis
         trouble = str(error)
     if mdp and mdp.coordinates:
         mdp.coordinates.lattice  # noqa: B018 - worked out here, or else the window would wait for it
+    if mdp and (named := policy_of(problem.subject)):
+        painted_policy(mdp, named)  # likewise
     if mdp and with_painted:
         with suppress(InputError):  # a policy whose rewards have no total is drawn without values
             painted = evaluate(mdp, problem.policy("painted"))

@@ -1,6 +1,6 @@
 """The ring that holds a continuous world's latest observations, so that a state can be the number of a row."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, cast
 
@@ -37,6 +37,9 @@ class ObservationNames:
 
     def find(self, name: str) -> None:
         return None
+
+    def find_all(self, names: Sequence[str]) -> Ints:
+        return np.full(len(names), -1)
 
 
 def ring_layout(simulator: Simulator, steps: int) -> MDP:

@@ -2,14 +2,16 @@
 
 import string
 from collections.abc import Callable, Iterable, Mapping
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rlsim.core.errors import InputError
+from rlsim.mdp.policies import NamedPolicy
 from rlsim.worlds.grid.compiler import Grid, check_size
+from rlsim.worlds.grid.layout import MapLayout
 from rlsim.worlds.grid.thin_walls import side_of, wall_bits, wall_rows
 from rlsim.worlds.grid.tiles import DIRECTIONS, FLOOR, STANDARD_TILES, Cell, MoveReward, Tile, cell_name, parse_cell
 from rlsim.worlds.rewards import Reward, reward_mean
@@ -77,13 +79,19 @@ def with_map(grid: Grid, rows: Iterable[str], tiles: Mapping[str, Tile]) -> Grid
         return legend.get(character) or STANDARD_TILES[character]
 
     moves = tuple(move for move in grid.move_rewards if tile_at(move.origin).is_walkable and tile_at(move.to).is_state)
-    policy = {name: choice for name, choice in grid.policy.items() if tile_at(name).is_walkable}
+    policy = _on_walkable_cells(grid.policy, MapLayout(drawn, legend)) if grid.policy else grid.policy
     thin_walls, shape = grid.thin_walls, (len(drawn), len(drawn[0]))
     if thin_walls and shape != grid.layout.shape:
         thin_walls = wall_rows(wall_bits(thin_walls, shape))
     keys = {"map": drawn, "legend": legend, "thin_walls": thin_walls, "move_rewards": moves, "policy": policy}
     potentials = {name: value for name, value in grid.potentials.items() if tile_at(name).is_state}
     return grid.model_copy(update=keys | {"potentials": potentials} if grid.potentials else keys)
+
+
+def _on_walkable_cells(policy: NamedPolicy, layout: MapLayout) -> NamedPolicy:
+    states = layout.find_all(list(policy))
+    kept = np.append(layout.each(lambda tile: tile.is_walkable, layout.places), False)[states]
+    return policy if kept.all() else dict(compress(policy.items(), kept.tolist()))
 
 
 def _character_for(tile: Tile, current: str, known: dict[str, Tile]) -> str:

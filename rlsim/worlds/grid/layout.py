@@ -1,6 +1,6 @@
 """A map as arrays: which tile lies where, which cells are states, and where a move lands."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.worlds.grid.thin_walls import BELOW, RIGHT, wall_bits
-from rlsim.worlds.grid.tiles import DIRECTIONS, STANDARD_TILES, STEPS, Cell, Tile, cell_name, parse_cell
+from rlsim.worlds.grid.tiles import DIRECTIONS, STANDARD_TILES, STEPS, Cell, Tile, cell_name, parse_cell, parse_cells
 
 
 class MapLayout:
@@ -142,11 +142,16 @@ class MapLayout:
         return cell_name(self.cell_of(state))
 
     def __iter__(self) -> Iterator[str]:
-        return (cell_name(self.cell(place)) for place in self.places)
+        return (cell_name(divmod(place, self.shape[1])) for place in self.places.tolist())
 
     def find(self, name: str) -> int | None:
         cell = parse_cell(name)
         return None if cell is None else self.state_in(cell)
+
+    def find_all(self, names: Sequence[str]) -> Ints:
+        rows, columns = parse_cells(names).T
+        inside = (rows >= 0) & (rows < self.shape[0]) & (columns < self.shape[1])
+        return np.where(inside, self.state_at[inside * (rows * self.shape[1] + columns)], -1)
 
     @cached_property
     def keys(self) -> Ints:

@@ -1,10 +1,13 @@
 """What a grid is made of: cells, directions and tiles."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 
+from rlsim.core.arrays import Ints
 from rlsim.core.model import FrozenModel
 from rlsim.worlds.rewards import Reward
 
@@ -27,7 +30,9 @@ EXIT = "exit"
 TO_START = "start"
 MAX_WIND = 9
 
-_CELL_NAME = re.compile(r"(0|[1-9][0-9]{0,6}),(0|[1-9][0-9]{0,6})")
+_NUMBER = "0|[1-9][0-9]{0,6}"
+_CELL_NAME = re.compile(f"({_NUMBER}),({_NUMBER})")
+_CELL_NAMES = re.compile(f"(?:(?:{_NUMBER}),(?:{_NUMBER});)*+")
 
 
 def cell_name(cell: Cell) -> str:
@@ -38,6 +43,14 @@ def parse_cell(name: str) -> Cell | None:
     """The cell that has exactly this name, such as "2,0"."""
     match = _CELL_NAME.fullmatch(name)
     return (int(match[1]), int(match[2])) if match else None
+
+
+def parse_cells(names: Sequence[str]) -> Ints:
+    """[name, row or column], with −1 for a name that is no cell's. A painted policy may have a million names."""
+    text = ";".join(names) + ";"
+    if text.count(";") == len(names) and _CELL_NAMES.fullmatch(text):
+        return np.fromstring(text[:-1].replace(";", ","), np.int64, sep=",").reshape(-1, 2)
+    return np.array([parse_cell(name) or (-1, -1) for name in names], np.int64).reshape(-1, 2)
 
 
 def cell_named(name: str) -> Cell:

@@ -1,6 +1,7 @@
 """The grid's canvas: editing with the current tool, by mouse or keyboard, and each cell's tooltip."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -24,6 +25,7 @@ from rlsim.worlds.reward_text import reward_label
 
 # Above this, solving again for every cell crossed would hold the mouse up, so a stroke is drawn until it is finished.
 _MAX_CELLS_SOLVED_LIVE = 12_000
+_MAX_CELLS_AT_ONCE = 50_000  # a larger block is painted on another thread
 _UNDO_TEXTS = {tool.key: f"Paint {tool.title.lower()}" for tool in TOOLS} | {ERASE: "Erase"}
 
 
@@ -144,13 +146,12 @@ class GridCanvas(NavigableGridCanvas):
             self._drop_stroke()
 
     def _use(self, tool: str, grid: Grid, stroke: BrushStroke) -> None:
-        if tool == ERASE and self.session.view.layer is BoardLayer.POLICY:
-            self.edit(paint_policy(grid, dict.fromkeys(map(tuple, stroke.cells.tolist()), ())), "Erase arrows")
-            return
+        erases_arrows = tool == ERASE and self.session.view.layer is BoardLayer.POLICY
+        apply = partial(_erase_arrows if erases_arrows else self.brushes[tool].apply, grid, stroke)
         with self.session.reporting():
-            edited = self.brushes[tool].apply(grid, stroke)
+            edited = self.session.aside(apply) if len(stroke.cells) > _MAX_CELLS_AT_ONCE else apply()
             if edited != self.grid:
-                self.edit(edited, _UNDO_TEXTS[tool])
+                self.edit(edited, "Erase arrows" if erases_arrows else _UNDO_TEXTS[tool])
 
     def _draw_link(self, qpainter: QPainter, origin: Cell, to: Cell) -> None:
         geometry = self.grid_geometry
@@ -159,6 +160,10 @@ class GridCanvas(NavigableGridCanvas):
     def _drop_stroke(self) -> None:
         self._drag = self._linking = None
         self.update()
+
+
+def _erase_arrows(grid: Grid, stroke: BrushStroke) -> Grid:
+    return paint_policy(grid, dict.fromkeys(map(tuple, stroke.cells.tolist()), ()))
 
 
 def describe_cell(board: Board, cell: Cell) -> list[str]:
