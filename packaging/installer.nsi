@@ -79,8 +79,8 @@ Section Uninstall
   Delete $SMPROGRAMS\rlsim.lnk
   DeleteRegKey HKCU ${FILE_TYPE}
   DeleteRegValue HKCU ${OPEN_WITH} rlsim.file
-  DeleteRegKey /ifempty HKCU ${OPEN_WITH}
-  DeleteRegKey /ifempty HKCU Software\Classes\.json
+  DeleteRegKey /ifnosubkeys /ifnovalues HKCU ${OPEN_WITH}
+  DeleteRegKey /ifnosubkeys /ifnovalues HKCU Software\Classes\.json
   DeleteRegKey HKCU ${LISTING}
   !insertmacro TellExplorer
 SectionEnd
