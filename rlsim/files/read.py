@@ -1,5 +1,6 @@
 """Reading files: bytes within a size limit, decoded text, and the result of importing a world."""
 
+import logging
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,6 +39,7 @@ def decode_text(data: bytes) -> str:
     """Text as editors and spreadsheets save it: UTF-8, Windows-1252, or anything with a byte order mark."""
     from bs4.dammit import UnicodeDammit
 
+    logging.getLogger("bs4.dammit").disabled = True  # it would warn of a file that is about to be refused
     text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup
     if text is None or "\0" in text:
         raise InputError("this is not text that rlsim can read. Save it as CSV or JSON in UTF-8, or as .xlsx.")

@@ -1,10 +1,12 @@
 """Every reader gives a result or an InputError, and nothing else."""
 
+import io
 import json
 from contextlib import suppress
 from pathlib import Path
 from unicodedata import normalize
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -75,3 +77,9 @@ def test_utf_8_is_never_taken_for_another_encoding(text):
 def test_numbers_read_back_exactly(number):
     assert parse_number(repr(number)) == number
     assert parse_number(repr(number).replace(".", ",").replace("-", "−"), ",") == number
+
+
+def test_an_array_of_broken_letters_is_refused(football):
+    np.save(file := io.BytesIO(), np.array([0x110000, 0x41], np.uint32).view("U1"))
+    with pytest.raises(InputError, match="damaged"):
+        parse_initial_values(file.getvalue(), football)

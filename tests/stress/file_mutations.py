@@ -1,16 +1,11 @@
-"""Good files of each kind, ways to spoil them, and all that is done with one that has been read."""
+"""Spoilt files of rlsim's own formats, and all that is done with one that has been read."""
 
 import json
 from contextlib import suppress
-from copy import deepcopy
 from functools import cache
-from pathlib import Path
 
 import rlsim
-from rlsim.api.grade import grade
-from rlsim.api.homework import KEY_PATH, write_homework
-from rlsim.assignments.assignment import Assignment
-from rlsim.cli.common.output import format_report
+from rlsim.algorithms.catalogue import with_defaults
 from rlsim.core.errors import InputError
 from rlsim.core.paths import RESOURCES
 from rlsim.core.progress import RunLimit
@@ -18,6 +13,7 @@ from rlsim.drawing.documents.offscreen_scene import offscreen_scene
 from rlsim.drawing.export.figure import board_figure, figure_image
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.files.formats.lesson_file import FORMAT, open_lesson, scene_data, subject_of, write_lesson
+from rlsim.files.formats.world_file import subject_data
 from rlsim.files.importers.policy_replay import read_replay
 from rlsim.files.importers.regression_points import read_points
 from rlsim.lessons.lesson import Scene
@@ -27,51 +23,30 @@ from rlsim.runs.options import RunOptions
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.start import fitting_algorithms
 from rlsim.runs.timeline.timeline import Timeline
+from tests.stress.spoiling import altered, damaged, written
 
-LEAVES = None, True, 0, 1, -1, 2, 7, 0.5, -0.5, 1000, 10**7, 2**31, 2**60, 10**30, 1e300, -1e300, 1e-300
-ODDITIES = "", "x", "nan", "inf", "0,0", "<b>$\\frac{$", "\0", "é" * 3000, [], {}, [[]], [[1], 2], {"x": 1}
-PIECES = (
-    *(piece.encode() for piece in (*'",;\t\n []{}-.', "1e999", "nan", "−", "9" * 400, "1e300", "7", "e9", "e-300")),
-    b"\0",
-    b"\xff",
+_WORLDS = (
+    *("blocking-maze", "drifting-testbed", "bernoulli-bandit", "baird", "short-corridor", "blackjack", "film-reviews"),
+    *("mountain-car", "cart-pole", "puddle-world", "recycling-robot", "random-walk-19", "access-control", "racetrack"),
 )
-
-
-def altered(document, random):
-    """One to three of its parts are dropped, repeated, or replaced by another part or by something odd."""
-    document = deepcopy(document)
-    for _ in range(random.choice((1, 1, 1, 2, 3))):
-        holder, key = _place(document, random)
-        if key is None:
-            break
-        old, way = holder[key], random.random()
-        if way < 0.12:
-            del holder[key]
-        elif way < 0.2 and isinstance(old, list):
-            holder[key] = json.loads(json.dumps(random.choice((old * 2, old * 30, old[::-1]))))
-        elif way < 0.3 and isinstance(old, list):
-            holder[key] = [random.choice((*LEAVES, "nan", "inf", "-inf"))] * len(old)
-        elif way < 0.35:
-            other, its_key = _place(document, random)
-            holder[key] = deepcopy(other[its_key])
-        else:
-            stays_a_number = isinstance(old, int | float) and way < 0.9
-            holder[key] = deepcopy(random.choice(LEAVES if stays_a_number else LEAVES + ODDITIES))
-    return json.dumps(document).encode()
-
-
-def damaged(data, random):
-    for _ in range(random.choice((1, 1, 2, 3))):
-        at = random.randint(0, len(data))
-        data = data[:at] + random.choice(PIECES) + data[at + random.choice((0, 0, 1, 4)) :]
-    return data
-
-
-def _place(node, random):
-    key = random.choice(list(node if isinstance(node, dict) else range(len(node))) or [None])
-    inner = None if key is None else node[key]
-    deeper = inner and isinstance(inner, dict | list) and random.random() < (0.95 if isinstance(inner, dict) else 0.6)
-    return _place(inner, random) if deeper else (node, key)
+_RUN_ON = "four-by-three", "four-by-three", "three-armed-bandit", "blocking-maze", "mountain-car", "film-reviews"
+_EXPORTED = (
+    ("football", "sarsa"),
+    ("changing", "q-learning"),
+    ("random-walk-19", "semi-gradient-td"),
+    ("mountain-car", "semi-gradient-sarsa:tiles=2,tilings=2"),
+    ("cart-pole", "dqn:hidden=4"),
+    ("cart-pole", "ppo:hidden=4"),
+)
+_EARLY_CHANGE = {
+    "kind": "grid",
+    "map": ["S.+", "..."],
+    "thin_walls": [".|.", "..."],
+    "legend": {"+": {"reward": 1, "terminal": True}},
+    "shaping": "potential:world:1",
+    "potentials": {"1,1": 0.5},
+    "changes": [{"at_step": 5, "set": {"map": ["S#+", "..."]}}, {"at_step": 9, "set": {"slip": 0.2}}],
+}
 
 
 @cache
@@ -81,84 +56,69 @@ def _shipped_scenes():
 
 
 @cache
-def _saved_scene(world, algorithm):
-    timeline = Timeline(RunSetup(CompiledWorld(builtin(world)), RunOptions(algorithms=(algorithm,))))
-    timeline.advance(RunLimit(ticks=3 if algorithm == "rlhf" else 40))
+def _saved_scene(world, name):
+    problem = CompiledWorld(builtin(world))
+    algorithm = with_defaults(name, problem.dynamics)
+    timeline = Timeline(RunSetup(problem, RunOptions(algorithms=(algorithm,))))
+    timeline.advance(RunLimit(ticks=3 if name == "rlhf" else 40))
     return {"world": world, "options": {"algorithms": [algorithm]}, "run": timeline.saved().model_dump(mode="json")}
 
 
 @cache
-def _homework(folder):
-    write_homework(rlsim.load("toy-grid"), Assignment(variants=2), folder / "homework")
-    key = json.loads((folder / "homework" / KEY_PATH).read_bytes())
-    first = key["answers"][0]
-    policy = rlsim.solve(rlsim.load(first["world"])).data()["policy"]
-    return key, {"variant": 1, "policy": policy, "values": first["values"], "q": first["q"], "world": first["world"]}
+def _export(world, algorithm):
+    return json.loads(rlsim.run(_EARLY_CHANGE if world == "changing" else world, algorithm, steps=20).to_json())
 
 
 @cache
-def _export():
-    return json.loads(rlsim.run("football", "sarsa", episodes=5).to_json())
+def _fitting(world):
+    return [algorithm.name for algorithm in fitting_algorithms(CompiledWorld(builtin(world)))]
 
 
 def _lesson(scene):
     return b'{"format": "%b", "scenes": [%b]}' % (FORMAT.encode(), scene)
 
 
+def worlds(random, folder):
+    """It is saved again as it was read, drawn, and learned."""
+    data = subject_data(builtin(random.choice(_WORLDS))) if random.random() < 0.8 else _EARLY_CHANGE
+    world = rlsim.load(written(folder / "input.json", altered(data, random)))
+    world.save(folder / "world.json")
+    assert rlsim.load(folder / "world.json").data() == world.data()
+    rlsim.render(world, folder / "picture.png", width=200)
+    rlsim.run(world, "semi-gradient-sarsa" if world.problem().simulator else "q-learning", steps=30).data()
+
+
 def lessons(random, folder):
     scene = random.choice(_shipped_scenes())
     spoilt = altered(scene, random) if random.random() < 0.9 else damaged(json.dumps(scene).encode(), random)
-    _show(_written(folder / "input.json", _lesson(spoilt)))
+    _show(written(folder / "input.json", _lesson(spoilt)))
 
 
 def saved_runs(random, folder):
-    world = random.choice(("four-by-three", "four-by-three", "three-armed-bandit"))
-    scene = _saved_scene(world, random.choice(fitting_algorithms(CompiledWorld(builtin(world)))).name)
+    scene = _saved_scene(world := random.choice(_RUN_ON), random.choice(_fitting(world)))
     run = json.loads(altered(scene["run"], random))
-    _show(_written(folder / "input.json", _lesson(json.dumps(scene | {"run": run}).encode())))
-
-
-def keys(random, folder):
-    key, answers = _homework(folder)
-    _mark(
-        _written(folder / "input.json", altered(key, random)),
-        _written(folder / "ann.json", json.dumps(answers).encode()),
-    )
-
-
-def submissions(random, folder):
-    """These are never refused: what is wrong with one goes in its row of the marks."""
-    answers = _homework(folder)[1]
-    rows = "".join(f'"{state}",{action},1.5\n' for state, row in answers["q"].items() for action in row)
-    spoilt = altered(answers, random) if random.random() < 0.7 else damaged(f"state,action,q\n{rows}".encode(), random)
-    try:
-        _mark(folder / "homework" / KEY_PATH, _written(folder / "input-variant-1.txt", spoilt))
-    except InputError as error:
-        raise AssertionError("one file stopped the marking") from error
+    _show(written(folder / "input.json", _lesson(json.dumps(scene | {"run": run}).encode())))
 
 
 def exports(random, folder):
     """A student's policy file, as the window opens it and as `rlsim render` draws it."""
-    path = _written(folder / "input.json", altered(_export(), random))
+    path = written(folder / "input.json", altered(_export(*random.choice(_EXPORTED)), random))
     replay = read_replay(path)
     if replay.options:
-        Timeline(RunSetup(CompiledWorld(replay.world, replay.options.seed), replay.options)).advance(RunLimit(ticks=30))
+        timeline = Timeline(RunSetup(CompiledWorld(replay.world, replay.options.seed), replay.options))
+        timeline.advance(RunLimit(ticks=30))
+        assert replay.differences(timeline.snapshot()) >= 0
     rlsim.render(path, folder / "picture.png", width=200)
 
 
 def points(random, folder):
     good = random.choice((b"x,y\n0,1\n1,3\n2,4.5\n", b"input;label\n-1,5;0\n0,5;1\n2;1\n", b"x\ty\n1\t1\n"))
-    data = read_points(_written(folder / "input.csv", damaged(good, random)))
+    data = read_points(written(folder / "input.csv", damaged(good, random)))
     landscape = builtin("linear-regression").changed(data=data)
     Timeline(RunSetup(CompiledWorld(landscape), RunOptions(algorithms=("sgd",)))).advance(RunLimit(ticks=5))
 
 
-READERS = lessons, saved_runs, keys, submissions, exports, points
-
-
-def _written(path: Path, data):
-    path.write_bytes(data)
-    return path
+READERS = worlds, lessons, saved_runs, exports, points
 
 
 def _show(path):
@@ -179,10 +139,3 @@ def _show(path):
             if spec and spec.comparison:
                 with suppress(InputError):
                     next(compare(setup, spec.comparison))
-
-
-def _mark(key, submission):
-    marks = grade(key, [submission])
-    assert len(marks) == 1
-    assert format_report(marks.title, marks.summary(), marks.notes)
-    json.dumps(marks.data(), allow_nan=False)

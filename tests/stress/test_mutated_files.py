@@ -1,32 +1,39 @@
-"""Every spoilt lesson, saved run, key, submission, export and table of points is read or refused, within limits."""
+"""Every spoilt file is read or refused, within limits of time and memory."""
 
 import math
 import multiprocessing
+import sys
 import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from random import Random
 
-import pytest
-
 from rlsim.core.errors import InputError
-from tests.stress.file_mutations import READERS
+from tests.stress import file_mutations, import_mutations, marking_mutations
 
-resource = pytest.importorskip("resource")
+READERS = *file_mutations.READERS, *import_mutations.READERS, *marking_mutations.READERS
 
 MAX_BYTES = 2 * 2**30
 MAX_SECONDS = 60  # of processor time for one file, which may have to compile its algorithm
 
 
+def limit(name, amount):
+    """Windows has no such limits."""
+    if sys.platform != "win32":
+        import resource
+
+        which = getattr(resource, name)
+        resource.setrlimit(which, (amount, resource.getrlimit(which)[1]))
+
+
 def feed(folder, seed, count):
     """In a process of its own, which the system ends at either limit. The file at fault is then left in the folder."""
-    resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+    limit("RLIMIT_DATA", MAX_BYTES)
     warnings.simplefilter("error", RuntimeWarning)
     refusals = {reader.__name__: [] for reader in READERS}
     for reader in READERS:
         for number in range(count):
-            deadline = math.ceil(time.process_time()) + MAX_SECONDS
-            resource.setrlimit(resource.RLIMIT_CPU, (deadline, resource.getrlimit(resource.RLIMIT_CPU)[1]))
+            limit("RLIMIT_CPU", math.ceil(time.process_time()) + MAX_SECONDS)
             try:
                 reader(Random(seed * count + number), folder)
             except InputError as error:

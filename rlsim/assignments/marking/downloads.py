@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
 from rlsim.core.errors import InputError, error_location
@@ -23,6 +23,7 @@ _GRADESCOPE_INDEX = "submission_metadata.yml"
 _CLUTTER = re.compile(r"(^|/)(\.|__MACOSX/|__pycache__/|~\$|(desktop\.ini|thumbs\.db)$)", re.IGNORECASE)
 # Canvas: lastfirst[_LATE]_USER_FILE_name, or _USER_text.html. Moodle: Full Name_PARTICIPANT_assignsubmission_KIND.
 _CANVAS = re.compile(r"(?:^|/)(?P<name>[^\W_]+)(?P<late>_LATE|_late)?_(?P<id>\d+)_(?:\d+_|(?=text\.html|link\.html))")
+_GRADESCOPE = re.compile(r"((?:.*?/)??)submission_\d+/")
 _MOODLE = re.compile(r"(?:^|/)(?P<name>[^/_]+)_(?P<id>\d+)_assignsubmission_")
 _UTF8_NAME = 0x800  # the flag of a zip member whose name is in UTF-8
 
@@ -150,7 +151,8 @@ def _unpack(archive: ZipFile, member: ZipInfo) -> bytes:
 
 
 def _with_submitters(files: list[HandedIn]) -> list[HandedIn]:
-    indexes = [file for file in files if PurePosixPath(file.name).name == _GRADESCOPE_INDEX]
+    roots = {found[1] for file in files if (found := _GRADESCOPE.match(file.name))}
+    indexes = [file for file in files if file.name.removesuffix(_GRADESCOPE_INDEX) in roots]
     index = min(indexes, key=lambda file: file.name.count("/"), default=None)  # any deeper one is a student's
     if index is None or re.search(r"submission_\d+/|_assignsubmission_", index.name):
         return list(map(_named_by_site, files))

@@ -17,6 +17,8 @@ def npy_text(data: bytes) -> str:
     """Its numbers with tabs between them. An array of (rows, columns, actions) gets a line for each cell."""
     try:
         array = np.load(io.BytesIO(data), allow_pickle=False)
+        if array.dtype.kind == "U":  # NumPy would make a text of any bytes, which Python then cannot handle
+            array.astype(array.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
     except Exception:  # NumPy's parser of the header raises errors of many kinds
         raise InputError(
             "it is damaged, or holds Python objects, which rlsim never loads. Save an array of numbers, or JSON."
