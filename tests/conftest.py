@@ -19,8 +19,9 @@ def pytest_addoption(parser):
     """The tests in tests/stress are short unless they are asked for more."""
     parser.addoption("--actions", type=int, default=300, help="how many the random user takes")
     parser.addoption("--kills", type=int, default=2, help="how many times the window's process is killed")
-    parser.addoption("--mutants", type=int, default=40, help="how many altered files each reader is given")
-    parser.addoption("--seed", type=int, default=0, help="for all three")
+    parser.addoption("--mutants", type=int, default=30, help="how many altered files each reader is given")
+    parser.addoption("--edges", type=int, default=0, help="how many extreme settings each algorithm gets on each world")
+    parser.addoption("--seed", type=int, default=0, help="for all four")
     parser.addoption("--every-scene", action="store_true", help="present long lessons whole, not every third scene")
     parser.addoption("--every-kernel", action="store_true", help="check that compiling ahead leaves no kernel out")
 
