@@ -18,7 +18,7 @@ import numpy as np
 
 _LIBRARIES = {"numba", "numpy", "llvmlite", *sys.stdlib_module_names}  # their versions stand for their code
 # These change the machine code, and no bytecode leads to them.
-_CODE_GENERATORS = "jit.py", "nested_arrays.py"
+_CODE_GENERATORS = "jit.py", "compilers.py", "nested_arrays.py"
 
 
 def fingerprint(kernel: Callable[..., Any], signature: Any, processor: object) -> str:

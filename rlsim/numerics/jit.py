@@ -9,12 +9,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
 from numba.extending import lower_builtin, register_jitable, type_callable
 
+from rlsim.numerics.compilers import KernelCompiler, RuleCompiler
 from rlsim.numerics.kernel_cache import KernelCache, cache_root
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,57 +39,35 @@ def vector_rule(function: Function) -> Function:
     return _register(function, fastmath={"reassoc", "contract", "nsz"})
 
 
-class _RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
-    """A rule's code, kept only to be linked into its callers.
-
-    numba would optimise it and make machine code of it, and do so again for each rule on the way up to the kernel.
-    Leaving that to the kernel alone more than halves the time that compiling takes.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-        # numba goes on to store a pointer in the rule's environment, so that variable alone must exist.
-        variables = ir.Module()
-        for variable in self._final_module.global_variables:
-            if variable.name.startswith("_ZN08NumbaEnv"):
-                environment = ir.GlobalVariable(variables, ir.PointerType(), variable.name)
-                environment.linkage, environment.initializer = "common", ir.PointerType()(None)
-        self._codegen._add_module(binding.parse_assembly(str(variables)))
-
-
-class _RuleCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        self.state.library = _RuleLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        return super().define_pipelines()
-
-
-RULE_OPTIONS = _OPTIONS | {"pipeline_class": _RuleCompiler}
+RULE_OPTIONS = _OPTIONS | {"pipeline_class": RuleCompiler}
 
 
 def _register(function: Function, **options: Any) -> Function:
-    vars(function)["compiler_options"] = list(options)  # for the fingerprint, which cannot see decorators
+    _note(function, *options)
     return cast(Function, register_jitable(**options, **RULE_OPTIONS)(function))
 
 
+def _note(function: Callable[..., Any], *options: str) -> None:
+    """For the compiler and for the fingerprint, which cannot see decorators."""
+    vars(function).setdefault("compiler_options", []).extend(options)
+
+
 def unaliased(function: Function) -> Function:
-    """Promise that no array which this kernel writes to shares memory with another argument. The compiler can then keep
-    a stored value in a register."""
-    vars(function)["compiler_options"] = ["noalias"]
+    """Promise that no array which this code writes to shares memory with another argument. The compiler can then keep
+    a stored value in a register, and use the vector units without checking first."""
+    _note(function, "noalias")
     return function
 
 
-class _Compiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        self.state.flags.noalias = "noalias" in vars(self.state.func_id.func).get("compiler_options", ())
-        return super().define_pipelines()
+def short_loops(function: Function) -> Function:
+    """Say that this kernel's inner loops mostly run a few times. Left rolled up, they compile and run faster."""
+    _note(function, "short_loops")
+    return function
 
 
 def kernel(function: Function) -> Function:
     """Compiled code that Python calls. It releases the GIL, and is cached with the rules that it calls."""
-    compiled = numba.njit(nogil=True, pipeline_class=_Compiler, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     if folder := cache_root():
         compiled._cache = KernelCache(function, folder)
     return cast(Function, compiled)

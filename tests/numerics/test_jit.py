@@ -13,7 +13,7 @@ from rlsim.algorithms.user_agent.callback_loop import callback_loop
 from rlsim.numerics import jit
 from rlsim.numerics.fingerprint import fingerprint
 from rlsim.numerics.jit import kernel
-from rlsim.numerics.nested_arrays import named_arrays
+from rlsim.numerics.nested_arrays import named_arrays, put_record
 from rlsim.runs.start import batch_class
 from rlsim.runs.tabular.run_batch import LogSizes
 from tests.running import ran, setup
@@ -116,3 +116,26 @@ def test_a_kernel_whose_file_name_leads_nowhere_is_cached_in_the_usual_folder(tm
     monkeypatch.setattr(jit, "cache_root", lambda: tmp_path)
     assert kernel(double)(21) == 42
     assert len(list(tmp_path.glob("*.nbc"))) == 1
+
+
+def test_a_variable_that_only_one_branch_assigns_is_compiled_rightly():
+    @kernel
+    def total(numbers, wanted):
+        if wanted:
+            extra = numbers[0]
+        result = 0.0
+        for number in numbers:
+            result += number + extra if wanted else number
+        return result
+
+    assert [total(np.array([1.0, 2.0]), wanted) for wanted in (True, False)] == [5, 3]
+
+
+def test_a_record_is_copied_whole_and_its_neighbours_are_left_alone():
+    @kernel
+    def copy_first(records):
+        put_record(records, 1, records[0])
+
+    records = np.array([(1, 2.5, 3), (0, 0, 0), (7, 8, 9)], np.dtype("i1,f8,i2", align=True))
+    copy_first(records)
+    assert records.tolist() == [(1, 2.5, 3), (1, 2.5, 3), (7, 8, 9)]
