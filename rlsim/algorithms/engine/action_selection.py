@@ -31,9 +31,9 @@ def argmax(values: Floats, first: int, end: int, random: RandomStream) -> int:
     """The index of the highest value. Ties are broken at random; without a tie no random number is drawn."""
     best = max_value(values, first, end)
     ties = _count(values, first, end, best)
+    if ties >= end - first > 1:  # as in a state that is new; the draw then need not wait for the count
+        return first + random_index(random, end - first)
     skipped = random_index(random, ties) if ties > 1 else 0
-    if ties == end - first:
-        return first + skipped
     chosen, passed = first, 0
     for pair in range(first, end - 1):
         passed += values[at(pair)] == best

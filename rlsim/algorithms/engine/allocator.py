@@ -1,5 +1,6 @@
 """Allocation of a run's state. Each array has a row per run, and a kind that says what an edit does to it."""
 
+import math
 from enum import Enum, auto
 from typing import Any
 
@@ -22,6 +23,8 @@ class ArrayKind(Enum):
     BUFFER = auto()  # refers to states or pairs by number, so is cleared when those change
     GIVEN = auto()  # comes from the setup, and is shared by all runs
 
+
+_CACHE_LINE = 64  # bytes
 
 Stores = dict[str, tuple[ArrayKind, NDArray[Any]]]
 
@@ -87,7 +90,7 @@ class Allocator:
     ) -> NDArray[Any]:
         if self.simulator and kind in (ArrayKind.STATE, ArrayKind.PAIR):  # an entry lasts only as long as its row
             kind, name = ArrayKind.BUFFER, ""
-        array = np.zeros((len(self.seeds), *shape), dtype)
+        array = _aligned_zeros((len(self.seeds), *shape), np.dtype(dtype))
         if np.count_nonzero(fill):  # zeros that are never written take no memory
             array[:] = fill
         return self._register(kind, name, array)
@@ -95,6 +98,12 @@ class Allocator:
     def _register(self, kind: ArrayKind, name: str, array: NDArray[Any]) -> NDArray[Any]:
         self._made[id(array)] = kind, name
         return array
+
+
+def _aligned_zeros(shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
+    """They begin on a cache line, since the vector units are much slower on numbers that lie across two."""
+    memory = np.zeros(math.prod(shape) * dtype.itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % _CACHE_LINE)
 
 
 def record_dtype(**fields: DTypeLike) -> np.dtype[np.void]:

@@ -19,8 +19,8 @@ from rlsim.algorithms.engine.world_steps import TABLES, EpisodeConfig, Outcome, 
 from rlsim.core.arrays import Flags, Floats, Ints, Record
 from rlsim.core.progress import RunLimit, StopReason
 from rlsim.mdp.table import Table
-from rlsim.numerics.jit import at, kernel, rarely, rule, unaliased
-from rlsim.numerics.nested_arrays import row
+from rlsim.numerics.jit import at, kernel, rarely, rule, short_loops, unaliased
+from rlsim.numerics.nested_arrays import put_record, row
 from rlsim.numerics.random_streams import RandomStream
 
 Act = Callable[[Table, AgentState[Any], int], int]
@@ -75,6 +75,7 @@ def episode_loop(
 
     @kernel
     @unaliased
+    @short_loops
     def advance(
         shared: Table,
         config: EpisodeConfig,
@@ -173,7 +174,7 @@ def _outside_start(run: RunState) -> int:
 @rule
 def _typed_step(config: EpisodeConfig, run: RunState) -> Record:
     progress = run.agent.progress
-    run.moves[_ring_index(run, progress.steps)] = config.typed_steps[progress.typed]
+    put_record(run.moves, _ring_index(run, progress.steps), config.typed_steps[progress.typed])
     progress.typed += 1
     step = run.moves[_ring_index(run, progress.steps)]
     step.choice_kind = GIVEN

@@ -10,10 +10,11 @@ from numpy.typing import DTypeLike
 from pydantic import BeforeValidator, Field
 
 from rlsim.algorithms.engine.allocator import Allocator
-from rlsim.core.arrays import Floats
+from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.core.model import FrozenModel, Knob
 from rlsim.optimization.networks.mlp import Network, OptimizerState, Weights
+from rlsim.optimization.optimizers.arithmetic import Vector
 from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
 
 MAX_LAYERS, MAX_UNITS, MAX_WEIGHTS, MAX_BATCH = 6, 1_024, 1_000_000, 1_024
@@ -55,6 +56,10 @@ class NetworkParameters(FrozenModel):
     optimizer: OptimizerName = "adam"
     batch: Batch = 32
 
+    @property
+    def has_network(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True, eq=False)
 class NetworkShape:
@@ -89,15 +94,23 @@ class NetworkShape:
     def network(self, allocator: Allocator, rows: int) -> Network:
         """Allocate the working arrays for batches of this many members."""
         rows = min(rows, len(self.features))
-        room = len(self.widths), rows * max(self.widths)
         features = np.ones((self.inputs, 1)) if self.one_hot else self.features
         inputs = np.indices(features.shape, np.uint32)[0 if self.one_hot else 1]
+        return self.network_on(
+            allocator, allocator.given(features[None].astype(self.real)), allocator.given(inputs[None]), rows
+        )
+
+    def network_on(self, allocator: Allocator, features: Vector, inputs: Ints, rows: int) -> Network:
+        """The same, for members whose inputs are listed in these arrays, as `Network` describes them."""
+        room, (_, members, listed) = (len(self.widths), rows * max(self.widths)), features.shape
+        is_dense = listed > 1 and self.inputs <= 4 * listed
         return Network(
             widths=allocator.given(np.array([self.widths])),
-            features=allocator.given(features[None].astype(self.real)),
-            inputs=allocator.given(inputs[None]),
+            features=features,
+            inputs=inputs,
             members=allocator.buffer(rows, dtype=np.int64),
-            row_of=allocator.buffer(len(self.features), dtype=np.int64),
+            row_of=allocator.buffer(members, dtype=np.int64),
+            dense=allocator.buffer(rows * is_dense, self.inputs, dtype=self.real),
             activations=allocator.buffer(*room, dtype=self.real),
             gradients=allocator.buffer(*room, dtype=self.real),
         )

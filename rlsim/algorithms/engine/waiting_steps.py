@@ -13,6 +13,7 @@ from rlsim.core.explanation import Equation, Explanation, TableEntry, Term, Term
 from rlsim.core.model import Knob
 from rlsim.mdp.table import Table
 from rlsim.numerics.jit import at, rule
+from rlsim.numerics.nested_arrays import put_record
 
 MAX_STEPS = 512
 _MAX_SPELT_OUT = 6
@@ -40,7 +41,7 @@ def step_at(waiting: WaitingSteps, time: int) -> Step:
 @rule
 def add_step(waiting: WaitingSteps, step: Step, n: int) -> int:
     """Keep a step, and return how many updates are due: one after n steps, and all the rest at an episode's end."""
-    waiting.steps[at(step.time & (MAX_STEPS - 1))] = step
+    put_record(waiting.steps, at(step.time & (MAX_STEPS - 1)), step)
     if step.time == 0:
         waiting.learned.until = 0
     count: int = step.time + 1 - waiting.learned.until

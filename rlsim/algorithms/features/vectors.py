@@ -11,6 +11,7 @@ from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.features.kind import EncodedState
 from rlsim.core.arrays import Floats, Ints, Reals, Record
 from rlsim.numerics.jit import at, rule
+from rlsim.optimization.networks.array_ops import reshape_view
 
 _LAYOUT = record_dtype(kind=int, kind_size=int, by_action=bool, ring_mask=int)
 _SLOT = record_dtype(key=int, length=int)  # an empty slot has the key 0
@@ -92,8 +93,9 @@ def _vector(agent: AgentState[Any], row: int, state: int, offset: int) -> Featur
                 features.indices[at(slot)],
                 features.values[at(slot)],
             )
-    features.latest.slot, length = slot, features.slots[at(slot)].length
-    return FeatureVector(features.indices[at(slot)][:length], features.values[at(slot)][:length], offset)
+    features.latest.slot, shape = slot, (features.slots[at(slot)].length,)
+    indices, values = features.indices[at(slot)], features.values[at(slot)]
+    return FeatureVector(reshape_view(indices, shape), reshape_view(values, shape), offset)
 
 
 @rule

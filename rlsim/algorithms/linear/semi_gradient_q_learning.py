@@ -26,6 +26,7 @@ from rlsim.core.arrays import Record
 from rlsim.core.explanation import Term, TermRole
 from rlsim.core.model import Knob
 from rlsim.numerics.jit import at
+from rlsim.numerics.nested_arrays import put_record
 from rlsim.numerics.random_streams import RandomStream, StreamPurpose, random_index
 
 PSEUDOCODE = (
@@ -73,7 +74,7 @@ def allocate(allocator: Allocator, parameters: Parameters, features: FeatureMap)
 def observe(table: Table, agent: LinearAgent[StoredSteps], step: Step) -> int:
     steps, counts, _ = agent.extra.own
     counts.used = at(counts.stored) % at(len(steps))
-    steps[at(counts.used)] = step
+    put_record(steps, at(counts.used), step)
     counts.stored += 1
     return 1 + int(agent.settings.replay)
 

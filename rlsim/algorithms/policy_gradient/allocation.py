@@ -14,7 +14,7 @@ from rlsim.algorithms.features.vectors import Features, allocate_features
 from rlsim.algorithms.policy_gradient.estimators import LinearActor, LinearCritic, NetworkEstimator
 from rlsim.algorithms.policy_gradient.model import Own, PolicyModel
 from rlsim.core.arrays import Floats, Record
-from rlsim.optimization.networks.mlp import Network, OptimizerState, Weights
+from rlsim.optimization.networks.mlp import OptimizerState, Weights
 from rlsim.optimization.optimizers.catalogue import optimizer_settings
 
 
@@ -80,16 +80,8 @@ class ModelAllocator:
 
         own, seeds = weights(f"{role}-weights"), [(seed, role == "actor") for seed in allocator.seeds.tolist()]
         shape.randomise(own, seeds, 1 / math.sqrt(features.squared_length))
-        room = len(shape.widths), rows * max(shape.widths)
-        network = Network(
-            widths=allocator.given(np.array([shape.widths])),
-            features=allocator.buffer(rows, features.width, dtype=shape.real),
-            inputs=allocator.buffer(rows, features.width, dtype=np.uint32),
-            members=allocator.given(np.arange(rows)[None]),
-            row_of=allocator.given(np.arange(rows)[None]),
-            activations=allocator.buffer(*room, dtype=shape.real),
-            gradients=allocator.buffer(*room, dtype=shape.real),
-        )
+        values, indices = (allocator.buffer(rows, features.width, dtype=dtype) for dtype in (shape.real, np.uint32))
+        network = shape.network_on(allocator, values, indices, rows)
         return NetworkEstimator(own, *self._training(role, weights), network)
 
     def _outputs(self, role: str) -> int:

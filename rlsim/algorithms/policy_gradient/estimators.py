@@ -124,7 +124,7 @@ def _unshifted(reader: StateReader, state: int, pair: int) -> FeatureVector:
 def _network_forward(estimator: NetworkEstimator, reader: StateReader, states: Ints) -> tuple[Vector, Vector]:
     network = estimator.network
     for row, state in enumerate(states):
-        x = state_features(reader, state)
+        x, network.members[row] = state_features(reader, state), row
         for k in range(network.features.shape[1]):
             is_active = k < len(x.indices)
             network.inputs[row, k] = x.indices[k] if is_active else 0

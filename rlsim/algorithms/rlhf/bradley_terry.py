@@ -16,6 +16,7 @@ from rlsim.numerics.jit import kernel, rule
 from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.random_streams import RandomStream, StreamPurpose, random_index
 from rlsim.optimization.loss_functions import cross_entropy
+from rlsim.optimization.networks.blas_threads import one_blas_thread
 from rlsim.optimization.networks.mlp import (
     Network,
     OptimizerState,
@@ -98,5 +99,6 @@ def fit_ensemble(
         rewards=allocator.buffer(shape.inputs),
     )
     shape.randomise(ensemble.weights, seeds.tolist(), _INITIAL_SCALE)
-    _fit(ensemble, data, updates)
+    with one_blas_thread():
+        _fit(ensemble, data, updates)
     return ensemble.rewards

@@ -7,12 +7,13 @@ import numpy as np
 from numba import types
 from numba.extending import lower_builtin, register_jitable, type_callable
 from numba.np.arrayobj import np_cfarray
+from numpy.typing import NDArray
 
-from rlsim.numerics.jit import rule, vector_rule
+from rlsim.numerics.jit import rule, unaliased, vector_rule
 from rlsim.optimization.optimizers.arithmetic import Vector
 
 
-def reshape_view(array: Vector, shape: tuple[int, ...]) -> Vector:
+def reshape_view(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     """A contiguous array's first numbers, in another shape. Compiled, `reshape` would need references counted."""
     return array.ravel()[: math.prod(shape)].reshape(shape)
 
@@ -41,13 +42,18 @@ def sum_rows(matrix: Vector, total: Vector) -> None:
 
 
 @rule
-def relu(activations: Vector) -> None:
-    each, zero = reshape_view(activations, (activations.size,)), activations.dtype.type(0)
-    for unit in range(len(each)):
-        each[unit] = zero if each[unit] < zero else each[unit]
+@unaliased
+def add_biases(activations: Vector, biases: Vector, floor: float) -> None:
+    """Add each unit's bias, and raise any result that is below `floor` to it. A floor of 0 makes ReLU units."""
+    least = activations.dtype.type(floor)
+    for row in range(len(activations)):
+        for unit in range(activations.shape[1]):
+            total = activations[row, unit] + biases[unit]
+            activations[row, unit] = least if total < least else total
 
 
 @rule
+@unaliased
 def relu_backward(gradients: Vector, activations: Vector) -> None:
     """A unit whose output was 0 passes no gradient back."""
     each, activation = reshape_view(gradients, (gradients.size,)), reshape_view(activations, (gradients.size,))
@@ -56,12 +62,14 @@ def relu_backward(gradients: Vector, activations: Vector) -> None:
 
 
 @rule
+@unaliased
 def add_scaled(total: Vector, part: Vector, times: Any) -> None:
     for index in range(len(total)):
         total[index] += total.dtype.type(times) * part[index]
 
 
 @rule
+@unaliased
 def copy(source: Vector, other: Vector) -> None:
     for index in range(len(other)):
         other[index] = source[index]

@@ -5,16 +5,17 @@ comes up twice takes one row. A member lists only the inputs that are not 0, so 
 first weights.
 """
 
+import math
 from typing import NamedTuple
 
 from rlsim.core.arrays import Ints, Record
-from rlsim.numerics.jit import rule, vector_rule
+from rlsim.numerics.jit import at, rule, vector_rule
 from rlsim.optimization.networks.array_ops import (
+    add_biases,
     add_scaled,
     clear,
     copy,
     matmul,
-    relu,
     relu_backward,
     reshape_view,
     sum_rows,
@@ -38,6 +39,7 @@ class Network(NamedTuple):
     inputs: Ints  # [member, k]: which inputs those are
     members: Ints  # the batch's, each once
     row_of: Ints  # per member: its place in `members`, if it is there
+    dense: Vector  # [row, input]: the batch's inputs, zeros and all; it has no rows if most of them are 0
     activations: Vector  # [layer]: its units' outputs, row after row
     gradients: Vector  # [layer]: the loss's derivative by each of those
 
@@ -63,14 +65,14 @@ def add_to_batch(network: Network, rows: int, member: int) -> int:
 def forward(network: Network, weights: Weights, rows: int) -> tuple[Vector, Vector]:
     """The batch's outputs [row, output], and zeros of that shape, to hold the loss's gradients for `backward`."""
     activations, gradients = _layer(network, 0, rows)
-    _first_layer(network, weights, activations)
+    _first_product(network, weights.first, activations)
+    biases = weights.rest
     for layer in range(1, len(network.widths)):
+        add_biases(activations, biases, 0.0)
         below, (activations, gradients) = activations, _layer(network, layer, rows)
         matrix, biases = _parameters(network, weights, layer)
-        relu(below)
         matmul(below, matrix, activations)
-        for row in range(rows):
-            add_scaled(activations[row], biases, 1.0)
+    add_biases(activations, biases, -math.inf)
     clear(gradients)
     return activations, gradients
 
@@ -104,18 +106,28 @@ def copy_weights(source: Weights, other: Weights) -> None:
 
 
 @vector_rule
-def _first_layer(network: Network, weights: Weights, activations: Vector) -> None:
-    for row in range(len(activations)):
-        member = network.members[row]
-        copy(weights.rest, activations[row])
+def _first_product(network: Network, first: Vector, product: Vector) -> None:
+    """The batch's inputs times the first weights."""
+    is_dense, dense = len(network.dense) > 0, network.dense[: len(product)]
+    clear(dense if is_dense else product)
+    for row in range(len(product)):
+        member = at(network.members[row])
         for k in range(network.features.shape[1]):
-            add_scaled(activations[row], weights.first[network.inputs[member, k]], network.features[member, k])
+            if is_dense:
+                dense[row, network.inputs[member, k]] += network.features[member, k]
+            else:
+                add_scaled(product[row], first[network.inputs[member, k]], network.features[member, k])
+    if is_dense:
+        matmul(dense, first, product)
 
 
 @vector_rule
 def _first_gradient(network: Network, gradients: Vector, gradient: Weights) -> None:
-    clear(gradient.first)
     sum_rows(gradients, gradient.rest[: network.widths[0]])
+    if len(network.dense) > 0:
+        matmul(network.dense[: len(gradients)].T, gradients, gradient.first)
+        return
+    clear(gradient.first)
     for row in range(len(gradients)):
         member = network.members[row]
         for k in range(network.features.shape[1]):

@@ -1,5 +1,6 @@
 """Any number of runs of one learner that differ only in their seeds, and the tables that they have learned."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -23,6 +24,7 @@ from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.parameter_record import parameter_record
 from rlsim.numerics.random_streams import StreamPurpose
 from rlsim.numerics.schedules import follows_visits
+from rlsim.optimization.networks.blas_threads import one_blas_thread
 from rlsim.runs.continuous.ring import MAX_RING_STEPS, refuse_options_by_state, ring_layout
 from rlsim.runs.initial_conditions import initial_q, initial_values, start_probabilities
 from rlsim.runs.outside.stepping import OutsideStepper, refuse_options_that_set_the_state
@@ -63,7 +65,7 @@ class RunBatch:
             self.mdp = setup.problem.mdp
             self.config = self._config()
         parameters = setup.choice.parameters
-        initial = getattr(parameters, "initial", 0.0)
+        initial, self._has_network = getattr(parameters, "initial", 0.0), getattr(parameters, "has_network", False)
         q = initial_q(self.mdp, setup.options, initial) if self.learner.learns is LearnedTable.Q else np.zeros(0)
         self.allocator = allocator = Allocator(self.mdp, seeds, self.config.longest_episode, q, self.simulator)
         self.run_state = RunState(
@@ -88,9 +90,10 @@ class RunBatch:
 
     def advance(self, until: RunLimit, options: LoopOptions, were_best: Flags = UNWATCHED) -> None:
         stepper = self._stepper
-        self._run_loop(until, options, were_best)
-        while stepper and stepper.answer(self.stops):
+        with one_blas_thread() if self._has_network else nullcontext():
             self._run_loop(until, options, were_best)
+            while stepper and stepper.answer(self.stops):
+                self._run_loop(until, options, were_best)
 
     def refresh(self) -> None:
         """Bring Q up to date, where the learner keeps it in another form."""
