@@ -190,6 +190,11 @@ def test_a_download_gives_one_row_for_each_student(week, right, tmp_path, names)
         assert [(grade.status, grade.score) for grade in grades] == [*[("marked", full)] * 3, ("absent", 0)]
 
 
+def test_a_students_file_is_not_taken_for_gradescopes_list(mark, right):
+    files = {"ann-lee/a.json": right, "ann-lee/submission_metadata.yml": "my notes", "bo-li/a.json": right}
+    assert [grade.status for grade in mark(files, "student\nAnn Lee\nBo Li\n")] == ["marked", "marked"]
+
+
 def test_a_name_that_fits_two_students_is_marked_for_neither(mark, right):
     files = {"leeann_8_2_answers.json": right, "nobody_9_3_answers.json": right}
     grades = mark(files, "student\nAnn Lee\nLee Ann\n")

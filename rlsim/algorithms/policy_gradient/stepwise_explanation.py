@@ -8,6 +8,7 @@ import numpy as np
 
 from rlsim.algorithms.engine import Explanation, UpdateRecord
 from rlsim.algorithms.features.vectors import pair_features
+from rlsim.algorithms.linear.explanation import weights_before
 from rlsim.algorithms.policy_gradient.estimators import Estimator, NetworkEstimator
 from rlsim.algorithms.policy_gradient.model import evaluate_policy
 from rlsim.algorithms.policy_gradient.parameters import PolicyParameters
@@ -78,7 +79,7 @@ def _one_weight(actor: Estimator, record: UpdateRecord, terms: dict[str, Term]) 
     probabilities, taken = agent.probabilities[: len(pairs)], int(record.update.pair) - pairs[0]
     gradient = x[taken] - probabilities @ x
     change = terms["alpha"].value * terms["weight"].value * terms["advantage"].value * gradient
-    before = np.where(np.abs(after[touched] - change) > 1e-12 * np.abs(change), after[touched] - change, 0.0)
+    before = weights_before(after[touched], change)
     listed = np.lexsort((-x[taken], -np.abs(gradient).round(12)))[:_ROWS_LISTED]
     k, number = listed[0], touched[listed[0]] + 1
 
