@@ -59,7 +59,7 @@ def _horizon_sentence(steps: int | None) -> str:
 
 
 def _sentence(mdp: MDP, state: int, pairs: list[int], optimal: bool) -> str:
-    name, action = mdp.states[state], mdp.action_name(pairs[0])
+    name, action = map(mdp.quoted, (mdp.states[state], mdp.action_name(pairs[0])))
     if optimal:
         return f"This is the exact answer, solved from the model. V*({name}) is the value of its best action, {action}:"
     does = f"its action, {action}" if len(pairs) == 1 else f"its {len(pairs)} actions"

@@ -48,13 +48,14 @@ def _exact_text(board: Board, explanation: Explanation) -> str:
         return ""
     if snapshot.setup.choice.algorithm.differential:  # its values are right only up to a constant
         return ""
-    name, state, soft = snapshot.reference_name, mdp.states[entry.state], snapshot.soft_reference
+    name, state, soft = snapshot.reference_name, mdp.quoted(mdp.states[entry.state]), snapshot.soft_reference
     if mdp.is_bandit and entry.pair is not None and may_show_exact(board):
         return f"The true mean of {mdp.action_name(entry.pair)} is {format_number(snapshot.reference.q[entry.pair])}."
     learns_q = snapshot.tables is not None and snapshot.tables.q is not None
     if entry.pair is None or not learns_q or not may_show_exact(board, entry.state):
         return f"Exact answer: {name}({state}) = {format_number(snapshot.reference.values[entry.state])}."
-    exact = f"Q{name[1:]}({state}, {mdp.action_name(entry.pair)}) = {format_number(snapshot.reference.q[entry.pair])}"
+    action = mdp.quoted(mdp.action_name(entry.pair))
+    exact = f"Q{name[1:]}({state}, {action}) = {format_number(snapshot.reference.q[entry.pair])}"
     also = f", or {format_number(soft.q[entry.pair])} for the best ε-soft policy" if soft else ""
     return f"Exact answer: {exact}{also}."
 

@@ -24,7 +24,7 @@ def with_reveals(now: Setting, original: Setting, made: Keys, wanted: Keys) -> S
     world_keys = ({key: keys[key] for key in keys if key not in parameters} for keys in (made, wanted))
     subject = _replaced(subject, original[0], *world_keys)
     choice = choose(options.algorithms[0])
-    if choice.algorithm is first.algorithm:
+    if choice.algorithm.name == first.algorithm.name:
         own_keys = ({key: keys[key] for key in keys if key in parameters} for keys in (made, wanted))
         if (changed := _replaced(choice.parameters, first.parameters, *own_keys)) != choice.parameters:
             text = AlgorithmChoice(choice.algorithm, changed).text

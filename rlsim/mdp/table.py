@@ -143,6 +143,10 @@ class MDP:
     def action_name(self, pair: int) -> str:
         return self.action_names[int(self.action[pair])]
 
+    def quoted(self, name: str) -> str:
+        """A state's or an action's name, to stand in a sentence. In a text world it is words, and so is quoted."""
+        return name if self.responses is None else f"“{name}”"
+
     def actions_of(self, state: int) -> list[str]:
         return [self.action_name(pair) for pair in self.pairs(state)]
 

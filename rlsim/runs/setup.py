@@ -107,3 +107,11 @@ class RunSetup:
         if self._predicted is None:
             self._predicted = self.problem.evaluated(self.given_policy())
         return self._predicted
+
+
+def can_continue(old: RunSetup, new: RunSetup) -> bool:
+    """Whether a run keeps what it has learned through this change."""
+    same_algorithms = [choice.algorithm for choice in old.choices] == [choice.algorithm for choice in new.choices]
+    return same_algorithms and all(
+        getattr(old.options, key) == getattr(new.options, key) for key in ("seed", "experience", "values", "q")
+    )

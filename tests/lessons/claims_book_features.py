@@ -109,18 +109,20 @@ def _(played):
 
 @check("Figure 11.2: Divergence")
 def _(played):
-    first, last = played[0], played[-1]
-    assert errors(last)[0] > 10 * errors(first)[0]
+    first, last, expected = played[0], played[1], played[2]
+    assert min(errors(last)[0], errors(expected)[0]) > 10 * errors(first)[0]
     zeros = np.abs(first.mdp.table.reward).max(), np.abs(first.setup.reference().values).max()
-    return *zeros, first.counts.steps, last.counts.steps, About(last.weights.max())
+    sampled = first.counts.steps, last.counts.steps, About(last.weights.max())
+    return *zeros, *sampled, expected.counts.sweeps, About(expected.weights.max())
 
 
 @check("Figure 11.5: Gradient TD")
 def _(played):
-    first, last = played[0], played[-1]
+    first, last, sampled = played[0], played[1], played[2]
+    assert sampled.weights == pytest.approx(last.weights, abs=0.3)
     value_error, bellman_error = errors(last)
     assert bellman_error < value_error / 100
-    return first.counts.sweeps, last.counts.sweeps, bellman_error, value_error
+    return first.counts.sweeps, last.counts.sweeps, bellman_error, value_error, sampled.counts.steps, errors(sampled)[0]
 
 
 @check("Figure 11.6: Emphatic TD")

@@ -66,7 +66,7 @@ def _row(record: UpdateRecord, row: Record) -> tuple[str, ...]:
     if is_continuous(dqn):
         state, arrival = map(point_text, dqn.replay_points[row.place])
     else:
-        state, arrival = record.name(row.state), record.name(max(row.next_state, 0))
+        state, arrival = (record.mdp.states[int(each)] for each in (row.state, max(row.next_state, 0)))
     reward, target, q = map(format_number, (row.reward, row.target, row.q))
     return (
         f"{state}, {record.mdp.action_name(int(row.pair))}",

@@ -36,7 +36,7 @@ class BellmanEquation:
 
     @property
     def name(self) -> str:
-        return self.mdp.states[self.state]
+        return self.mdp.quoted(self.mdp.states[self.state])
 
     @property
     def pairs(self) -> range:

@@ -53,7 +53,7 @@ def episode_listing(record: UpdateRecord, episode: StoredEpisode, time: int, kno
     rows = tuple(
         (
             str(moment),
-            record.name(each.state),
+            record.mdp.states[int(each.state)],
             record.mdp.action_name(int(each.pair)),
             format_number(each.reward),
             format_number(each.g) if moment >= known_from else "",

@@ -43,8 +43,12 @@ class UpdateRecord:
         return TableEntry(int(self.mdp.state_of[pair]), int(pair))
 
     def name(self, state: int, pair: int | None = None) -> str:
-        """The name of a state, or of a state and an action."""
-        return self.mdp.states[int(state)] + ("" if pair is None else f", {self.mdp.action_name(int(pair))}")
+        """The name of a state, or of a state and an action, to stand in a sentence."""
+        return self.mdp.quoted(self.mdp.states[int(state)]) + ("" if pair is None else f", {self.action(pair)}")
+
+    def action(self, pair: int) -> str:
+        """The name of an action, to stand in a sentence."""
+        return self.mdp.quoted(self.mdp.action_name(int(pair)))
 
     def next_q(self) -> dict[int, float]:
         """Q(S′, ·) by pair, as it stood before the update."""
@@ -66,13 +70,15 @@ class UpdateRecord:
     def move(self) -> str:
         """The step as a sentence."""
         step = self.step
-        chose = _CHOICE_PHRASES[step.choice_kind].format(self.mdp.action_name(int(step.pair)))
+        chose = _CHOICE_PHRASES[step.choice_kind].format(self.action(step.pair))
+        if step.choice_kind == SAMPLED and self.mdp.action_counts[step.state] == 1:
+            chose = "took its only action"
         began = f"In {self.name(step.state)} the agent" if self.mdp.state_count > 1 else "The agent"
         return f"{began} {chose}{self.result()}."
 
     def next_action(self) -> str:
         """A sentence on A′, to follow `move`."""
-        return "" if self.step.terminated else f" Its next action is {self.mdp.action_name(int(self.step.next_pair))}."
+        return "" if self.step.terminated else f" Its next action is {self.action(self.step.next_pair)}."
 
     def result(self) -> str:
         """What came of the step, to follow the name of its action."""

@@ -35,7 +35,7 @@ LinearStepSize = Annotated[
     float | str,
     Scheduled(automatic=True),
     Field(title="Step size", description="It is never divided by the number of tilings. `auto` suits the features."),
-    Knob("α", (0.0001, 1), log=True, main=True),
+    Knob("α", (1e-6, 1), log=True, main=True),
 ]
 
 

@@ -177,7 +177,7 @@ def _error(record: UpdateRecord, time: int) -> Equation:
 
 
 def _names(record: UpdateRecord, sample: Record) -> tuple[str, str]:
-    return record.name(sample.state), record.mdp.action_name(int(sample.pair))
+    return record.mdp.states[int(sample.state)], record.mdp.action_name(int(sample.pair))
 
 
 def _actions(record: UpdateRecord, steps: Record) -> str:

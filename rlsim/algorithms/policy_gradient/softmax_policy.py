@@ -57,5 +57,5 @@ def explain_actor(
     template = f"$old + $alpha * {'' if is_bandit else '$weight * '}$advantage * [1 - $probability]"
     equation = Equation(Term(symbol, record.update.new, TermRole.UPDATED), template, terms)
     before, after = format_number(actor.operands.probability), format_number(record.agent.policy[record.update.pair])
-    note = f"The probability of {record.mdp.action_name(record.update.pair)} goes from {before} to {after}."
+    note = f"The probability of {record.action(record.update.pair)} goes from {before} to {after}."
     return record.explanation(sentence, line, equation, before=None, note=note, **more)

@@ -54,7 +54,7 @@ def _explain(model: Any, record: UpdateRecord, sentence: str, line: int, more: d
     with np.errstate(all="ignore"):
         evaluate_policy(record.mdp.table, asked, int(update.state))
     before, after = format_number(model.operands.probability, 4), format_number(asked.policy[update.pair], 4)
-    note = f"{others} The probability of {record.mdp.action_name(update.pair)} goes from {before} to {after}."
+    note = f"{others} The probability of {record.action(update.pair)} goes from {before} to {after}."
     shown: dict[str, Any] = {"listing": listing} | more | {"working": (*more["working"], *working), "note": note}
     if agent.progress.observed:  # a continuous world has no table for an entry to be in
         return replace(Explanation(sentence, line, equation, **shown), sources=())

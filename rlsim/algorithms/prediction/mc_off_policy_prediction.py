@@ -102,7 +102,7 @@ def explain(record: UpdateRecord) -> Explanation:
         note="" if len(record.agent.behaviour) else "The policy itself is acting, so W is 1. Choose another behaviour.",
     )
     if is_weighted and walk.weight == 0:
-        action = record.mdp.action_name(int(visit.pair))
+        action = record.action(visit.pair)
         sentence = f"{began} saw {action}, which π never takes. So W is 0, and the earlier steps teach nothing."
         return replace(shown, sentence=sentence, line=6)
     if record.update.state == NONE:

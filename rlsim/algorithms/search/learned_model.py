@@ -73,7 +73,7 @@ def record_planned(
 
 def prediction(record: UpdateRecord, model: LearnedModel, entry: Entry) -> str:
     """What the model says of the updated pair, to follow "the model says"."""
-    action, next_state = record.mdp.action_name(record.update.pair), int(model.next_state[entry])
+    action, next_state = record.action(record.update.pair), int(model.next_state[entry])
     began = f"that {action} in {record.name(record.update.state)} pays {format_number(float(model.reward[entry]))}"
     if model.terminated[entry]:
         return f"{began} and ends the episode"

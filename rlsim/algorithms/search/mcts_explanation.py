@@ -23,7 +23,7 @@ def explain(record: UpdateRecord) -> Explanation:
 
 def _selection(record: UpdateRecord, tree: Tree) -> Explanation:
     search, path = tree.search, path_to(tree.nodes, int(tree.search.leaf))
-    actions = [record.mdp.action_name(tree.edges[tree.nodes[node].edge].pair) for node in path[1:]]
+    actions = [record.action(tree.edges[tree.nodes[node].edge].pair) for node in path[1:]]
     named = ", ".join([*actions[:_MOST_NAMED], "…"] if len(actions) > _MOST_NAMED else actions)
     root, leaf = (record.name(tree.nodes[node].state) for node in (0, search.leaf))
     went = f"the highest bounds lead from {root} by {named} to {leaf}" if actions else f"it starts at the root, {root}"
@@ -31,7 +31,7 @@ def _selection(record: UpdateRecord, tree: Tree) -> Explanation:
         found = "That ends the episode."
     else:
         edge = tree.edges[search.edge]
-        action = record.mdp.action_name(edge.pair)
+        action = record.action(edge.pair)
         found = f"There {action} " + ("draws an outcome that is new to the tree." if edge.visits else "is untried.")
     return Explanation(
         f"Selection: {went}. {found}", 3, marked=_states(tree, path), listing=_bounds(record, tree, path)
@@ -53,7 +53,7 @@ def _expansion(record: UpdateRecord, tree: Tree) -> Explanation:
     leaf, marked = tree.nodes[tree.search.leaf], _states(tree, [tree.search.leaf])
     if tree.search.edge == NONE:
         return Explanation("Expansion: the path has reached the episode's end, so there is nothing to add.", 5)
-    action, parent = record.mdp.action_name(tree.edges[leaf.edge].pair), record.name(tree.nodes[leaf.parent].state)
+    action, parent = record.action(tree.edges[leaf.edge].pair), record.name(tree.nodes[leaf.parent].state)
     result = "ends the episode" if leaf.terminated else f"leads to {record.name(leaf.state)}"
     sentence = f"Expansion: {action} in {parent} pays {format_number(leaf.reward)} and {result}. That joins the tree."
     return Explanation(sentence, 5, marked=marked)
@@ -83,7 +83,7 @@ def _backup(record: UpdateRecord, tree: Tree) -> Explanation:
     equation = Equation(replace(old, value=last.new), "$old + [$g - $old] / $n", {"old": old, "g": g, "n": visits})
     sentence = (
         f"Backup: the return goes up {count_phrase(len(path) - 1, 'action')} to the root, "
-        f"where it counts for {record.mdp.action_name(last.pair)}."
+        f"where it counts for {record.action(last.pair)}."
     )
     return record.explanation(sentence, 9, equation, working=(working,), marked=_states(tree, path[1:]))
 

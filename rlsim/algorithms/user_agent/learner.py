@@ -105,7 +105,7 @@ def _explain(record: UpdateRecord) -> Explanation:
     symbol = "Q(S, A)" if len(record.agent.q) else "V(S)"
     terms = {"old": Term(symbol, last.old, TermRole.UPDATED), "change": Term(r"\Delta", last.new - last.old)}
     equation = Equation(Term(symbol, last.new, TermRole.UPDATED), "$old + $change", terms)
-    took = f"In {record.name(step.state)} the agent took {record.mdp.action_name(int(step.pair))}{record.result()}."
+    took = f"In {record.name(step.state)} the agent took {record.action(step.pair)}{record.result()}."
     if len(record.agent.observations):  # a continuous world has no entry to mark
         return Explanation(f"{took} Your learn then changed this estimate by Δ.", 5, equation)
     return record.explanation(f"{took} Your learn then changed this entry by Δ.", 5, equation)

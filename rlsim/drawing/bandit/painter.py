@@ -15,7 +15,7 @@ from rlsim.drawing.painter import BoardPainter
 from rlsim.drawing.primitives.axis_ticks import AXIS_WIDTH
 from rlsim.drawing.primitives.margins import content_rect, draw_margins
 from rlsim.drawing.primitives.markers import with_callouts
-from rlsim.drawing.primitives.shapes import box_at, fill_with, inset, pen, stroke_with
+from rlsim.drawing.primitives.shapes import box_at, fill_with, inset, painter_state, pen, stroke_with
 from rlsim.drawing.primitives.text import LEFT, RIGHT, draw_text, text_width
 from rlsim.drawing.theme import LIGHT, Theme, faded, mixed
 from rlsim.runs.snapshot import AgentMove
@@ -105,10 +105,10 @@ def _draw_pull(qpainter: QPainter, layout: BanditLayout, line: QRectF, move: Age
 def _draw_reward_plot(qpainter: QPainter, layout: BanditLayout) -> None:
     theme, beliefs, plot = layout.theme, layout.beliefs, layout.plot
     layout.axis.draw(qpainter, theme)
-    title = QRectF(
-        plot.left() - AXIS_WIDTH * theme.scale, plot.top() - 1.4 * layout.line, AXIS_WIDTH * theme.scale, layout.line
-    )
-    draw_text(qpainter, title, "reward", theme.muted, 12 * theme.scale, bold=True, align=LEFT)
+    with painter_state(qpainter):  # upright, since over the axis it would seem to name the row of true means
+        qpainter.translate(plot.left() - AXIS_WIDTH * theme.scale - 4, plot.bottom())
+        qpainter.rotate(-90)
+        draw_text(qpainter, QRectF(0, 0, plot.height(), 14 * theme.scale), "reward", theme.muted, 12 * theme.scale)
     for arm, reward in enumerate(layout.truth or ()):
         _draw_truth(qpainter, layout, arm, reward)
     if beliefs and beliefs.posteriors:

@@ -84,6 +84,9 @@ def _draw_pulls_and_mean(qpainter: QPainter, layout: BanditLayout, arm: int) -> 
         if not layout.truth:
             return
     lead = "true mean " if layout.width > 120 * theme.scale else "μ " if layout.width > 55 * theme.scale else ""
+    if arm == 0 and not lead:
+        margin = QRectF(layout.rect.left(), under.top(), under.left() - layout.rect.left(), under.height())
+        draw_text(qpainter, margin, "true μ", theme.muted, 12 * theme.scale)
     if layout.means:
         best = layout.means[arm] == max(layout.means)
         draw_text(qpainter, under, lead + format_number(round(layout.means[arm], 2)), theme.ink, size, bold=best)

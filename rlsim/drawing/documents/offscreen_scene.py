@@ -27,7 +27,7 @@ from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.legend_labels import board_captions
 from rlsim.runs.metrics import progress_text
 from rlsim.runs.race.run import RaceSnapshot
-from rlsim.runs.setup import RunSetup
+from rlsim.runs.setup import RunSetup, can_continue
 from rlsim.runs.snapshot import LearningCurve, Snapshot
 from rlsim.runs.timeline.timeline import Timeline
 from rlsim.runs.view_state import BoardLayer, ViewState
@@ -103,7 +103,11 @@ class SceneRun:
         if reveal.changes:
             setting = timeline.setup.subject, timeline.setup.options
             subject, options = with_reveals(setting, setting, {}, reveal.changes)
-            timeline.change(RunSetup(CompiledWorld(subject, options.seed), options))
+            setup = RunSetup(CompiledWorld(subject, options.seed), options)
+            if can_continue(timeline.setup, setup):
+                timeline.change(setup)
+            else:
+                self.timeline = timeline = Timeline(setup)
         for each in dict.fromkeys([timeline, *self.timelines]) if reveal.run_to else ():
             if not _reaches(each, RunLimit(**reveal.run_to), meanwhile):
                 title = self.scene.title

@@ -12,7 +12,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.colour_scale import number_formats
 from rlsim.drawing.graph.diagram_layout import DiagramLayout, EdgeLabel, GraphElement, edge_shapes
 from rlsim.drawing.graph.edge_routing import point_along, route_edges
-from rlsim.drawing.graph.label_text import PIN_WIDTH
+from rlsim.drawing.graph.label_text import PIN_WIDTH, is_even_fan
 from rlsim.drawing.primitives.margins import draw_margins
 from rlsim.drawing.primitives.markers import badge_box, draw_agent, draw_badge, draw_pin, nearest_free, with_callouts
 from rlsim.drawing.primitives.pixmap_cache import Box, draw_cached
@@ -102,11 +102,21 @@ class StateDiagram(DiagramLayout):
                 colour, (stem, arrows) = self._ink(pair), edge_shapes(self.routing.routes[pair], 0.8 * self.style.em)
                 qpainter.setPen(pen(colour, thin * (1 + 1.3 * self._weight(pair) * self.labelled) / self.unit))
                 qpainter.drawPolyline(stem)
+                if self._is_faint(pair):
+                    colour = faded(colour, 0.22)
+                    qpainter.setPen(pen(colour, thin / self.unit))
                 for branch in self.branches[pair]:
                     qpainter.drawPolyline(arrows[branch.row].shaft)
                 fill_with(qpainter, colour)
                 for branch in self.branches[pair]:
                     qpainter.drawConvexPolygon(arrows[branch.row].head)
+
+    def _is_faint(self, pair: int) -> bool:
+        """An even fan of outcomes is, unless its state is selected or the agent has just taken it."""
+        route, snapshot, selected = self.routing.routes[pair], self.board.snapshot, self.board.selected
+        is_taken = snapshot and snapshot.moves and snapshot.moves[-1].pair == pair and not self.board.still
+        is_selected = selected is not None and self.names[selected] == route.source
+        return is_even_fan(route.transitions, self.style) and not (is_taken or is_selected)
 
     def _draw_state(self, qpainter: QPainter, state: int, name: str) -> None:
         theme, box, terminal = self.theme, self.state_box(name), name in self.terminal

@@ -15,7 +15,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.graph import label_text
 from rlsim.drawing.graph.edge_routing import ActionRoute, OutcomeEdge, route_edges
 from rlsim.drawing.graph.fitting import MAX_STRETCH, fitted_style
-from rlsim.drawing.graph.label_text import DiagramStyle, LabelText
+from rlsim.drawing.graph.label_text import DiagramStyle, LabelText, is_even_fan
 from rlsim.drawing.graph.obstacles import corners_of
 from rlsim.drawing.primitives.margins import content_rect
 from rlsim.drawing.primitives.shapes import box_at, polygon_of
@@ -161,7 +161,8 @@ class DiagramLayout:
         """The labels on the branches of actions that have several outcomes."""
         routes = self.routing.routes
         forks = (pair for pair in self.pairs if len(routes[pair].branches) > 1 and self.labelled)
-        return [self._outcome_label(routes[pair], branch) for pair in forks for branch in self.branches[pair]]
+        labelled = (pair for pair in forks if not is_even_fan(routes[pair].transitions, self.style))
+        return [self._outcome_label(routes[pair], branch) for pair in labelled for branch in self.branches[pair]]
 
     def _usable(self, camera: Mapping[str, float]) -> Mapping[str, float]:
         whole = all(key in camera for key in _VIEW_KEYS) and min(camera["width"], camera["height"]) > 0

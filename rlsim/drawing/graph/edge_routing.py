@@ -295,9 +295,12 @@ class _EdgeRouter:
         """Of an action's label, and then of its outcomes' if it has several."""
         style, shared = self._style, label_text.shares_reward(rows, self._style)
         sizes = [label_text.action_size(label_text.action_text(rows, style), style)]
+        is_fan = label_text.is_even_fan(rows, style)
         for row in rows if len(rows) > 1 else ():
             reward = "" if shared else label_text.reward_words(row)
-            sizes.append(label_text.outcome_size(label_text.outcome_text(format_number(row.p), reward)))
+            sizes.append(
+                0j if is_fan else label_text.outcome_size(label_text.outcome_text(format_number(row.p), reward))
+            )
         return [self._em * (size + (1.4 if style.secretive else 0)) for size in sizes]  # room for a question mark
 
     def _label_slot(self, row: int) -> int:

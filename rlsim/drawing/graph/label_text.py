@@ -1,5 +1,6 @@
 """What the labels of a diagram say, and how much room they need. Lengths are multiples of the text's size."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from rlsim.worlds.reward_text import reward_label
 
 PIN_WIDTH, LINE_HEIGHT = 1.2, 1.3
 _LONGEST = 22  # characters
+_SMALLEST_FAN = 5  # outcomes
 
 
 class DiagramStyle(NamedTuple):
@@ -40,9 +42,16 @@ def shares_reward(rows: Sequence[TransitionRow], style: DiagramStyle) -> bool:
     return len(rows) == 1 or (not style.secretive and len(set(map(reward_words, rows))) == 1)
 
 
+def is_even_fan(rows: Sequence[TransitionRow], style: DiagramStyle) -> bool:
+    """Whether an action has many outcomes that differ only in their state. Its label then speaks for them all."""
+    is_plain = len(rows) >= _SMALLEST_FAN and not style.secretive and shares_reward(rows, style)
+    return is_plain and all(math.isclose(row.p * len(rows), 1) for row in rows)
+
+
 def action_text(rows: Sequence[TransitionRow], style: DiagramStyle, reward_hidden: bool = False) -> LabelText:
     first = rows[0]
     uncertain = f" (p {format_number(first.p)})" if len(rows) == 1 and first.p != 1 else ""
+    uncertain = f" 1/{len(rows)} each" if is_even_fan(rows, style) else uncertain
     reward = reward_words(first, reward_hidden) if shares_reward(rows, style) else ""
     return LabelText(shortened(first.action) + uncertain, reward)
 

@@ -79,10 +79,9 @@ def draw_numbers(qpainter: QPainter, context: GridContext) -> None:
     for (index, _, box), text in zip(cells, texts, strict=True):
         ink = context.theme.muted if math.isnan(values[index]) else context.ink(index)
         line = box.translated(0, 0.3 * context.size) if hubs_in_use else box
-        if index in crossed:  # the number lies on the route, and takes its colour behind it
-            ink, width = context.theme.panel, min(size * (text_width(text) + 0.5), context.size)
-            fill_with(qpainter, context.theme.ink)
-            qpainter.drawRoundedRect(box_at(line.center(), width, 1.15 * size), 0.3 * size, 0.3 * size)
+        if index in crossed:  # the route passes under the number
+            patch = box_at(line.center(), size * (text_width(text) + 0.2), size) & inset(box, 1)
+            qpainter.fillRect(patch, QColor.fromRgba(int(context.fills[index])))
         if values[index] in INFINITY_LABELS and context.size >= 110:
             draw_text(qpainter, inset(line, 6), f"{text} {INFINITY_LABELS[values[index]]}", ink, size)
         else:
@@ -172,7 +171,7 @@ def _arrows_path(probabilities: tuple[float, ...], reach: float, only: tuple[boo
         tip = UNIT_VECTORS[drawn[0]] * reach * 0.68
         path.addPolygon(arrow_shape(-tip, tip, max(reach * 0.23, 1.3)))
         return path
-    width = max(reach * (0.17 if len(drawn) <= 4 else 0.1), 1.0)
+    width = max(reach * (0.17 if len(probabilities) == 4 else 0.08), 1.0)
     for direction in filter(only.__getitem__, drawn):
         # The root keeps a uniform policy's arrows long enough to see.
         heading, length = UNIT_VECTORS[direction], math.sqrt(probabilities[direction])

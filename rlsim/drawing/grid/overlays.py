@@ -51,8 +51,9 @@ def draw_highlights(qpainter: QPainter, context: GridContext) -> None:
         _draw_faults(qpainter, context)
         return
     width = min(max(0.026 * context.size, 2), 5 * theme.scale)
-    for entry in shown.marked[:_MAX_POINTED_AT]:
-        _outline(qpainter, context, entry, faded(theme.ink, 0.75), width / 2, depth=1.5 * width, dashed=True)
+    marked = shown.marked[:_MAX_POINTED_AT]
+    for entry in dict.fromkeys(marked if context.has_wedges else (TableEntry(each.state) for each in marked)):
+        _outline(qpainter, context, entry, faded(theme.ink, 0.55), width / 2, depth=width / 2, dashed=True)
     if board.selected is not None:
         _outline(qpainter, context, TableEntry(board.selected), theme.accent, width, depth=-width / 2)
     updated = {entry.state for entry, role in shown.highlights if role is TermRole.UPDATED}
@@ -97,7 +98,11 @@ def _outline(
     for ink, thickness in ((faded(context.theme.panel, 0 if dashed else 0.8), width + 2), (colour, width)):
         stroke_with(qpainter, ink, thickness, dashed)
         if context.has_wedges and entry.pair is not None and not context.layout.terminal[entry.state]:
-            qpainter.drawPolygon(wedge(box, int(context.board.mdp.action[entry.pair]), context.grid.moves))
+            corners = wedge(box, int(context.board.mdp.action[entry.pair]), context.grid.moves)
+            if dashed:  # a whole batch may be marked, so only the rim is, which crosses no number
+                qpainter.drawPolyline([corner for corner in corners.toList() if corner != box.center()])
+            else:
+                qpainter.drawPolygon(corners)
         else:
             qpainter.drawRoundedRect(box, context.geometry.rounding, context.geometry.rounding)
 

@@ -29,7 +29,7 @@ _SMALLEST_WITH_Q_TEXT = {4: 52, 8: 70}  # by the number of moves
 _LARGEST_IN_AN_IMAGE = 88
 _MAX_DRAWN_SINGLY = 200  # more cells than this are drawn as one image
 _MAX_WITH_TEXT = 700
-_SHORTEST_ROUTE = 8  # moves; a shorter one is plain from the arrows
+_SHORTEST_ROUTE = 8  # moves; a shorter one is plain from the arrows, unless there is wind
 _MAX_WITH_ROUTE = 10_000  # states
 
 
@@ -142,7 +142,8 @@ class GridContext:
         if mdp.state_count > _MAX_WITH_ROUTE or Hideable.MODEL in view.hidden:
             return GreedyRoute()
         route = greedy_route(mdp, self.shown.arrows)
-        return route if len(route.moves) >= _SHORTEST_ROUTE else GreedyRoute()
+        is_blown = route.ends and any(tile.wind for tile in self.layout.tiles)
+        return route if len(route.moves) >= _SHORTEST_ROUTE or is_blown else GreedyRoute()
 
     @cached_property
     def on_route(self) -> Flags:

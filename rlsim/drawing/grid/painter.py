@@ -154,6 +154,6 @@ def _caption(context: GridContext) -> list[str]:
         parts.append("a disc is a trace")
     if shown.marked:
         parts.append("dashed: also in this update")
-    if shown.has_unknowns and context.has_text:
+    if shown.has_unknowns and context.has_text and Hideable.VALUES not in hidden:
         parts.append("? is not updated yet")
     return parts

@@ -80,9 +80,9 @@ def draw_policy_map(
     """Each cell in the colour of its action. Tied or random actions share a cell, by their weights in `mixtures`."""
     theme, mixtures = plane.theme, mixtures or {}
     plane.fill(qpainter, np.array([*(each.colour.rgba() for each in styles), 0, theme.unknown.rgba()])[actions])
-    size = min(0.7 * plane.cell_height, 16 * theme.scale)
     widest = max((text_width(styles[each].label) for each in np.unique(actions[actions >= 0])), default=0)
-    every_cell = min(size, 0.9 * plane.cell_width / (widest or 1)) >= LEGIBLE_TEXT
+    size = min(0.7 * plane.cell_height, 0.7 * plane.cell_width / (widest or 1), 16 * theme.scale)
+    every_cell = size >= LEGIBLE_TEXT * theme.scale
     alone = actions.copy()
     for cell, weights in mixtures.items():
         part, total, alone[cell] = plane.cell(*cell), sum(weights.values()), UNDECIDED

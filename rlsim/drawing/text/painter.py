@@ -43,6 +43,10 @@ class TextPainter(BoardPainter):
     def aspect(self, board: Board) -> float:
         return 1.9
 
+    def aspects(self, board: Board) -> tuple[float, ...]:
+        """Responses are long lines, which gain by more width."""
+        return self.aspect(board), 2.7
+
     def entry_at(self, point: QPointF, rect: QRectF, board: Board, theme: Theme = LIGHT) -> TableEntry | None:
         is_tree = board.mdp is not None and board.view.form == TREE
         return TreeLayout(inset(rect, _MARGIN), TextContext(board, theme)).entry_at(point) if is_tree else None

@@ -9,7 +9,7 @@ from rlsim.algorithms.catalogue import choose
 from rlsim.core.model import FrozenModel
 from rlsim.gui.compare.document import ComparisonDocument
 from rlsim.gui.widgets.knob_form import KnobForm
-from rlsim.gui.widgets.layouts import column
+from rlsim.gui.widgets.layouts import column, share_row
 from rlsim.gui.widgets.slider import NumberSlider
 
 RUNS = "runs"  # the key of the slider for the number of runs
@@ -32,10 +32,21 @@ class ComparisonSliders(QWidget):
         super().__init__()
         self._comparisons = comparisons
         self.forms: list[KnobForm] = []  # one for each algorithm
-        self.runs, self._forms = runs_slider(comparisons), column(spacing=4)
+        self.runs = runs_slider(comparisons)
         self._followers: dict[str, list[int]] = {}  # for each parameter, the rows that its slider moves
         self._gesture: object = None
-        self.setLayout(column(self._forms, self.runs, spacing=4))
+        self._parts = column(self.runs, spacing=4)
+        self.setLayout(self._parts)
+
+    @property
+    def shown_count(self) -> int:
+        return sum(form.shown_count for form in self.forms) + (not self.runs.isHidden())
+
+    def set_across(self, across: bool) -> None:
+        """Put the sliders side by side, or one under another."""
+        for form in self.forms:
+            form.set_across(across)
+        share_row(self._parts, {self.runs: 1, **{form: form.shown_count for form in self.forms}}, across)
 
     def offer(self, keys: Collection[str]) -> None:
         """Show the sliders of these keys, leaving out those that a study or a family varies."""
@@ -43,7 +54,7 @@ class ComparisonSliders(QWidget):
         texts = spec.algorithms if spec else ()
         while len(self.forms) < len(texts):
             self.forms.append(KnobForm(partial(self._apply, len(self.forms)), more=""))
-            self._forms.addWidget(self.forms[-1])
+            self._parts.insertWidget(len(self.forms) - 1, self.forms[-1])
         for row, form in enumerate(self.forms):
             parameters = choose(texts[row]).parameters if row < len(texts) else FrozenModel()
             names = {field.alias or name: name for name, field, _ in parameters.knobs()}

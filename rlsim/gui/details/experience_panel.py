@@ -52,7 +52,7 @@ class ExperiencePanel(ThrottledPanel):
             self._offer([])
         else:
             ask = "Start again" if moves and (moves[-1].terminated or moves[-1].cut) else "Choose the action"
-            self.prompt.setText("Pull an arm:" if mdp.is_bandit else f"{ask} in {mdp.states[state]}:")
+            self.prompt.setText("Pull an arm:" if mdp.is_bandit else f"{ask} in {mdp.quoted(mdp.states[state])}:")
             self._offer(mdp.actions_of(state))
 
     def _arrange(self) -> None:

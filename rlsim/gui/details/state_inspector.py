@@ -42,7 +42,7 @@ class StateInspector(ThrottledPanel):
 
 
 def _summary(board: Board, mdp: MDP, state: int) -> str:
-    name, snapshot = mdp.states[state], board.snapshot
+    name, snapshot = mdp.quoted(mdp.states[state]), board.snapshot
     if not mdp.live[state]:
         return f"State {name} is terminal, so its value is 0."
     parts = [f"State {name}"]

@@ -14,7 +14,7 @@ from rlsim.gui.widgets.progress_dialog import ProgressDialog, cancellable
 class WebPagePlugin(Plugin):
     def plug_in(self) -> None:
         self._scenes = self.window.plugin(ScenesPlugin)
-        add = partial(self.commands.add, "Lesson")
+        add = partial(self.commands.add, "Lesson/Hand out")
         add("lesson-page", "Save as a web page…", partial(self.save_lesson, answers=True))
         add("lesson-page-blank", "Save as a web page without the answers…", partial(self.save_lesson, answers=False))
         self.commands.add("File/Figures", "run-page", "Save the run as a web page…", self.save_run)

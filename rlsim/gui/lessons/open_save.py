@@ -38,6 +38,7 @@ class LessonFilesPlugin(SavePlugin):
         add("save-lesson-as", "Save the lesson as…", self.save_as)
         add("close-lesson", "Close the lesson", partial(self.switch_to, None))
         self._add_to_library()
+        add = partial(self.commands.add, "Lesson/Hand out")
         add("handout", "Save a handout…", partial(self.save_handout, revealed=False))
         add("handout-answers", "Save a handout with the answers…", partial(self.save_handout, revealed=True))
         self.window.plugin(ImportPlugin).openers.append(self._open_if_lesson)

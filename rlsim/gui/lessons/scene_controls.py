@@ -1,4 +1,4 @@
-"""The column beside a presented scene: the few sliders that it offers, its pseudocode and its curve."""
+"""The controls of a presented scene: the few sliders that it offers, its pseudocode and its curve."""
 
 from collections.abc import Collection
 
@@ -9,7 +9,7 @@ from rlsim.gui.compare.document import ComparisonDocument
 from rlsim.gui.compare.sliders import ComparisonSliders
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.knob_form import KnobForm
-from rlsim.gui.widgets.layouts import column
+from rlsim.gui.widgets.layouts import column, share_row
 from rlsim.gui.workspace.curve_panel import CurvePanel
 from rlsim.gui.workspace.option_models import SeedOptions
 from rlsim.gui.workspace.pseudocode_view import PseudocodeView
@@ -39,7 +39,9 @@ class SceneControlsPanel(QWidget):
         self.curve.setMinimumHeight(200)
         self.compared = ComparisonSliders(comparisons)
         self._parts = *self.forms[:2], self.compared, self.forms[2], self.pseudocode, self.curve
-        self.setLayout(column(*self._parts, spacing=4, stretch=(0, 0, 0, 0, 1, 1)))
+        self._sliders: list[KnobForm | ComparisonSliders] = [*self.forms, self.compared]
+        self._box, self._across = column(*self._parts, spacing=4, stretch=(0, 0, 0, 0, 1, 1)), False
+        self.setLayout(self._box)
         for signal in session.subjectChanged, session.optionsChanged, session.viewChanged, comparisons.changed:
             signal.connect(self._show_knobs)
         session.boardChanged.connect(self._show_line)
@@ -57,6 +59,17 @@ class SceneControlsPanel(QWidget):
         self._show_line()
         return not all(part.isHidden() for part in self._parts)
 
+    @property
+    def slider_count(self) -> int:
+        return sum(part.shown_count for part in self._sliders)
+
+    def set_across(self, across: bool) -> None:
+        """Put the sliders side by side, or one under another."""
+        self._across = across
+        for part in self._sliders:
+            part.set_across(across)
+        share_row(self._box, {part: part.shown_count for part in self._sliders}, across)
+
     def _show_knobs(self) -> None:
         self.compared.offer(self._knobs)
         comparison = self._comparisons.comparison
@@ -71,6 +84,7 @@ class SceneControlsPanel(QWidget):
             form.setVisible(bool(offered))
             if offered:
                 form.show_model(model, without=keys.keys() - offered)
+        self.set_across(self._across)
 
     def _show_line(self) -> None:
         if self.forms[1].isVisible():

@@ -9,13 +9,12 @@ from rlsim.core.errors import InputError
 from rlsim.core.subject import Subject
 from rlsim.files.formats.lesson_file import scene_data, scene_from_data, subject_of
 from rlsim.files.formats.world_file import subject_data
-from rlsim.gui.session.edit_pipeline import can_continue
 from rlsim.lessons.lesson import Scene
 from rlsim.lessons.reveal_keys import with_reveals
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions
 from rlsim.runs.policy_gradient.run import policy_outgrown
-from rlsim.runs.setup import RunSetup
+from rlsim.runs.setup import RunSetup, can_continue
 from rlsim.runs.tabular.dqn_run import outgrown
 
 

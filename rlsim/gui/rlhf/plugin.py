@@ -98,6 +98,7 @@ class RLHFPlugin(Plugin):
         if active != self._active:
             self._active = active
             self._top.setVisible(active)
+            self.commands.menu("Run/Judge").menuAction().setVisible(active)
             tabs = self.window.workspace.tabs
             tabs.set_tab_visible(self.list, active)
             tabs.withdraw(self.window.plugin(DetailsPlugin).experience, active)  # RLHF shows no single moves

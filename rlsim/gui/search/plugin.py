@@ -31,6 +31,7 @@ class SearchPlugin(Plugin):
         board = None if boards.competitors else search_board(live)
         for action in self._strides.values():
             action.setEnabled(self._tree is not None)
+        self.commands.menu("Run/Tree search").menuAction().setVisible(self._tree is not None)
         if live.snapshot is None and not self.session.settled:  # a slow edit, during which the layout must not move
             return
         if (title := board.title if board else "") != self._title:
@@ -39,8 +40,7 @@ class SearchPlugin(Plugin):
                 frame.caption.setText(title)
                 frame.view.setAccessibleName(title)
                 for glyph, action in self._strides.items() if self._tree else ():
-                    frame.top.addWidget(button("", glyph, action.trigger, action.text()))
-                frame.top.setStretch(0, 1)
+                    frame.add_button(button("", glyph, action.trigger, action.text()))
         if board and boards.companion:
             boards.companion.view.show_board(board, self.session.theme)
 

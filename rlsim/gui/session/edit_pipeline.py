@@ -14,10 +14,9 @@ from rlsim.gui.session.run_client import RunClient
 from rlsim.runs.compare.spec import Competitor
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions, SavedRun
-from rlsim.runs.setup import RunSetup
+from rlsim.runs.setup import RunSetup, can_continue
 
 # These options say how a run begins, so changing one restarts it.
-_INITIAL_CONDITIONS = ("seed", "experience", "values", "q")
 
 # A larger world is solved only when a drag pauses. Answers from halfway would arrive too late, and fill memory.
 _MAX_STATES_FOLLOWED, _DEBOUNCE_MS = 100_000, 300
@@ -154,11 +153,3 @@ class EditPipeline(QObject):
             self._run.refused.emit(str(error))
             return False
         return True
-
-
-def can_continue(old: RunSetup, new: RunSetup) -> bool:
-    """Whether a run keeps what it has learned through this change."""
-    same_algorithms = [choice.algorithm for choice in old.choices] == [choice.algorithm for choice in new.choices]
-    return same_algorithms and all(
-        getattr(old.options, key) == getattr(new.options, key) for key in _INITIAL_CONDITIONS
-    )

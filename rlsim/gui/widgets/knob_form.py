@@ -14,7 +14,7 @@ from rlsim.core.model import FrozenModel, Knob
 from rlsim.gui.widgets.buttons import button, combo_box
 from rlsim.gui.widgets.collapsible import CollapsibleSection
 from rlsim.gui.widgets.labels import ErrorLabel, accessible, label, plain_tooltip
-from rlsim.gui.widgets.layouts import column, discard, row, set_horizontal
+from rlsim.gui.widgets.layouts import column, discard, row, set_horizontal, share_row
 from rlsim.gui.widgets.schedule_fields import SCHEDULE_KINDS, ScheduleFields, ScheduleKind
 from rlsim.gui.widgets.shaping_fields import ShapingFields
 from rlsim.gui.widgets.slider import LineEdit, NumberSlider
@@ -211,6 +211,14 @@ class KnobForm(QWidget):
         """Put each control on one line, or on two. This takes effect at the next `show_model`."""
         if wide != self._wide:
             self._wide, self._model = wide, FrozenModel()
+
+    @property
+    def shown_count(self) -> int:
+        return 0 if self.isHidden() else sum(not control.isHidden() for control in self.controls.values())
+
+    def set_across(self, across: bool) -> None:
+        """Put the main controls side by side, or one under another."""
+        share_row(self._main, dict.fromkeys(self.controls.values(), 1), across)
 
     def _build(self, kind: type[FrozenModel]) -> None:
         for control in self.controls.values():

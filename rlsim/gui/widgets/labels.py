@@ -73,7 +73,7 @@ def nowrap_html(text: str) -> str:
 
 def legend_key(colour: QColor, text: str, dashed: bool = False) -> str:
     """One entry of a legend, as rich text: a coloured line and its name."""
-    return f'<span style="color: {colour.name()}">{"╍" if dashed else "━"}</span>&nbsp;{nowrap_html(text)}'
+    return f'<span style="color: {colour.name()}">{"╍" if dashed else "▬"}</span>&nbsp;{nowrap_html(text)}'
 
 
 def set_role(widget: QWidget, role: str) -> None:

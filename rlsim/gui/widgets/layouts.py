@@ -1,6 +1,6 @@
 """Rows, columns, cards and scrolling areas."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import cast
 
@@ -48,6 +48,14 @@ column = partial(_box, QBoxLayout.Direction.TopToBottom)
 
 def set_horizontal(box: QBoxLayout, horizontal: bool) -> None:
     box.setDirection(QBoxLayout.Direction.LeftToRight if horizontal else QBoxLayout.Direction.TopToBottom)
+
+
+def share_row(box: QBoxLayout, shares: Mapping[QWidget, int], across: bool) -> None:
+    """Make a column of controls into a row in which each has its share of the width, or into a column again."""
+    set_horizontal(box, across)
+    box.setSpacing(28 if across else 4)
+    for part, share in shares.items():
+        box.setStretchFactor(part, share if across else 0)
 
 
 def wrap_row(box: QBoxLayout, width: int) -> None:

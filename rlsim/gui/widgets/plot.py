@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem, QSizePolicy, QWidget
 
@@ -25,6 +25,12 @@ class CompactAxisItem(pyqtgraph.AxisItem):  # type: ignore[misc]
     text_scale = 1.0
     whole = False  # ticks only at whole numbers
     powers = False  # the values are logarithms
+
+    def boundingRect(self) -> QRectF:
+        """With room for the numbers at its two ends, which pyqtgraph would otherwise leave out."""
+        reach = _TICK_ROOM[self.orientation] * self.text_scale / 2
+        across, up = (reach, 0.0) if self.orientation == "bottom" else (0.0, reach)
+        return QRectF(super().boundingRect().adjusted(-across, -up, across, up))
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         most = size / (_TICK_ROOM[self.orientation] * self.text_scale)
@@ -93,9 +99,9 @@ class LivePlot(QWidget):
         for axis in self._axes.values():
             axis.text_scale = unit
             axis.setPen(theme.panel)
-            axis.setTickPen(theme.muted)
+            axis.setTickPen(theme.muted if axis.orientation == "left" else theme.panel)  # the left's are the grid
             axis.setTextPen(theme.muted)
-            axis.setStyle(tickFont=theme.font(11 * self.enlargement), tickLength=0, hideOverlappingLabels=False)
+            axis.setStyle(tickFont=theme.font(11 * self.enlargement), tickLength=0)
         self.view.getPlotItem().layout.setContentsMargins(0, 6 * unit, 16 * unit, 0)
         self._axes["left"].setWidth(44 * unit)
         self._axes["bottom"].setHeight(19 * unit)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from rlsim.drawing.board import Board
+from rlsim.drawing.run_forms import shown_run_form
 from rlsim.drawing.shared_scale import shared_limits
 from rlsim.drawing.sweep_boards import sweep_board, sweep_captions
 from rlsim.gui.canvases.board_view import BoardView
@@ -37,11 +38,17 @@ class CaptionedBoard(QWidget):
         view.setMinimumSize(1, 1)  # or a short frame would cut it off
         self.caption = ElidedLabel("heading")
         self.caption.setMinimumHeight(24)
-        self.top, self.remark = row(self.caption), ElidedLabel("note")
+        self._top, self.remark = row(self.caption), ElidedLabel("note")
         self.remark.hide()
-        self._words = column(self.top, self.remark, spacing=0)
+        self._words = column(self._top, self.remark, spacing=0)
         self.setLayout(column(self._words, view, spacing=0))
         self.show()
+
+    def add_button(self, made: QWidget) -> None:
+        """Put a button after the caption. It takes no more height, so that the boards stay level."""
+        made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        self._top.addWidget(made)
+        self._top.setStretch(0, 1)
 
     @property
     def has_room_for_remark(self) -> bool:
@@ -62,6 +69,7 @@ class BoardArea(QWidget):
     left = Signal()  # the mouse has left the area
     canvasChanged = Signal()
     competitorsChanged = Signal()
+    frameCountChanged = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__(minimumWidth=160, minimumHeight=130)
@@ -77,6 +85,7 @@ class BoardArea(QWidget):
         self.competitors: list[CaptionedBoard] = []
         self._wants_exact = False
         self._banner_height = 0
+        self._frame_count = 1
         session.unloading.connect(self._drop_canvas)
         session.loaded.connect(self._make_canvas)
         session.boardChanged.connect(self._follow)
@@ -145,14 +154,27 @@ class BoardArea(QWidget):
     def add_pinned(self, board: Board, captured: SessionState) -> None:
         frame = self._new_frame(replace(board, selected=None, predicting=False))
         frame.captured = captured
-        frame.top.addWidget(button("", "mdi6.close", partial(self._unpin, frame), "Unpin this board"))
-        frame.top.setStretch(0, 1)
+        frame.add_button(button("", "mdi6.close", partial(self._unpin, frame), "Unpin this board"))
         self.pinned.append(frame)
         self._arrange()
 
     def unpin_all(self) -> None:
         for frame in list(self.pinned):
             self._unpin(frame)
+
+    def best_layout(self, width: float, height: float) -> tuple[float, int]:
+        """How large the pictures can be in this room, and the number of columns that makes them so."""
+        board, count = self._session.board, len(self.frames)
+        form = shown_run_form(board)
+        aspects = (form.aspect,) if form else self.canvas.painter.aspects(board)
+
+        def picture_size(columns: int) -> float:
+            across, down = width / columns, height / math.ceil(count / columns)
+            size = max(min(across, down * aspect) / math.sqrt(aspect) for aspect in aspects)
+            return size if count % columns == 0 else size * _RAGGED_PENALTY
+
+        columns = max(range(1, count + 1), key=picture_size)
+        return picture_size(columns), columns
 
     def leaveEvent(self, event: QEvent) -> None:
         self.left.emit()
@@ -222,14 +244,7 @@ class BoardArea(QWidget):
             return
         frames, room = self.frames, self.height() - self._banner_height
         self.live.caption.setVisible(len(frames) > 1)
-        aspects = self.canvas.painter.aspects(self._session.board)
-
-        def board_size(columns: int) -> float:
-            width, height = self.width() / columns, room / math.ceil(len(frames) / columns)
-            size = max(min(width, height * aspect) / math.sqrt(aspect) for aspect in aspects)
-            return size if len(frames) % columns == 0 else size * _RAGGED_PENALTY
-
-        columns = max(range(1, len(frames) + 1), key=board_size)
+        _, columns = self.best_layout(self.width(), room)
         width, height = self.width() // columns, room // math.ceil(len(frames) / columns)
         for index, frame in enumerate(frames):
             frame.setGeometry(index % columns * width, index // columns * height, width, height)
@@ -237,6 +252,9 @@ class BoardArea(QWidget):
             frame.setContentsMargins(gap * (index % columns > 0), 0, gap * (index % columns < columns - 1), 0)
         self.fit_remarks()
         self._follow()
+        if len(frames) != self._frame_count:
+            self._frame_count = len(frames)
+            self.frameCountChanged.emit()
 
 
 def _algorithms(board: Board) -> str:

@@ -79,6 +79,7 @@ class Workspace(QWidget):
     def swap(self, centre: QWidget | None, right: QWidget | None) -> None:
         """Replace the centre and right columns; None restores one. Without the centre, the boards move left."""
         wanted, boards_left = [centre or self._centre, right or self._right], centre is not None
+        had_focus = any(part.isAncestorOf(self.window().focusWidget()) for part in (self.boards, self._shown[0]))
         if boards_left != (self._shown[0] is not self._centre):
             if boards_left:
                 self._left_column.insertWidget(0, self.boards)
@@ -89,6 +90,8 @@ class Workspace(QWidget):
                 old.hide()
                 layout.addWidget(new)
                 new.show()
+        if had_focus and wanted[0] is not self._shown[0]:  # or it would pass to some field, which would take the keys
+            (centre or self.boards.canvas).setFocus()
         self._shown = wanted
         self.distribute_space()
 

@@ -7,7 +7,7 @@ from rlsim.runs.compare.variants import POLICY, SEED, world_key
 from rlsim.runs.legend_labels import algorithm_labels, conditions, knob_titles
 from rlsim.runs.setup import RunSetup
 
-_MAX_REPEATED = 3  # a legend with more curves of one algorithm leaves out its name
+_MAX_LETTERS = 70  # a longer legend of one algorithm's curves leaves out its name
 
 
 def key_title(key: str, algorithms: tuple[str, ...], subject: Subject, short: bool = False) -> str:
@@ -26,7 +26,7 @@ def curve_labels(comparison: CurveComparison, subject: Subject) -> dict[str, str
     """Each curve's name in a legend, which says only what tells it from the others."""
     texts, family, labels = comparison.algorithms, comparison.family, {}
     names = [algorithm_labels(texts, comparison.varied_by(row))[row] for row in range(len(texts))]
-    if len(texts) > _MAX_REPEATED and len({choose(text).algorithm for text in texts}) == 1:
+    if len(texts) > 1 and sum(map(len, names)) > _MAX_LETTERS and len({choose(text).algorithm for text in texts}) == 1:
         names = [name.removeprefix(f"{choose(texts[0]).algorithm.title}, ") for name in names]
     for curve in comparison.curves:
         text = texts[curve.row]

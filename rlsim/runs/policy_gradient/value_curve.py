@@ -58,7 +58,7 @@ def value_curve(setup: RunSetup, policy: Floats) -> LearningCurve:
     low, high = (float(shown.min()), float(shown.max())) if len(shown) else (0.0, 0.0)
     room = 0.08 * (high - low) or 1.0
     name, ranges = mdp.action_names[1], ((0.0, 1.0), (low - room, high + room))
-    title = f"Value against the probability of {name}"
+    title = f"Value against π({name})"
     return LearningCurve(title, f"the probability of {name}", tuple(series), exact=True, ranges=ranges)
 
 

@@ -1,7 +1,9 @@
 """Chapters, and the sliders of a scene that shows a comparison."""
 
+import threading
+
 from rlsim.algorithms.catalogue import choose
-from rlsim.files.formats.lesson_file import scene_data
+from rlsim.files.formats.lesson_file import open_lesson, scene_data
 from tests.gui.classroom import scene
 
 CHAPTERS = [scene("A", chapter="Q & A"), scene("B", chapter="Two"), scene("C", chapter="Two"), scene("D")]
@@ -54,3 +56,50 @@ def test_a_presented_comparison_follows_its_sliders(room, qtbot):
     assert results.latest.bands[0].runs == 4
     assert "slip = 0.25" in results.latest.conditions[0]
     room.do("leave")
+
+
+def test_no_field_takes_the_keys_when_a_click_turns_to_a_plot(room):
+    compared = {"comparison": {"algorithms": ["sarsa"], "runs": 2, "episodes": 2}}
+    room.open(scene(sliders=["alpha", "runs"], controls=[], reveals=[{"compare": compared}]))
+    room.do("present", "next")
+    assert room.window.focusWidget().isAncestorOf(room.comparing.centre)
+    room.do("previous")
+    assert room.window.focusWidget() is room.window.workspace.boards.canvas
+    room.do("leave")
+
+
+def test_sliders_lie_under_a_wide_picture_and_beside_a_tall_one(room):
+    offers = {"controls": [], "sliders": ["gamma"]}
+    wide, tall = {"map": ["S......+"], "policy": {}}, {"map": ["S", ".", "+"], "policy": {}}
+    room.open(scene(set=wide, **offers), scene(set=tall, **offers))
+    room.do("present")
+    side, pages = room.presenting.side, room.window.pages
+    assert side.y() >= pages.geometry().bottom()
+    room.do("next-scene")
+    assert side.x() >= pages.geometry().right()
+    room.do("leave")
+
+
+def test_taking_back_a_click_that_began_another_run_brings_back_the_first(room):
+    divergence = next(each for each in open_lesson("sutton-and-barto").scenes if "11.2" in each.title)
+    room.open(scene_data(divergence))
+    room.do("next")
+    sampled = room.board.snapshot.function.weights.tolist()
+    room.do("next")
+    assert room.board.snapshot.counts.sweeps == 1000
+    room.do("previous")
+    assert room.board.snapshot.function.weights.tolist() == sampled
+
+
+def test_a_scene_that_is_slow_to_open_says_so(room, qtbot):
+    room.open(scene("Quick"), scene("Slow"))
+    release = threading.Event()
+    room.session.run.send(lambda playback: release.wait(60))
+    room.scenes.go_to_scene(1)
+    try:
+        qtbot.waitUntil(room.presenting.veil.isVisible)
+        assert room.presenting.veil.size() == room.window.workspace.boards.size()
+    finally:
+        release.set()
+    room.settle()
+    assert not room.presenting.veil.isVisible()

@@ -96,6 +96,7 @@ class AuthoringPlugin(Plugin):
         tip = "Make the scene what is on screen now. Its words stay."
         add("update-scene", "Update scene", self._scenes.update, ["Ctrl+Shift+M"], "mdi6.camera-outline", tip)
         add("edit-scene", "Edit scene…", self.edit, ["F4"], "mdi6.pencil-outline", "Its words, clicks and controls.")
+        add = partial(self.commands.add, "Lesson/Arrange")
         add("scene-earlier", "Move earlier", partial(self.move, -1), ["Ctrl+Shift+PgUp"], "mdi6.arrow-left")
         add("scene-later", "Move later", partial(self.move, 1), ["Ctrl+Shift+PgDown"], "mdi6.arrow-right")
         add("delete-scene", "Delete scene", self.delete, glyph="mdi6.delete-outline")

@@ -106,8 +106,11 @@ class SceneNavigationPlugin(Plugin):
             self._polls.reveal()
 
     def _take_back(self, reveal: ClickerStep, before: _StateBeforeReveal) -> None:
+        algorithm = self.session.choices[0].algorithm
         self._show(before.view, before.revealed, before.parts)
-        if reveal.run_to:
+        if self.session.choices[0].algorithm is not algorithm:  # its run has begun again, as when sweeps become steps
+            self._scenes.when_ready(partial(self.session.run.run_to, "ticks", before.tick))
+        elif reveal.run_to:
             self.session.run.seek(before.tick)
         if before.predicting:
             self.session.composer.hold()

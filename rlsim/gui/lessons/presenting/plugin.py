@@ -12,6 +12,7 @@ from rlsim.drawing.theme import Theme
 from rlsim.gui.compare.plugin import ComparePlugin
 from rlsim.gui.details.plugin import DetailsPlugin
 from rlsim.gui.lessons.polls import PollsPlugin
+from rlsim.gui.lessons.presenting.loading_veil import LoadingVeil
 from rlsim.gui.lessons.presenting.navigation import SceneNavigationPlugin
 from rlsim.gui.lessons.presenting.pen_overlay import PenOverlay, large_cursor
 from rlsim.gui.lessons.presenting.scene_bar import SceneBar
@@ -19,7 +20,7 @@ from rlsim.gui.lessons.scene_controls import SceneControlsPanel, main_knobs
 from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.menus.appearance import AppearancePlugin
 from rlsim.gui.shell.plugin import Plugin
-from rlsim.gui.widgets.layouts import FittedScrollArea, card, column, container, row, scroll_area
+from rlsim.gui.widgets.layouts import FittedScrollArea, card, column, container, row, scroll_area, set_horizontal
 from rlsim.gui.widgets.splitter import OverflowResizer
 from rlsim.lessons.lesson import DEFAULT_CONTROLS, SceneControl
 from rlsim.lessons.poll import PollKind
@@ -29,6 +30,7 @@ _PROJECTOR_SCALE = 1.5  # the text scale on a screen of that size; on others it 
 _SIDE_WIDTH, _WIDTH_FOR_ALL_COLUMNS = 240, 1400
 _HEIGHT_FOR_ALL_PANELS, _WIDTH_FOR_SIDE_DETAILS = 790, 1200  # in pixels at the default text size
 _WIDE_PICTURE = 1.5  # a world that is this many times wider than high takes width from the side
+_STRIP_HEIGHT, _STRIP_SLIDER_WIDTH, _MAX_IN_STRIP = 62, 250, 4  # of sliders that lie under the page
 _MAX_UPDATE_SHARE = 0.85  # as a share of the side's height
 _WIDER_SIDES = {SceneControl.CURVE: 290, SceneControl.PSEUDOCODE: 330, SceneControl.DETAILS_BESIDE: 440}
 
@@ -54,16 +56,18 @@ class PresentationPlugin(Plugin):
         self._navigation = self.window.plugin(SceneNavigationPlugin)
         self._polls = self.window.plugin(PollsPlugin)
         self._comparisons = self.window.plugin(ComparePlugin).comparisons
+        self._boards = self.window.workspace.boards
         self._theme: Theme | None = None  # the enlarged theme, while presenting
         self._normal_scale, self._normal_state = 1.0, self.window.windowState()
         self._central = cast(QWidget, self.window.centralWidget())
         self.ink = PenOverlay(self._central, self.session.theme)
+        self.veil = LoadingVeil(self.window.plugin(ScenesPlugin), self._boards)
         self._add_commands()
         self._lay_out()
         self._layout_timer = QTimer(self, singleShot=True, interval=0)  # deferred, as a load has no canvas halfway
         self._layout_timer.timeout.connect(self._update_layout)
         documents = self._model.statusChanged, self.session.document.fileChanged
-        pages = self._comparisons.changed, self.window.pages.currentChanged
+        pages = self._comparisons.changed, self.window.pages.currentChanged, self._boards.frameCountChanged
         for signal in *documents, *pages, self._navigation.clicked, self._polls.toggled:
             signal.connect(lambda: self._layout_timer.start())
         self._model.changed.connect(self._choose_panels)
@@ -94,21 +98,22 @@ class PresentationPlugin(Plugin):
                 self.window.regions[name].show()
             self._layout_timer.start()
         self.window.setWindowState(Qt.WindowState.WindowFullScreen if wanted else self._normal_state)
-        self.window.workspace.boards.canvas.setFocus()
+        self._boards.canvas.setFocus()
 
     def may_close(self) -> bool:
         self.present(False)  # so that the window's usual size is the one remembered
         return True
 
     def _add_commands(self) -> None:
-        toggle, add = partial(self.commands.add_checkable, "Lesson"), partial(self.commands.add, "Lesson")
+        toggle = partial(self.commands.add_checkable, "Lesson")
         self.commands.menu("Lesson").addSeparator()
         tip = "Full screen, with large type and only the scene's controls."
         present = toggle("present", "Present", self.present, ["F5"], glyph="mdi6.presentation", tip=tip)
         self.window.header.add_action(present)
-        add("leave", "Stop presenting", partial(self.present, False), ["Esc"])
-        toggle("pen", "Pen", self._take_pen, ["P"], glyph="mdi6.marker", tip="Draw on the screen.")
-        add("erase", "Erase the pen's marks", self.ink.erase, ["E"])
+        menu = "Lesson/While presenting"
+        self.commands.add_checkable(menu, "pen", "Pen", self._take_pen, ["P"], "mdi6.marker", "Draw on the screen.")
+        self.commands.add(menu, "erase", "Erase the pen's marks", self.ink.erase, ["E"])
+        self.commands.add(menu, "leave", "Stop presenting", partial(self.present, False), ["Esc"])
         tip = "Show every panel. Otherwise the canvas takes the room of the tabs under it, unless the scene needs them."
         toggle("all-panels", "All panels", lambda _: self._update_layout(), [], "mdi6.view-dashboard-outline", tip)
 
@@ -126,7 +131,8 @@ class PresentationPlugin(Plugin):
         page = cast(QBoxLayout, self._central.layout())
         page.removeWidget(self.window.pages)
         page.addWidget(self.band)
-        page.addLayout(row(self.window.pages, self.side, spacing=0), stretch=1)
+        self._page_and_side = row(self.window.pages, self.side, spacing=0, stretch=[1])
+        page.addLayout(self._page_and_side, stretch=1)
         page.addWidget(self.window.banners.strip)
 
     def _room_for_update(self) -> int:
@@ -207,7 +213,27 @@ class PresentationPlugin(Plugin):
         board = self.session.board
         is_wide = board.mdp and not self._model.current and painter_for(board.subject).aspect(board) > _WIDE_PICTURE
         most = self.window.screen().size().width() * (0.43 if is_wide else 0.5)
-        self.side.setFixedWidth(round(min(width * self.session.theme.scale, most)))
+        width = round(min(width * self.session.theme.scale, most))
+        only_sliders = self.active and not (self._polls.poll or controls & _WIDER_SIDES.keys())
+        self._place_side(width, under=only_sliders and self._gains_by_strip(width))
+
+    def _gains_by_strip(self, side_width: int) -> bool:
+        """Whether the pictures are larger with the sliders under them than beside them. A plot wants the height."""
+        if self._comparisons.comparison or self.scene_controls.slider_count > _MAX_IN_STRIP:
+            return False
+        width, height = self.window.width(), self.window.height() - self.band.sizeHint().height()
+        under, _ = self._boards.best_layout(width, height - _STRIP_HEIGHT * self.session.theme.scale)
+        return under > 1.05 * self._boards.best_layout(width - side_width, height)[0]
+
+    def _place_side(self, width: int, under: bool) -> None:
+        sliders = self.scene_controls
+        sliders.set_across(under)
+        set_horizontal(self._page_and_side, not under)
+        self._cards.setContentsMargins(10 * under, 10 * (not under), 10, 10)
+        self.side.setFixedWidth(self.window.width() if under else width)
+        spare = self.window.width() - round(sliders.slider_count * _STRIP_SLIDER_WIDTH * self.session.theme.scale)
+        margin = max(spare // 2, 10) if under else 10
+        self._inside.setContentsMargins(margin, 4 if under else 8, margin, 4 if under else 8)
 
     def _follow_theme(self) -> None:
         """Enlarge each new theme while presenting, so that the keys for larger and smaller text still work."""

@@ -112,19 +112,22 @@ class SceneBar(QFrame):
         top = row(self.title, self.lesson, self.speed, self.transport, self._tools, self._pen, self._pager, spacing=4)
         top.insertSpacing(1, 8)
         top.setStretchFactor(self.lesson, 1)
-        self.setLayout(column(top, self.script, spacing=4, margins=(20, 6, 14, 6)))
-        self._shrinkable = run_buttons[1], run_buttons[0]
+        self.setLayout(column(top, self.script, spacing=4, margins=(20, 4, 14, 4)))
+        self._shrinkable, self._play = (run_buttons[1], run_buttons[0]), run_buttons[-1]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.fit()
 
     def fit(self) -> None:
         """If the bar is too narrow, hide the lesson's name, and then the buttons' labels, to keep the title."""
+        self.title.setMinimumHeight(self._play.sizeHint().height())  # so the text stays put when the buttons go
         self.lesson.setText(self._lesson_name)
         if measured_width(self) > self.width():
             self.lesson.clear()
         longest = max(map(self.title.fontMetrics().horizontalAdvance, self._titles))  # so that no title moves a button
         room = self.width() - longest + self.title.fontMetrics().horizontalAdvance(self.title.text())
+        play = self._play.fontMetrics().horizontalAdvance  # nor does "Pause", which is longer
+        room += play(self._play.text()) - play("Play")
         count = str(len(self._titles))
         advance = self.counter.fontMetrics().horizontalAdvance
         padding = self.counter.sizeHint().width() - advance(self.counter.text())
