@@ -38,6 +38,7 @@ class User(QObject):
         self.window, self.session = window, window.session
         self.board = None  # the last that was painted
         self.painted, self.free = [], []  # the times of the canvas's frames, and of the event loop's idle moments
+        self.used = 0.0  # processor seconds of the window's thread
         window.setGeometry(0, 0, 1600, 900)
         window.workspace.boards.canvasChanged.connect(self._watch)
         self._watch()
@@ -50,6 +51,11 @@ class User(QObject):
     def frame_rate(self):
         """During the last wait, as is the stall."""
         return len(self.painted) / (self.free[-1] - self.free[0])
+
+    @property
+    def frame_cost(self):
+        """Processor seconds of the window's thread for each frame. A busy machine changes it far less than the rate."""
+        return self.used / max(len(self.painted), 1)
 
     @property
     def stall(self):
@@ -72,10 +78,15 @@ class User(QObject):
                 timer.stop()
                 loop.quit()
 
+        began, pulse = time.thread_time(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        pulse.timeout.connect(lambda: self.free.append(time.perf_counter()))
+        pulse.start()  # an action may answer events as it works
         action()
+        pulse.stop()
         timer.timeout.connect(look)
         timer.start()
         loop.exec()
+        self.used = time.thread_time() - began
         if self.free[-1] - self.free[0] > PATIENCE:
             raise TimeoutError("the window never showed what was asked for")
         return self.free[-1] - self.free[0]
@@ -83,11 +94,20 @@ class User(QObject):
     def wait(self, seconds):
         self.time(until=lambda: self.free[-1] - self.free[0] >= seconds)
 
-    def load(self, subject, algorithm=None):
+    def load(self, subject, algorithm=None, form=""):
+        from rlsim.algorithms.catalogue import with_defaults  # not sooner, since this module also times the launch
+
         self.time(lambda: self.session.load(subject))
         if algorithm:
-            self.time(lambda: self.session.change_options("Choose", algorithms=(algorithm,)))
+            chosen = with_defaults(algorithm, self.session.analysis.dynamics)
+            self.time(lambda: self.session.change_options("Choose", algorithms=(chosen,)))
+        if form:
+            self.session.change_view(form=form)
         self.wait(0.3)  # by when the search for flip points has begun
+        self.rest()
+
+    def rest(self):
+        """Wait until no thread has work in the background."""
         self.time(until=lambda: not any(each.busy for each in self.session.findChildren(BackgroundWorker)))
 
     def drag(self, seconds, button=Qt.MouseButton.LeftButton, start=None):

@@ -1,4 +1,8 @@
-"""The real window at 1600×900. A time runs from an action to the frame that shows its result, and is a median."""
+"""The real window at 1600×900. A time runs from an action to the frame that shows its result, and is a median.
+
+`python -m benchmarks.window` takes about three minutes once the kernels are compiled. A word after it picks the parts
+whose names hold it, as in `python -m benchmarks.window views`.
+"""
 
 import math
 import os
@@ -12,10 +16,12 @@ from PySide6.QtCore import Qt
 import rlsim
 from benchmarks import worlds
 from benchmarks.driving import drive
-from benchmarks.measuring import apart, heading, is_chosen, judged, megabytes, row, within
+from benchmarks.measuring import apart, duration, heading, is_chosen, judged, megabytes, row, within
 from benchmarks.screen import screen
+from rlsim.api.precompile import compiled_stamp
+from rlsim.drawing.horizon import longest_horizon
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
-from rlsim.files.formats.lesson_file import lesson_names, open_lesson
+from rlsim.files.formats.lesson_file import lesson_names, open_lesson, subject_of
 from rlsim.gui.compare.document import CompareMode
 from rlsim.gui.compare.plugin import ComparePlugin
 from rlsim.gui.compilation.warm_up import warm_up
@@ -23,7 +29,10 @@ from rlsim.gui.files.importing import ImportPlugin
 from rlsim.gui.lessons.open_save import LessonFilesPlugin
 from rlsim.gui.lessons.presenting.plugin import PresentationPlugin
 from rlsim.gui.lessons.scenes import ScenesPlugin
+from rlsim.gui.policies.plugin import PoliciesPlugin
 from rlsim.optimization.optimizers.catalogue import OPTIMIZERS
+from rlsim.runs.compare.defaults import as_boards
+from rlsim.runs.continuous.reference import FINE
 from rlsim.runs.race.learning_rate_search import racer_text
 from rlsim.worlds.graph import Graph
 from rlsim.worlds.grid import Tile
@@ -35,13 +44,40 @@ CANVASES = {
     "ten-armed-testbed": "epsilon-greedy",
     "football": "q-learning",
 }
+# What is shown, the world, the algorithm and the form.
+VIEWS = (
+    ("A grid", "cliff-walking", "q-learning", ""),
+    ("Blackjack", "blackjack", "mc-exploring-starts", ""),
+    ("A bandit's beliefs", "ten-armed-testbed", "thompson", ""),
+    ("A diagram", "football", "q-learning", ""),
+    ("A search tree", "cliff-walking", "mcts", ""),
+    ("A priority queue", "dyna-maze", "prioritized-sweeping", ""),
+    ("A planner's policies", "car-rental", "policy-iteration", "policies"),
+    ("A track", "racetrack", "mc-on-policy", "track"),
+    ("Maps by coordinates", "easy21", "sarsa-lambda", "maps"),
+    ("A line of states", "gambler", "q-learning", "line"),
+    ("A linear fit", "random-walk-1000", "gradient-mc", "fit"),
+    ("Weights", "random-walk-1000", "semi-gradient-td", "weights"),
+    ("Features", "puddle-world", "semi-gradient-sarsa", "features"),
+    ("A continuous world", "mountain-car", "semi-gradient-sarsa", "world"),
+    ("Its surface", "mountain-car", "true-online-sarsa", "surface"),
+    ("A network's maps", "cart-pole", "ppo", "maps"),
+    ("A network", "cart-pole", "dqn", "network"),
+    ("Responses", "film-reviews", "ppo", "responses"),
+    ("A tree of words", "film-reviews", "grpo", "tree"),
+)
 FROM_THE_BOOK = "cliff-walking", "windy-grid", "dyna-maze", "random-walk", "maximization-bias", "ten-armed-testbed"
+LARGE_FIGURES = "Figure 2.6:", "Figure 9.5:", "Figure 10.4:", "Figure 12.8:"  # benchmarks.textbook times them all
 FORMULA = "sin(3*x)*cos(2*y) + exp(-x^2) + (x^2 + y^2)/5"
 
 
+def keeps_up(rate, target):
+    """Qt's animations tick every 16 ms, so one late frame in a short sample would otherwise count as a miss."""
+    return rate >= 0.97 * target
+
+
 def frames(what, rate, target):
-    # Qt's animations tick every 16 ms, so one late frame in a short sample would otherwise count as a miss.
-    row(what, f"{rate:.0f} frames/s", judged(f"{target}", rate >= 0.97 * target))
+    row(what, f"{rate:.0f} frames/s", judged(f"{target}", keeps_up(rate, target)))
 
 
 def memory(what, used, target):
@@ -63,12 +99,34 @@ def play(user, speed=math.inf):
     user.wait(0.3)
 
 
-def animation(user):
-    for name, algorithm in CANVASES.items():
-        user.load(builtin(name), algorithm)
-        play(user, 60)
-        user.wait(1)
-        frames(f"Playing 60 steps a second on `{name}`", user.frame_rate, 60)
+def playing(user, what):
+    """One row for 60 steps a second, full speed and Pause. A planner may finish too soon for the last two."""
+    run = user.session.run
+    user.time(run.step)  # loads the kernels
+    play(user, 60)
+    user.wait(0.6)
+    found, met = [f"{user.frame_rate:.0f} frames/s at {1000 * user.frame_cost:.0f} ms"], keeps_up(user.frame_rate, 60)
+    play(user)
+    user.wait(0.6)
+    if run.playing:
+        rate, pause = user.frame_rate, user.time(run.pause)
+        found += f"{rate:.0f} frames/s", duration(pause)
+        met = met and keeps_up(rate, 30) and pause <= 0.05
+    row(what, ", ".join(found), judged(", ".join(["60", "30", "50 ms"][: len(found)]), met))
+
+
+def views(user):
+    for what, name, algorithm, form in VIEWS:
+        user.load(builtin(name), algorithm, form)
+        playing(user, f"{what}: `{algorithm}` on `{name}`")
+    user.load(builtin("film-reviews").changed(max_words=11), "ppo", "frontier")
+    playing(user, f"Reward against KL: `ppo` on a text world of {user.board.mdp.state_count:,} states")
+    page = user.window.plugin(ComparePlugin)
+    user.load(builtin("cliff-walking"))
+    user.time(partial(page.show, as_boards(["sarsa", "q-learning", "expected-sarsa", "dyna-q"])))
+    playing(user, f"{len(page.boards)} boards side by side on `cliff-walking`")
+    page.show(None)
+    memory("Memory at its peak, after all those views", megabytes(peak=True), 400)
 
 
 def full_speed(user):
@@ -121,6 +179,28 @@ def editing(user):
     user.load(builtin("blackjack"))
     rules = [partial(user.canvas.change, "Rule", dealer_stands_on=total) for total in (15, 16, 18, 19, 17)]
     within("A rule of blackjack changed, to the exact chart", rested(user, rules), 0.05)
+    user.load(builtin("car-rental"))
+    prices = [partial(user.canvas.change, "Price", price=price) for price in (9, 11, 12)]
+    within("A parameter of `car-rental` changed, to the exact answer", rested(user, prices), 0.3)
+
+
+def reference_answers(user):
+    user.load(builtin("mountain-car"))
+    times = []
+    for force in 0.0011, 0.0012, 0.0009:
+        coarse = user.time(partial(user.canvas.change, "Force", force=force))
+        times.append((coarse, coarse + user.time(until=lambda: user.board.reference.side == FINE)))
+    coarse, fine = map(median, zip(*times, strict=True))
+    within("`mountain-car` edited, to a coarse reference answer", coarse, 0.1)
+    within("… and to the fine one", fine, 1)
+
+
+def horizons(user):
+    for name, world in ("`car-rental`", builtin("car-rental")), ("a 40×40 grid", worlds.grid(worlds.field(40))):
+        user.load(world)
+        longest = longest_horizon(user.board.mdp)
+        seconds = user.time(partial(user.session.change_view, steps_left=longest), lambda: user.painted)
+        within(f"The horizon's slider moved to its end on {name}, {longest:,} steps", seconds, 0.1)
 
 
 def lattice(lines, columns, probabilities):
@@ -143,8 +223,11 @@ def diagrams(user):
         user.load(lattice(10, 14, probabilities))
         state = user.canvas.diagram.state_box("4,8").center()
         frames(
-            f"Dragging one of a diagram's 140 states, each with two actions of {name}", user.drag(1.5, start=state), 60
+            f"Dragging one of a diagram's 140 states, each with two actions of {name}", user.drag(1, start=state), 60
         )
+    places = user.canvas.subject.positions
+    moves = [partial(user.canvas.change, "Move", positions=places | {"2,3": (5.4 + by, 3.9)}) for by in (0.2, 0.3, 0.4)]
+    within("… and a state put down, to the new diagram", rested(user, moves), 0.1)
 
 
 def comparisons(user):
@@ -168,6 +251,27 @@ def comparisons(user):
     for what, times, target in ("first curves", first, 0.1), ("all runs", last, 1):
         name = max(times, key=times.get)
         within(f"A slider moved, to {what}: the slowest of the book's comparisons, `{name}`", times[name], target)
+    page.show(None)
+
+
+def figures(user):
+    page, first, last = user.window.plugin(ComparePlugin), {}, {}
+    for scene in open_lesson("sutton-and-barto").scenes:
+        if scene.title.startswith(LARGE_FIGURES):
+            user.load(subject_of(scene))
+            user.session.put_options(scene.options)
+            spec = next(reveal.compare for reveal in scene.reveals if reveal.compare)
+            user.time(partial(page.show, spec), lambda: page.plotted)
+            page.results.stop()
+            user.rest()
+            name, before = scene.title.partition(":")[0].lower(), page.plotted.compared
+            move = partial(user.session.change_options, "Seed", seed=1)
+            first[name] = user.time(move, lambda: page.plotted.compared is not before)  # noqa: B023
+            last[name] = first[name] + user.time(until=lambda: page.results.settled)
+            page.show(None)
+    for what, times, target in ("first curves", first, 0.2), ("all runs", last, 3):
+        name = max(times, key=times.get)
+        within(f"A slider moved, to {what}: the slowest of {len(times)} large figures, {name}", times[name], target)
 
 
 def landscapes(user):
@@ -176,7 +280,7 @@ def landscapes(user):
         user.load(landscape)
         racers = [racer_text(landscape, optimizer.name) for optimizer in OPTIMIZERS]
         user.time(partial(user.session.change_options, "Race", algorithms=racers))
-        frames(f"Dragging the start of seven paths of 2,000 steps on {name}", user.drag(1.5), 60)
+        frames(f"Dragging the start of seven paths of 2,000 steps on {name}", user.drag(1), 60)
     formulas = [partial(user.canvas.change, "Formula", formula=f"{FORMULA} + {n}*x*y/100") for n in range(3)]
     within("A new formula", rested(user, formulas), 0.3)
 
@@ -219,18 +323,40 @@ def million_cells(user):
     memory("… and after an edit in the middle of a run", megabytes(peak=True), 1500)
 
 
-SCRIPTS = animation, full_speed, long_run, editing, diagrams, comparisons, landscapes, lessons, million_cells
+def million_arrows(user):
+    user.load(worlds.grid(worlds.field(1000)))
+    waited = user.time(user.window.plugin(PoliciesPlugin).copy_shown, lambda: user.board.painted)
+    row("A million arrows copied to My policy, to their exact values", duration(waited), "")
+    within("… the longest stall meanwhile", user.stall, 0.5)
 
 
-def run(script):
-    drive(lambda user: (user.time(), user.wait(1.5), script(user)))  # start-up's own background work ends first
+# Each group has a window of its own, so that its memory is its own.
+GROUPS = (
+    (views, full_speed, editing, reference_answers, horizons, diagrams, comparisons, figures, landscapes, lessons),
+    (long_run,),
+    (million_cells,),
+    (million_arrows,),
+)
+
+
+def run(scripts):
+    def in_turn(user):
+        user.time()
+        user.wait(1)  # start-up's own background work ends first
+        for script in scripts:
+            script(user)
+
+    drive(in_turn)
 
 
 if __name__ == "__main__":
-    os.environ["RLSIM_WARM"] = "0"
+    os.environ.update(RLSIM_WARM="0", OPENBLAS_NUM_THREADS="1")  # the window sets the second, but NumPy loads before it
     heading("In the window", "What", "Measured", "Target")
     with screen():
-        apart(warm_up, Path(os.environ["RLSIM_HOME"]) / "warm")  # as an earlier launch would have
-        for script in SCRIPTS:
-            if is_chosen(script.__name__):
-                apart(run, script)
+        if is_chosen("compile") and (stamp := compiled_stamp()) and not stamp.exists():
+            apart(warm_up, stamp)  # as an earlier launch would have
+        for group in GROUPS:
+            if chosen := [script for script in group if is_chosen(script.__name__)]:
+                apart(run, chosen)
+    print("\nA view's row gives frames at 60 steps a second, with the processor time of the window's thread for each;")
+    print("then frames at full speed, and the wait for Pause.")
