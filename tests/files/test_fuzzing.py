@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rlsim
+from rlsim.assignments.marking.submission import read_submission
 from rlsim.core.errors import InputError
 from rlsim.files.formats.policy_file import parse_policy
 from rlsim.files.importers.experience import parse_experience
@@ -83,3 +84,21 @@ def test_an_array_of_broken_letters_is_refused(football):
     np.save(file := io.BytesIO(), np.array([0x110000, 0x41], np.uint32).view("U1"))
     with pytest.raises(InputError, match="damaged"):
         parse_initial_values(file.getvalue(), football)
+
+
+@pytest.mark.parametrize(
+    ("world", "text", "ending"),
+    [
+        ("four-by-three", "→→→+\n↑#↑-\n↑←←←\n", "  \n"),
+        ("four-by-three", "0.5,-1,2,0\n" * 11, ",\n"),
+        ("blackjack", "hand,2,3,4,5,6,7,8,9,10,A\n" + "12+,H,S,S,S,S,H,H,H,H,S\n", ",\n"),
+    ],
+    ids=["arrows", "Q", "chart"],
+)
+def test_what_ends_every_line_of_a_policy_is_no_cell(world, text, ending):
+    mdp = rlsim.load(world).problem().mdp
+    assert parse_policy(text.replace("\n", ending), mdp) == parse_policy(text, mdp)
+
+
+def test_an_empty_row_under_a_submissions_variant_does_not_clear_it():
+    assert read_submission(b"question,asked,answer\nvariant,variant,2\n,,\nvalues,V(1),3\n").variant == 2

@@ -1,5 +1,6 @@
 """An account of the random user's edits, kept apart from the window's, to find any that is lost without a choice."""
 
+import re
 from contextlib import suppress
 
 from rlsim.core.errors import InputError
@@ -33,7 +34,7 @@ class Ledger:
         if self._lesson.title in question:
             self.marks -= self._scene_names()
         if self._document.title in question:
-            self.marks.discard(self._document.subject.name)
+            self.marks.discard(_mark_of(self._document.subject))
 
     def check(self):
         """Each mark is in a file, or in the recovery copy of something that closing asks about."""
@@ -45,16 +46,16 @@ class Ledger:
         kept = b"".join(
             file.read_bytes() for file in self._folder.iterdir() if file.suffix in ("", ".json") and file.is_file()
         )
-        assert not [mark for mark in self.marks if f'"{mark}"'.encode() not in kept], "edits were lost"
+        assert not [mark for mark in self.marks if not re.search(f'"{mark}[" ]'.encode(), kept)], "edits were lost"
 
     def _scene_names(self):
-        return {subject_of(scene).name for scene in self._lesson.scenes if isinstance(scene, Scene)}
+        return {_mark_of(subject_of(scene)) for scene in self._lesson.scenes if isinstance(scene, Scene)}
 
     def _follow_world_opened(self):
-        self._on_screen = self._document.subject.name
+        self._on_screen = _mark_of(self._document.subject)
 
     def _follow_world(self):
-        if self._document.subject.name != self._on_screen:
+        if _mark_of(self._document.subject) != self._on_screen:
             self.marks.discard(self._on_screen)
             self._follow_world_opened()
 
@@ -63,3 +64,8 @@ class Ledger:
         if stack.count() and (steps < self._steps or stack.undoText() in _DROPPING):
             self.marks -= self._in_lesson - names
         self._in_lesson, self._steps = names, steps
+
+
+def _mark_of(subject):
+    """A world in Python is saved with its keys after its name."""
+    return subject.name.partition(" (")[0]

@@ -58,7 +58,7 @@ class _EditLoop:
 
     def edit(self):
         self._number += 1
-        self._document.edit(self._document.subject.changed(step_reward=-self._number), "Edit")
+        self._document.edit(self._document.subject.changed(name=str(self._number)), "Edit")
         self._lesson.rename(str(self._number))
         self._say("edited")
         if self._random.random() < self._saving_share:
@@ -68,7 +68,7 @@ class _EditLoop:
             self._say("saved")
 
     def _numbers(self):
-        return round(-self._document.subject.step_reward), int(self._lesson.title)
+        return int(self._document.subject.name), int(self._lesson.title)
 
     def _say(self, what):
         self._pipe.send((what, self._number, time.monotonic()))

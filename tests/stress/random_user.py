@@ -34,13 +34,15 @@ from PySide6.QtWidgets import (
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.files.formats.lesson_file import lesson_names
 from rlsim.gui.canvases.board_view import BoardView
-from rlsim.gui.files.open_save import WorldFilesPlugin
+from rlsim.gui.files.import_preview import ImportPreviewDialog
 from rlsim.gui.lessons.open_save import LessonFilesPlugin
 from rlsim.gui.lessons.scenes import ScenesPlugin
 from rlsim.gui.shell.main_window import MainWindow
 from tests.stress.edit_ledger import Ledger
-from tests.stress.fake_dialogs import random_dialog_answers
+from tests.stress.errands import Errands
+from tests.stress.fake_dialogs import RandomAnswers
 from tests.stress.random_input import TABLES, RandomInput
+from tests.stress.reach import features_in_use
 from tests.stress.window_invariants import check_window
 
 PATIENCE = 180  # seconds; a cold kernel cache compiles on first use
@@ -56,20 +58,20 @@ class RandomUser:
     def __init__(self, seed):
         self.random = Random(seed)
         self.hands = RandomInput(self.random, self._use_everyday_command)
-        self.done = Counter()
+        self.done, self.reached = Counter(), Counter()
         self.trail = deque(maxlen=25)
         self.raised = []
-        self.window = self.ledger = self._folder = None
+        self.window = self.ledger = self.folder = self.answers = None
         self._children = []
         self._habits = {
             self._use_canvas: 300,
-            self._use_control: 330,
+            self.use_control: 330,
             self._use_everyday_command: 200,
             self._use_menu: 110,
             self._press_key: 30,
             self._mark_edit: 25,
             self._use_lesson_command: 25,
-            self._switch_world: 10,
+            **Errands(self).weights,
             self._open_lesson: 1.5,
             self._paste: 2,
             self._resize: 2,
@@ -84,9 +86,10 @@ class RandomUser:
             begin(child, *arguments, **keys)
             self._children.append(child)
 
-        self._folder = folder
+        self.folder = folder
+        self.answers = RandomAnswers(self.random, folder, lambda question: self.ledger.discard(question))
         with (
-            random_dialog_answers(self.random, folder, lambda question: self.ledger.discard(question)),
+            self.answers.standing_in(),
             patch.object(subprocess.Popen, "__init__", begin_child),
             patch.object(sys, "excepthook", lambda kind, error, trace: self.raised.append(error)),
             patch.object(threading, "excepthook", lambda caught: self.raised.append(caught.exc_value)),
@@ -105,22 +108,31 @@ class RandomUser:
         if painted != self.window.updatesEnabled():
             self.window.setUpdatesEnabled(painted)
         habit = self.random.choices(list(self._habits), self._habits.values())[0]
-        (self._use_dialog if self._dialogs() else habit)()
+        if self.dialogs():
+            habit = self._use_dialog
+        elif habit.__self__ is not self:
+            self._note(habit.__name__)
+        habit()
         self.done["actions"] += 1
         self._turn()
         if self.random.random() < 0.025:
             self.rest()
 
-    def rest(self):
-        self.window.session.run.pause()
+    def wait(self, condition=lambda: True):
+        """Until the window has done all that it was asked, and the condition holds."""
         scenes, began = self.window.plugin(ScenesPlugin), time.monotonic()
         self._turn()
-        while not scenes.settled:
+        while not (scenes.settled and condition()):
             assert time.monotonic() - began < PATIENCE, "the window never came to rest"
             if self.window.session.run.playing:  # a scene may begin its run once its world is ready
                 self.window.session.run.pause()
             time.sleep(0.002)
             self._turn()
+        self.reached.update(features_in_use(self.window.session.board))
+
+    def rest(self):
+        self.window.session.run.pause()
+        self.wait()
         check_window(self.window)
         self.ledger.check()
         self.done["checks"] += 1
@@ -128,7 +140,7 @@ class RandomUser:
 
     def leave(self):
         """Close the window in whatever state it is, however many times it asks about saving."""
-        for dialog in self._dialogs():
+        for dialog in self.dialogs():
             dialog.reject()
         while not self.window.session.closed:
             self.window.close()
@@ -157,27 +169,28 @@ class RandomUser:
 
     def _open_window(self):
         self.window = MainWindow(builtin(self.random.choice(builtin_names())))
-        self.ledger = Ledger(self.window, self._folder)
+        self.ledger = Ledger(self.window, self.folder)
         self.window.resize(1024, 768)
         self.window.show()
         self.window.activateWindow()
         self.done["windows"] += 1
 
-    def _dialogs(self):
+    def dialogs(self):
         return [each for each in QApplication.topLevelWidgets() if isinstance(each, QDialog) and each.isVisible()]
 
     def _use_dialog(self):
-        self._use_control(QApplication.activeModalWidget() or self._dialogs()[0])
+        dialog = QApplication.activeModalWidget() or self.dialogs()[0]
+        self.reached["import previews"] += isinstance(dialog, ImportPreviewDialog)
+        self.use_control(dialog)
 
     def _use_canvas(self):
         if (canvas := self.window.workspace.boards.canvas).isVisible():
             self._note("canvas")
-            self.done[canvas.subject.kind] += 1
             self.hands.use(canvas)
         else:
-            self._use_control()
+            self.use_control()
 
-    def _use_control(self, within=None):
+    def use_control(self, within=None):
         seen = [each for each in (within or self.window).findChildren(QWidget) if each.isVisible()]
         controls = [each for each in seen if isinstance(each, CONTROLS) and each.isEnabled()]
         controls += [each.viewport() for each in seen if isinstance(each, QGraphicsView)]
@@ -187,10 +200,10 @@ class RandomUser:
             self.hands.use(control)
 
     def _use_everyday_command(self):
-        self._trigger(self.window.commands[self.random.choice(EVERYDAY)])
+        self.trigger(self.window.commands[self.random.choice(EVERYDAY)])
 
     def _use_lesson_command(self):
-        self._trigger(self.window.commands[self.random.choice(AUTHORING)])
+        self.trigger(self.window.commands[self.random.choice(AUTHORING)])
 
     def _mark_edit(self):
         self.done["marks"] += 1
@@ -204,9 +217,9 @@ class RandomUser:
             self._note(name)
             self.hands.use(commands.menus[name])
         elif name != "quit":
-            self._trigger(commands[name])
+            self.trigger(commands[name])
 
-    def _trigger(self, action: QAction):
+    def trigger(self, action: QAction):
         if action.isEnabled() and action.isVisible() and not QApplication.activeModalWidget():
             self._note(action.text())
             action.trigger()
@@ -214,10 +227,6 @@ class RandomUser:
     def _press_key(self):
         self._note("key")
         self.hands.press_key(self.window.focusWidget() or self.window)
-
-    def _switch_world(self):
-        self._note(name := self.random.choice(builtin_names()))
-        self.window.plugin(WorldFilesPlugin).open_builtin(name)
 
     def _open_lesson(self):
         lessons = self.window.plugin(LessonFilesPlugin)
@@ -230,7 +239,7 @@ class RandomUser:
 
     def _paste(self):
         QApplication.clipboard().setText(self.random.choice(TABLES))
-        self._trigger(self.window.commands["paste"])
+        self.trigger(self.window.commands["paste"])
 
     def _resize(self):
         self.window.resize(*self.random.choice(((1024, 768), (1280, 720), (600, 400))))

@@ -14,6 +14,7 @@ from tests.stress.editing_process import EDIT_MS, edit_until_killed
 
 MAX_EDITS_LOST = 2500 // EDIT_MS  # counted in edits, of which a busy machine makes fewer, and not in seconds
 PATIENCE = 120
+WORLDS = "blocking-maze", "puddle-world", "film-reviews", "racetrack", "baird"
 
 
 def run_and_kill(context, folder, random, edits, in_a_save):
@@ -39,13 +40,20 @@ def run_and_kill(context, folder, random, edits, in_a_save):
     return log
 
 
-def test_being_killed_loses_only_the_last_edits(tmp_path, pytestconfig):
-    random, kills = Random(pytestconfig.getoption("seed")), pytestconfig.getoption("kills")
+def pytest_generate_tests(metafunc):
+    """The kills are shared among as many kinds of world as get two each."""
+    kills = metafunc.config.getoption("kills")
+    names = WORLDS[: max(kills // 2, 1)]
+    metafunc.parametrize(("name", "kills"), [(name, kills // len(names)) for name in names])
+
+
+def test_being_killed_loses_only_the_last_edits(tmp_path, pytestconfig, name, kills):
+    random = Random(f"{name} {pytestconfig.getoption('seed')}")
     context = multiprocessing.get_context("spawn")
     if "forkserver" in multiprocessing.get_all_start_methods():  # which imports the window only once
         context = multiprocessing.get_context("forkserver")
         context.set_forkserver_preload([edit_until_killed.__module__])
-    world = builtin("dyna-maze").changed(step_reward=0)
+    world = builtin(name).changed(name="0")
     write_world(tmp_path / "world.json", world)
     write_lesson(tmp_path / "lesson.json", Lesson(title="0"))
     last, seconds_lost, inside_saves = None, [], 0
@@ -61,7 +69,7 @@ def test_being_killed_loses_only_the_last_edits(tmp_path, pytestconfig):
             inside_saves += last[-1][0] == "saving"
         saved = max((number for what, number, _ in log if what == "saved"), default=0)
         on_disk = open_subject(tmp_path / "world.json").subject
-        assert on_disk.changed(step_reward=0) == world
-        assert min(-on_disk.step_reward, int(open_lesson(tmp_path / "lesson.json").title)) >= saved
+        assert on_disk.changed(name="0") == world
+        assert min(int(on_disk.name), int(open_lesson(tmp_path / "lesson.json").title)) >= saved
         last = log
     print(f"{kills} kills, {inside_saves} inside a save; at most {max(seconds_lost):.1f} s of edits were lost")

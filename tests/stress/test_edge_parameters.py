@@ -85,7 +85,7 @@ def exercise(setup, random):
 
 @pytest.mark.parametrize("name", ALGORITHMS)
 def test_extreme_parameters_run_or_are_refused(name, pytestconfig):
-    random, count = Random(f"{name} {pytestconfig.getoption('seed')}"), pytestconfig.getoption("edges", 0)
+    random, count = Random(f"{name} {pytestconfig.getoption('seed')}"), pytestconfig.getoption("edges")
     fitting = [problem for problem in problems() if ALGORITHMS[name] in fitting_algorithms(problem)]
     ran = 0
     for problem in fitting if count else fitting[:1]:

@@ -4,6 +4,9 @@ import gc
 import pytest
 
 from tests.stress.random_user import PATIENCE, RandomUser
+from tests.stress.reach import WANTED
+
+ENOUGH_TO_REACH_ALL = 10_000
 
 
 @pytest.mark.qt_no_exception_capture
@@ -20,4 +23,6 @@ def test_a_random_user_breaks_nothing(qapp, tmp_path, monkeypatch, pytestconfig)
     finally:
         faulthandler.cancel_dump_traceback_later()
         gc.enable()
-        print(*user.trail, dict(user.done), sep="\n")
+        print(*user.trail, dict(user.done), dict(sorted(user.reached.items())), sep="\n")
+    if user.done["actions"] >= ENOUGH_TO_REACH_ALL:
+        assert {wanted for wanted in WANTED if not user.reached[wanted]} == set()

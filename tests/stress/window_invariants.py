@@ -29,15 +29,15 @@ def _check_run(session):
     """Only a run that has been rewound may show the world as it was before an edit."""
     board, snapshot = session.board, session.board.snapshot
     if snapshot:
-        assert snapshot.setup.subject is board.subject
+        assert snapshot.setup.subject is board.whole_subject
         assert snapshot.setup.options.seed == session.options.seed or snapshot.counts.ticks < snapshot.end
     if not snapshot or snapshot.counts.ticks == snapshot.end:
-        assert board.subject is session.document.subject
+        assert board.whole_subject is session.document.subject
 
 
 def _check_exact(board, seed):
     """Against a copy of the world that has been through its file's form, so that nothing cached is shared."""
-    fresh = CompiledWorld(subject_from_data(subject_data(board.subject)), seed)
+    fresh = CompiledWorld(subject_from_data(subject_data(board.whole_subject)), seed)
     try:
         if board.snapshot and (setup := board.snapshot.setup).varies:  # the board shows the world that is in force
             fresh = RunSetup(fresh, setup.options, setup.stage, setup._walk).problem

@@ -108,7 +108,7 @@ def _from_table(sheet: DelimitedText) -> Submission:
         if "answer" in row:
             name = _question_name(row.get("question", "")) or name  # an empty cell repeats the one above
             if name == "variant":
-                found.variant = _variant(row["answer"])
+                found.variant = found.variant or _variant(row["answer"])  # an empty row may follow it
             elif row.get("asked"):
                 found.labelled.setdefault(name, {})[row["asked"]] = row["answer"]
         elif state:

@@ -3,6 +3,7 @@
 import re
 
 from rlsim.core.errors import InputError
+from rlsim.files.importers.saved_tables import without_trailing_separators
 from rlsim.files.tables.reader import SEPARATORS, DelimitedText
 from rlsim.mdp.table import MDP
 
@@ -25,7 +26,8 @@ def chart_policy(sheet: DelimitedText, mdp: MDP) -> dict[str, str] | None:
     if mdp.states.find("soft 12 vs A") is None:
         return None
     for separator in SEPARATORS + " ":
-        rows = [(line, [cell.strip().lower() for cell in cells]) for line, cells in sheet.rows(separator)]
+        lines = {line: [cell.strip().lower() for cell in cells] for line, cells in sheet.rows(separator)}
+        rows = list(zip(lines, without_trailing_separators(list(lines.values())), strict=True))
         if any(_dealer_cards(cells) for _, cells in rows):
             # Charts leave out the hands on which there is nothing to decide.
             obvious = {"soft 12": "hit", "soft 21": "stay", "hard 21": "stay"}

@@ -90,6 +90,7 @@ def _splittings(sheet: DelimitedText, listed: list[list[str]]) -> Iterator[list[
     for separator in SEPARATORS + " ":
         yield [row for _, row in DelimitedText(text).rows(separator)]
     yield [list(line) for line in text.split("\n")]
+    yield [list(line.rstrip()) for line in text.split("\n")]
 
 
 def _moves(cell: str, language: dict[str, str], mdp: MDP) -> list[str]:

@@ -68,7 +68,14 @@ def cell_rows(sheet: DelimitedText) -> list[list[str]]:
     separator = max(SEPARATORS + " ", key=fit)
     rows = [row for _, row in DelimitedText(re.sub(r"(?m)^# ", "", text)).rows(separator) if "".join(row).strip()]
     first = next((index for index, row in enumerate(rows) if len(row) == len(rows[-1])), 0)
-    return rows[first:]
+    return without_trailing_separators(rows[first:])
+
+
+def without_trailing_separators(rows: list[list[str]]) -> list[list[str]]:
+    """The rows without the columns on the right that are empty in all of them."""
+    filled = (next((at for at in range(len(row), 0, -1) if row[at - 1].strip()), 0) for row in rows)
+    width = max(filled, default=0)
+    return [row[:width] for row in rows]
 
 
 def number_table(rows: list[list[str]], mdp: MDP) -> SavedNumbers:

@@ -55,8 +55,9 @@ class HorizonControl(QWidget):
 
     def _slide(self, steps: float, gesture: object) -> None:
         mdp = self._session.board.mdp
+        longest = longest_horizon(mdp) if mdp else MAX_STEPS_SHOWN
         with self.slider.problem.reporting():
-            if not 1 <= steps <= (longest := longest_horizon(mdp) if mdp else MAX_STEPS_SHOWN):
+            if not 1 <= steps <= longest:
                 raise InputError(f"Choose from 1 to {longest:,}. For more, use rlsim solve --horizon.")
             self._show(int(steps))
 

@@ -32,3 +32,12 @@ def test_it_is_offered_only_where_steps_follow_one_another(open_window, name):
     control = open_window(name).findChild(HorizonControl)
     assert control.isHidden()
     assert control.switch_row.isHidden()
+
+
+def test_no_steps_left_is_refused_with_the_range(open_window, qtbot):
+    control = open_window("frozen-lake").findChild(HorizonControl)
+    control.switch.click()
+    control.slider.field.selectAll()
+    qtbot.keyClicks(control.slider.field, "0")
+    qtbot.keyClick(control.slider.field, Qt.Key.Key_Return)
+    assert "Choose from 1 to" in control.slider.problem.text()
