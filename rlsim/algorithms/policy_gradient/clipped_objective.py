@@ -3,13 +3,12 @@
 import math
 
 from rlsim.algorithms.engine import Table, rule
-from rlsim.algorithms.policy_gradient.estimators import descend, forward, reader_of
+from rlsim.algorithms.policy_gradient.estimators import descend, forward
 from rlsim.algorithms.policy_gradient.model import (
     ModelAgent,
     add_entropy_gradient,
     add_log_gradient,
     set_policy,
-    softmax_of,
 )
 from rlsim.algorithms.policy_gradient.rollout import RolloutBuffer, record_sample
 from rlsim.core.arrays import Ints, Record
@@ -42,13 +41,12 @@ def improve_policy(
     From each sample's objective, `kl_in_loss` times ref/π − ln(ref/π) − 1 is taken, which is an estimate of the KL.
     """
     model, settings, samples = agent.extra, agent.settings, agent.extra.own.samples
-    reader, policy = reader_of(table, agent), softmax_of(table, agent)
-    preferences, gradients = forward(model.actor, reader, states)
+    preferences, gradients = forward(model.actor, table, agent, states)
     entropy_weight = scheduled(settings.entropy, agent.progress.steps)
     shown, furthest, total = 0, 0.0, 0.0
     for row in range(len(batch)):
         sample = samples[batch[row]]
-        set_policy(policy, states[row], preferences[row])
+        set_policy(table, agent, states[row], preferences[row])
         sample.probability = agent.policy[at(sample.pair)]
         ratio = ratio_of(sample)
         gain = objective(ratio, sample.advantage, settings.clip_range)
@@ -56,11 +54,11 @@ def improve_policy(
         slope = gain * (gain == ratio * sample.advantage) * (sample.old_probability > 0)
         if kl_in_loss > 0 and sample.probability > 0:
             slope += kl_in_loss * (math.exp(model.log_reference[at(sample.pair)]) / sample.probability - 1)
-        add_log_gradient(policy, sample, -slope / len(batch), gradients[row])  # the loss is −objective
+        add_log_gradient(table, agent, sample, -slope / len(batch), gradients[row])  # the loss is −objective
         if entropy_weight > 0:
-            add_entropy_gradient(policy, sample.state, -entropy_weight / len(batch), gradients[row])
+            add_entropy_gradient(table, agent, sample.state, -entropy_weight / len(batch), gradients[row])
         total += gain + sample.probability  # it is finite unless the weights have diverged
         if abs(ratio - 1) > furthest:
             shown, furthest = row, abs(ratio - 1)
-    descend(model.actor, reader, states)
+    descend(model.actor, table, agent, states)
     record_sample(model.own, agent.last_update, batch[shown], total)

@@ -6,9 +6,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from rlsim.algorithms.engine import AgentState, Table, rule
 from rlsim.algorithms.engine.action_selection import follow_policy, pairs_of, softmax
 from rlsim.algorithms.features.vectors import Features
-from rlsim.algorithms.policy_gradient.estimators import Estimator, forward, reader_of
+from rlsim.algorithms.policy_gradient.estimators import Estimator, forward
 from rlsim.core.arrays import Floats, Ints, Record
-from rlsim.numerics.jit import at, pasted_rule
+from rlsim.numerics.jit import at
 from rlsim.optimization.optimizers.arithmetic import Vector
 
 Own = TypeVar("Own")
@@ -30,39 +30,21 @@ class PolicyModel(NamedTuple, Generic[Own]):
 ModelAgent = AgentState[PolicyModel[Own]]
 
 
-class _Softmax(NamedTuple):
-    """The arrays that turn an actor's outputs into probabilities."""
-
-    first_pair: Ints
-    action: Ints
-    log_reference: Floats
-    preferences: Floats  # room for one state's
-    probabilities: Floats  # per pair
-
-
-Softmax = Any  # a `_Softmax`, which also stands in for the table
-
-
-@pasted_rule
-def softmax_of(table: Table, agent: ModelAgent[Any]) -> Softmax:
-    return _Softmax(table.first_pair, agent.extra.action, agent.extra.log_reference, agent.probabilities, agent.policy)
-
-
 @rule
-def set_policy(policy: Softmax, state: int, outputs: Vector) -> None:
+def set_policy(table: Table, agent: ModelAgent[Any], state: int, outputs: Vector) -> None:
     """Work out π(· | state) from the actor's outputs for that state."""
-    first, end = pairs_of(policy, state)
+    (first, end), preferences = pairs_of(table, state), agent.probabilities
     for pair in range(first, end):
-        policy.preferences[at(pair - first)] = policy.log_reference[at(pair)] + outputs[policy.action[at(pair)]]
-    softmax(policy.preferences[: end - first], 1.0, policy.probabilities[first:end])
+        preferences[at(pair - first)] = agent.extra.log_reference[at(pair)] + outputs[agent.extra.action[at(pair)]]
+    softmax(preferences[: end - first], 1.0, agent.policy[first:end])
 
 
 @rule
 def evaluate_policy(table: Table, agent: ModelAgent[Any], state: int) -> tuple[Vector, Vector]:
     """Bring π(· | state) up to date, and return what `forward` gives for a batch of that state alone."""
     agent.extra.states[0] = state
-    outputs, gradients = forward(agent.extra.actor, reader_of(table, agent), agent.extra.states[:1])
-    set_policy(softmax_of(table, agent), state, outputs[0])
+    outputs, gradients = forward(agent.extra.actor, table, agent, agent.extra.states[:1])
+    set_policy(table, agent, state, outputs[0])
     return outputs, gradients
 
 
@@ -73,20 +55,20 @@ def draw_action(table: Table, agent: ModelAgent[Any], state: int) -> int:
 
 
 @rule
-def add_log_gradient(policy: Softmax, step: Record, amount: float, gradients: Vector) -> None:
+def add_log_gradient(table: Table, agent: ModelAgent[Any], step: Record, amount: float, gradients: Vector) -> None:
     """Add amount · ∂ ln π(A | S) / ∂h(S, a) for each action. For a softmax that derivative is [a = A] − π(a | S)."""
-    first, end = pairs_of(policy, step.state)
+    first, end = pairs_of(table, step.state)
     for pair in range(first, end):
-        gradients[policy.action[at(pair)]] += amount * ((pair == step.pair) - policy.probabilities[at(pair)])
+        gradients[agent.extra.action[at(pair)]] += amount * ((pair == step.pair) - agent.policy[at(pair)])
 
 
 @rule
-def add_entropy_gradient(policy: Softmax, state: int, amount: float, gradients: Vector) -> None:
+def add_entropy_gradient(table: Table, agent: ModelAgent[Any], state: int, amount: float, gradients: Vector) -> None:
     """Add amount · ∂H / ∂h(S, a), which is −π(a | S) (ln π(a | S) + H), for the entropy H of π(· | S)."""
-    (first, end), entropy = pairs_of(policy, state), 0.0
-    for probability in policy.probabilities[first:end]:
+    (first, end), entropy = pairs_of(table, state), 0.0
+    for probability in agent.policy[first:end]:
         entropy -= probability * math.log(probability) if probability > 0 else 0.0
     for pair in range(first, end):
-        probability = policy.probabilities[at(pair)]
+        probability = agent.policy[at(pair)]
         if probability > 0:
-            gradients[policy.action[at(pair)]] -= amount * probability * (math.log(probability) + entropy)
+            gradients[agent.extra.action[at(pair)]] -= amount * probability * (math.log(probability) + entropy)

@@ -12,7 +12,7 @@ from rlsim.algorithms.policy_gradient.clipped_explanation import (
     explain_estimates,
 )
 from rlsim.algorithms.policy_gradient.clipped_objective import improve_policy
-from rlsim.algorithms.policy_gradient.estimators import Estimator, StateReader, descend, forward, reader_of
+from rlsim.algorithms.policy_gradient.estimators import descend, forward
 from rlsim.algorithms.policy_gradient.learner import ClippedLearner
 from rlsim.algorithms.policy_gradient.model import ModelAgent
 from rlsim.algorithms.policy_gradient.parameters import RATE, ClippedParameters
@@ -81,14 +81,14 @@ def update(table: Table, agent: ModelAgent[RolloutBuffer], step: Step) -> None:
     else:
         batch, states = next_batch(agent.extra.own, agent.extra.states, agent.random)
         improve_policy(table, agent, batch, states, 0.0)
-        improve_critic(agent.extra.critic, reader_of(table, agent), agent.extra.own, batch, states)
+        improve_critic(table, agent, batch, states)
 
 
 @rule
 def estimate_advantages(table: Table, agent: ModelAgent[RolloutBuffer]) -> None:
     """GAE, from the rollout's last step back to its first."""
     (samples, _, estimates, counts), settings = agent.extra.own, agent.settings
-    evaluate_rollout(agent.extra.critic, reader_of(table, agent), agent.extra.own, agent.extra.states)
+    evaluate_rollout(table, agent)
     advantage = 0.0
     for time in range(len(samples) - 1, -1, -1):
         sample, each = samples[time], estimates[time]
@@ -105,14 +105,14 @@ def estimate_advantages(table: Table, agent: ModelAgent[RolloutBuffer]) -> None:
 
 
 @rule
-def evaluate_rollout(critic: Estimator, reader: StateReader, rollout: RolloutBuffer, room: Ints) -> None:
+def evaluate_rollout(table: Table, agent: ModelAgent[RolloutBuffer]) -> None:
     """Find V(S) and V(S′) for every step, a batch at a time. Most often S′ is the next step's S."""
-    samples, estimates = rollout.samples, rollout.details
+    critic, room, (samples, _, estimates, _) = agent.extra.critic, agent.extra.states, agent.extra.own
     for first in range(0, len(samples), len(room)):
         states = room[: len(samples) - first]
         for row in range(len(states)):
             states[row] = samples[first + row].state
-        values, _ = forward(critic, reader, states)
+        values, _ = forward(critic, table, agent, states)
         for row in range(len(states)):
             estimates[first + row].value = values[row, 0]
     for time, sample in enumerate(samples):
@@ -122,19 +122,20 @@ def evaluate_rollout(critic: Estimator, reader: StateReader, rollout: RolloutBuf
             estimates[time].next_value = estimates[time + 1].value
         else:
             room[0] = sample.next_state
-            estimates[time].next_value = forward(critic, reader, room[:1])[0][0, 0]
+            estimates[time].next_value = forward(critic, table, agent, room[:1])[0][0, 0]
 
 
 @rule
-def improve_critic(critic: Estimator, reader: StateReader, rollout: RolloutBuffer, batch: Ints, states: Ints) -> None:
+def improve_critic(table: Table, agent: ModelAgent[RolloutBuffer], batch: Ints, states: Ints) -> None:
     """One step of the optimizer down the mean of ½ (V(S) − target)², where the target is the old V(S) + Â."""
-    (values, gradients), loss = forward(critic, reader, states), 0.0
+    critic, rollout = agent.extra.critic, agent.extra.own
+    (values, gradients), loss = forward(critic, table, agent, states), 0.0
     for row in range(len(batch)):
         estimate = rollout.details[batch[row]]
         error = values[row, 0] - (estimate.value + estimate.advantage)
         gradients[row, 0] = error / len(batch)
         loss += error * error / 2
-    descend(critic, reader, states)
+    descend(critic, table, agent, states)
     rollout.counts.value_loss = loss / len(batch)
 
 

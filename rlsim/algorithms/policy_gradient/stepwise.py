@@ -7,13 +7,12 @@ import numpy as np
 from rlsim.algorithms.engine import AgentState, Step, Table, rule
 from rlsim.algorithms.engine.action_selection import pairs_of
 from rlsim.algorithms.engine.agent import record_update, step_size
-from rlsim.algorithms.policy_gradient.estimators import add_gradient, forward, reader_of
+from rlsim.algorithms.policy_gradient.estimators import add_gradient, forward
 from rlsim.algorithms.policy_gradient.model import (
     ModelAgent,
     PolicyModel,
     add_log_gradient,
     evaluate_policy,
-    softmax_of,
 )
 from rlsim.algorithms.policy_gradient.softmax_policy import ActionPreferences, update_actor
 from rlsim.numerics.dispatch import by_class
@@ -50,7 +49,7 @@ def _table_policy(
 @rule
 def _model_value(model: PolicyModel[Any], table: Table, agent: ModelAgent[Any], state: int) -> float:
     model.states[0] = state
-    values, _ = forward(model.critic, reader_of(table, agent), model.states[:1])
+    values, _ = forward(model.critic, table, agent, model.states[:1])
     return float(np.float64(values[0, 0]))
 
 
@@ -58,9 +57,9 @@ def _model_value(model: PolicyModel[Any], table: Table, agent: ModelAgent[Any], 
 def _model_critic(model: PolicyModel[Any], table: Table, agent: ModelAgent[Any], state: int, error: float) -> None:
     """w ← w + β δ ∇V(S)."""
     model.states[0] = state
-    _, gradients = forward(model.critic, reader_of(table, agent), model.states[:1])
+    _, gradients = forward(model.critic, table, agent, model.states[:1])
     gradients[0, 0] = _critic_step_size(agent, state) * error
-    add_gradient(model.critic, reader_of(table, agent), model.states[:1])
+    add_gradient(model.critic, table, agent, model.states[:1])
 
 
 @rule
@@ -69,8 +68,8 @@ def _model_policy(
 ) -> None:
     """θ ← θ + α · weight · δ · ∇ ln π(A | S)."""
     alpha, gradients = step_size(agent, agent.pair_visits, step.pair), evaluate_policy(table, agent, step.state)[1][0]
-    add_log_gradient(softmax_of(table, agent), step, alpha * weight * delta, gradients)
-    add_gradient(model.actor, reader_of(table, agent), model.states[:1])
+    add_log_gradient(table, agent, step, alpha * weight * delta, gradients)
+    add_gradient(model.actor, table, agent, model.states[:1])
 
     first, end = pairs_of(table, step.state)
     for pair in range(first, end):  # the explanation needs π(· | S) as it was
