@@ -144,10 +144,10 @@ def ppo(steps=153_600):
 
 # What, the peer, the target ratio, the cores, and the work.
 ROWS = (
-    ("Q-learning on the cliff, 5 million steps", "JAX", 4, 2, one_run, "cliff-walking"),
+    ("Q-learning on the cliff, 5 million steps", "JAX", 5, 2, one_run, "cliff-walking"),
     ("Q-learning on the 8×8 lake, 5 million steps", "JAX", 4, 2, one_run, "frozen-lake-8x8"),
-    ("Q-learning on the cliff, 1,000 seeds × 5,000 steps", "JAX", 2, 2, many_runs, "cliff-walking"),
-    ("Q-learning on the 8×8 lake, 1,000 seeds × 5,000 steps", "JAX", 2, 2, many_runs, "frozen-lake-8x8"),
+    ("Q-learning on the cliff, 1,000 seeds × 5,000 steps", "JAX", 3, 2, many_runs, "cliff-walking"),
+    ("Q-learning on the 8×8 lake, 1,000 seeds × 5,000 steps", "JAX", 3, 2, many_runs, "frozen-lake-8x8"),
     ("Blackjack, 500,000 hands, exploring starts", "Gymnasium", 300, 2, blackjack),
     ("Ten-armed testbed, 2,000 × 1,000, one core", "JAX", 2, 1, bandits, 1),
     ("Ten-armed testbed, 2,000 × 1,000, two cores", "JAX", 2, 2, bandits, 2),

@@ -7,7 +7,7 @@ rlsim.evaluate(world, result.policy).optimal
 
 import lazy_loader
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"
 
 # The public names are listed in __init__.pyi. Each is imported on first use, so `rlsim --help` need not wait for numba.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
