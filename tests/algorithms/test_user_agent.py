@@ -91,7 +91,7 @@ def test_mistakes_show_their_line_and_call(tmp_path):
     ("statement", "message"),
     [
         ("while True: pass", "no answer for 1 second"),
-        ("import ctypes; ctypes.string_at(0)", "its process crashed"),
+        ("import faulthandler; faulthandler._sigsegv()", "its process crashed"),
         ("while True: print('chatter' * 99)", "printed over"),
     ],
 )

@@ -135,7 +135,7 @@ class StateDiagram(DiagramLayout):
         radius, centre, size = self.radius, self.state_box(name).center(), self.text_size
         lines = self.routing.names.get(name, []) if self.labelled else []
         for row, text in enumerate(lines):
-            lift = 0.55 * size if value else 1.1 * size * ((len(lines) - 1) / 2 - row)
+            lift = 0.55 * size if value else 1.2 * size * ((len(lines) - 1) / 2 - row)
             draw_text(qpainter, box_at(centre - QPointF(0, lift), 1.75 * radius, size), text, ink, size)
         if name in self.terminal and not lines:
             value = ["end"]

@@ -53,7 +53,7 @@ def test_write_run_check_edit_and_compare(open_window, settle, qtbot, tmp_path, 
 def test_a_crash_leaves_the_window_alive_and_saving_mends_it(open_window, settle, qtbot, tmp_path):
     window, path = open_window(), tmp_path / "mine.py"
     session, feature = window.session, window.plugin(UserAgentPlugin)
-    feature.open(doing(path, "import ctypes; ctypes.string_at(0)"))
+    feature.open(doing(path, "import faulthandler; faulthandler._sigsegv()"))
     session.run.step()
     settle(session)
     assert f"mine.py, line {TARGET_LINE}: its process crashed" in window.banners.text("told")

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from rlsim.files.formats.builtin_worlds import builtin
@@ -75,6 +75,7 @@ def test_dialogs_open_where_the_last_file_was_chosen_even_after_a_restart(open_w
     second = open_window("toy-grid")
     ask_save_path(second, "Save", "My world.json", "Worlds")
     ask_save_path(second, "Save", tmp_path / "own.json", "Worlds")
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # Windows keeps a folder that a dialog watches
     folder.rmdir()
     ask_save_path(second, "Save", "My world.json", "Worlds")
     assert opened_in == [folder / "my-world.json", tmp_path / "own.json", Path.cwd() / "my-world.json"]
