@@ -14,6 +14,7 @@ from rlsim.core.subject import Capability
 from rlsim.files.formats.builtin_worlds import builtin_names
 from rlsim.files.formats.world_file import KINDS
 from rlsim.runs.start import fitting_algorithms
+from rlsim.worlds.changes import varies
 
 SEEDS = range(10)  # the defaults were chosen on seeds from 100 up
 NEEDED = 8
@@ -28,7 +29,6 @@ KNOWN = {
     "reinforce": ("frozen-lake-8x8", "gambler"),
     "dyna-q": ("gambler",),
     "prioritized-sweeping": ("gambler",),
-    "tree-backup": ("gambler",),
     "dqn": ("gambler",),
 }
 
@@ -37,18 +37,21 @@ def trial(name, algorithm, seed):
     """The share of the gap that the run closes, and whether it succeeds."""
     world = rlsim.load(name)
     random = rlsim.evaluate(world, "uniform", seed=seed)
-    worst, best = random.start_value, random.optimal_start_value
-    steps = NETWORK_STEPS if algorithm.family == "With a network" else STEPS
-    value = rlsim.run(world, algorithm.name, steps=steps, seed=seed).policy_value
+    steps = NETWORK_STEPS if algorithm.name == "dqn" else STEPS
+    result = rlsim.run(world, algorithm.name, steps=steps, seed=seed)
+    worst, best, value = random.start_value, random.optimal_start_value, result.policy_value
+    if np.isinf(best):
+        worst, best = random.average_reward, random.optimal_average_reward
+        value = rlsim.evaluate(world, result).average_reward
     share = (value - worst) / (best - worst)
     return share, share >= 0.9 and (name not in PATHS or value >= 3 * best)
 
 
 def pairs():
-    """Each control method with each world that offers it and has a choice to make."""
+    """Each control method with each world that offers it, has a choice that matters, and does not change."""
     for name in (name for kind in KINDS if kind != "landscape" for name in builtin_names(kind)):
         problem = rlsim.load(name).problem(0)
-        if not problem.subject.has(Capability.EXACT_ANSWER):
+        if not problem.subject.has(Capability.EXACT_ANSWER) or varies(problem.subject) or problem.exact.best.all():
             continue
         for algorithm in fitting_algorithms(problem):
             if algorithm.name == "mcts":  # it keeps no policy, so benchmarks/search.py judges it by its returns

@@ -53,7 +53,7 @@ def n_step_sarsa(world: WorldTraits) -> Defaults:
 def tree_backup(world: WorldTraits) -> Defaults:
     """It has the bias of Q-learning's maximum, and the noise of a longer return."""
     if world.many_close_actions:
-        return q_learning(world)
+        return {"alpha": "inverse:0.01:45000", "epsilon": 1, "n": 2}
     if world.close_actions and not world.long_episodes:
         return {"alpha": "average", "epsilon": 0.3}
     return n_step_sarsa(world)

@@ -131,7 +131,8 @@ class Result(DrawableReport):
         label = "Estimated value" if self.snapshot else "Value"
         notes = [f"{label} of the start: {format_number(self.start_value, 6)}"]
         if self._differential and (averages := self._differential.average_rewards) is not None:
-            notes.append(f"Best average reward: {format_number(averages.max(), 6)}. The table has differential values.")
+            notes.append(f"Best average reward: {format_number(averages.max(), 6)}")
+            notes.append("Every total is infinite, so the table shows `differential_values` in the place of `values`.")
         if self.snapshot:
             notes += [*self._policy_notes(), *self._fit_notes(self.snapshot)]
         elif self.problem.mdp.unshaped and self._tables.source.get("horizon") is None:
@@ -145,7 +146,10 @@ class Result(DrawableReport):
     def summary(self) -> TableData | str:
         if self._differential is None:
             return policy_summary(self._tables)
-        return policy_summary(replace(self._tables, values=self._differential.values, q=self._differential.q))
+        shown = policy_summary(replace(self._tables, values=self._differential.values, q=self._differential.q))
+        if isinstance(shown, str):
+            return shown
+        return tuple("differential value" if name == "value" else name for name in shown[0]), shown[1]
 
     def table(self) -> TableData:
         """A row for each state and action, and one for each terminal state."""

@@ -35,6 +35,35 @@ def test_most_seeds_learn_with_the_defaults(world, algorithm, least):
     assert np.median(values) >= least
 
 
+@pytest.mark.parametrize("algorithm", ["tdc", "emphatic-td"])
+@pytest.mark.parametrize(("world", "episodes"), [("random-walk-1000", 1000), ("windy-grid", 500)])
+def test_on_policy_the_stable_methods_keep_near_td_however_long_episodes_are(world, episodes, algorithm):
+    own, td = (rlsim.run(world, each, episodes=episodes).fit.value_error for each in (algorithm, "semi-gradient-td"))
+    assert own < 1.7 * td
+
+
+def test_off_policy_tdc_keeps_its_correction():
+    given = {"policy": "painted", "behaviour": "world", "steps": 30_000}
+    assert rlsim.run("baird", "tdc:weights=1,1,1,1,1,1,10,1", **given).fit.value_error < 2
+
+
+def test_a_roll_out_on_the_cliff_is_long_enough_to_cost_more_than_a_fall():
+    cliff, wind = (choose(with_defaults("mcts", builtin(name).compile())) for name in ("cliff-walking", "windy-grid"))
+    assert (cliff.parameters.depth, wind.parameters.depth) == (300, 100)
+
+
+@pytest.mark.parametrize(
+    ("world", "algorithm", "said"),
+    [
+        ("short-corridor", "actor-critic", "cannot tell the states apart"),
+        ("puddle-world", "dqn:hidden=8", "can stay stuck"),
+        ("four-by-three", "mcts", "random roll-outs"),
+    ],
+)
+def test_a_run_names_the_limit_of_its_method(world, algorithm, said):
+    assert said in rlsim.run(world, algorithm, steps=100, max_episode_steps=10).snapshot.message
+
+
 def test_thompson_sampling_does_not_give_up_the_wildest_arm():
     assert WorldTraits(builtin("three-armed-bandit").compile()).reward_deviation == pytest.approx(
         6 * (0.3 * 0.7) ** 0.5

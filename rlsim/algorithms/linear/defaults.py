@@ -1,13 +1,12 @@
 """The features and step sizes that a world calls for, where a linear method is not given any."""
 
-from typing import Any
-
 from rlsim.algorithms.default_parameters import Defaults
 from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.algorithms.features.feature_map import FeatureMap
+from rlsim.algorithms.linear.task import LinearTask
 from rlsim.core.rounding import significant
 from rlsim.mdp.typed_features import typed_by_action
-from rlsim.worlds.continuous.simulator import Dynamics, Simulator
+from rlsim.worlds.continuous.simulator import Simulator
 
 _MANY_STATES = 500  # along one axis
 _TABULAR_ALPHA = 0.1
@@ -49,30 +48,40 @@ def scaled(share: float, features: FeatureMap) -> float:
     return significant(share / features.squared_length, 3)
 
 
-def control_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float:
+def control_alpha(task: LinearTask) -> float:
     """Replay learns from each step several times, so each update must be smaller."""
-    if features.name == "tiles" and isinstance(world, Simulator):
-        return scaled(0.5 / (1 + getattr(parameters, "replay", 0)), features)
-    return scaled(_TABULAR_ALPHA, features)
+    if task.features.name == "tiles" and isinstance(task.world, Simulator):
+        return scaled(0.5 / (1 + getattr(task.parameters, "replay", 0)), task.features)
+    return scaled(_TABULAR_ALPHA, task.features)
 
 
-def prediction_alpha(parameters: Any, features: FeatureMap, world: Dynamics, share: float = 0.1) -> float | str:
+def prediction_alpha(task: LinearTask, share: float = _TABULAR_ALPHA) -> float | str:
     """A weight that many states share is updated many times in each episode, so α must fall for it to settle."""
-    if parameters.updating == "expected":
-        return scaled(5 * share, features)
-    alpha = scaled(share, features)
-    return alpha if features.name == "one-hot" else f"inverse:{alpha:g}:50"
+    if task.parameters.updating == "expected":
+        return scaled(5 * share, task.features)
+    alpha = scaled(share, task.features)
+    return alpha if task.features.name == "one-hot" else f"inverse:{alpha:g}:50"
 
 
-def monte_carlo_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float | str:
+def monte_carlo_alpha(task: LinearTask) -> float | str:
     """The returns of one episode are much alike, so together they must not move a shared weight far."""
-    is_noisy = features.name != "one-hot" and parameters.updating == "sampled"
-    return prediction_alpha(parameters, features, world, 0.01 if is_noisy else _TABULAR_ALPHA)
+    is_noisy = task.features.name != "one-hot" and task.parameters.updating == "sampled"
+    return prediction_alpha(task, 0.01 if is_noisy else _TABULAR_ALPHA)
 
 
-def emphatic_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float | str:
-    """The emphasis multiplies α, and grows to 1 / (1 − γ), or to the length of an episode."""
-    return prediction_alpha(parameters, features, world, 0.1 * max(1 - world.gamma, 0.02))
+def emphatic_alpha(task: LinearTask) -> float | str:
+    """The emphasis multiplies α, and grows to about the horizon."""
+    return prediction_alpha(task, _TABULAR_ALPHA / task.horizon)
+
+
+def tdc_alpha(task: LinearTask) -> float | str:
+    """Off-policy, w must move more slowly than v, or the correction comes too late."""
+    return prediction_alpha(task, 0.03 if task.is_off_policy else _TABULAR_ALPHA)
+
+
+def tdc_beta(task: LinearTask) -> float | str:
+    """A full correction makes learning slower by a factor of about the horizon. On-policy, TD is stable without it."""
+    return prediction_alpha(task, _TABULAR_ALPHA if task.is_off_policy else 0.001 / task.horizon)
 
 
 def few_features(world: Simulator) -> Defaults:
@@ -80,6 +89,6 @@ def few_features(world: Simulator) -> Defaults:
     return {"features": "fourier"} if len(world.axes) <= 4 else {"features": "raw"}
 
 
-def average_reward_alpha(parameters: Any, features: FeatureMap, world: Dynamics) -> float:
+def average_reward_alpha(task: LinearTask) -> float:
     """With no discount to damp it, the noise in the values is large beside the differences between actions."""
-    return scaled(0.01, features)
+    return scaled(0.01, task.features)

@@ -18,6 +18,7 @@ from rlsim.algorithms.features.vectors import allocate_features
 from rlsim.algorithms.linear import defaults as usual
 from rlsim.algorithms.linear.expectation import ExpectedUpdate, PredictionProblem
 from rlsim.algorithms.linear.state import LinearState, explore
+from rlsim.algorithms.linear.task import LinearTask
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.model import FrozenModel
 from rlsim.core.subject import Capability
@@ -39,16 +40,17 @@ class LinearLearner(Learner):
     has_traces: bool = False
     operands: tuple[str, ...] = ("rho",)  # the numbers that its update records in `operands`
     allocate_own: Callable[[Allocator, Any, FeatureMap], Any] = lambda allocator, parameters, features: NoExtraState()
-    automatic_alpha: Callable[[Any, FeatureMap, Dynamics], float | str]
+    automatic_alpha: Callable[[LinearTask], float | str]
 
     def features(self, parameters: Any, world: Dynamics) -> FeatureMap:
         return FeatureMap(parameters, StateSpace.of(world), 0 if self.predicts else len(world.action_names))
 
-    def settled(self, parameters: FrozenModel, features: FeatureMap, world: Dynamics) -> FrozenModel:
+    def settled(self, task: LinearTask) -> FrozenModel:
         """The parameters with step sizes in the place of `auto`."""
-        automatic = {"alpha": self.automatic_alpha, "beta": usual.prediction_alpha}
+        automatic = {"alpha": self.automatic_alpha, "beta": usual.tdc_beta}
+        parameters: FrozenModel = task.parameters
         unsettled = (key for key in automatic if getattr(parameters, key, None) == "auto")
-        return parameters.changed(**{key: automatic[key](parameters, features, world) for key in unsettled})
+        return parameters.changed(**{key: automatic[key](task) for key in unsettled})
 
     def allocate_state(self, allocator: Allocator, parameters: Any, features: FeatureMap) -> LinearState[Any]:
         return LinearState(
@@ -66,7 +68,7 @@ class LinearControl(LinearLearner):
     act: Act = explore
     defaults: Callable[[WorldTraits], dict[str, Any]] = usual.finite_control
     continuous_defaults: Callable[[Simulator], dict[str, Any]] = usual.continuous_control
-    automatic_alpha: Callable[[Any, FeatureMap, Dynamics], float | str] = usual.control_alpha
+    automatic_alpha: Callable[[LinearTask], float | str] = usual.control_alpha
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -79,7 +81,7 @@ class LinearPrediction(LinearLearner):
     takes_behaviour: bool = True
     defaults: Callable[[WorldTraits], dict[str, Any]] = usual.finite_prediction
     continuous_defaults: Callable[[Simulator], dict[str, Any]] = usual.continuous_features
-    automatic_alpha: Callable[[Any, FeatureMap, Dynamics], float | str] = usual.prediction_alpha
+    automatic_alpha: Callable[[LinearTask], float | str] = usual.prediction_alpha
     expected: Callable[[PredictionProblem, Any], ExpectedUpdate]  # the mean of its updates
 
     def with_settings(self, parameters: Any) -> Algorithm:

@@ -3,7 +3,6 @@
 It descends the projected Bellman error, so it is stable off-policy. A second vector v learns the mean TD error.
 """
 
-from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -43,7 +42,7 @@ PSEUDOCODE = (
 
 class Parameters(PredictionParameters):
     beta: Annotated[float | str, Scheduled(automatic=True), Knob("β", (0.0001, 1), log=True, main=True)] = Field(
-        default="auto", title="Second step size", description="For v, which should learn faster than w."
+        default="auto", title="Second step size", description="For v. Off-policy, it should learn faster than w."
     )
 
 
@@ -90,5 +89,5 @@ TDC = LinearPrediction(
     move_line=2,
     operands=("rho", "mean_error"),
     allocate_own=lambda allocator, parameters, features: allocator.kept("second-weights", features.count),
-    automatic_alpha=partial(defaults.prediction_alpha, share=0.03),
+    automatic_alpha=defaults.tdc_alpha,
 )

@@ -28,6 +28,8 @@ def reinforce_steps(parameters: Any, features: FeatureMap, world: Dynamics) -> D
     traits = _table_traits(world)
     adds_up = not (traits and traits.mdp.can_end) or traits.shortest_path
     share = 0.002 if adds_up else 0.05
+    if parameters.has_network and traits and traits.close_actions:  # rare rewards barely move a network
+        share = 0.5
     return _steps(parameters, features, world, share if parameters.baseline else share / 10, 0.02)
 
 

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from rlsim.algorithms.default_parameters import Defaults, rounded, td_control
 from rlsim.algorithms.engine.world_traits import WorldTraits
 
@@ -13,7 +15,7 @@ def prioritized_sweeping(world: WorldTraits) -> Defaults:
     if not world.random:
         return td_control(world) | {"alpha": 1}
     outcomes = int(world.mdp.outcome_counts.max().clip(2, MAX_OUTCOMES))
-    return {"alpha": 1, "epsilon": 1 if world.many_close_actions else 0.3, "outcomes": outcomes}
+    return {"alpha": 1, "epsilon": 0.5 if world.many_close_actions else 0.3, "outcomes": outcomes}
 
 
 def rtdp(world: WorldTraits) -> Defaults:
@@ -28,8 +30,11 @@ def mcts(world: WorldTraits) -> Defaults:
     """A larger world needs more simulations and longer roll-outs, and c should be about as large as returns differ."""
     mdp = world.mdp
     depth = min(100, math.ceil(3 / (1 - mdp.gamma))) if mdp.gamma < 1 else 100
-    depth = depth if world.shortest_path else min(depth, max(10, mdp.state_count))
     running = abs(world.rewards[~mdp.table.ends])
+    if world.shortest_path:  # wandering for a whole roll-out must cost more than the worst mistake does
+        depth = round(np.clip(3 * world.reward_size / np.median(running), depth, 3 * depth))
+    else:
+        depth = min(depth, max(10, mdp.state_count))
     spread = max(world.reward_size, float(running.mean()) * depth / 3 if len(running) else 0)
     simulations = int(rounded(min(max(30 * mdp.state_count, 100), 2000), digits=1))
     if world.shortest_path and mdp.state_count > 30:  # few random roll-outs reach a goal that is far away

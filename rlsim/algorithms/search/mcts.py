@@ -179,5 +179,6 @@ MCTS = Learner(
     update=update,
     explain=explain,
     move_line=10,
+    caveat=lambda agent: "Its values are means over random roll-outs, so they are low, and its moves can be poor.",
     allocate=lambda allocator, parameters: allocate_tree(allocator, parameters.simulations),
 )

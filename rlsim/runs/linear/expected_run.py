@@ -17,6 +17,7 @@ from rlsim.core.phrases import count_phrase
 from rlsim.core.progress import NEVER, Breakpoints, RunLimit, StopReason
 from rlsim.numerics.nested_arrays import row
 from rlsim.numerics.schedules import ParsedSchedule, parse_schedule, scheduled
+from rlsim.runs.linear.task import task_of
 from rlsim.runs.linear.weights import (
     carry_weights,
     divergence_advice,
@@ -54,7 +55,7 @@ class ExpectedRun(KernelRun):
             PredictionProblem(with_own_starts(setup), features, self._policy, acting), parameters
         )
         self._size_of_a = np.linalg.norm(self._update.a)
-        self._parameters = method.settled(parameters, features, mdp)
+        self._parameters = method.settled(task_of(setup, features))
         step_sizes = (getattr(self._parameters, name, 1.0) for name in ("alpha", "beta"))  # LSTD takes the whole step
         self._alpha, self._beta = (ParsedSchedule(*parse_schedule(each)) for each in step_sizes)
         allocator, count = Allocator(mdp, np.zeros(1, int)), features.count

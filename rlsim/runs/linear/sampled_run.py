@@ -13,6 +13,7 @@ from rlsim.algorithms.linear.learner import LinearLearner
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
 from rlsim.core.model import FrozenModel
+from rlsim.runs.linear.task import task_of
 from rlsim.runs.linear.weights import (
     carry_weights,
     divergence_advice,
@@ -33,7 +34,7 @@ class LinearBatch(RunBatch):
 
     @cached_property
     def settings(self) -> FrozenModel:
-        return self.learner.settled(self.setup.choice.parameters, self.features, self.setup.problem.dynamics)
+        return self.learner.settled(task_of(self.setup, self.features))
 
     def refresh(self) -> None:
         """Fill a finite world's table of values, or of action values, from the weights."""

@@ -18,6 +18,8 @@ from rlsim.runs.tabular.episode_run import EpisodeRun
 # How the names of the stores begin, for each part that a change can reset.
 _WEIGHTS, _OPTIMIZERS = ("actor-", "critic-"), ("actor-optimizer", "critic-optimizer")
 
+_BLIND_CRITIC = "The critic cannot tell the states apart, so its TD errors can mislead the actor. Try REINFORCE."
+
 
 class PreferenceRun(EpisodeRun):
     batch_class = PreferenceBatch
@@ -53,6 +55,10 @@ class PolicyRun(ApproximateRun):
         if explanation and self.last_update.tick != self.progress.ticks:
             return replace(explanation, note=self._batch.learner.move_note(self._run.agent))
         return explanation
+
+    def _message(self) -> str:
+        is_misled = self._learner.name == "actor-critic" and self._batch.has_one_probability and self.mdp.live.sum() > 1
+        return f"{super()._message()} {_BLIND_CRITIC}".strip() if is_misled else super()._message()
 
     def _divergence(self) -> str:
         return f"The weights diverged at step {self.progress.steps:,}. Try smaller step sizes, such as auto."

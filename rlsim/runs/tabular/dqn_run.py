@@ -30,6 +30,7 @@ _LOWEST_LOSS = 1e-12  # a logarithmic axis cannot show 0
 # How the names of the stores begin, for each part that a change can reset.
 _WEIGHTS, _OPTIMIZER = ("online-", "target-", "agent.extra.target_q"), ("optimizer-",)
 _REPLAY = ("agent.extra.replay_", "agent.extra.counts")
+_STUCK = "At γ = 1 a network can stay stuck, if its errors exceed the cost of a step. Tiles are steadier."
 
 
 class DQNBatch(RunBatch):
@@ -83,6 +84,11 @@ class DQNRun(ApproximateRun):
             return super().curves() | curves | {"mean-q": LearningCurve("Mean Q of its batches", "step", (estimate,))}
         excess = LearningCurve("Overestimation: max Q − V*", "step", (estimate,), {"exact": 0.0}, exact=True)
         return curves | {"overestimation": excess} | super().curves()
+
+    def _message(self) -> str:
+        world = self._batch.simulator
+        is_stuck = world and world.costly_steps and world.gamma == 1 and self.progress.cut > 1
+        return f"{super()._message()} {_STUCK}" if is_stuck else super()._message()
 
     def _gauges(self) -> tuple[Gauge, Gauge]:
         dqn, settings = self._run.agent.extra, cast(DQNParameters, self._batch.settings)
