@@ -98,7 +98,7 @@ def _for_students(subject: Subject, assignment: Assignment) -> Subject:
     evaluated = (
         "values" in (assignment.questions or ()) and assignment.sweeps and assignment.planner == "policy-evaluation"
     )
-    return subject.changed(policy=policy_of(subject) if evaluated else {}, judgements=(), opens_with=None)
+    return subject.changed(policy=policy_of(subject) if evaluated else {}, judgements=(), changes=(), opens_with=None)
 
 
 def _worksheet(

@@ -68,7 +68,7 @@ def check_web_page(path, board):
 
 
 def check_homework(key_path, board):
-    _check_same_world(read_key(key_path).world, board.whole_subject)
+    _check_same_world(read_key(key_path).world, board.subject)
 
 
 def _at_rest(board, still=False):

@@ -78,7 +78,9 @@ class HomeworkPlugin(Plugin):
         """With no key, the files are policies for the world on screen."""
         if key is None:
             setup = setup_on_screen(self.session)
-            if marks := self._wait_for(partial(rlsim.mark, setup.subject, submissions, seed=setup.options.seed)):
+            if marks := self._wait_for(
+                partial(rlsim.mark, setup.problem.subject, submissions, seed=setup.options.seed)
+            ):
                 MarksDialog(self.window, marks).show()
         elif grades := self._wait_for(partial(rlsim.grade, key, submissions)):
             MarksDialog(self.window, grades, feedback=grades.save_feedback).show()

@@ -60,7 +60,7 @@ class WorksheetDialog(QDialog):
         typed = {key: getattr(self._session.shown_options, key) for key in ("experience", "values", "q", "order")}
         with self.problem.reporting(), cancellable(self, "Writing the worksheets…") as progress:
             assignment = self.assignment.changed(title=self.title.text().strip(), **typed)
-            key = write_homework(World(setup.subject), assignment, folder, progress.report, progress.aside)
+            key = write_homework(World(setup.problem.subject), assignment, folder, progress.report, progress.aside)
             message = f"Saved {count_phrase(len(key.answers), 'worksheet')} in {folder / 'students'}"
             message += f", for the task{where}." if where else "."
             self._session.tell(f"{message} Mark them against {folder / KEY_PATH}.", wrong=False)

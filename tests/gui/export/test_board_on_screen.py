@@ -85,6 +85,17 @@ def test_rewound_past_an_edit_everything_is_of_the_earlier_world(user_of, tmp_pa
     assert not read_key(tmp_path / "sheets/teacher/key.json").world.get("slip")
 
 
+def test_a_worksheet_is_for_the_stage_on_screen_and_never_changes(user_of, tmp_path):
+    user = user_of("football")
+    user.edit(changes=[{"at_step": 2, "set": {"gamma": 0.5}}])
+    for steps, gamma in (0, 0.9), (5, 0.5):
+        user.run("q-learning", "steps", steps)
+        (dialog := WorksheetDialog(user.window, user.session)).show()
+        dialog.write(tmp_path / f"{steps}")
+        [given] = read_key(tmp_path / f"{steps}/teacher/key.json").answers
+        assert (given.world["gamma"], "changes" in given.world) == (gamma, False)
+
+
 def test_my_policy_is_exported_with_its_own_values_unless_they_are_hidden(user_of):
     user, mine = user_of("football"), {"1": "right", "2": "right", "3": "right", "4": "up"}
     user.edit(policy=mine)
