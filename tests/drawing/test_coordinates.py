@@ -15,6 +15,7 @@ from rlsim.drawing.offscreen_board import offscreen_board
 from rlsim.drawing.painter import painter_for
 from rlsim.drawing.primitives.maps import action_styles, draw_heat_map, draw_policy_map
 from rlsim.drawing.primitives.plane import Plane, PlaneAxis
+from rlsim.drawing.racetrack.painter import TrackPicture
 from rlsim.drawing.theme import LIGHT
 from rlsim.drawing.trajectories import sampled_trajectories
 from rlsim.runs.policy_history import earlier_policies
@@ -128,6 +129,16 @@ def test_every_form_and_layer_can_be_drawn_and_hides_what_is_hidden(name):
         assert image_of(board_of(world, first, form=form)) != image_of(board_of(world, second, form=form))
         hidden = [image_of(board_of(world, each, form=form, hidden={"values", "arrows"})) for each in (first, second)]
         assert hidden[0] == hidden[1]
+
+
+def test_a_cell_of_the_track_stands_for_the_speed_that_a_learner_knows_best():
+    world = rlsim.load("racetrack", track=["S.........F"])
+    snapshot = rlsim.run(world, "mc-on-policy", episodes=200).snapshot
+    picture = TrackPicture(RECT, board_of(world, snapshot), LIGHT)
+    shown = picture.entry_at(picture.planes[0].cell(0, 6).center()).state
+    there = [state for state, name in enumerate(world.states) if name.startswith("0,6,")]
+    assert snapshot.tables.visits[shown] == snapshot.tables.visits[there].max()
+    assert snapshot.tables.values[shown] < snapshot.tables.values[there].max()
 
 
 def test_trajectories_follow_the_policy_that_is_shown():

@@ -8,6 +8,7 @@ from rlsim.core.progress import Breakpoints, RunLimit, StopReason
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.runs.options import SavedRun
 from rlsim.runs.start import start_run
+from rlsim.runs.timeline import error_curves
 from rlsim.runs.timeline.checkpoints import CheckpointHistory
 from rlsim.runs.timeline.timeline import Timeline
 from tests.running import fingerprint, q, ran, setup, typed, values
@@ -244,3 +245,11 @@ def test_a_saved_run_with_vast_numbers_still_has_its_curves():
     saved = saved.changed(counts=saved.counts | {"episodes": 2**60 + 1}, tables=saved.tables | vast)
     curves = Timeline(timeline.setup, saved).snapshot().curves
     assert curves["return"].series[0].x[-1] == 2.0**60
+
+
+def test_a_curve_reaches_the_end_of_the_run_when_there_is_no_time_for_samples(monkeypatch):
+    monkeypatch.setattr(error_curves, "_MAX_CREDIT", 0)
+    timeline = Timeline(setup("four-by-three", "value-iteration"))
+    assert timeline.advance(RunLimit()) is StopReason.CONVERGED
+    [values] = timeline.snapshot().curves["policy-value"].series
+    assert (values.x[-1], values.y[-1]) == (timeline.counts.sweeps, pytest.approx(0.745308, abs=1e-6))

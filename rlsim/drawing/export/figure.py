@@ -29,6 +29,7 @@ PNG_PIXEL_RATIO = 2  # a PNG's pixels for each of those
 WIDTHS = range(16, 8001)  # of an image
 
 _NOT_XML = rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]"  # Qt passes these on from a name
+_UNSMOOTHED = b' image-rendering="optimizeSpeed"'
 _EVERYWHERE = 1e5
 _BOARD_AREA = 800 * 560
 _CAPTION_HEIGHT, _MARGIN = 28, 8
@@ -135,6 +136,8 @@ def svg_bytes(figure: Figure) -> bytes:
     # A reader that lacks the font gets one of about the same width.
     families = "font-family=\"'DejaVu Sans', Verdana, sans-serif\""
     text = re.sub(rb'font-family="[^"]*"', families.encode(), bytes(buffer.data().data()))
+    # Browsers blur a map of cells unless they are told in CSS's words too.
+    text = text.replace(_UNSMOOTHED, _UNSMOOTHED + b' style="image-rendering:pixelated"')
     return re.sub(_NOT_XML, b" ", text)
 
 

@@ -79,8 +79,9 @@ class TrackPicture:
         if shown:
             states = self._cell_states
             coloured[states >= 0] = self._scale.pixels(self._cell_numbers[states >= 0], theme)
+        speed = "At the usual speed" if shown and self._visits is not None else "At the best speed"
         captions = {BoardLayer.VISITS: "At all speeds", BoardLayer.ERROR: "The largest at any speed"}
-        self._draw_track(qpainter, left, coloured, captions.get(board.view.layer, "At the best speed"))
+        self._draw_track(qpainter, left, coloured, captions.get(board.view.layer, speed))
         self._draw_track(qpainter, right, road, "Trajectories of the policy")
         if board.mdp:
             episodes = sampled_trajectories(board, board.view.trajectories or _TRAJECTORIES)
@@ -105,10 +106,19 @@ class TrackPicture:
         return coordinates.points.astype(int)
 
     @cached_property
+    def _visits(self) -> Ints | None:
+        """Per state, if the values are a learner's. Its highest ones are those of the speeds that it knows least."""
+        shown, snapshot = visible_data(self.board), self.board.snapshot
+        is_learned = shown.has_tables and shown.layer in (BoardLayer.VALUES, BoardLayer.Q)
+        is_sampled = is_learned and snapshot and snapshot.setup.choice.algorithm.from_experience
+        return snapshot.tables.visits if is_sampled and snapshot and snapshot.tables else None
+
+    @cached_property
     def _cell_states(self) -> Ints:
-        """Per cell: the state there with the largest number, or −1."""
+        """Per cell: the state there with the most visits or the largest number, or −1."""
         shown, (rows, columns) = visible_data(self.board), self._cars[:, :2].T
         numbers = np.abs(shown.values) if shown.layer is BoardLayer.ERROR else shown.values
+        numbers = numbers if self._visits is None else np.where(np.isnan(numbers), np.nan, self._visits)
         order = np.argsort(np.nan_to_num(numbers, nan=-np.inf))
         order = order[(rows[order] < len(self.tiles)) & (columns[order] < self.tiles.shape[1])]
         states = np.full(self.tiles.shape, -1)

@@ -10,7 +10,7 @@ from rlsim.runs.timeline.timeline import Timeline
 
 _SLICE_SECONDS = 0.05
 _AHEAD = {"episodes": 300, "steps": 1000, "sweeps": 200}  # how far past a scene's own moment its run is recorded
-_STEPS_AHEAD, _STEPS_PER_PAIR = 50_000, 50
+_STEPS_AHEAD, _STEPS_PER_PAIR, _MOST_STEPS_AHEAD = 50_000, 50, 2_000_000
 _SECONDS_AHEAD = 0.5  # of the processor's time: a slow learner is recorded less far
 
 
@@ -32,8 +32,8 @@ def run_ahead(timelines: Sequence[Timeline]) -> None:
     _run_briefly(
         first, RunLimit(**{"steps": counts.steps + _STEPS_AHEAD} | {unit: getattr(counts, unit) + _AHEAD[unit]})
     )
-    if unit == "episodes" and first.setup.subject.has(Capability.TABLE):  # blackjack's short episodes teach little
-        steps = min(_STEPS_PER_PAIR * first.setup.problem.mdp.pair_count, _STEPS_AHEAD)
+    if unit == "episodes" and first.setup.subject.has(Capability.TABLE):  # a large table takes longer to learn
+        steps = min(_STEPS_PER_PAIR * first.setup.problem.mdp.pair_count, _MOST_STEPS_AHEAD)
         _run_briefly(first, RunLimit(steps=counts.steps + steps))
     for timeline in timelines[1:]:
         _run_briefly(timeline, RunLimit(**{unit: getattr(first.counts, unit)}))

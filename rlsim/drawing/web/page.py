@@ -18,7 +18,7 @@ from rlsim.core.progress import CancelCheck, ProgressCallback
 from rlsim.drawing.board import Board
 from rlsim.drawing.documents.offscreen_scene import SceneRun
 from rlsim.drawing.export.figure import ensure_qapplication
-from rlsim.drawing.theme import LIGHT
+from rlsim.drawing.theme import DARK, LIGHT, Theme
 from rlsim.drawing.web.fonts import font_faces
 from rlsim.drawing.web.markup import prose
 from rlsim.drawing.web.recording import Data, SceneRecorder, board_data, guarded
@@ -82,13 +82,20 @@ def _document(title: str, scenes: Iterable[Data], aside: Offload) -> str:
     layout, style, script = (
         (RESOURCES / "web" / name).read_text("utf-8") for name in ("page.html", "page.css", "player.js")
     )
-    colours = (f"--{name}:{value.name()}" for name, value in vars(LIGHT).items() if isinstance(value, QColor))
+    colours = f"{_colours(LIGHT)}@media screen and (prefers-color-scheme:dark){{{_colours(DARK)}}}"
     fonts = aside(partial(font_faces, letters | set(layout + style + script)))
     return Template(layout).substitute(
         title=escape(title.encode(errors="replace").decode()),
-        style=f"{fonts}:root{{{';'.join(colours).replace('_', '-')}}}\n{style}",
+        style=f"{fonts}{colours}\n{style}",
         contents=escape(json.dumps(contents)),
         scenes="\n".join(blocks),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
+
+
+def _colours(theme: Theme) -> str:
+    """A theme as CSS variables. The terms of a formula are recorded in the light one's colours, and get this one's."""
+    named = (f"--{name}:{value.name()}" for name, value in vars(theme).items() if isinstance(value, QColor))
+    terms = (f'[mathcolor="{LIGHT.role_colours[role]}"]{{color:{own}}}' for role, own in theme.role_colours.items())
+    return f":root{{{';'.join(named).replace('_', '-')}}}{''.join(terms)}"

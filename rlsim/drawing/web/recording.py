@@ -155,7 +155,7 @@ class SceneRecorder:
 
     def _slider(self, slider: PageSlider, counts: RunCounts) -> Data:
         frames: dict[float, Data | None] = {}
-        for value in slider.values:
+        for value in slider.stops():
             with suppress(InputError):  # the world or the algorithm refuses this value
                 other = self._aside(partial(varied, self._run, slider, value, counts, self._meanwhile))
                 frames[value] = self._frame(other, every_form=False)

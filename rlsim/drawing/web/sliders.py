@@ -1,5 +1,6 @@
 """The values at which a page records a slider, and the scene as each of them makes it."""
 
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
@@ -25,6 +26,7 @@ from rlsim.runs.view_state import Hideable
 
 _SEED, _RUNS = "seed", "runs"
 _VALUES, _FEW_VALUES = 11, 5
+_FEWEST_STOPS, _SECONDS = 3, 1.5  # of the processor's time, after which a slider gets no more stops
 _MAX_FLIP_STATES, _MAX_FLIPS = 50, 16
 _COMPARED_WORK = {"episodes": 100_000, "steps": 2_000_000, "sweeps": 100_000}  # for each value of a slider
 
@@ -36,6 +38,18 @@ class PageSlider(NamedTuple):
     values: list[float]  # the others, in order
     flips: list[float]  # the values at which the optimal policy changes
     of_world: bool = False
+
+    def stops(self) -> Iterator[float]:
+        """The values to record, for as long as there is time: the two ends, and then the middle of the widest gap.
+
+        A slider with flip points has all of its stops, since a missing mark would mislead.
+        """
+        deadline, waiting = time.process_time() + _SECONDS, list(range(len(self.values)))
+        done: list[int] = []
+        while waiting and (self.flips or len(done) < _FEWEST_STOPS or time.process_time() < deadline):
+            done.append(max(waiting, key=lambda place: min((abs(place - each) for each in done), default=0)))
+            waiting.remove(done[-1])
+            yield self.values[done[-1]]
 
 
 def page_sliders(run: SceneRun, board: Board, is_dear: bool) -> Iterator[PageSlider]:

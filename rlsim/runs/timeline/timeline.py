@@ -160,14 +160,14 @@ class Timeline:
         return stop
 
     def _extend(self, until: RunLimit, watch: Breakpoints) -> StopReason:
-        """Run one slice past the end of history, stopping wherever a sample is due."""
+        """Run one slice past the end of history, stopping wherever a sample is due. A run's end is always sampled."""
         sample_at = self._sampler.next_count(self.setup, self.counts, self._reopening) if self._sampler else {}
         sooner = {unit: count for unit, count in sample_at.items() if count < getattr(until, unit)}
         stop = self._slicer.slice(self._run, until._replace(**sooner), watch)
         counts = self.counts
-        self.end = counts.ticks
+        has_ended, self.end = stop.final and counts.ticks > self.end, counts.ticks
         due = any(getattr(counts, unit) >= count for unit, count in sample_at.items())
-        if self._sampler and due and stop is not StopReason.PAUSED:
+        if self._sampler and (has_ended or (due and stop is not StopReason.PAUSED)):
             began = time.thread_time()
             self._sampler.sample(self._run.snapshot(), watch, began)
             self._seconds_since_checkpoint -= time.thread_time() - began

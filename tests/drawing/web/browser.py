@@ -34,7 +34,9 @@ class Browser(webdriver.Chrome):
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         super().__init__(options, webdriver.ChromeService(DRIVER))
 
-    def open(self, path, size=DESKTOP, scene=1):
+    def open(self, path, size=DESKTOP, scene=1, scheme="light"):
+        preference = {"name": "prefers-color-scheme", "value": scheme}
+        self.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [preference]})
         metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": size == PHONE}
         self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
         self.get("about:blank")

@@ -4,10 +4,12 @@ import re
 from pathlib import Path
 
 import pytest
+from PySide6.QtGui import QImage
 
 import rlsim
 from rlsim.cli.entry import execute
-from rlsim.drawing.web import page
+from rlsim.drawing.theme import DARK, LIGHT
+from rlsim.drawing.web import page, sliders
 from rlsim.drawing.web.markup import prose
 from tests.drawing.web.browser import CHROMIUM, DESKTOP, DRIVER, PHONE, Browser, picture_words, recorded_scenes
 
@@ -61,6 +63,7 @@ def few_frames():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(page, "_SCENE_BUDGET", 0)
         patch.setattr(page, "_ALONE_BUDGET", 0)
+        patch.setattr(sliders, "_SECONDS", 1e9)
         yield
 
 
@@ -150,6 +153,25 @@ def test_a_world_comes_with_a_run(name, tmp_path):
     assert words_of(scene, frames[1]) != words_of(scene, frames[-1])
 
 
+def test_ppos_update_comes_with_its_sketch_and_the_corridor_with_its_value_curve():
+    (scene,) = recorded_scenes(rlsim.run("short-corridor", "ppo:rollout=4,batch=4", steps=8).player().html)
+    frames = scene["stages"][0]["frames"]
+    sketch = next(frame["sketch"] for frame in frames if "sketch" in frame)
+    assert {"ratio r", "0.8", "1.2"} <= set(picture_words(scene, sketch))
+    (scene,) = recorded_scenes(rlsim.run("short-corridor", "reinforce", episodes=1).player().html)
+    assert {"the probability of right", "0.5", "1"} <= set(
+        picture_words(scene, scene["stages"][0]["frames"][-1]["curve"])
+    )
+
+
+def test_a_slow_slider_keeps_its_ends_its_middle_and_its_flip_points(monkeypatch):
+    slider = sliders.PageSlider("n", "Steps", 0, [1, 2, 4, 8, 16], [])
+    assert list(slider.stops()) == [1, 16, 4, 2, 8]
+    monkeypatch.setattr(sliders, "_SECONDS", 0)
+    assert list(slider.stops()) == [1, 16, 4]
+    assert sorted(slider._replace(flips=[2]).stops()) == slider.values
+
+
 def test_prose_keeps_prices_and_bad_latex_as_text():
     assert prose("$5 or $10 <b>") == "$5 or $10 &lt;b&gt;"
     assert prose(r"$\left( x^$") == r"$\left( x^$"
@@ -189,6 +211,22 @@ def test_nothing_runs_off_the_screen(browser, pages, size):
         browser.open(pages[0], size, scene)
         assert browser.execute_script("return document.documentElement.scrollWidth") <= size[0]
         assert browser.one("#boards").rect["width"] > 0.55 * size[0]
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK], ids=lambda theme: theme.name)
+def test_pictures_and_formulas_follow_the_readers_theme(browser, pages, theme):
+    browser.open(pages[0], scene=2, scheme=theme.name)
+    assert QImage.fromData(browser.one("#boards [role=img]").screenshot_as_png).pixelColor(2, 2) == theme.panel
+    term = browser.one("#details [mathcolor]").value_of_css_property("color")
+    assert term == "rgba({}, {}, {}, 1)".format(*theme.updated.getRgb())
+
+
+def test_on_a_phone_the_update_comes_straight_after_the_board(browser, tmp_path):
+    rlsim.render("football", tmp_path / "page.html")
+    browser.open(tmp_path / "page.html", PHONE)
+    browser.one("#step").click()
+    assert browser.one("#update").rect["y"] < browser.one("#settings").rect["y"]
+    assert len({tab.rect["y"] for tab in browser.all("#tabs button")}) == 1
 
 
 def test_users_text_stays_text(browser, pages):
