@@ -149,8 +149,8 @@ class UserAgentBatch(RunBatch):
             state = mdp.state_named(name)
             given[:, [mdp.pair_named(state, action) for action in typed] if isinstance(typed, dict) else state] = True
         self.offered = self.actions_in_all_stages
-        names = {"actions": _actions_of(mdp), "offered": self.offered}
-        group.ask("create", {"table": self.table, "given": given}, **names, **recipe)
+        recipe |= {"actions": _actions_of(mdp), "offered": self.offered}
+        group.ask("create", {"table": self.table, "given": given}, **recipe)
         return group
 
     def _agent(self, allocator: Allocator, initial: float) -> AgentState[Any]:
