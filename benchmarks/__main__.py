@@ -8,8 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = ROOT / "benchmarks" / ".venv"
-PACKAGES = "jax", "quantecon", "gymnasium", "threadpoolctl"
-PARTS = "hardware", "versus", "commands", "window", "growth"
+PACKAGES = "jax", "quantecon", "gymnasium", "pandas", "threadpoolctl"
+PARTS = "hardware", "versus", "commands", "window", "growth", "textbook", "function_worlds", "ways_in", "search"
 
 
 def prepare() -> Path:

@@ -48,15 +48,19 @@ def trial(name, algorithm, seed):
 
 
 def pairs():
-    """Each control method with each world that offers it, has a choice that matters, and does not change."""
+    """Each control method with each world that offers it, has a choice that matters, and does not change.
+
+    A world with no discount and no end is for the methods of average reward, and the other worlds are not.
+    """
     for name in (name for kind in KINDS if kind != "landscape" for name in builtin_names(kind)):
         problem = rlsim.load(name).problem(0)
         if not problem.subject.has(Capability.EXACT_ANSWER) or varies(problem.subject) or problem.exact.best.all():
             continue
+        has_no_totals = problem.mdp.gamma == 1 and not problem.mdp.can_end
         for algorithm in fitting_algorithms(problem):
             if algorithm.name == "mcts":  # it keeps no policy, so benchmarks/search.py judges it by its returns
                 continue
-            if isinstance(algorithm, Learner) and not algorithm.predicts and problem.mdp.action_counts.max() > 1:
+            if isinstance(algorithm, Learner) and not algorithm.predicts and algorithm.differential == has_no_totals:
                 yield name, algorithm
 
 

@@ -12,6 +12,7 @@ from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from scipy.sparse import csr_array
 
 import rlsim
+from benchmarks.measuring import heading, is_chosen, row
 
 STATES = 1_000  # and ten times as many
 
@@ -80,7 +81,7 @@ def milliseconds(job):
 
 
 if __name__ == "__main__":
-    print(f"| Work | {STATES:,} states | {10 * STATES:,} states |\n|---|---|---|")
+    heading("Ways in and out, in CPU time", "Work", f"{STATES:,} states", f"{10 * STATES:,} states")
     for name, prepare in CASES.items():
-        times = (f"{milliseconds(prepare(states)):,.0f} ms" for states in (STATES, 10 * STATES))
-        print(f"| {name} | {' | '.join(times)} |", flush=True)
+        if is_chosen(name):
+            row(name, *(f"{milliseconds(prepare(states)):,.0f} ms" for states in (STATES, 10 * STATES)))

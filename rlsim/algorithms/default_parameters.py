@@ -14,6 +14,9 @@ Defaults = dict[str, Any]
 
 def td_control(world: WorldTraits) -> Defaults:
     """With a constant α, Q keeps fluctuating by more than the differences between close actions."""
+    if world.random_and_endless:  # from far below the values, the action that was tried most would look best
+        usual_value = rounded(world.mean_reward / (1 - world.mdp.gamma))
+        return {"initial": usual_value, "alpha": "visits:0.75", "epsilon": 0.5}
     if not world.mdp.can_end:  # no new episode ever moves the agent away from a poor loop
         return {"epsilon": 0.2}
     if world.mdp.is_bandit:
@@ -47,6 +50,8 @@ def n_step_sarsa(world: WorldTraits) -> Defaults:
         return sarsa(world) | {"n": 2}
     if world.close_actions:
         return {"alpha": "inverse:0.2:1000", "n": 2}
+    if world.random_and_endless:
+        return td_control(world) | {"n": 2}
     return {"alpha": "inverse:0.1:1000", "epsilon": 0.2} if world.random_steps else td_control(world)
 
 
@@ -62,6 +67,8 @@ def tree_backup(world: WorldTraits) -> Defaults:
 def sarsa_lambda(world: WorldTraits) -> Defaults:
     if world.many_close_actions:
         return sarsa(world) | {"lambda": 0.5}
+    if world.random_and_endless:
+        return td_control(world) | {"lambda": 0.3}
     return {"alpha": "inverse:0.2:2000", "lambda": 0.5} if world.close_actions else td_control(world)
 
 
@@ -69,7 +76,9 @@ def dyna_q(world: WorldTraits) -> Defaults:
     """The model holds only the latest outcome of each action, so Q has to average over many models."""
     if world.many_close_actions:
         return {"alpha": "inverse:0.1:1000", "epsilon": 0.3, "planning_steps": 1}
-    return {"alpha": "visits:0.7", "epsilon": 0.3} if world.random_steps else td_control(world)
+    if world.random_steps and not world.random_and_endless:
+        return {"alpha": "visits:0.7", "epsilon": 0.3}
+    return td_control(world)
 
 
 def mc_exploring_starts(world: WorldTraits) -> Defaults:

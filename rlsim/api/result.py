@@ -211,12 +211,12 @@ class Result(DrawableReport):
 
     def _policy_notes(self) -> Iterator[str]:
         """Notes on the exact value of the run's policy, and on whether its episodes end."""
-        from rlsim.runs.metrics import seeks_average
+        from rlsim.runs.metrics import has_no_totals
 
         if self._tables.mdp.why_no_table:
             yield "This world has no exact answer. To judge the policy, play it with rlsim.rollout."
             return
-        if self.snapshot and seeks_average(self.snapshot.setup):
+        if self.snapshot and has_no_totals(self.snapshot.setup) and not np.isfinite(self.policy_value):
             policies = self._tables.policy, self.problem.exact.policy
             own, best = (format_number(average_reward(self._tables.mdp, each), 6) for each in policies)
             yield f"Exact average reward of its policy: {own}, where the best is {best}"

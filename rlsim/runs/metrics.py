@@ -112,10 +112,14 @@ def value_at_start(setup: RunSetup, values: Floats) -> float:
     return start_value(with_own_starts(setup), values)
 
 
+def has_no_totals(setup: RunSetup) -> bool:
+    """Whether rewards add up for ever, with no discount and no end."""
+    return setup.problem.dynamics.gamma == 1 and not setup.problem.dynamics.can_end
+
+
 def seeks_average(setup: RunSetup) -> bool:
     """Whether the run's policy is judged by its average reward, since its totals are infinite."""
-    world = setup.problem.dynamics
-    return setup.choice.algorithm.differential and world.gamma == 1 and not world.can_end
+    return setup.choice.algorithm.differential and has_no_totals(setup)
 
 
 def logged_curves(setup: RunSetup, log: Floats, count: int, by_step: bool, judged: bool) -> dict[str, LearningCurve]:

@@ -28,6 +28,7 @@ FROZEN = Path(__file__).parents[1] / "files" / "frozen-runs"  # saved before def
         ("windy-grid", "mc-exploring-starts", -45),
         ("windy-grid", "reinforce", -45),
         ("gambler", "sarsa", 0.39),
+        ("car-rental", "q-learning", 557),  # 90% of the way from a random policy's 499 to the optimum's 564
     ],
 )
 def test_most_seeds_learn_with_the_defaults(world, algorithm, least):
@@ -57,6 +58,7 @@ def test_a_roll_out_on_the_cliff_is_long_enough_to_cost_more_than_a_fall():
     [
         ("short-corridor", "actor-critic", "cannot tell the states apart"),
         ("puddle-world", "dqn:hidden=8", "can stay stuck"),
+        ("access-control", "q-learning", "differential-sarsa"),
         ("four-by-three", "mcts", "random roll-outs"),
     ],
 )

@@ -42,6 +42,15 @@ class WorldTraits:
         return self.random and not self.mdp.is_bandit
 
     @property
+    def random_and_endless(self) -> bool:
+        """Whether each value is a long discounted sum of random steps, and so is large beside what one action adds."""
+        return self.random_steps and not self.mdp.can_end and self.mdp.gamma < 1
+
+    @property
+    def mean_reward(self) -> float:
+        return float(self.mdp.table.probability @ self.rewards) / self.mdp.pair_count
+
+    @property
     def close_actions(self) -> bool:
         """Whether outcomes are random and only an episode's last step pays, so that actions differ little in value."""
         return self.random_steps and self.mdp.can_end and not self.rewards[~self.mdp.table.ends].any()

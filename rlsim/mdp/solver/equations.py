@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rlsim.core.arrays import Floats, Ints
+from rlsim.core.arrays import Flags, Floats, Ints
 from rlsim.mdp.table import MDP, Table
 from rlsim.numerics.interpreting import lazy_kernel
 from rlsim.numerics.jit import at, rule
@@ -23,6 +23,9 @@ ZERO = 1e-9
 
 # The bounds of `noise_floor`. The first leaves room above the smallest float.
 _LEAST_FLOOR, _GREATEST_FLOOR = 1e-280, 1e4
+
+# With more outcomes than this for each pair, it pays to leave out those of the pairs that a policy never takes.
+_LONG_ROW = 16
 
 # In place of a pair: end the episode here, with a reward of 0. It also marks a state with no action chosen yet.
 STOP = -1
@@ -92,19 +95,30 @@ def backup(system: Equations, pair: int, values: Floats) -> float:
 
 def equations(mdp: MDP) -> Equations:
     """The equations of the optimal values."""
+    mdp.require_outcomes()
     table = mdp.table
-    system = _summed(mdp, table.first_pair, table.first_outcome, table.probability)
+    system = _summed(table, mdp.gamma, table.first_pair, table.first_outcome, table.probability)
     has_exits = mdp.live[table.next_state[table.ends]].any()
     return system._replace(weight=table.probability * ~table.ends) if has_exits else system
 
 
 def policy_equations(mdp: MDP, policy: Floats) -> Equations:
     """The equations of a policy's values: each state's pairs merged into one. A terminal state's only leaks."""
+    mdp.require_outcomes()
     table = mdp.table
+    if len(table.ends) > _LONG_ROW * len(policy) and not policy.all():
+        table = _with_outcomes_only_for(policy != 0, table)
     probability = table.probability * policy.repeat(table.first_outcome[1:] - table.first_outcome[:-1])
-    system = _summed(mdp, one_pair_each(mdp.state_count), table.first_outcome[table.first_pair], probability)
+    first_outcome = table.first_outcome[table.first_pair]
+    system = _summed(table, mdp.gamma, one_pair_each(mdp.state_count), first_outcome, probability)
     probability[table.ends] = 0
     return system
+
+
+def _with_outcomes_only_for(pairs: Flags, table: Table) -> Table:
+    lengths = np.diff(table.first_outcome)
+    kept = pairs.repeat(lengths).nonzero()[0]
+    return Table.of(table.first_pair, np.append(0, (lengths * pairs).cumsum()), *(column[kept] for column in table[2:]))
 
 
 def one_pair_each(count: int) -> NDArray[np.uint32]:
@@ -112,11 +126,12 @@ def one_pair_each(count: int) -> NDArray[np.uint32]:
     return np.arange(count + 1, dtype=np.uint32)
 
 
-def _summed(mdp: MDP, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], weight: Floats) -> Equations:
-    mdp.require_outcomes()
+def _summed(
+    table: Table, gamma: float, first_pair: NDArray[np.uint32], first_outcome: NDArray[np.uint32], weight: Floats
+) -> Equations:
     reward, leak = np.empty((2, len(first_outcome) - 1))
-    system = Equations(first_pair, first_outcome, weight, mdp.table.next_state, reward, leak, float(mdp.gamma))
-    _sum_rewards_and_leaks(mdp.table, system)
+    system = Equations(first_pair, first_outcome, weight, table.next_state, reward, leak, float(gamma))
+    _sum_rewards_and_leaks(table, system)
     return system
 
 

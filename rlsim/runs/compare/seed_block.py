@@ -147,8 +147,9 @@ class SeedBlockRunner:
     def block_size(self, begun: int) -> int:
         """How many runs to take next: enough to spread the cost of a call, and few enough to show results soon."""
         runs = self._comparison.runs
-        # A study has many points to begin before it has a curve, and they keep all the cores busy.
-        wanted = (3 * begun or -(-runs // 32)) if self._comparison.studies else -(-runs // 8)
+        wanted = 3 * begun or -(-runs // 32)
+        if not self._comparison.studies:  # a study's many points keep all the cores busy, however large its blocks
+            wanted = min(wanted, -(-runs // 8))
         return min(wanted, self._largest_block) if wanted > 1 and self._batched else 1
 
     @cached_property

@@ -19,7 +19,7 @@ from rlsim.mdp.policies import greedy_actions
 from rlsim.numerics.nested_arrays import row
 from rlsim.runs.binned_log import BINS, capacity_at, merge_bins, shift_at
 from rlsim.runs.continuous.ring import ObservationNames, with_observations
-from rlsim.runs.metrics import action_gaps, logged_curves
+from rlsim.runs.metrics import action_gaps, has_no_totals, logged_curves
 from rlsim.runs.options import SavedRun
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import AgentMove, LearningCurve, Snapshot
@@ -197,6 +197,8 @@ class EpisodeRun(KernelRun):
         elif progress.cut:
             verb = "was" if progress.cut == 1 else "were"
             said.append(f"{progress.cut:,} of {progress.episodes:,} episodes {verb} cut short.")
+        if has_no_totals(self.setup) and progress.steps and not self._learner.differential:
+            said.append("With γ = 1 and no end, its values may grow for ever. Lower γ, or use differential-sarsa.")
         if progress.cut and self._learner.whole_episodes and not self._learner.bootstraps_when_cut:
             said.append("The returns of a cut episode leave out all that would have followed.")
         return " ".join(filter(None, [*said, self._learner.caveat(self._run.agent)]))

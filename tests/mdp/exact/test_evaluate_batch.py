@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import rlsim
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.mdp.exact.evaluate import evaluate, evaluate_batch
 from tests.running import graph
@@ -22,3 +23,8 @@ def test_a_policy_with_no_total_spoils_no_other():
     leaving, circling = [1.0, 0, 1], [1.0, 1, 0]
     starts = evaluate_batch(mdp, np.array([leaving, circling, leaving]))[:, mdp.state_named("a")]
     assert starts == pytest.approx([3, np.nan, 3], nan_ok=True)
+
+
+def test_a_policy_has_its_values_where_the_long_rows_of_its_unused_actions_are_left_out():
+    problem = rlsim.load("car-rental").problem()
+    assert evaluate(problem.mdp, problem.exact.policy).values == pytest.approx(problem.exact.values, rel=1e-8)
