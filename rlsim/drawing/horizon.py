@@ -1,15 +1,18 @@
 """The exact values that a board shows when its view has only so many steps left."""
 
-from functools import lru_cache
+from threading import Lock
 
+from rlsim.core.world_cache import world_cache
 from rlsim.mdp.exact.finite_horizon import FiniteHorizon
 from rlsim.mdp.solution import Solution
 from rlsim.mdp.table import MDP
 
 MAX_STEPS_SHOWN = 1_000
 
-_MAX_BACKUPS = 20_000_000  # of outcomes. They are made on the window's thread, and so many take about 50 ms.
+_MAX_BACKUPS = 20_000_000  # of outcomes. So many take about 50 ms, which a jump of the slider may wait for.
 _FEWEST_STEPS = 10
+
+_working = Lock()  # after an edit, the window works the values out in the background
 
 
 def longest_horizon(mdp: MDP) -> int:
@@ -22,9 +25,10 @@ def within_horizon(mdp: MDP, followed: Solution | None, steps: int | None) -> So
     """The optimal values with these steps left, or those of the `followed` policy. None if there is no horizon."""
     if steps is None or not (longest := longest_horizon(mdp)):
         return None
-    return _answers(mdp, followed).solution(min(steps, longest))
+    with _working:
+        return _answers(mdp, followed).solution(min(steps, longest))
 
 
-@lru_cache(maxsize=4)  # one for each board side by side
+@world_cache(maxsize=4)  # one for each board side by side
 def _answers(mdp: MDP, followed: Solution | None) -> FiniteHorizon:
     return FiniteHorizon(mdp, longest_horizon(mdp), (lambda steps: followed.policy) if followed else None)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 from random import Random
 
 import numpy as np
@@ -10,6 +9,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats
+from rlsim.core.world_cache import world_cache
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.shapes import fill_with, painter_state, pen, polygon_of, stroke_with
 from rlsim.drawing.theme import Theme, faded
@@ -28,7 +28,7 @@ def sampled_trajectories(board: Board, count: int) -> list[list[int]]:
     return [each for each in _sampled(visible_data(board), board.mdp, count) if len(each) > 1]
 
 
-@lru_cache(maxsize=1)
+@world_cache(maxsize=1)
 def _sampled(shown: VisibleData, mdp: MDP, count: int) -> list[list[int]]:
     """The starts are spread evenly, and each episode has a fixed seed, so a line moves only when the policy does."""
     starts = np.searchsorted(mdp.start.cumsum(), (np.arange(count) + 0.5) / count).tolist()

@@ -115,6 +115,13 @@ class VisibleData:
         return self._learned is not None and self.layer is not BoardLayer.VISITS and not self._learned.known.all()
 
     @cached_property
+    def has_unpainted(self) -> bool:
+        """Whether it shows a painted policy that leaves some state's action open."""
+        return (
+            self.layer is BoardLayer.POLICY and not painted_policy(self._mdp, policy_of(self._board.subject))[1].all()
+        )
+
+    @cached_property
     def infinities(self) -> list[float]:
         """Those of ∞ and −∞ that are among the values."""
         infinite = self.values[np.isinf(self.values)] if self.is_exact else np.empty(0)

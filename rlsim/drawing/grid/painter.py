@@ -142,7 +142,7 @@ def _caption(context: GridContext) -> list[str]:
         parts.append(f"line: {whose} route" + (", which loops" if context.route.loops else ""))
     if shown.layer is BoardLayer.ERROR and shown.losses is not None and shown.has_values:
         parts.append("red: a wrong arrow and what it costs")
-    if shown.layer is BoardLayer.POLICY and (context.walkable & ~context.has_arrow).any():
+    if shown.has_unpainted:
         parts.append("a cell with no arrow acts at random")
     if Hideable.MODEL in hidden:
         parts.append("only visited cells are shown")

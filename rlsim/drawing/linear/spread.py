@@ -1,13 +1,13 @@
 """How far one update spreads. If w moves along x(S), the value of s changes in proportion to x(s)·x(S)."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
 from rlsim.algorithms.linear.function import LinearFunction
 from rlsim.core.arrays import Floats
 from rlsim.core.number_phrases import point_text
+from rlsim.core.world_cache import world_cache
 from rlsim.drawing.board import Board
 from rlsim.drawing.painter import WORLD
 from rlsim.mdp.table import MDP
@@ -49,7 +49,7 @@ def spread_board(board: Board, spread: Spread, form: str) -> Board:
     return replace(board, snapshot=spread.snapshot, view=view, title=title, colour_limit=None, predicting=False)
 
 
-@lru_cache(maxsize=4)
+@world_cache(maxsize=4)
 def _on_table(snapshot: Snapshot, function: LinearFunction, mdp: MDP, selected: int | None) -> Spread:
     features, updated = function.features, snapshot.explanation.updated if snapshot.explanation else None
     wanted = selected, updated.state if updated else None, snapshot.upcoming, int((mdp.live + mdp.start).argmax())
@@ -65,7 +65,7 @@ def _on_table(snapshot: Snapshot, function: LinearFunction, mdp: MDP, selected: 
     return Spread(name, int(mdp.action[pair]), x, _showing(snapshot, tables=tables))
 
 
-@lru_cache(maxsize=4)
+@world_cache(maxsize=4)
 def _on_points(snapshot: Snapshot, function: LinearFunction, picked: tuple[float, ...]) -> Spread:
     space = function.features.space  # a policy file has no agent, so the middle stands in
     now = (space.low + space.high) / 2 if snapshot.observations is None else snapshot.observations[-1]

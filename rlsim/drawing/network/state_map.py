@@ -1,6 +1,5 @@
 """A flat slice of a world's states, over which a network's units are drawn. It passes through the present state."""
 
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from rlsim.algorithms.features.kind import StateSpace
 from rlsim.core.arrays import Floats, Ints
 from rlsim.core.number_phrases import point_text
 from rlsim.core.subject import Capability
+from rlsim.core.world_cache import world_cache
 from rlsim.drawing.board import Board
 from rlsim.drawing.primitives.plane import PlaneAxis
 from rlsim.mdp.table import MDP
@@ -85,7 +85,7 @@ def _finite(mdp: MDP, present: int, side: int, is_map: bool) -> StateSlice:
     )
 
 
-@lru_cache(maxsize=4)
+@world_cache(maxsize=4)
 def _lattice(mdp: MDP, is_map: bool) -> tuple[tuple[str, str], Ints]:
     """The titles of the rows and columns; and each state's row, column, and rank along any further axes."""
     space = StateSpace.of(mdp)

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Hashable
-from functools import lru_cache
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QPaintEngine, QPainter
 
+from rlsim.core.world_cache import world_cache
 from rlsim.drawing.primitives.shapes import painter_state
 
 Box = tuple[float, float, float, float]  # a rectangle's x, y, width and height; unlike a QRectF, it can key a cache
@@ -26,7 +26,7 @@ def is_raster(qpainter: QPainter) -> bool:
     return qpainter.paintEngine().type() == QPaintEngine.Type.Raster
 
 
-@lru_cache(maxsize=8)
+@world_cache(maxsize=8)
 def _cached_image(draw: Callable[..., None], arguments: tuple[Hashable, ...], box: QRect, ratio: float) -> QImage:
     width, height = (max(1, math.ceil(side * ratio)) for side in (box.width(), box.height()))
     image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)

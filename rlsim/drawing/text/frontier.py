@@ -1,7 +1,6 @@
 """True and learned reward against KL: the exact frontier, each method's path, and the responses at the present β."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter
 
 from rlsim.core.arrays import Floats
+from rlsim.core.world_cache import world_cache
 from rlsim.drawing.board import Board
 from rlsim.drawing.export.figure import Figure, ensure_qapplication
 from rlsim.drawing.primitives.shapes import box_at, fill_with, inset, painter_state, pen, regular_polygon
@@ -33,7 +33,7 @@ class _Path(NamedTuple):
     colour: QColor
 
 
-@lru_cache(maxsize=4)
+@world_cache(maxsize=4)
 def _frontier(mdp: MDP, learned: bytes | None = None) -> Frontier:
     return frontier(mdp, true_rewards(mdp) if learned is None else np.frombuffer(learned))
 

@@ -1,12 +1,11 @@
 """Responses sampled before and after tuning, and one response on a card to be judged."""
 
-from functools import lru_cache
-
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
 
 from rlsim.core.arrays import Floats, Ints
+from rlsim.core.world_cache import world_cache
 from rlsim.drawing.primitives.shapes import fill_with, inset, pen
 from rlsim.drawing.primitives.text import CENTRE, LEGIBLE_TEXT, RIGHT, draw_text, text_width, wrap_text
 from rlsim.drawing.text.context import TextContext, side_by_side, signed, take_bottom, take_right, take_top
@@ -43,7 +42,7 @@ def sample_responses(context: TextContext, policy: Floats, count: int) -> list[i
     return list(order[drawn.clip(0, len(order) - 1)].tolist())
 
 
-@lru_cache(maxsize=4)
+@world_cache(maxsize=4)
 def _best_first(mdp: MDP, shows_taste: bool) -> Ints:
     """The responses by reward, unless that is hidden, and then by prompt."""
     prompts = responses_of(mdp).prompt

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rlsim.core.algorithm import Algorithm
 from rlsim.core.errors import InputError
 from rlsim.core.subject import Capability
+from rlsim.drawing.horizon import within_horizon
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.policies import painted_policy
 from rlsim.mdp.solution import Solution
@@ -32,7 +33,7 @@ class ExactAnalysis:
         return self.mdp or (self.problem.simulator if self.fitting else None)
 
 
-def analyse(problem: CompiledWorld, with_painted: bool = False) -> ExactAnalysis:
+def analyse(problem: CompiledWorld, with_painted: bool = False, steps_left: int | None = None) -> ExactAnalysis:
     """Compile and solve, which can take seconds. `problem` caches both results, so asking again is instant."""
     if not problem.subject.has(Capability.TABLE):
         if faults := problem.subject.faults():
@@ -53,4 +54,6 @@ def analyse(problem: CompiledWorld, with_painted: bool = False) -> ExactAnalysis
     if mdp and with_painted:
         with suppress(InputError):  # a policy whose rewards have no total is drawn without values
             painted = evaluate(mdp, problem.policy("painted"))
+    if mdp:
+        within_horizon(mdp, painted, steps_left)  # it keeps the values for when they are drawn
     return ExactAnalysis(problem, tuple(fitting_algorithms(problem)) if mdp else (), mdp, exact, painted, trouble)

@@ -1,6 +1,7 @@
 """Keeps the exact answer and the run in step with the subject and the options."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -15,6 +16,7 @@ from rlsim.runs.compare.spec import Competitor
 from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions, SavedRun
 from rlsim.runs.setup import RunSetup, can_continue
+from rlsim.runs.view_state import BoardLayer, ViewState
 
 # These options say how a run begins, so changing one restarts it.
 
@@ -40,6 +42,7 @@ class EditPipeline(QObject):
         self._saved: Sequence[SavedRun | None] = ()
         self._editor = editor
         self._with_painted = False
+        self._steps_left: int | None = None
         self._is_large = False  # judged by the last analysis that had a table
         self._open_count = 0  # tells apart an analysis of a subject that has since been closed
         self._background = BackgroundWorker(self, self._receive)
@@ -77,9 +80,10 @@ class EditPipeline(QObject):
         self._competitors = competitors
         self._update_run(competitors_changed=True)
 
-    def evaluate_painted(self, wanted: bool) -> None:
-        """Set whether each analysis also evaluates the painted policy, which only one layer shows."""
-        if wanted != self._with_painted:
+    def prepare_for(self, view: ViewState) -> None:
+        """Have each analysis also work out what only some views show: the painted policy's values, or a horizon's."""
+        self._steps_left = view.steps_left
+        if (wanted := view.layer is BoardLayer.POLICY) != self._with_painted:
             self._with_painted = wanted
             self.reanalyse()
 
@@ -100,8 +104,8 @@ class EditPipeline(QObject):
         self._debounce.stop()
         if self._is_large and self.analysis.problem is not self.problem:
             self._release_old_world()
-        open_count, problem, with_painted = self._open_count, self.problem, self._with_painted
-        self._background.request(lambda: (open_count, analyse(problem, with_painted)))
+        open_count, job = self._open_count, partial(analyse, self.problem, self._with_painted, self._steps_left)
+        self._background.request(lambda: (open_count, job()))
 
     def _release_old_world(self) -> None:
         """Drop the old world's table and exact answer, so that memory never holds two large worlds."""

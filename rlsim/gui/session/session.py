@@ -16,6 +16,7 @@ from rlsim.core.model import FrozenModel
 from rlsim.core.offload import Offload
 from rlsim.core.subject import Subject
 from rlsim.core.tuples import spliced
+from rlsim.core.world_cache import clear_world_caches
 from rlsim.drawing.board import Board
 from rlsim.drawing.theme import LIGHT, Theme
 from rlsim.gui.session.analysis import ExactAnalysis
@@ -28,7 +29,7 @@ from rlsim.gui.session.run_client import RunClient
 from rlsim.runs.options import RunOptions, SavedRun
 from rlsim.runs.present_values import present_values
 from rlsim.runs.setup import RunSetup
-from rlsim.runs.view_state import BoardLayer, ViewState
+from rlsim.runs.view_state import ViewState
 from rlsim.worlds.changes import stage_at, with_stage
 
 
@@ -159,13 +160,15 @@ class Session(QObject):
         editor = editor_for(subject)
         options = _validated(options or self.aside(partial(editor.options_for, subject)))  # may tune learning rates
         self.unloading.emit()
+        if type(subject) is not type(self.document.subject):  # otherwise it may need the same table again
+            clear_world_caches()
         if (speed := editor.speed(subject)) != self._default_speed:  # otherwise the user's own speed stays
             self._default_speed = speed
             self.run.set_speed(speed)
         self.editor, self.options, self._past, self._steps = editor, options, None, 0
         self.pipeline.open(subject, options, saved, editor)
         self.composer.open(view or editor.view)
-        self.pipeline.evaluate_painted(self.view.layer is BoardLayer.POLICY)
+        self.pipeline.prepare_for(self.view)
         self._loading = True
         self.document.set_extra_keys(editor.filed(options))
         with QSignalBlocker(self.composer):  # until `loaded` there is no canvas to show a board on
@@ -200,7 +203,7 @@ class Session(QObject):
 
     def change_view(self, **changes: Any) -> None:
         self.composer.show(self.view.changed(**changes))
-        self.pipeline.evaluate_painted(self.view.layer is BoardLayer.POLICY)
+        self.pipeline.prepare_for(self.view)
         self.viewChanged.emit()
 
     def select(self, state: int | None) -> None:

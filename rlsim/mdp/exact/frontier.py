@@ -1,11 +1,12 @@
 """Reward against KL divergence in a text world, exactly: for one policy, and for the optimum at every β."""
 
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from rlsim.core.arrays import Floats
+from rlsim.core.world_cache import world_cache
 from rlsim.mdp.responses import responses_of
 from rlsim.mdp.table import MDP
 
@@ -22,7 +23,7 @@ class Frontier(NamedTuple):
     true_reward: Floats
 
 
-@lru_cache(maxsize=_WORLDS_KEPT)
+@world_cache(maxsize=_WORLDS_KEPT)
 def true_rewards(mdp: MDP) -> Floats:
     """Per response. Never write to them."""
     return responses_of(mdp).totals(mdp.table.reward)
@@ -39,22 +40,24 @@ def kl_and_reward(mdp: MDP, policy: Floats) -> tuple[float, float]:
     return _divergence(shares, response_shares(mdp)), float(shares @ true_rewards(mdp))
 
 
-def optimal_shares(mdp: MDP, rewards: Floats, betas: Floats) -> Floats:
-    """[β, response]. For each prompt, the optimum's probabilities are proportional to reference · exp(reward / β)."""
+def optimal_shares(mdp: MDP, rewards: Floats, betas: Floats) -> Iterator[Floats]:
+    """Per response, for each β in turn. For each prompt, they are proportional to reference · exp(reward / β)."""
     prompts, reference = responses_of(mdp).prompt, response_shares(mdp)
     best = np.full(prompts.max() + 1, -np.inf)
     np.maximum.at(best, prompts, rewards)
-    weights = reference * np.exp((rewards - best[prompts]) / np.maximum(betas, 1e-12)[:, None])
-    starts = mdp.start[prompts]
-    return np.array([row / np.bincount(prompts, row)[prompts] * starts for row in weights])
+    shortfalls, starts = rewards - best[prompts], mdp.start[prompts]
+    for beta in np.maximum(betas, 1e-12):
+        weights = reference * np.exp(shortfalls / beta)
+        yield weights / np.bincount(prompts, weights)[prompts] * starts
 
 
 def frontier(mdp: MDP, rewards: Floats, betas: Floats | None = None) -> Frontier:
     """With the true rewards, no policy earns more at the same KL."""
     betas = np.append(np.inf, _BETAS * (np.ptp(rewards) or 1)) if betas is None else betas
-    shares, reference = optimal_shares(mdp, rewards, betas), response_shares(mdp)
-    kl = np.array([_divergence(row, reference) for row in shares])
-    return Frontier(betas, kl, shares @ rewards, shares @ true_rewards(mdp))
+    reference, true = response_shares(mdp), true_rewards(mdp)
+    optima = optimal_shares(mdp, rewards, betas)
+    points = [(_divergence(shares, reference), shares @ rewards, shares @ true) for shares in optima]
+    return Frontier(betas, *np.reshape(points, (-1, 3)).T)
 
 
 def aligned(mdp: MDP, rewards: Floats) -> Floats:
@@ -65,7 +68,7 @@ def aligned(mdp: MDP, rewards: Floats) -> Floats:
     return np.asarray(rewards + offsets[prompts] / mdp.start[prompts])
 
 
-@lru_cache(maxsize=_WORLDS_KEPT)
+@world_cache(maxsize=_WORLDS_KEPT)
 def _reference_shares(mdp: MDP) -> Floats:
     return _shares(mdp, cast(Floats, mdp.reference))
 

@@ -1,12 +1,11 @@
 """The exact value of a policy that is a single number, as on the short corridor (Sutton and Barto, example 13.1)."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from rlsim.algorithms.policy_gradient.learner import PolicyLearner
 from rlsim.core.arrays import Floats
 from rlsim.core.explanation import format_number
+from rlsim.core.world_cache import world_cache
 from rlsim.mdp.exact.evaluate import evaluate_batch, start_value
 from rlsim.mdp.policies import uniform_policy
 from rlsim.mdp.table import MDP
@@ -62,7 +61,7 @@ def value_curve(setup: RunSetup, policy: Floats) -> LearningCurve:
     return LearningCurve(title, f"the probability of {name}", tuple(series), exact=True, ranges=ranges)
 
 
-@lru_cache(maxsize=4)
+@world_cache(maxsize=4)
 def _all_values(setup: RunSetup) -> tuple[MDP, Floats]:
     mdp = with_own_starts(setup)
     return mdp, _values_at(mdp, _PROBABILITIES)

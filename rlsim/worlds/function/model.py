@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, ClassVar, Literal, Self, cast
 
 import numpy as np
@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, create_model
 from rlsim.core.errors import InputError, error_location
 from rlsim.core.phrases import list_phrase
 from rlsim.core.subject import SubjectFault
+from rlsim.core.world_cache import world_cache
 from rlsim.mdp.table import MDP
 from rlsim.worlds.changes import stage_of, with_stage
 from rlsim.worlds.function.compiler import compile_function
@@ -49,7 +50,7 @@ def _table(definition: Definition, keys: tuple[tuple[str, Any], ...]) -> MDP | I
         return error
 
 
-_recent_table = lru_cache(maxsize=2)(_table)
+_recent_table = world_cache(maxsize=2)(_table)
 
 
 class FunctionWorld(WorldSpec):

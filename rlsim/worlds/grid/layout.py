@@ -85,22 +85,29 @@ class MapLayout:
 
     def landings(self, places: Ints, moves: int) -> tuple[Ints, Flags]:
         """For each place and direction: where move and wind lead before any jump, and whether the move bumped."""
-        height, width = self.shape
-        walls = self.each(lambda tile: tile.wall)
-        fenced = np.ones((height + 2, width + 2), bool)  # the edge is one more wall
-        fenced[1:-1, 1:-1] = walls.reshape(self.shape)
+        width = self.shape[1]
         steps = np.array([STEPS[direction] for direction in DIRECTIONS[:moves]], np.int32)
         in_fence = places + 2 * (places // width) + (width + 3)
-        bumped = fenced.take(in_fence[:, None] + (steps[:, 0] * (width + 2) + steps[:, 1]))
+        bumped = self._fenced.take(in_fence[:, None] + (steps[:, 0] * (width + 2) + steps[:, 1]))
         landed = places[:, None] + ~bumped * (steps[:, 0] * width + steps[:, 1])
         if self._thin_rows:
             bumped |= self._crosses_thin_wall(places[:, None], landed)
             landed = np.where(bumped, places[:, None], landed)
         if (windy := self.each(lambda tile: tile.wind is not None, places)).any():
-            landed[windy] = self._blown(places[windy], steps, walls)
+            landed[windy] = self._blown(places[windy], steps)
         return landed, bumped
 
-    def _blown(self, places: Ints, steps: Ints, walls: Flags) -> Ints:
+    @cached_property
+    def _walls(self) -> Flags:
+        """Per place."""
+        return self.each(lambda tile: tile.wall)
+
+    @cached_property
+    def _fenced(self) -> Flags:
+        """The walls by row and column, with one more all round the edge."""
+        return np.pad(self._walls.reshape(self.shape), 1, constant_values=True)
+
+    def _blown(self, places: Ints, steps: Ints) -> Ints:
         """As in the book, the edge only clips the sum of move and wind. A wall stops either one."""
         height, width = self.shape
 
@@ -113,7 +120,7 @@ class MapLayout:
         rows, columns = np.divmod(places[:, None], width)
         for push in (steps, *gusts):
             pushed = clipped(rows + push[..., 0], columns + push[..., 1])
-            free = ~walls.take(pushed) & ~self._crosses_thin_wall(clipped(rows, columns), pushed)
+            free = ~self._walls.take(pushed) & ~self._crosses_thin_wall(clipped(rows, columns), pushed)
             rows, columns = rows + free * push[..., 0], columns + free * push[..., 1]
         return clipped(rows, columns)
 

@@ -1,3 +1,4 @@
+import gc
 import math
 import threading
 import weakref
@@ -240,6 +241,16 @@ def huge(open_session, settle, monkeypatch):
     session.run.step("steps", 300)
     settle(session)
     return session
+
+
+def test_a_recipes_table_is_let_go_once_another_kind_of_world_is_open(open_session, settle):
+    session = open_session(builtin("gambler"))
+    settle(session)
+    rewards = weakref.ref(session.board.mdp.table.reward)
+    session.load(builtin("toy-grid"))
+    settle(session)
+    gc.collect()
+    assert rewards() is None
 
 
 def test_a_huge_world_is_let_go_before_its_edit_is_solved_and_what_was_learned_is_kept(huge, settle, monkeypatch):
