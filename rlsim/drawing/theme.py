@@ -181,7 +181,7 @@ DARK = Theme(
     series=tuple(map(QColor, ["#6c9bff", "#ffa057", "#35d0c0", "#f777bd", "#c9a3ff", "#dcc64a", "#b5bdcf", "#62cdf5"])),
 )
 
-# On paper the two ends of the scale differ in lightness too, so that they can be explanation apart in greyscale.
+# On paper the two ends of the scale differ in lightness too, so that they can be told apart in greyscale.
 PRINT = replace(
     LIGHT,
     name="print",

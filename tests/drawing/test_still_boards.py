@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
+from rlsim.drawing.continuous.visibility import VisibleFunction
 from rlsim.drawing.offscreen_board import offscreen_board
 from rlsim.drawing.painter import painter_for
 from rlsim.drawing.theme import LIGHT
@@ -32,3 +33,12 @@ def test_a_still_board_has_no_agent(qapp, monkeypatch, world):
         with QPainter(image) as qpainter:
             painter.paint(qpainter, QRectF(image.rect()), replace(board, still=still), LIGHT)
         assert bool(drawn) != still
+
+
+@pytest.mark.parametrize("limit", [{"steps": 5}, {"episodes": 1}], ids=["during an episode", "after one"])
+def test_a_still_board_shows_the_same_slice_of_the_states(qapp, limit):
+    snapshot = ran("cart-pole", "semi-gradient-sarsa:features=tiles", **limit)
+    board = offscreen_board(snapshot.setup.problem, ViewState(), snapshot)
+    live, still = (VisibleFunction(replace(board, still=each))._origin for each in (False, True))
+    assert live == still
+    assert any(live) == ("steps" in limit)

@@ -140,10 +140,11 @@ class VisibleFunction:
 
     @cached_property
     def _origin(self) -> tuple[float, ...]:
-        """A point of the plane that is shown. It passes through the agent's state, if there is an agent in sight."""
+        """A point of the plane that is shown. During an episode it passes through the agent's state, and else 0."""
         snapshot, point = self._board.snapshot, np.zeros(len(self.ranges))
-        if snapshot and snapshot.observations is not None and (self.move or not snapshot.moves):
-            point = snapshot.observations[self.move.next_state if self.move else -1].copy()
+        last = snapshot.moves[-1] if snapshot and snapshot.moves else None
+        if snapshot and snapshot.observations is not None and not (last and (last.terminated or last.cut)):
+            point = snapshot.observations[last.next_state if last else -1].copy()
         point[list(self.axes)] = 0
         return tuple(point.tolist())
 

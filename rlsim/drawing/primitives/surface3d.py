@@ -175,14 +175,21 @@ class SurfaceRenderer:
     def _draw_ticks(
         self, qpainter: QPainter, axis: SurfaceAxis, edge: tuple[Floats, Floats], side: Floats, taken: list[QRectF]
     ) -> None:
-        """As many of the axis's labels as keep clear of the places `taken`, on one side of its edge."""
-        start, end = edge
+        """Evenly spaced labels on one side of an axis's edge, but for any that would touch a place that is `taken`."""
+        (start, end), labels, boxes = edge, list(axis.ticks.values()), []
         for value, label in axis.ticks.items():
             size = np.array([qpainter.fontMetrics().horizontalAdvance(label) + 3, 0.7 * self._line])
             centre = start + (end - start) * (axis.place(value) + 1) / 2 + side * (size / 2 + 6)
-            box = QRectF(*(centre - size / 2), *size)
+            boxes.append(QRectF(*(centre - size / 2), *size))
+        stride = 1
+        while any(
+            box.adjusted(-3, -2, 3, 2).intersects(later) for box, later in zip(boxes, boxes[stride:], strict=False)
+        ):
+            stride += 1
+        first = labels.index("0") % stride if "0" in labels else 0
+        for label, box in zip(labels[first::stride], boxes[first::stride], strict=True):
             if not any(map(box.intersects, taken)):
-                self._write(qpainter, label, centre)
+                self._write(qpainter, label, np.array(box.center().toTuple()))
                 taken.append(box)
 
     def _draw_title(self, qpainter: QPainter, axis: SurfaceAxis, start: Floats, end: Floats) -> None:

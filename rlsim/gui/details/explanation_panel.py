@@ -42,7 +42,8 @@ class ExplanationPanel(ThrottledPanel):
         self._grid.setColumnStretch(0, 1)
         for line, stretch in enumerate((0, 100, 100, 0, 1)):
             self._grid.setRowStretch(line, stretch)
-        self._grid.addWidget(self.sketch, 0, 2, 5, 1)
+        self._sketch_is_under: bool | None = None
+        self._place_sketch()
         self._placed: tuple[int, int, int, int] | None = None
         self._put_listing(_UNDER)
         self.setLayout(row(scroll_area(self._grid)))
@@ -54,6 +55,7 @@ class ExplanationPanel(ThrottledPanel):
         session.background(lambda _: self._begin_typesetting()).load_when_idle("ziamath")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_sketch()
         self._place_listing()
 
     def refresh(self) -> None:
@@ -125,10 +127,18 @@ class ExplanationPanel(ThrottledPanel):
             self.listing.show_listing(listing)
         self._place_listing()
 
+    def _place_sketch(self) -> None:
+        """Beside the formulas in a wide panel, and under them in a tall one, where it would make them small."""
+        if (under := self.height() > 0.7 * self.width()) != self._sketch_is_under:
+            self._sketch_is_under = under
+            self._grid.addWidget(self.sketch, *((5, 0, 1, 2) if under else (0, 2, 5, 1)))
+            self._grid.setRowStretch(5, 5 if under else 0)
+
     def _place_listing(self) -> None:
         """Put the listing beside the formulas if that leaves them readable, and otherwise under them."""
         width, short = self.listing.content_size().width(), _is_short(self.listing.rows.listing)
         room = self.width() - (_RULE_ROOM if short else _FORMULA_ROOM) * self.session.theme.scale
+        room = min(room, self.width() - self.formulas.least_width) if short else room
         beside = width <= room and not self.listing.isHidden()
         self._put_listing(_UNDER if not beside else _IN_THE_CORNER if short else _BESIDE)
         height = self.listing.preferred_height() if self.is_followed or short or not beside else 0

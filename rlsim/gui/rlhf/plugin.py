@@ -3,8 +3,8 @@
 from functools import partial
 from typing import cast
 
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QBoxLayout, QStackedLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QStackedLayout, QWidget
 
 from rlsim.algorithms.rlhf.dpo import DPO
 from rlsim.algorithms.rlhf.rlhf import RLHF
@@ -15,7 +15,7 @@ from rlsim.gui.rlhf.panels import VERDICTS, JudgementsPanel, SegmentPairPanel, S
 from rlsim.gui.shell.plugin import Plugin
 from rlsim.gui.shell.scene_state import ScenePart
 from rlsim.gui.widgets.buttons import tab_bar
-from rlsim.gui.widgets.labels import label
+from rlsim.gui.widgets.labels import ElidedLabel
 from rlsim.gui.widgets.layouts import card, column, container, row
 from rlsim.worlds.world import judgements_of
 
@@ -43,8 +43,11 @@ class RLHFPlugin(Plugin):
         for title in _PAGES.values():
             self.bar.addTab(title)
         self._turn_to("judge")
-        self.hint = label("Play asks a simulated judge", "note")
-        self._top = container(row(self.bar, None, self.hint))
+        self.hint = ElidedLabel("note")
+        self.hint.setText("Play asks a simulated judge")
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)  # the tabs come first
+        self._top = container(row(self.bar, self.hint, None, stretch=(0, 1)))
         canvas_column = cast(QBoxLayout, cast(QWidget, workspace.boards.parent()).layout())
         self._layers = container(column(workspace.layers))
         canvas_column.insertWidget(0, self._layers)
@@ -135,5 +138,6 @@ class RLHFPlugin(Plugin):
         judging = covered and self._pages.currentWidget() is self.segments
         for action in self._actions:
             action.setEnabled(judging)
+        self.window.workspace.boards.canvas.setFocusProxy(self.segments if judging else None)
         if judging:
             self.segments.setFocus()

@@ -62,6 +62,12 @@ class FormulaView(QWidget):
             self._wanted, self._theme, self._ready = lines, theme, 0
             self._typeset()
 
+    @property
+    def least_width(self) -> float:
+        """The width in which its first line is still of a size to be read."""
+        sizes = (formula_size(line.inline, line.size * self._theme.scale, self._theme.ink) for line in self._wanted[:1])
+        return _SHRINKING[0] * sum(size.width() for size in sizes)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as qpainter:
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)

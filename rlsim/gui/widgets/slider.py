@@ -17,7 +17,7 @@ _LONGEST_UNWRAPPED = 16
 
 
 class MarkedSlider(QSlider):
-    """A slider with marks under its groove. The mouse wheel scrolls the panel around it."""
+    """A slider that shows marks under its groove while it is in use. The mouse wheel scrolls the panel around it."""
 
     def __init__(self, name: str, notches: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -26,6 +26,7 @@ class MarkedSlider(QSlider):
         self.setPageStep(max(1, notches // 10))
         self.marks: Sequence[float] = ()  # as fractions of its length
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A press beside the handle brings it there, where Qt would only move it by a page."""
@@ -40,6 +41,8 @@ class MarkedSlider(QSlider):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        if not (self.underMouse() or self.isSliderDown() or self.hasFocus()):
+            return
         with QPainter(self) as qpainter:
             qpainter.setRenderHint(QPainter.RenderHint.Antialiasing)
             handle = self._handle().width()

@@ -211,7 +211,8 @@ class BoardArea(QWidget):
             if frame.view.board.view is not board.view or frame.view.theme is not theme:
                 frame.view.show_board(replace(frame.view.board, view=board.view), theme)
         if self.exact:
-            self.exact.view.show_board(replace(board, view=board.view.changed(layer=BoardLayer.EXACT), marks=()), theme)
+            exact = replace(board, view=board.view.changed(layer=BoardLayer.EXACT), marks=(), still=True)
+            self.exact.view.show_board(exact, theme)
         named = len({_algorithms(frame.view.board) for frame in self.pinned} | {_algorithms(board)}) > 1
         for frame in self.pinned:
             frame.caption.setText(_caption(frame.view.board, named))

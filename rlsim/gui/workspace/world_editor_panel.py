@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 import shiboken6
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.errors import InputError
@@ -14,8 +14,8 @@ from rlsim.core.subject import Capability, Subject
 from rlsim.drawing.hiding import may_show_best
 from rlsim.gui.session.session import Session
 from rlsim.gui.widgets.knob_form import KnobForm, NumberEditor, ShapingEditor
-from rlsim.gui.widgets.labels import accessible, heading, label, plain_tooltip
-from rlsim.gui.widgets.layouts import column, row
+from rlsim.gui.widgets.labels import heading, plain_tooltip
+from rlsim.gui.widgets.layouts import column
 from rlsim.gui.workspace.board_area import BoardArea
 from rlsim.gui.workspace.horizon_control import HorizonControl
 from rlsim.mdp.exact.policy_flips import flip_points
@@ -25,7 +25,6 @@ from rlsim.worlds.world import table_of
 
 MAX_FLIP_STATES = 50
 _FLIPPING = "gamma", "step_reward", "slip"
-_FLIPS_TIP = "A mark under a slider is a value at which the optimal policy changes."
 _REST_MS = 250  # the search takes hundreds of solves, so it waits until a drag rests
 
 
@@ -38,14 +37,8 @@ class WorldEditorPanel(QWidget):
         self.horizon = HorizonControl(session, self.form.fold.contents)
         self.flips: dict[str, list[float]] = {}
         self._heading = heading("World")
-        self._key = accessible(
-            label("╷ best policy flips", "small", wrap=True),
-            "Key to the sliders' marks",
-            _FLIPS_TIP,
-        )
         self._shaping_effect = ""
-        self._key.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._column = column(row(self._heading, self._key, stretch=[0, 1]), self.form, self.horizon, None)
+        self._column = column(self._heading, self.form, self.horizon, None)
         self.setLayout(self._column)
         self._finder = session.background(self._receive_flips)
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
@@ -117,13 +110,13 @@ class WorldEditorPanel(QWidget):
         if isinstance(shaping := self.form.controls.get("shaping"), ShapingEditor):
             shaping.fields.effect.setText(self._shaping_effect)
             shaping.fields.effect.setVisible(applies and may_show_best(session.board) and bool(self._shaping_effect))
-        self._key.setVisible(any(flips.values()))
         for key, control in self.form.controls.items():
             if isinstance(control, NumberEditor):
                 points = flips.get(key, [])
                 listed = ", ".join(format_number(point, 5) for point in points)
                 control.number.set_marks(points)
-                control.number.slider.setToolTip(plain_tooltip(listed and f"The optimal policy changes at {listed}."))
+                tip = listed and f"The optimal policy changes at the marks: {listed}."
+                control.number.slider.setToolTip(plain_tooltip(tip))
 
 
 def _flips_of(world: Subject, session: Session) -> tuple[Subject, dict[str, list[float]]]:

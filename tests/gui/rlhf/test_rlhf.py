@@ -28,6 +28,16 @@ def test_the_simulated_judge_is_offered_only_if_it_may_be_asked(judging_on):
     assert not judging.hint.isVisible()
 
 
+def test_the_pair_has_the_keys_whenever_the_canvas_under_it_would(judging_on):
+    judging = judging_on("four-by-three")
+    window, canvas = judging.window, judging.window.workspace.boards.canvas
+    canvas.setFocus()
+    assert window.focusWidget() is judging.segments
+    judging.bar.setCurrentIndex(judging.bar.count() - 1)
+    canvas.setFocus()
+    assert window.focusWidget() is canvas
+
+
 def verdicts(judging):
     judging.window.workspace.tabs.show_panel(judging.list)
     judging.list.refresh()

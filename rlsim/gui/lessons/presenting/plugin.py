@@ -221,7 +221,8 @@ class PresentationPlugin(Plugin):
         """Whether the pictures are larger with the sliders under them than beside them. A plot wants the height."""
         if self._comparisons.comparison or self.scene_controls.slider_count > _MAX_IN_STRIP:
             return False
-        width, height = self.window.width(), self.window.height() - self.band.sizeHint().height()
+        screen = self.window.screen().size()  # which the window may not have filled yet
+        width, height = screen.width(), screen.height() - self.band.sizeHint().height()
         under, _ = self._boards.best_layout(width, height - _STRIP_HEIGHT * self.session.theme.scale)
         return under > 1.05 * self._boards.best_layout(width - side_width, height)[0]
 
@@ -230,8 +231,10 @@ class PresentationPlugin(Plugin):
         sliders.set_across(under)
         set_horizontal(self._page_and_side, not under)
         self._cards.setContentsMargins(10 * under, 10 * (not under), 10, 10)
-        self.side.setFixedWidth(self.window.width() if under else width)
-        spare = self.window.width() - round(sliders.slider_count * _STRIP_SLIDER_WIDTH * self.session.theme.scale)
+        screen = self.window.screen().size().width()
+        self.side.setMinimumWidth(0 if under else width)
+        self.side.setMaximumWidth(screen if under else width)
+        spare = screen - round(sliders.slider_count * _STRIP_SLIDER_WIDTH * self.session.theme.scale)
         margin = max(spare // 2, 10) if under else 10
         self._inside.setContentsMargins(margin, 4 if under else 8, margin, 4 if under else 8)
 
