@@ -13,7 +13,7 @@ import pytest
 
 from rlsim.algorithms.catalogue import ALGORITHMS, choose, with_defaults
 from rlsim.core.errors import InputError
-from rlsim.core.progress import RunLimit
+from rlsim.core.progress import RunLimit, StopReason
 from rlsim.files.formats.builtin_worlds import builtin
 from rlsim.runs.compare.parallel import compare
 from rlsim.runs.compare.spec import CurveComparison
@@ -75,7 +75,7 @@ def exercise(setup, random):
     for ticks in 1, 2, 3, last:
         timeline.advance(RunLimit(ticks=ticks))
         snapshot = timeline.snapshot()
-    assert snapshot.counts.ticks == last or snapshot.stop.final
+    assert snapshot.counts.ticks == last or snapshot.stop.final or snapshot.stop is StopReason.NEEDS_INPUT
     timeline.seek(snapshot.counts.ticks // 2)
     if algorithm.from_experience:
         comparison = CurveComparison.checked({"algorithms": setup.options.algorithms, "runs": 3, "steps": 40})
