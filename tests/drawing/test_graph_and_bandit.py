@@ -135,7 +135,8 @@ def test_each_layer_has_a_picture_of_its_own_at_any_size(world):
     board = board_of(world, 300)
     layers = painter_for(board.subject).layers
     boards = [replace(board, view=ViewState(layer=layer), motion=0.5) for layer in layers]
-    assert len({bytes(draw(each, DARK)[0].constBits()) for each in boards}) == len(layers)
+    images = [draw(each, DARK)[0] for each in boards]  # an image's bits are freed with it
+    assert len({bytes(image.constBits()) for image in images}) == len(layers)
     assert all(draw(each, LIGHT.scaled(2), QRectF(0, 0, 60, 40))[0].width() == 60 for each in boards)
 
 
