@@ -28,6 +28,8 @@ FROZEN = Path(__file__).parents[1] / "files" / "frozen-runs"  # saved before def
         ("windy-grid", "mc-exploring-starts", -45),
         ("windy-grid", "reinforce", -45),
         ("gambler", "sarsa", 0.39),
+        ("frozen-lake", "true-online-sarsa", 0.49),
+        ("three-armed-bandit", "semi-gradient-q-learning", 1.79),
         ("car-rental", "q-learning", 557),  # 90% of the way from a random policy's 499 to the optimum's 564
     ],
 )

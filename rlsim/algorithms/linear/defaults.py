@@ -1,10 +1,13 @@
 """The features and step sizes that a world calls for, where a linear method is not given any."""
 
+from collections.abc import Callable
+
 from rlsim.algorithms.default_parameters import Defaults
 from rlsim.algorithms.engine.world_traits import WorldTraits
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.linear.task import LinearTask
 from rlsim.core.rounding import significant
+from rlsim.mdp.table import MDP
 from rlsim.mdp.typed_features import typed_by_action
 from rlsim.worlds.continuous.simulator import Simulator
 
@@ -17,6 +20,16 @@ _MAX_AXES_TILED = 12
 
 def finite_control(world: WorldTraits) -> Defaults:
     return {"features": "world"} if world.mdp.typed_features else {}
+
+
+def like_tabular(twin: Callable[[WorldTraits], Defaults]) -> Callable[[WorldTraits], Defaults]:
+    """With one-hot features a method is its tabular twin, and so should explore and look ahead as that does."""
+
+    def defaults(world: WorldTraits) -> Defaults:
+        shared = {key: value for key, value in twin(world).items() if key in ("epsilon", "lambda")}
+        return finite_control(world) or shared
+
+    return defaults
 
 
 def finite_prediction(world: WorldTraits) -> Defaults:
@@ -48,11 +61,15 @@ def scaled(share: float, features: FeatureMap) -> float:
     return significant(share / features.squared_length, 3)
 
 
-def control_alpha(task: LinearTask) -> float:
-    """Replay learns from each step several times, so each update must be smaller."""
+def control_alpha(task: LinearTask) -> float | str:
+    """Replay learns from each step several times, so each update must be smaller. Where noise is large beside the
+    differences between actions, α must fall."""
     if task.features.name == "tiles" and isinstance(task.world, Simulator):
         return scaled(0.5 / (1 + getattr(task.parameters, "replay", 0)), task.features)
-    return scaled(_TABULAR_ALPHA, task.features)
+    alpha = scaled(_TABULAR_ALPHA, task.features)
+    traits = WorldTraits(task.world) if isinstance(task.world, MDP) else None
+    is_noisy = traits and (traits.close_actions or (traits.random and task.world.is_bandit))
+    return f"inverse:{alpha:g}:5000" if is_noisy else alpha
 
 
 def prediction_alpha(task: LinearTask, share: float = _TABULAR_ALPHA) -> float | str:

@@ -5,12 +5,14 @@ from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
+from rlsim.algorithms import default_parameters
 from rlsim.algorithms.engine import Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.action_selection import max_value
 from rlsim.algorithms.engine.agent import STEP
 from rlsim.algorithms.engine.allocator import Allocator
 from rlsim.algorithms.features.feature_map import FeatureMap
 from rlsim.algorithms.features.vectors import add, dot, pair_features
+from rlsim.algorithms.linear import defaults
 from rlsim.algorithms.linear.explanation import LinearRecord
 from rlsim.algorithms.linear.learner import LinearControl
 from rlsim.algorithms.linear.parameters import (
@@ -111,6 +113,7 @@ SEMI_GRADIENT_Q_LEARNING = LinearControl(
     title="Semi-gradient Q-learning",
     summary="Q-learning with weights in the place of a table. It is off-policy, so with some features it diverges.",
     parameters=Parameters,
+    defaults=defaults.like_tabular(default_parameters.q_learning),
     pseudocode=PSEUDOCODE,
     backup="action:S,A state:R,S′ max",
     observe=observe,

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from rlsim.algorithms import default_parameters
 from rlsim.algorithms.engine import Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.waiting_steps import WaitingSteps, allocate_steps, take_oldest
 from rlsim.algorithms.features.vectors import add, dot, pair_features
@@ -88,6 +89,7 @@ SEMI_GRADIENT_SARSA = LinearControl(
     title="Semi-gradient Sarsa",
     summary="Sarsa with weights in the place of a table, so that what it learns of one state spreads to those like it.",
     parameters=Parameters,
+    defaults=defaults.like_tabular(default_parameters.sarsa),
     continuous_defaults=defaults.continuous_traces,
     pseudocode=PSEUDOCODE,
     backup=lambda settings: LAMBDA_BACKUP if settings.has_traces else "action:S,A (state action)*$n",

@@ -1,9 +1,11 @@
 """True online Sarsa(λ) (van Seijen and Sutton, 2014; Sutton and Barto, section 12.7)."""
 
+from rlsim.algorithms import default_parameters
 from rlsim.algorithms.engine import Explanation, Step, Table, UpdateRecord, rule
 from rlsim.algorithms.engine.learner import NoExtraState
 from rlsim.algorithms.engine.parameters import Lambda
 from rlsim.algorithms.features.vectors import add, dot, pair_features
+from rlsim.algorithms.linear import defaults
 from rlsim.algorithms.linear.explanation import LinearRecord
 from rlsim.algorithms.linear.learner import LinearControl
 from rlsim.algorithms.linear.parameters import (
@@ -58,6 +60,7 @@ TRUE_ONLINE_SARSA = LinearControl(
     title="True online Sarsa(λ)",
     summary="Sarsa(λ) with a dutch trace, which makes its updates exactly those of the online λ-return algorithm.",
     parameters=Parameters,
+    defaults=defaults.like_tabular(default_parameters.sarsa_lambda),
     pseudocode=PSEUDOCODE,
     backup=LAMBDA_BACKUP,
     update=update,

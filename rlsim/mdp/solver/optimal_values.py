@@ -6,7 +6,7 @@ from rlsim.core.arrays import Floats, Ints
 from rlsim.core.errors import InputError
 from rlsim.mdp.solver.equations import Equations
 from rlsim.mdp.solver.large.method_choice import elimination_order, solve_large, solve_without_goal
-from rlsim.mdp.solver.policy_iteration import first_policy, policy_iteration, reordered
+from rlsim.mdp.solver.policy_iteration import EQUALLY_PROMISING, first_policy, policy_iteration, reordered
 from rlsim.mdp.solver.reachability import ReverseGraph, reverse_graph
 
 # Up to this many states, plain policy iteration is the quickest method.
@@ -18,11 +18,14 @@ TOO_LARGE = (
 )
 
 
-def optimal_values(system: Equations, graph: ReverseGraph | None = None) -> Floats:
-    """The optimal values, given that every state can end for certain and no loop has a positive average reward."""
+def optimal_values(system: Equations, graph: ReverseGraph | None = None, slack: float = EQUALLY_PROMISING) -> Floats:
+    """The optimal values, given that every state can end for certain and no loop has a positive average reward.
+
+    The work spreads out from the best ways to end, and from all that pay within the share `slack` of those.
+    """
     if system.state_count > SMALL_WORLD and (swept := solve_without_goal(system)) is not None:
         return swept
-    order, choice = first_policy(system, graph or reverse_graph(system))
+    order, choice = first_policy(system, graph or reverse_graph(system), slack)
     ordered, choice = reordered(system, order, choice)
     values = np.zeros(system.state_count)
     values[order] = optimal_values_from(ordered, choice)

@@ -19,7 +19,7 @@ from rlsim.numerics.jit import at, rule
 _LARGE_WORLD_SWEEPS = 8
 
 # Pairs whose promise is within this share of the best count as equally promising.
-_EQUALLY_PROMISING = 1e-9
+EQUALLY_PROMISING = 1e-9
 
 
 def policy_iteration(system: Equations, choice: Ints, order: Ints | None = None) -> Floats:
@@ -38,10 +38,10 @@ def policy_iteration(system: Equations, choice: Ints, order: Ints | None = None)
             improve(system, Estimate(values, choice, floor), margin, backwards)
 
 
-def first_policy(system: Equations, graph: ReverseGraph) -> tuple[Ints, Ints]:
+def first_policy(system: Equations, graph: ReverseGraph, slack: float = EQUALLY_PROMISING) -> tuple[Ints, Ints]:
     """The states in order of distance from the most promising pairs, and a policy that heads for those and ends."""
     choice, apart = np.full(system.state_count, STOP), np.ones(len(system.leak), bool)
-    _choose_most_promising(system, choice)
+    _choose_most_promising(system, slack, choice)
     order = search_backwards(graph, apart, choice)
     if len(order) < graph.live_count:
         apart = (choice == STOP)[graph.owner]
@@ -52,7 +52,7 @@ def first_policy(system: Equations, graph: ReverseGraph) -> tuple[Ints, Ints]:
 
 
 @lazy_kernel
-def _choose_most_promising(system: Equations, choice: Ints) -> None:
+def _choose_most_promising(system: Equations, slack: float, choice: Ints) -> None:
     """Choose the pairs that would pay the most if they could be repeated until the episode ended."""
     top = -np.inf
     for pair in range(len(system.leak)):
@@ -60,7 +60,7 @@ def _choose_most_promising(system: Equations, choice: Ints) -> None:
             top = max(top, system.reward[pair] / system.leak[pair])
     for state in range(len(choice)):
         for pair in span(system.first_pair, state):
-            if system.leak[pair] > 0 and system.reward[pair] / system.leak[pair] >= top - _EQUALLY_PROMISING * abs(top):
+            if system.leak[pair] > 0 and system.reward[pair] / system.leak[pair] >= top - slack * abs(top):
                 choice[state] = pair
                 break
 

@@ -93,8 +93,8 @@ class DQNRun(ApproximateRun):
     def _gauges(self) -> tuple[Gauge, Gauge]:
         dqn, settings = self._run.agent.extra, cast(DQNParameters, self._batch.settings)
         held, since = min(int(dqn.counts.stored), settings.buffer), int(dqn.training.steps[0]) % settings.copy_every
-        replay = Gauge("Replay buffer", f"{held:,} of {count_phrase(settings.buffer, 'step')}", held / settings.buffer)
-        wait = f"next copy in {count_phrase(settings.copy_every - since, 'update')}"
+        replay = Gauge("Replay buffer", f"{held:,} of {settings.buffer:,}", held / settings.buffer)
+        wait = f"copy in {count_phrase(settings.copy_every - since, 'update')}"
         target = Gauge("Target network", wait, since / settings.copy_every)
         return (
             replay if settings.replay else Gauge(replay.title, "off: only the last step"),

@@ -16,6 +16,7 @@ from rlsim.mdp.exact.tie_breaking import tie_broken_policy
 from rlsim.mdp.exact.visitation import policy_chain
 from rlsim.mdp.policies import first_action_policy, uniform_policy
 from rlsim.mdp.solver.large import method_choice
+from rlsim.mdp.solver.large.iterative_evaluation import PolicyEvaluator
 from tests.mdp.tables import actions, four_by_three, frozen_lake, gambler, graph, grid
 
 
@@ -130,6 +131,14 @@ def test_wide_ice_is_solved_by_sweeps_alone_and_agrees_with_a_linear_solver(slip
     moves, rewards = policy_chain(mdp, exact.policy)
     assert exact.values == pytest.approx(spsolve(eye_array(mdp.state_count) - moves, rewards), rel=2e-9)
     assert mdp.per_state(np.maximum, exact.q) == pytest.approx(exact.values, rel=1e-12)
+
+
+def test_distant_states_are_solved_by_waves_from_their_whole_border(monkeypatch):
+    monkeypatch.setattr(PolicyEvaluator, "refine", lambda *_, **__: pytest.fail("the waves did not settle"))
+    best = solve(large.grid(large.field(120), 0.8).compile()).best
+    up, right, down, left = np.append(best, [False] * 4).reshape(120, 120, 4).transpose(2, 0, 1)
+    assert (right == down.T).all()
+    assert not (up | left).any()
 
 
 def test_the_best_soft_policy_matches_value_iteration():

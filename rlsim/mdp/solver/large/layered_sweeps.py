@@ -99,13 +99,18 @@ def find_layers(system: Equations, choice: Ints) -> Ints:
 
 @kernel
 def _find_layers(system: Equations, choice: Ints, bounds: Ints) -> int:
-    """A layer ends before the first state whose choice leads to no earlier layer."""
+    """A layer ends before the first state whose choice leads to no earlier layer.
+
+    The first layer is all the states whose choice pays and most likely ends, however many of them there are.
+    """
     layers = 0
     for state in range(1, len(choice)):
-        joins = False
-        for outcome in span(system.first_outcome, choice[state]):
+        pair, joins = choice[state], False
+        is_first = layers == 0 and system.reward[pair] > 0
+        for outcome in span(system.first_outcome, pair):
             joins |= system.next_state[outcome] < bounds[layers]
-        if not joins:
+            is_first &= system.weight[outcome] <= system.leak[pair]
+        if not (joins or is_first):
             layers += 1
             bounds[layers] = state
     bounds[layers + 1] = len(choice)

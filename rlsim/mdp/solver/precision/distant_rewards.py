@@ -20,6 +20,9 @@ _DISTANT = 1e-3
 # The tolerance for ties among distant states, whose rewards come from values that have lost that share of their digits.
 _DISTANT_TIE = TIE / _DISTANT
 
+# The whole border of the distant states is their goal, though parts of it may pay less by this share.
+_BORDER_SLACK = 0.5
+
 
 def step_baseline(system: Equations, best: Flags, gamma: float) -> Floats:
     """Per state: the value of receiving the reward of one of its best actions for ever."""
@@ -40,7 +43,7 @@ def break_distant_ties(system: Equations, values: Floats, best: Flags, baseline:
             break
         system = system._replace(reward=system.reward / largest)
         pairs, scale, tolerance = kept if pairs is None else pairs[kept], scale * largest, max(tolerance, noise)
-        values, baseline = optimal_values(system), np.zeros(system.state_count)
+        values, baseline = optimal_values(system, slack=_BORDER_SLACK), np.zeros(system.state_count)
         q, tied = action_values(system, values, tolerance)
         losses = np.zeros(len(best)) if losses is None else losses
         best[pairs] = tied
