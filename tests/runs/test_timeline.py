@@ -253,3 +253,10 @@ def test_a_curve_reaches_the_end_of_the_run_when_there_is_no_time_for_samples(mo
     assert timeline.advance(RunLimit()) is StopReason.CONVERGED
     [values] = timeline.snapshot().curves["policy-value"].series
     assert (values.x[-1], values.y[-1]) == (timeline.counts.sweeps, pytest.approx(0.745308, abs=1e-6))
+
+
+def test_a_saved_weight_too_large_for_a_network_is_refused():
+    timeline = played(GRID, "dqn", ticks=5)
+    huge = np.full(np.shape(timeline.saved().tables["online-rest"]), 1e300).tolist()
+    with pytest.raises(InputError, match="'online-rest' does not fit"):
+        Timeline(timeline.setup, timeline.saved().changed(tables={"online-rest": huge}))

@@ -99,8 +99,9 @@ def from_saved(saved: SavedRun, mdp: MDP, stores: Stores) -> None:
         try:
             kind, array = learned[name]
             shape = (lengths[kind], *array.shape[2:]) if kind in lengths else array.shape[1:]
-            tables[name] = np.array(listed, array.dtype).reshape(1, *shape)
-        except (KeyError, ValueError, TypeError, OverflowError):
+            with np.errstate(over="raise"):  # a network holds single precision
+                tables[name] = np.array(listed, array.dtype).reshape(1, *shape)
+        except (KeyError, ValueError, TypeError, ArithmeticError):
             raise InputError(f"the saved table {name!r} does not fit this algorithm and world.") from None
     states = np.array([place.get(name, -1) for name in mdp.states] if place else [-1] * mdp.state_count)
     transfer_tables(tables, stores, _with_pairs(mdp, states, owners, tuple(names), actions))
