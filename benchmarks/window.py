@@ -287,6 +287,7 @@ def landscapes(user):
 
 def lessons(user):
     scenes, times = user.window.plugin(ScenesPlugin), {}
+    user.session.document.mark_saved(None)  # or the window would ask about the last part's edits
     user.window.plugin(PresentationPlugin).present(True)
     for name in lesson_names():
         user.time(partial(user.window.plugin(LessonFilesPlugin).switch_to, open_lesson(name)), lambda: scenes.settled)

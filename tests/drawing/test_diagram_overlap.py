@@ -88,3 +88,15 @@ def test_a_diagram_is_the_same_whatever_was_drawn_before(graph, place):
     recalled = paths(edited)
     edge_routing._earlier_routes.cache_clear()
     assert recalled == paths(edited)
+
+
+def test_the_labels_of_a_large_diagram_stay_among_its_states():
+    def name(x, y):
+        return f"{x},{y}"
+
+    cells = [(x, y) for x in range(9) for y in range(8)]
+    ways = [(x, y, min(x + across, 8), min(y + 1 - across, 7)) for x, y in cells for across in (0, 1)]
+    rows = [TransitionRow(name(x, y), action, name(*to), 0.5, -1.0) for action in "ab" for x, y, *to in ways]
+    graph = Graph(transitions=Transitions.of(rows), start="0,0", positions={name(*at): at for at in cells})
+    routing = StateDiagram(QRectF(0, 0, 600, 350), Board(graph), LIGHT).routing
+    assert max(abs(route.hub - routing.places[route.source]) for route in routing.routes) < 1.5

@@ -1,5 +1,6 @@
 """Draws a graph as states joined by labelled arrows, at rest or while a state or a label is dragged."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -254,7 +255,7 @@ def draw_drag_preview(
     diagram = StateDiagram(rect, board, theme)
     diagram.states, diagram.pairs = _moving_with(diagram, part)
     kept = tuple(route for pair, route in enumerate(diagram.routing.routes) if pair not in diagram.pairs)
-    diagram.routing = route_edges(moved, diagram.style, kept)
+    diagram.routing = route_edges(moved, diagram.style, replace(diagram.routing, routes=kept))
     diagram.draw_parts(qpainter)
 
 

@@ -48,6 +48,7 @@ class ActionRoute:
     hub: complex  # where its label is
     stem: ComplexPoints  # from the rim of the source to the hub
     branches: tuple[OutcomeEdge, ...]
+    sizes: list[complex]  # of its label, and then of its outcomes' if it has several
 
     @property
     def transitions(self) -> list[TransitionRow]:
@@ -90,8 +91,8 @@ class _Drawing(NamedTuple):
 OutcomeRows = list[tuple[int, TransitionRow]]
 
 
-def route_edges(graph: Graph, style: DiagramStyle, kept: tuple[ActionRoute, ...] = ()) -> EdgeRouting:
-    """The routes in `kept` stay as they are, which makes a drag quick."""
+def route_edges(graph: Graph, style: DiagramStyle, kept: EdgeRouting | None = None) -> EdgeRouting:
+    """The routes in `kept` stay as they are, as do the notes of states that have not moved. That makes a drag quick."""
     dragged = (
         ((state, action, index), offset)
         for state, actions in graph.label_offsets.items()
@@ -107,7 +108,7 @@ def route_edges(graph: Graph, style: DiagramStyle, kept: tuple[ActionRoute, ...]
 
 @lru_cache(maxsize=16)
 def _routing(drawing: _Drawing, style: DiagramStyle) -> EdgeRouting:
-    return _EdgeRouter(drawing, style).lay(())
+    return _EdgeRouter(drawing, style).lay()
 
 
 def label_anchor(places: Mapping[str, complex], rows: list[TransitionRow]) -> complex:
@@ -132,13 +133,16 @@ class _EdgeRouter:
         for (_, only), *others in self._actions.values():
             self._parallel[frozenset((only.source, only.target))] += [] if others else [only]
 
-    def lay(self, kept: tuple[ActionRoute, ...]) -> EdgeRouting:
-        routes = {(route.source, route.action): self._restore(route) for route in kept}
+    def lay(self, kept: EdgeRouting | None = None) -> EdgeRouting:
+        routes = {(route.source, route.action): self._restore(route) for route in (kept.routes if kept else ())}
         waiting = sorted((key for key in self._actions if key not in routes), key=self._urgency)
         names = {name: lines for name in self._places if (lines := self._lines_inside(name))}
-        notes: dict[str, StateNote] = {}
+        unnoted = [name for name, place in self._places.items() if not kept or kept.places.get(name) != place]
+        notes = {name: note for name, note in kept.notes.items() if name not in unnoted} if kept else {}
+        for name, kept_note in notes.items():
+            self._obstacles.put(self._note_slot(name), kept_note.centre, kept_note.size)
         for _ in range(3 if len(self._drawing.transitions) <= MAX_REFINED_ROWS else 1):
-            notes = {name: note for name in self._places if (note := self._note(name, name in names))}
+            notes |= {name: note for name in unnoted if (note := self._note(name, name in names))}
             for key in waiting:
                 if key in routes:
                     self._lift(routes[key])
@@ -170,7 +174,7 @@ class _EdgeRouter:
         width = text_width(" · ".join(filter(None, [name, caption]))) + PIN_WIDTH * (state in self._drawing.starts)
         if not width:
             return None
-        size, slot = self._em * complex(width + 0.2, LINE_HEIGHT), len(self._places) + self._slot[state]
+        size, slot = self._em * complex(width + 0.2, LINE_HEIGHT), self._note_slot(state)
         self._obstacles.remove(slot)
         offsets = self._around(size, [0.01])[np.r_[8:16, :8]]  # underneath, if nothing tells against it
         centre = self._obstacles.place(
@@ -210,7 +214,8 @@ class _EdgeRouter:
 
     def _route(self, rows: OutcomeRows) -> ActionRoute:
         (row, first), transitions = rows[0], [transition for _, transition in rows]
-        start, size, slot = self._places[first.source], self._sizes(transitions)[0], self._label_slot(row)
+        sizes = self._sizes(transitions)
+        start, size, slot = self._places[first.source], sizes[0], self._label_slot(row)
         wanted = self._wanted(transitions, 0)
         if len(rows) == 1:
             hub, path = self._wire(slot, size, self._slot[first.source], start, first.target, wanted, self._lane(first))
@@ -219,7 +224,7 @@ class _EdgeRouter:
             stem = self._to_rim(stem[::-1], first.source)[::-1]
             self._obstacles.trace(stem)
             self._obstacles.trace(branches[0].path)
-            return ActionRoute(first.source, first.action, hub, stem, tuple(branches))
+            return ActionRoute(first.source, first.action, hub, stem, tuple(branches), sizes)
         if wanted is None:
             offsets = self._around(size, [1.5, 3, 5])
             hub = self._obstacles.place(slot, size, start, offsets, lambda spots: self._fork_cost(spots, transitions))
@@ -227,12 +232,12 @@ class _EdgeRouter:
             hub = self._obstacles.place(slot, size, wanted, self._em * _NEARBY)
         self._obstacles.trace(stem := self._to_rim(hub + (start - hub) * _ALONG, first.source)[::-1])
         branches = []
-        for index, ((row, transition), size) in enumerate(zip(rows, self._sizes(transitions)[1:], strict=True), 1):
+        for index, ((row, transition), size) in enumerate(zip(rows, sizes[1:], strict=True), 1):
             wanted = self._wanted([transition], index)
             middle, path = self._wire(self._label_slot(row) + 1, size, slot, hub, transition.target, wanted)
             branches.append(OutcomeEdge(row, transition, self._to_rim(path, transition.target), middle))
             self._obstacles.trace(branches[-1].path)
-        return ActionRoute(first.source, first.action, hub, stem, tuple(branches))
+        return ActionRoute(first.source, first.action, hub, stem, tuple(branches), sizes)
 
     def _wire(
         self,
@@ -303,14 +308,16 @@ class _EdgeRouter:
             )
         return [self._em * (size + (1.4 if style.secretive else 0)) for size in sizes]  # room for a question mark
 
+    def _note_slot(self, state: str) -> int:
+        return len(self._places) + self._slot[state]
+
     def _label_slot(self, row: int) -> int:
         """That of the action whose first row this is. The row's own label has the next."""
         return 2 * (len(self._places) + row)
 
     def _restore(self, route: ActionRoute) -> ActionRoute:
-        hub_size, *sizes = self._sizes(route.transitions)
-        self._obstacles.put(self._label_slot(route.branches[0].row), route.hub, hub_size)
-        for branch, size in zip(route.branches, sizes, strict=False):
+        self._obstacles.put(self._label_slot(route.branches[0].row), route.hub, route.sizes[0])
+        for branch, size in zip(route.branches, route.sizes[1:], strict=False):
             self._obstacles.put(self._label_slot(branch.row) + 1, branch.middle, size)
         return route
 

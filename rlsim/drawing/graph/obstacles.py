@@ -89,7 +89,7 @@ class Obstacles:
         slots = self._near(curves)
         slots = slots[~np.equal.outer(slots, ends).any(axis=1)]
         halves = self._halves[slots] + self._margin[slots] * (0.8 + 0.8j)
-        crossed = _within(curves[..., None] - self._centres[slots], halves).any(axis=1)
+        crossed = _within(curves, self._centres[slots], halves).any(axis=2).T
         on_ink = (np.abs(np.diff(curves)) * (self._ink[self._cells(curves[:, 1:])] > 0)).sum(axis=1) / self._em
         return np.asarray(
             crossed @ np.where(slots < self._state_count, _THROUGH_STATE, _THROUGH_LABEL) + _ALONG_EDGE * on_ink
@@ -117,7 +117,7 @@ class Obstacles:
     def _is_free(self, spots: ComplexPoints, half: complex) -> Flags:
         slots = self._near(spots, half)
         halves = self._halves[slots] + self._margin[slots] * (1 + 1j) + half
-        return np.asarray(~_within(spots[:, None] - self._centres[slots], halves).any(axis=1))
+        return np.asarray(~_within(spots, self._centres[slots], halves).any(axis=0))
 
     def _near(self, points: ComplexPoints, half: complex = 0j) -> Ints:
         """The slots of the boxes that come within `half` of the box round some points."""
@@ -127,7 +127,8 @@ class Obstacles:
 
     def _overlapping(self, near: complex, far: complex) -> Ints:
         reach = self._halves + self._margin * (1 + 1j) + (far - near) / 2
-        return np.flatnonzero(_within(self._centres - (near + far) / 2, reach))
+        offsets = self._centres - (near + far) / 2
+        return np.flatnonzero((np.abs(offsets.real) < reach.real) & (np.abs(offsets.imag) < reach.imag))
 
     def _cells(self, points: ComplexPoints) -> Ints:
         return np.asarray(self._line(points.imag) % _CELLS * _CELLS + self._line(points.real) % _CELLS)
@@ -144,5 +145,8 @@ def corners_of(points: ComplexPoints) -> Corners:
     return complex(points.real.min(), points.imag.min()), complex(points.real.max(), points.imag.max())
 
 
-def _within(offsets: ComplexPoints, halves: ComplexPoints) -> Flags:
-    return np.asarray((np.abs(offsets.real) < halves.real) & (np.abs(offsets.imag) < halves.imag))
+def _within(points: ComplexPoints, centres: ComplexPoints, halves: ComplexPoints) -> Flags:
+    """[box, point…]. The points come last, since NumPy is quickest along a long last axis."""
+    across = np.abs(points.real.ravel() - centres.real[:, None]) < halves.real[:, None]
+    down = np.abs(points.imag.ravel() - centres.imag[:, None]) < halves.imag[:, None]
+    return np.asarray(across & down).reshape(len(centres), *points.shape)
