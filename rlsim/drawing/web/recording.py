@@ -18,7 +18,8 @@ from rlsim.core.explanation import format_number
 from rlsim.core.offload import Offload
 from rlsim.core.progress import CancelCheck, RunCounts
 from rlsim.drawing.board import Board
-from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
+from rlsim.drawing.charts.data import comparison_chart
+from rlsim.drawing.charts.renderer import chart_data_figure
 from rlsim.drawing.documents.offscreen_scene import OffscreenScene, SceneRun, run_chart
 from rlsim.drawing.documents.poll_questions import PollQuestion
 from rlsim.drawing.hiding import visible_curves
@@ -39,6 +40,7 @@ Data = dict[str, Any]
 _FRAMES = 10, 100  # the fewest and the most moments of a stage, if its run is that long
 _DEAREST_FRAME = 1_000_000  # a frame that takes more letters counts as this many, or too few would be left
 _CURVE_SIZE = QSizeF(420, 290)
+_PLOT_SHARE = 0.85  # of a printed plot's size, so that its labels are larger
 _MOVES = {SceneControl.TRANSPORT, SceneControl.TIMELINE}
 _DETAILS = {SceneControl.DETAILS, SceneControl.DETAILS_BESIDE}
 
@@ -177,7 +179,7 @@ class SceneRecorder:
         own = shown[views.index(self._run.view)]
         assert own
         if self._is_plot:
-            return {"tabs": [[["", self._plot(own)]]]}
+            return self._plot(own)
         frame: Data = {"tabs": [each and self._boards(each) for each in shown]}
         board = own.boards[0] if own.compare else own.live
         if snapshot := board.snapshot:
@@ -188,7 +190,7 @@ class SceneRecorder:
     def _boards(self, shown: OffscreenScene) -> list[tuple[str, int]]:
         return list(zip(shown.captions or ("",), self._store.add_boards(shown.boards), strict=True))
 
-    def _plot(self, shown: OffscreenScene) -> int:
+    def _plot(self, shown: OffscreenScene) -> Data:
         """A reveal that only adds words does not run the comparison again."""
         assert shown.compare
         assert shown.live.snapshot
@@ -197,7 +199,12 @@ class SceneRecorder:
         if key not in self._comparisons:
             self._comparisons[key] = self._aside(partial(shown.compared, self._meanwhile))
         plot = comparison_plot(self._comparisons[key], shown.compare, exact=not shown.live.view.hidden)
-        return self._store.add(chart_figure(plot))
+        chart = comparison_chart(plot)
+        # Its small print is the page's own text, which a phone does not shrink with the picture.
+        figure = chart_data_figure(replace(chart, conditions=(), notes=()))
+        picture = self._store.add(figure, figure.size * _PLOT_SHARE)
+        settings = "".join(markup.element("li", line) for line in chart.conditions)
+        return {"tabs": [[["", picture]]], "message": " ".join(chart.notes), "algorithm": "Settings", "code": settings}
 
     def _panels(self, board: Board) -> Data:
         panels: Data = {}

@@ -141,7 +141,8 @@ def test_side_by_side_boards_step_together_and_a_comparison_follows_its_slider(t
     frames = pair["stages"][0]["frames"]
     assert all(len({frame["tabs"][0][side][1] for frame in frames}) > 5 for side in (0, 1))
     last = plot["stages"][0]["sliders"][0]["values"][-1]
-    assert (last["text"], "α = 1" in " ".join(words_of(plot, last["frame"]))) == ("1", True)
+    assert (last["text"], "Sarsa: α = 1" in last["frame"]["code"]) == ("1", True)
+    assert words_of(plot, last["frame"]).count("Sarsa") == 1
 
 
 @pytest.mark.parametrize("name", ["three-armed-bandit", "football", "ravine"])
