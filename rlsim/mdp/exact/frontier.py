@@ -57,7 +57,7 @@ def frontier(mdp: MDP, rewards: Floats, betas: Floats | None = None) -> Frontier
     reference, true = response_shares(mdp), true_rewards(mdp)
     optima = optimal_shares(mdp, rewards, betas)
     points = [(_divergence(shares, reference), shares @ rewards, shares @ true) for shares in optima]
-    return Frontier(betas, *np.reshape(points, (-1, 3)).T)
+    return Frontier(betas, *np.array(points).reshape(-1, 3).T)
 
 
 def aligned(mdp: MDP, rewards: Floats) -> Floats:
