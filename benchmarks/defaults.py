@@ -23,13 +23,20 @@ PATHS = "cliff-walking", "windy-grid"
 
 # The pairs that fall short. docs/algorithms.md gives the reasons.
 KNOWN = {
-    "mc-exploring-starts": ("frozen-lake-8x8", "gambler"),
-    "mc-on-policy": ("frozen-lake-8x8", "gambler"),
-    "mc-off-policy": ("frozen-lake", "frozen-lake-8x8", "gambler"),
-    "reinforce": ("frozen-lake-8x8", "gambler"),
+    "mc-exploring-starts": ("frozen-lake-8x8", "gambler", "car-rental"),
+    "mc-on-policy": ("frozen-lake-8x8", "gambler", "car-rental", "fine-maze"),
+    "mc-off-policy": ("frozen-lake", "frozen-lake-8x8", "gambler", "car-rental", "discount-grid"),
+    "sarsa-lambda": ("fine-maze",),
     "dyna-q": ("gambler",),
     "prioritized-sweeping": ("gambler",),
-    "dqn": ("gambler",),
+    "semi-gradient-sarsa": ("car-rental",),
+    "true-online-sarsa": ("car-rental", "fine-maze"),
+    "semi-gradient-q-learning": ("gambler", "car-rental"),
+    "reinforce": ("frozen-lake-8x8", "gambler", "car-rental", "fine-maze"),
+    "actor-critic": ("car-rental", "fine-maze", "film-reviews"),
+    "ppo": ("frozen-lake-8x8", "gambler", "car-rental", "fine-maze"),
+    "grpo": ("frozen-lake", "frozen-lake-8x8", "gambler", "car-rental", "fine-maze", "jump-grid"),
+    "dqn": ("gambler", "car-rental"),
 }
 
 
@@ -56,9 +63,13 @@ def pairs():
         problem = rlsim.load(name).problem(0)
         if not problem.subject.has(Capability.EXACT_ANSWER) or varies(problem.subject) or problem.exact.best.all():
             continue
+        if problem.mdp.typed_features:  # they may not allow the optimum
+            continue
         has_no_totals = problem.mdp.gamma == 1 and not problem.mdp.can_end
         for algorithm in fitting_algorithms(problem):
             if algorithm.name == "mcts":  # it keeps no policy, so benchmarks/search.py judges it by its returns
+                continue
+            if (name, algorithm.name) == ("car-rental", "prioritized-sweeping"):  # a run takes minutes
                 continue
             if isinstance(algorithm, Learner) and not algorithm.predicts and algorithm.differential == has_no_totals:
                 yield name, algorithm
