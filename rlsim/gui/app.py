@@ -58,6 +58,7 @@ def launch(target: str | None) -> int:
     gc.freeze()
     collector = QTimer(application, interval=_COLLECT_MS)
     collector.timeout.connect(_collect_garbage)
+    collector.timeout.connect(_trim_heap)
     collector.start()
     # Wait for the first exact answer, whose own kernels may need the other core.
     window.session.pipeline.analysed.connect(warm_up_in_child, Qt.ConnectionType.SingleShotConnection)
@@ -97,6 +98,12 @@ def _tune_malloc() -> None:
     if sys.platform == "linux":
         for setting, value in (_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, _LARGE_ARRAY), (_M_TRIM_THRESHOLD, _LARGE_ARRAY):
             ctypes.CDLL(None).mallopt(setting, value)
+
+
+def _trim_heap() -> None:
+    """Return the gaps that freed arrays leave in glibc's heap. A few edits of car rental leave over 80 MB."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _start_qt() -> "FileOpeningApplication":

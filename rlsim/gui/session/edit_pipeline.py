@@ -56,12 +56,11 @@ class EditPipeline(QObject):
     def busy(self) -> bool:
         return self._background.busy or self._debounce.isActive()
 
-    def open(self, subject: Subject, options: RunOptions, saved: SavedRun | None, editor: EditorSpec) -> None:
+    def open(self, problem: CompiledWorld, options: RunOptions, saved: SavedRun | None, editor: EditorSpec) -> None:
         self._open_count += 1
         self._options, self._editor, self._is_large = options, editor, False
         self._competitors, self._setups, self._saved = (), [], [saved] if saved else ()
-        self.problem = CompiledWorld(subject, options.seed)
-        self.analysis = ExactAnalysis(self.problem)
+        self.problem, self.analysis = problem, ExactAnalysis(problem)
         self._run.start(())
         self.reanalyse()
 

@@ -38,12 +38,12 @@ class EditorSpec:
             self.algorithms(subject) if callable(self.algorithms) else self.algorithms
         )
 
-    def options_for(self, subject: Subject) -> RunOptions:
-        texts = self.usual_algorithms(subject)
+    def options_for(self, problem: CompiledWorld) -> RunOptions:
+        texts = self.usual_algorithms(problem.subject)
         with suppress(InputError):  # a world with faults has no table
-            world = CompiledWorld(subject).dynamics
+            world = problem.dynamics
             texts = tuple(with_defaults(text, world) for text in texts)
-        suggested = opens_with(subject)
+        suggested = opens_with(problem.subject)
         return RunOptions(algorithms=texts, policy=suggested.policy or "uniform", behaviour=suggested.behaviour)
 
 

@@ -26,6 +26,7 @@ from rlsim.gui.session.document import Document, FileStamp, ReplaceCommand
 from rlsim.gui.session.edit_pipeline import EditPipeline
 from rlsim.gui.session.editor_spec import editor_for
 from rlsim.gui.session.run_client import RunClient
+from rlsim.runs.compiled_world import CompiledWorld
 from rlsim.runs.options import RunOptions, SavedRun
 from rlsim.runs.present_values import present_values
 from rlsim.runs.setup import RunSetup
@@ -63,7 +64,7 @@ class Session(QObject):
         self.theme = theme
         self.closed = False
         self.editor = editor_for(subject)
-        self.options = self.editor.options_for(subject)
+        self.options = self.editor.options_for(CompiledWorld(subject))
         self.document = Document(subject, self)
         self.run = RunClient(self, aside)
         self.pipeline = EditPipeline(self.run, subject, self.options, self.editor, self)
@@ -157,16 +158,16 @@ class Session(QObject):
         modified: bool = False,
     ) -> None:
         """Replace everything. An argument that is left out takes the default for this subject."""
-        editor = editor_for(subject)
-        options = _validated(options or self.aside(partial(editor.options_for, subject)))  # may tune learning rates
-        self.unloading.emit()
         if type(subject) is not type(self.document.subject):  # otherwise it may need the same table again
             clear_world_caches()
+        editor, problem = editor_for(subject), CompiledWorld(subject, options.seed if options else 0)
+        options = _validated(options or self.aside(partial(editor.options_for, problem)))  # may tune learning rates
+        self.unloading.emit()
         if (speed := editor.speed(subject)) != self._default_speed:  # otherwise the user's own speed stays
             self._default_speed = speed
             self.run.set_speed(speed)
         self.editor, self.options, self._past, self._steps = editor, options, None, 0
-        self.pipeline.open(subject, options, saved, editor)
+        self.pipeline.open(problem, options, saved, editor)
         self.composer.open(view or editor.view)
         self.pipeline.prepare_for(self.view)
         self._loading = True
