@@ -28,15 +28,26 @@ InstallDir $LOCALAPPDATA\Programs\rlsim
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
-; Windows will not delete a program that is running, so this also keeps an open window's libraries from being removed.
+; A program that is running cannot be opened for writing.
+!macro RequireClosed PROGRAM
+  ${DoWhile} ${FileExists} $INSTDIR\${PROGRAM}
+    ClearErrors
+    FileOpen $0 $INSTDIR\${PROGRAM} a
+    ${IfNot} ${Errors}
+      FileClose $0
+      ${Break}
+    ${EndIf}
+    MessageBox MB_RETRYCANCEL "rlsim is still running. Close it, and try again." /SD IDCANCEL IDRETRY +2
+    Abort
+  ${Loop}
+!macroend
+
+; Nothing is removed until all of it can be.
 !macro RemoveProgram
-  retry:
-  ClearErrors
+  !insertmacro RequireClosed rlsim.exe
+  !insertmacro RequireClosed rlsim-console.exe
   Delete $INSTDIR\rlsim.exe
   Delete $INSTDIR\rlsim-console.exe
-  IfErrors 0 +3
-    MessageBox MB_RETRYCANCEL "rlsim is still running. Close it, and try again." /SD IDCANCEL IDRETRY retry
-    Abort
   RMDir /r $INSTDIR\_internal
 !macroend
 

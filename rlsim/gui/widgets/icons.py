@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 @cache
 def _icon_font() -> qtawesome.IconicFont:
     """Load the one icon font that is used. `qtawesome.icon` would load all twelve, which take 30 MB."""
-    files = Path(qtawesome.get_fonts_info()[0]).glob("materialdesignicons6-*")
+    folder = qtawesome.get_fonts_info()[0]  # unless it is given this, it installs its fonts in a user's Windows
+    files = Path(folder).glob("materialdesignicons6-*")
     named = {file.suffix: file.name for file in files}
-    return qtawesome.IconicFont(("mdi6", named[".ttf"], named[".json"]))
+    return qtawesome.IconicFont(("mdi6", named[".ttf"], named[".json"], folder))
 
 
 class _SafeIconEngine(QIconEngine):
