@@ -7,14 +7,18 @@ from PySide6.QtWidgets import QApplication
 from rlsim.algorithms.catalogue import with_defaults
 from rlsim.api.homework import KEY_PATH
 from rlsim.core.subject import Capability
+from rlsim.drawing.rlhf_boards import feedback_of
 from rlsim.files.formats.builtin_worlds import builtin, builtin_names
 from rlsim.gui.changes.dialog import ChangeDialog
 from rlsim.gui.compare.plugin import ComparePlugin
 from rlsim.gui.files.importing import ImportPlugin
 from rlsim.gui.files.open_save import WorldFilesPlugin
+from rlsim.gui.files.python_world import PythonWorldPlugin
 from rlsim.gui.homework.marks_dialog import MarksDialog
 from rlsim.gui.homework.worksheet_dialog import WorksheetDialog
+from rlsim.gui.lessons.open_save import LessonFilesPlugin
 from rlsim.gui.policies.plugin import PoliciesPlugin
+from rlsim.gui.policies.replay_export import PolicyReplayPlugin
 from rlsim.worlds.shaping import POTENTIALS, RULES
 from tests.stress import export_checks
 from tests.stress.fake_dialogs import SAMPLES
@@ -36,7 +40,7 @@ class Errands:
             self.export_policy: 8,
             self.export_table: 3,
             self.export_picture: 2,
-            self.export_page: 0.8,
+            self.export_page: 2,
             self.set_homework: 1,
         }
 
@@ -133,13 +137,15 @@ class Errands:
     def _finish_background_work(self):
         self._user.rest()
         pipeline, plugin = self._session.pipeline, self._window.plugin
-        workers = plugin(PoliciesPlugin)._writer, plugin(ImportPlugin)._reader, pipeline._refiner
+        readers = [plugin(kind)._reader for kind in (ImportPlugin, LessonFilesPlugin, PolicyReplayPlugin)]
+        workers = *readers, plugin(PythonWorldPlugin)._opener, plugin(PoliciesPlugin)._writer, pipeline._refiner
         self._user.wait(lambda: not (pipeline._rest.isActive() or any(each.busy for each in workers)))
 
     def _shows_one_board(self):
         self._finish_background_work()
         boards = self._window.workspace.boards
-        return boards.isVisible() and len(boards.frames) == 1 and not self._window.plugin(ComparePlugin).plotted
+        is_covered = self._window.plugin(ComparePlugin).plotted or feedback_of(self._session.board)
+        return boards.isVisible() and len(boards.frames) == 1 and not is_covered
 
     def _is_small(self):
         mdp = self._session.composer.focus.mdp

@@ -17,6 +17,7 @@ from rlsim.core.errors import InputError
 from rlsim.drawing.board import Board
 from rlsim.drawing.charts.renderer import chart_data_figure, chart_figure
 from rlsim.drawing.export.figure import Figure, board_figure
+from rlsim.drawing.rlhf_boards import page_boards
 from rlsim.drawing.visibility import visible_data
 from rlsim.files.tables.writer import CellValue
 from rlsim.gui.canvases.board_view import BoardView
@@ -31,12 +32,14 @@ if TYPE_CHECKING:
 
 
 def main_figure(window: "MainWindow", still: bool = True) -> Figure:
-    """What fills the middle of the window: the comparison's plot, or else all the boards.
+    """What fills the middle of the window: the comparison's plot, a page of human feedback, or else all the boards.
 
     A `still` leaves out the agent and the last update's outlines, unless the class is to predict that update.
     """
     if plotted := window.plugin(ComparePlugin).plotted:
         return chart_figure(plotted)
+    if pair := page_boards(window.session.board, window.scene_state.parts["page"].capture()):
+        return board_figure(list(pair.values()), list(filter(None, pair)))
     frames = window.workspace.boards.frames
     still = still and not window.session.board.predicting
     boards = [replace(frame.view.board, selected=None, motion=1.0, flash={}, still=still) for frame in frames]

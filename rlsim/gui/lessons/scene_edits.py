@@ -34,8 +34,8 @@ def edited_scene(scene: Scene, kept: EditableState, now: EditableState, revealed
     if subject != original:
         changes |= {"world": subject_data(subject), "changes": {}}
     if now.options != kept.options:
-        own_agent = any(text.partition(":")[0] not in ALGORITHMS for text in now.options.algorithms)
-        changes["options"] = options.changed(algorithms=scene.options.algorithms) if own_agent else options
+        fits = _can_hold(scene, original, options.algorithms)
+        changes["options"] = options if fits else options.changed(algorithms=scene.options.algorithms)
     if changes and scene.run:
         old = RunSetup(CompiledWorld(original), scene.options)
         new = RunSetup(CompiledWorld(subject), changes.get("options", scene.options))
@@ -44,3 +44,16 @@ def edited_scene(scene: Scene, kept: EditableState, now: EditableState, revealed
                 changes["run"] = None
     changes |= {key: new for key, new in now.parts.items() if getattr(scene, key) and new and new != kept.parts[key]}
     return scene_from_data(scene_data(scene.changed(**changes))) if changes else scene
+
+
+def _can_hold(scene: Scene, subject: Subject, algorithms: tuple[str, ...]) -> bool:
+    """A scene holds no student's agent, and no algorithm that lacks a parameter which its reveals set."""
+    if any(text.partition(":")[0] not in ALGORITHMS for text in algorithms):
+        return False
+    setting = subject, scene.options.changed(algorithms=algorithms)
+    try:
+        for reveal in scene.reveals:
+            setting = with_reveals(setting, setting, {}, reveal.changes)
+    except InputError:
+        return False
+    return True

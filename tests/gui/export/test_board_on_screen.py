@@ -96,6 +96,16 @@ def test_a_worksheet_is_for_the_stage_on_screen_and_never_changes(user_of, tmp_p
         assert (given.world["gamma"], "changes" in given.world) == (gamma, False)
 
 
+def test_the_picture_is_of_the_page_of_human_feedback_that_is_showing(user_of):
+    user = user_of("four-by-three")
+    user.run("rlhf", "ticks", 1)
+    sizes = {}
+    for page in "judge", "world":
+        user.window.scene_state.parts["page"].restore(page)
+        sizes[page] = screen_export.main_figure(user.window).size
+    assert sizes["judge"].width() > 1.5 * sizes["world"].width()  # two segments, side by side
+
+
 def test_my_policy_is_exported_with_its_own_values_unless_they_are_hidden(user_of):
     user, mine = user_of("football"), {"1": "right", "2": "right", "3": "right", "4": "up"}
     user.edit(policy=mine)
