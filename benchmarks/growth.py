@@ -19,6 +19,12 @@ from rlsim.worlds.graph.edits import change_row
 
 STATES = 4_000  # and ten times as many
 STEPS = 100_000
+OWN_SETTINGS = {
+    "dqn": {"steps": 1000, "hidden": "16"},
+    "rlhf": {"queries": 10},
+    "mcts": {"steps": 10, "simulations": 1000},
+    "lstd": {"steps": 10_000, "features": "groups"},
+}
 
 # Each makes a world from the side of a square that has as many cells as it is to have states.
 SHAPES = {
@@ -68,7 +74,7 @@ def learning():
     for shape in "open grid", "random graph", "bandit":
         for algorithm in fitting_algorithms(world(shape, 0.99, 10 * STATES).problem()):
             length = {"sweeps": 10} if algorithm.unit == "sweeps" else {"steps": STEPS}
-            length = {"dqn": {"steps": 1000, "hidden": "16"}, "rlhf": {"queries": 10}}.get(algorithm.name, length)
+            length = OWN_SETTINGS.get(algorithm.name, length)
             if shape != "bandit" or algorithm.name not in seen:
                 work = partial(partial, rlsim.run, algorithm=algorithm.name, **length)
                 yield f"`{algorithm.name}`: {shape}", shape, 0.99, work
