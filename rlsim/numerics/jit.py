@@ -29,11 +29,6 @@ def rule(function: Function) -> Function:
     return _register(function, forceinline=True)
 
 
-def pasted_rule(function: Function) -> Function:
-    """A rule whose body takes the place of each call. Unlike any other, it can return a tuple that holds records."""
-    return _register(function, inline="always")
-
-
 def vector_rule(function: Function) -> Function:
     """A rule whose sums may be reordered and fused, so that its loops use the processor's vector units."""
     return _register(function, fastmath={"reassoc", "contract", "nsz"})

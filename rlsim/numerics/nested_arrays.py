@@ -40,6 +40,8 @@ def named_arrays(nested: Any, name: str = "") -> Iterator[tuple[str, NDArray[Any
 class _Row(types.NamedTuple):  # type: ignore[misc]
     """The type of a row in compiled code."""
 
+    name: str
+
     def __init__(self, parts: Any, named_tuple: type) -> None:
         super().__init__(parts, named_tuple)
         self.name = f"row of {self.name}"

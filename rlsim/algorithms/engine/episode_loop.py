@@ -248,8 +248,12 @@ def _log(run: RunState, measures: tuple[float, ...], options: LoopOptions) -> No
     if len(sums) == 1:
         sums[0] += measures[options.measure]
     else:
-        for column in range(len(MEASURES)):
-            sums[column] += measures[column]
+        sums[RETURN] += measures[RETURN]  # a loop would have to look each one up as it ran
+        sums[DISCOUNTED] += measures[DISCOUNTED]
+        sums[LENGTH] += measures[LENGTH]
+        sums[OPTIMAL] += measures[OPTIMAL]
+        sums[REGRET] += measures[REGRET]
+        sums[EPISODES] += measures[EPISODES]
 
 
 @rule
