@@ -13,7 +13,7 @@ _SUBSCRIPTS, _SUPERSCRIPTS = (str.maketrans("0123456789", digits) for digits in 
 
 def interval_phrase(samples: NDArray[Any]) -> str:
     """Their mean, with its 95% interval if there are several."""
-    half = 1.96 * samples.std(ddof=1) / len(samples) ** 0.5 if len(samples) > 1 else None
+    half = 1.96 * standard_error(samples) if len(samples) > 1 else None
     return format_number(float(samples.mean()), 4) + ("" if half is None else f" ± {format_number(half, 2)}")
 
 
@@ -29,3 +29,9 @@ def subscripted(symbol: str, index: int) -> str:
 def raised(base: str, power: int) -> str:
     """A power of 1 is left out."""
     return base if power == 1 else base + str(power).translate(_SUPERSCRIPTS)
+
+
+def standard_error(samples: Floats) -> float:
+    """Of their mean. The samples are scaled first, since the squares of very large ones would overflow."""
+    scale = float(abs(samples).max()) or 1.0
+    return float((samples / scale).std(ddof=1) / len(samples) ** 0.5) * scale

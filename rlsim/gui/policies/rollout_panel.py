@@ -3,11 +3,11 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from rlsim.core.explanation import format_number
+from rlsim.core.number_phrases import standard_error
 from rlsim.drawing.charts.data import ChartData, histogram_chart
 from rlsim.drawing.hiding import may_show_exact
 from rlsim.gui.policies.board_policy import RolloutResult, roll_out_policy
@@ -90,7 +90,7 @@ class RolloutPanel(QWidget):
 def _summary(result: RolloutResult, with_exact: bool) -> str:
     board, returns = result.board, result.returns
     start = board.selected_name or "the start"
-    error = returns.std(ddof=1) / np.sqrt(len(returns))
+    error = standard_error(returns)
     text = f"{len(returns):,} returns of {result.policy} from {start}: "
     text += f"mean {format_number(returns.mean())}, standard error {format_number(error, 2)}."
     text += f" Exact V (dashed): {format_number(result.value)}." if with_exact else ""
