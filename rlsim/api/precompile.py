@@ -33,27 +33,27 @@ Job = Callable[[], None]
 _FIRST = "sgd", "q-learning", "value-iteration", "sarsa"
 _WORLDS = "four-by-three", "three-armed-bandit", "mountain-car", "film-reviews", "ravine"
 _HIDDEN_LAYERS = "none", "8"
-_AGENT = """
+# A student's agent has a loop for each of two choices: whether it acts or only predicts, and whether it asks for A′.
+_ACTING_AGENT = """
 class Agent:
-    def __init__(self, actions):
-        self.{table}
-    def learn(self, state{more}):
-        pass
+    def __init__(self, actions): self.q = {state: dict.fromkeys(actions[state], 0.0) for state in actions}
+    def act(self, state): return "up"
 """
-_ACT = """
-    def act(self, state):
-        return "up"
+_PREDICTING_AGENT = """
+class Agent:
+    def __init__(self, actions): self.values = dict.fromkeys(actions, 0.0)
 """
+_LEARN_METHODS = "    def learn(self, state): pass", "    def learn(self, state, next_action): pass"
 _MOST_PROCESSES = 8  # each holds a compiler of its own in memory
 
 
 def compile_jobs(names: Sequence[str] = ()) -> list[Job]:
     """The jobs for these algorithms and the exact solver, or with no names for everything, the most used first."""
     chosen = [choose_built_in(name, "list to compile").algorithm.name for name in names]
-    first = [_solve_small, *(partial(_step, name) for name in chosen or _FIRST)]
+    first: list[Job] = [_solve_small, *(partial(_step, name) for name in chosen or _FIRST)]
     others = (partial(_step, name) for name in ALGORITHMS if name not in _FIRST)
-    rest = () if names else (_compare, _solve_others, *others, _use_continuous, _step_own_agents)
-    return [partial(_always_compiling, job) for job in (*first, *rest)]
+    rest: list[Job] = [] if names else [_compare, _solve_others, *others, _use_continuous, _step_own_agents]
+    return [partial(_always_compiling, job) for job in first + rest]
 
 
 def compile_ahead(names: Sequence[str], report: ProgressCallback) -> Path:
@@ -111,15 +111,9 @@ def _step(name: str) -> None:
 
 
 def _step_own_agents() -> None:
-    """A student's agent has a loop for each of two choices: whether it acts, and whether it asks for A′."""
-    q, values = (
-        "q = {state: dict.fromkeys(actions[state], 0.0) for state in actions}",
-        "values = dict.fromkeys(actions, 0.0)",
-    )
     with TemporaryDirectory() as folder:
-        for number, ((table, act), more) in enumerate(product([(q, _ACT), (values, "")], ["", ", next_action"])):
-            file = Path(folder, f"agent{number}.py")
-            file.write_text(_AGENT.format(table=table, more=more) + act)
+        for number, (agent, learn) in enumerate(product((_ACTING_AGENT, _PREDICTING_AGENT), _LEARN_METHODS)):
+            (file := Path(folder, f"agent{number}.py")).write_text(agent + learn)
             rlsim.run("four-by-three", file, steps=3)
 
 
