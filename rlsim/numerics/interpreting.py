@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from rlsim.numerics.jit import Function, kernel
-from rlsim.numerics.kernel_cache import KernelCache
 
 # Work is small if none of the kernel's arrays is longer than this.
 _LONGEST = 20_000
@@ -57,4 +56,4 @@ def _is_small(argument: Any) -> bool:
 
 def _is_cached(compiled: Any, arguments: tuple[Any, ...]) -> bool:
     signature = tuple(map(compiled.typeof_pyval, arguments))
-    return isinstance(compiled._cache, KernelCache) and compiled._cache.holds(signature, compiled.targetctx)
+    return bool(compiled._cache.holds(signature, compiled.targetctx))

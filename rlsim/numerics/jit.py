@@ -14,7 +14,7 @@ from numba import types
 from numba.extending import lower_builtin, register_jitable, type_callable
 
 from rlsim.numerics.compilers import KernelCompiler, RuleCompiler
-from rlsim.numerics.kernel_cache import KernelCache, cache_root
+from rlsim.numerics.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -63,8 +63,7 @@ def short_loops(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compiled code that Python calls. It releases the GIL, and is cached with the rules that it calls."""
     compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
-    if folder := cache_root():
-        compiled._cache = KernelCache(function, folder)
+    compiled._cache = KernelCache(function)
     return cast(Function, compiled)
 
 

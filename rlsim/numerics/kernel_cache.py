@@ -30,7 +30,8 @@ COMPILERS: list[Callable[[Callable[..., Any], Any], None]] = []
 
 @cache
 def cache_root() -> Path | None:
-    """The per-user folder, or `RLSIM_CACHE`. None where it cannot be written: kernels then compile on each launch."""
+    """The per-user folder, or `RLSIM_CACHE`. None where it cannot be written: any kernel that is not shipped then
+    compiles on each launch."""
     root = Path(os.environ.get("RLSIM_CACHE") or user_cache_path("rlsim", appauthor=False)) / "kernels"
     try:
         root.mkdir(parents=True, exist_ok=True)
@@ -45,8 +46,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
     """Takes the place of numba's cache. Each file begins with a checksum, because damaged machine code would crash the
     process. A damaged file or a full disk therefore only costs a compile."""
 
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        self._function, self._folder = function, folder
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self._folder = function, cache_root() or SHIPPED
 
     def holds(self, signature: Any, context: Any) -> bool:
         path = self._path(signature, context.codegen())
@@ -62,14 +63,14 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         announce_compiled()
-        if not compiled.library.has_dynamic_globals:  # such code holds addresses that are valid only in this process
+        if cache_root() and not compiled.library.has_dynamic_globals:  # those are addresses in this process alone
             payload = dumps(compiled._reduce())
             with suppress(OSError):  # a half-written file fails its checksum, so this need not be atomic
                 self._path(signature, compiled.codegen).write_bytes(hashlib.sha256(payload).digest() + payload)
 
     def _ask_for(self, signature: Any, path: Path) -> bytes | None:
         announce_compiling(self._function.__module__)
-        for compile_elsewhere in COMPILERS:
+        for compile_elsewhere in COMPILERS if cache_root() else ():
             compile_elsewhere(self._function, signature)
             if payload := _read_checked(path):
                 announce_compiled()

@@ -33,7 +33,8 @@ def test_what_is_compiled_ahead_needs_no_compiler_and_anything_else_is_announced
         return subprocess.check_output([sys.executable, *arguments], env=environment, text=True)
 
     python("ahead", "-m", "rlsim", "check", "--compile", "q-learning", "adam")
-    said = python("empty", "-c", SCRIPT, tmp_path / "ahead/kernels")
+    (tmp_path / "unwritable").touch()  # a file, so that no cache can be made in it
+    said = python("unwritable", "-c", SCRIPT, tmp_path / "ahead/kernels")
     assert said.splitlines() == ["then", "the algorithm", "ready"]
     compiled = {path.name.partition("-")[0] for path in (tmp_path / "ahead/kernels").iterdir()}
     assert "_fill" in compiled  # which only painting needs

@@ -14,12 +14,12 @@ from rlsim.core.errors import InputError
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.solve import solve, solve_epsilon_soft
 from rlsim.mdp.policies import uniform_policy
-from rlsim.numerics import interpreting, jit
+from rlsim.numerics import interpreting, kernel_cache
 from tests.mdp.oracle import random_world
 
 SCRIPT = """
 import math, pickle, sys, numba.core.event
-from rlsim.numerics import interpreting
+from rlsim.numerics import interpreting, kernel_cache
 from tests.numerics.test_interpreting import answers
 
 interpreting._PATIENCE_SECONDS = math.inf
@@ -58,7 +58,7 @@ def new_kernel(tmp_path, monkeypatch):
     def first(numbers):
         return numbers[0]
 
-    monkeypatch.setattr(jit, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(kernel_cache, "cache_root", lambda: tmp_path)
     return lambda: interpreting.lazy_kernel(first)
 
 

@@ -10,7 +10,7 @@ from rlsim.algorithms.catalogue import ALGORITHMS
 from rlsim.algorithms.engine.allocator import ArrayKind
 from rlsim.algorithms.engine.learner import Learner
 from rlsim.algorithms.user_agent.callback_loop import callback_loop
-from rlsim.numerics import jit
+from rlsim.numerics import kernel_cache
 from rlsim.numerics.fingerprint import fingerprint
 from rlsim.numerics.jit import kernel
 from rlsim.numerics.nested_arrays import named_arrays, put_record
@@ -113,7 +113,7 @@ def test_a_kernel_whose_file_name_leads_nowhere_is_cached_in_the_usual_folder(tm
         return 2 * number
 
     double.__code__ = double.__code__.replace(co_filename="rlsim/nowhere.py")
-    monkeypatch.setattr(jit, "cache_root", lambda: tmp_path)
+    monkeypatch.setattr(kernel_cache, "cache_root", lambda: tmp_path)
     assert kernel(double)(21) == 42
     assert len(list(tmp_path.glob("*.nbc"))) == 1
 
