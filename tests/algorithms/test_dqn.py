@@ -213,7 +213,7 @@ def test_a_continuous_run_goes_back_and_survives_an_edit():
     )
     timeline.change(setup(builtin("mountain-car").changed(force=0.002), "dqn:inputs=features,hidden=8"))
     assert timeline.snapshot().function.data() == then.function.data()
-    assert timeline.snapshot().networks[0].gauges[0].text == "300 of 50,000 steps"
+    assert timeline.snapshot().networks[0].gauges[0].text == "300 of 50,000"
     assert len(timeline.snapshot().curves["mean-q"].series[0].y) == 9
 
 
