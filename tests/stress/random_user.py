@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from random import Random
 from unittest.mock import patch
 
-from PySide6.QtCore import QCoreApplication, QEvent, QThread, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QCoreApplication, QEvent, QThread, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
     QGraphicsView,
     QLineEdit,
     QPlainTextEdit,
+    QProgressDialog,
     QTabBar,
     QWidget,
 )
@@ -49,6 +50,7 @@ PATIENCE = 180  # seconds; a cold kernel cache compiles on first use
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit, QPlainTextEdit, QTabBar, BoardView
 EVERYDAY = "play", "step", "step", "back", "stride", "undo", "undo", "redo", "next", "next", "previous"
 AUTHORING = "add-scene", "add-scene", "next-scene", "previous-scene", "restore-scene", "delete-scene", "save-lesson"
+EXPORT_SECONDS = 20  # then it presses Cancel, since the web page of a long lesson takes many minutes
 PARTING_SECONDS = 10  # for a child process to end, once its window has closed
 OFFSCREEN_LIMITS = "This plugin does not support"
 PAINTED_SHARE = 0.15  # painting is most of an action's cost
@@ -112,7 +114,13 @@ class RandomUser:
             habit = self._use_dialog
         elif habit.__self__ is not self:
             self._note(habit.__name__)
-        habit()
+        impatience = QTimer(interval=1000 * EXPORT_SECONDS)
+        impatience.timeout.connect(self._cancel_export)
+        impatience.start()
+        try:
+            habit()
+        finally:
+            impatience.stop()
         self.done["actions"] += 1
         self._turn()
         if self.random.random() < 0.025:
@@ -152,6 +160,10 @@ class RandomUser:
         assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("rlsim-")]
         while self._children:
             self._children.pop().wait(PARTING_SECONDS)
+
+    def _cancel_export(self):
+        if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog):
+            dialog.cancel()
 
     def _turn(self):
         QApplication.processEvents()
