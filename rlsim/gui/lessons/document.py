@@ -1,16 +1,14 @@
 """The lesson being edited, its file, and which of its scenes is on screen."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 
 from rlsim.core.tuples import spliced
 from rlsim.files.formats.lesson_file import write_lesson
+from rlsim.gui.lessons.scene_edits import Draft
 from rlsim.gui.session.document import FileDocument, FileStamp, ReplaceCommand, Writer
 from rlsim.lessons.lesson import DamagedScene, Lesson, Scene
-
-Draft = Callable[[Scene], Scene]  # applies the edits made on screen to a scene
 
 
 class LessonDocument(FileDocument):
@@ -50,8 +48,10 @@ class LessonDocument(FileDocument):
         lesson, place, scene, draft = self.lesson or Lesson(), self.place, self.current, self.draft
 
         def write(path: Path) -> None:
-            edited = spliced(lesson.scenes, place, draft(scene)) if draft and scene and place is not None else None
-            write_lesson(path, lesson.changed(scenes=edited) if edited else lesson)
+            edited = lesson
+            if draft and scene and place is not None:  # only a recovery copy is written with a draft still open
+                edited = lesson.changed(scenes=spliced(lesson.scenes, place, *draft.to_recover(scene)))
+            write_lesson(path, edited)
 
         return write
 

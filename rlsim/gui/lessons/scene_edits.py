@@ -26,6 +26,23 @@ class EditableState(NamedTuple):
     parts: dict[str, Any]  # the editable parts that plugins register, by their keys in `Scene`
 
 
+class Draft(NamedTuple):
+    """The edits made on screen to the current scene, which are not yet in the lesson."""
+
+    kept: EditableState
+    now: EditableState
+    revealed: Mapping[str, Any]
+
+    def to_recover(self, scene: Scene) -> tuple[Scene, ...]:
+        """The edited scene. If it cannot hold the edits, it stays as it was, and a plain scene after it has them."""
+        try:
+            return (edited_scene(scene, *self),)
+        except InputError:
+            title, world = f"Edits to {scene.title}"[:200], subject_data(self.now.subject)
+            options = {"algorithms": scene.options.algorithms}
+            return scene, scene_from_data({"title": title, "world": world, "options": options})
+
+
 def edited_scene(scene: Scene, kept: EditableState, now: EditableState, revealed: Mapping[str, Any]) -> Scene:
     """The scene with the changes from `kept` to `now`. Raises an `InputError` if it could not be opened again."""
     changes: dict[str, Any] = {}

@@ -20,7 +20,7 @@ from rlsim.gui.files.open_save import WorldFilesPlugin
 from rlsim.gui.lessons.document import LessonDocument
 from rlsim.gui.lessons.polls import PollsPlugin
 from rlsim.gui.lessons.scene_controls import main_knobs
-from rlsim.gui.lessons.scene_edits import EditableState, edited_scene
+from rlsim.gui.lessons.scene_edits import Draft, EditableState, edited_scene
 from rlsim.gui.menus.edit import EditMenuPlugin
 from rlsim.gui.session.background import result_or_error
 from rlsim.gui.session.session import SessionState
@@ -176,8 +176,7 @@ class ScenesPlugin(Plugin):
         if not self._loading and not self.session.closed:
             now, kept = self._editable_state, self._kept
             unedited = self.scene is None or (now.subject is kept.subject and now[1:] == kept[1:])
-            draft = None if unedited else partial(edited_scene, kept=kept, now=now, revealed=self.revealed)
-            self.model.set_draft(draft)
+            self.model.set_draft(None if unedited else Draft(kept, now, self.revealed))
             self.session.document.set_in_scene(self.scene is not None)
 
     def _keep_edits(self) -> None:
@@ -185,7 +184,7 @@ class ScenesPlugin(Plugin):
         model = self.model
         if not (model.draft and (old := model.current)) or model.place is None:
             return
-        if isinstance(scene := result_or_error(model.draft, old), InputError):
+        if isinstance(scene := result_or_error(edited_scene, old, *model.draft), InputError):
             self.session.tell(f"The scene cannot hold your edits, so they are now a world of their own: {scene}")
             model.go_to_scene(None)
             return
