@@ -97,3 +97,12 @@ def test_any_kind_of_world_can_be_edited_into_a_change(name, key):
     other = dict.fromkeys(listed, 2) if isinstance(listed, dict) else listed[::-1]
     edited = stage_of(world, 1).changed(**{key: other})
     assert stage_of(with_stage(world, 1, edited), 1) == edited != stage_of(world, 1)
+
+
+def test_a_change_is_given_up_when_another_world_opens_beneath_its_dialog(open_window):
+    window = open_window("dyna-maze")
+    window.commands["add-change"].trigger()
+    dialog = window.findChild(ChangeDialog)
+    assert dialog.isVisible()
+    window.session.load(builtin("blackjack"))
+    assert not dialog.isVisible()

@@ -174,3 +174,12 @@ def test_what_takes_steps_but_cannot_follow_the_changes_is_refused(varying):
         rlsim.run(varying, "rlhf")
     with pytest.raises(InputError, match="does not change or drift"):
         rlsim.environment(varying)
+
+
+@pytest.mark.parametrize("algorithm", ["epsilon-greedy", "semi-gradient-td"])
+def test_a_bandit_may_begin_to_drift_at_a_change_that_also_adds_an_arm(algorithm):
+    arms = [{"name": name, "reward": 0} for name in "ABC"]
+    bandit = world("bandit", arms=arms[:2], changes=[{"at_step": 5, "set": {"drift": 1, "arms": arms}}])
+    timeline = Timeline(setup(bandit, algorithm))
+    timeline.advance(RunLimit(steps=20))
+    assert [move.reward != 0 for move in timeline.snapshot().moves[-15:]] == [True] * 15

@@ -1,7 +1,6 @@
 """An account of the random user's edits, kept apart from the window's, to find any that is lost without a choice."""
 
 import re
-from contextlib import suppress
 
 from rlsim.core.errors import InputError
 from rlsim.files.formats.lesson_file import subject_of
@@ -38,15 +37,19 @@ class Ledger:
 
     def check(self):
         """Each mark is in a file, or in the recovery copy of something that closing asks about."""
+        refusals = []
         for model in self._document, self._lesson:
             (copy := self._folder / f"copy of {type(model).__name__}").unlink(missing_ok=True)
             if self.marks and model.modified and not self._session.closed:
-                with suppress(InputError):
+                try:
                     model.writer()(copy)
+                except InputError as error:
+                    refusals.append(str(error))
         kept = b"".join(
             file.read_bytes() for file in self._folder.iterdir() if file.suffix in ("", ".json") and file.is_file()
         )
-        assert not [mark for mark in self.marks if not re.search(f'"{mark}[" ]'.encode(), kept)], "edits were lost"
+        lost = [mark for mark in self.marks if not re.search(f'"{mark}[" ]'.encode(), kept)]
+        assert not lost, f"these edits were lost: {lost}. {refusals}"
 
     def _scene_names(self):
         return {_mark_of(subject_of(scene)) for scene in self._lesson.scenes if isinstance(scene, Scene)}

@@ -64,7 +64,8 @@ def check_web_page(path, board):
         assert frame["progress"] == progress_text(board.snapshot)
     store = PictureStore()
     [own] = store.add_boards([replace(_at_rest(board), selected=board.selected)])
-    assert _words(scene, frame["tabs"][stage["tab"]][0][1]) == _words(store.data(), own)
+    saved, shown = _words(scene, frame["tabs"][stage["tab"]][0][1]), _words(store.data(), own)
+    assert saved == shown, f"the page has {saved}, and the screen has {shown}"
 
 
 def check_homework(key_path, board):

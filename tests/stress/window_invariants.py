@@ -15,7 +15,7 @@ from rlsim.worlds.world import WorldSpec
 def check_window(window):
     session, lesson = window.session, window.plugin(LessonFilesPlugin).model
     assert not window.banners.text("error")
-    assert not window.banners.text("autosave")
+    assert window.banners.text("autosave") == ""
     assert window.workspace.boards.canvas.board.subject is session.board.subject
     _check_run(session)
     if isinstance(session.board.subject, WorldSpec):

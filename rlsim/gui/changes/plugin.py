@@ -80,6 +80,7 @@ class ChangesPlugin(Plugin):
 
     def _open(self, world: Subject, stage: int, text: str) -> None:
         self.session.run.pause()
-        ChangeDialog(
-            self.window, world, stage, self.session.theme, partial(self.session.document.edit, text=text)
-        ).open()
+        apply = partial(self.session.document.edit, text=text)
+        dialog = ChangeDialog(self.window, world, stage, self.session.theme, apply)
+        self.session.unloading.connect(dialog.reject)  # a file that was being read has taken this world's place
+        dialog.open()

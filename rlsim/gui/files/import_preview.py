@@ -63,6 +63,11 @@ class MeaningsForm(QWidget):
         is_numbers = bool(symbols) and all(looks_like_number(symbol) or symbol == SPACE for symbol in symbols)
         self.as_table.setVisible(is_numbers or self.as_table.isChecked())
 
+    def finish_typing(self) -> None:
+        for symbol, box in list(self.boxes.items()):
+            if isinstance(symbol, str) and (field := box.lineEdit()):
+                self._symbol_typed(symbol, field)
+
     def _make_rows(self, symbols: list[str], headings: list[str]) -> None:
         discard(self._rows)
         self.boxes, form = {}, QFormLayout()
@@ -134,6 +139,7 @@ class ImportPreviewDialog(QDialog):
         self._receive((self.reading, first))
 
     def accept(self) -> None:
+        self.form.finish_typing()  # a meaning that was still being typed must be previewed first
         if self._opened:
             super().accept()
             self.chosen.emit(self._opened)

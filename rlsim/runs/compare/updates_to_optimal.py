@@ -24,7 +24,7 @@ class UpdatesRunner(SeedBlockRunner):
             self._arms(seeds),
         )
         best = value_at_start(self.setup, self.setup.problem.exact.values) if arms is None else arms.max(axis=1)
-        enough = np.broadcast_to(best - _ROUNDING * np.abs(best), len(seeds))
+        enough = np.broadcast_to(best * (1 - _ROUNDING * np.sign(best)), len(seeds))
         updates, searching = np.zeros((len(seeds), len(counts))), np.ones(len(seeds), bool)
         for point, count in enumerate(counts):
             yield from self._advance_to(batch, int(count), LoopOptions())

@@ -15,7 +15,7 @@ from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.sampling import arm_values
 from rlsim.runs.compare.spec import CurveComparison, Metric
 from rlsim.runs.linear.fit import linear_learner
-from rlsim.runs.metrics import LOGGED, METRICS, VALUE_METRICS, value_at_start
+from rlsim.runs.metrics import LOGGED, METRICS, VALUE_METRICS, has_no_totals, value_at_start
 from rlsim.runs.policy_gradient.value_curve import best_one_probability_policy, has_one_probability
 from rlsim.runs.setup import RunSetup
 from rlsim.runs.snapshot import CurveSeries
@@ -128,6 +128,8 @@ def _why_unsupported(metric: str, algorithm: Algorithm, setup: RunSetup, compari
         return f"{algorithm.name} learns no policy"
     if metric == "updates-to-optimal" and (setup.varies or not algorithm.from_experience):
         return "it needs a learner, and a world that does not change"
+    if metric == "updates-to-optimal" and has_no_totals(setup):
+        return "this world's rewards add up for ever, so no total tells the best policy from the others"
     if metric in ("length", "episodes", "discounted-return") and setup.problem.dynamics.is_bandit:
         return "every episode of a bandit is one pull"
     if metric in ("length", "discounted-return") and comparison.unit == "steps":

@@ -66,7 +66,7 @@ def transfer_tables(old: Mapping[str, NDArray[Any]], new: Stores, came_from: Ind
     for name, (kind, array) in new.items():
         if kind is ArrayKind.GIVEN or name not in old or (renumbered and kind is ArrayKind.NUMBERED):
             continue
-        if came_from and kind in _BY_PLACE:
+        if came_from and kind in _BY_PLACE and old[name].size:  # an empty table is one that was not in use
             places = came_from.states if kind is ArrayKind.STATE else came_from.pairs
             array[:, places >= 0] = old[name][:, places[places >= 0]]
             if kind is ArrayKind.STATE_PER_PAIR:

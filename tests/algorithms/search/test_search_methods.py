@@ -216,3 +216,8 @@ def test_a_tree_that_is_too_large_is_refused():
     arms = [{"name": str(arm), "reward": 0} for arm in range(100)]
     with pytest.raises(InputError, match="room for at most 99,999"):
         start_run(setup(world("bandit", arms=arms), "mcts:simulations=100000"))
+
+
+def test_updates_to_optimal_are_not_counted_where_every_total_is_infinite():
+    with pytest.raises(rlsim.InputError, match="add up for ever"):
+        rlsim.compare("access-control", "q-learning", runs=1, steps=10, metric="updates-to-optimal")

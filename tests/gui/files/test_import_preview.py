@@ -58,3 +58,15 @@ def test_a_table_of_bare_numbers_gets_its_columns_named(paste, qtbot):
     assert "Estimated from 4 steps" in preview.note.text()
     preview.open_button.click()
     assert sorted(document.subject.transitions.p) == pytest.approx([1 / 3, 2 / 3, 1])
+
+
+def test_a_meaning_that_is_still_being_typed_is_previewed_before_anything_opens(paste, qtbot):
+    preview, document = paste((SAMPLES / "percent-walls.txt").read_text("utf-8"))
+    qtbot.waitUntil(preview.open_button.isEnabled)
+    preview.form.boxes["."].lineEdit().selectAll()
+    qtbot.keyClicks(preview.form.boxes["."].lineEdit(), "10")
+    preview.accept()
+    assert preview.isVisible()
+    qtbot.waitUntil(preview.open_button.isEnabled)
+    preview.accept()
+    assert document.subject.layout.tile((1, 4)).reward == 10
