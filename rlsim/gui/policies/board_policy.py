@@ -167,6 +167,10 @@ def shown_policy(session: Session, board: Board) -> ShownPolicy:
     if finite:
         name = f"the exact optimal policy with {count_phrase(finite.steps_left or 0, 'step')} left"
         return ShownPolicy(ResultTables.exact(problem, finite), with_values, name, "exact")
+    if seen.is_exact and snapshot and snapshot.reference and snapshot.setup.kl:
+        answer = ResultTables.given(problem, "soft-exact", snapshot.reference.policy, snapshot.reference)
+        answer = replace(answer, source=answer.source | {"kl": snapshot.setup.kl})
+        return ShownPolicy(answer, with_values, "the exact optimum of reward − β·KL", "soft")
     if seen.is_exact:
         exact_of(board)
         return ShownPolicy(ResultTables.exact(problem), with_values, "the exact optimal policy", "exact")

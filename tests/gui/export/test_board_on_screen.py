@@ -140,6 +140,18 @@ def test_a_prediction_exports_the_exact_values_that_it_shows(user_of):
     assert user.export("export-exact")[0]["values"]["0,1"] == pytest.approx(-1)
 
 
+def test_under_a_kl_penalty_the_exact_layer_exports_the_soft_optimum_that_it_shows(user_of):
+    user = user_of("film-reviews")
+    user.run("ppo:kl=0.5", "episodes", 1)
+    user.view(layer="exact")
+    data, converged = user.export()[0], rlsim.run("film-reviews", "soft-value-iteration:kl=0.5")
+    assert data["values"] == pytest.approx(dict(converged.values), abs=1e-6)
+    assert data["source"] == {"algorithm": "soft-exact", "kl": 0.5}
+    user.open(data)
+    user.wait()
+    assert not [message for message, wrong in user.told if wrong]
+
+
 def test_nothing_is_exported_from_behind_the_curves(user_of):
     user = user_of("football")
     user.window.plugin(ComparePlugin).comparisons.open(CompareMode.CURVES)
