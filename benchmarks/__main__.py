@@ -9,7 +9,18 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 ENVIRONMENT = ROOT / "benchmarks" / ".venv"
 PACKAGES = "jax", "quantecon", "gymnasium", "pandas", "threadpoolctl"
-PARTS = "hardware", "versus", "commands", "window", "growth", "textbook", "function_worlds", "ways_in", "search"
+PARTS = (
+    "hardware",
+    "versus",
+    "commands",
+    "window",
+    "growth",
+    "textbook",
+    "function_worlds",
+    "ways_in",
+    "search",
+    "web_page",
+)
 
 
 def prepare() -> Path:

@@ -9,10 +9,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import rlsim
-from benchmarks.measuring import heading, within
+from benchmarks.measuring import duration, heading, row, within
 from benchmarks.screen import screen
 
 STUDENTS = 200
+FIRST_USES = (
+    "solve four-by-three",
+    *(f"run four-by-three -a {name}" for name in ("q-learning", "rlhf", "dqn")),
+    "run mountain-car -a semi-gradient-sarsa --episodes 10",
+    "run cart-pole -a ppo --steps 1000",
+)
 
 
 def window(**environment):
@@ -22,9 +28,11 @@ def window(**environment):
     return [float(moment) - began for moment in said.split()]
 
 
-def command(*arguments):
+def command(*arguments, **environment):
     began = time.monotonic()
-    subprocess.run([sys.executable, "-m", "rlsim", *arguments], check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "rlsim", *arguments], check=True, capture_output=True, env=os.environ | environment
+    )
     return time.monotonic() - began
 
 
@@ -52,3 +60,7 @@ if __name__ == "__main__":
         within(f"`rlsim {typed}`", statistics.median(command(*typed.split()) for _ in range(3)), target)
     with TemporaryDirectory() as scratch:
         within(f"`rlsim evaluate` on {STUDENTS} policies", marking(Path(scratch)), 3)
+    heading("Waiting for the compiler", "Command", "With an empty cache", "The next time")
+    for typed in FIRST_USES:
+        with TemporaryDirectory() as empty:
+            row(f"`rlsim {typed}`", *(duration(command(*typed.split(), RLSIM_CACHE=empty)) for _ in range(2)))
