@@ -15,7 +15,7 @@ from benchmarks.screen import screen
 STUDENTS = 200
 FIRST_USES = (
     "solve four-by-three",
-    *(f"run four-by-three -a {name}" for name in ("q-learning", "rlhf", "dqn")),
+    *(f"run four-by-three -a {name}" for name in ("q-learning --episodes 100", "dqn --episodes 100", "rlhf")),
     "run mountain-car -a semi-gradient-sarsa --episodes 10",
     "run cart-pole -a ppo --steps 1000",
 )
