@@ -7,13 +7,13 @@ from string import Template
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
-from rlsim.drawing.fonts import FIXED_FAMILY
+from rlsim.drawing.fonts import FIXED_FAMILY, TEXT_FAMILY
 from rlsim.drawing.theme import Theme, mixed, pixel_font
 from rlsim.gui.widgets.icons import set_icon
 
 # A length in `u` is in pixels at the default text size, and scales with the text. A length in `px` does not.
 _SHEET = Template("""
-QWidget { font-size: 13u; }
+QWidget { font-family: "$family"; font-size: 13u; }
 QMainWindow, QSplitter::handle { background: $window; }
 QDialog, QMenuBar, [role="header"] { background: $panel; }
 [role="header"] { border-bottom: 1px solid $border; }
@@ -131,7 +131,7 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
     # A corner's radius is ignored unless it is at most half of both sides of a slider's handle.
     radius = min(pixels(12) + 2 * pixels(2), pixels(4) + 2 * pixels(6)) // 2
     names = {name: colour.name() for name, colour in colours.items()}
-    sheet = _SHEET.substitute(names, round=radius, fixed=FIXED_FAMILY)
+    sheet = _SHEET.substitute(names, round=radius, family=TEXT_FAMILY, fixed=FIXED_FAMILY)
     QApplication.setFont(pixel_font(13))
     QApplication.setPalette(_palette(colours))
     window.setStyleSheet(re.sub(r"(\d+)u\b", lambda length: f"{pixels(int(length[1]))}px", sheet))

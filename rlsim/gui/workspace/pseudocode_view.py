@@ -94,7 +94,7 @@ def _line_label(line: str, scale: float) -> QLabel:
 
 def _with_unbroken_terms(line: str) -> str:
     """Use no-break spaces, so that a line never wraps inside Q(S, A), or inside a short α [target − estimate]."""
-    terms = rf"(?:[^\s\[]+ )?\[[^\[\]]{{,{_LONGEST_UNBROKEN}}}\]|(?<=\w)\([^()]{{,16}}\)"
+    terms = rf"(?:[^\s\[]+ )?\[[^\[\]]{{,{_LONGEST_UNBROKEN}}}\]|(?<=[\w\u0302])\([^()]{{,16}}\)"
     return re.sub(terms, lambda term: term[0].replace(" ", "\N{NO-BREAK SPACE}"), line).replace(
         "|", "\N{WORD JOINER}|\N{WORD JOINER}"
     )
