@@ -16,8 +16,7 @@ from rlsim.worlds.world import WorldSpec
 def check_window(window):
     session, lesson = window.session, window.plugin(LessonFilesPlugin).model
     assert not window.banners.text("error")
-    # A Python function that rejects its sliders' values gives no table, and a table is all that a file holds of it.
-    if getattr(session.document.subject, "is_saved_as_rows", False) and _cannot_be_saved(session.document.subject):
+    if gives_no_table(session.document.subject):
         return
     assert window.banners.text("autosave") == ""
     assert window.workspace.boards.canvas.board.subject is session.board.subject
@@ -29,8 +28,9 @@ def check_window(window):
         assert list(map(scene_data, open_lesson(lesson.path).scenes)) == list(map(scene_data, lesson.scenes))
 
 
-def _cannot_be_saved(subject):
-    return isinstance(result_or_error(subject.as_saved), InputError)
+def gives_no_table(subject):
+    """Whether it is a Python function that rejects its sliders' values. A table is all that a file can hold of one."""
+    return getattr(subject, "is_saved_as_rows", False) and isinstance(result_or_error(subject.as_saved), InputError)
 
 
 def _check_run(session):

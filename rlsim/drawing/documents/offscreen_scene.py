@@ -75,8 +75,10 @@ def run_chart(curve: LearningCurve, snapshot: Snapshot) -> ChartData:
 class SceneRun:
     """A scene's runs and its view, as its reveals leave them. Its timelines may be moved to other moments."""
 
-    def __init__(self, scene: Scene, timeline: Timeline | None = None) -> None:
-        """A `timeline` takes the place of the scene's own world and run."""
+    def __init__(self, scene: Scene, timeline: Timeline | None = None, on_screen: Snapshot | None = None) -> None:
+        """A `timeline` takes the place of the scene's own world and run. `on_screen` is the moment that the scene was
+        made from, which still has the latest moves and update, where a run that is saved as its tables does not."""
+        self._on_screen = on_screen
         self.scene, self.timeline, self.clicks = scene, timeline or _timeline(scene), 0
         self.view, self.compare = scene.opening_view, scene.compare
         self._pinned = [_timeline(pin).snapshot() for pin in scene.pinned]
@@ -116,7 +118,7 @@ class SceneRun:
     def shown(self, view: ViewState | None = None, asking: bool = True) -> OffscreenScene:
         """What is in sight now. Unless it is `asking`, there is no poll and no result is held back."""
         scene, view, spec = self.scene, view or self.view, self.compare
-        live = _board(self.timeline.snapshot(), view)
+        live = _board(self._on_screen if self._on_screen and asking else self.timeline.snapshot(), view)
         selected = live.mdp.states.find(scene.selected) if live.mdp and scene.selected else None
         live = replace(live, selected=selected, predicting=asking and scene.predicting and not self.answered)
         asked = build_question(scene.poll, live) if scene.poll and asking else None

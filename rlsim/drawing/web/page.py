@@ -23,6 +23,7 @@ from rlsim.drawing.web.fonts import font_faces
 from rlsim.drawing.web.markup import prose
 from rlsim.drawing.web.recording import Data, SceneRecorder, board_data, guarded
 from rlsim.lessons.lesson import DamagedScene, Lesson, Scene, SceneControl
+from rlsim.runs.snapshot import Snapshot
 from rlsim.runs.timeline.timeline import Timeline
 
 # What the page of one world or run offers.
@@ -57,10 +58,16 @@ def lesson_page(lesson: Lesson, answers: bool, progress: ProgressCallback, aside
     return _document(lesson.title or "Lesson", scenes(), aside)
 
 
-def run_page(scene: Scene, timeline: Timeline | None, progress: ProgressCallback, aside: Offload = call) -> str:
+def run_page(
+    scene: Scene,
+    timeline: Timeline | None,
+    progress: ProgressCallback,
+    aside: Offload = call,
+    on_screen: Snapshot | None = None,
+) -> str:
     """One world with its run, which is the `timeline` if one is given. A run that has not begun is played."""
     ensure_qapplication()
-    run = aside(partial(SceneRun, scene, timeline))
+    run = aside(partial(SceneRun, scene, timeline, on_screen))
     recorder = SceneRecorder(run, _ALONE_BUDGET, True, not run.timeline.end, partial(progress, 0), aside)
     return _document(scene.title, [{"text": prose(scene.text)} | recorder.record()], aside)
 

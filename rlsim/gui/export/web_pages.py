@@ -36,10 +36,11 @@ class WebPagePlugin(Plugin):
         from rlsim.drawing.web.page import ALL_CONTROLS, run_page
 
         def record(waiting: ProgressDialog) -> str:
-            has_begun = self.session.board.snapshot and self.session.board.snapshot.counts.ticks
-            sliders = () if has_begun else main_knobs(self.session)
+            snapshot = self.session.board.snapshot
+            begun = snapshot if snapshot and snapshot.counts.ticks else None
+            sliders = () if begun else main_knobs(self.session)
             scene, _ = self._scenes.capture({"title": title[:200], "controls": ALL_CONTROLS, "sliders": sliders})
-            return run_page(scene, None, waiting.report, waiting.aside)
+            return run_page(scene, None, waiting.report, waiting.aside, begun)
 
         self.session.run.pause()
         title = self.session.document.title

@@ -140,9 +140,9 @@ class ImportPreviewDialog(QDialog):
 
     def accept(self) -> None:
         self.form.finish_typing()  # a meaning that was still being typed must be previewed first
-        if self._opened:
+        if opened := self._opened:  # a box that loses the focus as the dialog closes begins another reading
             super().accept()
-            self.chosen.emit(self._opened)
+            self.chosen.emit(opened)
 
     def _change(self, keys: dict[str, Any]) -> None:
         if keys.get("symbols"):

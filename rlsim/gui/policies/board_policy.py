@@ -14,6 +14,7 @@ from rlsim.drawing.board import Board
 from rlsim.drawing.visibility import VisibleData, visible_data
 from rlsim.files.formats.values_and_policy import ResultTables
 from rlsim.gui.session.session import Session
+from rlsim.mdp.exact.differential import differential_solution
 from rlsim.mdp.exact.evaluate import evaluate
 from rlsim.mdp.exact.finite_horizon import FiniteHorizon, PolicyByStepsLeft, check_within_horizon
 from rlsim.mdp.exact.optimality import OptimalityVerdict, check_optimality
@@ -171,6 +172,10 @@ def shown_policy(session: Session, board: Board) -> ShownPolicy:
         answer = ResultTables.given(problem, "soft-exact", snapshot.reference.policy, snapshot.reference)
         answer = replace(answer, source=answer.source | {"kl": snapshot.setup.kl})
         return ShownPolicy(answer, with_values, "the exact optimum of reward − β·KL", "soft")
+    if seen.is_exact and seen.is_differential:
+        answer = ResultTables.exact(problem, differential_solution(mdp, exact_of(board)))
+        answer = replace(answer, source=answer.source | {"values": "differential"})
+        return ShownPolicy(answer, with_values, "the exact optimal policy, with differential values", "exact")
     if seen.is_exact:
         exact_of(board)
         return ShownPolicy(ResultTables.exact(problem), with_values, "the exact optimal policy", "exact")

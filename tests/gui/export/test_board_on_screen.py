@@ -20,6 +20,7 @@ from rlsim.gui.homework.worksheet_dialog import WorksheetDialog
 from rlsim.gui.policies.plugin import PoliciesPlugin
 from rlsim.runs.compare.spec import ComparisonSpec, Competitor
 from rlsim.runs.metrics import progress_text
+from tests.stress.export_checks import check_policy_file, check_web_page
 from tests.typesetting import typeset
 
 
@@ -150,6 +151,27 @@ def test_under_a_kl_penalty_the_exact_layer_exports_the_soft_optimum_that_it_sho
     user.open(data)
     user.wait()
     assert not [message for message, wrong in user.told if wrong]
+
+
+def test_the_web_page_of_a_run_that_was_edited_keeps_its_latest_pulls(user_of, monkeypatch, tmp_path):
+    user, path = user_of("ten-armed-testbed"), tmp_path / "run.html"
+    user.run("epsilon-greedy", "steps", 20)
+    user.run("epsilon-greedy:epsilon=1", "steps", 34)
+    monkeypatch.setattr("rlsim.gui.export.web_pages.ask_save_path", lambda *_: path)
+    user.window.commands["run-page"].trigger()
+    assert user.session.board.snapshot.steered
+    check_web_page(path, user.session.board)
+
+
+def test_differential_values_are_exported_as_they_are_shown(user_of):
+    user = user_of("recycling-robot")
+    user.edit(gamma=1)
+    user.run("differential-sarsa", "steps", 1)
+    user.view(layer="exact")
+    data = user.export()[0]
+    assert data["source"]["values"] == "differential"
+    assert np.isfinite(list(data["values"].values())).all()
+    check_policy_file(user.path, user.session.board)
 
 
 def test_nothing_is_exported_from_behind_the_curves(user_of):

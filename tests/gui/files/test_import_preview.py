@@ -60,6 +60,14 @@ def test_a_table_of_bare_numbers_gets_its_columns_named(paste, qtbot):
     assert sorted(document.subject.transitions.p) == pytest.approx([1 / 3, 2 / 3, 1])
 
 
+def test_what_was_previewed_opens_though_a_box_speaks_up_as_the_dialog_closes(paste, qtbot):
+    preview, document = paste((SAMPLES / "percent-walls.txt").read_text("utf-8"))
+    qtbot.waitUntil(preview.open_button.isEnabled)
+    preview.accepted.connect(lambda: choose(preview.form.boxes["."], "goal"))
+    preview.accept()
+    assert document.subject.layout.tile((1, 4)).terminal
+
+
 def test_a_meaning_that_is_still_being_typed_is_previewed_before_anything_opens(paste, qtbot):
     preview, document = paste((SAMPLES / "percent-walls.txt").read_text("utf-8"))
     qtbot.waitUntil(preview.open_button.isEnabled)
