@@ -16,9 +16,8 @@ Writer = Callable[[Path], None]
 
 _MAX_UNDO_STEPS = 500
 
-FILE_POLL_MS = (
-    250  # between looks at a `FileStamp`; Qt's watcher would lose a file that an editor saves by replacing it
-)
+# Between looks at a `FileStamp`. Qt's watcher would lose a file that an editor saves by replacing it.
+FILE_POLL_MS = 250
 
 
 class FileStamp(NamedTuple):

@@ -55,7 +55,7 @@ class UserAgentBatch(RunBatch):
             return
         arrays = self._arrays(given=False) | {"stops": self.stops, "were_best": were_best}
         asked = {"learn_takes": self.learner.signature.learn_takes, "until": list(map(int, until)), "options": options}
-        changed = self._ask("advance", arrays, world=self._world, cut_at=self._cut_at, **asked)
+        changed = self._ask("advance", arrays, world=self._world, cut_at=self.config.last_step or NEVER, **asked)
         for name, array in changed.items():
             arrays[name][...] = array
         self._stale = True
@@ -103,13 +103,6 @@ class UserAgentBatch(RunBatch):
                 if actions and actions != merged[state]:
                     return _actions_of(self.mdp)
         return merged
-
-    @cached_property
-    def _cut_at(self) -> int:
-        """The step after which a timed change will renumber the states, and so cut the episode short."""
-        step = self.setup.next_change
-        is_cut = step < NEVER and not self.estimator
-        return step if is_cut and not same_layout(self.mdp, self.setup.at_step(step + 1).problem.mdp) else NEVER
 
     @cached_property
     def _world(self) -> Arrays:
